@@ -1,0 +1,64 @@
+# The engine: sources, flags, optional peers and the three things that are linked.
+
+SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/generate/*'))
+OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
+CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))
+# The shared library computes; it does not measure, and so needs no peer.
+LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% bench/% survey/% record/%),$(OBJECTS))
+
+# $(call links,HEADER,LIBRARY) is "yes" if a program that uses both can be built.
+links = $(shell echo 'int main(void) { return 0; }' | $(MPICC) $(CPPFLAGS) $(CFLAGS) -include $(1) \
+	-x c - -o /dev/null $(LDFLAGS) $(2) >/dev/null 2>&1 && echo yes)
+
+# OPENSSL=no or SECP256K1=no leaves a peer out.
+ifndef OPENSSL
+OPENSSL := $(call links,openssl/ec.h,-lcrypto)
+endif
+ifndef SECP256K1
+SECP256K1 := $(call links,secp256k1.h,-lsecp256k1)
+endif
+PEER_FLAGS := $(if $(filter yes,$(OPENSSL)),-DPX_HAVE_OPENSSL) $(if $(filter yes,$(SECP256K1)),-DPX_HAVE_SECP256K1)
+PEER_LIBS := $(if $(filter yes,$(OPENSSL)),-lcrypto) $(if $(filter yes,$(SECP256K1)),-lsecp256k1)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
+ENGINE_CPPFLAGS := -D_GNU_SOURCE -Isrc/engine -I$(BUILD)/include $(PEER_FLAGS) $(CPPFLAGS)
+ENGINE_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS)
+ENGINE_LIBS := -lgmp -lm -pthread $(LDLIBS)
+COMPILE = $(MPICC) $(ENGINE_CPPFLAGS) $(ENGINE_CFLAGS) -MMD -MP
+
+# $(call update,FILE,TEXT) rewrites the file only when the text has changed.
+quote = '$(subst ','\'',$(1))'
+update = mkdir -p $(dir $(1)) && printf '%b\n' $(call quote,$(2)) > $(1).new && \
+	{ cmp -s $(1).new $(1) && rm $(1).new || mv $(1).new $(1); }
+
+.PHONY: FORCE generated
+$(BUILD)/flags: FORCE
+	@$(call update,$@,$(COMPILE) $(LDFLAGS) $(shell $(MPICC) -show 2>/dev/null))
+
+ifndef COMMIT
+COMMIT := $(or $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null)),unknown)
+endif
+HASH := \#
+$(BUILD)/include/build_info.h: FORCE
+	@$(call update,$@,$(HASH)define PX_COMMIT "$(COMMIT)"\n$(HASH)define PX_CFLAGS "$(subst ",,$(CFLAGS))")
+
+# A fragment that generates a header adds it to the prerequisites of `generated`.
+generated: $(BUILD)/include/build_info.h
+
+$(BUILD)/obj/%.o: src/engine/%.c $(BUILD)/flags | generated
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/libengine.a: $(filter-out $(BUILD)/obj/cli/main.o,$(OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/parexp-mpi: $(CLI_OBJECTS) $(BUILD)/libengine.a
+	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(BUILD)/obj/cli/main.o $(BUILD)/libengine.a $(PEER_LIBS) $(ENGINE_LIBS)
+
+$(BUILD)/libparexp.so: $(LIBRARY_OBJECTS)
+	@echo "  ld $@"
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libparexp.so -o $@ $^ $(ENGINE_LIBS)
+
+-include $(OBJECTS:.o=.d)

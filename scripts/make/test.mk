@@ -1,0 +1,38 @@
+# The C tests: one cmocka program per tests/c/test_*.c. The other files there are shared helpers.
+
+C_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(wildcard tests/c/test_*.c))
+THREAD_TESTS := $(filter $(BUILD)/tests/test_threads_%,$(C_TESTS))
+TEST_HELPERS := $(patsubst tests/c/%.c,$(BUILD)/tests/%.o,$(filter-out tests/c/test_%,$(wildcard tests/c/*.c)))
+# A command to put before each test program, such as an emulator.
+TEST_RUNNER ?=
+
+.SECONDARY: $(C_TESTS:=.o) $(TEST_HELPERS)
+$(BUILD)/tests/%.o: tests/c/%.c $(BUILD)/flags | generated
+	@mkdir -p $(@D)
+	@echo "  cc $<"
+	@$(COMPILE) -c $< -o $@
+
+$(BUILD)/tests/libhelpers.a: $(TEST_HELPERS)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(C_TESTS): %: %.o $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
+
+.PHONY: test-c test-threads test-asan test-tsan $(C_TESTS:=.run)
+$(C_TESTS:=.run): %.run: %
+	$(TEST_RUNNER) $<
+
+test-c: $(C_TESTS:=.run) ## run the C tests
+test-threads: $(THREAD_TESTS:=.run)
+
+test-asan: ## run the C tests under ASan and UBSan
+	$(MAKE) test-c BUILD=$(BUILD)/asan \
+		CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DPX_SANITIZED'
+
+test-tsan: ## run the threaded C tests under ThreadSanitizer
+	$(MAKE) test-threads BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread -DPX_SANITIZED' \
+		TEST_RUNNER='setarch -R'
+
+-include $(C_TESTS:=.d) $(TEST_HELPERS:.o=.d)

@@ -1,0 +1,35 @@
+/* How every layer reports failure: return false or NULL, and fill the caller's px_error. */
+#ifndef PX_ERROR_H
+#define PX_ERROR_H
+
+#include <stdbool.h>
+
+/* The values are the program's exit statuses. */
+typedef enum {
+    PX_OK = 0,
+    PX_FAILED = 1,    /* failed while running */
+    PX_BAD_INPUT = 2, /* bad usage or input, or a method that cannot exist */
+    PX_WRONG = 3,     /* a wrong result was detected */
+    PX_STOPPED = 5    /* stopped early, with finished work kept */
+} px_status;
+
+/* Pointer-free, so that ranks can exchange it. Start from {0}. */
+typedef struct {
+    px_status status;
+    char message[1024];
+} px_error;
+
+/* A message names the cause and the remedy, starts in lower case and has no full stop. */
+void px_error_set(px_error *error, px_status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Puts "<context>: " before the message. */
+void px_error_prefix(px_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* These record a failure and evaluate to false: `return px_fail(error, ...);`. */
+#define px_fail(error, ...) (px_error_set((error), __VA_ARGS__), false)
+#define px_bad_input(error, ...) px_fail((error), PX_BAD_INPUT, __VA_ARGS__)
+#define px_no_memory(error) px_fail((error), PX_FAILED, "out of memory")
+
+#endif

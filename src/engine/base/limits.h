@@ -1,0 +1,19 @@
+/* The limits that the manual states. Input past them is refused before memory is taken. */
+#ifndef PX_LIMITS_H
+#define PX_LIMITS_H
+
+#define PX_VERSION "0.1.0"
+
+enum {
+    PX_MAX_BITS = 1048576,     /* of any operand */
+    PX_MAX_CURVE_BITS = 16384, /* of a curve's field */
+    PX_MAX_RANKS = 65536,
+    PX_MAX_THREADS = 64,
+    PX_MAX_WINDOW = 12,
+    PX_MAX_ARITY = 16,
+    PX_MAX_BATCH = 65536, /* requests in one timed sample */
+    PX_NAME_SIZE = 64,    /* of a schedule's, kernel's or curve's name, with its terminator */
+    PX_CACHE_LINE = 64
+};
+
+#endif

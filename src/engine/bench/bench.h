@@ -1,0 +1,84 @@
+/* Timing methods against each other and the peers, and counting their operations. */
+#ifndef PX_BENCH_H
+#define PX_BENCH_H
+
+#include "solve/solve.h"
+
+/* Every combination of case, batch and method. Impossible ones are skipped with the reason. */
+typedef struct {
+    px_workload workload;
+    const size_t *bits;      /* the cases of modexp and modmul */
+    const px_domain *curves; /* the cases of kp */
+    size_t case_count;
+    const size_t *batches;
+    size_t batch_count;
+    const px_method *methods; /* with `ranks` and `threads` at least 1 */
+    size_t method_count;
+    size_t exponent_bits; /* 0 for the modulus's or the order's length */
+    double density;       /* of non-zero digits; 0 for random scalars */
+    uint64_t seed;
+} px_grid;
+
+typedef struct {
+    double median, low, high; /* with its 95% interval; NAN where there is none */
+} px_estimate;
+
+/* One contender's line in the closing table. */
+typedef struct {
+    const char *implementation;
+    px_method method; /* resolved; empty names for a peer */
+    bool chosen;      /* `auto` chose this on every axis */
+    bool constant_time;
+    int processors; /* ranks times threads really used */
+    const char *timing;
+    px_estimate seconds;
+    px_estimate over_serial;  /* speedup over the papers' baseline */
+    px_estimate over_library; /* speedup over the fastest peer */
+    px_estimate chain_share;  /* the bare chain's time over this one */
+    double model_speedup;     /* of a threaded kernel, by counted critical path; otherwise NAN */
+} px_bench_row;
+
+typedef struct {
+    const char *name; /* bit length or curve */
+    size_t batch;
+    size_t rounds;
+    const char *stopped_by;   /* precision, seconds, rounds or signal */
+    const char *fastest_peer; /* NULL if no peer can do this case */
+    const px_bench_row *rows;
+    size_t row_count;
+} px_bench_table;
+
+/* Called on rank 0, outside every timed region. Pointers last for the call. Any may be NULL. */
+typedef struct {
+    void *context;
+    void (*started)(void *context, const char *folder);
+    void (*skipped)(void *context, const char *name, const px_method *method, const char *reason);
+    /* `done` is the estimated share of the whole run, from 0 to 1. */
+    void (*progress)(void *context, const char *name, size_t rounds, double done);
+    void (*table)(void *context, const px_bench_table *table);
+} px_bench_observer;
+
+typedef struct {
+    px_grid grid;
+    const char *out;
+    double precision;   /* half-width of the median's interval, as a share of it */
+    double seconds;     /* per case */
+    size_t rounds;      /* if not 0, exactly this many */
+    size_t first_round; /* to continue an interrupted run with the inputs that it had left */
+    bool trace;         /* also write trace.csv */
+    int argc;
+    char *const *argv;
+    px_bench_observer observer;
+} px_bench_config;
+
+/* Collective. Only rank 0's configuration is read (others may pass NULL). Every rank returns the
+ * same verdict and error. */
+bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error);
+
+/* Not collective. Writes the header and rows of counts.csv: means over `rounds` seeded inputs, on
+ * as many pretended ranks as each method asks for. An addition weighs `phi` doublings on the
+ * critical path; 0 measures it. Only the observer's `skipped` is used. */
+bool px_count(FILE *csv, const px_grid *grid, size_t rounds, double phi,
+              const px_bench_observer *observer, px_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+/* Starting and ending MPI, for a program that owns its process. */
+#ifndef PX_LAUNCH_H
+#define PX_LAUNCH_H
+
+#include "comm/world.h"
+
+/* Starts MPI, unless no launcher started this process, and opens the world. A launcher that
+ * started separate one-rank processes is refused. `speaks` tells whether this process is the one
+ * that prints, also on failure. */
+px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error);
+
+/* Closes the world, which may be NULL, and ends MPI. */
+void px_launch_finish(px_world *world);
+
+#endif

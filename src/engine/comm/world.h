@@ -1,0 +1,66 @@
+/* The ranks of one launch. With comm/launch.h, this is the only module that calls MPI. */
+#ifndef PX_WORLD_H
+#define PX_WORLD_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+#include "comm/comm.h"
+
+enum { PX_MAX_CPUS = 1024 };
+
+/* Where a rank runs. Pointer-free. */
+typedef struct {
+    char host[128];
+    char cpu_model[96];
+    char governor[32]; /* empty if unknown */
+    uint64_t machine;  /* equal for ranks under one kernel, whatever their host names */
+    uint64_t cpus[PX_MAX_CPUS / 64]; /* the CPUs that it may use */
+    int machine_cpus;                /* online in its machine */
+    double cpu_quota;                /* in cores, of its control group; 0 for none */
+    double load;                     /* one-minute load average; negative if unknown */
+} px_place;
+
+typedef struct px_transport px_transport;
+
+typedef struct {
+    int rank;
+    int size;
+    px_comm messages;  /* MPI point-to-point */
+    px_comm fastest;   /* the same, but through shared memory between rank 0 and its node's ranks */
+    unsigned features; /* the PX_CPU_* that every rank has */
+    px_place place;
+    px_place *places; /* of every rank, on rank 0 */
+    int local_index;  /* among this machine's ranks that may use the same CPUs */
+    bool simulated;
+    px_transport *transport;
+} px_world;
+
+/* Collective over the communicator with this Fortran handle (MPI_Comm_c2f), which is duplicated. */
+px_world *px_world_open(int communicator, px_error *error);
+/* One rank that never calls MPI. */
+px_world *px_world_alone(px_error *error);
+void px_world_close(px_world *world); /* collective; takes NULL too */
+
+/* Collectives, for set-up and reporting. */
+void px_world_broadcast(const px_world *world, void *data, size_t bytes);
+void px_world_barrier(const px_world *world);
+/* `all` holds size * bytes on rank 0, and is ignored elsewhere. */
+void px_world_gather(const px_world *world, void *all, const void *mine, size_t bytes);
+/* True if `ok` on every rank. Otherwise every rank gets the error of the lowest failing rank. */
+bool px_world_agree(const px_world *world, bool ok, px_error *error);
+
+/* Sleeps, without spinning, until a message from `from` waits in `messages`. */
+void px_world_await(const px_world *world, int from);
+
+/* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a core per thread. */
+bool px_world_oversubscribed(const px_world *world, int ranks, int threads);
+
+int px_place_cpu_count(const px_place *place);
+/* The CPUs as a list such as "0-3,8". */
+void px_place_binding(const px_place *place, char *text, size_t size);
+
+/* The MPI library's own description of itself, on one line. Works before MPI starts. */
+void px_mpi_version(char *text, size_t size);
+
+#endif

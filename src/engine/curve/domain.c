@@ -1,0 +1,102 @@
+#include "curve/domain.h"
+
+#include <string.h>
+
+const char *px_workload_name(px_workload workload) {
+    static const char *const names[] = {
+        [PX_MODEXP] = "modexp", [PX_KP] = "kp", [PX_MODMUL] = "modmul"};
+    return names[workload];
+}
+
+void px_domain_init(px_domain *d) {
+    *d = (px_domain){.kind = PX_RESIDUES};
+    mpz_inits(d->modulus, d->a, d->b, d->gx, d->gy, d->order, d->cofactor, NULL);
+}
+
+void px_domain_clear(px_domain *d) {
+    mpz_clears(d->modulus, d->a, d->b, d->gx, d->gy, d->order, d->cofactor, NULL);
+}
+
+void px_domain_set(px_domain *r, const px_domain *domain) {
+    r->kind = domain->kind;
+    memmove(r->name, domain->name, sizeof r->name);
+    r->has_generator = domain->has_generator;
+    mpz_set(r->modulus, domain->modulus);
+    mpz_set(r->a, domain->a);
+    mpz_set(r->b, domain->b);
+    mpz_set(r->gx, domain->gx);
+    mpz_set(r->gy, domain->gy);
+    mpz_set(r->order, domain->order);
+    mpz_set(r->cofactor, domain->cofactor);
+}
+
+int px_domain_compare(const px_domain *a, const px_domain *b) {
+    int order = (int)a->kind - (int)b->kind;
+    order = order ? order : mpz_cmp(a->modulus, b->modulus);
+    order = order ? order : mpz_cmp(a->a, b->a);
+    return order ? order : mpz_cmp(a->b, b->b);
+}
+
+size_t px_domain_bits(const px_domain *domain) {
+    return px_bit_length(domain->modulus) - (domain->kind == PX_BINARY_CURVE);
+}
+
+void px_value_init(px_value *value) {
+    mpz_inits(value->x, value->y, NULL);
+    value->infinity = false;
+}
+
+void px_value_clear(px_value *value) {
+    mpz_clears(value->x, value->y, NULL);
+}
+
+void px_value_set(px_value *r, const px_value *value) {
+    mpz_set(r->x, value->x);
+    mpz_set(r->y, value->y);
+    r->infinity = value->infinity;
+}
+
+bool px_value_equal(const px_value *a, const px_value *b) {
+    if (a->infinity || b->infinity) {
+        return a->infinity == b->infinity;
+    }
+    return mpz_cmp(a->x, b->x) == 0 && mpz_cmp(a->y, b->y) == 0;
+}
+
+void px_request_init(px_request *request, const px_domain *domain) {
+    request->domain = domain;
+    px_value_init(&request->base);
+    mpz_init(request->k);
+}
+
+void px_request_clear(px_request *request) {
+    px_value_clear(&request->base);
+    mpz_clear(request->k);
+}
+
+size_t px_flat_limbs(const px_domain *domain) {
+    const size_t n = px_limbs_for(px_domain_bits(domain));
+    return domain->kind == PX_RESIDUES ? n : 2 * n + 1;
+}
+
+void px_flatten(mp_limb_t *flat, const px_domain *domain, const px_value *value) {
+    const size_t n = px_limbs_for(px_domain_bits(domain));
+    if (domain->kind == PX_RESIDUES) {
+        px_limbs_from_mpz(flat, n, value->x);
+    } else if (value->infinity) {
+        memset(flat, 0, 2 * n * sizeof *flat);
+        flat[2 * n] = 1;
+    } else {
+        px_limbs_from_mpz(flat, n, value->x);
+        px_limbs_from_mpz(flat + n, n, value->y);
+        flat[2 * n] = 0;
+    }
+}
+
+void px_unflatten(px_value *value, const px_domain *domain, const mp_limb_t *flat) {
+    const size_t n = px_limbs_for(px_domain_bits(domain));
+    const bool point = domain->kind != PX_RESIDUES;
+    px_limbs_to_mpz(value->x, flat, n);
+    px_limbs_to_mpz(value->y, flat + n, point ? n : 0);
+    value->infinity = point && flat[2 * n] != 0;
+}

@@ -1,0 +1,38 @@
+/* A launch's results folder: claimed without overwriting, and readable whenever the run dies. */
+#ifndef PX_RECORD_H
+#define PX_RECORD_H
+
+#include "comm/world.h"
+#include "record/json.h"
+
+enum { PX_FORMAT_VERSION = 1, PX_PATH_SIZE = 4096 };
+
+typedef struct {
+    char path[PX_PATH_SIZE];
+} px_folder;
+
+/* Creates `out` and its parents, and claims it for this launch, safely against other launches.
+ * If it holds results already, claims a new out/launch-N instead. An unwritable folder is bad
+ * input. `manifest` names the file that marks the claim; the caller replaces it at once. */
+bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, px_error *error);
+
+/* Replaces a file atomically: a reader sees the old contents or the new. */
+bool px_folder_replace(const px_folder *folder, const char *name, const char *text, size_t length,
+                       px_error *error);
+
+/* Appends all of the text or, on a full disk, none of it. Creates the file if need be. */
+bool px_folder_append(const px_folder *folder, const char *name, const char *text, size_t length,
+                      px_error *error);
+
+/* On rank 0: the keys that every manifest shares (docs/records.md), into an open object. */
+void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
+                           uint64_t seed, double started_unix_seconds);
+
+/* The commit that this was built from, or "unknown". */
+const char *px_build_commit(void);
+
+/* After px_stop_watch, SIGINT, SIGTERM and SIGUSR1 ask the run to stop at its next safe point. */
+void px_stop_watch(void);
+bool px_stop_requested(void);
+
+#endif

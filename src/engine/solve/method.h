@@ -1,0 +1,40 @@
+/* A method as the user asks for it: one choice on each axis. */
+#ifndef PX_METHOD_H
+#define PX_METHOD_H
+
+#include "curve/domain.h"
+
+/* Pointer-free. {0} leaves every choice to the solver: an empty name and a 0 mean `auto`. */
+typedef struct {
+    char schedule[PX_NAME_SIZE];
+    char recoding[PX_NAME_SIZE];
+    char kernel[PX_NAME_SIZE];
+    char coords[PX_NAME_SIZE];
+    int window;
+    int arity;
+    int ranks;    /* offered; 0 for all */
+    int threads;  /* offered per rank; 0 for one */
+    bool generic; /* textbook curve formulas */
+} px_method;
+
+typedef enum { PX_AXIS_SCHEDULE, PX_AXIS_RECODING, PX_AXIS_KERNEL, PX_AXIS_COORDS } px_axis;
+
+/* One value of an axis, for listings. */
+typedef struct {
+    const char *name;
+    const char *summary;
+    unsigned kinds;      /* a mask of px_kind */
+    bool available;      /* on this processor */
+    const char *threads; /* a threaded kernel's team sizes, in words; otherwise NULL */
+} px_choice;
+
+/* The axis's flag, without dashes. */
+const char *px_axis_name(px_axis axis);
+
+/* False past the last value. */
+bool px_choice_at(px_choice *choice, px_axis axis, size_t index);
+
+/* Takes a name in any letter case, or "auto" or NULL. Refuses others, naming the nearest. */
+bool px_method_set(px_method *method, px_axis axis, const char *name, px_error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* A persistent team of pinned threads. The thread that calls px_team_run is member 0. */
+#ifndef PX_TEAM_H
+#define PX_TEAM_H
+
+#include "base/error.h"
+
+typedef struct px_team px_team;
+typedef void px_task(void *argument, int member);
+
+/* Starts size - 1 resting threads, 2 <= size <= PX_MAX_THREADS. Member i is pinned to CPU number
+ * first_slot + i of those that the caller may use, if there are that many; otherwise none is. */
+px_team *px_team_create(int size, int first_slot, px_error *error);
+void px_team_destroy(px_team *team);
+int px_team_size(const px_team *team);
+
+/* Runs the task on every member and returns when all are done. Wakes a resting team. Calls do
+ * not nest. An awake team takes no lock and allocates nothing. */
+void px_team_run(px_team *team, px_task *task, void *argument);
+
+/* Inside a task: waits until every member has arrived. */
+void px_team_barrier(px_team *team, int member);
+
+/* Pins the caller, and returns when every member is polling for work. */
+void px_team_wake(px_team *team);
+
+/* Puts the members to sleep and gives the caller its former CPUs back. */
+void px_team_rest(px_team *team);
+
+#endif

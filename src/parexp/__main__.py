@@ -1,0 +1,5 @@
+"""`python -m parexp`."""
+
+from parexp.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""Failures that are reported to the user as one message and an exit status."""
+
+from enum import IntEnum
+
+
+class Exit(IntEnum):
+    """The exit statuses that `parexp` and `parexp-mpi` share."""
+
+    DONE = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    WRONG = 3
+    SLOW = 4
+    INCOMPLETE = 5
+
+
+class ParexpError(Exception):
+    """A failure whose message names the cause and the remedy."""
+
+    status = Exit.FAILED
+
+
+class InputError(ParexpError, ValueError):
+    """Bad usage or input."""
+
+    status = Exit.BAD_INPUT

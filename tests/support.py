@@ -1,0 +1,61 @@
+"""What the Python tests share: running the two commands, and finding the public vectors."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from parexp import paths
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = Path(os.environ.get("PAREXP_SHARED", ROOT.parent / "shared"))
+
+MPI_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+}
+
+
+def run(command, *, status=0, env=None, timeout=300, **options):
+    """Run a command, check its exit status (unless None) and return the finished process."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        env={**os.environ, **(env or {})},
+        **options,
+    )
+    assert status is None or done.returncode == status, (done.returncode, done.stderr[-3000:])
+    return done
+
+
+def mpirun(ranks, *command, env=None, **options):
+    return run(["mpirun", "-n", ranks, *command], env={**MPI_ENVIRONMENT, **(env or {})}, **options)
+
+
+def engine(*arguments, ranks=None, **options):
+    """Run parexp-mpi alone, or under a real mpirun."""
+    if ranks is None:
+        return run([paths.engine(), *arguments], **options)
+    return mpirun(ranks, paths.engine(), *arguments, **options)
+
+
+def parexp(*arguments, **options):
+    return run([sys.executable, "-m", "parexp", *arguments], **options)
+
+
+def shared_file(name):
+    """A file of the public vectors; skips the test where that folder is absent."""
+    path = SHARED / name
+    if not path.exists():
+        pytest.skip(f"the public data {name} is not beside the checkout")
+    return path
