@@ -1,0 +1,242 @@
+#include "team/team.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/cpu.h"
+#include "base/limbs.h"
+#include "base/limits.h"
+#include "team/placement.h"
+
+/* A count that one thread raises and others poll. Processors fetch cache lines in pairs. */
+typedef struct {
+    _Alignas(PX_CACHE_LINE) atomic_ulong value;
+    char padding[2 * (size_t)PX_CACHE_LINE - sizeof(atomic_ulong)];
+} counter;
+
+typedef struct {
+    counter arrivals;
+    counter finished; /* the last order that this member has carried out */
+    px_team *team;
+    pthread_t thread;
+    int cpu; /* -1 if not pinned */
+} seat;
+
+struct px_team {
+    /* The current order, in the one cache line that the workers poll. */
+    atomic_ulong orders;
+    px_task *task;
+    void *argument;
+    char padding[2 * (size_t)PX_CACHE_LINE];
+
+    int size;
+    int started;          /* members that exist, the caller among them */
+    unsigned first_spins; /* where a wait starts counting: a crowded team yields at once */
+    /* Member 0 changes these two, under the lock. */
+    bool awake;
+    bool closing;
+    pthread_mutex_t lock;
+    pthread_cond_t alarm;
+    seat seats[];
+};
+
+static void wait_for(const px_team *team, const atomic_ulong *count, unsigned long least) {
+    unsigned spins = team->first_spins;
+    while (atomic_load_explicit(count, memory_order_acquire) < least) {
+        px_relax(&spins);
+    }
+}
+
+/* For the count's only writer. */
+static unsigned long advance(atomic_ulong *count) {
+    const unsigned long next = atomic_load_explicit(count, memory_order_relaxed) + 1;
+    atomic_store_explicit(count, next, memory_order_release);
+    return next;
+}
+
+/* Returns false when the team is closing. */
+static bool sleep_until_woken(px_team *team) {
+    pthread_mutex_lock(&team->lock);
+    while (!team->awake && !team->closing) {
+        pthread_cond_wait(&team->alarm, &team->lock);
+    }
+    const bool awake = team->awake;
+    pthread_mutex_unlock(&team->lock);
+    return awake;
+}
+
+/* An order without a task means "rest". */
+static void serve_until_rest(seat *self) {
+    px_team *team = self->team;
+    px_task *task = NULL;
+    unsigned long done = atomic_load_explicit(&self->finished.value, memory_order_relaxed);
+    do {
+        wait_for(team, &team->orders, ++done);
+        task = team->task;
+        if (task) {
+            task(team->argument, (int)(self - team->seats));
+        }
+        atomic_store_explicit(&self->finished.value, done, memory_order_release);
+    } while (task);
+}
+
+static void *work(void *argument) {
+    seat *self = argument;
+    if (self->cpu >= 0) {
+        px_pin(self->cpu);
+    }
+    while (sleep_until_woken(self->team)) {
+        serve_until_rest(self);
+    }
+    return NULL;
+}
+
+static void carry_out(px_team *team, px_task *task, void *argument) {
+    team->task = task;
+    team->argument = argument;
+    const unsigned long order = advance(&team->orders);
+    if (task) {
+        task(argument, 0);
+    }
+    for (int member = 1; member < team->size; member++) {
+        wait_for(team, &team->seats[member].finished.value, order);
+    }
+}
+
+static void announce(px_team *team, bool *flag, bool value) {
+    pthread_mutex_lock(&team->lock);
+    *flag = value;
+    pthread_mutex_unlock(&team->lock);
+    if (value) {
+        pthread_cond_broadcast(&team->alarm);
+    }
+}
+
+static void place_members(px_team *team, int first_slot) {
+    int cpus[CPU_SETSIZE];
+    const bool wanted = first_slot >= 0 && first_slot <= CPU_SETSIZE - team->size;
+    const int needed = wanted ? first_slot + team->size : team->size;
+    const int count = px_usable_cpus(cpus, needed);
+    for (int member = 0; member < team->size; member++) {
+        team->seats[member].team = team;
+        team->seats[member].cpu = wanted && count == needed ? cpus[first_slot + member] : -1;
+    }
+    team->first_spins = count > 0 && count < needed ? PX_SPINS_BEFORE_YIELD : 0;
+}
+
+/* The workers inherit a full signal mask, so that handlers run on the program's own threads.
+ * Returns 0 or an error number. */
+static int start_workers(px_team *team) {
+    pthread_attr_t attributes;
+    int status = pthread_attr_init(&attributes);
+    if (status != 0) {
+        return status;
+    }
+    px_start_unpinned(&attributes);
+    sigset_t all;
+    sigset_t former;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &former);
+    while (status == 0 && team->started < team->size) {
+        seat *next = &team->seats[team->started];
+        status = pthread_create(&next->thread, &attributes, work, next);
+        team->started += status == 0;
+    }
+    pthread_sigmask(SIG_SETMASK, &former, NULL);
+    pthread_attr_destroy(&attributes);
+    return status;
+}
+
+px_team *px_team_create(int size, int first_slot, px_error *error) {
+    if (size < 2 || size > PX_MAX_THREADS) {
+        px_error_set(error, PX_BAD_INPUT, "a team has 2 to %d threads, not %d", PX_MAX_THREADS,
+                     size);
+        return NULL;
+    }
+    px_team *team = px_alloc(1, sizeof *team + (size_t)size * sizeof(seat));
+    if (!team) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    team->size = size;
+    team->started = 1;
+    pthread_mutex_init(&team->lock, NULL);
+    pthread_cond_init(&team->alarm, NULL);
+    place_members(team, first_slot);
+    const int status = start_workers(team);
+    if (status != 0) {
+        px_error_set(error, PX_FAILED,
+                     "cannot start thread %d of %d (%s); use fewer --threads or raise `ulimit -u`",
+                     team->started + 1, size, strerror(status));
+        px_team_destroy(team);
+        return NULL;
+    }
+    return team;
+}
+
+void px_team_destroy(px_team *team) {
+    if (!team) {
+        return;
+    }
+    px_team_rest(team);
+    announce(team, &team->closing, true);
+    for (int member = 1; member < team->started; member++) {
+        pthread_join(team->seats[member].thread, NULL);
+    }
+    pthread_cond_destroy(&team->alarm);
+    pthread_mutex_destroy(&team->lock);
+    px_free(team);
+}
+
+int px_team_size(const px_team *team) {
+    return team->size;
+}
+
+void px_team_run(px_team *team, px_task *task, void *argument) {
+    px_team_wake(team);
+    carry_out(team, task, argument);
+}
+
+void px_team_arrive(px_team *team, int member) {
+    advance(&team->seats[member].arrivals.value);
+}
+
+void px_team_await(px_team *team, int member, int other) {
+    wait_for(team, &team->seats[other].arrivals.value,
+             atomic_load_explicit(&team->seats[member].arrivals.value, memory_order_relaxed));
+}
+
+void px_team_barrier(px_team *team, int member) {
+    px_team_arrive(team, member);
+    for (int other = 0; other < team->size; other++) {
+        px_team_await(team, member, other);
+    }
+}
+
+static void answer_roll_call(void *argument, int member) {
+    (void)argument;
+    (void)member;
+}
+
+void px_team_wake(px_team *team) {
+    if (team->awake) {
+        return;
+    }
+    if (team->seats[0].cpu >= 0) {
+        px_pin(team->seats[0].cpu);
+    }
+    announce(team, &team->awake, true);
+    carry_out(team, answer_roll_call, NULL);
+}
+
+void px_team_rest(px_team *team) {
+    if (!team->awake) {
+        return;
+    }
+    announce(team, &team->awake, false);
+    carry_out(team, NULL, NULL);
+    if (team->seats[0].cpu >= 0) {
+        px_unpin();
+    }
+}
