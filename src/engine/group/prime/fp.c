@@ -1,0 +1,94 @@
+#include "group/prime/fp.h"
+
+static void field_mul(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+    f->field->ops->mul(f->field, r, a, b, 1);
+}
+
+static void field_sqr(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
+    f->field->ops->sqr(f->field, r, a, 1);
+}
+
+static void field_add(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+    const mp_size_t n = (mp_size_t)f->limbs;
+    if (mpn_add_n(r, a, b, n) || mpn_cmp(r, f->p, n) >= 0) {
+        mpn_sub_n(r, r, f->p, n);
+    }
+}
+
+static void field_sub(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+    const mp_size_t n = (mp_size_t)f->limbs;
+    if (mpn_sub_n(r, a, b, n)) {
+        mpn_add_n(r, r, f->p, n);
+    }
+}
+
+static void field_half(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
+    const mp_size_t n = (mp_size_t)f->limbs;
+    const mp_limb_t carry = mpn_cnd_add_n(a[0] & 1, r, a, f->p, n);
+    mpn_rshift(r, r, n, 1);
+    r[n - 1] |= carry << (GMP_NUMB_BITS - 1);
+}
+
+bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error) {
+    f->limbs = mpz_size(p);
+    f->counts = config->counts;
+    px_limbs_from_mpz(f->p, f->limbs, p);
+    const px_field_config serial = {0};
+    f->field = px_field_create(config->kernel, p,
+                               config->kernel->takes_threads ? &config->field : &serial, error);
+    if (!f->field) {
+        return false;
+    }
+    f->ops = (px_fp_ops){field_mul, field_sqr, field_add, field_sub, field_half};
+    const px_fp_element one = {1};
+    px_fp_encode(f, f->one, one);
+    return true;
+}
+
+void px_fp_clear(px_fp *f) {
+    px_field_destroy(f->field);
+}
+
+void px_fp_encode(const px_fp *f, mp_limb_t *r, const mp_limb_t *x) {
+    f->field->ops->encode(f->field, r, x);
+}
+
+void px_fp_encode_mpz(const px_fp *f, mp_limb_t *r, const mpz_t x) {
+    px_fp_element plain;
+    px_limbs_from_mpz(plain, f->limbs, x);
+    px_fp_encode(f, r, plain);
+}
+
+void px_fp_decode(const px_fp *f, mp_limb_t *x, const mp_limb_t *a) {
+    f->field->ops->decode(f->field, x, a);
+}
+
+void px_fp_negate(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
+    static const px_fp_element zero;
+    px_fp_sub(f, r, zero, a);
+}
+
+/* GMP gives the cofactor of its first operand, which must be the larger: so that is x + p. */
+static void invert_by_gmp(const px_fp *f, mp_limb_t *x) {
+    const mp_size_t n = (mp_size_t)f->limbs;
+    px_fp_element u, v, gcd, cofactor;
+    mp_size_t size = 0;
+    u[n] = mpn_add_n(u, x, f->p, n);
+    mpn_copyi(v, f->p, n);
+    mpn_gcdext(gcd, cofactor, &size, u, n + (mp_size_t)u[n], v, n);
+    mpn_zero(x, n);
+    mpn_copyi(x, cofactor, size < 0 ? -size : size);
+    if (size < 0) {
+        mpn_sub_n(x, f->p, x, n);
+    }
+}
+
+void px_fp_invert(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
+    if (f->counts) {
+        f->counts->inversions++;
+    }
+    px_fp_element x;
+    px_fp_decode(f, x, a);
+    invert_by_gmp(f, x);
+    px_fp_encode(f, r, x);
+}

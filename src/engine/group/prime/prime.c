@@ -1,0 +1,228 @@
+/* The group of a prime curve: set-up, and the operations that every coordinate system shares. */
+#include "group/prime/notation.h"
+
+void px_prime_identity(px_group *group, mp_limb_t *r) {
+    memset(r, 0, group->limbs * sizeof *r);
+}
+
+void px_prime_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    if (r != p) {
+        memcpy(r, p, group->limbs * sizeof *r);
+    }
+}
+
+void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r) {
+    const px_fp *f = &curve->field;
+    COPY(Z(r), f->one);
+    if (curve->system->extend) {
+        curve->system->extend(curve, r);
+    }
+}
+
+void px_prime_add_identity(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    px_prime_copy(group, r, IS_ZERO(Z(p)) ? q : p);
+}
+
+void px_prime_add_vertical(px_group *group, mp_limb_t *r, const mp_limb_t *p,
+                           const mp_limb_t *rise) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    if (IS_ZERO(rise)) {
+        px_prime_curve_of(group)->ops.dbl(group, r, p, 1);
+    } else {
+        px_prime_identity(group, r);
+    }
+}
+
+void px_prime_times_a(const px_prime_curve *curve, const px_fp *f, mp_limb_t *r,
+                      const mp_limb_t *x) {
+    if (curve->shape == PX_A_ANY) {
+        MUL(r, curve->a, x);
+    } else if (curve->shape == PX_A_ZERO) {
+        COPY(r, curve->a);
+    } else {
+        ELEMENT t;
+        ADD(t, x, x);
+        ADD(t, t, t);
+        SUB(r, x, t);
+    }
+}
+
+static bool is_prepared(const px_fp *f, const mp_limb_t *p) {
+    return IS_ZERO(Z(p)) || mpn_cmp(Z(p), f->one, (mp_size_t)f->limbs) == 0;
+}
+
+/* x and y of p, given 1/Z. */
+static void divide(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
+                   const mp_limb_t *inverse) {
+    const px_fp *f = &curve->field;
+    MUL(Y(r), Y(p), inverse);
+    if (curve->system->weighted) {
+        ELEMENT square;
+        SQR(square, inverse);
+        MUL(X(r), X(p), square);
+        MUL(Y(r), Y(r), square);
+    } else {
+        MUL(X(r), X(p), inverse);
+    }
+}
+
+static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    const px_fp *f = &curve->field;
+    if (flat[2 * f->limbs]) {
+        px_prime_identity(group, r);
+        return;
+    }
+    px_fp_encode(f, X(r), X(flat));
+    px_fp_encode(f, Y(r), Y(flat));
+    px_prime_set_affine(curve, r);
+}
+
+static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    const px_fp *f = &curve->field;
+    if (IS_ZERO(Z(p))) {
+        memset(flat, 0, 2 * f->limbs * sizeof *flat);
+        flat[2 * f->limbs] = 1;
+        return;
+    }
+    mp_limb_t affine[2 * PX_COUNT(f->p)];
+    if (!is_prepared(f, p)) {
+        ELEMENT inverse;
+        px_fp_invert(f, inverse, Z(p));
+        divide(curve, affine, p, inverse);
+        p = affine;
+    }
+    px_fp_decode(f, X(flat), X(p));
+    px_fp_decode(f, Y(flat), Y(p));
+    flat[2 * f->limbs] = 0;
+}
+
+static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    px_prime_copy(group, r, p);
+    px_fp_negate(f, Y(r), Y(r));
+}
+
+/* Montgomery's trick: one inversion of the product of every Z. */
+static void prepare_batch(px_prime_curve *curve, mp_limb_t *const *points, size_t count) {
+    const px_fp *f = &curve->field;
+    ELEMENT rest, inverse;
+    COPY(curve->prefixes, Z(points[0]));
+    for (size_t i = 1; i < count; i++) {
+        MUL(COORDINATE(curve->prefixes, i), COORDINATE(curve->prefixes, i - 1), Z(points[i]));
+    }
+    px_fp_invert(f, rest, COORDINATE(curve->prefixes, count - 1));
+    for (size_t i = count; i-- > 0;) {
+        if (i > 0) {
+            MUL(inverse, rest, COORDINATE(curve->prefixes, i - 1));
+            MUL(rest, rest, Z(points[i]));
+        }
+        divide(curve, points[i], points[i], i > 0 ? inverse : rest);
+        px_prime_set_affine(curve, points[i]);
+    }
+}
+
+static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
+    px_prime_curve *curve = px_prime_curve_of(group);
+    mp_limb_t *batch[PX_PREPARE_BATCH];
+    size_t held = 0;
+    for (size_t i = 0; i < count; i++) {
+        mp_limb_t *point = elements + i * group->limbs;
+        if (!is_prepared(&curve->field, point)) {
+            batch[held++] = point;
+        }
+        if (held == PX_PREPARE_BATCH || (held > 0 && i + 1 == count)) {
+            prepare_batch(curve, batch, held);
+            held = 0;
+        }
+    }
+}
+
+static void destroy(px_group *group) {
+    px_prime_curve *curve = px_prime_curve_of(group);
+    px_ladder_destroy(curve->ladder);
+    px_fp_clear(&curve->second_field);
+    px_fp_clear(&curve->field);
+    px_free(curve);
+}
+
+static const px_prime_system *find_system(const char *name) {
+    static const px_prime_system *const others[] = {
+        &px_prime_affine, &px_prime_projective, &px_prime_chudnovsky, &px_prime_modified_jacobian};
+    for (size_t i = 0; name && i < PX_COUNT(others); i++) {
+        if (strcmp(others[i]->name, name) == 0) {
+            return others[i];
+        }
+    }
+    return &px_prime_jacobian;
+}
+
+static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
+    const px_fp *f = &curve->field;
+    px_fp_encode_mpz(f, curve->a, domain->a);
+    px_fp_encode_mpz(f, curve->b4, domain->b);
+    ADD(curve->b4, curve->b4, curve->b4);
+    ADD(curve->b4, curve->b4, curve->b4);
+    if (curve->generic) {
+        return;
+    }
+    ELEMENT t;
+    ADD(t, f->one, f->one);
+    ADD(t, t, f->one);
+    ADD(t, t, curve->a);
+    if (IS_ZERO(t)) {
+        curve->shape = PX_A_MINUS_3;
+    } else if (IS_ZERO(curve->a)) {
+        curve->shape = PX_A_ZERO;
+    }
+}
+
+static void set_operations(px_prime_curve *curve) {
+    const px_point_formulas *formulas = &curve->system->formulas;
+    const bool mixes = !curve->generic && curve->system != &px_prime_affine;
+    curve->ops = (px_group_ops){.identity = px_prime_identity,
+                                .load = load,
+                                .store = store,
+                                .dbl = formulas->dbl,
+                                .add = formulas->add,
+                                .add_prepared = mixes ? formulas->add_prepared : formulas->add,
+                                .destroy = destroy,
+                                .neg = negate,
+                                .prepare = mixes ? prepare : NULL};
+}
+
+px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
+                                px_error *error) {
+    if (px_domain_bits(domain) > PX_MAX_CURVE_BITS) {
+        (void)px_bad_input(error, "a curve's field has at most %d bits, not %zu", PX_MAX_CURVE_BITS,
+                           px_domain_bits(domain));
+        return NULL;
+    }
+    const size_t limbs = mpz_size(domain->modulus);
+    px_prime_curve *curve =
+        px_alloc(1, sizeof *curve + PX_PREPARE_BATCH * limbs * sizeof(mp_limb_t));
+    if (!curve) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    curve->system = find_system(config->coords);
+    curve->generic = config->generic;
+    curve->group = (px_group){.ops = &curve->ops,
+                              .limbs = curve->system->coordinates * limbs,
+                              .coords = curve->system->name};
+    if (!px_fp_init(&curve->field, domain->modulus, config, error)) {
+        destroy(&curve->group);
+        return NULL;
+    }
+    set_coefficients(curve, domain);
+    set_operations(curve);
+    if (!px_prime_ladder_init(curve, domain, config, error)) {
+        destroy(&curve->group);
+        return NULL;
+    }
+    return &curve->group;
+}
+
+const px_kernel *const px_prime_curve_kernels[] = {NULL};
