@@ -1,0 +1,63 @@
+/* The portable building blocks. */
+#include "field/blocks.h"
+
+#include "field/short.h"
+
+/* From here up two short products are cheaper than t rows. */
+enum { REDUCE_BY_PRODUCTS_LIMBS = 72 };
+
+static const px_short_basis basis = {&px_portable_blocks, mpn_addmul_1, 20};
+
+static void mul(mp_limb_t *r, const mp_limb_t *a, size_t an, const mp_limb_t *b, size_t bn,
+                mp_limb_t *scratch) {
+    (void)scratch;
+    if (an >= bn) {
+        mpn_mul(r, a, an, b, bn);
+    } else {
+        mpn_mul(r, b, bn, a, an);
+    }
+}
+
+static void sqr(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t *scratch) {
+    (void)scratch;
+    mpn_sqr(r, a, n);
+}
+
+static void mul_low(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
+                    mp_limb_t *scratch) {
+    px_short_low(&basis, r, a, b, n, scratch);
+}
+
+static void mul_high(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
+                     mp_limb_t *scratch) {
+    px_short_high(&basis, r, a, b, n, scratch);
+}
+
+static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_limb_t *inverse,
+                        size_t t, mp_limb_t *scratch) {
+    if (t >= REDUCE_BY_PRODUCTS_LIMBS) {
+        return px_short_reduce(&basis, x, m, n, inverse, t, scratch);
+    }
+    /* Each row's carry waits in the limb that the row has cleared. */
+    for (size_t i = 0; i < t; i++) {
+        x[i] = mpn_addmul_1(x + i, m, n, x[i] * inverse[0]);
+    }
+    return mpn_add_n(x + n, x + n, x, t);
+}
+
+const px_blocks px_portable_blocks = {mul, sqr, mul_low, mul_high, reduce};
+
+const px_blocks *px_best_blocks(void) {
+    return &px_portable_blocks;
+}
+
+void px_negated_inverse(mp_limb_t *inverse, size_t t, const mpz_t m) {
+    mpz_t power;
+    mpz_t x;
+    mpz_inits(power, x, NULL);
+    mpz_setbit(power, t * GMP_NUMB_BITS);
+    mpz_invert(x, m, power);
+    mpz_sub(x, power, x);
+    px_limbs_from_mpz(inverse, t, x);
+    mpz_clears(power, x, NULL);
+}

@@ -1,0 +1,24 @@
+#include "field/field.h"
+
+#include "field/serial.h"
+
+const px_kernel *const px_serial_kernels[] = {
+    &px_plain_kernel,
+    &px_barrett_kernel,
+    &px_montgomery_kernel,
+    NULL,
+};
+
+px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,
+                          const px_field_config *config, px_error *error) {
+    if (kernel->odd_only && (mpz_even_p(modulus) || mpz_cmp_ui(modulus, 1) == 0)) {
+        return px_even_create(kernel, modulus, config, error);
+    }
+    return kernel->create(modulus, config, error);
+}
+
+void px_field_destroy(px_field *field) {
+    if (field) {
+        field->ops->destroy(field);
+    }
+}

@@ -1,0 +1,104 @@
+/* Every serial kernel against GMP's integers. */
+#include "base/cpu.h"
+#include "base/limits.h"
+#include "check.h"
+#include "operands.h"
+
+static const px_field_config no_team = {0};
+
+static void check_every_kernel(const mpz_t m, px_rng *rng, size_t times) {
+    for (const px_kernel *const *kernel = px_serial_kernels; *kernel; kernel++) {
+        const bool runs = ((*kernel)->features & ~px_cpu_features()) == 0;
+        if (runs && (!(*kernel)->max_bits || px_bit_length(m) <= (*kernel)->max_bits)) {
+            check_kernel_on(*kernel, &no_team, m, rng, times);
+        }
+    }
+}
+
+/* An odd modulus of `bits` bits, times 2^twos. */
+static void check_shape(size_t bits, size_t twos, unsigned pattern, size_t times) {
+    px_rng rng = px_rng_make(bits, twos + pattern);
+    mpz_t m;
+    mpz_init(m);
+    patterned_number(m, bits, &rng, pattern);
+    mpz_setbit(m, 0);
+    mpz_mul_2exp(m, m, twos);
+    check_every_kernel(m, &rng, times);
+    mpz_clear(m);
+}
+
+static void every_tiny_modulus(void **state) {
+    (void)state;
+    px_rng rng = px_rng_make(1, 0);
+    mpz_t m;
+    for (mpz_init_set_ui(m, 1); mpz_cmp_ui(m, 130) <= 0; mpz_add_ui(m, m, 1)) {
+        check_every_kernel(m, &rng, 5);
+    }
+    mpz_clear(m);
+}
+
+static void every_short_length(void **state) {
+    (void)state;
+    for (size_t bits = 2; bits <= 1100; bits++) {
+        check_shape(bits, 0, (unsigned)bits, 3);
+    }
+}
+
+static void every_limb_count(void **state) {
+    (void)state;
+    for (unsigned n = 1; n <= 272; n++) {
+        check_shape(64 * n, 0, n, 2);
+        check_shape(64 * n - (n % 2 ? 63 : n % 61), 0, n + 1, 2);
+    }
+}
+
+static void even_moduli(void **state) {
+    (void)state;
+    static const size_t odd_bits[] = {1, 2, 63, 64, 65, 1023, 2500};
+    static const size_t twos[] = {1, 2, 63, 64, 65, 128, 1000, 4096};
+    for (unsigned i = 0; i < PX_COUNT(odd_bits); i++) {
+        for (unsigned j = 0; j < PX_COUNT(twos); j++) {
+            check_shape(odd_bits[i], twos[j], i + j, 3);
+        }
+    }
+}
+
+static void long_chains(void **state) {
+    (void)state;
+    static const size_t lengths[] = {61, 256, 521, 1024, 2048, 3072, 4096, 8192};
+    for (size_t i = 0; i < PX_COUNT(lengths); i++) {
+        check_shape(lengths[i], 0, 1, 1000000 / lengths[i]);
+    }
+}
+
+static void huge_moduli(void **state) {
+    (void)state;
+    check_shape(40000, 0, 0, 1);
+    check_shape(70001, 30000, 3, 1);
+    check_shape(140000, 0, 1, 1);
+}
+
+static void auto_always_has_a_portable_choice(void **state) {
+    (void)state;
+    for (size_t bits = 1; bits <= PX_MAX_BITS; bits++) {
+        const px_kernel *const *kernel = px_serial_kernels;
+        while (*kernel && ((*kernel)->features || bits < (*kernel)->auto_min_bits ||
+                           bits > (*kernel)->auto_max_bits)) {
+            kernel++;
+        }
+        assert_non_null(*kernel);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_tiny_modulus),
+        cmocka_unit_test(every_short_length),
+        cmocka_unit_test(every_limb_count),
+        cmocka_unit_test(even_moduli),
+        cmocka_unit_test(long_chains),
+        cmocka_unit_test(huge_moduli),
+        cmocka_unit_test(auto_always_has_a_portable_choice),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
