@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Runs an MPI launcher so that a signal to this shell stops the engine at the end of a round.
+
+px_pid=
+px_stopping=
+px_interrupted=
+
+# USR1 is the one signal that both mpirun and srun hand to the ranks and then outlive.
+ask_to_stop() {
+    px_stopping=yes
+    px_interrupted=yes
+    [[ -z $px_pid ]] || kill -USR1 "$px_pid" 2>/dev/null || true
+}
+trap ask_to_stop USR1 TERM INT HUP
+
+# A shell runs traps only while it waits, so the launcher goes to the background. It gets a process
+# group of its own, in which whatever it leaves behind can be found.
+start_launcher() {
+    set -m
+    "$@" </dev/null &
+    px_pid=$!
+    set +m
+}
+
+# Returns the launcher's exit status, however many signals come in between.
+await_launcher() {
+    local status
+    px_interrupted=yes
+    while [[ $px_interrupted ]]; do
+        px_interrupted=
+        status=0
+        wait "$px_pid" 2>/dev/null || status=$?
+    done
+    kill -KILL -- "-$px_pid" 2>/dev/null || true
+    px_pid=
+    return "$status"
+}
+
+# bench WORKLOAD FLAG...: the body of the shipped sbatch scripts.
+bench() {
+    local engine=${PAREXP_BUILD:-${PAREXP_HOME:-.}/build}/parexp-mpi
+    local threads=${SLURM_CPUS_PER_TASK:-1} launcher status=0
+    if [[ ! -x $engine ]]; then
+        echo "parexp: $engine is missing. Run make before you submit" >&2
+        return 1
+    fi
+    read -ra launcher <<<"${PAREXP_LAUNCHER:-srun --mpi=pmix --kill-on-bad-exit=1 -c $threads}"
+    start_launcher "${launcher[@]}" "$engine" bench "$@"
+    await_launcher || status=$?
+    [[ $status == 0 || $status == 3 || -z $px_stopping ]] || status=5
+    return "$status"
+}

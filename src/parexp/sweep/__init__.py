@@ -1,0 +1,41 @@
+"""Sweeps: many launches of `parexp-mpi bench`, on a workstation, on Slurm or in the simulator.
+
+    sweep = load_sweep({"workload": "modexp", "bits": [1024, 2048], "ranks": "1..cores"})
+    status = run_sweep(sweep, "results/mine")       # an Exit; the same call again resumes
+    samples = parexp.load("results/mine")
+
+An experiment's samples land below OUT/NAME. To run part of a file, or a shorter form of it:
+
+    lara = load_sweep(shipped_sweep("lara"))
+    short = Sweep(tuple(e.changed(rounds=5) for e in lara.experiments if e.name == "ranks"))
+    run_sweep(short, out, launcher="local" if usable_cores() >= 64 else "simgrid")
+
+Bad input raises InputError before anything runs. docs/sweeps.md lists the keys.
+"""
+
+from parexp.sweep.launchers.simgrid import simulator_available
+from parexp.sweep.machine import child_environment, engine_listing, usable_cores
+from parexp.sweep.run import Launcher, describe_sweep, run_sweep
+from parexp.sweep.site import Site, load_site
+from parexp.sweep.spec import Experiment, Sweep, load_sweep, shipped_sweep
+from parexp.sweep.status import State, TaskStatus, exit_status, sweep_status
+
+__all__ = [
+    "Experiment",
+    "Launcher",
+    "Site",
+    "State",
+    "Sweep",
+    "TaskStatus",
+    "child_environment",
+    "describe_sweep",
+    "engine_listing",
+    "exit_status",
+    "load_site",
+    "load_sweep",
+    "run_sweep",
+    "shipped_sweep",
+    "simulator_available",
+    "sweep_status",
+    "usable_cores",
+]

@@ -1,0 +1,106 @@
+"""What jobs/lib/task.sh leaves behind: one folder for each attempt at a task."""
+
+import json
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from parexp.errors import Exit
+
+_TAIL_BYTES = 1 << 16
+# What launchers and Slurm print, and what it means.
+_SYMPTOMS = (
+    (r"DUE TO TIME LIMIT", "the time limit was reached"),
+    (r"DUE TO (JOB REQUEUE|PREEMPTION)", "the job was requeued or preempted"),
+    (r"DUE TO NODE FAILURE", "a node failed"),
+    (r"oom[-_]kill|Out Of Memory", "it ran out of memory"),
+    (r"\*\*\* .* CANCELLED AT", "the job was cancelled"),
+    (r"exited on signal \d+ \((.+)\)", r"a rank was ended by a signal (\1)"),
+    (r"task \d+: (Killed|Segmentation fault|Bus error)", r"a rank was ended by a signal (\1)"),
+    (r"(?m)^parexp(?:-mpi)?: (?!warning|skipp)(.+)", r"\1"),
+)
+
+
+def tail(path: Path) -> str:
+    """The end of a text file; empty if there is none."""
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+            return file.read().decode(errors="replace")
+    except OSError:
+        return ""
+
+
+def symptom(log: str) -> str:
+    """The cause that a log names, if it is a known one."""
+    for pattern, meaning in _SYMPTOMS:
+        if found := re.search(pattern, log):
+            return found.expand(meaning)
+    return ""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`outcome` is done, stopped, hung or failed, or empty while running and after a kill."""
+
+    path: Path
+    outcome: str
+    status: int
+
+    @property
+    def log(self) -> Path:
+        return self.path / "log"
+
+    @property
+    def job(self) -> str:
+        """The Slurm array element that made it, as SCRIPT_INDEX."""
+        return tail(self.path / "job").strip()
+
+    def _manifest(self) -> dict[str, object]:
+        try:
+            return dict(json.loads((self.path / "manifest.json").read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}
+
+    def finished(self) -> bool:
+        return self.outcome == "done" or self._manifest().get("finished") is True
+
+    def reason(self, job_log: str = "") -> str:
+        """Why it did not finish."""
+        log = tail(self.log)
+        if self.outcome == "stopped":
+            return symptom(job_log) or "it was asked to stop by a signal"
+        if self.outcome == "hung":
+            return "it hung: no sample came within the time-out (the site file's `timeout`)"
+        if cause := self._manifest().get("error") or symptom(job_log + log):
+            return str(cause)
+        if shutil.disk_usage(self.path).free < _TAIL_BYTES:
+            return "the disk is full"
+        if not self.outcome:
+            return "it was killed, or its machine went down"
+        said = next((line for line in log.splitlines() if line.strip("-= ")), "")
+        if self.status == Exit.DONE:
+            return f"the launcher reported success, but the run did not finish. {said}".strip()
+        return f"exit status {self.status}. {said}".strip()
+
+
+def attempts_of(task_folder: Path) -> list[Attempt]:
+    """A task's attempts, oldest first."""
+    attempts = []
+    for path in sorted(task_folder.glob("attempt-*"), key=lambda p: (len(p.name), p.name)):
+        found = re.match(r"(\w+) (\d+) \d+\n", tail(path / "outcome"))
+        attempts.append(Attempt(path, found[1], int(found[2])) if found else Attempt(path, "", 0))
+    return attempts
+
+
+def rounds_done(task_folder: Path) -> int:
+    """How far the newest samples have come, read from the file's end."""
+    for attempt in reversed(attempts_of(task_folder)):
+        samples = attempt.path / "samples.csv"
+        lines = tail(samples).split("\n")
+        if len(lines) > 2:
+            with samples.open() as file:
+                column = file.readline().rstrip().split(",").index("round")
+            return int(lines[-2].split(",")[column]) + 1
+    return 0

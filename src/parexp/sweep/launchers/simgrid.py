@@ -1,0 +1,131 @@
+"""The engine under SimGrid's SMPI: real computation, on a simulated cluster."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from xml.etree import ElementTree
+
+from parexp import paths
+from parexp.errors import InputError, ParexpError
+from parexp.sweep import values
+from parexp.sweep.folder import JOBS, Folder
+from parexp.sweep.launchers.base import Starter
+from parexp.sweep.machine import output_of, usable_cores
+from parexp.sweep.tasks import Shape, Task
+
+INSTALL_HINT = "Install SimGrid (Debian: libsimgrid-dev), or load its module"
+
+
+def simulator_available() -> bool:
+    """Whether the simulated engine can be built and run here."""
+    return all(shutil.which(program) for program in ("smpicc", "smpirun", "make"))
+
+
+def _build_folder() -> Path:
+    """The usual build folder or, where that is read-only, one in the user's cache."""
+    usual = paths.build_dir()
+    if os.access(usual if usual.exists() else usual.parent, os.W_OK):
+        return usual
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "parexp" / hashlib.sha256(os.fsencode(paths.project_root())).hexdigest()[:12]
+
+
+def build_simulated_engine() -> Path:
+    """Brings parexp-smpi up to date with the source."""
+    root, build = paths.project_root(), _build_folder()
+    program = build / "parexp-smpi"
+    if not program.exists():
+        print("Building the engine for SimGrid.", file=sys.stderr)
+    build.mkdir(parents=True, exist_ok=True)
+    # make cannot take a path with spaces, and a relative one seldom has any.
+    target = build.relative_to(root) if build.is_relative_to(root) else build
+    make = ["make", "-s", f"-j{usable_cores()}", "-C", str(root), "simgrid", f"BUILD={target}"]
+    with (build / "simgrid.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        output_of(make, timeout=1800)
+    return program
+
+
+@dataclass(frozen=True)
+class Platform:
+    """A SimGrid platform file that has one <cluster>."""
+
+    text: str
+    hosts: tuple[str, ...]
+    cores: int
+    speed: str
+
+
+def read_platform(path: Path) -> Platform:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        (cluster,) = (node.attrib for node in ElementTree.fromstring(text).iter("cluster"))
+        numbers = values.integers(cluster["radical"].replace("-", ".."), 0, 1 << 20)
+        hosts = tuple(f"{cluster['prefix']}{number}{cluster['suffix']}" for number in numbers)
+        return Platform(text, hosts, int(cluster.get("core", 1)), cluster["speed"].split()[0])
+    except (OSError, ValueError, LookupError, ElementTree.ParseError) as error:
+        raise InputError(
+            f"cannot use the platform {path}: {error}. It needs exactly one <cluster> with "
+            "prefix, suffix, radical and speed, like jobs/platforms/lara.xml"
+        ) from None
+
+
+def _hostfile(shape: Shape) -> str:
+    return f"hosts-{shape.nodes}-{shape.ranks}"
+
+
+class Simgrid(Starter):
+    """smpirun splits its arguments at spaces, so every file that it reads has a relative name."""
+
+    @cached_property
+    def _platform(self) -> Platform:
+        return read_platform(Path(self.site.platform or paths.jobs_dir() / "platforms/lara.xml"))
+
+    def cores(self, nodes: int) -> int:
+        return self._platform.cores * (nodes or len(self._platform.hosts))
+
+    def charged_cores(self, shape: Shape) -> int:
+        return 1
+
+    def command(self, shape: Shape) -> list[str]:
+        platform = self._platform
+        if shape.threads > 1:
+            raise InputError(
+                "threads cannot be simulated: SimGrid does not time work in threads, and a thread "
+                "that spins would hang it. Set threads = 1, or use --launcher local or slurm"
+            )
+        if shape.nodes > len(platform.hosts) or shape.ranks > self.cores(shape.nodes):
+            raise InputError(
+                f"{shape} do not fit the simulated {len(platform.hosts)} nodes of {platform.cores} "
+                "cores. Ask for fewer, or name a larger `platform` in a site file"
+            )
+        return [
+            *("smpirun", "-quiet", "-np", str(shape.ranks)),
+            *("-platform", f"{JOBS}/platform.xml", "-hostfile", f"{JOBS}/{_hostfile(shape)}"),
+            "--cfg=smpi/simulate-computation:no",  # the engine times and charges its own bursts
+            f"--cfg=smpi/host-speed:{platform.speed}",
+            "--cfg=network/model:CM02",  # latencies as the platform states them
+            "--log=root.thresh:warning",
+            str(_build_folder() / "parexp-smpi"),
+        ]
+
+    def files(self, shapes: set[Shape]) -> dict[str, str]:
+        files = super().files(shapes) | {"platform.xml": self._platform.text}
+        for shape in shapes:
+            nodes = [
+                rank * shape.nodes // shape.ranks if shape.nodes else rank // self._platform.cores
+                for rank in range(shape.ranks)
+            ]
+            files[_hostfile(shape)] = "".join(f"{self._platform.hosts[n]}\n" for n in nodes)
+        return files
+
+    def prepare(self, folder: Folder, tasks: list[Task]) -> None:
+        if not simulator_available():
+            raise ParexpError(f"the simulator needs smpicc, smpirun and make. {INSTALL_HINT}")
+        build_simulated_engine()
+        super().prepare(folder, tasks)

@@ -1,0 +1,245 @@
+"""Running a sweep, or what is missing of it, with one of the launchers."""
+
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from parexp.errors import Exit, InputError, ParexpError
+from parexp.sweep import queue, values
+from parexp.sweep.attempts import attempts_of, tail
+from parexp.sweep.folder import Folder, definition_of, write_whole
+from parexp.sweep.launchers.base import Starter
+from parexp.sweep.launchers.local import Local
+from parexp.sweep.launchers.simgrid import Simgrid
+from parexp.sweep.launchers.slurm import Slurm, arrays_for
+from parexp.sweep.machine import child_environment
+from parexp.sweep.progress import Bar, duration, progress_bar
+from parexp.sweep.site import Site
+from parexp.sweep.spec import Sweep
+from parexp.sweep.status import State, exit_status, status_lines, statuses
+from parexp.sweep.tasks import Task, expand, with_known_names
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
+
+
+class Launcher(str, Enum):
+    """Where a sweep runs."""
+
+    LOCAL = "local"
+    SLURM = "slurm"
+    SIMGRID = "simgrid"
+
+
+_STARTERS: dict[str, type[Starter]] = {"local": Local, "slurm": Slurm, "simgrid": Simgrid}
+
+
+@dataclass(frozen=True)
+class _Plan:
+    folder: Folder
+    starter: Starter
+    tasks: list[Task]
+    definition: Any
+
+    def missing(self) -> list[Task]:
+        """The tasks that are neither done nor in the queue."""
+        if not self.folder.holds(self.definition):
+            return self.tasks
+        elements = queue.elements_by_task(self.folder)
+        done = {s.name for s in statuses(self.folder, elements) if s.state is State.DONE}
+        taken = done | {name for name, element in elements.items() if element.active}
+        return [task for task in self.tasks if task.name not in taken]
+
+
+def _plan(sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> _Plan:
+    """Checks everything, and writes nothing."""
+    try:
+        name = values.choice(getattr(launcher, "value", launcher), _STARTERS)
+    except ValueError as error:
+        raise InputError(f"launcher: {error}") from None
+    starter = _STARTERS[name](site or Site())
+    experiments = with_known_names(sweep)
+    tasks = expand(experiments, starter.cores)
+    for shape in sorted({task.shape for task in tasks}):
+        starter.command(shape)
+    definition = definition_of(name, experiments, tasks)
+    return _Plan(Folder(Path(out).resolve()), starter, tasks, definition)
+
+
+def _say(text: str) -> None:
+    with suppress(OSError):  # the terminal may have gone
+        print(text, file=sys.stderr)
+
+
+@contextmanager
+def _stop_requests() -> Iterator[list[int]]:
+    """Collects the signals that ask for a stop, apart from those that nohup has silenced."""
+    received: list[int] = []
+    main = threading.current_thread() is threading.main_thread()
+    before = {
+        number: signal.signal(number, lambda number, _frame: received.append(number))
+        for number in _STOP_SIGNALS
+        if main and (number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN)
+    }
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler or signal.SIG_DFL)
+
+
+def _run_task(plan: _Plan, task: Task, lock: int, stops: list[int], bar: Bar) -> int:
+    """Runs one task's script in its own session, so that Ctrl-C stops it at the end of a round."""
+    script = plan.folder.jobs / "local.sh"
+    write_whole(script, plan.starter.script(plan.folder.path, "local", [[task]]))
+    process = subprocess.Popen(
+        ["bash", script, "0"],
+        stdin=subprocess.DEVNULL,
+        env=child_environment(),
+        pass_fds=[lock],
+        start_new_session=True,
+    )
+    ended = threading.Thread(target=process.wait)  # Popen.wait(timeout) would poll beside the ranks
+    ended.start()
+    started, passed_on = time.monotonic(), 0
+    while ended.is_alive():
+        ended.join(0.5)
+        bar.running(task, plan.folder.path / task.name, time.monotonic() - started)
+        if len(stops) > passed_on:
+            passed_on = len(stops)
+            process.send_signal(signal.SIGUSR1 if passed_on == 1 else signal.SIGUSR2)
+            _say("Stopping after this round. Interrupt again to stop at once.")
+    return process.returncode
+
+
+def _run_here(plan: _Plan, tables: bool) -> Exit:
+    """Returns FAILED if a script failed, even one that a full disk kept from saying so."""
+    verdict = Exit.DONE
+    with plan.folder.locked() as lock:
+        missing = plan.missing()
+        if missing:
+            plan.starter.prepare(plan.folder, missing)
+        plan.folder.claim(plan.definition)
+        with _stop_requests() as stops, progress_bar(missing) as bar:
+            for task in missing:
+                if stops:
+                    break
+                if _run_task(plan, task, lock, stops, bar) not in (Exit.DONE, Exit.INCOMPLETE):
+                    verdict = verdict if stops else Exit.FAILED
+                bar.ended(task)
+                for attempt in attempts_of(plan.folder.path / task.name)[-1:] if tables else ():
+                    print(tail(attempt.path / "table.txt"), end="", flush=True)
+    return verdict
+
+
+def _submit(plan: _Plan, slurm: Slurm, wanted: list[Task]) -> list[Task]:
+    """Submits what is still missing of the wanted tasks. Returns those that found no room."""
+    with plan.folder.locked():
+        names = {task.name for task in wanted}
+        missing = {task.name: task for task in plan.missing() if task.name in names}
+        plan.folder.claim(plan.definition)
+        slurm.prepare(plan.folder, wanted)
+        for array in slurm.next_arrays(plan.folder, list(missing.values())):
+            job = slurm.submit(plan.folder, array)
+            _say(f"Submitted job {job}: {len(array.tasks)} task(s) of {array.tasks[0].shape}")
+            for task in array.tasks:
+                del missing[task.name]
+    return list(missing.values())
+
+
+def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
+    """Polls ever more slowly, and submits the tasks that are left as room comes."""
+    started = answered = time.monotonic()
+    with _stop_requests() as stops, progress_bar(plan.tasks) as bar:
+        while not stops:
+            try:
+                elements = queue.elements_by_task(plan.folder)
+                answered = time.monotonic()
+            except ParexpError:
+                if time.monotonic() - answered > 600:  # a controller may restart meanwhile
+                    raise
+            else:
+                for task, status in zip(plan.tasks, statuses(plan.folder, elements), strict=True):
+                    if status.state not in (State.PENDING, State.RUNNING):
+                        bar.ended(task)
+                if left:
+                    left = _submit(plan, slurm, left)
+                elif not any(element.active for element in elements.values()):
+                    return
+            until = time.monotonic() + min(30, 0.5 + (time.monotonic() - started) / 20)
+            while not stops and time.monotonic() < until:
+                time.sleep(0.25)
+    _say("No longer waiting. The jobs go on; scancel ends them.")
+
+
+def _conclude(plan: _Plan, verdict: Exit) -> Exit:
+    tasks = statuses(plan.folder, queue.elements_by_task(plan.folder))
+    notable = [task for task in tasks if task.log or task.state is State.FAILED]
+    _say("\n".join(status_lines(tasks, notable)))
+    status = exit_status(tasks)
+    if any(task.state is not State.DONE for task in tasks):
+        _say("Finished samples are kept. The same command again runs what is missing.")
+    return Exit.FAILED if status is Exit.INCOMPLETE and verdict is Exit.FAILED else status
+
+
+def run_sweep(
+    sweep: Sweep,
+    out: str | Path,
+    launcher: Launcher | str = Launcher.LOCAL,
+    site: Site | None = None,
+    *,
+    wait: bool = True,
+    tables: bool = False,
+) -> Exit:
+    """Runs what `out` lacks of a sweep. Progress and failures go to standard error.
+
+    Without `wait`, Slurm jobs are only submitted, and DONE says that all were. `tables` prints
+    each local or simulated launch's closing table. Ctrl-C returns INCOMPLETE.
+    """
+    plan = _plan(sweep, out, launcher, site)
+    if not isinstance(plan.starter, Slurm):
+        return _conclude(plan, _run_here(plan, tables))
+    if not shutil.which("sbatch"):
+        raise ParexpError("sbatch is not on the PATH. Run this on a login node of the cluster")
+    left = _submit(plan, plan.starter, plan.tasks)
+    if wait:
+        _await_queue(plan, plan.starter, left)
+    elif left:
+        _say(f"{len(left)} task(s) exceed max_submit. Give the same command later, or add --wait.")
+        return Exit.INCOMPLETE
+    elif any(element.active for element in queue.elements_by_task(plan.folder).values()):
+        _say(f"Follow it with: parexp status {shlex.quote(str(out))}")
+        return Exit.DONE
+    return _conclude(plan, Exit.DONE)
+
+
+def describe_sweep(
+    sweep: Sweep,
+    out: str | Path,
+    launcher: Launcher | str = Launcher.LOCAL,
+    site: Site | None = None,
+) -> str:
+    """The scripts that `run_sweep` would run, and their estimated cost. Writes nothing."""
+    plan = _plan(sweep, out, launcher, site)
+    starter, missing = plan.starter, plan.missing()
+    parts = []
+    for array in arrays_for(missing, starter.site.max_submit or None, 1):
+        if isinstance(starter, Slurm):
+            parts.append(f"# {shlex.join(starter.sbatch(plan.folder, array, 'parexp'))}")
+        parts.append(starter.script(plan.folder.path, array.name, array.elements))
+    seconds = sum(task.estimate for task in missing)
+    hours = sum(task.estimate * starter.charged_cores(task.shape) for task in missing) / 3600
+    parts.append(
+        f"{len(missing)} of {len(plan.tasks)} task(s) to run: about {duration(seconds)} one after "
+        f"another, an estimated {hours:.3g} core-hours"
+    )
+    return "\n".join(parts)

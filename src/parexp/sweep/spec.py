@@ -1,0 +1,159 @@
+"""Sweep files: one flat experiment, or shared keys and several [[experiment]] tables."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from parexp import paths
+from parexp.errors import InputError
+from parexp.sweep import values
+from parexp.sweep.settings import Origin, Settings, normal_keys, read_table, suggestion, validated
+
+# The engine's limits (src/engine/base/limits.h).
+MAX_BITS, MAX_RANKS, MAX_THREADS, MAX_BATCH = 1 << 20, 1 << 16, 64, 1 << 16
+MAX_WINDOW, MAX_ARITY = 12, 16
+WORKLOADS = ("modexp", "kp", "modmul")
+
+
+def _integers(low: int, high: int) -> BeforeValidator:
+    return BeforeValidator(lambda value: values.integers(value, low, high))
+
+
+def _integer(low: int, high: int) -> BeforeValidator:
+    return BeforeValidator(lambda value: values.integer(value, low, high))
+
+
+def _counts(high: int) -> BeforeValidator:
+    """Checks a list that may say `cores`, which only the launcher can turn into a number."""
+
+    def check(value: object) -> str:
+        values.counts(value, high, cores=1)
+        return ",".join(values.items(value))
+
+    return BeforeValidator(check)
+
+
+def _or_auto(high: int) -> BeforeValidator:
+    def check(value: object) -> list[str]:
+        words = [word.lower() for word in values.items(value)]
+        given = [word for word in words if word != "auto"]
+        numbers = values.integers(given, 1, high) if given else ()
+        return ["auto"] * ("auto" in words) + [str(number) for number in numbers]
+
+    return BeforeValidator(check)
+
+
+def _name(value: object) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", str(value)):
+        raise ValueError(f"{str(value)[:80]!r} cannot name a folder. Use letters, digits, - and _")
+    return str(value)
+
+
+def _formulas(value: object) -> list[str]:
+    return [values.choice(word, ("tuned", "generic")) for word in values.items(value)]
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(values.items)]
+
+
+class Experiment(Settings):
+    """A grid of cases and methods. An empty tuple leaves that flag to the engine."""
+
+    workload: Annotated[str, BeforeValidator(lambda value: values.choice(value, WORKLOADS))]
+    name: Annotated[str, BeforeValidator(_name)] = ""
+    bits: Annotated[tuple[int, ...], _integers(2, MAX_BITS)] = ()
+    curve: Names = ()
+    schedule: Names = ()
+    recoding: Names = ()
+    kernel: Names = ()
+    coords: Names = ()
+    window: Annotated[tuple[str, ...], _or_auto(MAX_WINDOW)] = ()
+    arity: Annotated[tuple[str, ...], _or_auto(MAX_ARITY)] = ()
+    formulas: Annotated[tuple[str, ...], BeforeValidator(_formulas)] = ()
+    ranks: Annotated[str, _counts(MAX_RANKS)] = ""
+    threads: Annotated[str, _counts(MAX_THREADS)] = "1"
+    nodes: Annotated[tuple[int, ...], _integers(1, MAX_RANKS)] = ()
+    batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
+    exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_BITS)] = ()
+    density: Annotated[
+        tuple[str, ...], BeforeValidator(lambda value: map(values.density, values.items(value)))
+    ] = ()
+    seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
+    launches: Annotated[int, _integer(1, 1000)] = 1
+    rounds: Annotated[int, _integer(1, 10**9)] = 0
+    seconds: Annotated[float, Field(gt=0, le=10**7)] = 10
+    precision: Annotated[float, Field(gt=0, lt=1), BeforeValidator(values.share)] = 0.01
+    trace: bool = False
+
+    @model_validator(mode="after")
+    def _fit_together(self) -> "Experiment":
+        """Each message starts with the key at fault."""
+        foreign = {
+            "modexp": ("curve", "coords", "formulas"),
+            "kp": ("bits",),
+            "modmul": ("curve", "coords", "formulas", "exponent_bits", "density"),
+        }
+        for key in foreign[self.workload]:
+            if getattr(self, key):
+                raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
+        if not self.bits and not self.curve:
+            example = 'curve = ["secp256r1"]' if self.workload == "kp" else "bits = [2048]"
+            raise ValueError(f"workload {self.workload} needs its cases, such as {example}")
+        if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
+            raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
+        return self
+
+    def changed(self, **keys: object) -> "Experiment":
+        """A checked copy with other values, given as in a sweep file. None removes a key."""
+        table = _overridden(self.model_dump(exclude_defaults=True), keys)
+        return validated(Experiment, table, Origin(f"experiment {self.name}"))
+
+
+def _overridden(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    table = dict(shared)
+    if own.get("seconds") or own.get("precision"):
+        table.pop("rounds", None)
+    return {key: value for key, value in (table | dict(own)).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Experiments with distinct names."""
+
+    experiments: tuple[Experiment, ...]
+    origin: Origin = Origin("the sweep")  # noqa: RUF009 (it is frozen)
+
+
+def shipped_sweep(name: str) -> Path:
+    """The file of a sweep that comes with parexp: `default`, or a paper's such as `lara`."""
+    files = {file.stem: file for file in sorted((paths.jobs_dir() / "sweeps").glob("*.toml"))}
+    if name not in files:
+        raise InputError(f"there is no sweep file {name!r}. {suggestion(name, files)}")
+    return files[name]
+
+
+def load_sweep(source: str | Path | Mapping[str, Any]) -> Sweep:
+    """Reads a sweep from a TOML file, or from a dict with the same keys."""
+    if isinstance(source, Mapping):
+        table, origin = dict(source), Origin("the sweep")
+    else:
+        table, origin = read_table(Path(source))
+    shared = normal_keys(table, [*Experiment.model_fields, "experiment"], origin)
+    tables = shared.pop("experiment", [{}])
+    if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
+        raise origin.error("experiment", "start each experiment with the line [[experiment]]")
+    starts = [n for n, line in enumerate(origin.text.split("\n"), 1) if line.strip()[:2] == "[["]
+    experiments: dict[str, Experiment] = {}
+    for index, own in enumerate(tables):
+        here = replace(origin, first_line=starts[index]) if index < len(starts) else origin
+        keys = _overridden(shared, normal_keys(own, Experiment.model_fields, here))
+        experiment = validated(Experiment, keys, here)
+        name = experiment.name or experiment.workload
+        if name.lower() in experiments:
+            raise here.error("name", f"two experiments are called {name!r}. Give each a name")
+        experiments[name.lower()] = experiment.model_copy(update={"name": name})
+    return Sweep(tuple(experiments.values()), origin)

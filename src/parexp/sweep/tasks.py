@@ -1,0 +1,144 @@
+"""A sweep as tasks. A task is one launch of one case, so it has one row of rounds to resume."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from parexp.errors import InputError
+from parexp.sweep import values
+from parexp.sweep.machine import engine_listing
+from parexp.sweep.spec import MAX_RANKS, MAX_THREADS, Experiment, Sweep
+
+MAX_TASKS = 20000
+# Contenders that differ on these share a launch, because ratios are taken within a round.
+_METHOD_KEYS = ("schedule", "recoding", "kernel", "coords", "window", "arity", "formulas")
+_LISTED = {
+    "schedule": "schedules",
+    "recoding": "recodings",
+    "kernel": "kernels",
+    "coords": "coords",
+    "curve": "curves",
+}
+
+
+@dataclass(frozen=True, order=True)
+class Shape:
+    """What a launch occupies. With 0 nodes, the launcher takes as few as hold it."""
+
+    nodes: int
+    ranks: int
+    threads: int
+
+    @property
+    def cores(self) -> int:
+        return self.ranks * self.threads
+
+    def __str__(self) -> str:
+        nodes = f" on {self.nodes} node(s)" if self.nodes else ""
+        return f"{self.ranks} rank(s) × {self.threads} thread(s){nodes}"
+
+
+@dataclass(frozen=True)
+class Task:
+    """`name` is the task's folder within the sweep's; `arguments` lack --out and the budget."""
+
+    name: str
+    shape: Shape
+    arguments: tuple[str, ...]
+    rounds: int
+    seconds: float
+    estimate: float
+
+
+def _known_name(word: str, entries: list[dict[str, Any]], auto: bool) -> str:
+    names = {"auto": "auto"} if auto else {}
+    for entry in entries:
+        names |= dict.fromkeys([entry["name"], *entry.get("aliases", ())], entry["name"])
+    return names[values.choice(word, names)]
+
+
+def with_known_names(sweep: Sweep) -> list[Experiment]:
+    """The experiments with names spelled as the engine lists them. Refuses other names."""
+    listing = engine_listing()
+    checked = []
+    for experiment in sweep.experiments:
+        names = {}
+        for key, listed in _LISTED.items():
+            words = getattr(experiment, key)
+            try:
+                known = [_known_name(word, listing[listed], key != "curve") for word in words]
+            except ValueError as error:
+                raise InputError(
+                    f"{sweep.origin.name}, experiment {experiment.name}: {key}: {error}"
+                ) from None
+            names[key] = tuple(dict.fromkeys(known))
+        checked.append(experiment.model_copy(update=names))
+    return checked
+
+
+def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) -> float:
+    """Roughly how many seconds a task takes, from the papers' method at 1 ms for 1024 bits."""
+    start_up = 1
+    if not experiment.rounds:
+        return start_up + experiment.seconds
+    request = 1e-3
+    if experiment.workload == "modexp":
+        length = point.get("exponent_bits", point["bits"])
+        request *= (point["bits"] / 1024) ** 1.7 * length / 1024
+    methods = math.prod(len(getattr(experiment, key)) or 1 for key in _METHOD_KEYS)
+    baselines = 4
+    samples = experiment.rounds * (methods * processors + baselines)
+    return float(start_up + samples * point.get("batch", 1) * max(request, 1e-4))
+
+
+def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
+    """Every combination of the keys that get launches of their own."""
+    keys = ("bits", "curve", "exponent_bits", "density", "batch", "nodes")
+    axes = {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
+    if experiment.launches > 1:
+        axes = {"launch": range(1, experiment.launches + 1)} | axes
+    for combination in itertools.product(*axes.values()):
+        yield dict(zip(axes, combination, strict=True))
+
+
+def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
+    nodes = point.get("nodes", 0)
+    wanted = f"{experiment.ranks or values.CORES} {experiment.threads}".lower()
+    per_node, available = (cores(1), cores(nodes)) if values.CORES in wanted else (1, 1)
+    threads = values.counts(experiment.threads, MAX_THREADS, per_node)
+    ranks = values.counts(
+        experiment.ranks or max(1, available // threads[-1]), MAX_RANKS, available
+    )
+    if nodes > ranks[-1]:
+        raise InputError(
+            f"experiment {experiment.name}: {ranks[-1]} rank(s) cannot fill {nodes} nodes. "
+            "Raise ranks or lower nodes"
+        )
+    flags = {key: [value] for key, value in point.items() if key not in ("nodes", "launch")}
+    flags |= {key: getattr(experiment, key) for key in _METHOD_KEYS}
+    flags |= {"ranks": list(ranks), "threads": list(threads)}
+    flags["seed"] = [experiment.seed + point.get("launch", 1) - 1]
+    flags["precision"] = [] if experiment.rounds else [f"{experiment.precision:.9f}".rstrip("0")]
+    arguments = ["bench", experiment.workload]
+    for key, listed in flags.items():
+        arguments += ["--" + key.replace("_", "-"), ",".join(map(str, listed))] if listed else []
+    parts = [f"{key}-{value}".replace("/", "in") for key, value in point.items()]
+    return Task(
+        name=f"{experiment.name}/{'_'.join(parts)}",
+        shape=Shape(nodes, ranks[-1], threads[-1]),
+        arguments=(*arguments, *["--trace"] * experiment.trace),
+        rounds=experiment.rounds,
+        seconds=experiment.seconds,
+        estimate=_estimate(experiment, point, len(ranks) * len(threads)),
+    )
+
+
+def expand(experiments: list[Experiment], cores: Callable[[int], int]) -> list[Task]:
+    """The tasks in running order. `cores(nodes)` is what the word `cores` stands for."""
+    points = ((experiment, point) for experiment in experiments for point in _points(experiment))
+    wanted = list(itertools.islice(points, MAX_TASKS + 1))
+    if len(wanted) > MAX_TASKS:
+        raise InputError(f"the sweep has more than {MAX_TASKS} launches. Split it into several")
+    return [_task(experiment, point, cores) for experiment, point in wanted]

@@ -1,0 +1,116 @@
+"""The values of sweep and site files: numbers, lists, ranges, names and durations.
+
+Each function raises ValueError with the cause and the remedy.
+"""
+
+import re
+from collections.abc import Collection
+from fractions import Fraction
+
+from parexp.sweep.settings import suggestion
+
+MAX_VALUES = 4096
+CORES = "cores"
+
+
+def items(value: object) -> list[str]:
+    """A value, a list, or text with commas, as a list of words."""
+    parts = value if isinstance(value, list | tuple | range) else [value]
+    words = [word.strip() for part in parts for word in str(part).split(",") if word.strip()]
+    if not words:
+        raise ValueError("the list is empty. Give a value, or leave the key out")
+    return list(dict.fromkeys(words))
+
+
+def integer(value: object, low: int, high: int) -> int:
+    """A decimal or 0x number within its limits; `010` is ten."""
+    word = str(value).strip().lower()
+    if not re.fullmatch(r"[+-]?([0-9]{1,40}|0x[0-9a-f]{1,40})", word):
+        raise ValueError(f"{str(value)[:40]!r} is not a whole number. Write it like 8 or 0x8")
+    number = int(word, 16 if "x" in word else 10)
+    if not low <= number <= high:
+        raise ValueError(f"{number} is out of range. Give {low} to {high}")
+    return number
+
+
+def _span(word: str, low: int, high: int) -> list[int]:
+    """`8`, `1..8`, or `1..8:x2` for 1, 2, 4, 8. A range always holds its end."""
+    if ".." not in word:
+        if dashed := re.fullmatch(r"(\d+) *[-–:] *(\d+)", word):
+            raise ValueError(f'write the range {word!r} as "{dashed[1]}..{dashed[2]}"')
+        return [integer(word, low, high)]
+    ends, _, step = word.partition(":")
+    first, last = (integer(end, low, high) for end in ends.split("..", 1))
+    if first > last:
+        raise ValueError(f"the range {word!r} is empty. Put the smaller number first")
+    if not step.startswith("x"):
+        return [*range(first, last, integer(step or 1, 1, high))[: MAX_VALUES + 1], last]
+    factor, values = integer(step[1:], 2, high), [first]
+    while values[-1] < last:
+        values.append(min(last, max(1, values[-1] * factor)))
+    return values
+
+
+def integers(value: object, low: int, high: int) -> tuple[int, ...]:
+    """Numbers and ranges, sorted, each once."""
+    found: set[int] = set()
+    for word in items(value):
+        found.update(_span(word, low, high))
+        if len(found) > MAX_VALUES:
+            raise ValueError(f'more than {MAX_VALUES} values. Take steps, as in "1..8192:x2"')
+    return tuple(sorted(found))
+
+
+def counts(value: object, high: int, cores: int) -> tuple[int, ...]:
+    """As `integers`, where the word `cores` stands for a number. `4..cores` is never empty."""
+    words = []
+    for word in items(value):
+        first = word.partition("..")[0].strip()
+        floor = int(first) if first.isdecimal() else 1
+        words.append(word.lower().replace(CORES, str(max(floor, min(cores, high)))))
+    return integers(words, 1, high)
+
+
+def choice(value: object, valid: Collection[str]) -> str:
+    """One of the valid names, given in any letter case."""
+    word = str(value).strip()
+    for name in valid:
+        if name.lower() == word.lower():
+            return name
+    raise ValueError(f"{word[:80]!r} is not known. {suggestion(word, valid)}")
+
+
+def density(word: str) -> str:
+    """A share such as 0.33 or 1/3, kept as it was written."""
+    if re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,20}|[0-9]{1,9}/[1-9][0-9]{0,8}", word):  # noqa: SIM102
+        if 0 < Fraction(word) <= 1:
+            return word
+    raise ValueError(f'{word[:40]!r} is no share above 0 and up to 1. Write 0.33 or "1/3"')
+
+
+def share(value: object) -> object:
+    """Turns `2%` into 0.02, and leaves the rest to the model."""
+    percent = re.fullmatch(r"\s*([0-9]*\.?[0-9]+)\s*%\s*", str(value))
+    return float(percent[1]) / 100 if percent else value
+
+
+def slurm_minutes(value: object) -> int:
+    """A time in one of sbatch's forms, rounded up to minutes."""
+    found = re.fullmatch(r"(?:(\d{1,4})-)?(\d{1,6}(?::\d{1,2}){0,2})", str(value).strip())
+    if found:
+        parts = [int(part) for part in found[2].split(":")]
+        units = (3600, 60, 1) if found[1] or len(parts) == 3 else (60, 1)
+        seconds = sum(part * unit for part, unit in zip(parts, units, strict=False))
+        seconds += 86400 * int(found[1] or 0)
+        if seconds > 0:
+            return -(-seconds // 60)
+    raise ValueError(f'{str(value)[:40]!r} is no time. Write minutes, "HH:MM:SS" or "D-HH:MM:SS"')
+
+
+def text(value: object) -> str:
+    """One line of text. It reaches scripts and command lines quoted, as one word."""
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise ValueError(f"{str(value)[:40]!r} is not text. Put one value in quotes")
+    if not str(value).isprintable():
+        raise ValueError(f"{str(value)[:40]!r} holds a line break or control character. Remove it")
+    return str(value)
