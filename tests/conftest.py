@@ -1,0 +1,79 @@
+"""Fixtures for the tests that need a real Slurm or the simulator."""
+
+import os
+import shutil
+import tempfile
+import time
+from dataclasses import dataclass
+
+import pytest
+from support import ROOT, run
+
+from parexp.sweep import simulator_available
+
+PRIVATE_SLURM = ROOT / "scripts" / "private-slurm"
+
+
+def unavailable(reason):
+    """Skips the test, except in CI, where everything must run."""
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@dataclass
+class Cluster:
+    """node1 to node4, of four pretended CPUs each, in the partition `private`."""
+
+    folder: str
+
+    def command(self, *words):
+        return [str(word) for word in (PRIVATE_SLURM, "run", self.folder, *words)]
+
+    def run(self, *words, **options):
+        """Runs a command that can reach the cluster. Takes the options of `support.run`."""
+        return run(self.command(*words), **options)
+
+    def wait(self, timeout=180):
+        """Returns once the queue is empty."""
+        deadline = time.monotonic() + timeout
+        while queued := self.run("squeue", "--noheader").stdout:
+            assert time.monotonic() < deadline, queued
+            time.sleep(0.2)
+
+    def batch(self, *words, **options):
+        """Submits a job and waits for it. Returns its id and exit status."""
+        job = self.run("sbatch", "--parsable", *words, **options).stdout.strip()
+        self.wait()
+        shown = self.run("scontrol", "show", "job", job).stdout
+        status, signal = shown.split(" ExitCode=")[1].split()[0].split(":")
+        return job, int(status) or -int(signal)
+
+
+@pytest.fixture(scope="session")
+def running_cluster():
+    checked = run([PRIVATE_SLURM, "check"], status=None)
+    if checked.returncode != 0:
+        unavailable(checked.stderr.strip())
+    folder = tempfile.mkdtemp(prefix="slurm-", dir="/tmp")  # a socket's path must be short
+    try:
+        run([PRIVATE_SLURM, "start", folder, 4, 4], env={"PRIVATE_SLURM_OWNER": str(os.getpid())})
+        yield Cluster(folder)
+    finally:
+        run([PRIVATE_SLURM, "stop", folder])
+        shutil.rmtree(folder)
+
+
+@pytest.fixture
+def slurm(running_cluster):
+    """A private Slurm with an empty queue."""
+    yield running_cluster
+    running_cluster.run("scancel", "--partition=private")
+    running_cluster.wait()
+
+
+@pytest.fixture
+def simulator():
+    """Stands for SimGrid being installed."""
+    if not simulator_available():
+        unavailable("SimGrid is not installed (Debian: libsimgrid-dev)")
