@@ -1,0 +1,191 @@
+#include "cli/axes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/text.h"
+
+enum { WINDOW = PX_AXES, ARITY, FORMULAS, THREADS, RANKS, LISTS };
+enum { MAX_METHODS = 65536 };
+
+const px_option px_method_options[] = {
+    {"schedule", "NAME",
+     "how the work is shared out; `parexp-mpi list` shows each axis's values, "
+     "and every axis defaults to auto"},
+    {"recoding", "NAME", "the digits that the exponent or scalar is written in"},
+    {"kernel", "NAME", "the modular multiplication"},
+    {"coords", "NAME", "a curve's coordinate system"},
+    {"window", "W", "the recoding's width in bits"},
+    {"arity", "K", "blocks per operand in the multipartite kernels"},
+    {"formulas", "KIND", "tuned (the default), or generic for the textbook curve formulas"},
+    {"threads", "T", "threads per rank (default 1)"},
+    {0},
+};
+
+const px_option px_notation_options[] = {
+    {"hex", NULL, "read unprefixed digits as hexadecimal, with colons and line breaks allowed"},
+    {"seed", "N", "decides random:BITS and every other random input (default 1)"},
+    {0},
+};
+
+static const char *flag_of(int list) {
+    static const char *const names[] = {"window", "arity", "formulas", "threads", "ranks"};
+    return list < PX_AXES ? px_axis_name((px_axis)list) : names[list - PX_AXES];
+}
+
+/* Lists a named axis as 0 for auto, and otherwise 1 + the value's index. */
+typedef struct {
+    px_list *list;
+    px_axis axis;
+    unsigned kinds;
+} name_reader;
+
+static const char *name_on_axis(const px_method *method, px_axis axis) {
+    const char *const names[] = {method->schedule, method->recoding, method->kernel,
+                                 method->coords};
+    return names[axis];
+}
+
+static bool read_name(void *context, char *item, px_error *error) {
+    const name_reader *reader = context;
+    const bool all = reader->kinds && px_same_word(item, "all");
+    px_method method = {0};
+    if (!all && !px_method_set(&method, reader->axis, item, error)) {
+        return false;
+    }
+    const char *name = name_on_axis(&method, reader->axis);
+    bool listed = false;
+    px_choice choice;
+    for (size_t i = 0; px_choice_at(&choice, reader->axis, i); i++) {
+        if (all ? choice.kinds & reader->kinds : strcmp(choice.name, name) == 0) {
+            listed = true;
+            if (!px_list_add(reader->list, 1 + i, error)) {
+                return false;
+            }
+        }
+    }
+    return listed || px_list_add(reader->list, 0, error);
+}
+
+static bool read_formulas(void *context, char *item, px_error *error) {
+    const bool generic = px_same_word(item, "generic");
+    if (!generic && !px_same_word(item, "tuned") && !px_same_word(item, "auto")) {
+        return px_bad_input(error, "'%s' is unknown; write tuned or generic",
+                            px_excerpt(item).text);
+    }
+    return px_list_add(context, generic, error);
+}
+
+static bool read_lists(px_list *lists, const px_args *args, unsigned kinds, const char *ranks,
+                       const char *threads, px_error *error) {
+    for (int axis = 0; axis < PX_AXES; axis++) {
+        name_reader reader = {&lists[axis], (px_axis)axis, kinds};
+        if (!px_arg_items(args, flag_of(axis), "auto", read_name, &reader, error)) {
+            return false;
+        }
+    }
+    return px_arg_list(&lists[WINDOW], args, "window", "auto", PX_MAX_WINDOW, error) &&
+           px_arg_list(&lists[ARITY], args, "arity", "auto", PX_MAX_ARITY, error) &&
+           px_arg_items(args, "formulas", "tuned", read_formulas, &lists[FORMULAS], error) &&
+           px_arg_list(&lists[THREADS], args, "threads", threads, PX_MAX_THREADS, error) &&
+           px_arg_list(&lists[RANKS], args, "ranks", ranks, PX_MAX_RANKS, error);
+}
+
+/* The last list varies fastest. */
+static bool combine(px_method *method, const px_list *lists, size_t index, px_error *error) {
+    size_t values[LISTS];
+    for (int i = LISTS - 1; i >= 0; i--) {
+        values[i] = lists[i].items[index % lists[i].count];
+        index /= lists[i].count;
+    }
+    *method = (px_method){.window = (int)values[WINDOW],
+                          .arity = (int)values[ARITY],
+                          .generic = values[FORMULAS],
+                          .threads = (int)values[THREADS],
+                          .ranks = (int)values[RANKS]};
+    for (int axis = 0; axis < PX_AXES; axis++) {
+        px_choice choice;
+        if (values[axis] && px_choice_at(&choice, (px_axis)axis, values[axis] - 1) &&
+            !px_method_set(method, (px_axis)axis, choice.name, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool cross(px_methods *methods, const px_list *lists, px_error *error) {
+    size_t count = 1;
+    for (int i = 0; i < LISTS; i++) {
+        count *= lists[i].count;
+        if (count > MAX_METHODS) {
+            return px_bad_input(error,
+                                "the lists make more than the limit of %d methods; split "
+                                "them over several launches",
+                                MAX_METHODS);
+        }
+    }
+    methods->items = calloc(PX_MAX(count, 1), sizeof *methods->items);
+    bool ok = methods->items || px_no_memory(error);
+    for (; ok && methods->count < count; methods->count++) {
+        ok = combine(&methods->items[methods->count], lists, methods->count, error);
+    }
+    return ok;
+}
+
+bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *ranks,
+                    const char *threads, px_error *error) {
+    px_list lists[LISTS] = {0};
+    const bool ok =
+        read_lists(lists, args, kinds, ranks, threads, error) && cross(methods, lists, error);
+    for (int i = 0; i < LISTS; i++) {
+        free(lists[i].items);
+    }
+    return ok;
+}
+
+bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
+    for (int i = 0; i < LISTS; i++) {
+        const char *text = px_arg(args, flag_of(i));
+        if (text && (strchr(text, ',') || strstr(text, ".."))) {
+            return px_bad_input(error,
+                                "--%s takes one value here, not '%s'; lists are for bench "
+                                "and count",
+                                flag_of(i), px_excerpt(text).text);
+        }
+    }
+    px_methods methods = {0};
+    const bool ok = px_arg_methods(&methods, args, 0, "auto", "auto", error);
+    if (ok) {
+        *method = methods.items[0];
+    }
+    free(methods.items);
+    return ok;
+}
+
+bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error) {
+    *notation = (px_notation){.hex = px_arg(args, "hex") != NULL};
+    return px_arg_seed(&notation->seed, args, error);
+}
+
+static void extend(px_method_label *label, const char *word, int width) {
+    size_t length = strlen(label->text);
+    if (*word && strcmp(word, "none") != 0) {
+        length += snprintf(label->text + length, sizeof label->text - length, "%s%s",
+                           length ? " " : "", word);
+        if (width) {
+            snprintf(label->text + length, sizeof label->text - length, "/%d", width);
+        }
+    }
+}
+
+px_method_label px_label_method(const px_method *method) {
+    px_method_label label = {""};
+    extend(&label, method->schedule, 0);
+    extend(&label, !*method->recoding && method->window ? "auto" : method->recoding,
+           method->window);
+    extend(&label, !*method->kernel && method->arity ? "auto" : method->kernel, method->arity);
+    extend(&label, method->coords, 0);
+    extend(&label, method->generic ? "generic" : "", 0);
+    extend(&label, *label.text ? "" : "auto", 0);
+    return label;
+}

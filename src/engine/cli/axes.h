@@ -1,0 +1,38 @@
+/* The flags that choose a method, and those that say how input is read. */
+#ifndef PX_AXES_H
+#define PX_AXES_H
+
+#include "cli/options.h"
+#include "input/curves.h"
+#include "solve/method.h"
+
+enum { PX_AXES = PX_AXIS_COORDS + 1 };
+
+/* Every axis but --ranks, whose meaning differs by command. */
+extern const px_option px_method_options[];
+/* --hex and --seed. */
+extern const px_option px_notation_options[];
+
+/* The cross product of the flags' lists. Start from {0}, and free `items`. */
+typedef struct {
+    px_method *items;
+    size_t count;
+} px_methods;
+
+/* `all` on an axis stands for its values that suit `kinds`, a mask of px_kind. The two fallbacks
+ * are the lists for an absent --ranks and --threads. */
+bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *ranks,
+                    const char *threads, px_error *error);
+/* One value on each axis; a list is refused. */
+bool px_arg_method(px_method *method, const px_args *args, px_error *error);
+
+bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error);
+
+/* The axes that are set, as in "balanced wnaf/5 montgomery jacobian"; "auto" if none is. */
+typedef struct {
+    char text[5 * PX_NAME_SIZE];
+} px_method_label;
+
+px_method_label px_label_method(const px_method *method);
+
+#endif

@@ -1,0 +1,36 @@
+/* A command of parexp-mpi. To add one, define it in a file of its own and list it in main.c. */
+#ifndef PX_COMMAND_H
+#define PX_COMMAND_H
+
+#include "cli/options.h"
+#include "solve/solve.h"
+
+typedef struct {
+    px_args args;
+    int argc; /* the whole command line, for manifests */
+    char *const *argv;
+    px_world *world; /* both NULL for a `local` command */
+    px_solver *solver;
+} px_invocation;
+
+typedef struct {
+    const char *name;
+    const char *summary; /* one line, starting in upper case, without a full stop */
+    const char *usage;   /* what follows the name */
+    const char *example; /* whole command lines */
+    const px_option *options[PX_MAX_OPTION_TABLES + 1];
+    bool takes_operand;
+    bool local; /* runs in one process, and never starts MPI */
+    /* Runs on every rank, and prints only on rank 0. Afterwards the ranks agree on the verdict, and
+     * the error is printed once. Before a collective call, agree on any failure so far. */
+    bool (*run)(const px_invocation *call, px_error *error);
+} px_command;
+
+extern const px_command px_modexp_command, px_kp_command, px_modmul_command;
+extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
+
+/* `commands` ends with NULL. */
+void px_print_overview(const px_command *const *commands);
+void px_print_help(const px_command *command);
+
+#endif

@@ -1,0 +1,139 @@
+#include "cli/grid.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/text.h"
+
+const px_option px_grid_options[] = {
+    {"bits", "LIST",
+     "lengths of the modulus (default: 1024,2048,4096; for modmul, 128 to 16384). "
+     "A list is written 1,2,4 or 1..8. Every flag down to --threads takes one, and `all` stands "
+     "for "
+     "an axis's values"},
+    {"curve", "LIST", "for kp: names, random:BITS or paths of curve files (default secp256r1)"},
+    {"curve-file", "LIST", "the same, always paths"},
+    {"batch", "LIST", "requests per sample (default 1)"},
+    {"ranks", "LIST", "rank counts (default: from 1 to all that run; for count, 1..8)"},
+    {0},
+};
+
+static bool read_workload(px_workload *workload, const char *word, px_error *error) {
+    for (*workload = PX_MODEXP; word && *workload <= PX_MODMUL; ++*workload) {
+        if (px_same_word(word, px_workload_name(*workload))) {
+            return true;
+        }
+    }
+    return word ? px_bad_input(error, "unknown workload '%s'; write modexp, kp or modmul",
+                               px_excerpt(word).text)
+                : px_bad_input(error, "the workload is missing; write modexp, kp or modmul after "
+                                      "the command");
+}
+
+/* Records tell cases apart by name, so a name may stand for only one curve. */
+static bool add_curve(px_owned_grid *owned, const char *text, bool path, px_error *error) {
+    px_domain *grown = realloc(owned->curves, (owned->curve_count + 1) * sizeof *grown);
+    if (!grown) {
+        return px_no_memory(error);
+    }
+    owned->curves = grown;
+    px_domain *curve = &grown[owned->curve_count++];
+    px_domain_init(curve);
+    if (!(path ? px_curve_load(curve, text, owned->notation.hex, error)
+               : px_curve_find(curve, text, &owned->notation, error))) {
+        return false;
+    }
+    for (const px_domain *earlier = grown; earlier < curve; earlier++) {
+        if (strcmp(earlier->name, curve->name) == 0) {
+            const bool same = px_domain_compare(earlier, curve) == 0;
+            px_domain_clear(curve);
+            owned->curve_count--;
+            return same || px_bad_input(error,
+                                        "two different curves are named %s; give each its "
+                                        "own `name`",
+                                        earlier->name);
+        }
+    }
+    return true;
+}
+
+static bool read_curve(void *context, char *item, px_error *error) {
+    return add_curve(context, item, false, error);
+}
+
+static bool read_curve_file(void *context, char *item, px_error *error) {
+    return add_curve(context, item, true, error);
+}
+
+static bool read_cases(px_owned_grid *owned, const px_args *args, px_error *error) {
+    const px_workload workload = owned->grid.workload;
+    const bool names = px_arg(args, "curve") != NULL;
+    const bool files = px_arg(args, "curve-file") != NULL;
+    if (workload != PX_KP) {
+        const char *usual =
+            workload == PX_MODEXP ? "1024,2048,4096" : "128,256,512,1024,2048,4096,8192,16384";
+        return names || files
+                   ? px_bad_input(error, "--curve%s is for kp; give %s its sizes with --bits",
+                                  names ? "" : "-file", px_workload_name(workload))
+                   : px_arg_list(&owned->bits, args, "bits", usual, PX_MAX_BITS, error);
+    }
+    if (px_arg(args, "bits")) {
+        return px_bad_input(error, "--bits is not for kp; write --curve random:BITS for a curve of "
+                                   "that size");
+    }
+    return ((files && !names) ||
+            px_arg_items(args, "curve", "secp256r1", read_curve, owned, error)) &&
+           (!files || px_arg_items(args, "curve-file", "", read_curve_file, owned, error));
+}
+
+/* Every count up to 8, then 12, 16, 24, 32 and so on, and `most` itself. */
+static void write_rank_series(char *text, size_t size, int most) {
+    size_t length = snprintf(text, size, "1..%d", PX_MIN(most, 8));
+    for (int power = 8; power < most; power *= 2) {
+        length += snprintf(text + length, size - length, ",%d,%d", PX_MIN(power / 2 * 3, most),
+                           PX_MIN(2 * power, most));
+    }
+}
+
+static unsigned kinds_of(const px_owned_grid *owned) {
+    unsigned kinds = owned->curve_count ? 0 : PX_RESIDUES;
+    for (size_t i = 0; i < owned->curve_count; i++) {
+        kinds |= owned->curves[i].kind;
+    }
+    return kinds;
+}
+
+bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_error *error) {
+    px_grid *grid = &owned->grid;
+    if (!read_workload(&grid->workload, args->operand, error)) {
+        return false;
+    }
+    char ranks[256];
+    write_rank_series(ranks, sizeof ranks,
+                      grid->workload == PX_MODMUL ? 1 : PX_MIN(most_ranks, PX_MAX_RANKS));
+    const bool ok =
+        px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
+        px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
+        px_arg_methods(&owned->methods, args, kinds_of(owned), ranks, "1", error) &&
+        px_arg_size(&grid->exponent_bits, args, "exponent-bits", 1, PX_MAX_BITS, error) &&
+        px_arg_real(&grid->density, args, "density", 1e-6, 1, error);
+    grid->bits = owned->bits.items;
+    grid->curves = owned->curves;
+    grid->case_count = owned->bits.count + owned->curve_count;
+    grid->batches = owned->batches.items;
+    grid->batch_count = owned->batches.count;
+    grid->methods = owned->methods.items;
+    grid->method_count = owned->methods.count;
+    grid->seed = owned->notation.seed;
+    return ok;
+}
+
+void px_owned_grid_free(px_owned_grid *owned) {
+    for (size_t i = 0; i < owned->curve_count; i++) {
+        px_domain_clear(&owned->curves[i]);
+    }
+    free(owned->curves);
+    free(owned->bits.items);
+    free(owned->batches.items);
+    free(owned->methods.items);
+}

@@ -1,0 +1,134 @@
+/* The command list. */
+#include "bench/peer.h"
+#include "cli/axes.h"
+#include "cli/command.h"
+#include "curve/curve.h"
+#include "record/json.h"
+
+static const char *const axis_keys[PX_AXES] = {"schedules", "recodings", "kernels", "coords"};
+
+static const struct {
+    px_kind kind;
+    const char *name;
+} kinds[] = {{PX_RESIDUES, "residues"}, {PX_PRIME_CURVE, "prime"}, {PX_BINARY_CURVE, "binary"}};
+
+static const char *field_name(const px_named_curve *curve) {
+    return curve->kind == PX_PRIME_CURVE ? "prime" : "binary";
+}
+
+static size_t field_bits(const px_named_curve *named) {
+    px_domain curve;
+    px_error error = {0};
+    px_domain_init(&curve);
+    const size_t bits =
+        px_curve_lookup(&curve, named->name, 0, &error) ? px_domain_bits(&curve) : 0;
+    px_domain_clear(&curve);
+    return bits;
+}
+
+static void write_choice(px_json *json, const px_choice *choice) {
+    px_json_object(json, NULL);
+    px_json_string(json, "name", choice->name);
+    px_json_string(json, "summary", choice->summary);
+    px_json_array(json, "kinds");
+    for (size_t i = 0; i < PX_COUNT(kinds); i++) {
+        if (choice->kinds & kinds[i].kind) {
+            px_json_string(json, NULL, kinds[i].name);
+        }
+    }
+    px_json_array_end(json);
+    px_json_bool(json, "available", choice->available);
+    px_json_string(json, "threads", choice->threads);
+    px_json_object_end(json);
+}
+
+static void write_curve(px_json *json, const px_named_curve *curve) {
+    px_json_object(json, NULL);
+    px_json_string(json, "name", curve->name);
+    px_json_string(json, "field", field_name(curve));
+    px_json_integer(json, "bits", field_bits(curve));
+    px_json_array(json, "aliases");
+    for (const char *const *alias = curve->aliases; *alias; alias++) {
+        px_json_string(json, NULL, *alias);
+    }
+    px_json_array_end(json);
+    px_json_object_end(json);
+}
+
+static void print_json(void) {
+    px_json json = {.out = stdout};
+    px_json_object(&json, NULL);
+    for (int axis = 0; axis < PX_AXES; axis++) {
+        px_choice choice;
+        px_json_array(&json, axis_keys[axis]);
+        for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
+            write_choice(&json, &choice);
+        }
+        px_json_array_end(&json);
+    }
+    px_json_array(&json, "curves");
+    for (const px_named_curve *curve = px_named_curves; curve->name; curve++) {
+        write_curve(&json, curve);
+    }
+    px_json_array_end(&json);
+    px_json_array(&json, "peers");
+    for (const px_peer *const *peer = px_peers; *peer; peer++) {
+        px_json_object(&json, NULL);
+        px_json_string(&json, "name", (*peer)->name);
+        px_json_string(&json, "version", (*peer)->version());
+        px_json_object_end(&json);
+    }
+    px_json_array_end(&json);
+    px_json_object_end(&json);
+}
+
+static void print_choice(const px_choice *choice) {
+    printf("  %-20s %c%c%c  %s", choice->name, choice->kinds & PX_RESIDUES ? 'M' : '-',
+           choice->kinds & PX_PRIME_CURVE ? 'P' : '-', choice->kinds & PX_BINARY_CURVE ? 'B' : '-',
+           choice->summary);
+    if (choice->threads) {
+        printf(" (--threads %s)", choice->threads);
+    }
+    puts(choice->available ? "" : " (not on this processor)");
+}
+
+static void print_text(void) {
+    puts("M: works modulo an integer. P: on prime curves. B: on binary curves.");
+    for (int axis = 0; axis < PX_AXES; axis++) {
+        px_choice choice;
+        printf("\n--%s\n", px_axis_name((px_axis)axis));
+        for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
+            print_choice(&choice);
+        }
+    }
+    puts("\n--curve (also random:BITS, or the path of a curve file)");
+    for (const px_named_curve *curve = px_named_curves; curve->name; curve++) {
+        printf("  %-20s %-6s %4zu bits", curve->name, field_name(curve), field_bits(curve));
+        for (const char *const *alias = curve->aliases; *alias; alias++) {
+            printf("  %s", *alias);
+        }
+        putchar('\n');
+    }
+    puts("\nPeers in bench");
+    for (const px_peer *const *peer = px_peers; *peer; peer++) {
+        printf("  %-20s %s\n", (*peer)->name, (*peer)->version());
+    }
+}
+
+static bool run_list(const px_invocation *call, px_error *error) {
+    (void)error;
+    (px_arg(&call->args, "json") ? print_json : print_text)();
+    return true;
+}
+
+static const px_option list_options[] = {{"json", NULL, "print JSON"}, {0}};
+
+const px_command px_list_command = {
+    .name = "list",
+    .summary = "List the schedules, recodings, kernels, coordinates, curves and peers",
+    .usage = "[--json]",
+    .example = "parexp-mpi list --json",
+    .options = {list_options},
+    .local = true,
+    .run = run_list,
+};

@@ -1,0 +1,152 @@
+/* parexp-mpi: finds the command, starts MPI if it needs that, and ends every rank alike. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "comm/launch.h"
+#include "input/text.h"
+
+static const px_command *const commands[] = {
+    &px_modexp_command, &px_kp_command,    &px_modmul_command, &px_plan_command,
+    &px_bench_command,  &px_count_command, &px_list_command,   NULL,
+};
+
+static bool has_word(int argc, char *const *argv, const char *word) {
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], word) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const px_command *find_command(const char *name, px_error *error) {
+    px_suggestion suggestion = {.typed = name};
+    for (const px_command *const *command = commands; name && *command; command++) {
+        if (strcmp((*command)->name, name) == 0) {
+            return *command;
+        }
+        px_suggest(&suggestion, (*command)->name);
+    }
+    if (name && name[0] != '-') {
+        px_error_set(error, PX_BAD_INPUT,
+                     "unknown command '%s'; the nearest is %s, and "
+                     "`parexp-mpi --help` lists all",
+                     px_excerpt(name).text, suggestion.nearest);
+    } else {
+        px_error_set(error, PX_BAD_INPUT,
+                     "a command must come first, such as modexp, kp or "
+                     "bench; `parexp-mpi --help` lists all");
+    }
+    return NULL;
+}
+
+static bool read_arguments(px_invocation *call, const px_command *command, px_error *error) {
+    return px_args_parse(&call->args, command->options, call->argc - 2, call->argv + 2, error) &&
+           (!call->args.operand || command->takes_operand ||
+            px_bad_input(error, "'%s' belongs to no flag; the usage is `parexp-mpi %s %s`",
+                         px_excerpt(call->args.operand).text, command->name, command->usage));
+}
+
+static bool finish_output(px_error *error) {
+    errno = 0;
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           px_fail(error, PX_FAILED,
+                   "cannot write to standard output (%s); send it somewhere with "
+                   "room",
+                   errno ? strerror(errno) : "a write failed");
+}
+
+static int conclude(bool ok, bool speaks, const px_error *error) {
+    if (ok) {
+        return PX_OK;
+    }
+    if (speaks) {
+        fflush(stdout);
+        px_say("%s", error->message);
+    }
+    return (int)(error->status ? error->status : PX_FAILED);
+}
+
+static int conclude_locally(bool ok, px_error *error) {
+    return conclude(ok && finish_output(error), true, error);
+}
+
+/* Without MPI, only the launcher's environment tells the copies of this program apart. */
+static bool is_later_copy(void) {
+    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
+    for (size_t i = 0; i < PX_COUNT(names); i++) {
+        const char *rank = getenv(names[i]);
+        if (rank) {
+            return strcmp(rank, "0") != 0;
+        }
+    }
+    return false;
+}
+
+static void hear_solver(void *context, bool warning, const char *line) {
+    const px_invocation *call = context;
+    if (warning || px_arg(&call->args, "verbose")) {
+        px_say("%s%s", warning ? "warning: " : "", line);
+    }
+}
+
+static bool run_on_world(px_invocation *call, const px_command *command, px_error *error) {
+    call->solver = px_solver_open(call->world, error);
+    if (!call->solver) {
+        return false;
+    }
+    px_solver_listen(call->solver, hear_solver, call);
+    const bool ok = command->run(call, error) && finish_output(error);
+    const bool agreed = px_world_agree(call->world, ok, error);
+    px_solver_close(call->solver);
+    return agreed;
+}
+
+/* Bad usage, shown by a NULL command, starts MPI too: that is how it is reported only once. */
+static int launch(px_invocation *call, const px_command *command, char **argv, px_error *error) {
+    int argc = call->argc;
+    bool speaks = false;
+    px_error launching = {0};
+    call->world = px_launch_start(&argc, &argv, &speaks, &launching);
+    const bool ok = call->world && px_world_agree(call->world, command != NULL, error) && command &&
+                    run_on_world(call, command, error);
+    const int status = conclude(ok, speaks, call->world ? error : &launching);
+    if (call->world) {
+        /* A launcher ends every rank once one has failed, so the message must be out by then. */
+        px_world_barrier(call->world);
+    }
+    px_launch_finish(call->world);
+    return status;
+}
+
+int main(int argc, char **argv) {
+    px_invocation call = {.argc = argc, .argv = argv};
+    px_error error = {0};
+    const bool help_first = argc > 1 && strcmp(argv[1], "help") == 0;
+    const bool help = help_first || has_word(argc, argv, "--help") || has_word(argc, argv, "-h");
+    const bool version = has_word(argc, argv, "--version");
+    const px_command *command = find_command(argc > 1 ? argv[1 + help_first] : NULL, &error);
+    if (!help && !version) {
+        const bool understood = command && read_arguments(&call, command, &error);
+        if (!understood || !command->local) {
+            return launch(&call, understood ? command : NULL, argv, &error);
+        }
+    }
+    if (is_later_copy()) {
+        return PX_OK;
+    }
+    if (version) {
+        puts("parexp-mpi " PX_VERSION);
+    } else if (!help) {
+        return conclude_locally(command->run(&call, &error), &error);
+    } else if (command) {
+        px_print_help(command);
+    } else {
+        px_print_overview(commands);
+    }
+    return conclude_locally(true, &error);
+}

@@ -1,0 +1,67 @@
+/* A command's flags as a table, and their values as types. */
+#ifndef PX_OPTIONS_H
+#define PX_OPTIONS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct {
+    const char *name;  /* without dashes; NULL ends a table */
+    const char *value; /* what help calls its value; NULL for a switch */
+    const char *help;
+} px_option;
+
+enum { PX_MAX_OPTION_TABLES = 5, PX_MAX_GIVEN = 48, PX_MAX_LIST = 4096 };
+
+/* What was typed after the command's name. */
+typedef struct {
+    const char *operand; /* the one word that is no flag; NULL if there is none */
+    size_t count;
+    struct {
+        const char *name;
+        const char *value;
+    } given[PX_MAX_GIVEN];
+} px_args;
+
+/* Takes `--name value` and `--name=value`. `tables` ends with NULL. */
+bool px_args_parse(px_args *args, const px_option *const *tables, int count, char *const *words,
+                   px_error *error);
+
+/* NULL if the flag was not given; "" for a switch that was. */
+const char *px_arg(const px_args *args, const char *name);
+
+/* Each of these leaves *r, the default, alone if the flag was not given. */
+bool px_arg_integer(int64_t *r, const px_args *args, const char *name, int64_t least, int64_t most,
+                    px_error *error);
+bool px_arg_size(size_t *r, const px_args *args, const char *name, size_t least, size_t most,
+                 px_error *error);
+/* Written as 0.25, 1/4 or 25%. */
+bool px_arg_real(double *r, const px_args *args, const char *name, double least, double most,
+                 px_error *error);
+/* --seed; unlike the others, it sets the default, 1. */
+bool px_arg_seed(uint64_t *r, const px_args *args, px_error *error);
+
+/* Distinct values in the order given. Start from {0}, and free `items`. */
+typedef struct {
+    size_t *items;
+    size_t count;
+} px_list;
+
+/* Refuses a list longer than PX_MAX_LIST. */
+bool px_list_add(px_list *list, size_t value, px_error *error);
+
+/* Adds what one trimmed item of a list stands for. */
+typedef bool px_item_reader(void *context, char *item, px_error *error);
+
+/* Visits the comma-separated items of the flag, or else of `fallback`. */
+bool px_arg_items(const px_args *args, const char *name, const char *fallback,
+                  px_item_reader *reader, void *context, px_error *error);
+
+/* A list such as 1,2,4 or 1..8, of values from 1 to `most`. Where `fallback` is "auto", that word
+ * is an item too, and stands for 0. */
+bool px_arg_list(px_list *list, const px_args *args, const char *name, const char *fallback,
+                 size_t most, px_error *error);
+
+#endif

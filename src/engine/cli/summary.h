@@ -1,0 +1,30 @@
+/* What bench and count tell a person: tables, skipped combinations and crossover sizes. */
+#ifndef PX_SUMMARY_H
+#define PX_SUMMARY_H
+
+#include "bench/bench.h"
+
+typedef struct px_skip px_skip;
+typedef struct px_contest px_contest;
+
+/* Start from {.workload = workload}. */
+typedef struct {
+    px_workload workload;
+    size_t tables;
+    px_skip *skips;
+    px_contest *contests;
+} px_summary;
+
+/* Prints one case to standard output. */
+void px_print_table(px_workload workload, const px_bench_table *table);
+void px_print_legend(px_workload workload);
+
+/* These two fit px_bench_observer, with a px_summary as the context. */
+void px_summary_table(void *context, const px_bench_table *table);
+void px_summary_skipped(void *context, const char *name, const px_method *method,
+                        const char *reason);
+
+/* Prints what was collected, and frees it. */
+void px_summary_finish(px_summary *summary);
+
+#endif

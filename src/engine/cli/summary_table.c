@@ -1,0 +1,107 @@
+/* The closing table of one case. */
+#include <math.h>
+#include <string.h>
+
+#include "cli/axes.h"
+#include "cli/console.h"
+#include "cli/summary.h"
+
+typedef struct {
+    int label_width;
+    bool products; /* modmul has efficiency and a model, and no chain */
+    bool batched;
+} layout;
+
+static bool is_peer(const px_bench_row *row) {
+    return strcmp(row->implementation, "parexp") != 0;
+}
+
+static px_method_label label_of(const px_bench_row *row) {
+    px_method_label label = px_label_method(&row->method);
+    if (is_peer(row)) {
+        snprintf(label.text, sizeof label.text, "%s (%s-time)", row->implementation,
+                 row->constant_time ? "constant" : "variable");
+    }
+    return label;
+}
+
+static px_figure figure(double value, int decimals, const char *unit) {
+    px_figure made = {"-"};
+    if (isfinite(value)) {
+        snprintf(made.text, sizeof made.text, "%.*f%s", decimals, value, unit);
+    }
+    return made;
+}
+
+static void print_heading(px_workload workload, const px_bench_table *table, const layout *shape) {
+    printf("\n%s, %s%s", px_workload_name(workload), table->name, workload == PX_KP ? "" : " bits");
+    if (shape->batched) {
+        printf(", batches of %zu", table->batch);
+    }
+    printf(": %zu round%s, stopped by %s\n", table->rounds, table->rounds == 1 ? "" : "s",
+           table->stopped_by);
+    char library[32];
+    snprintf(library, sizeof library, "vs %s", table->fastest_peer ? table->fastest_peer : "peer");
+    printf("  %-*s %6s %4s %9s %7s %9s %10s", shape->label_width, "method", "RxT", "used", "median",
+           "95% +-", "vs serial", library);
+    if (shape->products) {
+        printf(" %10s %6s", "efficiency", "model");
+    } else {
+        printf(" %5s", "chain");
+    }
+    puts(shape->batched ? "   per sec  timing" : "  timing");
+}
+
+static void print_row(const px_bench_row *row, const px_bench_table *table, const layout *shape) {
+    const px_estimate *time = &row->seconds;
+    const double spread = fmax(time->high - time->median, time->median - time->low) / time->median;
+    const int library_width = table->fastest_peer ? 3 + (int)strlen(table->fastest_peer) : 0;
+    char offered[32];
+    snprintf(offered, sizeof offered, "%dx%d", PX_MAX(row->method.ranks, 1),
+             PX_MAX(row->method.threads, 1));
+    printf("%c %-*s %6s %4d %9s %7s %9s %*s", row->chosen ? '*' : ' ', shape->label_width,
+           label_of(row).text, offered, row->processors, px_duration(time->median).text,
+           figure(100 * spread, 1, "%").text, figure(row->over_serial.median, 2, "x").text,
+           PX_MAX(library_width, 10), figure(row->over_library.median, 2, "x").text);
+    if (shape->products) {
+        const double efficiency = row->over_serial.median / PX_MAX(row->processors, 1);
+        printf(" %10s %6s", figure(100 * efficiency, 0, "%").text,
+               figure(row->model_speedup, 2, "x").text);
+    } else {
+        printf(" %5s", figure(100 * row->chain_share.median, 0, "%").text);
+    }
+    if (shape->batched) {
+        printf(" %9s", figure(1 / time->median, time->median > 0.01 ? 2 : 0, "").text);
+    }
+    printf("  %s\n", row->timing);
+}
+
+void px_print_table(px_workload workload, const px_bench_table *table) {
+    layout shape = {(int)strlen("method"), workload == PX_MODMUL, table->batch > 1};
+    for (size_t i = 0; i < table->row_count; i++) {
+        const int width = (int)strlen(label_of(&table->rows[i]).text);
+        shape.label_width = PX_MAX(shape.label_width, width);
+    }
+    print_heading(workload, table, &shape);
+    for (size_t i = 0; i < table->row_count; i++) {
+        print_row(&table->rows[i], table, &shape);
+    }
+}
+
+void px_print_legend(px_workload workload) {
+    puts(
+        "\n* auto's choice. RxT: ranks x threads offered; used: threads that worked. Times are per "
+        "request.");
+    if (workload == PX_MODMUL) {
+        puts(
+            "vs serial: speedup over the best serial kernel; efficiency: that speedup per thread.\n"
+            "model: the speedup by counted critical path, not a measurement; go by it where cores "
+            "are lacking.");
+    } else {
+        puts("vs serial: speedup over the same kernel and recoding on one core (a threaded kernel: "
+             "the best serial one).\n"
+             "chain: the share of the limit, which is the bare chain of squarings or doublings.");
+    }
+    puts("The other speedup is over the fastest installed library on one core. parexp is not "
+         "constant-time.");
+}

@@ -1,0 +1,34 @@
+/* Checked requests, from flags or from the rows of a file. */
+#ifndef PX_REQUESTS_H
+#define PX_REQUESTS_H
+
+#include "input/curves.h"
+#include "input/table.h"
+
+typedef struct px_held_domain px_held_domain;
+
+/* Set the first four members; the others start as 0. */
+typedef struct {
+    px_workload workload;
+    px_notation notation;
+    /* By column, the value of the flag of the same name or NULL. It serves every row. */
+    const char *flags[PX_MAX_COLUMNS];
+    /* The curve of rows that name it, or name none; may be NULL. It must outlive the requests. */
+    const px_domain *own_curve;
+    px_request *items;
+    size_t count;
+    size_t capacity;
+    px_held_domain *domains;
+    void *curves_by_name;
+} px_requests;
+
+/* Ends with a NULL name. */
+const px_column *px_request_columns(px_workload workload);
+
+/* Adds the one request that the flags state. */
+bool px_requests_from_flags(px_requests *requests, px_error *error);
+/* Adds every row. Errors name the line and column, but not the file. */
+bool px_requests_read(px_requests *requests, FILE *stream, px_error *error);
+void px_requests_free(px_requests *requests);
+
+#endif
