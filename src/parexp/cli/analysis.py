@@ -1,0 +1,94 @@
+"""`parexp summary`, `report` and `compare`. The numerical libraries load only when one runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parexp.cli import Version
+from parexp.errors import InputError
+
+Results = Annotated[
+    Path, typer.Argument(metavar="DIR", help="The --out folder of a benchmark or a sweep.")
+]
+Csv = Annotated[bool, typer.Option("--csv", help="Print every column as CSV, in seconds.")]
+
+
+def summary(
+    results: Results,
+    csv: Csv = False,
+    brief: Annotated[bool, typer.Option("--brief", help="Only medians and speedups.")] = False,
+    version: Version = False,
+) -> None:
+    """Print each method's time and its speedups over both baselines.
+
+    Example: parexp summary results/reference --brief
+    """
+    from parexp.report.layout import summary_tables
+    from parexp.report.tables import to_csv
+    from parexp.stats import summarize
+
+    statistics = summarize(results)
+    if csv:
+        typer.echo(to_csv(statistics.public), nl=False)
+    else:
+        typer.echo("\n\n".join(t.to_text() for t in summary_tables(statistics, full=not brief)))
+
+
+def report(
+    results: Results,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write. Default: DIR/report.")
+    ] = None,
+    version: Version = False,
+) -> None:
+    """Write an HTML page, figures, LaTeX and CSV tables and a methods paragraph.
+
+    Example: parexp report results/reference --out /tmp/report
+    """
+    from parexp.report.run import write_report
+    from parexp.stats import summarize
+
+    statistics = summarize(results)
+    folder = results if results.is_dir() else results.parent
+    title = f"parexp report: {folder.resolve().name}"
+    typer.echo(write_report(statistics, out or folder / "report", title))
+
+
+def compare(
+    first: Annotated[Path, typer.Argument(metavar="DIR", help="The earlier run.")],
+    second: Annotated[Path, typer.Argument(metavar="DIR", help="The run to judge against it.")],
+    threshold: Annotated[
+        float, typer.Option(metavar="PERCENT", help="Smaller changes are inconclusive.")
+    ] = 2.0,
+    relative: Annotated[
+        bool,
+        typer.Option("--relative", help="Divide times by the library's, which cancels drift."),
+    ] = False,
+    csv: Csv = False,
+    version: Version = False,
+) -> None:
+    """Say for each case whether the second run is faster, slower or inconclusive.
+
+    The ratio is the second run's time over the first's.
+
+    Example: parexp compare results/before results/after
+    """
+    from parexp.report.layout import comparison_tables
+    from parexp.report.tables import to_csv
+    from parexp.stats import compare as comparison
+    from parexp.stats import summarize
+
+    if not 0 <= threshold <= 100:
+        raise InputError(f"--threshold {threshold:g} is not a percentage. Give one from 0 to 100")
+    table = comparison.compare(summarize(first), summarize(second), threshold / 100, relative)
+    if csv:
+        typer.echo(to_csv(table), nl=False)
+    else:
+        typer.echo("\n\n".join(part.to_text() for part in comparison_tables(table)))
+
+
+def register(app: typer.Typer) -> None:
+    """Add the commands."""
+    for command in (summary, report, compare):
+        app.command()(command)

@@ -1,0 +1,129 @@
+"""What the planner decided, and what one traced operation then did."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from parexp import model
+from parexp.figures.series import first, heading, methods, team
+from parexp.figures.style import (
+    COLOURS,
+    Chart,
+    add_legend,
+    doubling_axis,
+    fit,
+    new_figure,
+    series_style,
+    span_axis,
+    styled,
+)
+from parexp.stats import Summary, case_label, method_label, rows
+from parexp.stats.contender import KEY, PROBLEM, parts
+from parexp.units import time_unit
+
+_ACTIVITIES: dict[str, dict[str, Any]] = {
+    "compute": {"facecolor": COLOURS[0], "linewidth": 0},
+    "wait": {"facecolor": "white", "edgecolor": "#888888", "hatch": "/////", "linewidth": 0},
+    # The edge keeps a message visible, however short it is.
+    "message": {"facecolor": COLOURS[4], "edgecolor": COLOURS[4], "linewidth": 0.6},
+}
+
+
+@styled()
+def optimal_ranks(phi: float, planned: Mapping[int, float] | None = None) -> Chart:
+    """The model's best rank count against the exponent's length, beside the engine's by length."""
+    planned = planned or {}
+    lengths = np.geomspace(min([16, *planned]), max([16384, *planned]), 400).astype(int)
+    figure, (axes,) = new_figure(f"Optimal ranks, binary method, φ = {phi:.2f} (model)")
+    balanced = [model.balanced_ranks(bits, phi) for bits in lengths]
+    axes.step(lengths, balanced, where="post", color=COLOURS[0], label="balanced parts")
+    axes.plot(lengths, np.sqrt(lengths / 2), "--", color=COLOURS[1], label="equal parts, √(n/2)")
+    if planned:
+        lengths_run, counts = list(planned), list(planned.values())
+        axes.plot(lengths_run, counts, linestyle="", label="engine's plan", **series_style(2))
+    doubling_axis(
+        axes, [4**power for power in range(1, 11) if lengths[0] <= 4**power <= lengths[-1] + 1]
+    )
+    span_axis(axes)
+    axes.set(xlabel="Exponent length n (bits)", ylabel="Optimal count (ranks)")
+    add_legend(figure)
+    caption = (
+        f"The optimal number of ranks in the model of Lara et al. (2012) at φ = {phi:.2f}, which "
+        "charges nothing for messages."
+    )
+    return Chart(f"optimal ranks phi {phi:.2f}", caption, figure)
+
+
+def _rank_axis(axes: Axes, count: int) -> None:
+    axes.set_ylim(count - 0.5, -0.5)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.grid(False, axis="y")
+
+
+@styled()
+def cut_points(cuts: Sequence[float], title: str) -> Chart:
+    """Which digits each part takes, and the bare doublings that lift it into place."""
+    ends = np.array([cut for cut in cuts if cut > 0], dtype=float)
+    starts, places = np.concatenate([[0], ends[:-1]]), np.arange(len(ends))
+    figure, (axes,) = new_figure(title, 1, min(3.0, 0.7 + 0.15 * len(ends)))
+    axes.barh(places, starts, color="#cccccc", label="doublings only")
+    axes.barh(places, ends - starts, left=starts, color=COLOURS[0], label="its own digits")
+    if len(ends) <= 16:
+        for place, end in enumerate(ends):
+            axes.annotate(f" {end:.0f}", (end, place), va="center", fontsize=6)
+    _rank_axis(axes, len(ends))
+    axes.set(xlabel="Position in the exponent (bits)", ylabel="Part", xlim=(0, ends[-1] * 1.12))
+    add_legend(figure)
+    return Chart(f"cuts {title}", f"Cut points as planned: {title}.", figure)
+
+
+@styled()
+def timeline(trace: pd.DataFrame) -> Chart:
+    """Each rank's activity in one operation, from the rows of trace.csv for one contender."""
+    row = first(trace)
+    scale, unit = time_unit(trace["end"].max())
+    count = int(trace["rank"].max()) + 1
+    figure, (axes,) = new_figure(heading(row), 1, min(3.2, 0.8 + 0.17 * count))
+    axes.set_title(fit(method_label(row), 56), fontsize=7)
+    for activity, style in _ACTIVITIES.items():
+        for index, spans in enumerate(parts(trace[trace["activity"] == activity], ["rank"])):
+            lengths = (spans["end"] - spans["start"]) * scale
+            bars = list(zip(spans["start"] * scale, lengths, strict=True))
+            place = (first(spans)["rank"] - 0.35, 0.7)
+            axes.broken_barh(bars, place, label="" if index else activity, **style)
+    _rank_axis(axes, count)
+    axes.set(xlabel=f"Time since rank 0 began ({unit})", ylabel="Rank")
+    add_legend(figure)
+    caption = (
+        f"One traced operation, apart from the timed samples: {heading(row)}, "
+        f"{method_label(row)}, {team(row) or '1 rank'}, on {row['machine']}."
+    )
+    return Chart(f"timeline {row['schedule']} {heading(row)}", caption, figure)
+
+
+def plan_charts(summary: Summary) -> Iterator[Chart]:
+    """For each workload, the optimal rank counts and the cuts of its finest balanced plan."""
+    table = methods(summary.table)
+    split = table[(table["schedule"] == "balanced") & (table["phi"] > 0)]
+    for part in parts(split, ["machine", "workload"]):
+        binary = part[(part["recoding"] == "binary") & (part["density"] == 0)]
+        planned = binary.groupby("exponent_bits")["paper_ranks"].median().dropna()
+        points = {int(str(bits)): ranks for bits, ranks in planned.items() if bits}
+        yield optimal_ranks(float((binary if len(binary) else part)["phi"].median()), points)
+        row = max(rows(part), key=lambda row: len(row["cuts"]))
+        if len(row["cuts"]) > 1 and all(isinstance(cut, int | float) for cut in row["cuts"]):
+            title = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
+            yield cut_points(row["cuts"], title)
+
+
+def timeline_charts(summary: Summary) -> Iterator[Chart]:
+    """A timeline per traced parallel schedule: of each workload's last case, on the most ranks."""
+    trace = summary.run.trace
+    trace = trace[trace["processors"] > 1]
+    for part in parts(trace, [*PROBLEM[:2], "timing", "schedule"]):
+        widest = part[part["processors"] == part["processors"].max()]
+        yield timeline(parts(widest, [*KEY, "launch"])[-1])

@@ -1,0 +1,90 @@
+"""Cutting a summary's table into figures and series, and drawing one series."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from parexp.figures.style import MAX_SERIES, series_style
+from parexp.stats import Row, case_label, method_label, rows
+from parexp.stats.contender import METHOD, parts
+
+Lines = list[tuple[str, pd.DataFrame]]
+
+
+def first(table: pd.DataFrame) -> Row:
+    """A table's first row."""
+    return rows(table.head(1))[0]
+
+
+def fastest(table: pd.DataFrame) -> Row:
+    """The row with the least median time."""
+    return first(table.sort_values("median"))
+
+
+def methods(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of parexp's methods, without libraries and chains."""
+    return table[(table["implementation"] == "parexp") & (table["schedule"] != "chain")]
+
+
+def heading(row: Row) -> str:
+    """A figure's title: the problem and the kind of timing."""
+    return f"{case_label(row)} ({row['timing']})"
+
+
+def provenance(row: Row) -> str:
+    """The end of a caption."""
+    return f"Medians with 95% intervals; {row['timing']} on {row['machine']}."
+
+
+def varying(table: pd.DataFrame, axes: Sequence[str] = METHOD) -> tuple[str, ...]:
+    """The axes on which a table's rows differ."""
+    return tuple(axis for axis in axes if table[axis].nunique() > 1)
+
+
+def team(row: Row) -> str:
+    """The processors that a row was offered, in words; nothing for one."""
+    counts = [f"{row[name]} {name}" for name in ("ranks", "threads", "nodes") if row[name] > 1]
+    return ", ".join(counts)
+
+
+def split_lines(table: pd.DataFrame, x: str, fixed: Sequence[str] = ()) -> Lines:
+    """A labelled series per method, in order of x. A window that `auto` varied splits none."""
+    axes = [axis for axis in METHOD if axis != "window"]
+    if table.duplicated([*axes, *fixed, x]).any():
+        axes = list(METHOD)
+    shown = varying(table, axes) or (
+        ("kernel",) if first(table)["workload"] == "modmul" else ("schedule",)
+    )
+    lines = []
+    for part in parts(table, [*axes, *fixed]):
+        row = first(part)
+        size = team(row | {name: 1 for name in ("ranks", "threads", "nodes") if name not in fixed})
+        label = ", ".join(filter(None, [method_label(row, shown), size]))
+        lines.append((label, part.sort_values([x, "median"]).drop_duplicates(x)))
+    return lines
+
+
+def keep_best(lines: Lines, column: str, *, lowest: bool) -> tuple[Lines, str]:
+    """As many series as can be told apart, and a sentence for the caption if some are left out."""
+    best = [part[column].min() if lowest else -part[column].fillna(0).max() for _, part in lines]
+    kept = sorted(sorted(range(len(lines)), key=best.__getitem__)[:MAX_SERIES])
+    note = (
+        f" The best {MAX_SERIES} of {len(lines)} methods are shown." if lines[MAX_SERIES:] else ""
+    )
+    return [lines[index] for index in kept], note
+
+
+def draw_line(
+    axes: Axes, part: pd.DataFrame, x: str, y: str, index: int, scale: float = 1, **options: Any
+) -> None:
+    """One series with its interval: a band, or a bar for a lone point."""
+    style = series_style(index)
+    axes.plot(part[x], part[y] * scale, **(style | options))
+    if f"{y}_low" in part:
+        low, high = part[f"{y}_low"] * scale, part[f"{y}_high"] * scale
+        if len(part) > 1:
+            axes.fill_between(part[x], low, high, color=style["color"], alpha=0.18, linewidth=0)
+        else:
+            axes.vlines(part[x], low, high, color=style["color"])

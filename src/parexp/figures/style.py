@@ -1,0 +1,156 @@
+"""The look that all figures share: one journal column wide, and legible without colour."""
+
+import io
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+
+COLUMN_INCHES = 3.5
+FORMATS = ("pdf", "svg", "png")
+
+# Okabe and Ito's colours. Markers and dashes tell the series apart in greyscale.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+MARKERS = ("o", "s", "^", "D", "v", "P")
+MAX_SERIES = len(COLOURS)
+GREY = "#555555"
+
+_SETTINGS: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "figure.titlesize": 8,
+    "legend.fontsize": 7,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 3.5,
+    "hatch.linewidth": 0.5,
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "parexp",
+    # Labels come from records, so a dollar sign in one is a dollar sign.
+    "text.parse_math": False,
+    "text.usetex": False,
+}
+_UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None, "Creator": None}}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw or save with the shared settings. It also serves as a decorator: `@styled()`."""
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def slug(text: str) -> str:
+    """Text as part of a file name."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:100]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure with its file name and caption. Notebooks display it."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+    def render(self, kind: str, **options: Any) -> bytes:
+        """The figure in one of FORMATS."""
+        buffer = io.BytesIO()
+        with styled():
+            self.figure.savefig(buffer, format=kind, metadata=_UNDATED.get(kind), **options)
+        # The layout is half the cost of drawing, and is the same in every format.
+        self.figure.set_layout_engine("none")
+        return buffer.getvalue()
+
+    def save(self, folder: Path, name: str | None = None) -> dict[str, Path]:
+        """Write the figure in every format, and return the files by format."""
+        folder.mkdir(parents=True, exist_ok=True)
+        files = {kind: folder / f"{name or slug(self.name)}.{kind}" for kind in FORMATS}
+        for kind, file in files.items():
+            file.write_bytes(self.render(kind))
+        return files
+
+    def _repr_png_(self) -> bytes:
+        return self.render("png", dpi=130)
+
+    def __repr__(self) -> str:
+        return self.caption
+
+
+def fit(text: str, width: int) -> str:
+    """Printable text on at most two lines."""
+    printable = "".join(c if c.isprintable() else " " for c in text)
+    return textwrap.fill(printable, width, max_lines=2, placeholder="…", break_on_hyphens=False)
+
+
+def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure, list[Axes]]:
+    """Panels of the given height in inches, one above the other, that share their x axis."""
+    figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout="constrained")
+    figure.suptitle(fit(title, 54))
+    return figure, list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
+
+
+def add_legend(figure: Figure) -> None:
+    """One legend below all panels; the figure grows to hold it."""
+    entries: dict[str, Any] = {}
+    for axes in figure.axes:
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
+            entries.setdefault(fit(label, 56), handle)
+    if not entries:
+        return
+    longest = max(map(len, entries))
+    columns = 3 if longest <= 12 else 2 if longest <= 25 else 1
+    lines = -(-sum(1 + label.count("\n") for label in entries) // columns)
+    figure.set_figheight(figure.get_figheight() + 0.15 * lines)
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """The colour and marker of a figure's index-th series."""
+    colour = COLOURS[index % MAX_SERIES]
+    face = "white" if index % 2 else colour
+    return {"color": colour, "marker": MARKERS[index % MAX_SERIES], "markerfacecolor": face}
+
+
+def doubling_axis(axes: Axes, values: Sequence[float]) -> None:
+    """A base-2 x axis with ticks at the given values, thinned where they would collide."""
+    distinct = sorted(set(values))
+    gap = (distinct[-1] / distinct[0]) ** (len(f"{distinct[-1]:.0f}") / 40)
+    ticks = distinct[:1]
+    for value in distinct[1:]:
+        if value >= ticks[-1] * gap:
+            ticks.append(value)
+    axes.set_xscale("log", base=2)
+    axes.set_xticks(ticks, [f"{tick:.0f}" for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def span_axis(axes: Axes, which: str = "y") -> None:
+    """Make an axis logarithmic, with plain numbers, if its positive data span over a decade."""
+    axis = axes.yaxis if which == "y" else axes.xaxis
+    low, high = sorted(axis.get_data_interval())
+    if low > 0 and high > 10 * low:
+        (axes.set_yscale if which == "y" else axes.set_xscale)("log")
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axis.set_minor_formatter(NullFormatter())

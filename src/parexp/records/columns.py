@@ -1,0 +1,71 @@
+"""The columns of the engine's CSV records, as docs/records.md defines them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+TIMINGS = ("measured", "oversubscribed", "simulated")
+
+
+@dataclass(frozen=True)
+class Column:
+    """How to read one column. Without a default it is required."""
+
+    kind: Literal["text", "count", "real", "duration"]
+    default: str | int | float | None = None
+    choices: tuple[str, ...] = ()
+    least: int = 0
+
+
+Schema = dict[str, Column]
+
+CONTENDER: Schema = {
+    "workload": Column("text"),
+    "case": Column("text"),
+    "implementation": Column("text"),
+    "schedule": Column("text"),
+    "recoding": Column("text"),
+    "kernel": Column("text"),
+    "coords": Column("text"),
+    "ranks": Column("count", least=1),
+    "threads": Column("count", least=1),
+    "batch": Column("count", least=1),
+    "window": Column("count", 0),
+    "arity": Column("count", 0),
+    "formulas": Column("text", "tuned"),
+    "exponent_bits": Column("count", 0),
+    "density": Column("real", 0.0),
+    "processors": Column("count", 0),
+}
+
+# An empty cell in one of these means that the axis does not apply.
+AXES = ("schedule", "recoding", "kernel", "coords", "formulas")
+
+_UNKNOWN = Column("real", float("nan"))
+_TIMING = Column("text", choices=TIMINGS)
+
+SAMPLES: Schema = {
+    **CONTENDER,
+    "round": Column("count"),
+    "seconds": Column("duration"),
+    "timing": _TIMING,
+    "latency": _UNKNOWN,
+    "throughput": _UNKNOWN,
+    "repeat": Column("count", 1),
+}
+
+OPERATIONS = ("doublings", "additions", "products", "squarings", "inversions")
+
+COUNTS: Schema = {
+    **CONTENDER,
+    "rank": Column("text"),
+    **dict.fromkeys((*OPERATIONS, "phi", "cost"), _UNKNOWN),
+}
+
+TRACE: Schema = {
+    **CONTENDER,
+    "rank": Column("count"),
+    "activity": Column("text", choices=("compute", "wait", "message")),
+    "start": Column("real"),
+    "end": Column("real"),
+    "timing": _TIMING,
+}

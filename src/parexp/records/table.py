@@ -1,0 +1,231 @@
+"""Reading one CSV record, whether the engine wrote it or a spreadsheet saved it again."""
+
+import codecs
+import csv
+import io
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parexp.errors import InputError
+from parexp.records.columns import AXES, Column, Schema
+from parexp.records.manifest import RecordWarning
+
+_HEADER_WITHIN = 50  # lines
+_RESTORE = "Use the file as the engine wrote it"
+_SPREADSHEET_EXPONENT = re.compile(r"\s*\d([.,]\d{1,2})?E-\d\d\s*")
+_GROUPED = re.compile(r"\d{1,3}([,.' \xa0\u202f]\d{3})+")
+_COMMENT = re.compile(rb'^"?#[^\n]*', re.MULTILINE)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """The file as UTF-8 with line feeds, comments blanked and a crash's trailing zeros dropped."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a")
+    if not data.isascii():
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            data = data.decode("cp1252", "replace").encode()
+    if b"\r" in data:
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    return _COMMENT.sub(b"", data) if b"#" in data else data
+
+
+def _cells(line: bytes, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line.decode()], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+def _find_header(path: Path, data: bytes, schema: Schema) -> tuple[int, str, list[str]]:
+    """The header's line number, its separator and its names."""
+    required = [name for name, column in schema.items() if column.default is None]
+    candidates = [
+        (
+            number,
+            separator,
+            [re.sub(r"\s+", "_", c.strip().lower()) for c in _cells(line, separator)],
+        )
+        for number, line in enumerate(data[:65536].split(b"\n")[:_HEADER_WITHIN], 1)
+        for separator in ",;\t|"
+    ]
+    number, separator, names = max(candidates, key=lambda found: len({*found[2]} & {*required}))
+    missing = [name for name in required if name not in names]
+    if len(missing) == len(required):
+        raise InputError(f"{path}: no header with the columns {', '.join(required)}. {_RESTORE}")
+    if missing:
+        raise InputError(f"{path}, line {number}: no column {', '.join(missing)}. {_RESTORE}")
+    if twice := [name for name in schema if names.count(name) > 1]:
+        raise InputError(f"{path}, line {number}: two columns are called {twice[0]}. Remove one")
+    return number, separator, names
+
+
+def _number(text: str) -> float:
+    """A cell's value with a decimal point or comma; NaN if it is empty or no number."""
+    text = text.strip().replace("−", "-")
+    if "," in text and "." in text:
+        text = text.replace(min(",.", key=text.rfind), "")
+    try:
+        return float(re.sub("[ \xa0\u202f']", "", text).replace(",", "."))
+    except ValueError:
+        return float("nan")
+
+
+def _count(text: str) -> float:
+    text = text.strip()
+    grouped = _GROUPED.fullmatch(text) and not text.startswith("0")
+    # "1.000" is one with three decimals, or a thousand: neither may be guessed.
+    if grouped and re.fullmatch(r"\d+\.000", text):
+        return float("nan")
+    return _number(re.sub(r"\D", "", text) if grouped else text)
+
+
+def _text(name: str, column: Column, cell: str) -> str:
+    cell = cell.strip()
+    if name == "case" and (bits := _count(cell)).is_integer():
+        return str(int(bits))
+    return (cell.lower() if column.choices else cell) or ("none" if name in AXES else "")
+
+
+def _convert_reals(column: Column, cells: NDArray[Any]) -> tuple[Any, NDArray[np.bool_]]:
+    try:
+        values = cells.astype(float)
+    except ValueError:
+        values = np.array([_number(str(cell)) for cell in cells], dtype=float)
+    bad = ~np.isfinite(values)
+    if column.kind == "duration":
+        bad |= values <= 0
+    elif column.default is not None:
+        absent = np.flatnonzero(bad)[
+            [str(cell).strip().lower() in ("", "nan") for cell in cells[bad]]
+        ]
+        values[absent], bad[absent] = column.default, False
+    return values, bad
+
+
+def _convert(name: str, column: Column, cells: "pd.Series[Any]") -> tuple[Any, NDArray[np.bool_]]:
+    """A column's values, and which of its cells are invalid."""
+    if column.kind in ("real", "duration"):
+        return _convert_reals(column, cells.to_numpy())
+    codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
+    if column.kind == "text":
+        words = [_text(name, column, cell) for cell in distinct]
+        bad = np.array([w not in column.choices if column.choices else not w for w in words], bool)
+        merged, categories = pd.factorize(np.array(words, dtype=object))
+        return pd.Categorical.from_codes(merged[codes], pd.Index(categories)), bad[codes]
+    default = np.nan if column.default is None else column.default
+    counts = np.array([_count(cell) if cell.strip() else default for cell in distinct], float)
+    bad = ~((counts >= column.least) & (counts < 2**53) & (counts == np.floor(counts)))
+    return np.where(bad, 0, counts).astype(np.int64)[codes], bad[codes]
+
+
+def _expected(column: Column) -> str:
+    if column.choices:
+        return f"one of {', '.join(column.choices)}"
+    return {
+        "text": "a name",
+        "count": f"a whole number from {column.least} up",
+        "real": "a number",
+        "duration": "a positive number of seconds",
+    }[column.kind]
+
+
+def _refuse_rounding(path: Path, cells: pd.DataFrame, table: pd.DataFrame) -> None:
+    """Refuse times that a spreadsheet saved as it showed them, with their digits lost."""
+    text, seconds = cells["seconds"].to_numpy(dtype=object), table["seconds"].to_numpy()
+    exponents = np.flatnonzero(["E" in cell for cell in text])
+    short = all(_SPREADSHEET_EXPONENT.fullmatch(cell) for cell in text[exponents])
+    lost = exponents if short else exponents[:0]
+    if not len(lost):
+        # The throughput is the time's reciprocal, so a short time that disagrees was rounded.
+        lost = np.flatnonzero(np.abs(seconds * table["throughput"].to_numpy() - 1) > 1e-4)
+        if not all(float(f"{value:.4g}") == value for value in seconds[lost]):
+            return
+    if len(lost):
+        raise InputError(
+            f"{path}, line {cells.index[lost[0]]}, column seconds: a spreadsheet has rounded the "
+            f"time to {text[lost[0]].strip()}. {_RESTORE}, or save it with nine significant digits"
+        )
+
+
+def _split(path: Path, data: bytes, schema: Schema) -> tuple[pd.DataFrame, bool]:
+    """The cells as text, indexed by line number, and whether the last line has all its cells."""
+    line, separator, names = _find_header(path, data, schema)
+    # One spare column catches rows that are too long.
+    labels = [name if name in schema else f"#{i}" for i, name in enumerate(names)] + ["#spare"]
+    # As text, a million distinct reals take much memory. Only the time's spelling matters.
+    inferred = [name for name, column in schema.items() if column.kind == "real"]
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            warnings.simplefilter("error", pd.errors.ParserWarning)
+            cells = pd.read_csv(
+                io.BytesIO(data),
+                sep=separator,
+                names=labels,
+                index_col=False,
+                skiprows=line,
+                dtype={name: object for name in labels if name not in inferred},
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+    except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+        cause = str(error).strip().removeprefix("Error tokenizing data. C error: ")
+        raise InputError(
+            f"{path}: the rows do not match the header ({cause}). {_RESTORE}"
+        ) from None
+    cells.index += line + 1
+    if (long := cells["#spare"] != "").any():
+        raise InputError(
+            f"{path}, line {long.idxmax()}: more cells than the header has, as when decimal commas "
+            f"meet comma separators. {_RESTORE}"
+        )
+    blank = cells[cells["workload"] == ""]
+    repeated_header = cells["workload"].isin(["workload"])
+    unwanted = blank.index[(blank == "").all(axis=1)].union(cells.index[repeated_header])
+    cells = cells.drop(unwanted) if len(unwanted) else cells
+    return cells, len(_cells(data[data.rfind(b"\n") + 1 :], separator)) >= len(names)
+
+
+def read_table(path: Path, schema: Schema, *, finished: bool = True) -> pd.DataFrame:
+    """Every column of the schema, with defaults for those that are absent.
+
+    A last line that was cut off is dropped with a warning; any other bad cell is an error.
+    """
+    data = _as_utf8(path.read_bytes())
+    if not data or data.isspace() or (not finished and b"\n" not in data):
+        data = ",".join(schema).encode() + b"\n"
+    cells, last_is_whole = _split(path, data, schema)
+    unterminated = len(cells) > 0 and cells.index[-1] == data.count(b"\n") + 1
+    cut_off = unterminated and not (finished and last_is_whole)
+    del data
+    table = pd.DataFrame(index=cells.index)
+    for name, column in schema.items():
+        if name not in cells:
+            table[name] = column.default
+            continue
+        table[name], bad = _convert(name, column, cells[name])
+        if unterminated and bad[-1]:
+            cut_off, bad[-1] = True, False
+        if bad.any():
+            line = cells.index[int(bad.argmax())]
+            raise InputError(
+                f"{path}, line {line}, column {name}: {str(cells.at[line, name])[:40]!r} is not "
+                f"{_expected(column)}. {_RESTORE}"
+            )
+    if cut_off:
+        message = f"{path}, line {cells.index[-1]}: the last line was cut off and is left out"
+        warnings.warn(message, RecordWarning, stacklevel=2)
+        cells, table = cells.iloc[:-1], table.iloc[:-1]
+    if "seconds" in schema:
+        _refuse_rounding(path, cells, table)
+    return table.reset_index(drop=True)

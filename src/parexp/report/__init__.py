@@ -1,0 +1,1 @@
+"""Reports: a self-contained page, figures, tables and a methods paragraph."""

@@ -1,0 +1,104 @@
+"""Which statistics each readable table shows."""
+
+import math
+
+import pandas as pd
+
+from parexp.report.tables import Table, interval, number
+from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
+from parexp.stats.contender import PROBLEM, parts
+from parexp.units import time_unit
+
+_BRIEF = ("Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library")
+_SPREAD = ("Min", "Mean", "SD", "p99")
+_SCALING = ("Chain share", "Efficiency", "Karp-Flatt", "p×t²")
+
+
+def _ratio(row: Row, column: str, pointer: str, index: int) -> str:
+    estimate = estimate_of(row, column)
+    if row[pointer] == index:
+        return "baseline"
+    return f"{number(estimate.value)} {interval(estimate.low, estimate.high)}".rstrip()
+
+
+def _team(row: Row) -> str:
+    text = f"{row['ranks']}×{row['threads']}"
+    if row["nodes"] > 1:
+        text += f" on {row['nodes']} nodes"
+    used = row["processors"]
+    return text if used == row["ranks"] * row["threads"] else f"{text} ({used} used)"
+
+
+def _cells(row: Row, index: int, scale: float) -> list[str]:
+    return [
+        row["method"] + (" (auto)" if row["chosen"] else ""),
+        _team(row),
+        str(row["samples"]),
+        number(row["median"] * scale, 4),
+        interval(row["median_low"] * scale, row["median_high"] * scale, 4) or "–",
+        _ratio(row, "speedup", "baseline_row", index),
+        _ratio(row, "library_speedup", "library_row", index),
+        *(number(row[name] * scale, 4) for name in ("min", "mean", "std", "p99")),
+        "–" if math.isnan(row["chain_share"]) else f"{row['chain_share']:.0%}",
+        "–" if math.isnan(row["efficiency"]) else f"{row['efficiency']:.0%}",
+        number(row["karp_flatt"], 2),
+        number(row["processors_time2"] * scale**2),
+    ]
+
+
+def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
+    """A table per problem, machine and kind of timing."""
+    tables = []
+    for part in parts(summary.table, [*PROBLEM, "timing"]):
+        listed = rows(part)
+        head = listed[0]
+        scale, unit = time_unit(part["median"].min())
+        cells = pd.DataFrame(
+            [_cells(row, index, scale) for index, row in zip(part.index, listed, strict=True)],
+            columns=[*_BRIEF, *_SPREAD, *_SCALING],
+        )
+        libraries = ", ".join(sorted({*part["library"]} - {""})) or "none timed"
+        caption = (
+            f"{case_label(head)}: {unit} per request, {head['timing']} on {head['machine']}. "
+            f"Fastest library: {libraries}."
+        )
+        name = f"{case_label(head)} {head['timing']}"
+        tables.append(Table(name, caption, cells if full else cells[[*_BRIEF, "Chain share"]]))
+    return tables
+
+
+def count_table(counts: pd.DataFrame) -> Table:
+    """The operations on each method's critical path."""
+    cells = [
+        {"Case": case_label(row), "Method": method_label(row), "Ranks×threads": _team(row)}
+        | {
+            name.capitalize(): number(row[name], 4)
+            for name in ("doublings", "additions", "products", "squarings", "inversions")
+        }
+        for row in rows(counts[counts["rank"] == "critical"])
+    ]
+    caption = "Operations on the critical path, counted in an untimed pass."
+    return Table("operations", caption, pd.DataFrame(cells).drop_duplicates(), 2)
+
+
+def comparison_tables(compared: pd.DataFrame) -> list[Table]:
+    """The result of `compare`, a table per problem and kind of timing."""
+    tables = []
+    for part in parts(compared, [*PROBLEM, "timing"]):
+        scale, unit = time_unit(part["before"].min())
+        listed = rows(part)
+        cells = [
+            {
+                "Method": row["method"],
+                "Ranks×threads": f"{row['ranks']}×{row['threads']}",
+                "First": number(row["before"] * scale, 4),
+                "Second": number(row["after"] * scale, 4),
+                "Ratio": number(row["ratio"], 4),
+                "95% interval": interval(row["ratio_low"], row["ratio_high"], 4) or "–",
+                "Second is": row["verdict"],
+            }
+            for row in listed
+        ]
+        caption = f"{case_label(listed[0])}: {unit} per request, {listed[0]['timing']}."
+        tables.append(Table(case_label(listed[0]), caption, pd.DataFrame(cells)))
+    return tables

@@ -1,0 +1,88 @@
+"""A paper's methods paragraph, made from what the manifests say and nothing else."""
+
+from collections.abc import Iterable
+
+from parexp.records import Launch
+from parexp.records.manifest import entries
+from parexp.stats import Summary, select
+
+_TIMINGS = {
+    "measured": "Times marked measured had a core for every rank and thread.",
+    "oversubscribed": (
+        "Times marked oversubscribed had more ranks or threads than cores, and say nothing about "
+        "speed."
+    ),
+    "simulated": (
+        "Times marked simulated come from SimGrid, which executes the computation on this "
+        "processor and models the network."
+    ),
+}
+_PROCEDURE = (
+    "In each round every contender got the same fresh inputs, in shuffled order, and its result "
+    "was checked outside the timed region. The clock ran from rank 0 holding the inputs to rank 0 "
+    "holding the result. We report medians with distribution-free 95% intervals. Speedups are "
+    "medians of ratios within a round, with bootstrap intervals that allow for differences between "
+    "launches, over two baselines: the same method on one core, and the fastest installed library "
+    "on one core. parexp is not constant-time."
+)
+
+
+def _listed(values: Iterable[object]) -> str:
+    """The distinct known values in words."""
+    known = [" ".join(str(value).split()) for value in values if value not in (None, "")]
+    *rest, last = list(dict.fromkeys(known)) or [""]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def _span(values: Iterable[object], form: str = "g") -> str:
+    numbers = sorted(value for value in values if isinstance(value, int | float))
+    return " to ".join(dict.fromkeys(format(value, form) for value in numbers[:1] + numbers[-1:]))
+
+
+def _setup(launches: list[Launch], rounds: str) -> list[str]:
+    def facts(key: str) -> list[object]:
+        return [launch.manifest.get(key) for launch in launches]
+
+    cases = [case for launch in launches for case in entries(launch.manifest, "cases")]
+    constant = (p.get("name") for c in cases for p in entries(c, "peers") if p.get("constant_time"))
+    peers = (peer for launch in launches for peer in entries(launch.manifest, "peers"))
+    sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
+    clauses = {
+        "Launches had {} ranks.": _span(sizes),
+        "The engine was parexp {}.": _listed(facts("version")),
+        "Its source was commit {}.": _listed(facts("commit")),
+        "It was compiled by {}.": _listed(facts("compiler")),
+        "The compiler's flags were {}.": _listed(facts("flags")),
+        "MPI was {}.": _listed(facts("mpi")),
+        "GMP was version {}.": _listed(facts("gmp")),
+        "The libraries compared were {}.": _listed(
+            f"{peer.get('name')} ({peer.get('version') or 'version unknown'})" for peer in peers
+        ),
+        "Constant-time routines were timed from {}.": _listed(constant),
+        "The frequency governor was {}.": _listed(facts("governor")),
+        "The load average at the start was {}.": _span(facts("load"), ".2f"),
+        "The measured cost ratio φ was {}.": _span(facts("phi"), ".2f"),
+        "Inputs came from seed {}.": _listed(facts("seed")),
+        "Each contender has {} samples.": rounds,
+    }
+    sentences = [clause.format(fact) for clause, fact in clauses.items() if fact]
+    if unfinished := sum(not launch.finished for launch in launches):
+        sentences.append(f"{unfinished} of the launches stopped early; their samples are included.")
+    return sentences
+
+
+def methods_paragraphs(summary: Summary) -> list[str]:
+    """A paragraph per machine, real and simulated apart, and one on the procedure."""
+    groups: dict[tuple[str, bool], list[Launch]] = {}
+    for launch in summary.run.launches:
+        key = (summary.run.machines[launch.name], bool(launch.manifest.get("simulated")))
+        groups.setdefault(key, []).append(launch)
+    paragraphs = []
+    for (machine, simulated), launches in groups.items():
+        table = select(summary.table, machine=machine)
+        counts = table[(table["timing"] == "simulated") == simulated]["samples"].tolist()
+        noun = "launch" if len(launches) == 1 else "launches"
+        opening = f"We ran {len(launches)} {'simulated ' * simulated}{noun} on {machine}."
+        paragraphs.append(" ".join([opening, *_setup(launches, _span(counts, "d"))]))
+    kinds = [text for timing, text in _TIMINGS.items() if timing in {*summary.table["timing"]}]
+    return [*paragraphs, " ".join([_PROCEDURE, *kinds])]

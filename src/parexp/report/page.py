@@ -1,0 +1,80 @@
+"""Writing a report's folder: one self-contained page, and its figures and tables as files."""
+
+import base64
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from parexp import __version__
+from parexp.errors import InputError
+from parexp.figures.style import Chart, slug
+from parexp.report.tables import Table, to_csv
+
+PAGE = "report.html"
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading with paragraphs, tables and figures. Folded tables open on a click."""
+
+    title: str
+    paragraphs: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    charts: Iterable[Chart] = ()
+    folded: bool = False
+
+
+def prepare_folder(out: Path) -> None:
+    """Make sure that a folder can be written, before any work is done for it."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        probe = out / ".parexp-probe"
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        raise InputError(f"cannot write to {out}: {error.strerror}. Choose another --out") from None
+
+
+def _unused(name: str, taken: set[str]) -> str:
+    stem = slug(name) or "unnamed"
+    numbered = (stem if count == 1 else f"{stem}-{count}" for count in range(1, len(taken) + 2))
+    name = next(candidate for candidate in numbered if candidate not in taken)
+    taken.add(name)
+    return name
+
+
+def _write_section(section: Section, out: Path, taken: set[str]) -> dict[str, Any]:
+    figures = []
+    for chart in section.charts:
+        name = _unused(chart.name, taken)
+        svg = chart.save(out / "figures", name)["svg"].read_bytes()
+        figures.append(
+            {"name": name, "caption": chart.caption, "svg": base64.b64encode(svg).decode()}
+        )
+    for table in section.tables:
+        stem = out / "tables" / _unused(table.name, taken)
+        stem.parent.mkdir(exist_ok=True)
+        stem.with_suffix(".tex").write_text(table.to_latex(), encoding="utf-8")
+        stem.with_suffix(".csv").write_text(to_csv(table.cells), encoding="utf-8")
+    return {**vars(section), "anchor": slug(section.title), "figures": figures}
+
+
+def write_page(out: Path, title: str, sections: Iterable[Section]) -> Path:
+    """Write report.html, figures/ and tables/ into a folder, and return the page."""
+    prepare_folder(out)
+    # A report's own CSV files must never be mistaken for records.
+    taken = {"samples", "counts", "trace"}
+    written = [_write_section(section, out, taken) for section in sections]
+    environment = Environment(
+        loader=PackageLoader("parexp.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template(PAGE).render(title=title, sections=written, version=__version__)
+    (out / PAGE).write_text(page, encoding="utf-8", errors="replace")
+    return out / PAGE

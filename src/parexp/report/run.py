@@ -1,0 +1,86 @@
+"""The report of one run."""
+
+from collections import Counter
+from pathlib import Path
+
+import pandas as pd
+
+from parexp.figures import all_charts
+from parexp.figures.series import fastest, methods, team
+from parexp.records.manifest import entries
+from parexp.report.layout import count_table, summary_tables
+from parexp.report.methods import methods_paragraphs
+from parexp.report.page import Section, prepare_folder, write_page
+from parexp.report.tables import Table, latex_text, printable, to_csv
+from parexp.stats import Summary, case_label, estimate_of
+from parexp.stats.contender import PROBLEM, parts
+from parexp.units import duration
+
+_GLOSSARY = (
+    "Over serial is the speedup over the same method on one core, and over library that over the "
+    "fastest installed library on one core; both have 95% intervals. Chain share is the time of "
+    "the bare squarings or doublings over the method's. Efficiency is the speedup per processor "
+    "used, Karp-Flatt the serial fraction that would explain it, and p×t² the processors times the "
+    "squared median."
+)
+
+
+def overview(summary: Summary) -> Table:
+    """The fastest method for each problem."""
+    cells = []
+    for part in parts(methods(summary.table), [*PROBLEM, "timing"]):
+        row = fastest(part)
+        library = f"{estimate_of(row, 'library_speedup')} over {row['library']}"
+        cells.append(
+            {
+                "Case": case_label(row),
+                "Timing": row["timing"],
+                "Machine": row["machine"],
+                "Fastest method": f"{row['method']}, {team(row) or '1 core'}",
+                "Median": duration(row["median"]),
+                "Over serial": str(estimate_of(row, "speedup")) if row["baseline"] else "–",
+                "Over library": library if row["library"] else "–",
+            }
+        )
+    caption = "The fastest method for each case, with speedups and their 95% intervals."
+    return Table("overview", caption, pd.DataFrame(cells), 4)
+
+
+def _skipped(summary: Summary) -> list[Table]:
+    launches = summary.run.launches
+    reasons = Counter(
+        str(entry.get("reason")) for one in launches for entry in entries(one.manifest, "skipped")
+    )
+    cells = pd.DataFrame(reasons.most_common(), columns=["Reason", "Combinations"])
+    return [Table("skipped", "Combinations that were skipped.", cells, prose=True)] * bool(reasons)
+
+
+def closing_sections(summary: Summary, out: Path) -> list[Section]:
+    """The statistics and the methods. Both are also written as files of their own."""
+    paragraphs = [printable(paragraph) for paragraph in methods_paragraphs(summary)]
+    files = {
+        "summary.csv": to_csv(summary.public),
+        "methods.txt": "\n\n".join(paragraphs) + "\n",
+        "methods.tex": "\n\n".join(map(latex_text, paragraphs)) + "\n",
+    }
+    for name, text in files.items():
+        (out / name).write_text(text, encoding="utf-8")
+    tables = summary_tables(summary)
+    counts = [count_table(summary.run.counts)] if len(summary.run.counts) else []
+    sections = [
+        Section("Statistics", [_GLOSSARY], tables, folded=len(tables) > 6),
+        Section("Methods", paragraphs),
+    ]
+    if details := counts + _skipped(summary):
+        sections.append(Section("Details", tables=details, folded=True))
+    return sections
+
+
+def write_report(summary: Summary, out: Path, title: str = "parexp report") -> Path:
+    """Write the report into a folder, and return its page."""
+    prepare_folder(out)
+    best = [overview(summary)] if len(methods(summary.table)) else []
+    unfinished = [launch.name for launch in summary.run.launches if not launch.finished]
+    notes = [f"These launches did not finish: {', '.join(unfinished)}."] * bool(unfinished)
+    sections = [Section("Overview", notes, best), Section("Figures", charts=all_charts(summary))]
+    return write_page(out, title, sections + closing_sections(summary, out))

@@ -1,0 +1,122 @@
+"""Whether each contender of one run is faster or slower in another."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parexp.errors import InputError
+from parexp.records import RecordWarning
+from parexp.stats.contender import KEY, PROBLEM, Row, rows
+from parexp.stats.intervals import Estimate, launch_interval, quotient
+from parexp.stats.summary import NO_ROW, Summary
+
+_STRETCHES = 6
+_AUTO_KEY = (*PROBLEM, "timing", "ranks", "threads", "nodes")
+
+
+def _level(summary: Summary, index: int, library: int) -> Estimate:
+    """A row's time, or its time as a multiple of a library's, with the drift that the run shows."""
+    series = summary.series[index]
+    if library != NO_ROW:
+        series = series.over(summary.series[library])
+    count = len(series.values)
+    if count >= 2 * _STRETCHES and series.launches[0] == series.launches[-1]:
+        # Nothing pairs two runs, so drift matters: stretches of a lone launch stand for launches.
+        return launch_interval(series.values, np.arange(count) * _STRETCHES // count)
+    return series.estimate()
+
+
+def _by_name(side: dict[int, Row], names: list[str]) -> dict[tuple[Any, ...], int]:
+    return {tuple(row[name] for name in names): index for index, row in side.items()}
+
+
+def _match(before: list[Row], after: list[Row]) -> dict[int, int]:
+    """Pairs of rows with the same name, then of the rows that `auto` chose, whatever it chose."""
+    one_machine_each = all(len({row["machine"] for row in side}) == 1 for side in (before, after))
+    old, new = dict(enumerate(before)), dict(enumerate(after))
+    pairs: dict[int, int] = {}
+    for key in (KEY, _AUTO_KEY):
+        names = [name for name in key if name != "machine" or not one_machine_each]
+        left, right = _by_name(old, names), _by_name(new, names)
+        pairs |= {index: right[name] for name, index in left.items() if name in right}
+        taken = set(pairs.values())
+        old = {index: row for index, row in old.items() if row["chosen"] and index not in pairs}
+        new = {index: row for index, row in new.items() if row["chosen"] and index not in taken}
+    return dict(sorted(pairs.items()))
+
+
+def _refuse_disjoint(before: list[Row], after: list[Row]) -> None:
+    for column, what in (("timing", "kind of timing"), ("case", "case"), ("method", "method")):
+        left, right = (sorted({row[column] for row in side}) for side in (before, after))
+        if not set(left) & set(right):
+            raise InputError(
+                f"the runs have no {what} in common ({', '.join(left[:4])} against "
+                f"{', '.join(right[:4])}). Compare runs of the same command"
+            )
+    raise InputError("the runs have no contender in common. Compare runs of the same command")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, RecordWarning, stacklevel=3)
+
+
+def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int]) -> None:
+    if any(unmatched):
+        _warn(
+            "{} contenders are only in the first run and {} only in the second".format(*unmatched)
+        )
+    for old, new in sorted({*zip(table["machine"], table["machine_after"], strict=True)}):
+        if old != new:
+            _warn(f"the runs are from different machines: {old} and {new}")
+    libraries = table[table["implementation"] != "parexp"]
+    if (libraries["verdict"] != "inconclusive").any():
+        _warn(
+            "a library's time changed too, so the machine's speed may have: --relative compares "
+            "times as multiples of the library's in the same round"
+        )
+
+
+def compare(
+    before: Summary, after: Summary, threshold: float = 0.02, relative: bool = False
+) -> pd.DataFrame:
+    """A row per shared contender. `ratio` is the second run's time over the first's.
+
+    The verdict is `faster` or `slower` only if the whole interval is beyond the threshold. With
+    `relative`, times are first divided by those of the first run's fastest library.
+    """
+    old_rows, new_rows = rows(before.table), rows(after.table)
+    pairs = _match(old_rows, new_rows)
+    if not pairs:
+        _refuse_disjoint(old_rows, new_rows)
+    compared = []
+    for left, right in pairs.items():
+        old, new = old_rows[left], new_rows[right]
+        library = old["library_row"] if relative else NO_ROW
+        if relative and library not in pairs:
+            continue
+        ratio = quotient(
+            _level(after, right, pairs.get(library, NO_ROW)), _level(before, left, library)
+        )
+        changed = old["method"] != new["method"]
+        compared.append(
+            {name: old[name] for name in KEY}
+            | {
+                "machine_after": new["machine"],
+                "method": f"auto: {old['method']}, then {new['method']}"
+                if changed
+                else old["method"],
+                "before": old["median"],
+                "after": new["median"],
+                "ratio": ratio.value,
+                "ratio_low": ratio.low,
+                "ratio_high": ratio.high,
+                "verdict": ("faster", "inconclusive", "slower")[ratio.side_of(1, threshold) + 1],
+            }
+        )
+    if not compared:
+        raise InputError("--relative needs a library that both runs timed. Compare without it")
+    table = pd.DataFrame(compared)
+    _warn_about(table, (len(old_rows) - len(pairs), len(new_rows) - len(pairs)))
+    return table

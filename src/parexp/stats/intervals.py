@@ -1,0 +1,103 @@
+"""95% intervals for medians of positive values: times, and ratios of times."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Values = NDArray[np.float64]
+Labels = NDArray[np.int64]
+
+_TAIL = 0.025
+
+
+class Estimate(NamedTuple):
+    """A value and its 95% interval, whose ends are NaN with fewer than six samples."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+
+    def __str__(self) -> str:
+        if math.isnan(self.low):
+            return f"{self.value:#.3g}".rstrip(".")
+        value, low, high = (f"{number:#.3g}".rstrip(".") for number in self)
+        return f"{value} [{low}, {high}]"
+
+    def side_of(self, level: float, margin: float = 0.0) -> int:
+        """1 or -1 if the whole interval is above or below a level by a relative margin, else 0."""
+        return int(self.low > level * (1 + margin)) - int(self.high < level / (1 + margin))
+
+
+@cache
+def _lower_rank(count: int) -> int:
+    """The largest r with P(Binomial(count, 1/2) < r) <= 2.5%; 0 if even the extremes miss it."""
+    rank = max(0, int(count / 2 - math.sqrt(count)) - 1)
+    while special.bdtr(rank, count, 0.5) <= _TAIL:
+        rank += 1
+    return rank
+
+
+def median_interval(values: Values) -> Estimate:
+    """The median between two order statistics, which holds for any distribution.
+
+    Resampling n values puts their median at or below the r-th with a binomial probability, so
+    this is also the percentile bootstrap's interval, with every resample counted and its ends
+    rounded outward.
+    """
+    count = len(values)
+    if not count:
+        return Estimate(math.nan)
+    ordered = np.sort(values)
+    median = float(ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+    if not (rank := _lower_rank(count)):
+        return Estimate(median)
+    return Estimate(median, float(ordered[rank - 1]), float(ordered[count - rank]))
+
+
+def _launch_medians(values: Values, launches: Labels) -> Values:
+    if not len(values) or launches.min() == launches.max():
+        return np.empty(0)
+    ordered = values[np.lexsort((values, launches))]
+    counts = np.unique(launches, return_counts=True)[1]
+    starts = np.cumsum(counts) - counts
+    medians: Values = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
+    return medians
+
+
+def time_interval(values: Values, launches: Labels) -> Estimate:
+    """The pooled median, with an interval that also takes in the launches' own medians."""
+    pooled, medians = median_interval(values), _launch_medians(values, launches)
+    if not len(medians) or math.isnan(pooled.low):
+        return pooled
+    between = median_interval(medians)
+    low, high = between[1:] if not math.isnan(between.low) else (medians.min(), medians.max())
+    return Estimate(pooled.value, min(pooled.low, float(low)), max(pooled.high, float(high)))
+
+
+def launch_interval(values: Values, launches: Labels) -> Estimate:
+    """The pooled median, with an interval for what a further launch would share with these.
+
+    Rounds of one launch share its placement and memory layout, so they are not independent. The
+    bootstrap's error over rounds is joined by the error over whole launches, which is studentised
+    because resampling two or three launches would understate it badly.
+    """
+    pooled, logs = median_interval(values), np.log(_launch_medians(values, launches))
+    if not len(logs) or math.isnan(pooled.low):
+        return pooled
+    between = special.stdtrit(len(logs) - 1, 1 - _TAIL) * logs.std(ddof=1) / math.sqrt(len(logs))
+    within = math.log(pooled.high / pooled.low) / 2
+    width = math.hypot(between, within)
+    low, high = math.exp(logs.mean() - width), math.exp(logs.mean() + width)
+    return Estimate(pooled.value, min(pooled.low, low), max(pooled.high, high))
+
+
+def quotient(top: Estimate, bottom: Estimate) -> Estimate:
+    """The ratio of two independent estimates."""
+    value = top.value / bottom.value
+    down = math.hypot(math.log(top.value / top.low), math.log(bottom.high / bottom.value))
+    up = math.hypot(math.log(top.high / top.value), math.log(bottom.value / bottom.low))
+    return Estimate(value, value * math.exp(-down), value * math.exp(up))
