@@ -1,4 +1,121 @@
 /* The table of threaded kernels. */
-#include "field/field.h"
+#include "field/parallel/methods.h"
+#include "field/parallel/runner.h"
 
-const px_kernel *const px_parallel_kernels[] = {NULL};
+static px_field *create(px_drawing *draw, const mpz_t modulus, const px_field_config *config,
+                        px_error *error) {
+    if (config->arity != 0 && (config->arity < 2 || config->arity > PX_MAX_ARITY)) {
+        px_error_set(error, PX_BAD_INPUT, "--arity must be 2 to %d, not %d", PX_MAX_ARITY,
+                     config->arity);
+        return NULL;
+    }
+    return px_runner_create(draw, modulus, config->team, config->arity, error);
+}
+
+static px_kernel_model model(px_drawing *draw, size_t bits, int threads, int arity) {
+    px_map map = {.n = (long)px_limbs_for(bits), .threads = threads, .arity = arity};
+    draw(&map);
+    const px_kernel_model counted = px_map_model(&map);
+    px_map_free(&map);
+    return counted;
+}
+
+/* Defines create_METHOD and model_METHOD from px_draw_METHOD. */
+#define DRAWN(method)                                                                              \
+    static px_field *create_##method(const mpz_t modulus, const px_field_config *config,           \
+                                     px_error *error) {                                            \
+        return create(px_draw_##method, modulus, config, error);                                   \
+    }                                                                                              \
+    static px_kernel_model model_##method(size_t bits, int threads, int arity) {                   \
+        return model(px_draw_##method, bits, threads, arity);                                      \
+    }
+
+DRAWN(montgomery)
+DRAWN(bipartite)
+DRAWN(tripartite)
+DRAWN(multipartite_v1)
+DRAWN(multipartite_v2)
+DRAWN(karatsuba)
+
+static px_field *create_karatsuba_serial(const mpz_t modulus, const px_field_config *config,
+                                         px_error *error) {
+    (void)config;
+    return px_runner_create(px_draw_karatsuba, modulus, NULL, 0, error);
+}
+
+static bool two_or_more(int threads) {
+    return threads >= 2;
+}
+
+static bool two_or_three(int threads) {
+    return threads == 2 || threads == 3;
+}
+
+static bool two_or_four(int threads) {
+    return threads == 2 || threads == 4;
+}
+
+static bool three(int threads) {
+    return threads == 3;
+}
+
+#define ON_ODD_MODULI .kinds = PX_RESIDUES | PX_PRIME_CURVE, .odd_only = true
+#define THREADED(method, test, words)                                                              \
+    ON_ODD_MODULI, .create = create_##method, .model = model_##method, .takes_threads = (test),    \
+                   .threads = (words)
+#define AUTO_FROM(bits) .auto_min_bits = (bits), .auto_max_bits = PX_MAX_BITS
+
+static const px_kernel montgomery = {
+    .name = "parallel-montgomery",
+    .summary = "Montgomery's three products, each cut into strips; three synchronisations",
+    THREADED(montgomery, two_or_more, "2 or more"),
+    AUTO_FROM(16384),
+};
+
+static const px_kernel bipartite = {
+    .name = "bipartite",
+    .summary = "Montgomery's reduction from below and Barrett's from above, at the same time",
+    THREADED(bipartite, two_or_four, "2 or 4"),
+    AUTO_FROM(1536),
+};
+
+static const px_kernel tripartite = {
+    .name = "tripartite",
+    .summary = "Karatsuba's three products, the outer two reduced as in bipartite",
+    THREADED(tripartite, three, "3"),
+    AUTO_FROM(2048),
+};
+
+static const px_kernel multipartite_v1 = {
+    .name = "multipartite-v1",
+    .summary = "k-ary blocks in one phase: each outer diagonal is reduced by itself",
+    THREADED(multipartite_v1, two_or_more, "2 or more"),
+    AUTO_FROM(2048),
+    .takes_arity = true,
+};
+
+static const px_kernel multipartite_v2 = {
+    .name = "multipartite-v2",
+    .summary = "k-ary blocks in two phases: the quotients, then their product with the modulus",
+    THREADED(multipartite_v2, two_or_more, "2 or more"),
+    AUTO_FROM(4096),
+    .takes_arity = true,
+};
+
+static const px_kernel karatsuba = {
+    .name = "karatsuba",
+    .summary = "Karatsuba's three products on threads, then a serial Montgomery reduction",
+    THREADED(karatsuba, two_or_three, "2 or 3"),
+};
+
+static const px_kernel karatsuba_serial = {
+    .name = "karatsuba-serial",
+    .summary = "the steps of karatsuba on one thread, as its baseline",
+    ON_ODD_MODULI,
+    .create = create_karatsuba_serial,
+};
+
+const px_kernel *const px_parallel_kernels[] = {
+    &montgomery,      &bipartite, &tripartite,       &multipartite_v1,
+    &multipartite_v2, &karatsuba, &karatsuba_serial, NULL,
+};

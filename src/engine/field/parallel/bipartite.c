@@ -1,0 +1,61 @@
+/* Methods that cut each successive product of a reduction into strips: parallel Montgomery, and
+ * the bipartite product (Kaihara and Takagi 2008), which reduces from both ends at once. */
+#include "field/parallel/methods.h"
+#include "field/parallel/partial.h"
+
+static const px_term no_term = {.factor = 1};
+
+/* A crew adds to its shares the reduced `outer`, and `inner`, which needs no reduction and so
+ * fills the time that the first exchange takes. */
+static void reduce_together(px_map *map, px_crew crew, px_side side, px_part share, px_term outer,
+                            px_term inner) {
+    const px_part kept = px_from(share, -1);
+    const px_part piece = px_sum_product(map, crew, PX_AREA_OUTBOX, outer);
+    px_map_arrive(map, crew);
+    px_sum_add(map, crew, kept, piece, 1);
+    px_sum_spread(map, crew, kept, &inner, 1);
+    px_map_await(map, crew);
+
+    const px_part excess = px_pool(map, crew, px_excess(map, side, piece));
+    const px_part quotient = px_open_quotient(map, crew, PX_AREA_OUTBOX, side, excess);
+    px_add_quotient(map, crew, side, quotient, excess);
+    px_map_arrive(map, crew);
+    px_map_await(map, crew);
+
+    const px_term clearing = px_clearing_term(map, side, px_pool(map, crew, quotient));
+    px_sum_spread(map, crew, kept, &clearing, 1);
+}
+
+void px_draw_montgomery(px_map *map) {
+    px_map_begin(map, map->n);
+    reduce_together(map, px_everyone(map), PX_LOW_SIDE, px_open_shares(map),
+                    (px_term){map->a, map->b, 1}, no_term);
+}
+
+void px_draw_bipartite(px_map *map) {
+    px_map_begin(map, (map->n + 1) / 2);
+    const px_part share = px_open_shares(map);
+    const px_part a0 = px_below(map->a, map->h);
+    const px_part a1 = px_from(map->a, map->h);
+    const px_part b0 = px_below(map->b, 0);
+    const px_part b1 = px_from(map->b, 0);
+    const px_term low = {a0, b0, 1};
+    const px_term high = {a1, b1, 1};
+    /* In a squaring the two cross products are one, and each side takes half of it. */
+    const long middle = a1.weight + a1.length / 2;
+    const px_term low_cross =
+        map->squaring ? (px_term){px_below(a1, middle), b0, 2} : (px_term){a1, b0, 1};
+    const px_term high_cross =
+        map->squaring ? (px_term){px_from(a1, middle), b0, 2} : (px_term){a0, b1, 1};
+    if (map->threads == 4) {
+        reduce_together(map, (px_crew){0, 2}, PX_LOW_SIDE, share, low, low_cross);
+        reduce_together(map, (px_crew){2, 2}, PX_HIGH_SIDE, share, high, high_cross);
+        return;
+    }
+    px_sum_add_term(map, 0, share, low);
+    px_sum_add_term(map, 0, share, low_cross);
+    px_reduce_low(map, 0, share);
+
+    px_sum_add_term(map, 1, share, high_cross);
+    px_reduce_high(map, 1, share, px_sum_product(map, px_solo(1), PX_AREA_PRIVATE, high));
+}

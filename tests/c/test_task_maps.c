@@ -1,0 +1,78 @@
+/* The counted critical paths of the threaded kernels. */
+#include <string.h>
+
+#include "check.h"
+#include "field/parallel/methods.h"
+
+/* Long enough for carry limbs not to count, and a multiple of every team size and arity below. */
+enum { LIMBS = 4800 };
+
+static px_kernel_model count(px_drawing *draw, px_map map) {
+    map.n = LIMBS;
+    draw(&map);
+    const px_kernel_model model = px_map_model(&map);
+    px_map_free(&map);
+    return model;
+}
+
+static void assert_path(px_kernel_model model, double expected) {
+    assert_float_equal(model.path / LIMBS / LIMBS, expected, 0.002);
+}
+
+/* In units of n^2. `whole` is the path with whole products, worked out from the methods'
+ * definitions; `product` and `square` have short products, which halve every triangle. */
+static const struct {
+    px_drawing *draw;
+    int threads, arity, synchronisations;
+    double whole, product, square;
+} methods[] = {
+    {px_draw_montgomery, 2, 0, 3, 3.0 / 2, 2.0 / 2, 1.5 / 2},
+    {px_draw_montgomery, 5, 0, 3, 3.0 / 5, 2.0 / 5, 1.5 / 5},
+    {px_draw_bipartite, 2, 0, 1, 5.0 / 4, 1, 3.0 / 4},
+    {px_draw_bipartite, 4, 0, 3, 5.0 / 8, 1.0 / 2, 3.0 / 8},
+    {px_draw_tripartite, 3, 0, 1, 1, 3.0 / 4, 5.0 / 8},
+    {px_draw_multipartite_v1, 3, 2, 1, 1, 3.0 / 4, 5.0 / 8},
+    {px_draw_multipartite_v2, 3, 2, 2, 5.0 / 6, 3.0 / 4, 1.0 / 2},
+    {px_draw_multipartite_v1, 4, 4, 1, 13.0 / 16, 10.0 / 16, 17.0 / 32},
+    {px_draw_multipartite_v2, 4, 4, 2, 11.0 / 16, 17.0 / 32, 13.0 / 32},
+    {px_draw_karatsuba, 2, 0, 1, 3.0 / 8 + 2, 3.0 / 8 + 1, 3.0 / 16 + 1},
+    {px_draw_karatsuba, 3, 0, 1, 1.0 / 4 + 2, 1.0 / 4 + 1, 1.0 / 8 + 1},
+};
+
+static void paths_match_the_closed_forms(void **state) {
+    (void)state;
+    for (size_t i = 0; i < PX_COUNT(methods); i++) {
+        px_drawing *draw = methods[i].draw;
+        const int threads = methods[i].threads;
+        const px_kernel_model model = count(draw, (px_map){.threads = threads});
+        assert_int_equal(model.synchronisations, methods[i].synchronisations);
+        assert_int_equal(model.arity, methods[i].arity);
+        assert_path(model, methods[i].product);
+        assert_path(count(draw, (px_map){.threads = threads, .squaring = true}), methods[i].square);
+        assert_path(count(draw, (px_map){.threads = threads, .whole_products = true}),
+                    methods[i].whole);
+    }
+}
+
+static void no_model_promises_much_more_than_its_threads(void **state) {
+    (void)state;
+    for (const px_kernel *const *kernel = px_parallel_kernels; *kernel; kernel++) {
+        for (int threads = 2; (*kernel)->model && threads <= PX_MAX_THREADS; threads++) {
+            if (!(*kernel)->takes_threads(threads)) {
+                continue;
+            }
+            const px_kernel_model model = (*kernel)->model(8192, threads, 0);
+            assert_true(model.path < model.serial);
+            assert_true(model.path * threads > 0.9 * model.serial);
+            assert_true((*kernel)->model(1, threads, 0).path >= 1);
+        }
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(paths_match_the_closed_forms),
+        cmocka_unit_test(no_model_promises_much_more_than_its_threads),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
