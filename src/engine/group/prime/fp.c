@@ -1,5 +1,7 @@
 #include "group/prime/fp.h"
 
+#include "group/prime/fixed/fixed.h"
+
 static void field_mul(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     f->field->ops->mul(f->field, r, a, b, 1);
 }
@@ -29,10 +31,26 @@ static void field_half(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
     r[n - 1] |= carry << (GMP_NUMB_BITS - 1);
 }
 
+static const px_fp_element plain_one = {1};
+
+/* Each of Newton's steps doubles the correct bits, of which an odd x starts with three. */
+static mp_limb_t invert_limb(mp_limb_t x) {
+    mp_limb_t inverse = x;
+    while (inverse * x != 1) {
+        inverse *= 2 - inverse * x;
+    }
+    return inverse;
+}
+
 bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error) {
     f->limbs = mpz_size(p);
     f->counts = config->counts;
     px_limbs_from_mpz(f->p, f->limbs, p);
+    f->minus_inverse = -invert_limb(f->p[0]);
+    if (!config->kernel->create) {
+        px_fixed_init(f, p, config->kernel);
+        return true;
+    }
     const px_field_config serial = {0};
     f->field = px_field_create(config->kernel, p,
                                config->kernel->takes_threads ? &config->field : &serial, error);
@@ -40,8 +58,8 @@ bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error
         return false;
     }
     f->ops = (px_fp_ops){field_mul, field_sqr, field_add, field_sub, field_half};
-    const px_fp_element one = {1};
-    px_fp_encode(f, f->one, one);
+    px_fp_encode(f, f->one, plain_one);
+    px_fp_encode(f, f->r_squared, f->one);
     return true;
 }
 
@@ -50,7 +68,11 @@ void px_fp_clear(px_fp *f) {
 }
 
 void px_fp_encode(const px_fp *f, mp_limb_t *r, const mp_limb_t *x) {
-    f->field->ops->encode(f->field, r, x);
+    if (f->field) {
+        f->field->ops->encode(f->field, r, x);
+    } else {
+        f->ops.mul(f, r, x, f->r_squared);
+    }
 }
 
 void px_fp_encode_mpz(const px_fp *f, mp_limb_t *r, const mpz_t x) {
@@ -60,35 +82,13 @@ void px_fp_encode_mpz(const px_fp *f, mp_limb_t *r, const mpz_t x) {
 }
 
 void px_fp_decode(const px_fp *f, mp_limb_t *x, const mp_limb_t *a) {
-    f->field->ops->decode(f->field, x, a);
+    if (f->field) {
+        f->field->ops->decode(f->field, x, a);
+    } else {
+        f->ops.mul(f, x, a, plain_one);
+    }
 }
 
 void px_fp_negate(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
-    static const px_fp_element zero;
-    px_fp_sub(f, r, zero, a);
-}
-
-/* GMP gives the cofactor of its first operand, which must be the larger: so that is x + p. */
-static void invert_by_gmp(const px_fp *f, mp_limb_t *x) {
-    const mp_size_t n = (mp_size_t)f->limbs;
-    px_fp_element u, v, gcd, cofactor;
-    mp_size_t size = 0;
-    u[n] = mpn_add_n(u, x, f->p, n);
-    mpn_copyi(v, f->p, n);
-    mpn_gcdext(gcd, cofactor, &size, u, n + (mp_size_t)u[n], v, n);
-    mpn_zero(x, n);
-    mpn_copyi(x, cofactor, size < 0 ? -size : size);
-    if (size < 0) {
-        mpn_sub_n(x, f->p, x, n);
-    }
-}
-
-void px_fp_invert(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
-    if (f->counts) {
-        f->counts->inversions++;
-    }
-    px_fp_element x;
-    px_fp_decode(f, x, a);
-    invert_by_gmp(f, x);
-    px_fp_encode(f, r, x);
+    px_fp_sub(f, r, f->zero, a);
 }

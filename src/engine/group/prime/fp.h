@@ -10,6 +10,7 @@
 typedef mp_limb_t px_fp_element[PX_MAX_CURVE_BITS / GMP_NUMB_BITS + 8];
 
 typedef struct px_fp px_fp;
+typedef struct px_fixed_field px_fixed_field;
 
 /* An element is x * R mod p for a fixed R, fully reduced. r may be any operand. */
 typedef struct {
@@ -24,8 +25,11 @@ struct px_fp {
     px_fp_ops ops;
     size_t limbs;
     px_counts *counts; /* or NULL */
+    /* The kernel is one of these two. */
     px_field *field;
-    px_fp_element p, one;
+    const px_fixed_field *fixed;
+    mp_limb_t minus_inverse; /* -1/p mod 2^64 */
+    _Alignas(PX_CACHE_LINE) px_fp_element zero, p, one, r_squared;
 };
 
 /* f starts zeroed, and may be cleared after a failure too. */

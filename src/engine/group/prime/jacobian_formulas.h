@@ -6,8 +6,8 @@
 
 /* r = 2p, scaled so that Z3 = YZ, which leaves no small multiple but one 3/2. `known` is Z^2 if
  * a = -3, unused if a = 0, and otherwise aZ^4, which `update` carries over to r. */
-static inline void FN(jacobian_double)(const px_fp *f, px_a_shape shape, mp_limb_t *r,
-                                       const mp_limb_t *p, mp_limb_t *known, bool update) {
+PX_FORMULA void FN(jacobian_double)(const px_fp *f, px_a_shape shape, mp_limb_t *r,
+                                    const mp_limb_t *p, mp_limb_t *known, bool update) {
     ELEMENT yy, m, s, t;
     SQR(yy, Y(p));
     if (shape == PX_A_MINUS_3) {
@@ -63,8 +63,8 @@ static inline void FN(jacobian_dbl)(px_group *group, mp_limb_t *r, const mp_limb
 /* X, Y and Z of r = p + q, for p and q other than the identity. `powers` holds Z^2 and Z^3 of p,
  * then of q; the last two are NULL if q is prepared. Returns false, with the whole of r set by
  * other means, if p and q have the same x. */
-static inline bool FN(jacobian_chord)(px_group *group, mp_limb_t *r, const mp_limb_t *p,
-                                      const mp_limb_t *q, const mp_limb_t *const powers[4]) {
+PX_FORMULA bool FN(jacobian_chord)(px_group *group, mp_limb_t *r, const mp_limb_t *p,
+                                   const mp_limb_t *q, const mp_limb_t *const powers[4]) {
     const px_fp *f = &px_prime_curve_of(group)->field;
     ELEMENT scaled[3], run, rise, v, cube, t;
     const mp_limb_t *x = X(p), *y = Y(p), *z = Z(p);
@@ -96,8 +96,8 @@ static inline bool FN(jacobian_chord)(px_group *group, mp_limb_t *r, const mp_li
 }
 
 /* X, Y and Z of r = p + q. Returns false in the special cases, which set the whole of r. */
-static inline bool FN(jacobian_sum)(px_group *group, mp_limb_t *r, const mp_limb_t *p,
-                                    const mp_limb_t *q, bool mixed) {
+PX_FORMULA bool FN(jacobian_sum)(px_group *group, mp_limb_t *r, const mp_limb_t *p,
+                                 const mp_limb_t *q, bool mixed) {
     const px_fp *f = &px_prime_curve_of(group)->field;
     if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
         px_prime_add_identity(group, r, p, q);

@@ -11,6 +11,9 @@
 
 #define ELEMENT FN(element)
 
+/* A part of a formula: one body with its caller, so that both share registers. */
+#define PX_FORMULA static inline __attribute__((always_inline))
+
 #define MUL(r, a, b) FN(mul)(f, r, a, b)
 #define SQR(r, a) FN(sqr)(f, r, a)
 #define ADD(r, a, b) FN(add)(f, r, a, b)

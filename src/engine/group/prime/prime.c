@@ -1,4 +1,5 @@
 /* The group of a prime curve: set-up, and the operations that every coordinate system shares. */
+#include "group/prime/fixed/fixed.h"
 #include "group/prime/notation.h"
 
 void px_prime_identity(px_group *group, mp_limb_t *r) {
@@ -52,18 +53,17 @@ static bool is_prepared(const px_fp *f, const mp_limb_t *p) {
     return IS_ZERO(Z(p)) || mpn_cmp(Z(p), f->one, (mp_size_t)f->limbs) == 0;
 }
 
-/* x and y of p, given 1/Z. */
-static void divide(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
-                   const mp_limb_t *inverse) {
+void px_prime_scale(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
+                    const mp_limb_t *factor) {
     const px_fp *f = &curve->field;
-    MUL(Y(r), Y(p), inverse);
+    MUL(Y(r), Y(p), factor);
     if (curve->system->weighted) {
         ELEMENT square;
-        SQR(square, inverse);
+        SQR(square, factor);
         MUL(X(r), X(p), square);
         MUL(Y(r), Y(r), square);
     } else {
-        MUL(X(r), X(p), inverse);
+        MUL(X(r), X(p), factor);
     }
 }
 
@@ -76,6 +76,9 @@ static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
     }
     px_fp_encode(f, X(r), X(flat));
     px_fp_encode(f, Y(r), Y(flat));
+    if (curve->mapped) {
+        px_prime_scale(curve, r, r, curve->u);
+    }
     px_prime_set_affine(curve, r);
 }
 
@@ -88,10 +91,15 @@ static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
         return;
     }
     mp_limb_t affine[2 * PX_COUNT(f->p)];
-    if (!is_prepared(f, p)) {
-        ELEMENT inverse;
-        px_fp_invert(f, inverse, Z(p));
-        divide(curve, affine, p, inverse);
+    if (curve->mapped || !is_prepared(f, p)) {
+        ELEMENT z;
+        if (curve->mapped) {
+            MUL(z, Z(p), curve->u);
+        } else {
+            COPY(z, Z(p));
+        }
+        px_fp_invert(f, z, z);
+        px_prime_scale(curve, affine, p, z);
         p = affine;
     }
     px_fp_decode(f, X(flat), X(p));
@@ -119,7 +127,7 @@ static void prepare_batch(px_prime_curve *curve, mp_limb_t *const *points, size_
             MUL(inverse, rest, COORDINATE(curve->prefixes, i - 1));
             MUL(rest, rest, Z(points[i]));
         }
-        divide(curve, points[i], points[i], i > 0 ? inverse : rest);
+        px_prime_scale(curve, points[i], points[i], i > 0 ? inverse : rest);
         px_prime_set_affine(curve, points[i]);
     }
 }
@@ -142,6 +150,7 @@ static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
 
 static void destroy(px_group *group) {
     px_prime_curve *curve = px_prime_curve_of(group);
+    px_glv_destroy(curve->glv);
     px_ladder_destroy(curve->ladder);
     px_fp_clear(&curve->second_field);
     px_fp_clear(&curve->field);
@@ -157,6 +166,44 @@ static const px_prime_system *find_system(const char *name) {
         }
     }
     return &px_prime_jacobian;
+}
+
+/* Looks for u with a u^4 = -3, which half the curves have if p = 3 mod 4, and every Brainpool
+ * curve. Two square roots are one power there. */
+static bool find_map(mpz_t u, const px_domain *domain) {
+    enum { MAX_BITS = 1024 }; /* keeps the set-up short */
+    mpz_srcptr p = domain->modulus;
+    if (mpz_fdiv_ui(p, 4) != 3 || px_bit_length(p) > MAX_BITS) {
+        return false;
+    }
+    mpz_invert(u, domain->a, p);
+    mpz_mul_si(u, u, -3);
+    if (mpz_jacobi(u, p) != 1) {
+        return false;
+    }
+    mpz_t exponent;
+    mpz_init(exponent);
+    mpz_cdiv_q_ui(exponent, p, 4);
+    mpz_mul(exponent, exponent, exponent);
+    mpz_powm(u, u, exponent, p);
+    mpz_clear(exponent);
+    return true;
+}
+
+static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
+    const px_fp *f = &curve->field;
+    mpz_t u;
+    mpz_init(u);
+    curve->mapped = find_map(u, domain);
+    if (curve->mapped) {
+        px_fp_encode_mpz(f, curve->u, u);
+        for (int power = 0; power < 6; power++) { /* not counted: this is set-up */
+            f->ops.mul(f, curve->b4, curve->b4, curve->u);
+        }
+        curve->shape = PX_A_MINUS_3;
+        px_prime_times_a(curve, f, curve->a, f->one);
+    }
+    mpz_clear(u);
 }
 
 static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
@@ -176,11 +223,18 @@ static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
         curve->shape = PX_A_MINUS_3;
     } else if (IS_ZERO(curve->a)) {
         curve->shape = PX_A_ZERO;
+    } else if (curve->system == &px_prime_jacobian) {
+        map_to_minus_3(curve, domain);
     }
 }
 
 static void set_operations(px_prime_curve *curve) {
     const px_point_formulas *formulas = &curve->system->formulas;
+    const px_fp *f = &curve->field;
+    const bool jacobian = curve->system == &px_prime_jacobian;
+    if (jacobian && f->fixed && f->fixed->jacobian.dbl && !f->counts) {
+        formulas = &f->fixed->jacobian;
+    }
     const bool mixes = !curve->generic && curve->system != &px_prime_affine;
     curve->ops = (px_group_ops){.identity = px_prime_identity,
                                 .load = load,
@@ -191,6 +245,9 @@ static void set_operations(px_prime_curve *curve) {
                                 .destroy = destroy,
                                 .neg = negate,
                                 .prepare = mixes ? prepare : NULL};
+    if (jacobian && mixes) {
+        px_prime_table_init(curve);
+    }
 }
 
 px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
@@ -218,11 +275,9 @@ px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *
     }
     set_coefficients(curve, domain);
     set_operations(curve);
-    if (!px_prime_ladder_init(curve, domain, config, error)) {
+    if (!px_prime_ladder_init(curve, domain, config, error) || !px_glv_init(curve, domain, error)) {
         destroy(&curve->group);
         return NULL;
     }
     return &curve->group;
 }
-
-const px_kernel *const px_prime_curve_kernels[] = {NULL};

@@ -1,0 +1,220 @@
+/* The carry chains of blocks_portable.h, which describes them, in BMI2 and ADX instructions.
+ * The compiler allocates the registers. No block needs more than 14, so all build with a frame
+ * pointer and without optimisation. */
+#ifndef PX_PRIME_BLOCKS_ADX_H
+#define PX_PRIME_BLOCKS_ADX_H
+
+#include "group/prime/fixed/fixed.h"
+
+/* clang-format off */
+
+/* F(i, i - 1) for the limbs i = 1 .. n - 1, upwards or downwards. */
+#define UP_1(F)
+#define UP_2(F) F(1, 0)
+#define UP_3(F) UP_2(F) F(2, 1)
+#define UP_4(F) UP_3(F) F(3, 2)
+#define UP_5(F) UP_4(F) F(4, 3)
+#define UP_6(F) UP_5(F) F(5, 4)
+#define UP_7(F) UP_6(F) F(6, 5)
+#define UP_8(F) UP_7(F) F(7, 6)
+#define UP_9(F) UP_8(F) F(8, 7)
+
+/* Runs BLOCK(n) with n as a literal. */
+#define WITH_LITERAL(n, BLOCK)                                                                     \
+    switch (n) {                                                                                   \
+    case 1: BLOCK(1); break;                                                                       \
+    case 2: BLOCK(2); break;                                                                       \
+    case 3: BLOCK(3); break;                                                                       \
+    case 4: BLOCK(4); break;                                                                       \
+    case 5: BLOCK(5); break;                                                                       \
+    case 6: BLOCK(6); break;                                                                       \
+    case 7: BLOCK(7); break;                                                                       \
+    case 8: BLOCK(8); break;                                                                       \
+    default: BLOCK(9); break;                                                                      \
+    }
+
+/* Operands: the limbs of t, changed or only written, and the n limbs at a. */
+#define CHANGED_LIMB(i, below) , [t##i] "+&r"(t[i])
+#define CHANGED(n) [t0] "+&r"(t[0]) UP_##n(CHANGED_LIMB)
+#define WRITTEN_LIMB(i, below) , [t##i] "=&r"(t[i])
+#define WRITTEN(n) [t0] "=&r"(t[0]) UP_##n(WRITTEN_LIMB)
+#define SOURCE(n) [a] "r"(a), "m"(*(const mp_limb_t(*)[n])a)
+
+static const mp_limb_t zero_limb = 0;
+
+/* Low halves ride the carry flag and high halves the overflow flag. */
+#define ADD_ROW_LIMB(i, below)                                                                     \
+    "adox %[high], %[t" #i "]\n"                                                                   \
+    "mulx 8*" #i "(%[a]), %[low], %[high]\n"                                                       \
+    "adcx %[low], %[t" #i "]\n"
+#define ADD_ROW(n)                                                                                 \
+    __asm__("xor %k[low], %k[low]\n"                                                               \
+            "mulx (%[a]), %[low], %[high]\n"                                                       \
+            "adcx %[low], %[t0]\n"                                                                 \
+            UP_##n(ADD_ROW_LIMB)                                                                   \
+            "adox %[zero], %[high]\n"                                                              \
+            "adc $0, %[high]"                                                                      \
+            : CHANGED(n), [low] "=&r"(low), [high] "=&r"(high)                                     \
+            : SOURCE(n), "d"(b), [zero] "m"(zero_limb) : "cc")
+
+PX_BLOCK mp_limb_t add_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t b) {
+    mp_limb_t low, high;
+    WITH_LITERAL(n, ADD_ROW)
+    return high;
+}
+
+/* The high halves alternate between two registers. */
+#define SET_ROW_LIMB(i, below)                                                                     \
+    ".if " #i " & 1\n"                                                                             \
+    "mulx 8*" #i "(%[a]), %[t" #i "], %[odd]\n"                                                    \
+    ".if " #i " - 1\n adc %[even], %[t" #i "]\n .else\n add %[even], %[t" #i "]\n .endif\n"        \
+    ".else\n"                                                                                      \
+    "mulx 8*" #i "(%[a]), %[t" #i "], %[even]\n"                                                   \
+    "adc %[odd], %[t" #i "]\n"                                                                     \
+    ".endif\n"
+#define SET_ROW(n)                                                                                 \
+    __asm__("mulx (%[a]), %[t0], %[even]\n"                                                        \
+            UP_##n(SET_ROW_LIMB)                                                                   \
+            ".if " #n " - 1\n"                                                                     \
+            ".if " #n " & 1\n adc $0, %[even]\n .else\n adc $0, %[odd]\n .endif\n"                 \
+            ".endif"                                                                               \
+            : WRITTEN(n), [even] "=&r"(even), [odd] "=&r"(odd) : SOURCE(n), "d"(b) : "cc")
+
+PX_BLOCK mp_limb_t set_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t b) {
+    mp_limb_t even, odd;
+    WITH_LITERAL(n, SET_ROW)
+    return n % 2 ? even : odd;
+}
+
+#define ADC_LIMB(i, below) "adc 8*" #i "(%[a]), %[t" #i "]\n"
+#define SBB_LIMB(i, below) "sbb 8*" #i "(%[a]), %[t" #i "]\n"
+#define SUM(n) "add (%[a]), %[t0]\n" UP_##n(ADC_LIMB)
+#define DIFFERENCE(n) "sub (%[a]), %[t0]\n" UP_##n(SBB_LIMB)
+#define TO_MASK "sbb %[mask], %[mask]"
+
+#define ADD_LIMBS(n) __asm__(SUM(n) TO_MASK : CHANGED(n), [mask] "=r"(mask) : SOURCE(n) : "cc")
+
+PX_BLOCK mp_limb_t add_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+    mp_limb_t mask;
+    WITH_LITERAL(n, ADD_LIMBS)
+    return mask;
+}
+
+#define ADD_PAIR_LIMB(i, below)                                                                    \
+    ".if " #i " - 1\n adc $0, %[t" #i "]\n .else\n adc %[high], %[t1]\n .endif\n"
+#define ADD_PAIR(n)                                                                                \
+    __asm__("add %[low], %[t0]\n" UP_##n(ADD_PAIR_LIMB) TO_MASK                                    \
+            : CHANGED(n), [mask] "=r"(mask) : [low] "r"(low), [high] "re"(high) : "cc")
+
+PX_BLOCK mp_limb_t add_pair(size_t n, mp_limb_t *t, mp_limb_t low, mp_limb_t high) {
+    mp_limb_t mask;
+    WITH_LITERAL(n, ADD_PAIR)
+    return mask;
+}
+
+#define SUB_BORROW(n)                                                                              \
+    __asm__("add %[mask], %[mask]\n" SBB_LIMB(0, 0) UP_##n(SBB_LIMB) TO_MASK                       \
+            : CHANGED(n), [mask] "+&r"(borrow) : SOURCE(n) : "cc")
+
+PX_BLOCK mp_limb_t sub_borrow(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t borrow) {
+    WITH_LITERAL(n, SUB_BORROW)
+    return borrow;
+}
+
+#define SUB_LIMBS(n)                                                                               \
+    __asm__(DIFFERENCE(n) TO_MASK : CHANGED(n), [mask] "=r"(mask) : SOURCE(n) : "cc")
+
+PX_BLOCK mp_limb_t sub_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+    mp_limb_t mask;
+    WITH_LITERAL(n, SUB_LIMBS)
+    return mask;
+}
+
+#define ADD_WRAPPING(n) __asm__(SUM(n) : CHANGED(n) : SOURCE(n) : "cc")
+
+PX_BLOCK void add_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+    WITH_LITERAL(n, ADD_WRAPPING)
+}
+
+#define SUB_WRAPPING(n) __asm__(DIFFERENCE(n) : CHANGED(n) : SOURCE(n) : "cc")
+
+PX_BLOCK void sub_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+    WITH_LITERAL(n, SUB_WRAPPING)
+}
+
+#define ROTATE_1 "rcr $1, %[t0]"
+#define ROTATE_2 "rcr $1, %[t1]\n" ROTATE_1
+#define ROTATE_3 "rcr $1, %[t2]\n" ROTATE_2
+#define ROTATE_4 "rcr $1, %[t3]\n" ROTATE_3
+#define ROTATE_5 "rcr $1, %[t4]\n" ROTATE_4
+#define ROTATE_6 "rcr $1, %[t5]\n" ROTATE_5
+#define ROTATE_7 "rcr $1, %[t6]\n" ROTATE_6
+#define ROTATE_8 "rcr $1, %[t7]\n" ROTATE_7
+#define ROTATE_9 "rcr $1, %[t8]\n" ROTATE_8
+#define AVERAGE(n) __asm__(SUM(n) ROTATE_##n : CHANGED(n) : SOURCE(n) : "cc")
+
+PX_BLOCK void average(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+    WITH_LITERAL(n, AVERAGE)
+}
+
+/* The doubling rides the carry flag and the squares the overflow flag. */
+#define SQUARE(i) "mov 8*" #i "(%[a]), %%rdx\n mulx %%rdx, %[low], %%rdx\n"
+#define DOUBLE_ADD(i, term) "adcx %[t" #i "], %[t" #i "]\n adox " term ", %[t" #i "]\n"
+#define DIAGONAL_1 DOUBLE_ADD(1, "%%rdx")
+#define DIAGONAL_2 DIAGONAL_1 SQUARE(1) DOUBLE_ADD(2, "%[low]") DOUBLE_ADD(3, "%%rdx")
+#define DIAGONAL_3 DIAGONAL_2 SQUARE(2) DOUBLE_ADD(4, "%[low]") DOUBLE_ADD(5, "%%rdx")
+#define DIAGONAL_4 DIAGONAL_3 SQUARE(3) DOUBLE_ADD(6, "%[low]") DOUBLE_ADD(7, "%%rdx")
+#define WHOLE_DIAGONAL(n, twice)                                                                   \
+    __asm__("xor %k[low], %k[low]\n"                                                               \
+            "mov (%[a]), %%rdx\n mulx %%rdx, %[t0], %%rdx\n" DIAGONAL_##n                          \
+            : [t0] "=&r"(t[0]) UP_##twice(CHANGED_LIMB), [low] "=&r"(low)                          \
+            : SOURCE(n) : "rdx", "cc")
+/* The carry between parts is at most 2, and the low limb of a square at most 2^64 - 4. */
+#define PART_DIAGONAL(n, twice)                                                                    \
+    __asm__(SQUARE(0) "add %[carry], %[low]\n"                                                     \
+            "xor %k[carry], %k[carry]\n"                                                           \
+            DOUBLE_ADD(0, "%[low]") DIAGONAL_##n                                                   \
+            "adox %[carry], %[carry]\n"                                                            \
+            "adc $0, %[carry]"                                                                     \
+            : CHANGED(twice), [low] "=&r"(low), [carry] "+&r"(carry) : SOURCE(n) : "rdx", "cc")
+
+PX_BLOCK void add_diagonal(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+    mp_limb_t low, carry = 0;
+    if (n == 3) {
+        WHOLE_DIAGONAL(3, 6);
+    } else if (n == 4) {
+        WHOLE_DIAGONAL(4, 8);
+    } else {
+        PX_UNROLLED for (size_t part = 0; part < n / 3; part++, t += 6, a += 3) {
+            PART_DIAGONAL(3, 6);
+        }
+        if (n % 3 == 2) {
+            PART_DIAGONAL(2, 4);
+        } else if (n % 3 == 1) {
+            PART_DIAGONAL(1, 2);
+        }
+    }
+}
+
+PX_BLOCK mp_limb_t exceeds(mp_limb_t carry, mp_limb_t a, mp_limb_t bound) {
+    __asm__("cmp %[a], %[bound]\n"
+            "sbb %[a], %[a]" : [a] "+r"(a) : [bound] "r"(bound) : "cc");
+    return carry | a;
+}
+
+PX_BLOCK void p256_step(mp_limb_t *t, mp_limb_t top) {
+    mp_limb_t low, shifted;
+    __asm__("mulx %[t0], %[low], %[t4]\n"
+            "shlx %[bits], %[t0], %[shifted]\n"
+            "shr $32, %[t0]\n"
+            "add %[shifted], %[t1]\n"
+            "adc %[t0], %[t2]\n"
+            "adc %[low], %[t3]\n"
+            "adc $0, %[t4]"
+            : CHANGED(4), [t4] "=&r"(t[4]), [low] "=&r"(low), [shifted] "=&r"(shifted)
+            : "d"(top), [bits] "r"((mp_limb_t)32) : "cc");
+}
+
+/* clang-format on */
+
+#endif

@@ -1,0 +1,37 @@
+/* Prime fields of a fixed width: the kernels `fixed` and `fixed-adx`. */
+#ifndef PX_PRIME_FIXED_H
+#define PX_PRIME_FIXED_H
+
+#include "group/prime/prime.h"
+
+enum { PX_FIXED_MAX_LIMBS = 9 };
+
+/* The primes with a reduction of their own. */
+typedef enum { PX_ANY_PRIME, PX_P256, PX_P384, PX_P521, PX_SECP256K1 } px_special_prime;
+
+struct px_fixed_field {
+    size_t limbs;
+    px_special_prime prime;
+    px_fp_ops ops;
+    px_point_formulas jacobian; /* with this field inlined; all NULL if there are none */
+};
+
+/* Each list ends with NULL. The portable one has every width. */
+extern const px_fixed_field *const px_fixed_portable_fields[];
+extern const px_fixed_field *const px_fixed_adx_fields[];
+
+/* Sets `fixed`, `ops`, `one` and `r_squared` of f. The kernel is in px_prime_curve_kernels. */
+void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel);
+
+/* Subtracts p from r if r >= p or if `carry`, the bit above r, is set. */
+void px_fixed_finish(const px_fp *f, mp_limb_t *r, mp_limb_t carry) __attribute__((cold));
+
+/* Limb counts are constants once these are inlined, and limb arrays then live in registers. */
+#define PX_BLOCK static inline __attribute__((always_inline))
+#ifdef __clang__
+#define PX_UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define PX_UNROLLED _Pragma("GCC unroll 18")
+#endif
+
+#endif

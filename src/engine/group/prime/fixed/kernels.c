@@ -1,0 +1,79 @@
+/* The descriptors of the fixed-width kernels, and the choice of a field for a prime. */
+#include "base/cpu.h"
+#include "group/prime/fixed/fixed.h"
+
+enum { MAX_BITS = PX_FIXED_MAX_LIMBS * GMP_NUMB_BITS };
+
+static const px_kernel portable = {
+    .name = "fixed",
+    .summary = "fixed-width prime fields in C, with the NIST and secp256k1 reductions",
+    .kinds = PX_PRIME_CURVE,
+    .max_bits = MAX_BITS,
+    .auto_min_bits = 1,
+    .auto_max_bits = MAX_BITS};
+
+static const px_kernel adx = {
+    .name = "fixed-adx",
+    .summary = "the same fields in BMI2 and ADX, inlined into the Jacobian formulas",
+    .kinds = PX_PRIME_CURVE,
+    .features = PX_CPU_ADX,
+    .max_bits = MAX_BITS,
+    .auto_min_bits = 2 * GMP_NUMB_BITS + 1,
+    .auto_max_bits = MAX_BITS};
+
+const px_kernel *const px_prime_curve_kernels[] = {&adx, &portable, NULL};
+
+static px_special_prime recognise(const px_fp *f) {
+    const mp_limb_t ones = GMP_NUMB_MAX;
+    const struct {
+        px_special_prime prime;
+        size_t limbs;
+        mp_limb_t p[PX_FIXED_MAX_LIMBS];
+    } known[] = {
+        {PX_P256, 4, {ones, 0xffffffff, 0, 0xffffffff00000001}},
+        {PX_SECP256K1, 4, {0xfffffffefffffc2f, ones, ones, ones}},
+        {PX_P384, 6, {0xffffffff, 0xffffffff00000000, ones - 1, ones, ones, ones}},
+        {PX_P521, 9, {ones, ones, ones, ones, ones, ones, ones, ones, 511}},
+    };
+    for (size_t i = 0; i < PX_COUNT(known); i++) {
+        if (known[i].limbs == f->limbs && mpn_cmp(known[i].p, f->p, (mp_size_t)f->limbs) == 0) {
+            return known[i].prime;
+        }
+    }
+    return PX_ANY_PRIME;
+}
+
+static const px_fixed_field *find(const px_fixed_field *const *list, const px_fp *f) {
+    const px_special_prime prime = recognise(f);
+    while (*list && ((*list)->limbs != f->limbs || (*list)->prime != prime)) {
+        list++;
+    }
+    return *list;
+}
+
+static void set_power_of_two(const px_fp *f, mp_limb_t *r, size_t exponent, const mpz_t p) {
+    mpz_t power;
+    mpz_init(power);
+    mpz_setbit(power, exponent);
+    mpz_mod(power, power, p);
+    px_limbs_from_mpz(r, f->limbs, power);
+    mpz_clear(power);
+}
+
+void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel) {
+    f->fixed = kernel == &adx ? find(px_fixed_adx_fields, f) : NULL;
+    if (!f->fixed) {
+        f->fixed = find(px_fixed_portable_fields, f);
+    }
+    f->ops = f->fixed->ops;
+    const bool montgomery = f->fixed->prime == PX_ANY_PRIME || f->fixed->prime == PX_P256;
+    const size_t r_bits = montgomery ? f->limbs * GMP_NUMB_BITS : 0;
+    set_power_of_two(f, f->one, r_bits, p);
+    set_power_of_two(f, f->r_squared, 2 * r_bits, p);
+}
+
+void px_fixed_finish(const px_fp *f, mp_limb_t *r, mp_limb_t carry) {
+    if (carry || mpn_cmp(r, f->p, (mp_size_t)f->limbs) >= 0) {
+        mpn_sub_n(r, r, f->p, (mp_size_t)f->limbs);
+    }
+}
