@@ -10,8 +10,8 @@ VENV ?= .venv
 .DELETE_ON_ERROR:
 all: $(BUILD)/parexp-mpi $(BUILD)/libparexp.so ## build the engine and its library
 
-include scripts/make/engine.mk
-include $(filter-out scripts/make/engine.mk,$(wildcard scripts/make/*.mk))
+FIRST := scripts/make/deps.mk scripts/make/engine.mk
+include $(FIRST) $(filter-out $(FIRST),$(wildcard scripts/make/*.mk))
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

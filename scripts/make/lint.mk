@@ -1,0 +1,43 @@
+# Formatters, linters, the type checker and a build in which warnings are errors.
+
+LINTED = $(wildcard src tests scripts jobs docs analysis .ci)
+C_FILES = $(sort $(shell find $(LINTED) -name '*.[ch]'))
+SHELL_FILES = $(sort $(shell grep -rlIE '^\#(!.*\b(ba)?sh\b| shellcheck shell=)' $(LINTED) --exclude='*.py' --exclude='*.md'))
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+
+.PHONY: lint lint-python lint-format lint-shell lint-tidy lint-warnings test-objects format
+lint: ## install the linters and run them
+	@$(SETUP) lint
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync=target \
+		lint-format lint-shell lint-python lint-tidy
+	@$(MAKE) $(PARALLEL) lint-warnings
+
+lint-python:
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+
+lint-format:
+	@echo "clang-format"
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	@echo "shellcheck"
+	@shellcheck --external-sources $(SHELL_FILES)
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+$(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | generated
+	@echo "  clang-tidy $<"
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- -std=c11 $(ENGINE_CPPFLAGS) $(MPI_INCLUDES) >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
+	@mv $@.log $@
+
+# With WERROR set already, this is the build that the tests will use.
+lint-warnings:
+	@$(MAKE) --no-print-directory all test-objects WERROR=1 BUILD=$(BUILD)$(if $(WERROR),,/werror)
+test-objects: $(patsubst tests/c/%.c,$(BUILD)/tests/%.o,$(wildcard tests/c/*.c))
+
+format: ## rewrite the C and Python files in the project's style
+	clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format
