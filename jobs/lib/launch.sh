@@ -36,8 +36,19 @@ await_launcher() {
     return "$status"
 }
 
-# bench WORKLOAD FLAG...: the body of the shipped sbatch scripts.
+# bench WORKLOAD [FLAG DEFAULT]... -- [ARGUMENT]...: the body of the shipped sbatch scripts.
 bench() {
+    local arguments=("$1")
+    shift
+    while [[ $1 != -- ]]; do
+        [[ " ${*:3} " == *" $1"[\ =]* ]] || arguments+=("$1" "$2")
+        shift 2
+    done
+    run_engine bench "${arguments[@]}" "${@:2}"
+}
+
+# Runs parexp-mpi on the job's allocation. PAREXP_LAUNCHER replaces the srun command.
+run_engine() {
     local engine=${PAREXP_BUILD:-${PAREXP_HOME:-.}/build}/parexp-mpi
     local threads=${SLURM_CPUS_PER_TASK:-1} launcher status=0
     if [[ ! -x $engine ]]; then
@@ -45,7 +56,7 @@ bench() {
         return 1
     fi
     read -ra launcher <<<"${PAREXP_LAUNCHER:-srun --mpi=pmix --kill-on-bad-exit=1 -c $threads}"
-    start_launcher "${launcher[@]}" "$engine" bench "$@"
+    start_launcher "${launcher[@]}" "$engine" "$@"
     await_launcher || status=$?
     [[ $status == 0 || $status == 3 || -z $px_stopping ]] || status=5
     return "$status"

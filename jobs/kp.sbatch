@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Elliptic-curve kP on 1 to all of the job's ranks.
+# Submit it from the checkout, or set PAREXP_HOME. Flags after its name replace those below:
+#
+#   sbatch --ntasks-per-node=8 jobs/kp.sbatch --curve sect283k1 --batch 1,8
+#
+#SBATCH --job-name=parexp-kp
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=4
+#SBATCH --threads-per-core=1
+#SBATCH --exclusive
+#SBATCH --time=20
+#SBATCH --signal=B:USR1@120
+
+# shellcheck source=jobs/lib/launch.sh
+source "${PAREXP_HOME:-.}/jobs/lib/launch.sh" || exit 1
+
+bench kp \
+    --curve secp256r1,secp384r1,sect163k1 \
+    --ranks "1..$SLURM_NTASKS" \
+    --out "results/kp-$SLURM_JOB_ID" \
+    -- "$@"

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Modular exponentiation on 1 to all of the job's ranks.
+# Submit it from the checkout, or set PAREXP_HOME. Flags after its name replace those below:
+#
+#   sbatch --nodes=2 --ntasks-per-node=16 jobs/modexp.sbatch --bits 8192
+#
+#SBATCH --job-name=parexp-modexp
+#SBATCH --nodes=1
+#SBATCH --ntasks-per-node=4
+#SBATCH --threads-per-core=1
+#SBATCH --exclusive
+#SBATCH --time=20
+#SBATCH --signal=B:USR1@120
+
+# shellcheck source=jobs/lib/launch.sh
+source "${PAREXP_HOME:-.}/jobs/lib/launch.sh" || exit 1
+
+bench modexp \
+    --bits 1024,2048,4096 \
+    --ranks "1..$SLURM_NTASKS" \
+    --out "results/modexp-$SLURM_JOB_ID" \
+    -- "$@"
