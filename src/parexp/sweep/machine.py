@@ -2,7 +2,9 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -25,12 +27,16 @@ def child_environment() -> dict[str, str]:
     environment = dict(os.environ)
     if any(mark in environment for mark in _RANK_MARKS):
         environment = {k: v for k, v in environment.items() if not k.startswith(_JOB_PREFIXES)}
+    # The MPI of PyPI puts its programs beside Python's, where no PATH need lead.
+    beside = Path(sys.executable).parent
+    if not shutil.which("mpirun") and (beside / "mpirun").exists():
+        environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{beside}"
     if os.geteuid() == 0:
         environment |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     return environment
 
 
-def output_of(command: Sequence[str | Path], timeout: float = 60) -> str:
+def output_of(command: Sequence[str | Path], timeout: float = 60, **variables: str) -> str:
     """A command's standard output. Its failure is a ParexpError with what it said."""
     name = Path(command[0]).name
     try:
@@ -40,7 +46,7 @@ def output_of(command: Sequence[str | Path], timeout: float = 60) -> str:
             capture_output=True,
             text=True,
             errors="replace",
-            env=child_environment(),
+            env=child_environment() | variables,
             timeout=timeout,
             start_new_session=True,
         )
