@@ -18,7 +18,7 @@ _SYMPTOMS = (
     (r"\*\*\* .* CANCELLED AT", "the job was cancelled"),
     (r"exited on signal \d+ \((.+)\)", r"a rank was ended by a signal (\1)"),
     (r"task \d+: (Killed|Segmentation fault|Bus error)", r"a rank was ended by a signal (\1)"),
-    (r"(?m)^parexp(?:-mpi)?: (?!warning|skipp)(.+)", r"\1"),
+    (r"(?m)^parexp(?:-mpi)?: (?!warning|skipped|recording)(.+)", r"\1"),
 )
 
 

@@ -21,11 +21,12 @@ DEFINITION = "sweep.json"
 JOBS = "_jobs"  # no experiment's name starts with an underscore
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, contents: str | bytes) -> None:
     """Replaces a file so that a reader, or a full disk, never leaves half of it."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_text(text, encoding="utf-8", errors="surrogateescape")
+        path.parent.mkdir(exist_ok=True)
+        draft.write_bytes(os.fsencode(contents))
         draft.replace(path)
     except OSError as error:
         draft.unlink(missing_ok=True)

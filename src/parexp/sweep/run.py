@@ -23,11 +23,12 @@ from parexp.sweep.launchers.local import Local
 from parexp.sweep.launchers.simgrid import Simgrid
 from parexp.sweep.launchers.slurm import Slurm, arrays_for
 from parexp.sweep.machine import child_environment
+from parexp.sweep.names import Names
 from parexp.sweep.progress import Bar, duration, progress_bar
 from parexp.sweep.site import Site
 from parexp.sweep.spec import Sweep
 from parexp.sweep.status import State, exit_status, status_lines, statuses
-from parexp.sweep.tasks import Task, expand, with_known_names
+from parexp.sweep.tasks import Task, expand
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 
@@ -49,6 +50,15 @@ class _Plan:
     starter: Starter
     tasks: list[Task]
     definition: Any
+    copies: dict[str, bytes]
+
+    def prepare(self, tasks: list[Task]) -> None:
+        """Readies the folder for some of the tasks. Needs the lock."""
+        if tasks:
+            self.starter.prepare(self.folder, tasks)
+            for name, data in self.copies.items():
+                write_whole(self.folder.path / name, data)
+        self.folder.claim(self.definition)
 
     def missing(self) -> list[Task]:
         """The tasks that are neither done nor in the queue."""
@@ -67,12 +77,12 @@ def _plan(sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> _P
     except ValueError as error:
         raise InputError(f"launcher: {error}") from None
     starter = _STARTERS[name](site or Site())
-    experiments = with_known_names(sweep)
-    tasks = expand(experiments, starter.cores)
+    names = Names(sweep)
+    tasks = expand(names.experiments, starter.cores)
     for shape in sorted({task.shape for task in tasks}):
         starter.command(shape)
-    definition = definition_of(name, experiments, tasks)
-    return _Plan(Folder(Path(out).resolve()), starter, tasks, definition)
+    definition = definition_of(name, names.experiments, tasks)
+    return _Plan(Folder(Path(out).resolve()), starter, tasks, definition, names.copies)
 
 
 def _say(text: str) -> None:
@@ -126,9 +136,7 @@ def _run_here(plan: _Plan, tables: bool) -> Exit:
     verdict = Exit.DONE
     with plan.folder.locked() as lock:
         missing = plan.missing()
-        if missing:
-            plan.starter.prepare(plan.folder, missing)
-        plan.folder.claim(plan.definition)
+        plan.prepare(missing)
         with _stop_requests() as stops, progress_bar(missing) as bar:
             for task in missing:
                 if stops:
@@ -146,8 +154,7 @@ def _submit(plan: _Plan, slurm: Slurm, wanted: list[Task]) -> list[Task]:
     with plan.folder.locked():
         names = {task.name for task in wanted}
         missing = {task.name: task for task in plan.missing() if task.name in names}
-        plan.folder.claim(plan.definition)
-        slurm.prepare(plan.folder, wanted)
+        plan.prepare(list(missing.values()))
         for array in slurm.next_arrays(plan.folder, list(missing.values())):
             job = slurm.submit(plan.folder, array)
             _say(f"Submitted job {job}: {len(array.tasks)} task(s) of {array.tasks[0].shape}")

@@ -44,6 +44,7 @@ class Origin:
 
     name: str
     text: str = ""
+    folder: Path = Path()  # what relative paths start from
     first_line: int = 1
 
     def error(self, key: str, problem: str) -> InputError:
@@ -100,7 +101,7 @@ def read_table(path: Path) -> tuple[dict[str, Any], Origin]:
         raise InputError(f"{path} is not a text file. Save it as plain UTF-8 text") from None
     text = re.sub(r"\r*\n|\r", "\n", text).replace("\u00a0", " ").rstrip("\x1a")
     try:
-        return tomllib.loads(text), Origin(str(path), text)
+        return tomllib.loads(text), Origin(str(path), text, path.parent)
     except (ValueError, RecursionError) as error:
         raise _syntax_error(path, text, error) from None
 

@@ -12,6 +12,7 @@ from parexp import paths
 from parexp.errors import InputError
 from parexp.sweep import values
 from parexp.sweep.settings import Origin, Settings, normal_keys, read_table, suggestion, validated
+from parexp.sweep.site import Site
 
 # The engine's limits (src/engine/base/limits.h).
 MAX_BITS, MAX_RANKS, MAX_THREADS, MAX_BATCH = 1 << 20, 1 << 16, 64, 1 << 16
@@ -54,7 +55,8 @@ def _name(value: object) -> str:
 
 
 def _formulas(value: object) -> list[str]:
-    return [values.choice(word, ("tuned", "generic")) for word in values.items(value)]
+    words = [values.choice(word, ("tuned", "generic", "all")) for word in values.items(value)]
+    return ["tuned", "generic"] if "all" in words else words
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(values.items)]
@@ -84,9 +86,9 @@ class Experiment(Settings):
     ] = ()
     seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
     launches: Annotated[int, _integer(1, 1000)] = 1
-    rounds: Annotated[int, _integer(1, 10**9)] = 0
-    seconds: Annotated[float, Field(gt=0, le=10**7)] = 10
-    precision: Annotated[float, Field(gt=0, lt=1), BeforeValidator(values.share)] = 0.01
+    rounds: Annotated[int, _integer(1, 10**8)] = 0
+    seconds: Annotated[float, Field(ge=0.001, le=10**7), BeforeValidator(str)] = 10
+    precision: Annotated[float, Field(ge=1e-9, le=0.99), BeforeValidator(values.share)] = 0.01
     trace: bool = False
 
     @model_validator(mode="after")
@@ -100,9 +102,6 @@ class Experiment(Settings):
         for key in foreign[self.workload]:
             if getattr(self, key):
                 raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
-        if not self.bits and not self.curve:
-            example = 'curve = ["secp256r1"]' if self.workload == "kp" else "bits = [2048]"
-            raise ValueError(f"workload {self.workload} needs its cases, such as {example}")
         if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
             raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
         return self
@@ -142,6 +141,9 @@ def load_sweep(source: str | Path | Mapping[str, Any]) -> Sweep:
         table, origin = dict(source), Origin("the sweep")
     else:
         table, origin = read_table(Path(source))
+    for key in table.keys() & {*Site.model_fields, "out"}:
+        place = "on the command line" if key == "out" else "in a site file, given with --site"
+        raise origin.error(key, f"{key} belongs {place}")
     shared = normal_keys(table, [*Experiment.model_fields, "experiment"], origin)
     tables = shared.pop("experiment", [{}])
     if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):

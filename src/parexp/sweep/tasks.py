@@ -2,24 +2,23 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from parexp.errors import InputError
 from parexp.sweep import values
-from parexp.sweep.machine import engine_listing
-from parexp.sweep.spec import MAX_RANKS, MAX_THREADS, Experiment, Sweep
+from parexp.sweep.spec import MAX_RANKS, MAX_THREADS, Experiment
 
 MAX_TASKS = 20000
 # Contenders that differ on these share a launch, because ratios are taken within a round.
 _METHOD_KEYS = ("schedule", "recoding", "kernel", "coords", "window", "arity", "formulas")
-_LISTED = {
-    "schedule": "schedules",
-    "recoding": "recodings",
-    "kernel": "kernels",
-    "coords": "coords",
-    "curve": "curves",
+# As in `parexp-mpi bench`.
+_USUAL_CASES: dict[str, dict[str, tuple[int | str, ...]]] = {
+    "modexp": {"bits": (1024, 2048, 4096)},
+    "modmul": {"bits": tuple(128 << n for n in range(8))},
+    "kp": {"curve": ("secp256r1",)},
 }
 
 
@@ -52,32 +51,6 @@ class Task:
     estimate: float
 
 
-def _known_name(word: str, entries: list[dict[str, Any]], auto: bool) -> str:
-    names = {"auto": "auto"} if auto else {}
-    for entry in entries:
-        names |= dict.fromkeys([entry["name"], *entry.get("aliases", ())], entry["name"])
-    return names[values.choice(word, names)]
-
-
-def with_known_names(sweep: Sweep) -> list[Experiment]:
-    """The experiments with names spelled as the engine lists them. Refuses other names."""
-    listing = engine_listing()
-    checked = []
-    for experiment in sweep.experiments:
-        names = {}
-        for key, listed in _LISTED.items():
-            words = getattr(experiment, key)
-            try:
-                known = [_known_name(word, listing[listed], key != "curve") for word in words]
-            except ValueError as error:
-                raise InputError(
-                    f"{sweep.origin.name}, experiment {experiment.name}: {key}: {error}"
-                ) from None
-            names[key] = tuple(dict.fromkeys(known))
-        checked.append(experiment.model_copy(update=names))
-    return checked
-
-
 def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) -> float:
     """Roughly how many seconds a task takes, from the papers' method at 1 ms for 1024 bits."""
     start_up = 1
@@ -87,7 +60,8 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
     if experiment.workload == "modexp":
         length = point.get("exponent_bits", point["bits"])
         request *= (point["bits"] / 1024) ** 1.7 * length / 1024
-    methods = math.prod(len(getattr(experiment, key)) or 1 for key in _METHOD_KEYS)
+    lists = (getattr(experiment, key) for key in _METHOD_KEYS)
+    methods = math.prod(8 if "all" in names else len(names) or 1 for names in lists)
     baselines = 4
     samples = experiment.rounds * (methods * processors + baselines)
     return float(start_up + samples * point.get("batch", 1) * max(request, 1e-4))
@@ -96,26 +70,36 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
 def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """Every combination of the keys that get launches of their own."""
     keys = ("bits", "curve", "exponent_bits", "density", "batch", "nodes")
-    axes = {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
+    given = {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
+    axes: dict[str, Any] = _USUAL_CASES[experiment.workload] | given
     if experiment.launches > 1:
         axes = {"launch": range(1, experiment.launches + 1)} | axes
     for combination in itertools.product(*axes.values()):
         yield dict(zip(axes, combination, strict=True))
 
 
-def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
-    nodes = point.get("nodes", 0)
-    wanted = f"{experiment.ranks or values.CORES} {experiment.threads}".lower()
-    per_node, available = (cores(1), cores(nodes)) if values.CORES in wanted else (1, 1)
+def _processors(
+    experiment: Experiment, nodes: int, cores: Callable[[int], int]
+) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The rank and thread counts. `cores` is asked only if needed, as it may have to run sinfo."""
+    per_node = cores(1) if values.CORES in experiment.threads.lower() else 1
     threads = values.counts(experiment.threads, MAX_THREADS, per_node)
-    ranks = values.counts(
-        experiment.ranks or max(1, available // threads[-1]), MAX_RANKS, available
-    )
+    wanted = experiment.ranks or ("1" if experiment.workload == "modmul" else "1..cores:x2")
+    available = cores(nodes) if values.CORES in wanted.lower() else 1
+    if not experiment.ranks:
+        available = max(1, available // threads[-1])
+    ranks = values.counts(wanted, MAX_RANKS, available)
     if nodes > ranks[-1]:
         raise InputError(
             f"experiment {experiment.name}: {ranks[-1]} rank(s) cannot fill {nodes} nodes. "
             "Raise ranks or lower nodes"
         )
+    return ranks, threads
+
+
+def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
+    nodes = point.get("nodes", 0)
+    ranks, threads = _processors(experiment, nodes, cores)
     flags = {key: [value] for key, value in point.items() if key not in ("nodes", "launch")}
     flags |= {key: getattr(experiment, key) for key in _METHOD_KEYS}
     flags |= {"ranks": list(ranks), "threads": list(threads)}
@@ -124,9 +108,9 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
     arguments = ["bench", experiment.workload]
     for key, listed in flags.items():
         arguments += ["--" + key.replace("_", "-"), ",".join(map(str, listed))] if listed else []
-    parts = [f"{key}-{value}".replace("/", "in") for key, value in point.items()]
+    parts = [f"{key}-{value}".replace("_jobs/", "") for key, value in point.items()]
     return Task(
-        name=f"{experiment.name}/{'_'.join(parts)}",
+        name=f"{experiment.name}/{re.sub('[/:]', '-', '_'.join(parts))}",
         shape=Shape(nodes, ranks[-1], threads[-1]),
         arguments=(*arguments, *["--trace"] * experiment.trace),
         rounds=experiment.rounds,
