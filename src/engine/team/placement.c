@@ -16,8 +16,7 @@ static bool read_unpinned(cpu_set_t *set) {
     return sched_getaffinity(0, sizeof *set, set) == 0;
 }
 
-/* The lowest CPU that shares a core with this one. */
-static int core_of(int cpu) {
+int px_core_of(int cpu) {
     char text[96];
     snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu);
     FILE *file = fopen(text, "re");
@@ -42,7 +41,7 @@ int px_usable_cpus(int *cpus, int most) {
             if (!CPU_ISSET(cpu, &left)) {
                 continue;
             }
-            const int core = core_of(cpu);
+            const int core = px_core_of(cpu);
             if (!CPU_ISSET(core, &cores)) {
                 CPU_SET(core, &cores);
                 CPU_CLR(cpu, &left);

@@ -9,6 +9,9 @@
  * second hardware thread. */
 int px_usable_cpus(int *cpus, int most);
 
+/* The lowest CPU that shares a core with this one. */
+int px_core_of(int cpu);
+
 /* Keeps the calling thread on one CPU. Pins may overlap: the last px_unpin gives the thread the
  * CPUs that it had before the first px_pin. */
 void px_pin(int cpu);
