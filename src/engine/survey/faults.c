@@ -1,0 +1,73 @@
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/limbs.h"
+#include "survey/survey.h"
+
+static const char *const names[] = {"wrong", "library", "slow"};
+
+const char *px_fault_name(px_fault_kind kind) {
+    return names[kind];
+}
+
+static bool starts_number(const char *text) {
+    return text[0] == ':' && isdigit((unsigned char)text[1]);
+}
+
+/* Reads the form alone, and returns where it ends; NULL if it is not a fault. */
+static const char *read_fault(px_fault *fault, long *rank, const char *text) {
+    const size_t length = strcspn(text, ":,");
+    size_t kind = 0;
+    while (kind < PX_COUNT(names) &&
+           (strlen(names[kind]) != length || strncasecmp(text, names[kind], length) != 0)) {
+        kind++;
+    }
+    if (kind == PX_COUNT(names) || !starts_number(text + length)) {
+        return NULL;
+    }
+    char *end;
+    fault->kind = (px_fault_kind)kind;
+    *rank = strtol(text + length + 1, &end, 10);
+    if (fault->kind == PX_FAULT_SLOW) {
+        if (!starts_number(end)) {
+            return NULL;
+        }
+        fault->percent = strtod(end + 1, &end);
+        end += *end == '%';
+    }
+    return *end == '\0' || *end == ',' ? end : NULL;
+}
+
+bool px_faults_parse(px_survey_plan *plan, const char *text, int ranks, px_error *error) {
+    for (const char *at = text;; at++) {
+        px_fault fault = {0};
+        long rank;
+        at = read_fault(&fault, &rank, at);
+        if (!at) {
+            return px_bad_input(error,
+                                "\"%.80s\" is not a fault; write wrong:RANK, library:RANK or "
+                                "slow:RANK:PERCENT, such as slow:1:10",
+                                text);
+        }
+        if (rank >= ranks) {
+            return px_bad_input(error,
+                                "\"%.80s\" names a rank that this launch lacks; name one from 0 to "
+                                "%d, or start more ranks",
+                                text, ranks - 1);
+        }
+        if (fault.kind == PX_FAULT_SLOW &&
+            !(fault.percent > 0 && fault.percent <= PX_MAX_SLOWDOWN_PERCENT)) {
+            return px_bad_input(error, "\"%.80s\" needs a percentage above 0 and at most %d", text,
+                                PX_MAX_SLOWDOWN_PERCENT);
+        }
+        if (plan->fault_count == PX_MAX_FAULTS) {
+            return px_bad_input(error, "too many faults; inject at most %d", PX_MAX_FAULTS);
+        }
+        fault.rank = (int)rank;
+        plan->faults[plan->fault_count++] = fault;
+        if (*at == '\0') {
+            return true;
+        }
+    }
+}

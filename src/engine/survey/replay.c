@@ -1,0 +1,60 @@
+#include "survey/replay.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void write_word(FILE *out, const char *before, const char *word, size_t length) {
+    bool plain = true;
+    for (size_t i = 0; i < length; i++) {
+        plain &= isalnum((unsigned char)word[i]) || strchr("_-./+", word[i]);
+    }
+    fprintf(out, plain ? "%s" : "%s'", before);
+    for (size_t i = 0; i < length; i++) {
+        fprintf(out, word[i] == '\'' ? "'\\''" : "%c", word[i]);
+    }
+    fputs(plain ? "" : "'", out);
+}
+
+static void write_srun(FILE *out, const char *host) {
+    const char *partition = getenv("SLURM_JOB_PARTITION");
+    fputs("srun --nodes=1 --ntasks=1 --exclusive --cpu-bind=none", out);
+    if (partition) {
+        write_word(out, " --partition=", partition, strlen(partition));
+    }
+    write_word(out, " --nodelist=", host, strcspn(host, "."));
+    fputc(' ', out);
+}
+
+static void write_program(FILE *out) {
+    char path[PATH_MAX];
+    const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    if (length > 0 && length < PATH_MAX) {
+        write_word(out, " ", path, (size_t)length);
+    } else {
+        fputs(" parexp-mpi", out);
+    }
+}
+
+bool px_replay_command(px_replay *replay, px_workload workload, const px_method *method,
+                       const char *file) {
+    size_t length;
+    FILE *out = open_memstream(&replay->command, &length);
+    if (!out) {
+        return false;
+    }
+    if (getenv("SLURM_JOB_ID")) {
+        write_srun(out, replay->host);
+    }
+    fprintf(out, "taskset -c %d", replay->cpu);
+    write_program(out);
+    fprintf(out, " %s --input %s --schedule %s --recoding %s --window %d --kernel %s",
+            px_workload_name(workload), file, method->schedule, method->recoding, method->window,
+            method->kernel);
+    if (method->coords[0]) {
+        fprintf(out, " --coords %s", method->coords);
+    }
+    return fclose(out) == 0;
+}

@@ -1,0 +1,24 @@
+/* How a core learns the right answers without trusting itself, rank 0 or any one other core. */
+#ifndef PX_VOTE_H
+#define PX_VOTE_H
+
+#include "survey/trial.h"
+
+enum { PX_MAX_WITNESSES = 3 };
+
+typedef struct {
+    const mp_limb_t *by[PX_ANSWERERS];
+} px_ballot; /* one core's answers to one input */
+
+/* The answer with the most weight among `count` >= 1 ballots. A library's answer weighs more than
+ * the engine's, and less than two of the engine's. The earliest ballot wins a tie. */
+const mp_limb_t *px_vote(const px_ballot *ballots, size_t count, size_t limbs);
+
+/* Collective. Swaps first answers with up to PX_MAX_WITNESSES ranks spread over the launch, and
+ * fills `agreed`. `witnesses` gets their number: at least two, if there are as many other ranks. */
+bool px_trial_agree(px_trial *trial, const px_world *world, int *witnesses, px_error *error);
+
+/* A fingerprint of `agreed`, by which cores that were not each other's witnesses compare. */
+uint64_t px_trial_digest(const px_trial *trial);
+
+#endif

@@ -1,0 +1,146 @@
+/* The survey's pairings, vote, layout and faults. Whole surveys are tested in tests/fleet. */
+#include <string.h>
+
+#include "check.h"
+#include "survey/layout.h"
+#include "survey/links.h"
+#include "survey/pairing.h"
+#include "survey/vote.h"
+
+static void check_pairings(int count, int rounds) {
+    for (int index = 0; index < count; index++) {
+        int idle = 0;
+        for (int round = 0; round < rounds; round++) {
+            const int partner = px_partner(index, count, round, rounds);
+            assert_in_range(partner, 0, count - 1);
+            assert_int_equal(px_partner(partner, count, round, rounds), index);
+            idle += partner == index;
+            for (int earlier = 0; earlier < round; earlier++) {
+                assert_int_not_equal(px_partner(index, count, earlier, rounds), partner);
+            }
+        }
+        assert_in_range(idle, 0, 1);
+    }
+}
+
+static void partners_are_mutual_and_distinct(void **state) {
+    (void)state;
+    for (int count = 1; count <= 70; count++) {
+        check_pairings(count, PX_MIN(count, PX_MAX_WITNESSES));
+        check_pairings(count, PX_MIN(count, PX_LINK_ROUNDS));
+    }
+    check_pairings(PX_MAX_RANKS, PX_LINK_ROUNDS);
+}
+
+/* Each core is two letters, its engine's and its library's answer. The voter comes first. */
+static char winner(const char *cores) {
+    mp_limb_t answers[2 * (1 + PX_MAX_WITNESSES)];
+    px_ballot ballots[1 + PX_MAX_WITNESSES];
+    const size_t count = strlen(cores) / 2;
+    for (size_t i = 0; i < 2 * count; i++) {
+        answers[i] = (mp_limb_t)cores[i];
+        ballots[i / 2].by[i % 2 ? PX_BY_LIBRARY : PX_BY_ENGINE] = &answers[i];
+    }
+    return (char)*px_vote(ballots, count, 1);
+}
+
+static void the_right_answer_wins(void **state) {
+    (void)state;
+    static const char *const cases[] = {
+        "xR",                       /* alone, the library is believed */
+        "xRRR",   "RRxR",           /* one of two engines is faulty */
+        "RxRR",   "RRRx",           /* one of two libraries */
+        "xyRR",   "RRxy",           /* both on one core */
+        "xxRRRR", "RRxxRR",         /* a core agrees with itself, and is outvoted */
+        "xRxRxR", "RRxRxR",         /* the same engine fault everywhere, or on both witnesses */
+        "RRRxRx", "RRxyzw", "RRxx", /* faulty witnesses cannot condemn a sound core */
+    };
+    for (size_t i = 0; i < PX_COUNT(cases); i++) {
+        if (winner(cases[i]) != 'R') {
+            fail_msg("%s chose %c", cases[i], winner(cases[i]));
+        }
+    }
+}
+
+static void ranks_without_a_core_of_their_own_are_found(void **state) {
+    (void)state;
+    static const struct {
+        uint64_t machine;
+        int core;
+        double quota;
+        bool shared;
+    } seats[] = {
+        {7, 0, 0, true},   {8, 0, 0, false},  {7, 1, 0, false}, {7, 0, 0, true},  {8, -1, 0, true},
+        {9, 0, 1.5, true}, {9, 1, 1.5, true}, {5, 0, 2, false}, {5, 1, 2, false},
+    };
+    enum { RANKS = PX_COUNT(seats) };
+    static px_place places[RANKS];
+    static px_core_report reports[RANKS];
+    for (int i = 0; i < RANKS; i++) {
+        places[i].machine = seats[i].machine;
+        places[i].cpu_quota = seats[i].quota;
+        reports[i].core = seats[i].core;
+    }
+    bool shared[RANKS];
+    assert_true(px_find_shared(shared, places, reports, RANKS));
+    for (int i = 0; i < RANKS; i++) {
+        assert_int_equal(shared[i], seats[i].shared);
+    }
+}
+
+static void each_host_has_one_leader(void **state) {
+    (void)state;
+    static const px_place places[] = {{.host = "z"}, {.host = "b"}, {.host = "z"},
+                                      {.host = "b"}, {.host = "a"}, {.host = "a"}};
+    int leaders[PX_COUNT(places)];
+    assert_int_equal(px_find_leaders(leaders, places, PX_COUNT(places)), 3);
+    assert_memory_equal(leaders, ((int[]){0, 1, 4}), 3 * sizeof(int));
+}
+
+static void spans_beyond_the_kept_ones_count(void **state) {
+    (void)state;
+    static px_spans spans;
+    for (int i = 100001; i > 0; i--) {
+        px_spans_add(&spans, i);
+    }
+    px_span_summary summary = px_spans_take(&spans);
+    assert_true(summary.fastest == 1 && summary.mean == 50001);
+    assert_in_range((int)summary.median, 47000, 53000);
+    px_spans_add(&spans, 5);
+    summary = px_spans_take(&spans);
+    assert_true(summary.fastest == 5 && summary.median == 5 && summary.mean == 5);
+}
+
+static void faults_are_read_strictly(void **state) {
+    (void)state;
+    px_survey_plan plan = {0};
+    px_error error = {0};
+    assert_ok(px_faults_parse(&plan, "wrong:0,Slow:3:12.5%,library:2", 4, &error), error);
+    assert_int_equal(plan.fault_count, 3);
+    const px_fault slow = plan.faults[1];
+    assert_true(slow.kind == PX_FAULT_SLOW && slow.rank == 3 && slow.percent == 12.5);
+    static const char *const refused[] = {
+        "",         "wrong",     "wrong:",   "wrong:-1",   "wrong:4",      "wrong:1:5",
+        "wrong:1,", "slow:1",    "slow:1:0", "slow:1:nan", "slow:1:1e999", "wrong:4294967297",
+        "fast:1",   "wrong:1.5",
+    };
+    for (size_t i = 0; i < PX_COUNT(refused); i++) {
+        assert_false(px_faults_parse(&plan, refused[i], 4, &error));
+        assert_int_equal(error.status, PX_BAD_INPUT);
+    }
+    while (px_faults_parse(&plan, "wrong:1", 4, &error)) {
+    }
+    assert_int_equal(plan.fault_count, PX_MAX_FAULTS);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(partners_are_mutual_and_distinct),
+        cmocka_unit_test(the_right_answer_wins),
+        cmocka_unit_test(ranks_without_a_core_of_their_own_are_found),
+        cmocka_unit_test(each_host_has_one_leader),
+        cmocka_unit_test(spans_beyond_the_kept_ones_count),
+        cmocka_unit_test(faults_are_read_strictly),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
