@@ -28,6 +28,7 @@ typedef struct {
 
 extern const px_command px_modexp_command, px_kp_command, px_modmul_command;
 extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
+extern const px_command px_nodes_command;
 
 /* `commands` ends with NULL. */
 void px_print_overview(const px_command *const *commands);

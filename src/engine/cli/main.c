@@ -10,8 +10,9 @@
 #include "input/text.h"
 
 static const px_command *const commands[] = {
-    &px_modexp_command, &px_kp_command,    &px_modmul_command, &px_plan_command,
-    &px_bench_command,  &px_count_command, &px_list_command,   NULL,
+    &px_modexp_command, &px_kp_command,    &px_modmul_command,
+    &px_plan_command,   &px_bench_command, &px_count_command,
+    &px_nodes_command,  &px_list_command,  NULL,
 };
 
 static bool has_word(int argc, char *const *argv, const char *word) {

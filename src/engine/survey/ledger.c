@@ -36,6 +36,7 @@ static bool finish(draft *page, const px_ledger *ledger, file_writer *write, con
 
 /* A comma and a cell of free text. */
 static void write_cell(FILE *out, const char *text) {
+    text = *text ? text : "unknown";
     const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
     fprintf(out, ",%s", quote);
     for (; *text; text++) {
@@ -229,7 +230,7 @@ static px_replay another_core(const px_ledger *ledger, int suspect) {
 
 static void write_replay(FILE *out, const px_replay *replay) {
     if (!replay->host) {
-        fputs(",,,", out);
+        fputs(",none,-1,none", out);
         return;
     }
     write_cell(out, replay->host);

@@ -1,0 +1,100 @@
+/* The command nodes. */
+#include <inttypes.h>
+
+#include "cli/command.h"
+#include "cli/console.h"
+#include "survey/survey.h"
+
+enum { MOST_WRONG_SHOWN = 8 };
+
+static void show_folder(void *context, const char *folder) {
+    (void)context;
+    px_say("recording to %s", folder);
+}
+
+static void show_progress(void *context, double done) {
+    (void)context;
+    px_progress_show(done, "surveying");
+}
+
+static void show_replay(const char *where, const px_replay *replay) {
+    if (replay->host) {
+        px_say("  on %s (%s, CPU %d): %s", where, replay->host, replay->cpu, replay->command);
+    }
+}
+
+static void show_wrong(void *context, const char *folder, const px_wrong_result *result) {
+    int *shown = context;
+    if (++*shown > MOST_WRONG_SHOWN) {
+        return;
+    }
+    px_say("wrong result on rank %d, in %s by %s. To replay it from %s:", result->rank,
+           result->workload, result->implementation, folder);
+    show_replay("that core", &result->here);
+    show_replay("another", &result->elsewhere);
+}
+
+static void show_totals(void *context, const char *folder, const px_survey_totals *totals) {
+    (void)context;
+    px_progress_clear();
+    if (totals->unmeasured) {
+        px_say("warning: %d of %d ranks had no physical core of their own, so their speed will not "
+               "be judged; start one rank per core",
+               totals->unmeasured, totals->cores);
+    }
+    printf("nodes: %d, cores: %d, links: %d, results checked: %" PRIu64 ", wrong cores: %d\n",
+           totals->nodes, totals->cores, totals->links, totals->results, totals->wrong_cores);
+    px_say("`parexp fleet %s` compares the cores' speeds", folder);
+}
+
+static bool read_faults(px_survey_plan *plan, const px_invocation *call, px_error *error) {
+    const char *faults = px_arg(&call->args, "inject");
+    if (!faults) {
+        return true;
+    }
+    if (!px_faults_parse(plan, faults, call->world->size, error)) {
+        px_error_prefix(error, "--inject");
+        return false;
+    }
+    px_say("warning: injecting %s; this run tests the detector, not the machine", faults);
+    return true;
+}
+
+static bool read_config(px_survey_config *config, const px_invocation *call, px_error *error) {
+    const px_args *args = &call->args;
+    config->out = px_arg(args, "out") ? px_arg(args, "out") : "results/nodes";
+    config->plan.seconds = 10;
+    return px_arg_real(&config->plan.seconds, args, "seconds", 0.001, PX_MAX_SURVEY_SECONDS,
+                       error) &&
+           px_arg_seed(&config->plan.seed, args, error) && read_faults(&config->plan, call, error);
+}
+
+static bool run_nodes(const px_invocation *call, px_error *error) {
+    int wrong_shown = 0;
+    px_survey_config config = {
+        .argc = call->argc,
+        .argv = call->argv,
+        .observer = {&wrong_shown, show_folder, show_progress, show_wrong, show_totals},
+    };
+    const bool read = call->world->rank != 0 || read_config(&config, call, error);
+    return px_world_agree(call->world, read, error) && px_survey(call->world, &config, error);
+}
+
+static const px_option nodes_options[] = {
+    {"seconds", "S", "how long every core computes (default 10)"},
+    {"out", "DIR",
+     "the folder of the records, which are never overwritten (default results/nodes)"},
+    {"seed", "N", "decides the inputs (default 1)"},
+    {"inject", "LIST", "test the detector: wrong:RANK, library:RANK or slow:RANK:PERCENT"},
+    {0},
+};
+
+const px_command px_nodes_command = {
+    .name = "nodes",
+    .summary = "Survey every rank's core for speed and wrong results, and the links between nodes",
+    .usage = "[FLAGS]",
+    .example = "mpirun parexp-mpi nodes --seconds 10 --out results/nodes\n"
+               "mpirun -n 4 parexp-mpi nodes --inject wrong:1,slow:2:10 --out results/drill",
+    .options = {nodes_options},
+    .run = run_nodes,
+};
