@@ -189,8 +189,9 @@ def _split(path: Path, data: bytes, schema: Schema) -> tuple[pd.DataFrame, bool]
             f"{path}, line {long.idxmax()}: more cells than the header has, as when decimal commas "
             f"meet comma separators. {_RESTORE}"
         )
-    blank = cells[cells["workload"] == ""]
-    repeated_header = cells["workload"].isin(["workload"])
+    first = next(iter(schema))
+    blank = cells[cells[first] == ""]
+    repeated_header = cells[first].isin([first])
     unwanted = blank.index[(blank == "").all(axis=1)].union(cells.index[repeated_header])
     cells = cells.drop(unwanted) if len(unwanted) else cells
     return cells, len(_cells(data[data.rfind(b"\n") + 1 :], separator)) >= len(names)
