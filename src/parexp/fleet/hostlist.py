@@ -1,7 +1,7 @@
 """Slurm's host lists, such as `node[001-064,070],login1`."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby, product
 from math import prod
@@ -20,6 +20,12 @@ _NUMBERED = re.compile(r"(.*?)([0-9]+)")
 def short_name(host: str) -> str:
     """The name without its domain, as Slurm knows it."""
     return host if re.fullmatch(r"[0-9.]+", host) else host.partition(".")[0]
+
+
+def slurm_names(hosts: set[str]) -> dict[str, str]:
+    """Each host's short name, or its whole name where two would share the short one."""
+    uses = Counter(map(short_name, hosts))
+    return {host: short_name(host) if uses[short_name(host)] == 1 else host for host in hosts}
 
 
 def natural_key(text: str) -> list[str | int]:

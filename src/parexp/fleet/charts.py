@@ -1,0 +1,136 @@
+"""Figures of an assessment: the heat map, speed over time and the links' latency."""
+
+from collections.abc import Iterator
+from math import ceil
+from typing import Any
+
+import matplotlib
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from parexp.figures.style import (
+    COLOURS,
+    GREY,
+    Chart,
+    add_legend,
+    fit,
+    new_figure,
+    series_style,
+    styled,
+)
+from parexp.fleet.assessment import Assessment, core_name
+from parexp.fleet.speed import LIKE
+from parexp.fleet.verdict import Verdict
+
+NODES_PER_MAP = 50
+MOST_MAPS = 6
+MOST_TRACED = 4
+_MARKS: dict[Verdict, dict[str, Any]] = {
+    Verdict.WRONG: {"marker": "X", "s": 34, "facecolor": "black", "edgecolor": "white", "lw": 0.4},
+    Verdict.SLOW: {"marker": "o", "s": 34, "facecolor": "none", "edgecolor": "black", "lw": 0.8},
+    Verdict.INCONCLUSIVE: {"marker": ".", "s": 7, "facecolor": "black", "lw": 0},
+}
+
+
+def _label_nodes(axes: Axes, nodes: pd.DataFrame, suspects: set[str]) -> None:
+    """Where not every name fits, those of the suspects are kept."""
+    step = ceil(len(nodes) / NODES_PER_MAP)
+    hosts = list(nodes["host"])
+    rows = sorted({row for row, host in enumerate(hosts) if host in suspects})
+    near = {row + offset for row in rows for offset in range(1 - step, step)}
+    rows += [row for row in range(0, len(hosts), step) if row not in near]
+    axes.set_yticks(rows, [fit(hosts[row], 24) for row in rows])
+    axes.tick_params("y", labelsize=5 if len(nodes) > 25 else 7, length=0)
+    for row, label in zip(rows, axes.get_yticklabels(), strict=True):
+        if hosts[row] in suspects:
+            label.set(color=COLOURS[1], fontweight="bold")
+
+
+@styled()
+def _heat_map(result: Assessment, nodes: pd.DataFrame, cpus: pd.Index, name: str) -> Chart:
+    cores = result.cores[result.cores["host"].isin(nodes["host"])]
+    row = pd.Index(nodes["host"]).get_indexer(pd.Index(cores["host"]))
+    column = cpus.get_indexer(pd.Index(cores["cpu"]))
+    excess = np.full((len(nodes), max(1, len(cpus))), np.nan)
+    excess[row, column] = cores["excess"]
+    title = " to ".join(dict.fromkeys(nodes["host"].iloc[[0, -1]]))
+    figure, (axes,) = new_figure(title, height=0.8 + 0.072 * min(len(nodes), NODES_PER_MAP))
+    reach = 3 * max(result.min_effect, 0.01)
+    colours = matplotlib.colormaps["RdBu_r"].with_extremes(bad="#b5b5b5")
+    image = axes.imshow(
+        excess, colours, aspect="auto", interpolation="none", vmin=-reach, vmax=reach
+    )
+    for verdict, mark in _MARKS.items():
+        if (marked := (cores["verdict"] == verdict).to_numpy()).any():
+            axes.scatter(column[marked], row[marked], label=verdict.label, clip_on=False, **mark)
+    ticks = range(0, len(cpus), max(1, ceil(len(cpus) / 8)))
+    axes.set_xticks(ticks, [str(cpus[tick]) for tick in ticks])
+    axes.set_xlabel("CPU")
+    axes.grid(False)
+    _label_nodes(axes, nodes, set(result.suspects))
+    scale = figure.colorbar(
+        image, location="bottom", extend="both", aspect=40, pad=0.02, format=PercentFormatter(1, 0)
+    )
+    scale.set_label("time over its peers' median")
+    add_legend(figure)
+    caption = (
+        f"The cores of {title}, each in its worst workload. Grey was not tested or not compared."
+    )
+    return Chart(name, caption, figure)
+
+
+def heat_maps(result: Assessment) -> Iterator[Chart]:
+    """A cell per core and a row per node, over as many figures as keep it legible."""
+    cpus = pd.Index(sorted(set(result.cores["cpu"])))
+    size = max(NODES_PER_MAP, ceil(len(result.nodes) / MOST_MAPS))
+    for number, first in enumerate(range(0, len(result.nodes), size), 1):
+        yield _heat_map(result, result.nodes.iloc[first : first + size], cpus, f"heat map {number}")
+
+
+@styled()
+def _over_time(result: Assessment, like: pd.DataFrame, number: int) -> Chart:
+    head = like.iloc[0]
+    start = result.survey.slices["start"]
+    micros = result.survey.slices["fastest"] * 1e6
+    figure, (axes,) = new_figure(f"{head['workload']} on {head['cpu_model']}, {head['timing']}")
+    band = pd.DataFrame(micros[like.index]).quantile([0.05, 0.95]).to_numpy()
+    times = pd.DataFrame(start[like.index]).median().to_numpy()
+    axes.fill_between(times, *band, color=GREY, alpha=0.25, lw=0, label="90% of the cores")
+    worst = like.sort_values(["verdict", "excess"], ascending=False).head(MOST_TRACED)
+    for index, (row, core) in enumerate(zip(worst.index, worst.to_dict("records"), strict=True)):
+        axes.plot(start[row], micros[row], label=core_name(core), **series_style(index))
+    axes.set(xlabel="seconds into the survey", ylabel="fastest request, µs")
+    add_legend(figure)
+    caption = f"{head['workload']} with the kernel {head['kernel']} over time, on the worst cores."
+    return Chart(f"over time {number}", caption + " Throttling shows as a rise.", figure)
+
+
+def speed_over_time(result: Assessment) -> Iterator[Chart]:
+    """A figure per CPU model and workload."""
+    timed = result.series[result.series["slices"] > 0]
+    for number, (_, like) in enumerate(timed.groupby([*LIKE, "timing"]), 1):
+        yield _over_time(result, like, number)
+
+
+@styled()
+def _latency(links: pd.DataFrame, timing: str) -> Chart:
+    figure, (axes,) = new_figure(f"Latency between nodes, {timing}")
+    for index, (size, sized) in enumerate(links.groupby("bytes")):
+        micros = np.sort(sized["fastest"].to_numpy()) * 1e6
+        style = series_style(index)
+        axes.plot(
+            np.arange(len(micros)) + 1, micros, label=f"{size} bytes", markevery=[0, -1], **style
+        )
+    axes.set(xlabel="links, from the fastest", ylabel="one way, µs")
+    axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    add_legend(figure)
+    return Chart(f"latency {timing}", "Half of each link's fastest round trip.", figure)
+
+
+def latency(result: Assessment) -> Iterator[Chart]:
+    """A figure per kind of timing; none if no link was measured."""
+    for timing, links in result.survey.links.groupby("timing"):
+        yield _latency(links, str(timing))

@@ -1,0 +1,121 @@
+"""An assessment for other programs: JSON and JUnit XML."""
+
+import json
+from typing import Any
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from parexp.errors import Exit
+from parexp.fleet import hostlist
+from parexp.fleet.assessment import Assessment, Row, core_name, link_name
+from parexp.fleet.text import tally
+from parexp.fleet.verdict import Verdict
+from parexp.records.manifest import FORMAT_VERSION, entries
+from parexp.report.tables import printable
+
+_JUDGED = ["verdict", "reason", "excess"]
+_CORE = ["host", "cpu", "rank", "launch", "cpu_model", "timing", "requests", "wrong", *_JUDGED]
+_WORKLOAD = ["workload", "kernel", "phi", "floor", "reference", "peers", "excess"]
+_LINK = ["host", "other_host", "bytes", "timing", "fastest", "median", "reference", *_JUDGED]
+
+# A JUnit element, and the attribute that counts it.
+_OUTCOMES = {
+    Verdict.WRONG: ("failure", "failures"),
+    Verdict.SLOW: ("failure", "failures"),
+    Verdict.NOT_TESTED: ("error", "errors"),
+    Verdict.INCONCLUSIVE: ("skipped", "skipped"),
+}
+
+
+def _objects(table: pd.DataFrame, columns: list[str]) -> list[Row]:
+    """Rows with verdicts in words, and null for NaN."""
+    chosen = table[columns]
+    if "verdict" in columns:
+        chosen = chosen.assign(verdict=[Verdict(verdict).label for verdict in chosen["verdict"]])
+    return list(json.loads(chosen.to_json(orient="records", double_precision=12)))
+
+
+def _cores(result: Assessment) -> list[Row]:
+    objects = _objects(result.cores, _CORE)
+    for core in objects:
+        core["replay"] = result.replays.get((core["launch"], core["rank"]), ())
+        core["launch"] = result.survey.launches[core["launch"]].name
+        core["workloads"] = []
+    for number, workload in zip(
+        result.series["core"], _objects(result.series, _WORKLOAD), strict=True
+    ):
+        objects[number]["workloads"].append(workload)
+    return objects
+
+
+def to_json(result: Assessment, status: Exit) -> str:
+    """Every verdict, as docs/survey.md describes it."""
+    tables = {"cores": result.cores, "nodes": result.nodes, "links": result.links}
+    document: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "verdict": result.verdict.label,
+        "status": int(status),
+        "suspects": hostlist.compress(result.suspects),
+        "min_effect": result.min_effect,
+        "injected": any(entries(one.manifest, "injected") for one in result.survey.launches),
+        "counts": {name: tally(table) for name, table in tables.items()},
+        "incomplete": result.survey.gaps,
+        "notes": result.notes,
+        "findings": [
+            {"verdict": finding.verdict.label, "subject": finding.subject, "reason": finding.reason}
+            for finding in result.findings
+        ],
+        "nodes": _objects(result.nodes, ["host", "cores", *_JUDGED]),
+        "links": _objects(result.links, _LINK),
+        "cores": _cores(result),
+    }
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def _count(elements: list[ElementTree.Element], attribute: str) -> None:
+    for element in elements:
+        element.set(attribute, str(int(element.attrib[attribute]) + 1))
+
+
+def _container(tag: str, name: str) -> ElementTree.Element:
+    zeros = dict.fromkeys(("tests", "failures", "errors", "skipped"), "0")
+    return ElementTree.Element(tag, {"name": printable(name), **zeros})
+
+
+def to_junit(result: Assessment) -> str:
+    """A suite per node, with a case for itself and for each core, and a suite of links."""
+    root = _container("testsuites", "parexp fleet")
+    suites: dict[str, ElementTree.Element] = {}
+
+    def add(group: str, name: str, row: Row, advice: tuple[str, ...] = ()) -> None:
+        if group not in suites:
+            suites[group] = _container("testsuite", group)
+            root.append(suites[group])
+        names = {"classname": printable(group), "name": printable(name)}
+        case = ElementTree.SubElement(suites[group], "testcase", names)
+        _count([root, suites[group]], "tests")
+        verdict = Verdict(row["verdict"])
+        if verdict in _OUTCOMES:
+            tag, attribute = _OUTCOMES[verdict]
+            message = printable(f"{verdict.label}: {row['reason']}")
+            ElementTree.SubElement(case, tag, message=message).text = "\n".join(
+                map(printable, advice)
+            )
+            _count([root, suites[group]], attribute)
+
+    for node in result.nodes.to_dict("records"):
+        add(node["host"], node["host"], node)
+    for core in result.cores.to_dict("records"):
+        add(
+            core["host"],
+            core_name(core),
+            core,
+            result.replays.get((core["launch"], core["rank"]), ()),
+        )
+    for link in result.links.to_dict("records"):
+        add("all links", link_name(link), link)
+    for number, gap in enumerate(result.survey.gaps, 1):
+        add("all records", f"gap {number}", {"verdict": Verdict.NOT_TESTED, "reason": gap})
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

@@ -1,0 +1,255 @@
+"""Reading the launches of `parexp-mpi nodes` below some folders, and merging them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parexp.errors import InputError
+from parexp.fleet import hostlist
+from parexp.records import plain_text
+from parexp.records.columns import TIMINGS, Column, Schema
+from parexp.records.manifest import Launch, entries, read_manifest
+from parexp.records.table import read_table
+
+Floats = NDArray[np.float64]
+
+EXPECTED = "expected.txt"
+TIMES = ("fastest", "median", "mean")
+
+_TEXT, _COUNT, _CPU = Column("text"), Column("count"), Column("count", least=-1)
+_TIMING = Column("text", choices=TIMINGS)
+_SPANS = dict.fromkeys(TIMES, Column("duration"))
+
+_CORES: Schema = {
+    **dict.fromkeys(("workload", "host", "cpu_model", "kernel", "digest"), _TEXT),
+    **dict.fromkeys(("rank", "witnesses", "wrong"), _COUNT),
+    "cpu": _CPU,
+    "timing": _TIMING,
+    "phi": Column("real", float("nan")),
+}
+_SLICES: Schema = {
+    "workload": _TEXT,
+    **dict.fromkeys(("rank", "slice", "requests", "wrong"), _COUNT),
+    "start": Column("real"),
+    **_SPANS,
+}
+_LINKS: Schema = {"host": _TEXT, "other_host": _TEXT, "bytes": _COUNT, "timing": _TIMING, **_SPANS}
+_WRONG: Schema = {
+    **dict.fromkeys(("workload", "implementation", "file", "host", "command"), _TEXT),
+    **dict.fromkeys(("other_host", "other_command"), _TEXT),
+    "rank": _COUNT,
+    "cpu": _CPU,
+    "other_cpu": _CPU,
+}
+_PLACE = ["launch", "rank", "host", "cpu", "cpu_model", "timing"]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Merged launches. The column `launch` indexes `launches`.
+
+    `series` has a row per core and workload, and numbers the cores in `core`. The matrices in
+    `slices` (`start` and TIMES) have the same rows and a column per slice, padded with NaN.
+    """
+
+    launches: list[Launch]
+    series: pd.DataFrame
+    slices: dict[str, Floats]
+    links: pd.DataFrame
+    replays: pd.DataFrame
+    expected: list[str] = field(default_factory=list)  # hosts that should have reported
+    gaps: list[str] = field(default_factory=list)  # why the survey is incomplete
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def cores(self) -> pd.DataFrame:
+        """Where each core is, indexed by its number."""
+        return self.series.drop_duplicates("core").set_index("core")[_PLACE]
+
+
+def _empty(schema: Schema) -> pd.DataFrame:
+    types = {"text": "str", "count": "int64", "real": "float64", "duration": "float64"}
+    columns = {name: pd.Series(dtype=types[column.kind]) for name, column in schema.items()}
+    return pd.DataFrame({**columns, "launch": pd.Series(dtype="int64")})
+
+
+def _stack(tables: list[pd.DataFrame], schema: Schema) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else _empty(schema)
+
+
+def _read_all(launches: list[Launch], name: str, schema: Schema, gaps: list[str]) -> pd.DataFrame:
+    """One file of every launch. A damaged file is a gap, and costs no other."""
+    tables = []
+    for number, launch in enumerate(launches):
+        path = launch.folder / name
+        try:
+            tables.append(read_table(path, schema, finished=launch.finished).assign(launch=number))
+        except InputError as error:
+            gaps.append(str(error))
+        except OSError as error:
+            if launch.finished:
+                gaps.append(f"{path}: {error.strerror}. Copy the whole folder again")
+    return plain_text(_stack(tables, schema))
+
+
+def _folders(roots: Sequence[Path], gaps: list[str]) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder below the roots once, with its files."""
+    seen = set()
+    for root in roots:
+        if not root.is_dir():
+            raise InputError(f"{root} is not a folder. Give the `--out` of `parexp-mpi nodes`")
+        for name, inner, files in os.walk(root, onerror=lambda error: gaps.append(str(error))):
+            inner.sort(key=hostlist.natural_key)
+            if (real := Path(name).resolve()) not in seen:
+                seen.add(real)
+                yield Path(name), files
+
+
+def _open_launch(folder: Path, files: list[str], gaps: list[str]) -> Launch | None:
+    """None for a folder that holds no readable survey."""
+    if "samples.csv" in files or not {"manifest.json", "slices.csv"} & set(files):
+        return None
+    try:
+        manifest = read_manifest(folder / "manifest.json")
+    except (InputError, OSError) as error:
+        gaps.append(str(error))
+        return None
+    return Launch(folder, str(folder), manifest) if manifest.get("workload") == "nodes" else None
+
+
+def read_host_list(path: Path) -> list[str]:
+    """The hosts that a file lists."""
+    data = path.read_bytes()
+    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    try:
+        return hostlist.expand(data.decode("utf-16" if wide else "utf-8-sig", "replace"))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _attach_slices(series: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Floats]:
+    """Add each series' totals to it, and return the matrices."""
+    key = ["launch", "rank", "workload"]
+    rows = rows.drop_duplicates([*key, "slice"])
+    rows = rows.merge(series[key].assign(row=np.arange(len(series))), on=key)
+    rows = rows.sort_values(["row", "slice"])
+    row, column = rows["row"].to_numpy(), rows.groupby("row").cumcount().to_numpy()
+    series["slices"] = np.bincount(row, minlength=len(series))
+    series["requests"] = np.bincount(row, rows["requests"], len(series)).astype(np.int64)
+    series["wrong"] += np.bincount(row, rows["wrong"], len(series)).astype(np.int64)
+    matrices = {}
+    for name in ("start", *TIMES):
+        matrices[name] = np.full((len(series), column.max(initial=0) + 1), np.nan)
+        matrices[name][row, column] = rows[name].to_numpy()
+    return matrices
+
+
+def _current(series: pd.DataFrame, launches: list[Launch]) -> NDArray[np.bool_]:
+    """The rows that count: each core's latest whole survey, or the one in which it erred."""
+    seats = series.groupby(["host", "cpu", "launch"], as_index=False)[["wrong", "slices"]].sum()
+    finished = np.array([launch.finished for launch in launches], dtype=bool)
+    seats = seats.assign(
+        erred=seats["wrong"] > 0, timed=seats["slices"] > 0, whole=finished[seats["launch"]]
+    )
+    ranked = seats.sort_values(["erred", "timed", "whole", "launch"])
+    chosen = ranked.drop_duplicates(["host", "cpu"], keep="last")[["host", "cpu", "launch"]]
+    return pd.MultiIndex.from_frame(series[["host", "cpu", "launch"]]).isin(
+        pd.MultiIndex.from_frame(chosen)
+    )
+
+
+def _injections(launches: list[Launch]) -> Iterator[str]:
+    """A remark for the reader. No verdict depends on it."""
+    for launch in launches:
+        if faults := entries(launch.manifest, "injected"):
+            listed = ", ".join(":".join(map(str, fault.values())) for fault in faults)
+            yield f"{launch.name} is a test of the detector, with injected faults: {listed}"
+
+
+def unlike_launches(launches: list[Launch]) -> Iterator[str]:
+    """Remarks on what, beside the hardware, may make these launches' speeds differ."""
+    for key in ("commit", "compiler", "flags", "governor", "seed"):
+        if len({str(launch.manifest.get(key)) for launch in launches}) > 1:
+            yield f"The launches differ in their {key}, which can change their speed"
+
+
+def _unfinished(launch: Launch) -> str:
+    cause = launch.manifest.get("error") or "it was cut off, or is still running"
+    return f"{launch.name} did not finish: {cause!s:.300}"
+
+
+def _shorten(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
+    columns = [column for column in ("host", "other_host") if column in table]
+    return table.assign(**{c: table[c].map(lambda host: names.get(host, host)) for c in columns})
+
+
+def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats: bool) -> Survey:
+    series = _read_all(launches, "cores.csv", _CORES, gaps)
+    series = series.drop_duplicates(["launch", "rank", "workload"], ignore_index=True)
+    slices = _attach_slices(series, _read_all(launches, "slices.csv", _SLICES, gaps))
+    keep = _current(series, launches) | repeats
+    in_use = set(series["launch"][keep])
+    replaced = set(series["launch"]) - in_use
+    notes = [*_injections(launches), *unlike_launches([launches[number] for number in in_use])]
+    if not keep.all():
+        notes.append(
+            "Some cores were surveyed more than once. The latest whole survey of each counts, "
+            "but a wrong result is never forgotten"
+        )
+    series = series[keep].reset_index(drop=True)
+    series["core"] = series.groupby(["launch", "rank"]).ngroup()
+    started = {host for launch in launches for host in launch.per_rank("host")}
+    names = hostlist.slurm_names(started | set(series["host"]))
+    # A launch that died before any report is made up for once its hosts have reported.
+    lacking = {names[host] for host in started - set(series["host"])}
+    gaps += [
+        _unfinished(launches[number]) for number in sorted(in_use) if not launches[number].finished
+    ]
+    notes += [
+        _unfinished(launch)
+        for number, launch in enumerate(launches)
+        if not launch.finished and number not in in_use | replaced
+    ]
+    links = _read_all(launches, "links.csv", _LINKS, gaps)
+    return Survey(
+        launches,
+        _shorten(series, names),
+        {name: matrix[keep] for name, matrix in slices.items()},
+        _shorten(links, names),
+        _shorten(_read_all(launches, "wrong.csv", _WRONG, gaps), names),
+        sorted({*expected, *lacking}),
+        gaps,
+        notes,
+    )
+
+
+def find_launches(roots: Sequence[Path], gaps: list[str]) -> tuple[list[Launch], list[str]]:
+    """The surveys below the roots, oldest first, and the hosts that their expected.txt list."""
+    launches, expected = [], []
+    for folder, files in _folders(roots, gaps):
+        if EXPECTED in files:
+            expected += read_host_list(folder / EXPECTED)
+        if launch := _open_launch(folder, files, gaps):
+            launches.append(launch)
+    return sorted(launches, key=lambda launch: str(launch.manifest.get("started"))), expected
+
+
+def read_survey(*paths: str | os.PathLike[str], repeats: bool = False) -> Survey:
+    """Every survey below the paths, as one. With `repeats`, a core counts once per launch."""
+    gaps: list[str] = []
+    launches, expected = find_launches([Path(path).expanduser() for path in paths], gaps)
+    survey = _merge(launches, expected, gaps, repeats)
+    if survey.series.empty and not survey.expected:
+        raise InputError(
+            gaps[0]
+            if gaps
+            else f"no survey below {', '.join(map(str, paths))}. Take one with "
+            "`mpirun parexp-mpi nodes --out DIR`"
+        )
+    return survey

@@ -1,0 +1,121 @@
+"""Which cores and nodes are slow.
+
+Interference only ever adds time, so a core's own speed shows in its fastest requests: its floor.
+A floor counts against a core only if several slices agree on it.
+"""
+
+import numpy as np
+import pandas as pd
+
+from parexp.fleet.peers import compare
+from parexp.fleet.records import Floats, Survey
+from parexp.fleet.verdict import Rule, Verdict, first_that_applies
+
+LIKE = ["cpu_model", "workload", "kernel"]
+FEWEST_SLICES = 8
+AGREEING_SLICES = 4
+STEADY = 0.02  # how far those may lie above the floor
+CALM = 0.05  # how far a typical request may, in a stretch without interference
+
+
+def _middle(matrix: Floats) -> Floats:
+    """Each row's median, leaving out its padding."""
+    count = np.isfinite(matrix).sum(axis=1)
+    return np.asarray(np.sort(matrix, axis=1)[np.arange(len(matrix)), count // 2], dtype=float)
+
+
+def _floor(fastest: Floats) -> tuple[Floats, Floats]:
+    """Each row's floor, and how far above it the last of the agreeing slices lies."""
+    padded = np.pad(fastest, [(0, 0), (0, AGREEING_SLICES)], constant_values=np.nan)
+    ordered = np.sort(padded, axis=1)
+    return ordered[:, 0], ordered[:, AGREEING_SLICES - 1] / ordered[:, 0] - 1
+
+
+def measure(survey: Survey) -> pd.DataFrame:
+    """The series with their times per request, which are NaN where they must not be judged."""
+    series = survey.series
+    usable = ((series["timing"] == "measured") & (series["slices"] >= FEWEST_SLICES)).to_numpy()
+    fastest, median, mean = (
+        np.where(usable[:, None], survey.slices[name], np.nan)
+        for name in ("fastest", "median", "mean")
+    )
+    late = np.arange(fastest.shape[1]) >= series["slices"].to_numpy()[:, None] // 2
+    floor, spread = _floor(fastest)
+    late_floor, late_spread = _floor(np.where(late, fastest, np.nan))
+    late_typical = _middle(np.where(late, median, np.nan))
+    return series.assign(
+        floor=floor,
+        steady=spread <= STEADY,
+        late_floor=late_floor,
+        late_steady=(late_spread <= STEADY) & (late_typical <= late_floor * (1 + CALM)),
+        delivered=np.nansum(mean, axis=1) / np.where(usable, series["slices"], np.nan),
+    )
+
+
+def _against_siblings(series: pd.DataFrame, value: str) -> pd.DataFrame:
+    """Cores of one node scatter less than nodes do, which makes this the sharper comparison."""
+    usual = series.groupby(["host", *LIKE])[value].transform("median")
+    return compare(series.assign(share=series[value] / usual), LIKE, "share")
+
+
+def _slow(series: pd.DataFrame, value: str, fleet: pd.DataFrame, min_effect: float) -> pd.Series:
+    siblings = _against_siblings(series, value)
+    stands_out = fleet["outlier"] | (siblings["outlier"] & (siblings["excess"] > min_effect))
+    return stands_out & (fleet["excess"] > min_effect)
+
+
+def judge_cores(
+    series: pd.DataFrame, earlier: pd.DataFrame | None, min_effect: float
+) -> pd.DataFrame:
+    """A verdict and reason for each row of `measure`."""
+    whole, late, delivered = (
+        compare(series, LIKE, value, earlier) for value in ("floor", "late_floor", "delivered")
+    )
+    table = series.join(whole).assign(late=late["excess"], lost=delivered["excess"])
+    beyond = whole["excess"] > min_effect
+    throttled = _slow(series, "late_floor", late, min_effect) & series["late_steady"]
+    slower = "{excess:.1%} slower than {peers:,} peers in {workload}"
+    unsure = Verdict.INCONCLUSIVE
+    rules: list[Rule] = [
+        (series["slices"] == 0, Verdict.NOT_TESTED, "it started, but reported no timings"),
+        (series["timing"] != "measured", unsure, "its timings are {timing}"),
+        (series["floor"].isna(), unsure, "only {slices} slices were timed"),
+        (whole["excess"].isna(), unsure, "too few peers of its CPU model; give --baseline"),
+        (_slow(series, "floor", whole, min_effect) & series["steady"], Verdict.SLOW, slower),
+        (throttled, Verdict.SLOW, "throttled: {late:.1%} slower in {workload} in the second half"),
+        (beyond & series["steady"], unsure, slower + ", but those scatter as widely"),
+        (beyond, unsure, "noisy: at best " + slower + ", and never steady"),
+        (
+            delivered["outlier"] & (delivered["excess"] > min_effect),
+            unsure,
+            "noisy: it can match its peers, but took {lost:.0%} longer on average in {workload}",
+        ),
+    ]
+    judged = first_that_applies(table, rules)
+    judged["excess"] = judged["excess"].mask(throttled, judged[["excess", "late"]].max(axis=1))
+    return judged
+
+
+def _per_node(series: pd.DataFrame) -> pd.DataFrame:
+    grouped = series.groupby(["host", *LIKE], as_index=False)
+    return grouped.agg(floor=("floor", "median"), steady=("steady", "mean"))
+
+
+def judge_nodes(
+    series: pd.DataFrame, earlier: pd.DataFrame | None, min_effect: float
+) -> pd.DataFrame:
+    """A verdict and reason per node and workload, for the node's median core."""
+    nodes = _per_node(series)
+    nodes = nodes.join(
+        compare(nodes, LIKE, "floor", None if earlier is None else _per_node(earlier))
+    )
+    beyond = nodes["excess"] > min_effect
+    slower = "its median core is {excess:.1%} slower than on {peers:,} other nodes in {workload}"
+    unsure = Verdict.INCONCLUSIVE
+    rules: list[Rule] = [
+        (nodes["floor"].isna(), unsure, "none of its cores has timings that can be judged"),
+        (nodes["excess"].isna(), unsure, "too few nodes of its CPU model; give --baseline"),
+        (beyond & nodes["outlier"] & (nodes["steady"] > 0.5), Verdict.SLOW, slower),
+        (beyond, unsure, slower + ", but noise or their scatter may explain it"),
+    ]
+    return first_that_applies(nodes, rules)

@@ -1,0 +1,137 @@
+"""How often `parexp fleet` is right on synthetic fleets: `python -m parexp.fleet.study DIR...`."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from parexp.errors import Exit, ParexpError
+from parexp.fleet import Survey, Verdict, assess, read_survey
+from parexp.fleet.synthetic import Noise, stretched, write_survey
+
+SLOWED_SHARE = 0.01  # of the cores in a faulty fleet
+
+
+@dataclass(frozen=True)
+class Design:
+    """The fleets that are drawn."""
+
+    nodes: int = 200
+    cores: int = 64
+    block: int = 5  # consecutive slices that are drawn together
+    slowdown: float = 0.1
+    node_spread: float = 0.0  # the standard deviation of a factor that a node's cores share
+
+
+@dataclass
+class Rates:
+    """Counts over as many clean fleets as faulty ones."""
+
+    fleets: int = 0
+    alarmed: int = 0  # clean fleets
+    clean: int = 0  # cores in them
+    inconclusive: int = 0
+    slowed: int = 0  # cores in the faulty fleets
+    found: int = 0
+    missed: int = 0  # called ok; the rest are inconclusive
+
+
+def clean_fleet(noise: Noise, design: Design, rng: np.random.Generator) -> Survey:
+    """A fleet with no fault."""
+    factors = np.exp(rng.normal(0, design.node_spread, design.nodes)).repeat(design.cores)
+    return stretched(noise.fleet(rng, design.nodes, design.cores, design.block), factors)
+
+
+def faulty_fleet(
+    noise: Noise, design: Design, rng: np.random.Generator
+) -> tuple[Survey, list[int]]:
+    """A fleet, and the numbers of its slowed cores."""
+    factors = np.ones(design.nodes * design.cores)
+    slowed = rng.choice(len(factors), max(1, round(SLOWED_SHARE * len(factors))), replace=False)
+    factors[slowed] += design.slowdown
+    return stretched(clean_fleet(noise, design, rng), factors), list(slowed)
+
+
+def rates(noise: Noise, design: Design, fleets: int, seed: int) -> Rates:
+    """Judge fleets with the default settings, and count the outcomes."""
+    rng = np.random.default_rng(seed)
+    counted = Rates(fleets)
+    for _ in range(fleets):
+        clean = assess(clean_fleet(noise, design, rng))
+        counted.alarmed += clean.status() != Exit.DONE
+        counted.clean += len(clean.cores)
+        counted.inconclusive += int((clean.cores["verdict"] == Verdict.INCONCLUSIVE).sum())
+        faulty, slowed = faulty_fleet(noise, design, rng)
+        verdicts = assess(faulty).cores["verdict"].to_numpy()[slowed]
+        counted.slowed += len(slowed)
+        counted.found += int((verdicts == Verdict.SLOW).sum())
+        counted.missed += int((verdicts == Verdict.OK).sum())
+    return counted
+
+
+def time_command(survey: Survey) -> float:
+    """The seconds that the whole of `parexp fleet` takes, from reading files to writing its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "survey"
+        write_survey(survey, folder)
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "parexp", "fleet", str(folder)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode not in (Exit.DONE, Exit.SLOW):
+            raise ParexpError(f"`parexp fleet` failed on a synthetic fleet: {done.stderr}")
+        return time.perf_counter() - start
+
+
+def _table(counted: Rates, design: Design, seconds: float) -> str:
+    def share(part: int, whole: int) -> str:
+        return f"{part:,} of {whole:,} ({part / whole:.2%})"
+
+    slowed = f"Cores slowed by {design.slowdown:.0%}"
+    rows = {
+        "Measure": "Result",
+        "---": "---",
+        f"{slowed}, called slow": share(counted.found, counted.slowed),
+        f"{slowed}, called ok": share(counted.missed, counted.slowed),
+        "Clean fleets with any alarm": share(counted.alarmed, counted.fleets),
+        "Clean cores called inconclusive": share(counted.inconclusive, counted.clean),
+        "`parexp fleet`, files included": f"{seconds:.1f} s",
+    }
+    return "\n".join(f"| {measure} | {result} |" for measure, result in rows.items())
+
+
+def study(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Real surveys.")],
+    fleets: Annotated[int, typer.Option(min=1, help="Clean fleets, and as many faulty.")] = 100,
+    nodes: Annotated[int, typer.Option(min=1)] = Design.nodes,
+    cores: Annotated[int, typer.Option(min=1, help="Per node.")] = Design.cores,
+    block: Annotated[int, typer.Option(min=1, help="Slices drawn together.")] = Design.block,
+    slowdown: Annotated[float, typer.Option(min=0, help="As a share.")] = Design.slowdown,
+    node_spread: Annotated[
+        float, typer.Option(min=0, help="Assumed deviation between sound nodes, as a share.")
+    ] = Design.node_spread,
+    seed: Annotated[int, typer.Option(min=0)] = 1,
+) -> None:
+    """Measure the detector's rates on fleets whose noise comes from real surveys."""
+    design = Design(nodes, cores, block, slowdown, node_spread)
+    try:
+        noise = Noise.of(read_survey(*folders, repeats=True))
+        seconds = time_command(faulty_fleet(noise, design, np.random.default_rng(seed))[0])
+    except ParexpError as error:
+        print(f"parexp: {error}", file=sys.stderr)
+        raise typer.Exit(error.status) from None
+    real = noise.survey
+    print(
+        f"{nodes} nodes × {cores} cores, drawn from {len(noise.rows)} runs of "
+        f"{real.launches[0].manifest.get('seconds')} s on cores of {real.series['cpu_model'][0]}\n"
+    )
+    print(_table(rates(noise, design, fleets, seed), design, seconds))
+
+
+if __name__ == "__main__":
+    typer.run(study)

@@ -1,0 +1,86 @@
+"""Synthetic fleets whose noise is resampled from real surveys."""
+
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parexp.errors import InputError
+from parexp.fleet.records import TIMES, Floats, Survey
+from parexp.records.manifest import FORMAT_VERSION, Launch, entries
+
+_MANIFEST = {"format_version": FORMAT_VERSION, "workload": "nodes", "synthetic": True}
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Real cores to draw from: `rows[core, workload]` indexes the survey's series."""
+
+    survey: Survey
+    rows: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, survey: Survey) -> "Noise":
+        """Every core of whole, clean, like surveys. None is left out for being noisy."""
+        series = survey.series
+        lengths = {launch.manifest.get("seconds") for launch in survey.launches}
+        injected = any(entries(launch.manifest, "injected") for launch in survey.launches)
+        alike = len(lengths) == series["cpu_model"].nunique() == series["slices"].nunique() == 1
+        if injected or survey.gaps or not alike or (series["timing"] != "measured").any():
+            raise InputError(
+                "the study needs whole surveys of one length and CPU model, with one rank per "
+                "core and no injected faults"
+            )
+        ordered = series.sort_values(["core", "workload"]).index.to_numpy()
+        return cls(survey, ordered.reshape(series["core"].nunique(), -1))
+
+    def fleet(self, rng: np.random.Generator, nodes: int, cores: int, block: int) -> Survey:
+        """Each core is one real core's run, redrawn in circular blocks of consecutive slices.
+
+        All workloads take the same slices, so a disturbance keeps its length and its breadth.
+        """
+        count, (real, workloads) = nodes * cores, self.rows.shape
+        length = self.survey.slices["start"].shape[1]
+        rows = self.rows[rng.integers(real, size=count)].ravel()
+        starts = rng.integers(length, size=(count, -(-length // block), 1))
+        drawn = ((starts + np.arange(block)) % length).reshape(count, -1)[:, :length]
+        columns = drawn.repeat(workloads, axis=0)
+        slices = {name: self.survey.slices[name][rows[:, None], columns] for name in TIMES}
+        slices["start"] = self.survey.slices["start"][rows]
+        core = np.arange(count).repeat(workloads)
+        hosts = np.array([f"node{number + 1:03}" for number in range(nodes)], dtype=object)
+        series = self.survey.series.iloc[rows].reset_index(drop=True)
+        series = series.assign(core=core, rank=core, launch=0, digest="same")
+        series = series.assign(host=hosts[core // cores], cpu=core % cores)
+        launches = [Launch(Path(), "synthetic", _MANIFEST)]
+        return Survey(launches, series, slices, self.survey.links[:0], self.survey.replays[:0])
+
+
+def stretched(survey: Survey, factors: Floats) -> Survey:
+    """The survey with each core's times multiplied by its factor."""
+    scale = factors[survey.series["core"].to_numpy(), None]
+    return replace(survey, slices=survey.slices | {n: survey.slices[n] * scale for n in TIMES})
+
+
+def write_survey(survey: Survey, folder: Path) -> None:
+    """Write a synthetic fleet as the engine would, for `parexp fleet` to read."""
+    folder.mkdir(parents=True)
+    (folder / "manifest.json").write_text(json.dumps(_MANIFEST), encoding="utf-8")
+    series, length = survey.series, survey.slices["start"].shape[1]
+    rows = series.loc[series.index.repeat(length), ["rank", "workload"]].assign(
+        slice=np.tile(np.arange(length), len(series)),
+        requests=(series["requests"] // length).to_numpy().repeat(length),
+        wrong=0,
+        **{name: matrix.ravel() for name, matrix in survey.slices.items()},
+    )
+    tables: dict[str, pd.DataFrame] = {
+        "cores": series,
+        "slices": rows,
+        "links": survey.links,
+        "wrong": survey.replays,
+    }
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", index=False, float_format="%.4e")

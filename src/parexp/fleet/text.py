@@ -1,0 +1,56 @@
+"""An assessment in words, for the terminal and the page."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from parexp.fleet import hostlist
+from parexp.fleet.assessment import Assessment
+from parexp.fleet.verdict import Verdict
+from parexp.report.tables import printable
+
+_WORST_FIRST = sorted(Verdict, reverse=True)
+
+
+def tally(table: pd.DataFrame) -> dict[str, int]:
+    """How many rows have each verdict."""
+    return {verdict.label: int((table["verdict"] == verdict).sum()) for verdict in _WORST_FIRST}
+
+
+def totals(result: Assessment) -> Iterator[str]:
+    """A line each for the cores, nodes and links."""
+    for name, table in (("Cores", result.cores), ("Nodes", result.nodes), ("Links", result.links)):
+        counts = [f"{count:,} {label}" for label, count in tally(table).items() if count]
+        yield f"{name}: {', '.join(counts) or 'none measured'}"
+
+
+def remarks(result: Assessment) -> list[str]:
+    """What limits the verdicts."""
+    gaps = [f"Incomplete: {gap}" for gap in result.survey.gaps]
+    return gaps + [f"Note: {note}" for note in result.notes]
+
+
+def host_lists(result: Assessment) -> Iterator[str]:
+    """Slurm host lists of the nodes that need attention."""
+    for verdict in (Verdict.INCONCLUSIVE, Verdict.NOT_TESTED):
+        if hosts := result.hosts(verdict):
+            yield f"{verdict.label.capitalize()}: {hostlist.compress(hosts)}"
+    yield f"Suspects: {hostlist.compress(result.suspects) or 'none'}"
+
+
+def _findings(result: Assessment, most: int | None) -> Iterator[str]:
+    shown = result.findings[:most]
+    width = max((len(finding.subject) for finding in shown), default=0)
+    for finding in shown:
+        yield f"{finding.verdict.label:<12}  {finding.subject:<{width}}  {finding.reason}"
+        yield from (f"{'':14}{line}" for line in finding.advice)
+    if hidden := len(result.findings) - len(shown):
+        yield f"and {hidden:,} more, which --all lists"
+    if shown:
+        yield ""
+
+
+def describe(result: Assessment, most: int | None = 20) -> str:
+    """The `most` worst findings, the totals and the host lists."""
+    lines = [*_findings(result, most), *remarks(result), *totals(result), *host_lists(result)]
+    return "\n".join(map(printable, lines))

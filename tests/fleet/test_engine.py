@@ -1,0 +1,169 @@
+"""Surveys on real ranks. Nothing here depends on how fast they run."""
+
+import csv
+import json
+import os
+import resource
+import shlex
+import signal
+import subprocess
+import time
+
+import pytest
+from support import MPI_ENVIRONMENT, ROOT, engine, run
+
+from parexp import paths
+from parexp.fleet import Verdict, assess, read_survey
+
+
+def survey(out, *flags, ranks=None, **options):
+    return engine("nodes", "--seconds", 0.05, "--out", out, *flags, ranks=ranks, **options)
+
+
+def rows(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def manifest(folder):
+    return json.loads((folder / "manifest.json").read_text())
+
+
+def wrong_ranks(folder):
+    cores = assess(read_survey(folder)).cores
+    return list(cores["rank"][cores["verdict"] == Verdict.WRONG])
+
+
+def test_a_clean_survey_is_whole_and_never_wrong(tmp_path):
+    survey(tmp_path, ranks=3)
+    described = manifest(tmp_path)
+    assert (described["workload"], described["finished"], described["injected"]) == (
+        "nodes",
+        True,
+        [],
+    )
+    cores = rows(tmp_path / "cores.csv")
+    assert len(cores) == 3 * 4 and len({core["digest"] for core in cores}) == 4
+    assert all(core["witnesses"] == "2" and float(core["phi"]) > 0 for core in cores)
+    assert {int(core["cpu"]) for core in cores} <= os.sched_getaffinity(0)
+    assert len(rows(tmp_path / "slices.csv")) == len(cores) * described["slices"]
+    assert not wrong_ranks(tmp_path) and not rows(tmp_path / "wrong.csv")
+
+
+@pytest.mark.parametrize(
+    ("ranks", "faults", "guilty"),
+    [
+        (2, "wrong:1", [1]),
+        (3, "wrong:0", [0]),
+        (2, "library:0", [0]),
+        (3, "wrong:0,library:0", [0]),
+        (3, "wrong:0,wrong:2", [0, 2]),
+    ],
+)
+def test_wrong_results_are_attributed(tmp_path, ranks, faults, guilty):
+    done = survey(tmp_path, "--inject", faults, ranks=ranks, status=3)
+    assert f"wrong result on rank {guilty[0]}" in done.stderr
+    described = manifest(tmp_path)
+    assert len(described.pop("injected")) == faults.count(":")
+    (tmp_path / "manifest.json").write_text(json.dumps(described | {"command": []}))
+    assert wrong_ranks(tmp_path) == guilty
+
+
+def test_two_cores_in_a_tie_are_both_suspects(tmp_path):
+    done = survey(tmp_path, "--inject", "wrong:0,library:0", ranks=2, status=3)
+    assert "at least three cores" in done.stderr
+    assert wrong_ranks(tmp_path) == [0, 1]
+
+
+def test_a_wrong_result_replays(tmp_path):
+    out = tmp_path / "it's a survey"
+    survey(out, "--inject", "wrong:1", ranks=2, status=3)
+    saved = rows(out / "wrong.csv")
+    assert len(saved) == 4
+    for row in saved:
+        (request,) = rows(out / row["file"])
+        assert request["got"] != request["expected"]
+        if "modulus" in request:
+            operands = (int(request[name], 16) for name in ("base", "exponent", "modulus"))
+            assert int(request["expected"], 16) == pow(*operands)
+        assert run(shlex.split(row["command"]), cwd=out).stdout.strip() == request["expected"]
+    assert saved[0]["cpu"] != saved[0]["other_cpu"]
+    advice = assess(read_survey(out)).findings[0].advice
+    expected = rows(out / saved[0]["file"])[0]["expected"]
+    assert run(["sh", "-c", advice[1].split(": ", 1)[1]]).stdout.strip() == expected
+
+
+def test_a_slowed_rank_is_slower_but_never_slow_on_a_shared_core(tmp_path):
+    one_cpu = {min(os.sched_getaffinity(0))}
+    flags = ("--inject", "slow:2:900")
+    survey(tmp_path, *flags, ranks=3, preexec_fn=lambda: os.sched_setaffinity(0, one_cpu))
+    merged = read_survey(tmp_path)
+    fastest = merged.slices["fastest"].min(axis=1).reshape(3, 4)
+    assert (fastest[2] > 3 * fastest[0]).all()
+    cores = assess(merged).cores
+    assert set(cores["timing"]) == {"oversubscribed"}
+    assert set(cores["verdict"]) == {Verdict.INCONCLUSIVE}
+
+
+def test_portable_kernels_give_the_same_answers(tmp_path):
+    survey(tmp_path)
+    survey(tmp_path, env={"PAREXP_PORTABLE": "1"})
+    tuned, portable = rows(tmp_path / "cores.csv"), rows(tmp_path / "launch-2/cores.csv")
+    assert [row["kernel"] for row in portable] == ["montgomery", "barrett", "fixed", "gf2m"]
+    assert [row["digest"] for row in portable] == [row["digest"] for row in tuned]
+
+
+@pytest.mark.parametrize("flags", [("--inject", "wrong:2"), ("--seconds", "0")])
+def test_bad_usage_is_refused_once_before_anything_is_written(tmp_path, flags):
+    done = engine("nodes", "--out", tmp_path / "out", *flags, ranks=2, status=2)
+    assert done.stderr.count(flags[0]) == 1 and not (tmp_path / "out").exists()
+
+
+def test_a_signal_keeps_what_was_measured(tmp_path):
+    command = ["mpirun", "-n", "2", paths.engine(), "nodes", "--seconds", "900", "--out", tmp_path]
+    with subprocess.Popen(command, env=os.environ | MPI_ENVIRONMENT) as launcher:
+        try:
+            deadline = time.monotonic() + 120
+            while not ((tmp_path / "cores.csv").exists() and rows(tmp_path / "cores.csv")):
+                assert time.monotonic() < deadline and launcher.poll() is None
+                time.sleep(0.05)
+            launcher.send_signal(signal.SIGUSR1)
+            assert launcher.wait(120) == 5
+        finally:
+            launcher.terminate()
+    assert "signal" in manifest(tmp_path)["error"]
+    result = assess(read_survey(tmp_path))
+    assert result.status() == 5 and (result.cores["requests"] > 0).all()
+
+
+def test_a_size_limit_leaves_whole_rows(tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    assert "ulimit -f" in survey(tmp_path, status=1, preexec_fn=limit).stderr
+    assert (tmp_path / "slices.csv").read_text().endswith("\n")
+    assert assess(read_survey(tmp_path)).status() == 5
+
+
+def test_one_slurm_job_surveys_cores_and_links(slurm, tmp_path):
+    flags = ("--seconds", 0.05, "--inject", "wrong:5")
+    log = f"--output={tmp_path}/log"
+    _, status = slurm.batch("--nodes=3", log, "jobs/nodes.sbatch", tmp_path, *flags, cwd=ROOT)
+    assert status == 3, (tmp_path / "log").read_text()
+    result = assess(read_survey(tmp_path))
+    assert list(result.nodes["cores"]) == [4, 4, 4]
+    assert (wrong_ranks(tmp_path), result.suspects) == ([5], ["node2"])
+    assert len(result.links) == 3 and len(result.survey.links) == 3 * 3
+    saved = rows(tmp_path / "wrong.csv")[0]
+    replayed = slurm.run(*shlex.split(saved["command"]), cwd=tmp_path)
+    assert "--nodelist=node2" in saved["command"]
+    assert replayed.stdout.strip() == rows(tmp_path / saved["file"])[0]["expected"]
+
+
+def test_jobs_per_node_merge_and_a_refused_node_is_not_tested(slurm, tmp_path):
+    script = ROOT / "jobs/survey-each-node"
+    slurm.run(script, "node[1-2,9]", tmp_path, "--ntasks=2", "--", "--seconds", 0.05, status=5)
+    slurm.wait()
+    result = assess(read_survey(tmp_path))
+    assert list(result.nodes["cores"]) == [2, 2, 0]
+    assert (result.hosts(Verdict.NOT_TESTED), result.hosts(Verdict.WRONG)) == (["node9"], [])
