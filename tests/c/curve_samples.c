@@ -1,16 +1,7 @@
 #include "curve_samples.h"
 
-#include "base/cpu.h"
 #include "check.h"
 #include "curve/polynomial.h"
-
-enum { FLAT_LIMBS = 2 * PX_MAX_CURVE_BITS / GMP_NUMB_BITS + 1 };
-
-void sample_named_curve(px_domain *curve, const char *name) {
-    px_error error = {0};
-    px_domain_init(curve);
-    assert_ok(px_curve_lookup(curve, name, 1, &error), error);
-}
 
 void sample_small_curve(px_domain *curve, px_kind kind, unsigned long modulus, long a, long b) {
     px_domain_init(curve);
@@ -59,26 +50,5 @@ void sample_points_clear(sample_points *points) {
 }
 
 px_group *sample_group(const px_domain *curve, px_group_config config) {
-    if (config.kernel->features & ~px_cpu_features()) {
-        return NULL;
-    }
-    px_error error = {0};
-    px_group *group = px_group_create(curve, &config, &error);
-    assert_ok(group, error);
-    return group;
-}
-
-void sample_load(px_group *group, const px_domain *curve, mp_limb_t *r, const px_value *point) {
-    mp_limb_t flat[FLAT_LIMBS];
-    px_flatten(flat, curve, point);
-    group->ops->load(group, r, flat);
-}
-
-void sample_assert_element(px_group *group, const px_domain *curve, const mp_limb_t *element,
-                           const px_value *expected) {
-    mp_limb_t found[FLAT_LIMBS];
-    mp_limb_t wanted[FLAT_LIMBS];
-    group->ops->store(group, found, element);
-    px_flatten(wanted, curve, expected);
-    assert_memory_equal(found, wanted, px_flat_limbs(curve) * sizeof *found);
+    return usable_kernel(config.kernel->name) ? make_group(curve, config) : NULL;
 }

@@ -2,11 +2,9 @@
 #ifndef TESTS_CURVE_SAMPLES_H
 #define TESTS_CURVE_SAMPLES_H
 
-#include "curve/curve.h"
-#include "group/group.h"
+#include "prime_support.h"
 
-/* Each initialises the curve. A small one has no generator or order, and is not validated. */
-void sample_named_curve(px_domain *curve, const char *name);
+/* Each initialises the curve, with no generator or order, and does not validate it. */
 void sample_small_curve(px_domain *curve, px_kind kind, unsigned long modulus, long a, long b);
 
 /* A binary curve with seeded b, and a as given or seeded if negative, on the first irreducible
@@ -26,9 +24,5 @@ void sample_points_clear(sample_points *points);
 
 /* NULL if this processor cannot run the kernel. */
 px_group *sample_group(const px_domain *curve, px_group_config config);
-
-void sample_load(px_group *group, const px_domain *curve, mp_limb_t *r, const px_value *point);
-void sample_assert_element(px_group *group, const px_domain *curve, const mp_limb_t *element,
-                           const px_value *expected);
 
 #endif

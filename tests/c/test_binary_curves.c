@@ -37,12 +37,12 @@ static void on_every_group(const px_domain *curve, const sample_points *points,
 }
 
 static void assert_expected(subject *s, const mp_limb_t *a) {
-    sample_assert_element(s->group, s->curve, a, &s->expected);
+    assert_point(s->group, s->curve, a, &s->expected);
 }
 
 /* Loads the point with a seeded Z other than 1, where the coordinates allow it. */
 static void load_scaled(subject *s, mp_limb_t *r, const px_value *point) {
-    sample_load(s->group, s->curve, r, point);
+    load_point(s->group, s->curve, r, point);
     const px_gf2m *f = px_binary_field(s->group);
     px_gf2m_element z = {2 + px_rng_next(&s->rng) % ((1U << PX_MIN(f->degree, 30)) - 2)};
     px_gf2m_encode(f, z, z);
@@ -64,13 +64,13 @@ static void check_sum(subject *s, const px_value *p, const px_value *q) {
     assert_expected(s, r);
     ops->add(s->group, b, a, b);
     assert_expected(s, b);
-    sample_load(s->group, s->curve, b, q);
+    load_point(s->group, s->curve, b, q);
     ops->add_prepared(s->group, b, a, b);
     assert_expected(s, b);
-    sample_load(s->group, s->curve, b, q);
+    load_point(s->group, s->curve, b, q);
     ops->neg(s->group, b, b);
     ops->add_prepared(s->group, r, r, b);
-    sample_assert_element(s->group, s->curve, r, p);
+    assert_point(s->group, s->curve, r, p);
 }
 
 static void check_pairs(subject *s, const sample_points *points) {
@@ -123,7 +123,7 @@ static void check_small_ladders(subject *s, const sample_points *points) {
         px_value_set(&s->expected, &points->at[0]);
         for (mp_limb_t k = 0; k <= points->count + 1; k++) {
             element r;
-            sample_load(s->group, s->curve, r, p);
+            load_point(s->group, s->curve, r, p);
             s->group->ops->ladder(s->group, r, r, &k, 7);
             assert_expected(s, r);
             px_point_add(&s->expected, s->curve, &s->expected, p);
@@ -182,7 +182,7 @@ static void on_named_curves(check_function *check) {
     for (const px_named_curve *named = px_named_curves; named->name; named++) {
         if (named->kind == PX_BINARY_CURVE) {
             px_domain curve;
-            sample_named_curve(&curve, named->name);
+            named_curve(&curve, named->name);
             check_and_clear(&curve, check);
         }
     }
@@ -198,7 +198,7 @@ static void awkward_points_of_large_curves(void **state) {
         check_and_clear(&curve, check_laws);
     }
     px_domain twisted;
-    sample_named_curve(&twisted, "B-163");
+    named_curve(&twisted, "B-163");
     mpz_set_ui(twisted.a, 0x1234567);
     mpz_set_ui(twisted.cofactor, 0);
     check_and_clear(&twisted, check_laws);
@@ -233,7 +233,7 @@ static void check_split(subject *s, const sample_points *points) {
         bool negative[2];
         px_limbs_from_mpz(limbs, mpz_size(size), k);
         ops->split(s->group, halves[0], halves[1], negative, limbs, mpz_size(size));
-        sample_load(s->group, s->curve, base, &points->at[5]);
+        load_point(s->group, s->curve, base, &points->at[5]);
         multiply(s, parts[0], base, halves[0], negative[0]);
         multiply(s, parts[1], base, halves[1], negative[1]);
         ops->twist(s->group, parts[1], parts[1]);
@@ -245,7 +245,7 @@ static void check_split(subject *s, const sample_points *points) {
         }
         ops->neg(s->group, base, base);
         ops->add(s->group, base, base, parts[0]);
-        sample_assert_element(s->group, s->curve, base, &points->at[0]);
+        assert_point(s->group, s->curve, base, &points->at[0]);
     }
     mpz_clears(k, size, NULL);
 }
@@ -280,12 +280,12 @@ static void counted_costs_are_the_documented_ones(void **state) {
         px_group_config config = cases[i].config;
         config.kernel = px_binary_curve_kernels[0];
         config.counts = &counts;
-        sample_named_curve(&curve, cases[i].curve);
+        named_curve(&curve, cases[i].curve);
         px_group *group = sample_group(&curve, config);
         element base;
         element r;
         const px_value generator = {.x = {*curve.gx}, .y = {*curve.gy}};
-        sample_load(group, &curve, base, &generator);
+        load_point(group, &curve, base, &generator);
         assert_cost(&counts, 0, 0, 0);
         const int inversions = cases[i].inversions;
         group->ops->dbl(group, r, base, 2);

@@ -100,7 +100,7 @@ static void nist_fields(void **state) {
     static const char *const names[] = {"B-163", "B-233", "B-283", "B-409", "B-571"};
     for (size_t i = 0; i < PX_COUNT(names); i++) {
         px_domain curve;
-        sample_named_curve(&curve, names[i]);
+        named_curve(&curve, names[i]);
         check_field_and_clear(&curve, 4 * TRIALS);
     }
 }

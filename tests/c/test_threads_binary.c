@@ -1,0 +1,41 @@
+/* The ladder on a binary curve, with its additions and doublings on two threads. */
+#include "check.h"
+#include "curve_samples.h"
+
+static void check_kernels(px_team *team, const char *name) {
+    px_domain curve;
+    px_value base;
+    px_rng rng = px_rng_make(5, 0);
+    mpz_t k;
+    named_curve(&curve, name);
+    px_value_init(&base);
+    px_point_random(&base, &curve, &rng);
+    mpz_init(k);
+    for (const px_kernel *const *kernel = px_binary_curve_kernels; *kernel; kernel++) {
+        px_group *group =
+            sample_group(&curve, (px_group_config){.kernel = *kernel, .field.team = team});
+        for (size_t bits = 1; group && bits <= 100; bits += 33) {
+            px_rng_exact_bits(k, &rng, bits);
+            check_ladder(group, &curve, &base, k, bits);
+        }
+        px_group_destroy(group);
+    }
+    mpz_clear(k);
+    px_value_clear(&base);
+    px_domain_clear(&curve);
+}
+
+static void two_threads_share_each_step(void **state) {
+    (void)state;
+    px_error error = {0};
+    px_team *team = px_team_create(2, 0, &error);
+    assert_ok(team, error);
+    check_kernels(team, "K-163");
+    check_kernels(team, "B-233");
+    px_team_destroy(team);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(two_threads_share_each_step)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
