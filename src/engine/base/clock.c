@@ -7,7 +7,7 @@
 #undef clock_gettime /* SMPI's replacement reads the simulated clock */
 #endif
 
-static double real_seconds(void) {
+double px_real_seconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
@@ -29,12 +29,12 @@ static double burst_start;
 
 void px_clock_suspend(void) {
     if (burst_start > 0) {
-        smpi_execute(real_seconds() - burst_start);
+        smpi_execute(px_real_seconds() - burst_start);
     }
 }
 
 void px_clock_resume(void) {
-    burst_start = real_seconds();
+    burst_start = px_real_seconds();
 }
 
 double px_now(void) {
@@ -45,6 +45,6 @@ double px_now(void) {
 }
 #else
 double px_now(void) {
-    return real_seconds();
+    return px_real_seconds();
 }
 #endif

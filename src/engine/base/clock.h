@@ -5,6 +5,9 @@
 /* Monotonic seconds; simulated seconds in the SimGrid build. */
 double px_now(void);
 
+/* Monotonic seconds of the host, in every build: for time limits. */
+double px_real_seconds(void);
+
 void px_sleep(double seconds);
 
 /* Bracket every MPI call. The SimGrid build charges the simulated clock with the real time

@@ -53,6 +53,11 @@ bool px_world_agree(const px_world *world, bool ok, px_error *error);
 /* Sleeps, without spinning, until a message from `from` waits in `messages`. */
 void px_world_await(const px_world *world, int from);
 
+/* Rank 0 summons a rank with a message, and that rank answers. It polls for `patience` seconds and
+ * then sleeps until it is summoned. */
+void px_world_summon(const px_world *world, int rank, const void *data, size_t bytes);
+void px_world_answer(const px_world *world, void *data, size_t bytes, double patience);
+
 /* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a core per thread. */
 bool px_world_oversubscribed(const px_world *world, int ranks, int threads);
 

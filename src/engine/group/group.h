@@ -99,6 +99,9 @@ px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *
 px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config,
                                  px_error *error);
 
+/* The field under a group of residues, whose elements are the group's. */
+px_field *px_residues_field(px_group *group);
+
 /* The kernels that are inlined into curve formulas. Each list ends with NULL. */
 extern const px_kernel *const px_prime_curve_kernels[];
 extern const px_kernel *const px_binary_curve_kernels[];

@@ -10,7 +10,7 @@ typedef struct {
     mp_limb_t one[];
 } residues;
 
-static px_field *field_of(px_group *group) {
+px_field *px_residues_field(px_group *group) {
     return ((residues *)group)->field;
 }
 
@@ -19,22 +19,22 @@ static void identity(px_group *group, mp_limb_t *r) {
 }
 
 static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    px_field *field = field_of(group);
+    px_field *field = px_residues_field(group);
     field->ops->encode(field, r, flat);
 }
 
 static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
-    px_field *field = field_of(group);
+    px_field *field = px_residues_field(group);
     field->ops->decode(field, flat, a);
 }
 
 static void square(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    px_field *field = field_of(group);
+    px_field *field = px_residues_field(group);
     field->ops->sqr(field, r, a, times);
 }
 
 static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
-    px_field *field = field_of(group);
+    px_field *field = px_residues_field(group);
     field->ops->mul(field, r, a, b, 1);
 }
 
@@ -50,7 +50,7 @@ static void counted_multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a,
 }
 
 static void destroy(px_group *group) {
-    px_field_destroy(field_of(group));
+    px_field_destroy(px_residues_field(group));
     px_free(group);
 }
 

@@ -1,0 +1,84 @@
+#include "comm/launch.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+
+#include "base/limbs.h"
+
+static bool mpi_started;
+
+/* The value of the first of these variables that is set, or -1. The list ends with NULL. */
+static long first_set(const char *const *names) {
+    for (; *names; names++) {
+        const char *value = getenv(*names);
+        if (value && *value) {
+            return strtol(value, NULL, 10);
+        }
+    }
+    return -1;
+}
+
+/* How many processes the launcher says that it started, or -1. Slurm's count is its daemons'
+ * when mpirun works inside a job, so it only counts without mpirun. */
+static long launched_size(void) {
+    const long open_mpi = first_set((const char *[]){"OMPI_COMM_WORLD_SIZE", NULL});
+    const long pmi = first_set((const char *[]){"PMI_SIZE", NULL});
+    const long size = PX_MAX(open_mpi, pmi);
+    return size >= 0 ? size : first_set((const char *[]){"SLURM_STEP_NUM_TASKS", NULL});
+}
+
+static long launched_rank(void) {
+    return first_set((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PMI_ID",
+                                      "PALS_RANKID", "ALPS_APP_PE", NULL});
+}
+
+static px_world *refuse_strangers(long size, bool *speaks, px_error *error) {
+    char library[128];
+    px_mpi_version(library, sizeof library);
+    const long rank = launched_rank();
+    *speaks = (rank >= 0 ? rank : first_set((const char *[]){"SLURM_PROCID", NULL})) <= 0;
+    px_error_set(error, PX_BAD_INPUT,
+                 "the launcher started %ld separate one-rank processes, not one MPI job. Use the "
+                 "mpirun of the library that this program was built with (%s), or `srun "
+                 "--mpi=pmix`",
+                 size, library);
+    return NULL;
+}
+
+px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error) {
+    *speaks = true;
+#ifdef PX_SIMULATED
+    const long size = -1;
+#else
+    const long size = launched_size();
+    if (size == 1 || (size < 1 && launched_rank() < 0)) {
+        return px_world_alone(error);
+    }
+#ifdef OPEN_MPI
+    /* Open MPI would abort here, with a banner from every process. */
+    if (launched_rank() < 0) {
+        return refuse_strangers(size, speaks, error);
+    }
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0); /* a stranger needs no daemon and no ssh */
+#endif
+#endif
+    int provided = 0;
+    int rank = 0;
+    int ranks = 0;
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    mpi_started = true;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks == 1 && size > 1) {
+        return refuse_strangers(size, speaks, error);
+    }
+    *speaks = rank == 0;
+    return px_world_open(MPI_Comm_c2f(MPI_COMM_WORLD), error);
+}
+
+void px_launch_finish(px_world *world) {
+    px_world_close(world);
+    if (mpi_started) {
+        MPI_Finalize();
+    }
+}

@@ -1,0 +1,38 @@
+#include "comm/mesh.h"
+
+#include "base/limbs.h"
+#include "comm/ring.h"
+
+struct px_mesh {
+    int size;
+    _Alignas(PX_CACHE_LINE) px_ring rings[]; /* by sender, then receiver */
+};
+
+static px_ring *ring_between(const px_comm *comm, int from, int to) {
+    px_mesh *mesh = comm->state;
+    return &mesh->rings[from * mesh->size + to];
+}
+
+static void mesh_send(const px_comm *comm, int to, const void *data, size_t bytes) {
+    px_ring_write(ring_between(comm, comm->rank, to), data, bytes, NULL, NULL);
+}
+
+static void mesh_recv(const px_comm *comm, int from, void *data, size_t bytes) {
+    px_ring_read(ring_between(comm, from, comm->rank), data, bytes, NULL, NULL);
+}
+
+px_mesh *px_mesh_create(int size) {
+    px_mesh *mesh = px_alloc(1, sizeof *mesh + (size_t)size * (size_t)size * sizeof(px_ring));
+    if (mesh) {
+        mesh->size = size;
+    }
+    return mesh;
+}
+
+void px_mesh_destroy(px_mesh *mesh) {
+    px_free(mesh);
+}
+
+px_comm px_mesh_comm(px_mesh *mesh, int member) {
+    return (px_comm){member, mesh->size, mesh_send, mesh_recv, mesh};
+}

@@ -1,0 +1,13 @@
+/* A communicator for the threads of one process: a ring between every two of them. */
+#ifndef PX_MESH_H
+#define PX_MESH_H
+
+#include "comm/comm.h"
+
+typedef struct px_mesh px_mesh;
+
+px_mesh *px_mesh_create(int size); /* NULL when out of memory */
+void px_mesh_destroy(px_mesh *mesh);
+px_comm px_mesh_comm(px_mesh *mesh, int member);
+
+#endif
