@@ -28,7 +28,7 @@ static const struct {
 } methods[] = {
     {px_draw_montgomery, 2, 0, 3, 3.0 / 2, 2.0 / 2, 1.5 / 2},
     {px_draw_montgomery, 5, 0, 3, 3.0 / 5, 2.0 / 5, 1.5 / 5},
-    {px_draw_bipartite, 2, 0, 1, 5.0 / 4, 1, 3.0 / 4},
+    {px_draw_bipartite, 2, 0, 1, 5.0 / 4, 1, 11.0 / 16},
     {px_draw_bipartite, 4, 0, 3, 5.0 / 8, 1.0 / 2, 3.0 / 8},
     {px_draw_tripartite, 3, 0, 1, 1, 3.0 / 4, 5.0 / 8},
     {px_draw_multipartite_v1, 3, 2, 1, 1, 3.0 / 4, 5.0 / 8},

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     counter arrivals;
-    counter finished; /* the last order that this member has carried out */
+    counter finished;      /* the last order that this member has carried out */
+    unsigned long arrived; /* the same as `arrivals`, in a line that nobody else reads */
     px_team *team;
     pthread_t thread;
     int cpu; /* -1 if not pinned */
@@ -199,18 +200,20 @@ void px_team_run(px_team *team, px_task *task, void *argument) {
 }
 
 void px_team_arrive(px_team *team, int member) {
-    advance(&team->seats[member].arrivals.value);
+    seat *own = &team->seats[member];
+    atomic_store_explicit(&own->arrivals.value, ++own->arrived, memory_order_release);
 }
 
 void px_team_await(px_team *team, int member, int other) {
-    wait_for(team, &team->seats[other].arrivals.value,
-             atomic_load_explicit(&team->seats[member].arrivals.value, memory_order_relaxed));
+    wait_for(team, &team->seats[other].arrivals.value, team->seats[member].arrived);
 }
 
 void px_team_barrier(px_team *team, int member) {
     px_team_arrive(team, member);
     for (int other = 0; other < team->size; other++) {
-        px_team_await(team, member, other);
+        if (other != member) {
+            px_team_await(team, member, other);
+        }
     }
 }
 

@@ -3,6 +3,9 @@
 #include "field/parallel/methods.h"
 #include "field/parallel/partial.h"
 
+/* From here up, a squaring on two threads gets its cross product more cheaply from a square. */
+enum { THIRD_SQUARE_LIMBS = 80 };
+
 static const px_term no_term = {.factor = 1};
 
 /* A crew adds to its shares the reduced `outer`, and `inner`, which needs no reduction and so
@@ -33,6 +36,10 @@ void px_draw_montgomery(px_map *map) {
 }
 
 void px_draw_bipartite(px_map *map) {
+    if (map->squaring && map->threads == 2 && map->n >= THIRD_SQUARE_LIMBS) {
+        px_draw_tripartite(map); /* which has the same h */
+        return;
+    }
     px_map_begin(map, (map->n + 1) / 2);
     const px_part share = px_open_shares(map);
     const px_part a0 = px_below(map->a, map->h);

@@ -33,6 +33,11 @@ static px_term middle_term(px_map *map, px_crew crew) {
     return (px_term){x, px_shifted(y, half_of(map) - map->h), 1};
 }
 
+/* On three threads the third product has one to itself. Two threads each take half of it. */
+static px_crew middle_crew(const px_map *map) {
+    return map->threads == 3 ? px_solo(1) : px_everyone(map);
+}
+
 /* Sakiyama et al. 2011: each outer product is reduced by the thread that made it. */
 void px_draw_tripartite(px_map *map) {
     px_map_begin(map, half_of(map));
@@ -43,14 +48,16 @@ void px_draw_tripartite(px_map *map) {
     px_reduce_low(map, 0, share);
     px_sum_add(map, px_solo(0), share, px_shifted(p0, map->h), -1);
 
-    px_sum_add_term(map, 1, share, middle_term(map, px_solo(1)));
+    const px_term middle = middle_term(map, middle_crew(map));
+    px_sum_spread(map, middle_crew(map), share, &middle, 1);
 
-    const px_part p1 = px_sum_product(map, px_solo(2), PX_AREA_PRIVATE, high_term(map));
-    px_reduce_high(map, 2, share, p1);
-    px_sum_add(map, px_solo(2), share, px_shifted(p1, -map->h), -1);
+    const px_crew last = px_solo(map->threads - 1);
+    const px_part p1 = px_sum_product(map, last, PX_AREA_PRIVATE, high_term(map));
+    px_reduce_high(map, last.first, share, p1);
+    px_sum_add(map, last, share, px_shifted(p1, -map->h), -1);
 }
 
-/* Only the product is shared out; the ending reduces it. Two threads halve the third product. */
+/* Only the product is shared out; the ending reduces it. */
 void px_draw_karatsuba(px_map *map) {
     px_map_begin(map, map->n);
     const int last = map->threads - 1;
@@ -58,7 +65,7 @@ void px_draw_karatsuba(px_map *map) {
         px_in_outbox(px_sum_product(map, px_solo(0), PX_AREA_OUTBOX, low_term(map)), 0);
     const px_part p1 =
         px_in_outbox(px_sum_product(map, px_solo(last), PX_AREA_OUTBOX, high_term(map)), last);
-    const px_crew crew = map->threads == 3 ? px_solo(1) : px_everyone(map);
+    const px_crew crew = middle_crew(map);
     const px_part piece = px_sum_product(map, crew, PX_AREA_OUTBOX, middle_term(map, crew));
 
     const px_crew ending = px_solo(map->threads);

@@ -6,7 +6,7 @@
 
 px_drawing px_draw_montgomery; /* 2 or more threads */
 px_drawing px_draw_bipartite;  /* 2 or 4 */
-px_drawing px_draw_tripartite; /* 3 */
+px_drawing px_draw_tripartite; /* 2 or 3 */
 px_drawing px_draw_karatsuba;  /* 1 to 3 */
 
 /* Any number of threads. These replace an arity of 0 by the usual one. */

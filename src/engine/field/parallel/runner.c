@@ -37,6 +37,18 @@ static void fetch(const mp_limb_t *limbs, long length) {
         __builtin_prefetch(limbs + i);
     }
     __builtin_prefetch(limbs + length - 1);
+    __asm__ volatile(""); /* or GCC drops the call as having no effect */
+}
+
+/* Takes back, ahead of writing them, cache lines that the others have read. */
+static void claim(const mp_limb_t *limbs, long length) {
+    for (long i = 0; i < length; i += PX_LINE_LIMBS) {
+#ifdef __x86_64__
+        __asm__ volatile("prefetchw (%0)" : : "r"(limbs + i));
+#else
+        __builtin_prefetch(limbs + i, 1);
+#endif
+    }
 }
 
 static void take_step(const runner *self, const desk *own, mp_limb_t *const *areas,
@@ -125,6 +137,7 @@ static void run_member(void *argument, int member) {
         }
         if (job.self->team) {
             px_team_barrier(job.self->team, member);
+            claim(own->areas[(i + 1) % 2][PX_AREA_OUTBOX], job.map->lanes[member].outbox_limbs);
         }
         a = run_ending(job.self, job.map, own, areas);
     }
