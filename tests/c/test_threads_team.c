@@ -1,4 +1,5 @@
 /* The team: hand-offs, barriers, sleep, pinning and signals. */
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -10,6 +11,7 @@
 #include "base/clock.h"
 #include "base/limits.h"
 #include "check.h"
+#include "team/counter.h"
 #include "team/team.h"
 
 enum { ROUNDS = 40 };
@@ -156,6 +158,55 @@ static void nobody_is_pinned_where_cpus_are_lacking(void **state) {
     px_team_destroy(shared.team);
 }
 
+static void *raise_past_the_wrap(void *counter) {
+    for (unsigned value = UINT_MAX - 1; value != 3; value++) {
+        px_sleep(0.002);
+        px_counter_raise(counter, value);
+    }
+    return NULL;
+}
+
+static void a_counter_may_wrap_around(void **state) {
+    (void)state;
+    px_counter counter = {.value = UINT_MAX - 2};
+    pthread_t raiser;
+    assert_int_equal(pthread_create(&raiser, NULL, raise_past_the_wrap, &counter), 0);
+    px_counter_await(&counter, 2, false);
+    assert_int_equal(counter.value, 2);
+    px_counter_await(&counter, UINT_MAX, true);
+    pthread_join(raiser, NULL);
+}
+
+static void *keep_busy(void *stop) {
+    while (!atomic_load_explicit((atomic_bool *)stop, memory_order_relaxed)) {
+    }
+    return NULL;
+}
+
+/* The stranger drives the members from yielding to sleeping. */
+static void a_team_shares_one_cpu_with_a_busy_stranger(void **state) {
+    (void)state;
+    const cpu_set_t before = own_cpus();
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    atomic_bool stop = false;
+    pthread_t stranger;
+    assert_int_equal(pthread_create(&stranger, NULL, keep_busy, &stop), 0);
+    board shared = {.team = make_team(3, 0)};
+    long total = 0;
+    for (shared.input = 0; shared.input < 1000; shared.input++) {
+        px_team_run(shared.team, sum_everyone, &shared);
+        total += shared.sums[2];
+    }
+    px_team_destroy(shared.team);
+    stop = true;
+    pthread_join(stranger, NULL);
+    sched_setaffinity(0, sizeof before, &before);
+    assert_int_equal(total, 3 * 1000 * 1001);
+}
+
 static void impossible_sizes_are_refused(void **state) {
     (void)state;
     px_error error = {0};
@@ -170,6 +221,8 @@ int main(void) {
         cmocka_unit_test(workers_sleep_at_rest_and_take_no_signals),
         cmocka_unit_test(members_get_a_cpu_each_and_the_caller_its_own_back),
         cmocka_unit_test(nobody_is_pinned_where_cpus_are_lacking),
+        cmocka_unit_test(a_counter_may_wrap_around),
+        cmocka_unit_test(a_team_shares_one_cpu_with_a_busy_stranger),
         cmocka_unit_test(impossible_sizes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,24 +1,17 @@
 #include "team/team.h"
 
 #include <signal.h>
-#include <stdatomic.h>
 #include <string.h>
 
-#include "base/cpu.h"
 #include "base/limbs.h"
 #include "base/limits.h"
+#include "team/counter.h"
 #include "team/placement.h"
 
-/* A count that one thread raises and others poll. Processors fetch cache lines in pairs. */
 typedef struct {
-    _Alignas(PX_CACHE_LINE) atomic_ulong value;
-    char padding[2 * (size_t)PX_CACHE_LINE - sizeof(atomic_ulong)];
-} counter;
-
-typedef struct {
-    counter arrivals;
-    counter finished;      /* the last order that this member has carried out */
-    unsigned long arrived; /* the same as `arrivals`, in a line that nobody else reads */
+    px_lone_counter arrivals;
+    px_lone_counter finished; /* the last order that this member has carried out */
+    unsigned arrived;         /* the same as `arrivals`, in a line that nobody else reads */
     px_team *team;
     pthread_t thread;
     int cpu; /* -1 if not pinned */
@@ -26,14 +19,14 @@ typedef struct {
 
 struct px_team {
     /* The current order, in the one cache line that the workers poll. */
-    atomic_ulong orders;
+    px_counter orders;
     px_task *task;
     void *argument;
     char padding[2 * (size_t)PX_CACHE_LINE];
 
     int size;
-    int started;          /* members that exist, the caller among them */
-    unsigned first_spins; /* where a wait starts counting: a crowded team yields at once */
+    int started;  /* members that exist, the caller among them */
+    bool crowded; /* whether it lacks a CPU for each member */
     /* Member 0 changes these two, under the lock. */
     bool awake;
     bool closing;
@@ -42,18 +35,8 @@ struct px_team {
     seat seats[];
 };
 
-static void wait_for(const px_team *team, const atomic_ulong *count, unsigned long least) {
-    unsigned spins = team->first_spins;
-    while (atomic_load_explicit(count, memory_order_acquire) < least) {
-        px_relax(&spins);
-    }
-}
-
-/* For the count's only writer. */
-static unsigned long advance(atomic_ulong *count) {
-    const unsigned long next = atomic_load_explicit(count, memory_order_relaxed) + 1;
-    atomic_store_explicit(count, next, memory_order_release);
-    return next;
+static unsigned value_of(const px_counter *own) {
+    return atomic_load_explicit(&own->value, memory_order_relaxed);
 }
 
 /* Returns false when the team is closing. */
@@ -71,14 +54,14 @@ static bool sleep_until_woken(px_team *team) {
 static void serve_until_rest(seat *self) {
     px_team *team = self->team;
     px_task *task = NULL;
-    unsigned long done = atomic_load_explicit(&self->finished.value, memory_order_relaxed);
+    unsigned done = value_of(&self->finished.counter);
     do {
-        wait_for(team, &team->orders, ++done);
+        px_counter_await(&team->orders, ++done, team->crowded);
         task = team->task;
         if (task) {
             task(team->argument, (int)(self - team->seats));
         }
-        atomic_store_explicit(&self->finished.value, done, memory_order_release);
+        px_counter_raise(&self->finished.counter, done);
     } while (task);
 }
 
@@ -96,12 +79,13 @@ static void *work(void *argument) {
 static void carry_out(px_team *team, px_task *task, void *argument) {
     team->task = task;
     team->argument = argument;
-    const unsigned long order = advance(&team->orders);
+    const unsigned order = value_of(&team->orders) + 1;
+    px_counter_raise(&team->orders, order);
     if (task) {
         task(argument, 0);
     }
     for (int member = 1; member < team->size; member++) {
-        wait_for(team, &team->seats[member].finished.value, order);
+        px_counter_await(&team->seats[member].finished.counter, order, team->crowded);
     }
 }
 
@@ -123,7 +107,7 @@ static void place_members(px_team *team, int first_slot) {
         team->seats[member].team = team;
         team->seats[member].cpu = wanted && count == needed ? cpus[first_slot + member] : -1;
     }
-    team->first_spins = count > 0 && count < needed ? PX_SPINS_BEFORE_YIELD : 0;
+    team->crowded = count > 0 && count < needed;
 }
 
 /* The workers inherit a full signal mask, so that handlers run on the program's own threads.
@@ -201,11 +185,12 @@ void px_team_run(px_team *team, px_task *task, void *argument) {
 
 void px_team_arrive(px_team *team, int member) {
     seat *own = &team->seats[member];
-    atomic_store_explicit(&own->arrivals.value, ++own->arrived, memory_order_release);
+    px_counter_raise(&own->arrivals.counter, ++own->arrived);
 }
 
 void px_team_await(px_team *team, int member, int other) {
-    wait_for(team, &team->seats[other].arrivals.value, team->seats[member].arrived);
+    px_counter_await(&team->seats[other].arrivals.counter, team->seats[member].arrived,
+                     team->crowded);
 }
 
 void px_team_barrier(px_team *team, int member) {

@@ -1,0 +1,29 @@
+/* A count that one thread raises and others wait for. It may wrap around. */
+#ifndef PX_COUNTER_H
+#define PX_COUNTER_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/limits.h"
+
+typedef struct {
+    atomic_uint value;
+    atomic_uint sleepers;
+} px_counter;
+
+/* A counter with two cache lines to itself, since processors fetch them in pairs. */
+typedef struct {
+    _Alignas(PX_CACHE_LINE) px_counter counter;
+    char padding[2 * (size_t)PX_CACHE_LINE - sizeof(px_counter)];
+} px_lone_counter;
+
+/* What the thread wrote before this is visible to those that await the value. */
+void px_counter_raise(px_counter *counter, unsigned value);
+
+/* Returns when the counter has reached the value. Spins briefly unless `crowded`, then yields,
+ * and sleeps instead where yielding has proved slow. */
+void px_counter_await(px_counter *counter, unsigned value, bool crowded);
+
+#endif
