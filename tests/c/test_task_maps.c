@@ -1,6 +1,4 @@
-/* The counted critical paths of the threaded kernels. */
-#include <string.h>
-
+/* The threaded kernels' task maps, read without running them: paths, bounds and ordering. */
 #include "check.h"
 #include "field/parallel/methods.h"
 
@@ -69,10 +67,87 @@ static void no_model_promises_much_more_than_its_threads(void **state) {
     }
 }
 
+static long limbs_in(const px_map *map, int lane, int area) {
+    switch (area) {
+    case PX_AREA_A:
+    case PX_AREA_B:
+        return map->n;
+    case PX_AREA_CONSTANTS:
+        return px_map_constant_limbs(map);
+    case PX_AREA_PRIVATE:
+        return map->lanes[lane].private_limbs;
+    case PX_AREA_RESULT:
+        return lane == map->threads ? map->result.length : 0;
+    default:
+        return map->lanes[area == PX_AREA_OUTBOX ? lane : area - PX_AREA_OUTBOXES].outbox_limbs;
+    }
+}
+
+static void assert_inside(const px_map *map, int lane, px_part part) {
+    assert_true(part.length == 0 ||
+                (part.at >= 0 && part.at + part.length <= limbs_in(map, lane, part.area)));
+}
+
+/* `awaited` holds, for each member, how many of its arrivals this lane has waited for. */
+static void assert_settled(const px_map *map, int lane, const int *awaited, px_part read) {
+    const int owner = read.area - PX_AREA_OUTBOXES;
+    if (owner < 0 || owner == lane || lane == map->threads) {
+        return;
+    }
+    int arrivals = 0;
+    for (size_t i = 0; i < map->lanes[owner].count; i++) {
+        const px_step *step = &map->lanes[owner].steps[i];
+        arrivals += step->action == PX_STEP_ARRIVE;
+        assert_false(arrivals >= awaited[owner] &&
+                     px_overlap(px_in_outbox(step->to, owner), read) &&
+                     step->to.area == PX_AREA_OUTBOX);
+    }
+}
+
+static void assert_sound(const px_map *map, int lane) {
+    int awaited[PX_MAX_THREADS] = {0};
+    int arrivals = 0;
+    for (size_t i = 0; i < map->lanes[lane].count; i++) {
+        const px_step *step = &map->lanes[lane].steps[i];
+        arrivals += step->action == PX_STEP_ARRIVE;
+        if (step->action == PX_STEP_AWAIT) {
+            awaited[step->x.area - PX_AREA_OUTBOXES] = arrivals;
+        }
+        assert_true(step->to.length == 0 ||
+                    (step->to.area >= PX_AREA_PRIVATE && step->to.area <= PX_AREA_OUTBOX));
+        assert_inside(map, lane, step->to);
+        assert_inside(map, lane, step->x);
+        assert_inside(map, lane, step->y);
+        assert_settled(map, lane, awaited, step->x);
+        assert_settled(map, lane, awaited, step->y);
+    }
+    assert_int_equal(arrivals, lane == map->threads ? 0 : map->lanes[0].arrivals);
+}
+
+/* The sanitizers cannot see the accesses that GMP and the tuned blocks make. */
+static void steps_stay_in_bounds_and_read_only_what_is_finished(void **state) {
+    (void)state;
+    for (size_t i = 0; i < PX_COUNT(methods); i++) {
+        for (long variant = 0; variant < 600; variant++) {
+            const bool any_team = methods[i].arity != 0;
+            px_map map = {.n = 1 + variant / 2 % 100,
+                          .threads = any_team ? 2 + (int)variant % 7 : methods[i].threads,
+                          .arity = any_team ? 2 + (int)variant % (PX_MAX_ARITY - 1) : 0,
+                          .squaring = variant % 2};
+            methods[i].draw(&map);
+            for (int lane = 0; lane <= map.threads; lane++) {
+                assert_sound(&map, lane);
+            }
+            px_map_free(&map);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_match_the_closed_forms),
         cmocka_unit_test(no_model_promises_much_more_than_its_threads),
+        cmocka_unit_test(steps_stay_in_bounds_and_read_only_what_is_finished),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

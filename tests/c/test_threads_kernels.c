@@ -162,7 +162,7 @@ static void check_long_chain(const px_kernel *kernel, px_field_config config, px
 static void a_long_chain_agrees_with_gmp(void **state) {
     (void)state;
     for (const px_kernel *const *kernel = px_parallel_kernels; *kernel; kernel++) {
-        int threads = kernel[0]->takes_arity ? 3 : 1;
+        int threads = 1;
         while (!runs_on(*kernel, threads)) {
             threads++;
         }

@@ -78,12 +78,11 @@ void px_map_emit(px_map *map, int lane, px_step step) {
 
 bool px_map_still_zero(const px_map *map, int lane, px_part part) {
     const px_lane *own = &map->lanes[lane];
-    const long end = part.at + part.length;
     for (size_t i = own->count; i-- > 0;) {
         const px_part to = own->steps[i].to;
-        if (to.area == part.area && to.at < end && part.at < to.at + to.length) {
+        if (px_overlap(to, part)) {
             return own->steps[i].action == PX_STEP_ZERO && to.at <= part.at &&
-                   end <= to.at + to.length;
+                   part.at + part.length <= to.at + to.length;
         }
     }
     return false;

@@ -52,6 +52,10 @@ static inline px_part px_shifted(px_part part, long limbs) {
     return part;
 }
 
+static inline bool px_overlap(px_part x, px_part y) {
+    return x.area == y.area && PX_MAX(x.at, y.at) < PX_MIN(x.at + x.length, y.at + y.length);
+}
+
 /* A part of a writer's own outbox, as the others see it. */
 static inline px_part px_in_outbox(px_part part, int writer) {
     part.area = PX_AREA_OUTBOXES + writer;

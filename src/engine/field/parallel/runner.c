@@ -32,12 +32,12 @@ typedef struct {
     size_t times;
 } chain;
 
-static void fetch(const mp_limb_t *limbs, long length) {
+/* Real loads rather than hints, so that ThreadSanitizer, which cannot look into GMP, sees them. */
+static void fetch(const volatile mp_limb_t *limbs, long length) {
     for (long i = 0; i < length; i += PX_LINE_LIMBS) {
-        __builtin_prefetch(limbs + i);
+        (void)limbs[i];
     }
-    __builtin_prefetch(limbs + length - 1);
-    __asm__ volatile(""); /* or GCC drops the call as having no effect */
+    (void)limbs[length - 1];
 }
 
 /* Takes back, ahead of writing them, cache lines that the others have read. */
