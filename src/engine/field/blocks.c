@@ -3,8 +3,8 @@
 
 #include "field/short.h"
 
-/* From here up two short products are cheaper than t rows. */
-enum { REDUCE_BY_PRODUCTS_LIMBS = 72 };
+/* From here up two short products are cheaper than t rows; sooner if the modulus is longer. */
+enum { REDUCE_BY_PRODUCTS_LIMBS = 72, REDUCE_PARTLY_BY_PRODUCTS_LIMBS = 56 };
 
 static const px_short_basis basis = {&px_portable_blocks, mpn_addmul_1, 20};
 
@@ -35,7 +35,7 @@ static void mul_high(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_
 
 static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_limb_t *inverse,
                         size_t t, mp_limb_t *scratch) {
-    if (t >= REDUCE_BY_PRODUCTS_LIMBS) {
+    if (t >= (t < n ? REDUCE_PARTLY_BY_PRODUCTS_LIMBS : REDUCE_BY_PRODUCTS_LIMBS)) {
         return px_short_reduce(&basis, x, m, n, inverse, t, scratch);
     }
     /* Each row's carry waits in the limb that the row has cleared. */
