@@ -10,7 +10,7 @@ import typer
 from parexp import __version__
 from parexp.errors import Exit, ParexpError
 
-COMMAND_MODULES: tuple[str, ...] = ("sweep", "doctor", "analysis", "fleet")
+COMMAND_MODULES: tuple[str, ...] = ("sweep", "doctor", "analysis", "experiments", "fleet")
 
 
 def _show_version(wanted: bool) -> None:

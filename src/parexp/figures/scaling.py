@@ -111,7 +111,7 @@ def crossover(sizes: "pd.Series[int]", speedups: "pd.Series[float]") -> float:
     return float(left * (right / left) ** ((1 - below) / (above - below)))
 
 
-def draw_speedups(axes: Axes, lines: Lines, column: str) -> None:
+def draw_speedups(axes: Axes, lines: Lines, column: str, sizes: "pd.Series[int]") -> None:
     """Speedups against operand size, with the earliest crossover marked."""
     for index, (label, part) in enumerate(lines):
         draw_line(axes, part, "bits", column, index, label=label)
@@ -120,7 +120,7 @@ def draw_speedups(axes: Axes, lines: Lines, column: str) -> None:
     if found := [bits for bits in crossings if not math.isnan(bits)]:
         axes.axvline(min(found), color=GREY, linestyle=":", linewidth=1)
         axes.set_title(f"crossover near {min(found):.0f} bits", loc="right", fontsize=7, pad=2)
-    doubling_axis(axes, [bits for _, part in lines for bits in part["bits"]])
+    doubling_axis(axes, list(sizes))
 
 
 def _size_lines(table: pd.DataFrame) -> Lines:
@@ -151,7 +151,7 @@ def against_size(table: pd.DataFrame) -> Chart | None:
     title = heading(row | {"case": "by operand size", "exponent_bits": 0})
     figure, panels = new_figure(title, len(columns), 1.6)
     for axes, column in zip(panels, columns, strict=True):
-        draw_speedups(axes, lines, column)
+        draw_speedups(axes, lines, column, table["bits"])
         axes.set_ylabel(labels[column])
     panels[-1].set_xlabel("Operand size (bits)")
     add_legend(figure)

@@ -18,13 +18,13 @@ PAGE = "report.html"
 
 @dataclass(frozen=True)
 class Section:
-    """A heading with paragraphs, tables and figures. Folded tables open on a click."""
+    """A heading with paragraphs, tables and figures. The `details` tables open on a click."""
 
     title: str
     paragraphs: Sequence[str] = ()
     tables: Sequence[Table] = ()
     charts: Iterable[Chart] = ()
-    folded: bool = False
+    details: Sequence[Table] = ()
 
 
 def prepare_folder(out: Path) -> None:
@@ -54,7 +54,7 @@ def _write_section(section: Section, out: Path, taken: set[str]) -> dict[str, An
         figures.append(
             {"name": name, "caption": chart.caption, "svg": base64.b64encode(svg).decode()}
         )
-    for table in section.tables:
+    for table in (*section.tables, *section.details):
         stem = out / "tables" / _unused(table.name, taken)
         stem.parent.mkdir(exist_ok=True)
         stem.with_suffix(".tex").write_text(table.to_latex(), encoding="utf-8")

@@ -67,12 +67,13 @@ def closing_sections(summary: Summary, out: Path) -> list[Section]:
         (out / name).write_text(text, encoding="utf-8")
     tables = summary_tables(summary)
     counts = [count_table(summary.run.counts)] if len(summary.run.counts) else []
+    shown, folded = (tables, []) if len(tables) <= 6 else ([], tables)
     sections = [
-        Section("Statistics", [_GLOSSARY], tables, folded=len(tables) > 6),
+        Section("Statistics", [_GLOSSARY], shown, details=folded),
         Section("Methods", paragraphs),
     ]
     if details := counts + _skipped(summary):
-        sections.append(Section("Details", tables=details, folded=True))
+        sections.append(Section("Details", details=details))
     return sections
 
 

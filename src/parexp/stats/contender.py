@@ -23,7 +23,8 @@ METHOD = ("schedule", "recoding", "window", "kernel", "arity", "coords", "formul
 
 def rows(table: pd.DataFrame) -> list[Row]:
     """A table's rows as dictionaries."""
-    return [{str(name): value for name, value in row.items()} for row in table.to_dict("records")]
+    names = [str(name) for name in table.columns]
+    return [dict(zip(names, values, strict=True)) for values in table.to_numpy(object).tolist()]
 
 
 def parts(table: pd.DataFrame, columns: Sequence[str]) -> list[pd.DataFrame]:
@@ -33,10 +34,13 @@ def parts(table: pd.DataFrame, columns: Sequence[str]) -> list[pd.DataFrame]:
 
 def select(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
     """The rows whose columns have the given values; a list or tuple allows any of its own."""
+    keep = np.ones(len(table), bool)
     for name, value in wanted.items():
         allowed = value if isinstance(value, list | tuple) else [value]
-        table = table[table[name].isin([str(v) for v in allowed] if name == "case" else allowed)]
-    return table
+        keep &= (
+            table[name].isin([str(v) for v in allowed] if name == "case" else allowed).to_numpy()
+        )
+    return table[keep]
 
 
 def case_bits(case: str, exponent_bits: int = 0) -> int:

@@ -101,3 +101,14 @@ def quotient(top: Estimate, bottom: Estimate) -> Estimate:
     down = math.hypot(math.log(top.value / top.low), math.log(bottom.high / bottom.value))
     up = math.hypot(math.log(top.high / top.value), math.log(bottom.value / bottom.low))
     return Estimate(value, value * math.exp(-down), value * math.exp(up))
+
+
+def spread_ratio(top: Values, bottom: Values) -> Estimate:
+    """The ratio of two standard deviations, with a seeded percentile bootstrap's interval."""
+    if not _lower_rank(min(len(top), len(bottom))) or not bottom.std():
+        return Estimate(math.nan)
+    rng = np.random.default_rng(0)
+    spreads = [[rng.choice(v, len(v)).std() for _ in range(2000)] for v in (top, bottom)]
+    ratios = np.array(spreads[0]) / np.maximum(spreads[1], bottom.std() * 1e-9)
+    low, high = np.quantile(ratios, [_TAIL, 1 - _TAIL])
+    return Estimate(float(top.std(ddof=1) / bottom.std(ddof=1)), float(low), float(high))

@@ -1,0 +1,95 @@
+"""`parexp advise` and `parexp reproduce`: the commands that run experiments and judge them."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parexp.cli import Version
+from parexp.errors import Exit, InputError
+
+
+def advise(
+    workload: Annotated[str, typer.Argument(metavar="WORKLOAD", help="modexp, kp or modmul.")],
+    bits: Annotated[int | None, typer.Option(help="The modulus's length. Default: 2048.")] = None,
+    curve: Annotated[str | None, typer.Option(help="For kp. Default: secp256r1.")] = None,
+    exponent_bits: Annotated[int | None, typer.Option(help="The exponent's length.")] = None,
+    seconds: Annotated[float, typer.Option(help="The most time to spend sampling.")] = 20,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the records here.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the advice as JSON.")] = False,
+    version: Version = False,
+) -> None:
+    """Measure whether more cores beat the fastest installed library on this machine.
+
+    Example: parexp advise modexp --bits 2048
+    """
+    from parexp import advise as advice
+    from parexp.stats import summarize
+    from parexp.sweep import run_sweep, usable_cores
+
+    workload = workload.lower()
+    case = advice.problem(workload, bits, curve, exponent_bits)
+    sweep = advice.experiments(workload, case, usable_cores(), seconds)
+    with tempfile.TemporaryDirectory(prefix="parexp-advise-") as scratch:
+        if status := run_sweep(sweep, out or scratch):
+            if not out:
+                typer.echo("Give --out DIR to keep the samples and logs.", err=True)
+            raise typer.Exit(status)
+        answer = advice.advise(summarize(out or scratch))
+    typer.echo(json.dumps(answer.as_json(), indent=1) if as_json else answer)
+
+
+def reproduce(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for records and verdicts.")],
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[PAPER]...", help="lara, al-somani, anagreh, arruda or kanniah. Default: all."
+        ),
+    ] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer rank counts and samples.")] = False,
+    launcher: Annotated[str, typer.Option(help="local, slurm or simgrid.")] = "local",
+    site: Annotated[Path | None, typer.Option(metavar="FILE", help="A site file.")] = None,
+    rounds: Annotated[int | None, typer.Option(min=1, help="Exactly this many per case.")] = None,
+    no_run: Annotated[
+        bool, typer.Option("--no-run", help="Only judge the records in --out. Needs no MPI.")
+    ] = False,
+    version: Version = False,
+) -> None:
+    """Run the papers' experiments, and judge each published claim.
+
+    Rank counts that this machine lacks are simulated. The same command again resumes.
+
+    Example: parexp reproduce --quick --out results/papers
+    """
+    from parexp import papers
+    from parexp.papers import run, verdicts
+    from parexp.report.page import prepare_folder
+    from parexp.sweep import load_site
+
+    chosen = [papers.find_paper(name) for name in names or papers.PAPERS]
+    options = run.Options(
+        run.find_launcher(launcher), load_site(site) if site else None, quick, rounds or 0
+    )
+    status = Exit.DONE
+    if no_run and not out.is_dir():
+        raise InputError(f"{out} is not a folder. With --no-run, give that of an earlier run")
+    if not no_run:
+        prepare_folder(out)
+        status = run.run_papers(chosen, out, options)
+    if status is Exit.WRONG:
+        raise typer.Exit(status)
+    studies = verdicts.studies_in(out)
+    files = [verdicts.write_claims(studies, out)]
+    if status is not Exit.INCOMPLETE:
+        files.append(verdicts.write_verdicts(studies, out, out / "report"))
+    typer.echo("\n".join([verdicts.tally(studies).to_text(), "", *map(str, files)]))
+    raise typer.Exit(status)
+
+
+def register(app: typer.Typer) -> None:
+    """Add the commands."""
+    for command in (advise, reproduce):
+        app.command()(command)

@@ -1,0 +1,177 @@
+"""Al-Somani (2015): many requests on 8 processors, with their precomputations side by side."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from parexp.figures import Chart, against_batch
+from parexp.figures.style import (
+    add_legend,
+    doubling_axis,
+    new_figure,
+    series_style,
+    styled,
+)
+from parexp.papers import claims as judge
+from parexp.papers.claims import Claim
+from parexp.papers.evidence import COUNTED, Evidence, Paper, published
+from parexp.report.tables import Table, number
+from parexp.stats import rows, select
+from parexp.stats.contender import parts
+
+PROCESSORS, ADDITION = 8, 2
+LENGTHS, BATCHES = (128, 160, 200, 256), (2, 4, 8, 16, 32)
+# Table 1's columns, and the schedules that they are here.
+_SCHEDULES = {"*": "balanced", "**": "paired", "New": "concurrent"}
+_SETTING = {"workload": "kp", "recoding": "binary", "ranks": PROCESSORS, "threads": 1}
+
+
+def equation_7(bits: int, requests: int, *, whole_waves: bool) -> float:
+    """The paper's time in doublings. As printed, it charges a share of a wave that is not full."""
+    part, waves = bits / PROCESSORS, requests / PROCESSORS
+    precomputation = (math.ceil(waves) if whole_waves else waves) * part * (PROCESSORS - 1)
+    return precomputation + requests * (part + (part / 2 + PROCESSORS - 1) * ADDITION)
+
+
+def predicted_cost(schedule: str, bits: int, requests: int) -> float:
+    """A batch's time in doublings, if every part has half of its bits set."""
+    tree = ADDITION * math.log2(PROCESSORS)
+    by_schedule: dict[str, float] = {
+        "balanced": requests * (math.floor(bits / (1 - 0.5**PROCESSORS)) + tree),
+        "paired": requests * (bits / PROCESSORS * (PROCESSORS + 1 + ADDITION) / 2 + tree),
+        "concurrent": equation_7(bits, requests, whole_waves=True),
+        "per-request": math.ceil(requests / PROCESSORS) * bits * (1 + ADDITION / 2),
+    }
+    return by_schedule[schedule]
+
+
+def costs(evidence: Evidence) -> pd.DataFrame:
+    """Table 1 as published, by the model and as counted, with one request per processor added."""
+    table = published("alsomani_table1_doublings")
+    theirs = {(_SCHEDULES[r["column"]], r["m"], r["r"]): r["total_dbl"] for r in rows(table)}
+    counts = rows(select(evidence.counts("batches"), **_SETTING))
+    ours = {(r["schedule"], r["exponent_bits"], r["batch"]): r["cost"] for r in counts}
+    schedules = [*_SCHEDULES.values(), "per-request"]
+    keys = [(s, bits, batch) for s in schedules for batch in BATCHES for bits in LENGTHS]
+    return pd.DataFrame(
+        [(*k, theirs.get(k, math.nan), predicted_cost(*k), ours.get(k, math.nan)) for k in keys],
+        columns=["schedule", "bits", "batch", "published", "model", "counted"],
+    )
+
+
+def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
+    def least(column: str) -> float:
+        wide = select(table, batch=batches).pivot(
+            index=["bits", "batch"], columns="schedule", values=column
+        )
+        rival = wide[["balanced", "paired"]].min(axis=1, skipna=False)
+        return float((rival / wide["concurrent"]).min(skipna=False))
+
+    claim = (
+        f"Table 1: at r = {judge.listed(batches)} the new method beats both others (least ratio)"
+    )
+    theirs, predicted, ours = (least(column) for column in ("published", "model", "counted"))
+    if math.isnan(ours):
+        return judge.untestable(claim, f"{theirs:.2f}", "the operations were not counted")
+    return judge.untimed(
+        claim, f"{theirs:.2f}", f"{ours:.2f}", ours > 1, f"{predicted:.2f}", "counted"
+    )
+
+
+def _table_1_claims(evidence: Evidence) -> Iterator[Claim]:
+    table = costs(evidence)
+    new = rows(select(table, schedule="concurrent"))
+    printed = [equation_7(row["bits"], row["batch"], whole_waves=False) for row in new]
+    agree = sum(math.isclose(a, row["published"]) for a, row in zip(printed, new, strict=True))
+    claim = "Table 1, column New follows from Eq. 7 as printed"
+    yield judge.untimed(claim, f"{len(new)} cells", f"{agree} cells", agree == len(new))
+    for column, schedule in _SCHEDULES.items():
+        for part in parts(select(table, schedule=schedule), ["batch"]):
+            claim = (
+                f"Table 1, column {column} ({schedule}), r = {part['batch'].iloc[0]}: doublings "
+                f"for m = {judge.listed(LENGTHS)}"
+            )
+            yield judge.counted(
+                claim, *(part[c].tolist() for c in ("published", "counted", "model"))
+            )
+    yield _advantage(table, BATCHES[:1])
+    yield _advantage(table, BATCHES[1:])
+
+
+def _table_2_claims() -> Iterator[Claim]:
+    table = published("alsomani_table2_at2")
+    table["ours"] = table["area_slices"] * (table["r"] * table["time_us"]) ** 2
+    gap = judge.deviation(table["ours"].tolist(), table["at2"].tolist())
+    claim = "Table 2: AT² follows from its areas and times, to the printed digits"
+    yield judge.untimed(claim, f"{len(table)} cells", f"within {gap:.2%}", gap <= 0.005)
+    new = table[table["reference"].str.startswith("New")].iloc[0]
+    theirs = f"{new['area_slices']} slices, {new['time_us']} µs"
+    yield judge.untestable("Table 2: the new design's area and time", theirs, "it needs an FPGA")
+
+
+def _claims(evidence: Evidence) -> Iterator[Claim]:
+    yield from _table_1_claims(evidence)
+    for batch in (2, 8, 32):
+        shared, rivals = _SETTING | {"batch": batch}, {"schedule": ["balanced", "paired"]}
+        finding = evidence.speedup(shared, {"schedule": "concurrent"}, rivals)
+        claim = f"Discussion: at r = {batch} the new method takes less time than both others"
+        yield judge.timed(claim, "above 1", finding, judge.above(1))
+    yield from _table_2_claims()
+
+
+@styled()
+def _cost_chart(table: pd.DataFrame) -> Chart:
+    title = f"Doublings per request, m = {LENGTHS[-1]}, {PROCESSORS} processors (counted)"
+    figure, (axes,) = new_figure(title, 1, 2.1)
+    for index, part in enumerate(parts(select(table, bits=LENGTHS[-1]), ["schedule"])):
+        style, batch = series_style(index), part["batch"]
+        axes.plot(batch, part["counted"] / batch, label=part["schedule"].iloc[0], **style)
+        axes.plot(batch, part["published"] / batch, "--", color=style["color"], linewidth=0.8)
+    axes.plot([], [], "--", color="black", linewidth=0.8, label="published")
+    doubling_axis(axes, BATCHES)
+    axes.set(xlabel="Batch (requests)", ylabel="Critical path (doublings)", ylim=(0, None))
+    add_legend(figure)
+    caption = "Table 1 by counting, with an addition as two doublings, beside the published values."
+    return Chart("al-somani table 1", caption, figure)
+
+
+def _charts(evidence: Evidence) -> Iterator[Chart]:
+    yield _cost_chart(costs(evidence))
+    for part in parts(evidence.rows(**_SETTING), ["machine", "timing", "case"]):
+        yield against_batch(part)
+
+
+def _tables(evidence: Evidence) -> Iterator[Table]:
+    table = costs(evidence)
+    for column in ("published", "model", "counted"):
+        table[column] = table[column].map(lambda value: number(value, 4))
+    table.columns = pd.Index(["Schedule", "m", "r", "Published", "Model", "Counted"])
+    yield Table("al-somani table 1", "Al-Somani's Table 1 beside ours, in doublings.", table)
+
+
+PAPER = Paper(
+    key="al-somani",
+    title="Al-Somani (2015)",
+    notes=(
+        "Table 1 is tested by counting the point operations on the longest dependent path of real "
+        "runs on random scalars, with an addition as two doublings. A count waits for the heaviest "
+        "part, where the model takes the mean one, but it also overlaps successive requests.",
+        "Eq. 7 charges r/u of a precomputation that takes its full time for even one request, so "
+        "it undercounts batches smaller than u. The model here charges it in full. The schedule "
+        "paired is a reconstruction of the mapping in column **, and per-request, one whole "
+        "request per processor, is a baseline that the paper does not consider.",
+    ),
+    claims=_claims,
+    charts=_charts,
+    tables=_tables,
+    quick={"batches": {"rounds": 20}},
+    untimed={
+        f"{COUNTED}/batches-{bits}.csv": (
+            f"count kp --curve secp256r1 --exponent-bits {bits} --recoding binary --rounds 20 "
+            f"--schedule balanced,paired,concurrent,per-request --ranks {PROCESSORS} "
+            f"--batch {','.join(map(str, BATCHES))} --phi {ADDITION}"
+        )
+        for bits in LENGTHS
+    },
+)

@@ -1,0 +1,188 @@
+"""Arruda, Venturini and Sakata (2014): one modular product on up to four threads."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from parexp.figures import Chart, recodings_and_coordinates
+from parexp.papers import claims as judge
+from parexp.papers.arruda_counts import UNTIMED, count_claims, totals_table
+from parexp.papers.beside import beside_chart, beside_table, point
+from parexp.papers.claims import Claim, Finding
+from parexp.papers.evidence import Evidence, Filter, Paper, most_trusted, published
+from parexp.report.tables import Table
+from parexp.stats import Estimate, Row, select
+
+SIZES = (128, 256, 384, 512, 768, 1024, 1536, 2048, 3072, 4096)
+THREADS = (2, 3, 4)
+CORE_I7, BOARD = "arruda_table5_core_i7", "arruda_table6_imx6quad"
+_ALGORITHMS: dict[str, Filter] = {
+    "Montgomery": {"kernel": "parallel-montgomery"},
+    "Bipartite": {"kernel": "bipartite"},
+    **{
+        f"{arity}-ary Multi. v{version}": {"kernel": f"multipartite-v{version}", "arity": arity}
+        for arity in (2, 4)
+        for version in (1, 2)
+    },
+}
+_THEIR_KERNELS = {"kernel": sorted({str(method["kernel"]) for method in _ALGORITHMS.values()})}
+_BEST_SEQUENTIAL = {"kernel": ["plain", "montgomery", "montgomery-adx"], "threads": 1}
+# Neighbouring sizes differ by up to this, so a crossover may be one size off.
+_SIZE_STEP = 0.5
+
+
+def _theirs(table: str, bits: int, **wanted: object) -> float:
+    """The published speedup of the fastest parallel row that matches."""
+    times = select(published(table), bits=bits)
+    parallel = select(times[times["threads"] > 1], **wanted)
+    return float(select(times, threads=1)["time_us"].min() / parallel["time_us"].min())
+
+
+def _ours(
+    evidence: Evidence, bits: int, method: Filter, over: Filter = _BEST_SEQUENTIAL
+) -> Finding:
+    shared = {"workload": "modmul", "case": bits, "schedule": "serial", "ranks": 1, "batch": 1}
+    return evidence.speedup(shared | {"implementation": "parexp"}, method, over)
+
+
+def _best(evidence: Evidence, bits: int, threads: int) -> Finding:
+    return _ours(evidence, bits, {**_THEIR_KERNELS, "threads": threads})
+
+
+def _wins_from(speedups: Sequence[float]) -> float:
+    """The least size from which every speedup is above 1; infinite if there is none."""
+    sizes = (bits for index, bits in enumerate(SIZES) if min(speedups[index:]) > 1)
+    return next(sizes, math.inf)
+
+
+def _crossover(evidence: Evidence, table: str, threads: int) -> tuple[float, Finding, str]:
+    """Where parallel products start to win: as published, as ours, and ours in words."""
+    theirs = _wins_from([_theirs(table, bits, threads=threads) for bits in SIZES])
+    found = [_best(evidence, bits, threads) for bits in SIZES]
+    for finding in found:
+        if finding.missing or finding.timing != "measured" or math.isnan(finding.estimate.low):
+            return theirs, finding, judge.NOTHING
+    value, latest, earliest = (_wins_from([f.estimate[end] for f in found]) for end in range(3))
+    words = [f"above {SIZES[-1]}" if math.isinf(n) else str(n) for n in (value, earliest, latest)]
+    return (
+        theirs,
+        Finding(Estimate(value, earliest, latest), "measured"),
+        "{} [{}, {}]".format(*words),
+    )
+
+
+def _on_the_board(evidence: Evidence, finding: Finding) -> Finding:
+    """Table VI is about a 32-bit ARM board, so no other machine can decide it."""
+    machines = evidence.rows(workload="modmul")["machine"]
+    if len(machines) and all(re.search("ARMv7|Cortex-A9|i.?MX6", name) for name in machines):
+        return finding
+    return replace(finding, missing="it needs a 32-bit ARM board")
+
+
+def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
+    largest = SIZES[-1]
+    for threads, name in published(CORE_I7).query("threads > 1 and bits == 128").to_numpy()[:, :2]:
+        yield judge.timed_value(
+            f"Table V: speedup of {name} on {threads} threads, {largest} bits",
+            _theirs(CORE_I7, largest, threads=threads, algorithm=name),
+            _ours(evidence, largest, {**_ALGORITHMS[name], "threads": threads}),
+        )
+    for threads in THREADS:
+        theirs, finding, words = _crossover(evidence, CORE_I7, threads)
+        claim = f"Table V, Figure 5: bits from which {threads} threads win, within one size"
+        rule = judge.near(theirs, _SIZE_STEP)
+        yield judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, words)
+    names = ("Bipartite", "Montgomery")
+    bipartite, montgomery = ({**_ALGORITHMS[name], "threads": 2} for name in names)
+    gains = [_theirs(CORE_I7, largest, threads=2, algorithm=name) for name in names]
+    claim = f"Table V: on 2 threads bipartite beats parallel Montgomery, {largest} bits"
+    finding = _ours(evidence, largest, bipartite, montgomery)
+    yield judge.timed(claim, f"{gains[0] / gains[1]:.2f}", finding, judge.above(1))
+    every = _ours(evidence, largest, {**_THEIR_KERNELS, "threads": list(THREADS)})
+    every = replace(every, missing=_best(evidence, largest, THREADS[-1]).missing)
+    claim = f"Figure 4: the best speedup on up to 4 threads, {largest} bits"
+    yield judge.timed_value(claim, _theirs(CORE_I7, largest), every)
+
+
+def _board_claims(evidence: Evidence) -> Iterator[Claim]:
+    theirs, finding, words = _crossover(evidence, BOARD, 3)
+    claim = "Table VI, Figure 6: bits from which 3 threads win on the i.MX6, within one size"
+    finding, rule = _on_the_board(evidence, finding), judge.near(theirs, _SIZE_STEP)
+    yield judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, words)
+    claim = "Table VI, Figure 6: the best speedup on 2 threads of the i.MX6, 512 bits"
+    finding = _on_the_board(evidence, _best(evidence, 512, 2))
+    yield judge.timed_value(claim, _theirs(BOARD, 512, threads=2), finding)
+    starts = [_wins_from([_theirs(table, bits) for bits in SIZES]) for table in (CORE_I7, BOARD)]
+    claim = "Figure 4: the crossovers on the Core i7 and the i.MX6 follow from Tables V and VI"
+    yield judge.untimed(claim, "768, 384", judge.listed(starts), starts == [768, 384])
+
+
+def _claims(evidence: Evidence) -> Iterator[Claim]:
+    yield from count_claims(evidence)
+    shared = {"case": "secp256r1", "schedule": "serial", "recoding": "binary", "processors": 1}
+    finding = evidence.speedup(
+        shared | {"formulas": "generic"}, {"coords": "projective"}, {"coords": "affine"}
+    )
+    claim = "Conclusion: projective coordinates are faster than affine ones (secp256r1)"
+    yield judge.timed(claim, "above 1", finding, judge.above(1))
+    yield from _core_i7_claims(evidence)
+    yield from _board_claims(evidence)
+
+
+def _points(evidence: Evidence, table: str) -> Iterator[Row]:
+    for threads in THREADS:
+        for bits in SIZES:
+            theirs = _theirs(table, bits, threads=threads)
+            yield point(f"{threads} threads", bits, theirs, _best(evidence, bits, threads))
+
+
+def _best_points(evidence: Evidence) -> Iterator[Row]:
+    threaded = {"threads": list(THREADS)}
+    for bits in SIZES:
+        theirs = _ours(evidence, bits, _THEIR_KERNELS | threaded)
+        yield point("Their kernels", bits, math.nan, theirs)
+        yield point(
+            "Fastest kernels", bits, math.nan, _ours(evidence, bits, threaded, {"threads": 1})
+        )
+        yield point("Core i7", bits, _theirs(CORE_I7, bits), Finding(missing="published only"))
+        yield point("i.MX6", bits, _theirs(BOARD, bits), Finding(missing="published only"))
+
+
+def _charts(evidence: Evidence) -> Iterator[Chart]:
+    caption = "Figure 4 beside ours: the best speedup on as many threads as were run, up to 4."
+    yield beside_chart("Best speedup of one product", caption, _best_points(evidence))
+    for figure, table, name in ((5, CORE_I7, "Core i7"), (6, BOARD, "i.MX6")):
+        caption = f"Figure {figure} beside ours: the best of the paper's kernels per thread count."
+        title = f"One product, beside the published {name}"
+        yield beside_chart(title, caption, _points(evidence, table))
+    choices = most_trusted(evidence.rows(case="secp256r1", schedule="serial", formulas="generic"))
+    if len(choices := select(choices, implementation="parexp", processors=1, batch=1)):
+        yield recodings_and_coordinates(choices)
+
+
+def _tables(evidence: Evidence) -> Iterator[Table]:
+    yield totals_table(evidence)
+    for numeral, table in (("V", CORE_I7), ("VI", BOARD)):
+        caption = f"The best speedups in Table {numeral} of Arruda et al., beside ours."
+        yield from beside_table(f"arruda table {numeral}", caption, _points(evidence, table))
+
+
+PAPER = Paper(
+    key="arruda",
+    title="Arruda, Venturini and Sakata (2014)",
+    notes=(
+        "Tables I to III are tested by counting the operations of real multiplications with the "
+        "textbook formulas. Table II's costs are solved from the counts of three scalars.",
+        "Speedups are over the best serial Montgomery or GMP product, as in the paper, but come "
+        "from paired medians where the paper takes minima. Fastest kernels compares the best "
+        "threaded kernel that was timed with the best serial one. The multipartite kernels follow "
+        "the paper's prose, in which v1 has one phase and v2 two; its tables behave as if the "
+        "labels were swapped. The model counts limb products on the critical path.",
+    ),
+    claims=_claims,
+    charts=_charts,
+    tables=_tables,
+    quick={"coordinates": {"curve": "secp256r1"}},
+    untimed=UNTIMED,
+)

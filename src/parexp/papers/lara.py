@@ -1,0 +1,214 @@
+"""Lara, Borges, Portugal and Nedjah (2012): one exponent in equal or balanced parts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from parexp import model
+from parexp.figures import Chart, against_ranks, cut_points, optimal_ranks
+from parexp.figures.series import fastest, first
+from parexp.papers import claims as judge
+from parexp.papers.claims import Claim, Finding
+from parexp.papers.evidence import PLANNED, Evidence, Paper, most_trusted, published, why_missing
+from parexp.report.tables import Table, number
+from parexp.stats import Estimate, Row, estimate_of, select
+from parexp.stats.contender import parts
+from parexp.stats.intervals import spread_ratio
+
+BITS, PHI = 1024, 1.14
+OPTIMUM_TOLERANCE = 0.02
+_SETTING = {"workload": "modexp", "case": BITS, "kernel": "plain", "batch": 1, "threads": 1}
+_SERIAL = {"schedule": "serial", "recoding": "binary", "ranks": 1}
+_UNIFORM = {"schedule": "uniform-gather", "recoding": "binary"}
+_BALANCED = {"schedule": "balanced", "recoding": "binary"}
+# The columns of Table 1.
+_METHODS: dict[str, Row] = {
+    "Sequential": _SERIAL,
+    "No balancing": _UNIFORM | {"ranks": 23},
+    "Balancing": _BALANCED | {"ranks": 8},
+}
+_EDGES = (943, 944, 2600, 2601)
+_LENGTHS = (16, 64, 256, BITS, 4096, 16384)
+_PLAN = f"plan --json --kernel plain --phi {PHI} --bits"
+_UNPLANNED = "the engine's plans are not among the records"
+
+
+def _table_1(statistic: str) -> dict[str, float]:
+    table = select(published("lara_table1_timings"), statistic=statistic)
+    return dict(zip(table["method"], table["value"], strict=True))
+
+
+def _rank_count(
+    evidence: Evidence, claim: str, expected: dict[str, int], predicted: list[int]
+) -> Claim:
+    theirs, ours = list(expected.values()), []
+    for name in expected:
+        if name not in evidence.plans:
+            return judge.untestable(claim, judge.listed(theirs), _UNPLANNED)
+        ours.append(evidence.plans[name]["paper_ranks"])
+    lists = (judge.listed(theirs), judge.listed(ours))
+    return judge.untimed(claim, *lists, ours == theirs, judge.listed(predicted))
+
+
+def _cut_points(evidence: Evidence, ranks: int) -> Claim:
+    claim = f"Section 4: the {ranks} partition points for n = {BITS}, to six decimals"
+    theirs = select(published("lara_partition_points"), k=ranks)["p_i"].tolist()
+    ours = evidence.plans.get(f"points-{ranks}", {}).get("points")
+    if not ours:
+        return judge.untestable(claim, judge.listed(theirs, ".2f"), _UNPLANNED)
+    holds = len(ours) == ranks and bool(np.allclose(ours, theirs, rtol=0, atol=1e-6))
+    predicted = judge.listed(model.balanced_points(BITS, PHI, ranks), ".2f")
+    lists = (judge.listed(theirs, ".2f"), judge.listed(ours, ".2f"))
+    return judge.untimed(claim, *lists, holds, predicted)
+
+
+def _model_claims(evidence: Evidence) -> Iterator[Claim]:
+    claim = f"Eq. 6: the best number of equal parts for n = {BITS}"
+    yield _rank_count(evidence, claim, {"uniform": 23}, [model.uniform_ranks(BITS)])
+    claim = f"Figure 1, Eq. 18: the best number of balanced parts for n = {BITS}, φ = {PHI}"
+    yield _rank_count(evidence, claim, {f"bits-{BITS}": 8}, [model.balanced_ranks(BITS, PHI)])
+    claim = f"Figure 1, Eq. 15: the steps of that number, at n = {judge.listed(_EDGES)}"
+    steps = {f"bits-{bits}": ranks for bits, ranks in zip(_EDGES, (7, 8, 8, 9), strict=True)}
+    yield _rank_count(evidence, claim, steps, [model.balanced_ranks(n, PHI) for n in _EDGES])
+    yield from (_cut_points(evidence, ranks) for ranks in (8, 9))
+    ceiling = model.ceiling(PHI)
+    claim = "Section 5: the speedup 1.86 agrees with the model, whose ceiling is 1 + φ/2"
+    yield judge.untimed(claim, "1.86", f"at most {ceiling:.2f}", ceiling >= 1.86, f"{ceiling:.2f}")
+    medians = _table_1("Median")
+    saved = 1 - medians["Balancing"] / medians["Sequential"]
+    claim = "Section 5: the time saved, by Table 1's own medians"
+    holds = judge.deviation([saved], [0.55]) <= judge.TIMED_TOLERANCE
+    yield judge.untimed(claim, "55%", f"{saved:.0%}", holds, f"at most {1 - 1 / ceiling:.0%}")
+
+
+def _phi(evidence: Evidence) -> Claim:
+    """With half the bits set, the serial time is 1 + φ/2 times that of the bare chain."""
+    claim = "Section 5: φ, a product's time over a squaring's"
+    serial = most_trusted(evidence.rows(**_SETTING, **_SERIAL).dropna(subset="chain_share"))
+    if serial.empty:
+        return judge.timed_value(claim, PHI, Finding(missing=why_missing({})))
+    row = first(serial)
+    value, high, low = (2 * (1 / share - 1) for share in estimate_of(row, "chain_share"))
+    finding = Finding(Estimate(value, low, high), row["timing"], model=row["phi"])
+    return judge.timed_value(claim, PHI, finding)
+
+
+def _optimum(evidence: Evidence, figure: int, column: str, predicted: int) -> Claim:
+    """The curves are flat, so the test is that no other count is noticeably faster."""
+    method = _METHODS[column]
+    ranks, others = method["ranks"], {"schedule": method["schedule"], "recoding": "binary"}
+    claim = f"Figure {figure}: no count of {others['schedule']} ranks beats {ranks} by over 2%"
+    at_optimum = most_trusted(evidence.rows(**_SETTING, **method))
+    finding, ours = Finding(missing=why_missing(method)), ""
+    if len(at_optimum):
+        row = first(at_optimum)
+        like = {name: row[name] for name in ("machine", "timing", "density", "exponent_bits")}
+        curve = evidence.rows(**_SETTING, **others, **like)
+        best = fastest(curve)
+        finding = Finding(evidence.summary.speedup(best["row"], row["row"]), row["timing"])
+        ours = f"fastest at {best['ranks']}, by {finding.estimate}"
+        if not curve["ranks"].min() < row["ranks"] < curve["ranks"].max():
+            finding = replace(finding, missing=f"no runs on both sides of {ranks} ranks")
+    rule = judge.below(1 + OPTIMUM_TOLERANCE)
+    return judge.timed(claim, str(ranks), finding, rule, str(predicted), ours)
+
+
+def _spread(evidence: Evidence) -> Finding:
+    found = evidence.pair(_SETTING, _METHODS["Balancing"], _METHODS["No balancing"])
+    if not found:
+        return Finding(missing=why_missing(_METHODS["No balancing"]))
+    balanced, uniform = (evidence.summary.series[row["row"]].values for row in found)
+    simulated = found[0]["timing"] == "simulated"
+    why = "a simulated cluster has none of a real one's jitter" if simulated else ""
+    return Finding(spread_ratio(uniform, balanced), found[0]["timing"], why)
+
+
+def _timed_claims(evidence: Evidence) -> Iterator[Claim]:
+    uniform, balanced = _METHODS["No balancing"], _METHODS["Balancing"]
+    best = max(range(1, 17), key=lambda ranks: model.balanced_speedup(BITS, PHI, ranks))
+    yield _phi(evidence)
+    yield _optimum(evidence, 2, "No balancing", model.uniform_ranks(BITS))
+    yield judge.timed_value(
+        "Figure 2, Table 1: speedup of equal parts on 23 ranks",
+        1.8,
+        evidence.speedup(_SETTING, uniform, _SERIAL),
+        f"{model.uniform_speedup(BITS, PHI, 23):.2f}",
+    )
+    yield _optimum(evidence, 3, "Balancing", best)
+    yield judge.timed_value(
+        "Figure 3, Table 1: speedup of balanced parts on 8 ranks",
+        1.86,
+        evidence.speedup(_SETTING, balanced, _SERIAL),
+        f"{model.balanced_speedup(BITS, PHI, 8):.2f}",
+    )
+    for ranks, equal, source in ((2, 2, "Figure 3"), (8, 8, "Figure 3"), (8, 23, "Table 1")):
+        gain = model.balanced_speedup(BITS, PHI, ranks) / model.uniform_speedup(BITS, PHI, equal)
+        finding = evidence.speedup(
+            _SETTING, _BALANCED | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
+        )
+        if finding.missing:
+            finding = Finding(missing=why_missing({"ranks": equal}))
+        claim = f"{source}: {ranks} balanced parts are faster than {equal} equal ones"
+        yield judge.timed(claim, "above 1", finding, judge.above(1), f"{gain:.2f}")
+    spreads = _table_1("Standard deviation")
+    claim = "Table 1: equal parts have a larger standard deviation than balanced ones"
+    theirs = f"{spreads['No balancing'] / spreads['Balancing']:.2f}"
+    yield judge.timed(claim, theirs, _spread(evidence), judge.above(1))
+
+
+def _claims(evidence: Evidence) -> Iterator[Claim]:
+    yield from _model_claims(evidence)
+    yield from _timed_claims(evidence)
+
+
+def _charts(evidence: Evidence) -> Iterator[Chart]:
+    plans = evidence.plans
+    planned = {n: plans[f"bits-{n}"]["paper_ranks"] for n in _LENGTHS if f"bits-{n}" in plans}
+    yield optimal_ranks(PHI, planned)
+    points = plans.get("points-8", {}).get("cuts") or model.balanced_points(BITS, PHI, 8)
+    yield cut_points(points, f"{BITS} bits on 8 ranks, φ = {PHI}")
+    table = evidence.rows(**_SETTING, recoding="binary")
+    for part in parts(table[table["ranks"] > 1], ["machine", "timing", "density", "exponent_bits"]):
+        yield against_ranks(evidence.summary, part)
+
+
+def _tables(evidence: Evidence) -> Iterator[Table]:
+    columns = {"Arithmetic average": "mean", "Median": "median", "Standard deviation": "std"}
+    found = evidence.pair(_SETTING, _METHODS["No balancing"], _SERIAL)
+    like = {name: found[0][name] for name in ("machine", "timing", "density")} if found else {}
+    cells = []
+    for name, method in _METHODS.items():
+        ours = most_trusted(evidence.rows(**_SETTING, **method, **like))
+        row = first(ours) if len(ours) else {}
+        cells.append({"Method": name, "Our timing": row.get("timing", "none")})
+        for statistic, column in columns.items():
+            cells[-1][f"{column.capitalize()}, published"] = number(_table_1(statistic)[name], 4)
+            cells[-1][f"{column.capitalize()}, ours"] = number(row.get(column, math.nan) * 1e6, 4)
+    caption = "Table 1 of Lara et al. beside ours: µs on 1, 23 and 8 ranks."
+    yield Table("lara table 1", caption, pd.DataFrame(cells), 2)
+
+
+PAPER = Paper(
+    key="lara",
+    title="Lara, Borges, Portugal and Nedjah (2012)",
+    notes=(
+        "A 1024-bit exponent with half of its bits set is split over MPI ranks, by the binary "
+        "method on GMP's product and division. The schedule uniform-gather is the paper's "
+        "Algorithm 2; uniform hides the final products behind the squarings.",
+        f"All squarings stay in sequence, so the model bounds every speedup by 1 + φ/2. That is "
+        f"{model.ceiling(PHI):.2f} at the paper's φ, which is below the published 1.8 and 1.86. "
+        "The model's speedups here count the products that combine the parts.",
+    ),
+    claims=_claims,
+    charts=_charts,
+    tables=_tables,
+    quick={"ranks": {"ranks": "1..10,12,16,20,23,28,32,48,64", "rounds": 30}},
+    untimed={
+        **{f"{PLANNED}/bits-{n}.json": f"{_PLAN} {n}" for n in (*_LENGTHS, *_EDGES)},
+        **{f"{PLANNED}/points-{k}.json": f"{_PLAN} {BITS} --ranks {k}" for k in (8, 9)},
+        f"{PLANNED}/uniform.json": f"{_PLAN} {BITS} --schedule uniform-gather",
+    },
+)

@@ -1,0 +1,59 @@
+"""Writing claims.csv and the report of `parexp reproduce`."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from parexp.errors import InputError
+from parexp.papers import PAPERS, Study, examine
+from parexp.papers.claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED, RULES
+from parexp.records import read_run
+from parexp.report.page import Section, prepare_folder, write_page
+from parexp.report.run import closing_sections
+from parexp.report.tables import Table, to_csv
+from parexp.stats import Summary
+
+
+def studies_in(out: Path) -> list[Study]:
+    """Every paper that has records in a folder of `parexp reproduce`."""
+    studies = [examine(key, out) for key in PAPERS if (out / key).is_dir()]
+    if not studies:
+        raise InputError(f"{out} holds no paper's records. Run `parexp reproduce` into it first")
+    return studies
+
+
+def tally(studies: list[Study]) -> Table:
+    """How many claims of each paper got each verdict."""
+    cells = [
+        {"Paper": study.paper.title}
+        | {
+            verdict.capitalize(): int(study.claims["verdict"].str.startswith(verdict).sum())
+            for verdict in (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE)
+        }
+        for study in studies
+    ]
+    return Table("verdicts", "Claims by verdict.", pd.DataFrame(cells))
+
+
+def _section(study: Study) -> Section:
+    cells = study.claims.drop(columns="paper").rename(columns=str.capitalize)
+    caption = f"The claims of {study.paper.title}."
+    claims = Table(f"{study.paper.key} claims", caption, cells, len(cells.columns), prose=True)
+    return Section(study.paper.title, study.paper.notes, [claims], study.charts(), study.tables())
+
+
+def write_claims(studies: list[Study], out: Path) -> Path:
+    """Write claims.csv into a folder."""
+    file = out / "claims.csv"
+    file.write_text(to_csv(pd.concat([study.claims for study in studies])), encoding="utf-8")
+    return file
+
+
+def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
+    """Write the report on the records below a folder, and return its page."""
+    prepare_folder(out)
+    sections = [Section("Verdicts", [RULES], [tally(studies)]), *map(_section, studies)]
+    summary = Summary(read_run(records, allow_empty=True))
+    if len(summary.table):
+        sections += closing_sections(summary, out)
+    return write_page(out, "The papers' claims, put to the test", sections)

@@ -1,0 +1,202 @@
+"""Verdicts follow the records: made-up runs that agree with a paper, and ones that do not."""
+
+import json
+
+import pytest
+from synthetic import method, write_launch
+
+from parexp import model
+from parexp.papers import PAPERS, al_somani, examine, published
+from parexp.papers import claims as judge
+from parexp.papers.run import place
+from parexp.stats import Estimate, rows, select
+from parexp.sweep import Launcher, load_sweep, shipped_sweep
+
+YES, NO, UNTESTABLE = judge.REPRODUCED, judge.NOT_REPRODUCED, judge.NOT_TESTABLE
+
+
+def claim(study, words):
+    (row,) = rows(study.claims[study.claims["claim"].str.contains(words, regex=False)])
+    return row
+
+
+def timed_verdicts(study):
+    return set(select(study.claims, timing=["measured", "simulated"])["verdict"])
+
+
+@pytest.mark.parametrize(
+    ("estimate", "timing", "verdict"),
+    [
+        (Estimate(1.8, 1.75, 1.85), "measured", YES),
+        (Estimate(1.8, 1.75, 1.85), "simulated", YES),
+        (Estimate(1.5, 1.45, 1.55), "measured", NO),
+        (Estimate(2.5, 2.45, 2.55), "measured", NO),
+        (Estimate(1.8, 1.5, 2.1), "measured", f"{UNTESTABLE}: the interval allows"),
+        (Estimate(1.8), "measured", f"{UNTESTABLE}: too few rounds"),
+        (Estimate(1.8, 1.75, 1.85), "oversubscribed", f"{UNTESTABLE}: there were more ranks"),
+        (Estimate(1.5, 1.45, 1.55), "oversubscribed", f"{UNTESTABLE}: there were more ranks"),
+    ],
+)
+def test_the_rule_for_a_timed_value(estimate, timing, verdict):
+    assert judge.timed_value("", 1.8, judge.Finding(estimate, timing)).verdict.startswith(verdict)
+
+
+@pytest.mark.parametrize("ranks", [8, 9])
+def test_the_model_gives_laras_points(ranks):
+    theirs = select(published("lara_partition_points"), k=ranks)["p_i"].tolist()
+    assert model.balanced_points(1024, 1.14, ranks) == pytest.approx(theirs, abs=1e-7)
+
+
+def test_the_model_gives_laras_counts():
+    assert [model.balanced_ranks(n, 1.14) for n in (943, 944, 2600, 2601)] == [7, 8, 8, 9]
+    assert model.uniform_ranks(1024) == 23
+    assert model.balanced_speedup(1024, 1.14, 8) == pytest.approx(1.557, abs=5e-4)
+    assert model.uniform_speedup(1024, 1.14, 23) == pytest.approx(1.496, abs=5e-4)
+
+
+def test_equation_7_undercounts_only_partial_waves():
+    def both(requests):
+        return [al_somani.equation_7(256, requests, whole_waves=w) for w in (False, True)]
+
+    assert [both(2), both(4), both(8)] == [[212, 380], [424, 536], [848, 848]]
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_without_records_only_arithmetic_is_decided(tmp_path, paper):
+    claims = examine(paper, tmp_path).claims
+    decided = ~claims["verdict"].str.startswith(f"{UNTESTABLE}: ")
+    assert set(claims[decided]["timing"]) == {"computed"}
+    assert set(claims[~decided]["ours"]) == {judge.NOTHING}
+
+
+def lara_run(folder, uniform, balanced, timing="measured"):
+    """Speedups by rank count, at φ = 1.14."""
+    shared = {"case": 1024, "timing": timing}
+    contenders = [
+        method(1, **shared),
+        method(1 / 1.57, schedule="chain", recoding="none", **shared),
+    ]
+    for schedule, speedups in (("uniform-gather", uniform), ("balanced", balanced)):
+        for ranks, speedup in speedups.items():
+            contenders.append(method(1 / speedup, schedule=schedule, ranks=ranks, **shared))
+    write_launch(folder / timing, contenders)
+    return examine("lara", folder)
+
+
+AS_PUBLISHED = ({2: 1.2, 8: 1.7, 23: 1.8, 64: 1.7}, {2: 1.4, 8: 1.86, 16: 1.8})
+OTHERWISE = ({2: 1.2, 8: 1.5, 23: 1.4, 64: 1.3}, {2: 1.1, 8: 1.3, 16: 1.5})
+
+
+def test_laras_claims_hold_on_the_papers_own_numbers(tmp_path):
+    study = lara_run(tmp_path, *AS_PUBLISHED, "simulated")
+    assert timed_verdicts(study) == {YES, claim(study, "standard deviation")["verdict"]}
+    assert claim(study, "a product's time")["ours"].startswith("1.14 [")
+    assert claim(study, "whose ceiling")["verdict"] == NO
+
+
+def test_laras_claims_fail_on_other_numbers(tmp_path):
+    claims = select(lara_run(tmp_path, *OTHERWISE).claims, timing="measured")
+    assert list(claims["verdict"][:-1]) == [YES] + [NO] * 7
+
+
+def test_oversubscribed_times_decide_nothing_and_yield_to_simulated_ones(tmp_path):
+    claims = select(
+        lara_run(tmp_path, *AS_PUBLISHED, "oversubscribed").claims, timing="oversubscribed"
+    )
+    assert len(claims) == 9 and claims["verdict"].str.startswith(UNTESTABLE).all()
+    row = claim(lara_run(tmp_path, *OTHERWISE, "simulated"), "balanced parts on 8")
+    assert (row["timing"], row["verdict"]) == ("simulated", NO)
+    row = claim(lara_run(tmp_path, *AS_PUBLISHED), "balanced parts on 8")
+    assert (row["timing"], row["verdict"]) == ("measured", YES)
+
+
+def test_an_optimum_needs_runs_on_both_sides(tmp_path):
+    study = lara_run(tmp_path, {}, {2: 1.4, 8: 1.86})
+    assert "both sides" in claim(study, "beats 8")["verdict"]
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(0, YES), (1e-4, NO)])
+def test_cut_points_are_the_engines(tmp_path, shift, verdict):
+    points = [point + shift for point in model.balanced_points(1024, 1.14, 8)]
+    (tmp_path / "planned").mkdir()
+    plan = {"paper_ranks": 8, "points": points, "cuts": []}
+    (tmp_path / "planned/points-8.json").write_text(json.dumps(plan))
+    assert claim(examine("lara", tmp_path), "the 8 partition")["verdict"] == verdict
+
+
+ARRUDA = {
+    "Best seq.": {"kernel": "montgomery"},
+    "Montgomery": {"kernel": "parallel-montgomery"},
+    "Bipartite": {"kernel": "bipartite"},
+    "2-ary Multi. v1": {"kernel": "multipartite-v1", "arity": 2},
+    "2-ary Multi. v2": {"kernel": "multipartite-v2", "arity": 2},
+    "4-ary Multi. v1": {"kernel": "multipartite-v1", "arity": 4},
+    "4-ary Multi. v2": {"kernel": "multipartite-v2", "arity": 4},
+}
+
+
+@pytest.mark.parametrize(("slowdown", "verdict"), [(1, YES), (5, NO)])
+def test_arrudas_table_5(tmp_path, slowdown, verdict):
+    contenders = [
+        method(
+            row["time_us"] * (slowdown if row["threads"] > 1 else 1),
+            **{"workload": "modmul", "case": row["bits"], "recoding": "none", "arity": 0},
+            threads=row["threads"],
+        )
+        | ARRUDA[row["algorithm"]]
+        for row in rows(published("arruda_table5_core_i7"))
+    ]
+    claims = examine("arruda", write_launch(tmp_path, contenders, rounds=8)).claims
+    table_5 = claims[claims["claim"].str.match("Table V[:,] (speedup|Figure)|Figure 4: the best")]
+    assert list(table_5["verdict"]) == [verdict] * 13
+    assert claims[claims["claim"].str.startswith("Table VI")]["verdict"].str.contains("ARM").all()
+
+
+@pytest.mark.parametrize(("slowdown", "verdict"), [(1, YES), (2, NO)])
+def test_anagrehs_figure_3(tmp_path, slowdown, verdict):
+    curves = {160: "secp160r1", 256: "secp256r1", 522: "secp521r1"}
+    contenders = []
+    for row in rows(select(published("anagreh_figure3_timings"), unit="ms")):
+        sparse, parallel = row["nonzero_fraction"] == "1/3", row["measure"] == "Parallel"
+        axes = {"recoding": "naf", "density": 1 / 3} if sparse else {"density": 1}
+        axes |= {"schedule": "pipeline", "threads": 2} if parallel else {}
+        seconds = float(row["value"]) * (slowdown if parallel else 1)
+        case = curves[row["key_bits"]]
+        contenders.append(method(seconds, workload="kp", case=case, coords="affine", **axes))
+    assert timed_verdicts(examine("anagreh", write_launch(tmp_path, contenders))) == {verdict}
+
+
+def test_kanniahs_table_1(tmp_path):
+    contenders = []
+    for row in rows(published("kanniah_table1_timings")):
+        threads = 2 if row["processor"] == "dual-core" else 1
+        axes = {"workload": "kp", "case": f"random:{row['bits']}", "threads": threads}
+        axes |= {
+            "original EC multiplication": {"coords": "affine"},
+            "EC + Karatsuba": {
+                "coords": "affine",
+                "kernel": "karatsuba" + "-serial" * (threads == 1),
+            },
+            "EC + Montgomery": {"recoding": "ladder", "kernel": "montgomery"},
+        }[row["method"]]
+        contenders.append(method(row["time_ms"], **axes))
+    claims = examine("kanniah", write_launch(tmp_path, contenders)).claims
+    assert list(claims["verdict"]) == [YES] * 16
+
+
+def placed(paper, launcher, cores):
+    experiments = list(load_sweep(shipped_sweep(paper)).experiments)
+    return {
+        where.value: {(e.ranks.split(",")[-1], e.threads) for e in listed}
+        for where, listed in place(experiments, Launcher(launcher), cores).items()
+    }
+
+
+def test_missing_cores_are_simulated_and_never_oversubscribed():
+    assert placed("lara", "local", 2) == {"local": {("2", "1")}, "simgrid": {("1..64", "1")}}
+    assert placed("lara", "local", 64) == {"local": {("64", "1")}}
+    assert placed("lara", "simgrid", 64) == {"simgrid": {("1..64", "1")}}
+    assert placed("lara", "slurm", 2) == {"slurm": {("1..64", "1")}}
+    assert placed("al-somani", "local", 4) == {"simgrid": {("8", "1")}}
+    assert placed("anagreh", "local", 1) == {"simgrid": {("2", "1")}}
+    assert placed("arruda", "simgrid", 3) == {"local": {("1", "1,2,3"), ("1", "1")}}

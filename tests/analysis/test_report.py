@@ -1,0 +1,122 @@
+"""The commands that only read results, run with no engine and no MPI."""
+
+import csv
+import io
+import math
+import os
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from support import parexp, run
+from synthetic import library, usual, write_launch
+
+from parexp.figures import against_ranks
+from parexp.figures.scaling import crossover
+from parexp.report.tables import latex_text, number
+from parexp.stats import summarize
+
+NO_MPI = {"PATH": "/nonexistent", "PAREXP_BUILD": "/nonexistent"}
+ODD = r"=R&D <b>50%</b> $x_1$ \emph{#2}"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """The report of a run whose records have text that means something in every output format."""
+    folder = tmp_path_factory.mktemp("odd")
+    contenders = [*usual(), library(ODD, 1e-3)]
+    write_launch(folder, contenders, cpu=ODD, compiler=ODD + "\x1b[2J", seed=7, gmp="6.2.1")
+    assert parexp("report", folder, env=NO_MPI).stdout.strip() == str(folder / "report/report.html")
+    return folder / "report"
+
+
+def test_every_figure_is_there_in_three_formats(report):
+    stems = {file.stem for file in (report / "figures").iterdir()}
+    assert stems == {"ranks-modexp-2048-bits-measured", "time-modexp-2048-bits-measured"}
+    for stem in stems:
+        assert (report / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
+        assert (report / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
+        assert ElementTree.parse(report / f"figures/{stem}.svg").getroot().tag.endswith("svg")
+
+
+def test_the_page_needs_no_other_file(report):
+    targets = re.findall(r'(?:src|href)="([^"]{0,5})', (report / "report.html").read_text())
+    assert targets and all(target.startswith(("data:", "#")) for target in targets)
+
+
+def test_recorded_text_stays_text(report):
+    assert "<b>" not in (report / "report.html").read_text()
+    for file in report.rglob("*.tex"):
+        assert r"=R\&D \textless{}b\textgreater{}50\%" in file.read_text()
+        assert not re.search(r"\\emph|\x1b|[^\\]\$x", file.read_text())
+    for file in report.rglob("*.csv"):
+        cells = [cell for row in csv.reader(io.StringIO(file.read_text())) for cell in row]
+        assert f"'{ODD}" in cells and ODD not in cells
+
+
+def test_the_methods_say_what_the_manifest_says_and_no_more(report):
+    text = (report / "methods.txt").read_text()
+    assert "GMP was version 6.2.1" in text and "30 samples" in text
+    assert not re.search("governor|None|simulated|\x1b", text)
+
+
+def test_the_page_in_a_browser(report, tmp_path):
+    if not (browser := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("chromium is not installed")
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    flags += ["--disable-background-networking", "--disable-component-update"]
+    flags += ["--no-sandbox"] * (os.geteuid() == 0)
+    page = (report / "report.html").as_uri()
+    done = run(
+        [
+            browser,
+            *flags,
+            f"--user-data-dir={tmp_path}",
+            "--enable-logging=stderr",
+            "--dump-dom",
+            page,
+        ]
+    )
+    assert done.stdout.count("<figure>") == 2 and "<b>" not in done.stdout
+    assert "&lt;b&gt;50%&lt;/b&gt;" in done.stdout and "CONSOLE" not in done.stderr
+
+
+def test_summary_and_compare_print_their_tables(tmp_path):
+    first = write_launch(tmp_path / "first", usual(), noise=0)
+    second = write_launch(tmp_path / "second", usual(2), noise=0, finished=False)
+    assert re.search(
+        r"balanced.* 2×1 +30 +3\.200 .* 1\.25 ", parexp("summary", first, env=NO_MPI).stdout
+    )
+    done = parexp("summary", second, "--csv", env=NO_MPI)
+    table = pd.read_csv(io.StringIO(done.stdout))
+    assert list(table["median"]) == [5.6e-3, 4e-3, 4.8e-3, 8e-3, 6.4e-3]
+    assert "warning" in done.stderr and "did not finish" in done.stderr
+    assert parexp("compare", second, first, env=NO_MPI).stdout.count(" faster\n") == 5
+
+
+def test_a_folder_that_cannot_be_written_is_refused(tmp_path):
+    folder = write_launch(tmp_path, usual())
+    done = parexp("report", folder, "--out", folder / "samples.csv", status=2)
+    assert "cannot write to" in done.stderr
+
+
+def test_the_rank_figure_draws_the_known_values(tmp_path):
+    summary = summarize(write_launch(tmp_path, usual(), noise=0))
+    time, speedup = against_ranks(summary, summary.table).figure.axes
+    assert time.get_ylabel() == "Time per request (ms)"
+    drawn = [[round(y, 3) for y in line.get_ydata()] for a in (time, speedup) for line in a.lines]
+    assert drawn == [[4, 3.2], [2.4, 2.4], [2, 2], [1, 1.25], [1.667, 1.667], [2, 2]]
+
+
+def test_the_crossover_is_the_last_one():
+    sizes = pd.Series([256, 512, 1024, 4096])
+    assert crossover(sizes, pd.Series([0.5, 1.1, 0.8, 1.2])) == pytest.approx(2048)
+    assert math.isnan(crossover(sizes, pd.Series([0.5, 1.1, 1.2, 0.9])))
+    assert math.isnan(crossover(sizes, pd.Series([1.1, 1.1, 1.2, 1.3])))
+
+
+def test_numbers_and_latex():
+    assert [number(x) for x in (0, 0.012345, 1234.5, math.nan)] == ["0", "0.0123", "1234", "–"]
+    assert latex_text("[1] 5 µs ~ é") == r"{[}1{]} 5 $\mu$s \textasciitilde{} é"
