@@ -69,7 +69,7 @@ static const px_kernel montgomery = {
     .name = "parallel-montgomery",
     .summary = "Montgomery's three products, each cut into strips; three synchronisations",
     THREADED(montgomery, two_or_more, "2 or more"),
-    AUTO_FROM(16384),
+    AUTO_FROM(8192),
 };
 
 static const px_kernel bipartite = {
