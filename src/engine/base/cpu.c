@@ -22,6 +22,9 @@ static unsigned probe(void) {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         features |= PX_CPU_FMA;
     }
+    if (__builtin_cpu_supports("avx2") && (ecx & 1U << 10)) { /* old compilers lack its name */
+        features |= PX_CPU_VPCLMUL;
+    }
     return features;
 }
 #else

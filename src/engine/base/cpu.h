@@ -5,9 +5,10 @@
 #include <sched.h>
 
 enum {
-    PX_CPU_ADX = 1,   /* BMI2 and ADX */
-    PX_CPU_CLMUL = 2, /* PCLMULQDQ and SSE4.1 */
-    PX_CPU_FMA = 4    /* AVX2 and FMA3 */
+    PX_CPU_ADX = 1,    /* BMI2 and ADX */
+    PX_CPU_CLMUL = 2,  /* PCLMULQDQ and SSE4.1 */
+    PX_CPU_FMA = 4,    /* AVX2 and FMA3 */
+    PX_CPU_VPCLMUL = 8 /* AVX2 and VPCLMULQDQ */
 };
 
 /* A mask of PX_CPU_*. PAREXP_PORTABLE=1 in the environment makes it 0. */
