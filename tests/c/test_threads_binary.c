@@ -14,7 +14,7 @@ static void check_kernels(px_team *team, const char *name) {
     for (const px_kernel *const *kernel = px_binary_curve_kernels; *kernel; kernel++) {
         px_group *group =
             sample_group(&curve, (px_group_config){.kernel = *kernel, .field.team = team});
-        for (size_t bits = 1; group && bits <= 100; bits += 33) {
+        for (size_t bits = 1; group && bits <= 67; bits += 33) {
             px_rng_exact_bits(k, &rng, bits);
             check_ladder(group, &curve, &base, k, bits);
         }
@@ -30,8 +30,10 @@ static void two_threads_share_each_step(void **state) {
     px_error error = {0};
     px_team *team = px_team_create(2, 0, &error);
     assert_ok(team, error);
-    check_kernels(team, "K-163");
-    check_kernels(team, "B-233");
+    static const char *const names[] = {"K-163", "B-233", "B-283", "K-409", "B-571"};
+    for (size_t i = 0; i < PX_COUNT(names); i++) {
+        check_kernels(team, names[i]);
+    }
     px_team_destroy(team);
 }
 

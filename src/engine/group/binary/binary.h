@@ -12,19 +12,25 @@
 typedef enum { PX_IS_ZERO, PX_IS_ONE, PX_IS_ANY } px_coefficient;
 
 typedef struct px_frobenius px_frobenius;
+typedef struct px_binary_curve px_binary_curve;
 
-typedef struct {
+/* What px_ladder_run does to r[0] and r[1], on one thread. */
+typedef void px_whole_ladder(const px_binary_curve *curve, mp_limb_t *const r[2],
+                             const mp_limb_t *k, size_t bits);
+
+struct px_binary_curve {
     px_group group;
     px_group_ops ops;
     px_coefficient a_is, b_is;
     px_ladder *ladder;
-    px_frobenius *frobenius; /* NULL except on a Koblitz curve */
+    px_whole_ladder *whole_ladder; /* if set, it runs instead */
+    px_frobenius *frobenius;       /* NULL except on a Koblitz curve */
     px_gf2m field;
     px_gf2m_element a, b;
-    px_gf2m_element root_b;
+    px_gf2m_element root_b, fourth_root_b;
     px_gf2m_element a2_plus_b;
     px_gf2m_element ladder_x; /* of the running ladder's base */
-} px_binary_curve;
+};
 
 /* The time-critical code, compiled once for each field from formulas_template.h. */
 typedef struct {
@@ -32,7 +38,8 @@ typedef struct {
     void (*dbl)(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times);
     void (*add)(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
     void (*add_prepared)(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
-    px_ladder_steps ladder; /* on (X, Z), with the curve as context */
+    px_ladder_steps ladder;           /* on (X, Z), with the curve as context */
+    px_whole_ladder *two_lane_ladder; /* needs PX_CPU_VPCLMUL; may be NULL */
 } px_binary_formulas;
 
 extern const px_binary_formulas px_binary_general;

@@ -55,10 +55,11 @@ static void set_equation(px_binary_curve *curve, const px_domain *domain, bool g
     const px_gf2m *f = &curve->field;
     curve->a_is = set_coefficient(f, curve->a, domain->a, generic);
     curve->b_is = set_coefficient(f, curve->b, domain->b, generic);
-    px_gf2m_copy(f, curve->root_b, curve->b);
-    for (size_t i = 1; i < f->degree; i++) {
-        px_gf2m_sqr(f, curve->root_b, curve->root_b);
+    px_gf2m_copy(f, curve->fourth_root_b, curve->b);
+    for (size_t i = 2; i < f->degree; i++) {
+        px_gf2m_sqr(f, curve->fourth_root_b, curve->fourth_root_b);
     }
+    px_gf2m_sqr(f, curve->root_b, curve->fourth_root_b);
     px_gf2m_sqr(f, curve->a2_plus_b, curve->a);
     px_gf2m_add(f, curve->a2_plus_b, curve->a2_plus_b, curve->b);
 }
@@ -113,6 +114,9 @@ px_group *px_binary_curve_create(const px_domain *domain, const px_group_config 
     curve->field.counts = config->counts;
     px_team *team = config->counts ? NULL : config->field.team; /* the counters are not atomic */
     curve->ladder = px_ladder_create(&formulas->ladder, curve, 2 * curve->field.limbs, team, error);
+    if (!team && (px_cpu_features() & PX_CPU_VPCLMUL)) {
+        curve->whole_ladder = formulas->two_lane_ladder;
+    }
     if (!curve->ladder || !add_endomorphism(curve, domain, error)) {
         destroy(&curve->group);
         return NULL;

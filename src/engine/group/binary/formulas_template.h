@@ -331,4 +331,7 @@ const px_binary_formulas FORMULAS = {
     .add = add_full,
     .add_prepared = add_mixed,
     .ladder = {ladder_add, ladder_dbl},
+#ifdef TWO_LANE_LADDER
+    .two_lane_ladder = TWO_LANE_LADDER,
+#endif
 };

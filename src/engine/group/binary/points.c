@@ -149,7 +149,11 @@ void px_binary_ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, cons
     px_gf2m_copy(f, high, base);
     px_gf2m_copy(f, high + n, f->one);
     px_gf2m_copy(f, curve->ladder_x, base);
-    px_ladder_run(curve->ladder, low, high, k, bits);
+    if (curve->whole_ladder) {
+        curve->whole_ladder(curve, (mp_limb_t *const[]){low, high}, k, bits);
+    } else {
+        px_ladder_run(curve->ladder, low, high, k, bits);
+    }
     if (px_gf2m_is_zero(f, low + n)) {
         px_binary_identity(group, r);
     } else if (px_gf2m_is_zero(f, high + n)) {
