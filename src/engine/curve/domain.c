@@ -41,6 +41,10 @@ size_t px_domain_bits(const px_domain *domain) {
     return px_bit_length(domain->modulus) - (domain->kind == PX_BINARY_CURVE);
 }
 
+size_t px_scalar_bits(const px_domain *domain) {
+    return mpz_sgn(domain->order) ? px_bit_length(domain->order) : px_domain_bits(domain);
+}
+
 void px_value_init(px_value *value) {
     mpz_inits(value->x, value->y, NULL);
     value->infinity = false;

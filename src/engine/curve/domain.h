@@ -41,6 +41,8 @@ void px_domain_set(px_domain *r, const px_domain *domain);
 int px_domain_compare(const px_domain *a, const px_domain *b);
 /* The length of a residue or coordinate. */
 size_t px_domain_bits(const px_domain *domain);
+/* The usual length of an exponent or scalar: the order's where it is known. */
+size_t px_scalar_bits(const px_domain *domain);
 
 void px_value_init(px_value *value);
 void px_value_clear(px_value *value);

@@ -27,6 +27,14 @@ const px_kernel *px_kernel_at(size_t index) {
     return NULL;
 }
 
+const px_kernel *px_kernel_find(const char *name) {
+    const px_kernel *kernel = px_kernel_at(0);
+    for (size_t i = 1; kernel && strcmp(kernel->name, name) != 0; i++) {
+        kernel = px_kernel_at(i);
+    }
+    return kernel;
+}
+
 static const char *kind_name(px_kind kind) {
     if (kind == PX_RESIDUES) {
         return "residues";

@@ -85,6 +85,7 @@ extern const px_coords px_coords_list[]; /* ends with a NULL name */
 
 /* Every kernel by index; NULL past the last. */
 const px_kernel *px_kernel_at(size_t index);
+const px_kernel *px_kernel_find(const char *name); /* NULL if there is none */
 
 /* Refuses, as bad input, a kernel or coordinate system that does not fit the domain, the team or
  * this processor. The group keeps no pointer to the domain. */

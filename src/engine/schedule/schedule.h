@@ -38,7 +38,7 @@ typedef struct {
     size_t (*extra_elements)(const px_plan *plan, const px_recoding *recoding);
 } px_schedule;
 
-extern const px_schedule *const px_schedules[]; /* ends with NULL */
+extern const px_schedule *const px_schedules[]; /* starts with `serial`, ends with NULL */
 
 const px_schedule *px_schedule_find(const char *name);
 

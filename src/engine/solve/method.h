@@ -37,4 +37,7 @@ bool px_choice_at(px_choice *choice, px_axis axis, size_t index);
 /* Takes a name in any letter case, or "auto" or NULL. Refuses others, naming the nearest. */
 bool px_method_set(px_method *method, px_axis axis, const char *name, px_error *error);
 
+bool px_method_equal(const px_method *a, const px_method *b);
+void px_name_copy(char field[PX_NAME_SIZE], const char *name);
+
 #endif

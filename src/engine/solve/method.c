@@ -1,0 +1,88 @@
+#include "solve/method.h"
+
+#include <strings.h>
+
+#include "base/cpu.h"
+#include "base/suggest.h"
+#include "schedule/schedule.h"
+
+enum { CURVES = PX_PRIME_CURVE | PX_BINARY_CURVE, EVERY_KIND = PX_RESIDUES | CURVES };
+
+const char *px_axis_name(px_axis axis) {
+    static const char *const names[] = {[PX_AXIS_SCHEDULE] = "schedule",
+                                        [PX_AXIS_RECODING] = "recoding",
+                                        [PX_AXIS_KERNEL] = "kernel",
+                                        [PX_AXIS_COORDS] = "coords"};
+    return names[axis];
+}
+
+/* A choice without a name ends the axis; no later index may be asked for. */
+static px_choice choice_or_end(px_axis axis, size_t index) {
+    if (axis == PX_AXIS_SCHEDULE && px_schedules[index]) {
+        const px_schedule *schedule = px_schedules[index];
+        return (px_choice){schedule->name, schedule->summary, EVERY_KIND, true, NULL};
+    }
+    if (axis == PX_AXIS_RECODING) {
+        const px_recoding *recoding = &px_recodings[index];
+        const unsigned kinds = recoding->is_signed || recoding->ladder ? CURVES : EVERY_KIND;
+        return (px_choice){recoding->name, recoding->summary,
+                           recoding->splits ? PX_PRIME_CURVE : kinds, true, NULL};
+    }
+    if (axis == PX_AXIS_KERNEL && px_kernel_at(index)) {
+        const px_kernel *kernel = px_kernel_at(index);
+        return (px_choice){kernel->name, kernel->summary, kernel->kinds,
+                           !(kernel->features & ~px_cpu_features()), kernel->threads};
+    }
+    if (axis == PX_AXIS_COORDS) {
+        const px_coords *coords = &px_coords_list[index];
+        return (px_choice){coords->name, coords->summary, coords->kinds, true, NULL};
+    }
+    return (px_choice){0};
+}
+
+bool px_choice_at(px_choice *choice, px_axis axis, size_t index) {
+    for (size_t i = 0; i <= index; i++) {
+        *choice = choice_or_end(axis, i);
+        if (!choice->name) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool px_method_set(px_method *method, px_axis axis, const char *name, px_error *error) {
+    char *const fields[] = {[PX_AXIS_SCHEDULE] = method->schedule,
+                            [PX_AXIS_RECODING] = method->recoding,
+                            [PX_AXIS_KERNEL] = method->kernel,
+                            [PX_AXIS_COORDS] = method->coords};
+    if (!name || strcasecmp(name, "auto") == 0) {
+        px_name_copy(fields[axis], "");
+        return true;
+    }
+    px_suggestion suggestion = {.typed = name};
+    px_suggest(&suggestion, "auto");
+    px_choice choice;
+    for (size_t i = 0; px_choice_at(&choice, axis, i); i++) {
+        if (strcasecmp(name, choice.name) == 0) {
+            px_name_copy(fields[axis], choice.name);
+            return true;
+        }
+        px_suggest(&suggestion, choice.name);
+    }
+    return px_bad_input(error,
+                        "--%s has no value '%.64s'; did you mean '%s'? `parexp-mpi list` shows all",
+                        px_axis_name(axis), name, suggestion.nearest);
+}
+
+void px_name_copy(char field[PX_NAME_SIZE], const char *name) {
+    const size_t length = strnlen(name, PX_NAME_SIZE - 1);
+    memmove(field, name, length);
+    memset(field + length, 0, PX_NAME_SIZE - length);
+}
+
+bool px_method_equal(const px_method *a, const px_method *b) {
+    return strcmp(a->schedule, b->schedule) == 0 && strcmp(a->recoding, b->recoding) == 0 &&
+           strcmp(a->kernel, b->kernel) == 0 && strcmp(a->coords, b->coords) == 0 &&
+           a->window == b->window && a->arity == b->arity && a->ranks == b->ranks &&
+           a->threads == b->threads && a->generic == b->generic;
+}
