@@ -20,9 +20,10 @@ endif
 PEER_FLAGS := $(if $(filter yes,$(OPENSSL)),-DPX_HAVE_OPENSSL) $(if $(filter yes,$(SECP256K1)),-DPX_HAVE_SECP256K1)
 PEER_LIBS := $(if $(filter yes,$(OPENSSL)),-lcrypto) $(if $(filter yes,$(SECP256K1)),-lsecp256k1)
 
+VISIBILITY := hidden
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 ENGINE_CPPFLAGS := -D_GNU_SOURCE -Isrc/engine -I$(BUILD)/include $(PEER_FLAGS) $(CPPFLAGS)
-ENGINE_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=hidden $(WARNINGS) $(CFLAGS)
+ENGINE_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=$(VISIBILITY) $(WARNINGS) $(CFLAGS)
 ENGINE_LIBS := -lgmp -lm -pthread $(LDLIBS)
 COMPILE = $(MPICC) $(ENGINE_CPPFLAGS) $(ENGINE_CFLAGS) -MMD -MP
 

@@ -1,0 +1,231 @@
+/* A launch of `bench`: each case in turn, sampled until it may stop, and recorded as it goes. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "bench/count.h"
+#include "bench/manifest.h"
+#include "solve/calibrate.h"
+#include "solve/trace.h"
+
+enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
+static const double COUNTING_SECONDS = 0.01; /* per contender, beyond its first input */
+
+typedef struct {
+    px_solver *solver;
+    const px_bench_config *config;
+    px_folder folder;
+    px_manifest manifest;
+    size_t contests_done;
+    bool measured_any, counted_any, traced_any;
+    px_error first_skip;
+} launch;
+
+static void note_skipped(void *context, const px_label *asked, const char *reason) {
+    launch *l = context;
+    const px_bench_observer *observer = &l->config->observer;
+    px_manifest_add_skipped(&l->manifest, asked, reason);
+    if (l->first_skip.status == PX_OK) {
+        px_error_set(&l->first_skip, PX_BAD_INPUT, "%s", reason);
+    }
+    if (observer->skipped) {
+        observer->skipped(observer->context, asked->name, &asked->method, reason);
+    }
+}
+
+static bool save_round(const launch *l, const px_contest *contest, size_t round, px_error *error) {
+    px_text text;
+    if (!px_text_open(&text, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < contest->count; i++) {
+        const px_contender *contender = &contest->contenders[contest->order[i]];
+        px_label_csv(text.out, &contender->label);
+        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu\n", round, contender->seconds,
+                contender->timing, contender->latency, 1 / contender->seconds, contest->repeat);
+    }
+    return px_text_save(&text, px_folder_append, &l->folder, "samples.csv", error);
+}
+
+static bool runs_a_schedule(const px_contender *contender) {
+    return contender->job && !contender->is_chain && contender->label.workload != PX_MODMUL;
+}
+
+static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
+    px_text text;
+    if (l->solver->world->simulated || contest->of->grid->workload == PX_MODMUL) {
+        return true;
+    }
+    bool ok = px_text_open(&text, error);
+    if (ok && !l->counted_any) {
+        fputs(PX_COUNT_COLUMNS "\n", text.out);
+    }
+    for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
+        const px_contender *contender = &contest->contenders[i];
+        if (runs_a_schedule(contender)) {
+            const px_recipe *recipe = &contender->job->recipe;
+            const double each = recipe->plan.seconds * px_recipe_processors(recipe);
+            const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
+            ok = px_count_recipe(text.out, contest->of, recipe, rounds, error);
+        }
+    }
+    l->counted_any = true;
+    ok = ok && px_text_save(&text, px_folder_append, &l->folder, "counts.csv", error);
+    px_text_close(&text);
+    return ok;
+}
+
+typedef struct {
+    FILE *out;
+    const px_contender *contender;
+} span_writer;
+
+static void write_span(void *context, int rank, const char *activity, double start, double end) {
+    const span_writer *writer = context;
+    px_label_csv(writer->out, &writer->contender->label);
+    fprintf(writer->out, ",%d,%s,%.9f,%.9f,%s\n", rank, activity, start, end,
+            writer->contender->timing);
+}
+
+static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
+    px_text text;
+    bool ok = px_text_open(&text, error);
+    if (ok && !l->traced_any) {
+        fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing\n", text.out);
+    }
+    for (size_t i = 0; ok && i < contest->count; i++) {
+        span_writer writer = {text.out, &contest->contenders[i]};
+        if (runs_a_schedule(writer.contender)) {
+            px_crew_run(l->solver, writer.contender->job, contest->batch, 1);
+            ok = px_trace(l->solver, writer.contender->job, contest->batch, write_span, &writer,
+                          error);
+        }
+    }
+    l->traced_any = true;
+    ok = ok && px_text_save(&text, px_folder_append, &l->folder, "trace.csv", error);
+    px_text_close(&text);
+    return ok;
+}
+
+static void show_progress(const launch *l, const px_contest *contest, double share) {
+    const px_bench_observer *observer = &l->config->observer;
+    const px_grid *grid = &l->config->grid;
+    if (observer->progress) {
+        observer->progress(observer->context, contest->of->name, contest->rounds,
+                           ((double)l->contests_done + fmin(share, 1)) /
+                               (double)(grid->case_count * grid->batch_count));
+    }
+}
+
+static bool sample_until_done(launch *l, px_contest *contest, const char **stopped_by,
+                              px_error *error) {
+    const px_bench_config *config = l->config;
+    const double start = px_real_seconds();
+    size_t next_look = FEWEST_ROUNDS_FOR_PRECISION;
+    px_contest_warm_up(contest);
+    for (*stopped_by = NULL; !*stopped_by;) {
+        const size_t round = config->first_round + contest->rounds;
+        if (!px_contest_round(contest, round, error) || !save_round(l, contest, round, error)) {
+            *stopped_by = error->status == PX_STOPPED ? "signal" : "error";
+            return false;
+        }
+        const double share = config->rounds ? (double)contest->rounds / (double)config->rounds
+                                            : (px_real_seconds() - start) / config->seconds;
+        show_progress(l, contest, share);
+        if (!config->rounds && contest->rounds >= next_look) {
+            next_look += next_look / 4;
+            *stopped_by = px_contest_is_precise(contest, config->precision) ? "precision" : NULL;
+        }
+        if (!*stopped_by && share >= 1) {
+            *stopped_by = config->rounds ? "rounds" : "seconds";
+        }
+    }
+    return true;
+}
+
+static void show_table(const launch *l, px_contest *contest, const char *stopped_by) {
+    const px_bench_observer *observer = &l->config->observer;
+    px_bench_row *rows = px_alloc(contest->count, sizeof *rows);
+    if (rows && observer->table && contest->rounds > 0) {
+        px_bench_table table = px_contest_table(contest, rows);
+        table.stopped_by = stopped_by;
+        observer->table(observer->context, &table);
+    }
+    px_free(rows);
+}
+
+static bool run_contest(launch *l, px_contest *contest, px_error *error) {
+    const char *stopped_by = NULL;
+    l->measured_any = true;
+    px_manifest_add_plans(&l->manifest, contest);
+    if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
+        !save_counts(l, contest, error)) {
+        return false;
+    }
+    const bool ok = sample_until_done(l, contest, &stopped_by, error);
+    px_manifest_add_case(&l->manifest, contest, stopped_by);
+    show_table(l, contest, stopped_by);
+    return ok && (!l->config->trace || save_traces(l, contest, error)) &&
+           px_manifest_write(&l->manifest, &l->folder, false, NULL, error);
+}
+
+static bool run_cases(launch *l, px_error *error) {
+    const px_grid *grid = &l->config->grid;
+    bool ok = true;
+    for (size_t i = 0; ok && i < grid->case_count; i++) {
+        px_case c;
+        px_case_init(&c, grid, i);
+        for (size_t j = 0; ok && j < grid->batch_count; j++, l->contests_done++) {
+            px_contest contest;
+            ok = px_contest_open(&contest, l->solver, &c, grid->batches[j], note_skipped, l,
+                                 error) &&
+                 (contest.count == 0 || run_contest(l, &contest, error));
+            px_contest_close(&contest);
+        }
+        px_case_clear(&c);
+    }
+    return ok && (l->measured_any ||
+                  px_bad_input(error, "no combination can be measured: %s", l->first_skip.message));
+}
+
+static bool start_records(launch *l, px_error *error) {
+    static const char header[] =
+        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat\n";
+    const px_bench_observer *observer = &l->config->observer;
+    const int size = l->solver->world->size;
+    if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
+        !px_folder_append(&l->folder, "samples.csv", header, sizeof header - 1, error)) {
+        return false;
+    }
+    if (observer->started) {
+        observer->started(observer->context, l->folder.path);
+    }
+    px_costs costs = {.message = NAN};
+    const bool ok =
+        size == 1 || px_calibrate_messages(&costs, l->solver, SMALL_MESSAGE, size, false, error);
+    l->manifest.message_seconds = costs.message;
+    return ok;
+}
+
+static bool lead(px_solver *solver, const px_bench_config *config, px_error *error) {
+    launch l = {.solver = solver, .config = config};
+    bool ok = px_grid_check(&config->grid, error) &&
+              px_manifest_open(&l.manifest, config, solver->world, error) &&
+              px_folder_claim(&l.folder, config->out, "manifest.json", error);
+    if (ok) {
+        px_error late; /* the first failure is the one to report */
+        ok = start_records(&l, error) && run_cases(&l, error);
+        ok = px_manifest_write(&l.manifest, &l.folder, ok, ok ? NULL : error->message,
+                               ok ? error : &late) &&
+             ok;
+    }
+    px_manifest_close(&l.manifest);
+    return ok;
+}
+
+bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error) {
+    px_stop_watch();
+    if (solver->world->rank != 0) {
+        return px_crew_serve(solver, error);
+    }
+    return px_crew_dismiss(solver, lead(solver, config, error), error);
+}

@@ -1,0 +1,144 @@
+#include "bench/case.h"
+
+#include <math.h>
+
+#include "base/rng.h"
+#include "curve/curve.h"
+
+static bool check_density(const px_grid *grid, px_error *error) {
+    if (grid->density == 0) {
+        return true;
+    }
+    if (!(grid->density > 0 && grid->density <= 1)) {
+        return px_bad_input(error, "--density must be above 0 and at most 1");
+    }
+    const char *recoding = grid->methods[0].recoding;
+    bool fits = strcmp(recoding, "binary") == 0 || strcmp(recoding, "naf") == 0;
+    for (size_t i = 1; i < grid->method_count; i++) {
+        fits = fits && strcmp(grid->methods[i].recoding, recoding) == 0;
+    }
+    if (!fits) {
+        return px_bad_input(error, "--density fixes the digits of one recoding, and every "
+                                   "contender gets the same scalar; give --recoding binary or naf");
+    }
+    return grid->density <= 0.5 || strcmp(recoding, "naf") != 0 ||
+           px_bad_input(error, "a NAF has no adjacent non-zero digits, so its --density is at most "
+                               "1/2; use --recoding binary for more");
+}
+
+bool px_grid_check(const px_grid *grid, px_error *error) {
+    if (grid->case_count == 0 || grid->method_count == 0 || grid->batch_count == 0) {
+        return px_bad_input(error, "there is nothing to measure: a list is empty");
+    }
+    for (size_t i = 0; grid->workload != PX_KP && i < grid->case_count; i++) {
+        if (grid->bits[i] < 2 || grid->bits[i] > PX_MAX_BITS) {
+            return px_bad_input(error, "--bits must be between 2 and %d", PX_MAX_BITS);
+        }
+    }
+    for (size_t i = 0; i < grid->batch_count; i++) {
+        if (grid->batches[i] < 1 || grid->batches[i] > PX_MAX_BATCH) {
+            return px_bad_input(error, "--batch must be between 1 and %d", PX_MAX_BATCH);
+        }
+    }
+    if (grid->exponent_bits > PX_MAX_BITS) {
+        return px_bad_input(error, "--exponent-bits must be at most %d", PX_MAX_BITS);
+    }
+    return check_density(grid, error);
+}
+
+px_method px_grid_method(const px_grid *grid, size_t index) {
+    px_method method = grid->methods[index];
+    const px_recoding *recoding = px_recoding_find(method.recoding);
+    const px_kernel *kernel = px_kernel_find(method.kernel);
+    if (recoding && !recoding->min_window) {
+        method.window = 0;
+    }
+    if (kernel && !kernel->takes_arity) {
+        method.arity = 0;
+    }
+    return method;
+}
+
+void px_case_init(px_case *c, const px_grid *grid, size_t index) {
+    c->grid = grid;
+    px_domain_init(&c->domain);
+    if (grid->workload == PX_KP) {
+        px_domain_set(&c->domain, &grid->curves[index]);
+        px_name_copy(c->name, *c->domain.name ? c->domain.name : "custom");
+    } else {
+        px_rng rng = px_rng_make(grid->seed, grid->bits[index]);
+        px_rng_exact_bits(c->domain.modulus, &rng, grid->bits[index]);
+        mpz_setbit(c->domain.modulus, 0);
+        snprintf(c->name, sizeof c->name, "%zu", grid->bits[index]);
+    }
+    c->exponent_bits = grid->exponent_bits ? grid->exponent_bits : px_scalar_bits(&c->domain);
+    if (grid->workload == PX_MODMUL) {
+        c->exponent_bits = 0;
+    }
+}
+
+void px_case_clear(px_case *c) {
+    px_domain_clear(&c->domain);
+}
+
+bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error) {
+    const size_t most_limbs = (size_t)1 << 24; /* 128 MB of requests in each contender */
+    const px_domain *domain = &c->domain;
+    *work = (px_work){.workload = c->grid->workload,
+                      .domain = domain,
+                      .bits = PX_MAX(c->exponent_bits, 1),
+                      .count = batch,
+                      .density = c->grid->density};
+    if (mpz_sgn(domain->order) && c->exponent_bits > px_bit_length(domain->order)) {
+        return px_bad_input(error, "--exponent-bits %zu is longer than this curve's order, of %zu",
+                            c->exponent_bits, px_bit_length(domain->order));
+    }
+    return batch * (2 * px_flat_limbs(domain) + px_limbs_for(c->exponent_bits)) <= most_limbs ||
+           px_bad_input(error,
+                        "a --batch of %zu at this size needs more than 128 MB; use a "
+                        "smaller one",
+                        batch);
+}
+
+/* A scalar of `bits` digits, the top one 1, of which this share are not zero. In a NAF, each
+ * lower non-zero digit has a random sign and takes the zero above it along. */
+static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool naf) {
+    const size_t weight = (size_t)PX_MAX(1, llround(density * (double)bits));
+    size_t left = PX_MIN(weight - 1, (bits - 1) / (naf ? 2 : 1));
+    mpz_t minus;
+    mpz_init(minus);
+    mpz_set_ui(k, 0);
+    mpz_setbit(k, bits - 1);
+    for (size_t slots = bits - 1 - (naf ? left : 0), position = 0; left > 0; slots--, position++) {
+        if (px_rng_next(rng) % slots < left) {
+            mpz_setbit(naf && px_rng_next(rng) % 2 ? minus : k, position);
+            position += naf;
+            left--;
+        }
+    }
+    mpz_sub(k, k, minus);
+    mpz_clear(minus);
+}
+
+void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index) {
+    const px_grid *grid = c->grid;
+    const px_domain *domain = &c->domain;
+    px_rng rng = px_rng_make(grid->seed ^ mpz_getlimbn(domain->modulus, 0), round);
+    rng = px_rng_make(px_rng_next(&rng), index);
+    request->domain = domain;
+    if (grid->workload == PX_KP) {
+        px_point_random(&request->base, domain, &rng);
+    } else {
+        px_rng_below(request->base.x, &rng, domain->modulus);
+    }
+    if (grid->workload == PX_MODMUL) {
+        px_rng_below(request->k, &rng, domain->modulus);
+    } else if (grid->density > 0) {
+        draw_sparse(request->k, &rng, c->exponent_bits, grid->density,
+                    strcmp(grid->methods[0].recoding, "naf") == 0);
+    } else if (c->exponent_bits == px_bit_length(domain->order)) {
+        px_rng_below(request->k, &rng, domain->order);
+    } else {
+        px_rng_exact_bits(request->k, &rng, c->exponent_bits);
+    }
+}

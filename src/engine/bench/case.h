@@ -1,0 +1,31 @@
+/* One modulus or curve of a grid, and its seeded inputs. */
+#ifndef PX_CASE_H
+#define PX_CASE_H
+
+#include "bench/bench.h"
+#include "solve/recipe.h"
+
+typedef struct {
+    const px_grid *grid;
+    char name[PX_NAME_SIZE];
+    px_domain domain;
+    size_t exponent_bits; /* 0 for modmul */
+} px_case;
+
+/* Refuses a grid that makes no sense, whatever the machine. */
+bool px_grid_check(const px_grid *grid, px_error *error);
+
+/* One of the grid's methods, without a window or an arity that its recoding or kernel has no use
+ * for: one list then serves them all. */
+px_method px_grid_method(const px_grid *grid, size_t index);
+
+void px_case_init(px_case *c, const px_grid *grid, size_t index);
+void px_case_clear(px_case *c);
+
+/* False if this batch of the case cannot be run. */
+bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error);
+
+/* The inputs depend only on the seed, the case, the round and the index in the batch. */
+void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index);
+
+#endif

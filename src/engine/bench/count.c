@@ -1,0 +1,146 @@
+#include "bench/count.h"
+
+#include "solve/job.h"
+
+typedef struct {
+    const px_schedule *schedule;
+    px_lane *lanes;
+    size_t count;
+} troupe;
+
+static void run_lane(void *context, const px_comm *comm) {
+    const troupe *t = context;
+    t->lanes[comm->rank].comm = *comm;
+    t->schedule->run(&t->lanes[comm->rank], t->count);
+}
+
+static void write_rows(FILE *csv, const px_label *label, const px_counts *totals, int ranks,
+                       double rounds, double phi) {
+    for (int rank = 0; rank <= ranks; rank++) {
+        const px_counts *sum = &totals[rank];
+        const double doublings = (double)sum->doublings / rounds;
+        const double additions = (double)sum->additions / rounds;
+        px_label_csv(csv, label);
+        if (rank < ranks) {
+            fprintf(csv, ",%d", rank);
+        } else {
+            fputs(",critical", csv);
+        }
+        fprintf(csv, ",%.10g,%.10g,%.10g,%.10g,%.10g,%.6g,%.10g\n", doublings, additions,
+                (double)sum->products / rounds, (double)sum->squarings / rounds,
+                (double)sum->inversions / rounds, phi, doublings + phi * additions);
+    }
+}
+
+static bool run_rounds(px_counts *totals, troupe *t, const px_case *c, const px_recipe *recipe,
+                       size_t rounds, px_counts *counts, px_error *error) {
+    px_request request;
+    px_request_init(&request, NULL);
+    bool ok = true;
+    for (size_t round = 0; ok && round < rounds; round++) {
+        for (size_t i = 0; i < recipe->count; i++) {
+            px_case_draw(&request, c, round, i);
+            px_lane_set(t->lanes, i, &request);
+        }
+        ok = px_pretend(totals, recipe->plan.ranks, run_lane, t, counts, px_recipe_phi(recipe),
+                        error);
+    }
+    px_request_clear(&request);
+    return ok;
+}
+
+bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_t rounds,
+                     px_error *error) {
+    const int ranks = recipe->plan.ranks;
+    px_counts counts = {0};
+    px_group_config config = px_recipe_group(recipe, NULL);
+    config.counts = &counts;
+    if (config.kernel->takes_threads) { /* it does the same products as any other kernel */
+        config.kernel = px_kernel_find("montgomery");
+        config.field.arity = 0;
+    }
+    px_group *inner = px_group_create(&c->domain, &config, error);
+    if (!inner) {
+        return false;
+    }
+    px_counting_group counting;
+    px_counting_group_init(&counting, inner, &counts);
+    troupe t = {px_schedule_find(recipe->method.schedule), px_alloc((size_t)ranks, sizeof(px_lane)),
+                recipe->count};
+    px_counts *totals = px_alloc((size_t)ranks + 1, sizeof *totals);
+    bool ok = t.lanes && totals;
+    for (int i = 0; ok && i < ranks; i++) {
+        ok = px_lane_init(&t.lanes[i], &counting.group, recipe, &c->domain);
+    }
+    ok = ok ? run_rounds(totals, &t, c, recipe, rounds, &counts, error) : px_no_memory(error);
+    if (ok) {
+        const px_label label = px_label_of(c, recipe);
+        write_rows(csv, &label, totals, ranks, (double)rounds, px_recipe_phi(recipe));
+    }
+    for (int i = 0; t.lanes && i < ranks; i++) {
+        px_lane_clear(&t.lanes[i]);
+    }
+    px_free(t.lanes);
+    px_free(totals);
+    px_group_destroy(inner);
+    return ok;
+}
+
+typedef struct {
+    FILE *csv;
+    px_solver *solver;
+    size_t rounds;
+    double phi;
+    const px_bench_observer *observer;
+    bool counted_any;
+    px_error skip;
+} census;
+
+static bool count_batch(census *s, const px_case *c, size_t batch, px_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < c->grid->method_count; i++) {
+        const px_method method = px_grid_method(c->grid, i);
+        px_recipe recipe = {0};
+        px_work work;
+        bool exists = px_case_work(&work, c, batch, &s->skip);
+        work.phi = s->phi;
+        work.pretend = true;
+        exists = exists && px_recipe_choose(&recipe, s->solver, &method, &work, &s->skip);
+        if (exists) {
+            fputs(s->counted_any ? "" : PX_COUNT_COLUMNS "\n", s->csv);
+            s->counted_any = true;
+            ok = px_count_recipe(s->csv, c, &recipe, s->rounds, error);
+        } else if (s->skip.status != PX_BAD_INPUT) {
+            *error = s->skip;
+            ok = false;
+        } else if (s->observer && s->observer->skipped) {
+            s->observer->skipped(s->observer->context, c->name, &method, s->skip.message);
+        }
+        px_recipe_free(&recipe);
+    }
+    return ok;
+}
+
+bool px_count(FILE *csv, const px_grid *grid, size_t rounds, double phi,
+              const px_bench_observer *observer, px_error *error) {
+    if (grid->workload == PX_MODMUL) {
+        return px_bad_input(error, "one product has nothing to count; `bench modmul` gives the "
+                                   "threaded kernels' critical paths");
+    }
+    px_world *world = px_grid_check(grid, error) ? px_world_alone(error) : NULL;
+    census s = {.csv = csv, .rounds = PX_MAX(rounds, 1), .phi = phi, .observer = observer};
+    s.solver = world ? px_solver_open(world, error) : NULL;
+    bool ok = s.solver != NULL;
+    for (size_t i = 0; ok && i < grid->case_count; i++) {
+        px_case c;
+        px_case_init(&c, grid, i);
+        for (size_t j = 0; ok && j < grid->batch_count; j++) {
+            ok = count_batch(&s, &c, grid->batches[j], error);
+        }
+        px_case_clear(&c);
+    }
+    px_solver_close(s.solver);
+    px_world_close(world);
+    return ok && (s.counted_any ||
+                  px_bad_input(error, "no combination can be counted: %s", s.skip.message));
+}

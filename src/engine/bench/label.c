@@ -1,0 +1,78 @@
+#include "bench/label.h"
+
+px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
+    px_label label = {.workload = c->grid->workload,
+                      .implementation = implementation,
+                      .method = {"serial", "none", "none", "none", .ranks = 1, .threads = 1},
+                      .batch = batch,
+                      .exponent_bits = c->exponent_bits,
+                      .density = c->grid->density,
+                      .processors = 1};
+    px_name_copy(label.name, c->name);
+    return label;
+}
+
+px_label px_label_of(const px_case *c, const px_recipe *recipe) {
+    px_label label = px_label_make(c, recipe->count, "parexp");
+    const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
+    label.method = recipe->method;
+    label.processors = px_recipe_processors(recipe);
+    if (kernel->takes_arity && kernel->model) {
+        label.method.arity =
+            kernel->model(px_domain_bits(&c->domain), recipe->team, recipe->method.arity).arity;
+    }
+    return label;
+}
+
+bool px_label_equal(const px_label *a, const px_label *b) {
+    return strcmp(a->implementation, b->implementation) == 0 &&
+           px_method_equal(&a->method, &b->method) && a->processors == b->processors;
+}
+
+static const char *formulas_of(const px_label *label) {
+    return label->method.generic ? "generic" : "tuned";
+}
+
+/* A user's curve can have any name. */
+static void write_cell(FILE *out, const char *text) {
+    const bool quoted = strpbrk(text, ",;\"#\r\n\t") != NULL;
+    fputs(quoted ? "\"" : "", out);
+    for (; *text; text++) {
+        fputs(*text == '"' ? "\"" : "", out);
+        fputc(*text == '\r' || *text == '\n' ? ' ' : *text, out);
+    }
+    fputs(quoted ? "\"" : "", out);
+}
+
+void px_label_csv(FILE *out, const px_label *label) {
+    const px_method *m = &label->method;
+    fprintf(out, "%s,", px_workload_name(label->workload));
+    write_cell(out, label->name);
+    fprintf(out, ",%s,%s,%s,%s,%s,%d,%d,%zu,%d,%d,%s,%zu,%.6g,%d", label->implementation,
+            m->schedule, m->recoding, m->kernel, m->coords, m->ranks, m->threads, label->batch,
+            m->window, m->arity, formulas_of(label), label->exponent_bits, label->density,
+            label->processors);
+}
+
+void px_label_json(px_json *json, const px_label *label) {
+    const px_method *m = &label->method;
+    const char *const axes[] = {[PX_AXIS_SCHEDULE] = m->schedule,
+                                [PX_AXIS_RECODING] = m->recoding,
+                                [PX_AXIS_KERNEL] = m->kernel,
+                                [PX_AXIS_COORDS] = m->coords};
+    px_json_string(json, "workload", px_workload_name(label->workload));
+    px_json_string(json, "case", label->name);
+    px_json_string(json, "implementation", label->implementation);
+    for (size_t axis = 0; axis < PX_COUNT(axes); axis++) {
+        px_json_string(json, px_axis_name((px_axis)axis), *axes[axis] ? axes[axis] : "auto");
+    }
+    px_json_integer(json, "ranks", m->ranks);
+    px_json_integer(json, "threads", m->threads);
+    px_json_integer(json, "batch", (int64_t)label->batch);
+    px_json_integer(json, "window", m->window);
+    px_json_integer(json, "arity", m->arity);
+    px_json_string(json, "formulas", formulas_of(label));
+    px_json_integer(json, "exponent_bits", (int64_t)label->exponent_bits);
+    px_json_number(json, "density", label->density);
+    px_json_integer(json, "processors", label->processors);
+}

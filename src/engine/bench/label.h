@@ -1,0 +1,32 @@
+/* The columns that name a contender in every record. */
+#ifndef PX_LABEL_H
+#define PX_LABEL_H
+
+#include "bench/case.h"
+#include "record/json.h"
+
+#define PX_LABEL_COLUMNS                                                                           \
+    "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,"     \
+    "arity,formulas,exponent_bits,density,processors"
+
+typedef struct {
+    px_workload workload;
+    char name[PX_NAME_SIZE]; /* of the case */
+    const char *implementation;
+    px_method method;
+    size_t batch, exponent_bits;
+    double density;
+    int processors;
+} px_label;
+
+/* A peer's label. */
+px_label px_label_make(const px_case *c, size_t batch, const char *implementation);
+px_label px_label_of(const px_case *c, const px_recipe *recipe);
+
+/* Of one case and batch. */
+bool px_label_equal(const px_label *a, const px_label *b);
+
+void px_label_csv(FILE *out, const px_label *label); /* with no comma after the last column */
+void px_label_json(px_json *json, const px_label *label);
+
+#endif

@@ -1,0 +1,143 @@
+#include "bench/manifest.h"
+
+#include <math.h>
+#include <time.h>
+
+enum { ITEM_DEPTH = 2 };
+
+static bool open_list(px_item_list *list, px_error *error) {
+    const bool ok = px_text_open(&list->text, error);
+    list->json = (px_json){.out = list->text.out, .depth = ITEM_DEPTH};
+    return ok;
+}
+
+static void write_list(px_json *json, const char *key, const px_item_list *list) {
+    fflush(list->text.out);
+    px_json_array(json, key);
+    fwrite(list->text.bytes, 1, list->text.length, json->out);
+    json->has_items = list->json.has_items;
+    px_json_array_end(json);
+}
+
+bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, const px_world *world,
+                      px_error *error) {
+    *manifest = (px_manifest){.config = config,
+                              .world = world,
+                              .started = (double)time(NULL),
+                              .phi = NAN,
+                              .message_seconds = NAN};
+    return open_list(&manifest->cases, error) && open_list(&manifest->plans, error) &&
+           open_list(&manifest->skipped, error);
+}
+
+void px_manifest_close(px_manifest *manifest) {
+    px_text_close(&manifest->cases.text);
+    px_text_close(&manifest->plans.text);
+    px_text_close(&manifest->skipped.text);
+}
+
+void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const char *reason) {
+    px_json *json = &manifest->skipped.json;
+    px_json_object(json, NULL);
+    px_label_json(json, asked);
+    px_json_string(json, "reason", reason);
+    px_json_object_end(json);
+}
+
+static void write_model(px_json *json, const px_job *job) {
+    const px_recipe *recipe = &job->recipe;
+    const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
+    if (kernel->model) {
+        const px_kernel_model model =
+            kernel->model(px_domain_bits(&job->domain), recipe->team, recipe->method.arity);
+        px_json_object(json, "model");
+        px_json_number(json, "path", model.path);
+        px_json_number(json, "serial", model.serial);
+        px_json_integer(json, "synchronisations", model.synchronisations);
+        px_json_object_end(json);
+    }
+}
+
+static void write_plan(px_json *json, const px_contender *contender) {
+    const px_recipe *recipe = &contender->job->recipe;
+    const px_schedule *schedule = contender->job->schedule;
+    const px_query *query = &recipe->query;
+    const px_plan *plan = &recipe->plan;
+    const bool splits = query->recoding != NULL; /* a lone product has no digits to split */
+    px_json_object(json, NULL);
+    px_label_json(json, &contender->label);
+    px_json_bool(json, "chosen", contender->chosen);
+    px_json_number(json, "phi", px_recipe_phi(recipe));
+    px_json_number(json, "doubling_seconds", query->costs.dbl);
+    px_json_number(json, "message_seconds", query->costs.message);
+    px_json_number(json, "digit_density", splits ? px_density(query, plan->parts[0].window) : 0);
+    px_json_array(json, "cuts");
+    for (int i = 0; splits && i < plan->part_count; i++) {
+        px_json_integer(json, NULL, (int64_t)plan->parts[i].end);
+    }
+    px_json_array_end(json);
+    px_json_integer(json, "paper_ranks", schedule->paper_ranks ? schedule->paper_ranks(query) : 1);
+    px_json_integer(json, "best_ranks", splits ? px_best_ranks(schedule, query) : 1);
+    px_json_number(json, "predicted_seconds", plan->seconds / (double)recipe->count);
+    write_model(json, contender->job);
+    px_json_object_end(json);
+}
+
+void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
+    for (size_t i = 0; i < contest->count; i++) {
+        const px_contender *contender = &contest->contenders[i];
+        if (!contender->job || contender->is_chain) {
+            continue;
+        }
+        write_plan(&manifest->plans.json, contender);
+        if (isnan(manifest->phi)) {
+            manifest->phi = px_recipe_phi(&contender->job->recipe);
+        }
+    }
+}
+
+void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
+                          const char *stopped_by) {
+    px_json *json = &manifest->cases.json;
+    px_json_object(json, NULL);
+    px_json_string(json, "case", contest->of->name);
+    px_json_integer(json, "batch", (int64_t)contest->batch);
+    px_json_integer(json, "rounds", (int64_t)contest->rounds);
+    px_json_string(json, "stopped_by", stopped_by);
+    px_json_array(json, "peers");
+    for (size_t i = 0; i < contest->count; i++) {
+        const px_contender *contender = &contest->contenders[i];
+        if (contender->peer) {
+            px_json_object(json, NULL);
+            px_json_string(json, "name", contender->peer->name);
+            px_json_string(json, "routine", contender->routine);
+            px_json_bool(json, "constant_time", contender->constant_time);
+            px_json_object_end(json);
+        }
+    }
+    px_json_array_end(json);
+    px_json_object_end(json);
+}
+
+bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool finished,
+                       const char *failure, px_error *error) {
+    const px_bench_config *config = manifest->config;
+    px_text text;
+    if (!px_text_open(&text, error)) {
+        return false;
+    }
+    px_json json = {.out = text.out};
+    px_json_object(&json, NULL);
+    px_record_environment(&json, manifest->world, config->argc, config->argv, config->grid.seed,
+                          manifest->started);
+    px_json_string(&json, "workload", px_workload_name(config->grid.workload));
+    px_json_bool(&json, "finished", finished);
+    px_json_string(&json, "error", failure);
+    px_json_number(&json, "phi", manifest->phi);
+    px_json_number(&json, "message_seconds", manifest->message_seconds);
+    write_list(&json, "cases", &manifest->cases);
+    write_list(&json, "plans", &manifest->plans);
+    write_list(&json, "skipped", &manifest->skipped);
+    px_json_object_end(&json);
+    return px_text_save(&text, px_folder_replace, folder, "manifest.json", error);
+}
