@@ -34,12 +34,16 @@ class Cluster:
         """Runs a command that can reach the cluster. Takes the options of `support.run`."""
         return run(self.command(*words), **options)
 
-    def wait(self, timeout=180):
-        """Returns once the queue is empty."""
+    def until(self, condition, timeout=180):
+        """Returns once squeue's output meets the condition."""
         deadline = time.monotonic() + timeout
-        while queued := self.run("squeue", "--noheader").stdout:
+        while not condition(queued := self.run("squeue", "--noheader").stdout):
             assert time.monotonic() < deadline, queued
             time.sleep(0.2)
+
+    def wait(self, timeout=180):
+        """Returns once the queue is empty."""
+        self.until(lambda queued: not queued, timeout)
 
     def batch(self, *words, **options):
         """Submits a job and waits for it. Returns its id and exit status."""
@@ -70,6 +74,15 @@ def slurm(running_cluster):
     yield running_cluster
     running_cluster.run("scancel", "--partition=private")
     running_cluster.wait()
+
+
+@pytest.fixture
+def namespaces():
+    """The command that runs another as root of its own user and mount namespaces."""
+    command = ["unshare", "--map-root-user", "--mount"]
+    if run([*command, "true"], status=None).returncode != 0:
+        unavailable("this system allows no user and mount namespaces")
+    return command
 
 
 @pytest.fixture

@@ -1,0 +1,60 @@
+"""What scripts/setup asks of the package manager, which is a stand-in here."""
+
+import os
+import shutil
+
+import pytest
+from support import ROOT, run
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    """A copy of the set-up scripts, whose apt-get, sudo and pip only note their arguments."""
+    shutil.copytree(ROOT / "scripts", tmp_path / "scripts")
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    programs = {
+        "bin/apt-get": 'echo "$*" >>apt.log',
+        "bin/sudo": 'shift; exec "$@"',
+        ".venv/bin/python": 'echo "$*" >>pip.log',
+        ".venv/bin/pip": "",
+        ".venv/bin/parexp": "",
+    }
+    for name, body in programs.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    return tmp_path
+
+
+def set_up(checkout, status=0, **variables):
+    path = f"{checkout}/bin:{os.environ['PATH']}"
+    environment = {"PATH": path, "VENV": ".venv", **variables}
+    return run([checkout / "scripts/setup"], status=status, env=environment)
+
+
+def test_no_system_package_is_touched_and_pip_runs_only_after_a_change(checkout):
+    set_up(checkout)
+    set_up(checkout)
+    assert not (checkout / "apt.log").exists()
+    assert (checkout / "pip.log").read_text().count("install") == 1
+    with (checkout / "pyproject.toml").open("a") as file:
+        file.write("\n")
+    set_up(checkout)
+    assert (checkout / "pip.log").read_text().count("install") == 2
+
+
+def test_what_is_missing_is_asked_for_with_the_peers_and_then_named(checkout):
+    for header in ("gmp.h", "secp256k1.h"):
+        (checkout / header).write_text("#error missing\n")
+    said = set_up(checkout, status=1, CPPFLAGS=f"-I{checkout}").stderr
+    asked = (checkout / "apt.log").read_text()
+    assert "libgmp-dev" in asked
+    assert "libsecp256k1-dev" in asked
+    assert "openmpi" not in asked
+    assert "sudo apt-get install libgmp-dev\n" in said
+
+
+def test_a_wrong_variable_is_named_and_installs_nothing(checkout):
+    for name in ("MPICC", "PYTHON"):
+        assert f"{name} is absent" in set_up(checkout, status=1, **{name: "absent"}).stderr
+    assert not (checkout / "apt.log").exists()
