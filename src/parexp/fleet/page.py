@@ -54,7 +54,7 @@ def _sections(result: Assessment) -> Iterator[Section]:
     if len(result.links):
         yield Section("Links", charts=charts.latency(result))
     if len(result.findings) > MOST_LISTED:
-        yield Section("All findings", tables=[findings_table(result)], folded=True)
+        yield Section("All findings", details=[findings_table(result)])
 
 
 def write_files(result: Assessment, status: Exit, out: Path) -> Path:
