@@ -113,6 +113,15 @@ static px_world *open_world(MPI_Comm comm, px_error *error) {
 }
 
 px_world *px_world_open(int communicator, px_error *error) {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (!started || ended) {
+        px_error_set(error, PX_BAD_INPUT,
+                     "the MPI that parexp is linked with is not running; call its MPI_Init first");
+        return NULL;
+    }
     MPI_Comm comm = MPI_COMM_NULL;
     if (MPI_Comm_dup(MPI_Comm_f2c(communicator), &comm) != MPI_SUCCESS) {
         px_error_set(error, PX_BAD_INPUT, "the MPI communicator is not valid");
