@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input/number.h"
 #include "input/text.h"
 
 enum { WINDOW = PX_AXES, ARITY, FORMULAS, THREADS, RANKS, LISTS };
@@ -68,12 +69,8 @@ static bool read_name(void *context, char *item, px_error *error) {
 }
 
 static bool read_formulas(void *context, char *item, px_error *error) {
-    const bool generic = px_same_word(item, "generic");
-    if (!generic && !px_same_word(item, "tuned") && !px_same_word(item, "auto")) {
-        return px_bad_input(error, "'%s' is unknown; write tuned or generic",
-                            px_excerpt(item).text);
-    }
-    return px_list_add(context, generic, error);
+    bool generic = false;
+    return px_formulas_parse(&generic, item, error) && px_list_add(context, generic, error);
 }
 
 static bool read_lists(px_list *lists, const px_args *args, unsigned kinds, const char *ranks,

@@ -236,7 +236,7 @@ bool px_curve_find(px_domain *curve, const char *text, const px_notation *notati
     if (!*text) {
         return px_bad_input(error, "no curve is named; write a name such as secp256r1");
     }
-    if (px_curve_lookup(curve, text, notation->seed, error)) {
+    if (px_curve_lookup(curve, px_excerpt(text).text, notation->seed, error)) {
         return true;
     }
     const bool path = !notation->names_only && (strpbrk(text, "/.") || access(text, F_OK) == 0);

@@ -187,3 +187,10 @@ bool px_point_parse(px_value *point, const px_domain *curve, const char *text, b
     free(copy);
     return ok;
 }
+
+bool px_formulas_parse(bool *generic, const char *text, px_error *error) {
+    *generic = px_same_word(text, "generic");
+    return *generic || px_same_word(text, "tuned") || px_same_word(text, "auto") ||
+           px_bad_input(error, "unknown formulas '%s'; write tuned or generic",
+                        px_excerpt(text).text);
+}

@@ -19,4 +19,7 @@ bool px_point_parse(px_value *point, const px_domain *curve, const char *text, b
 
 bool px_names_infinity(const char *text);
 
+/* "tuned", "auto" or "generic". */
+bool px_formulas_parse(bool *generic, const char *text, px_error *error);
+
 #endif

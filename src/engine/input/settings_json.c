@@ -103,7 +103,7 @@ static bool parse_bare(parser *p, px_setting *setting) {
 static bool parse_value(parser *p, px_setting *setting);
 
 static bool parse_member(parser *p) {
-    const char *key = NULL;
+    const char *key = "";
     if (!parse_string(p, &key) || !(accept(p, ':') || expected(p, "a colon"))) {
         return false;
     }
@@ -142,7 +142,7 @@ static bool parse_items(parser *p, char closer, px_setting *setting) {
 }
 
 static bool parse_value(parser *p, px_setting *setting) {
-    const char *text = NULL;
+    const char *text = "";
     if (accept(p, '{')) {
         return parse_items(p, '}', NULL);
     }

@@ -41,16 +41,19 @@ static bool is_comment(const char *line) {
     return *line == '#';
 }
 
+static bool refuse_quote(const px_table *table, px_error *error) {
+    return px_bad_input(error,
+                        "line %zu, column %zu: the quote is never closed; close or remove it",
+                        table->line, table->cell_count + 1);
+}
+
 static bool continue_row(px_table *table, px_error *error) {
     if (!px_buffer_add(&table->raw, "\n", 1, error)) {
         return false;
     }
     const bool read = px_text_line(&table->text, &table->raw, error);
     if (table->text.ended || table->raw.length >= PX_MAX_TEXT_BYTES) {
-        return px_bad_input(error,
-                            "line %zu, column %zu: the quote is never closed; close or "
-                            "remove it",
-                            table->line, table->cell_count + 1);
+        return refuse_quote(table, error);
     }
     return read;
 }
@@ -78,12 +81,20 @@ static bool copy_quoted(px_table *table, size_t *at, bool multiline, px_error *e
     }
 }
 
-/* Splits the raw line into cells. In a row of data, a quoted cell may go on over further lines,
- * and a comment may follow the last column. */
+/* A # is plain text in "case #", in "#3" and in any column of data but the last. */
+static bool starts_comment(const px_table *table, const char *cell, const char *hash, bool data) {
+    if (hash == cell) {
+        return data && table->cell_count >= table->width;
+    }
+    return px_is_space(hash[-1]) && (data ? table->cell_count + 1 >= table->width : hash[1] == ' ');
+}
+
+/* Splits the raw line into cells. In a row of data, a quoted cell may go on over further lines. */
 static bool split_cells(px_table *table, char delimiter, bool data, px_error *error) {
     const char stops[] = {delimiter, '\0'};
     table->split.length = table->cell_count = 0;
     for (size_t at = 0;; at++) {
+        const size_t first_line = table->text.line;
         at += strspn(table->raw.data + at, delimiter == '\t' ? " " : " \t");
         if (table->raw.data[at] == '"') {
             at++;
@@ -93,11 +104,13 @@ static bool split_cells(px_table *table, char delimiter, bool data, px_error *er
         }
         char *rest = table->raw.data + at;
         size_t length = strcspn(rest, stops);
-        char *comment = memchr(rest, '#', length);
-        if (data && comment && table->cell_count + 1 >= table->width &&
-            (comment == rest ? table->cell_count >= table->width : px_is_space(comment[-1]))) {
-            *comment = '\0';
-            length = comment - rest;
+        char *hash = memchr(rest, '#', length);
+        if (hash && starts_comment(table, rest, hash, data)) {
+            *hash = '\0';
+            length = hash - rest;
+        }
+        if (table->text.line != first_line && strspn(rest, " \t") < length) {
+            return refuse_quote(table, error);
         }
         if (!px_buffer_add(&table->split, rest, length, error) ||
             !px_buffer_add(&table->split, "", 1, error)) {
@@ -141,7 +154,6 @@ static header match_header(px_table *table) {
     char *cursor = table->split.data;
     for (size_t place = 1; place <= table->cell_count; place++) {
         char *cell = take_cell(&cursor);
-        cell[strcspn(cell + strspn(cell, "# "), "#") + strspn(cell, "# ")] = '\0';
         cell = px_trim(cell + strspn(cell, "#"));
         for (size_t i = 0; table->columns[i].name; i++) {
             if (px_same_word(cell, table->columns[i].name)) {

@@ -1,0 +1,100 @@
+#include "fuzz_readers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "curve/curve.h"
+#include "input/number.h"
+#include "input/requests.h"
+#include "solve/solve.h"
+
+static void require(bool condition, const char *what) {
+    if (!condition) {
+        fprintf(stderr, "broken contract: %s\n", what);
+        abort();
+    }
+}
+
+/* A refusal is bad input, explained on one line that is safe for a terminal. */
+static void check_refusal(const px_error *error) {
+    require(error->status == PX_BAD_INPUT && *error->message, "a refusal without a cause");
+    for (const char *c = error->message; *c; c++) {
+        require((unsigned char)*c >= ' ', error->message);
+    }
+}
+
+static FILE *open_text(char *text, size_t size) {
+    FILE *stream = fmemopen(text, size, "r");
+    require(stream != NULL, "fmemopen");
+    return stream;
+}
+
+static void read_requests(char *text, size_t size, px_workload workload, bool hex) {
+    px_requests requests = {.workload = workload, .notation = {.hex = hex, .names_only = true}};
+    px_error error = {0};
+    FILE *stream = open_text(text, size);
+    if (px_requests_read(&requests, stream, &error)) {
+        for (size_t i = 0; i < requests.count; i++) {
+            require(px_request_check(workload, &requests.items[i], &error), error.message);
+        }
+    } else {
+        check_refusal(&error);
+    }
+    fclose(stream);
+    px_requests_free(&requests);
+}
+
+static void read_curve(char *text, size_t size, bool hex) {
+    px_domain curve;
+    px_error error = {0};
+    px_domain_init(&curve);
+    FILE *stream = open_text(text, size);
+    if (px_curve_read(&curve, stream, "fuzzed", hex, &error)) {
+        require(px_curve_validate(&curve, &error), error.message);
+        require(*curve.name && !strpbrk(curve.name, ",\"\n"), "a name that would break a record");
+    } else {
+        check_refusal(&error);
+    }
+    fclose(stream);
+    px_domain_clear(&curve);
+}
+
+static void read_point(const char *text, const char *name, bool hex) {
+    px_domain curve;
+    px_value point;
+    px_error error = {0};
+    px_domain_init(&curve);
+    px_value_init(&point);
+    require(px_curve_lookup(&curve, name, 0, &error), error.message);
+    if (px_point_parse(&point, &curve, text, hex, &error)) {
+        require(px_point_check(&curve, &point, &error), error.message);
+    } else {
+        check_refusal(&error);
+    }
+    px_value_clear(&point);
+    px_domain_clear(&curve);
+}
+
+/* Finding a random curve of thousands of bits takes long by nature. */
+static bool asks_for_a_large_curve(const char *text, size_t size) {
+    for (const char *colon = text; (colon = memchr(colon, ':', text + size - colon)); colon++) {
+        if (colon > text && (colon[-1] | 0x20) == 'm' && strspn(colon + 1, "0123456789") > 2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    char *text = calloc(size + 1, 1);
+    require(text != NULL, "calloc");
+    memcpy(text, data, size);
+    for (int hex = 0; hex < 2 && size > 0 && !asks_for_a_large_curve(text, size); hex++) {
+        read_requests(text, size, PX_MODEXP, hex);
+        read_requests(text, size, PX_KP, hex);
+        read_curve(text, size, hex);
+        read_point(text, hex ? "sect163k1" : "secp160r1", hex);
+    }
+    free(text);
+    return 0;
+}

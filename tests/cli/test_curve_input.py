@@ -1,0 +1,109 @@
+"""Points and curve files on the command line."""
+
+import json
+import shutil
+
+import pytest
+from support import engine, run, shared_file
+
+# On y^2 = x^3 + 2x + 3 over GF(97), (3, 6) has order 5 and its double is (80, 10).
+TOY = {"field": "prime", "bits": 7, "p": "0x61", "a": 2, "b": "3", "gx": 3, "gy": 6}
+LINES = "".join(f"{key} = {value}\n" for key, value in TOY.items())
+TWICE = "80,10\n"
+
+
+def double(tmp_path, contents, *flags, **options):
+    path = tmp_path / "toy.curve"
+    path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return engine("kp", "--curve", path, "--scalar", 2, "--decimal", *flags, **options)
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        json.dumps(TOY),
+        json.dumps({"toy": {**TOY, "order": 5, "cofactor": 20, "aliases": ["t"]}}, indent=1),
+        json.dumps({**TOY, "order": None, "note": 'a "b" é'}, indent="\t").encode("utf-16"),
+        "// mine\n" + json.dumps(TOY).replace("}", ",}"),
+        LINES,
+        LINES.upper().replace("\n", " # so\r\n\r\n").encode("utf-8-sig"),
+        "My curve\n[toy]\n" + LINES.replace("0x61", '"97"').replace(" =", ":"),
+        "p=97\na=-95\nb=3\ngenerator=04:03:\n  06",
+    ],
+    ids=range(8),
+)
+def test_every_form_of_a_curve_file_reads_alike(contents, tmp_path):
+    assert double(tmp_path, contents).stdout == TWICE
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        ("p = 91\na = 2\nb = 3", "composite"),
+        ("p = 97\na = 0\nb = 0", "singular"),
+        ("p = 97\na = 2", "no 'b'"),
+        ("p = 97\na = 2\nb = 3", "no generator"),
+        (LINES.replace("gy = 6", "gy = 7"), "generator"),
+        (LINES.replace("0x61", "9.7E+1"), "line 3 (p): '9.7E+1' is in scientific notation"),
+        (LINES.replace("bits = 7", "bits = 8"), "line 2 (bits): the field has 7 bits"),
+        (LINES + "a = 5", "line 8: 'a' was given on line 4"),
+        (LINES + "order 5", "line 8: 'order 5' is not a setting"),
+        (LINES + "order = 7", "order is wrong"),
+        (LINES + "polynomial = 0x13", "polynomial too"),
+        ("polynomial = 0x13\npolynomial_exponents = 4, 3, 0\na = 1\nb = 1", "they differ"),
+        (json.dumps({"one": TOY, "two": TOY}), "keep one curve"),
+        (json.dumps(TOY, indent=1).replace('"3",', '"3"'), "line 7: the JSON needs a comma"),
+        (json.dumps(TOY)[:-1], "the JSON ends"),
+        ('{"a":' * 10000, "nests deeper"),
+    ],
+    ids=lambda value: ascii(value[-24:]),
+)
+def test_a_bad_curve_file_is_refused_with_the_cause(contents, cause, tmp_path):
+    assert cause in double(tmp_path, contents, status=2).stderr
+
+
+def test_every_form_of_a_point_reads_alike(tmp_path):
+    for point in ("3,6", " (0x3, 6) ", "040306", "0x0203", "06:03:06"):
+        assert double(tmp_path, LINES, "--point", point).stdout == TWICE
+    for point in ("Infinity", "00"):
+        assert double(tmp_path, LINES, "--point", point).stdout == "infinity\n"
+
+
+def test_rows_take_coordinates_a_point_or_the_generator(tmp_path):
+    (tmp_path / "toy.curve").write_text(LINES)
+    rows = 'curve,scalar,x,y,point\ntoy,2,3,6,\n,-3,,,\ntoy.curve,2,,,"3,6"\nP-256,2,infinity,,\n'
+    flags = ("kp", "--input", "-", "--curve-file", "toy.curve", "--decimal")
+    assert engine(*flags, input=rows, cwd=tmp_path).stdout == 3 * TWICE + "infinity\n"
+    for row, cause in [("3,,", "4 (y): the value is empty"), ("3,6,0203", "5 (point): x and y")]:
+        done = engine(*flags, input=f"{rows}toy,2,{row}", cwd=tmp_path, status=2)
+        assert f"standard input: line 6, column {cause}" in done.stderr
+
+
+def test_a_file_cannot_pass_for_a_standard_curve(tmp_path):
+    path = tmp_path / "secp256r1.json"
+    path.write_text(json.dumps(TOY))
+    plan = json.loads(engine("plan", "--curve-file", path, "--phi", 1, "--json").stdout)
+    assert plan["curve"] == "secp256r1-custom"
+
+
+def test_the_seed_decides_a_random_curve():
+    flags = ("kp", "--curve", "random:40", "--scalar", 3)
+    usual, first, second = (
+        engine(*flags, *seed).stdout for seed in ([], ["--seed=1"], ["--seed=2"])
+    )
+    assert usual == first != second
+
+
+@pytest.mark.parametrize("name", ["secp256k1", "sect163k1"])
+def test_a_published_entry_is_its_named_curve(name, tmp_path):
+    entry = json.loads(shared_file("vectors/curves.json").read_text())[name]
+    named = engine("kp", "--curve", name, "--scalar", 2, "--decimal").stdout
+    assert double(tmp_path, json.dumps(entry)).stdout == named
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="the openssl command is not installed")
+@pytest.mark.parametrize("name", ["secp256k1", "prime256v1", "sect163k1"])
+def test_openssl_listing_is_a_curve_file(name, tmp_path):
+    listing = run(["openssl", "ecparam", "-name", name, "-param_enc", "explicit", "-text"]).stdout
+    named = engine("kp", "--curve", name, "--scalar", 2, "--decimal").stdout
+    assert double(tmp_path, listing, "--hex").stdout == named

@@ -1,0 +1,144 @@
+"""Numbers and request files, as people bring them."""
+
+import resource
+import subprocess
+
+import pytest
+from support import engine
+
+ROWS = [(4, 13, 497), (-(2**70), 2**65 + 1, 10**30), (3, -1, 2**127 - 1)]
+ANSWERS = "".join(f"{pow(*row):#x}\n" for row in ROWS)
+HEADER = "base,exponent,modulus\n"
+
+
+def written(pattern, header=HEADER):
+    return header + "".join(pattern.format(*row) + "\n" for row in ROWS)
+
+
+CLEAN = written("{},{},{}")
+SAVED = {
+    "clean": CLEAN,
+    "bom": CLEAN.encode("utf-8-sig"),
+    **{name: CLEAN.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")},
+    "unicode text": ("\ufeff" + CLEAN.replace(",", "\t").replace("\n", "\r\n")).encode("utf-16-be"),
+    "code page": written("{},{},{}\xa0,café", "base,exponent,modulus,é\n").encode("cp1252"),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "semicolons": "sep=;\n" + CLEAN.replace(",", ";"),
+    "aligned": CLEAN.replace(",", "   "),
+    "quotes": written('"{}", "{}" ,"{}"', '"base","exponent","modulus"\n'),
+    "spaces": CLEAN.replace(",", " \t, ").replace("\n", " \n "),
+    "case and order": written("{2},x,{0},{1}", "MODULUS,case #,Base,eXponent\n"),
+    "hexadecimal": written("{:#X},{:+#x},000{}"),
+    "typographic minus": CLEAN.replace("-", "\u2212"),
+    "kept as text": written('="{}","=""{}""",\'{}'),
+    "empty rows": ",,\n\n" + CLEAN.replace("\n", '\n\n,,\n"","",""\n'),
+    "empty columns": written(",{},{},{},,", ",base,exponent,modulus\n"),
+    "comments": CLEAN.replace("\n", ' # so, "then\n# a "b, c\n"# d, e",,\n'),
+    "header in a comment": "# " + CLEAN,
+    "stale header in a comment": "# modulus;base;exponent\n" + CLEAN,
+    "title": 'Every base exponent modulus of the 5" disk\nbase,2026\n\n' + CLEAN,
+    "notes over lines": written('"a ""b"",\n# c",{},{},{}', "note," + HEADER),
+    "joined": f"{HEADER}4,13,497\n\ufeff" + CLEAN.replace("4,13,497\n", ""),
+    "no final newline": CLEAN.rstrip(),
+}
+
+
+def on_file(tmp_path, contents, *flags, command="modexp", **options):
+    path = tmp_path / "rows.csv"
+    path.write_bytes(contents if isinstance(contents, bytes) else contents.encode())
+    return engine(command, "--input", path, *flags, "--kernel", "plain", **options)
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_every_way_of_saving_gives_the_clean_output(way, tmp_path):
+    assert on_file(tmp_path, SAVED[way]).stdout == ANSWERS
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (CLEAN + "1.23E+45,1,7", "line 5, column 1 (base): '1.23E+45' is in scientific notation"),
+        ("base;exponent;modulus\n2;3;1,23E+45", "column 3 (modulus): '1,23E+45' is in scientific"),
+        (CLEAN + "2,3,1,000", "line 5, column 4: '000' lies beyond"),
+        (CLEAN + '2,3,"1,000"', "without a decimal point or separators"),
+        (CLEAN + "2,3", "line 5, column 3 (modulus): the value is empty"),
+        (CLEAN + "2,ff,7", "column 2 (exponent): 'ff' is not a decimal number; if it is hex"),
+        (CLEAN + "#NUM!,3,7", "line 5, column 1 (base): '#NUM!'"),
+        (CLEAN + "2,3,7#1", "column 3 (modulus): '7#1'"),
+        (CLEAN + "2,3,-7", "line 5, column 3 (modulus)"),
+        (CLEAN + "2,-3,8", "line 5, column 2 (exponent)"),
+        (CLEAN + '2,"3,7\n1,1,1\n', "line 5, column 2: the quote is never closed"),
+        (HEADER[:-1] + ',n\n2,3,7,"a\n2,3,7,"b"', "line 2, column 4: the quote is never closed"),
+        (CLEAN + "\x1b[2J,3,7", "'\\x1b[2J'"),
+        (CLEAN.replace("\n", "\r\n\r\n") + "x,3,7", "line 9, column 1"),
+        (
+            "base,exp,modulus\n2,3,7",
+            "the header 'base,exp,modulus' has no column 'exponent'",
+        ),
+        ("base,base,exponent,modulus\n1,2,3,7", "two columns named 'base'"),
+        ("2,3,7\n", "line 1: '2,3,7' is not a header"),
+        ("", "no header"),
+        (b"PK\x03\x04 a workbook", "save it as CSV"),
+        (CLEAN + "\0", "not a text file"),
+    ],
+    ids=lambda value: ascii(value[-24:]),
+)
+def test_a_bad_file_is_refused_with_its_place_and_no_results(contents, cause, tmp_path):
+    done = on_file(tmp_path, contents, status=2)
+    assert cause in done.stderr
+    assert "rows.csv: " in done.stderr
+    assert not done.stdout
+
+
+def test_a_bad_cell_deep_in_a_file_is_reported_once_under_four_ranks(tmp_path):
+    done = on_file(tmp_path, HEADER + "2,3,7\n" * 4999 + "2,3x,7\n2,3,7\n", ranks=4, status=2)
+    assert done.stderr.count("parexp-mpi: ") == 1
+    assert "line 5001, column 2 (exponent)" in done.stderr
+    assert not done.stdout
+
+
+def test_standard_input_reaches_rank_0_in_any_locale():
+    done = engine("modexp", "--input", "-", input=CLEAN, ranks=2, env={"LC_ALL": "tr_TR.UTF-8"})
+    assert done.stdout == ANSWERS
+
+
+def test_a_header_alone_gives_no_results_and_a_warning(tmp_path):
+    done = on_file(tmp_path, HEADER)
+    assert (done.stdout, "no rows" in done.stderr) == ("", True)
+
+
+def test_a_flag_stands_in_for_a_missing_column_only(tmp_path):
+    flags = ("--modulus", 1001, "--decimal")
+    assert on_file(tmp_path, "b,a\n-2,010\n30,40", *flags, command="modmul").stdout == "981\n199\n"
+    assert "column 3 and --modulus both" in on_file(tmp_path, CLEAN, *flags, status=2).stderr
+
+
+def test_hex_reads_what_openssl_prints(tmp_path):
+    pasted = "    00:c3:4f:\n    1e:05"
+    expected = f"{pow(0x10, 0x1E5, 0xC34F1E05):#x}\n"
+    flags = ("--hex", "--base", 10, "--exponent", "1E5")
+    assert engine("modexp", *flags, "--modulus", pasted).stdout == expected
+    assert on_file(tmp_path, f'modulus\n"{pasted}"\n', *flags).stdout == expected
+    assert "pairs" in engine("modexp", *flags, "--modulus", "c3:4:1e", status=2).stderr
+    assert "spreadsheet" in engine("modexp", *flags, "--modulus", "1E+45", status=2).stderr
+
+
+def test_the_limit_is_exact(tmp_path):
+    largest = 2**1048576 - 1
+    assert on_file(tmp_path, f"{HEADER}{largest:#x},1,1009").stdout == f"{largest % 1009:#x}\n"
+    done = on_file(tmp_path, f"{HEADER}{largest + 1:#x},1,1009", status=2)
+    assert "limit of 1048576 bits" in done.stderr
+
+
+def test_an_endless_number_is_refused_in_little_memory():
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (256 << 20, 256 << 20))
+
+    endless = f"printf '{HEADER}'; tr '\\0' 7 </dev/zero"
+    with subprocess.Popen(["sh", "-c", endless], stdout=subprocess.PIPE) as source:
+        done = engine(
+            "modexp", "--input", "-", stdin=source.stdout, preexec_fn=cap_memory, status=2
+        )
+    assert "line 2" in done.stderr
+    assert "1048576 bits" in done.stderr
