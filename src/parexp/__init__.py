@@ -10,6 +10,15 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "powmod": "parexp.binding.compute",
+    "powmod_batch": "parexp.binding.compute",
+    "scalar_mult": "parexp.binding.compute",
+    "scalar_mult_batch": "parexp.binding.compute",
+    "plan": "parexp.binding.plans",
+    "Curve": "parexp.binding.curves",
+    "INFINITY": "parexp.binding.curves",
+    "get_curve": "parexp.binding.curves",
+    "point_add": "parexp.binding.curves",
     "load": "parexp.records",
 }
 

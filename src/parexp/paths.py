@@ -24,12 +24,24 @@ def build_dir() -> Path:
     return Path(os.environ.get("PAREXP_BUILD") or project_root() / "build").resolve()
 
 
-def engine() -> Path:
-    """The `parexp-mpi` program."""
-    built = build_dir() / "parexp-mpi"
+def _built(name: str) -> Path:
+    built = build_dir() / name
     if built.is_file():
         return built
-    raise ParexpError(
-        f"the engine is not built: {built} is missing. Run `make` in a checkout, or install "
-        "parexp again with mpicc and GMP present"
+    remedy = (
+        "This install is for analysis only: with make, mpicc and GMP present, install parexp again "
+        "with `pip install --force-reinstall --no-cache-dir`"
+        if project_root().parent == PACKAGE
+        else f"Run `make` in {project_root()}"
     )
+    raise ParexpError(f"the engine is not built: {built} is missing. {remedy}")
+
+
+def engine() -> Path:
+    """The `parexp-mpi` program."""
+    return _built("parexp-mpi")
+
+
+def library() -> Path:
+    """The shared library behind the Python binding."""
+    return _built("libparexp.so")

@@ -1,0 +1,30 @@
+/* What the files behind parexp.h share. */
+#ifndef PX_API_H
+#define PX_API_H
+
+#include "parexp.h"
+#include "solve/solve.h"
+
+struct parexp_context {
+    px_world *world;
+    px_solver *solver;
+};
+
+struct parexp_curve {
+    px_domain domain;
+};
+
+/* Hands a verdict to the caller, whose `error` may be NULL. */
+parexp_status px_api_report(bool ok, const px_error *cause, parexp_error *error);
+
+/* Refuses a NULL argument. */
+#define px_api_given(pointer, name, error)                                                         \
+    ((pointer) || px_bad_input((error), "the %s is NULL; pass one", (name)))
+
+bool px_api_method(px_method *r, const parexp_method *method, px_error *error);
+
+void px_api_point_in(px_value *r, const parexp_point *point);
+/* Takes the value's numbers. */
+void px_api_point_out(parexp_point *r, px_value *value);
+
+#endif

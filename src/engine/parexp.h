@@ -1,0 +1,193 @@
+/* parexp: modular exponentiation and elliptic-curve kP, split across MPI ranks and threads.
+ *
+ * The code is variable-time: do not use it on production secrets. The library never prints or
+ * exits. Wherever a function takes an `error`, it may be NULL.
+ *
+ * A function that takes a context is collective: every rank of the context calls it. Like
+ * MPI_Reduce, it delivers its results on rank 0. Only rank 0's arguments are read, so the others
+ * may pass NULL and 0 for all but the context. Every rank gets the same status and message. One
+ * thread uses a context at a time. */
+#ifndef PAREXP_H
+#define PAREXP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h> /* before gmp.h, which then declares its stream functions */
+
+#include <gmp.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* The values are the exit statuses of parexp-mpi. */
+typedef enum {
+    PAREXP_OK = 0,
+    PAREXP_FAILED = 1,
+    PAREXP_BAD_INPUT = 2,
+    PAREXP_WRONG = 3
+} parexp_status;
+
+typedef struct {
+    parexp_status status;
+    char message[1024]; /* the cause and the remedy */
+} parexp_error;
+
+const char *parexp_version(void);
+/* The MPI that the library was compiled for, such as "Open MPI 4.1.4". Calls no MPI function. */
+const char *parexp_mpi_built_for(void);
+/* How the MPI that it runs with describes itself. Works before MPI starts. */
+void parexp_mpi_running(char *text, size_t size);
+
+/* ---- Contexts ---- */
+
+/* Keeps calibrations, threads and the latest set-up between calls. */
+typedef struct parexp_context parexp_context;
+
+/* Collective over the communicator whose Fortran handle this is: MPI_Comm_c2f(comm). The
+ * communicator is duplicated. NULL on failure. */
+parexp_context *parexp_open(int communicator, parexp_error *error);
+/* One process, which need not have started MPI. */
+parexp_context *parexp_open_alone(parexp_error *error);
+/* Before MPI_Finalize. Takes NULL too. */
+void parexp_close(parexp_context *context);
+
+/* Receives one line on rank 0: a warning, or else a plan that was chosen. Not collective. */
+typedef void parexp_listener(void *data, bool warning, const char *line);
+void parexp_listen(parexp_context *context, parexp_listener *listener, void *data);
+
+/* The command line's axes. NULL and 0 mean `auto`, and so does a NULL method. */
+typedef struct {
+    const char *schedule;
+    const char *recoding;
+    const char *kernel;
+    const char *coords;
+    const char *formulas; /* "tuned" or "generic" */
+    int window;
+    int arity;
+    int ranks;   /* at most this many; 0 for all */
+    int threads; /* per rank; 0 for one */
+} parexp_method;
+
+/* ---- Exponentiation ---- */
+
+/* result = base^exponent mod modulus, for any modulus >= 1. A negative exponent means the inverse.
+ * `result` is initialised, and may be an operand. It is unchanged after a failure. */
+parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr base,
+                            mpz_srcptr exponent, mpz_srcptr modulus, const parexp_method *method,
+                            parexp_error *error);
+
+typedef struct {
+    mpz_ptr result;
+    mpz_srcptr base, exponent, modulus;
+} parexp_power;
+
+parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
+                                  const parexp_method *method, parexp_error *error);
+
+/* ---- Curves. Only the two functions that take a context are collective. ---- */
+
+typedef struct parexp_curve parexp_curve;
+
+/* A name or alias, "random:BITS" (which the seed decides) or a curve file's path. NULL on failure.
+ */
+parexp_curve *parexp_curve_open(const char *name, uint64_t seed, parexp_error *error);
+/* From the text of a curve file. */
+parexp_curve *parexp_curve_parse(const char *text, parexp_error *error);
+void parexp_curve_close(parexp_curve *curve); /* takes NULL too */
+
+/* Views that last as long as the curve. */
+typedef struct {
+    const char *name;
+    bool binary;                /* y^2 + xy = x^3 + ax^2 + b; otherwise y^2 = x^3 + ax + b */
+    size_t bits;                /* of a coordinate */
+    mpz_srcptr modulus, a, b;   /* the prime, or the polynomial with t^i as bit i */
+    mpz_srcptr gx, gy;          /* NULL without a generator */
+    mpz_srcptr order, cofactor; /* NULL unless known for certain */
+} parexp_curve_info;
+
+void parexp_curve_describe(parexp_curve_info *info, const parexp_curve *curve);
+
+typedef struct {
+    mpz_t x, y;
+    bool infinity;
+} parexp_point;
+
+void parexp_point_init(parexp_point *point);
+void parexp_point_clear(parexp_point *point);
+
+/* "X,Y", SEC 1 octets in hexadecimal, or "infinity". The point is checked against the curve. */
+parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve, const char *text,
+                                 parexp_error *error);
+/* result = p + q, in plain affine arithmetic on this process. `result` may be an operand. */
+parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
+                               const parexp_point *p, const parexp_point *q, parexp_error *error);
+
+/* result = scalar * point, for a scalar of any sign. A NULL point is the generator. `result` is
+ * initialised, and may be the point. It is unchanged after a failure. */
+parexp_status parexp_scalar_mult(parexp_context *context, parexp_point *result,
+                                 const parexp_curve *curve, mpz_srcptr scalar,
+                                 const parexp_point *point, const parexp_method *method,
+                                 parexp_error *error);
+
+typedef struct {
+    parexp_point *result;
+    const parexp_curve *curve;
+    mpz_srcptr scalar;
+    const parexp_point *point;
+} parexp_multiple;
+
+parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_multiple *multiples,
+                                       size_t count, const parexp_method *method,
+                                       parexp_error *error);
+
+/* ---- Plans ---- */
+
+/* Start from {.bits = n} or {.curve = curve}. */
+typedef struct {
+    const parexp_curve *curve;
+    size_t bits;            /* of the modulus; ignored with a curve */
+    size_t exponent_bits;   /* 0 for the modulus's or the order's length */
+    double phi;             /* 0 to measure it */
+    double density;         /* of non-zero digits; 0 for the recoding's own */
+    bool message_given;     /* otherwise it is measured, given two ranks */
+    double message_seconds; /* one way */
+    /* Left open, the schedule is balanced, the recoding binary and `ranks` the paper's count. */
+    parexp_method method;
+} parexp_query;
+
+/* The members are the keys of `parexp-mpi plan --json`. */
+typedef struct {
+    parexp_method method; /* resolved; `ranks` is the count planned for */
+    size_t exponent_bits;
+    double phi;
+    bool phi_measured;
+    double density;
+    double doubling_seconds;
+    double message_seconds;
+    bool message_measured;
+    int paper_ranks;
+    int best_ranks;
+    const double *points;
+    size_t point_count;
+    const size_t *cuts;
+    size_t cut_count;
+    double predicted_seconds;
+    double predicted_speedup;
+    double speedup_limit;
+    void *storage;
+} parexp_plan;
+
+/* Free the plan whatever the status. */
+parexp_status parexp_plan_make(parexp_context *context, parexp_plan *plan,
+                               const parexp_query *query, parexp_error *error);
+void parexp_plan_free(parexp_plan *plan);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

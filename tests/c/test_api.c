@@ -1,0 +1,92 @@
+/* parexp.h on one process, without MPI. */
+#include <string.h>
+
+#include "check.h"
+#include "parexp.h"
+
+static const parexp_method plain = {.kernel = "plain"};
+
+static int open_context(void **state) {
+    *state = parexp_open_alone(NULL);
+    return *state ? 0 : -1;
+}
+
+static int close_context(void **state) {
+    parexp_close(*state);
+    return 0;
+}
+
+static void a_result_may_be_an_operand_and_survives_a_failure(void **state) {
+    parexp_error error;
+    mpz_t x, e, m;
+    mpz_init_set_ui(x, 4);
+    mpz_init_set_ui(e, 13);
+    mpz_init_set_ui(m, 497);
+    assert_ok(parexp_powmod(*state, x, x, e, m, &plain, &error) == PAREXP_OK, error);
+    assert_int_equal(mpz_get_ui(x), 445);
+
+    const parexp_power powers[] = {{x, x, e, m}, {x, x, e, NULL}};
+    assert_int_equal(parexp_powmod_batch(*state, powers, 2, NULL, &error), PAREXP_BAD_INPUT);
+    assert_non_null(strstr(error.message, "request 1"));
+    assert_int_equal(parexp_powmod(*state, x, x, e, m, &(parexp_method){.threads = -1}, NULL),
+                     PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_powmod(NULL, x, x, e, m, NULL, NULL), PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_powmod_batch(*state, NULL, 1, NULL, NULL), PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_powmod_batch(*state, NULL, 0, NULL, NULL), PAREXP_OK);
+    assert_int_equal(mpz_get_ui(x), 445);
+    mpz_clears(x, e, m, NULL);
+}
+
+static void points_multiply_and_add_on_a_curve_of_ones_own(void **state) {
+    parexp_error error;
+    assert_null(parexp_curve_parse("", &error));
+    assert_null(parexp_curve_open("P-255", 0, &error));
+    parexp_curve *curve = parexp_curve_parse("p = 97\na = 2\nb = 3\ngx = 3\ngy = 6", &error);
+    assert_ok(curve, error);
+    parexp_point p, q;
+    parexp_point_init(&p);
+    parexp_point_init(&q);
+    mpz_t k;
+    mpz_init_set_ui(k, 2);
+    assert_ok(parexp_scalar_mult(*state, &p, curve, k, NULL, &plain, &error) == PAREXP_OK, error);
+    assert_int_equal(mpz_get_ui(p.x), 80);
+    assert_int_equal(mpz_get_ui(p.y), 10);
+    assert_int_equal(parexp_point_add(&p, curve, &p, &q, NULL), PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_point_parse(&q, curve, "80,87", NULL), PAREXP_OK);
+    assert_int_equal(parexp_point_add(&p, curve, &p, &q, NULL), PAREXP_OK);
+    assert_true(p.infinity);
+    mpz_clear(k);
+    parexp_point_clear(&p);
+    parexp_point_clear(&q);
+    parexp_curve_close(curve);
+}
+
+static void a_plan_has_the_papers_rank_count(void **state) {
+    parexp_error error;
+    parexp_plan plan;
+    const parexp_query query = {.bits = 1024, .phi = 1.14, .method = plain};
+    assert_ok(parexp_plan_make(*state, &plan, &query, &error) == PAREXP_OK, error);
+    assert_int_equal(plan.paper_ranks, 8);
+    assert_string_equal(plan.method.schedule, "balanced");
+    assert_int_equal(plan.cuts[plan.cut_count - 1], 1024);
+    parexp_plan_free(&plan);
+    assert_int_equal(parexp_plan_make(*state, &plan, &(parexp_query){0}, NULL), PAREXP_BAD_INPUT);
+    parexp_plan_free(&plan);
+}
+
+static void a_communicator_is_refused_before_mpi_starts(void **state) {
+    (void)state;
+    parexp_error error;
+    assert_null(parexp_open(0, &error));
+    assert_non_null(strstr(error.message, "MPI"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_result_may_be_an_operand_and_survives_a_failure),
+        cmocka_unit_test(points_multiply_and_add_on_a_curve_of_ones_own),
+        cmocka_unit_test(a_plan_has_the_papers_rank_count),
+        cmocka_unit_test(a_communicator_is_refused_before_mpi_starts),
+    };
+    return cmocka_run_group_tests(tests, open_context, close_context);
+}

@@ -1,0 +1,163 @@
+"""The Python binding and its examples."""
+
+import csv
+import json
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gmpy2
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT, engine, mpirun, run
+
+import parexp
+
+EXAMPLES = ROOT / "docs" / "examples"
+TOY = {"p": 97, "a": -95, "b": gmpy2.mpz(3), "gx": "0x3", "gy": 6}
+
+
+@settings(deadline=None, derandomize=True, database=None)
+@given(st.integers(), st.integers(), st.integers(min_value=1))
+def test_powmod_is_pow(g, e, m):
+    try:
+        expected = pow(g, e, m)
+    except ValueError:
+        with pytest.raises(ValueError, match="inverse"):
+            parexp.powmod(g, e, m)
+    else:
+        assert parexp.powmod(g, e, m) == expected
+
+
+def test_gmpy2_integers_and_numbers_too_long_for_str():
+    g, m = 7**9000, 2**20000 + 1
+    result = parexp.powmod(gmpy2.mpz(g), gmpy2.xmpz(3), m, kernel="Barrett", window=None)
+    assert type(result) is int
+    assert result == pow(g, 3, m)
+
+
+def test_the_edge_vectors_as_one_batch():
+    with (ROOT / "tests" / "data" / "kp-edge.csv").open() as file:
+        rows = list(csv.DictReader(file))
+
+    def pair(x, y):
+        return None if x == "infinity" else (int(x, 0), int(y, 0))
+
+    requests = ((row["curve"], int(row["scalar"], 0), pair(row["x"], row["y"])) for row in rows)
+    expected = [pair(row["expected_x"], row["expected_y"]) for row in rows]
+    assert parexp.scalar_mult_batch(requests) == expected
+
+
+def test_curves_and_points_in_every_form(tmp_path):
+    path = tmp_path / "toy.curve"
+    path.write_text("p = 97\na = 2\nb = 3\ngx = 3\ngy = 6\n")
+    for curve in (TOY, path, str(path), pickle.loads(pickle.dumps(parexp.get_curve(TOY)))):
+        for point in (None, (3, 6), [3, gmpy2.mpz(6)], b"\x02\x03", "040306"):
+            assert parexp.scalar_mult(curve, 2, point) == (80, 10)
+    assert parexp.scalar_mult(TOY, 2, parexp.INFINITY) is None
+    assert parexp.point_add(TOY, (3, 6), (3, 6)) == parexp.point_add(TOY, None, (80, 10))
+    path.write_text("p = 97\na = 2\nb = 3\ngx = 80\ngy = 10\n")
+    assert parexp.scalar_mult(path, 1) == (80, 10)
+
+
+def test_a_curve_describes_itself():
+    curve = parexp.get_curve("k-163")
+    assert (curve.name, curve.binary, curve.bits, curve.cofactor) == ("sect163k1", True, 163, 2)
+    assert parexp.scalar_mult(curve, curve.order + 1) == curve.generator
+    assert parexp.get_curve("random:40") != parexp.get_curve("random:40", seed=2)
+
+
+def test_a_plan_is_the_command_lines():
+    plan = parexp.plan(1024, 1.14, kernel="plain")
+    printed = engine("plan", "--bits", 1024, "--phi", 1.14, "--kernel", "plain", "--json").stdout
+    printed = json.loads(printed)
+    assert plan.keys() == printed.keys()
+    for key in plan.keys() - {"doubling_seconds", "predicted_seconds"}:
+        assert plan[key] == pytest.approx(printed[key]), key
+    assert plan.paper_ranks == 8
+    assert parexp.plan(curve="P-256", ranks=3, message_seconds=0).ranks == 3
+
+
+def test_calibration_is_reused():
+    first, second = (parexp.plan(640) for _ in range(2))
+    assert first.phi_measured
+    assert first.doubling_seconds == second.doubling_seconds
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: parexp.powmod(2, 3, 0), "modulus"),
+        (lambda: parexp.powmod("2", 3, 5), "base must be an integer"),
+        (lambda: parexp.powmod(2, 2**1048576, 5), "1048576"),
+        (lambda: parexp.powmod(2, 3, 5, "world"), "communicator"),
+        (lambda: parexp.powmod(2, 3, 5, shedule="serial"), "nearest is 'schedule'"),
+        (lambda: parexp.powmod(2, 3, 5, kernel="montgomry"), "montgomery"),
+        (lambda: parexp.powmod(2, 3, 5, threads=2**32 + 1), "threads"),
+        (lambda: parexp.powmod_batch([(2, 3, 5), (2, 3)]), "base, exponent, modulus"),
+        (lambda: parexp.powmod_batch([(2, 3, 5), (2, 3, -5)]), "request 1"),
+        (lambda: parexp.scalar_mult("P-256\0", 1), "zero bytes"),
+        (lambda: parexp.scalar_mult("P-256", 1, 5), "a point"),
+        (lambda: parexp.scalar_mult("P-256", 1, "\ud800"), "point"),
+        (lambda: parexp.scalar_mult({**TOY, "p": 91}, 1), "composite"),
+        (lambda: parexp.plan(0), "bits"),
+        (lambda: parexp.plan(2**64 + 64), "bits"),
+        (lambda: parexp.plan(64, float("inf")), "phi"),
+        (lambda: parexp.plan(64, 0), "phi"),
+    ],
+)
+def test_bad_input_is_a_value_error_and_prints_nothing(call, cause, capfd):
+    with pytest.raises(ValueError, match=cause):
+        call()
+    assert capfd.readouterr() == ("", "")
+
+
+def power_on_two_threads(g):
+    return parexp.powmod(g, 65537, 2**521 - 1, kernel="bipartite", threads=2)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::DeprecationWarning")
+def test_threads_and_forked_children_may_call():
+    expected = [pow(g, 65537, 2**521 - 1) for g in range(8)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(power_on_two_threads, range(8))) == expected
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.map_async(power_on_two_threads, range(8)).get(60) == expected
+
+
+def test_no_mpi_starts_without_a_communicator():
+    script = """
+import ctypes, sys, parexp
+from parexp.binding.native import library
+assert parexp.powmod(4, 13, 497) == 445
+started = ctypes.c_int(1)
+library().MPI_Initialized(ctypes.byref(started))
+assert not started.value and not {"mpi4py", "numpy"} & set(sys.modules)
+"""
+    assert run([sys.executable, "-c", script]).stderr == ""
+
+
+@pytest.mark.parametrize("vendor", ["MPICH", "Open MPI"])
+def test_another_mpi_is_reported_as_a_mismatch(vendor):
+    script = f"""
+from mpi4py import MPI
+import parexp
+MPI.get_vendor = lambda: ({vendor!r}, (0, 1, 0))
+MPI.Get_library_version = lambda: "{vendor} v0.1.0, another build"
+parexp.powmod(2, 3, 5, MPI.COMM_WORLD)
+"""
+    done = mpirun(1, sys.executable, "-c", script, status=1)
+    assert f"MPI mismatch: mpi4py runs on {vendor} v0.1.0" in done.stderr
+
+
+def test_collective_calls_on_three_ranks():
+    done = mpirun(3, sys.executable, "-m", "mpi4py", Path(__file__).with_name("on_ranks.py"))
+    assert done.stdout.count("MPI is not running") == 3
+
+
+def test_the_examples():
+    assert mpirun(2, sys.executable, EXAMPLES / "diffie_hellman.py").stdout.count("agree") == 1
+    assert run([sys.executable, EXAMPLES / "elgamal.py"]).stdout == "meet at the cluster\n"
