@@ -1,0 +1,123 @@
+"""`make install` and the wheel, around the engine that is built already.
+
+`make test-install` tries the routes that compile, in fresh environments.
+"""
+
+import re
+import shlex
+import sys
+import venv
+import zipfile
+
+import pytest
+from support import ROOT, engine, mpirun, run
+
+from parexp import paths
+
+OUTSIDE_MAKE = {"MAKEFLAGS": "", "PYTHONPATH": "", "PAREXP_BUILD": ""}
+
+
+def make(*arguments):
+    built = ("-o", paths.engine(), "-o", paths.library(), f"BUILD={paths.build_dir()}")
+    return run(["make", "-C", ROOT, *built, *arguments], env=OUTSIDE_MAKE)
+
+
+def files_below(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def symbols(option):
+    listing = run(["nm", "--dynamic", option, paths.library()]).stdout
+    return {line.split()[-1].split("@")[0] for line in listing.splitlines()}
+
+
+def test_the_library_exports_its_header_and_neither_prints_nor_exits():
+    header = (ROOT / "src" / "engine" / "parexp.h").read_text()
+    declared = set(re.findall(r"^(?!typedef)\w.*\b(parexp_\w+)\(", header, re.M))
+    assert symbols("--defined-only") == declared
+    forbidden = "stdout stderr printf __printf_chk puts putchar perror exit _exit abort MPI_Abort"
+    assert not symbols("--undefined-only") & {*forbidden.split(), "__gmp_printf", "__assert_fail"}
+
+
+def test_the_c_example_links_against_an_installed_copy(tmp_path):
+    prefix = tmp_path / "my tools"
+    make("install", f"PREFIX={prefix}")
+    search = {"PKG_CONFIG_PATH": str(prefix / "lib" / "pkgconfig")}
+    flags = shlex.split(run(["pkg-config", "--cflags", "--libs", "parexp"], env=search).stdout)
+    source = ROOT / "docs" / "examples" / "power.c"
+    run(["mpicc", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", tmp_path / "power"])
+    twice = engine("kp", "--curve", "P-256", "--scalar", 2).stdout
+    assert twice.startswith("0x7cf27b188d034f7e8a52380304b51ac3")
+    assert mpirun(2, tmp_path / "power").stdout == f"3^(m - 1) mod m = 1\n2G = {twice}"
+
+
+def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
+    place = (f"DESTDIR={tmp_path}", "PREFIX=/opt/px")
+    make("install", *place)
+    staged = tmp_path / "opt" / "px"
+    assert files_below(staged) == [
+        "bin/parexp-mpi",
+        "include/parexp.h",
+        "lib/libparexp.so",
+        "lib/pkgconfig/parexp.pc",
+    ]
+    assert "libdir=/opt/px/lib\n" in (staged / "lib" / "pkgconfig" / "parexp.pc").read_text()
+    make("uninstall", *place)
+    assert files_below(tmp_path) == []
+
+
+def build(target, source, out, **variables):
+    command = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", out]
+    done = run(command, cwd=source, env={**OUTSIDE_MAKE, **variables}, status=None)
+    return done, next(out.glob("parexp-*"), None)
+
+
+@pytest.fixture(scope="module")
+def unpacked_sdist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sdist")
+    done, archive = build("sdist", ROOT, folder / "dist")
+    assert archive, done.stderr
+    run(["tar", "-xf", archive, "-C", folder])
+    return next(folder.glob("parexp-*"))
+
+
+def test_a_wheel_from_the_sdist_works_outside_the_checkout(unpacked_sdist, tmp_path):
+    done, wheel = build("wheel", unpacked_sdist, tmp_path, PAREXP_BUILD=str(paths.build_dir()))
+    assert wheel and "-py3-none-linux_" in wheel.name, done.stderr
+    venv.create(tmp_path / "env")
+    python = tmp_path / "env" / "bin" / "python"
+    outside = {"cwd": tmp_path, "env": OUTSIDE_MAKE}
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "--no-compile"]
+    run([*pip, "--no-deps", "--no-index", wheel], **outside)
+
+    power = ("modexp", "--base", 4, "--exponent", 13, "--modulus", 497, "--decimal")
+    assert mpirun(2, python.with_name("parexp-mpi"), *power, **outside).stdout == "445\n"
+    assert python.with_name("parexp").is_file()
+    script = "import parexp; print(parexp.powmod(4, 13, 497))"
+    assert run([python, "-c", script], **outside).stdout == "445\n"
+
+    package = next(tmp_path.glob("env/lib/*/site-packages/parexp"))
+    wanted = {name for name in files_below(ROOT / "src" / "parexp") if "__pycache__" not in name}
+    assert wanted <= set(files_below(package))
+    for part in ("jobs", "src/engine"):
+        assert files_below(package / "_project" / part) == files_below(ROOT / part)
+    rebuild = run(["make", "-n", "-C", package / "_project", f"BUILD={tmp_path}/again"], **outside)
+    assert "src/engine/cli/main.c" in rebuild.stdout
+
+
+def test_without_mpi_the_wheel_is_for_analysis_unless_the_engine_is_demanded(
+    unpacked_sdist, tmp_path
+):
+    done, wheel = build(
+        "wheel", unpacked_sdist, tmp_path, MPICC="absent-mpicc", PAREXP_ENGINE="yes"
+    )
+    assert not wheel
+    assert "the engine needs absent-mpicc" in done.stderr
+
+    done, wheel = build("wheel", unpacked_sdist, tmp_path, MPICC="absent-mpicc")
+    assert wheel.name.endswith("-py3-none-any.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(tmp_path / "site")
+    script = "import parexp; parexp.powmod(4, 13, 497)"
+    env = {**OUTSIDE_MAKE, "PYTHONPATH": str(tmp_path / "site")}
+    assert "for analysis only" in run([sys.executable, "-c", script], env=env, status=1).stderr
