@@ -98,7 +98,10 @@ def _over_time(result: Assessment, like: pd.DataFrame, number: int) -> Chart:
     band = pd.DataFrame(micros[like.index]).quantile([0.05, 0.95]).to_numpy()
     times = pd.DataFrame(start[like.index]).median().to_numpy()
     axes.fill_between(times, *band, color=GREY, alpha=0.25, lw=0, label="90% of the cores")
-    worst = like.sort_values(["verdict", "excess"], ascending=False).head(MOST_TRACED)
+    worst = like.sort_values(["verdict", "excess"], ascending=False)
+    # Each node's worst comes first, so that one slow node does not take every line.
+    worst = worst.assign(nth=worst.groupby("host").cumcount()).sort_values("nth", kind="stable")
+    worst = worst.head(MOST_TRACED)
     for index, (row, core) in enumerate(zip(worst.index, worst.to_dict("records"), strict=True)):
         axes.plot(start[row], micros[row], label=core_name(core), **series_style(index))
     axes.set(xlabel="seconds into the survey", ylabel="fastest request, µs")

@@ -83,13 +83,22 @@ def _stack(tables: list[pd.DataFrame], schema: Schema) -> pd.DataFrame:
     return pd.concat(filled, ignore_index=True) if filled else _empty(schema)
 
 
+def _header_only(path: Path, schema: Schema) -> bool:
+    """Most launches have no links or no wrong results, and hundreds of empty tables add up."""
+    with path.open(encoding="ascii", errors="replace") as file:
+        header, _, rest = file.read(512).partition("\n")
+        return not rest and not file.read(1) and set(schema) <= set(header.split(","))
+
+
 def _read_all(launches: list[Launch], name: str, schema: Schema, gaps: list[str]) -> pd.DataFrame:
     """One file of every launch. A damaged file is a gap, and costs no other."""
     tables = []
     for number, launch in enumerate(launches):
         path = launch.folder / name
         try:
-            tables.append(read_table(path, schema, finished=launch.finished).assign(launch=number))
+            if not _header_only(path, schema):
+                table = read_table(path, schema, finished=launch.finished)
+                tables.append(table.assign(launch=number))
         except InputError as error:
             gaps.append(str(error))
         except OSError as error:
