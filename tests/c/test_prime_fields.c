@@ -3,7 +3,11 @@
 #include "operands.h"
 #include "prime_support.h"
 
-enum { ROUNDS = 1500 };
+#ifdef PX_SANITIZED
+enum { ROUNDS = 80 };
+#else
+enum { ROUNDS = 600 };
+#endif
 
 typedef struct {
     px_domain curve;

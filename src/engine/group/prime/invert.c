@@ -44,23 +44,26 @@ static uint64_t low_word(const int64_t *a, size_t digits) {
  * whichever of their sum and difference 4 divides, so the bounds' total falls. There is no branch
  * in a step, because none could be predicted. */
 static matrix decide(int64_t *lead_io, uint64_t f, uint64_t g) {
-    uint64_t ff = 1, fg = 0, gf = 0, gg = 1, stop = (uint64_t)1 << DIGIT_BITS;
+    typedef uint64_t row __attribute__((vector_size(16)));
+    row f_row = {1, 0}, g_row = {0, 1};
+    uint64_t stop = (uint64_t)1 << DIGIT_BITS;
     int64_t lead = *lead_io;
     for (;;) {
         const int zeros = __builtin_ctzll(g | stop);
-        g >>= zeros, stop >>= zeros, ff <<= zeros, fg <<= zeros, lead -= zeros;
+        g >>= zeros, stop >>= zeros, f_row <<= (uint64_t)zeros, lead -= zeros;
         if (stop == 1) {
             break;
         }
-        const uint64_t swap = (uint64_t)(lead >> 63), minus = ((f ^ g) >> 1 & 1) - 1;
-        const uint64_t new_g = g + ((f ^ minus) - minus);
-        const uint64_t new_gf = gf + ((ff ^ minus) - minus), new_gg = gg + ((fg ^ minus) - minus);
-        f ^= (f ^ g) & swap, ff ^= (ff ^ gf) & swap, fg ^= (fg ^ gg) & swap;
-        g = new_g, gf = new_gf, gg = new_gg;
+        const uint64_t swap = (uint64_t)(lead >> 63),
+                       minus = (uint64_t)((int64_t)((~f ^ g) << 62) >> 63);
+        const uint64_t new_g = (g + f) & 2 ? g - f : g + f;
+        const row new_row = g_row + ((f_row ^ minus) - minus);
+        f ^= (f ^ g) & swap, f_row ^= (f_row ^ g_row) & swap;
+        g = new_g, g_row = new_row;
         lead = (lead < 0 ? -lead : lead) + 1;
     }
     *lead_io = lead;
-    return (matrix){(int64_t)ff, (int64_t)fg, (int64_t)gf, (int64_t)gg};
+    return (matrix){(int64_t)f_row[0], (int64_t)f_row[1], (int64_t)g_row[0], (int64_t)g_row[1]};
 }
 
 /* (x, y) = (m (x, y) + (x_times, y_times) p) / 2^62, which is exact. */

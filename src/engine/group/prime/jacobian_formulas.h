@@ -9,7 +9,6 @@
 PX_FORMULA void FN(jacobian_double)(const px_fp *f, px_a_shape shape, mp_limb_t *r,
                                     const mp_limb_t *p, mp_limb_t *known, bool update) {
     ELEMENT yy, m, s, t;
-    SQR(yy, Y(p));
     if (shape == PX_A_MINUS_3) {
         ADD(t, X(p), known);
         SUB(m, X(p), known);
@@ -17,13 +16,14 @@ PX_FORMULA void FN(jacobian_double)(const px_fp *f, px_a_shape shape, mp_limb_t 
     } else {
         SQR(m, X(p));
     }
-    MUL(Z(r), Y(p), Z(p));
+    SQR(yy, Y(p));
     if (shape == PX_A_ANY) {
         ADD(t, m, known);
         HALF(t, t);
     } else {
         HALF(t, m);
     }
+    MUL(Z(r), Y(p), Z(p));
     ADD(m, m, t);
     MUL(s, X(p), yy);
     SQR(t, m);
@@ -47,6 +47,7 @@ static inline void FN(jacobian_dbl)(px_group *group, mp_limb_t *r, const mp_limb
     const px_fp *f = &curve->field;
     const px_a_shape shape = curve->shape;
     ELEMENT known;
+    COPY(known, curve->a); /* right already if a = 0 */
     for (bool carried = false; times > 0; times--, p = r) {
         if (shape != PX_A_ZERO && !carried) {
             SQR(known, Z(p));

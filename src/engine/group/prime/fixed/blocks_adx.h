@@ -8,16 +8,17 @@
 
 /* clang-format off */
 
-/* F(i, i - 1) for the limbs i = 1 .. n - 1, upwards or downwards. */
-#define UP_1(F)
-#define UP_2(F) F(1, 0)
-#define UP_3(F) UP_2(F) F(2, 1)
-#define UP_4(F) UP_3(F) F(3, 2)
-#define UP_5(F) UP_4(F) F(4, 3)
-#define UP_6(F) UP_5(F) F(5, 4)
-#define UP_7(F) UP_6(F) F(6, 5)
-#define UP_8(F) UP_7(F) F(7, 6)
-#define UP_9(F) UP_8(F) F(8, 7)
+/* F(n, i) for the limbs i = 1 .. n - 1. */
+#define UP(n, F) UP_##n(n, F)
+#define UP_1(n, F)
+#define UP_2(n, F) UP_1(n, F) F(n, 1)
+#define UP_3(n, F) UP_2(n, F) F(n, 2)
+#define UP_4(n, F) UP_3(n, F) F(n, 3)
+#define UP_5(n, F) UP_4(n, F) F(n, 4)
+#define UP_6(n, F) UP_5(n, F) F(n, 5)
+#define UP_7(n, F) UP_6(n, F) F(n, 6)
+#define UP_8(n, F) UP_7(n, F) F(n, 7)
+#define UP_9(n, F) UP_8(n, F) F(n, 8)
 
 /* Runs BLOCK(n) with n as a literal. */
 #define WITH_LITERAL(n, BLOCK)                                                                     \
@@ -34,24 +35,47 @@
     }
 
 /* Operands: the limbs of t, changed or only written, and the n limbs at a. */
-#define CHANGED_LIMB(i, below) , [t##i] "+&r"(t[i])
-#define CHANGED(n) [t0] "+&r"(t[0]) UP_##n(CHANGED_LIMB)
-#define WRITTEN_LIMB(i, below) , [t##i] "=&r"(t[i])
-#define WRITTEN(n) [t0] "=&r"(t[0]) UP_##n(WRITTEN_LIMB)
-#define SOURCE(n) [a] "r"(a), "m"(*(const mp_limb_t(*)[n])a)
+#define CHANGED_LIMB(n, i) , [t##i] "+&r"(t[i])
+#define CHANGED(n) [t0] "+&r"(t[0]) UP(n, CHANGED_LIMB)
+#define WRITTEN_LIMB(n, i) , [t##i] "=&r"(t[i])
+#define WRITTEN(n) [t0] "=&r"(t[0]) UP(n, WRITTEN_LIMB)
+#define SOURCE(n) FORM_##n(SOURCE)(n)
+#define A(n, i) FORM_##n(LIMB)(i)
+
+/* Up to four limbs of a are operands of their own, which may be in registers. More are reached
+ * through one pointer. Given a choice, clang would copy each limb to the stack. */
+#ifdef __clang__
+#define EITHER "m"
+#else
+#define EITHER "rm"
+#endif
+#define SEPARATE_OPERAND(n, i) , [a##i] EITHER(a[i])
+#define SEPARATE_SOURCE(n) [a0] EITHER(a[0]) UP(n, SEPARATE_OPERAND)
+#define SEPARATE_LIMB(i) "%[a" #i "]"
+#define POINTED_SOURCE(n) [a] "r"(a), "m"(*(const mp_limb_t(*)[n])a)
+#define POINTED_LIMB(i) "8*" #i "(%[a])"
+#define FORM_1(part) SEPARATE_##part
+#define FORM_2(part) SEPARATE_##part
+#define FORM_3(part) SEPARATE_##part
+#define FORM_4(part) SEPARATE_##part
+#define FORM_5(part) POINTED_##part
+#define FORM_6(part) POINTED_##part
+#define FORM_7(part) POINTED_##part
+#define FORM_8(part) POINTED_##part
+#define FORM_9(part) POINTED_##part
 
 static const mp_limb_t zero_limb = 0;
 
 /* Low halves ride the carry flag and high halves the overflow flag. */
-#define ADD_ROW_LIMB(i, below)                                                                     \
+#define ADD_ROW_LIMB(n, i)                                                                     \
     "adox %[high], %[t" #i "]\n"                                                                   \
-    "mulx 8*" #i "(%[a]), %[low], %[high]\n"                                                       \
+    "mulx " A(n, i) ", %[low], %[high]\n"                                                       \
     "adcx %[low], %[t" #i "]\n"
 #define ADD_ROW(n)                                                                                 \
     __asm__("xor %k[low], %k[low]\n"                                                               \
-            "mulx (%[a]), %[low], %[high]\n"                                                       \
+            "mulx " A(n, 0) ", %[low], %[high]\n"                                                       \
             "adcx %[low], %[t0]\n"                                                                 \
-            UP_##n(ADD_ROW_LIMB)                                                                   \
+            UP(n, ADD_ROW_LIMB)                                                                   \
             "adox %[zero], %[high]\n"                                                              \
             "adc $0, %[high]"                                                                      \
             : CHANGED(n), [low] "=&r"(low), [high] "=&r"(high)                                     \
@@ -64,17 +88,17 @@ PX_BLOCK mp_limb_t add_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t
 }
 
 /* The high halves alternate between two registers. */
-#define SET_ROW_LIMB(i, below)                                                                     \
+#define SET_ROW_LIMB(n, i)                                                                     \
     ".if " #i " & 1\n"                                                                             \
-    "mulx 8*" #i "(%[a]), %[t" #i "], %[odd]\n"                                                    \
+    "mulx " A(n, i) ", %[t" #i "], %[odd]\n"                                                    \
     ".if " #i " - 1\n adc %[even], %[t" #i "]\n .else\n add %[even], %[t" #i "]\n .endif\n"        \
     ".else\n"                                                                                      \
-    "mulx 8*" #i "(%[a]), %[t" #i "], %[even]\n"                                                   \
+    "mulx " A(n, i) ", %[t" #i "], %[even]\n"                                                   \
     "adc %[odd], %[t" #i "]\n"                                                                     \
     ".endif\n"
 #define SET_ROW(n)                                                                                 \
-    __asm__("mulx (%[a]), %[t0], %[even]\n"                                                        \
-            UP_##n(SET_ROW_LIMB)                                                                   \
+    __asm__("mulx " A(n, 0) ", %[t0], %[even]\n"                                                        \
+            UP(n, SET_ROW_LIMB)                                                                   \
             ".if " #n " - 1\n"                                                                     \
             ".if " #n " & 1\n adc $0, %[even]\n .else\n adc $0, %[odd]\n .endif\n"                 \
             ".endif"                                                                               \
@@ -86,10 +110,10 @@ PX_BLOCK mp_limb_t set_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t
     return n % 2 ? even : odd;
 }
 
-#define ADC_LIMB(i, below) "adc 8*" #i "(%[a]), %[t" #i "]\n"
-#define SBB_LIMB(i, below) "sbb 8*" #i "(%[a]), %[t" #i "]\n"
-#define SUM(n) "add (%[a]), %[t0]\n" UP_##n(ADC_LIMB)
-#define DIFFERENCE(n) "sub (%[a]), %[t0]\n" UP_##n(SBB_LIMB)
+#define ADC_LIMB(n, i) "adc " A(n, i) ", %[t" #i "]\n"
+#define SBB_LIMB(n, i) "sbb " A(n, i) ", %[t" #i "]\n"
+#define SUM(n) "add " A(n, 0) ", %[t0]\n" UP(n, ADC_LIMB)
+#define DIFFERENCE(n) "sub " A(n, 0) ", %[t0]\n" UP(n, SBB_LIMB)
 #define TO_MASK "sbb %[mask], %[mask]"
 
 #define ADD_LIMBS(n) __asm__(SUM(n) TO_MASK : CHANGED(n), [mask] "=r"(mask) : SOURCE(n) : "cc")
@@ -100,10 +124,10 @@ PX_BLOCK mp_limb_t add_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     return mask;
 }
 
-#define ADD_PAIR_LIMB(i, below)                                                                    \
+#define ADD_PAIR_LIMB(n, i)                                                                    \
     ".if " #i " - 1\n adc $0, %[t" #i "]\n .else\n adc %[high], %[t1]\n .endif\n"
 #define ADD_PAIR(n)                                                                                \
-    __asm__("add %[low], %[t0]\n" UP_##n(ADD_PAIR_LIMB) TO_MASK                                    \
+    __asm__("add %[low], %[t0]\n" UP(n, ADD_PAIR_LIMB) TO_MASK                                    \
             : CHANGED(n), [mask] "=r"(mask) : [low] "r"(low), [high] "re"(high) : "cc")
 
 PX_BLOCK mp_limb_t add_pair(size_t n, mp_limb_t *t, mp_limb_t low, mp_limb_t high) {
@@ -113,7 +137,7 @@ PX_BLOCK mp_limb_t add_pair(size_t n, mp_limb_t *t, mp_limb_t low, mp_limb_t hig
 }
 
 #define SUB_BORROW(n)                                                                              \
-    __asm__("add %[mask], %[mask]\n" SBB_LIMB(0, 0) UP_##n(SBB_LIMB) TO_MASK                       \
+    __asm__("add %[mask], %[mask]\n" SBB_LIMB(n, 0) UP(n, SBB_LIMB) TO_MASK                       \
             : CHANGED(n), [mask] "+&r"(borrow) : SOURCE(n) : "cc")
 
 PX_BLOCK mp_limb_t sub_borrow(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t borrow) {
@@ -128,12 +152,6 @@ PX_BLOCK mp_limb_t sub_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     mp_limb_t mask;
     WITH_LITERAL(n, SUB_LIMBS)
     return mask;
-}
-
-#define ADD_WRAPPING(n) __asm__(SUM(n) : CHANGED(n) : SOURCE(n) : "cc")
-
-PX_BLOCK void add_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
-    WITH_LITERAL(n, ADD_WRAPPING)
 }
 
 #define SUB_WRAPPING(n) __asm__(DIFFERENCE(n) : CHANGED(n) : SOURCE(n) : "cc")
@@ -151,29 +169,29 @@ PX_BLOCK void sub_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
 #define ROTATE_7 "rcr $1, %[t6]\n" ROTATE_6
 #define ROTATE_8 "rcr $1, %[t7]\n" ROTATE_7
 #define ROTATE_9 "rcr $1, %[t8]\n" ROTATE_8
-#define AVERAGE(n) __asm__(SUM(n) ROTATE_##n : CHANGED(n) : SOURCE(n) : "cc")
+#define HALVE(n) __asm__("bt $0, %[carry]\n" ROTATE_##n : CHANGED(n) : [carry] "r"(carry) : "cc")
 
-PX_BLOCK void average(size_t n, mp_limb_t *t, const mp_limb_t *a) {
-    WITH_LITERAL(n, AVERAGE)
+PX_BLOCK void halve(size_t n, mp_limb_t *t, mp_limb_t carry) {
+    WITH_LITERAL(n, HALVE)
 }
 
 /* The doubling rides the carry flag and the squares the overflow flag. */
-#define SQUARE(i) "mov 8*" #i "(%[a]), %%rdx\n mulx %%rdx, %[low], %%rdx\n"
+#define SQUARE(n, i) "mov " A(n, i) ", %%rdx\n mulx %%rdx, %[low], %%rdx\n"
 #define DOUBLE_ADD(i, term) "adcx %[t" #i "], %[t" #i "]\n adox " term ", %[t" #i "]\n"
-#define DIAGONAL_1 DOUBLE_ADD(1, "%%rdx")
-#define DIAGONAL_2 DIAGONAL_1 SQUARE(1) DOUBLE_ADD(2, "%[low]") DOUBLE_ADD(3, "%%rdx")
-#define DIAGONAL_3 DIAGONAL_2 SQUARE(2) DOUBLE_ADD(4, "%[low]") DOUBLE_ADD(5, "%%rdx")
-#define DIAGONAL_4 DIAGONAL_3 SQUARE(3) DOUBLE_ADD(6, "%[low]") DOUBLE_ADD(7, "%%rdx")
+#define DIAGONAL_1(n) DOUBLE_ADD(1, "%%rdx")
+#define DIAGONAL_2(n) DIAGONAL_1(n) SQUARE(n, 1) DOUBLE_ADD(2, "%[low]") DOUBLE_ADD(3, "%%rdx")
+#define DIAGONAL_3(n) DIAGONAL_2(n) SQUARE(n, 2) DOUBLE_ADD(4, "%[low]") DOUBLE_ADD(5, "%%rdx")
+#define DIAGONAL_4(n) DIAGONAL_3(n) SQUARE(n, 3) DOUBLE_ADD(6, "%[low]") DOUBLE_ADD(7, "%%rdx")
 #define WHOLE_DIAGONAL(n, twice)                                                                   \
     __asm__("xor %k[low], %k[low]\n"                                                               \
-            "mov (%[a]), %%rdx\n mulx %%rdx, %[t0], %%rdx\n" DIAGONAL_##n                          \
-            : [t0] "=&r"(t[0]) UP_##twice(CHANGED_LIMB), [low] "=&r"(low)                          \
+            "mov " A(n, 0) ", %%rdx\n mulx %%rdx, %[t0], %%rdx\n" DIAGONAL_##n(n)                          \
+            : [t0] "=&r"(t[0]) UP(twice, CHANGED_LIMB), [low] "=&r"(low)                          \
             : SOURCE(n) : "rdx", "cc")
 /* The carry between parts is at most 2, and the low limb of a square at most 2^64 - 4. */
 #define PART_DIAGONAL(n, twice)                                                                    \
-    __asm__(SQUARE(0) "add %[carry], %[low]\n"                                                     \
+    __asm__(SQUARE(n, 0) "add %[carry], %[low]\n"                                                     \
             "xor %k[carry], %k[carry]\n"                                                           \
-            DOUBLE_ADD(0, "%[low]") DIAGONAL_##n                                                   \
+            DOUBLE_ADD(0, "%[low]") DIAGONAL_##n(n)                                                   \
             "adox %[carry], %[carry]\n"                                                            \
             "adc $0, %[carry]"                                                                     \
             : CHANGED(twice), [low] "=&r"(low), [carry] "+&r"(carry) : SOURCE(n) : "rdx", "cc")

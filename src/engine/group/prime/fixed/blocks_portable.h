@@ -61,18 +61,13 @@ PX_BLOCK mp_limb_t sub_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     return sub_borrow(n, t, a, 0);
 }
 
-/* t += a and t -= a, dropping the carry. */
-PX_BLOCK void add_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
-    add_limbs(n, t, a);
-}
-
+/* t -= a, dropping the borrow. */
 PX_BLOCK void sub_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     sub_limbs(n, t, a);
 }
 
-/* t = (t + a) / 2 */
-PX_BLOCK void average(size_t n, mp_limb_t *t, const mp_limb_t *a) {
-    const mp_limb_t carry = add_limbs(n, t, a);
+/* t = t / 2, where the carry, a mask, is the bit above t. */
+PX_BLOCK void halve(size_t n, mp_limb_t *t, mp_limb_t carry) {
     PX_UNROLLED for (size_t i = 0; i < n; i++) {
         t[i] = t[i] >> 1 | (i + 1 < n ? t[i + 1] : carry) << 63;
     }

@@ -23,15 +23,18 @@ extern const px_fixed_field *const px_fixed_adx_fields[];
 /* Sets `fixed`, `ops`, `one` and `r_squared` of f. The kernel is in px_prime_curve_kernels. */
 void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel);
 
-/* Subtracts p from r if r >= p or if `carry`, the bit above r, is set. */
-void px_fixed_finish(const px_fp *f, mp_limb_t *r, mp_limb_t carry) __attribute__((cold));
-
-/* Limb counts are constants once these are inlined, and limb arrays then live in registers. */
+/* Limb counts are constants once blocks are inlined and loops unrolled, and limb arrays then live
+ * in registers. Where that cannot happen, it would only cost compile time. */
+#if !defined(__OPTIMIZE__) || defined(PX_SANITIZED)
+#define PX_BLOCK static inline
+#define PX_UNROLLED
+#else
 #define PX_BLOCK static inline __attribute__((always_inline))
 #ifdef __clang__
 #define PX_UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define PX_UNROLLED _Pragma("GCC unroll 18")
+#endif
 #endif
 
 #endif

@@ -11,15 +11,10 @@
 #endif
 
 /* Wider products are called, so that a doubling and an addition fit the micro-operation cache. */
-#if defined(INLINE_FORMULAS) && LIMBS <= 4 && defined(__OPTIMIZE__) && !defined(PX_SANITIZED)
+#if defined(INLINE_FORMULAS) && LIMBS <= 4
 #define PRODUCT PX_BLOCK
 #else
 #define PRODUCT static __attribute__((noinline))
-#endif
-#if defined(__OPTIMIZE__) && !defined(PX_SANITIZED)
-#define LINEAR PX_BLOCK
-#else
-#define LINEAR static __attribute__((noinline))
 #endif
 
 PRODUCT void FN(mul)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
@@ -34,23 +29,23 @@ PRODUCT void FN(sqr)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
     REDUCE(LIMBS, f, r, t);
 }
 
-LINEAR void FN(add)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+PX_BLOCK void FN(add)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     narrow t;
     copy_limbs(LIMBS, t, a);
-    add_mod(LIMBS, PRIME != PX_ANY_PRIME && PRIME != PX_P521, f, r, t, b);
+    add_mod(PRIME, LIMBS, f, r, t, b);
 }
 
-LINEAR void FN(sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+PX_BLOCK void FN(sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     narrow t;
     copy_limbs(LIMBS, t, a);
-    add_wrapping(LIMBS, t, p_or_zero(f, sub_limbs(LIMBS, t, b)));
+    add_p(PRIME, LIMBS, f, t, sub_limbs(LIMBS, t, b));
     copy_limbs(LIMBS, r, t);
 }
 
-LINEAR void FN(half)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
+PX_BLOCK void FN(half)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
     narrow t;
     copy_limbs(LIMBS, t, a);
-    average(LIMBS, t, p_or_zero(f, -(t[0] & 1)));
+    halve(LIMBS, t, add_p(PRIME, LIMBS, f, t, -(t[0] & 1)));
     copy_limbs(LIMBS, r, t);
 }
 
@@ -63,23 +58,20 @@ PX_BLOCK size_t FN(limbs)(const px_fp *f) {
     return LIMBS;
 }
 
-/* r = ab - u, with one reduction for both terms. */
+/* r = ab - u, with one reduction for both terms. That of P-521 is too cheap to gain from it. */
 PX_BLOCK void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                           const mp_limb_t *u) {
     wide t, stored;
     copy_limbs(2 * LIMBS, stored, u);
     product(LIMBS, t, a, b);
-    sub_wide(LIMBS, f, t, stored);
+    sub_wide(PRIME, LIMBS, f, t, stored);
     REDUCE(LIMBS, f, r, t);
 }
 
-#ifndef LAZY
-#define LAZY (LIMBS <= 6)
-#endif
 PRODUCT void FN(mul_sub_mul)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                              const mp_limb_t *c, const mp_limb_t *d) {
     wide u;
-    if (LAZY) {
+    if (PRIME != PX_P521) {
         product(LIMBS, u, c, d);
         FN(mul_sub)(f, r, a, b, u);
     } else {
@@ -92,7 +84,7 @@ PRODUCT void FN(mul_sub_mul)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, c
 PRODUCT void FN(mul_sub_sqr)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                              const mp_limb_t *c) {
     wide u;
-    if (LAZY) {
+    if (PRIME != PX_P521) {
         square(LIMBS, u, c);
         FN(mul_sub)(f, r, a, b, u);
     } else {
@@ -116,7 +108,6 @@ static const px_fixed_field FN(field) = {
 };
 
 #undef PRODUCT
-#undef LINEAR
 #undef NAME
 #undef LIMBS
 #undef PRIME

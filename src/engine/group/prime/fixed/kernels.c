@@ -71,9 +71,3 @@ void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel) {
     set_power_of_two(f, f->one, r_bits, p);
     set_power_of_two(f, f->r_squared, 2 * r_bits, p);
 }
-
-void px_fixed_finish(const px_fp *f, mp_limb_t *r, mp_limb_t carry) {
-    if (carry || mpn_cmp(r, f->p, (mp_size_t)f->limbs) >= 0) {
-        mpn_sub_n(r, r, f->p, (mp_size_t)f->limbs);
-    }
-}
