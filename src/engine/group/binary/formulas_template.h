@@ -1,10 +1,14 @@
-/* Lopez-Dahab coordinates and the ladder's steps, written once and compiled for each field.
+/* Lopez-Dahab coordinates and the ladder's steps, written once and compiled for each field. Costs
+ * are in products (M) and squarings (S).
  *
- * The including file defines TARGET, INLINE, PRODUCT (function attributes), FORMULAS (the table's
- * name), EXPONENTS, the types `element` and `wide` (an unreduced sum of products), and these, where
- * r may be an operand: get(f, r, limbs, i), put(f, limbs, i, a)   coordinate i of a point add(f, r,
- * a, b), canonical(f, r), is_zero(f, a) clear(f, w), add_product(f, w, a, b), add_square(f, w, a),
- * reduce(f, r, w) count(f, products, squarings) Costs are in products (M) and squarings (S). */
+ * The including file defines the following. An output r may be an operand.
+ * - TARGET, INLINE and PRODUCT, which begin function definitions.
+ * - FORMULAS (the table's name), EXPONENTS and, optionally, TWO_LANE_LADDER.
+ * - The types `element` and `wide`, an unreduced sum of products.
+ * - get(f, r, limbs, i) and put(f, limbs, i, a), for coordinate i of a point.
+ * - add(f, r, a, b), canonical(f, r) and is_zero(f, a).
+ * - clear(f, w), add_product(f, w, a, b), add_square(f, w, a) and reduce(f, r, w).
+ * - count(f, products, squarings). */
 
 typedef struct {
     element x, y, z;
