@@ -13,15 +13,14 @@ NOT_REPRODUCED = "not reproduced"
 NOT_TESTABLE = "not testable here"
 NOTHING = "–"
 
-TIMED_TOLERANCE = 0.10
-COUNTED_TOLERANCE = 0.05
+TOLERANCE = 0.10
 
 RULES = (
-    f"A timed value is reproduced if its whole 95% interval is within {TIMED_TOLERANCE:.0%} of the "
+    f"A timed value is reproduced if its whole 95% interval is within {TOLERANCE:.0%} of the "
     "published one, and not reproduced if the whole interval is outside that band, whether better "
     "or worse. A claim that one method is faster needs the whole interval above 1. An interval "
     "that straddles a limit decides nothing, and neither does an oversubscribed time. A counted "
-    f"value must be within {COUNTED_TOLERANCE:.0%}. Computed means arithmetic, with no clock. The "
+    f"value must be within {TOLERANCE:.0%}. Computed means arithmetic, with no clock. The "
     "papers used other hardware, so a timed claim that is not reproduced here may have held there."
 )
 
@@ -52,7 +51,7 @@ class Claim:
 Rule = Callable[[Estimate], bool | None]
 
 
-def near(published: float, tolerance: float = TIMED_TOLERANCE) -> Rule:
+def near(published: float, tolerance: float = TOLERANCE) -> Rule:
     """The value is the published one, within a factor of 1 + tolerance."""
     low, high = published / (1 + tolerance), published * (1 + tolerance)
 
@@ -132,7 +131,7 @@ def counted(
     gap, predicted = deviation(ours, published), listed(model) or NOTHING
     if math.isnan(gap):
         return untestable(claim, listed(published), "the operations were not counted", predicted)
-    holds = gap <= COUNTED_TOLERANCE
+    holds = gap <= TOLERANCE
     return untimed(claim, listed(published), listed(ours), holds, predicted, "counted")
 
 

@@ -94,9 +94,9 @@ class Evidence:
 
 def why_missing(wanted: Filter) -> str:
     """Why the records may lack a method."""
-    for name, remedy in (("threads", "threads cannot be simulated"), ("ranks", "or SimGrid")):
+    for name, remedy in (("threads", ""), ("ranks", " or SimGrid")):
         if isinstance(count := wanted.get(name), int) and count > 1:
-            return f"no run on {count} {name} (needs {count} cores, {remedy})"
+            return f"no run on {count} {name}, which needs {count} cores{remedy}"
     return "the records have no such run"
 
 

@@ -63,7 +63,7 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
         yield judge.timed(claim, f"{theirs:.2f}", ours, judge.above(1))
     saved = 1 - 1 / max(gains)
     claim = "Conclusion: the most time that a second core saves, by Table I's own times"
-    holds = judge.deviation([saved], [0.5]) <= judge.TIMED_TOLERANCE
+    holds = judge.deviation([saved], [0.5]) <= judge.TOLERANCE
     yield judge.untimed(claim, "50%", f"{saved:.0%}", holds)
 
 

@@ -80,7 +80,7 @@ def _model_claims(evidence: Evidence) -> Iterator[Claim]:
     medians = _table_1("Median")
     saved = 1 - medians["Balancing"] / medians["Sequential"]
     claim = "Section 5: the time saved, by Table 1's own medians"
-    holds = judge.deviation([saved], [0.55]) <= judge.TIMED_TOLERANCE
+    holds = judge.deviation([saved], [0.55]) <= judge.TOLERANCE
     yield judge.untimed(claim, "55%", f"{saved:.0%}", holds, f"at most {1 - 1 / ceiling:.0%}")
 
 
@@ -122,7 +122,7 @@ def _spread(evidence: Evidence) -> Finding:
         return Finding(missing=why_missing(_METHODS["No balancing"]))
     balanced, uniform = (evidence.summary.series[row["row"]].values for row in found)
     simulated = found[0]["timing"] == "simulated"
-    why = "a simulated cluster has none of a real one's jitter" if simulated else ""
+    why = "the simulator does not model a cluster's jitter" if simulated else ""
     return Finding(spread_ratio(uniform, balanced), found[0]["timing"], why)
 
 

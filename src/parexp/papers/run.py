@@ -1,5 +1,6 @@
 """Running a paper's experiments: on real cores where there are enough, and else simulated."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -87,9 +88,13 @@ def _run_sweep(experiments: list[Experiment], out: Path, where: Launcher, option
 def run_papers(papers: list[Paper], out: Path, options: Options) -> Exit:
     """Run what `out` lacks. A failure does not stop the other experiments; an interrupt does."""
     paths.engine()
+    cores = sweeps.usable_cores()
+    if options.launcher is not Launcher.SLURM and (load := os.getloadavg()[0]) > cores / 2:
+        advice = "other work will distort the times, simulated ones too"
+        warnings.warn(f"the load average is {load:.1f}: {advice}", stacklevel=1)
     failures = set()
     for paper in papers:
-        placed = place(list(_experiments(paper, options)), options.launcher, sweeps.usable_cores())
+        placed = place(list(_experiments(paper, options)), options.launcher, cores)
         try:
             run_untimed(paper, out / paper.key)
         except ParexpError as error:
