@@ -186,3 +186,9 @@ px_method_label px_label_method(const px_method *method) {
     extend(&label, *label.text ? "" : "auto", 0);
     return label;
 }
+
+px_method_label px_label_kernel(const px_method *method) {
+    px_method kernel = {.arity = method->arity};
+    memcpy(kernel.kernel, method->kernel, sizeof kernel.kernel);
+    return px_label_method(&kernel);
+}

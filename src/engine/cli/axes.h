@@ -34,5 +34,7 @@ typedef struct {
 } px_method_label;
 
 px_method_label px_label_method(const px_method *method);
+/* Only the kernel and its arity, which are all that a single product has. */
+px_method_label px_label_kernel(const px_method *method);
 
 #endif

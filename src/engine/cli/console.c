@@ -75,6 +75,9 @@ px_figure px_duration(double seconds) {
     for (; seconds > 0 && seconds < 1 && unit + 1 < PX_COUNT(units); unit++) {
         seconds *= 1000;
     }
+    if (seconds == 0) {
+        return (px_figure){"0 s"};
+    }
     if (isfinite(seconds)) {
         snprintf(figure.text, sizeof figure.text, "%.*f %s", 1 + (seconds < 100) + (seconds < 10),
                  seconds, units[unit]);

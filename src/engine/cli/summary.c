@@ -145,7 +145,7 @@ static void finish_contests(px_summary *summary) {
     while (summary->contests) {
         const px_method method = summary->contests->method;
         const size_t bits = crossover(summary->contests, &method);
-        printf("  %s on %d threads: ", px_label_method(&method).text, method.threads);
+        printf("  %s on %d threads: ", px_label_kernel(&method).text, method.threads);
         if (bits) {
             printf("%zu bits\n", bits);
         } else {

@@ -16,8 +16,8 @@ static bool is_peer(const px_bench_row *row) {
     return strcmp(row->implementation, "parexp") != 0;
 }
 
-static px_method_label label_of(const px_bench_row *row) {
-    px_method_label label = px_label_method(&row->method);
+static px_method_label label_of(const px_bench_row *row, const layout *shape) {
+    px_method_label label = (shape->products ? px_label_kernel : px_label_method)(&row->method);
     if (is_peer(row)) {
         snprintf(label.text, sizeof label.text, "%s (%s-time)", row->implementation,
                  row->constant_time ? "constant" : "variable");
@@ -60,7 +60,7 @@ static void print_row(const px_bench_row *row, const px_bench_table *table, cons
     snprintf(offered, sizeof offered, "%dx%d", PX_MAX(row->method.ranks, 1),
              PX_MAX(row->method.threads, 1));
     printf("%c %-*s %6s %4d %9s %7s %9s %*s", row->chosen ? '*' : ' ', shape->label_width,
-           label_of(row).text, offered, row->processors, px_duration(time->median).text,
+           label_of(row, shape).text, offered, row->processors, px_duration(time->median).text,
            figure(100 * spread, 1, "%").text, figure(row->over_serial.median, 2, "x").text,
            PX_MAX(library_width, 10), figure(row->over_library.median, 2, "x").text);
     if (shape->products) {
@@ -79,7 +79,7 @@ static void print_row(const px_bench_row *row, const px_bench_table *table, cons
 void px_print_table(px_workload workload, const px_bench_table *table) {
     layout shape = {(int)strlen("method"), workload == PX_MODMUL, table->batch > 1};
     for (size_t i = 0; i < table->row_count; i++) {
-        const int width = (int)strlen(label_of(&table->rows[i]).text);
+        const int width = (int)strlen(label_of(&table->rows[i], &shape).text);
         shape.label_width = PX_MAX(shape.label_width, width);
     }
     print_heading(workload, table, &shape);
