@@ -27,5 +27,5 @@ uninstall: ## remove what `make install` put under PREFIX
 	@rm -fv $(call staged,$(BINDIR))/parexp-mpi $(call staged,$(INCLUDEDIR))/parexp.h \
 		$(call staged,$(LIBDIR))/libparexp.so $(call staged,$(LIBDIR))/pkgconfig/parexp.pc
 
-test-install: ## try each way of installing with pip, in fresh environments (needs a package index)
-	scripts/test-install
+test-install: all ## try each way of installing with pip, in fresh environments (needs a package index)
+	BUILD=$(BUILD) scripts/test-install $(ROUTES)

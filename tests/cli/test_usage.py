@@ -73,7 +73,10 @@ def test_list_has_the_same_names_as_text_and_as_json():
         (f"{POWER} --schedule balansed", "balanced"),
         (f"{POWER} --schedule serial,balanced", "--schedule takes one value"),
         (f"{POWER} --recoding naf", "naf"),
-        (f"{POWER} --window 99", "--window: '99' is not within the limits"),
+        (
+            f"{POWER} --window 99",
+            "--window: '99' does not fit here; give a whole number from 1 to 12",
+        ),
         (f"{POWER} --threads 0", "--threads"),
         (f"{POWER} --formulas quick", "tuned or generic"),
         (f"{POWER} --input rows.csv", "both give the whole request"),

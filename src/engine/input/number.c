@@ -125,10 +125,10 @@ bool px_integer_parse(int64_t *r, const char *text, int64_t least, int64_t most,
         *r = mpz_get_si(number);
     }
     mpz_clear(number);
-    return ok || px_bad_input(error,
-                              "'%s' is not within the limits; give a whole number from %" PRId64
-                              " to %" PRId64,
-                              px_excerpt(text).text, least, most);
+    return ok ||
+           px_bad_input(error,
+                        "'%s' does not fit here; give a whole number from %" PRId64 " to %" PRId64,
+                        px_excerpt(text).text, least, most);
 }
 
 bool px_names_infinity(const char *text) {
