@@ -6,6 +6,9 @@ const px_kernel *const px_serial_kernels[] = {
     &px_plain_kernel,
     &px_barrett_kernel,
     &px_montgomery_kernel,
+#if defined(__x86_64__)
+    &px_fold_kernel,
+#endif
     NULL,
 };
 

@@ -8,6 +8,9 @@
 extern const px_kernel px_plain_kernel;
 extern const px_kernel px_barrett_kernel;
 extern const px_kernel px_montgomery_kernel;
+#if defined(__x86_64__)
+extern const px_kernel px_fold_kernel;
+#endif
 
 /* Montgomery's form with R = B^n, on the given blocks. The modulus is odd and at least 3. */
 px_field *px_montgomery_create(const px_blocks *blocks, const mpz_t modulus, px_error *error);
