@@ -1,8 +1,10 @@
 """What the Python tests share: running the two commands, and finding the public vectors."""
 
+import json
 import os
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -47,6 +49,22 @@ def engine(*arguments, ranks=None, **options):
     if ranks is None:
         return run([paths.engine(), *arguments], **options)
     return mpirun(ranks, paths.engine(), *arguments, **options)
+
+
+@cache
+def _listing():
+    return json.loads(engine("list", "--json").stdout)
+
+
+def available(key, on=None, threaded=None):
+    """Names from `parexp-mpi list` that this processor can run, on one kind of group if given."""
+    return [
+        item["name"]
+        for item in _listing()[key]
+        if item.get("available", True)
+        and (on is None or on in item["kinds"])
+        and (threaded is None or threaded == bool(item["threads"]))
+    ]
 
 
 def parexp(*arguments, **options):

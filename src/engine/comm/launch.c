@@ -47,10 +47,8 @@ static px_world *refuse_strangers(long size, bool *speaks, px_error *error) {
 
 px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error) {
     *speaks = true;
-#ifdef PX_SIMULATED
-    const long size = -1;
-#else
     const long size = launched_size();
+#ifndef PX_SIMULATED /* SimGrid starts its ranks with no launcher */
     if (size == 1 || (size < 1 && launched_rank() < 0)) {
         return px_world_alone(error);
     }

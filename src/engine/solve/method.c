@@ -25,8 +25,7 @@ static px_choice choice_or_end(px_axis axis, size_t index) {
     if (axis == PX_AXIS_RECODING) {
         const px_recoding *recoding = &px_recodings[index];
         const unsigned kinds = recoding->is_signed || recoding->ladder ? CURVES : EVERY_KIND;
-        return (px_choice){recoding->name, recoding->summary,
-                           recoding->splits ? PX_PRIME_CURVE : kinds, true, NULL};
+        return (px_choice){recoding->name, recoding->summary, kinds, true, NULL};
     }
     if (axis == PX_AXIS_KERNEL && px_kernel_at(index)) {
         const px_kernel *kernel = px_kernel_at(index);

@@ -1,0 +1,122 @@
+/* The schedules on real threads and rings. */
+#include "base/rng.h"
+#include "check.h"
+#include "comm/ring.h"
+#include "integers.h"
+
+static void on_team(int size, px_task *task, void *argument) {
+    px_error error = {0};
+    px_team *team = px_team_create(size, 0, &error);
+    assert_ok(team, error);
+    px_team_run(team, task, argument);
+    px_team_destroy(team);
+}
+
+typedef struct {
+    const px_schedule *schedule;
+    px_lane *lanes;
+    size_t count;
+} cast;
+
+static void play(void *argument, int member) {
+    const cast *c = argument;
+    c->schedule->run(&c->lanes[member], c->count);
+}
+
+static bool sends_wait;
+static px_comm mesh_comms[4];
+
+/* Makes every send wait for its receive, as MPI may. */
+static void strict_send(const px_comm *comm, int to, const void *data, size_t bytes) {
+    char receipt = 0;
+    px_send(&mesh_comms[comm->rank], to, data, bytes);
+    px_recv(&mesh_comms[comm->rank], to, &receipt, 1);
+}
+
+static void strict_recv(const px_comm *comm, int from, void *data, size_t bytes) {
+    const char receipt = 0;
+    px_recv(&mesh_comms[comm->rank], from, data, bytes);
+    px_send(&mesh_comms[comm->rank], from, &receipt, 1);
+}
+
+static void run_on_threads(const px_schedule *schedule, px_lane *lanes, int ranks, size_t count) {
+    px_mesh *mesh = px_mesh_create(ranks);
+    for (int i = 0; i < ranks; i++) {
+        mesh_comms[i] = px_mesh_comm(mesh, i);
+        lanes[i].comm =
+            sends_wait ? (px_comm){i, ranks, strict_send, strict_recv, NULL} : mesh_comms[i];
+    }
+    cast c = {schedule, lanes, count};
+    if (ranks == 1) {
+        play(&c, 0);
+    } else {
+        on_team(ranks, play, &c);
+    }
+    px_mesh_destroy(mesh);
+}
+
+static void check_every_schedule(size_t bits, size_t count) {
+    for (const px_schedule *const *schedule = px_schedules; *schedule; schedule++) {
+        for (int ranks = 2; ranks <= 4; ranks++) {
+            const px_recoding *recoding = px_recoding_find(ranks % 2 ? "naf" : "wnaf");
+            check_recipe(integer_recipe(*schedule, recoding, 0, bits, count, ranks, 1.5),
+                         run_on_threads, (uint64_t)ranks);
+        }
+    }
+}
+
+static void test_schedules_on_threads(void **state) {
+    (void)state;
+    sends_wait = false;
+    check_every_schedule(INTEGER_BITS, 21);
+}
+
+static void test_no_schedule_hangs_when_sends_wait(void **state) {
+    (void)state;
+    sends_wait = true;
+    check_every_schedule(24, 5);
+}
+
+typedef struct {
+    px_ring *ring;
+    size_t wrong;
+} stream;
+
+static void pass_bytes(void *argument, int member) {
+    stream *s = argument;
+    static unsigned char buffers[2][3 * PX_RING_BYTES];
+    unsigned char *data = buffers[member];
+    px_rng rng = px_rng_make(5, 0);
+    for (size_t i = 0; i < 600; i++) {
+        const size_t length = 1 + px_rng_next(&rng) % (i % 100 ? 700 : sizeof buffers[0]);
+        for (size_t j = 0; member == 0 && j < length; j++) {
+            data[j] = (unsigned char)(i + j * 7 + j / 256);
+        }
+        if (member == 0) {
+            px_ring_write(s->ring, data, length, NULL, NULL);
+            continue;
+        }
+        px_ring_read(s->ring, data, length, NULL, NULL);
+        for (size_t j = 0; j < length; j++) {
+            s->wrong += data[j] != (unsigned char)(i + j * 7 + j / 256);
+        }
+    }
+}
+
+static void test_a_ring_carries_messages_longer_than_itself(void **state) {
+    (void)state;
+    stream s = {px_alloc(1, sizeof(px_ring)), 0};
+    on_team(2, pass_bytes, &s);
+    assert_int_equal(s.wrong, 0);
+    assert_true(s.ring->written > 4 * (size_t)PX_RING_BYTES);
+    px_free(s.ring);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_schedules_on_threads),
+        cmocka_unit_test(test_no_schedule_hangs_when_sends_wait),
+        cmocka_unit_test(test_a_ring_carries_messages_longer_than_itself),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
