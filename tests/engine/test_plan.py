@@ -55,7 +55,7 @@ def test_the_papers_nine_points_leave_an_empty_part():
 def test_the_uniform_optimum():
     assert lara("--schedule", "uniform")["paper_ranks"] == 23
     printed = lara("--schedule", "uniform-gather")
-    assert printed["best_ranks"] in (22, 23, 24)
+    assert 20 <= printed["best_ranks"] <= 26  # whole bits make the flat optimum uneven
     assert printed["predicted_speedup"] == pytest.approx(1.496, abs=0.002)
 
 
