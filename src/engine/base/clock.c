@@ -7,10 +7,14 @@
 #undef clock_gettime /* SMPI's replacement reads the simulated clock */
 #endif
 
-double px_real_seconds(void) {
+static double read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+double px_real_seconds(void) {
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 void px_sleep(double seconds) {
@@ -24,16 +28,21 @@ void px_sleep(double seconds) {
 #ifdef PX_SIMULATED
 /* SMPI's own timing either adds the simulator's overhead to each message or drops short bursts,
  * such as one combining product. So it is switched off (smpi/simulate-computation:no) and every
- * burst is timed here. SMPI gives each rank its own copy of this variable. */
-static double burst_start;
+ * burst is timed here. SMPI gives each rank its own copy of these variables. */
+static double burst_start, burst_start_on_cpu;
 
+/* The wall clock also counts other programs' turns on this core, and the CPU clock its own slow
+ * reading. The smaller of the two counts neither. */
 void px_clock_suspend(void) {
     if (burst_start > 0) {
-        smpi_execute(px_real_seconds() - burst_start);
+        const double wall = px_real_seconds() - burst_start;
+        const double on_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - burst_start_on_cpu;
+        smpi_execute(on_cpu > 0 && on_cpu < wall ? on_cpu : wall);
     }
 }
 
 void px_clock_resume(void) {
+    burst_start_on_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
     burst_start = px_real_seconds();
 }
 
