@@ -55,7 +55,8 @@ run_engine() {
         echo "parexp: $engine is missing. Run make before you submit" >&2
         return 1
     fi
-    read -ra launcher <<<"${PAREXP_LAUNCHER:-srun --mpi=pmix --kill-on-bad-exit=1 -c $threads}"
+    launcher=(srun --mpi=pmix --kill-on-bad-exit=1 --cpu-bind=cores "--cpus-per-task=$threads")
+    [[ -z ${PAREXP_LAUNCHER:-} ]] || read -ra launcher <<<"$PAREXP_LAUNCHER"
     start_launcher "${launcher[@]}" "$engine" "$@"
     await_launcher || status=$?
     [[ $status == 0 || $status == 3 || -z $px_stopping ]] || status=5

@@ -7,6 +7,9 @@
 
 px_status=0
 
+# A requeued job appends to its log. `parexp status` looks for causes only after this line.
+[[ -z ${SLURM_RESTART_COUNT:-} ]] || echo "Restarted by Slurm" >&2
+
 load_module() {
     # shellcheck source=/dev/null
     type module >/dev/null 2>&1 || source /etc/profile

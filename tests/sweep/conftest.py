@@ -49,7 +49,7 @@ class Workspace:
         return rows
 
     def await_rows(self, more_than=0):
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 60
         while len(self.rows()) <= more_than:
             assert time.monotonic() < deadline, "no sample came"
             time.sleep(0.02)

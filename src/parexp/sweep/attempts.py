@@ -15,10 +15,10 @@ _SYMPTOMS = (
     (r"DUE TO (JOB REQUEUE|PREEMPTION)", "the job was requeued or preempted"),
     (r"DUE TO NODE FAILURE", "a node failed"),
     (r"oom[-_]kill|Out Of Memory", "it ran out of memory"),
-    (r"\*\*\* .* CANCELLED AT", "the job was cancelled"),
+    (r"\*\*\* JOB .* CANCELLED AT", "the job was cancelled"),
+    (r"(?m)^parexp(?:-mpi)?: (?!warning|skipped|recording)(.+)", r"\1"),
     (r"exited on signal \d+ \((.+)\)", r"a rank was ended by a signal (\1)"),
     (r"task \d+: (Killed|Segmentation fault|Bus error)", r"a rank was ended by a signal (\1)"),
-    (r"(?m)^parexp(?:-mpi)?: (?!warning|skipped|recording)(.+)", r"\1"),
 )
 
 

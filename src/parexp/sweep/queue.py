@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from parexp.errors import ParexpError
+from parexp.sweep.attempts import tail
 from parexp.sweep.folder import Folder, write_whole
 from parexp.sweep.machine import output_of
 
@@ -27,6 +28,10 @@ class Element:
     @property
     def active(self) -> bool:
         return self.state not in _ENDED
+
+    def output(self) -> str:
+        """The end of its log, since the last requeue."""
+        return tail(self.log).rpartition("Restarted by Slurm\n")[2]
 
 
 def job_name(folder: Folder, script: str) -> str:

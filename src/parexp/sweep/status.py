@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from parexp.errors import Exit, ParexpError
-from parexp.sweep.attempts import Attempt, attempts_of, symptom, tail
+from parexp.sweep.attempts import Attempt, attempts_of, symptom
 from parexp.sweep.folder import Folder
 from parexp.sweep.queue import Element, elements_by_task
 
@@ -34,7 +34,7 @@ class TaskStatus:
 
 
 def _after_attempt(name: str, attempt: Attempt, element: Element | None) -> TaskStatus:
-    job_log = tail(element.log) if element else ""
+    job_log = element.output() if element else ""
     reason = attempt.reason(job_log)
     ended_by_slurm = element is not None and element.state in ("CANCELLED", "TIMEOUT", "PREEMPTED")
     if attempt.outcome == "stopped" or (not attempt.outcome and ended_by_slurm):
@@ -46,7 +46,7 @@ def _after_attempt(name: str, attempt: Attempt, element: Element | None) -> Task
 
 def _never_reached(name: str, element: Element) -> TaskStatus:
     """The task's job has ended without an attempt at it."""
-    log = tail(element.log)
+    log = element.output()
     if "parexp: cannot" in log or element.state in ("NODE_FAIL", "BOOT_FAIL"):
         reason = symptom(log) or f"job {element.job} ended as {element.state}"
         return TaskStatus(name, State.FAILED, Exit.FAILED, reason, element.log)

@@ -94,7 +94,7 @@ class Slurm(Starter):
         else:
             words = ["srun", f"--mpi={site.mpi}", "--kill-on-bad-exit=1"]
             words += [f"--ntasks={shape.ranks}", f"--cpus-per-task={shape.threads}"]
-            words += ["--hint=nomultithread"] if bound else ["--cpu-bind=none"]
+            words.append(f"--cpu-bind={site.binding}")
         return [*words, *site.launcher_args, str(paths.engine())]
 
     def sbatch(self, folder: Folder, array: Array, job_name: str) -> list[str]:
