@@ -34,7 +34,7 @@ def test_mean_field_operations_match_arruda():
     coords = ",".join(sorted({system for system, _ in TABLE_III}))
     rows = critical(
         "kp", "--curve", "secp192r1,secp521r1", "--coords", coords, "--formulas", "generic",
-        "--recoding", "binary", "--schedule", "serial", "--rounds", 48,
+        "--recoding", "binary", "--schedule", "serial", "--ranks", 1, "--rounds", 48,
     ).set_index(["coords", "case"])  # fmt: skip
     for key, (products, squarings, inversions) in TABLE_III.items():
         assert rows.loc[key].products == pytest.approx(products, rel=0.02)
