@@ -1,6 +1,8 @@
 /* The portable building blocks. */
 #include "field/blocks.h"
 
+#include "base/cpu.h"
+#include "field/serial.h"
 #include "field/short.h"
 
 /* From here up two short products are cheaper than t rows; sooner if the modulus is longer. */
@@ -48,6 +50,11 @@ static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_lim
 const px_blocks px_portable_blocks = {mul, sqr, mul_low, mul_high, reduce};
 
 const px_blocks *px_best_blocks(void) {
+#if defined(__x86_64__)
+    if (px_cpu_features() & PX_CPU_ADX) {
+        return &px_adx_blocks;
+    }
+#endif
     return &px_portable_blocks;
 }
 

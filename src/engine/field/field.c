@@ -7,6 +7,7 @@ const px_kernel *const px_serial_kernels[] = {
     &px_barrett_kernel,
     &px_montgomery_kernel,
 #if defined(__x86_64__)
+    &px_montgomery_adx_kernel,
     &px_fold_kernel,
 #endif
     NULL,

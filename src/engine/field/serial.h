@@ -1,4 +1,4 @@
-/* The serial kernels, and what px_field_create builds on them. */
+/* The kernels and blocks that the tables list, and what px_field_create builds on them. */
 #ifndef PX_SERIAL_H
 #define PX_SERIAL_H
 
@@ -9,7 +9,10 @@ extern const px_kernel px_plain_kernel;
 extern const px_kernel px_barrett_kernel;
 extern const px_kernel px_montgomery_kernel;
 #if defined(__x86_64__)
+extern const px_kernel px_montgomery_adx_kernel;
 extern const px_kernel px_fold_kernel;
+extern const px_kernel px_parallel_fold_kernel;
+extern const px_blocks px_adx_blocks;
 #endif
 
 /* Montgomery's form with R = B^n, on the given blocks. The modulus is odd and at least 3. */

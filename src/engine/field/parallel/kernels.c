@@ -1,6 +1,7 @@
 /* The table of threaded kernels. */
 #include "field/parallel/methods.h"
 #include "field/parallel/runner.h"
+#include "field/serial.h"
 
 static px_field *create(px_drawing *draw, const mpz_t modulus, const px_field_config *config,
                         px_error *error) {
@@ -116,6 +117,15 @@ static const px_kernel karatsuba_serial = {
 };
 
 const px_kernel *const px_parallel_kernels[] = {
-    &montgomery,      &bipartite, &tripartite,       &multipartite_v1,
-    &multipartite_v2, &karatsuba, &karatsuba_serial, NULL,
+    &montgomery,
+    &bipartite,
+    &tripartite,
+    &multipartite_v1,
+    &multipartite_v2,
+    &karatsuba,
+    &karatsuba_serial,
+#if defined(__x86_64__)
+    &px_parallel_fold_kernel,
+#endif
+    NULL,
 };

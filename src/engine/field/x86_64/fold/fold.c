@@ -26,10 +26,6 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
     px_restore_rounding(mode);
 }
 
-static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    mul(field, r, a, NULL, times);
-}
-
 static void destroy(px_field *field) {
     fold_field *self = (fold_field *)field;
     px_free(self->share);
@@ -38,12 +34,12 @@ static void destroy(px_field *field) {
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, sqr, destroy};
+    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_fold_sqr, destroy};
     (void)config;
     const px_fold_shape shape = px_fold_shape_for(px_bit_length(modulus), 1);
     fold_field *self = px_fold_frame_create(sizeof *self, &ops, &shape, modulus);
     if (self) {
-        const px_fold_range all = {0, px_fold_product_vectors(&shape)};
+        const px_fold_ranges all = {.upper = {0, px_fold_product_vectors(&shape)}};
         self->share = px_fold_share_create(&shape, all, modulus);
         self->columns = px_alloc(self->frame.field.limbs, sizeof(double));
         if (self->share && self->columns) {
@@ -61,7 +57,7 @@ const px_kernel px_fold_kernel = {
     .kinds = PX_RESIDUES,
     .features = PX_CPU_FMA,
     .max_bits = PX_FOLD_MAX_BITS,
-    .auto_min_bits = 384,
+    .auto_min_bits = 512,
     .auto_max_bits = PX_FOLD_MAX_BITS,
     .create = create,
 };

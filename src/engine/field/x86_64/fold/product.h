@@ -4,7 +4,7 @@
 
 #include "field/x86_64/fold/digits.h"
 
-/* Columns, counted in vectors: from <= v < to. */
+/* from <= i < to. A range of columns is counted in vectors. */
 typedef struct {
     size_t from, to;
 } px_fold_range;

@@ -148,7 +148,7 @@ PX_FMA_INLINE void add_kept_digits(px_vector *columns, const px_fold_share *shar
     static const double keep[] = {1, 1, 1, 0, 0, 0, 0};
     const px_vector *digits = (const px_vector *)share->digits;
     const size_t top = share->shape.vectors - 1;
-    for (size_t v = share->range.from; v < top; v++) {
+    for (size_t v = share->ranges.lower.from; v < top; v++) {
         columns[v] = px_add(columns[v], digits[v]);
     }
     const px_vector mask =
@@ -188,7 +188,13 @@ PX_FMA_INLINE void fold_digits(px_vector *columns, const px_fold_share *share, s
 }
 
 PX_FMA void px_fold_share_multiply(px_fold_share *share, double *columns, const double *b) {
-    px_fold_product(share->digits, share->a, b, &share->shape, share->range);
+    px_fold_range upper = share->ranges.upper;
+    if (share->ranges.lower.to == upper.from) {
+        upper.from = share->ranges.lower.from;
+    } else {
+        px_fold_product(share->digits, share->a, b, &share->shape, share->ranges.lower);
+    }
+    px_fold_product(share->digits, share->a, b, &share->shape, upper);
     if (share->shape.stride == 1) {
         fold_digits((px_vector *)columns, share, 1);
     } else {
@@ -258,12 +264,19 @@ PX_FMA __attribute__((noinline)) static void tabulate_starting_sums(px_fold_shar
     }
 }
 
-px_fold_share *px_fold_share_create(const px_fold_shape *shape, px_fold_range range,
+px_fold_range px_fold_folded_digits(const px_fold_shape *shape, px_fold_range columns) {
+    const size_t from = PX_MAX(shape->digits - 1, LANES * columns.from);
+    const size_t to = PX_MIN(2 * shape->digits, LANES * columns.to + 2);
+    return (px_fold_range){from, PX_MAX(from, to)};
+}
+
+px_fold_share *px_fold_share_create(const px_fold_shape *shape, px_fold_ranges ranges,
                                     const mpz_t modulus) {
-    px_fold_share plan = {.shape = *shape, .range = range};
-    plan.first_folded = PX_MAX(shape->digits - 1, LANES * range.from);
-    const size_t end = PX_MIN(2 * shape->digits, LANES * range.to + 2);
-    plan.pairs = px_ceil_div(PX_MAX(end, plan.first_folded) - plan.first_folded, 2 * shape->stride);
+    const px_fold_range folded = px_fold_folded_digits(shape, ranges.upper);
+    const px_fold_share plan = {.shape = *shape,
+                                .ranges = ranges,
+                                .first_folded = folded.from,
+                                .pairs = px_ceil_div(folded.to - folded.from, 2 * shape->stride)};
 
     /* In doubles, and in whole cache lines. */
     const size_t header = px_ceil_div(sizeof plan, PX_CACHE_LINE) * PAIR;

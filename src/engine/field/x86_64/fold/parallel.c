@@ -1,0 +1,214 @@
+/* The fold kernel on a team. Each member computes a slice of the product's lower half and a slice
+ * of its upper half, folds its own high digits with its own rows of the table, and publishes the
+ * partial result. Every member then adds up all of them, so a product takes one exchange.
+ *
+ * Columns lengthen through the lower half as they shorten through the upper, so giving member i
+ * the i-th slice of each balances squares and products alike. */
+#include "field/serial.h"
+
+#if defined(__x86_64__)
+#include <stdatomic.h>
+
+#include "base/cpu.h"
+#include "base/limits.h"
+#include "field/x86_64/fold/frame.h"
+#include "field/x86_64/fold/vector.h"
+
+enum {
+    MIN_SHARE_BITS = 256, /* beyond two, members are left idle rather than given less */
+    LINE_DOUBLES = PX_CACHE_LINE / sizeof(double),
+    APART = 2 * PX_CACHE_LINE /* processors fetch lines in pairs */
+};
+
+/* How many products a member has published. */
+typedef struct {
+    atomic_size_t count;
+    char padding[APART - sizeof(atomic_size_t)];
+} progress;
+
+typedef struct {
+    px_fold_frame frame;
+    px_team *team;
+    size_t members;
+    px_fold_share *shares[PX_MAX_THREADS];
+    progress *published;
+    /* Two rounds of one array of columns for each member. A member reuses an array only after
+     * all have published the round between, and so have finished reading it. */
+    double *mail;
+    size_t spacing;
+    /* The call in progress. */
+    mp_limb_t *r;
+    const mp_limb_t *a, *b;
+    size_t times;
+} team_field;
+
+static size_t members_for(size_t bits, int threads) {
+    return PX_MIN((size_t)threads, PX_MAX(bits / MIN_SHARE_BITS, 2));
+}
+
+static px_fold_range slice(size_t from, size_t to, size_t member, size_t members) {
+    return (px_fold_range){from + (to - from) * member / members,
+                           from + (to - from) * (member + 1) / members};
+}
+
+static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size_t members) {
+    /* The lower half ends early enough that its two digits of carry are not folded. */
+    const size_t middle = (PX_MAX(shape->digits, 3) - 3) / PX_FOLD_LANES;
+    return (px_fold_ranges){slice(0, middle, member, members),
+                            slice(middle, px_fold_product_vectors(shape), member, members)};
+}
+
+static double *mailbox(const team_field *self, size_t round, size_t member) {
+    return self->mail + (round % 2 * self->members + member) * self->spacing;
+}
+
+/* Takes the lines back from their readers while the product is still being computed. */
+static void claim(const double *columns, size_t length) {
+    for (size_t i = 0; i < length; i += LINE_DOUBLES) {
+        __asm__ volatile("prefetchw %0" : : "m"(columns[i]));
+    }
+}
+
+static void await(const team_field *self, size_t round, size_t other) {
+    unsigned spins = 0;
+    while (atomic_load_explicit(&self->published[other].count, memory_order_acquire) <= round) {
+        px_relax(&spins);
+    }
+    const double *columns = mailbox(self, round, other);
+    for (size_t i = 0; i < self->frame.field.limbs; i += LINE_DOUBLES) {
+        __builtin_prefetch(columns + i);
+    }
+}
+
+static void run_chain(const team_field *self, size_t member) {
+    px_fold_share *share = self->shares[member];
+    atomic_size_t *published = &self->published[member].count;
+    const double *factor = px_fold_load(share, self->a, self->b);
+    size_t round = atomic_load_explicit(published, memory_order_relaxed);
+    for (const size_t end = round + self->times; round < end; round++) {
+        double *columns = mailbox(self, round, member);
+        claim(columns, self->frame.field.limbs);
+        px_fold_share_multiply(share, columns, factor);
+        atomic_store_explicit(published, round + 1, memory_order_release);
+        if (member != 0 && round + 1 == end) {
+            return; /* only member 0 needs the last result */
+        }
+        for (size_t other = 0; other < self->members; other++) {
+            if (other != member) {
+                await(self, round, other);
+            }
+        }
+        px_fold_share_gather(share, mailbox(self, round, 0), self->members, self->spacing);
+    }
+    px_fold_store(share, self->r);
+}
+
+static void task(void *argument, int member) {
+    const team_field *self = argument;
+    if ((size_t)member < self->members) {
+        const unsigned mode = px_round_to_nearest();
+        run_chain(self, (size_t)member);
+        px_restore_rounding(mode);
+    }
+}
+
+/* Squares if b is NULL. */
+static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                size_t times) {
+    team_field *self = (team_field *)field;
+    self->r = r;
+    self->a = a;
+    self->b = b;
+    self->times = times;
+    px_team_run(self->team, task, self);
+}
+
+static void destroy(px_field *field) {
+    team_field *self = (team_field *)field;
+    for (size_t member = 0; member < self->members; member++) {
+        px_free(self->shares[member]);
+    }
+    px_free(self->published);
+    px_free(self->mail);
+    px_free(self);
+}
+
+static bool equip(team_field *self, const mpz_t modulus) {
+    const px_fold_shape *shape = &self->frame.shape;
+    self->spacing = (px_ceil_div(self->frame.field.limbs, LINE_DOUBLES) + 2) * LINE_DOUBLES;
+    self->mail = px_alloc(2 * self->members * self->spacing, sizeof(double));
+    self->published = px_alloc(self->members, sizeof(progress));
+    bool complete = self->mail && self->published;
+    for (size_t member = 0; complete && member < self->members; member++) {
+        self->shares[member] =
+            px_fold_share_create(shape, ranges_for(shape, member, self->members), modulus);
+        complete = self->shares[member] != NULL;
+    }
+    return complete;
+}
+
+static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_fold_sqr, destroy};
+    const size_t members = members_for(px_bit_length(modulus), px_team_size(config->team));
+    const px_fold_shape shape = px_fold_shape_for(px_bit_length(modulus), members);
+    team_field *self = px_fold_frame_create(sizeof *self, &ops, &shape, modulus);
+    if (self) {
+        self->team = config->team;
+        self->members = members;
+        if (equip(self, modulus)) {
+            return &self->frame.field;
+        }
+        destroy(&self->frame.field);
+    }
+    (void)px_no_memory(error);
+    return NULL;
+}
+
+/* The digit products in a range of a product's columns. */
+static size_t count_terms(const px_fold_shape *shape, px_fold_range range) {
+    const size_t end = PX_MIN(PX_FOLD_LANES * range.to, 2 * shape->digits - 1);
+    size_t terms = 0;
+    for (size_t column = PX_FOLD_LANES * range.from; column < end; column++) {
+        terms += PX_MIN(column + 1, 2 * shape->digits - 1 - column);
+    }
+    return terms;
+}
+
+/* A product of two digits counts as the fraction of a limb product that it covers. */
+static px_kernel_model model(size_t bits, int threads, int arity) {
+    (void)arity;
+    const size_t members = members_for(bits, threads);
+    const px_fold_shape shape = px_fold_shape_for(bits, members);
+    size_t longest = 0;
+    for (size_t member = 0; member < members; member++) {
+        const px_fold_ranges ranges = ranges_for(&shape, member, members);
+        const px_fold_range folded = px_fold_folded_digits(&shape, ranges.upper);
+        const size_t terms = count_terms(&shape, ranges.lower) + count_terms(&shape, ranges.upper) +
+                             (folded.to - folded.from) * shape.table_digits;
+        longest = PX_MAX(longest, terms);
+    }
+    const double n = (double)px_limbs_for(bits);
+    const double fraction = shape.width / (double)GMP_NUMB_BITS;
+    return (px_kernel_model){.path = (double)longest * fraction * fraction,
+                             .serial = 2 * n * n + n,
+                             .synchronisations = 1};
+}
+
+static bool takes_threads(int threads) {
+    return threads >= 2;
+}
+
+const px_kernel px_parallel_fold_kernel = {
+    .name = "parallel-fold",
+    .summary = "fold-fma with its columns and its table shared out; one exchange (x86-64)",
+    .kinds = PX_RESIDUES,
+    .features = PX_CPU_FMA,
+    .max_bits = PX_FOLD_MAX_BITS,
+    .auto_min_bits = 2048,
+    .auto_max_bits = PX_FOLD_MAX_BITS,
+    .takes_threads = takes_threads,
+    .threads = "2 or more",
+    .create = create,
+    .model = model,
+};
+#endif
