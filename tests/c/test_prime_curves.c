@@ -298,6 +298,10 @@ static void counted_costs(void **state) {
         {"secp256r1", "modified-jacobian", false, {{2 * 4, 2 * 4}, {12, 6}, {8, 5}}},
         {"secp256r1", "jacobian", false, {{2 * 4, 2 * 4}, {12, 4}, {8, 3}}},
         {"brainpoolP256r1", "jacobian", false, {{2 * 4, 2 * 4}, {12, 4}, {8, 3}}},
+        {"secp256k1", "projective", false, {{2 * 6, 2 * 4}, {12, 2}, {9, 2}}},
+        {"secp256k1", "chudnovsky", false, {{2 * 4, 2 * 5}, {11, 3}, {8, 3}}},
+        {"secp256k1", "modified-jacobian", false, {{2 * 3, 2 * 4}, {12, 4}, {8, 3}}},
+        {"brainpoolP256r1", "modified-jacobian", false, {{2 * 4, 2 * 4}, {13, 6}, {9, 5}}},
         {"secp256k1", "jacobian", false, {{2 * 3, 2 * 4}, {12, 4}, {8, 3}}},
     };
     for (size_t i = 0; i < PX_COUNT(rows); i++) {

@@ -113,7 +113,7 @@ void px_fp_invert(const px_fp *field, mp_limb_t *r, const mp_limb_t *a) {
 
     int64_t lead = 0;
     size_t length = digits;
-    while (length > 1 || g[0] != 0) {
+    while (!mpn_zero_p((const mp_limb_t *)g, (mp_size_t)length)) {
         const matrix m = decide(&lead, low_word(f, length), low_word(g, length));
         apply(&m, f, g, length, p, 0, 0);
         apply(&m, d, e, digits, p, multiple(field, m.ff, d[0], m.fg, e[0]),

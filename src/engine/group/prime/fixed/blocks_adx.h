@@ -43,9 +43,9 @@
 #define A(n, i) FORM_##n(LIMB)(i)
 
 /* Up to four limbs of a are operands of their own, which may be in registers. More are reached
- * through one pointer. Given a choice, clang would copy each limb to the stack. */
+ * through one pointer. Offered memory too, clang would copy each limb to the stack. */
 #ifdef __clang__
-#define EITHER "m"
+#define EITHER "r"
 #else
 #define EITHER "rm"
 #endif
