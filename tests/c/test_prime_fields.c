@@ -20,7 +20,7 @@ typedef struct {
 /* Long runs of ones and zeros, counted up from 0, down from p or around p / 2. */
 static void draw(fixture *s, mpz_t x) {
     mpz_srcptr p = s->curve.modulus;
-    const size_t full = px_bit_length(p);
+    const size_t full = mpz_sizeinbase(p, 2);
     const size_t bits = px_rng_next(&s->rng) % 2 ? full : 1 + px_rng_next(&s->rng) % full;
     patterned_number(x, bits, &s->rng, px_rng_next(&s->rng) % OPERAND_PATTERNS);
     const uint64_t choice = px_rng_next(&s->rng);

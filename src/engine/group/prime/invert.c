@@ -17,11 +17,12 @@ typedef struct {
 } matrix;
 
 static void to_digits(int64_t *r, size_t digits, const mp_limb_t *a, size_t limbs) {
-    for (size_t i = 0; i < digits; i++) {
+    size_t i = 0;
+    do {
         const size_t at = i * DIGIT_BITS / 64;
         const __uint128_t low = at < limbs ? a[at] : 0, high = at + 1 < limbs ? a[at + 1] : 0;
         r[i] = (int64_t)((high << 64 | low) >> (i * DIGIT_BITS % 64)) & digit_mask;
-    }
+    } while (++i < digits);
 }
 
 /* In two's complement. */
@@ -89,6 +90,13 @@ static int64_t multiple(const px_fp *field, int64_t u, int64_t d, int64_t v, int
     return (int64_t)(low * field->minus_inverse << (64 - DIGIT_BITS)) >> (64 - DIGIT_BITS);
 }
 
+static bool is_zero(const int64_t *a, size_t digits) {
+    while (digits > 0 && a[digits - 1] == 0) {
+        digits--;
+    }
+    return digits == 0;
+}
+
 /* Drops last digits that hold only a sign. Returns the new length. */
 static size_t shorten(int64_t *f, int64_t *g, size_t n) {
     for (; n > 1 && f[n - 1] == f[n - 1] >> 63 && g[n - 1] == g[n - 1] >> 63; n--) {
@@ -113,13 +121,13 @@ void px_fp_invert(const px_fp *field, mp_limb_t *r, const mp_limb_t *a) {
 
     int64_t lead = 0;
     size_t length = digits;
-    while (!mpn_zero_p((const mp_limb_t *)g, (mp_size_t)length)) {
+    do {
         const matrix m = decide(&lead, low_word(f, length), low_word(g, length));
         apply(&m, f, g, length, p, 0, 0);
         apply(&m, d, e, digits, p, multiple(field, m.ff, d[0], m.fg, e[0]),
               multiple(field, m.gf, d[0], m.gg, e[0]));
         length = shorten(f, g, length);
-    }
+    } while (!is_zero(g, length));
 
     const mp_size_t n = (mp_size_t)limbs;
     px_fp_element x;

@@ -114,6 +114,11 @@ PX_BLOCK void square(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     add_diagonal(n, t, a);
 }
 
+/* Whether ab - cd is reduced once. The reduction of P-521 is too cheap to gain from that. */
+PX_BLOCK bool shares_reduction(px_special_prime prime) {
+    return prime != PX_P521;
+}
+
 /* t = t - u mod p * 2^64n, on 2n limbs. */
 PX_BLOCK void sub_wide(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
                        const mp_limb_t *u) {

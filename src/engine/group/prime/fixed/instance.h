@@ -58,7 +58,7 @@ PX_BLOCK size_t FN(limbs)(const px_fp *f) {
     return LIMBS;
 }
 
-/* r = ab - u, with one reduction for both terms. That of P-521 is too cheap to gain from it. */
+/* r = ab - u, with one reduction for both terms. */
 PX_BLOCK void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                           const mp_limb_t *u) {
     wide t, stored;
@@ -71,7 +71,7 @@ PX_BLOCK void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, cons
 PRODUCT void FN(mul_sub_mul)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                              const mp_limb_t *c, const mp_limb_t *d) {
     wide u;
-    if (PRIME != PX_P521) {
+    if (shares_reduction(PRIME)) {
         product(LIMBS, u, c, d);
         FN(mul_sub)(f, r, a, b, u);
     } else {
@@ -84,7 +84,7 @@ PRODUCT void FN(mul_sub_mul)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, c
 PRODUCT void FN(mul_sub_sqr)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                              const mp_limb_t *c) {
     wide u;
-    if (PRIME != PX_P521) {
+    if (shares_reduction(PRIME)) {
         square(LIMBS, u, c);
         FN(mul_sub)(f, r, a, b, u);
     } else {
