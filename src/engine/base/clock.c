@@ -29,16 +29,22 @@ void px_sleep(double seconds) {
 /* SMPI's own timing either adds the simulator's overhead to each message or drops short bursts,
  * such as one combining product. So it is switched off (smpi/simulate-computation:no) and every
  * burst is timed here. SMPI gives each rank its own copy of these variables. */
-static double burst_start, burst_start_on_cpu;
+static double burst_start, burst_start_on_cpu, uncharged;
 
 /* The wall clock also counts other programs' turns on this core, and the CPU clock its own slow
  * reading. The smaller of the two counts neither. */
-void px_clock_suspend(void) {
+static void end_burst(void) {
     if (burst_start > 0) {
         const double wall = px_real_seconds() - burst_start;
         const double on_cpu = read_clock(CLOCK_THREAD_CPUTIME_ID) - burst_start_on_cpu;
-        smpi_execute(on_cpu > 0 && on_cpu < wall ? on_cpu : wall);
+        uncharged += on_cpu > 0 && on_cpu < wall ? on_cpu : wall;
     }
+}
+
+void px_clock_suspend(void) {
+    end_burst();
+    smpi_execute(uncharged);
+    uncharged = 0;
 }
 
 void px_clock_resume(void) {
@@ -46,9 +52,10 @@ void px_clock_resume(void) {
     burst_start = px_real_seconds();
 }
 
+/* Charging costs a step of the whole simulation, so it waits for the next message. */
 double px_now(void) {
-    px_clock_suspend();
-    const double now = MPI_Wtime();
+    end_burst();
+    const double now = MPI_Wtime() + uncharged;
     px_clock_resume();
     return now;
 }
