@@ -1,5 +1,6 @@
 """The `parexp` command. Each module in COMMAND_MODULES has `register(app)`."""
 
+import io
 import sys
 import warnings
 from importlib import import_module
@@ -55,6 +56,8 @@ def _show_warning(message: Warning | str, *_origin: object, **_options: object) 
 def main() -> None:
     """Run the command, and turn failures into a message and an exit status."""
     warnings.showwarning = _show_warning
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every locale has µ and ×
     try:
         build_app()(prog_name="parexp")
     except (ParexpError, OSError) as error:

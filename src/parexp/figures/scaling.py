@@ -64,12 +64,22 @@ def _predicted_optimum(row: Row) -> float:
     return float(row["best_ranks"]) if row["threads"] == 1 and row["batch"] == 1 else math.nan
 
 
+def _rank_lines(table: pd.DataFrame) -> Lines:
+    """A series per method and per way of adding processors, by ranks or by threads."""
+    hybrid = "ranks of " + table["threads"].astype(str) + " threads"
+    growth = hybrid.where(table["ranks"] > 1, "threads").where(table["threads"] > 1, "ranks")
+    return [
+        (f"{label}, {first(line)['growth']}" if growth.nunique() > 1 else label, line)
+        for label, line in split_lines(table.assign(growth=growth), "offered", ("growth",))
+    ]
+
+
 @styled()
 def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
     """Time and speedup against processors, for rows of one problem and kind of timing."""
     table = methods(table).assign(offered=lambda t: t["ranks"] * t["threads"])
     parallel = table[(table["schedule"] != "serial") | (table["threads"] > 1)]
-    lines, note = keep_best(split_lines(parallel, "offered"), "median", lowest=True)
+    lines, note = keep_best(_rank_lines(parallel), "median", lowest=True)
     best = fastest(parallel)
     scale, unit = time_unit(best["median"])
     figure, (time, speedup) = new_figure(heading(best), 2, 1.6)
@@ -119,7 +129,8 @@ def draw_speedups(axes: Axes, lines: Lines, column: str, sizes: "pd.Series[int]"
     crossings = [crossover(part["bits"], part[column]) for _, part in lines]
     if found := [bits for bits in crossings if not math.isnan(bits)]:
         axes.axvline(min(found), color=GREY, linestyle=":", linewidth=1)
-        axes.set_title(f"crossover near {min(found):.0f} bits", loc="right", fontsize=7, pad=2)
+        rounded = float(f"{min(found):.2g}")
+        axes.set_title(f"crossover near {rounded:.0f} bits", loc="right", fontsize=7, pad=2)
     doubling_axis(axes, list(sizes))
 
 

@@ -10,6 +10,8 @@ from parexp.figures.style import MAX_SERIES, series_style
 from parexp.stats import Row, case_label, method_label, rows
 from parexp.stats.contender import METHOD, parts
 
+_IN_VIEW = 1.25
+
 Lines = list[tuple[str, pd.DataFrame]]
 
 
@@ -84,7 +86,14 @@ def draw_line(
     axes.plot(part[x], part[y] * scale, **(style | options))
     if f"{y}_low" in part:
         low, high = part[f"{y}_low"] * scale, part[f"{y}_high"] * scale
+        limits = axes.dataLim.frozen()
         if len(part) > 1:
             axes.fill_between(part[x], low, high, color=style["color"], alpha=0.18, linewidth=0)
         else:
             axes.vlines(part[x], low, high, color=style["color"])
+        # One very wide interval runs off the axes, instead of flattening every line.
+        axes.dataLim = limits
+        for end in (low, high):
+            near = end.clip(part[y] * scale / _IN_VIEW, part[y] * scale * _IN_VIEW)
+            axes.update_datalim(list(zip(part[x], near, strict=True)))
+        axes.autoscale()

@@ -27,7 +27,7 @@ _ALGORITHMS: dict[str, Filter] = {
     },
 }
 _THEIR_KERNELS = {"kernel": sorted({str(method["kernel"]) for method in _ALGORITHMS.values()})}
-_BEST_SEQUENTIAL = {"kernel": ["plain", "montgomery", "montgomery-adx"], "threads": 1}
+_BEST_SEQUENTIAL = {"kernel": ["plain", "montgomery"], "threads": 1}
 # Neighbouring sizes differ by up to this, so a crossover may be one size off.
 _SIZE_STEP = 0.5
 
@@ -138,7 +138,7 @@ def _points(evidence: Evidence, table: str) -> Iterator[Row]:
 
 
 def _best_points(evidence: Evidence) -> Iterator[Row]:
-    threaded = {"threads": list(THREADS)}
+    threaded = {"processors": list(THREADS)}
     for bits in SIZES:
         theirs = _ours(evidence, bits, _THEIR_KERNELS | threaded)
         yield point("Their kernels", bits, math.nan, theirs)
@@ -174,7 +174,7 @@ PAPER = Paper(
     notes=(
         "Tables I to III are tested by counting the operations of real multiplications with the "
         "textbook formulas. Table II's costs are solved from the counts of three scalars.",
-        "Speedups are over the best serial Montgomery or GMP product, as in the paper, but come "
+        "Speedups are over the portable Montgomery or GMP product, as in the paper, but come "
         "from paired medians where the paper takes minima. Fastest kernels compares the best "
         "threaded kernel that was timed with the best serial one. The multipartite kernels follow "
         "the paper's prose, in which v1 has one phase and v2 two; its tables behave as if the "

@@ -11,13 +11,13 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.figures import Chart
-from parexp.figures.series import fastest, methods
+from parexp.figures.series import methods
 from parexp.papers.claims import Claim, Finding
 from parexp.records import plain_text, read_run
 from parexp.records.columns import COUNTS
 from parexp.records.table import read_table
 from parexp.report.tables import Table
-from parexp.stats import Row, Summary, select
+from parexp.stats import Row, Summary, rows, select
 from parexp.stats.contender import PROBLEM, parts
 
 COUNTED, PLANNED = "counted", "planned"
@@ -69,17 +69,16 @@ class Evidence:
         return plans
 
     def pair(self, shared: Filter, ours: Filter, baseline: Filter) -> tuple[Row, Row] | None:
-        """The fastest row of each kind on one problem, with the most trusted timing."""
+        """The fastest rows of two kinds that shared rounds, with the most trusted timing."""
         table = self.rows(**shared)
-        candidates = most_trusted(select(methods(table), **ours))
-        if candidates.empty:
-            return None
-        row = fastest(candidates)
-        timings = [row["timing"], *["measured"] * (row["timing"] == "oversubscribed")]
-        problem = {name: row[name] for name in PROBLEM}
-        others = select(table, **{**problem, "timing": timings, **baseline})
-        paired = [not math.isnan(self.summary.speedup(row["row"], i).value) for i in others.index]
-        return (row, fastest(others.loc[paired])) if any(paired) else None
+        for row in rows(most_trusted(select(methods(table), **ours)).sort_values("median")):
+            timings = [row["timing"], *["measured"] * (row["timing"] == "oversubscribed")]
+            problem = {name: row[name] for name in PROBLEM}
+            others = select(table, **{**problem, "timing": timings, **baseline})
+            for other in rows(others.sort_values("median")):
+                if not math.isnan(self.summary.speedup(row["row"], other["row"]).value):
+                    return row, other
+        return None
 
     def speedup(self, shared: Filter, ours: Filter, baseline: Filter) -> Finding:
         """How many times faster one kind of row is than another, paired within rounds."""
@@ -87,7 +86,7 @@ class Evidence:
             return Finding(missing=why_missing({**shared, **ours}))
         row, other = found
         model = other["predicted_seconds"] / (row["predicted_seconds"] or math.nan)
-        if row["threads"] > 1 and other["threads"] == 1:
+        if row["workload"] == "modmul" and other["threads"] == 1:
             model = row["model_speedup"]
         return Finding(self.summary.speedup(row["row"], other["row"]), row["timing"], model=model)
 

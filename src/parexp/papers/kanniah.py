@@ -30,7 +30,8 @@ Column = tuple[str, str]
 
 
 def _setting(bits: int) -> Filter:
-    return {"workload": "kp", "bits": bits, "schedule": "serial", "ranks": 1, "batch": 1}
+    ours = {"workload": "kp", "implementation": "parexp", "schedule": "serial"}
+    return {**ours, "bits": bits, "ranks": 1, "batch": 1}
 
 
 def _ratio(evidence: Evidence, bits: int, column: Column, over: Column) -> tuple[float, Finding]:
@@ -71,9 +72,7 @@ def _points(evidence: Evidence) -> Iterator[Row]:
     for method, bits, theirs, ours in _two_cores(evidence):
         yield point(method.removeprefix("EC + "), bits, theirs, ours)
     for bits in SIZES:
-        best = evidence.speedup(
-            _setting(bits), {"threads": 2}, {"threads": 1, "implementation": "parexp"}
-        )
+        best = evidence.speedup(_setting(bits), {"processors": 2}, {"processors": 1})
         yield point("Fastest kernels", bits, math.nan, best)
 
 

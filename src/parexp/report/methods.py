@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import pandas as pd
+
 from parexp.records import Launch
 from parexp.records.manifest import entries
 from parexp.stats import Summary, select
@@ -39,13 +41,14 @@ def _span(values: Iterable[object], form: str = "g") -> str:
     return " to ".join(dict.fromkeys(format(value, form) for value in numbers[:1] + numbers[-1:]))
 
 
-def _setup(launches: list[Launch], rounds: str) -> list[str]:
+def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
     def facts(key: str) -> list[object]:
         return [launch.manifest.get(key) for launch in launches]
 
     cases = [case for launch in launches for case in entries(launch.manifest, "cases")]
     constant = (p.get("name") for c in cases for p in entries(c, "peers") if p.get("constant_time"))
-    peers = (peer for launch in launches for peer in entries(launch.manifest, "peers"))
+    installed = (peer for launch in launches for peer in entries(launch.manifest, "peers"))
+    peers = (peer for peer in installed if peer.get("name") in table["implementation"].tolist())
     sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
     clauses = {
         "Launches had {} ranks.": _span(sizes),
@@ -63,7 +66,7 @@ def _setup(launches: list[Launch], rounds: str) -> list[str]:
         "The load average at the start was {}.": _span(facts("load"), ".2f"),
         "The measured cost ratio φ was {}.": _span(facts("phi"), ".2f"),
         "Inputs came from seed {}.": _listed(facts("seed")),
-        "Each contender has {} samples.": rounds,
+        "Each contender has {} samples.": _span(table["samples"].tolist(), "d"),
     }
     sentences = [clause.format(fact) for clause, fact in clauses.items() if fact]
     if unfinished := sum(not launch.finished for launch in launches):
@@ -80,9 +83,9 @@ def methods_paragraphs(summary: Summary) -> list[str]:
     paragraphs = []
     for (machine, simulated), launches in groups.items():
         table = select(summary.table, machine=machine)
-        counts = table[(table["timing"] == "simulated") == simulated]["samples"].tolist()
+        table = table[(table["timing"] == "simulated") == simulated]
         noun = "launch" if len(launches) == 1 else "launches"
         opening = f"We ran {len(launches)} {'simulated ' * simulated}{noun} on {machine}."
-        paragraphs.append(" ".join([opening, *_setup(launches, _span(counts, "d"))]))
+        paragraphs.append(" ".join([opening, *_setup(launches, table)]))
     kinds = [text for timing, text in _TIMINGS.items() if timing in {*summary.table["timing"]}]
     return [*paragraphs, " ".join([_PROCEDURE, *kinds])]

@@ -61,7 +61,9 @@ def method_label(row: Row, axes: tuple[str, ...] = METHOD) -> str:
 def case_label(row: Row) -> str:
     """The problem in a few words."""
     case = str(row["case"])
-    parts = [f"{row['workload']} {case}" + (" bits" if case.isdecimal() else "")]
+    parts = [
+        f"{row['workload'].replace('kp', 'kP')} {case}" + (" bits" if case.isdecimal() else "")
+    ]
     if row["exponent_bits"] and abs(row["exponent_bits"] - case_bits(case)) > 8:
         parts.append(f"{row['exponent_bits']}-bit exponent")
     if row["density"]:

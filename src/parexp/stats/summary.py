@@ -73,7 +73,9 @@ def _describe(row: Row, series: Series, plan: Row) -> None:
     """Add what follows from one contender's own times and plan."""
     times = series.values
     _put(row, "median", time_interval(times, series.launches))
-    model = plan["model"] if isinstance(plan.get("model"), dict) else {}
+    # A threaded kernel's own model is of one product, and says nothing of a whole request.
+    counted = row["workload"] == "modmul" and isinstance(plan.get("model"), dict)
+    model = plan["model"] if counted else {}
     row.update(
         {name: _real(plan.get(name)) for name in _PLANNED},
         bits=case_bits(row["case"], row["exponent_bits"]),
