@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 from support import parexp, run
-from synthetic import library, usual, write_launch
+from synthetic import library, method, usual, write_launch
 
-from parexp.figures import against_ranks
+from parexp.figures import against_ranks, ranking
 from parexp.figures.scaling import crossover
 from parexp.report.tables import latex_text, number
 from parexp.stats import summarize
@@ -108,6 +108,25 @@ def test_the_rank_figure_draws_the_known_values(tmp_path):
     assert time.get_ylabel() == "Time per request (ms)"
     drawn = [[round(y, 3) for y in line.get_ydata()] for a in (time, speedup) for line in a.lines]
     assert drawn == [[4, 3.2], [2.4, 2.4], [2, 2], [1, 1.25], [1.667, 1.667], [2, 2]]
+
+
+def test_the_ranking_keeps_the_chain_when_a_library_beats_it(tmp_path):
+    (axes,) = ranking(summarize(write_launch(tmp_path, usual())).table).figure.axes
+    labels = [label.get_text() for label in axes.get_yticklabels()]
+    assert [label.split()[0] for label in labels] == [
+        "openssl",
+        "chain",
+        "gmp",
+        "balanced",
+        "serial",
+    ]
+
+
+def test_ranks_and_threads_are_separate_series(tmp_path):
+    contenders = [*usual(), method(3e-3, schedule="balanced", threads=2)]
+    summary = summarize(write_launch(tmp_path, contenders))
+    time = against_ranks(summary, summary.table).figure.axes[0]
+    assert {"balanced, ranks", "balanced, threads"} <= {line.get_label() for line in time.lines}
 
 
 def test_the_crossover_is_the_last_one():

@@ -43,7 +43,7 @@ def _label_times(axes: Axes, labels: list[str], unit: str) -> None:
 def ranking(table: pd.DataFrame) -> Chart:
     """The contenders of one problem by time, each method at its best processor count."""
     best = table.sort_values("median").drop_duplicates("method")
-    best = best[(best["schedule"] != "chain") | (best.index == best["median"].idxmin())]
+    best = best.drop(select(best, schedule="chain").index[1:])
     shown = best[(best["median"].rank() <= _MAX_ROWS) | (best["implementation"] != "parexp")]
     shown = shown.assign(place=range(len(shown)))
     row = fastest(shown)

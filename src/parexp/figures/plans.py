@@ -28,8 +28,7 @@ from parexp.units import time_unit
 _ACTIVITIES: dict[str, dict[str, Any]] = {
     "compute": {"facecolor": COLOURS[0], "linewidth": 0},
     "wait": {"facecolor": "white", "edgecolor": "#888888", "hatch": "/////", "linewidth": 0},
-    # The edge keeps a message visible, however short it is.
-    "message": {"facecolor": COLOURS[4], "edgecolor": COLOURS[4], "linewidth": 0.6},
+    "message": {"facecolor": COLOURS[4], "linewidth": 0},
 }
 
 
@@ -95,6 +94,10 @@ def timeline(trace: pd.DataFrame) -> Chart:
             bars = list(zip(spans["start"] * scale, lengths, strict=True))
             place = (first(spans)["rank"] - 0.35, 0.7)
             axes.broken_barh(bars, place, label="" if index else activity, **style)
+    # Most messages are too short to see, so each also gets a tick above its bar.
+    sent = trace[trace["activity"] == "message"]
+    top = sent["rank"] - 0.35
+    axes.vlines(sent["start"] * scale, top - 0.12, top, color=COLOURS[4], linewidth=0.6)
     _rank_axis(axes, count)
     axes.set(xlabel=f"Time since rank 0 began ({unit})", ylabel="Rank")
     add_legend(figure)

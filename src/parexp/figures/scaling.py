@@ -139,7 +139,7 @@ def _size_lines(table: pd.DataFrame) -> Lines:
     lines = split_lines(table, "bits", ("ranks", "threads"))
     chosen = table[table["chosen"]]
     if chosen["method"].nunique() > 1:
-        lines = [line for line in lines if not line[1]["chosen"].all()]
+        lines = [line for line in lines if (~line[1]["chosen"]).sum() > 1]
         blank: Row = {"schedule": "auto", "window": 0, "arity": 0}
         blank |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
         lines += split_lines(chosen.assign(**blank), "bits", ("ranks", "threads"))

@@ -134,7 +134,8 @@ def series_style(index: int) -> dict[str, Any]:
 
 def doubling_axis(axes: Axes, values: Sequence[float]) -> None:
     """A base-2 x axis with ticks at the given values, thinned where they would collide."""
-    distinct = sorted(set(values))
+    powers = {value for value in values if int(value).bit_count() == 1}
+    distinct = sorted(powers if len(powers) >= 5 else set(values))
     gap = (distinct[-1] / distinct[0]) ** (len(f"{distinct[-1]:.0f}") / 40)
     ticks = distinct[:1]
     for value in distinct[1:]:
