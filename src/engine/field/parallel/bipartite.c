@@ -48,8 +48,9 @@ void px_draw_bipartite(px_map *map) {
     const px_part b1 = px_from(map->b, 0);
     const px_term low = {a0, b0, 1};
     const px_term high = {a1, b1, 1};
-    /* In a squaring the two cross products are one, and each side takes half of it. */
-    const long middle = a1.weight + a1.length / 2;
+    /* In a squaring the two cross products are one, which goes to the quicker side or is halved. */
+    const bool all_low = map->quick_low_side && map->threads == 2;
+    const long middle = a1.weight + (all_low ? a1.length : a1.length / 2);
     const px_term low_cross =
         map->squaring ? (px_term){px_below(a1, middle), b0, 2} : (px_term){a1, b0, 1};
     const px_term high_cross =

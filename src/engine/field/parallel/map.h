@@ -104,6 +104,7 @@ typedef struct {
     int threads;
     int arity;
     bool squaring;
+    bool quick_low_side; /* the blocks reduce from below much faster than from above */
     bool whole_products; /* no short products, which is how the literature counts */
 
     long h; /* 1 <= h <= n, the same for products and squarings */

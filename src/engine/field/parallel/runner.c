@@ -291,7 +291,8 @@ px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, px_team *team,
         self->maps[squaring] = (px_map){.n = (long)n,
                                         .threads = team ? px_team_size(team) : 1,
                                         .arity = arity,
-                                        .squaring = squaring};
+                                        .squaring = squaring,
+                                        .quick_low_side = self->blocks != &px_portable_blocks};
         draw(&self->maps[squaring]);
     }
     if (self->maps[0].out_of_memory || self->maps[1].out_of_memory ||
