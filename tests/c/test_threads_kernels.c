@@ -1,8 +1,10 @@
 /* Every kernel of the threaded table against GMP, on real teams. */
-#include <string.h>
+#include <stdlib.h>
 
+#include "base/cpu.h"
 #include "base/limits.h"
 #include "check.h"
+#include "field/blocks.h"
 #include "operands.h"
 
 #ifdef PX_SANITIZED
@@ -20,6 +22,9 @@ static bool runs_on(const px_kernel *kernel, int threads) {
 }
 
 static void check_on_team(const px_kernel *kernel, int threads, kernel_check *check) {
+    if (kernel->features & ~px_cpu_features()) {
+        return;
+    }
     px_error error = {0};
     px_team *team = threads > 1 ? px_team_create(threads, 0, &error) : NULL;
     assert_ok(team || threads == 1, error);
@@ -68,6 +73,16 @@ static void check_lengths(const px_kernel *kernel, px_field_config config, px_rn
 static void every_length_agrees_with_gmp(void **state) {
     (void)state;
     check_every_kernel(1, MOST_THREADS, check_lengths);
+}
+
+static void the_portable_blocks_agree_with_gmp(void **state) {
+    (void)state;
+    if (px_best_blocks() == &px_portable_blocks) {
+        skip(); /* the other tests have used them */
+    }
+    setenv("PAREXP_PORTABLE", "1", 1);
+    check_every_kernel(1, 2, check_lengths);
+    unsetenv("PAREXP_PORTABLE");
 }
 
 /* With fewer limbs than blocks, with ragged blocks and with equal ones. */
@@ -175,6 +190,7 @@ static void a_long_chain_agrees_with_gmp(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_length_agrees_with_gmp),
+        cmocka_unit_test(the_portable_blocks_agree_with_gmp),
         cmocka_unit_test(every_arity_agrees_with_gmp),
         cmocka_unit_test(tiny_and_even_moduli_agree_with_gmp),
         cmocka_unit_test(the_largest_team_agrees_with_gmp),
