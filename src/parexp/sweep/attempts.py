@@ -70,7 +70,8 @@ class Attempt:
         """Why it did not finish."""
         log = tail(self.log)
         if self.outcome == "stopped":
-            return symptom(job_log) or "it was asked to stop by a signal"
+            usual = ", as Slurm sends before the time limit" if self.job.startswith("array") else ""
+            return symptom(job_log) or f"it was asked to stop by a signal{usual}"
         if self.outcome == "hung":
             return "it hung: no sample came within the time-out (the site file's `timeout`)"
         if cause := self._manifest().get("error") or symptom(job_log + log):

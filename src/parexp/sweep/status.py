@@ -53,7 +53,7 @@ def _never_reached(name: str, element: Element) -> TaskStatus:
     if not element.log.exists() and element.state == "FAILED":
         reason = "the job could not write its log. Put --out on a disk that the nodes share"
         return TaskStatus(name, State.FAILED, Exit.FAILED, reason)
-    reason = symptom(log) or "its job ended or was cancelled before it began"
+    reason = symptom(log) or "its job was refused, cancelled or over before it began"
     return TaskStatus(name, State.STOPPED, reason=reason, log=element.log if log else None)
 
 
