@@ -134,7 +134,9 @@ PX_FMA_INLINE void narrow_block(scan *s, ptrdiff_t v, ptrdiff_t width, bool uppe
 
 /* The narrow blocks, which cannot hide their latency, get the shortest columns. */
 PX_FMA_INLINE void scan_range(scan *s, ptrdiff_t v, ptrdiff_t to, bool square) {
-    const ptrdiff_t middle = PX_MIN(PX_MAX((s->length + 2) / PX_FOLD_LANES, v), to);
+    /* Either form works a vector past the middle, thanks to the padding. */
+    const ptrdiff_t half = (s->length + 2) / PX_FOLD_LANES;
+    const ptrdiff_t middle = v > 0 && PX_FOLD_LANES * v + 6 >= s->length ? v : PX_MIN(half, to);
     const ptrdiff_t odd_ones = (middle - v) % PX_FOLD_BLOCK;
     narrow_block(s, v, odd_ones, false, square);
     for (v += odd_ones; v < middle; v += PX_FOLD_BLOCK) {
