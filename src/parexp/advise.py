@@ -4,6 +4,7 @@ import math
 import shlex
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from parexp.errors import InputError
@@ -11,6 +12,8 @@ from parexp.figures.series import fastest, methods
 from parexp.stats import Row, Summary, case_label, estimate_of, select
 from parexp.stats.contender import METHOD, Series
 from parexp.sweep import Sweep, load_sweep
+from parexp.sweep.settings import Origin
+from parexp.sweep.spec import WORKLOADS
 from parexp.units import duration
 
 MAX_BITS = 65536
@@ -33,13 +36,16 @@ def experiments(workload: str, case: Row, cores: int, seconds: float) -> Sweep:
     launches = [threads | kernels]
     if workload != "modmul" and cores > 1:
         launches.append(ranks | {"schedule": ["auto", "balanced", "pipeline"]})
-    return load_sweep(
-        {"workload": workload, **case, "seconds": seconds / len(launches), "experiment": launches}
-    )
+    if not 0.1 <= seconds <= 3600:
+        raise InputError(f"--seconds {seconds:g} is out of range. Give 0.1 to 3600")
+    shared = {"workload": workload, **case, "seconds": seconds / len(launches)}
+    return Sweep(load_sweep(shared | {"experiment": launches}).experiments, Origin("advise"))
 
 
 def problem(workload: str, bits: int | None, curve: str | None, exponent_bits: int | None) -> Row:
     """The sweep keys for what was asked."""
+    if workload not in WORKLOADS:
+        raise InputError(f"there is no workload {workload[:80]!r}. Give {', '.join(WORKLOADS)}")
     if workload == "kp":
         if bits is not None:
             raise InputError("--bits is not for kp. Give --curve, such as secp256r1 or random:256")
@@ -110,14 +116,17 @@ def _describe(row: Row) -> list[str]:
         lines.append(f"  speed     {estimate_of(row, 'library_speedup')} times {row['library']}'s")
         lines.append(f"  CPU time  {cost:.2f} times {row['library']}'s")
     if row["baseline"] and row["processors"] > 1:
-        lines.append(f"  gain      {estimate_of(row, 'speedup')} times the same method on one core")
+        lines.append(
+            f"  gain      {estimate_of(row, 'speedup')} times {row['baseline']} on one core"
+        )
     return [*lines, f"  run       {command_line(row)}"]
 
 
 def _half(summary: Summary, index: int, parity: int) -> Series:
-    """A row's speedups over its library, in every other round."""
+    """A row's speedups over its library, in every other round of its first launch."""
     ratios = summary.series[summary.table["library_row"].iloc[index]].over(summary.series[index])
-    return Series(*(part[parity::2] for part in (ratios.values, ratios.launches, ratios.rounds)))
+    kept = np.flatnonzero(ratios.launches == ratios.launches[0])[parity::2]
+    return Series(ratios.values[kept], ratios.launches[kept], ratios.rounds[kept])
 
 
 def _best(summary: Summary, table: pd.DataFrame) -> Row | None:
@@ -138,7 +147,7 @@ def advise(summary: Summary) -> Advice:
     """The answer for the one problem that a run timed. Only measured times count."""
     table = select(methods(summary.table), timing="measured")
     parallel = _best(summary, table[table["processors"] > 1])
-    serial = _best(summary, table[table["processors"] == 1])
+    serial = _best(summary, select(table, schedule="serial", processors=1))
     if not parallel:
         return Advice("inconclusive", "no method ran on more than one core here.", None, serial)
     case, library = case_label(parallel), parallel["library"]

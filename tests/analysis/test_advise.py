@@ -56,6 +56,7 @@ def test_the_luckiest_of_many_equals_is_not_taken_for_a_winner(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (("rsa", None, None, None), "no workload 'rsa'"),
         (("kp", 256, None, None), "--bits is not for kp"),
         (("modexp", None, "secp256r1", None), "--curve is for kp"),
         (("modexp", 0, None, None), "--bits 0"),
