@@ -6,10 +6,11 @@
  *    strays by less than 2^52 * B. It strays by at most 2 * K * D^2 (Winograd's sums have K/2
  *    terms of up to 4 * D^2, or start from -K * D^2 / 2), which K < 2^(53 - w) keeps in range.
  * 2. Each term's rounding error, at most B, is added to `low`. A fold adds K/2 of them for its own
- *    terms, K/2 for the digits' correction, and `stride` for the table's.
+ *    terms and K/2 for the digits' correction. Each share adds `stride` for the table's, and P/2
+ *    for the P zeros that pad its digits to whole pairs of rows.
  * 3. A column's `low` is added to the next lower column's high / B, at most 1.01 * K * B / 4 + 2K,
  *    and to one kept digit from each of at most two shares. With `shares` = S, the total is below
- *    (1.26 * K + S * stride + min(S, 2) / 2) * B. `is_exact` keeps that within 2^53.
+ *    (1.26 * K + S * (stride + P/2) + min(S, 2) / 2) * B. `is_exact` keeps that within 2^53.
  * 4. One rounding pass leaves digits of at most B/2 plus a carry of at most 2^(53 - w) + 1.
  * 5. A table row leaves log2(K) + 1 bits of its top digit unused, so the fold carries little more
  *    than B/4 into the element's top digit, and nothing beyond. The square of such a digit is far
@@ -26,8 +27,11 @@ static size_t folded_digits(size_t digits, size_t shares) {
 }
 
 static bool is_exact(const px_fold_shape *shape, size_t shares) {
-    const size_t hundredths = 126 * folded_digits(shape->digits, shares) +
-                              100 * shares * shape->stride + 50 * PX_MIN(shares, 2);
+    const size_t folded = folded_digits(shape->digits, shares);
+    const size_t pair = 2 * shape->stride;
+    const size_t padding = shares == 1 ? px_ceil_div(folded, pair) * pair - folded : pair - 1;
+    const size_t hundredths =
+        126 * folded + shares * (100 * shape->stride + 50 * padding) + 50 * PX_MIN(shares, 2);
     return hundredths <= (size_t)100 << (53 - shape->width);
 }
 
