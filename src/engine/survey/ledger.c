@@ -1,38 +1,12 @@
 #include "survey/ledger.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "bench/text.h"
 #include "survey/layout.h"
 #include "survey/replay.h"
-
-/* Text that is built in memory and then written at once. */
-typedef struct {
-    FILE *out;
-    char *text;
-    size_t length;
-} draft;
-
-typedef bool file_writer(const px_folder *folder, const char *name, const char *text, size_t length,
-                         px_error *error);
-
-static bool begin(draft *page, px_error *error) {
-    *page = (draft){0};
-    page->out = open_memstream(&page->text, &page->length);
-    return page->out || px_no_memory(error);
-}
-
-static bool finish(draft *page, const px_ledger *ledger, file_writer *write, const char *name,
-                   px_error *error) {
-    const bool damaged = ferror(page->out);
-    const bool whole = fclose(page->out) == 0 && !damaged;
-    const bool ok =
-        whole ? write(&ledger->folder, name, page->text, page->length, error) : px_no_memory(error);
-    free(page->text);
-    return ok;
-}
 
 /* A comma and a cell of free text. */
 static void write_cell(FILE *out, const char *text) {
@@ -71,8 +45,8 @@ static void write_faults(px_json *json, const px_survey_plan *plan) {
 bool px_ledger_manifest(const px_ledger *ledger, bool finished, const char *failure,
                         px_error *error) {
     const px_survey_config *config = ledger->config;
-    draft page;
-    if (!begin(&page, error)) {
+    px_text page;
+    if (!px_text_open(&page, error)) {
         return false;
     }
     px_json json = {.out = page.out};
@@ -86,7 +60,7 @@ bool px_ledger_manifest(const px_ledger *ledger, bool finished, const char *fail
     px_record_environment(&json, ledger->world, config->argc, config->argv, config->plan.seed,
                           ledger->started);
     px_json_object_end(&json);
-    return finish(&page, ledger, px_folder_replace, "manifest.json", error);
+    return px_text_save(&page, px_folder_replace, &ledger->folder, "manifest.json", error);
 }
 
 static bool write_headers(const px_ledger *ledger, px_error *error) {
@@ -158,8 +132,8 @@ bool px_ledger_cores(px_ledger *ledger, px_error *error) {
     if (!px_find_shared(ledger->shared, world->places, ledger->cores, world->size)) {
         return px_no_memory(error);
     }
-    draft page;
-    if (!begin(&page, error)) {
+    px_text page;
+    if (!px_text_open(&page, error)) {
         return false;
     }
     for (int rank = 0; rank < world->size; rank++) {
@@ -171,12 +145,12 @@ bool px_ledger_cores(px_ledger *ledger, px_error *error) {
             ledger->disputed |= trial->digest != ledger->cores[0].trials[i].digest;
         }
     }
-    return finish(&page, ledger, px_folder_append, "cores.csv", error);
+    return px_text_save(&page, px_folder_append, &ledger->folder, "cores.csv", error);
 }
 
 bool px_ledger_slice(px_ledger *ledger, int slice, double start, px_error *error) {
-    draft page;
-    if (!begin(&page, error)) {
+    px_text page;
+    if (!px_text_open(&page, error)) {
         return false;
     }
     for (int rank = 0; rank < ledger->world->size; rank++) {
@@ -188,13 +162,13 @@ bool px_ledger_slice(px_ledger *ledger, int slice, double start, px_error *error
             count_results(ledger, rank, row->requests, row->wrong);
         }
     }
-    return finish(&page, ledger, px_folder_append, "slices.csv", error);
+    return px_text_save(&page, px_folder_append, &ledger->folder, "slices.csv", error);
 }
 
 bool px_ledger_links(px_ledger *ledger, int rank, const px_link links[PX_LINK_ROUNDS],
                      px_error *error) {
-    draft page;
-    if (!begin(&page, error)) {
+    px_text page;
+    if (!px_text_open(&page, error)) {
         return false;
     }
     for (const px_link *link = links; link < links + PX_LINK_ROUNDS; link++) {
@@ -209,7 +183,7 @@ bool px_ledger_links(px_ledger *ledger, int rank, const px_link links[PX_LINK_RO
             write_spans(page.out, &link->one_way[i]);
         }
     }
-    return finish(&page, ledger, px_folder_append, "links.csv", error);
+    return px_text_save(&page, px_folder_append, &ledger->folder, "links.csv", error);
 }
 
 /* The next core that has made no mistake; failing that, another CPU of the same machine. */
@@ -240,9 +214,9 @@ static void write_replay(FILE *out, const px_replay *replay) {
 
 static bool save_wrong(const px_ledger *ledger, const px_wrong_result *result, const char *input,
                        px_error *error) {
-    draft page;
+    px_text page;
     if (!px_folder_replace(&ledger->folder, result->file, input, strlen(input), error) ||
-        !begin(&page, error)) {
+        !px_text_open(&page, error)) {
         return false;
     }
     fprintf(page.out, "%d,%s,%s,%s", result->rank, result->workload, result->implementation,
@@ -250,7 +224,7 @@ static bool save_wrong(const px_ledger *ledger, const px_wrong_result *result, c
     write_replay(page.out, &result->here);
     write_replay(page.out, &result->elsewhere);
     fputc('\n', page.out);
-    return finish(&page, ledger, px_folder_append, "wrong.csv", error);
+    return px_text_save(&page, px_folder_append, &ledger->folder, "wrong.csv", error);
 }
 
 bool px_ledger_wrong(px_ledger *ledger, int rank, const px_trial *trial,
@@ -276,7 +250,7 @@ bool px_ledger_wrong(px_ledger *ledger, int rank, const px_trial *trial,
         const px_survey_observer *observer = &ledger->config->observer;
         observer->wrong(observer->context, ledger->folder.path, &result);
     }
-    free(result.here.command);
-    free(result.elsewhere.command);
+    px_replay_free(&result.here);
+    px_replay_free(&result.elsewhere);
     return ok;
 }

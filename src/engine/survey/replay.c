@@ -58,3 +58,8 @@ bool px_replay_command(px_replay *replay, px_workload workload, const px_method 
     }
     return fclose(out) == 0;
 }
+
+void px_replay_free(px_replay *replay) {
+    (free)(replay->command); /* in brackets, to escape SimGrid's macro */
+    replay->command = NULL;
+}

@@ -4,9 +4,10 @@
 
 #include "survey/trial.h"
 
-/* Fills `command`, which the caller frees, for the replay's host and CPU. Inside a Slurm job it
+/* Fills `command` for the replay's host and CPU. Inside a Slurm job it
  * goes through srun; otherwise it is to be run on that host. False if out of memory. */
 bool px_replay_command(px_replay *replay, px_workload workload, const px_method *method,
                        const char *file);
+void px_replay_free(px_replay *replay);
 
 #endif

@@ -9,7 +9,7 @@
 
 enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3 };
 
-/* Requests last about 0.1 ms, so that some run undisturbed even on a busy machine. */
+/* Requests last 0.1 ms or less, so that some run undisturbed even on a busy machine. */
 const px_trial_spec px_trial_specs[PX_TRIALS] = {
     {"modexp-1024", NULL, 1024, 160, "window", 4, NULL, "montgomery-adx", "montgomery"},
     {"modexp-2048", NULL, 2048, 64, "window", 3, NULL, "fold-fma", "barrett"},

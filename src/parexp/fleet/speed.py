@@ -6,6 +6,7 @@ A floor counts against a core only if several slices agree on it.
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from parexp.fleet.peers import compare
 from parexp.fleet.records import Floats, Survey
@@ -14,41 +15,41 @@ from parexp.fleet.verdict import Rule, Verdict, first_that_applies
 LIKE = ["cpu_model", "workload", "kernel"]
 FEWEST_SLICES = 8
 AGREEING_SLICES = 4
-STEADY = 0.02  # how far those may lie above the floor
-CALM = 0.05  # how far a typical request may, in a stretch without interference
+STEADY = 0.04  # how far those may lie above the floor
+# Interference lasts half a survey far more often than a whole one, so throttling must be steadier:
+# in most slices of the second half, and this close.
+LATE_STEADY = 0.03
 
 
-def _middle(matrix: Floats) -> Floats:
-    """Each row's median, leaving out its padding."""
-    count = np.isfinite(matrix).sum(axis=1)
-    return np.asarray(np.sort(matrix, axis=1)[np.arange(len(matrix)), count // 2], dtype=float)
+def _floor(
+    fastest: Floats, cores: pd.Series, agreeing: int | NDArray[np.int64], tolerance: float
+) -> tuple[Floats, pd.Series]:
+    """Each row's floor, and whether that many slices agree on it.
 
-
-def _floor(fastest: Floats) -> tuple[Floats, Floats]:
-    """Each row's floor, and how far above it the last of the agreeing slices lies."""
+    Interference touches every workload, so half of a core's workloads must agree on theirs.
+    """
     padded = np.pad(fastest, [(0, 0), (0, AGREEING_SLICES)], constant_values=np.nan)
     ordered = np.sort(padded, axis=1)
-    return ordered[:, 0], ordered[:, AGREEING_SLICES - 1] / ordered[:, 0] - 1
+    last = ordered[np.arange(len(ordered)), agreeing - 1]
+    steady = pd.Series(last <= ordered[:, 0] * (1 + tolerance), cores.index)
+    return ordered[:, 0], steady & (steady.groupby(cores).transform("mean") >= 0.5)
 
 
 def measure(survey: Survey) -> pd.DataFrame:
     """The series with their times per request, which are NaN where they must not be judged."""
     series = survey.series
-    usable = ((series["timing"] == "measured") & (series["slices"] >= FEWEST_SLICES)).to_numpy()
-    fastest, median, mean = (
-        np.where(usable[:, None], survey.slices[name], np.nan)
-        for name in ("fastest", "median", "mean")
-    )
-    late = np.arange(fastest.shape[1]) >= series["slices"].to_numpy()[:, None] // 2
-    floor, spread = _floor(fastest)
-    late_floor, late_spread = _floor(np.where(late, fastest, np.nan))
-    late_typical = _middle(np.where(late, median, np.nan))
+    count = series["slices"].to_numpy()
+    usable = (series["timing"] == "measured").to_numpy() & (count >= FEWEST_SLICES)
+    fastest = np.where(usable[:, None], survey.slices["fastest"], np.nan)
+    late = np.where(np.arange(fastest.shape[1]) >= count[:, None] // 2, fastest, np.nan)
+    floor, steady = _floor(fastest, series["core"], AGREEING_SLICES, STEADY)
+    late_floor, late_steady = _floor(late, series["core"], count // 4 + 2, LATE_STEADY)
     return series.assign(
         floor=floor,
-        steady=spread <= STEADY,
+        steady=steady,
         late_floor=late_floor,
-        late_steady=(late_spread <= STEADY) & (late_typical <= late_floor * (1 + CALM)),
-        delivered=np.nansum(mean, axis=1) / np.where(usable, series["slices"], np.nan),
+        late_steady=late_steady,
+        delivered=np.nansum(survey.slices["mean"], axis=1) / np.where(usable, count, np.nan),
     )
 
 
