@@ -66,7 +66,7 @@ static void ranks_without_a_core_of_their_own_are_found(void **state) {
     (void)state;
     static const struct {
         uint64_t machine;
-        int core;
+        int64_t core;
         double quota;
         bool shared;
     } seats[] = {
@@ -79,7 +79,7 @@ static void ranks_without_a_core_of_their_own_are_found(void **state) {
     for (int i = 0; i < RANKS; i++) {
         places[i].machine = seats[i].machine;
         places[i].cpu_quota = seats[i].quota;
-        reports[i].core = seats[i].core;
+        reports[i].core = (int)seats[i].core;
     }
     bool shared[RANKS];
     assert_true(px_find_shared(shared, places, reports, RANKS));

@@ -58,6 +58,15 @@ def test_a_launch_that_died_early_is_not_tested(three, kept):
     assert (result.hosts(Verdict.NOT_TESTED), result.status()) == (["n4"], 5)
 
 
+def test_a_saved_wrong_result_counts_without_its_slices(three):
+    (three / "n2/slices.csv").unlink()
+    with (three / "n2/wrong.csv").open("a") as file:
+        file.write("1,modexp-1024,parexp,input.csv,n2,1,again,none,-1,none\n")
+    result = assess(read_survey(three))
+    assert (result.suspects, result.status()) == (["n2"], 3)
+    assert len(result.findings[0].advice) == 2
+
+
 def test_a_folder_without_a_survey_is_refused(tmp_path):
     with pytest.raises(InputError, match="no survey below"):
         read_survey(tmp_path)

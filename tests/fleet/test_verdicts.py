@@ -51,6 +51,14 @@ def test_a_slow_core_stands_out_within_its_node_when_nodes_scatter(judge):
     assert found(judge(stretch=stretch)) == [("slow", "n3 CPU 0 (rank 8)")]
 
 
+def test_a_gap_within_the_clocks_drift_is_inconclusive(judge):
+    def drifting(factor):
+        return lambda *seat: np.linspace(1, 1.06, SLICES) * slowed(factor, "n1", 0)(*seat)
+
+    assert found(judge(stretch=drifting(1.07))) == [("inconclusive", "n1 CPU 0 (rank 0)")]
+    assert found(judge(stretch=drifting(1.1))) == [("slow", "n1 CPU 0 (rank 0)")]
+
+
 def test_throttling_is_slow(judge):
     result = judge(stretch=slowed(np.where(np.arange(SLICES) < 6, 1, 1.3), "n1", 0))
     assert found(result) == [("slow", "n1 CPU 0 (rank 0)")]
@@ -61,6 +69,7 @@ def test_throttling_is_slow(judge):
     "fault",
     [
         {"stretch": slowed(np.linspace(1.1, 2, SLICES), "n1", 1)},
+        {"stretch": slowed(np.linspace(1, 1.5, SLICES), "n1", 1)},
         {"edit": on("n1", 1, busy=2)},
         {"edit": on("n1", 1, timing="oversubscribed"), "stretch": slowed(2, "n1", 1)},
         {"edit": on("n1", 1, timing="simulated"), "stretch": slowed(2, "n1", 1)},
@@ -102,6 +111,7 @@ def test_wrong_comes_first_even_where_timings_do_not_count(judge):
     result = judge(edit=on("n5", 3, wrong=2, timing="oversubscribed"), stretch=slowed(3, "n1", 0))
     assert found(result) == [("wrong", "n5 CPU 3 (rank 19)"), ("slow", "n1 CPU 0 (rank 0)")]
     assert (result.suspects, result.status()) == (["n1", "n5"], 3)
+    assert result.findings[0].reason == "wrong results: 4, in modexp-1024, kp-secp256r1"
 
 
 def test_a_node_that_agrees_only_with_itself_is_outvoted(judge):

@@ -32,10 +32,15 @@ def judge_answers(survey: Survey, baseline: Survey | None) -> pd.DataFrame:
     agreeing = pool["agreeing"].to_numpy()[: len(mine)]
     settled = 2 * largest > voters
     series = survey.series
+    erred = series[series["wrong"] > 0].groupby("core")
+    series = series.assign(
+        total=series.groupby("core")["wrong"].transform("sum"),
+        where=series["core"].map(erred["workload"].agg(", ".join)),
+    )
     return first_that_applies(
         series,
         [
-            (series["wrong"] > 0, Verdict.WRONG, "{wrong:,} wrong results in {workload}"),
+            (series["wrong"] > 0, Verdict.WRONG, "wrong results: {total:,}, in {where}"),
             (settled & (agreeing < largest), Verdict.WRONG, "outvoted by most cores in {workload}"),
             (~settled, Verdict.WRONG, "one side of a tied disagreement in {workload}"),
             (voters == 1, Verdict.INCONCLUSIVE, "no other core confirmed its answers"),

@@ -46,6 +46,8 @@ _WRONG: Schema = {
     "cpu": _CPU,
     "other_cpu": _CPU,
 }
+_FAULT = ("kind", "rank", "percent")
+_SERIES = ["launch", "rank", "workload"]
 _PLACE = ["launch", "rank", "host", "cpu", "cpu_model", "timing"]
 
 
@@ -144,9 +146,8 @@ def read_host_list(path: Path) -> list[str]:
 
 def _attach_slices(series: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Floats]:
     """Add each series' totals to it, and return the matrices."""
-    key = ["launch", "rank", "workload"]
-    rows = rows.drop_duplicates([*key, "slice"])
-    rows = rows.merge(series[key].assign(row=np.arange(len(series))), on=key)
+    rows = rows.drop_duplicates([*_SERIES, "slice"])
+    rows = rows.merge(series[_SERIES].assign(row=np.arange(len(series))), on=_SERIES)
     rows = rows.sort_values(["row", "slice"])
     row, column = rows["row"].to_numpy(), rows.groupby("row").cumcount().to_numpy()
     series["slices"] = np.bincount(row, minlength=len(series))
@@ -159,6 +160,11 @@ def _attach_slices(series: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Floats
     return matrices
 
 
+def _among(table: pd.DataFrame, keys: pd.DataFrame) -> NDArray[np.bool_]:
+    """Which rows match a row of `keys`, in its columns."""
+    return pd.MultiIndex.from_frame(table[keys.columns]).isin(pd.MultiIndex.from_frame(keys))
+
+
 def _current(series: pd.DataFrame, launches: list[Launch]) -> NDArray[np.bool_]:
     """The rows that count: each core's latest whole survey, or the one in which it erred."""
     seats = series.groupby(["host", "cpu", "launch"], as_index=False)[["wrong", "slices"]].sum()
@@ -168,16 +174,15 @@ def _current(series: pd.DataFrame, launches: list[Launch]) -> NDArray[np.bool_]:
     )
     ranked = seats.sort_values(["erred", "timed", "whole", "launch"])
     chosen = ranked.drop_duplicates(["host", "cpu"], keep="last")[["host", "cpu", "launch"]]
-    return pd.MultiIndex.from_frame(series[["host", "cpu", "launch"]]).isin(
-        pd.MultiIndex.from_frame(chosen)
-    )
+    return _among(series, chosen)
 
 
 def _injections(launches: list[Launch]) -> Iterator[str]:
     """A remark for the reader. No verdict depends on it."""
     for launch in launches:
         if faults := entries(launch.manifest, "injected"):
-            listed = ", ".join(":".join(map(str, fault.values())) for fault in faults)
+            parts = ([fault[key] for key in _FAULT if key in fault] for fault in faults)
+            listed = ", ".join(":".join(map(str, part)) for part in parts)
             yield f"{launch.name} is a test of the detector, with injected faults: {listed}"
 
 
@@ -200,8 +205,11 @@ def _shorten(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
 
 def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats: bool) -> Survey:
     series = _read_all(launches, "cores.csv", _CORES, gaps)
-    series = series.drop_duplicates(["launch", "rank", "workload"], ignore_index=True)
+    series = series.drop_duplicates(_SERIES, ignore_index=True)
     slices = _attach_slices(series, _read_all(launches, "slices.csv", _SLICES, gaps))
+    replays = _read_all(launches, "wrong.csv", _WRONG, gaps)
+    # A saved wrong result counts even if the slices that counted it are lost.
+    series["wrong"] = np.maximum(series["wrong"], _among(series, replays[_SERIES]))
     keep = _current(series, launches) | repeats
     in_use = set(series["launch"][keep])
     replaced = set(series["launch"]) - in_use
@@ -231,7 +239,7 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
         _shorten(series, names),
         {name: matrix[keep] for name, matrix in slices.items()},
         _shorten(links, names),
-        _shorten(_read_all(launches, "wrong.csv", _WRONG, gaps), names),
+        _shorten(replays, names),
         sorted({*expected, *lacking}),
         gaps,
         notes,

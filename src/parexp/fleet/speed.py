@@ -1,7 +1,8 @@
 """Which cores and nodes are slow.
 
 Interference only ever adds time, so a core's own speed shows in its fastest requests: its floor.
-A floor counts against a core only if several slices agree on it.
+A floor counts against a core only if several slices agree on it, and only beyond the wander: how
+far above its floor a typical core's typical slice lies, as turbo clocks drift.
 """
 
 import numpy as np
@@ -15,14 +16,11 @@ from parexp.fleet.verdict import Rule, Verdict, first_that_applies
 LIKE = ["cpu_model", "workload", "kernel"]
 FEWEST_SLICES = 8
 AGREEING_SLICES = 4
-STEADY = 0.04  # how far those may lie above the floor
-# Interference lasts half a survey far more often than a whole one, so throttling must be steadier:
-# in most slices of the second half, and this close.
-LATE_STEADY = 0.03
+STEADY = 0.03  # how far those may lie above the floor, beside the wander
 
 
 def _floor(
-    fastest: Floats, cores: pd.Series, agreeing: int | NDArray[np.int64], tolerance: float
+    fastest: Floats, cores: pd.Series, agreeing: int | NDArray[np.int64], tolerance: float | Floats
 ) -> tuple[Floats, pd.Series]:
     """Each row's floor, and whether that many slices agree on it.
 
@@ -42,10 +40,15 @@ def measure(survey: Survey) -> pd.DataFrame:
     usable = (series["timing"] == "measured").to_numpy() & (count >= FEWEST_SLICES)
     fastest = np.where(usable[:, None], survey.slices["fastest"], np.nan)
     late = np.where(np.arange(fastest.shape[1]) >= count[:, None] // 2, fastest, np.nan)
-    floor, steady = _floor(fastest, series["core"], AGREEING_SLICES, STEADY)
-    late_floor, late_steady = _floor(late, series["core"], count // 4 + 2, LATE_STEADY)
+    ordered = np.sort(fastest, axis=1)
+    own = ordered[np.arange(len(ordered)), count // 2] / ordered[:, 0] - 1
+    wander = series[LIKE].assign(own=own).groupby(LIKE)["own"].transform("median").to_numpy(float)
+    floor, steady = _floor(fastest, series["core"], AGREEING_SLICES, STEADY + wander)
+    # Interference lasts half a survey far more often than a whole one, so this test is stricter.
+    late_floor, late_steady = _floor(late, series["core"], count // 4 + 2, STEADY)
     return series.assign(
         floor=floor,
+        wander=wander,
         steady=steady,
         late_floor=late_floor,
         late_steady=late_steady,
@@ -74,7 +77,10 @@ def judge_cores(
     )
     table = series.join(whole).assign(late=late["excess"], lost=delivered["excess"])
     beyond = whole["excess"] > min_effect
-    throttled = _slow(series, "late_floor", late, min_effect) & series["late_steady"]
+    faded = _slow(series, "late_floor", late, min_effect)
+    throttled = faded & series["late_steady"] & (late["excess"] > min_effect + 2 * series["wander"])
+    clear = series["steady"] & (whole["excess"] > min_effect + series["wander"])
+    later = "{late:.1%} slower in {workload} in the second half"
     slower = "{excess:.1%} slower than {peers:,} peers in {workload}"
     unsure = Verdict.INCONCLUSIVE
     rules: list[Rule] = [
@@ -82,10 +88,11 @@ def judge_cores(
         (series["timing"] != "measured", unsure, "its timings are {timing}"),
         (series["floor"].isna(), unsure, "only {slices} slices were timed"),
         (whole["excess"].isna(), unsure, "too few peers of its CPU model; give --baseline"),
-        (_slow(series, "floor", whole, min_effect) & series["steady"], Verdict.SLOW, slower),
-        (throttled, Verdict.SLOW, "throttled: {late:.1%} slower in {workload} in the second half"),
-        (beyond & series["steady"], unsure, slower + ", but those scatter as widely"),
+        (_slow(series, "floor", whole, min_effect) & clear, Verdict.SLOW, slower),
+        (throttled, Verdict.SLOW, "throttled: " + later),
+        (beyond & series["steady"], unsure, slower + ", but drift or scatter may explain it"),
         (beyond, unsure, "noisy: at best " + slower + ", and never steady"),
+        (faded, unsure, "noisy or throttled: at best " + later),
         (
             delivered["outlier"] & (delivered["excess"] > min_effect),
             unsure,
@@ -99,7 +106,9 @@ def judge_cores(
 
 def _per_node(series: pd.DataFrame) -> pd.DataFrame:
     grouped = series.groupby(["host", *LIKE], as_index=False)
-    return grouped.agg(floor=("floor", "median"), steady=("steady", "mean"))
+    return grouped.agg(
+        floor=("floor", "median"), steady=("steady", "mean"), wander=("wander", "max")
+    )
 
 
 def judge_nodes(
@@ -111,12 +120,13 @@ def judge_nodes(
         compare(nodes, LIKE, "floor", None if earlier is None else _per_node(earlier))
     )
     beyond = nodes["excess"] > min_effect
+    clear = (nodes["steady"] > 0.5) & (nodes["excess"] > min_effect + nodes["wander"])
     slower = "its median core is {excess:.1%} slower than on {peers:,} other nodes in {workload}"
     unsure = Verdict.INCONCLUSIVE
     rules: list[Rule] = [
         (nodes["floor"].isna(), unsure, "none of its cores has timings that can be judged"),
         (nodes["excess"].isna(), unsure, "too few nodes of its CPU model; give --baseline"),
-        (beyond & nodes["outlier"] & (nodes["steady"] > 0.5), Verdict.SLOW, slower),
+        (clear & nodes["outlier"], Verdict.SLOW, slower),
         (beyond, unsure, slower + ", but noise or their scatter may explain it"),
     ]
     return first_that_applies(nodes, rules)
