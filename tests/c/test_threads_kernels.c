@@ -144,19 +144,8 @@ static void encode_number(px_field *field, mp_limb_t *r, const mpz_t x) {
     field->ops->encode(field, r, value);
 }
 
-/* Half products and half squarings, modulo a prime so that no error can vanish. The elements
- * themselves are compared, because curves rely on their being fully reduced. */
-static void check_long_chain(const px_kernel *kernel, px_field_config config, px_rng *rng) {
-    mpz_t m;
-    mpz_t a;
-    mpz_t power;
-    mpz_inits(m, a, power, NULL);
-    px_rng_exact_bits(m, rng, 64 * CHAIN_LIMBS - 1);
-    mpz_nextprime(m, m);
-    px_rng_below(a, rng, m);
-    px_error error = {0};
-    px_field *field = px_field_create(kernel, m, &config, &error);
-    assert_ok(field, error);
+/* Compares the elements themselves, because curves rely on their being fully reduced. */
+static void check_reduced_chain(px_field *field, const mpz_t m, mpz_t a) {
     assert_int_equal(field->limbs, CHAIN_LIMBS);
 
     mp_limb_t base[CHAIN_LIMBS];
@@ -165,13 +154,33 @@ static void check_long_chain(const px_kernel *kernel, px_field_config config, px
     encode_number(field, base, a);
     field->ops->mul(field, actual, base, base, LONG_CHAIN / 2);
     field->ops->sqr(field, actual, actual, LONG_CHAIN / 2);
-    mpz_set_ui(power, LONG_CHAIN / 2 + 1);
+    mpz_t power;
+    mpz_init_set_ui(power, LONG_CHAIN / 2 + 1);
     mpz_mul_2exp(power, power, LONG_CHAIN / 2);
     mpz_powm(a, a, power, m);
     encode_number(field, expected, a);
     assert_memory_equal(actual, expected, sizeof actual);
+    mpz_clear(power);
+}
+
+/* Half products and half squarings, modulo a prime so that no error can vanish. */
+static void check_long_chain(const px_kernel *kernel, px_field_config config, px_rng *rng) {
+    mpz_t m;
+    mpz_t a;
+    mpz_inits(m, a, NULL);
+    px_rng_exact_bits(m, rng, 64 * CHAIN_LIMBS - 1);
+    mpz_nextprime(m, m);
+    px_rng_below(a, rng, m);
+    px_error error = {0};
+    px_field *field = px_field_create(kernel, m, &config, &error);
+    assert_ok(field, error);
+    if (kernel->kinds & PX_PRIME_CURVE) {
+        check_reduced_chain(field, m, a);
+    } else {
+        check_field_on(field, m, a, a, LONG_CHAIN / 2);
+    }
     px_field_destroy(field);
-    mpz_clears(m, a, power, NULL);
+    mpz_clears(m, a, NULL);
 }
 
 static void a_long_chain_agrees_with_gmp(void **state) {
@@ -181,9 +190,7 @@ static void a_long_chain_agrees_with_gmp(void **state) {
         while (!runs_on(*kernel, threads)) {
             threads++;
         }
-        if ((*kernel)->kinds & PX_PRIME_CURVE) {
-            check_on_team(*kernel, threads, check_long_chain);
-        }
+        check_on_team(*kernel, threads, check_long_chain);
     }
 }
 
