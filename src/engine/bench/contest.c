@@ -100,11 +100,21 @@ static bool enter_yardsticks(px_contest *contest, size_t index, int window, cons
     return true;
 }
 
+/* Ranks and threads that the method could never use would only repeat its one-core row. */
+static void drop_idlers(px_method *method, px_workload workload) {
+    const px_kernel *kernel = px_kernel_find(method->kernel);
+    if (workload != PX_MODMUL && strcmp(method->schedule, "serial") != 0) {
+        return;
+    }
+    method->ranks = 1;
+    if (kernel && !kernel->takes_threads && strcmp(method->recoding, "ladder") != 0) {
+        method->threads = 1;
+    }
+}
+
 static bool enter_method(px_contest *contest, px_method method, const px_work *work,
                          px_error *error) {
-    if (strcmp(method.schedule, "serial") == 0) {
-        method.ranks = 1; /* the others would only sleep */
-    }
+    drop_idlers(&method, work->workload);
     size_t index = 0;
     if (!enter(contest, &method, work, false, &index, error)) {
         return false;
