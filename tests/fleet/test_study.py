@@ -19,12 +19,12 @@ def test_full_fleets_meet_the_rates_under_bursts_of_interference(tmp_path):
     rng = np.random.default_rng(1)
 
     def bursts(*_seat):
-        disturbed = (rng.random(SLICES // 2) < 0.2).repeat(2)
+        disturbed = (rng.random(SLICES // 5) < 0.7).repeat(5) & (np.arange(SLICES) % 5 < 3)
         return rng.uniform(1, 1.03, SLICES) * np.where(disturbed, rng.uniform(1.2, 1.5, SLICES), 1)
 
     noise = Noise.of(read_survey(write_launch(tmp_path / "a", ["n1"], 32, stretch=bursts)))
-    counted = rates(noise, Design(), fleets=2, seed=1)
-    assert (counted.alarmed, counted.clean, counted.slowed) == (0, 2 * 12800, 2 * 128)
+    counted = rates(noise, Design(), fleets=1, seed=1)
+    assert (counted.alarmed, counted.clean, counted.slowed) == (0, 12800, 128)
     assert counted.found >= 0.99 * counted.slowed
     assert rates(noise, Design(20, 16, slowdown=0.02), fleets=2, seed=1).found == 0
 

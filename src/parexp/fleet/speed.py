@@ -15,7 +15,7 @@ from parexp.fleet.verdict import Rule, Verdict, first_that_applies
 
 LIKE = ["cpu_model", "workload", "kernel"]
 FEWEST_SLICES = 8
-AGREEING_SLICES = 4
+AGREEING_SLICES = 5
 STEADY = 0.03  # how far those may lie above the floor, beside the wander
 
 
@@ -56,6 +56,11 @@ def measure(survey: Survey) -> pd.DataFrame:
     )
 
 
+def _least(table: pd.DataFrame, min_effect: float, wanders: int = 1) -> pd.Series:
+    """The excess beyond which drift cannot have made up the effect."""
+    return (1 + min_effect) * (1 + table["wander"]) ** wanders - 1
+
+
 def _against_siblings(series: pd.DataFrame, value: str) -> pd.DataFrame:
     """Cores of one node scatter less than nodes do, which makes this the sharper comparison."""
     usual = series.groupby(["host", *LIKE])[value].transform("median")
@@ -78,8 +83,8 @@ def judge_cores(
     table = series.join(whole).assign(late=late["excess"], lost=delivered["excess"])
     beyond = whole["excess"] > min_effect
     faded = _slow(series, "late_floor", late, min_effect)
-    throttled = faded & series["late_steady"] & (late["excess"] > min_effect + 2 * series["wander"])
-    clear = series["steady"] & (whole["excess"] > min_effect + series["wander"])
+    throttled = faded & series["late_steady"] & (late["excess"] > _least(series, min_effect, 2))
+    clear = series["steady"] & (whole["excess"] > _least(series, min_effect))
     later = "{late:.1%} slower in {workload} in the second half"
     slower = "{excess:.1%} slower than {peers:,} peers in {workload}"
     unsure = Verdict.INCONCLUSIVE
@@ -120,7 +125,7 @@ def judge_nodes(
         compare(nodes, LIKE, "floor", None if earlier is None else _per_node(earlier))
     )
     beyond = nodes["excess"] > min_effect
-    clear = (nodes["steady"] > 0.5) & (nodes["excess"] > min_effect + nodes["wander"])
+    clear = (nodes["steady"] > 0.5) & (nodes["excess"] > _least(nodes, min_effect))
     slower = "its median core is {excess:.1%} slower than on {peers:,} other nodes in {workload}"
     unsure = Verdict.INCONCLUSIVE
     rules: list[Rule] = [
