@@ -5,7 +5,7 @@
 #include "base/cpu.h"
 #include "base/limbs.h"
 
-enum { POLLS_PER_IDLE = 2048, PREFETCH_BYTES = 2048 };
+enum { POLLS_PER_IDLE = 2048, PREFETCH_BYTES = 4608 };
 
 /* Waits until the counter exceeds `floor`, and returns it. */
 static size_t wait_past(const atomic_size_t *counter, size_t floor, px_idle *idle, void *context) {

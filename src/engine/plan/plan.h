@@ -14,6 +14,7 @@ typedef struct {
     double convert; /* one load and one store */
     double message; /* from the start of a send until the element has arrived */
     double send;    /* what one of a stream of sends costs the sender */
+    size_t element_bytes;
 } px_costs;
 
 typedef struct {
@@ -46,6 +47,7 @@ typedef struct {
     px_part *parts; /* from the low bits up; the caller gives room for query->ranks + 1 */
     px_combining combining;
     double seconds; /* predicted, for all the requests */
+    double slack;   /* how much of that the other ranks spend idle; 0 if unknown */
 } px_plan;
 
 static inline size_t px_part_start(const px_plan *plan, int part) {

@@ -74,9 +74,8 @@ static void plan_concurrent(px_plan *plan, const px_query *query) {
     plan->seconds = waves * per_wave + (double)query->count * per_request;
 }
 
-static size_t two_per_rank(const px_plan *plan, const px_recoding *recoding) {
-    (void)recoding;
-    return 2 * (size_t)plan->ranks;
+static size_t two_per_rank(const px_lane *lane) {
+    return 2 * (size_t)lane->plan->ranks;
 }
 
 const px_schedule px_concurrent = {

@@ -31,9 +31,8 @@ static void plan_paired(px_plan *plan, const px_query *query) {
     plan->seconds = (double)query->count * each + pairs * (plan->ranks - 1) * length * costs->dbl;
 }
 
-static size_t one_pair(const px_plan *plan, const px_recoding *recoding) {
-    (void)plan;
-    (void)recoding;
+static size_t one_pair(const px_lane *lane) {
+    (void)lane;
     return 2;
 }
 

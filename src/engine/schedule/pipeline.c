@@ -3,26 +3,31 @@
  *
  * Summing the buckets takes two additions each. To keep that from following the last doubling,
  * the plan has two parts: wide digits below, and digits of 1 or -1 on top, during which the
- * workers sum their buckets and catch up. */
+ * workers sum their buckets and catch up.
+ *
+ * A message stalls its sender about as long whatever its length. So elements travel in parcels,
+ * which grow at the start and shrink towards the end, where a worker must not fall behind. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "schedule/schedule.h"
 
-/* Travels in the spare limb after each element. */
+enum { LARGEST_PARCEL = 16, PARCEL_BYTES = 4096, LABEL_LIMBS = 4 /* keeps vectors aligned */ };
+
+/* Follows each element in a parcel. */
 typedef struct {
     int16_t value; /* 0 if the element is to be ignored */
     bool twisted;
-    bool fold; /* no wide digit follows: sum the buckets */
-    bool last;
+    bool narrow;        /* no wide digit follows, so the buckets can be summed */
+    uint8_t next_count; /* elements in this worker's next parcel; 0 if there is none */
 } label;
 
-_Static_assert(sizeof(label) <= sizeof(mp_limb_t), "a label fits the spare limb");
-
-/* Bucket j is the lane's extra element j, for the digit 2j + 1. */
+/* Bucket j is the lane's extra element j, for the digit 2j + 1. The parcel follows the last. */
 typedef struct {
     px_lane *lane;
-    size_t used; /* buckets from here up are empty */
+    mp_limb_t *parcel;
+    size_t stride; /* limbs per element and label */
+    size_t used;   /* buckets from here up are empty */
     bool filled[1 << (PX_MAX_WINDOW - 1)];
 } buckets;
 
@@ -70,9 +75,11 @@ static const mp_limb_t *oriented(px_lane *lane, const mp_limb_t *element, label 
     return element;
 }
 
-/* After the last label, bucket 0 holds the worker's whole share. */
 static void consume(buckets *b, const mp_limb_t *element, label tag) {
     px_lane *lane = b->lane;
+    if (tag.narrow) {
+        fold(b);
+    }
     if (tag.value != 0) {
         const size_t bucket = (size_t)abs(tag.value) / 2;
         for (; b->used <= bucket; b->used++) {
@@ -81,131 +88,203 @@ static void consume(buckets *b, const mp_limb_t *element, label tag) {
         add_to(lane->group, px_lane_extra(lane, bucket), &b->filled[bucket],
                oriented(lane, element, tag));
     }
-    if (tag.fold || tag.last) {
-        fold(b);
+}
+
+/* Leaves the sum of all that was consumed in bucket 0. */
+static void close_buckets(buckets *b) {
+    fold(b);
+    if (b->used == 0) {
+        b->lane->group->ops->identity(b->lane->group, b->lane->extra);
     }
-    if (tag.last && b->used == 0) {
-        lane->group->ops->identity(lane->group, lane->extra);
-    }
+}
+
+static size_t parcel_bytes(const buckets *b, size_t count) {
+    return count * b->stride * sizeof(mp_limb_t);
 }
 
 static void work(buckets *b) {
     px_lane *lane = b->lane;
-    label tag;
-    do {
-        px_recv(&lane->comm, 0, lane->incoming, px_element_bytes(lane) + sizeof tag);
-        memcpy(&tag, lane->incoming + lane->group->limbs, sizeof tag);
-        consume(b, lane->incoming, tag);
-    } while (!tag.last);
+    label tag = {.next_count = 1};
+    while (tag.next_count > 0) {
+        const size_t count = tag.next_count;
+        px_recv(&lane->comm, 0, b->parcel, parcel_bytes(b, count));
+        for (size_t i = 0; i < count; i++) {
+            const mp_limb_t *element = b->parcel + i * b->stride;
+            memcpy(&tag, element + lane->group->limbs, sizeof tag);
+            consume(b, element, tag);
+        }
+    }
+    close_buckets(b);
     px_lane_combine(lane, lane->extra, PX_COMBINE_TREE, 1);
     if (lane->comm.rank == 1) {
         px_send(&lane->comm, 0, lane->extra, px_element_bytes(lane));
     }
 }
 
-/* Hands lane->base to a worker. A rank that is alone is its own worker. */
-static void hand_over(buckets *b, size_t worker, label tag) {
-    px_lane *lane = b->lane;
-    if (lane->comm.size == 1) {
-        consume(b, lane->base, tag);
-        return;
+/* Rank 0's way up the digits. */
+typedef struct {
+    const px_digit *digits;
+    size_t count, wide; /* all of them, and those of the lower part */
+    size_t next;
+    const mp_limb_t *element; /* 2^position times the base */
+    size_t position;
+} climb;
+
+static climb start_climb(px_lane *lane, size_t index) {
+    const px_plan *plan = lane->plan;
+    climb c = {.digits = lane->multiplier.digits, .element = lane->base};
+    px_lane_begin(lane, index);
+    for (int part = 0; part < plan->part_count; part++) {
+        c.wide = c.count;
+        c.count +=
+            px_recode(&lane->multiplier, lane->multiplier.digits + c.count,
+                      px_part_start(plan, part), plan->parts[part].end, plan->parts[part].window);
     }
-    memcpy(lane->base + lane->group->limbs, &tag, sizeof tag);
-    px_send(&lane->comm, (int)worker + 1, lane->base, px_element_bytes(lane) + sizeof tag);
+    c.wide = plan->part_count > 1 ? c.wide : c.count;
+    return c;
+}
+
+/* Doubles up to the next digit, into r. */
+static label step(climb *c, px_group *group, mp_limb_t *r) {
+    const px_digit digit = c->digits[c->next];
+    if (digit.position > c->position) {
+        group->ops->dbl(group, r, c->element, digit.position - c->position);
+    } else if (r != c->element) {
+        px_element_copy(group, r, c->element);
+    }
+    c->element = r;
+    c->position = digit.position;
+    return (label){.value = digit.value, .twisted = digit.twisted, .narrow = c->next++ >= c->wide};
+}
+
+static size_t largest_parcel(size_t element_bytes) {
+    return PX_MAX(1, PX_MIN(LARGEST_PARCEL, PARCEL_BYTES / element_bytes));
+}
+
+/* The length of every parcel in the next turn of the workers. */
+static size_t parcel_count(size_t largest, size_t sent, size_t left, size_t workers) {
+    const size_t wanted = PX_MIN(sent, left / 3) / workers;
+    return PX_MAX(1, PX_MIN(wanted, largest));
+}
+
+/* Each worker gets a first parcel of one element, even if there is no digit for it. */
+static void send_parcels(buckets *b, climb *c, size_t total) {
+    px_lane *lane = b->lane;
+    const size_t workers = (size_t)lane->comm.size - 1;
+    const size_t largest = largest_parcel(px_element_bytes(lane));
+    size_t count = 1;
+    do {
+        const size_t sent = PX_MIN(total, c->next + workers * count);
+        const size_t next_count = parcel_count(largest, sent, total - sent, workers);
+        const size_t served = c->next == 0 ? workers : (sent - c->next) / count;
+        for (size_t worker = 0; worker < served; worker++) {
+            for (size_t i = 0; i < count; i++) {
+                mp_limb_t *element = b->parcel + i * b->stride;
+                label tag = c->next < total ? step(c, lane->group, element) : (label){0};
+                tag.next_count = (uint8_t)(worker < total - sent ? next_count : 0);
+                memcpy(element + lane->group->limbs, &tag, sizeof tag);
+            }
+            px_send(&lane->comm, (int)worker + 1, b->parcel, parcel_bytes(b, count));
+        }
+        count = next_count;
+    } while (c->next < total);
 }
 
 static void produce(buckets *b, size_t index) {
     px_lane *lane = b->lane;
-    const px_plan *plan = lane->plan;
-    const size_t workers = (size_t)PX_MAX(lane->comm.size - 1, 1);
-    px_digit *digits = lane->multiplier.digits;
-    px_lane_begin(lane, index);
-    size_t count = 0;
-    size_t wide = 0;
-    for (int part = 0; part < plan->part_count; part++) {
-        wide = count;
-        count += px_recode(&lane->multiplier, digits + count, px_part_start(plan, part),
-                           plan->parts[part].end, plan->parts[part].window);
-    }
+    climb c = start_climb(lane, index);
     /* A top digit of 1 or -1 stays here, which takes a message off the end of the path. */
-    const bool keeps_top = lane->comm.size > 1 && count > 0 && abs(digits[count - 1].value) == 1;
-    const size_t sent = count - keeps_top;
-    for (size_t idle = sent; idle < workers; idle++) {
-        hand_over(b, idle, (label){.last = true});
-    }
-    label tag = {0};
-    for (size_t i = 0, position = 0, worker = 0; i < count; i++) {
-        px_double_in_place(lane->group, lane->base, digits[i].position - position);
-        position = digits[i].position;
-        tag = (label){digits[i].value, digits[i].twisted, i + workers >= wide && i < wide,
-                      i + workers >= sent};
-        if (i < sent) {
-            hand_over(b, worker, tag);
-            worker = worker + 1 < workers ? worker + 1 : 0;
-        }
-    }
-    if (lane->comm.size > 1) {
-        px_recv(&lane->comm, 1, lane->extra, px_element_bytes(lane));
-    }
+    const bool keeps_top = c.count > 0 && abs(c.digits[c.count - 1].value) == 1;
+    send_parcels(b, &c, c.count - keeps_top);
+    const label top = keeps_top ? step(&c, lane->group, lane->base) : (label){0};
+    px_recv(&lane->comm, 1, lane->extra, px_element_bytes(lane));
     if (keeps_top) {
         lane->group->ops->add(lane->group, lane->extra, lane->extra,
-                              oriented(lane, lane->base, tag));
+                              oriented(lane, lane->base, top));
     }
-    px_lane_finish(lane, index, lane->extra);
+}
+
+static void produce_and_consume(buckets *b, size_t index) {
+    for (climb c = start_climb(b->lane, index); c.next < c.count;) {
+        consume(b, b->lane->base, step(&c, b->lane->group, b->lane->base));
+    }
+    close_buckets(b);
+}
+
+static size_t bucket_count(const px_plan *plan, const px_recoding *recoding) {
+    return px_table_entries(recoding, plan->parts[0].window);
 }
 
 static void run_pipeline(px_lane *lane, size_t count) {
     buckets b;
     b.lane = lane;
+    b.parcel = px_lane_extra(lane, bucket_count(lane->plan, lane->multiplier.recoding));
+    b.stride = lane->group->limbs + LABEL_LIMBS;
     for (size_t i = 0; i < count; i++) {
         b.used = 0;
-        if (lane->comm.rank == 0) {
-            produce(&b, i);
-        } else {
+        if (lane->comm.rank > 0) {
             work(&b);
+        } else {
+            (lane->comm.size > 1 ? produce : produce_and_consume)(&b, i);
         }
+        px_lane_finish(lane, i, lane->extra);
     }
 }
 
-/* The time of one request with digits of this width below `top` narrow ones, which it chooses. */
-static double predict(const px_query *query, int ranks, int window, size_t *top) {
+static size_t buckets_and_parcel(const px_lane *lane) {
+    const size_t limbs = lane->group->limbs;
+    const size_t parcel = largest_parcel(px_element_bytes(lane)) * (limbs + LABEL_LIMBS);
+    return bucket_count(lane->plan, lane->multiplier.recoding) + px_ceil_div(parcel, limbs);
+}
+
+typedef struct {
+    size_t top; /* bits with narrow digits */
+    double seconds, slack;
+} outlook;
+
+/* One request, with digits of this width in the lower part. */
+static outlook predict(const px_query *query, int ranks, int window) {
     const px_costs *costs = &query->costs;
     const double bits = (double)query->bits;
     const double wide = px_density(query, window);
     const double narrow = px_density(query, query->recoding->min_window);
     const double entries = (double)px_table_entries(query->recoding, window);
     const double folding = entries > 1 ? (2 * entries - 2) * costs->add + costs->dbl : 0;
-    *top = 0;
     if (ranks == 1) {
-        return bits * costs->dbl + fmax(0, bits * wide - entries) * costs->add + folding;
+        return (outlook){.seconds = bits * costs->dbl +
+                                    fmax(0, bits * wide - entries) * costs->add + folding};
     }
     const double workers = ranks - 1;
-    const double item = costs->add + costs->send; /* a receive costs about what a send does */
-    const double slack = costs->dbl + narrow * (costs->send - item / workers);
-    /* Half as much again, since the digits come at random. */
-    const double needed = 1.5 * folding / slack;
-    if (slack > 0 && needed < bits / 2) {
-        *top = (size_t)ceil(needed);
-    }
-    const double digits = (bits - (double)*top) * wide + (double)*top * narrow;
-    const double producer = bits * costs->dbl + digits * costs->send;
-    const double worker = costs->message + digits / workers * item - entries * costs->add + folding;
-    const double last_digit = producer + (*top > 0 ? 0 : folding);
-    return fmax(last_digit, worker) +
-           (2 + px_tree_depth(ranks - 1)) * (costs->message + costs->add) - costs->dbl / narrow;
+    /* Twice the bits that catching up takes, since digits come at random and cores differ. */
+    const double gain = costs->dbl - narrow * costs->add / workers;
+    const double needed = 2 * folding / gain;
+    const double top = gain > 0 && needed < bits / 2 ? ceil(needed) : 0;
+
+    const double digits = (bits - top) * wide + top * narrow;
+    const double largest = (double)largest_parcel(PX_MAX(costs->element_bytes, 1));
+    const double parcels = fmin(digits, digits / largest + 4 * workers * log2(largest));
+    const double producer = bits * costs->dbl + parcels * costs->send;
+    const double worker = costs->message + parcels / workers * costs->send +
+                          (digits / workers - entries) * costs->add + folding;
+    const double last = fmax(producer + (top > 0 ? 0 : folding), worker);
+    const double tail = (2 + px_tree_depth(ranks - 1)) * (costs->message + costs->add);
+    return (outlook){(size_t)top, last + fmax(costs->add, tail - costs->dbl / narrow),
+                     last - worker};
 }
 
 static void plan_pipeline(px_plan *plan, const px_query *query) {
     plan->ranks = (int)PX_MIN((size_t)query->ranks, query->bits + 1);
-    plan->seconds = INFINITY;
+    double best = INFINITY;
     for (int window = px_narrowest_window(query); window <= px_widest_window(query); window++) {
-        size_t top = 0;
-        const double seconds = (double)query->count *
-                               (predict(query, plan->ranks, window, &top) + query->costs.convert);
-        if (seconds < plan->seconds) {
-            const size_t cut = query->bits - top;
-            plan->seconds = seconds;
-            plan->part_count = top > 0 ? 2 : 1;
+        const outlook one = predict(query, plan->ranks, window);
+        /* Between widths that are nearly as fast, prefer the one that loads the workers least. */
+        const double score = one.seconds - one.slack / 16;
+        if (score < best) {
+            const size_t cut = query->bits - one.top;
+            best = score;
+            plan->seconds = (double)query->count * (one.seconds + query->costs.convert);
+            plan->slack = (double)query->count * (one.slack + query->costs.convert);
+            plan->part_count = one.top > 0 ? 2 : 1;
             plan->parts[0] = (px_part){(double)cut, cut, window};
             plan->parts[1] =
                 (px_part){(double)query->bits, query->bits, query->recoding->min_window};
@@ -220,10 +299,6 @@ static int enough_workers(const px_query *query) {
     return 1 + (int)fmin(ceil(load), PX_MAX_RANKS - 1);
 }
 
-static size_t bucket_count(const px_plan *plan, const px_recoding *recoding) {
-    return px_table_entries(recoding, plan->parts[0].window);
-}
-
 const px_schedule px_pipeline = {
     .name = "pipeline",
     .summary = "one processor doubles, the others add into buckets (Anagreh 2019)",
@@ -232,5 +307,5 @@ const px_schedule px_pipeline = {
     .plan = plan_pipeline,
     .run = run_pipeline,
     .paper_ranks = enough_workers,
-    .extra_elements = bucket_count,
+    .extra_elements = buckets_and_parcel,
 };

@@ -15,10 +15,9 @@ typedef struct {
     px_multiplier multiplier;
     size_t flat_limbs, scalar_limbs;
     mp_limb_t *requests, *results;
-    double *finished; /* if not NULL, when each result was complete */
-    /* One element each, followed by a spare limb. */
-    mp_limb_t *base, *sum, *incoming;
-    mp_limb_t *extra; /* as many elements as the schedule asked for */
+    double *finished;                 /* if not NULL, when each result was complete */
+    mp_limb_t *base, *sum, *incoming; /* one element each */
+    mp_limb_t *extra;                 /* as many elements as the schedule asked for */
 } px_lane;
 
 typedef struct {
@@ -35,7 +34,7 @@ typedef struct {
     /* Optional. */
     void (*points)(px_plan *plan, const px_query *query); /* before rounding, for `plan` */
     int (*paper_ranks)(const px_query *query);            /* the optimum in the paper's model */
-    size_t (*extra_elements)(const px_plan *plan, const px_recoding *recoding);
+    size_t (*extra_elements)(const px_lane *lane);
 } px_schedule;
 
 extern const px_schedule *const px_schedules[]; /* starts with `serial`, ends with NULL */

@@ -10,16 +10,21 @@ struct px_calibration {
     int team;
     const char *coords; /* resolved */
     px_costs costs;     /* without those of messages */
-    size_t element_bytes;
     size_t split_bits;
     uint64_t recodings; /* bit i: px_recodings[i] fits the group */
-    uint64_t key[4];
+    uint64_t key[3];
+    bool default_coords;
     px_calibration *next;
 };
 
 /* Uses the method's coordinates, arity and formulas. NULL if the group cannot exist. */
 const px_calibration *px_calibrate(px_solver *solver, const px_method *method, const px_work *work,
                                    const px_kernel *kernel, int team, px_error *error);
+
+/* The same for up to PX_MOST_RIVALS kernels, timed side by side. */
+bool px_calibrate_rivals(const px_calibration **results, px_solver *solver, const px_method *method,
+                         const px_work *work, const px_kernel *const *kernels, size_t count,
+                         int team, px_error *error);
 
 /* Sets costs->message and costs->send for elements of this size: among the first `ranks` ranks,
  * which serve, or between two threads of a team of `ranks`. */

@@ -2,11 +2,13 @@
  * predicts to be fastest. */
 #include <math.h>
 
+#include "solve/bursts.h"
 #include "solve/calibrate.h"
 
 /* More processors must be predicted to gain this much: a second one, and further ones. */
 static const double FIRST_GAIN = 1.02;
 static const double FURTHER_GAIN = 1.003;
+static const double STRAGGLING = 1.2;
 enum { MOST_RANKS_FOR_ONE_REQUEST = 32 };
 
 typedef struct {
@@ -40,16 +42,20 @@ static double typical_step(const search *s, const px_calibration *calibration) {
 
 /* Improves *best, which may be NULL, with the candidates for a team of this size. */
 static bool time_kernels(const search *s, int team, const px_calibration **best) {
-    for (size_t i = 0; px_kernel_at(i); i++) {
-        if (is_candidate(s, px_kernel_at(i), team)) {
-            const px_calibration *timed =
-                px_calibrate(s->solver, &s->method, s->work, px_kernel_at(i), team, s->error);
-            if (!timed) {
-                return false;
-            }
-            if (!*best || typical_step(s, timed) < typical_step(s, *best)) {
-                *best = timed;
-            }
+    const px_kernel *rivals[PX_MOST_RIVALS];
+    const px_calibration *timed[PX_MOST_RIVALS];
+    for (size_t next = 0; px_kernel_at(next);) {
+        size_t count = 0;
+        for (; px_kernel_at(next) && count < PX_MOST_RIVALS; next++) {
+            rivals[count] = px_kernel_at(next);
+            count += is_candidate(s, rivals[count], team);
+        }
+        if (!px_calibrate_rivals(timed, s->solver, &s->method, s->work, rivals, count, team,
+                                 s->error)) {
+            return false;
+        }
+        for (size_t i = 0; i < count; i++) {
+            *best = !*best || typical_step(s, timed[i]) < typical_step(s, *best) ? timed[i] : *best;
         }
     }
     return true;
@@ -64,8 +70,16 @@ static px_costs costs_of(const px_calibration *calibration, double phi) {
                                .table_fixed = dbl - add,
                                .table_entry = add,
                                .ladder_step = dbl + add,
-                               .product = add};
+                               .product = add,
+                               .element_bytes = calibration->costs.element_bytes};
     return phi > 0 ? modelled : calibration->costs;
+}
+
+/* Cores differ, by their load, their clocks and their siblings. So a plan is judged as if the
+ * processors beside the first were somewhat slower, which favours plans that leave them slack. */
+static double wary_seconds(const px_plan *plan, int team) {
+    const double others = team > 1 ? plan->seconds : plan->seconds - plan->slack;
+    return plan->ranks * team == 1 ? plan->seconds : fmax(plan->seconds, STRAGGLING * others);
 }
 
 /* Keeps the trial plan if it beats the best so far by enough to be worth its processors. */
@@ -75,11 +89,11 @@ static void offer(search *s, const px_calibration *core, const px_schedule *sche
     const int held = px_recipe_processors(best);
     const int wanted = s->trial.ranks * core->team;
     const double gain = PX_MIN(held, wanted) == 1 ? FIRST_GAIN : FURTHER_GAIN;
-    double bar = best->plan.seconds;
+    double bar = wary_seconds(&best->plan, best->team);
     if (wanted != held) {
         bar = wanted > held ? bar / gain : bar * gain;
     }
-    if (held > 0 && s->trial.seconds >= bar) {
+    if (held > 0 && wary_seconds(&s->trial, core->team) >= bar) {
         return;
     }
     const px_plan beaten = best->plan;
@@ -130,8 +144,8 @@ static bool try_schedules(search *s, const px_calibration *core, int ranks, bool
                       .ranks = ranks};
     const int reach = on_threads ? s->method.threads : ranks;
     if (ranks > 1 && !work->pretend &&
-        !px_calibrate_messages(&query.costs, s->solver, core->element_bytes, reach, on_threads,
-                               s->error)) {
+        !px_calibrate_messages(&query.costs, s->solver, core->costs.element_bytes, reach,
+                               on_threads, s->error)) {
         return false;
     }
     for (const px_schedule *const *schedule = px_schedules; *schedule; schedule++) {

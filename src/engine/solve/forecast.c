@@ -18,7 +18,7 @@ static bool add_message_cost(px_forecast *forecast, px_query *query, px_solver *
         const px_calibration *core =
             px_calibrate(solver, &asked->method, work, px_kernel_find(recipe->method.kernel),
                          recipe->team, error);
-        if (!core || !px_calibrate_messages(&query->costs, solver, core->element_bytes,
+        if (!core || !px_calibrate_messages(&query->costs, solver, core->costs.element_bytes,
                                             solver->world->size, false, error)) {
             return false;
         }

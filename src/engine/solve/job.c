@@ -8,20 +8,20 @@ bool px_lane_init(px_lane *lane, px_group *group, const px_recipe *recipe,
     lane->scalar_limbs = recoding ? px_limbs_for(recipe->bits) : lane->flat_limbs;
     lane->requests = px_alloc(recipe->count, px_request_bytes(lane));
     lane->results = px_alloc_limbs(recipe->count * lane->flat_limbs);
-    lane->base = px_alloc_limbs(group->limbs + 1);
-    lane->sum = px_alloc_limbs(group->limbs + 1);
-    lane->incoming = px_alloc_limbs(group->limbs + 1);
-    const size_t extra =
-        schedule->extra_elements ? schedule->extra_elements(lane->plan, recoding) : 0;
-    lane->extra = px_alloc(extra, px_element_bytes(lane));
+    lane->base = px_alloc_limbs(group->limbs);
+    lane->sum = px_alloc_limbs(group->limbs);
+    lane->incoming = px_alloc_limbs(group->limbs);
     int widest = 0;
     for (int i = 0; i < recipe->plan.part_count; i++) {
         widest = PX_MAX(widest, recipe->plan.parts[i].window);
     }
+    if (recoding && !px_multiplier_init(&lane->multiplier, group, recoding, recipe->bits, widest)) {
+        return false;
+    }
+    lane->extra = px_alloc(schedule->extra_elements ? schedule->extra_elements(lane) : 0,
+                           px_element_bytes(lane));
     return lane->requests && lane->results && lane->base && lane->sum && lane->incoming &&
-           lane->extra &&
-           (!recoding ||
-            px_multiplier_init(&lane->multiplier, group, recoding, recipe->bits, widest));
+           lane->extra;
 }
 
 void px_lane_clear(px_lane *lane) {

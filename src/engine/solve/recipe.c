@@ -69,6 +69,10 @@ bool px_method_check(const px_method *method, const px_world *world, const px_wo
         return px_bad_input(error, "--threads cannot be simulated, because SimGrid does not time "
                                    "work in threads; run it on real cores");
     }
+    if (*method->coords && work->workload != PX_KP) {
+        return px_bad_input(error, "--coords %s does not work on residues; it is for kp",
+                            method->coords);
+    }
     if (method->arity && !*method->kernel) {
         return px_bad_input(error, "--arity needs --kernel multipartite-v1 or multipartite-v2");
     }
