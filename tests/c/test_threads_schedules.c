@@ -40,7 +40,7 @@ static void strict_recv(const px_comm *comm, int from, void *data, size_t bytes)
 }
 
 static void run_on_threads(const px_schedule *schedule, px_lane *lanes, int ranks, size_t count) {
-    px_mesh *mesh = px_mesh_create(ranks);
+    px_mesh *mesh = px_mesh_create(ranks, true);
     for (int i = 0; i < ranks; i++) {
         mesh_comms[i] = px_mesh_comm(mesh, i);
         lanes[i].comm =
@@ -93,10 +93,10 @@ static void pass_bytes(void *argument, int member) {
             data[j] = (unsigned char)(i + j * 7 + j / 256);
         }
         if (member == 0) {
-            px_ring_write(s->ring, data, length, NULL, NULL);
+            px_ring_write(s->ring, data, length, &(px_waiting){0});
             continue;
         }
-        px_ring_read(s->ring, data, length, NULL, NULL);
+        px_ring_read(s->ring, data, length, &(px_waiting){0});
         for (size_t j = 0; j < length; j++) {
             s->wrong += data[j] != (unsigned char)(i + j * 7 + j / 256);
         }

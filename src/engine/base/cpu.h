@@ -14,20 +14,28 @@ enum {
 /* A mask of PX_CPU_*. PAREXP_PORTABLE=1 in the environment makes it 0. */
 unsigned px_cpu_features(void);
 
-enum { PX_SPINS_BEFORE_YIELD = 512 };
-
-/* One step of a polling loop whose counter starts at 0: spins briefly, then yields the core. */
-static inline void px_relax(unsigned *spins) {
-    if (*spins >= PX_SPINS_BEFORE_YIELD) {
-        sched_yield();
-        return;
-    }
-    ++*spins;
+/* One step of a spin. On x86 it is not PAUSE: a hypervisor takes a run of those for a stuck lock,
+ * and stops the core for microseconds. */
+static inline void px_spin(void) {
 #if defined(__x86_64__)
-    __builtin_ia32_pause();
+    __asm__ volatile("lfence");
 #elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
+}
+
+/* Some tens of microseconds: a yield takes one or more, and would delay the reply. */
+enum { PX_SPINS_BEFORE_YIELD = 1 << 13 };
+
+/* One step of a polling loop: spins, and then yields the core. The counter starts at 0, or at
+ * PX_SPINS_BEFORE_YIELD if the other side may need this very core. */
+static inline void px_relax(unsigned *spins) {
+    if (*spins < PX_SPINS_BEFORE_YIELD) {
+        ++*spins;
+        px_spin();
+    } else {
+        sched_yield();
+    }
 }
 
 #endif

@@ -5,6 +5,7 @@
 
 struct px_mesh {
     int size;
+    px_waiting waiting;
     _Alignas(PX_CACHE_LINE) px_ring rings[]; /* by sender, then receiver */
 };
 
@@ -14,17 +15,20 @@ static px_ring *ring_between(const px_comm *comm, int from, int to) {
 }
 
 static void mesh_send(const px_comm *comm, int to, const void *data, size_t bytes) {
-    px_ring_write(ring_between(comm, comm->rank, to), data, bytes, NULL, NULL);
+    px_ring_write(ring_between(comm, comm->rank, to), data, bytes,
+                  &((px_mesh *)comm->state)->waiting);
 }
 
 static void mesh_recv(const px_comm *comm, int from, void *data, size_t bytes) {
-    px_ring_read(ring_between(comm, from, comm->rank), data, bytes, NULL, NULL);
+    px_ring_read(ring_between(comm, from, comm->rank), data, bytes,
+                 &((px_mesh *)comm->state)->waiting);
 }
 
-px_mesh *px_mesh_create(int size) {
+px_mesh *px_mesh_create(int size, bool crowded) {
     px_mesh *mesh = px_alloc(1, sizeof *mesh + (size_t)size * (size_t)size * sizeof(px_ring));
     if (mesh) {
         mesh->size = size;
+        mesh->waiting.crowded = crowded;
     }
     return mesh;
 }

@@ -2,11 +2,14 @@
 #ifndef PX_MESH_H
 #define PX_MESH_H
 
+#include <stdbool.h>
+
 #include "comm/comm.h"
 
 typedef struct px_mesh px_mesh;
 
-px_mesh *px_mesh_create(int size); /* NULL when out of memory */
+/* `crowded` if the threads lack a CPU each. NULL when out of memory. */
+px_mesh *px_mesh_create(int size, bool crowded);
 void px_mesh_destroy(px_mesh *mesh);
 px_comm px_mesh_comm(px_mesh *mesh, int member);
 

@@ -5,19 +5,19 @@
 #include "base/cpu.h"
 #include "base/limbs.h"
 
-enum { POLLS_PER_IDLE = 2048, PREFETCH_BYTES = 4608 };
+enum { POLLS_PER_IDLE = 256, PREFETCH_BYTES = 4608 };
 
 /* Waits until the counter exceeds `floor`, and returns it. */
-static size_t wait_past(const atomic_size_t *counter, size_t floor, px_idle *idle, void *context) {
-    unsigned spins = 0;
+static size_t wait_past(const atomic_size_t *counter, size_t floor, const px_waiting *waiting) {
+    unsigned spins = waiting->crowded ? PX_SPINS_BEFORE_YIELD : 0;
     for (unsigned polls = 1;; polls++) {
         const size_t value = atomic_load_explicit(counter, memory_order_acquire);
         if (value > floor) {
             return value;
         }
         px_relax(&spins);
-        if (idle && polls % POLLS_PER_IDLE == 0) {
-            idle(context);
+        if (waiting->idle && spins == PX_SPINS_BEFORE_YIELD && polls % POLLS_PER_IDLE == 0) {
+            waiting->idle(waiting->context);
         }
     }
 }
@@ -40,12 +40,12 @@ static void claim_line(const unsigned char *line) {
 #endif
 }
 
-void px_ring_write(px_ring *ring, const void *data, size_t bytes, px_idle *idle, void *context) {
+void px_ring_write(px_ring *ring, const void *data, size_t bytes, const px_waiting *waiting) {
     const unsigned char *next = data;
     const size_t ahead = PX_MIN(bytes, PREFETCH_BYTES);
     while (bytes > 0) {
         if (ring->written - ring->released_seen == PX_RING_BYTES) {
-            ring->released_seen = wait_past(&ring->released, ring->released_seen, idle, context);
+            ring->released_seen = wait_past(&ring->released, ring->released_seen, waiting);
         }
         const size_t room = PX_RING_BYTES - (ring->written - ring->released_seen);
         const size_t piece = next_piece(bytes, ring->written, room);
@@ -61,12 +61,12 @@ void px_ring_write(px_ring *ring, const void *data, size_t bytes, px_idle *idle,
     }
 }
 
-void px_ring_read(px_ring *ring, void *data, size_t bytes, px_idle *idle, void *context) {
+void px_ring_read(px_ring *ring, void *data, size_t bytes, const px_waiting *waiting) {
     unsigned char *next = data;
     size_t position = atomic_load_explicit(&ring->released, memory_order_relaxed);
     while (bytes > 0) {
         if (ring->published_seen == position) {
-            ring->published_seen = wait_past(&ring->published, position, idle, context);
+            ring->published_seen = wait_past(&ring->published, position, waiting);
         }
         const size_t piece = next_piece(bytes, position, ring->published_seen - position);
         memcpy(next, ring->data + position % PX_RING_BYTES, piece);

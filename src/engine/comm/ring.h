@@ -3,6 +3,7 @@
 #define PX_RING_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/limits.h"
@@ -22,11 +23,14 @@ typedef struct {
     unsigned char data[PX_RING_BYTES];
 } px_ring;
 
-/* Called now and then during a long wait. */
-typedef void px_idle(void *context);
+typedef struct {
+    bool crowded;                /* the other side may need this core, so yield it at once */
+    void (*idle)(void *context); /* called now and then during a long wait; may be NULL */
+    void *context;
+} px_waiting;
 
-/* Both sides state the same length, which may exceed the ring's. `idle` may be NULL. */
-void px_ring_write(px_ring *ring, const void *data, size_t bytes, px_idle *idle, void *context);
-void px_ring_read(px_ring *ring, void *data, size_t bytes, px_idle *idle, void *context);
+/* Both sides state the same length, which may exceed the ring's. */
+void px_ring_write(px_ring *ring, const void *data, size_t bytes, const px_waiting *waiting);
+void px_ring_read(px_ring *ring, void *data, size_t bytes, const px_waiting *waiting);
 
 #endif

@@ -72,7 +72,7 @@ static void message_send(const px_comm *comm, int to, const void *data, size_t b
     for (size_t at = 0; at < bytes; at += MAX_PIECE) {
         const char *piece = (const char *)data + at;
         const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
-        if (transport->crowded) {
+        if (transport->waiting.crowded) {
             MPI_Request request;
             MPI_Isend(piece, length, MPI_BYTE, to, TAG, transport->comm, &request);
             wait_yielding(&request);
@@ -89,7 +89,7 @@ static void message_recv(const px_comm *comm, int from, void *data, size_t bytes
     for (size_t at = 0; at < bytes; at += MAX_PIECE) {
         char *piece = (char *)data + at;
         const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
-        if (transport->crowded) {
+        if (transport->waiting.crowded) {
             MPI_Request request;
             MPI_Irecv(piece, length, MPI_BYTE, from, TAG, transport->comm, &request);
             wait_yielding(&request);
@@ -114,7 +114,8 @@ static void keep_mpi_moving(void *context) {
 static void fastest_send(const px_comm *comm, int to, const void *data, size_t bytes) {
     px_link *link = link_to(comm->state, to);
     if (link) {
-        px_ring_write(to == 0 ? &link->up : &link->down, data, bytes, keep_mpi_moving, comm->state);
+        px_ring_write(to == 0 ? &link->up : &link->down, data, bytes,
+                      &((px_transport *)comm->state)->waiting);
     } else {
         message_send(comm, to, data, bytes);
     }
@@ -123,8 +124,8 @@ static void fastest_send(const px_comm *comm, int to, const void *data, size_t b
 static void fastest_recv(const px_comm *comm, int from, void *data, size_t bytes) {
     px_link *link = link_to(comm->state, from);
     if (link) {
-        px_ring_read(from == 0 ? &link->down : &link->up, data, bytes, keep_mpi_moving,
-                     comm->state);
+        px_ring_read(from == 0 ? &link->down : &link->up, data, bytes,
+                     &((px_transport *)comm->state)->waiting);
     } else {
         message_recv(comm, from, data, bytes);
     }
@@ -144,7 +145,7 @@ void px_world_summon(const px_world *world, int rank, const void *data, size_t b
 
 static void await_doorbell(px_transport *transport, sem_t *doorbell, double patience) {
     const double start = px_now();
-    unsigned spins = 0;
+    unsigned spins = transport->waiting.crowded ? PX_SPINS_BEFORE_YIELD : 0;
     while (px_now() - start < patience) {
         if (sem_trywait(doorbell) == 0) {
             return;
@@ -227,6 +228,8 @@ static void open_links(const px_world *world, MPI_Comm node, int node_size) {
 void px_transport_open(px_world *world) {
     px_transport *transport = world->transport;
     transport->window = MPI_WIN_NULL;
+    transport->waiting.idle = keep_mpi_moving;
+    transport->waiting.context = transport;
     world->messages = (px_comm){world->rank, world->size, message_send, message_recv, transport};
     world->fastest = (px_comm){world->rank, world->size, fastest_send, fastest_recv, transport};
     const char *choice = getenv("PAREXP_TRANSPORT");

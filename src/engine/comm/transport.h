@@ -19,7 +19,7 @@ struct px_transport {
     MPI_Win window;
     px_link **links; /* by the other side's rank: NULL where there is none */
     int link_count;
-    bool crowded; /* more ranks than cores: waits must yield */
+    px_waiting waiting; /* crowded if there are more ranks than cores */
 };
 
 /* Collective. Sets the world's two communicators, over a shared-memory window where one can be

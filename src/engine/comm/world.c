@@ -71,7 +71,7 @@ static bool survey_places(px_world *world, px_error *error) {
         COLLECTIVE(world, MPI_Iscatter, indices, 1, MPI_INT, &world->local_index, 1, MPI_INT, 0);
         bool crowded = world->rank == 0 && px_world_oversubscribed(world, world->size, 1);
         px_world_broadcast(world, &crowded, sizeof crowded);
-        world->transport->crowded = crowded;
+        world->transport->waiting.crowded = crowded;
     }
     px_free(indices);
     return ok;

@@ -2,8 +2,7 @@
  * workers add these into one bucket per digit value (Robert 2014; with `naf`, Anagreh et al. 2019).
  *
  * Summing the buckets takes two additions each. To keep that from following the last doubling,
- * the plan has two parts: wide digits below, and digits of 1 or -1 on top, during which the
- * workers sum their buckets and catch up.
+ * rank 0 multiplies by the top few bits itself, with digits of 1 or -1, while the workers finish.
  *
  * A message stalls its sender about as long whatever its length. So elements travel in parcels,
  * which grow at the start and shrink towards the end, where a worker must not fall behind. */
@@ -18,7 +17,6 @@ enum { LARGEST_PARCEL = 16, PARCEL_BYTES = 4096, LABEL_LIMBS = 4 /* keeps vector
 typedef struct {
     int16_t value; /* 0 if the element is to be ignored */
     bool twisted;
-    bool narrow;        /* no wide digit follows, so the buckets can be summed */
     uint8_t next_count; /* elements in this worker's next parcel; 0 if there is none */
 } label;
 
@@ -48,6 +46,9 @@ static void fold(buckets *b) {
     mp_limb_t *weighted = b->lane->multiplier.spare;
     bool has_running = false;
     bool has_weighted = false;
+    if (b->used == 0) {
+        group->ops->identity(group, b->lane->extra);
+    }
     for (; b->used > 1; b->used--) {
         if (b->filled[b->used - 1]) {
             add_to(group, running, &has_running, px_lane_extra(b->lane, b->used - 1));
@@ -77,9 +78,6 @@ static const mp_limb_t *oriented(px_lane *lane, const mp_limb_t *element, label 
 
 static void consume(buckets *b, const mp_limb_t *element, label tag) {
     px_lane *lane = b->lane;
-    if (tag.narrow) {
-        fold(b);
-    }
     if (tag.value != 0) {
         const size_t bucket = (size_t)abs(tag.value) / 2;
         for (; b->used <= bucket; b->used++) {
@@ -87,14 +85,6 @@ static void consume(buckets *b, const mp_limb_t *element, label tag) {
         }
         add_to(lane->group, px_lane_extra(lane, bucket), &b->filled[bucket],
                oriented(lane, element, tag));
-    }
-}
-
-/* Leaves the sum of all that was consumed in bucket 0. */
-static void close_buckets(buckets *b) {
-    fold(b);
-    if (b->used == 0) {
-        b->lane->group->ops->identity(b->lane->group, b->lane->extra);
     }
 }
 
@@ -114,7 +104,7 @@ static void work(buckets *b) {
             consume(b, element, tag);
         }
     }
-    close_buckets(b);
+    fold(b);
     px_lane_combine(lane, lane->extra, PX_COMBINE_TREE, 1);
     if (lane->comm.rank == 1) {
         px_send(&lane->comm, 0, lane->extra, px_element_bytes(lane));
@@ -124,7 +114,7 @@ static void work(buckets *b) {
 /* Rank 0's way up the digits. */
 typedef struct {
     const px_digit *digits;
-    size_t count, wide; /* all of them, and those of the lower part */
+    size_t count, shared; /* all of them, and those that are for the workers */
     size_t next;
     const mp_limb_t *element; /* 2^position times the base */
     size_t position;
@@ -132,21 +122,29 @@ typedef struct {
 
 static climb start_climb(px_lane *lane, size_t index) {
     const px_plan *plan = lane->plan;
-    climb c = {.digits = lane->multiplier.digits, .element = lane->base};
+    px_digit *digits = lane->multiplier.digits;
+    climb c = {.digits = digits, .element = lane->base};
     px_lane_begin(lane, index);
-    for (int part = 0; part < plan->part_count; part++) {
-        c.wide = c.count;
-        c.count +=
-            px_recode(&lane->multiplier, lane->multiplier.digits + c.count,
-                      px_part_start(plan, part), plan->parts[part].end, plan->parts[part].window);
+    c.count = c.shared =
+        px_recode(&lane->multiplier, digits, 0, plan->parts[0].end, plan->parts[0].window);
+    if (plan->part_count > 1) {
+        c.count += px_recode(&lane->multiplier, digits + c.shared, plan->parts[0].end,
+                             plan->parts[1].end, plan->parts[1].window);
     }
-    c.wide = plan->part_count > 1 ? c.wide : c.count;
+    /* Keeping the top digit costs nothing, and takes a message off the end of the path. */
+    if (c.shared == c.count && c.count > 0 && abs(digits[c.count - 1].value) == 1) {
+        c.shared--;
+    }
     return c;
+}
+
+static label label_of(px_digit digit) {
+    return (label){.value = digit.value, .twisted = digit.twisted};
 }
 
 /* Doubles up to the next digit, into r. */
 static label step(climb *c, px_group *group, mp_limb_t *r) {
-    const px_digit digit = c->digits[c->next];
+    const px_digit digit = c->digits[c->next++];
     if (digit.position > c->position) {
         group->ops->dbl(group, r, c->element, digit.position - c->position);
     } else if (r != c->element) {
@@ -154,7 +152,7 @@ static label step(climb *c, px_group *group, mp_limb_t *r) {
     }
     c->element = r;
     c->position = digit.position;
-    return (label){.value = digit.value, .twisted = digit.twisted, .narrow = c->next++ >= c->wide};
+    return label_of(digit);
 }
 
 static size_t largest_parcel(size_t element_bytes) {
@@ -168,8 +166,9 @@ static size_t parcel_count(size_t largest, size_t sent, size_t left, size_t work
 }
 
 /* Each worker gets a first parcel of one element, even if there is no digit for it. */
-static void send_parcels(buckets *b, climb *c, size_t total) {
+static void send_parcels(buckets *b, climb *c) {
     px_lane *lane = b->lane;
+    const size_t total = c->shared;
     const size_t workers = (size_t)lane->comm.size - 1;
     const size_t largest = largest_parcel(px_element_bytes(lane));
     size_t count = 1;
@@ -190,17 +189,29 @@ static void send_parcels(buckets *b, climb *c, size_t total) {
     } while (c->next < total);
 }
 
+/* lane->sum = the digits that rank 0 kept, from left to right. */
+static void multiply_top(px_lane *lane, climb *c) {
+    px_group *group = lane->group;
+    const px_digit *digits = c->digits;
+    bool filled = false;
+    step(c, group, lane->base);
+    for (size_t i = c->count; i-- > c->shared;) {
+        px_double_in_place(group, lane->sum,
+                           filled ? digits[i + 1].position - digits[i].position : 0);
+        add_to(group, lane->sum, &filled, oriented(lane, lane->base, label_of(digits[i])));
+    }
+}
+
 static void produce(buckets *b, size_t index) {
     px_lane *lane = b->lane;
     climb c = start_climb(lane, index);
-    /* A top digit of 1 or -1 stays here, which takes a message off the end of the path. */
-    const bool keeps_top = c.count > 0 && abs(c.digits[c.count - 1].value) == 1;
-    send_parcels(b, &c, c.count - keeps_top);
-    const label top = keeps_top ? step(&c, lane->group, lane->base) : (label){0};
+    send_parcels(b, &c);
+    if (c.shared < c.count) {
+        multiply_top(lane, &c);
+    }
     px_recv(&lane->comm, 1, lane->extra, px_element_bytes(lane));
-    if (keeps_top) {
-        lane->group->ops->add(lane->group, lane->extra, lane->extra,
-                              oriented(lane, lane->base, top));
+    if (c.shared < c.count) {
+        lane->group->ops->add(lane->group, lane->extra, lane->extra, lane->sum);
     }
 }
 
@@ -208,7 +219,7 @@ static void produce_and_consume(buckets *b, size_t index) {
     for (climb c = start_climb(b->lane, index); c.next < c.count;) {
         consume(b, b->lane->base, step(&c, b->lane->group, b->lane->base));
     }
-    close_buckets(b);
+    fold(b);
 }
 
 static size_t bucket_count(const px_plan *plan, const px_recoding *recoding) {
@@ -238,38 +249,44 @@ static size_t buckets_and_parcel(const px_lane *lane) {
 }
 
 typedef struct {
-    size_t top; /* bits with narrow digits */
+    size_t top; /* bits that rank 0 keeps */
     double seconds, slack;
 } outlook;
 
-/* One request, with digits of this width in the lower part. */
+/* One request, with digits of this width for the workers. */
 static outlook predict(const px_query *query, int ranks, int window) {
     const px_costs *costs = &query->costs;
     const double bits = (double)query->bits;
-    const double wide = px_density(query, window);
-    const double narrow = px_density(query, query->recoding->min_window);
+    const double density = px_density(query, window);
     const double entries = (double)px_table_entries(query->recoding, window);
     const double folding = entries > 1 ? (2 * entries - 2) * costs->add + costs->dbl : 0;
     if (ranks == 1) {
         return (outlook){.seconds = bits * costs->dbl +
-                                    fmax(0, bits * wide - entries) * costs->add + folding};
+                                    fmax(0, bits * density - entries) * costs->add + folding};
     }
     const double workers = ranks - 1;
-    /* Twice the bits that catching up takes, since digits come at random and cores differ. */
-    const double gain = costs->dbl - narrow * costs->add / workers;
-    const double needed = 2 * folding / gain;
-    const double top = gain > 0 && needed < bits / 2 ? ceil(needed) : 0;
-
-    const double digits = (bits - top) * wide + top * narrow;
     const double largest = (double)largest_parcel(PX_MAX(costs->element_bytes, 1));
-    const double parcels = fmin(digits, digits / largest + 4 * workers * log2(largest));
-    const double producer = bits * costs->dbl + parcels * costs->send;
-    const double worker = costs->message + parcels / workers * costs->send +
-                          (digits / workers - entries) * costs->add + folding;
-    const double last = fmax(producer + (top > 0 ? 0 : folding), worker);
-    const double tail = (2 + px_tree_depth(ranks - 1)) * (costs->message + costs->add);
-    return (outlook){(size_t)top, last + fmax(costs->add, tail - costs->dbl / narrow),
-                     last - worker};
+    const double parcels =
+        fmin(bits * density, bits * density / largest + 3 * workers * log2(largest));
+    const double chain = bits * costs->dbl + parcels * costs->send;
+    /* When the workers' sum is back if rank 0 keeps no bits: after they have taken every digit,
+     * and after the last digit has gone out. */
+    const double back =
+        folding + (2 + px_tree_depth(ranks - 1)) * (costs->message + costs->add) - costs->add;
+    const double by_load =
+        ((bits * density * costs->add + parcels * costs->send) / workers - entries * costs->add) +
+        back;
+    const double by_last = chain - costs->dbl / density + back;
+
+    /* Each kept bit delays rank 0, and brings both of those forward. */
+    const double own = px_density(query, query->recoding->min_window) * costs->add;
+    const double relief = density * costs->add / workers;
+    const double even =
+        fmax((by_load - chain) / (own + relief), (by_last - chain) / (own + costs->dbl));
+    const double top = query->recoding->min_window ? fmax(0, fmin(ceil(even), bits - 1)) : 0;
+    const double loaded = by_load - top * relief;
+    const double last = fmax(chain + top * own, fmax(loaded, by_last - top * costs->dbl));
+    return (outlook){(size_t)top, last + costs->add, last - loaded};
 }
 
 static void plan_pipeline(px_plan *plan, const px_query *query) {
@@ -278,7 +295,7 @@ static void plan_pipeline(px_plan *plan, const px_query *query) {
     for (int window = px_narrowest_window(query); window <= px_widest_window(query); window++) {
         const outlook one = predict(query, plan->ranks, window);
         /* Between widths that are nearly as fast, prefer the one that loads the workers least. */
-        const double score = one.seconds - one.slack / 16;
+        const double score = one.seconds - one.slack / 8;
         if (score < best) {
             const size_t cut = query->bits - one.top;
             best = score;

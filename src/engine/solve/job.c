@@ -50,7 +50,7 @@ static bool make_lanes(px_job *job, px_solver *solver, px_error *error) {
         return false;
     }
     job->lanes = px_alloc((size_t)count, sizeof(px_lane));
-    job->mesh = recipe->on_threads ? px_mesh_create(count) : NULL;
+    job->mesh = recipe->on_threads ? px_mesh_create(count, px_team_crowded(job->team)) : NULL;
     if (!job->lanes || (recipe->on_threads && !job->mesh)) {
         return px_no_memory(error);
     }

@@ -75,7 +75,7 @@ static void ping_task(void *argument, int member) {
 
 static bool ping_threads(px_message_cost *cost, px_solver *solver, int threads, px_error *error) {
     px_team *team = px_solver_team(solver, threads, error);
-    thread_ping task = {px_mesh_create(2), cost};
+    thread_ping task = {team ? px_mesh_create(2, px_team_crowded(team)) : NULL, cost};
     const bool ok = team && (task.mesh || px_no_memory(error));
     if (ok) {
         px_team_run(team, ping_task, &task);

@@ -174,6 +174,10 @@ void px_team_destroy(px_team *team) {
     px_free(team);
 }
 
+bool px_team_crowded(const px_team *team) {
+    return team->crowded;
+}
+
 int px_team_size(const px_team *team) {
     return team->size;
 }

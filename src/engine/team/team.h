@@ -13,6 +13,7 @@ typedef void px_task(void *argument, int member);
 px_team *px_team_create(int size, int first_slot, px_error *error);
 void px_team_destroy(px_team *team);
 int px_team_size(const px_team *team);
+bool px_team_crowded(const px_team *team); /* whether it lacks a CPU for each member */
 
 /* Runs the task on every member and returns when all are done. Wakes a resting team. Calls do
  * not nest. An awake team takes no lock and allocates nothing. */

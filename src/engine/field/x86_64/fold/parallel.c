@@ -7,31 +7,23 @@
 #include "field/serial.h"
 
 #if defined(__x86_64__)
-#include <stdatomic.h>
-
 #include "base/cpu.h"
 #include "base/limits.h"
 #include "field/x86_64/fold/frame.h"
 #include "field/x86_64/fold/vector.h"
+#include "team/counter.h"
 
 enum {
     MIN_SHARE_BITS = 256, /* beyond two, members are left idle rather than given less */
-    LINE_DOUBLES = PX_CACHE_LINE / sizeof(double),
-    APART = 2 * PX_CACHE_LINE /* processors fetch lines in pairs */
+    LINE_DOUBLES = PX_CACHE_LINE / sizeof(double)
 };
-
-/* How many products a member has published. */
-typedef struct {
-    atomic_size_t count;
-    char padding[APART - sizeof(atomic_size_t)];
-} progress;
 
 typedef struct {
     px_fold_frame frame;
     px_team *team;
     size_t members;
     px_fold_share *shares[PX_MAX_THREADS];
-    progress *published;
+    px_lone_counter *published; /* products, by member */
     /* Two rounds of one array of columns for each member. A member reuses an array only after
      * all have published the round between, and so have finished reading it. */
     double *mail;
@@ -70,10 +62,8 @@ static void claim(const double *columns, size_t length) {
 }
 
 static void await(const team_field *self, size_t round, size_t other) {
-    unsigned spins = 0;
-    while (atomic_load_explicit(&self->published[other].count, memory_order_acquire) <= round) {
-        px_relax(&spins);
-    }
+    px_counter_await(&self->published[other].counter, (unsigned)round + 1,
+                     px_team_crowded(self->team));
     const double *columns = mailbox(self, round, other);
     for (size_t i = 0; i < self->frame.field.limbs; i += LINE_DOUBLES) {
         __builtin_prefetch(columns + i);
@@ -82,14 +72,14 @@ static void await(const team_field *self, size_t round, size_t other) {
 
 static void run_chain(const team_field *self, size_t member) {
     px_fold_share *share = self->shares[member];
-    atomic_size_t *published = &self->published[member].count;
+    px_counter *published = &self->published[member].counter;
     const double *factor = px_fold_load(share, self->a, self->b);
-    size_t round = atomic_load_explicit(published, memory_order_relaxed);
+    size_t round = atomic_load_explicit(&published->value, memory_order_relaxed);
     for (const size_t end = round + self->times; round < end; round++) {
         double *columns = mailbox(self, round, member);
         claim(columns, self->frame.field.limbs);
         px_fold_share_multiply(share, columns, factor);
-        atomic_store_explicit(published, round + 1, memory_order_release);
+        px_counter_raise(published, (unsigned)round + 1);
         if (member != 0 && round + 1 == end) {
             return; /* only member 0 needs the last result */
         }
@@ -137,7 +127,7 @@ static bool equip(team_field *self, const mpz_t modulus) {
     const px_fold_shape *shape = &self->frame.shape;
     self->spacing = (px_ceil_div(self->frame.field.limbs, LINE_DOUBLES) + 2) * LINE_DOUBLES;
     self->mail = px_alloc(2 * self->members * self->spacing, sizeof(double));
-    self->published = px_alloc(self->members, sizeof(progress));
+    self->published = px_alloc(self->members, sizeof(px_lone_counter));
     bool complete = self->mail && self->published;
     for (size_t member = 0; complete && member < self->members; member++) {
         self->shares[member] =
