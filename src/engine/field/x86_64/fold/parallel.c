@@ -7,23 +7,37 @@
 #include "field/serial.h"
 
 #if defined(__x86_64__)
+#include <x86intrin.h>
+
 #include "base/cpu.h"
 #include "base/limits.h"
+#include "field/x86_64/fold/balance.h"
 #include "field/x86_64/fold/frame.h"
 #include "field/x86_64/fold/vector.h"
 #include "team/counter.h"
 
 enum {
-    MIN_SHARE_BITS = 256, /* beyond two, members are left idle rather than given less */
+    MIN_SHARE_BITS = 256,   /* beyond two, members are left idle rather than given less */
+    MIN_UNEVEN_BITS = 2048, /* two members also get uneven divisions from here */
+    PRODUCTS_PER_BALANCE = 8,
+    LONGEST_CALL = 64, /* a longer chain is cut, so that it can be balanced on the way */
     LINE_DOUBLES = PX_CACHE_LINE / sizeof(double)
 };
+
+typedef struct {
+    px_lone_counter published; /* products */
+    uint64_t ticks;            /* that its part of a recent product took */
+} progress;
 
 typedef struct {
     px_fold_frame frame;
     px_team *team;
     size_t members;
-    px_fold_share *shares[PX_MAX_THREADS];
-    px_lone_counter *published; /* products, by member */
+    px_fold_share *shares[PX_FOLD_DIVISIONS][PX_MAX_THREADS];
+    px_fold_balance balance;
+    bool adapts;
+    size_t unbalanced;  /* products since the last look at the balance */
+    progress *progress; /* by member */
     /* Two rounds of one array of columns for each member. A member reuses an array only after
      * all have published the round between, and so have finished reading it. */
     double *mail;
@@ -38,16 +52,20 @@ static size_t members_for(size_t bits, int threads) {
     return PX_MIN((size_t)threads, PX_MAX(bits / MIN_SHARE_BITS, 2));
 }
 
-static px_fold_range slice(size_t from, size_t to, size_t member, size_t members) {
-    return (px_fold_range){from + (to - from) * member / members,
-                           from + (to - from) * (member + 1) / members};
+static size_t edge(size_t length, size_t member, size_t members, size_t division) {
+    return members == 2 && member == 1 ? length * px_fold_first_part(division) / PX_FOLD_SIXTEENTHS
+                                       : length * member / members;
 }
 
-static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size_t members) {
+static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size_t members,
+                                 size_t division) {
     /* The lower half ends early enough that its two digits of carry are not folded. */
     const size_t middle = (PX_MAX(shape->digits, 3) - 3) / PX_FOLD_LANES;
-    return (px_fold_ranges){slice(0, middle, member, members),
-                            slice(middle, px_fold_product_vectors(shape), member, members)};
+    const size_t upper = px_fold_product_vectors(shape) - middle;
+    return (px_fold_ranges){
+        {edge(middle, member, members, division), edge(middle, member + 1, members, division)},
+        {middle + edge(upper, member, members, division),
+         middle + edge(upper, member + 1, members, division)}};
 }
 
 static double *mailbox(const team_field *self, size_t round, size_t member) {
@@ -62,7 +80,7 @@ static void claim(const double *columns, size_t length) {
 }
 
 static void await(const team_field *self, size_t round, size_t other) {
-    px_counter_await(&self->published[other].counter, (unsigned)round + 1,
+    px_counter_await(&self->progress[other].published.counter, (unsigned)round + 1,
                      px_team_crowded(self->team));
     const double *columns = mailbox(self, round, other);
     for (size_t i = 0; i < self->frame.field.limbs; i += LINE_DOUBLES) {
@@ -71,14 +89,19 @@ static void await(const team_field *self, size_t round, size_t other) {
 }
 
 static void run_chain(const team_field *self, size_t member) {
-    px_fold_share *share = self->shares[member];
-    px_counter *published = &self->published[member].counter;
+    px_fold_share *share = self->shares[self->balance.division][member];
+    px_counter *published = &self->progress[member].published.counter;
     const double *factor = px_fold_load(share, self->a, self->b);
     size_t round = atomic_load_explicit(&published->value, memory_order_relaxed);
     for (const size_t end = round + self->times; round < end; round++) {
         double *columns = mailbox(self, round, member);
         claim(columns, self->frame.field.limbs);
+        /* The last product is timed, since the first may find its table cold. */
+        const uint64_t start = round + 1 == end ? __rdtsc() : 0;
         px_fold_share_multiply(share, columns, factor);
+        if (start) {
+            self->progress[member].ticks = __rdtsc() - start + 1;
+        }
         px_counter_raise(published, (unsigned)round + 1);
         if (member != 0 && round + 1 == end) {
             return; /* only member 0 needs the last result */
@@ -107,18 +130,33 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
                 size_t times) {
     team_field *self = (team_field *)field;
     self->r = r;
-    self->a = a;
     self->b = b;
-    self->times = times;
-    px_team_run(self->team, task, self);
+    for (self->a = a; times > 0; times -= self->times, self->a = r) {
+        self->times = PX_MIN(times, LONGEST_CALL);
+        px_team_run(self->team, task, self);
+        self->unbalanced += self->times;
+        if (self->adapts && self->times > 1 && self->unbalanced >= PRODUCTS_PER_BALANCE) {
+            self->unbalanced = 0;
+            px_fold_rebalance(&self->balance, (double)self->progress[0].ticks,
+                              (double)self->progress[1].ticks);
+        }
+    }
+}
+
+void px_fold_fix_division(px_field *field, size_t division) {
+    team_field *self = (team_field *)field;
+    self->adapts = false;
+    self->balance.division = self->shares[division][0] ? division : PX_FOLD_EVEN_DIVISION;
 }
 
 static void destroy(px_field *field) {
     team_field *self = (team_field *)field;
-    for (size_t member = 0; member < self->members; member++) {
-        px_free(self->shares[member]);
+    for (size_t division = 0; division < PX_FOLD_DIVISIONS; division++) {
+        for (size_t member = 0; member < self->members; member++) {
+            px_free(self->shares[division][member]);
+        }
     }
-    px_free(self->published);
+    px_free(self->progress);
     px_free(self->mail);
     px_free(self);
 }
@@ -127,12 +165,17 @@ static bool equip(team_field *self, const mpz_t modulus) {
     const px_fold_shape *shape = &self->frame.shape;
     self->spacing = (px_ceil_div(self->frame.field.limbs, LINE_DOUBLES) + 2) * LINE_DOUBLES;
     self->mail = px_alloc(2 * self->members * self->spacing, sizeof(double));
-    self->published = px_alloc(self->members, sizeof(px_lone_counter));
-    bool complete = self->mail && self->published;
-    for (size_t member = 0; complete && member < self->members; member++) {
-        self->shares[member] =
-            px_fold_share_create(shape, ranges_for(shape, member, self->members), modulus);
-        complete = self->shares[member] != NULL;
+    self->progress = px_alloc(self->members, sizeof(progress));
+    self->adapts = self->members == 2 && px_bit_length(modulus) >= MIN_UNEVEN_BITS;
+    self->balance = (px_fold_balance){PX_FOLD_EVEN_DIVISION, PX_FOLD_SIXTEENTHS / 2.0};
+    bool complete = self->mail && self->progress;
+    for (size_t division = 0; division < PX_FOLD_DIVISIONS; division++) {
+        const bool wanted = self->adapts || division == PX_FOLD_EVEN_DIVISION;
+        for (size_t member = 0; wanted && complete && member < self->members; member++) {
+            const px_fold_ranges ranges = ranges_for(shape, member, self->members, division);
+            self->shares[division][member] = px_fold_share_create(shape, ranges, modulus);
+            complete = self->shares[division][member] != NULL;
+        }
     }
     return complete;
 }
@@ -171,7 +214,7 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
     const px_fold_shape shape = px_fold_shape_for(bits, members);
     size_t longest = 0;
     for (size_t member = 0; member < members; member++) {
-        const px_fold_ranges ranges = ranges_for(&shape, member, members);
+        const px_fold_ranges ranges = ranges_for(&shape, member, members, PX_FOLD_EVEN_DIVISION);
         const px_fold_range folded = px_fold_folded_digits(&shape, ranges.upper);
         const size_t terms = count_terms(&shape, ranges.lower) + count_terms(&shape, ranges.upper) +
                              (folded.to - folded.from) * shape.table_digits;
