@@ -4,6 +4,7 @@
 """
 
 import sys
+from pathlib import Path
 
 import pandas as pd
 
@@ -30,11 +31,10 @@ GOALS = {
 
 def default_path(table: pd.DataFrame, ranks: int, threads: int) -> pd.DataFrame:
     """The row that `auto` chose; none if the machine lacked the cores."""
-    return select(table, chosen=True, ranks=ranks, threads=threads).head(1)
+    return select(table, chosen=True, timing="measured", ranks=ranks, threads=threads).head(1)
 
 
-def speed_row(table: pd.DataFrame, goals: tuple[float, float]) -> list[str]:
-    paths = [default_path(table, *shape) for shape in ((1, 1), (2, 1), (1, 2))]
+def speed_row(paths: list[pd.DataFrame], goals: tuple[float, float]) -> list[str]:
     ratios = [
         str(estimate_of(path.iloc[0], "library_speedup")) if len(path) else "-" for path in paths
     ]
@@ -48,9 +48,9 @@ def speed_row(table: pd.DataFrame, goals: tuple[float, float]) -> list[str]:
 def planning_row(summary: Summary, table: pd.DataFrame) -> list[str]:
     path = default_path(table, 2, 1)
     if path.empty:
-        return ["-"] * 5
+        return ["-"] * 6
     index, row = int(path.index[0]), path.iloc[0]
-    rivals = select(table, implementation="parexp", threads=1).query("schedule != 'chain'")
+    rivals = select(table, implementation="parexp").query("schedule != 'chain'")
     behind = max(summary.speedup(int(rival), index).value for rival in rivals.index) - 1
     return [
         f"{row['schedule']}, {row['recoding']}",
@@ -58,6 +58,7 @@ def planning_row(summary: Summary, table: pd.DataFrame) -> list[str]:
         f"{1 / row['chain_share'] - 1:+.1%}",
         f"{behind:+.1%}",
         f"{row['predicted_seconds'] / row['median'] - 1:+.1%}",
+        f"{row['speedup'] / row['model_speedup'] - 1:+.1%}",
     ]
 
 
@@ -69,18 +70,26 @@ def show(header: list[str], rows: list[list[str]]) -> None:
 
 
 def main() -> None:
-    summary = summarize(sys.argv[1])
     speeds, plans = [], []
-    for case, goals in GOALS.items():
-        table = select(summary.table, case=case, timing="measured")
-        if not default_path(table, 1, 1).empty:
+    for workload in ("modexp", "kp"):
+        # Apart, so that every ratio comes from one launch.
+        ranks = summarize(Path(sys.argv[1], f"{workload}-ranks"))
+        threads = summarize(Path(sys.argv[1], f"{workload}-threads"))
+        for case in (case for case in GOALS if case.isdecimal() == (workload == "modexp")):
+            table = select(ranks.table, case=case)
+            paths = [
+                default_path(table, 1, 1),
+                default_path(table, 2, 1),
+                default_path(select(threads.table, case=case), 1, 2),
+            ]
             work = f"modexp {case}" if case.isdecimal() else case
-            speeds.append([work, *speed_row(table, goals)])
-            plans.append([work, *planning_row(summary, table)])
+            speeds.append([work, *speed_row(paths, GOALS[case])])
+            plans.append([work, *planning_row(ranks, table)])
     print("The fastest library's time over ours, with 95% intervals. Above 1, parexp is faster.\n")
     show(["Work", "Library", "Our µs", "One core", "Two ranks", "Two threads", "Goals"], speeds)
     print("`auto` on two ranks.\n")
-    show(["Work", "Chose", "Over one core", "Past the chain", "Past the best", "Prediction"], plans)
+    gaps = ["Past the chain", "Past the best", "Prediction", "Less drift"]
+    show(["Work", "Chose", "Over one core", *gaps], plans)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ LINTED = $(wildcard src tests scripts jobs docs analysis .ci)
 C_FILES = $(sort $(shell find $(LINTED) -name '*.[ch]'))
 SHELL_FILES = $(sort $(shell grep -rlIE '^\#(!.*\b(ba)?sh\b| shellcheck shell=)' $(LINTED) --exclude='*.py' --exclude='*.md'))
 MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+# Paths per function. The default spends minutes in the arithmetic's loops.
+ANALYSER_BUDGET = -Xclang -analyzer-config -Xclang max-nodes=20000
 
 .PHONY: lint lint-python lint-format lint-shell lint-tidy lint-warnings test-objects format
 lint: ## install the linters and run them
@@ -29,7 +31,7 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | generated
 	@echo "  clang-tidy $<"
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -std=c11 $(ENGINE_CPPFLAGS) $(MPI_INCLUDES) >$@.log 2>&1 || \
+	@clang-tidy --quiet $< -- -std=c11 $(ENGINE_CPPFLAGS) $(MPI_INCLUDES) $(ANALYSER_BUDGET) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }
 	@mv $@.log $@
 

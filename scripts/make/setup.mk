@@ -29,4 +29,4 @@ test: ## install what the tests need, and run them all
 	@$(MAKE) --no-print-directory test-python
 
 test-python: all ## run the Python tests; PYTEST_ARGS chooses some
-	$(IN_VENV)/python -m pytest $(PYTEST_ARGS)
+	$(IN_VENV)/python -m pytest -n 2 --dist loadfile $(PYTEST_ARGS)

@@ -1,5 +1,6 @@
-"""The simulated cluster. Its times are simulated, so the curves' shape can be tested."""
+"""The simulated cluster. Its computation is really timed, so no test here rests on a speed."""
 
+import pandas as pd
 import pytest
 from support import run
 
@@ -10,27 +11,21 @@ from parexp.sweep import describe_sweep, load_sweep
 SIMGRID = ("--launcher", "simgrid")
 
 
-def test_the_curves_have_the_shape_of_laras_model(simulator, work):
-    ranks = [2, 4, 8, 64]
-    schedules = ["uniform-gather", "uniform", "balanced"]
-    work.write_sweep(bits=1024, density="1/2", schedule=schedules, ranks=ranks, rounds=31)
+def test_64_ranks_are_charged_for_every_product_and_message(simulator, work):
+    work.write_sweep(bits=1024, schedule="uniform-gather", ranks=64, rounds=2, trace=True)
     run(work.command(*SIMGRID))
-    samples = parexp.load(work.out)
-    assert set(samples["timing"]) == {"simulated"}
+    assert set(parexp.load(work.out)["timing"]) == {"simulated"}
     assert len({rank["host"] for rank in work.manifests()[0]["ranks"]}) == 8
 
-    # Computation is really timed, and a sample lasts as long as its most disturbed rank. So the
-    # fast end of the samples is used, and effects of a few percent get an allowance for noise.
-    ours = samples[samples["implementation"] == "parexp"]
-    seconds = ours.groupby(["schedule", "ranks"], observed=True)["seconds"].quantile(0.1)
-    speedup = seconds["serial", 1] / seconds
-    noise = 1.06
-    assert 1.4 / noise <= speedup["balanced", 8] <= 1.7 * noise
-    assert speedup["balanced", 8] * noise >= speedup["balanced", 64]
-    assert speedup["balanced", 8] * noise > speedup["uniform", 8]
-    assert speedup["balanced"][[2, 4]].sum() > speedup["uniform"][[2, 4]].sum()
-    # Only if the combining products are charged does the paper's uniform curve fall again.
-    assert speedup["uniform-gather", 64] * noise < speedup["uniform-gather", 8]
+    trace = pd.read_csv(next(work.out.rglob("trace.csv"))).query("ranks == 64")
+    assert set(trace["rank"]) == set(range(64))
+    first = trace[trace["rank"] == 0]
+    combining = first.iloc[(first.activity == "wait").argmax() :]
+    assert list(combining.activity) == ["wait", "compute"] * 63
+    products = combining[combining.activity == "compute"]
+    assert (products.end > products.start).all()
+    # The last rank's inputs cross the platform's network, of 2 µs, three times.
+    assert trace[trace["rank"] == 63].end.iloc[0] >= 6e-6
 
 
 def test_a_simulated_sweep_stops_and_resumes(simulator, work):
