@@ -103,10 +103,30 @@ static void test_the_pipeline_leaves_additions_to_its_workers(void **state) {
     assert_int_equal(totals[1].doublings + totals[2].doublings, 0);
 }
 
+/* per-request keeps each rank's pace first in its record of four words. */
+static void run_with_a_slow_rank(const px_schedule *schedule, px_lane *lanes, int ranks,
+                                 size_t count) {
+    const double paces[] = {1, 3, 1e9};
+    for (int i = 0; i < ranks; i++) {
+        memcpy(lanes->extra + 4 * i, &paces[i], sizeof paces[i]);
+    }
+    run_pretended(schedule, lanes, ranks, count);
+}
+
+static void test_requests_are_dealt_by_pace(void **state) {
+    (void)state;
+    const px_schedule *schedule = px_schedule_find("per-request");
+    check_recipe(integer_recipe(schedule, px_recoding_find("ladder"), 0, 64, 400, 3, 1),
+                 run_with_a_slow_rank, 1);
+    assert_in_range(100 * totals[0].doublings / totals[1].doublings, 260, 340);
+    assert_int_equal(totals[2].doublings, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_schedule_and_recoding_gives_k),
         cmocka_unit_test(test_many_ranks),
+        cmocka_unit_test(test_requests_are_dealt_by_pace),
         cmocka_unit_test(test_one_addition_follows_the_last_doubling_of_uniform),
         cmocka_unit_test(test_the_pipeline_leaves_additions_to_its_workers),
     };

@@ -31,15 +31,17 @@ static double seconds_per_bit(const px_query *query, int window) {
            px_density(query, window) * query->costs.add_prepared;
 }
 
-static double table_seconds(const px_query *query, int window) {
+/* What does not grow with the part's length. */
+static double fixed_seconds(const px_query *query, int window) {
     const double entries = (double)px_table_entries(query->recoding, window);
-    return entries > 1 ? query->costs.table_fixed + entries * query->costs.table_entry : 0;
+    return px_split_seconds(query) +
+           (entries > 1 ? query->costs.table_fixed + entries * query->costs.table_entry : 0);
 }
 
 double px_multiply_seconds(const px_query *query, double bits, int *window) {
     double best = INFINITY;
     for (int width = px_narrowest_window(query); width <= px_widest_window(query); width++) {
-        const double seconds = table_seconds(query, width) + bits * seconds_per_bit(query, width);
+        const double seconds = fixed_seconds(query, width) + bits * seconds_per_bit(query, width);
         if (seconds < best && window) {
             *window = width;
         }
@@ -52,7 +54,7 @@ double px_multiply_seconds(const px_query *query, double bits, int *window) {
 static double bits_within(const px_query *query, double seconds) {
     double most = 0;
     for (int width = px_narrowest_window(query); width <= px_widest_window(query); width++) {
-        most = fmax(most, (seconds - table_seconds(query, width)) / seconds_per_bit(query, width));
+        most = fmax(most, (seconds - fixed_seconds(query, width)) / seconds_per_bit(query, width));
     }
     return most;
 }

@@ -10,6 +10,7 @@ typedef struct {
     double dbl, add, add_prepared;
     double table_fixed, table_entry; /* n > 1 odd multiples cost table_fixed + n * table_entry */
     double ladder_step;
+    double split;   /* of a scalar into two halves */
     double product; /* of a dependent chain of modular products */
     double convert; /* one load and one store */
     double message; /* from the start of a send until the element has arrived */
@@ -52,6 +53,10 @@ typedef struct {
 
 static inline size_t px_part_start(const px_plan *plan, int part) {
     return part > 0 ? plan->parts[part - 1].end : 0;
+}
+
+static inline double px_split_seconds(const px_query *query) {
+    return query->recoding->splits ? query->costs.split : 0;
 }
 
 /* The widths that the query leaves open: both 0 for a recoding without one. */

@@ -291,6 +291,7 @@ static outlook predict(const px_query *query, int ranks, int window) {
 
 static void plan_pipeline(px_plan *plan, const px_query *query) {
     plan->ranks = (int)PX_MIN((size_t)query->ranks, query->bits + 1);
+    const double ends = px_split_seconds(query) + query->costs.convert; /* on rank 0 alone */
     double best = INFINITY;
     for (int window = px_narrowest_window(query); window <= px_widest_window(query); window++) {
         const outlook one = predict(query, plan->ranks, window);
@@ -299,8 +300,8 @@ static void plan_pipeline(px_plan *plan, const px_query *query) {
         if (score < best) {
             const size_t cut = query->bits - one.top;
             best = score;
-            plan->seconds = (double)query->count * (one.seconds + query->costs.convert);
-            plan->slack = (double)query->count * (one.slack + query->costs.convert);
+            plan->seconds = (double)query->count * (one.seconds + ends);
+            plan->slack = (double)query->count * (one.slack + ends);
             plan->part_count = one.top > 0 ? 2 : 1;
             plan->parts[0] = (px_part){(double)cut, cut, window};
             plan->parts[1] =

@@ -15,6 +15,7 @@ typedef struct {
     px_multiplier multiplier;
     size_t flat_limbs, scalar_limbs;
     mp_limb_t *requests, *results;
+    bool clocked;                     /* false on pretended ranks, whose times mean nothing */
     double *finished;                 /* if not NULL, when each result was complete */
     mp_limb_t *base, *sum, *incoming; /* one element each */
     mp_limb_t *extra;                 /* as many elements as the schedule asked for */

@@ -16,6 +16,7 @@ enum {
     ADD_PREPARED,
     PRODUCT,
     CONVERT,
+    SPLIT,
     SMALL_TABLE,
     LARGE_TABLE,
     SHORT_LADDER,
@@ -26,6 +27,7 @@ enum {
 typedef struct {
     px_group *group;
     bool curve;
+    mpz_t scalar;                                   /* below the order */
     mp_limb_t *base, *a, *b, *spare, *table, *flat; /* one allocation, from `base` */
     size_t length;                                  /* of a burst of single operations */
     double seconds[BURSTS][MOST_PASSES];            /* each row in rising order */
@@ -34,6 +36,9 @@ typedef struct {
 static bool applies(const fixture *f, int burst) {
     if (burst >= SHORT_LADDER) {
         return f->group->ops->ladder != NULL;
+    }
+    if (burst == SPLIT) {
+        return f->group->split_bits > 0;
     }
     if (burst == PRODUCT) {
         return !f->curve;
@@ -58,6 +63,10 @@ static double time_burst(const fixture *f, int burst) {
     } else if (burst == CONVERT) {
         ops->store(group, f->flat, f->a);
         ops->load(group, f->spare, f->flat);
+    } else if (burst == SPLIT) {
+        bool negative[2];
+        ops->split(group, f->spare, f->table, negative, mpz_limbs_read(f->scalar),
+                   mpz_size(f->scalar));
     } else if (burst <= LARGE_TABLE) {
         px_odd_multiples(group, f->table, f->base,
                          burst == SMALL_TABLE ? FEW_ENTRIES : MANY_ENTRIES, f->spare);
@@ -95,6 +104,7 @@ static px_costs costs_of(const fixture *f, int passes) {
                       .add = took[ADD] / length,
                       .add_prepared = took[f->curve ? ADD_PREPARED : ADD] / length,
                       .product = took[PRODUCT] / length,
+                      .split = took[SPLIT],
                       .convert = took[CONVERT]};
     costs.table_entry = costs.add;
     costs.table_fixed = costs.dbl - costs.add;
@@ -139,6 +149,8 @@ static bool set_up(fixture *f, px_group *group, const px_work *work) {
     if (!f->base) {
         return false;
     }
+    mpz_init(f->scalar);
+    mpz_fdiv_q_ui(f->scalar, work->domain->order, 3);
     f->a = f->base + n;
     f->b = f->a + n;
     f->spare = f->b + n;
@@ -170,6 +182,7 @@ bool px_time_groups(px_costs *costs, px_group *const *groups, size_t count, cons
     for (size_t i = 0; i < ready; i++) {
         costs[i] = costs_of(&fixtures[i], passes);
         px_free(fixtures[i].base);
+        mpz_clear(fixtures[i].scalar);
     }
     return ready == count;
 }

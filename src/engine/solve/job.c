@@ -65,6 +65,7 @@ static bool make_lanes(px_job *job, px_solver *solver, px_error *error) {
         if (!px_lane_init(lane, group, recipe, &job->domain)) {
             return px_no_memory(error);
         }
+        lane->clocked = true;
         if (recipe->on_threads) {
             lane->comm = px_mesh_comm(job->mesh, i);
         } else if (recipe->plan.ranks > 1) {
