@@ -8,6 +8,8 @@
 #include "solve/trace.h"
 
 enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
+/* A core takes some milliseconds to reach the speed that it will have in the samples. */
+static const double WARM_UP_SECONDS = 0.01;
 static const double COUNTING_SECONDS = 0.01; /* per contender, beyond its first input */
 
 typedef struct {
@@ -208,6 +210,7 @@ static bool start_records(launch *l, px_error *error) {
 
 static bool lead(px_solver *solver, const px_bench_config *config, px_error *error) {
     launch l = {.solver = solver, .config = config};
+    solver->warm_up = WARM_UP_SECONDS;
     bool ok = px_grid_check(&config->grid, error) &&
               px_manifest_open(&l.manifest, config, solver->world, error) &&
               px_folder_claim(&l.folder, config->out, "manifest.json", error);

@@ -10,11 +10,12 @@ typedef struct {
     double dbl, add, add_prepared;
     double table_fixed, table_entry; /* n > 1 odd multiples cost table_fixed + n * table_entry */
     double ladder_step;
-    double split;   /* of a scalar into two halves */
-    double product; /* of a dependent chain of modular products */
-    double convert; /* one load and one store */
-    double message; /* from the start of a send until the element has arrived */
-    double send;    /* what one of a stream of sends costs the sender */
+    double split;      /* of a scalar into two halves */
+    double product;    /* of a dependent chain of modular products */
+    double convert;    /* one load and one store */
+    double message;    /* from the start of a send until the element has arrived */
+    double send;       /* what one of a stream of sends costs the sender */
+    double contention; /* the share by which a busy neighbour slows a processor */
     size_t element_bytes;
 } px_costs;
 

@@ -166,11 +166,17 @@ static bool set_up(fixture *f, px_group *group, const px_work *work) {
     return true;
 }
 
-bool px_time_groups(px_costs *costs, px_group *const *groups, size_t count, const px_work *work) {
+bool px_time_groups(px_costs *costs, px_group *const *groups, size_t count, const px_work *work,
+                    double warm_up) {
     fixture fixtures[PX_MOST_RIVALS];
     size_t ready = 0;
     while (ready < count && set_up(&fixtures[ready], groups[ready], work)) {
         ready++;
+    }
+    for (const double warm = px_now() + warm_up; warm_up > 0 && px_now() < warm;) {
+        for (size_t i = 0; i < ready; i++) {
+            run_pass(&fixtures[i], 0);
+        }
     }
     const double deadline = px_now() + (double)count * BUDGET_SECONDS;
     int passes = 0;

@@ -78,7 +78,8 @@ bool px_calibrate_rivals(const px_calibration **results, px_solver *solver, cons
         }
     }
     if (missing > 0) {
-        ok = ok && (px_time_groups(costs, groups, missing, work) || px_no_memory(error));
+        ok = ok &&
+             (px_time_groups(costs, groups, missing, work, solver->warm_up) || px_no_memory(error));
         px_solver_rest(solver);
     }
     for (size_t i = 0; i < missing; i++) {

@@ -26,8 +26,8 @@ bool px_calibrate_rivals(const px_calibration **results, px_solver *solver, cons
                          const px_work *work, const px_kernel *const *kernels, size_t count,
                          int team, px_error *error);
 
-/* Sets costs->message and costs->send for elements of this size: among the first `ranks` ranks,
- * which serve, or between two threads of a team of `ranks`. */
+/* Sets costs->message, send and contention for elements of this size: among the first `ranks`
+ * ranks, which serve, or between two threads of a team of `ranks`. */
 bool px_calibrate_messages(px_costs *costs, px_solver *solver, size_t bytes, int ranks,
                            bool on_threads, px_error *error);
 

@@ -1,4 +1,5 @@
-/* The cost of a message: round trips for its latency, and a stream for the sender's share. */
+/* What another processor costs: round trips for a message's latency, a stream for the sender's
+ * share, and the same work alone and side by side for what they take from each other. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -6,23 +7,46 @@
 #include "solve/calibrate.h"
 #include "solve/crew.h"
 
-enum { LARGEST = 1 << 13, ROUND_TRIPS = 24, STREAMS = 3, STREAM_LENGTH = 8 };
-enum { ECHO, SWALLOW, STOP }; /* the first byte of each message */
+enum { LARGEST = 1 << 13, ROUND_TRIPS = 24, STREAMS = 3, STREAM_LENGTH = 8, WORK_BURSTS = 8 };
+enum { ECHO, SWALLOW, NAP, WORK, STOP }; /* the first byte of each message */
 static const double BUDGET_SECONDS = 1e-3;
+static const double NAP_SECONDS = 3e-4;
+static const double CLEAR_CONTENTION = 1.25; /* less may be noise */
 
 struct px_message_cost {
     size_t bytes;
     int peer; /* 0 for a thread */
-    double message, send;
+    double message, send, contention;
     px_message_cost *next;
 };
+
+/* The least time of a few bursts that keep the multiplier busy, each of some microseconds. */
+static double time_work(int bursts) {
+    enum { LIMBS = 16, SQUARINGS = 32 };
+    const mp_limb_t x[LIMBS] = {1};
+    mp_limb_t square[2 * LIMBS];
+    double least = INFINITY;
+    for (int burst = 0; burst < bursts; burst++) {
+        const double start = px_now();
+        for (int i = 0; i < SQUARINGS; i++) {
+            mpn_sqr(square, x, LIMBS);
+        }
+        least = fmin(least, px_now() - start);
+    }
+    return least;
+}
 
 void px_echo(const px_comm *comm, size_t bytes) {
     char data[LARGEST];
     do {
         px_recv(comm, 0, data, bytes);
-        if (data[0] == ECHO) {
+        if (data[0] == ECHO || data[0] == WORK) {
             px_send(comm, 0, data, bytes);
+        }
+        if (data[0] == WORK) {
+            time_work(4 * WORK_BURSTS);
+        } else if (data[0] == NAP) {
+            px_sleep(NAP_SECONDS);
         }
     } while (data[0] != STOP);
 }
@@ -33,6 +57,19 @@ static double round_trip(const px_comm *comm, int peer, char *data, size_t bytes
     px_send(comm, peer, data, bytes);
     px_recv(comm, peer, data, bytes);
     return px_now() - start;
+}
+
+/* Two hardware threads of one core slow each other, and a virtual machine does not say which of its
+ * CPUs are such. */
+static double contention(const px_comm *comm, int peer, char *data, size_t bytes) {
+    data[0] = NAP;
+    px_send(comm, peer, data, bytes);
+    const double alone = time_work(4 * WORK_BURSTS);
+    data[0] = WORK;
+    px_send(comm, peer, data, bytes);
+    px_recv(comm, peer, data, bytes);
+    const double ratio = time_work(WORK_BURSTS) / alone;
+    return ratio > CLEAR_CONTENTION ? ratio - 1 : 0;
 }
 
 static void ping(px_message_cost *cost, const px_comm *comm, int peer) {
@@ -52,6 +89,7 @@ static void ping(px_message_cost *cost, const px_comm *comm, int peer) {
         cost->send = fmin(cost->send, (px_now() - before) / STREAM_LENGTH);
         round_trip(comm, peer, data, cost->bytes);
     }
+    cost->contention = contention(comm, peer, data, cost->bytes);
     data[0] = STOP;
     px_send(comm, peer, data, cost->bytes);
 }
@@ -121,6 +159,7 @@ bool px_calibrate_messages(px_costs *costs, px_solver *solver, size_t bytes, int
     const double scale = (double)bytes / (double)cost->bytes;
     costs->message = scale * cost->message;
     costs->send = scale * cost->send;
+    costs->contention = solver->world->simulated ? 0 : cost->contention;
     return true;
 }
 

@@ -13,6 +13,7 @@ struct px_solver {
     px_listener *listener;
     void *listener_context;
     bool warned_of_binding;
+    double warm_up;                     /* seconds that kernels run before they are calibrated */
     px_team *teams[PX_MAX_THREADS + 1]; /* by size, made when first needed */
     px_calibration *calibrations;       /* lists */
     px_message_cost *message_costs;
