@@ -17,7 +17,7 @@ typedef struct {
     px_peer_state *state;
     const char *routine;
     bool constant_time;
-    double seconds, latency; /* in the latest round */
+    double seconds, latency, ended; /* in the latest round */
 } px_contender;
 
 typedef struct {

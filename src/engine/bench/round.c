@@ -1,4 +1,6 @@
 /* One round: fresh inputs, every contender timed on them, and every result checked. */
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/rng.h"
 #include "bench/contest.h"
@@ -7,6 +9,9 @@
 /* A shorter operation is run once on another input just before it is timed, since the contender
  * before it has taken the caches, and its ranks have just woken. */
 static const double COLD_SECONDS = 2e-3;
+/* A core that has slept takes about this long to reach the speed of rank 0's, which never sleeps.
+ */
+static const double WAKING_SECONDS = 40e-3;
 enum { WARM_REPEAT = 16 };
 
 static size_t chain_length(const px_contender *contender) {
@@ -77,6 +82,37 @@ static void warm(px_contest *contest, px_contender *contender, size_t count) {
     }
 }
 
+/* How long to keep a contender's other cores busy before it is timed: longer the longer they have
+ * slept, and not at all where waking is a small part of the sample. */
+static double waking_seconds(const px_contest *contest, const px_contender *contender) {
+    const px_label *own = &contender->label;
+    const double length = contender->seconds * (double)(contest->batch * contest->repeat);
+    if (own->processors == 1 || strcmp(contender->timing, "measured") != 0 ||
+        length > 8 * WAKING_SECONDS) {
+        return 0;
+    }
+    double last_use = 0;
+    for (size_t i = 0; i < contest->count; i++) {
+        const px_contender *other = &contest->contenders[i];
+        if (other->label.processors >= own->processors &&
+            other->label.method.threads == own->method.threads) {
+            last_use = fmax(last_use, other->ended);
+        }
+    }
+    return fmin(WAKING_SECONDS, 2 * (px_now() - last_use));
+}
+
+static void warm_before_sample(px_contest *contest, px_contender *contender) {
+    const size_t count = PX_MIN(contest->batch, (size_t)contender->label.processors);
+    const double waking = waking_seconds(contest, contender);
+    const double until = px_now() + waking;
+    if (waking > 0 || contender->seconds < COLD_SECONDS) {
+        do {
+            warm(contest, contender, count);
+        } while (waking > 0 && px_now() < until);
+    }
+}
+
 static void sample(px_contest *contest, px_contender *contender) {
     const size_t batch = contest->batch;
     double waits = 0;
@@ -91,6 +127,7 @@ static void sample(px_contest *contest, px_contender *contender) {
         seconds = time_job(contest->solver, contender->job, batch, contest->repeat, &waits);
     }
     contender->seconds = seconds / (double)(batch * contest->repeat);
+    contender->ended = px_now();
     contender->latency = waits / (double)(batch * contest->repeat);
 }
 
@@ -210,9 +247,7 @@ bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
         if (px_stop_requested()) {
             return px_fail(error, PX_STOPPED, "stopped by a signal; the finished rounds are kept");
         }
-        if (contender->seconds < COLD_SECONDS) {
-            warm(contest, contender, PX_MIN(contest->batch, (size_t)contender->label.processors));
-        }
+        warm_before_sample(contest, contender);
         sample(contest, contender);
         contest->samples[contest->rounds * contest->count + contest->order[i]] = contender->seconds;
     }
