@@ -89,7 +89,7 @@ def main() -> None:
     show(["Work", "Library", "Our µs", "One core", "Two ranks", "Two threads", "Goals"], speeds)
     print("`auto` on two ranks.\n")
     gaps = ["Past the chain", "Past the best", "Prediction", "Less drift"]
-    show(["Work", "Chose", "Over one core", *gaps], plans)
+    show(["Work", "Chose", "Over serial", *gaps], plans)
 
 
 if __name__ == "__main__":

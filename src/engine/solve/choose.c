@@ -8,7 +8,7 @@
 /* More processors must be predicted to gain this much: a second one, and further ones. */
 static const double FIRST_GAIN = 1.02;
 static const double FURTHER_GAIN = 1.003;
-static const double STRAGGLING = 1.2;
+static const double STRAGGLING = 4.0 / 3;
 enum { MOST_RANKS_FOR_ONE_REQUEST = 32 };
 
 typedef struct {
@@ -76,12 +76,12 @@ static px_costs costs_of(const px_calibration *calibration, double phi) {
 }
 
 /* Cores differ, by their load, their clocks and their siblings. So a plan is judged as if the
- * processors beside the first were somewhat slower, which favours plans that leave them slack. */
-static double wary_seconds(const px_plan *plan, int team, const px_costs *costs) {
-    const double others = team > 1 ? plan->seconds : plan->seconds - plan->slack;
-    return plan->ranks * team == 1
-               ? plan->seconds
-               : (1 + costs->contention) * fmax(plan->seconds, STRAGGLING * others);
+ * ranks beside the first were somewhat slower, which favours plans that leave them slack. A
+ * threaded kernel needs no such allowance: it was timed on its own cores. */
+static double wary_seconds(const px_plan *plan, const px_costs *costs) {
+    const double straggler = STRAGGLING * (plan->seconds - plan->slack);
+    return plan->ranks == 1 ? plan->seconds
+                            : (1 + costs->contention) * fmax(plan->seconds, straggler);
 }
 
 /* Keeps the trial plan if it beats the best so far by enough to be worth its processors. */
@@ -91,11 +91,11 @@ static void offer(search *s, const px_calibration *core, const px_schedule *sche
     const int held = px_recipe_processors(best);
     const int wanted = s->trial.ranks * core->team;
     const double gain = PX_MIN(held, wanted) == 1 ? FIRST_GAIN : FURTHER_GAIN;
-    double bar = wary_seconds(&best->plan, best->team, &best->query.costs);
+    double bar = wary_seconds(&best->plan, &best->query.costs);
     if (wanted != held) {
         bar = wanted > held ? bar / gain : bar * gain;
     }
-    if (held > 0 && wary_seconds(&s->trial, core->team, &query->costs) >= bar) {
+    if (held > 0 && wary_seconds(&s->trial, &query->costs) >= bar) {
         return;
     }
     const px_plan beaten = best->plan;
