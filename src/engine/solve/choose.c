@@ -124,11 +124,18 @@ static bool recoding_is_open(const search *s, const px_calibration *core, size_t
            (!window || (recoding->min_window && window >= recoding->min_window));
 }
 
+/* Half-length scalars give a pipeline's workers two digits for every few doublings. They are then
+ * the bottleneck, and it runs far slower than its model, often slower than one core. */
+static bool suits(const search *s, const px_schedule *schedule, const px_recoding *recoding) {
+    return !schedule->needs_digits ||
+           (recoding->digits && (!recoding->splits || *s->method.schedule));
+}
+
 static void try_recodings(search *s, const px_calibration *core, const px_schedule *schedule,
                           px_query query, bool on_threads) {
     for (size_t i = 0; px_recodings[i].name; i++) {
         query.recoding = &px_recodings[i];
-        if (recoding_is_open(s, core, i) && (!schedule->needs_digits || query.recoding->digits)) {
+        if (recoding_is_open(s, core, i) && suits(s, schedule, query.recoding)) {
             query.bits = query.recoding->splits ? core->split_bits : s->work->bits;
             s->trial = (px_plan){.parts = s->trial.parts};
             schedule->plan(&s->trial, &query);
