@@ -169,7 +169,7 @@ static size_t parcel_count(size_t largest, size_t sent, size_t left, size_t work
 static void send_parcels(buckets *b, climb *c) {
     px_lane *lane = b->lane;
     const size_t total = c->shared;
-    const size_t workers = (size_t)lane->comm.size - 1;
+    const size_t workers = (size_t)PX_MAX(lane->comm.size - 1, 1);
     const size_t largest = largest_parcel(px_element_bytes(lane));
     size_t count = 1;
     do {
