@@ -7,7 +7,14 @@
 #include "solve/calibrate.h"
 #include "solve/crew.h"
 
-enum { LARGEST = 1 << 13, ROUND_TRIPS = 24, STREAMS = 3, STREAM_LENGTH = 8, WORK_BURSTS = 8 };
+enum {
+    LARGEST = 1 << 13,
+    ROUND_TRIPS = 24,
+    STREAMS = 3,
+    STREAM_LENGTH = 8,
+    WORK_BURSTS = 8,
+    CONTENTION_TRIALS = 4
+};
 enum { ECHO, SWALLOW, NAP, WORK, STOP }; /* the first byte of each message */
 static const double BUDGET_SECONDS = 1e-3;
 static const double NAP_SECONDS = 3e-4;
@@ -89,7 +96,11 @@ static void ping(px_message_cost *cost, const px_comm *comm, int peer) {
         cost->send = fmin(cost->send, (px_now() - before) / STREAM_LENGTH);
         round_trip(comm, peer, data, cost->bytes);
     }
-    cost->contention = contention(comm, peer, data, cost->bytes);
+    /* A stranger's load on the core comes and goes; a sibling's shows every time. */
+    cost->contention = INFINITY;
+    for (int i = 0; i < CONTENTION_TRIALS && cost->contention > 0; i++) {
+        cost->contention = fmin(cost->contention, contention(comm, peer, data, cost->bytes));
+    }
     data[0] = STOP;
     px_send(comm, peer, data, cost->bytes);
 }
