@@ -25,6 +25,11 @@ static unsigned probe(void) {
     if (__builtin_cpu_supports("avx2") && (ecx & 1U << 10)) { /* old compilers lack its name */
         features |= PX_CPU_VPCLMUL;
     }
+    if (__builtin_cpu_supports("avx512ifma") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512vbmi")) {
+        features |= PX_CPU_IFMA;
+    }
     return features;
 }
 #else
@@ -32,6 +37,25 @@ static unsigned probe(void) {
     return 0;
 }
 #endif
+
+/* The features that PAREXP_DISABLE turns off, each with those that build on it. */
+static unsigned disabled(void) {
+    static const struct {
+        const char *name;
+        unsigned features;
+    } sets[] = {{"adx", PX_CPU_ADX},
+                {"clmul", PX_CPU_CLMUL | PX_CPU_VPCLMUL},
+                {"avx2", PX_CPU_FMA | PX_CPU_VPCLMUL | PX_CPU_IFMA},
+                {"ifma", PX_CPU_IFMA}};
+    const char *names = getenv("PAREXP_DISABLE");
+    unsigned features = 0;
+    for (size_t i = 0; names && i < sizeof sets / sizeof *sets; i++) {
+        if (strcasestr(names, sets[i].name)) {
+            features |= sets[i].features;
+        }
+    }
+    return features;
+}
 
 unsigned px_cpu_features(void) {
     static atomic_int probed = -1; /* CPUID traps to the hypervisor, so ask once */
@@ -42,5 +66,5 @@ unsigned px_cpu_features(void) {
     if (probed < 0) {
         probed = (int)probe();
     }
-    return (unsigned)probed;
+    return (unsigned)probed & ~disabled();
 }

@@ -5,13 +5,16 @@
 #include <sched.h>
 
 enum {
-    PX_CPU_ADX = 1,    /* BMI2 and ADX */
-    PX_CPU_CLMUL = 2,  /* PCLMULQDQ and SSE4.1 */
-    PX_CPU_FMA = 4,    /* AVX2 and FMA3 */
-    PX_CPU_VPCLMUL = 8 /* AVX2 and VPCLMULQDQ */
+    PX_CPU_ADX = 1,     /* BMI2 and ADX */
+    PX_CPU_CLMUL = 2,   /* PCLMULQDQ and SSE4.1 */
+    PX_CPU_FMA = 4,     /* AVX2 and FMA3 */
+    PX_CPU_VPCLMUL = 8, /* AVX2 and VPCLMULQDQ */
+    PX_CPU_IFMA = 16    /* AVX-512 F, DQ, BW, VL, VBMI and IFMA */
 };
 
-/* A mask of PX_CPU_*. PAREXP_PORTABLE=1 in the environment makes it 0. */
+/* A mask of PX_CPU_*. In the environment, PAREXP_PORTABLE=1 makes it 0, and PAREXP_DISABLE removes
+ * the instruction sets that it lists: adx, clmul, avx2, ifma. It reads the environment on every
+ * call, so keep it out of loops. */
 unsigned px_cpu_features(void);
 
 /* One step of a spin. On x86 it is not PAUSE: a hypervisor takes a run of those for a stuck lock,
