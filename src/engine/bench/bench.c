@@ -35,8 +35,8 @@ static void note_skipped(void *context, const px_label *asked, const char *reaso
 }
 
 static bool save_round(const launch *l, const px_contest *contest, size_t round, px_error *error) {
-    px_text text;
-    if (!px_text_open(&text, error)) {
+    px_buffer text;
+    if (!px_buffer_open(&text, error)) {
         return false;
     }
     for (size_t i = 0; i < contest->count; i++) {
@@ -45,7 +45,7 @@ static bool save_round(const launch *l, const px_contest *contest, size_t round,
         fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu\n", round, contender->seconds,
                 contender->timing, contender->latency, 1 / contender->seconds, contest->repeat);
     }
-    return px_text_save(&text, px_folder_append, &l->folder, "samples.csv", error);
+    return px_buffer_save(&text, px_folder_append, &l->folder, "samples.csv", error);
 }
 
 static bool runs_a_schedule(const px_contender *contender) {
@@ -53,11 +53,11 @@ static bool runs_a_schedule(const px_contender *contender) {
 }
 
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
-    px_text text;
+    px_buffer text;
     if (l->solver->world->simulated || contest->of->grid->workload == PX_MODMUL) {
         return true;
     }
-    bool ok = px_text_open(&text, error);
+    bool ok = px_buffer_open(&text, error);
     if (ok && !l->counted_any) {
         fputs(PX_COUNT_COLUMNS "\n", text.out);
     }
@@ -71,8 +71,8 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
         }
     }
     l->counted_any = true;
-    ok = ok && px_text_save(&text, px_folder_append, &l->folder, "counts.csv", error);
-    px_text_close(&text);
+    ok = ok && px_buffer_save(&text, px_folder_append, &l->folder, "counts.csv", error);
+    px_buffer_close(&text);
     return ok;
 }
 
@@ -89,8 +89,8 @@ static void write_span(void *context, int rank, const char *activity, double sta
 }
 
 static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
-    px_text text;
-    bool ok = px_text_open(&text, error);
+    px_buffer text;
+    bool ok = px_buffer_open(&text, error);
     if (ok && !l->traced_any) {
         fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing\n", text.out);
     }
@@ -103,8 +103,8 @@ static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
         }
     }
     l->traced_any = true;
-    ok = ok && px_text_save(&text, px_folder_append, &l->folder, "trace.csv", error);
-    px_text_close(&text);
+    ok = ok && px_buffer_save(&text, px_folder_append, &l->folder, "trace.csv", error);
+    px_buffer_close(&text);
     return ok;
 }
 

@@ -6,7 +6,7 @@
 enum { ITEM_DEPTH = 2 };
 
 static bool open_list(px_item_list *list, px_error *error) {
-    const bool ok = px_text_open(&list->text, error);
+    const bool ok = px_buffer_open(&list->text, error);
     list->json = (px_json){.out = list->text.out, .depth = ITEM_DEPTH};
     return ok;
 }
@@ -31,9 +31,9 @@ bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, cons
 }
 
 void px_manifest_close(px_manifest *manifest) {
-    px_text_close(&manifest->cases.text);
-    px_text_close(&manifest->plans.text);
-    px_text_close(&manifest->skipped.text);
+    px_buffer_close(&manifest->cases.text);
+    px_buffer_close(&manifest->plans.text);
+    px_buffer_close(&manifest->skipped.text);
 }
 
 void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const char *reason) {
@@ -122,8 +122,8 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
 bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool finished,
                        const char *failure, px_error *error) {
     const px_bench_config *config = manifest->config;
-    px_text text;
-    if (!px_text_open(&text, error)) {
+    px_buffer text;
+    if (!px_buffer_open(&text, error)) {
         return false;
     }
     px_json json = {.out = text.out};
@@ -139,5 +139,5 @@ bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool fini
     write_list(&json, "plans", &manifest->plans);
     write_list(&json, "skipped", &manifest->skipped);
     px_json_object_end(&json);
-    return px_text_save(&text, px_folder_replace, folder, "manifest.json", error);
+    return px_buffer_save(&text, px_folder_replace, folder, "manifest.json", error);
 }

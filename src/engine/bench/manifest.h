@@ -3,11 +3,11 @@
 #define PX_MANIFEST_H
 
 #include "bench/contest.h"
-#include "bench/text.h"
+#include "record/buffer.h"
 
 /* The items of one JSON array. */
 typedef struct {
-    px_text text;
+    px_buffer text;
     px_json json;
 } px_item_list;
 

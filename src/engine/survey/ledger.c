@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "bench/text.h"
+#include "record/buffer.h"
 #include "survey/layout.h"
 #include "survey/replay.h"
 
@@ -45,8 +45,8 @@ static void write_faults(px_json *json, const px_survey_plan *plan) {
 bool px_ledger_manifest(const px_ledger *ledger, bool finished, const char *failure,
                         px_error *error) {
     const px_survey_config *config = ledger->config;
-    px_text page;
-    if (!px_text_open(&page, error)) {
+    px_buffer page;
+    if (!px_buffer_open(&page, error)) {
         return false;
     }
     px_json json = {.out = page.out};
@@ -60,7 +60,7 @@ bool px_ledger_manifest(const px_ledger *ledger, bool finished, const char *fail
     px_record_environment(&json, ledger->world, config->argc, config->argv, config->plan.seed,
                           ledger->started);
     px_json_object_end(&json);
-    return px_text_save(&page, px_folder_replace, &ledger->folder, "manifest.json", error);
+    return px_buffer_save(&page, px_folder_replace, &ledger->folder, "manifest.json", error);
 }
 
 static bool write_headers(const px_ledger *ledger, px_error *error) {
@@ -132,8 +132,8 @@ bool px_ledger_cores(px_ledger *ledger, px_error *error) {
     if (!px_find_shared(ledger->shared, world->places, ledger->cores, world->size)) {
         return px_no_memory(error);
     }
-    px_text page;
-    if (!px_text_open(&page, error)) {
+    px_buffer page;
+    if (!px_buffer_open(&page, error)) {
         return false;
     }
     for (int rank = 0; rank < world->size; rank++) {
@@ -145,12 +145,12 @@ bool px_ledger_cores(px_ledger *ledger, px_error *error) {
             ledger->disputed |= trial->digest != ledger->cores[0].trials[i].digest;
         }
     }
-    return px_text_save(&page, px_folder_append, &ledger->folder, "cores.csv", error);
+    return px_buffer_save(&page, px_folder_append, &ledger->folder, "cores.csv", error);
 }
 
 bool px_ledger_slice(px_ledger *ledger, int slice, double start, px_error *error) {
-    px_text page;
-    if (!px_text_open(&page, error)) {
+    px_buffer page;
+    if (!px_buffer_open(&page, error)) {
         return false;
     }
     for (int rank = 0; rank < ledger->world->size; rank++) {
@@ -162,13 +162,13 @@ bool px_ledger_slice(px_ledger *ledger, int slice, double start, px_error *error
             count_results(ledger, rank, row->requests, row->wrong);
         }
     }
-    return px_text_save(&page, px_folder_append, &ledger->folder, "slices.csv", error);
+    return px_buffer_save(&page, px_folder_append, &ledger->folder, "slices.csv", error);
 }
 
 bool px_ledger_links(px_ledger *ledger, int rank, const px_link links[PX_LINK_ROUNDS],
                      px_error *error) {
-    px_text page;
-    if (!px_text_open(&page, error)) {
+    px_buffer page;
+    if (!px_buffer_open(&page, error)) {
         return false;
     }
     for (const px_link *link = links; link < links + PX_LINK_ROUNDS; link++) {
@@ -183,7 +183,7 @@ bool px_ledger_links(px_ledger *ledger, int rank, const px_link links[PX_LINK_RO
             write_spans(page.out, &link->one_way[i]);
         }
     }
-    return px_text_save(&page, px_folder_append, &ledger->folder, "links.csv", error);
+    return px_buffer_save(&page, px_folder_append, &ledger->folder, "links.csv", error);
 }
 
 /* The next core that has made no mistake; failing that, another CPU of the same machine. */
@@ -214,9 +214,9 @@ static void write_replay(FILE *out, const px_replay *replay) {
 
 static bool save_wrong(const px_ledger *ledger, const px_wrong_result *result, const char *input,
                        px_error *error) {
-    px_text page;
+    px_buffer page;
     if (!px_folder_replace(&ledger->folder, result->file, input, strlen(input), error) ||
-        !px_text_open(&page, error)) {
+        !px_buffer_open(&page, error)) {
         return false;
     }
     fprintf(page.out, "%d,%s,%s,%s", result->rank, result->workload, result->implementation,
@@ -224,7 +224,7 @@ static bool save_wrong(const px_ledger *ledger, const px_wrong_result *result, c
     write_replay(page.out, &result->here);
     write_replay(page.out, &result->elsewhere);
     fputc('\n', page.out);
-    return px_text_save(&page, px_folder_append, &ledger->folder, "wrong.csv", error);
+    return px_buffer_save(&page, px_folder_append, &ledger->folder, "wrong.csv", error);
 }
 
 bool px_ledger_wrong(px_ledger *ledger, int rank, const px_trial *trial,

@@ -1,26 +1,26 @@
-#include "bench/text.h"
+#include "record/buffer.h"
 
 #include <stdlib.h>
 
-bool px_text_open(px_text *text, px_error *error) {
-    *text = (px_text){0};
+bool px_buffer_open(px_buffer *text, px_error *error) {
+    *text = (px_buffer){0};
     text->out = open_memstream(&text->bytes, &text->length);
     return text->out || px_no_memory(error);
 }
 
-void px_text_close(px_text *text) {
+void px_buffer_close(px_buffer *text) {
     if (text->out) {
         fclose(text->out);
     }
     (free)(text->bytes); /* the C library's memory, so not through SimGrid's macro */
-    *text = (px_text){0};
+    *text = (px_buffer){0};
 }
 
-bool px_text_save(px_text *text, px_file_writer *write, const px_folder *folder, const char *name,
-                  px_error *error) {
+bool px_buffer_save(px_buffer *text, px_file_writer *write, const px_folder *folder,
+                    const char *name, px_error *error) {
     const bool ok = fflush(text->out) == 0 && !ferror(text->out)
                         ? write(folder, name, text->bytes, text->length, error)
                         : px_no_memory(error);
-    px_text_close(text);
+    px_buffer_close(text);
     return ok;
 }
