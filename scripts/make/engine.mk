@@ -23,7 +23,8 @@ PEER_LIBS := $(if $(filter yes,$(OPENSSL)),-lcrypto) $(if $(filter yes,$(SECP256
 VISIBILITY := hidden
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)
 ENGINE_CPPFLAGS := -D_GNU_SOURCE -Isrc/engine -I$(BUILD)/include $(PEER_FLAGS) $(CPPFLAGS)
-ENGINE_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=$(VISIBILITY) $(WARNINGS) $(CFLAGS)
+# The engine uses NaN and infinity, which -ffast-math and the Intel compiler assume away.
+ENGINE_CFLAGS := -std=c11 -pthread -fPIC -fvisibility=$(VISIBILITY) $(WARNINGS) $(CFLAGS) -fno-finite-math-only
 ENGINE_LIBS := -lgmp -lm -pthread $(LDLIBS)
 COMPILE = $(MPICC) $(ENGINE_CPPFLAGS) $(ENGINE_CFLAGS) -MMD -MP
 

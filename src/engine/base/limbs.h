@@ -9,6 +9,10 @@
 
 _Static_assert(GMP_NUMB_BITS == 64, "parexp needs a GMP with 64-bit limbs");
 
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "parexp uses NaN and infinity; put -fno-finite-math-only after the other compiler flags"
+#endif
+
 #define PX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PX_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PX_MAX(a, b) ((a) > (b) ? (a) : (b))

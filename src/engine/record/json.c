@@ -3,7 +3,6 @@
 #include <float.h>
 #include <inttypes.h>
 #include <locale.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -122,11 +121,10 @@ static void format_double(char *text, size_t size, double value) {
 }
 
 void px_json_number(px_json *json, const char *key, double value) {
-    char text[40] = "null";
-    if (isfinite(value)) {
-        format_double(text, sizeof text, value);
-    }
-    write_literal(json, key, text);
+    char text[40];
+    format_double(text, sizeof text, value);
+    /* Finds "nan" and "inf" in the text, since a compiler flag can make isfinite always true. */
+    write_literal(json, key, strchr(text, 'n') ? "null" : text);
 }
 
 void px_json_integer(px_json *json, const char *key, int64_t value) {
