@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/limbs.h"
+#include "comm/quota.h"
 #include "comm/transport.h"
 
 /* The rest of the file's first line that starts with `key`, after any colon and blanks. */
@@ -51,22 +52,6 @@ static uint64_t probe_machine(const char *host) {
     return hash;
 }
 
-static double probe_quota(void) {
-    char quota[64];
-    char period[64];
-    char *rest = quota;
-    if (read_line("/sys/fs/cgroup/cpu.max", "", quota, sizeof quota)) {
-        const double allowed = (double)strtol(quota, &rest, 10);
-        return allowed > 0 ? allowed / (double)strtol(rest, NULL, 10) : 0;
-    }
-    if (read_line("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "", quota, sizeof quota) &&
-        read_line("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "", period, sizeof period)) {
-        const double allowed = (double)strtol(quota, NULL, 10);
-        return allowed > 0 ? allowed / (double)strtol(period, NULL, 10) : 0;
-    }
-    return 0;
-}
-
 static bool has_cpu(const px_place *place, int cpu) {
     return cpu < PX_MAX_CPUS && (place->cpus[cpu / 64] >> (cpu % 64) & 1);
 }
@@ -80,11 +65,13 @@ void px_place_probe(px_place *place) {
     memcpy(place->host, name, PX_MIN((size_t)length, sizeof place->host - 1));
 #else
     gethostname(place->host, sizeof place->host - 1);
+    const char *node = getenv("SLURMD_NODENAME");
+    snprintf(place->slurm_node, sizeof place->slurm_node, "%s", node ? node : "");
 #endif
     probe_model(place);
     place->machine = probe_machine(place->host);
     place->machine_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
-    place->cpu_quota = probe_quota();
+    place->cpu_quota = px_cpu_quota("/proc/self");
     if (getloadavg(&place->load, 1) != 1) {
         place->load = -1;
     }
@@ -100,6 +87,23 @@ void px_place_probe(px_place *place) {
     char path[96];
     snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first);
     read_line(path, "", place->governor, sizeof place->governor);
+}
+
+const char *px_place_node(const px_place *place) {
+    return *place->slurm_node ? place->slurm_node : place->host;
+}
+
+void px_places_drop_inherited_node(px_place *places, int count) {
+    bool inherited = false;
+    for (int i = 1; i < count; i++) {
+        inherited |= places[i].machine != places[0].machine &&
+                     strcmp(places[i].slurm_node, places[0].slurm_node) == 0;
+    }
+    for (int i = count - 1; inherited && i >= 0; i--) {
+        if (strcmp(places[i].slurm_node, places[0].slurm_node) == 0) {
+            places[i].slurm_node[0] = '\0';
+        }
+    }
 }
 
 int px_place_cpu_count(const px_place *place) {
@@ -128,7 +132,7 @@ void px_place_binding(const px_place *place, char *text, size_t size) {
     }
 }
 
-static int compare_seats(const px_place *a, const px_place *b) {
+static int compare_bindings(const px_place *a, const px_place *b) {
     if (a->machine != b->machine) {
         return a->machine < b->machine ? -1 : 1;
     }
@@ -138,7 +142,7 @@ static int compare_seats(const px_place *a, const px_place *b) {
 static int compare_places(const void *left, const void *right) {
     const px_place *a = *(const px_place *const *)left;
     const px_place *b = *(const px_place *const *)right;
-    const int order = compare_seats(a, b);
+    const int order = compare_bindings(a, b);
     return order ? order : (a > b) - (a < b);
 }
 
@@ -160,7 +164,7 @@ bool px_place_indices(int *indices, const px_place *places, int count) {
         return false;
     }
     for (int i = 0, index = 0; i < count; i++) {
-        index = i > 0 && compare_seats(sorted[i - 1], sorted[i]) == 0 ? index + 1 : 0;
+        index = i > 0 && compare_bindings(sorted[i - 1], sorted[i]) == 0 ? index + 1 : 0;
         indices[sorted[i] - places] = index;
     }
     px_free(sorted);
@@ -171,22 +175,25 @@ bool px_place_indices(int *indices, const px_place *places, int count) {
 static bool machine_is_short(const px_place *const *places, int count, int threads) {
     px_place together = {0};
     for (int i = 0, alike = 0; i < count; i++) {
-        alike = i > 0 && compare_seats(places[i - 1], places[i]) == 0 ? alike + 1 : 1;
-        if (alike * threads > px_place_cpu_count(places[i])) {
+        alike = i > 0 && compare_bindings(places[i - 1], places[i]) == 0 ? alike + 1 : 1;
+        const double quota = places[i]->cpu_quota;
+        if (alike * threads > px_place_cpu_count(places[i]) ||
+            (quota > 0 && count * threads > quota)) {
             return true;
         }
         for (size_t j = 0; j < PX_COUNT(together.cpus); j++) {
             together.cpus[j] |= places[i]->cpus[j];
         }
     }
-    const double quota = places[0]->cpu_quota;
-    return count * threads > px_place_cpu_count(&together) ||
-           (quota > 0 && count * threads > quota);
+    return count * threads > px_place_cpu_count(&together);
 }
 
 bool px_world_oversubscribed(const px_world *world, int ranks, int threads) {
-    if (world->simulated || ranks * threads == 1) {
+    if (world->simulated) {
         return false;
+    }
+    if (ranks * threads == 1) {
+        return world->place.cpu_quota > 0 && world->place.cpu_quota < 1;
     }
     const px_place **sorted = sort_places(world->places, ranks);
     bool lacking = !sorted;

@@ -62,6 +62,7 @@ static bool survey_places(px_world *world, px_error *error) {
     bool ok = (indices && world->places) || px_no_memory(error);
     if (px_world_agree(world, ok, error) && ok) {
         px_world_gather(world, world->places, &world->place, sizeof world->place);
+        px_places_drop_inherited_node(world->places, (int)count);
         ok = px_place_indices(indices, world->places, (int)count) || px_no_memory(error);
     } else {
         ok = false;

@@ -12,6 +12,7 @@ enum { PX_MAX_CPUS = 1024 };
 /* Where a rank runs. Pointer-free. */
 typedef struct {
     char host[128];
+    char slurm_node[128]; /* the name by which Slurm knows the host; empty if unknown */
     char cpu_model[96];
     char governor[32]; /* empty if unknown */
     uint64_t machine;  /* equal for ranks under one kernel, whatever their host names */
@@ -60,6 +61,12 @@ void px_world_answer(const px_world *world, void *data, size_t bytes, double pat
 
 /* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a core per thread. */
 bool px_world_oversubscribed(const px_world *world, int ranks, int threads);
+
+/* The node's name for an administrator: Slurm's if it is known, or else the host name. */
+const char *px_place_node(const px_place *place);
+/* A launcher may copy its own node's SLURMD_NODENAME to ranks on other nodes. If ranks of two
+ * machines have rank 0's Slurm name, this clears it everywhere. */
+void px_places_drop_inherited_node(px_place *places, int count);
 
 int px_place_cpu_count(const px_place *place);
 /* The CPUs as a list such as "0-3,8". */

@@ -65,6 +65,7 @@ static void write_ranks(px_json *json, const px_world *world) {
         px_json_object(json, NULL);
         px_json_integer(json, "rank", rank);
         px_json_string(json, "host", place->host);
+        px_json_string(json, "slurm_node", or_null(place->slurm_node));
         px_json_string(json, "cpu_model", place->cpu_model);
         px_json_string(json, "binding", binding);
         write_conditions(json, place);

@@ -1,0 +1,52 @@
+"""The engine under a CPU quota, and under compiler flags that assume NaN away."""
+
+import csv
+import json
+
+from support import ROOT, run
+
+from parexp import paths
+
+NOT_FINITE = """
+#include <stdlib.h>
+#include "record/json.h"
+int main(int argc, char **argv) {
+    px_json json = {.out = stdout};
+    px_json_array(&json, NULL);
+    for (int i = 1; i < argc; i++) px_json_number(&json, NULL, strtod(argv[i], NULL));
+    px_json_array_end(&json);
+}
+"""
+
+
+def test_a_quota_on_a_parent_control_group_marks_the_timings(namespaces, tmp_path):
+    (tmp_path / "groups/job/step").mkdir(parents=True)
+    (tmp_path / "groups/job/cpu.max").write_text("50000 100000\n")
+    (tmp_path / "cgroup").write_text("0::/job/step\n")
+    (tmp_path / "mountinfo").write_text("30 1 0:26 / groups rw - cgroup2 cgroup2 rw\n")
+    script = 'for f in cgroup mountinfo; do mount --bind $f /proc/$$/$f || exit; done; exec "$@"'
+    throttled = [*namespaces, "sh", "-c", script, "sh", paths.engine()]
+    run([*throttled, "bench", "modexp", "--bits", 64, "--rounds", 1, "--out", "b"], cwd=tmp_path)
+    run([*throttled, "nodes", "--seconds", 0.01, "--out", "n"], cwd=tmp_path)
+    for name in ("b/samples.csv", "n/cores.csv"):
+        rows = csv.DictReader((tmp_path / name).read_text().splitlines())
+        assert {row["timing"] for row in rows} == {"oversubscribed"}
+
+
+def test_json_has_no_nan_under_finite_math(tmp_path):
+    (tmp_path / "main.c").write_text(NOT_FINITE)
+    engine = ROOT / "src/engine"
+    flags = ["-O1", "-ffinite-math-only", f"-I{engine}"]
+    run(["mpicc", *flags, "main.c", engine / "record/json.c"], cwd=tmp_path)
+    written = run([tmp_path / "a.out", "nan", "-nan", "inf", "-inf", "1e-3"]).stdout
+    assert json.loads(written) == [None, None, None, None, 0.001]
+
+
+def test_the_makefile_turns_finite_math_off_and_other_builds_are_refused(tmp_path):
+    source = ["-Isrc/engine", "-fsyntax-only", "src/engine/base/limbs.c"]
+    refused = run(["mpicc", "-ffinite-math-only", *source], cwd=ROOT, status=1)
+    assert "-fno-finite-math-only" in refused.stderr
+    target = tmp_path / "obj/base/limbs.o"
+    flags = [f"BUILD={tmp_path}", "CFLAGS=-ffinite-math-only"]
+    run(["make", *flags, target], cwd=ROOT, env={"MAKEFLAGS": ""})
+    assert target.exists()
