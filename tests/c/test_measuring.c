@@ -1,8 +1,8 @@
 /* The median's interval, the seeded inputs, and the test for oversubscription. */
 #include <math.h>
 
+#include "base/stats.h"
 #include "bench/case.h"
-#include "bench/stats.h"
 #include "check.h"
 
 static px_estimate of_first_integers(size_t count) {

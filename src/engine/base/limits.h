@@ -2,10 +2,12 @@
 #ifndef PX_LIMITS_H
 #define PX_LIMITS_H
 
+#include <stddef.h>
+
 #define PX_VERSION "0.1.0"
 
 enum {
-    PX_MAX_BITS = 1048576,     /* of any operand */
+    PX_MAX_BITS = 1048576,     /* of a modulus, a base or a factor */
     PX_MAX_CURVE_BITS = 16384, /* of a curve's field */
     PX_MAX_RANKS = 65536,
     PX_MAX_THREADS = 64,
@@ -15,5 +17,7 @@ enum {
     PX_NAME_SIZE = 64,    /* of a schedule's, kernel's or curve's name, with its terminator */
     PX_CACHE_LINE = 64
 };
+
+#define PX_MAX_SCALAR_BITS ((size_t)1 << 31) /* of an exponent or a scalar */
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef PX_BENCH_H
 #define PX_BENCH_H
 
+#include "base/stats.h"
 #include "solve/solve.h"
 
 /* Every combination of case, batch and method. Impossible ones are skipped with the reason. */
@@ -18,10 +19,6 @@ typedef struct {
     double density;       /* of non-zero digits; 0 for random scalars */
     uint64_t seed;
 } px_grid;
-
-typedef struct {
-    double median, low, high; /* with its 95% interval; NAN where there is none */
-} px_estimate;
 
 /* One contender's line in the closing table. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* Medians and paired ratios of a contest's samples. */
 #include <math.h>
 
+#include "base/stats.h"
 #include "bench/contest.h"
-#include "bench/stats.h"
 
 static px_estimate seconds_of(px_contest *contest, size_t contender) {
     for (size_t round = 0; round < contest->rounds; round++) {

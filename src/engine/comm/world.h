@@ -22,6 +22,26 @@ typedef struct {
     double load;                     /* one-minute load average; negative if unknown */
 } px_place;
 
+/* What rank 0 can order another rank to do: see comm/orders.h. */
+typedef enum {
+    PX_ORDER_END,
+    PX_ORDER_MEASURE,
+    PX_ORDER_JOB,
+    PX_ORDER_TRACE,
+    PX_ORDER_CONTENDER,
+    PX_ORDER_KINDS
+} px_order_kind;
+
+typedef struct {
+    px_order_kind kind;
+    bool timed; /* the rank goes to sleep as soon as it has carried out this order */
+    /* These mean what the kind's handler takes them to mean. */
+    int action;
+    size_t job, count, repeat;
+} px_order;
+
+typedef void px_order_handler(void *context, const px_order *order);
+
 typedef struct px_transport px_transport;
 
 typedef struct {
@@ -35,6 +55,10 @@ typedef struct {
     int local_index;  /* among this machine's ranks that may use the same CPUs */
     bool simulated;
     px_transport *transport;
+    struct {
+        px_order_handler *run;
+        void *context;
+    } handlers[PX_ORDER_KINDS];
 } px_world;
 
 /* Collective over the communicator with this Fortran handle (MPI_Comm_c2f), which is duplicated. */

@@ -1,15 +1,13 @@
 #include "solve/crew.h"
 
 #include "base/clock.h"
+#include "curve/packing.h"
 #include "solve/calibrate.h"
-#include "solve/packet.h"
 #include "solve/trace.h"
 
-/* How long a rank stays awake for the next order. Waking it takes some tens of microseconds. */
-static const double PATIENCE_SECONDS = 2e-3;
-
 void px_crew_order(px_solver *solver, int rank, px_order order) {
-    px_world_summon(solver->world, rank, &order, sizeof order);
+    order.kind = PX_ORDER_JOB;
+    px_order_send(solver->world, rank, order);
 }
 
 static void order_all(px_solver *solver, const px_job *job, px_order order) {
@@ -32,7 +30,7 @@ px_job *px_crew_create(px_solver *solver, px_recipe *recipe, const px_domain *do
     px_put(&packet, recipe->plan.parts, (size_t)recipe->plan.part_count * sizeof(px_part));
     px_put_domain(&packet, domain);
     for (int rank = 1; rank < ranks; rank++) {
-        px_crew_order(solver, rank, (px_order){.what = PX_ORDER_CREATE, .job = id});
+        px_crew_order(solver, rank, (px_order){.action = PX_ORDER_CREATE, .job = id});
         px_packet_send(&packet, comm, rank);
     }
     px_packet_free(&packet);
@@ -47,7 +45,7 @@ px_job *px_crew_create(px_solver *solver, px_recipe *recipe, const px_domain *do
         }
     }
     for (int rank = 1; !ok && rank < ranks; rank++) {
-        px_crew_order(solver, rank, (px_order){.what = PX_ORDER_DESTROY, .job = id});
+        px_crew_order(solver, rank, (px_order){.action = PX_ORDER_DESTROY, .job = id});
     }
     if (ok) {
         job->id = id;
@@ -86,13 +84,13 @@ static void serve_create(px_solver *solver, size_t id) {
 
 void px_crew_destroy(px_solver *solver, px_job *job) {
     if (job) {
-        order_all(solver, job, (px_order){.what = PX_ORDER_DESTROY});
+        order_all(solver, job, (px_order){.action = PX_ORDER_DESTROY});
         px_job_destroy(solver, job);
     }
 }
 
 void px_crew_run(px_solver *solver, px_job *job, size_t count, size_t repeat) {
-    order_all(solver, job, (px_order){.what = PX_ORDER_RUN, .count = count, .repeat = repeat});
+    order_all(solver, job, (px_order){.action = PX_ORDER_RUN, .count = count, .repeat = repeat});
     px_job_run(job, count, repeat);
 }
 
@@ -113,7 +111,7 @@ static void get_ready(const px_solver *solver, const px_job *job) {
 
 double px_crew_time(px_solver *solver, px_job *job, size_t count, size_t repeat, double *start) {
     order_all(solver, job,
-              (px_order){.what = PX_ORDER_RUN, .timed = true, .count = count, .repeat = repeat});
+              (px_order){.action = PX_ORDER_RUN, .timed = true, .count = count, .repeat = repeat});
     get_ready(solver, job);
     *start = px_now();
     px_job_run(job, count, repeat);
@@ -130,9 +128,9 @@ static void serve_job(px_solver *solver, const px_order *order) {
     if (!job) {
         return; /* only an order to destroy a job that this rank failed to make */
     }
-    if (order->what == PX_ORDER_DESTROY) {
+    if (order->action == PX_ORDER_DESTROY) {
         px_job_destroy(solver, job);
-    } else if (order->what == PX_ORDER_TRACE) {
+    } else if (order->action == PX_ORDER_TIMELINE) {
         px_trace_serve(solver, job, order->count);
     } else {
         if (order->timed) {
@@ -142,37 +140,30 @@ static void serve_job(px_solver *solver, const px_order *order) {
     }
 }
 
-bool px_crew_serve(px_solver *solver, px_error *error) {
-    const px_world *world = solver->world;
-    px_order order = {0};
-    do {
-        px_world_answer(world, &order, sizeof order, order.timed ? 0 : PATIENCE_SECONDS);
-        if (order.what == PX_ORDER_ECHO) {
-            px_echo(&world->fastest, order.count);
-        } else if (order.what == PX_ORDER_CREATE) {
-            serve_create(solver, order.job);
-        } else if (order.what == PX_ORDER_DEAL) {
-            px_deal_serve(solver);
-        } else if (order.what != PX_ORDER_DISMISS) {
-            serve_job(solver, &order);
-        }
-        if (order.timed || order.what != PX_ORDER_RUN) {
-            px_solver_rest(solver);
-        }
-    } while (order.what != PX_ORDER_DISMISS);
-    if (order.count > 0) {
-        px_recv(&world->fastest, 0, error, sizeof *error);
+static void carry_out(void *context, const px_order *order) {
+    px_solver *solver = context;
+    if (order->action == PX_ORDER_ECHO) {
+        px_echo(&solver->world->fastest, order->count);
+    } else if (order->action == PX_ORDER_CREATE) {
+        serve_create(solver, order->job);
+    } else if (order->action == PX_ORDER_DEAL) {
+        px_deal_serve(solver);
+    } else {
+        serve_job(solver, order);
     }
-    return order.count == 0;
+    if (order->timed || order->action != PX_ORDER_RUN) {
+        px_solver_rest(solver);
+    }
+}
+
+bool px_crew_serve(px_solver *solver, px_error *error) {
+    px_orders_handle(solver->world, PX_ORDER_JOB, carry_out, solver);
+    const bool ok = px_orders_serve(solver->world, error);
+    px_solver_rest(solver);
+    return ok;
 }
 
 bool px_crew_dismiss(px_solver *solver, bool ok, px_error *error) {
     px_solver_rest(solver);
-    for (int rank = 1; rank < solver->world->size; rank++) {
-        px_crew_order(solver, rank, (px_order){.what = PX_ORDER_DISMISS, .count = !ok});
-        if (!ok) {
-            px_send(&solver->world->fastest, rank, error, sizeof *error);
-        }
-    }
-    return ok;
+    return px_orders_end(solver->world, ok, error);
 }

@@ -2,21 +2,17 @@
 #ifndef PX_CREW_H
 #define PX_CREW_H
 
+#include "comm/orders.h"
 #include "solve/job.h"
 
-typedef struct {
-    enum {
-        PX_ORDER_ECHO,
-        PX_ORDER_CREATE,
-        PX_ORDER_RUN,
-        PX_ORDER_TRACE,
-        PX_ORDER_DESTROY,
-        PX_ORDER_DEAL,
-        PX_ORDER_DISMISS
-    } what;
-    bool timed; /* report ready before the run, and sleep straight after it */
-    size_t job, count, repeat;
-} px_order;
+enum {
+    PX_ORDER_ECHO,
+    PX_ORDER_CREATE,
+    PX_ORDER_RUN,
+    PX_ORDER_TIMELINE,
+    PX_ORDER_DESTROY,
+    PX_ORDER_DEAL
+};
 
 void px_crew_order(px_solver *solver, int rank, px_order order);
 

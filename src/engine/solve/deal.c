@@ -1,6 +1,6 @@
 /* Requests of many domains: rank r takes every r-th, and solves its hand by itself. */
+#include "curve/packing.h"
 #include "solve/crew.h"
-#include "solve/packet.h"
 
 typedef struct {
     px_workload workload;
@@ -26,7 +26,7 @@ static void send_hand(px_solver *solver, const px_problem *problem, const size_t
         px_put_value(&packet, &request->base);
         px_put_number(&packet, request->k);
     }
-    px_crew_order(solver, rank, (px_order){.what = PX_ORDER_DEAL});
+    px_crew_order(solver, rank, (px_order){.action = PX_ORDER_DEAL});
     px_packet_send(&packet, &solver->world->fastest, rank);
     px_packet_free(&packet);
 }

@@ -155,7 +155,7 @@ bool px_calibrate_messages(px_costs *costs, px_solver *solver, size_t bytes, int
     if (!cost) {
         if (!on_threads) {
             px_crew_order(solver, draft.peer,
-                          (px_order){.what = PX_ORDER_ECHO, .count = draft.bytes});
+                          (px_order){.action = PX_ORDER_ECHO, .count = draft.bytes});
             ping(&draft, &solver->world->fastest, draft.peer);
         } else if (!ping_threads(&draft, solver, ranks, error)) {
             return false;

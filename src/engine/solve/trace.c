@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "comm/packet.h"
 #include "solve/crew.h"
-#include "solve/packet.h"
 
 enum { MOST_EVENTS = 1 << 14 /* later ones count as computing */, ALIGNING_TRIPS = 8 };
 
@@ -133,7 +133,7 @@ bool px_trace(px_solver *solver, px_job *job, size_t count, px_span_reader *read
     }
     for (int rank = 1; rank < ranks; rank++) {
         px_crew_order(solver, rank,
-                      (px_order){.what = PX_ORDER_TRACE, .job = job->id, .count = count});
+                      (px_order){.action = PX_ORDER_TIMELINE, .job = job->id, .count = count});
         leads[rank] = clock_lead(comm, rank);
     }
     if (job->team) {

@@ -1,0 +1,40 @@
+#include "comm/orders.h"
+
+/* How long a rank stays awake for the next order. Waking it takes some tens of microseconds. */
+static const double AWAKE_SECONDS = 2e-3;
+
+void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *handler,
+                      void *context) {
+    world->handlers[kind].run = handler;
+    world->handlers[kind].context = context;
+}
+
+void px_order_send(const px_world *world, int rank, px_order order) {
+    px_world_summon(world, rank, &order, sizeof order);
+}
+
+bool px_orders_serve(px_world *world, px_error *error) {
+    px_order order = {0};
+    for (;;) {
+        px_world_answer(world, &order, sizeof order, order.timed ? 0 : AWAKE_SECONDS);
+        if (order.kind == PX_ORDER_END) {
+            break;
+        }
+        world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
+    }
+    const bool failed = order.count > 0;
+    if (failed) {
+        px_recv(&world->fastest, 0, error, sizeof *error);
+    }
+    return !failed;
+}
+
+bool px_orders_end(px_world *world, bool ok, px_error *error) {
+    for (int rank = 1; rank < world->size; rank++) {
+        px_order_send(world, rank, (px_order){.kind = PX_ORDER_END, .count = !ok});
+        if (!ok) {
+            px_send(&world->fastest, rank, error, sizeof *error);
+        }
+    }
+    return ok;
+}
