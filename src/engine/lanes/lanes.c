@@ -1,0 +1,75 @@
+#include "lanes/lanes.h"
+
+#include "base/cpu.h"
+#include "lanes/powers.h"
+
+struct px_lanes {
+    const px_lane_arithmetic *arithmetic;
+    px_lane_powers *powers;
+};
+
+static bool takes(const px_domain *domain) {
+    return domain->kind == PX_RESIDUES && mpz_odd_p(domain->modulus) &&
+           px_domain_bits(domain) <= PX_LANES_MAX_MODULUS_BITS;
+}
+
+#if defined(__x86_64__)
+static const px_lanes_kernel ifma = {.name = "lanes-ifma",
+                                     .summary = "eight requests at once, with AVX-512 IFMA",
+                                     .features = PX_CPU_IFMA,
+                                     .width = 8,
+                                     .takes = takes,
+                                     .arithmetic = &px_arithmetic_ifma};
+
+static const px_lanes_kernel avx2 = {.name = "lanes-avx2",
+                                     .summary = "four requests at once, with AVX2 and FMA",
+                                     .features = PX_CPU_FMA,
+                                     .width = 4,
+                                     .takes = takes,
+                                     .arithmetic = &px_arithmetic_avx2};
+
+const px_lanes_kernel *const px_lanes_kernels[] = {&ifma, &avx2, NULL};
+#else
+const px_lanes_kernel *const px_lanes_kernels[] = {NULL};
+#endif
+
+const px_lanes_kernel px_lanes_portable = {.name = "lanes-portable",
+                                           .summary = "two requests at once, in plain C",
+                                           .width = 2,
+                                           .takes = takes,
+                                           .arithmetic = &px_arithmetic_portable};
+
+px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
+    if (!kernel->takes(like)) {
+        px_error_set(error, PX_BAD_INPUT,
+                     "%s takes odd moduli of up to %d bits and prime curves of up to %d bits",
+                     kernel->name, PX_LANES_MAX_MODULUS_BITS, PX_LANES_MAX_CURVE_BITS);
+        return NULL;
+    }
+    px_lanes *lanes = px_alloc(1, sizeof *lanes);
+    if (lanes) {
+        lanes->arithmetic = kernel->arithmetic;
+        lanes->powers = px_lane_powers_create(kernel->arithmetic, px_domain_bits(like));
+    }
+    if (!lanes || !lanes->powers) {
+        px_free(lanes);
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    return lanes;
+}
+
+void px_lanes_destroy(px_lanes *lanes) {
+    if (lanes) {
+        px_lane_powers_destroy(lanes->powers);
+        px_free(lanes);
+    }
+}
+
+uint64_t px_lanes_run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
+                      size_t count) {
+    const unsigned mode = lanes->arithmetic->enter();
+    const uint64_t left_out = px_lane_powers_run(lanes->powers, results, requests, count);
+    lanes->arithmetic->leave(mode);
+    return left_out;
+}

@@ -1,0 +1,17 @@
+/* The arithmetic of four lanes with AVX2 and FMA. */
+#include "lanes/arithmetic.h"
+
+#if defined(__x86_64__)
+#include "lanes/vector/avx2.h"
+
+#include "lanes/templates/montgomery.h"
+#include "lanes/templates/rows.h"
+
+DEFINE_MONTGOMERY(5)
+DEFINE_MONTGOMERY(4)
+
+static const px_lane_montgomery montgomery[] = {MONTGOMERY(5), MONTGOMERY(4), {0}};
+
+const px_lane_arithmetic px_arithmetic_avx2 = {WIDTH,   enter,  leave,     gather,
+                                               scatter, repack, montgomery};
+#endif

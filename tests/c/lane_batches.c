@@ -1,0 +1,96 @@
+#include "lane_batches.h"
+
+#include <stdlib.h>
+
+#include "base/cpu.h"
+#include "check.h"
+#include "curve/curve.h"
+
+lane_batch *lane_batch_create(void) {
+    lane_batch *batch = px_alloc(1, sizeof *batch);
+    assert_non_null(batch);
+    for (size_t i = 0; i < PX_LANES_MAX_REQUESTS; i++) {
+        px_domain_init(&batch->domains[i]);
+        px_request_init(&batch->requests[i], &batch->domains[i]);
+    }
+    return batch;
+}
+
+void lane_batch_destroy(lane_batch *batch) {
+    for (size_t i = 0; i < PX_LANES_MAX_REQUESTS; i++) {
+        px_request_clear(&batch->requests[i]);
+        px_domain_clear(&batch->domains[i]);
+    }
+    px_free(batch);
+}
+
+const px_lanes_kernel *const *usable_lanes(void) {
+    static const px_lanes_kernel *usable[8] = {&px_lanes_portable};
+    size_t count = 1;
+    for (const px_lanes_kernel *const *kernel = px_lanes_kernels; *kernel; kernel++) {
+        if (((*kernel)->features & ~px_cpu_features()) == 0) {
+            usable[count++] = *kernel;
+        }
+    }
+    return usable;
+}
+
+bool full_lane_tests(void) {
+    const char *full = getenv("PAREXP_TEST_FULL");
+    return full && *full == '1';
+}
+
+static void reference_answer(px_value *r, const px_request *request) {
+    if (request->domain->kind == PX_RESIDUES) {
+        mpz_powm(r->x, request->base.x, request->k, request->domain->modulus);
+    } else {
+        px_point_multiply(r, request->domain, &request->base, request->k);
+    }
+}
+
+static uint64_t check_run(const px_lanes_kernel *kernel, px_lanes *lanes, const lane_batch *batch,
+                          size_t count, const px_value *expected, bool in_place) {
+    px_request copies[PX_LANES_MAX_REQUESTS];
+    const px_request *requests[PX_LANES_MAX_REQUESTS] = {0};
+    px_value *results[PX_LANES_MAX_REQUESTS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        px_request_init(&copies[i], batch->requests[i].domain);
+        px_value_set(&copies[i].base, &batch->requests[i].base);
+        mpz_set(copies[i].k, batch->requests[i].k);
+        requests[i] = in_place ? &copies[i] : &batch->requests[i];
+        results[i] = &copies[i].base;
+    }
+    const uint64_t left_out = px_lanes_run(lanes, results, requests, count);
+    assert_true(count == 64 || left_out >> count == 0);
+    for (size_t i = 0; i < count; i++) {
+        const px_request *request = &batch->requests[i];
+        if (!px_value_equal(results[i], left_out >> i & 1 ? &request->base : &expected[i])) {
+            gmp_fprintf(stderr, "modulus %Zx\nbase %Zx\nk %Zx\n", request->domain->modulus,
+                        request->base.x, request->k);
+            fail_msg("%s is wrong in request %zu of %zu", kernel->name, i, count);
+        }
+        px_request_clear(&copies[i]);
+    }
+    return left_out;
+}
+
+uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *like) {
+    px_value expected[PX_LANES_MAX_REQUESTS];
+    for (size_t i = 0; i < count; i++) {
+        px_value_init(&expected[i]);
+        reference_answer(&expected[i], &batch->requests[i]);
+    }
+    uint64_t left_out = 0;
+    for (const px_lanes_kernel *const *kernel = usable_lanes(); *kernel; kernel++) {
+        px_error error = {0};
+        px_lanes *lanes = px_lanes_create(*kernel, like, &error);
+        assert_ok(lanes, error);
+        left_out |= check_run(*kernel, lanes, batch, count, expected, false);
+        left_out |= check_run(*kernel, lanes, batch, count, expected, true);
+        px_lanes_destroy(lanes);
+    }
+    for (size_t i = 0; i < count; i++) {
+        px_value_clear(&expected[i]);
+    }
+    return left_out;
+}

@@ -1,0 +1,26 @@
+/* Batches of requests for the lanes, checked against GMP and the affine reference code. */
+#ifndef TESTS_LANE_BATCHES_H
+#define TESTS_LANE_BATCHES_H
+
+#include "lanes/lanes.h"
+
+typedef struct {
+    px_domain domains[PX_LANES_MAX_REQUESTS]; /* request i starts in domain i */
+    px_request requests[PX_LANES_MAX_REQUESTS];
+} lane_batch;
+
+lane_batch *lane_batch_create(void);
+void lane_batch_destroy(lane_batch *batch);
+
+/* The portable twin and each kernel that this processor runs. Ends with NULL. */
+const px_lanes_kernel *const *usable_lanes(void);
+
+/* Runs the first `count` requests on every usable kernel, set up for `like`: into results of their
+ * own, and again over their bases. Checks every result, and that a request that is left out is
+ * untouched. Returns the mask of the requests that any kernel left out. */
+uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *like);
+
+/* True if PAREXP_TEST_FULL=1 asks for the long checks. */
+bool full_lane_tests(void);
+
+#endif
