@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "curve/curve.h"
-#include "input/number.h"
+#include "input/point.h"
 #include "input/requests.h"
 #include "solve/solve.h"
 

@@ -1,5 +1,6 @@
 """Points and curve files on the command line."""
 
+import base64
 import json
 import shutil
 
@@ -49,6 +50,9 @@ def test_every_form_of_a_curve_file_reads_alike(contents, tmp_path):
         (LINES + "a = 5", "line 8: 'a' was given on line 4"),
         (LINES + "order 5", "line 8: 'order 5' is not a setting"),
         (LINES + "order = 7", "order is wrong"),
+        (LINES + "form = Montgomery", "line 8 (form): parexp does not compute on"),
+        ("-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==", "this is PEM"),
+        ("p = 00000000\\\n97\na = 2\nb = x", "line 4 (b)"),
         (LINES + "polynomial = 0x13", "polynomial too"),
         ("polynomial = 0x13\npolynomial_exponents = 4, 3, 0\na = 1\nb = 1", "they differ"),
         (json.dumps({"one": TOY, "two": TOY}), "keep one curve"),
@@ -77,6 +81,61 @@ def test_rows_take_coordinates_a_point_or_the_generator(tmp_path):
     for row, cause in [("3,,", "4 (y): the value is empty"), ("3,6,0203", "5 (point): x and y")]:
         done = engine(*flags, input=f"{rows}toy,2,{row}", cwd=tmp_path, status=2)
         assert f"standard input: line 6, column {cause}" in done.stderr
+
+
+# 379G on P-256, whose x has a leading zero byte.
+X = "005543894af3d00ed7d740abdbd75c96b06877b787db5f70eea78b90a8d7c00a"
+Y = "bb4c85a3d8ea29efaafa24406912dd84d5b14dc32bf656ef6c6bd58a5d943f92"
+DER = "3059301306072a8648ce3d020106082a8648ce3d03010703420004" + X + Y
+BASE64 = base64.b64encode(bytes.fromhex(DER)).decode()
+
+
+def test_points_print_at_full_width_and_read_back():
+    rows = f"scalar,point\n379,\n0,\n1,{X}{Y}\n1,04{X}{Y}\n"
+    flags = ("kp", "--curve", "P-256", "--input", "-", "--format")
+    for form, point, infinity in [("sec1", f"04{X}{Y}", "00"), ("fixed", f"{X},{Y}", "infinity")]:
+        assert engine(*flags, form, input=rows).stdout.split() == [point, infinity, point, point]
+
+
+@pytest.mark.parametrize(
+    ("point", "cause"),
+    [
+        (X, "look like x alone"),
+        (DER, "look like a key in DER"),
+        (BASE64, "looks like a key in PEM"),
+        (f"-----BEGIN PUBLIC KEY-----\n{BASE64}\n-----END PUBLIC KEY-----", "key in PEM"),
+        (f"4{X}{Y}", "lost a leading zero"),
+        (f"04{X[2:]}{Y}", "were read as X and then Y"),
+    ],
+    ids=range(6),
+)
+def test_a_key_in_another_form_is_named(point, cause):
+    done = engine("kp", "--curve", "P-256", "--scalar", 2, "--point", point, status=2)
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "ignored"),
+    [
+        (
+            "px,py",
+            f"0x{X},0x{Y}",
+            "column 2 (px) and column 3 (py), and used the curve's generator",
+        ),
+        ("public key", f"04{X}{Y}", "column 2 (public key)"),
+        ("key", BASE64, "column 2 (key)"),
+        ("id,note", "17,run 3", None),
+        ("expected,point", f"04{X}{Y},", None),
+    ],
+    ids=range(5),
+)
+def test_the_generator_never_replaces_a_point_in_silence(names, cells, ignored):
+    rows = f"scalar,{names}\n" + f"379,{cells}\n" * 2
+    done = engine("kp", "--curve", "P-256", "--input", "-", "--format", "sec1", input=rows)
+    assert done.stdout.split() == [f"04{X}{Y}"] * 2
+    assert (
+        done.stderr.count(f"line 2: ignored {ignored}") == done.stderr.count("\n") == bool(ignored)
+    )
 
 
 def test_a_file_cannot_pass_for_a_standard_curve(tmp_path):

@@ -1,5 +1,6 @@
 """Numbers and request files, as people bring them."""
 
+import random
 import resource
 import subprocess
 
@@ -40,6 +41,11 @@ SAVED = {
     "title": 'Every base exponent modulus of the 5" disk\nbase,2026\n\n' + CLEAN,
     "notes over lines": written('"a ""b"",\n# c",{},{},{}', "note," + HEADER),
     "joined": f"{HEADER}4,13,497\n\ufeff" + CLEAN.replace("4,13,497\n", ""),
+    "joined in another order": f"{HEADER}4,13,497\n"
+    + written("{2},{1},{0}", "modulus,exponent,base\n").replace("497,13,4\n", ""),
+    "banners": CLEAN.replace("\n", "\n########\n#-----,,\n#note, with, commas\n#TODO\n# " + HEADER),
+    "wrapped by bc": CLEAN.replace("170141183460", "170141183460\\\n"),
+    "paths in notes": written("{},{},{},C:\\run1\\", HEADER[:-1] + ",folder\n"),
     "no final newline": CLEAN.rstrip(),
 }
 
@@ -52,7 +58,79 @@ def on_file(tmp_path, contents, *flags, command="modexp", **options):
 
 @pytest.mark.parametrize("way", SAVED)
 def test_every_way_of_saving_gives_the_clean_output(way, tmp_path):
-    assert on_file(tmp_path, SAVED[way]).stdout == ANSWERS
+    done = on_file(tmp_path, SAVED[way])
+    assert (done.stdout, done.stderr) == (ANSWERS, "")
+
+
+@pytest.mark.parametrize(
+    ("contents", "bases", "warning"),
+    [
+        (
+            "id," + HEADER + "#1,4,13,497\n#2,5,13,497\n3,6,13,497",
+            (4, 5, 6),
+            "line 3: '#2,5,13,497' was read as a request",
+        ),
+        (
+            "#;base;exponent;modulus\n#WERT!;4;13;497\n########;5;13;497",
+            (4, 5),
+            "line 2: '#WERT!;4;13;497' was read as a request",
+        ),
+        (
+            "id base exponent modulus\n#a 4 13 497\n# 2 5 13 497",
+            (4,),
+            "line 3: '# 2 5 13 497' was read as a comment",
+        ),
+        (HEADER + "#4,13,497\n5,13,497", (5,), "line 2: '#4,13,497' was read as a comment"),
+        (HEADER + "# 4,13,497\n5,13,497", (5,), "line 2: '# 4,13,497' was read as a comment"),
+        (HEADER + "# exponent,base,modulus\n5,13,497", (5,), "so the columns stay as they were"),
+        ("id," + HEADER + "#1,4,13,497\n" * 1000, (4,) * 1000, "995 more lines"),
+    ],
+    ids=range(7),
+)
+def test_a_line_that_may_be_a_comment_or_a_request_is_reported(contents, bases, warning, tmp_path):
+    done = on_file(tmp_path, contents, "--decimal")
+    assert done.stdout.split() == [str(pow(base, 13, 497)) for base in bases]
+    assert warning in done.stderr
+    assert done.stderr.count("\n") <= 6
+
+
+def test_a_file_of_one_column_loses_no_row_in_silence(tmp_path):
+    flags = ("--exponent", 1, "--modulus", 97, "--decimal")
+    done = on_file(tmp_path, "base\n4\n########\n#NV\n#5\n# so\n6", *flags)
+    assert done.stdout == "4\n6\n"
+    assert [f"line {n}:" in done.stderr for n in (3, 4, 5, 6)] == [True, True, True, False]
+    assert "line 3" in on_file(tmp_path, "base\n4\n#BEZUG!\n6", *flags, status=2).stderr
+
+
+def test_a_value_that_equals_a_column_name_is_a_value(tmp_path):
+    def products(contents, *flags):
+        flags = ("--hex", "--modulus", "ff", *flags)
+        return on_file(tmp_path, contents, *flags, command="modmul").stdout.split()
+
+    assert products("a\n9\na\nA\nb", "--b", 1) == ["0x9", "0xa", "0xa", "0xb"]
+    assert products("a,b\na,b\nb,a\n1,2") == ["0x6e", "0x6e", "0x2"]
+    assert products("id,a,b\nx,a,b\nid,a,b\ny,1,2") == ["0x6e", "0x2"]
+    assert products("a,note\n1,a\n2,x", "--b", 1) == ["0x1", "0x2"]
+
+
+def test_each_row_gives_one_line_whatever_stands_beside_it(tmp_path):
+    rng = random.Random(17)
+    texts = ["#1", "#", "##", "#REF!", "#id 7", "a", "base", "modulus", "", "x #y", '"#2"', "7"]
+    for delimiter in ",;\t|":
+        for _ in range(4):
+            names = rng.sample(["base", "exponent", "modulus", "id", "note"], 5)
+            rows = [
+                {name: rng.choice(texts) for name in ("id", "note")}
+                | {name: rng.randrange(1, 256) for name in ("base", "exponent", "modulus")}
+                for _ in range(60)
+            ]
+            lines = [names] + [
+                [row[n] if n in ("id", "note") else f"{row[n]:x}" for n in names] for row in rows
+            ]
+            done = on_file(tmp_path, "\n".join(map(delimiter.join, lines)), "--hex")
+            assert done.stdout.split() == [
+                hex(pow(row["base"], row["exponent"], row["modulus"])) for row in rows
+            ]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +143,14 @@ def test_every_way_of_saving_gives_the_clean_output(way, tmp_path):
         (CLEAN + "2,3", "line 5, column 3 (modulus): the value is empty"),
         (CLEAN + "2,ff,7", "column 2 (exponent): 'ff' is not a decimal number; if it is hex"),
         (CLEAN + "#NUM!,3,7", "line 5, column 1 (base): '#NUM!'"),
+        *(
+            (f"{CLEAN}{mark},3,7", "line 5, column 1 (base)")
+            for mark in ("#WERT!", "########", "#NV", "#¡VALOR!", "#DIV/0!", "#ЗНАЧ!")
+        ),
+        (CLEAN + "####,####,####", "is what a spreadsheet shows"),
+        ("id," + HEADER + "#1,2,3,", "line 2, column 4 (modulus): the value is empty"),
+        ("Powers\n2,3,7\n\n" + CLEAN, "line 2: '2,3,7' is a request, but the header comes later"),
+        (HEADER + "12345678\\\n9,3,7\nx,3,7", "line 4, column 1"),
         (CLEAN + "2,3,7#1", "column 3 (modulus): '7#1'"),
         (CLEAN + "2,3,-7", "line 5, column 3 (modulus)"),
         (CLEAN + "2,-3,8", "line 5, column 2 (exponent)"),
@@ -122,6 +208,36 @@ def test_hex_reads_what_openssl_prints(tmp_path):
     assert on_file(tmp_path, f'modulus\n"{pasted}"\n', *flags).stdout == expected
     assert "pairs" in engine("modexp", *flags, "--modulus", "c3:4:1e", status=2).stderr
     assert "spreadsheet" in engine("modexp", *flags, "--modulus", "1E+45", status=2).stderr
+
+
+def test_numbers_wrapped_over_lines():
+    modulus = 2**521 - 1
+    lines = [str(modulus)[at : at + 68] for at in range(0, 157, 68)]
+    flags = ("modexp", "--base", 3, "--exponent", 65537, "--modulus")
+    for ending in ("\\\n", "\\\r\n", "\\ "):
+        assert engine(*flags, ending.join(lines)).stdout == f"{pow(3, 65537, modulus):#x}\n"
+    assert "line break" in engine(*flags, "\n".join(lines), status=2).stderr
+
+
+@pytest.mark.parametrize("text", ["12\n34", "12:34", "12 34", "0x1f 2e", "1e5", "12\\"])
+def test_hex_is_advised_only_for_hexadecimal_letters(text):
+    flags = ("modexp", "--base", 3, "--exponent", 5, "--modulus", text)
+    assert "--hex" not in engine(*flags, status=2).stderr
+
+
+def test_fixed_results_keep_their_leading_zeros(tmp_path):
+    rows = HEADER + "2,3,65537\n0,1,255\n2,3,256\n5,1,1"
+    assert on_file(tmp_path, rows, "--format", "fixed").stdout == "000008\n00\n0008\n00\n"
+    assert "fixed or sec1" in on_file(tmp_path, rows, "--format", "der", status=2).stderr
+    assert "keep one" in on_file(tmp_path, rows, "--format=fixed", "--decimal", status=2).stderr
+
+
+def test_an_exponent_may_be_longer_than_other_numbers_and_than_a_usual_row():
+    # The bad modulus keeps the engine from computing.
+    long = "0x" + "f" * (9 << 20)
+    for row, cause in [(f"2,{long},x", "(modulus): 'x'"), (f"{long},2,7", "row is too long")]:
+        done = engine("modexp", "--input", "-", input=f"{HEADER}{row}", status=2)
+        assert cause in done.stderr
 
 
 def test_the_limit_is_exact(tmp_path):

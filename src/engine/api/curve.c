@@ -5,7 +5,7 @@
 
 #include "api/api.h"
 #include "input/curves.h"
-#include "input/number.h"
+#include "input/point.h"
 
 static parexp_curve *new_curve(px_error *error) {
     parexp_curve *curve = malloc(sizeof *curve);

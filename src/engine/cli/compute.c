@@ -4,13 +4,19 @@
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/format.h"
 #include "input/requests.h"
 
 typedef struct {
     px_requests requests;
     px_domain own_curve;
     px_problem problem;
+    px_format format;
 } job;
+
+static void warn_about_file(const void *path, const char *line) {
+    px_say("warning: %s: %s", px_file_label(path), line);
+}
 
 static bool read_file(px_requests *requests, const char *path, px_error *error) {
     const px_column *columns = px_request_columns(requests->workload);
@@ -22,6 +28,7 @@ static bool read_file(px_requests *requests, const char *path, px_error *error) 
         return px_bad_input(error, "--input and the other flags both give the whole request; keep "
                                    "one of the two");
     }
+    requests->warnings = (px_warnings){warn_about_file, path};
     FILE *stream = px_file_open(path, error);
     const bool ok = stream && px_requests_read(requests, stream, error);
     px_file_close(stream);
@@ -52,7 +59,8 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
         requests->flags[i] = px_arg(args, columns[i].name);
     }
     const char *input = px_arg(args, "input");
-    if (!px_arg_method(&j->problem.method, args, error) ||
+    if (!px_arg_format(&j->format, args, error) ||
+        !px_arg_method(&j->problem.method, args, error) ||
         !px_arg_notation(&requests->notation, args, error) || !read_own_curve(j, args, error) ||
         !(input ? read_file(requests, input, error) : px_requests_from_flags(requests, error))) {
         return false;
@@ -68,16 +76,6 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
     return true;
 }
 
-static void print_result(const px_value *value, px_workload workload, bool decimal) {
-    if (workload != PX_KP) {
-        gmp_printf(decimal ? "%Zd\n" : "0x%Zx\n", value->x);
-    } else if (value->infinity) {
-        puts("infinity");
-    } else {
-        gmp_printf(decimal ? "%Zd,%Zd\n" : "0x%Zx,0x%Zx\n", value->x, value->y);
-    }
-}
-
 static bool compute(const px_invocation *call, px_workload workload, px_error *error) {
     job j = {.requests.workload = workload, .problem.workload = workload};
     px_domain_init(&j.own_curve);
@@ -86,7 +84,7 @@ static bool compute(const px_invocation *call, px_workload workload, px_error *e
         px_world_agree(call->world, prepared, error) && px_solve(call->solver, &j.problem, error);
     for (size_t i = 0; i < j.problem.count; i++) {
         if (ok) {
-            print_result(&j.problem.results[i], workload, px_arg(&call->args, "decimal") != NULL);
+            px_print_value(&j.problem.results[i], j.problem.requests[i].domain, j.format);
         }
         px_value_clear(&j.problem.results[i]);
     }
@@ -119,7 +117,8 @@ static const px_option kp_options[] = {
     {"curve", "NAME", "a name from `parexp-mpi list`, random:BITS, or the path of a curve file"},
     {"scalar", "K", "decimal or 0x hexadecimal; a negative one means the negated point"},
     {"curve-file", "FILE", "a curve of your own, as JSON or as `key = value` lines"},
-    {"point", "POINT", "X,Y, SEC 1 octets or infinity (default: the generator)"},
+    {"point", "POINT",
+     "X,Y, SEC 1 octets, X and Y as one hexadecimal string, or infinity (default: the generator)"},
     {0},
 };
 
@@ -135,6 +134,9 @@ static const px_option shared_options[] = {
      "a CSV file with a request in each row, or - for standard input. Its header "
      "names the columns like the flags above, and a flag stands in for a column that it lacks"},
     {"decimal", NULL, "print decimal instead of 0x hexadecimal"},
+    {"format", "FORM",
+     "hex (default), decimal, fixed (hexadecimal of the modulus's full length, with no prefix) or "
+     "sec1 (a point as uncompressed SEC 1 octets)"},
     {"verbose", NULL, "print each plan to standard error"},
     {"ranks", "N", "use at most this many ranks (default: all)"},
     {0},

@@ -7,8 +7,9 @@
 #include "input/number.h"
 #include "input/text.h"
 
+/* More dashes start a value, such as a key in PEM. */
 static bool is_flag(const char *word) {
-    return word[0] == '-' && word[1] == '-';
+    return strspn(word, "-") == 2;
 }
 
 static const px_option *find_option(const px_option *const *tables, const char *word,

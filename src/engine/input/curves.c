@@ -5,10 +5,12 @@
 
 #include "curve/curve.h"
 #include "input/number.h"
+#include "input/point.h"
 #include "input/settings.h"
 
 enum {
     NAME,
+    FORM,
     FIELD,
     BITS,
     P,
@@ -154,8 +156,19 @@ static bool read_generator(px_domain *curve, const curve_file *file) {
     return curve->has_generator || blame(file, GENERATOR);
 }
 
+/* A Montgomery curve has coefficients named A and B too. */
+static bool check_form(const curve_file *file) {
+    const char *form = has(file, FORM) ? value_of(file, FORM) : "";
+    return !(strcasestr(form, "montgomery") || strcasestr(form, "edwards")) ||
+           px_bad_input(file->error,
+                        "parexp does not compute on the form '%s'; give the curve's "
+                        "short Weierstrass form",
+                        px_excerpt(form).text) ||
+           blame(file, FORM);
+}
+
 static bool read_parameters(px_domain *curve, const curve_file *file) {
-    return read_field(curve, file) && read_number(curve->a, file, A) &&
+    return check_form(file) && read_field(curve, file) && read_number(curve->a, file, A) &&
            read_number(curve->b, file, B) && check_bits(curve, file) &&
            read_generator(curve, file) &&
            (!has(file, ORDER) || read_number(curve->order, file, ORDER)) &&
@@ -189,6 +202,7 @@ bool px_curve_read(px_domain *curve, FILE *stream, const char *name, bool hex, p
         .items =
             {
                 [NAME] = {.keys = {"name"}},
+                [FORM] = {.keys = {"form"}},
                 [FIELD] = {.keys = {"field", "field type"}},
                 [BITS] = {.keys = {"bits"}},
                 [P] = {.keys = {"p", "prime", "modulus"}},

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "input/number.h"
+#include "input/point.h"
 #include "solve/solve.h"
 
 enum { BASE, K, MODULUS };
@@ -24,9 +25,17 @@ typedef struct {
 
 const px_column *px_request_columns(px_workload workload) {
     static const px_column columns[][PX_MAX_COLUMNS + 1] = {
-        [PX_MODEXP] = {{"base", true}, {"exponent", true}, {"modulus", true}},
-        [PX_KP] = {{"curve", true}, {"scalar", true}, {"x", false}, {"y", false}, {"point", false}},
-        [PX_MODMUL] = {{"a", true}, {"b", true}, {"modulus", true}},
+        [PX_MODEXP] = {{"base", .required = true},
+                       {"exponent", .required = true, .scalar = true},
+                       {"modulus", .required = true}},
+        [PX_KP] = {{"curve", .required = true, .text = true},
+                   {"scalar", .required = true, .scalar = true},
+                   {.name = "x"},
+                   {.name = "y"},
+                   {"point", .text = true}},
+        [PX_MODMUL] = {{"a", .required = true},
+                       {"b", .required = true},
+                       {"modulus", .required = true}},
     };
     return columns[workload];
 }
@@ -57,8 +66,10 @@ static bool filled(const row *r, int column) {
 static bool read_number(mpz_t number, const px_requests *requests, row *r, int column,
                         px_error *error) {
     r->column = column;
-    return px_number_parse(number, filled(r, column) ? r->texts[column] : "",
-                           requests->notation.hex, error);
+    const bool scalar = px_request_columns(requests->workload)[column].scalar;
+    return px_number_parse_within(number, filled(r, column) ? r->texts[column] : "",
+                                  requests->notation.hex, scalar ? PX_MAX_SCALAR_BITS : PX_MAX_BITS,
+                                  error);
 }
 
 static bool read_residues(px_request *request, px_requests *requests, row *r, px_error *error) {
@@ -175,21 +186,41 @@ static bool add_row(px_requests *requests, const px_table *table, px_error *erro
         r.texts[i] = requests->flags[i] ? requests->flags[i] : table->cells[i];
         if (requests->flags[i] && table->cells[i]) {
             return px_bad_input(error, "column %zu and --%s both give the %s; keep one of the two",
-                                table->places[i], table->columns[i].name, table->columns[i].name);
+                                table->header.places[i], table->columns[i].name,
+                                table->columns[i].name);
         }
     }
     if (add_request(requests, &r, error)) {
         return true;
     }
     const char *name = table->columns[r.column].name;
-    if (table->places[r.column]) {
-        px_error_prefix(error, "line %zu, column %zu (%s)", table->line, table->places[r.column],
-                        name);
+    if (table->header.places[r.column]) {
+        px_error_prefix(error, "line %zu, column %zu (%s)", table->row.line,
+                        table->header.places[r.column], name);
     } else {
-        px_error_prefix(error, "line %zu, %s%s", table->line,
+        px_error_prefix(error, "line %zu, %s%s", table->row.line,
                         requests->flags[r.column] ? "--" : "no column ", name);
     }
     return false;
+}
+
+/* Warns if the latest row got the generator for want of a point's column, while its ignored
+ * columns hold enough digits for half a coordinate. */
+static bool warn_of_ignored_point(const px_requests *requests, const px_table *table) {
+    if (requests->workload != PX_KP || requests->flags[POINT] || table->cells[POINT] ||
+        (table->cells[X] && table->cells[Y])) {
+        return false;
+    }
+    char names[200];
+    const size_t length = px_table_ignored(table, names, sizeof names);
+    if (length <= px_domain_bits(requests->items[requests->count - 1].domain) / 8) {
+        return false;
+    }
+    px_warn(&requests->warnings,
+            "line %zu: ignored %s, and used the curve's generator; if that is a point, name its "
+            "columns x and y, or point",
+            table->row.line, names);
+    return true;
 }
 
 bool px_requests_read(px_requests *requests, FILE *stream, px_error *error) {
@@ -198,10 +229,16 @@ bool px_requests_read(px_requests *requests, FILE *stream, px_error *error) {
     for (int i = 0; columns[i].name; i++) {
         columns[i].required &= !given_outside(requests, i);
     }
-    px_table table = {.text.stream = stream, .columns = columns};
+    px_table table = {.row.reader.stream = stream,
+                      .columns = columns,
+                      .hex = requests->notation.hex,
+                      .warnings = requests->warnings};
+    bool warned = false;
     bool ok = px_table_next(&table, error);
-    while (ok && !table.text.ended) {
-        ok = add_row(requests, &table, error) && px_table_next(&table, error);
+    while (ok && !table.row.reader.ended) {
+        ok = add_row(requests, &table, error);
+        warned = warned || (ok && warn_of_ignored_point(requests, &table));
+        ok = ok && px_table_next(&table, error);
     }
     px_table_free(&table);
     return ok;

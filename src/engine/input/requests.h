@@ -7,7 +7,7 @@
 
 typedef struct px_held_domain px_held_domain;
 
-/* Set the first four members; the others start as 0. */
+/* Set the first five members; the others start as 0. */
 typedef struct {
     px_workload workload;
     px_notation notation;
@@ -15,6 +15,7 @@ typedef struct {
     const char *flags[PX_MAX_COLUMNS];
     /* The curve of rows that name it, or name none; may be NULL. It must outlive the requests. */
     const px_domain *own_curve;
+    px_warnings warnings;
     px_request *items;
     size_t count;
     size_t capacity;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "input/lines.h"
+
 bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *key, size_t line,
                        px_error *error) {
     *claimed = NULL;
@@ -20,7 +22,7 @@ bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *
                             line, (*claimed)->keys[0], (*claimed)->line);
     }
     (*claimed)->line = line;
-    return px_buffer_add(&(*claimed)->value, "", 0, error);
+    return px_string_add(&(*claimed)->value, "", 0, error);
 }
 
 static char *unwrap(char *text, const char *pairs) {
@@ -37,7 +39,7 @@ static char *unwrap(char *text, const char *pairs) {
 
 /* A line that carries on the value above it, as in OpenSSL's listings. "a: 12" does not. */
 static bool is_continuation(const char *line) {
-    return line[strspn(line, "0123456789abcdefABCDEF: \t")] == '\0' && line[1] != ':' &&
+    return line[strspn(line, PX_HEX_DIGITS ": \t")] == '\0' && line[1] != ':' &&
            strcspn(line, " \t") > 1;
 }
 
@@ -69,7 +71,7 @@ static bool parse_line(px_settings *settings, progress *at, char *line, size_t n
         }
         at->started |= at->current != NULL;
     }
-    return !at->current || px_buffer_add(&at->current->value, value, strlen(value), error);
+    return !at->current || px_string_add(&at->current->value, value, strlen(value), error);
 }
 
 static bool parse_text(px_settings *settings, char *text, px_error *error) {
@@ -82,7 +84,12 @@ static bool parse_text(px_settings *settings, char *text, px_error *error) {
         line[strcspn(line, "#")] = '\0';
         line = px_trim(line);
         if (strncmp(line, "-----BEGIN", strlen("-----BEGIN")) == 0) {
-            break;
+            return at.started ||
+                   px_bad_input(
+                       error,
+                       "line %zu: this is PEM; list its parameters with `openssl ecparam "
+                       "-in FILE -param_enc explicit -text`, and read that listing with --hex",
+                       number);
         }
         if (*line && !parse_line(settings, &at, line, number, error)) {
             return false;
@@ -91,20 +98,37 @@ static bool parse_text(px_settings *settings, char *text, px_error *error) {
     return true;
 }
 
-bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {
-    px_text text = {.stream = stream};
-    px_buffer whole = {0};
-    bool ok = true;
-    while (ok && !text.ended) {
-        ok = px_text_line(&text, &whole, error) && px_buffer_add(&whole, "\n", 1, error);
+/* Keeps one line ending for each of the file's, so that messages name the right line. */
+static bool read_whole(px_string *whole, FILE *stream, px_error *error) {
+    px_line_reader reader = {.stream = stream};
+    for (size_t endings = 0; !reader.ended;) {
+        if (!px_line_read(&reader, whole, PX_MAX_TEXT_BYTES, error)) {
+            return false;
+        }
+        if (whole->length >= PX_MAX_TEXT_BYTES) {
+            return px_bad_input(error,
+                                "line %zu: the file is past the limit of %d MiB; keep only "
+                                "one curve in it",
+                                reader.line, PX_MAX_TEXT_BYTES >> 20);
+        }
+        for (; endings < reader.line; endings++) {
+            if (!px_string_add(whole, "\n", 1, error)) {
+                return false;
+            }
+        }
     }
-    ok = ok && parse_text(settings, whole.data, error);
-    px_buffer_free(&whole);
+    return true;
+}
+
+bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {
+    px_string whole = {0};
+    const bool ok = read_whole(&whole, stream, error) && parse_text(settings, whole.data, error);
+    px_string_free(&whole);
     return ok;
 }
 
 void px_settings_free(px_settings *settings) {
     for (size_t i = 0; i < settings->count; i++) {
-        px_buffer_free(&settings->items[i].value);
+        px_string_free(&settings->items[i].value);
     }
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *keys[4]; /* its spellings, the usual one first; ends with NULL */
-    px_buffer value;     /* a list's items are joined by commas */
+    px_string value;     /* a list's items are joined by commas */
     size_t line;         /* 0 if the file does not have it */
     bool decimal;        /* a bare JSON number */
 } px_setting;

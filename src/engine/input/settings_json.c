@@ -45,7 +45,7 @@ static bool expected(parser *p, const char *what) {
 
 /* What the escape at `at`, just past its backslash, stands for. Leaves `at` on its last letter. */
 static char unescape(parser *p) {
-    if (*p->at == 'u' && strspn(p->at + 1, "0123456789abcdefABCDEF") >= 4) {
+    if (*p->at == 'u' && strspn(p->at + 1, PX_HEX_DIGITS) >= 4) {
         const char digits[] = {p->at[1], p->at[2], p->at[3], p->at[4], '\0'};
         const unsigned long code = strtoul(digits, NULL, 16);
         p->at += 4;
@@ -83,8 +83,8 @@ static bool parse_string(parser *p, const char **text) {
 
 static bool keep(parser *p, px_setting *setting, const char *text, size_t length) {
     return !setting ||
-           ((!setting->value.length || px_buffer_add(&setting->value, ",", 1, p->error)) &&
-            px_buffer_add(&setting->value, text, length, p->error));
+           ((!setting->value.length || px_string_add(&setting->value, ",", 1, p->error)) &&
+            px_string_add(&setting->value, text, length, p->error));
 }
 
 static bool parse_bare(parser *p, px_setting *setting) {

@@ -1,212 +1,84 @@
 #include "input/table.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/limbs.h"
+#include "input/number.h"
 
-enum { MAX_TITLE_LINES = 1000 };
+enum { MAX_TITLE_LINES = 1000, MAX_DOUBTS_SHOWN = 5 };
 
-/* Spaces come last, so that they separate cells only where nothing else does. */
-static const char delimiters[] = ",;\t| ";
-
-/* The line that came nearest to being a header. */
-typedef struct {
-    size_t line;
-    size_t matched;
-    const char *missing;
-    px_short_text excerpt;
-} near_miss;
-
-static bool read_line(px_table *table, px_error *error) {
-    table->raw.length = 0;
-    const bool ok = px_text_line(&table->text, &table->raw, error);
-    table->line = table->text.line;
-    return ok;
+static bool is_filled(const char *cell) {
+    return cell && *cell;
 }
 
-static bool is_blank(const char *line) {
-    return line[strspn(line, " \t\v\f,;|\"")] == '\0';
+/* The row's text from its first cell on. */
+static const char *row_start(const px_row *row) {
+    return row->raw.data + strspn(row->raw.data, " \t\"");
 }
 
-/* A spreadsheet's error value starts like a comment, but its row must not vanish. */
-static bool is_comment(const char *line) {
-    static const char *const failures[] = {"#N/A",  "#NUM!",   "#VALUE!",
-                                           "#REF!", "#DIV/0!", "#NAME?"};
-    line += strspn(line, " \t\"");
-    for (size_t i = 0; i < PX_COUNT(failures); i++) {
-        if (strncmp(line, failures[i], strlen(failures[i])) == 0) {
-            return false;
-        }
-    }
-    return *line == '#';
-}
-
-static bool refuse_quote(const px_table *table, px_error *error) {
-    return px_bad_input(error,
-                        "line %zu, column %zu: the quote is never closed; close or remove it",
-                        table->line, table->cell_count + 1);
-}
-
-static bool continue_row(px_table *table, px_error *error) {
-    if (!px_buffer_add(&table->raw, "\n", 1, error)) {
+/* Splits a row as the header says, and finds its wanted cells. */
+static bool pick_cells(px_table *table, px_row *row, bool multiline, px_error *error) {
+    px_row_layout layout = table->header.layout;
+    layout.multiline = multiline;
+    if (!px_row_split(row, layout, error)) {
         return false;
     }
-    const bool read = px_text_line(&table->text, &table->raw, error);
-    if (table->text.ended || table->raw.length >= PX_MAX_TEXT_BYTES) {
-        return refuse_quote(table, error);
+    for (size_t i = 0; table->columns[i].name; i++) {
+        table->cells[i] = table->header.places[i] ? "" : NULL;
     }
-    return read;
-}
-
-/* Copies from just inside an opening quote, and leaves `at` past the closing one. */
-static bool copy_quoted(px_table *table, size_t *at, bool multiline, px_error *error) {
-    for (;;) {
-        const char *rest = table->raw.data + *at;
-        const size_t length = strcspn(rest, "\"");
-        const bool doubled = rest[length] && rest[length + 1] == '"';
-        if (!px_buffer_add(&table->split, rest, length + doubled, error)) {
-            return false;
-        }
-        *at += length;
-        if (rest[length]) {
-            *at += 1 + doubled;
-            if (!doubled) {
-                return true;
-            }
-        } else if (!multiline) {
-            return true;
-        } else if (!continue_row(table, error)) {
-            return false;
-        }
-    }
-}
-
-/* A # is plain text in "case #", in "#3" and in any column of data but the last. */
-static bool starts_comment(const px_table *table, const char *cell, const char *hash, bool data) {
-    if (hash == cell) {
-        return data && table->cell_count >= table->width;
-    }
-    return px_is_space(hash[-1]) && (data ? table->cell_count + 1 >= table->width : hash[1] == ' ');
-}
-
-/* Splits the raw line into cells. In a row of data, a quoted cell may go on over further lines. */
-static bool split_cells(px_table *table, char delimiter, bool data, px_error *error) {
-    const char stops[] = {delimiter, '\0'};
-    table->split.length = table->cell_count = 0;
-    for (size_t at = 0;; at++) {
-        const size_t first_line = table->text.line;
-        at += strspn(table->raw.data + at, delimiter == '\t' ? " " : " \t");
-        if (table->raw.data[at] == '"') {
-            at++;
-            if (!copy_quoted(table, &at, data, error)) {
-                return false;
-            }
-        }
-        char *rest = table->raw.data + at;
-        size_t length = strcspn(rest, stops);
-        char *hash = memchr(rest, '#', length);
-        if (hash && starts_comment(table, rest, hash, data)) {
-            *hash = '\0';
-            length = hash - rest;
-        }
-        if (table->text.line != first_line && strspn(rest, " \t") < length) {
-            return refuse_quote(table, error);
-        }
-        if (!px_buffer_add(&table->split, rest, length, error) ||
-            !px_buffer_add(&table->split, "", 1, error)) {
-            return false;
-        }
-        table->cell_count++;
-        at += length;
-        if (!table->raw.data[at]) {
-            return true;
-        }
-    }
-}
-
-/* Steps through the split cells, once. Takes off what keeps a spreadsheet from reading a cell as a
- * number: ="12" and '12. */
-static char *take_cell(char **cursor) {
-    char *cell = *cursor;
-    *cursor += strlen(cell) + 1;
-    cell = px_trim(cell);
-    const size_t length = strlen(cell);
-    if (length >= 3 && cell[0] == '=' && cell[1] == '"' && cell[length - 1] == '"') {
-        cell[length - 1] = '\0';
-        return cell + 2;
-    }
-    if (length >= 2 && cell[0] == '\'' && cell[length - 1] == '\'') {
-        cell[length - 1] = '\0';
-    }
-    return cell + (cell[0] == '\'');
-}
-
-/* What a line would mean as a header. */
-typedef struct {
-    size_t places[PX_MAX_COLUMNS];
-    size_t matched;
-    const char *missing;
-    const char *repeated;
-} header;
-
-static header match_header(px_table *table) {
-    header found = {0};
-    char *cursor = table->split.data;
-    for (size_t place = 1; place <= table->cell_count; place++) {
-        char *cell = take_cell(&cursor);
-        cell = px_trim(cell + strspn(cell, "#"));
+    const char *cell = row->cells.data;
+    for (size_t place = 1; place <= row->cell_count; place++, cell = px_next_cell(cell)) {
         for (size_t i = 0; table->columns[i].name; i++) {
-            if (px_same_word(cell, table->columns[i].name)) {
-                found.repeated = found.places[i] ? table->columns[i].name : found.repeated;
-                found.matched += !found.places[i];
-                found.places[i] = place;
-            }
+            table->cells[i] = table->header.places[i] == place ? cell : table->cells[i];
         }
     }
-    for (size_t i = 0; table->columns[i].name && !found.missing; i++) {
-        if (table->columns[i].required && !found.places[i]) {
-            found.missing = table->columns[i].name;
-        }
-    }
-    return found;
+    return true;
 }
 
-/* Takes the raw line as the header if it is one. Once the delimiter is known, only that is tried.
- */
-static bool try_header(px_table *table, const char *tried, bool *taken, near_miss *miss,
-                       px_error *error) {
-    header best = {0};
-    char delimiter = 0;
-    size_t width = 0;
-    for (; *tried; tried++) {
-        if (!split_cells(table, *tried, false, error)) {
+/* Whether the picked cells fill the required columns, with numbers wherever numbers belong. */
+static bool holds_request(const px_table *table) {
+    bool any = false;
+    for (size_t i = 0; table->columns[i].name; i++) {
+        const bool numeric = is_filled(table->cells[i]) && !table->columns[i].text;
+        if (numeric ? !px_is_number(table->cells[i], table->hex)
+                    : table->columns[i].required && !is_filled(table->cells[i])) {
             return false;
         }
-        const header found = match_header(table);
-        /* A title may mention every column's name among its words. */
-        const bool prose = *tried == ' ' && found.matched + 1 < table->cell_count;
-        if (found.matched > best.matched && !prose) {
-            best = found;
-            delimiter = *tried;
-            width = table->cell_count;
-        }
+        any |= numeric;
     }
-    *taken = best.matched && !best.missing;
-    if (*taken) {
-        memcpy(table->places, best.places, sizeof best.places);
-        table->delimiter = delimiter;
-        table->width = width;
-    } else if (!miss->line || best.matched > miss->matched) {
-        *miss = (near_miss){table->line, best.matched, best.missing, px_excerpt(table->raw.data)};
-    }
-    return !*taken || !best.repeated ||
-           px_bad_input(error,
-                        "line %zu: the header has two columns named '%s'; rename or remove "
-                        "one",
-                        table->line, best.repeated);
+    return any;
 }
 
-static bool refuse_header(const px_table *table, const near_miss *miss, px_error *error) {
+static void report_doubt(px_table *table, const char *reading) {
+    if (++table->doubts <= MAX_DOUBTS_SHOWN) {
+        px_warn(&table->warnings, "line %zu: '%s' was read as %s", table->row.line,
+                px_excerpt(table->row.raw.data).text, reading);
+    }
+}
+
+/* ---- The header, and the titles above it ---- */
+
+/* Takes the current row, whose cells are split, as the header. */
+static bool adopt_header(px_table *table, const px_header *header, px_error *error) {
+    if (header->repeated) {
+        return px_bad_input(error,
+                            "line %zu: the header has two columns named '%s'; rename or remove one",
+                            table->row.line, header->repeated);
+    }
+    table->header = *header;
+    table->provisional = *row_start(&table->row) == '#';
+    table->names.length = 0;
+    return px_string_add(&table->names, table->row.cells.data, table->row.cells.length, error);
+}
+
+/* A line above the header that is no comment. */
+typedef struct {
+    px_row row;
+    px_header header; /* what it would mean as one */
+} title;
+
+static bool refuse_headless(const px_table *table, const title *titles, size_t count,
+                            px_error *error) {
     char wanted[128] = "";
     for (const px_column *column = table->columns; column->name; column++) {
         const size_t length = strlen(wanted);
@@ -214,91 +86,225 @@ static bool refuse_header(const px_table *table, const near_miss *miss, px_error
             snprintf(wanted + length, sizeof wanted - length, length ? ",%s" : "%s", column->name);
         }
     }
-    if (!miss->line) {
+    if (count == 0) {
         return px_bad_input(error, "there is no header and no row; start with the line %s", wanted);
     }
-    if (miss->matched) {
-        return px_bad_input(error, "line %zu: the header '%s' has no column '%s'; it needs %s",
-                            miss->line, miss->excerpt.text, miss->missing, wanted);
+    const title *nearest = titles;
+    for (size_t i = 1; i < count; i++) {
+        nearest = titles[i].header.matched > nearest->header.matched ? &titles[i] : nearest;
     }
-    return px_bad_input(error,
-                        "line %zu: '%s' is not a header, and none follows; put the line %s "
-                        "above the rows",
-                        miss->line, miss->excerpt.text, wanted);
+    const px_excerpt_text shown = px_excerpt(nearest->row.raw.data);
+    if (nearest->header.matched) {
+        return px_bad_input(error, "line %zu: the header '%s' has no column '%s'; it needs %s",
+                            nearest->row.line, shown.text, nearest->header.missing, wanted);
+    }
+    return px_bad_input(
+        error, "line %zu: '%s' is not a header, and none follows; put the line %s above the rows",
+        nearest->row.line, shown.text, wanted);
+}
+
+/* Reads up to the header, and keeps the titles. */
+static bool read_titles(px_table *table, title *titles, size_t *count, px_error *error) {
+    px_row *row = &table->row;
+    for (size_t bytes = 0; *count < MAX_TITLE_LINES && bytes < PX_MAX_TEXT_BYTES;) {
+        px_header header;
+        if (!px_row_read(row, (px_row_layout){0}, error) ||
+            !px_header_match(&header, row, table->columns, PX_DELIMITERS, error)) {
+            return false;
+        }
+        if (row->reader.ended) {
+            break;
+        }
+        if (px_header_is_complete(&header)) {
+            return adopt_header(table, &header, error);
+        }
+        if (*row_start(row) != '#') {
+            titles[(*count)++] = (title){{.line = row->line, .raw = row->raw}, header};
+            bytes += row->raw.length;
+            row->raw = (px_string){0};
+        }
+    }
+    return refuse_headless(table, titles, *count, error);
+}
+
+/* Sorting a sheet with its header moves requests up among the titles. */
+static bool check_title(px_table *table, px_row *row, px_error *error) {
+    return pick_cells(table, row, false, error) &&
+           (!holds_request(table) ||
+            px_bad_input(error,
+                         "line %zu: '%s' is a request, but the header comes later, on line %zu; "
+                         "move the header above it, or put # and a space before a title",
+                         row->line, px_excerpt(row->raw.data).text, table->row.line));
 }
 
 static bool find_header(px_table *table, px_error *error) {
-    near_miss miss = {0};
-    for (size_t titles = 0; titles < MAX_TITLE_LINES && !table->delimiter;) {
-        bool taken = false;
-        if (!read_line(table, error)) {
-            return false;
-        }
-        if (table->text.ended) {
-            break;
-        }
-        if (is_blank(table->raw.data)) {
-            continue;
-        }
-        near_miss ignored = {0};
-        const bool comment = is_comment(table->raw.data);
-        titles += !comment;
-        if (!try_header(table, delimiters, &taken, comment ? &ignored : &miss, error)) {
-            return false;
-        }
-        table->provisional = taken && comment;
+    title *titles = malloc(MAX_TITLE_LINES * sizeof *titles);
+    size_t count = 0;
+    bool ok = titles ? read_titles(table, titles, &count, error) : px_no_memory(error);
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && check_title(table, &titles[i].row, error);
+        px_row_free(&titles[i].row);
     }
-    return table->delimiter || refuse_header(table, &miss, error);
+    free(titles);
+    return ok;
 }
 
-static bool pick_cells(px_table *table, px_error *error) {
-    for (size_t i = 0; table->columns[i].name; i++) {
-        table->cells[i] = table->places[i] ? "" : NULL;
+/* ---- The lines below the header ---- */
+
+/* What the current row would mean as a header. A real one overrules one in a comment. */
+static bool match_again(px_header *header, px_table *table, px_error *error) {
+    const char known[] = {table->header.layout.delimiter, '\0'};
+    return px_header_match(header, &table->row, table->columns,
+                           table->provisional ? PX_DELIMITERS : known, error);
+}
+
+/* A number, a name with digits such as P-256, or a spreadsheet's stand-in for either. */
+static bool is_value(const px_table *table, const char *cell) {
+    return *cell == '#' || px_is_number(cell, table->hex) ||
+           (strpbrk(cell, PX_DECIMAL_DIGITS) && !strpbrk(cell, PX_WHITE_SPACE));
+}
+
+/* What spreadsheets of any language write for a lost value: #WERT!, #N/A, #NV, #DIV/0!, ####. */
+static bool is_error_mark(const px_table *table, const char *cell) {
+    return !strpbrk(cell, "abcdefghijklmnopqrstuvwxyz" PX_WHITE_SPACE) &&
+           !px_is_number(cell + 1, table->hex) &&
+           (!strpbrk(cell, PX_DECIMAL_DIGITS) || strchr(cell, '!'));
+}
+
+/* A line that starts with # is data if it has values in the wanted columns, and its first cell is
+ * an id or an error mark. "# " always starts a comment, and so does a # before a wanted value. */
+static bool judge_hash_line(bool *data, px_table *table, px_error *error) {
+    px_header header;
+    if (!match_again(&header, table, error) || !pick_cells(table, &table->row, false, error)) {
+        return false;
     }
-    char *cursor = table->split.data;
-    for (size_t place = 1; place <= table->cell_count; place++) {
-        const char *cell = take_cell(&cursor);
-        if (place > table->width && *cell) {
-            return px_bad_input(error,
-                                "line %zu, column %zu: '%s' lies beyond the header's %zu "
-                                "columns; remove separators from numbers, and quote a cell that "
-                                "holds one",
-                                table->line, place, px_excerpt(cell).text, table->width);
+    const char *first = table->row.cells.data;
+    const char after_hash = row_start(&table->row)[1];
+    const bool spaced =
+        after_hash == ' ' || (after_hash == '\t' && table->header.layout.delimiter != '\t');
+    bool first_wanted = false;
+    bool values = false; /* after the first cell */
+    bool wide_enough = true;
+    for (size_t i = 0; table->columns[i].name; i++) {
+        const size_t place = table->header.places[i];
+        first_wanted |= place == 1;
+        values |= place > 1 && is_value(table, table->cells[i]);
+        wide_enough &= !table->columns[i].required || place <= table->row.cell_count;
+    }
+    const bool mark = first_wanted && *first == '#' && first[1] && is_error_mark(table, first);
+    const bool alone = first_wanted && table->header.matched == 1;
+    *data = wide_enough && !spaced && !px_header_is_complete(&header) &&
+            (first_wanted ? mark && (values || strpbrk(first, "!?/")) : values);
+    if (*data) {
+        if (!mark) {
+            report_doubt(table, "a request; a comment needs a space after its #");
         }
-        for (size_t i = 0; table->columns[i].name; i++) {
-            table->cells[i] = table->places[i] == place ? cell : table->cells[i];
+    } else if (px_header_is_complete(&header)) {
+        if (memcmp(header.places, table->header.places, sizeof header.places) != 0) {
+            report_doubt(table, "a comment, so the columns stay as they were");
+        }
+    } else if (values || (alone && (mark || is_value(table, first + strspn(first, "# "))))) {
+        report_doubt(table, "a comment, and gives no result");
+    }
+    return !*data || pick_cells(table, &table->row, true, error);
+}
+
+static bool all_cells_are_numbers(const px_table *table) {
+    const char *cell = table->row.cells.data;
+    for (size_t i = 0; i < table->row.cell_count; i++, cell = px_next_cell(cell)) {
+        if (*cell && !px_is_number(cell, table->hex)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Joined files repeat their header. But with --hex, the names a and b are numbers too. */
+static bool judge_plain_line(bool *data, px_table *table, px_error *error) {
+    px_row *row = &table->row;
+    if (!pick_cells(table, row, true, error)) {
+        return false;
+    }
+    *data = holds_request(table);
+    if (*data) {
+        if (row->cells.length == table->names.length &&
+            memcmp(row->cells.data, table->names.data, table->names.length) == 0 &&
+            (*data = all_cells_are_numbers(table))) {
+            report_doubt(table, "a request, though it equals the header");
+        }
+        return true;
+    }
+    px_header header;
+    if (!match_again(&header, table, error)) {
+        return false;
+    }
+    *data = !px_header_is_complete(&header);
+    return *data ? pick_cells(table, row, true, error) : adopt_header(table, &header, error);
+}
+
+static bool check_width(const px_table *table, px_error *error) {
+    const size_t width = table->header.layout.width;
+    const char *cell = table->row.cells.data;
+    for (size_t place = 1; place <= table->row.cell_count; place++, cell = px_next_cell(cell)) {
+        if (place > width && *cell) {
+            return px_bad_input(error,
+                                "line %zu, column %zu: '%s' lies beyond the header's %zu columns; "
+                                "remove separators from numbers, and quote a cell that holds one",
+                                table->row.line, place, px_excerpt(cell).text, width);
         }
     }
     return true;
 }
 
 bool px_table_next(px_table *table, px_error *error) {
-    if (!table->delimiter && !find_header(table, error)) {
+    if (!table->header.matched && !find_header(table, error)) {
         return false;
     }
-    while (read_line(table, error)) {
-        if (table->text.ended) {
-            return true;
-        }
-        if (is_blank(table->raw.data) || is_comment(table->raw.data)) {
-            continue;
-        }
-        /* Joined files repeat their header, and a real one overrules one in a comment. */
-        const char known[] = {table->delimiter, '\0'};
-        near_miss ignored = {0};
-        bool taken = false;
-        if (!try_header(table, table->provisional ? delimiters : known, &taken, &ignored, error)) {
+    for (bool data = false; !data;) {
+        if (!px_row_read(&table->row, table->header.layout, error)) {
             return false;
         }
-        table->provisional = false;
-        if (!taken) {
-            return split_cells(table, table->delimiter, true, error) && pick_cells(table, error);
+        if (table->row.reader.ended) {
+            if (table->doubts > MAX_DOUBTS_SHOWN) {
+                px_warn(&table->warnings,
+                        "%zu more lines could be read in two ways, by the same rules",
+                        table->doubts - MAX_DOUBTS_SHOWN);
+            }
+            return true;
+        }
+        if (!(*row_start(&table->row) == '#' ? judge_hash_line(&data, table, error)
+                                             : judge_plain_line(&data, table, error))) {
+            return false;
         }
     }
-    return false;
+    table->provisional = false;
+    return check_width(table, error);
+}
+
+size_t px_table_ignored(const px_table *table, char *names, size_t size) {
+    const size_t count = table->row.cell_count;
+    const char *name = table->names.data;
+    const char *cell = table->row.cells.data;
+    size_t total = 0;
+    *names = '\0';
+    for (size_t place = 1; place <= count && place <= table->header.layout.width; place++) {
+        bool wanted = false;
+        for (size_t i = 0; table->columns[i].name; i++) {
+            wanted |= table->header.places[i] == place;
+        }
+        if (!wanted && strpbrk(cell, PX_DECIMAL_DIGITS)) {
+            const size_t length = strlen(names);
+            snprintf(names + length, size - length, "%scolumn %zu (%s)", total ? " and " : "",
+                     place, px_excerpt(name).text);
+            total += strlen(cell);
+        }
+        name = px_next_cell(name);
+        cell = px_next_cell(cell);
+    }
+    return total;
 }
 
 void px_table_free(px_table *table) {
-    px_buffer_free(&table->raw);
-    px_buffer_free(&table->split);
+    px_row_free(&table->row);
+    px_string_free(&table->names);
 }

@@ -1,4 +1,4 @@
-/* Lines of text, however the file was saved. */
+/* What the readers share: strings, file names, words and messages. */
 #ifndef PX_TEXT_H
 #define PX_TEXT_H
 
@@ -7,34 +7,19 @@
 
 #include "base/error.h"
 
-/* Of a request file's row, and of a whole curve file. */
-enum { PX_MAX_TEXT_BYTES = 8 << 20 };
+#define PX_DECIMAL_DIGITS "0123456789"
+#define PX_HEX_DIGITS PX_DECIMAL_DIGITS "abcdefABCDEF"
+#define PX_WHITE_SPACE " \t\n\v\f\r"
 
-/* Start from {0}. Once anything was added, `data` is terminated. */
+/* A string that grows. Start from {0}. Once anything was added, `data` is terminated. */
 typedef struct {
     char *data;
     size_t length;
     size_t capacity;
-} px_buffer;
+} px_string;
 
-bool px_buffer_add(px_buffer *buffer, const char *data, size_t length, px_error *error);
-void px_buffer_free(px_buffer *buffer);
-
-/* Start from {.stream = stream}. */
-typedef struct {
-    FILE *stream;
-    size_t line; /* the number of the latest line read, from 1 */
-    bool ended;  /* the latest call found no line */
-    int unit;    /* bytes per code unit; 0 until the encoding is known */
-    bool big_endian;
-    bool after_return;
-    size_t position, filled;
-    unsigned char block[4096];
-} px_text;
-
-/* Adds the next line, without its ending, to the buffer. Reads UTF-8, UTF-16, UTF-32 and one-byte
- * code pages, and writes typographic spaces, quotes and minus signs as their ASCII forms. */
-bool px_text_line(px_text *text, px_buffer *buffer, px_error *error);
+bool px_string_add(px_string *string, const char *data, size_t length, px_error *error);
+void px_string_free(px_string *string);
 
 /* "-" is standard input. Close with px_file_close. */
 FILE *px_file_open(const char *path, px_error *error);
@@ -51,8 +36,17 @@ bool px_same_word(const char *a, const char *b);
 /* The start of a user's text, printable, for a message: `px_excerpt(typed).text`. */
 typedef struct {
     char text[56];
-} px_short_text;
+} px_excerpt_text;
 
-px_short_text px_excerpt(const char *text);
+px_excerpt_text px_excerpt(const char *text);
+
+/* Receives a line for each choice that a reader made between two meanings. {0} drops them. */
+typedef struct {
+    void (*receive)(const void *data, const char *line);
+    const void *data;
+} px_warnings;
+
+void px_warn(const px_warnings *warnings, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 #endif
