@@ -43,16 +43,18 @@ static void named_curves_are_valid(void **state) {
         mpz_set_ui(curve.cofactor, 0);
         assert_valid(&curve, cofactor);
     }
-    assert_int_equal(count, 24);
+    assert_int_equal(count, 50);
 }
 
 static void bad_names_get_a_remedy(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"p256", "did you mean P-256?"},
-        {"SECP384R", "did you mean secp384r1?"},
-        {"brainpool256r1", "did you mean brainpoolP256r1?"},
-        {"random", "did you mean random:BITS?"},
+        {"P-255", "Other curves, with similar names, are P-256"},
+        {"secp224k2", "Other curves, with similar names, are secp224k1"},
+        {"prime239v1", "--curve-file"},
+        {"X25519", "Montgomery form"},
+        {"ed-448", "Edwards form"},
+        {"random", "random:BITS"},
         {"random:", "32 to 4096"},
         {"random:31", "32 to 4096"},
         {"random:4097", "32 to 4096"},

@@ -2,10 +2,12 @@
 
 import base64
 import json
+import re
 import shutil
 
 import pytest
 from support import engine, run, shared_file
+from textbook_curves import PrimeCurve
 
 # On y^2 = x^3 + 2x + 3 over GF(97), (3, 6) has order 5 and its double is (80, 10).
 TOY = {"field": "prime", "bits": 7, "p": "0x61", "a": 2, "b": "3", "gx": 3, "gy": 6}
@@ -143,6 +145,69 @@ def test_a_file_cannot_pass_for_a_standard_curve(tmp_path):
     path.write_text(json.dumps(TOY))
     plan = json.loads(engine("plan", "--curve-file", path, "--phi", 1, "--json").stdout)
     assert plan["curve"] == "secp256r1-custom"
+
+
+def multiples(names, scalar, **options):
+    rows = "curve\n" + "\n".join(names)
+    return engine(
+        "kp", "--scalar", scalar, "--input", "-", "--format=sec1", input=rows, **options
+    ).stdout.split()
+
+
+def test_each_library_s_spelling_gives_the_curve():
+    spellings = {
+        "secp256r1": ["P256", "NIST P-256", "NIST256p", "nistP256", "p_256", "ansix9p256r1"],
+        "secp521r1": ["NIST521p", "ansip521r1"],
+        "secp256k1": ["K-256", "P-256K", "SECP256k1"],
+        "sect163k1": ["K163", "NIST K-163", "ansit163k1"],
+        "brainpoolP256r1": ["brainpool256r1", "BRAINPOOLP256r1", "BP-256"],
+        "SM2": ["sm2", "sm2p256v1"],
+        "bls12-381": ["BLS12_381"],
+    }
+    main = [name for name, others in spellings.items() for _ in others]
+    assert multiples([other for others in spellings.values() for other in others], 7) == multiples(
+        main, 7
+    )
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="the openssl command is not installed")
+def test_every_name_that_openssl_shares_gives_its_public_key():
+    listing = run(["openssl", "ecparam", "-list_curves"]).stdout
+    shared = r"sec[pt]\w+|prime(?:192|256)v1|brainpool\w+|SM2|wap\S+wtls(?:[3467]|1[012])"
+    rows, keys = ["curve,scalar"], []
+    for name in re.findall(rf"^ +({shared}) *:", listing, re.M):
+        command = ["openssl", "genpkey", "-algorithm", "EC", "-pkeyopt", f"group:{name}", "-text"]
+        parts = re.search(r"priv:(.*)pub:(.*)ASN1", run(command).stdout, re.S).groups()
+        private, public = (re.sub(r"[\s:]", "", part) for part in parts)
+        rows.append(f"{name},0x{private}")
+        keys.append(public)
+    assert len(keys) >= 4
+    assert (
+        engine("kp", "--input", "-", "--format=sec1", input="\n".join(rows)).stdout.split() == keys
+    )
+
+
+def test_the_pairing_curves_follow_from_their_seeds():
+    u, z = 4965661367192848881, -0xD201000000010000
+    bn = 36 * u**4 + 36 * u**3 + 24 * u**2 + 6 * u + 1
+    order = z**4 - z**2 + 1
+    for name, curve, n, x in [
+        ("bn254", PrimeCurve(bn, 0, 3), bn - 6 * u**2, "0x1,0x2"),
+        ("bls12-381", PrimeCurve((z - 1) ** 2 * order // 3 + z, 0, 4), order, "0x17f1d3a73197d794"),
+    ]:
+        lines = engine(
+            "kp", "--curve", name, "--input", "-", input=f"scalar\n1\n{n - 3**99}"
+        ).stdout
+        generator, multiple = (tuple(int(c, 16) for c in line.split(",")) for line in lines.split())
+        assert lines.startswith(x)
+        assert multiple == curve.multiply(-(3**99), generator)
+
+
+def test_a_curve_file_keeps_a_name_that_is_not_reserved(tmp_path):
+    for name, contents in [("p256", LINES), ("P-256", LINES), ("sm2", "no curve")]:
+        (tmp_path / name).write_text(contents)
+    found = multiples(["p256", "P-256", "sm2"], 1, cwd=tmp_path)
+    assert found == ["040306", *multiples(["secp256r1", "SM2"], 1)]
 
 
 def test_the_seed_decides_a_random_curve():

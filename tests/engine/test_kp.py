@@ -62,7 +62,7 @@ def test_published_vectors(ranks):
 def test_named_curves_are_the_published_ones():
     published = json.loads(shared_file("vectors/curves.json").read_text())
     listed = json.loads(engine("list", "--json").stdout)["curves"]
-    assert sorted(curve["name"] for curve in listed) == sorted(published)
+    assert {curve["name"] for curve in listed} >= set(published)
     cases, expected = [], []
     for name, entry in published.items():
         kind = PrimeCurve if entry["field"] == "prime" else BinaryCurve
@@ -169,7 +169,7 @@ def refusal(*flags, **options):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--curve secp256r2", "did you mean secp256r1"),
+        ("--curve secp256r2", "similar names, are secp256r1"),
         ("--curve random:8", "32 to 4096"),
         ("--curve P-256 --point 1,2", "not on the curve secp256r1"),
         ("--curve K-163 --point 1,2", "not on the curve sect163k1"),

@@ -1,6 +1,7 @@
 #include "input/curves.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "curve/curve.h"
@@ -245,12 +246,28 @@ bool px_curve_load(px_domain *curve, const char *path, bool hex, px_error *error
     return ok;
 }
 
+/* Replaces a named curve by the one in a curve file of that name, if there is one. */
+static void prefer_file(px_domain *curve, const char *path, bool hex) {
+    struct stat status;
+    px_domain own;
+    px_error not_a_curve = {0};
+    px_domain_init(&own);
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        px_curve_load(&own, path, hex, &not_a_curve)) {
+        px_domain_set(curve, &own);
+    }
+    px_domain_clear(&own);
+}
+
 bool px_curve_find(px_domain *curve, const char *text, const px_notation *notation,
                    px_error *error) {
     if (!*text) {
         return px_bad_input(error, "no curve is named; write a name such as secp256r1");
     }
     if (px_curve_lookup(curve, px_excerpt(text).text, notation->seed, error)) {
+        if (!notation->names_only && !px_curve_name_is_reserved(text)) {
+            prefer_file(curve, text, notation->hex);
+        }
         return true;
     }
     const bool path = !notation->names_only && (strpbrk(text, "/.") || access(text, F_OK) == 0);

@@ -30,11 +30,11 @@ static bool decode_octets(px_value *point, const px_domain *curve, const unsigne
         return false;
     }
     if (width > 1 && length == width) {
-        return px_bad_input(error,
-                            "%zu octets look like x alone, which two points share; put 02 or 03 "
-                            "before them to choose one (on a prime curve, 02 has the even y), or "
-                            "give X,Y",
-                            length);
+        return px_bad_input(
+            error,
+            "%zu octets look like x alone, which two points share; give X,Y, or make %zu octets by "
+            "putting 02 or 03 first (on a prime curve, 02 has the even y)",
+            length, length + 1);
     }
     if (length > width && octets[0] == DER_SEQUENCE) {
         return px_bad_input(error, "octets that start with 30 look like a key in DER; " KEY_REMEDY);
