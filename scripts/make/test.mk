@@ -18,7 +18,14 @@ $(BUILD)/tests/libhelpers.a: $(TEST_HELPERS)
 	@$(AR) qcs $@ $^
 
 $(C_TESTS): %: %.o $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
+
+# The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
+TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/field/x86_64/ifma/*.c))
+$(BUILD)/tests/test_ifma_twin: $(TWINS)
+$(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
+	@mkdir -p $(@D)
+	@$(COMPILE) -DPX_IFMA_TWIN -c $< -o $@
 
 .PHONY: test-c test-threads test-asan test-tsan $(C_TESTS:=.run)
 $(C_TESTS:=.run): %.run: %
@@ -35,4 +42,4 @@ test-tsan: ## run the threaded C tests under ThreadSanitizer
 	$(MAKE) test-threads BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread -DPX_SANITIZED' \
 		TEST_RUNNER='setarch -R'
 
--include $(C_TESTS:=.d) $(TEST_HELPERS:.o=.d)
+-include $(C_TESTS:=.d) $(TEST_HELPERS:.o=.d) $(TWINS:.o=.d)

@@ -1,6 +1,7 @@
 #include "field/field.h"
 
 #include "field/serial.h"
+#include "field/x86_64/ifma/kernels.h"
 
 const px_kernel *const px_serial_kernels[] = {
     &px_plain_kernel,
@@ -9,9 +10,18 @@ const px_kernel *const px_serial_kernels[] = {
 #if defined(__x86_64__)
     &px_montgomery_adx_kernel,
     &px_fold_kernel,
+    &px_barrett_ifma_kernel,
+    &px_fold_ifma_kernel,
 #endif
     NULL,
 };
+
+bool px_kernel_worth_timing(const px_kernel *kernel, size_t bits, unsigned features) {
+    const bool runs =
+        !(kernel->features & ~features) && (!kernel->max_bits || bits <= kernel->max_bits);
+    const bool outrun = (kernel->outrun.features & features) && bits > kernel->outrun.above_bits;
+    return runs && !outrun && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;
+}
 
 px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,
                           const px_field_config *config, px_error *error) {

@@ -1,4 +1,5 @@
 /* The table of threaded kernels. */
+#include "field/x86_64/ifma/kernels.h"
 #include "field/parallel/methods.h"
 #include "field/parallel/runner.h"
 #include "field/serial.h"
@@ -126,6 +127,7 @@ const px_kernel *const px_parallel_kernels[] = {
     &karatsuba_serial,
 #if defined(__x86_64__)
     &px_parallel_fold_kernel,
+    &px_parallel_fold_ifma_kernel,
 #endif
     NULL,
 };

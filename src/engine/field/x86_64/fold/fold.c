@@ -59,6 +59,7 @@ const px_kernel px_fold_kernel = {
     .max_bits = PX_FOLD_MAX_BITS,
     .auto_min_bits = 512,
     .auto_max_bits = PX_FOLD_MAX_BITS,
+    .outrun = {PX_CPU_IFMA, 0},
     .create = create,
 };
 #endif

@@ -239,6 +239,7 @@ const px_kernel px_parallel_fold_kernel = {
     .max_bits = PX_FOLD_MAX_BITS,
     .auto_min_bits = 2048,
     .auto_max_bits = PX_FOLD_MAX_BITS,
+    .outrun = {PX_CPU_IFMA, 0},
     .takes_threads = takes_threads,
     .threads = "2 or more",
     .create = create,

@@ -1,0 +1,45 @@
+/* Numbers in base B = 2^52, one digit to a 64-bit word, and the scalar steps on them. */
+#ifndef PX_IFMA_DIGITS_H
+#define PX_IFMA_DIGITS_H
+
+#include <stdbool.h>
+
+#include "base/limbs.h"
+
+enum {
+    PX_DIGIT_BITS = 52,
+    PX_V8_LANES = 8,
+    PX_ALL_LANES = 0xFF,
+    /* A word holds a sum of this many digits, or halves of digit products. */
+    PX_MAX_TERMS = 1 << (GMP_NUMB_BITS - PX_DIGIT_BITS),
+    /* Of a modulus, for the kernels on digits. A product of n digits puts at most 2n terms in a
+     * word. Barrett's reduction adds 2n. A fold adds two for each folded digit, of which there
+     * are n + 2, and at most 8 more for each of 32 threads. With n <= 635 that is below 3,100. */
+    PX_IFMA_MAX_BITS = 32768
+};
+
+#define PX_DIGIT_MAX (((mp_limb_t)1 << PX_DIGIT_BITS) - 1)
+
+static inline size_t px_digits_for(size_t bits) {
+    return px_ceil_div(bits, PX_DIGIT_BITS);
+}
+
+static inline size_t px_vectors_for(size_t digits) {
+    return px_ceil_div(digits, PX_V8_LANES);
+}
+
+/* The least k with x < 2^k, for x >= 1. */
+static inline size_t px_bits_in(size_t x) {
+    return GMP_NUMB_BITS - (size_t)__builtin_clzl(x);
+}
+
+/* digits[0 .. count) = x[0 .. limbs) mod B^count. */
+void px_digits_split(mp_limb_t *digits, size_t count, const mp_limb_t *x, size_t limbs);
+
+/* Writes the value of digits[0 .. count) to x; returns its limbs, px_limbs_for(52 * count). */
+size_t px_digits_join(mp_limb_t *x, const mp_limb_t *digits, size_t count);
+
+/* Passes carries up until each word is below B. A carry out of the last word is dropped. */
+void px_digits_propagate(mp_limb_t *words, size_t count);
+
+#endif

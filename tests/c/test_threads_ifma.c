@@ -1,0 +1,175 @@
+/* The IFMA kernels against GMP's integers, alone and on teams, and at the bounds that they state.
+ */
+#include "base/cpu.h"
+#include "check.h"
+#include "field/x86_64/ifma/kernels.h"
+#include "operands.h"
+
+#if defined(PX_HAVE_IFMA)
+#include "field/x86_64/ifma/table.h"
+
+#if defined(PX_SANITIZED) && defined(PX_IFMA_TWIN)
+enum { THINNING = 32 };
+#elif defined(PX_SANITIZED) || defined(PX_IFMA_TWIN)
+enum { THINNING = 6 };
+#else
+enum { THINNING = 1 };
+#endif
+
+typedef void length_check(const px_kernel *kernel, const px_field_config *config, size_t bits);
+
+/* Tries from, to, and lengths between them. */
+static void check_lengths(length_check *check, const px_kernel *kernel, int threads, size_t from,
+                          size_t to, size_t step) {
+    if (kernel->features & ~px_cpu_features()) {
+        skip();
+    }
+    px_error error = {0};
+    const px_field_config config = {.team =
+                                        threads > 1 ? px_team_create(threads, 0, &error) : NULL};
+    assert_ok(threads == 1 || config.team, error);
+    for (size_t bits = from; bits < to; bits += step * THINNING) {
+        check(kernel, &config, bits);
+    }
+    check(kernel, &config, to);
+    px_team_destroy(config.team);
+}
+
+static void check_chain(const px_kernel *kernel, const px_field_config *config, size_t bits,
+                        size_t times) {
+    px_rng rng = px_rng_make(bits, 0);
+    mpz_t m;
+    mpz_init(m);
+    patterned_number(m, bits, &rng, (unsigned)px_rng_next(&rng));
+    check_kernel_on(kernel, config, m, &rng, times);
+    mpz_clear(m);
+}
+
+static void check_short_chain(const px_kernel *kernel, const px_field_config *config, size_t bits) {
+    check_chain(kernel, config, bits, 2);
+}
+
+static void check_long_chain(const px_kernel *kernel, const px_field_config *config, size_t bits) {
+    check_chain(kernel, config, bits, 600 / THINNING);
+}
+
+/* Elements are below this. Teams here are small enough that every member has a share. */
+static void set_bound(mpz_t bound, const px_kernel *kernel, const px_field_config *config,
+                      const mpz_t m) {
+    const size_t bits = px_bit_length(m);
+    if (kernel == &px_barrett_ifma_kernel) {
+        mpz_mul_ui(bound, m, 4 * px_digits_for(bits) + 16);
+    } else {
+        const size_t threads = config->team ? (size_t)px_team_size(config->team) : 1;
+        mpz_ui_pow_ui(bound, 2, px_table_shape_for(bits, threads).element_bits);
+    }
+}
+
+static void expect_element(const px_field *field, const mp_limb_t *element, const mpz_t x,
+                           const mpz_t y, const mpz_t m, const mpz_t bound) {
+    mpz_t value;
+    mpz_init(value);
+    for (size_t i = 0; i < field->limbs; i++) {
+        assert_true(element[i] <= PX_DIGIT_MAX);
+    }
+    mpz_import(value, field->limbs, -1, sizeof *element, 0, GMP_NUMB_BITS - PX_DIGIT_BITS, element);
+    assert_true(mpz_cmp(value, bound) < 0);
+    mpz_submul(value, x, y);
+    if (!mpz_divisible_p(value, m)) {
+        fail_msg("wrong result on the largest elements for %zu bits", px_bit_length(m));
+    }
+    mpz_clear(value);
+}
+
+/* Digits of B - 1 make the largest high halves. Digits of 2^26 - 1 times 2^26 + 1 make the largest
+ * low halves, and B - 2^26 + 1 squared makes both halves large. */
+static void set_extreme(mpz_t x, mp_limb_t *element, size_t limbs, const mpz_t bound,
+                        mp_limb_t digit) {
+    mpz_sub_ui(x, bound, 1);
+    mpn_zero(element, limbs);
+    size_t count = 0;
+    mpz_export(element, &count, -1, sizeof *element, 0, GMP_NUMB_BITS - PX_DIGIT_BITS, x);
+    if (digit) {
+        for (size_t i = 0; i + 1 < count; i++) {
+            element[i] = digit;
+        }
+        element[count - 1]--;
+    }
+    mpz_import(x, limbs, -1, sizeof *element, 0, GMP_NUMB_BITS - PX_DIGIT_BITS, element);
+}
+
+static void check_largest_elements(const px_kernel *kernel, const px_field_config *config,
+                                   size_t bits) {
+    static const mp_limb_t digits[][2] = {{0, 0},
+                                          {PX_DIGIT_MAX, PX_DIGIT_MAX},
+                                          {(1 << 26) - 1, (1 << 26) + 1},
+                                          {PX_DIGIT_MAX - (1 << 26) + 2, PX_DIGIT_MAX - (1 << 26)}};
+    px_rng rng = px_rng_make(bits, 1);
+    px_error error = {0};
+    mpz_t m;
+    mpz_t bound;
+    mpz_t x;
+    mpz_t y;
+    mpz_inits(m, bound, x, y, NULL);
+    patterned_number(m, bits, &rng, (unsigned)px_rng_next(&rng));
+    set_bound(bound, kernel, config, m);
+    px_field *field = px_field_create(kernel, m, config, &error);
+    assert_ok(field, error);
+    mp_limb_t *a = px_alloc_limbs(2 * field->limbs);
+    mp_limb_t *b = a + field->limbs;
+    for (size_t i = 0; i < PX_COUNT(digits); i++) {
+        set_extreme(x, a, field->limbs, bound, digits[i][0]);
+        set_extreme(y, b, field->limbs, bound, digits[i][1]);
+        field->ops->mul(field, b, a, b, 1);
+        expect_element(field, b, x, y, m, bound);
+        field->ops->sqr(field, a, a, 1);
+        expect_element(field, a, x, x, m, bound);
+    }
+    px_free(a);
+    px_field_destroy(field);
+    mpz_clears(m, bound, x, y, NULL);
+}
+
+static const px_kernel *const serial[] = {&px_barrett_ifma_kernel, &px_fold_ifma_kernel};
+
+static void one_thread(void **state) {
+    (void)state;
+    for (size_t i = 0; i < PX_COUNT(serial); i++) {
+        check_lengths(check_short_chain, serial[i], 1, 1, 2200, 7);
+        check_lengths(check_short_chain, serial[i], 1, 2200, 9000, 101);
+    }
+}
+
+static void teams(void **state) {
+    (void)state;
+    const px_kernel *kernel = &px_parallel_fold_ifma_kernel;
+    check_lengths(check_short_chain, kernel, 2, 1, 9000, 101);
+    check_lengths(check_short_chain, kernel, 3, 5, 6000, 701);
+    check_lengths(check_short_chain, kernel, 8, 300, 12000, 3001);
+    check_lengths(check_long_chain, kernel, 2, 3072, 3072, 1);
+}
+
+static void largest_elements(void **state) {
+    (void)state;
+    for (size_t i = 0; i < PX_COUNT(serial); i++) {
+        check_lengths(check_largest_elements, serial[i], 1, 1, 4200, 3);
+        check_lengths(check_largest_elements, serial[i], 1, 4200, PX_IFMA_MAX_BITS, 1423);
+    }
+    const px_kernel *kernel = &px_parallel_fold_ifma_kernel;
+    check_lengths(check_largest_elements, kernel, 2, 1, 7000, 41);
+    check_lengths(check_largest_elements, kernel, 32, PX_IFMA_MAX_BITS, PX_IFMA_MAX_BITS, 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_thread),
+        cmocka_unit_test(teams),
+        cmocka_unit_test(largest_elements),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
+#else
+int main(void) {
+    return 0; /* only the twins exist on this processor */
+}
+#endif
