@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "check.h"
+#include "survey/latency.h"
 #include "survey/layout.h"
-#include "survey/links.h"
 #include "survey/pairing.h"
 #include "survey/vote.h"
 
@@ -69,22 +69,22 @@ static void ranks_without_a_core_of_their_own_are_found(void **state) {
         int64_t core;
         double quota;
         bool shared;
-    } seats[] = {
+    } locations[] = {
         {7, 0, 0, true},   {8, 0, 0, false},  {7, 1, 0, false}, {7, 0, 0, true},  {8, -1, 0, true},
         {9, 0, 1.5, true}, {9, 1, 1.5, true}, {5, 0, 2, false}, {5, 1, 2, false},
     };
-    enum { RANKS = PX_COUNT(seats) };
+    enum { RANKS = PX_COUNT(locations) };
     static px_place places[RANKS];
     static px_core_report reports[RANKS];
     for (int i = 0; i < RANKS; i++) {
-        places[i].machine = seats[i].machine;
-        places[i].cpu_quota = seats[i].quota;
-        reports[i].core = (int)seats[i].core;
+        places[i].machine = locations[i].machine;
+        places[i].cpu_quota = locations[i].quota;
+        reports[i].core = (int)locations[i].core;
     }
     bool shared[RANKS];
     assert_true(px_find_shared(shared, places, reports, RANKS));
     for (int i = 0; i < RANKS; i++) {
-        assert_int_equal(shared[i], seats[i].shared);
+        assert_int_equal(shared[i], locations[i].shared);
     }
 }
 
@@ -97,27 +97,36 @@ static void each_host_has_one_leader(void **state) {
     assert_memory_equal(leaders, ((int[]){0, 1, 4}), 3 * sizeof(int));
 }
 
-static void spans_beyond_the_kept_ones_count(void **state) {
+static void the_ranks_of_each_machine_take_turns(void **state) {
     (void)state;
-    static px_spans spans;
+    static const px_place places[] = {
+        {.machine = 9}, {.machine = 4}, {.machine = 9}, {.machine = 9}, {.machine = 4}};
+    int turns[PX_COUNT(places)];
+    assert_true(px_find_turns(turns, places, PX_COUNT(places)));
+    assert_memory_equal(turns, ((int[]){0, 0, 1, 2, 1}), sizeof turns);
+}
+
+static void timings_beyond_the_kept_ones_count(void **state) {
+    (void)state;
+    static px_timings timings;
     for (int i = 100001; i > 0; i--) {
-        px_spans_add(&spans, i);
+        px_timings_add(&timings, i);
     }
-    px_span_summary summary = px_spans_take(&spans);
+    px_timing_summary summary = px_timings_take(&timings);
     assert_true(summary.fastest == 1 && summary.mean == 50001);
     assert_in_range((int)summary.median, 47000, 53000);
-    px_spans_add(&spans, 5);
-    summary = px_spans_take(&spans);
+    px_timings_add(&timings, 5);
+    summary = px_timings_take(&timings);
     assert_true(summary.fastest == 5 && summary.median == 5 && summary.mean == 5);
 }
 
 static void faults_are_read_strictly(void **state) {
     (void)state;
-    px_survey_plan plan = {0};
+    px_faults faults = {0};
     px_error error = {0};
-    assert_ok(px_faults_parse(&plan, "wrong:0,Slow:3:12.5%,library:2", 4, &error), error);
-    assert_int_equal(plan.fault_count, 3);
-    const px_fault slow = plan.faults[1];
+    assert_ok(px_faults_parse(&faults, "wrong:0,Slow:3:12.5%,library:2", 4, &error), error);
+    assert_int_equal(faults.count, 3);
+    const px_fault slow = faults.items[1];
     assert_true(slow.kind == PX_FAULT_SLOW && slow.rank == 3 && slow.percent == 12.5);
     static const char *const refused[] = {
         "",         "wrong",     "wrong:",   "wrong:-1",   "wrong:4",      "wrong:1:5",
@@ -125,12 +134,12 @@ static void faults_are_read_strictly(void **state) {
         "fast:1",   "wrong:1.5",
     };
     for (size_t i = 0; i < PX_COUNT(refused); i++) {
-        assert_false(px_faults_parse(&plan, refused[i], 4, &error));
+        assert_false(px_faults_parse(&faults, refused[i], 4, &error));
         assert_int_equal(error.status, PX_BAD_INPUT);
     }
-    while (px_faults_parse(&plan, "wrong:1", 4, &error)) {
+    while (px_faults_parse(&faults, "wrong:1", 4, &error)) {
     }
-    assert_int_equal(plan.fault_count, PX_MAX_FAULTS);
+    assert_int_equal(faults.count, PX_MAX_FAULTS);
 }
 
 int main(void) {
@@ -139,7 +148,8 @@ int main(void) {
         cmocka_unit_test(the_right_answer_wins),
         cmocka_unit_test(ranks_without_a_core_of_their_own_are_found),
         cmocka_unit_test(each_host_has_one_leader),
-        cmocka_unit_test(spans_beyond_the_kept_ones_count),
+        cmocka_unit_test(the_ranks_of_each_machine_take_turns),
+        cmocka_unit_test(timings_beyond_the_kept_ones_count),
         cmocka_unit_test(faults_are_read_strictly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

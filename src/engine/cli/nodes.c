@@ -18,8 +18,9 @@ static void show_progress(void *context, double done) {
 }
 
 static void show_replay(const char *where, const px_replay *replay) {
-    if (replay->host) {
-        px_say("  on %s (%s, CPU %d): %s", where, replay->host, replay->cpu, replay->command);
+    if (replay->place) {
+        px_say("  on %s (%s, CPU %d): %s", where, px_place_node(replay->place), replay->cpu,
+               replay->command);
     }
 }
 
@@ -52,7 +53,7 @@ static bool read_faults(px_survey_plan *plan, const px_invocation *call, px_erro
     if (!faults) {
         return true;
     }
-    if (!px_faults_parse(plan, faults, call->world->size, error)) {
+    if (!px_faults_parse(&plan->faults, faults, call->world->size, error)) {
         px_error_prefix(error, "--inject");
         return false;
     }
@@ -65,6 +66,8 @@ static bool read_config(px_survey_config *config, const px_invocation *call, px_
     config->out = px_arg(args, "out") ? px_arg(args, "out") : "results/nodes";
     config->plan.seconds = 10;
     return px_arg_real(&config->plan.seconds, args, "seconds", 0.001, PX_MAX_SURVEY_SECONDS,
+                       error) &&
+           px_arg_real(&config->plan.alone_seconds, args, "one-at-a-time", 0, PX_MAX_ALONE_SECONDS,
                        error) &&
            px_arg_seed(&config->plan.seed, args, error) && read_faults(&config->plan, call, error);
 }
@@ -82,6 +85,9 @@ static bool run_nodes(const px_invocation *call, px_error *error) {
 
 static const px_option nodes_options[] = {
     {"seconds", "S", "how long every core computes (default 10)"},
+    {"one-at-a-time", "S",
+     "first let each core compute this long while the rest of its node sleeps, to tell a slow core "
+     "from a hot socket"},
     {"out", "DIR",
      "the folder of the records, which are never overwritten (default results/nodes)"},
     {"seed", "N", "decides the inputs (default 1)"},

@@ -1,57 +1,61 @@
-/* What one rank does on its core, and the pointer-free reports that it sends to rank 0. */
+/* The work of one core in a survey or a health check, and its pointer-free reports. No MPI. */
 #ifndef PX_CORE_H
 #define PX_CORE_H
 
-#include "survey/spans.h"
+#include "survey/timings.h"
 #include "survey/trial.h"
 
-enum { PX_EVIDENCE_SIZE = 4096 };
+enum { PX_MISMATCH_SIZE = 4096 };
 
 typedef struct {
     char kernel[PX_NAME_SIZE];
     char library[PX_NAME_SIZE];
     double phi;
-    uint64_t digest;
-    uint64_t wrong; /* among the first answers of both implementations */
+    uint64_t digest; /* of the answers that won the vote */
+    uint64_t wrong;  /* among the first answers of both implementations */
 } px_trial_report;
 
 typedef struct {
-    int cpu;  /* that the rank really runs on */
-    int core; /* the lowest CPU of the same physical core; -1 if the rank could not be pinned */
-    int witnesses;
+    int cpu;    /* that the work really runs on */
+    int core;   /* the lowest CPU of the same physical core; -1 if the thread is not pinned */
+    int socket; /* -1 if unknown */
+    unsigned features; /* the PX_CPU_* that it has */
+    int witnesses;     /* the other cores whose answers it counted in its vote */
     px_trial_report trials[PX_TRIALS];
 } px_core_report;
 
-/* One workload during one stretch of the survey. */
+/* One workload during one call of px_core_run. */
 typedef struct {
     uint64_t requests, wrong;
-    px_span_summary seconds;
-} px_slice;
+    px_timing_summary seconds;
+} px_trial_totals;
 
-/* The first wrong result in a workload, as an input file that replays it. */
+/* A core's first wrong result in one workload, as the text of an input file that replays it. */
 typedef struct {
     bool found;
-    px_answerer by;
-    char text[PX_EVIDENCE_SIZE];
-} px_evidence;
+    px_implementation by;
+    char text[PX_MISMATCH_SIZE];
+} px_mismatch;
 
 typedef struct {
     px_core_report report;
     px_trial trials[PX_TRIALS];
-    px_spans spans[PX_TRIALS];
-    px_evidence evidence[PX_TRIALS];
+    px_timings timings[PX_TRIALS];
+    px_mismatch mismatches[PX_TRIALS];
     size_t next_input;
-    bool pinned;
 } px_core;
 
-/* Collective. Pins this rank, prepares every workload and agrees on the answers. `core` starts
- * zeroed. Close it in any case. */
-bool px_core_open(px_core *core, const px_world *world, const px_survey_plan *plan,
-                  px_error *error);
+/* Prepares every workload and computes its first answers, on the CPU to which the caller has pinned
+ * this thread. `core` starts zeroed. Close it in any case. */
+bool px_core_open(px_core *core, uint64_t seed, px_core_faults faults, px_error *error);
 void px_core_close(px_core *core);
 
-/* Runs the workloads in turn, each at least once, until the time is up or a stop is requested. */
-bool px_core_run(px_core *core, const px_world *world, px_slice slices[PX_TRIALS], double seconds,
-                 px_error *error);
+/* Compares the first answers with those that won the vote of survey/vote.h, and completes the
+ * report. Call it once, before px_core_run. */
+void px_core_check_first_answers(px_core *core);
+
+/* Runs the workloads in turn, each at least once, until the time is up or a stop is requested.
+ * Every result is checked. */
+void px_core_run(px_core *core, px_trial_totals totals[PX_TRIALS], double seconds);
 
 #endif

@@ -1,9 +1,10 @@
+#include "survey/faults.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/limbs.h"
-#include "survey/survey.h"
 
 static const char *const names[] = {"wrong", "library", "slow"};
 
@@ -15,7 +16,7 @@ static bool starts_number(const char *text) {
     return text[0] == ':' && isdigit((unsigned char)text[1]);
 }
 
-/* Reads the form alone, and returns where it ends; NULL if it is not a fault. */
+/* Reads one fault without checking its ranges. Returns where it ends, or NULL if it is none. */
 static const char *read_fault(px_fault *fault, long *rank, const char *text) {
     const size_t length = strcspn(text, ":,");
     size_t kind = 0;
@@ -39,7 +40,7 @@ static const char *read_fault(px_fault *fault, long *rank, const char *text) {
     return *end == '\0' || *end == ',' ? end : NULL;
 }
 
-bool px_faults_parse(px_survey_plan *plan, const char *text, int ranks, px_error *error) {
+bool px_faults_parse(px_faults *faults, const char *text, int ranks, px_error *error) {
     for (const char *at = text;; at++) {
         px_fault fault = {0};
         long rank;
@@ -61,13 +62,25 @@ bool px_faults_parse(px_survey_plan *plan, const char *text, int ranks, px_error
             return px_bad_input(error, "\"%.80s\" needs a percentage above 0 and at most %d", text,
                                 PX_MAX_SLOWDOWN_PERCENT);
         }
-        if (plan->fault_count == PX_MAX_FAULTS) {
+        if (faults->count == PX_MAX_FAULTS) {
             return px_bad_input(error, "too many faults; inject at most %d", PX_MAX_FAULTS);
         }
         fault.rank = (int)rank;
-        plan->faults[plan->fault_count++] = fault;
+        faults->items[faults->count++] = fault;
         if (*at == '\0') {
             return true;
         }
     }
+}
+
+px_core_faults px_faults_of(const px_faults *faults, int rank) {
+    px_core_faults own = {0};
+    for (const px_fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
+        if (fault->rank == rank) {
+            own.wrong_engine |= fault->kind == PX_FAULT_WRONG;
+            own.wrong_library |= fault->kind == PX_FAULT_LIBRARY;
+            own.slowdown += fault->percent / 100;
+        }
+    }
+    return own;
 }

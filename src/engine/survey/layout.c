@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A rank, sorted by host, machine and then `position`. */
+/* A rank, sorted by machine, host and then `position`. */
 typedef struct {
     const char *host;
     uint64_t machine;
     int position;
     int rank;
-} seat;
+} location;
 
-static int by_seat(const void *left, const void *right) {
-    const seat *a = left;
-    const seat *b = right;
+static int by_location(const void *left, const void *right) {
+    const location *a = left;
+    const location *b = right;
     if (a->machine != b->machine) {
         return a->machine < b->machine ? -1 : 1;
     }
@@ -21,49 +21,51 @@ static int by_seat(const void *left, const void *right) {
     return hosts ? hosts : a->position - b->position;
 }
 
-static void mark_machine(bool *shared, const px_place *places, const seat *seats, int count) {
+static void mark_machine(bool *shared, const px_place *places, const location *locations,
+                         int count) {
     for (int i = 0; i < count; i++) {
-        const int core = seats[i].position;
-        const double quota = places[seats[i].rank].cpu_quota;
-        shared[seats[i].rank] = core < 0 || (quota > 0 && quota < count) ||
-                                (i > 0 && seats[i - 1].position == core) ||
-                                (i + 1 < count && seats[i + 1].position == core);
+        const int core = locations[i].position;
+        const double quota = places[locations[i].rank].cpu_quota;
+        shared[locations[i].rank] = core < 0 || (quota > 0 && quota < count) ||
+                                    (i > 0 && locations[i - 1].position == core) ||
+                                    (i + 1 < count && locations[i + 1].position == core);
     }
 }
 
 bool px_find_shared(bool *shared, const px_place *places, const px_core_report *reports,
                     int ranks) {
-    seat *seats = px_alloc((size_t)ranks, sizeof *seats);
-    if (!seats) {
+    location *locations = px_alloc((size_t)ranks, sizeof *locations);
+    if (!locations) {
         return false;
     }
     for (int rank = 0; rank < ranks; rank++) {
-        seats[rank] = (seat){"", places[rank].machine, reports[rank].core, rank};
+        locations[rank] = (location){"", places[rank].machine, reports[rank].core, rank};
     }
-    qsort(seats, (size_t)ranks, sizeof *seats, by_seat);
+    qsort(locations, (size_t)ranks, sizeof *locations, by_location);
     for (int first = 0, end = 1; end <= ranks; end++) {
-        if (end == ranks || seats[end].machine != seats[first].machine) {
-            mark_machine(shared, places, seats + first, end - first);
+        if (end == ranks || locations[end].machine != locations[first].machine) {
+            mark_machine(shared, places, locations + first, end - first);
             first = end;
         }
     }
-    px_free(seats);
+    px_free(locations);
     return true;
 }
 
 int px_find_leaders(int *leaders, const px_place *places, int ranks) {
-    seat *seats = px_alloc((size_t)ranks, sizeof *seats);
-    if (!seats) {
+    location *locations = px_alloc((size_t)ranks, sizeof *locations);
+    if (!locations) {
         return 0;
     }
     for (int rank = 0; rank < ranks; rank++) {
-        seats[rank] = (seat){places[rank].host, 0, rank, rank};
+        locations[rank] = (location){px_place_node(&places[rank]), 0, rank, rank};
     }
-    qsort(seats, (size_t)ranks, sizeof *seats, by_seat);
+    qsort(locations, (size_t)ranks, sizeof *locations, by_location);
     for (int i = 0; i < ranks; i++) {
-        leaders[seats[i].rank] = i == 0 || strcmp(seats[i].host, seats[i - 1].host) != 0;
+        leaders[locations[i].rank] =
+            i == 0 || strcmp(locations[i].host, locations[i - 1].host) != 0;
     }
-    px_free(seats);
+    px_free(locations);
     int count = 0;
     for (int rank = 0; rank < ranks; rank++) {
         if (leaders[rank]) {
@@ -71,4 +73,21 @@ int px_find_leaders(int *leaders, const px_place *places, int ranks) {
         }
     }
     return count;
+}
+
+bool px_find_turns(int *turns, const px_place *places, int ranks) {
+    location *locations = px_alloc((size_t)ranks, sizeof *locations);
+    if (!locations) {
+        return false;
+    }
+    for (int rank = 0; rank < ranks; rank++) {
+        locations[rank] = (location){"", places[rank].machine, rank, rank};
+    }
+    qsort(locations, (size_t)ranks, sizeof *locations, by_location);
+    for (int i = 0, turn = 0; i < ranks; i++) {
+        turn = i > 0 && locations[i].machine == locations[i - 1].machine ? turn + 1 : 0;
+        turns[locations[i].rank] = turn;
+    }
+    px_free(locations);
+    return true;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Writes `before`, and then the word quoted for a POSIX shell. */
 static void write_word(FILE *out, const char *before, const char *word, size_t length) {
     bool plain = true;
     for (size_t i = 0; i < length; i++) {
@@ -18,13 +19,15 @@ static void write_word(FILE *out, const char *before, const char *word, size_t l
     fputs(plain ? "" : "'", out);
 }
 
-static void write_srun(FILE *out, const char *host) {
+static void write_srun(FILE *out, const px_place *place) {
     const char *partition = getenv("SLURM_JOB_PARTITION");
     fputs("srun --nodes=1 --ntasks=1 --exclusive --cpu-bind=none", out);
     if (partition) {
         write_word(out, " --partition=", partition, strlen(partition));
     }
-    write_word(out, " --nodelist=", host, strcspn(host, "."));
+    /* Where Slurm's name is unknown, it is most likely the host name without its domain. */
+    const char *node = px_place_node(place);
+    write_word(out, " --nodelist=", node, strcspn(node, *place->slurm_node ? "" : "."));
     fputc(' ', out);
 }
 
@@ -38,7 +41,7 @@ static void write_program(FILE *out) {
     }
 }
 
-bool px_replay_command(px_replay *replay, px_workload workload, const px_method *method,
+bool px_replay_command(px_replay *replay, const px_trial_spec *spec, const char *kernel,
                        const char *file) {
     size_t length;
     FILE *out = open_memstream(&replay->command, &length);
@@ -46,15 +49,14 @@ bool px_replay_command(px_replay *replay, px_workload workload, const px_method 
         return false;
     }
     if (getenv("SLURM_JOB_ID")) {
-        write_srun(out, replay->host);
+        write_srun(out, replay->place);
     }
     fprintf(out, "taskset -c %d", replay->cpu);
     write_program(out);
-    fprintf(out, " %s --input %s --schedule %s --recoding %s --window %d --kernel %s",
-            px_workload_name(workload), file, method->schedule, method->recoding, method->window,
-            method->kernel);
-    if (method->coords[0]) {
-        fprintf(out, " --coords %s", method->coords);
+    fprintf(out, " %s --input %s --schedule serial --recoding %s --window %d --kernel %s",
+            spec->curve ? "kp" : "modexp", file, spec->recoding, spec->window, kernel);
+    if (spec->coords) {
+        fprintf(out, " --coords %s", spec->coords);
     }
     return fclose(out) == 0;
 }

@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "survey/layout.h"
-#include "survey/ledger.h"
 #include "survey/pairing.h"
+#include "survey/vote.h"
+#include "survey/writer.h"
+#include "team/placement.h"
 
 /* A long survey takes more slices, so that less is lost if it dies, but not without bound. */
 enum { FEWEST_SLICES = 20, MOST_SLICES = 100, SECONDS_PER_SLICE = 10 };
@@ -13,122 +15,190 @@ typedef struct {
     px_survey_plan plan;
     int slices;
     px_core core;
-    bool evidence_sent[PX_TRIALS];
-    px_ledger ledger; /* on rank 0 */
+    bool pinned;
+    bool mismatch_sent[PX_TRIALS];
+    px_survey_writer writer; /* on rank 0 */
 } survey;
 
-static bool keeps_ledger(const survey *run) {
+static bool is_rank_0(const survey *run) {
     return run->world->rank == 0;
 }
 
 static bool start(survey *run, const px_survey_config *config, px_error *error) {
     const px_world *world = run->world;
-    if (keeps_ledger(run)) {
+    if (is_rank_0(run)) {
         run->plan = config->plan;
     }
     px_world_broadcast(world, &run->plan, sizeof run->plan);
     const int wanted = (int)(run->plan.seconds / SECONDS_PER_SLICE);
     run->slices = PX_MIN(PX_MAX(wanted, FEWEST_SLICES), MOST_SLICES);
     const bool opened =
-        !keeps_ledger(run) || px_ledger_open(&run->ledger, world, config, run->slices, error);
+        !is_rank_0(run) || px_survey_writer_open(&run->writer, world, config, run->slices, error);
     return px_world_agree(world, opened, error);
+}
+
+/* Ranks that were given the same CPUs take them in turn, a core each while cores last. */
+static void pin_rank(survey *run) {
+    int cpus[PX_MAX_CPUS];
+    const int count = run->world->simulated ? 0 : px_usable_cpus(cpus, PX_MAX_CPUS);
+    run->pinned = count > 0;
+    if (run->pinned) {
+        px_pin(cpus[run->world->local_index % count]);
+    }
 }
 
 static bool prepare_cores(survey *run, px_error *error) {
     const px_world *world = run->world;
-    if (!px_core_open(&run->core, world, &run->plan, error)) {
+    px_core_report *report = &run->core.report;
+    pin_rank(run);
+    const px_core_faults faults = px_faults_of(&run->plan.faults, world->rank);
+    const bool opened = px_core_open(&run->core, run->plan.seed, faults, error);
+    if (world->simulated) {
+        report->cpu = world->local_index;
+        report->core = report->socket = -1;
+    }
+    if (!opened) {
+        px_error_prefix(error, "rank %d on CPU %d of %s", world->rank, report->cpu,
+                        px_place_node(&world->place));
+    }
+    if (!px_world_agree(world, opened, error) || !px_vote_among_ranks(&run->core, world, error)) {
         return false;
     }
-    px_world_gather(world, run->ledger.cores, &run->core.report, sizeof run->core.report);
-    return px_world_agree(world, !keeps_ledger(run) || px_ledger_cores(&run->ledger, error), error);
+    px_core_check_first_answers(&run->core);
+    px_world_gather(world, run->writer.cores, report, sizeof *report);
+    return px_world_agree(world, !is_rank_0(run) || px_survey_write_cores(&run->writer, error),
+                          error);
 }
 
-/* Every message is received, whatever fails, so that no sender is left waiting. */
-static bool record_slice(survey *run, int slice, double began, px_error *error) {
-    px_ledger *ledger = &run->ledger;
-    bool ok = px_ledger_slice(ledger, slice, began, error);
-    bool stop = false;
+/* Collective. Gathers the reports on rank 0, which must then call save_mismatches. */
+static void send_report(survey *run, px_rank_report *report) {
+    report->stop = px_stop_requested();
+    for (size_t i = 0; i < PX_TRIALS; i++) {
+        report->has_mismatch[i] = run->core.mismatches[i].found && !run->mismatch_sent[i];
+        run->mismatch_sent[i] = run->core.mismatches[i].found;
+    }
+    px_world_gather(run->world, run->writer.latest, report, sizeof *report);
+    for (size_t i = 0; i < PX_TRIALS && !is_rank_0(run); i++) {
+        if (report->has_mismatch[i]) {
+            px_send(&run->world->messages, 0, &run->core.mismatches[i], sizeof(px_mismatch));
+        }
+    }
+}
+
+/* Rank 0 receives every mismatch that was announced, whatever fails, so that no sender waits. */
+static bool save_mismatches(survey *run, px_error *error) {
+    bool ok = true;
     for (int rank = 0; rank < run->world->size; rank++) {
-        stop |= ledger->latest[rank].stop;
         for (size_t i = 0; i < PX_TRIALS; i++) {
-            if (!ledger->latest[rank].has_evidence[i]) {
+            if (!run->writer.latest[rank].has_mismatch[i]) {
                 continue;
             }
-            px_evidence evidence = run->core.evidence[i];
+            px_mismatch mismatch = run->core.mismatches[i];
             if (rank > 0) {
-                px_recv(&run->world->messages, rank, &evidence, sizeof evidence);
+                px_recv(&run->world->messages, rank, &mismatch, sizeof mismatch);
             }
-            ok &= px_ledger_wrong(ledger, rank, &run->core.trials[i], &evidence, error);
+            ok &= px_survey_write_wrong(&run->writer, rank, i, &mismatch, error);
         }
-    }
-    const px_survey_observer *observer = &ledger->config->observer;
-    observer->progress(observer->context, (slice + 1.0) / run->slices);
-    return ok && (!stop || px_fail(error, PX_STOPPED,
-                                   "stopped by a signal in slice %d of %d; what was measured is in "
-                                   "%s",
-                                   slice + 1, run->slices, ledger->folder.path));
-}
-
-static bool run_slice(survey *run, int slice, double began, px_error *error) {
-    const px_world *world = run->world;
-    px_slice_report report = {0};
-    const bool ran =
-        px_core_run(&run->core, world, report.slices, run->plan.seconds / run->slices, error);
-    if (!px_world_agree(world, ran, error)) {
-        return false;
-    }
-    report.stop = px_stop_requested();
-    for (size_t i = 0; i < PX_TRIALS; i++) {
-        report.has_evidence[i] = run->core.evidence[i].found && !run->evidence_sent[i];
-        run->evidence_sent[i] = run->core.evidence[i].found;
-    }
-    px_world_gather(world, run->ledger.latest, &report, sizeof report);
-    for (size_t i = 0; i < PX_TRIALS && !keeps_ledger(run); i++) {
-        if (report.has_evidence[i]) {
-            px_send(&world->messages, 0, &run->core.evidence[i], sizeof(px_evidence));
-        }
-    }
-    const bool recorded = !keeps_ledger(run) || record_slice(run, slice, began, error);
-    return px_world_agree(world, recorded, error);
-}
-
-static bool run_slices(survey *run, px_error *error) {
-    const double began = px_now();
-    for (int slice = 0; slice < run->slices; slice++) {
-        if (!run_slice(run, slice, px_now() - began, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static void meet_partners(survey *run, px_link *links, const int *leaders, int nodes, int node) {
-    const int rounds = PX_MIN(nodes, PX_LINK_ROUNDS);
-    for (int round = 0; round < PX_LINK_ROUNDS; round++) {
-        const int other = round < rounds ? px_partner(node, nodes, round, rounds) : node;
-        links[round] =
-            other == node ? (px_link){.partner = -1}
-                          : px_link_measure(&run->world->messages, leaders[other], run->core.spans);
-    }
-}
-
-/* One rank of each node measures its links and hands them to rank 0, which is the first. */
-static bool lead_node(survey *run, const int *leaders, int nodes, int node, px_error *error) {
-    px_link links[PX_LINK_ROUNDS];
-    meet_partners(run, links, leaders, nodes, node);
-    if (!keeps_ledger(run)) {
-        px_send(&run->world->messages, 0, links, sizeof links);
-        return true;
-    }
-    bool ok = px_ledger_links(&run->ledger, 0, links, error);
-    for (int other = 1; other < nodes; other++) {
-        px_recv(&run->world->messages, leaders[other], links, sizeof links);
-        ok = ok && px_ledger_links(&run->ledger, leaders[other], links, error);
     }
     return ok;
 }
 
-/* The other ranks sleep meanwhile. A tree wakes them, so no rank needs many connections. */
+/* One core of each machine computes at a time. The others sleep in the barrier. */
+static void take_turns(survey *run, px_rank_report *report, const int *turns) {
+    int last = 0;
+    for (int rank = 0; rank < run->world->size; rank++) {
+        last = PX_MAX(last, turns[rank]);
+    }
+    for (int turn = 0; turn <= last; turn++) {
+        if (turn == turns[run->world->rank]) {
+            px_core_run(&run->core, report->trials, run->plan.alone_seconds);
+        }
+        px_world_barrier(run->world);
+    }
+}
+
+/* The pass of one core at a time. A signal shortens it, and the first slice then stops the run. */
+static bool run_cores_alone(survey *run, px_error *error) {
+    const px_world *world = run->world;
+    int *turns = px_alloc((size_t)world->size, sizeof *turns);
+    const bool found =
+        turns && (!is_rank_0(run) || px_find_turns(turns, world->places, world->size));
+    bool ok = px_world_agree(world, found || px_no_memory(error), error);
+    if (ok && turns) {
+        px_rank_report report = {0};
+        px_world_broadcast(world, turns, (size_t)world->size * sizeof *turns);
+        take_turns(run, &report, turns);
+        send_report(run, &report);
+        if (is_rank_0(run)) {
+            ok = px_survey_write_alone(&run->writer, error);
+            ok &= save_mismatches(run, error);
+        }
+        ok = px_world_agree(world, ok, error);
+    }
+    px_free(turns);
+    return ok;
+}
+
+static bool record_slice(survey *run, int slice, double began, px_error *error) {
+    px_survey_writer *writer = &run->writer;
+    bool ok = px_survey_write_slice(writer, slice, began, error);
+    ok &= save_mismatches(run, error);
+    bool stop = false;
+    for (int rank = 0; rank < run->world->size; rank++) {
+        stop |= writer->latest[rank].stop;
+    }
+    const px_survey_observer *observer = &writer->config->observer;
+    observer->progress(observer->context, (slice + 1.0) / run->slices);
+    return ok && (!stop || px_fail(error, PX_STOPPED,
+                                   "stopped by a signal in slice %d of %d; what was measured is in "
+                                   "%s",
+                                   slice + 1, run->slices, writer->folder.path));
+}
+
+/* The pass of all cores together. */
+static bool run_slices(survey *run, px_error *error) {
+    const double first_began = px_now();
+    bool ok = true;
+    for (int slice = 0; ok && slice < run->slices; slice++) {
+        const double began = px_now() - first_began;
+        px_rank_report report = {0};
+        px_core_run(&run->core, report.trials, run->plan.seconds / run->slices);
+        send_report(run, &report);
+        const bool recorded = !is_rank_0(run) || record_slice(run, slice, began, error);
+        ok = px_world_agree(run->world, recorded, error);
+    }
+    return ok;
+}
+
+static void measure_latencies(survey *run, px_latency *links, const int *leaders, int nodes,
+                              int node) {
+    const int rounds = PX_MIN(nodes, PX_LINK_ROUNDS);
+    for (int round = 0; round < PX_LINK_ROUNDS; round++) {
+        const int other = round < rounds ? px_partner(node, nodes, round, rounds) : node;
+        links[round] = other == node ? (px_latency){.partner = -1}
+                                     : px_latency_measure(&run->world->messages, leaders[other],
+                                                          run->core.timings);
+    }
+}
+
+/* Runs on the lowest rank of each node: measures the node's links, which rank 0 then writes. */
+static bool report_node_links(survey *run, const int *leaders, int nodes, int node,
+                              px_error *error) {
+    px_latency links[PX_LINK_ROUNDS];
+    measure_latencies(run, links, leaders, nodes, node);
+    if (!is_rank_0(run)) {
+        px_send(&run->world->messages, 0, links, sizeof links);
+        return true;
+    }
+    bool ok = px_survey_write_links(&run->writer, 0, links, error);
+    for (int other = 1; other < nodes; other++) {
+        px_recv(&run->world->messages, leaders[other], links, sizeof links);
+        ok = ok && px_survey_write_links(&run->writer, leaders[other], links, error);
+    }
+    return ok;
+}
+
+/* Ranks sleep until rank 0 gets here. A tree wakes them, so no rank needs many connections. */
 static void wait_for_rank_0(const px_world *world) {
     char token = 0;
     if (world->rank > 0) {
@@ -146,9 +216,9 @@ static bool measure_links(survey *run, px_error *error) {
     const px_world *world = run->world;
     int *leaders = px_alloc((size_t)world->size, sizeof *leaders);
     int nodes = 1;
-    if (leaders && keeps_ledger(run)) {
+    if (leaders && is_rank_0(run)) {
         nodes = px_find_leaders(leaders, world->places, world->size);
-        run->ledger.totals.nodes = nodes;
+        run->writer.totals.nodes = nodes;
     }
     bool ok = px_world_agree(world, (leaders && nodes) || px_no_memory(error), error);
     if (ok && leaders) {
@@ -156,7 +226,7 @@ static bool measure_links(survey *run, px_error *error) {
         px_world_broadcast(world, leaders, (size_t)nodes * sizeof *leaders);
         for (int node = 0; node < nodes; node++) {
             if (leaders[node] == world->rank) {
-                ok = lead_node(run, leaders, nodes, node, error);
+                ok = report_node_links(run, leaders, nodes, node, error);
             }
         }
         wait_for_rank_0(world);
@@ -166,31 +236,31 @@ static bool measure_links(survey *run, px_error *error) {
     return ok;
 }
 
-static bool all_right(const px_ledger *ledger, px_error *error) {
-    const px_survey_totals *totals = &ledger->totals;
+static bool all_right(const px_survey_writer *writer, px_error *error) {
+    const px_survey_totals *totals = &writer->totals;
     if (totals->wrong_cores) {
         return px_fail(error, PX_WRONG,
                        "%d of %d cores computed wrong results; %s/wrong.csv has the commands that "
                        "replay them",
-                       totals->wrong_cores, totals->cores, ledger->folder.path);
+                       totals->wrong_cores, totals->cores, writer->folder.path);
     }
-    return !ledger->disputed ||
+    return !writer->disputed ||
            px_fail(error, PX_WRONG,
                    "the cores disagree, and their witnesses could not settle it; check that every "
                    "node runs the same build, and survey again with at least three cores");
 }
 
-static bool conclude(px_ledger *ledger, bool finished, px_error *error) {
+static bool conclude(px_survey_writer *writer, bool finished, px_error *error) {
     px_error unwritten = {0};
     const bool written =
-        px_ledger_manifest(ledger, finished, finished ? NULL : error->message, &unwritten);
+        px_survey_write_manifest(writer, finished, finished ? NULL : error->message, &unwritten);
     if (finished && !written) {
         *error = unwritten;
     } else if (finished) {
-        const px_survey_observer *observer = &ledger->config->observer;
-        observer->ended(observer->context, ledger->folder.path, &ledger->totals);
+        const px_survey_observer *observer = &writer->config->observer;
+        observer->ended(observer->context, writer->folder.path, &writer->totals);
     }
-    return all_right(ledger, error) && finished && written;
+    return all_right(writer, error) && finished && written;
 }
 
 bool px_survey(const px_world *world, const px_survey_config *config, px_error *error) {
@@ -203,15 +273,21 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
     px_stop_watch();
     bool ok = start(run, config, error);
     if (ok) {
-        if (keeps_ledger(run)) {
-            config->observer.started(config->observer.context, run->ledger.folder.path);
+        if (is_rank_0(run)) {
+            config->observer.started(config->observer.context, run->writer.folder.path);
         }
-        /* Links come last, so that a dead one cannot cost the cores' results. */
-        ok = prepare_cores(run, error) && run_slices(run, error) && measure_links(run, error);
-        ok = px_world_agree(world, !keeps_ledger(run) || conclude(&run->ledger, ok, error), error);
+        /* Cores run alone while their socket is still cool. Links come last, so that a dead one
+         * cannot cost the cores' results. */
+        ok = prepare_cores(run, error) &&
+             (run->plan.alone_seconds == 0 || run_cores_alone(run, error)) &&
+             run_slices(run, error) && measure_links(run, error);
+        ok = px_world_agree(world, !is_rank_0(run) || conclude(&run->writer, ok, error), error);
     }
     px_core_close(&run->core);
-    px_ledger_close(&run->ledger);
+    if (run->pinned) {
+        px_unpin();
+    }
+    px_survey_writer_close(&run->writer);
     px_free(run);
     return ok;
 }

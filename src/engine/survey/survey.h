@@ -3,36 +3,21 @@
 #define PX_SURVEY_H
 
 #include "comm/world.h"
+#include "survey/faults.h"
 
-enum { PX_MAX_FAULTS = 32, PX_MAX_SURVEY_SECONDS = 86400, PX_MAX_SLOWDOWN_PERCENT = 10000 };
+enum { PX_MAX_SURVEY_SECONDS = 86400, PX_MAX_ALONE_SECONDS = 600 };
 
-typedef enum {
-    PX_FAULT_WRONG,   /* a bit flips in some of the engine's computations */
-    PX_FAULT_LIBRARY, /* the same in the independent implementation's */
-    PX_FAULT_SLOW     /* every request takes longer */
-} px_fault_kind;
-
+/* What every rank must know of a survey. Pointer-free. */
 typedef struct {
-    px_fault_kind kind;
-    int rank;
-    double percent; /* of PX_FAULT_SLOW */
-} px_fault;
-
-/* Pointer-free. */
-typedef struct {
-    double seconds; /* above 0, at most PX_MAX_SURVEY_SECONDS */
+    double seconds;       /* for all cores together: above 0, at most PX_MAX_SURVEY_SECONDS */
+    double alone_seconds; /* for each core while the rest of its node sleeps; 0 for no such pass */
     uint64_t seed;
-    px_fault faults[PX_MAX_FAULTS];
-    size_t fault_count;
+    px_faults faults;
 } px_survey_plan;
-
-/* Adds the faults of a comma-separated list of wrong:RANK, library:RANK and slow:RANK:PERCENT. */
-bool px_faults_parse(px_survey_plan *plan, const char *text, int ranks, px_error *error);
-const char *px_fault_name(px_fault_kind kind);
 
 /* A shell command that computes a saved input again, from the results folder. */
 typedef struct {
-    const char *host; /* NULL if there is no core for it */
+    const px_place *place; /* NULL if there is no core for it */
     int cpu;
     char *command;
 } px_replay;

@@ -1,41 +1,23 @@
 #include "survey/trial.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/cpu.h"
 #include "bench/peer.h"
 #include "curve/curve.h"
-#include "solve/forecast.h"
 
-enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3 };
+enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
 
-/* Requests last 0.1 ms or less, so that some run undisturbed even on a busy machine. */
+/* Requests last 0.1 ms or less, so that some run undisturbed even on a busy machine. A row's
+ * position and sizes decide its inputs, and stored surveys vote on their answers: only append. */
 const px_trial_spec px_trial_specs[PX_TRIALS] = {
     {"modexp-1024", NULL, 1024, 160, "window", 4, NULL, "montgomery-adx", "montgomery"},
     {"modexp-2048", NULL, 2048, 64, "window", 3, NULL, "fold-fma", "barrett"},
     {"kp-secp256r1", "secp256r1", 0, 0, "wnaf", 5, "jacobian", "fixed-adx", "fixed"},
     {"kp-sect163k1", "sect163k1", 0, 0, "wnaf", 4, "lopez-dahab", "gf2m-clmul", "gf2m"},
 };
-
-static bool kernel_available(const char *name) {
-    px_choice choice;
-    for (size_t i = 0; px_choice_at(&choice, PX_AXIS_KERNEL, i); i++) {
-        if (strcmp(choice.name, name) == 0) {
-            return choice.available;
-        }
-    }
-    return false;
-}
-
-/* Nothing is left to `auto`, which could choose differently on a noisy core. */
-static bool choose_method(px_method *method, const px_trial_spec *spec, px_error *error) {
-    const char *kernel = kernel_available(spec->kernel) ? spec->kernel : spec->generic;
-    *method = (px_method){.window = spec->window, .ranks = 1, .threads = 1};
-    return px_method_set(method, PX_AXIS_SCHEDULE, "serial", error) &&
-           px_method_set(method, PX_AXIS_RECODING, spec->recoding, error) &&
-           px_method_set(method, PX_AXIS_KERNEL, kernel, error) &&
-           px_method_set(method, PX_AXIS_COORDS, spec->coords, error);
-}
 
 static bool draw_inputs(px_trial *trial, uint64_t seed, px_error *error) {
     const px_trial_spec *spec = trial->spec;
@@ -60,160 +42,188 @@ static bool draw_inputs(px_trial *trial, uint64_t seed, px_error *error) {
     return true;
 }
 
-static void take_faults(px_trial *trial, const px_survey_plan *plan, int rank) {
-    for (const px_fault *fault = plan->faults; fault < plan->faults + plan->fault_count; fault++) {
-        if (fault->rank == rank) {
-            trial->flips[PX_BY_ENGINE] |= fault->kind == PX_FAULT_WRONG;
-            trial->flips[PX_BY_LIBRARY] |= fault->kind == PX_FAULT_LIBRARY;
-            trial->slowdown += fault->percent / 100;
-        }
+/* Under an injected fault, flips a bit of some inputs' scalars. A second call flips it back. */
+static void toggle_injected_bits(px_trial *trial, bool injected) {
+    for (size_t input = 1; injected && input < PX_TRIAL_INPUTS; input += FLIP_PERIOD) {
+        mpz_combit(trial->requests[input].k, FLIPPED_BIT);
     }
 }
 
-/* The request as an implementation gets it: under an injected fault, now and then one bit off. */
-static const px_request *handed_to(px_trial *trial, px_answerer by, size_t input) {
-    const px_request *request = &trial->requests[input];
-    if (!trial->flips[by] || input % FLIP_PERIOD != 1) {
-        return request;
-    }
-    px_value_set(&trial->flipped.base, &request->base);
-    mpz_set(trial->flipped.k, request->k);
-    mpz_combit(trial->flipped.k, FLIPPED_BIT);
-    return &trial->flipped;
+static size_t scalar_bits(const px_trial *trial) {
+    return px_bit_length(trial->requests[0].k);
 }
 
-/* A faulty core's result may be too long for the flat form; it then becomes all ones. */
-static void keep_result(const px_trial *trial, mp_limb_t *flat) {
-    const size_t room = mpz_size(trial->domain.modulus);
-    if (mpz_size(trial->result.x) > room || mpz_size(trial->result.y) > room) {
-        memset(flat, 0xff, trial->limbs * sizeof *flat);
-    } else {
-        px_flatten(flat, &trial->domain, &trial->result);
-    }
+static bool allocate(px_trial *trial, px_error *error) {
+    trial->limbs = px_flat_limbs(&trial->domain);
+    trial->scalar_limbs = px_limbs_for(scalar_bits(trial));
+    trial->bases = px_alloc_limbs(PX_TRIAL_INPUTS * trial->limbs);
+    trial->scalars = px_alloc_limbs(PX_TRIAL_INPUTS * trial->scalar_limbs);
+    trial->answers = px_alloc_limbs(px_trial_answer_limbs(trial));
+    trial->agreed = px_alloc_limbs(PX_TRIAL_INPUTS * trial->limbs);
+    trial->latest = px_alloc_limbs(trial->limbs);
+    return (trial->bases && trial->scalars && trial->answers && trial->agreed && trial->latest) ||
+           px_no_memory(error);
 }
 
-bool px_trial_run(px_trial *trial, size_t input, double *seconds, px_error *error) {
-    const px_problem problem = {trial->workload, trial->method,
-                                handed_to(trial, PX_BY_ENGINE, input), &trial->result, 1};
-    const double start = px_now();
-    if (!px_solve(trial->solver, &problem, error)) {
+static bool open_group(px_trial *trial, px_error *error) {
+    const px_trial_spec *spec = trial->spec;
+    const px_kernel *kernel = px_kernel_find(spec->kernel);
+    if (!kernel || (kernel->features & ~px_cpu_features())) {
+        kernel = px_kernel_find(spec->fallback);
+    }
+    trial->kernel = kernel->name;
+    const px_group_config config = {.kernel = kernel, .coords = spec->coords};
+    trial->group = px_group_create(&trial->domain, &config, error);
+    if (!trial->group) {
         return false;
     }
-    double end = px_now();
-    for (const double due = end + trial->slowdown * (end - start); end < due;) {
-        end = px_now();
-    }
-    *seconds = end - start;
-    keep_result(trial, trial->latest);
-    return true;
+    trial->elements = px_alloc_limbs(2 * trial->group->limbs);
+    return (trial->elements &&
+            px_multiplier_init(&trial->multiplier, trial->group, px_recoding_find(spec->recoding),
+                               scalar_bits(trial), spec->window)) ||
+           px_no_memory(error);
 }
 
-static bool answer_by_engine(px_trial *trial, px_error *error) {
-    for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
-        double seconds;
-        if (!px_trial_run(trial, i, &seconds, error)) {
-            return false;
+static void compute(px_trial *trial, size_t input) {
+    px_group *group = trial->group;
+    mp_limb_t *base = trial->elements;
+    mp_limb_t *multiple = base + group->limbs;
+    group->ops->load(group, base, trial->bases + input * trial->limbs);
+    px_multiplier_take(&trial->multiplier, trial->scalars + input * trial->scalar_limbs,
+                       trial->scalar_limbs);
+    px_multiply(&trial->multiplier, multiple, base, 0, scalar_bits(trial), 0, trial->spec->window);
+    group->ops->store(group, trial->latest, multiple);
+}
+
+double px_trial_run(px_trial *trial, size_t input) {
+    const double start = px_now();
+    compute(trial, input);
+    double end = px_now();
+    for (const double due = end + trial->faults.slowdown * (end - start); end < due;) {
+        end = px_now();
+    }
+    return end - start;
+}
+
+double px_trial_phi(px_trial *trial) {
+    px_group *group = trial->group;
+    mp_limb_t *base = trial->elements;
+    mp_limb_t *sum = base + group->limbs;
+    group->ops->load(group, base, trial->bases);
+    px_element_copy(group, sum, base);
+    double doublings = INFINITY;
+    double additions = INFINITY;
+    for (int sample = 0; sample < PHI_SAMPLES; sample++) {
+        const double start = px_now();
+        group->ops->dbl(group, sum, sum, PHI_CHAIN);
+        const double middle = px_now();
+        for (int i = 0; i < PHI_CHAIN; i++) {
+            group->ops->add_prepared(group, sum, sum, base);
         }
+        additions = fmin(additions, px_now() - middle);
+        doublings = fmin(doublings, middle - start);
+    }
+    return additions / fmax(doublings, 1e-9);
+}
+
+static void answer_by_engine(px_trial *trial) {
+    toggle_injected_bits(trial, trial->faults.wrong_engine);
+    for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
+        const px_request *request = &trial->requests[i];
+        px_flatten(trial->bases + i * trial->limbs, &trial->domain, &request->base);
+        px_limbs_from_mpz(trial->scalars + i * trial->scalar_limbs, trial->scalar_limbs,
+                          request->k);
+    }
+    toggle_injected_bits(trial, trial->faults.wrong_engine);
+    for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
+        compute(trial, i);
         mpn_copyi(trial->answers + px_trial_answer(trial, PX_BY_ENGINE, i), trial->latest,
                   (mp_size_t)trial->limbs);
     }
-    return true;
 }
 
-/* GMP is the last resort, because the portable kernels are built on its products. */
+/* OpenSSL, if it was built in. GMP is less independent, since the portable kernels are built on its
+ * products, and other peers use the vector units that are under test. */
 static const px_peer *open_peer(const px_trial *trial, px_peer_state **state) {
     for (const px_peer *const *peer = px_peers; *peer; peer++) {
         const char *routine;
         bool constant_time;
-        if (strcmp((*peer)->name, "gmp") == 0) {
-            continue;
-        }
-        *state = (*peer)->open(trial->workload, &trial->domain, 1, &routine, &constant_time);
-        if (*state) {
-            return *peer;
+        if (strcmp((*peer)->name, "openssl") == 0) {
+            *state = (*peer)->open(trial->workload, &trial->domain, 1, &routine, &constant_time);
+            return *state ? *peer : NULL;
         }
     }
     return NULL;
 }
 
+/* A faulty core's result may be too long for the flat form; it then becomes all ones. */
+static void flatten_result(const px_trial *trial, mp_limb_t *flat, const px_value *result) {
+    const size_t room = mpz_size(trial->domain.modulus);
+    if (mpz_size(result->x) > room || mpz_size(result->y) > room) {
+        memset(flat, 0xff, trial->limbs * sizeof *flat);
+    } else {
+        px_flatten(flat, &trial->domain, result);
+    }
+}
+
 static void answer_by_library(px_trial *trial) {
+    px_value result;
+    px_value_init(&result);
     px_peer_state *state = NULL;
     const px_peer *peer = open_peer(trial, &state);
     trial->library = peer ? peer->name : trial->spec->curve ? "affine" : "gmp";
+    toggle_injected_bits(trial, trial->faults.wrong_library);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
-        const px_request *request = handed_to(trial, PX_BY_LIBRARY, i);
         if (peer) {
-            peer->load(state, 0, request);
+            peer->load(state, 0, &trial->requests[i]);
             peer->run(state, 0, 1);
         } else {
-            px_reference(&trial->result, trial->workload, request, 1);
+            px_reference(&result, trial->workload, &trial->requests[i], 1);
         }
         /* An error of the library leaves the answer 0, which loses the vote. */
-        if (!peer || peer->fetch(state, 0, &trial->result)) {
-            keep_result(trial, trial->answers + px_trial_answer(trial, PX_BY_LIBRARY, i));
+        if (!peer || peer->fetch(state, 0, &result)) {
+            flatten_result(trial, trial->answers + px_trial_answer(trial, PX_BY_LIBRARY, i),
+                           &result);
         }
     }
+    toggle_injected_bits(trial, trial->faults.wrong_library);
     if (peer) {
         peer->close(state);
     }
+    px_value_clear(&result);
 }
 
-static bool measure_phi(px_trial *trial, px_error *error) {
-    const px_forecast_query query = {.curve = trial->spec->curve ? &trial->domain : NULL,
-                                     .bits = trial->spec->bits,
-                                     .method = trial->method};
-    px_forecast forecast = {0};
-    const bool ok = px_forecast_make(&forecast, trial->solver, &query, error);
-    trial->phi = forecast.phi;
-    px_forecast_free(&forecast);
-    return ok;
-}
-
-static bool allocate(px_trial *trial, px_error *error) {
-    trial->limbs = px_flat_limbs(&trial->domain);
-    trial->answers = px_alloc_limbs(px_trial_answer_limbs(trial));
-    trial->agreed = px_alloc_limbs(PX_TRIAL_INPUTS * trial->limbs);
-    trial->latest = px_alloc_limbs(trial->limbs);
-    if (!trial->answers || !trial->agreed || !trial->latest) {
-        return px_no_memory(error);
-    }
-    trial->alone = px_world_alone(error);
-    trial->solver = trial->alone ? px_solver_open(trial->alone, error) : NULL;
-    return trial->solver != NULL;
-}
-
-bool px_trial_open(px_trial *trial, const px_trial_spec *spec, const px_survey_plan *plan, int rank,
+bool px_trial_open(px_trial *trial, const px_trial_spec *spec, uint64_t seed, px_core_faults faults,
                    px_error *error) {
     trial->spec = spec;
     trial->workload = spec->curve ? PX_KP : PX_MODEXP;
+    trial->faults = faults;
     px_domain_init(&trial->domain);
-    px_value_init(&trial->result);
-    px_request_init(&trial->flipped, &trial->domain);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_init(&trial->requests[i], &trial->domain);
     }
-    take_faults(trial, plan, rank);
-    if (!choose_method(&trial->method, spec, error) || !draw_inputs(trial, plan->seed, error) ||
-        !allocate(trial, error) || !measure_phi(trial, error)) {
+    if (!draw_inputs(trial, seed, error) || !allocate(trial, error) || !open_group(trial, error)) {
         return false;
     }
     answer_by_library(trial);
-    return answer_by_engine(trial, error);
+    answer_by_engine(trial);
+    return true;
 }
 
 void px_trial_close(px_trial *trial) {
     if (!trial->spec) {
         return;
     }
-    px_solver_close(trial->solver);
-    px_world_close(trial->alone);
+    px_multiplier_clear(&trial->multiplier);
+    px_group_destroy(trial->group);
+    px_free(trial->bases);
+    px_free(trial->scalars);
+    px_free(trial->elements);
     px_free(trial->answers);
     px_free(trial->agreed);
     px_free(trial->latest);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_clear(&trial->requests[i]);
     }
-    px_request_clear(&trial->flipped);
-    px_value_clear(&trial->result);
     px_domain_clear(&trial->domain);
 }

@@ -1,4 +1,4 @@
-#include "survey/links.h"
+#include "survey/latency.h"
 
 #include <stdbool.h>
 
@@ -8,7 +8,7 @@ enum { LARGEST = 1024, WARM_UP_TRIPS = 8, FEWEST_TRIPS = 8, MOST_TRIPS = 2000 };
 static const double seconds_per_size = 0.02;
 
 /* A point of a 256-bit curve, and residues of 2048 and 8192 bits. */
-const size_t px_link_bytes[PX_LINK_SIZES] = {96, 256, LARGEST};
+const size_t px_latency_bytes[PX_LATENCY_SIZES] = {96, 256, LARGEST};
 
 /* A message's first byte tells whether another follows. */
 static void echo(const px_comm *comm, int partner, size_t bytes) {
@@ -27,26 +27,26 @@ static double round_trip(const px_comm *comm, int partner, size_t bytes, bool mo
     return px_now() - start;
 }
 
-static void ping(const px_comm *comm, int partner, size_t bytes, px_spans *spans) {
+static void ping(const px_comm *comm, int partner, size_t bytes, px_timings *timings) {
     for (int trip = 0; trip < WARM_UP_TRIPS; trip++) {
         round_trip(comm, partner, bytes, true);
     }
     const double end = px_now() + seconds_per_size;
     for (int trip = 1, more = true; more; trip++) {
         more = trip < FEWEST_TRIPS || (trip < MOST_TRIPS && px_now() < end);
-        px_spans_add(spans, round_trip(comm, partner, bytes, more) / 2);
+        px_timings_add(timings, round_trip(comm, partner, bytes, more) / 2);
     }
 }
 
-px_link px_link_measure(const px_comm *comm, int partner, px_spans *spans) {
-    px_link link = {.partner = comm->rank < partner ? partner : -1};
-    for (size_t i = 0; i < PX_LINK_SIZES; i++) {
+px_latency px_latency_measure(const px_comm *comm, int partner, px_timings *timings) {
+    px_latency link = {.partner = comm->rank < partner ? partner : -1};
+    for (size_t i = 0; i < PX_LATENCY_SIZES; i++) {
         if (comm->rank < partner) {
-            ping(comm, partner, px_link_bytes[i], spans);
-            link.trips[i] = spans->count;
-            link.one_way[i] = px_spans_take(spans);
+            ping(comm, partner, px_latency_bytes[i], timings);
+            link.trips[i] = timings->count;
+            link.one_way[i] = px_timings_take(timings);
         } else {
-            echo(comm, partner, px_link_bytes[i]);
+            echo(comm, partner, px_latency_bytes[i]);
         }
     }
     return link;
