@@ -13,7 +13,7 @@ from support import MPI_ENVIRONMENT, ROOT, engine, mpirun
 import parexp
 from parexp import paths
 
-COMMANDS = ["modexp", "kp", "modmul", "plan", "bench", "count", "nodes", "list"]
+COMMANDS = ["modexp", "kp", "modmul", "plan", "bench", "count", "nodes", "check", "list"]
 POWER = "modexp --base 4 --exponent 13 --modulus 497"
 
 
@@ -38,8 +38,9 @@ def test_help_has_an_example_that_uses_known_flags(command):
 
 
 def test_the_manual_names_every_flag():
-    manual = "".join((ROOT / "docs" / page).read_text() for page in ("commands.md", "input.md"))
-    for command in set(COMMANDS) - {"nodes"}:
+    pages = ("commands.md", "input.md", "survey.md", "health-check.md")
+    manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
+    for command in COMMANDS:
         for flag in re.findall(r"^  (--[a-z-]+)", engine(command, "--help").stdout, re.M):
             assert re.search(rf"{flag}\b(?!-)", manual), flag
 

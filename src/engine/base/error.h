@@ -10,7 +10,8 @@ typedef enum {
     PX_FAILED = 1,    /* failed while running */
     PX_BAD_INPUT = 2, /* bad usage or input, or a method that cannot exist */
     PX_WRONG = 3,     /* a wrong result was detected */
-    PX_STOPPED = 5    /* stopped early, with finished work kept */
+    PX_SLOW = 4,      /* a node is slow, or lacks cores or instructions */
+    PX_STOPPED = 5    /* stopped early, with finished work kept; a check could not tell */
 } px_status;
 
 /* Pointer-free, so that ranks can exchange it. Start from {0}. */

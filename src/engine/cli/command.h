@@ -20,15 +20,17 @@ typedef struct {
     const char *example; /* whole command lines */
     const px_option *options[PX_MAX_OPTION_TABLES + 1];
     bool takes_operand;
-    bool local; /* runs in one process, and never starts MPI */
+    bool local;      /* runs in one process, and never starts MPI */
+    bool every_copy; /* a launcher's copies of a local command all run, not only the first */
     /* Runs on every rank, and prints only on rank 0. Afterwards the ranks agree on the verdict, and
-     * the error is printed once. Before a collective call, agree on any failure so far. */
+     * the error is printed once, unless it is empty. Before a collective call, agree on any failure
+     * so far. */
     bool (*run)(const px_invocation *call, px_error *error);
 } px_command;
 
 extern const px_command px_modexp_command, px_kp_command, px_modmul_command;
 extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
-extern const px_command px_nodes_command;
+extern const px_command px_nodes_command, px_check_command;
 
 /* `commands` ends with NULL. */
 void px_print_overview(const px_command *const *commands);

@@ -10,9 +10,8 @@
 #include "input/text.h"
 
 static const px_command *const commands[] = {
-    &px_modexp_command, &px_kp_command,    &px_modmul_command,
-    &px_plan_command,   &px_bench_command, &px_count_command,
-    &px_nodes_command,  &px_list_command,  NULL,
+    &px_modexp_command, &px_kp_command,    &px_modmul_command, &px_plan_command, &px_bench_command,
+    &px_count_command,  &px_nodes_command, &px_check_command,  &px_list_command, NULL,
 };
 
 static bool has_word(int argc, char *const *argv, const char *word) {
@@ -65,7 +64,7 @@ static int conclude(bool ok, bool speaks, const px_error *error) {
     if (ok) {
         return PX_OK;
     }
-    if (speaks) {
+    if (speaks && error->message[0]) {
         fflush(stdout);
         px_say("%s", error->message);
     }
@@ -137,7 +136,7 @@ int main(int argc, char **argv) {
             return launch(&call, understood ? command : NULL, argv, &error);
         }
     }
-    if (is_later_copy()) {
+    if (is_later_copy() && (help || version || !command->every_copy)) {
         return PX_OK;
     }
     if (version) {

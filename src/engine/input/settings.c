@@ -17,8 +17,8 @@ bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *
     }
     if ((*claimed)->line) {
         return px_bad_input(error,
-                            "line %zu: '%s' was given on line %zu already; keep one curve in "
-                            "a file, and each value once",
+                            "line %zu: '%s' was given on line %zu already; a file describes one "
+                            "thing, so keep each value once",
                             line, (*claimed)->keys[0], (*claimed)->line);
     }
     (*claimed)->line = line;

@@ -1,6 +1,6 @@
 #include "survey/timings.h"
 
-#include <stdlib.h>
+#include "base/stats.h"
 
 void px_timings_add(px_timings *timings, double seconds) {
     const uint64_t seen = timings->count++;
@@ -13,16 +13,9 @@ void px_timings_add(px_timings *timings, double seconds) {
     timings->total += seconds;
 }
 
-static int by_length(const void *left, const void *right) {
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 px_timing_summary px_timings_take(px_timings *timings) {
     const size_t kept = PX_MIN(timings->count, PX_TIMINGS_KEPT);
-    qsort(timings->kept, kept, sizeof timings->kept[0], by_length);
-    const px_timing_summary summary = {timings->fastest, timings->kept[kept / 2],
+    const px_timing_summary summary = {timings->fastest, px_median(timings->kept, kept).median,
                                        timings->total / (double)timings->count};
     timings->count = 0;
     timings->total = 0;
