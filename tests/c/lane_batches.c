@@ -6,22 +6,25 @@
 #include "check.h"
 #include "curve/curve.h"
 
-lane_batch *lane_batch_create(void) {
+int lane_batch_set_up(void **state) {
     lane_batch *batch = px_alloc(1, sizeof *batch);
     assert_non_null(batch);
     for (size_t i = 0; i < PX_LANES_MAX_REQUESTS; i++) {
         px_domain_init(&batch->domains[i]);
         px_request_init(&batch->requests[i], &batch->domains[i]);
     }
-    return batch;
+    *state = batch;
+    return 0;
 }
 
-void lane_batch_destroy(lane_batch *batch) {
+int lane_batch_tear_down(void **state) {
+    lane_batch *batch = *state;
     for (size_t i = 0; i < PX_LANES_MAX_REQUESTS; i++) {
         px_request_clear(&batch->requests[i]);
         px_domain_clear(&batch->domains[i]);
     }
     px_free(batch);
+    return 0;
 }
 
 const px_lanes_kernel *const *usable_lanes(void) {

@@ -9,8 +9,9 @@ typedef struct {
     px_request requests[PX_LANES_MAX_REQUESTS];
 } lane_batch;
 
-lane_batch *lane_batch_create(void);
-void lane_batch_destroy(lane_batch *batch);
+/* cmocka's fixtures, which make each test's state a lane_batch. */
+int lane_batch_set_up(void **state);
+int lane_batch_tear_down(void **state);
 
 /* The portable twin and each kernel that this processor runs. Ends with NULL. */
 const px_lanes_kernel *const *usable_lanes(void);

@@ -153,16 +153,6 @@ static void even_and_overlong_moduli_are_refused(void **state) {
     px_lanes_destroy(NULL);
 }
 
-static int set_up(void **state) {
-    *state = lane_batch_create();
-    return 0;
-}
-
-static int tear_down(void **state) {
-    lane_batch_destroy(*state);
-    return 0;
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_count_of_digits),
@@ -174,5 +164,5 @@ int main(void) {
         cmocka_unit_test(the_callers_rounding_mode_is_ignored_and_kept),
         cmocka_unit_test(even_and_overlong_moduli_are_refused),
     };
-    return cmocka_run_group_tests(tests, set_up, tear_down);
+    return cmocka_run_group_tests(tests, lane_batch_set_up, lane_batch_tear_down);
 }

@@ -36,6 +36,48 @@ typedef struct {
     void (*sqr)(const px_lane_moduli *m, px_word *r, const px_word *a);
 } px_lane_montgomery;
 
+enum { PX_MAX_FIELD_DIGITS = 11, PX_PADDED_FIELD_DIGITS = 16 };
+
+typedef struct {
+    _Alignas(8 * PX_MAX_WIDTH) px_word words[PX_PADDED_FIELD_DIGITS * PX_MAX_WIDTH];
+} px_lane_element;
+
+/* The constants of a prime p, the same in every lane. With R = 2^(52 digits), the unit U is p times
+ * the power of two that puts it between R/32 and R/16. */
+typedef struct {
+    px_lane_element modulus; /* factors: the sizes of the digits that the shape names */
+    px_lane_element inverse; /* one factor: -1/p mod 2^52 */
+    px_lane_element unit, twice_unit;
+    px_lane_element unit_factors;
+    px_lane_element reciprocal; /* one factor: 2^84 over U's top digit, rounded down */
+} px_lane_prime;
+
+typedef enum {
+    PX_ANY_PRIME,
+    PX_SPARSE_PRIME,    /* the shape names the nonzero signed digits of p */
+    PX_SPARSE_PLUS_ONE, /* it names those of p + 1, whose lowest digit is 0 */
+    PX_MERSENNE_521
+} px_prime_form;
+
+typedef struct {
+    int digits; /* 0 ends a list */
+    px_prime_form form;
+    unsigned positive, negative; /* masks of digits */
+} px_prime_shape;
+
+typedef void px_lane_sum(const px_lane_prime *p, px_lane_element *r, const px_lane_element *a,
+                         const px_lane_element *b);
+
+/* Arithmetic modulo the primes of one shape. field.h gives each operation's bounds. */
+typedef struct {
+    px_prime_shape shape;
+    /* r = (ab - s^2)/R - c - d, or s^2/R - c - d if a is NULL. NULL leaves a term out. */
+    void (*product)(const px_lane_prime *p, px_lane_element *r, const px_lane_element *a,
+                    const px_lane_element *b, const px_lane_element *s, const px_lane_element *c,
+                    const px_lane_element *d);
+    px_lane_sum *add, *sub, *triple_sum, *twice_difference;
+} px_lane_prime_ops;
+
 typedef struct px_lane_arithmetic {
     size_t width;
     /* Products work only between these two, which set and restore the rounding mode. */
@@ -48,8 +90,11 @@ typedef struct px_lane_arithmetic {
     /* Cuts `a_count` words of `a_bits` bits into `count` words of `bits` bits. */
     void (*repack)(px_word *r, size_t count, unsigned bits, const px_word *a, size_t a_count,
                    unsigned a_bits);
+    /* Digits in the form that the multiplier takes. r may be a. */
+    void (*to_factors)(px_word *r, const px_word *a, size_t count);
 
     const px_lane_montgomery *montgomery; /* the largest block first */
+    const px_lane_prime_ops *primes;      /* the special shapes, and then by length */
 } px_lane_arithmetic;
 
 extern const px_lane_arithmetic px_arithmetic_ifma, px_arithmetic_avx2, px_arithmetic_portable;

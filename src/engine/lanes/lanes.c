@@ -1,16 +1,21 @@
 #include "lanes/lanes.h"
 
 #include "base/cpu.h"
+#include "lanes/multiples.h"
 #include "lanes/powers.h"
 
 struct px_lanes {
     const px_lane_arithmetic *arithmetic;
+    /* One of these two. */
     px_lane_powers *powers;
+    px_lane_multiples *multiples;
 };
 
 static bool takes(const px_domain *domain) {
-    return domain->kind == PX_RESIDUES && mpz_odd_p(domain->modulus) &&
-           px_domain_bits(domain) <= PX_LANES_MAX_MODULUS_BITS;
+    const size_t limit =
+        domain->kind == PX_RESIDUES ? PX_LANES_MAX_MODULUS_BITS : PX_LANES_MAX_CURVE_BITS;
+    return domain->kind != PX_BINARY_CURVE && mpz_odd_p(domain->modulus) &&
+           px_domain_bits(domain) <= limit;
 }
 
 #if defined(__x86_64__)
@@ -49,9 +54,13 @@ px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, 
     px_lanes *lanes = px_alloc(1, sizeof *lanes);
     if (lanes) {
         lanes->arithmetic = kernel->arithmetic;
-        lanes->powers = px_lane_powers_create(kernel->arithmetic, px_domain_bits(like));
+        if (like->kind == PX_RESIDUES) {
+            lanes->powers = px_lane_powers_create(kernel->arithmetic, px_domain_bits(like));
+        } else {
+            lanes->multiples = px_lane_multiples_create(kernel->arithmetic, like);
+        }
     }
-    if (!lanes || !lanes->powers) {
+    if (!lanes || !(lanes->powers || lanes->multiples)) {
         px_free(lanes);
         (void)px_no_memory(error);
         return NULL;
@@ -60,16 +69,20 @@ px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, 
 }
 
 void px_lanes_destroy(px_lanes *lanes) {
-    if (lanes) {
+    if (lanes && lanes->powers) {
         px_lane_powers_destroy(lanes->powers);
-        px_free(lanes);
+    } else if (lanes) {
+        px_lane_multiples_destroy(lanes->multiples);
     }
+    px_free(lanes);
 }
 
 uint64_t px_lanes_run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
                       size_t count) {
     const unsigned mode = lanes->arithmetic->enter();
-    const uint64_t left_out = px_lane_powers_run(lanes->powers, results, requests, count);
+    const uint64_t left_out =
+        lanes->powers ? px_lane_powers_run(lanes->powers, results, requests, count)
+                      : px_lane_multiples_run(lanes->multiples, results, requests, count);
     lanes->arithmetic->leave(mode);
     return left_out;
 }

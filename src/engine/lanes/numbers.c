@@ -46,11 +46,11 @@ px_word px_digit_inverse(const mpz_t m) {
     return -inverse & PX_DIGIT_MASK;
 }
 
-void px_sort_by_key(unsigned char *indices, size_t count, const uint64_t *keys) {
+void px_sort_longest_first(unsigned char *indices, size_t count, const uint64_t *keys) {
     for (size_t i = 1; i < count; i++) {
         const unsigned char moved = indices[i];
         size_t at = i;
-        for (; at > 0 && keys[indices[at - 1]] > keys[moved]; at--) {
+        for (; at > 0 && keys[indices[at - 1]] < keys[moved]; at--) {
             indices[at] = indices[at - 1];
         }
         indices[at] = moved;

@@ -25,14 +25,15 @@ void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results
 /* -1/m mod 2^52, for odd m. */
 px_word px_digit_inverse(const mpz_t m);
 
-/* Bits `at` to `at + count - 1` of k >= 0, for count < 32. */
-static inline unsigned px_bits_at(const mpz_t k, size_t at, unsigned count) {
+/* Bits `at` to `at + count - 1` of k >= 0, for count < 64. */
+static inline px_word px_bits_at(const mpz_t k, size_t at, unsigned count) {
     const mp_size_t limb = (mp_size_t)(at / 64);
     const __uint128_t both = (__uint128_t)mpz_getlimbn(k, limb + 1) << 64 | mpz_getlimbn(k, limb);
-    return (unsigned)(both >> at % 64) & ((1U << count) - 1);
+    return (px_word)(both >> at % 64) & ((UINT64_C(1) << count) - 1);
 }
 
-/* Sorts the indices by their keys, and keeps the order of equals. */
-void px_sort_by_key(unsigned char *indices, size_t count, const uint64_t *keys);
+/* Sorts the indices by falling keys, and keeps the order of equals. A register takes as long as its
+ * longest request, so like should go with like, and the shortest into one that is not full. */
+void px_sort_longest_first(unsigned char *indices, size_t count, const uint64_t *keys);
 
 #endif

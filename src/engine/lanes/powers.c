@@ -295,7 +295,6 @@ static void run_register(px_lane_powers *p, px_value *const *results,
 
 uint64_t px_lane_powers_run(px_lane_powers *p, px_value *const *results,
                             const px_request *const *requests, size_t count) {
-    /* A register takes as long as its longest modulus and exponent, so like goes with like. */
     unsigned char order[PX_LANES_MAX_REQUESTS];
     uint64_t keys[PX_LANES_MAX_REQUESTS] = {0};
     uint64_t left_out = 0;
@@ -309,12 +308,9 @@ uint64_t px_lane_powers_run(px_lane_powers *p, px_value *const *results,
             order[taken++] = (unsigned char)i;
         }
     }
-    px_sort_by_key(order, taken, keys);
-    /* A register that is not full gets the cheapest requests. */
-    while (taken > 0) {
-        const size_t now = PX_MIN(taken, p->arithmetic->width);
-        taken -= now;
-        run_register(p, results, requests, order + taken, now);
+    px_sort_longest_first(order, taken, keys);
+    for (size_t at = 0; at < taken; at += p->arithmetic->width) {
+        run_register(p, results, requests, order + at, PX_MIN(taken - at, p->arithmetic->width));
     }
     return left_out;
 }

@@ -46,3 +46,9 @@ FUNCTION void repack(px_word *r, size_t count, unsigned bits, const px_word *a, 
         ((vector *)r)[i] = word & (UINT64_MAX >> (64 - bits));
     }
 }
+
+FUNCTION void to_factors(px_word *r, const px_word *a, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ((factor *)r)[i] = to_factor(((const vector *)a)[i]);
+    }
+}

@@ -5,6 +5,7 @@
 #include "lanes/vector/avx2.h"
 
 #include "lanes/templates/montgomery.h"
+#include "lanes/templates/primes.h"
 #include "lanes/templates/rows.h"
 
 DEFINE_MONTGOMERY(5)
@@ -12,6 +13,6 @@ DEFINE_MONTGOMERY(4)
 
 static const px_lane_montgomery montgomery[] = {MONTGOMERY(5), MONTGOMERY(4), {0}};
 
-const px_lane_arithmetic px_arithmetic_avx2 = {WIDTH,   enter,  leave,     gather,
-                                               scatter, repack, montgomery};
+const px_lane_arithmetic px_arithmetic_avx2 = {WIDTH,  enter,      leave,      gather, scatter,
+                                               repack, to_factors, montgomery, primes};
 #endif

@@ -5,6 +5,7 @@
 #include "lanes/vector/ifma.h"
 
 #include "lanes/templates/montgomery.h"
+#include "lanes/templates/primes.h"
 #include "lanes/templates/rows.h"
 
 DEFINE_MONTGOMERY(10)
@@ -15,6 +16,6 @@ DEFINE_MONTGOMERY(3)
 static const px_lane_montgomery montgomery[] = {
     MONTGOMERY(10), MONTGOMERY(8), MONTGOMERY(5), MONTGOMERY(3), {0}};
 
-const px_lane_arithmetic px_arithmetic_ifma = {WIDTH,   enter,  leave,     gather,
-                                               scatter, repack, montgomery};
+const px_lane_arithmetic px_arithmetic_ifma = {WIDTH,  enter,      leave,      gather, scatter,
+                                               repack, to_factors, montgomery, primes};
 #endif
