@@ -1,10 +1,10 @@
 # The engine: sources, flags, optional peers and the three things that are linked.
 
-SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/generate/*'))
+SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/generate/*' -not -path '*/peer/optional/*'))
 OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))
 # The shared library computes; it does not measure, and so needs no peer.
-LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% bench/% survey/% record/%),$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% peer/% bench/% survey/% record/%),$(OBJECTS))
 
 # $(call links,HEADER,LIBRARY) is "yes" if a program that uses both can be built.
 links = $(shell echo 'int main(void) { return 0; }' | $(MPICC) $(CPPFLAGS) $(CFLAGS) -include $(1) \
@@ -18,7 +18,7 @@ ifndef SECP256K1
 SECP256K1 := $(call links,secp256k1.h,-lsecp256k1)
 endif
 PEER_FLAGS := $(if $(filter yes,$(OPENSSL)),-DPX_HAVE_OPENSSL) $(if $(filter yes,$(SECP256K1)),-DPX_HAVE_SECP256K1)
-PEER_LIBS := $(if $(filter yes,$(OPENSSL)),-lcrypto) $(if $(filter yes,$(SECP256K1)),-lsecp256k1)
+PEER_LIBS := -ldl $(if $(filter yes,$(OPENSSL)),-lcrypto) $(if $(filter yes,$(SECP256K1)),-lsecp256k1)
 
 VISIBILITY := hidden
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(WERROR),-Werror)

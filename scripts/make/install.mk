@@ -14,7 +14,7 @@ install: all ## install the program, library, header and pkg-config file under P
 	@install -d $(call staged,$(BINDIR)) $(call staged,$(LIBDIR))/pkgconfig $(call staged,$(INCLUDEDIR))
 	@install -v -m 755 $(BUILD)/parexp-mpi $(call staged,$(BINDIR))
 	@install -v -m 755 $(BUILD)/libparexp.so $(call staged,$(LIBDIR))
-	@install -v -m 644 src/engine/parexp.h $(call staged,$(INCLUDEDIR))
+	@install -v -m 644 src/engine/parexp.h src/engine/parexp_contender.h $(call staged,$(INCLUDEDIR))
 	@printf '%s\n' libdir=$(call absolute,$(LIBDIR)) includedir=$(call absolute,$(INCLUDEDIR)) '' \
 		'Name: parexp' \
 		'Description: Modular exponentiation and elliptic-curve kP split across processors' \
@@ -25,6 +25,7 @@ install: all ## install the program, library, header and pkg-config file under P
 
 uninstall: ## remove what `make install` put under PREFIX
 	@rm -fv $(call staged,$(BINDIR))/parexp-mpi $(call staged,$(INCLUDEDIR))/parexp.h \
+		$(call staged,$(INCLUDEDIR))/parexp_contender.h \
 		$(call staged,$(LIBDIR))/libparexp.so $(call staged,$(LIBDIR))/pkgconfig/parexp.pc
 
 test-install: all ## try each way of installing with pip, in fresh environments (needs a package index)

@@ -1,9 +1,9 @@
 /* Each installed peer against the reference, and the reference against known answers. */
 #include <string.h>
 
-#include "bench/peer.h"
 #include "check.h"
 #include "curve_samples.h"
+#include "peer/oracle.h"
 
 #ifdef PX_HAVE_OPENSSL
 #include <openssl/opensslconf.h>
@@ -31,26 +31,27 @@ static void draw(px_request *request, px_rng *rng, size_t slot) {
     }
 }
 
-/* Each slot runs twice over, to show that a run leaves its inputs alone. */
-static void check_state(const px_peer *peer, px_peer_state *state, px_workload workload,
-                        const px_domain *domain) {
+/* The batch runs twice, to show that a run leaves its inputs alone. */
+static void check_instance(const px_instance *instance, const px_peer_work *work) {
     px_rng rng = px_rng_make(7, 0);
     px_request requests[SLOTS];
     px_value found;
     px_value expected;
     px_value_init(&found);
     px_value_init(&expected);
-    for (size_t slot = 0; slot < SLOTS; slot++) {
-        px_request_init(&requests[slot], domain);
+    for (size_t slot = 0; slot < work->batch; slot++) {
+        px_request_init(&requests[slot], work->domain);
         draw(&requests[slot], &rng, slot);
-        peer->load(state, slot, &requests[slot]);
+        if (work->fixed_base) {
+            px_value_set(&requests[slot].base, work->fixed_base);
+        }
+        px_instance_load(instance, slot, &requests[slot]);
     }
-    for (size_t slot = 0; slot < SLOTS; slot++) {
-        const size_t repeat = slot == 0 ? 3 : 1;
-        peer->run(state, slot, 2);
-        peer->run(state, slot, repeat);
-        assert_true(peer->fetch(state, slot, &found));
-        px_reference(&expected, workload, &requests[slot], repeat);
+    px_instance_run(instance, work->batch, 0);
+    px_instance_run(instance, work->batch, 0);
+    for (size_t slot = 0; slot < work->batch; slot++) {
+        assert_true(px_instance_fetch(instance, slot, &found));
+        px_reference(&expected, work->workload, &requests[slot], work->repeat);
         assert_true(px_value_equal(&found, &expected));
         px_request_clear(&requests[slot]);
     }
@@ -58,20 +59,37 @@ static void check_state(const px_peer *peer, px_peer_state *state, px_workload w
     px_value_clear(&expected);
 }
 
-/* `expected` lists the peers that must take this work, with a ! after the constant-time ones. */
-static void check_peers(px_workload workload, const px_domain *domain, const char *expected) {
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
-        const char *routine = "";
-        bool constant_time = false;
-        px_peer_state *state = (*peer)->open(workload, domain, SLOTS, &routine, &constant_time);
-        const char *listed = strstr(expected, (*peer)->name);
-        assert_int_equal(state != NULL, listed != NULL);
-        if (state && listed) {
-            assert_true(*routine && *(*peer)->version());
-            assert_int_equal(constant_time, listed[strlen((*peer)->name)] == '!');
-            check_state(*peer, state, workload, domain);
-            (*peer)->close(state);
+/* `expected` lists the peers that must take this work. */
+static void check_work(const px_peer_work *work, const char *expected) {
+    for (size_t i = 0; px_peer_at(i); i++) {
+        const px_peer *peer = px_peer_at(i);
+        px_instance instance;
+        const bool opened = px_instance_open(&instance, peer, work);
+        assert_int_equal(opened, strstr(expected, peer->name) != NULL);
+        if (opened) {
+            assert_true(*instance.routine.name && *peer->version);
+            check_instance(&instance, work);
         }
+        px_instance_close(&instance);
+    }
+}
+
+/* A batch, a chain, and then distinct moduli or the generator as a fixed base. */
+static void check_peers(px_workload workload, const px_domain *domain, const char *expected) {
+    const size_t bits = px_scalar_bits(domain);
+    check_work(&(px_peer_work){workload, domain, SLOTS, 1, .exponent_bits = bits}, expected);
+    check_work(&(px_peer_work){workload, domain, 1, 3, .exponent_bits = bits}, expected);
+    if (workload == PX_MODEXP) {
+        check_work(&(px_peer_work){workload, domain, 3, 1, bits, .distinct_moduli = true},
+                   expected);
+    } else if (domain->has_generator) {
+        px_value generator;
+        px_value_init(&generator);
+        mpz_set(generator.x, domain->gx);
+        mpz_set(generator.y, domain->gy);
+        check_work(&(px_peer_work){workload, domain, 3, 1, bits, .fixed_base = &generator},
+                   expected);
+        px_value_clear(&generator);
     }
 }
 
@@ -98,9 +116,9 @@ static void check_curve_and_clear(px_domain *curve, const char *expected) {
 static void prime_curves(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"P-224", "openssl!"},           {"P-256", "openssl!"},
-        {"P-521", "openssl!"},           {"secp256k1", "openssl! libsecp256k1"},
-        {"brainpoolP256r1", "openssl!"}, {"random:32", "openssl"},
+        {"P-224", "openssl"},           {"P-256", "openssl"},
+        {"P-521", "openssl"},           {"secp256k1", "openssl libsecp256k1"},
+        {"brainpoolP256r1", "openssl"}, {"random:32", "openssl"},
         {"random:200", "openssl"}};
     px_domain curve;
     for (size_t i = 0; i < PX_COUNT(cases); i++) {
@@ -109,6 +127,7 @@ static void prime_curves(void **state) {
     }
     named_curve(&curve, "secp256k1"); /* a standard name on another equation */
     mpz_set_ui(curve.b, 5);
+    curve.has_generator = false;
     mpz_set_ui(curve.order, 0);
     mpz_set_ui(curve.cofactor, 0);
     check_curve_and_clear(&curve, "openssl");
@@ -121,9 +140,9 @@ static void binary_curves(void **state) {
 #endif
     px_domain curve;
     named_curve(&curve, "K-163");
-    check_curve_and_clear(&curve, "openssl!");
+    check_curve_and_clear(&curve, "openssl");
     named_curve(&curve, "B-233");
-    check_curve_and_clear(&curve, "openssl!");
+    check_curve_and_clear(&curve, "openssl");
     sample_binary_curve(&curve, 127, false, -1);
     check_curve_and_clear(&curve, "openssl");
     sample_binary_curve(&curve, 127, true, -1); /* OpenSSL takes at most five terms */
@@ -149,9 +168,26 @@ static void the_reference_chains_its_results(void **state) {
     px_domain_clear(&domain);
 }
 
+/* The examples of FIPS 180-4. The second needs a block of its own for the length. */
+static void sha256_has_its_known_answers(void **state) {
+    (void)state;
+    static char cases[][2][72] = {
+        {"abc", "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"},
+        {"abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq",
+         "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1"}};
+    for (size_t i = 0; i < PX_COUNT(cases); i++) {
+        px_sha256 hash;
+        FILE *in = fmemopen(cases[i][0], strlen(cases[i][0]), "r");
+        assert_true(px_sha256_of(&hash, in));
+        assert_string_equal(hash.hex, cases[i][1]);
+        fclose(in);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(residues), cmocka_unit_test(prime_curves),
                                        cmocka_unit_test(binary_curves),
+                                       cmocka_unit_test(sha256_has_its_known_answers),
                                        cmocka_unit_test(the_reference_chains_its_results)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,6 +58,7 @@ def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
     assert files_below(staged) == [
         "bin/parexp-mpi",
         "include/parexp.h",
+        "include/parexp_contender.h",
         "lib/libparexp.so",
         "lib/pkgconfig/parexp.pc",
     ]

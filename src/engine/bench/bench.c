@@ -10,7 +10,7 @@
 enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
 /* A core takes some milliseconds to reach the speed that it will have in the samples. */
 static const double WARM_UP_SECONDS = 0.01;
-static const double COUNTING_SECONDS = 0.01; /* per contender, beyond its first input */
+static const double COUNTING_SECONDS = 0.01; /* per entry, beyond its first input */
 
 typedef struct {
     px_solver *solver;
@@ -40,21 +40,23 @@ static bool save_round(const launch *l, const px_contest *contest, size_t round,
         return false;
     }
     for (size_t i = 0; i < contest->count; i++) {
-        const px_contender *contender = &contest->contenders[contest->order[i]];
-        px_label_csv(text.out, &contender->label);
-        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu\n", round, contender->seconds,
-                contender->timing, contender->latency, 1 / contender->seconds, contest->repeat);
+        const px_entry *entry = &contest->entries[contest->order[i]];
+        px_label_csv(text.out, &entry->label);
+        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu,%s\n", round, entry->seconds, entry->timing,
+                entry->latency, 1 / entry->seconds, contest->repeat,
+                px_label_moduli(&entry->label));
     }
     return px_buffer_save(&text, px_folder_append, &l->folder, "samples.csv", error);
 }
 
-static bool runs_a_schedule(const px_contender *contender) {
-    return contender->job && !contender->is_chain && contender->label.workload != PX_MODMUL;
+static bool runs_a_schedule(const px_entry *entry) {
+    return entry->job && !entry->is_chain && entry->label.workload != PX_MODMUL;
 }
 
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
-    if (l->solver->world->simulated || contest->of->grid->workload == PX_MODMUL) {
+    if (l->solver->world->simulated || contest->of->grid->workload == PX_MODMUL ||
+        contest->of->distinct_moduli) {
         return true;
     }
     bool ok = px_buffer_open(&text, error);
@@ -62,9 +64,9 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
         fputs(PX_COUNT_COLUMNS "\n", text.out);
     }
     for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
-        const px_contender *contender = &contest->contenders[i];
-        if (runs_a_schedule(contender)) {
-            const px_recipe *recipe = &contender->job->recipe;
+        const px_entry *entry = &contest->entries[i];
+        if (runs_a_schedule(entry)) {
+            const px_recipe *recipe = &entry->job->recipe;
             const double each = recipe->plan.seconds * px_recipe_processors(recipe);
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
             ok = px_count_recipe(text.out, contest->of, recipe, rounds, error);
@@ -78,28 +80,27 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
 
 typedef struct {
     FILE *out;
-    const px_contender *contender;
+    const px_entry *entry;
 } span_writer;
 
 static void write_span(void *context, int rank, const char *activity, double start, double end) {
     const span_writer *writer = context;
-    px_label_csv(writer->out, &writer->contender->label);
-    fprintf(writer->out, ",%d,%s,%.9f,%.9f,%s\n", rank, activity, start, end,
-            writer->contender->timing);
+    px_label_csv(writer->out, &writer->entry->label);
+    fprintf(writer->out, ",%d,%s,%.9f,%.9f,%s,%s\n", rank, activity, start, end,
+            writer->entry->timing, px_label_moduli(&writer->entry->label));
 }
 
 static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
     bool ok = px_buffer_open(&text, error);
     if (ok && !l->traced_any) {
-        fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing\n", text.out);
+        fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing,moduli\n", text.out);
     }
     for (size_t i = 0; ok && i < contest->count; i++) {
-        span_writer writer = {text.out, &contest->contenders[i]};
-        if (runs_a_schedule(writer.contender)) {
-            px_crew_run(l->solver, writer.contender->job, contest->batch, 1);
-            ok = px_trace(l->solver, writer.contender->job, contest->batch, write_span, &writer,
-                          error);
+        span_writer writer = {text.out, &contest->entries[i]};
+        if (runs_a_schedule(writer.entry)) {
+            px_crew_run(l->solver, writer.entry->job, contest->batch, 1);
+            ok = px_trace(l->solver, writer.entry->job, contest->batch, write_span, &writer, error);
         }
     }
     l->traced_any = true;
@@ -114,7 +115,8 @@ static void show_progress(const launch *l, const px_contest *contest, double sha
     if (observer->progress) {
         observer->progress(observer->context, contest->of->name, contest->rounds,
                            ((double)l->contests_done + fmin(share, 1)) /
-                               (double)(grid->case_count * grid->batch_count));
+                               (double)(grid->case_count * grid->batch_count *
+                                        (grid->shared_moduli + grid->distinct_moduli)));
     }
 }
 
@@ -126,7 +128,8 @@ static bool sample_until_done(launch *l, px_contest *contest, const char **stopp
     px_contest_warm_up(contest);
     for (*stopped_by = NULL; !*stopped_by;) {
         const size_t round = config->first_round + contest->rounds;
-        if (!px_contest_round(contest, round, error) || !save_round(l, contest, round, error)) {
+        if (!px_contest_round(contest, round, &config->observer, error) ||
+            !save_round(l, contest, round, error)) {
             *stopped_by = error->status == PX_STOPPED ? "signal" : "error";
             return false;
         }
@@ -155,9 +158,21 @@ static void show_table(const launch *l, px_contest *contest, const char *stopped
     px_free(rows);
 }
 
+static void note_missing_peers(launch *l, const px_contest *contest) {
+    const px_bench_observer *observer = &l->config->observer;
+    const px_peer_work work = px_contest_work(contest);
+    for (size_t i = 0; px_missing_peer(&work, i); i++) {
+        const px_optional_peer *peer = px_missing_peer(&work, i);
+        if (px_manifest_add_missing(&l->manifest, peer) && observer->missing) {
+            observer->missing(observer->context, peer);
+        }
+    }
+}
+
 static bool run_contest(launch *l, px_contest *contest, px_error *error) {
     const char *stopped_by = NULL;
     l->measured_any = true;
+    note_missing_peers(l, contest);
     px_manifest_add_plans(&l->manifest, contest);
     if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
         !save_counts(l, contest, error)) {
@@ -170,19 +185,27 @@ static bool run_contest(launch *l, px_contest *contest, px_error *error) {
            px_manifest_write(&l->manifest, &l->folder, false, NULL, error);
 }
 
+static bool run_batches(launch *l, const px_case *c, px_error *error) {
+    const px_grid *grid = &l->config->grid;
+    bool ok = true;
+    for (size_t i = 0; ok && i < grid->batch_count; i++, l->contests_done++) {
+        px_contest contest;
+        ok = px_contest_open(&contest, l->solver, c, grid->batches[i], note_skipped, l, error) &&
+             (contest.count == 0 || run_contest(l, &contest, error));
+        px_contest_close(&contest);
+    }
+    return ok;
+}
+
 static bool run_cases(launch *l, px_error *error) {
     const px_grid *grid = &l->config->grid;
     bool ok = true;
     for (size_t i = 0; ok && i < grid->case_count; i++) {
         px_case c;
         px_case_init(&c, grid, i);
-        for (size_t j = 0; ok && j < grid->batch_count; j++, l->contests_done++) {
-            px_contest contest;
-            ok = px_contest_open(&contest, l->solver, &c, grid->batches[j], note_skipped, l,
-                                 error) &&
-                 (contest.count == 0 || run_contest(l, &contest, error));
-            px_contest_close(&contest);
-        }
+        ok = !grid->shared_moduli || run_batches(l, &c, error);
+        c.distinct_moduli = true;
+        ok = ok && (!grid->distinct_moduli || run_batches(l, &c, error));
         px_case_clear(&c);
     }
     return ok && (l->measured_any ||
@@ -191,7 +214,7 @@ static bool run_cases(launch *l, px_error *error) {
 
 static bool start_records(launch *l, px_error *error) {
     static const char header[] =
-        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat\n";
+        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat,moduli\n";
     const px_bench_observer *observer = &l->config->observer;
     const int size = l->solver->world->size;
     if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
@@ -228,6 +251,7 @@ static bool lead(px_solver *solver, const px_bench_config *config, px_error *err
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error) {
     px_stop_watch();
     if (solver->world->rank != 0) {
+        px_peer_jobs_enable(solver->world);
         return px_crew_serve(solver, error);
     }
     return px_crew_dismiss(solver, lead(solver, config, error), error);

@@ -3,9 +3,11 @@
 #define PX_BENCH_H
 
 #include "base/stats.h"
+#include "peer/peer.h"
 #include "solve/solve.h"
 
-/* Every combination of case, batch and method. Impossible ones are skipped with the reason. */
+/* Every combination of case, batch, moduli and method. Impossible ones are skipped with the reason.
+ */
 typedef struct {
     px_workload workload;
     const size_t *bits;      /* the cases of modexp and modmul */
@@ -13,37 +15,49 @@ typedef struct {
     size_t case_count;
     const size_t *batches;
     size_t batch_count;
-    const px_method *methods; /* with `ranks` and `threads` at least 1 */
+    bool shared_moduli, distinct_moduli; /* which of the two kinds of modexp batch to time */
+    const px_method *methods;            /* with `ranks` and `threads` at least 1 */
     size_t method_count;
     size_t exponent_bits; /* 0 for the modulus's or the order's length */
     double density;       /* of non-zero digits; 0 for random scalars */
     uint64_t seed;
 } px_grid;
 
-/* One contender's line in the closing table. */
-typedef struct {
-    const char *implementation;
-    px_method method; /* resolved; empty names for a peer */
-    bool chosen;      /* `auto` chose this on every axis */
-    bool constant_time;
-    int processors; /* ranks times threads really used */
+/* One entry's line in the closing table. */
+typedef struct px_bench_row px_bench_row;
+struct px_bench_row {
+    const px_peer *peer;    /* NULL for parexp's own */
+    parexp_routine routine; /* of the peer */
+    px_method method;       /* resolved; for a peer only its ranks and threads count */
+    bool chosen;            /* `auto` chose this on every axis */
+    int processors;         /* ranks times threads really used */
     const char *timing;
     px_estimate seconds;
-    px_estimate over_serial;  /* speedup over the papers' baseline */
-    px_estimate over_library; /* speedup over the fastest peer */
-    px_estimate chain_share;  /* the bare chain's time over this one */
-    double model_speedup;     /* of a threaded kernel, by counted critical path; otherwise NAN */
-} px_bench_row;
+    px_estimate over_serial;     /* speedup over the papers' baseline */
+    const px_bench_row *library; /* the fastest on at most as many ranks and threads, or NULL */
+    px_estimate over_library;    /* speedup over that */
+    px_estimate chain_share;     /* the bare chain's time over this one */
+    double model_speedup;        /* of a threaded kernel, by counted critical path; otherwise NAN */
+};
 
 typedef struct {
     const char *name; /* bit length or curve */
     size_t batch;
+    bool distinct_moduli;
     size_t rounds;
-    const char *stopped_by;   /* precision, seconds, rounds or signal */
-    const char *fastest_peer; /* NULL if no peer can do this case */
+    const char *stopped_by; /* precision, seconds, rounds or signal */
     const px_bench_row *rows;
     size_t row_count;
 } px_bench_table;
+
+/* A request that an entry got wrong. */
+typedef struct {
+    px_workload workload;
+    const px_request *request;
+    size_t repeat;
+    const px_value *expected;
+    const px_value *found; /* NULL if the entry reported an error instead */
+} px_wrong_result;
 
 /* Called on rank 0, outside every timed region. Pointers last for the call. Any may be NULL. */
 typedef struct {
@@ -53,6 +67,9 @@ typedef struct {
     /* `done` is the estimated share of the whole run, from 0 to 1. */
     void (*progress)(void *context, const char *name, size_t rounds, double done);
     void (*table)(void *context, const px_bench_table *table);
+    void (*wrong)(void *context, const px_wrong_result *wrong);
+    /* Once for each peer that is not installed and would be the stronger on one of the cases. */
+    void (*missing)(void *context, const px_optional_peer *peer);
 } px_bench_observer;
 
 typedef struct {
@@ -69,7 +86,7 @@ typedef struct {
 } px_bench_config;
 
 /* Collective. Only rank 0's configuration is read (others may pass NULL). Every rank returns the
- * same verdict and error. */
+ * same verdict and error. All peers and contenders that are loaded take part. */
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error);
 
 /* Not collective. Writes the header and rows of counts.csv: means over `rounds` seeded inputs, on

@@ -43,6 +43,9 @@ bool px_grid_check(const px_grid *grid, px_error *error) {
     if (grid->exponent_bits > PX_MAX_BITS) {
         return px_bad_input(error, "--exponent-bits must be at most %d", PX_MAX_BITS);
     }
+    if (grid->distinct_moduli && grid->workload != PX_MODEXP) {
+        return px_bad_input(error, "--moduli distinct is for modexp");
+    }
     return check_density(grid, error);
 }
 
@@ -61,6 +64,7 @@ px_method px_grid_method(const px_grid *grid, size_t index) {
 
 void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     c->grid = grid;
+    c->distinct_moduli = false;
     px_domain_init(&c->domain);
     if (grid->workload == PX_KP) {
         px_domain_set(&c->domain, &grid->curves[index]);
@@ -89,6 +93,9 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
                       .bits = PX_MAX(c->exponent_bits, 1),
                       .count = batch,
                       .density = c->grid->density};
+    if (c->distinct_moduli) {
+        return px_bad_input(error, "parexp's methods are timed on a shared modulus only");
+    }
     if (mpz_sgn(domain->order) && c->exponent_bits > px_bit_length(domain->order)) {
         return px_bad_input(error, "--exponent-bits %zu is longer than this curve's order, of %zu",
                             c->exponent_bits, px_bit_length(domain->order));
@@ -120,11 +127,13 @@ static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool 
     mpz_clear(minus);
 }
 
-void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index) {
+static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
+    px_rng rng = px_rng_make(c->grid->seed ^ mpz_getlimbn(c->domain.modulus, 0), round);
+    return px_rng_make(px_rng_next(&rng), index);
+}
+
+static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     const px_grid *grid = c->grid;
-    const px_domain *domain = &c->domain;
-    px_rng rng = px_rng_make(grid->seed ^ mpz_getlimbn(domain->modulus, 0), round);
-    rng = px_rng_make(px_rng_next(&rng), index);
     request->domain = domain;
     if (grid->workload == PX_KP) {
         px_point_random(&request->base, domain, &rng);
@@ -141,4 +150,16 @@ void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t 
     } else {
         px_rng_exact_bits(request->k, &rng, c->exponent_bits);
     }
+}
+
+void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index) {
+    draw(request, c, &c->domain, stream_of(c, round, index));
+}
+
+void px_case_draw_distinct(px_request *request, px_domain *domain, const px_case *c, uint64_t round,
+                           size_t index) {
+    px_rng rng = stream_of(c, round, index);
+    px_rng_exact_bits(domain->modulus, &rng, px_domain_bits(&c->domain));
+    mpz_setbit(domain->modulus, 0);
+    draw(request, c, domain, rng);
 }

@@ -10,6 +10,7 @@ typedef struct {
     char name[PX_NAME_SIZE];
     px_domain domain;
     size_t exponent_bits; /* 0 for modmul */
+    bool distinct_moduli; /* each request has its own, of the length of the domain's */
 } px_case;
 
 /* Refuses a grid that makes no sense, whatever the machine. */
@@ -27,5 +28,9 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
 
 /* The inputs depend only on the seed, the case, the round and the index in the batch. */
 void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index);
+
+/* The same for a case with distinct moduli. `domain` receives the request's modulus. */
+void px_case_draw_distinct(px_request *request, px_domain *domain, const px_case *c, uint64_t round,
+                           size_t index);
 
 #endif

@@ -11,6 +11,9 @@ static size_t chain_repeat(const px_case *c, size_t batch) {
         }
         return bits > 512 ? 256 : 1024;
     }
+    if (c->distinct_moduli) {
+        return 1; /* a chain would set each modulus up only once */
+    }
     const size_t limbs = px_limbs_for(bits);
     const size_t products = c->grid->workload == PX_KP ? 8 : 1;
     const size_t rough_nanoseconds = batch * c->exponent_bits * products * (limbs * limbs + 10);
@@ -25,13 +28,11 @@ static const char *timing_of(const px_world *world, const px_method *method) {
                                                                           : "measured";
 }
 
-static px_contender *add(px_contest *contest, const px_label *label) {
-    px_contender *contender = &contest->contenders[contest->count++];
-    *contender = (px_contender){.label = *label,
-                                .timing = timing_of(contest->solver->world, &label->method),
-                                .baseline = SIZE_MAX,
-                                .chain = SIZE_MAX};
-    return contender;
+static px_entry *add(px_contest *contest, const px_label *label) {
+    px_entry *entry = &contest->entries[contest->count++];
+    *entry =
+        (px_entry){.label = *label, .timing = timing_of(contest->solver->world, &label->method)};
+    return entry;
 }
 
 static px_label chain_label(px_label label) {
@@ -42,7 +43,7 @@ static px_label chain_label(px_label label) {
     return label;
 }
 
-/* Finds or makes the contender that a method resolves to, and sets its index. */
+/* Finds or makes the entry that a method resolves to, and sets its index. */
 static bool enter(px_contest *contest, const px_method *method, const px_work *work, bool is_chain,
                   size_t *index, px_error *error) {
     px_recipe recipe;
@@ -53,7 +54,7 @@ static bool enter(px_contest *contest, const px_method *method, const px_work *w
     px_label label = px_label_of(contest->of, &recipe);
     label = is_chain ? chain_label(label) : label;
     for (*index = 0; *index < contest->count; ++*index) {
-        if (px_label_equal(&contest->contenders[*index].label, &label)) {
+        if (px_label_equal(&contest->entries[*index].label, &label)) {
             px_recipe_free(&recipe);
             return true;
         }
@@ -62,19 +63,19 @@ static bool enter(px_contest *contest, const px_method *method, const px_work *w
     if (!job) {
         return false;
     }
-    px_contender *contender = add(contest, &label);
-    contender->job = job;
-    contender->is_chain = is_chain;
+    px_entry *entry = add(contest, &label);
+    entry->job = job;
+    entry->is_chain = is_chain;
     job->lanes->finished = work->count > 1 ? px_alloc(work->count, sizeof(double)) : NULL;
     return work->count == 1 || job->lanes->finished || px_no_memory(error);
 }
 
 /* The same kernel and recoding on one core, and the bare chain on the same kernel. A threaded
- * kernel has no one-core form, so its baseline is the best serial kernel. */
-static bool enter_yardsticks(px_contest *contest, size_t index, int window, const px_work *work,
-                             px_error *error) {
-    px_contender *contender = &contest->contenders[index];
-    const px_recipe *recipe = &contender->job->recipe;
+ * kernel has no one-core form, and a product has no recoding, so for them `auto` picks the serial
+ * kernel. */
+static bool enter_baselines(px_contest *contest, size_t index, int window, const px_work *work,
+                            px_error *error) {
+    const px_recipe *recipe = &contest->entries[index].job->recipe;
     const bool threaded = px_kernel_find(recipe->method.kernel)->takes_threads != NULL;
     px_method chain = recipe->method;
     px_name_copy(chain.schedule, "serial");
@@ -89,19 +90,13 @@ static bool enter_yardsticks(px_contest *contest, size_t index, int window, cons
         px_name_copy(serial.kernel, "");
         serial.arity = 0;
     }
-    if (!enter(contest, &serial, work, false, &contender->baseline, error) ||
-        (work->workload != PX_MODMUL &&
-         !enter(contest, &chain, work, true, &contender->chain, error))) {
-        return false;
-    }
-    px_contender *baseline = &contest->contenders[contender->baseline];
-    baseline->baseline = contender->baseline;
-    baseline->chain = threaded ? baseline->chain : contender->chain;
-    return true;
+    const bool has_chain = work->workload != PX_MODMUL && !contest->of->distinct_moduli;
+    return enter(contest, &serial, work, false, &index, error) &&
+           (!has_chain || enter(contest, &chain, work, true, &index, error));
 }
 
 /* Ranks and threads that the method could never use would only repeat its one-core row. */
-static void drop_idlers(px_method *method, px_workload workload) {
+static void drop_unusable_processors(px_method *method, px_workload workload) {
     const px_kernel *kernel = px_kernel_find(method->kernel);
     if (workload != PX_MODMUL && strcmp(method->schedule, "serial") != 0) {
         return;
@@ -114,51 +109,103 @@ static void drop_idlers(px_method *method, px_workload workload) {
 
 static bool enter_method(px_contest *contest, px_method method, const px_work *work,
                          px_error *error) {
-    drop_idlers(&method, work->workload);
+    drop_unusable_processors(&method, work->workload);
     size_t index = 0;
     if (!enter(contest, &method, work, false, &index, error)) {
         return false;
     }
-    contest->contenders[index].chosen |= !*method.schedule && !*method.recoding &&
-                                         !*method.kernel && !*method.coords && !method.window &&
-                                         !method.generic;
-    return enter_yardsticks(contest, index, method.window, work, error);
+    contest->entries[index].chosen |= !*method.schedule && !*method.recoding && !*method.kernel &&
+                                      !*method.coords && !method.window && !method.generic;
+    return enter_baselines(contest, index, method.window, work, error);
 }
 
-static void enter_peers(px_contest *contest) {
+px_peer_work px_contest_work(const px_contest *contest) {
     const px_case *c = contest->of;
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
-        const char *routine = NULL;
-        bool constant_time = false;
-        px_peer_state *state =
-            (*peer)->open(c->grid->workload, &c->domain, contest->batch, &routine, &constant_time);
-        if (state) {
-            const px_label label = px_label_make(c, contest->batch, (*peer)->name);
-            px_contender *contender = add(contest, &label);
-            contender->peer = *peer;
-            contender->state = state;
-            contender->routine = routine;
-            contender->constant_time = constant_time;
+    return (px_peer_work){.workload = c->grid->workload,
+                          .domain = &c->domain,
+                          .batch = contest->batch,
+                          .repeat = contest->repeat,
+                          .exponent_bits =
+                              c->exponent_bits ? c->exponent_bits : px_domain_bits(&c->domain),
+                          .distinct_moduli = c->distinct_moduli};
+}
+
+/* A peer's label when it is offered a method's ranks and threads. A batch gives each at least one
+ * request. A user's code is not taken to be thread-safe. */
+static px_label peer_label(const px_contest *contest, const px_peer *peer, const px_method *offer) {
+    px_label label = px_label_make(contest->of, contest->batch, peer->name);
+    const int batch = (int)contest->batch;
+    label.method.ranks = peer->calls.collective ? offer->ranks : PX_MIN(offer->ranks, batch);
+    if (peer->origin != PX_CONTENDER) {
+        label.method.threads = PX_MIN(offer->threads, batch / label.method.ranks);
+    }
+    label.processors = label.method.ranks * label.method.threads;
+    return label;
+}
+
+static bool enter_peer_as(px_contest *contest, const px_peer *peer, const px_label *label,
+                          px_error *error) {
+    const px_peer_work work = px_contest_work(contest);
+    px_peer_job *job = px_peer_job_create(contest->solver->world, peer, &work, label->method.ranks,
+                                          label->method.threads, error);
+    if (job) {
+        add(contest, label)->peer_job = job;
+    }
+    return job != NULL;
+}
+
+/* Enters a peer on one core, and with the ranks and threads of each of parexp's `own_count`
+ * entries. A library that cannot do the work at all is left out in silence. */
+static bool enter_peer(px_contest *contest, const px_peer *peer, size_t own_count,
+                       px_skip_reader *skipped, void *context, px_error *error) {
+    const size_t first = contest->count;
+    for (size_t i = 0; i <= own_count; i++) {
+        const px_method one_core = {.ranks = 1, .threads = 1};
+        const px_method *offer = i ? &contest->entries[i - 1].label.method : &one_core;
+        const px_label label = peer_label(contest, peer, offer);
+        bool tried = i > 0 && label.processors == 1;
+        for (size_t j = 0; !tried && j + 1 < i; j++) {
+            const px_label earlier = peer_label(contest, peer, &contest->entries[j].label.method);
+            tried |= px_label_equal(&earlier, &label);
+        }
+        px_error reason = {0};
+        if (tried || enter_peer_as(contest, peer, &label, &reason)) {
+            continue;
+        }
+        if (reason.status != PX_BAD_INPUT) {
+            *error = reason;
+            return false;
+        }
+        if (peer->origin == PX_CONTENDER || contest->count > first) {
+            skipped(context, &label, reason.message);
         }
     }
+    return true;
 }
 
 static bool allocate(px_contest *contest) {
-    size_t most = 3 * contest->of->grid->method_count;
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
-        most++;
+    const size_t batch = contest->batch;
+    const size_t methods = contest->of->grid->method_count;
+    size_t most = 3 * methods;
+    for (size_t i = 0; px_peer_at(i); i++) {
+        most += 2 * methods + 1;
     }
-    contest->contenders = px_alloc(most, sizeof(px_contender));
+    contest->entries = px_alloc(most, sizeof(px_entry));
     contest->order = px_alloc(most, sizeof(size_t));
-    contest->requests = px_alloc(contest->batch + 1, sizeof(px_request));
-    contest->expected = px_alloc(2 * contest->batch, sizeof(px_value));
-    for (size_t i = 0; contest->requests && i <= contest->batch; i++) {
+    contest->requests = px_alloc(batch + 1, sizeof(px_request));
+    contest->moduli = px_alloc(batch + 1, sizeof(px_domain));
+    contest->values = px_alloc(3 * batch, sizeof(px_value));
+    for (size_t i = 0; contest->requests && i <= batch; i++) {
         px_request_init(&contest->requests[i], NULL);
     }
-    for (size_t i = 0; contest->expected && i < 2 * contest->batch; i++) {
-        px_value_init(&contest->expected[i]);
+    for (size_t i = 0; contest->moduli && i <= batch; i++) {
+        px_domain_init(&contest->moduli[i]);
     }
-    return contest->contenders && contest->order && contest->requests && contest->expected;
+    for (size_t i = 0; contest->values && i < 3 * batch; i++) {
+        px_value_init(&contest->values[i]);
+    }
+    return contest->entries && contest->order && contest->requests && contest->moduli &&
+           contest->values;
 }
 
 bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, size_t batch,
@@ -183,30 +230,38 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
         }
         skipped(context, &asked, reason.message);
     }
-    if (contest->count > 0) {
-        enter_peers(contest);
+    const size_t own_count = contest->count;
+    bool ok = true;
+    for (size_t i = 0; ok && own_count > 0 && px_peer_at(i); i++) {
+        ok = enter_peer(contest, px_peer_at(i), own_count, skipped, context, error);
     }
-    return true;
+    if (own_count > 0) {
+        px_oracle_open(&contest->oracle, c->grid->workload, &c->domain, contest->repeat);
+    }
+    return ok;
 }
 
 void px_contest_close(px_contest *contest) {
     for (size_t i = 0; i < contest->count; i++) {
-        px_contender *contender = &contest->contenders[i];
-        px_crew_destroy(contest->solver, contender->job);
-        if (contender->peer) {
-            contender->peer->close(contender->state);
-        }
+        px_entry *entry = &contest->entries[i];
+        px_crew_destroy(contest->solver, entry->job);
+        px_peer_job_destroy(entry->peer_job);
     }
+    px_oracle_close(&contest->oracle);
     for (size_t i = 0; contest->requests && i <= contest->batch; i++) {
         px_request_clear(&contest->requests[i]);
     }
-    for (size_t i = 0; contest->expected && i < 2 * contest->batch; i++) {
-        px_value_clear(&contest->expected[i]);
+    for (size_t i = 0; contest->moduli && i <= contest->batch; i++) {
+        px_domain_clear(&contest->moduli[i]);
     }
-    px_free(contest->contenders);
+    for (size_t i = 0; contest->values && i < 3 * contest->batch; i++) {
+        px_value_clear(&contest->values[i]);
+    }
+    px_free(contest->entries);
     px_free(contest->order);
     px_free(contest->requests);
-    px_free(contest->expected);
+    px_free(contest->moduli);
+    px_free(contest->values);
     px_free(contest->samples);
     px_free(contest->scratch);
 }

@@ -7,7 +7,8 @@ px_label px_label_make(const px_case *c, size_t batch, const char *implementatio
                       .batch = batch,
                       .exponent_bits = c->exponent_bits,
                       .density = c->grid->density,
-                      .processors = 1};
+                      .processors = 1,
+                      .distinct_moduli = c->distinct_moduli};
     px_name_copy(label.name, c->name);
     return label;
 }
@@ -33,7 +34,7 @@ static const char *formulas_of(const px_label *label) {
     return label->method.generic ? "generic" : "tuned";
 }
 
-/* A user's curve can have any name. */
+/* A user's curve or contender can have any name. */
 static void write_cell(FILE *out, const char *text) {
     const bool quoted = strpbrk(text, ",;\"#\r\n\t") != NULL;
     fputs(quoted ? "\"" : "", out);
@@ -48,10 +49,15 @@ void px_label_csv(FILE *out, const px_label *label) {
     const px_method *m = &label->method;
     fprintf(out, "%s,", px_workload_name(label->workload));
     write_cell(out, label->name);
-    fprintf(out, ",%s,%s,%s,%s,%s,%d,%d,%zu,%d,%d,%s,%zu,%.6g,%d", label->implementation,
-            m->schedule, m->recoding, m->kernel, m->coords, m->ranks, m->threads, label->batch,
-            m->window, m->arity, formulas_of(label), label->exponent_bits, label->density,
-            label->processors);
+    fputc(',', out);
+    write_cell(out, label->implementation);
+    fprintf(out, ",%s,%s,%s,%s,%d,%d,%zu,%d,%d,%s,%zu,%.6g,%d", m->schedule, m->recoding, m->kernel,
+            m->coords, m->ranks, m->threads, label->batch, m->window, m->arity, formulas_of(label),
+            label->exponent_bits, label->density, label->processors);
+}
+
+const char *px_label_moduli(const px_label *label) {
+    return label->distinct_moduli ? "distinct" : "shared";
 }
 
 void px_label_json(px_json *json, const px_label *label) {
@@ -75,4 +81,5 @@ void px_label_json(px_json *json, const px_label *label) {
     px_json_integer(json, "exponent_bits", (int64_t)label->exponent_bits);
     px_json_number(json, "density", label->density);
     px_json_integer(json, "processors", label->processors);
+    px_json_string(json, "moduli", px_label_moduli(label));
 }

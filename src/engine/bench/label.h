@@ -1,4 +1,4 @@
-/* The columns that name a contender in every record. */
+/* The columns that name an entry in every record. */
 #ifndef PX_LABEL_H
 #define PX_LABEL_H
 
@@ -17,6 +17,7 @@ typedef struct {
     size_t batch, exponent_bits;
     double density;
     int processors;
+    bool distinct_moduli;
 } px_label;
 
 /* A peer's label. */
@@ -27,6 +28,7 @@ px_label px_label_of(const px_case *c, const px_recipe *recipe);
 bool px_label_equal(const px_label *a, const px_label *b);
 
 void px_label_csv(FILE *out, const px_label *label); /* with no comma after the last column */
+const char *px_label_moduli(const px_label *label);  /* the last column of samples and traces */
 void px_label_json(px_json *json, const px_label *label);
 
 #endif

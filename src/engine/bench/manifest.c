@@ -44,6 +44,44 @@ void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const
     px_json_object_end(json);
 }
 
+bool px_manifest_add_missing(px_manifest *manifest, const px_optional_peer *peer) {
+    const px_optional_peer **place = manifest->missing;
+    while (*place && *place != peer) {
+        place++;
+    }
+    const bool added = !*place;
+    *place = peer;
+    return added;
+}
+
+static void write_missing(px_json *json, const px_manifest *manifest) {
+    px_json_array(json, "missing_peers");
+    for (const px_optional_peer *const *peer = manifest->missing; *peer; peer++) {
+        px_json_object(json, NULL);
+        px_json_string(json, "name", (*peer)->name);
+        px_json_string(json, "best_at", (*peer)->best_at);
+        px_json_object_end(json);
+    }
+    px_json_array_end(json);
+}
+
+static void write_contenders(px_json *json) {
+    px_json_array(json, "contenders");
+    for (size_t i = 0; px_peer_at(i); i++) {
+        const px_peer *peer = px_peer_at(i);
+        if (peer->origin == PX_CONTENDER) {
+            px_json_object(json, NULL);
+            px_json_string(json, "name", peer->name);
+            px_json_string(json, "version", *peer->version ? peer->version : NULL);
+            px_json_string(json, "path", peer->path);
+            px_json_string(json, "sha256", peer->hash.hex);
+            px_json_bool(json, "collective", peer->calls.collective);
+            px_json_object_end(json);
+        }
+    }
+    px_json_array_end(json);
+}
+
 static void write_model(px_json *json, const px_job *job) {
     const px_recipe *recipe = &job->recipe;
     const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
@@ -58,15 +96,15 @@ static void write_model(px_json *json, const px_job *job) {
     }
 }
 
-static void write_plan(px_json *json, const px_contender *contender) {
-    const px_recipe *recipe = &contender->job->recipe;
-    const px_schedule *schedule = contender->job->schedule;
+static void write_plan(px_json *json, const px_entry *entry) {
+    const px_recipe *recipe = &entry->job->recipe;
+    const px_schedule *schedule = entry->job->schedule;
     const px_query *query = &recipe->query;
     const px_plan *plan = &recipe->plan;
     const bool splits = query->recoding != NULL; /* a lone product has no digits to split */
     px_json_object(json, NULL);
-    px_label_json(json, &contender->label);
-    px_json_bool(json, "chosen", contender->chosen);
+    px_label_json(json, &entry->label);
+    px_json_bool(json, "chosen", entry->chosen);
     px_json_number(json, "phi", px_recipe_phi(recipe));
     px_json_number(json, "doubling_seconds", query->costs.dbl);
     px_json_number(json, "message_seconds", query->costs.message);
@@ -79,19 +117,19 @@ static void write_plan(px_json *json, const px_contender *contender) {
     px_json_integer(json, "paper_ranks", schedule->paper_ranks ? schedule->paper_ranks(query) : 1);
     px_json_integer(json, "best_ranks", splits ? px_best_ranks(schedule, query) : 1);
     px_json_number(json, "predicted_seconds", plan->seconds / (double)recipe->count);
-    write_model(json, contender->job);
+    write_model(json, entry->job);
     px_json_object_end(json);
 }
 
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
     for (size_t i = 0; i < contest->count; i++) {
-        const px_contender *contender = &contest->contenders[i];
-        if (!contender->job || contender->is_chain) {
+        const px_entry *entry = &contest->entries[i];
+        if (!entry->job || entry->is_chain) {
             continue;
         }
-        write_plan(&manifest->plans.json, contender);
+        write_plan(&manifest->plans.json, entry);
         if (isnan(manifest->phi)) {
-            manifest->phi = px_recipe_phi(&contender->job->recipe);
+            manifest->phi = px_recipe_phi(&entry->job->recipe);
         }
     }
 }
@@ -102,16 +140,21 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
     px_json_object(json, NULL);
     px_json_string(json, "case", contest->of->name);
     px_json_integer(json, "batch", (int64_t)contest->batch);
+    px_json_string(json, "moduli", px_label_moduli(&contest->entries[0].label));
     px_json_integer(json, "rounds", (int64_t)contest->rounds);
     px_json_string(json, "stopped_by", stopped_by);
     px_json_array(json, "peers");
     for (size_t i = 0; i < contest->count; i++) {
-        const px_contender *contender = &contest->contenders[i];
-        if (contender->peer) {
+        const px_entry *entry = &contest->entries[i];
+        if (entry->peer_job) {
+            const parexp_routine *routine = px_peer_job_routine(entry->peer_job);
             px_json_object(json, NULL);
-            px_json_string(json, "name", contender->peer->name);
-            px_json_string(json, "routine", contender->routine);
-            px_json_bool(json, "constant_time", contender->constant_time);
+            px_json_string(json, "name", entry->label.implementation);
+            px_json_integer(json, "ranks", entry->label.method.ranks);
+            px_json_integer(json, "threads", entry->label.method.threads);
+            px_json_string(json, "routine", routine->name);
+            px_json_bool(json, "constant_time", routine->constant_time);
+            px_json_bool(json, "x_only", routine->x_only);
             px_json_object_end(json);
         }
     }
@@ -135,6 +178,8 @@ bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool fini
     px_json_string(&json, "error", failure);
     px_json_number(&json, "phi", manifest->phi);
     px_json_number(&json, "message_seconds", manifest->message_seconds);
+    write_contenders(&json);
+    write_missing(&json, manifest);
     write_list(&json, "cases", &manifest->cases);
     write_list(&json, "plans", &manifest->plans);
     write_list(&json, "skipped", &manifest->skipped);

@@ -1,4 +1,4 @@
-/* One round: fresh inputs, every contender timed on them, and every result checked. */
+/* One round: fresh inputs, every entry timed on them, and every result checked. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -6,199 +6,129 @@
 #include "bench/contest.h"
 #include "record/record.h"
 
-/* A shorter operation is run once on another input just before it is timed, since the contender
+/* A shorter operation is run once on another input just before it is timed, since the entry
  * before it has taken the caches, and its ranks have just woken. */
 static const double COLD_SECONDS = 2e-3;
 /* A core that has slept takes about this long to reach the speed of rank 0's, which never sleeps.
  */
 static const double WAKING_SECONDS = 40e-3;
-enum { WARM_REPEAT = 16 };
 
-static size_t chain_length(const px_contender *contender) {
-    return contender->job->recipe.query.bits;
-}
-
-/* `step` is 0 to take the same request `count` times. */
-static void load(px_contender *contender, const px_request *requests, size_t step, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (contender->peer) {
-            contender->peer->load(contender->state, i, &requests[i * step]);
-        } else {
-            px_lane_set(contender->job->lanes, i, &requests[i * step]);
-        }
-    }
-}
-
-/* These run the loaded requests, return the seconds, and add up when each result was there. */
-
-static double time_peer(px_contender *contender, size_t count, size_t repeat, double *waits) {
-    const double start = px_now();
-    double seconds = 0;
-    for (size_t i = 0; i < count; i++) {
-        contender->peer->run(contender->state, i, repeat);
-        seconds = px_now() - start;
-        *waits += seconds;
-    }
-    return seconds;
-}
-
-static double time_chain(px_contender *contender, size_t count, size_t repeat, double *waits) {
-    px_lane *lane = contender->job->lanes;
-    px_group *group = lane->group;
-    double seconds = 0;
-    if (contender->job->team) {
-        px_team_wake(contender->job->team);
-    }
-    for (size_t i = 0; i < count; i++) {
-        group->ops->load(group, lane->sum, px_lane_request(lane, i));
-        const double start = px_now();
-        group->ops->dbl(group, lane->sum, lane->sum, repeat * chain_length(contender));
-        seconds += px_now() - start;
-        *waits += seconds;
-        group->ops->store(group, px_lane_result(lane, i), lane->sum);
-    }
-    return seconds;
-}
-
-static double time_job(px_solver *solver, px_job *job, size_t count, size_t repeat, double *waits) {
-    double start = 0;
-    const double seconds = px_crew_time(solver, job, count, repeat, &start);
-    for (size_t i = 0; i < count; i++) {
-        *waits += job->lanes->finished ? job->lanes->finished[i] - start : seconds;
-    }
-    return seconds;
-}
-
-static void warm(px_contest *contest, px_contender *contender, size_t count) {
-    const size_t repeat = PX_MIN(contest->repeat, WARM_REPEAT);
-    double waits = 0;
-    load(contender, &contest->requests[contest->batch], 0, count);
-    if (contender->peer) {
-        time_peer(contender, count, repeat, &waits);
-    } else if (contender->is_chain) {
-        time_chain(contender, count, repeat, &waits);
-    } else {
-        px_crew_run(contest->solver, contender->job, count, repeat);
-    }
-}
-
-/* How long to keep a contender's other cores busy before it is timed: longer the longer they have
+/* How long to keep an entry's other cores busy before it is timed: longer the longer they have
  * slept, and not at all where waking is a small part of the sample. */
-static double waking_seconds(const px_contest *contest, const px_contender *contender) {
-    const px_label *own = &contender->label;
-    const double length = contender->seconds * (double)(contest->batch * contest->repeat);
-    if (own->processors == 1 || strcmp(contender->timing, "measured") != 0 ||
+static double waking_seconds(const px_contest *contest, const px_entry *entry) {
+    const px_label *own = &entry->label;
+    const double length = entry->seconds * (double)(contest->batch * contest->repeat);
+    if (own->processors == 1 || strcmp(entry->timing, "measured") != 0 ||
         length > 8 * WAKING_SECONDS) {
         return 0;
     }
     double last_use = 0;
     for (size_t i = 0; i < contest->count; i++) {
-        const px_contender *other = &contest->contenders[i];
+        const px_entry *other = &contest->entries[i];
         if (other->label.processors >= own->processors &&
-            other->label.method.threads == own->method.threads) {
+            other->label.method.threads == own->method.threads &&
+            (own->method.threads == 1 || other == entry || (other->job && entry->job))) {
             last_use = fmax(last_use, other->ended);
         }
     }
     return fmin(WAKING_SECONDS, 2 * (px_now() - last_use));
 }
 
-static void warm_before_sample(px_contest *contest, px_contender *contender) {
-    const size_t count = PX_MIN(contest->batch, (size_t)contender->label.processors);
-    const double waking = waking_seconds(contest, contender);
+static void warm_before_sample(px_contest *contest, px_entry *entry) {
+    const size_t count = PX_MIN(contest->batch, (size_t)entry->label.processors);
+    const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
-    if (waking > 0 || contender->seconds < COLD_SECONDS) {
+    if (waking > 0 || entry->seconds < COLD_SECONDS) {
         do {
-            warm(contest, contender, count);
+            px_entry_load(entry, &contest->requests[contest->batch], 0, count);
+            px_entry_warm(entry, contest->solver, count, contest->repeat);
         } while (waking > 0 && px_now() < until);
     }
 }
 
-static void sample(px_contest *contest, px_contender *contender) {
+static void sample(px_contest *contest, px_entry *entry) {
     const size_t batch = contest->batch;
     double waits = 0;
-    double seconds = 0;
-    load(contender, contest->requests, 1, batch);
-    if (contender->peer) {
-        seconds = time_peer(contender, batch, contest->repeat, &waits);
-    } else if (contender->is_chain) {
-        seconds = time_chain(contender, batch, contest->repeat, &waits);
-        px_solver_rest(contest->solver);
-    } else {
-        seconds = time_job(contest->solver, contender->job, batch, contest->repeat, &waits);
+    px_entry_load(entry, contest->requests, 1, batch);
+    const double seconds = px_entry_time(entry, contest->solver, batch, contest->repeat, &waits);
+    entry->seconds = seconds / (double)(batch * contest->repeat);
+    entry->ended = px_now();
+    entry->latency = waits / (double)(batch * contest->repeat);
+}
+
+static void draw_requests(px_contest *contest, uint64_t round) {
+    for (size_t i = 0; i <= contest->batch; i++) {
+        if (contest->of->distinct_moduli) {
+            px_case_draw_distinct(&contest->requests[i], &contest->moduli[i], contest->of, round,
+                                  i);
+        } else {
+            px_case_draw(&contest->requests[i], contest->of, round, i);
+        }
     }
-    contender->seconds = seconds / (double)(batch * contest->repeat);
-    contender->ended = px_now();
-    contender->latency = waits / (double)(batch * contest->repeat);
 }
 
 void px_contest_warm_up(px_contest *contest) {
-    for (size_t i = 0; i <= contest->batch; i++) {
-        px_case_draw(&contest->requests[i], contest->of, UINT64_MAX, i);
-    }
+    draw_requests(contest, UINT64_MAX);
     for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
-        sample(contest, &contest->contenders[i]);
+        sample(contest, &contest->entries[i]);
     }
 }
 
-/* The plain affine code is slow, so on a curve a peer answers where there is one. */
-static void answer(px_contest *contest, px_value *result, const px_request *request) {
-    const px_workload workload = contest->of->grid->workload;
-    const px_contender *last = &contest->contenders[contest->count - 1];
-    if (workload == PX_KP && last->peer) {
-        last->peer->load(last->state, 0, request);
-        last->peer->run(last->state, 0, contest->repeat);
-        if (last->peer->fetch(last->state, 0, result)) {
-            return;
-        }
-    }
-    px_reference(result, workload, request, contest->repeat);
+/* What a bare chain computes from a request's base: the power or multiple by 2^length. */
+static void chain_request(px_request *power, const px_contest *contest, size_t index,
+                          size_t length) {
+    px_value_set(&power->base, &contest->requests[index].base);
+    mpz_set_ui(power->k, 0);
+    mpz_setbit(power->k, length);
+    px_request_reduce(power, contest->of->grid->workload, power);
 }
 
-static const px_value *answers_for(px_contest *contest, const px_contender *contender) {
-    if (!contender->is_chain) {
-        return contest->expected;
+static bool fail_on(const px_contest *contest, const px_entry *entry, size_t round,
+                    px_error *error) {
+    const px_method *m = &entry->label.method;
+    const bool users = entry->peer_job && px_peer_job_peer(entry->peer_job)->origin == PX_CONTENDER;
+    char method[3 * PX_NAME_SIZE + 8] = "";
+    if (entry->job) {
+        snprintf(method, sizeof method, "%s, %s, %s, ", m->schedule, m->recoding, m->kernel);
     }
-    px_value *answers = contest->expected + contest->batch;
-    if (contest->chain_length != chain_length(contender)) {
-        contest->chain_length = chain_length(contender);
-        px_request power;
-        px_request_init(&power, &contest->of->domain);
-        for (size_t i = 0; i < contest->batch; i++) {
-            px_value_set(&power.base, &contest->requests[i].base);
-            mpz_set_ui(power.k, 0);
-            mpz_setbit(power.k, contest->chain_length);
-            px_request_reduce(&power, contest->of->grid->workload, &power);
-            answer(contest, &answers[i], &power);
-        }
-        px_request_clear(&power);
-    }
-    return answers;
+    return px_fail(error, PX_WRONG,
+                   "wrong result: %s (%s%d ranks x %d threads) disagrees with the independent "
+                   "answer on %s. Replay it with --seed %llu --first-round %zu --rounds 1%s",
+                   entry->label.implementation, method, m->ranks, m->threads, contest->of->name,
+                   (unsigned long long)contest->of->grid->seed, round,
+                   users ? "" : "; if it does not recur, test the cores with `parexp-mpi nodes`");
 }
 
-static bool check(px_contest *contest, const px_contender *contender, size_t round,
-                  px_error *error) {
-    const px_value *answers = answers_for(contest, contender);
-    px_value result;
-    px_value_init(&result);
+static bool check(px_contest *contest, const px_entry *entry, size_t round,
+                  const px_bench_observer *observer, px_error *error) {
+    const size_t batch = contest->batch;
+    const size_t length = px_entry_chain_length(entry);
+    px_value *expected = contest->values + (length ? batch : 0);
+    px_value *found = contest->values + 2 * batch;
+    const size_t failed = px_entry_fetch(entry, found, &contest->of->domain, batch);
+    const bool x_only = entry->peer_job && px_peer_job_routine(entry->peer_job)->x_only &&
+                        contest->of->grid->workload == PX_KP;
+    px_request power;
+    px_request_init(&power, &contest->of->domain);
     bool right = true;
-    for (size_t i = 0; right && i < contest->batch; i++) {
-        if (contender->peer) {
-            right = contender->peer->fetch(contender->state, i, &result);
-        } else {
-            px_unflatten(&result, &contest->of->domain, px_lane_result(contender->job->lanes, i));
+    for (size_t i = 0; right && i < batch; i++) {
+        if (length) {
+            chain_request(&power, contest, i, length);
         }
-        right = right && px_value_equal(&result, &answers[i]);
+        if (length && length != contest->chain_length) {
+            px_oracle_answer(&contest->oracle, &expected[i], &power);
+        }
+        right = i != failed && px_result_agrees(&found[i], &expected[i], x_only);
+        if (!right && observer->wrong) {
+            const px_wrong_result wrong = {contest->of->grid->workload,
+                                           length ? &power : &contest->requests[i], contest->repeat,
+                                           &expected[i], i == failed ? NULL : &found[i]};
+            observer->wrong(observer->context, &wrong);
+        }
     }
-    px_value_clear(&result);
-    const px_method *m = &contender->label.method;
-    return right ||
-           px_fail(error, PX_WRONG,
-                   "wrong result: %s (%s, %s, %s, %d ranks x %d threads) disagrees with the "
-                   "independent answer on %s. Replay it with --seed %llu --first-round %zu "
-                   "--rounds 1; if it does not recur, test the cores with `parexp-mpi nodes`",
-                   contender->label.implementation, m->schedule, m->recoding, m->kernel, m->ranks,
-                   m->threads, contest->of->name, (unsigned long long)contest->of->grid->seed,
-                   round);
+    px_request_clear(&power);
+    contest->chain_length = length ? length : contest->chain_length;
+    return right || fail_on(contest, entry, round, error);
 }
 
 static void shuffle(px_contest *contest, size_t round) {
@@ -233,37 +163,29 @@ static bool make_room(px_contest *contest) {
     return true;
 }
 
-bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
+bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer *observer,
+                      px_error *error) {
     if (!make_room(contest)) {
         return px_no_memory(error);
     }
-    px_case_draw(&contest->requests[contest->batch], contest->of, round, contest->batch);
-    for (size_t i = 0; i < contest->batch; i++) {
-        px_case_draw(&contest->requests[i], contest->of, round, i);
-    }
+    draw_requests(contest, round);
     shuffle(contest, round);
     for (size_t i = 0; i < contest->count; i++) {
-        px_contender *contender = &contest->contenders[contest->order[i]];
+        px_entry *entry = &contest->entries[contest->order[i]];
         if (px_stop_requested()) {
             return px_fail(error, PX_STOPPED, "stopped by a signal; the finished rounds are kept");
         }
-        warm_before_sample(contest, contender);
-        sample(contest, contender);
-        contest->samples[contest->rounds * contest->count + contest->order[i]] = contender->seconds;
+        warm_before_sample(contest, entry);
+        sample(contest, entry);
+        contest->samples[contest->rounds * contest->count + contest->order[i]] = entry->seconds;
     }
 
-    /* The peers' results are read first, since one of them may then be asked for answers. */
-    const px_workload workload = contest->of->grid->workload;
-    const px_contender *last = &contest->contenders[contest->count - 1];
     for (size_t i = 0; i < contest->batch; i++) {
-        if (workload != PX_KP || !last->peer ||
-            !last->peer->fetch(last->state, i, &contest->expected[i])) {
-            px_reference(&contest->expected[i], workload, &contest->requests[i], contest->repeat);
-        }
+        px_oracle_answer(&contest->oracle, &contest->values[i], &contest->requests[i]);
     }
     contest->chain_length = 0;
-    for (size_t i = contest->count; i-- > 0;) {
-        if (!check(contest, &contest->contenders[i], round, error)) {
+    for (size_t i = 0; i < contest->count; i++) {
+        if (!check(contest, &contest->entries[i], round, observer, error)) {
             return false;
         }
     }

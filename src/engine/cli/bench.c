@@ -1,6 +1,7 @@
 /* The commands bench and count. */
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/contenders.h"
 #include "cli/grid.h"
 #include "cli/summary.h"
 #include "record/record.h"
@@ -34,7 +35,8 @@ static bool run_bench(const px_invocation *call, px_error *error) {
     px_bench_config config = {
         .argc = call->argc,
         .argv = call->argv,
-        .observer = {&summary, show_folder, px_summary_skipped, show_progress, px_summary_table},
+        .observer = {&summary, show_folder, px_summary_skipped, show_progress, px_summary_table,
+                     px_summary_wrong, px_summary_missing},
     };
     const bool read =
         call->world->rank != 0 || (px_arg_grid(&owned, &call->args, call->world->size, error) &&
@@ -42,8 +44,8 @@ static bool run_bench(const px_invocation *call, px_error *error) {
     config.grid = owned.grid;
     summary.workload = owned.grid.workload;
     px_stop_watch();
-    const bool ok =
-        px_world_agree(call->world, read, error) && px_bench(call->solver, &config, error);
+    const bool ok = px_world_agree(call->world, read, error) && px_arg_contenders(call, error) &&
+                    px_bench(call->solver, &config, error);
     px_summary_finish(&summary);
     px_owned_grid_free(&owned);
     return ok;
@@ -77,6 +79,10 @@ static const px_option scalar_options[] = {
 };
 
 static const px_option bench_options[] = {
+    {"moduli", "LIST",
+     "for modexp: shared, or distinct for a new modulus in every request, whose set-up is then "
+     "timed (default shared)"},
+    {"contender", "LIST", "shared objects with your own code, to time and check beside the rest"},
     {"out", "DIR",
      "the folder of the records, which are never overwritten (default results/bench)"},
     {"precision", "SHARE", "stop once each median's 95% interval is this narrow (default 1%)"},

@@ -86,6 +86,16 @@ static bool read_cases(px_owned_grid *owned, const px_args *args, px_error *erro
            (!files || px_arg_items(args, "curve-file", "", read_curve_file, owned, error));
 }
 
+static bool read_moduli(void *context, char *item, px_error *error) {
+    px_grid *grid = context;
+    const bool shared = px_same_word(item, "shared");
+    const bool distinct = px_same_word(item, "distinct");
+    grid->shared_moduli |= shared;
+    grid->distinct_moduli |= distinct;
+    return shared || distinct ||
+           px_bad_input(error, "'%s' is neither shared nor distinct", px_excerpt(item).text);
+}
+
 /* Every count up to 8, then 12, 16, 24, 32 and so on, and `most` itself. */
 static void write_rank_series(char *text, size_t size, int most) {
     size_t length = snprintf(text, size, "1..%d", PX_MIN(most, 8));
@@ -114,6 +124,7 @@ bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_e
     const bool ok =
         px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
         px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
+        px_arg_items(args, "moduli", "shared", read_moduli, grid, error) &&
         px_arg_methods(&owned->methods, args, kinds_of(owned), ranks, "1", error) &&
         px_arg_size(&grid->exponent_bits, args, "exponent-bits", 1, PX_MAX_BITS, error) &&
         px_arg_real(&grid->density, args, "density", 1e-6, 1, error);

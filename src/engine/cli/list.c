@@ -1,8 +1,9 @@
 /* The command list. */
-#include "bench/peer.h"
 #include "cli/axes.h"
 #include "cli/command.h"
+#include "cli/console.h"
 #include "curve/curve.h"
+#include "peer/peer.h"
 #include "record/json.h"
 
 static const char *const axis_keys[PX_AXES] = {"schedules", "recodings", "kernels", "coords"};
@@ -72,10 +73,18 @@ static void print_json(void) {
     }
     px_json_array_end(&json);
     px_json_array(&json, "peers");
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
+    for (size_t i = 0; px_peer_at(i); i++) {
         px_json_object(&json, NULL);
-        px_json_string(&json, "name", (*peer)->name);
-        px_json_string(&json, "version", (*peer)->version());
+        px_json_string(&json, "name", px_peer_at(i)->name);
+        px_json_string(&json, "version", px_peer_at(i)->version);
+        px_json_object_end(&json);
+    }
+    px_json_array_end(&json);
+    px_json_array(&json, "missing_peers");
+    for (size_t i = 0; px_missing_peer(NULL, i); i++) {
+        px_json_object(&json, NULL);
+        px_json_string(&json, "name", px_missing_peer(NULL, i)->name);
+        px_json_string(&json, "best_at", px_missing_peer(NULL, i)->best_at);
         px_json_object_end(&json);
     }
     px_json_array_end(&json);
@@ -110,13 +119,15 @@ static void print_text(void) {
         putchar('\n');
     }
     puts("\nPeers in bench");
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
-        printf("  %-20s %s\n", (*peer)->name, (*peer)->version());
+    for (size_t i = 0; px_peer_at(i); i++) {
+        printf("  %-20s %s\n", px_peer_at(i)->name, px_peer_at(i)->version);
     }
 }
 
 static bool run_list(const px_invocation *call, px_error *error) {
-    (void)error;
+    if (!px_peers_load(error)) {
+        px_say("warning: %s", error->message);
+    }
     (px_arg(&call->args, "json") ? print_json : print_text)();
     return true;
 }

@@ -18,8 +18,8 @@ struct px_skip {
 };
 
 /* One threaded kernel against the best serial one, at one size. */
-struct px_contest {
-    px_contest *next;
+struct px_kernel_result {
+    px_kernel_result *next;
     px_method method;
     size_t bits;
     bool won;
@@ -77,17 +77,17 @@ static void finish_skips(px_summary *summary) {
     }
 }
 
-static void note_contests(px_summary *summary, const px_bench_table *table) {
-    px_contest **link = &summary->contests;
+static void note_kernel_results(px_summary *summary, const px_bench_table *table) {
+    px_kernel_result **link = &summary->kernel_results;
     while (*link) {
         link = &(*link)->next;
     }
     for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        if (row->method.threads > 1 && row->processors > 1 &&
+        if (!row->peer && row->method.threads > 1 && row->processors > 1 &&
             strcmp(row->timing, "measured") == 0 && (*link = malloc(sizeof **link))) {
-            **link = (px_contest){.method = row->method,
-                                  .bits = strtoul(table->name, NULL, 10),
-                                  .won = row->over_serial.low > 1};
+            **link = (px_kernel_result){.method = row->method,
+                                        .bits = strtoul(table->name, NULL, 10),
+                                        .won = row->over_serial.low > 1};
             link = &(*link)->next;
         }
     }
@@ -100,7 +100,52 @@ void px_summary_table(void *context, const px_bench_table *table) {
     fflush(stdout);
     summary->tables++;
     if (summary->workload == PX_MODMUL) {
-        note_contests(summary, table);
+        note_kernel_results(summary, table);
+    }
+}
+
+void px_summary_missing(void *context, const px_optional_peer *peer) {
+    (void)context;
+    px_progress_clear();
+    px_say("note: %s is not installed, and is a stronger peer for %s on this processor; `make "
+           "peers` builds it",
+           peer->name, peer->best_at);
+}
+
+static void print_value(const char *name, const px_value *value, bool is_point) {
+    if (value->infinity) {
+        fprintf(stderr, "  %-9s infinity\n", name);
+    } else {
+        gmp_fprintf(stderr, is_point ? "  %-9s %#Zx,%#Zx\n" : "  %-9s %#Zx\n", name, value->x,
+                    value->y);
+    }
+}
+
+void px_summary_wrong(void *context, const px_wrong_result *wrong) {
+    (void)context;
+    static const char *const names[][2] = {[PX_MODEXP] = {"base", "exponent"},
+                                           [PX_KP] = {"point", "scalar"},
+                                           [PX_MODMUL] = {"base", "factor"}};
+    const px_request *request = wrong->request;
+    const bool on_curve = wrong->workload == PX_KP;
+    px_progress_clear();
+    px_say("a result for this input is wrong:");
+    print_value(names[wrong->workload][0], &request->base, on_curve);
+    gmp_fprintf(stderr, "  %-9s %#Zx\n", names[wrong->workload][1], request->k);
+    if (on_curve) {
+        fprintf(stderr, "  %-9s %s\n", "curve", request->domain->name);
+    } else {
+        gmp_fprintf(stderr, "  %-9s %#Zx\n", "modulus", request->domain->modulus);
+    }
+    if (wrong->repeat > 1) {
+        fprintf(stderr, "  %-9s %zu times, each result being the next base\n", "repeated",
+                wrong->repeat);
+    }
+    print_value("expected", wrong->expected, on_curve);
+    if (wrong->found) {
+        print_value("found", wrong->found, on_curve);
+    } else {
+        fprintf(stderr, "  %-9s no result: it reported an error\n", "found");
     }
 }
 
@@ -108,16 +153,16 @@ static bool same_kernel(const px_method *a, const px_method *b) {
     return strcmp(a->kernel, b->kernel) == 0 && a->threads == b->threads && a->arity == b->arity;
 }
 
-/* The least size from which the kernel won every contest; 0 if it lost at the largest. */
-static size_t crossover(const px_contest *contests, const px_method *method) {
+/* The least size from which the kernel won at every size; 0 if it lost at the largest. */
+static size_t crossover(const px_kernel_result *kernel_results, const px_method *method) {
     size_t lost = 0;
     size_t since = 0;
-    for (const px_contest *c = contests; c; c = c->next) {
+    for (const px_kernel_result *c = kernel_results; c; c = c->next) {
         if (same_kernel(&c->method, method) && !c->won) {
             lost = PX_MAX(lost, c->bits);
         }
     }
-    for (const px_contest *c = contests; c; c = c->next) {
+    for (const px_kernel_result *c = kernel_results; c; c = c->next) {
         if (same_kernel(&c->method, method) && c->bits > lost && (!since || c->bits < since)) {
             since = c->bits;
         }
@@ -126,25 +171,25 @@ static size_t crossover(const px_contest *contests, const px_method *method) {
 }
 
 static void forget_kernel(px_summary *summary, const px_method *method) {
-    for (px_contest **link = &summary->contests; *link;) {
-        px_contest *contest = *link;
-        if (same_kernel(&contest->method, method)) {
-            *link = contest->next;
-            free(contest);
+    for (px_kernel_result **link = &summary->kernel_results; *link;) {
+        px_kernel_result *result = *link;
+        if (same_kernel(&result->method, method)) {
+            *link = result->next;
+            free(result);
         } else {
-            link = &contest->next;
+            link = &result->next;
         }
     }
 }
 
-static void finish_contests(px_summary *summary) {
-    puts(summary->contests
+static void finish_crossovers(px_summary *summary) {
+    puts(summary->kernel_results
              ? "\nThe crossover, from which a kernel's whole interval beats the best serial one:"
              : "\nNo crossover: no threaded kernel was measured with a core for each thread. Try "
                "--threads 1,2 --kernel all.");
-    while (summary->contests) {
-        const px_method method = summary->contests->method;
-        const size_t bits = crossover(summary->contests, &method);
+    while (summary->kernel_results) {
+        const px_method method = summary->kernel_results->method;
+        const size_t bits = crossover(summary->kernel_results, &method);
         printf("  %s on %d threads: ", px_label_kernel(&method).text, method.threads);
         if (bits) {
             printf("%zu bits\n", bits);
@@ -160,7 +205,7 @@ void px_summary_finish(px_summary *summary) {
     if (summary->tables) {
         px_print_legend(summary->workload);
         if (summary->workload == PX_MODMUL) {
-            finish_contests(summary);
+            finish_crossovers(summary);
         }
         fflush(stdout);
     }

@@ -10,17 +10,14 @@ typedef struct {
     int label_width;
     bool products; /* modmul has efficiency and a model, and no chain */
     bool batched;
+    const char *library; /* the name of the one that all rows are compared with, or "fastest" */
 } layout;
-
-static bool is_peer(const px_bench_row *row) {
-    return strcmp(row->implementation, "parexp") != 0;
-}
 
 static px_method_label label_of(const px_bench_row *row, const layout *shape) {
     px_method_label label = (shape->products ? px_label_kernel : px_label_method)(&row->method);
-    if (is_peer(row)) {
-        snprintf(label.text, sizeof label.text, "%s (%s-time)", row->implementation,
-                 row->constant_time ? "constant" : "variable");
+    if (row->peer) {
+        snprintf(label.text, sizeof label.text, "%s (%s-time)", row->peer->name,
+                 row->routine.constant_time ? "constant" : "variable");
     }
     return label;
 }
@@ -38,10 +35,11 @@ static void print_heading(px_workload workload, const px_bench_table *table, con
     if (shape->batched) {
         printf(", batches of %zu", table->batch);
     }
+    fputs(table->distinct_moduli ? ", distinct moduli" : "", stdout);
     printf(": %zu round%s, stopped by %s\n", table->rounds, table->rounds == 1 ? "" : "s",
            table->stopped_by);
-    char library[32];
-    snprintf(library, sizeof library, "vs %s", table->fastest_peer ? table->fastest_peer : "peer");
+    char library[3 + PX_NAME_SIZE];
+    snprintf(library, sizeof library, "vs %s", shape->library);
     printf("  %-*s %6s %4s %9s %7s %9s %10s", shape->label_width, "method", "RxT", "used", "median",
            "95% +-", "vs serial", library);
     if (shape->products) {
@@ -52,10 +50,10 @@ static void print_heading(px_workload workload, const px_bench_table *table, con
     puts(shape->batched ? "   per sec  timing" : "  timing");
 }
 
-static void print_row(const px_bench_row *row, const px_bench_table *table, const layout *shape) {
+static void print_row(const px_bench_row *row, const layout *shape) {
     const px_estimate *time = &row->seconds;
     const double spread = fmax(time->high - time->median, time->median - time->low) / time->median;
-    const int library_width = table->fastest_peer ? 3 + (int)strlen(table->fastest_peer) : 0;
+    const int library_width = 3 + (int)strlen(shape->library);
     char offered[32];
     snprintf(offered, sizeof offered, "%dx%d", PX_MAX(row->method.ranks, 1),
              PX_MAX(row->method.threads, 1));
@@ -76,16 +74,39 @@ static void print_row(const px_bench_row *row, const px_bench_table *table, cons
     printf("  %s\n", row->timing);
 }
 
+static const char *library_name(const px_bench_table *table) {
+    const px_peer *only = NULL;
+    for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (row->library && only && row->library->peer != only) {
+            return "fastest";
+        }
+        only = row->library ? row->library->peer : only;
+    }
+    return only ? only->name : "peer";
+}
+
+static void print_libraries(const px_bench_table *table) {
+    for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (row->library == row) {
+            printf("  The fastest installed library on %dx%d is %s %s, by %s%s.\n",
+                   row->method.ranks, row->method.threads, row->peer->name, row->peer->version,
+                   row->routine.name, row->routine.x_only ? ", which gives only x" : "");
+        }
+    }
+}
+
 void px_print_table(px_workload workload, const px_bench_table *table) {
-    layout shape = {(int)strlen("method"), workload == PX_MODMUL, table->batch > 1};
+    layout shape = {(int)strlen("method"), workload == PX_MODMUL, table->batch > 1,
+                    library_name(table)};
     for (size_t i = 0; i < table->row_count; i++) {
         const int width = (int)strlen(label_of(&table->rows[i], &shape).text);
         shape.label_width = PX_MAX(shape.label_width, width);
     }
     print_heading(workload, table, &shape);
     for (size_t i = 0; i < table->row_count; i++) {
-        print_row(&table->rows[i], table, &shape);
+        print_row(&table->rows[i], &shape);
     }
+    print_libraries(table);
 }
 
 void px_print_legend(px_workload workload) {
@@ -102,6 +123,7 @@ void px_print_legend(px_workload workload) {
              "the best serial one).\n"
              "chain: the share of the limit, which is the bare chain of squarings or doublings.");
     }
-    puts("The other speedup is over the fastest installed library on one core. parexp is not "
-         "constant-time.");
+    puts("The other speedup is over the fastest installed library: on one core, or for a batch on "
+         "as many.\n"
+         "parexp is not constant-time.");
 }

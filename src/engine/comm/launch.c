@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/limbs.h"
+#include "comm/transport.h"
 
 static bool mpi_started;
 
@@ -72,6 +73,30 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
     }
     *speaks = rank == 0;
     return px_world_open(MPI_Comm_c2f(MPI_COMM_WORLD), error);
+}
+
+int px_launch_communicator(const px_world *world, int ranks) {
+    if (!mpi_started) {
+        int provided = 0;
+        setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+        mpi_started = true;
+    }
+    MPI_Comm all = world->size > 1 ? world->transport->comm : MPI_COMM_SELF;
+    MPI_Group everyone;
+    MPI_Group first;
+    MPI_Comm made;
+    MPI_Comm_group(all, &everyone);
+    MPI_Group_range_incl(everyone, 1, (int[][3]){{0, ranks - 1, 1}}, &first);
+    MPI_Comm_create_group(all, first, 0, &made);
+    MPI_Group_free(&first);
+    MPI_Group_free(&everyone);
+    return MPI_Comm_c2f(made);
+}
+
+void px_launch_communicator_free(int handle) {
+    MPI_Comm comm = MPI_Comm_f2c(handle);
+    MPI_Comm_free(&comm);
 }
 
 void px_launch_finish(px_world *world) {

@@ -12,4 +12,9 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
 /* Closes the world, which may be NULL, and ends MPI. */
 void px_launch_finish(px_world *world);
 
+/* For a user's collective contender: the Fortran handle of a new communicator of the first `ranks`
+ * ranks. Only they call these. A lone process starts MPI here. */
+int px_launch_communicator(const px_world *world, int ranks);
+void px_launch_communicator_free(int handle);
+
 #endif

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "bench/peer.h"
 #include "build_info.h"
+#include "peer/peer.h"
 #include "record/record.h"
 
 #if defined(__GNUC__) && !defined(__clang__)
@@ -42,10 +42,10 @@ static void write_software(px_json *json) {
     px_json_string(json, "mpi", mpi);
     px_json_string(json, "gmp", gmp_version);
     px_json_array(json, "peers");
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
+    for (size_t i = 0; px_peer_at(i) && px_peer_at(i)->origin != PX_CONTENDER; i++) {
         px_json_object(json, NULL);
-        px_json_string(json, "name", (*peer)->name);
-        px_json_string(json, "version", (*peer)->version());
+        px_json_string(json, "name", px_peer_at(i)->name);
+        px_json_string(json, "version", px_peer_at(i)->version);
         px_json_object_end(json);
     }
     px_json_array_end(json);

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "base/cpu.h"
-#include "bench/peer.h"
 #include "curve/curve.h"
+#include "peer/oracle.h"
 
 enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
 
@@ -144,16 +144,11 @@ static void answer_by_engine(px_trial *trial) {
 
 /* OpenSSL, if it was built in. GMP is less independent, since the portable kernels are built on its
  * products, and other peers use the vector units that are under test. */
-static const px_peer *open_peer(const px_trial *trial, px_peer_state **state) {
-    for (const px_peer *const *peer = px_peers; *peer; peer++) {
-        const char *routine;
-        bool constant_time;
-        if (strcmp((*peer)->name, "openssl") == 0) {
-            *state = (*peer)->open(trial->workload, &trial->domain, 1, &routine, &constant_time);
-            return *state ? *peer : NULL;
-        }
-    }
-    return NULL;
+static const px_peer *open_peer(const px_trial *trial, px_instance *library) {
+    const px_peer *peer = px_peer_find("openssl");
+    const px_peer_work work = {trial->workload, &trial->domain, .batch = 1, .repeat = 1,
+                               .exponent_bits = px_scalar_bits(&trial->domain)};
+    return peer && px_instance_open(library, peer, &work) ? peer : NULL;
 }
 
 /* A faulty core's result may be too long for the flat form; it then becomes all ones. */
@@ -169,27 +164,25 @@ static void flatten_result(const px_trial *trial, mp_limb_t *flat, const px_valu
 static void answer_by_library(px_trial *trial) {
     px_value result;
     px_value_init(&result);
-    px_peer_state *state = NULL;
-    const px_peer *peer = open_peer(trial, &state);
+    px_instance library = {0};
+    const px_peer *peer = open_peer(trial, &library);
     trial->library = peer ? peer->name : trial->spec->curve ? "affine" : "gmp";
     toggle_injected_bits(trial, trial->faults.wrong_library);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         if (peer) {
-            peer->load(state, 0, &trial->requests[i]);
-            peer->run(state, 0, 1);
+            px_instance_load(&library, 0, &trial->requests[i]);
+            px_instance_run(&library, 1, 0);
         } else {
             px_reference(&result, trial->workload, &trial->requests[i], 1);
         }
         /* An error of the library leaves the answer 0, which loses the vote. */
-        if (!peer || peer->fetch(state, 0, &result)) {
+        if (!peer || px_instance_fetch(&library, 0, &result)) {
             flatten_result(trial, trial->answers + px_trial_answer(trial, PX_BY_LIBRARY, i),
                            &result);
         }
     }
     toggle_injected_bits(trial, trial->faults.wrong_library);
-    if (peer) {
-        peer->close(state);
-    }
+    px_instance_close(&library);
     px_value_clear(&result);
 }
 

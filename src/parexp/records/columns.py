@@ -35,6 +35,7 @@ CONTENDER: Schema = {
     "exponent_bits": Column("count", 0),
     "density": Column("real", 0.0),
     "processors": Column("count", 0),
+    "moduli": Column("text", "shared", choices=("shared", "distinct")),
 }
 
 # An empty cell in one of these means that the axis does not apply.

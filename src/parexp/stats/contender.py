@@ -17,7 +17,7 @@ Row = dict[str, Any]
 # differ a little between launches.
 KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"), "nodes")
 # Contenders that agree on these were given the same work.
-PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "batch")
+PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "moduli", "batch")
 METHOD = ("schedule", "recoding", "window", "kernel", "arity", "coords", "formulas")
 
 
@@ -70,6 +70,8 @@ def case_label(row: Row) -> str:
         parts.append(f"density {row['density']:.3g}")
     if row.get("batch", 1) > 1:
         parts.append(f"batch {row['batch']}")
+    if row.get("moduli") == "distinct":
+        parts.append("distinct moduli")
     return ", ".join(parts)
 
 

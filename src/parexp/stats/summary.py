@@ -29,13 +29,14 @@ _RATIOS = {"speedup": "baseline_row", "library_speedup": "library_row", "chain_s
 NO_ROW = -1
 
 COLUMNS = (
-    *KEY,
+    *(name for name in KEY if name != "moduli"),
     *("processors", "bits", "method", "chosen", "samples", "launches"),
     *("median", "median_low", "median_high", "min", "mean", "std", "p99", "latency", "throughput"),
     *("baseline", "speedup", "speedup_low", "speedup_high"),
     *("library", "library_speedup", "library_speedup_low", "library_speedup_high"),
     *("chain_share", "chain_share_low", "chain_share_high"),
     *("efficiency", "karp_flatt", "processors_time2", "model_speedup", *_PLANNED),
+    *("moduli", "role", "version", "library_version"),
 )
 INTERNAL = (*_RATIOS.values(), "cuts")
 
@@ -62,6 +63,25 @@ def _plans(run: Run) -> dict[tuple[str, ...], Row]:
             if key not in found or plan.get("chosen"):
                 found[key] = plan
     return found
+
+
+def _peers(run: Run) -> dict[tuple[str, str], Row]:
+    """The role and version of each library and each user's contender, by machine and name."""
+    return {
+        (run.machines[launch.name], str(peer.get("name"))): {
+            "role": role,
+            "version": str(peer.get("version") or ""),
+        }
+        for launch in run.launches
+        for key, role in (("peers", "library"), ("contenders", "contender"))
+        for peer in entries(launch.manifest, key)
+    }
+
+
+def _identify(row: Row, peers: dict[tuple[str, str], Row]) -> None:
+    """Add whose code a row is: parexp's, a library's or a user's."""
+    unlisted = {"role": "parexp" if row["implementation"] == "parexp" else "library", "version": ""}
+    row.update(peers.get((row["machine"], row["implementation"]), unlisted))
 
 
 def _plan_key(row: Row, machine: str, simulated: bool) -> tuple[str, ...]:
@@ -95,8 +115,8 @@ def _describe(row: Row, series: Series, plan: Row) -> None:
 
 
 def _reading_order(row: Row) -> tuple[Any, ...]:
-    """Cases by size; within one, the libraries, the chains, then methods by rank count."""
-    role = (row["implementation"] == "parexp", row["schedule"] != "chain")
+    """Cases by size; within one, libraries, users' code, chains, then methods by rank count."""
+    role = (row["role"] == "parexp", row["role"] == "contender", row["schedule"] != "chain")
     problem = [row[name] for name in ("machine", "timing", "workload", "bits", *PROBLEM[2:])]
     method = [row[name] for name in ("kernel", "coords", "formulas", "recoding")]
     size = (row["schedule"] != "serial", row["schedule"], row["ranks"], row["threads"])
@@ -108,10 +128,11 @@ class Summary:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        plans, contenders = _plans(run), split_contenders(run.samples)
+        plans, peers, contenders = _plans(run), _peers(run), split_contenders(run.samples)
         for row, series in contenders:
             key = _plan_key(row, row["machine"], row["timing"] == "simulated")
             _describe(row, series, plans.get(key, {}))
+            _identify(row, peers)
         contenders.sort(key=lambda contender: _reading_order(contender[0]))
         self._rows = [row for row, _ in contenders]
         self.series = [series for _, series in contenders]
@@ -142,8 +163,13 @@ class Summary:
         return [i for i in among if all(self._rows[i][axis] == row[axis] for axis in axes)]
 
     def _baselines(self, row: Row, serial: list[int]) -> list[int]:
-        """The papers' baselines for a row, the best match first."""
+        """The papers' baselines for a row, the best match first.
+
+        The engine's bench/table.c has the same rules for baselines, chains and libraries.
+        """
         like = self._matching(row, serial, "recoding", "coords", "formulas")
+        if row["workload"] == "modmul":
+            return like
         same_kernel = self._matching(row, like, "kernel")
         if not same_kernel:
             return like if row["threads"] > 1 else []
@@ -156,13 +182,19 @@ class Summary:
         ]
         return self._matching(row, like, "threads", "arity") + like
 
+    def _libraries(self, row: Row, libraries: list[int]) -> list[int]:
+        """Those that were given no more ranks or threads than the row."""
+        return [
+            i for i in libraries if all(self._rows[i][n] <= row[n] for n in ("ranks", "threads"))
+        ]
+
     def _relate(self, members: list[int]) -> None:
         """Add the ratios between the contenders of one problem."""
         roles: dict[str, list[int]] = defaultdict(list)
         for index in sorted(members, key=lambda index: self._rows[index]["median"]):
             row = self._rows[index]
-            if row["implementation"] != "parexp":
-                roles["library"].append(index)
+            if row["role"] != "parexp":
+                roles[row["role"]].append(index)
             elif row["schedule"] == "chain" or row["ranks"] == row["threads"] == 1:
                 roles[row["schedule"]].append(index)
         for index in members:
@@ -170,7 +202,7 @@ class Summary:
             ours = row["implementation"] == "parexp" and row["schedule"] != "chain"
             candidates = {
                 "speedup": self._baselines(row, roles["serial"]) if ours else [],
-                "library_speedup": roles["library"],
+                "library_speedup": self._libraries(row, roles["library"]),
                 "chain_share": self._chains(row, roles["chain"]) if ours else [],
             }
             for column, pointer in _RATIOS.items():
@@ -182,6 +214,8 @@ class Summary:
         for name in ("baseline", "library"):
             other = row[f"{name}_row"]
             row[name] = "" if other == NO_ROW else self._rows[other]["method"]
+        library = row["library_row"]
+        row["library_version"] = "" if library == NO_ROW else self._rows[library]["version"]
         speedup, processors = row["speedup"], row["processors"]
         row["efficiency"] = speedup / processors
         row["karp_flatt"] = karp_flatt(speedup, processors)

@@ -5,7 +5,7 @@
 #include <openssl/bn.h>
 #include <openssl/ec.h>
 
-#include "curve/domain.h"
+#include "parexp_contender.h"
 
 /* x >= 0. Both are false when memory runs out. */
 bool px_bignum_from_mpz(BIGNUM *r, const mpz_t x);
@@ -13,6 +13,6 @@ bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x);
 
 /* OpenSSL's built-in group with this equation, which has its fastest code; else one from explicit
  * parameters; NULL if it refuses them. */
-EC_GROUP *px_openssl_group(const px_domain *curve, BN_CTX *context);
+EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context);
 
 #endif

@@ -1,7 +1,7 @@
-#include "bench/peer.h"
+#include "peer/peer.h"
 
 #ifdef PX_HAVE_OPENSSL
-#include "bench/peers/openssl_types.h"
+#include "peer/openssl_types.h"
 
 bool px_bignum_from_mpz(BIGNUM *r, const mpz_t x) {
     size_t length = 0;
@@ -31,14 +31,14 @@ static BIGNUM *temporary(const mpz_t x, BN_CTX *context) {
     return px_bignum_from_mpz(r, x) ? r : NULL;
 }
 
-static EC_GROUP *explicit_group(const px_domain *curve, BN_CTX *context) {
+static EC_GROUP *explicit_group(const parexp_work *curve, BN_CTX *context) {
     const BIGNUM *modulus = temporary(curve->modulus, context);
     const BIGNUM *a = temporary(curve->a, context);
     const BIGNUM *b = temporary(curve->b, context);
     if (!modulus || !a || !b) {
         return NULL;
     }
-    if (curve->kind == PX_PRIME_CURVE) {
+    if (curve->needs & PAREXP_PRIME_CURVES) {
         return EC_GROUP_new_curve_GFp(modulus, a, b, context);
     }
 #ifdef OPENSSL_NO_EC2M
@@ -87,8 +87,8 @@ static EC_GROUP *built_in_twin(const EC_GROUP *group, BN_CTX *context) {
     return twin;
 }
 
-/* With a known order OpenSSL runs its ladder, which on binary curves is its faster method. */
-static bool set_generator(EC_GROUP *group, const px_domain *curve, BN_CTX *context) {
+/* Only with a known order can OpenSSL run its ladder, the faster method on binary curves. */
+static bool set_generator(EC_GROUP *group, const parexp_work *curve, BN_CTX *context) {
     const BIGNUM *x = temporary(curve->gx, context);
     const BIGNUM *y = temporary(curve->gy, context);
     const BIGNUM *order = temporary(curve->order, context);
@@ -101,11 +101,11 @@ static bool set_generator(EC_GROUP *group, const px_domain *curve, BN_CTX *conte
     return done;
 }
 
-EC_GROUP *px_openssl_group(const px_domain *curve, BN_CTX *context) {
+EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context) {
     BN_CTX_start(context);
     EC_GROUP *group = explicit_group(curve, context);
     EC_GROUP *twin = group ? built_in_twin(group, context) : NULL;
-    const bool has_order = curve->has_generator && mpz_sgn(curve->order);
+    const bool has_order = curve->gx && curve->order;
     if (twin || (group && has_order && !set_generator(group, curve, context))) {
         EC_GROUP_free(group);
         group = twin;

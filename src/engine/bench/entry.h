@@ -1,0 +1,37 @@
+/* One thing that is timed: a method of parexp's, its bare chain, a library or a user's contender.
+ */
+#ifndef PX_ENTRY_H
+#define PX_ENTRY_H
+
+#include "bench/label.h"
+#include "peer/job.h"
+#include "solve/crew.h"
+
+typedef struct {
+    px_label label;
+    const char *timing;
+    px_job *job;                    /* parexp's own; or else */
+    px_peer_job *peer_job;          /* a library or a contender */
+    bool is_chain;                  /* only the job's squarings or doublings are run */
+    bool chosen;                    /* by `auto` on every axis */
+    double seconds, latency, ended; /* in the latest round */
+} px_entry;
+
+/* Loads `count` requests that lie `step` apart; a step of 0 repeats the first. */
+void px_entry_load(px_entry *entry, const px_request *requests, size_t step, size_t count);
+
+/* Runs the loaded requests untimed. Its ranks and threads stay awake for a moment. */
+void px_entry_warm(px_entry *entry, px_solver *solver, size_t count, size_t repeat);
+
+/* Runs them and returns the seconds. Adds to *waits the time until each result was there. */
+double px_entry_time(px_entry *entry, px_solver *solver, size_t count, size_t repeat,
+                     double *waits);
+
+/* Returns the index of the first request for which it reported an error, or else SIZE_MAX. */
+size_t px_entry_fetch(const px_entry *entry, px_value *results, const px_domain *domain,
+                      size_t count);
+
+/* The squarings or doublings of a bare chain; 0 for any other entry. */
+size_t px_entry_chain_length(const px_entry *entry);
+
+#endif

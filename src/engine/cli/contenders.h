@@ -1,0 +1,11 @@
+/* The flag --contender. */
+#ifndef PX_CLI_CONTENDERS_H
+#define PX_CLI_CONTENDERS_H
+
+#include "cli/command.h"
+
+/* Collective. Loads the optional peers and the contenders on every rank. From then on, a contender
+ * that crashes or exits ends the program with a message that names it, and status 1. */
+bool px_arg_contenders(const px_invocation *call, px_error *error);
+
+#endif

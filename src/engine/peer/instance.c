@@ -1,0 +1,143 @@
+/* Calls into a peer: from the engine's types to those of parexp_contender.h, and back. */
+#include <stdatomic.h>
+
+#include "base/clock.h"
+#include "curve/curve.h"
+#include "peer/built_in.h"
+
+static const char *_Atomic running_contender;
+
+const char *px_running_contender(void) {
+    return running_contender;
+}
+
+void px_set_running_contender(const char *name) {
+    atomic_store_explicit(&running_contender, name, memory_order_relaxed);
+}
+
+static void enter(const px_peer *peer) {
+    if (peer->origin == PX_CONTENDER) {
+        px_set_running_contender(peer->name);
+    }
+}
+
+static void leave(const px_peer *peer) {
+    if (peer->origin == PX_CONTENDER) {
+        px_set_running_contender(NULL);
+    }
+}
+
+bool px_standard_curve(px_domain *standard, const px_domain *domain) {
+    px_error error = {0};
+    for (const px_named_curve *named = px_named_curves; named->name; named++) {
+        if (named->kind == domain->kind && px_curve_lookup(standard, named->name, 0, &error) &&
+            px_domain_compare(standard, domain) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static unsigned needs_of(const px_peer_work *work) {
+    unsigned needs = work->workload == PX_MODEXP ? PAREXP_MODEXP : PAREXP_MODMUL;
+    if (work->workload == PX_KP) {
+        needs = work->domain->kind == PX_PRIME_CURVE ? PAREXP_PRIME_CURVES : PAREXP_BINARY_CURVES;
+    }
+    return needs | (work->repeat > 1 ? PAREXP_CHAINS : 0) |
+           (work->distinct_moduli ? PAREXP_DISTINCT_MODULI : 0);
+}
+
+static void describe_curve(parexp_work *offer, const px_domain *curve) {
+    offer->a = curve->a;
+    offer->b = curve->b;
+    if (curve->has_generator) {
+        offer->gx = curve->gx;
+        offer->gy = curve->gy;
+    }
+    if (mpz_sgn(curve->order)) {
+        offer->order = curve->order;
+        offer->cofactor = curve->cofactor;
+    }
+}
+
+static parexp_term term_of(const px_value *base, mpz_srcptr k, const px_domain *domain) {
+    return (parexp_term){base->x, base->y, base->infinity, k, domain->modulus};
+}
+
+bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_work *work) {
+    const px_domain *domain = work->domain;
+    parexp_work offer = {.size = sizeof offer,
+                         .needs = needs_of(work),
+                         .batch = work->batch,
+                         .terms = 1,
+                         .repeat = work->repeat,
+                         .bits = px_domain_bits(domain),
+                         .exponent_bits = work->exponent_bits,
+                         .modulus = domain->modulus,
+                         .curve = "",
+                         .communicator = work->communicator};
+    *instance = (px_instance){.peer = peer};
+    if (offer.needs & ~peer->calls.supports) {
+        return false;
+    }
+    px_domain standard;
+    px_domain_init(&standard);
+    const bool is_standard = px_standard_curve(&standard, domain);
+    if (work->workload == PX_KP) {
+        describe_curve(&offer, is_standard ? &standard : domain);
+        offer.curve = is_standard ? standard.name : "";
+    }
+    parexp_term base;
+    if (work->fixed_base) {
+        base = term_of(work->fixed_base, NULL, domain);
+        offer.fixed_base = &base;
+        offer.generator =
+            is_standard && mpz_cmp(base.x, standard.gx) == 0 && mpz_cmp(base.y, standard.gy) == 0;
+    }
+    enter(peer);
+    instance->state = peer->powmod ? px_gmp_open_with(peer->powmod, &offer, &instance->routine)
+                                   : peer->calls.open(&offer, &instance->routine);
+    leave(peer);
+    px_domain_clear(&standard);
+    return instance->state != NULL;
+}
+
+void px_instance_close(px_instance *instance) {
+    if (instance->state) {
+        enter(instance->peer);
+        instance->peer->calls.close(instance->state);
+        leave(instance->peer);
+        instance->state = NULL;
+    }
+}
+
+void px_instance_load(const px_instance *instance, size_t index, const px_request *request) {
+    const parexp_term term = term_of(&request->base, request->k, request->domain);
+    enter(instance->peer);
+    instance->peer->calls.load(instance->state, index, &term);
+    leave(instance->peer);
+}
+
+double px_instance_run(const px_instance *instance, size_t count, double start) {
+    const size_t step = instance->routine.step ? instance->routine.step : count;
+    double waits = 0;
+    enter(instance->peer);
+    for (size_t first = 0; first < count; first += step) {
+        const size_t length = PX_MIN(step, count - first);
+        instance->peer->calls.run(instance->state, first, length);
+        waits += (double)length * (px_now() - start);
+    }
+    leave(instance->peer);
+    return waits;
+}
+
+bool px_instance_fetch(const px_instance *instance, size_t index, px_value *result) {
+    parexp_result found = {result->x, result->y, false};
+    mpz_set_ui(result->x, 0);
+    mpz_set_ui(result->y, 0);
+    enter(instance->peer);
+    const bool ok = instance->peer->calls.fetch(instance->state, index, &found);
+    leave(instance->peer);
+    result->infinity = found.infinity;
+    return ok;
+}
