@@ -18,8 +18,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 PROJECT = "parexp/_project"
 # The job files, and what `make` needs to build the engine again, for SimGrid.
-CARRIED = ("Makefile", "jobs", "scripts/make", "src/engine")
+CARRIED = ("Makefile", "jobs", "scripts/make", "src/engine", "src/extension")
 COMMIT_FILE = "scripts/make/commit.mk"
+EXTENSION = "_parexp.abi3.so"
 PROBE = "#include <mpi.h>\n#include <gmp.h>\nint main(void) { return !gmp_version; }\n"
 
 
@@ -65,7 +66,11 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
         self.record_commit(included, f"{PROJECT}/{COMMIT_FILE}")
         if engine_wanted():
             built = self.build_engine()
-            for name in ("parexp-mpi", "libparexp.so"):
+            names = ["parexp-mpi", "libparexp.so", EXTENSION]
+            if not (built / EXTENSION).is_file():
+                print("parexp: leaving out the binding, for want of Python.h", file=sys.stderr)
+                names.remove(EXTENSION)
+            for name in names:
                 included[str(built / name)] = f"{PROJECT}/build/{name}"
             build_data["shared_scripts"][str(built / "parexp-mpi")] = "parexp-mpi"
             build_data.update(pure_python=False, tag=f"py3-none-{platform_tag()}")
@@ -81,11 +86,11 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
             included[str(self.scratch / "commit.mk")] = destination
 
     def build_engine(self) -> Path:
-        """The folder that holds the program and the library."""
+        """The folder that holds the program, the library and the extension module."""
         if finished := os.environ.get("PAREXP_BUILD"):
             return Path(finished).resolve()
         jobs = min(os.cpu_count() or 1, 8)
-        command = ["make", f"-j{jobs}", f"BUILD={self.scratch}", "all"]
+        command = ["make", f"-j{jobs}", f"BUILD={self.scratch}", f"PYTHON={sys.executable}", "all"]
         if subprocess.run(command, cwd=self.root).returncode:
             shutil.rmtree(self.scratch)
             sys.exit("parexp: the engine did not build; PAREXP_ENGINE=no installs without it")
@@ -96,5 +101,5 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
 
 
 def platform_tag() -> str:
-    """The engine suits any Python, but only this kind of machine."""
+    """The wheel suits only this kind of machine, but installs on any Python."""
     return sysconfig.get_platform().replace("-", "_").replace(".", "_")

@@ -12,6 +12,23 @@ find_python() {
     return 1
 }
 
+have_python_headers() {
+    local compiler
+    for compiler in "$MPICC" "${CC:-cc}"; do
+        # shellcheck disable=SC2086 # these hold several words each
+        VENV=$VENV sh scripts/make/python-headers $compiler ${CPPFLAGS:-} >/dev/null && return
+    done
+}
+
+# Debian's package with the headers of the Python that will be used.
+python_headers_package() {
+    local python version=3
+    if python=$(find_python); then
+        version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
+    fi
+    echo "libpython$version-dev"
+}
+
 # Debian's Python cannot put pip into an environment without python3-venv. Any other pip can.
 borrow_pip() {
     local wheel

@@ -10,7 +10,7 @@ absolute = "$$(realpath -ms -- $(if $(filter ~/%,$(firstword $(1))),"$$HOME"$(ca
 staged = $(call quote,$(DESTDIR))$(call absolute,$(1))
 
 .PHONY: install uninstall test-install
-install: all ## install the program, library, header and pkg-config file under PREFIX
+install: $(BUILD)/parexp-mpi $(BUILD)/libparexp.so ## install the program, library, header and pkg-config file under PREFIX
 	@install -d $(call staged,$(BINDIR)) $(call staged,$(LIBDIR))/pkgconfig $(call staged,$(INCLUDEDIR))
 	@install -v -m 755 $(BUILD)/parexp-mpi $(call staged,$(BINDIR))
 	@install -v -m 755 $(BUILD)/libparexp.so $(call staged,$(LIBDIR))

@@ -16,6 +16,7 @@ _HOMES = {
     "scalar_mult_batch": "parexp.binding.compute",
     "plan": "parexp.binding.plans",
     "Curve": "parexp.binding.curves",
+    "GENERATOR": "parexp.binding.curves",
     "INFINITY": "parexp.binding.curves",
     "get_curve": "parexp.binding.curves",
     "point_add": "parexp.binding.curves",
@@ -26,7 +27,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'parexp' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    globals()[name] = value = getattr(import_module(_HOMES[name]), name)
+    return value
 
 
 def __dir__() -> list[str]:

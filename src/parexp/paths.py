@@ -45,3 +45,15 @@ def engine() -> Path:
 def library() -> Path:
     """The shared library behind the Python binding."""
     return _built("libparexp.so")
+
+
+def extension() -> Path:
+    """The Python extension module, which loads the library beside it."""
+    built = library().with_name("_parexp.abi3.so")
+    if not built.is_file():
+        raise ParexpError(
+            f"the Python binding is not built: {built} is missing. It needs Python's headers "
+            "(python3-dev, python3-devel or a Python module): run `make setup` in a checkout, or "
+            "install them and then install parexp again"
+        )
+    return built

@@ -29,6 +29,8 @@ def check_powers():
         assert parexp.powmod(*case, WORLD, schedule=schedules[index % 3]) == expected[index], case
     assert parexp.powmod_batch(cases if WORLD.rank == 0 else None, WORLD) == expected
     assert parexp.powmod_batch([], WORLD) == []
+    inputs = (2, 3, 65537) if WORLD.rank == 0 else (None, None, None)
+    assert parexp.powmod(*inputs, WORLD, format="fixed") == "000008"
 
 
 def check_split_communicators():

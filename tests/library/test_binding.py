@@ -1,6 +1,10 @@
 """The Python binding and its examples."""
 
+import contextlib
 import csv
+import dataclasses
+import gc
+import itertools
 import json
 import multiprocessing
 import pickle
@@ -9,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gmpy2
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -39,6 +44,72 @@ def test_gmpy2_integers_and_numbers_too_long_for_str():
     assert result == pow(g, 3, m)
 
 
+def test_integers_of_every_kind_and_sign_around_each_word_boundary():
+    m = 2**521 - 1
+    numbers = [
+        sign * (2**bits + d) for bits in (0, 63, 64, 128) for d in (-1, 0, 1) for sign in (1, -1)
+    ]
+    for kind in (int, gmpy2.mpz):
+        assert [parexp.powmod(kind(g), 1, kind(m)) for g in numbers] == [g % m for g in numbers]
+    assert parexp.powmod(np.int8(-3), np.uint64(2**64 - 1), np.int64(97)) == pow(-3, 2**64 - 1, 97)
+    assert parexp.powmod(True, 5, 7) == 1
+    rows = [[2, 5, 7], [3, 4, 100]]
+    for batch in (rows, np.array(rows), map(iter, rows), [range(2, 9, 3), rows[1]]):
+        assert parexp.powmod_batch(batch)[1] == 81
+
+
+def test_a_batch_whose_requests_share_objects():
+    a, b, c = 3**100, 5**90, 7**80
+    requests = list(itertools.product((a, b, c), repeat=3))
+    assert parexp.powmod_batch(requests) == [pow(*request) for request in requests]
+
+
+def test_calls_keep_no_reference_and_no_memory():
+    g, m, curve = 3**100, 2**127 - 1, parexp.get_curve("secp112r1")
+
+    def calls():
+        for _ in range(300):
+            parexp.powmod(-g, 3, m)
+            parexp.powmod_batch([(g, 3, m), [g, 2, m]])
+            parexp.scalar_mult(curve, g, parexp.point_add(curve, curve.generator, "infinity"))
+            with contextlib.suppress(ValueError):
+                parexp.powmod_batch([(g, 3, m), (g, 0.5, m)])
+        gc.collect()
+        return sys.getrefcount(g), sys.getrefcount(m), sys.getallocatedblocks()
+
+    before, after = calls(), calls()
+    assert before[:2] == after[:2]
+    assert after[2] < before[2] + 100
+
+
+def test_none_as_a_point_is_the_generator_with_a_warning_and_points_can_be_chained():
+    assert parexp.scalar_mult(TOY, 5) is None
+    with pytest.warns(RuntimeWarning, match="None means the generator") as caught:
+        assert parexp.scalar_mult(TOY, 2, None) == (80, 10)
+        assert parexp.scalar_mult_batch([(TOY, 2, None)] * 2) == [(80, 10)] * 2
+    assert [warning.filename for warning in caught] == [__file__] * 2
+    for form in ("point", "sec1"):
+        assert parexp.scalar_mult(TOY, 2, parexp.scalar_mult(TOY, 5, format=form)) is None
+        assert parexp.scalar_mult(TOY, 2, parexp.scalar_mult(TOY, 6, format=form)) == (80, 10)
+        assert (
+            parexp.scalar_mult(TOY, 2, parexp.point_add(TOY, (3, 6), (3, 91), format=form)) is None
+        )
+
+
+@pytest.mark.parametrize("form", ["fixed", "sec1"])
+def test_formats_are_the_command_lines(form):
+    multiples = [("P-256", 379), ("P-256", 0), ("K-163", 1), ("P-521", 1)]
+    powers = [(2, 3, 65537), (0, 1, 255), (5, 1, 1)]
+    for command, header, requests, function in [
+        ("kp", "curve,scalar", multiples, parexp.scalar_mult_batch),
+        ("modexp", "base,exponent,modulus", powers, parexp.powmod_batch),
+    ]:
+        rows = "\n".join([header, *(",".join(map(str, request)) for request in requests)])
+        printed = engine(command, "--input", "-", "--format", form, input=rows).stdout
+        assert function(requests, format=form) == printed.split()
+    assert parexp.powmod(2, 3, 65537, format=form) == "000008"
+
+
 def test_the_edge_vectors_as_one_batch():
     with (ROOT / "tests" / "data" / "kp-edge.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -55,7 +126,7 @@ def test_curves_and_points_in_every_form(tmp_path):
     path = tmp_path / "toy.curve"
     path.write_text("p = 97\na = 2\nb = 3\ngx = 3\ngy = 6\n")
     for curve in (TOY, path, str(path), pickle.loads(pickle.dumps(parexp.get_curve(TOY)))):
-        for point in (None, (3, 6), [3, gmpy2.mpz(6)], b"\x02\x03", "040306"):
+        for point in (parexp.GENERATOR, (3, 6), [3, gmpy2.mpz(6)], b"\x02\x03", "040306"):
             assert parexp.scalar_mult(curve, 2, point) == (80, 10)
     assert parexp.scalar_mult(TOY, 2, parexp.INFINITY) is None
     assert parexp.point_add(TOY, (3, 6), (3, 6)) == parexp.point_add(TOY, None, (80, 10))
@@ -67,6 +138,7 @@ def test_a_curve_describes_itself():
     curve = parexp.get_curve("k-163")
     assert (curve.name, curve.binary, curve.bits, curve.cofactor) == ("sect163k1", True, 163, 2)
     assert parexp.scalar_mult(curve, curve.order + 1) == curve.generator
+    assert dataclasses.asdict(curve)["bits"] == 163
     assert parexp.get_curve("random:40") != parexp.get_curve("random:40", seed=2)
 
 
@@ -92,7 +164,11 @@ def test_calibration_is_reused():
     [
         (lambda: parexp.powmod(2, 3, 0), "modulus"),
         (lambda: parexp.powmod("2", 3, 5), "base must be an integer"),
-        (lambda: parexp.powmod(2, 2**1048576, 5), "1048576"),
+        (lambda: parexp.powmod(2**1048576, 2, 5), "1048576"),
+        (lambda: parexp.powmod(2, 1 << 2**31, 5), "2147483648"),
+        (lambda: parexp.powmod(2, 3, 5, format="point"), "fixed, sec1"),
+        (lambda: parexp.scalar_mult("P-256", 1.5), "scalar must be an integer"),
+        (lambda: parexp.scalar_mult("P-256", 1, (1, 2, 3)), "a point"),
         (lambda: parexp.powmod(2, 3, 5, "world"), "communicator"),
         (lambda: parexp.powmod(2, 3, 5, shedule="serial"), "nearest is 'schedule'"),
         (lambda: parexp.powmod(2, 3, 5, kernel="montgomry"), "montgomery"),
@@ -131,10 +207,10 @@ def test_threads_and_forked_children_may_call():
 def test_no_mpi_starts_without_a_communicator():
     script = """
 import ctypes, sys, parexp
-from parexp.binding.native import library
+from parexp import paths
 assert parexp.powmod(4, 13, 497) == 445
 started = ctypes.c_int(1)
-library().MPI_Initialized(ctypes.byref(started))
+ctypes.CDLL(paths.library()).MPI_Initialized(ctypes.byref(started))
 assert not started.value and not {"mpi4py", "numpy"} & set(sys.modules)
 """
     assert run([sys.executable, "-c", script]).stderr == ""

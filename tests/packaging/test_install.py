@@ -5,6 +5,7 @@
 
 import re
 import shlex
+import shutil
 import sys
 import venv
 import zipfile
@@ -67,6 +68,17 @@ def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
     assert files_below(tmp_path) == []
 
 
+def test_without_python_headers_make_leaves_only_the_binding_out(tmp_path):
+    (tmp_path / "Python.h").write_text("#error missing\n")
+    library = shutil.copy(paths.library(), tmp_path)
+    flags = ("-o", library, f"BUILD={tmp_path}", f"CPPFLAGS=-I{tmp_path}")
+    made = run(["make", "-C", ROOT, *flags, tmp_path / paths.extension().name], env=OUTSIDE_MAKE)
+    assert "leaving out the Python binding" in made.stdout
+    script = "import parexp; parexp.powmod(4, 13, 497)"
+    done = run([sys.executable, "-c", script], env={"PAREXP_BUILD": str(tmp_path)}, status=1)
+    assert "needs Python's headers" in done.stderr
+
+
 def build(target, source, out, **variables):
     command = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", out]
     done = run(command, cwd=source, env={**OUTSIDE_MAKE, **variables}, status=None)
@@ -100,7 +112,7 @@ def test_a_wheel_from_the_sdist_works_outside_the_checkout(unpacked_sdist, tmp_p
     package = next(tmp_path.glob("env/lib/*/site-packages/parexp"))
     wanted = {name for name in files_below(ROOT / "src" / "parexp") if "__pycache__" not in name}
     assert wanted <= set(files_below(package))
-    for part in ("jobs", "src/engine"):
+    for part in ("jobs", "src/engine", "src/extension"):
         assert files_below(package / "_project" / part) == files_below(ROOT / part)
     rebuild = run(["make", "-n", "-C", package / "_project", f"BUILD={tmp_path}/again"], **outside)
     assert "src/engine/cli/main.c" in rebuild.stdout

@@ -54,6 +54,13 @@ def test_what_is_missing_is_asked_for_with_the_peers_and_then_named(checkout):
     assert "sudo apt-get install libgmp-dev\n" in said
 
 
+def test_python_s_headers_are_asked_for_but_not_required(checkout):
+    (checkout / "Python.h").write_text("#error missing\n")
+    said = set_up(checkout, CPPFLAGS=f"-I{checkout}").stderr
+    assert "libpython3." in (checkout / "apt.log").read_text()
+    assert "going on without libpython3." in said
+
+
 def test_a_wrong_variable_is_named_and_installs_nothing(checkout):
     for name in ("MPICC", "PYTHON"):
         assert f"{name} is absent" in set_up(checkout, status=1, **{name: "absent"}).stderr

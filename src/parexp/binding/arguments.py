@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from parexp.binding import native
 from parexp.errors import InputError
 
 _LARGEST_COUNT = 2**31 - 1
+_NAMED_AXES = ("schedule", "recoding", "kernel", "coords", "formulas")
+_COUNTED_AXES = ("window", "arity", "ranks", "threads")
+
+AUTO = (b"auto",) * len(_NAMED_AXES) + (0,) * len(_COUNTED_AXES)
 
 
 def integer(value: Any, name: str) -> int:
@@ -52,34 +55,26 @@ def text(value: Any, name: str) -> str:
 
 def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ...]:
     """The members of a list, tuple or other iterable, of one of the lengths if any are given."""
-    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+    if isinstance(value, (tuple, list)) or (
+        isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    ):
         members = tuple(value)
         if not lengths or len(members) in lengths:
             return members
     raise InputError(f"expected {what}, but this {type(value).__name__} is not that")
 
 
-def point(value: Any) -> tuple[int, int] | str | None:
-    """Coordinates, or the text of SEC 1 octets or "infinity". None stays None."""
-    if value is None:
-        return None
-    if isinstance(value, bytes | bytearray | memoryview):
-        return value.hex()
-    if isinstance(value, str):
-        return text(value, "point")
-    x, y = items(value, 'a point: (x, y), SEC 1 octets or "infinity"', (2,))
-    return integer(x, "point's x"), integer(y, "point's y")
-
-
 def axes(given: Mapping[str, Any]) -> tuple[Any, ...]:
-    """The members of a native.Method, from keywords named like the command line's flags."""
-    known = (*native.NAMED_AXES, *native.COUNTED_AXES)
+    """The members of a parexp_method, from keywords named like the command line's flags."""
+    if not given:
+        return AUTO
+    known = (*_NAMED_AXES, *_COUNTED_AXES)
     for name in given:
         if name not in known:
             nearest = get_close_matches(name, known, n=1, cutoff=0)[0]
             raise InputError(f"unknown argument {name!r}; the nearest is {nearest!r}")
-    names = ("auto" if given.get(name) is None else given[name] for name in native.NAMED_AXES)
+    names = ("auto" if given.get(name) is None else given[name] for name in _NAMED_AXES)
     return (
         *(text(value, "name of a method").lower().encode(errors="replace") for value in names),
-        *(count(given.get(name), name) for name in native.COUNTED_AXES),
+        *(count(given.get(name), name) for name in _COUNTED_AXES),
     )

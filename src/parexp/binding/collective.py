@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from parexp.binding import contexts, native
+from parexp.binding import contexts
 from parexp.errors import InputError, ParexpError
 
 T = TypeVar("T")
@@ -17,29 +17,20 @@ T = TypeVar("T")
 class Job(Generic[T]):
     """A library call whose arguments are ready."""
 
-    arguments: tuple[Any, ...]  # between the context and the error
+    call: Callable[[Any], T]  # takes the context's handle
     identity: Any  # plain values that are equal on ranks that ask the same
-    collect: Callable[[], T]  # reads the results, on rank 0
+    warning: str | None = None  # about the arguments
 
 
 # Returns None where the caller left the inputs to rank 0.
-Preparation = Callable[[native.Operands], Job[T] | None]
+Preparation = Callable[[], Job[T] | None]
 
 _NO_INPUTS = "the inputs are None; rank 0 must give them"
 
 
-def _execute(context: contexts.Context, function: str, arguments: tuple[Any, ...]) -> list[str]:
-    with context.lock:
-        context.warnings.clear()
-        native.call(function, context.address, *arguments)
-        return list(context.warnings)
-
-
 def _raise_disagreement(reports: list[Any]) -> None:
     """A report is a failure, or the function's name with None or a digest of its inputs."""
-    for report in reports:
-        if isinstance(report, ParexpError):
-            raise report
+    contexts.raise_first_failure(reports)
     function, digest = reports[0]
     if digest is None:
         raise InputError(_NO_INPUTS)
@@ -51,11 +42,10 @@ def _raise_disagreement(reports: list[Any]) -> None:
             )
 
 
-def _prepare_together(comm: Any, name: str, prepare: Callable[[], Job[T] | None]) -> Job[T] | None:
+def _prepare_together(comm: Any, name: str, prepare: Preparation[T]) -> Job[T] | None:
     job = None
     report: Any
     try:
-        contexts.check_same_mpi()
         job = prepare()
         report = (name, job and hashlib.blake2b(marshal.dumps(job.identity, 2)).digest())
     except ParexpError as error:
@@ -66,21 +56,28 @@ def _prepare_together(comm: Any, name: str, prepare: Callable[[], Job[T] | None]
     return job
 
 
-def run(comm: Any, function: str, blank: tuple[Any, ...], prepare: Preparation[T]) -> T:
-    """Call the library's function alone or on `comm`. Ranks but the first pass it `blank`."""
-    with native.operands() as make:
-        if comm is None:
-            job = prepare(make)
-            if job is None:
-                raise InputError(_NO_INPUTS)
-            notes = _execute(contexts.alone(), function, job.arguments)
-            result = job.collect()
-        else:
-            contexts.check_communicator(comm)
-            job = _prepare_together(comm, function, lambda: prepare(make))
-            job = job if comm.Get_rank() == 0 else None
-            notes = _execute(contexts.of(comm), function, job.arguments if job else blank)
-            result = comm.bcast(job.collect() if job else None)
+def run(comm: Any, name: str, prepare: Preparation[T], assist: Callable[[Any], Any]) -> T:
+    """Prepare and make a call, alone or on `comm`, where ranks but the first call `assist`.
+
+    Warnings name the line that called the caller of this function.
+    """
+    notes = []
+    if comm is None:
+        job = prepare()
+        if job is None:
+            raise InputError(_NO_INPUTS)
+        result = contexts.call_alone(3, job.call)
+    else:
+        context = contexts.of(comm)
+        job = _prepare_together(comm, name, prepare)
+        with context.lock:
+            try:
+                call = job.call if job and comm.Get_rank() == 0 else assist
+                result = comm.bcast(call(context.handle))
+            finally:
+                notes = context.take_warnings()
+    if job and job.warning:
+        notes.append(job.warning)
     for note in notes:
         warnings.warn(note, RuntimeWarning, stacklevel=3)
     return result

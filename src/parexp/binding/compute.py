@@ -3,100 +3,205 @@
 With `comm`, an mpi4py communicator, a call is collective: every rank makes it, and gets the same
 result or the same exception. The ranks pass the same inputs, or all but rank 0 pass None.
 `method` takes the command line's axes: schedule, recoding, kernel, coords, formulas, window,
-arity, ranks and threads. Bad input raises a ValueError.
+arity, ranks and threads. `format` is "fixed" or "sec1" for results as the command line prints
+them. Bad input raises a ValueError.
 """
 
-import ctypes
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex
+from functools import partial
+from typing import Any, Literal, SupportsIndex, overload
 
-from parexp.binding import arguments, collective, native
+from parexp.binding import arguments, collective, formats
 from parexp.binding.collective import Job
-from parexp.binding.curves import CurveLike, get_curve
+from parexp.binding.contexts import call_alone
+from parexp.binding.curves import GENERATOR, CurveLike, coordinates, get_curve
+from parexp.binding.extension import extension
+from parexp.binding.formats import Pair, TextFormat
 
-Pair = tuple[int, int] | None
+Integer = SupportsIndex | None
+Powers = Iterable[Sequence[Integer]] | None
+Multiples = Iterable[Sequence[Any]] | None
 
-_BLANK = (None, 0, None)
-
-
-def _call_arguments(kind: Any, rows: list[Any], axes: tuple[Any, ...]) -> tuple[Any, ...]:
-    return (kind * len(rows))(*rows), len(rows), ctypes.byref(native.Method(*axes))
-
-
-def _power(request: Any) -> tuple[int, ...]:
-    values = arguments.items(request, "a request: (base, exponent, modulus)", (3,))
-    return tuple(map(arguments.integer, values, ("base", "exponent", "modulus")))
+_NONE_AS_POINT = (
+    "a point of None means the generator here, but a result of None means infinity. Leave the "
+    "point out or pass parexp.GENERATOR, and ask for results with format='point' to pass them on"
+)
 
 
+def _assist_with_powers(context: Any) -> None:
+    extension().solve(context, extension().powers(()), arguments.AUTO)
+
+
+def _assist_with_multiples(context: Any) -> None:
+    extension().solve(context, extension().multiples(()), arguments.AUTO)
+
+
+def _plain_powers(requests: tuple[Any, ...]) -> list[tuple[int, ...]]:
+    members = (arguments.items(r, "a request: (base, exponent, modulus)", (3,)) for r in requests)
+    return [tuple(map(arguments.integer, m, ("base", "exponent", "modulus"))) for m in members]
+
+
+def _prepare_powers(
+    requests: Powers, comm: Any, format: str | None, method: dict[str, Any]
+) -> Job[list[Any]] | None:
+    if requests is None:
+        return None
+    formats.check(format, formats.OF_RESIDUES)
+    values: Any = arguments.items(requests, "a list of requests")
+    if comm is not None or format is not None:
+        values = _plain_powers(values)
+    try:
+        batch = extension().powers(values)
+    except TypeError:  # a request is another kind of iterable, or else this names the mistake
+        batch = extension().powers(_plain_powers(values))
+    axes = arguments.axes(method)
+
+    def call(context: Any) -> list[Any]:
+        powers: list[int] = extension().solve(context, batch, axes)
+        if format is None:
+            return powers
+        return [formats.fixed(r, m.bit_length()) for r, (*_, m) in zip(powers, values, strict=True)]
+
+    return Job(call, (values, axes, format))
+
+
+@overload
 def powmod_batch(
-    requests: Iterable[Sequence[SupportsIndex | None]] | None, comm: Any = None, **method: Any
-) -> list[int]:
+    requests: Powers, comm: Any = None, *, format: None = None, **method: Any
+) -> list[int]: ...
+@overload
+def powmod_batch(
+    requests: Powers, comm: Any = None, *, format: TextFormat, **method: Any
+) -> list[str]: ...
+def powmod_batch(
+    requests: Powers, comm: Any = None, *, format: str | None = None, **method: Any
+) -> list[Any]:
     """The power for each (base, exponent, modulus), in order. The moduli may differ."""
-
-    def prepare(make: native.Operands) -> Job[list[int]] | None:
-        if requests is None:
-            return None
-        values = [_power(request) for request in arguments.items(requests, "a list of requests")]
-        axes = arguments.axes(method)
-        rows = [native.Power(make.integer(), *map(make.integer, value)) for value in values]
-        return Job(
-            _call_arguments(native.Power, rows, axes),
-            (values, axes),
-            lambda: [native.to_int(row.result.contents) for row in rows],
-        )
-
-    return collective.run(comm, "parexp_powmod_batch", _BLANK, prepare)
+    prepare = partial(_prepare_powers, requests, comm, format, method)
+    return collective.run(comm, "powmod", prepare, _assist_with_powers)
 
 
+@overload
 def powmod(
-    g: SupportsIndex | None,
-    e: SupportsIndex | None,
-    m: SupportsIndex | None,
+    g: Integer, e: Integer, m: Integer, comm: Any = None, *, format: None = None, **method: Any
+) -> int: ...
+@overload
+def powmod(
+    g: Integer, e: Integer, m: Integer, comm: Any = None, *, format: TextFormat, **method: Any
+) -> str: ...
+def powmod(
+    g: Integer,
+    e: Integer,
+    m: Integer,
     comm: Any = None,
+    *,
+    format: str | None = None,
     **method: Any,
-) -> int:
+) -> Any:
     """g**e mod m, for any m >= 1. A negative e means the inverse."""
-    left_open = g is None and e is None and m is None
-    return powmod_batch(None if left_open else [(g, e, m)], comm, **method)[0]
+    # A short power takes about as long as collective.run, so the plain call goes straight to C.
+    if comm is None and format is None and not method:
+        try:
+            return call_alone(2, extension().powmod, g, e, m)
+        except TypeError:  # the general path names the argument
+            pass
+    requests = None if g is None and e is None and m is None else [(g, e, m)]
+    prepare = partial(_prepare_powers, requests, comm, format, method)
+    return collective.run(comm, "powmod", prepare, _assist_with_powers)[0]
 
 
+def _prepare_multiples(
+    requests: Multiples, format: str | None, method: dict[str, Any]
+) -> Job[list[Any]] | None:
+    if requests is None:
+        return None
+    formats.check(format, formats.OF_POINTS)
+    rows, identity, lengths, warning = [], [], [], None
+    name = curve = None
+    for request in arguments.items(requests, "a list of requests"):
+        given, k, *rest = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
+        if curve is None or given is not name:
+            name, curve = given, get_curve(given)
+        k = arguments.integer(k, "scalar")
+        point = rest[0] if rest else GENERATOR
+        if point is None:
+            point, warning = GENERATOR, _NONE_AS_POINT
+        base = () if point is GENERATOR else (coordinates(curve, point),)
+        rows.append((curve.handle.capsule, k, *base))
+        identity.append((curve.identity(), k, base))
+        lengths.append(curve.bits)
+    batch = extension().multiples(rows)
+    axes = arguments.axes(method)
+
+    def call(context: Any) -> list[Any]:
+        pairs: list[Pair] = extension().solve(context, batch, axes)
+        if format is None:
+            return pairs
+        return [formats.point(p, bits, format) for p, bits in zip(pairs, lengths, strict=True)]
+
+    return Job(call, (identity, axes, format), warning)
+
+
+@overload
 def scalar_mult_batch(
-    requests: Iterable[Sequence[Any]] | None, comm: Any = None, **method: Any
-) -> list[Pair]:
+    requests: Multiples, comm: Any = None, *, format: None = None, **method: Any
+) -> list[Pair]: ...
+@overload
+def scalar_mult_batch(
+    requests: Multiples, comm: Any = None, *, format: Literal["point"] | TextFormat, **method: Any
+) -> list[Any]: ...
+def scalar_mult_batch(
+    requests: Multiples, comm: Any = None, *, format: str | None = None, **method: Any
+) -> list[Any]:
     """The multiple for each (curve, k) or (curve, k, point), in order. The curves may differ."""
-
-    def prepare(make: native.Operands) -> Job[list[Pair]] | None:
-        if requests is None:
-            return None
-        rows, identity = [], []
-        for request in arguments.items(requests, "a list of requests"):
-            name, k, *rest = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
-            curve, k = get_curve(name), arguments.integer(k, "scalar")
-            point = arguments.point(rest[0] if rest else None)
-            address = make.keep(curve.handle).address
-            base = None if point is None else make.point(point, address)
-            rows.append(native.Multiple(make.point(), address, make.integer(k), base))
-            identity.append((curve.identity(), k, point))
-        axes = arguments.axes(method)
-        return Job(
-            _call_arguments(native.Multiple, rows, axes),
-            (identity, axes),
-            lambda: [native.to_pair(row.result.contents) for row in rows],
-        )
-
-    return collective.run(comm, "parexp_scalar_mult_batch", _BLANK, prepare)
+    prepare = partial(_prepare_multiples, requests, format, method)
+    return collective.run(comm, "scalar_mult", prepare, _assist_with_multiples)
 
 
+@overload
 def scalar_mult(
     curve: CurveLike | None,
-    k: SupportsIndex | None,
-    point: Any = None,
+    k: Integer,
+    point: Any = GENERATOR,
     comm: Any = None,
+    *,
+    format: None = None,
     **method: Any,
-) -> Pair:
+) -> Pair: ...
+@overload
+def scalar_mult(
+    curve: CurveLike | None,
+    k: Integer,
+    point: Any = GENERATOR,
+    comm: Any = None,
+    *,
+    format: Literal["point"] | TextFormat,
+    **method: Any,
+) -> Any: ...
+def scalar_mult(
+    curve: CurveLike | None,
+    k: Integer,
+    point: Any = GENERATOR,
+    comm: Any = None,
+    *,
+    format: str | None = None,
+    **method: Any,
+) -> Any:
     """k times the point, as (x, y), or None for infinity.
 
-    The point is (x, y), SEC 1 octets or `parexp.INFINITY`. None means the curve's generator.
+    The point is (x, y), SEC 1 octets, `parexp.INFINITY` or `parexp.GENERATOR`. None means the
+    generator too, with a warning, so take a result that will be passed on with format="point":
+    infinity is then `parexp.INFINITY`.
     """
-    left_open = k is None and point is None
-    return scalar_mult_batch(None if left_open else [(curve, k, point)], comm, **method)[0]
+    plain = comm is None and format is None and not method
+    if plain and curve and k is not None and (point is GENERATOR or type(point) is tuple):
+        request = (get_curve(curve).handle.capsule, k, point)
+        try:
+            batch = extension().multiples((request[:2] if point is GENERATOR else request,))
+        except TypeError:  # the general path names the argument
+            pass
+        else:
+            return call_alone(2, extension().solve, batch, arguments.AUTO)[0]
+    requests = None if k is None and (point is None or point is GENERATOR) else [(curve, k, point)]
+    prepare = partial(_prepare_multiples, requests, format, method)
+    return collective.run(comm, "scalar_mult", prepare, _assist_with_multiples)[0]

@@ -1,49 +1,69 @@
-"""The library's contexts: one for this process alone, and one for each communicator.
+"""The library's contexts: one for each call that runs alone, and one for each communicator.
 
 mpi4py is never imported here, since that starts MPI: a caller with a communicator has done it.
 """
 
-import ctypes
 import os
 import sys
 import threading
+import warnings
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
-from parexp.binding import native
+from parexp.binding.extension import extension
 from parexp.errors import InputError, ParexpError
+
+T = TypeVar("T")
 
 
 class Context:
     """A parexp_context, which keeps its calibrations between calls, and the warnings it gave."""
 
-    def __init__(self, address: int) -> None:
-        self.address = address
-        self.lock = threading.Lock()
+    def __init__(self, communicator: int | None = None) -> None:
         self.warnings: list[str] = []
-        self._listener = native.Listener(self._hear)
-        native.library().parexp_listen(address, self._listener, None)
+        self.handle = extension().open(communicator, self.warnings)
+        self.lock = threading.RLock()  # for a communicator's context, which threads may share
 
-    def _hear(self, _data: object, warning: bool, line: bytes) -> None:
-        if warning:
-            self.warnings.append(line.decode(errors="replace"))
+    def take_warnings(self) -> list[str]:
+        """The warnings since the last call of this method."""
+        taken = self.warnings.copy()
+        self.warnings.clear()
+        return taken
 
 
-@cache
-def alone() -> Context:
-    """The context that needs no MPI."""
-    return Context(native.call("parexp_open_alone"))
-
+# The contexts without MPI that no call is using. Each call takes one, so that threads run at once.
+_idle: list[Context] = []
 
 # A forked child has none of its parent's threads, so it starts afresh.
-os.register_at_fork(after_in_child=alone.cache_clear)
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+def call_alone(stacklevel: int, function: Callable[..., T], *arguments: Any) -> T:
+    """Call function(handle, *arguments) on a context without MPI.
+
+    The library's warnings are issued with this `stacklevel`, which counts from the caller.
+    """
+    try:
+        context = _idle.pop()
+    except IndexError:
+        context = None
+    context = context or Context()
+    try:
+        result = function(context.handle, *arguments)
+    finally:
+        notes = context.take_warnings() if context.warnings else ()
+        _idle.append(context)
+    for note in notes:
+        warnings.warn(note, RuntimeWarning, stacklevel=stacklevel + 1)
+    return result
 
 
 def _mpi() -> Any:
     return sys.modules.get("mpi4py.MPI")
 
 
-def check_communicator(comm: Any) -> None:
+def _check_communicator(comm: Any) -> None:
     """Refuse what no collective call can be made on."""
     mpi = _mpi()
     if mpi is None or not isinstance(comm, mpi.Comm):
@@ -58,18 +78,14 @@ def _words(description: str) -> list[str]:
     return description.replace("\0", " ").split()
 
 
-@cache
-def check_same_mpi() -> None:
+def _check_same_mpi() -> None:
     """Refuse an mpi4py that runs on another MPI, whose handles would crash the library."""
-    library = native.library()
     theirs = _words(_mpi().Get_library_version())
-    ours = library.parexp_mpi_built_for().decode()
+    ours = extension().mpi_built_for
     # Across the two binary interfaces, even asking the library's MPI for its version is unsafe.
-    if ours.startswith("Open MPI") == (_mpi().get_vendor()[0] == "Open MPI"):
-        running = ctypes.create_string_buffer(256)
-        library.parexp_mpi_running(running, len(running))
-        if _words(running.value.decode(errors="replace"))[:3] == theirs[:3]:
-            return
+    same_interface = ours.startswith("Open MPI") == (_mpi().get_vendor()[0] == "Open MPI")
+    if same_interface and _words(extension().mpi_running())[:3] == theirs[:3]:
+        return
     raise ParexpError(
         f"MPI mismatch: mpi4py runs on {' '.join(theirs[:3]).rstrip(',')}, but libparexp was built "
         f"for {ours}. Load one MPI, then install parexp again, and mpi4py with "
@@ -81,7 +97,7 @@ def _release(comm: Any, _key: int, context: Context) -> None:
     mpi = _mpi()
     # The predefined communicators end inside MPI_Finalize, too late for any further call.
     if not mpi.Is_finalized() and comm not in (mpi.COMM_WORLD, mpi.COMM_SELF):
-        native.library().parexp_close(context.address)
+        extension().close(context.handle)
 
 
 @cache
@@ -89,10 +105,24 @@ def _key() -> int:
     return int(_mpi().Comm.Create_keyval(delete_fn=_release))
 
 
+def raise_first_failure(reports: list[Any]) -> None:
+    """Raise the first exception among what the ranks have sent each other."""
+    for report in reports:
+        if isinstance(report, BaseException):
+            raise report
+
+
 def of(comm: Any) -> Context:
     """The communicator's context, which is closed when it is freed. Collective on first use."""
+    _check_communicator(comm)
     context: Context | None = comm.Get_attr(_key())
     if context is None:
-        context = Context(native.call("parexp_open", comm.py2f()))
+        failure = None
+        try:
+            _check_same_mpi()
+        except ParexpError as error:
+            failure = error
+        raise_first_failure(comm.allgather(failure))
+        context = Context(comm.py2f())
         comm.Set_attr(_key(), context)
     return context

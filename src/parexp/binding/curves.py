@@ -1,26 +1,30 @@
 """Elliptic curves: named, random, from a file or from a mapping."""
 
-import ctypes
 import json
 import os
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from parexp.binding import arguments, native
+from parexp.binding import arguments, formats
+from parexp.binding.extension import extension
+from parexp.binding.formats import Pair
 from parexp.errors import InputError
 
-INFINITY = "infinity"
+INFINITY = formats.INFINITY
+GENERATOR = "generator"
 
 
 class _Handle:
-    """Owns a parexp_curve."""
+    """Owns a parexp_curve, which never changes."""
 
-    def __init__(self, address: int) -> None:
-        self.address = address
-        weakref.finalize(self, native.library().parexp_curve_close, address).atexit = False
+    def __init__(self, capsule: Any) -> None:
+        self.capsule = capsule
+
+    def __deepcopy__(self, _memo: Any) -> "_Handle":
+        return self
 
 
 @dataclass(frozen=True)
@@ -55,33 +59,29 @@ class Curve:
 CurveLike = Curve | str | os.PathLike[str] | Mapping[str, Any]
 
 
-def _describe(address: int) -> Curve:
-    handle = _Handle(address)
-    info = native.CurveInfo()
-    native.library().parexp_curve_describe(ctypes.byref(info), address)
-    modulus, a, b = (native.to_int(n.contents) for n in (info.modulus, info.a, info.b))
-    gx, gy, order, cofactor = (
-        native.to_int(n.contents) if n else None
-        for n in (info.gx, info.gy, info.order, info.cofactor)
-    )
-    generator = None if gx is None or gy is None else (gx, gy)
-    name = info.name.decode()
-    return Curve(name, info.binary, info.bits, modulus, a, b, generator, order, cofactor, handle)
+# The names that have turned out not to be files, which saves looking for one at each call.
+_named: dict[str, Curve] = {}
+
+
+def _describe(capsule: Any) -> Curve:
+    name, binary, bits, modulus, a, b, gx, gy, order, cofactor = extension().curve_describe(capsule)
+    generator = None if gx is None else (gx, gy)
+    return Curve(name, binary, bits, modulus, a, b, generator, order, cofactor, _Handle(capsule))
 
 
 @lru_cache(maxsize=64)
 def _open(name: str, seed: int, _file_version: tuple[int, ...] | None) -> Curve:
-    return _describe(native.call("parexp_curve_open", os.fsencode(name), seed))
+    return _describe(extension().curve_open(os.fsencode(name), seed))
 
 
 @lru_cache(maxsize=64)
 def _parse(text: str) -> Curve:
-    return _describe(native.call("parexp_curve_parse", text.encode()))
+    return _describe(extension().curve_parse(text))
 
 
 def _file_version(name: str) -> tuple[int, ...] | None:
     try:
-        status = os.stat(name)  # noqa: PTH116 (a Path would cost more than a short kP)
+        status = Path(name).stat()
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
@@ -99,20 +99,41 @@ def get_curve(curve: CurveLike, *, seed: int = 1) -> Curve:
     """The curve for a name, "random:BITS", a curve file's path, or a mapping of its keys."""
     if isinstance(curve, Curve):
         return curve
+    if isinstance(curve, str) and seed == 1 and curve in _named:
+        return _named[curve]
     if isinstance(curve, Mapping):
         written = {str(key): _written(key, value) for key, value in curve.items()}
         return _parse(json.dumps(written, indent=0))
     name = arguments.text(os.fspath(curve) if isinstance(curve, os.PathLike) else curve, "curve")
     if not 0 <= arguments.integer(seed, "seed") < 2**63:
         raise InputError("the seed is not within the limits; give one from 0 to 2**63 - 1")
-    return _open(name, int(seed), _file_version(name))
+    version = _file_version(name)
+    opened = _open(name, int(seed), version)
+    if version is None and seed == 1:
+        _named[name] = opened
+    return opened
 
 
-def point_add(curve: CurveLike, p: Any, q: Any) -> tuple[int, int] | None:
+def coordinates(curve: Curve, point: Any) -> Pair:
+    """A point in any of its forms as (x, y), or as None for infinity."""
+    if isinstance(point, bytes | bytearray | memoryview):
+        point = point.hex()
+    if not isinstance(point, str):
+        x, y = arguments.items(point, 'a point: (x, y), SEC 1 octets or "infinity"', (2,))
+        return arguments.integer(x, "point's x"), arguments.integer(y, "point's y")
+    if point != GENERATOR:
+        text = arguments.text(point, "point").encode(errors="replace")
+        parsed: Pair = extension().point_parse(curve.handle.capsule, text)
+        return parsed
+    if curve.generator is None:
+        raise InputError(f"the curve {curve.name} has no generator; give a point")
+    return curve.generator
+
+
+def point_add(curve: CurveLike, p: Any, q: Any, *, format: str | None = None) -> Any:
     """p + q, in plain affine arithmetic on this process. None is the point at infinity."""
-    handle = get_curve(curve).handle
-    with native.operands() as make:
-        result = make.point()
-        addends = [make.point(arguments.point(each), handle.address) for each in (p, q)]
-        native.call("parexp_point_add", result, handle.address, *addends)
-        return native.to_pair(result.contents)
+    formats.check(format, formats.OF_POINTS)
+    chosen = get_curve(curve)
+    addends = (None if each is None else coordinates(chosen, each) for each in (p, q))
+    total = extension().point_add(chosen.handle.capsule, *addends)
+    return formats.point(total, chosen.bits, format)

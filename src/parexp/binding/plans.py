@@ -1,11 +1,11 @@
 """plan: the optimal rank count and the cuts, without running anything."""
 
-import ctypes
 from typing import Any
 
-from parexp.binding import arguments, collective, native
+from parexp.binding import arguments, collective
 from parexp.binding.collective import Job
-from parexp.binding.curves import Curve, CurveLike, get_curve
+from parexp.binding.curves import CurveLike, get_curve
+from parexp.binding.extension import extension
 from parexp.errors import InputError
 
 
@@ -16,20 +16,6 @@ class Plan(dict[str, Any]):
         if name not in self:
             raise AttributeError(name)
         return self[name]
-
-
-def _read(made: native.Plan, curve: Curve | None, bits: int) -> Plan:
-    figures = (*native.PLAN_FIGURES, *native.PLAN_PREDICTIONS)
-    return Plan(
-        workload="kp" if curve else "modexp",
-        curve=curve.name if curve else None,
-        bits=curve.bits if curve else bits,
-        **{name: getattr(made.method, name).decode() for name in native.NAMED_AXES},
-        **{name: getattr(made.method, name) for name in native.COUNTED_AXES},
-        **{name: getattr(made, name) for name, _ in figures},
-        points=made.points[: made.point_count],
-        cuts=made.cuts[: made.cut_count],
-    )
 
 
 def plan(
@@ -48,7 +34,7 @@ def plan(
     Costs that are not given are measured, a message's only over a `comm` of two or more ranks.
     """
 
-    def prepare(make: native.Operands) -> Job[Plan] | None:
+    def prepare() -> Job[Plan] | None:
         if bits is None and curve is None and comm is not None:
             return None
         if (bits is None) == (curve is None):
@@ -63,13 +49,15 @@ def plan(
             arguments.real(message_seconds, "message_seconds", zero_allowed=True),
         )
         axes = arguments.axes(method)
-        query = native.Query(chosen and chosen.handle.address, *values, native.Method(*axes))
-        made = native.Plan()
-        make.cleanup.callback(native.library().parexp_plan_free, ctypes.byref(made))
+        query = (chosen and chosen.handle.capsule, *values, axes)
+        case = {
+            "workload": "kp" if chosen else "modexp",
+            "curve": chosen.name if chosen else None,
+            "bits": chosen.bits if chosen else values[0],
+        }
         return Job(
-            (ctypes.byref(made), ctypes.byref(query)),
+            lambda context: Plan(case, **extension().plan(context, query)),
             (chosen and chosen.identity(), values, axes),
-            lambda: _read(made, chosen, values[0]),
         )
 
-    return collective.run(comm, "parexp_plan_make", (None, None), prepare)
+    return collective.run(comm, "plan", prepare, lambda context: extension().plan(context, None))

@@ -1,0 +1,126 @@
+/* Between Python's values and the library's. The stable ABI hides an int's digits, so long numbers
+ * pass through int.to_bytes and int.from_bytes. */
+#include "extension.h"
+
+#include "base/limits.h"
+
+/* As mpz_import and mpz_export take it: little-endian words, the least significant first. */
+#define LITTLE_ENDIAN_LIMBS -1, sizeof(mp_limb_t), -1, 0
+
+static PyObject *bit_length, *to_bytes, *from_bytes, *little;
+static PyObject *parexp_error_class, *input_error_class;
+
+bool px_py_prepare_conversions(void) {
+    PyObject *integer = (PyObject *)&PyLong_Type;
+    PyObject *errors = PyImport_ImportModule("parexp.errors");
+    const bool ok = errors &&
+                    (parexp_error_class = PyObject_GetAttrString(errors, "ParexpError")) &&
+                    (input_error_class = PyObject_GetAttrString(errors, "InputError")) &&
+                    (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
+                    (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
+                    (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
+                    (little = PyUnicode_InternFromString("little"));
+    Py_XDECREF(errors);
+    return ok;
+}
+
+PyObject *px_py_raise(const parexp_error *error) {
+    /* %s replaces what is not UTF-8. */
+    return PyErr_Format(error->status == PAREXP_BAD_INPUT ? input_error_class : parexp_error_class,
+                        "%s", error->message);
+}
+
+/* The limbs that an int's magnitude takes, or 0. A number past every limit is never copied. */
+static size_t count_limbs(PyObject *integer) {
+    PyObject *length = PyObject_CallFunctionObjArgs(bit_length, integer, NULL);
+    if (!length) {
+        return 0;
+    }
+    const size_t bits = PyLong_AsSize_t(length);
+    Py_DECREF(length);
+    if (bits > PX_MAX_SCALAR_BITS) {
+        PyErr_Format(input_error_class,
+                     "a number has %zu bits; the limit is %zu for an exponent or scalar, and %d "
+                     "for any other",
+                     bits, PX_MAX_SCALAR_BITS, PX_MAX_BITS);
+        return 0;
+    }
+    return (bits + GMP_LIMB_BITS - 1) / GMP_LIMB_BITS;
+}
+
+static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
+    const size_t limbs = count_limbs(integer);
+    if (!limbs) {
+        return false;
+    }
+    PyObject *magnitude = negative ? PyNumber_Negative(integer) : Py_NewRef(integer);
+    PyObject *size = magnitude ? PyLong_FromSize_t(limbs * sizeof(mp_limb_t)) : NULL;
+    PyObject *bytes =
+        size ? PyObject_CallFunctionObjArgs(to_bytes, magnitude, size, little, NULL) : NULL;
+    Py_XDECREF(magnitude);
+    Py_XDECREF(size);
+    if (!bytes) {
+        return false;
+    }
+    mpz_import(r, limbs, LITTLE_ENDIAN_LIMBS, PyBytes_AsString(bytes));
+    Py_DECREF(bytes);
+    if (negative) {
+        mpz_neg(r, r);
+    }
+    return true;
+}
+
+bool px_py_to_mpz(mpz_ptr r, PyObject *object) {
+    PyObject *integer = PyNumber_Index(object);
+    if (!integer) {
+        return false;
+    }
+    int overflow = 0;
+    const long small = PyLong_AsLongAndOverflow(integer, &overflow);
+    if (!overflow) {
+        mpz_set_si(r, small);
+    }
+    const bool ok = !overflow || import_long(r, integer, overflow < 0);
+    Py_DECREF(integer);
+    return ok;
+}
+
+PyObject *px_py_from_mpz(mpz_srcptr number) {
+    if (!number) {
+        return Py_NewRef(Py_None);
+    }
+    const size_t limbs = mpz_size(number);
+    if (limbs <= 1) {
+        return PyLong_FromUnsignedLong(mpz_get_ui(number));
+    }
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(limbs * sizeof(mp_limb_t)));
+    if (!bytes) {
+        return NULL;
+    }
+    mpz_export(PyBytes_AsString(bytes), NULL, LITTLE_ENDIAN_LIMBS, number);
+    PyObject *integer = PyObject_CallFunctionObjArgs(from_bytes, bytes, little, NULL);
+    Py_DECREF(bytes);
+    return integer;
+}
+
+bool px_py_to_point(parexp_point *r, PyObject *object) {
+    PyObject *x = NULL;
+    PyObject *y = NULL;
+    r->infinity = object == Py_None;
+    return r->infinity || (PyArg_UnpackTuple(object, "point", 2, 2, &x, &y) &&
+                           px_py_to_mpz(r->x, x) && px_py_to_mpz(r->y, y));
+}
+
+PyObject *px_py_from_point(const parexp_point *point) {
+    if (point->infinity) {
+        return Py_NewRef(Py_None);
+    }
+    PyObject *x = px_py_from_mpz(point->x);
+    return x ? Py_BuildValue("NN", x, px_py_from_mpz(point->y)) : NULL;
+}
+
+int px_py_to_method(PyObject *object, void *method) {
+    parexp_method *m = method;
+    return PyArg_ParseTuple(object, "yyyyyiiii", &m->schedule, &m->recoding, &m->kernel, &m->coords,
+                            &m->formulas, &m->window, &m->arity, &m->ranks, &m->threads);
+}
