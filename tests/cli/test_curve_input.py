@@ -57,7 +57,7 @@ def test_every_form_of_a_curve_file_reads_alike(contents, tmp_path):
         ("p = 00000000\\\n97\na = 2\nb = x", "line 4 (b)"),
         (LINES + "polynomial = 0x13", "polynomial too"),
         ("polynomial = 0x13\npolynomial_exponents = 4, 3, 0\na = 1\nb = 1", "they differ"),
-        (json.dumps({"one": TOY, "two": TOY}), "keep one curve"),
+        (json.dumps({"one": TOY, "two": TOY}), "keep each value once"),
         (json.dumps(TOY, indent=1).replace('"3",', '"3"'), "line 7: the JSON needs a comma"),
         (json.dumps(TOY)[:-1], "the JSON ends"),
         ('{"a":' * 10000, "nests deeper"),

@@ -46,6 +46,7 @@ SAVED = {
     "banners": CLEAN.replace("\n", "\n########\n#-----,,\n#note, with, commas\n#TODO\n# " + HEADER),
     "wrapped by bc": CLEAN.replace("170141183460", "170141183460\\\n"),
     "paths in notes": written("{},{},{},C:\\run1\\", HEADER[:-1] + ",folder\n"),
+    "banners between aligned rows": CLEAN.replace(",", " ").replace("\n", "\n#### next part\n"),
     "no final newline": CLEAN.rstrip(),
 }
 
@@ -83,9 +84,10 @@ def test_every_way_of_saving_gives_the_clean_output(way, tmp_path):
         (HEADER + "#4,13,497\n5,13,497", (5,), "line 2: '#4,13,497' was read as a comment"),
         (HEADER + "# 4,13,497\n5,13,497", (5,), "line 2: '# 4,13,497' was read as a comment"),
         (HEADER + "# exponent,base,modulus\n5,13,497", (5,), "so the columns stay as they were"),
+        ("id," + HEADER + "a,4,13,497\nTotal,4,13,497", (4, 4), "it may be a total"),
         ("id," + HEADER + "#1,4,13,497\n" * 1000, (4,) * 1000, "995 more lines"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_line_that_may_be_a_comment_or_a_request_is_reported(contents, bases, warning, tmp_path):
     done = on_file(tmp_path, contents, "--decimal")
@@ -99,6 +101,7 @@ def test_a_file_of_one_column_loses_no_row_in_silence(tmp_path):
     done = on_file(tmp_path, "base\n4\n########\n#NV\n#5\n# so\n6", *flags)
     assert done.stdout == "4\n6\n"
     assert [f"line {n}:" in done.stderr for n in (3, 4, 5, 6)] == [True, True, True, False]
+    assert "line 4: '6' was read as the next" in on_file(tmp_path, "base\n4\n\n6", *flags).stderr
     assert "line 3" in on_file(tmp_path, "base\n4\n#BEZUG!\n6", *flags, status=2).stderr
 
 
@@ -110,6 +113,7 @@ def test_a_value_that_equals_a_column_name_is_a_value(tmp_path):
     assert products("a\n9\na\nA\nb", "--b", 1) == ["0x9", "0xa", "0xa", "0xb"]
     assert products("a,b\na,b\nb,a\n1,2") == ["0x6e", "0x6e", "0x2"]
     assert products("id,a,b\nx,a,b\nid,a,b\ny,1,2") == ["0x6e", "0x2"]
+    assert products("id,a,b\n#1,a,b") == ["0x6e"]
     assert products("a,note\n1,a\n2,x", "--b", 1) == ["0x1", "0x2"]
 
 

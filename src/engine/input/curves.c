@@ -161,6 +161,7 @@ static bool read_generator(px_domain *curve, const curve_file *file) {
 static bool check_form(const curve_file *file) {
     const char *form = has(file, FORM) ? value_of(file, FORM) : "";
     return !(strcasestr(form, "montgomery") || strcasestr(form, "edwards")) ||
+           strcasestr(form, "weierstrass") ||
            px_bad_input(file->error,
                         "parexp does not compute on the form '%s'; give the curve's "
                         "short Weierstrass form",

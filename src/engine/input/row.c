@@ -128,9 +128,11 @@ static bool finish_long_row(px_row *row, px_row_layout layout, px_error *error) 
 }
 
 bool px_row_read(px_row *row, px_row_layout layout, px_error *error) {
+    const size_t next_line = row->reader.line + 1;
     do {
         row->raw.length = 0;
         row->line = row->reader.line + 1;
+        row->after_gap = row->line > next_line;
         if (!px_line_read(&row->reader, &row->raw, PX_MAX_TEXT_BYTES, error) ||
             (row->reader.unfinished && !finish_long_row(row, layout, error))) {
             return false;

@@ -8,6 +8,7 @@
 typedef struct {
     px_line_reader reader;
     size_t line;     /* where the row starts */
+    bool after_gap;  /* empty lines came just before it */
     px_string raw;   /* as it stands in the file */
     px_string cells; /* one after another, each terminated */
     size_t cell_count;

@@ -166,46 +166,62 @@ static bool is_value(const px_table *table, const char *cell) {
 
 /* What spreadsheets of any language write for a lost value: #WERT!, #N/A, #NV, #DIV/0!, ####. */
 static bool is_error_mark(const px_table *table, const char *cell) {
-    return !strpbrk(cell, "abcdefghijklmnopqrstuvwxyz" PX_WHITE_SPACE) &&
+    return cell[0] == '#' && cell[1] &&
+           !strpbrk(cell, "abcdefghijklmnopqrstuvwxyz" PX_WHITE_SPACE) &&
            !px_is_number(cell + 1, table->hex) &&
            (!strpbrk(cell, PX_DECIMAL_DIGITS) || strchr(cell, '!'));
 }
 
-/* A line that starts with # is data if it has values in the wanted columns, and its first cell is
- * an id or an error mark. "# " always starts a comment, and so does a # before a wanted value. */
+/* What a line that starts with # is. */
+typedef enum { COMMENT, DOUBTFUL_COMMENT, ROW_WITH_ID, ROW_WITH_ERROR } hash_line;
+
+/* It is a row if it has values in the wanted columns, and its first cell is an id or an error mark.
+ * A # always starts a comment before a space, or before the value of a wanted column. */
+static hash_line classify_hash_line(const px_table *table) {
+    const char *first = table->row.cells.data;
+    const char delimiter = table->header.layout.delimiter;
+    const char next = row_start(&table->row)[1];
+    bool may_be_row = next != ' ' && (next != '\t' || delimiter == '\t');
+    bool first_wanted = false;
+    bool values = false; /* after the first cell */
+    for (size_t i = 0; table->columns[i].name; i++) {
+        const size_t place = table->header.places[i];
+        first_wanted |= place == 1;
+        values |= place > 1 && is_value(table, table->cells[i]);
+        may_be_row &= !table->columns[i].required || place <= table->row.cell_count;
+    }
+    if (!first_wanted) {
+        return !values ? COMMENT : may_be_row ? ROW_WITH_ID : DOUBTFUL_COMMENT;
+    }
+    /* A mark without these signs may be a banner, and spreadsheets do not separate by spaces. */
+    const bool mark = is_error_mark(table, first);
+    const bool sure_mark = mark && strpbrk(first, "!?/");
+    if (may_be_row && (sure_mark || (mark && values && delimiter != ' '))) {
+        return ROW_WITH_ERROR;
+    }
+    const bool lone_value =
+        table->header.matched == 1 && (mark || is_value(table, first + strspn(first, "# ")));
+    return values || sure_mark || lone_value ? DOUBTFUL_COMMENT : COMMENT;
+}
+
 static bool judge_hash_line(bool *data, px_table *table, px_error *error) {
     px_header header;
     if (!match_again(&header, table, error) || !pick_cells(table, &table->row, false, error)) {
         return false;
     }
-    const char *first = table->row.cells.data;
-    const char after_hash = row_start(&table->row)[1];
-    const bool spaced =
-        after_hash == ' ' || (after_hash == '\t' && table->header.layout.delimiter != '\t');
-    bool first_wanted = false;
-    bool values = false; /* after the first cell */
-    bool wide_enough = true;
-    for (size_t i = 0; table->columns[i].name; i++) {
-        const size_t place = table->header.places[i];
-        first_wanted |= place == 1;
-        values |= place > 1 && is_value(table, table->cells[i]);
-        wide_enough &= !table->columns[i].required || place <= table->row.cell_count;
-    }
-    const bool mark = first_wanted && *first == '#' && first[1] && is_error_mark(table, first);
-    const bool alone = first_wanted && table->header.matched == 1;
-    *data = wide_enough && !spaced && !px_header_is_complete(&header) &&
-            (first_wanted ? mark && (values || strpbrk(first, "!?/")) : values);
-    if (*data) {
-        if (!mark) {
-            report_doubt(table, "a request; a comment needs a space after its #");
-        }
-    } else if (px_header_is_complete(&header)) {
+    if (px_header_is_complete(&header) && !holds_request(table)) {
         if (memcmp(header.places, table->header.places, sizeof header.places) != 0) {
             report_doubt(table, "a comment, so the columns stay as they were");
         }
-    } else if (values || (alone && (mark || is_value(table, first + strspn(first, "# "))))) {
-        report_doubt(table, "a comment, and gives no result");
+        return true;
     }
+    const hash_line kind = classify_hash_line(table);
+    if (kind == DOUBTFUL_COMMENT) {
+        report_doubt(table, "a comment, and gives no result");
+    } else if (kind == ROW_WITH_ID) {
+        report_doubt(table, "a request; a comment needs a space after its #");
+    }
+    *data = kind == ROW_WITH_ID || kind == ROW_WITH_ERROR;
     return !*data || pick_cells(table, &table->row, true, error);
 }
 
@@ -256,6 +272,17 @@ static bool check_width(const px_table *table, px_error *error) {
     return true;
 }
 
+/* Spreadsheets save a sum as a row, and an empty cell of a lone column as an empty line. */
+static void report_odd_request(px_table *table) {
+    const char *first = table->row.cells.data;
+    if (table->header.layout.width > table->header.matched &&
+        (px_same_word(first, "total") || px_same_word(first, "sum"))) {
+        report_doubt(table, "a request, though it may be a total");
+    } else if (table->header.layout.width == 1 && table->row.after_gap) {
+        report_doubt(table, "the next request; the empty line above it gives no result");
+    }
+}
+
 bool px_table_next(px_table *table, px_error *error) {
     if (!table->header.matched && !find_header(table, error)) {
         return false;
@@ -278,6 +305,7 @@ bool px_table_next(px_table *table, px_error *error) {
         }
     }
     table->provisional = false;
+    report_odd_request(table);
     return check_width(table, error);
 }
 
