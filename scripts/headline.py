@@ -1,95 +1,359 @@
-"""Prints the performance tables, as Markdown, from a run of jobs/sweeps/headline.toml.
+"""Prints the tables of docs/performance.md as Markdown. `make bench` builds what it needs.
 
-.venv/bin/python scripts/headline.py DIR
+Each cell is the fastest peer's time over ours: the median over interleaved rounds, with its 95%
+interval. With --against, the cells are another build's time over this one's instead.
 """
 
+import argparse
+import csv
+import json
+import os
+import random
+import re
+import subprocess
 import sys
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
-import pandas as pd
+import numpy as np
 
-from parexp.stats import summarize
-from parexp.stats.contender import select
-from parexp.stats.summary import Summary, estimate_of
+import parexp
+from parexp import paths
+from parexp.stats.intervals import Estimate, median_interval
 
-# The project's goals: the fastest library's time over ours, on one core and on two.
-GOALS = {
-    "1024": (1.0, 1.12),
-    "2048": (1.0, 1.2),
-    "3072": (1.0, 1.2),
-    "4096": (1.0, 1.25),
-    "8192": (1.05, 1.45),
-    "secp256r1": (1.0, 1.25),
-    "secp384r1": (5.0, 7.0),
-    "secp521r1": (1.2, 1.6),
-    "secp256k1": (0.95, 1.15),
-    "brainpoolP256r1": (4.0, 5.0),
-    "sect163k1": (4.0, 5.0),
-    "sect283r1": (4.0, 5.0),
-}
+NIST = {"P-256": "secp256r1", "P-384": "secp384r1", "P-521": "secp521r1"}
+OTHER_CURVES = ("secp256k1", "brainpoolP256r1", "sect163k1", "sect283r1")
+SHAPES = {"one core": (1, 1), "threads": (1, 2), "ranks": (2, 1)}
+FEWEST_ROUNDS = 7
+# The target of a row that need only be no slower on two cores than on one.
+NO_SLOWER = -1.0
 
 
-def default_path(table: pd.DataFrame, ranks: int, threads: int) -> pd.DataFrame:
-    """The row that `auto` chose; none if the machine lacked the cores."""
-    return select(table, chosen=True, timing="measured", ranks=ranks, threads=threads).head(1)
+@dataclass(frozen=True)
+class Row:
+    """One piece of work, and the ratios aimed at on one core and on two; 0 for none."""
+
+    name: str
+    title: str
+    case: str
+    targets: tuple[float, float] = (0, 0)
+    exponent: str = "0"
+    batch: int = 1
+    variant: str = "shared"
+    two_cores: bool = True
+    avx2_only: bool = False  # and against parexp's own single requests
+    python: bool = False
 
 
-def speed_row(paths: list[pd.DataFrame], goals: tuple[float, float]) -> list[str]:
-    ratios = [
-        str(estimate_of(path.iloc[0], "library_speedup")) if len(path) else "-" for path in paths
+def table_rows() -> list[Row]:
+    rows = [
+        Row(f"modexp-{bits}", f"modexp {bits}", str(bits), (1.25, 2.0 if bits > 4096 else 1.5))
+        for bits in (1024, 2048, 3072, 4096, 8192)
     ]
-    one = paths[0].iloc[0]
-    two = pd.concat(paths[1:])["library_speedup"].max()
-    met = one["library_speedup"] >= goals[0] and two >= goals[1]
-    goal = f"{goals[0]:g}, {goals[1]:g}: {'met' if met else 'missed'}"
-    return [one["library"], f"{1e6 * one['median']:,.1f}", *ratios, goal]
-
-
-def planning_row(summary: Summary, table: pd.DataFrame) -> list[str]:
-    path = default_path(table, 2, 1)
-    if path.empty:
-        return ["-"] * 6
-    index, row = int(path.index[0]), path.iloc[0]
-    rivals = select(table, implementation="parexp").query("schedule != 'chain'")
-    behind = max(summary.speedup(int(rival), index).value for rival in rivals.index) - 1
+    rows += [
+        Row(
+            f"e65537-{name}",
+            f"2048 bits, e = 65537, {name} modulus",
+            "2048",
+            (target, NO_SLOWER),
+            "e=65537",
+            variant=variant,
+        )
+        for name, variant, target in (("same", "shared", 1.2), ("new", "distinct", 1.0))
+    ]
+    rows += [Row(f"modexp-{n}", f"modexp {n}", str(n), (1, 0), two_cores=False) for n in (256, 512)]
+    rows += [
+        Row(
+            f"modexp-{bits}",
+            f"modexp {bits:,}, exponent of {short}",
+            str(bits),
+            (1, 0),
+            str(short),
+            two_cores=False,
+        )
+        for bits, short in ((65536, 256), (262144, 64))
+    ]
+    batches = [
+        Row(f"batch-{n}", f"64 modexp at {n}, shared modulus", str(n), (1.3, 2.4), batch=64)
+        for n in (1024, 2048, 4096)
+    ]
+    batches += [
+        Row(
+            "batch-distinct",
+            "64 modexp at 2048, distinct moduli",
+            "2048",
+            (1.1, 2.0),
+            batch=64,
+            variant="distinct",
+        )
+    ]
+    batches += [
+        Row(f"batch-{name}", f"64 kP on {name}", curve, (1.2, 2.2), batch=64)
+        for name, curve in NIST.items()
+    ]
+    rows += batches
+    rows += [
+        Row(
+            row.name.replace("batch", "avx2"),
+            f"{row.title}, AVX2 only",
+            row.case,
+            (1.3, 0),
+            batch=64,
+            variant=row.variant,
+            two_cores=False,
+            avx2_only=True,
+        )
+        for row in batches
+    ]
+    curves = NIST | {name: name for name in OTHER_CURVES}
+    rows += [Row(f"kp-{name}", f"kP on {name}", curve) for name, curve in curves.items()]
+    rows += [
+        Row(
+            f"{prefix}-{name}",
+            f"{words} on {name}",
+            curve,
+            batch=batch,
+            variant="generator",
+            two_cores=False,
+        )
+        for prefix, words, batch in (("kg", "kG", 1), ("kg64", "64 kG", 64))
+        for name, curve in NIST.items()
+    ]
     return [
-        f"{row['schedule']}, {row['recoding']}",
-        str(estimate_of(row, "speedup")),
-        f"{1 / row['chain_share'] - 1:+.1%}",
-        f"{behind:+.1%}",
-        f"{row['predicted_seconds'] / row['median'] - 1:+.1%}",
-        f"{row['speedup'] / row['model_speedup'] - 1:+.1%}",
+        *rows,
+        Row("python-256", "`parexp.powmod` at 256 bits", "256", (0.9, 0), python=True),
+        Row(
+            "python-batch",
+            "`parexp.powmod_batch` of 2,000 at 2048, e = 65537",
+            "2048",
+            (3.0, 0),
+            "e=65537",
+            2000,
+            python=True,
+        ),
     ]
 
 
-def show(header: list[str], rows: list[list[str]]) -> None:
-    widths = [max(len(line[i]) for line in (header, *rows)) for i in range(len(header))]
-    for line in (header, ["-" * width for width in widths], *rows):
-        print("|", " | ".join(map(str.ljust, line, widths)), "|")
-    print()
+@dataclass
+class Launch:
+    """The seconds per request of each entry, round by round, in one interleaved race."""
+
+    seconds: dict[str, list[float]] = field(default_factory=dict)
+    peers: dict[str, str] = field(default_factory=dict)  # name and version, by entry
+
+    def median(self, entry: str) -> float:
+        return float(np.median(self.seconds[entry]))
+
+    def ratio(self, over: str, entry: str) -> Estimate:
+        return median_interval(np.array(self.seconds[over]) / np.array(self.seconds[entry]))
+
+
+@dataclass
+class Bench:
+    """Runs the races, and keeps every sample."""
+
+    seconds: float
+    shapes: list[str]
+    peers: list[str]
+    record: Callable[[Iterable[Any]], Any]
+
+    def race(self, row: Row, entries: list[str], ranks: int = 1) -> Launch:
+        work = [row.case, row.exponent, str(row.batch), row.variant, str(self.seconds / ranks)]
+        launcher = ["mpirun", "-n", "2", "--bind-to", "core"] if ranks > 1 else []
+        settings = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+        settings |= {"PAREXP_DISABLE": "ifma"} if row.avx2_only else {}
+        done = subprocess.run(
+            [*launcher, str(paths.build_dir() / "race"), *work, *entries],
+            env=os.environ | settings,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        if done.returncode:
+            print(f"the row {row.name} failed", file=sys.stderr)
+            sys.exit(done.returncode)
+        launch = Launch()
+        for entry, version, routine, round_, seconds in csv.reader(done.stdout.splitlines()):
+            self.record([row.name, ranks, entry, version, routine, round_, seconds])
+            launch.seconds.setdefault(entry, []).append(float(seconds))
+            if routine:
+                launch.peers[entry] = f"{entry} {version}"
+        return launch
+
+    def race_python(self, row: Row) -> Launch:
+        """parexp against gmpy2, both given Python's own integers."""
+        import gmpy2
+
+        bits, rng = int(row.case), random.Random(1)
+        modulus = rng.getrandbits(bits) | 1 << bits - 1 | 1
+        count = row.batch if row.batch > 1 else 200
+        requests: list[tuple[int, int, int]] = []
+        calls: dict[str, Callable[[], list[Any]]] = {
+            "one core": lambda: [parexp.powmod(g, e, m) for g, e, m in requests],
+            "gmpy2": lambda: [gmpy2.powmod(g, e, m) for g, e, m in requests],
+        }
+        if row.batch > 1:
+            calls["one core"] = lambda: parexp.powmod_batch(requests)
+        launch = Launch({entry: [] for entry in calls}, {"gmpy2": f"gmpy2 {gmpy2.version()}"})
+        end, round_ = time.monotonic() + self.seconds, -1  # the first round warms up
+        while round_ < FEWEST_ROUNDS or time.monotonic() < end:
+            exponents = (rng.getrandbits(bits) | 1 << bits - 1 for _ in range(count))
+            requests[:] = [
+                (rng.randrange(modulus), int(row.exponent.removeprefix("e=")) or e, modulus)
+                for e in exponents
+            ]
+            answers = []
+            for entry in rng.sample(list(calls), len(calls)):
+                start = time.perf_counter()
+                answers.append(calls[entry]())
+                seconds = (time.perf_counter() - start) / count
+                if round_ >= 0:
+                    launch.seconds[entry].append(seconds)
+                    self.record([row.name, 1, entry, "", "", round_, f"{seconds:.6e}"])
+            if answers[0] != answers[1]:
+                print(f"in the row {row.name}, parexp and gmpy2 disagree", file=sys.stderr)
+                sys.exit(3)
+            round_ += 1
+        return launch
+
+    def shapes_of(self, row: Row) -> list[str]:
+        return [shape for shape in self.shapes if row.two_cores or shape == "one core"]
+
+    def against_peers(self, row: Row) -> list[str]:
+        shapes = ["one core"] if row.python else self.shapes_of(row)
+        ours = [build(shape, shape) for shape in shapes if shape != "ranks"]
+        if row.python:
+            launch = self.race_python(row)
+        elif row.avx2_only:
+            launch = self.race(row, [*ours, build("single", "one core", calls="single")])
+            launch.peers["single"] = "our single requests"
+        else:
+            # OpenSSL's products take quadratic time, and would need minutes at the largest sizes.
+            huge = row.case.isdecimal() and int(row.case) > 16384
+            peers = [peer for peer in self.peers if not (huge and peer == "openssl")]
+            launch = self.race(row, [*ours, *peers])
+        if not launch.peers:
+            return [row.title, "none installed", micro(launch.median("one core")), "", "", "", ""]
+        peer = min(launch.peers, key=launch.median)
+        ratios = {shape: launch.ratio(peer, shape) for shape in shapes if shape != "ranks"}
+        if "ranks" in shapes:
+            ratios["ranks"] = self.race(row, [build("ranks", "ranks"), peer], 2).ratio(
+                peer, "ranks"
+            )
+        one = ratios.pop("one core")
+        better = max(ratios, key=lambda shape: ratios[shape].value, default=None)
+        two = ratios[better] if better else None
+        return [
+            row.title,
+            launch.peers[peer],
+            micro(launch.median("one core")),
+            str(one),
+            verdict(one, row.targets[0], one),
+            f"{two} {better}" if two else "",
+            verdict(two, row.targets[1], one) if two else "",
+        ]
+
+    def against_build(self, row: Row, other: Path) -> list[str]:
+        cells = dict.fromkeys(SHAPES, "")
+        times = []
+        for ranks in (1, 2):
+            shapes = [shape for shape in self.shapes_of(row) if SHAPES[shape][0] == ranks]
+            entries = [build(shape, shape) for shape in shapes]
+            entries += [build(f"other {shape}", shape, other) for shape in shapes]
+            if shapes:
+                launch = self.race(row, entries, ranks)
+                cells |= {shape: str(launch.ratio(f"other {shape}", shape)) for shape in shapes}
+                times.append(launch.median(shapes[0]))
+        return [row.title, micro(times[0]), *cells.values()]
+
+
+def build(label: str, shape: str, library: Path | None = None, calls: str = "batch") -> str:
+    """A build of parexp as an entry of scripts/race.c."""
+    ranks, threads = SHAPES[shape]
+    return f"{label}:{ranks}:{threads}:{calls}:{library or paths.library()}"
+
+
+def micro(seconds: float) -> str:
+    return f"{1e6 * seconds:,.1f}"
+
+
+def verdict(ratio: Estimate, target: float, one_core: Estimate) -> str:
+    """A target is met by the median. `No slower` fails only if the two intervals are apart."""
+    if target == NO_SLOWER:
+        return f"no slower: {'missed' if ratio.high < one_core.low else 'met'}"
+    return f"{target:g}: {'met' if ratio.value >= target else 'missed'}" if target else ""
+
+
+def processor() -> str:
+    cpuinfo = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"^model name\s*: (.*)", cpuinfo, re.MULTILINE)
+    ifma = "with" if "avx512ifma" in cpuinfo else "without"
+    return f"{model[1] if model else os.uname().machine}, {ifma} AVX-512 IFMA"
+
+
+def read_arguments(rows: list[Row]) -> argparse.Namespace:
+    names = " ".join(row.name for row in rows)
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"The rows are: {names}")
+    parser.add_argument("rows", nargs="*", default=["*"], help="names, or patterns such as 'kp-*'")
+    parser.add_argument("--out", type=Path, help="a folder for table.md and samples.csv")
+    parser.add_argument("--seconds", type=float, default=1.5, help="per row (default 1.5)")
+    parser.add_argument("--one-core", action="store_true", help="leave out the runs on two cores")
+    parser.add_argument("--against", type=Path, help="another libparexp.so, or its folder")
+    arguments = parser.parse_args()
+    for pattern in arguments.rows:
+        if not any(fnmatchcase(row.name, pattern) for row in rows):
+            parser.error(f"no row matches {pattern!r}. The rows are: {names}")
+    if arguments.against:
+        other = arguments.against.resolve()
+        arguments.against = other / "libparexp.so" if other.is_dir() else other
+        if not arguments.against.is_file():
+            parser.error(f"there is no library at {arguments.against}")
+    if arguments.out and (arguments.out / "samples.csv").exists():
+        parser.error(f"{arguments.out} holds results already; name another folder")
+    return arguments
 
 
 def main() -> None:
-    speeds, plans = [], []
-    for workload in ("modexp", "kp"):
-        # Apart, so that every ratio comes from one launch.
-        ranks = summarize(Path(sys.argv[1], f"{workload}-ranks"))
-        threads = summarize(Path(sys.argv[1], f"{workload}-threads"))
-        for case in (case for case in GOALS if case.isdecimal() == (workload == "modexp")):
-            table = select(ranks.table, case=case)
-            paths = [
-                default_path(table, 1, 1),
-                default_path(table, 2, 1),
-                default_path(select(threads.table, case=case), 1, 2),
-            ]
-            work = f"modexp {case}" if case.isdecimal() else case
-            speeds.append([work, *speed_row(paths, GOALS[case])])
-            plans.append([work, *planning_row(ranks, table)])
-    print("The fastest library's time over ours, with 95% intervals. Above 1, parexp is faster.\n")
-    show(["Work", "Library", "Our µs", "One core", "Two ranks", "Two threads", "Goals"], speeds)
-    print("`auto` on two ranks.\n")
-    gaps = ["Past the chain", "Past the best", "Prediction", "Less drift"]
-    show(["Work", "Chose", "Over serial", *gaps], plans)
+    arguments = read_arguments(rows := table_rows())
+    rows = [row for row in rows if any(fnmatchcase(row.name, p) for p in arguments.rows)]
+    listing = json.loads(subprocess.check_output([paths.engine(), "list", "--json"]))
+    one_core = arguments.one_core or len(os.sched_getaffinity(0)) < 2
+    if arguments.out:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+    table_path, samples_path = (
+        arguments.out / name if arguments.out else Path(os.devnull)
+        for name in ("table.md", "samples.csv")
+    )
+    with table_path.open("w", encoding="utf-8") as table, samples_path.open("w") as samples:
+
+        def show(line: str) -> None:
+            for out in (sys.stdout, table):
+                print(line, file=out, flush=True)
+
+        record = csv.writer(samples, lineterminator="\n").writerow
+        record(["row", "ranks", "entry", "version", "routine", "round", "seconds"])
+        peers = [peer["name"] for peer in listing["peers"]]
+        bench = Bench(arguments.seconds, ["one core"] if one_core else [*SHAPES], peers, record)
+        if arguments.against:
+            # Python's rows time the package, and an older build may ignore PAREXP_DISABLE.
+            rows = [row for row in rows if not row.python and not row.avx2_only]
+            show(f"The time of {arguments.against} over this build's, on {processor()}.")
+            header = ["Work", "Our µs", "One core", "Two threads", "Two ranks"]
+        else:
+            show(f"The fastest installed peer's time on one core over ours, on {processor()}.")
+            for peer in listing["missing_peers"]:
+                show(f"{peer['name']} is not installed, and is stronger for {peer['best_at']}.")
+            header = ["Work", "Peer", "Our µs", "One core", "Target", "Two cores", "Target"]
+        show("Above 1 we win. Intervals are 95%, and times are per request on one core.\n")
+        show(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")
+        for row in rows:
+            other = arguments.against
+            cells = bench.against_build(row, other) if other else bench.against_peers(row)
+            show(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

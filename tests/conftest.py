@@ -13,6 +13,9 @@ from parexp.sweep import simulator_available
 
 PRIVATE_SLURM = ROOT / "scripts" / "private-slurm"
 
+# Only the tests that ask for them see the optional peers, which a machine may or may not have.
+os.environ["PAREXP_PEERS"] = ""
+
 
 def unavailable(reason):
     """Skips the test, except in CI, where everything must run."""

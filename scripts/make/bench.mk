@@ -4,7 +4,17 @@ ifndef BENCH_OUT
 BENCH_OUT := results/bench-$(shell date +%Y%m%d-%H%M%S)
 endif
 
-.PHONY: bench
-bench: setup ## compare the default path with the fastest library, in a few minutes
+$(BUILD)/race: scripts/race.c $(BUILD)/libengine.a
+	@echo "  cc $<"
+	@$(COMPILE) $(LDFLAGS) -o $@ $< $(BUILD)/libengine.a $(PEER_LIBS) $(ENGINE_LIBS)
+
+.PHONY: bench bench-plans
+bench: ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
+	@$(SETUP) bench
+	@$(MAKE) $(PARALLEL) all $(BUILD)/race
+	@+$(call try_peers,ipp crypto_mb aws-lc)
+	@set -f; $(IN_VENV)/python scripts/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)
+
+bench-plans: setup ## show how near `auto` comes to the best schedule and to the limit
 	@$(IN_VENV)/parexp sweep jobs/sweeps/headline.toml --out $(call quote,$(BENCH_OUT)) >/dev/null
-	@$(IN_VENV)/python scripts/headline.py $(call quote,$(BENCH_OUT))
+	@$(IN_VENV)/python scripts/planning.py $(call quote,$(BENCH_OUT))

@@ -27,7 +27,8 @@ lint-shell:
 	@echo "shellcheck"
 	@shellcheck --external-sources $(SHELL_FILES)
 
-lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+# An optional peer's adapter needs its library's headers: see `make lint-peers`.
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out src/engine/peer/optional/%,$(filter %.c,$(C_FILES))))
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | generated
 	@echo "  clang-tidy $<"
 	@mkdir -p $(@D)

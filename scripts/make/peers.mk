@@ -1,6 +1,86 @@
-# libsecp256k1 does not report its version at run time, so the build asks pkg-config.
+# The optional peers: fetched at pinned versions, and built with their adapters into
+# $(BUILD)/peers/NAME.so, where the engine finds them. All are for x86-64.
 
+# libsecp256k1 is linked in, and does not report its version at run time.
 ifeq ($(SECP256K1),yes)
 SECP256K1_VERSION := $(or $(shell pkg-config --modversion libsecp256k1 2>/dev/null),unknown)
 ENGINE_CPPFLAGS += -DPX_SECP256K1_VERSION=\"$(SECP256K1_VERSION)\"
 endif
+
+IPP_VERSION := 2026.2.0
+AWS_LC_SYS_VERSION := 0.48.0
+
+PEERS ?= ipp crypto_mb aws-lc
+PEER_DIR := $(BUILD)/peers
+ADAPTERS := src/engine/peer/optional
+ADAPTER_HEADERS := src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
+PEER_PYTHON = $(or $(wildcard $(VENV)/bin/python),$(PYTHON),python3)
+# Only the adapter's table is exported, so that no two libraries' symbols can meet.
+LINK_PEER = $(CC) -std=c11 -O2 -fPIC -shared -fvisibility=hidden -Isrc/engine $(WARNINGS) \
+	$(CPPFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL -Wl,--no-undefined -Wl,-z,noexecstack -o $@ $<
+
+.PHONY: peers
+peers: ## fetch and build the strongest libraries; PEERS chooses some (needs pip and cargo)
+	@[ "$$(uname -m)" = x86_64 ] || { echo "the optional peers are for x86-64" >&2; exit 2; }
+	@$(MAKE) --no-print-directory --keep-going $(PEERS:%=$(PEER_DIR)/%.so)
+
+# $(call try_peers,NAMES) is for targets that can do without them.
+try_peers = [ "$$(uname -m)" != x86_64 ] || { mkdir -p $(PEER_DIR) && \
+	$(MAKE) peers PEERS='$(1)' >$(PEER_DIR)/make.log 2>&1; } || \
+	echo "going on without some of the peers $(1); $(PEER_DIR)/make.log says why" >&2
+
+# ---- Intel's Cryptography Primitives, from their wheels ----
+
+IPP := $(PEER_DIR)/ipp-$(IPP_VERSION)
+IPP_INCLUDE := $(IPP)/ipp_crypto_include-$(IPP_VERSION).data/data/include
+IPP_FLAGS := -isystem $(IPP_INCLUDE) -isystem $(IPP_INCLUDE)/aggregator
+IPP_LIB := $(IPP)/ipp_crypto_static-$(IPP_VERSION).data/data/lib
+
+$(IPP)/fetched:
+	@echo "  fetch ipp-crypto $(IPP_VERSION)"
+	@$(PEER_PYTHON) -m pip download -q --no-input --disable-pip-version-check --retries 1 --no-deps \
+		-d $(IPP) ipp-crypto-static==$(IPP_VERSION) ipp-crypto-include==$(IPP_VERSION)
+	@for wheel in $(IPP)/*.whl; do $(PEER_PYTHON) -m zipfile -e "$$wheel" $(IPP) && rm "$$wheel" || exit; done
+	@touch $@
+
+$(PEER_DIR)/ipp.so: $(ADAPTERS)/ipp.c $(ADAPTER_HEADERS) $(IPP)/fetched
+	@echo "  ld $@"
+	@$(LINK_PEER) $(IPP_FLAGS) $(IPP_LIB)/libippcp.a -lgmp
+
+# The archive refers to OpenSSL for its calls that take a BIGNUM, none of which the adapter makes.
+NO_BIGNUMS := $(foreach name,BN_num_bits BN_bn2lebinpad BN_bin2bn,-Xlinker --defsym=$(name)=0)
+$(PEER_DIR)/crypto_mb.so: $(ADAPTERS)/crypto_mb.c $(ADAPTER_HEADERS) $(IPP)/fetched
+	@echo "  ld $@"
+	@$(LINK_PEER) $(IPP_FLAGS) $(IPP_LIB)/libcrypto_mb.a $(NO_BIGNUMS) -Wl,-Bsymbolic -lgmp
+
+# ---- Libraries whose sources come in a crate. No Rust is compiled. ----
+
+# $(call fetch_crate,NAME,VERSION) unpacks it into the target's folder.
+define fetch_crate
+	@echo "  fetch $(1) $(2)"
+	@command -v cargo >/dev/null || { echo "fetching $(1) needs cargo, Rust's package manager" >&2; exit 2; }
+	@rm -rf $(@D) $(@D).tmp && mkdir -p $(@D).tmp/src && touch $(@D).tmp/src/lib.rs
+	@printf '%s\n' '[workspace]' '[package]' 'name = "fetch"' 'version = "0.0.0"' 'edition = "2021"' \
+		'[dependencies]' '$(1) = { version = "=$(2)", default-features = false }' >$(@D).tmp/Cargo.toml
+	@cd $(@D).tmp && cargo vendor --quiet --respect-source-config >/dev/null
+	@mv $(@D).tmp/vendor/$(1) $(@D) && rm -rf $(@D).tmp && touch $@
+endef
+
+AWS_LC := $(PEER_DIR)/aws-lc-sys-$(AWS_LC_SYS_VERSION)
+S2N := $(AWS_LC)/aws-lc/third_party/s2n-bignum/s2n-bignum-imported
+S2N_FILES := p256/p256_scalarmul p384/p384_montjscalarmul p521/p521_jscalarmul \
+	$(foreach f,tomont demont montinv montsqr montmul,p384/bignum_$(f)_p384) \
+	$(foreach f,inv sqr mul,p521/bignum_$(f)_p521)
+AWS_LC_FLAGS = -isystem $(S2N)/include -isystem $(AWS_LC)/aws-lc/include -DS2N_BN_HIDE_SYMBOLS \
+	-DAWS_LC_VERSION=$$(sed -n 's/^.define AWSLC_VERSION_NUMBER_STRING //p' $(AWS_LC)/aws-lc/include/openssl/base.h)
+
+$(AWS_LC)/fetched:
+	$(call fetch_crate,aws-lc-sys,$(AWS_LC_SYS_VERSION))
+
+$(PEER_DIR)/aws-lc.so: $(ADAPTERS)/aws-lc.c $(ADAPTER_HEADERS) $(AWS_LC)/fetched
+	@echo "  ld $@"
+	@$(LINK_PEER) $(AWS_LC_FLAGS) $(S2N_FILES:%=$(S2N)/x86_att/%.S) -lgmp
+
+.PHONY: lint-peers
+lint-peers: $(IPP)/fetched $(AWS_LC)/fetched ## run clang-tidy on the optional peers' adapters
+	clang-tidy --quiet $(ADAPTERS)/*.c -- -std=c11 -Isrc/engine $(IPP_FLAGS) $(AWS_LC_FLAGS) $(ANALYSER_BUDGET)

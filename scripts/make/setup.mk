@@ -18,6 +18,7 @@ setup: ## install what is missing, build, and make .venv with the parexp command
 	@$(MAKE) $(PARALLEL) all
 
 run: setup ## measure this machine for a minute, and write tables and plots under results/
+	@+$(call try_peers,ipp crypto_mb)
 	@$(IN_VENV)/parexp sweep $(call quote,$(RUN_SWEEP)) --out $(call quote,$(RUN_OUT))
 	@$(IN_VENV)/parexp report $(call quote,$(RUN_OUT))
 
@@ -26,6 +27,7 @@ test: ## install what the tests need, and run them all
 	@$(SETUP) test
 	@$(MAKE) $(PARALLEL) --output-sync=target all test-c $$(command -v smpicc >/dev/null && echo simgrid)
 	@$(MAKE) $(PARALLEL) --output-sync=target test-asan test-tsan WERROR=
+	@+$(call try_peers,ipp crypto_mb)
 	@$(MAKE) --no-print-directory test-python
 
 test-python: all ## run the Python tests; PYTEST_ARGS chooses some

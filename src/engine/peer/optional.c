@@ -22,7 +22,7 @@ static bool is_power_up_to(const px_peer_work *work, size_t most_bits) {
 }
 
 static bool ipp_leads(const px_peer_work *work) {
-    return is_power_up_to(work, 16384) || on_nist_curve(work);
+    return is_power_up_to(work, 16384);
 }
 
 static bool crypto_mb_leads(const px_peer_work *work) {

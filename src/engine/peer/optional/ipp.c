@@ -1,0 +1,239 @@
+/* Intel's Cryptography Primitives, one request at a time. Its fastest exponentiation is RSA's
+ * public-key operation, which takes any odd modulus and any exponent that is no longer. */
+#define _NO_IPP_DEPRECATED
+#include <ippcp.h>
+#include <stdlib.h>
+
+#include "limbs.h"
+
+enum { LEAST_BITS = 64, SLOT_BLOCKS = 8 };
+
+typedef struct {
+    IppsBigNumState *modulus, *k, *x, *y, *result;
+    IppsRSAPublicKeyState *key;
+    IppsGFpECPoint *point;
+    bool ok;
+} ipp_slot;
+
+typedef struct {
+    IppsGFpECState *curve; /* NULL for powers */
+    IppsGFpECPoint *product;
+    Ipp8u *scratch;
+    size_t repeat;
+    bool distinct_moduli, generator;
+    bool ok; /* until a step of `open` fails */
+    void **blocks;
+    size_t block_count;
+    ipp_slot slots[];
+} ipp_state;
+
+static const char *version(void) {
+    static char text[48];
+    const CryptoLibraryVersion *library = cryptoGetLibVersion();
+    snprintf(text, sizeof text, "%d.%d.%d", library->major, library->minor, library->patch);
+    return text;
+}
+
+static void require(ipp_state *state, IppStatus status) {
+    state->ok = state->ok && status == ippStsNoErr;
+}
+
+/* Memory that lasts until `close`. IPP refuses the NULL of a failure with an error status. */
+static void *allocate(ipp_state *state, int size) {
+    void *block = state->ok ? aligned_alloc(64, ((size_t)size / 64 + 1) * 64) : NULL;
+    state->blocks[state->block_count++] = block;
+    state->ok = block != NULL;
+    return block;
+}
+
+static IppsBigNumState *new_number(ipp_state *state, size_t bits) {
+    const int words = 2 * (int)limbs_for(bits);
+    int size = 0;
+    require(state, ippsBigNumGetSize(words, &size));
+    IppsBigNumState *number = allocate(state, size);
+    require(state, ippsBigNumInit(words, number));
+    return number;
+}
+
+static bool set_number(IppsBigNumState *number, mpz_srcptr x) {
+    static const Ipp32u zero = 0;
+    const int words = (int)(mpz_sizeinbase(x, 2) + 31) / 32;
+    return ippsSet_BN(ippBigNumPOS, words, mpz_sgn(x) ? (const Ipp32u *)mpz_limbs_read(x) : &zero,
+                      number) == ippStsNoErr;
+}
+
+static bool get_number(mpz_ptr x, const IppsBigNumState *number) {
+    int bits = 0;
+    Ipp32u *words = NULL;
+    const bool ok = ippsRef_BN(NULL, &bits, &words, number) == ippStsNoErr;
+    mpz_import(x, ok ? (size_t)(bits + 31) / 32 : 0, -1, sizeof *words, 0, 0, words);
+    return ok;
+}
+
+static void open_powers(ipp_state *state, const parexp_work *work) {
+    const int bits = (int)work->bits;
+    const int exponent_bits = (int)work->exponent_bits;
+    int size = 0;
+    require(state, ippsRSA_GetSizePublicKey(bits, exponent_bits, &size));
+    for (ipp_slot *slot = state->slots; state->ok && slot < state->slots + work->batch; slot++) {
+        slot->key = allocate(state, size);
+        require(state, ippsRSA_InitPublicKey(bits, exponent_bits, slot->key, size));
+    }
+    /* The scratch depends on the key, so take the longest one. */
+    mpz_t longest;
+    mpz_init(longest);
+    mpz_setbit(longest, work->exponent_bits);
+    mpz_sub_ui(longest, longest, 1);
+    ipp_slot *slot = state->slots;
+    state->ok =
+        state->ok && set_number(slot->modulus, work->modulus) && set_number(slot->k, longest);
+    mpz_clear(longest);
+    require(state, ippsRSA_SetPublicKey(slot->modulus, slot->k, slot->key));
+    require(state, ippsRSA_GetBufferSizePublicKey(&size, slot->key));
+    state->scratch = allocate(state, size);
+}
+
+static IppsGFpECPoint *new_point(ipp_state *state) {
+    int size = 0;
+    require(state, ippsGFpECPointGetSize(state->curve, &size));
+    IppsGFpECPoint *point = allocate(state, size);
+    require(state, ippsGFpECPointInit(NULL, NULL, point, state->curve));
+    return point;
+}
+
+static void open_curve(ipp_state *state, const parexp_work *work, int index) {
+    static const struct {
+        const IppsGFpMethod *(*method)(void);
+        IppStatus (*init)(const IppsGFpState *field, IppsGFpECState *curve);
+        IppStatus (*bind_table)(IppsGFpECState *curve);
+    } curves[] = {{ippsGFpMethod_p256r1, ippsGFpECInitStd256r1, ippsGFpECBindGxyTblStd256r1},
+                  {ippsGFpMethod_p384r1, ippsGFpECInitStd384r1, ippsGFpECBindGxyTblStd384r1},
+                  {ippsGFpMethod_p521r1, ippsGFpECInitStd521r1, ippsGFpECBindGxyTblStd521r1}};
+    int size = 0;
+    require(state, ippsGFpGetSize((int)work->bits, &size));
+    IppsGFpState *field = allocate(state, size);
+    require(state, ippsGFpInitFixed((int)work->bits, curves[index].method(), field));
+    require(state, ippsGFpECGetSize(field, &size));
+    state->curve = allocate(state, size);
+    require(state, curves[index].init(field, state->curve));
+    require(state, curves[index].bind_table(state->curve));
+    require(state, ippsGFpECScratchBufferSize(1, state->curve, &size));
+    state->scratch = allocate(state, size);
+    state->product = new_point(state);
+    for (size_t i = 0; state->ok && i < work->batch; i++) {
+        state->slots[i].point = new_point(state);
+    }
+}
+
+static void close_peer(void *opened) {
+    ipp_state *state = opened;
+    for (size_t i = 0; i < state->block_count; i++) {
+        free(state->blocks[i]);
+    }
+    free(state->blocks);
+    free(state);
+}
+
+static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+    const bool powers = work->needs & PAREXP_MODEXP;
+    const int curve = nist_curve_index(work);
+    if (powers ? work->bits < LEAST_BITS || mpz_even_p(work->modulus) ||
+                     work->exponent_bits > work->bits
+               : curve < 0 || work->repeat > 1) {
+        return NULL;
+    }
+    ippcpInit();
+    ipp_state *state = calloc(1, sizeof *state + work->batch * sizeof(ipp_slot));
+    if (!state) {
+        return NULL;
+    }
+    state->blocks = calloc((work->batch + 1) * SLOT_BLOCKS, sizeof(void *));
+    state->ok = state->blocks != NULL;
+    state->distinct_moduli = work->needs & PAREXP_DISTINCT_MODULI;
+    state->generator = work->generator;
+    state->repeat = work->repeat;
+    for (ipp_slot *slot = state->slots; state->ok && slot < state->slots + work->batch; slot++) {
+        IppsBigNumState **numbers[] = {&slot->modulus, &slot->k, &slot->x, &slot->y, &slot->result};
+        for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+            *numbers[i] = new_number(state, work->bits);
+        }
+    }
+    if (state->ok && powers) {
+        open_powers(state, work);
+        *routine = (parexp_routine){"ippsRSA_Encrypt", .step = 1};
+    } else if (state->ok) {
+        open_curve(state, work, curve);
+        *routine = (parexp_routine){work->generator ? "ippsGFpECPublicKey" : "ippsGFpECMulPoint",
+                                    .constant_time = true, .step = 1};
+    }
+    if (!state->ok) {
+        close_peer(state);
+        return NULL;
+    }
+    return state;
+}
+
+static bool set_key(ipp_slot *slot) {
+    return ippsRSA_SetPublicKey(slot->modulus, slot->k, slot->key) == ippStsNoErr;
+}
+
+static void load(void *opened, size_t index, const parexp_term *term) {
+    ipp_state *state = opened;
+    ipp_slot *slot = &state->slots[index];
+    slot->ok = set_number(slot->k, term->k) && set_number(slot->x, term->x);
+    if (state->curve) {
+        slot->ok =
+            slot->ok && set_number(slot->y, term->y) &&
+            ippsGFpECSetPointRegular(slot->x, slot->y, slot->point, state->curve) == ippStsNoErr;
+    } else {
+        slot->ok = slot->ok && set_number(slot->modulus, term->modulus) &&
+                   (state->distinct_moduli || set_key(slot));
+    }
+}
+
+static bool power(ipp_state *state, ipp_slot *slot) {
+    bool ok = !state->distinct_moduli || set_key(slot);
+    const IppsBigNumState *base = slot->x;
+    for (size_t i = 0; ok && i < state->repeat; i++, base = slot->result) {
+        IppsBigNumState *spare = slot->y;
+        ok = ippsRSA_Encrypt(base, spare, slot->key, state->scratch) == ippStsNoErr;
+        slot->y = slot->result;
+        slot->result = spare;
+    }
+    return ok;
+}
+
+static bool multiple(ipp_state *state, ipp_slot *slot) {
+    const IppStatus status =
+        state->generator
+            ? ippsGFpECPublicKey(slot->k, state->product, state->curve, state->scratch)
+            : ippsGFpECMulPoint(slot->point, slot->k, state->product, state->curve, state->scratch);
+    return status == ippStsNoErr && ippsGFpECGetPointRegular(state->product, slot->result, slot->y,
+                                                             state->curve) == ippStsNoErr;
+}
+
+static void run(void *opened, size_t first, size_t count) {
+    ipp_state *state = opened;
+    for (ipp_slot *slot = state->slots + first; count-- > 0; slot++) {
+        slot->ok = slot->ok && (state->curve ? multiple : power)(state, slot);
+    }
+}
+
+static bool fetch(void *opened, size_t index, parexp_result *result) {
+    const ipp_state *state = opened;
+    const ipp_slot *slot = &state->slots[index];
+    return slot->ok && get_number(result->x, slot->result) &&
+           (!state->curve || get_number(result->y, slot->y));
+}
+
+const parexp_contender parexp_contender_entry = {
+    PAREXP_CONTENDER_HEAD,
+    .name = "ipp",
+    .version = version,
+    .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
+    .open = open_peer,
+    .load = load,
+    .run = run,
+    .fetch = fetch,
+    .close = close_peer,
+};
