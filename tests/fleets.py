@@ -14,21 +14,25 @@ def table(path, header, rows):
         csv.writer(file, lineterminator="\n").writerows([header.split(","), *rows])
 
 
-def write_launch(folder, hosts, cores=4, *, stretch=None, edit=None, links=None, **manifest):
+def write_launch(
+    folder, hosts, cores=4, *, stretch=None, edit=None, links=None, alone=None, **manifest
+):
     """One launch, with 0.2% of noise.
 
     `stretch(host, cpu)` gives a core's factor on its times, or one factor per slice.
     `edit(row)` may change a row of cores.csv, and `busy` in it, a factor on the mean alone.
+    `alone(host, cpu)` gives its factor in a pass of one core at a time, if there is one.
     `links` maps pairs of hosts to their latency.
     """
     rng = np.random.default_rng(len(hosts))
-    seats = [(host, cpu) for host in hosts for cpu in range(cores)]
-    described, timed = [], []
-    for rank, (host, cpu) in enumerate(seats):
+    places = [(host, cpu) for host in hosts for cpu in range(cores)]
+    described, timed, lone = [], [], []
+    for rank, (host, cpu) in enumerate(places):
         for workload, seconds in WORKLOADS.items():
             row = {"rank": rank, "host": host, "cpu": cpu, "cpu_model": "Model A, rev. 2"}
             row |= {"timing": "measured", "workload": workload, "kernel": "fast", "phi": 1.3}
             row |= {"witnesses": 2, "digest": "x01", "wrong": 0, "busy": 1.0}
+            row |= {"socket": cpu // 2, "instructions": "adx avx2 ifma"}
             if edit:
                 edit(row)
             factors = (stretch(host, cpu) if stretch else 1) * rng.lognormal(0, 0.002, SLICES)
@@ -38,16 +42,21 @@ def write_launch(folder, hosts, cores=4, *, stretch=None, edit=None, links=None,
                 for i, t in enumerate(seconds * factors)
             ]
             described.append(row)
+            if alone:
+                lone.append((rank, workload, 100, 0, *[0.8 * seconds * alone(host, cpu)] * 3))
     folder.mkdir(parents=True)
     table(folder / "cores.csv", ",".join(described[0]), [row.values() for row in described])
     header = "rank,workload,slice,start,requests,wrong,fastest,median,mean"
     table(folder / "slices.csv", header, sorted(timed, key=lambda row: row[2]))
+    if alone:
+        table(folder / "alone.csv", "rank,workload,requests,wrong,fastest,median,mean", lone)
+        manifest["alone_seconds"] = 1
     pairs = [(*pair, 256, "measured", t, t * 1.1, t * 1.2) for pair, t in (links or {}).items()]
     table(folder / "links.csv", "host,other_host,bytes,timing,fastest,median,mean", pairs)
     header = "rank,workload,implementation,file,host,cpu,command,other_host,other_cpu,other_command"
     table(folder / "wrong.csv", header, [])
     usual = {"format_version": 1, "workload": "nodes", "finished": True, "seed": 1}
-    ranks = [{"rank": rank, "host": host} for rank, (host, _) in enumerate(seats)]
+    ranks = [{"rank": rank, "host": host} for rank, (host, _) in enumerate(places)]
     (folder / "manifest.json").write_text(json.dumps(usual | {"ranks": ranks} | manifest))
     return folder
 
@@ -64,4 +73,4 @@ def on(host, cpu=None, **changes):
 
 def slowed(factor, host, cpu=None):
     """A `stretch` that slows one core, or one node."""
-    return lambda *seat: factor if seat[0] == host and cpu in (None, seat[1]) else 1
+    return lambda *place: factor if place[0] == host and cpu in (None, place[1]) else 1

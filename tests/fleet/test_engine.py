@@ -10,10 +10,12 @@ import subprocess
 import time
 
 import pytest
-from support import MPI_ENVIRONMENT, ROOT, engine, run
+from support import MPI_ENVIRONMENT, ROOT, engine, mpirun, run
 
 from parexp import paths
 from parexp.fleet import Verdict, assess, read_survey
+
+WORKLOADS = 4
 
 
 def survey(out, *flags, ranks=None, **options):
@@ -43,7 +45,7 @@ def test_a_clean_survey_is_whole_and_never_wrong(tmp_path):
         [],
     )
     cores = rows(tmp_path / "cores.csv")
-    assert len(cores) == 3 * 4 and len({core["digest"] for core in cores}) == 4
+    assert len(cores) == 3 * WORKLOADS and len({core["digest"] for core in cores}) == WORKLOADS
     assert all(core["witnesses"] == "2" and float(core["phi"]) > 0 for core in cores)
     assert {int(core["cpu"]) for core in cores} <= os.sched_getaffinity(0)
     assert len(rows(tmp_path / "slices.csv")) == len(cores) * described["slices"]
@@ -79,7 +81,7 @@ def test_a_wrong_result_replays(tmp_path):
     out = tmp_path / "it's a survey"
     survey(out, "--inject", "wrong:1", ranks=2, status=3)
     saved = rows(out / "wrong.csv")
-    assert len(saved) == 4
+    assert len(saved) == WORKLOADS
     for row in saved:
         (request,) = rows(out / row["file"])
         assert request["got"] != request["expected"]
@@ -98,11 +100,49 @@ def test_a_slowed_rank_is_slower_but_never_slow_on_a_shared_core(tmp_path):
     flags = ("--inject", "slow:2:900")
     survey(tmp_path, *flags, ranks=3, preexec_fn=lambda: os.sched_setaffinity(0, one_cpu))
     merged = read_survey(tmp_path)
-    fastest = merged.slices["fastest"].min(axis=1).reshape(3, 4)
+    fastest = merged.slices["fastest"].min(axis=1).reshape(3, WORKLOADS)
     assert (fastest[2] > 3 * fastest[0]).all()
     cores = assess(merged).cores
     assert set(cores["timing"]) == {"oversubscribed"}
     assert set(cores["verdict"]) == {Verdict.INCONCLUSIVE}
+
+
+def test_cores_take_turns_before_they_run_together(tmp_path):
+    survey(tmp_path, "--one-at-a-time", 0.01, "--inject", "wrong:1", ranks=3, status=3)
+    alone = rows(tmp_path / "alone.csv")
+    assert len(alone) == 3 * WORKLOADS and all(int(row["requests"]) > 0 for row in alone)
+    assert {row["rank"] for row in alone if row["wrong"] != "0"} == {"1"}
+    assert len(rows(tmp_path / "wrong.csv")) == WORKLOADS
+    merged = read_survey(tmp_path)
+    assert list(merged.series["alone"]) == [float(row["fastest"]) for row in alone]
+    (tmp_path / "alone.csv").unlink()
+    assert "alone.csv" in read_survey(tmp_path).gaps[0]
+
+
+def test_a_node_has_its_name_in_slurm(tmp_path):
+    (tmp_path / "expected.txt").write_text("rack1.n[7-8]\n")
+    job = {"SLURMD_NODENAME": "rack1.n7", "SLURM_JOB_ID": "1"}
+    survey(tmp_path, "--inject", "wrong:0", env=job, status=3)
+    result = assess(read_survey(tmp_path))
+    assert (result.suspects, result.hosts(Verdict.NOT_TESTED)) == (["rack1.n7"], ["rack1.n8"])
+    assert "--nodelist=rack1.n7 " in rows(tmp_path / "wrong.csv")[0]["command"]
+
+
+def test_a_released_survey_agrees_with_today_s_answers(tmp_path):
+    released = ROOT / "tests/data/released-0.1.0/survey"
+    survey(tmp_path, "--seed", manifest(released)["seed"])
+    digests = [{row["digest"] for row in rows(one / "cores.csv")} for one in (released, tmp_path)]
+    assert digests[0] <= digests[1]
+
+
+def test_a_core_without_vector_units_agrees_with_the_others_but_is_slow(tmp_path):
+    flags = ("nodes", "--seconds", 0.05, "--out", tmp_path)
+    disabled = ("env", "PAREXP_DISABLE=avx2", paths.engine())
+    mpirun(1, paths.engine(), *flags, ":", "-n", 1, *disabled, *flags)
+    result = assess(read_survey(tmp_path))
+    has_vectors = "avx2" in result.series["instructions"][0]
+    assert list(result.cores["verdict"] >= Verdict.SLOW) == [False, has_vectors]
+    assert not wrong_ranks(tmp_path)
 
 
 def test_portable_kernels_give_the_same_answers(tmp_path):

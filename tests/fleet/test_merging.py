@@ -80,6 +80,30 @@ def test_host_lists_are_slurms():
     assert hostlist.compress(["n003", "n001", "n002", "n007", "login"]) == "login,n[001-003,007]"
 
 
+@pytest.mark.parametrize(
+    ("text", "hosts"),
+    [
+        ("n[098-101]", "n098 n099 n100 n101"),
+        ("n[08-100]", " ".join(f"n{number:02}" for number in range(8, 101))),
+        ("n0[9-10]", "n09 n010"),
+        ("n[1-2][3-4]0", "n130 n140 n230 n240"),
+        ("n[0-1]", "n0 n1"),
+    ],
+)
+def test_slurm_s_ranges_may_grow_wider_and_touch_digits(text, hosts):
+    assert hostlist.expand(text) == hosts.split()
+
+
+def test_only_the_last_number_is_folded_as_slurm_requires():
+    assert hostlist.compress(["n1b", "n2b", "r1n1", "r1n2", "r2n1"]) == "n1b,n2b,r1n[1-2],r2n1"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_expected_hosts_read_alike_from_windows(tmp_path, encoding):
+    (tmp_path / "expected.txt").write_text("n[1-2] # é\nm\n", encoding, newline="\r\n")
+    assert read_survey(tmp_path).expected == ["m", "n1", "n2"]
+
+
 def test_host_lists_read_back():
     rng = random.Random(1)
     for _ in range(200):
@@ -90,7 +114,9 @@ def test_host_lists_read_back():
         assert set(hostlist.expand(hostlist.compress(hosts))) == hosts
 
 
-@pytest.mark.parametrize("text", ["n[1-", "n[]", "n[3-1]", "n[1-9999][1-9999]", "n$1", "n[a]"])
+@pytest.mark.parametrize(
+    "text", ["n[1-", "n[]", "n[3-1]", "n[1-9999][1-9999]", "n$1", "n[a]", "@all", "a!b"]
+)
 def test_bad_host_lists_are_refused(text):
     with pytest.raises(InputError):
         hostlist.expand(text)

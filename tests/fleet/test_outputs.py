@@ -1,11 +1,13 @@
 """What `parexp fleet` prints and writes."""
 
 import json
+from datetime import datetime, timezone
 from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
 from fleets import on, slowed, write_launch
+from prometheus_client.parser import text_string_to_metric_families
 from support import parexp
 from typer.testing import CliRunner
 
@@ -48,6 +50,8 @@ def test_every_output_tells_the_same_story(tmp_path):
     assert (slow["host"], slow["cpu"], slow["verdict"]) == ("n02", 0, "slow")
     assert slow["workloads"][0]["floor"] == pytest.approx(7.2e-5, rel=0.01)
 
+    assert 'parexp_fleet_node_verdict{node="n03"} 4' in (folder / "fleet/fleet.prom").read_text()
+
     suites = ElementTree.parse(folder / "fleet/junit.xml").getroot()
     assert [suites.get(key) for key in ("tests", "failures", "errors")] == ["27", "4", "1"]
     failed = [case.get("name") for case in suites.iterfind(".//testcase[failure]")]
@@ -81,3 +85,31 @@ def test_a_page_is_written_when_no_node_reported(tmp_path):
     (tmp_path / "expected.txt").write_text("n[1-3]\n")
     assert fleet(tmp_path).exit_code == 5
     assert "Not tested: n[1-3]" in (tmp_path / "fleet/report.html").read_text()
+
+
+def test_json_and_prometheus_carry_the_verdicts_and_the_time(tmp_path):
+    hosts = [*HOSTS[:3], 'odd"\\name']
+    write_launch(
+        tmp_path / "a", hosts, stretch=slowed(1.2, "n02", 0), started="2025-03-01T12:00:00Z"
+    )
+    write_launch(tmp_path / "b", ["n09"], started="2025-03-02T00:00:00Z")
+    began = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+    flags = ("--no-files", "--expect", "n10")
+    written = json.loads(fleet(tmp_path, "--json", *flags).stdout)
+    assert written["time"] == "2025-03-02T00:00:00Z" and written["judged"] >= began
+    times = {node["host"]: node["time"] for node in written["nodes"]}
+    assert (times["n01"], times["n10"]) == ("2025-03-01T12:00:00Z", None)
+
+    done = fleet(tmp_path, "--prometheus", *flags)
+    metrics = {
+        (sample.name.removeprefix("parexp_fleet_"), *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(done.stdout)
+        for sample in family.samples
+    }
+    assert done.exit_code == metrics["status",] == 4
+    assert [metrics["node_verdict", host] for host in [*hosts, "n10"]] == [0, 3, 0, 0, 2]
+    assert metrics["core_excess_ratio", "0", "n02"] == pytest.approx(0.2, abs=0.01)
+    assert metrics["verdicts", "core", "slow"] == 1
+    assert metrics["node_survey_timestamp_seconds", "n01"] == 1740830400
+    assert ("node_excess_ratio", "n10") not in metrics
+    assert isinstance(fleet(tmp_path, "--json", "--prometheus").exception, InputError)

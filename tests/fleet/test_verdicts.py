@@ -53,7 +53,7 @@ def test_a_slow_core_stands_out_within_its_node_when_nodes_scatter(judge):
 
 def test_a_gap_within_the_clocks_drift_is_inconclusive(judge):
     def drifting(factor):
-        return lambda *seat: np.linspace(1, 1.06, SLICES) * slowed(factor, "n1", 0)(*seat)
+        return lambda *place: np.linspace(1, 1.06, SLICES) * slowed(factor, "n1", 0)(*place)
 
     assert found(judge(stretch=drifting(1.07))) == [("inconclusive", "n1 CPU 0 (rank 0)")]
     assert found(judge(stretch=drifting(1.1))) == [("slow", "n1 CPU 0 (rank 0)")]
@@ -141,3 +141,70 @@ def test_a_slow_link_is_told_from_a_slow_adapter(judge):
     assert (found(cable), cable.suspects) == ([("slow", "link n2 – n4")], ["n2", "n4"])
     adapter = judge(links=links | {pair: 4e-6 for pair in links if "n4" in pair})
     assert (found(adapter), adapter.suspects, adapter.status()) == ([("slow", "n4")], ["n4"], 4)
+
+
+def test_the_pass_of_one_core_at_a_time_tells_a_slow_core_from_a_hot_socket(judge):
+    def hot(host, cpu):
+        return 1.2 if host == "n2" and cpu >= 2 else slowed(1.2, "n5", 0)(host, cpu)
+
+    reasons = {
+        finding.subject: finding.reason
+        for finding in judge(stretch=hot, alone=slowed(1.2, "n5", 0)).findings
+    }
+    assert reasons["n2 CPU 3 (rank 7)"].endswith("cooling or power limit of socket 1")
+    assert reasons["n2"].endswith("cooling or power limit")
+    assert reasons["n5 CPU 0 (rank 16)"].endswith("20.0% when run alone, so not heat")
+    assert found(judge(alone=slowed(1.2, "n5", 0))) == [("inconclusive", "n5 CPU 0 (rank 16)")]
+
+
+def test_a_node_that_lost_its_vector_units_is_slow_but_another_model_is_not(judge):
+    lost = {"instructions": "adx", "kernel": "portable"}
+    result = judge(edit=on("n4", **lost))
+    assert (result.suspects, result.status()) == (["n4"], 4)
+    assert "lacks the instructions avx2 ifma" in result.findings[0].reason
+    assert judge(edit=on("n4", cpu_model="Model B", **lost)).suspects == []
+    assert judge(edit=on("n4", instructions="unrecorded")).status(strict=True) == 0
+
+
+def test_each_core_is_compared_with_its_own_past(judge, tmp_path):
+    """n3 was the best node, and now is like the others."""
+    before = write_launch(tmp_path / "before", HOSTS, stretch=slowed(0.9, "n3"))
+    settings = {"earlier": read_survey(before)}
+    assert not found(judge())
+    result = judge(settings=settings)
+    assert (found(result), result.status()) == ([("slow", "n3, all 4 cores")], 4)
+    assert result.findings[0].size == pytest.approx(0.111, abs=0.005)
+    assert not found(judge(settings=settings, stretch=slowed(0.9, "n3")))
+    assert judge(settings=settings, stretch=lambda *_: 1.1).suspects == HOSTS
+
+
+def test_changes_that_scatter_widely_are_inconclusive(judge, tmp_path):
+    def scattered(host, cpu):
+        return 1 + 0.03 * (HOSTS.index(host) - 2.5)
+
+    before = write_launch(tmp_path / "before", HOSTS, stretch=scattered)
+    result = judge(settings={"earlier": read_survey(before)})
+    assert found(result) == [("inconclusive", "n1, all 4 cores")]
+
+
+def test_its_own_past_serves_a_node_without_peers_and_shows_what_it_lost(judge, tmp_path):
+    links = {("n1", "n2"): 1e-6}
+    before = write_launch(tmp_path / "before", ["n1", "n2"], 2, links=links)
+    settings = {"earlier": read_survey(before)}
+    assert not found(judge(["n1", "n2"], 2, settings, links=links))
+    slower = judge(["n1", "n2"], 2, settings, links={("n2", "n1"): 2e-6})
+    assert found(slower) == [("slow", "link n1 – n2")]
+    assert judge(["n1"], 2, settings, edit=on("n1", instructions="adx")).suspects == ["n1"]
+    result = judge(["n1"], 1, settings)
+    assert (found(result), result.status()) == ([("not tested", "n1")], 5)
+    assert "Only in the earlier survey: n2; see --expect" in result.notes
+
+
+@pytest.mark.parametrize("role", ["baseline", "earlier"])
+def test_a_reference_from_an_engine_with_fewer_workloads_still_serves(judge, tmp_path, role):
+    before = write_launch(tmp_path / "before", ["n1"], 2)
+    lines = (before / "cores.csv").read_text().splitlines(keepends=True)
+    (before / "cores.csv").write_text("".join(line for line in lines if "kp-" not in line))
+    result = judge(["n1"], 2, {role: read_survey(before)})
+    assert result.status(strict=True) == 0
+    assert any("kp-secp256r1" in note for note in result.notes)

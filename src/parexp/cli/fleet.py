@@ -30,7 +30,13 @@ def fleet(
     ],
     baseline: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="An earlier survey to compare with, in place of peers."),
+        typer.Option(metavar="DIR", help="A survey of sound nodes, to use in place of peers."),
+    ] = None,
+    earlier: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="This fleet's last survey: compare each core with itself."
+        ),
     ] = None,
     min_effect: Annotated[
         str, typer.Option(metavar="SHARE", help="The least slowdown that counts: 5%, 5 or 0.05.")
@@ -49,10 +55,13 @@ def fleet(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="For the JSON, XML and page.  [default: DIR/fleet]"),
+        typer.Option(metavar="DIR", help="For the page and other files.  [default: DIR/fleet]"),
     ] = None,
     no_files: Annotated[bool, typer.Option("--no-files", help="Write no files.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print every verdict as JSON.")] = False,
+    prometheus: Annotated[
+        bool, typer.Option("--prometheus", help="Print Prometheus metrics.")
+    ] = False,
     show_all: Annotated[bool, typer.Option("--all", help="Print all findings, not 20.")] = False,
     version: Version = False,
 ) -> None:
@@ -63,8 +72,12 @@ def fleet(
 
     Example: parexp fleet results/nodes --expect 'node[001-200]'
     """
-    from parexp.fleet import assess, exports, hostlist, read_survey, text
+    from prometheus_client import generate_latest
 
+    from parexp.fleet import assess, exports, hostlist, metrics, read_survey, text
+
+    if as_json and prometheus:
+        raise InputError("--json and --prometheus both print to standard output. Give only one")
     result = assess(
         min_effect=_share("--min-effect", min_effect),
         min_link_effect=_share("--min-link-effect", min_link_effect),
@@ -72,10 +85,13 @@ def fleet(
         cores_per_node=cores,
         survey=read_survey(*folders),
         baseline=read_survey(baseline) if baseline else None,
+        earlier=read_survey(earlier) if earlier else None,
     )
     status = result.status(strict=strict)
     if as_json:
         print(exports.to_json(result, status), end="", flush=True)
+    elif prometheus:
+        print(generate_latest(metrics.collect(result, status)).decode(), end="", flush=True)
     else:
         print(text.describe(result, None if show_all else 20), flush=True)
     if not no_files:
@@ -83,7 +99,8 @@ def fleet(
 
         try:
             page = write_files(result, status, out or folders[0] / "fleet")
-            print(f"parexp: wrote {page}, and fleet.json and junit.xml beside it", file=sys.stderr)
+            others = "fleet.json, fleet.prom and junit.xml"
+            print(f"parexp: wrote {page}, and {others} beside it", file=sys.stderr)
         except (InputError, OSError) as error:
             # A bad node matters more than a missing file, so its status stands.
             if status == Exit.DONE:

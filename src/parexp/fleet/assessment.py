@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from parexp.errors import Exit, InputError
-from parexp.fleet import answers, hostlist, speed
+from parexp.fleet import answers, history, hostlist, speed
+from parexp.fleet.instructions import judge_instructions
 from parexp.fleet.links import ENDS, judge_connections, judge_links
 from parexp.fleet.records import Survey, unlike_launches
 from parexp.fleet.verdict import Finding, Verdict, worst_per
@@ -113,9 +114,11 @@ class Assessment:
         return sorted(found, key=lambda f: (-f.verdict, -f.size, hostlist.natural_key(f.subject)))
 
 
-def _judge_cores(survey: Survey, series: pd.DataFrame, baseline: Survey | None) -> pd.DataFrame:
-    checked = answers.judge_answers(survey, baseline).assign(excess=series["excess"])
-    both = pd.concat([table[["core", *_JUDGED]] for table in (series, checked)])
+def _judge_cores(survey: Survey, series: pd.DataFrame, references: list[Survey]) -> pd.DataFrame:
+    checked = answers.judge_answers(survey, next(iter(references), None))
+    equipped = judge_instructions(survey, references)
+    tables = [equipped, series, checked]
+    both = pd.concat([t.assign(excess=series["excess"])[["core", *_JUDGED]] for t in tables])
     totals = series.groupby("core")[["requests", "wrong"]].sum()
     return survey.cores.join([totals, worst_per(both, ["core"])]).sort_index()
 
@@ -135,13 +138,21 @@ def _from_cores(cores: pd.DataFrame) -> pd.DataFrame:
     return worst
 
 
-def _untested(counts: pd.Series, expected: Iterable[str], cores_per_node: int) -> pd.DataFrame:
+def _untested(
+    survey: Survey, expected: Iterable[str], cores_per_node: int, earlier: Survey | None
+) -> pd.DataFrame:
+    counts = survey.cores["host"].value_counts()
     reported = {name for host in counts.index for name in (host, hostlist.short_name(host))}
-    absent = {host for host in expected if not {host, hostlist.short_name(host)} & reported}
+    absent = {
+        host
+        for host in [*survey.expected, *expected]
+        if host not in reported and hostlist.short_name(host) not in counts.index
+    }
     rows = [(host, "it was expected, but never reported") for host in absent] + [
         (host, f"only {count} of {cores_per_node} cores reported")
         for host, count in counts[counts < cores_per_node].items()
     ]
+    rows += history.lost_cores(survey, earlier) if earlier else []
     return pd.DataFrame(rows, columns=["host", "reason"]).assign(verdict=int(Verdict.NOT_TESTED))
 
 
@@ -163,14 +174,30 @@ def _short_of_cores(cores: pd.DataFrame) -> Iterator[str]:
         yield f"Fewer cores reported on {hosts} than on most such nodes; see --cores"
 
 
-def _about_baseline(series: pd.DataFrame, earlier: pd.DataFrame, baseline: Survey) -> list[str]:
-    if earlier["floor"].isna().all():
+def _uncommon_workloads(surveys: list[Survey]) -> list[str]:
+    """The workloads that some of the launches did not run, as an older engine has fewer."""
+    launches = [
+        set(workloads)
+        for survey in surveys
+        for workloads in survey.series.groupby("launch")["workload"].unique()
+    ]
+    return sorted(set.union(*launches) - set.intersection(*launches)) if launches else []
+
+
+def _measure_reference(survey: Survey | None, name: str) -> pd.DataFrame | None:
+    measured = speed.measure(survey) if survey else None
+    if measured is not None and measured["floor"].isna().all():
         raise InputError(
-            "the baseline has no timings that can be judged: they are too few, oversubscribed or "
+            f"the {name} has no timings that can be judged: they are too few, oversubscribed or "
             "simulated. Take it again with one rank per core"
         )
-    known = set(earlier.dropna(subset="floor")[speed.LIKE].itertuples(index=False))
-    kinds = series[speed.LIKE].drop_duplicates().itertuples(index=False)
+    return measured
+
+
+def _about_baseline(series: pd.DataFrame, measured: pd.DataFrame, baseline: Survey) -> list[str]:
+    known = set(measured.dropna(subset="floor")[speed.LIKE].itertuples(index=False))
+    shared = series[series["workload"].isin(measured["workload"])]
+    kinds = shared[speed.LIKE].drop_duplicates().itertuples(index=False)
     lacking = sorted({str(kind[0]) for kind in kinds if kind not in known})
     return [
         "Speeds are compared with the baseline's",
@@ -183,32 +210,38 @@ def assess(
     survey: Survey,
     *,
     baseline: Survey | None = None,
+    earlier: Survey | None = None,
     min_effect: float = MIN_EFFECT,
     min_link_effect: float = MIN_LINK_EFFECT,
     expected: Iterable[str] = (),
     cores_per_node: int = 0,
 ) -> Assessment:
-    """Judge a survey by its data alone. Effects are shares: 0.05 is 5%."""
+    """Judge a survey by its data alone. Effects are shares: 0.05 is 5%.
+
+    The cores of `baseline` stand in for each core's peers. With `earlier`, each core and link is
+    also compared with itself in that survey.
+    """
+    references = [other for other in (baseline, earlier) if other]
     measured = speed.measure(survey)
-    earlier = speed.measure(baseline) if baseline else None
-    series = speed.judge_cores(measured, earlier, min_effect)
-    cores = _judge_cores(survey, series, baseline)
-    links = judge_links(survey, baseline, min_link_effect)
+    peers = _measure_reference(baseline, "baseline")
+    own_past = _measure_reference(earlier, "earlier survey")
+    optional = _uncommon_workloads([survey, *references])
+    series = speed.judge_cores(measured, peers, min_effect, own_past, optional)
+    cores = _judge_cores(survey, series, references)
+    links = judge_links(survey, baseline, min_link_effect, earlier)
     own = [
-        speed.judge_nodes(measured, earlier, min_effect),
+        speed.judge_nodes(measured, peers, min_effect, own_past, optional),
         judge_connections(links),
-        _untested(cores["host"].value_counts(), [*survey.expected, *expected], cores_per_node),
+        _untested(survey, expected, cores_per_node, earlier),
     ]
     notes = [*survey.notes, *_short_of_cores(cores)]
-    if baseline and earlier is not None:
-        notes += _about_baseline(series, earlier, baseline)
-        notes += unlike_launches([*survey.launches, *baseline.launches])
-    return Assessment(
-        survey,
-        series,
-        cores,
-        _judge_nodes(cores, own),
-        links,
-        min_effect,
-        list(dict.fromkeys(notes)),
-    )
+    if optional:
+        notes.append(f"Not every launch ran {', '.join(optional)}, so some may have no comparison")
+    if baseline and peers is not None:
+        notes += _about_baseline(series, peers, baseline)
+    if earlier:
+        notes += history.remarks(survey, earlier)
+    for other in references:
+        notes += unlike_launches([*survey.launches, *other.launches])
+    nodes = _judge_nodes(cores, own)
+    return Assessment(survey, series, cores, nodes, links, min_effect, list(dict.fromkeys(notes)))

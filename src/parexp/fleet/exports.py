@@ -1,6 +1,7 @@
 """An assessment for other programs: JSON and JUnit XML."""
 
 import json
+from datetime import datetime, timezone
 from typing import Any
 from xml.etree import ElementTree
 
@@ -15,8 +16,10 @@ from parexp.records.manifest import FORMAT_VERSION, entries
 from parexp.report.tables import printable
 
 _JUDGED = ["verdict", "reason", "excess"]
-_CORE = ["host", "cpu", "rank", "launch", "cpu_model", "timing", "requests", "wrong", *_JUDGED]
+_PLACE = ["host", "cpu", "socket", "rank", "launch", "cpu_model"]
+_CORE = [*_PLACE, "timing", "requests", "wrong", *_JUDGED]
 _WORKLOAD = ["workload", "kernel", "phi", "floor", "reference", "peers", "excess"]
+_COMPARED = ["alone", "alone_excess", "change"]
 _LINK = ["host", "other_host", "bytes", "timing", "fastest", "median", "reference", *_JUDGED]
 
 # A JUnit element, and the attribute that counts it.
@@ -43,17 +46,25 @@ def _cores(result: Assessment) -> list[Row]:
         core["launch"] = result.survey.launches[core["launch"]].name
         core["workloads"] = []
     for number, workload in zip(
-        result.series["core"], _objects(result.series, _WORKLOAD), strict=True
+        result.series["core"], _objects(result.series, _WORKLOAD + _COMPARED), strict=True
     ):
         objects[number]["workloads"].append(workload)
     return objects
 
 
+def _stamp(time: datetime | None) -> str | None:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}" if time else None
+
+
 def to_json(result: Assessment, status: Exit) -> str:
     """Every verdict, as docs/survey.md describes it."""
     tables = {"cores": result.cores, "nodes": result.nodes, "links": result.links}
+    started = result.survey.started
+    nodes = _objects(result.nodes, ["host", "cores", *_JUDGED])
     document: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
+        "time": _stamp(max(started.values(), default=None)),
+        "judged": _stamp(datetime.now(timezone.utc)),
         "verdict": result.verdict.label,
         "status": int(status),
         "suspects": hostlist.compress(result.suspects),
@@ -66,8 +77,8 @@ def to_json(result: Assessment, status: Exit) -> str:
             {"verdict": finding.verdict.label, "subject": finding.subject, "reason": finding.reason}
             for finding in result.findings
         ],
-        "nodes": _objects(result.nodes, ["host", "cores", *_JUDGED]),
-        "links": _objects(result.links, _LINK),
+        "nodes": [node | {"time": _stamp(started.get(node["host"]))} for node in nodes],
+        "links": _objects(result.links, [*_LINK, "change"]),
         "cores": _cores(result),
     }
     return json.dumps(document, allow_nan=False) + "\n"

@@ -1,24 +1,26 @@
-"""Slurm's host lists, such as `node[001-064,070],login1`."""
+"""Slurm's host lists, such as `node[001-064,070],login1`, through ClusterShell."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import groupby, product
 from math import prod
+
+from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
+from ClusterShell.RangeSet import RangeSet
 
 from parexp.errors import InputError
 
 MOST_HOSTS = 1_000_000
 
-_NAME = r"[A-Za-z0-9_.-]"
-_RANGE = r"[0-9]{1,18}(?:-[0-9]{1,18})?"
-_ITEM = re.compile(rf"(?:{_NAME}|\[{_RANGE}(?:,{_RANGE})*\])+")
+_RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+_BRACKETS = re.compile(rf"\[{_RANGE.pattern}(?:,{_RANGE.pattern})*\]")
+_ITEM = re.compile(rf"(?:[A-Za-z0-9_.-]|{_BRACKETS.pattern})+")
 _ITEMS = re.compile(r"(?:\[[^\]]*\]|[^\s,;])+")
 _NUMBERED = re.compile(r"(.*?)([0-9]+)")
 
 
 def short_name(host: str) -> str:
-    """The name without its domain, as Slurm knows it."""
+    """The name without its domain, which is how Slurm usually knows a host."""
     return host if re.fullmatch(r"[0-9.]+", host) else host.partition(".")[0]
 
 
@@ -33,27 +35,35 @@ def natural_key(text: str) -> list[str | int]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", text))]
 
 
-def _spans(brackets: str) -> list[tuple[range, int]]:
-    """The numbers of `01-03,07`, each span with its width."""
-    spans = []
-    for span in brackets.split(","):
-        first, _, last = span.partition("-")
-        if int(last or first) < int(first):
-            raise InputError(f"the range {span} in a host list runs backwards; write it rising")
-        spans.append((range(int(first), int(last or first) + 1), len(first)))
-    return spans
+def _size(brackets: str) -> int:
+    """How many numbers `[01-03,07]` stands for, without listing them."""
+    size = 0
+    for span in _RANGE.finditer(brackets):
+        first, last = int(span[1]), int(span[2] or span[1])
+        if last < first:
+            raise InputError(f"the range {span[0]} in a host list runs backwards; write it rising")
+        size += last - first + 1
+    return size
+
+
+def _one_width(span: re.Match[str]) -> str:
+    """Slurm writes `01-100`, which ClusterShell takes only as `01-99,100-100`."""
+    first, last = span[1], int(span[2] or span[1])
+    wider = 10 ** len(first)
+    if last < wider:
+        return f"{first}-{last:0{len(first)}}"
+    return f"{first}-{wider - 1},{wider}-{last}"
 
 
 def _expand_item(item: str, room: int) -> list[str]:
+    # ClusterShell has operators and groups that Slurm lacks, and no limit on a list's size.
     if not _ITEM.fullmatch(item):
         raise InputError(f"{item[:80]!r} is not a host list; write one like node[001-064],login1")
-    parts = re.split(r"[\[\]]", item)
-    brackets = [_spans(part) for part in parts[1::2]]
-    if prod(sum(len(span) for span, _ in spans) for spans in brackets) > room:
+    if prod(_size(brackets[0]) for brackets in _BRACKETS.finditer(item)) > room:
         raise InputError(f"{item[:80]} makes more than {MOST_HOSTS:,} hosts; check its ranges")
-    numbers = [[f"{n:0{width}}" for span, width in spans for n in span] for spans in brackets]
-    template = "{}".join(parts[::2])
-    return [template.format(*choice) for choice in product(*numbers)]
+    # The tildes keep ClusterShell from taking the digits beside a bracket into its numbers.
+    pattern = _BRACKETS.sub(lambda brackets: f"~{_RANGE.sub(_one_width, brackets[0])}~", item)
+    return [host.replace("~", "") for host in NodeSet(pattern, resolver=RESOLVER_NOGROUP)]
 
 
 def expand(text: str) -> list[str]:
@@ -64,29 +74,16 @@ def expand(text: str) -> list[str]:
     return list(dict.fromkeys(hosts))
 
 
-def _ranges(numbers: list[str]) -> str:
-    """Numbers of one width, sorted, as `01-03,07`."""
-    runs = groupby(enumerate(numbers), key=lambda pair: int(pair[1]) - pair[0])
-    ends = [[number for _, number in run] for _, run in runs]
-    return ",".join(run[0] if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in ends)
-
-
 def compress(hosts: Iterable[str]) -> str:
-    """One list that `expand`, and Slurm, read back as these hosts."""
-    families: dict[str, list[str]] = defaultdict(list)
+    """One list that `expand`, and Slurm, read back as these hosts.
+
+    Only the number that ends a name is folded, since Slurm 22.05 takes no text after a bracket.
+    """
+    families: dict[tuple[str, bool], list[str]] = defaultdict(list)
     for host in sorted(set(hosts), key=natural_key):
         match = _NUMBERED.fullmatch(host)
-        if match:
-            families[match[1]].append(match[2])
-        else:
-            families[host].append("")
-    items = []
-    for stem, members in families.items():
-        numbers = sorted(filter(None, members), key=lambda number: (len(number), number))
-        items += [stem] if "" in members else []
-        if len(numbers) > 1:
-            by_width = (_ranges(list(same)) for _, same in groupby(numbers, key=len))
-            items.append(f"{stem}[{','.join(by_width)}]")
-        else:
-            items += [stem + number for number in numbers]
-    return ",".join(items)
+        families[match[1] if match else host, bool(match)].append(match[2] if match else "")
+    return ",".join(
+        f"{stem}[{RangeSet.fromlist(numbers)}]" if len(numbers) > 1 else stem + numbers[0]
+        for (stem, _), numbers in families.items()
+    )

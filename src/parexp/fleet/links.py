@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from parexp.fleet.history import changes, got_slower
 from parexp.fleet.peers import compare
 from parexp.fleet.records import Survey
 from parexp.fleet.verdict import Verdict, first_that_applies, worst_per
@@ -21,17 +22,26 @@ def _measured(survey: Survey) -> pd.DataFrame:
     return links.assign(floor=links["fastest"].where(real), typical=links["median"].where(real))
 
 
-def judge_links(survey: Survey, baseline: Survey | None, min_effect: float) -> pd.DataFrame:
-    """A row per pair of nodes, for its worst message size."""
+def judge_links(
+    survey: Survey, baseline: Survey | None, min_effect: float, own_past: Survey | None = None
+) -> pd.DataFrame:
+    """A row per pair of nodes, for its worst message size. `own_past` is an earlier survey."""
     links, earlier = _measured(survey), _measured(baseline) if baseline else None
     links = links.join(compare(links, ["bytes"], "floor", earlier))
+    past = changes(links, _measured(own_past) if own_past else None, ENDS, ["bytes"])
+    links["change"] = past["change"]
+    declined = got_slower(past, min_effect)
+    changed = "latency {change:.0%} above that of the earlier survey at {bytes} bytes"
+    lone = links["excess"].isna() & past["change"].isna()
     typical = compare(links, ["bytes"], "typical", earlier)
     beyond = links["excess"] > min_effect
     slower = "latency {excess:.0%} above that of {peers:,} other links at {bytes} bytes"
     rules = [
         (links["floor"].isna(), Verdict.INCONCLUSIVE, "its timings are {timing}"),
-        (links["excess"].isna(), Verdict.INCONCLUSIVE, "too few other links to compare with"),
+        (lone, Verdict.INCONCLUSIVE, "too few other links to compare with"),
         (beyond & links["outlier"], Verdict.SLOW, slower),
+        (declined, Verdict.SLOW, changed),
+        (past["change"] > min_effect, Verdict.INCONCLUSIVE, changed + ", but others vary as much"),
         (beyond, Verdict.INCONCLUSIVE, slower + ", but those scatter as widely"),
         (
             (typical["excess"] > min_effect) & typical["outlier"],
@@ -39,7 +49,9 @@ def judge_links(survey: Survey, baseline: Survey | None, min_effect: float) -> p
             "noisy: most messages of {bytes} bytes took far longer than the fastest",
         ),
     ]
-    return worst_per(first_that_applies(links, rules), ENDS).reset_index()
+    judged = first_that_applies(links, rules)
+    judged["excess"] = links["excess"].mask(declined, links[["excess", "change"]].max(axis=1))
+    return worst_per(judged, ENDS).reset_index()
 
 
 def judge_connections(links: pd.DataFrame) -> pd.DataFrame:

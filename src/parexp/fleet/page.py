@@ -1,12 +1,13 @@
-"""An assessment's files: fleet.json, junit.xml and the page with its heat map."""
+"""An assessment's files: fleet.json, junit.xml, fleet.prom and the page with its heat map."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+from prometheus_client import write_to_textfile
 
 from parexp.errors import Exit
-from parexp.fleet import charts, text
+from parexp.fleet import charts, metrics, text
 from parexp.fleet.assessment import Assessment
 from parexp.fleet.exports import to_json, to_junit
 from parexp.fleet.speed import LIKE
@@ -58,8 +59,9 @@ def _sections(result: Assessment) -> Iterator[Section]:
 
 
 def write_files(result: Assessment, status: Exit, out: Path) -> Path:
-    """Write all three into a folder, and return the page."""
+    """Write all four into a folder, and return the page."""
     prepare_folder(out)
     (out / "fleet.json").write_text(to_json(result, status), encoding="utf-8")
     (out / "junit.xml").write_text(to_junit(result), encoding="utf-8")
+    write_to_textfile(str(out / "fleet.prom"), metrics.collect(result, status))
     return write_page(out, f"Fleet survey: {result.verdict.label}", _sections(result))

@@ -1,8 +1,10 @@
 """Reading the launches of `parexp-mpi nodes` below some folders, and merging them."""
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +21,12 @@ from parexp.records.table import read_table
 Floats = NDArray[np.float64]
 
 EXPECTED = "expected.txt"
+UNRECORDED = "unrecorded"  # the instructions of a core in a survey without that column
 TIMES = ("fastest", "median", "mean")
 
 _TEXT, _COUNT, _CPU = Column("text"), Column("count"), Column("count", least=-1)
 _TIMING = Column("text", choices=TIMINGS)
-_SPANS = dict.fromkeys(TIMES, Column("duration"))
+_TIMES = dict.fromkeys(TIMES, Column("duration"))
 
 _CORES: Schema = {
     **dict.fromkeys(("workload", "host", "cpu_model", "kernel", "digest"), _TEXT),
@@ -31,14 +34,21 @@ _CORES: Schema = {
     "cpu": _CPU,
     "timing": _TIMING,
     "phi": Column("real", float("nan")),
+    "socket": Column("count", -1, least=-1),
+    "instructions": Column("text", UNRECORDED),
 }
 _SLICES: Schema = {
     "workload": _TEXT,
     **dict.fromkeys(("rank", "slice", "requests", "wrong"), _COUNT),
     "start": Column("real"),
-    **_SPANS,
+    **_TIMES,
 }
-_LINKS: Schema = {"host": _TEXT, "other_host": _TEXT, "bytes": _COUNT, "timing": _TIMING, **_SPANS}
+_ALONE: Schema = {
+    "workload": _TEXT,
+    **dict.fromkeys(("rank", "requests", "wrong"), _COUNT),
+    **_TIMES,
+}
+_LINKS: Schema = {"host": _TEXT, "other_host": _TEXT, "bytes": _COUNT, "timing": _TIMING, **_TIMES}
 _WRONG: Schema = {
     **dict.fromkeys(("workload", "implementation", "file", "host", "command"), _TEXT),
     **dict.fromkeys(("other_host", "other_command"), _TEXT),
@@ -48,15 +58,16 @@ _WRONG: Schema = {
 }
 _FAULT = ("kind", "rank", "percent")
 _SERIES = ["launch", "rank", "workload"]
-_PLACE = ["launch", "rank", "host", "cpu", "cpu_model", "timing"]
+_PLACE = ["launch", "rank", "host", "cpu", "cpu_model", "timing", "socket"]
 
 
 @dataclass(frozen=True)
 class Survey:
     """Merged launches. The column `launch` indexes `launches`.
 
-    `series` has a row per core and workload, and numbers the cores in `core`. The matrices in
-    `slices` (`start` and TIMES) have the same rows and a column per slice, padded with NaN.
+    `series` has a row per core and workload, and numbers the cores in `core`. Its `alone` is the
+    fastest request in the pass of one core at a time, or NaN. The matrices in `slices` (`start` and
+    TIMES) have the same rows and a column per slice, padded with NaN.
     """
 
     launches: list[Launch]
@@ -72,6 +83,15 @@ class Survey:
     def cores(self) -> pd.DataFrame:
         """Where each core is, indexed by its number."""
         return self.series.drop_duplicates("core").set_index("core")[_PLACE]
+
+    @property
+    def started(self) -> dict[str, datetime]:
+        """When each node's latest launch began, where its manifest tells."""
+        stamps = pd.Series([str(launch.manifest.get("started")) for launch in self.launches])
+        times = pd.to_datetime(stamps, utc=True, format="ISO8601", errors="coerce")
+        latest = self.series.groupby("host")["launch"].max()
+        found = zip(latest.index, times.iloc[latest.to_numpy(int)], strict=True)
+        return {str(host): time.to_pydatetime() for host, time in found if pd.notna(time)}
 
 
 def _empty(schema: Schema) -> pd.DataFrame:
@@ -97,6 +117,8 @@ def _read_all(launches: list[Launch], name: str, schema: Schema, gaps: list[str]
     tables = []
     for number, launch in enumerate(launches):
         path = launch.folder / name
+        if name == "alone.csv" and not launch.manifest.get("alone_seconds"):
+            continue
         try:
             if not _header_only(path, schema):
                 table = read_table(path, schema, finished=launch.finished)
@@ -137,9 +159,8 @@ def _open_launch(folder: Path, files: list[str], gaps: list[str]) -> Launch | No
 def read_host_list(path: Path) -> list[str]:
     """The hosts that a file lists."""
     data = path.read_bytes()
-    wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
     try:
-        return hostlist.expand(data.decode("utf-16" if wide else "utf-8-sig", "replace"))
+        return hostlist.expand(data.decode(json.detect_encoding(data), "replace"))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -160,6 +181,14 @@ def _attach_slices(series: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Floats
     return matrices
 
 
+def _attach_alone(series: pd.DataFrame, rows: pd.DataFrame) -> None:
+    """Add the pass of one core at a time to each series."""
+    rows = series[_SERIES].merge(rows.drop_duplicates(_SERIES), on=_SERIES, how="left")
+    series["alone"] = rows["fastest"].to_numpy(float)
+    for total in ("requests", "wrong"):
+        series[total] += rows[total].fillna(0).to_numpy(np.int64)
+
+
 def _among(table: pd.DataFrame, keys: pd.DataFrame) -> NDArray[np.bool_]:
     """Which rows match a row of `keys`, in its columns."""
     return pd.MultiIndex.from_frame(table[keys.columns]).isin(pd.MultiIndex.from_frame(keys))
@@ -167,12 +196,14 @@ def _among(table: pd.DataFrame, keys: pd.DataFrame) -> NDArray[np.bool_]:
 
 def _current(series: pd.DataFrame, launches: list[Launch]) -> NDArray[np.bool_]:
     """The rows that count: each core's latest whole survey, or the one in which it erred."""
-    seats = series.groupby(["host", "cpu", "launch"], as_index=False)[["wrong", "slices"]].sum()
+    surveyed = series.groupby(["host", "cpu", "launch"], as_index=False)[["wrong", "slices"]].sum()
     finished = np.array([launch.finished for launch in launches], dtype=bool)
-    seats = seats.assign(
-        erred=seats["wrong"] > 0, timed=seats["slices"] > 0, whole=finished[seats["launch"]]
+    surveyed = surveyed.assign(
+        erred=surveyed["wrong"] > 0,
+        timed=surveyed["slices"] > 0,
+        whole=finished[surveyed["launch"]],
     )
-    ranked = seats.sort_values(["erred", "timed", "whole", "launch"])
+    ranked = surveyed.sort_values(["erred", "timed", "whole", "launch"])
     chosen = ranked.drop_duplicates(["host", "cpu"], keep="last")[["host", "cpu", "launch"]]
     return _among(series, chosen)
 
@@ -207,6 +238,7 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
     series = _read_all(launches, "cores.csv", _CORES, gaps)
     series = series.drop_duplicates(_SERIES, ignore_index=True)
     slices = _attach_slices(series, _read_all(launches, "slices.csv", _SLICES, gaps))
+    _attach_alone(series, _read_all(launches, "alone.csv", _ALONE, gaps))
     replays = _read_all(launches, "wrong.csv", _WRONG, gaps)
     # A saved wrong result counts even if the slices that counted it are lost.
     series["wrong"] = np.maximum(series["wrong"], _among(series, replays[_SERIES]))
@@ -221,8 +253,13 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
         )
     series = series[keep].reset_index(drop=True)
     series["core"] = series.groupby(["launch", "rank"]).ngroup()
-    started = {host for launch in launches for host in launch.per_rank("host")}
-    names = hostlist.slurm_names(started | set(series["host"]))
+    ranks = [rank for launch in launches for rank in entries(launch.manifest, "ranks")]
+    in_slurm = {str(rank["slurm_node"]) for rank in ranks if rank.get("slurm_node")}
+    others = {
+        str(rank["host"]) for rank in ranks if rank.get("host") and not rank.get("slurm_node")
+    }
+    started = in_slurm | others
+    names = hostlist.slurm_names(started | set(series["host"])) | {name: name for name in in_slurm}
     # A launch that died before any report is made up for once its hosts have reported.
     lacking = {names[host] for host in started - set(series["host"])}
     gaps += [

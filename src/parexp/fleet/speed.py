@@ -5,10 +5,13 @@ A floor counts against a core only if several slices agree on it, and only beyon
 far above its floor a typical core's typical slice lies, as turbo clocks drift.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parexp.fleet.history import changes, got_slower
 from parexp.fleet.peers import compare
 from parexp.fleet.records import Floats, Survey
 from parexp.fleet.verdict import Rule, Verdict, first_that_applies
@@ -48,6 +51,7 @@ def measure(survey: Survey) -> pd.DataFrame:
     late_floor, late_steady = _floor(late, series["core"], count // 4 + 2, STEADY)
     return series.assign(
         floor=floor,
+        alone=series["alone"].where(usable),
         wander=wander,
         steady=steady,
         late_floor=late_floor,
@@ -73,56 +77,109 @@ def _slow(series: pd.DataFrame, value: str, fleet: pd.DataFrame, min_effect: flo
     return stands_out & (fleet["excess"] > min_effect)
 
 
+def _has_no_peers(table: pd.DataFrame, optional: Collection[str]) -> pd.Series:
+    """The rows that nothing can be compared with, except in the `optional` workloads."""
+    return table["excess"].isna() & table["change"].isna() & ~table["workload"].isin(optional)
+
+
+def _with_cause(table: pd.DataFrame, slow: pd.Series, excess: str, reason: str) -> list[Rule]:
+    """Rules for the slow rows, which add the cause if the cores were also timed one at a time."""
+    itself = table["alone_excess"] > table[excess] / 2
+    recovers = table["alone_excess"].notna() & ~itself
+    heat = reason + "; not when run alone, so suspect the cooling or power limit"
+    return [
+        (slow & itself, Verdict.SLOW, reason + "; {alone_excess:.1%} when run alone, so not heat"),
+        (slow & recovers & (table["socket"] >= 0), Verdict.SLOW, heat + " of socket {socket}"),
+        (slow & recovers, Verdict.SLOW, heat),
+        (slow, Verdict.SLOW, reason),
+    ]
+
+
 def judge_cores(
-    series: pd.DataFrame, earlier: pd.DataFrame | None, min_effect: float
+    series: pd.DataFrame,
+    earlier: pd.DataFrame | None,
+    min_effect: float,
+    own_past: pd.DataFrame | None = None,
+    optional: Collection[str] = (),
 ) -> pd.DataFrame:
-    """A verdict and reason for each row of `measure`."""
-    whole, late, delivered = (
-        compare(series, LIKE, value, earlier) for value in ("floor", "late_floor", "delivered")
+    """A verdict and reason for each row of `measure`.
+
+    `earlier` stands in for the peers, and `own_past` has the same cores in an earlier survey. The
+    `optional` workloads need no peers, because not every launch ran them.
+    """
+    whole, late, delivered, alone = (
+        compare(series, LIKE, value, earlier)
+        for value in ("floor", "late_floor", "delivered", "alone")
     )
-    table = series.join(whole).assign(late=late["excess"], lost=delivered["excess"])
+    past = changes(series, own_past, ["host", "cpu"], LIKE)
+    table = series.join(whole).assign(
+        late=late["excess"],
+        lost=delivered["excess"],
+        alone_excess=alone["excess"],
+        change=past["change"],
+    )
     beyond = whole["excess"] > min_effect
     faded = _slow(series, "late_floor", late, min_effect)
     throttled = faded & series["late_steady"] & (late["excess"] > _least(series, min_effect, 2))
     clear = series["steady"] & (whole["excess"] > _least(series, min_effect))
+    slow = _slow(series, "floor", whole, min_effect) & clear
+    declined = series["steady"] & got_slower(past, _least(series, min_effect))
     later = "{late:.1%} slower in {workload} in the second half"
     slower = "{excess:.1%} slower than {peers:,} peers in {workload}"
+    changed = "{change:.1%} slower in {workload} than in the earlier survey"
     unsure = Verdict.INCONCLUSIVE
     rules: list[Rule] = [
         (series["slices"] == 0, Verdict.NOT_TESTED, "it started, but reported no timings"),
         (series["timing"] != "measured", unsure, "its timings are {timing}"),
         (series["floor"].isna(), unsure, "only {slices} slices were timed"),
-        (whole["excess"].isna(), unsure, "too few peers of its CPU model; give --baseline"),
-        (_slow(series, "floor", whole, min_effect) & clear, Verdict.SLOW, slower),
-        (throttled, Verdict.SLOW, "throttled: " + later),
+        (_has_no_peers(table, optional), unsure, "too few peers of its CPU model; give --baseline"),
+        *_with_cause(table, slow, "excess", slower),
+        *_with_cause(table, throttled, "late", "throttled: " + later),
+        (declined, Verdict.SLOW, changed),
         (beyond & series["steady"], unsure, slower + ", but drift or scatter may explain it"),
         (beyond, unsure, "noisy: at best " + slower + ", and never steady"),
         (faded, unsure, "noisy or throttled: at best " + later),
+        (past["change"] > min_effect, unsure, changed + ", but noise or drift may explain it"),
         (
             delivered["outlier"] & (delivered["excess"] > min_effect),
             unsure,
             "noisy: it can match its peers, but took {lost:.0%} longer on average in {workload}",
         ),
+        (
+            alone["outlier"] & (alone["excess"] > _least(series, min_effect)),
+            unsure,
+            "{alone_excess:.1%} slower in {workload} only when run alone; check its turbo settings",
+        ),
     ]
     judged = first_that_applies(table, rules)
-    judged["excess"] = judged["excess"].mask(throttled, judged[["excess", "late"]].max(axis=1))
-    return judged
+    worst = judged["excess"].mask(throttled, judged[["excess", "late"]].max(axis=1))
+    return judged.assign(excess=worst.mask(declined, np.fmax(worst, past["change"])))
 
 
 def _per_node(series: pd.DataFrame) -> pd.DataFrame:
     grouped = series.groupby(["host", *LIKE], as_index=False)
     return grouped.agg(
-        floor=("floor", "median"), steady=("steady", "mean"), wander=("wander", "max")
+        floor=("floor", "median"),
+        alone=("alone", "median"),
+        steady=("steady", "mean"),
+        wander=("wander", "max"),
     )
 
 
 def judge_nodes(
-    series: pd.DataFrame, earlier: pd.DataFrame | None, min_effect: float
+    series: pd.DataFrame,
+    earlier: pd.DataFrame | None,
+    min_effect: float,
+    own_past: pd.DataFrame | None = None,
+    optional: Collection[str] = (),
 ) -> pd.DataFrame:
-    """A verdict and reason per node and workload, for the node's median core."""
+    """A verdict and reason per node and workload, for its median core. See `judge_cores`."""
     nodes = _per_node(series)
-    nodes = nodes.join(
-        compare(nodes, LIKE, "floor", None if earlier is None else _per_node(earlier))
+    peers, past = (None if other is None else _per_node(other) for other in (earlier, own_past))
+    nodes = nodes.join(compare(nodes, LIKE, "floor", peers)).assign(
+        alone_excess=compare(nodes, LIKE, "alone", peers)["excess"],
+        change=changes(nodes, past, ["host"], LIKE)["change"],
+        socket=-1,
     )
     beyond = nodes["excess"] > min_effect
     clear = (nodes["steady"] > 0.5) & (nodes["excess"] > _least(nodes, min_effect))
@@ -130,8 +187,8 @@ def judge_nodes(
     unsure = Verdict.INCONCLUSIVE
     rules: list[Rule] = [
         (nodes["floor"].isna(), unsure, "none of its cores has timings that can be judged"),
-        (nodes["excess"].isna(), unsure, "too few nodes of its CPU model; give --baseline"),
-        (clear & nodes["outlier"], Verdict.SLOW, slower),
+        (_has_no_peers(nodes, optional), unsure, "too few nodes of its CPU model; give --baseline"),
+        *_with_cause(nodes, clear & nodes["outlier"], "excess", slower),
         (beyond, unsure, slower + ", but noise or their scatter may explain it"),
     ]
     return first_that_applies(nodes, rules)

@@ -1,0 +1,57 @@
+"""Comparing each core and link with itself in an earlier survey of the same fleet."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from parexp.fleet import hostlist
+from parexp.fleet.peers import compare
+from parexp.fleet.records import Survey
+
+
+def changes(
+    table: pd.DataFrame, earlier: pd.DataFrame | None, place: list[str], like: list[str]
+) -> pd.DataFrame:
+    """Each row's `floor` against that of the earlier row with the same `place` and `like` columns.
+
+    `change` is 0.1 for a time 10% longer, and NaN where there is no earlier time. `usual_change` is
+    the median among like rows. `unusual` is false where those change so unevenly that their scatter
+    explains this row's change.
+    """
+    keys = [*place, *like]
+    before = (table[:0] if earlier is None else earlier).groupby(keys)["floor"].min()
+    ratio = table["floor"] / table[keys].join(before, on=keys)["floor"].astype(float)
+    among = compare(table[like].assign(ratio=ratio), like, "ratio")
+    return pd.DataFrame(
+        {
+            "change": ratio - 1,
+            "usual_change": among["reference"] - 1,
+            "unusual": among["outlier"] | np.isnan(among["reference"]),
+        }
+    )
+
+
+def got_slower(change: pd.DataFrame, least: float | pd.Series) -> pd.Series:
+    """The rows of `changes` that are slower by more than `least`, alone or with most like them."""
+    return (change["change"] > least) & (change["unusual"] | (change["usual_change"] > least))
+
+
+def lost_cores(survey: Survey, earlier: Survey) -> list[tuple[str, str]]:
+    """Each node that reported fewer cores than in the earlier survey, with the reason."""
+    now, before = (one.cores["host"].value_counts().to_dict() for one in (survey, earlier))
+    return [
+        (str(host), f"only {count} cores reported, but {before[host]} in the earlier survey")
+        for host, count in now.items()
+        if count < before.get(host, 0)
+    ]
+
+
+def remarks(survey: Survey, earlier: Survey) -> Iterator[str]:
+    """Notes on the nodes that only one of the two surveys has."""
+    now, before = set(survey.series["host"]), set(earlier.series["host"])
+    if now - before:
+        yield f"Not in the earlier survey: {hostlist.compress(now - before)}"
+    if before - now:
+        yield f"Only in the earlier survey: {hostlist.compress(before - now)}; see --expect"
+    yield from (f"Earlier survey: {note}" for note in [*earlier.gaps, *earlier.notes])
