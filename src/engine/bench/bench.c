@@ -42,9 +42,9 @@ static bool save_round(const launch *l, const px_contest *contest, size_t round,
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[contest->order[i]];
         px_label_csv(text.out, &entry->label);
-        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu,%s\n", round, entry->seconds, entry->timing,
-                entry->latency, 1 / entry->seconds, contest->repeat,
-                px_label_moduli(&entry->label));
+        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu,%s,%s\n", round, entry->seconds,
+                entry->timing, entry->latency, 1 / entry->seconds, contest->repeat,
+                px_label_moduli(&entry->label), entry->label.curve_id);
     }
     return px_buffer_save(&text, px_folder_append, &l->folder, "samples.csv", error);
 }
@@ -214,7 +214,7 @@ static bool run_cases(launch *l, px_error *error) {
 
 static bool start_records(launch *l, px_error *error) {
     static const char header[] =
-        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat,moduli\n";
+        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat,moduli,curve_id\n";
     const px_bench_observer *observer = &l->config->observer;
     const int size = l->solver->world->size;
     if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||

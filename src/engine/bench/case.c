@@ -62,13 +62,43 @@ px_method px_grid_method(const px_grid *grid, size_t index) {
     return method;
 }
 
+/* Whether the name alone says which curve this is, as a standard or a random curve's does. */
+static bool named_for_its_parameters(const px_domain *curve, uint64_t seed) {
+    px_domain named;
+    px_error unknown = {0};
+    px_domain_init(&named);
+    const bool same = px_curve_lookup(&named, curve->name, seed, &unknown) &&
+                      px_domain_compare(curve, &named) == 0;
+    px_domain_clear(&named);
+    return same;
+}
+
+/* A digest of the field and the equation. Records keep it, so it must never change. It is written
+ * in consonants, which no spreadsheet takes for a number or a date. */
+static void write_curve_id(char id[PX_CURVE_ID_SIZE], const px_domain *curve) {
+    static const char letters[] = "bcdfghjkmnpqrstvwxz";
+    const mpz_srcptr parameters[] = {curve->modulus, curve->a, curve->b};
+    uint64_t digest = curve->kind == PX_BINARY_CURVE;
+    for (size_t i = 0; i < PX_COUNT(parameters); i++) {
+        for (size_t bit = px_bit_length(parameters[i]); bit-- > 0;) {
+            px_rng rng = px_rng_make(digest, 2 * i + (size_t)mpz_tstbit(parameters[i], bit));
+            digest = px_rng_next(&rng);
+        }
+    }
+    for (size_t i = 0; i + 1 < PX_CURVE_ID_SIZE; i++, digest /= sizeof letters - 1) {
+        id[i] = letters[digest % (sizeof letters - 1)];
+    }
+}
+
 void px_case_init(px_case *c, const px_grid *grid, size_t index) {
-    c->grid = grid;
-    c->distinct_moduli = false;
+    *c = (px_case){.grid = grid};
     px_domain_init(&c->domain);
     if (grid->workload == PX_KP) {
         px_domain_set(&c->domain, &grid->curves[index]);
         px_name_copy(c->name, *c->domain.name ? c->domain.name : "custom");
+        if (!named_for_its_parameters(&c->domain, grid->seed)) {
+            write_curve_id(c->curve_id, &c->domain);
+        }
     } else {
         px_rng rng = px_rng_make(grid->seed, grid->bits[index]);
         px_rng_exact_bits(c->domain.modulus, &rng, grid->bits[index]);

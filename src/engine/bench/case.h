@@ -5,9 +5,12 @@
 #include "bench/bench.h"
 #include "solve/recipe.h"
 
+enum { PX_CURVE_ID_SIZE = 11 };
+
 typedef struct {
     const px_grid *grid;
     char name[PX_NAME_SIZE];
+    char curve_id[PX_CURVE_ID_SIZE]; /* a digest of a user's own curve; otherwise empty */
     px_domain domain;
     size_t exponent_bits; /* 0 for modmul */
     bool distinct_moduli; /* each request has its own, of the length of the domain's */

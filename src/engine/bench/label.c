@@ -2,6 +2,7 @@
 
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
     px_label label = {.workload = c->grid->workload,
+                      .curve_id = c->curve_id,
                       .implementation = implementation,
                       .method = {"serial", "none", "none", "none", .ranks = 1, .threads = 1},
                       .batch = batch,
@@ -34,10 +35,12 @@ static const char *formulas_of(const px_label *label) {
     return label->method.generic ? "generic" : "tuned";
 }
 
-/* A user's curve or contender can have any name. */
+/* A user's curve or contender can have any name. An apostrophe keeps a spreadsheet from
+ * running it as a formula. */
 static void write_cell(FILE *out, const char *text) {
     const bool quoted = strpbrk(text, ",;\"#\r\n\t") != NULL;
     fputs(quoted ? "\"" : "", out);
+    fputs(strspn(text, "=+-@'") ? "'" : "", out);
     for (; *text; text++) {
         fputs(*text == '"' ? "\"" : "", out);
         fputc(*text == '\r' || *text == '\n' ? ' ' : *text, out);
@@ -68,6 +71,7 @@ void px_label_json(px_json *json, const px_label *label) {
                                 [PX_AXIS_COORDS] = m->coords};
     px_json_string(json, "workload", px_workload_name(label->workload));
     px_json_string(json, "case", label->name);
+    px_json_string(json, "curve_id", label->curve_id);
     px_json_string(json, "implementation", label->implementation);
     for (size_t axis = 0; axis < PX_COUNT(axes); axis++) {
         px_json_string(json, px_axis_name((px_axis)axis), *axes[axis] ? axes[axis] : "auto");

@@ -12,6 +12,7 @@
 typedef struct {
     px_workload workload;
     char name[PX_NAME_SIZE]; /* of the case */
+    const char *curve_id;    /* the case's own */
     const char *implementation;
     px_method method;
     size_t batch, exponent_bits;
@@ -28,7 +29,7 @@ px_label px_label_of(const px_case *c, const px_recipe *recipe);
 bool px_label_equal(const px_label *a, const px_label *b);
 
 void px_label_csv(FILE *out, const px_label *label); /* with no comma after the last column */
-const char *px_label_moduli(const px_label *label);  /* the last column of samples and traces */
+const char *px_label_moduli(const px_label *label);  /* a column of samples and traces */
 void px_label_json(px_json *json, const px_label *label);
 
 #endif

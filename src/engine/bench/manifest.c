@@ -122,6 +122,7 @@ static void write_plan(px_json *json, const px_entry *entry) {
 }
 
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
+    manifest->rows_per_round = contest->count;
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];
         if (!entry->job || entry->is_chain) {
@@ -180,6 +181,7 @@ bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool fini
     px_json_number(&json, "message_seconds", manifest->message_seconds);
     write_contenders(&json);
     write_missing(&json, manifest);
+    px_json_integer(&json, "rows_per_round", (int64_t)manifest->rows_per_round);
     write_list(&json, "cases", &manifest->cases);
     write_list(&json, "plans", &manifest->plans);
     write_list(&json, "skipped", &manifest->skipped);

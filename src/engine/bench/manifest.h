@@ -16,6 +16,7 @@ typedef struct {
     const px_world *world;
     double started;
     double phi, message_seconds; /* NAN until known */
+    size_t rows_per_round;       /* of the latest case */
     px_item_list cases, plans, skipped;
     const px_optional_peer *missing[PX_MAX_PEERS]; /* ends with NULL */
 } px_manifest;

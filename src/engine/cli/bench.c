@@ -15,6 +15,7 @@ static void show_folder(void *context, const char *folder) {
 
 static void show_progress(void *context, const char *name, size_t rounds, double done) {
     const px_summary *summary = context;
+    px_progress_record(rounds);
     px_progress_show(done, "%s %s, round %zu", px_workload_name(summary->workload), name, rounds);
 }
 

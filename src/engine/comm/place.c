@@ -56,6 +56,25 @@ static bool has_cpu(const px_place *place, int cpu) {
     return cpu < PX_MAX_CPUS && (place->cpus[cpu / 64] >> (cpu % 64) & 1);
 }
 
+static int probe_socket(const px_place *place) {
+    int socket = -1;
+    for (int cpu = 0; cpu < PX_MAX_CPUS; cpu++) {
+        char path[96];
+        char text[16];
+        if (!has_cpu(place, cpu)) {
+            continue;
+        }
+        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
+                 cpu);
+        const int own = read_line(path, "", text, sizeof text) ? (int)strtol(text, NULL, 10) : -1;
+        if (own < 0 || (socket >= 0 && own != socket)) {
+            return -1;
+        }
+        socket = own;
+    }
+    return socket;
+}
+
 void px_place_probe(px_place *place) {
     memset(place, 0, sizeof *place);
 #ifdef PX_SIMULATED
@@ -84,6 +103,7 @@ void px_place_probe(px_place *place) {
             first = cpu;
         }
     }
+    place->socket = probe_socket(place);
     char path[96];
     snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first);
     read_line(path, "", place->governor, sizeof place->governor);

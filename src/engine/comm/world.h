@@ -17,9 +17,10 @@ typedef struct {
     char governor[32]; /* empty if unknown */
     uint64_t machine;  /* equal for ranks under one kernel, whatever their host names */
     uint64_t cpus[PX_MAX_CPUS / 64]; /* the CPUs that it may use */
-    int machine_cpus;                /* online in its machine */
-    double cpu_quota;                /* in cores, of its control group; 0 for none */
-    double load;                     /* one-minute load average; negative if unknown */
+    int socket;       /* of those CPUs; -1 if they span several, or if it is unknown */
+    int machine_cpus; /* online in its machine */
+    double cpu_quota; /* in cores, of its control group; 0 for none */
+    double load;      /* one-minute load average; negative if unknown */
 } px_place;
 
 /* What rank 0 can order another rank to do: see comm/orders.h. */

@@ -178,14 +178,17 @@ static bool read_parameters(px_domain *curve, const curve_file *file) {
            px_curve_validate(curve, file->error);
 }
 
-/* The name goes into records, so it stays plain, and never passes for another, standard curve. */
+/* The name stays as it was typed, but for control characters and its length. It never passes for
+ * another, standard curve. */
 static void name_curve(px_domain *curve, const char *name) {
     static const char suffix[] = "-custom";
-    const int length = (int)strnlen(name, sizeof curve->name - sizeof suffix);
+    int length = (int)strnlen(name, sizeof curve->name - sizeof suffix);
+    while (length > 1 && (name[length] & 0xc0) == 0x80) {
+        length--; /* so as not to cut a UTF-8 character in two */
+    }
     snprintf(curve->name, sizeof curve->name, "%.*s", length, name);
     for (char *c = curve->name; *c; c++) {
-        const int letter = *c | 0x20;
-        if (!(letter >= 'a' && letter <= 'z') && !strchr("0123456789._-", *c)) {
+        if ((unsigned char)*c < ' ' || *c == '\x7f') {
             *c = '-';
         }
     }

@@ -68,6 +68,8 @@ static void write_ranks(px_json *json, const px_world *world) {
         px_json_string(json, "slurm_node", or_null(place->slurm_node));
         px_json_string(json, "cpu_model", place->cpu_model);
         px_json_string(json, "binding", binding);
+        px_json_number(json, "socket",
+                       place->socket < 0 || world->simulated ? NAN : (double)place->socket);
         write_conditions(json, place);
         px_json_object_end(json);
     }

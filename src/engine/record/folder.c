@@ -117,6 +117,7 @@ bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, p
         outcome = try_launch_folder(folder, top.path, number, manifest);
     }
     const int cause = errno;
+    px_stop_watch_file();
     return outcome == CLAIMED || px_bad_input(error, "cannot write results to %s: %s; %s", out,
                                               strerror(cause), remedy(cause));
 }

@@ -35,4 +35,12 @@ const char *px_build_commit(void);
 void px_stop_watch(void);
 bool px_stop_requested(void);
 
+/* From now on the run also stops once the file that PAREXP_STOP_FILE names exists, which needs no
+ * help from the launcher. px_folder_claim calls this, so only one rank asks the file system. */
+void px_stop_watch_file(void);
+
+/* Writes how many rounds this launch has recorded into the file that PAREXP_PROGRESS_FILE names, if
+ * it is set. A job script reads it to continue after a kill. */
+void px_progress_record(size_t rounds);
+
 #endif
