@@ -8,6 +8,7 @@
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
 #SBATCH --threads-per-core=1
+#SBATCH --distribution=block:block
 #SBATCH --exclusive
 #SBATCH --time=20
 #SBATCH --signal=B:USR1@120
@@ -17,6 +18,6 @@ source "${PAREXP_HOME:-.}/jobs/lib/launch.sh" || exit 1
 
 bench kp \
     --curve secp256r1,secp384r1,sect163k1 \
-    --ranks "1..$SLURM_NTASKS" \
+    --ranks "1..$(job_tasks)" \
     --out "results/kp-$SLURM_JOB_ID" \
     -- "$@"

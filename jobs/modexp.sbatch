@@ -8,6 +8,7 @@
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
 #SBATCH --threads-per-core=1
+#SBATCH --distribution=block:block
 #SBATCH --exclusive
 #SBATCH --time=20
 #SBATCH --signal=B:USR1@120
@@ -17,6 +18,6 @@ source "${PAREXP_HOME:-.}/jobs/lib/launch.sh" || exit 1
 
 bench modexp \
     --bits 1024,2048,4096 \
-    --ranks "1..$SLURM_NTASKS" \
+    --ranks "1..$(job_tasks)" \
     --out "results/modexp-$SLURM_JOB_ID" \
     -- "$@"

@@ -9,6 +9,7 @@
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=4
 #SBATCH --threads-per-core=1
+#SBATCH --distribution=block:block
 #SBATCH --exclusive
 #SBATCH --time=20
 #SBATCH --signal=B:USR1@120

@@ -7,6 +7,7 @@
 # DIR defaults to results/nodes-JOB. The flags go to `parexp-mpi nodes`; --seconds defaults to 60.
 # From elsewhere, set PAREXP_HOME to the checkout. PAREXP_LAUNCHER replaces the srun command.
 #SBATCH --job-name=parexp-nodes
+#SBATCH --distribution=block:block
 #SBATCH --exclusive
 #SBATCH --time=10
 #SBATCH --signal=B:USR1@60
@@ -25,11 +26,23 @@ fi
 mkdir -p "$out"
 echo "$SLURM_JOB_NODELIST" >>"$out/expected.txt"
 
-physical_cores() {
-    sinfo --all --noheader --Node --nodes="$SLURM_JOB_NODELIST" --format='%N %X %Y' |
-        sort -u | awk '{ total += $2 * $3 } END { print total }'
+# The physical cores of the job's nodes, without those that Slurm reserves for the system.
+usable_cores() {
+    scontrol --all --oneliner show node "$SLURM_JOB_NODELIST" | awk '/^NodeName=/ {
+        split("", node)
+        for (i = NF; i > 0; i--) if (split($i, pair, "=") == 2) node[pair[1]] = pair[2]
+        cores = node["Sockets"] * node["CoresPerSocket"]
+        if ("CPUEfctv" in node) total += int(cores * node["CPUEfctv"] / node["CPUTot"])
+        else total += cores - node["CoreSpecCount"]
+    } END { print total }'
 }
 
-ranks=${SLURM_NTASKS:-$(physical_cores)}
+# Unless sbatch was given a number of tasks, the job has one for each hardware thread.
+forget_outer_job
+ranks=$(job_tasks)
+if [[ -z ${SLURM_NTASKS:-} ]]; then
+    cores=$(usable_cores)
+    ranks=$((cores < ranks ? cores : ranks))
+fi
 : "${PAREXP_LAUNCHER:=srun --mpi=pmix --kill-on-bad-exit=1 --hint=nomultithread --ntasks=$ranks}"
 run_engine nodes --out "$out" "$@"

@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# Runs what is missing of a sweep's task. Needs launch.sh, and neither Python nor a lock: each
-# attempt has a folder of its own, and a requeued job finds its place from the samples alone.
+# Measures what `parexp sweep` found missing of a task. Needs launch.sh, and neither Python nor a
+# lock: each attempt has a folder of its own, and a requeued job skips what its own attempts did.
 #
-# The script that sources this sets px_command (launcher and engine), px_timeout and px_job.
+# The script that sources this sets px_command (launcher and engine), px_timeout and px_job. For each
+# task it calls begin_task, then measure_rounds for each gap and perhaps measure_seconds.
 # shellcheck disable=SC2154
 
 px_status=0
@@ -19,53 +20,37 @@ load_module() {
     fi
 }
 
-# Prints the round after a samples file's last whole one, and how many of its lines are whole.
-# The engine writes a round at once, but a kill or a lost node can still cut that write short.
-whole_rounds() {
-    awk -F, -v newlines="$(wc -l <"$1")" '
-        NR == 1 { for (i = 1; i <= NF; i++) if ($i == "round") column = i; next }
-        NR > newlines { cut = 1; exit }
-        NR == 2 || $column != last { earlier = rows; rows = 0; last = $column }
-        { rows++ }
-        END {
-            if (!rows) print 0, newlines + 0
-            else if (rows < earlier || (cut && !earlier)) print last + 0, newlines - rows
-            else print last + 1, newlines + 0
-        }' "$1"
-}
-
-# Sets next_round and spent (seconds) from a task's earlier attempts, and drops a torn round.
-find_place() {
-    local samples round lines seconds
-    next_round=0 spent=0
-    for samples in "$1"/attempt-*/samples.csv; do
-        [[ -s $samples ]] || continue
-        read -r round lines < <(whole_rounds "$samples") || return 1
-        if (($(head -n "$lines" "$samples" | wc -c) != $(wc -c <"$samples"))); then
-            head -n "$lines" "$samples" >"$samples.whole" || return 1
-            mv "$samples.whole" "$samples" || return 1
-        fi
-        ((lines > 1)) || continue
-        ((round < next_round)) || next_round=$round
-        if read -r _ _ seconds 2>/dev/null <"${samples%/*}/outcome"; then
-            spent=$((spent + seconds))
-        fi
+# begin_task FOLDER FIRST_ATTEMPT ARGUMENT...
+# Attempts from that number on are this script's own, from before a requeue.
+begin_task() {
+    local rounds seconds
+    px_task=$1 px_attempt=$2 px_arguments=("${@:3}")
+    px_own_rounds=0 px_own_seconds=0 px_own_outcome='' px_halted=''
+    for (( ; ; px_attempt++)); do
+        [[ -d $px_task/attempt-$px_attempt ]] || break
+        rounds=0 seconds=0 px_own_outcome=''
+        read -r rounds 2>/dev/null <"$px_task/attempt-$px_attempt/progress"
+        read -r px_own_outcome _ seconds 2>/dev/null <"$px_task/attempt-$px_attempt/outcome"
+        px_own_rounds=$((px_own_rounds + rounds))
+        px_own_seconds=$((px_own_seconds + seconds))
     done
 }
 
-# Sets attempt to a new folder. mkdir is atomic, also on NFS.
-claim_attempt() {
-    local number=1
-    mkdir -p "$1" || return 1
-    while [[ -e $1/attempt-$number ]]; do
-        number=$((number + 1))
-    done
-    attempt=$1/attempt-$number
-    mkdir "$attempt" && echo "$px_job" >"$attempt/job"
+# measure_rounds FIRST COUNT
+measure_rounds() {
+    local skipped=$((px_own_rounds < $2 ? px_own_rounds : $2))
+    px_own_rounds=$((px_own_rounds - skipped))
+    ((skipped == $2)) || run_attempt --rounds $(($2 - skipped)) --first-round $(($1 + skipped))
 }
 
-finished() {
-    grep -qs '"finished": *true' "$@"
+# measure_seconds FIRST SECONDS
+measure_seconds() {
+    local left=$2 whole=${2%.*}
+    [[ $px_own_rounds == 0 || $px_own_outcome != "done" ]] || return 0
+    if ((px_own_rounds > 0 && whole > 0)); then
+        left=$((whole > px_own_seconds ? whole - px_own_seconds : 1))
+    fi
+    run_attempt --seconds "$left" --first-round $(($1 + px_own_rounds))
 }
 
 # TERM lets the launcher take its ranks down. If it is stuck too, KILL follows.
@@ -99,9 +84,8 @@ watch_for_hang() {
 launch_watched() {
     local watcher
     status=1
-    start_launcher "${px_command[@]}" "$@" --out "$attempt" \
+    PAREXP_PROGRESS_FILE=$PWD/$attempt/progress start_launcher "${px_command[@]}" "$@" --out "$attempt" \
         >"$attempt/table.txt" 2>>"$attempt/log" || return
-    [[ -z $px_stopping ]] || ask_to_stop
     set -m
     watch_for_hang >/dev/null 2>&1 &
     watcher=$!
@@ -114,7 +98,7 @@ launch_watched() {
 
 # The manifest decides, because a launcher can exit with 0 after an abort.
 outcome_of_launch() {
-    if finished "$attempt/manifest.json"; then
+    if grep -qs '"finished": *true' "$attempt/manifest.json"; then
         echo "done"
     elif grep -qs '^parexp: ended after' "$attempt/log"; then
         echo hung
@@ -132,32 +116,26 @@ note_status() {
     esac
 }
 
-# run_task FOLDER rounds|seconds AMOUNT ARGUMENT...
-run_task() {
-    local task=$1 unit=$2 left=$3 started=$SECONDS next_round spent attempt status=0 outcome="done"
-    shift 3
-    finished "$task"/attempt-*/manifest.json && return
+# Launches the task with these further arguments, unless it has failed or the job is to stop.
+run_attempt() {
+    local attempt=$px_task/attempt-$px_attempt started=$SECONDS status outcome
+    [[ -z $px_halted ]] || return 0
+    px_halted=yes
     if [[ $px_stopping ]]; then
         note_status 5
         return
     fi
-    if ! find_place "$task" || ! claim_attempt "$task"; then
-        echo "parexp: cannot write to $PWD/$task. Free some space, or check its permissions" >&2
+    if ! { mkdir -p "$px_task" && mkdir "$attempt" && echo "$px_job" >"$attempt/job"; }; then
+        echo "parexp: cannot write to $PWD/$px_task. Free some space, or check its permissions" >&2
         note_status 1
         return
     fi
-    if [[ $unit == rounds ]]; then
-        left=$((left - next_round))
-    elif ((spent > 0)); then
-        left=$((${left%.*} > spent ? ${left%.*} - spent : 1))
-    fi
-    if [[ $unit == seconds ]] || ((left > 0)); then
-        launch_watched "$@" "--$unit" "$left" --first-round "$next_round"
-        outcome=$(outcome_of_launch)
-    fi
+    px_attempt=$((px_attempt + 1))
+    launch_watched "${px_arguments[@]}" "$@"
+    outcome=$(outcome_of_launch)
     echo "$outcome $status $((SECONDS - started))" >"$attempt/outcome"
     case $outcome in
-    "done") ;;
+    "done") px_halted= ;;
     stopped) note_status 5 ;;
     *) note_status $((status == 3 ? 3 : 1)) ;;
     esac

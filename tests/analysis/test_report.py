@@ -15,6 +15,7 @@ from synthetic import library, method, usual, write_launch
 
 from parexp.figures import against_ranks, ranking
 from parexp.figures.scaling import crossover
+from parexp.report.run import closing_sections
 from parexp.report.tables import latex_text, number
 from parexp.stats import summarize
 
@@ -60,6 +61,25 @@ def test_the_methods_say_what_the_manifest_says_and_no_more(report):
     text = (report / "methods.txt").read_text()
     assert "GMP was version 6.2.1" in text and "30 samples" in text
     assert not re.search("governor|None|simulated|\x1b", text)
+
+
+@pytest.mark.parametrize(
+    ("second", "said"),
+    [
+        ({"socket": 0}, "on one socket"),
+        ({"socket": 1}, "on different sockets of one node"),
+        ({}, "on one node"),
+        ({"host": "node2"}, "on different nodes"),
+    ],
+)
+def test_the_placement_of_ranks_is_reported(second, said, tmp_path):
+    first = {"host": "node1", "socket": 0, "binding": "0"}
+    write_launch(tmp_path, usual(), 3, ranks=[first, {"host": "node1", "binding": "8"} | second])
+    *_, details = closing_sections(summarize(tmp_path), tmp_path)
+    assert f"Ranks 0 and 1 ran {said}." in (tmp_path / "methods.txt").read_text()
+    ((layout, link, launches),) = details.details[-1].cells.to_numpy()
+    assert (link, launches) == (said, 1)
+    assert "node1, socket 0, CPUs 0" in layout and layout.endswith("8")
 
 
 def test_the_page_in_a_browser(report, tmp_path):

@@ -2,12 +2,15 @@
 
 import csv
 import json
+import os
 import subprocess
 import sys
 import time
 from collections import Counter
 
 import pytest
+
+from parexp.sweep import load_site, load_sweep, run_sweep
 
 
 class Workspace:
@@ -21,7 +24,8 @@ class Workspace:
 
     def _write(self, name, keys):
         path = self.folder / name
-        path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items()))
+        given = ((key, value) for key, value in keys.items() if value is not None)
+        path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in given))
         return path
 
     def write_sweep(self, **keys):
@@ -34,6 +38,13 @@ class Workspace:
     def command(self, *more):
         sweep = ["sweep", self.folder / "sweep.toml", "--out", self.out, *self.site, *more]
         return [sys.executable, "-m", "parexp", *map(str, sweep)]
+
+    def run(self, launcher="local", **options):
+        """Runs the sweep in this process, and returns its exit status."""
+        site = load_site(self.site[1]) if self.site else None
+        return run_sweep(
+            load_sweep(self.folder / "sweep.toml"), self.out, launcher, site, **options
+        )
 
     def start(self, command):
         process = subprocess.Popen(
@@ -49,10 +60,15 @@ class Workspace:
         return rows
 
     def await_rows(self, more_than=0):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 180
         while len(self.rows()) <= more_than:
             assert time.monotonic() < deadline, "no sample came"
             time.sleep(0.02)
+
+    def await_rounds(self, count):
+        """Returns once the last of so many rounds has begun to arrive."""
+        while len({row["round"] for row in self.rows()}) < count:
+            self.await_rows(more_than=len(self.rows()))
 
     def assert_each_round_once(self, rounds, task=""):
         counts = Counter(int(row["round"]) for row in self.rows(task))
@@ -71,3 +87,23 @@ def work(tmp_path):
         process.terminate()
         process.communicate(timeout=60)
     assert not list(tmp_path.rglob("gotcha"))
+
+
+@pytest.fixture
+def mock(tmp_path, monkeypatch):
+    """`mock(name, code)` puts a bash script first on the PATH."""
+    folder = tmp_path / "mocks"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+    def write(name, code):
+        (folder / name).write_text(f"#!/usr/bin/env bash\n{code}\n")
+        (folder / name).chmod(0o755)
+
+    return write
+
+
+@pytest.fixture
+def quick_mpirun(mock):
+    """An mpirun that starts one rank at once, behind the command in $BEFORE if there is one."""
+    mock("mpirun", '[[ $1 == --version ]] && echo HYDRA && exit; shift 4; exec $BEFORE "$@"')

@@ -1,12 +1,22 @@
 """Sweep and site files: what they mean, however they were saved, and what is refused."""
 
+import itertools
 import re
+from datetime import date
 
 import pytest
-from support import ROOT
+from support import ROOT, engine
 
 from parexp.errors import InputError
-from parexp.sweep import Site, load_site, load_sweep, shipped_sweep, values
+from parexp.sweep import (
+    Experiment,
+    Site,
+    describe_sweep,
+    load_site,
+    load_sweep,
+    shipped_sweep,
+    values,
+)
 from parexp.sweep.tasks import Shape, expand
 
 CLEAN = '# Größe\nworkload = "modexp"\nbits = [1024, 2048]\nranks = "1..4"\nexponent_bits = 256\n'
@@ -59,6 +69,12 @@ def test_a_file_means_the_same_however_it_was_saved(way, tmp_path):
         ('curve = "secp256r1"', "line 2: curve does not apply to workload modexp"),
         ("density = 0.5", "line 2: density needs one recoding"),
         ('density = "1/0"', "no share"),
+        ('density = "125%"', "line 2: density: '125%' is no share from 0.000001 to 1"),
+        ('density = "dense"', "line 2: density: 'dense' is no share"),
+        ('seconds = "10 s"', "line 2: seconds: '10 s' is not a number"),
+        ('precision = "1/0"', "line 2: precision: 1/0 is out of range"),
+        ('trace = "maybe"', "line 2: trace: 'maybe' is neither true nor false"),
+        ('bits = "2,048"', "'2,048' would be two numbers. Write 2048"),
         ('name = "../up"', "cannot name a folder"),
         ('partition = "batch"', "belongs in a site file"),
         ('workload = "kp"', "Give each key once"),
@@ -88,6 +104,51 @@ def test_a_bad_sweep_is_refused_with_its_line_and_remedy(line, message, tmp_path
 def test_a_bad_site_is_refused(keys, message):
     with pytest.raises(InputError, match=re.escape(message)):
         load_site(keys)
+
+
+ODD_VALUES = [True, 1.5, -1, "", "25%", "1/3", "x", [], [[1]], ["x", 1], {"a": 1}, date(2024, 1, 2)]
+
+
+@pytest.mark.parametrize("model", [Experiment, Site])
+def test_every_key_refuses_in_its_own_words(model):
+    load = load_site if model is Site else lambda keys: load_sweep({"workload": "modexp"} | keys)
+    for key, value in itertools.product(model.model_fields, ODD_VALUES):
+        try:
+            load({key: value})
+        except InputError as error:
+            assert key in str(error)
+            assert not re.search(r"0x7f|object|[Ii]nput should|does not fit here", str(error))
+
+
+REALS = ["0.25", ".25", "+0.25", "2.5e-1", "25E-2", "25%", "1/4", "0.5/2", "1e0/4", "0x1p-2"]
+FLAG_VALUES = {
+    "density": [*REALS, "1", "100%", "1e-6"],
+    "precision": [*REALS, "1e-9"],
+    "seconds": [*REALS, "1e-6", "1e7"],
+    "formulas": ["auto", "Generic"],
+    "window": ["AUTO", "+2", "0x2..3"],
+    "curve": ["p-256", "NIST P-256", "Random:32"],
+    "kernel": ["Plain", "all"],
+}
+
+
+@pytest.mark.parametrize("key", FLAG_VALUES)
+def test_a_key_takes_what_its_flag_takes(key, tmp_path, quick_mpirun):
+    usual = {"curve": "secp160r1", "recoding": "binary", "schedule": "serial", "ranks": 1}
+    for value in FLAG_VALUES[key]:
+        keys = usual | {key: value}
+        flags = [f"--{name}={text}" for name, text in keys.items()]
+        engine("bench", "kp", *flags, "--rounds=1", "--out", tmp_path / "flags")
+        sweep = load_sweep({"workload": "kp"} | keys)
+        assert "1 of 1 task" in describe_sweep(sweep, tmp_path / "out")
+        if value in REALS and key != "density":
+            assert getattr(sweep.experiments[0], key) == 0.25
+
+
+def test_a_percentage_is_the_density_that_is_measured(work, quick_mpirun):
+    work.write_sweep(density="25%", ranks=1, seconds="1e-6")
+    assert work.run() == 0
+    assert {row["density"] for row in work.rows()} == {"0.25"}
 
 
 def test_a_file_that_is_no_sweep_is_refused(tmp_path):

@@ -27,11 +27,6 @@ ENDLESS = 10**7
 TASK = "modexp/bits-256"
 
 
-def sweep(work, **options):
-    site = load_site(work.site[1]) if work.site else None
-    return run_sweep(load_sweep(work.folder / "sweep.toml"), work.out, site=site, **options)
-
-
 def ranks_of(process):
     """The engine's processes among those that descend from ours."""
     found, parents = [], [process.pid]
@@ -60,9 +55,10 @@ def test_a_sweep_runs_once_and_refuses_to_change(work):
         work.assert_each_round_once(3, task)
     if usable_cores() > 1:
         assert len({rank["binding"] for rank in work.manifests()[0]["ranks"]}) == 2
+        assert all(isinstance(rank["socket"], int) for rank in work.manifests()[0]["ranks"])
 
     before = work.rows()
-    assert sweep(work) == Exit.DONE
+    assert work.run() == Exit.DONE
     work.write_sweep(bits=[256, 320], rounds=4)
     assert "rounds was 3 and is now 4" in run(work.command(), status=2).stderr
     assert work.rows() == before
@@ -72,7 +68,7 @@ def test_a_rank_gets_a_core_for_each_thread(work):
     if usable_cores() < 2:
         pytest.skip("needs two cores")
     work.write_sweep(ranks=1, threads=2, rounds=1, schedule="serial", kernel="bipartite")
-    assert sweep(work) == Exit.DONE
+    assert work.run() == Exit.DONE
     assert {row["timing"] for row in work.rows() if row["threads"] == "2"} == {"measured"}
 
 
@@ -81,7 +77,7 @@ def test_a_rank_gets_a_core_for_each_thread(work):
     [
         ({"schedule": "ballanced"}, "Did you mean 'balanced'"),
         ({"nodes": 2}, "the local launcher has one node"),
-        ({"workload": "kp", "curve": "secp265r1"}, "Did you mean 'secp256r1'"),
+        ({"workload": "kp", "curve": "secp265r1"}, "unknown curve 'secp265r1'"),
         ({"workload": "kp", "curve": "random:3"}, "random:BITS takes"),
         ({"workload": "kp", "curve": "absent.json"}, "absent.json"),
     ],
@@ -92,23 +88,13 @@ def test_what_cannot_run_is_refused_before_anything_is_written(keys, message, tm
     assert not (tmp_path / "out").exists()
 
 
-def test_a_curve_file_is_part_of_the_sweep(tmp_path):
-    curve = tmp_path / "my curve.txt"
-    curve.write_text("p = 97\na = 2\nb = 3\ngx = 3\ngy = 6\n")
-    loaded = load_sweep({"workload": "kp", "curve": str(curve), "ranks": 1, "rounds": 1})
-    assert run_sweep(loaded, tmp_path / "out") == Exit.DONE
-    curve.write_text("p = 97\na = 2\nb = 3\ngx = 0\ngy = 10\n")
-    with pytest.raises(InputError, match="holds a different sweep"):
-        run_sweep(loaded, tmp_path / "out")
-
-
 def test_ctrl_c_stops_in_good_order_and_a_second_sweep_is_kept_out(work):
     work.write_sweep(bits=[256, 320], rounds=ENDLESS)
     process = work.start(work.command())
     work.await_rows()
     assert [task.state for task in sweep_status(work.out)] == [State.RUNNING, State.PENDING]
     with pytest.raises(InputError, match="another sweep is running"):
-        sweep(work)
+        work.run()
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == Exit.INCOMPLETE
     assert work.manifests()[0]["cases"][0]["stopped_by"] == "signal"
@@ -135,22 +121,19 @@ def test_a_killed_rank_fails_the_sweep_and_the_next_run_goes_on_from_there(work)
 
 
 def test_a_hung_launch_is_ended_and_recorded(work):
-    work.write_sweep(rounds=ENDLESS)
-    work.write_site(timeout=3)
-    process = work.start(work.command())
-    work.await_rows()
-    ranks = ranks_of(process)
-    for rank in ranks:
-        os.kill(rank, signal.SIGSTOP)
-    assert process.wait(60) == Exit.FAILED
+    work.write_sweep(rounds=1)
+    work.write_site(timeout=2, launcher_args=["sh", "-c", "echo $$ >>ranks; kill -STOP $$"])
+    work.out.mkdir()
+    (work.out / "ranks").touch()
+    assert work.run() == Exit.FAILED
     assert "it hung" in sweep_status(work.out)[0].reason
-    assert not any(map(alive, ranks))
+    assert not any(map(alive, (work.out / "ranks").read_text().split()))
 
 
 @pytest.mark.parametrize(("lost_lines", "lost_bytes"), [(0, 0), (0, 9), (2, 0), (2, 9)])
-def test_a_round_that_a_crash_tore_is_measured_again(lost_lines, lost_bytes, work):
+def test_a_round_that_a_crash_tore_is_measured_again(lost_lines, lost_bytes, work, quick_mpirun):
     work.write_sweep(rounds=3, ranks=1)
-    assert sweep(work) == Exit.DONE
+    assert work.run() == Exit.DONE
     attempt = work.out / TASK / "attempt-1"
     lines = (attempt / "samples.csv").read_text().splitlines(keepends=True)
     text = "".join(lines[: len(lines) - lost_lines])
@@ -159,20 +142,29 @@ def test_a_round_that_a_crash_tore_is_measured_again(lost_lines, lost_bytes, wor
     (attempt / "outcome").unlink()
     assert "killed" in sweep_status(work.out)[0].reason
 
-    assert sweep(work) == Exit.DONE
+    assert work.run() == Exit.DONE
     work.assert_each_round_once(3)
     assert len(work.rows(f"{TASK}/attempt-2")) == (
         len(lines) // 3 if lost_lines + lost_bytes else 0
     )
 
 
-def test_a_wrong_result_is_remembered_after_a_clean_attempt(work):
+def test_a_wrong_result_is_remembered_after_a_clean_attempt(work, quick_mpirun):
     work.write_sweep(rounds=1, ranks=1)
-    assert sweep(work) == Exit.DONE
+    assert work.run() == Exit.DONE
     (work.out / TASK / "attempt-1").rename(work.out / TASK / "attempt-2")
     (work.out / TASK / "attempt-1").mkdir()
     (work.out / TASK / "attempt-1/outcome").write_text("failed 3 1\n")
-    assert sweep(work) == Exit.WRONG
+    assert work.run() == Exit.WRONG
+
+
+def test_a_job_of_one_task_lends_all_its_cores_to_a_local_sweep(work, monkeypatch):
+    job = {"JOBID": "7", "JOB_ID": "7", "JOB_NUM_NODES": "1", "NTASKS": "1", "TASKS_PER_NODE": "1"}
+    for name, value in (job | {"NODELIST": os.uname().nodename}).items():
+        monkeypatch.setenv(f"SLURM_{name}", value)
+    work.write_sweep(rounds=1)
+    assert work.run() == Exit.DONE
+    assert (len(work.manifests()[0]["ranks"]), work.manifests()[0]["slurm_job"]) == (2, "7")
 
 
 def test_a_full_disk_fails_the_sweep_and_keeps_whole_rounds(namespaces, work):

@@ -1,5 +1,8 @@
 """The simulated cluster. Its computation is really timed, so no test here rests on a speed."""
 
+import errno
+import fcntl
+
 import pandas as pd
 import pytest
 from support import run
@@ -7,6 +10,7 @@ from support import run
 import parexp
 from parexp.errors import InputError
 from parexp.sweep import describe_sweep, load_sweep
+from parexp.sweep.launchers.simgrid import build_simulated_engine
 
 SIMGRID = ("--launcher", "simgrid")
 
@@ -36,7 +40,18 @@ def test_a_simulated_sweep_stops_and_resumes(simulator, work):
         process.terminate()
         assert process.wait(60) == 5
     assert [rank["host"] for rank in work.manifests()[0]["ranks"]] == ["node1"] * 2 + ["node2"] * 2
+    assert [manifest["cases"][0]["stopped_by"] for manifest in work.manifests()] == ["signal"] * 2
     work.assert_each_round_once(1 + int(work.rows()[-1]["round"]))
+
+
+def test_the_simulator_builds_on_a_disk_without_locks(mock, monkeypatch, tmp_path):
+    def refuse(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    monkeypatch.setattr(fcntl, "flock", refuse)
+    monkeypatch.setenv("PAREXP_BUILD", str(tmp_path))
+    mock("make", 'touch "$PAREXP_BUILD/parexp-smpi"')
+    assert build_simulated_engine().exists()
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,11 @@ from parexp.sweep.tasks import Shape, Task
 
 SLURM = ("--launcher", "slurm")
 ENDLESS = 10**7
+# What a job inherits when it is submitted from a step of another.
+OUTER_JOB = {
+    f"SLURM_{name}": "1"
+    for name in ("JOB_ID", "STEP_ID", "NTASKS", "NTASKS_PER_NODE", "MEM_PER_NODE", "MEM_PER_CPU")
+}
 
 
 def status(slurm, work, expected):
@@ -37,7 +42,7 @@ def test_a_shipped_script_runs_with_plain_sbatch(
 ):
     words = [*allocation.split(), ROOT / f"jobs/{workload}.sbatch", *flags.split(), "--rounds", 2]
     environment = {"PAREXP_HOME": str(ROOT), "PAREXP_BUILD": str(paths.build_dir())}
-    job, exit_status = slurm.batch(*words, cwd=work.folder, env=environment)
+    job, exit_status = slurm.batch(*words, cwd=work.folder, env=environment | OUTER_JOB)
     assert exit_status == 0, (work.folder / f"slurm-{job}.out").read_text()
     work.out = work.folder / f"results/{workload}-{job}"
     (manifest,) = work.manifests()
@@ -47,22 +52,47 @@ def test_a_shipped_script_runs_with_plain_sbatch(
     assert max(int(row["threads"]) for row in work.rows()) == threads
 
 
+def test_a_survey_takes_every_usable_core_whatever_job_submitted_it(slurm, tmp_path):
+    words = ["--nodes=1", f"--output={tmp_path}/log", "jobs/nodes.sbatch", tmp_path]
+    (tmp_path / "parexp-mpi").write_text('#!/bin/sh\necho "rank $SLURM_PROCID"\n')
+    (tmp_path / "parexp-mpi").chmod(0o755)
+    slurm.batch(*words, cwd=ROOT, env=OUTER_JOB | {"PAREXP_BUILD": str(tmp_path)})
+    assert sorted((tmp_path / "log").read_text().splitlines()) == [f"rank {n}" for n in range(4)]
+
+
+def test_cores_are_those_that_slurm_does_not_reserve(slurm, work):
+    work.write_sweep(ranks="cores")
+    shown = slurm.run(*work.command(*SLURM, "--dry-run"), env={"SINFO_PARTITION": "other"}).stdout
+    assert "--ntasks=4 " in shown
+
+
 def test_an_array_sweep_on_one_node_and_two(slurm, work):
     work.write_sweep(bits=[256, 320], nodes=[1, 2], rounds=2)
-    work.write_site(partition="private", account="x; touch gotcha", time_limit="10:00")
+    network = {"pml": "ob1", "btl": "self,vader,tcp", "btl_tcp_if_include": "lo"}
+    work.write_site(
+        partition="private",
+        account="x; touch gotcha",
+        time_limit="10:00",
+        sbatch_args=["--export=NONE", "--job-name=mine"],
+        launcher_args=["/bin/sh", "-c", 'echo "$SLURM_DISTRIBUTION $OMPI_MCA_pml" >&2; "$0" "$@"'],
+    )
+    with work.site[1].open("a") as site:
+        for name, value in (network | {"mpi_yield_when_idle": "1"}).items():
+            print(f'environment.OMPI_MCA_{name} = "{value}"', file=site)
     said = slurm.run(*work.command(*SLURM, "--wait")).stderr
     assert said.count("Submitted job") == 2
     assert [len(hosts(manifest)) for manifest in work.manifests()] == [1, 2, 1, 2]
     for task in status(slurm, work, 0):
         work.assert_each_round_once(2, task["name"])
+        assert "block:block ob1" in (work.out / task["name"] / "attempt-1/log").read_text()
     assert "Submitted" not in slurm.run(*work.command(*SLURM)).stderr
 
 
 def test_a_submission_limit_is_kept_and_queued_tasks_are_not_submitted_twice(slurm, work):
     work.write_sweep(bits=[256, 320], nodes=[1, 2], rounds=1)
     work.write_site(max_submit=1, sbatch_args=["--hold"])
-    for _ in range(2):
-        assert "exceed max_submit" in slurm.run(*work.command(*SLURM), status=5).stderr
+    for filters in ({}, {"SQUEUE_PARTITION": "other", "SQUEUE_USERS": "nobody"}):
+        assert "exceed max_submit" in slurm.run(*work.command(*SLURM), status=5, env=filters).stderr
         assert len(slurm.run("squeue", "--noheader", "--array").stdout.splitlines()) == 1
     reasons = [task["reason"].split(": ")[-1] for task in status(slurm, work, 5)]
     assert reasons == ["JobHeldUser", "not started"] * 2
@@ -74,38 +104,35 @@ def test_a_submission_limit_is_kept_and_queued_tasks_are_not_submitted_twice(slu
     assert [len(hosts(manifest)) for manifest in work.manifests()] == [1, 2, 1, 2]
 
 
-def test_a_signalled_sweep_resumes_with_no_sample_lost_or_doubled(slurm, work):
-    rounds = 100
-    work.write_sweep(bits=2048, ranks=1, rounds=rounds)
-    slurm.run(*work.command(*SLURM))
-    work.await_rows()
-    slurm.run("scancel", "--batch", "--signal=USR1", "--partition=private")  # as a time limit does
-    slurm.wait()
-    assert status(slurm, work, 5)[0]["state"] == "stopped"
-    kept = work.rows()
-    assert int(kept[-1]["round"]) < rounds - 1
-
-    slurm.run(*work.command(*SLURM, "--wait"))
-    assert work.rows()[: len(kept)] == kept
-    work.assert_each_round_once(rounds)
-
-
-@pytest.mark.parametrize("launcher", ["srun", "mpirun"])
-def test_a_requeued_job_goes_on_and_a_cancelled_one_says_so(launcher, slurm, work):
+def start_endless_sweep(slurm, work, launcher):
+    """Returns the job's id once it has written samples."""
     work.write_sweep(nodes=2, rounds=ENDLESS)
     work.write_site(launcher=launcher, binding="none")
     slurm.run(*work.command(*SLURM))
-    work.await_rows()
+    work.await_rounds(2)
     (task,) = status(slurm, work, 5)
     assert task["state"] == "running"
-    job = task["reason"].split()[1]
-    if launcher == "srun":
-        slurm.run("scontrol", "requeue", job)
-        slurm.until(lambda queued: " PD " in queued)
-        kept = len(work.rows())
-        slurm.run("scontrol", "update", f"jobid={job}", "StartTime=now")
-        work.await_rows(more_than=kept)
-    slurm.run("scancel", job)
+    return task["reason"].split()[1]
+
+
+def test_a_requeued_job_goes_on_and_stops_before_its_time_limit(slurm, work):
+    job = start_endless_sweep(slurm, work, "srun")
+    slurm.run("scontrol", "requeue", job)
+    slurm.until(lambda queued: " PD " in queued)
+    kept = work.rows()
+    # slurmd kills a job that starts again within the second in which it revoked its credential.
+    slurm.run("scontrol", "update", f"jobid={job}", "StartTime=now+2")
+    work.await_rows(more_than=len(kept))
+    slurm.run("scancel", "--batch", "--signal=USR1", job)  # as a time limit does
+    slurm.wait()
+    (task,) = status(slurm, work, 5)
+    assert task["state"] == "stopped" and "before the time limit" in task["reason"]
+    assert work.rows()[: len(kept)] == kept
+    work.assert_each_round_once(1 + int(work.rows()[-1]["round"]))
+
+
+def test_a_job_that_was_cancelled_under_mpirun_says_so(slurm, work):
+    slurm.run("scancel", start_endless_sweep(slurm, work, "mpirun"))
     slurm.wait()
     (task,) = status(slurm, work, 5)
     assert (task["state"], task["reason"]) == ("stopped", "the job was cancelled")

@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +12,9 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from parexp.errors import InputError
+from parexp.records.account import account_for, is_attempt
 from parexp.records.columns import COUNTS, SAMPLES, TRACE, Schema
+from parexp.records.curves import CaseNames
 from parexp.records.manifest import Launch, RecordWarning, name_machines, read_manifest
 from parexp.records.table import read_table
 
@@ -53,6 +56,9 @@ class Run:
 
     launches: list[Launch]
     samples_name: str = "samples.csv"
+    _names: CaseNames = field(default_factory=lambda: CaseNames([]), compare=False)
+    # The samples that `read_run` has chosen, by the launch's name, until `samples` joins them.
+    _chosen: dict[str, pd.DataFrame] = field(default_factory=dict, compare=False, repr=False)
 
     @cached_property
     def machines(self) -> dict[str, str]:
@@ -60,7 +66,18 @@ class Run:
         return name_machines(self.launches)
 
     def _read(self, launch: Launch, name: str, schema: Schema) -> pd.DataFrame:
-        table = read_table(launch.folder / name, schema, finished=launch.finished)
+        if schema is SAMPLES and launch.name in self._chosen:
+            return self._chosen.pop(launch.name)
+        try:
+            return read_table(launch.folder / name, schema, finished=launch.finished)
+        except InputError as error:
+            if not is_attempt(launch.folder):
+                raise
+            _warn(str(error))  # a sweep's times need neither counts nor traces
+            return pd.DataFrame()
+
+    def _labelled(self, launch: Launch, table: pd.DataFrame) -> pd.DataFrame:
+        table["case"] = self._names.in_table(launch, table)
         offered = table["ranks"] * table["threads"]
         table["processors"] = table["processors"].where(table["processors"] > 0, offered)
         hosts = launch.per_rank("host")
@@ -72,7 +89,8 @@ class Run:
 
     def _gather(self, name: str, schema: Schema) -> pd.DataFrame:
         having = [launch for launch in self.launches if (launch.folder / name).is_file()]
-        tables = [table for launch in having if len(table := self._read(launch, name, schema))]
+        read = ((launch, self._read(launch, name, schema)) for launch in having)
+        tables = [self._labelled(launch, table) for launch, table in read if len(table)]
         if not tables:
             return pd.DataFrame(columns=[*schema, "nodes", "machine", "launch"])
         return _stack(tables)
@@ -81,6 +99,12 @@ class Run:
     def samples(self) -> pd.DataFrame:
         """Every samples.csv, with text held as categories."""
         return self._gather(self.samples_name, SAMPLES)
+
+    @property
+    def curve_ids(self) -> dict[str, str]:
+        """The id of each user's curve that has one, by the name of its case."""
+        pairs = self.samples[["case", "curve_id"]].drop_duplicates().itertuples(index=False)
+        return {str(case): str(curve_id) for case, curve_id in pairs if curve_id}
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -93,40 +117,69 @@ class Run:
         return plain_text(self._gather("trace.csv", TRACE))
 
 
-def _open_launch(folder: Path, name: str, has_samples: bool) -> Launch | None:
-    """The launch in a folder; None for a survey, or for another program's manifest."""
-    if not (folder / "manifest.json").is_file():
-        _warn(f"{folder} has no manifest.json, so its machine is unknown")
-        return Launch(folder, name, {})
-    launch = Launch(folder, name, read_manifest(folder / "manifest.json"))
-    if launch.manifest.get("workload") == "nodes":
-        return None
-    if not has_samples:
-        if "format_version" in launch.manifest:
-            _warn(f"{folder} has a manifest but no samples.csv")
-        return None
+def _warn_unfinished(launch: Launch) -> None:
     if not launch.finished:
         cause = launch.manifest.get("error") or "it was cut off, or is still running"
-        _warn(f"{folder}: the run did not finish ({cause!s:.200}); using the samples it has")
-    return launch
+        _warn(f"{launch.folder}: the run did not finish ({cause!s:.200}); using the samples it has")
+
+
+def _open_launch(folder: Path, samples: str) -> Iterator[tuple[Launch, pd.DataFrame]]:
+    """The launch in a folder; none for a survey, or for another program's manifest."""
+    described = (folder / "manifest.json").is_file()
+    if not described:
+        _warn(f"{folder} has no manifest.json, so its machine is unknown")
+    launch = Launch(folder, "", read_manifest(folder / "manifest.json") if described else {})
+    if launch.manifest.get("workload") == "nodes":
+        return
+    if (folder / samples).is_file():
+        _warn_unfinished(launch)
+        yield launch, read_table(folder / samples, SAMPLES, finished=launch.finished)
+    elif "format_version" in launch.manifest:
+        _warn(f"{folder} has a manifest but no samples.csv")
+
+
+def _open_task(folder: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
+    """The attempts at a sweep's task, each with the samples that count."""
+    account = account_for(folder)
+    for fault in account.faults:
+        _warn(fault)
+    for attempt in account.attempts[-1:]:
+        _warn_unfinished(attempt.launch)
+    for attempt in account.attempts:
+        if len(attempt.samples):
+            yield attempt.launch, attempt.samples.reset_index(drop=True)
+
+
+def _open_below(root: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
+    tasks = set()
+    for path, _, files in sorted(os.walk(root)):
+        folder = Path(path)
+        if folder != root and is_attempt(folder):
+            if folder.parent not in tasks:
+                tasks.add(folder.parent)
+                yield from _open_task(folder.parent)
+        elif "samples.csv" in files or "manifest.json" in files:
+            yield from _open_launch(folder, "samples.csv")
 
 
 def read_run(path: PathLike, *, allow_empty: bool = False) -> Run:
     """The launches below a folder, or the one that a samples file belongs to."""
-    root = Path(path).expanduser()
+    root, name = Path(path).expanduser(), "samples.csv"
     if not root.exists():
         raise InputError(f"{root} does not exist. Give the folder that `--out` named")
     if root.is_file():
-        found = [_open_launch(root.parent, ".", True)]
-        name = "samples.csv" if root.name == "manifest.json" else root.name
+        root, name = root.parent, name if root.name == "manifest.json" else root.name
+        opened = _open_launch(root, name)
     else:
-        name = "samples.csv"
-        found = [
-            _open_launch(Path(folder), Path(folder).relative_to(root).as_posix(), name in files)
-            for folder, _, files in sorted(os.walk(root))
-            if name in files or "manifest.json" in files
-        ]
-    run = Run([launch for launch in found if launch], name)
+        opened = _open_below(root)
+    found = [
+        (replace(launch, name=launch.folder.relative_to(root).as_posix()), samples)
+        for launch, samples in opened
+    ]
+    names = CaseNames(found)
+    launches = [names.in_manifest(launch) for launch, _ in found]
+    run = Run(launches, name, names, {launch.name: samples for launch, samples in found})
+    del found
     if run.samples.empty and not allow_empty:
         raise InputError(
             f"no samples below {root}. Give the `--out` folder of a benchmark or a sweep that has "
@@ -139,6 +192,6 @@ def load(path: PathLike) -> pd.DataFrame:
     """Every sample below a path, one row each.
 
     Beside the columns of samples.csv there are `launch` (its folder), `machine` and `nodes` (the
-    hosts that its ranks span). `case` is always text.
+    hosts that its ranks span). `case` is always text. Of a sweep, each whole round comes once.
     """
     return plain_text(read_run(path).samples)

@@ -14,6 +14,7 @@ class Column:
     default: str | int | float | None = None
     choices: tuple[str, ...] = ()
     least: int = 0
+    pattern: str = "(?s).+"  # of a text without choices
 
 
 Schema = dict[str, Column]
@@ -52,6 +53,8 @@ SAMPLES: Schema = {
     "latency": _UNKNOWN,
     "throughput": _UNKNOWN,
     "repeat": Column("count", 1),
+    # Empty but for a user's own curve. Loading adds it to `case` where two curves share a name.
+    "curve_id": Column("text", "", pattern="([a-z]{10})?"),
 }
 
 OPERATIONS = ("doublings", "additions", "products", "squarings", "inversions")

@@ -17,6 +17,10 @@ class RecordWarning(UserWarning):
     """Records are incomplete, but what is there can be used."""
 
 
+class NewerFormatError(InputError):
+    """A record is sound, but a later parexp wrote it."""
+
+
 def read_manifest(path: Path) -> Manifest:
     """A manifest.json of a benchmark or a survey. A newer format is refused."""
     try:
@@ -29,7 +33,7 @@ def read_manifest(path: Path) -> Manifest:
     if not str(version).isdecimal() or int(version) < 1:
         raise InputError(f"{path}: format_version {version!r} is not a version. Copy it again")
     if int(version) > FORMAT_VERSION:
-        raise InputError(
+        raise NewerFormatError(
             f"{path} has format_version {version}, which is newer than this parexp reads "
             f"({FORMAT_VERSION}). Upgrade parexp"
         )
@@ -56,6 +60,16 @@ class Launch:
     def finished(self) -> bool:
         """False only if the manifest says so."""
         return self.manifest.get("finished") is not False
+
+    def flag(self, name: str) -> str:
+        """The value that the launch's command gave a flag; empty if it gave none."""
+        command = self.manifest.get("command")
+        words = [str(word) for word in command] if isinstance(command, list) else []
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            given, equals, value = word.partition("=")
+            if given == f"--{name}":
+                return value if equals else following
+        return ""
 
     def per_rank(self, key: str) -> list[str]:
         """One fact about each rank that has it."""

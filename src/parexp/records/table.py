@@ -1,10 +1,11 @@
 """Reading one CSV record, whether the engine wrote it or a spreadsheet saved it again."""
 
-import codecs
 import csv
 import io
+import itertools
 import re
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 from parexp.errors import InputError
 from parexp.records.columns import AXES, Column, Schema
 from parexp.records.manifest import RecordWarning
+from parexp.text import decode
 
 _HEADER_WITHIN = 50  # lines
 _RESTORE = "Use the file as the engine wrote it"
@@ -23,16 +25,12 @@ _GROUPED = re.compile(r"\d{1,3}([,.' \xa0\u202f]\d{3})+")
 _COMMENT = re.compile(rb'^"?#[^\n]*', re.MULTILINE)
 
 
-def _as_utf8(data: bytes) -> bytes:
+def _read_utf8(path: Path) -> bytes:
     """The file as UTF-8 with line feeds, comments blanked and a crash's trailing zeros dropped."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
-    data = data.removeprefix(codecs.BOM_UTF8).rstrip(b"\0\x1a")
-    if not data.isascii():
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            data = data.decode("cp1252", "replace").encode()
+    data = decode(path.read_bytes()).rstrip("\0\x1a").encode()
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(0)) + 1
+        raise InputError(f"{path}, line {line}: zero bytes stand in place of text. {_RESTORE}")
     if b"\r" in data:
         data = re.sub(rb"\r+\n|\r", b"\n", data)
     return _COMMENT.sub(b"", data) if b"#" in data else data
@@ -48,16 +46,15 @@ def _cells(line: bytes, separator: str) -> list[str]:
 def _find_header(path: Path, data: bytes, schema: Schema) -> tuple[int, str, list[str]]:
     """The header's line number, its separator and its names."""
     required = [name for name, column in schema.items() if column.default is None]
-    candidates = [
-        (
-            number,
-            separator,
-            [re.sub(r"\s+", "_", c.strip().lower()) for c in _cells(line, separator)],
-        )
-        for number, line in enumerate(data[:65536].split(b"\n")[:_HEADER_WITHIN], 1)
-        for separator in ",;\t|"
-    ]
-    number, separator, names = max(candidates, key=lambda found: len({*found[2]} & {*required}))
+    best: tuple[int, str, list[str]] = (1, ",", [])
+    lines = enumerate(data[:65536].split(b"\n")[:_HEADER_WITHIN], 1)
+    for (number, line), separator in itertools.product(lines, ",;\t|"):
+        names = [re.sub(r"\s+", "_", cell.strip().lower()) for cell in _cells(line, separator)]
+        if len({*names} & {*required}) > len({*best[2]} & {*required}):
+            best = number, separator, names
+        if {*names} >= {*required}:
+            break
+    number, separator, names = best
     missing = [name for name in required if name not in names]
     if len(missing) == len(required):
         raise InputError(f"{path}: no header with the columns {', '.join(required)}. {_RESTORE}")
@@ -92,7 +89,13 @@ def _text(name: str, column: Column, cell: str) -> str:
     cell = cell.strip()
     if name == "case" and (bits := _count(cell)).is_integer():
         return str(int(bits))
+    if name in ("case", "implementation"):
+        return cell.removeprefix("'")  # which keeps a spreadsheet from running a name
     return (cell.lower() if column.choices else cell) or ("none" if name in AXES else "")
+
+
+def _is_valid_text(column: Column, word: str) -> bool:
+    return word in column.choices if column.choices else bool(re.fullmatch(column.pattern, word))
 
 
 def _convert_reals(column: Column, cells: NDArray[Any]) -> tuple[Any, NDArray[np.bool_]]:
@@ -118,7 +121,7 @@ def _convert(name: str, column: Column, cells: "pd.Series[Any]") -> tuple[Any, N
     codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
     if column.kind == "text":
         words = [_text(name, column, cell) for cell in distinct]
-        bad = np.array([w not in column.choices if column.choices else not w for w in words], bool)
+        bad = np.array([not _is_valid_text(column, word) for word in words], bool)
         merged, categories = pd.factorize(np.array(words, dtype=object))
         return pd.Categorical.from_codes(merged[codes], pd.Index(categories)), bad[codes]
     default = np.nan if column.default is None else column.default
@@ -189,32 +192,29 @@ def _split(path: Path, data: bytes, schema: Schema) -> tuple[pd.DataFrame, bool]
             f"{path}, line {long.idxmax()}: more cells than the header has, as when decimal commas "
             f"meet comma separators. {_RESTORE}"
         )
-    first = next(iter(schema))
-    blank = cells[cells[first] == ""]
-    repeated_header = cells[first].isin([first])
-    unwanted = blank.index[(blank == "").all(axis=1)].union(cells.index[repeated_header])
-    cells = cells.drop(unwanted) if len(unwanted) else cells
+    first = cells[next(iter(schema))].to_numpy()
+    unwanted = first == next(iter(schema))  # a repeated header
+    if (starts_blank := first == "").any():
+        unwanted[starts_blank] = (cells[starts_blank] == "").all(axis=1)
+    cells = cells[~unwanted] if unwanted.any() else cells
     return cells, len(_cells(data[data.rfind(b"\n") + 1 :], separator)) >= len(names)
 
 
-def read_table(path: Path, schema: Schema, *, finished: bool = True) -> pd.DataFrame:
-    """Every column of the schema, with defaults for those that are absent.
-
-    A last line that was cut off is dropped with a warning; any other bad cell is an error.
-    """
-    data = _as_utf8(path.read_bytes())
+def read_rows(path: Path, schema: Schema, finished: bool) -> tuple[pd.DataFrame, list[str]]:
+    """As `read_table`, but indexed by line number, and with the warning returned."""
+    data = _read_utf8(path)
     if not data or data.isspace() or (not finished and b"\n" not in data):
         data = ",".join(schema).encode() + b"\n"
     cells, last_is_whole = _split(path, data, schema)
     unterminated = len(cells) > 0 and cells.index[-1] == data.count(b"\n") + 1
     cut_off = unterminated and not (finished and last_is_whole)
     del data
-    table = pd.DataFrame(index=cells.index)
+    columns: dict[str, Any] = {}
     for name, column in schema.items():
         if name not in cells:
-            table[name] = column.default
+            columns[name] = column.default
             continue
-        table[name], bad = _convert(name, column, cells[name])
+        columns[name], bad = _convert(name, column, cells[name])
         if unterminated and bad[-1]:
             cut_off, bad[-1] = True, False
         if bad.any():
@@ -223,10 +223,29 @@ def read_table(path: Path, schema: Schema, *, finished: bool = True) -> pd.DataF
                 f"{path}, line {line}, column {name}: {str(cells.at[line, name])[:40]!r} is not "
                 f"{_expected(column)}. {_RESTORE}"
             )
+    table, faults = pd.DataFrame(columns, index=cells.index, copy=False), []
     if cut_off:
-        message = f"{path}, line {cells.index[-1]}: the last line was cut off and is left out"
-        warnings.warn(message, RecordWarning, stacklevel=2)
+        faults.append(f"{path}, line {cells.index[-1]}: the last line was cut off and is left out")
         cells, table = cells.iloc[:-1], table.iloc[:-1]
     if "seconds" in schema:
         _refuse_rounding(path, cells, table)
+    return table, faults
+
+
+def read_table(path: Path, schema: Schema, *, finished: bool = True) -> pd.DataFrame:
+    """Every column of the schema, with defaults for those that are absent.
+
+    A last line that was cut off is dropped with a warning; any other bad cell is an error.
+    """
+    table, faults = read_rows(path, schema, finished)
+    for fault in faults:
+        warnings.warn(fault, RecordWarning, stacklevel=2)
     return table.reset_index(drop=True)
+
+
+def only_lines(path: Path, schema: Schema, numbers: Iterable[int]) -> bytes:
+    """A file's header and some of its lines, numbered as `read_rows` numbers them."""
+    data = _read_utf8(path)
+    lines = data.split(b"\n")
+    header, _, _ = _find_header(path, data, schema)
+    return b"".join(lines[number - 1] + b"\n" for number in (header, *numbers))

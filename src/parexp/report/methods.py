@@ -6,6 +6,7 @@ import pandas as pd
 
 from parexp.records import Launch
 from parexp.records.manifest import entries
+from parexp.report.placement import first_link
 from parexp.stats import Summary, select
 
 _TIMINGS = {
@@ -52,6 +53,7 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
     sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
     clauses = {
         "Launches had {} ranks.": _span(sizes),
+        "Ranks 0 and 1 ran {}.": _listed(map(first_link, launches)),
         "The engine was parexp {}.": _listed(facts("version")),
         "Its source was commit {}.": _listed(facts("commit")),
         "It was compiled by {}.": _listed(facts("compiler")),

@@ -11,6 +11,7 @@ from parexp.records.manifest import entries
 from parexp.report.layout import count_table, summary_tables
 from parexp.report.methods import methods_paragraphs
 from parexp.report.page import Section, prepare_folder, write_page
+from parexp.report.placement import placement_tables
 from parexp.report.tables import Table, latex_text, printable, to_csv
 from parexp.stats import Summary, case_label, estimate_of
 from parexp.stats.contender import PROBLEM, parts
@@ -72,7 +73,7 @@ def closing_sections(summary: Summary, out: Path) -> list[Section]:
         Section("Statistics", [_GLOSSARY], shown, details=folded),
         Section("Methods", paragraphs),
     ]
-    if details := counts + _skipped(summary):
+    if details := counts + _skipped(summary) + placement_tables(summary.run.launches):
         sections.append(Section("Details", details=details))
     return sections
 

@@ -62,6 +62,17 @@ def _warn(message: str) -> None:
     warnings.warn(message, RecordWarning, stacklevel=3)
 
 
+def _refuse_other_curves(before: Summary, after: Summary) -> None:
+    """Refuses runs in which one name stands for different curves."""
+    first, second = (side.run.curve_ids for side in (before, after))
+    for name in first.keys() & second.keys():
+        if first[name] != second[name]:
+            raise InputError(
+                f"the runs measured different curves under the name {name!r}. Compare runs of the "
+                "same curve"
+            )
+
+
 def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int]) -> None:
     if any(unmatched):
         _warn(
@@ -86,6 +97,7 @@ def compare(
     The verdict is `faster` or `slower` only if the whole interval is beyond the threshold. With
     `relative`, times are first divided by those of the first run's fastest library.
     """
+    _refuse_other_curves(before, after)
     old_rows, new_rows = rows(before.table), rows(after.table)
     pairs = _match(old_rows, new_rows)
     if not pairs:

@@ -13,8 +13,9 @@ An experiment's samples land below OUT/NAME. To run part of a file, or a shorter
 Bad input raises InputError before anything runs. docs/sweeps.md lists the keys.
 """
 
+from parexp.sweep.environment import child_environment
 from parexp.sweep.launchers.simgrid import simulator_available
-from parexp.sweep.machine import child_environment, engine_listing, usable_cores
+from parexp.sweep.machine import engine_listing, usable_cores
 from parexp.sweep.run import Launcher, describe_sweep, run_sweep
 from parexp.sweep.site import Site, load_site
 from parexp.sweep.spec import Experiment, Sweep, load_sweep, shipped_sweep

@@ -1,8 +1,10 @@
 """What jobs/lib/task.sh leaves behind: one folder for each attempt at a task."""
 
 import json
+import os
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +34,12 @@ def tail(path: Path) -> str:
         return ""
 
 
+def refresh(folder: Path) -> None:
+    """Opens a folder, which makes NFS forget that a name in it did not exist when last asked."""
+    with suppress(OSError):
+        os.scandir(folder).close()
+
+
 def symptom(log: str) -> str:
     """The cause that a log names, if it is a known one."""
     for pattern, meaning in _SYMPTOMS:
@@ -46,7 +54,8 @@ class Attempt:
 
     path: Path
     outcome: str
-    status: int
+    status: int = 0
+    seconds: int = 0
 
     @property
     def log(self) -> Path:
@@ -63,8 +72,11 @@ class Attempt:
         except (OSError, ValueError, TypeError):
             return {}
 
-    def finished(self) -> bool:
-        return self.outcome == "done" or self._manifest().get("finished") is True
+    @property
+    def progress(self) -> int:
+        """How many rounds the engine has reported so far."""
+        rounds = tail(self.path / "progress").strip()
+        return int(rounds) if rounds.isdecimal() else 0
 
     def reason(self, job_log: str = "") -> str:
         """Why it did not finish."""
@@ -88,20 +100,12 @@ class Attempt:
 
 def attempts_of(task_folder: Path) -> list[Attempt]:
     """A task's attempts, oldest first."""
+    for folder in (task_folder.parent.parent, task_folder.parent):
+        refresh(folder)
     attempts = []
     for path in sorted(task_folder.glob("attempt-*"), key=lambda p: (len(p.name), p.name)):
-        found = re.match(r"(\w+) (\d+) \d+\n", tail(path / "outcome"))
-        attempts.append(Attempt(path, found[1], int(found[2])) if found else Attempt(path, "", 0))
+        refresh(path)
+        found = re.search(r"(\w+) (\d+) (\d+)\s", tail(path / "outcome"))
+        outcome = (found[1], int(found[2]), int(found[3])) if found else ("", 0, 0)
+        attempts.append(Attempt(path, *outcome))
     return attempts
-
-
-def rounds_done(task_folder: Path) -> int:
-    """How far the newest samples have come, read from the file's end."""
-    for attempt in reversed(attempts_of(task_folder)):
-        samples = attempt.path / "samples.csv"
-        lines = tail(samples).split("\n")
-        if len(lines) > 2:
-            with samples.open() as file:
-                column = file.readline().rstrip().split(",").index("round")
-            return int(lines[-2].split(",")[column]) + 1
-    return 0

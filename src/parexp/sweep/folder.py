@@ -44,6 +44,21 @@ def definition_of(launcher: str, experiments: list[Experiment], tasks: list[Task
     return json.loads(json.dumps(definition))
 
 
+def budget_of(definition: Any, task: str) -> tuple[int, float]:
+    """A task's rounds, or 0, and its seconds."""
+    keys = definition["experiments"][task.partition("/")[0]]
+    usual = Experiment.model_fields["seconds"].default
+    return int(keys.get("rounds", 0)), float(keys.get("seconds", usual))
+
+
+def _check(definition: Any) -> None:
+    """Raises what reading an incomplete definition would raise later."""
+    for key in ("id", "launcher"):
+        str(definition[key])
+    for task in definition["tasks"]:
+        budget_of(definition, task)
+
+
 def _difference(old: Any, new: Any) -> str | None:
     if old["launcher"] != new["launcher"]:
         return f"its launcher was {old['launcher']} and is now {new['launcher']}"
@@ -76,12 +91,14 @@ class Folder:
         try:
             definition = json.loads(file.read_bytes())
             version = definition["format_version"]
+            if version == FORMAT_VERSION:
+                _check(definition)
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{self.path} holds no sweep ({DEFINITION} is missing). "
                 "Give the folder that was the sweep's --out"
             ) from None
-        except (ValueError, LookupError, TypeError):
+        except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{file} is damaged. Restore it, or use a new folder") from None
         if version != FORMAT_VERSION:
             raise InputError(f"{file} has format version {version}. Upgrade parexp to read it")
@@ -93,7 +110,8 @@ class Folder:
             for name in definition["tasks"]:
                 if (self.path / name).exists():
                     raise InputError(
-                        f"{self.path / name} holds results of an unknown sweep. Give a new --out"
+                        f"{self.path / name} holds results of an unknown sweep, since "
+                        f"{self.path / DEFINITION} is missing. Restore it, or give a new --out"
                     )
             return False
         if change := _difference(self.definition(), definition):

@@ -2,42 +2,21 @@
 
 import json
 import os
-import shutil
 import subprocess
-import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from parexp import paths
 from parexp.errors import ParexpError
-
-# A launcher marks its ranks with one of these, and describes their job with the prefixes.
-_RANK_MARKS = ("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK")
-_JOB_PREFIXES = ("OMPI_", "OPAL_", "ORTE_", "PRTE_", "PMIX_", "PMI_", "HYDI_", "SLURM_STEP_")
+from parexp.sweep.environment import for_this_machine
 
 
-def child_environment() -> dict[str, str]:
-    """The environment in which mpirun can start, even if this process is a rank of an MPI job.
-
-    Pass it explicitly: MPI_Init sets variables that `os.environ` does not see, and a child that
-    inherited them would exit in silence.
-    """
-    environment = dict(os.environ)
-    if any(mark in environment for mark in _RANK_MARKS):
-        environment = {k: v for k, v in environment.items() if not k.startswith(_JOB_PREFIXES)}
-    # The MPI of PyPI puts its programs beside Python's, where no PATH need lead.
-    beside = Path(sys.executable).parent
-    if not shutil.which("mpirun") and (beside / "mpirun").exists():
-        environment["PATH"] = f"{environment.get('PATH', os.defpath)}{os.pathsep}{beside}"
-    if os.geteuid() == 0:
-        environment |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-    return environment
-
-
-def output_of(command: Sequence[str | Path], timeout: float = 60, **variables: str) -> str:
-    """A command's standard output. Its failure is a ParexpError with what it said."""
+def run_command(
+    command: Sequence[str | Path], environment: dict[str, str], timeout: float = 60
+) -> subprocess.CompletedProcess[str]:
+    """A command that has succeeded. Its failure is a ParexpError with what it said."""
     name = Path(command[0]).name
     try:
         done = subprocess.run(
@@ -46,7 +25,7 @@ def output_of(command: Sequence[str | Path], timeout: float = 60, **variables: s
             capture_output=True,
             text=True,
             errors="replace",
-            env=child_environment() | variables,
+            env=environment,
             timeout=timeout,
             start_new_session=True,
         )
@@ -57,7 +36,12 @@ def output_of(command: Sequence[str | Path], timeout: float = 60, **variables: s
     if done.returncode != 0:
         said = (done.stderr.strip() or done.stdout.strip())[-1500:]
         raise ParexpError(f"{name} failed: {said or f'exit status {done.returncode}'}")
-    return done.stdout
+    return done
+
+
+def output_of(command: Sequence[str | Path], timeout: float = 60, **variables: str) -> str:
+    """The standard output of a command on this machine, with some more variables set."""
+    return run_command(command, for_this_machine() | variables, timeout).stdout
 
 
 def read_setting(path: str | Path) -> str:
@@ -88,12 +72,31 @@ def narrowed_by_affinity() -> bool:
     return widest != own
 
 
-def _quota() -> int | None:
-    """The whole cores that a container's CPU quota pays for."""
-    words = read_setting("/sys/fs/cgroup/cpu.max").split() or [
-        read_setting(f"/sys/fs/cgroup/cpu/cpu.cfs_{name}_us") for name in ("quota", "period")
-    ]
-    return max(1, int(words[0]) // int(words[1])) if words[0].isdecimal() else None
+def _control_groups(proc: Path) -> Iterator[Path]:
+    """The folders of this process's CPU control group and of all above it, in cgroup v1 and v2."""
+    memberships = [line.split(":", 2) for line in read_setting(proc / "cgroup").splitlines()]
+    for mount in read_setting(proc / "mountinfo").splitlines():
+        root, point = mount.split()[3:5]
+        kind, *_, options = mount.partition(" - ")[2].split()
+        for _, controllers, group in memberships:
+            v1 = kind == "cgroup" and "cpu" in {*options.split(",")} & {*controllers.split(",")}
+            if v1 or (kind == "cgroup2" and not controllers):
+                below = (
+                    Path(group).relative_to(root) if Path(group).is_relative_to(root) else Path()
+                )
+                yield from (Path(point) / folder for folder in (below, *below.parents))
+
+
+def cpu_quota(proc: Path = Path("/proc/self")) -> int | None:
+    """The whole cores that the tightest CPU quota over this process pays for, if there is one."""
+    quotas = []
+    for group in _control_groups(proc):
+        allowed, period = read_setting(group / "cpu.max").split() or [
+            read_setting(group / f"cpu.cfs_{name}_us") for name in ("quota", "period")
+        ]
+        if allowed.isdecimal():
+            quotas.append(max(1, int(allowed) // int(period)))
+    return min(quotas, default=None)
 
 
 def usable_cores() -> int:
@@ -102,7 +105,7 @@ def usable_cores() -> int:
         read_setting(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list") or cpu
         for cpu in allowed_cpus()
     }
-    return min(len(cores), _quota() or len(cores))
+    return min(len(cores), cpu_quota() or len(cores))
 
 
 def mpirun_version() -> str:

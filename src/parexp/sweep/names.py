@@ -1,8 +1,10 @@
 """Checking a sweep's names and curves with the engine, before anything runs."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from parexp import paths
@@ -15,21 +17,27 @@ from parexp.sweep.spec import Experiment, Sweep
 _AXES = {"schedule": "schedules", "recoding": "recodings", "kernel": "kernels", "coords": "coords"}
 
 
-def _try_curve(curve: str | Path) -> None:
+def _curve_name(flag: str, curve: str | Path, hexadecimal: bool = False) -> str:
+    """The engine's name for a curve. Its refusal is a ValueError."""
+    plan = [paths.engine(), "plan", flag, curve, "--phi", "1", "--json", *["--hex"] * hexadecimal]
     try:
-        output_of([paths.engine(), "kp", "--curve", curve, "--scalar", "1"], timeout=600)
+        return str(json.loads(output_of(plan, timeout=600))["curve"])
     except ParexpError as error:
-        raise ValueError(str(error).rpartition("parexp-mpi: ")[2]) from None
+        said = str(error).rpartition("parexp-mpi: ")[2]
+        raise ValueError(said.removeprefix("--curve: ")) from None
 
 
 class Names:
     """Spells names as the engine lists them.
 
-    A curve file is renamed to a copy in the sweep's folder. The copy's name holds a digest, so
-    an edited curve makes a changed sweep.
+    A curve file is renamed to a copy in the sweep's folder. The copy's path holds a digest, so an
+    edited curve makes a changed sweep. That path names a task's folder, so it is kept plain;
+    `as_typed` leads from it to the copy that the engine reads, which keeps the file's own name.
     """
 
-    def __init__(self, sweep: Sweep) -> None:
+    def __init__(self, sweep: Sweep, unsafe_in_names: str) -> None:
+        self._unsafe = unsafe_in_names
+        self.as_typed: dict[str, str] = {}
         self._listing = engine_listing()
         self._origin = sweep.origin
         self.copies: dict[str, bytes] = {}
@@ -41,36 +49,37 @@ class Names:
             names |= dict.fromkeys([entry["name"], *entry.get("aliases", ())], entry["name"])
         return names[values.choice(word, names)]
 
-    def _curve(self, word: str) -> str:
-        if word.lower().startswith("random:"):
-            _try_curve(word.lower())
-            return word.lower()
+    def _curve_file(self, word: str, hexadecimal: bool) -> str:
         file = (self._origin.folder / word).absolute()
-        try:
-            return self._listed(word, "curves")
-        except ValueError:
-            if not re.search(r"[/.]", word) and not file.is_file():
-                raise
-        _try_curve(file)
+        _curve_name("--curve-file", file, hexadecimal)
         data = file.read_bytes()
-        plain = re.sub(r"[^A-Za-z0-9.-]", "_", file.name)
-        copy = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}/{plain}"
-        self.copies[copy] = data
-        return copy
+        folder = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}"
+        plain = f"{folder}/{re.sub(r'[^A-Za-z0-9.-]', '_', file.name)}"
+        self.as_typed[plain] = f"{folder}/{re.sub(self._unsafe, '_', file.name)}"
+        self.copies[self.as_typed[plain]] = data
+        return plain
+
+    def _curve(self, word: str, hexadecimal: bool) -> str:
+        with suppress(ValueError):
+            return self._listed(word, "curves")
+        if re.search(r"[/.]", word) or (self._origin.folder / word).is_file():
+            return self._curve_file(word, hexadecimal)
+        name = _curve_name("--curve", word)
+        return word.lower() if name.startswith("random:") else name
+
+    def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
+        if key in _AXES:
+            return self._listed(word, _AXES[key], ("auto", "all"))
+        return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)
 
     def _checked(self, experiment: Experiment) -> Experiment:
         names = {}
-        for key in (*_AXES, "curve"):
+        for key in (*_AXES, "curve", "curve_file"):
             try:
-                names[key] = tuple(
-                    dict.fromkeys(
-                        self._listed(word, _AXES[key], ("auto", "all"))
-                        if key in _AXES
-                        else self._curve(word)
-                        for word in getattr(experiment, key)
-                    )
-                )
+                words = getattr(experiment, key)
+                names[key] = tuple(dict.fromkeys(self._spelled(experiment, key, w) for w in words))
             except ValueError as error:
                 where = f"{self._origin.name}, experiment {experiment.name}"
                 raise InputError(f"{where}: {key}: {error}") from None
-        return experiment.model_copy(update=names)
+        names["curve"] = tuple(dict.fromkeys(names["curve"] + names["curve_file"]))
+        return experiment.model_copy(update=names | {"curve_file": ()})

@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from parexp.sweep.attempts import rounds_done
+from parexp.sweep.attempts import attempts_of
 from parexp.sweep.tasks import Task
 
 
@@ -40,7 +40,8 @@ class Bar:
 
     def running(self, task: Task, folder: Path, elapsed: float) -> None:
         if not self._display.disable:
-            share = rounds_done(folder) / task.rounds if task.rounds else elapsed / task.estimate
+            rounds = sum(attempt.progress for attempt in attempts_of(folder))
+            share = rounds / task.rounds if task.rounds else elapsed / task.estimate
             self._show(task.name, self._done + task.estimate * min(share, 1))
 
     def ended(self, task: Task) -> None:

@@ -2,18 +2,25 @@
 
 import json
 import os
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from parexp.errors import ParexpError
+from parexp.errors import InputError, ParexpError
 from parexp.sweep.attempts import tail
+from parexp.sweep.environment import outside_slurm_job
 from parexp.sweep.folder import Folder, write_whole
-from parexp.sweep.machine import output_of
+from parexp.sweep.machine import run_command
 
 _ENDED = {
     *("COMPLETED", "FAILED", "CANCELLED", "TIMEOUT", "NODE_FAIL", "PREEMPTED"),
     *("OUT_OF_MEMORY", "BOOT_FAIL", "DEADLINE", "REVOKED", ""),
 }
+# With --clusters, Slurm's commands report these and still exit with 0.
+_NO_ANSWER = re.compile(
+    r"(?im)^.*(slurm_load_\w+|timed out|unable to contact|can't be reached|connection refused).*$"
+)
 
 
 @dataclass(frozen=True)
@@ -34,16 +41,33 @@ class Element:
         return tail(self.log).rpartition("Restarted by Slurm\n")[2]
 
 
+def ask_slurm(program: str, clusters: str, *options: str) -> list[str]:
+    """The lines that squeue, sinfo or scontrol prints, free of the user's filters and formats."""
+    environment = {
+        name: value
+        for name, value in outside_slurm_job().items()
+        if not name.startswith(("SQUEUE_", "SINFO_", "SCONTROL_", "SLURM_CLUSTERS"))
+    }
+    where = [f"--clusters={clusters}"] * bool(clusters)
+    done = run_command([program, *where, *options], environment)
+    if complaint := _NO_ANSWER.search(done.stderr):
+        raise ParexpError(f"{program} failed: {complaint[0]}")
+    return done.stdout.splitlines()
+
+
 def job_name(folder: Folder, script: str) -> str:
     """Jobs are found by name, so one is known even if its submitter died before noting its id."""
     return f"parexp-{folder.definition()['id']}-{script}"
 
 
-def record_submission(folder: Folder, script: str, elements: list[list[str]]) -> Path:
+def record_submission(folder: Folder, script: str, elements: list[list[str]]) -> None:
     """Notes which tasks each element runs. Call it before sbatch."""
-    record = folder.jobs / f"{script}.json"
-    write_whole(record, json.dumps(elements))
-    return record
+    write_whole(folder.jobs / f"{script}.json", json.dumps(elements))
+
+
+def record_clusters(folder: Folder, script: str, clusters: str) -> None:
+    """Notes where squeue must look for an array; empty text stands for this cluster."""
+    write_whole(folder.jobs / f"{script}.clusters", clusters + "\n")
 
 
 def submissions(folder: Folder) -> list[Path]:
@@ -51,30 +75,52 @@ def submissions(folder: Folder) -> list[Path]:
     return sorted(folder.jobs.glob("array-*.json"), key=lambda p: (len(p.name), p.name))
 
 
-def _squeue(*options: str) -> list[str]:
+def next_array_number(folder: Folder) -> int:
+    """A number that no earlier array has, even one whose record is gone."""
+    numbers = (re.match(r"array-(\d+)", path.name) for path in folder.jobs.glob("array-*"))
+    return 1 + max((int(number[1]) for number in numbers if number), default=0)
+
+
+def _elements_of(record: Path) -> list[list[str]]:
     try:
-        return output_of(["squeue", "--noheader", "--array", "--all", *options]).splitlines()
+        return [[str(task) for task in tasks] for tasks in json.loads(record.read_bytes())]
+    except (ValueError, TypeError):
+        raise InputError(f"{record} is damaged. Remove it once its job has ended") from None
+
+
+def _squeue(clusters: str, *options: str) -> list[list[str]]:
+    """Each job's name, array index, id, state and reason. Banners and headings are left out."""
+    form = ("--noheader", "--array", "--all", "--format=%j|%K|%i|%T|%r")
+    try:
+        lines = ask_slurm("squeue", clusters, *form, *options)
     except ParexpError as error:
         raise ParexpError(f"cannot tell which jobs are queued: {error}") from None
+    return [line.split("|", 4) for line in lines if line.count("|") >= 4]
 
 
-def own_job_count() -> int:
+def own_job_count(clusters: str) -> int:
     """How many jobs count against this user's submission limit."""
-    return len(_squeue(f"--user={os.getuid()}", "--format=%i"))
+    return len(_squeue(clusters, f"--user={os.getuid()}"))
 
 
-def elements_by_task(folder: Folder, ask: bool = True) -> dict[str, Element]:
-    """The element that each task was last submitted in. Without `ask`, all count as forgotten."""
+def elements_by_task(folder: Folder, ask: bool = True, clusters: str = "") -> dict[str, Element]:
+    """The element that each task was last submitted in. Without `ask`, all count as forgotten.
+
+    `clusters` is where to look for arrays that version 0.1.0 submitted, which did not note that.
+    """
     records = {job_name(folder, record.stem): record for record in submissions(folder)}
-    queued = {}
-    if records and ask:
-        options = ("--states=all", f"--name={','.join(records)}", "--format=%j|%K|%i|%T|%r")
-        for line in _squeue(*options):
-            name, index, *fields = line.split("|", 4)
-            queued[name, index] = fields
+    names_by_place = defaultdict(list)
+    for name, record in records.items() if ask else ():
+        noted = record.with_suffix(".clusters")
+        names_by_place[tail(noted).strip() if noted.exists() else clusters].append(name)
+    queued = {
+        (name, index): fields
+        for place, names in names_by_place.items()
+        for name, index, *fields in _squeue(place, "--states=all", f"--name={','.join(names)}")
+    }
     elements: dict[str, Element] = {}
     for name, record in records.items():
-        for number, tasks in enumerate(json.loads(record.read_bytes())):
+        for number, tasks in enumerate(_elements_of(record)):
             log = folder.jobs / f"{record.stem}_{number}.log"
             elements |= dict.fromkeys(tasks, Element(log, *queued.get((name, str(number)), ())))
     return elements

@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -17,20 +17,23 @@ from typing import Any
 from parexp.errors import Exit, InputError, ParexpError
 from parexp.sweep import queue, values
 from parexp.sweep.attempts import attempts_of, tail
+from parexp.sweep.environment import for_this_machine
 from parexp.sweep.folder import Folder, definition_of, write_whole
 from parexp.sweep.launchers.base import Starter
 from parexp.sweep.launchers.local import Local
 from parexp.sweep.launchers.simgrid import Simgrid
 from parexp.sweep.launchers.slurm import Slurm, arrays_for
-from parexp.sweep.machine import child_environment
 from parexp.sweep.names import Names
 from parexp.sweep.progress import Bar, duration, progress_bar
+from parexp.sweep.remainder import Remainder, remainder_of, set_aside_damage
 from parexp.sweep.site import Site
 from parexp.sweep.spec import Sweep
-from parexp.sweep.status import State, exit_status, status_lines, statuses
+from parexp.sweep.status import State, exit_status, is_unseen, status_lines, statuses
 from parexp.sweep.tasks import Task, expand
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
+_UNSOUND = (State.STOPPED, State.FAILED)
+NFS_DELAY = 70  # seconds; by default NFS trusts what it knows of a folder for 60
 
 
 class Launcher(str, Enum):
@@ -52,22 +55,33 @@ class _Plan:
     definition: Any
     copies: dict[str, bytes]
 
-    def prepare(self, tasks: list[Task]) -> None:
-        """Readies the folder for some of the tasks. Needs the lock."""
-        if tasks:
-            self.starter.prepare(self.folder, tasks)
+    def elements(self) -> dict[str, queue.Element]:
+        clusters = self.starter.clusters if isinstance(self.starter, Slurm) else ""
+        return queue.elements_by_task(self.folder, clusters=clusters)
+
+    def remainders(self, tasks: list[Task]) -> dict[str, Remainder]:
+        """What is left to do of each of these tasks that is not in the queue."""
+        elements = self.elements() if self.folder.holds(self.definition) else {}
+        return {
+            task.name: remainder_of(self.folder.path / task.name, task.rounds, task.seconds)
+            for task in tasks
+            if not (task.name in elements and elements[task.name].active)
+        }
+
+    def prepare(self, tasks: list[Task]) -> tuple[list[Task], dict[str, Remainder]]:
+        """Readies the folder for those of the tasks that have work left. Needs the lock."""
+        left = self.remainders(tasks)
+        for name in (name for name in left if left[name].faults):
+            _say("\n".join(left[name].faults))
+            for file in set_aside_damage(self.folder.path / name):
+                _say(f"The file as it was is kept as {file}")
+        missing = [task for task in tasks if left.get(task.name)]
+        if missing:
+            self.starter.prepare(self.folder, missing)
             for name, data in self.copies.items():
                 write_whole(self.folder.path / name, data)
         self.folder.claim(self.definition)
-
-    def missing(self) -> list[Task]:
-        """The tasks that are neither done nor in the queue."""
-        if not self.folder.holds(self.definition):
-            return self.tasks
-        elements = queue.elements_by_task(self.folder)
-        done = {s.name for s in statuses(self.folder, elements) if s.state is State.DONE}
-        taken = done | {name for name, element in elements.items() if element.active}
-        return [task for task in self.tasks if task.name not in taken]
+        return missing, left
 
 
 def _plan(sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> _Plan:
@@ -77,11 +91,15 @@ def _plan(sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> _P
     except ValueError as error:
         raise InputError(f"launcher: {error}") from None
     starter = _STARTERS[name](site or Site())
-    names = Names(sweep)
+    names = Names(sweep, starter.unsafe_in_names)
     tasks = expand(names.experiments, starter.cores)
     for shape in sorted({task.shape for task in tasks}):
         starter.command(shape)
     definition = definition_of(name, names.experiments, tasks)
+    tasks = [
+        replace(task, arguments=tuple(names.as_typed.get(word, word) for word in task.arguments))
+        for task in tasks
+    ]
     return _Plan(Folder(Path(out).resolve()), starter, tasks, definition, names.copies)
 
 
@@ -107,14 +125,16 @@ def _stop_requests() -> Iterator[list[int]]:
             signal.signal(number, handler or signal.SIG_DFL)
 
 
-def _run_task(plan: _Plan, task: Task, lock: int, stops: list[int], bar: Bar) -> int:
+def _run_task(
+    plan: _Plan, task: Task, left: Remainder, lock: int, stops: list[int], bar: Bar
+) -> int:
     """Runs one task's script in its own session, so that Ctrl-C stops it at the end of a round."""
     script = plan.folder.jobs / "local.sh"
-    write_whole(script, plan.starter.script(plan.folder.path, "local", [[task]]))
+    write_whole(script, plan.starter.script(plan.folder.path, "local", [[task]], {task.name: left}))
     process = subprocess.Popen(
         ["bash", script, "0"],
         stdin=subprocess.DEVNULL,
-        env=child_environment(),
+        env=for_this_machine(),
         pass_fds=[lock],
         start_new_session=True,
     )
@@ -135,13 +155,13 @@ def _run_here(plan: _Plan, tables: bool) -> Exit:
     """Returns FAILED if a script failed, even one that a full disk kept from saying so."""
     verdict = Exit.DONE
     with plan.folder.locked() as lock:
-        missing = plan.missing()
-        plan.prepare(missing)
+        missing, left = plan.prepare(plan.tasks)
         with _stop_requests() as stops, progress_bar(missing) as bar:
             for task in missing:
                 if stops:
                     break
-                if _run_task(plan, task, lock, stops, bar) not in (Exit.DONE, Exit.INCOMPLETE):
+                status = _run_task(plan, task, left[task.name], lock, stops, bar)
+                if status not in (Exit.DONE, Exit.INCOMPLETE):
                     verdict = verdict if stops else Exit.FAILED
                 bar.ended(task)
                 for attempt in attempts_of(plan.folder.path / task.name)[-1:] if tables else ():
@@ -152,11 +172,10 @@ def _run_here(plan: _Plan, tables: bool) -> Exit:
 def _submit(plan: _Plan, slurm: Slurm, wanted: list[Task]) -> list[Task]:
     """Submits what is still missing of the wanted tasks. Returns those that found no room."""
     with plan.folder.locked():
-        names = {task.name for task in wanted}
-        missing = {task.name: task for task in plan.missing() if task.name in names}
-        plan.prepare(list(missing.values()))
-        for array in slurm.next_arrays(plan.folder, list(missing.values())):
-            job = slurm.submit(plan.folder, array)
+        tasks, left = plan.prepare(wanted)
+        missing = {task.name: task for task in tasks}
+        for array in slurm.next_arrays(plan.folder, tasks):
+            job = slurm.submit(plan.folder, array, left)
             _say(f"Submitted job {job}: {len(array.tasks)} task(s) of {array.tasks[0].shape}")
             for task in array.tasks:
                 del missing[task.name]
@@ -165,23 +184,25 @@ def _submit(plan: _Plan, slurm: Slurm, wanted: list[Task]) -> list[Task]:
 
 def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
     """Polls ever more slowly, and submits the tasks that are left as room comes."""
-    started = answered = time.monotonic()
+    started = answered = working = time.monotonic()
     with _stop_requests() as stops, progress_bar(plan.tasks) as bar:
         while not stops:
             try:
-                elements = queue.elements_by_task(plan.folder)
+                elements = plan.elements()
                 answered = time.monotonic()
             except ParexpError:
                 if time.monotonic() - answered > 600:  # a controller may restart meanwhile
                     raise
             else:
-                for task, status in zip(plan.tasks, statuses(plan.folder, elements), strict=True):
-                    if status.state not in (State.PENDING, State.RUNNING):
+                busy = {name for name in elements if elements[name].active} | {t.name for t in left}
+                for task in plan.tasks:
+                    if task.name not in busy:
                         bar.ended(task)
-                if left:
-                    left = _submit(plan, slurm, left)
-                elif not any(element.active for element in elements.values()):
+                working = time.monotonic() if busy else working
+                unseen = (is_unseen(plan.folder, name, elements[name]) for name in elements)
+                if not busy and (time.monotonic() - working > NFS_DELAY or not any(unseen)):
                     return
+                left = _submit(plan, slurm, left) if left else left
             until = time.monotonic() + min(30, 0.5 + (time.monotonic() - started) / 20)
             while not stops and time.monotonic() < until:
                 time.sleep(0.25)
@@ -189,8 +210,8 @@ def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
 
 
 def _conclude(plan: _Plan, verdict: Exit) -> Exit:
-    tasks = statuses(plan.folder, queue.elements_by_task(plan.folder))
-    notable = [task for task in tasks if task.log or task.state is State.FAILED]
+    tasks = statuses(plan.folder, plan.elements())
+    notable = [task for task in tasks if task.log or task.state in _UNSOUND]
     _say("\n".join(status_lines(tasks, notable)))
     status = exit_status(tasks)
     if any(task.state is not State.DONE for task in tasks):
@@ -223,7 +244,7 @@ def run_sweep(
     elif left:
         _say(f"{len(left)} task(s) exceed max_submit. Give the same command later, or add --wait.")
         return Exit.INCOMPLETE
-    elif any(element.active for element in queue.elements_by_task(plan.folder).values()):
+    elif any(element.active for element in plan.elements().values()):
         _say(f"Follow it with: parexp status {shlex.quote(str(out))}")
         return Exit.DONE
     return _conclude(plan, Exit.DONE)
@@ -237,12 +258,13 @@ def describe_sweep(
 ) -> str:
     """The scripts that `run_sweep` would run, and their estimated cost. Writes nothing."""
     plan = _plan(sweep, out, launcher, site)
-    starter, missing = plan.starter, plan.missing()
+    starter, left = plan.starter, plan.remainders(plan.tasks)
+    missing = [task for task in plan.tasks if left.get(task.name)]
     parts = []
     for array in arrays_for(missing, starter.site.max_submit or None, 1):
         if isinstance(starter, Slurm):
             parts.append(f"# {shlex.join(starter.sbatch(plan.folder, array, 'parexp'))}")
-        parts.append(starter.script(plan.folder.path, array.name, array.elements))
+        parts.append(starter.script(plan.folder.path, array.name, array.elements, left))
     seconds = sum(task.estimate for task in missing)
     hours = sum(task.estimate * starter.charged_cores(task.shape) for task in missing) / 3600
     parts.append(

@@ -1,6 +1,5 @@
 """Reading a TOML file however it was saved, and checking its keys against a model."""
 
-import codecs
 import difflib
 import re
 import sys
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from parexp.errors import InputError
+from parexp.text import decode
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -19,13 +19,6 @@ else:
     import tomli as tomllib
 
 MAX_FILE_BYTES = 1 << 20
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _CURLY_QUOTES = "\u201c\u201d\u2018\u2019"
 
 
@@ -62,18 +55,6 @@ def suggestion(word: str, valid: Collection[str]) -> str:
     return f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(valid)}"
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if b"\0" in data[:2]:
-        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
-
-
 def _syntax_error(path: Path, text: str, error: Exception) -> InputError:
     place = re.search(r"line (\d+)", str(error))
     line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
@@ -95,10 +76,7 @@ def read_table(path: Path) -> tuple[dict[str, Any], Origin]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than 1 MiB, so it is no sweep or site file")
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not a text file. Save it as plain UTF-8 text") from None
+    text = decode(data).replace("\0", "")  # the zero bytes of UTF-16 without a byte-order mark
     text = re.sub(r"\r*\n|\r", "\n", text).replace("\u00a0", " ").rstrip("\x1a")
     try:
         return tomllib.loads(text), Origin(str(path), text, path.parent)
@@ -128,10 +106,7 @@ def validated(model: type[Model], table: Mapping[str, Any], origin: Origin) -> M
     key = str(fault["loc"][0]) if fault["loc"] else "workload"
     if fault["type"] == "missing":
         raise InputError(f'{origin.name}: {key} is missing. Add a line like {key} = "modexp"')
-    if fault["type"] == "value_error":
-        problem = str(fault["ctx"]["error"])
-    else:
-        problem = f"{fault['msg'].lower()}, not {str(fault['input'])[:80]!r}"
+    problem = str(fault.get("ctx", {}).get("error", "this kind of value does not fit here"))
     if not fault["loc"]:
         raise origin.error(problem.split()[0], problem)
     raise origin.error(key, f"{key}: {problem}")

@@ -50,12 +50,13 @@ class Site(Settings):
     constraint: Text = ""
     reservation: Text = ""
     time_limit: Annotated[int, BeforeValidator(values.slurm_minutes)] = 0
-    exclusive: bool = True
+    exclusive: Annotated[bool, BeforeValidator(values.boolean)] = True
     cores_per_node: Count = 0
     max_submit: Count = 0
     sbatch_args: Annotated[tuple[str, ...], BeforeValidator(_options)] = ()
     launcher: Annotated[str, _one_of("srun", "mpirun")] = "srun"
     mpi: Text = "pmix"
+    distribution: Text = "block:block"
     launcher_args: Words = ()
     binding: Annotated[str, _one_of("cores", "none")] = "cores"
     modules: Words = ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, model_validator
 
 from parexp import paths
 from parexp.errors import InputError
@@ -26,6 +26,10 @@ def _integers(low: int, high: int) -> BeforeValidator:
 
 def _integer(low: int, high: int) -> BeforeValidator:
     return BeforeValidator(lambda value: values.integer(value, low, high))
+
+
+def _real(low: float, high: float) -> BeforeValidator:
+    return BeforeValidator(lambda value: values.real(value, low, high))
 
 
 def _counts(high: int) -> BeforeValidator:
@@ -55,11 +59,14 @@ def _name(value: object) -> str:
 
 
 def _formulas(value: object) -> list[str]:
-    words = [values.choice(word, ("tuned", "generic", "all")) for word in values.items(value)]
+    valid = ("tuned", "generic", "auto", "all")
+    words = [values.choice(word, valid) for word in values.items(value)]
+    words = ["tuned" if word == "auto" else word for word in words]
     return ["tuned", "generic"] if "all" in words else words
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(values.items)]
+Switch = Annotated[bool, BeforeValidator(values.boolean)]
 
 
 class Experiment(Settings):
@@ -69,6 +76,7 @@ class Experiment(Settings):
     name: Annotated[str, BeforeValidator(_name)] = ""
     bits: Annotated[tuple[int, ...], _integers(2, MAX_BITS)] = ()
     curve: Names = ()
+    curve_file: Names = ()
     schedule: Names = ()
     recoding: Names = ()
     kernel: Names = ()
@@ -81,23 +89,22 @@ class Experiment(Settings):
     nodes: Annotated[tuple[int, ...], _integers(1, MAX_RANKS)] = ()
     batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
     exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_BITS)] = ()
-    density: Annotated[
-        tuple[str, ...], BeforeValidator(lambda value: map(values.density, values.items(value)))
-    ] = ()
+    density: Annotated[tuple[str, ...], BeforeValidator(values.densities)] = ()
     seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
     launches: Annotated[int, _integer(1, 1000)] = 1
     rounds: Annotated[int, _integer(1, 10**8)] = 0
-    seconds: Annotated[float, Field(ge=0.001, le=10**7), BeforeValidator(str)] = 10
-    precision: Annotated[float, Field(ge=1e-9, le=0.99), BeforeValidator(values.share)] = 0.01
-    trace: bool = False
+    seconds: Annotated[float, _real(1e-6, 1e7)] = 10
+    precision: Annotated[float, _real(1e-9, 0.99)] = 0.01
+    trace: Switch = False
+    hex: Switch = False
 
     @model_validator(mode="after")
     def _fit_together(self) -> "Experiment":
         """Each message starts with the key at fault."""
         foreign = {
-            "modexp": ("curve", "coords", "formulas"),
+            "modexp": ("curve", "curve_file", "coords", "formulas"),
             "kp": ("bits",),
-            "modmul": ("curve", "coords", "formulas", "exponent_bits", "density"),
+            "modmul": ("curve", "curve_file", "coords", "formulas", "exponent_bits", "density"),
         }
         for key in foreign[self.workload]:
             if getattr(self, key):

@@ -2,14 +2,15 @@
 
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from parexp.errors import Exit, ParexpError
-from parexp.sweep.attempts import Attempt, attempts_of, symptom
-from parexp.sweep.folder import Folder
+from parexp.errors import Exit, InputError, ParexpError
+from parexp.sweep.attempts import Attempt, attempts_of, refresh, symptom
+from parexp.sweep.folder import Folder, budget_of
 from parexp.sweep.queue import Element, elements_by_task
+from parexp.sweep.remainder import Remainder, remainder_of
 
 
 class State(str, Enum):
@@ -44,6 +45,22 @@ def _after_attempt(name: str, attempt: Attempt, element: Element | None) -> Task
     return TaskStatus(name, State.FAILED, status, reason, attempt.log)
 
 
+def is_unseen(folder: Folder, name: str, element: Element | None) -> bool:
+    """Whether a job has run its script to the end, but this machine cannot see that yet.
+
+    NFS may hide a new file from other machines for a minute.
+    """
+    if element is None or element.state not in ("COMPLETED", "FAILED"):
+        return False
+    own = [
+        attempt for attempt in attempts_of(folder.path / name) if attempt.job == element.log.stem
+    ]
+    if own:
+        return not own[-1].outcome
+    refresh(folder.jobs)
+    return element.state == "COMPLETED" or not element.log.exists()
+
+
 def _never_reached(name: str, element: Element) -> TaskStatus:
     """The task's job has ended without an attempt at it."""
     log = element.output()
@@ -53,7 +70,7 @@ def _never_reached(name: str, element: Element) -> TaskStatus:
     if not element.log.exists() and element.state == "FAILED":
         reason = "the job could not write its log. Put --out on a disk that the nodes share"
         return TaskStatus(name, State.FAILED, Exit.FAILED, reason)
-    reason = symptom(log) or "its job was refused, cancelled or over before it began"
+    reason = symptom(log) or "its job was refused or ended before it began, or its folder is gone"
     return TaskStatus(name, State.STOPPED, reason=reason, log=element.log if log else None)
 
 
@@ -68,6 +85,11 @@ def _unfinished(name: str, last: Attempt | None, element: Element | None, busy: 
         return TaskStatus(name, State.PENDING, reason=f"job {element.job}: {why}")
     if started and busy:
         return TaskStatus(name, State.RUNNING, log=started.log)
+    if element and element.state == "COMPLETED" and not (last and last.outcome):
+        reason = f"job {element.job} has completed, but its files cannot be seen here yet"
+        return TaskStatus(name, State.PENDING, reason=reason)
+    if last and last.outcome == "done":
+        return TaskStatus(name, State.STOPPED, reason="some of its rounds are missing")
     if last:
         return _after_attempt(name, last, element)
     if element:
@@ -75,13 +97,23 @@ def _unfinished(name: str, last: Attempt | None, element: Element | None, busy: 
     return TaskStatus(name, State.PENDING, reason="not started")
 
 
-def task_status(folder: Folder, name: str, element: Element | None, busy: bool) -> TaskStatus:
+def task_status(
+    folder: Folder, name: str, left: Remainder, element: Element | None, busy: bool
+) -> TaskStatus:
     """One task's status. A wrong result is never forgotten, even if a later attempt finished."""
     attempts = attempts_of(folder.path / name)
-    if any(attempt.finished() for attempt in attempts):
-        status = TaskStatus(name, State.DONE, Exit.DONE)
+    last = attempts[-1] if attempts else None
+    if left:
+        status = _unfinished(name, last, element, busy)
+    elif last and not last.outcome and not busy and not (element and element.active):
+        status = TaskStatus(
+            name, State.DONE, Exit.DONE, "it may have been killed after its last round"
+        )
     else:
-        status = _unfinished(name, attempts[-1] if attempts else None, element, busy)
+        status = TaskStatus(name, State.DONE, Exit.DONE)
+    if left.faults and status.state is not State.RUNNING:
+        faults = (fault.replace(f"{folder.path / name}/", "") for fault in left.faults)
+        status = replace(status, reason="; ".join(filter(None, [status.reason, *faults])))
     for attempt in attempts:
         if attempt.status == Exit.WRONG:
             reason = f"{attempt.path.name} detected a wrong result: {attempt.reason()}"
@@ -91,8 +123,12 @@ def task_status(folder: Folder, name: str, element: Element | None, busy: bool) 
 
 def statuses(folder: Folder, elements: dict[str, Element], busy: bool = False) -> list[TaskStatus]:
     """Every task's status. Ask the queue first: a job that has left it has written all it will."""
-    names = folder.definition()["tasks"]
-    return [task_status(folder, name, elements.get(name), busy) for name in names]
+    definition, found = folder.definition(), []
+    refresh(folder.jobs)
+    for name in definition["tasks"]:
+        left = remainder_of(folder.path / name, *budget_of(definition, name))
+        found.append(task_status(folder, name, left, elements.get(name), busy))
+    return found
 
 
 def sweep_status(out: str | Path) -> list[TaskStatus]:
@@ -101,6 +137,8 @@ def sweep_status(out: str | Path) -> list[TaskStatus]:
     on_slurm = folder.definition()["launcher"] == "slurm"
     try:
         elements = elements_by_task(folder)
+    except InputError:
+        raise
     except ParexpError as error:
         warnings.warn(f"{error}. Queued and running tasks show as stopped or failed", stacklevel=1)
         elements = elements_by_task(folder, ask=False)

@@ -112,7 +112,7 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
     return Task(
         name=f"{experiment.name}/{re.sub('[/:]', '-', '_'.join(parts))}",
         shape=Shape(nodes, ranks[-1], threads[-1]),
-        arguments=(*arguments, *["--trace"] * experiment.trace),
+        arguments=(*arguments, *["--trace"] * experiment.trace, *["--hex"] * experiment.hex),
         rounds=experiment.rounds,
         seconds=experiment.seconds,
         estimate=_estimate(experiment, point, len(ranks) * len(threads)),

@@ -3,14 +3,17 @@
 Each function raises ValueError with the cause and the remedy.
 """
 
+import math
 import re
 from collections.abc import Collection
-from fractions import Fraction
 
 from parexp.sweep.settings import suggestion
 
 MAX_VALUES = 4096
 CORES = "cores"
+# What C's strtod reads.
+_DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?"
+_REAL = rf"[+-]?(?:0x[0-9a-f]+(?:\.[0-9a-f]*)?(?:p[+-]?[0-9]+)?|{_DECIMAL})"
 
 
 def items(value: object) -> list[str]:
@@ -53,6 +56,8 @@ def _span(word: str, low: int, high: int) -> list[int]:
 
 def integers(value: object, low: int, high: int) -> tuple[int, ...]:
     """Numbers and ranges, sorted, each once."""
+    if grouped := re.search(r"\b([0-9]{1,3}),(0[0-9][0-9])\b", str(value)):
+        raise ValueError(f"{grouped[0]!r} would be two numbers. Write {grouped[1]}{grouped[2]}")
     found: set[int] = set()
     for word in items(value):
         found.update(_span(word, low, high))
@@ -80,18 +85,45 @@ def choice(value: object, valid: Collection[str]) -> str:
     raise ValueError(f"{word[:80]!r} is not known. {suggestion(word, valid)}")
 
 
-def density(word: str) -> str:
-    """A share such as 0.33 or 1/3, kept as it was written."""
-    if re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,20}|[0-9]{1,9}/[1-9][0-9]{0,8}", word):  # noqa: SIM102
-        if 0 < Fraction(word) <= 1:
-            return word
-    raise ValueError(f'{word[:40]!r} is no share above 0 and up to 1. Write 0.33 or "1/3"')
+def _float(word: str) -> float:
+    return float.fromhex(word) if "x" in word.lower() else float(word)
 
 
-def share(value: object) -> object:
-    """Turns `2%` into 0.02, and leaves the rest to the model."""
-    percent = re.fullmatch(r"\s*([0-9]*\.?[0-9]+)\s*%\s*", str(value))
-    return float(percent[1]) / 100 if percent else value
+def real(value: object, low: float, high: float) -> float:
+    """A number within its limits, in the engine's forms: 0.25, 2.5e-1, 1/4 or 25%."""
+    word = str(value).strip()
+    found = re.fullmatch(rf"({_REAL})(?: */ *({_REAL})| *(%))?", word, re.IGNORECASE)
+    if not found:
+        raise ValueError(f'{word[:40]!r} is not a number. Write it like 0.25, "1/4" or "25%"')
+    try:
+        number = _float(found[1]) / (100 if found[3] else _float(found[2] or "1"))
+    except ArithmeticError:
+        number = math.nan
+    if not low <= number <= high:
+        raise ValueError(f"{word[:40]} is out of range. Give {low:.10g} to {high:.10g}")
+    return number
+
+
+def densities(value: object) -> list[str]:
+    """Shares, kept as they were written, since they name folders."""
+    words = [word.replace(" ", "") if re.search("[/%]", word) else word for word in items(value)]
+    for word in words:
+        try:
+            real(word, 1e-6, 1)
+        except ValueError:
+            raise ValueError(
+                f'{word[:40]!r} is no share from 0.000001 to 1. Write 0.25, "1/4" or "25%"'
+            ) from None
+    return words
+
+
+def boolean(value: object) -> bool:
+    """TOML's true and false, or a word or digit for one of them."""
+    word = str(value).strip().lower()
+    for meaning, words in ((True, "true t yes y on 1 1.0"), (False, "false f no n off 0 0.0")):
+        if word in words.split():
+            return meaning
+    raise ValueError(f"{str(value)[:40]!r} is neither true nor false")
 
 
 def slurm_minutes(value: object) -> int:

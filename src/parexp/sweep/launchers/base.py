@@ -1,19 +1,41 @@
 """What a launcher decides, and the job script that all of them run."""
 
+import hashlib
 import shlex
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from parexp import paths
 from parexp.sweep.folder import JOBS, Folder, write_whole
+from parexp.sweep.remainder import Remainder
 from parexp.sweep.site import Site
 from parexp.sweep.tasks import Shape, Task
 
-_LIBRARIES = ("launch.sh", "task.sh")
+
+def _libraries() -> dict[str, str]:
+    """The scripts' shared code. Its names hold a digest, so queued jobs survive an upgrade."""
+    copies = {}
+    for name in ("launch", "task"):
+        text = (paths.jobs_dir() / "lib" / f"{name}.sh").read_text()
+        copies[f"{name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.sh"] = text
+    return copies
+
+
+def _task_lines(task: Task, left: Remainder) -> Iterator[str]:
+    yield shlex.join(["begin_task", task.name, str(left.next_attempt), *task.arguments])
+    for gap in left.gaps:
+        yield f"measure_rounds {gap.start} {len(gap)}"
+    if left.seconds:
+        seconds = f"{left.seconds:.9f}".rstrip("0").rstrip(".")  # bash reads no exponent
+        yield f"measure_seconds {left.next_round} {seconds}"
 
 
 class Starter(ABC):
     """Turns a shape into the command that starts the engine."""
+
+    # What a file's name cannot hold on its way to the engine, whose lists have commas.
+    unsafe_in_names = ","
 
     def __init__(self, site: Site) -> None:
         self.site = site
@@ -36,24 +58,27 @@ class Starter(ABC):
 
     def files(self, shapes: set[Shape]) -> dict[str, str]:
         """What the scripts read from the jobs folder, by name."""
-        return {name: (paths.jobs_dir() / "lib" / name).read_text() for name in _LIBRARIES}
+        return _libraries()
 
     def prepare(self, folder: Folder, tasks: list[Task]) -> None:
         """Puts in place all that the scripts need."""
         for name, text in self.files({task.shape for task in tasks}).items():
             write_whole(folder.jobs / name, text)
 
-    def script(self, out: Path, name: str, elements: list[list[Task]]) -> str:
+    def script(
+        self, out: Path, name: str, elements: list[list[Task]], left: Mapping[str, Remainder]
+    ) -> str:
         """A script that runs one list of tasks, chosen by the array index or its argument.
 
-        The tasks have one shape. Every word that came from a file or the user is quoted.
+        The tasks have one shape, and `left` has what each lacks.
+        Every word that came from a file or the user is quoted.
         """
         shape = elements[0][0].shape
         lines = [
             "#!/usr/bin/env bash",
             f"# {shape}",
             f"cd -- {shlex.quote(str(out))} || exit 1",
-            *(f"source {JOBS}/{library} || exit 1" for library in _LIBRARIES),
+            *(f"source {JOBS}/{library} || exit 1" for library in _libraries()),
             *(f"load_module {shlex.quote(module)}" for module in self.site.modules),
             *(f"export {key}={shlex.quote(text)}" for key, text in self.environment().items()),
             f"px_command=({shlex.join(self.command(shape))})",
@@ -64,18 +89,6 @@ class Starter(ABC):
         ]
         for number, tasks in enumerate(elements):
             lines.append(f"{number})")
-            for task in tasks:
-                budget = ["rounds", task.rounds] if task.rounds else ["seconds", task.seconds]
-                words = ["run_task", task.name, *map(str, budget), *task.arguments]
-                lines.append(f"    {shlex.join(words)}")
+            lines += [f"    {line}" for t in tasks for line in _task_lines(t, left[t.name])]
             lines.append("    ;;")
         return "\n".join([*lines, "esac", 'exit "$px_status"', ""])
-
-
-def mpirun_binding(open_mpi: bool, threads: int, bound: bool) -> list[str]:
-    """Gives each rank `threads` cores of its own. Left alone, a rank's threads would share one."""
-    if not open_mpi:
-        return ["-bind-to", f"core:{threads}" if bound else "none"]
-    if bound:
-        return ["--map-by", f"slot:PE={threads}", "--bind-to", "core"]
-    return ["--bind-to", "none"]

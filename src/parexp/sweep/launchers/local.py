@@ -9,7 +9,8 @@ from parexp import paths
 from parexp.errors import InputError
 from parexp.sweep import machine
 from parexp.sweep.folder import Folder
-from parexp.sweep.launchers.base import Starter, mpirun_binding
+from parexp.sweep.launchers.base import Starter
+from parexp.sweep.launchers.mpirun import binding_options
 from parexp.sweep.tasks import Shape, Task
 
 
@@ -17,8 +18,12 @@ class Local(Starter):
     """Binds each rank to its own cores where there are enough."""
 
     @cached_property
+    def _version(self) -> str:
+        return machine.mpirun_version()
+
+    @property
     def _open_mpi(self) -> bool:
-        return machine.is_open_mpi(machine.mpirun_version())
+        return machine.is_open_mpi(self._version)
 
     @cached_property
     def _cores(self) -> int:
@@ -38,7 +43,7 @@ class Local(Starter):
             )
         fits = shape.cores <= self._cores
         bound = fits and self.site.binding == "cores" and not machine.narrowed_by_affinity()
-        options = mpirun_binding(self._open_mpi, shape.threads, bound)
+        options = binding_options(self._version, shape.threads, bound)
         if self._open_mpi and not bound:
             options.append("--oversubscribe")
         engine = str(paths.engine())
@@ -47,8 +52,10 @@ class Local(Starter):
     def environment(self) -> dict[str, str]:
         defaults = {}
         if self._open_mpi and not self.site.launcher_args:
-            # One node needs no search for a network, and no ssh.
-            defaults["OMPI_MCA_pml"] = "ob1"
+            # One node needs no ssh, and no search for a network unless the site has chosen one.
+            chosen = (*os.environ, *self.site.environment)
+            if not any(name.startswith(("OMPI_MCA_pml", "OMPI_MCA_mtl")) for name in chosen):
+                defaults["OMPI_MCA_pml"] = "ob1"
             if not shutil.which("ssh"):
                 defaults["OMPI_MCA_plm_rsh_agent"] = "false"
         return {k: v for k, v in defaults.items() if k not in os.environ} | super().environment()

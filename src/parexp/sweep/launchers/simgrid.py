@@ -5,6 +5,7 @@ import hashlib
 import os
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from parexp.sweep.folder import JOBS, Folder
 from parexp.sweep.launchers.base import Starter
 from parexp.sweep.machine import output_of, usable_cores
 from parexp.sweep.tasks import Shape, Task
+from parexp.text import decode
 
 INSTALL_HINT = "Install SimGrid (Debian: libsimgrid-dev), or load its module"
 
@@ -46,7 +48,8 @@ def build_simulated_engine() -> Path:
     target = build.relative_to(root) if build.is_relative_to(root) else build
     make = ["make", "-s", f"-j{usable_cores()}", "-C", str(root), "simgrid", f"BUILD={target}"]
     with (build / "simgrid.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        with suppress(OSError):  # Lustre, for one, can be mounted without locks
+            fcntl.flock(lock, fcntl.LOCK_EX)
         output_of(make, timeout=1800)
     return program
 
@@ -63,7 +66,7 @@ class Platform:
 
 def read_platform(path: Path) -> Platform:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes())
         (cluster,) = (node.attrib for node in ElementTree.fromstring(text).iter("cluster"))
         numbers = values.integers(cluster["radical"].replace("-", ".."), 0, 1 << 20)
         hosts = tuple(f"{cluster['prefix']}{number}{cluster['suffix']}" for number in numbers)
@@ -81,6 +84,8 @@ def _hostfile(shape: Shape) -> str:
 
 class Simgrid(Starter):
     """smpirun splits its arguments at spaces, so every file that it reads has a relative name."""
+
+    unsafe_in_names = r"[,\s*?\[]"
 
     @cached_property
     def _platform(self) -> Platform:

@@ -1,14 +1,20 @@
 """Slurm job arrays, one for each shape of allocation."""
 
 import math
+import os
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from parexp import paths
 from parexp.errors import InputError, ParexpError
 from parexp.sweep import machine, queue
+from parexp.sweep.environment import outside_slurm_job
 from parexp.sweep.folder import JOBS, Folder, write_whole
-from parexp.sweep.launchers.base import Starter, mpirun_binding
+from parexp.sweep.launchers.base import Starter
+from parexp.sweep.launchers.mpirun import binding_options
+from parexp.sweep.remainder import Remainder
 from parexp.sweep.tasks import Shape, Task
 
 MAX_ELEMENTS = 1000  # Slurm's default MaxArraySize is 1001
@@ -40,25 +46,64 @@ def arrays_for(tasks: list[Task], room: int | None, first_number: int) -> list[A
     return [Array(f"array-{n}", elements) for n, elements in enumerate(packed, first_number)]
 
 
+def _option(words: Sequence[str], long: str, short: str) -> str:
+    """The last value that these arguments give one of Slurm's options; empty if there is none."""
+    values = re.findall(rf"(?m)^(?:--(?:{long})[=\n]|-{short}\s?)(.+)", "\n".join(words))
+    return str(values[-1]) if values else ""
+
+
+def _usable_cores(node: str) -> int:
+    """The physical cores in a line of `scontrol show node`, less those kept for the system."""
+    counts = {key: int(count) for key, count in reversed(re.findall(r" (\w+)=(\d+)\b", node))}
+    cores = counts["Sockets"] * counts["CoresPerSocket"]
+    if "CPUEfctv" in counts:  # since Slurm 22.05; it covers CpuSpecList too
+        return cores * counts["CPUEfctv"] // counts["CPUTot"]
+    return cores - counts.get("CoreSpecCount", 0)
+
+
 class Slurm(Starter):
     """Options go on sbatch's command line, where no text needs Slurm's own quoting."""
 
+    @property
+    def clusters(self) -> str:
+        """Where sbatch will send jobs; empty for this cluster."""
+        usual = os.environ.get("SLURM_CLUSTERS") or os.environ.get("SBATCH_CLUSTERS", "")
+        return _option(self.site.sbatch_args, "clusters?", "M") or usual
+
+    @property
+    def _distribution(self) -> str:
+        """An option among the site's arguments, or Slurm's variable for it, outranks the key."""
+        site, variables = self.site, outside_slurm_job()
+        given = _option([*site.sbatch_args, *site.launcher_args], "distribution", "m")
+        if "distribution" not in site.model_fields_set:
+            for name in ("SBATCH_DISTRIBUTION", "SLURM_DISTRIBUTION"):
+                given = given or site.environment.get(name) or variables.get(name, "")
+        return given or site.distribution
+
+    def _node_cores(self, cluster: str) -> list[int]:
+        """The usable cores of each of the partition's nodes."""
+        chosen = _option(self.site.sbatch_args, "partition", "p") or self.site.partition
+        wanted = (chosen or os.environ.get("SBATCH_PARTITION", "")).split(",")
+        listing = queue.ask_slurm("sinfo", cluster, "--noheader", "--all", "--format=%P|%N")
+        nodes = [
+            hosts
+            for name, _, hosts in (line.partition("|") for line in listing)
+            if hosts and (name.rstrip("*") in wanted or (wanted == [""] and name.endswith("*")))
+        ]
+        show = ("--all", "--oneliner", "show", "node", ",".join(nodes))
+        lines = queue.ask_slurm("scontrol", cluster, *show) if nodes else []
+        return [_usable_cores(line) for line in lines if line.startswith("NodeName=")]
+
     @cached_property
     def _cores_per_node(self) -> int:
-        """The site's figure, or the physical cores of the partition's smallest node."""
+        """The site's figure, or the usable cores of the partition's smallest node."""
         if self.site.cores_per_node:
             return self.site.cores_per_node
-        wanted = self.site.partition.split(",")
         try:
-            table = machine.output_of(["sinfo", "--noheader", "--exact", "--format=%P %X %Y"])
-            return min(
-                int(sockets) * int(cores)
-                for name, sockets, cores in map(str.split, table.splitlines())
-                if name.rstrip("*") in wanted or (wanted == [""] and name.endswith("*"))
-            )
-        except (ParexpError, ValueError):
+            return min(n for cluster in self.clusters.split(",") for n in self._node_cores(cluster))
+        except (ParexpError, ValueError, LookupError):
             raise InputError(
-                "sinfo does not tell how many cores the partition's nodes have. Check `partition` "
+                "Slurm does not tell how many cores the partition's nodes have. Check `partition` "
                 "or set `cores_per_node` in the site file, or give ranks as numbers"
             ) from None
 
@@ -88,13 +133,13 @@ class Slurm(Starter):
         site, bound = self.site, self.site.binding == "cores"
         self._nodes(shape)
         if site.launcher == "mpirun":
-            open_mpi = machine.is_open_mpi(machine.mpirun_version())
             words = ["mpirun", "-n", str(shape.ranks)]
-            words += mpirun_binding(open_mpi, shape.threads, bound)
+            words += binding_options(machine.mpirun_version(), shape.threads, bound)
         else:
             words = ["srun", f"--mpi={site.mpi}", "--kill-on-bad-exit=1"]
             words += [f"--ntasks={shape.ranks}", f"--cpus-per-task={shape.threads}"]
             words.append(f"--cpu-bind={site.binding}")
+            words += [f"--distribution={self._distribution}"] * bool(self._distribution)
         return [*words, *site.launcher_args, str(paths.engine())]
 
     def sbatch(self, folder: Folder, array: Array, job_name: str) -> list[str]:
@@ -104,13 +149,12 @@ class Slurm(Starter):
         minutes = site.time_limit or 10 + math.ceil(3 * longest / 60)
         nodes = self._nodes(shape)
         options = {
-            "job-name": job_name,
-            "array": f"0-{len(array.elements) - 1}",
             "nodes": nodes,
             "ntasks": shape.ranks,
             "ntasks-per-node": nodes and shape.ranks % nodes == 0 and shape.ranks // nodes,
             "cpus-per-task": shape.threads,
             "threads-per-core": 1,
+            "distribution": self._distribution,
             "time": minutes,
             "signal": f"B:USR1@{min(120, minutes * 10)}",
             "chdir": folder.path,
@@ -123,26 +167,38 @@ class Slurm(Starter):
             *(f"--{key}={value}" for key, value in options.items() if value),
             *["--exclusive"] * site.exclusive,
             *site.sbatch_args,
+            # These come last and so prevail, because the jobs are found again by them.
+            *(f"--job-name={job_name}", f"--array=0-{len(array.elements) - 1}"),
             str(folder.jobs / f"{array.name}.sh"),
         ]
 
     def next_arrays(self, folder: Folder, tasks: list[Task]) -> list[Array]:
         """As many of the tasks as the submission limit has room for."""
-        room = self.site.max_submit - queue.own_job_count() if self.site.max_submit else None
-        return arrays_for(tasks, room, len(queue.submissions(folder)) + 1)
+        limit = self.site.max_submit
+        room = limit - queue.own_job_count(self.clusters) if limit else None
+        return arrays_for(tasks, room, queue.next_array_number(folder))
 
-    def submit(self, folder: Folder, array: Array) -> str:
-        """Returns the job's id."""
-        script = self.script(folder.path, array.name, array.elements)
+    def submit(self, folder: Folder, array: Array, left: Mapping[str, Remainder]) -> str:
+        """Returns the job's id, and its cluster if that is another."""
+        script = self.script(folder.path, array.name, array.elements, left)
         write_whole(folder.jobs / f"{array.name}.sh", script)
         names = [[task.name for task in tasks] for tasks in array.elements]
+        queue.record_clusters(folder, array.name, self.clusters)
         queue.record_submission(folder, array.name, names)
         command = self.sbatch(folder, array, queue.job_name(folder, array.name))
+        environment = outside_slurm_job()
+        environment.pop("SBATCH_WAIT", None)
         try:
-            return machine.output_of(command, timeout=300).strip().split(";")[0]
+            said = machine.run_command(command, environment, timeout=300).stdout
         except ParexpError as error:
             raise ParexpError(
                 f"{error}\nCheck the site file (partition, account, time_limit, max_submit) and "
                 "that the cluster has room for "
                 f"{array.elements[0][0].shape}; then give the same command again"
             ) from None
+        # A site's wrapper or plug-in may print lines of its own.
+        answers = re.findall(r"(?m)^(?:Submitted batch job )?(\d+)(?:;(\S+))?\s*$", said)
+        job, cluster = answers[-1] if answers else (queue.job_name(folder, array.name), "")
+        if cluster:
+            queue.record_clusters(folder, array.name, cluster)
+        return f"{job} on cluster {cluster}" if cluster else str(job)

@@ -1,0 +1,73 @@
+"""What is left to do of a task, by the account of its records that the analysis uses too."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from parexp.sweep.attempts import attempts_of
+from parexp.sweep.folder import write_whole
+
+SET_ASIDE = ".damaged"
+
+
+@dataclass(frozen=True)
+class Remainder:
+    """Rounds to measure by number, and then seconds to measure for from `next_round` on."""
+
+    gaps: tuple[range, ...] = ()
+    seconds: float = 0
+    next_round: int = 0
+    next_attempt: int = 1
+    faults: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.gaps or self.seconds)
+
+
+def remainder_of(folder: Path, rounds: int, seconds: float) -> Remainder:
+    """What a task's folder lacks of so many rounds or, if that is 0, of so many seconds."""
+    attempts = attempts_of(folder)
+    if not attempts:
+        return Remainder((range(rounds),)) if rounds else Remainder(seconds=seconds)
+    from parexp.records.account import account_for, runs_of  # pandas is slow to import
+
+    account = account_for(folder)
+    held = runs_of(account.rounds)
+    end = rounds or account.reached
+    starts, stops = [0, *(run.stop for run in held)], [*(run.start for run in held), end]
+    gaps = (range(start, min(stop, end)) for start, stop in zip(starts, stops, strict=True))
+    left = 0.0
+    if not rounds and not account.concluded:
+        measured = {attempt.launch.folder for attempt in account.attempts if attempt.recorded}
+        spent = sum(attempt.seconds for attempt in attempts if attempt.path in measured)
+        left = max(seconds - spent, min(seconds, 1))
+    numbers = (re.fullmatch(r"attempt-([0-9]+)", attempt.path.name) for attempt in attempts)
+    last = max((int(number[1]) for number in numbers if number), default=0)
+    return Remainder(tuple(filter(None, gaps)), left, end, last + 1, tuple(account.faults))
+
+
+def _spare_name(file: Path) -> Path:
+    while (file := file.with_name(file.name + SET_ASIDE)).exists():
+        pass
+    return file
+
+
+def set_aside_damage(folder: Path) -> list[Path]:
+    """Leaves only what counts in an idle task's records. Returns where the originals are now."""
+    from parexp.records.account import account_for
+    from parexp.records.columns import SAMPLES
+    from parexp.records.table import only_lines
+
+    kept = []
+    for attempt in account_for(folder).attempts:
+        samples = attempt.launch.folder / "samples.csv"
+        if attempt.faults and not attempt.described:
+            files = [*attempt.launch.folder.glob("*.csv"), *samples.parent.glob("manifest.json")]
+            kept += [file.rename(_spare_name(file)) for file in files]
+        elif attempt.has_surplus and len(attempt.samples):
+            kept.append(shutil.copyfile(samples, _spare_name(samples)))
+            write_whole(samples, only_lines(samples, SAMPLES, attempt.samples.index))
+        elif attempt.has_surplus:
+            kept.append(samples.rename(_spare_name(samples)))
+    return kept
