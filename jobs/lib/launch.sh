@@ -63,7 +63,8 @@ forget_outer_job() {
     local name per_node=${SLURM_TASKS_PER_NODE:-}
     [[ ${SLURM_NTASKS:-} == "$(job_tasks)" ]] || unset SLURM_NTASKS SLURM_NPROCS
     [[ ${SLURM_NTASKS_PER_NODE:-} == "${per_node%%[(,]*}" ]] || unset SLURM_NTASKS_PER_NODE
-    unset "${!SLURM_MEM_PER_@}"
+    [[ ${SRUN_CPUS_PER_TASK:-} == "${SLURM_CPUS_PER_TASK:-}" ]] || unset SRUN_CPUS_PER_TASK
+    unset "${!SLURM_MEM_PER_@}" SLURM_TRES_PER_TASK
     [[ ${SLURM_STEP_ID:-} ]] || return 0
     unset "${!SLURM_STEP@}" "${!SLURM_CPU_BIND@}" "${!SLURM_MEM_BIND@}"
     for name in "${!PMI_@}" "${!PMIX_@}"; do

@@ -135,7 +135,10 @@ run_attempt() {
     outcome=$(outcome_of_launch)
     echo "$outcome $status $((SECONDS - started))" >"$attempt/outcome"
     case $outcome in
-    "done") px_halted= ;;
+    "done")
+        px_halted=
+        (cd "$attempt" && sha256sum manifest.json samples.csv >checksums) 2>/dev/null
+        ;;
     stopped) note_status 5 ;;
     *) note_status $((status == 3 ? 3 : 1)) ;;
     esac

@@ -130,6 +130,7 @@ def assert_agreed(work, whole):
     (task,) = sweep_status(work.out)
     assert found.items() <= whole.items()
     assert (task.state is State.DONE) == (found == whole), task
+    assert said or found == whole
     return found, task, [str(warning.message) for warning in said]
 
 
@@ -190,6 +191,22 @@ def test_a_cut_manifest_of_an_old_attempt_does_not_hide_the_others(work):
     (work.out / TASK / "attempt-1/manifest.json").write_text('{"format_version": 1, "ver')
     found, task, _ = assert_agreed(work, whole)
     assert sorted(found) == [2, 3, 4, 5] and "attempt-1/manifest.json" in task.reason
+
+
+def test_the_last_attempt_alone_is_not_the_whole_task(work):
+    whole = start(work, rounds=4)
+    on_rows(lambda rows, _: rows[: whole[0]])(work.out, random.Random(1))
+    assert work.run() == Exit.DONE
+    shutil.rmtree(work.out / TASK / "attempt-1")
+    assert "no attempt's samples.csv has round 0" in assert_agreed(work, whole)[1].reason
+    shutil.rmtree(work.out / TASK)
+    assert TASK in assert_agreed(work, whole)[2][0]
+
+
+def test_the_status_of_untouched_tasks_needs_no_samples_parsed(work, monkeypatch):
+    start(work, rounds=2)
+    monkeypatch.delattr("parexp.records.account.account_for")
+    assert sweep_status(work.out)[0].state is State.DONE
 
 
 def test_rounds_that_an_earlier_version_doubled_count_once(work):

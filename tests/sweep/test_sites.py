@@ -113,6 +113,7 @@ def script_for(site, tmp_path, launcher="slurm", **keys):
         ({"launcher_args": ["-m", "cyclic"]}, "cyclic"),
         ({"environment": {"SLURM_DISTRIBUTION": "cyclic"}}, "cyclic"),
         ({"distribution": ""}, None),
+        ({"launcher": "mpirun", "launcher_args": ["-mca", "pml", "ucx"]}, "block:block"),
     ],
 )
 def test_neighbouring_ranks_share_a_socket_unless_the_site_says_otherwise(
@@ -120,7 +121,7 @@ def test_neighbouring_ranks_share_a_socket_unless_the_site_says_otherwise(
 ):
     mock("sinfo", "exit 1")
     for line in script_for(site, tmp_path).splitlines():
-        if line.startswith(("# sbatch", "px_command")):
+        if line.startswith(("# sbatch", "px_command=(srun")):
             given = {w.partition("=")[2] for w in line.split() if w.startswith("--distribution=")}
             assert given == ({expected} - {None})
 

@@ -1,6 +1,5 @@
 """Reading the launches of `parexp-mpi nodes` below some folders, and merging them."""
 
-import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from parexp.records import plain_text
 from parexp.records.columns import TIMINGS, Column, Schema
 from parexp.records.manifest import Launch, entries, read_manifest
 from parexp.records.table import read_table
+from parexp.text import decode
 
 Floats = NDArray[np.float64]
 
@@ -158,9 +158,8 @@ def _open_launch(folder: Path, files: list[str], gaps: list[str]) -> Launch | No
 
 def read_host_list(path: Path) -> list[str]:
     """The hosts that a file lists."""
-    data = path.read_bytes()
     try:
-        return hostlist.expand(data.decode(json.detect_encoding(data), "replace"))
+        return hostlist.expand(decode(path.read_bytes()))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

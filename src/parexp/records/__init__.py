@@ -1,5 +1,6 @@
 """Loading what `parexp-mpi bench` recorded. Nothing here needs MPI or the engine."""
 
+import json
 import os
 import warnings
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from parexp.errors import InputError
-from parexp.records.account import account_for, is_attempt
+from parexp.records.account import account_for, attempt_folders, is_attempt
 from parexp.records.columns import COUNTS, SAMPLES, TRACE, Schema
 from parexp.records.curves import CaseNames
 from parexp.records.manifest import Launch, RecordWarning, name_machines, read_manifest
@@ -143,17 +144,29 @@ def _open_task(folder: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
     account = account_for(folder)
     for fault in account.faults:
         _warn(fault)
-    for attempt in account.attempts[-1:]:
-        _warn_unfinished(attempt.launch)
+    furthest = max(reversed(account.attempts), key=lambda attempt: max(attempt.rounds, default=-1))
+    _warn_unfinished(furthest.launch)
     for attempt in account.attempts:
         if len(attempt.samples):
             yield attempt.launch, attempt.samples.reset_index(drop=True)
+
+
+def _warn_of_unstarted_tasks(definition: Path) -> None:
+    try:
+        tasks = [str(task) for task in json.loads(definition.read_bytes())["tasks"]]
+    except (ValueError, LookupError, TypeError):
+        _warn(f"{definition} is damaged, so it is not known whether the sweep is complete")
+        return
+    if absent := [task for task in tasks if not attempt_folders(definition.parent / task)]:
+        _warn(f"{len(absent)} of the tasks in {definition} have no records, such as {absent[0]}")
 
 
 def _open_below(root: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
     tasks = set()
     for path, _, files in sorted(os.walk(root)):
         folder = Path(path)
+        if "sweep.json" in files:
+            _warn_of_unstarted_tasks(folder / "sweep.json")
         if folder != root and is_attempt(folder):
             if folder.parent not in tasks:
                 tasks.add(folder.parent)

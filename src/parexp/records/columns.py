@@ -20,7 +20,7 @@ class Column:
 Schema = dict[str, Column]
 
 CONTENDER: Schema = {
-    "workload": Column("text"),
+    "workload": Column("text", pattern="[a-z0-9_-]+"),
     "case": Column("text"),
     "implementation": Column("text"),
     "schedule": Column("text"),

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
@@ -86,12 +87,14 @@ def _count(text: str) -> float:
 
 
 def _text(name: str, column: Column, cell: str) -> str:
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFC", cell.strip())
     if name == "case" and (bits := _count(cell)).is_integer():
         return str(int(bits))
     if name in ("case", "implementation"):
         return cell.removeprefix("'")  # which keeps a spreadsheet from running a name
-    return (cell.lower() if column.choices else cell) or ("none" if name in AXES else "")
+    if column.choices or name == "workload":
+        return cell.lower()
+    return cell or ("none" if name in AXES else "")
 
 
 def _is_valid_text(column: Column, word: str) -> bool:
@@ -134,7 +137,7 @@ def _expected(column: Column) -> str:
     if column.choices:
         return f"one of {', '.join(column.choices)}"
     return {
-        "text": "a name",
+        "text": "a valid name",
         "count": f"a whole number from {column.least} up",
         "real": "a number",
         "duration": "a positive number of seconds",

@@ -1,5 +1,6 @@
 """What jobs/lib/task.sh leaves behind: one folder for each attempt at a task."""
 
+import hashlib
 import json
 import os
 import re
@@ -77,6 +78,24 @@ class Attempt:
         """How many rounds the engine has reported so far."""
         rounds = tail(self.path / "progress").strip()
         return int(rounds) if rounds.isdecimal() else 0
+
+    def is_untouched_run_of(self, rounds: int) -> bool:
+        """Whether it ran a whole task, and its records still have the checksums that they had then.
+
+        `rounds` is the task's, or 0 for a timed one.
+        """
+        try:
+            sums = "".join(
+                f"{hashlib.sha256((self.path / name).read_bytes()).hexdigest()}  {name}\n"
+                for name in ("manifest.json", "samples.csv")
+            )
+        except OSError:
+            return False
+        asked = ["--rounds", str(rounds)] if rounds else ["--seconds"]
+        command = self._manifest().get("command")
+        words = command[-6:] if isinstance(command, list) else []
+        from_start = words[: len(asked)] == asked and words[2:4] == ["--first-round", "0"]
+        return from_start and tail(self.path / "checksums") == sums
 
     def reason(self, job_log: str = "") -> str:
         """Why it did not finish."""

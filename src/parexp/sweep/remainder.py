@@ -30,6 +30,8 @@ def remainder_of(folder: Path, rounds: int, seconds: float) -> Remainder:
     attempts = attempts_of(folder)
     if not attempts:
         return Remainder((range(rounds),)) if rounds else Remainder(seconds=seconds)
+    if len(attempts) == 1 and attempts[0].is_untouched_run_of(rounds):
+        return Remainder()  # the usual case, found without parsing the samples
     from parexp.records.account import account_for, runs_of  # pandas is slow to import
 
     account = account_for(folder)

@@ -54,7 +54,7 @@ def _or_auto(high: int) -> BeforeValidator:
 
 def _name(value: object) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", str(value)):
-        raise ValueError(f"{str(value)[:80]!r} cannot name a folder. Use letters, digits, - and _")
+        raise ValueError(f"{str(value)[:80]!r} cannot name a folder. Use A to Z, digits, - and _")
     return str(value)
 
 

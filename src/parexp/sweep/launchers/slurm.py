@@ -74,7 +74,8 @@ class Slurm(Starter):
     def _distribution(self) -> str:
         """An option among the site's arguments, or Slurm's variable for it, outranks the key."""
         site, variables = self.site, outside_slurm_job()
-        given = _option([*site.sbatch_args, *site.launcher_args], "distribution", "m")
+        srun_args = site.launcher_args if site.launcher == "srun" else ()
+        given = _option([*site.sbatch_args, *srun_args], "distribution", "m")
         if "distribution" not in site.model_fields_set:
             for name in ("SBATCH_DISTRIBUTION", "SLURM_DISTRIBUTION"):
                 given = given or site.environment.get(name) or variables.get(name, "")
