@@ -9,8 +9,10 @@ endif
 
 IPP_VERSION := 2026.2.0
 AWS_LC_SYS_VERSION := 0.48.0
+FLINT_SYS_VERSION := 0.9.0
+FLINT_VERSION := 3.5.0
 
-PEERS ?= ipp crypto_mb aws-lc
+PEERS ?= ipp crypto_mb aws-lc flint
 PEER_DIR := $(BUILD)/peers
 ADAPTERS := src/engine/peer/optional
 ADAPTER_HEADERS := src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
@@ -55,7 +57,7 @@ $(PEER_DIR)/crypto_mb.so: $(ADAPTERS)/crypto_mb.c $(ADAPTER_HEADERS) $(IPP)/fetc
 
 # ---- Libraries whose sources come in a crate. No Rust is compiled. ----
 
-# $(call fetch_crate,NAME,VERSION) unpacks it into the target's folder.
+# $(call fetch_crate,NAME,VERSION) unpacks it, and the crates that it needs, into the target's folder.
 define fetch_crate
 	@echo "  fetch $(1) $(2)"
 	@command -v cargo >/dev/null || { echo "fetching $(1) needs cargo, Rust's package manager" >&2; exit 2; }
@@ -63,16 +65,17 @@ define fetch_crate
 	@printf '%s\n' '[workspace]' '[package]' 'name = "fetch"' 'version = "0.0.0"' 'edition = "2021"' \
 		'[dependencies]' '$(1) = { version = "=$(2)", default-features = false }' >$(@D).tmp/Cargo.toml
 	@cd $(@D).tmp && cargo vendor --quiet --respect-source-config >/dev/null
-	@mv $(@D).tmp/vendor/$(1) $(@D) && rm -rf $(@D).tmp && touch $@
+	@rm -rf $(@D).tmp/vendor/win* && mv $(@D).tmp/vendor $(@D) && rm -rf $(@D).tmp && touch $@
 endef
 
 AWS_LC := $(PEER_DIR)/aws-lc-sys-$(AWS_LC_SYS_VERSION)
-S2N := $(AWS_LC)/aws-lc/third_party/s2n-bignum/s2n-bignum-imported
+AWS_LC_SOURCE := $(AWS_LC)/aws-lc-sys/aws-lc
+S2N := $(AWS_LC_SOURCE)/third_party/s2n-bignum/s2n-bignum-imported
 S2N_FILES := p256/p256_scalarmul p384/p384_montjscalarmul p521/p521_jscalarmul \
 	$(foreach f,tomont demont montinv montsqr montmul,p384/bignum_$(f)_p384) \
 	$(foreach f,inv sqr mul,p521/bignum_$(f)_p521)
-AWS_LC_FLAGS = -isystem $(S2N)/include -isystem $(AWS_LC)/aws-lc/include -DS2N_BN_HIDE_SYMBOLS \
-	-DAWS_LC_VERSION=$$(sed -n 's/^.define AWSLC_VERSION_NUMBER_STRING //p' $(AWS_LC)/aws-lc/include/openssl/base.h)
+AWS_LC_FLAGS = -isystem $(S2N)/include -isystem $(AWS_LC_SOURCE)/include -DS2N_BN_HIDE_SYMBOLS \
+	-DAWS_LC_VERSION=$$(sed -n 's/^.define AWSLC_VERSION_NUMBER_STRING //p' $(AWS_LC_SOURCE)/include/openssl/base.h)
 
 $(AWS_LC)/fetched:
 	$(call fetch_crate,aws-lc-sys,$(AWS_LC_SYS_VERSION))
@@ -81,6 +84,35 @@ $(PEER_DIR)/aws-lc.so: $(ADAPTERS)/aws-lc.c $(ADAPTER_HEADERS) $(AWS_LC)/fetched
 	@echo "  ld $@"
 	@$(LINK_PEER) $(AWS_LC_FLAGS) $(S2N_FILES:%=$(S2N)/x86_att/%.S) -lgmp
 
+# FLINT's binary packages leave out its fastest FFT, which needs AVX2. So this builds it from source,
+# and only the folders that a modular product uses. They need MPFR's header but none of its code, so
+# an empty archive stands in for that.
+FLINT := $(PEER_DIR)/flint-sys-$(FLINT_SYS_VERSION)
+FLINT_SOURCE := $(FLINT)/flint-sys/flint-$(FLINT_VERSION)
+FLINT_FOLDERS := fft fft_small generic_files mpn_extras nmod thread_pool thread_support ulong_extras
+FLINT_CFLAGS := -O2 -mavx2 -mfma -fvisibility=hidden -ffunction-sections -fdata-sections
+
+$(FLINT)/fetched:
+	$(call fetch_crate,flint-sys,$(FLINT_SYS_VERSION))
+
+$(FLINT)/configured: $(FLINT)/fetched
+	@echo "  configure flint $(FLINT_VERSION)"
+	@cd $(FLINT_SOURCE) && $(AR) qc libmpfr.a && \
+		sh configure --enable-avx2 --disable-assembly --disable-gmp-internals \
+		--disable-mpfr-check --with-mpfr-include="$$(echo "$$PWD"/../../gmp-mpfr-sys/mpfr-*/src)" \
+		CC='$(CC)' CFLAGS='$(FLINT_CFLAGS)' CPPFLAGS='$(CPPFLAGS)' LDFLAGS='-L. $(LDFLAGS)' >configure.log
+	@touch $@
+
+$(FLINT)/libflint.a: $(FLINT)/configured
+	@echo "  cc flint $(FLINT_VERSION)"
+	@cd $(FLINT_SOURCE) && objects=$$(ls $(FLINT_FOLDERS:%=src/%/*.c) | grep -v /io_ | sed 's,^src,build,; s,c$$,lo,') && \
+		$(MAKE) MAKEOVERRIDES= $$objects >make.log && $(AR) qcs ../../libflint.a $$objects
+
+$(PEER_DIR)/flint.so: $(ADAPTERS)/flint.c $(ADAPTER_HEADERS) $(FLINT)/libflint.a
+	@echo "  ld $@"
+	@$(LINK_PEER) -isystem $(FLINT_SOURCE)/src -Wl,--gc-sections $(FLINT)/libflint.a -lgmp -lm -pthread
+
 .PHONY: lint-peers
-lint-peers: $(IPP)/fetched $(AWS_LC)/fetched ## run clang-tidy on the optional peers' adapters
-	clang-tidy --quiet $(ADAPTERS)/*.c -- -std=c11 -Isrc/engine $(IPP_FLAGS) $(AWS_LC_FLAGS) $(ANALYSER_BUDGET)
+lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(FLINT)/configured ## run clang-tidy on the optional peers' adapters
+	clang-tidy --quiet $(ADAPTERS)/*.c -- -std=c11 -Isrc/engine $(IPP_FLAGS) $(AWS_LC_FLAGS) \
+		-isystem $(FLINT_SOURCE)/src $(ANALYSER_BUDGET)

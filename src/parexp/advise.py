@@ -2,15 +2,16 @@
 
 import math
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.figures.series import fastest, methods
+from parexp.figures.series import contenders, fastest, methods
+from parexp.records.manifest import missing_peer_notes
 from parexp.stats import Row, Summary, case_label, estimate_of, select
-from parexp.stats.contender import METHOD, Series
+from parexp.stats.contender import METHOD, Series, library_label, parts
 from parexp.sweep import Sweep, load_sweep
 from parexp.sweep.settings import Origin
 from parexp.sweep.spec import WORKLOADS
@@ -84,17 +85,22 @@ class Advice:
     reason: str
     parallel: Row | None = None
     serial: Row | None = None
+    contenders: tuple[Row, ...] = ()  # each of the user's, at its best
+    notes: tuple[str, ...] = ()
 
     def as_json(self) -> Row:
         """The advice as plain data."""
         sides = {"parallel": self.parallel, "serial": self.serial}
         facts = {name: row and _facts(row) for name, row in sides.items()}
-        return {"answer": self.answer, "reason": self.reason, **facts}
+        users = [_facts(row) | {"name": row["implementation"]} for row in self.contenders]
+        extras = {"contenders": users, "notes": list(self.notes)}
+        return {"answer": self.answer, "reason": self.reason, **facts, **extras}
 
     def __str__(self) -> str:
         lines = [f"{self.answer}: {self.reason}"]
-        for row in filter(None, (self.parallel, self.serial)):
+        for row in filter(None, (self.parallel, self.serial, *self.contenders)):
             lines += ["", *_describe(row)]
+        lines += ["", *self.notes] if self.notes else []
         return "\n".join(lines)
 
 
@@ -103,14 +109,17 @@ def _facts(row: Row) -> Row:
     facts = {
         name: row[name] for name in ("case", "exponent_bits", "timing", "processors", "library")
     }
-    facts |= {name: row[name] for name in ("median", *ratios)}
-    facts |= {"cpu_cost": row["processors"] / row["library_speedup"], "command": command_line(row)}
+    facts |= {name: row[name] for name in ("library_version", "median", *ratios)}
+    command = command_line(row) if row["role"] == "parexp" else None
+    facts |= {"cpu_cost": row["processors"] / row["library_speedup"], "command": command}
     return {name: None if pd.isna(value) else value for name, value in facts.items()}
 
 
 def _describe(row: Row) -> list[str]:
     cores = f"{row['processors']} core{'s' * (row['processors'] > 1)}"
-    lines = [f"Best on {cores}: {duration(row['median'])} per request ({row['timing']})"]
+    ours = row["role"] == "parexp"
+    who = "Best" if ours else row["implementation"]
+    lines = [f"{who} on {cores}: {duration(row['median'])} per request ({row['timing']})"]
     if row["library"]:
         cost = row["processors"] / row["library_speedup"]
         lines.append(f"  speed     {estimate_of(row, 'library_speedup')} times {row['library']}'s")
@@ -119,7 +128,7 @@ def _describe(row: Row) -> list[str]:
         lines.append(
             f"  gain      {estimate_of(row, 'speedup')} times {row['baseline']} on one core"
         )
-    return [*lines, f"  run       {command_line(row)}"]
+    return [*lines, f"  run       {command_line(row)}"] if ours else lines
 
 
 def _half(summary: Summary, index: int, parity: int) -> Series:
@@ -145,17 +154,27 @@ def _best(summary: Summary, table: pd.DataFrame) -> Row | None:
 
 def advise(summary: Summary) -> Advice:
     """The answer for the one problem that a run timed. Only measured times count."""
+    users = parts(select(contenders(summary.table), timing="measured"), ["implementation"])
+    return replace(
+        _judge(summary),
+        contenders=tuple(row for part in users if (row := _best(summary, part))),
+        notes=tuple(missing_peer_notes(summary.run.launches)),
+    )
+
+
+def _judge(summary: Summary) -> Advice:
     table = select(methods(summary.table), timing="measured")
     parallel = _best(summary, table[table["processors"] > 1])
     serial = _best(summary, select(table, schedule="serial", processors=1))
     if not parallel:
         return Advice("inconclusive", "no method ran on more than one core here.", None, serial)
-    case, library = case_label(parallel), parallel["library"]
+    case, library = case_label(parallel), library_label(parallel)
     if not library:
         return Advice("inconclusive", f"no installed library computes {case}.", parallel, serial)
     side = estimate_of(parallel, "library_speedup").side_of(1)
     outcome = ("are slower than", "cannot be told from", "are faster than")[side + 1]
     reason = f"for {case}, {parallel['processors']} cores {outcome} {library} on one."
+    reason += " That is the fastest installed library."
     if side == 0:
         reason += " More --seconds may decide it."
     if serial and serial["library_speedup"] >= max(1, parallel["library_speedup"]):

@@ -19,7 +19,7 @@ OUTSIDE_MAKE = {"MAKEFLAGS": "", "PYTHONPATH": "", "PAREXP_BUILD": ""}
 
 
 def make(*arguments):
-    built = ("-o", paths.engine(), "-o", paths.library(), f"BUILD={paths.build_dir()}")
+    built = ("-o", paths.engine(), "-o", paths.library(), f"BUILD={paths.build_dir()}", "PEERS=")
     return run(["make", "-C", ROOT, *built, *arguments], env=OUTSIDE_MAKE)
 
 
@@ -106,6 +106,7 @@ def test_a_wheel_from_the_sdist_works_outside_the_checkout(unpacked_sdist, tmp_p
     power = ("modexp", "--base", 4, "--exponent", 13, "--modulus", 497, "--decimal")
     assert mpirun(2, python.with_name("parexp-mpi"), *power, **outside).stdout == "445\n"
     assert python.with_name("parexp").is_file()
+    assert (tmp_path / "env" / "include" / "parexp_contender.h").is_file()
     script = "import parexp; print(parexp.powmod(4, 13, 497))"
     assert run([python, "-c", script], **outside).stdout == "445\n"
 

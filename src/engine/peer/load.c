@@ -197,21 +197,28 @@ bool px_contenders_load(const px_world *world, char *const *paths, size_t count,
     return ok;
 }
 
-bool px_peers_load(px_error *error) {
-    char folder[PATH_MAX] = "";
-    const char *chosen = getenv("PAREXP_PEERS");
-    if (chosen) {
-        snprintf(folder, sizeof folder, "%s", chosen);
-    } else if (readlink("/proc/self/exe", folder, sizeof folder - sizeof "peers") > 0) {
-        memcpy(basename(folder), "peers", sizeof "peers");
-    }
+static bool load_folder(const char *folder, const char *below, px_error *error) {
     bool ok = true;
-    for (const px_optional_peer *peer = px_optional_peers; *folder && peer->name; peer++) {
-        char path[PATH_MAX + PX_NAME_SIZE];
-        snprintf(path, sizeof path, "%s/%s.so", folder, peer->name);
+    for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
+        char path[PATH_MAX + 2 * PX_NAME_SIZE];
+        snprintf(path, sizeof path, "%s%s/%s.so", folder, below, peer->name);
         if (!px_peer_find(peer->name) && access(path, F_OK) == 0) {
             ok = load(path, NULL, PX_OPTIONAL, error) && ok;
         }
     }
     return ok;
+}
+
+bool px_peers_load(px_error *error) {
+    const char *chosen = getenv("PAREXP_PEERS");
+    if (chosen) {
+        return !*chosen || load_folder(chosen, "", error);
+    }
+    char folder[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", folder, sizeof folder - 1) <= 0) {
+        return true;
+    }
+    *basename(folder) = '\0';
+    const bool ok = load_folder(folder, "peers", error);
+    return load_folder(folder, "../lib/parexp/peers", error) && ok;
 }

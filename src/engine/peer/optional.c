@@ -29,18 +29,22 @@ static bool crypto_mb_leads(const px_peer_work *work) {
     return work->batch >= 4 && (is_power_up_to(work, 4096) || on_nist_curve(work));
 }
 
+static bool flint_leads(const px_peer_work *work) {
+    return work->workload != PX_KP && px_domain_bits(work->domain) >= 65536;
+}
+
 const px_optional_peer px_optional_peers[] = {
     {"ipp", "single powers", PX_CPU_IFMA, ipp_leads},
     {"crypto_mb", "batches", PX_CPU_IFMA, crypto_mb_leads},
     {"aws-lc", "kP on P-256, P-384 and P-521", PX_CPU_ADX, on_nist_curve},
-    {"flint", "very long operands", 0, NULL},
+    {"flint", "very long operands", PX_CPU_FMA, flint_leads},
     {0},
 };
 
 const px_optional_peer *px_missing_peer(const px_peer_work *work, size_t index) {
     const unsigned features = px_cpu_features();
     for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
-        if (peer->leads && (peer->features & ~features) == 0 && !px_peer_find(peer->name) &&
+        if ((peer->features & ~features) == 0 && !px_peer_find(peer->name) &&
             (!work || peer->leads(work)) && index-- == 0) {
             return peer;
         }

@@ -37,8 +37,9 @@ enum { PX_MAX_CONTENDERS = 16, PX_MAX_PEERS = 16 + PX_MAX_CONTENDERS };
 const px_peer *px_peer_at(size_t index);
 const px_peer *px_peer_find(const char *name);
 
-/* Loads the optional peers from the folder PAREXP_PEERS, or else from peers/ beside the program.
- * If one is there but does not load, it loads the rest and returns false. */
+/* Loads the optional peers from the folder PAREXP_PEERS, or else from where `make peers` and
+ * `make install` put them beside the program. If one is there but does not load, it loads the rest
+ * and returns false. */
 bool px_peers_load(px_error *error);
 
 /* Collective. Loads the contenders that rank 0 names on every rank, and checks that all see the

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
-from parexp.figures.series import fastest, heading, methods, provenance, team, varying
+from parexp.figures.series import contenders, fastest, heading, methods, provenance, team, varying
 from parexp.figures.style import (
     Chart,
     add_legend,
@@ -51,8 +51,9 @@ def ranking(table: pd.DataFrame) -> Chart:
     figure, (axes,) = new_figure(heading(row), 1, 0.3 + 0.25 * len(shown))
     roles = {
         "parexp": methods(shown),
-        "library": shown[shown["implementation"] != "parexp"],
+        "library": select(shown, role="library"),
         "chain limit": shown[shown["schedule"] == "chain"],
+        "contender": contenders(shown),
     }
     for index, (label, part) in enumerate(roles.items()):
         if len(part):

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from parexp import model
 from parexp.figures.series import (
     Lines,
+    contenders,
     draw_line,
     fastest,
     first,
@@ -46,9 +47,11 @@ def _from_baseline(summary: Summary, part: pd.DataFrame) -> pd.DataFrame:
 
 def _draw_limits(summary: Summary, best: Row, time: Axes, speedup: Axes, scale: float) -> None:
     """The chain and the fastest library, as seen from the fastest method's baseline."""
+    count = summary.table["processors"].tolist()[best["library_row"]]
+    cores = f"{count} core{'s' * (count > 1)}"
     limits = (
         ("chain_row", "chain_share", "chain limit", "-"),
-        ("library_row", "library_speedup", f"{best['library']}, 1 core", "-."),
+        ("library_row", "library_speedup", f"{best['library']}, {cores}", "-."),
     )
     for pointer, ratio, label, dashes in limits:
         if best[pointer] != NO_ROW:
@@ -77,15 +80,18 @@ def _rank_lines(table: pd.DataFrame) -> Lines:
 @styled()
 def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
     """Time and speedup against processors, for rows of one problem and kind of timing."""
-    table = methods(table).assign(offered=lambda t: t["ranks"] * t["threads"])
+    table = table.assign(offered=lambda t: t["ranks"] * t["threads"])
+    users, table = split_lines(contenders(table), "offered"), methods(table)
     parallel = table[(table["schedule"] != "serial") | (table["threads"] > 1)]
-    lines, note = keep_best(_rank_lines(parallel), "median", lowest=True)
+    lines, note = keep_best(_rank_lines(parallel) + users, "median", lowest=True)
     best = fastest(parallel)
     scale, unit = time_unit(best["median"])
     figure, (time, speedup) = new_figure(heading(best), 2, 1.6)
     for index, (label, part) in enumerate(lines):
         line = _from_baseline(summary, part)
         draw_line(time, line, "offered", "median", index, scale, label=label)
+        if len(contenders(part)):  # a user's code has no serial form of ours to be compared with
+            continue
         draw_line(speedup, line, "offered", "speedup", index)
         if part["model_speedup"].notna().any():
             predicted = line["model_speedup"].where(line["offered"] > 1, 1.0)
@@ -148,11 +154,16 @@ def _size_lines(table: pd.DataFrame) -> Lines:
 
 @styled()
 def against_size(table: pd.DataFrame) -> Chart | None:
-    """Speedup over both baselines against operand size; None if no parallel method spans two."""
-    table = methods(table)
-    table = table[(table["ranks"] * table["threads"] > 1) & (table["bits"] > 0)]
-    if table.empty or not (lines := _size_lines(table)):
+    """Speedup over both baselines against operand size, of parallel methods and users' contenders.
+
+    None if none of them spans two sizes.
+    """
+    table = table[table["bits"] > 0]
+    users, table = contenders(table), methods(table)
+    table = table[table["ranks"] * table["threads"] > 1]
+    if not (lines := _size_lines(table) + _size_lines(users)):
         return None
+    table = pd.concat([table, users]) if len(users) else table
     row = first(table)
     labels = {"speedup": "Speedup over serial (×)", "library_speedup": "Over fastest library (×)"}
     columns = [column for column in labels if table[column].notna().any()]
@@ -166,14 +177,19 @@ def against_size(table: pd.DataFrame) -> Chart | None:
         axes.set_ylabel(labels[column])
     panels[-1].set_xlabel("Operand size (bits)")
     add_legend(figure)
-    caption = f"Speedup against operand size; above 1 the parallel method wins.{note} "
+    caption = f"Speedup against operand size; above 1 the method wins.{note} "
     return Chart(f"size {title}", caption + provenance(row), figure)
+
+
+def _compared(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of parexp's methods and of users' contenders."""
+    return table[(table["role"] != "library") & (table["schedule"] != "chain")]
 
 
 @styled()
 def against_batch(table: pd.DataFrame) -> Chart:
     """Time per request and latency against the number of requests, for one case."""
-    table = methods(table)
+    table = _compared(table)
     lines, note = keep_best(
         split_lines(table, "batch", ("ranks", "threads")), "median", lowest=True
     )
@@ -196,10 +212,10 @@ def against_batch(table: pd.DataFrame) -> Chart:
 
 def rank_charts(summary: Summary) -> Iterator[Chart]:
     """A figure per problem that ran in parallel. Of several batch sizes, the largest is drawn."""
-    table = methods(summary.table)
+    table = _compared(summary.table)
     for case in parts(table, [*PROBLEM[:-1], "timing"]):
         for part in parts(case[case["batch"].isin([1, case["batch"].max()])], ["batch"]):
-            parallel = part[(part["schedule"] != "serial") | (part["threads"] > 1)]
+            parallel = methods(part[(part["schedule"] != "serial") | (part["threads"] > 1)])
             if (parallel["ranks"] * parallel["threads"] > 1).any():
                 yield against_ranks(summary, part)
 
@@ -217,6 +233,6 @@ def size_charts(summary: Summary) -> Iterator[Chart]:
 
 def batch_charts(summary: Summary) -> Iterator[Chart]:
     """A figure per case that was run at several batch sizes."""
-    for part in parts(methods(summary.table), [*PROBLEM[:-1], "timing"]):
+    for part in parts(_compared(summary.table), [*PROBLEM[:-1], "timing"]):
         if part["batch"].nunique() > 1:
             yield against_batch(part)

@@ -30,6 +30,11 @@ def methods(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["implementation"] == "parexp") & (table["schedule"] != "chain")]
 
 
+def contenders(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of users' own code."""
+    return table[table["role"] == "contender"]
+
+
 def heading(row: Row) -> str:
     """A figure's title: the problem and the kind of timing."""
     return f"{case_label(row)} ({row['timing']})"
@@ -53,14 +58,16 @@ def team(row: Row) -> str:
 
 def split_lines(table: pd.DataFrame, x: str, fixed: Sequence[str] = ()) -> Lines:
     """A labelled series per method, in order of x. A window that `auto` varied splits none."""
+    if table.empty:
+        return []
     axes = [axis for axis in METHOD if axis != "window"]
-    if table.duplicated([*axes, *fixed, x]).any():
+    if table.duplicated(["implementation", *axes, *fixed, x]).any():
         axes = list(METHOD)
-    shown = varying(table, axes) or (
+    shown = varying(table[table["implementation"] == "parexp"], axes) or (
         ("kernel",) if first(table)["workload"] == "modmul" else ("schedule",)
     )
     lines = []
-    for part in parts(table, [*axes, *fixed]):
+    for part in parts(table, ["implementation", *axes, *fixed]):
         row = first(part)
         size = team(row | {name: 1 for name in ("ranks", "threads", "nodes") if name not in fixed})
         label = ", ".join(filter(None, [method_label(row, shown), size]))
@@ -69,12 +76,17 @@ def split_lines(table: pd.DataFrame, x: str, fixed: Sequence[str] = ()) -> Lines
 
 
 def keep_best(lines: Lines, column: str, *, lowest: bool) -> tuple[Lines, str]:
-    """As many series as can be told apart, and a sentence for the caption if some are left out."""
-    best = [part[column].min() if lowest else -part[column].fillna(0).max() for _, part in lines]
+    """As many series as can be told apart, and a sentence for the caption if some are left out.
+
+    Users' contenders are kept before any other.
+    """
+    best = [
+        (contenders(part).empty, part[column].min() if lowest else -part[column].fillna(0).max())
+        for _, part in lines
+    ]
     kept = sorted(sorted(range(len(lines)), key=best.__getitem__)[:MAX_SERIES])
-    note = (
-        f" The best {MAX_SERIES} of {len(lines)} methods are shown." if lines[MAX_SERIES:] else ""
-    )
+    which = "The best" if all(own for own, _ in best) else "Only"
+    note = f" {which} {MAX_SERIES} of {len(lines)} methods are shown." if lines[MAX_SERIES:] else ""
     return [lines[index] for index in kept], note
 
 

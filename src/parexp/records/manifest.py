@@ -1,6 +1,7 @@
 """Reading manifests, which may be sparse, and naming the machine that one describes."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -88,17 +89,41 @@ class Launch:
         return json.dumps([self.manifest.get(key) for key in keys], sort_keys=True)
 
 
+def missing_peer_notes(launches: list[Launch]) -> list[str]:
+    """A sentence for each library that was not installed, and would have been the stronger."""
+    notes = (
+        f"{peer.get('name')} was not installed, and is a stronger library for "
+        f"{peer.get('best_at')} on this processor. `make peers` builds it."
+        for launch in launches
+        for peer in entries(launch.manifest, "missing_peers")
+    )
+    return list(dict.fromkeys(notes))
+
+
+def _setups(launches: list[Launch]) -> list[str]:
+    """Each launch's set-up, with the hashes of the contenders whose files differ by launch."""
+    files = [
+        {str(c.get("name")): str(c.get("sha256")) for c in entries(launch.manifest, "contenders")}
+        for launch in launches
+    ]
+    builds = Counter(name for name, _ in {item for own in files for item in own.items()})
+    return [
+        launch.setup + "".join(own[name] for name in sorted(own) if builds[name] > 1)
+        for launch, own in zip(launches, files, strict=True)
+    ]
+
+
 def name_machines(launches: list[Launch]) -> dict[str, str]:
     """A machine's name for each launch. Launches share one only if their times may be pooled."""
     setups: dict[tuple[str, bool], list[str]] = {}
     seen = []
-    for launch in launches:
+    for launch, setup in zip(launches, _setups(launches), strict=True):
         known = setups.setdefault((launch.processor, bool(launch.manifest.get("simulated"))), [])
-        if launch.setup not in known:
-            known.append(launch.setup)
-        seen.append(known)
+        if setup not in known:
+            known.append(setup)
+        seen.append((setup, known))
     return {
         launch.name: launch.processor
-        + (f", set-up {known.index(launch.setup) + 1}" if len(known) > 1 else "")
-        for launch, known in zip(launches, seen, strict=True)
+        + (f", set-up {known.index(setup) + 1}" if len(known) > 1 else "")
+        for launch, (setup, known) in zip(launches, seen, strict=True)
     }

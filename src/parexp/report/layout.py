@@ -6,7 +6,7 @@ import pandas as pd
 
 from parexp.report.tables import Table, interval, number
 from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
-from parexp.stats.contender import PROBLEM, parts
+from parexp.stats.contender import PROBLEM, library_label, parts
 from parexp.units import time_unit
 
 _BRIEF = ("Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library")
@@ -57,10 +57,10 @@ def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
             [_cells(row, index, scale) for index, row in zip(part.index, listed, strict=True)],
             columns=[*_BRIEF, *_SPREAD, *_SCALING],
         )
-        libraries = ", ".join(sorted({*part["library"]} - {""})) or "none timed"
+        libraries = ", ".join(sorted({*map(library_label, listed)} - {""})) or "none timed"
         caption = (
             f"{case_label(head)}: {unit} per request, {head['timing']} on {head['machine']}. "
-            f"Fastest library: {libraries}."
+            f"Fastest installed library: {libraries}."
         )
         name = f"{case_label(head)} {head['timing']}"
         tables.append(Table(name, caption, cells if full else cells[[*_BRIEF, "Chain share"]]))

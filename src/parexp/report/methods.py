@@ -26,7 +26,7 @@ _PROCEDURE = (
     "holding the result. We report medians with distribution-free 95% intervals. Speedups are "
     "medians of ratios within a round, with bootstrap intervals that allow for differences between "
     "launches, over two baselines: the same method on one core, and the fastest installed library "
-    "on one core. parexp is not constant-time."
+    "on one core or, for a batch, on as many cores as the method. parexp is not constant-time."
 )
 
 
@@ -62,6 +62,11 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
         "GMP was version {}.": _listed(facts("gmp")),
         "The libraries compared were {}.": _listed(
             f"{peer.get('name')} ({peer.get('version') or 'version unknown'})" for peer in peers
+        ),
+        "The contenders loaded from files were {}.": _listed(
+            f"{user.get('name')} (SHA-256 {str(user.get('sha256'))[:12]})"
+            for launch in launches
+            for user in entries(launch.manifest, "contenders")
         ),
         "Constant-time routines were timed from {}.": _listed(constant),
         "The frequency governor was {}.": _listed(facts("governor")),

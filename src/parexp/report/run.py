@@ -6,32 +6,33 @@ from pathlib import Path
 import pandas as pd
 
 from parexp.figures import all_charts
-from parexp.figures.series import fastest, methods, team
-from parexp.records.manifest import entries
+from parexp.figures.series import contenders, fastest, methods, team
+from parexp.records.manifest import entries, missing_peer_notes
 from parexp.report.layout import count_table, summary_tables
 from parexp.report.methods import methods_paragraphs
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.placement import placement_tables
 from parexp.report.tables import Table, latex_text, printable, to_csv
 from parexp.stats import Summary, case_label, estimate_of
-from parexp.stats.contender import PROBLEM, parts
+from parexp.stats.contender import PROBLEM, library_label, parts
 from parexp.units import duration
 
 _GLOSSARY = (
     "Over serial is the speedup over the same method on one core, and over library that over the "
-    "fastest installed library on one core; both have 95% intervals. Chain share is the time of "
-    "the bare squarings or doublings over the method's. Efficiency is the speedup per processor "
-    "used, Karp-Flatt the serial fraction that would explain it, and p×t² the processors times the "
-    "squared median."
+    "fastest installed library, on one core or, for a batch, on as many as the method; both have "
+    "95% intervals. Chain share is the time of the bare squarings or doublings over the method's. "
+    "Efficiency is the speedup per processor used, Karp-Flatt the serial fraction that would "
+    "explain it, and p×t² the processors times the squared median."
 )
 
 
 def overview(summary: Summary) -> Table:
-    """The fastest method for each problem."""
+    """The fastest method for each problem, and then each user's contender at its best."""
     cells = []
-    for part in parts(methods(summary.table), [*PROBLEM, "timing"]):
+    own = parts(methods(summary.table), [*PROBLEM, "timing"])
+    for part in own + parts(contenders(summary.table), [*PROBLEM, "timing", "implementation"]):
         row = fastest(part)
-        library = f"{estimate_of(row, 'library_speedup')} over {row['library']}"
+        library = f"{estimate_of(row, 'library_speedup')} over {library_label(row)}"
         cells.append(
             {
                 "Case": case_label(row),
@@ -43,7 +44,8 @@ def overview(summary: Summary) -> Table:
                 "Over library": library if row["library"] else "–",
             }
         )
-    caption = "The fastest method for each case, with speedups and their 95% intervals."
+    also = ", and then the contenders" * bool(len(contenders(summary.table)))
+    caption = f"The fastest method for each case{also}, with speedups and their 95% intervals."
     return Table("overview", caption, pd.DataFrame(cells), 4)
 
 
@@ -84,5 +86,6 @@ def write_report(summary: Summary, out: Path, title: str = "parexp report") -> P
     best = [overview(summary)] if len(methods(summary.table)) else []
     unfinished = [launch.name for launch in summary.run.launches if not launch.finished]
     notes = [f"These launches did not finish: {', '.join(unfinished)}."] * bool(unfinished)
+    notes += missing_peer_notes(summary.run.launches)
     sections = [Section("Overview", notes, best), Section("Figures", charts=all_charts(summary))]
     return write_page(out, title, sections + closing_sections(summary, out))

@@ -73,7 +73,7 @@ def _refuse_other_curves(before: Summary, after: Summary) -> None:
             )
 
 
-def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int]) -> None:
+def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int], library_names: set[str]) -> None:
     if any(unmatched):
         _warn(
             "{} contenders are only in the first run and {} only in the second".format(*unmatched)
@@ -81,7 +81,7 @@ def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int]) -> None:
     for old, new in sorted({*zip(table["machine"], table["machine_after"], strict=True)}):
         if old != new:
             _warn(f"the runs are from different machines: {old} and {new}")
-    libraries = table[table["implementation"] != "parexp"]
+    libraries = table[table["implementation"].isin(library_names)]
     if (libraries["verdict"] != "inconclusive").any():
         _warn(
             "a library's time changed too, so the machine's speed may have: --relative compares "
@@ -130,5 +130,6 @@ def compare(
     if not compared:
         raise InputError("--relative needs a library that both runs timed. Compare without it")
     table = pd.DataFrame(compared)
-    _warn_about(table, (len(old_rows) - len(pairs), len(new_rows) - len(pairs)))
+    libraries = {row["implementation"] for row in old_rows if row["role"] == "library"}
+    _warn_about(table, (len(old_rows) - len(pairs), len(new_rows) - len(pairs)), libraries)
     return table

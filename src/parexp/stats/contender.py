@@ -58,6 +58,11 @@ def method_label(row: Row, axes: tuple[str, ...] = METHOD) -> str:
     return " ".join(forms.get(a, "{}").format(row[a]) for a in axes if row[a] not in silent)
 
 
+def library_label(row: Row) -> str:
+    """The name and version of the library that a summary's row is compared with."""
+    return f"{row['library']} {row['library_version']}".strip()
+
+
 def case_label(row: Row) -> str:
     """The problem in a few words."""
     case = str(row["case"])

@@ -1,0 +1,291 @@
+"""Users' own code and the optional peers in `bench`. Nothing here depends on a speed."""
+
+import hashlib
+import json
+import re
+import shutil
+
+import pandas as pd
+import pytest
+from support import ROOT, engine, mpirun, run
+
+from parexp import advise, paths
+from parexp.figures import all_charts
+from parexp.report import layout, methods
+from parexp.stats import summarize
+
+EXAMPLES = ROOT / "docs" / "examples"
+POWMOD = (
+    "#include <stdlib.h>\n#include <gmp.h>\n"
+    "void parexp_contender_powmod(mpz_ptr r, mpz_srcptr g, mpz_srcptr e, mpz_srcptr m) {{ {} }}"
+)
+# It takes any curve and gives every base back unchanged, which is right only for the scalar 1.
+TABLE = """
+#include <parexp_contender.h>
+static mpz_t x, y;
+static void *start(const parexp_work *w, parexp_routine *r) {{ mpz_inits(x, y, NULL); return x; }}
+static void load(void *s, size_t i, const parexp_term *t) {{ mpz_set(x, t->x); mpz_set(y, t->y); }}
+static void compute(void *s, size_t first, size_t count) {{}}
+static bool fetch(void *s, size_t i, parexp_result *r) {{
+    mpz_set(r->x, x); mpz_set(r->y, y); return {fetched};
+}}
+static void end(void *s) {{}}
+const parexp_contender parexp_contender_entry = {{
+    PAREXP_CONTENDER_HEAD, .supports = PAREXP_PRIME_CURVES | PAREXP_CHAINS,
+    .open = start, .load = load, .run = compute, .fetch = fetch, .close = end, {changes}
+}};
+"""
+
+
+def build(source, out, compiler="cc"):
+    if isinstance(source, str):
+        out.with_suffix(".c").write_text(source)
+        source = out.with_suffix(".c")
+    run([compiler, "-shared", "-fPIC", "-I", ROOT / "src" / "engine", source, "-lgmp", "-o", out])
+    return out
+
+
+def table(changes="", fetched="true"):
+    return TABLE.format(changes=changes, fetched=fetched)
+
+
+def bench(out, *flags, rounds=2, **options):
+    return engine("bench", *flags, "--out", out, "--rounds", rounds, timeout=120, **options)
+
+
+def samples(folder):
+    return pd.read_csv(folder / "samples.csv")
+
+
+def manifest(folder):
+    return json.loads((folder / "manifest.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def examples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("contenders")
+    mine = build(EXAMPLES / "contender.c", folder / "my method.so")
+    return mine, build(EXAMPLES / "collective_contender.c", folder / "mpi.so", "mpicc")
+
+
+@pytest.fixture(scope="module")
+def raced(examples, tmp_path_factory):
+    out = tmp_path_factory.mktemp("raced")
+    flags = ["--bits", "300,400", "--batch", "1,5", "--contender", f"my method.so,{examples[1]}"]
+    flags += ["--schedule", "uniform"]
+    return out, bench(out, "modexp", *flags, rounds=6, ranks=2, cwd=examples[0].parent)
+
+
+def test_everyone_gets_our_ranks_where_it_can_use_them(raced):
+    timed = samples(raced[0]).query("implementation in ['gmp', 'my method', 'slices']")
+    assert set(zip(timed.implementation, timed.batch, timed.ranks, strict=True)) == {
+        *((name, *shape) for name in ("gmp", "my method") for shape in ((1, 1), (5, 1), (5, 2))),
+        *(("slices", batch, ranks) for batch in (1, 5) for ranks in (1, 2)),
+    }
+
+
+def test_the_manifest_has_each_file_and_its_hash(raced, examples):
+    listed = manifest(raced[0])["contenders"]
+    assert [(entry["name"], entry["path"], entry["sha256"]) for entry in listed] == [
+        (name, str(file), hashlib.sha256(file.read_bytes()).hexdigest())
+        for name, file in zip(("my method", "slices"), examples, strict=True)
+    ]
+
+
+def test_contenders_are_analysed_by_name_and_are_never_the_library(raced):
+    summary = summarize(raced[0])
+    rows = summary.table
+    assert set(rows[rows.role == "contender"].implementation) == {"my method", "slices"}
+    assert set(rows.library) <= {"gmp", "openssl"}
+    for shown in layout.summary_tables(summary):
+        assert re.search(r"Fastest installed library: (gmp|openssl) \d", shown.caption)
+    assert "my method (SHA-256 " in methods.methods_paragraphs(summary)[0]
+    drawn = {}
+    for chart in all_charts(summary):
+        labels = [label for axes in chart.figure.axes for label in axes.get_yticklabels()]
+        labels += [label for legend in chart.figure.legends for label in legend.get_texts()]
+        drawn.setdefault(chart.name.split()[0], []).extend(label.get_text() for label in labels)
+    for kind in ("size", "ranks", "batch", "time"):
+        assert any(label.startswith("my method") for label in drawn[kind]), kind
+    assert "my method on " in str(advise.advise(summary))
+
+
+def test_a_rebuilt_contender_is_not_pooled_with_its_former_self(tmp_path):
+    for number, body in enumerate(["mpz_powm(r, g, e, m);", "mpz_powm_sec(r, g, e, m);"]):
+        file = build(POWMOD.format(body), tmp_path / "mine.so")
+        bench(tmp_path / "out" / str(number), "modexp", "--bits", 64, "--contender", file)
+    rows = summarize(tmp_path / "out").table
+    assert list(rows[rows.implementation == "mine"].samples) == [2, 2]
+
+
+def test_a_collective_contender_runs_without_a_launcher(examples, tmp_path):
+    bench(tmp_path, "modexp", "--bits", 300, "--contender", examples[1])
+    assert "slices" in set(samples(tmp_path).implementation)
+
+
+def printed_values(text):
+    return {name: int(x, 16) for name, x in re.findall(r"^  (\w+) +(0x\w+)", text, re.M)}
+
+
+def test_a_wrong_answer_is_printed_with_its_input(tmp_path):
+    """Only the second rank's share of the batch is wrong."""
+    body = 'mpz_powm(r, g, e, m); mpz_add_ui(r, r, atoi(getenv("OMPI_COMM_WORLD_RANK")));'
+    file = build(POWMOD.format(body), tmp_path / "off.so")
+    flags = ["--bits", 2048, "--exponent-bits", 40, "--batch", 2, "--contender", file]
+    done = bench(tmp_path / "out", "modexp", *flags, ranks=2, status=3)
+    shown = printed_values(done.stderr)
+    right = pow(shown["base"], shown["exponent"], shown["modulus"])
+    assert (shown["expected"], shown["found"]) == (right, right + 1)
+    assert "wrong result: off (2 ranks" in done.stderr
+    assert samples(tmp_path / "out").empty
+
+
+@pytest.mark.parametrize("curve", ["secp256k1", "random:40"])
+def test_a_contender_never_supplies_the_expected_point(tmp_path, curve):
+    file = build(table('.name = "lazy"'), tmp_path / "file.so")
+    flags = ["kp", "--curve", curve, "--contender", file]
+    assert "lazy (variable-time)" in bench(tmp_path, *flags, "--exponent-bits", 1).stdout
+    done = bench(tmp_path, *flags, status=3)
+    assert "wrong result: lazy" in done.stderr
+    assert printed_values(done.stderr)["found"] == printed_values(done.stderr)["point"]
+
+
+def test_a_reported_error_is_a_wrong_result(tmp_path):
+    file = build(table(fetched="false"), tmp_path / "file.so")
+    done = bench(tmp_path, "kp", "--exponent-bits", 1, "--contender", file, status=3)
+    assert "it reported an error" in done.stderr
+
+
+def test_work_that_a_contender_lacks_is_skipped_aloud(examples, tmp_path):
+    done = bench(tmp_path, "modmul", "--bits", 128, "--contender", examples[0])
+    assert "my method does not support this work" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "words", "ranks"),
+    [
+        ("*(volatile int *)8 = 1;", "segmentation fault", None),
+        ("parexp_contender_powmod(r, g, e, m);", "segmentation fault", None),
+        ("exit(0);", "called exit", None),
+        ('if (atoi(getenv("OMPI_COMM_WORLD_RANK"))) abort(); mpz_powm(r, g, e, m);', "aborted", 2),
+    ],
+)
+def test_a_crash_names_the_contender(tmp_path, body, words, ranks):
+    file = build(POWMOD.format(body), tmp_path / "shaky.so")
+    flags = ["--bits", 256, "--batch", 2, "--contender", file]
+    done = bench(tmp_path / "out", "modexp", *flags, ranks=ranks, status=1)
+    assert re.search(f"contender shaky .*{words}", done.stderr)
+    assert not manifest(tmp_path / "out")["finished"]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("int unrelated;", "exports neither"),
+        (POWMOD.format("extern int absent; absent++;"), "undefined symbol: absent"),
+        (table(".interface_version = 2"), "version 2 of the contender interface"),
+        (table(".size = 8"), "PAREXP_CONTENDER_HEAD"),
+        (table(".fetch = NULL"), "must set"),
+        (table('.name = "ipp"'), "the name ipp is taken"),
+        (table('.name = "two\\nlines"'), "one line"),
+    ],
+)
+def test_a_file_that_is_no_contender_is_refused(tmp_path, source, words):
+    file = build(source, tmp_path / "file.so")
+    done = bench(tmp_path / "out", "modexp", "--contender", file, status=2)
+    assert words in done.stderr and done.stderr.count("\n") == 1
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [("absent.so", "No such file"), (EXAMPLES, "not a file"), (EXAMPLES / "power.c", "cc -shared")],
+)
+def test_a_path_that_is_no_shared_object_is_refused(tmp_path, file, words):
+    assert words in bench(tmp_path, "modexp", "--contender", file, status=2).stderr
+
+
+@pytest.mark.parametrize(("action", "words"), [("rm $0", "No such"), ("echo >>$0", "differs")])
+def test_a_file_that_one_rank_sees_otherwise_is_one_error(tmp_path, action, words):
+    """The file changes as rank 0 loads it, after it was hashed and before the others look."""
+    file = tmp_path / "mine.so"
+    hook = (
+        '__attribute__((constructor)) static void change(void) { if (!atoi(getenv("OMPI_COMM_'
+        f'WORLD_RANK"))) system("{action.replace("$0", str(file))}"); }}'
+    )
+    build(POWMOD.format("") + hook, file)
+    done = bench(tmp_path / "out", "modexp", "--contender", file, ranks=2, status=2)
+    (said,) = re.findall("^parexp-mpi: .*", done.stderr, re.M)
+    assert "rank 1 on" in said and words in said
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["modmul", "--bits", 1024, "--kernel", "plain,montgomery,bipartite", "--threads", "1,2"],
+        ["modexp", "--bits", 256, "--batch", 4, "--threads", "1,2", "--kernel", "plain,barrett"],
+    ],
+)
+def test_the_engine_and_python_choose_the_same_baselines(tmp_path, flags):
+    text = bench(tmp_path, *flags, rounds=7).stdout
+    printed = re.findall(r" (\d+)x(\d+) +\d+ +[\d.]+ \w+ +\S+ +(\S+) +(\S+)x ", text)
+    rows = summarize(tmp_path).table
+    assert len(printed) == len(rows)
+    for ranks, threads, serial, library in printed:
+        same = rows[(rows.ranks == int(ranks)) & (rows.threads == int(threads))]
+        same = same[(same.library_speedup - float(library)).abs() < 0.006]
+        if serial == "-":
+            assert same.speedup.isna().any()
+        else:
+            assert ((same.speedup - float(serial[:-1])).abs() < 0.006).any()
+
+
+def test_a_stronger_peer_that_is_missing_is_named_once(tmp_path):
+    missing = {
+        peer["name"] for peer in json.loads(engine("list", "--json").stdout)["missing_peers"]
+    }
+    flags = ["modexp", "--bits", "256,1024,1100", "--exponent-bits", 8]
+    said = re.findall(r"note: (\S+) is not installed", bench(tmp_path, *flags).stderr)
+    assert said == [peer["name"] for peer in manifest(tmp_path)["missing_peers"]]
+    assert said == sorted(missing & {"ipp"})
+    assert len(advise.advise(summarize(tmp_path)).notes) == len(said)
+    assert "note:" not in bench(tmp_path, *flags, env={"PAREXP_PORTABLE": "1"}).stderr
+
+
+def test_a_broken_optional_peer_is_only_a_warning(tmp_path):
+    (tmp_path / "ipp.so").write_text("cut short")
+    done = bench(tmp_path / "out", "modexp", "--bits", 64, env={"PAREXP_PEERS": str(tmp_path)})
+    assert "warning: peer" in done.stderr
+
+
+def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
+    shutil.copy(examples[0], tmp_path / "flint.so")
+    flags = ["bench", "modexp", "--bits", 256, "--batch", 2, "--rounds", 1, "--out", tmp_path]
+    command = [paths.engine(), *flags]
+    done = mpirun(1, "env", f"PAREXP_PEERS={tmp_path}", *command, ":", "-n", 1, *command)
+    assert set(samples(tmp_path).query("implementation == 'flint'").ranks) == {1}
+    assert "rank 1: flint is not installed there" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("peer", "needs", "flags"),
+    [
+        ("ipp", "", ["modexp", "--bits", "64,521,1024", "--exponent-bits", 60, "--batch", "1,3"]),
+        ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521"]),
+        ("crypto_mb", "avx512ifma", ["modexp", "--bits", "1024", "--batch", 11]),
+        ("crypto_mb", "avx512ifma", ["kp", "--curve", "P-256,P-384,P-521", "--batch", 9]),
+        ("aws-lc", "adx", ["kp", "--curve", "P-256,P-384,P-521", "--batch", 2]),
+        ("flint", "avx2", ["modexp", "--bits", "16384,20001", "--exponent-bits", 70]),
+        ("flint", "avx2", ["modmul", "--bits", 70001]),
+    ],
+)
+def test_the_optional_peers_are_right(tmp_path, peer, needs, flags):
+    """bench checks each result against an independent answer, and fails on a wrong one."""
+    built = paths.build_dir() / "peers" / f"{peer}.so"
+    if not built.exists() or needs not in run(["cat", "/proc/cpuinfo"]).stdout:
+        pytest.skip(f"{peer} is not built, or cannot run here")
+    (tmp_path / built.name).symlink_to(built)
+    done = bench(tmp_path, *flags, rounds=1, env={"PAREXP_PEERS": str(tmp_path)})
+    timed = samples(tmp_path)
+    assert set(timed[timed.implementation == peer].case) == set(timed.case)
+    assert f"note: {peer}" not in done.stderr
