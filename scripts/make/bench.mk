@@ -8,6 +8,8 @@ $(BUILD)/race: scripts/race.c $(BUILD)/libengine.a
 	@echo "  cc $<"
 	@$(COMPILE) $(LDFLAGS) -o $@ $< $(BUILD)/libengine.a $(PEER_LIBS) $(ENGINE_LIBS)
 
+test-objects test-python: $(BUILD)/race
+
 .PHONY: bench bench-plans
 bench: ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
 	@$(SETUP) bench

@@ -173,8 +173,10 @@ def _judge(summary: Summary) -> Advice:
         return Advice("inconclusive", f"no installed library computes {case}.", parallel, serial)
     side = estimate_of(parallel, "library_speedup").side_of(1)
     outcome = ("are slower than", "cannot be told from", "are faster than")[side + 1]
-    reason = f"for {case}, {parallel['processors']} cores {outcome} {library} on one."
-    reason += " That is the fastest installed library."
+    reason = (
+        f"for {case}, {parallel['processors']} cores {outcome} {library}, the fastest installed "
+        "library, on one."
+    )
     if side == 0:
         reason += " More --seconds may decide it."
     if serial and serial["library_speedup"] >= max(1, parallel["library_speedup"]):

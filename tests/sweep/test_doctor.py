@@ -57,3 +57,12 @@ def test_a_slow_clock_and_a_scaling_governor_are_warnings(tmp_path):
     (clock,), (governor,) = doctor.check_clock(tmp_path), doctor.check_governor(tmp_path)
     assert (clock.level, governor.level) == ("warning", "warning")
     assert "powersave" in governor.detail
+
+
+def test_a_stronger_peer_that_is_missing_is_a_warning():
+    listing = {"peers": [{"name": name} for name in ("gmp", "openssl", "libsecp256k1")]}
+    assert [finding.level for finding in doctor.judge_peers(listing)] == ["ok"]
+    listing["missing_peers"] = [{"name": "ipp", "best_at": "single powers"}]
+    finding = list(doctor.judge_peers(listing))[-1]
+    assert finding.level == "warning" and "ipp for single powers" in finding.detail
+    assert "make peers" in finding.remedy

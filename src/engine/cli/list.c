@@ -128,16 +128,24 @@ static bool run_list(const px_invocation *call, px_error *error) {
     if (!px_peers_load(error)) {
         px_say("warning: %s", error->message);
     }
+    const char *contender = px_arg(&call->args, "check-contender");
+    if (contender) {
+        const px_peer *loaded = px_contender_load(contender, error);
+        return loaded && puts(loaded->name) >= 0;
+    }
     (px_arg(&call->args, "json") ? print_json : print_text)();
     return true;
 }
 
-static const px_option list_options[] = {{"json", NULL, "print JSON"}, {0}};
+static const px_option list_options[] = {
+    {"json", NULL, "print JSON"},
+    {"check-contender", "FILE", "only load this contender, and print its name"},
+    {0}};
 
 const px_command px_list_command = {
     .name = "list",
     .summary = "List the schedules, recodings, kernels, coordinates, curves and peers",
-    .usage = "[--json]",
+    .usage = "[--json | --check-contender FILE]",
     .example = "parexp-mpi list --json",
     .options = {list_options},
     .local = true,

@@ -157,6 +157,10 @@ static const px_peer *load(const char *path, const char *name, px_origin origin,
     return ok ? &peers[peer_count - 1] : NULL;
 }
 
+const px_peer *px_contender_load(const char *path, px_error *error) {
+    return load(path, NULL, PX_CONTENDER, error);
+}
+
 /* Loads on this rank the file that rank 0 has loaded. */
 static bool load_copy(const px_peer *original, int rank, const char *host, px_error *error) {
     const px_peer *copy = load(original->path, original->name, PX_CONTENDER, error);
@@ -179,7 +183,7 @@ bool px_contenders_load(const px_world *world, char *const *paths, size_t count,
     for (size_t i = 0; ok && i < count; i++) {
         px_peer original = {0};
         if (world->rank == 0) {
-            const px_peer *loaded = load(paths[i], NULL, PX_CONTENDER, error);
+            const px_peer *loaded = px_contender_load(paths[i], error);
             original = loaded ? *loaded : original;
             ok = loaded && (!world->simulated || !loaded->calls.collective ||
                             px_bad_input(error,

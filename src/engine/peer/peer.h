@@ -42,6 +42,9 @@ const px_peer *px_peer_find(const char *name);
  * and returns false. */
 bool px_peers_load(px_error *error);
 
+/* Loads a contender in this process only. */
+const px_peer *px_contender_load(const char *path, px_error *error);
+
 /* Collective. Loads the contenders that rank 0 names on every rank, and checks that all see the
  * same files. Every rank returns the same verdict and error. */
 bool px_contenders_load(const px_world *world, char *const *paths, size_t count, px_error *error);

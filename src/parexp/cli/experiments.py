@@ -20,6 +20,9 @@ def advise(
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the records here.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the advice as JSON.")] = False,
     version: Version = False,
+    contender: Annotated[
+        list[str] | None, typer.Option(metavar="FILE.so", help="Your own code, to time as well.")
+    ] = None,
 ) -> None:
     """Measure whether more cores beat the fastest installed library on this machine.
 
@@ -31,6 +34,7 @@ def advise(
 
     workload = workload.lower()
     case = advice.problem(workload, bits, curve, exponent_bits)
+    case |= {"contender": ",".join(contender)} if contender else {}
     sweep = advice.experiments(workload, case, usable_cores(), seconds)
     with tempfile.TemporaryDirectory(prefix="parexp-advise-") as scratch:
         if status := run_sweep(sweep, out or scratch):

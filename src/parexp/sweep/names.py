@@ -1,4 +1,4 @@
-"""Checking a sweep's names and curves with the engine, before anything runs."""
+"""Checking a sweep's names, curves and contenders with the engine, before anything runs."""
 
 import hashlib
 import json
@@ -17,14 +17,19 @@ from parexp.sweep.spec import Experiment, Sweep
 _AXES = {"schedule": "schedules", "recoding": "recodings", "kernel": "kernels", "coords": "coords"}
 
 
-def _curve_name(flag: str, curve: str | Path, hexadecimal: bool = False) -> str:
-    """The engine's name for a curve. Its refusal is a ValueError."""
-    plan = [paths.engine(), "plan", flag, curve, "--phi", "1", "--json", *["--hex"] * hexadecimal]
+def _ask_engine(*arguments: str | Path) -> str:
+    """The engine's output. Its refusal is a ValueError."""
     try:
-        return str(json.loads(output_of(plan, timeout=600))["curve"])
+        return output_of([paths.engine(), *arguments], timeout=600)
     except ParexpError as error:
         said = str(error).rpartition("parexp-mpi: ")[2]
-        raise ValueError(said.removeprefix("--curve: ")) from None
+        raise ValueError(said.removeprefix("--curve: ").removeprefix("contender ")) from None
+
+
+def _curve_name(flag: str, curve: str | Path, hexadecimal: bool = False) -> str:
+    """The engine's name for a curve."""
+    plan = _ask_engine("plan", flag, curve, "--phi", "1", "--json", *["--hex"] * hexadecimal)
+    return str(json.loads(plan)["curve"])
 
 
 class Names:
@@ -59,6 +64,16 @@ class Names:
         self.copies[self.as_typed[plain]] = data
         return plain
 
+    def _contender(self, word: str) -> str:
+        """Like a curve file, it is copied under its digest, so a rebuild cannot reach a run."""
+        file = (self._origin.folder / word).absolute()
+        _ask_engine("list", "--check-contender", file)
+        data = file.read_bytes()
+        name = re.sub(self._unsafe, "_", file.name)
+        copy = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}/{name}"
+        self.copies[copy] = data
+        return copy
+
     def _curve(self, word: str, hexadecimal: bool) -> str:
         with suppress(ValueError):
             return self._listed(word, "curves")
@@ -70,11 +85,13 @@ class Names:
     def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
         if key in _AXES:
             return self._listed(word, _AXES[key], ("auto", "all"))
+        if key == "contender":
+            return self._contender(word)
         return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)
 
     def _checked(self, experiment: Experiment) -> Experiment:
         names = {}
-        for key in (*_AXES, "curve", "curve_file"):
+        for key in (*_AXES, "curve", "curve_file", "contender"):
             try:
                 words = getattr(experiment, key)
                 names[key] = tuple(dict.fromkeys(self._spelled(experiment, key, w) for w in words))

@@ -65,6 +65,12 @@ def _formulas(value: object) -> list[str]:
     return ["tuned", "generic"] if "all" in words else words
 
 
+def _moduli(value: object) -> list[str]:
+    return list(
+        dict.fromkeys(values.choice(w, ("shared", "distinct")) for w in values.items(value))
+    )
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(values.items)]
 Switch = Annotated[bool, BeforeValidator(values.boolean)]
 
@@ -88,6 +94,8 @@ class Experiment(Settings):
     threads: Annotated[str, _counts(MAX_THREADS)] = "1"
     nodes: Annotated[tuple[int, ...], _integers(1, MAX_RANKS)] = ()
     batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
+    moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
+    contender: Names = ()
     exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_BITS)] = ()
     density: Annotated[tuple[str, ...], BeforeValidator(values.densities)] = ()
     seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
@@ -109,6 +117,8 @@ class Experiment(Settings):
         for key in foreign[self.workload]:
             if getattr(self, key):
                 raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
+        if "distinct" in self.moduli and self.workload != "modexp":
+            raise ValueError(f"moduli can be distinct for modexp only, not for {self.workload}")
         if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
             raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
         return self

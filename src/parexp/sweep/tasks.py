@@ -69,7 +69,7 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
 
 def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """Every combination of the keys that get launches of their own."""
-    keys = ("bits", "curve", "exponent_bits", "density", "batch", "nodes")
+    keys = ("bits", "curve", "exponent_bits", "density", "batch", "moduli", "nodes")
     given = {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
     axes: dict[str, Any] = _USUAL_CASES[experiment.workload] | given
     if experiment.launches > 1:
@@ -101,7 +101,7 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
     nodes = point.get("nodes", 0)
     ranks, threads = _processors(experiment, nodes, cores)
     flags = {key: [value] for key, value in point.items() if key not in ("nodes", "launch")}
-    flags |= {key: getattr(experiment, key) for key in _METHOD_KEYS}
+    flags |= {key: getattr(experiment, key) for key in (*_METHOD_KEYS, "contender")}
     flags |= {"ranks": list(ranks), "threads": list(threads)}
     flags["seed"] = [experiment.seed + point.get("launch", 1) - 1]
     flags["precision"] = [] if experiment.rounds else [f"{experiment.precision:.9f}".rstrip("0")]

@@ -120,6 +120,11 @@ class Simgrid(Starter):
             str(_build_folder() / "parexp-smpi"),
         ]
 
+    def environment(self) -> dict[str, str]:
+        """The simulator runs a copy of the engine, which cannot find the peers beside itself."""
+        peers = os.environ.get("PAREXP_PEERS", str(paths.build_dir() / "peers"))
+        return {"PAREXP_PEERS": peers} | super().environment()
+
     def files(self, shapes: set[Shape]) -> dict[str, str]:
         files = super().files(shapes) | {"platform.xml": self._platform.text}
         for shape in shapes:
