@@ -59,7 +59,8 @@ static PyObject *curve_describe(PyObject *Py_UNUSED(module), PyObject *capsule) 
     }
     parexp_curve_info c;
     parexp_curve_describe(&c, curve);
-    return Py_BuildValue("sOnO&O&O&O&O&O&O&", c.name, c.binary ? Py_True : Py_False,
+    PyObject *name = PyUnicode_FromFormat("%s", c.name); /* a file's name need not be UTF-8 */
+    return Py_BuildValue("NOnO&O&O&O&O&O&O&", name, c.binary ? Py_True : Py_False,
                          (Py_ssize_t)c.bits, build_number, c.modulus, build_number, c.a,
                          build_number, c.b, build_number, c.gx, build_number, c.gy, build_number,
                          c.order, build_number, c.cofactor);

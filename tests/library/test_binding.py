@@ -142,6 +142,16 @@ def test_a_curve_describes_itself():
     assert parexp.get_curve("random:40") != parexp.get_curve("random:40", seed=2)
 
 
+def test_a_curve_keeps_its_name(tmp_path):
+    name = 'кривая é "曲线" 😀'
+    assert pickle.loads(pickle.dumps(parexp.get_curve({**TOY, "name": name}))).name == name
+    lines = "p = 97\na = 2\nb = 3\n"
+    (tmp_path / "wide").write_text(f"name = {name}\n{lines}", encoding="utf-16")
+    assert parexp.get_curve(tmp_path / "wide").name == name
+    (tmp_path / "caf\udce9").write_text(lines)
+    assert parexp.get_curve(tmp_path / "caf\udce9").name == "caf\ufffd"
+
+
 def test_a_plan_is_the_command_lines():
     plan = parexp.plan(1024, 1.14, kernel="plain")
     printed = engine("plan", "--bits", 1024, "--phi", 1.14, "--kernel", "plain", "--json").stdout

@@ -50,7 +50,7 @@ static bool detect_encoding(px_line_reader *reader, px_error *error) {
     return true;
 }
 
-static long next_wide(px_line_reader *reader) {
+static long next_code_unit(px_line_reader *reader) {
     long code = 0;
     for (int i = 0; i < reader->unit; i++) {
         const long byte = next_byte(reader);
@@ -60,6 +60,11 @@ static long next_wide(px_line_reader *reader) {
         code = reader->big_endian ? code << 8 | byte : code | byte << 8 * i;
     }
     return code <= 0x10ffff ? code : '?';
+}
+
+static long next_wide(px_line_reader *reader) {
+    const long code = next_code_unit(reader);
+    return px_is_high_surrogate(code) ? px_join_surrogates(code, next_code_unit(reader)) : code;
 }
 
 /* A byte that starts no UTF-8 sequence is taken as Latin-1. */
@@ -110,14 +115,8 @@ static long next_character(px_line_reader *reader) {
 }
 
 static bool add_utf8(px_string *line, long code, px_error *error) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    char bytes[4] = {0};
-    for (int i = following; i > 0; i--, code >>= 6) {
-        bytes[i] = (char)(0x80 | (code & 0x3f));
-    }
-    bytes[0] = (char)(leads[following] | code);
-    return px_string_add(line, bytes, following + 1, error);
+    char bytes[4];
+    return px_string_add(line, bytes, px_utf8_write(bytes, code), error);
 }
 
 /* Adds the printable ASCII bytes that come next in the block, which need no decoding. */

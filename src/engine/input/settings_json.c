@@ -43,18 +43,28 @@ static bool expected(parser *p, const char *what) {
                         px_excerpt(p->at).text);
 }
 
-/* What the escape at `at`, just past its backslash, stands for. Leaves `at` on its last letter. */
-static char unescape(parser *p) {
-    if (*p->at == 'u' && strspn(p->at + 1, PX_HEX_DIGITS) >= 4) {
-        const char digits[] = {p->at[1], p->at[2], p->at[3], p->at[4], '\0'};
-        const unsigned long code = strtoul(digits, NULL, 16);
-        p->at += 4;
-        return code > 0 && code < 0x80 ? (char)code : '?';
+/* The value of a \uXXXX at the start of the text, or 0. */
+static long code_unit(const char *text) {
+    if (strncmp(text, "\\u", 2) != 0 || strspn(text + 2, PX_HEX_DIGITS) < 4) {
+        return 0;
     }
-    if (strchr("nrt", *p->at)) {
-        return ' ';
+    const char digits[] = {text[2], text[3], text[4], text[5], '\0'};
+    return strtol(digits, NULL, 16);
+}
+
+/* What the escape whose backslash is at `at` stands for. Leaves `at` on its last letter. */
+static long unescape(parser *p) {
+    long code = code_unit(p->at);
+    if (!code) {
+        p->at++;
+        return strchr("nrt", *p->at) ? ' ' : strchr("\"\\/", *p->at) ? *p->at : '?';
     }
-    return strchr("\"\\/", *p->at) ? *p->at : '?';
+    if (px_is_high_surrogate(code) && code_unit(p->at + 6)) {
+        p->at += 6;
+        code = px_join_surrogates(code, code_unit(p->at));
+    }
+    p->at += 5;
+    return code;
 }
 
 /* Decodes in place. */
@@ -70,8 +80,7 @@ static bool parse_string(parser *p, const char **text) {
         }
         p->line += *p->at == '\n';
         if (p->at[0] == '\\' && p->at[1]) {
-            p->at++;
-            *kept++ = unescape(p);
+            kept += px_utf8_write(kept, unescape(p));
         } else {
             *kept++ = *p->at;
         }

@@ -26,6 +26,25 @@ void px_string_free(px_string *string) {
     *string = (px_string){0};
 }
 
+size_t px_utf8_write(char *bytes, long code) {
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    code = code >= 0xd800 && code <= 0xdfff ? '?' : code;
+    const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (int i = following; i > 0; i--, code >>= 6) {
+        bytes[i] = (char)(0x80 | (code & 0x3f));
+    }
+    bytes[0] = (char)(leads[following] | code);
+    return following + 1;
+}
+
+bool px_is_high_surrogate(long code) {
+    return code >= 0xd800 && code < 0xdc00;
+}
+
+long px_join_surrogates(long high, long low) {
+    return low >= 0xdc00 && low <= 0xdfff ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : low;
+}
+
 FILE *px_file_open(const char *path, px_error *error) {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
     if (!stream) {

@@ -21,6 +21,12 @@ typedef struct {
 bool px_string_add(px_string *string, const char *data, size_t length, px_error *error);
 void px_string_free(px_string *string);
 
+/* Writes a character as one to four bytes, and returns their number. */
+size_t px_utf8_write(char *bytes, long code);
+/* UTF-16 and JSON write some characters as a pair. If `low` is no second half, it is the result. */
+bool px_is_high_surrogate(long code);
+long px_join_surrogates(long high, long low);
+
 /* "-" is standard input. Close with px_file_close. */
 FILE *px_file_open(const char *path, px_error *error);
 void px_file_close(FILE *stream);
