@@ -1,10 +1,12 @@
 """Jobs on a real, private Slurm."""
 
+import csv
 import json
+import shlex
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, run
 
 from parexp import paths
 from parexp.sweep.launchers.slurm import arrays_for
@@ -104,19 +106,18 @@ def test_a_submission_limit_is_kept_and_queued_tasks_are_not_submitted_twice(slu
     assert [len(hosts(manifest)) for manifest in work.manifests()] == [1, 2, 1, 2]
 
 
-def start_endless_sweep(slurm, work, launcher):
-    """Returns the job's id once it has written samples."""
-    work.write_sweep(nodes=2, rounds=ENDLESS)
-    work.write_site(launcher=launcher, binding="none")
-    slurm.run(*work.command(*SLURM))
-    work.await_rounds(2)
+def running_job(slurm, work):
+    """The id of the sweep's one job, once that has written some rounds."""
+    work.await_rounds(3)
     (task,) = status(slurm, work, 5)
     assert task["state"] == "running"
     return task["reason"].split()[1]
 
 
 def test_a_requeued_job_goes_on_and_stops_before_its_time_limit(slurm, work):
-    job = start_endless_sweep(slurm, work, "srun")
+    work.write_sweep(nodes=2, rounds=ENDLESS)
+    slurm.run(*work.command(*SLURM))
+    job = running_job(slurm, work)
     slurm.run("scontrol", "requeue", job)
     slurm.until(lambda queued: " PD " in queued)
     kept = work.rows()
@@ -131,12 +132,52 @@ def test_a_requeued_job_goes_on_and_stops_before_its_time_limit(slurm, work):
     work.assert_each_round_once(1 + int(work.rows()[-1]["round"]))
 
 
-def test_a_job_that_was_cancelled_under_mpirun_says_so(slurm, work):
-    slurm.run("scancel", start_endless_sweep(slurm, work, "mpirun"))
+# It crawls from the fourth round of the first attempt on, so that the test can cancel it in time.
+CONTENDER = """
+#include <gmp.h>
+#include <stdio.h>
+#include <unistd.h>
+
+void parexp_contender_powmod(mpz_ptr r, mpz_srcptr g, mpz_srcptr e, mpz_srcptr m) {
+    int rounds = 0;
+    FILE *progress = fopen("modexp/bits-256_nodes-2/attempt-1/progress", "r");
+    if (progress && fscanf(progress, "%d", &rounds) == 1 && rounds >= 3 &&
+        access("modexp/bits-256_nodes-2/attempt-2", F_OK) != 0) {
+        sleep(5);
+    }
+    if (progress) {
+        fclose(progress);
+    }
+    mpz_powm(r, g, e, m);
+}
+"""
+
+
+def test_a_race_submitted_from_a_job_is_cancelled_resumed_and_reported(slurm, work):
+    def submit_from_a_job(launcher):
+        work.write_site(launcher=launcher, binding="none", sbatch_args=["--mem-per-cpu=10"])
+        step = shlex.join(["srun", *work.command(*SLURM)])
+        slurm.run("sbatch", "-n1", "--mem=100", f"--output={work.folder}/log", f"--wrap={step}")
+
+    (work.folder / "mine.c").write_text(CONTENDER)
+    run(["cc", "-shared", "-fPIC", "mine.c", "-o", "mine.so", "-lgmp"], cwd=work.folder)
+    work.write_sweep(nodes=2, rounds=30, contender="mine.so")
+    submit_from_a_job("mpirun")
+    slurm.run("scancel", running_job(slurm, work))
     slurm.wait()
     (task,) = status(slurm, work, 5)
     assert (task["state"], task["reason"]) == ("stopped", "the job was cancelled")
-    work.assert_each_round_once(1 + int(work.rows()[-1]["round"]))
+    kept = work.rows()
+
+    submit_from_a_job("srun")
+    slurm.wait()
+    assert work.rows()[: len(kept)] == kept
+    work.assert_each_round_once(30)
+    assert slurm.run(sys.executable, "-m", "parexp", "report", work.out).stderr == ""
+    with (work.out / "report/summary.csv").open() as file:
+        reported = {(row["implementation"], row["samples"]) for row in csv.DictReader(file)}
+    assert ("mine", "30") in reported and {samples for _, samples in reported} == {"30"}
+    assert "Ranks 0 and 1 ran on different nodes." in (work.out / "report/methods.txt").read_text()
 
 
 def test_failures_come_with_their_reason_and_log(slurm, work):
