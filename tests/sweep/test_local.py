@@ -149,6 +149,15 @@ def test_a_round_that_a_crash_tore_is_measured_again(lost_lines, lost_bytes, wor
     )
 
 
+def test_a_launch_that_fails_after_its_last_round_is_reported_but_not_repeated(work, mock):
+    unfinish = """sed -i 's/"finished": true/"finished": false/' */*/attempt-1/manifest.json"""
+    mock("mpirun", f'[[ $1 != --version ]] || exit 0; shift 4; "$@"; {unfinish}; exit 9')
+    work.write_sweep(rounds=2, ranks=1)
+    assert [work.run(), work.run()] == [Exit.FAILED, Exit.DONE]
+    assert sweep_status(work.out)[0].reason.startswith("after its last round, exit status 9")
+    work.assert_each_round_once(2)
+
+
 def test_a_wrong_result_is_remembered_after_a_clean_attempt(work, quick_mpirun):
     work.write_sweep(rounds=1, ranks=1)
     assert work.run() == Exit.DONE

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shlex
 import sys
 
@@ -56,10 +57,13 @@ def test_a_shipped_script_runs_with_plain_sbatch(
 
 def test_a_survey_takes_every_usable_core_whatever_job_submitted_it(slurm, tmp_path):
     words = ["--nodes=1", f"--output={tmp_path}/log", "jobs/nodes.sbatch", tmp_path]
-    (tmp_path / "parexp-mpi").write_text('#!/bin/sh\necho "rank $SLURM_PROCID"\n')
+    (tmp_path / "parexp-mpi").write_text(
+        '#!/bin/sh\necho "rank $SLURM_PROCID with $(nproc) CPUs"\n'
+    )
     (tmp_path / "parexp-mpi").chmod(0o755)
     slurm.batch(*words, cwd=ROOT, env=OUTER_JOB | {"PAREXP_BUILD": str(tmp_path)})
-    assert sorted((tmp_path / "log").read_text().splitlines()) == [f"rank {n}" for n in range(4)]
+    expected = [f"rank {rank} with {len(os.sched_getaffinity(0))} CPUs" for rank in range(4)]
+    assert sorted((tmp_path / "log").read_text().splitlines()) == expected
 
 
 def test_cores_are_those_that_slurm_does_not_reserve(slurm, work):

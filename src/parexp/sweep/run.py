@@ -32,7 +32,6 @@ from parexp.sweep.status import State, exit_status, is_unseen, status_lines, sta
 from parexp.sweep.tasks import Task, expand
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
-_UNSOUND = (State.STOPPED, State.FAILED)
 NFS_DELAY = 70  # seconds; by default NFS trusts what it knows of a folder for 60
 
 
@@ -211,12 +210,13 @@ def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
 
 def _conclude(plan: _Plan, verdict: Exit) -> Exit:
     tasks = statuses(plan.folder, plan.elements())
-    notable = [task for task in tasks if task.log or task.state in _UNSOUND]
+    notable = [task for task in tasks if task.reason and task.state is not State.PENDING]
     _say("\n".join(status_lines(tasks, notable)))
     status = exit_status(tasks)
     if any(task.state is not State.DONE for task in tasks):
         _say("Finished samples are kept. The same command again runs what is missing.")
-    return Exit.FAILED if status is Exit.INCOMPLETE and verdict is Exit.FAILED else status
+    mild = status in (Exit.DONE, Exit.INCOMPLETE)
+    return Exit.FAILED if mild and verdict is Exit.FAILED else status
 
 
 def run_sweep(

@@ -105,12 +105,11 @@ def task_status(
     last = attempts[-1] if attempts else None
     if left:
         status = _unfinished(name, last, element, busy)
-    elif last and not last.outcome and not busy and not (element and element.active):
-        status = TaskStatus(
-            name, State.DONE, Exit.DONE, "it may have been killed after its last round"
-        )
     else:
-        status = TaskStatus(name, State.DONE, Exit.DONE)
+        running = busy or (element is not None and element.active)
+        ended_badly = last is not None and last.outcome != "done" and not running
+        reason = f"after its last round, {last.reason()}" if last and ended_badly else ""
+        status = TaskStatus(name, State.DONE, Exit.DONE, reason)
     if left.faults and status.state is not State.RUNNING:
         faults = (fault.replace(f"{folder.path / name}/", "") for fault in left.faults)
         status = replace(status, reason="; ".join(filter(None, [status.reason, *faults])))
