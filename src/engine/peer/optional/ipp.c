@@ -1,5 +1,7 @@
-/* Intel's Cryptography Primitives, one request at a time. Its fastest exponentiation is RSA's
- * public-key operation, which takes any odd modulus and any exponent that is no longer. */
+/* Intel's Cryptography Primitives, one request at a time. Its fastest exponentiations are
+ * RSA's two operations, which take any odd modulus and any exponent that is no longer. Encryption
+ * goes through the exponent bit by bit. Decryption uses windows, and so takes about 5/6 of that
+ * time, but it pads the exponent to the modulus's length. */
 #define _NO_IPP_DEPRECATED
 #include <ippcp.h>
 #include <stdlib.h>
@@ -10,7 +12,7 @@ enum { LEAST_BITS = 64, SLOT_BLOCKS = 8 };
 
 typedef struct {
     IppsBigNumState *modulus, *k, *x, *y, *result;
-    IppsRSAPublicKeyState *key;
+    void *key; /* private if the state decrypts, and otherwise public */
     IppsGFpECPoint *point;
     bool ok;
 } ipp_slot;
@@ -20,7 +22,7 @@ typedef struct {
     IppsGFpECPoint *product;
     Ipp8u *scratch;
     size_t repeat;
-    bool distinct_moduli, generator;
+    bool distinct_moduli, generator, decrypts;
     bool ok; /* until a step of `open` fails */
     void **blocks;
     size_t block_count;
@@ -70,14 +72,23 @@ static bool get_number(mpz_ptr x, const IppsBigNumState *number) {
     return ok;
 }
 
+static bool set_key(const ipp_state *state, ipp_slot *slot) {
+    return (state->decrypts
+                ? ippsRSA_SetPrivateKeyType1(slot->modulus, slot->k, slot->key)
+                : ippsRSA_SetPublicKey(slot->modulus, slot->k, slot->key)) == ippStsNoErr;
+}
+
 static void open_powers(ipp_state *state, const parexp_work *work) {
     const int bits = (int)work->bits;
     const int exponent_bits = (int)work->exponent_bits;
     int size = 0;
-    require(state, ippsRSA_GetSizePublicKey(bits, exponent_bits, &size));
+    const bool decrypts = state->decrypts = 6 * exponent_bits > 5 * bits;
+    require(state, decrypts ? ippsRSA_GetSizePrivateKeyType1(bits, exponent_bits, &size)
+                            : ippsRSA_GetSizePublicKey(bits, exponent_bits, &size));
     for (ipp_slot *slot = state->slots; state->ok && slot < state->slots + work->batch; slot++) {
         slot->key = allocate(state, size);
-        require(state, ippsRSA_InitPublicKey(bits, exponent_bits, slot->key, size));
+        require(state, decrypts ? ippsRSA_InitPrivateKeyType1(bits, exponent_bits, slot->key, size)
+                                : ippsRSA_InitPublicKey(bits, exponent_bits, slot->key, size));
     }
     /* The scratch depends on the key, so take the longest one. */
     mpz_t longest;
@@ -85,11 +96,11 @@ static void open_powers(ipp_state *state, const parexp_work *work) {
     mpz_setbit(longest, work->exponent_bits);
     mpz_sub_ui(longest, longest, 1);
     ipp_slot *slot = state->slots;
-    state->ok =
-        state->ok && set_number(slot->modulus, work->modulus) && set_number(slot->k, longest);
+    state->ok = state->ok && set_number(slot->modulus, work->modulus) &&
+                set_number(slot->k, longest) && set_key(state, slot);
     mpz_clear(longest);
-    require(state, ippsRSA_SetPublicKey(slot->modulus, slot->k, slot->key));
-    require(state, ippsRSA_GetBufferSizePublicKey(&size, slot->key));
+    require(state, decrypts ? ippsRSA_GetBufferSizePrivateKey(&size, slot->key)
+                            : ippsRSA_GetBufferSizePublicKey(&size, slot->key));
     state->scratch = allocate(state, size);
 }
 
@@ -160,7 +171,8 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
     }
     if (state->ok && powers) {
         open_powers(state, work);
-        *routine = (parexp_routine){"ippsRSA_Encrypt", .step = 1};
+        *routine = (parexp_routine){state->decrypts ? "ippsRSA_Decrypt" : "ippsRSA_Encrypt",
+                                    .constant_time = state->decrypts, .step = 1};
     } else if (state->ok) {
         open_curve(state, work, curve);
         *routine = (parexp_routine){work->generator ? "ippsGFpECPublicKey" : "ippsGFpECMulPoint",
@@ -173,10 +185,6 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
     return state;
 }
 
-static bool set_key(ipp_slot *slot) {
-    return ippsRSA_SetPublicKey(slot->modulus, slot->k, slot->key) == ippStsNoErr;
-}
-
 static void load(void *opened, size_t index, const parexp_term *term) {
     ipp_state *state = opened;
     ipp_slot *slot = &state->slots[index];
@@ -187,16 +195,18 @@ static void load(void *opened, size_t index, const parexp_term *term) {
             ippsGFpECSetPointRegular(slot->x, slot->y, slot->point, state->curve) == ippStsNoErr;
     } else {
         slot->ok = slot->ok && set_number(slot->modulus, term->modulus) &&
-                   (state->distinct_moduli || set_key(slot));
+                   (state->distinct_moduli || set_key(state, slot));
     }
 }
 
 static bool power(ipp_state *state, ipp_slot *slot) {
-    bool ok = !state->distinct_moduli || set_key(slot);
+    bool ok = !state->distinct_moduli || set_key(state, slot);
     const IppsBigNumState *base = slot->x;
     for (size_t i = 0; ok && i < state->repeat; i++, base = slot->result) {
         IppsBigNumState *spare = slot->y;
-        ok = ippsRSA_Encrypt(base, spare, slot->key, state->scratch) == ippStsNoErr;
+        ok = (state->decrypts
+                  ? ippsRSA_Decrypt(base, spare, slot->key, state->scratch)
+                  : ippsRSA_Encrypt(base, spare, slot->key, state->scratch)) == ippStsNoErr;
         slot->y = slot->result;
         slot->result = spare;
     }
