@@ -7,12 +7,15 @@ MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 # Paths per function. The default spends minutes in the arithmetic's loops.
 ANALYSER_BUDGET = -Xclang -analyzer-config -Xclang max-nodes=20000
 
-.PHONY: lint lint-python lint-format lint-shell lint-tidy lint-warnings test-objects format
+.PHONY: lint lint-layers lint-python lint-format lint-shell lint-tidy lint-warnings test-objects format
 lint: ## install the linters and run them
 	@$(SETUP) lint
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync=target \
-		lint-format lint-shell lint-python lint-tidy
+		lint-layers lint-format lint-shell lint-python lint-tidy
 	@$(MAKE) $(PARALLEL) lint-warnings
+
+lint-layers:
+	$(VENV)/bin/python scripts/check_layers.py
 
 lint-python:
 	$(VENV)/bin/ruff check

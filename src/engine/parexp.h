@@ -6,7 +6,7 @@
  * A function that takes a context is collective: every rank of the context calls it. Like
  * MPI_Reduce, it delivers its results on rank 0. Only rank 0's arguments are read, so the others
  * may pass NULL and 0 for all but the context. Every rank gets the same status and message. One
- * thread uses a context at a time. */
+ * thread uses a context at a time, and separate contexts can run at once. */
 #ifndef PAREXP_H
 #define PAREXP_H
 
@@ -27,7 +27,8 @@ typedef enum {
     PAREXP_OK = 0,
     PAREXP_FAILED = 1,
     PAREXP_BAD_INPUT = 2,
-    PAREXP_WRONG = 3
+    PAREXP_WRONG = 3,
+    PAREXP_STOPPED = 5
 } parexp_status;
 
 typedef struct {
@@ -57,6 +58,22 @@ void parexp_close(parexp_context *context);
 /* Receives one line on rank 0: a warning, or else a plan that was chosen. Not collective. */
 typedef void parexp_listener(void *data, bool warning, const char *line);
 void parexp_listen(parexp_context *context, parexp_listener *listener, void *data);
+
+/* Stopping a long call. It then returns PAREXP_STOPPED on every rank, with its results unchanged,
+ * and the context can be used again. One rank's wish is enough. Neither function is collective. */
+
+/* During a long call, `test` is asked about every 50 ms on the calling thread; true stops the call.
+ * It must not use the context. NULL removes it. */
+typedef bool parexp_stop_test(void *data);
+void parexp_stop_when(parexp_context *context, parexp_stop_test *test, void *data);
+/* Stops the call in progress, if there is one. Safe in a signal handler and from another thread. */
+void parexp_stop(parexp_context *context);
+
+/* Your own partition for the calls and plans that follow: the rising bit positions at which one
+ * rank's part ends and the next begins. A count of 0 removes it. The cuts are copied. Only rank 0's
+ * are used, and it is not collective. */
+parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_t count,
+                              parexp_error *error);
 
 /* The command line's axes. NULL and 0 mean `auto`, and so does a NULL method. */
 typedef struct {

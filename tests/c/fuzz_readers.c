@@ -6,7 +6,7 @@
 #include "curve/curve.h"
 #include "input/point.h"
 #include "input/requests.h"
-#include "solve/solve.h"
+#include "workload/workload.h"
 
 static void require(bool condition, const char *what) {
     if (!condition) {

@@ -91,7 +91,7 @@ px_recipe integer_recipe(const px_schedule *schedule, const px_recoding *recodin
                               .bits = recoding->splits ? integers.split_bits : bits,
                               .count = count,
                               .ranks = ranks};
-    recipe.plan.parts = px_alloc((size_t)ranks + 1, sizeof(px_part));
+    assert_true(px_plan_init(&recipe.plan, ranks));
     schedule->plan(&recipe.plan, &recipe.query);
     assert_in_range(recipe.plan.ranks, 1, ranks);
     return recipe;
@@ -106,15 +106,15 @@ static void draw_scalar(mpz_t k, px_rng *rng, size_t bits) {
     }
 }
 
-void check_recipe(px_recipe recipe, lane_runner *run, uint64_t seed) {
+void check_recipe(px_recipe recipe, worker_runner *run, uint64_t seed) {
     const int ranks = recipe.plan.ranks;
     px_rng rng = px_rng_make(seed, recipe.bits);
     px_domain domain;
     px_domain_init(&domain);
     mpz_setbit(domain.modulus, 64 * N - 1);
-    px_lane *lanes = px_alloc((size_t)ranks, sizeof *lanes);
+    px_worker *workers = px_alloc((size_t)ranks, sizeof *workers);
     for (int i = 0; i < ranks; i++) {
-        assert_true(px_lane_init(&lanes[i], &integers, &recipe, &domain));
+        assert_true(px_worker_init(&workers[i], &integers, &recipe, &domain));
     }
     px_request request;
     px_request_init(&request, &domain);
@@ -122,20 +122,20 @@ void check_recipe(px_recipe recipe, lane_runner *run, uint64_t seed) {
     for (size_t i = 0; i < recipe.count; i++) {
         mpz_set_ui(request.base.x, 2 * i + 1);
         draw_scalar(request.k, &rng, recipe.bits);
-        px_lane_set(lanes, i, &request);
+        px_worker_set(workers, i, &request);
         mpz_mul(request.k, request.k, request.base.x);
         px_limbs_from_mpz(expected[i], N, request.k);
     }
-    run(px_schedule_find(recipe.method.schedule), lanes, ranks, recipe.count);
-    if (memcmp(lanes->results, expected, recipe.count * sizeof *expected) != 0) {
+    run(px_schedule_find(recipe.method.schedule), workers, ranks, recipe.count);
+    if (memcmp(workers->results, expected, recipe.count * sizeof *expected) != 0) {
         fail_msg("%s, %s/%d, %zu bits, %d ranks, %zu requests", recipe.method.schedule,
                  recipe.method.recoding, recipe.query.window, recipe.bits, ranks, recipe.count);
     }
     for (int i = 0; i < ranks; i++) {
-        px_lane_clear(&lanes[i]);
+        px_worker_clear(&workers[i]);
     }
     px_free(expected);
-    px_free(lanes);
+    px_free(workers);
     px_request_clear(&request);
     px_domain_clear(&domain);
     px_recipe_free(&recipe);

@@ -2,7 +2,7 @@
 #ifndef TESTS_INTEGERS_H
 #define TESTS_INTEGERS_H
 
-#include "solve/job.h"
+#include "run/member.h"
 
 enum { INTEGER_LIMBS = 6, INTEGER_BITS = 300 /* of the longest scalar that fits */ };
 
@@ -13,10 +13,11 @@ extern px_group integers;
 px_recipe integer_recipe(const px_schedule *schedule, const px_recoding *recoding, int window,
                          size_t bits, size_t count, int ranks, double phi);
 
-/* Runs one lane per planned rank, by whatever means, and returns when all are done. */
-typedef void lane_runner(const px_schedule *schedule, px_lane *lanes, int ranks, size_t count);
+/* Runs one worker per planned rank, by whatever means, and returns when all are done. */
+typedef void worker_runner(const px_schedule *schedule, px_worker *workers, int ranks,
+                           size_t count);
 
 /* Checks that the recipe gives k times a small base, for extreme and patterned k. */
-void check_recipe(px_recipe recipe, lane_runner *run, uint64_t seed);
+void check_recipe(px_recipe recipe, worker_runner *run, uint64_t seed);
 
 #endif

@@ -51,8 +51,8 @@ static void test_wide_digits_are_odd_small_and_apart(void **state) {
 
 static px_counts count_multiply(const char *name, int window, const mp_limb_t *k, size_t bits) {
     px_counts counts = {0};
-    px_counting_group counting;
-    px_counting_group_init(&counting, &integers, &counts);
+    px_observed_group counting;
+    px_count_group(&counting, &integers, &counts);
     px_multiplier multiplier;
     assert_true(
         px_multiplier_init(&multiplier, &counting.group, px_recoding_find(name), bits, window));

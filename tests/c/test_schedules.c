@@ -1,33 +1,34 @@
-/* Every schedule with every recoding, over the integers, on pretended ranks. */
+/* Every schedule with every recoding, over the integers, on virtual ranks. */
 #include "bench/count.h"
 #include "check.h"
 #include "integers.h"
 
 typedef struct {
     const px_schedule *schedule;
-    px_lane *lanes;
+    px_worker *workers;
     size_t count;
-} cast;
+} schedule_run;
 
 static px_counts counts;
 static px_counts totals[66];
 
-static void play(void *context, const px_comm *comm) {
-    const cast *c = context;
-    c->lanes[comm->rank].comm = *comm;
-    c->schedule->run(&c->lanes[comm->rank], c->count);
+static void run_worker(void *context, const px_comm *comm) {
+    const schedule_run *c = context;
+    c->workers[comm->rank].comm = *comm;
+    c->schedule->run(&c->workers[comm->rank], c->count);
 }
 
-static void run_pretended(const px_schedule *schedule, px_lane *lanes, int ranks, size_t count) {
-    px_counting_group counting;
-    px_counting_group_init(&counting, &integers, &counts);
+static void run_virtually(const px_schedule *schedule, px_worker *workers, int ranks,
+                          size_t count) {
+    px_observed_group counting;
+    px_count_group(&counting, &integers, &counts);
     for (int i = 0; i < ranks; i++) {
-        lanes[i].group = lanes[i].multiplier.group = &counting.group;
+        workers[i].group = workers[i].multiplier.group = &counting.group;
     }
-    cast c = {schedule, lanes, count};
+    schedule_run c = {schedule, workers, count};
     px_error error = {0};
     memset(totals, 0, sizeof totals);
-    assert_ok(px_pretend(totals, ranks, play, &c, &counts, 2, &error), error);
+    assert_ok(px_run_virtual_ranks(totals, ranks, run_worker, &c, &counts, 2, &error), error);
 }
 
 static void test_every_schedule_and_recoding_gives_k(void **state) {
@@ -46,7 +47,7 @@ static void test_every_schedule_and_recoding_gives_k(void **state) {
                 check_recipe(integer_recipe(*schedule, recoding, window, lengths[i / 4],
                                             1 + seed % 11, rank_counts[i % 4],
                                             0.5 + (double)(seed % 7) / 2),
-                             run_pretended, seed);
+                             run_virtually, seed);
             }
         }
     }
@@ -57,7 +58,7 @@ static void test_many_ranks(void **state) {
     for (const px_schedule *const *schedule = px_schedules; *schedule; schedule++) {
         for (size_t bits = 10; bits <= INTEGER_BITS; bits += 290) {
             check_recipe(integer_recipe(*schedule, px_recoding_find("wnaf"), 0, bits, 70, 64, 2),
-                         run_pretended, bits);
+                         run_virtually, bits);
         }
     }
 }
@@ -69,15 +70,15 @@ static px_counts critical_path(const char *name, const char *recoding, size_t bi
     px_domain domain;
     px_domain_init(&domain);
     mpz_setbit(domain.modulus, 64 * INTEGER_LIMBS - 1);
-    px_lane lanes[8];
+    px_worker workers[8];
     assert_int_equal(recipe.plan.ranks, ranks);
     for (int i = 0; i < ranks; i++) {
-        assert_true(px_lane_init(&lanes[i], &integers, &recipe, &domain));
+        assert_true(px_worker_init(&workers[i], &integers, &recipe, &domain));
     }
-    memset(lanes->requests + INTEGER_LIMBS, 0xff, bits / 8);
-    run_pretended(schedule, lanes, ranks, 1);
+    memset(workers->requests + INTEGER_LIMBS, 0xff, bits / 8);
+    run_virtually(schedule, workers, ranks, 1);
     for (int i = 0; i < ranks; i++) {
-        px_lane_clear(&lanes[i]);
+        px_worker_clear(&workers[i]);
     }
     px_domain_clear(&domain);
     px_recipe_free(&recipe);
@@ -103,30 +104,10 @@ static void test_the_pipeline_leaves_additions_to_its_workers(void **state) {
     assert_int_equal(totals[1].doublings + totals[2].doublings, 0);
 }
 
-/* per-request keeps each rank's pace first in its record of four words. */
-static void run_with_a_slow_rank(const px_schedule *schedule, px_lane *lanes, int ranks,
-                                 size_t count) {
-    const double paces[] = {1, 3, 1e9};
-    for (int i = 0; i < ranks; i++) {
-        memcpy(lanes->extra + 4 * i, &paces[i], sizeof paces[i]);
-    }
-    run_pretended(schedule, lanes, ranks, count);
-}
-
-static void test_requests_are_dealt_by_pace(void **state) {
-    (void)state;
-    const px_schedule *schedule = px_schedule_find("per-request");
-    check_recipe(integer_recipe(schedule, px_recoding_find("ladder"), 0, 64, 400, 3, 1),
-                 run_with_a_slow_rank, 1);
-    assert_in_range(100 * totals[0].doublings / totals[1].doublings, 260, 340);
-    assert_int_equal(totals[2].doublings, 0);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_every_schedule_and_recoding_gives_k),
         cmocka_unit_test(test_many_ranks),
-        cmocka_unit_test(test_requests_are_dealt_by_pace),
         cmocka_unit_test(test_one_addition_follows_the_last_doubling_of_uniform),
         cmocka_unit_test(test_the_pipeline_leaves_additions_to_its_workers),
     };

@@ -1,6 +1,7 @@
 /* The schedules on real threads and rings. */
 #include "base/rng.h"
 #include "check.h"
+#include "comm/mesh.h"
 #include "comm/ring.h"
 #include "integers.h"
 
@@ -14,13 +15,13 @@ static void on_team(int size, px_task *task, void *argument) {
 
 typedef struct {
     const px_schedule *schedule;
-    px_lane *lanes;
+    px_worker *workers;
     size_t count;
-} cast;
+} schedule_run;
 
-static void play(void *argument, int member) {
-    const cast *c = argument;
-    c->schedule->run(&c->lanes[member], c->count);
+static void run_worker(void *argument, int member) {
+    const schedule_run *c = argument;
+    c->schedule->run(&c->workers[member], c->count);
 }
 
 static bool sends_wait;
@@ -39,18 +40,19 @@ static void strict_recv(const px_comm *comm, int from, void *data, size_t bytes)
     px_send(&mesh_comms[comm->rank], from, &receipt, 1);
 }
 
-static void run_on_threads(const px_schedule *schedule, px_lane *lanes, int ranks, size_t count) {
-    px_mesh *mesh = px_mesh_create(ranks, true);
+static void run_on_threads(const px_schedule *schedule, px_worker *workers, int ranks,
+                           size_t count) {
+    px_mesh *mesh = px_mesh_create(ranks, true, NULL);
     for (int i = 0; i < ranks; i++) {
         mesh_comms[i] = px_mesh_comm(mesh, i);
-        lanes[i].comm =
-            sends_wait ? (px_comm){i, ranks, strict_send, strict_recv, NULL} : mesh_comms[i];
+        workers[i].comm = sends_wait ? (px_comm){i, ranks, strict_send, strict_recv, .state = NULL}
+                                     : mesh_comms[i];
     }
-    cast c = {schedule, lanes, count};
+    schedule_run c = {schedule, workers, count};
     if (ranks == 1) {
-        play(&c, 0);
+        run_worker(&c, 0);
     } else {
-        on_team(ranks, play, &c);
+        on_team(ranks, run_worker, &c);
     }
     px_mesh_destroy(mesh);
 }

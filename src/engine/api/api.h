@@ -5,9 +5,22 @@
 #include "parexp.h"
 #include "solve/solve.h"
 
+/* A call's requests only point to the caller's numbers. The memory serves call after call. */
+typedef struct {
+    px_request *requests;
+    px_domain *moduli;
+    px_value *results; /* initialised */
+    size_t capacity;
+} px_api_views;
+
+void px_api_views_free(px_api_views *views);
+
 struct parexp_context {
     px_world *world;
     px_solver *solver;
+    px_api_views views;
+    size_t *cuts;
+    size_t cut_count;
 };
 
 struct parexp_curve {
@@ -21,7 +34,12 @@ parexp_status px_api_report(bool ok, const px_error *cause, parexp_error *error)
 #define px_api_given(pointer, name, error)                                                         \
     ((pointer) || px_bad_input((error), "the %s is NULL; pass one", (name)))
 
-bool px_api_method(px_method *r, const parexp_method *method, px_error *error);
+/* Runs a collective call, and hands its verdict to the caller. */
+parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
+                          parexp_error *error);
+
+bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
+                   px_error *error);
 
 void px_api_point_in(px_value *r, const parexp_point *point);
 /* Takes the value's numbers. */

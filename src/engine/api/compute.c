@@ -3,114 +3,122 @@
 #include "api/api.h"
 #include "input/curves.h"
 
-/* The caller's requests, as one of the two public types. */
+/* After a larger batch than this, the context gives its memory back. */
+enum { KEPT_REQUESTS = 1 << 14, REQUESTS_PER_POLL = 256 };
+
+/* The caller's arguments, with its requests as one of the two public types. */
 typedef struct {
+    parexp_context *context;
     px_workload workload;
     const parexp_power *powers;
     const parexp_multiple *multiples;
     size_t count;
-} batch;
+    const parexp_method *method;
+} call;
 
-/* Their copies on rank 0. */
-typedef struct {
-    px_problem problem;
-    px_request *requests;
-    px_domain *moduli;
-} job;
+void px_api_views_free(px_api_views *views) {
+    for (size_t i = 0; i < views->capacity; i++) {
+        px_value_clear(&views->results[i]);
+    }
+    free(views->requests);
+    free(views->moduli);
+    free(views->results);
+    *views = (px_api_views){0};
+}
 
-static bool load_power(px_request *request, px_domain *residues, const parexp_power *power,
+static bool reserve(px_api_views *views, size_t count) {
+    if (count <= views->capacity) {
+        return true;
+    }
+    px_api_views_free(views);
+    views->requests = calloc(count, sizeof *views->requests);
+    views->moduli = calloc(count, sizeof *views->moduli);
+    views->results = calloc(count, sizeof *views->results);
+    for (; views->requests && views->moduli && views->results && views->capacity < count;
+         views->capacity++) {
+        px_value_init(&views->results[views->capacity]);
+    }
+    return views->capacity == count;
+}
+
+/* A request shares the domain of the one before it if it has the same modulus. */
+static bool view_power(px_api_views *views, size_t index, const parexp_power *power,
                        px_error *error) {
     if (!px_api_given(power->result && power->base && power->exponent && power->modulus,
                       "result or an operand", error)) {
         return false;
     }
-    mpz_set(residues->modulus, power->modulus);
-    mpz_set(request->base.x, power->base);
-    mpz_set(request->k, power->exponent);
+    px_request *request = &views->requests[index];
+    const px_domain *domain = index > 0 ? request[-1].domain : NULL;
+    if (!domain ||
+        (power->modulus != power[-1].modulus && mpz_cmp(power->modulus, domain->modulus) != 0)) {
+        px_domain_view(&views->moduli[index], power->modulus);
+        domain = &views->moduli[index];
+    }
+    *request = (px_request){domain, {{*power->base}, {*domain->a}, false}, {*power->exponent}};
     return true;
 }
 
-static bool load_multiple(px_request *request, const parexp_multiple *multiple, px_error *error) {
+static bool view_multiple(px_request *request, const parexp_multiple *multiple, px_error *error) {
     if (!px_api_given(multiple->result && multiple->curve && multiple->scalar,
                       "result, curve or scalar", error)) {
         return false;
     }
-    request->domain = &multiple->curve->domain;
-    mpz_set(request->k, multiple->scalar);
-    if (!multiple->point) {
-        return px_curve_generator(&request->base, request->domain, error);
+    const px_domain *curve = &multiple->curve->domain;
+    const parexp_point *point = multiple->point;
+    *request = (px_request){curve, {{*curve->gx}, {*curve->gy}, false}, {*multiple->scalar}};
+    if (point) {
+        request->base = (px_value){{*point->x}, {*point->y}, point->infinity};
     }
-    px_api_point_in(&request->base, multiple->point);
-    return true;
+    /* Without a generator this only says so, and writes nothing. */
+    return point || curve->has_generator || px_curve_generator(&request->base, curve, error);
 }
 
-static bool load(job *j, batch b, px_error *error) {
-    if (b.count && !px_api_given(b.powers || b.multiples, "batch", error)) {
-        return false;
-    }
-    const size_t slots = PX_MAX(b.count, 1);
-    j->problem.requests = j->requests = calloc(slots, sizeof *j->requests);
-    j->problem.results = calloc(slots, sizeof *j->problem.results);
-    j->moduli = calloc(slots, sizeof *j->moduli);
-    bool ok = (j->requests && j->problem.results && j->moduli) || px_no_memory(error);
-    for (size_t i = 0; ok && i < b.count; i++) {
-        px_domain_init(&j->moduli[i]);
-        px_request_init(&j->requests[i], &j->moduli[i]);
-        px_value_init(&j->problem.results[i]);
-        j->problem.count++;
-        ok = (b.powers ? load_power(&j->requests[i], &j->moduli[i], &b.powers[i], error)
-                       : load_multiple(&j->requests[i], &b.multiples[i], error)) &&
-             px_request_check(b.workload, &j->requests[i], error);
-        if (!ok && b.count > 1) {
+static bool view_requests(px_solver *solver, const call *c, px_error *error) {
+    px_api_views *views = &c->context->views;
+    bool ok = (c->count == 0 || px_api_given(c->powers || c->multiples, "batch", error)) &&
+              (reserve(views, c->count) || px_no_memory(error));
+    for (size_t i = 0; ok && i < c->count; i++) {
+        ok = (c->powers ? view_power(views, i, &c->powers[i], error)
+                        : view_multiple(&views->requests[i], &c->multiples[i], error)) &&
+             px_request_check(c->workload, &views->requests[i], error);
+        if (!ok && c->count > 1) {
             px_error_prefix(error, "request %zu", i);
+        } else if (ok && (i + 1) % REQUESTS_PER_POLL == 0) {
+            px_cancel_poll(&c->context->world->cancel);
+            ok = px_solver_goes_on(solver, error);
         }
     }
     return ok;
 }
 
-static void deliver(batch b, px_value *results) {
-    for (size_t i = 0; i < b.count; i++) {
-        if (b.powers) {
-            mpz_swap(b.powers[i].result, results[i].x);
+/* Results are handed over only at the end, since any of them may be another request's operand. */
+static bool lead(px_solver *solver, void *argument, px_error *error) {
+    const call *c = argument;
+    px_api_views *views = &c->context->views;
+    px_problem problem = {.workload = c->workload, .count = c->count};
+    bool ok = px_api_method(&problem.method, c->context, c->method, error) &&
+              view_requests(solver, c, error);
+    problem.requests = views->requests;
+    problem.results = views->results;
+    ok = ok && px_solve(solver, &problem, error);
+    for (size_t i = 0; ok && i < c->count; i++) {
+        if (c->powers) {
+            mpz_swap(c->powers[i].result, views->results[i].x);
         } else {
-            px_api_point_out(b.multiples[i].result, &results[i]);
+            px_api_point_out(c->multiples[i].result, &views->results[i]);
         }
     }
-}
-
-static void release(job *j) {
-    for (size_t i = 0; i < j->problem.count; i++) {
-        px_value_clear(&j->problem.results[i]);
-        px_request_clear(&j->requests[i]);
-        px_domain_clear(&j->moduli[i]);
+    if (views->capacity > KEPT_REQUESTS) {
+        px_api_views_free(views);
     }
-    free(j->problem.results);
-    free(j->requests);
-    free(j->moduli);
-}
-
-static parexp_status solve(parexp_context *context, batch b, const parexp_method *method,
-                           parexp_error *error) {
-    px_error cause = {0};
-    if (!px_api_given(context, "context", &cause)) {
-        return px_api_report(false, &cause, error);
-    }
-    job j = {.problem.workload = b.workload};
-    const bool first = context->world->rank == 0;
-    const bool loaded =
-        !first || (px_api_method(&j.problem.method, method, &cause) && load(&j, b, &cause));
-    const bool ok = px_world_agree(context->world, loaded, &cause) && loaded &&
-                    px_solve(context->solver, &j.problem, &cause);
-    if (ok && first) {
-        deliver(b, j.problem.results);
-    }
-    release(&j);
-    return px_api_report(ok, &cause, error);
+    return ok;
 }
 
 parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
                                   const parexp_method *method, parexp_error *error) {
-    return solve(context, (batch){PX_MODEXP, .powers = powers, .count = count}, method, error);
+    return px_api_lead(context, lead, &(call){context, PX_MODEXP, powers, NULL, count, method},
+                       error);
 }
 
 parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -123,7 +131,8 @@ parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr 
 parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_multiple *multiples,
                                        size_t count, const parexp_method *method,
                                        parexp_error *error) {
-    return solve(context, (batch){PX_KP, .multiples = multiples, .count = count}, method, error);
+    return px_api_lead(context, lead, &(call){context, PX_KP, NULL, multiples, count, method},
+                       error);
 }
 
 parexp_status parexp_scalar_mult(parexp_context *context, parexp_point *result,

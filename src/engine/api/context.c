@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "api/api.h"
+#include "choose/check.h"
 #include "input/number.h"
 
 #define QUOTED(text) #text
@@ -11,30 +12,37 @@ parexp_status px_api_report(bool ok, const px_error *cause, parexp_error *error)
     const parexp_status status = ok ? PAREXP_OK : (parexp_status)cause->status;
     if (error) {
         error->status = status;
-        snprintf(error->message, sizeof error->message, "%s", ok ? "" : cause->message);
+        *error->message = '\0';
+    }
+    if (error && !ok) {
+        snprintf(error->message, sizeof error->message, "%s", cause->message);
     }
     return status;
 }
 
-static bool take_count(int *r, const char *name, int value, int most, px_error *error) {
-    *r = value;
-    return (value >= 0 && value <= most) ||
-           px_bad_input(error, "%s is not within the limits; give 1 to %d, or leave it open", name,
-                        most);
+parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
+                          parexp_error *error) {
+    px_error cause;
+    const bool ok = px_api_given(context, "context", &cause) &&
+                    px_solver_lead(context->solver, leader, argument, &cause);
+    return px_api_report(ok, &cause, error);
 }
 
-bool px_api_method(px_method *r, const parexp_method *method, px_error *error) {
-    *r = (px_method){0};
-    return !method ||
-           (px_method_set(r, PX_AXIS_SCHEDULE, method->schedule, error) &&
-            px_method_set(r, PX_AXIS_RECODING, method->recoding, error) &&
-            px_method_set(r, PX_AXIS_KERNEL, method->kernel, error) &&
-            px_method_set(r, PX_AXIS_COORDS, method->coords, error) &&
-            (!method->formulas || px_formulas_parse(&r->generic, method->formulas, error)) &&
-            take_count(&r->window, "window", method->window, PX_MAX_WINDOW, error) &&
-            take_count(&r->arity, "arity", method->arity, PX_MAX_ARITY, error) &&
-            take_count(&r->ranks, "ranks", method->ranks, PX_MAX_RANKS, error) &&
-            take_count(&r->threads, "threads", method->threads, PX_MAX_THREADS, error));
+bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
+                   px_error *error) {
+    *r = (px_method){.cuts = context->cuts, .cut_count = context->cut_count};
+    if (!method) {
+        return true;
+    }
+    r->window = method->window;
+    r->arity = method->arity;
+    r->ranks = method->ranks;
+    r->threads = method->threads;
+    return px_method_set(r, PX_AXIS_SCHEDULE, method->schedule, error) &&
+           px_method_set(r, PX_AXIS_RECODING, method->recoding, error) &&
+           px_method_set(r, PX_AXIS_KERNEL, method->kernel, error) &&
+           px_method_set(r, PX_AXIS_COORDS, method->coords, error) &&
+           (!method->formulas || px_formulas_parse(&r->generic, method->formulas, error));
 }
 
 const char *parexp_version(void) {
@@ -60,7 +68,7 @@ static parexp_context *open_on(px_world *world, px_error *cause, parexp_error *e
     parexp_context *context = world ? malloc(sizeof *context) : NULL;
     bool ok = world && px_world_agree(world, context || px_no_memory(cause), cause) && context;
     if (ok) {
-        *context = (parexp_context){world, px_solver_open(world, cause)};
+        *context = (parexp_context){.world = world, .solver = px_solver_open(world, cause)};
         ok = context->solver != NULL;
     }
     px_api_report(ok, cause, error);
@@ -86,6 +94,8 @@ void parexp_close(parexp_context *context) {
     if (context) {
         px_solver_close(context->solver);
         px_world_close(context->world);
+        px_api_views_free(&context->views);
+        free(context->cuts);
         free(context);
     }
 }
@@ -94,4 +104,36 @@ void parexp_listen(parexp_context *context, parexp_listener *listener, void *dat
     if (context) {
         px_solver_listen(context->solver, listener, data);
     }
+}
+
+void parexp_stop_when(parexp_context *context, parexp_stop_test *test, void *data) {
+    if (context) {
+        context->world->interrupt.test = test;
+        context->world->interrupt.data = data;
+    }
+}
+
+void parexp_stop(parexp_context *context) {
+    if (context) {
+        context->world->interrupt.wanted = true;
+    }
+}
+
+parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_t count,
+                              parexp_error *error) {
+    px_error cause;
+    bool ok = px_api_given(context, "context", &cause) &&
+              (count == 0 || px_api_given(cuts, "array of cuts", &cause)) &&
+              px_method_check_ranges(&(px_method){.cuts = cuts, .cut_count = count}, &cause);
+    size_t *copy = ok && count > 0 ? malloc(count * sizeof *copy) : NULL;
+    ok = ok && (copy || count == 0 || px_no_memory(&cause));
+    if (copy) {
+        memcpy(copy, cuts, count * sizeof *copy);
+    }
+    if (ok) {
+        free(context->cuts);
+        context->cuts = copy;
+        context->cut_count = count;
+    }
+    return px_api_report(ok, &cause, error);
 }

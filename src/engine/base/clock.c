@@ -31,6 +31,18 @@ void px_sleep(double seconds) {
  * burst is timed here. SMPI gives each rank its own copy of these variables. */
 static double burst_start, burst_start_on_cpu, uncharged;
 
+/* The simulated seconds that a real second of computation takes on this rank's host. */
+static double host_pace(void) {
+    static double pace;
+    if (pace == 0) {
+        const double real = 1e-3;
+        const double before = MPI_Wtime();
+        smpi_execute(real);
+        pace = (MPI_Wtime() - before) / real;
+    }
+    return pace;
+}
+
 /* The wall clock also counts other programs' turns on this core, and the CPU clock its own slow
  * reading. The smaller of the two counts neither. */
 static void end_burst(void) {
@@ -55,7 +67,8 @@ void px_clock_resume(void) {
 /* Charging costs a step of the whole simulation, so it waits for the next message. */
 double px_now(void) {
     end_burst();
-    const double now = MPI_Wtime() + uncharged;
+    const double pace = host_pace();
+    const double now = MPI_Wtime() + pace * uncharged;
     px_clock_resume();
     return now;
 }

@@ -4,8 +4,7 @@
 #include "base/clock.h"
 #include "bench/count.h"
 #include "bench/manifest.h"
-#include "solve/calibrate.h"
-#include "solve/trace.h"
+#include "run/trace.h"
 
 enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
 /* A core takes some milliseconds to reach the speed that it will have in the samples. */
@@ -18,7 +17,7 @@ typedef struct {
     px_folder folder;
     px_manifest manifest;
     size_t contests_done;
-    bool measured_any, counted_any, traced_any;
+    bool measured_any, counted_any, traced_any, replanned_any;
     px_error first_skip;
 } launch;
 
@@ -42,20 +41,60 @@ static bool save_round(const launch *l, const px_contest *contest, size_t round,
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[contest->order[i]];
         px_label_csv(text.out, &entry->label);
-        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu,%s,%s\n", round, entry->seconds,
-                entry->timing, entry->latency, 1 / entry->seconds, contest->repeat,
-                px_label_moduli(&entry->label), entry->label.curve_id);
+        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu", round, entry->seconds, entry->timing,
+                entry->latency, 1 / entry->seconds, contest->repeat);
+        px_label_csv_end(text.out, &entry->label);
     }
     return px_buffer_save(&text, px_folder_append, &l->folder, "samples.csv", error);
 }
 
+static void write_replan(FILE *out, const px_entry *entry, size_t round) {
+    const px_plan *plan = &entry->job->recipe.plan;
+    px_label_csv(out, &entry->label);
+    fprintf(out, ",%zu", round);
+    for (int rank = 0; rank < plan->ranks; rank++) {
+        fprintf(out, "%c%.3f", rank > 0 ? '_' : ',', entry->job->paces[rank].usual);
+    }
+    for (int i = 0; i < plan->part_count; i++) {
+        fprintf(out, "%c%zu", i > 0 ? '_' : ',', plan->parts[i].end);
+    }
+    for (int i = 0; i < plan->part_count; i++) {
+        fprintf(out, "%c%d", i > 0 ? '_' : ',', plan->parts[i].rank);
+    }
+    px_label_csv_end(out, &entry->label);
+}
+
+/* The plans that were made anew just before this round's samples. */
+static bool save_replans(launch *l, const px_contest *contest, size_t round, px_error *error) {
+    for (const px_entry *entry = contest->entries; entry < contest->entries + contest->count;
+         entry++) {
+        px_buffer text;
+        if (!entry->replanned) {
+            continue;
+        }
+        if (!px_buffer_open(&text, error)) {
+            return false;
+        }
+        fputs(l->replanned_any ? ""
+                               : PX_LABEL_COLUMNS
+                  ",round,paces,part_ends,part_ranks" PX_LABEL_END_COLUMNS,
+              text.out);
+        l->replanned_any = true;
+        write_replan(text.out, entry, round);
+        if (!px_buffer_save(&text, px_folder_append, &l->folder, "replans.csv", error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool runs_a_schedule(const px_entry *entry) {
-    return entry->job && !entry->is_chain && entry->label.workload != PX_MODMUL;
+    return entry->job && !entry->is_chain && !px_workload_at(entry->label.workload)->product;
 }
 
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
-    if (l->solver->world->simulated || contest->of->grid->workload == PX_MODMUL ||
+    if (l->solver->world->simulated || !px_can_count(contest->of->grid->workload) ||
         contest->of->distinct_moduli) {
         return true;
     }
@@ -65,7 +104,7 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     }
     for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
         const px_entry *entry = &contest->entries[i];
-        if (runs_a_schedule(entry)) {
+        if (runs_a_schedule(entry) && !*entry->job->recipe.lanes) {
             const px_recipe *recipe = &entry->job->recipe;
             const double each = recipe->plan.seconds * px_recipe_processors(recipe);
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
@@ -86,21 +125,22 @@ typedef struct {
 static void write_span(void *context, int rank, const char *activity, double start, double end) {
     const span_writer *writer = context;
     px_label_csv(writer->out, &writer->entry->label);
-    fprintf(writer->out, ",%d,%s,%.9f,%.9f,%s,%s\n", rank, activity, start, end,
-            writer->entry->timing, px_label_moduli(&writer->entry->label));
+    fprintf(writer->out, ",%d,%s,%.9f,%.9f,%s", rank, activity, start, end, writer->entry->timing);
+    px_label_csv_end(writer->out, &writer->entry->label);
 }
 
 static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
     bool ok = px_buffer_open(&text, error);
     if (ok && !l->traced_any) {
-        fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing,moduli\n", text.out);
+        fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing" PX_LABEL_END_COLUMNS, text.out);
     }
     for (size_t i = 0; ok && i < contest->count; i++) {
-        span_writer writer = {text.out, &contest->entries[i]};
-        if (runs_a_schedule(writer.entry)) {
-            px_crew_run(l->solver, writer.entry->job, contest->batch, 1);
-            ok = px_trace(l->solver, writer.entry->job, contest->batch, write_span, &writer, error);
+        px_entry *entry = &contest->entries[i];
+        if (runs_a_schedule(entry) && !entry->job->recipe.changes_modulus) {
+            px_entry_warm(entry, contest->batch, 1);
+            ok = px_trace(entry->job, entry->job->recipe.count, write_span,
+                          &(span_writer){text.out, entry}, error);
         }
     }
     l->traced_any = true;
@@ -129,7 +169,7 @@ static bool sample_until_done(launch *l, px_contest *contest, const char **stopp
     for (*stopped_by = NULL; !*stopped_by;) {
         const size_t round = config->first_round + contest->rounds;
         if (!px_contest_round(contest, round, &config->observer, error) ||
-            !save_round(l, contest, round, error)) {
+            !save_replans(l, contest, round, error) || !save_round(l, contest, round, error)) {
             *stopped_by = error->status == PX_STOPPED ? "signal" : "error";
             return false;
         }
@@ -214,7 +254,7 @@ static bool run_cases(launch *l, px_error *error) {
 
 static bool start_records(launch *l, px_error *error) {
     static const char header[] =
-        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat,moduli,curve_id\n";
+        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat" PX_LABEL_END_COLUMNS;
     const px_bench_observer *observer = &l->config->observer;
     const int size = l->solver->world->size;
     if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
@@ -224,17 +264,30 @@ static bool start_records(launch *l, px_error *error) {
     if (observer->started) {
         observer->started(observer->context, l->folder.path);
     }
-    px_costs costs = {.message = NAN};
-    const bool ok =
-        size == 1 || px_calibrate_messages(&costs, l->solver, SMALL_MESSAGE, size, false, error);
+    px_costs costs = {.message = NAN, .element_bytes = SMALL_MESSAGE};
+    if (size > 1) {
+        px_measure_messages(&costs, &l->solver->meter);
+    }
     l->manifest.message_seconds = costs.message;
-    return ok;
+    return true;
 }
 
-static bool lead(px_solver *solver, const px_bench_config *config, px_error *error) {
+/* The user's partition is what the run is for, so it is not skipped like other methods. */
+static bool has_ranks_for_cuts(const px_world *world, const px_grid *grid, px_error *error) {
+    const px_method *last = &grid->methods[grid->method_count - 1];
+    return last->cut_count == 0 || last->ranks <= world->size ||
+           px_bad_input(error,
+                        "--cuts makes %d parts, which need `mpirun -n %d` or --threads %d; this "
+                        "launch has %d",
+                        last->ranks, last->ranks, last->ranks, world->size);
+}
+
+static bool lead(px_solver *solver, void *argument, px_error *error) {
+    const px_bench_config *config = argument;
     launch l = {.solver = solver, .config = config};
-    solver->warm_up = WARM_UP_SECONDS;
+    solver->meter.warm_up = WARM_UP_SECONDS;
     bool ok = px_grid_check(&config->grid, error) &&
+              has_ranks_for_cuts(solver->world, &config->grid, error) &&
               px_manifest_open(&l.manifest, config, solver->world, error) &&
               px_folder_claim(&l.folder, config->out, "manifest.json", error);
     if (ok) {
@@ -252,7 +305,6 @@ bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error)
     px_stop_watch();
     if (solver->world->rank != 0) {
         px_peer_jobs_enable(solver->world);
-        return px_crew_serve(solver, error);
     }
-    return px_crew_dismiss(solver, lead(solver, config, error), error);
+    return px_solver_lead(solver, lead, (void *)config, error);
 }

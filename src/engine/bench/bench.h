@@ -90,7 +90,7 @@ typedef struct {
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error);
 
 /* Not collective. Writes the header and rows of counts.csv: means over `rounds` seeded inputs, on
- * as many pretended ranks as each method asks for. An addition weighs `phi` doublings on the
+ * as many virtual ranks as each method asks for. An addition weighs `phi` doublings on the
  * critical path; 0 measures it. Only the observer's `skipped` is used. */
 bool px_count(FILE *csv, const px_grid *grid, size_t rounds, double phi,
               const px_bench_observer *observer, px_error *error);

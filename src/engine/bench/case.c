@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/rng.h"
+#include "choose/check.h"
 #include "curve/curve.h"
 
 static bool check_density(const px_grid *grid, px_error *error) {
@@ -26,11 +27,25 @@ static bool check_density(const px_grid *grid, px_error *error) {
                                "1/2; use --recoding binary for more");
 }
 
+/* Cuts that do not fit a case are a mistake, and no combination to skip. They come last. */
+static bool check_cuts(const px_grid *grid, px_error *error) {
+    const px_method *method = &grid->methods[grid->method_count - 1];
+    bool ok = px_method_check_ranges(method, error);
+    for (size_t i = 0; ok && method->cut_count > 0 && i < grid->case_count; i++) {
+        px_case c;
+        px_case_init(&c, grid, i);
+        ok = px_cuts_check(method, c.exponent_bits, error);
+        px_case_clear(&c);
+    }
+    return ok;
+}
+
 bool px_grid_check(const px_grid *grid, px_error *error) {
+    const px_workload_spec *spec = px_workload_at(grid->workload);
     if (grid->case_count == 0 || grid->method_count == 0 || grid->batch_count == 0) {
         return px_bad_input(error, "there is nothing to measure: a list is empty");
     }
-    for (size_t i = 0; grid->workload != PX_KP && i < grid->case_count; i++) {
+    for (size_t i = 0; !px_workload_at(grid->workload)->on_curves && i < grid->case_count; i++) {
         if (grid->bits[i] < 2 || grid->bits[i] > PX_MAX_BITS) {
             return px_bad_input(error, "--bits must be between 2 and %d", PX_MAX_BITS);
         }
@@ -40,13 +55,13 @@ bool px_grid_check(const px_grid *grid, px_error *error) {
             return px_bad_input(error, "--batch must be between 1 and %d", PX_MAX_BATCH);
         }
     }
-    if (grid->exponent_bits > PX_MAX_BITS) {
-        return px_bad_input(error, "--exponent-bits must be at most %d", PX_MAX_BITS);
+    if (grid->exponent_bits > PX_MAX_SCALAR_BITS) {
+        return px_bad_input(error, "--exponent-bits must be at most %zu", PX_MAX_SCALAR_BITS);
     }
-    if (grid->distinct_moduli && grid->workload != PX_MODEXP) {
+    if (grid->distinct_moduli && (spec->on_curves || spec->product)) {
         return px_bad_input(error, "--moduli distinct is for modexp");
     }
-    return check_density(grid, error);
+    return check_density(grid, error) && check_cuts(grid, error);
 }
 
 px_method px_grid_method(const px_grid *grid, size_t index) {
@@ -93,7 +108,7 @@ static void write_curve_id(char id[PX_CURVE_ID_SIZE], const px_domain *curve) {
 void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     *c = (px_case){.grid = grid};
     px_domain_init(&c->domain);
-    if (grid->workload == PX_KP) {
+    if (px_workload_at(grid->workload)->on_curves) {
         px_domain_set(&c->domain, &grid->curves[index]);
         px_name_copy(c->name, *c->domain.name ? c->domain.name : "custom");
         if (!named_for_its_parameters(&c->domain, grid->seed)) {
@@ -106,7 +121,7 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index) {
         snprintf(c->name, sizeof c->name, "%zu", grid->bits[index]);
     }
     c->exponent_bits = grid->exponent_bits ? grid->exponent_bits : px_scalar_bits(&c->domain);
-    if (grid->workload == PX_MODMUL) {
+    if (px_workload_at(grid->workload)->product) {
         c->exponent_bits = 0;
     }
 }
@@ -121,16 +136,15 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
     *work = (px_work){.workload = c->grid->workload,
                       .domain = domain,
                       .bits = PX_MAX(c->exponent_bits, 1),
-                      .count = batch,
+                      .count = batch * px_workload_at(c->grid->workload)->task_count,
+                      .moduli = c->distinct_moduli ? batch : 0,
                       .density = c->grid->density};
-    if (c->distinct_moduli) {
-        return px_bad_input(error, "parexp's methods are timed on a shared modulus only");
-    }
     if (mpz_sgn(domain->order) && c->exponent_bits > px_bit_length(domain->order)) {
         return px_bad_input(error, "--exponent-bits %zu is longer than this curve's order, of %zu",
                             c->exponent_bits, px_bit_length(domain->order));
     }
-    return batch * (2 * px_flat_limbs(domain) + px_limbs_for(c->exponent_bits)) <= most_limbs ||
+    return batch == 1 ||
+           batch * (2 * px_flat_limbs(domain) + px_limbs_for(c->exponent_bits)) <= most_limbs ||
            px_bad_input(error,
                         "a --batch of %zu at this size needs more than 128 MB; use a "
                         "smaller one",
@@ -165,12 +179,12 @@ static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
 static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     const px_grid *grid = c->grid;
     request->domain = domain;
-    if (grid->workload == PX_KP) {
+    if (px_workload_at(grid->workload)->on_curves) {
         px_point_random(&request->base, domain, &rng);
     } else {
         px_rng_below(request->base.x, &rng, domain->modulus);
     }
-    if (grid->workload == PX_MODMUL) {
+    if (px_workload_at(grid->workload)->product) {
         px_rng_below(request->k, &rng, domain->modulus);
     } else if (grid->density > 0) {
         draw_sparse(request->k, &rng, c->exponent_bits, grid->density,

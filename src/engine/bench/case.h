@@ -3,7 +3,7 @@
 #define PX_CASE_H
 
 #include "bench/bench.h"
-#include "solve/recipe.h"
+#include "choose/recipe.h"
 
 enum { PX_CURVE_ID_SIZE = 11 };
 

@@ -1,21 +1,24 @@
 /* Who takes part. */
 #include "bench/contest.h"
 
+#include "bench/finalists.h"
+
 /* Operations near the clock's resolution are chained. The length depends only on the size, so
  * that every launch times the same thing. */
 static size_t chain_repeat(const px_case *c, size_t batch) {
     const size_t bits = px_domain_bits(&c->domain);
-    if (c->grid->workload == PX_MODMUL) {
+    if (px_workload_at(c->grid->workload)->product) {
         if (bits > 16384) {
             return 32;
         }
         return bits > 512 ? 256 : 1024;
     }
-    if (c->distinct_moduli) {
-        return 1; /* a chain would set each modulus up only once */
+    /* A chain would set each of distinct moduli up only once. */
+    if (c->distinct_moduli || !px_workload_at(c->grid->workload)->plain) {
+        return 1;
     }
     const size_t limbs = px_limbs_for(bits);
-    const size_t products = c->grid->workload == PX_KP ? 8 : 1;
+    const size_t products = px_workload_at(c->grid->workload)->on_curves ? 8 : 1;
     const size_t rough_nanoseconds = batch * c->exponent_bits * products * (limbs * limbs + 10);
     return px_ceil_div(5000, rough_nanoseconds);
 }
@@ -43,54 +46,64 @@ static px_label chain_label(px_label label) {
     return label;
 }
 
-/* Finds or makes the entry that a method resolves to, and sets its index. */
-static bool enter(px_contest *contest, const px_method *method, const px_work *work, bool is_chain,
-                  size_t *index, px_error *error) {
-    px_recipe recipe;
-    if (!px_recipe_choose(&recipe, contest->solver, method, work, error)) {
-        px_recipe_free(&recipe);
-        return false;
-    }
-    px_label label = px_label_of(contest->of, &recipe);
+/* Finds or makes the entry of a recipe, and sets its index. */
+static bool enter_recipe(px_contest *contest, const px_recipe *recipe, bool is_chain, size_t *index,
+                         px_error *error) {
+    px_label label = px_label_of(contest->of, recipe);
     label = is_chain ? chain_label(label) : label;
     for (*index = 0; *index < contest->count; ++*index) {
         if (px_label_equal(&contest->entries[*index].label, &label)) {
-            px_recipe_free(&recipe);
             return true;
         }
     }
-    px_job *job = px_crew_create(contest->solver, &recipe, work->domain, error);
-    if (!job) {
+    px_entry *entry = add(contest, &label);
+    entry->is_chain = is_chain;
+    if (!px_entry_start(entry, contest->solver, recipe, &contest->of->domain, error)) {
+        px_entry_close(&contest->entries[--contest->count]);
         return false;
     }
-    px_entry *entry = add(contest, &label);
-    entry->job = job;
-    entry->is_chain = is_chain;
-    job->lanes->finished = work->count > 1 ? px_alloc(work->count, sizeof(double)) : NULL;
-    return work->count == 1 || job->lanes->finished || px_no_memory(error);
+    return true;
+}
+
+static bool enter(px_contest *contest, const px_method *method, const px_work *work, bool is_chain,
+                  size_t *index, px_error *error) {
+    px_finalists finalists;
+    int winner = 0;
+    const bool ok = px_solver_choose(&finalists, contest->solver, method, work, error) &&
+                    px_race_finalists(&winner, contest, &finalists, error) &&
+                    enter_recipe(contest, &finalists.recipes[winner], is_chain, index, error);
+    px_finalists_free(&finalists);
+    return ok;
 }
 
 /* The same kernel and recoding on one core, and the bare chain on the same kernel. A threaded
  * kernel has no one-core form, and a product has no recoding, so for them `auto` picks the serial
- * kernel. */
+ * kernel. Vector lanes have no bare chain. */
 static bool enter_baselines(px_contest *contest, size_t index, int window, const px_work *work,
                             px_error *error) {
+    const px_workload_spec *spec = px_workload_at(work->workload);
     const px_recipe *recipe = &contest->entries[index].job->recipe;
+    if (*recipe->lanes) {
+        px_method lanes = {.schedule = "serial", .ranks = 1, .threads = 1};
+        px_name_copy(lanes.kernel, recipe->lanes);
+        return enter(contest, &lanes, work, false, &index, error);
+    }
     const bool threaded = px_kernel_find(recipe->method.kernel)->takes_threads != NULL;
     px_method chain = recipe->method;
     px_name_copy(chain.schedule, "serial");
-    px_name_copy(chain.recoding, work->workload == PX_MODMUL ? "" : chain.recoding);
-    px_name_copy(chain.coords, work->workload == PX_KP ? chain.coords : "");
+    px_name_copy(chain.recoding, spec->product ? "" : chain.recoding);
+    px_name_copy(chain.coords, spec->on_curves ? chain.coords : "");
     chain.window = window;
+    chain.cut_count = 0;
     chain.ranks = 1;
     chain.threads = threaded ? recipe->team : 1;
     px_method serial = chain;
     serial.threads = 1;
-    if (threaded || work->workload == PX_MODMUL) {
+    if (threaded || spec->product) {
         px_name_copy(serial.kernel, "");
         serial.arity = 0;
     }
-    const bool has_chain = work->workload != PX_MODMUL && !contest->of->distinct_moduli;
+    const bool has_chain = spec->plain && !spec->product && !contest->of->distinct_moduli;
     return enter(contest, &serial, work, false, &index, error) &&
            (!has_chain || enter(contest, &chain, work, true, &index, error));
 }
@@ -98,7 +111,7 @@ static bool enter_baselines(px_contest *contest, size_t index, int window, const
 /* Ranks and threads that the method could never use would only repeat its one-core row. */
 static void drop_unusable_processors(px_method *method, px_workload workload) {
     const px_kernel *kernel = px_kernel_find(method->kernel);
-    if (workload != PX_MODMUL && strcmp(method->schedule, "serial") != 0) {
+    if (!px_workload_at(workload)->product && strcmp(method->schedule, "serial") != 0) {
         return;
     }
     method->ranks = 1;
@@ -215,13 +228,16 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
     if (!allocate(contest)) {
         return px_no_memory(error);
     }
+    px_work work;
+    px_error impossible = {0};
+    if (px_case_work(&work, c, batch, &impossible)) {
+        px_contest_draw(contest, UINT64_MAX);
+    }
     for (size_t i = 0; i < c->grid->method_count; i++) {
         px_label asked = px_label_make(c, batch, "parexp");
         asked.method = px_grid_method(c->grid, i);
-        px_work work;
-        px_error reason = {0};
-        if (px_case_work(&work, c, batch, &reason) &&
-            enter_method(contest, asked.method, &work, &reason)) {
+        px_error reason = impossible;
+        if (reason.status == PX_OK && enter_method(contest, asked.method, &work, &reason)) {
             continue;
         }
         if (reason.status != PX_BAD_INPUT) {
@@ -243,9 +259,7 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
 
 void px_contest_close(px_contest *contest) {
     for (size_t i = 0; i < contest->count; i++) {
-        px_entry *entry = &contest->entries[i];
-        px_crew_destroy(contest->solver, entry->job);
-        px_peer_job_destroy(entry->peer_job);
+        px_entry_close(&contest->entries[i]);
     }
     px_oracle_close(&contest->oracle);
     for (size_t i = 0; contest->requests && i <= contest->batch; i++) {

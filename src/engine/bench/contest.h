@@ -35,6 +35,9 @@ void px_contest_close(px_contest *contest);
 /* The work as a peer is offered it on one core. */
 px_peer_work px_contest_work(const px_contest *contest);
 
+/* Draws this round's requests. */
+void px_contest_draw(px_contest *contest, uint64_t round);
+
 /* Runs every entry once, untimed, on a whole batch. */
 void px_contest_warm_up(px_contest *contest);
 

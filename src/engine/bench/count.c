@@ -1,17 +1,17 @@
 #include "bench/count.h"
 
-#include "solve/job.h"
+#include "solve/solver.h"
 
 typedef struct {
     const px_schedule *schedule;
-    px_lane *lanes;
+    px_worker *workers;
     size_t count;
-} troupe;
+} virtual_run;
 
-static void run_lane(void *context, const px_comm *comm) {
-    const troupe *t = context;
-    t->lanes[comm->rank].comm = *comm;
-    t->schedule->run(&t->lanes[comm->rank], t->count);
+static void run_worker(void *context, const px_comm *comm) {
+    const virtual_run *t = context;
+    t->workers[comm->rank].comm = *comm;
+    t->schedule->run(&t->workers[comm->rank], t->count);
 }
 
 static void write_rows(FILE *csv, const px_label *label, const px_counts *totals, int ranks,
@@ -32,7 +32,7 @@ static void write_rows(FILE *csv, const px_label *label, const px_counts *totals
     }
 }
 
-static bool run_rounds(px_counts *totals, troupe *t, const px_case *c, const px_recipe *recipe,
+static bool run_rounds(px_counts *totals, virtual_run *t, const px_case *c, const px_recipe *recipe,
                        size_t rounds, px_counts *counts, px_error *error) {
     px_request request;
     px_request_init(&request, NULL);
@@ -40,10 +40,10 @@ static bool run_rounds(px_counts *totals, troupe *t, const px_case *c, const px_
     for (size_t round = 0; ok && round < rounds; round++) {
         for (size_t i = 0; i < recipe->count; i++) {
             px_case_draw(&request, c, round, i);
-            px_lane_set(t->lanes, i, &request);
+            px_worker_set(t->workers, i, &request);
         }
-        ok = px_pretend(totals, recipe->plan.ranks, run_lane, t, counts, px_recipe_phi(recipe),
-                        error);
+        ok = px_run_virtual_ranks(totals, recipe->plan.ranks, run_worker, t, counts,
+                                  px_recipe_phi(recipe), error);
     }
     px_request_clear(&request);
     return ok;
@@ -63,24 +63,24 @@ bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_
     if (!inner) {
         return false;
     }
-    px_counting_group counting;
-    px_counting_group_init(&counting, inner, &counts);
-    troupe t = {px_schedule_find(recipe->method.schedule), px_alloc((size_t)ranks, sizeof(px_lane)),
-                recipe->count};
+    px_observed_group counting;
+    px_count_group(&counting, inner, &counts);
+    virtual_run t = {px_schedule_find(recipe->method.schedule),
+                     px_alloc((size_t)ranks, sizeof(px_worker)), recipe->count};
     px_counts *totals = px_alloc((size_t)ranks + 1, sizeof *totals);
-    bool ok = t.lanes && totals;
+    bool ok = t.workers && totals;
     for (int i = 0; ok && i < ranks; i++) {
-        ok = px_lane_init(&t.lanes[i], &counting.group, recipe, &c->domain);
+        ok = px_worker_init(&t.workers[i], &counting.group, recipe, &c->domain);
     }
     ok = ok ? run_rounds(totals, &t, c, recipe, rounds, &counts, error) : px_no_memory(error);
     if (ok) {
         const px_label label = px_label_of(c, recipe);
         write_rows(csv, &label, totals, ranks, (double)rounds, px_recipe_phi(recipe));
     }
-    for (int i = 0; t.lanes && i < ranks; i++) {
-        px_lane_clear(&t.lanes[i]);
+    for (int i = 0; t.workers && i < ranks; i++) {
+        px_worker_clear(&t.workers[i]);
     }
-    px_free(t.lanes);
+    px_free(t.workers);
     px_free(totals);
     px_group_destroy(inner);
     return ok;
@@ -94,41 +94,42 @@ typedef struct {
     const px_bench_observer *observer;
     bool counted_any;
     px_error skip;
-} census;
+} count_run;
 
-static bool count_batch(census *s, const px_case *c, size_t batch, px_error *error) {
+static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < c->grid->method_count; i++) {
         const px_method method = px_grid_method(c->grid, i);
-        px_recipe recipe = {0};
+        px_finalists finalists = {0};
         px_work work;
         bool exists = px_case_work(&work, c, batch, &s->skip);
         work.phi = s->phi;
-        work.pretend = true;
-        exists = exists && px_recipe_choose(&recipe, s->solver, &method, &work, &s->skip);
+        work.virtual_ranks = true;
+        exists = exists && px_solver_choose(&finalists, s->solver, &method, &work, &s->skip);
         if (exists) {
             fputs(s->counted_any ? "" : PX_COUNT_COLUMNS "\n", s->csv);
             s->counted_any = true;
-            ok = px_count_recipe(s->csv, c, &recipe, s->rounds, error);
+            ok = px_count_recipe(s->csv, c, finalists.recipes, s->rounds, error);
         } else if (s->skip.status != PX_BAD_INPUT) {
             *error = s->skip;
             ok = false;
         } else if (s->observer && s->observer->skipped) {
             s->observer->skipped(s->observer->context, c->name, &method, s->skip.message);
         }
-        px_recipe_free(&recipe);
+        px_finalists_free(&finalists);
     }
     return ok;
 }
 
 bool px_count(FILE *csv, const px_grid *grid, size_t rounds, double phi,
               const px_bench_observer *observer, px_error *error) {
-    if (grid->workload == PX_MODMUL) {
-        return px_bad_input(error, "one product has nothing to count; `bench modmul` gives the "
-                                   "threaded kernels' critical paths");
+    if (!px_can_count(grid->workload)) {
+        return px_bad_input(
+            error,
+            "count takes modexp or kp; `bench modmul` shows a product's counted critical path");
     }
     px_world *world = px_grid_check(grid, error) ? px_world_alone(error) : NULL;
-    census s = {.csv = csv, .rounds = PX_MAX(rounds, 1), .phi = phi, .observer = observer};
+    count_run s = {.csv = csv, .rounds = PX_MAX(rounds, 1), .phi = phi, .observer = observer};
     s.solver = world ? px_solver_open(world, error) : NULL;
     bool ok = s.solver != NULL;
     for (size_t i = 0; ok && i < grid->case_count; i++) {

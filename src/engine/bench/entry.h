@@ -5,7 +5,7 @@
 
 #include "bench/label.h"
 #include "peer/job.h"
-#include "solve/crew.h"
+#include "solve/solver.h"
 
 typedef struct {
     px_label label;
@@ -15,21 +15,32 @@ typedef struct {
     bool is_chain;                  /* only the job's squarings or doublings are run */
     bool chosen;                    /* by `auto` on every axis */
     double seconds, latency, ended; /* in the latest round */
+
+    /* With a job. */
+    px_request *requests; /* loaded; they share their numbers with the contest's */
+    px_value *answers;
+    px_task_list tasks;
+    double *finished;       /* when each result was complete */
+    bool failed, replanned; /* in the latest run */
 } px_entry;
+
+/* Gives an entry that has its label a job for this recipe. Close the entry in any case. */
+bool px_entry_start(px_entry *entry, px_solver *solver, const px_recipe *recipe,
+                    const px_domain *domain, px_error *error);
+void px_entry_close(px_entry *entry);
 
 /* Loads `count` requests that lie `step` apart; a step of 0 repeats the first. */
 void px_entry_load(px_entry *entry, const px_request *requests, size_t step, size_t count);
 
 /* Runs the loaded requests untimed. Its ranks and threads stay awake for a moment. */
-void px_entry_warm(px_entry *entry, px_solver *solver, size_t count, size_t repeat);
+void px_entry_warm(px_entry *entry, size_t count, size_t repeat);
 
-/* Runs them and returns the seconds. Adds to *waits the time until each result was there. */
-double px_entry_time(px_entry *entry, px_solver *solver, size_t count, size_t repeat,
-                     double *waits);
+/* Runs a whole batch and returns the seconds. Adds to *waits the time until each result was there.
+ */
+double px_entry_time(px_entry *entry, size_t count, size_t repeat, double *waits);
 
 /* Returns the index of the first request for which it reported an error, or else SIZE_MAX. */
-size_t px_entry_fetch(const px_entry *entry, px_value *results, const px_domain *domain,
-                      size_t count);
+size_t px_entry_fetch(const px_entry *entry, px_value *results, size_t count);
 
 /* The squarings or doublings of a bare chain; 0 for any other entry. */
 size_t px_entry_chain_length(const px_entry *entry);

@@ -15,9 +15,10 @@ px_label px_label_make(const px_case *c, size_t batch, const char *implementatio
 }
 
 px_label px_label_of(const px_case *c, const px_recipe *recipe) {
-    px_label label = px_label_make(c, recipe->count, "parexp");
+    px_label label =
+        px_label_make(c, recipe->count / px_workload_at(recipe->workload)->task_count, "parexp");
     const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
-    label.method = recipe->method;
+    label.method = px_recipe_label(recipe);
     label.processors = px_recipe_processors(recipe);
     if (kernel->takes_arity && kernel->model) {
         label.method.arity =
@@ -61,6 +62,17 @@ void px_label_csv(FILE *out, const px_label *label) {
 
 const char *px_label_moduli(const px_label *label) {
     return label->distinct_moduli ? "distinct" : "shared";
+}
+
+/* A spreadsheet would read 600,900 or 600 900 as one number, so the cuts are joined by _. */
+void px_label_csv_end(FILE *out, const px_label *label) {
+    const px_method *m = &label->method;
+    fprintf(out, ",%s,%s,%s", px_label_moduli(label), label->curve_id,
+            m->cut_count > 0 ? "" : "none");
+    for (size_t i = 0; i < m->cut_count; i++) {
+        fprintf(out, "%s%zu", i > 0 ? "_" : "", m->cuts[i]);
+    }
+    fputc('\n', out);
 }
 
 void px_label_json(px_json *json, const px_label *label) {

@@ -8,6 +8,8 @@
 #define PX_LABEL_COLUMNS                                                                           \
     "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,"     \
     "arity,formulas,exponent_bits,density,processors"
+/* These end the rows of samples, traces and re-plans. */
+#define PX_LABEL_END_COLUMNS ",moduli,curve_id,cuts\n"
 
 typedef struct {
     px_workload workload;
@@ -28,8 +30,9 @@ px_label px_label_of(const px_case *c, const px_recipe *recipe);
 /* Of one case and batch. */
 bool px_label_equal(const px_label *a, const px_label *b);
 
-void px_label_csv(FILE *out, const px_label *label); /* with no comma after the last column */
-const char *px_label_moduli(const px_label *label);  /* a column of samples and traces */
+void px_label_csv(FILE *out, const px_label *label);     /* with no comma after the last column */
+void px_label_csv_end(FILE *out, const px_label *label); /* the last columns, and the line's end */
+const char *px_label_moduli(const px_label *label);
 void px_label_json(px_json *json, const px_label *label);
 
 #endif

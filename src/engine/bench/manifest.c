@@ -86,8 +86,8 @@ static void write_model(px_json *json, const px_job *job) {
     const px_recipe *recipe = &job->recipe;
     const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
     if (kernel->model) {
-        const px_kernel_model model =
-            kernel->model(px_domain_bits(&job->domain), recipe->team, recipe->method.arity);
+        const px_kernel_model model = kernel->model(px_domain_bits(&job->members->domain),
+                                                    recipe->team, recipe->method.arity);
         px_json_object(json, "model");
         px_json_number(json, "path", model.path);
         px_json_number(json, "serial", model.serial);
@@ -116,7 +116,7 @@ static void write_plan(px_json *json, const px_entry *entry) {
     px_json_array_end(json);
     px_json_integer(json, "paper_ranks", schedule->paper_ranks ? schedule->paper_ranks(query) : 1);
     px_json_integer(json, "best_ranks", splits ? px_best_ranks(schedule, query) : 1);
-    px_json_number(json, "predicted_seconds", plan->seconds / (double)recipe->count);
+    px_json_number(json, "predicted_seconds", plan->seconds / (double)entry->label.batch);
     write_model(json, entry->job);
     px_json_object_end(json);
 }

@@ -35,13 +35,14 @@ static double waking_seconds(const px_contest *contest, const px_entry *entry) {
 }
 
 static void warm_before_sample(px_contest *contest, px_entry *entry) {
-    const size_t count = PX_MIN(contest->batch, (size_t)entry->label.processors);
+    const size_t step = entry->job ? PX_MAX(entry->job->recipe.plan.step, 1) : 1;
+    const size_t count = PX_MIN(contest->batch, step * (size_t)entry->label.processors);
     const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
     if (waking > 0 || entry->seconds < COLD_SECONDS) {
         do {
             px_entry_load(entry, &contest->requests[contest->batch], 0, count);
-            px_entry_warm(entry, contest->solver, count, contest->repeat);
+            px_entry_warm(entry, count, contest->repeat);
         } while (waking > 0 && px_now() < until);
     }
 }
@@ -50,13 +51,13 @@ static void sample(px_contest *contest, px_entry *entry) {
     const size_t batch = contest->batch;
     double waits = 0;
     px_entry_load(entry, contest->requests, 1, batch);
-    const double seconds = px_entry_time(entry, contest->solver, batch, contest->repeat, &waits);
+    const double seconds = px_entry_time(entry, batch, contest->repeat, &waits);
     entry->seconds = seconds / (double)(batch * contest->repeat);
     entry->ended = px_now();
     entry->latency = waits / (double)(batch * contest->repeat);
 }
 
-static void draw_requests(px_contest *contest, uint64_t round) {
+void px_contest_draw(px_contest *contest, uint64_t round) {
     for (size_t i = 0; i <= contest->batch; i++) {
         if (contest->of->distinct_moduli) {
             px_case_draw_distinct(&contest->requests[i], &contest->moduli[i], contest->of, round,
@@ -68,7 +69,7 @@ static void draw_requests(px_contest *contest, uint64_t round) {
 }
 
 void px_contest_warm_up(px_contest *contest) {
-    draw_requests(contest, UINT64_MAX);
+    px_contest_draw(contest, UINT64_MAX);
     for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
         sample(contest, &contest->entries[i]);
     }
@@ -80,7 +81,7 @@ static void chain_request(px_request *power, const px_contest *contest, size_t i
     px_value_set(&power->base, &contest->requests[index].base);
     mpz_set_ui(power->k, 0);
     mpz_setbit(power->k, length);
-    px_request_reduce(power, contest->of->grid->workload, power);
+    px_workload_at(contest->of->grid->workload)->split(power, power);
 }
 
 static bool fail_on(const px_contest *contest, const px_entry *entry, size_t round,
@@ -105,9 +106,9 @@ static bool check(px_contest *contest, const px_entry *entry, size_t round,
     const size_t length = px_entry_chain_length(entry);
     px_value *expected = contest->values + (length ? batch : 0);
     px_value *found = contest->values + 2 * batch;
-    const size_t failed = px_entry_fetch(entry, found, &contest->of->domain, batch);
+    const size_t failed = px_entry_fetch(entry, found, batch);
     const bool x_only = entry->peer_job && px_peer_job_routine(entry->peer_job)->x_only &&
-                        contest->of->grid->workload == PX_KP;
+                        px_workload_at(contest->of->grid->workload)->on_curves;
     px_request power;
     px_request_init(&power, &contest->of->domain);
     bool right = true;
@@ -168,7 +169,7 @@ bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer
     if (!make_room(contest)) {
         return px_no_memory(error);
     }
-    draw_requests(contest, round);
+    px_contest_draw(contest, round);
     shuffle(contest, round);
     for (size_t i = 0; i < contest->count; i++) {
         px_entry *entry = &contest->entries[contest->order[i]];

@@ -67,7 +67,7 @@ static int as_serial_baseline(const px_entry *entry, const px_entry *other) {
         b->threads > 1 || !same(a->recoding, b->recoding)) {
         return 0;
     }
-    if (entry->label.workload == PX_MODMUL) {
+    if (px_workload_at(entry->label.workload)->product) {
         return 1;
     }
     return same(a->kernel, b->kernel) ? 2 + (a->window == b->window) : a->threads > 1;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "choose/check.h"
 #include "input/number.h"
 #include "input/text.h"
 
@@ -13,6 +14,9 @@ const px_option px_method_options[] = {
     {"schedule", "NAME",
      "how the work is shared out; `parexp-mpi list` shows each axis's values, "
      "and every axis defaults to auto"},
+    {"cuts", "A,B",
+     "your own partition: the rising bit positions at which one rank's part ends and the next "
+     "begins"},
     {"recoding", "NAME", "the digits that the exponent or scalar is written in"},
     {"kernel", "NAME", "the modular multiplication"},
     {"coords", "NAME", "a curve's coordinate system"},
@@ -58,7 +62,8 @@ static bool read_name(void *context, char *item, px_error *error) {
     bool listed = false;
     px_choice choice;
     for (size_t i = 0; px_choice_at(&choice, reader->axis, i); i++) {
-        if (all ? choice.kinds & reader->kinds : strcmp(choice.name, name) == 0) {
+        if (all ? (choice.kinds & reader->kinds) && !choice.special
+                : strcmp(choice.name, name) == 0) {
             listed = true;
             if (!px_list_add(reader->list, 1 + i, error)) {
                 return false;
@@ -73,11 +78,12 @@ static bool read_formulas(void *context, char *item, px_error *error) {
     return px_formulas_parse(&generic, item, error) && px_list_add(context, generic, error);
 }
 
-static bool read_lists(px_list *lists, const px_args *args, unsigned kinds, const char *ranks,
-                       const char *threads, px_error *error) {
+static bool read_lists(px_list *lists, const px_args *args, unsigned kinds, const char *schedules,
+                       const char *ranks, const char *threads, px_error *error) {
     for (int axis = 0; axis < PX_AXES; axis++) {
         name_reader reader = {&lists[axis], (px_axis)axis, kinds};
-        if (!px_arg_items(args, flag_of(axis), "auto", read_name, &reader, error)) {
+        if (!px_arg_items(args, flag_of(axis), axis == PX_AXIS_SCHEDULE ? schedules : "auto",
+                          read_name, &reader, error)) {
             return false;
         }
     }
@@ -129,15 +135,34 @@ static bool cross(px_methods *methods, const px_list *lists, px_error *error) {
     return ok;
 }
 
-bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *ranks,
-                    const char *threads, px_error *error) {
+bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *schedules,
+                    const char *ranks, const char *threads, px_error *error) {
     px_list lists[LISTS] = {0};
-    const bool ok =
-        read_lists(lists, args, kinds, ranks, threads, error) && cross(methods, lists, error);
+    const bool ok = read_lists(lists, args, kinds, schedules, ranks, threads, error) &&
+                    cross(methods, lists, error);
     for (int i = 0; i < LISTS; i++) {
         free(lists[i].items);
     }
     return ok;
+}
+
+static bool read_cut(void *context, char *item, px_error *error) {
+    px_method *method = context;
+    int64_t cut = 0;
+    const bool ok = px_integer_parse(&cut, item, 1, PX_MAX_SCALAR_BITS - 1, error);
+    ((size_t *)method->cuts)[method->cut_count++] = (size_t)cut;
+    return ok;
+}
+
+bool px_arg_cuts(px_method *method, const px_args *args, px_error *error) {
+    const char *text = px_arg(args, "cuts");
+    if (!text) {
+        return true;
+    }
+    method->cuts = calloc(strlen(text) + 1, sizeof *method->cuts);
+    return (method->cuts || px_no_memory(error)) &&
+           px_arg_items(args, "cuts", "", read_cut, method, error) &&
+           px_method_check_ranges(method, error);
 }
 
 bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
@@ -151,12 +176,12 @@ bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
         }
     }
     px_methods methods = {0};
-    const bool ok = px_arg_methods(&methods, args, 0, "auto", "auto", error);
+    const bool ok = px_arg_methods(&methods, args, 0, "auto", "auto", "auto", error);
     if (ok) {
         *method = methods.items[0];
     }
     free(methods.items);
-    return ok;
+    return ok && px_arg_cuts(method, args, error);
 }
 
 bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error) {

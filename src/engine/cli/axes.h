@@ -2,9 +2,9 @@
 #ifndef PX_AXES_H
 #define PX_AXES_H
 
+#include "choose/method.h"
 #include "cli/options.h"
 #include "input/curves.h"
-#include "solve/method.h"
 
 enum { PX_AXES = PX_AXIS_COORDS + 1 };
 
@@ -19,11 +19,13 @@ typedef struct {
     size_t count;
 } px_methods;
 
-/* `all` on an axis stands for its values that suit `kinds`, a mask of px_kind. The two fallbacks
- * are the lists for an absent --ranks and --threads. */
-bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *ranks,
-                    const char *threads, px_error *error);
-/* One value on each axis; a list is refused. */
+/* `all` on an axis stands for its values that suit `kinds`, a mask of px_kind. The three fallbacks
+ * are the lists for an absent --schedule, --ranks and --threads. Leaves --cuts out. */
+bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *schedules,
+                    const char *ranks, const char *threads, px_error *error);
+/* Sets only the method's cuts. Free them in any case. */
+bool px_arg_cuts(px_method *method, const px_args *args, px_error *error);
+/* One value on each axis, and the cuts, which are to be freed in any case. A list is refused. */
 bool px_arg_method(px_method *method, const px_args *args, px_error *error);
 
 bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error);

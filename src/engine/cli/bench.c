@@ -62,9 +62,6 @@ static bool run_count(const px_invocation *call, px_error *error) {
     size_t rounds = COUNTED_ROUNDS;
     double phi = 0;
     const bool ok = px_arg_grid(&owned, &call->args, COUNTED_RANKS, error) &&
-                    (owned.grid.workload != PX_MODMUL ||
-                     px_bad_input(error, "count takes modexp or kp; `bench modmul` shows a "
-                                         "product's counted critical path")) &&
                     px_arg_size(&rounds, &call->args, "rounds", 1, MAX_ROUNDS, error) &&
                     px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
                     px_count(stdout, &owned.grid, rounds, phi, &observer, error);

@@ -5,7 +5,10 @@
 #include "cli/options.h"
 #include "solve/solve.h"
 
+typedef struct px_command px_command;
+
 typedef struct {
+    const px_command *command;
     px_args args;
     int argc; /* the whole command line, for manifests */
     char *const *argv;
@@ -13,12 +16,13 @@ typedef struct {
     px_solver *solver;
 } px_invocation;
 
-typedef struct {
+struct px_command {
     const char *name;
     const char *summary; /* one line, starting in upper case, without a full stop */
     const char *usage;   /* what follows the name */
     const char *example; /* whole command lines */
     const px_option *options[PX_MAX_OPTION_TABLES + 1];
+    px_workload workload; /* of a command that computes */
     bool takes_operand;
     bool local;      /* runs in one process, and never starts MPI */
     bool every_copy; /* a launcher's copies of a local command all run, not only the first */
@@ -26,9 +30,17 @@ typedef struct {
      * the error is printed once, unless it is empty. Before a collective call, agree on any failure
      * so far. */
     bool (*run)(const px_invocation *call, px_error *error);
-} px_command;
+};
 
-extern const px_command px_modexp_command, px_kp_command, px_modmul_command;
+/* The command that computes a workload, with the memory that it points to. */
+typedef struct {
+    px_command command;
+    char usage[160];
+    px_option operands[5];
+} px_workload_command;
+
+void px_make_workload_command(px_workload_command *r, px_workload workload);
+
 extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
 extern const px_command px_nodes_command, px_check_command;
 

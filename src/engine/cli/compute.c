@@ -1,4 +1,4 @@
-/* The commands modexp, kp and modmul. */
+/* The commands that compute: one for each workload. */
 #include <stdlib.h>
 
 #include "cli/axes.h"
@@ -19,8 +19,9 @@ static void warn_about_file(const void *path, const char *line) {
 }
 
 static bool read_file(px_requests *requests, const char *path, px_error *error) {
-    const px_column *columns = px_request_columns(requests->workload);
-    bool needed = requests->workload == PX_KP;
+    const px_request_columns wanted = px_columns_of(requests->workload);
+    const px_column *columns = wanted.list;
+    bool needed = px_workload_at(requests->workload)->on_curves;
     for (size_t i = 0; columns[i].name; i++) {
         needed |= !requests->flags[i];
     }
@@ -54,7 +55,8 @@ static bool read_own_curve(job *j, const px_args *args, px_error *error) {
 
 static bool prepare(job *j, const px_args *args, px_error *error) {
     px_requests *requests = &j->requests;
-    const px_column *columns = px_request_columns(requests->workload);
+    const px_request_columns wanted = px_columns_of(requests->workload);
+    const px_column *columns = wanted.list;
     for (size_t i = 0; columns[i].name; i++) {
         requests->flags[i] = px_arg(args, columns[i].name);
     }
@@ -76,12 +78,12 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
     return true;
 }
 
-static bool compute(const px_invocation *call, px_workload workload, px_error *error) {
-    job j = {.requests.workload = workload, .problem.workload = workload};
+static bool lead(px_solver *solver, void *argument, px_error *error) {
+    const px_invocation *call = argument;
+    job j = {.requests.workload = call->command->workload,
+             .problem.workload = call->command->workload};
     px_domain_init(&j.own_curve);
-    const bool prepared = call->world->rank != 0 || prepare(&j, &call->args, error);
-    const bool ok =
-        px_world_agree(call->world, prepared, error) && px_solve(call->solver, &j.problem, error);
+    const bool ok = prepare(&j, &call->args, error) && px_solve(solver, &j.problem, error);
     for (size_t i = 0; i < j.problem.count; i++) {
         if (ok) {
             px_print_value(&j.problem.results[i], j.problem.requests[i].domain, j.format);
@@ -89,45 +91,15 @@ static bool compute(const px_invocation *call, px_workload workload, px_error *e
         px_value_clear(&j.problem.results[i]);
     }
     free(j.problem.results);
+    free((void *)j.problem.method.cuts);
     px_requests_free(&j.requests);
     px_domain_clear(&j.own_curve);
     return ok;
 }
 
-static bool run_modexp(const px_invocation *call, px_error *error) {
-    return compute(call, PX_MODEXP, error);
+static bool compute(const px_invocation *call, px_error *error) {
+    return px_solver_lead(call->solver, lead, (void *)call, error);
 }
-
-static bool run_kp(const px_invocation *call, px_error *error) {
-    return compute(call, PX_KP, error);
-}
-
-static bool run_modmul(const px_invocation *call, px_error *error) {
-    return compute(call, PX_MODMUL, error);
-}
-
-static const px_option modexp_options[] = {
-    {"base", "G", "decimal or 0x hexadecimal, like every number, with an optional sign"},
-    {"exponent", "E", "a negative one means the inverse"},
-    {"modulus", "M", "at least 1; odd or even"},
-    {0},
-};
-
-static const px_option kp_options[] = {
-    {"curve", "NAME", "a name from `parexp-mpi list`, random:BITS, or the path of a curve file"},
-    {"scalar", "K", "decimal or 0x hexadecimal; a negative one means the negated point"},
-    {"curve-file", "FILE", "a curve of your own, as JSON or as `key = value` lines"},
-    {"point", "POINT",
-     "X,Y, SEC 1 octets, X and Y as one hexadecimal string, or infinity (default: the generator)"},
-    {0},
-};
-
-static const px_option modmul_options[] = {
-    {"a", "A", "decimal or 0x hexadecimal, like every number, with an optional sign"},
-    {"b", "B", "the other factor"},
-    {"modulus", "M", "at least 1; odd or even"},
-    {0},
-};
 
 static const px_option shared_options[] = {
     {"input", "FILE",
@@ -142,29 +114,23 @@ static const px_option shared_options[] = {
     {0},
 };
 
-const px_command px_modexp_command = {
-    .name = "modexp",
-    .summary = "Compute G^E mod M",
-    .usage = "(--base G --exponent E --modulus M | --input FILE) [FLAGS]",
-    .example = "mpirun -n 2 parexp-mpi modexp --base 4 --exponent 13 --modulus 497 --decimal",
-    .options = {modexp_options, shared_options, px_notation_options, px_method_options},
-    .run = run_modexp,
-};
-
-const px_command px_kp_command = {
-    .name = "kp",
-    .summary = "Compute the multiple kP of a point on an elliptic curve",
-    .usage = "(--curve NAME --scalar K [--point X,Y] | --input FILE) [FLAGS]",
-    .example = "mpirun -n 2 parexp-mpi kp --curve P-256 --scalar 0xc0ffee",
-    .options = {kp_options, shared_options, px_notation_options, px_method_options},
-    .run = run_kp,
-};
-
-const px_command px_modmul_command = {
-    .name = "modmul",
-    .summary = "Compute A * B mod M",
-    .usage = "(--a A --b B --modulus M | --input FILE) [FLAGS]",
-    .example = "parexp-mpi modmul --a 123 --b 456 --modulus 1001 --kernel bipartite --threads 2",
-    .options = {modmul_options, shared_options, px_notation_options, px_method_options},
-    .run = run_modmul,
-};
+void px_make_workload_command(px_workload_command *r, px_workload workload) {
+    const px_workload_spec *spec = px_workload_at(workload);
+    *r = (px_workload_command){.command = {.name = spec->name,
+                                           .summary = spec->summary,
+                                           .usage = r->usage,
+                                           .example = spec->example,
+                                           .options = {r->operands, shared_options,
+                                                       px_notation_options, px_method_options},
+                                           .workload = workload,
+                                           .run = compute}};
+    snprintf(r->usage, sizeof r->usage, "(%s | --input FILE) [FLAGS]", spec->usage);
+    for (size_t i = 0; i < PX_COUNT(spec->operands); i++) {
+        r->operands[i] =
+            (px_option){spec->operands[i].name, spec->operands[i].symbol, spec->operands[i].help};
+    }
+    if (spec->on_curves) {
+        r->operands[PX_COUNT(spec->operands)] = (px_option){
+            "curve-file", "FILE", "a curve of your own, as JSON or as `key = value` lines"};
+    }
+}

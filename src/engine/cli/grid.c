@@ -19,7 +19,7 @@ const px_option px_grid_options[] = {
 };
 
 static bool read_workload(px_workload *workload, const char *word, px_error *error) {
-    for (*workload = PX_MODEXP; word && *workload <= PX_MODMUL; ++*workload) {
+    for (*workload = 0; word && px_workload_at(*workload); ++*workload) {
         if (px_same_word(word, px_workload_name(*workload))) {
             return true;
         }
@@ -66,23 +66,21 @@ static bool read_curve_file(void *context, char *item, px_error *error) {
 }
 
 static bool read_cases(px_owned_grid *owned, const px_args *args, px_error *error) {
-    const px_workload workload = owned->grid.workload;
+    const px_workload_spec *spec = px_workload_at(owned->grid.workload);
     const bool names = px_arg(args, "curve") != NULL;
     const bool files = px_arg(args, "curve-file") != NULL;
-    if (workload != PX_KP) {
-        const char *usual =
-            workload == PX_MODEXP ? "1024,2048,4096" : "128,256,512,1024,2048,4096,8192,16384";
+    if (!spec->on_curves) {
         return names || files
                    ? px_bad_input(error, "--curve%s is for kp; give %s its sizes with --bits",
-                                  names ? "" : "-file", px_workload_name(workload))
-                   : px_arg_list(&owned->bits, args, "bits", usual, PX_MAX_BITS, error);
+                                  names ? "" : "-file", spec->name)
+                   : px_arg_list(&owned->bits, args, "bits", spec->bench_sizes, PX_MAX_BITS, error);
     }
     if (px_arg(args, "bits")) {
         return px_bad_input(error, "--bits is not for kp; write --curve random:BITS for a curve of "
                                    "that size");
     }
     return ((files && !names) ||
-            px_arg_items(args, "curve", "secp256r1", read_curve, owned, error)) &&
+            px_arg_items(args, "curve", spec->bench_sizes, read_curve, owned, error)) &&
            (!files || px_arg_items(args, "curve-file", "", read_curve_file, owned, error));
 }
 
@@ -113,20 +111,58 @@ static unsigned kinds_of(const px_owned_grid *owned) {
     return kinds;
 }
 
+/* Adds each method once more with the user's cuts: on its threads if it has one rank and enough of
+ * those, and otherwise on one rank per part. */
+static bool add_cuts(px_owned_grid *owned, px_error *error) {
+    px_methods *methods = &owned->methods;
+    const size_t count = methods->count;
+    const int parts = (int)owned->cuts.cut_count + 1;
+    if (parts == 1) {
+        return true;
+    }
+    px_method *items = realloc(methods->items, 2 * count * sizeof *items);
+    if (!items) {
+        return px_no_memory(error);
+    }
+    *methods = (px_methods){items, 2 * count};
+    for (size_t i = 0; i < count; i++) {
+        px_method *own = &items[count + i];
+        *own = items[i];
+        own->cuts = owned->cuts.cuts;
+        own->cut_count = owned->cuts.cut_count;
+        own->ranks = own->ranks == 1 && own->threads >= parts ? 1 : parts;
+        px_name_copy(own->schedule, "cuts");
+        if (strcmp(items[i].schedule, "cuts") == 0) {
+            items[i] = *own;
+        }
+    }
+    return true;
+}
+
 bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_error *error) {
     px_grid *grid = &owned->grid;
     if (!read_workload(&grid->workload, args->operand, error)) {
         return false;
     }
     char ranks[256];
+    if (!px_arg_cuts(&owned->cuts, args, error)) {
+        return false;
+    }
     write_rank_series(ranks, sizeof ranks,
-                      grid->workload == PX_MODMUL ? 1 : PX_MIN(most_ranks, PX_MAX_RANKS));
+                      px_workload_at(grid->workload)->product ? 1
+                                                              : PX_MIN(most_ranks, PX_MAX_RANKS));
+    const size_t parts = owned->cuts.cut_count + 1;
+    if (parts > 1 && !px_arg(args, "threads")) {
+        snprintf(ranks, sizeof ranks, "%zu", parts);
+    }
     const bool ok =
         px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
         px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
         px_arg_items(args, "moduli", "shared", read_moduli, grid, error) &&
-        px_arg_methods(&owned->methods, args, kinds_of(owned), ranks, "1", error) &&
-        px_arg_size(&grid->exponent_bits, args, "exponent-bits", 1, PX_MAX_BITS, error) &&
+        px_arg_methods(&owned->methods, args, kinds_of(owned),
+                       parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error) &&
+        add_cuts(owned, error) &&
+        px_arg_size(&grid->exponent_bits, args, "exponent-bits", 1, PX_MAX_SCALAR_BITS, error) &&
         px_arg_real(&grid->density, args, "density", 1e-6, 1, error);
     grid->bits = owned->bits.items;
     grid->curves = owned->curves;
@@ -143,6 +179,7 @@ void px_owned_grid_free(px_owned_grid *owned) {
     for (size_t i = 0; i < owned->curve_count; i++) {
         px_domain_clear(&owned->curves[i]);
     }
+    free((void *)owned->cuts.cuts);
     free(owned->curves);
     free(owned->bits.items);
     free(owned->batches.items);

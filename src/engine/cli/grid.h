@@ -15,6 +15,7 @@ typedef struct {
     px_domain *curves;
     size_t curve_count;
     px_methods methods;
+    px_method cuts; /* only its cuts are set */
     px_notation notation;
 } px_owned_grid;
 

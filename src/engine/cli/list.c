@@ -63,7 +63,9 @@ static void print_json(void) {
         px_choice choice;
         px_json_array(&json, axis_keys[axis]);
         for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
-            write_choice(&json, &choice);
+            if (!choice.special) {
+                write_choice(&json, &choice);
+            }
         }
         px_json_array_end(&json);
     }
@@ -107,7 +109,12 @@ static void print_text(void) {
         px_choice choice;
         printf("\n--%s\n", px_axis_name((px_axis)axis));
         for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
-            print_choice(&choice);
+            if (choice.special) {
+                printf("Also %s: %s%s\n", choice.name, choice.summary,
+                       choice.available ? "" : " (not on this processor)");
+            } else {
+                print_choice(&choice);
+            }
         }
     }
     puts("\n--curve (also random:BITS, or the path of a curve file)");

@@ -9,10 +9,23 @@
 #include "comm/launch.h"
 #include "input/text.h"
 
-static const px_command *const commands[] = {
-    &px_modexp_command, &px_kp_command,    &px_modmul_command, &px_plan_command, &px_bench_command,
-    &px_count_command,  &px_nodes_command, &px_check_command,  &px_list_command, NULL,
-};
+enum { MOST_COMMANDS = 32 };
+
+/* One for each workload, and then the others. The list ends with NULL. */
+static const px_command *commands[MOST_COMMANDS + 1];
+
+static void list_commands(void) {
+    static const px_command *const others[] = {&px_plan_command,  &px_bench_command,
+                                               &px_count_command, &px_nodes_command,
+                                               &px_check_command, &px_list_command};
+    static px_workload_command computing[MOST_COMMANDS - PX_COUNT(others)];
+    px_workload count = 0;
+    for (; count < PX_COUNT(computing) && px_workload_at(count); count++) {
+        px_make_workload_command(&computing[count], count);
+        commands[count] = &computing[count].command;
+    }
+    memcpy(commands + count, others, sizeof others);
+}
 
 static bool has_word(int argc, char *const *argv, const char *word) {
     for (int i = 1; i < argc; i++) {
@@ -75,19 +88,7 @@ static int conclude_locally(bool ok, px_error *error) {
     return conclude(ok && finish_output(error), true, error);
 }
 
-/* Without MPI, only the launcher's environment tells the copies of this program apart. */
-static bool is_later_copy(void) {
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"};
-    for (size_t i = 0; i < PX_COUNT(names); i++) {
-        const char *rank = getenv(names[i]);
-        if (rank) {
-            return strcmp(rank, "0") != 0;
-        }
-    }
-    return false;
-}
-
-static void hear_solver(void *context, bool warning, const char *line) {
+static void print_solver_line(void *context, bool warning, const char *line) {
     const px_invocation *call = context;
     if (warning || px_arg(&call->args, "verbose")) {
         px_say("%s%s", warning ? "warning: " : "", line);
@@ -99,7 +100,7 @@ static bool run_on_world(px_invocation *call, const px_command *command, px_erro
     if (!call->solver) {
         return false;
     }
-    px_solver_listen(call->solver, hear_solver, call);
+    px_solver_listen(call->solver, print_solver_line, call);
     const bool ok = command->run(call, error) && finish_output(error);
     const bool agreed = px_world_agree(call->world, ok, error);
     px_solver_close(call->solver);
@@ -126,17 +127,19 @@ static int launch(px_invocation *call, const px_command *command, char **argv, p
 int main(int argc, char **argv) {
     px_invocation call = {.argc = argc, .argv = argv};
     px_error error = {0};
+    list_commands();
     const bool help_first = argc > 1 && strcmp(argv[1], "help") == 0;
     const bool help = help_first || has_word(argc, argv, "--help") || has_word(argc, argv, "-h");
     const bool version = has_word(argc, argv, "--version");
     const px_command *command = find_command(argc > 1 ? argv[1 + help_first] : NULL, &error);
+    call.command = command;
     if (!help && !version) {
         const bool understood = command && read_arguments(&call, command, &error);
         if (!understood || !command->local) {
             return launch(&call, understood ? command : NULL, argv, &error);
         }
     }
-    if (is_later_copy() && (help || version || !command->every_copy)) {
+    if (!px_launched_first() && (help || version || !command->every_copy)) {
         return PX_OK;
     }
     if (version) {

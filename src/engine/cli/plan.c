@@ -1,58 +1,72 @@
 /* The command plan. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "record/json.h"
 #include "solve/forecast.h"
 
-static bool read_subject(px_forecast_query *query, px_domain *curve, const px_args *args,
-                         px_error *error) {
-    const char *name = px_arg(args, "curve");
-    const char *path = px_arg(args, "curve-file");
-    if (!!name + !!path + !!px_arg(args, "bits") != 1) {
+/* The flags, as a query for px_forecast. */
+typedef struct {
+    const px_args *args;
+    parexp_query query;
+    px_method method;
+    px_domain domain;
+    const px_domain *curve; /* NULL, or the domain */
+} request;
+
+static bool read_subject(request *r, px_error *error) {
+    const char *name = px_arg(r->args, "curve");
+    const char *path = px_arg(r->args, "curve-file");
+    if (!!name + !!path + !!px_arg(r->args, "bits") != 1) {
         return px_bad_input(error, "give exactly one of --bits, --curve and --curve-file");
     }
     px_notation notation;
-    if (!px_arg_notation(&notation, args, error)) {
+    if (!px_arg_notation(&notation, r->args, error)) {
         return false;
     }
-    query->curve = name || path ? curve : NULL;
-    if (name && !px_curve_find(curve, name, &notation, error)) {
+    r->curve = name || path ? &r->domain : NULL;
+    if (name && !px_curve_find(&r->domain, name, &notation, error)) {
         px_error_prefix(error, "--curve");
         return false;
     }
-    return path ? px_curve_load(curve, path, notation.hex, error)
-                : px_arg_size(&query->bits, args, "bits", 1, PX_MAX_BITS, error);
+    return path ? px_curve_load(&r->domain, path, notation.hex, error)
+                : px_arg_size(&r->query.bits, r->args, "bits", 1, PX_MAX_BITS, error);
 }
 
-static bool read_query(px_forecast_query *query, px_domain *curve, const px_args *args,
-                       px_error *error) {
-    return read_subject(query, curve, args, error) &&
-           px_arg_size(&query->exponent_bits, args, "exponent-bits", 1, PX_MAX_BITS, error) &&
+static bool read_request(request *r, px_error *error) {
+    parexp_query *query = &r->query;
+    const px_args *args = r->args;
+    query->message_given = px_arg(args, "message-seconds") != NULL;
+    return read_subject(r, error) &&
+           px_arg_size(&query->exponent_bits, args, "exponent-bits", 1, PX_MAX_SCALAR_BITS,
+                       error) &&
            px_arg_real(&query->phi, args, "phi", 1e-6, 1e6, error) &&
            px_arg_real(&query->density, args, "density", 1e-6, 1, error) &&
            px_arg_real(&query->message_seconds, args, "message-seconds", 0, 1e3, error) &&
-           px_arg_method(&query->method, args, error);
+           px_arg_method(&r->method, args, error);
 }
 
-static void write_method(px_json *json, const px_method *method) {
+static void write_method(px_json *json, const parexp_method *method) {
     px_json_string(json, "schedule", method->schedule);
     px_json_string(json, "recoding", method->recoding);
     px_json_string(json, "kernel", method->kernel);
     px_json_string(json, "coords", method->coords);
-    px_json_string(json, "formulas", method->generic ? "generic" : "tuned");
+    px_json_string(json, "formulas", method->formulas);
     px_json_integer(json, "window", method->window);
     px_json_integer(json, "arity", method->arity);
     px_json_integer(json, "ranks", method->ranks);
-    px_json_integer(json, "threads", PX_MAX(method->threads, 1));
+    px_json_integer(json, "threads", method->threads);
 }
 
-static void print_json(const px_forecast *plan, const px_forecast_query *query) {
+static void print_json(const parexp_plan *plan, const request *r) {
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
-    px_json_string(&json, "workload", px_workload_name(query->curve ? PX_KP : PX_MODEXP));
-    px_json_string(&json, "curve", query->curve ? query->curve->name : NULL);
-    px_json_integer(&json, "bits", query->curve ? px_domain_bits(query->curve) : query->bits);
+    px_json_string(&json, "workload", px_workload_name(r->curve ? PX_KP : PX_MODEXP));
+    px_json_string(&json, "curve", r->curve ? r->curve->name : NULL);
+    px_json_integer(&json, "bits", r->curve ? px_domain_bits(r->curve) : r->query.bits);
     px_json_integer(&json, "exponent_bits", plan->exponent_bits);
     write_method(&json, &plan->method);
     px_json_number(&json, "phi", plan->phi);
@@ -79,12 +93,12 @@ static void print_json(const px_forecast *plan, const px_forecast_query *query) 
     px_json_object_end(&json);
 }
 
-static void print_costs(const px_forecast *plan, const px_forecast_query *query) {
-    const char *doubling = query->curve ? "doubling" : "squaring";
+static void print_costs(const parexp_plan *plan, const request *r) {
+    const char *doubling = r->curve ? "doubling" : "squaring";
     const char *unmeasured =
-        query->message_seconds >= 0 ? "given" : "not measured; run under `mpirun -n 2` for that";
+        r->query.message_given ? "given" : "not measured; run under `mpirun -n 2` for that";
     printf("  phi          %.4g (%s): %s over a %s\n", plan->phi,
-           plan->phi_measured ? "measured" : "given", query->curve ? "an addition" : "a product",
+           plan->phi_measured ? "measured" : "given", r->curve ? "an addition" : "a product",
            doubling);
     printf("  density      %.4g of the digits are not zero\n", plan->density);
     printf("  %s     %s\n", doubling, px_duration(plan->doubling_seconds).text);
@@ -92,15 +106,23 @@ static void print_costs(const px_forecast *plan, const px_forecast_query *query)
            plan->message_measured ? "measured" : unmeasured);
 }
 
-static void print_text(const px_forecast *plan, const px_forecast_query *query) {
-    if (query->curve) {
-        printf("kP on %s with a %zu-bit scalar\n", query->curve->name, plan->exponent_bits);
+static void print_text(const parexp_plan *plan, const request *r) {
+    if (r->curve) {
+        printf("kP on %s with a %zu-bit scalar\n", r->curve->name, plan->exponent_bits);
     } else {
-        printf("modexp with a %zu-bit modulus and a %zu-bit exponent\n", query->bits,
+        printf("modexp with a %zu-bit modulus and a %zu-bit exponent\n", r->query.bits,
                plan->exponent_bits);
     }
-    printf("  method       %s\n", px_label_method(&plan->method).text);
-    print_costs(plan, query);
+    const parexp_method *planned = &plan->method;
+    px_method method = {.window = planned->window,
+                        .arity = planned->arity,
+                        .generic = strcmp(planned->formulas, "generic") == 0};
+    px_name_copy(method.schedule, planned->schedule);
+    px_name_copy(method.recoding, planned->recoding);
+    px_name_copy(method.kernel, planned->kernel);
+    px_name_copy(method.coords, planned->coords);
+    printf("  method       %s\n", px_label_method(&method).text);
+    print_costs(plan, r);
     printf("  paper ranks  %d, by Lara's formula\n", plan->paper_ranks);
     printf("  best ranks   %d, with combining and messages paid for\n", plan->best_ranks);
     printf("  ranks        %d, planned for below\n  points      ", plan->method.ranks);
@@ -115,21 +137,23 @@ static void print_text(const px_forecast *plan, const px_forecast_query *query) 
            px_duration(plan->predicted_seconds).text, plan->predicted_speedup, plan->speedup_limit);
 }
 
-static bool run_plan(const px_invocation *call, px_error *error) {
-    const bool first = call->world->rank == 0;
-    px_forecast_query query = {.message_seconds = -1};
-    px_forecast plan = {0};
-    px_domain curve;
-    px_domain_init(&curve);
-    const bool read = !first || read_query(&query, &curve, &call->args, error);
-    const bool ok = px_world_agree(call->world, read, error) &&
-                    px_forecast_make(&plan, call->solver, &query, error);
-    if (ok && first) {
-        (px_arg(&call->args, "json") ? print_json : print_text)(&plan, &query);
+static bool lead(px_solver *solver, void *args, px_error *error) {
+    request r = {.args = args};
+    parexp_plan plan = {0};
+    px_domain_init(&r.domain);
+    const bool ok =
+        read_request(&r, error) && px_forecast(&plan, solver, &r.query, r.curve, &r.method, error);
+    if (ok) {
+        (px_arg(args, "json") ? print_json : print_text)(&plan, &r);
     }
     px_forecast_free(&plan);
-    px_domain_clear(&curve);
+    px_domain_clear(&r.domain);
+    free((void *)r.method.cuts);
     return ok;
+}
+
+static bool run_plan(const px_invocation *call, px_error *error) {
+    return px_solver_lead(call->solver, lead, (void *)&call->args, error);
 }
 
 static const px_option plan_options[] = {

@@ -99,7 +99,7 @@ void px_summary_table(void *context, const px_bench_table *table) {
     px_print_table(summary->workload, table);
     fflush(stdout);
     summary->tables++;
-    if (summary->workload == PX_MODMUL) {
+    if (px_workload_at(summary->workload)->product) {
         note_kernel_results(summary, table);
     }
 }
@@ -123,15 +123,13 @@ static void print_value(const char *name, const px_value *value, bool is_point) 
 
 void px_summary_wrong(void *context, const px_wrong_result *wrong) {
     (void)context;
-    static const char *const names[][2] = {[PX_MODEXP] = {"base", "exponent"},
-                                           [PX_KP] = {"point", "scalar"},
-                                           [PX_MODMUL] = {"base", "factor"}};
+    const px_operand *operands = px_workload_at(wrong->workload)->operands;
     const px_request *request = wrong->request;
-    const bool on_curve = wrong->workload == PX_KP;
+    const bool on_curve = px_workload_at(wrong->workload)->on_curves;
     px_progress_clear();
     px_say("a result for this input is wrong:");
-    print_value(names[wrong->workload][0], &request->base, on_curve);
-    gmp_fprintf(stderr, "  %-9s %#Zx\n", names[wrong->workload][1], request->k);
+    print_value(operands[on_curve ? 2 : 0].name, &request->base, on_curve);
+    gmp_fprintf(stderr, "  %-9s %#Zx\n", operands[1].name, request->k);
     if (on_curve) {
         fprintf(stderr, "  %-9s %s\n", "curve", request->domain->name);
     } else {
@@ -204,7 +202,7 @@ void px_summary_finish(px_summary *summary) {
     px_progress_clear();
     if (summary->tables) {
         px_print_legend(summary->workload);
-        if (summary->workload == PX_MODMUL) {
+        if (px_workload_at(summary->workload)->product) {
             finish_crossovers(summary);
         }
         fflush(stdout);

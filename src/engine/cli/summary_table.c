@@ -31,7 +31,8 @@ static px_figure figure(double value, int decimals, const char *unit) {
 }
 
 static void print_heading(px_workload workload, const px_bench_table *table, const layout *shape) {
-    printf("\n%s, %s%s", px_workload_name(workload), table->name, workload == PX_KP ? "" : " bits");
+    printf("\n%s, %s%s", px_workload_name(workload), table->name,
+           px_workload_at(workload)->on_curves ? "" : " bits");
     if (shape->batched) {
         printf(", batches of %zu", table->batch);
     }
@@ -96,7 +97,7 @@ static void print_libraries(const px_bench_table *table) {
 }
 
 void px_print_table(px_workload workload, const px_bench_table *table) {
-    layout shape = {(int)strlen("method"), workload == PX_MODMUL, table->batch > 1,
+    layout shape = {(int)strlen("method"), px_workload_at(workload)->product, table->batch > 1,
                     library_name(table)};
     for (size_t i = 0; i < table->row_count; i++) {
         const int width = (int)strlen(label_of(&table->rows[i], &shape).text);
@@ -113,7 +114,7 @@ void px_print_legend(px_workload workload) {
     puts(
         "\n* auto's choice. RxT: ranks x threads offered; used: threads that worked. Times are per "
         "request.");
-    if (workload == PX_MODMUL) {
+    if (px_workload_at(workload)->product) {
         puts(
             "vs serial: speedup over the best serial kernel; efficiency: that speedup per thread.\n"
             "model: the speedup by counted critical path, not a measurement; go by it where cores "

@@ -1,10 +1,14 @@
-/* Ordered messages between the processors of one computation: ranks, threads or pretended ones. */
+/* Ordered messages between the processors of one computation: ranks, threads or virtual ranks. */
 #ifndef PX_COMM_H
 #define PX_COMM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct px_comm px_comm;
+
+/* `post` does not wait while at most this many bytes are on their way to one receiver. */
+enum { PX_POST_BYTES = 60 << 10 };
 
 /* Both sides state the same length. A send may block until it is received. */
 struct px_comm {
@@ -13,6 +17,14 @@ struct px_comm {
     void (*send)(const px_comm *comm, int to, const void *data, size_t bytes);
     void (*recv)(const px_comm *comm, int from, void *data, size_t bytes);
     void *state;
+
+    /* Optional, but a communicator has both or neither. */
+
+    /* A send that returns early. The data must stay as it is until it has been received. */
+    void (*post)(const px_comm *comm, int to, const void *data, size_t bytes);
+    /* On rank 0: receives from whichever rank has sent something, and returns that rank. If none
+     * has and `wait` is false, returns -1. */
+    int (*recv_any)(const px_comm *comm, void *data, size_t bytes, bool wait);
 };
 
 static inline void px_send(const px_comm *comm, int to, const void *data, size_t bytes) {
@@ -30,7 +42,14 @@ static inline px_comm px_comm_first(const px_comm *comm, int size) {
     return first;
 }
 
-/* From rank 0 to all, down a binomial tree. */
-void px_broadcast(const px_comm *comm, void *data, size_t bytes);
+/* In the binomial tree from rank 0, a rank's subtree is the ranks from it up to, but not including,
+ * itself plus this span. Its parent is itself less the span. */
+static inline int px_subtree_span(int rank, int size) {
+    int span = 1;
+    while (span < size && !(rank & span)) {
+        span *= 2;
+    }
+    return span;
+}
 
 #endif

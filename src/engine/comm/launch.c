@@ -28,16 +28,24 @@ static long launched_size(void) {
     return size >= 0 ? size : first_set((const char *[]){"SLURM_STEP_NUM_TASKS", NULL});
 }
 
+/* This process's rank according to an MPI launcher, or -1. */
 static long launched_rank(void) {
     return first_set((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PMI_ID",
                                       "PALS_RANKID", "ALPS_APP_PE", NULL});
 }
 
-static px_world *refuse_strangers(long size, bool *speaks, px_error *error) {
+bool px_launched_first(void) {
+    const long rank = launched_rank();
+    if (rank >= 0) {
+        return rank == 0;
+    }
+    return launched_size() <= 1 || first_set((const char *[]){"SLURM_PROCID", NULL}) <= 0;
+}
+
+static px_world *refuse_separate_processes(long size, bool *speaks, px_error *error) {
     char library[128];
     px_mpi_version(library, sizeof library);
-    const long rank = launched_rank();
-    *speaks = (rank >= 0 ? rank : first_set((const char *[]){"SLURM_PROCID", NULL})) <= 0;
+    *speaks = px_launched_first();
     px_error_set(error, PX_BAD_INPUT,
                  "the launcher started %ld separate one-rank processes, not one MPI job. Use the "
                  "mpirun of the library that this program was built with (%s), or `srun "
@@ -56,9 +64,10 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
 #ifdef OPEN_MPI
     /* Open MPI would abort here, with a banner from every process. */
     if (launched_rank() < 0) {
-        return refuse_strangers(size, speaks, error);
+        return refuse_separate_processes(size, speaks, error);
     }
-    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0); /* a stranger needs no daemon and no ssh */
+    setenv("OMPI_MCA_ess_singleton_isolated", "1",
+           0); /* a lone process needs no daemon and no ssh */
 #endif
 #endif
     int provided = 0;
@@ -69,7 +78,7 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (ranks == 1 && size > 1) {
-        return refuse_strangers(size, speaks, error);
+        return refuse_separate_processes(size, speaks, error);
     }
     *speaks = rank == 0;
     return px_world_open(MPI_Comm_c2f(MPI_COMM_WORLD), error);

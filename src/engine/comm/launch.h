@@ -9,6 +9,10 @@
  * that prints, also on failure. */
 px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error);
 
+/* Without starting MPI: whether this is the first of the processes that a launcher started, or the
+ * only one. */
+bool px_launched_first(void);
+
 /* Closes the world, which may be NULL, and ends MPI. */
 void px_launch_finish(px_world *world);
 

@@ -24,11 +24,30 @@ static void mesh_recv(const px_comm *comm, int from, void *data, size_t bytes) {
                  &((px_mesh *)comm->state)->waiting);
 }
 
-px_mesh *px_mesh_create(int size, bool crowded) {
+static int mesh_recv_any(const px_comm *comm, void *data, size_t bytes, bool wait) {
+    px_wait state = px_wait_start(&((px_mesh *)comm->state)->waiting);
+    for (;; px_wait_step(&state)) {
+        for (int from = 1; from < comm->size; from++) {
+            if (px_ring_has_data(ring_between(comm, from, 0))) {
+                mesh_recv(comm, from, data, bytes);
+                return from;
+            }
+        }
+        if (!wait) {
+            return -1;
+        }
+    }
+}
+
+static void poll_cancel(void *cancel) {
+    px_cancel_poll(cancel);
+}
+
+px_mesh *px_mesh_create(int size, bool crowded, px_cancel *cancel) {
     px_mesh *mesh = px_alloc(1, sizeof *mesh + (size_t)size * (size_t)size * sizeof(px_ring));
     if (mesh) {
         mesh->size = size;
-        mesh->waiting.crowded = crowded;
+        mesh->waiting = (px_waiting){crowded, poll_cancel, cancel};
     }
     return mesh;
 }
@@ -38,5 +57,5 @@ void px_mesh_destroy(px_mesh *mesh) {
 }
 
 px_comm px_mesh_comm(px_mesh *mesh, int member) {
-    return (px_comm){member, mesh->size, mesh_send, mesh_recv, mesh};
+    return (px_comm){member, mesh->size, mesh_send, mesh_recv, mesh, mesh_send, mesh_recv_any};
 }

@@ -2,14 +2,14 @@
 #ifndef PX_MESH_H
 #define PX_MESH_H
 
-#include <stdbool.h>
-
+#include "base/cancel.h"
 #include "comm/comm.h"
 
 typedef struct px_mesh px_mesh;
 
-/* `crowded` if the threads lack a CPU each. NULL when out of memory. */
-px_mesh *px_mesh_create(int size, bool crowded);
+/* `crowded` if the threads lack a CPU each. A long wait polls `cancel`, which may be NULL. Returns
+ * NULL when out of memory. */
+px_mesh *px_mesh_create(int size, bool crowded, px_cancel *cancel);
 void px_mesh_destroy(px_mesh *mesh);
 px_comm px_mesh_comm(px_mesh *mesh, int member);
 

@@ -10,13 +10,13 @@ void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *han
 }
 
 void px_order_send(const px_world *world, int rank, px_order order) {
-    px_world_summon(world, rank, &order, sizeof order);
+    px_world_send_waking(world, rank, &order, sizeof order);
 }
 
 bool px_orders_serve(px_world *world, px_error *error) {
     px_order order = {0};
     for (;;) {
-        px_world_answer(world, &order, sizeof order, order.timed ? 0 : AWAKE_SECONDS);
+        px_world_recv_sleeping(world, &order, sizeof order, order.timed ? 0 : AWAKE_SECONDS);
         if (order.kind == PX_ORDER_END) {
             break;
         }

@@ -5,21 +5,34 @@
 #include "base/cpu.h"
 #include "base/limbs.h"
 
-enum { POLLS_PER_IDLE = 256, PREFETCH_BYTES = 4608 };
+enum { POLLS_PER_IDLE = 32, PREFETCH_BYTES = 4608 };
+
+px_wait px_wait_start(const px_waiting *waiting) {
+    return (px_wait){.waiting = waiting, .spins = waiting->crowded ? PX_SPINS_BEFORE_YIELD : 0};
+}
+
+void px_wait_step(px_wait *wait) {
+    const px_waiting *waiting = wait->waiting;
+    px_relax(&wait->spins);
+    if (waiting->idle && wait->spins == PX_SPINS_BEFORE_YIELD &&
+        ++wait->polls % POLLS_PER_IDLE == 0) {
+        waiting->idle(waiting->context);
+    }
+}
 
 /* Waits until the counter exceeds `floor`, and returns it. */
 static size_t wait_past(const atomic_size_t *counter, size_t floor, const px_waiting *waiting) {
-    unsigned spins = waiting->crowded ? PX_SPINS_BEFORE_YIELD : 0;
-    for (unsigned polls = 1;; polls++) {
+    for (px_wait wait = px_wait_start(waiting);; px_wait_step(&wait)) {
         const size_t value = atomic_load_explicit(counter, memory_order_acquire);
         if (value > floor) {
             return value;
         }
-        px_relax(&spins);
-        if (waiting->idle && spins == PX_SPINS_BEFORE_YIELD && polls % POLLS_PER_IDLE == 0) {
-            waiting->idle(waiting->context);
-        }
     }
+}
+
+bool px_ring_has_data(const px_ring *ring) {
+    return atomic_load_explicit(&ring->published, memory_order_relaxed) >
+           atomic_load_explicit(&ring->released, memory_order_relaxed);
 }
 
 /* Messages start on a cache line, so the two sides never work on the same one. */

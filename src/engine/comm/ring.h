@@ -29,6 +29,18 @@ typedef struct {
     void *context;
 } px_waiting;
 
+/* A wait in progress: it spins at first, and later yields the core and calls `idle`. */
+typedef struct {
+    const px_waiting *waiting;
+    unsigned spins, polls;
+} px_wait;
+
+px_wait px_wait_start(const px_waiting *waiting);
+void px_wait_step(px_wait *wait);
+
+/* On the reader's side: whether a read would find something. */
+bool px_ring_has_data(const px_ring *ring);
+
 /* Both sides state the same length, which may exceed the ring's. */
 void px_ring_write(px_ring *ring, const void *data, size_t bytes, const px_waiting *waiting);
 void px_ring_read(px_ring *ring, void *data, size_t bytes, const px_waiting *waiting);

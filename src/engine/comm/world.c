@@ -148,12 +148,26 @@ void px_world_close(px_world *world) {
         int finalized = 0;
         MPI_Finalized(&finalized);
         if (!finalized) {
+            px_interrupt_drain(world);
             px_transport_close(world);
         }
     }
-    px_free(world->transport->links);
+    px_free(world->transport->channels);
     px_free(world->places);
     px_free(world);
+}
+
+int px_ranks_with_cores(const px_world *world, int ranks, int threads) {
+    int most = 1;
+    while (most < ranks) {
+        const int middle = (most + ranks + 1) / 2;
+        if (px_world_oversubscribed(world, middle, threads)) {
+            ranks = middle - 1;
+        } else {
+            most = middle;
+        }
+    }
+    return most;
 }
 
 void px_mpi_version(char *text, size_t size) {

@@ -1,9 +1,10 @@
-/* The ranks of one launch. With comm/launch.h, this is the only module that calls MPI. */
+/* The ranks of one launch. Only this folder calls MPI. */
 #ifndef PX_WORLD_H
 #define PX_WORLD_H
 
 #include <stdint.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
 #include "comm/comm.h"
 
@@ -28,7 +29,6 @@ typedef enum {
     PX_ORDER_END,
     PX_ORDER_MEASURE,
     PX_ORDER_JOB,
-    PX_ORDER_TRACE,
     PX_ORDER_CONTENDER,
     PX_ORDER_KINDS
 } px_order_kind;
@@ -43,6 +43,14 @@ typedef struct {
 
 typedef void px_order_handler(void *context, const px_order *order);
 
+/* This rank's reasons to stop a call: see comm/interrupt.h. */
+typedef struct {
+    atomic_bool wanted;       /* any thread or signal handler may set it during the call */
+    bool (*test)(void *data); /* asked now and then; may be NULL */
+    void *data;
+    uint64_t call, notice_sent, notice_received; /* numbers of calls */
+} px_interrupt;
+
 typedef struct px_transport px_transport;
 
 typedef struct {
@@ -55,6 +63,8 @@ typedef struct {
     px_place *places; /* of every rank, on rank 0 */
     int local_index;  /* among this machine's ranks that may use the same CPUs */
     bool simulated;
+    px_interrupt interrupt;
+    px_cancel cancel;
     px_transport *transport;
     struct {
         px_order_handler *run;
@@ -79,10 +89,10 @@ bool px_world_agree(const px_world *world, bool ok, px_error *error);
 /* Sleeps, without spinning, until a message from `from` waits in `messages`. */
 void px_world_await(const px_world *world, int from);
 
-/* Rank 0 summons a rank with a message, and that rank answers. It polls for `patience` seconds and
- * then sleeps until it is summoned. */
-void px_world_summon(const px_world *world, int rank, const void *data, size_t bytes);
-void px_world_answer(const px_world *world, void *data, size_t bytes, double patience);
+/* Rank 0 sends a message to a rank that may be asleep, and wakes it. That rank polls for
+ * `awake_seconds` and then sleeps until the message comes. */
+void px_world_send_waking(const px_world *world, int rank, const void *data, size_t bytes);
+void px_world_recv_sleeping(const px_world *world, void *data, size_t bytes, double awake_seconds);
 
 /* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a core per thread. */
 bool px_world_oversubscribed(const px_world *world, int ranks, int threads);
@@ -92,6 +102,10 @@ const char *px_place_node(const px_place *place);
 /* A launcher may copy its own node's SLURMD_NODENAME to ranks on other nodes. If ranks of two
  * machines have rank 0's Slurm name, this clears it everywhere. */
 void px_places_drop_inherited_node(px_place *places, int count);
+
+/* On rank 0: the most of the first `ranks` ranks that have a core for each of their threads; at
+ * least 1. */
+int px_ranks_with_cores(const px_world *world, int ranks, int threads);
 
 int px_place_cpu_count(const px_place *place);
 /* The CPUs as a list such as "0-3,8". */

@@ -2,12 +2,6 @@
 
 #include <string.h>
 
-const char *px_workload_name(px_workload workload) {
-    static const char *const names[] = {
-        [PX_MODEXP] = "modexp", [PX_KP] = "kp", [PX_MODMUL] = "modmul"};
-    return names[workload];
-}
-
 void px_domain_init(px_domain *d) {
     *d = (px_domain){.kind = PX_RESIDUES};
     mpz_inits(d->modulus, d->a, d->b, d->gx, d->gy, d->order, d->cofactor, NULL);
@@ -35,6 +29,24 @@ int px_domain_compare(const px_domain *a, const px_domain *b) {
     order = order ? order : mpz_cmp(a->modulus, b->modulus);
     order = order ? order : mpz_cmp(a->a, b->a);
     return order ? order : mpz_cmp(a->b, b->b);
+}
+
+/* An even modulus is split into an odd part and a power of two, whose sizes set the cost. */
+static size_t limbs_of_twos(const mpz_t modulus) {
+    return mpz_odd_p(modulus) ? 0 : px_limbs_for(mpz_scan1(modulus, 0));
+}
+
+int px_compare_sizes(const px_domain *a, const px_domain *b) {
+    int order = (int)a->kind - (int)b->kind;
+    order = order ? order : (int)mpz_size(a->modulus) - (int)mpz_size(b->modulus);
+    return order ? order : (int)limbs_of_twos(a->modulus) - (int)limbs_of_twos(b->modulus);
+}
+
+void px_domain_view(px_domain *r, const mpz_t modulus) {
+    static mp_limb_t limb; /* never written */
+    const mpz_t zero = MPZ_ROINIT_N(&limb, 0);
+    *r = (px_domain){PX_RESIDUES, "",      {*modulus}, {*zero}, {*zero},
+                     false,       {*zero}, {*zero},    {*zero}, {*zero}};
 }
 
 size_t px_domain_bits(const px_domain *domain) {

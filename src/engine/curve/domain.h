@@ -23,8 +23,6 @@ typedef struct {
     bool infinity;
 } px_value;
 
-typedef enum { PX_MODEXP, PX_KP, PX_MODMUL } px_workload;
-
 /* base^k, k * base or base * k, by workload. */
 typedef struct {
     const px_domain *domain;
@@ -32,13 +30,16 @@ typedef struct {
     mpz_t k;
 } px_request;
 
-const char *px_workload_name(px_workload workload);
-
 void px_domain_init(px_domain *domain); /* residues, with every number 0 */
 void px_domain_clear(px_domain *domain);
 void px_domain_set(px_domain *r, const px_domain *domain);
 /* A total order, in which 0 means the same arithmetic. */
 int px_domain_compare(const px_domain *a, const px_domain *b);
+/* A total order, in which 0 means the same kind, as many limbs, and as many of them low zeros. */
+int px_compare_sizes(const px_domain *a, const px_domain *b);
+/* Makes r the residues of a modulus that it only points to. It is read-only and needs no clearing.
+ */
+void px_domain_view(px_domain *r, const mpz_t modulus);
 /* The length of a residue or coordinate. */
 size_t px_domain_bits(const px_domain *domain);
 /* The usual length of an exponent or scalar: the order's where it is known. */

@@ -6,7 +6,6 @@
 
 #include "input/number.h"
 #include "input/point.h"
-#include "solve/solve.h"
 
 enum { BASE, K, MODULUS };
 enum { CURVE, SCALAR, X, Y, POINT };
@@ -23,21 +22,19 @@ typedef struct {
     int column;
 } row;
 
-const px_column *px_request_columns(px_workload workload) {
-    static const px_column columns[][PX_MAX_COLUMNS + 1] = {
-        [PX_MODEXP] = {{"base", .required = true},
-                       {"exponent", .required = true, .scalar = true},
-                       {"modulus", .required = true}},
-        [PX_KP] = {{"curve", .required = true, .text = true},
-                   {"scalar", .required = true, .scalar = true},
-                   {.name = "x"},
-                   {.name = "y"},
-                   {"point", .text = true}},
-        [PX_MODMUL] = {{"a", .required = true},
-                       {"b", .required = true},
-                       {"modulus", .required = true}},
-    };
-    return columns[workload];
+px_request_columns px_columns_of(px_workload workload) {
+    const px_workload_spec *spec = px_workload_at(workload);
+    const px_operand *operands = spec->operands;
+    if (spec->on_curves) {
+        return (px_request_columns){{{operands[0].name, .required = true, .text = true},
+                                     {operands[1].name, .required = true, .scalar = true},
+                                     {.name = "x"},
+                                     {.name = "y"},
+                                     {operands[2].name, .text = true}}};
+    }
+    return (px_request_columns){{{operands[0].name, .required = true},
+                                 {operands[1].name, .required = true, .scalar = !spec->product},
+                                 {operands[2].name, .required = true}}};
 }
 
 static px_held_domain *hold_domain(px_requests *requests, const char *typed) {
@@ -66,7 +63,7 @@ static bool filled(const row *r, int column) {
 static bool read_number(mpz_t number, const px_requests *requests, row *r, int column,
                         px_error *error) {
     r->column = column;
-    const bool scalar = px_request_columns(requests->workload)[column].scalar;
+    const bool scalar = px_columns_of(requests->workload).list[column].scalar;
     return px_number_parse_within(number, filled(r, column) ? r->texts[column] : "",
                                   requests->notation.hex, scalar ? PX_MAX_SCALAR_BITS : PX_MAX_BITS,
                                   error);
@@ -154,8 +151,9 @@ static bool add_request(px_requests *requests, row *r, px_error *error) {
     }
     px_request *request = &requests->items[requests->count++];
     px_request_init(request, NULL);
-    return (requests->workload == PX_KP ? read_multiple(request, requests, r, error)
-                                        : read_residues(request, requests, r, error)) &&
+    return (px_workload_at(requests->workload)->on_curves
+                ? read_multiple(request, requests, r, error)
+                : read_residues(request, requests, r, error)) &&
            px_request_check(requests->workload, request, error);
 }
 
@@ -164,7 +162,8 @@ static bool given_outside(const px_requests *requests, int column) {
 }
 
 bool px_requests_from_flags(px_requests *requests, px_error *error) {
-    const px_column *columns = px_request_columns(requests->workload);
+    const px_request_columns wanted = px_columns_of(requests->workload);
+    const px_column *columns = wanted.list;
     row r = {0};
     for (int i = 0; columns[i].name; i++) {
         r.texts[i] = requests->flags[i];
@@ -207,8 +206,8 @@ static bool add_row(px_requests *requests, const px_table *table, px_error *erro
 /* Warns if the latest row got the generator for want of a point's column, while its ignored
  * columns hold enough digits for half a coordinate. */
 static bool warn_of_ignored_point(const px_requests *requests, const px_table *table) {
-    if (requests->workload != PX_KP || requests->flags[POINT] || table->cells[POINT] ||
-        (table->cells[X] && table->cells[Y])) {
+    if (!px_workload_at(requests->workload)->on_curves || requests->flags[POINT] ||
+        table->cells[POINT] || (table->cells[X] && table->cells[Y])) {
         return false;
     }
     char names[200];
@@ -225,7 +224,8 @@ static bool warn_of_ignored_point(const px_requests *requests, const px_table *t
 
 bool px_requests_read(px_requests *requests, FILE *stream, px_error *error) {
     px_column columns[PX_MAX_COLUMNS + 1];
-    memcpy(columns, px_request_columns(requests->workload), sizeof columns);
+    const px_request_columns wanted = px_columns_of(requests->workload);
+    memcpy(columns, wanted.list, sizeof columns);
     for (int i = 0; columns[i].name; i++) {
         columns[i].required &= !given_outside(requests, i);
     }

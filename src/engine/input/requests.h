@@ -4,6 +4,7 @@
 
 #include "input/curves.h"
 #include "input/table.h"
+#include "workload/workload.h"
 
 typedef struct px_held_domain px_held_domain;
 
@@ -23,8 +24,11 @@ typedef struct {
     void *curves_by_name;
 } px_requests;
 
-/* Ends with a NULL name. */
-const px_column *px_request_columns(px_workload workload);
+typedef struct {
+    px_column list[PX_MAX_COLUMNS + 1]; /* ends with a NULL name */
+} px_request_columns;
+
+px_request_columns px_columns_of(px_workload workload);
 
 /* Adds the one request that the flags state. */
 bool px_requests_from_flags(px_requests *requests, px_error *error);

@@ -38,11 +38,13 @@ bool px_standard_curve(px_domain *standard, const px_domain *domain) {
     return false;
 }
 
+/* A workload that the contenders' interface does not know needs what no peer offers. */
 static unsigned needs_of(const px_peer_work *work) {
-    unsigned needs = work->workload == PX_MODEXP ? PAREXP_MODEXP : PAREXP_MODMUL;
-    if (work->workload == PX_KP) {
-        needs = work->domain->kind == PX_PRIME_CURVE ? PAREXP_PRIME_CURVES : PAREXP_BINARY_CURVES;
-    }
+    const unsigned curves =
+        work->domain->kind == PX_PRIME_CURVE ? PAREXP_PRIME_CURVES : PAREXP_BINARY_CURVES;
+    const unsigned known[] = {
+        [PX_MODEXP] = PAREXP_MODEXP, [PX_KP] = curves, [PX_MODMUL] = PAREXP_MODMUL};
+    const unsigned needs = work->workload < PX_COUNT(known) ? known[work->workload] : ~0U;
     return needs | (work->repeat > 1 ? PAREXP_CHAINS : 0) |
            (work->distinct_moduli ? PAREXP_DISTINCT_MODULI : 0);
 }

@@ -34,25 +34,3 @@ void px_oracle_answer(const px_oracle *oracle, px_value *result, const px_reques
 bool px_result_agrees(const px_value *result, const px_value *expected, bool x_only) {
     return x_only ? mpz_cmp(result->x, expected->x) == 0 : px_value_equal(result, expected);
 }
-
-void px_reference(px_value *result, px_workload workload, const px_request *request,
-                  size_t repeat) {
-    const px_domain *domain = request->domain;
-    px_value_set(result, &request->base);
-    if (workload == PX_MODMUL) {
-        mpz_t power;
-        mpz_init(power);
-        mpz_powm_ui(power, request->k, repeat, domain->modulus);
-        mpz_mul(result->x, result->x, power);
-        mpz_mod(result->x, result->x, domain->modulus);
-        mpz_clear(power);
-        return;
-    }
-    for (size_t i = 0; i < repeat; i++) {
-        if (workload == PX_KP) {
-            px_point_multiply(result, domain, result, request->k);
-        } else {
-            mpz_powm(result->x, result->x, request->k, domain->modulus);
-        }
-    }
-}

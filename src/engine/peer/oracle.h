@@ -20,7 +20,4 @@ void px_oracle_answer(const px_oracle *oracle, px_value *result, const px_reques
 /* Whether a routine's result is the expected one, as far as the routine computes it. */
 bool px_result_agrees(const px_value *result, const px_value *expected, bool x_only);
 
-/* The answer from mpz_powm or the plain affine curve code. */
-void px_reference(px_value *result, px_workload workload, const px_request *request, size_t repeat);
-
 #endif

@@ -6,9 +6,9 @@
 #include <limits.h>
 
 #include "comm/world.h"
-#include "curve/domain.h"
 #include "parexp_contender.h"
 #include "peer/sha256.h"
+#include "workload/workload.h"
 
 typedef enum {
     PX_BUILT_IN, /* a library that is linked in; only these may supply an expected answer */

@@ -1,16 +1,29 @@
 #include "plan/plan.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* Wider tables leave the cache, and the model does not see that. */
-enum { WIDEST_CHOSEN = 8 };
+/* A rank that has work for less time than this spends too much of it on messages. */
+static const double SHORTEST_STEP_SECONDS = 1e-5;
+
+bool px_plan_init(px_plan *plan, int ranks) {
+    *plan = (px_plan){.parts = px_alloc((size_t)ranks + 1, sizeof(px_part)),
+                      .assignments = px_alloc((size_t)ranks, sizeof(px_assignment))};
+    return plan->parts && plan->assignments;
+}
+
+void px_plan_free(px_plan *plan) {
+    px_free(plan->parts);
+    px_free(plan->assignments);
+    *plan = (px_plan){0};
+}
 
 int px_narrowest_window(const px_query *query) {
     return query->window ? query->window : query->recoding->min_window;
 }
 
 int px_widest_window(const px_query *query) {
-    return query->window || !query->recoding->min_window ? query->window : WIDEST_CHOSEN;
+    return query->window || !query->recoding->min_window ? query->window : PX_WIDEST_CHOSEN;
 }
 
 double px_density(const px_query *query, int window) {
@@ -63,8 +76,20 @@ void px_plan_whole(px_plan *plan, const px_query *query) {
     px_part *part = plan->parts;
     *part = (px_part){.point = (double)query->bits, .end = query->bits};
     plan->ranks = plan->part_count = 1;
-    plan->seconds = (double)query->count *
-                    (px_multiply_seconds(query, part->point, &part->window) + query->costs.convert);
+    plan->assignments[0] = (px_assignment){0};
+    const double single = query->recoding ? px_multiply_seconds(query, part->point, &part->window) +
+                                                query->costs.convert
+                                          : query->costs.product;
+    const size_t width = (size_t)PX_MAX(query->lanes.width, 1);
+    const double together =
+        query->lanes.width ? query->lanes.fixed + part->point * query->lanes.per_bit : single;
+    const size_t full = query->count / width;
+    plan->seconds =
+        (double)full * together + fmin(together, (double)(query->count % width) * single);
+    plan->request_seconds = plan->seconds / (double)query->count;
+    plan->fewest_for_lanes = (size_t)fmin((double)width, ceil(together / single));
+    const double steps = ceil(SHORTEST_STEP_SECONDS / together);
+    plan->step = width * (size_t)fmax(1, fmin(steps, (double)full / query->ranks));
 }
 
 void px_points_uniform(px_plan *plan, const px_query *query) {
@@ -74,11 +99,40 @@ void px_points_uniform(px_plan *plan, const px_query *query) {
     }
 }
 
+static int compare_by_pace(const void *left, const void *right, void *query) {
+    const int a = ((const px_assignment *)left)->part;
+    const int b = ((const px_assignment *)right)->part;
+    const double slower = px_pace_of(query, a) - px_pace_of(query, b);
+    return slower != 0 ? (slower < 0) - (slower > 0) : b - a;
+}
+
+void px_plan_assign_by_pace(px_plan *plan, const px_query *query) {
+    px_assignment *slowest_first = plan->assignments; /* holds ranks, until the last loop */
+    const int count = plan->part_count;
+    for (int i = 0; i < count; i++) {
+        slowest_first[i].part = count - 1 - i;
+    }
+    if (query->paces) {
+        qsort_r(slowest_first, (size_t)count, sizeof *slowest_first, compare_by_pace,
+                (void *)query);
+    }
+    for (int i = 0; i < count; i++) {
+        plan->parts[i].rank = slowest_first[i].part;
+    }
+    for (int i = 0; i < count; i++) {
+        const double start = (double)px_part_start(plan, i);
+        const double length = (double)plan->parts[i].end - start;
+        const double seconds = px_multiply_seconds(query, length, NULL) + start * query->costs.dbl;
+        plan->assignments[plan->parts[i].rank] = (px_assignment){i, length > 0 ? seconds : 0};
+    }
+}
+
 /* Gives each part in turn all the bits that it can finish in time. True if that covers them. */
 static bool fill_parts(px_plan *plan, const px_query *query, double seconds) {
     double point = 0;
     for (int i = 0; i < query->ranks; i++) {
-        point += bits_within(query, seconds - point * query->costs.dbl);
+        const double own_seconds = seconds / px_pace_of(query, plan->parts[i].rank);
+        point += bits_within(query, own_seconds - point * query->costs.dbl);
         point = fmin(point, (double)query->bits);
         plan->parts[i].point = point;
     }
@@ -86,14 +140,20 @@ static bool fill_parts(px_plan *plan, const px_query *query, double seconds) {
 }
 
 void px_points_balanced(px_plan *plan, const px_query *query) {
-    double late = px_multiply_seconds(query, (double)query->bits, NULL);
-    double early = 0;
-    for (int step = 0; query->ranks > 1 && step < 48; step++) {
-        const double middle = (early + late) / 2;
-        *(fill_parts(plan, query, middle) ? &late : &early) = middle;
-    }
-    fill_parts(plan, query, late);
     plan->part_count = query->ranks;
+    px_plan_assign_by_pace(plan, query);
+    double enough = px_multiply_seconds(query, (double)query->bits, NULL) *
+                    px_pace_of(query, plan->parts[0].rank);
+    double too_little = 0;
+    for (int step = 0; query->ranks > 1 && step < 48; step++) {
+        const double middle = (too_little + enough) / 2;
+        if (fill_parts(plan, query, middle)) {
+            enough = middle;
+        } else {
+            too_little = middle;
+        }
+    }
+    fill_parts(plan, query, enough);
     plan->parts[query->ranks - 1].point = (double)query->bits;
 }
 
@@ -103,21 +163,21 @@ void px_plan_round(px_plan *plan, const px_query *query) {
         px_part part = {.point = plan->parts[i].point};
         const size_t start = px_part_start(plan, kept);
         part.end = (size_t)llround(part.point);
-        if (part.end > start) {
+        if (part.end > start || query->keep_empty_parts) {
             px_multiply_seconds(query, (double)(part.end - start), &part.window);
             plan->parts[kept++] = part;
         }
     }
     plan->ranks = plan->part_count = kept;
+    px_query equal_ranks = *query;
+    equal_ranks.paces = NULL;
+    px_plan_assign_by_pace(plan, &equal_ranks);
 }
 
-/* When a rank has its own part, counting the inputs' way down the broadcast tree. */
+/* When a rank has its own part, counting the inputs' way down the binomial tree. */
 static double own_part_done(const px_plan *plan, const px_query *query, int rank) {
-    const int part = plan->part_count - 1 - rank;
-    const double start = (double)px_part_start(plan, part);
     return __builtin_popcount((unsigned)rank) * query->costs.message +
-           px_multiply_seconds(query, (double)plan->parts[part].end - start, NULL) +
-           start * query->costs.dbl;
+           px_pace_of(query, rank) * plan->assignments[rank].seconds;
 }
 
 static double after_adding(const px_costs *costs, double own, double other) {
@@ -151,6 +211,16 @@ double px_parts_seconds(const px_plan *plan, const px_query *query) {
         }
     }
     return done + px_tree_depth(plan->ranks) * costs->send + costs->convert;
+}
+
+/* The lower parts end earlier, so a chain hides their additions unless the parts are very short. */
+void px_plan_combine(px_plan *plan, const px_query *query) {
+    plan->combining = PX_COMBINE_TREE;
+    const double by_tree = px_parts_seconds(plan, query);
+    plan->combining = PX_COMBINE_CHAIN;
+    const double by_chain = px_parts_seconds(plan, query);
+    plan->combining = by_tree < by_chain ? PX_COMBINE_TREE : PX_COMBINE_CHAIN;
+    plan->seconds = (double)query->count * fmin(by_tree, by_chain);
 }
 
 static int whole_scalar_window(const px_query *query) {

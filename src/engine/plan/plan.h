@@ -5,28 +5,48 @@
 
 #include "recode/recode.h"
 
+/* Wider tables leave the cache, and the model does not see that. */
+enum { PX_WIDEST_CHOSEN = 8 };
+
 /* In seconds. */
 typedef struct {
     double dbl, add, add_prepared;
     double table_fixed, table_entry; /* n > 1 odd multiples cost table_fixed + n * table_entry */
     double ladder_step;
-    double split;      /* of a scalar into two halves */
-    double product;    /* of a dependent chain of modular products */
-    double convert;    /* one load and one store */
-    double message;    /* from the start of a send until the element has arrived */
-    double send;       /* what one of a stream of sends costs the sender */
-    double contention; /* the share by which a busy neighbour slows a processor */
+    double split;   /* of a scalar into two halves */
+    double product; /* of a dependent chain of modular products */
+    double convert; /* one load and one store */
+    double set_up;  /* of the group, for a new modulus */
+    double message; /* from the start of a send until the element has arrived */
+    double send;    /* what one of a stream of sends costs the sender */
     size_t element_bytes;
 } px_costs;
 
+/* Up to `width` requests in vector lanes take fixed + bits * per_bit seconds together. */
 typedef struct {
-    px_costs costs;
+    int width; /* 0 without lanes */
+    double fixed, per_bit;
+} px_lanes_costs;
+
+/* How fast one processor is beside rank 0. */
+typedef struct {
+    double usual;   /* its time for some work, over rank 0's */
+    double slowest; /* the same in its slowest trial */
+    double stall;   /* seconds that another program keeps its core at a time; 0 if none does */
+} px_pace;
+
+typedef struct {
+    px_costs costs; /* on rank 0 */
+    px_lanes_costs lanes;
+    const px_pace *paces; /* by rank; NULL if all are equal */
     const px_recoding *recoding;
-    int window;     /* 0 to choose it */
-    double density; /* 0 for the recoding's own */
-    size_t bits;    /* digit positions, at least 1 */
-    size_t count;   /* requests */
-    int ranks;      /* at most this many */
+    int window;            /* 0 to choose it */
+    double density;        /* 0 for the recoding's own */
+    size_t bits;           /* digit positions, at least 1 */
+    size_t count;          /* requests */
+    int ranks;             /* at most this many */
+    bool keep_empty_parts; /* so that every rank stays in the plan */
+    const size_t *cuts;    /* for the schedule `cuts`: ranks - 1 of them, rising */
 } px_query;
 
 /* A part holds the bits from the end of the part before it. */
@@ -34,7 +54,14 @@ typedef struct {
     double point; /* its end in the real-valued model */
     size_t end;
     int window;
+    int rank; /* that computes it */
 } px_part;
+
+/* What one rank does for one request. */
+typedef struct {
+    int part;
+    double seconds; /* of computing, if it were as fast as rank 0 */
+} px_assignment;
 
 /* How partial results reach rank 0. */
 typedef enum {
@@ -46,11 +73,25 @@ typedef enum {
 typedef struct {
     int ranks; /* really used */
     int part_count;
-    px_part *parts; /* from the low bits up; the caller gives room for query->ranks + 1 */
+    px_part *parts;             /* from the low bits up */
+    px_assignment *assignments; /* by rank */
     px_combining combining;
     double seconds; /* predicted, for all the requests */
     double slack;   /* how much of that the other ranks spend idle; 0 if unknown */
+
+    /* Only where each rank computes whole requests. */
+    double request_seconds;  /* the mean, on one rank */
+    size_t step;             /* requests that a rank takes together, at least */
+    size_t fewest_for_lanes; /* fewer requests are quicker one by one */
 } px_plan;
+
+/* An empty plan with room for this many ranks. False if out of memory; free it in any case. */
+bool px_plan_init(px_plan *plan, int ranks);
+void px_plan_free(px_plan *plan);
+
+static inline double px_pace_of(const px_query *query, int rank) {
+    return query->paces ? query->paces[rank].usual : 1;
+}
 
 static inline size_t px_part_start(const px_plan *plan, int part) {
     return part > 0 ? plan->parts[part - 1].end : 0;
@@ -70,20 +111,27 @@ double px_density(const px_query *query, int window);
 /* The time to multiply by `bits` bits at the best width, which goes to *window if not NULL. */
 double px_multiply_seconds(const px_query *query, double bits, int *window);
 
-/* One part on one rank. */
+/* Whole requests on one rank: in lanes, if the query has them. */
 void px_plan_whole(px_plan *plan, const px_query *query);
 
 /* These set the real-valued points of query->ranks parts: equal lengths, or equal times when each
- * part is multiplied and then doubled into place (Lara et al. 2012, for any recoding). */
+ * part is multiplied and then doubled into place (Lara et al. 2012, for any recoding). Of unequal
+ * ranks, the faster takes the higher part. */
 void px_points_uniform(px_plan *plan, const px_query *query);
 void px_points_balanced(px_plan *plan, const px_query *query);
 
-/* Rounds the points to cuts, drops empty parts, picks each part's width, and takes one rank per
- * part. */
+/* Rounds the points to cuts, drops empty parts and picks each part's width. Takes one rank per
+ * part: rank 0, which starts first, gets the top part, rank 1 the next, and so on. */
 void px_plan_round(px_plan *plan, const px_query *query);
 
-/* The time of one request when rank r computes the r-th part from the top. */
+/* Gives the higher parts to the faster ranks instead. Equal ranks keep their order. */
+void px_plan_assign_by_pace(px_plan *plan, const px_query *query);
+
+/* The time of one request when each rank computes its part. */
 double px_parts_seconds(const px_plan *plan, const px_query *query);
+
+/* Sets the plan's time, and its combining to the quicker of a tree and a chain. */
+void px_plan_combine(px_plan *plan, const px_query *query);
 
 /* Lara's optimal counts: sections 3.1 and 4, the latter with its Eq. 17 corrected. */
 int px_uniform_optimum(const px_query *query);

@@ -8,11 +8,12 @@ bool px_multiplier_init(px_multiplier *m, px_group *group, const px_recoding *re
                         int window) {
     const size_t scalars = recoding->splits ? 2 : 1;
     const size_t length = recoding->splits ? group->split_bits : bits;
-    const size_t digits = scalars * (length + 4);
+    const size_t held = recoding->digits ? PX_MIN(length, 2 * (size_t)PX_BLOCK_BITS) : length;
+    const size_t digits = scalars * (held + 4);
     *m = (px_multiplier){.group = group, .recoding = recoding};
     m->table_entries = PX_MAX(px_table_entries(recoding, window), MIN_TABLE);
     m->halves = px_alloc_limbs(2 * px_limbs_for(group->split_bits));
-    m->slice = px_alloc_limbs(px_limbs_for(length) + 1 + SLICE_PADDING);
+    m->slice = px_alloc_limbs(px_limbs_for(held) + 1 + SLICE_PADDING);
     m->digits = px_alloc(digits, sizeof(px_digit));
     m->unmerged = px_alloc(recoding->splits ? digits : 0, sizeof(px_digit));
     m->table = px_alloc_limbs(scalars * m->table_entries * group->limbs);
@@ -85,6 +86,9 @@ static size_t recode_one(px_multiplier *m, px_digit *digits, int which, size_t l
 }
 
 size_t px_recode(px_multiplier *m, px_digit *digits, size_t low, size_t high, int window) {
+    if (px_is_cancelled(m->cancel)) {
+        return 0;
+    }
     if (!m->recoding->splits) {
         return recode_one(m, digits, 0, low, high, window);
     }
@@ -121,44 +125,65 @@ void px_odd_multiples(px_group *group, mp_limb_t *table, const mp_limb_t *base, 
     }
 }
 
-/* Horner's rule from the top digit down to the lowest, whose position is left to the caller. */
-static void evaluate(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, size_t count) {
+/* Tabulates the odd multiples that the digits need, followed by their twists. */
+static void make_table(px_multiplier *m, const mp_limb_t *base, size_t entries) {
     px_group *group = m->group;
-    const px_digit *digits = m->digits;
-    int largest = 1;
-    for (size_t i = 0; i < count; i++) {
-        largest = PX_MAX(largest, abs(digits[i].value));
-    }
-    const size_t entries = (size_t)largest / 2 + 1;
     px_odd_multiples(group, m->table, base, entries, m->spare);
     for (size_t i = 0; m->recoding->splits && i < entries; i++) {
         group->ops->twist(group, m->table + (entries + i) * group->limbs,
                           m->table + i * group->limbs);
     }
-    for (size_t i = count; i-- > 0;) {
-        const px_digit digit = digits[i];
-        const size_t entry = (size_t)abs(digit.value) / 2 + (digit.twisted ? entries : 0);
-        const bool first = i + 1 == count;
-        px_double_in_place(group, r, first ? 0 : digits[i + 1].position - digit.position);
-        px_accumulate(m, r, m->table + entry * group->limbs, digit.value < 0, first);
+}
+
+static size_t entries_needed(const px_digit *digits, size_t count) {
+    int largest = 1;
+    for (size_t i = 0; i < count; i++) {
+        largest = PX_MAX(largest, abs(digits[i].value));
+    }
+    return (size_t)largest / 2 + 1;
+}
+
+/* Horner's rule from the top digit down to the lowest. Returns the lowest's position, up to which
+ * r must still be doubled, or SIZE_MAX if there is no digit. */
+static size_t evaluate(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, size_t low,
+                       size_t high, int window) {
+    px_group *group = m->group;
+    size_t entries = 0;
+    size_t position = SIZE_MAX;
+    for (size_t end = high, start = high; end > low; end = start) {
+        start = end - PX_MIN(end - low, PX_BLOCK_BITS);
+        const size_t count = px_recode(m, m->digits, start, end, window);
+        if (count > 0 && entries == 0) {
+            entries = start == low ? entries_needed(m->digits, count)
+                                   : px_table_entries(m->recoding, window);
+            make_table(m, base, entries);
+        }
+        for (size_t i = count; i-- > 0;) {
+            const px_digit digit = m->digits[i];
+            const size_t entry = (size_t)abs(digit.value) / 2 + (digit.twisted ? entries : 0);
+            const bool first = position == SIZE_MAX;
+            px_double_in_place(group, r, first ? 0 : position - digit.position);
+            px_accumulate(m, r, m->table + entry * group->limbs, digit.value < 0, first);
+            position = digit.position;
+        }
     }
     if (entries > 1 && group->ops->leave_table) {
         group->ops->leave_table(group, r);
     }
+    return position;
 }
 
 void px_multiply(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, size_t low, size_t high,
                  size_t shift, int window) {
     if (m->recoding->digits) {
-        const size_t count = px_recode(m, m->digits, low, high, window);
-        if (count > 0) {
-            evaluate(m, r, base, count);
-            px_double_in_place(m->group, r, m->digits[0].position - low + shift);
+        const size_t lowest = evaluate(m, r, base, low, high, window);
+        if (lowest != SIZE_MAX) {
+            px_double_in_place(m->group, r, lowest - low + shift);
             return;
         }
     } else {
         const px_bits k = cut_slice(m, 0, low, high);
-        if (k.length > 0) {
+        if (k.length > 0 && !px_is_cancelled(m->cancel)) {
             m->recoding->multiply(m, r, base, k);
             px_double_in_place(m->group, r, shift);
             return;

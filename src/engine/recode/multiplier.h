@@ -4,12 +4,17 @@
 
 #include <string.h>
 
+#include "base/cancel.h"
 #include "recode/recode.h"
+
+/* A longer slice is recoded one block at a time, so that its digits are never all in memory. */
+enum { PX_BLOCK_BITS = 1 << 16 };
 
 /* All the memory that recoding and evaluation need. */
 struct px_multiplier {
     px_group *group;
     const px_recoding *recoding;
+    const px_cancel *cancel;    /* NULL at first; once it is cancelled, scalars have no digits */
     const mp_limb_t *scalar[2]; /* the second exists after a split */
     bool negative[2];
     size_t scalar_limbs;
@@ -29,12 +34,14 @@ bool px_multiplier_init(px_multiplier *multiplier, px_group *group, const px_rec
                         size_t bits, int window);
 void px_multiplier_clear(px_multiplier *multiplier);
 
-/* Takes the scalar that the calls below slice. It must stay in place. A recoding that splits it
- * slices both halves, which have group->split_bits bits. */
+/* Takes the scalar that the calls below slice. It must stay in place, and only the limbs that a
+ * slice covers are read. A recoding that splits it slices both halves, which have group->split_bits
+ * bits. */
 void px_multiplier_take(px_multiplier *multiplier, const mp_limb_t *k, size_t limbs);
 
 /* Writes the digits of bits [low, high) by rising position, from low up to high, and counts them.
- * Two adjacent slices fit multiplier->digits together. */
+ * The slice has at most PX_BLOCK_BITS bits. Two that are adjacent fit multiplier->digits together.
+ */
 size_t px_recode(px_multiplier *multiplier, px_digit *digits, size_t low, size_t high, int window);
 
 /* r = 2^shift * (bits [low, high) of the scalar) * base, for a prepared base that is not r. */

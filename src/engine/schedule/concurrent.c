@@ -3,58 +3,62 @@
  * part j by its point, and rank 0 adds the results. */
 #include "schedule/schedule.h"
 
-/* Extra element j is this rank's own base at part j; element size + i is its point of request i. */
-static void precompute(px_lane *lane, size_t index) {
-    px_group *group = lane->group;
-    const px_plan *plan = lane->plan;
-    group->ops->load(group, lane->extra, px_lane_request(lane, index));
+/* The state's element j is this rank's own base at part j; element size + i is its point of request
+ * i. */
+static void precompute(px_worker *worker, size_t index) {
+    px_group *group = worker->group;
+    const px_plan *plan = worker->plan;
+    group->ops->load(group, worker->state, px_worker_request(worker, index));
     for (int j = 1; j < plan->part_count; j++) {
-        group->ops->dbl(group, px_lane_extra(lane, (size_t)j), px_lane_extra(lane, (size_t)j - 1),
+        group->ops->dbl(group, px_worker_element(worker, (size_t)j),
+                        px_worker_element(worker, (size_t)j - 1),
                         px_part_start(plan, j) - px_part_start(plan, j - 1));
     }
     if (group->ops->prepare && plan->part_count > 1) {
-        group->ops->prepare(group, px_lane_extra(lane, 1), (size_t)plan->part_count - 1);
+        group->ops->prepare(group, px_worker_element(worker, 1), (size_t)plan->part_count - 1);
     }
 }
 
-static mp_limb_t *point_of(const px_lane *lane, int owner) {
-    return px_lane_extra(lane, (size_t)lane->comm.size + (size_t)owner);
+static mp_limb_t *point_of(const px_worker *worker, int owner) {
+    return px_worker_element(worker, (size_t)worker->comm.size + (size_t)owner);
 }
 
-static void share_points(px_lane *lane, int owner) {
-    const px_comm *comm = &lane->comm;
+static void share_points(px_worker *worker, int owner) {
+    const px_comm *comm = &worker->comm;
     if (comm->rank != owner) {
-        px_recv(comm, owner, point_of(lane, owner), px_element_bytes(lane));
+        px_recv(comm, owner, point_of(worker, owner), px_element_bytes(worker));
         return;
     }
     for (int j = 0; j < comm->size; j++) {
         if (j == owner) {
-            px_element_copy(lane->group, point_of(lane, owner), px_lane_extra(lane, (size_t)j));
+            px_element_copy(worker->group, point_of(worker, owner),
+                            px_worker_element(worker, (size_t)j));
         } else {
-            px_send(comm, j, px_lane_extra(lane, (size_t)j), px_element_bytes(lane));
+            px_send(comm, j, px_worker_element(worker, (size_t)j), px_element_bytes(worker));
         }
     }
 }
 
-static void run_concurrent(px_lane *lane, size_t count) {
-    const int rank = lane->comm.rank;
-    const px_part *part = &lane->plan->parts[rank];
-    for (size_t first = 0; first < count; first += (size_t)lane->comm.size) {
-        const int wave = (int)PX_MIN(count - first, (size_t)lane->comm.size);
-        px_broadcast(&lane->comm, px_lane_request(lane, first),
-                     (size_t)wave * px_request_bytes(lane));
+static void run_concurrent(px_worker *worker, size_t count) {
+    const int rank = worker->comm.rank;
+    const px_part *part = &worker->plan->parts[rank];
+    for (size_t first = 0; first < count; first += (size_t)worker->comm.size) {
+        const int wave = (int)PX_MIN(count - first, (size_t)worker->comm.size);
+        for (int owner = 0; owner < wave; owner++) {
+            px_worker_scatter(worker, first + (size_t)owner, true);
+        }
         if (rank < wave) {
-            precompute(lane, first + (size_t)rank);
+            precompute(worker, first + (size_t)rank);
         }
         for (int owner = 0; owner < wave; owner++) {
-            share_points(lane, owner);
+            share_points(worker, owner);
         }
         for (int owner = 0; owner < wave; owner++) {
-            px_lane_take_scalar(lane, first + (size_t)owner);
-            px_multiply(&lane->multiplier, lane->sum, point_of(lane, owner),
-                        px_part_start(lane->plan, rank), part->end, 0, part->window);
-            px_lane_combine(lane, lane->sum, PX_COMBINE_GATHER, 0);
-            px_lane_finish(lane, first + (size_t)owner, lane->sum);
+            px_worker_take_scalar(worker, first + (size_t)owner);
+            px_multiply(&worker->multiplier, worker->sum, point_of(worker, owner),
+                        px_part_start(worker->plan, rank), part->end, 0, part->window);
+            px_worker_combine(worker, worker->sum, PX_COMBINE_GATHER, 0);
+            px_worker_finish(worker, first + (size_t)owner, worker->sum);
         }
     }
 }
@@ -74,8 +78,8 @@ static void plan_concurrent(px_plan *plan, const px_query *query) {
     plan->seconds = waves * per_wave + (double)query->count * per_request;
 }
 
-static size_t two_per_rank(const px_lane *lane) {
-    return 2 * (size_t)lane->plan->ranks;
+static size_t two_per_rank(const px_worker *worker) {
+    return 2 * (size_t)worker->plan->ranks * px_element_bytes(worker);
 }
 
 const px_schedule px_concurrent = {
@@ -84,5 +88,5 @@ const px_schedule px_concurrent = {
     .plan = plan_concurrent,
     .run = run_concurrent,
     .points = px_points_uniform,
-    .extra_elements = two_per_rank,
+    .state_bytes = two_per_rank,
 };

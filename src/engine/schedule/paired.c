@@ -3,18 +3,20 @@
  * a high part of the first has a low part of the second. */
 #include "schedule/schedule.h"
 
-static void run_paired(px_lane *lane, size_t count) {
-    const int parts[2] = {lane->comm.size - 1 - lane->comm.rank, lane->comm.rank};
+static void run_paired(px_worker *worker, size_t count) {
+    const int parts[2] = {worker->comm.size - 1 - worker->comm.rank, worker->comm.rank};
     for (size_t first = 0; first < count; first += 2) {
         const size_t pair = PX_MIN(count - first, 2);
-        px_broadcast(&lane->comm, px_lane_request(lane, first), pair * px_request_bytes(lane));
         for (size_t i = 0; i < pair; i++) {
-            px_lane_begin(lane, first + i);
-            px_lane_multiply(lane, px_lane_extra(lane, i), parts[i]);
+            px_worker_scatter(worker, first + i, i == 1);
         }
         for (size_t i = 0; i < pair; i++) {
-            px_lane_combine(lane, px_lane_extra(lane, i), PX_COMBINE_TREE, 0);
-            px_lane_finish(lane, first + i, px_lane_extra(lane, i));
+            px_worker_begin(worker, first + i);
+            px_worker_multiply(worker, px_worker_element(worker, i), parts[i]);
+        }
+        for (size_t i = 0; i < pair; i++) {
+            px_worker_combine(worker, px_worker_element(worker, i), PX_COMBINE_TREE, 0);
+            px_worker_finish(worker, first + i, px_worker_element(worker, i));
         }
     }
 }
@@ -31,9 +33,8 @@ static void plan_paired(px_plan *plan, const px_query *query) {
     plan->seconds = (double)query->count * each + pairs * (plan->ranks - 1) * length * costs->dbl;
 }
 
-static size_t one_pair(const px_lane *lane) {
-    (void)lane;
-    return 2;
+static size_t one_pair(const px_worker *worker) {
+    return 2 * px_element_bytes(worker);
 }
 
 const px_schedule px_paired = {
@@ -42,5 +43,5 @@ const px_schedule px_paired = {
     .plan = plan_paired,
     .run = run_paired,
     .points = px_points_uniform,
-    .extra_elements = one_pair,
+    .state_bytes = one_pair,
 };

@@ -1,126 +1,304 @@
-/* Each rank takes a run of whole requests: the plain baseline for a batch. The runs are equal at
- * first. Every rank reports its pace, and later batches are dealt in proportion. */
+/* A work queue of whole requests: the plain way to share out a batch. Rank 0 holds the queue. It
+ * computes one step at a time, and in between it collects results and sends more requests.
+ *
+ * A rank holds up to two chunks of requests, so that it has work while its results wait for rank 0.
+ * Chunks shrink as the queue empties. Near the end, a rank gets no chunk that would make it last.
+ */
 #include <math.h>
 
 #include "base/clock.h"
 #include "schedule/schedule.h"
 
-enum {
-    TIMED_EVERY = 4,
-    FEWEST_TO_WEIGH = 4 /* requests per rank */,
-    PACE_MEMORY = 4 /* timings */
-};
+enum { MOST_HELD = 2, CHUNK_BYTES = PX_POST_BYTES / MOST_HELD - 4 * PX_CACHE_LINE };
+
+/* The header of a chunk's requests, and again of its results. */
+typedef struct {
+    size_t batch, first, count; /* a count of 0 ends the run */
+    double seconds;             /* that the rank took to compute it */
+    bool failed;
+} chunk;
+
+/* What rank 0 knows of one rank. Work is measured in the seconds that the plan gives it. */
+typedef struct {
+    chunk sent[MOST_HELD]; /* a posted header must stay in place */
+    size_t sent_count, received_count;
+    double held_work;
+    bool released;
+    double seconds, work; /* of its recent chunks, in this run and earlier ones */
+} rank_state;
 
 typedef struct {
-    double seconds, requests;
-} timing;
+    px_worker *const *workers;
+    const size_t *counts;
+    size_t batches;
+    const px_comm *comm;
+    rank_state *ranks;
+    size_t batch, next;  /* the first request that no rank has yet */
+    double waiting_work; /* from there on */
+    double held_work;    /* at the other ranks */
+    double speed;        /* of all ranks together, in work per second */
+    int active;          /* other ranks that still hold a chunk or await one */
+} queue;
 
-/* Rank 0 keeps one for each rank, in the lane's extra elements. */
-typedef struct {
-    double pace; /* seconds per request; 0 until known */
-    size_t first, count, collected;
-} account;
-
-static void compute(px_lane *lane, size_t index, timing *total) {
-    const bool timed = lane->clocked && index % TIMED_EVERY == 0;
-    const double start = timed ? px_now() : 0;
-    px_lane_begin(lane, index);
-    px_lane_multiply(lane, lane->sum, 0);
-    lane->group->ops->store(lane->group, px_lane_result(lane, index), lane->sum);
-    if (timed) {
-        *total = (timing){total->seconds + px_now() - start, total->requests + 1};
-    }
+static size_t request_bytes(const px_worker *worker, size_t count) {
+    return count * px_request_limbs(worker) * sizeof(mp_limb_t);
 }
 
-static void learn(account *a, timing total) {
-    if (total.seconds > 0) {
-        const double memory = a->pace > 0 ? PACE_MEMORY : 0;
-        a->pace = (memory * a->pace + total.seconds) / (memory + total.requests);
-    }
+static size_t result_bytes(const px_worker *worker, size_t count) {
+    return count * worker->flat_limbs * sizeof(mp_limb_t);
 }
 
-static void divide(account *accounts, size_t size, size_t count) {
-    bool weighed = count >= FEWEST_TO_WEIGH * size;
-    double speeds = 0;
-    for (size_t rank = 0; weighed && rank < size; rank++) {
-        weighed = accounts[rank].pace > 0;
-        speeds += weighed ? 1 / accounts[rank].pace : 0;
-    }
-    double below = 0;
-    for (size_t rank = 0, first = 0; rank < size; first += accounts[rank++].count) {
-        size_t end = px_ceil_div(count * (rank + 1), size);
-        if (weighed && rank + 1 < size) {
-            below += 1 / accounts[rank].pace;
-            end = (size_t)llround((double)count * below / speeds);
+static void compute(px_worker *worker, chunk *c) {
+    const double start = px_now();
+    worker->compute(worker, c->first, c->count);
+    c->seconds = px_now() - start;
+    c->failed = worker->failed;
+}
+
+static void post(const px_comm *comm, int to, const void *data, size_t bytes) {
+    (comm->post ? comm->post : comm->send)(comm, to, data, bytes);
+}
+
+/* A rank other than 0 computes the chunks that it is sent, and returns each one's results. */
+static void serve_queue(px_worker *const *workers) {
+    const px_comm *comm = &workers[0]->comm;
+    chunk *headers = ((rank_state *)workers[0]->state)->sent;
+    for (size_t turn = 0;; turn++) {
+        chunk received;
+        px_recv(comm, 0, &received, sizeof received);
+        if (received.count == 0) {
+            return;
         }
-        accounts[rank] = (account){accounts[rank].pace, first, end - first, 0};
+        chunk *c = &headers[turn % MOST_HELD];
+        *c = received;
+        px_worker *worker = workers[c->batch];
+        px_recv(comm, 0, px_worker_request(worker, c->first), request_bytes(worker, c->count));
+        compute(worker, c);
+        post(comm, 0, c, sizeof *c);
+        post(comm, 0, px_worker_result(worker, c->first), result_bytes(worker, c->count));
     }
 }
 
-/* Receives a rank's results until `wanted` have come. */
-static void collect(px_lane *lane, int rank, account *a, size_t wanted) {
-    for (; a->collected < wanted; a->collected++) {
-        px_recv(&lane->comm, rank, px_lane_result(lane, a->first + a->collected),
-                lane->flat_limbs * sizeof(mp_limb_t));
-        px_lane_stamp(lane, a->first + a->collected);
+static double work_of(const queue *q, const chunk *c) {
+    return (double)c->count * q->workers[c->batch]->plan->request_seconds;
+}
+
+/* Seconds per unit of work. A rank that has not been timed yet is taken to be like rank 0. */
+static double pace(const queue *q, int rank) {
+    const rank_state *state = q->ranks[rank].seconds > 0 ? &q->ranks[rank] : &q->ranks[0];
+    return state->seconds > 0 ? state->seconds / state->work : 1;
+}
+
+static void learn_pace(queue *q, int rank, const chunk *c) {
+    const double kept = 0.75;
+    rank_state *state = &q->ranks[rank];
+    const double former = pace(q, rank);
+    const bool first = state->seconds == 0;
+    state->seconds = kept * state->seconds + c->seconds;
+    state->work = kept * state->work + work_of(q, c);
+    q->speed += 1 / pace(q, rank) - 1 / former;
+    if (first && rank == 0) { /* the ranks that are not timed yet follow rank 0 */
+        q->speed = q->comm->size / pace(q, 0);
     }
 }
 
-static void lead(px_lane *lane, size_t count) {
-    const px_comm *comm = &lane->comm;
-    account *accounts = (account *)lane->extra;
-    timing total = {0};
-    divide(accounts, (size_t)comm->size, count);
-    for (int rank = 1; rank < comm->size; rank++) {
-        const account *a = &accounts[rank];
-        px_send(comm, rank, &a->count, sizeof a->count);
-        px_send(comm, rank, px_lane_request(lane, a->first), a->count * px_request_bytes(lane));
+static bool is_empty(const queue *q) {
+    return q->batch == q->batches || px_is_cancelled(q->workers[0]->cancel);
+}
+
+/* The next requests of a queue that is not empty: whole steps, but at most `count`. */
+static chunk front(const queue *q, size_t count) {
+    return (chunk){q->batch, q->next, .count = PX_MIN(count, q->counts[q->batch] - q->next)};
+}
+
+static void remove_front(queue *q, const chunk *c) {
+    q->waiting_work -= work_of(q, c);
+    q->next += c->count;
+    if (q->next == q->counts[q->batch]) {
+        q->batch++;
+        q->next = 0;
     }
-    /* Results are fetched one request after they are due, so that waiting for them is rare. */
-    for (size_t i = 0; i < accounts[0].count; i++) {
-        compute(lane, i, &total);
-        px_lane_stamp(lane, i);
-        for (int rank = 1; rank < comm->size; rank++) {
-            collect(lane, rank, &accounts[rank], i * accounts[rank].count / accounts[0].count);
+}
+
+static void send_chunk(queue *q, int rank, chunk c) {
+    rank_state *state = &q->ranks[rank];
+    const px_worker *worker = q->workers[c.batch];
+    chunk *header = &state->sent[state->sent_count++ % MOST_HELD];
+    *header = c;
+    remove_front(q, &c);
+    state->held_work += work_of(q, &c);
+    q->held_work += work_of(q, &c);
+    post(q->comm, rank, header, sizeof c);
+    post(q->comm, rank, px_worker_request(worker, c.first), request_bytes(worker, c.count));
+}
+
+static void release(queue *q, int rank) {
+    static const chunk end = {0};
+    q->ranks[rank].released = true;
+    post(q->comm, rank, &end, sizeof end);
+}
+
+/* A quarter of the rank's share of what waits, and enough to outlast one step of rank 0. */
+static chunk chunk_for(const queue *q, int rank) {
+    const px_worker *worker = q->workers[q->batch];
+    const size_t step = worker->plan->step;
+    const double share = q->waiting_work / (q->speed * pace(q, rank));
+    const double wanted = fmax(share / (4 * (double)step * worker->plan->request_seconds),
+                               round(pace(q, 0) / pace(q, rank)));
+    const size_t fitting = CHUNK_BYTES / request_bytes(worker, step);
+    return front(q, step * (size_t)fmax(1, fmin(wanted, (double)fitting)));
+}
+
+static bool fits_buffer(const queue *q, const chunk *c) {
+    return request_bytes(q->workers[c->batch], c->count) <= CHUNK_BYTES;
+}
+
+/* Whether the rank should get this chunk. `own_work` is what rank 0 is about to compute. */
+static bool should_take(const queue *q, int rank, const chunk *c, double own_work) {
+    const rank_state *state = &q->ranks[rank];
+    const double done = (state->held_work + work_of(q, c)) * pace(q, rank);
+    const double by_rank_0 = (own_work + q->waiting_work) * pace(q, 0);
+    if (state->sent_count == state->received_count) {
+        return state->sent_count == 0 || done <= by_rank_0;
+    }
+    const double by_all = (own_work + q->waiting_work + q->held_work) / q->speed;
+    return fits_buffer(q, c) && fits_buffer(q, &state->sent[state->received_count % MOST_HELD]) &&
+           done <= 1.25 * by_rank_0 && done <= by_all + work_of(q, c) * pace(q, 0);
+}
+
+/* Sends a rank one more chunk if it should have one, or releases it if it will get no more. */
+static void offer(queue *q, int rank, double own_work) {
+    rank_state *state = &q->ranks[rank];
+    const size_t held = state->sent_count - state->received_count;
+    if (state->released || held == MOST_HELD) {
+        return;
+    }
+    const chunk c = is_empty(q) ? (chunk){0} : chunk_for(q, rank);
+    if (c.count > 0 && should_take(q, rank, &c, own_work)) {
+        send_chunk(q, rank, c);
+    } else if (held == 0) {
+        release(q, rank);
+        q->active--;
+    }
+}
+
+/* Receives the results that follow this header. */
+static void collect(queue *q, int rank, const chunk *c) {
+    px_worker *worker = q->workers[c->batch];
+    px_recv(q->comm, rank, px_worker_result(worker, c->first), result_bytes(worker, c->count));
+    px_worker_stamp(worker, c->first, c->count);
+    worker->failed |= c->failed;
+    q->ranks[rank].received_count++;
+    q->ranks[rank].held_work -= work_of(q, c);
+    q->held_work -= work_of(q, c);
+}
+
+static chunk take_own_step(queue *q) {
+    if (is_empty(q)) {
+        return (chunk){0};
+    }
+    const chunk own = front(q, q->workers[q->batch]->plan->step);
+    remove_front(q, &own);
+    return own;
+}
+
+static void lead_queue(queue *q) {
+    chunk own = take_own_step(q);
+    for (int turn = 0; turn < MOST_HELD; turn++) {
+        for (int rank = 1; rank < q->comm->size; rank++) {
+            offer(q, rank, work_of(q, &own));
         }
     }
-    learn(&accounts[0], total);
-    for (int rank = 1; rank < comm->size; rank++) {
-        collect(lane, rank, &accounts[rank], accounts[rank].count);
-        px_recv(comm, rank, &total, sizeof total);
-        learn(&accounts[rank], total);
+    while (own.count > 0 || q->active > 0) {
+        if (own.count > 0) {
+            compute(q->workers[own.batch], &own);
+            learn_pace(q, 0, &own);
+            own = take_own_step(q);
+        }
+        chunk c;
+        int rank = 0;
+        while (q->active > 0 &&
+               (rank = q->comm->recv_any(q->comm, &c, sizeof c, own.count == 0)) >= 0) {
+            collect(q, rank, &c);
+            learn_pace(q, rank, &c);
+            offer(q, rank, work_of(q, &own));
+            if (!q->ranks[rank].released) {
+                offer(q, rank, work_of(q, &own));
+            }
+        }
     }
 }
 
-static void follow(px_lane *lane, size_t count) {
-    timing total = {0};
-    px_recv(&lane->comm, 0, &count, sizeof count);
-    px_recv(&lane->comm, 0, lane->requests, count * px_request_bytes(lane));
-    for (size_t i = 0; i < count; i++) {
-        compute(lane, i, &total);
-        px_send(&lane->comm, 0, px_lane_result(lane, i), lane->flat_limbs * sizeof(mp_limb_t));
+/* Without a way to poll, as on virtual ranks, each rank gets an equal run of the one batch. */
+static void lead_equal_runs(queue *q) {
+    const size_t count = q->counts[0];
+    const size_t size = (size_t)q->comm->size;
+    chunk own = front(q, px_ceil_div(count, size));
+    remove_front(q, &own);
+    for (size_t rank = 1; rank < size && !is_empty(q); rank++) {
+        const size_t end = PX_MAX(px_ceil_div(count * (rank + 1), size), q->next + 1);
+        send_chunk(q, (int)rank, front(q, end - q->next));
     }
-    px_send(&lane->comm, 0, &total, sizeof total);
+    compute(q->workers[0], &own);
+    for (int rank = 1; rank < q->comm->size; rank++) {
+        if (q->ranks[rank].sent_count > 0) {
+            px_recv(q->comm, rank, &own, sizeof own);
+            collect(q, rank, &own);
+        }
+        release(q, rank);
+    }
 }
 
-static void run_per_request(px_lane *lane, size_t count) {
-    (lane->comm.rank == 0 ? lead : follow)(lane, count);
+void px_run_queue(px_worker *const *workers, const size_t *counts, size_t batches) {
+    const px_comm *comm = &workers[0]->comm;
+    if (comm->rank != 0) {
+        serve_queue(workers);
+        return;
+    }
+    queue q = {
+        workers, counts, batches, comm, (rank_state *)workers[0]->state, .active = comm->size - 1};
+    for (size_t i = 0; i < batches; i++) {
+        q.waiting_work += (double)counts[i] * workers[i]->plan->request_seconds;
+    }
+    for (int rank = 0; rank < comm->size; rank++) {
+        q.ranks[rank] = (rank_state){.seconds = q.ranks[rank].seconds, .work = q.ranks[rank].work};
+        q.speed += 1 / pace(&q, rank);
+    }
+    if (comm->recv_any) {
+        lead_queue(&q);
+    } else {
+        lead_equal_runs(&q);
+    }
 }
 
-static size_t room_for_accounts(const px_lane *lane) {
-    return px_ceil_div((size_t)lane->plan->ranks * sizeof(account), px_element_bytes(lane));
+static void run_per_request(px_worker *worker, size_t count) {
+    px_run_queue(&worker, &count, 1);
+}
+
+static size_t state_per_rank(const px_worker *worker) {
+    return (size_t)worker->plan->ranks * sizeof(rank_state);
 }
 
 static void plan_per_request(px_plan *plan, const px_query *query) {
     px_plan_whole(plan, query);
-    const size_t ranks = PX_MIN((size_t)query->ranks, query->count);
-    const size_t own = px_ceil_div(query->count, ranks);
-    plan->ranks = (int)ranks;
-    plan->seconds *= (double)own / (double)query->count;
-    if (ranks > 1) {
-        plan->seconds += 3 * query->costs.message +
-                         (double)(query->count - own + 3 * (ranks - 1)) * query->costs.send;
+    const size_t steps = px_ceil_div(query->count, plan->step);
+    plan->ranks = (int)PX_MIN((size_t)query->ranks, steps);
+    if (plan->ranks == 1) {
+        return;
     }
+    double speed = 0;
+    double slowest = 0;
+    for (int rank = 0; rank < plan->ranks; rank++) {
+        speed += 1 / px_pace_of(query, rank);
+        slowest = fmax(slowest, px_pace_of(query, rank));
+    }
+    /* Every rank computes at least one step, and rank 0 sends and receives some chunks for each. */
+    const double step_seconds = plan->seconds / (double)steps;
+    const double chunks =
+        fmin((double)steps * (plan->ranks - 1) / plan->ranks, 8.0 * (plan->ranks - 1));
+    plan->seconds = fmax(ceil((double)steps / speed - 1e-9), slowest) * step_seconds +
+                    3 * query->costs.message + 4 * chunks * query->costs.send;
+    plan->slack = plan->seconds; /* a slow rank simply gets less */
 }
 
 static int one_each(const px_query *query) {
@@ -131,8 +309,9 @@ const px_schedule px_per_request = {
     .name = "per-request",
     .summary = "many requests: each processor takes whole ones",
     .automatic = true,
+    .whole_requests = true,
     .plan = plan_per_request,
     .run = run_per_request,
     .paper_ranks = one_each,
-    .extra_elements = room_for_accounts,
+    .state_bytes = state_per_rank,
 };

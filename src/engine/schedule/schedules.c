@@ -1,4 +1,6 @@
 /* The table of schedules. The command line, `auto`, sweeps and the tests all read it. */
+#include <math.h>
+
 #include "schedule/schedule.h"
 
 /* One row each: the name of the px_schedule that its file defines. */
@@ -20,9 +22,35 @@ SCHEDULES(DECLARE)
 const px_schedule *const px_schedules[] = {SCHEDULES(LIST) NULL};
 
 const px_schedule *px_schedule_find(const char *name) {
+    if (strcmp(name, px_given_cuts.name) == 0) {
+        return &px_given_cuts;
+    }
     const px_schedule *const *schedule = px_schedules;
     while (*schedule && strcmp((*schedule)->name, name) != 0) {
         schedule++;
     }
     return *schedule;
+}
+
+int px_best_ranks(const px_schedule *schedule, const px_query *query) {
+    if (schedule == &px_given_cuts) {
+        return query->ranks;
+    }
+    px_plan plan;
+    const bool ok = px_plan_init(&plan, PX_MAX_RANKS);
+    px_query trial = *query;
+    trial.paces = NULL;
+    double least = INFINITY;
+    int best = 1;
+    /* Past twice the best count so far, more ranks only add messages. */
+    for (trial.ranks = 1; ok && trial.ranks <= PX_MIN(2 * best + 8, PX_MAX_RANKS);
+         trial.ranks += 1 + trial.ranks / 64) {
+        schedule->plan(&plan, &trial);
+        if (plan.seconds < least * (1 - 1e-9)) {
+            least = plan.seconds;
+            best = trial.ranks;
+        }
+    }
+    px_plan_free(&plan);
+    return best;
 }

@@ -1,26 +1,16 @@
 /* Parts of equal length (Lara et al. 2012, section 3). */
 #include "schedule/schedule.h"
 
-static void plan_with(px_plan *plan, const px_query *query, px_combining combining) {
+static void plan_uniform(px_plan *plan, const px_query *query) {
     px_points_uniform(plan, query);
     px_plan_round(plan, query);
-    plan->combining = combining;
-    plan->seconds = (double)query->count * px_parts_seconds(plan, query);
-}
-
-/* The lower parts end earlier, so a chain hides their additions unless the parts are very short. */
-static void plan_uniform(px_plan *plan, const px_query *query) {
-    plan_with(plan, query, PX_COMBINE_TREE);
-    const double by_tree = plan->seconds;
-    plan_with(plan, query, PX_COMBINE_CHAIN);
-    if (by_tree < plan->seconds) {
-        plan->combining = PX_COMBINE_TREE;
-        plan->seconds = by_tree;
-    }
+    px_plan_combine(plan, query);
 }
 
 static void plan_gather(px_plan *plan, const px_query *query) {
-    plan_with(plan, query, PX_COMBINE_GATHER);
+    plan_uniform(plan, query);
+    plan->combining = PX_COMBINE_GATHER;
+    plan->seconds = (double)query->count * px_parts_seconds(plan, query);
 }
 
 const px_schedule px_uniform = {

@@ -1,137 +1,136 @@
 #include "solve/forecast.h"
 
 #include "base/rng.h"
-#include "solve/calibrate.h"
-#include "solve/crew.h"
+#include "solve/solver.h"
 
-void px_forecast_free(px_forecast *forecast) {
-    px_free(forecast->points);
-    px_free(forecast->cuts);
-    *forecast = (px_forecast){0};
-}
+/* What the pointers of a parexp_plan point to. */
+typedef struct {
+    px_method method;
+    double *points;
+    size_t cuts[];
+} plan_storage;
 
-static bool add_message_cost(px_forecast *forecast, px_query *query, px_solver *solver,
-                             const px_forecast_query *asked, const px_work *work,
-                             const px_recipe *recipe, px_error *error) {
-    forecast->message_measured = asked->message_seconds < 0 && solver->world->size > 1;
-    if (forecast->message_measured) {
-        const px_calibration *core =
-            px_calibrate(solver, &asked->method, work, px_kernel_find(recipe->method.kernel),
-                         recipe->team, error);
-        if (!core || !px_calibrate_messages(&query->costs, solver, core->costs.element_bytes,
-                                            solver->world->size, false, error)) {
-            return false;
-        }
-    } else if (asked->message_seconds > 0) {
-        query->costs.message = asked->message_seconds;
+void px_forecast_free(parexp_plan *plan) {
+    plan_storage *storage = plan->storage;
+    if (storage) {
+        px_free(storage->points);
+        px_free(storage);
     }
-    forecast->message_seconds = query->costs.message;
-    return true;
+    *plan = (parexp_plan){0};
 }
 
-static void keep_points(px_forecast *forecast, const px_plan *plan) {
-    forecast->point_count = (size_t)plan->part_count;
-    for (int i = 0; i < plan->part_count; i++) {
-        forecast->points[i] = plan->parts[i].point;
-    }
+static bool within(const char *name, double value, double least, double most, px_error *error) {
+    return (value >= least && value <= most) ||
+           px_bad_input(error, "%s is not within the limits; give a number from %.10g to %.10g",
+                        name, least, most);
 }
 
-static bool lay_out(px_forecast *forecast, const px_schedule *schedule, const px_query *query,
+static bool check_query(const parexp_query *q, bool on_curve, px_error *error) {
+    return (on_curve || within("bits", (double)q->bits, 1, PX_MAX_BITS, error)) &&
+           (q->exponent_bits == 0 ||
+            within("exponent_bits", (double)q->exponent_bits, 1, PX_MAX_SCALAR_BITS, error)) &&
+           (q->phi == 0 || within("phi", q->phi, 1e-6, 1e6, error)) &&
+           (q->density == 0 || within("density", q->density, 1e-6, 1, error)) &&
+           (!q->message_given || within("message_seconds", q->message_seconds, 0, 1e3, error));
+}
+
+static bool lay_out(parexp_plan *r, const px_recipe *recipe, const px_query *query,
                     px_error *error) {
+    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
     const size_t room = (size_t)query->ranks + 1;
-    px_plan plan = {.parts = px_alloc(room, sizeof(px_part))};
-    forecast->points = px_alloc(room, sizeof *forecast->points);
-    forecast->cuts = px_alloc(room, sizeof *forecast->cuts);
-    if (!plan.parts || !forecast->points || !forecast->cuts) {
-        px_free(plan.parts);
+    plan_storage *storage = r->storage = px_alloc(1, sizeof *storage + room * sizeof(size_t));
+    px_plan plan;
+    if (!px_plan_init(&plan, query->ranks) || !storage ||
+        !(storage->points = px_alloc(room, sizeof(double)))) {
+        px_plan_free(&plan);
         return px_no_memory(error);
     }
     px_plan_whole(&plan, query);
     const double serial = plan.seconds;
     (schedule->points ? schedule->points : schedule->plan)(&plan, query);
-    keep_points(forecast, &plan);
-
-    schedule->plan(&plan, query);
-    forecast->cut_count = (size_t)plan.part_count;
-    for (int i = 0; i < plan.part_count; i++) {
-        forecast->cuts[i] = plan.parts[i].end;
+    for (; r->point_count < (size_t)plan.part_count; r->point_count++) {
+        storage->points[r->point_count] = plan.parts[r->point_count].point;
     }
-    forecast->method.window = plan.parts[0].window;
-    forecast->density = px_density(query, plan.parts[0].window);
-    forecast->predicted_seconds = plan.seconds;
-    forecast->predicted_speedup = serial / plan.seconds;
-    forecast->speedup_limit = serial / ((double)query->bits * query->costs.dbl);
-    px_free(plan.parts);
+    schedule->plan(&plan, query);
+    for (; r->cut_count < (size_t)plan.part_count; r->cut_count++) {
+        storage->cuts[r->cut_count] = plan.parts[r->cut_count].end;
+    }
+    const px_method *m = &storage->method;
+    storage->method = recipe->method;
+    r->method = (parexp_method){m->schedule,
+                                m->recoding,
+                                m->kernel,
+                                m->coords,
+                                m->generic ? "generic" : "tuned",
+                                plan.parts[0].window,
+                                m->arity,
+                                query->ranks,
+                                m->threads};
+    r->points = storage->points;
+    r->cuts = storage->cuts;
+    r->density = px_density(query, plan.parts[0].window);
+    r->predicted_seconds = plan.seconds;
+    r->predicted_speedup = serial / plan.seconds;
+    r->speedup_limit = serial / ((double)query->bits * query->costs.dbl);
+    px_plan_free(&plan);
     return true;
 }
 
-static bool predict(px_forecast *forecast, px_solver *solver, const px_forecast_query *asked,
-                    const px_work *work, px_error *error) {
-    px_method method = asked->method;
-    if (!*method.schedule) {
-        px_name_copy(method.schedule, "balanced");
+static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked,
+                    const px_recipe *recipe, int ranks, px_error *error) {
+    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
+    px_query query = recipe->query;
+    r->message_measured = !asked->message_given && solver->world->size > 1;
+    if (r->message_measured) {
+        px_measure_messages(&query.costs, &solver->meter);
+    } else if (asked->message_given) {
+        query.costs.message = asked->message_seconds;
     }
-    if (!*method.recoding) {
-        px_name_copy(method.recoding, method.window ? "window" : "binary");
+    r->message_seconds = query.costs.message;
+    r->doubling_seconds = query.costs.dbl;
+    r->exponent_bits = recipe->bits;
+    r->phi_measured = asked->phi == 0;
+    r->phi = r->phi_measured ? px_recipe_phi(recipe) : asked->phi;
+    r->paper_ranks = schedule->paper_ranks ? schedule->paper_ranks(&query) : 1;
+    r->best_ranks = px_best_ranks(schedule, &query);
+    if (schedule != &px_given_cuts) {
+        query.ranks = ranks ? ranks : r->paper_ranks;
     }
-    method.ranks = method.ranks ? method.ranks : 2;
-    px_recipe recipe;
-    bool ok = px_recipe_choose(&recipe, solver, &method, work, error);
-    px_query query = recipe.query;
-    ok = ok && add_message_cost(forecast, &query, solver, asked, work, &recipe, error);
-    if (ok) {
-        const px_schedule *schedule = px_schedule_find(method.schedule);
-        forecast->paper_ranks = schedule->paper_ranks ? schedule->paper_ranks(&query) : 1;
-        forecast->best_ranks = px_best_ranks(schedule, &query);
-        query.ranks = asked->method.ranks ? asked->method.ranks : forecast->paper_ranks;
-        forecast->method = recipe.method;
-        forecast->method.ranks = query.ranks;
-        forecast->exponent_bits = work->bits;
-        forecast->phi_measured = asked->phi <= 0;
-        forecast->phi = forecast->phi_measured ? px_recipe_phi(&recipe) : asked->phi;
-        forecast->doubling_seconds = query.costs.dbl;
-        ok = lay_out(forecast, schedule, &query, error);
-    }
-    px_recipe_free(&recipe);
-    return ok;
+    return lay_out(r, recipe, &query, error);
 }
 
-static bool lead(px_forecast *forecast, px_solver *solver, const px_forecast_query *asked,
-                 px_error *error) {
-    if ((!asked->curve && (asked->bits < 1 || asked->bits > PX_MAX_BITS)) ||
-        asked->exponent_bits > PX_MAX_BITS) {
-        return px_bad_input(error, "a length must be between 1 and %d bits", PX_MAX_BITS);
+bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query,
+                 const px_domain *curve, const px_method *method, px_error *error) {
+    *plan = (parexp_plan){0};
+    if (!check_query(query, curve != NULL, error)) {
+        return false;
     }
-    if (!(asked->phi >= 0 && asked->phi <= 1e6)) {
-        return px_bad_input(error, "phi must be above 0 and at most 1000000");
+    px_method papers = *method;
+    if (!*method->schedule && method->cut_count == 0) {
+        px_name_copy(papers.schedule, "balanced");
     }
-    if (!(asked->density >= 0 && asked->density <= 1)) {
-        return px_bad_input(error, "the density must be above 0 and at most 1");
+    if (!*method->recoding) {
+        px_name_copy(papers.recoding, method->window ? "window" : "binary");
     }
+    papers.ranks = method->ranks || method->cut_count ? method->ranks : 2;
     px_domain residues;
     px_domain_init(&residues);
-    if (!asked->curve) {
-        px_rng rng = px_rng_make(1, asked->bits);
-        px_rng_exact_bits(residues.modulus, &rng, asked->bits);
+    if (!curve) {
+        px_rng rng = px_rng_make(1, query->bits);
+        px_rng_exact_bits(residues.modulus, &rng, query->bits);
         mpz_setbit(residues.modulus, 0);
     }
-    px_work work = {.workload = asked->curve ? PX_KP : PX_MODEXP,
-                    .domain = asked->curve ? asked->curve : &residues,
+    px_work work = {.workload = curve ? PX_KP : PX_MODEXP,
+                    .domain = curve ? curve : &residues,
                     .count = 1,
-                    .density = asked->density,
-                    .phi = asked->phi,
-                    .pretend = true};
-    work.bits = asked->exponent_bits ? asked->exponent_bits : px_scalar_bits(work.domain);
-    const bool ok = predict(forecast, solver, asked, &work, error);
+                    .density = query->density,
+                    .phi = query->phi,
+                    .virtual_ranks = true};
+    work.bits = query->exponent_bits ? query->exponent_bits : px_scalar_bits(work.domain);
+    px_finalists finalists;
+    const bool ok = px_solver_choose(&finalists, solver, &papers, &work, error) &&
+                    predict(plan, solver, query, finalists.recipes, method->ranks, error);
+    px_finalists_free(&finalists);
     px_domain_clear(&residues);
     return ok;
-}
-
-bool px_forecast_make(px_forecast *forecast, px_solver *solver, const px_forecast_query *query,
-                      px_error *error) {
-    *forecast = (px_forecast){0};
-    if (solver->world->rank != 0) {
-        return px_crew_serve(solver, error);
-    }
-    return px_crew_dismiss(solver, lead(forecast, solver, query, error), error);
 }

@@ -1,166 +1,193 @@
-/* Many requests: sorted into runs that share a domain, each run solved as one batch. */
+/* Requests become tasks, like tasks form batches, and each batch runs on its own method. */
 #include <stdlib.h>
 
-#include "solve/crew.h"
+#include "choose/check.h"
+#include "solve/cache.h"
 
-enum { LARGEST_BATCH = 1024 };
+/* Requests are taken in waves of at most this size, and more only if the ranks need more. */
+enum { WAVE_REQUESTS = 1 << 14, WAVE_REQUESTS_PER_RANK = 256, WAVE_LIMBS = 1 << 22 };
+/* After a call with a larger wave than this, its memory is given back. */
+enum { KEPT_LIMBS = 1 << 20 };
 
-/* Scalars within a factor of two in length can share a plan. */
-static int length_class(const px_problem *problem, const px_request *request) {
-    return problem->workload == PX_MODEXP ? px_tree_depth((int)mpz_size(request->k)) : 0;
+/* Scalars within a factor of two in length can share a plan, and so can all that suit a curve. */
+static int length_class(const px_request *task) {
+    const size_t usual =
+        task->domain->kind == PX_RESIDUES ? 1 : mpz_size(task->domain->modulus) + 1;
+    return 64 - __builtin_clzll(2 * PX_MAX(mpz_size(task->k), usual) - 1);
 }
 
-static int compare_kinds(const px_problem *problem, size_t i, size_t j) {
-    const px_request *a = &problem->requests[i];
-    const px_request *b = &problem->requests[j];
-    const int order = a->domain == b->domain ? 0 : px_domain_compare(a->domain, b->domain);
-    return order ? order : length_class(problem, a) - length_class(problem, b);
+/* 0 if the tasks can be in one batch. The costlier tend to come first. */
+static int compare_kinds(const px_request *a, const px_request *b) {
+    int order = 0;
+    if (a->domain != b->domain) {
+        order = px_compare_sizes(b->domain, a->domain);
+        if (order == 0 && a->domain->kind != PX_RESIDUES) {
+            order = px_domain_compare(a->domain, b->domain);
+            order = order ? order : mpz_cmp(a->domain->order, b->domain->order);
+        }
+    }
+    return order ? order : length_class(b) - length_class(a);
 }
 
-static int compare_requests(const void *left, const void *right, void *problem) {
+/* By kind, then with the largest modulus first, then as given. */
+static int compare_tasks(const void *left, const void *right, void *tasks) {
     const size_t i = *(const size_t *)left;
     const size_t j = *(const size_t *)right;
-    const int order = compare_kinds(problem, i, j);
+    const px_request *a = (const px_request *)tasks + i;
+    const px_request *b = (const px_request *)tasks + j;
+    int order = compare_kinds(a, b);
+    order =
+        order || a->domain == b->domain ? order : mpz_cmp(b->domain->modulus, a->domain->modulus);
     return order ? order : (i > j) - (i < j);
 }
 
-static void describe(const px_solver *solver, const px_recipe *recipe, const px_domain *domain) {
-    const px_method *method = &recipe->method;
-    const px_costs *costs = &recipe->query.costs;
-    char cuts[160] = "";
-    size_t used = 0;
-    for (int i = 0; i < recipe->plan.part_count && used < sizeof cuts; i++) {
-        used +=
-            (size_t)snprintf(cuts + used, sizeof cuts - used, " %zu", recipe->plan.parts[i].end);
+static void sort_tasks(px_task_list *list) {
+    for (size_t i = 1; i < list->count; i++) {
+        if (compare_tasks(&list->order[i - 1], &list->order[i], list->tasks) > 0) {
+            qsort_r(list->order, list->count, sizeof *list->order, compare_tasks, list->tasks);
+            return;
+        }
     }
-    px_solver_say(solver, false,
-                  "plan for %zu x %s on %zu bits: schedule %s, recoding %s, window %d, kernel %s, "
-                  "coords %s; %d %s x %d; phi %.2f, message %.2f us; cuts%s; predicted %.1f us",
-                  recipe->count, px_workload_name(recipe->workload), px_domain_bits(domain),
-                  method->schedule, method->recoding, method->window, method->kernel,
-                  method->coords, recipe->plan.ranks, recipe->on_threads ? "threads" : "ranks",
-                  recipe->team, px_recipe_phi(recipe), 1e6 * costs->message, cuts,
-                  1e6 * recipe->plan.seconds);
 }
 
-/* The latest job serves again unless the scalars differ in length by more than a few per cent. */
-static bool can_reuse(const px_solver *solver, const px_method *method, const px_work *work) {
-    const px_job *job = solver->latest;
-    return job && job->recipe.workload == work->workload && job->recipe.count == work->count &&
-           job->recipe.bits >= work->bits && job->recipe.bits <= work->bits + work->bits / 16 + 8 &&
-           px_method_equal(&solver->latest_method, method) &&
-           px_domain_compare(&job->domain, work->domain) == 0 &&
-           mpz_cmp(job->domain.order, work->domain->order) == 0;
+/* The batch that starts at this place in the sorted tasks, and a description of its work. */
+static px_batch next_batch(px_work *work, const px_task_list *list, size_t first,
+                           const px_problem *problem) {
+    const px_method *method = &problem->method;
+    const px_request *head = &list->tasks[list->order[first]];
+    const px_domain *domain = head->domain;
+    const bool product = px_workload_at(problem->workload)->product;
+    *work = (px_work){problem->workload, domain,      &head->base,
+                      .bits = 1,         .moduli = 1, .cancellable = true};
+    for (size_t i = first; i < list->count; i++, work->count++) {
+        const px_request *task = &list->tasks[list->order[i]];
+        if (i > first && compare_kinds(head, task) != 0) {
+            break;
+        }
+        work->bits = product ? 1 : PX_MAX(work->bits, px_bit_length(task->k));
+        work->moduli +=
+            task->domain != domain && mpz_cmp(task->domain->modulus, domain->modulus) != 0;
+        domain = task->domain;
+    }
+    if (method->cut_count > 0) { /* a short scalar among longer ones has empty parts */
+        work->bits = PX_MAX(work->bits, method->cuts[method->cut_count - 1] + 1);
+    }
+    return (px_batch){list->tasks, list->results, list->order + first, work->count};
 }
 
-static px_job *job_for(px_solver *solver, const px_method *method, const px_work *work,
-                       px_error *error) {
-    if (can_reuse(solver, method, work)) {
-        return solver->latest;
+/* Unlike tasks cannot be one batch, but their batches can share a queue on this many ranks. */
+static int queue_ranks(const px_solver *solver, const px_problem *problem) {
+    const px_task_list *list = &solver->tasks;
+    const px_method *method = &problem->method;
+    const int offered = method->ranks ? method->ranks : solver->world->size;
+    if (list->count < 2 || offered < 2 || offered > solver->world->size || method->cut_count > 0 ||
+        px_workload_at(problem->workload)->product ||
+        compare_kinds(&list->tasks[list->order[0]], &list->tasks[list->order[list->count - 1]]) ==
+            0) {
+        return 1;
     }
-    px_crew_destroy(solver, solver->latest);
-    solver->latest = NULL;
-    px_recipe recipe;
-    if (px_recipe_choose(&recipe, solver, method, work, error)) {
-        describe(solver, &recipe, work->domain);
-        solver->latest = px_crew_create(solver, &recipe, work->domain, error);
-        solver->latest_method = *method;
+    if (*method->schedule) {
+        return strcmp(method->schedule, px_per_request.name) == 0
+                   ? (int)PX_MIN((size_t)offered, list->count)
+                   : 1;
     }
-    px_recipe_free(&recipe);
-    return solver->latest;
+    const int ranks = (int)PX_MIN((size_t)offered, list->count / 2);
+    return px_ranks_with_cores(solver->world, ranks, PX_MAX(method->threads, 1));
 }
 
-static bool solve_batch(px_solver *solver, const px_problem *problem, const size_t *order,
-                        px_request *reduced, size_t count, px_error *error) {
-    px_work work = {.workload = problem->workload, .bits = 1, .count = count};
-    for (size_t i = 0; i < count; i++) {
-        px_request_reduce(&reduced[i], problem->workload, &problem->requests[order[i]]);
-        work.bits = PX_MAX(work.bits, px_bit_length(reduced[i].k));
-    }
-    work.domain = reduced[0].domain;
-    work.sample = &reduced[0].base;
-    if (problem->workload == PX_MODMUL) {
-        work.bits = 1;
-    }
-    px_job *job = job_for(solver, &problem->method, &work, error);
-    if (!job) {
-        return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        px_lane_set(job->lanes, i, &reduced[i]);
-    }
-    px_crew_run(solver, job, count, 1);
-    for (size_t i = 0; i < count; i++) {
-        px_unflatten(&problem->results[order[i]], work.domain, px_lane_result(job->lanes, i));
+static bool run_in_queue(px_solver *solver, const px_problem *problem, int ranks, px_error *error) {
+    px_method method = problem->method;
+    px_name_copy(method.schedule, px_per_request.name);
+    method.ranks = ranks;
+    px_job *jobs[PX_MAX_QUEUED_JOBS];
+    px_batch batches[PX_MAX_QUEUED_JOBS];
+    for (size_t first = 0; first < solver->tasks.count;) {
+        size_t count = 0;
+        for (; count < PX_MAX_QUEUED_JOBS && first < solver->tasks.count;
+             first += batches[count++].count) {
+            px_work work;
+            batches[count] = next_batch(&work, &solver->tasks, first, problem);
+            work.shares_queue = true;
+            px_cached_method *cached = px_cache_find(solver, &method, &work, error);
+            jobs[count] = cached ? px_cached_job(solver, cached, error) : NULL;
+            px_cancel_poll(&solver->world->cancel);
+            if (!jobs[count] || !px_solver_goes_on(solver, error)) {
+                return false;
+            }
+        }
+        if (!px_jobs_run(jobs, batches, count, error) || !px_solver_goes_on(solver, error)) {
+            return false;
+        }
     }
     return true;
 }
 
-bool px_solve_sorted(px_solver *solver, const px_problem *problem, const size_t *order,
-                     size_t count, px_error *error) {
-    const size_t room = PX_MIN(count, LARGEST_BATCH);
-    px_request *reduced = px_alloc(room, sizeof *reduced);
-    if (!reduced) {
-        return px_no_memory(error);
+static bool run_tasks(px_solver *solver, const px_problem *problem, px_error *error) {
+    sort_tasks(&solver->tasks);
+    const int ranks = queue_ranks(solver, problem);
+    if (ranks > 1) {
+        return run_in_queue(solver, problem, ranks, error);
     }
-    for (size_t i = 0; i < room; i++) {
-        px_request_init(&reduced[i], NULL);
-    }
-    bool ok = true;
-    for (size_t first = 0, end = 0; ok && first < count; first = end) {
-        while (end < count && end - first < room &&
-               compare_kinds(problem, order[first], order[end]) == 0) {
-            end++;
+    for (size_t first = 0; first < solver->tasks.count;) {
+        px_work work;
+        const px_batch batch = next_batch(&work, &solver->tasks, first, problem);
+        px_cached_method *cached = px_cache_find(solver, &problem->method, &work, error);
+        if (problem->count > 1) {
+            px_cancel_poll(&solver->world->cancel);
         }
-        ok = solve_batch(solver, problem, order + first, reduced, end - first, error);
+        if (!cached || !px_cached_run(solver, cached, &work, &batch, error)) {
+            return false;
+        }
+        first += batch.count;
     }
-    for (size_t i = 0; i < room; i++) {
-        px_request_clear(&reduced[i]);
-    }
-    px_free(reduced);
-    return ok;
+    return true;
 }
 
-/* Batches cannot span domains. So when there are several, whole requests are dealt out instead. */
-static int dealing_ranks(const px_solver *solver, const px_problem *problem, const size_t *order) {
-    const px_method *method = &problem->method;
-    const int offered = method->ranks ? method->ranks : solver->world->size;
-    if (problem->workload == PX_MODMUL || offered < 1 || offered > solver->world->size ||
-        compare_kinds(problem, order[0], order[problem->count - 1]) == 0) {
-        return 1;
+/* The number of requests in the wave that starts with this one. Sets *limbs to their size. */
+static size_t next_wave(size_t *limbs, const px_solver *solver, const px_problem *problem,
+                        size_t first) {
+    const size_t ranks = (size_t)solver->world->size;
+    const size_t most =
+        PX_MIN(problem->count - first, PX_MAX(WAVE_REQUESTS, WAVE_REQUESTS_PER_RANK * ranks));
+    size_t count = 0;
+    for (*limbs = 0; count < most && (*limbs < WAVE_LIMBS || count < 2 * ranks); count++) {
+        const px_request *request = &problem->requests[first + count];
+        *limbs += mpz_size(request->k) + 2 * mpz_size(request->domain->modulus);
     }
-    if (strcmp(method->schedule, "per-request") == 0) {
-        return (int)PX_MIN((size_t)offered, problem->count);
-    }
-    if (*method->schedule) {
-        return 1;
-    }
-    const int ranks = (int)PX_MIN((size_t)offered, problem->count / 2);
-    return px_ranks_with_cores(solver->world, ranks, PX_MAX(method->threads, 1));
+    return count;
 }
 
-static bool lead(px_solver *solver, const px_problem *problem, px_error *error) {
-    if (problem->count == 0) {
-        return true;
-    }
-    size_t *order = px_alloc(problem->count, sizeof *order);
-    if (!order) {
-        return px_no_memory(error);
-    }
+/* The cuts must lie inside the longest exponent, or inside a curve's usual scalar. */
+static bool check_cuts(const px_problem *problem, px_error *error) {
+    size_t longest = 0;
     for (size_t i = 0; i < problem->count; i++) {
-        order[i] = i;
+        const px_request *request = &problem->requests[i];
+        const px_domain *domain = request->domain;
+        const size_t usual = domain->kind == PX_RESIDUES ? 0 : px_scalar_bits(domain);
+        longest = PX_MAX(longest,
+                         mpz_sgn(domain->order) ? usual : PX_MAX(usual, px_bit_length(request->k)));
     }
-    qsort_r(order, problem->count, sizeof *order, compare_requests, (void *)problem);
-    const int ranks = dealing_ranks(solver, problem, order);
-    const bool ok = ranks > 1 ? px_deal(solver, problem, order, ranks, error)
-                              : px_solve_sorted(solver, problem, order, problem->count, error);
-    px_free(order);
-    return ok;
+    return problem->count == 0 || px_cuts_check(&problem->method, longest, error);
 }
 
 bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
-    if (solver->world->rank != 0) {
-        return px_crew_serve(solver, error);
+    bool ok = px_method_check_ranges(&problem->method, error) &&
+              (problem->method.cut_count == 0 || check_cuts(problem, error));
+    size_t largest = 0;
+    for (size_t first = 0, count = 0, limbs = 0; ok && first < problem->count; first += count) {
+        count = next_wave(&limbs, solver, problem, first);
+        largest = PX_MAX(largest, limbs);
+        ok = (px_tasks_split(&solver->tasks, problem->workload, problem->requests + first, count) ||
+              px_no_memory(error)) &&
+             run_tasks(solver, problem, error);
+        if (ok) {
+            px_tasks_join(&solver->tasks, problem->workload, problem->requests + first,
+                          problem->results + first);
+        }
     }
-    return px_crew_dismiss(solver, lead(solver, problem, error), error);
+    if (largest > KEPT_LIMBS) {
+        px_cache_empty(solver->cache);
+        px_tasks_free(&solver->tasks);
+    }
+    return ok;
 }

@@ -1,11 +1,12 @@
-/* Computing requests on the ranks of a world. */
+/* Computing requests on the ranks of a world: check, measure, choose, run. */
 #ifndef PX_SOLVE_H
 #define PX_SOLVE_H
 
+#include "choose/method.h"
 #include "comm/world.h"
-#include "solve/method.h"
+#include "workload/workload.h"
 
-/* Keeps calibrations, thread teams and the latest set-up between calls. */
+/* Keeps measurements, teams of threads and the latest methods between calls. */
 typedef struct px_solver px_solver;
 
 /* Collective. The world must outlive the solver. */
@@ -16,9 +17,13 @@ void px_solver_close(px_solver *solver); /* takes NULL too */
 typedef void px_listener(void *context, bool warning, const char *line);
 void px_solver_listen(px_solver *solver, px_listener *listener, void *context);
 
-/* Refuses what has no answer: a modulus below 1, an operand past the limit, a negative exponent
- * with no inverse, a point off its curve. The curve itself is taken as valid. */
-bool px_request_check(px_workload workload, const px_request *request, px_error *error);
+/* Collective. Rank 0 runs `leader`, while the other ranks serve its orders. Every rank returns the
+ * same verdict and error. Any rank can stop the call: see comm/interrupt.h. */
+typedef bool px_leader(px_solver *solver, void *context, px_error *error);
+bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error);
+
+/* Inside a leader: false, with the status PX_STOPPED, once the call is to stop. */
+bool px_solver_goes_on(px_solver *solver, px_error *error);
 
 typedef struct {
     px_workload workload;
@@ -28,8 +33,7 @@ typedef struct {
     size_t count;
 } px_problem;
 
-/* Collective. Only rank 0's problem is read (others may pass NULL) and only it gets the results.
- * Every rank returns the same verdict and error. */
+/* Inside a leader. A call like an earlier one allocates nothing and plans nothing. */
 bool px_solve(px_solver *solver, const px_problem *problem, px_error *error);
 
 #endif

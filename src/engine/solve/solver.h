@@ -1,47 +1,33 @@
-/* Inside the solver: what it keeps between calls. */
+/* Inside the solver, for solve/ and for `bench`, which times jobs itself. */
 #ifndef PX_SOLVER_H
 #define PX_SOLVER_H
 
+#include "choose/choose.h"
+#include "measure/measure.h"
+#include "run/run.h"
 #include "solve/solve.h"
+#include "workload/tasks.h"
 
-typedef struct px_job px_job;
-typedef struct px_calibration px_calibration;
-typedef struct px_message_cost px_message_cost;
+typedef struct px_method_cache px_method_cache;
 
 struct px_solver {
     px_world *world;
+    px_team_pool pool;
+    px_meter meter;
+    px_runner runner;
+    px_method_cache *cache;
+    px_task_list tasks;
     px_listener *listener;
     void *listener_context;
     bool warned_of_binding;
-    double warm_up;                     /* seconds that kernels run before they are calibrated */
-    px_team *teams[PX_MAX_THREADS + 1]; /* by size, made when first needed */
-    px_calibration *calibrations;       /* lists */
-    px_message_cost *message_costs;
-    px_job *jobs;
-    size_t last_job_id;
-    px_job *latest; /* px_solve's most recent job, and the method that it was asked for */
-    px_method latest_method;
 };
 
-px_team *px_solver_team(px_solver *solver, int size, px_error *error);
+/* Inside a leader: checks the method, measures what is missing and chooses. A method that cannot
+ * exist is bad input. Free the finalists in any case. */
+bool px_solver_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
+                      const px_work *work, px_error *error);
 
-/* Puts every team to sleep. */
-void px_solver_rest(px_solver *solver);
-
-void px_solver_say(const px_solver *solver, bool warning, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-/* r = the same request with a canonical base and k >= 0, below the modulus for modmul and below
- * the group's order where that is known. The request has passed px_request_check. */
-void px_request_reduce(px_request *r, px_workload workload, const px_request *request);
-
-/* Solves, as their leader, the requests at these indices, which are sorted by domain. */
-bool px_solve_sorted(px_solver *solver, const px_problem *problem, const size_t *order,
-                     size_t count, px_error *error);
-
-/* Deals whole requests to the first `ranks` ranks, each of which solves its own by itself. */
-bool px_deal(px_solver *solver, const px_problem *problem, const size_t *order, int ranks,
-             px_error *error);
-void px_deal_serve(px_solver *solver);
+/* Tells the listener of a plan, in a line that starts with `what`. */
+void px_solver_describe(const px_solver *solver, const char *what, const px_job *job);
 
 #endif

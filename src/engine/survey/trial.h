@@ -4,6 +4,7 @@
 
 #include "recode/multiplier.h"
 #include "survey/faults.h"
+#include "workload/workload.h"
 
 enum { PX_TRIALS = 4, PX_TRIAL_INPUTS = 64 };
 

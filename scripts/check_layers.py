@@ -1,0 +1,33 @@
+"""Fails if a folder of the engine includes one that comes after it: check_layers.py [ENGINE]."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+LAYERS = (
+    *("base", "team", "comm", "field", "curve", "group", "workload", "recode", "lanes", "plan"),
+    *("schedule", "choose", "measure", "run", "solve", "peer", "input", "record", "bench"),
+    *("survey", "api", "cli"),
+)
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+
+def faults(engine: Path) -> Iterator[str]:
+    for path in sorted(engine.glob("*/**/*.[ch]")):
+        own = path.relative_to(engine).parts[0]
+        if own not in LAYERS:
+            yield f"{path}: the folder {own} has no place in LAYERS of {Path(__file__).name}"
+            continue
+        later = LAYERS[LAYERS.index(own) + 1 :]
+        for number, line in enumerate(path.read_text().splitlines(), 1):
+            included = INCLUDE.match(line)
+            folders = Path(included[1]).parts[:-1] if included else ()
+            target = next((folder for folder in folders if folder not in {".", ".."}), None)
+            if target in later:
+                yield f"{path}:{number}: {own} may not include {target}, which comes after it"
+
+
+if __name__ == "__main__":
+    found = list(faults(Path(sys.argv[1] if len(sys.argv) > 1 else "src/engine")))
+    sys.exit("\n".join(found) or None)

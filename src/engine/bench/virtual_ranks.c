@@ -1,0 +1,179 @@
+/* Virtual ranks are threads of which one runs at a time, under one lock. They change over only when
+ * a receive must wait. Each message carries its sender's longest path of operations, and the
+ * receiver keeps the longer of that and its own. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "bench/count.h"
+
+enum { STACK_BYTES = 1 << 20 };
+
+typedef struct message {
+    struct message *next;
+    int from;
+    px_counts path;
+    char data[];
+} message;
+
+typedef struct machine machine;
+
+typedef struct {
+    machine *machine;
+    px_comm comm;
+    pthread_t thread;
+    pthread_cond_t arrival;
+    message *inbox, **inbox_end;
+    px_counts path;
+} virtual_rank;
+
+struct machine {
+    pthread_mutex_t lock;
+    virtual_rank *ranks;
+    px_virtual_task *task;
+    void *context;
+    px_counts *counts, *totals;
+    double phi;
+    bool failed;
+};
+
+static void add_counts(px_counts *r, const px_counts *a) {
+    r->doublings += a->doublings;
+    r->additions += a->additions;
+    r->products += a->products;
+    r->squarings += a->squarings;
+    r->inversions += a->inversions;
+}
+
+/* Puts what was counted since the lock was taken down to this rank. */
+static void attribute_counts(virtual_rank *self) {
+    machine *s = self->machine;
+    add_counts(&s->totals[self->comm.rank], s->counts);
+    add_counts(&self->path, s->counts);
+    *s->counts = (px_counts){0};
+}
+
+static void fail_all(machine *s, int size) {
+    s->failed = true;
+    for (int i = 0; i < size; i++) {
+        pthread_cond_signal(&s->ranks[i].arrival);
+    }
+}
+
+static void exit_rank(machine *s) {
+    pthread_mutex_unlock(&s->lock);
+    pthread_exit(NULL);
+}
+
+static void virtual_send(const px_comm *comm, int to, const void *data, size_t bytes) {
+    virtual_rank *self = comm->state;
+    virtual_rank *other = &self->machine->ranks[to];
+    attribute_counts(self);
+    message *sent = malloc(sizeof *sent + bytes);
+    if (!sent) {
+        fail_all(self->machine, comm->size);
+        exit_rank(self->machine);
+        return;
+    }
+    *sent = (message){.from = comm->rank, .path = self->path};
+    memcpy(sent->data, data, bytes);
+    *other->inbox_end = sent;
+    other->inbox_end = &sent->next;
+    pthread_cond_signal(&other->arrival);
+}
+
+static double weight(const px_counts *counts, double phi) {
+    return (double)counts->doublings + phi * (double)counts->additions;
+}
+
+static void virtual_recv(const px_comm *comm, int from, void *data, size_t bytes) {
+    virtual_rank *self = comm->state;
+    machine *s = self->machine;
+    attribute_counts(self);
+    message **link = &self->inbox;
+    while (!*link || (*link)->from != from) {
+        if (*link) {
+            link = &(*link)->next;
+        } else if (s->failed) {
+            exit_rank(s);
+        } else {
+            pthread_cond_wait(&self->arrival, &s->lock);
+        }
+    }
+    message *received = *link;
+    *link = received->next;
+    self->inbox_end = received->next ? self->inbox_end : link;
+    memcpy(data, received->data, bytes);
+    if (weight(&received->path, s->phi) > weight(&self->path, s->phi)) {
+        self->path = received->path;
+    }
+    free(received);
+}
+
+static void *run_rank(void *argument) {
+    virtual_rank *self = argument;
+    machine *s = self->machine;
+    pthread_mutex_lock(&s->lock);
+    if (!s->failed) {
+        s->task(s->context, &self->comm);
+        attribute_counts(self);
+    }
+    pthread_mutex_unlock(&s->lock);
+    return NULL;
+}
+
+/* Returns how many started. None begins until all have. */
+static int start_ranks(machine *s, int size) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_mutex_lock(&s->lock);
+    int started = 0;
+    while (started < size && pthread_create(&s->ranks[started].thread, &attributes, run_rank,
+                                            &s->ranks[started]) == 0) {
+        started++;
+    }
+    s->failed = started < size;
+    pthread_mutex_unlock(&s->lock);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+bool px_run_virtual_ranks(px_counts *totals, int size, px_virtual_task *task, void *context,
+                          px_counts *counts, double phi, px_error *error) {
+    machine s = {PTHREAD_MUTEX_INITIALIZER,
+                 px_alloc((size_t)size, sizeof(virtual_rank)),
+                 task,
+                 context,
+                 counts,
+                 totals,
+                 phi,
+                 false};
+    if (!s.ranks) {
+        return px_no_memory(error);
+    }
+    for (int i = 0; i < size; i++) {
+        virtual_rank *a = &s.ranks[i];
+        *a = (virtual_rank){.machine = &s,
+                            .comm = {i, size, virtual_send, virtual_recv, .state = a},
+                            .arrival = PTHREAD_COND_INITIALIZER,
+                            .inbox_end = &a->inbox};
+    }
+    *counts = (px_counts){0};
+    const int started = start_ranks(&s, size);
+    for (int i = 0; i < started; i++) {
+        pthread_join(s.ranks[i].thread, NULL);
+    }
+    add_counts(&totals[size], &s.ranks[0].path);
+    for (int i = 0; i < size; i++) {
+        for (message *next = NULL; s.ranks[i].inbox; s.ranks[i].inbox = next) {
+            next = s.ranks[i].inbox->next;
+            free(s.ranks[i].inbox);
+        }
+    }
+    px_free(s.ranks);
+    return !s.failed ||
+           px_fail(error, PX_FAILED,
+                   "counting on %d ranks needs a thread for each, and the system has too few "
+                   "threads or too little memory; raise `ulimit -u` or use fewer --ranks",
+                   size);
+}

@@ -1,0 +1,358 @@
+#include "choose/choose.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "choose/check.h"
+
+/* More processors must be predicted to gain this much: a second one, and further ones. */
+static const double FIRST_GAIN = 1.02;
+static const double FURTHER_GAIN = 1.003;
+/* A second-best kernel that was timed this much slower cannot be the best. */
+static const double HOPELESS = 2.2;
+/* A ladder cannot be cancelled halfway, so `auto` takes none that is longer. */
+static const double LONGEST_LADDER_SECONDS = 0.25;
+enum { MOST_RANKS_FOR_ONE_REQUEST = 32, MOST_OPTIONS = 2 * PX_MAX_TIMED_KERNELS + 16 };
+
+/* One way to do the work. */
+typedef struct {
+    const px_kernel_profile *kernel;
+    const px_schedule *schedule;
+    bool in_lanes, on_threads;
+    px_query query;
+    int processors;      /* 0 until the option has a plan */
+    double seconds;      /* predicted */
+    double wary_seconds; /* if the other processors are as slow as they were ever measured */
+} option;
+
+typedef struct {
+    const px_profile *profile;
+    const px_method *method;
+    const px_work *work;
+    px_plan plan; /* scratch */
+    option options[MOST_OPTIONS];
+    int count;
+} search;
+
+static px_costs costs_of(const px_kernel_profile *kernel, double phi) {
+    const double dbl = kernel->costs.dbl;
+    const double add = phi * dbl;
+    const px_costs modelled = {.dbl = dbl,
+                               .add = add,
+                               .add_prepared = add,
+                               .table_fixed = dbl - add,
+                               .table_entry = add,
+                               .ladder_step = dbl + add,
+                               .product = add,
+                               .element_bytes = kernel->costs.element_bytes};
+    return phi > 0 ? modelled : kernel->costs;
+}
+
+static const px_processors *processors_of(const search *s, const option *o) {
+    return o->on_threads ? &s->profile->threads : &s->profile->ranks;
+}
+
+static void make_plan(px_plan *plan, const search *s, const option *o) {
+    *plan = (px_plan){.parts = plan->parts, .assignments = plan->assignments};
+    o->schedule->plan(plan, &o->query);
+    if (!o->in_lanes) { /* lanes set up their moduli side by side, for next to nothing */
+        const double set_ups = (double)s->work->moduli * o->query.costs.set_up;
+        plan->request_seconds += set_ups / (double)s->work->count;
+        plan->seconds += o->schedule->whole_requests ? set_ups / plan->ranks : set_ups;
+    }
+}
+
+/* A core that is shared with another program gives half its time, and at any moment it may be
+ * away. That halves its help to a queue, and holds up every rank of a split request. */
+static double wary_seconds(const search *s, const option *o) {
+    const px_plan *plan = &s->plan;
+    double straggling = 1;
+    double stall = 0;
+    double shared = 0;
+    for (int rank = 1; o->query.paces && rank < plan->ranks; rank++) {
+        const px_pace *pace = &o->query.paces[rank];
+        straggling = fmax(straggling, pace->slowest / pace->usual);
+        stall = fmax(stall, pace->stall);
+        shared += pace->stall > 0;
+    }
+    double seconds = fmax(plan->seconds, straggling * (plan->seconds - plan->slack));
+    if (shared > 0) {
+        seconds =
+            stall +
+            seconds * (o->schedule->whole_requests ? plan->ranks / (plan->ranks - shared / 2) : 2);
+    }
+    return plan->ranks == 1 ? seconds : seconds * (1 + processors_of(s, o)->contention);
+}
+
+/* Whether `a` is faster than `b` by enough to be worth any further processors. */
+static bool beats(const option *a, const option *b) {
+    const double gain = PX_MIN(a->processors, b->processors) == 1 ? FIRST_GAIN : FURTHER_GAIN;
+    if (a->processors == b->processors || b->processors == 0) {
+        return b->processors == 0 || a->wary_seconds < b->wary_seconds;
+    }
+    return a->wary_seconds <
+           (a->processors > b->processors ? b->wary_seconds / gain : b->wary_seconds * gain);
+}
+
+static void try_plan(search *s, option *best, option trial) {
+    const px_costs *costs = &trial.query.costs;
+    make_plan(&s->plan, s, &trial);
+    const int others = s->plan.ranks - 1;
+    const double orders = others > 0 ? 2 * costs->message + others * costs->send : 0;
+    trial.processors = s->plan.ranks * trial.kernel->team;
+    trial.seconds = s->plan.seconds + orders;
+    trial.wary_seconds = wary_seconds(s, &trial) + orders;
+    if (beats(&trial, best)) {
+        *best = trial;
+    }
+}
+
+static bool recoding_is_open(const search *s, const option *o, size_t index) {
+    const px_recoding *recoding = &px_recodings[index];
+    const px_method *method = s->method;
+    if (!(o->kernel->recodings >> index & 1) || (o->schedule->needs_digits && !recoding->digits)) {
+        return false;
+    }
+    if (*method->recoding) {
+        return strcmp(method->recoding, recoding->name) == 0;
+    }
+    /* Half-length scalars give a pipeline's workers two digits for every few doublings, and it then
+     * runs far slower than its model. And the user's cuts are for a whole scalar. */
+    if (recoding->splits &&
+        (method->cut_count || (o->schedule->needs_digits && !*method->schedule))) {
+        return false;
+    }
+    const double bits = (double)s->work->bits;
+    return recoding->automatic && (!recoding->max_bits || s->work->bits <= recoding->max_bits) &&
+           (!recoding->ladder || bits * o->query.costs.ladder_step < LONGEST_LADDER_SECONDS) &&
+           (!method->window || (recoding->min_window && method->window >= recoding->min_window));
+}
+
+/* Improves *best with its kernel and schedule on this many processors, in each open recoding. */
+static void try_recodings(search *s, option *best, int ranks) {
+    const px_work *work = s->work;
+    const px_processors *processors = processors_of(s, best);
+    option trial = *best;
+    trial.query = (px_query){.costs = costs_of(best->kernel, work->phi),
+                             .lanes = best->in_lanes ? s->profile->lanes : (px_lanes_costs){0},
+                             .paces = ranks <= processors->paced ? processors->paces : NULL,
+                             .window = s->method->window,
+                             .density = work->density,
+                             .bits = 1,
+                             .count = work->count,
+                             .ranks = ranks,
+                             .cuts = s->method->cuts};
+    if (ranks > 1) {
+        px_add_message_costs(&trial.query.costs, processors, ranks);
+    }
+    if (px_workload_at(work->workload)->product) {
+        try_plan(s, best, trial);
+        return;
+    }
+    for (size_t i = 0; px_recodings[i].name; i++) {
+        if (recoding_is_open(s, &trial, i)) {
+            trial.query.recoding = &px_recodings[i];
+            trial.query.bits = px_recodings[i].splits ? best->kernel->split_bits : work->bits;
+            try_plan(s, best, trial);
+        }
+    }
+}
+
+/* Adds the best plan on `first` to `last` processors: every count to 8, a thinning series, and the
+ * last. Returns NULL if there is none. */
+static const option *add_option(search *s, option best, int first, int last) {
+    for (int ranks = first; ranks < last; ranks += 1 + ranks / 8) {
+        try_recodings(s, &best, ranks);
+    }
+    if (first <= last) {
+        try_recodings(s, &best, last);
+    }
+    if (best.processors == 0 || s->count == MOST_OPTIONS) {
+        return NULL;
+    }
+    s->options[s->count] = best;
+    return &s->options[s->count++];
+}
+
+/* A named schedule gets all that was offered. `auto` gets only processors that have a core. */
+static void add_schedules(search *s, const px_kernel_profile *kernel, bool in_lanes) {
+    const px_method *method = s->method;
+    const bool spare_threads = kernel->team == 1 && method->threads > 1;
+    option o = {kernel, px_schedule_find(method->schedule), .in_lanes = in_lanes};
+    if (o.schedule) {
+        o.on_threads = spare_threads && method->ranks == 1;
+        int count = o.on_threads ? method->threads : method->ranks;
+        count = method->cut_count ? (int)method->cut_count + 1 : count;
+        count = o.schedule == &px_serial || s->work->shares_queue ? 1 : count;
+        add_option(s, o, count, count);
+        return;
+    }
+    for (const px_schedule *const *schedule = px_schedules + 1; *schedule; schedule++) {
+        const bool whole = (*schedule)->whole_requests;
+        const int most =
+            whole ? (int)PX_MIN(s->work->count, PX_MAX_RANKS) : MOST_RANKS_FOR_ONE_REQUEST;
+        if ((*schedule)->automatic && (whole || !in_lanes)) {
+            o.schedule = *schedule;
+            o.on_threads = false;
+            add_option(s, o, 2, PX_MIN(most, PX_MIN(method->ranks, kernel->ranks_with_cores)));
+            o.on_threads = true;
+            add_option(s, o, 2, spare_threads ? PX_MIN(most, s->profile->threads_with_cores) : 1);
+        }
+    }
+}
+
+/* Adds each serial kernel, or each threaded one, on one rank. Returns the fastest, or NULL. */
+static const px_kernel_profile *add_kernels(search *s, bool threaded) {
+    const option *fastest = NULL;
+    const bool named = *s->method->schedule && strcmp(s->method->schedule, px_serial.name) != 0;
+    for (size_t i = 0; i < s->profile->kernel_count; i++) {
+        const px_kernel_profile *kernel = &s->profile->kernels[i];
+        const bool has_cores = kernel->ranks_with_cores >= (named ? s->method->ranks : 1);
+        if ((kernel->kernel->takes_threads != NULL) == threaded &&
+            (!threaded || has_cores || *s->method->kernel)) {
+            const option *o = add_option(s, (option){kernel, .schedule = &px_serial}, 1, 1);
+            fastest = o && (!fastest || o->seconds < fastest->seconds) ? o : fastest;
+        }
+    }
+    return fastest ? fastest->kernel : NULL;
+}
+
+static void list_options(search *s) {
+    const px_method *method = s->method;
+    const px_kernel_profile *serial = add_kernels(s, false);
+    const px_kernel_profile *threaded = add_kernels(s, true);
+    const bool only_lanes = px_lanes_find(method->kernel) != NULL;
+    const bool one_product = px_workload_at(s->work->workload)->product;
+    /* A lane run cannot be slower than singly, since it leaves short tails out. It must gain. */
+    const px_lanes_costs *lanes = &s->profile->lanes;
+    bool in_lanes = serial && s->profile->lanes_kernel;
+    if (in_lanes && !only_lanes) {
+        const double together = lanes->fixed + (double)s->work->bits * lanes->per_bit;
+        double singly = INFINITY;
+        for (int i = 0; i < s->count; i++) {
+            singly = s->options[i].kernel == serial ? s->options[i].seconds : singly;
+        }
+        in_lanes = together < singly * fmin(1, lanes->width / (double)s->work->count);
+    }
+    if (only_lanes || (*method->schedule && !one_product)) {
+        s->count = 0;
+    }
+    if (in_lanes && !*method->schedule) {
+        add_option(s, (option){serial, &px_serial, .in_lanes = true}, 1, 1);
+    }
+    if (in_lanes) {
+        add_schedules(s, serial, true);
+    }
+    if (serial && !only_lanes && !one_product) {
+        add_schedules(s, serial, false);
+    }
+    if (threaded && !one_product) {
+        add_schedules(s, threaded, false);
+    }
+}
+
+static bool add_finalist(px_finalists *finalists, const search *s, const option *o) {
+    const px_work *work = s->work;
+    finalists->seconds[finalists->count] = o->seconds;
+    px_recipe *recipe = &finalists->recipes[finalists->count++];
+    *recipe = (px_recipe){.workload = work->workload,
+                          .method = *s->method,
+                          .team = o->kernel->team,
+                          .own_moduli = work->moduli > 0 && o->schedule->whole_requests,
+                          .changes_modulus = work->moduli > 0 && !o->schedule->whole_requests,
+                          .cancellable = work->cancellable,
+                          .bits = work->bits,
+                          .count = work->count,
+                          .query = o->query};
+    px_plan *plan = &recipe->plan;
+    px_method *method = &recipe->method;
+    if (!px_plan_init(plan, PX_MAX(o->query.ranks, method->ranks))) {
+        return false;
+    }
+    make_plan(plan, s, o);
+    plan->ranks = work->shares_queue ? method->ranks : plan->ranks;
+    plan->fewest_for_lanes = px_lanes_find(method->kernel) ? 1 : plan->fewest_for_lanes;
+    recipe->on_threads = o->on_threads && plan->ranks > 1;
+    method->window = plan->parts[0].window;
+    px_name_copy(method->schedule, o->schedule->name);
+    px_name_copy(method->recoding, o->query.recoding ? o->query.recoding->name : "none");
+    px_name_copy(method->coords, o->kernel->coords);
+    px_name_copy(method->kernel, o->kernel->kernel->name);
+    px_name_copy(recipe->lanes, o->in_lanes ? s->profile->lanes_kernel->name : "");
+    return true;
+}
+
+static int compare_seconds(const void *left, const void *right) {
+    const double a = ((const option *)left)->seconds;
+    const double b = ((const option *)right)->seconds;
+    return (a > b) - (a < b);
+}
+
+/* The best two on one processor, and the best two on more that are predicted to beat those. */
+static bool add_rivals(px_finalists *finalists, search *s, const option *chosen) {
+    qsort(s->options, (size_t)s->count, sizeof *s->options, compare_seconds);
+    double serial_seconds = INFINITY;
+    int taken[2] = {0, 0}; /* on one processor, and on more */
+    for (const option *o = s->options; o < s->options + s->count; o++) {
+        const bool parallel = o->processors > 1;
+        const bool is_chosen = o->kernel == chosen->kernel && o->schedule == chosen->schedule &&
+                               o->in_lanes == chosen->in_lanes &&
+                               o->on_threads == chosen->on_threads;
+        const bool hopeful = parallel ? taken[0] == 0 : o->seconds < HOPELESS * serial_seconds;
+        if (hopeful && (parallel || o->schedule == &px_serial) && taken[parallel]++ < 2 &&
+            !is_chosen && !add_finalist(finalists, s, o)) {
+            return false;
+        }
+        serial_seconds = parallel ? serial_seconds : fmin(serial_seconds, o->seconds);
+    }
+    return true;
+}
+
+bool px_choose(px_finalists *finalists, const px_profile *profile, const px_method *method,
+               const px_work *work, px_error *error) {
+    finalists->count = 0;
+    search s;
+    s.profile = profile;
+    s.method = method;
+    s.work = work;
+    s.count = 0;
+    const bool has_room = px_plan_init(&s.plan, PX_MAX(method->ranks, method->threads));
+    if (has_room) {
+        list_options(&s);
+    }
+    px_plan_free(&s.plan);
+    option chosen = {0};
+    for (int i = 0; i < s.count; i++) {
+        chosen = beats(&s.options[i], &chosen) ? s.options[i] : chosen;
+    }
+    if (chosen.processors == 0) {
+        return has_room
+                   ? px_bad_input(error,
+                                  "--recoding %s does not work on this curve with this kernel, "
+                                  "coordinates and formulas; use wnaf",
+                                  method->recoding)
+                   : px_no_memory(error);
+    }
+    return px_cuts_check(method, chosen.query.bits, error) &&
+           ((add_finalist(finalists, &s, &chosen) &&
+             (*method->schedule || add_rivals(finalists, &s, &chosen))) ||
+            px_no_memory(error));
+}
+
+void px_finalists_free(px_finalists *finalists) {
+    for (; finalists->count > 0; finalists->count--) {
+        px_recipe_free(&finalists->recipes[finalists->count - 1]);
+    }
+}
+
+void px_method_complete(px_method *method, const px_work *work, int launched_ranks) {
+    const int parts = (int)method->cut_count + 1;
+    if (method->ranks == 0) {
+        method->ranks = work->virtual_ranks && parts > 1 ? parts : launched_ranks;
+    }
+    method->threads = PX_MAX(method->threads, 1);
+    method->generic = method->generic && work->domain->kind != PX_RESIDUES;
+    if (method->cut_count > 0) {
+        px_name_copy(method->schedule, px_given_cuts.name);
+    }
+}

@@ -1,0 +1,96 @@
+#include "choose/race.h"
+
+#include <math.h>
+
+static const double TURN_SECONDS = 2e-3;
+static const double SHORTEST_WAIT_SECONDS = 0.05;
+/* A rival waits this many times what it lost, or what it is predicted to lose in its first turn. */
+static const double WAIT_PER_LOSS = 300;
+static const double FIRST_WAIT_PER_LOSS = 30;
+/* Shares of the leader's cost: a rival wins below the first, its trial ends early above the second,
+ * and below the third it is tried without waiting. */
+static const double WINNING = 0.98;
+static const double BEATEN = 1.06;
+static const double PROMISING = 0.88;
+enum { TURNS_PER_TRIAL = 3 };
+
+void px_race_start(px_race *race, const px_finalists *finalists, double work) {
+    *race = (px_race){.count = finalists->count, .cold = true, .trial.rival = -1};
+    const double *seconds = finalists->seconds;
+    for (int i = 0; i < race->count; i++) {
+        const double loss = fmax(TURN_SECONDS, seconds[i]) * (1 - seconds[0] / seconds[i]);
+        race->cost[i] = seconds[i] / work;
+        race->due[i] = FIRST_WAIT_PER_LOSS * loss;
+    }
+}
+
+static void hand_over(px_race *race, int finalist) {
+    race->cold = race->running != finalist;
+    race->running = finalist;
+}
+
+static void end_leaders_turn(px_race *race, px_tally turn) {
+    double *cost = &race->cost[race->leader];
+    race->leader_cost = turn.seconds / turn.work;
+    *cost += (race->leader_cost - *cost) / (race->lead.work > 0 ? 4 : 1);
+    race->lead = (px_tally){race->lead.seconds + turn.seconds, race->lead.work + turn.work};
+    for (int i = 0; i < race->count && race->trial.rival < 0; i++) {
+        if (i != race->leader &&
+            (race->clock >= race->due[i] || race->cost[i] < PROMISING * *cost)) {
+            memset(&race->trial, 0, sizeof race->trial);
+            race->trial.rival = i;
+        }
+    }
+    if (race->trial.rival >= 0) {
+        hand_over(race, race->trial.rival);
+    }
+}
+
+static void make_wait(px_race *race, int finalist, double loss) {
+    race->due[finalist] = race->clock + fmax(SHORTEST_WAIT_SECONDS, WAIT_PER_LOSS * loss);
+}
+
+/* One disturbed turn decides nothing: the rival must win most turns, and their sum. */
+static void end_rivals_turn(px_race *race, px_tally turn) {
+    const int rival = race->running;
+    const double cost = turn.seconds / turn.work;
+    race->trial.turns++;
+    race->trial.wins += cost < WINNING * race->leader_cost;
+    race->trial.rival_cost += cost;
+    race->trial.leader_cost += race->leader_cost;
+    race->trial.loss += turn.seconds - turn.work * race->leader_cost;
+    const double share = race->trial.rival_cost / race->trial.leader_cost;
+    if (race->trial.turns == TURNS_PER_TRIAL || share > BEATEN) {
+        race->trial.rival = -1;
+        race->cost[rival] = race->trial.rival_cost / race->trial.turns;
+        if (share < WINNING && 2 * race->trial.wins > TURNS_PER_TRIAL) {
+            race->cost[race->leader] = race->cost[rival] / share;
+            make_wait(race, race->leader,
+                      fmin(race->lead.seconds - race->lead.work * race->cost[rival],
+                           -8 * race->trial.loss));
+            race->leader = rival;
+            race->lead = (px_tally){0};
+        } else {
+            race->cost[rival] = fmax(race->cost[rival], race->cost[race->leader]);
+            make_wait(race, rival, race->trial.loss);
+        }
+    }
+    hand_over(race, race->leader);
+}
+
+bool px_race_report(px_race *race, double seconds, double work) {
+    const int leader = race->leader;
+    const bool warming = race->cold && seconds < TURN_SECONDS;
+    race->clock += seconds;
+    race->cold = false;
+    if (warming) { /* the call woke its ranks and filled its caches */
+        race->trial.loss += seconds - work * race->cost[leader];
+        return false;
+    }
+    race->turn = (px_tally){race->turn.seconds + seconds, race->turn.work + work};
+    if (race->turn.seconds >= TURN_SECONDS) {
+        (race->running == leader ? end_leaders_turn : end_rivals_turn)(race, race->turn);
+        race->turn = (px_tally){0};
+    }
+    return race->leader != leader;
+}

@@ -1,0 +1,64 @@
+/* The work that a method is chosen for, and the method once every choice is made. */
+#ifndef PX_RECIPE_H
+#define PX_RECIPE_H
+
+#include "choose/method.h"
+#include "lanes/lanes.h"
+#include "schedule/schedule.h"
+#include "workload/workload.h"
+
+typedef struct {
+    px_workload workload;
+    const px_domain *domain; /* of several moduli, the largest */
+    const px_value *sample;  /* a point to time the curve on, if it has no generator */
+    size_t bits;             /* of the longest scalar, at least 1 */
+    size_t count;            /* tasks in one run */
+    size_t moduli;           /* that each run must set up; 0 if all have the domain's modulus */
+    double density;          /* 0 for the recoding's own */
+    double phi;              /* 0 to measure it */
+    bool virtual_ranks;      /* plan for any number of equal ranks, whose messages are free */
+    bool shares_queue;       /* with other work, on all the ranks that the method offers */
+    bool cancellable;        /* a long run must poll the world's px_cancel */
+} px_work;
+
+/* Everything that the ranks must agree on. */
+typedef struct {
+    px_workload workload;
+    px_method method; /* with every `auto` resolved, and `none` where an axis does not apply */
+    /* The name of its vector lanes, or empty. What they leave out is computed by `method`. */
+    char lanes[PX_NAME_SIZE];
+    int team;        /* threads that share each product or ladder step */
+    bool on_threads; /* the plan's ranks are threads of rank 0 */
+    /* If the modulus varies, either each request carries its own, or all ranks change together. */
+    bool own_moduli, changes_modulus;
+    bool cancellable;
+    size_t bits, count;
+    px_plan plan;   /* owned */
+    px_query query; /* what the plan was made from; its pointers are valid on rank 0 only */
+} px_recipe;
+
+/* False if out of memory; free the copy in any case. */
+bool px_recipe_copy(px_recipe *r, const px_recipe *recipe);
+void px_recipe_free(px_recipe *recipe);
+
+static inline int px_recipe_mpi_ranks(const px_recipe *recipe) {
+    return recipe->on_threads ? 1 : recipe->plan.ranks;
+}
+
+static inline int px_recipe_processors(const px_recipe *recipe) {
+    return recipe->plan.ranks * recipe->team;
+}
+
+/* The method as records and messages name it: vector lanes stand in for its arithmetic. */
+px_method px_recipe_label(const px_recipe *recipe);
+
+/* The addition that the recipe's schedule does most, over the doubling. */
+double px_recipe_phi(const px_recipe *recipe);
+
+/* The group that a recipe runs in, with `team` NULL or of recipe->team threads. */
+px_group_config px_recipe_group(const px_recipe *recipe, px_team *team);
+
+/* NULL if there are no lanes of this name. */
+const px_lanes_kernel *px_lanes_find(const char *name);
+
+#endif

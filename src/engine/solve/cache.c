@@ -1,0 +1,193 @@
+#include "solve/cache.h"
+
+#include "base/clock.h"
+#include "choose/race.h"
+
+/* Once a modulus has had this much work, it gets a method of its own, whose set-up is paid for. */
+static const double FAMILIAR_SECONDS = 1e-3;
+enum { RECENT_MODULI = 8 };
+
+struct px_cached_method {
+    uint64_t last_used; /* 0 for an empty slot */
+    px_method method;   /* as it was asked for, with a copy of its cuts */
+    px_work work;
+    px_domain domain;
+    px_finalists finalists;
+    px_job *jobs[PX_MAX_FINALISTS]; /* each is made when it first runs */
+    px_race race;
+};
+
+struct px_method_cache {
+    px_cached_method slots[PX_MAX_QUEUED_JOBS];
+    uint64_t uses;
+    struct {
+        mp_limb_t fingerprint;
+        double seconds;
+    } recent[RECENT_MODULI];
+    size_t next_recent;
+};
+
+px_method_cache *px_cache_create(void) {
+    px_method_cache *cache = px_alloc(1, sizeof *cache);
+    for (size_t i = 0; cache && i < PX_COUNT(cache->slots); i++) {
+        px_domain_init(&cache->slots[i].domain);
+    }
+    return cache;
+}
+
+static void free_choice(px_cached_method *cached) {
+    px_finalists_free(&cached->finalists);
+    px_free((void *)cached->method.cuts);
+    cached->method.cuts = NULL;
+    cached->last_used = 0;
+}
+
+static void forget(px_cached_method *cached) {
+    for (int i = 0; i < cached->finalists.count; i++) {
+        px_job_destroy(cached->jobs[i]);
+        cached->jobs[i] = NULL;
+    }
+    free_choice(cached);
+}
+
+void px_cache_empty(px_method_cache *cache) {
+    for (size_t i = 0; i < PX_COUNT(cache->slots); i++) {
+        forget(&cache->slots[i]);
+    }
+}
+
+void px_cache_destroy(px_method_cache *cache) {
+    for (size_t i = 0; cache && i < PX_COUNT(cache->slots); i++) {
+        free_choice(&cache->slots[i]);
+        px_domain_clear(&cache->slots[i].domain);
+    }
+    px_free(cache);
+}
+
+static bool serves_domain(const px_cached_method *cached, const px_work *work) {
+    const px_domain *own = &cached->domain;
+    const px_domain *other = work->domain;
+    if (work->moduli == 0) {
+        return px_domain_compare(own, other) == 0 && mpz_cmp(own->order, other->order) == 0;
+    }
+    return px_compare_sizes(own, other) == 0 && px_domain_bits(other) <= px_domain_bits(own);
+}
+
+/* A plan serves scalars a few per cent shorter than its own, and somewhat fewer of them. */
+static bool serves(const px_cached_method *cached, const px_method *method, const px_work *work) {
+    const px_work *own = &cached->work;
+    return cached->last_used > 0 && own->count >= work->count &&
+           own->count <= work->count + work->count / 4 && own->bits >= work->bits &&
+           own->bits <= work->bits + work->bits / 16 + 8 && own->moduli <= 2 * work->moduli &&
+           work->moduli <= 2 * own->moduli && own->workload == work->workload &&
+           own->shares_queue == work->shares_queue && serves_domain(cached, work) &&
+           px_method_equal(&cached->method, method);
+}
+
+static px_cached_method *look_up(px_method_cache *cache, const px_method *method,
+                                 const px_work *work) {
+    for (size_t i = 0; i < PX_COUNT(cache->slots); i++) {
+        if (serves(&cache->slots[i], method, work)) {
+            cache->slots[i].last_used = ++cache->uses;
+            return &cache->slots[i];
+        }
+    }
+    return NULL;
+}
+
+/* Chooses a method into the slot that has gone unused for longest. */
+static px_cached_method *choose_anew(px_solver *solver, const px_method *method,
+                                     const px_work *work, px_error *error) {
+    px_method_cache *cache = solver->cache;
+    px_cached_method *cached = cache->slots;
+    for (size_t i = 1; i < PX_COUNT(cache->slots); i++) {
+        cached = cache->slots[i].last_used < cached->last_used ? &cache->slots[i] : cached;
+    }
+    forget(cached);
+    size_t *cuts = px_alloc(method->cut_count, sizeof *cuts);
+    for (size_t i = 0; cuts && i < method->cut_count; i++) {
+        cuts[i] = method->cuts[i];
+    }
+    cached->method = *method;
+    cached->method.cuts = cuts;
+    cached->work = *work;
+    px_domain_set(&cached->domain, work->domain);
+    if (!(cuts || px_no_memory(error)) ||
+        !px_solver_choose(&cached->finalists, solver, &cached->method, work, error)) {
+        forget(cached);
+        return NULL;
+    }
+    px_race_start(&cached->race, &cached->finalists, (double)work->count * (double)work->bits);
+    cached->last_used = ++cache->uses;
+    const px_job *job = px_cached_job(solver, cached, error);
+    if (!job) {
+        forget(cached);
+        return NULL;
+    }
+    px_solver_describe(solver, "plan", job);
+    return cached;
+}
+
+/* The predicted seconds that recent calls have spent on this modulus. */
+static double *seconds_spent_on(px_method_cache *cache, const mpz_t modulus) {
+    const mp_limb_t fingerprint =
+        mpz_getlimbn(modulus, 0) + 3 * mpz_getlimbn(modulus, (mp_size_t)mpz_size(modulus) - 1);
+    size_t i = 0;
+    while (i < RECENT_MODULI && cache->recent[i].fingerprint != fingerprint) {
+        i++;
+    }
+    if (i == RECENT_MODULI) {
+        i = cache->next_recent++ % RECENT_MODULI;
+        cache->recent[i].fingerprint = fingerprint;
+        cache->recent[i].seconds = 0;
+    }
+    return &cache->recent[i].seconds;
+}
+
+px_cached_method *px_cache_find(px_solver *solver, const px_method *method, px_work *work,
+                                px_error *error) {
+    px_method_cache *cache = solver->cache;
+    px_cached_method *cached = NULL;
+    double *spent = NULL;
+    if (work->moduli == 1) {
+        work->moduli = 0;
+        cached = look_up(cache, method, work);
+        if (!cached && work->domain->kind == PX_RESIDUES) {
+            spent = seconds_spent_on(cache, work->domain->modulus);
+            work->moduli = *spent < FAMILIAR_SECONDS;
+        }
+    }
+    cached = cached ? cached : look_up(cache, method, work);
+    cached = cached ? cached : choose_anew(solver, method, work, error);
+    if (cached && spent) {
+        *spent += cached->finalists.seconds[0];
+    }
+    return cached;
+}
+
+px_job *px_cached_job(px_solver *solver, px_cached_method *cached, px_error *error) {
+    const int running = cached->race.running;
+    if (!cached->jobs[running]) {
+        cached->jobs[running] = px_job_create(&solver->runner, &cached->finalists.recipes[running],
+                                              &cached->domain, error);
+    }
+    return cached->jobs[running];
+}
+
+bool px_cached_run(px_solver *solver, px_cached_method *cached, const px_work *work,
+                   const px_batch *batch, px_error *error) {
+    px_job *job = px_cached_job(solver, cached, error);
+    const bool raced = cached->finalists.count > 1;
+    const double start = raced ? px_now() : 0;
+    if (!job || !px_job_run(job, batch, 1, error) || !px_solver_goes_on(solver, error)) {
+        return false;
+    }
+    if (px_job_replan(job)) {
+        px_solver_describe(solver, "new cuts", job);
+    }
+    if (raced &&
+        px_race_report(&cached->race, px_now() - start, (double)work->count * (double)work->bits)) {
+        px_solver_describe(solver, "new method", cached->jobs[cached->race.leader]);
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+#include "team/pool.h"
+
+px_team *px_pool_team(px_team_pool *pool, int size, px_error *error) {
+    if (!pool->teams[size]) {
+        pool->teams[size] = px_team_create(size, pool->slot * size, error);
+        pool->largest = size > pool->largest ? size : pool->largest;
+    }
+    return pool->teams[size];
+}
+
+void px_pool_rest(px_team_pool *pool) {
+    for (int size = 2; size <= pool->largest; size++) {
+        if (pool->teams[size]) {
+            px_team_rest(pool->teams[size]);
+        }
+    }
+}
+
+void px_pool_clear(px_team_pool *pool) {
+    for (int size = 2; size <= pool->largest; size++) {
+        px_team_destroy(pool->teams[size]);
+    }
+}

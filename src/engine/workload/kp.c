@@ -1,0 +1,50 @@
+/* A multiple of a point on an elliptic curve. */
+#include "curve/curve.h"
+#include "workload/workload.h"
+
+static bool check(const px_request *request, px_error *error) {
+    return px_check_length("scalar", request->k, PX_MAX_SCALAR_BITS, error) &&
+           px_point_check(request->domain, &request->base, error);
+}
+
+static void reduce(px_request *task, const px_request *request) {
+    const px_domain *curve = request->domain;
+    task->domain = curve;
+    px_value_set(&task->base, &request->base);
+    if (mpz_sgn(request->k) < 0) {
+        px_point_negate(&task->base, curve, &task->base);
+    }
+    mpz_abs(task->k, request->k);
+    if (mpz_sgn(curve->order) > 0 && mpz_cmp(task->k, curve->order) >= 0) {
+        mpz_t points;
+        mpz_init(points);
+        mpz_mul(points, curve->order, curve->cofactor);
+        mpz_mod(task->k, task->k, points);
+        mpz_clear(points);
+    }
+}
+
+static void reference(px_value *answer, const px_request *request) {
+    px_point_multiply(answer, request->domain, &request->base, request->k);
+}
+
+const px_workload_spec px_kp = {
+    .name = "kp",
+    .summary = "Compute the multiple kP of a point on an elliptic curve",
+    .usage = "--curve NAME --scalar K [--point X,Y]",
+    .example = "mpirun -n 2 parexp-mpi kp --curve P-256 --scalar 0xc0ffee",
+    .operands = {{"curve", "NAME",
+                  "a name from `parexp-mpi list`, random:BITS, or the path of a curve file"},
+                 {"scalar", "K",
+                  "decimal or 0x hexadecimal; a negative one means the negated point"},
+                 {"point", "POINT",
+                  "X,Y, SEC 1 octets, X and Y as one hexadecimal string, or infinity (default: the "
+                  "generator)"}},
+    .on_curves = true,
+    .plain = true,
+    .bench_sizes = "secp256r1",
+    .check = check,
+    .task_count = 1,
+    .split = reduce,
+    .reference = reference,
+};

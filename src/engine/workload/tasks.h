@@ -1,0 +1,26 @@
+/* The tasks of some requests, and room for their results. The memory serves call after call. */
+#ifndef PX_TASKS_H
+#define PX_TASKS_H
+
+#include "workload/workload.h"
+
+/* Start from {0}. */
+typedef struct {
+    px_request *tasks;
+    px_value *results;
+    size_t *order; /* the indices 0 to count - 1, for the caller to sort */
+    size_t count, capacity;
+} px_task_list;
+
+/* Replaces the list by the tasks of these checked requests. False if out of memory. */
+bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *requests,
+                    size_t count);
+
+/* Makes one initialised answer per request from the list's results, which it may take over. */
+void px_tasks_join(px_task_list *list, px_workload workload, const px_request *requests,
+                   px_value *answers);
+
+/* Leaves the list as {0}. */
+void px_tasks_free(px_task_list *list);
+
+#endif
