@@ -47,7 +47,7 @@ static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_lim
     return mpn_add_n(x + n, x + n, x, t);
 }
 
-const px_blocks px_portable_blocks = {mul, sqr, mul_low, mul_high, reduce};
+const px_blocks px_portable_blocks = {mul, sqr, mul_low, mul_high, reduce, REDUCE_PARTLY_BY_PRODUCTS_LIMBS};
 
 const px_blocks *px_best_blocks(void) {
 #if defined(__x86_64__)
@@ -58,13 +58,26 @@ const px_blocks *px_best_blocks(void) {
     return &px_portable_blocks;
 }
 
+/* Newton's step: if m * y = e * B^k - 1, then y + y * e * B^k is right to 2k limbs. */
 void px_negated_inverse(mp_limb_t *inverse, size_t t, const mpz_t m) {
-    mpz_t power;
-    mpz_t x;
-    mpz_inits(power, x, NULL);
-    mpz_setbit(power, t * GMP_NUMB_BITS);
-    mpz_invert(x, m, power);
-    mpz_sub(x, power, x);
-    px_limbs_from_mpz(inverse, t, x);
-    mpz_clears(power, x, NULL);
+    inverse[0] = -px_limb_inverse(mpz_getlimbn(m, 0));
+    if (t == 1) {
+        return;
+    }
+    mpz_t room;
+    mpz_init(room);
+    mp_limb_t *low = mpz_limbs_write(room, 5 * t);
+    mp_limb_t *product = low + t;
+    mp_limb_t *correction = product + 2 * t;
+    mpn_zero(low, t);
+    mpn_copyi(low, mpz_limbs_read(m), PX_MIN(mpz_size(m), t));
+    for (int halvings = GMP_NUMB_BITS - 1 - __builtin_clzl(t - 1); halvings >= 0; halvings--) {
+        const size_t known = ((t - 1) >> (halvings + 1)) + 1;
+        const size_t gained = ((t - 1) >> halvings) + 1 - known;
+        mpn_mul(product, low, known + gained, inverse, known);
+        mpn_add_1(product + known, product + known, gained, 1);
+        mpn_mul_n(correction, product + known, inverse, gained);
+        mpn_copyi(inverse + known, correction, gained);
+    }
+    mpz_clear(room);
 }

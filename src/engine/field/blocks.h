@@ -25,6 +25,8 @@ typedef struct {
      * (x + q * m) / B^t in x[t .. n + t) and returns its carry, 0 or 1. Clobbers x[0 .. t). */
     mp_limb_t (*reduce)(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_limb_t *inverse,
                         size_t t, mp_limb_t *scratch);
+    /* While t is below this, `reduce` reads only the lowest limb of `inverse`. */
+    size_t whole_inverse_from;
 } px_blocks;
 
 /* On GMP's public mpn functions. */
@@ -35,6 +37,16 @@ const px_blocks *px_best_blocks(void);
 
 static inline size_t px_blocks_scratch(size_t n) {
     return 10 * n + 64;
+}
+
+/* 1/x mod B, for an odd x. Each of Newton's steps doubles the five bits that are right at first. */
+static inline mp_limb_t px_limb_inverse(mp_limb_t x) {
+    mp_limb_t inverse = 3 * x ^ 2;
+    mp_limb_t error = 1 - x * inverse;
+    for (int step = 0; step < 4; step++, error *= error) {
+        inverse *= 1 + error;
+    }
+    return inverse;
 }
 
 /* For set-up: inverse[0 .. t) = -1/m mod B^t, for an odd m. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/limits.h"
+#include "field/fixed/montgomery.h"
 #include "field/serial.h"
 #include "field/stepwise.h"
 
@@ -40,7 +41,7 @@ px_field *px_montgomery_create(const px_blocks *blocks, const mpz_t modulus, px_
     if (!self) {
         return NULL;
     }
-    px_negated_inverse(self->own, n, modulus);
+    px_negated_inverse(self->own, n < blocks->whole_inverse_from ? 1 : n, modulus);
     self->product[2 * n] = 1;
     mpn_tdiv_qr(self->scratch, radix_squared(self), 0, self->product, 2 * n + 1, self->modulus, n);
     return &self->field;
@@ -48,6 +49,9 @@ px_field *px_montgomery_create(const px_blocks *blocks, const mpz_t modulus, px_
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
     (void)config;
+    if (mpz_size(modulus) <= PX_FIXED_PORTABLE_LIMBS) {
+        return px_fixed_montgomery_create(px_fixed_portable_ops, modulus, error);
+    }
     return px_montgomery_create(&px_portable_blocks, modulus, error);
 }
 

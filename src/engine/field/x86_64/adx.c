@@ -4,6 +4,7 @@
 
 #if defined(__x86_64__)
 #include "base/cpu.h"
+#include "field/fixed/montgomery.h"
 #include "field/short.h"
 #include "field/x86_64/strips.h"
 
@@ -107,10 +108,13 @@ static mp_limb_t adx_reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp
                                    : px_strips_reduce(x, m, n, inverse[0], t);
 }
 
-const px_blocks px_adx_blocks = {adx_mul, adx_sqr, adx_mul_low, adx_mul_high, adx_reduce};
+const px_blocks px_adx_blocks = {adx_mul, adx_sqr, adx_mul_low, adx_mul_high, adx_reduce, REDUCE_BY_PRODUCTS};
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
     (void)config;
+    if (mpz_size(modulus) <= PX_FIXED_MAX_LIMBS) {
+        return px_fixed_montgomery_create(px_fixed_adx_ops, modulus, error);
+    }
     return px_montgomery_create(&px_adx_blocks, modulus, error);
 }
 

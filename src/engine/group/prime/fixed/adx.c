@@ -4,7 +4,7 @@
 #ifdef __x86_64__
 
 #define INLINE_FORMULAS
-#include "group/prime/fixed/blocks_adx.h"
+#include "field/fixed/chains_adx.h"
 #include "group/prime/fixed/fields.h"
 
 const px_fixed_field *const px_fixed_adx_fields[] = {SHARED_FIELDS, NULL};

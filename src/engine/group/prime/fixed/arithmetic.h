@@ -1,24 +1,18 @@
-/* Field arithmetic on n limbs, made of whichever blocks were included first. Every result is fully
+/* Field arithmetic on n limbs, made of whichever chains were included first. Every result is fully
  * reduced. A top limb nearly always decides whether to subtract p; a branch takes the rest. */
 #ifndef PX_PRIME_ARITHMETIC_H
 #define PX_PRIME_ARITHMETIC_H
+
+#include "field/fixed/products.h"
+#include "group/prime/fixed/fixed.h"
 
 #define RARELY(condition) __builtin_expect((condition), 0)
 
 static const mp_limb_t secp256k1_c = 0x1000003d1; /* 2^256 - p */
 
-typedef mp_limb_t narrow[PX_FIXED_MAX_LIMBS];
-typedef mp_limb_t wide[2 * PX_FIXED_MAX_LIMBS];
-
-PX_BLOCK void copy_limbs(size_t n, mp_limb_t *r, const mp_limb_t *a) {
-    PX_UNROLLED for (size_t i = 0; i < n; i++) {
-        r[i] = a[i];
-    }
-}
-
 /* p or 0, by a mask. A few limbs are masked into `room`, which stays in registers. For more,
  * choosing an address takes fewer instructions. */
-PX_BLOCK const mp_limb_t *p_or_zero(px_special_prime prime, size_t n, const px_fp *f,
+PX_CHAIN const mp_limb_t *p_or_zero(px_special_prime prime, size_t n, const px_fp *f,
                                     mp_limb_t *room, mp_limb_t mask) {
     if (prime == PX_P256) {
         room[0] = mask, room[1] = mask >> 32, room[2] = 0, room[3] = -room[1];
@@ -36,17 +30,17 @@ PX_BLOCK const mp_limb_t *p_or_zero(px_special_prime prime, size_t n, const px_f
 
 /* t += c and t -= c, for a c so small that it rarely changes the second limb. They return the
  * carry or borrow as a mask. */
-PX_BLOCK mp_limb_t add_small(size_t n, mp_limb_t *t, mp_limb_t c) {
+PX_CHAIN mp_limb_t add_small(size_t n, mp_limb_t *t, mp_limb_t c) {
     return RARELY(__builtin_add_overflow(t[0], c, &t[0])) ? add_pair(n - 1, t + 1, 1, 0) : 0;
 }
 
-PX_BLOCK mp_limb_t sub_small(size_t n, mp_limb_t *t, mp_limb_t c) {
+PX_CHAIN mp_limb_t sub_small(size_t n, mp_limb_t *t, mp_limb_t c) {
     static const narrow one = {1};
     return RARELY(__builtin_sub_overflow(t[0], c, &t[0])) ? sub_limbs(n - 1, t + 1, one) : 0;
 }
 
 /* t += p under a mask; returns the carry as a mask. */
-PX_BLOCK mp_limb_t add_p(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
+PX_CHAIN mp_limb_t add_p(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
                          mp_limb_t mask) {
     narrow room;
     if (prime == PX_SECP256K1) {
@@ -61,7 +55,7 @@ PX_BLOCK mp_limb_t add_p(px_special_prime prime, size_t n, const px_fp *f, mp_li
 }
 
 /* t -= p under a mask. */
-PX_BLOCK void sub_p(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
+PX_CHAIN void sub_p(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
                     mp_limb_t mask) {
     narrow room;
     if (prime == PX_SECP256K1) {
@@ -75,7 +69,7 @@ PX_BLOCK void sub_p(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t 
 }
 
 /* r = t mod p, where t with its carry is below 2p, and rarely p or more. */
-PX_BLOCK void settle(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t, mp_limb_t carry) {
+PX_CHAIN void settle(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t, mp_limb_t carry) {
     if (RARELY((t[n - 1] | carry) >= f->p[n - 1])) {
         if (sub_limbs(n, t, f->p) & ~carry) {
             add_limbs(n, t, f->p);
@@ -86,7 +80,7 @@ PX_BLOCK void settle(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t, mp_li
 
 /* r = t + a mod p, for a sum below 2p. A `full` p is so close to 2^64n that the carry alone
  * nearly always decides. */
-PX_BLOCK void add_mod(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t,
+PX_CHAIN void add_mod(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t,
                       const mp_limb_t *a) {
     const mp_limb_t carry = add_limbs(n, t, a);
     const bool full = prime != PX_ANY_PRIME && prime != PX_P521;
@@ -94,33 +88,13 @@ PX_BLOCK void add_mod(px_special_prime prime, size_t n, const px_fp *f, mp_limb_
     settle(n, f, r, t, 0);
 }
 
-/* t = ab */
-PX_BLOCK void product(size_t n, mp_limb_t *t, const mp_limb_t *a, const mp_limb_t *b) {
-    t[n] = set_row(n, t, a, b[0]);
-    PX_UNROLLED for (size_t i = 1; i < n; i++) {
-        t[n + i] = add_row(n, t + i, a, b[i]);
-    }
-}
-
-/* t = a^2 */
-PX_BLOCK void square(size_t n, mp_limb_t *t, const mp_limb_t *a) {
-    t[0] = t[2 * n - 1] = 0;
-    if (n > 1) {
-        t[n] = set_row(n - 1, t + 1, a + 1, a[0]);
-    }
-    PX_UNROLLED for (size_t i = 1; i + 1 < n; i++) {
-        t[n + i] = add_row(n - 1 - i, t + 2 * i + 1, a + i + 1, a[i]);
-    }
-    add_diagonal(n, t, a);
-}
-
 /* Whether ab - cd is reduced once. The reduction of P-521 is too cheap to gain from that. */
-PX_BLOCK bool shares_reduction(px_special_prime prime) {
+PX_CHAIN bool shares_reduction(px_special_prime prime) {
     return prime != PX_P521;
 }
 
 /* t = t - u mod p * 2^64n, on 2n limbs. */
-PX_BLOCK void sub_wide(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
+PX_CHAIN void sub_wide(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
                        const mp_limb_t *u) {
     const mp_limb_t borrow = sub_borrow(n, t + n, u + n, sub_limbs(n, t, u));
     add_p(prime, n, f, t + n, borrow);
@@ -129,7 +103,7 @@ PX_BLOCK void sub_wide(px_special_prime prime, size_t n, const px_fp *f, mp_limb
 /* The reductions: r = t / R mod p, for t < p * 2^64n unless stated. They overwrite t. */
 
 /* R = 2^64n. Only the low half is reduced, so no row carries into the high half. */
-PX_BLOCK void reduce_montgomery(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
+PX_CHAIN void reduce_montgomery(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
     narrow high;
     copy_limbs(n, high, t + n);
     PX_UNROLLED for (size_t i = 0; i < n; i++) {
@@ -139,7 +113,7 @@ PX_BLOCK void reduce_montgomery(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_
 }
 
 /* R = 2^256, p = 2^256 - 2^224 + 2^192 + 2^96 - 1. */
-PX_BLOCK void reduce_p256(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
+PX_CHAIN void reduce_p256(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
     narrow high;
     copy_limbs(n, high, t + n);
     PX_UNROLLED for (size_t i = 0; i < n; i++) {
@@ -149,7 +123,7 @@ PX_BLOCK void reduce_p256(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) 
 }
 
 /* R = 1, p = 2^256 - c. */
-PX_BLOCK void reduce_secp256k1(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
+PX_CHAIN void reduce_secp256k1(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
     const mp_limb_t c = secp256k1_c;
     narrow high;
     copy_limbs(n, high, t + n);
@@ -158,7 +132,7 @@ PX_BLOCK void reduce_secp256k1(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t
 }
 
 /* R = 1, p = 2^384 - c with c = 2^128 + 2^96 - 2^32 + 1. Folds six limbs, then two. */
-PX_BLOCK void reduce_p384(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
+PX_CHAIN void reduce_p384(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
     static const narrow c = {0xffffffff00000001, 0xffffffff, 1};
     narrow high;
     copy_limbs(n, high, t + n);
@@ -173,7 +147,7 @@ PX_BLOCK void reduce_p384(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) 
 }
 
 /* R = 1, p = 2^521 - 1, for t < p^2. */
-PX_BLOCK void reduce_p521(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
+PX_CHAIN void reduce_p521(size_t n, const px_fp *f, mp_limb_t *r, mp_limb_t *t) {
     narrow low;
     copy_limbs(8, low, t);
     PX_UNROLLED for (size_t i = 0; i < 8; i++) {

@@ -2,9 +2,8 @@
 #ifndef PX_PRIME_FIXED_H
 #define PX_PRIME_FIXED_H
 
+#include "field/fixed/inline.h"
 #include "group/prime/prime.h"
-
-enum { PX_FIXED_MAX_LIMBS = 9 };
 
 /* The primes with a reduction of their own. */
 typedef enum { PX_ANY_PRIME, PX_P256, PX_P384, PX_P521, PX_SECP256K1 } px_special_prime;
@@ -22,19 +21,5 @@ extern const px_fixed_field *const px_fixed_adx_fields[];
 
 /* Sets `fixed`, `ops`, `one` and `r_squared` of f. The kernel is in px_prime_curve_kernels. */
 void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel);
-
-/* Limb counts are constants once blocks are inlined and loops unrolled, and limb arrays then live
- * in registers. Where that cannot happen, it would only cost compile time. */
-#if !defined(__OPTIMIZE__) || defined(PX_SANITIZED)
-#define PX_BLOCK static inline
-#define PX_UNROLLED
-#else
-#define PX_BLOCK static inline __attribute__((always_inline))
-#ifdef __clang__
-#define PX_UNROLLED _Pragma("clang loop unroll(full)")
-#else
-#define PX_UNROLLED _Pragma("GCC unroll 18")
-#endif
-#endif
 
 #endif

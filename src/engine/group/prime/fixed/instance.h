@@ -12,7 +12,7 @@
 
 /* Wider products are called, so that a doubling and an addition fit the micro-operation cache. */
 #if defined(INLINE_FORMULAS) && LIMBS <= 4
-#define PRODUCT PX_BLOCK
+#define PRODUCT PX_CHAIN
 #else
 #define PRODUCT static __attribute__((noinline))
 #endif
@@ -29,20 +29,20 @@ PRODUCT void FN(sqr)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
     REDUCE(LIMBS, f, r, t);
 }
 
-PX_BLOCK void FN(add)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+PX_CHAIN void FN(add)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     narrow t;
     copy_limbs(LIMBS, t, a);
     add_mod(PRIME, LIMBS, f, r, t, b);
 }
 
-PX_BLOCK void FN(sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+PX_CHAIN void FN(sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     narrow t;
     copy_limbs(LIMBS, t, a);
     add_p(PRIME, LIMBS, f, t, sub_limbs(LIMBS, t, b));
     copy_limbs(LIMBS, r, t);
 }
 
-PX_BLOCK void FN(half)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
+PX_CHAIN void FN(half)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
     narrow t;
     copy_limbs(LIMBS, t, a);
     halve(LIMBS, t, add_p(PRIME, LIMBS, f, t, -(t[0] & 1)));
@@ -53,13 +53,13 @@ PX_BLOCK void FN(half)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
 
 typedef mp_limb_t FN(element)[LIMBS];
 
-PX_BLOCK size_t FN(limbs)(const px_fp *f) {
+PX_CHAIN size_t FN(limbs)(const px_fp *f) {
     (void)f;
     return LIMBS;
 }
 
 /* r = ab - u, with one reduction for both terms. */
-PX_BLOCK void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+PX_CHAIN void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                           const mp_limb_t *u) {
     wide t, stored;
     copy_limbs(2 * LIMBS, stored, u);

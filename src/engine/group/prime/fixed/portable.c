@@ -1,5 +1,5 @@
 /* The fields of the kernel `fixed`. The formulas call them through pointers. */
-#include "group/prime/fixed/blocks_portable.h"
+#include "field/fixed/chains_portable.h"
 #include "group/prime/fixed/fields.h"
 
 #define NAME any1

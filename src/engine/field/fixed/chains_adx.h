@@ -1,10 +1,10 @@
-/* The carry chains of blocks_portable.h, which describes them, in BMI2 and ADX instructions.
- * The compiler allocates the registers. No block needs more than 14, so all build with a frame
+/* The carry chains of chains_portable.h, which describes them, in BMI2 and ADX instructions.
+ * The compiler allocates the registers. No chain needs more than 14, so all build with a frame
  * pointer and without optimisation. */
-#ifndef PX_PRIME_BLOCKS_ADX_H
-#define PX_PRIME_BLOCKS_ADX_H
+#ifndef PX_CHAINS_ADX_H
+#define PX_CHAINS_ADX_H
 
-#include "group/prime/fixed/fixed.h"
+#include "field/fixed/inline.h"
 
 /* clang-format off */
 
@@ -81,7 +81,7 @@ static const mp_limb_t zero_limb = 0;
             : CHANGED(n), [low] "=&r"(low), [high] "=&r"(high)                                     \
             : SOURCE(n), "d"(b), [zero] "m"(zero_limb) : "cc")
 
-PX_BLOCK mp_limb_t add_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t b) {
+PX_CHAIN mp_limb_t add_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t b) {
     mp_limb_t low, high;
     WITH_LITERAL(n, ADD_ROW)
     return high;
@@ -104,7 +104,7 @@ PX_BLOCK mp_limb_t add_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t
             ".endif"                                                                               \
             : WRITTEN(n), [even] "=&r"(even), [odd] "=&r"(odd) : SOURCE(n), "d"(b) : "cc")
 
-PX_BLOCK mp_limb_t set_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t b) {
+PX_CHAIN mp_limb_t set_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t b) {
     mp_limb_t even, odd;
     WITH_LITERAL(n, SET_ROW)
     return n % 2 ? even : odd;
@@ -118,7 +118,7 @@ PX_BLOCK mp_limb_t set_row(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t
 
 #define ADD_LIMBS(n) __asm__(SUM(n) TO_MASK : CHANGED(n), [mask] "=r"(mask) : SOURCE(n) : "cc")
 
-PX_BLOCK mp_limb_t add_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+PX_CHAIN mp_limb_t add_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     mp_limb_t mask;
     WITH_LITERAL(n, ADD_LIMBS)
     return mask;
@@ -130,7 +130,7 @@ PX_BLOCK mp_limb_t add_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     __asm__("add %[low], %[t0]\n" UP(n, ADD_PAIR_LIMB) TO_MASK                                    \
             : CHANGED(n), [mask] "=r"(mask) : [low] "r"(low), [high] "re"(high) : "cc")
 
-PX_BLOCK mp_limb_t add_pair(size_t n, mp_limb_t *t, mp_limb_t low, mp_limb_t high) {
+PX_CHAIN mp_limb_t add_pair(size_t n, mp_limb_t *t, mp_limb_t low, mp_limb_t high) {
     mp_limb_t mask;
     WITH_LITERAL(n, ADD_PAIR)
     return mask;
@@ -140,7 +140,7 @@ PX_BLOCK mp_limb_t add_pair(size_t n, mp_limb_t *t, mp_limb_t low, mp_limb_t hig
     __asm__("add %[mask], %[mask]\n" SBB_LIMB(n, 0) UP(n, SBB_LIMB) TO_MASK                       \
             : CHANGED(n), [mask] "+&r"(borrow) : SOURCE(n) : "cc")
 
-PX_BLOCK mp_limb_t sub_borrow(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t borrow) {
+PX_CHAIN mp_limb_t sub_borrow(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_limb_t borrow) {
     WITH_LITERAL(n, SUB_BORROW)
     return borrow;
 }
@@ -148,7 +148,7 @@ PX_BLOCK mp_limb_t sub_borrow(size_t n, mp_limb_t *t, const mp_limb_t *a, mp_lim
 #define SUB_LIMBS(n)                                                                               \
     __asm__(DIFFERENCE(n) TO_MASK : CHANGED(n), [mask] "=r"(mask) : SOURCE(n) : "cc")
 
-PX_BLOCK mp_limb_t sub_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+PX_CHAIN mp_limb_t sub_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     mp_limb_t mask;
     WITH_LITERAL(n, SUB_LIMBS)
     return mask;
@@ -156,7 +156,7 @@ PX_BLOCK mp_limb_t sub_limbs(size_t n, mp_limb_t *t, const mp_limb_t *a) {
 
 #define SUB_WRAPPING(n) __asm__(DIFFERENCE(n) : CHANGED(n) : SOURCE(n) : "cc")
 
-PX_BLOCK void sub_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+PX_CHAIN void sub_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     WITH_LITERAL(n, SUB_WRAPPING)
 }
 
@@ -171,7 +171,7 @@ PX_BLOCK void sub_wrapping(size_t n, mp_limb_t *t, const mp_limb_t *a) {
 #define ROTATE_9 "rcr $1, %[t8]\n" ROTATE_8
 #define HALVE(n) __asm__("bt $0, %[carry]\n" ROTATE_##n : CHANGED(n) : [carry] "r"(carry) : "cc")
 
-PX_BLOCK void halve(size_t n, mp_limb_t *t, mp_limb_t carry) {
+PX_CHAIN void halve(size_t n, mp_limb_t *t, mp_limb_t carry) {
     WITH_LITERAL(n, HALVE)
 }
 
@@ -196,7 +196,7 @@ PX_BLOCK void halve(size_t n, mp_limb_t *t, mp_limb_t carry) {
             "adc $0, %[carry]"                                                                     \
             : CHANGED(twice), [low] "=&r"(low), [carry] "+&r"(carry) : SOURCE(n) : "rdx", "cc")
 
-PX_BLOCK void add_diagonal(size_t n, mp_limb_t *t, const mp_limb_t *a) {
+PX_CHAIN void add_diagonal(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     mp_limb_t low, carry = 0;
     if (n == 3) {
         WHOLE_DIAGONAL(3, 6);
@@ -214,13 +214,13 @@ PX_BLOCK void add_diagonal(size_t n, mp_limb_t *t, const mp_limb_t *a) {
     }
 }
 
-PX_BLOCK mp_limb_t exceeds(mp_limb_t carry, mp_limb_t a, mp_limb_t bound) {
+PX_CHAIN mp_limb_t exceeds(mp_limb_t carry, mp_limb_t a, mp_limb_t bound) {
     __asm__("cmp %[a], %[bound]\n"
             "sbb %[a], %[a]" : [a] "+r"(a) : [bound] "r"(bound) : "cc");
     return carry | a;
 }
 
-PX_BLOCK void p256_step(mp_limb_t *t, mp_limb_t top) {
+PX_CHAIN void p256_step(mp_limb_t *t, mp_limb_t top) {
     mp_limb_t low, shifted;
     __asm__("mulx %[t0], %[low], %[t4]\n"
             "shlx %[bits], %[t0], %[shifted]\n"
