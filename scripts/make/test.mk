@@ -27,6 +27,15 @@ $(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)
 	@$(COMPILE) -DPX_IFMA_TWIN -c $< -o $@
 
+# The floating-point kernels under the loosest flags, in the same way. A sanitized build has no
+# optimiser to provoke, and keeps the engine's own.
+LOOSE_SOURCES := $(wildcard $(addprefix src/engine/field/x86_64/,fold/*.c ntt_fma.c))
+LOOSE := $(if $(findstring PX_SANITIZED,$(CFLAGS)),,$(LOOSE_SOURCES:src/engine/%.c=$(BUILD)/loose/%.o))
+$(BUILD)/tests/test_fast_math: $(LOOSE)
+$(BUILD)/loose/%.o: src/engine/%.c $(BUILD)/flags | generated
+	@mkdir -p $(@D)
+	@$(COMPILE) -g0 -ffast-math -ffp-contract=fast -fno-finite-math-only -c $< -o $@
+
 .PHONY: test-c test-threads test-asan test-tsan $(C_TESTS:=.run)
 $(C_TESTS:=.run): %.run: %
 	$(TEST_RUNNER) $<
@@ -42,4 +51,4 @@ test-tsan: ## run the threaded C tests under ThreadSanitizer
 	$(MAKE) test-threads BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread -DPX_SANITIZED' \
 		TEST_RUNNER='setarch -R'
 
--include $(C_TESTS:=.d) $(TEST_HELPERS:.o=.d) $(TWINS:.o=.d)
+-include $(C_TESTS:=.d) $(TEST_HELPERS:.o=.d) $(TWINS:.o=.d) $(LOOSE:.o=.d)

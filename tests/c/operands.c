@@ -35,6 +35,10 @@ void patterned_number(mpz_t r, size_t bits, px_rng *rng, unsigned pattern) {
     mpz_setbit(r, bits - 1);
 }
 
+bool uses_transforms(const px_kernel *kernel) {
+    return strstr(kernel->name, "ntt") != NULL;
+}
+
 /* Exactly sized and not zeroed, so that overruns and stale limbs show. */
 static mp_limb_t *dirty_limbs(size_t n) {
     mp_limb_t *limbs = test_malloc(n * sizeof *limbs);

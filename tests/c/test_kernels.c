@@ -9,7 +9,8 @@ static const px_field_config no_team = {0};
 static void check_every_kernel(const mpz_t m, px_rng *rng, size_t times) {
     for (const px_kernel *const *kernel = px_serial_kernels; *kernel; kernel++) {
         const bool runs = ((*kernel)->features & ~px_cpu_features()) == 0;
-        if (runs && (!(*kernel)->max_bits || px_bit_length(m) <= (*kernel)->max_bits)) {
+        const bool wanted = !uses_transforms(*kernel) || px_bit_length(m) % 64 == 1;
+        if (runs && wanted && (!(*kernel)->max_bits || px_bit_length(m) <= (*kernel)->max_bits)) {
             check_kernel_on(*kernel, &no_team, m, rng, times);
         }
     }

@@ -22,7 +22,7 @@ static bool runs_on(const px_kernel *kernel, int threads) {
 }
 
 static void check_on_team(const px_kernel *kernel, int threads, kernel_check *check) {
-    if (kernel->features & ~px_cpu_features()) {
+    if (kernel->features & ~px_cpu_features() || uses_transforms(kernel)) {
         return;
     }
     px_error error = {0};

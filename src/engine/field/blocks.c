@@ -47,7 +47,8 @@ static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_lim
     return mpn_add_n(x + n, x + n, x, t);
 }
 
-const px_blocks px_portable_blocks = {mul, sqr, mul_low, mul_high, reduce, REDUCE_PARTLY_BY_PRODUCTS_LIMBS};
+const px_blocks px_portable_blocks = {mul,      sqr,    mul_low,
+                                      mul_high, reduce, REDUCE_PARTLY_BY_PRODUCTS_LIMBS};
 
 const px_blocks *px_best_blocks(void) {
 #if defined(__x86_64__)

@@ -12,9 +12,15 @@ const px_kernel *const px_serial_kernels[] = {
     &px_fold_kernel,
     &px_barrett_ifma_kernel,
     &px_fold_ifma_kernel,
+    &px_ntt_fma_kernel,
+    &px_ntt_ifma_kernel,
 #endif
     NULL,
 };
+
+bool px_two_or_more(int threads) {
+    return threads >= 2;
+}
 
 bool px_kernel_worth_timing(const px_kernel *kernel, size_t bits, unsigned features) {
     const bool runs =

@@ -75,6 +75,9 @@ typedef struct {
     px_kernel_model (*model)(size_t bits, int threads, int arity);
 } px_kernel;
 
+/* The usual `takes_threads`. */
+bool px_two_or_more(int threads);
+
 /* Each list ends with NULL. */
 extern const px_kernel *const px_serial_kernels[];
 extern const px_kernel *const px_parallel_kernels[];

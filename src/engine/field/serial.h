@@ -12,6 +12,8 @@ extern const px_kernel px_montgomery_kernel;
 extern const px_kernel px_montgomery_adx_kernel;
 extern const px_kernel px_fold_kernel;
 extern const px_kernel px_parallel_fold_kernel;
+extern const px_kernel px_ntt_fma_kernel;
+extern const px_kernel px_parallel_ntt_fma_kernel;
 extern const px_blocks px_adx_blocks;
 #endif
 

@@ -35,7 +35,7 @@ px_field *px_fixed_montgomery_create(const px_field_ops *table, const mpz_t modu
     }
     static const mp_limb_t power[2 * PX_FIXED_MAX_LIMBS + 1] = {[2 * PX_FIXED_MAX_LIMBS] = 1};
     mp_limb_t quotient[PX_FIXED_MAX_LIMBS + 2];
-    mpn_tdiv_qr(quotient, self->radix_squared, 0, power + 2 * (PX_FIXED_MAX_LIMBS - n), 2 * n + 1, m,
-                n);
+    mpn_tdiv_qr(quotient, self->radix_squared, 0, power + 2 * (PX_FIXED_MAX_LIMBS - n), 2 * n + 1,
+                m, n);
     return &self->field;
 }

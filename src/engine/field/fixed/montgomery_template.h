@@ -13,7 +13,8 @@ enum { REGISTER_LIMBS = 4 };
 PX_CHAIN void reduce(size_t n, const px_fixed_montgomery *self, mp_limb_t *r, mp_limb_t *t) {
     const mp_limb_t *m = self->modulus;
     if (n == 1) {
-        const mp_limb_t multiple = (mp_limb_t)((__uint128_t)(t[0] * -self->minus_inverse) * m[0] >> 64);
+        const mp_limb_t multiple =
+            (mp_limb_t)((__uint128_t)(t[0] * -self->minus_inverse) * m[0] >> 64);
         const mp_limb_t raised = t[1] + m[0];
         r[0] = (t[1] < multiple ? raised : t[1]) - multiple;
         return;

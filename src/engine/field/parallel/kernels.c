@@ -45,10 +45,6 @@ static px_field *create_karatsuba_serial(const mpz_t modulus, const px_field_con
     return px_runner_create(px_draw_karatsuba, modulus, NULL, 0, error);
 }
 
-static bool two_or_more(int threads) {
-    return threads >= 2;
-}
-
 static bool two_or_three(int threads) {
     return threads == 2 || threads == 3;
 }
@@ -70,7 +66,7 @@ static bool three(int threads) {
 static const px_kernel montgomery = {
     .name = "parallel-montgomery",
     .summary = "Montgomery's three products, each cut into strips; three synchronisations",
-    THREADED(montgomery, two_or_more, "2 or more"),
+    THREADED(montgomery, px_two_or_more, "2 or more"),
     AUTO_FROM(8192),
 };
 
@@ -91,7 +87,7 @@ static const px_kernel tripartite = {
 static const px_kernel multipartite_v1 = {
     .name = "multipartite-v1",
     .summary = "k-ary blocks in one phase: each outer diagonal is reduced by itself",
-    THREADED(multipartite_v1, two_or_more, "2 or more"),
+    THREADED(multipartite_v1, px_two_or_more, "2 or more"),
     AUTO_FROM(2048),
     .takes_arity = true,
 };
@@ -99,7 +95,7 @@ static const px_kernel multipartite_v1 = {
 static const px_kernel multipartite_v2 = {
     .name = "multipartite-v2",
     .summary = "k-ary blocks in two phases: the quotients, then their product with the modulus",
-    THREADED(multipartite_v2, two_or_more, "2 or more"),
+    THREADED(multipartite_v2, px_two_or_more, "2 or more"),
     AUTO_FROM(4096),
     .takes_arity = true,
 };
@@ -128,6 +124,8 @@ const px_kernel *const px_parallel_kernels[] = {
 #if defined(__x86_64__)
     &px_parallel_fold_kernel,
     &px_parallel_fold_ifma_kernel,
+    &px_parallel_ntt_fma_kernel,
+    &px_parallel_ntt_ifma_kernel,
 #endif
     NULL,
 };

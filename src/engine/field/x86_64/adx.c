@@ -108,7 +108,8 @@ static mp_limb_t adx_reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp
                                    : px_strips_reduce(x, m, n, inverse[0], t);
 }
 
-const px_blocks px_adx_blocks = {adx_mul, adx_sqr, adx_mul_low, adx_mul_high, adx_reduce, REDUCE_BY_PRODUCTS};
+const px_blocks px_adx_blocks = {adx_mul,      adx_sqr,    adx_mul_low,
+                                 adx_mul_high, adx_reduce, REDUCE_BY_PRODUCTS};
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
     (void)config;

@@ -10,6 +10,8 @@
 
 extern const px_kernel px_barrett_ifma_kernel;
 extern const px_kernel px_fold_ifma_kernel;
+extern const px_kernel px_ntt_ifma_kernel;
 extern const px_kernel px_parallel_fold_ifma_kernel;
+extern const px_kernel px_parallel_ntt_ifma_kernel;
 
 #endif

@@ -228,10 +228,6 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
                              .synchronisations = 1};
 }
 
-static bool takes_threads(int threads) {
-    return threads >= 2;
-}
-
 const px_kernel px_parallel_fold_ifma_kernel = {
     .name = "parallel-fold-ifma",
     .summary = "fold-ifma with its columns and its table shared out; one exchange (x86-64)",
@@ -240,7 +236,7 @@ const px_kernel px_parallel_fold_ifma_kernel = {
     .max_bits = PX_IFMA_MAX_BITS,
     .auto_min_bits = 3072,
     .auto_max_bits = PX_IFMA_MAX_BITS,
-    .takes_threads = takes_threads,
+    .takes_threads = px_two_or_more,
     .threads = "2 or more",
     .create = create,
     .model = model,

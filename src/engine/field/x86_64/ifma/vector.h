@@ -28,6 +28,20 @@ PX_V8_INLINE px_v8 px_v8_load(const mp_limb_t *from) {
     return _mm512_loadu_si512(from);
 }
 
+/* The first 1, 2, 4 or 8 words, as often as they fit. */
+PX_V8_INLINE px_v8 px_v8_load_repeated(const mp_limb_t *from, size_t period) {
+    switch (period) {
+    case 1:
+        return px_v8_all(*from);
+    case 2:
+        return _mm512_broadcast_i64x2(_mm_loadu_si128((const __m128i *)from));
+    case 4:
+        return _mm512_broadcast_i64x4(_mm256_loadu_si256((const __m256i *)from));
+    default:
+        return px_v8_load(from);
+    }
+}
+
 /* A load that the compiler cannot repeat as the memory operand of each use. */
 PX_V8_INLINE px_v8 px_v8_load_once(const mp_limb_t *from) {
     px_v8 a = px_v8_load(from);

@@ -48,6 +48,10 @@ PX_V8_FUNCTION px_v8 px_v8_load(const mp_limb_t *from) {
     PX_RETURN_LANES(from[i]);
 }
 
+PX_V8_FUNCTION px_v8 px_v8_load_repeated(const mp_limb_t *from, size_t period) {
+    PX_RETURN_LANES(from[i % period]);
+}
+
 static inline px_v8 px_v8_load_once(const mp_limb_t *from) {
     return px_v8_load(from);
 }
