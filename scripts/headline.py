@@ -288,6 +288,10 @@ def verdict(ratio: Estimate, target: float, one_core: Estimate) -> str:
     return f"{target:g}: {'met' if ratio.value >= target else 'missed'}" if target else ""
 
 
+def ask_engine(*arguments: str) -> str:
+    return subprocess.check_output([paths.engine(), *arguments], text=True)
+
+
 def processor() -> str:
     cpuinfo = Path("/proc/cpuinfo").read_text()
     model = re.search(r"^model name\s*: (.*)", cpuinfo, re.MULTILINE)
@@ -320,7 +324,7 @@ def read_arguments(rows: list[Row]) -> argparse.Namespace:
 def main() -> None:
     arguments = read_arguments(rows := table_rows())
     rows = [row for row in rows if any(fnmatchcase(row.name, p) for p in arguments.rows)]
-    listing = json.loads(subprocess.check_output([paths.engine(), "list", "--json"]))
+    listing = json.loads(ask_engine("list", "--json"))
     one_core = arguments.one_core or len(os.sched_getaffinity(0)) < 2
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)
@@ -345,8 +349,8 @@ def main() -> None:
             header = ["Work", "Our µs", "One core", "Two threads", "Two ranks"]
         else:
             show(f"The fastest installed peer's time on one core over ours, on {processor()}.")
-            for peer in listing["missing_peers"]:
-                show(f"{peer['name']} is not installed, and is stronger for {peer['best_at']}.")
+            for missing in ask_engine("list", "--missing-peers").splitlines():
+                show(f"A stronger peer is not installed: {missing}.")
             header = ["Work", "Peer", "Our µs", "One core", "Target", "Two cores", "Target"]
         show("Above 1 we win. Intervals are 95%, and times are per request on one core.\n")
         show(f"| {' | '.join(header)} |\n|{' --- |' * len(header)}")

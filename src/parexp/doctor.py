@@ -37,7 +37,8 @@ def check_build() -> Iterator[Finding]:
     try:
         engine = paths.engine()
         version = machine.output_of([engine, "--version"]).strip().splitlines()[0]
-        listing = machine.engine_listing()
+        peers = [peer["name"] for peer in machine.engine_listing()["peers"]]
+        missing = machine.output_of([engine, "list", "--missing-peers"]).splitlines()
     except ParexpError as error:
         yield Finding("build", "problem", str(error), _REBUILD)
         return
@@ -45,18 +46,17 @@ def check_build() -> Iterator[Finding]:
         yield Finding("build", "ok", f"{version} at {engine}")
     else:
         yield Finding("build", "problem", f"{version} beside parexp {__version__}", _REBUILD)
-    yield from judge_peers(listing)
+    yield from judge_peers(peers, missing)
 
 
-def judge_peers(listing: dict[str, list[dict[str, Any]]]) -> Iterator[Finding]:
+def judge_peers(peers: list[str], missing: list[str]) -> Iterator[Finding]:
     """Looks at the libraries that the engine lists, and at the stronger ones that it lacks."""
-    peers = [peer["name"] for peer in listing["peers"]]
     if absent := [name for name in ("openssl", "libsecp256k1") if name not in peers]:
         remedy = "Install libssl-dev and libsecp256k1-dev, then `make`"
         yield Finding("peers", "warning", f"built without {' and '.join(absent)}", remedy)
     else:
         yield Finding("peers", "ok", ", ".join(peers))
-    if missing := [f"{p['name']} for {p['best_at']}" for p in listing.get("missing_peers", [])]:
+    if missing:
         detail = f"stronger on this processor, and not installed: {'; '.join(missing)}"
         remedy = f"Run `make peers` in {paths.project_root()}"
         yield Finding("stronger peers", "warning", detail, remedy)

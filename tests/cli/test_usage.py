@@ -52,7 +52,6 @@ def test_the_versions_agree():
 
 def test_list_has_the_same_names_as_text_and_as_json():
     listing = json.loads(engine("list", "--json").stdout)
-    listing.pop("missing_peers")
     assert list(listing) == ["schedules", "recodings", "kernels", "coords", "curves", "peers"]
     names = [entry["name"] for entries in listing.values() for entry in entries]
     assert names == re.findall(r"^  (\S+)", engine("list").stdout, re.M)

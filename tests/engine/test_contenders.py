@@ -123,6 +123,34 @@ def test_a_collective_contender_runs_without_a_launcher(examples, tmp_path):
     assert "slices" in set(samples(tmp_path).implementation)
 
 
+def test_a_collective_contender_gets_the_ranks_that_our_method_cannot_use(examples, tmp_path):
+    flags = ["--bits", 300, "--schedule", "serial", "--contender", examples[1]]
+    bench(tmp_path, "modexp", *flags, rounds=1, ranks=2)
+    assert set(samples(tmp_path).query("ranks == 2").implementation) == {"slices"}
+
+
+def test_shared_and_distinct_moduli_are_never_pooled(tmp_path):
+    """The contender counts the moduli that it is given, and says so at the end."""
+    counting = (
+        "#include <stdio.h>\nstatic unsigned long changes, last;\n"
+        '__attribute__((destructor)) static void tell(void) { printf("\\n%lu\\n", changes); }\n'
+    )
+    body = "changes += last != mpz_get_ui(m); last = mpz_get_ui(m); mpz_powm(r, g, e, m);"
+    file = build(counting + POWMOD.format(body), tmp_path / "counter.so")
+    flags = ["modexp", "--bits", 256, "--batch", 9, "--contender", file, "--moduli"]
+    changes = [
+        int(bench(tmp_path / "out", *flags, moduli).stdout.split()[-1])
+        for moduli in ("shared", "distinct")
+    ]
+    assert changes[0] == 1 and changes[1] >= 2 * 9
+    bench(tmp_path / "both", *flags, "shared,distinct")
+    summary = summarize(tmp_path / "both")
+    assert set(summary.table.samples) == {2}
+    chosen = summary.table[summary.table.chosen]
+    assert sorted(chosen.moduli) == ["distinct", "shared"] and chosen.library_speedup.notna().all()
+    assert sum("distinct moduli" in shown.caption for shown in layout.summary_tables(summary)) == 1
+
+
 def printed_values(text):
     return {name: int(x, 16) for name, x in re.findall(r"^  (\w+) +(0x\w+)", text, re.M)}
 
@@ -241,9 +269,7 @@ def test_the_engine_and_python_choose_the_same_baselines(tmp_path, flags):
 
 
 def test_a_stronger_peer_that_is_missing_is_named_once(tmp_path):
-    missing = {
-        peer["name"] for peer in json.loads(engine("list", "--json").stdout)["missing_peers"]
-    }
+    missing = set(re.findall(r"^\S+", engine("list", "--missing-peers").stdout, re.M))
     flags = ["modexp", "--bits", "256,1024,1100", "--exponent-bits", 8]
     said = re.findall(r"note: (\S+) is not installed", bench(tmp_path, *flags).stderr)
     assert said == [peer["name"] for peer in manifest(tmp_path)["missing_peers"]]
@@ -271,11 +297,20 @@ def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
     ("peer", "needs", "flags"),
     [
         ("ipp", "", ["modexp", "--bits", "64,521,1024", "--exponent-bits", 60, "--batch", "1,3"]),
+        ("ipp", "", ["modexp", "--bits", 1024, "--batch", 2, "--moduli", "distinct"]),
         ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521"]),
-        ("crypto_mb", "avx512ifma", ["modexp", "--bits", "1024", "--batch", 11]),
+        (
+            "crypto_mb",
+            "avx512ifma",
+            ["modexp", "--bits", 1024, "--batch", 11, "--moduli", "distinct"],
+        ),
         ("crypto_mb", "avx512ifma", ["kp", "--curve", "P-256,P-384,P-521", "--batch", 9]),
         ("aws-lc", "adx", ["kp", "--curve", "P-256,P-384,P-521", "--batch", 2]),
-        ("flint", "avx2", ["modexp", "--bits", "16384,20001", "--exponent-bits", 70]),
+        (
+            "flint",
+            "avx2",
+            ["modexp", "--bits", "16384,20001", "--exponent-bits", 70, "--moduli", "distinct"],
+        ),
         ("flint", "avx2", ["modmul", "--bits", 70001]),
     ],
 )

@@ -56,6 +56,14 @@ def test_the_simulator_runs_a_plain_contender_and_refuses_a_collective_one(simul
     assert done.returncode and "the simulator cannot carry its MPI calls" in done.stderr
 
 
+def test_each_kind_of_moduli_has_a_launch(work):
+    work.write_sweep(moduli="shared, Distinct", batch=2, schedule=None, ranks=1, rounds=1)
+    assert work.run() == 0
+    for moduli in ("shared", "distinct"):
+        rows = work.rows(f"modexp/bits-256_batch-2_moduli-{moduli}")
+        assert {row["moduli"] for row in rows} == {moduli}
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [({"moduli": "own"}, "shared"), ({"workload": "kp", "moduli": "distinct"}, "modexp only")],

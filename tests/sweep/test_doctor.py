@@ -60,9 +60,8 @@ def test_a_slow_clock_and_a_scaling_governor_are_warnings(tmp_path):
 
 
 def test_a_stronger_peer_that_is_missing_is_a_warning():
-    listing = {"peers": [{"name": name} for name in ("gmp", "openssl", "libsecp256k1")]}
-    assert [finding.level for finding in doctor.judge_peers(listing)] == ["ok"]
-    listing["missing_peers"] = [{"name": "ipp", "best_at": "single powers"}]
-    finding = list(doctor.judge_peers(listing))[-1]
+    peers = ["gmp", "openssl", "libsecp256k1"]
+    assert [finding.level for finding in doctor.judge_peers(peers, [])] == ["ok"]
+    finding = list(doctor.judge_peers(peers, ["ipp for single powers"]))[-1]
     assert finding.level == "warning" and "ipp for single powers" in finding.detail
     assert "make peers" in finding.remedy

@@ -143,14 +143,21 @@ px_peer_work px_contest_work(const px_contest *contest) {
                           .distinct_moduli = c->distinct_moduli};
 }
 
-/* A peer's label when it is offered a method's ranks and threads. A batch gives each at least one
- * request. A user's code is not taken to be thread-safe. */
-static px_label peer_label(const px_contest *contest, const px_peer *peer, const px_method *offer) {
+/* A peer's label on the ranks and threads of its index-th offer, of which the first is one core.
+ * The others are those of parexp's own entries, with at least one request of the batch for each.
+ * A user's code is not taken to be thread-safe. A collective contender is offered the ranks that
+ * were asked for, even where parexp's method has no use for them. */
+static px_label peer_label(const px_contest *contest, const px_peer *peer, size_t index) {
     px_label label = px_label_make(contest->of, contest->batch, peer->name);
     const int batch = (int)contest->batch;
-    label.method.ranks = peer->calls.collective ? offer->ranks : PX_MIN(offer->ranks, batch);
-    if (peer->origin != PX_CONTENDER) {
-        label.method.threads = PX_MIN(offer->threads, batch / label.method.ranks);
+    if (index > 0 && peer->calls.collective) {
+        const int asked = contest->of->grid->methods[index - 1].ranks;
+        label.method.ranks = asked <= contest->solver->world->size ? asked : 1;
+    } else if (index > 0) {
+        const px_method *offer = &contest->entries[index - 1].label.method;
+        label.method.ranks = PX_MIN(offer->ranks, batch);
+        label.method.threads =
+            peer->origin == PX_CONTENDER ? 1 : PX_MIN(offer->threads, batch / label.method.ranks);
     }
     label.processors = label.method.ranks * label.method.threads;
     return label;
@@ -167,18 +174,18 @@ static bool enter_peer_as(px_contest *contest, const px_peer *peer, const px_lab
     return job != NULL;
 }
 
-/* Enters a peer on one core, and with the ranks and threads of each of parexp's `own_count`
- * entries. A library that cannot do the work at all is left out in silence. */
+/* Enters a peer once for each distinct offer. The first `own_count` entries are parexp's.
+ * A library that cannot do the work at all is left out in silence. */
 static bool enter_peer(px_contest *contest, const px_peer *peer, size_t own_count,
                        px_skip_reader *skipped, void *context, px_error *error) {
     const size_t first = contest->count;
-    for (size_t i = 0; i <= own_count; i++) {
-        const px_method one_core = {.ranks = 1, .threads = 1};
-        const px_method *offer = i ? &contest->entries[i - 1].label.method : &one_core;
-        const px_label label = peer_label(contest, peer, offer);
-        bool tried = i > 0 && label.processors == 1;
-        for (size_t j = 0; !tried && j + 1 < i; j++) {
-            const px_label earlier = peer_label(contest, peer, &contest->entries[j].label.method);
+    const size_t offers =
+        1 + (peer->calls.collective ? contest->of->grid->method_count : own_count);
+    for (size_t i = 0; i < offers; i++) {
+        const px_label label = peer_label(contest, peer, i);
+        bool tried = false;
+        for (size_t j = 0; !tried && j < i; j++) {
+            const px_label earlier = peer_label(contest, peer, j);
             tried |= px_label_equal(&earlier, &label);
         }
         px_error reason = {0};

@@ -35,8 +35,9 @@ static double waking_seconds(const px_contest *contest, const px_entry *entry) {
 }
 
 static void warm_before_sample(px_contest *contest, px_entry *entry) {
-    const size_t step = entry->job ? PX_MAX(entry->job->recipe.plan.step, 1) : 1;
-    const size_t count = PX_MIN(contest->batch, step * (size_t)entry->label.processors);
+    const size_t step =
+        entry->job ? entry->job->recipe.plan.step : px_peer_job_routine(entry->peer_job)->step;
+    const size_t count = PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
     const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
     if (waking > 0 || entry->seconds < COLD_SECONDS) {

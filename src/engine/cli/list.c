@@ -82,14 +82,6 @@ static void print_json(void) {
         px_json_object_end(&json);
     }
     px_json_array_end(&json);
-    px_json_array(&json, "missing_peers");
-    for (size_t i = 0; px_missing_peer(NULL, i); i++) {
-        px_json_object(&json, NULL);
-        px_json_string(&json, "name", px_missing_peer(NULL, i)->name);
-        px_json_string(&json, "best_at", px_missing_peer(NULL, i)->best_at);
-        px_json_object_end(&json);
-    }
-    px_json_array_end(&json);
     px_json_object_end(&json);
 }
 
@@ -131,6 +123,12 @@ static void print_text(void) {
     }
 }
 
+static void print_missing_peers(void) {
+    for (size_t i = 0; px_missing_peer(NULL, i); i++) {
+        printf("%s for %s\n", px_missing_peer(NULL, i)->name, px_missing_peer(NULL, i)->best_at);
+    }
+}
+
 static bool run_list(const px_invocation *call, px_error *error) {
     if (!px_peers_load(error)) {
         px_say("warning: %s", error->message);
@@ -140,19 +138,24 @@ static bool run_list(const px_invocation *call, px_error *error) {
         const px_peer *loaded = px_contender_load(contender, error);
         return loaded && puts(loaded->name) >= 0;
     }
+    if (px_arg(&call->args, "missing-peers")) {
+        print_missing_peers();
+        return true;
+    }
     (px_arg(&call->args, "json") ? print_json : print_text)();
     return true;
 }
 
 static const px_option list_options[] = {
     {"json", NULL, "print JSON"},
+    {"missing-peers", NULL, "only list the stronger libraries that are not installed"},
     {"check-contender", "FILE", "only load this contender, and print its name"},
     {0}};
 
 const px_command px_list_command = {
     .name = "list",
     .summary = "List the schedules, recodings, kernels, coordinates, curves and peers",
-    .usage = "[--json | --check-contender FILE]",
+    .usage = "[--json | --missing-peers | --check-contender FILE]",
     .example = "parexp-mpi list --json",
     .options = {list_options},
     .local = true,
