@@ -140,6 +140,59 @@ static PyObject *multiples(PyObject *Py_UNUSED(module), PyObject *requests) {
     return make_batch(requests, false);
 }
 
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t mix_number(uint64_t hash, mpz_srcptr number) {
+    if (!number) {
+        return mix(hash, 1);
+    }
+    const size_t size = mpz_size(number);
+    const mp_limb_t *limbs = mpz_limbs_read(number);
+    hash = mix(hash, 4 * size + 2 + (mpz_sgn(number) < 0));
+    for (size_t i = 0; i < size; i++) {
+        hash = mix(hash, limbs[i]);
+    }
+    return hash;
+}
+
+static uint64_t mix_multiple(uint64_t hash, const parexp_multiple *multiple) {
+    parexp_curve_info curve;
+    parexp_curve_describe(&curve, multiple->curve);
+    const parexp_point *point = multiple->point;
+    const mpz_srcptr numbers[] = {curve.modulus,
+                                  curve.a,
+                                  curve.b,
+                                  multiple->scalar,
+                                  point ? point->x : curve.gx,
+                                  point ? point->y : curve.gy};
+    for (size_t i = 0; i < sizeof numbers / sizeof(mpz_srcptr); i++) {
+        hash = mix_number(hash, numbers[i]);
+    }
+    return mix(hash, 2 * curve.binary + (point && point->infinity));
+}
+
+/* Lets ranks notice that they were given different requests by mistake. */
+static PyObject *checksum(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const batch *b = PyCapsule_GetPointer(capsule, capsule_name);
+    if (!b) {
+        return NULL;
+    }
+    uint64_t hash = b->count;
+    for (size_t i = 0; i < b->count; i++) {
+        if (b->powers) {
+            hash = mix_number(hash, b->powers[i].base);
+            hash = mix_number(hash, b->powers[i].exponent);
+            hash = mix_number(hash, b->powers[i].modulus);
+        } else {
+            hash = mix_multiple(hash, &b->multiples[i]);
+        }
+    }
+    return PyLong_FromUnsignedLongLong(hash);
+}
+
 static PyObject *list_results(const batch *b) {
     PyObject *results = PyList_New((Py_ssize_t)b->count);
     for (size_t i = 0; results && i < b->count; i++) {
@@ -204,6 +257,7 @@ PyMethodDef px_py_compute_functions[] = {
     {"powers", powers, METH_O, "powers(requests): a batch, from each (base, exponent, modulus)"},
     {"multiples", multiples, METH_O,
      "multiples(requests): a batch, from each (curve, scalar) or (curve, scalar, point)"},
+    {"checksum", checksum, METH_O, "checksum(batch): an int that is equal for equal requests"},
     {"solve", solve, METH_VARARGS, "solve(context, batch, method): its results; call it once"},
     {0},
 };

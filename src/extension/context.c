@@ -15,7 +15,9 @@ bool px_py_succeeded(parexp_status status, const parexp_error *error) {
     if (PyErr_Occurred()) {
         return false;
     }
-    if (status != PAREXP_OK) {
+    if (status == PAREXP_STOPPED) {
+        PyErr_SetNone(PyExc_KeyboardInterrupt);
+    } else if (status != PAREXP_OK) {
         px_py_raise(error);
     }
     return status == PAREXP_OK;
@@ -36,11 +38,21 @@ static void keep_warning(void *warnings, bool warning, const char *line) {
     PyGILState_Release(state);
 }
 
+/* Runs Python's signal handlers. What one raises stays pending until the call has returned. */
+static bool is_interrupted(void *interrupts) {
+    const PyGILState_STATE state = PyGILState_Ensure();
+    const bool stop = PyErr_Occurred() || PyErr_CheckSignals() != 0 || PyList_Size(interrupts) > 0;
+    PyGILState_Release(state);
+    return stop;
+}
+
 /* The capsule has no destructor: closing is collective, and a forked child must not do it. */
 static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *communicator = NULL;
     PyObject *warnings = NULL;
-    if (!PyArg_ParseTuple(arguments, "OO!", &communicator, &PyList_Type, &warnings)) {
+    PyObject *interrupts = NULL;
+    if (!PyArg_ParseTuple(arguments, "OO!O!", &communicator, &PyList_Type, &warnings, &PyList_Type,
+                          &interrupts)) {
         return NULL;
     }
     const bool alone = communicator == Py_None;
@@ -56,6 +68,7 @@ static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) 
         return px_py_raise(&error);
     }
     parexp_listen(context, keep_warning, warnings);
+    parexp_stop_when(context, is_interrupted, interrupts);
     return PyCapsule_New(context, capsule_name, NULL);
 }
 
@@ -70,10 +83,33 @@ static PyObject *close_context(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return Py_NewRef(Py_None);
 }
 
+static PyObject *set_cuts(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    parexp_context *context = NULL;
+    PyObject *given = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&O!", px_py_to_context, &context, &PyTuple_Type, &given)) {
+        return NULL;
+    }
+    const Py_ssize_t count = PyTuple_Size(given);
+    size_t *cuts = PyMem_New(size_t, count);
+    if (!cuts) {
+        return PyErr_NoMemory();
+    }
+    for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++) {
+        cuts[i] = PyLong_AsSize_t(PyTuple_GetItem(given, i));
+    }
+    parexp_error error;
+    const bool ok =
+        !PyErr_Occurred() && px_py_succeeded(parexp_set_cuts(context, cuts, count, &error), &error);
+    PyMem_Free(cuts);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
 PyMethodDef px_py_context_functions[] = {
     {"open", open_context, METH_VARARGS,
-     "open(communicator, warnings): a context on a communicator's Fortran handle, or alone for "
-     "None. The library's warnings are appended to the list, which must outlive the context."},
+     "open(communicator, warnings, interrupts): a context on a communicator's Fortran handle, or "
+     "alone for None. The library's warnings are appended to the first list, and a long call stops "
+     "once the second has an item. Both lists must outlive the context."},
     {"close", close_context, METH_O, "close(context)"},
+    {"set_cuts", set_cuts, METH_VARARGS, "set_cuts(context, cuts): for the calls that follow"},
     {0},
 };

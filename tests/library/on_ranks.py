@@ -2,6 +2,8 @@
 
 import math
 import random
+import signal
+import threading
 
 from mpi4py import MPI
 
@@ -63,6 +65,12 @@ def check_refusals():
         ("naf", lambda: parexp.powmod(2, 3, 5, WORLD, recoding="naf")),
         ("not float", lambda: parexp.powmod(2.0 if last else 2, 3, 5, WORLD)),
         ("rank 2 asks", lambda: parexp.powmod(2, -2 if last else -1, 5, WORLD)),
+        ("rank 2 asks", lambda: parexp.powmod_batch([(2, 3, 5), (2**300 + last, 3, 5)], WORLD)),
+        ("rank 2 asks", lambda: parexp.scalar_mult("K-256" if last else "P-256", 1, comm=WORLD)),
+        (
+            "rank 2 asks",
+            lambda: parexp.scalar_mult("P-256", 1, "inf" if last else "generator", WORLD),
+        ),
         ("rank 0 must", lambda: parexp.powmod(None, None, None, WORLD)),
         ("ZeroDivisionError", lambda: parexp.powmod_batch(failing, WORLD)),
         ("secp256r1", lambda: parexp.scalar_mult("secp256r2" if last else "P-256", 1, comm=WORLD)),
@@ -72,7 +80,49 @@ def check_refusals():
     assert parexp.powmod(2, 3, 5, WORLD) == 3
 
 
+def check_cuts():
+    e, m = 2**1023 + 3**600, 2**521 - 1
+    assert parexp.powmod(3, e, m, WORLD, cuts=[600, 900]) == pow(3, e, m)
+    assert parexp.scalar_mult("P-256", 3**160, comm=WORLD, cuts=[200]) == parexp.scalar_mult(
+        "P-256", 3**160
+    )
+    assert parexp.plan(1024, 1.14, comm=WORLD, cuts=[600, 900]).cuts[:-1] == [600, 900]
+    assert "cut" in refusal(lambda: parexp.powmod(3, e, m, WORLD, cuts=[900, 600]))
+    assert "rank 1 asks" in refusal(lambda: parexp.powmod(3, e, m, WORLD, cuts=[600 + WORLD.rank]))
+    assert parexp.plan(1024, 1.14, comm=WORLD).cuts[:-1] != [600, 900]
+
+
+def check_interrupts():
+    """Each of these calls would take many minutes."""
+
+    def interrupt():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    def interrupted_inputs():
+        if WORLD.rank == 1:
+            interrupt()
+        yield 2, 3, 5
+
+    e, m = 2**2**24 - 1, 2**16384 - 3
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for victim, call in [
+        (0, lambda: parexp.powmod(3, e, m, WORLD, schedule="balanced", kernel="plain")),
+        (2, lambda: parexp.powmod_batch([(g, e >> 2**23, m) for g in range(3, 9)], WORLD)),
+        (None, lambda: parexp.powmod_batch(interrupted_inputs(), WORLD)),
+    ]:
+        if WORLD.rank == victim:
+            threading.Timer(0.3, interrupt).start()
+        try:
+            call()
+        except KeyboardInterrupt:
+            assert parexp.powmod(2, 3, 5, WORLD) == 3
+        else:
+            raise AssertionError("the call was not stopped")
+
+
 check_refusals()
+check_cuts()
+check_interrupts()
 check_powers()
 check_split_communicators()
 MPI.Finalize()

@@ -189,6 +189,9 @@ def test_calibration_is_reused():
         (lambda: parexp.scalar_mult("P-256", 1, 5), "a point"),
         (lambda: parexp.scalar_mult("P-256", 1, "\ud800"), "point"),
         (lambda: parexp.scalar_mult({**TOY, "p": 91}, 1), "composite"),
+        (lambda: parexp.plan(1024, 1.14, cuts=[900, 600]), "cut"),
+        (lambda: parexp.powmod(2, 3, 5, cuts=[-1]), "cuts"),
+        (lambda: parexp.powmod(2, 3, 5, cuts="600,900"), "list of cuts"),
         (lambda: parexp.plan(0), "bits"),
         (lambda: parexp.plan(2**64 + 64), "bits"),
         (lambda: parexp.plan(64, float("inf")), "phi"),
@@ -212,6 +215,40 @@ def test_threads_and_forked_children_may_call():
         assert list(pool.map(power_on_two_threads, range(8))) == expected
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.map_async(power_on_two_threads, range(8)).get(60) == expected
+
+
+def test_ctrl_c_stops_a_long_call_while_other_threads_compute():
+    # Each long call would take many minutes. The timer's own call must not wait for it.
+    script = """
+import os, signal, threading, parexp
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def compute_and_interrupt():
+    print(parexp.powmod(4, 13, 497))
+    os.kill(os.getpid(), signal.SIGINT)
+e, m = 2**2**24 - 1, 2**16384 - 3
+for call in (lambda: parexp.powmod(3, e, m), lambda: parexp.powmod_batch([(3, e, m), (5, e, m)])):
+    try:
+        threading.Timer(0.2, compute_and_interrupt).start()
+        call()
+    except KeyboardInterrupt:
+        print(parexp.powmod(2, 3, 5))
+"""
+    assert run([sys.executable, "-c", script], timeout=120).stdout.split() == ["445", "3"] * 2
+
+
+def test_an_exponent_of_16_million_bits_takes_little_memory():
+    script = """
+import random, re, parexp
+e, p = random.Random(1).getrandbits(16_000_000), 2**61 - 1
+assert parexp.powmod(3, e, p) == pow(3, e % (p - 1), p)
+print(re.search(r"VmHWM:\\s*(\\d+) kB", open("/proc/self/status").read())[1])
+"""
+    assert int(run([sys.executable, "-c", script]).stdout) < 100_000
+
+
+def test_cuts_last_for_one_call():
+    assert parexp.plan(1024, 1.14, cuts=np.array([600, 900])).cuts[:-1] == [600, 900]
+    assert parexp.plan(1024, 1.14).ranks == 8
 
 
 def test_no_mpi_starts_without_a_communicator():

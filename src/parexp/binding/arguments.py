@@ -64,11 +64,21 @@ def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ..
     raise InputError(f"expected {what}, but this {type(value).__name__} is not that")
 
 
+def cuts(value: Any) -> tuple[int, ...]:
+    """The bit positions between the ranks' parts; none for None. The library checks their order."""
+    if value is None:
+        return ()
+    positions = tuple(integer(cut, "cut") for cut in items(value, "a list of cuts"))
+    if not all(0 <= cut < 2**63 for cut in positions):
+        raise InputError("the cuts are not within the limits; give bit positions of the exponent")
+    return positions
+
+
 def axes(given: Mapping[str, Any]) -> tuple[Any, ...]:
     """The members of a parexp_method, from keywords named like the command line's flags."""
     if not given:
         return AUTO
-    known = (*_NAMED_AXES, *_COUNTED_AXES)
+    known = (*_NAMED_AXES, *_COUNTED_AXES, "cuts")
     for name in given:
         if name not in known:
             nearest = get_close_matches(name, known, n=1, cutoff=0)[0]

@@ -2,12 +2,16 @@
 
 import hashlib
 import marshal
+import signal
+import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from parexp.binding import contexts
+from parexp.binding.extension import extension
 from parexp.errors import InputError, ParexpError
 
 T = TypeVar("T")
@@ -18,7 +22,8 @@ class Job(Generic[T]):
     """A library call whose arguments are ready."""
 
     call: Callable[[Any], T]  # takes the context's handle
-    identity: Any  # plain values that are equal on ranks that ask the same
+    identity: Callable[[], Any]  # gives plain values that are equal on ranks that ask the same
+    cuts: tuple[int, ...]
     warning: str | None = None  # about the arguments
 
 
@@ -42,18 +47,67 @@ def _raise_disagreement(reports: list[Any]) -> None:
             )
 
 
-def _prepare_together(comm: Any, name: str, prepare: Preparation[T]) -> Job[T] | None:
-    job = None
-    report: Any
+def _prepare_and_report(
+    context: Any, name: str, prepare: Preparation[T]
+) -> tuple[Job[T] | None, Any]:
+    """The job, and the report for the other ranks, which must hear of any failure."""
     try:
         job = prepare()
-        report = (name, job and hashlib.blake2b(marshal.dumps(job.identity, 2)).digest())
-    except ParexpError as error:
-        report = error
-    except Exception as error:  # from the caller's own iterable, say: the others must still hear
-        report = InputError(f"the inputs could not be read: {error!r}")
-    _raise_disagreement(comm.allgather(report))
-    return job
+        extension().set_cuts(context, job.cuts if job else ())
+        digest = job and hashlib.blake2b(marshal.dumps((job.identity(), job.cuts), 2)).digest()
+    except (ParexpError, KeyboardInterrupt) as error:
+        return None, error
+    except Exception as error:  # from the caller's own iterable, say
+        return None, InputError(f"the inputs could not be read: {error!r}")
+    return job, (name, digest)
+
+
+@contextmanager
+def _noting_interrupts(interrupts: list[int]) -> Iterator[None]:
+    """Note Ctrl-C in the list, and raise it only at the end.
+
+    A rank that raised between two collective steps would leave the others waiting for it.
+    """
+    usual = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    )
+    if usual:
+        signal.signal(signal.SIGINT, lambda number, _frame: interrupts.append(number))
+    try:
+        yield
+    finally:
+        try:
+            if usual:
+                signal.signal(signal.SIGINT, signal.default_int_handler)
+            if interrupts:
+                raise KeyboardInterrupt from None
+        finally:
+            interrupts.clear()
+
+
+def _call_together(comm: Any, context: contexts.Context, call: Callable[[Any], T]) -> T:
+    """Rank 0's result, unless any rank failed or was interrupted."""
+    try:
+        result = call(context.handle)
+    except BaseException as error:
+        interrupted = isinstance(error, KeyboardInterrupt)
+        comm.allgather(
+            KeyboardInterrupt() if interrupted else ParexpError(f"a rank failed: {error!r}")
+        )
+        raise
+    outcomes = comm.allgather(KeyboardInterrupt() if context.interrupts else result)
+    contexts.raise_first_failure(outcomes)
+    first: T = outcomes[0]
+    return first
+
+
+def _call_with_cuts(context: Any, job: Job[T]) -> T:
+    try:
+        extension().set_cuts(context, job.cuts)
+        return job.call(context)
+    finally:
+        extension().set_cuts(context, ())
 
 
 def run(comm: Any, name: str, prepare: Preparation[T], assist: Callable[[Any], Any]) -> T:
@@ -61,21 +115,24 @@ def run(comm: Any, name: str, prepare: Preparation[T], assist: Callable[[Any], A
 
     Warnings name the line that called the caller of this function.
     """
+    result: T
     notes = []
     if comm is None:
         job = prepare()
         if job is None:
             raise InputError(_NO_INPUTS)
-        result = contexts.call_alone(3, job.call)
+        result = contexts.call_alone(3, _call_with_cuts, job)
     else:
         context = contexts.of(comm)
-        job = _prepare_together(comm, name, prepare)
         with context.lock:
-            try:
+            job, report = _prepare_and_report(context.handle, name, prepare)
+            with _noting_interrupts(context.interrupts):
+                _raise_disagreement(comm.allgather(report))
                 call = job.call if job and comm.Get_rank() == 0 else assist
-                result = comm.bcast(call(context.handle))
-            finally:
-                notes = context.take_warnings()
+                try:
+                    result = _call_together(comm, context, call)
+                finally:
+                    notes = context.take_warnings()
     if job and job.warning:
         notes.append(job.warning)
     for note in notes:

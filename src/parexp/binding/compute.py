@@ -3,8 +3,9 @@
 With `comm`, an mpi4py communicator, a call is collective: every rank makes it, and gets the same
 result or the same exception. The ranks pass the same inputs, or all but rank 0 pass None.
 `method` takes the command line's axes: schedule, recoding, kernel, coords, formulas, window,
-arity, ranks and threads. `format` is "fixed" or "sec1" for results as the command line prints
-them. Bad input raises a ValueError.
+arity, ranks and threads, and `cuts`, a list of the bit positions between the ranks' parts. `format`
+is "fixed" or "sec1" for results as the command line prints them. Bad input raises a ValueError,
+and Ctrl-C on any rank raises KeyboardInterrupt on all.
 """
 
 from collections.abc import Iterable, Sequence
@@ -42,13 +43,13 @@ def _plain_powers(requests: tuple[Any, ...]) -> list[tuple[int, ...]]:
 
 
 def _prepare_powers(
-    requests: Powers, comm: Any, format: str | None, method: dict[str, Any]
+    requests: Powers, format: str | None, method: dict[str, Any]
 ) -> Job[list[Any]] | None:
     if requests is None:
         return None
     formats.check(format, formats.OF_RESIDUES)
     values: Any = arguments.items(requests, "a list of requests")
-    if comm is not None or format is not None:
+    if format is not None:
         values = _plain_powers(values)
     try:
         batch = extension().powers(values)
@@ -62,7 +63,11 @@ def _prepare_powers(
             return powers
         return [formats.fixed(r, m.bit_length()) for r, (*_, m) in zip(powers, values, strict=True)]
 
-    return Job(call, (values, axes, format))
+    return Job(
+        call,
+        lambda: (extension().checksum(batch), axes, format),
+        arguments.cuts(method.get("cuts")),
+    )
 
 
 @overload
@@ -77,7 +82,7 @@ def powmod_batch(
     requests: Powers, comm: Any = None, *, format: str | None = None, **method: Any
 ) -> list[Any]:
     """The power for each (base, exponent, modulus), in order. The moduli may differ."""
-    prepare = partial(_prepare_powers, requests, comm, format, method)
+    prepare = partial(_prepare_powers, requests, format, method)
     return collective.run(comm, "powmod", prepare, _assist_with_powers)
 
 
@@ -106,7 +111,7 @@ def powmod(
         except TypeError:  # the general path names the argument
             pass
     requests = None if g is None and e is None and m is None else [(g, e, m)]
-    prepare = partial(_prepare_powers, requests, comm, format, method)
+    prepare = partial(_prepare_powers, requests, format, method)
     return collective.run(comm, "powmod", prepare, _assist_with_powers)[0]
 
 
@@ -116,7 +121,7 @@ def _prepare_multiples(
     if requests is None:
         return None
     formats.check(format, formats.OF_POINTS)
-    rows, identity, lengths, warning = [], [], [], None
+    rows, lengths, warning = [], [], None
     name = curve = None
     for request in arguments.items(requests, "a list of requests"):
         given, k, *rest = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
@@ -128,7 +133,6 @@ def _prepare_multiples(
             point, warning = GENERATOR, _NONE_AS_POINT
         base = () if point is GENERATOR else (coordinates(curve, point),)
         rows.append((curve.handle.capsule, k, *base))
-        identity.append((curve.identity(), k, base))
         lengths.append(curve.bits)
     batch = extension().multiples(rows)
     axes = arguments.axes(method)
@@ -139,7 +143,12 @@ def _prepare_multiples(
             return pairs
         return [formats.point(p, bits, format) for p, bits in zip(pairs, lengths, strict=True)]
 
-    return Job(call, (identity, axes, format), warning)
+    return Job(
+        call,
+        lambda: (extension().checksum(batch), axes, format),
+        arguments.cuts(method.get("cuts")),
+        warning,
+    )
 
 
 @overload

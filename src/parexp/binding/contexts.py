@@ -22,7 +22,8 @@ class Context:
 
     def __init__(self, communicator: int | None = None) -> None:
         self.warnings: list[str] = []
-        self.handle = extension().open(communicator, self.warnings)
+        self.interrupts: list[int] = []  # signals that arrived during a collective call
+        self.handle = extension().open(communicator, self.warnings, self.interrupts)
         self.lock = threading.RLock()  # for a communicator's context, which threads may share
 
     def take_warnings(self) -> list[str]:

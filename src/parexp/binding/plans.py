@@ -32,6 +32,7 @@ def plan(
     """The plan for a modulus of `bits` bits, or for kP on `curve`.
 
     Costs that are not given are measured, a message's only over a `comm` of two or more ranks.
+    With `cuts=[...]`, the plan predicts that partition.
     """
 
     def prepare() -> Job[Plan] | None:
@@ -57,7 +58,8 @@ def plan(
         }
         return Job(
             lambda context: Plan(case, **extension().plan(context, query)),
-            (chosen and chosen.identity(), values, axes),
+            lambda: (chosen and chosen.identity(), values, axes),
+            arguments.cuts(method.get("cuts")),
         )
 
     return collective.run(comm, "plan", prepare, lambda context: extension().plan(context, None))
