@@ -15,10 +15,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from parexp.records.columns import SAMPLES
-
 LIMIT_SECONDS, LIMIT_MEGABYTES = 15, 1000
 CASES = (512, 1024, 2048, 4096, 8192)
+HEADER = (
+    "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,arity,"
+    "formulas,exponent_bits,density,processors,round,seconds,timing,latency,throughput,repeat,"
+    "moduli,curve_id,cuts"
+)
 METHODS = [
     "gmp,serial,none,none,none,1",
     "parexp,chain,none,plain,none,1",
@@ -34,12 +37,12 @@ def write_launch(folder: Path, samples: int) -> None:
     rng = random.Random(folder.name)
     grid = itertools.product(range(samples // len(METHODS) + 1), CASES, METHODS)
     with (folder / "samples.csv").open("w") as file:
-        print(*SAMPLES, sep=",", file=file)
+        print(HEADER, file=file)
         for number, bits, method in itertools.islice(grid, samples):
             seconds = rng.lognormvariate(-6, 0.1)
             file.write(
                 f"modexp,{bits},{method},1,1,0,0,tuned,{bits},0,0,{number},"
-                f"{seconds:.9g},measured,{seconds:.9g},{1 / seconds:.9g},1\n"
+                f"{seconds:.9g},measured,{seconds:.9g},{1 / seconds:.9g},1,shared,,none\n"
             )
 
 

@@ -6,7 +6,7 @@ import re
 import pandas as pd
 import pytest
 from support import parexp as command
-from synthetic import MINIMUM_COLUMNS, edit, usual, write_launch
+from synthetic import MINIMUM_COLUMNS, edit, method, usual, write_launch
 
 import parexp
 from parexp.errors import InputError
@@ -126,6 +126,14 @@ def test_a_cut_off_line_is_left_out_with_a_warning(run, lost, padding):
     file.write_bytes(file.read_bytes()[:-lost] + padding)
     with pytest.warns(RecordWarning, match="line 21: the last line was cut off"):
         pd.testing.assert_frame_equal(parexp.load(run), expected[:-1])
+
+
+def test_a_last_cell_that_was_cut_is_not_another_value(tmp_path):
+    write_launch(tmp_path, [method(1e-3, schedule="cuts", cuts="600_900")], rounds=3)
+    file = tmp_path / "samples.csv"
+    file.write_bytes(file.read_bytes()[:-3])
+    with pytest.warns(RecordWarning, match="line 4: the last line was cut off"):
+        assert list(parexp.load(tmp_path)["cuts"]) == ["600_900"] * 2
 
 
 @pytest.mark.parametrize("content", ["", "workload,ca", ",".join(MINIMUM_COLUMNS) + "\n"])

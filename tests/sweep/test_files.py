@@ -75,6 +75,9 @@ def test_a_file_means_the_same_however_it_was_saved(way, tmp_path):
         ('precision = "1/0"', "line 2: precision: 1/0 is out of range"),
         ('trace = "maybe"', "line 2: trace: 'maybe' is neither true nor false"),
         ('bits = "2,048"', "'2,048' would be two numbers. Write 2048"),
+        ("cuts = [900, 600]", "line 2: cuts: the cuts must rise"),
+        ('cuts = "600,600"', "line 2: cuts: the cuts must rise"),
+        ('schedule = "cuts"', "needs the key cuts"),
         ('name = "../up"', "cannot name a folder"),
         ('partition = "batch"', "belongs in a site file"),
         ('workload = "kp"', "Give each key once"),
@@ -201,3 +204,19 @@ def test_cases_get_launches_of_their_own_and_methods_share_one():
 def test_an_unknown_shipped_sweep_is_refused_with_the_nearest():
     with pytest.raises(InputError, match="Did you mean 'al-somani'"):
         shipped_sweep("alsomani")
+
+
+@pytest.mark.parametrize(
+    ("keys", "shape", "flags"),
+    [
+        ({"cuts": "0x40, 100"}, Shape(0, 3, 1), "--cuts 64,100 --ranks 3 --threads 1"),
+        ({"cuts": 64, "threads": 2}, Shape(0, 1, 2), "--cuts 64 --ranks 1 --threads 2"),
+        ({"cuts": [8, 9], "ranks": [1, 2]}, Shape(0, 3, 1), "--cuts 8,9 --ranks 1,2"),
+        ({"cuts": list(range(1, 128))}, Shape(0, 128, 1), "126,127 --ranks 128"),
+    ],
+)
+def test_cuts_get_a_processor_for_each_part(keys, shape, flags):
+    (experiment,) = load_sweep({"workload": "modexp", "bits": 128} | keys).experiments
+    (task,) = expand([experiment.changed(rounds=1)], cores=lambda nodes: 64)
+    assert task.shape == shape and flags in " ".join(task.arguments)
+    assert len(task.name.partition("/")[2]) <= 255

@@ -13,6 +13,7 @@ import pytest
 from support import ROOT, mpirun, parexp, run
 
 from parexp.errors import Exit, InputError
+from parexp.stats import select, summarize
 from parexp.sweep import (
     State,
     describe_sweep,
@@ -76,6 +77,7 @@ def test_a_rank_gets_a_core_for_each_thread(work):
     ("keys", "message"),
     [
         ({"schedule": "ballanced"}, "Did you mean 'balanced'"),
+        ({"bits": [1024, 512], "cuts": 512}, "512 is out of range for an exponent of 512 bits"),
         ({"nodes": 2}, "the local launcher has one node"),
         ({"workload": "kp", "curve": "secp265r1"}, "unknown curve 'secp265r1'"),
         ({"workload": "kp", "curve": "random:3"}, "random:BITS takes"),
@@ -86,6 +88,15 @@ def test_what_cannot_run_is_refused_before_anything_is_written(keys, message, tm
     with pytest.raises(InputError, match=message):
         run_sweep(load_sweep({"workload": "modexp", "ranks": 2} | keys), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_different_cuts_are_never_pooled(work):
+    work.write_sweep(cuts=[[100], [200]], schedule=["cuts", "uniform"], ranks=None, rounds=2)
+    assert work.run() == Exit.DONE
+    own = select(summarize(work.out).table, schedule="cuts")
+    assert list(own["method"]) == ["cuts 100 binary plain", "cuts 200 binary plain"]
+    assert list(own["samples"]) == [2, 2]
+    assert list(own["part_ends"]) == [[100, 256], [200, 256]]
 
 
 def test_ctrl_c_stops_in_good_order_and_a_second_sweep_is_kept_out(work):

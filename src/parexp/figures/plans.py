@@ -117,10 +117,12 @@ def plan_charts(summary: Summary) -> Iterator[Chart]:
         planned = binary.groupby("exponent_bits")["paper_ranks"].median().dropna()
         points = {int(str(bits)): ranks for bits, ranks in planned.items() if bits}
         yield optimal_ranks(float((binary if len(binary) else part)["phi"].median()), points)
-        row = max(rows(part), key=lambda row: len(row["cuts"]))
-        if len(row["cuts"]) > 1 and all(isinstance(cut, int | float) for cut in row["cuts"]):
+        row = max(rows(part), key=lambda row: len(row["part_ends"]))
+        if len(row["part_ends"]) > 1 and all(
+            isinstance(cut, int | float) for cut in row["part_ends"]
+        ):
             title = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
-            yield cut_points(row["cuts"], title)
+            yield cut_points(row["part_ends"], title)
 
 
 def timeline_charts(summary: Summary) -> Iterator[Chart]:

@@ -37,10 +37,11 @@ CONTENDER: Schema = {
     "density": Column("real", 0.0),
     "processors": Column("count", 0),
     "moduli": Column("text", "shared", choices=("shared", "distinct")),
+    "cuts": Column("text", "none", pattern="none|[0-9]+(_[0-9]+)*"),
 }
 
 # An empty cell in one of these means that the axis does not apply.
-AXES = ("schedule", "recoding", "kernel", "coords", "formulas")
+AXES = ("schedule", "recoding", "kernel", "coords", "formulas", "cuts")
 
 _UNKNOWN = Column("real", float("nan"))
 _TIMING = Column("text", choices=TIMINGS)

@@ -88,7 +88,7 @@ def _count(text: str) -> float:
 
 def _text(name: str, column: Column, cell: str) -> str:
     cell = unicodedata.normalize("NFC", cell.strip())
-    if name == "case" and (bits := _count(cell)).is_integer():
+    if name in ("case", "cuts") and "_" not in cell and (bits := _count(cell)).is_integer():
         return str(int(bits))
     if name in ("case", "implementation"):
         return cell.removeprefix("'")  # which keeps a spreadsheet from running a name
@@ -203,6 +203,12 @@ def _split(path: Path, data: bytes, schema: Schema) -> tuple[pd.DataFrame, bool]
     return cells, len(_cells(data[data.rfind(b"\n") + 1 :], separator)) >= len(names)
 
 
+def _ends_in_a_stump(cells: pd.DataFrame) -> bool:
+    """Whether the very last cell is like no other in its column, but begins one, as 600_9 might."""
+    *others, last = (str(cell) for cell in cells.iloc[:, -2])  # the last column is the spare one
+    return last not in others and any(other.startswith(last) for other in others)
+
+
 def read_rows(path: Path, schema: Schema, finished: bool) -> tuple[pd.DataFrame, list[str]]:
     """As `read_table`, but indexed by line number, and with the warning returned."""
     data = _read_utf8(path)
@@ -210,7 +216,7 @@ def read_rows(path: Path, schema: Schema, finished: bool) -> tuple[pd.DataFrame,
         data = ",".join(schema).encode() + b"\n"
     cells, last_is_whole = _split(path, data, schema)
     unterminated = len(cells) > 0 and cells.index[-1] == data.count(b"\n") + 1
-    cut_off = unterminated and not (finished and last_is_whole)
+    cut_off = unterminated and (not finished or not last_is_whole or _ends_in_a_stump(cells))
     del data
     columns: dict[str, Any] = {}
     for name, column in schema.items():

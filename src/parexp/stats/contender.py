@@ -18,7 +18,7 @@ Row = dict[str, Any]
 KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"), "nodes")
 # Contenders that agree on these were given the same work.
 PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "moduli", "batch")
-METHOD = ("schedule", "recoding", "window", "kernel", "arity", "coords", "formulas")
+METHOD = ("schedule", "cuts", "recoding", "window", "kernel", "arity", "coords", "formulas")
 
 
 def rows(table: pd.DataFrame) -> list[Row]:
@@ -55,7 +55,8 @@ def method_label(row: Row, axes: tuple[str, ...] = METHOD) -> str:
         return str(row["implementation"])
     forms = {"window": "w={}", "arity": "{}-ary"}
     silent = ("none", "tuned", 0)
-    return " ".join(forms.get(a, "{}").format(row[a]) for a in axes if row[a] not in silent)
+    words = row | {"cuts": row.get("cuts", "none").replace("_", ",")}
+    return " ".join(forms.get(a, "{}").format(words[a]) for a in axes if words[a] not in silent)
 
 
 def library_label(row: Row) -> str:

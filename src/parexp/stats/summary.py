@@ -29,16 +29,16 @@ _RATIOS = {"speedup": "baseline_row", "library_speedup": "library_row", "chain_s
 NO_ROW = -1
 
 COLUMNS = (
-    *(name for name in KEY if name != "moduli"),
+    *(name for name in KEY if name not in ("moduli", "cuts")),
     *("processors", "bits", "method", "chosen", "samples", "launches"),
     *("median", "median_low", "median_high", "min", "mean", "std", "p99", "latency", "throughput"),
     *("baseline", "speedup", "speedup_low", "speedup_high"),
     *("library", "library_speedup", "library_speedup_low", "library_speedup_high"),
     *("chain_share", "chain_share_low", "chain_share_high"),
     *("efficiency", "karp_flatt", "processors_time2", "model_speedup", *_PLANNED),
-    *("moduli", "role", "version", "library_version"),
+    *("moduli", "role", "version", "library_version", "cuts"),
 )
-INTERNAL = (*_RATIOS.values(), "cuts")
+INTERNAL = (*_RATIOS.values(), "part_ends")
 
 
 def estimate_of(row: "Row | pd.Series[Any]", column: str) -> Estimate:
@@ -54,12 +54,21 @@ def _real(value: object) -> float:
     return float(value) if isinstance(value, int | float) else math.nan
 
 
+def _part_ends(plan: Row) -> list[Any]:
+    return plan["cuts"] if isinstance(plan.get("cuts"), list) else []
+
+
 def _plans(run: Run) -> dict[tuple[str, ...], Row]:
     """The plans of all manifests by machine, simulation, density and contender."""
     found: dict[tuple[str, ...], Row] = {}
     for launch in run.launches:
         for plan in entries(launch.manifest, "plans"):
-            key = _plan_key(plan, run.machines[launch.name], bool(launch.manifest.get("simulated")))
+            # A plan lists where every part ends; a sample has only the user's own inner cuts.
+            inner = "_".join(map(str, _part_ends(plan)[:-1]))
+            named = plan | {"cuts": inner if plan.get("schedule") == "cuts" else "none"}
+            key = _plan_key(
+                named, run.machines[launch.name], bool(launch.manifest.get("simulated"))
+            )
             if key not in found or plan.get("chosen"):
                 found[key] = plan
     return found
@@ -101,7 +110,7 @@ def _describe(row: Row, series: Series, plan: Row) -> None:
         bits=case_bits(row["case"], row["exponent_bits"]),
         method=method_label(row),
         chosen=bool(plan.get("chosen")),
-        cuts=plan["cuts"] if isinstance(plan.get("cuts"), list) else [],
+        part_ends=_part_ends(plan),
         samples=len(times),
         launches=1 + int(np.count_nonzero(np.diff(series.launches))),
         min=times.min(),

@@ -84,7 +84,7 @@ class Names:
 
     def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
         if key in _AXES:
-            return self._listed(word, _AXES[key], ("auto", "all"))
+            return self._listed(word, _AXES[key], ("auto", "all", *["cuts"] * (key == "schedule")))
         if key == "contender":
             return self._contender(word)
         return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)

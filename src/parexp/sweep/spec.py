@@ -16,7 +16,7 @@ from parexp.sweep.site import Site
 
 # The engine's limits (src/engine/base/limits.h).
 MAX_BITS, MAX_RANKS, MAX_THREADS, MAX_BATCH = 1 << 20, 1 << 16, 64, 1 << 16
-MAX_WINDOW, MAX_ARITY = 12, 16
+MAX_WINDOW, MAX_ARITY, MAX_SCALAR_BITS = 12, 16, 1 << 31
 WORKLOADS = ("modexp", "kp", "modmul")
 
 
@@ -96,7 +96,11 @@ class Experiment(Settings):
     batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
     moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
     contender: Names = ()
-    exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_BITS)] = ()
+    exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_SCALAR_BITS)] = ()
+    cuts: Annotated[
+        tuple[tuple[int, ...], ...],
+        BeforeValidator(lambda value: values.partitions(value, MAX_SCALAR_BITS - 1)),
+    ] = ()
     density: Annotated[tuple[str, ...], BeforeValidator(values.densities)] = ()
     seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
     launches: Annotated[int, _integer(1, 1000)] = 1
@@ -112,13 +116,25 @@ class Experiment(Settings):
         foreign = {
             "modexp": ("curve", "curve_file", "coords", "formulas"),
             "kp": ("bits",),
-            "modmul": ("curve", "curve_file", "coords", "formulas", "exponent_bits", "density"),
+            "modmul": (
+                "curve",
+                "curve_file",
+                "coords",
+                "formulas",
+                "exponent_bits",
+                "density",
+                "cuts",
+            ),
         }
         for key in foreign[self.workload]:
             if getattr(self, key):
                 raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
         if "distinct" in self.moduli and self.workload != "modexp":
             raise ValueError(f"moduli can be distinct for modexp only, not for {self.workload}")
+        if "cuts" in map(str.lower, self.schedule) and not self.cuts:
+            raise ValueError(
+                'schedule "cuts" needs the key cuts. Add a line like cuts = [600, 900]'
+            )
         if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
             raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
         return self

@@ -1,5 +1,6 @@
 """A sweep as tasks. A task is one launch of one case, so it has one row of rounds to resume."""
 
+import hashlib
 import itertools
 import math
 import re
@@ -12,6 +13,7 @@ from parexp.sweep import values
 from parexp.sweep.spec import MAX_RANKS, MAX_THREADS, Experiment
 
 MAX_TASKS = 20000
+MAX_NAME_LENGTH = 255
 # Contenders that differ on these share a launch, because ratios are taken within a round.
 _METHOD_KEYS = ("schedule", "recoding", "kernel", "coords", "window", "arity", "formulas")
 # As in `parexp-mpi bench`.
@@ -69,7 +71,7 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
 
 def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """Every combination of the keys that get launches of their own."""
-    keys = ("bits", "curve", "exponent_bits", "density", "batch", "moduli", "nodes")
+    keys = ("bits", "curve", "exponent_bits", "density", "batch", "moduli", "cuts", "nodes")
     given = {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
     axes: dict[str, Any] = _USUAL_CASES[experiment.workload] | given
     if experiment.launches > 1:
@@ -79,27 +81,57 @@ def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
 
 
 def _processors(
-    experiment: Experiment, nodes: int, cores: Callable[[int], int]
+    experiment: Experiment, nodes: int, parts: int, cores: Callable[[int], int]
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The rank and thread counts. `cores` is asked only if needed, as it may have to run sinfo."""
     per_node = cores(1) if values.CORES in experiment.threads.lower() else 1
     threads = values.counts(experiment.threads, MAX_THREADS, per_node)
     wanted = experiment.ranks or ("1" if experiment.workload == "modmul" else "1..cores:x2")
+    if parts > 1 and not experiment.ranks:
+        wanted = "1" if threads[0] >= parts else str(parts)
     available = cores(nodes) if values.CORES in wanted.lower() else 1
     if not experiment.ranks:
         available = max(1, available // threads[-1])
     ranks = values.counts(wanted, MAX_RANKS, available)
-    if nodes > ranks[-1]:
-        raise InputError(
-            f"experiment {experiment.name}: {ranks[-1]} rank(s) cannot fill {nodes} nodes. "
-            "Raise ranks or lower nodes"
-        )
     return ranks, threads
 
 
+def _shape(name: str, point: dict[str, Any], ranks: int, threads: tuple[int, ...]) -> Shape:
+    """The user's cuts need a rank for each part, unless one rank has a thread for each."""
+    nodes, parts = point.get("nodes", 0), len(point.get("cuts", ())) + 1
+    ranks = 1 if ranks == 1 and threads[0] >= parts else max(ranks, parts)
+    if nodes > ranks:
+        raise InputError(
+            f"experiment {name}: {ranks} rank(s) cannot fill {nodes} nodes. "
+            "Raise ranks or lower nodes"
+        )
+    return Shape(nodes, ranks, threads[-1])
+
+
+def _check_cuts(name: str, point: dict[str, Any]) -> None:
+    """Only the engine knows the length of a curve's scalars, and its launch checks those."""
+    length = point.get("exponent_bits", point.get("bits", math.inf))
+    if max(point.get("cuts", [0])) >= length:
+        raise InputError(
+            f"experiment {name}: cuts: {point['cuts'][-1]} is out of range for an exponent of "
+            f"{length} bits. Give only the inner cuts, below that"
+        )
+
+
+def _folder_name(text: str) -> str:
+    """Many cuts would make a name longer than a file system takes, so its end becomes a digest."""
+    name = re.sub("[/:,]", "-", text)
+    if len(name) <= MAX_NAME_LENGTH:
+        return name
+    return f"{name[:100]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
 def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
-    nodes = point.get("nodes", 0)
-    ranks, threads = _processors(experiment, nodes, cores)
+    _check_cuts(experiment.name, point)
+    cuts = point.get("cuts", ())
+    ranks, threads = _processors(experiment, point.get("nodes", 0), len(cuts) + 1, cores)
+    shape = _shape(experiment.name, point, ranks[-1], threads)
+    point = point | ({"cuts": ",".join(map(str, cuts))} if cuts else {})
     flags = {key: [value] for key, value in point.items() if key not in ("nodes", "launch")}
     flags |= {key: getattr(experiment, key) for key in (*_METHOD_KEYS, "contender")}
     flags |= {"ranks": list(ranks), "threads": list(threads)}
@@ -110,8 +142,8 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
         arguments += ["--" + key.replace("_", "-"), ",".join(map(str, listed))] if listed else []
     parts = [f"{key}-{value}".replace("_jobs/", "") for key, value in point.items()]
     return Task(
-        name=f"{experiment.name}/{re.sub('[/:]', '-', '_'.join(parts))}",
-        shape=Shape(nodes, ranks[-1], threads[-1]),
+        name=f"{experiment.name}/{_folder_name('_'.join(parts))}",
+        shape=shape,
         arguments=(*arguments, *["--trace"] * experiment.trace, *["--hex"] * experiment.hex),
         rounds=experiment.rounds,
         seconds=experiment.seconds,

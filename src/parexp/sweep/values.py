@@ -3,9 +3,11 @@
 Each function raises ValueError with the cause and the remedy.
 """
 
+import itertools
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import Any
 
 from parexp.sweep.settings import suggestion
 
@@ -64,6 +66,22 @@ def integers(value: object, low: int, high: int) -> tuple[int, ...]:
         if len(found) > MAX_VALUES:
             raise ValueError(f'more than {MAX_VALUES} values. Take steps, as in "1..8192:x2"')
     return tuple(sorted(found))
+
+
+def partitions(value: object, high: int) -> list[list[int]]:
+    """One list of rising cuts or, from a list of lists, several."""
+    listed: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
+    several = bool(listed) and all(isinstance(part, list | tuple) for part in listed)
+    found: list[list[int]] = []
+    for partition in listed if several else [listed]:
+        words = ",".join(map(str, partition)).split(",")
+        cuts = [integer(word, 1, high) for word in words]
+        if any(later <= cut for cut, later in itertools.pairwise(cuts)):
+            raise ValueError(
+                "the cuts must rise. Write [600, 900], or [[600, 900], [500]] for two partitions"
+            )
+        found += [cuts] * (cuts not in found)
+    return found
 
 
 def counts(value: object, high: int, cores: int) -> tuple[int, ...]:
