@@ -51,6 +51,20 @@ static void reference_answer(px_value *r, const px_request *request) {
     }
 }
 
+static size_t allocations;
+static void *(*gmp_allocate)(size_t size);
+static void *(*gmp_reallocate)(void *memory, size_t old_size, size_t size);
+
+static void *counted_allocate(size_t size) {
+    allocations++;
+    return gmp_allocate(size);
+}
+
+static void *counted_reallocate(void *memory, size_t old_size, size_t size) {
+    allocations++;
+    return gmp_reallocate(memory, old_size, size);
+}
+
 static uint64_t check_run(const px_lanes_kernel *kernel, px_lanes *lanes, const lane_batch *batch,
                           size_t count, const px_value *expected, bool in_place) {
     px_request copies[PX_LANES_MAX_REQUESTS];
@@ -60,10 +74,17 @@ static uint64_t check_run(const px_lanes_kernel *kernel, px_lanes *lanes, const 
         px_request_init(&copies[i], batch->requests[i].domain);
         px_value_set(&copies[i].base, &batch->requests[i].base);
         mpz_set(copies[i].k, batch->requests[i].k);
+        mpz_realloc2(copies[i].base.x, px_domain_bits(copies[i].domain));
+        mpz_realloc2(copies[i].base.y, px_domain_bits(copies[i].domain));
         requests[i] = in_place ? &copies[i] : &batch->requests[i];
         results[i] = &copies[i].base;
     }
+    mp_get_memory_functions(&gmp_allocate, &gmp_reallocate, NULL);
+    mp_set_memory_functions(counted_allocate, counted_reallocate, NULL);
+    allocations = 0;
     const uint64_t left_out = px_lanes_run(lanes, results, requests, count);
+    mp_set_memory_functions(gmp_allocate, gmp_reallocate, NULL);
+    assert_int_equal(allocations, 0);
     assert_true(count == 64 || left_out >> count == 0);
     for (size_t i = 0; i < count; i++) {
         const px_request *request = &batch->requests[i];

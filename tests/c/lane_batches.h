@@ -17,8 +17,9 @@ int lane_batch_tear_down(void **state);
 const px_lanes_kernel *const *usable_lanes(void);
 
 /* Runs the first `count` requests on every usable kernel, set up for `like`: into results of their
- * own, and again over their bases. Checks every result, and that a request that is left out is
- * untouched. Returns the mask of the requests that any kernel left out. */
+ * own, and again over their bases. Checks every result, that a request that is left out is
+ * untouched, and that GMP allocates nothing. Returns the mask of the requests that any kernel left
+ * out. */
 uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *like);
 
 /* True if PAREXP_TEST_FULL=1 asks for the long checks. */

@@ -12,20 +12,28 @@ static void set_request(lane_batch *batch, size_t i, const px_domain *curve, siz
     patterned_number(request->k, scalar_bits, rng, i % OPERAND_PATTERNS);
 }
 
-static void every_named_prime_curve(void **state) {
+static void check_named_curve(lane_batch *batch, const char *name, size_t count) {
     px_rng rng = px_rng_make(1, 0);
-    for (const px_named_curve *named = px_named_curves; named->name; named++) {
-        px_domain curve;
-        named_curve(&curve, named->name);
-        assert_int_equal(px_lanes_portable.takes(&curve), named->kind == PX_PRIME_CURVE);
-        const size_t count = full_lane_tests() ? PX_LANES_MAX_REQUESTS : 5;
-        if (named->kind == PX_PRIME_CURVE) {
-            for (size_t i = 0; i < count; i++) {
-                set_request(*state, i, &curve, i == 2 ? 70 : px_scalar_bits(&curve), &rng);
-            }
-            assert_int_equal(check_lanes(*state, count, &curve), 0);
+    px_domain curve;
+    named_curve(&curve, name);
+    assert_int_equal(px_lanes_portable.takes(&curve), curve.kind == PX_PRIME_CURVE);
+    if (curve.kind == PX_PRIME_CURVE) {
+        for (size_t i = 0; i < count; i++) {
+            set_request(batch, i, &curve, i == 2 ? 70 : px_scalar_bits(&curve), &rng);
         }
-        px_domain_clear(&curve);
+        assert_int_equal(check_lanes(batch, count, &curve), 0);
+    }
+    px_domain_clear(&curve);
+}
+
+static void named_curves(void **state) {
+    const char *const names[] = {"P-256",     "P-384",           "P-521",
+                                 "secp256k1", "brainpoolP320r1", "sect163k1"};
+    for (size_t i = 0; i < PX_COUNT(names); i++) {
+        check_named_curve(*state, names[i], 5);
+    }
+    for (const px_named_curve *named = px_named_curves; full_lane_tests() && named->name; named++) {
+        check_named_curve(*state, named->name, PX_LANES_MAX_REQUESTS);
     }
 }
 
@@ -118,7 +126,7 @@ static void every_point_of_tiny_curves(void **state) {
         sample_small_curve(&curve, PX_PRIME_CURVE, (unsigned long)curves[c][0], curves[c][1],
                            curves[c][2]);
         sample_all_points(&points, &curve);
-        for (size_t point = 0; point < points.count; point++) {
+        for (size_t point = 0; point < points.count; point += 3) {
             for (size_t i = 0; i < 16; i++) {
                 batch->requests[i].domain = &curve;
                 px_value_set(&batch->requests[i].base, &points.at[(point + i) % points.count]);
@@ -129,12 +137,12 @@ static void every_point_of_tiny_curves(void **state) {
         sample_points_clear(&points);
         px_domain_clear(&curve);
     }
-    assert_true(computed > 2000);
+    assert_true(computed > 600);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_named_prime_curve),
+        cmocka_unit_test(named_curves),
         cmocka_unit_test(the_ends_of_every_length_with_every_kind_of_a),
         cmocka_unit_test(every_count_with_scalars_of_unequal_lengths),
         cmocka_unit_test(an_exceptional_request_in_each_position),

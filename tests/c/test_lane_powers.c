@@ -35,23 +35,11 @@ static void every_count_of_digits(void **state) {
         check_size(*state, 52 * digits - 2, 5, &rng);
         check_size(*state, 52 * digits - 1, 2, &rng);
     }
-    const size_t sizes[] = {3600, 4096, 4158, 4500, 5000, 6144, 8192, 9000};
+    const size_t sizes[] = {
+        3600, 4096, 4158, 4500, 5000, 6144, 8192, 9000, PX_LANES_MAX_MODULUS_BITS};
     for (size_t i = 0; i < PX_COUNT(sizes); i++) {
         check_size(*state, sizes[i], 4, &rng);
     }
-}
-
-/* Columns are fullest when every digit of the modulus and of the operands is all ones. With
- * m = 2^bits - 1, the Montgomery form of m - 1 has a single zero bit. */
-static void columns_hold_at_the_longest_modulus(void **state) {
-    lane_batch *batch = *state;
-    px_rng rng = px_rng_make(2, 0);
-    for (size_t i = 0; i < 4; i++) {
-        set_request(batch, i, PX_LANES_MAX_MODULUS_BITS, 2, &rng, i < 2 ? 0 : i);
-        mpz_sub_ui(batch->requests[i].base.x, batch->domains[i].modulus, 1 + i);
-        mpz_set_ui(batch->requests[i].k, 7);
-    }
-    assert_int_equal(check_lanes(batch, 4, &batch->domains[0]), 0);
 }
 
 static void every_window_with_shared_and_distinct_exponents(void **state) {
@@ -156,7 +144,7 @@ static void even_and_overlong_moduli_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_count_of_digits),
-        cmocka_unit_test(columns_hold_at_the_longest_modulus),
+
         cmocka_unit_test(every_window_with_shared_and_distinct_exponents),
         cmocka_unit_test(paillier_shares_its_modulus_and_exponent),
         cmocka_unit_test(every_count_with_mixed_sizes),

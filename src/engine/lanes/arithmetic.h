@@ -15,26 +15,33 @@ enum { PX_DIGIT_BITS = 52, PX_MAX_WIDTH = 8 };
 
 typedef mp_limb_t px_word;
 
-/* An odd modulus m in each lane, with 4m <= R = 2^(52 digits). */
+typedef struct px_lane_montgomery px_lane_montgomery;
+
+/* An odd modulus m in each lane, with 4m <= R = 2^(52 digits), and how to multiply by it. */
 typedef struct {
+    const px_lane_montgomery *montgomery;
     size_t digits;
+    int square_levels, product_levels; /* of Karatsuba's method */
+    bool paired;                       /* the reduction takes its blocks in pairs */
     px_word *modulus;
-    px_word *inverse; /* one vector: -1/m mod 2^52 */
-    px_word *work;    /* px_montgomery_work(digits) vectors, which `prepare` sets up */
+    px_word *inverse;               /* one vector: -1/m mod 2^52 */
+    px_word *factors, *differences; /* `prepare` fills these */
+    px_word *work;
 } px_lane_moduli;
 
-static inline size_t px_montgomery_work(size_t digits) {
-    return 8 * digits + 32;
+/* Where Karatsuba's method cuts a number. */
+static inline size_t px_larger_half(size_t digits, size_t block) {
+    return px_ceil_div(digits, 2 * block) * block;
 }
 
-/* Montgomery products for lengths that are a multiple of `block` digits. r = ab/R modulo m, and is
- * below 2m if a and b are. r may be an operand. */
-typedef struct {
+/* Montgomery products for lengths that are a multiple of `block` digits. */
+struct px_lane_montgomery {
     size_t block; /* 0 ends a list */
     void (*prepare)(const px_lane_moduli *m);
+    /* r = ab/R modulo m, which is below 2m if a and b are. It is a faster square if b is a. r may
+     * be an operand. */
     void (*mul)(const px_lane_moduli *m, px_word *r, const px_word *a, const px_word *b);
-    void (*sqr)(const px_lane_moduli *m, px_word *r, const px_word *a);
-} px_lane_montgomery;
+};
 
 enum { PX_MAX_FIELD_DIGITS = 11, PX_PADDED_FIELD_DIGITS = 16 };
 
@@ -45,24 +52,18 @@ typedef struct {
 /* The constants of a prime p, the same in every lane. With R = 2^(52 digits), the unit U is p times
  * the power of two that puts it between R/32 and R/16. */
 typedef struct {
-    px_lane_element modulus; /* factors: the sizes of the digits that the shape names */
+    px_lane_element modulus; /* factors: p's digits, or the sizes of its shape's */
     px_lane_element inverse; /* one factor: -1/p mod 2^52 */
     px_lane_element unit, twice_unit;
     px_lane_element unit_factors;
+    px_lane_element lift_limit; /* one digit: the top digit of 2U, less a margin */
     px_lane_element reciprocal; /* one factor: 2^84 over U's top digit, rounded down */
 } px_lane_prime;
 
-typedef enum {
-    PX_ANY_PRIME,
-    PX_SPARSE_PRIME,    /* the shape names the nonzero signed digits of p */
-    PX_SPARSE_PLUS_ONE, /* it names those of p + 1, whose lowest digit is 0 */
-    PX_MERSENNE_521
-} px_prime_form;
-
 typedef struct {
-    int digits; /* 0 ends a list */
-    px_prime_form form;
-    unsigned positive, negative; /* masks of digits */
+    int digits;
+    enum { PX_ANY_PRIME, PX_SPARSE_PRIME, PX_MERSENNE_521 } form;
+    int64_t prime[PX_MAX_FIELD_DIGITS]; /* its signed digits; all 0 for any prime */
 } px_prime_shape;
 
 typedef void px_lane_sum(const px_lane_prime *p, px_lane_element *r, const px_lane_element *a,
@@ -70,7 +71,7 @@ typedef void px_lane_sum(const px_lane_prime *p, px_lane_element *r, const px_la
 
 /* Arithmetic modulo the primes of one shape. field.h gives each operation's bounds. */
 typedef struct {
-    px_prime_shape shape;
+    const px_prime_shape *shape;
     /* r = (ab - s^2)/R - c - d, or s^2/R - c - d if a is NULL. NULL leaves a term out. */
     void (*product)(const px_lane_prime *p, px_lane_element *r, const px_lane_element *a,
                     const px_lane_element *b, const px_lane_element *s, const px_lane_element *c,
@@ -94,7 +95,10 @@ typedef struct px_lane_arithmetic {
     void (*to_factors)(px_word *r, const px_word *a, size_t count);
 
     const px_lane_montgomery *montgomery; /* the largest block first */
-    const px_lane_prime_ops *primes;      /* the special shapes, and then by length */
+    /* The lengths in digits from which each saving pays. */
+    size_t karatsuba_square, karatsuba_product, paired;
+
+    const px_lane_prime_ops *primes; /* the special shapes, and then by length */
 } px_lane_arithmetic;
 
 extern const px_lane_arithmetic px_arithmetic_ifma, px_arithmetic_avx2, px_arithmetic_portable;

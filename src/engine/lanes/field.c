@@ -1,5 +1,7 @@
 #include "lanes/field.h"
 
+#include <inttypes.h>
+
 #include "lanes/numbers.h"
 
 enum { SPARE_BITS = 4 }; /* 16U <= R */
@@ -38,25 +40,21 @@ static bool try_shape(px_lane_field *f, const px_prime_shape *shape) {
     if (bits + SPARE_BITS > f->digits * PX_DIGIT_BITS) {
         return false;
     }
-    if (shape->form == PX_MERSENNE_521) {
-        return bits == 521 && mpz_popcount(f->p) == 521;
-    }
     if (shape->form == PX_ANY_PRIME) {
         broadcast(f, &f->prime.modulus, f->p);
         return true;
     }
-    unsigned positive = 0;
-    unsigned negative = 0;
-    int64_t carry = shape->form == PX_SPARSE_PLUS_ONE;
+    int64_t borrow = 0;
     for (size_t i = 0; i < f->digits; i++) {
-        int64_t digit = (int64_t)px_bits_at(f->p, i * PX_DIGIT_BITS, PX_DIGIT_BITS) + carry;
-        carry = digit > (int64_t)(PX_DIGIT_MASK / 2);
-        digit -= carry << PX_DIGIT_BITS;
-        positive |= (unsigned)(digit > 0) << i;
-        negative |= (unsigned)(digit < 0) << i;
-        set_digit(f, &f->prime.modulus, i, (px_word)(digit < 0 ? -digit : digit));
+        const int64_t digit = shape->prime[i] - borrow;
+        borrow = digit < 0;
+        if (((px_word)digit & PX_DIGIT_MASK) !=
+            px_bits_at(f->p, i * PX_DIGIT_BITS, PX_DIGIT_BITS)) {
+            return false;
+        }
+        set_digit(f, &f->prime.modulus, i, (px_word)imaxabs(shape->prime[i]));
     }
-    return positive == shape->positive && negative == shape->negative;
+    return true;
 }
 
 static void to_factors(const px_lane_field *f, px_lane_element *a) {
@@ -67,7 +65,7 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     *f = (px_lane_field){.arithmetic = arithmetic, .ops = arithmetic->primes};
     mpz_init_set(f->p, p);
     mpz_init2(f->number, (mp_bitcnt_t)PX_PADDED_FIELD_DIGITS * GMP_NUMB_BITS);
-    while (!try_shape(f, &f->ops->shape)) {
+    while (!try_shape(f, f->ops->shape)) {
         f->ops++;
     }
 
@@ -77,6 +75,7 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     broadcast(f, &prime->unit_factors, f->number);
     const px_word top = px_bits_at(f->number, (f->digits - 1) * PX_DIGIT_BITS, PX_DIGIT_BITS);
     set_digit(f, &prime->reciprocal, 0, (px_word)(((__uint128_t)1 << 84) / (top + 1)));
+    set_digit(f, &prime->lift_limit, 0, 2 * top - (1 << 20));
     mpz_mul_2exp(f->number, f->number, 1);
     broadcast(f, &prime->twice_unit, f->number);
     set_digit(f, &prime->inverse, 0, px_digit_inverse(p));

@@ -1,5 +1,10 @@
 #include "lanes/lanes.h"
 
+#if defined(__x86_64__)
+#include <stdatomic.h>
+#include <xmmintrin.h>
+#endif
+
 #include "base/cpu.h"
 #include "lanes/multiples.h"
 #include "lanes/powers.h"
@@ -19,6 +24,20 @@ static bool takes(const px_domain *domain) {
 }
 
 #if defined(__x86_64__)
+/* The AVX2 products need rounding up. Valgrind offers AVX2, but always rounds to nearest. */
+static bool takes_if_rounding_up(const px_domain *domain) {
+    static atomic_bool rounds_up;
+    if (!rounds_up) {
+        const unsigned mode = _mm_getcsr();
+        volatile double sum = 0x1p-80;
+        _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_UP);
+        sum = sum + 1;
+        _mm_setcsr(mode);
+        rounds_up = sum > 1;
+    }
+    return rounds_up && takes(domain);
+}
+
 static const px_lanes_kernel ifma = {.name = "lanes-ifma",
                                      .summary = "eight requests at once, with AVX-512 IFMA",
                                      .features = PX_CPU_IFMA,
@@ -30,7 +49,7 @@ static const px_lanes_kernel avx2 = {.name = "lanes-avx2",
                                      .summary = "four requests at once, with AVX2 and FMA",
                                      .features = PX_CPU_FMA,
                                      .width = 4,
-                                     .takes = takes,
+                                     .takes = takes_if_rounding_up,
                                      .arithmetic = &px_arithmetic_avx2};
 
 const px_lanes_kernel *const px_lanes_kernels[] = {&ifma, &avx2, NULL};

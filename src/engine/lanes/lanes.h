@@ -1,4 +1,4 @@
-/* Several requests at once, one in each lane of a vector register. */
+/* Several requests at once, one in each lane of a vector register. See docs/lanes.md. */
 #ifndef PX_LANES_H
 #define PX_LANES_H
 

@@ -80,7 +80,7 @@ static size_t entries_of(const register_state *state) {
 
 /* Where a lane keeps a part of `multiple` times its point. */
 static px_word *table_row(px_lane_multiples *m, size_t multiple, size_t part, size_t lane) {
-    const size_t row = (lane * MAX_ENTRIES + multiple - 1) * ENTRY_PARTS + part;
+    const size_t row = ((multiple - 1) * ENTRY_PARTS + part) * PX_MAX_WIDTH + lane;
     return m->table + row * px_padded(m->curve.field.digits);
 }
 
@@ -128,7 +128,7 @@ static unsigned get_entries(px_lane_multiples *m, px_lane_affine *r, const regis
     unsigned nonzero = 0;
     for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
         const int digit = signed_digit(state->scalars[lane], at, length);
-        const size_t multiple = (size_t)(abs(digit) + (digit == 0));
+        const size_t multiple = digit ? (size_t)abs(digit) : 1;
         x[lane] = table_row(m, multiple, ENTRY_X, lane);
         w[lane] = table_row(m, multiple, ENTRY_W + (digit < 0), lane);
         nonzero |= (unsigned)(digit != 0) << lane;

@@ -85,10 +85,10 @@ void px_lane_double(const px_lane_curve *curve, px_lane_jacobian *p, unsigned ti
         px_lane_sqr(f, &zz, &p->z); /* 1.13 */
     }
     while (times-- > 0) {
-        px_lane_sqr(f, &ww, &p->w); /* 2 */
         tangent(curve, &slope, &p->x, &zz);
-        px_lane_mul(f, &xww, &p->x, &ww);              /* 1.25 */
+        px_lane_sqr(f, &ww, &p->w);                    /* 2 */
         px_lane_mul(f, &p->z, &p->z, &p->w);           /* 1.35 */
+        px_lane_mul(f, &xww, &p->x, &ww);              /* 1.25 */
         px_lane_sqr_sub(f, &p->x, &slope, &xww, &xww); /* 2 */
         if (times > 0 && curve->shape != PX_LANE_A_ZERO) {
             px_lane_sqr(f, &zz, &p->z);

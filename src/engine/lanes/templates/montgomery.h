@@ -1,154 +1,32 @@
-/* Montgomery products of any length, in blocks of k digits. Include a vector header first. */
+/* Montgomery products of any length that is a multiple of the block. Include a vector header first.
+ * px_column_bound in moduli.c bounds every column that arises here. */
+#include "lanes/templates/blocks.h"
 
-enum { MAX_BLOCK = 10 };
-
-static const vector zeros[2 * MAX_BLOCK];
-
-/* c[0..k] += a * b */
-INLINE void add_row(int k, column *c, const factor *a, factor b) {
-    UNROLLED for (int i = 0; i < k; i++) {
-        add_product(&c[i], &c[i + 1], a[i], b);
-    }
-}
-
-/* Adds a * b to 2k columns. The lower k come from `window` and go to t. The upper k come from
- * `upper` and are left in `window`. */
-INLINE void add_block(int k, vector *t, vector *window, const vector *upper, const factor *a,
-                      const factor *b) {
-    column c[2 * MAX_BLOCK];
-    UNROLLED for (int i = 0; i < k; i++) {
-        c[i] = to_column(window[i]);
-    }
-    UNROLLED for (int j = 0; j < k; j++) {
-        c[j + k] = to_column(upper[j]);
-        add_row(k, c + j, a, b[j]);
-        t[j] = total(c[j]);
-    }
-    UNROLLED for (int i = 0; i < k; i++) {
-        window[i] = total(c[i + k]);
-    }
-}
-
-INLINE void copy_block(int k, vector *r, const vector *a) {
-    UNROLLED for (int i = 0; i < k; i++) {
-        r[i] = a[i];
-    }
-}
-
-/* t += a * b, for k digits of a and n of b. Columns from `filled` on count as zero. */
-INLINE void add_strip(int k, vector *t, size_t filled, const factor *a, const factor *b, size_t n) {
-    factor held[MAX_BLOCK];
-    vector window[MAX_BLOCK];
-    copy_block(k, held, a);
-    copy_block(k, window, filled ? t : zeros);
-    for (size_t at = 0; at < n; at += k) {
-        add_block(k, t + at, window, at + k < filled ? t + at + k : zeros, held, b + at);
-    }
-    copy_block(k, t + n, window);
-}
-
-/* t[0..2k) = 2 (lower, upper) + a^2 */
-INLINE void add_diagonal(int k, vector *t, const vector *lower, const vector *upper,
-                         const factor *a) {
-    factor held[MAX_BLOCK];
-    column c[2 * MAX_BLOCK];
-    copy_block(k, held, a);
-    UNROLLED for (int i = 0; i < k; i++) {
-        c[i] = to_column(lower[i]);
-        c[i + k] = to_column(upper[i]);
-    }
-    UNROLLED for (int i = 0; i < k; i++) {
-        UNROLLED for (int j = i + 1; j < k; j++) {
-            add_product(&c[i + j], &c[i + j + 1], held[i], held[j]);
-        }
-        column low = to_column(total(c[2 * i]) + total(c[2 * i]));
-        column high = to_column(total(c[2 * i + 1]) + total(c[2 * i + 1]));
-        add_product(&low, &high, held[i], held[i]);
-        t[2 * i] = total(low);
-        t[2 * i + 1] = total(high);
-    }
-}
-
-/* Finds the k digits q that clear the k columns in `window`, and adds q times the lowest block of
- * the modulus. The next k columns come from `upper` and are left in `window`. */
-INLINE void clear_block(int k, factor *q, vector *window, const vector *upper, const factor *m,
-                        factor inverse) {
-    column c[2 * MAX_BLOCK];
-    UNROLLED for (int i = 0; i < k; i++) {
-        c[i] = to_column(window[i]);
-    }
-    UNROLLED for (int j = 0; j < k; j++) {
-        c[j + k] = to_column(upper[j]);
-        const vector lowest = total(c[j]);
-        q[j] = low_product(to_factor(lowest), inverse);
-        /* The low half of q m[0] rounds the column up to a multiple of 2^52. */
-        column carry = to_column(carry_of(lowest + PX_DIGIT_MASK));
-        add_high(&carry, q[j], m[0]);
-        add_row(k - 1, c + j + 1, m + 1, q[j]);
-        c[j + 1] = to_column(total(c[j + 1]) + total(carry));
-    }
-    UNROLLED for (int i = 0; i < k; i++) {
-        window[i] = total(c[i + k]);
-    }
-}
-
-/* r = t / R, for 2n columns t. */
-INLINE void reduce(int k, vector *r, vector *t, const factor *m, factor inverse, size_t n) {
-    for (size_t row = 0; row < n; row += k, t += k) {
-        factor q[MAX_BLOCK];
-        vector window[MAX_BLOCK];
-        copy_block(k, window, t);
-        clear_block(k, q, window, t + k, m, inverse);
-        for (size_t at = k; at < n; at += k) {
-            add_block(k, t + at, window, t + at + k, q, m + at);
-        }
-        copy_block(k, t + n, window);
-    }
-    vector carry = {0};
-    for (size_t at = 0; at < n; at += k) {
-        UNROLLED for (int i = 0; i < k; i++) {
-            const vector sum = t[at + i] + carry;
-            r[at + i] = sum & PX_DIGIT_MASK;
-            carry = carry_of(sum);
-        }
-    }
-}
-
-PRIMITIVE const factor *as_factors(factor *room, const px_word *a, size_t n) {
-    if (DIGITS_ARE_FACTORS) {
-        return (const factor *)a;
+PRIMITIVE const factor *as_factors(factor *room, const vector *a, size_t n) {
+    if (NATIVE_PRODUCTS) {
+        return a;
     }
     for (size_t i = 0; i < n; i++) {
-        room[i] = to_factor(((const vector *)a)[i]);
+        room[i] = to_factor(a[i]);
     }
     return room;
 }
 
 typedef void strip_function(vector *t, size_t filled, const factor *a, const factor *b, size_t n);
-typedef void reduce_function(const px_lane_moduli *m, px_word *r);
+typedef void product_function(int levels, vector *t, const vector *a, const vector *b, size_t n,
+                              vector *scratch);
 
-/* The work space holds the modulus as factors, the columns, and two operands as factors. */
-FUNCTION void prepare(const px_lane_moduli *m) {
-    for (size_t i = 0; i < m->digits; i++) {
-        ((factor *)m->work)[i] = to_factor(((const vector *)m->modulus)[i]);
+/* t = ab for n digits each, as a square if b is a. Needs 2n vectors of scratch. */
+INLINE void schoolbook(int k, strip_function *strip, vector *t, const vector *a, const vector *b,
+                       size_t n, vector *scratch) {
+    const factor *x = as_factors(scratch, a, n);
+    if (b != a) {
+        const factor *y = as_factors(scratch + n, b, n);
+        for (size_t row = 0; row < n; row += k) {
+            strip(t + row, row ? n : 0, x + row, y, n);
+        }
+        return;
     }
-}
-
-INLINE void multiply(int k, strip_function *strip, const px_lane_moduli *m, const px_word *a,
-                     const px_word *b) {
-    const size_t n = m->digits;
-    vector *t = (vector *)m->work + n;
-    const factor *x = as_factors(t + 2 * n, a, n);
-    const factor *y = as_factors(t + 3 * n, b, n);
-    for (size_t row = 0; row < n; row += k) {
-        strip(t + row, row ? n : 0, x + row, y, n);
-    }
-}
-
-INLINE void square(int k, strip_function *strip, const px_lane_moduli *m, const px_word *a) {
-    const size_t n = m->digits;
-    vector *t = (vector *)m->work + n;
-    const factor *x = as_factors(t + 2 * n, a, n);
     for (size_t row = 0; row < n; row += k) {
         const size_t rest = n - row - k;
         if (rest) {
@@ -159,24 +37,164 @@ INLINE void square(int k, strip_function *strip, const px_lane_moduli *m, const 
     }
 }
 
+/* r = the low `half` digits of the sum of a's two parts. Returns all ones where that sum carries.
+ */
+INLINE vector add_halves(int k, vector *r, const vector *a, size_t half, size_t n) {
+    vector carry = {0};
+    for (size_t at = 0; at < half; at += k) {
+        const vector *upper = half + at < n ? a + half + at : zeros;
+        UNROLLED for (int i = 0; i < k; i++) {
+            const vector sum = a[at + i] + upper[i] + carry;
+            r[at + i] = sum & PX_DIGIT_MASK;
+            carry = sum >> PX_DIGIT_BITS;
+        }
+    }
+    return -carry;
+}
+
+/* The same as `schoolbook`, by one level of Karatsuba's method over `product`. All levels together
+ * need 4n + 8k * levels vectors of scratch. */
+INLINE void karatsuba(int k, product_function *product, int levels, vector *t, const vector *a,
+                      const vector *b, size_t n, vector *scratch) {
+    const size_t half = px_larger_half(n, (size_t)k);
+    vector *middle = scratch;
+    vector *a_sum = scratch + 2 * half;
+    vector *b_sum = b == a ? a_sum : a_sum + half;
+    scratch = b_sum + half;
+    const vector a_carry = add_halves(k, a_sum, a, half, n);
+    const vector b_carry = b == a ? a_carry : add_halves(k, b_sum, b, half, n);
+    product(levels - 1, t, a, b, half, scratch);
+    product(levels - 1, t + 2 * half, a + half, b + half, n - half, scratch);
+    product(levels - 1, middle, a_sum, b_sum, half, scratch);
+    middle[2 * half - 1] += a_carry & b_carry & (PX_DIGIT_MASK + 1);
+    for (size_t at = 0; at < half; at += k) {
+        const vector *top = 3 * half + at < 2 * n ? t + 3 * half + at : zeros;
+        vector *second = t + half + at;
+        vector *third = second + half;
+        UNROLLED for (int i = 0; i < k; i++) {
+            const vector shared = second[i] - third[i];
+            const vector carried = (a_sum[at + i] & b_carry) + (b_sum[at + i] & a_carry);
+            second[i] = middle[at + i] + shared - t[at + i];
+            third[i] = middle[half + at + i] + carried - shared - top[i];
+        }
+    }
+}
+
+/* Stores the modulus as factors, and m[j] - m[i] for its blocks 0 < i < j. */
+FUNCTION void prepare(const px_lane_moduli *m) {
+    const size_t k = m->montgomery->block;
+    const vector *digits = (const vector *)m->modulus;
+    for (size_t i = 0; i < m->digits; i++) {
+        ((factor *)m->factors)[i] = to_factor(digits[i]);
+    }
+    vector *r = (vector *)m->differences;
+    for (size_t j = k; m->paired && j < m->digits; j += k) {
+        for (size_t i = k; i < j; i += k, r += difference_length(k)) {
+            vector sign = {0};
+            for (size_t at = 0; at < k; at++) {
+                sign = sign_of(digits[j + at] - digits[i + at] + sign);
+            }
+            vector borrow = sign;
+            for (size_t at = 0; at < k; at++) {
+                const vector digit = digits[j + at] - digits[i + at] + borrow;
+                borrow = sign_of(digit);
+                r[at] = (digit ^ sign) & PX_DIGIT_MASK;
+                r[NATIVE_PRODUCTS ? at : at + k] = to_factor(r[at]);
+            }
+            r[difference_length(k) - 1] = sign;
+        }
+    }
+}
+
+/* r = t / R, for 2n columns t.
+ *
+ * The quotient q is found block by block. Where the moduli are `paired`, two products of blocks
+ * cost one, as q[i] m[j] + q[j] m[i] = (q[i] - q[j]) (m[j] - m[i]) + q[i] m[i] + q[j] m[j] for
+ * 0 < i < j (Scott 2015). Each q[i] m[i] then belongs to n/k - 1 neighbouring blocks of columns, so
+ * `sums` keeps running sums of them. */
+INLINE void reduce(int k, strip_function *strip, const px_lane_moduli *moduli, vector *r,
+                   vector *t) {
+    const size_t n = moduli->digits;
+    const bool paired = moduli->paired;
+    const factor *m = (const factor *)moduli->factors;
+    const factor inverse = to_factor(*(const vector *)moduli->inverse);
+    const vector *differences = (const vector *)moduli->differences;
+    vector *quotient = t + 2 * n;
+    vector *sums = quotient + n;
+    /* Native products give the digits of q soon enough. */
+    const bool fused = !NATIVE_PRODUCTS && n > (size_t)k;
+    for (size_t row = 0; row < n; row += k) {
+        factor *q = quotient + row;
+        const bool plain = !paired || row == 0;
+        const bool summing = !plain && row > (size_t)k;
+        if (summing) {
+            UNROLLED for (int i = 0; i < k; i++) {
+                sums[row + i] += sums[row + i - k];
+            }
+        }
+        if (fused) {
+            vector *top = t + row + n - k;
+            const block_product meanwhile =
+                plain ? (block_product){top, top, top + k, m + n - k}
+                      : (block_product){sums + row, summing ? sums + row : zeros, zeros, m + row};
+            clear_block(k, q, t + row, m, inverse, &meanwhile);
+        } else {
+            clear_block(k, q, t + row, m, inverse, NULL);
+        }
+        if (plain) {
+            const size_t rest = n - (fused ? 2 * k : k);
+            if (rest) {
+                strip(t + row + k, n, q, m + k, rest);
+            }
+            continue;
+        }
+        if (!fused) {
+            strip(sums + row, summing ? k : 0, q, m + row, k);
+        }
+        UNROLLED for (int i = 0; i < k; i++) {
+            q[i] = from_factor(q[i]);
+        }
+        const size_t pairs = row / k - 1;
+        add_pairs(k, t + row + k, sums + row, quotient + k, differences, pairs);
+        differences += pairs * difference_length(k);
+    }
+
+    vector all[MAX_BLOCK];
+    UNROLLED for (int i = 0; i < k; i++) {
+        all[i] = sums[n + i] + sums[n + i - k];
+    }
+    vector carry = {0};
+    for (size_t at = 0; at < n; at += k) {
+        vector block[MAX_BLOCK];
+        copy_block(k, block, t + n + at);
+        if (paired && at > 0) {
+            UNROLLED for (int i = 0; i < k; i++) {
+                block[i] += all[i] - sums[at + i];
+            }
+        }
+        carry = carry_block(k, r + at, block, carry);
+    }
+}
+
 #define DEFINE_MONTGOMERY(k)                                                                       \
     FUNCTION void strip_##k(vector *t, size_t filled, const factor *a, const factor *b,            \
                             size_t n) {                                                            \
         add_strip(k, t, filled, a, b, n);                                                          \
     }                                                                                              \
-    FUNCTION void reduce_##k(const px_lane_moduli *m, px_word *r) {                                \
-        vector *work = (vector *)m->work;                                                          \
-        reduce(k, (vector *)r, work + m->digits, work, to_factor(*(vector *)m->inverse),           \
-               m->digits);                                                                         \
+    FUNCTION void product_##k(int levels, vector *t, const vector *a, const vector *b, size_t n,   \
+                              vector *scratch) {                                                   \
+        if (levels == 0) {                                                                         \
+            schoolbook(k, strip_##k, t, a, b, n, scratch);                                         \
+        } else {                                                                                   \
+            karatsuba(k, product_##k, levels, t, a, b, n, scratch);                                \
+        }                                                                                          \
     }                                                                                              \
     FUNCTION void mul_##k(const px_lane_moduli *m, px_word *r, const px_word *a,                   \
                           const px_word *b) {                                                      \
-        multiply(k, strip_##k, m, a, b);                                                           \
-        reduce_##k(m, r);                                                                          \
-    }                                                                                              \
-    FUNCTION void sqr_##k(const px_lane_moduli *m, px_word *r, const px_word *a) {                 \
-        square(k, strip_##k, m, a);                                                                \
-        reduce_##k(m, r);                                                                          \
+        vector *t = (vector *)m->work;                                                             \
+        product_##k(a == b ? m->square_levels : m->product_levels, t, (const vector *)a,           \
+                    (const vector *)b, m->digits, t + 2 * m->digits);                              \
+        reduce(k, strip_##k, m, (vector *)r, t);                                                   \
     }
 #define MONTGOMERY(k)                                                                              \
-    { k, prepare, mul_##k, sqr_##k }
+    { k, prepare, mul_##k }

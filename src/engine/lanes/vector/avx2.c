@@ -13,6 +13,16 @@ DEFINE_MONTGOMERY(4)
 
 static const px_lane_montgomery montgomery[] = {MONTGOMERY(5), MONTGOMERY(4), {0}};
 
-const px_lane_arithmetic px_arithmetic_avx2 = {WIDTH,  enter,      leave,      gather, scatter,
-                                               repack, to_factors, montgomery, primes};
+const px_lane_arithmetic px_arithmetic_avx2 = {.width = WIDTH,
+                                               .enter = enter,
+                                               .leave = leave,
+                                               .gather = gather,
+                                               .scatter = scatter,
+                                               .repack = repack,
+                                               .to_factors = to_factors,
+                                               .montgomery = montgomery,
+                                               .karatsuba_square = 30,
+                                               .karatsuba_product = 20,
+                                               .paired = 20,
+                                               .primes = primes};
 #endif

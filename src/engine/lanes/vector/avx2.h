@@ -1,10 +1,10 @@
 /* Four lanes with AVX2 and FMA. vector.h describes the operations.
  *
- * Factors are doubles. Rounded toward zero, ab + 2^104 has the high 52 bits of ab as its mantissa,
- * and a second multiply-add recovers the low 52 bits (Emmart, Zheng and Weems 2018). Columns add up
- * the bit patterns as integers. The exponent fields add a bias, which a column counts beside its
- * sum; in unrolled code the compiler does that counting. The floating-point steps are assembly, so
- * that no flag such as -ffast-math can rearrange them. */
+ * Factors are doubles. Rounded up, 2^105 - ab has the high 52 bits of ab in its mantissa, and a
+ * second multiply-add recovers the low 52 bits (after Emmart, Zheng and Weems 2018). Columns sum
+ * the bit patterns as integers, so the exponent fields add a bias. Factors are scaled by 2^-39,
+ * which makes the biases of a high and a low half cancel modulo 2^64. The floating-point steps are
+ * assembly, so that no flag such as -ffast-math can rearrange them. */
 #ifndef PX_LANES_AVX2_H
 #define PX_LANES_AVX2_H
 
@@ -14,77 +14,100 @@
 #define TARGET __attribute__((target("avx2,fma")))
 #include "lanes/vector/vector.h"
 
-typedef vector factor;
-typedef struct {
-    vector sum;
-    px_word bias;
-} column;
-enum { DIGITS_ARE_FACTORS = 0 };
+enum { NATIVE_PRODUCTS = 0 };
 
-/* The bit patterns of the doubles 2^52 and 2^104. */
-#define LOW_BIAS ((px_word)(1023 + 52) << 52)
-#define HIGH_BIAS ((px_word)(1023 + 104) << 52)
+/* The bit pattern of the double 2^exponent. */
+#define POWER(exponent) ((px_word)(1023 + (exponent)) << 52)
+#define NEGATIVE (UINT64_C(1) << 63)
+enum { SCALE = -39 };
+#define HIGH_PATTERN POWER(105 + 2 * SCALE)
+#define LOW_PATTERN (NEGATIVE | POWER(53 + 2 * SCALE))
+#define HIGH_BIAS (-HIGH_PATTERN)
+_Static_assert(HIGH_PATTERN + LOW_PATTERN == 0, "the biases must cancel");
 
-PRIMITIVE factor without_low_bias(vector biased) {
+/* As doubles, constants are loaded from memory. GCC builds integer ones in three instructions. */
+PRIMITIVE __m256d constant(px_word word) {
+    return (__m256d)((vector){0} + word);
+}
+
+/* Offered a choice, clang always goes through memory. */
+#if defined(__clang__)
+#define ANYWHERE "x"
+#else
+#define ANYWHERE "xm"
+#endif
+#define BINARY(instruction, r, a, b)                                                               \
+    __asm__(instruction " %2, %1, %0" : "=x"(r) : "x"(a), ANYWHERE(b))
+#define FUSED(instruction, r, a, b)                                                                \
+    __asm__(instruction " %2, %1, %0" : "+x"(r) : "x"(b), ANYWHERE(a))
+
+PRIMITIVE factor to_factor(vector v) {
     factor r;
-    __asm__("vsubpd %2, %1, %0" : "=x"(r) : "x"(biased), "x"(broadcast(LOW_BIAS)));
+    BINARY("vpor", r, v, constant(POWER(52 + SCALE)));
+    BINARY("vsubpd", r, r, constant(POWER(52 + SCALE)));
     return r;
 }
 
-PRIMITIVE factor to_factor(vector v) {
-    return without_low_bias((v & PX_DIGIT_MASK) | LOW_BIAS);
+PRIMITIVE factor low_factor(vector v) {
+    return to_factor(v & PX_DIGIT_MASK);
 }
 
 PRIMITIVE vector from_factor(factor a) {
     vector r;
-    __asm__("vaddpd %2, %1, %0" : "=x"(r) : "x"(a), "x"(broadcast(LOW_BIAS)));
+    BINARY("vaddpd", r, a, constant(POWER(52 + SCALE)));
     return r & PX_DIGIT_MASK;
 }
 
-PRIMITIVE column to_column(vector v) {
-    return (column){v, 0};
+/* The empty assembly keeps the compiler from putting off the sums, and spilling their terms. */
+PRIMITIVE void subtract_pattern(column *c, vector term, px_word pattern) {
+    vector sum = c->sum - term;
+    __asm__("" : "+x"(sum));
+    *c = (column){sum, c->bias - pattern};
+}
+
+/* Returns 2^105 - 2^52 floor(ab / 2^52), scaled. Its bits are HIGH_PATTERN less the high half. */
+PRIMITIVE vector add_high(column *high, factor a, factor b) {
+    __m256d upper = constant(HIGH_PATTERN);
+    FUSED("vfnmadd231pd", upper, a, b);
+    subtract_pattern(high, (vector)upper, HIGH_PATTERN);
+    return (vector)upper;
+}
+
+/* HIGH_PATTERN + 1 is 2^105 + 2^53, so `lower` is the low half less 2^53. */
+PRIMITIVE void add_product(column *low, column *high, factor a, factor b) {
+    vector lower = add_high(high, a, b);
+    BINARY("vsubpd", lower, lower, constant(HIGH_PATTERN + 1));
+    FUSED("vfmadd231pd", lower, a, b);
+    subtract_pattern(low, lower, LOW_PATTERN);
+}
+
+/* This is on a reduction's critical path, so it multiplies by v + 2^52, which is ready sooner. The
+ * offset 2^52 (a - 2^52) takes that 2^52 out of the high half. */
+PRIMITIVE factor low_product(vector v, factor a) {
+    vector offset, b, r;
+    BINARY("vsubpd", offset, a, constant(POWER(52 + SCALE)));
+    BINARY("vmulpd", offset, offset, constant(POWER(52)));
+    BINARY("vpor", b, v & PX_DIGIT_MASK, constant(POWER(52)));
+    r = offset;
+    FUSED("vfnmadd231pd", r, a, b);
+    BINARY("vsubpd", r, r, offset);
+    FUSED("vfmadd231pd", r, a, b);
+    return r;
 }
 
 PRIMITIVE vector total(column c) {
-    return c.sum - c.bias;
-}
-
-/* 2^104 + 2^52 floor(ab / 2^52) */
-PRIMITIVE vector biased_high(factor a, factor b) {
-    vector r = broadcast(HIGH_BIAS);
-    __asm__("vfmadd231pd %2, %1, %0" : "+x"(r) : "x"(a), "x"(b));
+    vector r = c.sum;
+    if (c.bias) {
+        BINARY("vpsubq", r, r, constant(c.bias));
+    }
     return r;
 }
 
-/* 2^52 + ab mod 2^52 */
-PRIMITIVE vector biased_low(factor a, factor b, vector high) {
-    vector r;
-    __asm__("vsubpd %4, %3, %0\n\t"
-            "vfmadd231pd %2, %1, %0"
-            : "=&x"(r)
-            : "x"(a), "x"(b), "x"(broadcast(HIGH_BIAS + 1)), "x"(high));
-    return r;
-}
-
-/* The empty assembly keeps the compiler from putting off the sums, and spilling their terms. */
-PRIMITIVE void add_biased(column *c, vector term, px_word bias) {
-    vector sum = c->sum + term;
-    __asm__("" : "+x"(sum));
-    *c = (column){sum, c->bias + bias};
-}
-
-PRIMITIVE void add_high(column *high, factor a, factor b) {
-    add_biased(high, biased_high(a, b), HIGH_BIAS);
-}
-
-PRIMITIVE void add_product(column *low, column *high, factor a, factor b) {
-    const vector upper = biased_high(a, b);
-    add_biased(high, upper, HIGH_BIAS);
-    add_biased(low, biased_low(a, b, upper), LOW_BIAS);
-}
-
-PRIMITIVE factor low_product(factor a, factor b) {
-    return without_low_bias(biased_low(a, b, biased_high(a, b)));
+/* AVX2 has no signed shift of 64 bits, so the column is moved up by 2^63. */
+PRIMITIVE vector pass_carry(column *next, column c) {
+    const vector raised = total(column_plus(c, UINT64_C(1) << 63));
+    *next = column_sum(*next, (column){raised >> PX_DIGIT_BITS, 1 << (63 - PX_DIGIT_BITS)});
+    return raised;
 }
 
 PRIMITIVE void transpose(vector *v) {
@@ -100,7 +123,7 @@ PRIMITIVE void transpose(vector *v) {
 
 FUNCTION unsigned enter(void) {
     const unsigned mode = _mm_getcsr();
-    _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_TOWARD_ZERO);
+    _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_UP);
     return mode;
 }
 

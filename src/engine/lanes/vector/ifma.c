@@ -16,6 +16,16 @@ DEFINE_MONTGOMERY(3)
 static const px_lane_montgomery montgomery[] = {
     MONTGOMERY(10), MONTGOMERY(8), MONTGOMERY(5), MONTGOMERY(3), {0}};
 
-const px_lane_arithmetic px_arithmetic_ifma = {WIDTH,  enter,      leave,      gather, scatter,
-                                               repack, to_factors, montgomery, primes};
+const px_lane_arithmetic px_arithmetic_ifma = {.width = WIDTH,
+                                               .enter = enter,
+                                               .leave = leave,
+                                               .gather = gather,
+                                               .scatter = scatter,
+                                               .repack = repack,
+                                               .to_factors = to_factors,
+                                               .montgomery = montgomery,
+                                               .karatsuba_square = 72,
+                                               .karatsuba_product = 40,
+                                               .paired = 40,
+                                               .primes = primes};
 #endif

@@ -8,12 +8,16 @@
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512ifma")))
 #include "lanes/vector/vector.h"
 
-/* The multiplier ignores the top 12 bits of a factor. */
-typedef vector factor;
-typedef vector column;
-enum { DIGITS_ARE_FACTORS = 1 };
+enum { NATIVE_PRODUCTS = 1 };
+
+#define HIGH_BIAS 0
 
 PRIMITIVE factor to_factor(vector v) {
+    return v;
+}
+
+/* The multiplier ignores the top 12 bits. */
+PRIMITIVE factor low_factor(vector v) {
     return v;
 }
 
@@ -21,25 +25,26 @@ PRIMITIVE vector from_factor(factor a) {
     return a;
 }
 
-PRIMITIVE column to_column(vector v) {
-    return v;
-}
-
-PRIMITIVE vector total(column c) {
-    return c;
-}
-
 PRIMITIVE void add_high(column *high, factor a, factor b) {
-    *high = (column)_mm512_madd52hi_epu64((__m512i)*high, (__m512i)a, (__m512i)b);
+    high->sum = (vector)_mm512_madd52hi_epu64((__m512i)high->sum, (__m512i)a, (__m512i)b);
 }
 
 PRIMITIVE void add_product(column *low, column *high, factor a, factor b) {
-    *low = (column)_mm512_madd52lo_epu64((__m512i)*low, (__m512i)a, (__m512i)b);
+    low->sum = (vector)_mm512_madd52lo_epu64((__m512i)low->sum, (__m512i)a, (__m512i)b);
     add_high(high, a, b);
 }
 
-PRIMITIVE factor low_product(factor a, factor b) {
-    return (factor)_mm512_madd52lo_epu64(_mm512_setzero_si512(), (__m512i)a, (__m512i)b);
+PRIMITIVE factor low_product(vector v, factor a) {
+    return (factor)_mm512_madd52lo_epu64(_mm512_setzero_si512(), (__m512i)v, (__m512i)a);
+}
+
+PRIMITIVE vector total(column c) {
+    return c.sum - c.bias;
+}
+
+PRIMITIVE vector pass_carry(column *next, column c) {
+    next->sum += (vector)((signed_vector)total(c) >> PX_DIGIT_BITS);
+    return total(c);
 }
 
 PRIMITIVE void transpose(vector *v) {

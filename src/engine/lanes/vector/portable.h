@@ -7,11 +7,15 @@
 #define PORTABLE
 #include "lanes/vector/vector.h"
 
-typedef vector factor;
-typedef vector column;
-enum { DIGITS_ARE_FACTORS = 1 };
+enum { NATIVE_PRODUCTS = 0 };
+
+#define HIGH_BIAS 0
 
 PRIMITIVE factor to_factor(vector v) {
+    return v;
+}
+
+PRIMITIVE factor low_factor(vector v) {
     return v & PX_DIGIT_MASK;
 }
 
@@ -19,26 +23,27 @@ PRIMITIVE vector from_factor(factor a) {
     return a;
 }
 
-PRIMITIVE column to_column(vector v) {
-    return v;
-}
-
-PRIMITIVE vector total(column c) {
-    return c;
-}
-
-PRIMITIVE factor low_product(factor a, factor b) {
-    return (a * b) & PX_DIGIT_MASK;
+PRIMITIVE factor low_product(vector v, factor a) {
+    return (v * a) & PX_DIGIT_MASK;
 }
 
 PRIMITIVE void add_high(column *high, factor a, factor b) {
-    *high += (vector){(px_word)((__uint128_t)a[0] * b[0] >> PX_DIGIT_BITS),
-                      (px_word)((__uint128_t)a[1] * b[1] >> PX_DIGIT_BITS)};
+    high->sum += (vector){(px_word)((__uint128_t)a[0] * b[0] >> PX_DIGIT_BITS),
+                          (px_word)((__uint128_t)a[1] * b[1] >> PX_DIGIT_BITS)};
 }
 
 PRIMITIVE void add_product(column *low, column *high, factor a, factor b) {
-    *low += low_product(a, b);
+    low->sum += low_product(a, b);
     add_high(high, a, b);
+}
+
+PRIMITIVE vector total(column c) {
+    return c.sum - c.bias;
+}
+
+PRIMITIVE vector pass_carry(column *next, column c) {
+    next->sum += (vector)((signed_vector)total(c) >> PX_DIGIT_BITS);
+    return total(c);
 }
 
 PRIMITIVE void transpose(vector *v) {
