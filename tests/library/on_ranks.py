@@ -103,7 +103,7 @@ def check_interrupts():
             interrupt()
         yield 2, 3, 5
 
-    e, m = 2**2**24 - 1, 2**16384 - 3
+    e, m = 2**2**24 - 1, 2**20000 - 3
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for victim, call in [
         (0, lambda: parexp.powmod(3, e, m, WORLD, schedule="balanced", kernel="plain")),

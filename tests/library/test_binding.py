@@ -225,7 +225,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def compute_and_interrupt():
     print(parexp.powmod(4, 13, 497))
     os.kill(os.getpid(), signal.SIGINT)
-e, m = 2**2**24 - 1, 2**16384 - 3
+e, m = 2**2**24 - 1, 2**20000 - 3
 for call in (lambda: parexp.powmod(3, e, m), lambda: parexp.powmod_batch([(3, e, m), (5, e, m)])):
     try:
         threading.Timer(0.2, compute_and_interrupt).start()
