@@ -118,3 +118,28 @@ uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *lik
     }
     return left_out;
 }
+
+static void cancel_now(void *cancel) {
+    ((px_cancel *)cancel)->cancelled = true;
+}
+
+void check_lanes_stop(lane_batch *batch, size_t count) {
+    const px_request *requests[PX_LANES_MAX_REQUESTS] = {0};
+    px_value *results[PX_LANES_MAX_REQUESTS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        mpz_setbit(batch->requests[i].k, 1 << 26);
+        requests[i] = &batch->requests[i];
+        results[i] = &batch->requests[count + i].base;
+    }
+    for (const px_lanes_kernel *const *kernel = usable_lanes(); *kernel; kernel++) {
+        px_error error = {0};
+        px_cancel cancel = {
+            .poll = cancel_now, .context = &cancel, .owner = pthread_self(), .next_poll = -1};
+        px_lanes *lanes = px_lanes_create(*kernel, requests[0]->domain, &error);
+        assert_ok(lanes, error);
+        px_lanes_watch(lanes, &cancel);
+        px_lanes_run(lanes, results, requests, count);
+        assert_true(px_is_cancelled(&cancel));
+        px_lanes_destroy(lanes);
+    }
+}

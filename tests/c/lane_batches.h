@@ -22,6 +22,10 @@ const px_lanes_kernel *const *usable_lanes(void);
  * out. */
 uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *like);
 
+/* Checks that the first `count` requests end once they are cancelled, with k made too long to wait
+ * for. */
+void check_lanes_stop(lane_batch *batch, size_t count);
+
 /* True if PAREXP_TEST_FULL=1 asks for the long checks. */
 bool full_lane_tests(void);
 

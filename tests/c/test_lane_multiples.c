@@ -140,6 +140,17 @@ static void every_point_of_tiny_curves(void **state) {
     assert_true(computed > 600);
 }
 
+static void a_long_run_stops_when_cancelled(void **state) {
+    px_rng rng = px_rng_make(6, 0);
+    px_domain curve;
+    named_curve(&curve, "P-521");
+    for (size_t i = 0; i < 3; i++) {
+        set_request(*state, i, &curve, 60, &rng);
+    }
+    check_lanes_stop(*state, 3);
+    px_domain_clear(&curve);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(named_curves),
@@ -147,6 +158,7 @@ int main(void) {
         cmocka_unit_test(every_count_with_scalars_of_unequal_lengths),
         cmocka_unit_test(an_exceptional_request_in_each_position),
         cmocka_unit_test(every_point_of_tiny_curves),
+        cmocka_unit_test(a_long_run_stops_when_cancelled),
     };
     return cmocka_run_group_tests(tests, lane_batch_set_up, lane_batch_tear_down);
 }

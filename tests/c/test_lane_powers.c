@@ -125,6 +125,15 @@ static void the_callers_rounding_mode_is_ignored_and_kept(void **state) {
     assert_true(sum > 1);
 }
 
+static void a_long_run_stops_when_cancelled(void **state) {
+    px_rng rng = px_rng_make(9, 0);
+    for (size_t i = 0; i < 3; i++) {
+        set_request(*state, i, 2048, 60 + i, &rng, 1);
+    }
+    check_lanes_stop(*state, 1); /* a shared exponent */
+    check_lanes_stop(*state, 3);
+}
+
 static void even_and_overlong_moduli_are_refused(void **state) {
     lane_batch *batch = *state;
     px_rng rng = px_rng_make(8, 0);
@@ -150,6 +159,7 @@ int main(void) {
         cmocka_unit_test(every_count_with_mixed_sizes),
         cmocka_unit_test(an_exceptional_request_in_each_position),
         cmocka_unit_test(the_callers_rounding_mode_is_ignored_and_kept),
+        cmocka_unit_test(a_long_run_stops_when_cancelled),
         cmocka_unit_test(even_and_overlong_moduli_are_refused),
     };
     return cmocka_run_group_tests(tests, lane_batch_set_up, lane_batch_tear_down);

@@ -11,6 +11,7 @@
 
 struct px_lanes {
     const px_lane_arithmetic *arithmetic;
+    px_cancel *cancel;
     /* One of these two. */
     px_lane_powers *powers;
     px_lane_multiples *multiples;
@@ -96,12 +97,17 @@ void px_lanes_destroy(px_lanes *lanes) {
     px_free(lanes);
 }
 
+void px_lanes_watch(px_lanes *lanes, px_cancel *cancel) {
+    lanes->cancel = cancel;
+}
+
 uint64_t px_lanes_run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
                       size_t count) {
     const unsigned mode = lanes->arithmetic->enter();
     const uint64_t left_out =
-        lanes->powers ? px_lane_powers_run(lanes->powers, results, requests, count)
-                      : px_lane_multiples_run(lanes->multiples, results, requests, count);
+        lanes->powers
+            ? px_lane_powers_run(lanes->powers, results, requests, count, lanes->cancel)
+            : px_lane_multiples_run(lanes->multiples, results, requests, count, lanes->cancel);
     lanes->arithmetic->leave(mode);
     return left_out;
 }

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/cancel.h"
 #include "curve/domain.h"
 
 enum {
@@ -35,6 +36,10 @@ extern const px_lanes_kernel px_lanes_portable;
  * fewer. The caller checks the kernel's features. `like` is not kept. */
 px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error);
 void px_lanes_destroy(px_lanes *lanes); /* takes NULL too */
+
+/* From now on a run polls `cancel` about once a millisecond, and once it is cancelled returns early
+ * with arbitrary results. NULL, as at first, lets every run finish. */
+void px_lanes_watch(px_lanes *lanes, px_cancel *cancel);
 
 /* results[i] = base^k or k * base, for 1 <= count <= PX_LANES_MAX_REQUESTS reduced requests: the
  * base is canonical, and k >= 0 has any length. A result may be its own request's base.

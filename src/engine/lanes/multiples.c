@@ -9,7 +9,7 @@
 #include "lanes/numbers.h"
 #include "lanes/points.h"
 
-enum { MAX_WINDOW = 5, MAX_ENTRIES = 1 << (MAX_WINDOW - 1) };
+enum { MAX_WINDOW = 5, MAX_ENTRIES = 1 << (MAX_WINDOW - 1), POLL_WINDOWS = 256 };
 
 _Static_assert(PX_LANES_MAX_CURVE_BITS == PX_MAX_FIELD_DIGITS * PX_DIGIT_BITS - 4,
                "the longest field must hold the longest curve");
@@ -28,6 +28,8 @@ enum { ENTRY_X, ENTRY_W, ENTRY_MINUS_W, ENTRY_PARTS };
 
 struct px_lane_multiples {
     px_domain domain;
+    px_cancel *cancel;
+    size_t windows; /* counted to space the polls */
     px_lane_curve curve;
     px_word table[MAX_ENTRIES * ENTRY_PARTS * PX_MAX_WIDTH * PX_PADDED_FIELD_DIGITS];
     /* One of each for every register. */
@@ -162,7 +164,7 @@ static void multiply(px_lane_multiples *m, register_state *state, px_lane_elemen
     px_lane_copy(f, &sum->x, &entry.x);
     px_lane_copy(f, &sum->w, &entry.w);
     px_lane_copy(f, &sum->z, &f->one);
-    while (at > 0) {
+    while (at > 0 && !(++m->windows % POLL_WINDOWS == 0 && px_cancel_poll(m->cancel))) {
         const unsigned length = (unsigned)PX_MIN(state->window, at);
         at -= length;
         const unsigned nonzero = get_entries(m, &entry, state, at, length);
@@ -236,7 +238,8 @@ static uint64_t run_in_order(px_lane_multiples *m, px_value *const *results,
 }
 
 uint64_t px_lane_multiples_run(px_lane_multiples *m, px_value *const *results,
-                               const px_request *const *requests, size_t count) {
+                               const px_request *const *requests, size_t count, px_cancel *cancel) {
+    m->cancel = cancel;
     unsigned char order[PX_LANES_MAX_REQUESTS];
     uint64_t keys[PX_LANES_MAX_REQUESTS] = {0};
     uint64_t left_out = 0;

@@ -5,12 +5,14 @@
 #include "lanes/moduli.h"
 #include "lanes/numbers.h"
 
-enum { TABLE_ENTRIES = 128 };
+enum { TABLE_ENTRIES = 128, POLL_PRODUCTS = 1 << 20 };
 
 struct px_lane_powers {
     const px_lane_arithmetic *arithmetic;
     size_t max_bits;
     px_lane_ring ring;
+    px_cancel *cancel;
+    size_t unpolled;       /* products of digits since the last poll */
     size_t digits, stride; /* of the present register's numbers; the stride is padded, in words */
     px_word *base, *power, *operand, *table; /* one allocation */
 };
@@ -47,6 +49,16 @@ static void mul(const px_lane_powers *p, px_word *r, const px_word *a, const px_
 
 static void sqr(const px_lane_powers *p, px_word *r, const px_word *a) {
     mul(p, r, a, a);
+}
+
+/* Counts about this many products, and polls if enough have gathered. */
+static bool cancelled_after(px_lane_powers *p, size_t products) {
+    p->unpolled += products * (p->digits + 8) * (p->digits + 8); /* short ones cost more a digit */
+    if (p->unpolled < POLL_PRODUCTS) {
+        return false;
+    }
+    p->unpolled = 0;
+    return px_cancel_poll(p->cancel);
 }
 
 /* The sliding window with the fewest products, for an exponent with this many ones. */
@@ -88,6 +100,9 @@ static void raise_to_shared(px_lane_powers *p, const mpz_t k) {
         if (!so_far) {
             so_far = entry;
             continue;
+        }
+        if (cancelled_after(p, length)) {
+            return;
         }
         for (; length > 0; length--, so_far = p->power) {
             sqr(p, p->power, so_far);
@@ -161,7 +176,7 @@ static void raise_to_each(px_lane_powers *p, const mpz_srcptr *exponents, size_t
     fill_table(p, (size_t)1 << window);
     size_t at = bits ? (bits - 1) / window * window : 0;
     get_entries(p, p->power, exponents, at, window);
-    while (at > 0) {
+    while (at > 0 && !cancelled_after(p, window + 1)) {
         at -= window;
         for (unsigned i = 0; i < window; i++) {
             sqr(p, p->power, p->power);
@@ -209,7 +224,8 @@ static void run_register(px_lane_powers *p, px_value *const *results,
 }
 
 uint64_t px_lane_powers_run(px_lane_powers *p, px_value *const *results,
-                            const px_request *const *requests, size_t count) {
+                            const px_request *const *requests, size_t count, px_cancel *cancel) {
+    p->cancel = cancel;
     unsigned char order[PX_LANES_MAX_REQUESTS];
     uint64_t keys[PX_LANES_MAX_REQUESTS] = {0};
     uint64_t left_out = 0;
@@ -224,7 +240,7 @@ uint64_t px_lane_powers_run(px_lane_powers *p, px_value *const *results,
         }
     }
     px_sort_longest_first(order, taken, keys);
-    for (size_t at = 0; at < taken; at += p->arithmetic->width) {
+    for (size_t at = 0; at < taken && !px_is_cancelled(cancel); at += p->arithmetic->width) {
         run_register(p, results, requests, order + at, PX_MIN(taken - at, p->arithmetic->width));
     }
     return left_out;

@@ -11,6 +11,6 @@ typedef struct px_lane_powers px_lane_powers;
 px_lane_powers *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits);
 void px_lane_powers_destroy(px_lane_powers *powers);
 uint64_t px_lane_powers_run(px_lane_powers *powers, px_value *const *results,
-                            const px_request *const *requests, size_t count);
+                            const px_request *const *requests, size_t count, px_cancel *cancel);
 
 #endif

@@ -239,6 +239,9 @@ static bool make_lanes(px_member *member, const px_lanes_kernel *kernel, px_erro
     }
     room->width = (size_t)kernel->width;
     room->lanes = px_lanes_create(kernel, &member->domain, error);
+    if (room->lanes) {
+        px_lanes_watch(room->lanes, member->worker.cancel);
+    }
     return room->lanes != NULL;
 }
 
