@@ -15,6 +15,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "curve/curve.h"
@@ -250,14 +251,14 @@ static double time_build(race *r, const entry *e, const px_request *requests, px
     return seconds;
 }
 
-static double time_peer(const entry *e, const px_request *requests, px_value *results,
-                        size_t count) {
+static double time_peer(const entry *e, const px_request *requests, px_value *results, size_t count,
+                        double (*now)(void)) {
     for (size_t i = 0; i < count; i++) {
         px_instance_load(&e->instance, i, &requests[i]);
     }
-    const double start = px_now();
-    px_instance_run(&e->instance, count, start);
-    const double seconds = px_now() - start;
+    const double start = now();
+    px_instance_run(&e->instance, count, 0);
+    const double seconds = now() - start;
     for (size_t i = 0; i < count; i++) {
         if (!px_instance_fetch(&e->instance, i, &results[i])) {
             fail(PX_WRONG, e->label, "it reported an error");
@@ -269,8 +270,9 @@ static double time_peer(const entry *e, const px_request *requests, px_value *re
 /* Computes the batch of one call, and returns the seconds. */
 static double time_call(race *r, entry *e, size_t call) {
     const size_t first = call * r->work.batch;
-    e->seconds = e->context ? time_build(r, e, r->requests + first, e->results + first)
-                            : time_peer(e, r->requests + first, e->results + first, r->work.batch);
+    e->seconds = e->context
+                     ? time_build(r, e, r->requests + first, e->results + first)
+                     : time_peer(e, r->requests + first, e->results + first, r->work.batch, px_now);
     return e->seconds;
 }
 
@@ -310,7 +312,14 @@ static bool is_open(const entry *e) {
     return e->context || e->instance.state;
 }
 
-/* Tries each peer on a few requests, and closes those that are far behind. */
+static double cpu_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Tries each peer on a few requests, and closes those that are far behind. It goes by processor
+ * time, so that another program's turn on the core cannot put the fastest one out. */
 static void drop_slow_peers(race *r) {
     const size_t count = PX_MIN(r->work.batch, TRIAL_BATCH);
     double least[MOST_ENTRIES];
@@ -324,7 +333,7 @@ static void drop_slow_peers(race *r) {
         for (size_t i = 0; i < r->entry_count; i++) {
             const entry *e = &r->entries[i];
             if (e->instance.state) {
-                least[i] = fmin(least[i], time_peer(e, requests, e->results, count));
+                least[i] = fmin(least[i], time_peer(e, requests, e->results, count, cpu_seconds));
                 best = fmin(best, least[i]);
             }
         }
