@@ -4,6 +4,7 @@ import csv
 import json
 import re
 
+import pandas as pd
 import pytest
 from support import engine
 
@@ -39,7 +40,7 @@ def serial_rows(out):
 def forget_curve_ids(out):
     """Makes the records look as version 0.1.0 wrote them."""
     for file in out.rglob("samples.csv"):
-        file.write_text(re.sub(r"(?m),\w*$", "", file.read_text()))
+        pd.read_csv(file).drop(columns="curve_id").to_csv(file, index=False)
     for file in out.rglob("manifest.json"):
         file.write_text(re.sub(r'"curve_id": "\w*",', "", file.read_text()))
 

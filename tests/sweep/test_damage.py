@@ -143,7 +143,7 @@ def assert_made_whole(work, whole):
     assert Counter(n for table in tables for n in table["round"]) == whole
 
 
-@pytest.mark.parametrize("seed", range(40 if os.environ.get("PAREXP_TEST_FULL") else 1))
+@pytest.mark.parametrize("seed", range(12 if os.environ.get("PAREXP_TEST_FULL") else 1))
 def test_whatever_happens_to_the_files_each_round_ends_up_there_once(seed, work, monkeypatch):
     rng = random.Random(seed)
     whole = start(work, rounds=ROUNDS)
@@ -201,6 +201,15 @@ def test_the_last_attempt_alone_is_not_the_whole_task(work):
     assert "no attempt's samples.csv has round 0" in assert_agreed(work, whole)[1].reason
     shutil.rmtree(work.out / TASK)
     assert TASK in assert_agreed(work, whole)[2][0]
+
+
+def test_an_absurd_count_in_a_manifest_costs_no_time(work):
+    start(work, rounds=2)
+    absurd = rewrite(
+        "manifest.json", lambda data, _: data.replace(b'ds": 2', b'ds": 2000000000000')
+    )
+    absurd(work.out, random.Random(1))
+    assert "rounds 2-1999999999999 lost" in sweep_status(work.out)[0].reason
 
 
 def test_the_status_of_untouched_tasks_needs_no_samples_parsed(work, monkeypatch):

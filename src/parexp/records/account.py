@@ -47,7 +47,7 @@ class Attempt:
     def keep(self, wanted: "pd.Series[bool]", why: str) -> None:
         """Leaves out the other rows, and says why."""
         if not wanted.all():
-            rounds = describe_rounds(self.samples["round"][~wanted].tolist())
+            rounds = _describe(_runs(self.samples["round"][~wanted].tolist()))
             self.faults.append(f"{self.launch.folder / 'samples.csv'}: {rounds} left out ({why})")
             self.samples, self.has_surplus = self.samples[wanted], True
 
@@ -80,20 +80,16 @@ class Account:
     def faults(self) -> list[str]:
         """What is damaged or lost. A loss that a later attempt made good is no fault."""
         faults = [fault for attempt in self.attempts for fault in attempt.faults]
-        lost = set(range(self.reached)).difference(*(attempt.rounds for attempt in self.attempts))
+        held = {number for attempt in self.attempts for number in attempt.rounds}
         for attempt in self.attempts:
-            own = lost.intersection(attempt.recorded)
-            lost -= own
-            if own and not attempt.faults:
-                faults.append(
-                    f"{attempt.launch.folder / 'samples.csv'}: {describe_rounds(own)} lost"
-                )
-        if lost and not faults:
-            faults.append(f"{self.folder}: no attempt's samples.csv has {describe_rounds(lost)}")
+            if not attempt.faults and (lost := gaps_in(held, attempt.recorded)):
+                faults.append(f"{attempt.launch.folder / 'samples.csv'}: {_describe(lost)} lost")
+        if not faults and (lost := gaps_in(held, range(self.reached))):
+            faults.append(f"{self.folder}: no attempt's samples.csv has {_describe(lost)}")
         return faults
 
 
-def runs_of(rounds: Iterable[int]) -> list[range]:
+def _runs(rounds: Iterable[int]) -> list[range]:
     """Numbers as ranges of consecutive ones."""
     runs: list[range] = []
     for number in sorted(set(rounds)):
@@ -102,9 +98,16 @@ def runs_of(rounds: Iterable[int]) -> list[range]:
     return runs
 
 
-def describe_rounds(rounds: Iterable[int]) -> str:
+def gaps_in(rounds: Iterable[int], wanted: range) -> list[range]:
+    """The stretches of the wanted rounds that are not among the given ones."""
+    held = _runs(number for number in rounds if number in wanted)
+    starts = [wanted.start, *(run.stop for run in held)]
+    stops = [*(run.start for run in held), wanted.stop]
+    return [gap for gap in map(range, starts, stops) if gap]
+
+
+def _describe(runs: list[range]) -> str:
     """Such as `round 3` or `rounds 0-26, 40`."""
-    runs = runs_of(rounds)
     words = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:5]]
     noun = "round" if sum(map(len, runs)) == 1 else "rounds"
     return f"{noun} {', '.join(words)}{' and more' * (len(runs) > 5)}"

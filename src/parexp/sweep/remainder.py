@@ -32,13 +32,11 @@ def remainder_of(folder: Path, rounds: int, seconds: float) -> Remainder:
         return Remainder((range(rounds),)) if rounds else Remainder(seconds=seconds)
     if len(attempts) == 1 and attempts[0].is_untouched_run_of(rounds):
         return Remainder()  # the usual case, found without parsing the samples
-    from parexp.records.account import account_for, runs_of  # pandas is slow to import
+    from parexp.records.account import account_for, gaps_in  # pandas is slow to import
 
     account = account_for(folder)
-    held = runs_of(account.rounds)
     end = rounds or account.reached
-    starts, stops = [0, *(run.stop for run in held)], [*(run.start for run in held), end]
-    gaps = (range(start, min(stop, end)) for start, stop in zip(starts, stops, strict=True))
+    gaps = tuple(gaps_in(account.rounds, range(end)))
     left = 0.0
     if not rounds and not account.concluded:
         measured = {attempt.launch.folder for attempt in account.attempts if attempt.recorded}
@@ -46,7 +44,7 @@ def remainder_of(folder: Path, rounds: int, seconds: float) -> Remainder:
         left = max(seconds - spent, min(seconds, 1))
     numbers = (re.fullmatch(r"attempt-([0-9]+)", attempt.path.name) for attempt in attempts)
     last = max((int(number[1]) for number in numbers if number), default=0)
-    return Remainder(tuple(filter(None, gaps)), left, end, last + 1, tuple(account.faults))
+    return Remainder(gaps, left, end, last + 1, tuple(account.faults))
 
 
 def _spare_name(file: Path) -> Path:
