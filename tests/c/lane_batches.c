@@ -135,7 +135,7 @@ void check_lanes_stop(lane_batch *batch, size_t count) {
         px_error error = {0};
         px_cancel cancel = {
             .poll = cancel_now, .context = &cancel, .owner = pthread_self(), .next_poll = -1};
-        px_lanes *lanes = px_lanes_create(*kernel, requests[0]->domain, &error);
+        px_lanes *lanes = px_lanes_create(*kernel, batch->requests[0].domain, &error);
         assert_ok(lanes, error);
         px_lanes_watch(lanes, &cancel);
         px_lanes_run(lanes, results, requests, count);

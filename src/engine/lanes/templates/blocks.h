@@ -94,7 +94,11 @@ INLINE void clear_block(int k, factor *q, vector *t, const factor *m, factor inv
         open_window(k, other, meanwhile->lower);
     }
     factor next = low_product(total(c[0]), inverse);
-    UNROLLED for (int j = 0; j < k; j++) {
+    /* With k as its bound, clang would not unroll this loop. */
+    UNROLLED for (int j = 0; j < MAX_BLOCK; j++) {
+        if (j >= k) {
+            continue;
+        }
         const factor digit = next;
         /* The low half of q m[0] rounds the column up to a multiple of 2^52. */
         column carry = to_column((vector){0});

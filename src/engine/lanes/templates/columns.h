@@ -15,11 +15,14 @@ INLINE void add_row(int n, column *t, const factor *a, factor b) {
     }
 }
 
-/* t[0..2n) = 2t + a^2 */
+/* t[0..2n) = 2t + a^2. The inner loop starts at 0, or clang would unroll it too late to keep t in
+ * registers. */
 INLINE void double_and_add_square(int n, column *t, const factor *a) {
     UNROLLED for (int i = 0; i < n; i++) {
-        UNROLLED for (int j = i + 1; j < n; j++) {
-            add_product(&t[i + j], &t[i + j + 1], a[i], a[j]);
+        UNROLLED for (int j = 0; j < n; j++) {
+            if (j > i) {
+                add_product(&t[i + j], &t[i + j + 1], a[i], a[j]);
+            }
         }
         t[2 * i] = column_sum(t[2 * i], t[2 * i]);
         t[2 * i + 1] = column_sum(t[2 * i + 1], t[2 * i + 1]);

@@ -43,7 +43,7 @@ typedef struct {
 #elif defined(__clang__)
 #define INLINE PRIMITIVE
 #define UNROLLED _Pragma("clang loop unroll(full)")
-#pragma clang diagnostic ignored "-Wpass-failed"
+#pragma clang diagnostic ignored "-Wpass-failed" /* a loop left rolled is only slower */
 #else
 #define INLINE PRIMITIVE
 #define UNROLLED _Pragma("GCC unroll 24")
