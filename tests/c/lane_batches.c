@@ -28,8 +28,12 @@ int lane_batch_tear_down(void **state) {
 }
 
 const px_lanes_kernel *const *usable_lanes(void) {
-    static const px_lanes_kernel *usable[8] = {&px_lanes_portable};
-    size_t count = 1;
+    static px_lanes_kernel twin;
+    static const px_lanes_kernel *usable[8] = {&px_lanes_portable, &twin};
+    twin = px_lanes_portable;
+    twin.name = "the native twin";
+    twin.arithmetic = &native_twin;
+    size_t count = 2;
     for (const px_lanes_kernel *const *kernel = px_lanes_kernels; *kernel; kernel++) {
         if (((*kernel)->features & ~px_cpu_features()) == 0) {
             usable[count++] = *kernel;

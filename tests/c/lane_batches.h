@@ -13,7 +13,9 @@ typedef struct {
 int lane_batch_set_up(void **state);
 int lane_batch_tear_down(void **state);
 
-/* The portable twin and each kernel that this processor runs. Ends with NULL. */
+extern const struct px_lane_arithmetic native_twin;
+
+/* Both portable twins and each kernel that this processor runs. Ends with NULL. */
 const px_lanes_kernel *const *usable_lanes(void);
 
 /* Runs the first `count` requests on every usable kernel, set up for `like`: into results of their

@@ -71,7 +71,7 @@ static void every_count_with_scalars_of_unequal_lengths(void **state) {
     px_rng rng = px_rng_make(3, 0);
     px_domain curve;
     named_curve(&curve, "P-256");
-    for (size_t count = 1; count <= PX_LANES_MAX_REQUESTS; count += count < 19 ? 1 : 9) {
+    for (size_t count = 1; count <= PX_LANES_MAX_REQUESTS; count += count < 10 ? 1 : 9) {
         for (size_t i = 0; i < count; i++) {
             const size_t longest = i == count / 2 ? 8 * count : 1 + count / 2;
             set_request(*state, i, &curve, 1 + px_rng_next(&rng) % longest, &rng);

@@ -4,25 +4,14 @@
 #if defined(__x86_64__)
 #include "lanes/vector/avx2.h"
 
-#include "lanes/templates/montgomery.h"
-#include "lanes/templates/primes.h"
-#include "lanes/templates/rows.h"
+#include "lanes/templates/all.h"
 
 DEFINE_MONTGOMERY(5)
 DEFINE_MONTGOMERY(4)
 
 static const px_lane_montgomery montgomery[] = {MONTGOMERY(5), MONTGOMERY(4), {0}};
 
-const px_lane_arithmetic px_arithmetic_avx2 = {.width = WIDTH,
-                                               .enter = enter,
-                                               .leave = leave,
-                                               .gather = gather,
-                                               .scatter = scatter,
-                                               .repack = repack,
-                                               .to_factors = to_factors,
-                                               .montgomery = montgomery,
-                                               .karatsuba_square = 30,
-                                               .karatsuba_product = 20,
-                                               .paired = 20,
-                                               .primes = primes};
+const px_lane_arithmetic px_arithmetic_avx2 = {OPERATIONS, .montgomery = montgomery,
+                                               .karatsuba_square = 30, .karatsuba_product = 20,
+                                               .paired = 20};
 #endif

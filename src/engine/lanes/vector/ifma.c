@@ -4,9 +4,7 @@
 #if defined(__x86_64__)
 #include "lanes/vector/ifma.h"
 
-#include "lanes/templates/montgomery.h"
-#include "lanes/templates/primes.h"
-#include "lanes/templates/rows.h"
+#include "lanes/templates/all.h"
 
 DEFINE_MONTGOMERY(10)
 DEFINE_MONTGOMERY(8)
@@ -16,16 +14,7 @@ DEFINE_MONTGOMERY(3)
 static const px_lane_montgomery montgomery[] = {
     MONTGOMERY(10), MONTGOMERY(8), MONTGOMERY(5), MONTGOMERY(3), {0}};
 
-const px_lane_arithmetic px_arithmetic_ifma = {.width = WIDTH,
-                                               .enter = enter,
-                                               .leave = leave,
-                                               .gather = gather,
-                                               .scatter = scatter,
-                                               .repack = repack,
-                                               .to_factors = to_factors,
-                                               .montgomery = montgomery,
-                                               .karatsuba_square = 72,
-                                               .karatsuba_product = 40,
-                                               .paired = 40,
-                                               .primes = primes};
+const px_lane_arithmetic px_arithmetic_ifma = {OPERATIONS, .montgomery = montgomery,
+                                               .karatsuba_square = 72, .karatsuba_product = 40,
+                                               .paired = 40};
 #endif

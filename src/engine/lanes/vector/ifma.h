@@ -6,23 +6,13 @@
 
 #define WIDTH 8
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512ifma")))
-#include "lanes/vector/vector.h"
+#include "lanes/vector/integer.h"
 
 enum { NATIVE_PRODUCTS = 1 };
-
-#define HIGH_BIAS 0
-
-PRIMITIVE factor to_factor(vector v) {
-    return v;
-}
 
 /* The multiplier ignores the top 12 bits. */
 PRIMITIVE factor low_factor(vector v) {
     return v;
-}
-
-PRIMITIVE vector from_factor(factor a) {
-    return a;
 }
 
 PRIMITIVE void add_high(column *high, factor a, factor b) {
@@ -36,15 +26,6 @@ PRIMITIVE void add_product(column *low, column *high, factor a, factor b) {
 
 PRIMITIVE factor low_product(vector v, factor a) {
     return (factor)_mm512_madd52lo_epu64(_mm512_setzero_si512(), (__m512i)v, (__m512i)a);
-}
-
-PRIMITIVE vector total(column c) {
-    return c.sum - c.bias;
-}
-
-PRIMITIVE vector pass_carry(column *next, column c) {
-    next->sum += (vector)((signed_vector)total(c) >> PX_DIGIT_BITS);
-    return total(c);
 }
 
 PRIMITIVE void transpose(vector *v) {
@@ -63,14 +44,6 @@ PRIMITIVE void transpose(vector *v) {
         v[i] = (vector)_mm512_shuffle_i64x2(quads[i], quads[i + 4], 0x88);
         v[i + 4] = (vector)_mm512_shuffle_i64x2(quads[i], quads[i + 4], 0xDD);
     }
-}
-
-FUNCTION unsigned enter(void) {
-    return 0;
-}
-
-FUNCTION void leave(unsigned mode) {
-    (void)mode;
 }
 
 #endif

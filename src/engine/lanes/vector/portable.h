@@ -5,22 +5,15 @@
 #define WIDTH 2
 #define TARGET
 #define PORTABLE
-#include "lanes/vector/vector.h"
+#include "lanes/vector/integer.h"
 
-enum { NATIVE_PRODUCTS = 0 };
-
-#define HIGH_BIAS 0
-
-PRIMITIVE factor to_factor(vector v) {
-    return v;
-}
+/* The twin takes the templates' paths for AVX2. The tests compile those for IFMA too. */
+#ifndef NATIVE_PRODUCTS
+#define NATIVE_PRODUCTS 0
+#endif
 
 PRIMITIVE factor low_factor(vector v) {
     return v & PX_DIGIT_MASK;
-}
-
-PRIMITIVE vector from_factor(factor a) {
-    return a;
 }
 
 PRIMITIVE factor low_product(vector v, factor a) {
@@ -37,27 +30,10 @@ PRIMITIVE void add_product(column *low, column *high, factor a, factor b) {
     add_high(high, a, b);
 }
 
-PRIMITIVE vector total(column c) {
-    return c.sum - c.bias;
-}
-
-PRIMITIVE vector pass_carry(column *next, column c) {
-    next->sum += (vector)((signed_vector)total(c) >> PX_DIGIT_BITS);
-    return total(c);
-}
-
 PRIMITIVE void transpose(vector *v) {
     const vector first = {v[0][0], v[1][0]};
     v[1] = (vector){v[0][1], v[1][1]};
     v[0] = first;
-}
-
-FUNCTION unsigned enter(void) {
-    return 0;
-}
-
-FUNCTION void leave(unsigned mode) {
-    (void)mode;
 }
 
 #endif

@@ -1,0 +1,14 @@
+/* The paths that the lanes' templates take with IFMA, in plain C, so that any machine tests them.
+ */
+#define NATIVE_PRODUCTS 1
+#include "lanes/vector/portable.h"
+
+#include "lane_batches.h"
+#include "lanes/templates/all.h"
+
+DEFINE_MONTGOMERY(10)
+
+static const px_lane_montgomery tens[] = {MONTGOMERY(10), {0}};
+
+const px_lane_arithmetic native_twin = {OPERATIONS, .montgomery = tens, .karatsuba_square = 72,
+                                        .karatsuba_product = 40, .paired = 40};
