@@ -67,7 +67,7 @@ static void no_model_promises_much_more_than_its_threads(void **state) {
     }
 }
 
-static long limbs_in(const px_map *map, int lane, int area) {
+static long limbs_in(const px_map *map, int member, int area) {
     switch (area) {
     case PX_AREA_A:
     case PX_AREA_B:
@@ -75,28 +75,29 @@ static long limbs_in(const px_map *map, int lane, int area) {
     case PX_AREA_CONSTANTS:
         return px_map_constant_limbs(map);
     case PX_AREA_PRIVATE:
-        return map->lanes[lane].private_limbs;
+        return map->lists[member].private_limbs;
     case PX_AREA_RESULT:
-        return lane == map->threads ? map->result.length : 0;
+        return member == map->threads ? map->result.length : 0;
     default:
-        return map->lanes[area == PX_AREA_OUTBOX ? lane : area - PX_AREA_OUTBOXES].outbox_limbs;
+        return map->lists[area == PX_AREA_OUTBOX ? member : area - PX_AREA_OUTBOXES].outbox_limbs;
     }
 }
 
-static void assert_inside(const px_map *map, int lane, px_part part) {
-    assert_true(part.length == 0 ||
-                (part.at >= 0 && part.at + part.length <= limbs_in(map, lane, part.area)));
+static void assert_inside(const px_map *map, int member, px_segment segment) {
+    assert_true(
+        segment.length == 0 ||
+        (segment.at >= 0 && segment.at + segment.length <= limbs_in(map, member, segment.area)));
 }
 
-/* `awaited` holds, for each member, how many of its arrivals this lane has waited for. */
-static void assert_settled(const px_map *map, int lane, const int *awaited, px_part read) {
+/* `awaited` holds, for each member, how many of its arrivals this member has waited for. */
+static void assert_settled(const px_map *map, int member, const int *awaited, px_segment read) {
     const int owner = read.area - PX_AREA_OUTBOXES;
-    if (owner < 0 || owner == lane || lane == map->threads) {
+    if (owner < 0 || owner == member || member == map->threads) {
         return;
     }
     int arrivals = 0;
-    for (size_t i = 0; i < map->lanes[owner].count; i++) {
-        const px_step *step = &map->lanes[owner].steps[i];
+    for (size_t i = 0; i < map->lists[owner].count; i++) {
+        const px_step *step = &map->lists[owner].steps[i];
         arrivals += step->action == PX_STEP_ARRIVE;
         assert_false(arrivals >= awaited[owner] &&
                      px_overlap(px_in_outbox(step->to, owner), read) &&
@@ -104,24 +105,24 @@ static void assert_settled(const px_map *map, int lane, const int *awaited, px_p
     }
 }
 
-static void assert_sound(const px_map *map, int lane) {
+static void assert_sound(const px_map *map, int member) {
     int awaited[PX_MAX_THREADS] = {0};
     int arrivals = 0;
-    for (size_t i = 0; i < map->lanes[lane].count; i++) {
-        const px_step *step = &map->lanes[lane].steps[i];
+    for (size_t i = 0; i < map->lists[member].count; i++) {
+        const px_step *step = &map->lists[member].steps[i];
         arrivals += step->action == PX_STEP_ARRIVE;
         if (step->action == PX_STEP_AWAIT) {
             awaited[step->x.area - PX_AREA_OUTBOXES] = arrivals;
         }
         assert_true(step->to.length == 0 ||
                     (step->to.area >= PX_AREA_PRIVATE && step->to.area <= PX_AREA_OUTBOX));
-        assert_inside(map, lane, step->to);
-        assert_inside(map, lane, step->x);
-        assert_inside(map, lane, step->y);
-        assert_settled(map, lane, awaited, step->x);
-        assert_settled(map, lane, awaited, step->y);
+        assert_inside(map, member, step->to);
+        assert_inside(map, member, step->x);
+        assert_inside(map, member, step->y);
+        assert_settled(map, member, awaited, step->x);
+        assert_settled(map, member, awaited, step->y);
     }
-    assert_int_equal(arrivals, lane == map->threads ? 0 : map->lanes[0].arrivals);
+    assert_int_equal(arrivals, member == map->threads ? 0 : map->lists[0].arrivals);
 }
 
 /* The sanitizers cannot see the accesses that GMP and the tuned blocks make. */
@@ -135,8 +136,8 @@ static void steps_stay_in_bounds_and_read_only_what_is_finished(void **state) {
                           .arity = any_team ? 2 + (int)variant % (PX_MAX_ARITY - 1) : 0,
                           .squaring = variant % 2};
             methods[i].draw(&map);
-            for (int lane = 0; lane <= map.threads; lane++) {
-                assert_sound(&map, lane);
+            for (int member = 0; member <= map.threads; member++) {
+                assert_sound(&map, member);
             }
             px_map_free(&map);
         }

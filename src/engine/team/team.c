@@ -15,7 +15,7 @@ typedef struct {
     px_team *team;
     pthread_t thread;
     int cpu; /* -1 if not pinned */
-} seat;
+} member_state;
 
 struct px_team {
     /* The current order, in the one cache line that the workers poll. */
@@ -32,7 +32,7 @@ struct px_team {
     bool closing;
     pthread_mutex_t lock;
     pthread_cond_t alarm;
-    seat seats[];
+    member_state members[];
 };
 
 static unsigned value_of(const px_counter *own) {
@@ -51,7 +51,7 @@ static bool sleep_until_woken(px_team *team) {
 }
 
 /* An order without a task means "rest". */
-static void serve_until_rest(seat *self) {
+static void serve_until_rest(member_state *self) {
     px_team *team = self->team;
     px_task *task = NULL;
     unsigned done = value_of(&self->finished.counter);
@@ -59,14 +59,14 @@ static void serve_until_rest(seat *self) {
         px_counter_await(&team->orders, ++done, team->crowded);
         task = team->task;
         if (task) {
-            task(team->argument, (int)(self - team->seats));
+            task(team->argument, (int)(self - team->members));
         }
         px_counter_raise(&self->finished.counter, done);
     } while (task);
 }
 
 static void *work(void *argument) {
-    seat *self = argument;
+    member_state *self = argument;
     if (self->cpu >= 0) {
         px_pin(self->cpu);
     }
@@ -85,7 +85,7 @@ static void carry_out(px_team *team, px_task *task, void *argument) {
         task(argument, 0);
     }
     for (int member = 1; member < team->size; member++) {
-        px_counter_await(&team->seats[member].finished.counter, order, team->crowded);
+        px_counter_await(&team->members[member].finished.counter, order, team->crowded);
     }
 }
 
@@ -104,8 +104,8 @@ static void place_members(px_team *team, int first_slot) {
     const int needed = wanted ? first_slot + team->size : team->size;
     const int count = px_usable_cpus(cpus, needed);
     for (int member = 0; member < team->size; member++) {
-        team->seats[member].team = team;
-        team->seats[member].cpu = wanted && count == needed ? cpus[first_slot + member] : -1;
+        team->members[member].team = team;
+        team->members[member].cpu = wanted && count == needed ? cpus[first_slot + member] : -1;
     }
     team->crowded = count > 0 && count < needed;
 }
@@ -124,7 +124,7 @@ static int start_workers(px_team *team) {
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &former);
     while (status == 0 && team->started < team->size) {
-        seat *next = &team->seats[team->started];
+        member_state *next = &team->members[team->started];
         status = pthread_create(&next->thread, &attributes, work, next);
         team->started += status == 0;
     }
@@ -139,7 +139,7 @@ px_team *px_team_create(int size, int first_slot, px_error *error) {
                      size);
         return NULL;
     }
-    px_team *team = px_alloc(1, sizeof *team + (size_t)size * sizeof(seat));
+    px_team *team = px_alloc(1, sizeof *team + (size_t)size * sizeof(member_state));
     if (!team) {
         (void)px_no_memory(error);
         return NULL;
@@ -167,7 +167,7 @@ void px_team_destroy(px_team *team) {
     px_team_rest(team);
     announce(team, &team->closing, true);
     for (int member = 1; member < team->started; member++) {
-        pthread_join(team->seats[member].thread, NULL);
+        pthread_join(team->members[member].thread, NULL);
     }
     pthread_cond_destroy(&team->alarm);
     pthread_mutex_destroy(&team->lock);
@@ -188,12 +188,12 @@ void px_team_run(px_team *team, px_task *task, void *argument) {
 }
 
 void px_team_arrive(px_team *team, int member) {
-    seat *own = &team->seats[member];
+    member_state *own = &team->members[member];
     px_counter_raise(&own->arrivals.counter, ++own->arrived);
 }
 
 void px_team_await(px_team *team, int member, int other) {
-    px_counter_await(&team->seats[other].arrivals.counter, team->seats[member].arrived,
+    px_counter_await(&team->members[other].arrivals.counter, team->members[member].arrived,
                      team->crowded);
 }
 
@@ -215,8 +215,8 @@ void px_team_wake(px_team *team) {
     if (team->awake) {
         return;
     }
-    if (team->seats[0].cpu >= 0) {
-        px_pin(team->seats[0].cpu);
+    if (team->members[0].cpu >= 0) {
+        px_pin(team->members[0].cpu);
     }
     announce(team, &team->awake, true);
     carry_out(team, answer_roll_call, NULL);
@@ -228,7 +228,7 @@ void px_team_rest(px_team *team) {
     }
     announce(team, &team->awake, false);
     carry_out(team, NULL, NULL);
-    if (team->seats[0].cpu >= 0) {
+    if (team->members[0].cpu >= 0) {
         px_unpin();
     }
 }

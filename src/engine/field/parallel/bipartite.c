@@ -8,25 +8,25 @@ enum { THIRD_SQUARE_LIMBS = 80 };
 
 static const px_term no_term = {.factor = 1};
 
-/* A crew adds to its shares the reduced `outer`, and `inner`, which needs no reduction and so
+/* A subteam adds to its shares the reduced `outer`, and `inner`, which needs no reduction and so
  * fills the time that the first exchange takes. */
-static void reduce_together(px_map *map, px_crew crew, px_side side, px_part share, px_term outer,
-                            px_term inner) {
-    const px_part kept = px_from(share, -1);
-    const px_part piece = px_sum_product(map, crew, PX_AREA_OUTBOX, outer);
-    px_map_arrive(map, crew);
-    px_sum_add(map, crew, kept, piece, 1);
-    px_sum_spread(map, crew, kept, &inner, 1);
-    px_map_await(map, crew);
+static void reduce_together(px_map *map, px_subteam subteam, px_side side, px_segment share,
+                            px_term outer, px_term inner) {
+    const px_segment kept = px_from(share, -1);
+    const px_segment piece = px_sum_product(map, subteam, PX_AREA_OUTBOX, outer);
+    px_map_arrive(map, subteam);
+    px_sum_add(map, subteam, kept, piece, 1);
+    px_sum_spread(map, subteam, kept, &inner, 1);
+    px_map_await(map, subteam);
 
-    const px_part excess = px_pool(map, crew, px_excess(map, side, piece));
-    const px_part quotient = px_open_quotient(map, crew, PX_AREA_OUTBOX, side, excess);
-    px_add_quotient(map, crew, side, quotient, excess);
-    px_map_arrive(map, crew);
-    px_map_await(map, crew);
+    const px_segment excess = px_pool(map, subteam, px_excess(map, side, piece));
+    const px_segment quotient = px_open_quotient(map, subteam, PX_AREA_OUTBOX, side, excess);
+    px_add_quotient(map, subteam, side, quotient, excess);
+    px_map_arrive(map, subteam);
+    px_map_await(map, subteam);
 
-    const px_term clearing = px_clearing_term(map, side, px_pool(map, crew, quotient));
-    px_sum_spread(map, crew, kept, &clearing, 1);
+    const px_term clearing = px_clearing_term(map, side, px_pool(map, subteam, quotient));
+    px_sum_spread(map, subteam, kept, &clearing, 1);
 }
 
 void px_draw_montgomery(px_map *map) {
@@ -41,11 +41,11 @@ void px_draw_bipartite(px_map *map) {
         return;
     }
     px_map_begin(map, (map->n + 1) / 2);
-    const px_part share = px_open_shares(map);
-    const px_part a0 = px_below(map->a, map->h);
-    const px_part a1 = px_from(map->a, map->h);
-    const px_part b0 = px_below(map->b, 0);
-    const px_part b1 = px_from(map->b, 0);
+    const px_segment share = px_open_shares(map);
+    const px_segment a0 = px_below(map->a, map->h);
+    const px_segment a1 = px_from(map->a, map->h);
+    const px_segment b0 = px_below(map->b, 0);
+    const px_segment b1 = px_from(map->b, 0);
     const px_term low = {a0, b0, 1};
     const px_term high = {a1, b1, 1};
     /* In a squaring the two cross products are one, which goes to the quicker side or is halved. */
@@ -56,8 +56,8 @@ void px_draw_bipartite(px_map *map) {
     const px_term high_cross =
         map->squaring ? (px_term){px_from(a1, middle), b0, 2} : (px_term){a0, b1, 1};
     if (map->threads == 4) {
-        reduce_together(map, (px_crew){0, 2}, PX_LOW_SIDE, share, low, low_cross);
-        reduce_together(map, (px_crew){2, 2}, PX_HIGH_SIDE, share, high, high_cross);
+        reduce_together(map, (px_subteam){0, 2}, PX_LOW_SIDE, share, low, low_cross);
+        reduce_together(map, (px_subteam){2, 2}, PX_HIGH_SIDE, share, high, high_cross);
         return;
     }
     px_sum_add_term(map, 0, share, low);

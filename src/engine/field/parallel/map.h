@@ -26,40 +26,41 @@ enum {
 typedef struct {
     int area;
     long at, length, weight;
-} px_part;
+} px_segment;
 
-static inline long px_top(px_part part) {
-    return part.weight + part.length;
+static inline long px_top(px_segment segment) {
+    return segment.weight + segment.length;
 }
 
 /* The limbs of the weights from <= w < to; perhaps none. */
-static inline px_part px_clip(px_part part, long from, long to) {
-    from = PX_MAX(from, part.weight);
-    to = PX_MIN(to, px_top(part));
-    return (px_part){part.area, part.at + from - part.weight, PX_MAX(to - from, 0), from};
+static inline px_segment px_clip(px_segment segment, long from, long to) {
+    from = PX_MAX(from, segment.weight);
+    to = PX_MIN(to, px_top(segment));
+    return (px_segment){segment.area, segment.at + from - segment.weight, PX_MAX(to - from, 0),
+                        from};
 }
 
-static inline px_part px_below(px_part part, long weight) {
-    return px_clip(part, part.weight, weight);
+static inline px_segment px_below(px_segment segment, long weight) {
+    return px_clip(segment, segment.weight, weight);
 }
 
-static inline px_part px_from(px_part part, long weight) {
-    return px_clip(part, weight, px_top(part));
+static inline px_segment px_from(px_segment segment, long weight) {
+    return px_clip(segment, weight, px_top(segment));
 }
 
-static inline px_part px_shifted(px_part part, long limbs) {
-    part.weight += limbs;
-    return part;
+static inline px_segment px_shifted(px_segment segment, long limbs) {
+    segment.weight += limbs;
+    return segment;
 }
 
-static inline bool px_overlap(px_part x, px_part y) {
+static inline bool px_overlap(px_segment x, px_segment y) {
     return x.area == y.area && PX_MAX(x.at, y.at) < PX_MIN(x.at + x.length, y.at + y.length);
 }
 
-/* A part of a writer's own outbox, as the others see it. */
-static inline px_part px_in_outbox(px_part part, int writer) {
-    part.area = PX_AREA_OUTBOXES + writer;
-    return part;
+/* A segment of a writer's own outbox, as the others see it. */
+static inline px_segment px_in_outbox(px_segment segment, int writer) {
+    segment.area = PX_AREA_OUTBOXES + writer;
+    return segment;
 }
 
 /* Steps ignore weights. Sums and differences wrap at the length of `to`. */
@@ -80,7 +81,7 @@ typedef enum {
 
 typedef struct {
     px_action action;
-    px_part to, x, y;
+    px_segment to, x, y;
 } px_step;
 
 /* One member's steps. */
@@ -91,12 +92,12 @@ typedef struct {
     double clock;      /* limb products so far, waiting included */
     double arrived_at; /* the clock at its last arrival */
     int arrivals;
-} px_lane;
+} px_step_list;
 
-/* Consecutive lanes that work together. */
+/* Consecutive members that work together. */
 typedef struct {
     int first, count;
-} px_crew;
+} px_subteam;
 
 typedef struct {
     /* Set before a method draws the map. */
@@ -109,18 +110,18 @@ typedef struct {
 
     long h; /* 1 <= h <= n, the same for products and squarings */
     /* The operands, both below P: a has weight 0, b has weight -h. */
-    px_part a, b;
-    px_part modulus;    /* P */
-    px_part normalised; /* P shifted left until it fills n limbs, and a zero limb */
-    px_part inverse;    /* -1/P mod B^h */
-    px_part reciprocal; /* 1 / normalised - B^-n, rounded down to n - h limbs */
+    px_segment a, b;
+    px_segment modulus;    /* P */
+    px_segment normalised; /* P shifted left until it fills n limbs, and a zero limb */
+    px_segment inverse;    /* -1/P mod B^h */
+    px_segment reciprocal; /* 1 / normalised - B^-n, rounded down to n - h limbs */
     /* Weights -h to n. The ending leaves here a number below 2^30 * B^n which, rounded up at
      * weight 0, is congruent to the product. Only one limb below weight 0 counts. */
-    px_part result;
-    px_part spare; /* private; holds a product until it is added */
-    /* Lane number `threads` is the ending, which runs once all other lanes are done. It may reuse
+    px_segment result;
+    px_segment spare; /* private; holds a product until it is added */
+    /* List number `threads` is the ending, which runs once all other lists are done. It may reuse
      * private limbs. In a chain every member runs it for itself, so no result is sent back. */
-    px_lane lanes[PX_MAX_THREADS + 1];
+    px_step_list lists[PX_MAX_THREADS + 1];
     bool out_of_memory;
 } px_map;
 
@@ -130,12 +131,12 @@ typedef void px_drawing(px_map *map);
 void px_map_begin(px_map *map, long h);
 void px_map_free(px_map *map);
 
-static inline px_crew px_everyone(const px_map *map) {
-    return (px_crew){0, map->threads};
+static inline px_subteam px_everyone(const px_map *map) {
+    return (px_subteam){0, map->threads};
 }
 
-static inline px_crew px_solo(int lane) {
-    return (px_crew){lane, 1};
+static inline px_subteam px_solo(int member) {
+    return (px_subteam){member, 1};
 }
 
 /* The number of limbs that the constants take. */
@@ -143,18 +144,18 @@ static inline long px_map_constant_limbs(const px_map *map) {
     return map->reciprocal.at + map->reciprocal.length;
 }
 
-/* Limbs of the weights from <= w < to in each of a crew's private areas or outboxes. */
-px_part px_map_reserve(px_map *map, px_crew crew, int area, long from, long to);
+/* Limbs of the weights from <= w < to in each of a subteam's private areas or outboxes. */
+px_segment px_map_reserve(px_map *map, px_subteam subteam, int area, long from, long to);
 
-void px_map_emit(px_map *map, int lane, px_step step);
+void px_map_emit(px_map *map, int member, px_step step);
 
-/* Whether the lane's last write to these limbs zeroed them all. */
-bool px_map_still_zero(const px_map *map, int lane, px_part part);
+/* Whether the member's last write to these limbs zeroed them all. */
+bool px_map_still_zero(const px_map *map, int member, px_segment segment);
 
-/* The halves of a synchronisation within a crew; nothing for a crew of one. All lanes but the
+/* The halves of a synchronisation within a subteam; nothing for a subteam of one. All lists but the
  * ending must arrive equally often. */
-void px_map_arrive(px_map *map, px_crew crew);
-void px_map_await(px_map *map, px_crew crew);
+void px_map_arrive(px_map *map, px_subteam subteam);
+void px_map_await(px_map *map, px_subteam subteam);
 
 px_kernel_model px_map_model(const px_map *map);
 

@@ -10,7 +10,7 @@ typedef struct {
     long weight, top; /* of the terms, without the carry of their sum */
 } diagonal;
 
-static px_part block_of(const px_map *map, px_part operand, int index) {
+static px_segment block_of(const px_map *map, px_segment operand, int index) {
     const long limbs = (long)px_ceil_div(map->n, map->arity);
     return px_clip(operand, operand.weight + index * limbs, operand.weight + (index + 1) * limbs);
 }
@@ -39,26 +39,26 @@ static bool is_outer(const px_map *map, const diagonal *line) {
 
 static int least_loaded(const px_map *map) {
     int best = 0;
-    for (int lane = 1; lane < map->threads; lane++) {
-        best = map->lanes[lane].clock < map->lanes[best].clock ? lane : best;
+    for (int member = 1; member < map->threads; member++) {
+        best = map->lists[member].clock < map->lists[best].clock ? member : best;
     }
     return best;
 }
 
-static void add_diagonal(px_map *map, int lane, px_part sum, const diagonal *line) {
+static void add_diagonal(px_map *map, int member, px_segment sum, const diagonal *line) {
     for (int i = 0; i < line->count; i++) {
-        px_sum_add_term(map, lane, sum, line->terms[i]);
+        px_sum_add_term(map, member, sum, line->terms[i]);
     }
 }
 
-static px_part value_of(px_map *map, int lane, const diagonal *line) {
-    const px_part sum = px_sum_open(map, px_solo(lane), PX_AREA_PRIVATE, line->weight,
-                                    PX_MIN(line->top + 1, 2 * map->n - map->h));
-    add_diagonal(map, lane, sum, line);
+static px_segment value_of(px_map *map, int member, const diagonal *line) {
+    const px_segment sum = px_sum_open(map, px_solo(member), PX_AREA_PRIVATE, line->weight,
+                                       PX_MIN(line->top + 1, 2 * map->n - map->h));
+    add_diagonal(map, member, sum, line);
     return sum;
 }
 
-static px_part begin(px_map *map) {
+static px_segment begin(px_map *map) {
     if (map->arity == 0) {
         map->arity = map->threads <= 3 ? 2 : PX_MIN(map->threads, PX_MAX_ARITY);
     }
@@ -66,7 +66,7 @@ static px_part begin(px_map *map) {
     return px_open_shares(map);
 }
 
-static void deal_inner_products(px_map *map, px_part share) {
+static void deal_inner_products(px_map *map, px_segment share) {
     for (int place = 0; place < 2 * map->arity - 1; place++) {
         const diagonal line = diagonal_at(map, place);
         for (int i = 0; i < line.count && !is_outer(map, &line); i++) {
@@ -77,15 +77,15 @@ static void deal_inner_products(px_map *map, px_part share) {
 
 /* One phase: each outer diagonal is reduced by itself. */
 void px_draw_multipartite_v1(px_map *map) {
-    const px_part share = begin(map);
+    const px_segment share = begin(map);
     for (int place = 0; place < 2 * map->arity - 1; place++) {
         const diagonal line = diagonal_at(map, place);
-        const int lane = least_loaded(map);
+        const int member = least_loaded(map);
         if (line.weight < 0) {
-            add_diagonal(map, lane, share, &line);
-            px_reduce_low(map, lane, px_from(share, line.weight));
+            add_diagonal(map, member, share, &line);
+            px_reduce_low(map, member, px_from(share, line.weight));
         } else if (is_outer(map, &line)) {
-            px_reduce_high(map, lane, share, value_of(map, lane, &line));
+            px_reduce_high(map, member, share, value_of(map, member, &line));
         }
     }
     deal_inner_products(map, share);
@@ -93,18 +93,18 @@ void px_draw_multipartite_v1(px_map *map) {
 
 /* Two phases: the diagonals' quotients are pooled, and their product with P is cut into strips. */
 void px_draw_multipartite_v2(px_map *map) {
-    const px_part share = px_from(begin(map), -1);
-    const px_crew everyone = px_everyone(map);
-    const px_part quotients[] = {
+    const px_segment share = px_from(begin(map), -1);
+    const px_subteam everyone = px_everyone(map);
+    const px_segment quotients[] = {
         [PX_LOW_SIDE] = px_sum_open(map, everyone, PX_AREA_OUTBOX, -map->h, 0),
         [PX_HIGH_SIDE] = px_sum_open(map, everyone, PX_AREA_OUTBOX, 0, map->n - map->h),
     };
     for (int place = 0; place < 2 * map->arity - 1; place++) {
         const diagonal line = diagonal_at(map, place);
         if (is_outer(map, &line)) {
-            const px_crew solo = px_solo(least_loaded(map));
+            const px_subteam solo = px_solo(least_loaded(map));
             const px_side side = line.weight < 0 ? PX_LOW_SIDE : PX_HIGH_SIDE;
-            const px_part x = value_of(map, solo.first, &line);
+            const px_segment x = value_of(map, solo.first, &line);
             px_add_quotient(map, solo, side, quotients[side], px_excess(map, side, x));
             px_sum_add(map, solo, share, x, 1);
         }
@@ -114,8 +114,8 @@ void px_draw_multipartite_v2(px_map *map) {
     deal_inner_products(map, share);
     px_map_await(map, everyone);
 
-    const px_part low = px_pool(map, everyone, quotients[PX_LOW_SIDE]);
-    const px_part high = px_pool(map, everyone, quotients[PX_HIGH_SIDE]);
+    const px_segment low = px_pool(map, everyone, quotients[PX_LOW_SIDE]);
+    const px_segment high = px_pool(map, everyone, quotients[PX_HIGH_SIDE]);
     const px_term clearing[] = {px_clearing_term(map, PX_LOW_SIDE, low),
                                 px_clearing_term(map, PX_HIGH_SIDE, high)};
     px_sum_spread(map, everyone, share, clearing, 2);

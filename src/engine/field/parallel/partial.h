@@ -9,32 +9,34 @@
 #include "field/parallel/sums.h"
 
 /* Gives every member a zeroed share, and makes the ending add them up. */
-px_part px_open_shares(px_map *map);
+px_segment px_open_shares(px_map *map);
 
-/* Montgomery's reduction, by one lane and in place, of a sum that reaches from its own weight,
+/* Montgomery's reduction, by one member and in place, of a sum that reaches from its own weight,
  * which is negative, to weight n. */
-void px_reduce_low(px_map *map, int lane, px_part sum);
+void px_reduce_low(px_map *map, int member, px_segment sum);
 
-/* Barrett's reduction by one lane: adds to its share what remains of x, a part of the product
+/* Barrett's reduction by one member: adds to its share what remains of x, a part of the product
  * with a limb to spare or else reaching weight 2n - h - 1. */
-void px_reduce_high(px_map *map, int lane, px_part share, px_part x);
+void px_reduce_high(px_map *map, int member, px_segment share, px_segment x);
 
-/* The steps of the reductions, for spreading over a crew. */
+/* The steps of the reductions, for spreading over a subteam. */
 typedef enum { PX_LOW_SIDE, PX_HIGH_SIDE } px_side;
 
 /* The limbs of x that a side has to clear. */
-px_part px_excess(const px_map *map, px_side side, px_part x);
+px_segment px_excess(const px_map *map, px_side side, px_segment x);
 
 /* A zeroed sum, private or public, for the quotient of an excess. */
-px_part px_open_quotient(px_map *map, px_crew crew, int area, px_side side, px_part excess);
+px_segment px_open_quotient(px_map *map, px_subteam subteam, int area, px_side side,
+                            px_segment excess);
 
-/* The crew's sums grow, between them, by the quotient of an excess that all of the crew hold. */
-void px_add_quotient(px_map *map, px_crew crew, px_side side, px_part quotient, px_part excess);
+/* The subteam's sums grow, between them, by the quotient of an excess that all of them hold. */
+void px_add_quotient(px_map *map, px_subteam subteam, px_side side, px_segment quotient,
+                     px_segment excess);
 
 /* The multiple of P that clears the excess. */
-px_term px_clearing_term(const px_map *map, px_side side, px_part quotient);
+px_term px_clearing_term(const px_map *map, px_side side, px_segment quotient);
 
-/* Gives each of a crew, which has awaited itself, the total of its public pieces. */
-px_part px_pool(px_map *map, px_crew crew, px_part piece);
+/* Gives each of a subteam, which has awaited itself, the total of its public pieces. */
+px_segment px_pool(px_map *map, px_subteam subteam, px_segment piece);
 
 #endif

@@ -12,7 +12,7 @@ typedef struct {
     mp_limb_t *scratch;
     int member;
     _Alignas(PX_CACHE_LINE) mp_limb_t limbs[];
-} desk;
+} workspace;
 
 typedef struct {
     px_field field;
@@ -22,7 +22,7 @@ typedef struct {
     px_map maps[2]; /* for products, and for squarings */
     mp_limb_t *constants;
     mp_limb_t *outboxes[PX_MAX_THREADS];
-    desk *desks[PX_MAX_THREADS];
+    workspace *workspaces[PX_MAX_THREADS];
 } runner;
 
 typedef struct {
@@ -51,7 +51,7 @@ static void claim(const mp_limb_t *limbs, long length) {
     }
 }
 
-static void take_step(const runner *self, const desk *own, mp_limb_t *const *areas,
+static void take_step(const runner *self, const workspace *own, mp_limb_t *const *areas,
                       const px_step *step) {
     mp_limb_t *to = areas[step->to.area] + step->to.at;
     const mp_limb_t *x = areas[step->x.area] + step->x.at;
@@ -98,17 +98,17 @@ static void take_step(const runner *self, const desk *own, mp_limb_t *const *are
     }
 }
 
-static void run_lane(const runner *self, const desk *own, mp_limb_t *const *areas,
-                     const px_lane *lane) {
-    for (size_t i = 0; i < lane->count; i++) {
-        take_step(self, own, areas, &lane->steps[i]);
+static void run_list(const runner *self, const workspace *own, mp_limb_t *const *areas,
+                     const px_step_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        take_step(self, own, areas, &list->steps[i]);
     }
 }
 
 /* Returns the element, which stays in the member's own memory. */
-static const mp_limb_t *run_ending(const runner *self, const px_map *map, const desk *own,
+static const mp_limb_t *run_ending(const runner *self, const px_map *map, const workspace *own,
                                    mp_limb_t *const *areas) {
-    run_lane(self, own, areas, &map->lanes[map->threads]);
+    run_list(self, own, areas, &map->lists[map->threads]);
     mp_limb_t *x = areas[PX_AREA_RESULT] + map->h;
     /* The exact sum is whole, so rounding up restores what the short products left out. */
     if (x[-1] != 0) {
@@ -121,7 +121,7 @@ static const mp_limb_t *run_ending(const runner *self, const px_map *map, const 
 /* All of a chain but its last ending, which only the caller needs. */
 static void run_member(void *argument, int member) {
     const chain job = *(const chain *)argument;
-    desk *own = job.self->desks[member];
+    workspace *own = job.self->workspaces[member];
     const mp_limb_t *a = job.a;
     if (member != 0) {
         fetch(job.a, job.map->n);
@@ -131,13 +131,13 @@ static void run_member(void *argument, int member) {
         mp_limb_t **areas = own->areas[i % 2];
         areas[PX_AREA_A] = (mp_limb_t *)a;
         areas[PX_AREA_B] = (mp_limb_t *)job.b;
-        run_lane(job.self, own, areas, &job.map->lanes[member]);
+        run_list(job.self, own, areas, &job.map->lists[member]);
         if (i + 1 == job.times) {
             return;
         }
         if (job.self->team) {
             px_team_barrier(job.self->team, member);
-            claim(own->areas[(i + 1) % 2][PX_AREA_OUTBOX], job.map->lanes[member].outbox_limbs);
+            claim(own->areas[(i + 1) % 2][PX_AREA_OUTBOX], job.map->lists[member].outbox_limbs);
         }
         a = run_ending(job.self, job.map, own, areas);
     }
@@ -150,7 +150,7 @@ static void run_chain(mp_limb_t *r, chain *job) {
     } else {
         run_member(job, 0);
     }
-    const desk *own = self->desks[0];
+    const workspace *own = self->workspaces[0];
     memcpy(r, run_ending(self, job->map, own, own->areas[(job->times - 1) % 2]),
            self->field.limbs * sizeof *r);
 }
@@ -169,7 +169,7 @@ static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times)
 static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
     const runner *self = (runner *)field;
     const px_map *map = self->maps;
-    const desk *own = self->desks[0];
+    const workspace *own = self->workspaces[0];
     mp_limb_t *shifted = own->areas[0][PX_AREA_RESULT];
     memset(shifted, 0, map->h * sizeof *x);
     memcpy(shifted + map->h, x, map->n * sizeof *x);
@@ -180,7 +180,7 @@ static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
 static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     const runner *self = (runner *)field;
     const px_map *map = self->maps;
-    const desk *own = self->desks[0];
+    const workspace *own = self->workspaces[0];
     mp_limb_t *padded = own->areas[0][PX_AREA_RESULT];
     memcpy(padded, a, map->n * sizeof *a);
     memset(padded + map->n, 0, map->h * sizeof *a);
@@ -193,7 +193,7 @@ static void destroy(px_field *field) {
     runner *self = (runner *)field;
     for (int member = 0; member < self->maps[0].threads; member++) {
         px_free(self->outboxes[member]);
-        px_free(self->desks[member]);
+        px_free(self->workspaces[member]);
     }
     px_map_free(&self->maps[0]);
     px_map_free(&self->maps[1]);
@@ -226,19 +226,20 @@ static bool make_constants(runner *self, const mpz_t modulus) {
 }
 
 static long outbox_limbs(const runner *self, int member) {
-    return PX_MAX(self->maps[0].lanes[member].outbox_limbs,
-                  self->maps[1].lanes[member].outbox_limbs);
+    return PX_MAX(self->maps[0].lists[member].outbox_limbs,
+                  self->maps[1].lists[member].outbox_limbs);
 }
 
-static long private_limbs(const runner *self, int lane) {
-    return PX_MAX(self->maps[0].lanes[lane].private_limbs, self->maps[1].lanes[lane].private_limbs);
+static long private_limbs(const runner *self, int member) {
+    return PX_MAX(self->maps[0].lists[member].private_limbs,
+                  self->maps[1].lists[member].private_limbs);
 }
 
-static desk *make_desk(const runner *self, int member) {
+static workspace *make_workspace(const runner *self, int member) {
     const px_map *map = self->maps;
     const long working = PX_MAX(private_limbs(self, member), private_limbs(self, map->threads));
     const size_t limbs = working + map->result.length + px_blocks_scratch(map->n + 1);
-    desk *own = px_alloc(1, sizeof *own + limbs * sizeof(mp_limb_t));
+    workspace *own = px_alloc(1, sizeof *own + limbs * sizeof(mp_limb_t));
     if (!own) {
         return NULL;
     }
@@ -267,8 +268,8 @@ static bool make_memory(runner *self) {
         }
     }
     for (int member = 0; member < threads; member++) {
-        self->desks[member] = make_desk(self, member);
-        if (!self->desks[member]) {
+        self->workspaces[member] = make_workspace(self, member);
+        if (!self->workspaces[member]) {
             return false;
         }
     }
