@@ -56,7 +56,8 @@ static void every_limb_count(void **state) {
 static void even_moduli(void **state) {
     (void)state;
     static const size_t odd_bits[] = {1, 2, 63, 64, 65, 1023, 2500};
-    static const size_t twos[] = {1, 2, 63, 64, 65, 128, 1000, 4096};
+    static const size_t twos[] = {1,   2,   63,  64,  65,  128, 130,  256, 300,
+                                  384, 440, 512, 576, 577, 700, 1000, 4096};
     for (unsigned i = 0; i < PX_COUNT(odd_bits); i++) {
         for (unsigned j = 0; j < PX_COUNT(twos); j++) {
             check_shape(odd_bits[i], twos[j], i + j, 3);

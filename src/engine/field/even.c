@@ -3,6 +3,7 @@
  * Decoding joins the two by the Chinese remainder theorem. */
 #include <string.h>
 
+#include "field/fixed/low.h"
 #include "field/serial.h"
 
 typedef struct {
@@ -50,11 +51,34 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     mpn_add_n(x, self->work, self->residue, n);
 }
 
-/* r = a * b on the parts modulo 2^s. */
+/* r = a * b mod B^n. The square of a takes a whole square and a short product of half the length.
+ */
 static void mul_low(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
-    self->blocks->mul_low(self->work, a + self->low_at, b + self->low_at, self->low_limbs,
-                          self->scratch);
-    memcpy(r + self->low_at, self->work, self->low_limbs * sizeof *r);
+    const size_t n = self->low_limbs;
+    if (a != b) {
+        self->blocks->mul_low(self->work, a, b, n, self->scratch);
+    } else {
+        const size_t half = px_ceil_div(n, 2);
+        self->blocks->sqr(self->work, a, half, self->scratch);
+        self->blocks->mul_low(self->multiplier, a, a + half, n - half, self->scratch);
+        mpn_addmul_1(self->work + half, self->multiplier, n - half, 2);
+    }
+    memcpy(r, self->work, n * sizeof *r);
+}
+
+/* r = a * b^times on the parts modulo 2^s, or a^(2^times) if b is NULL. */
+static void run_low_chain(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                          size_t times) {
+    r += self->low_at;
+    a += self->low_at;
+    b = b ? b + self->low_at : NULL;
+    if (self->low_limbs <= PX_FIXED_MAX_LIMBS) {
+        px_low_chains[self->low_limbs - 1](r, a, b, times);
+        return;
+    }
+    for (; times > 0; times--, a = r) {
+        mul_low(self, r, a, b ? b : a);
+    }
 }
 
 static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
@@ -63,9 +87,7 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
     if (self->odd) {
         self->odd->ops->mul(self->odd, r, a, b, times);
     }
-    for (; times > 0; times--, a = r) {
-        mul_low(self, r, a, b);
-    }
+    run_low_chain(self, r, a, b, times);
 }
 
 static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
@@ -73,9 +95,7 @@ static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times)
     if (self->odd) {
         self->odd->ops->sqr(self->odd, r, a, times);
     }
-    for (; times > 0; times--, a = r) {
-        mul_low(self, r, a, a);
-    }
+    run_low_chain(self, r, a, NULL, times);
 }
 
 static void destroy(px_field *field) {

@@ -49,7 +49,7 @@ px_field *px_montgomery_create(const px_blocks *blocks, const mpz_t modulus, px_
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
     (void)config;
-    if (mpz_size(modulus) <= PX_FIXED_PORTABLE_LIMBS) {
+    if (mpz_size(modulus) <= PX_FIXED_MAX_LIMBS) {
         return px_fixed_montgomery_create(px_fixed_portable_ops, modulus, error);
     }
     return px_montgomery_create(&px_portable_blocks, modulus, error);

@@ -6,6 +6,9 @@
 
 enum { PX_FIXED_MAX_LIMBS = 9 };
 
+#define PX_EACH_FIXED_LENGTH(apply)                                                                \
+    apply(1) apply(2) apply(3) apply(4) apply(5) apply(6) apply(7) apply(8) apply(9)
+
 /* Limb counts are constants once chains are inlined and loops unrolled, and limb arrays then live
  * in registers. Where that cannot happen, it would only cost compile time. */
 #if !defined(__OPTIMIZE__) || defined(PX_SANITIZED)

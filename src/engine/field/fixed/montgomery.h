@@ -6,9 +6,6 @@
 #include "field/field.h"
 #include "field/fixed/inline.h"
 
-/* Beyond this, GMP's assembly loops beat unrolled C. */
-enum { PX_FIXED_PORTABLE_LIMBS = 4 };
-
 typedef struct {
     px_field field;
     mp_limb_t minus_inverse; /* -1/m mod B */
@@ -18,10 +15,10 @@ typedef struct {
 } px_fixed_montgomery;
 
 /* Entry n - 1 is for n limbs. */
-extern const px_field_ops px_fixed_portable_ops[PX_FIXED_PORTABLE_LIMBS];
+extern const px_field_ops px_fixed_portable_ops[PX_FIXED_MAX_LIMBS];
 extern const px_field_ops px_fixed_adx_ops[PX_FIXED_MAX_LIMBS];
 
-/* The modulus is odd, at least 3, and short enough for the table. */
+/* The modulus is odd, at least 3, and of at most PX_FIXED_MAX_LIMBS limbs. */
 px_field *px_fixed_montgomery_create(const px_field_ops *table, const mpz_t modulus,
                                      px_error *error);
 
