@@ -155,6 +155,10 @@ static void largest_elements(void **state) {
     (void)state;
     for (size_t i = 0; i < PX_COUNT(serial); i++) {
         check_lengths(check_largest_elements, serial[i], 1, 1, 4200, 3);
+        for (size_t bits = 512; bits <= 4096; bits += 512) { /* some have unrolled code */
+            check_lengths(check_largest_elements, serial[i], 1, bits, bits, 1);
+            check_lengths(check_short_chain, serial[i], 1, bits - 1, bits, 1);
+        }
         check_lengths(check_largest_elements, serial[i], 1, 4200, PX_IFMA_MAX_BITS, 1423);
     }
     const px_kernel *kernel = &px_parallel_fold_ifma_kernel;

@@ -36,15 +36,7 @@ static char *buffer(const px_exchange *self, size_t member, unsigned round) {
 }
 
 void *px_exchange_open(px_exchange *self, size_t member) {
-    char *message = buffer(self, member, self->progress[member].rounds + 1);
-    for (size_t i = 0; i < self->message_bytes; i += PX_CACHE_LINE) {
-#if defined(__x86_64__)
-        __asm__ volatile("prefetchw %0" : : "m"(message[i]));
-#else
-        __builtin_prefetch(message + i, 1);
-#endif
-    }
-    return message;
+    return buffer(self, member, self->progress[member].rounds + 1);
 }
 
 void px_exchange_publish(px_exchange *self, size_t member) {

@@ -13,8 +13,7 @@ typedef struct px_exchange px_exchange;
 /* For the team's first `members` members. NULL without memory. Release with px_free. */
 px_exchange *px_exchange_create(const px_team *team, size_t members, size_t message_bytes);
 
-/* Where the member writes its next message, aligned to a cache line. Call it early: it starts to
- * take the lines back from their last readers. */
+/* Where the member writes its next message, aligned to a cache line. */
 void *px_exchange_open(px_exchange *exchange, size_t member);
 void px_exchange_publish(px_exchange *exchange, size_t member);
 

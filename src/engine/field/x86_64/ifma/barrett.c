@@ -119,7 +119,7 @@ const px_kernel px_barrett_ifma_kernel = {
     .kinds = PX_RESIDUES,
     .features = PX_IFMA_FEATURES,
     .max_bits = PX_IFMA_MAX_BITS,
-    .auto_min_bits = 321,
+    .auto_min_bits = 385,
     .auto_max_bits = PX_IFMA_MAX_BITS,
     .create = create,
 };

@@ -8,8 +8,6 @@
 #ifndef PX_IFMA_COLUMNS_H
 #define PX_IFMA_COLUMNS_H
 
-#include <stdint.h>
-
 #include "field/x86_64/ifma/vector.h"
 
 /* A file whose lengths are constants defines this first, to unroll the loops over columns. */
@@ -127,8 +125,6 @@ PX_IFMA_INLINE void px_make_windows(mp_limb_t *windows, const mp_limb_t *y, size
     px_v8_store(windows, px_v8_move_up(px_v8_all(0), below, PX_BLOCK_DIGITS));
 }
 
-#define PX_NO_CARRY SIZE_MAX
-
 typedef struct {
     const mp_limb_t *x; /* whole blocks */
     size_t x_blocks;
@@ -136,7 +132,7 @@ typedef struct {
     size_t y_blocks;
     bool square;             /* x and y are the same number */
     const mp_limb_t *addend; /* words to add, by column, or NULL */
-    size_t carry_from;       /* the first column that is turned into digits, or PX_NO_CARRY */
+    size_t carry_from;       /* the first column that is turned into digits */
 } px_product;
 
 PX_IFMA_INLINE const mp_limb_t *px_window(const px_product *p, size_t column, size_t block) {

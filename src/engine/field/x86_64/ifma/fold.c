@@ -2,18 +2,11 @@
 #include "field/x86_64/ifma/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
-#include "field/x86_64/ifma/table.h"
-
-typedef struct {
-    px_ifma_frame frame;
-    px_table_shape shape;
-    px_power_table table;
-    mp_limb_t *windows, *product;
-} fold_field;
+#include "field/x86_64/ifma/fold.h"
 
 static PX_IFMA void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                         size_t times) {
-    const fold_field *self = (const fold_field *)field;
+    const px_ifma_fold_field *self = (const px_ifma_fold_field *)field;
     const px_table_shape *s = &self->shape;
     for (; times > 0; times--, a = r) {
         px_make_windows(self->windows, a, s->digits);
@@ -29,10 +22,11 @@ static px_field *create(const mpz_t modulus, const px_field_config *config, px_e
     (void)config;
     const px_table_shape shape = px_table_shape_for(px_bit_length(modulus), 1);
     const px_power_table table = px_table_for(&shape, shape.kept, shape.product_digits);
+    const px_field_ops *unrolled = px_ifma_fold_unrolled(&shape);
     const size_t window_words = px_window_words(shape.digits);
     const size_t product_words = px_table_product_words(&shape);
-    fold_field *self =
-        px_ifma_frame_create(sizeof *self, &ops, modulus, shape.digits,
+    px_ifma_fold_field *self =
+        px_ifma_frame_create(sizeof *self, unrolled ? unrolled : &ops, modulus, shape.digits,
                              window_words + product_words + px_table_words(&shape, &table), error);
     if (!self) {
         return NULL;
@@ -52,7 +46,7 @@ const px_kernel px_fold_ifma_kernel = {
     .kinds = PX_RESIDUES,
     .features = PX_IFMA_FEATURES,
     .max_bits = PX_IFMA_MAX_BITS,
-    .auto_min_bits = 257,
+    .auto_min_bits = 321,
     .auto_max_bits = 16384,
     .create = create,
 };

@@ -1,7 +1,6 @@
-/* The fold kernel on 52-bit digits, on a team. Each member computes a slice of the product's upper
- * columns, folds it with its own rows of the table, adds a slice of the lower columns, and
- * publishes the sum. Every member then adds up all the sums, so a product takes one exchange.
- * While the sums cross between the cores, every member computes the lowest columns for itself. */
+/* The fold kernel on 52-bit digits, on a team. Each member computes a slice of the product's lower
+ * columns and a slice of its upper columns, folds the upper with its own rows of the table, and
+ * publishes the sum. Every member then adds up all the sums, so a product takes one exchange. */
 #include "field/x86_64/ifma/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
@@ -11,7 +10,6 @@
 
 enum {
     MIN_SHARE_BITS = 1024, /* beyond two, members are left idle rather than given less */
-    COMMON_COLUMNS = 8,
     SPILLED_DIGITS = PX_BLOCK_DIGITS + 1,
     COLUMN_OVERHEAD = 8 /* in the unit of column_cost */
 };
@@ -19,7 +17,7 @@ enum {
 typedef struct {
     px_columns lower, upper;
     px_power_table table;
-    mp_limb_t *windows, *product, *common, *element;
+    mp_limb_t *windows, *product, *element;
 } share;
 
 typedef struct {
@@ -28,7 +26,6 @@ typedef struct {
     px_team *team;
     px_exchange *exchange;
     size_t members;
-    size_t common_columns;
     share shares[PX_IFMA_MAX_BITS / MIN_SHARE_BITS];
     /* The call in progress. */
     _Alignas(PX_CACHE_LINE) mp_limb_t *r;
@@ -76,14 +73,10 @@ static px_columns slice_of(const px_table_shape *shape, px_columns all, size_t s
     return (px_columns){edge(shape, all, slice, slices), edge(shape, all, slice + 1, slices)};
 }
 
-static size_t common_columns_for(const px_table_shape *shape) {
-    return PX_MIN(middle_column(shape), COMMON_COLUMNS);
-}
-
 /* With no memory yet. */
 static share share_for(const px_table_shape *shape, size_t member, size_t members) {
     const size_t middle = middle_column(shape);
-    const px_columns lower = {common_columns_for(shape), middle};
+    const px_columns lower = {0, middle};
     const px_columns upper = {middle, px_blocks_for(shape->digits)};
     share s = {.lower = slice_of(shape, lower, member, members),
                .upper = slice_of(shape, upper, member, members)};
@@ -93,17 +86,18 @@ static share share_for(const px_table_shape *shape, size_t member, size_t member
     return s;
 }
 
-/* r = the members' sums and the common columns, as an element. */
+/* r = the members' sums, as an element. */
 static PX_IFMA void gather(const team_field *self, size_t member, mp_limb_t *r) {
     const mp_limb_t *sums[PX_COUNT(self->shares)];
-    for (size_t other = 0; other < self->members; other++) {
+    sums[0] = px_exchange_receive(self->exchange, member, 0);
+    for (size_t other = 1; other < self->members; other++) {
         sums[other] = px_exchange_receive(self->exchange, member, other);
     }
     px_carries carries = px_no_carries();
     const size_t limbs = self->frame.field.limbs;
     for (size_t i = 0; i < limbs; i += PX_V8_LANES) {
-        px_v8 words = px_v8_load(self->shares[member].common + i);
-        for (size_t other = 0; other < self->members; other++) {
+        px_v8 words = px_v8_load(sums[0] + i);
+        for (size_t other = 1; other < self->members; other++) {
             words = px_v8_add_exact(words, px_v8_load(sums[other] + i));
         }
         px_v8_store(r + i, px_carry_column(&carries, words));
@@ -122,21 +116,20 @@ static PX_IFMA void run_chain(void *argument, int team_member) {
     const mp_limb_t *a = self->a;
     for (size_t left = self->times; left-- > 0; a = own->element) {
         px_make_windows(own->windows, a, shape->digits);
-        px_product p = px_product_of(self->b, a, own->windows, shape->digits, own->upper.from);
-        px_ifma_product(&p, own->product, own->upper, true);
-        mp_limb_t *sum = px_exchange_open(self->exchange, member);
-        px_ifma_fold(shape, &own->table, sum, own->product, false);
-        p.carry_from = PX_NO_CARRY;
-        if (own->lower.from < own->lower.to) {
-            p.addend = sum;
-            px_ifma_product(&p, sum, own->lower, true);
-            p.addend = NULL;
+        const px_product p =
+            px_product_of(self->b, a, own->windows, shape->digits, own->upper.from);
+        if (own->lower.to == own->upper.from) {
+            px_ifma_product(&p, own->product, (px_columns){own->lower.from, own->upper.to}, true);
+        } else {
+            px_ifma_product(&p, own->product, own->upper, true);
+            px_ifma_product(&p, own->product, own->lower, true);
         }
+        px_ifma_fold(shape, &own->table, px_exchange_open(self->exchange, member), own->product,
+                     false);
         px_exchange_publish(self->exchange, member);
         if (left == 0 && member != 0) {
             return; /* only member 0 needs the last result */
         }
-        px_ifma_product(&p, own->common, (px_columns){0, self->common_columns}, true);
         gather(self, member, left == 0 ? self->r : own->element);
     }
 }
@@ -163,7 +156,7 @@ static px_field *create(const mpz_t modulus, const px_field_config *config, px_e
     const size_t window_words = px_window_words(shape.digits);
     const size_t product_words = px_table_product_words(&shape);
     const size_t limbs = PX_V8_LANES * px_vectors_for(shape.digits);
-    size_t words = members * (window_words + product_words + 2 * limbs);
+    size_t words = members * (window_words + product_words + limbs);
     for (size_t member = 0; member < members; member++) {
         const share s = share_for(&shape, member, members);
         words += px_table_words(&shape, &s.table);
@@ -176,15 +169,13 @@ static px_field *create(const mpz_t modulus, const px_field_config *config, px_e
     self->shape = shape;
     self->team = config->team;
     self->members = members;
-    self->common_columns = common_columns_for(&shape);
     mp_limb_t *next = self->frame.own;
     for (size_t member = 0; member < members; member++) {
         share *s = &self->shares[member];
         *s = share_for(&shape, member, members);
         s->windows = next;
         s->product = s->windows + window_words;
-        s->common = s->product + product_words;
-        s->element = s->common + limbs;
+        s->element = s->product + product_words;
         s->table.words = s->element + limbs;
         next = s->table.words + px_table_words(&shape, &s->table);
         px_table_fill(&shape, &s->table, &self->frame);
@@ -220,7 +211,6 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
         longest =
             PX_MAX(longest, count_terms(&shape, s.lower) + count_terms(&shape, s.upper) + folded);
     }
-    longest += count_terms(&shape, (px_columns){0, common_columns_for(&shape)});
     const double n = (double)px_limbs_for(bits);
     const double fraction = PX_DIGIT_BITS / (double)GMP_NUMB_BITS;
     return (px_kernel_model){.path = (double)longest * fraction * fraction,
@@ -234,7 +224,7 @@ const px_kernel px_parallel_fold_ifma_kernel = {
     .kinds = PX_RESIDUES,
     .features = PX_IFMA_FEATURES,
     .max_bits = PX_IFMA_MAX_BITS,
-    .auto_min_bits = 3072,
+    .auto_min_bits = 5120,
     .auto_max_bits = PX_IFMA_MAX_BITS,
     .takes_threads = px_two_or_more,
     .threads = "2 or more",

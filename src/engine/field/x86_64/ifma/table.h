@@ -20,7 +20,8 @@ typedef struct {
 } px_table_shape;
 
 /* A longer stride shrinks the table, which then stays in a nearer cache, but lengthens elements. */
-static inline px_table_shape px_table_shape_for(size_t bits, size_t threads) {
+static inline __attribute__((always_inline)) px_table_shape px_table_shape_for(size_t bits,
+                                                                               size_t threads) {
     const size_t stride = bits * bits <= (size_t)4608 * 4608 * threads ? 2 : 4;
     const size_t most_rows = px_digits_for(bits) + 8 * threads;
     const size_t e = bits + PX_DIGIT_BITS * stride + px_bits_in(most_rows) + 1;
