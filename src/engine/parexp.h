@@ -104,6 +104,17 @@ typedef struct {
 parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
                                   const parexp_method *method, parexp_error *error);
 
+/* The same by the Chinese remainder theorem, which is several times faster. `factors` are the prime
+ * factors of the modulus, which all the powers share, each as often as it divides it. They are
+ * tested for primality, and the context remembers the latest four lists that passed. */
+parexp_status parexp_powmod_crt(parexp_context *context, mpz_ptr result, mpz_srcptr base,
+                                mpz_srcptr exponent, mpz_srcptr modulus, const mpz_srcptr *factors,
+                                size_t factor_count, const parexp_method *method,
+                                parexp_error *error);
+parexp_status parexp_powmod_crt_batch(parexp_context *context, const parexp_power *powers,
+                                      size_t count, const mpz_srcptr *factors, size_t factor_count,
+                                      const parexp_method *method, parexp_error *error);
+
 /* ---- Curves. Only the two functions that take a context are collective. ---- */
 
 typedef struct parexp_curve parexp_curve;

@@ -21,6 +21,9 @@ typedef struct {
     request_numbers *numbers;
     parexp_power *powers; /* one of these two is NULL */
     parexp_multiple *multiples;
+    mpz_t *factors; /* of the powers' modulus, or NULL */
+    mpz_srcptr *factor_list;
+    size_t factor_count;
 } batch;
 
 static void free_batch(batch *b) {
@@ -33,6 +36,11 @@ static void free_batch(batch *b) {
             parexp_point_clear(&n->multiple.point);
         }
     }
+    for (size_t i = 0; i < b->factor_count; i++) {
+        mpz_clear(b->factors[i]);
+    }
+    PyMem_Free(b->factors);
+    PyMem_Free(b->factor_list);
     Py_XDECREF(b->requests);
     PyMem_Free(b->numbers);
     PyMem_Free(b->powers);
@@ -193,6 +201,31 @@ static PyObject *checksum(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return PyLong_FromUnsignedLongLong(hash);
 }
 
+static PyObject *set_factors(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *capsule = NULL;
+    PyObject *factors = NULL;
+    batch *b = PyArg_ParseTuple(arguments, "OO!", &capsule, &PyTuple_Type, &factors)
+                   ? PyCapsule_GetPointer(capsule, capsule_name)
+                   : NULL;
+    if (!b) {
+        return NULL;
+    }
+    const Py_ssize_t count = PyTuple_Size(factors);
+    b->factors = PyMem_New(mpz_t, count);
+    b->factor_list = PyMem_New(mpz_srcptr, count);
+    if (!b->factors || !b->factor_list) {
+        return PyErr_NoMemory();
+    }
+    for (Py_ssize_t i = 0; i < count; i++) {
+        mpz_init(b->factors[b->factor_count++]);
+        b->factor_list[i] = b->factors[i];
+        if (!px_py_to_mpz(b->factors[i], PyTuple_GetItem(factors, i))) {
+            return NULL;
+        }
+    }
+    Py_RETURN_NONE;
+}
+
 static PyObject *list_results(const batch *b) {
     PyObject *results = PyList_New((Py_ssize_t)b->count);
     for (size_t i = 0; results && i < b->count; i++) {
@@ -220,8 +253,10 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {
     parexp_error error;
     PyThreadState *thread = PyEval_SaveThread();
     const parexp_status status =
-        b->powers ? parexp_powmod_batch(context, b->powers, b->count, &method, &error)
-                  : parexp_scalar_mult_batch(context, b->multiples, b->count, &method, &error);
+        b->factors  ? parexp_powmod_crt_batch(context, b->powers, b->count, b->factor_list,
+                                              b->factor_count, &method, &error)
+        : b->powers ? parexp_powmod_batch(context, b->powers, b->count, &method, &error)
+                    : parexp_scalar_mult_batch(context, b->multiples, b->count, &method, &error);
     PyEval_RestoreThread(thread);
     return px_py_succeeded(status, &error) ? list_results(b) : NULL;
 }
@@ -258,6 +293,8 @@ PyMethodDef px_py_compute_functions[] = {
     {"multiples", multiples, METH_O,
      "multiples(requests): a batch, from each (curve, scalar) or (curve, scalar, point)"},
     {"checksum", checksum, METH_O, "checksum(batch): an int that is equal for equal requests"},
+    {"set_factors", set_factors, METH_VARARGS,
+     "set_factors(batch, factors): solve its powers by CRT; call it once"},
     {"solve", solve, METH_VARARGS, "solve(context, batch, method): its results; call it once"},
     {0},
 };

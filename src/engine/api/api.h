@@ -21,6 +21,8 @@ struct parexp_context {
     px_api_views views;
     size_t *cuts;
     size_t cut_count;
+    px_crt *factor_lists[4]; /* the latest that passed; NULL in an empty place */
+    size_t next_factor_list;
 };
 
 struct parexp_curve {

@@ -14,6 +14,9 @@ typedef struct {
     const parexp_multiple *multiples;
     size_t count;
     const parexp_method *method;
+    bool by_crt;
+    const mpz_srcptr *factors;
+    size_t factor_count;
 } call;
 
 void px_api_views_free(px_api_views *views) {
@@ -92,6 +95,36 @@ static bool view_requests(px_solver *solver, const call *c, px_error *error) {
     return ok;
 }
 
+static bool find_factors(px_problem *problem, const call *c, px_error *error) {
+    parexp_context *context = c->context;
+    bool ok = (c->factor_count > 0 ||
+               px_bad_input(error, "the list of factors is empty; give the modulus's primes")) &&
+              px_api_given(c->factors, "list of factors", error);
+    for (size_t i = 0; ok && i < c->factor_count; i++) {
+        ok = px_api_given(c->factors[i], "pointer to a factor", error);
+    }
+    for (size_t i = 0; ok && !problem->crt && i < PX_COUNT(context->factor_lists); i++) {
+        px_crt *known = context->factor_lists[i];
+        problem->crt =
+            known && px_crt_has_factors(known, c->factors, c->factor_count) ? known : NULL;
+    }
+    if (ok && !problem->crt) {
+        px_crt **place =
+            &context->factor_lists[context->next_factor_list++ % PX_COUNT(context->factor_lists)];
+        px_crt_destroy(*place);
+        problem->crt = *place =
+            px_crt_create(c->factors, c->factor_count, c->powers->modulus, error);
+        ok = problem->crt != NULL;
+    }
+    for (size_t i = 0; ok && i < c->count; i++) {
+        ok = px_crt_check_modulus(problem->crt, c->powers[i].modulus, error);
+        if (!ok && c->count > 1) {
+            px_error_prefix(error, "request %zu", i);
+        }
+    }
+    return ok;
+}
+
 /* Results are handed over only at the end, since any of them may be another request's operand. */
 static bool lead(px_solver *solver, void *argument, px_error *error) {
     const call *c = argument;
@@ -101,7 +134,8 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
               view_requests(solver, c, error);
     problem.requests = views->requests;
     problem.results = views->results;
-    ok = ok && px_solve(solver, &problem, error);
+    ok = ok && (!c->by_crt || c->count == 0 || find_factors(&problem, c, error)) &&
+         px_solve(solver, &problem, error);
     for (size_t i = 0; ok && i < c->count; i++) {
         if (c->powers) {
             mpz_swap(c->powers[i].result, views->results[i].x);
@@ -117,8 +151,8 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
 
 parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
                                   const parexp_method *method, parexp_error *error) {
-    return px_api_lead(context, lead, &(call){context, PX_MODEXP, powers, NULL, count, method},
-                       error);
+    return px_api_lead(context, lead,
+                       &(call){context, PX_MODEXP, powers, NULL, count, .method = method}, error);
 }
 
 parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -128,11 +162,28 @@ parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr 
     return parexp_powmod_batch(context, &power, 1, method, error);
 }
 
+parexp_status parexp_powmod_crt_batch(parexp_context *context, const parexp_power *powers,
+                                      size_t count, const mpz_srcptr *factors, size_t factor_count,
+                                      const parexp_method *method, parexp_error *error) {
+    return px_api_lead(
+        context, lead,
+        &(call){context, PX_MODEXP, powers, NULL, count, method, true, factors, factor_count},
+        error);
+}
+
+parexp_status parexp_powmod_crt(parexp_context *context, mpz_ptr result, mpz_srcptr base,
+                                mpz_srcptr exponent, mpz_srcptr modulus, const mpz_srcptr *factors,
+                                size_t factor_count, const parexp_method *method,
+                                parexp_error *error) {
+    const parexp_power power = {result, base, exponent, modulus};
+    return parexp_powmod_crt_batch(context, &power, 1, factors, factor_count, method, error);
+}
+
 parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_multiple *multiples,
                                        size_t count, const parexp_method *method,
                                        parexp_error *error) {
-    return px_api_lead(context, lead, &(call){context, PX_KP, NULL, multiples, count, method},
-                       error);
+    return px_api_lead(context, lead,
+                       &(call){context, PX_KP, NULL, multiples, count, .method = method}, error);
 }
 
 parexp_status parexp_scalar_mult(parexp_context *context, parexp_point *result,

@@ -95,6 +95,9 @@ void parexp_close(parexp_context *context) {
         px_solver_close(context->solver);
         px_world_close(context->world);
         px_api_views_free(&context->views);
+        for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
+            px_crt_destroy(context->factor_lists[i]);
+        }
         free(context->cuts);
         free(context);
     }

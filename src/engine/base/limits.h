@@ -13,8 +13,10 @@ enum {
     PX_MAX_THREADS = 64,
     PX_MAX_WINDOW = 12,
     PX_MAX_ARITY = 16,
-    PX_MAX_BATCH = 65536, /* requests in one timed sample */
-    PX_NAME_SIZE = 64,    /* of a schedule's, kernel's or curve's name, with its terminator */
+    PX_MAX_BATCH = 65536,         /* requests in one timed sample */
+    PX_MAX_TIMED_TERMS = 1 << 22, /* in one timed sample */
+    PX_MAX_PRIMES = 64,           /* in the modulus of a timed case */
+    PX_NAME_SIZE = 64, /* of a schedule's, kernel's or curve's name, with its terminator */
     PX_CACHE_LINE = 64
 };
 

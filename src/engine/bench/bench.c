@@ -95,7 +95,7 @@ static bool runs_a_schedule(const px_entry *entry) {
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
     if (l->solver->world->simulated || !px_can_count(contest->of->grid->workload) ||
-        contest->of->distinct_moduli) {
+        contest->of->variant.distinct_moduli || contest->of->factors || contest->form) {
         return true;
     }
     bool ok = px_buffer_open(&text, error);
@@ -153,10 +153,10 @@ static void show_progress(const launch *l, const px_contest *contest, double sha
     const px_bench_observer *observer = &l->config->observer;
     const px_grid *grid = &l->config->grid;
     if (observer->progress) {
-        observer->progress(observer->context, contest->of->name, contest->rounds,
-                           ((double)l->contests_done + fmin(share, 1)) /
-                               (double)(grid->case_count * grid->batch_count *
-                                        (grid->shared_moduli + grid->distinct_moduli)));
+        observer->progress(
+            observer->context, contest->of->name, contest->rounds,
+            ((double)l->contests_done + fmin(share, 1)) /
+                (double)(grid->case_count * grid->batch_count * grid->variant_count));
     }
 }
 
@@ -240,12 +240,11 @@ static bool run_batches(launch *l, const px_case *c, px_error *error) {
 static bool run_cases(launch *l, px_error *error) {
     const px_grid *grid = &l->config->grid;
     bool ok = true;
-    for (size_t i = 0; ok && i < grid->case_count; i++) {
+    for (size_t i = 0; ok && i < grid->case_count * grid->variant_count; i++) {
         px_case c;
-        px_case_init(&c, grid, i);
-        ok = !grid->shared_moduli || run_batches(l, &c, error);
-        c.distinct_moduli = true;
-        ok = ok && (!grid->distinct_moduli || run_batches(l, &c, error));
+        px_case_init(&c, grid, i / grid->variant_count);
+        ok = px_case_vary(&c, &grid->variants[i % grid->variant_count], error) &&
+             run_batches(l, &c, error);
         px_case_clear(&c);
     }
     return ok && (l->measured_any ||

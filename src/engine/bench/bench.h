@@ -6,8 +6,16 @@
 #include "peer/peer.h"
 #include "solve/solve.h"
 
-/* Every combination of case, batch, moduli and method. Impossible ones are skipped with the reason.
- */
+/* What the requests of a case are like. At most one member differs from single, shared requests. */
+typedef struct {
+    bool distinct_moduli; /* each request has its own, of the length of the case's */
+    bool fixed_base;      /* all have one base, whose table is built beforehand */
+    size_t terms;         /* each is a product or sum of this many; at least 1 */
+    size_t primes;        /* the modulus is a product of this many known primes; or 0 */
+} px_variant;
+
+/* Every combination of case, variant, batch and method. Impossible ones are skipped with the
+ * reason. */
 typedef struct {
     px_workload workload;
     const size_t *bits;      /* the cases of modexp and modmul */
@@ -15,8 +23,11 @@ typedef struct {
     size_t case_count;
     const size_t *batches;
     size_t batch_count;
-    bool shared_moduli, distinct_moduli; /* which of the two kinds of modexp batch to time */
-    const px_method *methods;            /* with `ranks` and `threads` at least 1 */
+    const px_variant *variants;
+    size_t variant_count;
+    size_t
+        table_bytes; /* the most that a fixed base's table may take on a rank; 0 for the default */
+    const px_method *methods; /* with `ranks` and `threads` at least 1 */
     size_t method_count;
     size_t exponent_bits; /* 0 for the modulus's or the order's length */
     double density;       /* of non-zero digits; 0 for random scalars */
@@ -32,6 +43,7 @@ struct px_bench_row {
     bool chosen;            /* `auto` chose this on every axis */
     int processors;         /* ranks times threads really used */
     const char *timing;
+    char note[200]; /* a sentence about it, or empty */
     px_estimate seconds;
     px_estimate over_serial;     /* speedup over the papers' baseline */
     const px_bench_row *library; /* the fastest on at most as many ranks and threads, or NULL */
@@ -43,7 +55,7 @@ struct px_bench_row {
 typedef struct {
     const char *name; /* bit length or curve */
     size_t batch;
-    bool distinct_moduli;
+    px_variant variant;
     size_t rounds;
     const char *stopped_by; /* precision, seconds, rounds or signal */
     const px_bench_row *rows;

@@ -40,8 +40,30 @@ static bool check_cuts(const px_grid *grid, px_error *error) {
     return ok;
 }
 
-bool px_grid_check(const px_grid *grid, px_error *error) {
+static bool check_variant(const px_grid *grid, const px_variant *variant, px_error *error) {
     const px_workload_spec *spec = px_workload_at(grid->workload);
+    const bool many_terms = variant->terms > 1;
+    const bool known_primes = variant->primes > 0;
+    if (variant->distinct_moduli + variant->fixed_base + many_terms + known_primes > 1) {
+        return px_bad_input(error, "--fixed-base, --terms, --primes and --moduli distinct are "
+                                   "different kinds of work; give one of them in a run");
+    }
+    if (variant->distinct_moduli && (spec->on_curves || spec->product)) {
+        return px_bad_input(error, "--moduli distinct is for modexp");
+    }
+    if ((variant->fixed_base || many_terms) && (!spec->plain || spec->product)) {
+        return px_bad_input(error, "--%s is for modexp and kp",
+                            many_terms ? "terms" : "fixed-base");
+    }
+    bool ok = !known_primes || grid->workload == PX_MODEXP ||
+              px_bad_input(error, "--primes is for modexp");
+    for (size_t i = 0; ok && known_primes && i < grid->case_count; i++) {
+        ok = px_factors_check(grid->bits[i], variant->primes, error);
+    }
+    return ok;
+}
+
+bool px_grid_check(const px_grid *grid, px_error *error) {
     if (grid->case_count == 0 || grid->method_count == 0 || grid->batch_count == 0) {
         return px_bad_input(error, "there is nothing to measure: a list is empty");
     }
@@ -58,8 +80,10 @@ bool px_grid_check(const px_grid *grid, px_error *error) {
     if (grid->exponent_bits > PX_MAX_SCALAR_BITS) {
         return px_bad_input(error, "--exponent-bits must be at most %zu", PX_MAX_SCALAR_BITS);
     }
-    if (grid->distinct_moduli && (spec->on_curves || spec->product)) {
-        return px_bad_input(error, "--moduli distinct is for modexp");
+    for (size_t i = 0; i < grid->variant_count; i++) {
+        if (!check_variant(grid, &grid->variants[i], error)) {
+            return false;
+        }
     }
     return check_density(grid, error) && check_cuts(grid, error);
 }
@@ -107,6 +131,9 @@ static void write_curve_id(char id[PX_CURVE_ID_SIZE], const px_domain *curve) {
 
 void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     *c = (px_case){.grid = grid};
+    c->variant = (px_variant){.terms = 1};
+    c->factors = NULL;
+    px_value_init(&c->fixed_base);
     px_domain_init(&c->domain);
     if (px_workload_at(grid->workload)->on_curves) {
         px_domain_set(&c->domain, &grid->curves[index]);
@@ -126,7 +153,30 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     }
 }
 
+bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
+    px_domain *domain = &c->domain;
+    px_rng rng = px_rng_make(c->grid->seed, ~(uint64_t)px_domain_bits(domain));
+    c->variant = *variant;
+    if (variant->fixed_base && domain->kind == PX_RESIDUES) {
+        px_rng_below(c->fixed_base.x, &rng, domain->modulus);
+    } else if (variant->fixed_base && domain->has_generator) {
+        mpz_set(c->fixed_base.x, domain->gx);
+        mpz_set(c->fixed_base.y, domain->gy);
+    } else if (variant->fixed_base) {
+        px_point_random(&c->fixed_base, domain, &rng);
+    }
+    if (variant->primes > 0) {
+        c->factors = px_factors_draw(px_domain_bits(domain), variant->primes, rng, error);
+    }
+    if (c->factors) {
+        mpz_set(domain->modulus, c->factors->modulus);
+    }
+    return variant->primes == 0 || c->factors;
+}
+
 void px_case_clear(px_case *c) {
+    px_factors_free(c->factors);
+    px_value_clear(&c->fixed_base);
     px_domain_clear(&c->domain);
 }
 
@@ -137,11 +187,24 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
                       .domain = domain,
                       .bits = PX_MAX(c->exponent_bits, 1),
                       .count = batch * px_workload_at(c->grid->workload)->task_count,
-                      .moduli = c->distinct_moduli ? batch : 0,
+                      .moduli = c->variant.distinct_moduli ? batch : 0,
                       .density = c->grid->density};
+    if (c->factors) {
+        work->domain = px_crt_largest(c->factors->crt);
+        work->bits = PX_MIN(work->bits, px_domain_bits(work->domain));
+        work->count = batch * c->variant.primes;
+        work->moduli = c->variant.primes;
+        work->moduli_recur = true;
+    }
     if (mpz_sgn(domain->order) && c->exponent_bits > px_bit_length(domain->order)) {
         return px_bad_input(error, "--exponent-bits %zu is longer than this curve's order, of %zu",
                             c->exponent_bits, px_bit_length(domain->order));
+    }
+    if (c->variant.terms > 1) {
+        return batch * c->variant.terms <= PX_MAX_TIMED_TERMS ||
+               px_bad_input(
+                   error, "a --batch of %zu with %zu terms each is more than the limit of %d terms",
+                   batch, c->variant.terms, PX_MAX_TIMED_TERMS);
     }
     return batch == 1 ||
            batch * (2 * px_flat_limbs(domain) + px_limbs_for(c->exponent_bits)) <= most_limbs ||
@@ -179,7 +242,9 @@ static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
 static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     const px_grid *grid = c->grid;
     request->domain = domain;
-    if (px_workload_at(grid->workload)->on_curves) {
+    if (c->variant.fixed_base) {
+        px_value_set(&request->base, &c->fixed_base);
+    } else if (px_workload_at(grid->workload)->on_curves) {
         px_point_random(&request->base, domain, &rng);
     } else {
         px_rng_below(request->base.x, &rng, domain->modulus);

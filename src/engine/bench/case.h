@@ -3,6 +3,7 @@
 #define PX_CASE_H
 
 #include "bench/bench.h"
+#include "bench/factors.h"
 #include "choose/recipe.h"
 
 enum { PX_CURVE_ID_SIZE = 11 };
@@ -13,7 +14,9 @@ typedef struct {
     char curve_id[PX_CURVE_ID_SIZE]; /* a digest of a user's own curve; otherwise empty */
     px_domain domain;
     size_t exponent_bits; /* 0 for modmul */
-    bool distinct_moduli; /* each request has its own, of the length of the domain's */
+    px_variant variant;
+    px_value fixed_base; /* a curve's generator if it has one; otherwise seeded */
+    px_factors *factors; /* NULL unless the variant has primes */
 } px_case;
 
 /* Refuses a grid that makes no sense, whatever the machine. */
@@ -24,7 +27,13 @@ bool px_grid_check(const px_grid *grid, px_error *error);
 px_method px_grid_method(const px_grid *grid, size_t index);
 
 void px_case_init(px_case *c, const px_grid *grid, size_t index);
+/* Makes a case from px_case_init one of this variant. */
+bool px_case_vary(px_case *c, const px_variant *variant, px_error *error);
 void px_case_clear(px_case *c);
+
+static inline px_crt *px_case_crt(const px_case *c) {
+    return c->factors ? c->factors->crt : NULL;
+}
 
 /* False if this batch of the case cannot be run. */
 bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error);

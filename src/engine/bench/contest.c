@@ -13,8 +13,10 @@ static size_t chain_repeat(const px_case *c, size_t batch) {
         }
         return bits > 512 ? 256 : 1024;
     }
-    /* A chain would set each of distinct moduli up only once. */
-    if (c->distinct_moduli || !px_workload_at(c->grid->workload)->plain) {
+    /* A chain would set each of distinct moduli up only once, and other kinds of request have none.
+     */
+    if (c->variant.distinct_moduli || c->factors || px_form_of(&c->variant) ||
+        !px_workload_at(c->grid->workload)->plain) {
         return 1;
     }
     const size_t limbs = px_limbs_for(bits);
@@ -58,7 +60,7 @@ static bool enter_recipe(px_contest *contest, const px_recipe *recipe, bool is_c
     }
     px_entry *entry = add(contest, &label);
     entry->is_chain = is_chain;
-    if (!px_entry_start(entry, contest->solver, recipe, &contest->of->domain, error)) {
+    if (!px_entry_start(entry, contest->solver, contest->of, recipe, error)) {
         px_entry_close(&contest->entries[--contest->count]);
         return false;
     }
@@ -103,7 +105,7 @@ static bool enter_baselines(px_contest *contest, size_t index, int window, const
         px_name_copy(serial.kernel, "");
         serial.arity = 0;
     }
-    const bool has_chain = spec->plain && !spec->product && !contest->of->distinct_moduli;
+    const bool has_chain = spec->plain && !spec->product && work->moduli == 0;
     return enter(contest, &serial, work, false, &index, error) &&
            (!has_chain || enter(contest, &chain, work, true, &index, error));
 }
@@ -120,16 +122,41 @@ static void drop_unusable_processors(px_method *method, px_workload workload) {
     }
 }
 
+/* Makes the entry of a method in the case's form, unless an earlier one resolved to the same. */
+static bool enter_form(px_contest *contest, const px_method *method, size_t *index,
+                       px_error *error) {
+    px_label asked = px_label_make(contest->of, contest->batch, "parexp");
+    asked.method.ranks = method->ranks;
+    asked.method.threads = method->threads;
+    px_entry *entry = add(contest, &asked);
+    const bool ok = px_entry_start_form(entry, contest->solver, contest->of, method, error);
+    for (*index = 0; !px_label_equal(&contest->entries[*index].label, &entry->label);) {
+        ++*index;
+    }
+    if (!ok || &contest->entries[*index] != entry) {
+        px_entry_close(&contest->entries[--contest->count]);
+    }
+    return ok;
+}
+
 static bool enter_method(px_contest *contest, px_method method, const px_work *work,
                          px_error *error) {
     drop_unusable_processors(&method, work->workload);
     size_t index = 0;
-    if (!enter(contest, &method, work, false, &index, error)) {
+    if (!(contest->form ? enter_form(contest, &method, &index, error)
+                        : enter(contest, &method, work, false, &index, error))) {
         return false;
     }
     contest->entries[index].chosen |= !*method.schedule && !*method.recoding && !*method.kernel &&
                                       !*method.coords && !method.window && !method.generic;
-    return enter_baselines(contest, index, method.window, work, error);
+    if (!contest->form) {
+        return enter_baselines(contest, index, method.window, work, error);
+    }
+    const bool has_baseline =
+        method.ranks * method.threads == 1 ||
+        (contest->entries->label.method.ranks == 1 && contest->entries->label.method.threads == 1);
+    method.ranks = method.threads = 1;
+    return has_baseline || enter_form(contest, &method, &index, error);
 }
 
 px_peer_work px_contest_work(const px_contest *contest) {
@@ -140,7 +167,17 @@ px_peer_work px_contest_work(const px_contest *contest) {
                           .repeat = contest->repeat,
                           .exponent_bits =
                               c->exponent_bits ? c->exponent_bits : px_domain_bits(&c->domain),
-                          .distinct_moduli = c->distinct_moduli};
+                          .distinct_moduli = c->variant.distinct_moduli,
+                          .fixed_base = c->variant.fixed_base ? &c->fixed_base : NULL,
+                          .terms = c->variant.terms,
+                          .factors = c->factors ? c->factors->list : NULL,
+                          .factor_count = c->variant.primes};
+}
+
+/* A library has no use for factors, so it gets the parts of each power as a batch. A user's
+ * contender gets the whole request, and the factors with it. */
+static bool gets_parts(const px_contest *contest, const px_peer *peer) {
+    return contest->of->factors && peer->origin != PX_CONTENDER;
 }
 
 /* A peer's label on the ranks and threads of its index-th offer, of which the first is one core.
@@ -149,7 +186,8 @@ px_peer_work px_contest_work(const px_contest *contest) {
  * were asked for, even where parexp's method has no use for them. */
 static px_label peer_label(const px_contest *contest, const px_peer *peer, size_t index) {
     px_label label = px_label_make(contest->of, contest->batch, peer->name);
-    const int batch = (int)contest->batch;
+    const int batch =
+        (int)(contest->batch * (gets_parts(contest, peer) ? contest->of->variant.primes : 1));
     if (index > 0 && peer->calls.collective) {
         const int asked = contest->of->grid->methods[index - 1].ranks;
         label.method.ranks = asked <= contest->solver->world->size ? asked : 1;
@@ -165,11 +203,23 @@ static px_label peer_label(const px_contest *contest, const px_peer *peer, size_
 
 static bool enter_peer_as(px_contest *contest, const px_peer *peer, const px_label *label,
                           px_error *error) {
-    const px_peer_work work = px_contest_work(contest);
+    px_peer_work work = px_contest_work(contest);
+    px_crt *crt = gets_parts(contest, peer) ? px_case_crt(contest->of) : NULL;
+    if (crt) {
+        const px_domain *largest = px_crt_largest(crt);
+        work = (px_peer_work){PX_MODEXP,
+                              largest,
+                              work.batch * px_crt_parts(crt),
+                              1,
+                              PX_MIN(work.exponent_bits, px_domain_bits(largest)),
+                              .distinct_moduli = true};
+    }
     px_peer_job *job = px_peer_job_create(contest->solver->world, peer, &work, label->method.ranks,
                                           label->method.threads, error);
     if (job) {
-        add(contest, label)->peer_job = job;
+        px_entry *entry = add(contest, label);
+        entry->peer_job = job;
+        entry->tasks.crt = crt;
     }
     return job != NULL;
 }
@@ -203,6 +253,10 @@ static bool enter_peer(px_contest *contest, const px_peer *peer, size_t own_coun
     return true;
 }
 
+static size_t request_count(const px_contest *contest) {
+    return (contest->batch + 1) * contest->of->variant.terms;
+}
+
 static bool allocate(px_contest *contest) {
     const size_t batch = contest->batch;
     const size_t methods = contest->of->grid->method_count;
@@ -212,10 +266,10 @@ static bool allocate(px_contest *contest) {
     }
     contest->entries = px_alloc(most, sizeof(px_entry));
     contest->order = px_alloc(most, sizeof(size_t));
-    contest->requests = px_alloc(batch + 1, sizeof(px_request));
+    contest->requests = px_alloc(request_count(contest), sizeof(px_request));
     contest->moduli = px_alloc(batch + 1, sizeof(px_domain));
     contest->values = px_alloc(3 * batch, sizeof(px_value));
-    for (size_t i = 0; contest->requests && i <= batch; i++) {
+    for (size_t i = 0; contest->requests && i < request_count(contest); i++) {
         px_request_init(&contest->requests[i], NULL);
     }
     for (size_t i = 0; contest->moduli && i <= batch; i++) {
@@ -232,12 +286,20 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
                      px_skip_reader *skipped, void *context, px_error *error) {
     *contest = (px_contest){.solver = solver, .of = c, .batch = batch};
     contest->repeat = chain_repeat(c, batch);
-    if (!allocate(contest)) {
-        return px_no_memory(error);
-    }
+    contest->form = px_form_of(&c->variant);
     px_work work;
     px_error impossible = {0};
     if (px_case_work(&work, c, batch, &impossible)) {
+        if (!allocate(contest)) {
+            return px_no_memory(error);
+        }
+        if (contest->form && contest->form->open_inputs &&
+            !(contest->inputs = contest->form->open_inputs(c, batch, error))) {
+            return false;
+        }
+        if (!contest->form && (c->variant.fixed_base || c->variant.terms > 1)) {
+            return px_bad_input(error, "this build cannot time that kind of work");
+        }
         px_contest_draw(contest, UINT64_MAX);
     }
     for (size_t i = 0; i < c->grid->method_count; i++) {
@@ -269,7 +331,10 @@ void px_contest_close(px_contest *contest) {
         px_entry_close(&contest->entries[i]);
     }
     px_oracle_close(&contest->oracle);
-    for (size_t i = 0; contest->requests && i <= contest->batch; i++) {
+    if (contest->inputs) {
+        contest->form->close_inputs(contest->inputs);
+    }
+    for (size_t i = 0; contest->requests && i < request_count(contest); i++) {
         px_request_clear(&contest->requests[i]);
     }
     for (size_t i = 0; contest->moduli && i <= contest->batch; i++) {

@@ -13,8 +13,10 @@ typedef struct {
     px_entry *entries;
     size_t count;
     size_t *order;        /* room to shuffle them */
-    px_request *requests; /* the batch, then one to warm up on */
+    px_request *requests; /* the batch, then one to warm up on; each has the variant's terms */
     px_domain *moduli;    /* theirs, if they are distinct */
+    const px_form *form;  /* or NULL */
+    void *inputs;         /* the form's, if it draws its own */
     px_oracle oracle;
     /* A batch each of expected answers, of those for bare chains, and of one entry's results. */
     px_value *values;

@@ -40,8 +40,8 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
     for (; ok && started < count; started++) {
         entries[started] =
             (px_entry){.label = px_label_of(contest->of, &finalists->recipes[started])};
-        ok = px_entry_start(&entries[started], contest->solver, &finalists->recipes[started],
-                            &contest->of->domain, error);
+        ok = px_entry_start(&entries[started], contest->solver, contest->of,
+                            &finalists->recipes[started], error);
     }
     for (int turn = 0; ok && turn < TURNS; turn++) {
         for (int i = 0; i < count; i++) {

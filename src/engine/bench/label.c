@@ -1,5 +1,7 @@
 #include "bench/label.h"
 
+#include "workload/tasks.h"
+
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
     px_label label = {.workload = c->grid->workload,
                       .curve_id = c->curve_id,
@@ -9,14 +11,14 @@ px_label px_label_make(const px_case *c, size_t batch, const char *implementatio
                       .exponent_bits = c->exponent_bits,
                       .density = c->grid->density,
                       .processors = 1,
-                      .distinct_moduli = c->distinct_moduli};
+                      .variant = c->variant};
     px_name_copy(label.name, c->name);
     return label;
 }
 
 px_label px_label_of(const px_case *c, const px_recipe *recipe) {
-    px_label label =
-        px_label_make(c, recipe->count / px_workload_at(recipe->workload)->task_count, "parexp");
+    px_label label = px_label_make(
+        c, recipe->count / px_tasks_per_request(recipe->workload, px_case_crt(c)), "parexp");
     const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
     label.method = px_recipe_label(recipe);
     label.processors = px_recipe_processors(recipe);
@@ -60,19 +62,27 @@ void px_label_csv(FILE *out, const px_label *label) {
             label->exponent_bits, label->density, label->processors);
 }
 
-const char *px_label_moduli(const px_label *label) {
-    return label->distinct_moduli ? "distinct" : "shared";
+static const char *moduli_of(const px_variant *variant) {
+    return variant->distinct_moduli ? "distinct" : "shared";
+}
+
+void px_variant_json(px_json *json, const px_variant *variant) {
+    px_json_string(json, "moduli", moduli_of(variant));
+    px_json_bool(json, "fixed_base", variant->fixed_base);
+    px_json_integer(json, "terms", (int64_t)variant->terms);
+    px_json_integer(json, "primes", (int64_t)variant->primes);
 }
 
 /* A spreadsheet would read 600,900 or 600 900 as one number, so the cuts are joined by _. */
 void px_label_csv_end(FILE *out, const px_label *label) {
     const px_method *m = &label->method;
-    fprintf(out, ",%s,%s,%s", px_label_moduli(label), label->curve_id,
+    fprintf(out, ",%s,%s,%s", moduli_of(&label->variant), label->curve_id,
             m->cut_count > 0 ? "" : "none");
     for (size_t i = 0; i < m->cut_count; i++) {
         fprintf(out, "%s%zu", i > 0 ? "_" : "", m->cuts[i]);
     }
-    fputc('\n', out);
+    fprintf(out, ",%d,%zu,%zu\n", label->variant.fixed_base, label->variant.terms,
+            label->variant.primes);
 }
 
 void px_label_json(px_json *json, const px_label *label) {
@@ -97,5 +107,5 @@ void px_label_json(px_json *json, const px_label *label) {
     px_json_integer(json, "exponent_bits", (int64_t)label->exponent_bits);
     px_json_number(json, "density", label->density);
     px_json_integer(json, "processors", label->processors);
-    px_json_string(json, "moduli", px_label_moduli(label));
+    px_variant_json(json, &label->variant);
 }

@@ -9,7 +9,7 @@
     "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,"     \
     "arity,formulas,exponent_bits,density,processors"
 /* These end the rows of samples, traces and re-plans. */
-#define PX_LABEL_END_COLUMNS ",moduli,curve_id,cuts\n"
+#define PX_LABEL_END_COLUMNS ",moduli,curve_id,cuts,fixed_base,terms,primes\n"
 
 typedef struct {
     px_workload workload;
@@ -20,7 +20,7 @@ typedef struct {
     size_t batch, exponent_bits;
     double density;
     int processors;
-    bool distinct_moduli;
+    px_variant variant;
 } px_label;
 
 /* A peer's label. */
@@ -32,7 +32,7 @@ bool px_label_equal(const px_label *a, const px_label *b);
 
 void px_label_csv(FILE *out, const px_label *label);     /* with no comma after the last column */
 void px_label_csv_end(FILE *out, const px_label *label); /* the last columns, and the line's end */
-const char *px_label_moduli(const px_label *label);
+void px_variant_json(px_json *json, const px_variant *variant);
 void px_label_json(px_json *json, const px_label *label);
 
 #endif

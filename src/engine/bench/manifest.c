@@ -125,6 +125,14 @@ void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
     manifest->rows_per_round = contest->count;
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];
+        if (entry->form) {
+            px_json *json = &manifest->plans.json;
+            px_json_object(json, NULL);
+            px_label_json(json, &entry->label);
+            px_json_bool(json, "chosen", entry->chosen);
+            entry->form->write_plan(entry->form_state, json);
+            px_json_object_end(json);
+        }
         if (!entry->job || entry->is_chain) {
             continue;
         }
@@ -141,7 +149,7 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
     px_json_object(json, NULL);
     px_json_string(json, "case", contest->of->name);
     px_json_integer(json, "batch", (int64_t)contest->batch);
-    px_json_string(json, "moduli", px_label_moduli(&contest->entries[0].label));
+    px_variant_json(json, &contest->of->variant);
     px_json_integer(json, "rounds", (int64_t)contest->rounds);
     px_json_string(json, "stopped_by", stopped_by);
     px_json_array(json, "peers");

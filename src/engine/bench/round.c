@@ -13,6 +13,11 @@ static const double COLD_SECONDS = 2e-3;
  */
 static const double WAKING_SECONDS = 40e-3;
 
+/* The first term of a request. */
+static px_request *request_at(const px_contest *contest, size_t index) {
+    return &contest->requests[index * contest->of->variant.terms];
+}
+
 /* How long to keep an entry's other cores busy before it is timed: longer the longer they have
  * slept, and not at all where waking is a small part of the sample. */
 static double waking_seconds(const px_contest *contest, const px_entry *entry) {
@@ -34,15 +39,20 @@ static double waking_seconds(const px_contest *contest, const px_entry *entry) {
     return fmin(WAKING_SECONDS, 2 * (px_now() - last_use));
 }
 
-static void warm_before_sample(px_contest *contest, px_entry *entry) {
+/* Enough requests to give each of the entry's processors one step of work. */
+static size_t warming_count(const px_contest *contest, const px_entry *entry) {
     const size_t step =
         entry->job ? entry->job->recipe.plan.step : px_peer_job_routine(entry->peer_job)->step;
-    const size_t count = PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
+    return PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
+}
+
+static void warm_before_sample(px_contest *contest, px_entry *entry) {
+    const size_t count = entry->form ? contest->batch : warming_count(contest, entry);
     const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
     if (waking > 0 || entry->seconds < COLD_SECONDS) {
         do {
-            px_entry_load(entry, &contest->requests[contest->batch], 0, count);
+            px_entry_load(entry, request_at(contest, contest->batch), 0, count);
             px_entry_warm(entry, count, contest->repeat);
         } while (waking > 0 && px_now() < until);
     }
@@ -60,7 +70,10 @@ static void sample(px_contest *contest, px_entry *entry) {
 
 void px_contest_draw(px_contest *contest, uint64_t round) {
     for (size_t i = 0; i <= contest->batch; i++) {
-        if (contest->of->distinct_moduli) {
+        if (contest->inputs) {
+            contest->form->draw(contest->inputs, request_at(contest, i), &contest->values[i], round,
+                                i);
+        } else if (contest->of->variant.distinct_moduli) {
             px_case_draw_distinct(&contest->requests[i], &contest->moduli[i], contest->of, round,
                                   i);
         } else {
@@ -101,7 +114,7 @@ static bool fail_on(const px_contest *contest, const px_entry *entry, size_t rou
                    users ? "" : "; if it does not recur, test the cores with `parexp-mpi nodes`");
 }
 
-static bool check(px_contest *contest, const px_entry *entry, size_t round,
+static bool check(px_contest *contest, px_entry *entry, size_t round,
                   const px_bench_observer *observer, px_error *error) {
     const size_t batch = contest->batch;
     const size_t length = px_entry_chain_length(entry);
@@ -122,9 +135,9 @@ static bool check(px_contest *contest, const px_entry *entry, size_t round,
         }
         right = i != failed && px_result_agrees(&found[i], &expected[i], x_only);
         if (!right && observer->wrong) {
-            const px_wrong_result wrong = {contest->of->grid->workload,
-                                           length ? &power : &contest->requests[i], contest->repeat,
-                                           &expected[i], i == failed ? NULL : &found[i]};
+            const px_wrong_result wrong = {
+                contest->of->grid->workload, length ? &power : request_at(contest, i),
+                contest->repeat, &expected[i], i == failed ? NULL : &found[i]};
             observer->wrong(observer->context, &wrong);
         }
     }
@@ -182,7 +195,7 @@ bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer
         contest->samples[contest->rounds * contest->count + contest->order[i]] = entry->seconds;
     }
 
-    for (size_t i = 0; i < contest->batch; i++) {
+    for (size_t i = 0; !contest->inputs && i < contest->batch; i++) {
         px_oracle_answer(&contest->oracle, &contest->values[i], &contest->requests[i]);
     }
     contest->chain_length = 0;

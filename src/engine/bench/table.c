@@ -36,7 +36,7 @@ bool px_contest_is_precise(px_contest *contest, double precision) {
 static double model_speedup(const px_contest *contest, const px_entry *entry) {
     const px_method *method = &entry->label.method;
     const px_kernel *kernel = px_kernel_find(method->kernel);
-    if (!kernel || !kernel->model) {
+    if (!kernel || !kernel->model || !entry->job) {
         return NAN;
     }
     const px_kernel_model model =
@@ -63,6 +63,9 @@ static bool are_own_in_same_formulas(const px_entry *entry, const px_entry *othe
 static int as_serial_baseline(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
+    if (entry->form) { /* its plan for one processor may differ in every way */
+        return other->form && b->ranks == 1 && b->threads == 1;
+    }
     if (!are_own_in_same_formulas(entry, other) || !same(b->schedule, "serial") || b->ranks > 1 ||
         b->threads > 1 || !same(a->recoding, b->recoding)) {
         return 0;
@@ -114,6 +117,9 @@ px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows) {
                                  .timing = entry->timing,
                                  .seconds = seconds_of(contest, i),
                                  .model_speedup = model_speedup(contest, entry)};
+        if (entry->form && entry->form->note) {
+            entry->form->note(entry->form_state, rows[i].note, sizeof rows[i].note);
+        }
         if (entry->peer_job) {
             rows[i].peer = px_peer_job_peer(entry->peer_job);
             rows[i].routine = *px_peer_job_routine(entry->peer_job);
@@ -129,7 +135,7 @@ px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows) {
     }
     return (px_bench_table){.name = contest->of->name,
                             .batch = contest->batch,
-                            .distinct_moduli = contest->of->distinct_moduli,
+                            .variant = contest->of->variant,
                             .rounds = contest->rounds,
                             .rows = rows,
                             .row_count = contest->count};

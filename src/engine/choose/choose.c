@@ -52,13 +52,24 @@ static const px_processors *processors_of(const search *s, const option *o) {
     return o->on_threads ? &s->profile->threads : &s->profile->ranks;
 }
 
+static bool mixes_moduli(const px_schedule *schedule) {
+    return schedule->whole_requests || schedule->mixes_moduli;
+}
+
+static size_t kept_groups(const px_work *work) {
+    return work->moduli_recur && work->moduli <= PX_MAX_KEPT_GROUPS ? work->moduli : 0;
+}
+
 static void make_plan(px_plan *plan, const search *s, const option *o) {
     *plan = (px_plan){.parts = plan->parts, .assignments = plan->assignments};
     o->schedule->plan(plan, &o->query);
-    if (!o->in_lanes) { /* lanes set up their moduli side by side, for next to nothing */
+    if (!o->in_lanes && kept_groups(s->work) ==
+                            0) { /* lanes set up their moduli side by side, for next to nothing */
         const double set_ups = (double)s->work->moduli * o->query.costs.set_up;
         plan->request_seconds += set_ups / (double)s->work->count;
-        plan->seconds += o->schedule->whole_requests ? set_ups / plan->ranks : set_ups;
+        plan->seconds += mixes_moduli(o->schedule)
+                             ? set_ups / fmin(plan->ranks, (double)s->work->moduli)
+                             : set_ups;
     }
 }
 
@@ -187,16 +198,20 @@ static void add_schedules(search *s, const px_kernel_profile *kernel, bool in_la
         add_option(s, o, count, count);
         return;
     }
-    for (const px_schedule *const *schedule = px_schedules + 1; *schedule; schedule++) {
-        const bool whole = (*schedule)->whole_requests;
-        const int most =
-            whole ? (int)PX_MIN(s->work->count, PX_MAX_RANKS) : MOST_RANKS_FOR_ONE_REQUEST;
-        if ((*schedule)->automatic && (whole || !in_lanes)) {
-            o.schedule = *schedule;
+    for (size_t i = 1; (o.schedule = px_schedule_at(i)) != NULL; i++) {
+        const size_t count = s->work->count;
+        const bool whole = o.schedule->whole_requests;
+        const bool groups = o.schedule->mixes_moduli;
+        const size_t each = whole ? 1 : MOST_RANKS_FOR_ONE_REQUEST;
+        const int most = (int)PX_MIN(whole || groups ? count * each : each, PX_MAX_RANKS);
+        /* Groups help only where there are two ranks for each of several requests. */
+        const int least = groups ? (int)PX_MIN(2 * count, PX_MAX_RANKS) : 2;
+        if (o.schedule->automatic && (whole || !in_lanes) && (!groups || count > 1)) {
             o.on_threads = false;
-            add_option(s, o, 2, PX_MIN(most, PX_MIN(method->ranks, kernel->ranks_with_cores)));
+            add_option(s, o, least, PX_MIN(most, PX_MIN(method->ranks, kernel->ranks_with_cores)));
             o.on_threads = true;
-            add_option(s, o, 2, spare_threads ? PX_MIN(most, s->profile->threads_with_cores) : 1);
+            add_option(s, o, least,
+                       spare_threads ? PX_MIN(most, s->profile->threads_with_cores) : 1);
         }
     }
 }
@@ -258,8 +273,9 @@ static bool add_finalist(px_finalists *finalists, const search *s, const option 
     *recipe = (px_recipe){.workload = work->workload,
                           .method = *s->method,
                           .team = o->kernel->team,
-                          .own_moduli = work->moduli > 0 && o->schedule->whole_requests,
-                          .changes_modulus = work->moduli > 0 && !o->schedule->whole_requests,
+                          .own_moduli = work->moduli > 0 && mixes_moduli(o->schedule),
+                          .changes_modulus = work->moduli > 0 && !mixes_moduli(o->schedule),
+                          .kept_groups = kept_groups(work),
                           .cancellable = work->cancellable,
                           .bits = work->bits,
                           .count = work->count,

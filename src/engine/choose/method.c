@@ -17,15 +17,15 @@ const char *px_axis_name(px_axis axis) {
     return names[axis];
 }
 
-/* The user's cuts come after the other schedules. */
 static px_choice schedule_at(size_t index) {
-    size_t count = 0;
-    while (px_schedules[count]) {
-        count++;
+    const px_schedule *schedule = px_schedule_at(index);
+    bool special = false;
+    for (size_t i = 0; px_special_schedules[i]; i++) {
+        special |= schedule == px_special_schedules[i];
     }
-    const px_schedule *schedule = index < count ? px_schedules[index] : &px_given_cuts;
-    return (px_choice){index <= count ? schedule->name : NULL, schedule->summary, EVERY_KIND, true,
-                       .special = index == count};
+    return !schedule ? (px_choice){0}
+                     : (px_choice){schedule->name, schedule->summary, EVERY_KIND, true,
+                                   .special = special};
 }
 
 /* Vector lanes come after the kernels for one request. */

@@ -7,6 +7,8 @@
 #include "schedule/schedule.h"
 #include "workload/workload.h"
 
+enum { PX_MAX_KEPT_GROUPS = 8 }; /* moduli that recur are set up only once, if they are so few */
+
 typedef struct {
     px_workload workload;
     const px_domain *domain; /* of several moduli, the largest */
@@ -14,6 +16,7 @@ typedef struct {
     size_t bits;             /* of the longest scalar, at least 1 */
     size_t count;            /* tasks in one run */
     size_t moduli;           /* that each run must set up; 0 if all have the domain's modulus */
+    bool moduli_recur;       /* every run has the same moduli */
     double density;          /* 0 for the recoding's own */
     double phi;              /* 0 to measure it */
     bool virtual_ranks;      /* plan for any number of equal ranks, whose messages are free */
@@ -31,6 +34,7 @@ typedef struct {
     bool on_threads; /* the plan's ranks are threads of rank 0 */
     /* If the modulus varies, either each request carries its own, or all ranks change together. */
     bool own_moduli, changes_modulus;
+    size_t kept_groups; /* for so many of the latest moduli; 0 for the latest alone */
     bool cancellable;
     size_t bits, count;
     px_plan plan;   /* owned */

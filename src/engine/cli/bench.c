@@ -80,6 +80,9 @@ static const px_option bench_options[] = {
     {"moduli", "LIST",
      "for modexp: shared, or distinct for a new modulus in every request, whose set-up is then "
      "timed (default shared)"},
+    {"fixed-base", NULL, "one base for the whole case, its table built beforehand and timed apart"},
+    {"terms", "LIST", "time products, or on a curve sums, of this many terms"},
+    {"primes", "LIST", "for modexp: moduli of this many known primes, computed by CRT"},
     {"contender", "LIST", "shared objects with your own code, to time and check beside the rest"},
     {"out", "DIR",
      "the folder of the records, which are never overwritten (default results/bench)"},

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/format.h"
+#include "input/number.h"
 #include "input/requests.h"
 
 typedef struct {
@@ -53,6 +54,51 @@ static bool read_own_curve(job *j, const px_args *args, px_error *error) {
     return px_curve_load(&j->own_curve, path, j->requests.notation.hex, error);
 }
 
+typedef struct {
+    mpz_t numbers[PX_MAX_FACTORS];
+    mpz_srcptr list[PX_MAX_FACTORS];
+    size_t count;
+    bool hex;
+} factor_list;
+
+static bool read_factor(void *context, char *item, px_error *error) {
+    factor_list *factors = context;
+    if (factors->count == PX_MAX_FACTORS) {
+        return px_bad_input(error, "the limit is %d factors", PX_MAX_FACTORS);
+    }
+    mpz_ptr number = factors->numbers[factors->count];
+    mpz_init(number);
+    factors->list[factors->count++] = number;
+    return px_number_parse(number, item, factors->hex, error);
+}
+
+static bool read_factors(job *j, const px_args *args, px_error *error) {
+    const px_requests *requests = &j->requests;
+    if (!px_arg(args, "factors") || requests->count == 0) {
+        return true;
+    }
+    static factor_list factors;
+    factors.hex = requests->notation.hex;
+    bool ok = px_arg_items(args, "factors", "", read_factor, &factors, error);
+    if (ok) {
+        size_t row = 0;
+        j->problem.crt =
+            px_crt_create(factors.list, factors.count, requests->items->domain->modulus, error);
+        ok = j->problem.crt != NULL;
+        while (ok && ++row < requests->count) {
+            ok = px_crt_check_modulus(j->problem.crt, requests->items[row].domain->modulus, error);
+        }
+        if (!ok) {
+            px_error_prefix(error, row > 0 ? "--factors, for row %zu of the data" : "--factors",
+                            row + 1);
+        }
+    }
+    while (factors.count > 0) {
+        mpz_clear(factors.numbers[--factors.count]);
+    }
+    return ok;
+}
+
 static bool prepare(job *j, const px_args *args, px_error *error) {
     px_requests *requests = &j->requests;
     const px_request_columns wanted = px_columns_of(requests->workload);
@@ -64,7 +110,8 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
     if (!px_arg_format(&j->format, args, error) ||
         !px_arg_method(&j->problem.method, args, error) ||
         !px_arg_notation(&requests->notation, args, error) || !read_own_curve(j, args, error) ||
-        !(input ? read_file(requests, input, error) : px_requests_from_flags(requests, error))) {
+        !(input ? read_file(requests, input, error) : px_requests_from_flags(requests, error)) ||
+        !read_factors(j, args, error)) {
         return false;
     }
     j->problem.requests = requests->items;
@@ -90,6 +137,7 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
         }
         px_value_clear(&j.problem.results[i]);
     }
+    px_crt_destroy(j.problem.crt);
     free(j.problem.results);
     free((void *)j.problem.method.cuts);
     px_requests_free(&j.requests);
@@ -128,6 +176,11 @@ void px_make_workload_command(px_workload_command *r, px_workload workload) {
     for (size_t i = 0; i < PX_COUNT(spec->operands); i++) {
         r->operands[i] =
             (px_option){spec->operands[i].name, spec->operands[i].symbol, spec->operands[i].help};
+    }
+    if (workload == PX_MODEXP) {
+        r->operands[PX_COUNT(spec->operands)] = (px_option){
+            "factors", "P,Q",
+            "the modulus's prime factors, each as often as it divides it: compute by CRT"};
     }
     if (spec->on_curves) {
         r->operands[PX_COUNT(spec->operands)] = (px_option){

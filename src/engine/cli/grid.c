@@ -84,14 +84,38 @@ static bool read_cases(px_owned_grid *owned, const px_args *args, px_error *erro
            (!files || px_arg_items(args, "curve-file", "", read_curve_file, owned, error));
 }
 
-static bool read_moduli(void *context, char *item, px_error *error) {
-    px_grid *grid = context;
-    const bool shared = px_same_word(item, "shared");
+static bool read_moduli(void *list, char *item, px_error *error) {
     const bool distinct = px_same_word(item, "distinct");
-    grid->shared_moduli |= shared;
-    grid->distinct_moduli |= distinct;
-    return shared || distinct ||
-           px_bad_input(error, "'%s' is neither shared nor distinct", px_excerpt(item).text);
+    return distinct || px_same_word(item, "shared")
+               ? px_list_add(list, distinct, error)
+               : px_bad_input(error, "'%s' is neither shared nor distinct", px_excerpt(item).text);
+}
+
+/* Every combination of --moduli, --terms and --primes. */
+static bool read_variants(px_owned_grid *owned, const px_args *args, px_error *error) {
+    px_list moduli = {0};
+    px_list terms = {0};
+    px_list primes = {0};
+    bool ok =
+        px_arg_items(args, "moduli", "shared", read_moduli, &moduli, error) &&
+        px_arg_list(&terms, args, "terms", "1", PX_MAX_TIMED_TERMS, error) &&
+        (px_arg(args, "primes") ? px_arg_list(&primes, args, "primes", "", PX_MAX_PRIMES, error)
+                                : px_list_add(&primes, 0, error));
+    const size_t count = moduli.count * terms.count * primes.count;
+    owned->variants = ok ? calloc(count + 1, sizeof *owned->variants) : NULL;
+    ok = ok && (owned->variants || px_no_memory(error));
+    for (size_t i = 0; ok && i < count; i++) {
+        owned->variants[i] =
+            (px_variant){moduli.items[i % moduli.count], px_arg(args, "fixed-base") != NULL,
+                         terms.items[i / moduli.count % terms.count],
+                         primes.items[i / moduli.count / terms.count]};
+    }
+    owned->grid.variants = owned->variants;
+    owned->grid.variant_count = count;
+    free(moduli.items);
+    free(terms.items);
+    free(primes.items);
+    return ok;
 }
 
 /* Every count up to 8, then 12, 16, 24, 32 and so on, and `most` itself. */
@@ -158,7 +182,7 @@ bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_e
     const bool ok =
         px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
         px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
-        px_arg_items(args, "moduli", "shared", read_moduli, grid, error) &&
+        read_variants(owned, args, error) &&
         px_arg_methods(&owned->methods, args, kinds_of(owned),
                        parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error) &&
         add_cuts(owned, error) &&
@@ -180,6 +204,7 @@ void px_owned_grid_free(px_owned_grid *owned) {
         px_domain_clear(&owned->curves[i]);
     }
     free((void *)owned->cuts.cuts);
+    free(owned->variants);
     free(owned->curves);
     free(owned->bits.items);
     free(owned->batches.items);

@@ -16,6 +16,7 @@ typedef struct {
     size_t curve_count;
     px_methods methods;
     px_method cuts; /* only its cuts are set */
+    px_variant *variants;
     px_notation notation;
 } px_owned_grid;
 

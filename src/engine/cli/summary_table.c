@@ -36,7 +36,15 @@ static void print_heading(px_workload workload, const px_bench_table *table, con
     if (shape->batched) {
         printf(", batches of %zu", table->batch);
     }
-    fputs(table->distinct_moduli ? ", distinct moduli" : "", stdout);
+    const px_variant *variant = &table->variant;
+    fputs(variant->distinct_moduli ? ", distinct moduli" : "", stdout);
+    fputs(variant->fixed_base ? ", fixed base" : "", stdout);
+    if (variant->terms > 1) {
+        printf(", %zu terms", variant->terms);
+    }
+    if (variant->primes > 0) {
+        printf(", by CRT over %zu prime%s", variant->primes, variant->primes == 1 ? "" : "s");
+    }
     printf(": %zu round%s, stopped by %s\n", table->rounds, table->rounds == 1 ? "" : "s",
            table->stopped_by);
     char library[3 + PX_NAME_SIZE];
@@ -86,8 +94,11 @@ static const char *library_name(const px_bench_table *table) {
     return only ? only->name : "peer";
 }
 
-static void print_libraries(const px_bench_table *table) {
+static void print_notes(const px_bench_table *table) {
     for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (*row->note) {
+            printf("  On %dx%d: %s\n", row->method.ranks, row->method.threads, row->note);
+        }
         if (row->library == row) {
             printf("  The fastest installed library on %dx%d is %s %s, by %s%s.\n",
                    row->method.ranks, row->method.threads, row->peer->name, row->peer->version,
@@ -107,7 +118,7 @@ void px_print_table(px_workload workload, const px_bench_table *table) {
     for (size_t i = 0; i < table->row_count; i++) {
         print_row(&table->rows[i], &shape);
     }
-    print_libraries(table);
+    print_notes(table);
 }
 
 void px_print_legend(px_workload workload) {

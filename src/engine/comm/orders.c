@@ -13,6 +13,22 @@ void px_order_send(const px_world *world, int rank, px_order order) {
     px_world_send_waking(world, rank, &order, sizeof order);
 }
 
+void px_orders_wake(const px_world *world, int ranks) {
+    char awake = 0;
+    for (int rank = 1; rank < ranks; rank++) {
+        px_order_send(world, rank, (px_order){.kind = PX_ORDER_WAKE});
+    }
+    for (int rank = 1; rank < ranks; rank++) {
+        px_recv(&world->fastest, rank, &awake, sizeof awake);
+    }
+}
+
+void px_orders_rest(const px_world *world, int ranks) {
+    for (int rank = 1; rank < ranks; rank++) {
+        px_order_send(world, rank, (px_order){.kind = PX_ORDER_WAKE, .timed = true});
+    }
+}
+
 bool px_orders_serve(px_world *world, px_error *error) {
     px_order order = {0};
     for (;;) {
@@ -20,7 +36,11 @@ bool px_orders_serve(px_world *world, px_error *error) {
         if (order.kind == PX_ORDER_END) {
             break;
         }
-        world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
+        if (order.kind != PX_ORDER_WAKE) {
+            world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
+        } else if (!order.timed) {
+            px_send(&world->fastest, 0, "", 1);
+        }
     }
     const bool failed = order.count > 0;
     if (failed) {

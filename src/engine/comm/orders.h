@@ -12,6 +12,11 @@ void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *han
 /* On rank 0: makes a rank run its handler. The two can then talk over world->fastest. */
 void px_order_send(const px_world *world, int rank, px_order order);
 
+/* On rank 0, around something that is timed. The first returns once the first `ranks` ranks are
+ * awake, as they then stay for a moment after each order. The second sends them to sleep. */
+void px_orders_wake(const px_world *world, int ranks);
+void px_orders_rest(const px_world *world, int ranks);
+
 /* On the other ranks: carries out orders until px_orders_end, and returns its verdict and error. */
 bool px_orders_serve(px_world *world, px_error *error);
 

@@ -27,6 +27,7 @@ typedef struct {
 /* What rank 0 can order another rank to do: see comm/orders.h. */
 typedef enum {
     PX_ORDER_END,
+    PX_ORDER_WAKE,
     PX_ORDER_MEASURE,
     PX_ORDER_JOB,
     PX_ORDER_CONTENDER,

@@ -45,7 +45,7 @@ static unsigned needs_of(const px_peer_work *work) {
     const unsigned known[] = {
         [PX_MODEXP] = PAREXP_MODEXP, [PX_KP] = curves, [PX_MODMUL] = PAREXP_MODMUL};
     const unsigned needs = work->workload < PX_COUNT(known) ? known[work->workload] : ~0U;
-    return needs | (work->repeat > 1 ? PAREXP_CHAINS : 0) |
+    return needs | (work->terms > 1 ? PAREXP_SUMS : 0) | (work->repeat > 1 ? PAREXP_CHAINS : 0) |
            (work->distinct_moduli ? PAREXP_DISTINCT_MODULI : 0);
 }
 
@@ -71,7 +71,9 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
     parexp_work offer = {.size = sizeof offer,
                          .needs = needs_of(work),
                          .batch = work->batch,
-                         .terms = 1,
+                         .terms = PX_MAX(work->terms, 1),
+                         .factors = work->factors,
+                         .factor_count = work->factor_count,
                          .repeat = work->repeat,
                          .bits = px_domain_bits(domain),
                          .exponent_bits = work->exponent_bits,

@@ -28,7 +28,8 @@ struct px_peer_job {
     } members[PX_MAX_THREADS];
 };
 
-/* What rank 0 tells the other ranks about a new job. The work's domain and base follow it. */
+/* What rank 0 tells the other ranks about a new job. The work's domain, base and factors follow it.
+ */
 typedef struct {
     char name[PX_NAME_SIZE];
     int ranks, threads;
@@ -147,6 +148,9 @@ px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_p
     if (work->fixed_base) {
         px_put_value(&packet, work->fixed_base);
     }
+    for (size_t i = 0; i < work->factor_count; i++) {
+        px_put_number(&packet, work->factors[i]);
+    }
     for (int rank = 1; rank < ranks; rank++) {
         order(job, rank, CREATE, true);
         px_packet_send(&packet, &world->fastest, rank);
@@ -178,6 +182,14 @@ static void serve_create(px_world *world, size_t id) {
         px_get_value(&packet, &base);
         description.work.fixed_base = &base;
     }
+    mpz_t primes[PX_MAX_PRIMES];
+    mpz_srcptr factors[PX_MAX_PRIMES];
+    for (size_t i = 0; i < description.work.factor_count; i++) {
+        mpz_init(primes[i]);
+        px_get_number(&packet, primes[i]);
+        factors[i] = primes[i];
+    }
+    description.work.factors = description.work.factor_count > 0 ? factors : NULL;
     px_error report = {0};
     px_peer_job *job = packet.failed ? NULL : allocate(world, id, &description);
     if (!job) {
@@ -193,6 +205,9 @@ static void serve_create(px_world *world, size_t id) {
         px_send(&world->fastest, 0, &report, sizeof report);
     }
     px_packet_free(&packet);
+    for (size_t i = 0; i < description.work.factor_count; i++) {
+        mpz_clear(primes[i]);
+    }
     px_value_clear(&base);
     px_domain_clear(&domain);
 }

@@ -62,6 +62,9 @@ typedef struct {
     bool distinct_moduli;
     const px_value *fixed_base; /* or NULL */
     int communicator;
+    size_t terms;              /* of each request; 0 means 1 */
+    const mpz_srcptr *factors; /* of the modulus */
+    size_t factor_count;
 } px_peer_work;
 
 typedef struct {

@@ -78,6 +78,7 @@ typedef struct {
     px_combining combining;
     double seconds; /* predicted, for all the requests */
     double slack;   /* how much of that the other ranks spend idle; 0 if unknown */
+    int group_size; /* of the ranks that share one request, where groups of them do */
 
     /* Only where each rank computes whole requests. */
     double request_seconds;  /* the mean, on one rank */

@@ -19,7 +19,6 @@ static void free_elements(px_worker *worker) {
     px_free(worker->base);
     px_free(worker->sum);
     px_free(worker->incoming);
-    worker->multiplier = (px_multiplier){0};
 }
 
 /* Makes the buffers whose size depends on the group. A later plan may take a wider window. */
@@ -30,7 +29,7 @@ static bool make_elements(px_worker *worker, px_group *group, const px_recipe *r
     for (int i = 0; i < recipe->plan.part_count; i++) {
         widest = PX_MAX(widest, recipe->plan.parts[i].window);
     }
-    free_elements(worker);
+    worker->multiplier = (px_multiplier){0};
     worker->group = group;
     worker->base = px_alloc_limbs(group->limbs);
     worker->sum = px_alloc_limbs(group->limbs);
@@ -42,7 +41,6 @@ static bool make_elements(px_worker *worker, px_group *group, const px_recipe *r
 }
 
 static bool make_state(px_worker *worker, const px_schedule *schedule) {
-    px_free(worker->state);
     worker->state = px_alloc(1, schedule->state_bytes ? schedule->state_bytes(worker) : 0);
     return worker->state != NULL;
 }
@@ -99,41 +97,68 @@ static bool needs_watching(const px_recipe *recipe) {
            (recipe->plan.step == 0 || step > LONG_SECONDS);
 }
 
-/* Makes the group for member->domain, and the buffers too unless they fit already. */
-static bool make_group(px_member *member, px_error *error) {
+/* Replaces the buffers by ones for a group with elements of another size. A queue's state stays,
+ * since its run is in progress. */
+static bool resize(px_worker *worker, px_group *group, const px_recipe *recipe) {
+    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
+    const bool keeps_state = worker->state && schedule->whole_requests;
+    px_worker resized = *worker;
+    const bool ok =
+        make_elements(&resized, group, recipe) && (keeps_state || make_state(&resized, schedule));
+    free_elements(ok ? worker : &resized);
+    if (ok) {
+        px_free(keeps_state ? NULL : worker->state);
+        *worker = resized;
+    }
+    return ok;
+}
+
+static bool use_group(px_member *member, px_group *group) {
     px_worker *worker = &member->worker;
-    const px_recipe *recipe = member->recipe;
-    const size_t former_limbs = member->group ? member->group->limbs : 0;
-    px_group_destroy(member->group);
-    px_group *group = member->group = px_group_create(&member->domain, &member->config, error);
-    if (!group) {
+    if ((!member->group || member->group->limbs != group->limbs) &&
+        !resize(worker, group, member->recipe)) {
         return false;
     }
-    if (needs_watching(recipe)) {
+    member->group = group;
+    if (needs_watching(member->recipe)) {
         px_watch_group(&member->watched, group, worker->cancel,
-                       (size_t)ceil(POLL_SECONDS / recipe->query.costs.dbl));
+                       (size_t)ceil(POLL_SECONDS / member->recipe->query.costs.dbl));
         group = &member->watched.group;
     }
     worker->group = worker->multiplier.group = group;
-    if (group->limbs == former_limbs) {
-        return true;
+    return true;
+}
+
+/* Makes and uses the domain's group, which takes the place of the oldest that is kept. */
+static bool use_new_group(px_member *member, const px_domain *domain, px_error *error) {
+    px_group *group = px_group_create(domain, &member->config, error);
+    if (!group || !(use_group(member, group) || px_no_memory(error))) {
+        px_group_destroy(group);
+        return false;
     }
-    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
-    const bool keeps_state = worker->state && schedule->whole_requests; /* its run is in progress */
-    if (!make_elements(worker, group, recipe) || (!keeps_state && !make_state(worker, schedule))) {
-        px_group_destroy(member->group);
-        member->group = NULL;
-        return px_no_memory(error);
-    }
+    const size_t place = member->next_kept++ % PX_MAX(member->recipe->kept_groups, 1);
+    px_group_destroy(member->kept[place].group);
+    member->kept[place].group = group;
+    mpz_set(member->kept[place].modulus, domain->modulus);
     return true;
 }
 
 bool px_member_set_modulus(px_member *member, const mpz_t modulus, px_error *error) {
-    if (member->group && mpz_cmp(modulus, member->domain.modulus) == 0) {
+    if (mpz_cmp(modulus, member->domain.modulus) == 0) {
         return true;
     }
-    mpz_set(member->domain.modulus, modulus);
-    return make_group(member, error);
+    px_group *kept = NULL;
+    for (size_t i = 0; i < PX_MAX_KEPT_GROUPS && member->kept[i].group; i++) {
+        kept = mpz_cmp(modulus, member->kept[i].modulus) == 0 ? member->kept[i].group : kept;
+    }
+    px_domain domain;
+    px_domain_view(&domain, modulus);
+    const bool ok = kept ? use_group(member, kept) || px_no_memory(error)
+                         : use_new_group(member, &domain, error);
+    if (ok) {
+        mpz_set(member->domain.modulus, modulus);
+    }
+    return ok;
 }
 
 static mpz_srcptr own_modulus(mpz_t view, const px_worker *worker, size_t index) {
@@ -152,14 +177,19 @@ static void multiply(px_member *member, size_t index) {
     px_worker_finish(worker, index, worker->sum);
 }
 
-static void compute_one(px_member *member, size_t index) {
-    px_worker *worker = &member->worker;
+static void take_modulus(px_worker *worker, size_t index) {
     mpz_t modulus;
     px_error error;
-    if (worker->modulus_limbs > 0 &&
-        !px_member_set_modulus(member, own_modulus(modulus, worker, index), &error)) {
-        worker->failed = true;
-    } else if (worker->multiplier.recoding) {
+    worker->failed |=
+        !px_member_set_modulus((px_member *)worker, own_modulus(modulus, worker, index), &error);
+}
+
+static void compute_one(px_member *member, size_t index) {
+    px_worker *worker = &member->worker;
+    if (worker->modulus_limbs > 0) {
+        take_modulus(worker, index);
+    }
+    if (worker->multiplier.recoding) {
         px_worker_compute_singly(worker, index, 1);
     } else {
         multiply(member, index);
@@ -248,14 +278,18 @@ static bool make_lanes(px_member *member, const px_lanes_kernel *kernel, px_erro
 bool px_member_init(px_member *member, const px_recipe *recipe, const px_domain *domain,
                     px_team *team, px_cancel *cancel, px_error *error) {
     *member = (px_member){.recipe = recipe, .config = px_recipe_group(recipe, team)};
+    for (size_t i = 0; i < PX_MAX_KEPT_GROUPS; i++) {
+        mpz_init(member->kept[i].modulus);
+    }
     px_domain_init(&member->domain);
     px_domain_set(&member->domain, domain);
     if (!make_requests(&member->worker, recipe, domain)) {
         return px_no_memory(error);
     }
     member->worker.compute = compute;
+    member->worker.take_modulus = take_modulus;
     member->worker.cancel = recipe->cancellable ? cancel : NULL;
-    return make_group(member, error) &&
+    return use_new_group(member, domain, error) &&
            (!*recipe->lanes || make_lanes(member, px_lanes_find(recipe->lanes), error));
 }
 
@@ -268,6 +302,9 @@ void px_member_clear(px_member *member) {
     }
     px_free(member->lanes);
     px_worker_clear(&member->worker);
-    px_group_destroy(member->group);
+    for (size_t i = 0; i < PX_MAX_KEPT_GROUPS; i++) {
+        px_group_destroy(member->kept[i].group);
+        mpz_clear(member->kept[i].modulus);
+    }
     px_domain_clear(&member->domain);
 }

@@ -15,7 +15,12 @@ typedef struct {
     const px_recipe *recipe;
     px_group_config config;
     px_domain domain; /* of `group`; it follows the requests if they have their own moduli */
-    px_group *group;
+    px_group *group;  /* one of `kept` */
+    struct {
+        mpz_t modulus;
+        px_group *group; /* NULL in an empty place */
+    } kept[PX_MAX_KEPT_GROUPS];
+    size_t next_kept;
     px_observed_group watched;  /* stands in for `group` where one step could be too long to wait */
     px_lanes_room *lanes;       /* NULL without lanes */
     size_t repeat;              /* of each modular product, in the run in progress */
@@ -28,7 +33,8 @@ bool px_member_init(px_member *member, const px_recipe *recipe, const px_domain 
                     px_team *team, px_cancel *cancel, px_error *error);
 void px_member_clear(px_member *member);
 
-/* Moves a member for residues to another modulus of as many limbs. */
+/* Moves a member for residues to another modulus of as many limbs. A failure leaves it as it was.
+ */
 bool px_member_set_modulus(px_member *member, const mpz_t modulus, px_error *error);
 
 /* Whether a run takes so long that it must be able to stop halfway. */

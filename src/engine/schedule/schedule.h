@@ -11,6 +11,7 @@ typedef struct {
     bool automatic;    /* `auto` considers it */
     /* It computes only through worker->compute, and so takes vector lanes and mixed moduli. */
     bool whole_requests;
+    bool mixes_moduli; /* without that, it calls worker->take_modulus itself */
     /* `plan` heeds the query's paces and sets each rank's seconds, so it is asked again when the
      * ranks' real times drift from those. */
     bool follows_paces;
@@ -27,10 +28,12 @@ typedef struct {
 } px_schedule;
 
 extern const px_schedule *const px_schedules[]; /* starts with `serial`, ends with NULL */
-extern const px_schedule px_serial, px_per_request;
-/* Not in the list, since it cannot run without the user's cuts. */
-extern const px_schedule px_given_cuts;
+/* Those that work only with certain other choices: the user's cuts, and groups of ranks. */
+extern const px_schedule *const px_special_schedules[];
+extern const px_schedule px_serial, px_pipeline, px_per_request, px_given_cuts;
 
+/* Those of both lists in turn. NULL just past the last. */
+const px_schedule *px_schedule_at(size_t index);
 const px_schedule *px_schedule_find(const char *name); /* NULL if there is none */
 
 /* The rank count, up to PX_MAX_RANKS, with the least predicted time if all ranks are equal. */

@@ -25,6 +25,8 @@ struct px_worker {
 
     /* Computes whole requests by itself, and sets `failed` if it runs out of memory. */
     void (*compute)(px_worker *worker, size_t first, size_t count);
+    /* Moves the worker's group to a request's own modulus, or else sets `failed`. */
+    void (*take_modulus)(px_worker *worker, size_t index);
     bool failed;
     px_cancel *cancel; /* may be NULL */
 

@@ -6,6 +6,7 @@
 
 /* Requests are taken in waves of at most this size, and more only if the ranks need more. */
 enum { WAVE_REQUESTS = 1 << 14, WAVE_REQUESTS_PER_RANK = 256, WAVE_LIMBS = 1 << 22 };
+enum { TASK_LIMBS = 16 }; /* what a task takes beside its numbers */
 /* After a call with a larger wave than this, its memory is given back. */
 enum { KEPT_LIMBS = 1 << 20 };
 
@@ -57,8 +58,9 @@ static px_batch next_batch(px_work *work, const px_task_list *list, size_t first
     const px_request *head = &list->tasks[list->order[first]];
     const px_domain *domain = head->domain;
     const bool product = px_workload_at(problem->workload)->product;
-    *work = (px_work){problem->workload, domain,      &head->base,
-                      .bits = 1,         .moduli = 1, .cancellable = true};
+    *work = (px_work){problem->workload,  domain,      &head->base,
+                      .bits = 1,          .moduli = 1, .moduli_recur = problem->crt != NULL,
+                      .cancellable = true};
     for (size_t i = first; i < list->count; i++, work->count++) {
         const px_request *task = &list->tasks[list->order[i]];
         if (i > first && compare_kinds(head, task) != 0) {
@@ -91,7 +93,7 @@ static int queue_ranks(const px_solver *solver, const px_problem *problem) {
                    ? (int)PX_MIN((size_t)offered, list->count)
                    : 1;
     }
-    const int ranks = (int)PX_MIN((size_t)offered, list->count / 2);
+    const int ranks = (int)PX_MIN((size_t)offered, list->count);
     return px_ranks_with_cores(solver->world, ranks, PX_MAX(method->threads, 1));
 }
 
@@ -152,7 +154,8 @@ static size_t next_wave(size_t *limbs, const px_solver *solver, const px_problem
     size_t count = 0;
     for (*limbs = 0; count < most && (*limbs < WAVE_LIMBS || count < 2 * ranks); count++) {
         const px_request *request = &problem->requests[first + count];
-        *limbs += mpz_size(request->k) + 2 * mpz_size(request->domain->modulus);
+        *limbs += mpz_size(request->k) + 2 * mpz_size(request->domain->modulus) +
+                  TASK_LIMBS * px_tasks_per_request(problem->workload, problem->crt);
     }
     return count;
 }
@@ -164,8 +167,10 @@ static bool check_cuts(const px_problem *problem, px_error *error) {
         const px_request *request = &problem->requests[i];
         const px_domain *domain = request->domain;
         const size_t usual = domain->kind == PX_RESIDUES ? 0 : px_scalar_bits(domain);
+        const mpz_srcptr exponent =
+            problem->crt ? px_crt_largest(problem->crt)->modulus : request->k;
         longest = PX_MAX(longest,
-                         mpz_sgn(domain->order) ? usual : PX_MAX(usual, px_bit_length(request->k)));
+                         mpz_sgn(domain->order) ? usual : PX_MAX(usual, px_bit_length(exponent)));
     }
     return problem->count == 0 || px_cuts_check(&problem->method, longest, error);
 }
@@ -174,6 +179,7 @@ bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
     bool ok = px_method_check_ranges(&problem->method, error) &&
               (problem->method.cut_count == 0 || check_cuts(problem, error));
     size_t largest = 0;
+    solver->tasks.crt = problem->crt;
     for (size_t first = 0, count = 0, limbs = 0; ok && first < problem->count; first += count) {
         count = next_wave(&limbs, solver, problem, first);
         largest = PX_MAX(largest, limbs);

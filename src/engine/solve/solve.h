@@ -4,6 +4,7 @@
 
 #include "choose/method.h"
 #include "comm/world.h"
+#include "workload/crt.h"
 #include "workload/workload.h"
 
 /* Keeps measurements, teams of threads and the latest methods between calls. */
@@ -31,6 +32,7 @@ typedef struct {
     const px_request *requests; /* each has passed px_request_check; domains may differ */
     px_value *results;          /* initialised, one per request */
     size_t count;
+    px_crt *crt; /* the factors of every request's modulus, for modexp; or NULL */
 } px_problem;
 
 /* Inside a leader. A call like an earlier one allocates nothing and plans nothing. */

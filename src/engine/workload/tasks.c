@@ -21,12 +21,17 @@ static bool reserve(px_task_list *list, size_t capacity) {
 bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *requests,
                     size_t count) {
     const px_workload_spec *spec = px_workload_at(workload);
-    if (!reserve(list, count * spec->task_count)) {
+    const size_t each = px_tasks_per_request(workload, list->crt);
+    if (!reserve(list, count * each)) {
         return false;
     }
-    list->count = count * spec->task_count;
+    list->count = count * each;
     for (size_t i = 0; i < count; i++) {
-        spec->split(&list->tasks[i * spec->task_count], &requests[i]);
+        if (list->crt) {
+            px_crt_split(list->crt, &list->tasks[i * each], &requests[i]);
+        } else {
+            spec->split(&list->tasks[i * each], &requests[i]);
+        }
     }
     for (size_t i = 0; i < list->count; i++) {
         list->order[i] = i;
@@ -37,9 +42,12 @@ bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *
 void px_tasks_join(px_task_list *list, px_workload workload, const px_request *requests,
                    px_value *answers) {
     const px_workload_spec *spec = px_workload_at(workload);
-    for (size_t i = 0; i < list->count / spec->task_count; i++) {
-        px_value *results = &list->results[i * spec->task_count];
-        if (spec->join) {
+    const size_t each = px_tasks_per_request(workload, list->crt);
+    for (size_t i = 0; i < list->count / each; i++) {
+        px_value *results = &list->results[i * each];
+        if (list->crt) {
+            px_crt_join(list->crt, &answers[i], results);
+        } else if (spec->join) {
             spec->join(&answers[i], &requests[i], results);
         } else {
             const px_value former = answers[i];
@@ -57,5 +65,5 @@ void px_tasks_free(px_task_list *list) {
     px_free(list->tasks);
     px_free(list->results);
     px_free(list->order);
-    *list = (px_task_list){0};
+    *list = (px_task_list){.crt = list->crt};
 }

@@ -2,15 +2,21 @@
 #ifndef PX_TASKS_H
 #define PX_TASKS_H
 
+#include "workload/crt.h"
 #include "workload/workload.h"
 
 /* Start from {0}. */
 typedef struct {
+    px_crt *crt; /* if the caller sets it, it splits and joins powers in place of the workload */
     px_request *tasks;
     px_value *results;
     size_t *order; /* the indices 0 to count - 1, for the caller to sort */
     size_t count, capacity;
 } px_task_list;
+
+static inline size_t px_tasks_per_request(px_workload workload, const px_crt *crt) {
+    return crt ? px_crt_parts(crt) : px_workload_at(workload)->task_count;
+}
 
 /* Replaces the list by the tasks of these checked requests. False if out of memory. */
 bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *requests,
@@ -20,7 +26,7 @@ bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *
 void px_tasks_join(px_task_list *list, px_workload workload, const px_request *requests,
                    px_value *answers);
 
-/* Leaves the list as {0}. */
+/* Leaves the list empty. */
 void px_tasks_free(px_task_list *list);
 
 #endif

@@ -21,6 +21,7 @@ from parexp.binding.formats import Pair, TextFormat
 
 Integer = SupportsIndex | None
 Powers = Iterable[Sequence[Integer]] | None
+Factors = Iterable[SupportsIndex] | None
 Multiples = Iterable[Sequence[Any]] | None
 
 _NONE_AS_POINT = (
@@ -42,8 +43,15 @@ def _plain_powers(requests: tuple[Any, ...]) -> list[tuple[int, ...]]:
     return [tuple(map(arguments.integer, m, ("base", "exponent", "modulus"))) for m in members]
 
 
+def _set_factors(batch: Any, factors: Factors) -> tuple[int, ...]:
+    given = arguments.items(factors, "a list of prime factors")
+    primes = tuple(arguments.integer(factor, "factor") for factor in given)
+    extension().set_factors(batch, primes)
+    return primes
+
+
 def _prepare_powers(
-    requests: Powers, format: str | None, method: dict[str, Any]
+    requests: Powers, factors: Factors, format: str | None, method: dict[str, Any]
 ) -> Job[list[Any]] | None:
     if requests is None:
         return None
@@ -56,6 +64,7 @@ def _prepare_powers(
     except TypeError:  # a request is another kind of iterable, or else this names the mistake
         batch = extension().powers(_plain_powers(values))
     axes = arguments.axes(method)
+    primes = None if factors is None else _set_factors(batch, factors)
 
     def call(context: Any) -> list[Any]:
         powers: list[int] = extension().solve(context, batch, axes)
@@ -65,34 +74,66 @@ def _prepare_powers(
 
     return Job(
         call,
-        lambda: (extension().checksum(batch), axes, format),
+        lambda: (extension().checksum(batch), axes, format, primes),
         arguments.cuts(method.get("cuts")),
     )
 
 
 @overload
 def powmod_batch(
-    requests: Powers, comm: Any = None, *, format: None = None, **method: Any
+    requests: Powers,
+    comm: Any = None,
+    *,
+    factors: Factors = None,
+    format: None = None,
+    **method: Any,
 ) -> list[int]: ...
 @overload
 def powmod_batch(
-    requests: Powers, comm: Any = None, *, format: TextFormat, **method: Any
+    requests: Powers,
+    comm: Any = None,
+    *,
+    factors: Factors = None,
+    format: TextFormat,
+    **method: Any,
 ) -> list[str]: ...
 def powmod_batch(
-    requests: Powers, comm: Any = None, *, format: str | None = None, **method: Any
+    requests: Powers,
+    comm: Any = None,
+    *,
+    factors: Factors = None,
+    format: str | None = None,
+    **method: Any,
 ) -> list[Any]:
-    """The power for each (base, exponent, modulus), in order. The moduli may differ."""
-    prepare = partial(_prepare_powers, requests, format, method)
+    """The power for each (base, exponent, modulus), in order. The moduli may differ.
+
+    With `factors`, as for `powmod`, they must all be the same.
+    """
+    prepare = partial(_prepare_powers, requests, factors, format, method)
     return collective.run(comm, "powmod", prepare, _assist_with_powers)
 
 
 @overload
 def powmod(
-    g: Integer, e: Integer, m: Integer, comm: Any = None, *, format: None = None, **method: Any
+    g: Integer,
+    e: Integer,
+    m: Integer,
+    comm: Any = None,
+    *,
+    factors: Factors = None,
+    format: None = None,
+    **method: Any,
 ) -> int: ...
 @overload
 def powmod(
-    g: Integer, e: Integer, m: Integer, comm: Any = None, *, format: TextFormat, **method: Any
+    g: Integer,
+    e: Integer,
+    m: Integer,
+    comm: Any = None,
+    *,
+    factors: Factors = None,
+    format: TextFormat,
+    **method: Any,
 ) -> str: ...
 def powmod(
     g: Integer,
@@ -100,18 +141,22 @@ def powmod(
     m: Integer,
     comm: Any = None,
     *,
+    factors: Factors = None,
     format: str | None = None,
     **method: Any,
 ) -> Any:
-    """g**e mod m, for any m >= 1. A negative e means the inverse."""
+    """g**e mod m, for any m >= 1. A negative e means the inverse.
+
+    `factors` are m's prime factors, each as often as it divides m, to compute by CRT.
+    """
     # A short power takes about as long as collective.run, so the plain call goes straight to C.
-    if comm is None and format is None and not method:
+    if comm is None and factors is None and format is None and not method:
         try:
             return call_alone(2, extension().powmod, g, e, m)
         except TypeError:  # the general path names the argument
             pass
     requests = None if g is None and e is None and m is None else [(g, e, m)]
-    prepare = partial(_prepare_powers, requests, format, method)
+    prepare = partial(_prepare_powers, requests, factors, format, method)
     return collective.run(comm, "powmod", prepare, _assist_with_powers)[0]
 
 
