@@ -15,7 +15,7 @@ from support import MPI_ENVIRONMENT, ROOT, engine, mpirun, run
 from parexp import paths
 from parexp.fleet import Verdict, assess, read_survey
 
-WORKLOADS = 4
+WORKLOADS = 6
 
 
 def survey(out, *flags, ranks=None, **options):
@@ -46,7 +46,8 @@ def test_a_clean_survey_is_whole_and_never_wrong(tmp_path):
     )
     cores = rows(tmp_path / "cores.csv")
     assert len(cores) == 3 * WORKLOADS and len({core["digest"] for core in cores}) == WORKLOADS
-    assert all(core["witnesses"] == "2" and float(core["phi"]) > 0 for core in cores)
+    assert all(core["witnesses"] == "2" for core in cores)
+    assert all(float(core["phi"]) > 0 for core in cores if "lanes" not in core["kernel"])
     assert {int(core["cpu"]) for core in cores} <= os.sched_getaffinity(0)
     assert len(rows(tmp_path / "slices.csv")) == len(cores) * described["slices"]
     assert not wrong_ranks(tmp_path) and not rows(tmp_path / "wrong.csv")
@@ -83,12 +84,14 @@ def test_a_wrong_result_replays(tmp_path):
     saved = rows(out / "wrong.csv")
     assert len(saved) == WORKLOADS
     for row in saved:
-        (request,) = rows(out / row["file"])
+        request, *copies = rows(out / row["file"])
+        assert copies == [request] * (7 if row["workload"].startswith("batch") else 0)
         assert request["got"] != request["expected"]
         if "modulus" in request:
             operands = (int(request[name], 16) for name in ("base", "exponent", "modulus"))
             assert int(request["expected"], 16) == pow(*operands)
-        assert run(shlex.split(row["command"]), cwd=out).stdout.strip() == request["expected"]
+        replayed = run(shlex.split(row["command"]), cwd=out).stdout.split()
+        assert replayed == [request["expected"]] * (1 + len(copies))
     assert saved[0]["cpu"] != saved[0]["other_cpu"]
     advice = assess(read_survey(out)).findings[0].advice
     expected = rows(out / saved[0]["file"])[0]["expected"]
@@ -145,12 +148,19 @@ def test_a_core_without_vector_units_agrees_with_the_others_but_is_slow(tmp_path
     assert not wrong_ranks(tmp_path)
 
 
-def test_portable_kernels_give_the_same_answers(tmp_path):
-    survey(tmp_path)
-    survey(tmp_path, env={"PAREXP_PORTABLE": "1"})
-    tuned, portable = rows(tmp_path / "cores.csv"), rows(tmp_path / "launch-2/cores.csv")
-    assert [row["kernel"] for row in portable] == ["montgomery", "barrett", "fixed", "gf2m"]
-    assert [row["digest"] for row in portable] == [row["digest"] for row in tuned]
+def test_each_instruction_set_is_used_and_gives_the_same_answers(tmp_path):
+    settings = [{}, {"PAREXP_DISABLE": "ifma"}, {"PAREXP_PORTABLE": "1"}]
+    for number, setting in enumerate(settings):
+        survey(tmp_path / str(number), env=setting)
+    best, no_ifma, portable = (rows(tmp_path / f"{number}/cores.csv") for number in range(3))
+    kernels = "montgomery barrett fixed gf2m barrett montgomery"
+    assert [row["kernel"] for row in portable] == kernels.split()
+    for cores, needs, wanted in (
+        (best, "ifma", {"fold-ifma", "lanes-ifma"}),
+        (no_ifma, "avx2", {"fold-fma", "lanes-avx2"}),
+    ):
+        assert (wanted <= {row["kernel"] for row in cores}) == (needs in cores[0]["instructions"])
+        assert [row["digest"] for row in cores] == [row["digest"] for row in portable]
 
 
 @pytest.mark.parametrize("flags", [("--inject", "wrong:2"), ("--seconds", "0")])

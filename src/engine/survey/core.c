@@ -1,5 +1,6 @@
 #include "survey/core.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,9 +11,9 @@
 #include "survey/vote.h"
 #include "team/placement.h"
 
-/* Requests in a row of one workload: the first warms the caches for the rest. */
-enum { CONSECUTIVE = 8 };
-_Static_assert(PX_TRIAL_INPUTS % CONSECUTIVE == 0, "they must not run past the last input");
+/* A workload runs this long before the next has its turn. Wide vector instructions can lower the
+ * clock for a millisecond or two, which would otherwise slow every workload. */
+static const double turn_seconds = 0.01;
 
 static int socket_of(int cpu) {
     char text[96];
@@ -46,18 +47,23 @@ static void write_answer(FILE *out, const px_trial *trial, const mp_limb_t *flat
     px_value_clear(&value);
 }
 
+/* In a workload of batches the row is repeated, so that the replay uses every lane. */
 static void write_input_file(FILE *out, const px_trial *trial, size_t input, const mp_limb_t *got) {
     const px_request *request = &trial->requests[input];
-    if (trial->workload == PX_KP) {
-        gmp_fprintf(out, "curve,scalar,x,y,expected,got\n%s,0x%Zx,0x%Zx,0x%Zx", trial->domain.name,
-                    request->k, request->base.x, request->base.y);
-    } else {
-        gmp_fprintf(out, "base,exponent,modulus,expected,got\n0x%Zx,0x%Zx,0x%Zx", request->base.x,
-                    request->k, trial->domain.modulus);
+    const bool curve = trial->workload == PX_KP;
+    fprintf(out, "%s,expected,got\n", curve ? "curve,scalar,x,y" : "base,exponent,modulus");
+    for (size_t row = 0; row < trial->spec->batch; row++) {
+        if (curve) {
+            gmp_fprintf(out, "%s,0x%Zx,0x%Zx,0x%Zx", trial->domain.name, request->k,
+                        request->base.x, request->base.y);
+        } else {
+            gmp_fprintf(out, "0x%Zx,0x%Zx,0x%Zx", request->base.x, request->k,
+                        trial->domain.modulus);
+        }
+        write_answer(out, trial, trial->agreed + input * trial->limbs);
+        write_answer(out, trial, got);
+        fputc('\n', out);
     }
-    write_answer(out, trial, trial->agreed + input * trial->limbs);
-    write_answer(out, trial, got);
-    fputc('\n', out);
 }
 
 /* Compares an answer with the agreed one, and keeps the workload's first that differs. */
@@ -88,6 +94,7 @@ bool px_core_open(px_core *core, uint64_t seed, px_core_faults faults, px_error 
         }
         snprintf(report->kernel, sizeof report->kernel, "%s", trial->kernel);
         snprintf(report->library, sizeof report->library, "%s", trial->library);
+        report->in_lanes = trial->lanes != NULL;
         report->phi = px_trial_phi(trial);
     }
     return true;
@@ -113,25 +120,39 @@ void px_core_check_first_answers(px_core *core) {
     }
 }
 
-static void run_consecutive_inputs(px_core *core, size_t which, px_trial_totals *totals) {
+/* Runs at least PX_TRIAL_BATCH requests, of which the first warm the caches for the rest. */
+static void run_workload(px_core *core, size_t which, double seconds) {
     px_trial *trial = &core->trials[which];
-    for (size_t input = core->next_input; input < core->next_input + CONSECUTIVE; input++) {
-        px_timings_add(&core->timings[which], px_trial_run(trial, input));
-        totals->requests++;
-        totals->wrong += is_wrong(core, which, PX_BY_ENGINE, input, trial->latest);
+    const size_t batch = trial->spec->batch;
+    const double end = px_now() + seconds;
+    for (size_t done = 0; done < PX_TRIAL_BATCH || px_now() < end; done += batch) {
+        const size_t first = core->next_input[which];
+        px_timings_add(&core->timings[which], px_trial_run(trial, first));
+        for (size_t i = 0; i < batch; i++) {
+            const mp_limb_t *got = trial->latest + i * trial->limbs;
+            core->wrong[which] += is_wrong(core, which, PX_BY_ENGINE, first + i, got);
+        }
+        core->next_input[which] = (first + batch) % PX_TRIAL_INPUTS;
     }
 }
 
-void px_core_run(px_core *core, px_trial_totals totals[PX_TRIALS], double seconds) {
-    memset(totals, 0, PX_TRIALS * sizeof *totals);
-    const double end = px_now() + seconds;
+void px_core_run(px_core *core, double seconds) {
+    /* Whole cycles through the workloads fill the time. */
+    const double each = seconds / PX_TRIALS;
+    const double cycles = fmax(1, floor(each / turn_seconds));
+    const double end = px_now() + seconds - each / cycles;
     do {
         for (size_t i = 0; i < PX_TRIALS; i++) {
-            run_consecutive_inputs(core, i, &totals[i]);
+            run_workload(core, i, each / cycles);
         }
-        core->next_input = (core->next_input + CONSECUTIVE) % PX_TRIAL_INPUTS;
     } while (px_now() < end && !px_stop_requested());
+}
+
+void px_core_take_totals(px_core *core, px_trial_totals totals[PX_TRIALS]) {
     for (size_t i = 0; i < PX_TRIALS; i++) {
+        totals[i].requests = core->timings[i].count * px_trial_specs[i].batch;
+        totals[i].wrong = core->wrong[i];
         totals[i].seconds = px_timings_take(&core->timings[i]);
+        core->wrong[i] = 0;
     }
 }

@@ -5,10 +5,11 @@
 #include "survey/timings.h"
 #include "survey/trial.h"
 
-enum { PX_MISMATCH_SIZE = 4096 };
+enum { PX_MISMATCH_SIZE = 12288 };
 
 typedef struct {
     char kernel[PX_NAME_SIZE];
+    bool in_lanes; /* the kernel is a lanes kernel */
     char library[PX_NAME_SIZE];
     double phi;
     uint64_t digest; /* of the answers that won the vote */
@@ -24,7 +25,7 @@ typedef struct {
     px_trial_report trials[PX_TRIALS];
 } px_core_report;
 
-/* One workload during one call of px_core_run. */
+/* One workload over a stretch of time. */
 typedef struct {
     uint64_t requests, wrong;
     px_timing_summary seconds;
@@ -42,7 +43,8 @@ typedef struct {
     px_trial trials[PX_TRIALS];
     px_timings timings[PX_TRIALS];
     px_mismatch mismatches[PX_TRIALS];
-    size_t next_input;
+    uint64_t wrong[PX_TRIALS]; /* since the totals were last taken */
+    size_t next_input[PX_TRIALS];
 } px_core;
 
 /* Prepares every workload and computes its first answers, on the CPU to which the caller has pinned
@@ -56,6 +58,9 @@ void px_core_check_first_answers(px_core *core);
 
 /* Runs the workloads in turn, each at least once, until the time is up or a stop is requested.
  * Every result is checked. */
-void px_core_run(px_core *core, px_trial_totals totals[PX_TRIALS], double seconds);
+void px_core_run(px_core *core, double seconds);
+
+/* Sums up the calls of px_core_run, at least one, since the totals were last taken. */
+void px_core_take_totals(px_core *core, px_trial_totals totals[PX_TRIALS]);
 
 #endif

@@ -64,11 +64,13 @@ static void *measure_core(void *argument) {
     /* Until every thread has started, a core may run at the clock of a nearly idle socket. */
     px_trial_totals warm_up[PX_TRIALS];
     px_trial_totals timed[PX_TRIALS];
-    px_core_run(core, warm_up, warm_up_share * self->node->seconds);
+    px_core_run(core, warm_up_share * self->node->seconds);
+    px_core_take_totals(core, warm_up);
     const double start = px_now();
     const double used_before = thread_seconds();
-    px_core_run(core, timed, (1 - warm_up_share) * self->node->seconds);
+    px_core_run(core, (1 - warm_up_share) * self->node->seconds);
     const double share = (thread_seconds() - used_before) / (px_now() - start);
+    px_core_take_totals(core, timed);
     self->round = (px_core_health){self->cpu, .cpu_share = PX_MIN(share, 1)};
     for (size_t i = 0; i < PX_TRIALS; i++) {
         self->round.wrong[i] = core->report.trials[i].wrong + warm_up[i].wrong + timed[i].wrong;

@@ -41,7 +41,7 @@ static void write_program(FILE *out) {
     }
 }
 
-bool px_replay_command(px_replay *replay, const px_trial_spec *spec, const char *kernel,
+bool px_replay_command(px_replay *replay, const px_trial_spec *spec, const px_trial_report *report,
                        const char *file) {
     size_t length;
     FILE *out = open_memstream(&replay->command, &length);
@@ -53,8 +53,11 @@ bool px_replay_command(px_replay *replay, const px_trial_spec *spec, const char 
     }
     fprintf(out, "taskset -c %d", replay->cpu);
     write_program(out);
-    fprintf(out, " %s --input %s --schedule serial --recoding %s --window %d --kernel %s",
-            spec->curve ? "kp" : "modexp", file, spec->recoding, spec->window, kernel);
+    fprintf(out, " %s --input %s --schedule serial --kernel %s", spec->curve ? "kp" : "modexp",
+            file, report->kernel);
+    if (!report->in_lanes) {
+        fprintf(out, " --recoding %s --window %d", spec->recoding, spec->window);
+    }
     if (spec->coords) {
         fprintf(out, " --coords %s", spec->coords);
     }

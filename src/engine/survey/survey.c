@@ -10,12 +10,16 @@
 /* A long survey takes more slices, so that less is lost if it dies, but not without bound. */
 enum { FEWEST_SLICES = 20, MOST_SLICES = 100, SECONDS_PER_SLICE = 10 };
 
+/* The ranks tell each other of a request to stop this often, since only one of them may get it. */
+static const double stop_interval_seconds = 5;
+
 typedef struct {
     const px_world *world;
     px_survey_plan plan;
     int slices;
     px_core core;
     bool pinned;
+    bool stopping; /* the same on every rank */
     bool mismatch_sent[PX_TRIALS];
     px_survey_writer writer; /* on rank 0 */
 } survey;
@@ -71,15 +75,16 @@ static bool prepare_cores(survey *run, px_error *error) {
 }
 
 /* Collective. Gathers the reports on rank 0, which must then call save_mismatches. */
-static void send_report(survey *run, px_rank_report *report) {
-    report->stop = px_stop_requested();
+static void send_report(survey *run) {
+    px_rank_report report = {0};
+    px_core_take_totals(&run->core, report.trials);
     for (size_t i = 0; i < PX_TRIALS; i++) {
-        report->has_mismatch[i] = run->core.mismatches[i].found && !run->mismatch_sent[i];
+        report.has_mismatch[i] = run->core.mismatches[i].found && !run->mismatch_sent[i];
         run->mismatch_sent[i] = run->core.mismatches[i].found;
     }
-    px_world_gather(run->world, run->writer.latest, report, sizeof *report);
+    px_world_gather(run->world, run->writer.latest, &report, sizeof report);
     for (size_t i = 0; i < PX_TRIALS && !is_rank_0(run); i++) {
-        if (report->has_mismatch[i]) {
+        if (report.has_mismatch[i]) {
             px_send(&run->world->messages, 0, &run->core.mismatches[i], sizeof(px_mismatch));
         }
     }
@@ -103,17 +108,27 @@ static bool save_mismatches(survey *run, px_error *error) {
     return ok;
 }
 
-/* One core of each machine computes at a time. The others sleep in the barrier. */
-static void take_turns(survey *run, px_rank_report *report, const int *turns) {
+/* Collective. The `active` ranks compute for this long, and the others sleep. Once the survey is
+ * stopping, each workload runs only once. */
+static void compute(survey *run, bool active, double seconds) {
+    const int pieces = 1 + (int)(seconds / stop_interval_seconds);
+    for (int piece = 0; piece == 0 || (piece < pieces && !run->stopping); piece++) {
+        if (active) {
+            px_core_run(&run->core, run->stopping ? 0 : seconds / pieces);
+        }
+        px_error unused = {0};
+        run->stopping = !px_world_agree(run->world, !px_stop_requested(), &unused);
+    }
+}
+
+/* One core of each machine computes at a time. */
+static void take_turns(survey *run, const int *turns) {
     int last = 0;
     for (int rank = 0; rank < run->world->size; rank++) {
         last = PX_MAX(last, turns[rank]);
     }
     for (int turn = 0; turn <= last; turn++) {
-        if (turn == turns[run->world->rank]) {
-            px_core_run(&run->core, report->trials, run->plan.alone_seconds);
-        }
-        px_world_barrier(run->world);
+        compute(run, turn == turns[run->world->rank], run->plan.alone_seconds);
     }
 }
 
@@ -125,10 +140,9 @@ static bool run_cores_alone(survey *run, px_error *error) {
         turns && (!is_rank_0(run) || px_find_turns(turns, world->places, world->size));
     bool ok = px_world_agree(world, found || px_no_memory(error), error);
     if (ok && turns) {
-        px_rank_report report = {0};
         px_world_broadcast(world, turns, (size_t)world->size * sizeof *turns);
-        take_turns(run, &report, turns);
-        send_report(run, &report);
+        take_turns(run, turns);
+        send_report(run);
         if (is_rank_0(run)) {
             ok = px_survey_write_alone(&run->writer, error);
             ok &= save_mismatches(run, error);
@@ -143,16 +157,13 @@ static bool record_slice(survey *run, int slice, double began, px_error *error) 
     px_survey_writer *writer = &run->writer;
     bool ok = px_survey_write_slice(writer, slice, began, error);
     ok &= save_mismatches(run, error);
-    bool stop = false;
-    for (int rank = 0; rank < run->world->size; rank++) {
-        stop |= writer->latest[rank].stop;
-    }
     const px_survey_observer *observer = &writer->config->observer;
     observer->progress(observer->context, (slice + 1.0) / run->slices);
-    return ok && (!stop || px_fail(error, PX_STOPPED,
-                                   "stopped by a signal in slice %d of %d; what was measured is in "
-                                   "%s",
-                                   slice + 1, run->slices, writer->folder.path));
+    return ok && (!run->stopping ||
+                  px_fail(error, PX_STOPPED,
+                          "stopped by a signal in slice %d of %d; what was measured is in "
+                          "%s",
+                          slice + 1, run->slices, writer->folder.path));
 }
 
 /* The pass of all cores together. */
@@ -161,9 +172,8 @@ static bool run_slices(survey *run, px_error *error) {
     bool ok = true;
     for (int slice = 0; ok && slice < run->slices; slice++) {
         const double began = px_now() - first_began;
-        px_rank_report report = {0};
-        px_core_run(&run->core, report.trials, run->plan.seconds / run->slices);
-        send_report(run, &report);
+        compute(run, true, run->plan.seconds / run->slices);
+        send_report(run);
         const bool recorded = !is_rank_0(run) || record_slice(run, slice, began, error);
         ok = px_world_agree(run->world, recorded, error);
     }

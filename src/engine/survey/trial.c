@@ -13,10 +13,20 @@ enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
 /* Requests last 0.1 ms or less, so that some run undisturbed even on a busy machine. A row's
  * position and sizes decide its inputs, and stored surveys vote on their answers: only append. */
 const px_trial_spec px_trial_specs[PX_TRIALS] = {
-    {"modexp-1024", NULL, 1024, 160, "window", 4, NULL, "montgomery-adx", "montgomery"},
-    {"modexp-2048", NULL, 2048, 64, "window", 3, NULL, "fold-fma", "barrett"},
-    {"kp-secp256r1", "secp256r1", 0, 0, "wnaf", 5, "jacobian", "fixed-adx", "fixed"},
-    {"kp-sect163k1", "sect163k1", 0, 0, "wnaf", 4, "lopez-dahab", "gf2m-clmul", "gf2m"},
+    {"modexp-1024", NULL, 1024, 160, "window", 4, NULL, 1, {"montgomery-adx", "montgomery"}},
+    {"modexp-2048", NULL, 2048, 64, "window", 3, NULL, 1, {"fold-fma", "barrett"}},
+    {"kp-secp256r1", "secp256r1", 0, 0, "wnaf", 5, "jacobian", 1, {"fixed-adx", "fixed"}},
+    {"kp-sect163k1", "sect163k1", 0, 0, "wnaf", 4, "lopez-dahab", 1, {"gf2m-clmul", "gf2m"}},
+    {"modexp-3072", NULL, 3072, 48, "window", 3, NULL, 1, {"fold-ifma", "fold-fma", "barrett"}},
+    {"batch-1024",
+     NULL,
+     1024,
+     48,
+     "window",
+     3,
+     NULL,
+     PX_TRIAL_BATCH,
+     {"lanes-ifma", "lanes-avx2", "montgomery"}},
 };
 
 static bool draw_inputs(px_trial *trial, uint64_t seed, px_error *error) {
@@ -42,10 +52,14 @@ static bool draw_inputs(px_trial *trial, uint64_t seed, px_error *error) {
     return true;
 }
 
-/* Under an injected fault, flips a bit of some inputs' scalars. A second call flips it back. */
-static void toggle_injected_bits(px_trial *trial, bool injected) {
-    for (size_t input = 1; injected && input < PX_TRIAL_INPUTS; input += FLIP_PERIOD) {
-        mpz_combit(trial->requests[input].k, FLIPPED_BIT);
+/* Fills `given` for one implementation. Under a fault, a bit of some inputs' scalars is flipped. */
+static void give_requests(px_trial *trial, bool faulty) {
+    for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
+        px_value_set(&trial->given[i].base, &trial->requests[i].base);
+        mpz_set(trial->given[i].k, trial->requests[i].k);
+        if (faulty && i % FLIP_PERIOD == 1) {
+            mpz_combit(trial->given[i].k, FLIPPED_BIT);
+        }
     }
 }
 
@@ -60,18 +74,13 @@ static bool allocate(px_trial *trial, px_error *error) {
     trial->scalars = px_alloc_limbs(PX_TRIAL_INPUTS * trial->scalar_limbs);
     trial->answers = px_alloc_limbs(px_trial_answer_limbs(trial));
     trial->agreed = px_alloc_limbs(PX_TRIAL_INPUTS * trial->limbs);
-    trial->latest = px_alloc_limbs(trial->limbs);
+    trial->latest = px_alloc_limbs(trial->spec->batch * trial->limbs);
     return (trial->bases && trial->scalars && trial->answers && trial->agreed && trial->latest) ||
            px_no_memory(error);
 }
 
-static bool open_group(px_trial *trial, px_error *error) {
+static bool open_group(px_trial *trial, const px_kernel *kernel, px_error *error) {
     const px_trial_spec *spec = trial->spec;
-    const px_kernel *kernel = px_kernel_find(spec->kernel);
-    if (!kernel || (kernel->features & ~px_cpu_features())) {
-        kernel = px_kernel_find(spec->fallback);
-    }
-    trial->kernel = kernel->name;
     const px_group_config config = {.kernel = kernel, .coords = spec->coords};
     trial->group = px_group_create(&trial->domain, &config, error);
     if (!trial->group) {
@@ -84,7 +93,34 @@ static bool open_group(px_trial *trial, px_error *error) {
            px_no_memory(error);
 }
 
-static void compute(px_trial *trial, size_t input) {
+static bool open_kernel(px_trial *trial, px_error *error) {
+    const unsigned lacking = ~px_cpu_features();
+    for (const char *const *name = trial->spec->kernels;; name++) {
+        trial->kernel = *name;
+        for (const px_lanes_kernel *const *lanes = px_lanes_kernels; *lanes; lanes++) {
+            if (strcmp((*lanes)->name, *name) == 0 && !((*lanes)->features & lacking)) {
+                trial->lanes = px_lanes_create(*lanes, &trial->domain, error);
+                return trial->lanes != NULL;
+            }
+        }
+        const px_kernel *kernel = px_kernel_find(*name);
+        if (kernel && !(kernel->features & lacking)) {
+            return open_group(trial, kernel, error);
+        }
+    }
+}
+
+/* A faulty core's result may be too long for the flat form; it then becomes all ones. */
+static void flatten_result(const px_trial *trial, mp_limb_t *flat, const px_value *result) {
+    const size_t room = mpz_size(trial->domain.modulus);
+    if (mpz_size(result->x) > room || mpz_size(result->y) > room) {
+        memset(flat, 0xff, trial->limbs * sizeof *flat);
+    } else {
+        px_flatten(flat, &trial->domain, result);
+    }
+}
+
+static void compute_in_group(px_trial *trial, mp_limb_t *answer, size_t input) {
     px_group *group = trial->group;
     mp_limb_t *base = trial->elements;
     mp_limb_t *multiple = base + group->limbs;
@@ -92,20 +128,48 @@ static void compute(px_trial *trial, size_t input) {
     px_multiplier_take(&trial->multiplier, trial->scalars + input * trial->scalar_limbs,
                        trial->scalar_limbs);
     px_multiply(&trial->multiplier, multiple, base, 0, scalar_bits(trial), 0, trial->spec->window);
-    group->ops->store(group, trial->latest, multiple);
+    group->ops->store(group, answer, multiple);
 }
 
-double px_trial_run(px_trial *trial, size_t input) {
+/* Sound lanes leave out none of these requests. One that is left out keeps the answer 0. */
+static void compute_in_lanes(px_trial *trial, size_t first) {
+    const px_request *requests[PX_TRIAL_BATCH];
+    px_value *results[PX_TRIAL_BATCH];
+    for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
+        requests[i] = &trial->given[first + i];
+        results[i] = &trial->results[i];
+        mpz_set_ui(results[i]->x, 0);
+    }
+    px_lanes_run(trial->lanes, results, requests, PX_TRIAL_BATCH);
+    for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
+        flatten_result(trial, trial->latest + i * trial->limbs, results[i]);
+    }
+}
+
+static void compute(px_trial *trial, size_t first) {
+    if (trial->lanes) {
+        compute_in_lanes(trial, first);
+        return;
+    }
+    for (size_t i = 0; i < trial->spec->batch; i++) {
+        compute_in_group(trial, trial->latest + i * trial->limbs, first + i);
+    }
+}
+
+double px_trial_run(px_trial *trial, size_t first) {
     const double start = px_now();
-    compute(trial, input);
+    compute(trial, first);
     double end = px_now();
     for (const double due = end + trial->faults.slowdown * (end - start); end < due;) {
         end = px_now();
     }
-    return end - start;
+    return (end - start) / (double)trial->spec->batch;
 }
 
 double px_trial_phi(px_trial *trial) {
+    if (trial->lanes) {
+        return NAN;
+    }
     px_group *group = trial->group;
     mp_limb_t *base = trial->elements;
     mp_limb_t *sum = base + group->limbs;
@@ -127,18 +191,17 @@ double px_trial_phi(px_trial *trial) {
 }
 
 static void answer_by_engine(px_trial *trial) {
-    toggle_injected_bits(trial, trial->faults.wrong_engine);
+    give_requests(trial, trial->faults.wrong_engine);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
-        const px_request *request = &trial->requests[i];
+        const px_request *request = &trial->given[i];
         px_flatten(trial->bases + i * trial->limbs, &trial->domain, &request->base);
         px_limbs_from_mpz(trial->scalars + i * trial->scalar_limbs, trial->scalar_limbs,
                           request->k);
     }
-    toggle_injected_bits(trial, trial->faults.wrong_engine);
-    for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
+    for (size_t i = 0; i < PX_TRIAL_INPUTS; i += trial->spec->batch) {
         compute(trial, i);
         mpn_copyi(trial->answers + px_trial_answer(trial, PX_BY_ENGINE, i), trial->latest,
-                  (mp_size_t)trial->limbs);
+                  (mp_size_t)(trial->spec->batch * trial->limbs));
     }
 }
 
@@ -151,29 +214,19 @@ static const px_peer *open_peer(const px_trial *trial, px_instance *library) {
     return peer && px_instance_open(library, peer, &work) ? peer : NULL;
 }
 
-/* A faulty core's result may be too long for the flat form; it then becomes all ones. */
-static void flatten_result(const px_trial *trial, mp_limb_t *flat, const px_value *result) {
-    const size_t room = mpz_size(trial->domain.modulus);
-    if (mpz_size(result->x) > room || mpz_size(result->y) > room) {
-        memset(flat, 0xff, trial->limbs * sizeof *flat);
-    } else {
-        px_flatten(flat, &trial->domain, result);
-    }
-}
-
 static void answer_by_library(px_trial *trial) {
     px_value result;
     px_value_init(&result);
     px_instance library = {0};
     const px_peer *peer = open_peer(trial, &library);
     trial->library = peer ? peer->name : trial->spec->curve ? "affine" : "gmp";
-    toggle_injected_bits(trial, trial->faults.wrong_library);
+    give_requests(trial, trial->faults.wrong_library);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         if (peer) {
-            px_instance_load(&library, 0, &trial->requests[i]);
+            px_instance_load(&library, 0, &trial->given[i]);
             px_instance_run(&library, 1, 0);
         } else {
-            px_reference(&result, trial->workload, &trial->requests[i], 1);
+            px_reference(&result, trial->workload, &trial->given[i], 1);
         }
         /* An error of the library leaves the answer 0, which loses the vote. */
         if (!peer || px_instance_fetch(&library, 0, &result)) {
@@ -181,7 +234,6 @@ static void answer_by_library(px_trial *trial) {
                            &result);
         }
     }
-    toggle_injected_bits(trial, trial->faults.wrong_library);
     px_instance_close(&library);
     px_value_clear(&result);
 }
@@ -194,8 +246,12 @@ bool px_trial_open(px_trial *trial, const px_trial_spec *spec, uint64_t seed, px
     px_domain_init(&trial->domain);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_init(&trial->requests[i], &trial->domain);
+        px_request_init(&trial->given[i], &trial->domain);
     }
-    if (!draw_inputs(trial, seed, error) || !allocate(trial, error) || !open_group(trial, error)) {
+    for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
+        px_value_init(&trial->results[i]);
+    }
+    if (!draw_inputs(trial, seed, error) || !allocate(trial, error) || !open_kernel(trial, error)) {
         return false;
     }
     answer_by_library(trial);
@@ -208,6 +264,7 @@ void px_trial_close(px_trial *trial) {
         return;
     }
     px_multiplier_clear(&trial->multiplier);
+    px_lanes_destroy(trial->lanes);
     px_group_destroy(trial->group);
     px_free(trial->bases);
     px_free(trial->scalars);
@@ -217,6 +274,10 @@ void px_trial_close(px_trial *trial) {
     px_free(trial->latest);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_clear(&trial->requests[i]);
+        px_request_clear(&trial->given[i]);
+    }
+    for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
+        px_value_clear(&trial->results[i]);
     }
     px_domain_clear(&trial->domain);
 }

@@ -264,10 +264,10 @@ bool px_survey_write_wrong(px_survey_writer *writer, int rank, size_t which,
                               .file = file,
                               .here = {&writer->world->places[rank], writer->cores[rank].cpu, NULL},
                               .elsewhere = another_core(writer, rank)};
-    bool ok = (px_replay_command(&result.here, spec, report->kernel, file) &&
-               (!result.elsewhere.place ||
-                px_replay_command(&result.elsewhere, spec, report->kernel, file))) ||
-              px_no_memory(error);
+    bool ok =
+        (px_replay_command(&result.here, spec, report, file) &&
+         (!result.elsewhere.place || px_replay_command(&result.elsewhere, spec, report, file))) ||
+        px_no_memory(error);
     if (ok) {
         ok = save_wrong(writer, &result, mismatch->text, error);
         const px_survey_observer *observer = &writer->config->observer;

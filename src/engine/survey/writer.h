@@ -11,7 +11,6 @@
 typedef struct {
     px_trial_totals trials[PX_TRIALS];
     bool has_mismatch[PX_TRIALS]; /* not sent before; it follows in a message of its own */
-    bool stop;
 } px_rank_report;
 
 /* The arrays are indexed by rank; the caller gathers into the first two. */
