@@ -1,0 +1,3 @@
+repo:
+  namespace: parexp
+  api: v2.0
