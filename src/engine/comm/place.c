@@ -56,17 +56,20 @@ static bool has_cpu(const px_place *place, int cpu) {
     return cpu < PX_MAX_CPUS && (place->cpus[cpu / 64] >> (cpu % 64) & 1);
 }
 
+int px_socket_of(int cpu) {
+    char path[96];
+    char text[16];
+    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/physical_package_id", cpu);
+    return read_line(path, "", text, sizeof text) ? (int)strtol(text, NULL, 10) : -1;
+}
+
 static int probe_socket(const px_place *place) {
     int socket = -1;
     for (int cpu = 0; cpu < PX_MAX_CPUS; cpu++) {
-        char path[96];
-        char text[16];
         if (!has_cpu(place, cpu)) {
             continue;
         }
-        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
-                 cpu);
-        const int own = read_line(path, "", text, sizeof text) ? (int)strtol(text, NULL, 10) : -1;
+        const int own = px_socket_of(cpu);
         if (own < 0 || (socket >= 0 && own != socket)) {
             return -1;
         }

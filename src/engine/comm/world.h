@@ -108,6 +108,7 @@ void px_places_drop_inherited_node(px_place *places, int count);
  * least 1. */
 int px_ranks_with_cores(const px_world *world, int ranks, int threads);
 
+int px_socket_of(int cpu); /* -1 if unknown */
 int px_place_cpu_count(const px_place *place);
 /* The CPUs as a list such as "0-3,8". */
 void px_place_binding(const px_place *place, char *text, size_t size);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -15,25 +14,13 @@
  * clock for a millisecond or two, which would otherwise slow every workload. */
 static const double turn_seconds = 0.01;
 
-static int socket_of(int cpu) {
-    char text[96];
-    snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%d/topology/physical_package_id", cpu);
-    FILE *file = fopen(text, "re");
-    if (!file) {
-        return -1;
-    }
-    const long socket = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : -1;
-    fclose(file);
-    return (int)socket;
-}
-
 static void report_location(px_core_report *report) {
     cpu_set_t allowed;
     const bool pinned =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) == 1;
     report->cpu = sched_getcpu();
     report->core = pinned ? px_core_of(report->cpu) : -1;
-    report->socket = socket_of(report->cpu);
+    report->socket = px_socket_of(report->cpu);
     report->features = px_cpu_features();
 }
 
