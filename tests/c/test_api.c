@@ -74,6 +74,94 @@ static void a_plan_has_the_papers_rank_count(void **state) {
     parexp_plan_free(&plan);
 }
 
+static bool stop_at_once(void *asked) {
+    ++*(int *)asked;
+    return true;
+}
+
+static bool stop_through_the_context(void *context) {
+    parexp_stop(context);
+    return false;
+}
+
+/* Left alone, each of these calls would take many minutes. */
+static void a_long_call_stops_and_the_next_one_works(void **state) {
+    mpz_t x, e, m;
+    mpz_init_set_ui(x, 3);
+    mpz_inits(e, m, NULL);
+    mpz_setbit(e, 1 << 28);
+    mpz_sub_ui(e, e, 12345);
+    mpz_setbit(m, 4096);
+    mpz_sub_ui(m, m, 1);
+    int asked = 0;
+    parexp_stop_when(*state, stop_at_once, &asked);
+    assert_int_equal(parexp_powmod(*state, x, x, e, m, NULL, NULL), PAREXP_STOPPED);
+    parexp_stop_when(*state, stop_through_the_context, *state);
+    const parexp_method split = {.schedule = "pipeline", .threads = 2};
+    assert_int_equal(parexp_powmod(*state, x, x, e, m, &split, NULL), PAREXP_STOPPED);
+    parexp_stop_when(*state, NULL, NULL);
+    assert_int_equal(asked, 1);
+    assert_int_equal(mpz_get_ui(x), 3);
+    parexp_stop(*state); /* no call is in progress */
+    mpz_set_ui(e, 5);
+    assert_int_equal(parexp_powmod(*state, x, x, e, m, &split, NULL), PAREXP_OK);
+    assert_int_equal(mpz_get_ui(x), 243);
+    mpz_clears(x, e, m, NULL);
+}
+
+static void cuts_are_planned_and_used_until_they_are_removed(void **state) {
+    parexp_error error;
+    parexp_plan plan;
+    const parexp_query query = {.bits = 1024, .phi = 1.14, .method = plain};
+    assert_int_equal(parexp_set_cuts(*state, (const size_t[]){900, 600}, 2, &error),
+                     PAREXP_BAD_INPUT);
+    assert_non_null(strstr(error.message, "600 is out of order"));
+    assert_int_equal(parexp_set_cuts(*state, (const size_t[]){600, 900}, 2, &error), PAREXP_OK);
+    assert_ok(parexp_plan_make(*state, &plan, &query, &error) == PAREXP_OK, error);
+    assert_memory_equal(plan.cuts, ((const size_t[]){600, 900, 1024}), 3 * sizeof(size_t));
+    parexp_plan_free(&plan);
+    assert_int_equal(parexp_set_cuts(*state, NULL, 0, NULL), PAREXP_OK);
+    assert_ok(parexp_plan_make(*state, &plan, &query, &error) == PAREXP_OK, error);
+    assert_string_equal(plan.method.schedule, "balanced");
+    parexp_plan_free(&plan);
+}
+
+/* More kinds of work than the context keeps methods for, with moduli that are new or come again. */
+static void a_stream_of_unlike_calls_agrees_with_gmp(void **state) {
+    gmp_randstate_t random;
+    gmp_randinit_mt(random);
+    enum { MOST = 20 };
+    mpz_t g[MOST], e[MOST], m[MOST], r[MOST], expected;
+    parexp_power powers[MOST];
+    mpz_init(expected);
+    for (size_t i = 0; i < MOST; i++) {
+        mpz_inits(g[i], e[i], r[i], NULL);
+        mpz_init_set_ui(m[i], 1);
+        powers[i] = (parexp_power){r[i], g[i], e[i], m[i]};
+    }
+    for (int call = 0; call < 600; call++) {
+        const size_t count = call % 3 ? 1 : 1 + gmp_urandomm_ui(random, MOST);
+        const unsigned long bits = 60 + 64 * gmp_urandomm_ui(random, 4);
+        for (size_t i = 0; i < count; i++) {
+            if (call % 7 < 5) {
+                mpz_rrandomb(m[i], random, bits + gmp_urandomm_ui(random, 8));
+            }
+            mpz_urandomb(g[i], random, bits + 8);
+            mpz_urandomb(e[i], random, call % 2 ? 17 : bits);
+        }
+        assert_int_equal(parexp_powmod_batch(*state, powers, count, NULL, NULL), PAREXP_OK);
+        for (size_t i = 0; i < count; i++) {
+            mpz_powm(expected, g[i], e[i], m[i]);
+            assert_int_equal(mpz_cmp(r[i], expected), 0);
+        }
+    }
+    for (size_t i = 0; i < MOST; i++) {
+        mpz_clears(g[i], e[i], m[i], r[i], NULL);
+    }
+    mpz_clear(expected);
+    gmp_randclear(random);
+}
+
 static void a_communicator_is_refused_before_mpi_starts(void **state) {
     (void)state;
     parexp_error error;
@@ -86,6 +174,9 @@ int main(void) {
         cmocka_unit_test(a_result_may_be_an_operand_and_survives_a_failure),
         cmocka_unit_test(points_multiply_and_add_on_a_curve_of_ones_own),
         cmocka_unit_test(a_plan_has_the_papers_rank_count),
+        cmocka_unit_test(a_long_call_stops_and_the_next_one_works),
+        cmocka_unit_test(cuts_are_planned_and_used_until_they_are_removed),
+        cmocka_unit_test(a_stream_of_unlike_calls_agrees_with_gmp),
         cmocka_unit_test(a_communicator_is_refused_before_mpi_starts),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

@@ -1,4 +1,6 @@
 /* The schedules on real threads and rings. */
+#include <sched.h>
+
 #include "base/rng.h"
 #include "check.h"
 #include "comm/mesh.h"
@@ -58,10 +60,11 @@ static void run_on_threads(const px_schedule *schedule, px_worker *workers, int 
 }
 
 static void check_every_schedule(size_t bits, size_t count) {
-    for (const px_schedule *const *schedule = px_schedules; *schedule; schedule++) {
-        for (int ranks = 2; ranks <= 4; ranks++) {
+    for (size_t row = 0; px_schedule_at(row); row++) {
+        const px_schedule *schedule = px_schedule_at(row);
+        for (int ranks = 2; ranks <= 4 && schedule != &px_given_cuts; ranks++) {
             const px_recoding *recoding = px_recoding_find(ranks % 2 ? "naf" : "wnaf");
-            check_recipe(integer_recipe(*schedule, recoding, 0, bits, count, ranks, 1.5),
+            check_recipe(integer_recipe(schedule, recoding, 0, bits, count, ranks, 1.5),
                          run_on_threads, (uint64_t)ranks);
         }
     }
@@ -77,6 +80,39 @@ static void test_no_schedule_hangs_when_sends_wait(void **state) {
     (void)state;
     sends_wait = true;
     check_every_schedule(24, 5);
+}
+
+enum { QUEUED = 400 };
+static atomic_size_t computed[3];
+static atomic_bool others_done;
+
+/* Rank 1 does not start until the others have run out of work. */
+static void compute_unless_held_up(px_worker *worker, size_t first, size_t count) {
+    while (worker->comm.rank == 1 && !others_done) {
+        sched_yield();
+    }
+    px_worker_compute_singly(worker, first, count);
+    computed[worker->comm.rank] += count;
+    others_done = others_done || computed[0] + computed[2] >= QUEUED * 3 / 4;
+}
+
+static void run_with_a_rank_held_up(const px_schedule *schedule, px_worker *workers, int ranks,
+                                    size_t count) {
+    for (int i = 0; i < ranks; i++) {
+        workers[i].compute = compute_unless_held_up;
+    }
+    run_on_threads(schedule, workers, ranks, count);
+}
+
+/* With equal shares, rank 1 would wait for ever. */
+static void test_the_queue_passes_a_slow_rank_by_and_starves_none(void **state) {
+    (void)state;
+    sends_wait = false;
+    check_recipe(integer_recipe(&px_per_request, px_recoding_find("wnaf"), 0, 64, QUEUED, 3, 1),
+                 run_with_a_rank_held_up, 1);
+    assert_int_equal(computed[0] + computed[1] + computed[2], QUEUED);
+    assert_in_range(computed[1], 1, QUEUED / 4);
+    assert_true(computed[0] > 0 && computed[2] > 0);
 }
 
 typedef struct {
@@ -118,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_schedules_on_threads),
         cmocka_unit_test(test_no_schedule_hangs_when_sends_wait),
+        cmocka_unit_test(test_the_queue_passes_a_slow_rank_by_and_starves_none),
         cmocka_unit_test(test_a_ring_carries_messages_longer_than_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,8 +63,9 @@ static size_t kept_groups(const px_work *work) {
 static void make_plan(px_plan *plan, const search *s, const option *o) {
     *plan = (px_plan){.parts = plan->parts, .assignments = plan->assignments};
     o->schedule->plan(plan, &o->query);
-    if (!o->in_lanes && kept_groups(s->work) ==
-                            0) { /* lanes set up their moduli side by side, for next to nothing */
+    if (s->work->moduli > 0 && !o->in_lanes &&
+        kept_groups(s->work) ==
+            0) { /* lanes set up their moduli side by side, for next to nothing */
         const double set_ups = (double)s->work->moduli * o->query.costs.set_up;
         plan->request_seconds += set_ups / (double)s->work->count;
         plan->seconds += mixes_moduli(o->schedule)
@@ -149,6 +150,7 @@ static void try_recodings(search *s, option *best, int ranks) {
                              .paces = ranks <= processors->paced ? processors->paces : NULL,
                              .window = s->method->window,
                              .density = work->density,
+                             .sparsity = work->sparsity,
                              .bits = 1,
                              .count = work->count,
                              .ranks = ranks,

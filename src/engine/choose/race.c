@@ -12,6 +12,7 @@ static const double FIRST_WAIT_PER_LOSS = 30;
 static const double WINNING = 0.98;
 static const double BEATEN = 1.06;
 static const double PROMISING = 0.88;
+static const double LONGEST_CALL = 2; /* times its expected time, on one processor */
 enum { TURNS_PER_TRIAL = 3 };
 
 void px_race_start(px_race *race, const px_finalists *finalists, double work) {
@@ -20,6 +21,7 @@ void px_race_start(px_race *race, const px_finalists *finalists, double work) {
     for (int i = 0; i < race->count; i++) {
         const double loss = fmax(TURN_SECONDS, seconds[i]) * (1 - seconds[0] / seconds[i]);
         race->cost[i] = seconds[i] / work;
+        race->alone[i] = px_recipe_processors(&finalists->recipes[i]) == 1;
         race->due[i] = FIRST_WAIT_PER_LOSS * loss;
     }
 }
@@ -80,6 +82,10 @@ static void end_rivals_turn(px_race *race, px_tally turn) {
 
 bool px_race_report(px_race *race, double seconds, double work) {
     const int leader = race->leader;
+    if (race->alone[race->running]) { /* what holds up a lone processor is not the method's fault */
+        seconds = fmin(seconds,
+                       LONGEST_CALL * work * fmax(race->cost[race->running], race->cost[leader]));
+    }
     const bool warming = race->cold && seconds < TURN_SECONDS;
     race->clock += seconds;
     race->cold = false;

@@ -15,6 +15,7 @@ typedef struct {
     int count, leader;
     int running;                   /* the finalist that is to run the next call */
     double cost[PX_MAX_FINALISTS]; /* seconds per unit of work: predicted, and later measured */
+    bool alone[PX_MAX_FINALISTS];  /* it runs on one processor */
     double due[PX_MAX_FINALISTS];  /* on `clock`: when each rival's next trial starts */
     double clock;                  /* the sum of all calls' seconds */
     px_tally turn, lead;           /* of the present turn, and since the leader took the lead */

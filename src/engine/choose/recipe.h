@@ -18,10 +18,11 @@ typedef struct {
     size_t moduli;           /* that each run must set up; 0 if all have the domain's modulus */
     bool moduli_recur;       /* every run has the same moduli */
     double density;          /* 0 for the recoding's own */
-    double phi;              /* 0 to measure it */
-    bool virtual_ranks;      /* plan for any number of equal ranks, whose messages are free */
-    bool shares_queue;       /* with other work, on all the ranks that the method offers */
-    bool cancellable;        /* a long run must poll the world's px_cancel */
+    double sparsity; /* if not 0, the scalars are short and only this share of their bits is set */
+    double phi;      /* 0 to measure it */
+    bool virtual_ranks; /* plan for any number of equal ranks, whose messages are free */
+    bool shares_queue;  /* with other work, on all the ranks that the method offers */
+    bool cancellable;   /* a long run must poll the world's px_cancel */
 } px_work;
 
 /* Everything that the ranks must agree on. */

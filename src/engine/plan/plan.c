@@ -32,6 +32,9 @@ double px_density(const px_query *query, int window) {
         return query->density;
     }
     const double density = recoding->min_window ? 1.0 / (window + 1) : recoding->density;
+    if (query->sparsity > 0) {
+        return fmin(density, query->sparsity);
+    }
     return recoding->splits ? 2 * density : density;
 }
 

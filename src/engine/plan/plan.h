@@ -42,6 +42,7 @@ typedef struct {
     const px_recoding *recoding;
     int window;            /* 0 to choose it */
     double density;        /* 0 for the recoding's own */
+    double sparsity;       /* if not 0, no recoding has a higher density */
     size_t bits;           /* digit positions, at least 1 */
     size_t count;          /* requests */
     int ranks;             /* at most this many */

@@ -79,9 +79,10 @@ static bool serves(const px_cached_method *cached, const px_method *method, cons
     return cached->last_used > 0 && own->count >= work->count &&
            own->count <= work->count + work->count / 4 && own->bits >= work->bits &&
            own->bits <= work->bits + work->bits / 16 + 8 && own->moduli <= 2 * work->moduli &&
-           work->moduli <= 2 * own->moduli && own->workload == work->workload &&
-           own->shares_queue == work->shares_queue && own->moduli_recur == work->moduli_recur &&
-           serves_domain(cached, work) && px_method_equal(&cached->method, method);
+           work->moduli <= 2 * own->moduli && (own->sparsity > 0) == (work->sparsity > 0) &&
+           own->workload == work->workload && own->shares_queue == work->shares_queue &&
+           own->moduli_recur == work->moduli_recur && serves_domain(cached, work) &&
+           px_method_equal(&cached->method, method);
 }
 
 static px_cached_method *look_up(px_method_cache *cache, const px_method *method,

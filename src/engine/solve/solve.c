@@ -61,6 +61,7 @@ static px_batch next_batch(px_work *work, const px_task_list *list, size_t first
     *work = (px_work){problem->workload,  domain,      &head->base,
                       .bits = 1,          .moduli = 1, .moduli_recur = problem->crt != NULL,
                       .cancellable = true};
+    mp_limb_t set_bits = 0;
     for (size_t i = first; i < list->count; i++, work->count++) {
         const px_request *task = &list->tasks[list->order[i]];
         if (i > first && compare_kinds(head, task) != 0) {
@@ -70,7 +71,13 @@ static px_batch next_batch(px_work *work, const px_task_list *list, size_t first
         work->moduli +=
             task->domain != domain && mpz_cmp(task->domain->modulus, domain->modulus) != 0;
         domain = task->domain;
+        set_bits |= mpz_getlimbn(task->k, 0);
     }
+    /* A public exponent such as 65537 has far fewer additions to share out than a random one. */
+    const double weight = work->bits <= GMP_NUMB_BITS ? __builtin_popcountll(set_bits) : 0;
+    work->sparsity = domain->kind == PX_RESIDUES && 4 * weight <= (double)work->bits
+                         ? weight / (double)work->bits
+                         : 0;
     if (method->cut_count > 0) { /* a short scalar among longer ones has empty parts */
         work->bits = PX_MAX(work->bits, method->cuts[method->cut_count - 1] + 1);
     }
