@@ -252,6 +252,7 @@ def test_a_file_that_one_rank_sees_otherwise_is_one_error(tmp_path, action, word
     [
         ["modmul", "--bits", 1024, "--kernel", "plain,montgomery,bipartite", "--threads", "1,2"],
         ["modexp", "--bits", 256, "--batch", 4, "--threads", "1,2", "--kernel", "plain,barrett"],
+        ["modexp", "--bits", 512, "--primes", 3, "--threads", "1,2"],
     ],
 )
 def test_the_engine_and_python_choose_the_same_baselines(tmp_path, flags):

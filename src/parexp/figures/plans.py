@@ -21,8 +21,8 @@ from parexp.figures.style import (
     span_axis,
     styled,
 )
-from parexp.stats import Summary, case_label, method_label, rows
-from parexp.stats.contender import KEY, PROBLEM, parts
+from parexp.stats import Summary, case_label, method_label, rows, select
+from parexp.stats.contender import KEY, PLAIN, PROBLEM, parts
 from parexp.units import time_unit
 
 _ACTIVITIES: dict[str, dict[str, Any]] = {
@@ -110,7 +110,7 @@ def timeline(trace: pd.DataFrame) -> Chart:
 
 def plan_charts(summary: Summary) -> Iterator[Chart]:
     """For each workload, the optimal rank counts and the cuts of its finest balanced plan."""
-    table = methods(summary.table)
+    table = select(methods(summary.table), **PLAIN)
     split = table[(table["schedule"] == "balanced") & (table["phi"] > 0)]
     for part in parts(split, ["machine", "workload"]):
         binary = part[(part["recoding"] == "binary") & (part["density"] == 0)]

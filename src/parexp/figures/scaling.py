@@ -225,7 +225,7 @@ def size_charts(summary: Summary) -> Iterator[Chart]:
     table = summary.table
     # A fixed short exponent is another experiment than one that grows with the operands.
     short = table["exponent_bits"].where((table["exponent_bits"] - table["bits"]).abs() > 8, 0)
-    keys = ["machine", "timing", "workload", "density", "moduli", "batch", "exponent_bits"]
+    keys = ["timing", *(name for name in PROBLEM if name != "case")]
     for part in parts(table.assign(exponent_bits=short), keys):
         if chart := against_size(part):
             yield chart

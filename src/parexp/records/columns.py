@@ -38,6 +38,9 @@ CONTENDER: Schema = {
     "processors": Column("count", 0),
     "moduli": Column("text", "shared", choices=("shared", "distinct")),
     "cuts": Column("text", "none", pattern="none|[0-9]+(_[0-9]+)*"),
+    "fixed_base": Column("count", 0),
+    "terms": Column("count", 1, least=1),
+    "primes": Column("count", 0),
 }
 
 # An empty cell in one of these means that the axis does not apply.

@@ -8,7 +8,7 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.records import RecordWarning
-from parexp.stats.contender import KEY, PROBLEM, Row, rows
+from parexp.stats.contender import ADDED, KEY, PROBLEM, Row, rows
 from parexp.stats.intervals import Estimate, launch_interval, quotient
 from parexp.stats.summary import NO_ROW, Summary
 
@@ -113,7 +113,7 @@ def compare(
         )
         changed = old["method"] != new["method"]
         compared.append(
-            {name: old[name] for name in KEY}
+            {name: old[name] for name in KEY if name not in ADDED}
             | {
                 "machine_after": new["machine"],
                 "method": f"auto: {old['method']}, then {new['method']}"
@@ -126,6 +126,7 @@ def compare(
                 "ratio_high": ratio.high,
                 "verdict": ("faster", "inconclusive", "slower")[ratio.side_of(1, threshold) + 1],
             }
+            | {name: old[name] for name in ADDED}
         )
     if not compared:
         raise InputError("--relative needs a library that both runs timed. Compare without it")

@@ -16,8 +16,12 @@ Row = dict[str, Any]
 # Samples are pooled only if all of these agree. `processors` follows from the plan, which may
 # differ a little between launches.
 KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"), "nodes")
+# The kinds of work, with the values that they have for a plain power or multiple.
+PLAIN = {"fixed_base": 0, "terms": 1, "primes": 0}
 # Contenders that agree on these were given the same work.
-PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "moduli", "batch")
+PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "moduli", *PLAIN, "batch")
+# Released tables lack these columns, so they come last in those that programs read.
+ADDED = ("moduli", "cuts", *PLAIN)
 METHOD = ("schedule", "cuts", "recoding", "window", "kernel", "arity", "coords", "formulas")
 
 
@@ -64,6 +68,22 @@ def library_label(row: Row) -> str:
     return f"{row['library']} {row['library_version']}".strip()
 
 
+def work_label(row: Row) -> str:
+    """The kind of work in a few words; nothing for a plain power or multiple."""
+    if row.get("fixed_base"):
+        return "fixed point" if row["workload"] == "kp" else "fixed base"
+    if row.get("terms", 1) > 1:
+        return f"{'sum' if row['workload'] == 'kp' else 'product'} of {row['terms']} terms"
+    if primes := row.get("primes"):
+        return f"CRT over {primes} prime{'s' * (primes > 1)}"
+    return ""
+
+
+def has_free_method(row: Row) -> bool:
+    """Whether a row is of a fixed base or of many terms, whose plan may change with the ranks."""
+    return bool(row["fixed_base"] or row["terms"] > 1)
+
+
 def case_label(row: Row) -> str:
     """The problem in a few words."""
     case = str(row["case"])
@@ -72,6 +92,8 @@ def case_label(row: Row) -> str:
     ]
     if row["exponent_bits"] and abs(row["exponent_bits"] - case_bits(case)) > 8:
         parts.append(f"{row['exponent_bits']}-bit exponent")
+    if work := work_label(row):
+        parts.append(work)
     if row["density"]:
         parts.append(f"density {row['density']:.3g}")
     if row.get("batch", 1) > 1:

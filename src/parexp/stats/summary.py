@@ -12,11 +12,14 @@ from parexp.records import PathLike, Run, read_run
 from parexp.records.columns import CONTENDER
 from parexp.records.manifest import entries
 from parexp.stats.contender import (
+    ADDED,
     KEY,
+    PLAIN,
     PROBLEM,
     Row,
     Series,
     case_bits,
+    has_free_method,
     method_label,
     split_contenders,
 )
@@ -24,19 +27,20 @@ from parexp.stats.intervals import Estimate, time_interval
 
 _PLAN_KEY = tuple(name for name in CONTENDER if name not in ("processors", "density"))
 _PLANNED = ("phi", "digit_density", "paper_ranks", "best_ranks", "predicted_seconds")
+_TABLE = ("table_seconds", "table_bytes", "repaid_after")
 # Each ratio's column, and the column with the index of the row that it is taken against.
 _RATIOS = {"speedup": "baseline_row", "library_speedup": "library_row", "chain_share": "chain_row"}
 NO_ROW = -1
 
 COLUMNS = (
-    *(name for name in KEY if name not in ("moduli", "cuts")),
+    *(name for name in KEY if name not in ADDED),
     *("processors", "bits", "method", "chosen", "samples", "launches"),
     *("median", "median_low", "median_high", "min", "mean", "std", "p99", "latency", "throughput"),
     *("baseline", "speedup", "speedup_low", "speedup_high"),
     *("library", "library_speedup", "library_speedup_low", "library_speedup_high"),
     *("chain_share", "chain_share_low", "chain_share_high"),
     *("efficiency", "karp_flatt", "processors_time2", "model_speedup", *_PLANNED),
-    *("moduli", "role", "version", "library_version", "cuts"),
+    *("moduli", "role", "version", "library_version", "cuts", *PLAIN, *_TABLE),
 )
 INTERNAL = (*_RATIOS.values(), "part_ends")
 
@@ -66,6 +70,7 @@ def _plans(run: Run) -> dict[tuple[str, ...], Row]:
             # A plan lists where every part ends; a sample has only the user's own inner cuts.
             inner = "_".join(map(str, _part_ends(plan)[:-1]))
             named = plan | {"cuts": inner if plan.get("schedule") == "cuts" else "none"}
+            named["fixed_base"] = int(plan.get("fixed_base") is True)
             key = _plan_key(
                 named, run.machines[launch.name], bool(launch.manifest.get("simulated"))
             )
@@ -106,7 +111,7 @@ def _describe(row: Row, series: Series, plan: Row) -> None:
     counted = row["workload"] == "modmul" and isinstance(plan.get("model"), dict)
     model = plan["model"] if counted else {}
     row.update(
-        {name: _real(plan.get(name)) for name in _PLANNED},
+        {name: _real(plan.get(name)) for name in (*_PLANNED, *_TABLE)},
         bits=case_bits(row["case"], row["exponent_bits"]),
         method=method_label(row),
         chosen=bool(plan.get("chosen")),
@@ -176,6 +181,8 @@ class Summary:
 
         The engine's bench/table.c has the same rules for baselines, chains and libraries.
         """
+        if has_free_method(row):
+            return serial
         like = self._matching(row, serial, "recoding", "coords", "formulas")
         if row["workload"] == "modmul":
             return like

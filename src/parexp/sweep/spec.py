@@ -17,6 +17,9 @@ from parexp.sweep.site import Site
 # The engine's limits (src/engine/base/limits.h).
 MAX_BITS, MAX_RANKS, MAX_THREADS, MAX_BATCH = 1 << 20, 1 << 16, 64, 1 << 16
 MAX_WINDOW, MAX_ARITY, MAX_SCALAR_BITS = 12, 16, 1 << 31
+MAX_TERMS, MAX_PRIMES, PRIME_BITS = 1 << 22, 64, range(24, 16384 + 1)
+# The keys whose value can be given per rank, for weak scaling, and their limits.
+PER_RANK = {"terms": MAX_TERMS, "batch": MAX_BATCH, "exponent_bits": MAX_SCALAR_BITS}
 WORKLOADS = ("modexp", "kp", "modmul")
 
 
@@ -71,6 +74,14 @@ def _moduli(value: object) -> list[str]:
     )
 
 
+def _switches(value: object) -> list[bool]:
+    return sorted({values.boolean(word) for word in values.items(value)})
+
+
+def _per_rank(value: object) -> str:
+    return values.choice(str(value).replace("-", "_"), PER_RANK)
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(values.items)]
 Switch = Annotated[bool, BeforeValidator(values.boolean)]
 
@@ -95,6 +106,10 @@ class Experiment(Settings):
     nodes: Annotated[tuple[int, ...], _integers(1, MAX_RANKS)] = ()
     batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
     moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
+    fixed_base: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
+    terms: Annotated[tuple[int, ...], _integers(1, MAX_TERMS)] = ()
+    primes: Annotated[tuple[int, ...], _integers(1, MAX_PRIMES)] = ()
+    per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
     contender: Names = ()
     exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_SCALAR_BITS)] = ()
     cuts: Annotated[
@@ -115,7 +130,7 @@ class Experiment(Settings):
         """Each message starts with the key at fault."""
         foreign = {
             "modexp": ("curve", "curve_file", "coords", "formulas"),
-            "kp": ("bits",),
+            "kp": ("bits", "primes"),
             "modmul": (
                 "curve",
                 "curve_file",
@@ -124,6 +139,7 @@ class Experiment(Settings):
                 "exponent_bits",
                 "density",
                 "cuts",
+                "primes",
             ),
         }
         for key in foreign[self.workload]:
@@ -137,6 +153,28 @@ class Experiment(Settings):
             )
         if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
             raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
+        return self
+
+    @model_validator(mode="after")
+    def _is_one_kind_of_work(self) -> "Experiment":
+        asked = {
+            "fixed_base": any(self.fixed_base),
+            "terms": max(self.terms, default=1) > 1 or self.per_rank == "terms",
+            "primes": bool(self.primes),
+            "moduli": "distinct" in self.moduli,
+        }
+        kinds = [key for key in asked if asked[key]]
+        if len(kinds) > 1:
+            raise ValueError(
+                f"{kinds[0]} and {kinds[1]} are different kinds of work. Give each an "
+                "[[experiment]] of its own"
+            )
+        if kinds and self.workload == "modmul":
+            raise ValueError(f"{kinds[0]} does not apply to workload modmul. Remove it")
+        if self.per_rank and not getattr(self, self.per_rank):
+            raise ValueError(f"per_rank names {self.per_rank}, so set that to one rank's share")
+        if self.per_rank and self.cuts:
+            raise ValueError("per_rank varies the rank count, which cuts fixes. Remove one of them")
         return self
 
     def changed(self, **keys: object) -> "Experiment":

@@ -10,12 +10,24 @@ from typing import Any
 
 from parexp.errors import InputError
 from parexp.sweep import values
-from parexp.sweep.spec import MAX_RANKS, MAX_THREADS, Experiment
+from parexp.sweep.spec import (
+    MAX_RANKS,
+    MAX_TERMS,
+    MAX_THREADS,
+    PER_RANK,
+    PRIME_BITS,
+    Experiment,
+)
 
 MAX_TASKS = 20000
 MAX_NAME_LENGTH = 255
 # Contenders that differ on these share a launch, because ratios are taken within a round.
 _METHOD_KEYS = ("schedule", "recoding", "kernel", "coords", "window", "arity", "formulas")
+# Each combination of these has a launch of its own. They name its folder in this order.
+_CASE_KEYS = (
+    *("bits", "curve", "exponent_bits", "density", "batch", "moduli"),
+    *("fixed_base", "terms", "primes", "cuts", "nodes"),
+)
 # As in `parexp-mpi bench`.
 _USUAL_CASES: dict[str, dict[str, tuple[int | str, ...]]] = {
     "modexp": {"bits": (1024, 2048, 4096)},
@@ -62,6 +74,7 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
     if experiment.workload == "modexp":
         length = point.get("exponent_bits", point["bits"])
         request *= (point["bits"] / 1024) ** 1.7 * length / 1024
+    request *= point.get("terms", 1) / 16 if point.get("terms", 1) > 16 else 1
     lists = (getattr(experiment, key) for key in _METHOD_KEYS)
     methods = math.prod(8 if "all" in names else len(names) or 1 for names in lists)
     baselines = 4
@@ -71,8 +84,7 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
 
 def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """Every combination of the keys that get launches of their own."""
-    keys = ("bits", "curve", "exponent_bits", "density", "batch", "moduli", "cuts", "nodes")
-    given = {key: getattr(experiment, key) for key in keys if getattr(experiment, key)}
+    given = {key: getattr(experiment, key) for key in _CASE_KEYS if getattr(experiment, key)}
     axes: dict[str, Any] = _USUAL_CASES[experiment.workload] | given
     if experiment.launches > 1:
         axes = {"launch": range(1, experiment.launches + 1)} | axes
@@ -118,6 +130,32 @@ def _check_cuts(name: str, point: dict[str, Any]) -> None:
         )
 
 
+def _check_work(name: str, point: dict[str, Any]) -> None:
+    """The limits that hold between keys, or that `per_rank` may have crossed."""
+    sizes = {key: (point.get(key, 1), most) for key, most in PER_RANK.items()}
+    sizes["batch × terms"] = (point.get("batch", 1) * point.get("terms", 1), MAX_TERMS)
+    for key, (size, most) in sizes.items():
+        if size > most:
+            raise InputError(f"experiment {name}: {key} reaches {size}. Keep it within {most}")
+    if primes := point.get("primes"):
+        low, high = primes * PRIME_BITS[0], primes * PRIME_BITS[-1]
+        if not low <= point["bits"] <= high:
+            raise InputError(
+                f"experiment {name}: {primes} primes need bits from {low} to {high}, "
+                f"not {point['bits']}"
+            )
+
+
+def _grown(
+    experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]
+) -> list[dict[str, Any]]:
+    """For weak scaling, a point for each rank count, with that many times the work."""
+    if not (key := experiment.per_rank):
+        return [point]
+    counts = _processors(experiment, point.get("nodes", 0), 1, cores)[0]
+    return [point | {key: point[key] * ranks, "ranks": ranks} for ranks in counts]
+
+
 def _folder_name(text: str) -> str:
     """Many cuts would make a name longer than a file system takes, so its end becomes a digest."""
     name = re.sub("[/:,]", "-", text)
@@ -128,11 +166,14 @@ def _folder_name(text: str) -> str:
 
 def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
     _check_cuts(experiment.name, point)
+    _check_work(experiment.name, point)
     cuts = point.get("cuts", ())
     ranks, threads = _processors(experiment, point.get("nodes", 0), len(cuts) + 1, cores)
+    ranks = (point["ranks"],) if experiment.per_rank else ranks
     shape = _shape(experiment.name, point, ranks[-1], threads)
     point = point | ({"cuts": ",".join(map(str, cuts))} if cuts else {})
-    flags = {key: [value] for key, value in point.items() if key not in ("nodes", "launch")}
+    unflagged = ("nodes", "launch", "fixed_base")
+    flags = {key: [value] for key, value in point.items() if key not in unflagged}
     flags |= {key: getattr(experiment, key) for key in (*_METHOD_KEYS, "contender")}
     flags |= {"ranks": list(ranks), "threads": list(threads)}
     flags["seed"] = [experiment.seed + point.get("launch", 1) - 1]
@@ -140,6 +181,9 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
     arguments = ["bench", experiment.workload]
     for key, listed in flags.items():
         arguments += ["--" + key.replace("_", "-"), ",".join(map(str, listed))] if listed else []
+    if "fixed_base" in point:
+        arguments += ["--fixed-base"] * point["fixed_base"]
+        point = point | {"fixed_base": int(point["fixed_base"])}
     parts = [f"{key}-{value}".replace("_jobs/", "") for key, value in point.items()]
     return Task(
         name=f"{experiment.name}/{_folder_name('_'.join(parts))}",
@@ -153,7 +197,12 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
 
 def expand(experiments: list[Experiment], cores: Callable[[int], int]) -> list[Task]:
     """The tasks in running order. `cores(nodes)` is what the word `cores` stands for."""
-    points = ((experiment, point) for experiment in experiments for point in _points(experiment))
+    points = (
+        (experiment, grown)
+        for experiment in experiments
+        for point in _points(experiment)
+        for grown in _grown(experiment, point, cores)
+    )
     wanted = list(itertools.islice(points, MAX_TASKS + 1))
     if len(wanted) > MAX_TASKS:
         raise InputError(f"the sweep has more than {MAX_TASKS} launches. Split it into several")
