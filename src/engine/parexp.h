@@ -171,6 +171,26 @@ parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_mul
                                        size_t count, const parexp_method *method,
                                        parexp_error *error);
 
+/* ---- Products and sums of many terms ----
+ *
+ * The method's schedule is "serial", "terms", "windows" or "tiles", and its recoding is "straus",
+ * "batched-straus" or "pippenger". `result` is initialised, and may be an operand. It is unchanged
+ * after a failure. A message counts terms from 0. */
+
+/* result = the product of bases[i]^exponents[i] mod modulus, for any modulus >= 1. A negative
+ * exponent means the inverse. No terms give 1 mod modulus. */
+parexp_status parexp_multi_powmod(parexp_context *context, mpz_ptr result, const mpz_srcptr *bases,
+                                  const mpz_srcptr *exponents, size_t count, mpz_srcptr modulus,
+                                  const parexp_method *method, parexp_error *error);
+
+/* result = the sum of scalars[i] * points[i], for scalars of any sign. A NULL point is the
+ * generator. The points must be on the curve, but in no particular subgroup. No terms give
+ * infinity. */
+parexp_status parexp_multi_scalar_mult(parexp_context *context, parexp_point *result,
+                                       const parexp_curve *curve, const mpz_srcptr *scalars,
+                                       const parexp_point *const *points, size_t count,
+                                       const parexp_method *method, parexp_error *error);
+
 /* ---- Plans ---- */
 
 /* Start from {.bits = n} or {.curve = curve}. */

@@ -153,7 +153,7 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
     return hash ^ hash >> 32;
 }
 
-static uint64_t mix_number(uint64_t hash, mpz_srcptr number) {
+uint64_t px_py_mix_number(uint64_t hash, mpz_srcptr number) {
     if (!number) {
         return mix(hash, 1);
     }
@@ -166,7 +166,7 @@ static uint64_t mix_number(uint64_t hash, mpz_srcptr number) {
     return hash;
 }
 
-static uint64_t mix_multiple(uint64_t hash, const parexp_multiple *multiple) {
+uint64_t px_py_mix_multiple(uint64_t hash, const parexp_multiple *multiple) {
     parexp_curve_info curve;
     parexp_curve_describe(&curve, multiple->curve);
     const parexp_point *point = multiple->point;
@@ -177,7 +177,7 @@ static uint64_t mix_multiple(uint64_t hash, const parexp_multiple *multiple) {
                                   point ? point->x : curve.gx,
                                   point ? point->y : curve.gy};
     for (size_t i = 0; i < sizeof numbers / sizeof(mpz_srcptr); i++) {
-        hash = mix_number(hash, numbers[i]);
+        hash = px_py_mix_number(hash, numbers[i]);
     }
     return mix(hash, 2 * curve.binary + (point && point->infinity));
 }
@@ -191,11 +191,11 @@ static PyObject *checksum(PyObject *Py_UNUSED(module), PyObject *capsule) {
     uint64_t hash = b->count;
     for (size_t i = 0; i < b->count; i++) {
         if (b->powers) {
-            hash = mix_number(hash, b->powers[i].base);
-            hash = mix_number(hash, b->powers[i].exponent);
-            hash = mix_number(hash, b->powers[i].modulus);
+            hash = px_py_mix_number(hash, b->powers[i].base);
+            hash = px_py_mix_number(hash, b->powers[i].exponent);
+            hash = px_py_mix_number(hash, b->powers[i].modulus);
         } else {
-            hash = mix_multiple(hash, &b->multiples[i]);
+            hash = px_py_mix_multiple(hash, &b->multiples[i]);
         }
     }
     return PyLong_FromUnsignedLongLong(hash);

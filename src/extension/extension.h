@@ -39,8 +39,14 @@ bool px_py_succeeded(parexp_status status, const parexp_error *error);
 /* For "O&": the parexp_curve in a capsule from curve_open() or curve_parse(). */
 int px_py_to_curve(PyObject *object, void *curve);
 
+/* ---- compute.c ---- */
+
+/* Steps of the checksums by which ranks notice that they were given different inputs. */
+uint64_t px_py_mix_number(uint64_t hash, mpz_srcptr number);
+uint64_t px_py_mix_multiple(uint64_t hash, const parexp_multiple *multiple);
+
 /* The module's functions, by the file that defines them. */
 extern PyMethodDef px_py_context_functions[], px_py_curve_functions[], px_py_compute_functions[],
-    px_py_plan_functions[];
+    px_py_plan_functions[], px_py_sum_functions[];
 
 #endif

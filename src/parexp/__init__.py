@@ -14,6 +14,8 @@ _HOMES = {
     "powmod_batch": "parexp.binding.compute",
     "scalar_mult": "parexp.binding.compute",
     "scalar_mult_batch": "parexp.binding.compute",
+    "multi_powmod": "parexp.binding.sums",
+    "multi_scalar_mult": "parexp.binding.sums",
     "plan": "parexp.binding.plans",
     "Curve": "parexp.binding.curves",
     "GENERATOR": "parexp.binding.curves",

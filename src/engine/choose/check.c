@@ -1,5 +1,7 @@
 #include "choose/check.h"
 
+#include "choose/sum_names.h"
+
 static bool check_range(const char *name, int value, int most, px_error *error) {
     return (value >= 0 && value <= most) ||
            px_bad_input(error, "%s is not within the limits; give 1 to %d, or leave it open", name,
@@ -138,6 +140,12 @@ bool px_method_check(const px_method *method, const px_world *world, const px_wo
                      px_error *error) {
     if (!px_method_check_ranges(method, error)) {
         return false;
+    }
+    const bool sum_schedule = px_choice_index(px_sum_schedules, method->schedule) >= 0;
+    if (sum_schedule || px_choice_index(px_sum_recodings, method->recoding) >= 0) {
+        return px_bad_input(error, "--%s %s is for many terms; add --product, --sum or --terms",
+                            sum_schedule ? "schedule" : "recoding",
+                            sum_schedule ? method->schedule : method->recoding);
     }
     if (!work->virtual_ranks && method->ranks > world->size) {
         return px_bad_input(error, "--ranks %d needs `mpirun -n %d`; this launch has %d",

@@ -4,6 +4,7 @@
 
 #include "base/cpu.h"
 #include "base/suggest.h"
+#include "choose/sum_names.h"
 #include "lanes/lanes.h"
 #include "schedule/schedule.h"
 
@@ -18,14 +19,32 @@ const char *px_axis_name(px_axis axis) {
 }
 
 static px_choice schedule_at(size_t index) {
+    size_t count = 0;
+    while (px_schedule_at(count)) {
+        count++;
+    }
+    if (index >= count) {
+        return px_sum_schedules[index - count];
+    }
     const px_schedule *schedule = px_schedule_at(index);
     bool special = false;
     for (size_t i = 0; px_special_schedules[i]; i++) {
         special |= schedule == px_special_schedules[i];
     }
-    return !schedule ? (px_choice){0}
-                     : (px_choice){schedule->name, schedule->summary, EVERY_KIND, true,
-                                   .special = special};
+    return (px_choice){schedule->name, schedule->summary, EVERY_KIND, true, .special = special};
+}
+
+static px_choice recoding_at(size_t index) {
+    size_t count = 0;
+    while (px_recodings[count].name) {
+        count++;
+    }
+    if (index >= count) {
+        return px_sum_recodings[index - count];
+    }
+    const px_recoding *recoding = &px_recodings[index];
+    const unsigned kinds = recoding->is_signed || recoding->ladder ? CURVES : EVERY_KIND;
+    return (px_choice){recoding->name, recoding->summary, kinds, .available = true};
 }
 
 /* Vector lanes come after the kernels for one request. */
@@ -47,9 +66,7 @@ static px_choice kernel_at(size_t index) {
 
 bool px_choice_at(px_choice *choice, px_axis axis, size_t index) {
     if (axis == PX_AXIS_RECODING) {
-        const px_recoding *recoding = &px_recodings[index];
-        const unsigned kinds = recoding->is_signed || recoding->ladder ? CURVES : EVERY_KIND;
-        *choice = (px_choice){recoding->name, recoding->summary, kinds, .available = true};
+        *choice = recoding_at(index);
     } else if (axis == PX_AXIS_COORDS) {
         const px_coords *coords = &px_coords_list[index];
         *choice = (px_choice){coords->name, coords->summary, coords->kinds, .available = true};

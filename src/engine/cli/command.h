@@ -36,7 +36,7 @@ struct px_command {
 typedef struct {
     px_command command;
     char usage[160];
-    px_option operands[5];
+    px_option operands[6];
 } px_workload_command;
 
 void px_make_workload_command(px_workload_command *r, px_workload workload);

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/format.h"
+#include "cli/sums.h"
 #include "input/number.h"
 #include "input/requests.h"
 
@@ -107,12 +108,19 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
         requests->flags[i] = px_arg(args, columns[i].name);
     }
     const char *input = px_arg(args, "input");
+    requests->one_domain = px_arg(args, "product") || px_arg(args, "sum");
+    if (requests->one_domain && px_arg(args, "factors")) {
+        return px_bad_input(error, "--factors does not work with --product; leave it out");
+    }
     if (!px_arg_format(&j->format, args, error) ||
         !px_arg_method(&j->problem.method, args, error) ||
         !px_arg_notation(&requests->notation, args, error) || !read_own_curve(j, args, error) ||
         !(input ? read_file(requests, input, error) : px_requests_from_flags(requests, error)) ||
         !read_factors(j, args, error)) {
         return false;
+    }
+    if (requests->one_domain) {
+        return true;
     }
     j->problem.requests = requests->items;
     j->problem.results = calloc(requests->count + 1, sizeof *j->problem.results);
@@ -130,7 +138,10 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
     job j = {.requests.workload = call->command->workload,
              .problem.workload = call->command->workload};
     px_domain_init(&j.own_curve);
-    const bool ok = prepare(&j, &call->args, error) && px_solve(solver, &j.problem, error);
+    const bool ok = prepare(&j, &call->args, error) &&
+                    (j.requests.one_domain
+                         ? px_print_sum(solver, &j.requests, &j.problem.method, j.format, error)
+                         : px_solve(solver, &j.problem, error));
     for (size_t i = 0; i < j.problem.count; i++) {
         if (ok) {
             px_print_value(&j.problem.results[i], j.problem.requests[i].domain, j.format);
@@ -181,9 +192,15 @@ void px_make_workload_command(px_workload_command *r, px_workload workload) {
         r->operands[PX_COUNT(spec->operands)] = (px_option){
             "factors", "P,Q",
             "the modulus's prime factors, each as often as it divides it: compute by CRT"};
+        r->operands[PX_COUNT(spec->operands) + 1] = (px_option){
+            "product", NULL, "print one line: the product of every row's power, to one modulus"};
     }
     if (spec->on_curves) {
         r->operands[PX_COUNT(spec->operands)] = (px_option){
             "curve-file", "FILE", "a curve of your own, as JSON or as `key = value` lines"};
+    }
+    if (workload == PX_KP) {
+        r->operands[PX_COUNT(spec->operands) + 1] = (px_option){
+            "sum", NULL, "print one line: the sum of every row's multiple, on one curve"};
     }
 }

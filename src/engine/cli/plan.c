@@ -2,9 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rng.h"
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/sums.h"
 #include "record/json.h"
 #include "solve/forecast.h"
 
@@ -137,13 +139,25 @@ static void print_text(const parexp_plan *plan, const request *r) {
            px_duration(plan->predicted_seconds).text, plan->predicted_speedup, plan->speedup_limit);
 }
 
+static bool plan_terms(px_solver *solver, request *r, px_error *error) {
+    if (!r->curve) {
+        px_rng rng = px_rng_make(1, r->query.bits);
+        px_rng_exact_bits(r->domain.modulus, &rng, r->query.bits);
+        mpz_setbit(r->domain.modulus, 0);
+    }
+    return px_print_sum_plan(solver, r->args, &r->domain, r->query.exponent_bits, &r->method,
+                             error);
+}
+
 static bool lead(px_solver *solver, void *args, px_error *error) {
     request r = {.args = args};
     parexp_plan plan = {0};
     px_domain_init(&r.domain);
-    const bool ok =
-        read_request(&r, error) && px_forecast(&plan, solver, &r.query, r.curve, &r.method, error);
-    if (ok) {
+    const bool terms = px_arg(args, "terms") != NULL;
+    const bool ok = read_request(&r, error) &&
+                    (terms ? plan_terms(solver, &r, error)
+                           : px_forecast(&plan, solver, &r.query, r.curve, &r.method, error));
+    if (ok && !terms) {
         (px_arg(args, "json") ? print_json : print_text)(&plan, &r);
     }
     px_forecast_free(&plan);
@@ -169,6 +183,8 @@ static const px_option plan_options[] = {
     {"ranks", "N",
      "plan for this many, however many run (default: the paper's optimal count). "
      "Here the schedule defaults to balanced and the recoding to binary"},
+    {"terms", "N", "plan a product or sum of this many terms (default ranks: the best count)"},
+    {"bandwidth", "B", "with --terms: the bytes per second of a long message (default: measured)"},
     {"json", NULL, "print JSON"},
     {0},
 };

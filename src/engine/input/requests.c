@@ -139,6 +139,18 @@ static bool read_multiple(px_request *request, px_requests *requests, row *r, px
            read_point(request, requests, r, error);
 }
 
+static bool check_domain(const px_requests *requests, const px_domain *domain, row *r,
+                         px_error *error) {
+    const px_domain *first = requests->items->domain;
+    if (!requests->one_domain || domain == first || px_domain_compare(domain, first) == 0) {
+        return true;
+    }
+    const bool curves = domain->kind != PX_RESIDUES;
+    r->column = curves ? (int)CURVE : (int)MODULUS;
+    return px_bad_input(error, "the %s differs from the first row's, and the terms of %s share one",
+                        curves ? "curve" : "modulus", curves ? "a --sum" : "a --product");
+}
+
 static bool add_request(px_requests *requests, row *r, px_error *error) {
     if (requests->count == requests->capacity) {
         const size_t capacity = 2 * requests->capacity + 1;
@@ -154,6 +166,7 @@ static bool add_request(px_requests *requests, row *r, px_error *error) {
     return (px_workload_at(requests->workload)->on_curves
                 ? read_multiple(request, requests, r, error)
                 : read_residues(request, requests, r, error)) &&
+           check_domain(requests, request->domain, r, error) &&
            px_request_check(requests->workload, request, error);
 }
 

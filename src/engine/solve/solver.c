@@ -6,16 +6,20 @@
 #include "comm/interrupt.h"
 #include "comm/orders.h"
 #include "solve/cache.h"
+#include "solve/sums.h"
 
 px_solver *px_solver_open(px_world *world, px_error *error) {
     px_solver *solver = px_alloc(1, sizeof *solver);
     px_method_cache *cache = px_cache_create();
-    if (!px_world_agree(world, (solver && cache) || px_no_memory(error), error) || !solver) {
+    px_sum_state *sums = solver ? px_sum_state_create(world, &solver->pool) : NULL;
+    if (!px_world_agree(world, (sums && cache) || px_no_memory(error), error) || !solver) {
+        px_sum_state_destroy(sums);
         px_free(solver);
         px_cache_destroy(cache);
         return NULL;
     }
     *solver = (px_solver){.world = world, .pool.slot = world->local_index, .cache = cache};
+    solver->sums = sums;
     px_meter_init(&solver->meter, world, &solver->pool);
     px_runner_init(&solver->runner, world, &solver->pool);
     return solver;
@@ -25,6 +29,7 @@ void px_solver_close(px_solver *solver) {
     if (solver) {
         px_cache_destroy(solver->cache);
         px_tasks_free(&solver->tasks);
+        px_sum_state_destroy(solver->sums);
         px_runner_clear(&solver->runner);
         px_meter_clear(&solver->meter);
         px_pool_clear(&solver->pool);

@@ -17,6 +17,7 @@ struct px_solver {
     px_runner runner;
     px_method_cache *cache;
     px_task_list tasks;
+    struct px_sum_state *sums;
     px_listener *listener;
     void *listener_context;
     bool warned_of_binding;
