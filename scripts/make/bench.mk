@@ -10,7 +10,7 @@ $(BUILD)/race: scripts/race.c $(BUILD)/libengine.a
 
 test-objects test-python: $(BUILD)/race
 
-.PHONY: bench bench-plans
+.PHONY: bench bench-plans bench-steadiness
 bench: ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
 	@$(SETUP) bench
 	@$(MAKE) $(PARALLEL) all $(BUILD)/race
@@ -20,3 +20,6 @@ bench: ## race the library against the fastest peers, in a few minutes; BENCH_AR
 bench-plans: setup ## show how near `auto` comes to the best schedule and to the limit
 	@$(IN_VENV)/parexp sweep jobs/sweeps/headline.toml --out $(call quote,$(BENCH_OUT)) >/dev/null
 	@$(IN_VENV)/python scripts/planning.py $(call quote,$(BENCH_OUT))
+
+bench-steadiness: setup ## show how `auto` does over many launches, and beside a slow rank
+	@$(IN_VENV)/python scripts/steadiness.py

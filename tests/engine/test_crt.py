@@ -1,5 +1,6 @@
 """Powers by the Chinese remainder theorem, against Python's own `pow`."""
 
+import json
 import math
 import random
 
@@ -99,3 +100,12 @@ def test_bench_checks_each_count_of_primes(tmp_path):
         assert {"serial", "grouped"} <= set(rows.schedule)
         assert {"parexp", "gmp"} <= set(rows.implementation)
     assert set(samples.primes) == {2, 3}
+
+
+def test_plan_gives_each_prime_its_ranks():
+    flags = ["plan", "--bits", 3072, "--primes", 3, "--message-seconds", 0, "--json"]
+    plan = json.loads(engine(*flags, "--ranks", 3).stdout)
+    assert (plan["schedule"], plan["ranks"], plan["part_bits"]) == ("per-request", 3, 1024)
+    assert plan["predicted_speedup"] == pytest.approx(3)
+    assert json.loads(engine(*flags).stdout)["schedule"] == "grouped"
+    assert "--bits from 72" in engine("plan", "--bits", 64, "--primes", 3, status=2).stderr

@@ -1,41 +1,79 @@
-"""Follows docs/extending.md to the letter, in a copy of the project."""
+"""Adds the manual's schedule and workload to a copy of the project: one file and one row each."""
 
 import csv
-import re
-import shlex
 import shutil
+import sys
 
-from support import MPI_ENVIRONMENT, ROOT, parexp, run
+import pandas as pd
+import pytest
+from support import ROOT, mpirun, parexp, run
 
 from parexp import paths
 
 
-def copy_project(target):
-    """With the finished objects and their times, so that only the new files compile."""
-    for folder in ("src/engine", "scripts/make", "tests/data"):
-        shutil.copytree(ROOT / folder, target / folder)
-    shutil.copy2(ROOT / "Makefile", target)
-    other_builds = shutil.ignore_patterns("asan", "tsan", "simgrid", "tests", "tidy", "werror")
-    shutil.copytree(paths.build_dir(), target / "build", ignore=other_builds)
+def add(project, name, folder, after):
+    shutil.copy(ROOT / "docs" / "examples" / f"{name}.c", project / "src" / "engine" / folder)
+    table = project / "src" / "engine" / folder / f"{folder}s.c"
+    text = table.read_text()
+    assert text.count(f"ROW(px_{after})") == 1
+    table.write_text(text.replace(f"ROW(px_{after})", f"ROW(px_{after}) ROW(px_{name})"))
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    """The copy has the finished objects and their times, so that only the new files compile."""
+    project = tmp_path_factory.mktemp("project")
+    for folder in ("src/engine", "scripts/make"):
+        shutil.copytree(ROOT / folder, project / folder)
+    shutil.copy2(ROOT / "Makefile", project)
+    for folder in ("obj", "include"):
+        shutil.copytree(paths.build_dir() / folder, project / "build" / folder)
+    shutil.copy2(paths.build_dir() / "flags", project / "build")
     if (ROOT / ".deps").exists():
-        (target / ".deps").symlink_to(ROOT / ".deps")
+        (project / ".deps").symlink_to(ROOT / ".deps")
+    add(project, "halving", "schedule", after="balanced")
+    add(project, "lucas", "workload", after="modmul")
+    run(["make", "-j2", "build/parexp-mpi"], cwd=project, timeout=900)
+    return project / "build" / "parexp-mpi"
 
 
-def test_one_file_and_one_row_add_a_schedule(tmp_path):
-    page = (ROOT / "docs" / "extending.md").read_text()
-    source, row, commands = re.findall(r"```\w+\n(.*?)```", page, flags=re.S)
-    copy_project(tmp_path)
-    folder = tmp_path / "src" / "engine" / "schedule"
-    (folder / "halving.c").write_text(source)
-    table = folder / "schedules.c"
-    table.write_text(re.sub(r".*ROW\(px_balanced\).*\n", lambda m: m[0] + row, table.read_text()))
-
-    make, verify, measure, plot = (shlex.split(line) for line in commands.splitlines())
-    run([*make, "-j2"], cwd=tmp_path, timeout=900)
-    results = run(verify, cwd=tmp_path, env=MPI_ENVIRONMENT).stdout.split()
-    with (ROOT / "tests" / "data" / "modexp-edge.csv").open() as stream:
-        assert results == [case["expected"] for case in csv.DictReader(stream)]
-    assert "halving" in run(measure, cwd=tmp_path, env=MPI_ENVIRONMENT).stdout
-    parexp(*plot[1:], cwd=tmp_path)
-    figures = list((tmp_path / "results" / "halving" / "report").rglob("*ranks*.svg"))
+def test_a_new_schedule_computes_and_is_timed_and_plotted(program, tmp_path):
+    edges = ROOT / "tests" / "data" / "modexp-edge.csv"
+    results = mpirun(2, program, "modexp", "--schedule", "halving", "--input", edges).stdout
+    with edges.open() as stream:
+        assert results.split() == [case["expected"] for case in csv.DictReader(stream)]
+    flags = ["--bits", 1024, "--schedule", "balanced,halving", "--rounds", 7, "--out", tmp_path]
+    assert "halving" in mpirun(2, program, "bench", "modexp", *flags).stdout
+    parexp("report", tmp_path)
+    figures = list((tmp_path / "report").rglob("*ranks*.svg"))
     assert any("halving" in figure.read_text() for figure in figures)
+
+
+def test_a_new_workload_computes_and_is_timed(program, tmp_path):
+    rows = [(2, 5, 101), (3, -(2**70), 2**127 - 1), (7, 0, 10)]
+    text = "a,k,modulus\n" + "".join(f"{a},{k},{m}\n" for a, k, m in rows)
+    results = mpirun(2, program, "lucas", "--input", "-", "--decimal", input=text).stdout
+    assert results.split() == [str((pow(a, k, m) + pow(a, -k, m)) % m) for a, k, m in rows]
+    refused = run([program, "lucas", "--a", 2, "--k", 5, "--modulus", 4], status=2)
+    assert "no inverse" in refused.stderr
+    flags = ["--bits", "8,256", "--batch", "1,5", "--rounds", 7, "--out", tmp_path]
+    mpirun(2, program, "bench", "lucas", *flags)
+    samples = pd.read_csv(tmp_path / "samples.csv")
+    assert set(samples.workload) == {"lucas"}
+    assert set(samples.implementation) == {"parexp"}
+
+
+@pytest.mark.parametrize(
+    ("folder", "include", "fault"),
+    [
+        ("run", '"choose/choose.h"', None),
+        ("choose", '"run/run.h"', "choose may not include run"),
+        ("field/x86_64", "<../../cli/console.h>", "field may not include cli"),
+        ("new", '"base/error.h"', "the folder new has no place"),
+    ],
+)
+def test_the_layer_check(tmp_path, folder, include, fault):
+    (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / folder / "file.c").write_text(f"#include {include}\n")
+    check = [sys.executable, ROOT / "scripts" / "check_layers.py", tmp_path]
+    assert (fault or "") in run(check, status=1 if fault else 0).stderr

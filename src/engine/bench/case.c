@@ -239,7 +239,7 @@ static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
     return px_rng_make(px_rng_next(&rng), index);
 }
 
-static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
+static void draw_any(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     const px_grid *grid = c->grid;
     request->domain = domain;
     if (c->variant.fixed_base) {
@@ -258,6 +258,17 @@ static void draw(px_request *request, const px_case *c, const px_domain *domain,
         px_rng_below(request->k, &rng, domain->order);
     } else {
         px_rng_exact_bits(request->k, &rng, c->exponent_bits);
+    }
+}
+
+/* A workload of the user's may refuse some requests, so those are drawn again. */
+static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
+    enum { MOST_TRIES = 1000 };
+    const px_workload_spec *spec = px_workload_at(c->grid->workload);
+    px_error error;
+    draw_any(request, c, domain, rng);
+    for (uint64_t i = 0; !spec->plain && i < MOST_TRIES && !spec->check(request, &error); i++) {
+        draw_any(request, c, domain, px_rng_make(rng.state, i));
     }
 }
 

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/sums.h"
+#include "cli/plan_crt.h"
 #include "record/json.h"
 #include "solve/forecast.h"
 
@@ -149,18 +150,30 @@ static bool plan_terms(px_solver *solver, request *r, px_error *error) {
                              error);
 }
 
-static bool lead(px_solver *solver, void *args, px_error *error) {
-    request r = {.args = args};
-    parexp_plan plan = {0};
-    px_domain_init(&r.domain);
-    const bool terms = px_arg(args, "terms") != NULL;
-    const bool ok = read_request(&r, error) &&
-                    (terms ? plan_terms(solver, &r, error)
-                           : px_forecast(&plan, solver, &r.query, r.curve, &r.method, error));
-    if (ok && !terms) {
-        (px_arg(args, "json") ? print_json : print_text)(&plan, &r);
+static bool plan_any(px_solver *solver, const request *r, px_error *error) {
+    const px_args *args = r->args;
+    if (!!px_arg(args, "terms") + !!px_arg(args, "primes") > 1) {
+        return px_bad_input(error, "--terms and --primes are different kinds of work; give one");
+    }
+    if (px_arg(args, "terms")) {
+        return plan_terms(solver, r, error);
+    }
+    if (px_arg(args, "primes")) {
+        return px_print_crt_plan(solver, args, &r->query, &r->method, error);
+    }
+    parexp_plan plan;
+    const bool ok = px_forecast(&plan, solver, &r->query, r->curve, &r->method, error);
+    if (ok) {
+        (px_arg(args, "json") ? print_json : print_text)(&plan, r);
     }
     px_forecast_free(&plan);
+    return ok;
+}
+
+static bool lead(px_solver *solver, void *args, px_error *error) {
+    request r = {.args = args};
+    px_domain_init(&r.domain);
+    const bool ok = read_request(&r, error) && plan_any(solver, &r, error);
     px_domain_clear(&r.domain);
     free((void *)r.method.cuts);
     return ok;
@@ -185,6 +198,7 @@ static const px_option plan_options[] = {
      "Here the schedule defaults to balanced and the recoding to binary"},
     {"terms", "N", "plan a product or sum of this many terms (default ranks: the best count)"},
     {"bandwidth", "B", "with --terms: the bytes per second of a long message (default: measured)"},
+    {"primes", "N", "plan a power by CRT, modulo a product of this many primes"},
     {"json", NULL, "print JSON"},
     {0},
 };

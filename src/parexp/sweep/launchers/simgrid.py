@@ -114,6 +114,7 @@ class Simgrid(Starter):
             *("-platform", f"{JOBS}/platform.xml", "-hostfile", f"{JOBS}/{_hostfile(shape)}"),
             "--cfg=smpi/simulate-computation:no",  # the engine times and charges its own bursts
             f"--cfg=smpi/host-speed:{platform.speed}",
+            "--cfg=smpi/cpu-threshold:0",  # or else charges below a microsecond are dropped
             "--cfg=smpi/wtime:0",  # reading the clock takes no step of the simulation
             "--cfg=network/model:CM02",  # latencies as the platform states them
             "--log=root.thresh:warning",
