@@ -123,6 +123,9 @@ def table_rows() -> list[Row]:
         for prefix, words, batch in (("kg", "kG", 1), ("kg64", "64 kG", 64))
         for name, curve in NIST.items()
     ]
+    rows += [
+        Row(f"rsa-{n}", f"RSA-{n} by CRT", str(n), (1.2, 2.1), variant="rsa") for n in (2048, 4096)
+    ]
     return [
         *rows,
         Row("python-256", "`parexp.powmod` at 256 bits", "256", (0.9, 0), python=True),
@@ -235,6 +238,8 @@ class Bench:
             # OpenSSL's products take quadratic time, and would need minutes at the largest sizes.
             huge = row.case.isdecimal() and int(row.case) > 16384
             peers = [peer for peer in self.peers if not (huge and peer == "openssl")]
+            if row.variant == "rsa":  # the other peers' calls here do not take the factors
+                peers = [peer for peer in peers if peer == "openssl"]
             launch = self.race(row, [*ours, *peers])
         if not launch.peers:
             return [row.title, "none installed", micro(launch.median("one core")), "", "", "", ""]
@@ -343,8 +348,10 @@ def main() -> None:
         peers = [peer["name"] for peer in listing["peers"]]
         bench = Bench(arguments.seconds, ["one core"] if one_core else [*SHAPES], peers, record)
         if arguments.against:
-            # Python's rows time the package, and an older build may ignore PAREXP_DISABLE.
-            rows = [row for row in rows if not row.python and not row.avx2_only]
+            # Python's rows time the package, and an older build may lack CRT or PAREXP_DISABLE.
+            rows = [
+                row for row in rows if not (row.python or row.avx2_only or row.variant == "rsa")
+            ]
             show(f"The time of {arguments.against} over this build's, on {processor()}.")
             header = ["Work", "Our µs", "One core", "Two threads", "Two ranks"]
         else:

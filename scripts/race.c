@@ -5,7 +5,7 @@
  *
  * CASE      the modulus's bits, or a curve's name
  * EXPONENT  its bits, 0 for the usual length, or e=N for one value
- * VARIANT   shared, distinct (a new modulus in every request) or generator (kG)
+ * VARIANT   shared, distinct (a new modulus in every request), generator (kG) or rsa (by CRT)
  * ENTRY     a peer's name, or LABEL:RANKS:THREADS:CALLS:LIBRARY, where CALLS is batch or single
  *
  * It prints CSV: entry, version, routine, round, and seconds per request. Every call gets fresh
@@ -18,9 +18,11 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "bench/factors.h"
 #include "curve/curve.h"
 #include "parexp.h"
 #include "peer/oracle.h"
+#include "race_rsa.h"
 
 enum { MOST_ENTRIES = 32, FEWEST_ROUNDS = 7, MOST_CALLS = 512, TRIAL_BATCH = 8 };
 static const double SAMPLE_SECONDS = 4e-3;  /* of timed calls, after as many that warm up */
@@ -38,6 +40,7 @@ typedef struct {
     bool singly; /* one call for each request of a batch */
     __typeof__(parexp_powmod) *powmod;
     __typeof__(parexp_powmod_batch) *powmod_batch;
+    __typeof__(parexp_powmod_crt) *powmod_crt;
     __typeof__(parexp_scalar_mult) *scalar_mult;
     __typeof__(parexp_scalar_mult_batch) *scalar_mult_batch;
     __typeof__(parexp_close) *close;
@@ -50,6 +53,8 @@ typedef struct {
     px_domain domain;
     px_value generator;
     unsigned long exponent; /* 0 for random ones */
+    px_factors *factors;    /* of an RSA key, or NULL */
+    mpz_t private_exponent;
     px_rng rng;
     entry entries[MOST_ENTRIES];
     size_t entry_count;
@@ -75,6 +80,29 @@ static void *allocate(size_t count, size_t size) {
 }
 
 /* ---- Inputs ---- */
+
+/* Draws primes until the public exponent has an inverse. */
+static void draw_key(race *r) {
+    px_error error = {0};
+    mpz_t units;
+    mpz_inits(units, r->private_exponent, NULL);
+    do {
+        px_factors_free(r->factors);
+        r->factors = px_factors_draw(px_domain_bits(&r->domain), 2,
+                                     px_rng_make(px_rng_next(&r->rng), 0), &error);
+        if (!r->factors) {
+            fail(PX_BAD_INPUT, "drawing a key", error.message);
+        }
+        mpz_sub(units, r->factors->modulus, r->factors->primes[0]);
+        mpz_sub(units, units, r->factors->primes[1]);
+        mpz_add_ui(units, units, 1);
+        mpz_set_ui(r->private_exponent, RSA_PUBLIC_EXPONENT);
+    } while (!mpz_invert(r->private_exponent, r->private_exponent, units));
+    mpz_clear(units);
+    mpz_set(r->domain.modulus, r->factors->modulus);
+    r->work.factors = r->factors->list;
+    r->work.factor_count = 2;
+}
 
 static void read_work(race *r, char **argv) {
     px_error error = {0};
@@ -103,6 +131,9 @@ static void read_work(race *r, char **argv) {
                        .exponent_bits = exponent_bits ? exponent_bits : px_scalar_bits(&r->domain),
                        .distinct_moduli = strcmp(argv[4], "distinct") == 0,
                        .fixed_base = strcmp(argv[4], "generator") == 0 ? &r->generator : NULL};
+    if (strcmp(argv[4], "rsa") == 0) {
+        draw_key(r);
+    }
 }
 
 /* Finding a point is slow, so each place in a batch keeps its own. */
@@ -123,7 +154,9 @@ static void draw(race *r, size_t index) {
         return;
     }
     px_rng_below(request->base.x, &r->rng, request->domain->modulus);
-    if (r->exponent) {
+    if (r->factors) {
+        mpz_set(request->k, r->private_exponent);
+    } else if (r->exponent) {
         mpz_set_ui(request->k, r->exponent);
     } else {
         px_rng_exact_bits(request->k, &r->rng, r->work.exponent_bits);
@@ -188,6 +221,7 @@ static void open_build(entry *e, char *description, const race *r) {
     void *library = dlopen(description, RTLD_NOW | RTLD_LOCAL);
     e->powmod = SYMBOL(library, parexp_powmod);
     e->powmod_batch = SYMBOL(library, parexp_powmod_batch);
+    e->powmod_crt = r->factors ? SYMBOL(library, parexp_powmod_crt) : NULL;
     e->scalar_mult = SYMBOL(library, parexp_scalar_mult);
     e->scalar_mult_batch = SYMBOL(library, parexp_scalar_mult_batch);
     e->close = SYMBOL(library, parexp_close);
@@ -220,10 +254,12 @@ static void call_build(const race *r, const entry *e, bool leads) {
     for (size_t i = 0; e->singly && status == PAREXP_OK && i < r->work.batch; i++) {
         const parexp_power *p = &r->powers[i];
         const parexp_multiple *m = &r->multiples[i];
-        status = e->curve ? e->scalar_mult(e->context, m->result, m->curve, m->scalar, m->point,
-                                           method, &error)
-                          : e->powmod(e->context, p->result, p->base, p->exponent, p->modulus,
-                                      method, &error);
+        status = r->factors ? e->powmod_crt(e->context, p->result, p->base, p->exponent, p->modulus,
+                                            r->work.factors, r->work.factor_count, method, &error)
+                 : e->curve ? e->scalar_mult(e->context, m->result, m->curve, m->scalar, m->point,
+                                             method, &error)
+                            : e->powmod(e->context, p->result, p->base, p->exponent, p->modulus,
+                                        method, &error);
     }
     if (status != PAREXP_OK) {
         fail((int)status, e->label, error.message);
@@ -449,7 +485,9 @@ int main(int argc, char **argv) {
         if (strchr(argv[i], ':')) {
             open_build(e, argv[i], &r);
         } else if (px_peer_find(argv[i])) {
-            px_instance_open(&e->instance, px_peer_find(argv[i]), &r.work);
+            const bool as_rsa = r.factors && strcmp(argv[i], "openssl") == 0;
+            px_instance_open(&e->instance, as_rsa ? race_rsa_peer() : px_peer_find(argv[i]),
+                             &r.work);
         }
     }
     allocate_inputs(&r);

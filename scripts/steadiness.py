@@ -1,7 +1,7 @@
 """Prints, as Markdown, how well `auto` chooses over many launches and beside a slow rank.
 
-It needs two cores with nothing else running, and SimGrid for the simulated rows. A ratio is of total
-times over interleaved rounds, so the moments in which a rank is held up count in full.
+It needs two cores with nothing else running, and SimGrid for the simulated rows. A ratio is of
+total times over interleaved rounds, so the moments in which a rank is held up count in full.
 """
 
 import argparse
@@ -38,6 +38,7 @@ WORK = {
     "modexp 2048": ["modexp", "--bits", "2048"],
     "kP on P-384": ["kp", "--curve", "P-384"],
     "64 modexp at 2048": ["modexp", "--bits", "2048", "--batch", "64"],
+    "512 modexp at 2048": ["modexp", "--bits", "2048", "--batch", "512"],
     "1,024 kP on P-384": ["kp", "--curve", "P-384", "--batch", "1024"],
 }
 

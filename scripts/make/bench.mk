@@ -4,9 +4,9 @@ ifndef BENCH_OUT
 BENCH_OUT := results/bench-$(shell date +%Y%m%d-%H%M%S)
 endif
 
-$(BUILD)/race: scripts/race.c $(BUILD)/libengine.a
+$(BUILD)/race: scripts/race.c scripts/race_rsa.c $(BUILD)/libengine.a
 	@echo "  cc $<"
-	@$(COMPILE) $(LDFLAGS) -o $@ $< $(BUILD)/libengine.a $(PEER_LIBS) $(ENGINE_LIBS)
+	@$(COMPILE) $(LDFLAGS) -o $@ $(filter %.c,$^) $(BUILD)/libengine.a $(PEER_LIBS) $(ENGINE_LIBS)
 
 test-objects test-python: $(BUILD)/race
 

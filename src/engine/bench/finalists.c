@@ -13,17 +13,53 @@ static const double LONGEST_SECONDS = 0.1;
 static const double GAIN = 1.03;
 enum { TURNS = 6 };
 
-static double time_turn(px_entry *entry, size_t repeat) {
+/* One finalist's seconds per run. */
+typedef struct {
+    double means[TURNS];
+    double least;
+} timing;
+
+static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
     const double start = px_now();
+    double now = start;
     double runs = 0;
     do {
+        const double before = now;
         px_entry_warm(entry, entry->label.batch, repeat);
         px_job_replan(entry->job);
+        now = px_now();
+        t->least = fmin(t->least, now - before);
         runs++;
-    } while (px_now() - start < TURN_SECONDS);
-    const double seconds = (px_now() - start) / runs;
+    } while (now - start < TURN_SECONDS && !px_stop_requested());
+    t->means[turn] = (now - start) / runs;
     px_pool_rest(entry->job->runner->pool);
-    return seconds;
+}
+
+/* On one processor a delay is never the method's fault, so the quickest run decides. Several
+ * processors must then beat that finalist with their delays, in the median turn. */
+static int find_winner(const px_entry *entries, const timing *timings, int count) {
+    int alone = -1;
+    for (int i = 0; i < count; i++) {
+        if (entries[i].label.processors == 1 &&
+            (alone < 0 || timings[i].least < timings[alone].least)) {
+            alone = i;
+        }
+    }
+    int winner = PX_MAX(alone, 0);
+    const double *yardstick = timings[winner].means;
+    double least = 1 / GAIN;
+    for (int i = 0; i < count; i++) {
+        double shares[TURNS];
+        for (int turn = 0; turn < TURNS; turn++) {
+            shares[turn] = timings[i].means[turn] / yardstick[turn];
+        }
+        const double share = px_median(shares, TURNS).median;
+        if (entries[i].label.processors > 1 && share < least) {
+            winner = i;
+            least = share;
+        }
+    }
+    return winner;
 }
 
 bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *finalists,
@@ -34,34 +70,23 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
         return true;
     }
     px_entry entries[PX_MAX_FINALISTS];
-    double seconds[PX_MAX_FINALISTS][TURNS];
+    timing timings[PX_MAX_FINALISTS];
     bool ok = true;
     int started = 0;
     for (; ok && started < count; started++) {
         entries[started] =
             (px_entry){.label = px_label_of(contest->of, &finalists->recipes[started])};
+        timings[started].least = INFINITY;
         ok = px_entry_start(&entries[started], contest->solver, contest->of,
                             &finalists->recipes[started], error);
     }
     for (int turn = 0; ok && turn < TURNS; turn++) {
         for (int i = 0; i < count; i++) {
             px_entry_load(&entries[i], contest->requests, 1, contest->batch);
-            seconds[i][turn] = px_stop_requested() ? 1 : time_turn(&entries[i], contest->repeat);
+            time_turn(&timings[i], turn, &entries[i], contest->repeat);
         }
     }
-    /* Each turn is taken as a share of the first finalist's in the same round, so that a drift of
-     * the machine cancels. The median share decides. */
-    double least = INFINITY;
-    for (int i = 0; ok && i < count; i++) {
-        double shares[TURNS];
-        for (int turn = 0; turn < TURNS; turn++) {
-            shares[turn] = seconds[i][turn] / seconds[0][turn];
-        }
-        const double share =
-            px_median(shares, TURNS).median * (entries[i].label.processors > 1 ? GAIN : 1);
-        *winner = share < least ? i : *winner;
-        least = fmin(least, share);
-    }
+    *winner = ok ? find_winner(entries, timings, count) : 0;
     while (started-- > 0) {
         px_entry_close(&entries[started]);
     }

@@ -6,8 +6,8 @@
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/sums.h"
 #include "cli/plan_crt.h"
+#include "cli/sums.h"
 #include "record/json.h"
 #include "solve/forecast.h"
 
@@ -150,7 +150,7 @@ static bool plan_terms(px_solver *solver, request *r, px_error *error) {
                              error);
 }
 
-static bool plan_any(px_solver *solver, const request *r, px_error *error) {
+static bool plan_any(px_solver *solver, request *r, px_error *error) {
     const px_args *args = r->args;
     if (!!px_arg(args, "terms") + !!px_arg(args, "primes") > 1) {
         return px_bad_input(error, "--terms and --primes are different kinds of work; give one");
