@@ -1,4 +1,5 @@
-"""Whether more cores beat the fastest installed library on this machine."""
+"""Whether more cores beat the fastest installed library on this machine, and what a fixed base,
+many terms or known primes buy."""
 
 import math
 import shlex
@@ -10,16 +11,20 @@ import pandas as pd
 from parexp.errors import InputError
 from parexp.figures.series import contenders, fastest, methods
 from parexp.records.manifest import missing_peer_notes
+from parexp.report.findings import as_fast_as
 from parexp.stats import Row, Summary, case_label, estimate_of, select
-from parexp.stats.contender import METHOD, Series, library_label, parts
+from parexp.stats.contender import METHOD, PLAIN, Series, has_free_method, library_label, parts
+from parexp.stats.intervals import Estimate, quotient
 from parexp.sweep import Sweep, load_sweep
 from parexp.sweep.settings import Origin
 from parexp.sweep.spec import WORKLOADS
 from parexp.units import duration
 
-MAX_BITS = 65536
+MAX_BITS = MAX_TERMS = 65536
 MOST_RANKS, MOST_THREADS = 16, 8
 _REQUEST_SECONDS = 0.1
+_TERM_BITS = 256  # the usual length of the exponents in a product
+_SEPARATE_TERMS = 64  # enough to fill the lanes
 
 
 def exponent_length(bits: int) -> int:
@@ -29,22 +34,55 @@ def exponent_length(bits: int) -> int:
 
 
 def experiments(workload: str, case: Row, cores: int, seconds: float) -> Sweep:
-    """A launch for ranks and one for threads. `case` has the sweep keys that name the problem."""
+    """A launch for ranks, one for threads, and for special work one of plain requests.
+
+    `case` has the sweep keys that name the problem.
+    """
     ranks = {"name": "ranks", "ranks": f"1..{min(cores, MOST_RANKS)}:x2"}
     threads = {"name": "threads", "ranks": 1, "threads": f"1..{min(cores, MOST_THREADS)}:x2"}
     # `auto` would stay on one core where more lose, and the answer should say by how much.
     kernels = {"kernel": ["auto", "bipartite"]} if workload == "modmul" else {}
     launches = [threads | kernels]
+    special = PLAIN.keys() & case.keys()
     if workload != "modmul" and cores > 1:
-        launches.append(ranks | {"schedule": ["auto", "balanced", "pipeline"]})
+        launches.append(ranks | ({} if special else {"schedule": ["auto", "balanced", "pipeline"]}))
+    if special:
+        batch = min(case.get("terms", 1), _SEPARATE_TERMS)
+        launches.append({"name": "plain", "ranks": 1, "batch": batch} | dict.fromkeys(special))
     if not 0.1 <= seconds <= 3600:
         raise InputError(f"--seconds {seconds:g} is out of range. Give 0.1 to 3600")
     shared = {"workload": workload, **case, "seconds": seconds / len(launches)}
     return Sweep(load_sweep(shared | {"experiment": launches}).experiments, Origin("advise"))
 
 
-def problem(workload: str, bits: int | None, curve: str | None, exponent_bits: int | None) -> Row:
-    """The sweep keys for what was asked."""
+def kind_of_work(workload: str, fixed_base: bool, terms: int | None, primes: int | None) -> Row:
+    """The sweep key for a fixed base, many terms or known primes; none for plain requests."""
+    if terms is not None and not 1 <= terms <= MAX_TERMS:
+        raise InputError(
+            f"--terms {terms} is not from 1 to {MAX_TERMS}, the counts that can be answered in a "
+            "minute. Use `parexp sweep` for more"
+        )
+    asked = {"fixed_base": fixed_base or None, "terms": None if terms == 1 else terms}
+    work = {key: value for key, value in (asked | {"primes": primes}).items() if value is not None}
+    flags = [f"--{key.replace('_', '-')}" for key in work]
+    if len(flags) > 1:
+        raise InputError(
+            f"{' and '.join(flags)} are different kinds of work. Ask about each in turn"
+        )
+    if flags and workload not in (("modexp",) if "primes" in work else ("modexp", "kp")):
+        raise InputError(f"{flags[0]} is not for {workload}. Remove it")
+    return work
+
+
+def problem(
+    workload: str,
+    bits: int | None,
+    curve: str | None,
+    exponent_bits: int | None,
+    work: Row | None = None,
+) -> Row:
+    """The sweep keys for what was asked. `work` is from `kind_of_work`."""
+    work = work or {}
     if workload not in WORKLOADS:
         raise InputError(f"there is no workload {workload[:80]!r}. Give {', '.join(WORKLOADS)}")
     if workload == "kp":
@@ -62,15 +100,20 @@ def problem(workload: str, bits: int | None, curve: str | None, exponent_bits: i
             )
         if workload == "modexp" and exponent_bits is None:
             exponent_bits = exponent_length(case["bits"])
+            exponent_bits = min(exponent_bits, _TERM_BITS) if "terms" in work else exponent_bits
     if "," in case.get("curve", ""):
         raise InputError("--curve takes one curve here. Ask about each in turn")
-    return case | ({} if exponent_bits is None else {"exponent_bits": exponent_bits})
+    return case | work | ({} if exponent_bits is None else {"exponent_bits": exponent_bits})
 
 
 def command_line(row: Row) -> str:
     """The command that runs a row's method on a file of requests."""
     words = ["parexp-mpi", row["workload"]]
-    for axis in (*METHOD, "threads"):
+    if row["terms"] > 1:
+        words.append("--sum" if row["workload"] == "kp" else "--product")
+    if row["primes"]:
+        words += ["--factors", ",".join(f"P{n + 1}" for n in range(row["primes"]))]
+    for axis in ("threads",) if has_free_method(row) else (*METHOD, "threads"):
         if row[axis] not in ("none", "tuned", 0) and (axis, row[axis]) != ("threads", 1):
             words += [f"--{axis}", str(row[axis])]
     launcher = ["mpirun", "-n", str(row["ranks"])] if row["ranks"] > 1 else []
@@ -87,17 +130,22 @@ class Advice:
     serial: Row | None = None
     contenders: tuple[Row, ...] = ()  # each of the user's, at its best
     notes: tuple[str, ...] = ()
+    gains: tuple[str, ...] = ()  # what the kind of work and more cores bought, as sentences
+    work_speedup: Estimate | None = None  # over plain requests, on one core
 
     def as_json(self) -> Row:
         """The advice as plain data."""
         sides = {"parallel": self.parallel, "serial": self.serial}
-        facts = {name: row and _facts(row) for name, row in sides.items()}
+        facts: Row = {name: row and _facts(row) for name, row in sides.items()}
         users = [_facts(row) | {"name": row["implementation"]} for row in self.contenders]
-        extras = {"contenders": users, "notes": list(self.notes)}
+        extras = {"contenders": users, "notes": list(self.notes), "gains": list(self.gains)}
+        ends = [None if math.isnan(end) else end for end in self.work_speedup or (math.nan,) * 3]
+        facts |= {f"work_speedup{e}": v for e, v in zip(("", "_low", "_high"), ends, strict=True)}
         return {"answer": self.answer, "reason": self.reason, **facts, **extras}
 
     def __str__(self) -> str:
         lines = [f"{self.answer}: {self.reason}"]
+        lines += ["", *self.gains] if self.gains else []
         for row in filter(None, (self.parallel, self.serial, *self.contenders)):
             lines += ["", *_describe(row)]
         lines += ["", *self.notes] if self.notes else []
@@ -109,7 +157,7 @@ def _facts(row: Row) -> Row:
     facts = {
         name: row[name] for name in ("case", "exponent_bits", "timing", "processors", "library")
     }
-    facts |= {name: row[name] for name in ("library_version", "median", *ratios)}
+    facts |= {name: row[name] for name in ("library_version", "median", *ratios, *PLAIN)}
     command = command_line(row) if row["role"] == "parexp" else None
     facts |= {"cpu_cost": row["processors"] / row["library_speedup"], "command": command}
     return {name: None if pd.isna(value) else value for name, value in facts.items()}
@@ -154,28 +202,70 @@ def _best(summary: Summary, table: pd.DataFrame) -> Row | None:
 
 def advise(summary: Summary) -> Advice:
     """The answer for the one problem that a run timed. Only measured times count."""
-    users = parts(select(contenders(summary.table), timing="measured"), ["implementation"])
+    measured = select(summary.table, timing="measured")
+    plain = select(measured, **PLAIN)
+    asked = measured.drop(plain.index) if len(plain) < len(measured) else plain
+    users = parts(contenders(asked), ["implementation"])
+    advice = _judge(summary, methods(asked))
+    if len(plain) < len(measured):
+        advice = _with_gains(advice, methods(plain))
     return replace(
-        _judge(summary),
+        advice,
         contenders=tuple(row for part in users if (row := _best(summary, part))),
         notes=tuple(missing_peer_notes(summary.run.launches)),
     )
 
 
-def _judge(summary: Summary) -> Advice:
-    table = select(methods(summary.table), timing="measured")
+def _work_gain(row: Row, speedup: Estimate) -> list[str]:
+    power = "multiple" if row["workload"] == "kp" else "power"
+    ratio = as_fast_as(speedup)
+    if row["primes"]:
+        return [f"Knowing the factors, one core is {ratio} without them."]
+    if row["terms"] > 1:
+        return [f"Taking the terms together, one core is {ratio} a batch of separate {power}s."]
+    sentences = [f"With its table built, one core is {ratio} with a plain {power}."]
+    if not math.isnan(row["table_seconds"]):
+        repaid = row["repaid_after"]
+        sentences.append(
+            f"The table takes {duration(row['table_seconds'])} to build and "
+            f"{row['table_bytes'] / 2**20:.3g} MiB to hold"
+            + (f", and pays from {repaid:.0f} requests on." if math.isfinite(repaid) else ".")
+        )
+    return sentences
+
+
+def _with_gains(advice: Advice, plain: pd.DataFrame) -> Advice:
+    """Add what a fixed base, many terms or known primes bought, and then more cores."""
+    gains, speedup = [], None
+    if (row := advice.serial) and len(plain := select(plain, ranks=1, threads=1)):
+        apart = Estimate(*(end * row["terms"] for end in estimate_of(fastest(plain), "median")))
+        speedup = quotient(apart, estimate_of(row, "median"))
+        gains += _work_gain(row, speedup)
+    if (row := advice.parallel) and row["baseline"]:
+        ratio = as_fast_as(estimate_of(row, "speedup"))
+        gains.append(
+            f"{row['processors']} cores are {ratio} one, an efficiency of {row['efficiency']:.0%}."
+        )
+    return replace(advice, gains=tuple(gains), work_speedup=speedup)
+
+
+def _judge(summary: Summary, table: pd.DataFrame) -> Advice:
     parallel = _best(summary, table[table["processors"] > 1])
     serial = _best(summary, select(table, schedule="serial", processors=1))
     if not parallel:
-        return Advice("inconclusive", "no method ran on more than one core here.", None, serial)
+        reason = "no method ran on more than one core here."
+        if (table["ranks"] * table["threads"] > 1).any():
+            reason += " parexp was offered more, and expected them to cost more than they save."
+        return Advice("inconclusive", reason, None, serial)
     case, library = case_label(parallel), library_label(parallel)
     if not library:
         return Advice("inconclusive", f"no installed library computes {case}.", parallel, serial)
     side = estimate_of(parallel, "library_speedup").side_of(1)
+    theirs = summary.table["processors"].iloc[parallel["library_row"]]
     outcome = ("are slower than", "cannot be told from", "are faster than")[side + 1]
     reason = (
         f"for {case}, {parallel['processors']} cores {outcome} {library}, the fastest installed "
-        "library, on one."
+        f"library, on {'one' if theirs == 1 else theirs}."
     )
     if side == 0:
         reason += " More --seconds may decide it."

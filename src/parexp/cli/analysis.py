@@ -8,6 +8,8 @@ import typer
 from parexp.cli import Version
 from parexp.errors import InputError
 
+_MOST_PROCESSES = 8  # reports are often made on a login node, which is shared
+
 Results = Annotated[
     Path, typer.Argument(metavar="DIR", help="The --out folder of a benchmark or a sweep.")
 ]
@@ -24,7 +26,7 @@ def summary(
 
     Example: parexp summary results/reference --brief
     """
-    from parexp.report.layout import summary_tables
+    from parexp.report.layout import fixed_base_tables, summary_tables
     from parexp.report.tables import to_csv
     from parexp.stats import summarize
 
@@ -32,7 +34,8 @@ def summary(
     if csv:
         typer.echo(to_csv(statistics.public), nl=False)
     else:
-        typer.echo("\n\n".join(t.to_text() for t in summary_tables(statistics, full=not brief)))
+        tables = summary_tables(statistics, full=not brief) + fixed_base_tables(statistics)
+        typer.echo("\n\n".join(table.to_text() for table in tables))
 
 
 def report(
@@ -41,18 +44,29 @@ def report(
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: DIR/report.")
     ] = None,
     version: Version = False,
+    formats: Annotated[
+        str, typer.Option(metavar="LIST", help="The figures' file formats; fewer are quicker.")
+    ] = "pdf,svg,png",
 ) -> None:
     """Write an HTML page, figures, LaTeX and CSV tables and a methods paragraph.
 
     Example: parexp report results/reference --out /tmp/report
     """
+    from parexp.figures.style import FORMATS
+    from parexp.report.drawing import Output
     from parexp.report.run import write_report
     from parexp.stats import summarize
+    from parexp.sweep import usable_cores, values
 
+    try:
+        kinds = [values.choice(word.lstrip("."), FORMATS) for word in values.items(formats)]
+    except ValueError as error:
+        raise InputError(f"--formats: {error}") from None
+    output = Output(kinds, min(usable_cores(), _MOST_PROCESSES), progress=True)
     statistics = summarize(results)
     folder = results if results.is_dir() else results.parent
     title = f"parexp report: {folder.resolve().name}"
-    typer.echo(write_report(statistics, out or folder / "report", title))
+    typer.echo(write_report(statistics, out or folder / "report", title, output))
 
 
 def compare(

@@ -23,6 +23,15 @@ def advise(
     contender: Annotated[
         list[str] | None, typer.Option(metavar="FILE.so", help="Your own code, to time as well.")
     ] = None,
+    fixed_base: Annotated[
+        bool, typer.Option("--fixed-base", help="Many requests share one base or point.")
+    ] = False,
+    terms: Annotated[
+        int | None, typer.Option(help="A request is a product, or a sum, of this many terms.")
+    ] = None,
+    primes: Annotated[
+        int | None, typer.Option(help="The modulus has this many known prime factors.")
+    ] = None,
 ) -> None:
     """Measure whether more cores beat the fastest installed library on this machine.
 
@@ -33,7 +42,8 @@ def advise(
     from parexp.sweep import run_sweep, usable_cores
 
     workload = workload.lower()
-    case = advice.problem(workload, bits, curve, exponent_bits)
+    work = advice.kind_of_work(workload, fixed_base, terms, primes)
+    case = advice.problem(workload, bits, curve, exponent_bits, work)
     case |= {"contender": ",".join(contender)} if contender else {}
     sweep = advice.experiments(workload, case, usable_cores(), seconds)
     with tempfile.TemporaryDirectory(prefix="parexp-advise-") as scratch:

@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 
+from parexp.figures import choices, efficiency, plans, scaling
 from parexp.figures.choices import choice_charts, ranking, recodings_and_coordinates
+from parexp.figures.efficiency import scaling_charts, strong_figure, weak_figure
 from parexp.figures.plans import cut_points, optimal_ranks, plan_charts, timeline, timeline_charts
 from parexp.figures.scaling import (
     against_batch,
     against_ranks,
     against_size,
+    against_terms,
     batch_charts,
     rank_charts,
     size_charts,
+    term_charts,
 )
-from parexp.figures.style import Chart
+from parexp.figures.style import Chart, Drawing, drawn
 from parexp.stats import Summary
 
 __all__ = [
@@ -20,7 +24,9 @@ __all__ = [
     "against_batch",
     "against_ranks",
     "against_size",
+    "against_terms",
     "all_charts",
+    "all_drawings",
     "batch_charts",
     "choice_charts",
     "cut_points",
@@ -29,14 +35,29 @@ __all__ = [
     "rank_charts",
     "ranking",
     "recodings_and_coordinates",
+    "scaling_charts",
     "size_charts",
+    "strong_figure",
+    "term_charts",
     "timeline",
     "timeline_charts",
+    "weak_figure",
 ]
 
 
-def all_charts(summary: Summary) -> Iterator[Chart]:
+def all_drawings(summary: Summary) -> Iterator[Drawing]:
     """Every figure that a run has the data for."""
-    kinds = (size_charts, rank_charts, batch_charts, choice_charts, plan_charts, timeline_charts)
-    for charts in kinds:
-        yield from charts(summary)
+    for drawings in (
+        efficiency.scaling_drawings,
+        scaling.size_drawings,
+        scaling.rank_drawings,
+        scaling.batch_drawings,
+        scaling.term_drawings,
+        choices.choice_drawings,
+        plans.plan_drawings,
+        plans.timeline_drawings,
+    ):
+        yield from drawings(summary)
+
+
+all_charts = drawn(all_drawings)

@@ -1,6 +1,7 @@
 """Methods side by side on one problem: all contenders, and recodings against coordinates."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,7 +9,9 @@ from matplotlib.axes import Axes
 from parexp.figures.series import contenders, fastest, heading, methods, provenance, team, varying
 from parexp.figures.style import (
     Chart,
+    Drawing,
     add_legend,
+    drawn,
     fit,
     new_figure,
     series_style,
@@ -89,11 +92,14 @@ def recodings_and_coordinates(table: pd.DataFrame) -> Chart:
     return Chart(f"recodings {heading(row)}", caption + provenance(row), figure)
 
 
-def choice_charts(summary: Summary) -> Iterator[Chart]:
+def choice_drawings(summary: Summary) -> Iterator[Drawing]:
     """For each case at its largest batch, the ranking, and the recodings if several were timed."""
     for case in parts(summary.table, [*PROBLEM[:-1], "timing"]):
         part = case[case["batch"] == case["batch"].max()]
-        yield ranking(part)
+        yield partial(ranking, part)
         serial = select(part, implementation="parexp", schedule="serial", threads=1)
         if len(serial.drop_duplicates(["recoding", "coords"])) > 2:
-            yield recodings_and_coordinates(serial)
+            yield partial(recodings_and_coordinates, serial)
+
+
+choice_charts = drawn(choice_drawings)

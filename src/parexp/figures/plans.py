@@ -1,6 +1,7 @@
 """What the planner decided, and what one traced operation then did."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,10 @@ from parexp.figures.series import first, heading, methods, team
 from parexp.figures.style import (
     COLOURS,
     Chart,
+    Drawing,
     add_legend,
     doubling_axis,
+    drawn,
     fit,
     new_figure,
     series_style,
@@ -108,7 +111,7 @@ def timeline(trace: pd.DataFrame) -> Chart:
     return Chart(f"timeline {row['schedule']} {heading(row)}", caption, figure)
 
 
-def plan_charts(summary: Summary) -> Iterator[Chart]:
+def plan_drawings(summary: Summary) -> Iterator[Drawing]:
     """For each workload, the optimal rank counts and the cuts of its finest balanced plan."""
     table = select(methods(summary.table), **PLAIN)
     split = table[(table["schedule"] == "balanced") & (table["phi"] > 0)]
@@ -116,19 +119,25 @@ def plan_charts(summary: Summary) -> Iterator[Chart]:
         binary = part[(part["recoding"] == "binary") & (part["density"] == 0)]
         planned = binary.groupby("exponent_bits")["paper_ranks"].median().dropna()
         points = {int(str(bits)): ranks for bits, ranks in planned.items() if bits}
-        yield optimal_ranks(float((binary if len(binary) else part)["phi"].median()), points)
+        yield partial(
+            optimal_ranks, float((binary if len(binary) else part)["phi"].median()), points
+        )
         row = max(rows(part), key=lambda row: len(row["part_ends"]))
         if len(row["part_ends"]) > 1 and all(
             isinstance(cut, int | float) for cut in row["part_ends"]
         ):
             title = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
-            yield cut_points(row["part_ends"], title)
+            yield partial(cut_points, row["part_ends"], title)
 
 
-def timeline_charts(summary: Summary) -> Iterator[Chart]:
+def timeline_drawings(summary: Summary) -> Iterator[Drawing]:
     """A timeline per traced parallel schedule: of each workload's last case, on the most ranks."""
     trace = summary.run.trace
     trace = trace[trace["processors"] > 1]
     for part in parts(trace, [*PROBLEM[:2], "timing", "schedule"]):
         widest = part[part["processors"] == part["processors"].max()]
-        yield timeline(parts(widest, [*KEY, "launch"])[-1])
+        yield partial(timeline, parts(widest, [*KEY, "launch"])[-1])
+
+
+plan_charts = drawn(plan_drawings)
+timeline_charts = drawn(timeline_drawings)

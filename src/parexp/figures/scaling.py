@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from parexp import model
 from parexp.figures.series import (
     Lines,
+    as_auto,
     contenders,
     draw_line,
     fastest,
@@ -24,14 +26,16 @@ from parexp.figures.style import (
     COLOURS,
     GREY,
     Chart,
+    Drawing,
     add_legend,
     doubling_axis,
+    drawn,
     new_figure,
     span_axis,
     styled,
 )
 from parexp.stats import Row, Summary, rows
-from parexp.stats.contender import PROBLEM, parts
+from parexp.stats.contender import PROBLEM, has_free_method, parts
 from parexp.stats.summary import NO_ROW
 from parexp.units import time_unit
 
@@ -83,7 +87,10 @@ def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
     table = table.assign(offered=lambda t: t["ranks"] * t["threads"])
     users, table = split_lines(contenders(table), "offered"), methods(table)
     parallel = table[(table["schedule"] != "serial") | (table["threads"] > 1)]
-    lines, note = keep_best(_rank_lines(parallel) + users, "median", lowest=True)
+    series = parallel
+    if has_free_method(first(table)):
+        series = as_auto(table[table["offered"] > 1])
+    lines, note = keep_best(_rank_lines(series) + users, "median", lowest=True)
     best = fastest(parallel)
     scale, unit = time_unit(best["median"])
     figure, (time, speedup) = new_figure(heading(best), 2, 1.6)
@@ -110,9 +117,10 @@ def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
     else:
         speedup.xaxis.set_major_locator(MaxNLocator(integer=True))
     add_legend(figure)
+    baseline = "parexp's fastest method" if has_free_method(best) else "the same method"
     caption = (
-        f"Time and speedup against processors: {heading(best)}. Each speedup is over the same "
-        f"method on one core. The chain and library lines belong to {best['method']}.{note} "
+        f"Time and speedup against processors: {heading(best)}. Each speedup is over "
+        f"{baseline} on one core. The chain and library lines belong to {best['method']}.{note} "
     )
     return Chart(f"ranks {heading(best)}", caption + provenance(best), figure)
 
@@ -146,9 +154,7 @@ def _size_lines(table: pd.DataFrame) -> Lines:
     chosen = table[table["chosen"]]
     if chosen["method"].nunique() > 1:
         lines = [line for line in lines if (~line[1]["chosen"]).sum() > 1]
-        blank: Row = {"schedule": "auto", "window": 0, "arity": 0}
-        blank |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
-        lines += split_lines(chosen.assign(**blank), "bits", ("ranks", "threads"))
+        lines += split_lines(as_auto(chosen), "bits", ("ranks", "threads"))
     return [line for line in lines if len(line[1]) > 1]
 
 
@@ -210,29 +216,65 @@ def against_batch(table: pd.DataFrame) -> Chart:
     return Chart(f"batch {heading(row)}", caption + provenance(row), figure)
 
 
-def rank_charts(summary: Summary) -> Iterator[Chart]:
+@styled()
+def against_terms(table: pd.DataFrame) -> Chart:
+    """Time per term against the number of terms, for one case, libraries included."""
+    times = ("median", "median_low", "median_high")
+    table = as_auto(table.assign(**{name: table[name] / table["terms"] for name in times}))
+    lines, note = keep_best(
+        split_lines(table, "terms", ("ranks", "threads")), "median", lowest=True
+    )
+    row = fastest(table) | {"terms": 1}
+    scale, unit = time_unit(row["median"])
+    figure, (axes,) = new_figure(heading(row))
+    for index, (label, part) in enumerate(lines):
+        draw_line(axes, part, "terms", "median", index, scale, label=label)
+    axes.set(xlabel="Terms", ylabel=f"Time per term ({unit})")
+    span_axis(axes)
+    doubling_axis(axes, list(table["terms"]))
+    add_legend(figure)
+    caption = f"Time per term of a product or sum: {heading(row)}.{note} "
+    return Chart(f"terms {heading(row)}", caption + provenance(row), figure)
+
+
+def rank_drawings(summary: Summary) -> Iterator[Drawing]:
     """A figure per problem that ran in parallel. Of several batch sizes, the largest is drawn."""
     table = _compared(summary.table)
     for case in parts(table, [*PROBLEM[:-1], "timing"]):
         for part in parts(case[case["batch"].isin([1, case["batch"].max()])], ["batch"]):
             parallel = methods(part[(part["schedule"] != "serial") | (part["threads"] > 1)])
             if (parallel["ranks"] * parallel["threads"] > 1).any():
-                yield against_ranks(summary, part)
+                yield partial(against_ranks, summary, part)
 
 
-def size_charts(summary: Summary) -> Iterator[Chart]:
+def size_drawings(summary: Summary) -> Iterator[Drawing]:
     """A figure per workload that was run at several sizes."""
     table = summary.table
     # A fixed short exponent is another experiment than one that grows with the operands.
     short = table["exponent_bits"].where((table["exponent_bits"] - table["bits"]).abs() > 8, 0)
     keys = ["timing", *(name for name in PROBLEM if name != "case")]
     for part in parts(table.assign(exponent_bits=short), keys):
-        if chart := against_size(part):
-            yield chart
+        if part["bits"].nunique() > 1:
+            yield partial(against_size, part)
 
 
-def batch_charts(summary: Summary) -> Iterator[Chart]:
+def batch_drawings(summary: Summary) -> Iterator[Drawing]:
     """A figure per case that was run at several batch sizes."""
     for part in parts(_compared(summary.table), [*PROBLEM[:-1], "timing"]):
         if part["batch"].nunique() > 1:
-            yield against_batch(part)
+            yield partial(against_batch, part)
+
+
+def term_drawings(summary: Summary) -> Iterator[Drawing]:
+    """A figure per case that was run with several numbers of terms."""
+    table = summary.table[summary.table["schedule"] != "chain"]
+    keys = [name for name in (*PROBLEM, "timing") if name != "terms"]
+    for part in parts(table[table["terms"] > 1], keys):
+        if part["terms"].nunique() > 1:
+            yield partial(against_terms, part)
+
+
+rank_charts = drawn(rank_drawings)
+size_charts = drawn(size_drawings)
+batch_charts = drawn(batch_drawings)
+term_charts = drawn(term_drawings)

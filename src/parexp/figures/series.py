@@ -35,6 +35,13 @@ def contenders(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["role"] == "contender"]
 
 
+def as_auto(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `auto` as the method of each row that it chose, so that they form a series."""
+    blank: Row = {"schedule": "auto", "window": 0, "arity": 0}
+    blank |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
+    return table.assign(**{axis: table[axis].mask(table["chosen"], blank[axis]) for axis in blank})
+
+
 def heading(row: Row) -> str:
     """A figure's title: the problem and the kind of timing."""
     return f"{case_label(row)} ({row['timing']})"

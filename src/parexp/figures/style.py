@@ -4,11 +4,11 @@ import io
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -43,6 +43,8 @@ _SETTINGS: dict[Any, Any] = {
     "lines.markersize": 3.5,
     "hatch.linewidth": 0.5,
     "savefig.dpi": 200,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "pdf.fonttype": 42,
     "svg.hashsalt": "parexp",
     # Labels come from records, so a dollar sign in one is a dollar sign.
@@ -77,9 +79,12 @@ class Chart:
         """The figure in one of FORMATS."""
         buffer = io.BytesIO()
         with styled():
+            # The layout is the same in every format. While a figure has any layout engine, even
+            # the one named "none", savefig draws it twice.
+            if layout := self.figure.get_layout_engine():
+                layout.execute(self.figure)
+                self.figure.set_layout_engine(None)
             self.figure.savefig(buffer, format=kind, metadata=_UNDATED.get(kind), **options)
-        # The layout is half the cost of drawing, and is the same in every format.
-        self.figure.set_layout_engine("none")
         return buffer.getvalue()
 
     def save(self, folder: Path, name: str | None = None) -> dict[str, Path]:
@@ -95,6 +100,21 @@ class Chart:
 
     def __repr__(self) -> str:
         return self.caption
+
+
+# A figure that is yet to be drawn, perhaps in another process. It may have nothing to show.
+Drawing = Callable[[], Chart | None]
+_Source = TypeVar("_Source")
+
+
+def drawn(drawings: Callable[[_Source], Iterator[Drawing]]) -> Callable[[_Source], Iterator[Chart]]:
+    """The function that draws, one by one, the figures that the given one lists."""
+
+    def charts(source: _Source) -> Iterator[Chart]:
+        return filter(None, (draw() for draw in drawings(source)))
+
+    charts.__doc__ = drawings.__doc__
+    return charts
 
 
 def fit(text: str, width: int) -> str:

@@ -7,7 +7,8 @@ import pandas as pd
 from parexp.report.tables import Table, interval, number
 from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
 from parexp.stats.contender import PROBLEM, library_label, parts
-from parexp.units import time_unit
+from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling
+from parexp.units import duration, time_unit
 
 _BRIEF = ("Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library")
 _SPREAD = ("Min", "Mean", "SD", "p99")
@@ -64,6 +65,48 @@ def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
         )
         name = f"{case_label(head)} {head['timing']}"
         tables.append(Table(name, caption, cells if full else cells[[*_BRIEF, "Chain share"]]))
+    return tables
+
+
+def fixed_base_tables(summary: Summary) -> list[Table]:
+    """What each fixed base's table cost, which the times per request leave out; none if none."""
+    cells = [
+        {
+            "Case": case_label(row),
+            "Timing": row["timing"],
+            "Method": row["method"],
+            "Ranks×threads": _team(row),
+            "Time to build": duration(row["table_seconds"]),
+            "MiB": number(row["table_bytes"] / 2**20),
+            "Requests that repay it": number(row["repaid_after"], 1),
+        }
+        for row in rows(summary.table.dropna(subset=["table_seconds"]))
+    ]
+    caption = "The tables of fixed bases, which are built before the clock starts."
+    return [Table("fixed-base tables", caption, pd.DataFrame(cells), 3)] * bool(cells)
+
+
+def scaling_tables(summary: Summary) -> list[Table]:
+    """The numbers of the figures of strong and weak scaling."""
+    tables = []
+    for kind, points in (("Strong", strong_scaling(summary)), ("Weak", weak_scaling(summary))):
+        for part in parts(points, ["machine", "timing"]):
+            listed = rows(part)
+            cells = [
+                {
+                    "Work": f"{row['workload'].replace('kp', 'kP')} {row['series']}",
+                    "Ranks": str(row["ranks"]),
+                    "Used": str(row["processors"]),
+                    "Median": duration(row["median"]),
+                    "Over one rank": str(estimate_of(row, "speedup")),
+                    "Efficiency": f"{row['efficiency']:.0%}",
+                }
+                for row in listed
+            ]
+            title = f"{kind} scaling, {listed[0]['timing']}"
+            if part["kind"].isin(CHAINLESS).any():
+                caption = f"{title} on {listed[0]['machine']}."
+                tables.append(Table(title, caption, pd.DataFrame(cells)))
     return tables
 
 

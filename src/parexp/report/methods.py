@@ -8,6 +8,7 @@ from parexp.records import Launch
 from parexp.records.manifest import entries
 from parexp.report.placement import first_link
 from parexp.stats import Summary, select
+from parexp.stats.contender import PLAIN
 
 _TIMINGS = {
     "measured": "Times marked measured had a core for every rank and thread.",
@@ -18,6 +19,14 @@ _TIMINGS = {
     "simulated": (
         "Times marked simulated come from SimGrid, which executes the computation on this "
         "processor and models the network."
+    ),
+}
+_WORK = {
+    "fixed_base": "With a fixed base, the table was built before the clock started.",
+    "terms": "A product or sum of many terms counts as one request.",
+    "primes": (
+        "Under CRT the factors were checked before the clock started, and each library computed "
+        "the same smaller powers as a batch."
     ),
 }
 _PROCEDURE = (
@@ -95,4 +104,5 @@ def methods_paragraphs(summary: Summary) -> list[str]:
         opening = f"We ran {len(launches)} {'simulated ' * simulated}{noun} on {machine}."
         paragraphs.append(" ".join([opening, *_setup(launches, table)]))
     kinds = [text for timing, text in _TIMINGS.items() if timing in {*summary.table["timing"]}]
-    return [*paragraphs, " ".join([_PROCEDURE, *kinds])]
+    work = [text for name, text in _WORK.items() if (summary.table[name] != PLAIN[name]).any()]
+    return [*paragraphs, " ".join([_PROCEDURE, *work, *kinds])]

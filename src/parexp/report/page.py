@@ -10,7 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from parexp import __version__
 from parexp.errors import InputError
-from parexp.figures.style import Chart, slug
+from parexp.figures.style import Chart, Drawing, slug
+from parexp.report.drawing import Output, pictures
 from parexp.report.tables import Table, to_csv
 
 PAGE = "report.html"
@@ -23,7 +24,7 @@ class Section:
     title: str
     paragraphs: Sequence[str] = ()
     tables: Sequence[Table] = ()
-    charts: Iterable[Chart] = ()
+    charts: Iterable[Chart | Drawing] = ()
     details: Sequence[Table] = ()
 
 
@@ -46,14 +47,15 @@ def _unused(name: str, taken: set[str]) -> str:
     return name
 
 
-def _write_section(section: Section, out: Path, taken: set[str]) -> dict[str, Any]:
+def _write_section(section: Section, out: Path, taken: set[str], output: Output) -> dict[str, Any]:
     figures = []
-    for chart in section.charts:
-        name = _unused(chart.name, taken)
-        svg = chart.save(out / "figures", name)["svg"].read_bytes()
-        figures.append(
-            {"name": name, "caption": chart.caption, "svg": base64.b64encode(svg).decode()}
-        )
+    for picture in pictures(list(section.charts), output):
+        name = _unused(picture.name, taken)
+        (out / "figures").mkdir(exist_ok=True)
+        for kind in output.formats:
+            (out / "figures" / f"{name}.{kind}").write_bytes(picture.data[kind])
+        svg = base64.b64encode(picture.data["svg"]).decode()
+        figures.append({"name": name, "caption": picture.caption, "svg": svg})
     for table in (*section.tables, *section.details):
         stem = out / "tables" / _unused(table.name, taken)
         stem.parent.mkdir(exist_ok=True)
@@ -62,12 +64,15 @@ def _write_section(section: Section, out: Path, taken: set[str]) -> dict[str, An
     return {**vars(section), "anchor": slug(section.title), "figures": figures}
 
 
-def write_page(out: Path, title: str, sections: Iterable[Section]) -> Path:
+def write_page(
+    out: Path, title: str, sections: Iterable[Section], output: Output | None = None
+) -> Path:
     """Write report.html, figures/ and tables/ into a folder, and return the page."""
     prepare_folder(out)
+    output = output or Output()
     # A report's own CSV files must never be mistaken for records.
     taken = {"samples", "counts", "trace"}
-    written = [_write_section(section, out, taken) for section in sections]
+    written = [_write_section(section, out, taken, output) for section in sections]
     environment = Environment(
         loader=PackageLoader("parexp.report"),
         autoescape=True,
@@ -75,6 +80,8 @@ def write_page(out: Path, title: str, sections: Iterable[Section]) -> Path:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template(PAGE).render(title=title, sections=written, version=__version__)
+    page = environment.get_template(PAGE).render(
+        title=title, sections=written, version=__version__, formats=output.formats
+    )
     (out / PAGE).write_text(page, encoding="utf-8", errors="replace")
     return out / PAGE

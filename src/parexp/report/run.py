@@ -1,14 +1,17 @@
 """The report of one run."""
 
+import textwrap
 from collections import Counter
 from pathlib import Path
 
 import pandas as pd
 
-from parexp.figures import all_charts
+from parexp.figures import all_drawings
 from parexp.figures.series import contenders, fastest, methods, team
 from parexp.records.manifest import entries, missing_peer_notes
-from parexp.report.layout import count_table, summary_tables
+from parexp.report.drawing import Output
+from parexp.report.findings import findings
+from parexp.report.layout import count_table, fixed_base_tables, scaling_tables, summary_tables
 from parexp.report.methods import methods_paragraphs
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.placement import placement_tables
@@ -18,7 +21,8 @@ from parexp.stats.contender import PROBLEM, library_label, parts
 from parexp.units import duration
 
 _GLOSSARY = (
-    "Over serial is the speedup over the same method on one core, and over library that over the "
+    "Over serial is the speedup over the same method on one core (for a fixed base or many terms, "
+    "over parexp's fastest on one core), and over library that over the "
     "fastest installed library, on one core or, for a batch, on as many as the method; both have "
     "95% intervals. Chain share is the time of the bare squarings or doublings over the method's. "
     "Efficiency is the speedup per processor used, Karp-Flatt the serial fraction that would "
@@ -72,7 +76,7 @@ def closing_sections(summary: Summary, out: Path) -> list[Section]:
     counts = [count_table(summary.run.counts)] if len(summary.run.counts) else []
     shown, folded = (tables, []) if len(tables) <= 6 else ([], tables)
     sections = [
-        Section("Statistics", [_GLOSSARY], shown, details=folded),
+        Section("Statistics", [_GLOSSARY], shown, details=folded + scaling_tables(summary)),
         Section("Methods", paragraphs),
     ]
     if details := counts + _skipped(summary) + placement_tables(summary.run.launches):
@@ -80,12 +84,22 @@ def closing_sections(summary: Summary, out: Path) -> list[Section]:
     return sections
 
 
-def write_report(summary: Summary, out: Path, title: str = "parexp report") -> Path:
+def write_report(
+    summary: Summary, out: Path, title: str = "parexp report", output: Output | None = None
+) -> Path:
     """Write the report into a folder, and return its page."""
     prepare_folder(out)
     best = [overview(summary)] if len(methods(summary.table)) else []
     unfinished = [launch.name for launch in summary.run.launches if not launch.finished]
     notes = [f"These launches did not finish: {', '.join(unfinished)}."] * bool(unfinished)
     notes += missing_peer_notes(summary.run.launches)
-    sections = [Section("Overview", notes, best), Section("Figures", charts=all_charts(summary))]
-    return write_page(out, title, sections + closing_sections(summary, out))
+    found = [printable(paragraph) for paragraph in findings(summary)]
+    wrapped = "".join(
+        textwrap.fill(paragraph, 79, break_on_hyphens=False) + "\n\n" for paragraph in found
+    )
+    (out / "findings.txt").write_text(wrapped, encoding="utf-8")
+    sections = [
+        Section("Overview", found + notes, best + fixed_base_tables(summary)),
+        Section("Figures", charts=all_drawings(summary)),
+    ]
+    return write_page(out, title, sections + closing_sections(summary, out), output)

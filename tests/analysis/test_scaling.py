@@ -1,0 +1,157 @@
+"""Fixed bases, many terms and CRT in the summary, the figures, the findings and the advice."""
+
+import pytest
+from support import parexp
+from synthetic import library, method, usual, write_launch
+
+from parexp import advise
+from parexp.errors import InputError
+from parexp.figures import against_ranks, scaling_charts, term_charts
+from parexp.report.findings import findings
+from parexp.report.layout import fixed_base_tables
+from parexp.stats import select, summarize
+from parexp.stats.scaling import strong_scaling, weak_scaling
+
+FIXED, TERMS, PRIMES = {"fixed_base": 1}, {"terms": 100}, {"primes": 2}
+
+
+def summary_of(folder, *launches, **keys):
+    for index, contenders in enumerate(launches):
+        write_launch(folder / str(index), contenders, rounds=8, noise=0, **keys)
+    return summarize(folder)
+
+
+def split(seconds, ranks, **axes):
+    return method(seconds, **{"schedule": "other", "recoding": "other", "ranks": ranks} | axes)
+
+
+def points(table, column):
+    found = {}
+    for kind, ranks, value in table[["kind", "ranks", column]].to_numpy():
+        found.setdefault(kind, {})[ranks] = round(value, 3)
+    return found
+
+
+def test_kinds_of_work_are_never_pooled_or_compared(tmp_path):
+    kinds = [
+        {"fixed_base": 0, "terms": 1, "primes": 0} | work for work in ({}, FIXED, TERMS, PRIMES)
+    ]
+    rows = [method(seconds, **work) for seconds, work in enumerate(kinds, 1)]
+    table = summary_of(tmp_path, [*rows, library("gmp", 8, **kinds[0])]).table
+    own = select(table, role="parexp").sort_values("median")
+    assert list(own["median"]) == [1, 2, 3, 4]
+    assert list(own["library"]) == ["gmp", "", "", ""]
+
+
+def test_each_series_is_over_its_own_time_on_one_rank(tmp_path):
+    summary = summary_of(
+        tmp_path,
+        [*usual(), method(1e-3, kernel="quick")],
+        [method(8, **FIXED), split(5, 2, **FIXED), split(2, 8, **FIXED)],
+        [method(60, **TERMS), split(30, 2, **TERMS), split(20, 4, **TERMS)],
+        [method(6, terms=9), split(1, 2, terms=9)],
+        [method(3, **PRIMES), method(2, kernel="quick", **PRIMES), split(1, 4, **PRIMES)],
+    )
+    assert points(strong_scaling(summary), "speedup") == {
+        "balanced": {1: 1, 2: 1.25},
+        "fixed_base": {1: 1, 2: 1.6, 8: 4},
+        "terms": {1: 1, 2: 2, 4: 3},
+        "primes": {1: 1, 4: 2},
+    }
+    assert points(strong_scaling(summary), "efficiency")["terms"] == {1: 1, 2: 1, 4: 0.75}
+    (chart,) = scaling_charts(summary)
+    top, bottom = chart.figure.axes
+    assert "own time on one rank" in top.get_ylabel().replace("\n", " ")
+    assert [list(line.get_ydata()) for line in (top.lines[2], bottom.lines[2])] == [
+        [1, 2, 3],
+        [1, 1, 0.75],
+    ]
+
+
+def test_weak_scaling_follows_the_work_per_rank_and_says_that_it_is_simulated(tmp_path):
+    def launch(ranks, alone, together, **work):
+        work["timing"] = "simulated"
+        return [method(alone, **work), *[split(together, ranks, **work)] * (ranks > 1)]
+
+    summary = summary_of(
+        tmp_path,
+        *(launch(p, 3 * p, seconds, terms=10 * p) for p, seconds in ((1, 3), (2, 4), (8, 6))),
+        launch(4, 90, 9, terms=30),
+        *(launch(p, 2, seconds, batch=4 * p, **FIXED) for p, seconds in ((1, 2), (4, 0.625))),
+    )
+    table = weak_scaling(summary)
+    assert points(table, "speedup") == {"terms": {1: 1, 2: 1.5, 8: 4}, "fixed_base": {1: 1, 4: 3.2}}
+    assert points(table, "efficiency") == {
+        "terms": {1: 1, 2: 0.75, 8: 0.5},
+        "fixed_base": {1: 1, 4: 0.8},
+    }
+    for chart in scaling_charts(summary):
+        assert chart.figure.axes[1].get_xlabel() == "Ranks (simulated)"
+    assert not findings(summary)
+    (chart,) = term_charts(summary)
+    assert list(chart.figure.axes[0].lines[0].get_ydata()) == pytest.approx([300, 300, 3000, 300])
+
+
+def test_the_findings_give_the_known_values(tmp_path):
+    plan = method(0, schedule="balanced", ranks=2) | {"phi": 1.14, "paper_ranks": 8}
+    summary = summary_of(
+        tmp_path,
+        [*usual(), method(3.5e-3, schedule="uniform", ranks=2)],
+        [method(9, **TERMS), split(5, 2, **TERMS)],
+        plans=[plan | {"cuts": [1500, 2048]}],
+    )
+    speed, lara, product = findings(summary)
+    assert "4.00 ms. That is 0.500 times as fast as openssl" in speed
+    assert "a second core it is 1.25 times" in speed
+    for words in ("φ = 1.14", "8 ranks", "at bit 1500", "is 1.25 times", "Equal parts give 1.14"):
+        assert words in lara
+    assert "100 terms, 2 ranks are 1.80 times as fast as one, an efficiency of 90%" in product
+
+
+@pytest.mark.parametrize(
+    ("work", "gain", "flags"),
+    [
+        (FIXED, 4, "modexp --input"),
+        (TERMS, 400, "--product --input"),
+        (PRIMES, 4, "--factors P1,P2"),
+    ],
+)
+def test_the_advice_says_what_the_work_and_more_cores_bought(tmp_path, work, gain, flags):
+    pair = method(1.25, schedule="other", ranks=2, **work)
+    table = {"fixed_base": True, "table_seconds": 60, "table_bytes": 3 << 20, "repaid_after": 10}
+    summary = summary_of(
+        tmp_path,
+        [method(8), library("gmp", 0.1)],
+        [method(2, **work), pair, library("gmp", 5, **work)],
+        plans=[method(0) | table],
+    )
+    given = advise.advise(summary)
+    assert (given.answer, given.as_json()["work_speedup"]) == ("yes", pytest.approx(gain))
+    assert "2 cores are 1.60 times as fast as one, an efficiency of 80%" in str(given)
+    assert flags in str(given)
+    assert ("3 MiB to hold, and pays from 10 requests on" in str(given)) == (work is FIXED)
+    assert len(fixed_base_tables(summary)) == (work is FIXED)
+    speedup = against_ranks(summary, select(summary.table, **work)).figure.axes[1]
+    assert list(speedup.lines[0].get_ydata()) == [1, 1.6]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("modexp", True, 8, None), "--fixed-base and --terms are different"),
+        (("kp", False, None, 2), "--primes is not for kp"),
+        (("modmul", True, None, None), "--fixed-base is not for modmul"),
+        (("kp", False, 0, None), "--terms 0 is not from 1"),
+    ],
+)
+def test_advice_on_impossible_work_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        advise.kind_of_work(*arguments)
+
+
+def test_a_report_writes_only_the_formats_asked_for(tmp_path):
+    write_launch(tmp_path, usual(), 6)
+    assert "'jpg' is not known" in parexp("report", tmp_path, "--formats", "jpg", status=2).stderr
+    parexp("report", tmp_path, "--formats", "PNG")
+    assert [file.suffix for file in (tmp_path / "report/figures").iterdir()] == [".png"] * 2
+    assert (tmp_path / "report/report.html").read_text().count("image/svg") == 2
