@@ -284,3 +284,4 @@ def test_collective_calls_on_three_ranks():
 def test_the_examples():
     assert mpirun(2, sys.executable, EXAMPLES / "diffie_hellman.py").stdout.count("agree") == 1
     assert run([sys.executable, EXAMPLES / "elgamal.py"]).stdout == "meet at the cluster\n"
+    assert run([sys.executable, EXAMPLES / "paillier.py"]).stdout.endswith(" is 52800\n")
