@@ -12,23 +12,44 @@ ifndef RUN_OUT
 RUN_OUT := results/run-$(shell date +%Y%m%d-%H%M%S)
 endif
 
-.PHONY: setup run test test-python
-setup: ## install what is missing, build, and make .venv with the parexp command
+# $(call step,NAME,LABEL) goes before a command, whose output it keeps in $(BUILD)/logs/NAME.log.
+step = V=$(call quote,$(V)) scripts/step $(BUILD)/logs/$(1).log $(call quote,$(2))
+LINK_ENGINE = ln -sf $(call quote,$(abspath $(BUILD))/parexp-mpi) $(VENV)/bin/parexp-mpi
+
+.PHONY: setup run test test-python usual-peers
+setup: ## install what is missing, build, and make .venv with the commands parexp and parexp-mpi
 	@$(SETUP)
 	@$(MAKE) $(PARALLEL) all
+	@$(LINK_ENGINE)
 
-run: setup ## measure this machine for a minute, and write tables and plots under results/
+usual-peers:
 	@+$(call try_peers,ipp crypto_mb)
-	@$(IN_VENV)/parexp sweep $(call quote,$(RUN_SWEEP)) --out $(call quote,$(RUN_OUT))
-	@$(IN_VENV)/parexp report $(call quote,$(RUN_OUT))
+
+run: ## measure this machine for a minute, and write tables and plots under results/
+	@$(call step,setup,Installing what is missing) env $(SETUP) run
+	@$(call step,build,Building the engine) $(MAKE) $(PARALLEL) all
+	@$(LINK_ENGINE)
+	@$(call step,peers,Fetching the libraries to race) $(MAKE) $(PARALLEL) usual-peers
+	@$(call step,sweep,Measuring) env $(IN_VENV)/parexp sweep $(call quote,$(RUN_SWEEP)) --out $(call quote,$(RUN_OUT))
+	@$(call step,report,Drawing the report) env $(IN_VENV)/parexp report $(call quote,$(RUN_OUT))
+	@echo && cat $(call quote,$(RUN_OUT)/report/findings.txt)
+	@printf 'The figures and tables are in %s\n\n' $(call quote,$(RUN_OUT)/report/report.html)
+	@printf '%s\n' 'To go on, activate the environment and ask about your own work:' \
+		$(call quote,  . $(VENV)/bin/activate) \
+		'  parexp advise modexp --bits 3072                # do more cores pay here?' \
+		'  parexp advise modexp --bits 4096 --primes 2     # and with the factors known?' \
+		'  parexp reproduce --quick --out results/papers   # five papers, claim by claim'
 
 # Sanitizers make compilers warn of what cannot happen, so their builds never take WERROR.
 test: ## install what the tests need, and run them all
-	@$(SETUP) test
-	@$(MAKE) $(PARALLEL) --output-sync=target all test-c $$(command -v smpicc >/dev/null && echo simgrid)
-	@$(MAKE) $(PARALLEL) --output-sync=target test-asan test-tsan WERROR=
-	@+$(call try_peers,ipp crypto_mb)
-	@$(MAKE) --no-print-directory test-python
+	@$(call step,setup,Installing what is missing) env $(SETUP) test
+	@$(call step,test-c,Building and running the C tests) $(MAKE) $(PARALLEL) --output-sync=target \
+		all test-c $$(command -v smpicc >/dev/null && echo simgrid)
+	@$(LINK_ENGINE)
+	@$(call step,test-sanitized,Running them under the sanitizers) $(MAKE) $(PARALLEL) --output-sync=target \
+		test-asan test-tsan WERROR=
+	@$(call step,peers,Fetching the libraries to race) $(MAKE) $(PARALLEL) usual-peers
+	@$(call step,test-python,Running the Python tests) $(MAKE) --no-print-directory test-python
 
 test-python: all ## run the Python tests; PYTEST_ARGS chooses some
 	$(IN_VENV)/python -m pytest -n 2 --dist loadfile $(PYTEST_ARGS)

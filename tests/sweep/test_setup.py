@@ -26,10 +26,10 @@ def checkout(tmp_path):
     return tmp_path
 
 
-def set_up(checkout, status=0, **variables):
+def set_up(checkout, *goals, status=0, **variables):
     path = f"{checkout}/bin:{os.environ['PATH']}"
     environment = {"PATH": path, "VENV": ".venv", **variables}
-    return run([checkout / "scripts/setup"], status=status, env=environment)
+    return run([checkout / "scripts/setup", *goals], status=status, env=environment)
 
 
 def test_no_system_package_is_touched_and_pip_runs_only_after_a_change(checkout):
@@ -41,6 +41,14 @@ def test_no_system_package_is_touched_and_pip_runs_only_after_a_change(checkout)
         file.write("\n")
     set_up(checkout)
     assert (checkout / "pip.log").read_text().count("install") == 2
+
+
+def test_make_run_asks_for_mpi4py_and_a_kernel_but_goes_on_without_them(checkout):
+    with (checkout / ".venv/bin/python").open("a") as pip:
+        pip.write('case "$*" in *mpi,notebooks*) exit 1;; esac\n')
+    assert "going on without mpi4py" in set_up(checkout, "run").stderr
+    asked = [line.split()[-1] for line in (checkout / "pip.log").read_text().splitlines()]
+    assert asked[-2:] == [".[mpi,notebooks]", "."]
 
 
 def test_what_is_missing_is_asked_for_with_the_peers_and_then_named(checkout):
