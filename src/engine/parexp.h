@@ -171,6 +171,72 @@ parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_mul
                                        size_t count, const parexp_method *method,
                                        parexp_error *error);
 
+/* ---- Fixed bases ---- */
+
+/* A table of one base's powers, or of one point's multiples, that a context's ranks hold between
+ * them. Every rank gets a handle, and passes its own to the functions below, which are collective
+ * unless they say otherwise. parexp_close also closes the context's tables. */
+typedef struct parexp_table parexp_table;
+
+/* NULL and 0 leave a choice open, and so do NULL options. */
+typedef struct {
+    size_t exponent_bits; /* by default the modulus's or the order's; longer ones work, slowly */
+    size_t requests;      /* expected in the table's whole life; by default 10,000 */
+    size_t batch;         /* expected in one call; by default 1 */
+    size_t memory;        /* at most, in bytes on each rank; by default 256 MiB */
+    int ranks, threads;   /* as in parexp_method */
+    const char *kernel;
+    const char *kind;  /* "comb" or "bgmw" */
+    const char *split; /* "bits" or "requests": shares these out among all the ranks */
+    int teeth;         /* the bits of one digit, at most 16 */
+    size_t spacing;    /* at most, between a comb's teeth */
+} parexp_table_options;
+
+/* These build the table, and return NULL on failure. It keeps copies of its operands and curve. A
+ * NULL point is the generator. */
+parexp_table *parexp_table_open(parexp_context *context, mpz_srcptr base, mpz_srcptr modulus,
+                                const parexp_table_options *options, parexp_error *error);
+parexp_table *parexp_table_open_point(parexp_context *context, const parexp_curve *curve,
+                                      const parexp_point *point,
+                                      const parexp_table_options *options, parexp_error *error);
+void parexp_table_close(parexp_table *table); /* takes NULL too */
+/* For a garbage collector: gives up the handle without a collective call, from any thread. The
+ * memory is freed when the context next opens or closes a table. */
+void parexp_table_abandon(parexp_table *table);
+
+/* As parexp_powmod and parexp_scalar_mult, with the table's base. */
+parexp_status parexp_table_powmod(parexp_table *table, mpz_ptr result, mpz_srcptr exponent,
+                                  parexp_error *error);
+parexp_status parexp_table_powmod_batch(parexp_table *table, const mpz_ptr *results,
+                                        const mpz_srcptr *exponents, size_t count,
+                                        parexp_error *error);
+parexp_status parexp_table_scalar_mult(parexp_table *table, parexp_point *result, mpz_srcptr scalar,
+                                       parexp_error *error);
+parexp_status parexp_table_scalar_mult_batch(parexp_table *table, parexp_point *results,
+                                             const mpz_srcptr *scalars, size_t count,
+                                             parexp_error *error);
+
+/* The table as it was first built. The names last as long as the handle. */
+typedef struct {
+    const char *kind, *kernel;
+    const char *split; /* "serial", "bits", "requests" or "bits+requests" */
+    int teeth;
+    size_t spacing, exponent_bits;
+    int slices, copies; /* it has their product of ranks or threads */
+    size_t bytes;       /* on each rank */
+    double build_seconds;
+    double predicted_seconds; /* of one call */
+    double repaid_after;      /* the requests that are predicted to save build_seconds */
+} parexp_table_info;
+
+/* Not collective. On ranks other than 0 every member is 0 or NULL. */
+void parexp_table_describe(parexp_table_info *info, const parexp_table *table);
+
+/* Without a handle, a batch gets a table for a base that its requests share, and so does a curve's
+ * generator, where that pays. This limits all such tables to so many bytes on each rank, from the
+ * next call on. The default is 256 MiB, and 0 turns them off. Not collective: rank 0's is used. */
+void parexp_set_table_memory(parexp_context *context, size_t bytes);
+
 /* ---- Products and sums of many terms ----
  *
  * The method's schedule is "serial", "terms", "windows" or "tiles", and its recoding is "straus",

@@ -47,6 +47,6 @@ uint64_t px_py_mix_multiple(uint64_t hash, const parexp_multiple *multiple);
 
 /* The module's functions, by the file that defines them. */
 extern PyMethodDef px_py_context_functions[], px_py_curve_functions[], px_py_compute_functions[],
-    px_py_plan_functions[], px_py_sum_functions[];
+    px_py_plan_functions[], px_py_table_functions[], px_py_sum_functions[];
 
 #endif

@@ -29,6 +29,7 @@ PyMODINIT_FUNC PyInit__parexp(void) {
          PyModule_AddFunctions(module, px_py_curve_functions) != 0 ||
          PyModule_AddFunctions(module, px_py_compute_functions) != 0 ||
          PyModule_AddFunctions(module, px_py_sum_functions) != 0 ||
+         PyModule_AddFunctions(module, px_py_table_functions) != 0 ||
          PyModule_AddFunctions(module, px_py_plan_functions) != 0)) {
         Py_CLEAR(module);
     }

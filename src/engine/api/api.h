@@ -13,6 +13,9 @@ typedef struct {
     size_t capacity;
 } px_api_views;
 
+bool px_api_views_reserve(px_api_views *views, size_t count, px_error *error);
+/* After a call: gives the memory back if it was a large one. */
+void px_api_views_trim(px_api_views *views);
 void px_api_views_free(px_api_views *views);
 
 struct parexp_context {
@@ -23,7 +26,11 @@ struct parexp_context {
     size_t cut_count;
     px_crt *factor_lists[4]; /* the latest that passed; NULL in an empty place */
     size_t next_factor_list;
+    parexp_table *tables; /* a list */
 };
+
+/* Frees the handles, and leaves their tables to the solver. */
+void px_api_tables_free(parexp_table *list);
 
 struct parexp_curve {
     px_domain domain;

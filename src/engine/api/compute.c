@@ -29,7 +29,7 @@ void px_api_views_free(px_api_views *views) {
     *views = (px_api_views){0};
 }
 
-static bool reserve(px_api_views *views, size_t count) {
+bool px_api_views_reserve(px_api_views *views, size_t count, px_error *error) {
     if (count <= views->capacity) {
         return true;
     }
@@ -41,7 +41,13 @@ static bool reserve(px_api_views *views, size_t count) {
          views->capacity++) {
         px_value_init(&views->results[views->capacity]);
     }
-    return views->capacity == count;
+    return views->capacity == count || px_no_memory(error);
+}
+
+void px_api_views_trim(px_api_views *views) {
+    if (views->capacity > KEPT_REQUESTS) {
+        px_api_views_free(views);
+    }
 }
 
 /* A request shares the domain of the one before it if it has the same modulus. */
@@ -80,7 +86,7 @@ static bool view_multiple(px_request *request, const parexp_multiple *multiple, 
 static bool view_requests(px_solver *solver, const call *c, px_error *error) {
     px_api_views *views = &c->context->views;
     bool ok = (c->count == 0 || px_api_given(c->powers || c->multiples, "batch", error)) &&
-              (reserve(views, c->count) || px_no_memory(error));
+              px_api_views_reserve(views, c->count, error);
     for (size_t i = 0; ok && i < c->count; i++) {
         ok = (c->powers ? view_power(views, i, &c->powers[i], error)
                         : view_multiple(&views->requests[i], &c->multiples[i], error)) &&
@@ -143,9 +149,7 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
             px_api_point_out(c->multiples[i].result, &views->results[i]);
         }
     }
-    if (views->capacity > KEPT_REQUESTS) {
-        px_api_views_free(views);
-    }
+    px_api_views_trim(views);
     return ok;
 }
 

@@ -94,6 +94,7 @@ void parexp_close(parexp_context *context) {
     if (context) {
         px_solver_close(context->solver);
         px_world_close(context->world);
+        px_api_tables_free(context->tables);
         px_api_views_free(&context->views);
         for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
             px_crt_destroy(context->factor_lists[i]);

@@ -4,6 +4,7 @@
 
 #include "base/stats.h"
 #include "peer/peer.h"
+#include "plan/table.h"
 #include "solve/solve.h"
 
 /* What the requests of a case are like. At most one member differs from single, shared requests. */
@@ -25,8 +26,8 @@ typedef struct {
     size_t batch_count;
     const px_variant *variants;
     size_t variant_count;
-    size_t
-        table_bytes; /* the most that a fixed base's table may take on a rank; 0 for the default */
+    px_table_choices table_choices;
+    size_t table_bytes;       /* the most that a fixed base's table may take on a rank */
     const px_method *methods; /* with `ranks` and `threads` at least 1 */
     size_t method_count;
     size_t exponent_bits; /* 0 for the modulus's or the order's length */

@@ -1,6 +1,5 @@
 #include "bench/form.h"
 
 const px_form *px_form_of(const px_variant *variant) {
-    (void)variant;
-    return NULL;
+    return variant->fixed_base ? &px_fixed_base_form : NULL;
 }

@@ -30,6 +30,8 @@ typedef struct {
     void (*close_inputs)(void *inputs);
 } px_form;
 
+extern const px_form px_fixed_base_form;
+
 /* NULL for single requests. */
 const px_form *px_form_of(const px_variant *variant);
 

@@ -81,6 +81,10 @@ static const px_option bench_options[] = {
      "for modexp: shared, or distinct for a new modulus in every request, whose set-up is then "
      "timed (default shared)"},
     {"fixed-base", NULL, "one base for the whole case, its table built beforehand and timed apart"},
+    {"table-memory", "MIB", "with --fixed-base: the most memory on each rank (default 256)"},
+    {"table", "KIND", "with --fixed-base: comb or bgmw (default: auto)"},
+    {"teeth", "N", "with --fixed-base: the bits of one digit (default: auto)"},
+    {"split", "WHAT", "with --fixed-base: bits or requests, among all the ranks (default: auto)"},
     {"terms", "LIST", "time products, or on a curve sums, of this many terms"},
     {"primes", "LIST", "for modexp: moduli of this many known primes, computed by CRT"},
     {"contender", "LIST", "shared objects with your own code, to time and check beside the rest"},

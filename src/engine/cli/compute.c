@@ -6,6 +6,7 @@
 #include "cli/console.h"
 #include "cli/format.h"
 #include "cli/sums.h"
+#include "cli/table.h"
 #include "input/number.h"
 #include "input/requests.h"
 
@@ -138,10 +139,13 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
     job j = {.requests.workload = call->command->workload,
              .problem.workload = call->command->workload};
     px_domain_init(&j.own_curve);
-    const bool ok = prepare(&j, &call->args, error) &&
-                    (j.requests.one_domain
-                         ? px_print_sum(solver, &j.requests, &j.problem.method, j.format, error)
-                         : px_solve(solver, &j.problem, error));
+    size_t table_memory = PX_TABLE_MEMORY;
+    bool ok = px_arg_table_memory(&table_memory, &call->args, error);
+    px_solver_limit_tables(solver, table_memory);
+    ok = ok && prepare(&j, &call->args, error) &&
+         (j.requests.one_domain
+              ? px_print_sum(solver, &j.requests, &j.problem.method, j.format, error)
+              : px_solve(solver, &j.problem, error));
     for (size_t i = 0; i < j.problem.count; i++) {
         if (ok) {
             px_print_value(&j.problem.results[i], j.problem.requests[i].domain, j.format);
@@ -169,6 +173,8 @@ static const px_option shared_options[] = {
      "hex (default), decimal, fixed (hexadecimal of the modulus's full length, with no prefix) or "
      "sec1 (a point as uncompressed SEC 1 octets)"},
     {"verbose", NULL, "print each plan to standard error"},
+    {"table-memory", "MIB",
+     "the most on each rank for tables of the bases that rows share (default 256; 0 for none)"},
     {"ranks", "N", "use at most this many ranks (default: all)"},
     {0},
 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/table.h"
 #include "input/text.h"
 
 const px_option px_grid_options[] = {
@@ -182,7 +183,8 @@ bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_e
     const bool ok =
         px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
         px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
-        read_variants(owned, args, error) &&
+        read_variants(owned, args, error) && px_check_table_flags(args, "batch", error) &&
+        px_arg_table(&grid->table_choices, &grid->table_bytes, args, error) &&
         px_arg_methods(&owned->methods, args, kinds_of(owned),
                        parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error) &&
         add_cuts(owned, error) &&

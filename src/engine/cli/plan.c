@@ -2,12 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/rng.h"
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/plan_crt.h"
 #include "cli/sums.h"
+#include "cli/table.h"
 #include "record/json.h"
 #include "solve/forecast.h"
 
@@ -140,23 +140,31 @@ static void print_text(const parexp_plan *plan, const request *r) {
            px_duration(plan->predicted_seconds).text, plan->predicted_speedup, plan->speedup_limit);
 }
 
-static bool plan_terms(px_solver *solver, request *r, px_error *error) {
-    if (!r->curve) {
-        px_rng rng = px_rng_make(1, r->query.bits);
-        px_rng_exact_bits(r->domain.modulus, &rng, r->query.bits);
-        mpz_setbit(r->domain.modulus, 0);
-    }
-    return px_print_sum_plan(solver, r->args, &r->domain, r->query.exponent_bits, &r->method,
-                             error);
+static bool plan_table(px_solver *solver, request *r, px_error *error) {
+    px_table_wish wish = {
+        r->curve ? PX_KP : PX_MODEXP, &r->domain, r->method, .bits = r->query.exponent_bits,
+        .message_seconds = r->query.message_given ? &r->query.message_seconds : NULL};
+    return px_print_table_plan(solver, &wish, r->args, error);
 }
 
 static bool plan_any(px_solver *solver, request *r, px_error *error) {
     const px_args *args = r->args;
-    if (!!px_arg(args, "terms") + !!px_arg(args, "primes") > 1) {
-        return px_bad_input(error, "--terms and --primes are different kinds of work; give one");
+    if (!!px_arg(args, "terms") + !!px_arg(args, "primes") + !!px_arg(args, "fixed-base") > 1) {
+        return px_bad_input(
+            error, "--fixed-base, --terms and --primes are different kinds of work; give one");
+    }
+    if (!px_check_table_flags(args, "", error)) {
+        return false;
+    }
+    if (!r->curve) {
+        px_sample_modulus(r->domain.modulus, r->query.bits);
+    }
+    if (px_arg(args, "fixed-base")) {
+        return plan_table(solver, r, error);
     }
     if (px_arg(args, "terms")) {
-        return plan_terms(solver, r, error);
+        return px_print_sum_plan(solver, args, &r->domain, r->query.exponent_bits, &r->method,
+                                 error);
     }
     if (px_arg(args, "primes")) {
         return px_print_crt_plan(solver, args, &r->query, &r->method, error);
@@ -208,6 +216,6 @@ const px_command px_plan_command = {
     .summary = "Show the optimal rank count, the cuts and the predicted speedup",
     .usage = "(--bits N | --curve NAME) [FLAGS]",
     .example = "parexp-mpi plan --bits 1024 --phi 1.14 --json",
-    .options = {plan_options, px_method_options, px_notation_options},
+    .options = {plan_options, px_table_plan_options, px_method_options, px_notation_options},
     .run = run_plan,
 };

@@ -58,3 +58,23 @@ bool px_orders_end(px_world *world, bool ok, px_error *error) {
     }
     return ok;
 }
+
+void px_verdict_send(const px_comm *comm, bool ok, const px_error *error) {
+    px_send(comm, 0, &ok, sizeof ok);
+    if (!ok) {
+        px_send(comm, 0, error, sizeof *error);
+    }
+}
+
+bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *error) {
+    for (int rank = 1; rank < ranks; rank++) {
+        bool their_ok = false;
+        px_error theirs;
+        px_recv(comm, rank, &their_ok, sizeof their_ok);
+        if (!their_ok) {
+            px_recv(comm, rank, &theirs, sizeof theirs);
+            ok = ok && px_fail(error, theirs.status, "rank %d: %s", rank, theirs.message);
+        }
+    }
+    return ok;
+}

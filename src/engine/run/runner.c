@@ -14,27 +14,6 @@ static px_job *find_job(const px_runner *runner, size_t id) {
     return job;
 }
 
-/* A rank reports a failure with its error, and success with one byte. */
-static void send_verdict(const px_runner *runner, bool ok, const px_error *error) {
-    px_send(comm_of(runner), 0, &ok, sizeof ok);
-    if (!ok) {
-        px_send(comm_of(runner), 0, error, sizeof *error);
-    }
-}
-
-static bool collect_verdicts(const px_runner *runner, int ranks, bool ok, px_error *error) {
-    for (int rank = 1; rank < ranks; rank++) {
-        bool their_ok = false;
-        px_error theirs;
-        px_recv(comm_of(runner), rank, &their_ok, sizeof their_ok);
-        if (!their_ok) {
-            px_recv(comm_of(runner), rank, &theirs, sizeof theirs);
-            ok = ok && px_fail(error, theirs.status, "rank %d: %s", rank, theirs.message);
-        }
-    }
-    return ok;
-}
-
 /* Sends an order that the packet follows, and frees the packet. */
 static void order_with_packet(const px_job *job, px_job_action action, px_packet *packet) {
     px_job_order(job, action, (px_order){0});
@@ -71,7 +50,7 @@ px_job *px_job_create(px_runner *runner, const px_recipe *recipe, const px_domai
         order_with_packet(&draft, PX_JOB_CREATE, &packet);
     }
     px_job *job = px_job_build(runner, draft.id, recipe, domain, error);
-    if (collect_verdicts(runner, ranks, job && keep_paces(job, error), error)) {
+    if (px_verdicts_collect(comm_of(runner), ranks, job && keep_paces(job, error), error)) {
         return job;
     }
     px_job_order(&draft, PX_JOB_DESTROY, (px_order){0});
@@ -100,7 +79,7 @@ static void serve_create(px_runner *runner, size_t id) {
         px_get_domain(&packet, &domain);
         ok = px_job_build(runner, id, &recipe, &domain, &error) != NULL;
     }
-    send_verdict(runner, ok, &error);
+    px_verdict_send(comm_of(runner), ok, &error);
     px_plan_free(&room);
     px_domain_clear(&domain);
     px_packet_free(&packet);
@@ -129,8 +108,8 @@ static bool set_modulus(px_job *job, const mpz_t modulus, px_error *error) {
         px_put_number(&packet, modulus);
         order_with_packet(job, PX_JOB_SET_MODULUS, &packet);
     }
-    const bool ok =
-        collect_verdicts(job->runner, ranks, set_own_modulus(job, modulus, error), error);
+    const bool ok = px_verdicts_collect(comm_of(job->runner), ranks,
+                                        set_own_modulus(job, modulus, error), error);
     if (!ok) {
         mpz_set_ui(job->members->domain.modulus, 0);
     }
@@ -144,9 +123,9 @@ static void serve_set_modulus(px_job *job) {
     mpz_init(modulus);
     px_packet_recv(&packet, comm_of(job->runner), 0);
     px_get_number(&packet, modulus);
-    send_verdict(job->runner,
-                 (!packet.failed || px_no_memory(&error)) && set_own_modulus(job, modulus, &error),
-                 &error);
+    px_verdict_send(
+        comm_of(job->runner),
+        (!packet.failed || px_no_memory(&error)) && set_own_modulus(job, modulus, &error), &error);
     mpz_clear(modulus);
     px_packet_free(&packet);
 }

@@ -99,6 +99,12 @@ static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked
     return lay_out(r, recipe, &query, error);
 }
 
+void px_sample_modulus(mpz_t modulus, size_t bits) {
+    px_rng rng = px_rng_make(1, bits);
+    px_rng_exact_bits(modulus, &rng, bits);
+    mpz_setbit(modulus, 0);
+}
+
 bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query,
                  const px_domain *curve, const px_method *method, px_error *error) {
     *plan = (parexp_plan){0};
@@ -116,9 +122,7 @@ bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query
     px_domain residues;
     px_domain_init(&residues);
     if (!curve) {
-        px_rng rng = px_rng_make(1, query->bits);
-        px_rng_exact_bits(residues.modulus, &rng, query->bits);
-        mpz_setbit(residues.modulus, 0);
+        px_sample_modulus(residues.modulus, query->bits);
     }
     px_work work = {.workload = curve ? PX_KP : PX_MODEXP,
                     .domain = curve ? curve : &residues,

@@ -11,4 +11,7 @@ bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query
                  const px_domain *curve, const px_method *method, px_error *error);
 void px_forecast_free(parexp_plan *plan);
 
+/* The odd modulus that a plan for this length is measured on. */
+void px_sample_modulus(mpz_t modulus, size_t bits);
+
 #endif

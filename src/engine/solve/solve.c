@@ -152,6 +152,15 @@ static bool run_tasks(px_solver *solver, const px_problem *problem, px_error *er
     return true;
 }
 
+/* Tables take their tasks first. */
+static bool run_wave(px_solver *solver, const px_problem *problem, px_error *error) {
+    const size_t count = solver->tasks.count;
+    const bool ok =
+        px_shared_bases_run(solver, problem, error) && run_tasks(solver, problem, error);
+    solver->tasks.count = count;
+    return ok;
+}
+
 /* The number of requests in the wave that starts with this one. Sets *limbs to their size. */
 static size_t next_wave(size_t *limbs, const px_solver *solver, const px_problem *problem,
                         size_t first) {
@@ -192,7 +201,7 @@ bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
         largest = PX_MAX(largest, limbs);
         ok = (px_tasks_split(&solver->tasks, problem->workload, problem->requests + first, count) ||
               px_no_memory(error)) &&
-             run_tasks(solver, problem, error);
+             run_wave(solver, problem, error);
         if (ok) {
             px_tasks_join(&solver->tasks, problem->workload, problem->requests + first,
                           problem->results + first);
@@ -200,6 +209,7 @@ bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
     }
     if (largest > KEPT_LIMBS) {
         px_cache_empty(solver->cache);
+        px_shared_bases_forget(&solver->shared);
         px_tasks_free(&solver->tasks);
     }
     return ok;

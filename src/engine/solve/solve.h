@@ -18,6 +18,9 @@ void px_solver_close(px_solver *solver); /* takes NULL too */
 typedef void px_listener(void *context, bool warning, const char *line);
 void px_solver_listen(px_solver *solver, px_listener *listener, void *context);
 
+/* The bytes on each rank for the tables that calls make of their own accord; 0 for no tables. */
+void px_solver_limit_tables(px_solver *solver, size_t memory);
+
 /* Collective. Rank 0 runs `leader`, while the other ranks serve its orders. Every rank returns the
  * same verdict and error. Any rank can stop the call: see comm/interrupt.h. */
 typedef bool px_leader(px_solver *solver, void *context, px_error *error);
@@ -26,13 +29,16 @@ bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_erro
 /* Inside a leader: false, with the status PX_STOPPED, once the call is to stop. */
 bool px_solver_goes_on(px_solver *solver, px_error *error);
 
+typedef struct px_fixed_base px_fixed_base;
+
 typedef struct {
     px_workload workload;
     px_method method;
     const px_request *requests; /* each has passed px_request_check; domains may differ */
     px_value *results;          /* initialised, one per request */
     size_t count;
-    px_crt *crt; /* the factors of every request's modulus, for modexp; or NULL */
+    px_fixed_base *table; /* NULL, or the base of every request; their scalars are not negative */
+    px_crt *crt;          /* the factors of every request's modulus, for modexp; or NULL */
 } px_problem;
 
 /* Inside a leader. A call like an earlier one allocates nothing and plans nothing. */

@@ -22,6 +22,8 @@ px_solver *px_solver_open(px_world *world, px_error *error) {
     solver->sums = sums;
     px_meter_init(&solver->meter, world, &solver->pool);
     px_runner_init(&solver->runner, world, &solver->pool);
+    px_table_runner_init(&solver->tables, world, &solver->pool);
+    solver->shared.memory = PX_TABLE_MEMORY;
     return solver;
 }
 
@@ -30,6 +32,8 @@ void px_solver_close(px_solver *solver) {
         px_cache_destroy(solver->cache);
         px_tasks_free(&solver->tasks);
         px_sum_state_destroy(solver->sums);
+        px_shared_bases_free(&solver->shared);
+        px_table_runner_clear(&solver->tables);
         px_runner_clear(&solver->runner);
         px_meter_clear(&solver->meter);
         px_pool_clear(&solver->pool);
@@ -55,6 +59,11 @@ bool px_solver_goes_on(px_solver *solver, px_error *error) {
 void px_solver_listen(px_solver *solver, px_listener *listener, void *context) {
     solver->listener = listener;
     solver->listener_context = context;
+}
+
+void px_solver_limit_tables(px_solver *solver, size_t memory) {
+    solver->shared.stale = solver->shared.stale || memory != solver->shared.memory;
+    solver->shared.memory = memory;
 }
 
 __attribute__((format(printf, 3, 4))) static void say(const px_solver *solver, bool warning,

@@ -5,7 +5,8 @@
 #include "choose/choose.h"
 #include "measure/measure.h"
 #include "run/run.h"
-#include "solve/solve.h"
+#include "run/table.h"
+#include "solve/shared_bases.h"
 #include "workload/tasks.h"
 
 typedef struct px_method_cache px_method_cache;
@@ -16,6 +17,8 @@ struct px_solver {
     px_meter meter;
     px_runner runner;
     px_method_cache *cache;
+    px_table_runner tables;
+    px_shared_bases shared;
     px_task_list tasks;
     struct px_sum_state *sums;
     px_listener *listener;

@@ -125,6 +125,7 @@ def run(comm: Any, name: str, prepare: Preparation[T], assist: Callable[[Any], A
     else:
         context = contexts.of(comm)
         with context.lock:
+            context.limit_tables()
             job, report = _prepare_and_report(context.handle, name, prepare)
             with _noting_interrupts(context.interrupts):
                 _raise_disagreement(comm.allgather(report))

@@ -16,6 +16,8 @@ from parexp.errors import InputError, ParexpError
 
 T = TypeVar("T")
 
+_table_memory: int | None = None  # None for the library's default
+
 
 class Context:
     """A parexp_context, which keeps its calibrations between calls, and the warnings it gave."""
@@ -25,6 +27,13 @@ class Context:
         self.interrupts: list[int] = []  # signals that arrived during a collective call
         self.handle = extension().open(communicator, self.warnings, self.interrupts)
         self.lock = threading.RLock()  # for a communicator's context, which threads may share
+        self.table_memory: int | None = None
+
+    def limit_tables(self) -> None:
+        """Pass the process's limit for tables on to the library."""
+        self.table_memory = _table_memory
+        if _table_memory is not None:
+            extension().set_table_memory(self.handle, _table_memory)
 
     def take_warnings(self) -> list[str]:
         """The warnings since the last call of this method."""
@@ -40,16 +49,33 @@ _idle: list[Context] = []
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-def call_alone(stacklevel: int, function: Callable[..., T], *arguments: Any) -> T:
-    """Call function(handle, *arguments) on a context without MPI.
-
-    The library's warnings are issued with this `stacklevel`, which counts from the caller.
-    """
+def take() -> Context:
+    """A context without MPI, for the caller alone until it is given back."""
     try:
         context = _idle.pop()
     except IndexError:
         context = None
     context = context or Context()
+    if context.table_memory != _table_memory:
+        context.limit_tables()
+    return context
+
+
+give_back = _idle.append
+
+
+def set_table_memory(size: int) -> None:
+    """Set what each context passes to parexp_set_table_memory before its next call."""
+    global _table_memory
+    _table_memory = size
+
+
+def call_alone(stacklevel: int, function: Callable[..., T], *arguments: Any) -> T:
+    """Call function(handle, *arguments) on a context without MPI.
+
+    The library's warnings are issued with this `stacklevel`, which counts from the caller.
+    """
+    context = take()
     try:
         result = function(context.handle, *arguments)
     finally:

@@ -1,0 +1,121 @@
+"""Fixed bases from Python and from the command line."""
+
+import copy
+import csv
+import json
+import random
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import gmpy2
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT, engine, mpirun
+from textbook_curves import PrimeCurve
+
+import parexp
+
+
+@settings(deadline=None, derandomize=True, database=None, max_examples=40)
+@given(st.integers(), st.integers(min_value=1), st.lists(st.integers()), st.integers(1, 130))
+def test_a_fixed_base_is_pow(g, m, exponents, bits):
+    with parexp.FixedBase(g, m, exponent_bits=bits, requests=100) as table:
+        try:
+            expected = [pow(g, e, m) for e in exponents]
+        except ValueError:
+            with pytest.raises(ValueError, match="inverse"):
+                table.powmod_batch(exponents)
+        else:
+            assert table.powmod_batch(iter(exponents)) == expected
+            assert [table.powmod(e) for e in exponents] == expected
+
+
+def test_a_fixed_point_takes_every_form_of_point_and_result():
+    curve = parexp.get_curve("P-256")
+    textbook = PrimeCurve(curve.modulus, curve.a, curve.b)
+    point = textbook.multiply(7, curve.generator)
+    assert parexp.FixedPoint("P-256").scalar_mult(gmpy2.mpz(7)) == point
+    with parexp.FixedPoint(curve, "04{:064x}{:064x}".format(*point), memory=50_000) as table:
+        assert table.info["bytes"] <= 50_000
+        scalars = [0, -1, curve.order + 2, 2**255 + 12345]
+        assert table.scalar_mult_batch(scalars) == [textbook.multiply(k, point) for k in scalars]
+        assert table.scalar_mult(1, format="fixed") == "{:064x},{:064x}".format(*point)
+    assert parexp.FixedPoint(curve, parexp.INFINITY, requests=5).scalar_mult(9) is None
+
+
+def test_threads_split_a_table_and_share_one():
+    rng, m = random.Random(1), 2**607 - 1
+    exponents = [rng.getrandbits(300) for _ in range(40)]
+    expected = [pow(5, e, m) for e in exponents]
+    for split in ("bits", "requests"):
+        with parexp.FixedBase(5, m, 300, threads=3, split=split, requests=40) as table:
+            assert table.info["slices"] * table.info["copies"] == 3
+            assert table.powmod_batch(exponents) == expected
+    with parexp.FixedBase(5, m, 300) as table, ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(table.powmod, exponents)) == expected
+
+
+def test_mistakes_are_named():
+    table = parexp.FixedBase(2, 9)
+    for call, words in (
+        (lambda: parexp.FixedBase(2, 0), "modulus"),
+        (lambda: parexp.FixedBase(2.0, 9), "base must be an integer"),
+        (lambda: parexp.FixedBase(None, None), "None"),
+        (lambda: parexp.FixedBase(2, 9, 0), "exponent_bits must be at least 1"),
+        (lambda: parexp.FixedBase(2, 9, 2**70), "at most"),
+        (lambda: parexp.FixedBase(2, 9, memroy=1), "nearest is 'memory'"),
+        (lambda: parexp.FixedPoint("P-256", (1, 2)), "not on the curve"),
+        (lambda: parexp.set_table_memory(-1), "0 or more"),
+        (lambda: table.powmod("3"), "exponent must be an integer"),
+        (lambda: table.powmod_batch(3), "a list of exponents"),
+        (lambda: (table.close(), table.close(), table.powmod(3)), "closed"),
+    ):
+        with pytest.raises(ValueError, match=words):
+            call()
+    with pytest.raises(TypeError, match="copied"):
+        copy.copy(table)
+
+
+def test_tables_on_1_2_3_and_8_ranks():
+    script = Path(__file__).with_name("tables_on_ranks.py")
+    done = mpirun(8, sys.executable, "-m", "mpi4py", script, env={"PYTHONPATH": ROOT / "tests"})
+    assert done.stdout == "all agree\n"
+
+
+def test_rows_that_share_a_base_get_a_table_unless_told_otherwise():
+    rng, m = random.Random(2), 2**1279 - 1
+    exponents = [rng.getrandbits(160) for _ in range(200)]
+    rows = "exponent\n" + "".join(f"{e}\n" for e in exponents)
+    command = ("modexp", "--base", 3, "--modulus", m, "--input", "-", "--decimal", "--verbose")
+    for flags, has_table in (((), True), (("--table-memory", 0), False), (("--window", 4), False)):
+        done = engine(*command, *flags, input=rows)
+        assert list(map(int, done.stdout.split())) == [pow(3, e, m) for e in exponents]
+        assert ("table for" in done.stderr) == has_table
+
+
+def test_plan_prints_a_table():
+    command = ("plan", "--fixed-base", "--bits", 2048, "--table-memory", 0.5, "--ranks", 4)
+    plan = json.loads(engine(*command, "--split", "bits", "--json").stdout)
+    assert plan["ranks"] == plan["slices"] == 4
+    assert plan["teeth"] * plan["spacing"] * plan["blocks"] >= 512
+    assert 0 < plan["table_bytes"] <= 2**19
+    assert plan["predicted_seconds"] < plan["predicted_seconds_without_table"]
+    assert "bgmw: teeth 5" in engine(*command, "--table", "bgmw", "--teeth", 5).stdout
+    assert "needs --fixed-base" in engine("plan", "--bits", 64, "--teeth", 3, status=2).stderr
+
+
+def test_bench_times_a_table_apart(tmp_path):
+    flags = ("--bits", 512, "--fixed-base", "--batch", "1,9", "--rounds", 2, "--out", tmp_path)
+    done = engine("bench", "modexp", *flags, "--split", "bits", "--teeth", 5, ranks=2)
+    assert "its table took" in done.stdout
+    with next(tmp_path.rglob("samples.csv")).open() as samples:
+        ours = [row for row in csv.DictReader(samples) if row["implementation"] == "parexp"]
+    assert {(row["schedule"], row["processors"], row["window"]) for row in ours} == {
+        ("serial", "1", "5"),
+        ("bits", "2", "5"),
+    }
+    plans = json.loads(next(tmp_path.rglob("manifest.json")).read_text())["plans"]
+    assert len(plans) == 4
+    assert all(plan["table_seconds"] > 0 and plan["table_bytes"] > 0 for plan in plans)
