@@ -12,9 +12,11 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -24,11 +26,13 @@ import numpy as np
 import parexp
 from parexp import paths
 from parexp.stats.intervals import Estimate, median_interval
+from parexp.sweep import load_sweep, run_sweep, simulator_available
 
 NIST = {"P-256": "secp256r1", "P-384": "secp384r1", "P-521": "secp521r1"}
 OTHER_CURVES = ("secp256k1", "brainpoolP256r1", "sect163k1", "sect283r1")
 SHAPES = {"one core": (1, 1), "threads": (1, 2), "ranks": (2, 1)}
 FEWEST_ROUNDS = 7
+OWN_CALLS = {"single": "our single requests", "table": "our table on one core"}
 # The target of a row that need only be no slower on two cores than on one.
 NO_SLOWER = -1.0
 
@@ -47,6 +51,9 @@ class Row:
     two_cores: bool = True
     avx2_only: bool = False  # and against parexp's own single requests
     python: bool = False
+    calls: str = "batch"  # as in scripts/race.c
+    over: str = ""  # in place of the peers: our own calls of this kind, on one core
+    simulated: dict[str, Any] | None = None  # a sweep, whose ranks are set against one rank
 
 
 def table_rows() -> list[Row]:
@@ -116,12 +123,47 @@ def table_rows() -> list[Row]:
             f"{prefix}-{name}",
             f"{words} on {name}",
             curve,
+            (target if name == "P-256" else 0, 0),
             batch=batch,
             variant="generator",
             two_cores=False,
         )
-        for prefix, words, batch in (("kg", "kG", 1), ("kg64", "64 kG", 64))
+        for prefix, words, batch, target in (("kg", "kG", 1, 1.5), ("kg64", "64 kG", 64, 1.3))
         for name, curve in NIST.items()
+    ]
+    table = Row("", "", "4096", variant="generator", calls="table")
+    rows += [
+        replace(
+            table,
+            name="fixed-256",
+            title="Fixed base at 4096/256, table built",
+            targets=(7, 0),
+            exponent="256",
+            over="single",
+        ),
+        Row(
+            "fixed-batch",
+            "1,024 such powers, table included",
+            "4096",
+            (4, 0),
+            "256",
+            1024,
+            "new-base",
+        ),
+        replace(
+            table,
+            name="fixed-4096",
+            title="Fixed base at 4096/4096",
+            targets=(0, 1.7),
+            over="table",
+        ),
+        Row(
+            "fixed-simulated",
+            "The same on 16 simulated ranks",
+            "4096",
+            (0, 8),
+            simulated={"workload": "modexp", "bits": 4096, "fixed_base": True, "ranks": 16},
+        ),
     ]
     rows += [
         Row(f"rsa-{n}", f"RSA-{n} by CRT", str(n), (1.2, 2.1), variant="rsa") for n in (2048, 4096)
@@ -223,17 +265,37 @@ class Bench:
             round_ += 1
         return launch
 
+    def simulate(self, row: Row, sweep: dict[str, Any]) -> list[str]:
+        """The speedup over one rank on SimGrid's model of a cluster."""
+        if not simulator_available():
+            return [row.title, "SimGrid is not installed", "", "", "", "", ""]
+        with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
+            if status := run_sweep(load_sweep({"rounds": 21} | sweep), Path(folder), "simgrid"):
+                sys.exit(status)
+            samples = parexp.load(folder).query("implementation == 'parexp'").sort_values("round")
+        launch = Launch()
+        for ranks, round_, seconds in samples[["ranks", "round", "seconds"]].itertuples(False):
+            self.record([row.name, ranks, "simulated", "", "", round_, seconds])
+            launch.seconds.setdefault("one" if ranks == 1 else "all", []).append(seconds)
+        ratio = launch.ratio("one", "all")
+        cells = [f"{ratio} simulated", verdict(ratio, row.targets[1], ratio)]
+        return [row.title, "our one simulated rank", micro(launch.median("one")), "", "", *cells]
+
     def shapes_of(self, row: Row) -> list[str]:
         return [shape for shape in self.shapes if row.two_cores or shape == "one core"]
 
     def against_peers(self, row: Row) -> list[str]:
         shapes = ["one core"] if row.python else self.shapes_of(row)
-        ours = [build(shape, shape) for shape in shapes if shape != "ranks"]
+        ours = [build(shape, shape, calls=row.calls) for shape in shapes if shape != "ranks"]
+        over = "single" if row.avx2_only else row.over
+        rival = build(over, "one core", calls=over)
+        if row.simulated:
+            return self.simulate(row, row.simulated)
         if row.python:
             launch = self.race_python(row)
-        elif row.avx2_only:
-            launch = self.race(row, [*ours, build("single", "one core", calls="single")])
-            launch.peers["single"] = "our single requests"
+        elif over:
+            launch = self.race(row, [*ours, rival])
+            launch.peers[over] = OWN_CALLS[over]
         else:
             # OpenSSL's products take quadratic time, and would need minutes at the largest sizes.
             huge = row.case.isdecimal() and int(row.case) > 16384
@@ -246,9 +308,8 @@ class Bench:
         peer = min(launch.peers, key=launch.median)
         ratios = {shape: launch.ratio(peer, shape) for shape in shapes if shape != "ranks"}
         if "ranks" in shapes:
-            ratios["ranks"] = self.race(row, [build("ranks", "ranks"), peer], 2).ratio(
-                peer, "ranks"
-            )
+            entries = [build("ranks", "ranks", calls=row.calls), rival if over else peer]
+            ratios["ranks"] = self.race(row, entries, 2).ratio(peer, "ranks")
         one = ratios.pop("one core")
         better = max(ratios, key=lambda shape: ratios[shape].value, default=None)
         two = ratios[better] if better else None
@@ -348,9 +409,13 @@ def main() -> None:
         peers = [peer["name"] for peer in listing["peers"]]
         bench = Bench(arguments.seconds, ["one core"] if one_core else [*SHAPES], peers, record)
         if arguments.against:
-            # Python's rows time the package, and an older build may lack CRT or PAREXP_DISABLE.
+            # Python's rows time the package, and an older build may lack the other rows' calls.
             rows = [
-                row for row in rows if not (row.python or row.avx2_only or row.variant == "rsa")
+                row
+                for row in rows
+                if not (
+                    row.python or row.avx2_only or row.variant == "rsa" or row.over or row.simulated
+                )
             ]
             show(f"The time of {arguments.against} over this build's, on {processor()}.")
             header = ["Work", "Our µs", "One core", "Two threads", "Two ranks"]

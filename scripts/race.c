@@ -5,8 +5,10 @@
  *
  * CASE      the modulus's bits, or a curve's name
  * EXPONENT  its bits, 0 for the usual length, or e=N for one value
- * VARIANT   shared, distinct (a new modulus in every request), generator (kG) or rsa (by CRT)
- * ENTRY     a peer's name, or LABEL:RANKS:THREADS:CALLS:LIBRARY, where CALLS is batch or single
+ * VARIANT   shared, distinct (a new modulus in every request), rsa (by CRT), generator (kG, or one
+ *           base for the whole race) or new-base (one base for each call)
+ * ENTRY     a peer's name, or LABEL:RANKS:THREADS:CALLS:LIBRARY, where CALLS is batch, single or
+ *           table (single calls of a table that is built beforehand)
  *
  * It prints CSV: entry, version, routine, round, and seconds per request. Every call gets fresh
  * inputs, and all entries the same. Peers that are far behind the fastest one are left out. */
@@ -38,6 +40,8 @@ typedef struct {
     parexp_curve *curve;
     parexp_method method;
     bool singly; /* one call for each request of a batch */
+    parexp_table *table;
+    __typeof__(parexp_table_powmod) *table_powmod;
     __typeof__(parexp_powmod) *powmod;
     __typeof__(parexp_powmod_batch) *powmod_batch;
     __typeof__(parexp_powmod_crt) *powmod_crt;
@@ -52,6 +56,7 @@ typedef struct {
     px_peer_work work;
     px_domain domain;
     px_value generator;
+    bool new_base;
     unsigned long exponent; /* 0 for random ones */
     px_factors *factors;    /* of an RSA key, or NULL */
     mpz_t private_exponent;
@@ -118,6 +123,10 @@ static void read_work(race *r, char **argv) {
     px_value_init(&r->generator);
     mpz_set(r->generator.x, r->domain.gx);
     mpz_set(r->generator.y, r->domain.gy);
+    if (bits) {
+        px_rng_below(r->generator.x, &r->rng, r->domain.modulus);
+    }
+    r->new_base = strcmp(argv[4], "new-base") == 0;
     size_t exponent_bits = strtoul(argv[2], NULL, 10);
     r->exponent = strncmp(argv[2], "e=", 2) == 0 ? strtoul(argv[2] + 2, NULL, 10) : 0;
     while (r->exponent >> exponent_bits && r->exponent) {
@@ -154,6 +163,9 @@ static void draw(race *r, size_t index) {
         return;
     }
     px_rng_below(request->base.x, &r->rng, request->domain->modulus);
+    if (r->work.fixed_base || (r->new_base && index % r->work.batch > 0)) {
+        mpz_set(request->base.x, r->new_base ? request[-1].base.x : r->generator.x);
+    }
     if (r->factors) {
         mpz_set(request->k, r->private_exponent);
     } else if (r->exponent) {
@@ -217,7 +229,8 @@ static void open_build(entry *e, char *description, const race *r) {
     e->label = strsep(&description, ":");
     e->method.ranks = (int)strtol(strsep(&description, ":"), NULL, 10);
     e->method.threads = (int)strtol(strsep(&description, ":"), NULL, 10);
-    e->singly = strcmp(strsep(&description, ":"), "single") == 0 || r->work.batch == 1;
+    const char *calls = strsep(&description, ":");
+    e->singly = strcmp(calls, "batch") != 0 || r->work.batch == 1;
     void *library = dlopen(description, RTLD_NOW | RTLD_LOCAL);
     e->powmod = SYMBOL(library, parexp_powmod);
     e->powmod_batch = SYMBOL(library, parexp_powmod_batch);
@@ -236,7 +249,14 @@ static void open_build(entry *e, char *description, const race *r) {
     if (e->context && r->work.workload == PX_KP) {
         e->curve = SYMBOL(library, parexp_curve_open)(r->domain.name, 1, &error);
     }
-    if (!e->context || (r->work.workload == PX_KP && !e->curve)) {
+    if (e->context && strcmp(calls, "table") == 0) {
+        const parexp_table_options options = {.exponent_bits = r->work.exponent_bits,
+                                              .threads = e->method.threads};
+        e->table_powmod = SYMBOL(library, parexp_table_powmod);
+        e->table = SYMBOL(library, parexp_table_open)(e->context, r->generator.x, r->domain.modulus,
+                                                      &options, &error);
+    }
+    if (error.status != PAREXP_OK) {
         fail(PX_FAILED, e->label, error.message);
     }
 }
@@ -254,8 +274,10 @@ static void call_build(const race *r, const entry *e, bool leads) {
     for (size_t i = 0; e->singly && status == PAREXP_OK && i < r->work.batch; i++) {
         const parexp_power *p = &r->powers[i];
         const parexp_multiple *m = &r->multiples[i];
-        status = r->factors ? e->powmod_crt(e->context, p->result, p->base, p->exponent, p->modulus,
-                                            r->work.factors, r->work.factor_count, method, &error)
+        status = e->table ? e->table_powmod(e->table, p->result, p->exponent, &error)
+                 : r->factors
+                     ? e->powmod_crt(e->context, p->result, p->base, p->exponent, p->modulus,
+                                     r->work.factors, r->work.factor_count, method, &error)
                  : e->curve ? e->scalar_mult(e->context, m->result, m->curve, m->scalar, m->point,
                                              method, &error)
                             : e->powmod(e->context, p->result, p->base, p->exponent, p->modulus,
