@@ -35,13 +35,13 @@ static void time_messages(double *latency, double *send, const px_comm *comm, in
     px_echo_trip(comm, peer, bytes, false);
 }
 
-/* Called on rank 0 and on its peer. Rank 0 gets a straight line through two lengths. */
+static void serve_path(const px_comm *comm) {
+    px_echo_serve(comm, 0, SHORT_BYTES);
+    px_echo_serve(comm, 0, LONG_BYTES);
+}
+
+/* A straight line through two lengths, while the peer runs serve_path. */
 static px_message_costs time_path(const px_comm *comm, int peer) {
-    if (comm->rank != 0) {
-        px_echo_serve(comm, 0, SHORT_BYTES);
-        px_echo_serve(comm, 0, LONG_BYTES);
-        return (px_message_costs){0};
-    }
     px_message_costs costs;
     double latency = 0;
     double send = 0;
@@ -80,16 +80,18 @@ static px_pace time_own_pace(size_t squarings) {
     return (px_pace){usual, seconds[TRIALS - 1], stall > CLEAR_STALL_SECONDS ? stall : 0};
 }
 
-/* Called on every processor. They start together, and rank 0 collects their times. */
+/* Says that this processor is ready, waits for the start, and sends its times to rank 0. */
+static void report_pace(const px_comm *comm, size_t squarings) {
+    px_pace own = {0};
+    px_send(comm, 0, &own, sizeof own);
+    px_recv(comm, 0, &own, sizeof own);
+    own = time_own_pace(squarings);
+    px_send(comm, 0, &own, sizeof own);
+}
+
+/* On rank 0, while the others run report_pace. */
 static void time_paces(px_pace *paces, const px_comm *comm, size_t squarings) {
     px_pace own = {0};
-    if (comm->rank != 0) {
-        px_send(comm, 0, &own, sizeof own);
-        px_recv(comm, 0, &own, sizeof own);
-        own = time_own_pace(squarings);
-        px_send(comm, 0, &own, sizeof own);
-        return;
-    }
     for (int rank = 1; rank < comm->size; rank++) {
         px_recv(comm, rank, &own, sizeof own);
     }
@@ -110,25 +112,33 @@ typedef struct {
     px_pace *paces;
 } measurement;
 
-static void take_part(const measurement *m, const px_comm *comm, int peer) {
-    if (m->order.action == PACE) {
+static void lead(const measurement *m, const px_comm *comm, int peer) {
+    if (m->paces) {
         time_paces(m->paces, comm, m->order.count);
-    } else if (comm->rank == 0) {
+    } else {
         *m->path = time_path(comm, peer);
-    } else if (comm->rank == peer) {
-        time_path(comm, peer);
     }
 }
 
 void px_serve_measurement(void *meter, const px_order *order) {
     const px_comm *comm = &((px_meter *)meter)->world->fastest;
-    take_part(&(measurement){.order = *order}, comm, comm->rank);
+    if (order->action == PACE) {
+        report_pace(comm, order->count);
+    } else {
+        serve_path(comm);
+    }
 }
 
 static void take_part_as_thread(void *argument, int member) {
     const measurement *m = argument;
     const px_comm comm = px_mesh_comm(m->mesh, member);
-    take_part(m, &comm, 1);
+    if (member == 0) {
+        lead(m, &comm, 1);
+    } else if (m->order.action == PACE) {
+        report_pace(&comm, m->order.count);
+    } else if (member == 1) {
+        serve_path(&comm);
+    }
 }
 
 static void lead_ranks(px_meter *meter, measurement m, int first, int last) {
@@ -137,7 +147,7 @@ static void lead_ranks(px_meter *meter, measurement m, int first, int last) {
         px_order_send(meter->world, rank, m.order);
     }
     const px_comm comm = px_comm_first(&meter->world->fastest, last + 1);
-    take_part(&m, &comm, last);
+    lead(&m, &comm, last);
 }
 
 static bool lead_threads(px_meter *meter, measurement m, int count, px_error *error) {

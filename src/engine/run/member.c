@@ -263,9 +263,11 @@ static bool make_lanes(px_member *member, const px_lanes_kernel *kernel, px_erro
     if (!room) {
         return px_no_memory(error);
     }
+    const size_t bits = px_domain_bits(&member->domain) + 4 * (size_t)GMP_NUMB_BITS;
     for (size_t i = 0; i < PX_LANES_MAX_REQUESTS; i++) {
         px_domain_view(&room->domains[i], member->domain.modulus);
-        px_value_init(&room->results[i]);
+        mpz_init2(room->results[i].x, bits);
+        mpz_init2(room->results[i].y, member->domain.kind == PX_RESIDUES ? 1 : bits);
     }
     room->width = (size_t)kernel->width;
     room->lanes = px_lanes_create(kernel, &member->domain, error);

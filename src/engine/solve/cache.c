@@ -5,6 +5,7 @@
 
 /* Once a modulus has had this much work, it gets a method of its own, whose set-up is paid for. */
 static const double FAMILIAR_SECONDS = 1e-3;
+static const double QUICK_SECONDS = 0.05;
 enum { RECENT_MODULI = 8 };
 
 struct px_cached_method {
@@ -13,7 +14,7 @@ struct px_cached_method {
     px_work work;
     px_domain domain;
     px_finalists finalists;
-    px_job *jobs[PX_MAX_FINALISTS]; /* each is made when it first runs */
+    px_job *jobs[PX_MAX_FINALISTS]; /* NULL until it is needed */
     px_race race;
 };
 
@@ -96,6 +97,14 @@ static px_cached_method *look_up(px_method_cache *cache, const px_method *method
     return NULL;
 }
 
+static px_job *job_of(px_solver *solver, px_cached_method *cached, int finalist, px_error *error) {
+    if (!cached->jobs[finalist]) {
+        cached->jobs[finalist] = px_job_create(
+            &solver->runner, &cached->finalists.recipes[finalist], &cached->domain, error);
+    }
+    return cached->jobs[finalist];
+}
+
 /* Chooses a method into the slot that has gone unused for longest. */
 static px_cached_method *choose_anew(px_solver *solver, const px_method *method,
                                      const px_work *work, px_error *error) {
@@ -120,7 +129,12 @@ static px_cached_method *choose_anew(px_solver *solver, const px_method *method,
     }
     px_race_start(&cached->race, &cached->finalists, (double)work->count * (double)work->bits);
     cached->last_used = ++cache->uses;
-    const px_job *job = px_cached_job(solver, cached, error);
+    /* Quick calls get every finalist's job now, so that no later call allocates. */
+    const px_job *job = NULL;
+    const int ready = cached->finalists.seconds[0] < QUICK_SECONDS ? cached->finalists.count : 1;
+    for (int i = ready - 1; i >= 0 && (job || i == ready - 1); i--) {
+        job = job_of(solver, cached, i, error);
+    }
     if (!job) {
         forget(cached);
         return NULL;
@@ -167,12 +181,7 @@ px_cached_method *px_cache_find(px_solver *solver, const px_method *method, px_w
 }
 
 px_job *px_cached_job(px_solver *solver, px_cached_method *cached, px_error *error) {
-    const int running = cached->race.running;
-    if (!cached->jobs[running]) {
-        cached->jobs[running] = px_job_create(&solver->runner, &cached->finalists.recipes[running],
-                                              &cached->domain, error);
-    }
-    return cached->jobs[running];
+    return job_of(solver, cached, cached->race.running, error);
 }
 
 bool px_cached_run(px_solver *solver, px_cached_method *cached, const px_work *work,
