@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import sum_races
 
 import parexp
 from parexp import paths
@@ -54,6 +55,7 @@ class Row:
     calls: str = "batch"  # as in scripts/race.c
     over: str = ""  # in place of the peers: our own calls of this kind, on one core
     simulated: dict[str, Any] | None = None  # a sweep, whose ranks are set against one rank
+    terms: int = 1  # of a product or sum
 
 
 def table_rows() -> list[Row]:
@@ -167,6 +169,21 @@ def table_rows() -> list[Row]:
     ]
     rows += [
         Row(f"rsa-{n}", f"RSA-{n} by CRT", str(n), (1.2, 2.1), variant="rsa") for n in (2048, 4096)
+    ]
+    total = Row("sum", "Sum of 65,536 terms on BLS12-381", "bls12-381", (1.3, 0), terms=65536)
+    sweep = {"workload": "kp", "curve": total.case, "terms": total.terms, "ranks": 64, "rounds": 9}
+    rows += [
+        Row("product", "Product of 1,024 powers at 2048/256", "2048", (3, 0), "256", terms=1024),
+        total,
+        replace(
+            total, name="sum-avx2", title="That sum without IFMA", targets=(1, 0), avx2_only=True
+        ),
+        replace(
+            total, name="sum-ranks", title="That sum on 2 ranks", targets=(0, 1.8), over="one rank"
+        ),
+        Row(
+            "sum-simulated", "That sum on 64 simulated ranks", total.case, (0, 35), simulated=sweep
+        ),
     ]
     return [
         *rows,
@@ -284,7 +301,35 @@ class Bench:
     def shapes_of(self, row: Row) -> list[str]:
         return [shape for shape in self.shapes if row.two_cores or shape == "one core"]
 
+    def many_terms(self, row: Row) -> list[str]:
+        ranks = 2 if row.over else 1
+        if ranks > 1 and "ranks" not in self.shapes:
+            return [row.title, "needs two cores", *[""] * 5]
+        rounds = max(FEWEST_ROUNDS, round(8 * self.seconds))
+        if row.case.isdecimal():
+            samples = sum_races.product_against_batch(
+                int(row.case), int(row.exponent), row.terms, rounds
+            )
+        else:
+            samples = sum_races.sum_by_bench(row.case, row.terms, rounds, ranks, not row.avx2_only)
+        for entry, series in samples.items():
+            for round_, seconds in enumerate(series):
+                self.record([row.name, ranks, entry, "", "", round_, f"{seconds:.6e}"])
+        launch = Launch(samples)
+        ours = micro(launch.median("one core"))
+        if ranks > 1:
+            ratio = launch.ratio("one core", "ranks")
+            cells = [f"{ratio} ranks", verdict(ratio, row.targets[1], ratio)]
+            return [row.title, "our one rank", ours, "", "", *cells]
+        peer = min(samples.keys() - {"one core"}, key=launch.median, default=None)
+        if peer is None:
+            return [row.title, "none installed", ours, *[""] * 4]
+        ratio = launch.ratio(peer, "one core")
+        return [row.title, peer, ours, str(ratio), verdict(ratio, row.targets[0], ratio), "", ""]
+
     def against_peers(self, row: Row) -> list[str]:
+        if row.terms > 1:
+            return self.many_terms(row)
         shapes = ["one core"] if row.python else self.shapes_of(row)
         ours = [build(shape, shape, calls=row.calls) for shape in shapes if shape != "ranks"]
         over = "single" if row.avx2_only else row.over
@@ -417,6 +462,7 @@ def main() -> None:
                     row.python or row.avx2_only or row.variant == "rsa" or row.over or row.simulated
                 )
             ]
+            rows = [row for row in rows if row.terms == 1]
             show(f"The time of {arguments.against} over this build's, on {processor()}.")
             header = ["Work", "Our µs", "One core", "Two threads", "Two ranks"]
         else:

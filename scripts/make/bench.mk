@@ -14,7 +14,7 @@ test-objects test-python: $(BUILD)/race
 bench: ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
 	@$(SETUP) bench
 	@$(MAKE) $(PARALLEL) all $(BUILD)/race
-	@+$(call try_peers,ipp crypto_mb aws-lc flint)
+	@+$(call try_peers,ipp crypto_mb aws-lc blst flint)
 	@set -f; $(IN_VENV)/python scripts/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)
 
 bench-plans: setup ## show how near `auto` comes to the best schedule and to the limit

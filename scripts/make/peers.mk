@@ -9,10 +9,11 @@ endif
 
 IPP_VERSION := 2026.2.0
 AWS_LC_SYS_VERSION := 0.48.0
+BLST_VERSION := 0.3.17
 FLINT_SYS_VERSION := 0.9.0
 FLINT_VERSION := 3.5.0
 
-PEERS ?= ipp crypto_mb aws-lc flint
+PEERS ?= ipp crypto_mb aws-lc blst flint
 PEER_DIR := $(BUILD)/peers
 ADAPTERS := src/engine/peer/optional
 ADAPTER_HEADERS := src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
@@ -84,6 +85,23 @@ $(PEER_DIR)/aws-lc.so: $(ADAPTERS)/aws-lc.c $(ADAPTER_HEADERS) $(AWS_LC)/fetched
 	@echo "  ld $@"
 	@$(LINK_PEER) $(AWS_LC_FLAGS) $(S2N_FILES:%=$(S2N)/x86_att/%.S) -lgmp
 
+# blst's portable build looks for ADX when it is loaded, and then runs its fastest assembly.
+BLST := $(PEER_DIR)/blst-$(BLST_VERSION)
+BLST_SOURCE := $(BLST)/blst/blst
+BLST_FLAGS := -isystem $(BLST_SOURCE)/bindings -DBLST_VERSION=\"$(BLST_VERSION)\"
+
+$(BLST)/fetched:
+	$(call fetch_crate,blst,$(BLST_VERSION))
+
+$(BLST)/libblst.a: $(BLST)/fetched
+	@echo "  cc blst $(BLST_VERSION)"
+	@cd $(BLST) && $(CC) -O2 -fno-builtin -fPIC -mno-avx -D__BLST_PORTABLE__ -c \
+		blst/blst/src/server.c blst/blst/build/assembly.S && $(AR) rcs libblst.a server.o assembly.o
+
+$(PEER_DIR)/blst.so: $(ADAPTERS)/blst.c $(ADAPTER_HEADERS) $(BLST)/libblst.a
+	@echo "  ld $@"
+	@$(LINK_PEER) $(BLST_FLAGS) $(BLST)/libblst.a -lgmp
+
 # FLINT's binary packages leave out its fastest FFT, which needs AVX2. So this builds it from source,
 # and only the folders that a modular product uses. They need MPFR's header but none of its code, so
 # an empty archive stands in for that.
@@ -113,6 +131,6 @@ $(PEER_DIR)/flint.so: $(ADAPTERS)/flint.c $(ADAPTER_HEADERS) $(FLINT)/libflint.a
 	@$(LINK_PEER) -isystem $(FLINT_SOURCE)/src -Wl,--gc-sections $(FLINT)/libflint.a -lgmp -lm -pthread
 
 .PHONY: lint-peers
-lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(FLINT)/configured ## run clang-tidy on the optional peers' adapters
+lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(BLST)/fetched $(FLINT)/configured ## run clang-tidy on the optional peers' adapters
 	clang-tidy --quiet $(ADAPTERS)/*.c -- -std=c11 -Isrc/engine $(IPP_FLAGS) $(AWS_LC_FLAGS) \
-		-isystem $(FLINT_SOURCE)/src $(ANALYSER_BUDGET)
+		$(BLST_FLAGS) -isystem $(FLINT_SOURCE)/src $(ANALYSER_BUDGET)

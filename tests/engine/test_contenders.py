@@ -312,6 +312,8 @@ def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
             "avx2",
             ["modexp", "--bits", "16384,20001", "--exponent-bits", 70, "--moduli", "distinct"],
         ),
+        ("blst", "", ["kp", "--curve", "bls12-381", "--terms", "1,2,40", "--batch", 2]),
+        ("crypto_mb", "avx512ifma", ["modexp", "--bits", 1024, "--terms", 11]),
         ("flint", "avx2", ["modmul", "--bits", 70001]),
     ],
 )

@@ -48,7 +48,8 @@ static bool are_given(const call *c, px_error *error) {
 
 /* The result is handed over only at the end, since it may be an operand. */
 static bool solve(px_solver *solver, const call *c, const px_domain *domain, px_error *error) {
-    px_sum_problem problem = {domain, .count = c->count, c->sum ? multiple_at : power_at, c};
+    px_sum_problem problem = {domain, .count = c->count, c->sum ? multiple_at : power_at,
+                              .terms = c};
     px_value result;
     px_value_init(&result);
     const bool ok = px_api_method(&problem.method, c->context, c->method, error) &&

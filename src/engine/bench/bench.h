@@ -70,6 +70,7 @@ typedef struct {
     size_t repeat;
     const px_value *expected;
     const px_value *found; /* NULL if the entry reported an error instead */
+    size_t terms;          /* that start with `request` */
 } px_wrong_result;
 
 /* Called on rank 0, outside every timed region. Pointers last for the call. Any may be NULL. */

@@ -234,9 +234,21 @@ static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool 
     mpz_clear(minus);
 }
 
-static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
+px_rng px_case_stream(const px_case *c, uint64_t round, size_t index) {
     px_rng rng = px_rng_make(c->grid->seed ^ mpz_getlimbn(c->domain.modulus, 0), round);
     return px_rng_make(px_rng_next(&rng), index);
+}
+
+void px_case_draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {
+    const px_grid *grid = c->grid;
+    if (grid->density > 0) {
+        draw_sparse(k, rng, c->exponent_bits, grid->density,
+                    strcmp(grid->methods[0].recoding, "naf") == 0);
+    } else if (c->exponent_bits == px_bit_length(c->domain.order)) {
+        px_rng_below(k, rng, c->domain.order);
+    } else {
+        px_rng_exact_bits(k, rng, c->exponent_bits);
+    }
 }
 
 static void draw_any(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
@@ -251,13 +263,8 @@ static void draw_any(px_request *request, const px_case *c, const px_domain *dom
     }
     if (px_workload_at(grid->workload)->product) {
         px_rng_below(request->k, &rng, domain->modulus);
-    } else if (grid->density > 0) {
-        draw_sparse(request->k, &rng, c->exponent_bits, grid->density,
-                    strcmp(grid->methods[0].recoding, "naf") == 0);
-    } else if (c->exponent_bits == px_bit_length(domain->order)) {
-        px_rng_below(request->k, &rng, domain->order);
     } else {
-        px_rng_exact_bits(request->k, &rng, c->exponent_bits);
+        px_case_draw_scalar(request->k, c, &rng);
     }
 }
 
@@ -273,12 +280,12 @@ static void draw(px_request *request, const px_case *c, const px_domain *domain,
 }
 
 void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index) {
-    draw(request, c, &c->domain, stream_of(c, round, index));
+    draw(request, c, &c->domain, px_case_stream(c, round, index));
 }
 
 void px_case_draw_distinct(px_request *request, px_domain *domain, const px_case *c, uint64_t round,
                            size_t index) {
-    px_rng rng = stream_of(c, round, index);
+    px_rng rng = px_case_stream(c, round, index);
     px_rng_exact_bits(domain->modulus, &rng, px_domain_bits(&c->domain));
     mpz_setbit(domain->modulus, 0);
     draw(request, c, domain, rng);

@@ -41,7 +41,11 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
 /* The inputs depend only on the seed, the case, the round and the index in the batch. */
 void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index);
 
-/* The same for a case with distinct moduli. `domain` receives the request's modulus. */
+/* The parts of that: the random numbers of a request, and an exponent or scalar from them. */
+px_rng px_case_stream(const px_case *c, uint64_t round, size_t index);
+void px_case_draw_scalar(mpz_t k, const px_case *c, px_rng *rng);
+
+/* px_case_draw for a case with distinct moduli. `domain` receives the request's modulus. */
 void px_case_draw_distinct(px_request *request, px_domain *domain, const px_case *c, uint64_t round,
                            size_t index);
 

@@ -297,9 +297,6 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
             !(contest->inputs = contest->form->open_inputs(c, batch, error))) {
             return false;
         }
-        if (!contest->form && (c->variant.fixed_base || c->variant.terms > 1)) {
-            return px_bad_input(error, "this build cannot time that kind of work");
-        }
         px_contest_draw(contest, UINT64_MAX);
     }
     for (size_t i = 0; i < c->grid->method_count; i++) {

@@ -31,6 +31,7 @@ typedef struct {
 } px_form;
 
 extern const px_form px_fixed_base_form;
+extern const px_form px_sum_form;
 
 /* NULL for single requests. */
 const px_form *px_form_of(const px_variant *variant);

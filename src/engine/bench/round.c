@@ -135,9 +135,12 @@ static bool check(px_contest *contest, px_entry *entry, size_t round,
         }
         right = i != failed && px_result_agrees(&found[i], &expected[i], x_only);
         if (!right && observer->wrong) {
-            const px_wrong_result wrong = {
-                contest->of->grid->workload, length ? &power : request_at(contest, i),
-                contest->repeat, &expected[i], i == failed ? NULL : &found[i]};
+            const px_wrong_result wrong = {contest->of->grid->workload,
+                                           length ? &power : request_at(contest, i),
+                                           contest->repeat,
+                                           &expected[i],
+                                           i == failed ? NULL : &found[i],
+                                           contest->of->variant.terms};
             observer->wrong(observer->context, &wrong);
         }
     }

@@ -127,7 +127,11 @@ void px_summary_wrong(void *context, const px_wrong_result *wrong) {
     const px_request *request = wrong->request;
     const bool on_curve = px_workload_at(wrong->workload)->on_curves;
     px_progress_clear();
-    px_say("a result for this input is wrong:");
+    if (wrong->terms > 1) {
+        px_say("a result for %zu terms is wrong; the first term is:", wrong->terms);
+    } else {
+        px_say("a result for this input is wrong:");
+    }
     print_value(operands[on_curve ? 2 : 0].name, &request->base, on_curve);
     gmp_fprintf(stderr, "  %-9s %#Zx\n", operands[1].name, request->k);
     if (on_curve) {

@@ -32,7 +32,7 @@ bool px_print_sum(px_solver *solver, px_requests *requests, const px_method *met
         return false;
     }
     const px_sum_problem problem = {requests->items->domain, *method, requests->count,
-                                    px_request_term, requests->items};
+                                    px_request_term, .terms = requests->items};
     px_value result;
     px_value_init(&result);
     const bool ok = px_solve_sum(solver, &result, &problem, error);

@@ -96,3 +96,11 @@ void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, c
     px_value_clear(&sum);
     mpz_clear(magnitude);
 }
+
+void px_value_combine(px_value *r, const px_domain *domain, const px_value *a, const px_value *b) {
+    if (domain->kind == PX_RESIDUES) {
+        px_gf_multiply(r->x, domain, a->x, b->x);
+    } else {
+        px_point_add(r, domain, a, b);
+    }
+}

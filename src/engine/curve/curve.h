@@ -43,5 +43,7 @@ void px_point_random(px_value *point, const px_domain *curve, px_rng *rng);
 void px_point_negate(px_value *r, const px_domain *curve, const px_value *p);
 void px_point_add(px_value *r, const px_domain *curve, const px_value *p, const px_value *q);
 void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, const mpz_t k);
+/* The sum of two points, or the product of two residues. */
+void px_value_combine(px_value *r, const px_domain *domain, const px_value *a, const px_value *b);
 
 #endif

@@ -220,7 +220,7 @@ static void add(px_adder *adder, px_addition *additions, size_t count) {
     for (size_t i = 0; i < registers; i++) {
         start_register(self, i, additions, count);
     }
-    unsigned char vertical[BATCH];
+    unsigned char vertical[BATCH] = {0};
     const bool special = zero_lanes(self, part(self, registers - 1, PRODUCT)) != 0;
     for (size_t i = 0; special && i < registers; i++) {
         vertical[i] = (unsigned char)mend_register(self, i);

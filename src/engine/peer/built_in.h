@@ -12,6 +12,9 @@ extern const parexp_contender px_secp256k1_peer; /* with PX_HAVE_SECP256K1 */
 void *px_gmp_open_with(px_powmod_function *powmod, const parexp_work *work,
                        parexp_routine *routine);
 
+/* Whether a sum would take seconds without buckets. A library that has none declines it. */
+bool px_is_too_slow_without_buckets(const parexp_work *work);
+
 /* Those that `make peers` builds. Ends with a NULL name. */
 extern const px_optional_peer px_optional_peers[];
 

@@ -66,6 +66,60 @@ static parexp_term term_of(const px_value *base, mpz_srcptr k, const px_domain *
     return (parexp_term){base->x, base->y, base->infinity, k, domain->modulus};
 }
 
+bool px_is_too_slow_without_buckets(const parexp_work *work) {
+    const double limbs = (double)px_limbs_for(work->bits);
+    const double products = (double)work->terms * (double)work->exponent_bits * (work->a ? 12 : 1);
+    return work->terms > 64 && products * limbs * limbs > 3e9;
+}
+
+/* The products or sums of a peer that computes each term as a request of its own. */
+struct px_termwise {
+    px_domain domain;
+    char name[128];
+    size_t batch;
+    struct {
+        px_value value;
+        bool given;
+    } results[]; /* the batch, and then one term */
+};
+
+static void *open_state(px_instance *instance, const parexp_work *offer) {
+    const px_peer *peer = instance->peer;
+    if (offer->needs & ~peer->calls.supports) {
+        return NULL;
+    }
+    enter(peer);
+    void *state = peer->powmod ? px_gmp_open_with(peer->powmod, offer, &instance->routine)
+                               : peer->calls.open(offer, &instance->routine);
+    leave(peer);
+    return state;
+}
+
+static void open_termwise(px_instance *instance, parexp_work offer, const px_domain *domain) {
+    const size_t batch = offer.batch;
+    offer.needs &= ~(unsigned)PAREXP_SUMS;
+    offer.batch *= offer.terms;
+    offer.terms = 1;
+    instance->state = open_state(instance, &offer);
+    struct px_termwise *t = instance->state && !instance->routine.x_only
+                                ? px_alloc(1, sizeof *t + (batch + 1) * sizeof *t->results)
+                                : NULL;
+    if (!t) {
+        px_instance_close(instance);
+        return;
+    }
+    px_domain_init(&t->domain);
+    px_domain_set(&t->domain, domain);
+    t->batch = batch;
+    for (size_t i = 0; i <= batch; i++) {
+        px_value_init(&t->results[i].value);
+    }
+    snprintf(t->name, sizeof t->name, "%.100s, term by term",
+             instance->routine.name ? instance->routine.name : "one call");
+    instance->routine.name = t->name;
+    instance->termwise = t;
+}
+
 bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_work *work) {
     const px_domain *domain = work->domain;
     parexp_work offer = {.size = sizeof offer,
@@ -80,8 +134,8 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
                          .modulus = domain->modulus,
                          .curve = "",
                          .communicator = work->communicator};
-    *instance = (px_instance){.peer = peer};
-    if (offer.needs & ~peer->calls.supports) {
+    *instance = (px_instance){.peer = peer, .terms = offer.terms};
+    if (offer.needs & ~peer->calls.supports & ~(unsigned)PAREXP_SUMS) {
         return false;
     }
     px_domain standard;
@@ -98,10 +152,11 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
         offer.generator =
             is_standard && mpz_cmp(base.x, standard.gx) == 0 && mpz_cmp(base.y, standard.gy) == 0;
     }
-    enter(peer);
-    instance->state = peer->powmod ? px_gmp_open_with(peer->powmod, &offer, &instance->routine)
-                                   : peer->calls.open(&offer, &instance->routine);
-    leave(peer);
+    instance->state = open_state(instance, &offer);
+    if ((offer.needs & ~peer->calls.supports) && !peer->calls.collective &&
+        (peer->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
+        open_termwise(instance, offer, domain);
+    }
     px_domain_clear(&standard);
     return instance->state != NULL;
 }
@@ -113,6 +168,15 @@ void px_instance_close(px_instance *instance) {
         leave(instance->peer);
         instance->state = NULL;
     }
+    struct px_termwise *t = instance->termwise;
+    if (t) {
+        for (size_t i = 0; i <= t->batch; i++) {
+            px_value_clear(&t->results[i].value);
+        }
+        px_domain_clear(&t->domain);
+        px_free(t);
+        instance->termwise = NULL;
+    }
 }
 
 void px_instance_load(const px_instance *instance, size_t index, const px_request *request) {
@@ -122,7 +186,7 @@ void px_instance_load(const px_instance *instance, size_t index, const px_reques
     leave(instance->peer);
 }
 
-double px_instance_run(const px_instance *instance, size_t count, double start) {
+static double run_steps(const px_instance *instance, size_t count, double start) {
     const size_t step = instance->routine.step ? instance->routine.step : count;
     double waits = 0;
     enter(instance->peer);
@@ -135,7 +199,7 @@ double px_instance_run(const px_instance *instance, size_t count, double start) 
     return waits;
 }
 
-bool px_instance_fetch(const px_instance *instance, size_t index, px_value *result) {
+static bool fetch_one(const px_instance *instance, size_t index, px_value *result) {
     parexp_result found = {result->x, result->y, false};
     mpz_set_ui(result->x, 0);
     mpz_set_ui(result->y, 0);
@@ -144,4 +208,38 @@ bool px_instance_fetch(const px_instance *instance, size_t index, px_value *resu
     leave(instance->peer);
     result->infinity = found.infinity;
     return ok;
+}
+
+double px_instance_run(const px_instance *instance, size_t count, double start) {
+    struct px_termwise *t = instance->termwise;
+    if (!t) {
+        return run_steps(instance, count, start);
+    }
+    run_steps(instance, count * instance->terms, start);
+    px_value *term = &t->results[t->batch].value;
+    for (size_t i = 0; i < count; i++) {
+        px_value *total = &t->results[i].value;
+        bool given = fetch_one(instance, i * instance->terms, total);
+        for (size_t j = 1; given && j < instance->terms; j++) {
+            /* A wrong point would not be safe to add. */
+            given = fetch_one(instance, i * instance->terms + j, term) &&
+                    (t->domain.kind == PX_RESIDUES || instance->peer->origin != PX_CONTENDER ||
+                     (px_point_check(&t->domain, term, &(px_error){0}) &&
+                      px_point_check(&t->domain, total, &(px_error){0})));
+            if (given) {
+                px_value_combine(total, &t->domain, total, term);
+            }
+        }
+        t->results[i].given = given;
+    }
+    return (double)count * (px_now() - start);
+}
+
+bool px_instance_fetch(const px_instance *instance, size_t index, px_value *result) {
+    const struct px_termwise *t = instance->termwise;
+    if (!t) {
+        return fetch_one(instance, index, result);
+    }
+    px_value_set(result, &t->results[index].value);
+    return t->results[index].given;
 }

@@ -222,23 +222,31 @@ const parexp_routine *px_peer_job_routine(const px_peer_job *job) {
 
 /* ---- Loading ---- */
 
+static size_t terms_of(const px_peer_job *job) {
+    return job->members[0].instance.terms;
+}
+
 void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t step, size_t count) {
+    const size_t terms = terms_of(job);
     job->count = count;
     for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
         px_packet packet = {0};
-        for (size_t i = first_of(job, rank, 0); i < first_of(job, rank + 1, 0); i++) {
-            px_put_number(&packet, requests[i * step].domain->modulus);
-            px_put_value(&packet, &requests[i * step].base);
-            px_put_number(&packet, requests[i * step].k);
+        for (size_t i = first_of(job, rank, 0) * terms; i < first_of(job, rank + 1, 0) * terms;
+             i++) {
+            const px_request *term = &requests[i / terms * step * terms + i % terms];
+            px_put_number(&packet, term->domain->modulus);
+            px_put_value(&packet, &term->base);
+            px_put_number(&packet, term->k);
         }
         order(job, rank, LOAD, false);
         px_packet_send(&packet, &job->world->fastest, rank);
         px_packet_free(&packet);
     }
     for (int member = 0; member < job->threads; member++) {
-        for (size_t i = 0; i < own_count(job, member); i++) {
+        for (size_t i = 0; i < own_count(job, member) * terms; i++) {
+            const size_t request = (first_of(job, 0, member) + i / terms) * step;
             px_instance_load(&job->members[member].instance, i,
-                             &requests[(first_of(job, 0, member) + i) * step]);
+                             &requests[request * terms + i % terms]);
         }
     }
 }
@@ -251,7 +259,7 @@ static void serve_load(px_peer_job *job) {
     px_request_init(&request, &domain);
     px_packet_recv(&packet, &job->world->fastest, 0);
     for (int member = 0; member < job->threads && !packet.failed; member++) {
-        for (size_t i = 0; i < own_count(job, member); i++) {
+        for (size_t i = 0; i < own_count(job, member) * terms_of(job); i++) {
             px_get_number(&packet, domain.modulus);
             px_get_value(&packet, &request.base);
             px_get_number(&packet, request.k);

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct openssl_state openssl_state;
 
 typedef struct {
-    /* Computes `about.step` requests, from this slot on. */
+    /* Computes `about.step` requests, from this slot on. A request has a slot for each term, and
+     * leaves its result in the first. */
     bool (*compute)(openssl_state *state, openssl_slot *slot);
     parexp_routine about;
 } openssl_routine;
@@ -38,7 +39,9 @@ struct openssl_state {
     EC_POINT *products[2];
     BIGNUM *zero;
     bool generator;
-    size_t repeat, count;
+    size_t repeat, terms, count;
+    const EC_POINT **point_list; /* room for the terms of a sum, like scalar_list */
+    const BIGNUM **scalar_list;
     openssl_slot slots[];
 };
 
@@ -132,6 +135,50 @@ static bool two_terms(openssl_state *state, openssl_slot *slot) {
     return multiple_by(state->zero, state, slot);
 }
 
+/* Multiplies the terms' powers, which `pair` computes two at a time into the first one's x. */
+static bool product_by(bool (*pair)(openssl_state *, openssl_slot *), openssl_state *state,
+                       openssl_slot *slot) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < state->terms; i += 2) {
+        ok = (i + 1 < state->terms ? pair : sliding_power)(state, slot + i) &&
+             (i == 0 || BN_mod_mul(slot->x, slot->x, slot[i].x, slot->modulus, state->context));
+    }
+    return ok;
+}
+
+static bool interleaved_pair(openssl_state *state, openssl_slot *slot) {
+    return BN_mod_exp2_mont(slot->x, slot->base, slot->k, slot[1].base, slot[1].k, slot->modulus,
+                            state->context, state->montgomery);
+}
+
+static bool interleaved_product(openssl_state *state, openssl_slot *slot) {
+    return product_by(interleaved_pair, state, slot);
+}
+
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+static bool parallel_pair(openssl_state *state, openssl_slot *slot) {
+    return two_powers(state, slot) &&
+           BN_mod_mul(slot->x, slot->x, slot[1].x, slot->modulus, state->context);
+}
+
+static bool parallel_product(openssl_state *state, openssl_slot *slot) {
+    return product_by(parallel_pair, state, slot);
+}
+#endif
+
+static bool sum_of_multiples(openssl_state *state, openssl_slot *slot) {
+    for (size_t i = 0; i < state->terms; i++) {
+        state->point_list[i] = slot[i].point;
+        state->scalar_list[i] = slot[i].k;
+    }
+    EC_POINT *sum = state->products[0];
+    const bool ok = EC_POINTs_mul(state->group, sum, NULL, state->terms, state->point_list,
+                                  state->scalar_list, state->context);
+    slot->infinity = EC_POINT_is_at_infinity(state->group, sum);
+    return ok && (slot->infinity || EC_POINT_get_affine_coordinates(state->group, sum, slot->x,
+                                                                    slot->y, state->context));
+}
+
 /* Lists the routines that can do the work, and returns their number. */
 static size_t list_routines(const openssl_routine **list, const openssl_state *state,
                             const parexp_work *work) {
@@ -150,8 +197,20 @@ static size_t list_routines(const openssl_routine **list, const openssl_state *s
         {one_term, {"EC_POINT_mul", .step = 1}},
         {one_term, {"EC_POINT_mul", .constant_time = true, .step = 1}},
         {two_terms, {"EC_POINT_mul with a zero term", .step = 1}}};
+    static const openssl_routine sums[] = {
+        {sum_of_multiples, {"EC_POINTs_mul", .step = 1}},
+        {interleaved_product, {"BN_mod_exp2_mont", .step = 1}},
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+        {parallel_product, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 1}},
+#endif
+    };
+    const bool has_pairs =
+        PX_COUNT(powers) > 3 && (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
     size_t count = 1;
-    if (state->group) {
+    if (work->terms > 1) {
+        list[0] = &sums[!state->group];
+        count += !state->group && has_pairs;
+    } else if (state->group) {
         const bool has_order = !BN_is_zero(EC_GROUP_get0_order(state->group));
         list[0] = &multiples[has_order];
         count += has_order && work->gx && (work->needs & PAREXP_PRIME_CURVES);
@@ -159,8 +218,7 @@ static size_t list_routines(const openssl_routine **list, const openssl_state *s
         list[0] = &products[state->montgomery != NULL];
     } else {
         const bool odd = mpz_odd_p(work->modulus);
-        const bool pairs = PX_COUNT(powers) > 3 && work->batch > 1 && work->repeat == 1 &&
-                           (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
+        const bool pairs = has_pairs && work->batch > 1 && work->repeat == 1;
         list[0] = &powers[odd];
         count += odd && work->bits > 1 && work->bits <= LONGEST_TRIAL_MODULUS ? 1 + pairs : 0;
     }
@@ -197,7 +255,7 @@ static void load_trial(openssl_state *state, const parexp_work *work) {
     const size_t most = work->bits <= 2048 ? work->bits : TRIAL_EXPONENT_BITS;
     px_rng_exact_bits(k, &rng, PX_MAX(1, PX_MIN(work->exponent_bits, most)));
     const parexp_term term = {state->group ? work->gx : x, work->gy, false, k, work->modulus};
-    for (size_t i = 0; i < PX_MIN(work->batch, 2); i++) {
+    for (size_t i = 0; i < PX_MIN(state->count, 2); i++) {
         load(state, i, &term);
     }
     mpz_clears(x, k, NULL);
@@ -211,6 +269,7 @@ static void choose_routine(openssl_state *state, const parexp_work *work) {
         return;
     }
     load_trial(state, work);
+    state->terms = PX_MIN(work->terms, 2);
     double best = INFINITY;
     for (size_t i = 0; i < TRIALS * count; i++) {
         const openssl_routine *routine = list[i % count];
@@ -222,6 +281,7 @@ static void choose_routine(openssl_state *state, const parexp_work *work) {
             state->routine = routine;
         }
     }
+    state->terms = work->terms;
 }
 
 static bool open_residues(openssl_state *state, const parexp_work *work) {
@@ -278,19 +338,28 @@ static void close_peer(void *opened) {
     BN_free(state->zero);
     BN_CTX_free(state->context);
     ERR_clear_error();
+    px_free((void *)state->point_list);
+    px_free((void *)state->scalar_list);
     px_free(state);
 }
 
 static void *open_peer(const parexp_work *work, parexp_routine *routine) {
-    openssl_state *state = px_alloc(1, sizeof *state + work->batch * sizeof(openssl_slot));
+    const size_t count = work->batch * work->terms;
+    const bool declined = work->terms > 1 && (px_is_too_slow_without_buckets(work) ||
+                                              (!work->a && mpz_even_p(work->modulus)));
+    openssl_state *state =
+        declined ? NULL : px_alloc(1, sizeof *state + count * sizeof(openssl_slot));
     if (!state) {
         return NULL;
     }
-    state->count = work->batch;
+    state->count = count;
+    state->terms = work->terms;
+    state->point_list = (const EC_POINT **)px_alloc(work->terms, sizeof(void *));
+    state->scalar_list = (const BIGNUM **)px_alloc(work->terms, sizeof(void *));
     state->repeat = work->repeat;
     state->context = BN_CTX_new();
-    if (!state->context || !(work->a ? open_curve : open_residues)(state, work) ||
-        !open_slots(state)) {
+    if (!state->context || !state->point_list || !state->scalar_list ||
+        !(work->a ? open_curve : open_residues)(state, work) || !open_slots(state)) {
         close_peer(state);
         return NULL;
     }
@@ -301,7 +370,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
 
 static void run(void *opened, size_t first, size_t count) {
     openssl_state *state = opened;
-    openssl_slot *slot = &state->slots[first];
+    openssl_slot *slot = &state->slots[first * state->terms];
     bool ok = slot[0].ok && slot[count - 1].ok;
     /* The last request of an odd batch has no partner. */
     ok = ok && (count < state->routine->about.step ? fixed_power(state, slot)
@@ -311,7 +380,7 @@ static void run(void *opened, size_t first, size_t count) {
 
 static bool fetch(void *opened, size_t index, parexp_result *result) {
     const openssl_state *state = opened;
-    const openssl_slot *slot = &state->slots[index];
+    const openssl_slot *slot = &state->slots[index * state->terms];
     result->infinity = slot->infinity;
     if (!slot->ok || slot->infinity) {
         return slot->ok;
@@ -325,7 +394,7 @@ const parexp_contender px_openssl_peer = {
     .name = "openssl",
     .version = version,
     .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
-                PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
+                PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS,
     .open = open_peer,
     .load = load,
     .run = run,

@@ -26,7 +26,17 @@ static bool ipp_leads(const px_peer_work *work) {
 }
 
 static bool crypto_mb_leads(const px_peer_work *work) {
-    return work->batch >= 4 && (is_power_up_to(work, 4096) || on_nist_curve(work));
+    return work->batch * PX_MAX(work->terms, 1) >= 4 &&
+           (is_power_up_to(work, 4096) || on_nist_curve(work));
+}
+
+static bool blst_leads(const px_peer_work *work) {
+    px_domain standard;
+    px_domain_init(&standard);
+    const bool leads =
+        px_standard_curve(&standard, work->domain) && strcmp(standard.name, "bls12-381") == 0;
+    px_domain_clear(&standard);
+    return leads;
 }
 
 static bool flint_leads(const px_peer_work *work) {
@@ -37,6 +47,7 @@ const px_optional_peer px_optional_peers[] = {
     {"ipp", "single powers", PX_CPU_IFMA, ipp_leads},
     {"crypto_mb", "batches", PX_CPU_IFMA, crypto_mb_leads},
     {"aws-lc", "kP on P-256, P-384 and P-521", PX_CPU_ADX, on_nist_curve},
+    {"blst", "kP and sums on BLS12-381", PX_CPU_ADX, blst_leads},
     {"flint", "very long operands", PX_CPU_FMA, flint_leads},
     {0},
 };

@@ -71,13 +71,16 @@ typedef struct {
     const px_peer *peer;
     void *state; /* NULL if it is not open */
     parexp_routine routine;
+    size_t terms;                 /* of each request */
+    struct px_termwise *termwise; /* if the peer has no call for them, and computes each apart */
 } px_instance;
 
 /* False if the peer cannot do this work. */
 bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_work *work);
 void px_instance_close(px_instance *instance); /* takes one that is not open, too */
 
-/* The request is reduced: its base is canonical, and k >= 0 (below the modulus for modmul). */
+/* Request i has the indices from i * terms on. Each is reduced: its base is canonical, and k >= 0
+ * (below the modulus for modmul). */
 void px_instance_load(const px_instance *instance, size_t index, const px_request *request);
 /* Runs the first `count` requests. Returns the sum over them of the time from `start` until each
  * was done. */

@@ -164,20 +164,13 @@ static void pack(void *context, mp_limb_t *records, size_t count) {
     }
 }
 
-static void combine(px_value *total, const px_domain *domain, const px_value *part) {
-    if (domain->kind == PX_RESIDUES) {
-        mpz_mul(total->x, total->x, part->x);
-        mpz_mod(total->x, total->x, domain->modulus);
-    } else {
-        px_point_add(total, domain, total, part);
-    }
-}
-
 /* Adds the class that was surveyed last. */
 static bool sum_class(px_solver *solver, px_value *total, reader *r, px_error *error) {
     const px_domain *domain = r->problem->domain;
     const px_sum_choice *choice =
-        px_choose_sum(solver, domain, &r->problem->method, &r->size, false, error);
+        r->problem->choice
+            ? r->problem->choice
+            : px_choose_sum(solver, domain, &r->problem->method, &r->size, false, error);
     if (!choice) {
         return false;
     }
@@ -194,7 +187,7 @@ static bool sum_class(px_solver *solver, px_value *total, reader *r, px_error *e
         if (!px_solver_goes_on(solver, error) || r->suspect) {
             return false;
         }
-        combine(total, domain, &r->value);
+        px_value_combine(total, domain, total, &r->value);
     }
     return true;
 }

@@ -12,11 +12,18 @@ typedef struct {
 } px_term;
 
 typedef struct {
+    px_sum_arithmetic arithmetic;
+    px_sum_query query;
+    px_sum_plan plan;
+} px_sum_choice;
+
+typedef struct {
     const px_domain *domain;
     px_method method;
     size_t count;
     px_term (*term)(const void *terms, size_t index);
     const void *terms;
+    const px_sum_choice *choice; /* made beforehand for this domain; NULL to choose by the terms */
 } px_sum_problem;
 
 /* The `term` of an array of px_request. */
@@ -33,12 +40,6 @@ typedef struct {
     size_t scalar_limbs, bits; /* of the longest scalar */
     double mean_bits;
 } px_sum_size;
-
-typedef struct {
-    px_sum_arithmetic arithmetic;
-    px_sum_query query;
-    px_sum_plan plan;
-} px_sum_choice;
 
 /* Inside a leader: checks the method, measures what is missing and plans. With `virtual_ranks`, the
  * method may offer more ranks than run. The choice lasts until the next call. */

@@ -1,0 +1,106 @@
+/* blst on the group G1 of BLS12-381: one multiple, or a sum of many. It takes its points to be in
+ * the subgroup, and checks nothing. */
+#include <stdlib.h>
+
+#include <blst.h>
+
+#include "limbs.h"
+
+enum { FIELD_LIMBS = 6, SCALAR_LIMBS = 4, MOST_SCALAR_BYTES = SCALAR_LIMBS * LIMB_BYTES };
+
+typedef struct {
+    size_t terms, scalar_bits, scalar_bytes;
+    blst_p1_affine *points, *results;
+    byte *scalars;
+    limb_t *scratch;
+} blst_state;
+
+static const char *version(void) {
+    return BLST_VERSION;
+}
+
+static void close_peer(void *opened) {
+    blst_state *state = opened;
+    free(state->points);
+    free(state->results);
+    free(state->scalars);
+    free(state->scratch);
+    free(state);
+}
+
+static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+    const bool fits = strcmp(work->curve, "bls12-381") == 0 &&
+                      work->exponent_bits <= (size_t)8 * MOST_SCALAR_BYTES;
+    blst_state *state = fits ? calloc(1, sizeof *state) : NULL;
+    if (!state) {
+        return NULL;
+    }
+    *state = (blst_state){work->terms,
+                          work->exponent_bits,
+                          (work->exponent_bits + 7) / 8,
+                          calloc(work->batch * work->terms, sizeof *state->points),
+                          calloc(work->batch, sizeof *state->results),
+                          calloc(work->batch * work->terms, MOST_SCALAR_BYTES),
+                          malloc(blst_p1s_mult_pippenger_scratch_sizeof(work->terms))};
+    if (!state->points || !state->results || !state->scalars || !state->scratch) {
+        close_peer(state);
+        return NULL;
+    }
+    *routine = work->terms > 1 ? (parexp_routine){"blst_p1s_mult_pippenger", .step = 1}
+                               : (parexp_routine){"blst_p1_mult", .constant_time = true, .step = 1};
+    return state;
+}
+
+/* Infinity is (0, 0) to the library, as it is to the engine. */
+static void load(void *opened, size_t index, const parexp_term *term) {
+    blst_state *state = opened;
+    uint64_t limbs[FIELD_LIMBS];
+    to_limbs(limbs, FIELD_LIMBS, term->x);
+    blst_fp_from_uint64(&state->points[index].x, limbs);
+    to_limbs(limbs, FIELD_LIMBS, term->y);
+    blst_fp_from_uint64(&state->points[index].y, limbs);
+    to_limbs(limbs, SCALAR_LIMBS, term->k);
+    memcpy(state->scalars + index * state->scalar_bytes, limbs, state->scalar_bytes);
+}
+
+static void run(void *opened, size_t first, size_t count) {
+    blst_state *state = opened;
+    for (size_t i = first; i < first + count; i++) {
+        /* A list that ends after one pointer stands for an array. */
+        const blst_p1_affine *const points[] = {state->points + i * state->terms, NULL};
+        const byte *const scalars[] = {state->scalars + i * state->terms * state->scalar_bytes,
+                                       NULL};
+        blst_p1 sum;
+        if (state->terms > 1) {
+            blst_p1s_mult_pippenger(&sum, points, state->terms, scalars, state->scalar_bits,
+                                    state->scratch);
+        } else {
+            blst_p1_from_affine(&sum, points[0]);
+            blst_p1_mult(&sum, &sum, scalars[0], state->scalar_bits);
+        }
+        blst_p1_to_affine(&state->results[i], &sum);
+    }
+}
+
+static bool fetch(void *opened, size_t index, parexp_result *result) {
+    const blst_p1_affine *point = &((blst_state *)opened)->results[index];
+    uint64_t limbs[FIELD_LIMBS];
+    blst_uint64_from_fp(limbs, &point->x);
+    from_limbs(result->x, limbs, FIELD_LIMBS);
+    blst_uint64_from_fp(limbs, &point->y);
+    from_limbs(result->y, limbs, FIELD_LIMBS);
+    result->infinity = blst_p1_affine_is_inf(point);
+    return true;
+}
+
+const parexp_contender parexp_contender_entry = {
+    PAREXP_CONTENDER_HEAD,
+    .name = "blst",
+    .version = version,
+    .supports = PAREXP_PRIME_CURVES | PAREXP_SUMS,
+    .open = open_peer,
+    .load = load,
+    .run = run,
+    .fetch = fetch,
+    .close = close_peer,
+};
