@@ -1,14 +1,21 @@
 /* Affine additions on a prime curve: five products and a squaring each, and one inversion for all.
  * A row is the X and Y of a prepared element. */
 #include "group/adder.h"
+
+#include "base/cpu.h"
 #include "group/prime/notation.h"
 
 enum { BATCH = 512, PREFETCH_DISTANCE = 6 };
 
 typedef struct {
     px_adder adder;
+    px_group *scalar; /* the adder's group, or one of its own if that keeps points in vectors */
     mp_limb_t fractions[]; /* two field elements for each addition */
 } prime_adder;
+
+static const px_prime_curve *curve_of(const px_adder *adder) {
+    return px_prime_curve_of(((const prime_adder *)adder)->scalar);
+}
 
 static bool is_on_curve(const px_prime_curve *curve, const mp_limb_t *p) {
     const px_fp *f = &curve->field;
@@ -24,7 +31,7 @@ static bool is_on_curve(const px_prime_curve *curve, const mp_limb_t *p) {
 }
 
 static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
-    const px_fp *f = &px_prime_curve_of(adder->group)->field;
+    const px_fp *f = &curve_of(adder)->field;
     for (size_t i = 0; i < count; i++) {
         mp_limb_t *negative = rows[i] + adder->row_limbs;
         COPY(X(negative), X(rows[i]));
@@ -34,7 +41,7 @@ static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
 
 static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
                  size_t count, bool check) {
-    const px_prime_curve *curve = px_prime_curve_of(adder->group);
+    const px_prime_curve *curve = curve_of(adder);
     const px_fp *f = &curve->field;
     bool sound = true;
     for (; count-- > 0; flats += stride, rows += 2 * adder->row_limbs) {
@@ -68,7 +75,7 @@ static bool find_slope(const px_prime_curve *curve, mp_limb_t *rise, mp_limb_t *
 }
 
 static void add(px_adder *adder, px_addition *additions, size_t count) {
-    const px_prime_curve *curve = px_prime_curve_of(adder->group);
+    const px_prime_curve *curve = curve_of(adder);
     const px_fp *f = &curve->field;
     mp_limb_t *fraction = ((prime_adder *)adder)->fractions;
     ELEMENT product, slope, t;
@@ -102,22 +109,41 @@ static void add(px_adder *adder, px_addition *additions, size_t count) {
 
 static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
                    size_t count) {
+    px_group *scalar = ((prime_adder *)adder)->scalar;
     for (size_t i = 0; i < count; i++, elements += adder->group->limbs) {
-        memcpy(elements, rows[i], adder->row_limbs * sizeof *elements);
-        px_prime_set_affine(px_prime_curve_of(adder->group), elements);
+        mp_limb_t *point = scalar == adder->group ? elements : ((prime_adder *)adder)->fractions;
+        memcpy(point, rows[i], adder->row_limbs * sizeof *point);
+        px_prime_set_affine(curve_of(adder), point);
+        if (point != elements) {
+            scalar->ops->store(scalar, point + scalar->limbs, point);
+            adder->group->ops->load(adder->group, elements, point + scalar->limbs);
+        }
     }
 }
 
 static void destroy(px_adder *adder) {
+    if (((prime_adder *)adder)->scalar != adder->group) {
+        px_group_destroy(((prime_adder *)adder)->scalar);
+    }
     px_free(adder);
 }
 
-px_adder *px_prime_adder_create(px_group *group) {
+px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
     static const px_adder_ops ops = {load, add, negate, unload, destroy};
-    const size_t row_limbs = 2 * px_prime_curve_of(group)->field.limbs;
-    px_adder *adder = px_alloc(1, sizeof(prime_adder) + BATCH * row_limbs * sizeof(mp_limb_t));
-    if (adder) {
-        *adder = (px_adder){&ops, group, row_limbs, BATCH};
+    const size_t row_limbs = 2 * mpz_size(curve->modulus);
+    prime_adder *self = px_alloc(1, sizeof *self + BATCH * row_limbs * sizeof(mp_limb_t));
+    if (!self) {
+        return NULL;
     }
-    return adder;
+    *self = (prime_adder){{&ops, group, row_limbs, BATCH}, group};
+    if (group->ops->identity != px_prime_identity) {
+        const char *kernel = px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed";
+        self->scalar = px_group_create(curve, &(px_group_config){.kernel = px_kernel_find(kernel)},
+                                       &(px_error){0});
+    }
+    if (!self->scalar) {
+        px_free(self);
+        return NULL;
+    }
+    return &self->adder;
 }
