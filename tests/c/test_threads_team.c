@@ -88,6 +88,8 @@ static void members_see_each_others_writes(void **state) {
             }
             if (shared.input % 8 == 0) {
                 px_team_rest(shared.team);
+            } else if (shared.input % 8 == 4) {
+                px_team_pause(shared.team);
             }
             px_team_run(shared.team, read_neighbour, &shared);
             for (int member = 0; member < size; member++) {
@@ -122,6 +124,22 @@ static void workers_sleep_at_rest_and_take_no_signals(void **state) {
             px_sleep(0.001);
         }
     }
+    px_team_destroy(shared.team);
+}
+
+static void a_pause_frees_the_caller_and_ends_in_sleep(void **state) {
+    (void)state;
+    const cpu_set_t before = own_cpus();
+    board shared = {.team = make_team(2, 0)};
+    px_team_run(shared.team, introduce, &shared);
+    px_team_pause(shared.team);
+    assert_own_cpus(&before);
+    for (int tries = 0; !is_sleeping(shared.ids[1]); tries++) {
+        assert_true(tries < 10000);
+        px_sleep(0.001);
+    }
+    px_team_run(shared.team, introduce, &shared);
+    px_team_pause(shared.team);
     px_team_destroy(shared.team);
 }
 
@@ -219,6 +237,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(members_see_each_others_writes),
         cmocka_unit_test(workers_sleep_at_rest_and_take_no_signals),
+        cmocka_unit_test(a_pause_frees_the_caller_and_ends_in_sleep),
         cmocka_unit_test(members_get_a_cpu_each_and_the_caller_its_own_back),
         cmocka_unit_test(nobody_is_pinned_where_cpus_are_lacking),
         cmocka_unit_test(a_counter_may_wrap_around),

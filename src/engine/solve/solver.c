@@ -47,7 +47,7 @@ bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_erro
     const bool ok = world->rank == 0 ? px_orders_end(world, leader(solver, context, error), error)
                                      : px_orders_serve(world, error);
     px_interrupt_end(world);
-    px_pool_rest(&solver->pool);
+    px_pool_pause(&solver->pool);
     return ok;
 }
 

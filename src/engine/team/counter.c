@@ -25,8 +25,7 @@ static _Thread_local struct {
     long long last_loss; /* when the last of them ended */
 } history;
 
-/* Not px_now, which in a simulation is simulated and belongs to the rank's own thread. */
-static long long nanoseconds(void) {
+long long px_real_nanoseconds(void) {
     struct timespec now;
     timespec_get(&now, TIME_UTC);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
@@ -49,14 +48,14 @@ static void sleep_while(px_counter *counter, unsigned seen) {
 }
 
 static void give_way(px_counter *counter, unsigned seen) {
-    const long long start = nanoseconds();
+    const long long start = px_real_nanoseconds();
     const long long calm = start - history.last_loss;
     if (history.loss > BEARABLE_LOSS && calm >= 0 && calm < SLEEPING_SPELL) {
         sleep_while(counter, seen);
         return;
     }
     sched_yield();
-    const long long end = nanoseconds();
+    const long long end = px_real_nanoseconds();
     if (end - start > SLOW_YIELD) {
         const long long unforgotten = calm >= 0 && calm < history.loss ? history.loss - calm : 0;
         /* One long interruption proves nothing. */

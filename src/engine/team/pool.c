@@ -8,16 +8,22 @@ px_team *px_pool_team(px_team_pool *pool, int size, px_error *error) {
     return pool->teams[size];
 }
 
-void px_pool_rest(px_team_pool *pool) {
+static void for_each_team(px_team_pool *pool, void (*action)(px_team *team)) {
     for (int size = 2; size <= pool->largest; size++) {
         if (pool->teams[size]) {
-            px_team_rest(pool->teams[size]);
+            action(pool->teams[size]);
         }
     }
 }
 
+void px_pool_pause(px_team_pool *pool) {
+    for_each_team(pool, px_team_pause);
+}
+
+void px_pool_rest(px_team_pool *pool) {
+    for_each_team(pool, px_team_rest);
+}
+
 void px_pool_clear(px_team_pool *pool) {
-    for (int size = 2; size <= pool->largest; size++) {
-        px_team_destroy(pool->teams[size]);
-    }
+    for_each_team(pool, px_team_destroy);
 }

@@ -14,7 +14,8 @@ typedef struct {
 
 px_team *px_pool_team(px_team_pool *pool, int size, px_error *error);
 
-/* Puts every team to sleep. */
+/* px_team_pause and px_team_rest on every team. */
+void px_pool_pause(px_team_pool *pool);
 void px_pool_rest(px_team_pool *pool);
 void px_pool_clear(px_team_pool *pool);
 

@@ -1,6 +1,8 @@
 #include "team/team.h"
 
+#include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/limbs.h"
@@ -28,8 +30,9 @@ struct px_team {
     int started;  /* members that exist, the caller among them */
     bool crowded; /* whether it lacks a CPU for each member */
     /* Member 0 changes these two, under the lock. */
-    bool awake;
-    bool closing;
+    atomic_bool awake;
+    atomic_bool closing;
+    atomic_bool pausing; /* whether members that are not awake may still poll */
     pthread_mutex_t lock;
     pthread_cond_t alarm;
     member_state members[];
@@ -39,8 +42,22 @@ static unsigned value_of(const px_counter *own) {
     return atomic_load_explicit(&own->value, memory_order_relaxed);
 }
 
+/* Polling yields, so it takes the CPU from nobody. */
+static void poll_while_pausing(const px_team *team) {
+    enum { PAUSE_NANOSECONDS = 1000000 };
+    const long long start = px_real_nanoseconds();
+    while (team->pausing && !team->awake &&
+           llabs(px_real_nanoseconds() - start) < PAUSE_NANOSECONDS) {
+        sched_yield();
+    }
+}
+
 /* Returns false when the team is closing. */
 static bool sleep_until_woken(px_team *team) {
+    poll_while_pausing(team);
+    if (team->awake) {
+        return true;
+    }
     pthread_mutex_lock(&team->lock);
     while (!team->awake && !team->closing) {
         pthread_cond_wait(&team->alarm, &team->lock);
@@ -89,7 +106,7 @@ static void carry_out(px_team *team, px_task *task, void *argument) {
     }
 }
 
-static void announce(px_team *team, bool *flag, bool value) {
+static void announce(px_team *team, atomic_bool *flag, bool value) {
     pthread_mutex_lock(&team->lock);
     *flag = value;
     pthread_mutex_unlock(&team->lock);
@@ -222,7 +239,8 @@ void px_team_wake(px_team *team) {
     carry_out(team, answer_roll_call, NULL);
 }
 
-void px_team_rest(px_team *team) {
+static void stop_working(px_team *team, bool pausing) {
+    team->pausing = pausing;
     if (!team->awake) {
         return;
     }
@@ -231,4 +249,14 @@ void px_team_rest(px_team *team) {
     if (team->members[0].cpu >= 0) {
         px_unpin();
     }
+}
+
+void px_team_pause(px_team *team) {
+    if (team->awake) {
+        stop_working(team, !team->crowded);
+    }
+}
+
+void px_team_rest(px_team *team) {
+    stop_working(team, false);
 }

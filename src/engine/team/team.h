@@ -31,6 +31,10 @@ void px_team_await(px_team *team, int member, int other);
 /* Pins the caller, and returns when every member is polling for work. */
 void px_team_wake(px_team *team);
 
+/* Like px_team_rest, but members with a CPU of their own poll for a millisecond before they sleep,
+ * so that a call which follows at once finds them ready. */
+void px_team_pause(px_team *team);
+
 /* Puts the members to sleep and gives the caller, who woke them, its former CPUs back. */
 void px_team_rest(px_team *team);
 
