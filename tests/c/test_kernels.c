@@ -80,15 +80,21 @@ static void huge_moduli(void **state) {
     check_shape(140000, 0, 1, 1);
 }
 
-static void auto_always_has_a_portable_choice(void **state) {
+static void auto_has_one_to_eight_choices_on_any_processor(void **state) {
     (void)state;
-    for (size_t bits = 1; bits <= PX_MAX_BITS; bits++) {
-        const px_kernel *const *kernel = px_serial_kernels;
-        while (*kernel && ((*kernel)->features || bits < (*kernel)->auto_min_bits ||
-                           bits > (*kernel)->auto_max_bits)) {
-            kernel++;
+    const unsigned sets = PX_CPU_ADX | PX_CPU_FMA | PX_CPU_IFMA;
+    for (unsigned features = 0; features <= sets; features++) {
+        for (size_t bits = 1; !(features & ~sets) && bits <= PX_MAX_BITS;
+             bits += bits % 64 ? 63 : 1) {
+            size_t choices = 0;
+            for (const px_kernel *const *kernel = px_serial_kernels; *kernel; kernel++) {
+                choices += px_kernel_worth_timing(*kernel, PX_RESIDUES, bits, features);
+            }
+            assert_in_range(choices, 1, 8);
         }
-        assert_non_null(*kernel);
+#if !defined(__x86_64__)
+        break; /* no other processor has these features */
+#endif
     }
 }
 
@@ -100,7 +106,7 @@ int main(void) {
         cmocka_unit_test(even_moduli),
         cmocka_unit_test(long_chains),
         cmocka_unit_test(huge_moduli),
-        cmocka_unit_test(auto_always_has_a_portable_choice),
+        cmocka_unit_test(auto_has_one_to_eight_choices_on_any_processor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

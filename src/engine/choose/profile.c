@@ -7,8 +7,7 @@ static void add_kernel(px_profile *profile, const px_kernel *kernel, int team) {
 }
 
 static bool suits_auto(const px_kernel *kernel, const px_domain *domain, unsigned features) {
-    return (kernel->kinds & domain->kind) &&
-           px_kernel_worth_timing(kernel, px_domain_bits(domain), features);
+    return px_kernel_worth_timing(kernel, domain->kind, px_domain_bits(domain), features);
 }
 
 static const px_lanes_kernel *lanes_for(const px_method *method, const px_work *work,

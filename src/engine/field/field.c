@@ -22,10 +22,11 @@ bool px_two_or_more(int threads) {
     return threads >= 2;
 }
 
-bool px_kernel_worth_timing(const px_kernel *kernel, size_t bits, unsigned features) {
-    const bool runs =
-        !(kernel->features & ~features) && (!kernel->max_bits || bits <= kernel->max_bits);
-    const bool outrun = (kernel->outrun.features & features) && bits > kernel->outrun.above_bits;
+bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features) {
+    const bool runs = (kernel->kinds & kind) && !(kernel->features & ~features) &&
+                      (!kernel->max_bits || bits <= kernel->max_bits);
+    const bool outrun = kind == PX_RESIDUES && (kernel->outrun.features & features) &&
+                        bits > kernel->outrun.above_bits;
     return runs && !outrun && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;
 }
 

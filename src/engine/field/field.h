@@ -58,8 +58,8 @@ typedef struct {
     /* `auto` times the kernel on moduli of these lengths; both 0 for never. */
     size_t auto_min_bits;
     size_t auto_max_bits;
-    /* `auto` leaves the kernel out above so many bits on a processor that has these features, since
-     * a kernel that uses them is far ahead there. All 0 for never. */
+    /* On residues, `auto` leaves the kernel out above so many bits if the processor has these
+     * features, since a kernel that uses them is ahead there. All 0 for never. */
     struct {
         unsigned features;
         size_t above_bits;
@@ -83,8 +83,8 @@ extern const px_kernel *const px_serial_kernels[];
 extern const px_kernel *const px_parallel_kernels[];
 
 /* Whether `auto` should time the kernel on a modulus of this length, given the processor's
- * PX_CPU_* features. The kind of domain and the team's size are for the caller to check. */
-bool px_kernel_worth_timing(const px_kernel *kernel, size_t bits, unsigned features);
+ * PX_CPU_* features. The team's size is for the caller to check. */
+bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features);
 
 /* Any modulus >= 1. The caller has checked the kernel's features, max_bits and takes_threads. */
 px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,

@@ -1,6 +1,7 @@
 /* Montgomery's multiplication (1985): x is held as x * B^n mod m, fully reduced. */
 #include <string.h>
 
+#include "base/cpu.h"
 #include "base/limits.h"
 #include "field/fixed/montgomery.h"
 #include "field/serial.h"
@@ -61,6 +62,7 @@ const px_kernel px_montgomery_kernel = {
     .kinds = PX_RESIDUES | PX_PRIME_CURVE,
     .auto_min_bits = 1,
     .auto_max_bits = PX_MAX_BITS,
+    .outrun = {PX_CPU_ADX, 0},
     .odd_only = true,
     .create = create,
 };

@@ -1,5 +1,6 @@
 /* The table of threaded kernels. */
 #include "field/x86_64/ifma/kernels.h"
+#include "base/cpu.h"
 #include "field/parallel/methods.h"
 #include "field/parallel/runner.h"
 #include "field/serial.h"
@@ -61,7 +62,8 @@ static bool three(int threads) {
 #define THREADED(method, test, words)                                                              \
     ON_ODD_MODULI, .create = create_##method, .model = model_##method, .takes_threads = (test),    \
                    .threads = (words)
-#define AUTO_FROM(bits) .auto_min_bits = (bits), .auto_max_bits = PX_MAX_BITS
+#define AUTO_FROM(bits)                                                                            \
+    .auto_min_bits = (bits), .auto_max_bits = PX_MAX_BITS, .outrun = {PX_CPU_IFMA, 0}
 
 static const px_kernel montgomery = {
     .name = "parallel-montgomery",

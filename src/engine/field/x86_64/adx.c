@@ -4,6 +4,7 @@
 
 #if defined(__x86_64__)
 #include "base/cpu.h"
+#include "base/limits.h"
 #include "field/fixed/montgomery.h"
 #include "field/short.h"
 #include "field/x86_64/strips.h"
@@ -125,7 +126,8 @@ const px_kernel px_montgomery_adx_kernel = {
     .kinds = PX_RESIDUES | PX_PRIME_CURVE,
     .features = PX_CPU_ADX,
     .auto_min_bits = 1,
-    .auto_max_bits = 65536,
+    .auto_max_bits = PX_MAX_BITS,
+    .outrun = {PX_CPU_FMA, 65536},
     .odd_only = true,
     .create = create,
 };
