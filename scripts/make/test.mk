@@ -21,7 +21,7 @@ $(C_TESTS): %: %.o $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
 
 # The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
-TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/field/x86_64/ifma/*.c))
+TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/*/*/ifma/*.c))
 $(BUILD)/tests/test_ifma_twin: $(TWINS)
 $(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)

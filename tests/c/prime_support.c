@@ -5,8 +5,8 @@
 #include "base/cpu.h"
 #include "check.h"
 
-const char *const prime_coords[5] = {"affine", "projective", "jacobian", "chudnovsky",
-                                     "modified-jacobian"};
+const char *const prime_coords[6] = {"affine",     "projective",        "jacobian",
+                                     "chudnovsky", "modified-jacobian", "complete"};
 
 const px_kernel *usable_kernel(const char *name) {
     for (size_t i = 0; px_kernel_at(i); i++) {

@@ -8,7 +8,7 @@
 /* Room for a point of any system on a field of up to 2048 bits. */
 typedef mp_limb_t test_point[5 * 32];
 
-extern const char *const prime_coords[5];
+extern const char *const prime_coords[6];
 
 /* Fails if there is no such kernel; NULL if this processor cannot run it. */
 const px_kernel *usable_kernel(const char *name);

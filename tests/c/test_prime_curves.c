@@ -285,6 +285,9 @@ static void check_costs(const cost_row *row, const char *kernel) {
 static void counted_costs(void **state) {
     (void)state;
     static const cost_row rows[] = {
+        {"secp256r1", "complete", true, {{2 * 13, 2 * 3}, {17, 0}, {17, 0}}},
+        {"secp256k1", "complete", false, {{2 * 10, 2 * 3}, {14, 0}, {14, 0}}},
+        {"secp256r1", "complete", false, {{2 * 10, 2 * 3}, {14, 0}, {14, 0}}},
         /* Table II of Arruda (2014) */
         {"secp256r1", "affine", true, {{2 * 2, 2 * 2, 2}, {2, 1, 1}, {2, 1, 1}}},
         {"secp256r1", "projective", true, {{2 * 7, 2 * 5}, {12, 2}, {12, 2}}},

@@ -5,7 +5,9 @@
 #include "check.h"
 #include "field/serial.h"
 #include "field/x86_64/ifma/kernels.h"
+#include "group/prime/ifma/ifma.h"
 #include "operands.h"
+#include "prime_support.h"
 
 #if defined(PX_HAVE_IFMA)
 #include "field/x86_64/ifma/table.h"
@@ -234,12 +236,101 @@ static void transforms_on_doubles(void **state) {
 }
 #endif
 
+/* Straight from px_prime_ifma_create, since the twin runs where the kernel's features are absent.
+ */
+static px_group *vector_group(const px_domain *curve) {
+    if (PX_IFMA_FEATURES & ~px_cpu_features()) {
+        skip();
+    }
+    px_error error = {0};
+    const px_group_config config = {.kernel = usable_kernel("fixed"), .coords = "complete"};
+    px_group *group = px_prime_ifma_create(curve, make_group(curve, config), &error);
+    assert_ok(group, error);
+    return group;
+}
+
+/* Walks through sums of P, -P, O and a point whose x is 0 or as small as can be, so that every
+ * special case of other formulas occurs, and then through random sums and runs of doublings. */
+static void check_vector_curve(const char *name) {
+    enum { POINTS = 4 };
+    px_domain curve;
+    named_curve(&curve, name);
+    assert_true(px_prime_ifma_takes(&curve));
+    px_group *group = vector_group(&curve);
+    px_rng rng = px_rng_make(7, 0);
+    px_value values[POINTS];
+    test_point points[POINTS];
+    mpz_t k;
+    mpz_init(k);
+    for (size_t i = 0; i < POINTS; i++) {
+        px_value_init(&values[i]);
+        px_point_random(&values[i], &curve, &rng);
+    }
+    px_value_set(&values[1], &values[0]);
+    mpz_sub(values[1].y, curve.modulus, values[0].y);
+    mpz_set_ui(values[2].x, 0);
+    mpz_set_ui(values[2].y, 0);
+    values[2].infinity = true;
+    mpz_set_ui(values[3].x, 0); /* b is a square on these curves, and p is 3 mod 4 */
+    mpz_cdiv_q_ui(k, curve.modulus, 4);
+    mpz_powm(values[3].y, curve.b, k, curve.modulus);
+    for (size_t i = 0; i < POINTS; i++) {
+        load_point(group, &curve, points[i], &values[i]);
+    }
+    px_value sum;
+    px_value_init(&sum);
+    for (size_t pair = 0; pair < (size_t)POINTS * POINTS; pair++) {
+        test_point r;
+        px_point_add(&sum, &curve, &values[pair / POINTS], &values[pair % POINTS]);
+        group->ops->add(group, r, points[pair / POINTS], points[pair % POINTS]);
+        assert_point(group, &curve, r, &sum);
+        px_point_add(&sum, &curve, &sum, &sum);
+        group->ops->dbl(group, r, r, 1);
+        assert_point(group, &curve, r, &sum);
+    }
+    for (int step = 0; step < 1500 / THINNING; step++) {
+        const size_t i = px_rng_next(&rng) % POINTS;
+        const size_t j = px_rng_next(&rng) % POINTS;
+        if (step % 3 == 0) {
+            group->ops->dbl(group, points[i], points[j], 1 + i);
+            mpz_set_ui(k, 2U << i);
+            px_point_multiply(&values[i], &curve, &values[j], k);
+        } else {
+            group->ops->neg(group, points[j], points[j]);
+            mpz_neg(values[j].y, values[j].y);
+            mpz_mod(values[j].y, values[j].y, curve.modulus);
+            group->ops->add_prepared(group, points[i], points[i], points[j]);
+            px_point_add(&values[i], &curve, &values[i], &values[j]);
+        }
+        assert_point(group, &curve, points[i], &values[i]);
+    }
+    px_rng_exact_bits(k, &rng, 70);
+    check_ladder(group, &curve, &values[0], k, 70);
+    mpz_add_ui(curve.b, curve.b, 1);
+    assert_false(px_prime_ifma_takes(&curve));
+    for (size_t i = 0; i < POINTS; i++) {
+        px_value_clear(&values[i]);
+    }
+    px_value_clear(&sum);
+    mpz_clear(k);
+    px_group_destroy(group);
+    px_domain_clear(&curve);
+}
+
+static void curves_on_vectors(void **state) {
+    (void)state;
+    check_vector_curve("secp256r1");
+    check_vector_curve("secp384r1");
+    check_vector_curve("secp521r1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_thread),
         cmocka_unit_test(teams),
         cmocka_unit_test(largest_elements),
         cmocka_unit_test(transforms_on_ifma),
+        cmocka_unit_test(curves_on_vectors),
 #if !defined(PX_IFMA_TWIN)
         cmocka_unit_test(transforms_on_doubles),
 #endif

@@ -10,6 +10,7 @@ const px_coords px_coords_list[] = {
     {"jacobian", "x = X/Z^2, y = Y/Z^3", PX_PRIME_CURVE},
     {"chudnovsky", "Jacobian, also keeping Z^2 and Z^3", PX_PRIME_CURVE},
     {"modified-jacobian", "Jacobian, also keeping aZ^4", PX_PRIME_CURVE},
+    {"complete", "projective, with formulas that have no special cases", PX_PRIME_CURVE},
     {"lopez-dahab", "x = X/Z, y = Y/Z^2", PX_BINARY_CURVE},
     {NULL, NULL, 0},
 };

@@ -72,15 +72,20 @@ INLINE void run_level(const px_ntt_prime *prime, mp_limb_t *a, size_t span, size
     }
 }
 
+/* Each branch is compiled for its own kind of butterfly. */
 static TARGET void level_of(const px_ntt_prime *prime, mp_limb_t *a, size_t words, size_t index,
                             size_t span, bool forward) {
     const unsigned level = (unsigned)__builtin_ctzl(span);
     const size_t blocks = words >> (level + 1);
     const bool shrinking = shrinks(forward, level);
-    UNROLLED for (unsigned variant = 0; variant < 4; variant++) {
-        if (variant == 2U * forward + shrinking) {
-            run_level(prime, a, span, blocks, index * blocks, variant / 2, variant % 2);
-        }
+    if (forward && shrinking) {
+        run_level(prime, a, span, blocks, index * blocks, true, true);
+    } else if (forward) {
+        run_level(prime, a, span, blocks, index * blocks, true, false);
+    } else if (shrinking) {
+        run_level(prime, a, span, blocks, index * blocks, false, true);
+    } else {
+        run_level(prime, a, span, blocks, index * blocks, false, false);
     }
 }
 

@@ -11,12 +11,13 @@
 #if defined(__x86_64__)
 #include "base/cpu.h"
 #include "base/limits.h"
+#include "field/fixed/inline.h"
 #include "field/ntt/cyclic.h"
 #include "field/x86_64/fold/vector.h"
 
 #define TARGET PX_FMA
 #define INLINE PX_FMA_INLINE
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED PX_UNROLLED
 #define LANES ((size_t)4)
 
 typedef px_vector residues;
@@ -147,6 +148,7 @@ INLINE void store_coefficients(const px_ntt_coefficients *r, size_t at, const re
     }
 }
 
+#include "field/fixed/inline.h"
 #include "field/ntt/transform_template.h"
 
 static const px_ntt_ops ops = {0, make_twiddles, transform, convolve, join};

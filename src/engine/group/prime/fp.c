@@ -1,5 +1,6 @@
 #include "group/prime/fp.h"
 
+#include "field/blocks.h"
 #include "group/prime/fixed/fixed.h"
 
 static void field_mul(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
@@ -33,20 +34,11 @@ static void field_half(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
 
 static const px_fp_element plain_one = {1};
 
-/* Each of Newton's steps doubles the correct bits, of which an odd x starts with three. */
-static mp_limb_t invert_limb(mp_limb_t x) {
-    mp_limb_t inverse = x;
-    while (inverse * x != 1) {
-        inverse *= 2 - inverse * x;
-    }
-    return inverse;
-}
-
 bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error) {
     f->limbs = mpz_size(p);
     f->counts = config->counts;
     px_limbs_from_mpz(f->p, f->limbs, p);
-    f->minus_inverse = -invert_limb(f->p[0]);
+    f->minus_inverse = -px_limb_inverse(f->p[0]);
     if (!config->kernel->create) {
         px_fixed_init(f, p, config->kernel);
         return true;

@@ -1,5 +1,6 @@
 /* The group of a prime curve: set-up, and the operations that every coordinate system shares. */
 #include "group/prime/fixed/fixed.h"
+#include "group/prime/ifma/ifma.h"
 #include "group/prime/notation.h"
 
 void px_prime_identity(px_group *group, mp_limb_t *r) {
@@ -159,7 +160,8 @@ static void destroy(px_group *group) {
 
 static const px_prime_system *find_system(const char *name) {
     static const px_prime_system *const others[] = {
-        &px_prime_affine, &px_prime_projective, &px_prime_chudnovsky, &px_prime_modified_jacobian};
+        &px_prime_affine, &px_prime_projective, &px_prime_chudnovsky, &px_prime_modified_jacobian,
+        &px_prime_complete};
     for (size_t i = 0; name && i < PX_COUNT(others); i++) {
         if (strcmp(others[i]->name, name) == 0) {
             return others[i];
@@ -250,8 +252,8 @@ static void set_operations(px_prime_curve *curve) {
     }
 }
 
-px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
-                                px_error *error) {
+static px_group *create_scalar(const px_domain *domain, const px_group_config *config,
+                               px_error *error) {
     if (px_domain_bits(domain) > PX_MAX_CURVE_BITS) {
         (void)px_bad_input(error, "a curve's field has at most %d bits, not %zu", PX_MAX_CURVE_BITS,
                            px_domain_bits(domain));
@@ -280,4 +282,19 @@ px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *
         return NULL;
     }
     return &curve->group;
+}
+
+px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
+                                px_error *error) {
+#if defined(PX_HAVE_IFMA)
+    const bool complete = !config->coords || find_system(config->coords) == &px_prime_complete;
+    if (config->kernel == &px_fixed_ifma_kernel && complete && !config->generic &&
+        px_prime_ifma_takes(domain)) {
+        px_group_config scalar_config = *config;
+        scalar_config.coords = px_prime_complete.name;
+        px_group *scalar = create_scalar(domain, &scalar_config, error);
+        return scalar && !config->counts ? px_prime_ifma_create(domain, scalar, error) : scalar;
+    }
+#endif
+    return create_scalar(domain, config, error);
 }

@@ -30,7 +30,7 @@ typedef struct {
 } px_prime_system;
 
 extern const px_prime_system px_prime_affine, px_prime_projective, px_prime_jacobian,
-    px_prime_chudnovsky, px_prime_modified_jacobian;
+    px_prime_chudnovsky, px_prime_modified_jacobian, px_prime_complete;
 
 enum { PX_PREPARE_BATCH = 256 }; /* points that share an inversion */
 

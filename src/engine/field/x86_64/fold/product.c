@@ -35,7 +35,7 @@ PX_FMA_INLINE px_vector fetch(const double *at, bool window) {
 
 PX_FMA_INLINE void step(px_sum *sums, int first, int last, cursor *at, bool upper) {
     const px_vector shared = fetch(at->shared, upper);
-    PX_UNROLLED
+    PX_FOLD_UNROLLED
     for (int c = 0; c < PX_FOLD_BLOCK; c++) {
         if (c >= first && c < last) {
             px_accumulate(&sums[c], shared, fetch(at->own + PX_FOLD_LANES * c, !upper));
@@ -52,7 +52,7 @@ PX_FMA_INLINE void step_pair(px_sum *sums, int first, int last, cursor *at, bool
 
 /* Neighbouring vectors differ by four steps in a product, and by two in a square. */
 PX_FMA_INLINE void staircase(px_sum *sums, cursor *at, block_form form) {
-    PX_UNROLLED
+    PX_FOLD_UNROLLED
     for (int stair = 1; stair < PX_FOLD_BLOCK; stair++) {
         const int first = form.upper ? 0 : stair;
         const int last = form.upper ? stair : form.width;
@@ -95,7 +95,7 @@ PX_FMA_INLINE ptrdiff_t common_pairs(const scan *s, ptrdiff_t v, block_form form
 
 PX_FMA_INLINE void block(scan *s, ptrdiff_t v, block_form form) {
     px_sum sums[PX_FOLD_BLOCK];
-    PX_UNROLLED
+    PX_FOLD_UNROLLED
     for (int c = 0; c < PX_FOLD_BLOCK; c++) {
         sums[c] = (px_sum){s->radix.bias, _mm256_setzero_pd()};
         if (form.square && c < form.width) {
@@ -114,7 +114,7 @@ PX_FMA_INLINE void block(scan *s, ptrdiff_t v, block_form form) {
     if (!form.upper) {
         staircase(sums, &at, form);
     }
-    PX_UNROLLED
+    PX_FOLD_UNROLLED
     for (int c = 0; c < PX_FOLD_BLOCK; c++) {
         if (c < form.width) {
             emit(s, v + c, sums[c], form.square);

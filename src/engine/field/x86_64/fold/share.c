@@ -62,7 +62,7 @@ PX_FMA_INLINE void advance(pipeline *pipe, px_sum *sum, const px_sum *last, px_s
 /* sums = the panel's starting sums + its terms for the digits x[0], x[stride], x[2 * stride]... */
 PX_FMA_INLINE void sum_panel(px_sum *sums, int width, const px_vector *t, size_t pairs,
                              const double *x, size_t stride) {
-    PX_UNROLLED
+    PX_FOLD_UNROLLED
     for (int c = 0; c < PX_FOLD_BLOCK; c++) {
         if (c < width) {
             sums[c] = (px_sum){t[2 * c], t[2 * c + 1]};
@@ -74,7 +74,7 @@ PX_FMA_INLINE void sum_panel(px_sum *sums, int width, const px_vector *t, size_t
         const px_vector x0 = _mm256_broadcast_sd(x);
         const px_vector x1 = _mm256_broadcast_sd(x + stride);
         t += 2 * width;
-        PX_UNROLLED
+        PX_FOLD_UNROLLED
         for (int c = 0; c < PX_FOLD_BLOCK; c++) {
             if (c < width) {
                 advance(&pipe, &sums[c], &sums[(c + width - 1) % width],
@@ -130,7 +130,7 @@ PX_FMA_INLINE void fold_panel(fold *f, px_vector *columns, int width, const px_v
                   stride);
         const px_vector excess_high = _mm256_broadcast_sd(&f->excess_high[pass]);
         const px_vector excess_low = _mm256_broadcast_sd(&f->excess_low[pass]);
-        PX_UNROLLED
+        PX_FOLD_UNROLLED
         for (int c = 0; c < PX_FOLD_BLOCK; c++) {
             if (c < width) {
                 px_vector up =

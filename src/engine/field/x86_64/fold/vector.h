@@ -10,7 +10,7 @@
 
 #define PX_FMA __attribute__((target("avx2,fma")))
 #define PX_FMA_INLINE static inline __attribute__((always_inline)) PX_FMA
-#define PX_UNROLLED _Pragma("GCC unroll 4")
+#define PX_FOLD_UNROLLED _Pragma("GCC unroll 4")
 
 /* Sums that are kept in registers together: enough to cover the latency of a multiply-add. */
 enum { PX_FOLD_BLOCK = 4 };

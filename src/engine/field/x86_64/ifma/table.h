@@ -68,8 +68,8 @@ typedef struct {
     px_power_table table;
     const mp_limb_t *product;
     bool carry; /* whether r is to be digits */
-    px_sums below;
-    px_carries carries;
+    px_sums *below;
+    px_carries *carries;
 } px_folding;
 
 PX_IFMA_INLINE px_sums px_kept_words(const px_folding *f, size_t column) {
@@ -79,12 +79,13 @@ PX_IFMA_INLINE px_sums px_kept_words(const px_folding *f, size_t column) {
     return sums;
 }
 
-PX_IFMA_INLINE void px_fold_store(px_folding *f, mp_limb_t *r, size_t column, const px_sums *sums) {
-    const px_v8 words = px_sums_finish(sums, &f->below, f->shape.stride);
-    px_v8_store(r + PX_V8_LANES * column, f->carry ? px_carry_column(&f->carries, words) : words);
+PX_IFMA_INLINE void px_fold_store(const px_folding *f, mp_limb_t *r, size_t column,
+                                  const px_sums *sums) {
+    const px_v8 words = px_sums_finish(sums, f->below, f->shape.stride);
+    px_v8_store(r + PX_V8_LANES * column, f->carry ? px_carry_column(f->carries, words) : words);
 }
 
-PX_IFMA_INLINE void px_fold_panel(px_folding *f, mp_limb_t *r, size_t column, size_t width) {
+PX_IFMA_INLINE void px_fold_panel(const px_folding *f, mp_limb_t *r, size_t column, size_t width) {
     const size_t stride = f->shape.stride;
     px_sums sums[PX_WIDEST_PANEL];
     PX_V8_UNROLLED for (size_t k = 0; k < width; k++) {
@@ -106,14 +107,22 @@ PX_IFMA_INLINE void px_fold_panel(px_folding *f, mp_limb_t *r, size_t column, si
 /* r = the product's kept words plus the fold of the table's digits; an element if `carry`. */
 PX_IFMA_INLINE void px_fold_columns(px_table_shape shape, px_power_table table, mp_limb_t *r,
                                     const mp_limb_t *product, bool carry) {
-    px_folding f = {shape, table, product, carry, px_no_sums(), px_no_carries()};
+    px_sums below = px_no_sums();
+    px_carries carries = px_no_carries();
+    const px_folding f = {shape, table, product, carry, &below, &carries};
     size_t column = 0;
     while (column < shape.row_vectors) {
         const size_t width = px_panel_width(shape.row_vectors - column, shape.stride);
-        PX_V8_UNROLLED for (size_t constant = 1; constant <= PX_WIDEST_PANEL; constant++) {
-            if (width == constant) {
-                px_fold_panel(&f, r, column, constant);
-            }
+        if (width == 1) {
+            px_fold_panel(&f, r, column, 1);
+        } else if (width == 2) {
+            px_fold_panel(&f, r, column, 2);
+        } else if (width == 3) {
+            px_fold_panel(&f, r, column, 3);
+        } else if (width == 4 || shape.stride == 4) {
+            px_fold_panel(&f, r, column, 4);
+        } else {
+            px_fold_panel(&f, r, column, PX_WIDEST_PANEL);
         }
         column += width;
     }
@@ -121,7 +130,7 @@ PX_IFMA_INLINE void px_fold_columns(px_table_shape shape, px_power_table table, 
         const px_sums sums = px_kept_words(&f, column);
         px_fold_store(&f, r, column++, &sums);
     }
-    px_carries_settle(&f.carries, r, column);
+    px_carries_settle(&carries, r, column);
 }
 
 /* px_fold_columns out of line, for lengths that are not constants. */

@@ -1,4 +1,4 @@
-/* Operations on eight 64-bit lanes, in AVX-512 IFMA. The kernels in this folder use no other
+/* Operations on eight 64-bit lanes, in AVX-512 IFMA. The IFMA kernels use no other
  * vector instruction. With PX_IFMA_TWIN defined they are built on vector_twin.h, which has the
  * same operations in plain C, so that the tests can run them on any processor. */
 #ifndef PX_IFMA_VECTOR_H
@@ -12,16 +12,23 @@
 #else
 #include <immintrin.h>
 
+#include "field/fixed/inline.h"
+
 #define PX_IFMA_FEATURES PX_CPU_IFMA
 #define PX_IFMA __attribute__((target("avx512f,avx512dq,avx512ifma")))
 #define PX_V8_INLINE static inline __attribute__((always_inline)) PX_IFMA
 #define PX_IFMA_INLINE PX_V8_INLINE
-#define PX_V8_UNROLLED _Pragma("GCC unroll 16")
+#define PX_V8_UNROLLED PX_UNROLLED
 
 typedef __m512i px_v8;
 
 PX_V8_INLINE px_v8 px_v8_all(mp_limb_t x) {
     return _mm512_set1_epi64((long long)x);
+}
+
+PX_V8_INLINE px_v8 px_v8_of(mp_limb_t a, mp_limb_t b, mp_limb_t c, mp_limb_t d, mp_limb_t e,
+                            mp_limb_t f, mp_limb_t g, mp_limb_t h) {
+    return _mm512_set_epi64(h, g, f, e, d, c, b, a);
 }
 
 PX_V8_INLINE px_v8 px_v8_load(const mp_limb_t *from) {
@@ -51,6 +58,11 @@ PX_V8_INLINE px_v8 px_v8_load_once(const mp_limb_t *from) {
 
 PX_V8_INLINE void px_v8_store(mp_limb_t *to, px_v8 a) {
     _mm512_storeu_si512(to, a);
+}
+
+/* Stores the lower four lanes. */
+PX_V8_INLINE void px_v8_store_half(mp_limb_t *to, px_v8 a) {
+    _mm256_storeu_si256((__m256i *)to, _mm512_castsi512_si256(a));
 }
 
 /* Sums and differences wrap around. */
@@ -87,6 +99,16 @@ PX_V8_INLINE px_v8 px_v8_shift_left(px_v8 a, unsigned bits) {
     return _mm512_slli_epi64(a, bits);
 }
 
+/* To the right, keeping the sign. */
+PX_V8_INLINE px_v8 px_v8_shift_signed(px_v8 a, unsigned bits) {
+    return _mm512_srai_epi64(a, bits);
+}
+
+/* To the left, each lane by its own count. */
+PX_V8_INLINE px_v8 px_v8_shift_each(px_v8 a, px_v8 bits) {
+    return _mm512_sllv_epi64(a, bits);
+}
+
 /* Whether a and b have a set bit in common. */
 PX_V8_INLINE bool px_v8_overlap(px_v8 a, px_v8 b) {
     return _mm512_test_epi64_mask(a, b) != 0;
@@ -94,7 +116,7 @@ PX_V8_INLINE bool px_v8_overlap(px_v8 a, px_v8 b) {
 
 /* Zeroes the lanes whose bit in `lanes` is clear. */
 PX_V8_INLINE px_v8 px_v8_keep(px_v8 a, unsigned lanes) {
-    return _mm512_maskz_mov_epi64((__mmask8)lanes, a);
+    return lanes == PX_ALL_LANES ? a : _mm512_maskz_mov_epi64((__mmask8)lanes, a);
 }
 
 /* Adds the low or the high 52 bits of x * y to the sum, in the lanes whose bit in `lanes` is set.

@@ -44,6 +44,11 @@ PX_V8_FUNCTION px_v8 px_v8_all(mp_limb_t x) {
     PX_RETURN_LANES(x);
 }
 
+PX_V8_FUNCTION px_v8 px_v8_of(mp_limb_t a, mp_limb_t b, mp_limb_t c, mp_limb_t d, mp_limb_t e,
+                              mp_limb_t f, mp_limb_t g, mp_limb_t h) {
+    return (px_v8){{a, b, c, d, e, f, g, h}};
+}
+
 PX_V8_FUNCTION px_v8 px_v8_load(const mp_limb_t *from) {
     PX_RETURN_LANES(from[i]);
 }
@@ -58,6 +63,12 @@ static inline px_v8 px_v8_load_once(const mp_limb_t *from) {
 
 PX_V8_FUNCTION void px_v8_store(mp_limb_t *to, px_v8 a) {
     for (size_t i = 0; i < PX_V8_LANES; i++) {
+        to[i] = a.lane[i];
+    }
+}
+
+PX_V8_FUNCTION void px_v8_store_half(mp_limb_t *to, px_v8 a) {
+    for (size_t i = 0; i < PX_V8_LANES / 2; i++) {
         to[i] = a.lane[i];
     }
 }
@@ -92,6 +103,14 @@ PX_V8_FUNCTION px_v8 px_v8_shift_right(px_v8 a, unsigned bits) {
 
 PX_V8_FUNCTION px_v8 px_v8_shift_left(px_v8 a, unsigned bits) {
     PX_RETURN_LANES(a.lane[i] << bits);
+}
+
+PX_V8_FUNCTION px_v8 px_v8_shift_signed(px_v8 a, unsigned bits) {
+    PX_RETURN_LANES((mp_limb_t)((long)a.lane[i] >> bits));
+}
+
+PX_V8_FUNCTION px_v8 px_v8_shift_each(px_v8 a, px_v8 bits) {
+    PX_RETURN_LANES(a.lane[i] << bits.lane[i]);
 }
 
 PX_V8_FUNCTION bool px_v8_overlap(px_v8 a, px_v8 b) {

@@ -1,6 +1,7 @@
 /* The descriptors of the fixed-width kernels, and the choice of a field for a prime. */
 #include "base/cpu.h"
 #include "group/prime/fixed/fixed.h"
+#include "group/prime/ifma/ifma.h"
 
 enum { MAX_BITS = PX_FIXED_MAX_LIMBS * GMP_NUMB_BITS };
 
@@ -21,7 +22,26 @@ static const px_kernel adx = {
     .auto_min_bits = 2 * GMP_NUMB_BITS + 1,
     .auto_max_bits = MAX_BITS};
 
-const px_kernel *const px_prime_curve_kernels[] = {&adx, &portable, NULL};
+#if defined(PX_HAVE_IFMA)
+const px_kernel px_fixed_ifma_kernel = {
+    .name = "fixed-ifma",
+    .summary =
+        "complete coordinates of P-256, P-384 and P-521 in AVX-512 IFMA; elsewhere fixed-adx",
+    .kinds = PX_PRIME_CURVE,
+    .features = PX_CPU_ADX | PX_CPU_IFMA,
+    .max_bits = MAX_BITS,
+    .auto_min_bits = 256,
+    .auto_max_bits = 521};
+#endif
+
+const px_kernel *const px_prime_curve_kernels[] = {
+    &adx,
+#if defined(PX_HAVE_IFMA)
+    &px_fixed_ifma_kernel,
+#endif
+    &portable,
+    NULL,
+};
 
 static px_special_prime recognise(const px_fp *f) {
     const mp_limb_t ones = GMP_NUMB_MAX;
@@ -61,7 +81,7 @@ static void set_power_of_two(const px_fp *f, mp_limb_t *r, size_t exponent, cons
 }
 
 void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel) {
-    f->fixed = kernel == &adx ? find(px_fixed_adx_fields, f) : NULL;
+    f->fixed = kernel->features & PX_CPU_ADX ? find(px_fixed_adx_fields, f) : NULL;
     if (!f->fixed) {
         f->fixed = find(px_fixed_portable_fields, f);
     }
