@@ -4,12 +4,20 @@
 #include "check.h"
 #include "operands.h"
 
+/* Kernels with these features run here on a sample of the lengths; they have tests of their own. */
+#if defined(PX_SANITIZED)
+enum { SAMPLED_FEATURES = PX_CPU_IFMA };
+#else
+enum { SAMPLED_FEATURES = 0 };
+#endif
+
 static const px_field_config no_team = {0};
 
 static void check_every_kernel(const mpz_t m, px_rng *rng, size_t times) {
     for (const px_kernel *const *kernel = px_serial_kernels; *kernel; kernel++) {
         const bool runs = ((*kernel)->features & ~px_cpu_features()) == 0;
-        const bool wanted = !uses_transforms(*kernel) || px_bit_length(m) % 64 == 1;
+        const bool sampled = uses_transforms(*kernel) || (*kernel)->features & SAMPLED_FEATURES;
+        const bool wanted = !sampled || px_bit_length(m) % 64 == 1;
         if (runs && wanted && (!(*kernel)->max_bits || px_bit_length(m) <= (*kernel)->max_bits)) {
             check_kernel_on(*kernel, &no_team, m, rng, times);
         }

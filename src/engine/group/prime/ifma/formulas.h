@@ -41,7 +41,7 @@ enum { X, Y, Z, W, O = -1 };
                ((a) >= 0) | ((b) >= 0) << 1 | ((c) >= 0) << 2 | ((d) >= 0) << 3 |                  \
                    ((e) >= 0) << 4 | ((f) >= 0) << 5 | ((g) >= 0) << 6 | ((h) >= 0) << 7)
 #define DOUBLED(v, ...) px_v8_shift_each(v, px_v8_of(__VA_ARGS__))
-#define EACH_DIGIT(i) PX_V8_UNROLLED for (size_t i = 0; i < shape->digits; i++)
+#define EACH_DIGIT(i) PX_V8_UNROLLED for (size_t i = 0; (i) < shape->digits; (i)++)
 
 /* Adds 7p and carries. The bits above a digit are left, since a multiplication ignores them. */
 PX_IFMA_INLINE void make_factor(const prime_shape *shape, const curve_constants *curve, px_v8 *r,
