@@ -285,3 +285,5 @@ def test_the_examples():
     assert mpirun(2, sys.executable, EXAMPLES / "diffie_hellman.py").stdout.count("agree") == 1
     assert run([sys.executable, EXAMPLES / "elgamal.py"]).stdout == "meet at the cluster\n"
     assert run([sys.executable, EXAMPLES / "paillier.py"]).stdout.endswith(" is 52800\n")
+    said = run([sys.executable, EXAMPLES / "pedersen.py"]).stdout.splitlines()
+    assert [line.split()[-1] for line in said] == ["True", "False", "True"]
