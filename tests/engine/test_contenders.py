@@ -253,6 +253,8 @@ def test_a_file_that_one_rank_sees_otherwise_is_one_error(tmp_path, action, word
         ["modmul", "--bits", 1024, "--kernel", "plain,montgomery,bipartite", "--threads", "1,2"],
         ["modexp", "--bits", 256, "--batch", 4, "--threads", "1,2", "--kernel", "plain,barrett"],
         ["modexp", "--bits", 512, "--primes", 3, "--threads", "1,2"],
+        ["modexp", "--bits", 256, "--terms", 50, "--recoding", "straus,pippenger"],
+        ["modexp", "--bits", 256, "--fixed-base", "--table-memory", 1, "--threads", "1,2"],
     ],
 )
 def test_the_engine_and_python_choose_the_same_baselines(tmp_path, flags):

@@ -20,6 +20,11 @@ def tasks(**keys):
     ("keys", "expected"),
     [
         ({"fixed-base": "Yes"}, {"_fixed_base-1": "--fixed-base"}),
+        ({"fixed_base": 1, "table_memory": "1/2"}, {"_fixed_base-1": "--table-memory 0.5 "}),
+        (
+            {"fixed_base": 1, "table": "Comb", "teeth": 5, "split": "bits"},
+            {"_fixed_base-1": "--table comb --teeth 5 --split bits "},
+        ),
         ({"terms": "2..8:x2"}, {f"_terms-{n}": f"--terms {n} " for n in (2, 4, 8)}),
         ({"primes": [3, "0x2"]}, {"_primes-2": "--primes 2 ", "_primes-3": "--primes 3 "}),
         (
@@ -47,6 +52,7 @@ def test_a_fixed_base_can_be_raced_against_none():
         ({"workload": "kp", "bits": None, "primes": 2}, "primes does not apply"),
         ({"workload": "modmul", "terms": 2}, "terms does not apply"),
         ({"fixed_base": "maybe"}, "neither true nor false"),
+        ({"table_memory": 4}, "table_memory is for a fixed base"),
         ({"terms": 0}, "Give 1 to 4194304"),
         ({"primes": 11}, "11 primes need bits from 264"),
         ({"terms": 1 << 20, "batch": 8}, "batch × terms reaches 8388608"),
@@ -67,3 +73,41 @@ def test_prime_counts_are_never_pooled_and_a_lost_one_is_measured_again(work):
     assert work.run() == 0
     table = select(summarize(work.out).table, chosen=True)
     assert table[["primes", "samples"]].to_numpy().tolist() == [[2, 2], [3, 2]]
+
+
+def test_the_methods_of_a_product_can_be_named(work):
+    recodings = ["Straus", "pippenger"]
+    work.write_sweep(terms=9, schedule="windows", recoding=recodings, kernel=None, rounds=1)
+    assert work.run() == 0
+    split = {row["recoding"] for row in work.rows() if row["schedule"] == "windows"}
+    assert split == {"straus", "pippenger"}
+
+
+def measure_each_kind(work, run_it, **keys):
+    """Runs a sweep of the three kinds on two ranks, and returns their timings."""
+    (work.folder / "sweep.toml").write_text(
+        'workload = "modexp"\nbits = 256\nranks = 2\nrounds = 2\n'
+        + "".join(f"{key} = {value}\n" for key, value in keys.items())
+        + '[[experiment]]\nname = "a"\nfixed_base = true\ntable_memory = 0.25\n'
+        + '[[experiment]]\nname = "b"\nterms = 20\nper_rank = "terms"\n'
+        + '[[experiment]]\nname = "c"\nprimes = 3\n'
+    )
+    run_it()
+    table = select(summarize(work.out).table, role="parexp", ranks=2)
+    work_done = table[["fixed_base", "terms", "primes"]].to_numpy().tolist()
+    assert sorted(work_done) == [[0, 1, 3], [0, 40, 0], [1, 1, 0]]
+    assert table["speedup"].notna().all() and table["chosen"].all()
+    assert 0 < table["table_bytes"].max() <= 1 << 18
+    return set(table["timing"])
+
+
+def test_each_kind_of_work_in_the_simulator(simulator, work):
+    assert measure_each_kind(work, lambda: work.run("simgrid")) == {"simulated"}
+
+
+def test_each_kind_of_work_on_slurm(slurm, work):
+    def submit():
+        slurm.run(*work.command("--launcher", "slurm"))
+        slurm.wait()
+
+    assert "simulated" not in measure_each_kind(work, submit, nodes=2)

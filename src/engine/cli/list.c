@@ -56,14 +56,14 @@ static void write_curve(px_json *json, const px_named_curve *curve) {
     px_json_object_end(json);
 }
 
-static void print_json(void) {
+static void print_json(bool with_special) {
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
     for (int axis = 0; axis < PX_AXES; axis++) {
         px_choice choice;
         px_json_array(&json, axis_keys[axis]);
         for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
-            if (!choice.special) {
+            if (with_special || !choice.special) {
                 write_choice(&json, &choice);
             }
         }
@@ -142,12 +142,17 @@ static bool run_list(const px_invocation *call, px_error *error) {
         print_missing_peers();
         return true;
     }
-    (px_arg(&call->args, "json") ? print_json : print_text)();
+    if (px_arg(&call->args, "json")) {
+        print_json(px_arg(&call->args, "all") != NULL);
+    } else {
+        print_text();
+    }
     return true;
 }
 
 static const px_option list_options[] = {
     {"json", NULL, "print JSON"},
+    {"all", NULL, "with --json: add the choices that suit only some work, such as lanes"},
     {"missing-peers", NULL, "only list the stronger libraries that are not installed"},
     {"check-contender", "FILE", "only load this contender, and print its name"},
     {0}};
@@ -155,7 +160,7 @@ static const px_option list_options[] = {
 const px_command px_list_command = {
     .name = "list",
     .summary = "List the schedules, recodings, kernels, coordinates, curves and peers",
-    .usage = "[--json | --missing-peers | --check-contender FILE]",
+    .usage = "[--json [--all] | --missing-peers | --check-contender FILE]",
     .example = "parexp-mpi list --json",
     .options = {list_options},
     .local = true,

@@ -43,7 +43,7 @@ class Names:
     def __init__(self, sweep: Sweep, unsafe_in_names: str) -> None:
         self._unsafe = unsafe_in_names
         self.as_typed: dict[str, str] = {}
-        self._listing = engine_listing()
+        self._listing = engine_listing("--all")
         self._origin = sweep.origin
         self.copies: dict[str, bytes] = {}
         self.experiments = [self._checked(experiment) for experiment in sweep.experiments]
@@ -84,7 +84,7 @@ class Names:
 
     def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
         if key in _AXES:
-            return self._listed(word, _AXES[key], ("auto", "all", *["cuts"] * (key == "schedule")))
+            return self._listed(word, _AXES[key], ("auto", "all"))
         if key == "contender":
             return self._contender(word)
         return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)

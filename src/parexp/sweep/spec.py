@@ -16,7 +16,7 @@ from parexp.sweep.site import Site
 
 # The engine's limits (src/engine/base/limits.h).
 MAX_BITS, MAX_RANKS, MAX_THREADS, MAX_BATCH = 1 << 20, 1 << 16, 64, 1 << 16
-MAX_WINDOW, MAX_ARITY, MAX_SCALAR_BITS = 12, 16, 1 << 31
+MAX_WINDOW, MAX_ARITY, MAX_TEETH, MAX_SCALAR_BITS = 12, 16, 16, 1 << 31
 MAX_TERMS, MAX_PRIMES, PRIME_BITS = 1 << 22, 64, range(24, 16384 + 1)
 # The keys whose value can be given per rank, for weak scaling, and their limits.
 PER_RANK = {"terms": MAX_TERMS, "batch": MAX_BATCH, "exponent_bits": MAX_SCALAR_BITS}
@@ -33,6 +33,10 @@ def _integer(low: int, high: int) -> BeforeValidator:
 
 def _real(low: float, high: float) -> BeforeValidator:
     return BeforeValidator(lambda value: values.real(value, low, high))
+
+
+def _one_of(*words: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: values.choice(value, words))
 
 
 def _counts(high: int) -> BeforeValidator:
@@ -89,7 +93,7 @@ Switch = Annotated[bool, BeforeValidator(values.boolean)]
 class Experiment(Settings):
     """A grid of cases and methods. An empty tuple leaves that flag to the engine."""
 
-    workload: Annotated[str, BeforeValidator(lambda value: values.choice(value, WORKLOADS))]
+    workload: Annotated[str, _one_of(*WORKLOADS)]
     name: Annotated[str, BeforeValidator(_name)] = ""
     bits: Annotated[tuple[int, ...], _integers(2, MAX_BITS)] = ()
     curve: Names = ()
@@ -107,6 +111,10 @@ class Experiment(Settings):
     batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
     moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
     fixed_base: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
+    table_memory: Annotated[float | None, _real(0, 1 << 24)] = None
+    table: Annotated[str, _one_of("auto", "comb", "bgmw")] = ""
+    teeth: Annotated[int | None, _integer(1, MAX_TEETH)] = None
+    split: Annotated[str, _one_of("auto", "bits", "requests")] = ""
     terms: Annotated[tuple[int, ...], _integers(1, MAX_TERMS)] = ()
     primes: Annotated[tuple[int, ...], _integers(1, MAX_PRIMES)] = ()
     per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
@@ -171,11 +179,20 @@ class Experiment(Settings):
             )
         if kinds and self.workload == "modmul":
             raise ValueError(f"{kinds[0]} does not apply to workload modmul. Remove it")
+        if self.table_options and not asked["fixed_base"]:
+            key = next(iter(self.table_options))
+            raise ValueError(f"{key} is for a fixed base. Add fixed_base = true")
         if self.per_rank and not getattr(self, self.per_rank):
             raise ValueError(f"per_rank names {self.per_rank}, so set that to one rank's share")
         if self.per_rank and self.cuts:
             raise ValueError("per_rank varies the rank count, which cuts fixes. Remove one of them")
         return self
+
+    @property
+    def table_options(self) -> dict[str, Any]:
+        """Those of a fixed base's options that are set."""
+        options = {key: getattr(self, key) for key in ("table_memory", "table", "teeth", "split")}
+        return {key: value for key, value in options.items() if value not in (None, "")}
 
     def changed(self, **keys: object) -> "Experiment":
         """A checked copy with other values, given as in a sweep file. None removes a key."""

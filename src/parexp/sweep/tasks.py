@@ -178,6 +178,8 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
     flags |= {"ranks": list(ranks), "threads": list(threads)}
     flags["seed"] = [experiment.seed + point.get("launch", 1) - 1]
     flags["precision"] = [] if experiment.rounds else [f"{experiment.precision:.9f}".rstrip("0")]
+    if point.get("fixed_base"):
+        flags |= {key: [value] for key, value in experiment.table_options.items()}
     arguments = ["bench", experiment.workload]
     for key, listed in flags.items():
         arguments += ["--" + key.replace("_", "-"), ",".join(map(str, listed))] if listed else []
