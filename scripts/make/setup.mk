@@ -37,7 +37,7 @@ run: ## measure this machine for a minute, and write tables and plots under resu
 	@printf '%s\n' 'To go on, activate the environment and ask about your own work:' \
 		$(call quote,  . $(VENV)/bin/activate) \
 		'  parexp advise modexp --bits 3072                # do more cores pay here?' \
-		'  parexp advise modexp --bits 4096 --primes 2     # and with the factors known?' \
+		'  parexp advise kp --terms 4096                   # and for a sum of many points?' \
 		'  parexp reproduce --quick --out results/papers   # five papers, claim by claim'
 
 # Sanitizers make compilers warn of what cannot happen, so their builds never take WERROR.

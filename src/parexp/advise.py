@@ -229,7 +229,7 @@ def _work_gain(row: Row, speedup: Estimate) -> list[str]:
         sentences.append(
             f"The table takes {duration(row['table_seconds'])} to build and "
             f"{row['table_bytes'] / 2**20:.3g} MiB to hold"
-            + (f", and pays from {repaid:.0f} requests on." if math.isfinite(repaid) else ".")
+            + (f", and should pay from {repaid:.0f} requests on." if math.isfinite(repaid) else ".")
         )
     return sentences
 

@@ -43,12 +43,18 @@ def test_kinds_of_work_are_never_pooled_or_compared(tmp_path):
     assert list(own["library"]) == ["gmp", "", "", ""]
 
 
+def test_a_pairing_curve_s_size_is_not_its_embedding_degree(tmp_path):
+    curves = [method(1, workload="kp", case=name) for name in ("bls12-381", "bn254")]
+    assert list(summary_of(tmp_path, curves).table["bits"]) == [254, 381]
+
+
 def test_each_series_is_over_its_own_time_on_one_rank(tmp_path):
     summary = summary_of(
         tmp_path,
         [*usual(), method(1e-3, kernel="quick")],
         [method(8, **FIXED), split(5, 2, **FIXED), split(2, 8, **FIXED)],
         [method(60, **TERMS), split(30, 2, **TERMS), split(20, 4, **TERMS)],
+        [method(50, kernel="luckier", **TERMS)],
         [method(6, terms=9), split(1, 2, terms=9)],
         [method(3, **PRIMES), method(2, kernel="quick", **PRIMES), split(1, 4, **PRIMES)],
     )
@@ -129,7 +135,7 @@ def test_the_advice_says_what_the_work_and_more_cores_bought(tmp_path, work, gai
     assert (given.answer, given.as_json()["work_speedup"]) == ("yes", pytest.approx(gain))
     assert "2 cores are 1.60 times as fast as one, an efficiency of 80%" in str(given)
     assert flags in str(given)
-    assert ("3 MiB to hold, and pays from 10 requests on" in str(given)) == (work is FIXED)
+    assert ("3 MiB to hold, and should pay from 10 requests on" in str(given)) == (work is FIXED)
     assert len(fixed_base_tables(summary)) == (work is FIXED)
     speedup = against_ranks(summary, select(summary.table, **work)).figure.axes[1]
     assert list(speedup.lines[0].get_ydata()) == [1, 1.6]

@@ -72,8 +72,8 @@ def weak_figure(points: pd.DataFrame) -> Chart:
         "Efficiency (1 share on 1 rank\n÷ p shares on p ranks)",
     )
     explanation = (
-        "The work grows with the rank count. Efficiency can pass 100% where more work makes each "
-        "piece cheaper, as with the terms of a product."
+        "The legend names one rank's share, and p ranks get p shares. Efficiency can pass 100% "
+        "where more work makes each piece cheaper, as with the terms of a product."
     )
     return _draw(points, "Weak", labels, explanation)
 

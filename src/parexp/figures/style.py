@@ -19,9 +19,9 @@ COLUMN_INCHES = 3.5
 FORMATS = ("pdf", "svg", "png")
 
 # Okabe and Ito's colours. Markers and dashes tell the series apart in greyscale.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-MARKERS = ("o", "s", "^", "D", "v", "P")
-MAX_SERIES = len(COLOURS)
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
+MAX_SERIES = 6  # the last two styles are for figures that keep one for each kind of work
 GREY = "#555555"
 
 _SETTINGS: dict[Any, Any] = {
@@ -147,9 +147,9 @@ def add_legend(figure: Figure) -> None:
 
 def series_style(index: int) -> dict[str, Any]:
     """The colour and marker of a figure's index-th series."""
-    colour = COLOURS[index % MAX_SERIES]
+    colour = COLOURS[index % len(COLOURS)]
     face = "white" if index % 2 else colour
-    return {"color": colour, "marker": MARKERS[index % MAX_SERIES], "markerfacecolor": face}
+    return {"color": colour, "marker": MARKERS[index % len(MARKERS)], "markerfacecolor": face}
 
 
 def doubling_axis(axes: Axes, values: Sequence[float]) -> None:

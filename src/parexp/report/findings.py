@@ -88,7 +88,7 @@ def _chainless(summary: Summary) -> list[str]:
     for line in parts(points.dropna(subset=["speedup"]), ["machine", "workload", "series"]):
         if (row := rows(line)[-1])["ranks"] > 1:
             sentences.append(
-                f"For {row['workload'].replace('kp', 'kP')} {row['series']}, {row['ranks']} ranks "
+                f"For {row['problem']}, {row['ranks']} ranks "
                 f"are {as_fast_as(estimate_of(row, 'speedup'))} one, an efficiency of "
                 f"{row['efficiency']:.0%}."
             )

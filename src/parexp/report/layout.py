@@ -78,11 +78,14 @@ def fixed_base_tables(summary: Summary) -> list[Table]:
             "Ranks×threads": _team(row),
             "Time to build": duration(row["table_seconds"]),
             "MiB": number(row["table_bytes"] / 2**20),
-            "Requests that repay it": number(row["repaid_after"], 1),
+            "Repaid after": number(row["repaid_after"], 1),
         }
         for row in rows(summary.table.dropna(subset=["table_seconds"]))
     ]
-    caption = "The tables of fixed bases, which are built before the clock starts."
+    caption = (
+        "The tables of fixed bases, which are built before the clock starts, and the predicted "
+        "number of requests that repay each."
+    )
     return [Table("fixed-base tables", caption, pd.DataFrame(cells), 3)] * bool(cells)
 
 

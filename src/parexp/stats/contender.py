@@ -49,7 +49,7 @@ def select(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
 
 def case_bits(case: str, exponent_bits: int = 0) -> int:
     """The operands' size: the case itself, or the size in a curve's name."""
-    digits = re.search(r"\d{2,7}|^\d$", case)
+    digits = re.search(r"\d{2,7}|^\d$", case.removeprefix("bls12-"))  # 12 is its embedding degree
     return int(digits[0]) if digits else exponent_bits
 
 

@@ -1,8 +1,10 @@
 """Strong and weak scaling: what more ranks gave each kind of work, over its own one-rank time."""
 
+import math
+
 import pandas as pd
 
-from parexp.stats.contender import PROBLEM, Row, case_label, parts, rows, select
+from parexp.stats.contender import PLAIN, PROBLEM, Row, case_label, parts, rows, select, work_label
 from parexp.stats.intervals import Estimate, quotient
 from parexp.stats.summary import NO_ROW, Summary, estimate_of
 
@@ -10,7 +12,17 @@ PARTITIONS = ("uniform", "balanced", "pipeline")
 # Work whose parts do not wait for one another's squarings or doublings.
 CHAINLESS = ("fixed_base", "terms", "primes", "batch")
 COLUMNS = (
-    *("kind", "series", "machine", "timing", "workload", "ranks", "processors", "median"),
+    *(
+        "kind",
+        "series",
+        "problem",
+        "machine",
+        "timing",
+        "workload",
+        "ranks",
+        "processors",
+        "median",
+    ),
     *(name + end for name in ("speedup", "efficiency") for end in ("", "_low", "_high")),
 )
 _SETTING = ("machine", "timing", "workload")
@@ -18,7 +30,7 @@ _SETTING = ("machine", "timing", "workload")
 
 def kind_of(row: Row) -> str:
     """One of CHAINLESS, or `single` for one plain power or multiple."""
-    plain = {"fixed_base": 0, "terms": 1, "primes": 0, "batch": 1}
+    plain = PLAIN | {"batch": 1}
     return next((name for name in CHAINLESS if row[name] != plain[name]), "single")
 
 
@@ -43,12 +55,23 @@ def _widest(candidates: list[pd.DataFrame]) -> pd.DataFrame:
 
 def _point(row: Row, series: str, speedup: Estimate, efficiency: Estimate) -> Row:
     ratios = dict(zip(COLUMNS[-6:], (*speedup, *efficiency), strict=True))
-    return row | {"series": series} | ratios
+    return row | {"series": series, "problem": case_label(row)} | ratios
 
 
-def _sizes(row: Row) -> str:
-    """A problem's label without the workload, which the whole figure shares."""
-    return case_label(row).partition(" ")[2]
+def _series_label(row: Row, partition: str = "") -> str:
+    """The kind of work and then its sizes, without the workload, which a whole figure shares."""
+    sizes = case_label(row | PLAIN).partition(" ")[2]
+    kind = f"{partition}, {row['recoding']}" if partition else work_label(row)
+    return f"{kind}: {sizes}" if kind else sizes
+
+
+def _over_one_rank(summary: Summary, index: int, one_rank: pd.DataFrame) -> Estimate:
+    """A row's speedup over the fastest of these that shared rounds with it.
+
+    A plan may differ between launches, so the fastest of all may not have.
+    """
+    speedups = (summary.speedup(index, other) for other in one_rank.sort_values("median").index)
+    return next((found for found in speedups if not math.isnan(found.value)), Estimate(math.nan))
 
 
 def _strong_series(
@@ -61,9 +84,9 @@ def _strong_series(
     line = pd.concat([one_rank.nsmallest(1, "median"), several])
     points = []
     for index, row in zip(line.index, rows(line), strict=True):
-        speedup = summary.speedup(index, line.index[0])
+        speedup = _over_one_rank(summary, index, one_rank)
         efficiency = Estimate(*(value / row["ranks"] for value in speedup))
-        series = f"{name}: {_sizes(row)}" if name else _sizes(row)
+        series = _series_label(row, name)
         points.append(_point(row | {"kind": name or row["kind"]}, series, speedup, efficiency))
     return points
 
@@ -74,7 +97,8 @@ def _partition_series(summary: Summary, own: pd.DataFrame, name: str) -> list[Ro
     split = split[(split["baseline_row"] != NO_ROW) & (split["ranks"] > 1)]
     if split.empty:
         return []
-    split = _widest(parts(split, PROBLEM))
+    as_printed = select(split, recoding="binary")
+    split = _widest(parts(as_printed if len(as_printed) else split, [*PROBLEM, "recoding"]))
     return _strong_series(summary, split, own[own.index.isin(split["baseline_row"])], name)
 
 
@@ -102,11 +126,10 @@ def _weak_series(summary: Summary, own: pd.DataFrame, line: pd.DataFrame) -> lis
         alone = select(own, ranks=1, **{name: row[name] for name in PROBLEM})
         speedup, efficiency = Estimate(1, 1, 1), Estimate(1, 1, 1)
         if row["ranks"] > 1:
-            fastest = alone.nsmallest(1, "median").index
-            speedup = summary.speedup(index, fastest[0]) if len(alone) else Estimate(float("nan"))
+            speedup = _over_one_rank(summary, index, alone)
             per_request = quotient(estimate_of(first, "median"), estimate_of(row, "median"))
             efficiency = Estimate(*(end * first["batch"] / row["batch"] for end in per_request))
-        points.append(_point(row, f"{_sizes(first)} per rank", speedup, efficiency))
+        points.append(_point(row, _series_label(first), speedup, efficiency))
     return points
 
 
