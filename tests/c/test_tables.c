@@ -162,7 +162,11 @@ static void check_multiples(const parexp_curve *curve, const px_value *base, siz
         assert_ok(!parexp_table_scalar_mult_batch(table, points, scalar_list, count, &error),
                   error);
         for (size_t i = 0; i < count; i++) {
-            if (i % 8 == 7) {
+            if (i % 16 == 0 && i + 4 <= count) { /* a few requests share the spare lanes */
+                assert_ok(!parexp_table_scalar_mult_batch(table, points + i, scalar_list + i,
+                                                          2 + (i / 16 + shape) % 3, &error),
+                          error);
+            } else if (i % 4 == 3) {
                 assert_ok(!parexp_table_scalar_mult(table, &points[i], scalars[i], &error), error);
             }
             const px_value got = view(&points[i]);

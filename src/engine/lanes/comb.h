@@ -31,8 +31,8 @@ px_lane_comb *px_lane_comb_of_points(const px_lanes_kernel *kernel, const px_dom
 size_t px_lane_residue_words(const px_lanes_kernel *kernel, const px_domain *domain);
 size_t px_lane_point_words(const px_lanes_kernel *kernel, const px_domain *domain);
 
-/* Fewer powers than lanes share the spare lanes: each gets this many, which divide its blocks. */
-static inline size_t px_lanes_per_power(size_t width, size_t count, size_t blocks) {
+/* Fewer requests than lanes share the spare lanes: each gets this many, which divide its blocks. */
+static inline size_t px_lanes_per_request(size_t width, size_t count, size_t blocks) {
     size_t lanes = 1;
     while (2 * lanes * count <= width && 2 * lanes < blocks) {
         lanes *= 2;

@@ -171,18 +171,30 @@ typedef struct {
     unsigned present, negative;
 } term_rows;
 
-/* Starts to fetch the entries for one digit of `count` scalars. Spare lanes are at infinity. */
-static void find_term(const point_comb *c, term_rows *r, const mp_limb_t *scalars, size_t count,
-                      size_t block, size_t column) {
+/* The requests of one register. Each has 2^spread adjacent lanes, which take its blocks in turn. */
+typedef struct {
+    const mp_limb_t *scalars;
+    size_t count, blocks;
+    unsigned spread;
+} register_work;
+
+/* Starts to fetch each lane's entry, from this block on. Spare lanes are at infinity. */
+static void find_term(const point_comb *c, term_rows *r, const register_work *work,
+                      size_t first_block, size_t column) {
     const size_t limbs = px_comb_scalar_limbs(&c->comb);
     r->present = r->negative = 0;
     for (size_t lane = 0; lane < c->width; lane++) {
-        const int digit =
-            lane < count ? px_comb_digit(&c->comb, scalars + lane * limbs, block, column) : 0;
-        r->rows[lane] = entry_at(c, block, (size_t)abs(digit));
-        r->present |= (unsigned)(digit != 0) << lane;
-        r->negative |= (unsigned)(digit < 0) << lane;
-        px_prefetch_entry(r->rows[lane], 2 * c->digits);
+        const size_t request = lane >> work->spread;
+        const size_t block = first_block + lane - (request << work->spread);
+        r->rows[lane] = c->entries;
+        if (request < work->count && block < work->blocks) {
+            const int digit =
+                px_comb_digit(&c->comb, work->scalars + request * limbs, block, column);
+            r->rows[lane] = entry_at(c, block, (size_t)abs(digit));
+            r->present |= (unsigned)(digit != 0) << lane;
+            r->negative |= (unsigned)(digit < 0) << lane;
+            px_prefetch_entry(r->rows[lane], 2 * c->digits);
+        }
     }
 }
 
@@ -197,63 +209,118 @@ static void get_term(const point_comb *c, term *r, term_rows *where) {
     }
 }
 
-static void select_jacobian(const px_lane_field *f, px_lane_jacobian *r, const px_lane_element *x,
-                            const px_lane_element *w, const px_lane_element *z, unsigned mask) {
-    if (mask) {
-        px_lane_select(f, &r->x, x, mask);
-        px_lane_select(f, &r->w, w, mask);
+/* A sum in Jacobian coordinates. It moves between two places, since an addition needs both. */
+typedef struct {
+    px_lane_jacobian places[2], *point;
+    unsigned present;
+} running_sum;
+
+static void select_jacobian(const point_comb *c, px_lane_jacobian *r, const px_lane_affine *p,
+                            const px_lane_element *z, unsigned mask) {
+    const px_lane_field *f = &c->curve.field;
+    if (mask == c->all) {
+        px_lane_copy(f, &r->x, &p->x);
+        px_lane_copy(f, &r->w, &p->w);
+        px_lane_copy(f, &r->z, z);
+    } else if (mask) {
+        px_lane_select(f, &r->x, &p->x, mask);
+        px_lane_select(f, &r->w, &p->w, mask);
         px_lane_select(f, &r->z, z, mask);
     }
 }
 
-/* r = the multiples for one register of scalars, in Jacobian coordinates with this z. */
-static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const mp_limb_t *scalars,
-                        size_t count) {
+/* Adds a term to the sum. Its Z is z, or 1 if that is NULL. */
+static void add_term(const point_comb *c, running_sum *sum, const term *t,
+                     const px_lane_element *z) {
     const px_lane_field *f = &c->curve.field;
-    const size_t blocks = px_comb_blocks_used(&c->comb, scalars, count);
-    px_lane_jacobian points[2];
-    px_lane_jacobian *sum = &points[0];
-    px_lane_copy(f, &sum->x, &f->one);
-    px_lane_copy(f, &sum->w, &f->one);
-    px_lane_copy(f, &sum->z, &f->one);
-    unsigned started = 0;
-    term_rows where;
-    find_term(c, &where, scalars, count, 0, c->comb.spacing - 1);
-    for (size_t column = c->comb.spacing; column-- > 0 && !px_poll_after(c->poller, 0);) {
-        if (started) {
-            px_lane_double(&c->curve, sum, 1);
+    const px_lane_jacobian *old = sum->point;
+    if (sum->present & t->present) {
+        sum->point = &sum->places[old == sum->places];
+        if (z) { /* the term is affine on the isomorphic curve that is scaled by z */
+            px_lane_affine scaled;
+            px_lane_jacobian moved;
+            px_lane_scale(&c->curve, &scaled, &old->x, &old->w, z);
+            select_jacobian(c, &moved, &scaled, &old->z, c->all);
+            px_lane_add_affine(&c->curve, sum->point, &moved, &t->point);
+            px_lane_mul(f, &sum->point->z, &sum->point->z, z);
+        } else {
+            px_lane_add_affine(&c->curve, sum->point, old, &t->point);
         }
-        for (size_t block = 0; block < blocks && !px_poll_after(c->poller, 1); block++) {
-            get_term(c, r, &where);
-            if (block + 1 < blocks || column > 0) {
-                find_term(c, &where, scalars, count, block + 1 < blocks ? block + 1 : 0,
-                          column - (block + 1 == blocks));
-            }
-            if (started & r->present) {
-                px_lane_jacobian *next = &points[sum == points];
-                px_lane_add_affine(&c->curve, next, sum, &r->point);
-                select_jacobian(f, next, &sum->x, &sum->w, &sum->z, started & ~r->present);
-                sum = next;
-            }
-            select_jacobian(f, sum, &r->point.x, &r->point.w, &f->one, r->present & ~started);
-            started |= r->present;
-        }
+        const unsigned kept = sum->present & ~t->present;
+        px_lane_select(f, &sum->point->x, &old->x, kept);
+        px_lane_select(f, &sum->point->w, &old->w, kept);
+        px_lane_select(f, &sum->point->z, &old->z, kept);
     }
-    px_lane_copy(f, &r->point.x, &sum->x);
-    px_lane_copy(f, &r->point.w, &sum->w);
-    px_lane_copy(f, z, &sum->z);
-    px_lane_select(f, z, &f->one, c->all & ~started);
-    r->present = started;
+    select_jacobian(c, sum->point, &t->point, z ? z : &f->one,
+                    sum->present ? t->present & ~sum->present : c->all);
+    sum->present |= t->present;
 }
 
-/* These two leave the multiples in the first terms, and return the mask of those left out. */
+/* Each lane adds the sum of the lane that is so far from it. `spare` is scratch. */
+static void add_across_lanes(const point_comb *c, running_sum *sum, size_t apart, term *spare) {
+    px_lane_element z;
+    for (size_t i = 0; i < c->digits * c->width; i++) {
+        spare->point.x.words[i] = sum->point->x.words[i ^ apart];
+        spare->point.w.words[i] = sum->point->w.words[i ^ apart];
+        z.words[i] = sum->point->z.words[i ^ apart];
+    }
+    spare->present = 0;
+    for (size_t lane = 0; lane < c->width; lane++) {
+        spare->present |= (sum->present >> (lane ^ apart) & 1) << lane;
+    }
+    add_term(c, sum, spare, &z);
+}
 
-static uint64_t sum_jacobian(point_comb *c, const mp_limb_t *scalars, size_t count) {
-    const size_t registers = px_ceil_div(count, c->width);
+/* r = the multiples for one register, in Jacobian coordinates with this z. */
+static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const register_work *work) {
+    const px_lane_field *f = &c->curve.field;
+    const size_t lanes = (size_t)1 << work->spread;
+    running_sum sum;
+    sum.point = sum.places;
+    sum.present = 0;
+    term_rows where;
+    find_term(c, &where, work, 0, c->comb.spacing - 1);
+    for (size_t column = c->comb.spacing; column-- > 0;) {
+        if (sum.present) {
+            px_lane_double(&c->curve, sum.point, 1);
+        }
+        for (size_t block = 0; block < work->blocks; block += lanes) {
+            const bool last = block + lanes >= work->blocks;
+            get_term(c, r, &where);
+            if (!last || column > 0) {
+                find_term(c, &where, work, last ? 0 : block + lanes, column - last);
+            }
+            add_term(c, &sum, r, NULL);
+            if (px_poll_after(c->poller, 1)) {
+                column = 0;
+                break;
+            }
+        }
+    }
+    for (size_t apart = 1; apart < lanes; apart *= 2) {
+        add_across_lanes(c, &sum, apart, r);
+    }
+    px_lane_copy(f, &r->point.x, &sum.point->x);
+    px_lane_copy(f, &r->point.w, &sum.point->w);
+    px_lane_copy(f, z, &sum.point->z);
+    px_lane_select(f, z, &f->one, c->all & ~sum.present);
+    r->present = sum.present;
+}
+
+static register_work part_of(const point_comb *c, const register_work *work, size_t index) {
+    const size_t first = index * c->width;
+    return (register_work){work->scalars + first * px_comb_scalar_limbs(&c->comb),
+                           work->count - first, work->blocks, work->spread};
+}
+
+/* These two leave the multiples in the first terms, and return the mask of the lanes that failed.
+ * Their work may fill several registers. */
+
+static uint64_t sum_jacobian(point_comb *c, const register_work *work) {
+    const size_t registers = px_ceil_div(work->count, c->width);
     for (size_t i = 0; i < registers; i++) {
-        sum_in_turn(c, &c->terms[i], &c->runs[i],
-                    scalars + i * c->width * px_comb_scalar_limbs(&c->comb),
-                    PX_MIN(count - i * c->width, c->width));
+        const register_work part = part_of(c, work, i);
+        sum_in_turn(c, &c->terms[i], &c->runs[i], &part);
     }
     const uint64_t special = px_lane_invert(&c->curve.field, c->runs, registers, c->prefixes);
     for (size_t i = 0; i < registers; i++) {
@@ -263,18 +330,18 @@ static uint64_t sum_jacobian(point_comb *c, const mp_limb_t *scalars, size_t cou
     return special;
 }
 
-static uint64_t sum_affine(point_comb *c, const mp_limb_t *scalars, size_t count, size_t blocks) {
-    enum { AHEAD = 4 };
-    const size_t registers = px_ceil_div(count, c->width);
+static uint64_t sum_affine(point_comb *c, const register_work *work) {
+    enum { AHEAD = 8 };
+    const size_t registers = px_ceil_div(work->count, c->width);
+    const size_t blocks = work->blocks;
     term_rows where[AHEAD];
     for (size_t i = 0; i < blocks * registers + AHEAD; i++) {
         if (i >= AHEAD) {
             get_term(c, &c->terms[i - AHEAD], &where[i % AHEAD]);
         }
         if (i < blocks * registers) {
-            const size_t first = i % registers * c->width;
-            find_term(c, &where[i % AHEAD], scalars + first * px_comb_scalar_limbs(&c->comb),
-                      count - first, i / registers, 0);
+            const register_work part = part_of(c, work, i % registers);
+            find_term(c, &where[i % AHEAD], &part, i / registers, 0);
         }
     }
     uint64_t lanes = 0;
@@ -289,30 +356,42 @@ static uint64_t sum_affine(point_comb *c, const mp_limb_t *scalars, size_t count
     return special;
 }
 
+/* Returns the mask of the requests whose lanes failed. */
+static uint64_t put_results(const point_comb *c, px_value *const *results,
+                            const register_work *work, uint64_t special) {
+    uint64_t left_out = 0;
+    for (size_t i = 0; i < work->count;) {
+        const term *sum = &c->terms[i / c->width];
+        px_value *wanted[PX_MAX_WIDTH] = {0};
+        for (size_t lane = 0; lane < c->width && i < work->count;
+             lane += (size_t)1 << work->spread, i++) {
+            left_out |= (special >> (i << work->spread) & 1) << i;
+            results[i]->infinity = true;
+            wanted[lane] = sum->present >> lane & 1 ? results[i] : NULL;
+        }
+        px_lane_decode_points(&c->curve, wanted, &sum->point);
+    }
+    return left_out;
+}
+
 static uint64_t multiply(px_lane_comb *self, px_value *const *results, const mp_limb_t *scalars,
                          size_t count) {
     point_comb *c = (point_comb *)self;
-    const size_t blocks = px_comb_blocks_used(&c->comb, scalars, count);
-    const size_t fitting = PX_COUNT(c->terms) / blocks * c->width;
+    register_work work = {.blocks = px_comb_blocks_used(&c->comb, scalars, count)};
+    const size_t fitting = PX_COUNT(c->terms) / work.blocks * c->width;
     const unsigned mode = c->curve.field.arithmetic->enter();
     uint64_t left_out = 0;
-    for (size_t first = 0, taken = 0; first < count; first += taken) {
-        const mp_limb_t *k = scalars + first * px_comb_scalar_limbs(&c->comb);
-        const size_t pairs = px_ceil_div(PX_MIN(count - first, fitting), c->width) * (blocks / 2);
-        const bool affine = c->comb.spacing == 1 && pairs >= FEWEST_PAIRS_TO_PAY;
-        taken = affine ? PX_MIN(count - first, fitting) : count - first;
-        uint64_t special = affine ? sum_affine(c, k, taken, blocks) : sum_jacobian(c, k, taken);
-        special &= UINT64_MAX >> (64 - taken);
-        left_out |= special << first;
-        for (size_t at = 0; at < taken; at += c->width) {
-            const term *sum = &c->terms[at / c->width];
-            px_value *wanted[PX_MAX_WIDTH] = {0};
-            for (size_t lane = 0; lane < c->width && at + lane < taken; lane++) {
-                results[first + at + lane]->infinity = true;
-                wanted[lane] = sum->present >> lane & 1 ? results[first + at + lane] : NULL;
-            }
-            px_lane_decode_points(&c->curve, wanted, &sum->point);
-        }
+    for (size_t first = 0; first < count; first += work.count) {
+        const size_t left = count - first;
+        const size_t pairs = px_ceil_div(PX_MIN(left, fitting), c->width) * (work.blocks / 2);
+        work.scalars = scalars + first * px_comb_scalar_limbs(&c->comb);
+        work.spread = (unsigned)__builtin_ctzll(px_lanes_per_request(c->width, left, work.blocks));
+        const bool affine =
+            c->comb.spacing == 1 && work.spread == 0 && pairs >= FEWEST_PAIRS_TO_PAY;
+        work.count = affine ? PX_MIN(left, fitting) : left;
+        left_out |=
+            put_results(c, results + first, &work, (affine ? sum_affine : sum_jacobian)(c, &work))
+            << first;
     }
     c->curve.field.arithmetic->leave(mode);
     return left_out;

@@ -129,7 +129,7 @@ static void run_register(residue_comb *c, px_value *const *results, const mp_lim
                          size_t count) {
     const px_lane_ring *ring = &c->ring;
     register_work work = {.blocks = px_comb_blocks_used(&c->comb, scalars, count)};
-    work.lanes = px_lanes_per_power(c->width, count, work.blocks);
+    work.lanes = px_lanes_per_request(c->width, count, work.blocks);
     mpz_ptr powers[PX_MAX_WIDTH] = {0};
     for (size_t lane = 0; lane < c->width; lane++) {
         const size_t request = PX_MIN(lane / work.lanes, count - 1);

@@ -41,8 +41,8 @@ static px_table_costs lane_costs(const px_table_query *q, unsigned teeth) {
                             .sum_bytes = q->costs.element_bytes};
 }
 
-/* One slice of the requests that fit one register, or of one request without lanes. */
-static double register_seconds(const px_table_plan *plan, size_t count) {
+/* One slice of `count` requests that fit one register, `among` so many in all. */
+static double register_seconds(const px_table_plan *plan, size_t count, size_t among) {
     const px_comb *comb = &plan->comb;
     const px_table_costs *c = &plan->costs;
     const double spacing = (double)comb->spacing;
@@ -54,10 +54,13 @@ static double register_seconds(const px_table_plan *plan, size_t count) {
         return spacing * (double)comb->blocks * (nonzero * c->add + fetch) +
                (spacing - 1) * c->dbl + sizes * c->add_sums + c->finish;
     }
-    const size_t lanes = plan->on_curve ? 1 : px_lanes_per_power(c->width, count, comb->blocks);
+    const size_t lanes = px_lanes_per_request(c->width, count, comb->blocks);
     const double steps = spacing * (double)px_ceil_div(comb->blocks, lanes);
-    const double extra = plan->on_curve ? 0 : __builtin_ctzll(lanes) - (comb->spacing == 1);
-    return steps * (c->add + (double)c->width * fetch) + (spacing - 1) * c->dbl + extra * c->add +
+    /* Sums across the lanes are not mixed ones. Residues leave Montgomery's form by a product. */
+    const double across = __builtin_ctzll(lanes) * (plan->on_curve ? 1.7 : 1);
+    const double additions = steps - 1 + across + (!plan->on_curve && comb->spacing > 1);
+    const double affine = plan->on_curve && comb->spacing == 1 && among >= 3 * c->width ? 0.7 : 1;
+    return affine * additions * c->add + steps * (double)c->width * fetch + (spacing - 1) * c->dbl +
            c->finish;
 }
 
@@ -66,8 +69,8 @@ static double share_seconds(const px_table_plan *plan, size_t count) {
     const size_t rest = count % plan->costs.width;
     /* The lanes have one inversion for a call. */
     const bool inverts = plan->on_curve && px_table_in_lanes(plan);
-    return (full ? (double)full * register_seconds(plan, plan->costs.width) : 0) +
-           (rest ? register_seconds(plan, rest) : 0) +
+    return (full ? (double)full * register_seconds(plan, plan->costs.width, count) : 0) +
+           (rest ? register_seconds(plan, rest, count) : 0) +
            (inverts ? plan->costs.block / plan->comb.teeth : 0);
 }
 
@@ -135,7 +138,8 @@ static void try_comb(search *s, px_comb comb) {
         (size_t)(plan->slices - 1) * comb.bits + (comb.blocks * comb.teeth - 1) * comb.spacing;
     plan->build_seconds = (ranks > 1 ? CREATE_ON_RANKS_SECONDS : CREATE_SECONDS) + q->costs.set_up +
                           (double)chain * q->costs.dbl + bytes * FRESH_BYTE_SECONDS +
-                          entries * c->entry + (comb.bgmw ? 0 : (double)comb.blocks * c->block);
+                          entries * (c->entry - (comb.bgmw ? c->add : 0)) +
+                          (comb.bgmw ? 0 : (double)comb.blocks * c->block);
     plan->least_share = 1;
     const double calls = fmax(1, (double)q->requests / (double)q->batch);
     const double seconds = plan->build_seconds + calls * px_table_call_seconds(plan, q->batch);

@@ -50,16 +50,23 @@ static inline int px_comb_digit(const px_comb *comb, const mp_limb_t *k, size_t 
                                 size_t column) {
     const unsigned teeth = comb->teeth;
     const size_t at = block * teeth * comb->spacing + column;
+    const mp_limb_t *limb = k + at / GMP_NUMB_BITS;
+    mp_limb_t window =
+        (mp_limb_t)(((__uint128_t)limb[1] << GMP_NUMB_BITS | limb[0]) >> at % GMP_NUMB_BITS);
     unsigned digit = 0;
-    if (comb->spacing > 1) {
+    if (teeth * comb->spacing > GMP_NUMB_BITS) {
         for (unsigned tooth = 0; tooth < teeth; tooth++) {
             digit |= px_bit_at(k, at + tooth * comb->spacing) << tooth;
         }
         return (int)digit;
     }
-    const mp_limb_t *limb = k + at / GMP_NUMB_BITS;
-    const __uint128_t both = (__uint128_t)limb[1] << GMP_NUMB_BITS | limb[0];
-    digit = (unsigned)(both >> at % GMP_NUMB_BITS) & ((1U << teeth) - 1);
+    if (comb->spacing > 1) {
+        for (unsigned bit = 1; bit < 1U << teeth; bit *= 2, window >>= comb->spacing - 1) {
+            digit |= (unsigned)window & bit;
+        }
+        return (int)digit;
+    }
+    digit = (unsigned)window & ((1U << teeth) - 1);
     if (!comb->is_signed) {
         return (int)digit;
     }

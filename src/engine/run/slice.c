@@ -86,7 +86,8 @@ bool px_slice_build(px_slice *slice, const px_table_recipe *recipe, const px_dom
     }
     const size_t scalar_limbs = px_comb_scalar_limbs(&plan->comb);
     const size_t limbs = PX_MAX(slice->group->limbs, px_flat_limbs(domain));
-    const size_t fitting = PX_MIN(ROUND_REQUESTS, ROUND_LIMBS / PX_MAX(limbs, scalar_limbs));
+    const size_t most = px_table_ranks(plan) > 1 ? ROUND_REQUESTS : PX_LANES_MAX_REQUESTS;
+    const size_t fitting = PX_MIN(most, ROUND_LIMBS / PX_MAX(limbs, scalar_limbs));
     slice->capacity = PX_MAX(1, fitting / plan->costs.width) * plan->costs.width;
     slice->scalars = px_alloc_limbs(slice->capacity * scalar_limbs);
     slice->sums = px_alloc_limbs(PX_MAX(slice->capacity, PX_MAX_TEETH) * limbs);

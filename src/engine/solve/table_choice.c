@@ -161,9 +161,9 @@ static bool measure_arithmetic(px_table_choice *choice, px_solver *solver,
 bool px_table_choose(px_table_choice *choice, px_solver *solver, const px_table_wish *wish,
                      px_error *error) {
     const bool on_curve = wish->domain->kind != PX_RESIDUES;
-    /* One power can fill the lanes by itself. */
+    /* One request can fill the lanes by itself. */
     const px_work work = {wish->workload, wish->domain, .bits = wish->bits,
-                          .count = on_curve ? wish->batch : PX_MAX(wish->batch, 2)};
+                          .count = PX_MAX(wish->batch, 2)};
     *choice = (px_table_choice){.query = {.on_curve = on_curve,
                                           .bits = wish->bits,
                                           .requests = wish->requests,

@@ -3,8 +3,12 @@
 #include "workload/workload.h"
 
 static bool check(const px_request *request, px_error *error) {
+    const px_domain *curve = request->domain;
+    const px_value *point = &request->base;
+    const bool generator = curve->has_generator && mpz_cmp(point->x, curve->gx) == 0 &&
+                           mpz_cmp(point->y, curve->gy) == 0;
     return px_check_length("scalar", request->k, PX_MAX_SCALAR_BITS, error) &&
-           px_point_check(request->domain, &request->base, error);
+           (generator || px_point_check(curve, point, error));
 }
 
 static void reduce(px_request *task, const px_request *request) {
