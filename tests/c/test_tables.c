@@ -82,6 +82,14 @@ static bool shape_at(parexp_table_options *options, size_t index, const px_domai
         return true;
     }
     index -= PX_COUNT(shapes);
+    if (px_cpu_features() & PX_CPU_IFMA && strcmp(domain->name, "secp256r1") == 0) {
+        if (index < PX_COUNT(shapes)) { /* this group keeps its points in vectors */
+            *options = shapes[index];
+            options->kernel = "fixed-ifma";
+            return true;
+        }
+        index -= PX_COUNT(shapes);
+    }
     for (const px_lanes_kernel *const *lanes = px_lanes_kernels; *lanes; lanes++) {
         if (!((*lanes)->features & ~px_cpu_features()) && (*lanes)->takes(domain)) {
             if (index < combs) {

@@ -90,7 +90,11 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     broadcast(f, &f->integer_one, f->number);
     broadcast_scaled(f, &f->one, f->number, 1);
     broadcast_scaled(f, &f->r_squared, f->number, 2);
-    broadcast_scaled(f, &f->r_cubed, f->number, 3);
+
+    px_fp_set_prime(&f->inverter, p);
+    mpz_mul_2exp(f->number, f->number, 2 * f->digits * PX_DIGIT_BITS);
+    mpz_mod(f->number, f->number, p);
+    px_limbs_from_mpz(f->inverter.r_squared, f->inverter.limbs, f->number);
 }
 
 void px_lane_field_clear(px_lane_field *f) {
@@ -153,11 +157,14 @@ static bool invert_across_lanes(px_lane_field *f, px_lane_element *a) {
         px_lane_mul(f, a, a, &partners[levels]);
     }
     read_lane(f, a, 0);
-    if (!mpz_invert(f->number, f->number, f->p)) {
+    if (mpz_sgn(f->number) == 0) {
         return false;
     }
+    mp_limb_t limbs[PX_MAX_FIELD_DIGITS];
+    px_limbs_from_mpz(limbs, f->inverter.limbs, f->number);
+    px_fp_invert(&f->inverter, limbs, limbs);
+    px_limbs_to_mpz(f->number, limbs, f->inverter.limbs);
     broadcast(f, a, f->number);
-    px_lane_mul(f, a, a, &f->r_cubed);
     while (levels-- > 0) {
         px_lane_mul(f, a, a, &partners[levels]);
     }
@@ -198,6 +205,6 @@ uint64_t px_lane_invert(px_lane_field *f, px_lane_element *elements, size_t coun
             px_lane_select(f, &elements[i / width], &f->one, 1U << i % width);
         }
     }
-    /* Only a modulus that is not prime fails twice. */
-    return invert_all(f, elements, count, scratch) ? zeros : UINT64_MAX;
+    invert_all(f, elements, count, scratch);
+    return zeros;
 }

@@ -8,6 +8,7 @@
 
 #include <string.h>
 
+#include "group/prime/fp.h"
 #include "lanes/arithmetic.h"
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
     mpz_t number; /* scratch */
     px_lane_prime prime;
     px_lane_element zero, one; /* below 1 */
-    px_lane_element r_squared, r_cubed, integer_one;
+    px_lane_element r_squared, integer_one;
+    px_fp inverter; /* with the lanes' R */
 } px_lane_field;
 
 /* For an odd prime of at most 52 PX_MAX_FIELD_DIGITS - 4 bits. */

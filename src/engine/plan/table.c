@@ -35,7 +35,8 @@ static px_table_costs lane_costs(const px_table_query *q, unsigned teeth) {
                             .entry = (q->on_curve ? 0.8 : 1.05) * add / q->lanes.width,
                             .block =
                                 q->on_curve ? 2 * teeth * convert : 3.5 * add + teeth * convert / 2,
-                            .finish = (q->on_curve ? 2 : 0.3) * add,
+                            .finish = (q->on_curve ? 1 : 0.3) * add,
+                            .invert = q->on_curve ? convert + 0.5 * add : 0,
                             .width = (size_t)q->lanes.width,
                             .entry_bytes = q->lane_entry_bytes,
                             .sum_bytes = q->costs.element_bytes};
@@ -67,11 +68,8 @@ static double register_seconds(const px_table_plan *plan, size_t count, size_t a
 static double share_seconds(const px_table_plan *plan, size_t count) {
     const size_t full = count / plan->costs.width;
     const size_t rest = count % plan->costs.width;
-    /* The lanes have one inversion for a call. */
-    const bool inverts = plan->on_curve && px_table_in_lanes(plan);
     return (full ? (double)full * register_seconds(plan, plan->costs.width, count) : 0) +
-           (rest ? register_seconds(plan, rest, count) : 0) +
-           (inverts ? plan->costs.block / plan->comb.teeth : 0);
+           (rest ? register_seconds(plan, rest, count) : 0) + plan->costs.invert;
 }
 
 double px_table_call_seconds(const px_table_plan *plan, size_t count) {

@@ -47,10 +47,12 @@ typedef struct {
 /* The seconds of a table's operations, on one element or on one register. */
 typedef struct {
     double dbl, add, add_sums;
-    double entry, block, finish;
-    size_t width;       /* of a register; 1 without lanes */
-    size_t entry_bytes; /* in the table */
-    size_t sum_bytes;   /* in a message */
+    double entry, block; /* of building one */
+    double finish;       /* of a result */
+    double invert;       /* once in a call */
+    size_t width;        /* of a register; 1 without lanes */
+    size_t entry_bytes;  /* in the table */
+    size_t sum_bytes;    /* in a message */
 } px_table_costs;
 
 /* The scalar is cut into `slices` equal runs of bits, each with a table on a rank of its own. There

@@ -34,11 +34,15 @@ static void field_half(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
 
 static const px_fp_element plain_one = {1};
 
-bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error) {
+void px_fp_set_prime(px_fp *f, const mpz_t p) {
     f->limbs = mpz_size(p);
-    f->counts = config->counts;
     px_limbs_from_mpz(f->p, f->limbs, p);
     f->minus_inverse = -px_limb_inverse(f->p[0]);
+}
+
+bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error) {
+    px_fp_set_prime(f, p);
+    f->counts = config->counts;
     if (!config->kernel->create) {
         px_fixed_init(f, p, config->kernel);
         return true;

@@ -35,6 +35,8 @@ struct px_fp {
 /* f starts zeroed, and may be cleared after a failure too. */
 bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error);
 void px_fp_clear(px_fp *f);
+/* The start of px_fp_init. With `r_squared` set too, it is enough for px_fp_invert. */
+void px_fp_set_prime(px_fp *f, const mpz_t p);
 
 /* 0 <= x < p. These are not counted. */
 void px_fp_encode(const px_fp *f, mp_limb_t *r, const mp_limb_t *x);
