@@ -57,8 +57,8 @@ static void open_fixture(fixture *f) {
     for (size_t i = 0; !kernel; i++) {
         const px_kernel *each = px_kernel_at(i);
         const bool fits =
-            (each->kinds & d->kind) && !each->takes_threads &&
-            px_kernel_worth_timing(each, (d)->kind, px_domain_bits(d), px_cpu_features());
+            !each->takes_threads &&
+            px_kernel_worth_timing(each, d->kind, px_domain_bits(d), px_cpu_features());
         kernel = fits ? each : NULL;
     }
     f->group = px_group_create(d, &(px_group_config){.kernel = kernel}, &error);
