@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "field/wrapped.h"
+
 /* From here up a full product costs little more than any part of it. */
 enum { FULL_PRODUCT_LIMBS = 2048 };
 
@@ -121,6 +123,9 @@ void px_short_high(const px_short_basis *basis, mp_limb_t *r, const mp_limb_t *a
 
 mp_limb_t px_short_reduce(const px_short_basis *basis, mp_limb_t *x, const mp_limb_t *m, size_t n,
                           const mp_limb_t *inverse, size_t t, mp_limb_t *scratch) {
+    if (t == n && n >= PX_WRAPPED_LIMBS) {
+        return px_wrapped_reduce(basis->blocks, x, m, n, inverse, scratch);
+    }
     mp_limb_t *quotient = scratch;
     basis->blocks->mul_low(quotient, x, inverse, t, scratch + t);
     mp_limb_t carry = add_nearly(basis, x, m, n, quotient, t, t, scratch + t);

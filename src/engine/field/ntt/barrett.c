@@ -6,6 +6,7 @@
  * from a convolution of half the length, modulo B^N - 1, and its lowest limb. The spectra of mu and
  * M are made once. A team shares out the parts of each convolution, and then its coefficients. */
 #include "field/ntt/cyclic.h"
+#include "field/wrapped.h"
 
 /* Leaving out the coefficients this far below a limb lowers the limbs from there by at most one. */
 enum { GUARD_COEFFICIENTS = 3 };
@@ -80,11 +81,6 @@ static void convolve(ntt_field *self, mp_limb_t *r, convolution job) {
     mpn_add_n(r + 2, r + 2, limb[2] + job.from, count);
 }
 
-/* x[0 .. length) += y modulo B^length - 1. */
-static void add_wrapping(mp_limb_t *x, size_t length, const mp_limb_t *y, size_t y_limbs) {
-    mpn_add_1(x, x, length, mpn_add(x, x, length, y, y_limbs));
-}
-
 /* r = self->product mod M. */
 static void reduce(ntt_field *self, mp_limb_t *r) {
     const size_t n = self->field.limbs;
@@ -99,8 +95,8 @@ static void reduce(ntt_field *self, mp_limb_t *r) {
 
     mp_limb_t *multiple = self->estimate;
     convolve(self, multiple, (convolution){&self->wrapped, q, NULL, self->shifted_spectrum, 0});
-    add_wrapping(multiple, length, multiple + length, 2);
-    add_wrapping(t, length, t + length, length);
+    px_add_wrapping(multiple, length, multiple + length, 2);
+    px_add_wrapping(t, length, t + length, length);
     mpn_sub_1(t, t, length, mpn_sub_n(t, t, multiple, length));
     /* The remainder is t + k * (B^N - 1). Here k is -1 if t is B^N - 1 and stands for zero. */
     const mp_limb_t k = t[0] - lowest;
