@@ -17,6 +17,7 @@ from parexp.stats import summarize
 EXAMPLES = ROOT / "docs" / "examples"
 POWMOD = (
     "#include <stdlib.h>\n#include <gmp.h>\n"
+    '#define RANK atoi(getenv(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK"))\n'
     "void parexp_contender_powmod(mpz_ptr r, mpz_srcptr g, mpz_srcptr e, mpz_srcptr m) {{ {} }}"
 )
 # It takes any curve and gives every base back unchanged, which is right only for the scalar 1.
@@ -157,7 +158,7 @@ def printed_values(text):
 
 def test_a_wrong_answer_is_printed_with_its_input(tmp_path):
     """Only the second rank's share of the batch is wrong."""
-    body = 'mpz_powm(r, g, e, m); mpz_add_ui(r, r, atoi(getenv("OMPI_COMM_WORLD_RANK")));'
+    body = "mpz_powm(r, g, e, m); mpz_add_ui(r, r, RANK);"
     file = build(POWMOD.format(body), tmp_path / "off.so")
     flags = ["--bits", 2048, "--exponent-bits", 40, "--batch", 2, "--contender", file]
     done = bench(tmp_path / "out", "modexp", *flags, ranks=2, status=3)
@@ -195,7 +196,7 @@ def test_work_that_a_contender_lacks_is_skipped_aloud(examples, tmp_path):
         ("*(volatile int *)8 = 1;", "segmentation fault", None),
         ("parexp_contender_powmod(r, g, e, m);", "segmentation fault", None),
         ("exit(0);", "called exit", None),
-        ('if (atoi(getenv("OMPI_COMM_WORLD_RANK"))) abort(); mpz_powm(r, g, e, m);', "aborted", 2),
+        ("if (RANK) abort(); mpz_powm(r, g, e, m);", "aborted", 2),
     ],
 )
 def test_a_crash_names_the_contender(tmp_path, body, words, ranks):
@@ -238,8 +239,8 @@ def test_a_file_that_one_rank_sees_otherwise_is_one_error(tmp_path, action, word
     """The file changes as rank 0 loads it, after it was hashed and before the others look."""
     file = tmp_path / "mine.so"
     hook = (
-        '__attribute__((constructor)) static void change(void) { if (!atoi(getenv("OMPI_COMM_'
-        f'WORLD_RANK"))) system("{action.replace("$0", str(file))}"); }}'
+        "__attribute__((constructor)) static void change(void) { if (!RANK) "
+        f'system("{action.replace("$0", str(file))}"); }}'
     )
     build(POWMOD.format("") + hook, file)
     done = bench(tmp_path / "out", "modexp", "--contender", file, ranks=2, status=2)
