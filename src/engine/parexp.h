@@ -187,7 +187,7 @@ typedef struct {
     int ranks, threads;   /* as in parexp_method */
     const char *kernel;
     const char *kind;  /* "comb" or "bgmw" */
-    const char *split; /* "bits" or "requests": shares these out among all the ranks */
+    const char *split; /* "bits", "requests" or "bits+requests", among all the ranks */
     int teeth;         /* the bits of one digit, at most 16 */
     size_t spacing;    /* at most, between a comb's teeth */
 } parexp_table_options;

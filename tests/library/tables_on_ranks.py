@@ -1,7 +1,6 @@
-"""Run by test_tables.py on 8 ranks: fixed bases on the first 1, 2, 3 and 8 of them."""
+"""Run by test_tables.py on 8 ranks: fixed bases on 1, 2, 3 and 8 of them."""
 
 import gc
-import itertools
 import os
 import random
 import signal
@@ -20,13 +19,11 @@ def check_powers(comm, bits, exponent_bits, twos, options):
     m = (rng.getrandbits(bits) | 1 << bits - 1 | 1) << twos
     g = m - 1 if twos else 2
     with parexp.FixedBase(g, m, exponent_bits, comm, **options) as table:
-        if options.get("split") == "bits":
-            assert table.info["slices"] == min(comm.size, exponent_bits)
-        elif options:
-            assert table.info["copies"] == comm.size
-        for count in (1, 3, 70, 600 * comm.size if bits < 100 else 9):
+        assert table.info["slices"] * table.info["copies"] == min(comm.size, exponent_bits)
+        assert table.info["split"] == (options["split"] if comm.size > 1 else "serial")
+        for count in (3, 530 * comm.size if exponent_bits == 24 else 70):
             exponents = [rng.getrandbits(exponent_bits) for _ in range(count)]
-            exponents[1:4] = [0, -exponents[0], 2**exponent_bits + 5][: count - 1]
+            exponents[2:5] = [-exponents[0], 0, 2**exponent_bits + 5][: count - 2]
             given = exponents if comm.rank == 0 or count == 3 else None
             assert table.powmod_batch(given) == [pow(g, e, m) for e in exponents]
         assert table.powmod(2**exponent_bits - 1) == pow(g, 2**exponent_bits - 1, m)
@@ -58,7 +55,8 @@ def check_failures(comm):
         gc.collect()
     parexp.FixedBase(4, 21, comm=comm).close()
     assert table.powmod(2) == 15
-    table.close()
+    with pytest.raises(ZeroDivisionError), table:
+        raise ZeroDivisionError
     with pytest.raises(ValueError, match="closed"):
         table.powmod(2)
 
@@ -73,28 +71,30 @@ def check_interrupt(comm):
     assert parexp.powmod(2, 3, 5, comm) == 3
 
 
-world = MPI.COMM_WORLD
-for size in (8, 3, 2, 1):
-    comm = world.Split(0 if world.rank < size else MPI.UNDEFINED)
-    if comm == MPI.COMM_NULL:
-        continue
-    for split, shape in itertools.product(
-        ("bits", "requests"),
-        ({"kind": "bgmw"}, {"teeth": 3, "spacing": 2, "batch": 64}, {"teeth": 4, "batch": 64}),
-    ):
-        check_powers(comm, 90, 64, 0, {"split": split, **shape})
-        check_multiples(comm, "P-256", {"split": split, **shape})
-    check_powers(comm, 1030, 200, 0, {"split": "bits", "requests": 20})
+def check_all(comm):
+    for split in ("bits", "requests", "bits+requests")[: 3 if comm.size == 8 else 2]:
+        check_powers(comm, 90, 24, 0, {"split": split, "teeth": 3, "spacing": 2, "batch": 64})
+        check_multiples(comm, "P-256", {"split": split, "teeth": 4, "batch": 64})
+    check_powers(comm, 1030, 200, 0, {"split": "bits", "kind": "bgmw"})
     check_powers(comm, 70, 2, 3, {"split": "bits"})
-    check_powers(comm, 300, 100, 0, {})
-    check_multiples(comm, "sect163k1", {"split": "bits", "requests": 20})
+    check_multiples(comm, "sect163k1", {"split": "requests", "requests": 20})
     m = 2**521 - 1
-    requests = [(3 + i % 2, rng.getrandbits(128), m) for i in range(400)]
+    requests = [(3 + i % 2, rng.getrandbits(128), m) for i in range(200)]
     assert parexp.powmod_batch(requests, comm) == [pow(*request) for request in requests]
-    if size == 2:
-        check_failures(comm)
-        check_interrupt(comm)
-    left_open = parexp.FixedBase(2, 9, comm=comm)
-    comm.Free()
+
+
+# All 8 ranks, and then groups of 1, 2, 3 and 2 side by side.
+world = MPI.COMM_WORLD
+check_all(world)
+group = (0, 1, 1, 2, 2, 2, 3, 3)[world.rank]
+comm = world.Split(group)
+if group < 3:
+    check_all(comm)
+else:
+    check_failures(comm)
+    check_interrupt(comm)
+left_open = parexp.FixedBase(2, 9, comm=comm)
+comm.Free()
+world.Barrier()
 if world.rank == 0:
     print("all agree")

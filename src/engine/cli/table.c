@@ -19,7 +19,7 @@ const px_option px_table_plan_options[] = {
     {"teeth", "N", "with --fixed-base: the bits of one digit (default: auto)"},
     {"spacing", "N", "with --fixed-base: the most distance between a comb's teeth (default: auto)"},
     {"split", "WHAT",
-     "with --fixed-base: share out the bits or the requests among all the ranks (default: auto)"},
+     "with --fixed-base: bits, requests or bits+requests, among all the ranks (default: auto)"},
     {0},
 };
 

@@ -141,6 +141,7 @@ static void try_comb(search *s, px_comb comb) {
     plan->least_share = 1;
     const double calls = fmax(1, (double)q->requests / (double)q->batch);
     const double seconds = plan->build_seconds + calls * px_table_call_seconds(plan, q->batch);
+    plan->total_seconds = seconds;
     if (seconds * (ranks > px_table_ranks(&s->best) ? CLEAR_GAIN : 1) < s->least) {
         s->least = seconds;
         s->best = *plan;
@@ -194,7 +195,11 @@ bool px_plan_table(px_table_plan *plan, const px_table_query *query) {
     const px_table_split split = query->choices.split;
     const size_t most_slices = PX_MIN(ranks, query->bits);
     if (split != PX_SPLIT_ANY) {
-        try_ranks(&s, split == PX_SPLIT_BITS ? most_slices : 1, split == PX_SPLIT_BITS ? 1 : ranks);
+        const size_t asked = split == PX_SPLIT_BITS   ? ranks
+                             : split == PX_SPLIT_BOTH ? (size_t)sqrt((double)ranks)
+                                                      : 1;
+        const size_t slices = PX_MIN(asked, most_slices);
+        try_ranks(&s, slices, split == PX_SPLIT_BITS ? 1 : ranks / slices);
     }
     for (size_t slices = 1; split == PX_SPLIT_ANY && slices <= most_slices;
          slices = next_count(slices, most_slices)) {

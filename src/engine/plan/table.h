@@ -9,7 +9,7 @@
 #define PX_TABLE_MEMORY ((size_t)256 << 20) /* the usual budget of a rank, in bytes */
 
 typedef enum { PX_TABLE_ANY, PX_TABLE_COMB, PX_TABLE_BGMW } px_table_kind;
-typedef enum { PX_SPLIT_ANY, PX_SPLIT_BITS, PX_SPLIT_REQUESTS } px_table_split;
+typedef enum { PX_SPLIT_ANY, PX_SPLIT_BITS, PX_SPLIT_REQUESTS, PX_SPLIT_BOTH } px_table_split;
 
 /* What the user has fixed. {0} leaves everything to the planner. */
 typedef struct {
@@ -68,6 +68,7 @@ typedef struct {
     px_table_costs costs;
     px_link link;
     double build_seconds;
+    double total_seconds; /* to build it and to serve all the requests */
 } px_table_plan;
 
 static inline int px_table_ranks(const px_table_plan *plan) {

@@ -121,7 +121,8 @@ bool px_fixed_base_review(px_fixed_base *fixed, px_solver *solver, size_t count,
     wish.memory = memory - PX_MIN(memory, bytes_of(other));
     demand->next_review = quadruple(wish.requests) / 2;
     px_table_choice choice;
-    if (!px_table_choose(&choice, solver, &wish, error)) { /* there is no room for one */
+    px_error ignored; /* without the memory for a table, the call does without one */
+    if (!px_table_choose(&choice, solver, &wish, &ignored)) {
         return px_solver_goes_on(solver, error);
     }
     const double without = px_seconds_without_table(&choice.query, company, choice.processors);
@@ -132,7 +133,7 @@ bool px_fixed_base_review(px_fixed_base *fixed, px_solver *solver, size_t count,
                         px_table_call_seconds(plan, count) / (double)count;
     demand->borrows = borrowed < own;
     if (anew < CLEAR_GAIN * PX_MIN(own, borrowed)) {
-        return build(fixed, demand, &choice, solver, error) || px_solver_goes_on(solver, error);
+        return build(fixed, demand, &choice, solver, &ignored) || px_solver_goes_on(solver, error);
     }
     return true;
 }

@@ -5,8 +5,8 @@
 
 /* Work of fewer products of limbs than this is over before a table has been planned. */
 static const double LEAST_WORK = 1 << 19;
-/* A table is made for scalars of a multiple of this length. */
-enum { LENGTH_STEP = 32 };
+/* A table is made for a multiple of so many bits, and never for very short scalars. */
+enum { LENGTH_STEP = 32, FEWEST_BITS = 16 };
 static const size_t NONE = SIZE_MAX;
 
 static void forget(px_fixed_base **kept) {
@@ -59,14 +59,14 @@ static size_t usual_length(const px_task_list *list, const size_t *group, size_t
     if (longest <= full && longest + LENGTH_STEP > full) {
         return full;
     }
-    return longest < LENGTH_STEP / 2 ? longest : rounded;
+    return longest < FEWEST_BITS ? longest : rounded;
 }
 
 static bool is_worth_planning(const px_request *task, size_t count, size_t bits) {
     const double limbs = (double)mpz_size(task->domain->modulus);
     const double products = task->domain->kind == PX_RESIDUES ? 1 : 10;
-    return is_generator(task) ||
-           (double)count * (double)bits * products * (limbs * limbs + 16) >= LEAST_WORK;
+    const double work = (double)count * (double)bits * products * (limbs * limbs + 16);
+    return bits >= FEWEST_BITS && (is_generator(task) || work >= LEAST_WORK);
 }
 
 /* Finds or starts the record of a base, and moves it to the front. NULL if it is not worth one. */
@@ -113,6 +113,28 @@ static size_t make_room(px_shared_bases *shared) {
     return shared->memory - taken;
 }
 
+/* A new base is not planned for if its work is like the latest for which no table paid. */
+static bool review(px_solver *solver, const px_problem *problem, px_fixed_base *fixed, size_t count,
+                   px_error *error) {
+    px_shared_bases *shared = &solver->shared;
+    const size_t company = solver->tasks.count;
+    /* Later waves of this call are expected to be like this one. */
+    const size_t expected = count * PX_MAX(1, problem->count / company);
+    const size_t work[] = {fixed->domain.kind, px_domain_bits(&fixed->domain), fixed->wish.bits,
+                           expected, company};
+    _Static_assert(sizeof work == sizeof shared->declined, "one is a copy of the other");
+    const bool is_new = !problem->table && fixed->batches.seen == count;
+    if (is_new && memcmp(work, shared->declined, sizeof work) == 0) {
+        return true;
+    }
+    const size_t memory = problem->table ? fixed->wish.memory : make_room(shared);
+    const bool ok = px_fixed_base_review(fixed, solver, count, expected, company, memory, error);
+    if (ok && is_new && !px_fixed_base_table(fixed, count)) {
+        memcpy(shared->declined, work, sizeof work);
+    }
+    return ok;
+}
+
 /* Computes those of a group that fit the base's table, if it has one or now gets one, and strikes
  * them from the list's order, which is still 0, 1, 2 and so on. */
 static bool run_group(px_solver *solver, const px_problem *problem, px_fixed_base *fixed,
@@ -123,13 +145,9 @@ static bool run_group(px_solver *solver, const px_problem *problem, px_fixed_bas
         group[count] = group[i];
         count += px_bit_length(list->tasks[group[i]].k) <= fixed->wish.bits;
     }
-    if (count > 0 && px_fixed_base_count(fixed, count)) {
-        /* Later waves of this call are expected to be like this one. */
-        const size_t expected = count * PX_MAX(1, problem->count / list->count);
-        const size_t memory = problem->table ? fixed->wish.memory : make_room(&solver->shared);
-        if (!px_fixed_base_review(fixed, solver, count, expected, list->count, memory, error)) {
-            return false;
-        }
+    if (count > 0 && px_fixed_base_count(fixed, count) &&
+        !review(solver, problem, fixed, count, error)) {
+        return false;
     }
     px_base_table *table = count > 0 ? px_fixed_base_table(fixed, count) : NULL;
     if (table) {

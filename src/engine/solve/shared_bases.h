@@ -11,6 +11,7 @@ typedef struct {
     size_t memory;                      /* for the tables of all kept bases, on each rank */
     bool stale;                         /* they were made for another budget */
     px_fixed_base *kept[PX_KEPT_BASES]; /* the latest first */
+    size_t declined[5];                 /* the sizes of the latest work for which no table paid */
     size_t *links;                      /* room for sorting the tasks by their bases */
     size_t capacity;
 } px_shared_bases;

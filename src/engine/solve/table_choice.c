@@ -7,29 +7,29 @@
 #include "solve/solver.h"
 
 /* In the order of their enumerations. */
-static const char *const kinds[] = {"auto", "comb", "bgmw"};
-static const char *const splits[] = {"auto", "bits", "requests"};
+static const char *const kinds[] = {"auto", "comb", "bgmw", NULL};
+static const char *const splits[] = {"auto", "bits", "requests", "bits+requests", NULL};
 
-static int find_name(const char *what, const char *const names[3], const char *name,
+/* The name's index, or -1. `known` is the list in words. */
+static int find_name(const char *const *names, const char *name, const char *known,
                      px_error *error) {
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; names[i]; i++) {
         if (!name || strcasecmp(name, names[i]) == 0) {
             return i;
         }
     }
-    px_error_set(error, PX_BAD_INPUT, "a table's %s is %s, %s or %s, not '%.40s'", what, names[0],
-                 names[1], names[2], name);
+    px_error_set(error, PX_BAD_INPUT, "a table's %s, not '%.40s'", known, name);
     return -1;
 }
 
 bool px_table_kind_parse(px_table_kind *kind, const char *name, px_error *error) {
-    const int found = find_name("kind", kinds, name, error);
+    const int found = find_name(kinds, name, "kind is comb or bgmw", error);
     *kind = (px_table_kind)PX_MAX(found, 0);
     return found >= 0;
 }
 
 bool px_table_split_parse(px_table_split *split, const char *name, px_error *error) {
-    const int found = find_name("split", splits, name, error);
+    const int found = find_name(splits, name, "split is bits, requests or bits+requests", error);
     *split = (px_table_split)PX_MAX(found, 0);
     return found >= 0;
 }
@@ -50,8 +50,9 @@ const char *px_table_kind_name(const px_table_plan *plan) {
 }
 
 const char *px_table_split_name(const px_table_plan *plan) {
-    static const char *const names[] = {"serial", "bits", "requests", "bits+requests"};
-    return names[(plan->slices > 1) + 2 * (plan->copies > 1)];
+    const int split =
+        (plan->slices > 1 ? PX_SPLIT_BITS : 0) + (plan->copies > 1 ? PX_SPLIT_REQUESTS : 0);
+    return split ? splits[split] : "serial";
 }
 
 static bool check_wish(const px_table_wish *wish, const px_world *world, const px_work *work,
@@ -126,36 +127,62 @@ static bool offer_processors(px_table_choice *choice, px_solver *solver, const p
     return true;
 }
 
-/* Takes the kernel with the fastest addition, and the lanes unless they cannot help. */
-static bool measure_arithmetic(px_table_choice *choice, px_solver *solver,
+static bool measure_arithmetic(px_profile *profile, px_table_choice *choice, px_solver *solver,
                                const px_table_wish *wish, const px_work *work, px_error *error) {
     px_table_query *query = &choice->query;
     px_method method = wish->method;
     method.threads = 1;
-    px_profile profile;
-    px_profile_list_kernels(&profile, &method, work, solver->world->features);
-    if (!px_measure_kernels(&profile, &solver->meter, &method, work, error)) {
+    px_profile_list_kernels(profile, &method, work, solver->world->features);
+    if (!px_measure_kernels(profile, &solver->meter, &method, work, error)) {
         return false;
     }
-    const px_kernel_profile *best = profile.kernels;
-    for (size_t i = 1; i < profile.kernel_count; i++) {
-        best = profile.kernels[i].costs.add_prepared < best->costs.add_prepared
-                   ? &profile.kernels[i]
-                   : best;
-    }
-    query->costs = best->costs;
-    query->split_bits = best->split_bits;
-    px_name_copy(choice->recipe.kernel, best->kernel->name);
     px_name_copy(choice->recipe.coords, method.coords);
-    if (profile.lanes_kernel) {
-        query->lanes = profile.lanes;
+    if (profile->lanes_kernel) {
+        query->lanes = profile->lanes;
         query->lane_entry_bytes =
             sizeof(mp_limb_t) * (query->on_curve ? px_lane_point_words : px_lane_residue_words)(
-                                    profile.lanes_kernel, wish->domain);
+                                    profile->lanes_kernel, wish->domain);
         query->choices.in_lanes = *method.kernel;
-        px_name_copy(choice->recipe.lanes, profile.lanes_kernel->name);
+        px_name_copy(choice->recipe.lanes, profile->lanes_kernel->name);
     }
     return true;
+}
+
+/* The kernel that is fastest for its set-up and so many doublings and additions. */
+static const px_kernel_profile *fastest(const px_profile *profile, double doublings,
+                                        double additions) {
+    const px_kernel_profile *best = profile->kernels;
+    double least = INFINITY;
+    for (size_t i = 0; i < profile->kernel_count; i++) {
+        const px_costs *c = &profile->kernels[i].costs;
+        const double seconds = c->set_up + doublings * c->dbl + additions * c->add_prepared;
+        best = seconds < least ? &profile->kernels[i] : best;
+        least = fmin(least, seconds);
+    }
+    return best;
+}
+
+static bool plan_on(px_table_choice *choice, const px_kernel_profile *kernel) {
+    choice->query.costs = kernel->costs;
+    choice->query.split_bits = kernel->split_bits;
+    px_name_copy(choice->recipe.kernel, kernel->kernel->name);
+    return px_plan_table(&choice->recipe.plan, &choice->query);
+}
+
+/* Beside the lanes, a kernel only doubles its way to the teeth, and another may be best at that. */
+static bool plan_on_best(px_table_choice *choice, const px_profile *profile) {
+    const double bits = (double)choice->query.bits;
+    const px_kernel_profile *adding =
+        fastest(profile, bits, (double)choice->query.requests * bits / 8);
+    const px_kernel_profile *doubling = fastest(profile, bits, 0);
+    const bool planned = plan_on(choice, adding);
+    px_table_choice other = *choice;
+    if (planned && px_table_in_lanes(&choice->recipe.plan) && doubling != adding &&
+        plan_on(&other, doubling) &&
+        other.recipe.plan.total_seconds < choice->recipe.plan.total_seconds) {
+        choice->recipe = other.recipe; /* the query keeps what requests without a table cost */
+    }
+    return planned;
 }
 
 bool px_table_choose(px_table_choice *choice, px_solver *solver, const px_table_wish *wish,
@@ -171,13 +198,14 @@ bool px_table_choose(px_table_choice *choice, px_solver *solver, const px_table_
                                           .memory = wish->memory,
                                           .choices = wish->choices}};
     px_table_recipe *recipe = &choice->recipe;
+    px_profile profile;
     if (!check_wish(wish, solver->world, &work, error) ||
-        !measure_arithmetic(choice, solver, wish, &work, error) ||
+        !measure_arithmetic(&profile, choice, solver, wish, &work, error) ||
         !offer_processors(choice, solver, wish, error)) {
         return false;
     }
     choice->query.memory /= recipe->on_threads ? (size_t)choice->query.ranks : 1;
-    if (!px_plan_table(&recipe->plan, &choice->query)) {
+    if (!plan_on_best(choice, &profile)) {
         return px_bad_input(error, "no such table fits %zu bytes of memory; allow it more%s",
                             wish->memory,
                             wish->choices.kind || wish->choices.teeth || wish->choices.spacing

@@ -173,8 +173,11 @@ class _Table:
     def __enter__(self: Self) -> Self:
         return self
 
-    def __exit__(self, *_exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, *_exception: object) -> None:
+        if kind is None or self._comm is None:
+            self.close()
+        else:  # the other ranks may not have raised, and then this one must not wait for them
+            self._handle = None
 
     def __reduce__(self) -> Any:
         raise TypeError("a table cannot be copied or pickled; make another from its base")
