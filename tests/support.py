@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -48,7 +49,13 @@ def engine(*arguments, ranks=None, **options):
     """Run parexp-mpi alone, or under a real mpirun."""
     if ranks is None:
         return run([paths.engine(), *arguments], **options)
-    return mpirun(ranks, paths.engine(), *arguments, **options)
+    if len(options.get("input") or "") < 16_000:
+        return mpirun(ranks, paths.engine(), *arguments, **options)
+    # MPICH's launcher aborts when standard input overflows a pipe, so long inputs go in a file.
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(options.pop("input"), end="", file=file, flush=True)
+        words = [file.name if word == "-" else word for word in arguments]
+        return mpirun(ranks, paths.engine(), *words, **options)
 
 
 @cache
