@@ -39,7 +39,7 @@ px_adder *px_adder_create(px_group *group, const px_domain *domain) {
     }
     px_adder *adder = px_alloc(1, sizeof *adder);
     if (adder) {
-        *adder = (px_adder){&ops, group, group->limbs, BATCH};
+        *adder = (px_adder){&ops, group, group->limbs, BATCH, NULL};
     }
     return adder;
 }

@@ -36,6 +36,9 @@ struct px_adder {
     px_group *group; /* not owned */
     size_t row_limbs;
     size_t batch;
+    /* A hint for the next `add`: values that later calls will read in order, as `load` made them.
+     * It fetches one for each addition while it computes. NULL for none. */
+    const mp_limb_t *upcoming;
 };
 
 /* An adder on the group's own field. NULL if memory is short. */
@@ -48,6 +51,13 @@ px_adder *px_binary_adder_create(px_group *group);
 /* The rows that `load` makes of each value. */
 static inline size_t px_rows_per_value(const px_adder *adder) {
     return adder->ops->negate ? 2 : 1;
+}
+
+/* Fetches a share of the upcoming values: limbs `first` to `end` - 1 of them. */
+static inline void px_prefetch_upcoming(const px_adder *adder, size_t first, size_t end) {
+    for (size_t at = first; adder->upcoming && at < end; at += PX_CACHE_LINE / sizeof(mp_limb_t)) {
+        __builtin_prefetch(adder->upcoming + at, 0, 2);
+    }
 }
 
 static inline void px_prefetch_addition(const px_addition *addition, size_t row_limbs) {

@@ -197,13 +197,20 @@ static void finish_register(const point_adder *self, size_t index, px_lane_eleme
                             const px_addition *additions, size_t count) {
     const px_lane_field *f = &self->field;
     const px_lane_element *x1 = part(self, index, X1);
+    /* The upcoming values are fetched a few lines at a time, between the products. */
+    const size_t quarter = f->arithmetic->width * self->half_row;
+    const size_t ahead = 4 * quarter * ((count - 1) / f->arithmetic->width - index);
     px_lane_element slope, x, y;
     px_lane_mul(f, &slope, part(self, index, RISE), product_before(self, index)); /* 1.4 */
-    px_lane_mul(f, &slope, &slope, inverse);                                      /* 1.14 */
-    px_lane_mul(f, inverse, inverse, part(self, index, RUN));                     /* 1.38 */
-    px_lane_sqr_sub(f, &x, &slope, x1, part(self, index, X2));                    /* 2 */
-    px_lane_sub(f, &y, x1, &x);                                                   /* 4 */
-    px_lane_mul_sub(f, &y, &slope, &y, part(self, index, Y1));                    /* 2 */
+    px_prefetch_upcoming(&self->adder, ahead, ahead + quarter);
+    px_lane_mul(f, &slope, &slope, inverse); /* 1.14 */
+    px_prefetch_upcoming(&self->adder, ahead + quarter, ahead + 2 * quarter);
+    px_lane_mul(f, inverse, inverse, part(self, index, RUN)); /* 1.38 */
+    px_prefetch_upcoming(&self->adder, ahead + 2 * quarter, ahead + 3 * quarter);
+    px_lane_sqr_sub(f, &x, &slope, x1, part(self, index, X2)); /* 2 */
+    px_prefetch_upcoming(&self->adder, ahead + 3 * quarter, ahead + 4 * quarter);
+    px_lane_sub(f, &y, x1, &x);                                /* 4 */
+    px_lane_mul_sub(f, &y, &slope, &y, part(self, index, Y1)); /* 2 */
     px_word *r[PX_MAX_WIDTH];
     for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
         r[lane] = additions[PX_MIN(index * f->arithmetic->width + lane, count - 1)].r;
@@ -298,7 +305,7 @@ px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *gr
         mpz_inits(self->x[lane], self->y[lane], NULL);
     }
     self->half_row = px_padded(f->digits);
-    self->adder = (px_adder){&ops, group, 2 * self->half_row, BATCH};
+    self->adder = (px_adder){&ops, group, 2 * self->half_row, BATCH, NULL};
     self->registers = px_alloc_limbs(self->half_row * BATCH * PARTS + PX_COUNT(f->one.words));
     if (!self->registers) {
         destroy(&self->adder);

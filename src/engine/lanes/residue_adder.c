@@ -124,6 +124,6 @@ px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *
     const unsigned mode = arithmetic->enter();
     px_lane_ring_set(&self->ring, moduli);
     arithmetic->leave(mode);
-    self->adder = (px_adder){&ops, group, px_padded(self->ring.moduli.digits), BATCH};
+    self->adder = (px_adder){&ops, group, px_padded(self->ring.moduli.digits), BATCH, NULL};
     return &self->adder;
 }

@@ -5,8 +5,9 @@
 #include "base/clock.h"
 #include "base/rng.h"
 
-enum { FEW = 8, MANY = 64, TRIALS = 5 };
-static const double BUDGET_SECONDS = 2e-3;
+enum { FEW = 8, MANY = 64, FEWEST_TRIALS = 2 };
+/* Long enough for the vector units to wake. */
+static const double BUDGET_SECONDS = 6e-4;
 
 /* The formulas take as long off the curve as on it, so random coordinates serve. */
 static void draw_flats(mp_limb_t *flats, size_t count, const px_domain *domain) {
@@ -44,8 +45,7 @@ bool px_time_adder(px_adder_costs *costs, px_adder *adder, const px_domain *doma
     enum { LOAD, ADD_FEW, ADD_MANY, UNLOAD };
     double least[] = {INFINITY, INFINITY, INFINITY, INFINITY};
     const double start = px_now();
-    for (int trial = 0; trial < TRIALS && (trial < 2 || px_now() < start + BUDGET_SECONDS);
-         trial++) {
+    for (int trial = 0; trial < FEWEST_TRIALS || px_now() < start + BUDGET_SECONDS; trial++) {
         px_addition additions[FEW + MANY];
         const mp_limb_t *leaving[FEW];
         for (size_t i = 0; i < FEW + many; i++) {

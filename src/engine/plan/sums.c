@@ -7,7 +7,7 @@ static const double ROUND_BYTES = 96 << 20, BUCKET_BYTES = 32 << 20;
 /* Buckets beyond a core's own cache slow their additions by this factor for each doubling. */
 static const double CACHE_BYTES = 1 << 20, CACHE_PENALTY = 0.04;
 /* Bookkeeping, which depends little on the processor or the field. */
-static const double PACK_SECONDS_PER_BYTE = 1.5e-10, DIGIT_SECONDS = 6e-9, SCAN_SECONDS = 1.5e-9;
+static const double PACK_SECONDS_PER_BYTE = 1.5e-10, DIGIT_SECONDS = 1e-8, SCAN_SECONDS = 1.5e-9;
 static const double WAKE_SECONDS = 1e-5;
 /* More processors are taken only for a gain of this share. */
 static const double MARGIN = 0.02;
@@ -50,7 +50,7 @@ static tile_cost adder_cost(const px_sum_query *q, const px_adder_costs *a, cons
         const double table = batched(a, (1 + 0.4 * q->on_curve) * n * (entries - 1), bits);
         const double sums = batched(a, windows * fmax(digits - 1, 0), log2(n + 1));
         return (tile_cost){n * a->load + table,
-                           (sums + windows * (n * DIGIT_SECONDS + leave)) / length,
+                           (sums + windows * (3 * n * DIGIT_SECONDS + leave)) / length,
                            entries * (entry_bytes + sizeof(void *))};
     }
     const double bytes =
@@ -59,8 +59,9 @@ static tile_cost adder_cost(const px_sum_query *q, const px_adder_costs *a, cons
         return (tile_cost){INFINITY, 0, 0};
     }
     const double passes = ceil(windows / (double)px_windows_per_pass((size_t)bytes));
-    /* Spreading also fills buckets that the terms left empty. */
-    const double spread = largest * (1 - exp(-1.5 * digits / largest));
+    /* Spreading costs an addition a bucket if all are filled. If few are, it costs half of one for
+     * each filled bucket and bit. */
+    const double spread = digits / 2 * log2(1 + log(4) * largest / fmax(digits, 1));
     const double additions = windows * fmax(digits + spread - bits, 0);
     const double sums = batched(a, additions, passes * (bits + 6 + log2(1 + n / largest)));
     const double slowing = 1 + CACHE_PENALTY * fmax(log2(bytes / CACHE_BYTES), 0);

@@ -82,6 +82,8 @@ static void add(px_adder *adder, px_addition *additions, size_t count) {
     }
     px_gf2m_invert(f, product, product);
     for (const px_addition *each = additions + count; each-- > additions;) {
+        const size_t done = (size_t)(additions + count - 1 - each);
+        px_prefetch_upcoming(adder, 2 * done * adder->row_limbs, 2 * (done + 1) * adder->row_limbs);
         if (each->r) {
             fraction -= 2 * n;
             px_gf2m_mul(f, slope, fraction, product);
@@ -116,7 +118,7 @@ px_adder *px_binary_adder_create(px_group *group) {
     const size_t row_limbs = 2 * px_binary_field(group)->limbs;
     px_adder *adder = px_alloc(1, sizeof(binary_adder) + BATCH * row_limbs * sizeof(mp_limb_t));
     if (adder) {
-        *adder = (px_adder){&ops, group, row_limbs, BATCH};
+        *adder = (px_adder){&ops, group, row_limbs, BATCH, NULL};
     }
     return adder;
 }

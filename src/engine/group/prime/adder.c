@@ -93,6 +93,8 @@ static void add(px_adder *adder, px_addition *additions, size_t count) {
     }
     px_fp_invert(f, product, product);
     for (const px_addition *each = additions + count; each-- > additions;) {
+        const size_t done = (size_t)(additions + count - 1 - each);
+        px_prefetch_upcoming(adder, 2 * done * adder->row_limbs, 2 * (done + 1) * adder->row_limbs);
         if (each->r) {
             fraction -= 2 * f->limbs;
             MUL(slope, X(fraction), product);
@@ -135,7 +137,7 @@ px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
     if (!self) {
         return NULL;
     }
-    *self = (prime_adder){{&ops, group, row_limbs, BATCH}, group};
+    *self = (prime_adder){{&ops, group, row_limbs, BATCH, NULL}, group};
     if (group->ops->identity != px_prime_identity) {
         const char *kernel = px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed";
         self->scalar = px_group_create(curve, &(px_group_config){.kernel = px_kernel_find(kernel)},

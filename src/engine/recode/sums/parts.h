@@ -16,14 +16,20 @@ static inline mp_limb_t px_bits_from(const mp_limb_t *k, size_t at) {
     return (mp_limb_t)(((__uint128_t)limb[1] << GMP_NUMB_BITS | limb[0]) >> at % GMP_NUMB_BITS);
 }
 
-/* The digit of `length` bits at a position. A signed one is Booth's: it borrows its top bit from
- * the digit above and repays the digit below, so it needs no carry from either. */
+/* The bits from one below a position upwards. */
+static inline mp_limb_t px_bits_below(const mp_limb_t *k, size_t at) {
+    return at ? px_bits_from(k, at - 1) : k[0] << 1;
+}
+
+/* The digit of `length` bits, from px_bits_below at its position. A signed one is Booth's: it
+ * borrows its top bit from the digit above and repays the digit below, so it needs no carry. */
+static inline int px_digit_of(mp_limb_t bits_below, int length, bool is_signed) {
+    const int bits = (int)(bits_below & ((2U << length) - 1));
+    return is_signed ? ((bits + 1) >> 1) - (bits & 1 << length) : bits >> 1;
+}
+
 static inline int px_digit_at(const mp_limb_t *k, size_t at, int length, bool is_signed) {
-    if (!is_signed) {
-        return (int)(px_bits_from(k, at) & ((1U << length) - 1));
-    }
-    const int bits = (int)((at ? px_bits_from(k, at - 1) : k[0] << 1) & ((2U << length) - 1));
-    return ((bits + 1) >> 1) - (bits & 1 << length);
+    return px_digit_of(px_bits_below(k, at), length, is_signed);
 }
 
 /* The range of the terms, cut into the fewest windows of at most `window` bits, and evenly. */

@@ -14,6 +14,10 @@ typedef struct {
     bool is_signed;
     size_t windows;
     size_t window_slots;
+    /* One limb of each scalar, from the bit below `slice_at`. It serves several windows, which
+     * would otherwise each read all the records. */
+    mp_limb_t *slice;
+    size_t slice_at;
 } buckets;
 
 static int length_of(const buckets *b, size_t window) {
@@ -21,34 +25,47 @@ static int length_of(const buckets *b, size_t window) {
                  px_window_start(b->terms, b->windows, window));
 }
 
+/* Windows are filled from the top down, so a slice ends with the one that needs it first. */
+static void cut_slice(buckets *b, size_t end) {
+    b->slice_at = end - PX_MIN(end, GMP_NUMB_BITS - 1);
+    for (size_t i = 0; i < b->terms->count; i++) {
+        b->slice[i] = px_bits_below(px_scalar_of(b->terms, i), b->slice_at);
+    }
+}
+
 static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_signed) {
     const size_t at = px_window_start(b->terms, b->windows, window);
     const int length = length_of(b, window);
-    const size_t stride = px_record_limbs(b->terms);
-    const size_t row_limbs = b->slots.adder->row_limbs;
-    const size_t batch = b->slots.adder->batch;
-    const mp_limb_t *k = px_scalar_of(b->terms, 0);
+    if (at < b->slice_at) {
+        cut_slice(b, at + (size_t)length);
+    }
+    px_adder *adder = b->slots.adder;
+    px_slots now = b->slots; /* a local copy, which the stores below cannot touch */
+    const size_t shift = at - b->slice_at;
+    const size_t row_limbs = adder->row_limbs;
+    const size_t batch = adder->batch;
     const mp_limb_t *row = b->rows;
-    size_t waiting = b->slots.waiting;
-    for (size_t left = b->terms->count; left > 0; left--) {
-        const int digit = px_digit_at(k, at, length, is_signed);
+    const mp_limb_t *end = b->slice + b->terms->count;
+    for (const mp_limb_t *bits = b->slice; bits < end; bits++) {
+        const int digit = px_digit_of(*bits >> shift, length, is_signed);
         if (digit != 0) {
-            waiting = px_slots_meet(&b->slots, waiting, first_slot + (size_t)abs(digit),
-                                    row + (digit < 0) * row_limbs);
+            now.waiting = px_slots_meet(&now, now.waiting, first_slot + (size_t)abs(digit),
+                                        row + (digit < 0) * row_limbs);
         }
-        for (; waiting == batch; waiting = b->slots.waiting) {
-            b->slots.waiting = waiting;
+        row += row_limbs << is_signed;
+        for (; now.waiting == batch; now.waiting = b->slots.waiting) {
+            b->slots.waiting = now.waiting;
+            adder->upcoming = (size_t)(end - bits) > 2 * batch ? row : NULL;
             px_slots_flush(&b->slots);
         }
-        k += left > 1 ? stride : 0;
-        row += row_limbs << is_signed;
     }
-    b->slots.waiting = waiting;
+    adder->upcoming = NULL;
+    b->slots.waiting = now.waiting;
 }
 
 /* Sums the windows from `first` to `end` - 1. */
 static void run_pass(buckets *b, size_t first, size_t end) {
-    for (size_t window = first; window < end; window++) {
+    for (size_t window = end; window-- > first;) {
         const size_t first_slot = (window - first) * b->window_slots;
         if (px_is_cancelled(b->slots.horner->summer->cancel)) {
             return;
@@ -93,7 +110,9 @@ px_status px_pippenger(px_horner *horner, const px_terms *terms, int window) {
     const size_t together =
         PX_MIN(px_windows_per_pass(b.window_slots * summer->adder->row_limbs * sizeof(mp_limb_t)),
                b.windows);
-    if (!px_slots_open(&b.slots, horner, together * b.window_slots)) {
+    b.slice = px_scratch_reserve(&summer->scratch[PX_FOR_LISTS], terms->count, sizeof *b.slice);
+    b.slice_at = SIZE_MAX;
+    if (!b.slice || !px_slots_open(&b.slots, horner, together * b.window_slots)) {
         return PX_FAILED;
     }
     for (size_t end = b.windows; end > 0 && !px_cancel_poll(summer->cancel);) {
