@@ -7,7 +7,7 @@ static const double ROUND_BYTES = 96 << 20, BUCKET_BYTES = 32 << 20;
 /* Buckets beyond a core's own cache slow their additions by this factor for each doubling. */
 static const double CACHE_BYTES = 1 << 20, CACHE_PENALTY = 0.04;
 /* Bookkeeping, which depends little on the processor or the field. */
-static const double PACK_SECONDS_PER_BYTE = 1.5e-10, DIGIT_SECONDS = 1e-8, SCAN_SECONDS = 1.5e-9;
+static const double PACK_SECONDS_PER_BYTE = 2e-10, DIGIT_SECONDS = 1e-8, SCAN_SECONDS = 1.5e-9;
 static const double WAKE_SECONDS = 1e-5;
 /* More processors are taken only for a gain of this share. */
 static const double MARGIN = 0.02;
@@ -102,7 +102,8 @@ static double predict(px_sum_plan *p, const px_sum_query *q) {
      * so that all end together. */
     const px_link_costs *link = q->first_remote && ranks > q->first_remote ? &q->remote : &q->local;
     const double bytes = (double)q->record_bytes;
-    const double serve = bytes * (PACK_SECONDS_PER_BYTE + (p->columns > 1) * link->per_byte);
+    const double wire = (p->columns > 1) * link->per_byte;
+    const double serve = bytes * hypot(PACK_SECONDS_PER_BYTE, wire); /* they partly overlap */
     const double compute =
         work / (n * p->threads) + bytes * link->per_byte * ceil(log2(p->bit_parts));
     p->term_ratio = compute / (serve + compute);

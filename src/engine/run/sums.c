@@ -259,6 +259,9 @@ static void serve(void *context, const px_order *order) {
         relay_piece(&to, from, records ? records + first * limbs : NULL,
                     PX_MIN(h->count - first, piece_terms(h)) * limbs);
     }
+    if (part == 0) {
+        px_send(comm, 0, &(char){0}, 1);
+    }
     px_error error = {0};
     const bool ok = (records && !domain.failed) || px_no_memory(&error);
     if (ok) {
@@ -308,9 +311,15 @@ bool px_sum_run(px_sum_runner *r, px_value *result, const px_sum_round *round, p
     }
     r->world->cancel.long_run = plan->seconds > LONG_SECONDS;
     for (int served = 0; served < plan->columns; served++) {
+        const int column = plan->columns - 1 - served;
         h->count = px_sum_terms_before(plan, round->count, served + 1) -
                    px_sum_terms_before(plan, round->count, served);
-        feed_column(r, round, plan->columns - 1 - served, &domain);
+        feed_column(r, round, column, &domain);
+        /* Waits until the column before has its terms. With more columns in flight they would share
+         * the link, and none would start early. */
+        if (served > 0) {
+            px_recv(&r->world->fastest, (column + 1) * plan->bit_parts, &(char){0}, 1);
+        }
     }
     px_packet_free(&domain);
     set_domain(r, round->domain, round->arithmetic);
