@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, engine, mpirun, run
+from support import ROOT, available, engine, mpirun, run
 from textbook_curves import PrimeCurve, shown
 
 import parexp
@@ -36,6 +36,19 @@ def test_auto_agrees_with_pow_as_the_modulus_changes(count):
     assert (
         parexp.multi_powmod(*zip(*terms, strict=True), m, schedule="terms", threads=3) == expected
     )
+
+
+@pytest.mark.parametrize("recoding", ["straus", "batched-straus", "pippenger"])
+def test_every_kernel_and_coordinate_system_gives_the_same_sum(recoding):
+    scalars = [3**160, -(5**90), 7, 3**160]
+    expected = multiple_of_generator("P-256", sum(scalars))
+    methods = [{"kernel": name} for name in available("kernels", "prime", threaded=False)]
+    methods += [{"coords": name} for name in available("coords", "prime")]
+    assert len(methods) > 6
+    for method in [*methods, {"formulas": "generic"}]:
+        points = [parexp.GENERATOR] * len(scalars)
+        found = parexp.multi_scalar_mult("P-256", scalars, points, recoding=recoding, **method)
+        assert found == expected, method
 
 
 def test_points_come_in_every_form_and_results_can_be_passed_on():
