@@ -67,3 +67,8 @@ def test_any_number_of_ranks():
     rows = count("modexp", "--bits", 1024, "--schedule", "uniform", "--ranks", 300, "--rounds", 1)
     assert len(rows) == 301
     assert rows.doublings.max() <= 1024
+
+
+def test_counts_and_plans_keep_jacobian_coordinates_on_every_processor():
+    assert set(count("kp", "--curve", "P-384", "--ranks", 1, "--rounds", 1).coords) == {"jacobian"}
+    assert "jacobian" in engine("plan", "--curve", "P-384", "--recoding", "wnaf").stdout

@@ -225,6 +225,10 @@ static const px_kernel_profile *add_kernels(search *s, bool threaded) {
     for (size_t i = 0; i < s->profile->kernel_count; i++) {
         const px_kernel_profile *kernel = &s->profile->kernels[i];
         const bool has_cores = kernel->ranks_with_cores >= (named ? s->method->ranks : 1);
+        const char *own_coords = kernel->kernel->own_coords;
+        if (own_coords && !*s->method->kernel && strcmp(own_coords, kernel->coords) != 0) {
+            continue; /* on this curve it is another kernel under a second name */
+        }
         if ((kernel->kernel->takes_threads != NULL) == threaded &&
             (!threaded || has_cores || *s->method->kernel)) {
             const option *o = add_option(s, (option){kernel, .schedule = &px_serial}, 1, 1);

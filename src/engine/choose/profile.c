@@ -6,8 +6,15 @@ static void add_kernel(px_profile *profile, const px_kernel *kernel, int team) {
     }
 }
 
-static bool suits_auto(const px_kernel *kernel, const px_domain *domain, unsigned features) {
-    return px_kernel_worth_timing(kernel, domain->kind, px_domain_bits(domain), features);
+/* Plans, counts and named recodings are for studying a method, so they keep the usual formulas on
+ * every processor. */
+static bool suits_auto(const px_kernel *kernel, const px_method *method, const px_work *work,
+                       unsigned features) {
+    const px_domain *domain = work->domain;
+    const bool studied = work->virtual_ranks || *method->recoding || method->generic;
+    return px_kernel_worth_timing(kernel, domain->kind, px_domain_bits(domain), features) &&
+           (!kernel->own_coords ||
+            (*method->coords ? strcmp(method->coords, kernel->own_coords) == 0 : !studied));
 }
 
 static const px_lanes_kernel *lanes_for(const px_method *method, const px_work *work,
@@ -40,7 +47,7 @@ void px_profile_list_kernels(px_profile *profile, const px_method *method, const
         return;
     }
     for (size_t i = 0; (kernel = px_kernel_at(i)) != NULL; i++) {
-        if (!kernel->takes_threads && suits_auto(kernel, work->domain, features)) {
+        if (!kernel->takes_threads && suits_auto(kernel, method, work, features)) {
             add_kernel(profile, kernel, serial_team);
         }
     }
@@ -53,7 +60,7 @@ void px_profile_list_kernels(px_profile *profile, const px_method *method, const
     for (int team = method->threads; team > 1 && !threads_taken; team /= 2) {
         for (size_t i = 0; (kernel = px_kernel_at(i)) != NULL; i++) {
             if (kernel->takes_threads && kernel->takes_threads(team) &&
-                suits_auto(kernel, work->domain, features)) {
+                suits_auto(kernel, method, work, features)) {
                 add_kernel(profile, kernel, team);
             }
         }

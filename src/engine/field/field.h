@@ -66,6 +66,9 @@ typedef struct {
     } outrun;
     bool odd_only; /* `create` needs an odd m >= 3; px_field_create serves the other moduli */
     bool takes_arity;
+    /* The coordinates that it brings as its default, and outside which it has no code of its own.
+     */
+    const char *own_coords;
     /* Threaded kernels only: the team sizes that work, as a test and in words ("2 or 4"). */
     bool (*takes_threads)(int threads);
     const char *threads;

@@ -25,6 +25,7 @@ static const px_kernel adx = {
 #if defined(PX_HAVE_IFMA)
 const px_kernel px_fixed_ifma_kernel = {
     .name = "fixed-ifma",
+    .own_coords = "complete",
     .summary =
         "complete coordinates of P-256, P-384 and P-521 in AVX-512 IFMA; elsewhere fixed-adx",
     .kinds = PX_PRIME_CURVE,
