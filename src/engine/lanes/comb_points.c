@@ -15,6 +15,12 @@ typedef struct {
     unsigned present; /* a mask of the lanes that are not at infinity */
 } term;
 
+/* A sum in Jacobian coordinates. It moves between two places, since an addition needs both. */
+typedef struct {
+    px_lane_jacobian places[2], *point;
+    unsigned present;
+} running_sum;
+
 typedef struct {
     px_lane_comb interface;
     px_lane_curve curve;
@@ -23,6 +29,7 @@ typedef struct {
     size_t width, digits;
     unsigned all; /* the mask of all lanes */
     px_word *entries;
+    running_sum sum;
     term terms[2 * MOST_PAIRS];
     px_lane_element runs[MOST_PAIRS], prefixes[MOST_PAIRS];
 } point_comb;
@@ -209,12 +216,6 @@ static void get_term(const point_comb *c, term *r, term_rows *where) {
     }
 }
 
-/* A sum in Jacobian coordinates. It moves between two places, since an addition needs both. */
-typedef struct {
-    px_lane_jacobian places[2], *point;
-    unsigned present;
-} running_sum;
-
 static void select_jacobian(const point_comb *c, px_lane_jacobian *r, const px_lane_affine *p,
                             const px_lane_element *z, unsigned mask) {
     const px_lane_field *f = &c->curve.field;
@@ -275,14 +276,14 @@ static void add_across_lanes(const point_comb *c, running_sum *sum, size_t apart
 static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const register_work *work) {
     const px_lane_field *f = &c->curve.field;
     const size_t lanes = (size_t)1 << work->spread;
-    running_sum sum;
-    sum.point = sum.places;
-    sum.present = 0;
+    running_sum *sum = &c->sum;
+    sum->point = sum->places;
+    sum->present = 0;
     term_rows where;
     find_term(c, &where, work, 0, c->comb.spacing - 1);
     for (size_t column = c->comb.spacing; column-- > 0;) {
-        if (sum.present) {
-            px_lane_double(&c->curve, sum.point, 1);
+        if (sum->present) {
+            px_lane_double(&c->curve, sum->point, 1);
         }
         for (size_t block = 0; block < work->blocks; block += lanes) {
             const bool last = block + lanes >= work->blocks;
@@ -290,7 +291,7 @@ static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const regist
             if (!last || column > 0) {
                 find_term(c, &where, work, last ? 0 : block + lanes, column - last);
             }
-            add_term(c, &sum, r, NULL);
+            add_term(c, sum, r, NULL);
             if (px_poll_after(c->poller, 1)) {
                 column = 0;
                 break;
@@ -298,13 +299,13 @@ static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const regist
         }
     }
     for (size_t apart = 1; apart < lanes; apart *= 2) {
-        add_across_lanes(c, &sum, apart, r);
+        add_across_lanes(c, sum, apart, r);
     }
-    px_lane_copy(f, &r->point.x, &sum.point->x);
-    px_lane_copy(f, &r->point.w, &sum.point->w);
-    px_lane_copy(f, z, &sum.point->z);
-    px_lane_select(f, z, &f->one, c->all & ~sum.present);
-    r->present = sum.present;
+    px_lane_copy(f, &r->point.x, &sum->point->x);
+    px_lane_copy(f, &r->point.w, &sum->point->w);
+    px_lane_copy(f, z, &sum->point->z);
+    px_lane_select(f, z, &f->one, c->all & ~sum->present);
+    r->present = sum->present;
 }
 
 static register_work part_of(const point_comb *c, const register_work *work, size_t index) {

@@ -27,7 +27,8 @@ px_comb px_comb_make(size_t bits, unsigned teeth, size_t spacing, bool bgmw, boo
 
 /* The digits' sizes are below this. */
 static inline size_t px_comb_digit_bound(const px_comb *comb) {
-    return comb->is_signed ? ((size_t)1 << (comb->teeth - 1)) + 1 : (size_t)1 << comb->teeth;
+    const size_t values = (size_t)1 << comb->teeth;
+    return comb->is_signed ? values / 2 + 1 : values;
 }
 
 static inline size_t px_comb_entries(const px_comb *comb) {

@@ -231,15 +231,18 @@ static void cut_scalars(px_slice *s, const px_table_call *share, int slice) {
     }
 }
 
-/* A copy's share of a round. Shares are whole registers while that leaves no copy idle. */
+/* Where a copy's share of a round starts. Shares are whole registers if that leaves no copy idle.
+ */
+static size_t share_start(const px_slice *s, size_t count, size_t copies, size_t copy) {
+    const size_t width = count >= copies * s->plan->costs.width ? s->plan->costs.width : 1;
+    return PX_MIN(count, px_ceil_div(count, width) * copy / copies * width);
+}
+
 static px_table_call share_of(const px_slice *s, const px_table_call *round, size_t copies,
                               size_t copy) {
-    const size_t width = round->count >= copies * s->plan->costs.width ? s->plan->costs.width : 1;
-    const size_t units = px_ceil_div(round->count, width);
-    const size_t first = units * copy / copies * width;
-    const size_t end = PX_MIN(round->count, units * (copy + 1) / copies * width);
-    return (px_table_call){round->tasks, round->results, round->order ? round->order + first : NULL,
-                           end - first};
+    const size_t first = share_start(s, round->count, copies, copy);
+    return (px_table_call){round->tasks, round->results, round->order + first,
+                           share_start(s, round->count, copies, copy + 1) - first};
 }
 
 static size_t scalar_bytes(const px_slice *s, size_t count) {
@@ -272,9 +275,11 @@ static void lead_round(px_slice *s, const px_table_call *round, size_t copies) {
     }
 }
 
-static void follow_round(px_slice *s, const px_table_call *round, size_t copies) {
+static void follow_round(px_slice *s, size_t requests, size_t copies) {
     const int rank = s->comm.rank;
-    const size_t count = share_of(s, round, copies, (size_t)(rank / s->plan->slices)).count;
+    const size_t copy = (size_t)(rank / s->plan->slices);
+    const size_t count =
+        share_start(s, requests, copies, copy + 1) - share_start(s, requests, copies, copy);
     if (count == 0) {
         return;
     }
@@ -287,10 +292,14 @@ static void follow_round(px_slice *s, const px_table_call *round, size_t copies)
 
 void px_slice_run(px_slice *slice, const px_table_call *call) {
     const size_t copies = px_table_copies(slice->plan, call->count);
-    const bool leads = slice->comm.rank == 0;
     for (size_t first = 0; first < call->count; first += copies * slice->capacity) {
-        const px_table_call round = {call->tasks, call->results, leads ? call->order + first : NULL,
-                                     PX_MIN(call->count - first, copies * slice->capacity)};
-        (leads ? lead_round : follow_round)(slice, &round, copies);
+        const size_t count = PX_MIN(call->count - first, copies * slice->capacity);
+        if (slice->comm.rank == 0) {
+            lead_round(slice,
+                       &(px_table_call){call->tasks, call->results, call->order + first, count},
+                       copies);
+        } else {
+            follow_round(slice, count, copies);
+        }
     }
 }
