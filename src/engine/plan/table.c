@@ -7,6 +7,8 @@
 /* What is not measured, in seconds: a bit read for a comb's digit, an entry fetched from beyond the
  * cache, fresh memory, and the rest of making a table on one rank and on several. */
 static const double BIT_SECONDS = 1e-9, MISS_SECONDS = 15e-9, FRESH_BYTE_SECONDS = 0.3e-9;
+/* A lone product also waits for part of a long entry; a register's entries arrive side by side. */
+static const double MISSED_BYTE_SECONDS = 0.35e-9;
 static const double CREATE_SECONDS = 20e-6, CREATE_ON_RANKS_SECONDS = 100e-6;
 static const double CACHE_BYTES = 1 << 20;
 /* A table on more ranks must promise to be this much faster. */
@@ -47,7 +49,9 @@ static double register_seconds(const px_table_plan *plan, size_t count, size_t a
     const px_comb *comb = &plan->comb;
     const px_table_costs *c = &plan->costs;
     const double spacing = (double)comb->spacing;
-    const double fetch = MISS_SECONDS * fmax(0, 1 - CACHE_BYTES / (double)plan->bytes) +
+    const double miss =
+        MISS_SECONDS + MISSED_BYTE_SECONDS * (double)c->entry_bytes / (double)c->width;
+    const double fetch = miss * fmax(0, 1 - CACHE_BYTES / (double)plan->bytes) +
                          BIT_SECONDS * (comb->spacing > 1 ? comb->teeth : 2);
     if (c->width == 1) {
         const double nonzero = 1 - 1.0 / (1U << comb->teeth);
@@ -58,7 +62,7 @@ static double register_seconds(const px_table_plan *plan, size_t count, size_t a
     const size_t lanes = px_lanes_per_request(c->width, count, comb->blocks);
     const double steps = spacing * (double)px_ceil_div(comb->blocks, lanes);
     /* Sums across the lanes are not mixed ones. Residues leave Montgomery's form by a product. */
-    const double across = __builtin_ctzll(lanes) * (plan->on_curve ? 1.7 : 1);
+    const double across = __builtin_ctzll(lanes) * (plan->on_curve ? 1.7 : 1.3);
     const double additions = steps - 1 + across + (!plan->on_curve && comb->spacing > 1);
     const double affine = plan->on_curve && comb->spacing == 1 && among >= 3 * c->width ? 0.7 : 1;
     return affine * additions * c->add + steps * (double)c->width * fetch + (spacing - 1) * c->dbl +
