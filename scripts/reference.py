@@ -1,7 +1,7 @@
 """Measure the reference run and draw the README's figure from it: `make reference`.
 
-The run is `parexp reproduce --quick` with few rounds, and jobs/sweeps/tour.toml. Only its records
-are kept, without this machine's host names and paths, so that they can be published.
+The run is `parexp reproduce --quick` with few rounds, and the sweeps tour, strong and weak. Only
+its records are kept, without this machine's host names and paths, so that they can be published.
 """
 
 import argparse
@@ -17,9 +17,10 @@ from parexp.papers import PAPERS
 from parexp.papers.run import Options, run_papers
 from parexp.papers.verdicts import studies_in, tally, write_claims
 from parexp.stats import select, summarize
-from parexp.sweep import load_sweep, run_sweep, shipped_sweep
+from parexp.sweep import Sweep, load_sweep, run_sweep, shipped_sweep
 
 ROUNDS = 15
+SCALING_ROUNDS = 9
 
 
 def anonymous(manifest: Path) -> str:
@@ -41,24 +42,39 @@ def publish(source: Path, target: Path) -> None:
             copy.write_text(anonymous(file) if file.name == "manifest.json" else file.read_text())
 
 
+def measure_scaling(folder: Path) -> Exit:
+    """Strong and weak scaling on up to 64 simulated ranks."""
+    for name in ("strong", "weak"):
+        experiments = load_sweep(shipped_sweep(name)).experiments
+        short = Sweep(tuple(each.changed(rounds=SCALING_ROUNDS) for each in experiments))
+        if status := run_sweep(short, folder / name / "simgrid", "simgrid"):
+            return status
+    return Exit.DONE
+
+
 def main() -> int:
     """Replace the folder and the figure, if every launch succeeds."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("figure", type=Path)
+    parser.add_argument("--scaling", action="store_true", help="replace only FOLDER/scaling")
     paths = parser.parse_args()
     if any(paths.folder.glob("*")) and not (paths.folder / "claims.csv").is_file():
         parser.error(f"{paths.folder} is not a reference run, so it will not be replaced")
     scratch = Path(tempfile.mkdtemp(prefix="parexp-reference-"))
-    status = run_sweep(load_sweep(shipped_sweep("tour")), scratch / "tour") or run_papers(
-        list(PAPERS.values()), scratch, Options(quick=True, rounds=ROUNDS)
-    )
+    status = measure_scaling(scratch / "scaling")
+    if status is Exit.DONE and not paths.scaling:
+        status = run_sweep(load_sweep(shipped_sweep("tour")), scratch / "tour") or run_papers(
+            list(PAPERS.values()), scratch, Options(quick=True, rounds=ROUNDS)
+        )
     if status is not Exit.DONE:
         print(f"Nothing was replaced. The logs are in {scratch}", file=sys.stderr)
         return status
-    shutil.rmtree(paths.folder, ignore_errors=True)
+    shutil.rmtree(paths.folder / "scaling" if paths.scaling else paths.folder, ignore_errors=True)
     publish(scratch, paths.folder)
     shutil.rmtree(scratch)
+    if paths.scaling:
+        return Exit.DONE
     studies = studies_in(paths.folder)
     write_claims(studies, paths.folder)
     print(tally(studies).to_text())

@@ -41,7 +41,7 @@ def test_records_are_judged_again_without_the_engine(tmp_path):
     assert all(claim in page for claim in claims["claim"]) and "<figure>" in page
 
 
-@pytest.mark.parametrize("name", ["tour", "fleet", *PAPERS])
+@pytest.mark.parametrize("name", ["tour", "fleet", "scaling", *PAPERS])
 def test_a_notebook_runs_as_shipped(name):
     notebook = nbformat.read(ROOT / "analysis" / f"{name}.ipynb", as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
