@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -30,13 +31,19 @@ static void read_version(px_peer *peer) {
     snprintf(peer->version, sizeof peer->version, "%s", version ? version : "");
 }
 
-static size_t count_peers(void) {
+static void list_built_in(void) {
     for (; peer_count < PX_COUNT(built_in); peer_count++) {
         px_peer *peer = &peers[peer_count];
         peer->calls = *built_in[peer_count];
         snprintf(peer->name, sizeof peer->name, "%s", peer->calls.name);
         read_version(peer);
     }
+}
+
+/* The health check asks from a thread on every core at once. */
+static size_t count_peers(void) {
+    static pthread_once_t listed = PTHREAD_ONCE_INIT;
+    pthread_once(&listed, list_built_in);
     return peer_count;
 }
 
