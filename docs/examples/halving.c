@@ -1,4 +1,4 @@
-/* A schedule in which each part takes half of the bits that are left. See docs/extending.md. */
+/* A schedule in which each part takes half of the bits that are left. See docs/developing.md. */
 #include "schedule/schedule.h"
 
 static void plan_halving(px_plan *plan, const px_query *query) {

@@ -1,5 +1,5 @@
 /* A workload of two tasks: a^k + a^-k mod m, the k-th term of the Lucas sequence V(a + 1/a, 1).
- * See docs/extending.md. */
+ * See docs/developing.md. */
 #include "workload/workload.h"
 
 /* The request for a^-k. It shares the other's numbers, so it is only read. */

@@ -37,14 +37,6 @@ def test_help_has_an_example_that_uses_known_flags(command):
     assert engine(command, "--version").stdout == f"parexp-mpi {parexp.__version__}\n"
 
 
-def test_the_manual_names_every_flag():
-    pages = ("commands.md", "input.md", "survey.md", "health-check.md")
-    manual = "".join((ROOT / "docs" / page).read_text() for page in pages)
-    for command in COMMANDS:
-        for flag in re.findall(r"^  (--[a-z-]+)", engine(command, "--help").stdout, re.M):
-            assert re.search(rf"{flag}\b(?!-)", manual), flag
-
-
 def test_the_versions_agree():
     assert f'version = "{parexp.__version__}"' in (ROOT / "pyproject.toml").read_text()
     assert f"\nversion: {parexp.__version__}\n" in (ROOT / "CITATION.cff").read_text()

@@ -1,4 +1,4 @@
-"""The study of detection rates. Its real figures are in docs/survey.md."""
+"""The study of detection rates. Its real figures are in docs/results.md."""
 
 import sys
 

@@ -12,15 +12,12 @@ enum { MAX_METHODS = 65536 };
 
 const px_option px_method_options[] = {
     {"schedule", "NAME",
-     "how the work is shared out; `parexp-mpi list` shows each axis's values, "
-     "and every axis defaults to auto"},
-    {"cuts", "A,B",
-     "your own partition: the rising bit positions at which one rank's part ends and the next "
-     "begins"},
-    {"recoding", "NAME", "the digits that the exponent or scalar is written in"},
-    {"kernel", "NAME", "the modular multiplication"},
-    {"coords", "NAME", "a curve's coordinate system"},
-    {"window", "W", "the recoding's width in bits"},
+     "how the work is shared among the ranks (default auto); `parexp-mpi list` shows every NAME"},
+    {"cuts", "A,B", "your own partition: the rising bit positions between the ranks' parts"},
+    {"recoding", "NAME", "how the exponent or scalar is written in digits (default auto)"},
+    {"kernel", "NAME", "the routine that multiplies (default auto)"},
+    {"coords", "NAME", "a curve's coordinate system (default auto)"},
+    {"window", "W", "the bits in one digit of the recoding (default auto)"},
     {"arity", "K", "blocks per operand in the multipartite kernels"},
     {"formulas", "KIND", "tuned (the default), or generic for the textbook curve formulas"},
     {"threads", "T", "threads per rank (default 1)"},
@@ -28,8 +25,8 @@ const px_option px_method_options[] = {
 };
 
 const px_option px_notation_options[] = {
-    {"hex", NULL, "read unprefixed digits as hexadecimal, with colons and line breaks allowed"},
-    {"seed", "N", "decides random:BITS and every other random input (default 1)"},
+    {"hex", NULL, "read numbers without 0x as hexadecimal"},
+    {"seed", "N", "the seed of random inputs and curves (default 1)"},
     {0},
 };
 

@@ -72,43 +72,44 @@ static bool run_count(const px_invocation *call, px_error *error) {
 
 static const px_option scalar_options[] = {
     {"exponent-bits", "N", "the exponent's or scalar's length (default: the modulus's or order's)"},
-    {"density", "SHARE", "fix the share of non-zero digits, such as 0.33 or 1/3"},
+    {"density", "SHARE",
+     "the exact share of non-zero digits, such as 1/3; needs the recoding binary or naf"},
     {0},
 };
 
 static const px_option bench_options[] = {
-    {"moduli", "LIST",
-     "for modexp: shared, or distinct for a new modulus in every request, whose set-up is then "
-     "timed (default shared)"},
-    {"fixed-base", NULL, "one base for the whole case, its table built beforehand and timed apart"},
+    {"moduli", "LIST", "shared (the default), or distinct for a new modulus in every request"},
+    {"fixed-base", NULL, "time requests that share a base; building its table is timed apart"},
     {"table-memory", "MIB", "with --fixed-base: the most memory on each rank (default 256)"},
-    {"table", "KIND", "with --fixed-base: comb or bgmw (default: auto)"},
-    {"teeth", "N", "with --fixed-base: the bits of one digit (default: auto)"},
+    {"table", "KIND", "with --fixed-base: comb or bgmw"},
+    {"teeth", "N", "with --fixed-base: the exponent bits that select one table entry"},
     {"split", "WHAT",
-     "with --fixed-base: bits, requests or bits+requests, among all the ranks (default: auto)"},
-    {"terms", "LIST", "time products, or on a curve sums, of this many terms"},
-    {"primes", "LIST", "for modexp: moduli of this many known primes, computed by CRT"},
-    {"contender", "LIST", "shared objects with your own code, to time and check beside the rest"},
-    {"out", "DIR",
-     "the folder of the records, which are never overwritten (default results/bench)"},
-    {"precision", "SHARE", "stop once each median's 95% interval is this narrow (default 1%)"},
-    {"seconds", "S", "or after this long on a case (default 5)"},
+     "with --fixed-base: divide bits, requests or bits+requests among all the ranks"},
+    {"terms", "LIST", "time products or sums of this many terms"},
+    {"primes", "LIST", "time powers modulo a product of this many known primes"},
+    {"contender", "LIST", "shared objects with your own code to time"},
+    {"out", "DIR", "the folder for the records (default results/bench)"},
+    {"precision", "SHARE",
+     "end a case once each median's 95% interval is this narrow (default 1%)"},
+    {"seconds", "S", "end a case after this long at the latest (default 5)"},
     {"rounds", "N", "run exactly this many rounds instead"},
     {"first-round", "N", "start at this round's inputs, to continue an interrupted run"},
     {"trace", NULL, "also write each rank's timeline to trace.csv"},
-    {"verbose", NULL, "print the solver's notes to standard error"},
+    {"verbose", NULL, "print each plan to standard error"},
     {0},
 };
 
 static const px_option count_options[] = {
     {"rounds", "N", "average over this many seeded inputs (default 16)"},
-    {"phi", "X", "an addition's weight in doublings on the critical path (default: measured)"},
+    {"phi", "X", "an addition's cost in doublings (default: measured)"},
     {0},
 };
 
 const px_command px_bench_command = {
     .name = "bench",
     .summary = "Time methods against each other and against the installed libraries",
+    .note = "A LIST is written 1,2,4 or 1..8. The flags that choose a method take lists too,\nor "
+            "`all`, and every combination is timed.",
     .usage = "modexp|kp|modmul [FLAGS]",
     .example = "mpirun -n 2 parexp-mpi bench modexp --bits 1024,2048 --out results/first\n"
                "mpirun -n 2 parexp-mpi bench kp --curve P-384,K-163 --batch 1,64 --out results/kp\n"

@@ -107,19 +107,19 @@ static bool run_check(const px_invocation *call, px_error *error) {
 
 static const px_option check_options[] = {
     {"save", "FILE", "measure this node, which must be sound, and write its baseline"},
-    {"baseline", "FILE",
-     "judge this node, and exit with 0 if it is sound, 3 after a wrong result, 4 if it is slow or "
-     "lacks cores or instructions, and 5 if the check could not tell"},
+    {"baseline", "FILE", "judge this node against that baseline"},
     {"max-slowdown", "SHARE", "how much longer than the baseline a core may take (default 75%)"},
     {"seconds", "S", "the length of a round, of which there are up to three (default 1.5)"},
-    {"seed", "N", "decides the inputs (default 1)"},
-    {"inject", "LIST", "test the check: wrong:CORE, library:CORE or slow:CORE:PERCENT"},
+    {"seed", "N", "the seed of the inputs (default 1)"},
+    {"inject", "LIST", "add faults: wrong:CORE, library:CORE or slow:CORE:PERCENT"},
     {0},
 };
 
 const px_command px_check_command = {
     .name = "check",
     .summary = "Check this node's cores in a few seconds, without mpirun",
+    .note = "It exits with 0 if the node is sound, 3 if it is wrong, 4 if it is degraded,\nand 5 "
+            "if it could not tell.",
     .usage = "(--save FILE | --baseline FILE) [FLAGS]",
     .example = "parexp-mpi check --save node.baseline\n"
                "parexp-mpi check --baseline node.baseline",

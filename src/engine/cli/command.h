@@ -19,6 +19,7 @@ typedef struct {
 struct px_command {
     const char *name;
     const char *summary; /* one line, starting in upper case, without a full stop */
+    const char *note;    /* optional: lines that its help prints below the summary */
     const char *usage;   /* what follows the name */
     const char *example; /* whole command lines */
     const px_option *options[PX_MAX_OPTION_TABLES + 1];

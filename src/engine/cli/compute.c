@@ -166,15 +166,14 @@ static bool compute(const px_invocation *call, px_error *error) {
 
 static const px_option shared_options[] = {
     {"input", "FILE",
-     "a CSV file with a request in each row, or - for standard input. Its header "
-     "names the columns like the flags above, and a flag stands in for a column that it lacks"},
+     "a CSV file of requests whose columns are named like the flags, or - for standard input"},
     {"decimal", NULL, "print decimal instead of 0x hexadecimal"},
     {"format", "FORM",
-     "hex (default), decimal, fixed (hexadecimal of the modulus's full length, with no prefix) or "
-     "sec1 (a point as uncompressed SEC 1 octets)"},
+     "hex (the default), decimal, fixed (hexadecimal with leading zeros) or sec1 (a point's SEC 1 "
+     "octets)"},
     {"verbose", NULL, "print each plan to standard error"},
     {"table-memory", "MIB",
-     "the most on each rank for tables of the bases that rows share (default 256; 0 for none)"},
+     "the most memory on each rank for tables of repeated bases (default 256)"},
     {"ranks", "N", "use at most this many ranks (default: all)"},
     {0},
 };

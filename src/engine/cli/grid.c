@@ -7,13 +7,9 @@
 #include "input/text.h"
 
 const px_option px_grid_options[] = {
-    {"bits", "LIST",
-     "lengths of the modulus (default: 1024,2048,4096; for modmul, 128 to 16384). "
-     "A list is written 1,2,4 or 1..8. Every flag down to --threads takes one, and `all` stands "
-     "for "
-     "an axis's values"},
-    {"curve", "LIST", "for kp: names, random:BITS or paths of curve files (default secp256r1)"},
-    {"curve-file", "LIST", "the same, always paths"},
+    {"bits", "LIST", "lengths of the modulus (default 1024,2048,4096; for modmul, 128 to 16384)"},
+    {"curve", "LIST", "curve names, random:BITS or curve files (default secp256r1)"},
+    {"curve-file", "LIST", "curve files only"},
     {"batch", "LIST", "requests per sample (default 1)"},
     {"ranks", "LIST", "rank counts (default: from 1 to all that run; for count, 1..8)"},
     {0},

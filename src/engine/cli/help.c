@@ -41,8 +41,11 @@ void px_print_overview(const px_command *const *commands) {
 }
 
 void px_print_help(const px_command *command) {
-    printf("Usage: parexp-mpi %s %s\n\n%s.\n\nFlags:\n", command->name, command->usage,
-           command->summary);
+    printf("Usage: parexp-mpi %s %s\n\n%s.\n", command->name, command->usage, command->summary);
+    if (command->note) {
+        puts(command->note);
+    }
+    puts("\nFlags:");
     for (const px_option *const *table = command->options; *table; table++) {
         for (const px_option *option = *table; option->name; option++) {
             print_wrapped(printf("  --%s %s", option->name, option->value ? option->value : ""),

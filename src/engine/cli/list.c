@@ -152,7 +152,7 @@ static bool run_list(const px_invocation *call, px_error *error) {
 
 static const px_option list_options[] = {
     {"json", NULL, "print JSON"},
-    {"all", NULL, "with --json: add the choices that suit only some work, such as lanes"},
+    {"all", NULL, "with --json: include the choices that suit only some work"},
     {"missing-peers", NULL, "only list the stronger libraries that are not installed"},
     {"check-contender", "FILE", "only load this contender, and print its name"},
     {0}};

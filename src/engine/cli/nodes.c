@@ -86,12 +86,10 @@ static bool run_nodes(const px_invocation *call, px_error *error) {
 static const px_option nodes_options[] = {
     {"seconds", "S", "how long every core computes (default 10)"},
     {"one-at-a-time", "S",
-     "first let each core compute this long while the rest of its node sleeps, to tell a slow core "
-     "from a hot socket"},
-    {"out", "DIR",
-     "the folder of the records, which are never overwritten (default results/nodes)"},
-    {"seed", "N", "decides the inputs (default 1)"},
-    {"inject", "LIST", "test the detector: wrong:RANK, library:RANK or slow:RANK:PERCENT"},
+     "first let each core compute this long while the rest of its node sleeps"},
+    {"out", "DIR", "the folder for the records (default results/nodes)"},
+    {"seed", "N", "the seed of the inputs (default 1)"},
+    {"inject", "LIST", "add faults: wrong:RANK, library:RANK or slow:RANK:PERCENT"},
     {0},
 };
 

@@ -192,21 +192,18 @@ static bool run_plan(const px_invocation *call, px_error *error) {
 }
 
 static const px_option plan_options[] = {
-    {"bits", "N", "plan an exponentiation with a modulus of this length"},
-    {"curve", "NAME", "plan kP on this curve: a name, random:BITS, or the path of a curve file"},
-    {"curve-file", "FILE", "the same, always a path"},
+    {"bits", "N", "plan a power with a modulus of this length"},
+    {"curve", "NAME", "plan kP on this curve"},
+    {"curve-file", "FILE", "plan kP on the curve in this file"},
     {"exponent-bits", "N", "the exponent's or scalar's length (default: the modulus's or order's)"},
     {"phi", "X",
-     "a product's cost over a squaring's, or an addition's over a doubling's "
-     "(default: measured)"},
-    {"density", "SHARE", "of non-zero digits, such as 0.33 or 1/3 (default: the recoding's own)"},
+     "a product's cost in squarings, or an addition's in doublings (default: measured)"},
+    {"density", "SHARE", "the share of non-zero digits (default: the recoding's own)"},
     {"message-seconds", "S", "the one-way time of a message (default: measured, given two ranks)"},
-    {"ranks", "N",
-     "plan for this many, however many run (default: the paper's optimal count). "
-     "Here the schedule defaults to balanced and the recoding to binary"},
-    {"terms", "N", "plan a product or sum of this many terms (default ranks: the best count)"},
-    {"bandwidth", "B", "with --terms: the bytes per second of a long message (default: measured)"},
-    {"primes", "N", "plan a power by CRT, modulo a product of this many primes"},
+    {"ranks", "N", "plan for this many ranks, however many run (default: the optimal count)"},
+    {"terms", "N", "plan a product or sum of this many terms"},
+    {"bandwidth", "B", "with --terms: a link's bytes per second (default: measured, or 5e9)"},
+    {"primes", "N", "plan a power modulo a product of this many known primes"},
     {"json", NULL, "print JSON"},
     {0},
 };
@@ -214,6 +211,7 @@ static const px_option plan_options[] = {
 const px_command px_plan_command = {
     .name = "plan",
     .summary = "Show the optimal rank count, the cuts and the predicted speedup",
+    .note = "Here the schedule defaults to balanced and the recoding to binary, as in Lara (2012).",
     .usage = "(--bits N | --curve NAME) [FLAGS]",
     .example = "parexp-mpi plan --bits 1024 --phi 1.14 --json",
     .options = {plan_options, px_table_plan_options, px_method_options, px_notation_options},

@@ -10,16 +10,15 @@ static const double MEBIBYTE = 1 << 20;
 static const size_t MOST_REQUESTS = (size_t)1 << 40;
 
 const px_option px_table_plan_options[] = {
-    {"fixed-base", NULL,
-     "plan a table for one base instead. --ranks is then the most that it may use (default: all)"},
-    {"requests", "N", "with --fixed-base: how many the table will serve (default 10000)"},
-    {"batch", "N", "with --fixed-base: how many come in one call (default 1)"},
+    {"fixed-base", NULL, "plan a table for one base, on at most --ranks ranks"},
+    {"requests", "N", "with --fixed-base: the requests that the table will serve (default 10000)"},
+    {"batch", "N", "with --fixed-base: the requests in one call (default 1)"},
     {"table-memory", "MIB", "with --fixed-base: the most memory on each rank (default 256)"},
-    {"table", "KIND", "with --fixed-base: comb or bgmw (default: auto)"},
-    {"teeth", "N", "with --fixed-base: the bits of one digit (default: auto)"},
-    {"spacing", "N", "with --fixed-base: the most distance between a comb's teeth (default: auto)"},
+    {"table", "KIND", "with --fixed-base: comb or bgmw"},
+    {"teeth", "N", "with --fixed-base: the exponent bits that select one table entry"},
+    {"spacing", "N", "with --fixed-base: the greatest distance between a comb's teeth"},
     {"split", "WHAT",
-     "with --fixed-base: bits, requests or bits+requests, among all the ranks (default: auto)"},
+     "with --fixed-base: divide bits, requests or bits+requests among all the ranks"},
     {0},
 };
 

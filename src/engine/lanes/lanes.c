@@ -1,3 +1,17 @@
+/* The kernels that run several requests at once, one in each lane of a vector register.
+ *
+ * No digit ever moves between lanes, so the multiplier is busier than one request can keep it. A
+ * register costs as much as its longest modulus and exponent, even if it is not full, so requests
+ * are sorted by length. A kP that meets infinity, or adds equal or opposite points, is redone
+ * singly. The lanes use no endomorphism. The AVX2 kernel sets the rounding mode while it runs, and
+ * declines under Valgrind, which ignores that mode.
+ *
+ * powers.c and multiples.c have the windows and tables, and points.c the point formulas. moduli.c
+ * and field.h bound every column and element, which tests/c/test_lane_bounds.c checks. The
+ * arithmetic is written once in templates/, over the few vector operations in vector/.
+ *
+ * To add an instruction set, write the operations that vector/vector.h lists, compile the templates
+ * as vector/avx2.c does, and add a kernel here. */
 #include "lanes/lanes.h"
 
 #if defined(__x86_64__)

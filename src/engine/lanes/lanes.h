@@ -1,4 +1,4 @@
-/* Several requests at once, one in each lane of a vector register. See docs/lanes.md. */
+/* Several requests at once, one in each lane of a vector register. lanes.c has an overview. */
 #ifndef PX_LANES_H
 #define PX_LANES_H
 

@@ -1,4 +1,8 @@
-/* The process's list of peers, and loading shared objects into it. They are never unloaded. */
+/* The process's list of peers, and loading shared objects into it. They are never unloaded.
+ *
+ * A peer is a parexp_contender. One that is linked in has a row in `built_in`. An optional one has
+ * an adapter in optional/, a row in px_optional_peers, and a rule in scripts/make/peers.mk, which
+ * pins its version. `make lint-peers` checks the adapters. */
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>

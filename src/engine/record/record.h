@@ -24,7 +24,7 @@ bool px_folder_replace(const px_folder *folder, const char *name, const char *te
 bool px_folder_append(const px_folder *folder, const char *name, const char *text, size_t length,
                       px_error *error);
 
-/* On rank 0: the keys that every manifest shares (docs/records.md), into an open object. */
+/* On rank 0: the keys that every manifest shares (docs/reference.md), into an open object. */
 void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
                            uint64_t seed, double started_unix_seconds);
 

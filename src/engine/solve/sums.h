@@ -1,4 +1,4 @@
-/* One product of many powers, or one sum of many multiples. See docs/sums.md. */
+/* One product of many powers, or one sum of many multiples. See docs/methods.md. */
 #ifndef PX_SOLVE_SUMS_H
 #define PX_SOLVE_SUMS_H
 

@@ -1,4 +1,4 @@
-/* The baseline file of the health check: `key = value` lines (docs/health-check.md). */
+/* The baseline file of the health check: `key = value` lines (docs/reference.md). */
 #ifndef PX_BASELINE_H
 #define PX_BASELINE_H
 

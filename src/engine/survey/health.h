@@ -1,4 +1,4 @@
-/* Judging one node's measurements against a baseline (docs/health-check.md). Pure: no clock, no
+/* Judging one node's measurements against a baseline (docs/surveying.md). Pure: no clock, no
  * files and no threads. */
 #ifndef PX_HEALTH_H
 #define PX_HEALTH_H

@@ -1,4 +1,4 @@
-/* A survey of the cores, nodes and links that the ranks run on (docs/survey.md). */
+/* A survey of the cores, nodes and links that the ranks run on (docs/surveying.md). */
 #ifndef PX_SURVEY_H
 #define PX_SURVEY_H
 

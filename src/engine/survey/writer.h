@@ -1,4 +1,4 @@
-/* On rank 0, writes the ranks' reports into the files that docs/survey.md describes. */
+/* On rank 0, writes the ranks' reports into the files that docs/reference.md describes. */
 #ifndef PX_SURVEY_WRITER_H
 #define PX_SURVEY_WRITER_H
 

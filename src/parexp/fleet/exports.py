@@ -57,7 +57,7 @@ def _stamp(time: datetime | None) -> str | None:
 
 
 def to_json(result: Assessment, status: Exit) -> str:
-    """Every verdict, as docs/survey.md describes it."""
+    """Every verdict, as docs/reference.md describes it."""
     tables = {"cores": result.cores, "nodes": result.nodes, "links": result.links}
     started = result.survey.started
     nodes = _objects(result.nodes, ["host", "cores", *_JUDGED])

@@ -13,7 +13,7 @@ _VERDICTS = ", ".join(f"{verdict:d} {verdict.label}" for verdict in Verdict)
 
 
 def collect(result: Assessment, status: Exit) -> CollectorRegistry:
-    """The gauges that docs/survey.md lists. A value that is unknown is left out."""
+    """The gauges that docs/reference.md lists. A value that is unknown is left out."""
     registry = CollectorRegistry()
 
     def gauge(name: str, meaning: str, *labels: str) -> Gauge:

@@ -1,4 +1,4 @@
-"""The columns of the engine's CSV records, as docs/records.md defines them."""
+"""The columns of the engine's CSV records, as docs/reference.md defines them."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -10,7 +10,7 @@ An experiment's samples land below OUT/NAME. To run part of a file, or a shorter
     short = Sweep(tuple(e.changed(rounds=5) for e in lara.experiments if e.name == "ranks"))
     run_sweep(short, out, launcher="local" if usable_cores() >= 64 else "simgrid")
 
-Bad input raises InputError before anything runs. docs/sweeps.md lists the keys.
+Bad input raises InputError before anything runs. docs/reference.md lists the keys.
 """
 
 from parexp.sweep.environment import child_environment

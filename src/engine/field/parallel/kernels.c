@@ -1,4 +1,28 @@
-/* The table of threaded kernels. */
+/* The table of threaded kernels. A new row is tested against GMP at every team size that it takes.
+ *
+ * A method is one function that draws a task map (map.h): it says which thread adds which partial
+ * product to which sum, and does no arithmetic itself. sums.h and partial.h have the pieces, and
+ * runner.h carries the map out.
+ *
+ * These are the critical paths that px_map_model counts, in schoolbook limb products over n^2, for
+ * a long modulus of n limbs. They leave out additions, exchanges and subquadratic multiplication.
+ * The kernels use short products; the last column is the usual way of counting, with whole ones.
+ *
+ *   kernel                  threads  barriers  product  squaring  with whole products
+ *   serial Montgomery       1        0         2        3/2       3
+ *   parallel-montgomery     t        3         2/t      3/(2t)    3/t
+ *   bipartite               2        1         1        11/16     5/4
+ *   bipartite               4        3         1/2      3/8       5/8
+ *   tripartite              3        1         3/4      5/8       1
+ *   multipartite-v1, 2-ary  3        1         3/4      5/8       1
+ *   multipartite-v2, 2-ary  3        2         3/4      1/2       5/6
+ *   multipartite-v1, 4-ary  4        1         5/8      17/32     13/16
+ *   multipartite-v2, 4-ary  4        2         17/32    13/32     11/16
+ *   karatsuba               2        1         11/8     19/16     19/8
+ *   karatsuba               3        1         5/4      9/8       9/4
+ *
+ * In multipartite-v1 one thread reduces a whole outer diagonal, so its path stays above 1/2 however
+ * many threads it has. */
 #include "field/x86_64/ifma/kernels.h"
 #include "base/cpu.h"
 #include "field/parallel/methods.h"

@@ -1,4 +1,18 @@
-/* The kernels for binary curves, and the choice of formulas for a curve. */
+/* The kernels for binary curves, and the choice of formulas for a curve.
+ *
+ * Costs are in field products (M), squarings (S) and inversions (I), for a = 0 or 1:
+ *
+ *                                     any b            b = 1, as on the Koblitz curves
+ *   affine doubling or addition       I + 2M + S       the same
+ *   n Lopez-Dahab doublings in a row  n(4M + 4S) + S   n(2M + 4S) + S
+ *   adding an affine point            8M + 5S          the same
+ *   addition                          13M + 4S         the same
+ *   one bit of the ladder             6M + 4S          5M + 4S
+ *
+ * For any other a, a doubling takes 5M + 5S and adding an affine point 9M + 5S.
+ *
+ * To tune another trinomial or pentanomial, copy x86_64/field163.c, check the conditions at the top
+ * of x86_64/fixed_template.h, and list the new formulas in binary.h and in this file. */
 #include "base/cpu.h"
 #include "group/binary/binary.h"
 

@@ -1,4 +1,26 @@
-/* The group of a prime curve: set-up, and the operations that every coordinate system shares. */
+/* The group of a prime curve: set-up, and the operations that every coordinate system shares. Each
+ * operation takes the identity, equal and opposite points, and points outside the main subgroup.
+ *
+ * Costs are in field products (M), squarings (S) and inversions (I); a product with a counts as M.
+ * The textbook costs are those of Table II in Arruda (2014), and `--formulas generic` has them. The
+ * tuned formulas use a special a, and add affine table entries by a mixed addition.
+ *
+ *                      textbook           tuned doubling
+ *                      doubling addition  a = -3   a = 0    mixed addition
+ *   affine             I+2M+2S  I+2M+S    I+2M+2S  I+2M+2S  I+2M+S
+ *   projective         7M+5S    12M+2S    7M+3S    6M+4S    9M+2S
+ *   jacobian           4M+6S    12M+4S    4M+4S    3M+4S    8M+3S
+ *   chudnovsky         5M+6S    11M+3S    5M+4S    4M+5S    8M+3S
+ *   modified-jacobian  4M+4S    13M+6S    4M+4S    3M+4S    9M+5S
+ *   complete           13M+3S   17M       10M+3S   10M+3S   14M if a = -3 or 0
+ *
+ * Jacobian coordinates save more. If p = 3 mod 4 and -3/a is a square, as on the Brainpool curves,
+ * they work on an isomorphic curve with a = -3. For any other a, a run of n doublings carries aZ^4
+ * along and costs 4n M + (4n + 2) S. With a = 0, a table stays on an isomorphic curve and needs no
+ * inversion.
+ *
+ * To add a coordinate system, define a px_prime_system as projective.c does, declare it in prime.h,
+ * and name it in find_system and px_coords_list. */
 #include "group/prime/fixed/fixed.h"
 #include "group/prime/ifma/ifma.h"
 #include "group/prime/notation.h"

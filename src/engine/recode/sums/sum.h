@@ -1,5 +1,5 @@
 /* The sum of k * P over many terms, on one processor. On residues it is a product of powers. See
- * docs/sums.md. */
+ * docs/methods.md. */
 #ifndef PX_RECODE_SUM_H
 #define PX_RECODE_SUM_H
 

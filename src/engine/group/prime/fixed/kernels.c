@@ -1,4 +1,13 @@
-/* The descriptors of the fixed-width kernels, and the choice of a field for a prime. */
+/* The descriptors of the fixed-width kernels, and the choice of a field for a prime.
+ *
+ * The reduction follows from the prime, not from the curve's name. P-256 has Montgomery's with one
+ * limb product a step, P-384 and secp256k1 fold twice, and P-521 takes one shift and one addition.
+ * Any other prime takes Montgomery's.
+ *
+ * To give a prime its own reduction, write it in arithmetic.h from the carry chains of
+ * field/fixed/chains_portable.h, add a stanza to fields.h, and add the prime to px_special_prime
+ * and to this file. For another processor, write its chains, include them as adx.c does, and add a
+ * kernel. */
 #include "base/cpu.h"
 #include "group/prime/fixed/fixed.h"
 #include "group/prime/ifma/ifma.h"
