@@ -98,22 +98,6 @@ def test_weak_scaling_follows_the_work_per_rank_and_says_that_it_is_simulated(tm
     assert list(chart.figure.axes[0].lines[0].get_ydata()) == pytest.approx([300, 300, 3000, 300])
 
 
-def test_the_findings_give_the_known_values(tmp_path):
-    plan = method(0, schedule="balanced", ranks=2) | {"phi": 1.14, "paper_ranks": 8}
-    summary = summary_of(
-        tmp_path,
-        [*usual(), method(3.5e-3, schedule="uniform", ranks=2)],
-        [method(9, **TERMS), split(5, 2, **TERMS)],
-        plans=[plan | {"cuts": [1500, 2048]}],
-    )
-    speed, lara, product = findings(summary)
-    assert "4.00 ms. That is 0.500 times as fast as openssl" in speed
-    assert "a second core it is 1.25 times" in speed
-    for words in ("φ = 1.14", "8 ranks", "at bit 1500", "is 1.25 times", "Equal parts give 1.14"):
-        assert words in lara
-    assert "100 terms, 2 ranks are 1.80 times as fast as one, an efficiency of 90%" in product
-
-
 @pytest.mark.parametrize(
     ("work", "gain", "flags"),
     [

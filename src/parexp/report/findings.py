@@ -5,9 +5,11 @@ import math
 import pandas as pd
 
 from parexp.figures.series import fastest, first, methods
+from parexp.records.manifest import missing_peer_notes
 from parexp.stats import Estimate, Row, Summary, case_label, estimate_of, rows, select
 from parexp.stats.contender import PLAIN, PROBLEM, library_label, parts
 from parexp.stats.scaling import CHAINLESS, strong_scaling
+from parexp.stats.summary import NO_ROW
 from parexp.units import duration
 
 _USUAL_BITS = {"modexp": 2048, "kp": 256}
@@ -20,6 +22,22 @@ def as_fast_as(ratio: Estimate) -> str:
     return f"not clearly faster or slower ({ratio}) than"
 
 
+def _compared(ratio: Estimate) -> str:
+    """As `as_fast_as`, but a loss and a ratio without an interval are called what they are."""
+    if math.isnan(ratio.low):
+        return f"perhaps (from too few rounds) {as_fast_as(ratio)}"
+    if ratio.side_of(1) < 0:
+        return f"slower, at {Estimate(ratio.value)} of the speed, than"
+    return as_fast_as(ratio)
+
+
+def _in_words(label: str) -> str:
+    """A case's label as a part of a sentence: `modexp at 2048 bits (batch 64)`."""
+    case, _, details = label.partition(", ")
+    case = case.replace(" ", " on " if case.startswith("kP") else " at ", 1)
+    return f"{case} ({details})" if details else case
+
+
 def _usual_problem(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of the problem whose size is nearest to the usual one."""
     distance = (table["bits"] - table["workload"].map(_USUAL_BITS)).abs()
@@ -27,32 +45,34 @@ def _usual_problem(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _more_cores(summary: Summary, table: pd.DataFrame, alone: int) -> str:
-    offered = table["ranks"] * table["threads"]
-    if offered.max() == 1:
+    """What the fewest further cores added, among the methods that shared rounds with `alone`."""
+    gains = [summary.speedup(index, alone).value for index in table.index]
+    table = table.assign(offered=table["ranks"] * table["threads"], gain=gains)
+    table = table[table["offered"] > 1].dropna(subset="gain")
+    if table.empty:
         return ""
-    count = offered[offered > 1].min()
-    best = table[offered == count].nsmallest(1, "median")
-    cores = "a second core" if count == 2 else f"{count} cores"
-    if first(best)["processors"] == 1:
+    best = table.nsmallest(1, ["offered", "median"])
+    row = first(best)
+    cores = "a second core" if row["offered"] == 2 else f"{row['offered']} cores"
+    if row["processors"] == 1:
         return f" Offered {cores}, parexp stayed on one, as it expected no gain."
-    return f" With {cores} it is {as_fast_as(summary.speedup(best.index[0], alone))} with one."
+    return f" With {cores}, parexp is {_compared(summary.speedup(best.index[0], alone))} with one."
 
 
 def _fastest_method(summary: Summary, table: pd.DataFrame) -> list[str]:
     """The fastest method on one core, against the library and against more cores."""
-    automatic = select(table, chosen=True)
-    table = _usual_problem(automatic if len(automatic) else table)
+    table = _usual_problem(table)
     alone = select(table, ranks=1, threads=1).nsmallest(1, "median")
     if alone.empty:
         return []
     row = first(alone)
     text = (
-        f"For {case_label(row)}, parexp's fastest method on one core is "
-        f"{row['method'].removeprefix('serial ')}, at {duration(row['median'])}."
+        f"For {_in_words(case_label(row))}, parexp's fastest method on one core "
+        f"({row['method'].removeprefix('serial ')}) takes {duration(row['median'])}."
     )
     if row["library"]:
-        ratio = as_fast_as(estimate_of(row, "library_speedup"))
-        text += f" That is {ratio} {library_label(row)}, the fastest library here."
+        ratio = _compared(estimate_of(row, "library_speedup"))
+        text += f" That is {ratio} {library_label(row)}, the fastest library installed here."
     return [text + _more_cores(summary, table, alone.index[0])]
 
 
@@ -61,39 +81,66 @@ def _cuts(row: Row) -> str:
     return f"bits {', '.join(rest)} and {last}" if rest else f"bit {last}"
 
 
-def _lara(table: pd.DataFrame) -> list[str]:
+def _chain_limit(summary: Summary, row: Row) -> str:
+    """The most that any partition could give, unless noise has put that below what one gave."""
+    if row["chain_row"] == NO_ROW:
+        return ""
+    limit = summary.speedup(row["chain_row"], row["baseline_row"])
+    if math.isnan(limit.low) or limit.value < max(1, row["speedup"]):
+        return ""
+    return (
+        " The squarings must follow one another, which limits any number of ranks to about "
+        f"{Estimate(limit.value)}."
+    )
+
+
+def _lara(summary: Summary, table: pd.DataFrame) -> list[str]:
     """The balanced partition under the binary method, as in the paper."""
-    split = select(table, workload="modexp", recoding="binary", threads=1)
-    split = split[(split["baseline"] != "") & (split["ranks"] > 1)]
-    planned = select(split, schedule="balanced").dropna(subset=["phi", "paper_ranks"])
-    planned = planned[planned["part_ends"].map(len) > 1]
+    binary = select(table, workload="modexp", recoding="binary", threads=1)
+    planned = select(binary, schedule="balanced").dropna(subset=["phi", "paper_ranks"])
     if planned.empty:
         return []
-    row = fastest(_usual_problem(planned))
+    split = planned[(planned["baseline"] != "") & (planned["part_ends"].map(len) > 1)]
+    row = fastest(_usual_problem(split if len(split) else planned))
     text = (
-        f"Lara's plan for {case_label(row)}: on the {row['kernel']} kernel a product costs "
-        f"φ = {row['phi']:.2f} squarings, so the paper's formula asks for "
-        f"{row['paper_ranks']:.0f} ranks. On {row['ranks']} ranks it cuts the exponent at "
-        f"{_cuts(row)}, and is {as_fast_as(estimate_of(row, 'speedup'))} on one."
+        f"Lara's plan cuts the exponent into parts of equal cost. For {_in_words(case_label(row))} "
+        f"on the {row['kernel']} kernel, a multiplication costs φ = {row['phi']:.2f} squarings, so "
+        f"the paper's formula asks for {row['paper_ranks']:.0f} ranks."
+    )
+    if split.empty:
+        return [f"{text} This run did not measure what they would gain."]
+    text += (
+        f" On {row['ranks']} ranks the plan cuts at {_cuts(row)}, and is "
+        f"{_compared(estimate_of(row, 'speedup'))} on one."
     )
     same = {name: row[name] for name in (*PROBLEM, "ranks", "kernel")}
-    for equal in rows(select(split, schedule="uniform", **same).head(1)):
-        text += f" Equal parts give {Estimate(equal['speedup'])}."
-    return [f"{text} More ranks add little, because the squarings must follow one another."]
+    for equal in rows(select(binary, schedule="uniform", **same).dropna(subset="speedup").head(1)):
+        text += f" Parts of equal length give {Estimate(equal['speedup'])}."
+    return [text + _chain_limit(summary, row)]
 
 
 def _chainless(summary: Summary) -> list[str]:
+    """What the fewest and the most ranks gave to each kind of work that has independent parts."""
     points = select(strong_scaling(summary), timing="measured", kind=CHAINLESS)
+    points = points[points["ranks"] > 1].dropna(subset="speedup")
     sentences = []
-    for line in parts(points.dropna(subset=["speedup"]), ["machine", "workload", "series"]):
-        if (row := rows(line)[-1])["ranks"] > 1:
-            sentences.append(
-                f"For {row['problem']}, {row['ranks']} ranks "
-                f"are {as_fast_as(estimate_of(row, 'speedup'))} one, an efficiency of "
-                f"{row['efficiency']:.0%}."
-            )
-    opening = "Some work has no single chain of squarings, and splits into independent parts."
+    for line in parts(points, ["workload", "series"]):
+        gains = (
+            f"{row['ranks']} ranks are {_compared(estimate_of(row, 'speedup'))} one"
+            for row in rows(line.iloc[sorted({0, len(line) - 1})])
+        )
+        sentences.append(f"For {_in_words(first(line)['problem'])}, {', and '.join(gains)}.")
+    opening = "Some work splits into parts that do not wait for one another."
     return [" ".join([opening, *sentences])] if sentences else []
+
+
+def _cautions(summary: Summary) -> list[str]:
+    """What the reader must know before trusting the other sentences."""
+    measured = select(summary.table, timing="measured")
+    cautions = []
+    if (measured["ranks"] * measured["threads"]).max() == 1:
+        cautions.append("This run had one core, so it cannot show what a second would add.")
+    return cautions + missing_peer_notes(summary.run.launches)
 
 
 def findings(summary: Summary) -> list[str]:
@@ -103,5 +150,6 @@ def findings(summary: Summary) -> list[str]:
         return []
     workloads = parts(select(measured, workload=list(_USUAL_BITS)), ["workload"])
     workloads.sort(key=lambda table: first(table)["workload"] != "modexp")
-    fastest_methods = [text for table in workloads for text in _fastest_method(summary, table)]
-    return [*fastest_methods, *_lara(measured), *_chainless(summary)]
+    found = [text for table in workloads for text in _fastest_method(summary, table)]
+    found += _lara(summary, measured) + _chainless(summary)
+    return found and found + _cautions(summary)

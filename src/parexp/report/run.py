@@ -92,8 +92,8 @@ def write_report(
     best = [overview(summary)] if len(methods(summary.table)) else []
     unfinished = [launch.name for launch in summary.run.launches if not launch.finished]
     notes = [f"These launches did not finish: {', '.join(unfinished)}."] * bool(unfinished)
-    notes += missing_peer_notes(summary.run.launches)
     found = [printable(paragraph) for paragraph in findings(summary)]
+    notes += [] if found else missing_peer_notes(summary.run.launches)  # the findings have them
     wrapped = "".join(
         textwrap.fill(paragraph, 79, break_on_hyphens=False) + "\n\n" for paragraph in found
     )
