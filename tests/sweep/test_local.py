@@ -51,6 +51,7 @@ def test_a_sweep_runs_once_and_refuses_to_change(work):
     work.write_sweep(bits=[256, 320], rounds=3)
     done = run(work.command())
     assert "balanced" in done.stdout
+    assert done.stdout.count("RxT used") == 2 and done.stdout.count("RxT: ranks x threads") == 1
     assert "2 done" in parexp("status", work.out).stdout
     for task in (TASK, "modexp/bits-320"):
         work.assert_each_round_once(3, task)

@@ -1,5 +1,6 @@
 """Running a sweep, or what is missing of it, with one of the launchers."""
 
+import re
 import shlex
 import shutil
 import signal
@@ -32,6 +33,8 @@ from parexp.sweep.status import State, exit_status, is_unseen, status_lines, sta
 from parexp.sweep.tasks import Task, expand
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
+# The paragraph with which `bench` explains its columns.
+_LEGEND = re.compile(r"\n\* auto's choice\.(?:.+\n)+")
 NFS_DELAY = 70  # seconds; by default NFS trusts what it knows of a folder for 60
 
 
@@ -153,6 +156,7 @@ def _run_task(
 def _run_here(plan: _Plan, tables: bool) -> Exit:
     """Returns FAILED if a script failed, even one that a full disk kept from saying so."""
     verdict = Exit.DONE
+    legends: dict[str, None] = {}
     with plan.folder.locked() as lock:
         missing, left = plan.prepare(plan.tasks)
         with _stop_requests() as stops, progress_bar(missing) as bar:
@@ -164,7 +168,10 @@ def _run_here(plan: _Plan, tables: bool) -> Exit:
                     verdict = verdict if stops else Exit.FAILED
                 bar.ended(task)
                 for attempt in attempts_of(plan.folder.path / task.name)[-1:] if tables else ():
-                    print(tail(attempt.path / "table.txt"), end="", flush=True)
+                    text = tail(attempt.path / "table.txt")
+                    legends |= dict.fromkeys(_LEGEND.findall(text))
+                    print(_LEGEND.sub("", text), end="", flush=True)
+    print(*legends, sep="", end="", flush=True)
     return verdict
 
 
