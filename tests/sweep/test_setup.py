@@ -43,12 +43,16 @@ def test_no_system_package_is_touched_and_pip_runs_only_after_a_change(checkout)
     assert (checkout / "pip.log").read_text().count("install") == 2
 
 
-def test_make_run_asks_for_mpi4py_and_a_kernel_but_goes_on_without_them(checkout):
+@pytest.mark.parametrize(
+    ("failing", "lost", "kept"), [("mpi", "mpi4py", "notebooks"), ("notebooks", "the note", "mpi")]
+)
+def test_make_run_goes_on_without_only_the_extra_that_fails(checkout, failing, lost, kept):
     with (checkout / ".venv/bin/python").open("a") as pip:
-        pip.write('case "$*" in *mpi,notebooks*) exit 1;; esac\n')
-    assert "going on without mpi4py" in set_up(checkout, "run").stderr
-    asked = [line.split()[-1] for line in (checkout / "pip.log").read_text().splitlines()]
-    assert asked[-2:] == [".[mpi,notebooks]", "."]
+        pip.write(f'case "$*" in *{failing}*) exit 1;; esac\n')
+    said = set_up(checkout, "run").stderr
+    assert f"going on without {lost}" in said and said.count("going on without") == 1
+    installed = {stamp.name for stamp in checkout.glob(".venv/.parexp-*")}
+    assert installed == {".parexp-base", f".parexp-{kept}"}
 
 
 def test_what_is_missing_is_asked_for_with_the_peers_and_then_named(checkout):

@@ -1,5 +1,10 @@
 """scripts/step, which gives `make run` and `make test` one line per step."""
 
+import os
+import pty
+import select
+import subprocess
+
 import pytest
 from support import ROOT, run
 
@@ -28,3 +33,26 @@ def test_a_failure_keeps_its_status_and_names_the_log(tmp_path, ci, first):
     said = step(tmp_path, 7, range(100), CI=ci).stderr.splitlines()
     assert (said[0], said[-2]) == (first, "99")
     assert "FAILED" in said[-1] and said[-1].endswith(str(tmp_path / "new logs/a.log"))
+
+
+def test_a_terminal_sees_the_latest_progress_while_the_command_is_silent(tmp_path):
+    """The command waits in the middle of a line until the terminal has shown the line before."""
+    script = "echo '  cc a.c'; echo '  cc b.c'; printf 'going on'; read -r _; echo ' without x'"
+    ours, theirs = pty.openpty()
+    command = [ROOT / "scripts/step", tmp_path / "log", "Building", "sh", "-c", script]
+    environment = os.environ | {"V": ""}
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=theirs, env=environment
+    ) as process:
+
+        def wait_for(words):
+            shown = b""
+            while words not in shown:
+                assert select.select([ours], [], [], 60)[0] and len(shown) < 2000, shown
+                shown += os.read(ours, 1000)
+
+        wait_for(b" s, cc b.c")
+        process.stdin.close()
+        wait_for(b"  going on without x\r\n")
+    os.close(ours)
+    os.close(theirs)
