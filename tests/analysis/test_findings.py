@@ -76,7 +76,7 @@ def test_a_second_core_that_did_not_clearly_help_is_not_called_a_gain(
 def test_the_fastest_method_need_not_be_the_one_that_auto_chose(found):
     chosen = method(0, kernel="slow") | {"chosen": True}
     speed, _ = found([method(2, kernel="slow"), method(1, kernel="quick")], plans=[chosen])
-    assert "(binary quick) takes 1.00 s" in speed
+    assert "(binary on the quick kernel) takes 1.00 s" in speed
 
 
 def test_a_stronger_library_that_is_missing_is_named(found):

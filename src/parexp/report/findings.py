@@ -7,7 +7,7 @@ import pandas as pd
 from parexp.figures.series import fastest, first, methods
 from parexp.records.manifest import missing_peer_notes
 from parexp.stats import Estimate, Row, Summary, case_label, estimate_of, rows, select
-from parexp.stats.contender import PLAIN, PROBLEM, library_label, parts
+from parexp.stats.contender import PLAIN, PROBLEM, library_label, method_label, parts
 from parexp.stats.scaling import CHAINLESS, strong_scaling
 from parexp.stats.summary import NO_ROW
 from parexp.units import duration
@@ -68,7 +68,8 @@ def _fastest_method(summary: Summary, table: pd.DataFrame) -> list[str]:
     row = first(alone)
     text = (
         f"For {_in_words(case_label(row))}, parexp's fastest method on one core "
-        f"({row['method'].removeprefix('serial ')}) takes {duration(row['median'])}."
+        f"({method_label(row, ('recoding', 'window'))} on the {row['kernel']} kernel) takes "
+        f"{duration(row['median'])}."
     )
     if row["library"]:
         ratio = _compared(estimate_of(row, "library_speedup"))
