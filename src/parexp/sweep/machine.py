@@ -99,13 +99,19 @@ def cpu_quota(proc: Path = Path("/proc/self")) -> int | None:
     return min(quotas, default=None)
 
 
-def usable_cores() -> int:
-    """The physical cores that this process may use, within its affinity and CPU quota."""
+def physical_cores() -> int:
+    """The physical cores that this process may run on."""
     cores = {
         read_setting(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list") or cpu
         for cpu in allowed_cpus()
     }
-    return min(len(cores), cpu_quota() or len(cores))
+    return len(cores)
+
+
+def usable_cores() -> int:
+    """The physical cores that this process may use, within its affinity and CPU quota."""
+    cores = physical_cores()
+    return min(cores, cpu_quota() or cores)
 
 
 def mpirun_version() -> str:

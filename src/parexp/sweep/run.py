@@ -24,6 +24,7 @@ from parexp.sweep.launchers.base import Starter
 from parexp.sweep.launchers.local import Local
 from parexp.sweep.launchers.simgrid import Simgrid
 from parexp.sweep.launchers.slurm import Slurm, arrays_for
+from parexp.sweep.load import LoadMeter
 from parexp.sweep.names import Names
 from parexp.sweep.progress import Bar, duration, progress_bar
 from parexp.sweep.remainder import Remainder, remainder_of, set_aside_damage
@@ -133,6 +134,8 @@ def _run_task(
     """Runs one task's script in its own session, so that Ctrl-C stops it at the end of a round."""
     script = plan.folder.jobs / "local.sh"
     write_whole(script, plan.starter.script(plan.folder.path, "local", [[task]], {task.name: left}))
+    folder = plan.folder.path / task.name
+    earlier, meter = len(attempts_of(folder)), LoadMeter()
     process = subprocess.Popen(
         ["bash", script, "0"],
         stdin=subprocess.DEVNULL,
@@ -145,11 +148,13 @@ def _run_task(
     started, passed_on = time.monotonic(), 0
     while ended.is_alive():
         ended.join(0.5)
-        bar.running(task, plan.folder.path / task.name, time.monotonic() - started)
+        bar.running(task, folder, time.monotonic() - started)
         if len(stops) > passed_on:
             passed_on = len(stops)
             process.send_signal(signal.SIGUSR1 if passed_on == 1 else signal.SIGUSR2)
             _say("Stopping after this round. Interrupt again to stop at once.")
+    made = [attempt.path for attempt in attempts_of(folder)[earlier:]]
+    meter.record(made, plan.starter.charged_cores(task.shape))
     return process.returncode
 
 
