@@ -35,9 +35,22 @@ static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
     px_pool_rest(entry->job->runner->pool);
 }
 
+/* Whether a split request would wait for a core that another program shares. A short turn need not
+ * show that, since the system favours a rank that has just slept. */
+static bool waits_for_shared_core(const px_recipe *recipe) {
+    const px_pace *paces = recipe->query.paces;
+    bool shared = false;
+    for (int rank = 1; paces && rank < recipe->plan.ranks; rank++) {
+        shared |= paces[rank].stall > 0;
+    }
+    return shared && !px_schedule_find(recipe->method.schedule)->whole_requests;
+}
+
 /* On one processor a delay is never the method's fault, so the quickest run decides. Several
  * processors must then beat that finalist with their delays, in the median turn. */
-static int find_winner(const px_entry *entries, const timing *timings, int count) {
+static int find_winner(const px_finalists *finalists, const px_entry *entries,
+                       const timing *timings) {
+    const int count = finalists->count;
     int alone = -1;
     for (int i = 0; i < count; i++) {
         if (entries[i].label.processors == 1 &&
@@ -54,7 +67,8 @@ static int find_winner(const px_entry *entries, const timing *timings, int count
             shares[turn] = timings[i].means[turn] / yardstick[turn];
         }
         const double share = px_median(shares, TURNS).median;
-        if (entries[i].label.processors > 1 && share < least) {
+        if (entries[i].label.processors > 1 && share < least &&
+            !waits_for_shared_core(&finalists->recipes[i])) {
             winner = i;
             least = share;
         }
@@ -86,7 +100,7 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
             time_turn(&timings[i], turn, &entries[i], contest->repeat);
         }
     }
-    *winner = ok ? find_winner(entries, timings, count) : 0;
+    *winner = ok ? find_winner(finalists, entries, timings) : 0;
     while (started-- > 0) {
         px_entry_close(&entries[started]);
     }

@@ -90,9 +90,19 @@ void px_plan_whole(px_plan *plan, const px_query *query) {
     plan->seconds =
         (double)full * together + fmin(together, (double)(query->count % width) * single);
     plan->request_seconds = plan->seconds / (double)query->count;
-    plan->fewest_for_lanes = (size_t)fmin((double)width, ceil(together / single));
+    plan->single_seconds = single;
+    plan->lane_width = width;
+    plan->fewest_for_lanes = (size_t)fmax(1, fmin((double)width, ceil(together / single)));
     const double steps = ceil(SHORTEST_STEP_SECONDS / together);
     plan->step = width * (size_t)fmax(1, fmin(steps, (double)full / query->ranks));
+}
+
+double px_whole_seconds(const px_plan *plan, size_t count) {
+    const size_t tail = count % plan->lane_width;
+    const double together = (double)plan->lane_width * plan->request_seconds;
+    return (double)(count - tail) * plan->request_seconds +
+           (tail < plan->fewest_for_lanes ? fmin(together, (double)tail * plan->single_seconds)
+                                          : together);
 }
 
 void px_points_uniform(px_plan *plan, const px_query *query) {

@@ -84,7 +84,9 @@ typedef struct {
     /* Only where each rank computes whole requests. */
     double request_seconds;  /* the mean, on one rank */
     size_t step;             /* requests that a rank takes together, at least */
+    size_t lane_width;       /* 1 without lanes */
     size_t fewest_for_lanes; /* fewer requests are quicker one by one */
+    double single_seconds;   /* of one request outside the lanes */
 } px_plan;
 
 /* An empty plan with room for this many ranks. False if out of memory; free it in any case. */
@@ -115,6 +117,9 @@ double px_multiply_seconds(const px_query *query, double bits, int *window);
 
 /* Whole requests on one rank: in lanes, if the query has them. */
 void px_plan_whole(px_plan *plan, const px_query *query);
+
+/* The time of `count` of such a plan's requests, when one rank computes them together. */
+double px_whole_seconds(const px_plan *plan, size_t count);
 
 /* These set the real-valued points of query->ranks parts: equal lengths, or equal times when each
  * part is multiplied and then doubled into place (Lara et al. 2012, for any recoding). Of unequal

@@ -2,8 +2,8 @@
  * computes one step at a time, and in between it collects results and sends more requests.
  *
  * A rank holds up to two chunks of requests, so that it has work while its results wait for rank 0.
- * Chunks shrink as the queue empties. Near the end, a rank gets no chunk that would make it last.
- */
+ * Chunks shrink as the queue empties. Near the end, a rank gets the chunk that lets all ranks
+ * finish soonest, which may be a few single requests in place of full vector lanes, or nothing. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -23,6 +23,7 @@ typedef struct {
     chunk sent[MOST_HELD]; /* a posted header must stay in place */
     size_t sent_count, received_count;
     double held_work;
+    double started; /* when it began the oldest chunk that it holds, as far as rank 0 can tell */
     bool released;
     double seconds, work; /* of its recent chunks, in this run and earlier ones */
 } rank_state;
@@ -37,6 +38,8 @@ typedef struct {
     double waiting_work; /* from there on */
     double held_work;    /* at the other ranks */
     double speed;        /* of all ranks together, in work per second */
+    double own_work;     /* that rank 0 is about to compute */
+    double now, before;  /* when rank 0 last looked for results, and the time before that */
     int active;          /* other ranks that still hold a chunk or await one */
 } queue;
 
@@ -80,7 +83,7 @@ static void serve_queue(px_worker *const *workers) {
 }
 
 static double work_of(const queue *q, const chunk *c) {
-    return (double)c->count * q->workers[c->batch]->plan->request_seconds;
+    return px_whole_seconds(q->workers[c->batch]->plan, c->count);
 }
 
 /* Seconds per unit of work. A rank that has not been timed yet is taken to be like rank 0. */
@@ -111,8 +114,16 @@ static chunk front(const queue *q, size_t count) {
     return (chunk){q->batch, q->next, .count = PX_MIN(count, q->counts[q->batch] - q->next)};
 }
 
+/* The work that would still wait if so many requests left the front. */
+static double work_behind(const queue *q, size_t count) {
+    const px_plan *plan = q->workers[q->batch]->plan;
+    const size_t waiting = q->counts[q->batch] - q->next;
+    return q->waiting_work - px_whole_seconds(plan, waiting) +
+           px_whole_seconds(plan, waiting - count);
+}
+
 static void remove_front(queue *q, const chunk *c) {
-    q->waiting_work -= work_of(q, c);
+    q->waiting_work = work_behind(q, c->count);
     q->next += c->count;
     if (q->next == q->counts[q->batch]) {
         q->batch++;
@@ -123,6 +134,7 @@ static void remove_front(queue *q, const chunk *c) {
 static void send_chunk(queue *q, int rank, chunk c) {
     rank_state *state = &q->ranks[rank];
     const px_worker *worker = q->workers[c.batch];
+    state->started = state->sent_count == state->received_count ? q->now : state->started;
     chunk *header = &state->sent[state->sent_count++ % MOST_HELD];
     *header = c;
     remove_front(q, &c);
@@ -139,42 +151,70 @@ static void release(queue *q, int rank) {
 }
 
 /* A quarter of the rank's share of what waits, and enough to outlast one step of rank 0. */
-static chunk chunk_for(const queue *q, int rank) {
+static size_t largest_chunk(const queue *q, int rank) {
     const px_worker *worker = q->workers[q->batch];
     const size_t step = worker->plan->step;
     const double share = q->waiting_work / (q->speed * pace(q, rank));
     const double wanted = fmax(share / (4 * (double)step * worker->plan->request_seconds),
                                round(pace(q, 0) / pace(q, rank)));
     const size_t fitting = CHUNK_BYTES / request_bytes(worker, step);
-    return front(q, step * (size_t)fmax(1, fmin(wanted, (double)fitting)));
+    return front(q, step * (size_t)fmax(1, fmin(wanted, (double)fitting))).count;
+}
+
+/* The seconds until the rank has finished, if it takes so many more requests. */
+static double seconds_for_rank(const queue *q, int rank, size_t count) {
+    const rank_state *state = &q->ranks[rank];
+    const double busy = fmax(0, state->started + state->held_work * pace(q, rank) - q->now);
+    return (state->sent_count > state->received_count ? busy : 0) +
+           px_whole_seconds(q->workers[q->batch]->plan, count) * pace(q, rank);
+}
+
+/* The same for the other ranks. They share the rest evenly, but its next step is not divided. */
+static double seconds_for_others(const queue *q, int rank, size_t count) {
+    const px_plan *plan = q->workers[q->batch]->plan;
+    const double rest = work_behind(q, count);
+    const double held = q->own_work + q->held_work - q->ranks[rank].held_work;
+    const double speed = fmax(q->speed - 1 / pace(q, rank), 1 / pace(q, 0));
+    const double step = fmin(rest, px_whole_seconds(plan, plan->step));
+    return fmax((held + rest) / speed, (q->own_work + step) * pace(q, 0));
+}
+
+/* Tries ever smaller chunks: whole steps, and then single requests. A rank's first chunk is never
+ * empty, so that its pace gets known. */
+static size_t best_chunk(const queue *q, int rank) {
+    const px_plan *plan = q->workers[q->batch]->plan;
+    const size_t least = q->ranks[rank].sent_count == 0;
+    size_t best = 0;
+    double soonest = INFINITY;
+    for (size_t count = largest_chunk(q, rank);;) {
+        const double own = seconds_for_rank(q, rank, count);
+        const double others = seconds_for_others(q, rank, count);
+        if (fmax(own, others) < soonest) {
+            soonest = fmax(own, others);
+            best = count;
+        }
+        if (own <= others || count <= least) {
+            return best;
+        }
+        count = count > plan->step ? (count - 1) / plan->step * plan->step
+                                   : PX_MAX(PX_MIN(count, plan->fewest_for_lanes) - 1, least);
+    }
 }
 
 static bool fits_buffer(const queue *q, const chunk *c) {
     return request_bytes(q->workers[c->batch], c->count) <= CHUNK_BYTES;
 }
 
-/* Whether the rank should get this chunk. `own_work` is what rank 0 is about to compute. */
-static bool should_take(const queue *q, int rank, const chunk *c, double own_work) {
-    const rank_state *state = &q->ranks[rank];
-    const double done = (state->held_work + work_of(q, c)) * pace(q, rank);
-    const double by_rank_0 = (own_work + q->waiting_work) * pace(q, 0);
-    if (state->sent_count == state->received_count) {
-        return state->sent_count == 0 || done <= by_rank_0;
-    }
-    const double by_all = (own_work + q->waiting_work + q->held_work) / q->speed;
-    return fits_buffer(q, c) && fits_buffer(q, &state->sent[state->received_count % MOST_HELD]) &&
-           done <= 1.25 * by_rank_0 && done <= by_all + work_of(q, c) * pace(q, 0);
-}
-
 /* Sends a rank one more chunk if it should have one, or releases it if it will get no more. */
-static void offer(queue *q, int rank, double own_work) {
+static void offer(queue *q, int rank) {
     rank_state *state = &q->ranks[rank];
     const size_t held = state->sent_count - state->received_count;
     if (state->released || held == MOST_HELD) {
         return;
     }
-    const chunk c = is_empty(q) ? (chunk){0} : chunk_for(q, rank);
-    if (c.count > 0 && should_take(q, rank, &c, own_work)) {
+    const chunk c = is_empty(q) ? (chunk){0} : front(q, best_chunk(q, rank));
+    const chunk *former = &state->sent[state->received_count % MOST_HELD];
+    if (c.count > 0 && (held == 0 || (fits_buffer(q, &c) && fits_buffer(q, former)))) {
         send_chunk(q, rank, c);
     } else if (held == 0) {
         release(q, rank);
@@ -188,17 +228,23 @@ static void collect(queue *q, int rank, const chunk *c) {
     px_recv(q->comm, rank, px_worker_result(worker, c->first), result_bytes(worker, c->count));
     px_worker_stamp(worker, c->first, c->count);
     worker->failed |= c->failed;
-    q->ranks[rank].received_count++;
-    q->ranks[rank].held_work -= work_of(q, c);
+    rank_state *state = &q->ranks[rank];
+    state->received_count++;
+    state->held_work -= work_of(q, c);
+    state->started = fmin(fmax(state->started + c->seconds, q->before), q->now);
     q->held_work -= work_of(q, c);
 }
 
 static chunk take_own_step(queue *q) {
+    q->before = q->now;
+    q->now = px_now();
+    q->own_work = 0;
     if (is_empty(q)) {
         return (chunk){0};
     }
     const chunk own = front(q, q->workers[q->batch]->plan->step);
     remove_front(q, &own);
+    q->own_work = work_of(q, &own);
     return own;
 }
 
@@ -206,7 +252,7 @@ static void lead_queue(queue *q) {
     chunk own = take_own_step(q);
     for (int turn = 0; turn < MOST_HELD; turn++) {
         for (int rank = 1; rank < q->comm->size; rank++) {
-            offer(q, rank, work_of(q, &own));
+            offer(q, rank);
         }
     }
     while (own.count > 0 || q->active > 0) {
@@ -221,10 +267,8 @@ static void lead_queue(queue *q) {
                (rank = q->comm->recv_any(q->comm, &c, sizeof c, own.count == 0)) >= 0) {
             collect(q, rank, &c);
             learn_pace(q, rank, &c);
-            offer(q, rank, work_of(q, &own));
-            if (!q->ranks[rank].released) {
-                offer(q, rank, work_of(q, &own));
-            }
+            offer(q, rank);
+            offer(q, rank);
         }
     }
 }
@@ -258,7 +302,7 @@ void px_run_queue(px_worker *const *workers, const size_t *counts, size_t batche
     queue q = {
         workers, counts, batches, comm, (rank_state *)workers[0]->state, .active = comm->size - 1};
     for (size_t i = 0; i < batches; i++) {
-        q.waiting_work += (double)counts[i] * workers[i]->plan->request_seconds;
+        q.waiting_work += px_whole_seconds(workers[i]->plan, counts[i]);
     }
     for (int rank = 0; rank < comm->size; rank++) {
         q.ranks[rank] = (rank_state){.seconds = q.ranks[rank].seconds, .work = q.ranks[rank].work};
