@@ -270,6 +270,25 @@ static void the_lead_follows_a_neighbour_that_comes_and_goes(void **state) {
     assert_true(run_race(&race, predicted, two_ranks_beside_a_neighbour, 40) < 1.02 * 80 * US);
 }
 
+static double awake_since;
+
+/* The same, but the system gives a rank that has slept its 4 ms at once, so a short trial of two
+ * ranks never meets the neighbour. */
+static double two_ranks_favoured_after_sleep(int finalist, double now, px_rng *rng) {
+    (void)rng;
+    awake_since = finalist == 1 || now == 0 ? now : awake_since;
+    const double away = fmax(0, fmod(now - awake_since, 8e-3) - 4e-3);
+    return finalist == 1 ? 100 * US : 80 * US + (away > 0 ? 4e-3 - away : 0);
+}
+
+static void a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead(void **state) {
+    (void)state;
+    px_race race;
+    first_ranks = 2;
+    const double predicted[] = {80 * US, 100 * US};
+    assert_true(run_race(&race, predicted, two_ranks_favoured_after_sleep, 20) < 1.02 * 100 * US);
+}
+
 static int free_finalists(void **state) {
     (void)state;
     px_finalists_free(&finalists);
@@ -290,6 +309,7 @@ int main(void) {
         cmocka_unit_test(balanced_cuts_follow_the_paces),
         cmocka_unit_test(a_wrong_prediction_is_corrected_and_trials_cost_little),
         cmocka_unit_test(the_lead_follows_a_neighbour_that_comes_and_goes),
+        cmocka_unit_test(a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead),
     };
     return cmocka_run_group_tests(tests, NULL, free_finalists);
 }

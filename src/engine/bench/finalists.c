@@ -3,15 +3,14 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "choose/race.h"
 #include "record/record.h"
 
-/* The finalists take turns of this length. A turn is long enough to feel another program on a
- * rank's core. Work that takes longer than the second figure is left to the model. */
-static const double TURN_SECONDS = 3e-3;
+/* Work that takes longer than this is left to the model. */
 static const double LONGEST_SECONDS = 0.1;
 /* More processors must gain this much. */
 static const double GAIN = 1.03;
-enum { TURNS = 6 };
+enum { TURNS = 5 };
 
 /* One finalist's seconds per run. */
 typedef struct {
@@ -20,6 +19,7 @@ typedef struct {
 } timing;
 
 static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
+    const bool undisturbed = entry->label.processors == 1 || entry->solver->world->simulated;
     const double start = px_now();
     double now = start;
     double runs = 0;
@@ -30,27 +30,14 @@ static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
         now = px_now();
         t->least = fmin(t->least, now - before);
         runs++;
-    } while (now - start < TURN_SECONDS && !px_stop_requested());
+    } while (now - start < px_turn_seconds(undisturbed) && !px_stop_requested());
     t->means[turn] = (now - start) / runs;
     px_pool_rest(entry->job->runner->pool);
 }
 
-/* Whether a split request would wait for a core that another program shares. A short turn need not
- * show that, since the system favours a rank that has just slept. */
-static bool waits_for_shared_core(const px_recipe *recipe) {
-    const px_pace *paces = recipe->query.paces;
-    bool shared = false;
-    for (int rank = 1; paces && rank < recipe->plan.ranks; rank++) {
-        shared |= paces[rank].stall > 0;
-    }
-    return shared && !px_schedule_find(recipe->method.schedule)->whole_requests;
-}
-
 /* On one processor a delay is never the method's fault, so the quickest run decides. Several
  * processors must then beat that finalist with their delays, in the median turn. */
-static int find_winner(const px_finalists *finalists, const px_entry *entries,
-                       const timing *timings) {
-    const int count = finalists->count;
+static int find_winner(const px_entry *entries, const timing *timings, int count) {
     int alone = -1;
     for (int i = 0; i < count; i++) {
         if (entries[i].label.processors == 1 &&
@@ -67,8 +54,7 @@ static int find_winner(const px_finalists *finalists, const px_entry *entries,
             shares[turn] = timings[i].means[turn] / yardstick[turn];
         }
         const double share = px_median(shares, TURNS).median;
-        if (entries[i].label.processors > 1 && share < least &&
-            !waits_for_shared_core(&finalists->recipes[i])) {
+        if (entries[i].label.processors > 1 && share < least) {
             winner = i;
             least = share;
         }
@@ -100,7 +86,7 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
             time_turn(&timings[i], turn, &entries[i], contest->repeat);
         }
     }
-    *winner = ok ? find_winner(finalists, entries, timings) : 0;
+    *winner = ok ? find_winner(entries, timings, count) : 0;
     while (started-- > 0) {
         px_entry_close(&entries[started]);
     }

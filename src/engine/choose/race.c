@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static const double TURN_SECONDS = 2e-3;
+static const double COLD_SECONDS = 2e-3; /* a shorter call does not count if it is a turn's first */
 static const double SHORTEST_WAIT_SECONDS = 0.05;
 /* A rival waits this many times what it lost, or what it is predicted to lose in its first turn. */
 static const double WAIT_PER_LOSS = 300;
@@ -19,10 +19,10 @@ void px_race_start(px_race *race, const px_finalists *finalists, double work) {
     *race = (px_race){.count = finalists->count, .cold = true, .trial.rival = -1};
     const double *seconds = finalists->seconds;
     for (int i = 0; i < race->count; i++) {
-        const double loss = fmax(TURN_SECONDS, seconds[i]) * (1 - seconds[0] / seconds[i]);
         race->cost[i] = seconds[i] / work;
         race->alone[i] = px_recipe_processors(&finalists->recipes[i]) == 1;
-        race->due[i] = FIRST_WAIT_PER_LOSS * loss;
+        const double turn = fmax(px_turn_seconds(race->alone[i]), seconds[i]);
+        race->due[i] = FIRST_WAIT_PER_LOSS * turn * fabs(1 - seconds[0] / seconds[i]);
     }
 }
 
@@ -86,7 +86,7 @@ bool px_race_report(px_race *race, double seconds, double work) {
         seconds = fmin(seconds,
                        LONGEST_CALL * work * fmax(race->cost[race->running], race->cost[leader]));
     }
-    const bool warming = race->cold && seconds < TURN_SECONDS;
+    const bool warming = race->cold && seconds < COLD_SECONDS;
     race->clock += seconds;
     race->cold = false;
     if (warming) { /* the call woke its ranks and filled its caches */
@@ -94,7 +94,7 @@ bool px_race_report(px_race *race, double seconds, double work) {
         return false;
     }
     race->turn = (px_tally){race->turn.seconds + seconds, race->turn.work + work};
-    if (race->turn.seconds >= TURN_SECONDS) {
+    if (race->turn.seconds >= px_turn_seconds(race->alone[race->running])) {
         (race->running == leader ? end_leaders_turn : end_rivals_turn)(race, race->turn);
         race->turn = (px_tally){0};
     }

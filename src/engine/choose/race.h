@@ -7,6 +7,13 @@
 
 #include "choose/choose.h"
 
+/* How long a finalist runs before it is judged. Another program on a rank's core takes it for some
+ * milliseconds at a time, and spares a rank that has just slept. So a finalist on several
+ * processors needs a longer turn to meet such a program. */
+static inline double px_turn_seconds(bool alone) {
+    return alone ? 2e-3 : 10e-3;
+}
+
 typedef struct {
     double seconds, work;
 } px_tally;

@@ -12,7 +12,7 @@
 
 enum { ECHO, PACE }; /* the actions of an order */
 enum { SHORT_BYTES = 64, LONG_BYTES = 2048, ROUND_TRIPS = 16, STREAMS = 3, STREAM_LENGTH = 8 };
-enum { TRIALS = 5 };
+enum { TRIALS = 5, YIELDS = 16 };
 static const double ECHO_SECONDS = 1e-3; /* at most, for each length */
 /* A trial of the paces takes this share of the work's time, within these bounds. */
 static const double TRIAL_SHARE = 0.002, SHORTEST_TRIAL = 1e-4, LONGEST_TRIAL = 4e-3;
@@ -64,20 +64,31 @@ static double time_squarings(size_t count) {
     return fmax(px_now() - start, 1e-9) / (double)count;
 }
 
-/* This processor's own times, in seconds per squaring. A yield returns at once, unless another
- * program is waiting for this very core. */
-static px_pace time_own_pace(size_t squarings) {
-    double seconds[TRIALS];
-    double stalls[TRIALS];
-    for (int i = 0; i < TRIALS; i++) {
+/* How long another program keeps this core at a time, or 0. A yield returns at once unless such a
+ * program is waiting, and even then Linux may hand over only at every third one. A single delay
+ * proves nothing, so this takes the shorter of two. */
+static double time_stall(void) {
+    double first = 0;
+    for (int i = 0; i < YIELDS; i++) {
         const double start = px_now();
         sched_yield();
-        stalls[i] = px_now() - start;
+        const double stall = px_now() - start;
+        if (stall > CLEAR_STALL_SECONDS && first > 0) {
+            return fmin(first, stall);
+        }
+        first = stall > CLEAR_STALL_SECONDS ? stall : first;
+    }
+    return 0;
+}
+
+/* This processor's own times, in seconds per squaring. */
+static px_pace time_own_pace(size_t squarings) {
+    double seconds[TRIALS];
+    for (int i = 0; i < TRIALS; i++) {
         seconds[i] = time_squarings(squarings);
     }
     const double usual = px_median(seconds, TRIALS).median;
-    const double stall = px_median(stalls, TRIALS).median;
-    return (px_pace){usual, seconds[TRIALS - 1], stall > CLEAR_STALL_SECONDS ? stall : 0};
+    return (px_pace){usual, seconds[TRIALS - 1], time_stall()};
 }
 
 /* Says that this processor is ready, waits for the start, and sends its times to rank 0. */
