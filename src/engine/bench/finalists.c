@@ -10,6 +10,8 @@
 static const double LONGEST_SECONDS = 0.1;
 /* More processors must gain this much. */
 static const double GAIN = 1.03;
+/* A turn on one processor whose mean is further above its quickest run was held up from outside. */
+static const double HELD_UP = 1.25;
 enum { TURNS = 5 };
 
 /* One finalist's seconds per run. */
@@ -19,19 +21,22 @@ typedef struct {
 } timing;
 
 static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
-    const bool undisturbed = entry->label.processors == 1 || entry->solver->world->simulated;
+    const bool alone = entry->label.processors == 1;
+    const double seconds = px_turn_seconds(alone || entry->solver->world->simulated);
     const double start = px_now();
     double now = start;
     double runs = 0;
+    double least = INFINITY;
     do {
         const double before = now;
         px_entry_warm(entry, entry->label.batch, repeat);
         px_job_replan(entry->job);
         now = px_now();
-        t->least = fmin(t->least, now - before);
+        least = fmin(least, now - before);
         runs++;
-    } while (now - start < px_turn_seconds(undisturbed) && !px_stop_requested());
-    t->means[turn] = (now - start) / runs;
+    } while (now - start < seconds && !px_stop_requested());
+    t->least = fmin(t->least, least);
+    t->means[turn] = fmin((now - start) / runs, alone ? HELD_UP * least : INFINITY);
     px_pool_rest(entry->job->runner->pool);
 }
 
