@@ -1,6 +1,6 @@
 """Prints how near `auto` comes to the limit, from a run of jobs/sweeps/headline.toml.
 
-.venv/bin/python scripts/planning.py DIR
+.venv/bin/python scripts/bench/planning.py DIR
 """
 
 import sys

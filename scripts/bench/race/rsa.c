@@ -1,4 +1,4 @@
-#include "race_rsa.h"
+#include "rsa.h"
 
 #ifdef PX_HAVE_OPENSSL
 #define OPENSSL_SUPPRESS_DEPRECATED /* only the older calls can turn blinding off */
