@@ -42,7 +42,7 @@ def usual(scale=1.0, **axes):
 
 
 def write_launch(
-    folder, contenders, rounds=30, noise=0.002, drift=0.0, seed=1, cpu="Model A", **keys
+    folder, contenders, /, rounds=30, noise=0.002, drift=0.0, seed=1, cpu="Model A", **keys
 ):
     """Write a launch. `noise` is each sample's own, and `drift` is shared by a round."""
     rng = np.random.default_rng(seed)

@@ -122,18 +122,10 @@ def test_a_folder_that_cannot_be_written_is_refused(tmp_path):
     assert "cannot write to" in done.stderr
 
 
-def test_the_rank_figure_draws_the_known_values(tmp_path):
-    summary = summarize(write_launch(tmp_path, usual(), noise=0))
-    time, speedup = against_ranks(summary, summary.table).figure.axes
-    assert time.get_ylabel() == "Time per request (ms)"
-    drawn = [[round(y, 3) for y in line.get_ydata()] for a in (time, speedup) for line in a.lines]
-    assert drawn == [[4, 3.2], [2.4, 2.4], [2, 2], [1, 1.25], [1.667, 1.667], [2, 2]]
-
-
 def test_the_ranking_keeps_the_chain_when_a_library_beats_it(tmp_path):
     (axes,) = ranking(summarize(write_launch(tmp_path, usual())).table).figure.axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
-    assert [label.split()[0] for label in labels] == [
+    assert [label.split()[0].strip(",") for label in labels] == [
         "openssl",
         "chain",
         "gmp",

@@ -11,7 +11,14 @@ import typer
 from parexp import __version__
 from parexp.errors import Exit, ParexpError
 
-COMMAND_MODULES: tuple[str, ...] = ("sweep", "doctor", "analysis", "experiments", "fleet")
+COMMAND_MODULES: tuple[str, ...] = (
+    "sweep",
+    "doctor",
+    "analysis",
+    "authors",
+    "experiments",
+    "fleet",
+)
 
 
 def _show_version(wanted: bool) -> None:

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from parexp.figures import choices, efficiency, plans, scaling
+from parexp.figures import choices, efficiency, plans, ranks, scaling
+from parexp.figures.authors import plot
 from parexp.figures.choices import choice_charts, ranking, recodings_and_coordinates
 from parexp.figures.efficiency import scaling_charts, strong_figure, weak_figure
 from parexp.figures.plans import cut_points, optimal_ranks, plan_charts, timeline, timeline_charts
+from parexp.figures.ranks import against_ranks, rank_charts
 from parexp.figures.scaling import (
     against_batch,
-    against_ranks,
     against_size,
     against_terms,
     batch_charts,
-    rank_charts,
     size_charts,
     term_charts,
 )
@@ -32,6 +32,7 @@ __all__ = [
     "cut_points",
     "optimal_ranks",
     "plan_charts",
+    "plot",
     "rank_charts",
     "ranking",
     "recodings_and_coordinates",
@@ -50,7 +51,7 @@ def all_drawings(summary: Summary) -> Iterator[Drawing]:
     for drawings in (
         efficiency.scaling_drawings,
         scaling.size_drawings,
-        scaling.rank_drawings,
+        ranks.rank_drawings,
         scaling.batch_drawings,
         scaling.term_drawings,
         choices.choice_drawings,

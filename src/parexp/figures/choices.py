@@ -6,68 +6,90 @@ from functools import partial
 import pandas as pd
 from matplotlib.axes import Axes
 
-from parexp.figures.series import contenders, fastest, heading, methods, provenance, team, varying
+from parexp.figures.looks import Style, method_style, named_style
+from parexp.figures.series import (
+    fastest,
+    heading,
+    methods,
+    provenance,
+    team,
+    timed_label,
+    varying,
+)
 from parexp.figures.style import (
+    GREY,
     Chart,
     Drawing,
     add_legend,
     drawn,
     fit,
     new_figure,
-    series_style,
     span_axis,
     styled,
 )
-from parexp.stats import Summary, method_label, rows, select
+from parexp.stats import Estimate, Row, Summary, estimate_of, method_label, rows, select
 from parexp.stats.contender import PROBLEM, parts
 from parexp.units import time_unit
 
 _MAX_ROWS = 16
 
 
-def _draw_times(axes: Axes, part: pd.DataFrame, scale: float, index: int, label: str) -> None:
-    """Each row's median and interval, at the height in its column `place`."""
-    style = series_style(index)
-    low, high = part["median_low"] * scale, part["median_high"] * scale
-    axes.hlines(part["place"], low, high, color=style["color"])
-    axes.plot(part["median"] * scale, part["place"], linestyle="", label=label, **style)
-
-
-def _label_times(axes: Axes, labels: list[str], unit: str) -> None:
+def _label_rows(axes: Axes, labels: list[str], quantity: str) -> None:
     axes.set_yticks(range(len(labels)), [fit(label, 30) for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_xlabel(f"Time per request ({unit})")
+    axes.set_xlabel(fit(quantity, 30, 4))
     span_axis(axes, "x")
     if axes.get_xscale() == "linear":
         axes.set_xlim(0, axes.get_xlim()[1] * 1.04)
 
 
+def _draw_dot(axes: Axes, value: Estimate, place: float, style: Style, label: str = "") -> None:
+    """A value and its interval, as one line that has a marker in its middle."""
+    points = [value.low, value.value, value.high]
+    axes.plot(points, [place] * 3, markevery=[1], linewidth=0.8, label=label, **style)
+
+
+def _scaled(row: Row, column: str, scale: float) -> Estimate:
+    return Estimate(*(end * scale for end in estimate_of(row, column)))
+
+
 @styled()
+def dot_chart(table: pd.DataFrame, baseline: str = "", note: str = "") -> Chart:
+    """A row per method of one problem: its time or, if a baseline is named, its speedup."""
+    row = fastest(table)
+    scale, unit = time_unit(row["median"])
+    column, quantity = "median", f"Time per request ({unit})"
+    if baseline:
+        column, quantity, scale = "speedup", f"Speedup over {baseline}", 1
+    figure, (axes,) = new_figure(heading(row), 1, 0.2 + 0.25 * len(table))
+    differing = varying(methods(table)) or ("schedule", "kernel")
+    labels = []
+    for place, one in enumerate(rows(table)):
+        _draw_dot(axes, _scaled(one, column, scale), place, method_style(one))
+        name = method_label(one, differing)
+        if one["schedule"] == "chain":
+            name = one["method"].replace("chain", "chain limit of", 1)
+        labels.append(", ".join(filter(None, [name or one["method"], team(one)])))
+    if baseline:
+        axes.axvline(1, color=GREY, linewidth=0.7, zorder=1)
+    _label_rows(axes, labels, timed_label(quantity, row))
+    what = f"Speedup over {baseline}" if baseline else "Time of each method"
+    caption = f"{what}: {heading(row)}.{note} {provenance(row)}"
+    return Chart(f"{'speedup' if baseline else 'time'} {heading(row)}", caption, figure)
+
+
 def ranking(table: pd.DataFrame) -> Chart:
     """The contenders of one problem by time, each method at its best processor count."""
     best = table.sort_values("median").drop_duplicates("method")
-    best = best.drop(select(best, schedule="chain").index[1:])
-    shown = best[(best["median"].rank() <= _MAX_ROWS) | (best["implementation"] != "parexp")]
-    shown = shown.assign(place=range(len(shown)))
-    row = fastest(shown)
-    scale, unit = time_unit(row["median"])
-    figure, (axes,) = new_figure(heading(row), 1, 0.3 + 0.25 * len(shown))
-    roles = {
-        "parexp": methods(shown),
-        "library": select(shown, role="library"),
-        "chain limit": shown[shown["schedule"] == "chain"],
-        "contender": contenders(shown),
-    }
-    for index, (label, part) in enumerate(roles.items()):
-        if len(part):
-            _draw_times(axes, part, scale, index, label)
-    differing = varying(shown[shown["implementation"] == "parexp"]) or ("schedule", "kernel")
-    labels = [", ".join(filter(None, [method_label(r, differing), team(r)])) for r in rows(shown)]
-    _label_times(axes, labels, unit)
-    add_legend(figure)
-    note = f" The fastest {len(shown)} of {len(best)} are shown." if len(shown) < len(best) else ""
-    caption = f"Time of each method at its best processor count: {heading(row)}.{note} "
-    return Chart(f"time {heading(row)}", caption + provenance(row), figure)
+    chains = best["schedule"] == "chain"
+    shown = best[~chains]
+    shown = shown[(shown["median"].rank() <= _MAX_ROWS) | (shown["implementation"] != "parexp")]
+    note = " Each is at its best processor count."
+    if len(shown) < (~chains).sum():
+        note += f" The fastest {len(shown)} of {(~chains).sum()} are shown."
+    # Of the chains, only that of parexp's fastest method.
+    kept = [*shown.index, *methods(shown)["chain_row"][:1]] if len(shown) else best.index
+    return dot_chart(best[best.index.isin(kept)], note=note)
 
 
 @styled()
@@ -79,14 +101,15 @@ def recodings_and_coordinates(table: pd.DataFrame) -> Chart:
     scale, unit = time_unit(row["median"])
     systems = parts(best.sort_values("coords"), ["coords"])
     figure, (axes,) = new_figure(
-        heading(row), 1, 0.4 + len(recodings) * (0.15 + 0.05 * len(systems))
+        heading(row), 1, 0.2 + len(recodings) * (0.12 + 0.035 * len(systems))
     )
     for index, part in enumerate(systems):
         offset = 0.7 * ((index + 0.5) / len(systems) - 0.5)
-        places = [recodings.index(recoding) + offset for recoding in part["recoding"]]
-        label = str(part["coords"].iloc[0]).replace("none", "")
-        _draw_times(axes, part.assign(place=places), scale, index, label)
-    _label_times(axes, recodings, unit)
+        for one in rows(part):
+            place = recodings.index(one["recoding"]) + offset
+            style, label = named_style(one["coords"]), one["coords"].replace("none", "")
+            _draw_dot(axes, _scaled(one, "median", scale), place, style, label)
+    _label_rows(axes, recodings, timed_label(f"Time per request ({unit})", row))
     add_legend(figure)
     caption = f"Recodings and coordinates on one core, each at its best: {heading(row)}. "
     return Chart(f"recodings {heading(row)}", caption + provenance(row), figure)

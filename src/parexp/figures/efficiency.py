@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from parexp.figures.series import draw_line, first, provenance
+from parexp.figures.looks import named_style
+from parexp.figures.series import draw_line, first, provenance, timed_label
 from parexp.figures.style import (
     GREY,
     Chart,
@@ -19,10 +20,8 @@ from parexp.figures.style import (
 )
 from parexp.stats import Summary
 from parexp.stats.contender import parts
-from parexp.stats.scaling import CHAINLESS, PARTITIONS, strong_scaling, weak_scaling
+from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling
 
-# A kind of work has the same colour and marker in every figure.
-_KINDS = (*PARTITIONS, *CHAINLESS, "single")
 _SETTING = ("machine", "timing", "workload")
 
 
@@ -32,9 +31,9 @@ def _draw(points: pd.DataFrame, kind: str, labels: tuple[str, str], explanation:
     figure, (speedup, efficiency) = new_figure(title, 2, 1.85)
     for line in parts(points, ["series"]):
         head = first(line)
-        index, dashes = _KINDS.index(head["kind"]), "-" if head["kind"] in CHAINLESS else "--"
-        draw_line(speedup, line, "ranks", "speedup", index, ls=dashes, label=head["series"])
-        draw_line(efficiency, line, "ranks", "efficiency", index, ls=dashes)
+        style, dashes = named_style(head["kind"]), "-" if head["kind"] in CHAINLESS else "--"
+        draw_line(speedup, line, "ranks", "speedup", style, ls=dashes, label=head["series"])
+        draw_line(efficiency, line, "ranks", "efficiency", style, ls=dashes)
     most = int(points["ranks"].max())
     speedup.plot([1, most], [1, most], ":", color=GREY, label="ideal")
     efficiency.axhline(1, linestyle=":", color=GREY)
@@ -48,7 +47,7 @@ def _draw(points: pd.DataFrame, kind: str, labels: tuple[str, str], explanation:
     doubling_axis(efficiency, list(points["ranks"]))
     speedup.set_ylabel(labels[0])
     efficiency.set_ylabel(labels[1])
-    efficiency.set_xlabel("Ranks" if row["timing"] == "measured" else f"Ranks ({row['timing']})")
+    efficiency.set_xlabel(timed_label("Ranks", row))
     add_legend(figure)
     return Chart(title, f"{title}. {explanation} {provenance(row)}", figure)
 

@@ -1,5 +1,6 @@
 """What the planner decided, and what one traced operation then did."""
 
+import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from parexp import model
+from parexp.figures.looks import named_style
 from parexp.figures.series import first, heading, methods, team
 from parexp.figures.style import (
     COLOURS,
@@ -20,7 +22,6 @@ from parexp.figures.style import (
     drawn,
     fit,
     new_figure,
-    series_style,
     span_axis,
     styled,
 )
@@ -28,6 +29,7 @@ from parexp.stats import Summary, case_label, method_label, rows, select
 from parexp.stats.contender import KEY, PLAIN, PROBLEM, parts
 from parexp.units import time_unit
 
+_PARTITIONS = ("balanced", "uniform", "uniform-gather")
 _ACTIVITIES: dict[str, dict[str, Any]] = {
     "compute": {"facecolor": COLOURS[0], "linewidth": 0},
     "wait": {"facecolor": "white", "edgecolor": "#888888", "hatch": "/////", "linewidth": 0},
@@ -35,18 +37,40 @@ _ACTIVITIES: dict[str, dict[str, Any]] = {
 }
 
 
+def predicted_optimum(table: pd.DataFrame) -> int:
+    """The rank count that Lara's formulas give for the rows of one method; 0 if they give none.
+
+    Every figure takes its optimum from here. φ is measured anew in each launch, hence a median.
+    """
+    split = select(table, schedule=_PARTITIONS, threads=1, batch=1, **PLAIN)
+    counts = split["paper_ranks"].dropna()
+    return int(statistics.median_low(counts)) if len(counts) else 0
+
+
 @styled()
-def optimal_ranks(phi: float, planned: Mapping[int, float] | None = None) -> Chart:
+def optimal_ranks(
+    phi: float,
+    planned: Mapping[int, float] | None = None,
+    density: float = 0.5,
+    method: str = "binary method",
+) -> Chart:
     """The model's best rank count against the exponent's length, beside the engine's by length."""
     planned = planned or {}
     lengths = np.geomspace(min([16, *planned]), max([16384, *planned]), 400).astype(int)
-    figure, (axes,) = new_figure(f"Optimal ranks, binary method, φ = {phi:.2f} (model)")
-    balanced = [model.balanced_ranks(bits, phi) for bits in lengths]
-    axes.step(lengths, balanced, where="post", color=COLOURS[0], label="balanced parts")
-    axes.plot(lengths, np.sqrt(lengths / 2), "--", color=COLOURS[1], label="equal parts, √(n/2)")
+    figure, (axes,) = new_figure(f"Optimal ranks, {method}, φ = {phi:.2f} (model)")
+    balanced, uniform = named_style("balanced"), named_style("uniform-gather")
+    steps = [model.balanced_ranks(bits, phi, density) for bits in lengths]
+    axes.step(lengths, steps, where="post", color=balanced["color"], label="balanced parts")
+    equal = np.sqrt(lengths * density)
+    axes.plot(lengths, equal, "--", color=uniform["color"], label="equal parts")
     if planned:
-        lengths_run, counts = list(planned), list(planned.values())
-        axes.plot(lengths_run, counts, linestyle="", label="engine's plan", **series_style(2))
+        label = "balanced, as the engine plans"
+        axes.plot(list(planned), list(planned.values()), linestyle="", label=label, **balanced)
+    for bits, count in planned.items() if len(planned) <= 12 else ():
+        axes.annotate(
+            f"{count:.0f}", (bits, count), (0, -10), textcoords="offset points", ha="center", size=7
+        )
+    axes.margins(y=0.12)
     doubling_axis(
         axes, [4**power for power in range(1, 11) if lengths[0] <= 4**power <= lengths[-1] + 1]
     )
@@ -54,8 +78,8 @@ def optimal_ranks(phi: float, planned: Mapping[int, float] | None = None) -> Cha
     axes.set(xlabel="Exponent length n (bits)", ylabel="Optimal count (ranks)")
     add_legend(figure)
     caption = (
-        f"The optimal number of ranks in the model of Lara et al. (2012) at φ = {phi:.2f}, which "
-        "charges nothing for messages."
+        f"The optimal number of ranks in the model of Lara et al. (2012) at φ = {phi:.2f}, with "
+        f"{density:.0%} of the digits non-zero. The model charges nothing for messages."
     )
     return Chart(f"optimal ranks phi {phi:.2f}", caption, figure)
 
@@ -76,9 +100,9 @@ def cut_points(cuts: Sequence[float], title: str) -> Chart:
     axes.barh(places, ends - starts, left=starts, color=COLOURS[0], label="its own digits")
     if len(ends) <= 16:
         for place, end in enumerate(ends):
-            axes.annotate(f" {end:.0f}", (end, place), va="center", fontsize=6)
+            axes.annotate(f"  {end:.0f}", (end, place), va="center", fontsize=7)
     _rank_axis(axes, len(ends))
-    axes.set(xlabel="Position in the exponent (bits)", ylabel="Part", xlim=(0, ends[-1] * 1.12))
+    axes.set(xlabel="Position in the exponent (bits)", ylabel="Part", xlim=(0, ends[-1] * 1.14))
     add_legend(figure)
     return Chart(f"cuts {title}", f"Cut points as planned: {title}.", figure)
 
@@ -116,11 +140,18 @@ def plan_drawings(summary: Summary) -> Iterator[Drawing]:
     table = select(methods(summary.table), **PLAIN)
     split = table[(table["schedule"] == "balanced") & (table["phi"] > 0)]
     for part in parts(split, ["machine", "workload"]):
-        binary = part[(part["recoding"] == "binary") & (part["density"] == 0)]
-        planned = binary.groupby("exponent_bits")["paper_ranks"].median().dropna()
-        points = {int(str(bits)): ranks for bits, ranks in planned.items() if bits}
+        # One method is drawn: the paper's if it ran, on the kernel that ran most.
+        alike = parts(part, ["timing", "recoding", "kernel", "coords", "density"])
+        one = max(alike, key=lambda t: (t["recoding"].iloc[0] == "binary", len(t)))
+        lengths = parts(one[one["exponent_bits"] > 0], ["exponent_bits"])
+        points = {first(t)["exponent_bits"]: n for t in lengths if (n := predicted_optimum(t))}
+        density = float(one["digit_density"].median())
         yield partial(
-            optimal_ranks, float((binary if len(binary) else part)["phi"].median()), points
+            optimal_ranks,
+            float(one["phi"].median()),
+            points,
+            density if density > 0 else 0.5,
+            method_label(first(one), ("recoding", "kernel")),
         )
         row = max(rows(part), key=lambda row: len(row["part_ends"]))
         if len(row["part_ends"]) > 1 and all(

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
+from parexp.figures.looks import Style, method_style, told_apart
 from parexp.figures.style import MAX_SERIES, series_style
 from parexp.stats import Row, case_label, method_label, rows
 from parexp.stats.contender import METHOD, parts
@@ -52,6 +55,13 @@ def provenance(row: Row) -> str:
     return f"Medians with 95% intervals; {row['timing']} on {row['machine']}."
 
 
+def timed_label(label: str, row: Row) -> str:
+    """An axis label that says if times were not measured, since a title may be left off."""
+    if (timing := row["timing"]) == "measured":
+        return label
+    return f"{label}, {timing}" if label.endswith(")") else f"{label} ({timing})"
+
+
 def varying(table: pd.DataFrame, axes: Sequence[str] = METHOD) -> tuple[str, ...]:
     """The axes on which a table's rows differ."""
     return tuple(axis for axis in axes if table[axis].nunique() > 1)
@@ -61,6 +71,11 @@ def team(row: Row) -> str:
     """The processors that a row was offered, in words; nothing for one."""
     counts = [f"{row[name]} {name}" for name in ("ranks", "threads", "nodes") if row[name] > 1]
     return ", ".join(counts)
+
+
+def cores(row: Row) -> str:
+    """As `team`, with words for one core too."""
+    return team(row) or "1 core"
 
 
 def split_lines(table: pd.DataFrame, x: str, fixed: Sequence[str] = ()) -> Lines:
@@ -97,22 +112,36 @@ def keep_best(lines: Lines, column: str, *, lowest: bool) -> tuple[Lines, str]:
     return [lines[index] for index in kept], note
 
 
+def line_styles(lines: Lines) -> list[Style]:
+    """The style of each series' method."""
+    return told_apart(method_style(first(part.tail(1))) for _, part in lines)
+
+
+def draw_lines(axes: Axes, lines: Lines, x: str, y: str, scale: float = 1) -> None:
+    """Labelled series, each in its method's style."""
+    for (label, part), style in zip(lines, line_styles(lines), strict=True):
+        draw_line(axes, part, x, y, style, scale, label=label)
+
+
 def draw_line(
-    axes: Axes, part: pd.DataFrame, x: str, y: str, index: int, scale: float = 1, **options: Any
+    axes: Axes,
+    part: pd.DataFrame,
+    x: str,
+    y: str,
+    index: int | Style,
+    scale: float = 1,
+    **options: Any,
 ) -> None:
-    """One series with its interval: a band, or a bar for a lone point."""
-    style = series_style(index)
-    axes.plot(part[x], part[y] * scale, **(style | options))
+    """One series with a bar for each interval. `index` is its style, or its place in the figure."""
+    style = series_style(index) if isinstance(index, int) else index
+    places, values = part[x].to_numpy(float), part[y].to_numpy(float) * scale
+    axes.plot(places, values, **(style | options))
     if f"{y}_low" in part:
-        low, high = part[f"{y}_low"] * scale, part[f"{y}_high"] * scale
-        limits = axes.dataLim.frozen()
-        if len(part) > 1:
-            axes.fill_between(part[x], low, high, color=style["color"], alpha=0.18, linewidth=0)
-        else:
-            axes.vlines(part[x], low, high, color=style["color"])
+        ends = [part[f"{y}_{end}"].to_numpy(float) * scale for end in ("low", "high")]
+        bars = np.stack([np.column_stack([places, end]) for end in ends], axis=1)
+        collection = LineCollection(list(bars), colors=style["color"], linewidths=0.6, alpha=0.7)
         # One very wide interval runs off the axes, instead of flattening every line.
-        axes.dataLim = limits
-        for end in (low, high):
-            near = end.clip(part[y] * scale / _IN_VIEW, part[y] * scale * _IN_VIEW)
-            axes.update_datalim(list(zip(part[x], near, strict=True)))
-        axes.autoscale()
+        axes.add_collection(collection, autolim=False)
+        for end in ends:
+            near = end.clip(values / _IN_VIEW, values * _IN_VIEW)
+            axes.update_datalim(np.column_stack([places, near]))

@@ -1,7 +1,6 @@
 """The look that all figures share: one journal column wide, and legible without colour."""
 
 import io
-import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -11,17 +10,24 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+
+from parexp.errors import InputError
+from parexp.text import printable
+from parexp.text import slug as slug
 
 COLUMN_INCHES = 3.5
 FORMATS = ("pdf", "svg", "png")
+_LEAST_INCHES, _MOST_INCHES = 1.5, 20
 
 # Okabe and Ito's colours. Markers and dashes tell the series apart in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
-MAX_SERIES = 6  # the last two styles are for figures that keep one for each kind of work
+MAX_SERIES = 6
 GREY = "#555555"
 
 _SETTINGS: dict[Any, Any] = {
@@ -32,6 +38,11 @@ _SETTINGS: dict[Any, Any] = {
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
     "legend.frameon": False,
+    "legend.handlelength": 2.6,
+    "legend.columnspacing": 1.0,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.3,
+    "legend.borderaxespad": 0.1,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -40,7 +51,8 @@ _SETTINGS: dict[Any, Any] = {
     "grid.color": "#e6e6e6",
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.1,
-    "lines.markersize": 3.5,
+    "lines.markersize": 4,
+    "lines.markeredgewidth": 0.7,
     "hatch.linewidth": 0.5,
     "savefig.dpi": 200,
     "figure.autolayout": False,
@@ -60,11 +72,6 @@ def styled() -> Iterator[None]:
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
-
-
-def slug(text: str) -> str:
-    """Text as part of a file name."""
-    return re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:100]
 
 
 @dataclass(frozen=True)
@@ -95,6 +102,57 @@ class Chart:
             file.write_bytes(self.render(kind))
         return files
 
+    def write(self, file: str | Path) -> Path:
+        """Write the figure in the format that the file's name ends in."""
+        file = Path(file).expanduser()
+        if (kind := file.suffix[1:].lower()) not in FORMATS:
+            raise InputError(f"{file} does not end in .pdf, .svg or .png")
+        data = self.render(kind)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+        return file
+
+    @styled()
+    def adjust(self, size: tuple[float, float] | None = None, title: str | None = None) -> "Chart":
+        """Set the width and height in inches, or the title, which may be empty. Returns itself."""
+        figure = self.figure
+        figure.set_layout_engine("constrained")
+        width = check_size(size)[0] if size else figure.get_figwidth()
+        heading = figure.texts[0]
+        text = fit(heading.get_text() if title is None else title, _room(width))
+        heading.set(text=text, visible=bool(text), in_layout=bool(text))
+        if size:
+            figure.set_figwidth(width)
+            add_legend(figure)
+            figure.set_figheight(size[1])
+            self._fit_labels(size)
+        return self
+
+    def _fit_labels(self, size: tuple[float, float]) -> None:
+        """Wrap the axes' labels to the room that they have, and refuse a size that leaves none."""
+        layout = self.figure.get_layout_engine()
+        assert layout
+        try:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("error", "constrained_layout not applied")
+                for axes in self.figure.axes:
+                    axes.yaxis.label.set_in_layout(False)
+                layout.execute(self.figure)
+                for axes in self.figure.axes:
+                    room = _room(axes.get_position().height * size[1] + 0.2)
+                    axes.set_ylabel(fit(axes.get_ylabel(), room, 6), in_layout=True)
+                    room = _room(axes.get_position().width * size[0] + 0.2)
+                    axes.set_xlabel(fit(axes.get_xlabel(), room, 6))
+                layout.execute(self.figure)
+            cramped = min(np.multiply(self.figure.axes[0].get_position().size, size)) < 0.4
+        except UserWarning:
+            cramped = True
+        if cramped:
+            raise InputError(
+                f"{size[0]:g}x{size[1]:g} inches leave no room beside the labels and the legend. "
+                "Give a larger size, or fewer methods"
+            )
+
     def _repr_png_(self) -> bytes:
         return self.render("png", dpi=130)
 
@@ -117,36 +175,66 @@ def drawn(drawings: Callable[[_Source], Iterator[Drawing]]) -> Callable[[_Source
     return charts
 
 
-def fit(text: str, width: int) -> str:
-    """Printable text on at most two lines."""
-    printable = "".join(c if c.isprintable() else " " for c in text)
-    return textwrap.fill(printable, width, max_lines=2, placeholder="…", break_on_hyphens=False)
+def check_size(size: tuple[float, float]) -> tuple[float, float]:
+    """A width and a height in inches, if a figure can have them."""
+    if len(size) != 2 or not all(_LEAST_INCHES <= inches <= _MOST_INCHES for inches in size):
+        raise InputError(
+            f"a figure's width and height must each be {_LEAST_INCHES} to {_MOST_INCHES} inches"
+        )
+    return size
+
+
+def _room(inches: float) -> int:
+    """How many characters of a title or an axis label fit in a length."""
+    return max(8, int(inches * 15.5))
+
+
+def fit(text: str, width: int, lines: int = 2) -> str:
+    """Printable text on at most a few lines."""
+    return textwrap.fill(
+        printable(text), width, max_lines=lines, placeholder="…", break_on_hyphens=False
+    )
+
+
+def label_y(axes: Axes, text: str) -> None:
+    """Label the y axis, on as many lines as a panel of the usual height needs."""
+    axes.set_ylabel(fit(text, 22, 5))
 
 
 def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure, list[Axes]]:
     """Panels of the given height in inches, one above the other, that share their x axis."""
     figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout="constrained")
-    figure.suptitle(fit(title, 54))
+    figure.suptitle(fit(title, _room(COLUMN_INCHES)))
     return figure, list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
 
 
+def _legend_inches(legend: Legend) -> float:
+    return legend.get_window_extent().height / legend.figure.dpi
+
+
 def add_legend(figure: Figure) -> None:
-    """One legend below all panels; the figure grows to hold it."""
+    """One legend below all panels, in place of any earlier one; the figure grows to hold it."""
+    if figure.legends:
+        figure.set_figheight(figure.get_figheight() - _legend_inches(figure.legends.pop()))
     entries: dict[str, Any] = {}
+    room = figure.get_figwidth() * 19  # characters, of which a sample of the line takes 7
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-            entries.setdefault(fit(label, 56), handle)
+            entries.setdefault(fit(label, int(room) - 10, 3), handle)
     if not entries:
         return
-    longest = max(map(len, entries))
-    columns = 3 if longest <= 12 else 2 if longest <= 25 else 1
-    lines = -(-sum(1 + label.count("\n") for label in entries) // columns)
-    figure.set_figheight(figure.get_figheight() + 0.15 * lines)
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+    def width(columns: int) -> int:
+        split = np.array_split([len(label) for label in entries], columns)
+        return sum(int(lengths.max()) + 7 for lengths in split)
+
+    columns = max(n for n in range(1, len(entries) + 1) if n == 1 or width(n) <= room)
+    legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    figure.set_figheight(figure.get_figheight() + _legend_inches(legend))
 
 
 def series_style(index: int) -> dict[str, Any]:
-    """The colour and marker of a figure's index-th series."""
+    """The colour and marker of a figure's index-th series, where that is not a method."""
     colour = COLOURS[index % len(COLOURS)]
     face = "white" if index % 2 else colour
     return {"color": colour, "marker": MARKERS[index % len(MARKERS)], "markerfacecolor": face}

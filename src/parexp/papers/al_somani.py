@@ -6,13 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from parexp.figures import Chart, against_batch
-from parexp.figures.style import (
-    add_legend,
-    doubling_axis,
-    new_figure,
-    series_style,
-    styled,
-)
+from parexp.papers import charts
 from parexp.papers import claims as judge
 from parexp.papers.claims import Claim
 from parexp.papers.evidence import COUNTED, Evidence, Paper, published
@@ -120,24 +114,8 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
     yield from _table_2_claims()
 
 
-@styled()
-def _cost_chart(table: pd.DataFrame) -> Chart:
-    title = f"Doublings per request, m = {LENGTHS[-1]}, {PROCESSORS} processors (counted)"
-    figure, (axes,) = new_figure(title, 1, 2.1)
-    for index, part in enumerate(parts(select(table, bits=LENGTHS[-1]), ["schedule"])):
-        style, batch = series_style(index), part["batch"]
-        axes.plot(batch, part["counted"] / batch, label=part["schedule"].iloc[0], **style)
-        axes.plot(batch, part["published"] / batch, "--", color=style["color"], linewidth=0.8)
-    axes.plot([], [], "--", color="black", linewidth=0.8, label="published")
-    doubling_axis(axes, BATCHES)
-    axes.set(xlabel="Batch (requests)", ylabel="Critical path (doublings)", ylim=(0, None))
-    add_legend(figure)
-    caption = "Table 1 by counting, with an addition as two doublings, beside the published values."
-    return Chart("al-somani table 1", caption, figure)
-
-
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield _cost_chart(costs(evidence))
+    yield charts.al_somani_costs(costs(evidence), PROCESSORS)
     for part in parts(evidence.rows(**_SETTING), ["machine", "timing", "case"]):
         yield against_batch(part)
 

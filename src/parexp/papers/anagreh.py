@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from parexp.figures import Chart
+from parexp.papers import charts
 from parexp.papers import claims as judge
-from parexp.papers.beside import beside_chart, beside_table, point
+from parexp.papers.beside import beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Paper, published, why_missing
 from parexp.report.tables import Table
@@ -64,7 +65,7 @@ def _points(evidence: Evidence) -> Iterator[Row]:
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield beside_chart("Anagreh's pipeline, affine coordinates", _CAPTION, _points(evidence))
+    yield charts.anagreh_speedups(_CAPTION, _points(evidence))
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:

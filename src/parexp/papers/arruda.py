@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from parexp.figures import Chart, recodings_and_coordinates
+from parexp.papers import charts
 from parexp.papers import claims as judge
 from parexp.papers.arruda_counts import UNTIMED, count_claims, totals_table
-from parexp.papers.beside import beside_chart, beside_table, point
+from parexp.papers.beside import beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Filter, Paper, most_trusted, published
 from parexp.report.tables import Table
@@ -151,11 +152,11 @@ def _best_points(evidence: Evidence) -> Iterator[Row]:
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
     caption = "Figure 4 beside ours: the best speedup on as many threads as were run, up to 4."
-    yield beside_chart("Best speedup of one product", caption, _best_points(evidence))
+    yield charts.arruda_best(caption, _best_points(evidence))
     for figure, table, name in ((5, CORE_I7, "Core i7"), (6, BOARD, "i.MX6")):
         caption = f"Figure {figure} beside ours: the best of the paper's kernels per thread count."
         title = f"One product, beside the published {name}"
-        yield beside_chart(title, caption, _points(evidence, table))
+        yield charts.arruda_threads(title, caption, _points(evidence, table))
     choices = most_trusted(evidence.rows(case="secp256r1", schedule="serial", formulas="generic"))
     if len(choices := select(choices, implementation="parexp", processors=1, batch=1)):
         yield recodings_and_coordinates(choices)

@@ -1,16 +1,29 @@
 """Our speedups beside a paper's, against operand size, as a figure and as a table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
+from matplotlib.axes import Axes
 
-from parexp.figures.scaling import draw_speedups
-from parexp.figures.series import Lines
-from parexp.figures.style import Chart, add_legend, new_figure, series_style, span_axis, styled
+from parexp.figures.looks import Style, numbered_style, published_style
+from parexp.figures.scaling import mark_crossover
+from parexp.figures.series import draw_line
+from parexp.figures.style import (
+    Chart,
+    add_legend,
+    doubling_axis,
+    label_y,
+    new_figure,
+    span_axis,
+    styled,
+)
 from parexp.papers.claims import NOTHING, Finding
 from parexp.report.tables import Table
-from parexp.stats import Row, rows
+from parexp.stats import Row, rows, select
 from parexp.stats.contender import parts
+
+# For each panel, the label of its y axis, and the style of each series that has that baseline.
+Panels = Mapping[str, Mapping[str, Style]]
 
 
 def point(series: str, bits: int, published: float, finding: Finding) -> Row:
@@ -28,27 +41,43 @@ def point(series: str, bits: int, published: float, finding: Finding) -> Row:
     }
 
 
-@styled()
-def beside_chart(name: str, caption: str, points: Iterable[Row]) -> Chart:
-    """Each series as ours (solid, with its band) and as published (dashed)."""
-    table = pd.DataFrame(points)
-    ours = table[table["timing"].isin(["measured", "simulated"])]
-    lines: Lines = [
-        (f"{part['series'].iloc[0]}, {part['timing'].iloc[0]}", part)
-        for part in parts(ours, ["series", "timing"])
-    ]
-    figure, (axes,) = new_figure(name, 1, 2.1)
-    order = [part["series"].iloc[0] for _, part in lines]
-    order += [series for series in table["series"].unique() if series not in order]
-    draw_speedups(axes, lines, "speedup", table["bits"])
-    for part in parts(table.dropna(subset="published"), ["series"]):
-        series = part["series"].iloc[0]
-        style: Row = series_style(order.index(series)) | {"linewidth": 0.8, "markersize": 2.5}
-        axes.plot(part["bits"], part["published"], "--", label=f"{series}, published", **style)
+def _draw_panel(axes: Axes, table: pd.DataFrame, styles: Mapping[str, Style]) -> None:
+    lines = []
+    for series, style in styles.items():
+        points = select(table, series=series)
+        for part in parts(select(points, timing=["measured", "simulated"]), ["timing"]):
+            label = f"{series}, {part['timing'].iloc[0]}"
+            draw_line(axes, part, "bits", "speedup", style, label=label)
+            lines.append((label, part))
+        if len(theirs := points.dropna(subset="published")):
+            label = f"{series}, published"
+            axes.plot(theirs["bits"], theirs["published"], label=label, **published_style(style))
+    mark_crossover(axes, lines, "speedup")
     span_axis(axes)
-    axes.set(xlabel="Operand size (bits)", ylabel="Speedup (×)")
+
+
+@styled()
+def beside_chart(
+    name: str, caption: str, points: Iterable[Row], panels: Panels | None = None
+) -> Chart:
+    """Each series as ours (solid, filled) and as published (dashed, hollow)."""
+    table = pd.DataFrame(points)
+    every = {series: numbered_style(n) for n, series in enumerate(table["series"].unique())}
+    known = table.dropna(subset=["published", "speedup"], how="all")["series"]
+    panels = {
+        label: styles
+        for label, styles in (panels or {"Speedup (×)": every}).items()
+        if known.isin(list(styles)).any()
+    }
+    figure, all_axes = new_figure(name, len(panels), 1.45 if len(panels) > 1 else 2.0)
+    for axes, (label, styles) in zip(all_axes, panels.items(), strict=True):
+        _draw_panel(axes, table, styles)
+        label_y(axes, label)
+    doubling_axis(all_axes[-1], list(table["bits"]))
+    all_axes[-1].set_xlabel("Operand size (bits)")
     add_legend(figure)
-    return Chart(name, f"{caption} Solid lines are ours, with 95% intervals.", figure)
+    key = "Filled markers are ours, with 95% intervals, and hollow ones are published."
+    return Chart(name, f"{caption} {key}", figure)
 
 
 def beside_table(name: str, caption: str, points: Iterable[Row]) -> Iterator[Table]:

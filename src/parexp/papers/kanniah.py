@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from parexp.figures import Chart
+from parexp.papers import charts
 from parexp.papers import claims as judge
-from parexp.papers.beside import beside_chart, beside_table, point
+from parexp.papers.beside import beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Filter, Paper, published
 from parexp.report.tables import Table
@@ -77,7 +78,7 @@ def _points(evidence: Evidence) -> Iterator[Row]:
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield beside_chart("Kanniah's kP, two cores over one", _CAPTION, _points(evidence))
+    yield charts.kanniah_speedups(_CAPTION, _points(evidence))
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from parexp import model
-from parexp.figures import Chart, against_ranks, cut_points, optimal_ranks
+from parexp.figures import Chart
 from parexp.figures.series import fastest, first
+from parexp.papers import charts
 from parexp.papers import claims as judge
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import PLANNED, Evidence, Paper, most_trusted, published, why_missing
@@ -167,12 +168,12 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
 def _charts(evidence: Evidence) -> Iterator[Chart]:
     plans = evidence.plans
     planned = {n: plans[f"bits-{n}"]["paper_ranks"] for n in _LENGTHS if f"bits-{n}" in plans}
-    yield optimal_ranks(PHI, planned)
+    yield charts.lara_optimum(BITS, PHI, planned)
     points = plans.get("points-8", {}).get("cuts") or model.balanced_points(BITS, PHI, 8)
-    yield cut_points(points, f"{BITS} bits on 8 ranks, φ = {PHI}")
+    yield charts.lara_cuts(points, f"{BITS} bits on 8 ranks, φ = {PHI}")
     table = evidence.rows(**_SETTING, recoding="binary")
     for part in parts(table[table["ranks"] > 1], ["machine", "timing", "density", "exponent_bits"]):
-        yield against_ranks(evidence.summary, part)
+        yield charts.lara_speedups(evidence.summary, part)
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:

@@ -64,7 +64,9 @@ def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
             f"Fastest installed library: {libraries}."
         )
         name = f"{case_label(head)} {head['timing']}"
-        tables.append(Table(name, caption, cells if full else cells[[*_BRIEF, "Chain share"]]))
+        shown = cells if full else cells[[*_BRIEF, "Chain share"]]
+        breaks = ("Over serial", "Min", "Efficiency")
+        tables.append(Table(name, caption, shown, key_columns=2, breaks=breaks))
     return tables
 
 

@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from parexp import __version__
 from parexp.errors import InputError
 from parexp.figures.style import Chart, Drawing, slug
 from parexp.report.drawing import Output, pictures
-from parexp.report.tables import Table, to_csv
+from parexp.report.tables import Table
 
 PAGE = "report.html"
 
@@ -57,10 +57,9 @@ def _write_section(section: Section, out: Path, taken: set[str], output: Output)
         svg = base64.b64encode(picture.data["svg"]).decode()
         figures.append({"name": name, "caption": picture.caption, "svg": svg})
     for table in (*section.tables, *section.details):
-        stem = out / "tables" / _unused(table.name, taken)
-        stem.parent.mkdir(exist_ok=True)
-        stem.with_suffix(".tex").write_text(table.to_latex(), encoding="utf-8")
-        stem.with_suffix(".csv").write_text(to_csv(table.cells), encoding="utf-8")
+        name = _unused(table.name, taken)
+        for kind in ("tex", "csv"):
+            replace(table, label=f"tab:{name}").write(out / "tables" / f"{name}.{kind}")
     return {**vars(section), "anchor": slug(section.title), "figures": figures}
 
 

@@ -1,36 +1,18 @@
 """Tables for reading, and their CSV, LaTeX and terminal forms. Recorded text stays text in all."""
 
+import html
 import math
-import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{"[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "–": "--", "−": "$-$"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-    **{"µ": r"$\mu$", "φ": r"$\varphi$", "×": r"$\times$", "²": "$^2$", "±": r"$\pm$"},
-    **{"≤": r"$\le$", "≥": r"$\ge$", "·": r"$\cdot$", "√": r"$\surd$"},
-}
-
-
-def printable(text: object) -> str:
-    """Text without control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else " " for c in str(text))
-
-
-def latex_text(text: object) -> str:
-    """Text that LaTeX prints as it is. Letters outside Latin-1 are approximated."""
-
-    def convert(character: str) -> str:
-        if character in _LATEX or character.isascii() or "À" <= character <= "ÿ":
-            return _LATEX.get(character, character)
-        letters = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
-        return "".join(map(convert, letters)) or "?"
-
-    return "".join(map(convert, printable(text)))
+from parexp.errors import InputError
+from parexp.report import latex
+from parexp.report.latex import latex_text as latex_text
+from parexp.text import printable as printable
+from parexp.text import slug
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -69,6 +51,10 @@ class Table:
     cells: pd.DataFrame
     text_columns: int = 1
     prose: bool = False  # cells are sentences, which must wrap
+    label: str = ""  # for LaTeX's \ref; by default it is made from the name
+    # Where LaTeX needs several parts: the columns that begin each, and those that may open one.
+    key_columns: int = 0
+    breaks: Sequence[str] = ()
 
     @property
     def header(self) -> list[str]:
@@ -81,27 +67,29 @@ class Table:
         return [[printable(cell) for cell in row] for row in self.cells.to_numpy()]
 
     def to_latex(self) -> str:
-        """A booktabs table to `\\input`. It needs booktabs and graphicx, or longtable for prose."""
-        count = len(self.header)
-        head, *body = (
-            " & ".join(map(latex_text, row)) + r" \\" for row in [self.header, *self.body]
-        )
-        caption = rf"\caption{{{latex_text(self.caption)}}}"
-        ruled = [r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
-        if self.prose:
-            column = rf"p{{\dimexpr\linewidth/{count}-2\tabcolsep}}"
-            lines = [rf"\begin{{longtable}}{{*{{{count}}}{{{column}}}}}", caption + r" \\"]
-            return "\n".join([*lines, *ruled, r"\end{longtable}", ""])
-        columns = "l" * self.text_columns + "r" * (count - self.text_columns)
-        shrink = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-        lines = [
-            r"\begin{table*}",
-            r"\centering",
-            caption,
-            shrink,
-            rf"\begin{{tabular}}{{{columns}}}",
+        """Floats to `\\input`, with a caption and a label. They need the package booktabs."""
+        count = len(self.header) if self.prose else self.text_columns
+        body = self.body
+        columns = [
+            latex.Column(title, [row[place] for row in body], text=place < count)
+            for place, title in enumerate(self.header)
         ]
-        return "\n".join([*lines, *ruled, r"\end{tabular}}", r"\end{table*}", ""])
+        keys = self.key_columns or (1 if self.prose else self.text_columns)
+        label = self.label or f"tab:{slug(self.name)}"
+        return latex.floats(columns, self.caption, label, keys, self.breaks)
+
+    def write(self, file: str | Path) -> Path:
+        """Write the table in the format that the file's name ends in."""
+        file = Path(file).expanduser()
+        if (kind := file.suffix.lower()) not in (".tex", ".csv"):
+            raise InputError(f"{file} does not end in .tex or .csv")
+        text = self.to_latex() if kind == ".tex" else to_csv(self.cells)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+        return file
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self.caption)}</p>{self.cells.to_html(index=False)}"
 
     def to_text(self) -> str:
         """Aligned columns for a terminal. No cell is ever cut short."""

@@ -1,0 +1,154 @@
+"""`parexp figure` and `parexp table`: one figure or one table for a paper."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parexp.cli import Version
+from parexp.cli.analysis import Results
+from parexp.errors import InputError
+
+_INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
+
+Methods = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="LIST",
+        help="Libraries, contenders, auto, or words of a method's name in `summary`, as in "
+        "'gmp,balanced binary'. Default: all.",
+    ),
+]
+Baseline = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="What speedups are over. Default: the fastest library."),
+]
+Case = Annotated[
+    list[str] | None, typer.Option(metavar="LIST", help="Only these sizes or curves. Default: all.")
+]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="COLUMN=LIST", help="Only rows with these values in a column of `summary --csv`."
+    ),
+]
+
+
+def _conditions(where: list[str] | None, cases: list[str] | None) -> dict[str, str]:
+    found: dict[str, list[str]] = {"case": list(cases)} if cases else {}
+    for condition in where or []:
+        column, equals, value = condition.partition("=")
+        if not equals:
+            raise InputError(f"--where {condition[:80]!r} has no =. Write it like kernel=plain")
+        found.setdefault(column.strip().lower(), []).append(value)
+    return {column: ",".join(values) for column, values in found.items()}
+
+
+def _inches(size: str) -> tuple[float, float]:
+    length = r"\s*(\d+\.?\d*|\.\d+)\s*(in|cm|mm|pt)?\s*"
+    if not (parts := re.fullmatch(f"{length}[x×]{length}", size.lower())):
+        raise InputError(f"--size {size[:80]!r} is no size. Write it like 3.5x2.4 or 8.5x6cm")
+    width, width_unit, height, unit = parts.groups()
+    return (
+        float(width) * _INCHES[width_unit or unit or "in"],
+        float(height) * _INCHES[unit or width_unit or "in"],
+    )
+
+
+def figure(
+    results: Results,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .pdf, .svg or .png file to write.")],
+    x: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AXIS",
+            help="bits, batch, terms, ranks or method. Default: the first that varies.",
+        ),
+    ] = None,
+    y: Annotated[
+        str, typer.Option(metavar="LIST", help="speedup, time, or both for two panels.")
+    ] = "speedup",
+    methods: Methods = None,
+    baseline: Baseline = None,
+    case: Case = None,
+    where: Where = None,
+    size: Annotated[
+        str | None,
+        typer.Option(metavar="WxH", help="In inches, or with cm, mm or pt. Default: 3.5 wide."),
+    ] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Your own title.")] = None,
+    no_title: Annotated[bool, typer.Option("--no-title", help="Leave the title off.")] = False,
+    version: Version = False,
+) -> None:
+    """Draw one figure for a paper, and print a caption for it.
+
+    Example: parexp figure results/reference/tour --methods auto --no-title --out speedup.pdf
+    """
+    if no_title and title:
+        raise InputError("--title and --no-title contradict each other. Give one")
+    inches, conditions = _inches(size) if size else None, _conditions(where, case)
+    from parexp.figures import plot
+    from parexp.text import printable
+
+    chart = plot(
+        results,
+        x=x,
+        y=y,
+        methods=",".join(methods or []),
+        baseline=baseline,
+        where=conditions,
+        size=inches,
+        title="" if no_title else title,
+    )
+    chart.write(out)
+    typer.echo(printable(chart.caption))
+
+
+def table(
+    results: Results,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A .tex or .csv file. Default: print it.")
+    ] = None,
+    columns: Annotated[
+        str,
+        typer.Option(
+            metavar="LIST",
+            help="Columns of `summary --csv`. Default: those that name a row, median and speedup.",
+        ),
+    ] = "",
+    methods: Methods = None,
+    baseline: Baseline = None,
+    case: Case = None,
+    where: Where = None,
+    caption: Annotated[str | None, typer.Option(metavar="TEXT", help="Your own caption.")] = None,
+    label: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For \\ref. Default: tab: and the file's name."),
+    ] = None,
+    version: Version = False,
+) -> None:
+    """Write one table for a paper, as LaTeX or CSV.
+
+    Example: parexp table results/reference/tour --case 2048 --baseline gmp --out speedup.tex
+    """
+    conditions = _conditions(where, case)
+    from parexp.report.choose import tabulate
+    from parexp.text import slug
+
+    made = tabulate(
+        results,
+        columns=columns,
+        methods=",".join(methods or []),
+        baseline=baseline,
+        where=conditions,
+        caption=caption,
+        label=label or (f"tab:{slug(out.stem)}" if out else None),
+    )
+    typer.echo(made.write(out) if out else made.to_text())
+
+
+def register(app: typer.Typer) -> None:
+    """Add the commands."""
+    for command in (figure, table):
+        app.command()(command)

@@ -1,0 +1,127 @@
+"""The one table that an author asks for, with her methods, baseline and columns."""
+
+import math
+import re
+from collections.abc import Mapping
+
+import pandas as pd
+
+from parexp.errors import InputError
+from parexp.figures.baseline import over_baseline
+from parexp.figures.selection import Names, choose, names_in, one_of
+from parexp.figures.series import methods as own_methods
+from parexp.figures.series import varying
+from parexp.records import PathLike
+from parexp.report.tables import Table, number
+from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
+from parexp.stats.contender import PROBLEM
+from parexp.stats.summary import COLUMNS
+from parexp.units import time_unit
+
+_TIMES = {
+    **{"median": "Median", "median_low": "Median, low", "median_high": "Median, high"},
+    **{"min": "Min", "mean": "Mean", "std": "SD", "p99": "p99", "latency": "Latency"},
+    **{"predicted_seconds": "Predicted", "table_seconds": "Table"},
+}
+_RATIOS = ("speedup", "library_speedup")
+_SHARES = ("chain_share", "efficiency")
+_TITLES = {"library_speedup": "Over library", "karp_flatt": "Karp-Flatt", "phi": "φ"}
+_TITLES |= {"throughput": "Requests per second", "processors_time2": "p×t² (s²)"}
+
+
+def _keys(table: pd.DataFrame) -> list[str]:
+    """The columns that tell these rows apart."""
+    differ = [name for name in ("machine", "timing") if table[name].nunique() > 1]
+    differ += ["case"] * (len({case_label(row) for row in rows(table)}) > 1)
+    return [*differ, "method", *(n for n in ("ranks", "threads", "nodes") if table[n].max() > 1)]
+
+
+def _cell(row: Row, column: str, scale: float) -> str:
+    value = row[column]
+    if isinstance(value, float) and math.isnan(value):
+        return "–"
+    if column in _RATIOS:
+        pointer = "over" if column == "speedup" else "library_row"
+        return "1" if row[pointer] == row["index"] else str(estimate_of(row, column))
+    if column in _SHARES:
+        return f"{value:.0%}"
+    if column in _TIMES:
+        return number(value * scale)
+    if isinstance(value, float):
+        return f"{value:.0f}" if column.endswith("_ranks") else number(value)
+    return str(value) or "–"
+
+
+def _short_names(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """Methods and cases without what all have in common, and that in words for the caption."""
+    ours, listed = own_methods(table), rows(table)
+    shared = [axis for axis in ("recoding", "kernel", "coords") if ours[axis].nunique() == 1]
+    shown = tuple(dict.fromkeys(("schedule", *varying(ours))))
+    common = method_label(rows(ours)[0], tuple(shared)) if len(ours) else ""
+    names = [r["method"] if r["schedule"] == "chain" else method_label(r, shown) for r in listed]
+    cases = [case_label(row) for row in listed]
+    said = [cases[0]] if len(set(cases)) == 1 else []
+    if not said and table["workload"].nunique() == 1:
+        said, cases = [cases[0].partition(" ")[0]], [case.partition(" ")[2] for case in cases]
+    if table["timing"].nunique() == 1:
+        said.append(listed[0]["timing"])
+    text = ", ".join(said) or "Times"
+    if table["machine"].nunique() == 1:
+        text += f" on {listed[0]['machine']}"
+    text += "." + f" parexp's methods use: {common}." * bool(common)
+    return table.assign(method=names, case=cases), text
+
+
+def tabulate(
+    results: Summary | PathLike,
+    *,
+    columns: Names = (),
+    methods: Names = (),
+    baseline: str | None = None,
+    where: Mapping[str, object] | None = None,
+    caption: str | None = None,
+    label: str | None = None,
+) -> Table:
+    """One table from a summary or a folder of records, as `parexp table` prints it.
+
+    `columns` are the summary's, except that `speedup` is over `baseline`. By default they are
+    those that tell the rows apart, the median and the speedup. `methods`, `baseline` and `where`
+    are as for `parexp.figures.plot`.
+    """
+    if label and not re.fullmatch(r"[A-Za-z0-9:._+/-]+", label):
+        raise InputError(f"--label {label[:80]!r} may have only letters, digits and : . _ + / -")
+    wanted = [one_of("--columns", name, COLUMNS) for name in names_in(columns)]
+    chosen = choose(results, methods, baseline, where or {})
+    table = chosen.table
+    if not names_in(methods):
+        table = table[table["schedule"] != "chain"]
+    # Cases keep the summary's order, and within each the methods keep the author's.
+    case = chosen.summary.table.groupby(["timing", *PROBLEM], sort=False).ngroup()
+    table = table.loc[case[table.index].sort_values(kind="stable").index]
+    found = over_baseline(chosen.summary, table, chosen.baseline)
+    wanted = wanted or [*_keys(table), "median", *["speedup"] * bool(found.name)]
+    if left_out := [n for n in ("timing", "machine") if n in _keys(table) and n not in wanted]:
+        raise InputError(
+            f"the rows differ in {left_out[0]}. Add it to --columns, or choose one with --where"
+        )
+    table, said = _short_names(found.table.assign(index=table.index))
+    scale, unit = time_unit(table["median"].min())
+    titles = _TITLES | {name: f"{title} ({unit})" for name, title in _TIMES.items()}
+    cells = pd.DataFrame(
+        [[_cell(row, column, scale) for column in wanted] for row in rows(table)],
+        columns=[titles.get(name, name.replace("_", " ").capitalize()) for name in wanted],
+    )
+    said += " Times are per request."
+    if "speedup" in wanted and found.name:
+        said += f" Speedups are over {found.name}, with 95% intervals.{found.note}"
+    words = [not pd.api.types.is_numeric_dtype(table[name]) for name in wanted]
+    text_columns = [*words, False].index(False)
+    keys = [name in _keys(chosen.table) for name in wanted]
+    return Table(
+        "results",
+        said if caption is None else caption,
+        cells,
+        text_columns,
+        label=label or "",
+        key_columns=max(1, [*keys, False].index(False)),
+    )
