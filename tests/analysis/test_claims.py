@@ -2,17 +2,26 @@
 
 import json
 
+import pandas as pd
 import pytest
 from synthetic import method, write_launch
 
 from parexp import model
 from parexp.papers import PAPERS, al_somani, examine, published
 from parexp.papers import claims as judge
+from parexp.papers.rules import EXPECTATION
 from parexp.papers.run import place
 from parexp.stats import Estimate, rows, select
 from parexp.sweep import Launcher, load_sweep, shipped_sweep
 
 YES, NO, UNTESTABLE = judge.REPRODUCED, judge.NOT_REPRODUCED, judge.NOT_TESTABLE
+OPEN = judge.INCONCLUSIVE
+
+
+def launches(folder, contenders, count=10):
+    for seed in range(count):
+        write_launch(folder / f"launch-{seed}", contenders, rounds=3, seed=seed)
+    return folder
 
 
 def claim(study, words):
@@ -31,8 +40,8 @@ def timed_verdicts(study):
         (Estimate(1.8, 1.75, 1.85), "simulated", YES),
         (Estimate(1.5, 1.45, 1.55), "measured", NO),
         (Estimate(2.5, 2.45, 2.55), "measured", NO),
-        (Estimate(1.8, 1.5, 2.1), "measured", f"{UNTESTABLE}: the interval allows"),
-        (Estimate(1.8), "measured", f"{UNTESTABLE}: too few rounds"),
+        (Estimate(1.8, 1.5, 2.1), "measured", f"{OPEN}: the interval allows"),
+        (Estimate(1.8), "measured", OPEN),
         (Estimate(1.8, 1.75, 1.85), "oversubscribed", f"{UNTESTABLE}: there were more ranks"),
         (Estimate(1.5, 1.45, 1.55), "oversubscribed", f"{UNTESTABLE}: there were more ranks"),
     ],
@@ -69,7 +78,7 @@ def test_without_records_only_arithmetic_is_decided(tmp_path, paper):
     assert set(claims[~decided]["ours"]) == {judge.NOTHING}
 
 
-def lara_run(folder, uniform, balanced, timing="measured"):
+def lara_run(folder, uniform, balanced, timing="measured", count=11):
     """Speedups by rank count, at φ = 1.14."""
     shared = {"case": 1024, "timing": timing}
     contenders = [
@@ -79,7 +88,7 @@ def lara_run(folder, uniform, balanced, timing="measured"):
     for schedule, speedups in (("uniform-gather", uniform), ("balanced", balanced)):
         for ranks, speedup in speedups.items():
             contenders.append(method(1 / speedup, schedule=schedule, ranks=ranks, **shared))
-    write_launch(folder / timing, contenders)
+    launches(folder / timing, contenders, count)
     return examine("lara", folder)
 
 
@@ -101,7 +110,7 @@ def test_laras_claims_fail_on_other_numbers(tmp_path):
 
 def test_oversubscribed_times_decide_nothing_and_yield_to_simulated_ones(tmp_path):
     claims = select(
-        lara_run(tmp_path, *AS_PUBLISHED, "oversubscribed").claims, timing="oversubscribed"
+        lara_run(tmp_path, *AS_PUBLISHED, "oversubscribed", 1).claims, timing="oversubscribed"
     )
     assert len(claims) == 9 and claims["verdict"].str.startswith(UNTESTABLE).all()
     row = claim(lara_run(tmp_path, *OTHERWISE, "simulated"), "balanced parts on 8")
@@ -111,11 +120,11 @@ def test_oversubscribed_times_decide_nothing_and_yield_to_simulated_ones(tmp_pat
 
 
 def test_an_optimum_needs_runs_on_both_sides(tmp_path):
-    study = lara_run(tmp_path, {}, {2: 1.4, 8: 1.86})
+    study = lara_run(tmp_path, {}, {2: 1.4, 8: 1.86}, count=1)
     assert "both sides" in claim(study, "beats 8")["verdict"]
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(0, YES), (1e-4, NO)])
+@pytest.mark.parametrize(("shift", "verdict"), [(0, YES), (1e-6, NO)])
 def test_cut_points_are_the_engines(tmp_path, shift, verdict):
     points = [point + shift for point in model.balanced_points(1024, 1.14, 8)]
     (tmp_path / "planned").mkdir()
@@ -146,7 +155,7 @@ def test_arrudas_table_5(tmp_path, slowdown, verdict):
         | ARRUDA[row["algorithm"]]
         for row in rows(published("arruda_table5_core_i7"))
     ]
-    claims = examine("arruda", write_launch(tmp_path, contenders, rounds=8)).claims
+    claims = examine("arruda", launches(tmp_path, contenders, 16)).claims
     table_5 = claims[claims["claim"].str.match("Table V[:,] (speedup|Figure)|Figure 4: the best")]
     assert list(table_5["verdict"]) == [verdict] * 13
     assert claims[claims["claim"].str.startswith("Table VI")]["verdict"].str.contains("ARM").all()
@@ -163,7 +172,7 @@ def test_anagrehs_figure_3(tmp_path, slowdown, verdict):
         seconds = float(row["value"]) * (slowdown if parallel else 1)
         case = curves[row["key_bits"]]
         contenders.append(method(seconds, workload="kp", case=case, coords="affine", **axes))
-    assert timed_verdicts(examine("anagreh", write_launch(tmp_path, contenders))) == {verdict}
+    assert timed_verdicts(examine("anagreh", launches(tmp_path, contenders))) == {verdict}
 
 
 def test_kanniahs_table_1(tmp_path):
@@ -180,8 +189,75 @@ def test_kanniahs_table_1(tmp_path):
             "EC + Montgomery": {"recoding": "ladder", "kernel": "montgomery"},
         }[row["method"]]
         contenders.append(method(row["time_ms"], **axes))
-    claims = examine("kanniah", write_launch(tmp_path, contenders)).claims
-    assert list(claims["verdict"]) == [YES] * 16
+    claims = examine("kanniah", launches(tmp_path, contenders)).claims
+    assert list(claims["verdict"]) == [YES] * 15 + [NO]  # 47% is not within 5% of "fifty"
+
+
+def write_counts(folder, name, costs):
+    """Al-Somani's column * at r = 2, a set for each factor on the published values."""
+    (folder / "counted").mkdir(exist_ok=True)
+    for number, factor in enumerate(costs, 1):
+        axes = {
+            "workload": "kp",
+            "schedule": "balanced",
+            "ranks": 8,
+            "batch": 2,
+            "rank": "critical",
+        }
+        table = [
+            method(1, **axes, exponent_bits=bits, cost=cost * factor)
+            for bits, cost in zip(al_somani.LENGTHS, (268, 332, 412, 530), strict=True)
+        ]
+        pd.DataFrame(table).to_csv(folder / "counted" / name.format(number), index=False)
+
+
+@pytest.mark.parametrize(
+    ("factors", "verdict"),
+    [
+        ([1.03, 1.031] * 5, YES),
+        ([1.06, 1.061] * 5, NO),
+        ([0.94, 0.941] * 5, NO),
+        ([1.03, 1.05] * 5, f"{OPEN}: the interval allows either verdict; about 4 times as many"),
+    ],
+)
+def test_an_approximate_count_is_within_5_percent(tmp_path, factors, verdict):
+    write_counts(tmp_path, "batches-set-{}.csv", factors)
+    study = examine("al-somani", tmp_path)
+    assert claim(study, "(balanced), r = 2:")["verdict"].startswith(verdict)
+    again = {name for found in study.paper.claims(study.evidence) for name in found.cases}
+    assert len(again) == (4 if verdict.startswith(OPEN) else 0) and again <= {*study.paper.sampled}
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1.03, OPEN), (1.5, NO)])
+def test_a_released_mean_has_no_sets_and_decides_only_a_wide_gap(tmp_path, factor, verdict):
+    write_counts(tmp_path, "batches-128.csv", [factor])
+    assert claim(examine("al-somani", tmp_path), "(balanced), r = 2:")["verdict"].startswith(
+        verdict
+    )
+
+
+@pytest.mark.parametrize(
+    ("ours", "error", "verdict"),
+    [
+        (1004, 5, YES),
+        (1008, 5, OPEN),
+        (1016, 5, NO),
+        (1000, 60, OPEN),
+        (1000.5, 0, YES),
+        (1001, 0, NO),
+    ],
+)
+def test_an_expected_count_is_within_sampling_error(ours, error, verdict):
+    mean = Estimate(ours, ours - error, ours + error)
+    assert judge.counted("", [1000], [mean], kind=EXPECTATION).verdict.startswith(verdict)
+
+
+def test_at2_allows_for_the_rounding_of_the_printed_time(tmp_path, monkeypatch):
+    table = published("alsomani_table2_at2")
+    assert claim(examine("al-somani", tmp_path), "AT²")["verdict"] == YES
+    table.loc[0, "at2"] = 2.04e7  # 15020 × 36.77² is 2.031e7
+    monkeypatch.setattr(al_somani, "published", lambda n: table if "at2" in n else published(n))
+    assert claim(examine("al-somani", tmp_path), "AT²")["ours"] == "35 cells"
 
 
 def placed(paper, launcher, cores):

@@ -19,7 +19,8 @@ def test_lara_is_reproduced_from_real_and_simulated_runs(tmp_path, simulator):
     planned = claims[claims["claim"].str.match("Eq. 6|Figure 1|Section 4")]
     assert list(planned["verdict"]) == ["reproduced"] * 5
     timed = select(claims, timing=["measured", "simulated"])
-    assert len(timed) == 9 and timed["verdict"].str.startswith("not testable here").all()
+    assert len(timed) == 9 and timed["verdict"].str.match("inconclusive|not testable").all()
+    assert set(timed["launches"] + timed["busy_launches"]) == {1}
     assert (tmp_path / "report/report.html").is_file()
 
 
@@ -50,6 +51,8 @@ def test_advice_gives_flags_that_the_engine_takes():
         (["larra"], "Did you mean lara?"),
         (["--launcher", "slrum"], "--launcher"),
         (["--no-run"], "not a folder"),
+        (["--launches", 501], "--launches: 501 is out of range"),
+        (["--compare", "absent"], "absent does not exist"),
     ],
 )
 def test_bad_usage_is_refused_before_any_work(tmp_path, arguments, message):

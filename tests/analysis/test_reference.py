@@ -36,7 +36,7 @@ def test_records_are_judged_again_without_the_engine(tmp_path):
     shutil.copytree(REFERENCE / "anagreh", tmp_path / "anagreh")
     parexp("reproduce", "--no-run", "--out", tmp_path, env={"PAREXP_BUILD": "/nonexistent"})
     claims = pd.read_csv(tmp_path / "claims.csv")
-    assert ",".join(claims) == "paper,claim,published,model,ours,timing,verdict"
+    assert ",".join(claims).startswith("paper,claim,published,model,ours,timing,verdict,")
     page = (tmp_path / "report/report.html").read_text()
     assert all(claim in page for claim in claims["claim"]) and "<figure>" in page
 

@@ -66,27 +66,56 @@ def reproduce(
     quick: Annotated[bool, typer.Option("--quick", help="Fewer rank counts and samples.")] = False,
     launcher: Annotated[str, typer.Option(help="local, slurm or simgrid.")] = "local",
     site: Annotated[Path | None, typer.Option(metavar="FILE", help="A site file.")] = None,
-    rounds: Annotated[int | None, typer.Option(min=1, help="Exactly this many per case.")] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="Exactly this many in each launch. Without --launches, one launch."
+        ),
+    ] = None,
     no_run: Annotated[
         bool, typer.Option("--no-run", help="Only judge the records in --out. Needs no MPI.")
     ] = False,
     version: Version = False,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides every random input.")] = 1,
+    launches: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="The most for one case. Default: 52, or 20 with --quick."
+        ),
+    ] = None,
+    minutes: Annotated[
+        float | None,
+        typer.Option(min=0.001, metavar="M", help="Start no further pass after this long."),
+    ] = None,
+    compare: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Another run's folder. Exit 1 if verdicts contradict."),
+    ] = None,
 ) -> None:
     """Run the papers' experiments, and judge each published claim.
 
-    Rank counts that this machine lacks are simulated. The same command again resumes.
+    Cases are launched again until their claims are decided or the budget ends. Rank counts that
+    this machine lacks are simulated. The same command again resumes.
 
     Example: parexp reproduce --quick --out results/papers
     """
     from parexp import papers
     from parexp.papers import run, verdicts
+    from parexp.papers.compare import comparison, read_claims
     from parexp.report.page import prepare_folder
     from parexp.sweep import load_site
 
     chosen = [papers.find_paper(name) for name in names or papers.PAPERS]
     options = run.Options(
-        run.find_launcher(launcher), load_site(site) if site else None, quick, rounds or 0
+        run.find_launcher(launcher),
+        load_site(site) if site else None,
+        quick,
+        rounds or 0,
+        seed,
+        launches or 0,
+        minutes or 0,
     )
+    other = read_claims(compare) if compare else None
     status = Exit.DONE
     if no_run and not out.is_dir():
         raise InputError(f"{out} is not a folder. With --no-run, give that of an earlier run")
@@ -99,7 +128,12 @@ def reproduce(
     files = [verdicts.write_claims(studies, out)]
     if status is not Exit.INCOMPLETE:
         files.append(verdicts.write_verdicts(studies, out, out / "report"))
-    typer.echo("\n".join([verdicts.tally(studies).to_text(), "", *map(str, files)]))
+    notes = verdicts.busy_notes(studies)
+    if other is not None:
+        text, agreed = comparison(read_claims(out), other)
+        notes.append(text)
+        status = status or (Exit.DONE if agreed else Exit.FAILED)
+    typer.echo("\n".join([verdicts.tally(studies).to_text(), *notes, "", *map(str, files)]))
     raise typer.Exit(status)
 
 

@@ -16,11 +16,12 @@ from parexp.errors import InputError
 from parexp.figures import Chart
 from parexp.papers import al_somani, anagreh, arruda, kanniah, lara
 from parexp.papers.claims import claims_table
+from parexp.papers.compare import contradictions
 from parexp.papers.evidence import Evidence, Paper, published
 from parexp.records import PathLike
 from parexp.report.tables import Table
 
-__all__ = ["PAPERS", "Study", "examine", "find_paper", "published"]
+__all__ = ["PAPERS", "Study", "contradictions", "examine", "find_paper", "published"]
 
 PAPERS: dict[str, Paper] = {
     m.PAPER.key: m.PAPER for m in (lara, al_somani, anagreh, arruda, kanniah)

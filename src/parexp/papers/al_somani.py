@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from parexp.figures import Chart, against_batch
-from parexp.papers import charts
+from parexp.papers import charts, rules
 from parexp.papers import claims as judge
 from parexp.papers.claims import Claim
+from parexp.papers.counts import mean_count
 from parexp.papers.evidence import COUNTED, Evidence, Paper, published
 from parexp.report.tables import Table, number
-from parexp.stats import rows, select
+from parexp.stats import Estimate, Row, rows, select
 from parexp.stats.contender import parts
 
 PROCESSORS, ADDITION = 8, 2
@@ -19,6 +21,7 @@ LENGTHS, BATCHES = (128, 160, 200, 256), (2, 4, 8, 16, 32)
 # Table 1's columns, and the schedules that they are here.
 _SCHEDULES = {"*": "balanced", "**": "paired", "New": "concurrent"}
 _SETTING = {"workload": "kp", "recoding": "binary", "ranks": PROCESSORS, "threads": 1}
+_TIME_ROUNDING = 0.005  # Table 2 prints µs to two decimals
 
 
 def equation_7(bits: int, requests: int, *, whole_waves: bool) -> float:
@@ -40,41 +43,58 @@ def predicted_cost(schedule: str, bits: int, requests: int) -> float:
     return by_schedule[schedule]
 
 
-def costs(evidence: Evidence) -> pd.DataFrame:
-    """Table 1 as published, by the model and as counted, with one request per processor added."""
+def _source(bits: int, batch: int) -> str:
+    """The name of a cell's counts."""
+    return f"{COUNTED}/batches-{bits}-{'small' if batch < PROCESSORS else 'large'}"
+
+
+def _costs(evidence: Evidence) -> pd.DataFrame:
+    """As `costs`, with the ends of each count's interval."""
     table = published("alsomani_table1_doublings")
     theirs = {(_SCHEDULES[r["column"]], r["m"], r["r"]): r["total_dbl"] for r in rows(table)}
     counts = rows(select(evidence.counts("batches"), **_SETTING))
-    ours = {(r["schedule"], r["exponent_bits"], r["batch"]): r["cost"] for r in counts}
+    ours = {(r["schedule"], r["exponent_bits"], r["batch"]): r for r in counts}
     schedules = [*_SCHEDULES.values(), "per-request"]
     keys = [(s, bits, batch) for s in schedules for batch in BATCHES for bits in LENGTHS]
     return pd.DataFrame(
-        [(*k, theirs.get(k, math.nan), predicted_cost(*k), ours.get(k, math.nan)) for k in keys],
-        columns=["schedule", "bits", "batch", "published", "model", "counted"],
+        [
+            (
+                *key,
+                theirs.get(key, math.nan),
+                predicted_cost(*key),
+                *mean_count(ours.get(key), "cost"),
+            )
+            for key in keys
+        ],
+        columns=["schedule", "bits", "batch", "published", "model", "counted", "low", "high"],
     )
 
 
+def costs(evidence: Evidence) -> pd.DataFrame:
+    """Table 1 as published, by the model and as counted, with one request per processor added."""
+    return _costs(evidence).drop(columns=["low", "high"])
+
+
 def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
-    def least(column: str) -> float:
-        wide = select(table, batch=batches).pivot(
-            index=["bits", "batch"], columns="schedule", values=column
-        )
-        rival = wide[["balanced", "paired"]].min(axis=1, skipna=False)
-        return float((rival / wide["concurrent"]).min(skipna=False))
+    wide = select(table, batch=batches).set_index(["schedule", "bits", "batch"])
+
+    def least(of_rivals: str, of_new: str = "") -> float:
+        rival = np.minimum(*(wide[of_rivals][name] for name in ("balanced", "paired")))
+        return float((rival / wide[of_new or of_rivals]["concurrent"]).min(skipna=False))
 
     claim = (
         f"Table 1: at r = {judge.listed(batches)} the new method beats both others (least ratio)"
     )
-    theirs, predicted, ours = (least(column) for column in ("published", "model", "counted"))
-    if math.isnan(ours):
-        return judge.untestable(claim, f"{theirs:.2f}", "the operations were not counted")
-    return judge.untimed(
-        claim, f"{theirs:.2f}", f"{ours:.2f}", ours > 1, f"{predicted:.2f}", "counted"
-    )
+    theirs, predicted = (f"{least(column):.2f}" for column in ("published", "model"))
+    ours = Estimate(least("counted"), least("low", "high"), least("high", "low"))
+    if math.isnan(ours.value):
+        return judge.untestable(claim, theirs, judge.UNCOUNTED)
+    holds = judge.above(1)(ours)
+    return judge.untimed(claim, theirs, str(ours), holds, predicted, "counted", rules.ORDER)
 
 
 def _table_1_claims(evidence: Evidence) -> Iterator[Claim]:
-    table = costs(evidence)
+    table = _costs(evidence)
     new = rows(select(table, schedule="concurrent"))
     printed = [equation_7(row["bits"], row["batch"], whole_waves=False) for row in new]
     agree = sum(math.isclose(a, row["published"]) for a, row in zip(printed, new, strict=True))
@@ -86,19 +106,27 @@ def _table_1_claims(evidence: Evidence) -> Iterator[Claim]:
                 f"Table 1, column {column} ({schedule}), r = {part['batch'].iloc[0]}: doublings "
                 f"for m = {judge.listed(LENGTHS)}"
             )
-            yield judge.counted(
-                claim, *(part[c].tolist() for c in ("published", "counted", "model"))
-            )
+            ours = [Estimate(row["counted"], row["low"], row["high"]) for row in rows(part)]
+            sources = [_source(row["bits"], row["batch"]) for row in rows(part)]
+            theirs, model = part["published"].tolist(), part["model"].tolist()
+            yield judge.counted(claim, theirs, ours, model, sources=sources)
     yield _advantage(table, BATCHES[:1])
     yield _advantage(table, BATCHES[1:])
 
 
+def _follows(row: Row) -> bool:
+    """Whether a time that rounds to the printed one gives the printed AT², of three digits."""
+    times = (row["time_us"] + side * _TIME_ROUNDING for side in (-1, 1))
+    low, high = (row["area_slices"] * (row["r"] * time) ** 2 for time in times)
+    slack = rules.half_digit(row["at2"], 3)
+    return bool(low - slack <= row["at2"] <= high + slack)
+
+
 def _table_2_claims() -> Iterator[Claim]:
     table = published("alsomani_table2_at2")
-    table["ours"] = table["area_slices"] * (table["r"] * table["time_us"]) ** 2
-    gap = judge.deviation(table["ours"].tolist(), table["at2"].tolist())
+    agree = sum(map(_follows, rows(table)))
     claim = "Table 2: AT² follows from its areas and times, to the printed digits"
-    yield judge.untimed(claim, f"{len(table)} cells", f"within {gap:.2%}", gap <= 0.005)
+    yield judge.untimed(claim, f"{len(table)} cells", f"{agree} cells", agree == len(table))
     new = table[table["reference"].str.startswith("New")].iloc[0]
     theirs = f"{new['area_slices']} slices, {new['time_us']} µs"
     yield judge.untestable("Table 2: the new design's area and time", theirs, "it needs an FPGA")
@@ -134,7 +162,8 @@ PAPER = Paper(
     notes=(
         "Table 1 is tested by counting the point operations on the longest dependent path of real "
         "runs on random scalars, with an addition as two doublings. A count waits for the heaviest "
-        "part, where the model takes the mean one, but it also overlaps successive requests.",
+        "part, where the model takes the mean one, but it also overlaps successive requests. "
+        "The paper's formulas are approximate in that way, and are judged as such.",
         "Eq. 7 charges r/u of a precomputation that takes its full time for even one request, so "
         "it undercounts batches smaller than u. The model here charges it in full. The schedule "
         "paired is a reconstruction of the mapping in column **, and per-request, one whole "
@@ -143,13 +172,14 @@ PAPER = Paper(
     claims=_claims,
     charts=_charts,
     tables=_tables,
-    quick={"batches": {"rounds": 20}},
-    untimed={
-        f"{COUNTED}/batches-{bits}.csv": (
-            f"count kp --curve secp256r1 --exponent-bits {bits} --recoding binary --rounds 20 "
+    # A large batch is itself a mean over many scalars, so it needs fewer rounds.
+    sampled={
+        _source(bits, batches[0]): (
+            f"count kp --curve secp256r1 --exponent-bits {bits} --recoding binary "
             f"--schedule balanced,paired,concurrent,per-request --ranks {PROCESSORS} "
-            f"--batch {','.join(map(str, BATCHES))} --phi {ADDITION}"
+            f"--batch {','.join(map(str, batches))} --rounds {rounds} --phi {ADDITION}"
         )
         for bits in LENGTHS
+        for batches, rounds in ((BATCHES[:2], 12), (BATCHES[2:], 2))
     },
 )

@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from parexp.figures import Chart, recodings_and_coordinates
-from parexp.papers import charts
+from parexp.papers import charts, rules
 from parexp.papers import claims as judge
-from parexp.papers.arruda_counts import UNTIMED, count_claims, totals_table
+from parexp.papers.arruda_counts import SAMPLED, UNTIMED, count_claims, totals_table
 from parexp.papers.beside import beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Filter, Paper, most_trusted, published
+from parexp.papers.trial import Trial
 from parexp.report.tables import Table
 from parexp.stats import Estimate, Row, select
 
@@ -29,8 +32,6 @@ _ALGORITHMS: dict[str, Filter] = {
 }
 _THEIR_KERNELS = {"kernel": sorted({str(method["kernel"]) for method in _ALGORITHMS.values()})}
 _BEST_SEQUENTIAL = {"kernel": ["plain", "montgomery"], "threads": 1}
-# Neighbouring sizes differ by up to this, so a crossover may be one size off.
-_SIZE_STEP = 0.5
 
 
 def _theirs(table: str, bits: int, **wanted: object) -> float:
@@ -57,20 +58,37 @@ def _wins_from(speedups: Sequence[float]) -> float:
     return next(sizes, math.inf)
 
 
-def _crossover(evidence: Evidence, table: str, threads: int) -> tuple[float, Finding, str]:
-    """Where parallel products start to win: as published, as ours, and ours in words."""
+def _crossover(trials: list[Trial]) -> Trial:
+    """The size from which threads win, given each size's trial."""
+
+    def interval(more: int, family: int) -> Estimate:
+        speedups = np.array([trial.interval(more, family * len(trials)) for trial in trials])
+        value, latest, earliest = (
+            math.nan if np.isnan(column).any() else _wins_from(column) for column in speedups.T
+        )
+        return Estimate(value, earliest, latest)
+
+    unsettled = [trial for trial in trials if not trial.interval(0, len(trials)).side_of(1)]
+    ratios = tuple(ratios for trial in unsettled or trials for ratios in trial.ratios)
+    return Trial(interval, ratios, len(trials) * trials[0].family)
+
+
+def _crossover_claim(evidence: Evidence, claim: str, table: str, threads: int) -> Claim:
     theirs = _wins_from([_theirs(table, bits, threads=threads) for bits in SIZES])
     found = [_best(evidence, bits, threads) for bits in SIZES]
-    for finding in found:
-        if finding.missing or finding.timing != "measured" or math.isnan(finding.estimate.low):
-            return theirs, finding, judge.NOTHING
-    value, latest, earliest = (_wins_from([f.estimate[end] for f in found]) for end in range(3))
-    words = [f"above {SIZES[-1]}" if math.isinf(n) else str(n) for n in (value, earliest, latest)]
-    return (
-        theirs,
-        Finding(Estimate(value, earliest, latest), "measured"),
-        "{} [{}, {}]".format(*words),
-    )
+    trials = [f.trial for f in found if f.trial and f.timing == "measured"]
+    if len(trials) == len(SIZES):
+        trial = _crossover(trials)
+        sizes = (size for size in trial.estimate if not math.isnan(size))
+        words = [f"above {SIZES[-1]}" if math.isinf(size) else f"{size:g}" for size in sizes]
+        ours = "{} [{}, {}]".format(*words) if len(words) == 3 else "".join(words)
+        finding = Finding(timing="measured", trial=trial)
+    else:
+        ours = judge.NOTHING
+        finding = next(f for f in found if not (f.trial and f.timing == "measured"))
+    finding = _on_the_board(evidence, finding) if table == BOARD else finding
+    rule = judge.near(theirs, rules.SIZE_STEP)
+    return judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, ours, rules.CROSSOVER)
 
 
 def _on_the_board(evidence: Evidence, finding: Finding) -> Finding:
@@ -90,10 +108,8 @@ def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
             _ours(evidence, largest, {**_ALGORITHMS[name], "threads": threads}),
         )
     for threads in THREADS:
-        theirs, finding, words = _crossover(evidence, CORE_I7, threads)
         claim = f"Table V, Figure 5: bits from which {threads} threads win, within one size"
-        rule = judge.near(theirs, _SIZE_STEP)
-        yield judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, words)
+        yield _crossover_claim(evidence, claim, CORE_I7, threads)
     names = ("Bipartite", "Montgomery")
     bipartite, montgomery = ({**_ALGORITHMS[name], "threads": 2} for name in names)
     gains = [_theirs(CORE_I7, largest, threads=2, algorithm=name) for name in names]
@@ -107,10 +123,8 @@ def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
 
 
 def _board_claims(evidence: Evidence) -> Iterator[Claim]:
-    theirs, finding, words = _crossover(evidence, BOARD, 3)
     claim = "Table VI, Figure 6: bits from which 3 threads win on the i.MX6, within one size"
-    finding, rule = _on_the_board(evidence, finding), judge.near(theirs, _SIZE_STEP)
-    yield judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, words)
+    yield _crossover_claim(evidence, claim, BOARD, 3)
     claim = "Table VI, Figure 6: the best speedup on 2 threads of the i.MX6, 512 bits"
     finding = _on_the_board(evidence, _best(evidence, 512, 2))
     yield judge.timed_value(claim, _theirs(BOARD, 512, threads=2), finding)
@@ -174,7 +188,9 @@ PAPER = Paper(
     title="Arruda, Venturini and Sakata (2014)",
     notes=(
         "Tables I to III are tested by counting the operations of real multiplications with the "
-        "textbook formulas. Table II's costs are solved from the counts of three scalars.",
+        "textbook formulas. Table II's costs are solved from the counts of three scalars. Table "
+        "III is the exact mean for scalars of full length, without the conversion to affine "
+        "coordinates. The paper itself calls Table I approximate.",
         "Speedups are over the portable Montgomery or GMP product, as in the paper, but come "
         "from paired medians where the paper takes minima. Fastest kernels compares the best "
         "threaded kernel that was timed with the best serial one. The multipartite kernels follow "
@@ -186,4 +202,5 @@ PAPER = Paper(
     tables=_tables,
     quick={"coordinates": {"curve": "secp256r1"}},
     untimed=UNTIMED,
+    sampled=SAMPLED,
 )

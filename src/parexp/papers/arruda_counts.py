@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from parexp.papers import claims as judge
+from parexp.papers import rules
 from parexp.papers.claims import Claim
+from parexp.papers.counts import mean_count
 from parexp.papers.evidence import COUNTED, Evidence, published
 from parexp.report.tables import Table, number
-from parexp.stats import rows, select
-from parexp.stats.contender import case_bits, parts
+from parexp.stats import Estimate, rows, select
+from parexp.stats.contender import parts
 
 LENGTH, WINDOW = 521, 4
 _RECODINGS = {"Binary": "binary", "NAF": "naf", "w-NAF": "wnaf", "MOF": "mof", "w-MOF": "wmof"}
@@ -33,38 +35,48 @@ _SYSTEMS = {
 }
 _LETTERS = {"I": "inversions", "M": "products", "S": "squarings"}
 _OPERATIONS = {"Inversion": "I", "Multiply": "M", "Square": "S"}
-_UNCOUNTED = "the operations were not counted"
+# The paper's scalars have exactly n bits, which the engine draws only on a longer curve. The
+# textbook formulas take the same operations on every curve.
+_LONGER = {
+    192: "secp224r1",
+    224: "secp256r1",
+    256: "secp384r1",
+    384: "secp521r1",
+    521: "random:528",
+}
 
 _COUNT = "count kp --schedule serial --ranks 1 --formulas generic --phi 1"
 _BINARY = f"{_COUNT} --recoding binary --coords {','.join(_SYSTEMS.values())}"
-UNTIMED = {
-    f"{COUNTED}/recodings.csv": (
-        f"{_COUNT} --curve secp521r1 --coords jacobian --window {WINDOW} --rounds 100 "
-        f"--recoding {','.join(_RECODINGS.values())}"
+SAMPLED = {
+    f"{COUNTED}/recodings": (
+        f"{_COUNT} --curve {_LONGER[LENGTH]} --exponent-bits {LENGTH} --coords jacobian "
+        f"--window {WINDOW} --rounds 20 --recoding {','.join(_RECODINGS.values())}"
     ),
-    f"{COUNTED}/totals.csv": (
-        f"{_BINARY} --curve secp192r1,secp224r1,secp256r1,secp384r1,secp521r1 --rounds 50"
-    ),
-    # Three scalars give three equations for a doubling, an addition and the final conversion.
     **{
-        f"{COUNTED}/steps-{bits}-{share}.csv": (
-            f"{_BINARY} --curve secp256r1 --exponent-bits {bits} --density 1/{share} --rounds 1"
-        )
-        for bits, share in ((64, 4), (128, 4), (128, 2))
+        f"{COUNTED}/totals-{bits}": f"{_BINARY} --curve {curve} --exponent-bits {bits} --rounds 10"
+        for bits, curve in _LONGER.items()
     },
+}
+# Three scalars give three equations for a doubling, an addition and the final conversion.
+UNTIMED = {
+    f"{COUNTED}/steps-{bits}-{share}.csv": (
+        f"{_BINARY} --curve secp256r1 --exponent-bits {bits} --density 1/{share} --rounds 1"
+    )
+    for bits, share in ((64, 4), (128, 4), (128, 2))
 }
 
 
 def _table_1(evidence: Evidence) -> Iterator[Claim]:
-    counts = evidence.counts("recodings")
+    counts = {row["recoding"]: row for row in rows(evidence.counts("recodings"))}
     for part in parts(published("arruda_table1_representations"), ["representation"]):
         name, formulas = part["representation"].iloc[0], part["count"].tolist()
-        ours = select(counts, recoding=_RECODINGS[name])
+        ours = counts.get(_RECODINGS[name])
         yield judge.counted(
             f"Table I: {name} takes {formulas[0]} doublings and {formulas[1]} additions "
             f"(n = {LENGTH}{f', w = {WINDOW}' * name.startswith('w')})",
             [_FORMULAS[formula] for formula in formulas],
-            [ours[column].mean() for column in ("doublings", "additions")],
+            [mean_count(ours, column) for column in ("doublings", "additions")],
+            sources=[f"{COUNTED}/recodings"] * 2,
         )
 
 
@@ -79,52 +91,70 @@ def _spelled(steps: list[dict[str, float]]) -> str:
     return "; ".join(" + ".join(f"{n:g}{letter}" for letter, n in s.items() if n) for s in steps)
 
 
+def _counted_steps(evidence: Evidence) -> dict[str, list[dict[str, float]]]:
+    """By coordinates, the costs of a doubling, an addition and the final conversion."""
+    steps = {}
+    for part in parts(evidence.counts("steps"), ["coords"]):
+        unknowns = part[["doublings", "additions"]].assign(conversion=1).to_numpy(float)
+        if np.linalg.matrix_rank(unknowns) == 3:
+            totals = part[list(_LETTERS.values())].to_numpy(float)
+            solved = np.linalg.lstsq(unknowns, totals, rcond=None)[0].round(2)
+            steps[part["coords"].iloc[0]] = [dict(zip(_LETTERS, s, strict=True)) for s in solved]
+    return steps
+
+
 def _table_2(evidence: Evidence) -> Iterator[Claim]:
-    counts = evidence.counts("steps")
+    steps = _counted_steps(evidence)
     for system, coords in _SYSTEMS.items():
         claim = f"Table II: a doubling and an addition in {coords} coordinates"
-        theirs, part = _spelled(_published_steps(system)), select(counts, coords=coords)
-        unknowns = part[["doublings", "additions"]].assign(conversion=1).to_numpy(float)
-        if len(part) < 3 or np.linalg.matrix_rank(unknowns) < 3:
-            yield judge.untestable(claim, theirs, _UNCOUNTED)
-            continue
-        totals = part[list(_LETTERS.values())].to_numpy(float)
-        solved = np.linalg.lstsq(unknowns, totals, rcond=None)[0][:2].round(2)
-        ours = _spelled([dict(zip(_LETTERS, step, strict=True)) for step in solved])
-        yield judge.untimed(claim, theirs, ours, ours == theirs, kind="counted")
+        theirs = _spelled(_published_steps(system))
+        if coords in steps:
+            ours = _spelled(steps[coords][:2])
+            yield judge.untimed(claim, theirs, ours, ours == theirs, kind="counted")
+        else:
+            yield judge.untestable(claim, theirs, judge.UNCOUNTED)
 
 
-def totals(evidence: Evidence) -> pd.DataFrame:
-    """Table III as published, from Table II's costs, and as counted."""
-    counts = {(r["coords"], case_bits(r["case"])): r for r in rows(evidence.counts("totals"))}
-    cells = []
+def _totals(evidence: Evidence) -> pd.DataFrame:
+    """As `totals`, with each count's interval in the column `mean`."""
+    counts = {(r["coords"], r["exponent_bits"]): r for r in rows(evidence.counts("totals"))}
+    steps, cells = _counted_steps(evidence), []
     for row in rows(published("arruda_table3_operation_counts")):
         coords, bits, letter = _SYSTEMS[row["system"]], row["bits"], _OPERATIONS[row["operation"]]
         doubling, addition = (step[letter] for step in _published_steps(row["system"]))
         model = (bits - 1) * doubling + math.ceil((bits - 1) / 2 * addition)
-        ours = counts.get((coords, bits), {}).get(_LETTERS[letter], math.nan)
-        cells.append((coords, _LETTERS[letter], bits, row["count"], model, ours))
+        conversion = steps[coords][2][letter] if coords in steps else math.nan
+        whole = mean_count(counts.get((coords, bits)), _LETTERS[letter])
+        mean = Estimate(*(end - conversion for end in whole))
+        cells.append((coords, _LETTERS[letter], bits, row["count"], model, mean.value, mean))
     return pd.DataFrame(
-        cells, columns=["coords", "operation", "bits", "published", "model", "counted"]
+        cells, columns=["coords", "operation", "bits", "published", "model", "counted", "mean"]
     )
+
+
+def totals(evidence: Evidence) -> pd.DataFrame:
+    """Table III as published, from Table II's costs, and as counted less the final conversion."""
+    return _totals(evidence).drop(columns="mean")
 
 
 def _table_3(evidence: Evidence) -> Iterator[Claim]:
-    table = totals(evidence)
+    table = _totals(evidence)
     for part in parts(table, ["coords", "operation"]):
         row = rows(part)[0]
         claim = f"Table III: {row['operation']} in {row['coords']} coordinates, 192 to 521 bits"
-        yield judge.counted(claim, *(part[c].tolist() for c in ("published", "counted", "model")))
-    sums = table.groupby(["operation", "coords"])[["model", "counted"]].sum(min_count=1)
-    ratios = sums.loc["products"] / sums.loc["squarings"]
-    yield judge.counted(
-        f"Conclusion: about two products per squaring ({', '.join(ratios.index)})",
-        [2] * len(ratios),
-        *(
-            np.round(np.asarray(ratios[column], float), 2).tolist()
-            for column in ("counted", "model")
-        ),
-    )
+        theirs, ours, model = (part[column].tolist() for column in ("published", "mean", "model"))
+        sources = [f"{COUNTED}/totals-{bits}" for bits in part["bits"]]
+        yield judge.counted(claim, theirs, ours, model, rules.EXPECTATION, sources)
+    systems, ratios, models = sorted(_SYSTEMS.values()), [], []
+    for coords in systems:
+        sides = [select(table, coords=coords, operation=o) for o in ("products", "squarings")]
+        top, bottom = (Estimate(*np.sum(side["mean"].tolist(), axis=0)) for side in sides)
+        ratios.append(
+            Estimate(top.value / bottom.value, top.low / bottom.high, top.high / bottom.low)
+        )
+        models.append(round(sides[0]["model"].sum() / sides[1]["model"].sum(), 2))
+    claim = f"Conclusion: about two products per squaring ({', '.join(systems)})"
+    yield judge.counted(claim, [2] * len(systems), ratios, models)
 
 
 def count_claims(evidence: Evidence) -> Iterator[Claim]:
@@ -139,5 +169,5 @@ def totals_table(evidence: Evidence) -> Table:
     table["counted"] = table["counted"].map(lambda value: number(value, 4))
     table["published"] = table["published"].map("{:g}".format)
     table["model"] = table["model"].map("{:g}".format)
-    caption = "Table III of Arruda et al. beside our counts, which include the final conversion."
+    caption = "Table III of Arruda et al. beside our counts, without the final conversion."
     return Table("arruda table 3", caption, table.rename(columns=str.capitalize), 2)

@@ -1,43 +1,50 @@
-"""A published claim, and the rules that turn evidence into its verdict."""
+"""A published claim, and its verdict by one of the rules."""
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
+from parexp.papers import rules
+from parexp.papers.rules import RULES as RULES
+from parexp.papers.rules import TOLERANCE as TOLERANCE
+from parexp.papers.rules import Kind
+from parexp.papers.rules import Rule as Rule
+from parexp.papers.rules import above as above
+from parexp.papers.rules import below as below
+from parexp.papers.rules import near as near
+from parexp.papers.trial import FARTHEST_FORECAST, Trial
 from parexp.stats import Estimate
 
 REPRODUCED = "reproduced"
 NOT_REPRODUCED = "not reproduced"
+INCONCLUSIVE = "inconclusive"
 NOT_TESTABLE = "not testable here"
 NOTHING = "–"
+UNCOUNTED = "the operations were not counted"
+LAUNCH_COLUMNS = ("launches", "busy_launches", "launches_to_decide", "rounds_to_decide")
 
-TOLERANCE = 0.10
-
-RULES = (
-    f"A timed value is reproduced if its whole 95% interval is within {TOLERANCE:.0%} of the "
-    "published one, and not reproduced if the whole interval is outside that band, whether better "
-    "or worse. A claim that one method is faster needs the whole interval above 1. An interval "
-    "that straddles a limit decides nothing, and neither does an oversubscribed time. A counted "
-    f"value must be within {TOLERANCE:.0%}. Computed means arithmetic, with no clock. The "
-    "papers used other hardware, so a timed claim that is not reproduced here may have held there."
-)
+_OPEN = "the interval allows either verdict"
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A timed value with its kind of timing, or why there is none."""
+    """A timed value with its kind of timing, or why there is none.
+
+    `estimate` describes all the rounds, for figures. A verdict rests on `trial`, if there is one.
+    """
 
     estimate: Estimate = Estimate(math.nan)  # noqa: RUF009 (it is a tuple)
     timing: str = "none"
     missing: str = ""
     model: float = math.nan
+    trial: Trial | None = None
 
 
 @dataclass(frozen=True)
 class Claim:
-    """One row of claims.csv, without its paper."""
+    """One row of claims.csv, without its paper, and the `cases` to sample again for a verdict."""
 
     claim: str
     published: str
@@ -45,67 +52,83 @@ class Claim:
     ours: str
     timing: str
     verdict: str
+    rule: str = NOTHING
+    launches: int | None = None
+    busy_launches: int | None = None
+    launches_to_decide: int | None = None
+    rounds_to_decide: int | None = None
+    cases: frozenset[str] = frozenset()
 
 
-# True, False, or None where the interval allows both.
-Rule = Callable[[Estimate], bool | None]
-
-
-def near(published: float, tolerance: float = TOLERANCE) -> Rule:
-    """The value is the published one, within a factor of 1 + tolerance."""
-    low, high = published / (1 + tolerance), published * (1 + tolerance)
-
-    def rule(ours: Estimate) -> bool | None:
-        if low <= ours.low and ours.high <= high:
-            return True
-        return False if ours.high < low or ours.low > high else None
-
-    return rule
-
-
-def above(level: float) -> Rule:
-    """The value is greater than a level."""
-    return lambda ours: {1: True, -1: False, 0: None}[ours.side_of(level)]
-
-
-def below(level: float) -> Rule:
-    """The value is less than a level."""
-    return lambda ours: {1: False, -1: True, 0: None}[ours.side_of(level)]
-
-
-def _timed_verdict(finding: Finding, rule: Rule) -> str:
-    if finding.missing:
-        return f"{NOT_TESTABLE}: {finding.missing}"
-    if finding.timing == "oversubscribed":
-        return f"{NOT_TESTABLE}: there were more ranks or threads than cores"
-    if math.isnan(finding.estimate.low):
-        return f"{NOT_TESTABLE}: too few rounds for an interval"
-    holds = rule(finding.estimate)
+def _verdict(holds: bool | None, why_open: str = _OPEN) -> str:
     if holds is None:
-        return f"{NOT_TESTABLE}: the interval allows either verdict"
+        return f"{INCONCLUSIVE}: {why_open}"
     return REPRODUCED if holds else NOT_REPRODUCED
 
 
+def _undecided(claim: Claim, trial: Trial, rule: Rule) -> Claim:
+    """The claim with what would decide it."""
+    quiet, busy = len(trial.weakest.values), trial.weakest.busy
+    why = f"{_OPEN} after {quiet} launches"
+    if math.isnan(trial.estimate.low):
+        why = "one launch is too few" if quiet == 1 else f"{quiet} launches are too few"
+    if busy:
+        why = f"the machine was busy in {busy} of {busy + quiet} launches, which give no verdict"
+    launches = trial.launches_to_decide(rule)
+    rounds = launches and launches * trial.weakest.rounds
+    noun = "quiet launches" if busy else "launches"
+    outlook = f"about {launches} {noun} ({rounds} rounds) would decide"
+    if not launches:
+        outlook = f"even {FARTHEST_FORECAST} {noun} may not decide"
+    return replace(
+        claim,
+        verdict=_verdict(None, f"{why}; {outlook}"),
+        launches_to_decide=launches,
+        rounds_to_decide=rounds,
+        cases=trial.cases,
+    )
+
+
 def timed(
-    claim: str, published: str, finding: Finding, rule: Rule, model: str = "", ours: str = ""
+    claim: str,
+    published: str,
+    finding: Finding,
+    rule: Rule,
+    model: str = "",
+    ours: str = "",
+    kind: Kind = rules.ORDER,
 ) -> Claim:
     """A claim judged on times. `model` and `ours` replace the finding's own numbers."""
-    known = not math.isnan(finding.estimate.value)
+    trial = finding.trial
+    estimate = trial.estimate if trial else finding.estimate
     model = model or (NOTHING if math.isnan(finding.model) else f"{finding.model:.2f}")
-    ours = (ours or str(finding.estimate)) if known else NOTHING
-    return Claim(claim, published, model, ours, finding.timing, _timed_verdict(finding, rule))
+    ours = NOTHING if math.isnan(estimate.value) else ours or str(estimate)
+    holds = rule(estimate)
+    row = Claim(claim, published, model, ours, finding.timing, _verdict(holds), kind.name)
+    if trial:
+        row = replace(row, launches=len(trial.weakest.values), busy_launches=trial.weakest.busy)
+    if finding.missing or finding.timing == "oversubscribed":
+        why = finding.missing or "there were more ranks or threads than cores"
+        return replace(row, verdict=f"{NOT_TESTABLE}: {why}")
+    return _undecided(row, trial, rule) if trial and holds is None else row
 
 
 def timed_value(claim: str, published: float, finding: Finding, model: str = "") -> Claim:
     """A claim that a timed ratio has a published value."""
-    return timed(claim, f"{published:.3g}", finding, near(published), model)
+    return timed(claim, f"{published:.3g}", finding, near(published), model, kind=rules.VALUE)
 
 
 def untimed(
-    claim: str, published: str, ours: str, holds: bool, model: str = NOTHING, kind: str = "computed"
+    claim: str,
+    published: str,
+    ours: str,
+    holds: bool | None,
+    model: str = NOTHING,
+    kind: str = "computed",
+    rule: Kind = rules.EXACT,
 ) -> Claim:
     """A claim judged by arithmetic, or by counting."""
-    return Claim(claim, published, model, ours, kind, REPRODUCED if holds else NOT_REPRODUCED)
+    return Claim(claim, published, model, ours, kind, _verdict(holds), rule.name)
 
 
 def untestable(claim: str, published: str, why: str, model: str = NOTHING) -> Claim:
@@ -124,17 +147,51 @@ def deviation(ours: Sequence[float], published: Sequence[float]) -> float:
     return math.nan if any(map(math.isnan, gaps)) else max(gaps)
 
 
+def _more_scalars(tests: list[Rule], means: list[Estimate]) -> str:
+    """What would decide a claim about counts, whose errors shrink with the root of the scalars."""
+    for factor in (2, 4, 8, 16, 32, 64, 128):
+        narrowed = (
+            Estimate(*(mean.value + (end - mean.value) / math.sqrt(factor) for end in mean))
+            for mean in means
+        )
+        answers = (test(mean) for test, mean in zip(tests, narrowed, strict=True))
+        if rules.all_hold(answers) is not None:
+            return f"about {factor} times as many scalars would decide"
+    return f"even {factor} times as many scalars may not decide"
+
+
 def counted(
-    claim: str, published: Sequence[float], ours: Sequence[float], model: Sequence[float] = ()
+    claim: str,
+    published: Sequence[float],
+    ours: Sequence[Estimate | float],
+    model: Sequence[float] = (),
+    kind: Kind = rules.APPROXIMATION,
+    sources: Sequence[str] = (),
 ) -> Claim:
-    """A claim about operation counts, all of which must agree."""
-    gap, predicted = deviation(ours, published), listed(model) or NOTHING
-    if math.isnan(gap):
-        return untestable(claim, listed(published), "the operations were not counted", predicted)
-    holds = gap <= TOLERANCE
-    return untimed(claim, listed(published), listed(ours), holds, predicted, "counted")
+    """A claim about mean operation counts, all of which must agree. A bare number is exact.
+
+    `sources` has each count's key in `Paper.sampled`.
+    """
+    means = [mean if isinstance(mean, Estimate) else Estimate(mean, mean, mean) for mean in ours]
+    values, predicted = [mean.value for mean in means], listed(model) or NOTHING
+    if any(map(math.isnan, values)):
+        return untestable(claim, listed(published), UNCOUNTED, predicted)
+    rule: Callable[[float], Rule] = (
+        rules.expected if kind is rules.EXPECTATION else rules.approximately
+    )
+    tests = [rule(value) for value in published]
+    answers = [test(mean) for test, mean in zip(tests, means, strict=True)]
+    holds = rules.all_hold(answers)
+    again = frozenset(s for s, a in zip(sources, answers, strict=False) if a is holds is None)
+    error = max(mean.high / mean.value - 1 for mean in means)
+    text = listed(values) + (f" (±{error:.1%})" if error else "")
+    verdict = _verdict(holds, f"{_OPEN}; {_more_scalars(tests, means)}")
+    return Claim(
+        claim, listed(published), predicted, text, "counted", verdict, kind.name, cases=again
+    )
 
 
 def claims_table(paper: str, claims: Sequence[Claim]) -> pd.DataFrame:
     """Claims as the rows of claims.csv."""
-    return pd.DataFrame([{"paper": paper, **asdict(claim)} for claim in claims])
+    table = pd.DataFrame([{"paper": paper, **asdict(claim)} for claim in claims])
+    return table.drop(columns="cases").astype(dict.fromkeys(LAUNCH_COLUMNS, "Int64"))

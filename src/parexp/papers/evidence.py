@@ -13,9 +13,9 @@ from parexp.errors import InputError
 from parexp.figures import Chart
 from parexp.figures.series import methods
 from parexp.papers.claims import Claim, Finding
-from parexp.records import plain_text, read_run
-from parexp.records.columns import COUNTS
-from parexp.records.table import read_table
+from parexp.papers.counts import read_counts
+from parexp.papers.trial import LaunchRatios, Statistic, Trial, best_of, median_ratio
+from parexp.records import Run, read_run
 from parexp.report.tables import Table
 from parexp.stats import Row, Summary, rows, select
 from parexp.stats.contender import PROBLEM, parts
@@ -32,17 +32,31 @@ def published(name: str) -> pd.DataFrame:
 
 
 def most_trusted(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of one machine and kind of timing: measured before simulated, then the most."""
-    groups = parts(table, ["timing", "machine"])
-    return min(groups, key=lambda g: (_TRUST.index(g["timing"].iloc[0]), -len(g)), default=table)
+    """The rows of one machine and kind of timing: measured before simulated, then the most run."""
+    return min(
+        parts(table, ["timing", "machine"]),
+        key=lambda group: (_TRUST.index(group["timing"].iloc[0]), -group["launches"].sum()),
+        default=table,
+    )
+
+
+def _by_method(table: pd.DataFrame, wanted: Filter) -> list[list[int]]:
+    """The rows that match, grouped by the axes that were asked for."""
+    axes = list(dict.fromkeys([*wanted, "ranks", "threads"]))
+    return [part["row"].tolist() for part in parts(select(table, **wanted), axes)]
 
 
 class Evidence:
     """The records below a folder. Any of them may be absent."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, run: Run | None = None) -> None:
         self.folder = folder
-        self.summary = Summary(read_run(folder, allow_empty=True))
+        self.summary = Summary(run or read_run(folder, allow_empty=True))
+
+    @cached_property
+    def launches(self) -> LaunchRatios:
+        """The ratios launch by launch, and which launches met a busy machine."""
+        return LaunchRatios(self.summary)
 
     def rows(self, **wanted: object) -> pd.DataFrame:
         """Rows of the summary, each with its index in the column `row`."""
@@ -50,11 +64,8 @@ class Evidence:
         return table.assign(row=table.index)
 
     def counts(self, name: str) -> pd.DataFrame:
-        """The critical paths in the files of `parexp-mpi count` whose names start with `name`."""
-        files = sorted(self.folder.rglob(f"{COUNTED}/{name}*.csv"))
-        tables = [plain_text(read_table(file, COUNTS)) for file in files]
-        table = pd.concat(tables) if tables else pd.DataFrame(columns=list(COUNTS))
-        return select(table, rank="critical")
+        """The mean critical paths in the files of counts whose names start with `name`."""
+        return read_counts(sorted(self.folder.rglob(f"{COUNTED}/{name}*.csv")))
 
     @cached_property
     def plans(self) -> dict[str, Row]:
@@ -80,6 +91,26 @@ class Evidence:
                     return row, other
         return None
 
+    def trial(
+        self,
+        like: Row,
+        shared: Filter,
+        ours: Filter,
+        baseline: Filter,
+        statistic: Statistic = median_ratio,
+    ) -> Trial | None:
+        """The best of our methods over the best baseline, on one row's problem and timing."""
+        problem = {name: like[name] for name in (*PROBLEM, "timing")}
+        table = self.rows(**{**shared, **problem})
+        table = table if ours.get("schedule") == "chain" else methods(table)
+        baselines = _by_method(table, baseline)
+        found = (
+            [ratios for b in baselines if (ratios := self.launches.ratios(method, b, statistic))]
+            for method in _by_method(table, ours)
+        )
+        paired = [row for row in found if row]
+        return best_of(paired) if paired else None
+
     def speedup(self, shared: Filter, ours: Filter, baseline: Filter) -> Finding:
         """How many times faster one kind of row is than another, paired within rounds."""
         if not (found := self.pair(shared, ours, baseline)):
@@ -88,7 +119,8 @@ class Evidence:
         model = other["predicted_seconds"] / (row["predicted_seconds"] or math.nan)
         if row["workload"] == "modmul" and other["threads"] == 1:
             model = row["model_speedup"]
-        return Finding(self.summary.speedup(row["row"], other["row"]), row["timing"], model=model)
+        estimate = self.summary.speedup(row["row"], other["row"])
+        return Finding(estimate, row["timing"], "", model, self.trial(row, shared, ours, baseline))
 
 
 def why_missing(wanted: Filter) -> str:
@@ -104,7 +136,8 @@ class Paper:
     """One paper: what to run for it, and how to judge and show the results.
 
     Its timed experiments are in jobs/sweeps/KEY.toml; `quick` has changes to them, by name.
-    `untimed` has the engine's arguments for each file of counts or plans.
+    `untimed` has the engine's arguments for each file of counts or plans, and `sampled` for each
+    count that is repeated on several sets of random scalars.
     """
 
     key: str
@@ -115,3 +148,4 @@ class Paper:
     tables: Callable[[Evidence], Iterator[Table]]
     quick: Mapping[str, Filter] = field(default_factory=dict)
     untimed: Mapping[str, str] = field(default_factory=dict)
+    sampled: Mapping[str, str] = field(default_factory=dict)

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator
 
 from parexp.figures import Chart
-from parexp.papers import charts
+from parexp.papers import charts, rules
 from parexp.papers import claims as judge
 from parexp.papers.beside import beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Filter, Paper, published
 from parexp.report.tables import Table
-from parexp.stats import Row, rows
+from parexp.stats import Estimate, Row, rows
 
 SIZES = (32, 64, 96, 128, 160, 192)
 _AFFINE = {"recoding": "binary", "coords": "affine"}
@@ -65,8 +65,8 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
         yield judge.timed(claim, f"{theirs:.2f}", ours, judge.above(1))
     saved = 1 - 1 / max(gains)
     claim = "Conclusion: the most time that a second core saves, by Table I's own times"
-    holds = judge.deviation([saved], [0.5]) <= judge.TOLERANCE
-    yield judge.untimed(claim, "50%", f"{saved:.0%}", holds)
+    holds = rules.approximately(0.5)(Estimate(saved, saved, saved))
+    yield judge.untimed(claim, "50%", f"{saved:.0%}", holds, rule=rules.APPROXIMATION)
 
 
 def _points(evidence: Evidence) -> Iterator[Row]:

@@ -10,17 +10,18 @@ import pandas as pd
 from parexp import model
 from parexp.figures import Chart
 from parexp.figures.series import fastest, first
-from parexp.papers import charts
+from parexp.papers import charts, rules
 from parexp.papers import claims as judge
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import PLANNED, Evidence, Paper, most_trusted, published, why_missing
+from parexp.papers.trial import median_ratio
 from parexp.report.tables import Table, number
-from parexp.stats import Estimate, Row, estimate_of, select
+from parexp.stats import Row, select
 from parexp.stats.contender import parts
-from parexp.stats.intervals import spread_ratio
+from parexp.stats.intervals import Values
 
 BITS, PHI = 1024, 1.14
-OPTIMUM_TOLERANCE = 0.02
+OPTIMUM_TOLERANCE = rules.OPTIMUM_TOLERANCE
 _SETTING = {"workload": "modexp", "case": BITS, "kernel": "plain", "batch": 1, "threads": 1}
 _SERIAL = {"schedule": "serial", "recoding": "binary", "ranks": 1}
 _UNIFORM = {"schedule": "uniform-gather", "recoding": "binary"}
@@ -60,7 +61,7 @@ def _cut_points(evidence: Evidence, ranks: int) -> Claim:
     ours = evidence.plans.get(f"points-{ranks}", {}).get("points")
     if not ours:
         return judge.untestable(claim, judge.listed(theirs, ".2f"), _UNPLANNED)
-    holds = len(ours) == ranks and bool(np.allclose(ours, theirs, rtol=0, atol=1e-6))
+    holds = len(ours) == ranks and bool(np.allclose(ours, theirs, rtol=0, atol=5e-7))
     predicted = judge.listed(model.balanced_points(BITS, PHI, ranks), ".2f")
     lists = (judge.listed(theirs, ".2f"), judge.listed(ours, ".2f"))
     return judge.untimed(claim, *lists, holds, predicted)
@@ -81,24 +82,27 @@ def _model_claims(evidence: Evidence) -> Iterator[Claim]:
     medians = _table_1("Median")
     saved = 1 - medians["Balancing"] / medians["Sequential"]
     claim = "Section 5: the time saved, by Table 1's own medians"
-    holds = judge.deviation([saved], [0.55]) <= judge.TOLERANCE
+    holds = round(100 * saved) == 55
     yield judge.untimed(claim, "55%", f"{saved:.0%}", holds, f"at most {1 - 1 / ceiling:.0%}")
 
 
-def _phi(evidence: Evidence) -> Claim:
+def _phi_of(serial: Values, chain: Values) -> float:
     """With half the bits set, the serial time is 1 + φ/2 times that of the bare chain."""
+    return 2 * (median_ratio(serial, chain) - 1)
+
+
+def _phi(evidence: Evidence) -> Claim:
     claim = "Section 5: φ, a product's time over a squaring's"
     serial = most_trusted(evidence.rows(**_SETTING, **_SERIAL).dropna(subset="chain_share"))
     if serial.empty:
         return judge.timed_value(claim, PHI, Finding(missing=why_missing({})))
     row = first(serial)
-    value, high, low = (2 * (1 / share - 1) for share in estimate_of(row, "chain_share"))
-    finding = Finding(Estimate(value, low, high), row["timing"], model=row["phi"])
+    trial = evidence.trial(row, _SETTING, {"schedule": "chain"}, _SERIAL, _phi_of)
+    finding = Finding(timing=row["timing"], model=row["phi"], trial=trial)
     return judge.timed_value(claim, PHI, finding)
 
 
 def _optimum(evidence: Evidence, figure: int, column: str, predicted: int) -> Claim:
-    """The curves are flat, so the test is that no other count is noticeably faster."""
     method = _METHODS[column]
     ranks, others = method["ranks"], {"schedule": method["schedule"], "recoding": "binary"}
     claim = f"Figure {figure}: no count of {others['schedule']} ranks beats {ranks} by over 2%"
@@ -108,23 +112,27 @@ def _optimum(evidence: Evidence, figure: int, column: str, predicted: int) -> Cl
         row = first(at_optimum)
         like = {name: row[name] for name in ("machine", "timing", "density", "exponent_bits")}
         curve = evidence.rows(**_SETTING, **others, **like)
-        best = fastest(curve)
-        finding = Finding(evidence.summary.speedup(best["row"], row["row"]), row["timing"])
-        ours = f"fastest at {best['ranks']}, by {finding.estimate}"
+        trial = evidence.trial(row, _SETTING, others, method)
+        finding = Finding(timing=row["timing"], trial=trial)
+        ours = f"fastest at {fastest(curve)['ranks']}, by {trial.estimate}" if trial else ""
         if not curve["ranks"].min() < row["ranks"] < curve["ranks"].max():
             finding = replace(finding, missing=f"no runs on both sides of {ranks} ranks")
     rule = judge.below(1 + OPTIMUM_TOLERANCE)
-    return judge.timed(claim, str(ranks), finding, rule, str(predicted), ours)
+    return judge.timed(claim, str(ranks), finding, rule, str(predicted), ours, rules.OPTIMUM)
+
+
+def _spread_ratio(uniform: Values, balanced: Values) -> float:
+    return float(uniform.std() / balanced.std()) if balanced.std() else math.nan
 
 
 def _spread(evidence: Evidence) -> Finding:
-    found = evidence.pair(_SETTING, _METHODS["Balancing"], _METHODS["No balancing"])
-    if not found:
+    sides = _SETTING, _METHODS["Balancing"], _METHODS["No balancing"]
+    if not (found := evidence.pair(*sides)):
         return Finding(missing=why_missing(_METHODS["No balancing"]))
-    balanced, uniform = (evidence.summary.series[row["row"]].values for row in found)
-    simulated = found[0]["timing"] == "simulated"
-    why = "the simulator does not model a cluster's jitter" if simulated else ""
-    return Finding(spread_ratio(uniform, balanced), found[0]["timing"], why)
+    timing = found[0]["timing"]
+    why = "the simulator does not model a cluster's jitter" if timing == "simulated" else ""
+    trial = evidence.trial(found[0], *sides, _spread_ratio)
+    return Finding(timing=timing, missing=why, trial=trial)
 
 
 def _timed_claims(evidence: Evidence) -> Iterator[Claim]:
@@ -206,7 +214,7 @@ PAPER = Paper(
     claims=_claims,
     charts=_charts,
     tables=_tables,
-    quick={"ranks": {"ranks": "1..10,12,16,20,23,28,32,48,64", "rounds": 30}},
+    quick={"ranks": {"ranks": "1..10,12,16,20,23,28,32,48,64"}},
     untimed={
         **{f"{PLANNED}/bits-{n}.json": f"{_PLAN} {n}" for n in (*_LENGTHS, *_EDGES)},
         **{f"{PLANNED}/points-{k}.json": f"{_PLAN} {BITS} --ranks {k}" for k in (8, 9)},

@@ -1,32 +1,63 @@
 """Running a paper's experiments: on real cores where there are enough, and else simulated."""
 
-import os
+import json
+import math
 import sys
+import time
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from parexp import paths
 from parexp import sweep as sweeps
 from parexp.errors import Exit, InputError, ParexpError
 from parexp.papers.evidence import Paper
-from parexp.sweep import Experiment, Launcher, Site, Sweep, values
+from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed
+from parexp.papers.untimed import run_untimed as run_untimed
+from parexp.sweep import Experiment, Launcher, Site, values
 from parexp.sweep.folder import write_whole
-from parexp.sweep.machine import output_of
 from parexp.sweep.spec import MAX_RANKS, MAX_THREADS
 
-QUICK_SECONDS = 2
+# Launches differ more than rounds do, so time is better spent on many short ones.
+ROUNDS, QUICK_ROUNDS = 25, 7
+LAUNCHES, QUICK_LAUNCHES = 52, 20
+_OPTIONS = "options.json"
+_STOPS = (Exit.INCOMPLETE, Exit.WRONG)
 
 
 @dataclass(frozen=True)
 class Options:
-    """How to run. `rounds`, unless 0, replaces every experiment's own budget."""
+    """How to run. A budget of 0 stands for the usual one.
+
+    `rounds` are those of each launch, and `launches` the most for one case. `rounds` alone means
+    exactly so many in all, so one launch. No pass starts after `minutes`, but for the first.
+    """
 
     launcher: Launcher = Launcher.LOCAL
     site: Site | None = None
     quick: bool = False
     rounds: int = 0
+    seed: int = 1
+    launches: int = 0
+    minutes: float = 0
+
+    def __post_init__(self) -> None:
+        for name, most in (("seed", MOST_SEED), ("launches", MOST_LAUNCHES), ("minutes", 10**6)):
+            if not 0 <= (value := getattr(self, name)) <= most:
+                raise InputError(f"--{name}: {value} is out of range. The most is {most}")
+
+    @property
+    def budget(self) -> int:
+        """The most launches of one case."""
+        return self.launches or (1 if self.rounds else QUICK_LAUNCHES if self.quick else LAUNCHES)
+
+    @property
+    def launch_rounds(self) -> int:
+        """The rounds of one launch."""
+        return self.rounds or (QUICK_ROUNDS if self.quick else ROUNDS)
 
 
 def find_launcher(name: str) -> Launcher:
@@ -39,15 +70,11 @@ def find_launcher(name: str) -> Launcher:
 
 def _experiments(paper: Paper, options: Options) -> Iterator[Experiment]:
     for experiment in sweeps.load_sweep(sweeps.shipped_sweep(paper.key)).experiments:
-        if options.quick:
-            shorter = {} if experiment.rounds else {"seconds": QUICK_SECONDS}
-            experiment = experiment.changed(**{**shorter, **paper.quick.get(experiment.name, {})})
-        yield experiment.changed(rounds=options.rounds) if options.rounds else experiment
+        fewer = paper.quick.get(experiment.name, {}) if options.quick else {}
+        yield experiment.changed(**fewer).changed(rounds=options.launch_rounds)
 
 
-def place(
-    experiments: list[Experiment], launcher: Launcher, cores: int
-) -> dict[Launcher, list[Experiment]]:
+def place(experiments: list[Experiment], launcher: Launcher, cores: int) -> Placed:
     """Which launcher runs what. Nothing is oversubscribed, and threads are never simulated."""
     if launcher is Launcher.SLURM:
         return {launcher: experiments}
@@ -66,43 +93,81 @@ def place(
     return {where: listed for where, listed in placed.items() if listed}
 
 
-def run_untimed(paper: Paper, folder: Path) -> None:
-    """Write the counts and plans that a folder lacks."""
-    for name, arguments in paper.untimed.items():
-        if not (file := folder / name).exists():
-            file.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(file, output_of([paths.engine(), *arguments.split()], timeout=600))
+def _claim_folder(folder: Path, options: Options) -> None:
+    """Launches are pooled, so all in one folder must have been made alike."""
+    file = folder / _OPTIONS
+    given = {"quick": options.quick, "rounds": options.launch_rounds, "seed": options.seed}
+    if not file.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_whole(file, json.dumps(given) + "\n")
+    try:
+        before = json.loads(file.read_bytes())
+        changes = [
+            f"--{k} was {before[k]} and is now {v}" for k, v in given.items() if before[k] != v
+        ]
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{file} is damaged. Restore it, or give a new --out") from None
+    if changes:
+        remedy = "Give a new --out, or undo the change to resume"
+        raise InputError(f"{folder} holds a different run: {changes[0].lower()}. {remedy}")
 
 
-def _run_sweep(experiments: list[Experiment], out: Path, where: Launcher, options: Options) -> Exit:
+def _open(paper: Paper, folder: Path, options: Options) -> Passes:
     """A simulator that only stands in for cores may be absent, but then claims stay untested."""
-    stands_in = where is Launcher.SIMGRID and options.launcher is not where
+    _claim_folder(folder, options)
+    placed = place(list(_experiments(paper, options)), options.launcher, sweeps.usable_cores())
+    stands_in = Launcher.SIMGRID in placed and options.launcher is not Launcher.SIMGRID
     if stands_in and not sweeps.simulator_available():
         lack = "too few cores and no SimGrid (Debian: libsimgrid-dev)"
-        warnings.warn(f"{out.parent.name}: {lack}, so some claims stay untested", stacklevel=1)
-        return Exit.DONE
-    print(f"{out.parent.name}: running with the {where.value} launcher", file=sys.stderr)
-    return sweeps.run_sweep(Sweep(tuple(experiments)), out, where, options.site)
+        warnings.warn(f"{paper.key}: {lack}, so some claims stay untested", stacklevel=1)
+        del placed[Launcher.SIMGRID]
+    return Passes(paper, folder, placed, options.site)
+
+
+def _prepare(passes: Passes, seed: int) -> Exit:
+    """Make the counts and plans."""
+    try:
+        run_untimed(passes.paper, passes.folder, seed)
+    except ParexpError as error:
+        warnings.warn(f"{passes.paper.key}: {error}", stacklevel=1)
+        return Exit.FAILED
+    return Exit.DONE
+
+
+def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterator[Exit]:
+    """Run sweeps until every claim is decided or the budget ends, and yield their statuses.
+
+    The papers take turns, so that a case's launches are spread over the whole run and meet the
+    machine both fast and slow. Slurm gets many launches at once, since each pass has to queue.
+    """
+    together = MOST_LAUNCHES if options.launcher is Launcher.SLURM else 1
+    while any((owed := {paper: paper.owed(options.budget) for paper in papers}).values()):
+        busy: Counter[bool] = Counter()
+        while any(owed.values()):
+            for paper in (paper for paper in papers if owed[paper]):
+                count = min(together, *owed[paper].values())
+                yield from paper.launch(set(owed[paper]), count, options.seed)
+                busy.update(paper.last_busy())
+                left = {case: n - count for case, n in owed[paper].items()}
+                owed[paper] = {c: n for c, n in left.items() if n and c not in paper.failed}
+            if time.monotonic() > deadline:
+                print("The time is up. The same command again goes on.", file=sys.stderr)
+                return
+        if busy[True] > busy[False]:
+            advice = "The same command goes on from here when it is quiet"
+            warnings.warn(f"the machine is busy, which gives no verdict. {advice}", stacklevel=1)
+            return
 
 
 def run_papers(papers: list[Paper], out: Path, options: Options) -> Exit:
     """Run what `out` lacks. A failure does not stop the other experiments; an interrupt does."""
     paths.engine()
-    cores = sweeps.usable_cores()
-    if options.launcher is not Launcher.SLURM and (load := os.getloadavg()[0]) > cores / 2:
-        advice = "other work will distort the times, simulated ones too"
-        warnings.warn(f"the load average is {load:.1f}: {advice}", stacklevel=1)
-    failures = set()
-    for paper in papers:
-        placed = place(list(_experiments(paper, options)), options.launcher, cores)
-        try:
-            run_untimed(paper, out / paper.key)
-        except ParexpError as error:
-            warnings.warn(f"{paper.key}: {error}", stacklevel=1)
-            failures.add(Exit.FAILED)
-        for where, experiments in placed.items():
-            status = _run_sweep(experiments, out / paper.key / where.value, where, options)
-            if status in (Exit.INCOMPLETE, Exit.WRONG):
-                return status
-            failures.add(status)
-    return max(failures, default=Exit.DONE)
+    deadline = time.monotonic() + (60 * options.minutes or math.inf)
+    opened = [_open(paper, out / paper.key, options) for paper in papers]
+    worst = max((_prepare(paper, options.seed) for paper in opened), default=Exit.DONE)
+    resumed = (status for paper in opened for status in paper.resume())
+    for status in chain(resumed, _launches(opened, options, deadline)):
+        if status in _STOPS:
+            return status
+        worst = max(worst, status)
+    return worst

@@ -6,7 +6,15 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
-from parexp.papers.claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED, RULES
+from parexp.papers.claims import (
+    INCONCLUSIVE,
+    LAUNCH_COLUMNS,
+    NOT_REPRODUCED,
+    NOT_TESTABLE,
+    NOTHING,
+    REPRODUCED,
+)
+from parexp.papers.rules import KINDS, RULES
 from parexp.records import read_run
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.run import closing_sections
@@ -28,15 +36,32 @@ def tally(studies: list[Study]) -> Table:
         {"Paper": study.paper.title}
         | {
             verdict.capitalize(): int(study.claims["verdict"].str.startswith(verdict).sum())
-            for verdict in (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE)
+            for verdict in (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE, INCONCLUSIVE)
         }
         for study in studies
     ]
     return Table("verdicts", "Claims by verdict.", pd.DataFrame(cells))
 
 
+def busy_notes(studies: list[Study]) -> list[str]:
+    """A sentence on the launches that met a busy machine, if any did."""
+    busy = [busy for study in studies for busy in study.evidence.launches.busy]
+    note = (
+        f"The machine was busy with other work in {sum(busy)} of {len(busy)} launches. No verdict "
+        "rests on those, but the figures and their tables include them."
+    )
+    return [note] * any(busy)
+
+
+def _rules() -> Table:
+    cells = [{"Rule": k.name, "Reproduced if": k.rule, "Reason": k.reason} for k in KINDS]
+    return Table("rules", "The rule for each kind of claim.", pd.DataFrame(cells), 3, prose=True)
+
+
 def _section(study: Study) -> Section:
-    cells = study.claims.drop(columns="paper").rename(columns=str.capitalize)
+    cells = study.claims.drop(columns=["paper", *LAUNCH_COLUMNS[1:]])
+    cells = cells.astype({"launches": "string"}).fillna(NOTHING)
+    cells = cells.rename(columns=str.capitalize)
     caption = f"The claims of {study.paper.title}."
     claims = Table(f"{study.paper.key} claims", caption, cells, len(cells.columns), prose=True)
     return Section(study.paper.title, study.paper.notes, [claims], study.charts(), study.tables())
@@ -52,7 +77,8 @@ def write_claims(studies: list[Study], out: Path) -> Path:
 def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
     """Write the report on the records below a folder, and return its page."""
     prepare_folder(out)
-    sections = [Section("Verdicts", [RULES], [tally(studies)]), *map(_section, studies)]
+    verdicts = Section("Verdicts", [*busy_notes(studies), RULES], [tally(studies), _rules()])
+    sections = [verdicts, *map(_section, studies)]
     summary = Summary(read_run(records, allow_empty=True))
     if len(summary.table):
         sections += closing_sections(summary, out)
