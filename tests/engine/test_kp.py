@@ -54,6 +54,19 @@ def test_edge_cases(ranks):
     check_vectors(EDGE_CASES, ranks)
 
 
+@pytest.mark.parametrize("recoding", ["ladder", "jsf"])
+def test_scalars_of_many_blocks_on_a_curve_of_unknown_order(tmp_path, recoding):
+    curve, point = PrimeCurve(10007, 2, 3), (3, 6)
+    order, multiple = 1, point
+    while multiple:
+        order, multiple = order + 1, curve.add(multiple, point)
+    draw = random.Random(1).getrandbits
+    scalars = [draw(2**20 + 999), draw(70_000) << 200_000 | draw(50), 1 << 2**17]
+    flags = ["--curve", curve_file(tmp_path, p=10007, a=2, b=3), "--recoding", recoding]
+    found = multiples([(hex(k), point) for k in scalars], *flags)
+    assert found == [curve.multiply(k % order, point) for k in scalars]
+
+
 @pytest.mark.parametrize("ranks", RANKS)
 def test_published_vectors(ranks):
     check_vectors(shared_file("vectors/kp.csv"), ranks)

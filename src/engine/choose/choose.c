@@ -4,13 +4,14 @@
 #include <stdlib.h>
 
 #include "choose/check.h"
+#include "recode/multiplier.h"
 
 /* More processors must be predicted to gain this much: a second one, and further ones. */
 static const double FIRST_GAIN = 1.02;
 static const double FURTHER_GAIN = 1.003;
 /* A second-best kernel that was timed this much slower cannot be the best. */
 static const double HOPELESS = 2.2;
-/* A ladder cannot be cancelled halfway, so `auto` takes none that is longer. */
+/* A ladder cannot be cancelled within a block of bits, so `auto` takes none that is longer. */
 static const double LONGEST_LADDER_SECONDS = 0.25;
 enum { MOST_RANKS_FOR_ONE_REQUEST = 32, MOST_OPTIONS = 2 * PX_MAX_TIMED_KERNELS + 16 };
 
@@ -136,7 +137,8 @@ static bool recoding_is_open(const search *s, const option *o, size_t index) {
     }
     const double bits = (double)s->work->bits;
     return recoding->automatic && (!recoding->max_bits || s->work->bits <= recoding->max_bits) &&
-           (!recoding->ladder || bits * o->query.costs.ladder_step < LONGEST_LADDER_SECONDS) &&
+           (!recoding->ladder || (bits <= PX_BLOCK_BITS &&
+                                  bits * o->query.costs.ladder_step < LONGEST_LADDER_SECONDS)) &&
            (!method->window || (recoding->min_window && method->window >= recoding->min_window));
 }
 

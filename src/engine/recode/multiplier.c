@@ -8,7 +8,7 @@ bool px_multiplier_init(px_multiplier *m, px_group *group, const px_recoding *re
                         int window) {
     const size_t scalars = recoding->splits ? 2 : 1;
     const size_t length = recoding->splits ? group->split_bits : bits;
-    const size_t held = recoding->digits ? PX_MIN(length, 2 * (size_t)PX_BLOCK_BITS) : length;
+    const size_t held = PX_MIN(length, 2 * (size_t)PX_BLOCK_BITS);
     const size_t digits = scalars * (held + 4);
     *m = (px_multiplier){.group = group, .recoding = recoding};
     m->table_entries = PX_MAX(px_table_entries(recoding, window), MIN_TABLE);
@@ -17,9 +17,9 @@ bool px_multiplier_init(px_multiplier *m, px_group *group, const px_recoding *re
     m->digits = px_alloc(digits, sizeof(px_digit));
     m->unmerged = px_alloc(recoding->splits ? digits : 0, sizeof(px_digit));
     m->table = px_alloc_limbs(scalars * m->table_entries * group->limbs);
-    m->spare = px_alloc_limbs(group->limbs);
+    m->spare = px_alloc_limbs(2 * group->limbs);
     for (size_t i = 0; i < PX_COUNT(m->numbers); i++) {
-        mpz_init2(m->numbers[i], recoding->multiply ? length + 512 : 1);
+        mpz_init2(m->numbers[i], recoding->multiply ? held + 512 : 1);
     }
     return m->halves && m->slice && m->digits && m->unmerged && m->table && m->spare;
 }
@@ -173,21 +173,35 @@ static size_t evaluate(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, si
     return position;
 }
 
+/* The same for a recoding without digits, by Horner's rule over its multiples of whole blocks. */
+static size_t join_blocks(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, size_t low,
+                          size_t high) {
+    px_group *group = m->group;
+    mp_limb_t *multiple = m->spare + group->limbs;
+    size_t position = SIZE_MAX;
+    for (size_t end = high, start = high; end > low && !px_is_cancelled(m->cancel); end = start) {
+        start = end - PX_MIN(end - low, PX_BLOCK_BITS);
+        const px_bits k = cut_slice(m, 0, start, end);
+        if (k.length == 0) {
+            continue;
+        }
+        m->recoding->multiply(m, position == SIZE_MAX ? r : multiple, base, k);
+        if (position != SIZE_MAX) {
+            px_double_in_place(group, r, position - start);
+            group->ops->add(group, r, r, multiple);
+        }
+        position = start;
+    }
+    return position;
+}
+
 void px_multiply(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, size_t low, size_t high,
                  size_t shift, int window) {
-    if (m->recoding->digits) {
-        const size_t lowest = evaluate(m, r, base, low, high, window);
-        if (lowest != SIZE_MAX) {
-            px_double_in_place(m->group, r, lowest - low + shift);
-            return;
-        }
+    const size_t lowest = m->recoding->digits ? evaluate(m, r, base, low, high, window)
+                                              : join_blocks(m, r, base, low, high);
+    if (lowest == SIZE_MAX) {
+        m->group->ops->identity(m->group, r);
     } else {
-        const px_bits k = cut_slice(m, 0, low, high);
-        if (k.length > 0 && !px_is_cancelled(m->cancel)) {
-            m->recoding->multiply(m, r, base, k);
-            px_double_in_place(m->group, r, shift);
-            return;
-        }
+        px_double_in_place(m->group, r, lowest - low + shift);
     }
-    m->group->ops->identity(m->group, r);
 }

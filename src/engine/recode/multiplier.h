@@ -24,7 +24,7 @@ struct px_multiplier {
     px_digit *unmerged;
     mp_limb_t *table;
     size_t table_entries;
-    mp_limb_t *spare; /* one element */
+    mp_limb_t *spare; /* two elements, the second for the multiple of one block */
     mpz_t numbers[2];
 };
 

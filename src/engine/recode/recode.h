@@ -37,7 +37,7 @@ typedef struct {
     bool ladder;     /* needs its `ladder` */
     bool splits;     /* needs its `split`: two scalars of half the length */
     bool automatic;  /* `auto` considers it */
-    size_t max_bits; /* of a scalar; with `digits`, 0 for no limit of its own */
+    size_t max_bits; /* of a scalar; 0 for no limit of its own */
     /* The narrowest width; 0 if it has none to choose. At that width every digit is 1 or -1, and
      * each further bit doubles the table. */
     int min_window;

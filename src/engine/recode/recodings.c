@@ -47,7 +47,6 @@ const px_recoding px_recodings[] = {
     {.name = "jsf",
      .summary = "joint sparse form of the scalar's halves (Solinas 2001)",
      .is_signed = true,
-     .max_bits = PX_MAX_BITS,
      .density = 0.25,
      .multiply = px_jsf_multiply},
     /* 0.23 terms and 0.25 triplings per bit; a tripling is a doubling and an addition. */
@@ -62,7 +61,6 @@ const px_recoding px_recodings[] = {
      .summary = "x-only Montgomery ladder with y recovery",
      .ladder = true,
      .automatic = true,
-     .max_bits = PX_MAX_BITS,
      .density = 1,
      .multiply = ladder_multiply},
     {.name = "glv",
