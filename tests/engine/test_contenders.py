@@ -202,7 +202,9 @@ def test_work_that_a_contender_lacks_is_skipped_aloud(examples, tmp_path):
 def test_a_crash_names_the_contender(tmp_path, body, words, ranks):
     file = build(POWMOD.format(body), tmp_path / "shaky.so")
     flags = ["--bits", 256, "--batch", 2, "--contender", file]
-    done = bench(tmp_path / "out", "modexp", *flags, ranks=ranks, status=1)
+    done = bench(tmp_path / "out", "modexp", *flags, ranks=ranks, status=None)
+    # MPICH's launcher mixes in the status of the ranks that it then kills.
+    assert done.returncode in ({1, 9} if ranks else {1})
     assert re.search(f"contender shaky .*{words}", done.stderr)
     assert not manifest(tmp_path / "out")["finished"]
 

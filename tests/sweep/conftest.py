@@ -9,6 +9,7 @@ import time
 from collections import Counter
 
 import pytest
+from support import srun_plugin
 
 from parexp.sweep import load_site, load_sweep, run_sweep
 
@@ -34,6 +35,10 @@ class Workspace:
 
     def write_site(self, **keys):
         self.site = ["--site", self._write("site.toml", keys)]
+
+    def write_cluster_site(self, **keys):
+        """A site whose jobs really start."""
+        self.write_site(mpi=srun_plugin(), **keys)
 
     def command(self, *more):
         sweep = ["sweep", self.folder / "sweep.toml", "--out", self.out, *self.site, *more]

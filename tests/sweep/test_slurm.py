@@ -7,7 +7,7 @@ import shlex
 import sys
 
 import pytest
-from support import ROOT, run
+from support import ROOT, run, srun_plugin
 
 from parexp import paths
 from parexp.sweep.launchers.slurm import arrays_for
@@ -45,6 +45,8 @@ def test_a_shipped_script_runs_with_plain_sbatch(
 ):
     words = [*allocation.split(), ROOT / f"jobs/{workload}.sbatch", *flags.split(), "--rounds", 2]
     environment = {"PAREXP_HOME": str(ROOT), "PAREXP_BUILD": str(paths.build_dir())}
+    if srun_plugin() != "pmix":
+        environment["PAREXP_LAUNCHER"] = f"srun --mpi={srun_plugin()} --cpus-per-task={threads}"
     job, exit_status = slurm.batch(*words, cwd=work.folder, env=environment | OUTER_JOB)
     assert exit_status == 0, (work.folder / f"slurm-{job}.out").read_text()
     work.out = work.folder / f"results/{workload}-{job}"
@@ -75,7 +77,7 @@ def test_cores_are_those_that_slurm_does_not_reserve(slurm, work):
 def test_an_array_sweep_on_one_node_and_two(slurm, work):
     work.write_sweep(bits=[256, 320], nodes=[1, 2], rounds=2)
     network = {"pml": "ob1", "btl": "self,vader,tcp", "btl_tcp_if_include": "lo"}
-    work.write_site(
+    work.write_cluster_site(
         partition="private",
         account="x; touch gotcha",
         time_limit="10:00",
@@ -120,6 +122,7 @@ def running_job(slurm, work):
 
 def test_a_requeued_job_goes_on_and_stops_before_its_time_limit(slurm, work):
     work.write_sweep(nodes=2, rounds=ENDLESS)
+    work.write_cluster_site()
     slurm.run(*work.command(*SLURM))
     job = running_job(slurm, work)
     slurm.run("scontrol", "requeue", job)
@@ -159,7 +162,7 @@ void parexp_contender_powmod(mpz_ptr r, mpz_srcptr g, mpz_srcptr e, mpz_srcptr m
 
 def test_a_race_submitted_from_a_job_is_cancelled_resumed_and_reported(slurm, work):
     def submit_from_a_job(launcher):
-        work.write_site(launcher=launcher, binding="none", sbatch_args=["--mem-per-cpu=10"])
+        work.write_cluster_site(launcher=launcher, binding="none", sbatch_args=["--mem-per-cpu=10"])
         step = shlex.join(["srun", *work.command(*SLURM)])
         slurm.run("sbatch", "-n1", "--mem=100", f"--output={work.folder}/log", f"--wrap={step}")
 

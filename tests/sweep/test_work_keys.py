@@ -110,4 +110,5 @@ def test_each_kind_of_work_on_slurm(slurm, work):
         slurm.run(*work.command("--launcher", "slurm"))
         slurm.wait()
 
+    work.write_cluster_site()
     assert "simulated" not in measure_each_kind(work, submit, nodes=2)

@@ -22,6 +22,7 @@ _SYMPTOMS = (
     (r"(?m)^parexp(?:-mpi)?: (?!warning|skipped|recording)(.+)", r"\1"),
     (r"exited on signal \d+ \((.+)\)", r"a rank was ended by a signal (\1)"),
     (r"task \d+: (Killed|Segmentation fault|Bus error)", r"a rank was ended by a signal (\1)"),
+    (r"EXIT STRING: (.+) \(signal \d+\)", r"a rank was ended by a signal (\1)"),
 )
 
 
@@ -105,7 +106,8 @@ class Attempt:
             return symptom(job_log) or f"it was asked to stop by a signal{usual}"
         if self.outcome == "hung":
             return "it hung: no sample came within the time-out (the site file's `timeout`)"
-        if cause := self._manifest().get("error") or symptom(job_log + log):
+        output = tail(self.path / "table.txt")  # MPICH's launcher reports a crash there
+        if cause := self._manifest().get("error") or symptom(job_log + log + output):
             return str(cause)
         if shutil.disk_usage(self.path).free < _TAIL_BYTES:
             return "the disk is full"
