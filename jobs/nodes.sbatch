@@ -44,5 +44,5 @@ if [[ -z ${SLURM_NTASKS:-} ]]; then
     cores=$(usable_cores)
     ranks=$((cores < ranks ? cores : ranks))
 fi
-: "${PAREXP_LAUNCHER:=srun --mpi=pmix --kill-on-bad-exit=1 --hint=nomultithread --ntasks=$ranks}"
+: "${PAREXP_LAUNCHER:=srun --mpi=${PAREXP_MPI:-pmix} --kill-on-bad-exit=1 --hint=nomultithread --ntasks=$ranks}"
 run_engine nodes --out "$out" "$@"

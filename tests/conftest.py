@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 
 import pytest
-from support import ROOT, run
+from support import ROOT, run, srun_plugin
 
 from parexp.sweep import simulator_available
 
@@ -33,9 +33,9 @@ class Cluster:
     def command(self, *words):
         return [str(word) for word in (PRIVATE_SLURM, "run", self.folder, *words)]
 
-    def run(self, *words, **options):
+    def run(self, *words, env=None, **options):
         """Runs a command that can reach the cluster. Takes the options of `support.run`."""
-        return run(self.command(*words), **options)
+        return run(self.command(*words), env={"PAREXP_MPI": srun_plugin()} | (env or {}), **options)
 
     def until(self, condition, timeout=180):
         """Returns once squeue's output meets the condition."""

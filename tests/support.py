@@ -76,8 +76,8 @@ def available(key, on=None, threaded=None):
 
 @cache
 def srun_plugin():
-    """What a site gives as srun's --mpi for the MPI that the engine was built with."""
-    return "pmi2" if "MPICH" in engine("--version").stdout else "pmix"
+    """What a site gives as srun's --mpi for the MPI on the path."""
+    return "pmi2" if "HYDRA" in run(["mpirun", "--version"]).stdout else "pmix"
 
 
 def parexp(*arguments, **options):

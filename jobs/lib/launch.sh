@@ -83,7 +83,8 @@ bench() {
     run_engine bench "${arguments[@]}" "${@:2}"
 }
 
-# Runs parexp-mpi on the job's allocation. PAREXP_LAUNCHER replaces the srun command.
+# Runs parexp-mpi on the job's allocation. PAREXP_MPI is srun's --mpi, and PAREXP_LAUNCHER replaces
+# the whole srun command.
 run_engine() {
     local engine=${PAREXP_BUILD:-${PAREXP_HOME:-.}/build}/parexp-mpi
     local threads=${SLURM_CPUS_PER_TASK:-1} launcher status=0
@@ -92,7 +93,7 @@ run_engine() {
         return 1
     fi
     forget_outer_job
-    launcher=(srun --mpi=pmix --kill-on-bad-exit=1 --cpu-bind=cores "--cpus-per-task=$threads"
+    launcher=(srun "--mpi=${PAREXP_MPI:-pmix}" --kill-on-bad-exit=1 --cpu-bind=cores "--cpus-per-task=$threads"
         "--distribution=${SLURM_DISTRIBUTION:-block:block}")
     [[ -z ${PAREXP_LAUNCHER:-} ]] || read -ra launcher <<<"$PAREXP_LAUNCHER"
     start_launcher "${launcher[@]}" "$engine" "$@"

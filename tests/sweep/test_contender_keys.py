@@ -38,6 +38,7 @@ def test_a_contender_that_cannot_load_is_refused_before_anything_runs(work):
 def test_on_slurm_a_collective_contender_spans_nodes(slurm, work):
     build(work, "mpi.so", "collective_contender.c", "mpicc")
     work.write_sweep(contender="mpi.so", nodes=2, rounds=2)
+    work.write_cluster_site()
     slurm.run(*work.command("--launcher", "slurm"))
     slurm.wait()
     assert ranks_of(work, "slices") == {1, 2}

@@ -45,8 +45,6 @@ def test_a_shipped_script_runs_with_plain_sbatch(
 ):
     words = [*allocation.split(), ROOT / f"jobs/{workload}.sbatch", *flags.split(), "--rounds", 2]
     environment = {"PAREXP_HOME": str(ROOT), "PAREXP_BUILD": str(paths.build_dir())}
-    if srun_plugin() != "pmix":
-        environment["PAREXP_LAUNCHER"] = f"srun --mpi={srun_plugin()} --cpus-per-task={threads}"
     job, exit_status = slurm.batch(*words, cwd=work.folder, env=environment | OUTER_JOB)
     assert exit_status == 0, (work.folder / f"slurm-{job}.out").read_text()
     work.out = work.folder / f"results/{workload}-{job}"
@@ -199,7 +197,7 @@ def test_failures_come_with_their_reason_and_log(slurm, work):
     (task,) = status(slurm, work, None)
     assert task["state"] == "failed"
     assert task["log"].endswith("attempt-1/log")
-    assert "--mpi=pmix" in task["reason"]
+    assert f"--mpi={srun_plugin()}" in task["reason"]
 
 
 @pytest.mark.parametrize("room", [None, 100, 4, 2, 1, 0, -3])

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/limbs.h"
 #include "comm/transport.h"
@@ -49,8 +50,8 @@ static px_world *refuse_separate_processes(long size, bool *speaks, px_error *er
     px_error_set(error, PX_BAD_INPUT,
                  "the launcher started %ld separate one-rank processes, not one MPI job. Use the "
                  "mpirun of the library that this program was built with (%s), or `srun "
-                 "--mpi=pmix`",
-                 size, library);
+                 "--mpi=%s`",
+                 size, library, strstr(library, "MPICH") ? "pmi2" : "pmix");
     return NULL;
 }
 
