@@ -1,6 +1,7 @@
 """The samples of a race, and the ratios that they give."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,9 +37,9 @@ class Race:
 
     def ratio(self, over: str, entry: str) -> Estimate:
         """How many times faster `entry` is: the median of the ratios within each round."""
-        return median_interval((self.seconds(over) / self.seconds(entry)).to_numpy(np.float64))
+        return median_interval(np.array(self.seconds(over) / self.seconds(entry), np.float64))
 
-    @property
+    @cached_property
     def rival(self) -> str | None:
         """The fastest entry that is not one of SHAPES."""
         rivals = sorted(set(self.samples["entry"]) - SHAPES.keys())

@@ -17,11 +17,14 @@ $(BUILD)/race: $(RACE_OBJECTS) $(BUILD)/libengine.a
 
 test-objects test-python: $(BUILD)/race
 
-.PHONY: bench bench-plans bench-steadiness
-bench: ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
+.PHONY: bench bench-tools bench-plans bench-steadiness
+# PAREXP_PEERS names a folder of peers that are built already.
+bench-tools:
 	@$(SETUP) bench
 	@$(MAKE) $(PARALLEL) all $(BUILD)/race
-	@+$(call try_peers,ipp crypto_mb aws-lc blst flint)
+	@+[ -n "$$PAREXP_PEERS" ] || { $(call try_peers,ipp crypto_mb aws-lc blst flint); }
+
+bench: bench-tools ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
 	@set -f; $(IN_VENV)/python scripts/bench/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)
 
 bench-plans: setup ## show how near `auto` comes to the best schedule and to the limit

@@ -1,12 +1,22 @@
-# The small run that the notebooks and the README show, and the analysis at full size.
+# The published figures, and the analysis at full size.
 
-.PHONY: reference
-reference: setup ## measure results/reference and the README's figure again, on a quiet machine
-	$(IN_VENV)/python scripts/reference.py results/reference docs/speedup.svg
+REFERENCE = $(IN_VENV)/python scripts/bench/reference.py
 
-.PHONY: reference-scaling
-reference-scaling: setup ## measure only results/reference/scaling again
-	$(IN_VENV)/python scripts/reference.py results/reference docs/speedup.svg --scaling
+.PHONY: reference reference-tables reference-scaling reference-smoke reference-tools
+reference-tools: bench-tools
+	@$(MAKE) $(PARALLEL) simgrid
+
+reference: reference-tools ## measure and write the published figures, in half an hour on a quiet machine; it resumes
+	@$(REFERENCE) $(REFERENCE_ARGS)
+
+reference-tables: ## write the published tables and figure again from results/reference
+	@$(REFERENCE) --tables
+
+reference-scaling: reference-tools ## measure only results/reference/scaling again
+	@$(REFERENCE) --only scaling
+
+reference-smoke: reference-tools ## try every step of `make reference` on a few samples, under build/
+	@$(REFERENCE) --smoke --root $(BUILD)/reference-smoke $(REFERENCE_ARGS)
 
 .PHONY: summary-scale
 summary-scale: setup ## check that `parexp summary` reads a million samples in 15 s and 1 GB

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from zipfile import ZipFile
 
 import nbformat
 import pandas as pd
@@ -10,14 +11,19 @@ from nbclient import NotebookClient
 from support import ROOT, parexp
 
 from parexp.papers import PAPERS, examine
+from parexp.papers.archives import paper_folder
 
 REFERENCE = ROOT / "results" / "reference"
 
 
 def test_it_is_small_finished_and_anonymous():
-    files = [file for file in REFERENCE.rglob("*") if file.suffix in (".csv", ".json")]
-    assert sum(file.stat().st_size for file in files) < 2e6
-    manifests = [json.loads(file.read_bytes()) for file in files if file.name == "manifest.json"]
+    kept = [f for f in REFERENCE.rglob("*") if f.suffix in (".csv", ".json", ".gz", ".zip")]
+    assert sum(file.stat().st_size for file in kept) < 6e6
+    manifests = [json.loads(file.read_bytes()) for file in kept if file.name == "manifest.json"]
+    for archive in map(ZipFile, REFERENCE.glob("*.zip")):
+        with archive:
+            names = (name for name in archive.namelist() if name.endswith("manifest.json"))
+            manifests += [json.loads(archive.read(name)) for name in names]
     assert manifests and all(manifest["finished"] for manifest in manifests)
     for manifest in manifests:
         assert all(rank["host"].startswith("node") for rank in manifest["ranks"])
@@ -33,7 +39,7 @@ def test_every_claim_that_two_cores_can_test_has_evidence(paper):
 
 
 def test_records_are_judged_again_without_the_engine(tmp_path):
-    shutil.copytree(REFERENCE / "anagreh", tmp_path / "anagreh")
+    shutil.copytree(paper_folder(REFERENCE, "anagreh"), tmp_path / "anagreh")
     parexp("reproduce", "--no-run", "--out", tmp_path, env={"PAREXP_BUILD": "/nonexistent"})
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert ",".join(claims).startswith("paper,claim,published,model,ours,timing,verdict,")

@@ -15,6 +15,7 @@ import pandas as pd
 from parexp.errors import InputError
 from parexp.figures import Chart
 from parexp.papers import al_somani, anagreh, arruda, kanniah, lara
+from parexp.papers.archives import has_records, paper_folder
 from parexp.papers.claims import claims_table
 from parexp.papers.compare import contradictions
 from parexp.papers.evidence import Evidence, Paper, published
@@ -62,4 +63,6 @@ class Study:
 def examine(name: str, results: PathLike) -> Study:
     """A paper on the records of `parexp reproduce`, or of its own sweep file."""
     paper, root = find_paper(name), Path(results).expanduser()
-    return Study(paper, Evidence(root / paper.key if (root / paper.key).is_dir() else root))
+    return Study(
+        paper, Evidence(paper_folder(root, paper.key) if has_records(root, paper.key) else root)
+    )

@@ -6,6 +6,7 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
+from parexp.papers.archives import has_records
 from parexp.papers.claims import (
     INCONCLUSIVE,
     LAUNCH_COLUMNS,
@@ -24,7 +25,7 @@ from parexp.stats import Summary
 
 def studies_in(out: Path) -> list[Study]:
     """Every paper that has records in a folder of `parexp reproduce`."""
-    studies = [examine(key, out) for key in PAPERS if (out / key).is_dir()]
+    studies = [examine(key, out) for key in PAPERS if has_records(out, key)]
     if not studies:
         raise InputError(f"{out} holds no paper's records. Run `parexp reproduce` into it first")
     return studies

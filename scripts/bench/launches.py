@@ -1,0 +1,99 @@
+"""What several launches of `make bench` say together: medians, and the range between launches."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median, multimode
+from typing import NamedTuple
+
+import pandas as pd
+from headline_rows import ROWS, Row
+from samples import ONE_CORE, Race
+
+
+def rounded(number: float) -> str:
+    """Two decimals below 10, one below 100, and none above."""
+    return f"{number:,.0f}" if number >= 99.95 else f"{number:.{1 if number >= 9.995 else 2}f}"
+
+
+class Spread(NamedTuple):
+    """The median, the least and the greatest of the launches' figures."""
+
+    median: float
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, figures: list[float]) -> "Spread":
+        """From one figure for each launch."""
+        return cls(median(figures), min(figures), max(figures))
+
+    def __str__(self) -> str:
+        return f"{rounded(self.median)} ({rounded(self.least)}–{rounded(self.most)})"
+
+
+@dataclass(frozen=True)
+class Result:
+    """One row over all launches. What was not raced is None."""
+
+    row: Row
+    launches: int
+    rivals: list[str]  # each was the fastest in some launch; the most frequent is first
+    microseconds: Spread
+    one_core: Spread | None
+    two_cores: Spread | None
+    gain: Spread | None
+    shape: str | None  # `threads` or `ranks`, whichever gained more over all launches
+
+    @property
+    def against_library(self) -> bool:
+        """False if the rival is another of parexp's own calls, or there is none."""
+        return bool(self.rivals) and not self.rivals[0].startswith("our ")
+
+
+def _result(row: Row, races: list[Race]) -> Result:
+    def over_rival(entry: str | None) -> Spread | None:
+        ratios = [race.ratio(race.rival, entry).value for race in races if race.rival and entry]
+        return Spread.of(ratios) if ratios else None
+
+    gains = {
+        shape: Spread.of([race.ratio(ONE_CORE, shape).value for race in races])
+        for shape in races[0].wide_shapes
+    }
+    shape = max(gains, key=lambda each: gains[each].median, default=None)
+    rivals = [race.rival for race in races if race.rival]
+    return Result(
+        row,
+        len(races),
+        list(dict.fromkeys([*multimode(rivals), *rivals])),
+        Spread.of([1e6 * race.seconds(ONE_CORE).median() for race in races]),
+        over_rival(ONE_CORE),
+        over_rival(shape),
+        gains[shape] if shape else None,
+        shape,
+    )
+
+
+def read_results(folder: Path) -> dict[str, Result]:
+    """Every row of a folder of launch-N.csv.gz, by name."""
+    races: dict[str, list[Race]] = {name: [] for name in ROWS}
+    for file in sorted(folder.glob("launch-*.csv.gz")):
+        for name, samples in pd.read_csv(
+            file, keep_default_na=False, dtype={"version": str}
+        ).groupby("row"):
+            races.get(str(name), []).append(Race(samples))
+    return {name: _result(ROWS[name], each) for name, each in races.items() if each}
+
+
+def as_csv(results: dict[str, Result]) -> str:
+    """A line for each row, with every figure's median, least and greatest."""
+    lines = []
+    for name, result in results.items():
+        line: dict[str, object] = {"row": name, "work": result.row.title}
+        line |= {"timing": "simulated" if result.row.simulated else "measured"}
+        line |= {"launches": result.launches, "rival": " or ".join(result.rivals)}
+        line |= {"more_cores_by": result.shape}
+        for figure in ("microseconds", "one_core", "two_cores", "gain"):
+            spread = getattr(result, figure) or [None] * 3
+            line |= dict(zip((figure, f"{figure}_least", f"{figure}_most"), spread, strict=True))
+        lines.append(line)
+    return pd.DataFrame(lines).to_csv(index=False, float_format="%.3f", lineterminator="\n")

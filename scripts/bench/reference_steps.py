@@ -1,0 +1,179 @@
+"""The steps of `make reference`, and running those that are not done yet."""
+
+import json
+import platform
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from itertools import chain, zip_longest
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from headline import missing_peers, processor
+from reference_records import DONE
+
+from parexp import paths
+from parexp.errors import Exit, ParexpError
+from parexp.records.busy import LOAD, was_busy
+from parexp.sweep import child_environment, simulator_available, usable_cores
+from parexp.sweep.folder import write_whole
+from parexp.sweep.load import LoadMeter
+from parexp.sweep.machine import output_of
+
+PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
+LAUNCHES = 5
+PATIENCE_SECONDS = 30  # for other work to end, before a step
+STEP_SECONDS = 20 * 60  # after which a step counts as hung
+HERE = Path(__file__).resolve().parent
+
+
+@dataclass(frozen=True)
+class Step:
+    """A Python command that takes `--out FOLDER`. One that `resumes` goes on with what is there."""
+
+    part: str
+    name: str
+    command: tuple[object, ...]
+    resumes: bool = False
+
+
+def plan(parts: list[str], smoke: bool) -> list[Step]:
+    """The steps of these parts. The headline's launches are spread over the whole run."""
+
+    def step(part: str, script: Path, full: str, tiny: str, suffix: str = "") -> Step:
+        command = (script, *(tiny if smoke else full).split())
+        return Step(part, part + suffix, command, script.name == "reference_sweeps.py")
+
+    def launch(seed: int) -> Step:
+        full = f"--seconds 1 --rounds 5 --seed {seed}"
+        rows = "modexp-256 modexp-2048 portable-* lara-* kp-P-256 python-256 fixed-simulated"
+        tiny = f"--seconds 0 --rounds 1 --seed {seed} {rows}"
+        return step("headline", HERE / "headline.py", full, tiny, f"-{seed}")
+
+    def sweeps(part: str) -> Step:
+        return step(part, HERE / "reference_sweeps.py", part, f"{part} --smoke")
+
+    others = [
+        sweeps("papers"),
+        step("simulation", HERE.parent / "simulation_error.py", "", "--launches 1 --seconds 0.05"),
+        step("steadiness", HERE / "steadiness.py", "", "--launches 1 --repeats 1 --seconds 0.05"),
+        sweeps("tour"),
+        sweeps("scaling"),
+    ]
+    launches = [launch(seed) for seed in range(1, (2 if smoke else LAUNCHES) + 1)]
+    in_turn = chain.from_iterable(zip_longest(launches, others))
+    return [each for each in in_turn if each and each.part in parts]
+
+
+def _machine() -> dict[str, Any]:
+    """The hardware, the build and the libraries. The engine names them in any manifest."""
+    with TemporaryDirectory() as folder:
+        flags = ["--bits", "64", "--rounds", "1", "--out", folder]
+        output_of([paths.engine(), "bench", "modmul", *flags])
+        manifest = json.loads(Path(folder, "manifest.json").read_bytes())
+    return {
+        "processor": processor(),
+        "cores": usable_cores(),
+        "virtual": "hypervisor" in Path("/proc/cpuinfo").read_text(),
+        "system": platform.freedesktop_os_release()["PRETTY_NAME"],
+        "mpi": manifest["mpi"].partition(",")[0],
+        "missing_peers": missing_peers(),
+    } | {key: manifest[key] for key in ("commit", "compiler", "peers")}
+
+
+def await_quiet(patience: float) -> None:
+    """Return after a second without other work, or refuse."""
+    end = time.monotonic() + patience
+    with TemporaryDirectory() as name:
+        while True:
+            meter = LoadMeter()
+            time.sleep(1)
+            meter.record([Path(name)], usable_cores())
+            if not was_busy(Path(name)):
+                return
+            if time.monotonic() > end:
+                cores = json.loads(Path(name, LOAD).read_bytes())["other_work"]
+                raise ParexpError(
+                    f"the machine is busy: other work takes {cores:.1f} of its cores. When it is "
+                    "quiet, the same command goes on from here. --anyway measures regardless"
+                )
+
+
+def _check(machine: dict[str, Any], anyway: bool) -> None:
+    if machine["cores"] < 2 or not simulator_available():
+        raise ParexpError("the reference run needs two cores and SimGrid (Debian: libsimgrid-dev)")
+    if machine["missing_peers"] and not anyway:
+        raise ParexpError(
+            f"stronger libraries are not installed: {'; '.join(machine['missing_peers'])}. "
+            "Run `make peers`. --anyway measures without them"
+        )
+
+
+def _execute(step: Step, folder: Path) -> int:
+    if not step.resumes:
+        shutil.rmtree(folder / "records", ignore_errors=True)
+    command = [sys.executable, *map(str, step.command), "--out", str(folder / "records")]
+    with (folder / "output").open("w") as output, (folder / "log").open("a") as log:
+        # `timeout` passes a signal on to the step's whole process group.
+        process = subprocess.Popen(
+            ["timeout", "--kill-after=10", str(STEP_SECONDS), *command],
+            env=child_environment(),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=log,
+        )
+    try:
+        return process.wait()
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _take(step: Step, folder: Path, machine: dict[str, Any]) -> bool:
+    """Run a step, and mark its folder as done if it succeeds."""
+    folder.mkdir(parents=True, exist_ok=True)
+    started, meter = datetime.now(timezone.utc), LoadMeter()
+    status = _execute(step, folder)
+    meter.record([folder], machine["cores"])
+    seconds = round((datetime.now(timezone.utc) - started).total_seconds())
+    if status:
+        print(f"failed with status {status} after {seconds} s. {folder / 'log'} ends:")
+        print(*(folder / "log").read_text().splitlines()[-8:], sep="\n", flush=True)
+        if status == Exit.WRONG:
+            raise ParexpError(f"{step.name} found a wrong result, so nothing was replaced")
+        return False
+    busy = was_busy(folder)
+    print(f"{seconds} s{', on a busy machine' if busy else ''}", flush=True)
+    facts = {"step": step.name, "started": started.isoformat(timespec="seconds")}
+    facts |= {"seconds": seconds, "busy": busy} | json.loads((folder / LOAD).read_bytes())
+    write_whole(folder / DONE, json.dumps(facts | {"machine": machine}))
+    return True
+
+
+def measure(steps: list[Step], work: Path, anyway: bool) -> list[str]:
+    """Run the steps that `work` lacks. A failure does not stop the others; return its part."""
+    machine = _machine()
+    _check(machine, anyway)
+    failed = []
+    for number, step in enumerate(steps, 1):
+        done = (work / step.name / DONE).exists()
+        if not (done or anyway):
+            await_quiet(PATIENCE_SECONDS)
+        print(f"[{number}/{len(steps)}] {step.name}: ", end="", flush=True)
+        if done:
+            print("done earlier")
+        elif not _take(step, work / step.name, machine):
+            failed.append(step.part)
+    return list(dict.fromkeys(failed))
+
+
+def clear(steps: list[Step], work: Path) -> None:
+    """Forget steps whose records have been kept, so that the next run measures them anew."""
+    for step in steps:
+        shutil.rmtree(work / step.name)
+    if not any(work.iterdir()):
+        work.rmdir()

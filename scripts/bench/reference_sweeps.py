@@ -1,0 +1,52 @@
+"""The steps of `make reference` that are sweeps: the papers', and those that the notebooks show."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from reference_steps import LAUNCHES
+
+from parexp.errors import Exit
+from parexp.papers import PAPERS
+from parexp.papers.run import Options, run_papers
+from parexp.sweep import Sweep, load_sweep, run_sweep, shipped_sweep
+
+
+def _papers(out: Path, smoke: bool) -> Exit:
+    if smoke:
+        return run_papers([PAPERS["lara"], PAPERS["anagreh"]], out, Options(quick=True, launches=1))
+    return run_papers(list(PAPERS.values()), out, Options(quick=True, launches=52, minutes=5))
+
+
+def _tour(out: Path, smoke: bool) -> Exit:
+    changes = (
+        {"launches": 1, "rounds": 1, "bits": 256} if smoke else {"launches": LAUNCHES, "rounds": 7}
+    )
+    experiments = load_sweep(shipped_sweep("tour")).experiments
+    return run_sweep(Sweep(tuple(each.changed(**changes) for each in experiments)), out)
+
+
+def _scaling(out: Path, smoke: bool) -> Exit:
+    """One launch is enough, because the simulated clock has no noise."""
+    changes = {"rounds": 1, "ranks": (1, 2)} if smoke else {"rounds": 7}
+    for name in ("strong", "weak"):
+        experiments = load_sweep(shipped_sweep(name)).experiments[: 1 if smoke else None]
+        short = Sweep(tuple(each.changed(**changes) for each in experiments))
+        if status := run_sweep(short, out / name / "simgrid", "simgrid"):
+            return status
+    return Exit.DONE
+
+
+def main() -> Exit:
+    """Run what the folder lacks of one part."""
+    parts = {"papers": _papers, "tour": _tour, "scaling": _scaling}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--smoke", action="store_true", help="take only a few samples")
+    arguments = parser.parse_args()
+    return parts[arguments.part](arguments.out, arguments.smoke)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

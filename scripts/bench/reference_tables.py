@@ -1,0 +1,220 @@
+"""The text between the markers of README.md and docs/results.md, from the kept records."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
+from launches import Result, Spread, as_csv, read_results, rounded
+from reference_figure import speedup_figure
+from reference_records import Log, busy_steps, read_log
+
+from parexp.errors import InputError
+from parexp.papers import PAPERS
+from parexp.papers.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
+from parexp.papers.verdicts import studies_in, write_claims
+
+PAGES = README, RESULTS = "README.md", "docs/results.md"
+FIGURE = "docs/speedup.svg"
+EVERY_ROW = "results/reference/headline.csv"
+README_ROWS = "modexp-2048 modexp-4096 rsa-2048 batch-2048 kp-P-256 kp-secp256k1 batch-P-256 sum"
+FIGURE_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 e65537-same rsa-2048 batch-2048
+    kp-P-256 kp-P-384 kp-secp256k1 batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
+RESULTS_ROWS = f"{FIGURE_ROWS} modexp-8192 modexp-262144 kg-P-256 fixed-4096 python-256"
+LEAST_GAIN = 1.05  # a second core that gives less counts as giving nothing
+# For each paper, one claim as claims.csv names it, and in a few words.
+CENTRAL_CLAIMS = {
+    "lara": ("Figure 3, Table 1: speedup of balanced parts on 8 ranks", "Lara: 8 balanced parts"),
+    "al-somani": (
+        "Discussion: at r = 8 the new method takes less time than both others",
+        "Al-Somani: 8 requests, over earlier methods",
+    ),
+    "anagreh": ("Figure 3: speedup at 256 bits, NAF, N = 1/3", "Anagreh: 2 cores, 256 bits"),
+    "arruda": (
+        "Table V: speedup of Bipartite on 2 threads, 4096 bits",
+        "Arruda: bipartite product, 4096 bits",
+    ),
+    "kanniah": (
+        "Table I: EC + Montgomery, two cores over one, 192 bits",
+        "Kanniah: two-core ladder, 192 bits",
+    ),
+}
+
+Results = dict[str, Result]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = (header, ["---"] * len(header), *rows)
+    return "\n".join(f"| {' | '.join(str(cell) for cell in line)} |" for line in lines)
+
+
+def _listed(items: Sequence[str], comma: str = ", ") -> str:
+    return " and ".join(filter(None, (comma.join(items[:-1]), items[-1])))
+
+
+def _chosen(results: Results, names: str) -> list[Result]:
+    return [each for name, each in results.items() if name in names.split()]
+
+
+def _warnings(log: Log, part: str) -> str:
+    """What the reader must know before trusting a part's figures."""
+    text = ""
+    if busy := busy_steps(log, part):
+        text += f"**The machine was busy with other work during {_listed(busy)}.**\n"
+    if part == "headline" and any(step["machine"]["missing_peers"] for step in log[part]):
+        text += "**Some of the strongest libraries were not installed.**\n"
+    return text
+
+
+def _processor(log: Log) -> str:
+    machine = log["headline"][0]["machine"]
+    name = re.sub(r"\((R|TM)\)", "", machine["processor"])
+    return f"{name}, in a virtual machine" if machine["virtual"] else name
+
+
+def _hardware(log: Log) -> str:
+    steps = [step for part in log.values() for step in part]
+    machine = log["headline"][0]["machine"]
+    days = sorted({step["started"][:10] for step in steps})
+    commits = list(dict.fromkeys(f"`{step['machine']['commit']}`" for step in steps))
+    peers = [f"{peer['name']} {peer['version']}" for peer in machine["peers"]]
+    return (
+        f"The figures were measured on {_listed(days)} at commit {_listed(commits)}.\n"
+        f"The machine had {machine['cores']} cores of an {_processor(log)}.\n"
+        f"It ran {_listed([machine[key] for key in ('system', 'compiler', 'mpi')])}.\n"
+        f"The libraries were {_listed(peers)}."
+    )
+
+
+def _ratios(results: list[Result], times: bool) -> str:
+    def cells(result: Result) -> list[object]:
+        time = [rounded(result.microseconds.median)] if times else []
+        ratios = (result.one_core, result.two_cores, result.gain)
+        return [result.row.title, "/".join(result.rivals), *time, *(r or "" for r in ratios)]
+
+    header = ["Work", "Library", *["Our µs"] * times, "One core", "Two cores", "Gain"]
+    return _table(header, map(cells, results))
+
+
+def _library_losses(results: Results) -> list[str]:
+    """A sentence for the rows that lose by the median, and one for those that lose at times."""
+    ratios = {r.row.title: r.one_core for r in results.values() if r.one_core and r.against_library}
+    lost = [f'"{title}" ({rounded(s.median)})' for title, s in ratios.items() if s.median < 1]
+    close = [f'"{title}"' for title, s in ratios.items() if s.least < 1 <= s.median]
+    sentences = [f"On one core, a library is faster at {_listed(lost)}."] if lost else []
+    return sentences + ([f"A library won some launches of {_listed(close)}."] if close else [])
+
+
+def _idle_core(results: Results) -> list[str]:
+    gains = {r.row.title: r.gain for r in results.values() if r.gain and not r.row.simulated}
+    idle = {title: gain.median for title, gain in gains.items() if gain.median < LEAST_GAIN}
+    if not idle:
+        return []
+    worst = min(idle, key=lambda title: idle[title])
+    return [
+        f"A second core adds less than {LEAST_GAIN - 1:.0%} in {len(idle)} of the {len(gains)} "
+        f'rows that try it, and the least gain is {rounded(idle[worst])}, at "{worst}".'
+    ]
+
+
+def _simulated(results: Results) -> list[str]:
+    gains = [f'{r.gain} at "{r.row.title}"' for r in results.values() if r.row.simulated]
+    return [f"Many ranks give a gain of only {_listed(gains)}."] if gains else []
+
+
+def _neighbour(kept: Path, log: Log) -> list[str]:
+    if "steadiness" not in log:
+        return []
+    ratios = pd.read_csv(kept / "steadiness/ratios.csv")
+    beside = ratios[ratios["machine"].str.contains("neighbour")]
+    _, least, most = Spread.of(beside.groupby("work")["ratio"].median().tolist())
+    return [
+        f"{_warnings(log, 'steadiness')}When another program shares a core, two ranks run at "
+        f"{rounded(least)} to {rounded(most)} times one rank's speed, depending on the work."
+    ]
+
+
+def _headline_blocks(kept: Path, log: Log, results: Results) -> dict[tuple[str, str], str]:
+    cells = (
+        f"{_warnings(log, 'headline')}A cell is the median of {len(log['headline'])} launches, "
+        "with their range in brackets."
+    )
+    losses = [*_library_losses(results), *_idle_core(results), *_simulated(results)]
+    readme = (
+        "Each ratio is the fastest library's time on one core over parexp's, so above 1 parexp is "
+        "faster.\nThe gain is what the second core added, in the same rounds.\n"
+        f"{cells}\nThe processor was an {_processor(log)}.\n\n"
+        f"{_ratios(_chosen(results, README_ROWS), times=False)}\n\n"
+    )
+    return {
+        (README, "ratios"): readme + "\n".join([*losses, *_neighbour(kept, log)]),
+        (RESULTS, "hardware"): _hardware(log),
+        (RESULTS, "headline"): (
+            f"{cells}\n[headline.csv](../{EVERY_ROW}) has all {len(results)} rows.\n\n"
+            f"{_ratios(_chosen(results, RESULTS_ROWS), times=True)}"
+        ),
+        (RESULTS, "losses"): "\n".join(losses),
+    }
+
+
+def _verdict_blocks(kept: Path, log: Log) -> dict[tuple[str, str], str]:
+    claims = pd.read_csv(kept / "claims.csv", keep_default_na=False)
+    claims["verdict"] = claims["verdict"].str.partition(":")[0]
+    verdicts = (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_TESTABLE)
+    counts, central = [], []
+    for key, own in claims.groupby("paper", sort=False):
+        counts.append([PAPERS[str(key)].title, *((own["verdict"] == v).sum() for v in verdicts)])
+        claim, words = CENTRAL_CLAIMS[str(key)]
+        found = own.set_index("claim").loc[claim]
+        ours = f"{found['ours']}{', simulated' if found['timing'] == 'simulated' else ''}"
+        central.append([words, found["published"], ours, found["verdict"]])
+    tally = (
+        f"{_warnings(log, 'papers')}The table counts each paper's claims by verdict. A claim is "
+        "inconclusive if the measurements allow either answer.\n\n"
+        f"{_table(['Paper', *map(str.capitalize, verdicts)], counts)}"
+    )
+    detail = (
+        "Here is one timed claim from each paper, with our interval.\n"
+        "[claims.csv](../results/reference/claims.csv) has them all.\n\n"
+        f"{_table(['Speedup', 'Published', 'Ours', 'Verdict'], central)}"
+    )
+    return {(README, "verdicts"): tally, (RESULTS, "verdicts"): f"{tally}\n\n{detail}"}
+
+
+def _replaced(text: str, page: str, name: str, block: str) -> str:
+    before, opening, rest = text.partition(f"<!-- {name} -->\n")
+    _, closing, after = rest.partition(f"<!-- /{name} -->\n")
+    if not closing:
+        raise InputError(f"{page} lacks the lines <!-- {name} --> and <!-- /{name} -->")
+    return f"{before}{opening}\n{block.strip()}\n\n{closing}{after}"
+
+
+def generated(root: Path) -> dict[str, str]:
+    """The pages and the CSV as the records give them. A part without records keeps its text."""
+    kept = root / "results/reference"
+    log = read_log(kept)
+    files = {page: (root / page).read_text(encoding="utf-8") for page in PAGES}
+    blocks = _verdict_blocks(kept, log) if "papers" in log else {}
+    if "headline" in log:
+        results = read_results(kept / "headline")
+        files[EVERY_ROW] = as_csv(results)
+        blocks |= _headline_blocks(kept, log, results)
+    for part in {"simulation", "steadiness"} & log.keys():
+        table = (kept / part / "table.md").read_text(encoding="utf-8")
+        blocks[RESULTS, part] = f"{_warnings(log, part)}\n{table}"
+    for (page, name), block in blocks.items():
+        files[page] = _replaced(files[page], page, name, block)
+    return files
+
+
+def write_tables(root: Path) -> None:
+    """Judge the papers' claims again, and write the pages, the CSV and the figure."""
+    kept = root / "results/reference"
+    log = read_log(kept)
+    if "papers" in log:
+        write_claims(studies_in(kept), kept)
+    for name, text in generated(root).items():
+        (root / name).write_text(text, encoding="utf-8")
+    if "headline" in log:
+        rows = _chosen(read_results(kept / "headline"), FIGURE_ROWS)
+        (root / FIGURE).write_bytes(speedup_figure(rows, _processor(log)))

@@ -1,0 +1,151 @@
+"""`make reference`: its steps, and the tables that it writes. Nothing here depends on a speed."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from support import ROOT
+
+from parexp.errors import InputError, ParexpError
+from parexp.papers import examine
+from parexp.papers.archives import paper_folder
+from parexp.sweep import simulator_available, usable_cores
+
+sys.path.append(str(ROOT / "scripts/bench"))
+import reference_records as records
+import reference_steps as steps
+import reference_tables as tables
+
+KEPT = "results/reference"
+MACHINE = {
+    "processor": "Acme(R) 9",
+    "cores": 2,
+    "virtual": False,
+    "system": "Linux",
+    "compiler": "gcc 1",
+    "mpi": "MPI 2",
+    "commit": "abc",
+    "peers": [{"name": "gmp", "version": "6"}],
+    "missing_peers": [],
+}
+
+
+@pytest.mark.skipif(not (ROOT / KEPT / records.LOG).exists(), reason="run `make reference`")
+def test_the_published_tables_are_what_the_kept_records_give():
+    for name, text in tables.generated(ROOT).items():
+        assert (ROOT / name).read_text(encoding="utf-8") == text, "run `make reference-tables`"
+    assert len(records.read_log(ROOT / KEPT)["headline"]) >= 5
+
+
+def finished(folder, busy=False):
+    (folder / "records").mkdir(parents=True, exist_ok=True)
+    facts = {"step": folder.name, "started": "2020-02-02T02", "busy": busy, "machine": MACHINE}
+    (folder / records.DONE).write_text(json.dumps(facts))
+    return folder
+
+
+@pytest.fixture
+def root(tmp_path):
+    """Three launches in which the machine's speed drifts from round to round."""
+    launches = [
+        {"one core": 10, "threads": 8, "ranks": 5, "gmp": 30, "ipp": 20},
+        {"one core": 10, "threads": 4, "ranks": 8, "gmp": 40, "ipp": 50},
+        {"one core": 20, "threads": 20, "ranks": 10, "gmp": 90, "ipp": 60},
+    ]
+    folders = []
+    for number, times in enumerate(launches, 1):
+        rows = {"modexp-2048": times, "portable-2048": {"one core": 10, "gmp": 4 + number}}
+        samples = [
+            (row, 1, entry, "", "", round_, drift * time * 1e-6)
+            for row, entries in rows.items()
+            for entry, time in entries.items()
+            for round_, drift in enumerate((3, 1, 0.5))
+        ]
+        folders.append(finished(tmp_path / f"work/headline-{number}", busy=number == 2))
+        columns = ["row", "ranks", "entry", "version", "routine", "round", "seconds"]
+        pd.DataFrame(samples, columns=columns).to_csv(
+            folders[-1] / "records/samples.csv", index=False
+        )
+    records.keep("headline", folders, tmp_path / KEPT)
+    (tmp_path / "docs").mkdir()
+    for page in tables.PAGES:
+        shutil.copy(ROOT / page, tmp_path / page)
+    return tmp_path
+
+
+def test_a_cell_is_the_median_and_range_of_the_launches(root):
+    before = (root / tables.RESULTS).read_text(encoding="utf-8")
+    tables.write_tables(root)
+    readme, page = ((root / name).read_text(encoding="utf-8") for name in tables.PAGES)
+    # Each launch's fastest library counts. Ranks gained more over all, so all launches use them.
+    ratios = "3.00 (2.00–4.00) | 5.00 (4.00–6.00) | 2.00 (1.25–2.00) |"
+    assert f"| modexp 2048 | ipp/gmp | {ratios}" in readme
+    assert f"| modexp 2048 | ipp/gmp | 10.0 | {ratios}" in page
+    for text in (readme, page):
+        assert 'a library is faster at "modexp 2048, portable C" (0.60)' in text
+        assert "busy with other work during headline-2" in text
+    assert page.partition("<!-- /losses -->")[2] == before.partition("<!-- /losses -->")[2]
+    line = pd.read_csv(root / tables.EVERY_ROW, index_col="row").loc["modexp-2048"]
+    assert (line["gain_least"], line["more_cores_by"], line["launches"]) == (1.25, "ranks", 3)
+    assert "modexp 2048 (ipp)" in (root / tables.FIGURE).read_text(encoding="utf-8")
+    assert tables.generated(root)[tables.RESULTS] == page
+
+
+def test_a_page_without_its_markers_is_refused_and_left_alone(root):
+    (root / tables.README).write_text(text := "<!-- ratios -->\nMy own words\n")
+    with pytest.raises(InputError, match="lacks the lines <!-- ratios -->"):
+        tables.write_tables(root)
+    assert (root / tables.README).read_text() == text
+
+
+def test_kept_records_name_no_host_or_path_and_give_the_same_verdicts(tmp_path):
+    source = finished(tmp_path / "papers") / "records"
+    whole = paper_folder(ROOT / KEPT, "anagreh")
+    launch = min(whole.rglob("manifest.json")).parent
+    shutil.copytree(launch, source / "anagreh" / launch.relative_to(whole))
+    file = min(source.rglob("manifest.json"))
+    manifest = json.loads(file.read_bytes())
+    manifest["command"][0] = "/home/ann/parexp-mpi"
+    for rank in manifest["ranks"]:
+        rank["host"] = rank["slurm_node"] = "anns-laptop"
+    file.write_text(json.dumps(manifest))
+    records.keep("papers", [source.parent], tmp_path / "kept")
+    kept = examine("anagreh", tmp_path / "kept")
+    text = (kept.evidence.folder / file.relative_to(source / "anagreh")).read_text()
+    assert "anns-laptop" not in text and "/home/ann" not in text
+    pd.testing.assert_frame_equal(kept.claims, examine("anagreh", source).claims)
+    assert "measured" in set(kept.claims["timing"])
+    (tmp_path / "kept/anagreh.zip").write_bytes(b"PK")
+    with pytest.raises(InputError, match=r"anagreh\.zip is damaged"):
+        examine("anagreh", tmp_path / "kept")
+
+
+def test_the_claims_that_the_tables_quote_exist(tmp_path):
+    for paper, (claim, _) in tables.CENTRAL_CLAIMS.items():
+        assert claim in set(examine(paper, tmp_path).claims["claim"])
+
+
+@pytest.mark.skipif(usable_cores() < 2 or not simulator_available(), reason="needs both")
+def test_a_failed_step_stops_no_other_and_is_the_only_one_to_run_again(tmp_path):
+    def step(name, status):
+        code = f"print({name!r}, file=open({str(tmp_path / 'ran')!r}, 'a')); exit({status})"
+        return steps.Step(name, name, ("-c", code))
+
+    work = tmp_path / "work"
+    assert steps.measure([step("a", 0), step("b", 1), step("c", 0)], work, True) == ["b"]
+    assert steps.measure([step("a", 0), step("b", 0), step("c", 0)], work, True) == []
+    with pytest.raises(ParexpError, match="wrong result"):
+        steps.measure([step("d", 3), step("e", 0)], work, True)
+    assert (tmp_path / "ran").read_text().split() == ["a", "b", "c", "b", "d"]
+
+
+def test_a_busy_machine_is_refused():
+    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as neighbour:
+        try:
+            with pytest.raises(ParexpError, match="the machine is busy"):
+                steps.await_quiet(0)
+        finally:
+            neighbour.kill()
