@@ -305,6 +305,7 @@ def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
         ("ipp", "", ["modexp", "--bits", "64,521,1024", "--exponent-bits", 60, "--batch", "1,3"]),
         ("ipp", "", ["modexp", "--bits", 1024, "--batch", 2, "--moduli", "distinct"]),
         ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521"]),
+        ("ipp", "", ["kp", "--curve", "P-256,P-521", "--recoding", "binary", "--density", 1]),
         (
             "crypto_mb",
             "avx512ifma",

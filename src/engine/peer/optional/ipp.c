@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     IppsGFpECState *curve; /* NULL for powers */
     IppsGFpECPoint *product;
+    mpz_t order, scalar; /* IPP refuses a scalar above the order, so `load` reduces it */
     Ipp8u *scratch;
     size_t repeat;
     bool distinct_moduli, generator, decrypts;
@@ -130,6 +131,9 @@ static void open_curve(ipp_state *state, const parexp_work *work, int index) {
     require(state, curves[index].bind_table(state->curve));
     require(state, ippsGFpECScratchBufferSize(1, state->curve, &size));
     state->scratch = allocate(state, size);
+    IppsBigNumState *order = state->slots[0].k;
+    require(state, ippsGFpECGetSubgroup(NULL, NULL, NULL, order, NULL, state->curve));
+    state->ok = state->ok && get_number(state->order, order);
     state->product = new_point(state);
     for (size_t i = 0; state->ok && i < work->batch; i++) {
         state->slots[i].point = new_point(state);
@@ -141,6 +145,7 @@ static void close_peer(void *opened) {
     for (size_t i = 0; i < state->block_count; i++) {
         free(state->blocks[i]);
     }
+    mpz_clears(state->order, state->scalar, NULL);
     free(state->blocks);
     free(state);
 }
@@ -158,6 +163,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
     if (!state) {
         return NULL;
     }
+    mpz_inits(state->order, state->scalar, NULL);
     state->blocks = calloc((work->batch + 1) * SLOT_BLOCKS, sizeof(void *));
     state->ok = state->blocks != NULL;
     state->distinct_moduli = work->needs & PAREXP_DISTINCT_MODULI;
@@ -188,13 +194,15 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
 static void load(void *opened, size_t index, const parexp_term *term) {
     ipp_state *state = opened;
     ipp_slot *slot = &state->slots[index];
-    slot->ok = set_number(slot->k, term->k) && set_number(slot->x, term->x);
+    slot->ok = set_number(slot->x, term->x);
     if (state->curve) {
+        mpz_mod(state->scalar, term->k, state->order);
         slot->ok =
-            slot->ok && set_number(slot->y, term->y) &&
+            slot->ok && set_number(slot->k, state->scalar) && set_number(slot->y, term->y) &&
             ippsGFpECSetPointRegular(slot->x, slot->y, slot->point, state->curve) == ippStsNoErr;
     } else {
-        slot->ok = slot->ok && set_number(slot->modulus, term->modulus) &&
+        slot->ok = slot->ok && set_number(slot->k, term->k) &&
+                   set_number(slot->modulus, term->modulus) &&
                    (state->distinct_moduli || set_key(state, slot));
     }
 }
