@@ -3,6 +3,7 @@
 import pytest
 from synthetic import library, method, usual, write_launch
 
+from parexp.records import RecordWarning
 from parexp.report.findings import findings
 from parexp.stats import summarize
 
@@ -82,3 +83,19 @@ def test_the_fastest_method_need_not_be_the_one_that_auto_chose(found):
 def test_a_stronger_library_that_is_missing_is_named(found):
     missing = [{"name": "ipp", "best_at": "single powers"}]
     assert "ipp was not installed" in found(usual(), missing_peers=missing)[-1]
+
+
+def test_a_busy_machine_is_named_and_a_quiet_one_is_not(found, tmp_path):
+    def write_load(launch, cores):
+        text = f'{{"other_work": {cores}, "cores": 2, "used": 2}}'
+        (tmp_path / launch / "load.json").write_text(text)
+
+    quiet = found(usual(), usual())
+    write_load("0", 0.01)
+    assert found() == quiet
+    write_load("1", 1.0)
+    *same, caution = found()
+    assert same == quiet and "busy during 1 of 2 launches" in caution
+    write_load("1", "cut short")
+    with pytest.warns(RecordWarning, match="load.json is damaged"):
+        assert found() == quiet

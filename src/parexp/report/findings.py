@@ -1,11 +1,14 @@
 """What a run found, in a few plain sentences. Only measured times count."""
 
 import math
+import warnings
 
 import pandas as pd
 
+from parexp.errors import InputError
 from parexp.figures.series import fastest, first, methods
-from parexp.records.manifest import missing_peer_notes
+from parexp.records.busy import was_busy
+from parexp.records.manifest import Launch, RecordWarning, missing_peer_notes
 from parexp.stats import Estimate, Row, Summary, case_label, estimate_of, rows, select
 from parexp.stats.contender import PLAIN, PROBLEM, library_label, method_label, parts
 from parexp.stats.scaling import CHAINLESS, strong_scaling
@@ -135,10 +138,24 @@ def _chainless(summary: Summary) -> list[str]:
     return [" ".join([opening, *sentences])] if sentences else []
 
 
+def _was_busy(launch: Launch) -> bool:
+    try:
+        return was_busy(launch.folder)
+    except InputError as damage:  # the samples are still worth a report
+        warnings.warn(str(damage), RecordWarning, stacklevel=1)
+        return False
+
+
 def _cautions(summary: Summary) -> list[str]:
     """What the reader must know before trusting the other sentences."""
     measured = select(summary.table, timing="measured")
     cautions = []
+    if busy := sum(map(_was_busy, summary.run.launches)):
+        cautions.append(
+            f"Other programs kept this machine busy during {busy} of {len(summary.run.launches)} "
+            "launches. That distorts these numbers, above all those for several cores, so measure "
+            "again when it is quiet."
+        )
     if (measured["ranks"] * measured["threads"]).max() == 1:
         cautions.append("This run had one core, so it cannot show what a second would add.")
     return cautions + missing_peer_notes(summary.run.launches)
