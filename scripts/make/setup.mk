@@ -16,7 +16,7 @@ endif
 step = V=$(call quote,$(V)) scripts/step $(BUILD)/logs/$(1).log $(call quote,$(2))
 LINK_ENGINE = ln -sf $(call quote,$(abspath $(BUILD))/parexp-mpi) $(VENV)/bin/parexp-mpi
 
-.PHONY: setup run test test-python usual-peers
+.PHONY: setup run tutorial test test-python usual-peers
 setup: ## install what is missing, build, and make .venv with the commands parexp and parexp-mpi
 	@$(SETUP)
 	@$(MAKE) $(PARALLEL) all
@@ -34,11 +34,17 @@ run: ## measure this machine for a minute, and write tables and plots under resu
 	@$(call step,report,Drawing the report) env $(IN_VENV)/parexp report $(call quote,$(RUN_OUT))
 	@echo && cat $(call quote,$(RUN_OUT)/report/findings.txt)
 	@printf 'The figures and tables are in %s\n\n' $(call quote,$(RUN_OUT)/report/report.html)
-	@printf '%s\n' 'To go on, activate the environment and ask about your own work:' \
+	@printf '%s\n' 'Next, follow docs/tutorial.md to race a method of your own, or try these:' \
 		$(call quote,  . $(VENV)/bin/activate) \
-		'  parexp advise modexp --bits 3072                # do more cores pay here?' \
-		'  parexp advise kp --terms 4096                   # and for a sum of many points?' \
+		'  parexp advise modexp --bits 3072 --seconds 3    # do more cores pay at your size?' \
 		'  parexp reproduce --quick --out results/papers   # five papers, claim by claim'
+
+tutorial: setup ## run the tutorial on a quiet machine, and replace the outputs and the figure that it shows
+	$(IN_VENV)/python scripts/walkthrough.py docs/tutorial.md --write
+
+# A user's contender. These flags find a GMP that scripts/setup has unpacked without root.
+%.so: %.c
+	$(CC) $(strip $(CFLAGS) $(CPPFLAGS) -Isrc/engine -shared -fPIC $< $(LDFLAGS)) -lgmp -o $@
 
 # Sanitizers make compilers warn of what cannot happen, so their builds never take WERROR.
 test: ## install what the tests need, and run them all
