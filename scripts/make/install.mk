@@ -32,5 +32,5 @@ uninstall: ## remove what `make install` put under PREFIX
 		$(call staged,$(LIBDIR))/libparexp.so $(call staged,$(LIBDIR))/pkgconfig/parexp.pc \
 		$(foreach peer,$(PEERS),$(call staged,$(LIBDIR))/parexp/peers/$(peer).so)
 
-test-install: all ## try each way of installing with pip, in fresh environments (needs a package index)
-	BUILD=$(BUILD) scripts/test-install $(ROUTES)
+test-install: setup ## follow the README in a fresh clone, and try each way of installing with pip (needs a package index)
+	BUILD=$(BUILD) VENV=$(VENV) scripts/test-install $(ROUTES)
