@@ -19,10 +19,12 @@ Csv = Annotated[bool, typer.Option("--csv", help="Print every column as CSV, in 
 def summary(
     results: Results,
     csv: Csv = False,
-    brief: Annotated[bool, typer.Option("--brief", help="Only medians and speedups.")] = False,
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Print only medians and speedups.")
+    ] = False,
     version: Version = False,
 ) -> None:
-    """Print each method's time and its speedups over both baselines.
+    """Print each method's time and its speedups over one core and over the fastest library.
 
     Example: parexp summary results/reference --brief
     """

@@ -13,10 +13,18 @@ from parexp.errors import Exit, InputError
 
 def advise(
     workload: Annotated[str, typer.Argument(metavar="WORKLOAD", help="modexp, kp or modmul.")],
-    bits: Annotated[int | None, typer.Option(help="The modulus's length. Default: 2048.")] = None,
-    curve: Annotated[str | None, typer.Option(help="For kp. Default: secp256r1.")] = None,
-    exponent_bits: Annotated[int | None, typer.Option(help="The exponent's length.")] = None,
-    seconds: Annotated[float, typer.Option(help="The most time to spend sampling.")] = 20,
+    bits: Annotated[
+        int | None, typer.Option(metavar="N", help="The modulus's length. Default: 2048.")
+    ] = None,
+    curve: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The curve for kp. Default: secp256r1.")
+    ] = None,
+    exponent_bits: Annotated[
+        int | None, typer.Option(metavar="N", help="The exponent's length.")
+    ] = None,
+    seconds: Annotated[
+        float, typer.Option(metavar="S", help="The most time to spend sampling.")
+    ] = 20,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the records here.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the advice as JSON.")] = False,
     version: Version = False,
@@ -27,10 +35,11 @@ def advise(
         bool, typer.Option("--fixed-base", help="Many requests share one base or point.")
     ] = False,
     terms: Annotated[
-        int | None, typer.Option(help="A request is a product, or a sum, of this many terms.")
+        int | None,
+        typer.Option(metavar="N", help="A request is a product, or a sum, of this many terms."),
     ] = None,
     primes: Annotated[
-        int | None, typer.Option(help="The modulus has this many known prime factors.")
+        int | None, typer.Option(metavar="N", help="The modulus has this many known prime factors.")
     ] = None,
 ) -> None:
     """Measure whether more cores beat the fastest installed library on this machine.
@@ -63,29 +72,41 @@ def reproduce(
             metavar="[PAPER]...", help="lara, al-somani, anagreh, arruda or kanniah. Default: all."
         ),
     ] = None,
-    quick: Annotated[bool, typer.Option("--quick", help="Fewer rank counts and samples.")] = False,
-    launcher: Annotated[str, typer.Option(help="local, slurm or simgrid.")] = "local",
-    site: Annotated[Path | None, typer.Option(metavar="FILE", help="A site file.")] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Use fewer rank counts and samples.")
+    ] = False,
+    launcher: Annotated[
+        str, typer.Option(metavar="NAME", help="Run on local, slurm or simgrid.")
+    ] = "local",
+    site: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A site file; see jobs/site.toml.")
+    ] = None,
     rounds: Annotated[
         int | None,
         typer.Option(
-            min=1, help="Exactly this many in each launch. Without --launches, one launch."
+            min=1,
+            metavar="N",
+            help="The rounds in each launch; without --launches, launch only once.",
         ),
     ] = None,
     no_run: Annotated[
         bool, typer.Option("--no-run", help="Only judge the records in --out. Needs no MPI.")
     ] = False,
     version: Version = False,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="Decides every random input.")] = 1,
+    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the inputs.")] = 1,
     launches: Annotated[
         int | None,
         typer.Option(
-            min=1, metavar="N", help="The most for one case. Default: 52, or 20 with --quick."
+            min=1,
+            metavar="N",
+            help="The most launches of one case. Default: 52, or 20 with --quick.",
         ),
     ] = None,
     minutes: Annotated[
         float | None,
-        typer.Option(min=0.001, metavar="M", help="Start no further pass after this long."),
+        typer.Option(
+            min=0.001, metavar="M", help="Start no further series of launches after this long."
+        ),
     ] = None,
     compare: Annotated[
         Path | None,

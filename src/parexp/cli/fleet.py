@@ -30,7 +30,7 @@ def fleet(
     ],
     baseline: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="A survey of sound nodes, to use in place of peers."),
+        typer.Option(metavar="DIR", help="Compare each core with this survey of sound nodes."),
     ] = None,
     earlier: Annotated[
         Path | None,
@@ -39,10 +39,10 @@ def fleet(
         ),
     ] = None,
     min_effect: Annotated[
-        str, typer.Option(metavar="SHARE", help="The least slowdown that counts: 5%, 5 or 0.05.")
+        str, typer.Option(metavar="SHARE", help="The least slowdown of a core that counts.")
     ] = "5%",
     min_link_effect: Annotated[
-        str, typer.Option(metavar="SHARE", help="The same for a link's latency.")
+        str, typer.Option(metavar="SHARE", help="The least slowdown of a link that counts.")
     ] = "50%",
     expect: Annotated[
         str, typer.Option(metavar="HOSTS", help="Nodes that must report, such as n[001-200].")
@@ -55,14 +55,16 @@ def fleet(
     ] = False,
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="For the page and other files.  [default: DIR/fleet]"),
+        typer.Option(metavar="DIR", help="Where to write. Default: DIR/fleet."),
     ] = None,
     no_files: Annotated[bool, typer.Option("--no-files", help="Write no files.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print every verdict as JSON.")] = False,
     prometheus: Annotated[
         bool, typer.Option("--prometheus", help="Print Prometheus metrics.")
     ] = False,
-    show_all: Annotated[bool, typer.Option("--all", help="Print all findings, not 20.")] = False,
+    show_all: Annotated[
+        bool, typer.Option("--all", help="Print all findings, not only the worst 20.")
+    ] = False,
     version: Version = False,
 ) -> None:
     """Find the slow or miscomputing cores, nodes and links in surveys of `parexp-mpi nodes`.

@@ -16,7 +16,9 @@ def sweep(
         typer.Argument(metavar="FILE", help="A sweep file, or a shipped one's name such as lara."),
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    launcher: Annotated[str, typer.Option(help="local, slurm or simgrid.")] = "local",
+    launcher: Annotated[
+        str, typer.Option(metavar="NAME", help="Run on local, slurm or simgrid.")
+    ] = "local",
     site: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A site file; see jobs/site.toml.")
     ] = None,
