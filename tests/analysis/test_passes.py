@@ -30,6 +30,7 @@ class Machine:
 
     def run_sweep(self, sweep, out, launcher, site):
         self.sweeps += 1
+        assert launcher != "simgrid" or site.environment == {"PAREXP_COSTS": ""}
         for task in expand(list(sweep.experiments), lambda _: 8):
             flags = dict(zip(task.arguments[2::2], task.arguments[3::2], strict=True))
             batch = int(flags["--batch"])
@@ -96,7 +97,7 @@ def test_rounds_alone_and_a_spent_time_budget_give_one_pass(tmp_path, machine, b
 
 def test_seeds_share_no_inputs_and_no_folder(tmp_path, machine):
     for seed in (1, 2):
-        run_papers([PAPER], tmp_path / str(seed), Options(seed=seed, launches=2))
+        run_papers([PAPER], tmp_path / str(seed), Options(Launcher.SIMGRID, seed=seed, launches=2))
     assert len(machine.seeds) == 20
     with pytest.raises(InputError, match="--seed was 1 and is now 2"):
         run_papers([PAPER], tmp_path / "1", Options(seed=2))

@@ -7,14 +7,11 @@ in PAPER/LAUNCHER, which counts like any other.
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
-
-import pandas as pd
 
 from parexp.errors import Exit
 from parexp.papers.evidence import Evidence, Paper
+from parexp.papers.joined import joined
 from parexp.papers.trial import case_of
 from parexp.records import Run, read_run
 from parexp.records.busy import was_busy
@@ -48,18 +45,6 @@ def engine_seed(seed: int, number: int) -> int:
     return (seed * 10**3 + number) * 10**3
 
 
-@dataclass(frozen=True)
-class _Joined(Run):
-    """Runs that have been read already, as one. Reading is slower than judging."""
-
-    tables: list[pd.DataFrame] = field(default_factory=list)
-
-    @cached_property
-    def samples(self) -> pd.DataFrame:
-        table = pd.concat(self.tables, ignore_index=True)
-        return table.assign(machine=table["launch"].map(self.machines))
-
-
 def _cases(where: Launcher, experiment: Experiment) -> set[str]:
     return {f"{where.value}/{task.name}" for task in expand([experiment], lambda _: 1)}
 
@@ -73,13 +58,21 @@ def _narrowed(where: Launcher, experiment: Experiment, cases: set[str]) -> Exper
     return experiment
 
 
+def _site(site: Site | None, launcher: str) -> Site | None:
+    """Each simulated launch times its operations anew, or all would share one timing's error."""
+    if launcher != Launcher.SIMGRID:
+        return site
+    site = site or Site()
+    return site.model_copy(update={"environment": {"PAREXP_COSTS": ""} | site.environment})
+
+
 class Passes:
     """The passes in a paper's folder. `placed` has the experiments of a whole one."""
 
     def __init__(self, paper: Paper, folder: Path, placed: Placed, site: Site | None) -> None:
         self.paper, self.folder, self.placed, self.site = paper, folder, placed, site
         self.failed: set[str] = set()  # cases that get no more launches
-        self._runs: dict[Path, Run] = {}
+        self._runs: dict[str, Run] = {}
 
     def _sweeps(self) -> list[Path]:
         patterns = (parent + where.value for parent in ("", "pass-*/") for where in Launcher)
@@ -94,15 +87,10 @@ class Passes:
 
     def _read(self) -> Run:
         """All records. A sweep is read once, so it must have ended."""
-        launches, tables = [], []
         for folder in self._sweeps():
-            if folder not in self._runs:
-                self._runs[folder] = read_run(folder, allow_empty=True)
-            run, prefix = self._runs[folder], f"{folder.relative_to(self.folder).as_posix()}/"
-            if len(run.samples):
-                launches += [replace(launch, name=prefix + launch.name) for launch in run.launches]
-                tables.append(run.samples.assign(launch=prefix + run.samples["launch"].astype(str)))
-        return _Joined(launches, tables=tables) if tables else Run([])
+            if (path := folder.relative_to(self.folder).as_posix()) not in self._runs:
+                self._runs[path] = read_run(folder, allow_empty=True)
+        return joined(self._runs)
 
     def owed(self, budget: int) -> dict[str, int]:
         """How many more launches each case gets before the claims are judged again."""
@@ -121,7 +109,7 @@ class Passes:
         name = folder.relative_to(self.folder.parent)
         print(f"{name.parent}: running with the {folder.name} launcher", file=sys.stderr)
         folder.parent.mkdir(exist_ok=True)
-        if status := run_sweep(sweep, folder, folder.name, self.site):
+        if status := run_sweep(sweep, folder, folder.name, _site(self.site, folder.name)):
             unfinished = (task for task in sweep_status(folder) if task.exit)
             self.failed |= {case_of(f"{folder.name}/{task.name}/") for task in unfinished}
         return status

@@ -154,7 +154,7 @@ def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterat
                 print("The time is up. The same command again goes on.", file=sys.stderr)
                 return
         if busy[True] > busy[False]:
-            advice = "The same command goes on from here when it is quiet"
+            advice = "Run this again when it is quiet; --launches counts the busy ones too"
             warnings.warn(f"the machine is busy, which gives no verdict. {advice}", stacklevel=1)
             return
 

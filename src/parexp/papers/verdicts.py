@@ -15,6 +15,7 @@ from parexp.papers.claims import (
     NOTHING,
     REPRODUCED,
 )
+from parexp.papers.joined import joined
 from parexp.papers.rules import KINDS, RULES
 from parexp.records import read_run
 from parexp.report.page import Section, prepare_folder, write_page
@@ -80,7 +81,12 @@ def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
     prepare_folder(out)
     verdicts = Section("Verdicts", [*busy_notes(studies), RULES], [tally(studies), _rules()])
     sections = [verdicts, *map(_section, studies)]
-    summary = Summary(read_run(records, allow_empty=True))
+    runs = {study.paper.key: study.evidence.summary.run for study in studies}
+    for path in sorted(records.iterdir()):
+        read = path.name in runs or any(path.is_relative_to(s.evidence.folder) for s in studies)
+        if path.is_dir() and not read:
+            runs[path.name] = read_run(path, allow_empty=True)
+    summary = Summary(joined(runs))
     if len(summary.table):
         sections += closing_sections(summary, out)
     return write_page(out, "The papers' claims, put to the test", sections)
