@@ -200,6 +200,7 @@ void px_multiply(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, size_t l
     const size_t lowest = m->recoding->digits ? evaluate(m, r, base, low, high, window)
                                               : join_blocks(m, r, base, low, high);
     if (lowest == SIZE_MAX) {
+        m->met_zero = true;
         m->group->ops->identity(m->group, r);
     } else {
         px_double_in_place(m->group, r, lowest - low + shift);

@@ -26,6 +26,7 @@ struct px_multiplier {
     size_t table_entries;
     mp_limb_t *spare; /* two elements, the second for the multiple of one block */
     mpz_t numbers[2];
+    bool met_zero; /* set when px_multiply has nothing to compute, not even its shift */
 };
 
 /* For scalars of at most `bits` bits and digits of at most this width. False if out of memory;

@@ -93,6 +93,7 @@ static void run_member(void *argument, int index) {
     member->repeat = task.repeat;
     worker->waited = 0;
     worker->failed = false;
+    worker->multiplier.met_zero = false;
     for (size_t pass = 0; pass < passes; pass++) {
         for (size_t i = 0; pass > 0 && worker->comm.rank == 0 && i < task.count; i++) {
             memcpy(px_worker_request(worker, i), px_worker_result(worker, i),
@@ -102,8 +103,10 @@ static void run_member(void *argument, int index) {
     }
     if (worker->timed && !px_is_cancelled(worker->cancel)) {
         const double seconds = px_now() - start;
-        member->busy[member->timed_runs++ % PX_TIMED_RUNS] =
-            (seconds - worker->waited) / (double)(passes * task.count);
+        if (!worker->multiplier.met_zero) { /* a part of zeros says nothing of this rank's pace */
+            member->busy[member->timed_runs++ % PX_TIMED_RUNS] =
+                (seconds - worker->waited) / (double)(passes * task.count);
+        }
         if (index == 0) {
             task.job->unreviewed_seconds += seconds;
         }
