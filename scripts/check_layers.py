@@ -8,7 +8,7 @@ from pathlib import Path
 LAYERS = (
     *("base", "team", "comm", "field", "curve", "group", "workload", "recode", "lanes", "plan"),
     *("schedule", "choose", "measure", "run", "solve", "peer", "input", "record", "bench"),
-    *("survey", "api", "cli"),
+    *("simulate", "survey", "api", "cli"),
 )
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

@@ -1,6 +1,7 @@
 # The engine: sources, flags, optional peers and the three things that are linked.
 
-SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/generate/*' -not -path '*/peer/optional/*'))
+SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/generate/*' -not -path '*/peer/optional/*' \
+	$(if $(SIMULATED),,-not -path '*/simulate/*')))
 OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))
 # The shared library computes; it does not measure, and so needs no peer.

@@ -1,4 +1,4 @@
-"""The simulated cluster. Its computation is really timed, so no test here rests on a speed."""
+"""Sweeps on the simulated cluster. Its costs are measured, so no test here rests on a speed."""
 
 import errno
 import fcntl

@@ -80,7 +80,7 @@ static void wait_yielding(const px_transport *transport, MPI_Request *request) {
 
 static void message_send(const px_comm *comm, int to, const void *data, size_t bytes) {
     const px_transport *transport = comm->state;
-    px_clock_suspend();
+    px_clock_catch_up();
     for (size_t at = 0; at < bytes; at += MAX_PIECE) {
         const char *piece = (const char *)data + at;
         const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
@@ -92,12 +92,11 @@ static void message_send(const px_comm *comm, int to, const void *data, size_t b
             MPI_Send(piece, length, MPI_BYTE, to, PX_TAG_DATA, transport->comm);
         }
     }
-    px_clock_resume();
 }
 
 static void message_recv(const px_comm *comm, int from, void *data, size_t bytes) {
     const px_transport *transport = comm->state;
-    px_clock_suspend();
+    px_clock_catch_up();
     for (size_t at = 0; at < bytes; at += MAX_PIECE) {
         char *piece = (char *)data + at;
         const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
@@ -110,7 +109,6 @@ static void message_recv(const px_comm *comm, int from, void *data, size_t bytes
                      MPI_STATUS_IGNORE);
         }
     }
-    px_clock_resume();
 }
 
 static px_channel *channel_to(const px_transport *transport, int rank) {
@@ -153,10 +151,9 @@ static void fastest_post(const px_comm *comm, int to, const void *data, size_t b
         return;
     }
     MPI_Request request;
-    px_clock_suspend();
+    px_clock_catch_up();
     MPI_Isend(data, (int)bytes, MPI_BYTE, to, PX_TAG_DATA, transport->comm, &request);
     MPI_Request_free(&request);
-    px_clock_resume();
 }
 
 /* A rank whose message waits for rank 0, or -1. */
@@ -173,9 +170,8 @@ static int find_sender(const px_comm *comm) {
     if (on_rings == comm->size - 1) {
         return -1;
     }
-    px_clock_suspend();
+    px_clock_catch_up();
     const int sender = px_transport_probe(transport->comm, MPI_ANY_SOURCE, PX_TAG_DATA);
-    px_clock_resume();
     return sender;
 }
 
@@ -184,9 +180,8 @@ static int fastest_recv_any(const px_comm *comm, void *data, size_t bytes, bool 
 #ifdef PX_SIMULATED /* polling would be simulated step by step */
     if (wait) {
         MPI_Status status;
-        px_clock_suspend();
+        px_clock_catch_up();
         MPI_Recv(data, (int)bytes, MPI_BYTE, MPI_ANY_SOURCE, PX_TAG_DATA, transport->comm, &status);
-        px_clock_resume();
         return status.MPI_SOURCE;
     }
 #endif

@@ -12,10 +12,9 @@
 #define COLLECTIVE(world, call, ...)                                                               \
     do {                                                                                           \
         MPI_Request request;                                                                       \
-        px_clock_suspend();                                                                        \
+        px_clock_catch_up();                                                                       \
         call(__VA_ARGS__, (world)->transport->comm, &request);                                     \
         px_transport_wait(&request);                                                               \
-        px_clock_resume();                                                                         \
     } while (0)
 
 void px_world_broadcast(const px_world *world, void *data, size_t bytes) {
@@ -36,7 +35,11 @@ void px_world_gather(const px_world *world, void *all, const void *mine, size_t 
 
 static int reduce(const px_world *world, int mine, MPI_Op operation) {
     int all = mine;
-    if (world->size > 1) {
+    if (world->size > 1 && world->simulated) {
+        /* SimGrid's MPI_Iallreduce sends from every rank to every other, which takes it seconds. */
+        COLLECTIVE(world, MPI_Ireduce, &mine, &all, 1, MPI_INT, operation, 0);
+        px_world_broadcast(world, &all, sizeof all);
+    } else if (world->size > 1) {
         COLLECTIVE(world, MPI_Iallreduce, &mine, &all, 1, MPI_INT, operation);
     }
     return all;

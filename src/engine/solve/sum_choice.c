@@ -54,6 +54,13 @@ void px_sum_state_destroy(px_sum_state *state) {
     }
 }
 
+void px_sum_state_forget(px_sum_state *state) {
+    for (size_t i = 0; i < KEPT_DOMAINS; i++) {
+        mpz_set_ui(state->timed[i].domain.modulus, 0);
+    }
+    state->chosen_for = NULL;
+}
+
 px_sum_runner *px_sum_runner_of(const px_solver *solver) {
     return solver->sums->runner;
 }

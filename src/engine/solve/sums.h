@@ -54,6 +54,8 @@ px_method px_sum_label(const px_sum_arithmetic *arithmetic, const px_sum_plan *p
 typedef struct px_sum_state px_sum_state;
 px_sum_state *px_sum_state_create(px_world *world, px_team_pool *pool); /* NULL without memory */
 void px_sum_state_destroy(px_sum_state *state);                         /* takes NULL too */
+/* Drops the measurements and the last plan. */
+void px_sum_state_forget(px_sum_state *state);
 px_sum_runner *px_sum_runner_of(const px_solver *solver);
 
 #endif

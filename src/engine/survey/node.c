@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "input/text.h"
@@ -49,12 +48,6 @@ static void *open_core(void *argument) {
     return NULL;
 }
 
-static double thread_seconds(void) {
-    struct timespec used = {0};
-    (clock_gettime)(CLOCK_THREAD_CPUTIME_ID, &used); /* in brackets, to escape SimGrid's macro */
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 static void *measure_core(void *argument) {
     worker *self = argument;
     px_core *core = &self->node->cores[self->index];
@@ -67,9 +60,9 @@ static void *measure_core(void *argument) {
     px_core_run(core, warm_up_share * self->node->seconds);
     px_core_take_totals(core, warm_up);
     const double start = px_now();
-    const double used_before = thread_seconds();
+    const double used_before = px_thread_seconds();
     px_core_run(core, (1 - warm_up_share) * self->node->seconds);
-    const double share = (thread_seconds() - used_before) / (px_now() - start);
+    const double share = (px_thread_seconds() - used_before) / (px_now() - start);
     px_core_take_totals(core, timed);
     self->round = (px_core_health){self->cpu, .cpu_share = PX_MIN(share, 1)};
     for (size_t i = 0; i < PX_TRIALS; i++) {

@@ -17,8 +17,8 @@ _TIMINGS = {
         "speed."
     ),
     "simulated": (
-        "Times marked simulated come from SimGrid, which executes the computation on this "
-        "processor and models the network."
+        "Times marked simulated come from SimGrid, which executes the computation, charges it by "
+        "costs measured on this processor, and models the network."
     ),
 }
 _WORK = {

@@ -5,20 +5,18 @@ import hashlib
 import os
 import shutil
 import sys
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from xml.etree import ElementTree
 
 from parexp import paths
 from parexp.errors import InputError, ParexpError
-from parexp.sweep import values
 from parexp.sweep.folder import JOBS, Folder
 from parexp.sweep.launchers.base import Starter
 from parexp.sweep.machine import output_of, usable_cores
+from parexp.sweep.platforms import MESSAGE_SETTINGS, Platform, read_platform
 from parexp.sweep.tasks import Shape, Task
-from parexp.text import decode
 
 INSTALL_HINT = "Install SimGrid (Debian: libsimgrid-dev), or load its module"
 
@@ -54,28 +52,33 @@ def build_simulated_engine() -> Path:
     return program
 
 
-@dataclass(frozen=True)
-class Platform:
-    """A SimGrid platform file that has one <cluster>."""
+def simulator_settings(speed: str, own: Collection[str] = ()) -> list[str]:
+    """smpirun's options, where the usual host has this speed and the platform sets those `own`."""
+    defaults = {name: value for name, value in MESSAGE_SETTINGS.items() if name not in own}
+    settings = defaults | {
+        "smpi/simulate-computation": "no",  # the engine charges its own work
+        "smpi/host-speed": speed,
+        "smpi/cpu-threshold": "0",  # or else charges below a microsecond are dropped
+        "smpi/wtime": "0",  # reading the clock takes no step of the simulation
+        "network/model": "CM02",  # latencies as the platform states them
+    }
+    return [
+        *(f"--cfg={name}:{value}" for name, value in settings.items()),
+        "--log=root.thresh:warning",
+    ]
 
-    text: str
-    hosts: tuple[str, ...]
-    cores: int
-    speed: str
 
+def simulator_environment() -> dict[str, str]:
+    """Where the simulated engine keeps its operations' costs and finds its peers.
 
-def read_platform(path: Path) -> Platform:
-    try:
-        text = decode(path.read_bytes())
-        (cluster,) = (node.attrib for node in ElementTree.fromstring(text).iter("cluster"))
-        numbers = values.integers(cluster["radical"].replace("-", ".."), 0, 1 << 20)
-        hosts = tuple(f"{cluster['prefix']}{number}{cluster['suffix']}" for number in numbers)
-        return Platform(text, hosts, int(cluster.get("core", 1)), cluster["speed"].split()[0])
-    except (OSError, ValueError, LookupError, ElementTree.ParseError) as error:
-        raise InputError(
-            f"cannot use the platform {path}: {error}. It needs exactly one <cluster> with "
-            "prefix, suffix, radical and speed, like jobs/platforms/lara.xml"
-        ) from None
+    The simulator runs a copy of the engine, which cannot find anything beside itself.
+    """
+    usual = {
+        "PAREXP_COSTS": _build_folder() / "simulated-costs",
+        "PAREXP_PEERS": paths.build_dir() / "peers",
+    }
+    chosen = {name: os.environ.get(name, path) for name, path in usual.items()}
+    return {name: str(path and Path(path).absolute()) for name, path in chosen.items()}
 
 
 def _hostfile(shape: Shape) -> str:
@@ -112,19 +115,12 @@ class Simgrid(Starter):
         return [
             *("smpirun", "-quiet", "-np", str(shape.ranks)),
             *("-platform", f"{JOBS}/platform.xml", "-hostfile", f"{JOBS}/{_hostfile(shape)}"),
-            "--cfg=smpi/simulate-computation:no",  # the engine times and charges its own bursts
-            f"--cfg=smpi/host-speed:{platform.speed}",
-            "--cfg=smpi/cpu-threshold:0",  # or else charges below a microsecond are dropped
-            "--cfg=smpi/wtime:0",  # reading the clock takes no step of the simulation
-            "--cfg=network/model:CM02",  # latencies as the platform states them
-            "--log=root.thresh:warning",
+            *simulator_settings(platform.speed, platform.settings),
             str(_build_folder() / "parexp-smpi"),
         ]
 
     def environment(self) -> dict[str, str]:
-        """The simulator runs a copy of the engine, which cannot find the peers beside itself."""
-        peers = os.environ.get("PAREXP_PEERS", str(paths.build_dir() / "peers"))
-        return {"PAREXP_PEERS": peers} | super().environment()
+        return simulator_environment() | super().environment()
 
     def files(self, shapes: set[Shape]) -> dict[str, str]:
         files = super().files(shapes) | {"platform.xml": self._platform.text}
