@@ -1,60 +1,170 @@
-"""Measures how far simulated 2-rank runs are from real ones on this machine.
+"""Prints, as Markdown, how far simulated speedups on two ranks are from measured ones.
 
-    .venv/bin/python scripts/simulation_error.py [LAUNCHES]
-
-Real and simulated launches alternate and share their inputs. Each launch gives a median time and
-a median speedup over the serial method; the table shows the median and range over the launches.
-Run it on a quiet machine with two cores.
+Real and simulated launches alternate on the same inputs. Each simulated launch measures its
+operations' costs anew, and the first is then repeated with the costs that it saved. The platform
+gets this machine's time for a message. It needs SimGrid, and two cores with nothing else running.
 """
 
+import argparse
+import json
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-import parexp
-from parexp.sweep import load_sweep, run_sweep
+from parexp import paths
+from parexp.fleet.platform import ASSUMED_WITHIN
+from parexp.sweep import child_environment, simulator_available
+from parexp.sweep.launchers.simgrid import INSTALL_HINT, build_simulated_engine, simulator_settings
+from parexp.sweep.platforms import Route, platform_text, read_platform
 
-SWEEP = {
-    "workload": "modexp",
-    "bits": [1024, 2048],
-    "schedule": ["uniform", "balanced", "pipeline"],
-    "recoding": "binary",
-    "kernel": "plain",
-    "ranks": 2,
-    "rounds": 60,
+TOLERANCE = 0.10
+SIMULATED_ROUNDS = 9
+MESSAGE_BYTES = 320  # about what the manifest's time of a message is for
+POWERS, MULTIPLES = "modexp 1024", "kP P-384"
+WORKLOADS = {POWERS: "modexp --bits 1024", MULTIPLES: "kp --curve P-384"}
+
+
+def named(*schedules: str) -> dict[str, str]:
+    return {schedule: f"`{schedule}`" for schedule in schedules}
+
+
+# A launch's flags, and the table's row for each of its schedules. `tiles` needs four ranks, and one
+# modmul cannot be split among ranks.
+ON_BOTH = {
+    "--recoding binary --schedule uniform,uniform-gather,balanced,pipeline": named(
+        "uniform", "uniform-gather", "balanced", "pipeline"
+    ),
+    "--recoding binary --cuts 256": named("cuts"),
+    "--batch 4 --recoding binary --schedule concurrent,paired,grouped,per-request": named(
+        "concurrent", "paired", "grouped", "per-request"
+    ),
+    "--batch 32 --exponent-bits 256 --schedule per-request": {"per-request": "Lanes"},
+    "--fixed-base --table-memory 1 --split bits": {"bits": "Table, by bits"},
+    "--batch 32 --exponent-bits 256 --fixed-base --table-memory 1 --split requests": {
+        "requests": "Table, by requests"
+    },
+    "--terms 64 --exponent-bits 128 --schedule terms,windows": named("terms", "windows"),
 }
+LAUNCHES = [
+    (name, f"{work} {flags}", rows)
+    for flags, rows in ON_BOTH.items()
+    for name, work in WORKLOADS.items()
+] + [(POWERS, f"{WORKLOADS[POWERS]} --primes 2 --schedule per-request", {"per-request": "CRT"})]
 
 
-def measure(launcher: str, timing: str, seed: int) -> pd.DataFrame:
-    """One launch's time and speedup, by size and schedule."""
-    with tempfile.TemporaryDirectory() as folder:
-        if status := run_sweep(load_sweep(SWEEP | {"seed": seed}), Path(folder), launcher):
-            sys.exit(status)
-        samples = parexp.load(folder).query("implementation == 'parexp' and schedule != 'chain'")
-    if set(samples["timing"]) != {timing}:
-        sys.exit("the real runs need two free cores")
-    seconds = samples.pivot_table("seconds", ["case", "round"], "schedule", observed=True)
-    speedup = seconds.rdiv(seconds["serial"], axis=0)
-    tables = {"time": seconds, "speedup": speedup}
-    return pd.DataFrame(
-        {
-            key: table.groupby("case", observed=True).median().stack()
-            for key, table in tables.items()
-        }
+def bench(
+    launcher: Sequence[str], flags: str, folder: Path, costs: str = ""
+) -> tuple["pd.Series[float]", float]:
+    """One launch's median speedup over one rank for each schedule, and its time of a message."""
+    environment = child_environment() | {"PAREXP_PEERS": "", "PAREXP_COSTS": costs}
+    out = Path(tempfile.mkdtemp(dir=folder))
+    command = [*launcher, "bench", *flags.split(), "--ranks", "2", "--out", out.name]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
+    own = pd.read_csv(out / "samples.csv").query(
+        "implementation == 'parexp' and schedule != 'chain'"
+    )
+    if "oversubscribed" in set(own["timing"]):
+        sys.exit("the real launches need two cores")
+    serial = own.query("ranks == 1").groupby("round")["seconds"].min()
+    shared = own.query("ranks == 2")
+    speedups = (
+        (shared["round"].map(serial) / shared["seconds"])
+        .groupby(shared["schedule"], sort=False)
+        .median()
+    )
+    return speedups, json.loads((out / "manifest.json").read_text())["message_seconds"]
+
+
+def simulator_like(real: Sequence[str], folder: Path) -> list[str]:
+    """Writes a platform of one node whose messages take as long as the real ones."""
+    times = sorted(
+        bench(real, "modexp --bits 256 --rounds 1 --schedule uniform", folder)[1] for _ in range(3)
+    )
+    speed = max(ASSUMED_WITHIN.bytes_per_second, 2 * MESSAGE_BYTES / times[1])
+    route = Route(times[1] - MESSAGE_BYTES / speed, speed)
+    (folder / "platform.xml").write_text(platform_text(1, 2, route, route, "  This machine."))
+    (folder / "hosts").write_text("node1\nnode1\n")
+    platform = read_platform(folder / "platform.xml")
+    return [
+        *("smpirun", "-quiet", "-np", "2", "-platform", "platform.xml", "-hostfile", "hosts"),
+        *simulator_settings(platform.speed, platform.settings),
+        str(build_simulated_engine()),
+    ]
+
+
+def measure(
+    folder: Path, launches: int, seconds: float
+) -> Iterator[tuple[str, str, int, str, float]]:
+    """The rows of speedups.csv."""
+    real = ["mpirun", "-n", "2", "--bind-to", "core", str(paths.engine())]
+    simulated = simulator_like(real, folder)
+    rounds = f"--rounds {SIMULATED_ROUNDS}"
+    for launch in range(1, launches + 1):
+        print(f"Launch {launch} of {launches} of each kind of work", file=sys.stderr)
+        runs = [("measured", real, f"--seconds {seconds} --precision 1e-9")]
+        runs += [
+            (name, simulated, rounds) for name in ("simulated", "repeated")[: 1 + (launch == 1)]
+        ]
+        for workload, flags, rows in LAUNCHES:
+            for timing, launcher, length in runs:
+                speedups, _ = bench(launcher, f"{flags} {length}", folder, f"costs-{launch}")
+                for schedule, row in rows.items():
+                    yield row, workload, launch, timing, speedups[schedule]
+
+
+def describe(table: pd.DataFrame) -> str:
+    """The error of each median over the launches, and how far simulated launches differ."""
+    speedups = table.pivot_table("speedup", ["work", "workload", "launch"], "timing", sort=False)
+    cases = speedups.groupby(level=["work", "workload"], sort=False)
+    medians = cases.median()
+    errors = medians["simulated"] / medians["measured"] - 1
+    cells = errors.map(
+        lambda error: f"**{error:+.0%}**" if abs(error) > TOLERANCE else f"{error:+.0%}"
+    )
+    repeated = (speedups["repeated"] / speedups["simulated"] - 1).abs().max()
+    ranges = (cases.max() - cases.min()) / medians
+    usual, widest = ranges.median(), ranges.max()
+    rows = (
+        f"| {work} | {' | '.join(cells.get((work, name), '') for name in WORKLOADS)} |\n"
+        for work in table["work"].unique()
+    )
+    return (
+        f"Each error is of the median speedup over {table['launch'].max()} launches. "
+        f"Those beyond {TOLERANCE:.0%} are bold.\n\n"
+        f"| Work | {' | '.join(WORKLOADS)} |\n|{' --- |' * (1 + len(WORKLOADS))}\n{''.join(rows)}\n"
+        f"With saved costs, simulated speedups repeated within {repeated:.1%}. With new costs, "
+        f"their range was typically {usual['simulated']:.1%} and at most "
+        f"{widest['simulated']:.0%}; for real launches, {usual['measured']:.1%} and "
+        f"{widest['measured']:.0%}."
     )
 
 
 def main() -> None:
-    launches = int(sys.argv[1]) if len(sys.argv) > 1 else 7
-    errors = pd.concat(
-        100 * (measure("simgrid", "simulated", seed) / measure("local", "measured", seed) - 1)
-        for seed in range(1, launches + 1)
-    )
-    table = errors.groupby(level=[0, 1], observed=True).agg(["median", "min", "max"])
-    print(f"Error of the simulator in percent, over {launches} pairs of launches:")
-    print(table.to_string(float_format="{:+.1f}".format))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--launches", type=int, default=5, help="of each kind (default 5)")
+    parser.add_argument("--seconds", type=float, default=0.4, help="per real launch (default 0.4)")
+    parser.add_argument("--out", type=Path, help="a folder for speedups.csv, with every launch")
+    arguments = parser.parse_args()
+    if arguments.launches < 1 or not arguments.seconds > 0:
+        parser.error("--launches and --seconds must be above 0")
+    if not simulator_available():
+        sys.exit(f"the simulator needs smpicc, smpirun and make. {INSTALL_HINT}")
+    if arguments.out:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        rows = measure(Path(folder), arguments.launches, arguments.seconds)
+        table = pd.DataFrame(
+            list(rows), columns=["work", "workload", "launch", "timing", "speedup"]
+        )
+    if arguments.out:
+        table.to_csv(arguments.out / "speedups.csv", index=False, float_format="%.5f")
+    print(describe(table))
 
 
 if __name__ == "__main__":

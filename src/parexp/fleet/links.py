@@ -10,7 +10,7 @@ from parexp.fleet.verdict import Verdict, first_that_applies, worst_per
 ENDS = ["host", "other_host"]
 
 
-def _measured(survey: Survey) -> pd.DataFrame:
+def measured_links(survey: Survey) -> pd.DataFrame:
     """The latest time of each link at each size, with NaN for those that are not real."""
     links = survey.links
     flipped = links["host"] > links["other_host"]
@@ -26,9 +26,9 @@ def judge_links(
     survey: Survey, baseline: Survey | None, min_effect: float, own_past: Survey | None = None
 ) -> pd.DataFrame:
     """A row per pair of nodes, for its worst message size. `own_past` is an earlier survey."""
-    links, earlier = _measured(survey), _measured(baseline) if baseline else None
+    links, earlier = measured_links(survey), measured_links(baseline) if baseline else None
     links = links.join(compare(links, ["bytes"], "floor", earlier))
-    past = changes(links, _measured(own_past) if own_past else None, ENDS, ["bytes"])
+    past = changes(links, measured_links(own_past) if own_past else None, ENDS, ["bytes"])
     links["change"] = past["change"]
     declined = got_slower(past, min_effect)
     changed = "latency {change:.0%} above that of the earlier survey at {bytes} bytes"
