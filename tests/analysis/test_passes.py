@@ -8,7 +8,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 from support import ROOT
-from synthetic import method, write_launch
+from synthetic import edit, method, write_launch
 
 from parexp.errors import Exit, InputError
 from parexp.papers import PAPERS, contradictions, examine, passes, verdicts
@@ -139,3 +139,9 @@ def test_only_opposite_verdicts_contradict(tmp_path):
     ]
     text, agreed = comparison(*[read_claims(tmp_path / "a")] * 2)
     assert agreed and text == "Both runs decided 8 claims, and contradict each other on 0."
+    text, agreed = comparison(read_claims(tmp_path / "a"), read_claims(tmp_path / "b")[:2])
+    assert not agreed and "14 claims are in only one" in text
+    assert text.endswith("lara, φ, 1: reproduced here (1.5), not reproduced there (1.5)")
+    edit(tmp_path / "a/claims.csv", ",reproduced", ",yes")
+    with pytest.raises(InputError, match="'yes' is no verdict"):
+        read_claims(tmp_path / "a")

@@ -21,6 +21,7 @@ REPRODUCED = "reproduced"
 NOT_REPRODUCED = "not reproduced"
 INCONCLUSIVE = "inconclusive"
 NOT_TESTABLE = "not testable here"
+VERDICTS = (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE, INCONCLUSIVE)
 NOTHING = "–"
 UNCOUNTED = "the operations were not counted"
 LAUNCH_COLUMNS = ("launches", "busy_launches", "launches_to_decide", "rounds_to_decide")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.papers.claims import NOT_REPRODUCED, REPRODUCED
+from parexp.papers.claims import NOT_REPRODUCED, REPRODUCED, VERDICTS
 from parexp.records import PathLike
 from parexp.records.columns import Column
 from parexp.records.table import read_table
@@ -22,7 +22,14 @@ def read_claims(run: PathLike) -> pd.DataFrame:
     file = path / "claims.csv" if path.is_dir() else path
     if not file.is_file():
         raise InputError(f"{file} does not exist. Give the --out folder of `parexp reproduce`")
-    return read_table(file, _SCHEMA).astype(str)
+    table = read_table(file, _SCHEMA).astype(str)
+    table["verdict"] = table["verdict"].str.lower()
+    for verdict in table["verdict"]:
+        if verdict.partition(":")[0] not in VERDICTS:
+            raise InputError(
+                f"{file}: {verdict[:40]!r} is no verdict. Write it again with --no-run"
+            )
+    return table
 
 
 def _decided_by_both(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
@@ -50,4 +57,6 @@ def comparison(first: pd.DataFrame, second: pd.DataFrame) -> tuple[str, bool]:
     form = "{paper}, {claim}: {verdict_1} here ({ours_1}), {verdict_2} there ({ours_2})"
     lines = [printable(form.format(**row)) for row in rows(_opposed(both))]
     total = f"Both runs decided {len(both)} claims, and contradict each other on {len(lines)}."
+    if alone := len(pd.concat([first, second]).drop_duplicates(_NAME, keep=False)):
+        total += f" {alone} claims are in only one of them."
     return "\n".join([total, *lines]), not lines

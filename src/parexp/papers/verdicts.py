@@ -7,14 +7,7 @@ import pandas as pd
 from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
 from parexp.papers.archives import has_records
-from parexp.papers.claims import (
-    INCONCLUSIVE,
-    LAUNCH_COLUMNS,
-    NOT_REPRODUCED,
-    NOT_TESTABLE,
-    NOTHING,
-    REPRODUCED,
-)
+from parexp.papers.claims import LAUNCH_COLUMNS, NOTHING, VERDICTS
 from parexp.papers.joined import joined
 from parexp.papers.rules import KINDS, RULES
 from parexp.records import read_run
@@ -38,7 +31,7 @@ def tally(studies: list[Study]) -> Table:
         {"Paper": study.paper.title}
         | {
             verdict.capitalize(): int(study.claims["verdict"].str.startswith(verdict).sum())
-            for verdict in (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE, INCONCLUSIVE)
+            for verdict in VERDICTS
         }
         for study in studies
     ]
