@@ -1,5 +1,6 @@
 """What the figures show, read back from their axes, for records with known true values."""
 
+import io
 import itertools
 
 import numpy as np
@@ -104,6 +105,31 @@ def test_every_figure_has_the_same_predicted_optimum(most, lines, tmp_path):
     marks = [line for line in chart.figure.axes[1].lines if "optimum" in line.get_label()]
     assert [line.get_xdata()[0] for line in marks] == lines and "8 for balanced" in chart.caption
     assert drawn(next(plan_charts(summary)).figure.axes[0])["balanced, as the engine plans"] == [8]
+
+
+def test_the_model_compares_predictions_of_one_launch(tmp_path):
+    for name, slowness, contenders in (("a", 2, usual()[:1]), ("b", 1, usual()[:2])):
+        plans = [row | {"predicted_seconds": slowness * row["seconds"]} for row in contenders]
+        write_launch(tmp_path / name, contenders, rounds=8, noise=0, plans=plans)
+    lines = plot(tmp_path).figure.axes[0].lines
+    model = next(line for line in lines if line.get_linestyle() == ":")
+    assert list(model.get_ydata()) == pytest.approx([1, 1.25])
+
+
+def test_a_figure_saved_in_several_formats_looks_as_it_does_in_one(two_kernels):
+    chart = next(rank_charts(two_kernels))
+    pictures = (chart.render("png"), chart.render_all(["svg", "png"])["png"])
+    one, several = (
+        np.array(Image.open(io.BytesIO(data)).convert("L").reduce(4), int) for data in pictures
+    )
+    assert one.min() < 100 and np.abs(one - several).max() < 100
+
+
+def test_a_busy_machine_is_named_in_the_caption(tmp_path):
+    write_launch(tmp_path, usual())
+    assert "busy" not in plot(tmp_path).caption
+    (tmp_path / "load.json").write_text('{"cores": 2, "used": 2, "other_work": 1.5}')
+    assert "busy with other work in 1 of 1 launches" in plot(tmp_path).caption
 
 
 def test_a_method_looks_the_same_in_every_figure(two_kernels):

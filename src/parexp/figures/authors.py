@@ -12,6 +12,7 @@ from parexp.figures.scaling import growing_exponent, lines_over
 from parexp.figures.selection import Names, Selection, choose, names_in, one_of, some
 from parexp.figures.series import (
     Lines,
+    busy_note,
     draw_lines,
     first,
     heading,
@@ -25,7 +26,6 @@ from parexp.figures.style import (
     add_legend,
     check_size,
     doubling_axis,
-    label_y,
     new_figure,
     span_axis,
     styled,
@@ -99,11 +99,11 @@ def _span_chart(found: Speedups, x: str, panels: Sequence[str], named: bool) -> 
         if panel == "time":
             scale, unit = time_unit(table["median"].min())
             draw_lines(axes, lines, x, "median", scale)
-            label_y(axes, f"Time per request ({unit})")
+            axes.set_ylabel(f"Time per request ({unit})")
         else:
             draw_lines(axes, lines, x, "speedup")
             axes.axhline(1, color=GREY, linewidth=0.7, zorder=1)
-            label_y(axes, f"Speedup over {found.name}")
+            axes.set_ylabel(f"Speedup over {found.name}")
             note += f" Every speedup is over {found.name}.{found.note}"
         span_axis(axes)
     doubling_axis(all_axes[-1], list(table[x]))
@@ -167,4 +167,5 @@ def plot(
     chosen = choose(results, names, baseline, where or {})
     x = x or _usual_x(chosen.table)
     _check_one_setting(chosen.table, x)
-    return _chart(chosen, x, panels, bool(names)).adjust(size=size, title=title)
+    chart = _chart(chosen, x, panels, bool(names)).noted(busy_note(chosen.summary))
+    return chart.adjust(size=size, title=title)

@@ -35,9 +35,9 @@ _MAX_ROWS = 16
 
 
 def _label_rows(axes: Axes, labels: list[str], quantity: str) -> None:
-    axes.set_yticks(range(len(labels)), [fit(label, 30) for label in labels])
+    axes.set_yticks(range(len(labels)), [fit(label, 32) for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
-    axes.set_xlabel(fit(quantity, 30, 4))
+    axes.set_xlabel(quantity)
     span_axis(axes, "x")
     if axes.get_xscale() == "linear":
         axes.set_xlim(0, axes.get_xlim()[1] * 1.04)

@@ -20,7 +20,7 @@ from parexp.figures.style import (
 )
 from parexp.stats import Summary
 from parexp.stats.contender import parts
-from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling
+from parexp.stats.scaling import CHAINLESS, has_chainless_work, strong_scaling, weak_scaling
 
 _SETTING = ("machine", "timing", "workload")
 
@@ -79,6 +79,8 @@ def weak_figure(points: pd.DataFrame) -> Chart:
 
 def scaling_drawings(summary: Summary) -> Iterator[Drawing]:
     """Figures of strong and of weak scaling, for each workload that has chainless work."""
+    if not has_chainless_work(summary):
+        return
     for scaling, figure in ((strong_scaling, strong_figure), (weak_scaling, weak_figure)):
         for points in parts(scaling(summary), _SETTING):
             if points["kind"].isin(CHAINLESS).any():

@@ -27,7 +27,7 @@ _ORDERS = (
     "none tuned",
 )
 _PLACES = {name: place for order in _ORDERS for place, name in enumerate(order.split())}
-_SERIAL, _THREADED = 24, 31  # how far their places are from those of the schedules on ranks
+_SERIAL, _THREADED = 24, 77  # how far their places are from those of the schedules on ranks
 # Libraries are black or grey, and drawn with strokes. Users' contenders have colours of their own.
 _LIBRARIES = {"gmp": ("+", GREY), "openssl": ("x", "black")}
 _CONTENDER_COLOURS = ("#882255", "#AA3377", "#663300")
@@ -61,9 +61,9 @@ def method_style(row: Row) -> Style:
         if row["role"] == "contender":
             colour = _CONTENDER_COLOURS[place % len(_CONTENDER_COLOURS)]
             return {"color": colour, "marker": (4 + place % 2, 1, 0), "markersize": 6.5}
-        other = ("1234"[place % 4], ("black", GREY, "#808080")[place % 3])
+        other = ("1234"[place % 4], ("black", GREY)[place // 4 % 2])
         marker, colour = _LIBRARIES.get(row["implementation"], other)
-        return {"color": colour, "marker": marker, "markersize": 5}
+        return {"color": colour, "marker": marker, "markersize": 5.5, "markeredgewidth": 1}
     if row["schedule"] == "chain":
         return {"color": "black", "marker": "|", "markersize": 7}
     if row["schedule"] == "serial":

@@ -68,7 +68,7 @@ def optimal_ranks(
         axes.plot(list(planned), list(planned.values()), linestyle="", label=label, **balanced)
     for bits, count in planned.items() if len(planned) <= 12 else ():
         axes.annotate(
-            f"{count:.0f}", (bits, count), (0, -10), textcoords="offset points", ha="center", size=7
+            f"{count:.0f}", (bits, count), (0, -10), textcoords="offset points", ha="center", size=8
         )
     axes.margins(y=0.12)
     doubling_axis(
@@ -100,7 +100,7 @@ def cut_points(cuts: Sequence[float], title: str) -> Chart:
     axes.barh(places, ends - starts, left=starts, color=COLOURS[0], label="its own digits")
     if len(ends) <= 16:
         for place, end in enumerate(ends):
-            axes.annotate(f"  {end:.0f}", (end, place), va="center", fontsize=7)
+            axes.annotate(f"  {end:.0f}", (end, place), va="center", fontsize=8)
     _rank_axis(axes, len(ends))
     axes.set(xlabel="Position in the exponent (bits)", ylabel="Part", xlim=(0, ends[-1] * 1.14))
     add_legend(figure)
@@ -114,7 +114,7 @@ def timeline(trace: pd.DataFrame) -> Chart:
     scale, unit = time_unit(trace["end"].max())
     count = int(trace["rank"].max()) + 1
     figure, (axes,) = new_figure(heading(row), 1, min(3.2, 0.8 + 0.17 * count))
-    axes.set_title(fit(method_label(row), 56), fontsize=7)
+    axes.set_title(fit(method_label(row), 56, 1), pad=3)
     for activity, style in _ACTIVITIES.items():
         for index, spans in enumerate(parts(trace[trace["activity"] == activity], ["rank"])):
             lengths = (spans["end"] - spans["start"]) * scale
@@ -145,7 +145,9 @@ def plan_drawings(summary: Summary) -> Iterator[Drawing]:
         one = max(alike, key=lambda t: (t["recoding"].iloc[0] == "binary", len(t)))
         lengths = parts(one[one["exponent_bits"] > 0], ["exponent_bits"])
         points = {first(t)["exponent_bits"]: n for t in lengths if (n := predicted_optimum(t))}
-        density = float(one["digit_density"].median())
+        # The formulas take the digits of the whole exponent, whose window is the serial form's.
+        serial = summary.table[summary.table.index.isin(one["baseline_row"])]
+        density = float((serial if len(serial) else one)["digit_density"].median())
         yield partial(
             optimal_ranks,
             float(one["phi"].median()),

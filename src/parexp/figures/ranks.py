@@ -41,7 +41,6 @@ from parexp.figures.style import (
     add_legend,
     doubling_axis,
     drawn,
-    label_y,
     new_figure,
     span_axis,
     styled,
@@ -138,8 +137,11 @@ def _draw_optima(axes: Axes, lines: Lines, reach: int) -> str:
             optima.setdefault(ranks, []).append(label)
     said = {ranks: f"{ranks} for {' and '.join(labels)}" for ranks, labels in optima.items()}
     for ranks in filter(lambda ranks: ranks <= reach, said):
-        label = f"predicted optimum: {said[ranks]}"
-        axes.axvline(ranks, color=GREY, linewidth=0.6, linestyle=(0, (8, 3)), label=label, zorder=1)
+        dashed: Style = {"color": GREY, "linewidth": 0.6, "linestyle": (0, (8, 3)), "zorder": 1}
+        axes.axvline(ranks, label="predicted optimum", **dashed)
+        axes.text(
+            ranks, 0.08, f"{ranks} ", transform=axes.get_xaxis_transform(), ha="right", size=8
+        )
     return f" Lara's formulas put the best rank count at {', '.join(said.values())}." * bool(said)
 
 
@@ -152,7 +154,7 @@ def _draw_speedups(
             _draw(axes, line, "speedup", style, 1, label)
             _draw_model(summary, axes, line, style)
     axes.axhline(1, color=GREY, linewidth=0.5, zorder=1)
-    label_y(axes, f"Speedup over {found.name}")
+    axes.set_ylabel(f"Speedup over {found.name}")
     note = f" Every speedup is over {found.name}.{found.note}"
     note += _draw_chain(summary, axes, found.table)
     span_axis(axes)
@@ -188,7 +190,7 @@ def rank_chart(
         scale, unit = time_unit(best["median"])
         for (label, _), line, style in zip(lines, whole, line_styles(lines), strict=True):
             _draw(axes, line, "median", style, scale, label)
-        label_y(axes, f"Time per request ({unit})")
+        axes.set_ylabel(f"Time per request ({unit})")
         span_axis(axes)
     axes = all_axes[-1]
     counted = "Ranks" if found.table["threads"].max() == 1 else "Cores: ranks × threads"

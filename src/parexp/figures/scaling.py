@@ -35,7 +35,6 @@ from parexp.figures.style import (
     doubling_axis,
     drawn,
     fit,
-    label_y,
     new_figure,
     span_axis,
     styled,
@@ -68,7 +67,7 @@ def mark_crossover(axes: Axes, lines: Lines, column: str) -> None:
         bits, label = min(found)
         axes.axvline(bits, color=GREY, linestyle=":", linewidth=1)
         text = f"{fit(label, 26, 1)}: crossover near {float(f'{bits:.2g}'):.0f} bits"
-        axes.set_title(text, loc="right", fontsize=7, pad=2)
+        axes.set_title(text, loc="right", pad=2)
 
 
 def draw_speedups(axes: Axes, lines: Lines, column: str, sizes: "pd.Series[int]") -> None:
@@ -140,7 +139,7 @@ def against_size(table: pd.DataFrame) -> Chart | None:
         for label, part in shown:
             draw_line(axes, part, "bits", column, styles[id(part)], label=label)
         mark_crossover(axes, shown, column)
-        label_y(axes, f"Speedup over {name}")
+        axes.set_ylabel(f"Speedup over {name}")
         span_axis(axes)
     doubling_axis(all_axes[-1], list(table["bits"]))
     all_axes[-1].set_xlabel(timed_label("Operand size (bits)", row))

@@ -10,10 +10,12 @@ from matplotlib.collections import LineCollection
 
 from parexp.figures.looks import Style, method_style, told_apart
 from parexp.figures.style import MAX_SERIES, series_style
-from parexp.stats import Row, case_label, method_label, rows
+from parexp.records.busy import was_busy
+from parexp.stats import Row, Summary, case_label, method_label, rows
 from parexp.stats.contender import METHOD, parts
 
 _IN_VIEW = 1.25
+_BESIDE: Style = {"ha": "right", "va": "center", "size": 7}
 
 Lines = list[tuple[str, pd.DataFrame]]
 
@@ -53,6 +55,15 @@ def heading(row: Row) -> str:
 def provenance(row: Row) -> str:
     """The end of a caption."""
     return f"Medians with 95% intervals; {row['timing']} on {row['machine']}."
+
+
+def busy_note(summary: Summary) -> str:
+    """A sentence for a caption if other work ran beside some launches; otherwise nothing."""
+    launches = summary.run.launches
+    busy = sum(was_busy(launch.folder) for launch in launches)
+    return f" The machine was busy with other work in {busy} of {len(launches)} launches." * (
+        busy > 0
+    )
 
 
 def timed_label(label: str, row: Row) -> str:
@@ -121,6 +132,10 @@ def draw_lines(axes: Axes, lines: Lines, x: str, y: str, scale: float = 1) -> No
     """Labelled series, each in its method's style."""
     for (label, part), style in zip(lines, line_styles(lines), strict=True):
         draw_line(axes, part, x, y, style, scale, label=label)
+        if len(part) == 1 and (size := team(row := first(part) | {"nodes": 1})):
+            # A lone point has no dashes to tell it from the same method on other core counts.
+            place = (row[x], row[y] * scale)
+            axes.annotate(size, place, (-5, 0), textcoords="offset points", **_BESIDE)
 
 
 def draw_line(

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +13,13 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from parexp.errors import InputError
+from parexp.figures.replay import POINTS_PER_INCH, points, recorded
+from parexp.figures.stack import Stack
 from parexp.text import printable
 from parexp.text import slug as slug
 
@@ -31,12 +34,15 @@ MAX_SERIES = 6
 GREY = "#555555"
 
 _SETTINGS: dict[Any, Any] = {
-    "font.size": 8,
+    # Like the Times of most journals. Embedding it in a PDF takes a third of DejaVu's time.
+    "font.family": "STIXGeneral",
+    "font.size": 9,
     "axes.titlesize": 8,
-    "figure.titlesize": 8,
-    "legend.fontsize": 7,
-    "xtick.labelsize": 7,
-    "ytick.labelsize": 7,
+    "axes.titley": 1.0,
+    "figure.titlesize": 9,
+    "legend.fontsize": 8,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
     "legend.frameon": False,
     "legend.handlelength": 2.6,
     "legend.columnspacing": 1.0,
@@ -54,16 +60,23 @@ _SETTINGS: dict[Any, Any] = {
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.7,
     "hatch.linewidth": 0.5,
+    "figure.dpi": POINTS_PER_INCH,
     "savefig.dpi": 200,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
+    "text.hinting": "none",
     "pdf.fonttype": 42,
     "svg.hashsalt": "parexp",
     # Labels come from records, so a dollar sign in one is a dollar sign.
     "text.parse_math": False,
     "text.usetex": False,
 }
-_UNDATED: dict[str, Any] = {"pdf": {"CreationDate": None}, "svg": {"Date": None, "Creator": None}}
+# Files carry no date, so that the same records give the same bytes.
+_SAVING: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+}
 
 
 @contextmanager
@@ -74,6 +87,12 @@ def styled() -> Iterator[None]:
         yield
 
 
+def _saved(figure: Figure, kind: str, options: dict[str, Any]) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, **(_SAVING.get(kind, {}) | options))
+    return buffer.getvalue()
+
+
 @dataclass(frozen=True)
 class Chart:
     """A figure with its file name and caption. Notebooks display it."""
@@ -82,24 +101,32 @@ class Chart:
     caption: str
     figure: Figure
 
+    def _lay_out(self) -> None:
+        # The layout is the same in every format. While a figure has any layout engine, even the
+        # one named "none", savefig draws it twice.
+        if layout := self.figure.get_layout_engine():
+            layout.execute(self.figure)
+            self.figure.set_layout_engine(None)
+
+    @styled()
     def render(self, kind: str, **options: Any) -> bytes:
         """The figure in one of FORMATS."""
-        buffer = io.BytesIO()
-        with styled():
-            # The layout is the same in every format. While a figure has any layout engine, even
-            # the one named "none", savefig draws it twice.
-            if layout := self.figure.get_layout_engine():
-                layout.execute(self.figure)
-                self.figure.set_layout_engine(None)
-            self.figure.savefig(buffer, format=kind, metadata=_UNDATED.get(kind), **options)
-        return buffer.getvalue()
+        self._lay_out()
+        return _saved(self.figure, kind, options)
+
+    @styled()
+    def render_all(self, kinds: Iterable[str]) -> dict[str, bytes]:
+        """The figure in several of FORMATS, in less time than one by one."""
+        self._lay_out()
+        figure = recorded(self.figure)
+        return {kind: _saved(figure, kind, {}) for kind in kinds}
 
     def save(self, folder: Path, name: str | None = None) -> dict[str, Path]:
         """Write the figure in every format, and return the files by format."""
         folder.mkdir(parents=True, exist_ok=True)
         files = {kind: folder / f"{name or slug(self.name)}.{kind}" for kind in FORMATS}
-        for kind, file in files.items():
-            file.write_bytes(self.render(kind))
+        for kind, data in self.render_all(FORMATS).items():
+            files[kind].write_bytes(data)
         return files
 
     def write(self, file: str | Path) -> Path:
@@ -112,46 +139,24 @@ class Chart:
         file.write_bytes(data)
         return file
 
+    def noted(self, note: str) -> "Chart":
+        """The same figure, with more at the end of its caption."""
+        return Chart(self.name, f"{self.caption} {note.strip()}".rstrip(), self.figure)
+
     @styled()
     def adjust(self, size: tuple[float, float] | None = None, title: str | None = None) -> "Chart":
         """Set the width and height in inches, or the title, which may be empty. Returns itself."""
         figure = self.figure
-        figure.set_layout_engine("constrained")
-        width = check_size(size)[0] if size else figure.get_figwidth()
-        heading = figure.texts[0]
-        text = fit(heading.get_text() if title is None else title, _room(width))
-        heading.set(text=text, visible=bool(text), in_layout=bool(text))
+        if title is not None:
+            figure.texts[0].set(text=printable(title), visible=bool(title))
         if size:
-            figure.set_figwidth(width)
+            figure.set_figwidth(check_size(size)[0])
             add_legend(figure)
             figure.set_figheight(size[1])
-            self._fit_labels(size)
+        layout = ConstrainedLayoutEngine() if figure.axes[0].images else Stack()
+        figure.set_layout_engine(layout)
+        layout.execute(figure)  # a size that is too small is refused here
         return self
-
-    def _fit_labels(self, size: tuple[float, float]) -> None:
-        """Wrap the axes' labels to the room that they have, and refuse a size that leaves none."""
-        layout = self.figure.get_layout_engine()
-        assert layout
-        try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("error", "constrained_layout not applied")
-                for axes in self.figure.axes:
-                    axes.yaxis.label.set_in_layout(False)
-                layout.execute(self.figure)
-                for axes in self.figure.axes:
-                    room = _room(axes.get_position().height * size[1] + 0.2)
-                    axes.set_ylabel(fit(axes.get_ylabel(), room, 6), in_layout=True)
-                    room = _room(axes.get_position().width * size[0] + 0.2)
-                    axes.set_xlabel(fit(axes.get_xlabel(), room, 6))
-                layout.execute(self.figure)
-            cramped = min(np.multiply(self.figure.axes[0].get_position().size, size)) < 0.4
-        except UserWarning:
-            cramped = True
-        if cramped:
-            raise InputError(
-                f"{size[0]:g}x{size[1]:g} inches leave no room beside the labels and the legend. "
-                "Give a larger size, or fewer methods"
-            )
 
     def _repr_png_(self) -> bytes:
         return self.render("png", dpi=130)
@@ -184,11 +189,6 @@ def check_size(size: tuple[float, float]) -> tuple[float, float]:
     return size
 
 
-def _room(inches: float) -> int:
-    """How many characters of a title or an axis label fit in a length."""
-    return max(8, int(inches * 15.5))
-
-
 def fit(text: str, width: int, lines: int = 2) -> str:
     """Printable text on at most a few lines."""
     return textwrap.fill(
@@ -196,20 +196,15 @@ def fit(text: str, width: int, lines: int = 2) -> str:
     )
 
 
-def label_y(axes: Axes, text: str) -> None:
-    """Label the y axis, on as many lines as a panel of the usual height needs."""
-    axes.set_ylabel(fit(text, 22, 5))
-
-
 def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure, list[Axes]]:
     """Panels of the given height in inches, one above the other, that share their x axis."""
-    figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout="constrained")
-    figure.suptitle(fit(title, _room(COLUMN_INCHES)))
+    figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout=Stack())
+    figure.suptitle(fit(title, 110, 1))
     return figure, list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
 
 
 def _legend_inches(legend: Legend) -> float:
-    return legend.get_window_extent().height / legend.figure.dpi
+    return points(legend)[1] / POINTS_PER_INCH
 
 
 def add_legend(figure: Figure) -> None:
@@ -217,19 +212,27 @@ def add_legend(figure: Figure) -> None:
     if figure.legends:
         figure.set_figheight(figure.get_figheight() - _legend_inches(figure.legends.pop()))
     entries: dict[str, Any] = {}
-    room = figure.get_figwidth() * 19  # characters, of which a sample of the line takes 7
+    inches = figure.get_figwidth()
+    room = int(inches * 21)  # characters, of which the sample of a line takes about 9
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-            entries.setdefault(fit(label, int(room) - 10, 3), handle)
+            entries.setdefault(fit(label, room - 16, 3), handle)
     if not entries:
         return
 
     def width(columns: int) -> int:
         split = np.array_split([len(label) for label in entries], columns)
-        return sum(int(lengths.max()) + 7 for lengths in split)
+        return sum(int(lengths.max()) + 9 for lengths in split)
 
-    columns = max(n for n in range(1, len(entries) + 1) if n == 1 or width(n) <= room)
-    legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    # Counting characters is only a guess, so the legend is measured, and narrowed if it must be.
+    for columns in range(len(entries), 0, -1):
+        if columns == 1 or width(columns) <= room:
+            legend = figure.legend(
+                entries.values(), entries, loc="outside lower center", ncols=columns
+            )
+            if columns == 1 or points(legend)[0] < (inches - 0.06) * POINTS_PER_INCH:
+                break
+            legend.remove()
     figure.set_figheight(figure.get_figheight() + _legend_inches(legend))
 
 

@@ -42,7 +42,7 @@ def _label_nodes(axes: Axes, nodes: pd.DataFrame, suspects: set[str]) -> None:
     near = {row + offset for row in rows for offset in range(1 - step, step)}
     rows += [row for row in range(0, len(hosts), step) if row not in near]
     axes.set_yticks(rows, [fit(hosts[row], 24) for row in rows])
-    axes.tick_params("y", labelsize=5 if len(nodes) > 25 else 7, length=0)
+    axes.tick_params("y", labelsize=6 if len(nodes) > 25 else 8, length=0)
     for row, label in zip(rows, axes.get_yticklabels(), strict=True):
         if hosts[row] in suspects:
             label.set(color=COLOURS[1], fontweight="bold")
@@ -56,7 +56,8 @@ def _heat_map(result: Assessment, nodes: pd.DataFrame, cpus: pd.Index, name: str
     excess = np.full((len(nodes), max(1, len(cpus))), np.nan)
     excess[row, column] = cores["excess"]
     title = " to ".join(dict.fromkeys(nodes["host"].iloc[[0, -1]]))
-    figure, (axes,) = new_figure(title, height=0.8 + 0.072 * min(len(nodes), NODES_PER_MAP))
+    figure, (axes,) = new_figure(title, height=0.8 + 0.085 * min(len(nodes), NODES_PER_MAP))
+    figure.set_layout_engine("constrained")  # for the colour bar
     reach = 3 * max(result.min_effect, 0.01)
     colours = matplotlib.colormaps["RdBu_r"].with_extremes(bad="#b5b5b5")
     image = axes.imshow(
@@ -73,7 +74,7 @@ def _heat_map(result: Assessment, nodes: pd.DataFrame, cpus: pd.Index, name: str
     scale = figure.colorbar(
         image, location="bottom", extend="both", aspect=40, pad=0.02, format=PercentFormatter(1, 0)
     )
-    scale.set_label("time over its peers' median")
+    scale.set_label("Time over its peers' median")
     add_legend(figure)
     caption = (
         f"The cores of {title}, each in its worst workload. Grey was not tested or not compared."
@@ -104,7 +105,7 @@ def _over_time(result: Assessment, like: pd.DataFrame, number: int) -> Chart:
     worst = worst.head(MOST_TRACED)
     for index, (row, core) in enumerate(zip(worst.index, worst.to_dict("records"), strict=True)):
         axes.plot(start[row], micros[row], label=core_name(core), **series_style(index))
-    axes.set(xlabel="seconds into the survey", ylabel="fastest request, µs")
+    axes.set(xlabel="Time into the survey (s)", ylabel="Fastest request (µs)")
     add_legend(figure)
     caption = f"{head['workload']} with the kernel {head['kernel']} over time, on the worst cores."
     return Chart(f"over time {number}", caption + " Throttling shows as a rise.", figure)
@@ -126,7 +127,7 @@ def _latency(links: pd.DataFrame, timing: str) -> Chart:
         axes.plot(
             np.arange(len(micros)) + 1, micros, label=f"{size} bytes", markevery=[0, -1], **style
         )
-    axes.set(xlabel="links, from the fastest", ylabel="one way, µs")
+    axes.set(xlabel="Links, from the fastest", ylabel="One way (µs)")
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     add_legend(figure)

@@ -14,6 +14,7 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.figures import Chart
+from parexp.figures.series import busy_note
 from parexp.papers import al_somani, anagreh, arruda, kanniah, lara
 from parexp.papers.archives import has_records, paper_folder
 from parexp.papers.claims import claims_table
@@ -52,8 +53,9 @@ class Study:
         return claims_table(self.paper.key, list(self.paper.claims(self.evidence)))
 
     def charts(self) -> list[Chart]:
-        """Our counterparts of the paper's figures."""
-        return list(self.paper.charts(self.evidence))
+        """Our counterparts of the paper's figures. Those of times say if the machine was busy."""
+        note = busy_note(self.evidence.summary)
+        return [c.noted(note * ("95%" in c.caption)) for c in self.paper.charts(self.evidence)]
 
     def tables(self) -> list[Table]:
         """The paper's tables beside our values."""

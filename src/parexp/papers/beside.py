@@ -12,7 +12,6 @@ from parexp.figures.style import (
     Chart,
     add_legend,
     doubling_axis,
-    label_y,
     new_figure,
     span_axis,
     styled,
@@ -72,7 +71,7 @@ def beside_chart(
     figure, all_axes = new_figure(name, len(panels), 1.45 if len(panels) > 1 else 2.0)
     for axes, (label, styles) in zip(all_axes, panels.items(), strict=True):
         _draw_panel(axes, table, styles)
-        label_y(axes, label)
+        axes.set_ylabel(label)
     doubling_axis(all_axes[-1], list(table["bits"]))
     all_axes[-1].set_xlabel("Operand size (bits)")
     add_legend(figure)

@@ -27,7 +27,7 @@ _OVER_PORTABLE = "Speedup over the best portable serial product"
 def _with_published(chart: Chart, note: str) -> Chart:
     """The chart with its legend made anew, after published points were added."""
     add_legend(chart.figure)
-    return Chart(chart.name, f"{chart.caption} {note}", chart.figure)
+    return chart.noted(note)
 
 
 @styled()

@@ -53,12 +53,17 @@ def _rules() -> Table:
     return Table("rules", "The rule for each kind of claim.", pd.DataFrame(cells), 3, prose=True)
 
 
-def _section(study: Study) -> Section:
+def claims_shown(study: Study) -> Table:
+    """A paper's claims as the report shows them."""
     cells = study.claims.drop(columns=["paper", *LAUNCH_COLUMNS[1:]])
     cells = cells.astype({"launches": "string"}).fillna(NOTHING)
     cells = cells.rename(columns=str.capitalize)
     caption = f"The claims of {study.paper.title}."
-    claims = Table(f"{study.paper.key} claims", caption, cells, len(cells.columns), prose=True)
+    return Table(f"{study.paper.key} claims", caption, cells, len(cells.columns), prose=True)
+
+
+def _section(study: Study) -> Section:
+    claims = claims_shown(study)
     return Section(study.paper.title, study.paper.notes, [claims], study.charts(), study.tables())
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 from parexp.errors import InputError
 from parexp.figures.baseline import over_baseline
 from parexp.figures.selection import Names, choose, names_in, one_of
+from parexp.figures.series import busy_note, varying
 from parexp.figures.series import methods as own_methods
-from parexp.figures.series import varying
 from parexp.records import PathLike
 from parexp.report.tables import Table, number
 from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
@@ -114,6 +114,7 @@ def tabulate(
     said += " Times are per request."
     if "speedup" in wanted and found.name:
         said += f" Speedups are over {found.name}, with 95% intervals.{found.note}"
+    said += busy_note(chosen.summary)
     words = [not pd.api.types.is_numeric_dtype(table[name]) for name in wanted]
     text_columns = [*words, False].index(False)
     keys = [name in _keys(chosen.table) for name in wanted]

@@ -1,5 +1,6 @@
 """Drawing a report's figures, on several cores and with progress."""
 
+import gc
 import multiprocessing
 import sys
 import time
@@ -36,7 +37,7 @@ class Picture:
 def _picture(source: Chart | Drawing, formats: Sequence[str]) -> Picture | None:
     if not (chart := source if isinstance(source, Chart) else source()):
         return None
-    data = {kind: chart.render(kind) for kind in FORMATS if kind in (*formats, "svg")}
+    data = chart.render_all({*formats, "svg"})
     return Picture(chart.name, chart.caption, data)
 
 
@@ -51,7 +52,9 @@ def _inherited_picture(index: int, formats: Sequence[str]) -> Picture | None:
 def _in_parallel(sources: Sequence[Chart | Drawing], output: Output) -> Iterator[Picture | None]:
     _sources[:] = sources
     count = len(sources)
-    pool = ProcessPoolExecutor(min(output.processes, count), multiprocessing.get_context("fork"))
+    fork = multiprocessing.get_context("fork")
+    # Figures make much cyclic garbage. A worker need not search what it inherited for more.
+    pool = ProcessPoolExecutor(min(output.processes, count), fork, initializer=gc.freeze)
     try:
         yield from pool.map(_inherited_picture, range(count), [output.formats] * count)
     finally:

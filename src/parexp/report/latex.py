@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import repeat
 
 from parexp.text import printable
 
@@ -29,6 +30,7 @@ _LINES = 44  # in one float, which leaves room on any page for the caption
 _LONGEST_WORD = 16  # a longer one may break anywhere in a column that wraps
 _FLOATS = 12  # LaTeX holds back only so many
 # Upper bounds on the widths of characters in 8-point Computer Modern, which is a wide font.
+_WIDEST = 7.2  # of those that are not listed
 _WIDTHS = {
     **dict.fromkeys("abcdeghknopquvxyz0123456789µ–", 4.3),
     **dict.fromkeys("bdhnpuµ", 4.9),
@@ -38,21 +40,22 @@ _WIDTHS = {
 }
 
 
+@cache
+def _converted(character: str) -> str:
+    if character in _LATEX or character.isascii() or "À" <= character <= "ÿ":
+        return _LATEX.get(character, character)
+    letters = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    return "".join(map(_converted, letters)) or "?"
+
+
 def latex_text(text: object) -> str:
     """Text that LaTeX prints as it is. Letters outside Latin-1 are approximated."""
-
-    def convert(character: str) -> str:
-        if character in _LATEX or character.isascii() or "À" <= character <= "ÿ":
-            return _LATEX.get(character, character)
-        letters = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
-        return "".join(map(convert, letters)) or "?"
-
     pieces = re.split("(?<=-)(?=-)", printable(text))  # two hyphens would become a dash
-    return "{}".join("".join(map(convert, piece)) for piece in pieces)
+    return "{}".join("".join(map(_converted, piece)) for piece in pieces)
 
 
 def _width(text: str) -> float:
-    return sum(_WIDTHS.get(character, 7.2) for character in unicodedata.normalize("NFKD", text))
+    return sum(map(_WIDTHS.get, unicodedata.normalize("NFKD", text), repeat(_WIDEST)))
 
 
 def _unbroken(text: str) -> list[str]:

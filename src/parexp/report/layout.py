@@ -7,7 +7,7 @@ import pandas as pd
 from parexp.report.tables import Table, interval, number
 from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
 from parexp.stats.contender import PROBLEM, library_label, parts
-from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling
+from parexp.stats.scaling import CHAINLESS, has_chainless_work, strong_scaling, weak_scaling
 from parexp.units import duration, time_unit
 
 _BRIEF = ("Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library")
@@ -93,6 +93,8 @@ def fixed_base_tables(summary: Summary) -> list[Table]:
 
 def scaling_tables(summary: Summary) -> list[Table]:
     """The numbers of the figures of strong and weak scaling."""
+    if not has_chainless_work(summary):
+        return []
     tables = []
     for kind, points in (("Strong", strong_scaling(summary)), ("Weak", weak_scaling(summary))):
         for part in parts(points, ["machine", "timing"]):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from parexp.figures import all_drawings
-from parexp.figures.series import contenders, fastest, methods, team
+from parexp.figures.series import busy_note, contenders, fastest, methods, team
 from parexp.records.manifest import entries, missing_peer_notes
 from parexp.report.drawing import Output
 from parexp.report.findings import findings
@@ -98,8 +98,9 @@ def write_report(
         textwrap.fill(paragraph, 79, break_on_hyphens=False) + "\n\n" for paragraph in found
     )
     (out / "findings.txt").write_text(wrapped, encoding="utf-8")
+    busy = busy_note(summary).strip()
     sections = [
         Section("Overview", found + notes, best + fixed_base_tables(summary)),
-        Section("Figures", charts=all_drawings(summary)),
+        Section("Figures", [busy] * bool(busy), charts=all_drawings(summary)),
     ]
     return write_page(out, title, sections + closing_sections(summary, out), output)

@@ -24,8 +24,11 @@ def to_csv(table: pd.DataFrame) -> str:
         text = printable(cell)
         return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
-    text = table.select_dtypes(exclude=["number", "bool"])
-    guarded = table.assign(**{str(name): text[name].map(guard) for name in text})
+    text = table.select_dtypes(exclude=["number", "bool"]).to_dict("list")
+    guarded = pd.DataFrame(
+        {name: list(map(guard, text[name])) if name in text else table[name] for name in table},
+        table.index,
+    )
     return guarded.to_csv(index=False, float_format="%.9g", lineterminator="\n")
 
 

@@ -28,6 +28,11 @@ COLUMNS = (
 _SETTING = ("machine", "timing", "workload")
 
 
+def has_chainless_work(summary: Summary) -> bool:
+    """Whether a run has any of the work that the figures and tables of scaling are about."""
+    return len(select(summary.table, batch=1, **PLAIN)) < len(summary.table)
+
+
 def kind_of(row: Row) -> str:
     """One of CHAINLESS, or `single` for one plain power or multiple."""
     plain = PLAIN | {"batch": 1}

@@ -66,6 +66,8 @@ def _plans(run: Run) -> dict[tuple[str, ...], Row]:
     """The plans of all manifests by machine, simulation, density and contender."""
     found: dict[tuple[str, ...], Row] = {}
     for launch in run.launches:
+        # Each launch measures the costs anew, so a prediction is only compared with its own.
+        predicted: dict[tuple[str, ...], float] = {}
         for plan in entries(launch.manifest, "plans"):
             # A plan lists where every part ends; a sample has only the user's own inner cuts.
             inner = "_".join(map(str, _part_ends(plan)[:-1]))
@@ -74,8 +76,9 @@ def _plans(run: Run) -> dict[tuple[str, ...], Row]:
             key = _plan_key(
                 named, run.machines[launch.name], bool(launch.manifest.get("simulated"))
             )
+            predicted[key] = _real(plan.get("predicted_seconds"))
             if key not in found or plan.get("chosen"):
-                found[key] = plan
+                found[key] = plan | {"predicted_in_launch": predicted}
     return found
 
 
@@ -145,7 +148,8 @@ class Summary:
         plans, peers, contenders = _plans(run), _peers(run), split_contenders(run.samples)
         for row, series in contenders:
             key = _plan_key(row, row["machine"], row["timing"] == "simulated")
-            _describe(row, series, plans.get(key, {}))
+            _describe(row, series, plan := plans.get(key, {}))
+            row.update(plan_key=key, predicted_in_launch=plan.get("predicted_in_launch", {}))
             _identify(row, peers)
         contenders.sort(key=lambda contender: _reading_order(contender[0]))
         self._rows = [row for row, _ in contenders]
@@ -155,7 +159,10 @@ class Summary:
             problems[tuple(row[name] for name in PROBLEM)].append(index)
         for members in problems.values():
             self._relate(members)
-        self.table = pd.DataFrame(self._rows, columns=[*COLUMNS, *INTERNAL])
+        table = pd.DataFrame(self._rows, columns=[*COLUMNS, *INTERNAL])
+        # pandas cuts a table far more quickly if its text columns are one block of objects.
+        text = table.select_dtypes(exclude=["number", "bool"])
+        self.table = table.astype(dict.fromkeys(text, object)).copy()
 
     def speedup(self, row: int, over: int) -> Estimate:
         """How many times faster one row of the table is than another, paired within rounds."""
@@ -236,7 +243,8 @@ class Summary:
         row["efficiency"] = speedup / processors
         row["karp_flatt"] = karp_flatt(speedup, processors)
         if math.isnan(row["model_speedup"]) and row["baseline"] and row["predicted_seconds"] > 0:
-            serial = self._rows[row["baseline_row"]]["predicted_seconds"]
+            base = self._rows[row["baseline_row"]]
+            serial = row["predicted_in_launch"].get(base["plan_key"], base["predicted_seconds"])
             row["model_speedup"] = serial / row["predicted_seconds"]
 
     @property
