@@ -17,19 +17,19 @@ def platform(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The new XML file.")],
     nodes: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, max=1 << 20, help="Nodes.  [default: the survey's]"),
+        typer.Option(
+            metavar="N", min=1, max=1 << 20, help="The number of nodes. Default: the survey's."
+        ),
     ] = None,
     cores: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=1 << 20, help="Cores per node.  [default: the survey's]"
+            metavar="N", min=1, max=1 << 20, help="The cores in each node. Default: the survey's."
         ),
     ] = None,
     within_node: Annotated[
         float | None,
-        typer.Option(
-            metavar="US", help="Microseconds for a message within a node.  [default: 0.4]"
-        ),
+        typer.Option(metavar="US", help="Microseconds for a message within a node. Default: 0.4."),
     ] = None,
     version: Version = False,
 ) -> None:
