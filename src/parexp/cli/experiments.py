@@ -145,9 +145,11 @@ def reproduce(
         status = run.run_papers(chosen, out, options)
     if status is Exit.WRONG:
         raise typer.Exit(status)
+    typer.echo("Reading the records and judging the claims.", err=True)
     studies = verdicts.studies_in(out)
     files = [verdicts.write_claims(studies, out)]
     if status is not Exit.INCOMPLETE:
+        typer.echo("Drawing the report.", err=True)
         files.append(verdicts.write_verdicts(studies, out, out / "report"))
     notes = verdicts.busy_notes(studies)
     if other is not None:

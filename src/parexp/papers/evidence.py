@@ -117,7 +117,8 @@ class Evidence:
             return Finding(missing=why_missing({**shared, **ours}))
         row, other = found
         model = other["predicted_seconds"] / (row["predicted_seconds"] or math.nan)
-        if row["workload"] == "modmul" and other["threads"] == 1:
+        over_one_thread = row["workload"] == "modmul" and other["threads"] == 1
+        if over_one_thread or row["baseline_row"] == other["row"]:
             model = row["model_speedup"]
         estimate = self.summary.speedup(row["row"], other["row"])
         return Finding(estimate, row["timing"], "", model, self.trial(row, shared, ours, baseline))

@@ -214,7 +214,7 @@ PAPER = Paper(
     claims=_claims,
     charts=_charts,
     tables=_tables,
-    quick={"ranks": {"ranks": "1..10,12,16,20,23,28,32,48,64"}},
+    quick={"ranks": {"ranks": "1..4,6..8,12,16,23,32"}},
     untimed={
         **{f"{PLANNED}/bits-{n}.json": f"{_PLAN} {n}" for n in (*_LENGTHS, *_EDGES)},
         **{f"{PLANNED}/points-{k}.json": f"{_PLAN} {BITS} --ranks {k}" for k in (8, 9)},

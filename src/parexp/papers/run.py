@@ -23,6 +23,7 @@ from parexp.sweep.spec import MAX_RANKS, MAX_THREADS
 
 # Launches differ more than rounds do, so time is better spent on many short ones.
 ROUNDS, QUICK_ROUNDS = 25, 7
+SIMULATED_ROUNDS = 3  # their times vary only with the inputs and with the launch's costs
 LAUNCHES, QUICK_LAUNCHES = 52, 20
 _OPTIONS = "options.json"
 _STOPS = (Exit.INCOMPLETE, Exit.WRONG)
@@ -121,6 +122,9 @@ def _open(paper: Paper, folder: Path, options: Options) -> Passes:
         lack = "too few cores and no SimGrid (Debian: libsimgrid-dev)"
         warnings.warn(f"{paper.key}: {lack}, so some claims stay untested", stacklevel=1)
         del placed[Launcher.SIMGRID]
+    if Launcher.SIMGRID in placed and not options.rounds:
+        simulated = placed[Launcher.SIMGRID]
+        placed[Launcher.SIMGRID] = [each.changed(rounds=SIMULATED_ROUNDS) for each in simulated]
     return Passes(paper, folder, placed, options.site)
 
 
