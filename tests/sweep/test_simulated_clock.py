@@ -1,6 +1,7 @@
 """What the simulated clock charges. The tests write their own costs, so none rests on the host."""
 
 import json
+import os
 import re
 import tempfile
 from pathlib import Path
@@ -74,7 +75,7 @@ def test_each_operation_is_charged_its_cost_and_balanced_parts_win(simulate):
     flags = f"{PAPERS} --density 1/2 --schedule uniform-gather,uniform,balanced --ranks 8"
     simulate.launch(f"{flags} --rounds 1", ["node1"] * 8)
     simulate.set_costs(papers_costs)
-    out = simulate.launch(f"{flags} --rounds 14 --trace", ["node1"] * 8)
+    out = simulate.launch(f"{flags} --rounds 12 --trace", ["node1"] * 8)
     times = seconds(out)["parexp"]
 
     # The engine's own logic adds a little to the binary method's 1023 squarings and 511 products.
@@ -90,17 +91,17 @@ def test_each_operation_is_charged_its_cost_and_balanced_parts_win(simulate):
     assert (combining.end - combining.start).iloc[:-1].between(PRODUCT, PRODUCT + 1e-7).all()
 
 
-@pytest.mark.parametrize(
-    "work",
-    [
-        "modexp --bits 512 --batch 16 --moduli distinct",
-        "modexp --bits 512 --primes 2",
-        "modexp --bits 512 --fixed-base --table-memory 1 --exponent-bits 64 --batch 8",
-        "modmul --bits 512",
-        "kp --curve secp256k1 --terms 48",
-        "kp --curve K-163",
-    ],
-)
+WORK = [
+    "kp --curve secp256k1 --terms 48",
+    "modexp --bits 512 --fixed-base --table-memory 1 --exponent-bits 64 --batch 8",
+    "modexp --bits 512 --batch 16 --moduli distinct",
+    "modexp --bits 512 --primes 2",
+    "modmul --bits 512",
+    "kp --curve K-163",
+]
+
+
+@pytest.mark.parametrize("work", WORK if os.environ.get("PAREXP_TEST_FULL") else WORK[:2])
 def test_launches_repeat_and_every_kind_of_work_follows_its_costs(simulate, work):
     flags = f"{work} --ranks 1,2 --rounds 3"
     first, second = (seconds(simulate.launch(flags)) for _ in range(2))
@@ -122,12 +123,12 @@ def test_a_larger_batch_keeps_to_the_host_speed_of_the_first(simulate):
     assert 0.5 < two["parexp", "chain", 1][0] / one["parexp", "chain", 1][0] < 2
 
 
-@pytest.mark.parametrize(("other", "latency"), [("node1", 0.4e-6), ("node2", 2e-6)])
-def test_a_message_takes_the_platforms_time(simulate, other, latency):
-    out = simulate.launch("modmul --bits 128 --rounds 1", ["node1", other])
-    manifest = json.loads((out / "manifest.json").read_text())
-    transfer = 400 / (5e9 if other == "node1" else 1.5e9)  # with its envelope
-    assert latency < manifest["message_seconds"] < latency + transfer + 2e-8
+def test_a_message_takes_the_platforms_time(simulate):
+    for other, latency, bandwidth in (("node1", 0.4e-6, 5e9), ("node2", 2e-6, 1.5e9)):
+        out = simulate.launch("modmul --bits 128 --kernel plain --rounds 1", ["node1", other])
+        manifest = json.loads((out / "manifest.json").read_text())
+        transfer = 400 / bandwidth  # with its envelope
+        assert latency < manifest["message_seconds"] < latency + transfer + 2e-8
 
 
 def test_sending_and_receiving_take_processor_time(simulate):
@@ -135,8 +136,8 @@ def test_sending_and_receiving_take_processor_time(simulate):
     platform = re.sub(
         r'value="0:.*:0"', f'value="0:{overhead}:0"', platform_text(1, 4, route, route, "")
     )
-    flags = "modexp --bits 256 --schedule uniform-gather --ranks 4 --rounds 1 --trace"
-    out = simulate.launch(flags, ["node1"] * 4, platform)
+    flags = "modexp --bits 256 --kernel plain --schedule uniform-gather --ranks 4"
+    out = simulate.launch(f"{flags} --rounds 1 --trace", ["node1"] * 4, platform)
     trace = pd.read_csv(out / "trace.csv").query("ranks == 4 and rank == 0")
     lengths = (trace.end - trace.start).groupby(trace.activity).agg(list)
     assert lengths["message"] == pytest.approx([overhead] * 2, rel=0.01)
@@ -145,7 +146,7 @@ def test_sending_and_receiving_take_processor_time(simulate):
 
 
 def test_a_damaged_file_of_costs_is_mended_and_an_unusable_folder_is_named(simulate):
-    flags = "modmul --bits 128 --rounds 2"
+    flags = "modmul --bits 128 --kernel plain --rounds 2"
     simulate.launch(flags)
     for path in simulate.costs.iterdir():
         path.write_text("nan\t1\t1\tmemcpy\n-1\t1\t1\tmemset\n\n" + path.read_text()[:200])

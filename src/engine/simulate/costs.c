@@ -17,7 +17,8 @@ static const double INTERRUPTIBLE_SECONDS = 30e-6;
 static const double LEAST_CALL_SECONDS = 1e-9;
 /* Shares of a pass's time. Classes that lack a cost may borrow one for the first. The host's speed
  * is judged only by classes that make up the second. */
-static const double BORROWING_SHARE = 0.02, JUDGING_SHARE = 0.2;
+static const double BORROWING_SHARE = 0.02, JUDGING_SHARE = 0.05;
+enum { FEWEST_JUDGING_CALLS = 8 }; /* of a class that only planning has timed */
 
 /* Every time is in seconds per unit. */
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
     /* The earlier passes, each corrected for the host's speed. */
     size_t passes;
     double by_pass[KEPT_PASSES];
-    bool seen_in_rounds;
+    bool seen_in_rounds, well_timed;
     double units_in_rounds;
     double reference; /* its cost in a like contest; 0 if it has none */
 } size_class;
@@ -47,6 +48,8 @@ struct px_cost_table {
     px_rng rng;
     double timer_seconds; /* that timing an empty call gives */
     double slowness;      /* of the host in the last pass */
+    size_t round_passes;
+    double slowness_by_pass[KEPT_PASSES];
     double checked_at, checked_on_cpu;
 };
 
@@ -249,58 +252,95 @@ void px_pass_begin(void) {
     resume_charging(before);
 }
 
-bool px_pass_end(px_pass_kind kind) {
-    const pause_state before = pause_charging();
-    const bool round = kind == PX_ROUND_PASS;
-    double total = 0, borrowed = 0, judged = 0, expected = 0;
-    bool all_have_costs = true;
-    table->in_pass = false;
+void px_pass_hold(bool held) {
+    table->in_pass = !held;
+}
+
+/* Compares the pass with what is known of the same classes, if that is enough to go by. */
+static void judge_slowness(void) {
+    double total = 0, judged = 0, expected = 0;
     EACH_CLASS(operation, class) {
-        if (class->calls > 0) {
-            const double seconds = class->units * time_in_pass(class);
-            total += seconds;
-            borrowed += class->cost == 0 || (round && !class->from_rounds) ? seconds : 0;
-            judged += estimate(class) > 0 ? seconds : 0;
+        const double seconds = class->calls > 0 ? class->units * time_in_pass(class) : 0;
+        total += seconds;
+        if (class->well_timed || class->from_rounds) {
+            judged += seconds;
             expected += class->units * estimate(class);
-            all_have_costs = all_have_costs && nearest_cost(operation, class) > 0;
         }
     }
     if (judged > JUDGING_SHARE * total) {
         table->slowness = judged / expected;
     }
+}
+
+static bool costs_were_enough(px_pass_kind kind) {
+    double total = 0, borrowed = 0;
+    EACH_CLASS(operation, class) {
+        if (class->calls > 0 && nearest_cost(operation, class) == 0) {
+            return false;
+        }
+        const double seconds = class->units * nearest_cost(operation, class);
+        const bool own = kind == PX_PLANNING_PASS ? class->cost > 0 : class->from_rounds;
+        total += seconds;
+        borrowed += own ? 0 : seconds;
+    }
+    return borrowed <= BORROWING_SHARE * total;
+}
+
+static void keep_pass(size_class *class, bool round) {
+    if (round && !class->seen_in_rounds) {
+        class->seen_in_rounds = true;
+        class->passes = 0;
+    }
+    if (class->passes < (round ? KEPT_PASSES : 1)) {
+        class->by_pass[class->passes++] = time_in_pass(class) / table->slowness;
+        class->well_timed = round || class->calls >= FEWEST_JUDGING_CALLS;
+    }
+    class->units_in_rounds += round ? class->units : 0;
+}
+
+bool px_pass_end(px_pass_kind kind) {
+    const pause_state before = pause_charging();
+    const bool enough = costs_were_enough(kind);
+    table->in_pass = false;
+    judge_slowness();
+    if (kind == PX_ROUND_PASS && table->round_passes < KEPT_PASSES) {
+        table->slowness_by_pass[table->round_passes++] = table->slowness;
+    }
     EACH_CLASS(operation, class) {
         if (class->calls > 0) {
-            if (round && !class->seen_in_rounds) {
-                class->seen_in_rounds = true;
-                class->passes = 0;
-            }
-            class->units_in_rounds += round ? class->units : 0;
-            if (round == class->seen_in_rounds && class->passes < KEPT_PASSES) {
-                class->by_pass[class->passes++] = time_in_pass(class) / table->slowness;
-            }
+            keep_pass(class, kind == PX_ROUND_PASS);
         }
         class->calls = 0;
         class->units = 0;
     }
     resume_charging(before);
-    return all_have_costs && borrowed <= BORROWING_SHARE * total;
+    return enough;
 }
 
-/* What turns the rehearsal's times into those of the host that gave the reference costs. */
-static double scale_to_reference(void) {
+/* The passes give only ratios. Their scale is that of the costs in force, or else that of the
+ * reference costs, or else the host's usual speed in the rehearsal. */
+static double find_scale(void) {
     double total = 0, judged = 0, expected = 0;
     EACH_CLASS(operation, class) {
+        if (class->from_rounds) {
+            return 1;
+        }
         const double seconds = class->units_in_rounds * estimate(class);
         total += seconds;
         judged += class->reference > 0 ? seconds : 0;
         expected += class->units_in_rounds * class->reference;
     }
-    return judged > JUDGING_SHARE * total ? expected / judged : 1;
+    if (judged > JUDGING_SHARE * total) {
+        return expected / judged;
+    }
+    return table->round_passes ? interquartile_mean(table->slowness_by_pass, table->round_passes)
+                               : 1;
 }
 
 void px_costs_adopt(void) {
     const pause_state before = pause_charging();
-    const double scale = scale_to_reference();
+    const double scale = find_scale();
+    table->round_passes = 0;
     table->slowness /= scale;
     EACH_CLASS(operation, class) {
         /* The file holds floats, and this launch must charge what later ones will. */
@@ -343,6 +383,7 @@ bool px_costs_read(FILE *file) {
         *class = (size_class){0};
     }
     table->slowness = 1;
+    table->round_passes = 0;
     resume_charging(before);
     return read_costs(file, false);
 }

@@ -33,8 +33,14 @@ void px_call_end(void);
 
 /* A pass times every call of every rank, until its end. The passes of a rehearsal may meet a host
  * of different speeds, so only the ratios within a pass count. */
-typedef enum { PX_PLANNING_PASS, PX_ROUND_PASS } px_pass_kind;
+typedef enum {
+    PX_PLANNING_PASS, /* its times are rough, and rough costs are enough for it */
+    PX_TRIAL_PASS,    /* a cold round: its times are rough, but it needs costs from rounds */
+    PX_ROUND_PASS
+} px_pass_kind;
 void px_pass_begin(void);
+/* While a pass is held, it leaves the calls out. */
+void px_pass_hold(bool held);
 /* Returns whether the costs in force were enough for the pass. */
 bool px_pass_end(px_pass_kind kind);
 

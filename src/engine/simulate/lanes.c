@@ -7,6 +7,7 @@
 typedef struct {
     px_lanes *real;
     size_t width;
+    bool on_curve; /* the registers of one call then share their inversions */
     px_subject subject;
 } charged_lanes;
 
@@ -18,6 +19,7 @@ PX_WRAP(px_lanes *, px_lanes_create)
         return NULL;
     }
     self->width = (size_t)kernel->width;
+    self->on_curve = like->kind != PX_RESIDUES;
     px_subject_init(&self->subject, like, "%s", kernel->name);
     PX_CHARGE(px_operation_of(&self->subject, "create"), 1,
               self->real = PX_REAL(px_lanes_create)(kernel, like, error));
@@ -51,11 +53,12 @@ PX_WRAP(uint64_t, px_lanes_run)
             shared = shared && mpz_cmp(requests[i]->k, requests[0]->k) == 0;
         });
     const size_t registers = px_ceil_div(count, self->width);
-    static const char *const names[2][2] = {{"one register", "one register, one scalar"},
-                                            {"registers", "registers, one scalar"}};
+    const char *on_curve = registers > 1 ? "run several registers" : "run one register";
+    const char *on_residues = shared ? "run with one exponent" : "run";
     uint64_t left_out = 0;
-    PX_CHARGE_AS(px_operation_of(&self->subject, names[registers > 1][shared]), registers * bits,
-                 bits, left_out = PX_REAL(px_lanes_run)(self->real, results, requests, count));
+    PX_CHARGE_AS(px_operation_of(&self->subject, self->on_curve ? on_curve : on_residues),
+                 registers * bits, bits,
+                 left_out = PX_REAL(px_lanes_run)(self->real, results, requests, count));
     return left_out;
 }
 
@@ -63,6 +66,7 @@ typedef struct {
     px_lane_comb comb;
     px_lane_comb *real;
     size_t width, blocks;
+    bool on_curve;
     px_subject subject;
 } charged_comb;
 
@@ -81,8 +85,9 @@ static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_
     const size_t lanes = px_ceil_div(count, self->width) * self->width /
                          px_lanes_per_request(self->width, count, self->blocks);
     uint64_t left_out = 0;
-    PX_CHARGE(px_operation_of(&self->subject, "multiply"), lanes,
-              left_out = self->real->multiply(self->real, results, scalars, count));
+    PX_CHARGE_AS(px_operation_of(&self->subject, "multiply"), lanes,
+                 self->on_curve ? lanes : PX_MIN(lanes, self->width),
+                 left_out = self->real->multiply(self->real, results, scalars, count));
     return left_out;
 }
 
@@ -99,8 +104,10 @@ static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
     if (!self) {
         return NULL;
     }
-    *self = (charged_comb){
-        {fill, multiply, destroy}, .width = (size_t)kernel->width, .blocks = comb->blocks};
+    *self = (charged_comb){{fill, multiply, destroy},
+                           .width = (size_t)kernel->width,
+                           .blocks = comb->blocks,
+                           .on_curve = domain->kind != PX_RESIDUES};
     px_subject_init(&self->subject, domain, "%s, comb of %zu x %u teeth x %zu", kernel->name,
                     comb->blocks, comb->teeth, comb->spacing);
     PX_CHARGE(px_operation_of(&self->subject, "create"), 1,

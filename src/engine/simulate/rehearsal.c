@@ -12,6 +12,9 @@
 enum { MOST_REHEARSALS = 4 };
 /* Of the host: the least that a rehearsal and each of its passes take. */
 static const double REHEARSAL_SECONDS = 0.3, PASS_SECONDS = 5e-3;
+static const double COLD_SECONDS = 2e-3; /* as in bench/round.c */
+/* Vector units run slowly at first, after a library that does not use them. */
+static const double WAKING_SECONDS = 3e-4;
 
 PX_WRAP(px_world *, px_world_open)(int communicator, px_error *error) {
     px_world *world = PX_REAL(px_world_open)(communicator, error);
@@ -68,20 +71,51 @@ static void forget_measurements(px_solver *solver) {
     px_sum_state_forget(solver->sums);
 }
 
-/* Runs all entries at least once. Returns whether the costs were enough for that. */
-static bool run_pass(px_contest *contest, double seconds) {
-    const double end = px_real_seconds() + seconds;
+static bool has_costs_for_rounds(px_contest *contest) {
     px_pass_begin();
-    do {
-        px_contest_warm_up(contest);
-    } while (px_real_seconds() < end);
-    return px_pass_end(PX_ROUND_PASS);
+    px_contest_warm_up(contest);
+    return px_pass_end(PX_TRIAL_PASS);
+}
+
+/* Runs an entry on a spare input, as rounds do before a short sample. */
+static void warm(px_contest *contest, px_entry *entry) {
+    if (entry->seconds < COLD_SECONDS) {
+        const size_t spare = contest->batch * contest->of->variant.terms;
+        px_entry_load(entry, &contest->requests[spare], 0, contest->batch);
+        const double end = px_thread_seconds() + WAKING_SECONDS;
+        do {
+            px_entry_warm(entry, contest->batch, contest->repeat);
+        } while (px_thread_seconds() < end);
+    }
+}
+
+static void rehearse_round(px_contest *contest, uint64_t round) {
+    px_contest_draw(contest, round);
+    for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
+        px_entry *entry = &contest->entries[i];
+        double waits = 0;
+        px_pass_hold(true);
+        warm(contest, entry);
+        px_pass_hold(false);
+        px_entry_load(entry, contest->requests, 1, contest->batch);
+        px_entry_time(entry, contest->batch, contest->repeat, &waits);
+    }
 }
 
 static void rehearse(px_contest *contest) {
+    px_pass_begin(); /* warming may have operations of its own */
+    for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
+        warm(contest, &contest->entries[i]);
+    }
+    px_pass_end(PX_PLANNING_PASS);
     const double end = px_thread_seconds() + REHEARSAL_SECONDS;
-    while (px_thread_seconds() < end && !px_stop_requested()) {
-        run_pass(contest, PASS_SECONDS);
+    for (uint64_t round = UINT64_MAX; px_thread_seconds() < end && !px_stop_requested();) {
+        const double pass_end = px_thread_seconds() + PASS_SECONDS;
+        px_pass_begin();
+        do {
+            rehearse_round(contest, --round);
+        } while (px_thread_seconds() < pass_end);
+        px_pass_end(PX_ROUND_PASS);
     }
     px_costs_adopt();
 }
@@ -99,7 +133,7 @@ PX_WRAP(bool, px_contest_open)
         ok = PX_REAL(px_contest_open)(contest, solver, c, batch, keep_skip, &skips, error) &&
              (!skips.out_of_memory || px_no_memory(error));
         const bool planned = px_pass_end(PX_PLANNING_PASS);
-        if (!ok || contest->count == 0 || (run_pass(contest, 0) && planned) ||
+        if (!ok || contest->count == 0 || (has_costs_for_rounds(contest) && planned) ||
             rehearsals == MOST_REHEARSALS || px_stop_requested()) {
             break;
         }
