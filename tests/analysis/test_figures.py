@@ -196,6 +196,7 @@ def test_nothing_leaves_a_figure_of_a_chosen_size(size, two_kernels):
         ({"baseline": "flint"}, "--baseline: no method is named 'flint'"),
         ({"x": "ranks"}, "differ in case. Add --case VALUE with one of 2048, 4096"),
         ({"x": "rank"}, "Did you mean 'ranks'"),
+        ({"x": "batch", "where": {"case": 2048}}, "do not differ in batch"),
         ({"y": ""}, "--y: there is no ''"),
         ({"where": {"kernal": "plain"}}, "Did you mean 'kernel'"),
         ({"where": {"case": 512}}, "no row has case '512'. Choose from 2048, 4096"),
@@ -207,6 +208,11 @@ def test_nothing_leaves_a_figure_of_a_chosen_size(size, two_kernels):
 def test_a_wrong_choice_names_its_cause(options, message, two_kernels):
     with pytest.raises(InputError, match=message):
         plot(two_kernels, **options)
+
+
+def test_a_very_wide_name_does_not_stop_a_report(tmp_path):
+    summary = summary_of(tmp_path, [*usual(), library("W" * 60, 1e-3)])
+    assert ranking(summary.table).render("svg").startswith(b"<?xml")
 
 
 def test_kinds_of_timing_never_share_a_figure(tmp_path):

@@ -115,6 +115,8 @@ def _span_chart(found: Speedups, x: str, panels: Sequence[str], named: bool) -> 
 
 def _chart(chosen: Selection, x: str, panels: Sequence[str], named: bool) -> Chart:
     table = chosen.table
+    if not named and (table["schedule"] != "chain").any():
+        table = table[table["schedule"] != "chain"]
     found = over_baseline(chosen.summary, table, chosen.baseline)
     if "speedup" in panels and not found.name:
         raise InputError("nothing here can be the baseline. Name one with --baseline, or --y time")
@@ -135,8 +137,8 @@ def _chart(chosen: Selection, x: str, panels: Sequence[str], named: bool) -> Cha
         begins = table.index.isin(table["baseline_row"][table["schedule"] != "serial"])
         lines, note = _limited(rank_lines(table if named else table[~begins]), named)
         return rank_chart(chosen.summary, lines, chosen.baseline, panels, note)
-    if table.empty or table[x].min() <= 0:
-        raise InputError(f"these methods have no {x} to be drawn against. Try --x method")
+    if table[x].nunique() < 2 or table[x].min() <= 0:
+        raise InputError(f"these rows do not differ in {x}. Try --x ranks or --x method")
     return _span_chart(
         Speedups(found.table.loc[table.index], found.name, found.note), x, panels, named
     )

@@ -35,7 +35,7 @@ _MAX_ROWS = 16
 
 
 def _label_rows(axes: Axes, labels: list[str], quantity: str) -> None:
-    axes.set_yticks(range(len(labels)), [fit(label, 32) for label in labels])
+    axes.set_yticks(range(len(labels)), [fit(label, 34) for label in labels], linespacing=0.9)
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.set_xlabel(quantity)
     span_axis(axes, "x")

@@ -68,6 +68,8 @@ def method_style(row: Row) -> Style:
         return {"color": "black", "marker": "|", "markersize": 7}
     if row["schedule"] == "serial":
         return serial_style(*(row[a] for a in ("kernel", "recoding", "coords", "threads", "arity")))
+    if row["schedule"] == "auto" and row["ranks"] == row["threads"] == 1:
+        return named_style("serial")
     return numbered_style(_place(row["schedule"]) + _THREADED * (row["threads"] > 1))
 
 

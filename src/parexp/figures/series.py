@@ -103,6 +103,8 @@ def split_lines(table: pd.DataFrame, x: str, fixed: Sequence[str] = ()) -> Lines
     for part in parts(table, ["implementation", *axes, *fixed]):
         row = first(part)
         size = team(row | {name: 1 for name in ("ranks", "threads", "nodes") if name not in fixed})
+        if "ranks" in fixed and row["schedule"] == "auto":
+            size = size or "1 core"
         label = ", ".join(filter(None, [method_label(row, shown), size]))
         lines.append((label, part.sort_values([x, "median"]).drop_duplicates(x)))
     return lines

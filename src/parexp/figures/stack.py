@@ -4,6 +4,7 @@ matplotlib's constrained layout gives much the same, but it measures every label
 again for each format, which is a quarter of the time that a large report takes.
 """
 
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -38,7 +39,11 @@ def _wrap(label: Text, side: int, room: float) -> bool:
         longest := max(map(len, text.split("\n")))
     ) > 8:
         width = max(8, min(longest - 1, int(longest * room / length)))
-        label.set_text(text := textwrap.fill(before, width, break_on_hyphens=False))
+        tied = re.sub(r"on\s(\d+)\s", "on\0\\1\0", before)  # "on 1 core" stays on one line
+        text = textwrap.fill(tied, width, break_on_hyphens=False, break_long_words=width > 12)
+        label.set_text(text := text.replace("\0", " "))
+        if max(map(len, text.split("\n"))) >= longest:
+            break
     return text != before
 
 
@@ -47,6 +52,11 @@ class Stack(LayoutEngine):
 
     _adjust_compatible = False
     _colorbar_gridspec = False
+
+    def __init__(self, *, strict: bool = False) -> None:
+        """If `strict`, a figure with no room for its panels is refused, and not drawn cramped."""
+        super().__init__()
+        self._strict = strict
 
     def set(self) -> None:
         """There is nothing to set."""
@@ -63,15 +73,14 @@ class Stack(LayoutEngine):
         titled = [any(axes.get_title(side) for side in ("center", "right")) for axes in panels]
         gaps = [_BETWEEN * (1.6 if has else 1) for has in titled]
         tall = (height - _most(fig.texts, 1) - sum(gaps) - bottom) / len(panels)
-        self._check(fig, tall)
+        tall = self._enough(fig, tall)
         for place, axes in enumerate(panels):
             below = bottom + sum(gap + tall for gap in gaps[place + 1 :])
             axes.set_position((0, below / height, 1, tall / height))
             _wrap(axes.yaxis.label, 1, tall + _BETWEEN - _PAD)
         numbers = _TICK + _most((t for axes in panels for t in axes.get_yticklabels()), 0) + _PAD
         left = _PAD + _most((axes.yaxis.label for axes in panels), 0) + numbers
-        wide = width - left - _RIGHT
-        self._check(fig, wide)
+        wide = self._enough(fig, width - left - _RIGHT)
         for axes in panels:
             box = axes.get_position()
             axes.set_position((left / width, box.y0, wide / width, box.height))
@@ -83,11 +92,11 @@ class Stack(LayoutEngine):
         if _wrap(last.xaxis.label, 0, wide + 2 * (_RIGHT - _PAD)):
             self.execute(fig)
 
-    @staticmethod
-    def _check(figure: Figure, room: float) -> None:
-        if room < _LEAST:
+    def _enough(self, figure: Figure, room: float) -> float:
+        if self._strict and room < _LEAST:
             size = "x".join(f"{inches:.3g}" for inches in figure.get_size_inches())
             raise InputError(
                 f"{size} inches leave no room beside the labels and the legend. Give a larger "
                 "size, or fewer methods"
             )
+        return max(room, _LEAST)

@@ -153,7 +153,7 @@ class Chart:
             figure.set_figwidth(check_size(size)[0])
             add_legend(figure)
             figure.set_figheight(size[1])
-        layout = ConstrainedLayoutEngine() if figure.axes[0].images else Stack()
+        layout = ConstrainedLayoutEngine() if figure.axes[0].images else Stack(strict=bool(size))
         figure.set_layout_engine(layout)
         layout.execute(figure)  # a size that is too small is refused here
         return self

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from math import ceil
 from typing import Any
 
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from parexp.figures.style import (
@@ -27,9 +28,13 @@ from parexp.fleet.verdict import Verdict
 NODES_PER_MAP = 50
 MOST_MAPS = 6
 MOST_TRACED = 4
+# From fast to slow. Only the slow side gets dark, so that the map also reads in greyscale.
+_SHADES = ("#bcd9ec", "#d5e7f2", "#eaf1f5", "#f7f7f7", "#f7b799", "#c94741", "#67001f")
+_HALO = [withStroke(linewidth=1.8, foreground="white")]
 _MARKS: dict[Verdict, dict[str, Any]] = {
     Verdict.WRONG: {"marker": "X", "s": 34, "facecolor": "black", "edgecolor": "white", "lw": 0.4},
-    Verdict.SLOW: {"marker": "o", "s": 34, "facecolor": "none", "edgecolor": "black", "lw": 0.8},
+    Verdict.SLOW: {"marker": "o", "s": 34, "facecolor": "none", "edgecolor": "black", "lw": 0.8}
+    | {"path_effects": _HALO},
     Verdict.INCONCLUSIVE: {"marker": ".", "s": 7, "facecolor": "black", "lw": 0},
 }
 
@@ -59,7 +64,7 @@ def _heat_map(result: Assessment, nodes: pd.DataFrame, cpus: pd.Index, name: str
     figure, (axes,) = new_figure(title, height=0.8 + 0.085 * min(len(nodes), NODES_PER_MAP))
     figure.set_layout_engine("constrained")  # for the colour bar
     reach = 3 * max(result.min_effect, 0.01)
-    colours = matplotlib.colormaps["RdBu_r"].with_extremes(bad="#b5b5b5")
+    colours = LinearSegmentedColormap.from_list("excess", _SHADES).with_extremes(bad="#b5b5b5")
     image = axes.imshow(
         excess, colours, aspect="auto", interpolation="none", vmin=-reach, vmax=reach
     )

@@ -68,7 +68,7 @@ def _short_names(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     text = ", ".join(said) or "Times"
     if table["machine"].nunique() == 1:
         text += f" on {listed[0]['machine']}"
-    text += "." + f" parexp's methods use: {common}." * bool(common)
+    text += "." + f" parexp's rows are all {common}." * bool(common)
     return table.assign(method=names, case=cases), text
 
 

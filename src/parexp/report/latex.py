@@ -102,7 +102,8 @@ class Column:
         if not self.text:
             return self.most
         pieces = (piece for cell in (self.title, *self.cells) for piece in _unbroken(cell))
-        return min(self.most, max(44, min(self.most / 4, 80), *map(_width, pieces)))
+        usual = sum(map(_width, self.cells)) / max(1, len(self.cells))
+        return min(self.most, max(44, min(usual / 3, 80), *map(_width, pieces)))
 
 
 def _total(widths: Sequence[float]) -> float:

@@ -65,7 +65,7 @@ def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
         )
         name = f"{case_label(head)} {head['timing']}"
         shown = cells if full else cells[[*_BRIEF, "Chain share"]]
-        breaks = ("Over serial", "Min", "Efficiency")
+        breaks = ("Over serial", "Min", "Chain share")
         tables.append(Table(name, caption, shown, key_columns=2, breaks=breaks))
     return tables
 
