@@ -90,6 +90,14 @@ def test_the_size_figure_never_puts_two_serial_baselines_in_one_panel(two_kernel
     assert sorted(drawn(over_library).values()) == [[0.625] * 2, [1.25] * 2, [2.5] * 2]
 
 
+def test_a_kernel_gets_a_figure_of_its_own_only_beside_another_parallel_one(tmp_path):
+    paper = [*usual(), method(3.5e-3, schedule="uniform", ranks=2)]
+    stayed_serial = method(1e-3, ranks=2, **FAST)
+    assert len(list(rank_charts(summary_of(tmp_path / "a", [*paper, stayed_serial])))) == 1
+    _, own = rank_charts(summary_of(tmp_path / "b", [*paper, *fast()]))
+    assert set(drawn(own.figure.axes[1])) >= {"balanced", "uniform", "chain limit of plain"}
+
+
 def test_the_chain_does_not_limit_a_batch(tmp_path):
     summary = summary_of(tmp_path, usual(batch=8))
     assert "chain" not in str(drawn(against_ranks(summary, summary.table).figure.axes[1]))

@@ -236,11 +236,11 @@ def rank_drawings(summary: Summary) -> Iterator[Drawing]:
     table = summary.table[summary.table["role"] != "library"]
     for case in parts(table[table["schedule"] != "chain"], [*PROBLEM[:-1], "timing"]):
         for part in parts(case[case["batch"].isin([1, case["batch"].max()])], ["batch"]):
-            parallel = methods(part[part["ranks"] * part["threads"] > 1])
-            if len(_parallel(parallel)):
+            parallel = _parallel(part[part["ranks"] * part["threads"] > 1])
+            if len(parallel):
                 yield partial(against_ranks, summary, part)
             if parallel["chain_row"].nunique() > 1 and kind_of(first(part)) == "single":
-                for alike in parts(_parallel(parallel), ["chain_row"]):
+                for alike in parts(parallel, ["chain_row"]):
                     if len(alike) > 1 and alike["chain_row"].iloc[0] != NO_ROW:
                         yield partial(_of_one_kernel, summary, alike)
 
