@@ -68,7 +68,8 @@ def seconds(out):
 
 
 def papers_costs(operation, _):
-    return {"dbl": SQUARING, "add": PRODUCT}.get(operation.split(": ")[-1], 1e-12)
+    """The solver measures paces by mpn_sqr, and would run it for long if it were nearly free."""
+    return {"dbl": SQUARING, "add": PRODUCT, "mpn_sqr": 1e-8}.get(operation.split(": ")[-1], 1e-12)
 
 
 def test_each_operation_is_charged_its_cost_and_balanced_parts_win(simulate):
