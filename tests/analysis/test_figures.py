@@ -6,9 +6,11 @@ import itertools
 import numpy as np
 import pytest
 from PIL import Image
-from support import ROOT, parexp
+from support import ROOT
 from synthetic import library, method, usual, write_launch
+from typer.testing import CliRunner
 
+from parexp.cli import build_app
 from parexp.errors import InputError
 from parexp.figures import against_ranks, against_size, plan_charts, plot, rank_charts, ranking
 from parexp.papers import examine
@@ -231,7 +233,8 @@ def test_kinds_of_timing_never_share_a_figure(tmp_path):
 def test_the_command_writes_one_figure_of_the_given_size(tmp_path):
     out = tmp_path / "new folder" / "one.PNG"
     flags = ["--methods", "balanced", "--baseline", "gmp", "--size", "7.62 x 5.08cm", "--no-title"]
-    done = parexp("figure", write_launch(tmp_path, usual()), "--out", out, *flags)
+    folder = str(write_launch(tmp_path, usual()))
+    done = CliRunner().invoke(build_app(), ["figure", folder, "--out", str(out), *flags])
     assert "over gmp on 1 core" in done.stdout
     assert Image.open(out).size == pytest.approx((600, 400), abs=1)
 

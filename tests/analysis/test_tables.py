@@ -5,9 +5,11 @@ import shutil
 
 import pandas as pd
 import pytest
-from support import parexp, run
+from support import run
 from synthetic import library, method, usual, write_launch
+from typer.testing import CliRunner
 
+from parexp.cli import build_app
 from parexp.errors import InputError
 from parexp.report.choose import tabulate
 from parexp.report.layout import summary_tables
@@ -61,7 +63,8 @@ def test_simulated_rows_cannot_hide_among_measured_ones(tmp_path):
 
 def test_the_command_writes_a_float_with_a_caption_and_a_label(tmp_path):
     out = tmp_path / "My speeds.tex"
-    parexp("table", write_launch(tmp_path, usual()), "--out", out, "--caption", "50% faster")
+    flags = ["--out", str(out), "--caption", "50% faster"]
+    CliRunner().invoke(build_app(), ["table", str(write_launch(tmp_path, usual())), *flags])
     assert "\\begin{table}\n" in out.read_text()
     assert r"\caption{50\% faster}\label{tab:my-speeds}" in out.read_text()
 

@@ -197,6 +197,8 @@ def rank_chart(
     axes.set_xlabel(timed_label(counted, best))
     if reach > 16:
         doubling_axis(axes, [1 << power for power in range(reach.bit_length())])
+    elif len(counts := sorted({1, *found.table["offered"]})) <= 8:
+        axes.set_xticks(counts)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     add_legend(figure)

@@ -11,7 +11,7 @@ from parexp.records.busy import was_busy
 from parexp.records.manifest import Launch, RecordWarning, missing_peer_notes
 from parexp.stats import Estimate, Row, Summary, case_label, estimate_of, rows, select
 from parexp.stats.contender import PLAIN, PROBLEM, library_label, method_label, parts
-from parexp.stats.scaling import CHAINLESS, strong_scaling
+from parexp.stats.scaling import CHAINLESS, has_chainless_work, strong_scaling
 from parexp.stats.summary import NO_ROW
 from parexp.units import duration
 
@@ -125,6 +125,8 @@ def _lara(summary: Summary, table: pd.DataFrame) -> list[str]:
 
 def _chainless(summary: Summary) -> list[str]:
     """What the fewest and the most ranks gave to each kind of work that has independent parts."""
+    if not has_chainless_work(summary):
+        return []
     points = select(strong_scaling(summary), timing="measured", kind=CHAINLESS)
     points = points[points["ranks"] > 1].dropna(subset="speedup")
     sentences = []
