@@ -23,6 +23,7 @@ class Row:
     calls: str = "batch"
     terms: int = 1  # of a product or sum
     two_cores: bool = True
+    threads: bool = True  # whether two threads race beside two ranks
     environment: dict[str, str] = field(default_factory=dict)
     peers: tuple[str, ...] | None = None  # the only ones that race, if not all do
     against_singles: bool = False  # in place of the peers: our own single requests on one core

@@ -83,7 +83,8 @@ class Races:
         """Two ranks come first, as race/main.c asks."""
         if not (self.two_cores and row.two_cores):
             return [ONE_CORE]
-        return ["ranks", ONE_CORE] if row.schedule else ["ranks", "threads", ONE_CORE]
+        on_threads = ["threads"] if row.threads and not row.schedule else []
+        return ["ranks", *on_threads, ONE_CORE]
 
     def _by_calls(self, row: Row) -> list[Sample]:
         shapes = self._shapes(row)

@@ -31,5 +31,5 @@ bench-plans: setup ## show how near `auto` comes to the best schedule and to the
 	@$(IN_VENV)/parexp sweep jobs/sweeps/headline.toml --out $(call quote,$(BENCH_OUT)) >/dev/null
 	@$(IN_VENV)/python scripts/bench/planning.py $(call quote,$(BENCH_OUT))
 
-bench-steadiness: setup ## show how `auto` does over many launches, and beside a slow rank
-	@$(IN_VENV)/python scripts/steadiness.py
+bench-steadiness: setup $(BUILD)/race ## show how `auto` does over many launches, and beside a slow rank
+	@$(IN_VENV)/python scripts/bench/steadiness.py
