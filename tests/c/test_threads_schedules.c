@@ -115,6 +115,19 @@ static void test_the_queue_passes_a_slow_rank_by_and_starves_none(void **state) 
     assert_true(computed[0] > 0 && computed[2] > 0);
 }
 
+/* Three sets of lanes would take two ranks as long as four. */
+static void test_the_last_lanes_are_divided_if_single_requests_end_sooner(void **state) {
+    (void)state;
+    sends_wait = false;
+    others_done = true;
+    computed[1] = 0;
+    px_recipe recipe = integer_recipe(&px_per_request, px_recoding_find("wnaf"), 0, 64, 24, 2, 1);
+    recipe.query.lanes = (px_lanes_costs){.width = 8, .fixed = 6.5 * recipe.plan.single_seconds};
+    px_per_request.plan(&recipe.plan, &recipe.query);
+    check_recipe(recipe, run_with_a_rank_held_up, 1);
+    assert_int_equal(computed[1], 12);
+}
+
 typedef struct {
     px_ring *ring;
     size_t wrong;
@@ -155,6 +168,7 @@ int main(void) {
         cmocka_unit_test(test_schedules_on_threads),
         cmocka_unit_test(test_no_schedule_hangs_when_sends_wait),
         cmocka_unit_test(test_the_queue_passes_a_slow_rank_by_and_starves_none),
+        cmocka_unit_test(test_the_last_lanes_are_divided_if_single_requests_end_sooner),
         cmocka_unit_test(test_a_ring_carries_messages_longer_than_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
