@@ -37,7 +37,7 @@ def missing_peers() -> list[str]:
 
 
 def _micro(race: Race) -> str:
-    return f"{1e6 * race.seconds(ONE_CORE).median():,.1f}"
+    return f"{1e6 * race.median(ONE_CORE):,.1f}"
 
 
 def _against_peers(row: Row, race: Race) -> list[str]:

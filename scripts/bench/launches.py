@@ -65,7 +65,7 @@ def _result(row: Row, races: list[Race]) -> Result:
         row,
         len(races),
         list(dict.fromkeys([*multimode(rivals), *rivals])),
-        Spread.of([1e6 * race.seconds(ONE_CORE).median() for race in races]),
+        Spread.of([1e6 * race.median(ONE_CORE) for race in races]),
         over_rival(ONE_CORE),
         over_rival(shape),
         gains[shape] if shape else None,

@@ -114,6 +114,7 @@ def _check(machine: dict[str, Any], anyway: bool) -> None:
 
 
 def _execute(step: Step, folder: Path) -> int:
+    """Each step measures the simulator's costs anew, since saved ones may be from a busy time."""
     if not step.resumes:
         shutil.rmtree(folder / "records", ignore_errors=True)
     command = [sys.executable, *map(str, step.command), "--out", str(folder / "records")]
@@ -121,7 +122,7 @@ def _execute(step: Step, folder: Path) -> int:
         # `timeout` passes a signal on to the step's whole process group.
         process = subprocess.Popen(
             ["timeout", "--kill-after=10", str(STEP_SECONDS), *command],
-            env=child_environment(),
+            env=child_environment() | {"PAREXP_COSTS": str(folder / "costs")},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=log,

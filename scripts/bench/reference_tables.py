@@ -18,9 +18,11 @@ PAGES = README, RESULTS = "README.md", "docs/results.md"
 FIGURE = "docs/speedup.svg"
 EVERY_ROW = "results/reference/headline.csv"
 README_ROWS = "modexp-2048 modexp-4096 rsa-2048 batch-2048 kp-P-256 kp-secp256k1 batch-P-256 sum"
+RESULTS_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 modexp-8192 modexp-262144
+    e65537-same rsa-2048 batch-2048 fixed-4096 python-256 kp-P-256 kp-P-384 kp-secp256k1 kg-P-256
+    batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
 FIGURE_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 e65537-same rsa-2048 batch-2048
     kp-P-256 kp-P-384 kp-secp256k1 batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
-RESULTS_ROWS = f"{FIGURE_ROWS} modexp-8192 modexp-262144 kg-P-256 fixed-4096 python-256"
 LEAST_GAIN = 1.05  # a second core that gives less counts as giving nothing
 # For each paper, one claim as claims.csv names it, and in a few words.
 CENTRAL_CLAIMS = {
@@ -53,7 +55,7 @@ def _listed(items: Sequence[str], comma: str = ", ") -> str:
 
 
 def _chosen(results: Results, names: str) -> list[Result]:
-    return [each for name, each in results.items() if name in names.split()]
+    return [results[name] for name in names.split() if name in results]
 
 
 def _warnings(log: Log, part: str) -> str:
@@ -80,7 +82,7 @@ def _hardware(log: Log) -> str:
     peers = [f"{peer['name']} {peer['version']}" for peer in machine["peers"]]
     return (
         f"The figures were measured on {_listed(days)} at commit {_listed(commits)}.\n"
-        f"The machine had {machine['cores']} cores of an {_processor(log)}.\n"
+        f"The machine had {machine['cores']} cores: {_processor(log)}.\n"
         f"It ran {_listed([machine[key] for key in ('system', 'compiler', 'mpi')])}.\n"
         f"The libraries were {_listed(peers)}."
     )
@@ -143,7 +145,7 @@ def _headline_blocks(kept: Path, log: Log, results: Results) -> dict[tuple[str, 
     readme = (
         "Each ratio is the fastest library's time on one core over parexp's, so above 1 parexp is "
         "faster.\nThe gain is what the second core added, in the same rounds.\n"
-        f"{cells}\nThe processor was an {_processor(log)}.\n\n"
+        f"{cells}\nThey were measured on this processor: {_processor(log)}.\n\n"
         f"{_ratios(_chosen(results, README_ROWS), times=False)}\n\n"
     )
     return {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from parexp.stats.intervals import Estimate, median_interval
+from parexp.stats.intervals import Estimate, Values, median_interval
 
 # parexp's own entries, with their ranks and threads. Any other entry is a rival.
 ONE_CORE = "one core"
@@ -31,24 +31,30 @@ class Race:
 
     samples: pd.DataFrame
 
-    def seconds(self, entry: str) -> "pd.Series[float]":
-        """An entry's times, by round."""
-        return self.samples[self.samples["entry"] == entry].set_index("round")["seconds"]
+    @cached_property
+    def seconds(self) -> dict[str, Values]:
+        """Each entry's times, in the order of the rounds."""
+        table = self.samples.pivot(index="round", columns="entry", values="seconds")
+        return {str(entry): np.array(table[entry], np.float64) for entry in table}
+
+    def median(self, entry: str) -> float:
+        """An entry's median time."""
+        return float(np.median(self.seconds[entry]))
 
     def ratio(self, over: str, entry: str) -> Estimate:
         """How many times faster `entry` is: the median of the ratios within each round."""
-        return median_interval(np.array(self.seconds(over) / self.seconds(entry), np.float64))
+        return median_interval(self.seconds[over] / self.seconds[entry])
 
     @cached_property
     def rival(self) -> str | None:
         """The fastest entry that is not one of SHAPES."""
-        rivals = sorted(set(self.samples["entry"]) - SHAPES.keys())
-        return min(rivals, key=lambda entry: self.seconds(entry).median(), default=None)
+        rivals = sorted(self.seconds.keys() - SHAPES.keys())
+        return min(rivals, key=self.median, default=None)
 
     @property
     def wide_shapes(self) -> list[str]:
         """Those of parexp's entries that had more than one core."""
-        return sorted(set(self.samples["entry"]) & SHAPES.keys() - {ONE_CORE})
+        return sorted(self.seconds.keys() & SHAPES.keys() - {ONE_CORE})
 
     def version(self, entry: str) -> str:
         """A library's version, or nothing."""
