@@ -107,7 +107,7 @@ def gains(repeats: int, seconds: float) -> Iterator[tuple[str, str, float]]:
 
 
 def _cell(ratios: "pd.Series[float]") -> str:
-    spread = f" ({ratios.min():.2f}–{ratios.max():.2f})" if len(ratios) > 1 else ""  # noqa: RUF001
+    spread = f" ({ratios.min():.2f}–{ratios.max():.2f})" if len(ratios) > 1 else ""
     return f"{ratios.median():.2f}{spread}"
 
 

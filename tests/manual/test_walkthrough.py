@@ -36,7 +36,7 @@ def test_the_tutorial_and_the_findings_of_make_run(tmp_path):
     shutil.copy(ROOT / "docs/tutorial.md", page)
     said = walk(page, "--write", env=measuring(tmp_path, sweep)).stdout
     assert set(re.findall(r"for want of (.*)", said)) <= {"pdflatex"}
-    found = " ".join(re.search(r"For modexp at 1024 bits[^`]*", page.read_text())[0].split())
+    found = " ".join(re.search(r"(?s)For modexp at 1024 bits.*?```", page.read_text())[0].split())
     for words in ("fastest library", "For kP on", "φ = ", "formula asks for", "report.html"):
         assert words in found
 
