@@ -239,9 +239,6 @@ static void transforms_on_doubles(void **state) {
 /* Straight from px_prime_ifma_create, since the twin runs where the kernel's features are absent.
  */
 static px_group *vector_group(const px_domain *curve) {
-    if (PX_IFMA_FEATURES & ~px_cpu_features()) {
-        skip();
-    }
     px_error error = {0};
     const px_group_config config = {.kernel = usable_kernel("fixed"), .coords = "complete"};
     px_group *group = px_prime_ifma_create(curve, make_group(curve, config), &error);
@@ -319,6 +316,9 @@ static void check_vector_curve(const char *name) {
 
 static void curves_on_vectors(void **state) {
     (void)state;
+    if (PX_IFMA_FEATURES & ~px_cpu_features()) {
+        skip();
+    }
     check_vector_curve("secp256r1");
     check_vector_curve("secp384r1");
     check_vector_curve("secp521r1");
