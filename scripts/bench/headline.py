@@ -24,11 +24,11 @@ from parexp.sweep.machine import output_of
 
 
 def processor() -> str:
-    """This machine's processor, in words."""
+    """This machine's processor, in words. In a virtual machine, only its numbers may tell which."""
     cpuinfo = Path("/proc/cpuinfo").read_text()
-    model = re.search(r"^model name\s*: (.*)", cpuinfo, re.MULTILINE)
-    ifma = "with" if "avx512ifma" in cpuinfo else "without"
-    return f"{model[1] if model else os.uname().machine}, {ifma} AVX-512 IFMA"
+    found = re.search(r"^cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)", cpuinfo, re.M)
+    name = f"{found[3]} (family {found[1]}, model {found[2]})" if found else os.uname().machine
+    return f"{name}, {'with' if 'avx512ifma' in cpuinfo else 'without'} AVX-512 IFMA"
 
 
 def missing_peers() -> list[str]:

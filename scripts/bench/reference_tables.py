@@ -23,6 +23,7 @@ RESULTS_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 modexp-8192 mod
     batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
 FIGURE_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 e65537-same rsa-2048 batch-2048
     kp-P-256 kp-P-384 kp-secp256k1 batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
+WITHOUT_IFMA = ("no-ifma-2048", "sum-avx2")
 LEAST_GAIN = 1.05  # a second core that gives less counts as giving nothing
 # For each paper, one claim as claims.csv names it, and in a few words.
 CENTRAL_CLAIMS = {
@@ -52,6 +53,12 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _listed(items: Sequence[str], comma: str = ", ") -> str:
     return " and ".join(filter(None, (comma.join(items[:-1]), items[-1])))
+
+
+def _results(kept: Path, log: Log) -> Results:
+    """On a processor that has no IFMA, the rows that turn it off only repeat others."""
+    repeats = WITHOUT_IFMA if "without AVX-512 IFMA" in _processor(log) else ()
+    return {name: r for name, r in read_results(kept / "headline").items() if name not in repeats}
 
 
 def _chosen(results: Results, names: str) -> list[Result]:
@@ -198,7 +205,7 @@ def generated(root: Path) -> dict[str, str]:
     files = {page: (root / page).read_text(encoding="utf-8") for page in PAGES}
     blocks = _verdict_blocks(kept, log) if "papers" in log else {}
     if "headline" in log:
-        results = read_results(kept / "headline")
+        results = _results(kept, log)
         files[EVERY_ROW] = as_csv(results)
         blocks |= _headline_blocks(kept, log, results)
     for part in {"simulation", "steadiness"} & log.keys():
@@ -218,5 +225,5 @@ def write_tables(root: Path) -> None:
     for name, text in generated(root).items():
         (root / name).write_text(text, encoding="utf-8")
     if "headline" in log:
-        rows = _chosen(read_results(kept / "headline"), FIGURE_ROWS)
+        rows = _chosen(_results(kept, log), FIGURE_ROWS)
         (root / FIGURE).write_bytes(speedup_figure(rows, _processor(log)))
