@@ -116,7 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--launches", type=int, default=40, help="for the kernel (default 40)")
     parser.add_argument("--repeats", type=int, default=5, help="launches per cell (default 5)")
-    parser.add_argument("--seconds", type=float, default=2, help="per such launch (default 2)")
+    parser.add_argument("--seconds", type=float, default=4, help="per such launch (default 4)")
     parser.add_argument("--out", type=Path, help="a folder for every launch's figure, as CSV")
     arguments = parser.parse_args()
     sizes = [(512, 1024, 2048, 4096)[i % 4] for i in range(arguments.launches)]
@@ -136,7 +136,8 @@ def main() -> None:
     if sizes:
         print(
             f"\nOver {len(sizes)} launches at 512 to 4096 bits, the kernel that `auto` chose was "
-            f"at most {kernels['behind'].max():.0%} behind the best one."
+            f"within 10% of the best one in {(kernels['behind'] <= 0.1).sum()}, and at most "
+            f"{kernels['behind'].max():.0%} behind it."
         )
 
 

@@ -32,4 +32,4 @@ bench-plans: setup ## show how near `auto` comes to the best schedule and to the
 	@$(IN_VENV)/python scripts/bench/planning.py $(call quote,$(BENCH_OUT))
 
 bench-steadiness: setup $(BUILD)/race ## show how `auto` does over many launches, and beside a slow rank
-	@$(IN_VENV)/python scripts/bench/steadiness.py
+	@$(IN_VENV)/python scripts/bench/steadiness.py $(BENCH_ARGS)

@@ -289,6 +289,17 @@ static void a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead(void **
     assert_true(run_race(&race, predicted, two_ranks_favoured_after_sleep, 20) < 1.02 * 100 * US);
 }
 
+static void one_lucky_or_unlucky_turn_does_not_choose_a_benchmarks_method(void **state) {
+    (void)state;
+    const px_turns quick = {true, {12, 12, 30, 12, 12}, {12, 12, 30, 12, 12}};
+    const px_turns lucky = {true, {17, 8, 17, 17, 17}, {17, 8, 17, 17, 17}};
+    const px_turns held_up = {false, {20, 20, 9, 20, 9}, {7, 7, 7, 7, 7}};
+    const px_turns steady = {false, {9, 9, 9, 40, 9}, {8, 8, 8, 8, 8}};
+    assert_int_equal(px_race_winner((px_turns[]){quick, lucky}, 2), 0);
+    assert_int_equal(px_race_winner((px_turns[]){held_up, lucky, quick}, 3), 2);
+    assert_int_equal(px_race_winner((px_turns[]){lucky, quick, steady}, 3), 2);
+}
+
 static int free_finalists(void **state) {
     (void)state;
     px_finalists_free(&finalists);
@@ -310,6 +321,7 @@ int main(void) {
         cmocka_unit_test(a_wrong_prediction_is_corrected_and_trials_cost_little),
         cmocka_unit_test(the_lead_follows_a_neighbour_that_comes_and_goes),
         cmocka_unit_test(a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead),
+        cmocka_unit_test(one_lucky_or_unlucky_turn_does_not_choose_a_benchmarks_method),
     };
     return cmocka_run_group_tests(tests, NULL, free_finalists);
 }

@@ -8,21 +8,12 @@
 
 /* Work that takes longer than this is left to the model. */
 static const double LONGEST_SECONDS = 0.1;
-/* More processors must gain this much. */
-static const double GAIN = 1.03;
 /* A turn on one processor whose mean is further above its quickest run was held up from outside. */
 static const double HELD_UP = 1.25;
-enum { TURNS = 5 };
 
-/* One finalist's seconds per run. */
-typedef struct {
-    double means[TURNS];
-    double least;
-} timing;
-
-static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
-    const bool alone = entry->label.processors == 1;
-    const double seconds = px_turn_seconds(alone || entry->solver->world->simulated);
+static void time_turn(px_turns *t, int turn, px_entry *entry, size_t repeat) {
+    t->alone = entry->label.processors == 1;
+    const double seconds = px_turn_seconds(t->alone || entry->solver->world->simulated);
     const double start = px_now();
     double now = start;
     double runs = 0;
@@ -35,36 +26,9 @@ static void time_turn(timing *t, int turn, px_entry *entry, size_t repeat) {
         least = fmin(least, now - before);
         runs++;
     } while (now - start < seconds && !px_stop_requested());
-    t->least = fmin(t->least, least);
-    t->means[turn] = fmin((now - start) / runs, alone ? HELD_UP * least : INFINITY);
+    t->least[turn] = least;
+    t->means[turn] = fmin((now - start) / runs, t->alone ? HELD_UP * least : INFINITY);
     px_pool_rest(entry->job->runner->pool);
-}
-
-/* On one processor a delay is never the method's fault, so the quickest run decides. Several
- * processors must then beat that finalist with their delays, in the median turn. */
-static int find_winner(const px_entry *entries, const timing *timings, int count) {
-    int alone = -1;
-    for (int i = 0; i < count; i++) {
-        if (entries[i].label.processors == 1 &&
-            (alone < 0 || timings[i].least < timings[alone].least)) {
-            alone = i;
-        }
-    }
-    int winner = PX_MAX(alone, 0);
-    const double *yardstick = timings[winner].means;
-    double least = 1 / GAIN;
-    for (int i = 0; i < count; i++) {
-        double shares[TURNS];
-        for (int turn = 0; turn < TURNS; turn++) {
-            shares[turn] = timings[i].means[turn] / yardstick[turn];
-        }
-        const double share = px_median(shares, TURNS).median;
-        if (entries[i].label.processors > 1 && share < least) {
-            winner = i;
-            least = share;
-        }
-    }
-    return winner;
 }
 
 bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *finalists,
@@ -75,23 +39,22 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
         return true;
     }
     px_entry entries[PX_MAX_FINALISTS];
-    timing timings[PX_MAX_FINALISTS];
+    px_turns timings[PX_MAX_FINALISTS];
     bool ok = true;
     int started = 0;
     for (; ok && started < count; started++) {
         entries[started] =
             (px_entry){.label = px_label_of(contest->of, &finalists->recipes[started])};
-        timings[started].least = INFINITY;
         ok = px_entry_start(&entries[started], contest->solver, contest->of,
                             &finalists->recipes[started], error);
     }
-    for (int turn = 0; ok && turn < TURNS; turn++) {
+    for (int turn = 0; ok && turn < PX_TURNS; turn++) {
         for (int i = 0; i < count; i++) {
             px_entry_load(&entries[i], contest->requests, 1, contest->batch);
             time_turn(&timings[i], turn, &entries[i], contest->repeat);
         }
     }
-    *winner = ok ? find_winner(entries, timings, count) : 0;
+    *winner = ok ? px_race_winner(timings, count) : 0;
     while (started-- > 0) {
         px_entry_close(&entries[started]);
     }

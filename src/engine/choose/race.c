@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/stats.h"
+
 static const double COLD_SECONDS = 2e-3; /* a shorter call does not count if it is a turn's first */
 static const double SHORTEST_WAIT_SECONDS = 0.05;
 /* A rival waits this many times what it lost, or what it is predicted to lose in its first turn. */
@@ -13,6 +15,7 @@ static const double WINNING = 0.98;
 static const double BEATEN = 1.06;
 static const double PROMISING = 0.88;
 static const double LONGEST_CALL = 2; /* times its expected time, on one processor */
+static const double GAIN = 1.03;      /* that more processors must show in a benchmark's turns */
 enum { TURNS_PER_TRIAL = 3 };
 
 void px_race_start(px_race *race, const px_finalists *finalists, double work) {
@@ -99,4 +102,37 @@ bool px_race_report(px_race *race, double seconds, double work) {
         race->turn = (px_tally){0};
     }
     return race->leader != leader;
+}
+
+/* A core's pace can halve or double from one turn to the next, so each turn is compared with the
+ * other finalist's turn beside it. */
+static double median_share(const double *seconds, const double *yardstick) {
+    double shares[PX_TURNS];
+    for (int turn = 0; turn < PX_TURNS; turn++) {
+        shares[turn] = seconds[turn] / yardstick[turn];
+    }
+    return px_median(shares, PX_TURNS).median;
+}
+
+/* On one processor a delay is never the method's fault, so the turns' quickest runs decide. Several
+ * processors must then beat that finalist with their delays. */
+int px_race_winner(const px_turns *finalists, int count) {
+    int alone = -1;
+    for (int i = 0; i < count; i++) {
+        if (finalists[i].alone &&
+            (alone < 0 || median_share(finalists[i].least, finalists[alone].least) < 1)) {
+            alone = i;
+        }
+    }
+    int winner = PX_MAX(alone, 0);
+    const double *yardstick = finalists[winner].means;
+    double least = 1 / GAIN;
+    for (int i = 0; i < count; i++) {
+        const double share = median_share(finalists[i].means, yardstick);
+        if (!finalists[i].alone && share < least) {
+            winner = i;
+            least = share;
+        }
+    }
+    return winner;
 }

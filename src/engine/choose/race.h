@@ -42,4 +42,14 @@ void px_race_start(px_race *race, const px_finalists *finalists, double work);
 /* Reports a call that race->running made. Returns true if the lead has changed. */
 bool px_race_report(px_race *race, double seconds, double work);
 
+/* A benchmark keeps one finalist throughout, so it times them in turns before it begins. */
+enum { PX_TURNS = 5 };
+
+typedef struct {
+    bool alone;
+    double means[PX_TURNS], least[PX_TURNS]; /* seconds per run, in each turn */
+} px_turns;
+
+int px_race_winner(const px_turns *finalists, int count);
+
 #endif
