@@ -300,6 +300,19 @@ static void one_lucky_or_unlucky_turn_does_not_choose_a_benchmarks_method(void *
     assert_int_equal(px_race_winner((px_turns[]){lucky, quick, steady}, 3), 2);
 }
 
+static void a_long_batch_races_lanes_against_single_requests_on_a_part(void **state) {
+    (void)state;
+    px_finalists two = {.count = 2, .seconds = {0.16, 0.17}};
+    two.recipes[0].plan = (px_plan){.ranks = 2, .step = 1};
+    two.recipes[1].plan = (px_plan){.ranks = 2, .step = 4};
+    assert_int_equal(px_race_requests(&two, 70), 0);
+    px_name_copy(two.recipes[1].lanes, "lanes-avx2");
+    assert_int_equal(px_race_requests(&two, 70), 40);
+    assert_int_equal(px_race_requests(&two, 16), 0); /* a part would be too coarse to tell */
+    two.seconds[0] = 0.05;
+    assert_int_equal(px_race_requests(&two, 70), 70);
+}
+
 static int free_finalists(void **state) {
     (void)state;
     px_finalists_free(&finalists);
@@ -322,6 +335,7 @@ int main(void) {
         cmocka_unit_test(the_lead_follows_a_neighbour_that_comes_and_goes),
         cmocka_unit_test(a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead),
         cmocka_unit_test(one_lucky_or_unlucky_turn_does_not_choose_a_benchmarks_method),
+        cmocka_unit_test(a_long_batch_races_lanes_against_single_requests_on_a_part),
     };
     return cmocka_run_group_tests(tests, NULL, free_finalists);
 }

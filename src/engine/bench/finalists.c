@@ -6,12 +6,10 @@
 #include "choose/race.h"
 #include "record/record.h"
 
-/* Work that takes longer than this is left to the model. */
-static const double LONGEST_SECONDS = 0.1;
 /* A turn on one processor whose mean is further above its quickest run was held up from outside. */
 static const double HELD_UP = 1.25;
 
-static void time_turn(px_turns *t, int turn, px_entry *entry, size_t repeat) {
+static void time_turn(px_turns *t, int turn, px_entry *entry, size_t requests, size_t repeat) {
     t->alone = entry->label.processors == 1;
     const double seconds = px_turn_seconds(t->alone || entry->solver->world->simulated);
     const double start = px_now();
@@ -20,7 +18,7 @@ static void time_turn(px_turns *t, int turn, px_entry *entry, size_t repeat) {
     double least = INFINITY;
     do {
         const double before = now;
-        px_entry_warm(entry, entry->label.batch, repeat);
+        px_entry_warm(entry, requests, repeat);
         px_job_replan(entry->job);
         now = px_now();
         least = fmin(least, now - before);
@@ -35,7 +33,8 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
                        px_error *error) {
     const int count = finalists->count;
     *winner = 0;
-    if (count == 1 || finalists->seconds[0] > LONGEST_SECONDS) {
+    const size_t requests = px_race_requests(finalists, contest->batch);
+    if (requests == 0) {
         return true;
     }
     px_entry entries[PX_MAX_FINALISTS];
@@ -50,8 +49,8 @@ bool px_race_finalists(int *winner, px_contest *contest, const px_finalists *fin
     }
     for (int turn = 0; ok && turn < PX_TURNS; turn++) {
         for (int i = 0; i < count; i++) {
-            px_entry_load(&entries[i], contest->requests, 1, contest->batch);
-            time_turn(&timings[i], turn, &entries[i], contest->repeat);
+            px_entry_load(&entries[i], contest->requests, 1, requests);
+            time_turn(&timings[i], turn, &entries[i], requests, contest->repeat);
         }
     }
     *winner = ok ? px_race_winner(timings, count) : 0;

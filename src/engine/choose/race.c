@@ -16,7 +16,8 @@ static const double BEATEN = 1.06;
 static const double PROMISING = 0.88;
 static const double LONGEST_CALL = 2; /* times its expected time, on one processor */
 static const double GAIN = 1.03;      /* that more processors must show in a benchmark's turns */
-enum { TURNS_PER_TRIAL = 3 };
+static const double LONGEST_RUN_SECONDS = 0.1; /* in a benchmark's turn */
+enum { TURNS_PER_TRIAL = 3, FEWEST_STEPS = 4 };
 
 void px_race_start(px_race *race, const px_finalists *finalists, double work) {
     *race = (px_race){.count = finalists->count, .cold = true, .trial.rival = -1};
@@ -102,6 +103,24 @@ bool px_race_report(px_race *race, double seconds, double work) {
         race->turn = (px_tally){0};
     }
     return race->leader != leader;
+}
+
+/* Lanes are not timed side by side with the other kernels, so the model may be far out between
+ * them. A long batch is then raced on its first requests, in whole steps for every rank. */
+size_t px_race_requests(const px_finalists *finalists, size_t batch) {
+    if (finalists->seconds[0] <= LONGEST_RUN_SECONDS) {
+        return finalists->count > 1 ? batch : 0;
+    }
+    size_t step = 1;
+    int in_lanes = 0;
+    for (int i = 0; i < finalists->count; i++) {
+        const px_recipe *recipe = &finalists->recipes[i];
+        step = PX_MAX(step, recipe->plan.step * (size_t)recipe->plan.ranks);
+        in_lanes += *recipe->lanes != 0;
+    }
+    const size_t steps =
+        (size_t)((double)batch * LONGEST_RUN_SECONDS / finalists->seconds[0]) / step;
+    return in_lanes > 0 && in_lanes < finalists->count && steps >= FEWEST_STEPS ? steps * step : 0;
 }
 
 /* A core's pace can halve or double from one turn to the next, so each turn is compared with the

@@ -50,6 +50,10 @@ typedef struct {
     double means[PX_TURNS], least[PX_TURNS]; /* seconds per run, in each turn */
 } px_turns;
 
+/* How many of a batch's requests each run of a turn takes, or 0 to leave the choice to the model.
+ */
+size_t px_race_requests(const px_finalists *finalists, size_t batch);
+
 int px_race_winner(const px_turns *finalists, int count);
 
 #endif
