@@ -15,7 +15,7 @@ from parexp.sweep import Sweep, load_sweep, run_sweep, shipped_sweep
 def _papers(out: Path, smoke: bool) -> Exit:
     if smoke:
         return run_papers([PAPERS["lara"], PAPERS["anagreh"]], out, Options(quick=True, launches=1))
-    return run_papers(list(PAPERS.values()), out, Options(quick=True, launches=52, minutes=5))
+    return run_papers(list(PAPERS.values()), out, Options(quick=True, launches=52, minutes=8))
 
 
 def _tour(out: Path, smoke: bool) -> Exit:

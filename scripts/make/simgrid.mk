@@ -17,7 +17,7 @@ ifdef SIMULATED
 # the call, through the wrappers of simulate/. What reads the host's clock or writes records is in no
 # sample, and would make launches differ.
 UNCOUNTED := field/% group/% lanes/% simulate/% cli/% record/% input/% base/clock.o base/cancel.o \
-	peer/gmp.o peer/openssl% peer/secp256k1.o
+	peer/gmp.o peer/openssl% peer/secp256k1.o peer/sha256.o
 COUNTED := $(filter-out $(addprefix $(BUILD)/obj/,$(UNCOUNTED)),$(OBJECTS)) \
 	$(addprefix $(BUILD)/obj/group/,observed.o adder.o)
 $(COUNTED): private ENGINE_CFLAGS += -fsanitize-coverage=trace-pc

@@ -250,7 +250,9 @@ bool px_measure_processors(px_meter *meter, bool threads, int count, double work
         timing->has_local = lead_threads(meter, m, count, error);
     }
     const double wanted = fmax(TRIAL_SHARE * work_seconds, meter->warm_up / (2 * TRIALS));
-    const double trial_seconds = fmin(fmax(wanted, SHORTEST_TRIAL), LONGEST_TRIAL);
+    /* A simulated pace has no noise, and one host computes every rank's trials. */
+    const double longest = meter->world->simulated ? SHORTEST_TRIAL : LONGEST_TRIAL;
+    const double trial_seconds = fmin(fmax(wanted, SHORTEST_TRIAL), longest);
     const bool current = timing->profile.paced >= count &&
                          4 * timing->trial_seconds > trial_seconds &&
                          px_now() < timing->when + PACES_LAST_SECONDS;

@@ -41,9 +41,8 @@ static void compress(uint32_t *state, const uint32_t *constants, const unsigned 
                             ((v[4] & v[5]) ^ (~v[4] & v[6])) + constants[i] + w[i];
         const uint32_t t2 = (rotate(v[0], 2) ^ rotate(v[0], 13) ^ rotate(v[0], 22)) +
                             ((v[0] & v[1]) ^ (v[0] & v[2]) ^ (v[1] & v[2]));
-        memmove(v + 1, v, (WORDS - 1) * sizeof *v);
-        v[4] += t1;
-        v[0] = t1 + t2;
+        v[7] = v[6], v[6] = v[5], v[5] = v[4], v[4] = v[3] + t1;
+        v[3] = v[2], v[2] = v[1], v[1] = v[0], v[0] = t1 + t2;
     }
     for (int i = 0; i < WORDS; i++) {
         state[i] += v[i];

@@ -70,3 +70,10 @@ PX_WRAP(void, px_oracle_answer)
 (const px_oracle *oracle, px_value *result, const px_request *request) {
     PX_CHARGE(NULL, 0, PX_REAL(px_oracle_answer)(oracle, result, request));
 }
+
+/* Every rank reads each peer's file at the start, which is in no sample. */
+PX_WRAP(bool, px_sha256_of)(px_sha256 *hash, FILE *in) {
+    bool read = false;
+    PX_CHARGE(NULL, 0, read = PX_REAL(px_sha256_of)(hash, in));
+    return read;
+}
