@@ -6,7 +6,7 @@ REFERENCE = $(IN_VENV)/python scripts/bench/reference.py
 reference-tools: bench-tools
 	@$(MAKE) $(PARALLEL) simgrid
 
-reference: reference-tools ## measure and write the published figures, in about an hour on a quiet machine; it resumes
+reference: reference-tools ## measure and write the published figures, in 30 to 60 minutes on a quiet machine; it resumes
 	@$(REFERENCE) $(REFERENCE_ARGS)
 
 reference-tables: ## write the published tables and figure again from results/reference
