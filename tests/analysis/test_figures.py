@@ -12,7 +12,15 @@ from typer.testing import CliRunner
 
 from parexp.cli import build_app
 from parexp.errors import InputError
-from parexp.figures import against_ranks, against_size, plan_charts, plot, rank_charts, ranking
+from parexp.figures import (
+    against_batch,
+    against_ranks,
+    against_size,
+    plan_charts,
+    plot,
+    rank_charts,
+    ranking,
+)
 from parexp.papers import examine
 from parexp.stats import summarize
 
@@ -115,6 +123,22 @@ def test_every_figure_has_the_same_predicted_optimum(most, lines, tmp_path):
     marks = [line for line in chart.figure.axes[1].lines if "optimum" in line.get_label()]
     assert [line.get_xdata()[0] for line in marks] == lines and "8 for balanced" in chart.caption
     assert drawn(next(plan_charts(summary)).figure.axes[0])["balanced, as the engine plans"] == [8]
+
+
+@pytest.mark.parametrize(("workload", "steps"), [("modexp", "squarings"), ("kp", "doublings")])
+def test_the_cuts_figure_names_the_workloads_own_steps(workload, steps, tmp_path):
+    work = {"workload": workload, "exponent_bits": 256}
+    split = method(3e-3, schedule="balanced", ranks=2, **work)
+    plans = [split | {"phi": 1.14, "paper_ranks": 6, "cuts": [180, 256]}]
+    *_, chart = plan_charts(summary_of(tmp_path, [method(4e-3, **work), split], plans=plans))
+    assert chart.figure.axes[0].get_legend_handles_labels()[1][0] == f"{steps} only"
+
+
+def test_time_and_latency_have_units_of_their_own(tmp_path):
+    batches = [method(5e-7, batch=n, latency=2.5e-7 * n) for n in (8000, 16000)]
+    time, latency = against_batch(summary_of(tmp_path, batches).table).figure.axes
+    assert y_label(latency) == "Mean latency (ms)" and [2, 4] in drawn(latency).values()
+    assert y_label(time) == "Time per request (ns)" and [500, 500] in drawn(time).values()
 
 
 def test_the_model_compares_predictions_of_one_launch(tmp_path):

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 from support import parexp, run
-from synthetic import library, method, usual, write_launch
+from synthetic import edit, library, method, usual, write_launch
 
 from parexp.figures import against_ranks, ranking
 from parexp.figures.scaling import crossover
@@ -61,6 +61,15 @@ def test_the_methods_say_what_the_manifest_says_and_no_more(report):
     text = (report / "methods.txt").read_text()
     assert "GMP was version 6.2.1" in text and "30 samples" in text
     assert not re.search("governor|None|simulated|\x1b", text)
+
+
+@pytest.mark.parametrize(("launches", "said"), [(2, "seed 0 and 1."), (6, "6 seeds, which")])
+def test_the_methods_list_few_seeds_and_count_many(launches, said, tmp_path):
+    for seed in range(launches):
+        folder = write_launch(tmp_path / str(seed), usual(), 3)
+        edit(folder / "manifest.json", "^{", f'{{"seed": {seed}, ')
+    list(closing_sections(summarize(tmp_path), tmp_path))
+    assert f"Inputs came from {said}" in (tmp_path / "methods.txt").read_text()
 
 
 @pytest.mark.parametrize(

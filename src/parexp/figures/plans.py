@@ -91,12 +91,12 @@ def _rank_axis(axes: Axes, count: int) -> None:
 
 
 @styled()
-def cut_points(cuts: Sequence[float], title: str) -> Chart:
-    """Which digits each part takes, and the bare doublings that lift it into place."""
+def cut_points(cuts: Sequence[float], title: str, steps: str = "squarings") -> Chart:
+    """Which digits each part takes, and the bare `steps` that lift it into place."""
     ends = np.array([cut for cut in cuts if cut > 0], dtype=float)
     starts, places = np.concatenate([[0], ends[:-1]]), np.arange(len(ends))
     figure, (axes,) = new_figure(title, 1, min(3.0, 0.7 + 0.15 * len(ends)))
-    axes.barh(places, starts, color="#cccccc", label="doublings only")
+    axes.barh(places, starts, color="#cccccc", label=f"{steps} only")
     axes.barh(places, ends - starts, left=starts, color=COLOURS[0], label="its own digits")
     if len(ends) <= 16:
         for place, end in enumerate(ends):
@@ -160,7 +160,8 @@ def plan_drawings(summary: Summary) -> Iterator[Drawing]:
             isinstance(cut, int | float) for cut in row["part_ends"]
         ):
             title = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
-            yield partial(cut_points, row["part_ends"], title)
+            steps = "doublings" if row["workload"] == "kp" else "squarings"
+            yield partial(cut_points, row["part_ends"], title, steps)
 
 
 def timeline_drawings(summary: Summary) -> Iterator[Drawing]:

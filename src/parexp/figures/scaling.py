@@ -161,11 +161,11 @@ def against_batch(table: pd.DataFrame) -> Chart:
         split_lines(table, "batch", ("ranks", "threads")), "median", lowest=True
     )
     row = fastest(table) | {"batch": 1}
-    scale, unit = time_unit(row["median"])
     labels = {"median": "Time per request", "latency": "Mean latency"}
     columns = [column for column in labels if table[column].notna().any()]
     figure, panels = new_figure(heading(row), len(columns), 1.6)
     for axes, column in zip(panels, columns, strict=True):
+        scale, unit = time_unit(table[column].min())
         draw_lines(axes, lines, "batch", column, scale)
         axes.set_ylabel(f"{labels[column]} ({unit})")
         span_axis(axes)

@@ -10,6 +10,7 @@ from parexp.report.placement import first_link
 from parexp.stats import Summary, select
 from parexp.stats.contender import PLAIN
 
+_MOST_SEEDS = 5  # that the paragraph lists
 _TIMINGS = {
     "measured": "Times marked measured had a core for every rank and thread.",
     "oversubscribed": (
@@ -60,6 +61,7 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
     installed = (peer for launch in launches for peer in entries(launch.manifest, "peers"))
     peers = (peer for peer in installed if peer.get("name") in table["implementation"].tolist())
     sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
+    seeds = {str(seed) for seed in facts("seed") if seed is not None}
     clauses = {
         "Launches had {} ranks.": _span(sizes),
         "Ranks 0 and 1 ran {}.": _listed(map(first_link, launches)),
@@ -81,7 +83,11 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
         "The frequency governor was {}.": _listed(facts("governor")),
         "The load average at the start was {}.": _span(facts("load"), ".2f"),
         "The measured cost ratio φ was {}.": _span(facts("phi"), ".2f"),
-        "Inputs came from seed {}.": _listed(facts("seed")),
+        "Inputs came from {}.": (
+            f"{len(seeds)} seeds, which the records hold"
+            if len(seeds) > _MOST_SEEDS
+            else seeds and f"seed {_listed(facts('seed'))}"
+        ),
         "Each contender has {} samples.": _span(table["samples"].tolist(), "d"),
     }
     sentences = [clause.format(fact) for clause, fact in clauses.items() if fact]
