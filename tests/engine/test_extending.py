@@ -33,7 +33,7 @@ def program(tmp_path_factory):
         (project / ".deps").symlink_to(ROOT / ".deps")
     add(project, "halving", "schedule", after="balanced")
     add(project, "lucas", "workload", after="modmul")
-    run(["make", "-j2", "build/parexp-mpi"], cwd=project, timeout=900)
+    run(["make", "-j2", "BUILD=build", "build/parexp-mpi"], cwd=project, timeout=900)
     return project / "build" / "parexp-mpi"
 
 

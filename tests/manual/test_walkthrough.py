@@ -9,7 +9,7 @@ import shutil
 import sys
 
 import pytest
-from support import MPI_ENVIRONMENT, ROOT, run
+from support import MPI_ENVIRONMENT, ROOT, run, srun_plugin
 
 
 def walk(page, *flags, env=None, **options):
@@ -25,7 +25,9 @@ def measuring(folder, sweep):
 
 def test_the_readme(tmp_path, slurm):
     brief = measuring(tmp_path, 'workload = "modexp"\nbits = 256\nranks = 1\nrounds = 1\n')
-    assert "left out" not in walk(ROOT / "README.md", "--slurm", slurm.folder, env=brief).stdout
+    page = tmp_path / "README.md"
+    page.write_text((ROOT / page.name).read_text().replace("--mpi=pmix", f"--mpi={srun_plugin()}"))
+    assert "left out" not in walk(page, "--slurm", slurm.folder, env=brief).stdout
 
 
 def test_the_tutorial_and_the_findings_of_make_run(tmp_path):
