@@ -75,9 +75,13 @@ def available(key, on=None, threaded=None):
 
 
 @cache
+def on_mpich():
+    return "HYDRA" in run(["mpirun", "--version"]).stdout
+
+
 def srun_plugin():
     """What a site gives as srun's --mpi for the MPI on the path."""
-    return "pmi2" if "HYDRA" in run(["mpirun", "--version"]).stdout else "pmix"
+    return "pmi2" if on_mpich() else "pmix"
 
 
 def parexp(*arguments, **options):

@@ -8,7 +8,7 @@ import shlex
 import subprocess
 
 import pytest
-from support import MPI_ENVIRONMENT, ROOT, engine, mpirun
+from support import MPI_ENVIRONMENT, ROOT, engine, mpirun, on_mpich
 
 import parexp
 from parexp import paths
@@ -171,7 +171,7 @@ def test_the_table_of_products_labels_its_model(tmp_path):
 
 @pytest.mark.parametrize("launcher", [[], ["mpirun", "-n", "1"]])
 def test_progress_shows_on_a_terminal(launcher, tmp_path):
-    if launcher and "HYDRA" in subprocess.getoutput("mpirun --version"):
+    if launcher and on_mpich():
         pytest.skip("a rank cannot see the terminal behind MPICH's launcher")
     screen, terminal = pty.openpty()
     line = ["bench", "modexp", "--bits", "128", "--rounds", "3", "--out", tmp_path]

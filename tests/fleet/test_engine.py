@@ -10,7 +10,7 @@ import subprocess
 import time
 
 import pytest
-from support import MPI_ENVIRONMENT, ROOT, engine, mpirun, run
+from support import MPI_ENVIRONMENT, ROOT, engine, mpirun, on_mpich, run
 
 from parexp import paths
 from parexp.fleet import Verdict, assess, read_survey
@@ -178,7 +178,8 @@ def test_a_signal_keeps_what_was_measured(tmp_path):
                 assert time.monotonic() < deadline and launcher.poll() is None
                 time.sleep(0.05)
             launcher.send_signal(signal.SIGUSR1)
-            assert launcher.wait(120) == 5
+            # Once it has passed a signal on, MPICH's launcher often loses its ranks' status.
+            assert launcher.wait(120) in ((0, 5) if on_mpich() else (5,))
         finally:
             launcher.terminate()
     assert "signal" in manifest(tmp_path)["error"]
