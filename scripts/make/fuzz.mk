@@ -6,7 +6,7 @@ FUZZ_CLANG := OMPI_CC=clang MPICH_CC=clang
 FUZZ_CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -DPX_SANITIZED
 
 .PHONY: fuzz
-fuzz: ## fuzz the input readers for FUZZ_SECONDS (needs clang)
+fuzz: ## fuzz the input readers for FUZZ_SECONDS (needs clang and libclang-rt-dev)
 	$(FUZZ_CLANG) $(MAKE) $(FUZZ)/fuzz_readers BUILD=$(FUZZ) CFLAGS='$(FUZZ_CFLAGS)' FUZZING=1
 	mkdir -p $(FUZZ)/corpus
 	$(FUZZ)/fuzz_readers -max_total_time=$(FUZZ_SECONDS) -max_len=600 -timeout=10 \

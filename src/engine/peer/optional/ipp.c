@@ -142,7 +142,7 @@ static void open_curve(ipp_state *state, const parexp_work *work, int index) {
 
 static void close_peer(void *opened) {
     ipp_state *state = opened;
-    for (size_t i = 0; i < state->block_count; i++) {
+    for (size_t i = 0; state->blocks && i < state->block_count; i++) {
         free(state->blocks[i]);
     }
     mpz_clears(state->order, state->scalar, NULL);
