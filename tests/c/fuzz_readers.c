@@ -15,12 +15,17 @@ static void require(bool condition, const char *what) {
     }
 }
 
+static bool is_printable(const char *text) {
+    while ((unsigned char)*text >= ' ') {
+        text++;
+    }
+    return *text == '\0';
+}
+
 /* A refusal is bad input, explained on one line that is safe for a terminal. */
 static void check_refusal(const px_error *error) {
     require(error->status == PX_BAD_INPUT && *error->message, "a refusal without a cause");
-    for (const char *c = error->message; *c; c++) {
-        require((unsigned char)*c >= ' ', error->message);
-    }
+    require(is_printable(error->message), error->message);
 }
 
 static FILE *open_text(char *text, size_t size) {
@@ -51,7 +56,7 @@ static void read_curve(char *text, size_t size, bool hex) {
     FILE *stream = open_text(text, size);
     if (px_curve_read(&curve, stream, "fuzzed", hex, &error)) {
         require(px_curve_validate(&curve, &error), error.message);
-        require(*curve.name && !strpbrk(curve.name, ",\"\n"), "a name that would break a record");
+        require(*curve.name && is_printable(curve.name), "a name that would break a record");
     } else {
         check_refusal(&error);
     }
