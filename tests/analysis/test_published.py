@@ -108,14 +108,14 @@ def test_kept_records_name_no_host_or_path_and_give_the_same_verdicts(tmp_path):
     shutil.copytree(launch, source / "anagreh" / launch.relative_to(whole))
     file = min(source.rglob("manifest.json"))
     manifest = json.loads(file.read_bytes())
-    manifest["command"][0] = "/home/ann/parexp-mpi"
+    manifest["command"][0] = "/home/user/parexp-mpi"
     for rank in manifest["ranks"]:
-        rank["host"] = rank["slurm_node"] = "anns-laptop"
+        rank["host"] = rank["slurm_node"] = "private-host"
     file.write_text(json.dumps(manifest))
     records.keep("papers", [source.parent], tmp_path / "kept")
     kept = examine("anagreh", tmp_path / "kept")
     text = (kept.evidence.folder / file.relative_to(source / "anagreh")).read_text()
-    assert "anns-laptop" not in text and "/home/ann" not in text
+    assert "private-host" not in text and "/home/user" not in text
     pd.testing.assert_frame_equal(kept.claims, examine("anagreh", source).claims)
     assert "measured" in set(kept.claims["timing"])
     (tmp_path / "kept/anagreh.zip").write_bytes(b"PK")

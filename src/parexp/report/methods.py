@@ -52,6 +52,13 @@ def _span(values: Iterable[object], form: str = "g") -> str:
     return " to ".join(dict.fromkeys(format(value, form) for value in numbers[:1] + numbers[-1:]))
 
 
+def _seeds(seeds: list[object]) -> str:
+    count = len({str(seed) for seed in seeds if seed is not None})
+    if count > _MOST_SEEDS:
+        return f"{count} seeds, which the records hold"
+    return f"seed {_listed(seeds)}" if count else ""
+
+
 def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
     def facts(key: str) -> list[object]:
         return [launch.manifest.get(key) for launch in launches]
@@ -61,7 +68,6 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
     installed = (peer for launch in launches for peer in entries(launch.manifest, "peers"))
     peers = (peer for peer in installed if peer.get("name") in table["implementation"].tolist())
     sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
-    seeds = {str(seed) for seed in facts("seed") if seed is not None}
     clauses = {
         "Launches had {} ranks.": _span(sizes),
         "Ranks 0 and 1 ran {}.": _listed(map(first_link, launches)),
@@ -83,11 +89,7 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
         "The frequency governor was {}.": _listed(facts("governor")),
         "The load average at the start was {}.": _span(facts("load"), ".2f"),
         "The measured cost ratio φ was {}.": _span(facts("phi"), ".2f"),
-        "Inputs came from {}.": (
-            f"{len(seeds)} seeds, which the records hold"
-            if len(seeds) > _MOST_SEEDS
-            else seeds and f"seed {_listed(facts('seed'))}"
-        ),
+        "Inputs came from {}.": _seeds(facts("seed")),
         "Each contender has {} samples.": _span(table["samples"].tolist(), "d"),
     }
     sentences = [clause.format(fact) for clause, fact in clauses.items() if fact]
