@@ -4,9 +4,11 @@ Here `make run` finds everything installed and measures briefly. `make test-inst
 pages in a fresh clone, and the README after installing a wheel or a git URL.
 """
 
+import os
 import re
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from support import MPI_ENVIRONMENT, ROOT, run, srun_plugin
@@ -55,7 +57,9 @@ def test_the_tutorial_and_the_findings_of_make_run(tmp_path):
 )
 def test_a_page_that_does_not_work_is_refused(tmp_path, text, complaint):
     (tmp_path / "page.md").write_text(text)
-    assert complaint in walk(tmp_path / "page.md", "--folder", tmp_path, status=1).stderr
+    activated = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    done = walk(tmp_path / "page.md", "--folder", tmp_path, env=activated, status=1)
+    assert complaint in done.stderr
 
 
 def test_writing_replaces_only_the_measured_output_and_the_figure(tmp_path):
