@@ -6,11 +6,11 @@
 /* Once a modulus has had this much work, it gets a method of its own, whose set-up is paid for. */
 static const double FAMILIAR_SECONDS = 1e-3;
 static const double QUICK_SECONDS = 0.05;
-enum { RECENT_MODULI = 8 };
+enum { KEPT_METHODS = 16, RECENT_MODULI = 8 };
 
 struct px_cached_method {
-    uint64_t last_used; /* 0 for an empty slot */
-    px_method method;   /* as it was asked for, with a copy of its cuts */
+    px_cached_method *next;
+    px_method method; /* as it was asked for, with a copy of its cuts */
     px_work work;
     px_domain domain;
     px_finalists finalists;
@@ -19,8 +19,7 @@ struct px_cached_method {
 };
 
 struct px_method_cache {
-    px_cached_method slots[PX_MAX_QUEUED_JOBS];
-    uint64_t uses;
+    px_cached_method *idle; /* a list, with the latest used first */
     struct {
         mp_limb_t fingerprint;
         double seconds;
@@ -29,40 +28,55 @@ struct px_method_cache {
 };
 
 px_method_cache *px_cache_create(void) {
-    px_method_cache *cache = px_alloc(1, sizeof *cache);
-    for (size_t i = 0; cache && i < PX_COUNT(cache->slots); i++) {
-        px_domain_init(&cache->slots[i].domain);
-    }
-    return cache;
+    return px_alloc(1, sizeof(px_method_cache));
 }
 
 static void free_choice(px_cached_method *cached) {
     px_finalists_free(&cached->finalists);
     px_free((void *)cached->method.cuts);
-    cached->method.cuts = NULL;
-    cached->last_used = 0;
+    px_domain_clear(&cached->domain);
+    px_free(cached);
 }
 
 static void forget(px_cached_method *cached) {
     for (int i = 0; i < cached->finalists.count; i++) {
         px_job_destroy(cached->jobs[i]);
-        cached->jobs[i] = NULL;
     }
     free_choice(cached);
 }
 
-void px_cache_empty(px_method_cache *cache) {
-    for (size_t i = 0; i < PX_COUNT(cache->slots); i++) {
-        forget(&cache->slots[i]);
+static px_cached_method *unlink_first(px_cached_method **list) {
+    px_cached_method *first = *list;
+    *list = first->next;
+    return first;
+}
+
+static void keep_latest(px_method_cache *cache, size_t count) {
+    px_cached_method **rest = &cache->idle;
+    for (; *rest && count > 0; count--) {
+        rest = &(*rest)->next;
+    }
+    while (*rest) {
+        forget(unlink_first(rest));
     }
 }
 
+void px_cache_empty(px_method_cache *cache) {
+    keep_latest(cache, 0);
+}
+
 void px_cache_destroy(px_method_cache *cache) {
-    for (size_t i = 0; cache && i < PX_COUNT(cache->slots); i++) {
-        free_choice(&cache->slots[i]);
-        px_domain_clear(&cache->slots[i].domain);
+    while (cache && cache->idle) {
+        free_choice(unlink_first(&cache->idle));
     }
     px_free(cache);
+}
+
+void px_cache_give_back(px_method_cache *cache, px_cached_method *cached) {
+    if (cached) {
+        cached->next = cache->idle;
+        cache->idle = cached;
+    }
 }
 
 static bool serves_domain(const px_cached_method *cached, const px_work *work) {
@@ -77,24 +91,21 @@ static bool serves_domain(const px_cached_method *cached, const px_work *work) {
 /* A plan serves scalars a few per cent shorter than its own, and somewhat fewer of them. */
 static bool serves(const px_cached_method *cached, const px_method *method, const px_work *work) {
     const px_work *own = &cached->work;
-    return cached->last_used > 0 && own->count >= work->count &&
-           own->count <= work->count + work->count / 4 && own->bits >= work->bits &&
-           own->bits <= work->bits + work->bits / 16 + 8 && own->moduli <= 2 * work->moduli &&
-           work->moduli <= 2 * own->moduli && (own->sparsity > 0) == (work->sparsity > 0) &&
-           own->workload == work->workload && own->shares_queue == work->shares_queue &&
-           own->moduli_recur == work->moduli_recur && serves_domain(cached, work) &&
-           px_method_equal(&cached->method, method);
+    return own->count >= work->count && own->count <= work->count + work->count / 4 &&
+           own->bits >= work->bits && own->bits <= work->bits + work->bits / 16 + 8 &&
+           own->moduli <= 2 * work->moduli && work->moduli <= 2 * own->moduli &&
+           (own->sparsity > 0) == (work->sparsity > 0) && own->workload == work->workload &&
+           own->shares_queue == work->shares_queue && own->moduli_recur == work->moduli_recur &&
+           serves_domain(cached, work) && px_method_equal(&cached->method, method);
 }
 
-static px_cached_method *look_up(px_method_cache *cache, const px_method *method,
-                                 const px_work *work) {
-    for (size_t i = 0; i < PX_COUNT(cache->slots); i++) {
-        if (serves(&cache->slots[i], method, work)) {
-            cache->slots[i].last_used = ++cache->uses;
-            return &cache->slots[i];
-        }
+static px_cached_method *take_known(px_method_cache *cache, const px_method *method,
+                                    const px_work *work) {
+    px_cached_method **link = &cache->idle;
+    while (*link && !serves(*link, method, work)) {
+        link = &(*link)->next;
     }
-    return NULL;
+    return *link ? unlink_first(link) : NULL;
 }
 
 static px_job *job_of(px_solver *solver, px_cached_method *cached, int finalist, px_error *error) {
@@ -105,15 +116,15 @@ static px_job *job_of(px_solver *solver, px_cached_method *cached, int finalist,
     return cached->jobs[finalist];
 }
 
-/* Chooses a method into the slot that has gone unused for longest. */
 static px_cached_method *choose_anew(px_solver *solver, const px_method *method,
                                      const px_work *work, px_error *error) {
-    px_method_cache *cache = solver->cache;
-    px_cached_method *cached = cache->slots;
-    for (size_t i = 1; i < PX_COUNT(cache->slots); i++) {
-        cached = cache->slots[i].last_used < cached->last_used ? &cache->slots[i] : cached;
+    keep_latest(solver->cache, KEPT_METHODS - 1);
+    px_cached_method *cached = px_alloc(1, sizeof *cached);
+    if (!cached) {
+        (void)px_no_memory(error);
+        return NULL;
     }
-    forget(cached);
+    px_domain_init(&cached->domain);
     size_t *cuts = px_alloc(method->cut_count, sizeof *cuts);
     for (size_t i = 0; cuts && i < method->cut_count; i++) {
         cuts[i] = method->cuts[i];
@@ -128,7 +139,6 @@ static px_cached_method *choose_anew(px_solver *solver, const px_method *method,
         return NULL;
     }
     px_race_start(&cached->race, &cached->finalists, (double)work->count * (double)work->bits);
-    cached->last_used = ++cache->uses;
     /* Quick calls get every finalist's job now, so that no later call allocates. */
     const px_job *job = NULL;
     const int ready = cached->finalists.seconds[0] < QUICK_SECONDS ? cached->finalists.count : 1;
@@ -159,20 +169,20 @@ static double *seconds_spent_on(px_method_cache *cache, const mpz_t modulus) {
     return &cache->recent[i].seconds;
 }
 
-px_cached_method *px_cache_find(px_solver *solver, const px_method *method, px_work *work,
+px_cached_method *px_cache_take(px_solver *solver, const px_method *method, px_work *work,
                                 px_error *error) {
     px_method_cache *cache = solver->cache;
     px_cached_method *cached = NULL;
     double *spent = NULL;
     if (work->moduli == 1) {
         work->moduli = 0;
-        cached = look_up(cache, method, work);
+        cached = take_known(cache, method, work);
         if (!cached && work->domain->kind == PX_RESIDUES) {
             spent = seconds_spent_on(cache, work->domain->modulus);
             work->moduli = *spent < FAMILIAR_SECONDS;
         }
     }
-    cached = cached ? cached : look_up(cache, method, work);
+    cached = cached ? cached : take_known(cache, method, work);
     cached = cached ? cached : choose_anew(solver, method, work, error);
     if (cached && spent) {
         *spent += cached->finalists.seconds[0];

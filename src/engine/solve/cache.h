@@ -10,10 +10,12 @@ px_method_cache *px_cache_create(void); /* NULL if out of memory */
 /* Leaves the jobs to the runner. Takes NULL too. */
 void px_cache_destroy(px_method_cache *cache);
 
-/* Finds a method for work like this, or else chooses one. work->moduli is the number of distinct
- * moduli. The latest PX_MAX_QUEUED_JOBS that were asked for stay valid. */
-px_cached_method *px_cache_find(px_solver *solver, const px_method *method, px_work *work,
+/* Takes a method for work like this out of the cache, or else chooses one. work->moduli is the
+ * number of distinct moduli. The caller owns the method, with its jobs' buffers, until it gives it
+ * back, so no other batch can get it and it cannot be evicted. */
+px_cached_method *px_cache_take(px_solver *solver, const px_method *method, px_work *work,
                                 px_error *error);
+void px_cache_give_back(px_method_cache *cache, px_cached_method *cached); /* takes NULL too */
 
 /* The job of the finalist that is to run next. */
 px_job *px_cached_job(px_solver *solver, px_cached_method *cached, px_error *error);

@@ -108,27 +108,28 @@ static bool run_in_queue(px_solver *solver, const px_problem *problem, int ranks
     px_method method = problem->method;
     px_name_copy(method.schedule, px_per_request.name);
     method.ranks = ranks;
+    px_cached_method *taken[PX_MAX_QUEUED_JOBS];
     px_job *jobs[PX_MAX_QUEUED_JOBS];
     px_batch batches[PX_MAX_QUEUED_JOBS];
-    for (size_t first = 0; first < solver->tasks.count;) {
+    bool ok = true;
+    for (size_t first = 0; ok && first < solver->tasks.count;) {
         size_t count = 0;
-        for (; count < PX_MAX_QUEUED_JOBS && first < solver->tasks.count;
+        for (; ok && count < PX_MAX_QUEUED_JOBS && first < solver->tasks.count;
              first += batches[count++].count) {
             px_work work;
             batches[count] = next_batch(&work, &solver->tasks, first, problem);
             work.shares_queue = true;
-            px_cached_method *cached = px_cache_find(solver, &method, &work, error);
-            jobs[count] = cached ? px_cached_job(solver, cached, error) : NULL;
+            taken[count] = px_cache_take(solver, &method, &work, error);
+            jobs[count] = taken[count] ? px_cached_job(solver, taken[count], error) : NULL;
             px_cancel_poll(&solver->world->cancel);
-            if (!jobs[count] || !px_solver_goes_on(solver, error)) {
-                return false;
-            }
+            ok = jobs[count] && px_solver_goes_on(solver, error);
         }
-        if (!px_jobs_run(jobs, batches, count, error) || !px_solver_goes_on(solver, error)) {
-            return false;
+        ok = ok && px_jobs_run(jobs, batches, count, error) && px_solver_goes_on(solver, error);
+        while (count > 0) {
+            px_cache_give_back(solver->cache, taken[--count]);
         }
     }
-    return true;
+    return ok;
 }
 
 static bool run_tasks(px_solver *solver, const px_problem *problem, px_error *error) {
@@ -140,11 +141,13 @@ static bool run_tasks(px_solver *solver, const px_problem *problem, px_error *er
     for (size_t first = 0; first < solver->tasks.count;) {
         px_work work;
         const px_batch batch = next_batch(&work, &solver->tasks, first, problem);
-        px_cached_method *cached = px_cache_find(solver, &problem->method, &work, error);
+        px_cached_method *cached = px_cache_take(solver, &problem->method, &work, error);
         if (problem->count > 1) {
             px_cancel_poll(&solver->world->cancel);
         }
-        if (!cached || !px_cached_run(solver, cached, &work, &batch, error)) {
+        const bool ok = cached && px_cached_run(solver, cached, &work, &batch, error);
+        px_cache_give_back(solver->cache, cached);
+        if (!ok) {
             return false;
         }
         first += batch.count;
