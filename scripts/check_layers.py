@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = (
-    *("base", "team", "comm", "field", "curve", "group", "workload", "recode", "lanes", "plan"),
-    *("schedule", "choose", "measure", "run", "solve", "peer", "input", "record", "bench"),
-    *("simulate", "survey", "api", "cli"),
+    *("base", "arith", "ranks", "io", "workload", "plan", "schedule", "choose", "measure", "run"),
+    *("solve", "api", "bench", "survey", "cli"),
 )
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

@@ -1,6 +1,6 @@
 /* A workload of two tasks: a^k + a^-k mod m, the k-th term of the Lucas sequence V(a + 1/a, 1).
  * See docs/developing.md. */
-#include "workload/workload.h"
+#include "arith/workload/workload.h"
 
 /* The request for a^-k. It shares the other's numbers, so it is only read. */
 static px_request with_opposite_exponent(const px_request *request) {
@@ -37,7 +37,7 @@ static void reference(px_value *answer, const px_request *request) {
     mpz_clear(inverse);
 }
 
-const px_workload_spec px_lucas = {
+const px_workload px_lucas = {
     .name = "lucas",
     .summary = "Compute A^K + A^-K mod M",
     .usage = "--a A --k K --modulus M",

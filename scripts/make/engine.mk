@@ -1,11 +1,11 @@
 # The engine: sources, flags, optional peers and the three things that are linked.
 
-SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/generate/*' -not -path '*/peer/optional/*' \
+SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/libraries/optional/*' \
 	$(if $(SIMULATED),,-not -path '*/simulate/*')))
 OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))
 # The shared library computes; it does not measure, and so needs no peer.
-LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% peer/% bench/% survey/% record/%),$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% bench/% survey/% io/record/%),$(OBJECTS))
 
 # $(call links,HEADER,LIBRARY) is "yes" if a program that uses both can be built.
 links = $(shell echo 'int main(void) { return 0; }' | $(MPICC) $(CPPFLAGS) $(CFLAGS) -include $(1) \

@@ -14,7 +14,7 @@ fuzz: ## fuzz the input readers for FUZZ_SECONDS (needs clang and libclang-rt-de
 
 ifdef FUZZING
 # Only the readers guide the search; coverage of the arithmetic would slow and distract it.
-$(BUILD)/obj/input/%.o: private ENGINE_CFLAGS += -fsanitize=fuzzer-no-link
+$(BUILD)/obj/io/%.o: private ENGINE_CFLAGS += -fsanitize=fuzzer-no-link
 
 $(BUILD)/fuzz_readers: tests/c/fuzz_readers.c $(BUILD)/libengine.a
 	$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) -o $@ $< $(BUILD)/libengine.a $(ENGINE_LIBS)

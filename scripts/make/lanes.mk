@@ -1,2 +1,2 @@
 # Tracking the variables of the lanes' unrolled loops for a debugger doubles their compile time.
-$(BUILD)/obj/lanes/vector/%.o: private ENGINE_CFLAGS += $(if $(filter -g,$(CFLAGS)),-g1)
+$(BUILD)/obj/arith/lanes/vector/%.o: private ENGINE_CFLAGS += $(if $(filter -g,$(CFLAGS)),-g1)

@@ -15,7 +15,7 @@ FLINT_VERSION := 3.5.0
 
 PEERS ?= ipp crypto_mb aws-lc blst flint
 PEER_DIR := $(BUILD)/peers
-ADAPTERS := src/engine/peer/optional
+ADAPTERS := src/engine/bench/libraries/optional
 ADAPTER_HEADERS := src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
 PEER_PYTHON = $(or $(wildcard $(VENV)/bin/python),$(PYTHON),python3)
 # Only the adapter's table is exported, so that no two libraries' symbols can meet.

@@ -16,10 +16,11 @@ ifdef SIMULATED
 # The engine's own logic is charged by the basic block. The arithmetic and the peers are charged by
 # the call, through the wrappers of simulate/. What reads the host's clock or writes records is in no
 # sample, and would make launches differ.
-UNCOUNTED := field/% group/% lanes/% simulate/% cli/% record/% input/% base/clock.o base/cancel.o \
-	peer/gmp.o peer/openssl% peer/secp256k1.o peer/sha256.o
+UNCOUNTED := arith/field/% arith/group/% arith/lanes/% bench/simulate/% cli/% io/% base/clock.o \
+	base/cancel.o $(addprefix bench/,environment.o libraries/gmp.o libraries/openssl% \
+	libraries/secp256k1.o libraries/sha256.o)
 COUNTED := $(filter-out $(addprefix $(BUILD)/obj/,$(UNCOUNTED)),$(OBJECTS)) \
-	$(addprefix $(BUILD)/obj/group/,observed.o adder.o)
+	$(addprefix $(BUILD)/obj/arith/group/,observed.o adder.o)
 $(COUNTED): private ENGINE_CFLAGS += -fsanitize-coverage=trace-pc
 # The linker can wrap only the calls that the compiler has left between files.
 $(OBJECTS): private ENGINE_CFLAGS += -fno-lto
@@ -28,5 +29,5 @@ $(COUNTED): scripts/make/simgrid.mk
 $(BUILD)/parexp-smpi: $(OBJECTS)
 	@echo "  ld $@"
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PEER_LIBS) $(ENGINE_LIBS) \
-		$$(nm $(filter $(BUILD)/obj/simulate/%,$^) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+		$$(nm $(filter $(BUILD)/obj/bench/simulate/%,$^) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 endif

@@ -21,7 +21,7 @@ $(C_TESTS): %: %.o $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
 
 # The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
-TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/*/*/ifma/*.c))
+TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/arith/*/*/ifma/*.c))
 $(BUILD)/tests/test_ifma_twin: $(TWINS)
 $(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)
@@ -29,7 +29,7 @@ $(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
 
 # The floating-point kernels under the loosest flags, in the same way. A sanitized build has no
 # optimiser to provoke, and keeps the engine's own.
-LOOSE_SOURCES := $(wildcard $(addprefix src/engine/field/x86_64/,fold/*.c ntt_fma.c))
+LOOSE_SOURCES := $(wildcard $(addprefix src/engine/arith/field/x86_64/,fold/*.c ntt_fma.c))
 LOOSE := $(if $(findstring PX_SANITIZED,$(CFLAGS)),,$(LOOSE_SOURCES:src/engine/%.c=$(BUILD)/loose/%.o))
 $(BUILD)/tests/test_fast_math: $(LOOSE)
 $(BUILD)/loose/%.o: src/engine/%.c $(BUILD)/flags | generated

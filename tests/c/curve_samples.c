@@ -1,7 +1,7 @@
 #include "curve_samples.h"
 
+#include "arith/curve/polynomial.h"
 #include "check.h"
-#include "curve/polynomial.h"
 
 void sample_small_curve(px_domain *curve, px_kind kind, unsigned long modulus, long a, long b) {
     px_domain_init(curve);

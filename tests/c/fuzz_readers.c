@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "curve/curve.h"
-#include "input/point.h"
-#include "input/requests.h"
-#include "workload/workload.h"
+#include "arith/curve/curve.h"
+#include "arith/workload/workload.h"
+#include "io/csv/requests.h"
+#include "io/point.h"
 
 static void require(bool condition, const char *what) {
     if (!condition) {
@@ -34,13 +34,13 @@ static FILE *open_text(char *text, size_t size) {
     return stream;
 }
 
-static void read_requests(char *text, size_t size, px_workload workload, bool hex) {
+static void read_requests(char *text, size_t size, const px_workload *workload, bool hex) {
     px_requests requests = {.workload = workload, .notation = {.hex = hex, .names_only = true}};
     px_error error = {0};
     FILE *stream = open_text(text, size);
     if (px_requests_read(&requests, stream, &error)) {
         for (size_t i = 0; i < requests.count; i++) {
-            require(px_request_check(workload, &requests.items[i], &error), error.message);
+            require(workload->check(&requests.items[i], &error), error.message);
         }
     } else {
         check_refusal(&error);
@@ -95,8 +95,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(text != NULL, "calloc");
     memcpy(text, data, size);
     for (int hex = 0; hex < 2 && size > 0 && !asks_for_a_large_curve(text, size); hex++) {
-        read_requests(text, size, PX_MODEXP, hex);
-        read_requests(text, size, PX_KP, hex);
+        read_requests(text, size, &px_modexp, hex);
+        read_requests(text, size, &px_kp, hex);
         read_curve(text, size, hex);
         read_point(text, hex ? "sect163k1" : "secp160r1", hex);
     }

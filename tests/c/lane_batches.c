@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "arith/curve/curve.h"
 #include "base/cpu.h"
 #include "check.h"
-#include "curve/curve.h"
 
 int lane_batch_set_up(void **state) {
     lane_batch *batch = px_alloc(1, sizeof *batch);

@@ -2,7 +2,7 @@
 #ifndef TESTS_LANE_BATCHES_H
 #define TESTS_LANE_BATCHES_H
 
-#include "lanes/lanes.h"
+#include "arith/lanes/lanes.h"
 
 typedef struct {
     px_domain domains[PX_LANES_MAX_REQUESTS]; /* request i starts in domain i */

@@ -1,10 +1,10 @@
 /* The paths that the lanes' templates take with IFMA, in plain C, so that any machine tests them.
  */
 #define NATIVE_PRODUCTS 1
-#include "lanes/vector/portable.h"
+#include "arith/lanes/vector/portable.h"
 
+#include "arith/lanes/templates/all.h"
 #include "lane_batches.h"
-#include "lanes/templates/all.h"
 
 DEFINE_MONTGOMERY(10)
 

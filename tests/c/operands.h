@@ -2,8 +2,8 @@
 #ifndef TESTS_OPERANDS_H
 #define TESTS_OPERANDS_H
 
+#include "arith/field/field.h"
 #include "base/rng.h"
-#include "field/field.h"
 
 enum { OPERAND_PATTERNS = 5 };
 

@@ -2,8 +2,8 @@
 #ifndef TESTS_PRIME_SUPPORT_H
 #define TESTS_PRIME_SUPPORT_H
 
-#include "curve/curve.h"
-#include "group/prime/prime.h"
+#include "arith/curve/curve.h"
+#include "arith/group/prime/prime.h"
 
 /* Room for a point of any system on a field of up to 2048 bits. */
 typedef mp_limb_t test_point[5 * 32];

@@ -1,8 +1,8 @@
 /* The groups on binary curves against the reference arithmetic. */
+#include "arith/curve/equation.h"
+#include "arith/group/binary/binary.h"
 #include "check.h"
-#include "curve/equation.h"
 #include "curve_samples.h"
-#include "group/binary/binary.h"
 
 typedef mp_limb_t element[30];
 

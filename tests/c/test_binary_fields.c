@@ -1,8 +1,8 @@
 /* Every GF(2^m) kernel, and the reference polynomials, against arithmetic done bit by bit. */
+#include "arith/curve/polynomial.h"
+#include "arith/group/binary/binary.h"
 #include "check.h"
-#include "curve/polynomial.h"
 #include "curve_samples.h"
-#include "group/binary/binary.h"
 
 enum { TRIALS = 60 };
 

@@ -1,8 +1,8 @@
 /* The portable and the tuned building blocks against GMP's integers. */
 #include <string.h>
 
+#include "arith/field/blocks.h"
 #include "check.h"
-#include "field/blocks.h"
 #include "operands.h"
 
 /* Exactly sized operands, so that cmocka's guards and ASan see any overrun. */

@@ -1,8 +1,8 @@
 /* Names, validation, SEC 1 octets, random points and the reference arithmetic. */
 #include <string.h>
 
+#include "arith/curve/equation.h"
 #include "check.h"
-#include "curve/equation.h"
 #include "curve_samples.h"
 
 static void assert_refused(bool accepted, const px_error *error, const char *cause) {

@@ -1,8 +1,8 @@
 /* The kernels on doubles stay exact when they are compiled with -ffast-math, as test.mk does for
  * this program, and in the modes that such a program or its libraries may have selected. */
+#include "arith/field/serial.h"
 #include "base/cpu.h"
 #include "check.h"
-#include "field/serial.h"
 #include "operands.h"
 
 #if defined(__x86_64__)

@@ -5,8 +5,8 @@
 #include "base/rng.h"
 #include "check.h"
 #include "fuzz_readers.h"
-#include "input/number.h"
-#include "input/requests.h"
+#include "io/csv/requests.h"
+#include "io/number.h"
 
 static void numbers_read_as_written(void **state) {
     (void)state;
@@ -37,14 +37,15 @@ static void rows_share_their_modulus_or_curve(void **state) {
     (void)state;
     char text[] =
         "base,exponent,modulus,curve,scalar\n1,1,7,P-256,1\n2,2,0x7,K-163,2\n3,3,9,P-256,3";
-    for (px_workload workload = PX_MODEXP; workload <= PX_KP; workload++) {
+    for (int curves = 0; curves < 2; curves++) {
+        const px_workload *workload = curves ? &px_kp : &px_modexp;
         px_requests requests = {.workload = workload};
         px_error error = {0};
         FILE *stream = fmemopen(text, strlen(text), "r");
         assert_ok(px_requests_read(&requests, stream, &error), error);
         assert_int_equal(requests.count, 3);
-        assert_int_equal(requests.items[0].domain == requests.items[1].domain, workload != PX_KP);
-        assert_int_equal(requests.items[0].domain == requests.items[2].domain, workload == PX_KP);
+        assert_int_equal(requests.items[0].domain == requests.items[1].domain, workload != &px_kp);
+        assert_int_equal(requests.items[0].domain == requests.items[2].domain, workload == &px_kp);
         fclose(stream);
         px_requests_free(&requests);
     }

@@ -1,9 +1,9 @@
 /* The lanes' arithmetic at the edges of the bounds that its headers state. */
+#include "arith/lanes/field.h"
+#include "arith/lanes/moduli.h"
+#include "arith/lanes/numbers.h"
 #include "check.h"
 #include "lane_batches.h"
-#include "lanes/field.h"
-#include "lanes/moduli.h"
-#include "lanes/numbers.h"
 #include "operands.h"
 #include "prime_support.h"
 

@@ -32,7 +32,7 @@ static size_t drawn_weight(const char *recoding, double density, uint64_t round)
     px_method method = {0};
     px_name_copy(method.recoding, recoding);
     const px_grid grid = {
-        .workload = PX_MODEXP, .bits = &bits, .methods = &method, .density = density};
+        .workload = &px_modexp, .bits = &bits, .methods = &method, .density = density};
     px_case c;
     px_request request;
     px_case_init(&c, &grid, 0);

@@ -1,9 +1,9 @@
 /* Each installed peer against the reference, and the reference against known answers. */
 #include <string.h>
 
+#include "bench/libraries/oracle.h"
 #include "check.h"
 #include "curve_samples.h"
-#include "peer/oracle.h"
 
 #ifdef PX_HAVE_OPENSSL
 #include <openssl/opensslconf.h>
@@ -75,11 +75,12 @@ static void check_work(const px_peer_work *work, const char *expected) {
 }
 
 /* A batch, a chain, and then distinct moduli or the generator as a fixed base. */
-static void check_peers(px_workload workload, const px_domain *domain, const char *expected) {
+static void check_peers(const px_workload *workload, const px_domain *domain,
+                        const char *expected) {
     const size_t bits = px_scalar_bits(domain);
     check_work(&(px_peer_work){workload, domain, SLOTS, 1, .exponent_bits = bits}, expected);
     check_work(&(px_peer_work){workload, domain, 1, 3, .exponent_bits = bits}, expected);
-    if (workload == PX_MODEXP) {
+    if (workload == &px_modexp) {
         check_work(&(px_peer_work){workload, domain, 3, 1, bits, .distinct_moduli = true},
                    expected);
     } else if (domain->has_generator) {
@@ -102,14 +103,14 @@ static void residues(void **state) {
     for (size_t i = 0; i <= 2 * PX_COUNT(sizes); i++) {
         px_rng_exact_bits(domain.modulus, &rng, i == 0 ? 1 : sizes[(i - 1) / 2]);
         (i % 2 ? mpz_clrbit : mpz_setbit)(domain.modulus, 0);
-        check_peers(PX_MODEXP, &domain, "gmp openssl");
-        check_peers(PX_MODMUL, &domain, "gmp openssl");
+        check_peers(&px_modexp, &domain, "gmp openssl");
+        check_peers(&px_modmul, &domain, "gmp openssl");
     }
     px_domain_clear(&domain);
 }
 
 static void check_curve_and_clear(px_domain *curve, const char *expected) {
-    check_peers(PX_KP, curve, expected);
+    check_peers(&px_kp, curve, expected);
     px_domain_clear(curve);
 }
 
@@ -159,9 +160,9 @@ static void the_reference_chains_its_results(void **state) {
     px_value_init(&result);
     mpz_set_ui(request.base.x, 7);
     mpz_set_ui(request.k, 3);
-    px_reference(&result, PX_MODEXP, &request, 2);
+    px_reference(&result, &px_modexp, &request, 2);
     assert_int_equal(mpz_get_ui(result.x), 607); /* 7^9 = 40353607 */
-    px_reference(&result, PX_MODMUL, &request, 5);
+    px_reference(&result, &px_modmul, &request, 5);
     assert_int_equal(mpz_get_ui(result.x), 701); /* 7 * 3^5 = 1701 */
     px_value_clear(&result);
     px_request_clear(&request);

@@ -7,8 +7,8 @@
 
 #include "base/limbs.h"
 #include "check.h"
-#include "comm/quota.h"
-#include "comm/world.h"
+#include "ranks/quota.h"
+#include "ranks/world.h"
 
 static int enter_scratch_folder(void **state) {
     char *folder = strdup("/tmp/parexp-test-XXXXXX");

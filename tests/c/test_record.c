@@ -11,7 +11,7 @@
 
 #include "base/rng.h"
 #include "check.h"
-#include "record/record.h"
+#include "io/record/record.h"
 
 static char scratch[] = "/tmp/parexp-record-XXXXXX";
 static char text[1024];

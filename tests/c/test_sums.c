@@ -1,12 +1,12 @@
 /* Adders, the algorithms of a sum and its planner, against plain affine arithmetic and mpz_powm. */
 #include <string.h>
 
+#include "arith/curve/curve.h"
+#include "arith/curve/equation.h"
+#include "arith/lanes/adders.h"
 #include "base/cpu.h"
 #include "check.h"
-#include "curve/curve.h"
-#include "curve/equation.h"
 #include "curve_samples.h"
-#include "lanes/adders.h"
 #include "parexp.h"
 #include "plan/sums.h"
 

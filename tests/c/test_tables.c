@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "api/api.h"
+#include "arith/curve/curve.h"
+#include "arith/lanes/lanes.h"
 #include "base/cpu.h"
 #include "check.h"
-#include "curve/curve.h"
 #include "curve_samples.h"
-#include "lanes/lanes.h"
 #include "plan/table.h"
 
 enum { MOST = 700 };

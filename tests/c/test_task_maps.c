@@ -1,6 +1,6 @@
 /* The threaded kernels' task maps, read without running them: paths, bounds and ordering. */
+#include "arith/field/parallel/methods.h"
 #include "check.h"
-#include "field/parallel/methods.h"
 
 /* Long enough for carry limbs not to count, and a multiple of every team size and arity below. */
 enum { LIMBS = 4800 };

@@ -2,11 +2,11 @@
 #include <fenv.h>
 #include <string.h>
 
+#include "arith/field/serial.h"
+#include "arith/field/x86_64/fold/balance.h"
+#include "arith/field/x86_64/fold/digits.h"
 #include "base/cpu.h"
 #include "check.h"
-#include "field/serial.h"
-#include "field/x86_64/fold/balance.h"
-#include "field/x86_64/fold/digits.h"
 #include "operands.h"
 
 #if defined(PX_SANITIZED)

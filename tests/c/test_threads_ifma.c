@@ -1,16 +1,16 @@
 /* The IFMA kernels against GMP's integers, alone and on teams, and at the bounds that they state.
  * The transforms on doubles share their template with those on IFMA, and so share these tests. */
+#include "arith/field/serial.h"
+#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/group/prime/ifma/ifma.h"
 #include "base/cpu.h"
 #include "base/limits.h"
 #include "check.h"
-#include "field/serial.h"
-#include "field/x86_64/ifma/kernels.h"
-#include "group/prime/ifma/ifma.h"
 #include "operands.h"
 #include "prime_support.h"
 
 #if defined(PX_HAVE_IFMA)
-#include "field/x86_64/ifma/table.h"
+#include "arith/field/x86_64/ifma/fold_rows.h"
 
 #if defined(PX_SANITIZED) && defined(PX_IFMA_TWIN)
 enum { THINNING = 32 };

@@ -1,10 +1,10 @@
 /* Every kernel of the threaded table against GMP, on real teams. */
 #include <stdlib.h>
 
+#include "arith/field/blocks.h"
 #include "base/cpu.h"
 #include "base/limits.h"
 #include "check.h"
-#include "field/blocks.h"
 #include "operands.h"
 
 #ifdef PX_SANITIZED

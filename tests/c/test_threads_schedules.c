@@ -3,9 +3,9 @@
 
 #include "base/rng.h"
 #include "check.h"
-#include "comm/mesh.h"
-#include "comm/ring.h"
 #include "integers.h"
+#include "ranks/mesh.h"
+#include "ranks/ring.h"
 
 static void on_team(int size, px_task *task, void *argument) {
     px_error error = {0};

@@ -10,9 +10,9 @@
 
 #include "base/clock.h"
 #include "base/limits.h"
+#include "base/threads/counter.h"
+#include "base/threads/team.h"
 #include "check.h"
-#include "team/counter.h"
-#include "team/team.h"
 
 enum { ROUNDS = 40 };
 

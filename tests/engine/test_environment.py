@@ -9,7 +9,7 @@ from parexp import paths
 
 NOT_FINITE = """
 #include <stdlib.h>
-#include "record/json.h"
+#include "io/json.h"
 int main(int argc, char **argv) {
     px_json json = {.out = stdout};
     px_json_array(&json, NULL);
@@ -37,7 +37,7 @@ def test_json_has_no_nan_under_finite_math(tmp_path):
     (tmp_path / "main.c").write_text(NOT_FINITE)
     engine = ROOT / "src/engine"
     flags = ["-O1", "-ffinite-math-only", f"-I{engine}"]
-    run(["cc", *flags, "main.c", engine / "record/json.c"], cwd=tmp_path)
+    run(["cc", *flags, "main.c", engine / "io/json.c"], cwd=tmp_path)
     written = run([tmp_path / "a.out", "nan", "-nan", "inf", "-inf", "1e-3"]).stdout
     assert json.loads(written) == [None, None, None, None, 0.001]
 

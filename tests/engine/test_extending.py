@@ -32,7 +32,10 @@ def program(tmp_path_factory):
     if (ROOT / ".deps").exists():
         (project / ".deps").symlink_to(ROOT / ".deps")
     add(project, "halving", "schedule", after="balanced")
-    add(project, "lucas", "workload", after="modmul")
+    workloads = project / "src/engine/arith/workload/workload.c"
+    shutil.copy(ROOT / "docs/examples/lucas.c", workloads.parent)
+    text = workloads.read_text().replace("NULL};", "&px_lucas, NULL};")
+    workloads.write_text(text.replace("\n\n", "\nextern const px_workload px_lucas;\n", 1))
     run(["make", "-j2", "BUILD=build", "build/parexp-mpi"], cwd=project, timeout=900)
     return project / "build" / "parexp-mpi"
 
@@ -68,7 +71,7 @@ def test_a_new_workload_computes_and_is_timed(program, tmp_path):
     [
         ("run", '"choose/choose.h"', None),
         ("choose", '"run/run.h"', "choose may not include run"),
-        ("field/x86_64", "<../../cli/console.h>", "field may not include cli"),
+        ("arith/field", "<../../cli/command.h>", "arith may not include cli"),
         ("new", '"base/error.h"', "the folder new has no place"),
     ],
 )

@@ -182,7 +182,7 @@ def test_no_arithmetic_is_called_without_being_charged(simulate):
     arithmetic = {
         name
         for path in defines.keys() - counted
-        if path.parts[0] in {"field", "group", "lanes"}
+        if path.parts[0] == "arith"
         for name in defines[path]
     }
     defined = set().union(*defines.values())
@@ -190,4 +190,4 @@ def test_no_arithmetic_is_called_without_being_charged(simulate):
     costly = {name for name in called if name in arithmetic or name.startswith("__gmp")}
     assert {"px_lanes_run", "__gmpz_mod"} <= costly
     free = {n for n in costly if f"__wrap_{n}" not in defined and not UNWRAPPED.fullmatch(n)}
-    assert not free, "give these a wrapper in src/engine/simulate"
+    assert not free, "give these a wrapper in src/engine/bench/simulate"

@@ -5,8 +5,8 @@
 #include <mpi.h>
 #include <semaphore.h>
 
+#include "base/threads/placement.h"
 #include "race.h"
-#include "team/placement.h"
 
 static int own_cpu;
 static bool pinned;

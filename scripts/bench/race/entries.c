@@ -47,7 +47,7 @@ static void open_build(entry *e, char *description, const race *r, bool leads) {
     e->context = e->method.ranks > 1
                      ? SYMBOL(library, parexp_open)(MPI_Comm_c2f(MPI_COMM_WORLD), &error)
                      : SYMBOL(library, parexp_open_alone)(&error);
-    if (e->context && r->work.workload == PX_KP) {
+    if (e->context && r->work.workload == &px_kp) {
         e->curve = SYMBOL(library, parexp_curve_open)(r->domain.name, 1, &error);
     }
     if (e->context && strcmp(calls, "table") == 0) {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "curve/curve.h"
+#include "arith/curve/curve.h"
 #include "race.h"
 #include "rsa.h"
 
@@ -61,7 +61,7 @@ void read_work(race *r, char **argv, uint64_t seed) {
         exponent_bits++;
     }
     r->work =
-        (px_peer_work){.workload = bits ? PX_MODEXP : PX_KP,
+        (px_peer_work){.workload = bits ? &px_modexp : &px_kp,
                        .domain = &r->domain,
                        .batch = strtoul(argv[2], NULL, 10),
                        .repeat = 1,
@@ -81,7 +81,7 @@ static void draw(race *r, size_t index) {
         mpz_setbit(r->moduli[index].modulus, 0);
         request->domain = &r->moduli[index];
     }
-    if (r->work.workload == PX_KP) {
+    if (r->work.workload == &px_kp) {
         if (r->work.fixed_base) {
             px_value_set(&request->base, &r->generator);
         } else if (mpz_sgn(request->base.x) == 0) {

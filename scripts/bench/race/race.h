@@ -3,8 +3,8 @@
 #define RACE_H
 
 #include "bench/factors.h"
+#include "bench/libraries/peer.h"
 #include "parexp.h"
-#include "peer/peer.h"
 
 enum { MOST_ENTRIES = 32, MOST_CALLS = 512 };
 

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "peer/oracle.h"
+#include "bench/libraries/oracle.h"
 #include "race.h"
 
 enum { TRIAL_BATCH = 8 };

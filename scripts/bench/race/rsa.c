@@ -5,7 +5,7 @@
 #include <openssl/rsa.h>
 #include <string.h>
 
-#include "peer/openssl_types.h"
+#include "bench/libraries/openssl_types.h"
 
 typedef struct {
     RSA *key;

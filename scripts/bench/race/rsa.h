@@ -2,7 +2,7 @@
 #ifndef RACE_RSA_H
 #define RACE_RSA_H
 
-#include "peer/peer.h"
+#include "bench/libraries/peer.h"
 
 enum { RSA_PUBLIC_EXPONENT = 65537 };
 

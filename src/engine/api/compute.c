@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "api/api.h"
-#include "input/curves.h"
+#include "io/curves.h"
 
 /* After a larger batch than this, the context gives its memory back. */
 enum { KEPT_REQUESTS = 1 << 14, REQUESTS_PER_POLL = 256 };
@@ -9,7 +9,7 @@ enum { KEPT_REQUESTS = 1 << 14, REQUESTS_PER_POLL = 256 };
 /* The caller's arguments, with its requests as one of the two public types. */
 typedef struct {
     parexp_context *context;
-    px_workload workload;
+    const px_workload *workload;
     const parexp_power *powers;
     const parexp_multiple *multiples;
     size_t count;
@@ -90,7 +90,7 @@ static bool view_requests(px_solver *solver, const call *c, px_error *error) {
     for (size_t i = 0; ok && i < c->count; i++) {
         ok = (c->powers ? view_power(views, i, &c->powers[i], error)
                         : view_multiple(&views->requests[i], &c->multiples[i], error)) &&
-             px_request_check(c->workload, &views->requests[i], error);
+             c->workload->check(&views->requests[i], error);
         if (!ok && c->count > 1) {
             px_error_prefix(error, "request %zu", i);
         } else if (ok && (i + 1) % REQUESTS_PER_POLL == 0) {
@@ -156,7 +156,7 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
 parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
                                   const parexp_method *method, parexp_error *error) {
     return px_api_lead(context, lead,
-                       &(call){context, PX_MODEXP, powers, NULL, count, .method = method}, error);
+                       &(call){context, &px_modexp, powers, NULL, count, .method = method}, error);
 }
 
 parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -171,7 +171,7 @@ parexp_status parexp_powmod_crt_batch(parexp_context *context, const parexp_powe
                                       const parexp_method *method, parexp_error *error) {
     return px_api_lead(
         context, lead,
-        &(call){context, PX_MODEXP, powers, NULL, count, method, true, factors, factor_count},
+        &(call){context, &px_modexp, powers, NULL, count, method, true, factors, factor_count},
         error);
 }
 
@@ -187,7 +187,7 @@ parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_mul
                                        size_t count, const parexp_method *method,
                                        parexp_error *error) {
     return px_api_lead(context, lead,
-                       &(call){context, PX_KP, NULL, multiples, count, .method = method}, error);
+                       &(call){context, &px_kp, NULL, multiples, count, .method = method}, error);
 }
 
 parexp_status parexp_scalar_mult(parexp_context *context, parexp_point *result,

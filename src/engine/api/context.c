@@ -3,7 +3,7 @@
 
 #include "api/api.h"
 #include "choose/check.h"
-#include "input/number.h"
+#include "io/number.h"
 
 #define QUOTED(text) #text
 #define DOTTED(a, b, c) QUOTED(a) "." QUOTED(b) "." QUOTED(c)

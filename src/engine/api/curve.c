@@ -1,11 +1,11 @@
-#include "curve/curve.h"
+#include "arith/curve/curve.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "api/api.h"
-#include "input/curves.h"
-#include "input/point.h"
+#include "io/curves.h"
+#include "io/point.h"
 
 static parexp_curve *new_curve(px_error *error) {
     parexp_curve *curve = malloc(sizeof *curve);

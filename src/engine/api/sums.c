@@ -1,7 +1,7 @@
 #include "solve/sums.h"
 
 #include "api/api.h"
-#include "input/curves.h"
+#include "io/curves.h"
 
 /* The caller's arguments: bases and a modulus, or points and a curve. */
 typedef struct {

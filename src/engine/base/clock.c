@@ -27,7 +27,7 @@ void px_sleep(double seconds) {
     nanosleep(&span, NULL);
 }
 
-#ifndef PX_SIMULATED /* otherwise in simulate/clock.c */
+#ifndef PX_SIMULATED /* otherwise in bench/simulate/clock.c */
 double px_now(void) {
     return px_real_seconds();
 }

@@ -89,7 +89,7 @@ static bool save_replans(launch *l, const px_contest *contest, size_t round, px_
 }
 
 static bool runs_a_schedule(const px_entry *entry) {
-    return entry->job && !entry->is_chain && !px_workload_at(entry->label.workload)->product;
+    return entry->job && !entry->is_chain && !entry->label.workload->product;
 }
 
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {

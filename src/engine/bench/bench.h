@@ -3,7 +3,7 @@
 #define PX_BENCH_H
 
 #include "base/stats.h"
-#include "peer/peer.h"
+#include "bench/libraries/peer.h"
 #include "plan/table.h"
 #include "solve/solve.h"
 
@@ -18,7 +18,7 @@ typedef struct {
 /* Every combination of case, variant, batch and method. Impossible ones are skipped with the
  * reason. */
 typedef struct {
-    px_workload workload;
+    const px_workload *workload;
     const size_t *bits;      /* the cases of modexp and modmul */
     const px_domain *curves; /* the cases of kp */
     size_t case_count;
@@ -65,7 +65,7 @@ typedef struct {
 
 /* A request that an entry got wrong. */
 typedef struct {
-    px_workload workload;
+    const px_workload *workload;
     const px_request *request;
     size_t repeat;
     const px_value *expected;

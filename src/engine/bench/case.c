@@ -2,9 +2,9 @@
 
 #include <math.h>
 
+#include "arith/curve/curve.h"
 #include "base/rng.h"
 #include "choose/check.h"
-#include "curve/curve.h"
 
 static bool check_density(const px_grid *grid, px_error *error) {
     if (grid->density == 0) {
@@ -41,7 +41,7 @@ static bool check_cuts(const px_grid *grid, px_error *error) {
 }
 
 static bool check_variant(const px_grid *grid, const px_variant *variant, px_error *error) {
-    const px_workload_spec *spec = px_workload_at(grid->workload);
+    const px_workload *spec = grid->workload;
     const bool many_terms = variant->terms > 1;
     const bool known_primes = variant->primes > 0;
     if (variant->distinct_moduli + variant->fixed_base + many_terms + known_primes > 1) {
@@ -55,7 +55,7 @@ static bool check_variant(const px_grid *grid, const px_variant *variant, px_err
         return px_bad_input(error, "--%s is for modexp and kp",
                             many_terms ? "terms" : "fixed-base");
     }
-    bool ok = !known_primes || grid->workload == PX_MODEXP ||
+    bool ok = !known_primes || grid->workload == &px_modexp ||
               px_bad_input(error, "--primes is for modexp");
     for (size_t i = 0; ok && known_primes && i < grid->case_count; i++) {
         ok = px_factors_check(grid->bits[i], variant->primes, error);
@@ -67,7 +67,7 @@ bool px_grid_check(const px_grid *grid, px_error *error) {
     if (grid->case_count == 0 || grid->method_count == 0 || grid->batch_count == 0) {
         return px_bad_input(error, "there is nothing to measure: a list is empty");
     }
-    for (size_t i = 0; !px_workload_at(grid->workload)->on_curves && i < grid->case_count; i++) {
+    for (size_t i = 0; !grid->workload->on_curves && i < grid->case_count; i++) {
         if (grid->bits[i] < 2 || grid->bits[i] > PX_MAX_BITS) {
             return px_bad_input(error, "--bits must be between 2 and %d", PX_MAX_BITS);
         }
@@ -135,7 +135,7 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     c->factors = NULL;
     px_value_init(&c->fixed_base);
     px_domain_init(&c->domain);
-    if (px_workload_at(grid->workload)->on_curves) {
+    if (grid->workload->on_curves) {
         px_domain_set(&c->domain, &grid->curves[index]);
         px_name_copy(c->name, *c->domain.name ? c->domain.name : "custom");
         if (!named_for_its_parameters(&c->domain, grid->seed)) {
@@ -148,7 +148,7 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index) {
         snprintf(c->name, sizeof c->name, "%zu", grid->bits[index]);
     }
     c->exponent_bits = grid->exponent_bits ? grid->exponent_bits : px_scalar_bits(&c->domain);
-    if (px_workload_at(grid->workload)->product) {
+    if (grid->workload->product) {
         c->exponent_bits = 0;
     }
 }
@@ -186,7 +186,7 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
     *work = (px_work){.workload = c->grid->workload,
                       .domain = domain,
                       .bits = PX_MAX(c->exponent_bits, 1),
-                      .count = batch * px_workload_at(c->grid->workload)->task_count,
+                      .count = batch * c->grid->workload->task_count,
                       .moduli = c->variant.distinct_moduli ? batch : 0,
                       .density = c->grid->density};
     if (c->factors) {
@@ -256,12 +256,12 @@ static void draw_any(px_request *request, const px_case *c, const px_domain *dom
     request->domain = domain;
     if (c->variant.fixed_base) {
         px_value_set(&request->base, &c->fixed_base);
-    } else if (px_workload_at(grid->workload)->on_curves) {
+    } else if (grid->workload->on_curves) {
         px_point_random(&request->base, domain, &rng);
     } else {
         px_rng_below(request->base.x, &rng, domain->modulus);
     }
-    if (px_workload_at(grid->workload)->product) {
+    if (grid->workload->product) {
         px_rng_below(request->k, &rng, domain->modulus);
     } else {
         px_case_draw_scalar(request->k, c, &rng);
@@ -271,7 +271,7 @@ static void draw_any(px_request *request, const px_case *c, const px_domain *dom
 /* A workload of the user's may refuse some requests, so those are drawn again. */
 static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     enum { MOST_TRIES = 1000 };
-    const px_workload_spec *spec = px_workload_at(c->grid->workload);
+    const px_workload *spec = c->grid->workload;
     px_error error;
     draw_any(request, c, domain, rng);
     for (uint64_t i = 0; !spec->plain && i < MOST_TRIES && !spec->check(request, &error); i++) {

@@ -7,7 +7,7 @@
  * that every launch times the same thing. */
 static size_t chain_repeat(const px_case *c, size_t batch) {
     const size_t bits = px_domain_bits(&c->domain);
-    if (px_workload_at(c->grid->workload)->product) {
+    if (c->grid->workload->product) {
         if (bits > 16384) {
             return 32;
         }
@@ -16,11 +16,11 @@ static size_t chain_repeat(const px_case *c, size_t batch) {
     /* A chain would set each of distinct moduli up only once, and other kinds of request have none.
      */
     if (c->variant.distinct_moduli || c->factors || px_form_of(&c->variant) ||
-        !px_workload_at(c->grid->workload)->plain) {
+        !c->grid->workload->plain) {
         return 1;
     }
     const size_t limbs = px_limbs_for(bits);
-    const size_t products = px_workload_at(c->grid->workload)->on_curves ? 8 : 1;
+    const size_t products = c->grid->workload->on_curves ? 8 : 1;
     const size_t rough_nanoseconds = batch * c->exponent_bits * products * (limbs * limbs + 10);
     return px_ceil_div(5000, rough_nanoseconds);
 }
@@ -83,7 +83,7 @@ static bool enter(px_contest *contest, const px_method *method, const px_work *w
  * kernel. Vector lanes have no bare chain. */
 static bool enter_baselines(px_contest *contest, size_t index, int window, const px_work *work,
                             px_error *error) {
-    const px_workload_spec *spec = px_workload_at(work->workload);
+    const px_workload *spec = work->workload;
     const px_recipe *recipe = &contest->entries[index].job->recipe;
     if (*recipe->lanes) {
         px_method lanes = {.schedule = "serial", .ranks = 1, .threads = 1};
@@ -111,9 +111,9 @@ static bool enter_baselines(px_contest *contest, size_t index, int window, const
 }
 
 /* Ranks and threads that the method could never use would only repeat its one-core row. */
-static void drop_unusable_processors(px_method *method, px_workload workload) {
+static void drop_unusable_processors(px_method *method, const px_workload *workload) {
     const px_kernel *kernel = px_kernel_find(method->kernel);
-    if (!px_workload_at(workload)->product && strcmp(method->schedule, "serial") != 0) {
+    if (!workload->product && strcmp(method->schedule, "serial") != 0) {
         return;
     }
     method->ranks = 1;
@@ -207,7 +207,7 @@ static bool enter_peer_as(px_contest *contest, const px_peer *peer, const px_lab
     px_crt *crt = gets_parts(contest, peer) ? px_case_crt(contest->of) : NULL;
     if (crt) {
         const px_domain *largest = px_crt_largest(crt);
-        work = (px_peer_work){PX_MODEXP,
+        work = (px_peer_work){&px_modexp,
                               largest,
                               work.batch * px_crt_parts(crt),
                               1,

@@ -3,7 +3,7 @@
 #define PX_CONTEST_H
 
 #include "bench/entry.h"
-#include "peer/oracle.h"
+#include "bench/libraries/oracle.h"
 
 typedef struct {
     px_solver *solver;

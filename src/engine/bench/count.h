@@ -12,8 +12,8 @@ bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_
                      px_error *error);
 
 /* Whether the workload has a schedule whose operations `count` can attribute to one request. */
-static inline bool px_can_count(px_workload workload) {
-    return px_workload_at(workload)->plain && !px_workload_at(workload)->product;
+static inline bool px_can_count(const px_workload *workload) {
+    return workload->plain && !workload->product;
 }
 
 typedef void px_virtual_task(void *context, const px_comm *comm);

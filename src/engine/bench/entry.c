@@ -1,7 +1,7 @@
 #include "bench/entry.h"
 
 #include "base/clock.h"
-#include "comm/orders.h"
+#include "ranks/orders.h"
 
 enum { WARM_REPEAT = 16 };
 
@@ -68,7 +68,7 @@ void px_entry_load(px_entry *entry, const px_request *requests, size_t step, siz
     } else if (!parts->crt) {
         px_peer_job_load(entry->peer_job, requests, step, count);
     } else {
-        entry->failed = !px_tasks_split(parts, PX_MODEXP, requests, step ? count : 1);
+        entry->failed = !px_tasks_split(parts, &px_modexp, requests, step ? count : 1);
         px_peer_job_load(entry->peer_job, parts->tasks, 1, entry->failed ? 0 : parts->count);
     }
 }
@@ -102,7 +102,7 @@ static void solve(px_entry *entry, size_t count, size_t repeat) {
         return;
     }
     px_task_list *list = &entry->tasks;
-    const px_workload workload = entry->label.workload;
+    const px_workload *workload = entry->label.workload;
     px_error error;
     entry->failed =
         !px_tasks_split(list, workload, entry->requests, count) ||
@@ -162,7 +162,7 @@ double px_entry_time(px_entry *entry, size_t count, size_t repeat, double *waits
 size_t px_entry_fetch(px_entry *entry, px_value *results, size_t count) {
     if (entry->peer_job && entry->tasks.crt && !entry->failed) {
         const size_t failed = px_peer_job_fetch(entry->peer_job, entry->tasks.results);
-        px_tasks_join(&entry->tasks, PX_MODEXP, NULL, results);
+        px_tasks_join(&entry->tasks, &px_modexp, NULL, results);
         return failed == SIZE_MAX ? failed : failed / px_crt_parts(entry->tasks.crt);
     }
     if (entry->peer_job) {

@@ -4,7 +4,7 @@
 #define PX_ENTRY_H
 
 #include "bench/form.h"
-#include "peer/job.h"
+#include "bench/libraries/job.h"
 #include "solve/solver.h"
 
 typedef struct {

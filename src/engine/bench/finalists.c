@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "choose/race.h"
-#include "record/record.h"
+#include "io/record/record.h"
 
 /* A turn on one processor whose mean is further above its quickest run was held up from outside. */
 static const double HELD_UP = 1.25;

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "bench/form.h"
-#include "record/table_plan.h"
+#include "solve/table_plan.h"
 
 typedef struct {
     px_table_choice choice;

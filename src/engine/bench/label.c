@@ -53,7 +53,7 @@ static void write_cell(FILE *out, const char *text) {
 
 void px_label_csv(FILE *out, const px_label *label) {
     const px_method *m = &label->method;
-    fprintf(out, "%s,", px_workload_name(label->workload));
+    fprintf(out, "%s,", label->workload->name);
     write_cell(out, label->name);
     fputc(',', out);
     write_cell(out, label->implementation);
@@ -91,7 +91,7 @@ void px_label_json(px_json *json, const px_label *label) {
                                 [PX_AXIS_RECODING] = m->recoding,
                                 [PX_AXIS_KERNEL] = m->kernel,
                                 [PX_AXIS_COORDS] = m->coords};
-    px_json_string(json, "workload", px_workload_name(label->workload));
+    px_json_string(json, "workload", label->workload->name);
     px_json_string(json, "case", label->name);
     px_json_string(json, "curve_id", label->curve_id);
     px_json_string(json, "implementation", label->implementation);

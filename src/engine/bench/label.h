@@ -3,7 +3,7 @@
 #define PX_LABEL_H
 
 #include "bench/case.h"
-#include "record/json.h"
+#include "io/json.h"
 
 #define PX_LABEL_COLUMNS                                                                           \
     "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,"     \
@@ -12,7 +12,7 @@
 #define PX_LABEL_END_COLUMNS ",moduli,curve_id,cuts,fixed_base,terms,primes\n"
 
 typedef struct {
-    px_workload workload;
+    const px_workload *workload;
     char name[PX_NAME_SIZE]; /* of the case */
     const char *curve_id;    /* the case's own */
     const char *implementation;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "bench/environment.h"
+
 enum { ITEM_DEPTH = 2 };
 
 static bool open_list(px_item_list *list, px_error *error) {
@@ -182,7 +184,7 @@ bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool fini
     px_json_object(&json, NULL);
     px_record_environment(&json, manifest->world, config->argc, config->argv, config->grid.seed,
                           manifest->started);
-    px_json_string(&json, "workload", px_workload_name(config->grid.workload));
+    px_json_string(&json, "workload", config->grid.workload->name);
     px_json_bool(&json, "finished", finished);
     px_json_string(&json, "error", failure);
     px_json_number(&json, "phi", manifest->phi);

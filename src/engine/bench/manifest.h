@@ -3,7 +3,7 @@
 #define PX_MANIFEST_H
 
 #include "bench/contest.h"
-#include "record/buffer.h"
+#include "io/record/buffer.h"
 
 /* The items of one JSON array. */
 typedef struct {

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/rng.h"
 #include "bench/contest.h"
-#include "record/record.h"
+#include "io/record/record.h"
 
 /* A shorter operation is run once on another input just before it is timed, since the entry
  * before it has taken the caches, and its ranks have just woken. */
@@ -95,7 +95,7 @@ static void chain_request(px_request *power, const px_contest *contest, size_t i
     px_value_set(&power->base, &contest->requests[index].base);
     mpz_set_ui(power->k, 0);
     mpz_setbit(power->k, length);
-    px_workload_at(contest->of->grid->workload)->split(power, power);
+    contest->of->grid->workload->split(power, power);
 }
 
 static bool fail_on(const px_contest *contest, const px_entry *entry, size_t round,
@@ -122,7 +122,7 @@ static bool check(px_contest *contest, px_entry *entry, size_t round,
     px_value *found = contest->values + 2 * batch;
     const size_t failed = px_entry_fetch(entry, found, batch);
     const bool x_only = entry->peer_job && px_peer_job_routine(entry->peer_job)->x_only &&
-                        px_workload_at(contest->of->grid->workload)->on_curves;
+                        contest->of->grid->workload->on_curves;
     px_request power;
     px_request_init(&power, &contest->of->domain);
     bool right = true;

@@ -5,8 +5,8 @@
  * The bases stay from round to round, and the scalars are fresh. */
 #include "solve/sums.h"
 
+#include "arith/curve/curve.h"
 #include "bench/form.h"
-#include "curve/curve.h"
 
 /* With this many, two sums of bases are almost never equal by design. */
 enum { STEPS = 16 };
@@ -113,7 +113,7 @@ static void walk(const inputs *in, px_request *terms, size_t index) {
 /* A step is part of every base after it, so its weight is the sum of their scalars. */
 static void find_answer(const inputs *in, px_value *answer, const px_request *terms) {
     const px_domain *domain = &in->of->domain;
-    const px_workload workload = in->of->grid->workload;
+    const px_workload *workload = in->of->grid->workload;
     px_request first, steps[STEPS];
     px_request_init(&first, domain);
     for (size_t i = 0; i < STEPS; i++) {

@@ -70,7 +70,7 @@ static bool check_product(const px_method *method, const px_work *work, px_error
     }
     return (!*method->recoding && !method->window) ||
            px_bad_input(error, "%s has no exponent, so leave out --recoding and --window",
-                        px_workload_name(work->workload));
+                        work->workload->name);
 }
 
 static bool check_recoding(const px_method *method, const px_work *work, px_error *error) {
@@ -116,7 +116,7 @@ static bool check_kernel(const px_method *method, const px_world *world, const p
                             "--kernel auto",
                             method->kernel);
     }
-    if (lanes && (px_workload_at(work->workload)->product || !lanes->takes(work->domain))) {
+    if (lanes && (work->workload->product || !lanes->takes(work->domain))) {
         return px_bad_input(error,
                             "--kernel %s takes only powers with an odd modulus of at most %d bits, "
                             "and prime curves of at most %d; use --kernel auto",
@@ -162,7 +162,7 @@ bool px_method_check(const px_method *method, const px_world *world, const px_wo
     if (!check_kernel(method, world, work, error)) {
         return false;
     }
-    return px_workload_at(work->workload)->product
+    return work->workload->product
                ? check_product(method, work, error)
                : check_recoding(method, work, error) && px_cuts_check(method, work->bits, error) &&
                      check_parts(method, world, work, error);

@@ -3,7 +3,7 @@
 #define PX_CHECK_H
 
 #include "choose/recipe.h"
-#include "comm/world.h"
+#include "ranks/world.h"
 
 /* The counts are within their limits, and the cuts rise. */
 bool px_method_check_ranges(const px_method *method, px_error *error);

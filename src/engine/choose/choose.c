@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "arith/recode/multiplier.h"
 #include "choose/check.h"
-#include "recode/multiplier.h"
 
 /* More processors must be predicted to gain this much: a second one, and further ones. */
 static const double FIRST_GAIN = 1.02;
@@ -160,7 +160,7 @@ static void try_recodings(search *s, option *best, int ranks) {
     if (ranks > 1) {
         px_add_message_costs(&trial.query.costs, processors, ranks);
     }
-    if (px_workload_at(work->workload)->product) {
+    if (work->workload->product) {
         try_plan(s, best, trial);
         return;
     }
@@ -245,7 +245,7 @@ static void list_options(search *s) {
     const px_kernel_profile *serial = add_kernels(s, false);
     const px_kernel_profile *threaded = add_kernels(s, true);
     const bool only_lanes = px_lanes_find(method->kernel) != NULL;
-    const bool one_product = px_workload_at(s->work->workload)->product;
+    const bool one_product = s->work->workload->product;
     /* A lane run cannot be slower than singly, since it leaves short tails out. It must gain. */
     const px_lanes_costs *lanes = &s->profile->lanes;
     bool in_lanes = serial && s->profile->lanes_kernel;
@@ -279,6 +279,7 @@ static bool add_finalist(px_finalists *finalists, const search *s, const option 
     finalists->seconds[finalists->count] = o->seconds;
     px_recipe *recipe = &finalists->recipes[finalists->count++];
     *recipe = (px_recipe){.workload = work->workload,
+                          .product = work->workload->product,
                           .method = *s->method,
                           .team = o->kernel->team,
                           .own_moduli = work->moduli > 0 && mixes_moduli(o->schedule),

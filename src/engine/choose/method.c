@@ -2,10 +2,10 @@
 
 #include <strings.h>
 
+#include "arith/lanes/lanes.h"
 #include "base/cpu.h"
 #include "base/suggest.h"
 #include "choose/sum_names.h"
-#include "lanes/lanes.h"
 #include "schedule/schedule.h"
 
 enum { CURVES = PX_PRIME_CURVE | PX_BINARY_CURVE, EVERY_KIND = PX_RESIDUES | CURVES };

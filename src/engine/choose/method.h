@@ -2,7 +2,7 @@
 #ifndef PX_METHOD_H
 #define PX_METHOD_H
 
-#include "curve/domain.h"
+#include "arith/curve/domain.h"
 
 /* {0} leaves every choice to the solver: an empty name and a 0 mean `auto`. */
 typedef struct {

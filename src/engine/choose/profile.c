@@ -23,7 +23,7 @@ static const px_lanes_kernel *lanes_for(const px_method *method, const px_work *
     if (*method->kernel) {
         return px_lanes_find(method->kernel);
     }
-    if (work->count < 2 || work->virtual_ranks || px_workload_at(work->workload)->product ||
+    if (work->count < 2 || work->virtual_ranks || work->workload->product ||
         !px_method_leaves_arithmetic_open(method) || (schedule && !schedule->whole_requests)) {
         return NULL;
     }

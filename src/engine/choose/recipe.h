@@ -2,15 +2,15 @@
 #ifndef PX_RECIPE_H
 #define PX_RECIPE_H
 
+#include "arith/lanes/lanes.h"
+#include "arith/workload/workload.h"
 #include "choose/method.h"
-#include "lanes/lanes.h"
 #include "schedule/schedule.h"
-#include "workload/workload.h"
 
 enum { PX_MAX_KEPT_GROUPS = 8 }; /* moduli that recur are set up only once, if they are so few */
 
 typedef struct {
-    px_workload workload;
+    const px_workload *workload;
     const px_domain *domain; /* of several moduli, the largest */
     const px_value *sample;  /* a point to time the curve on, if it has no generator */
     size_t bits;             /* of the longest scalar, at least 1 */
@@ -27,7 +27,8 @@ typedef struct {
 
 /* Everything that the ranks must agree on. */
 typedef struct {
-    px_workload workload;
+    const px_workload *workload; /* valid on rank 0 only */
+    bool product;
     px_method method; /* with every `auto` resolved, and `none` where an axis does not apply */
     /* The name of its vector lanes, or empty. What they leave out is computed by `method`. */
     char lanes[PX_NAME_SIZE];

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "choose/check.h"
-#include "input/number.h"
-#include "input/text.h"
+#include "io/number.h"
+#include "io/text.h"
 
 enum { WINDOW = PX_AXES, ARITY, FORMULAS, THREADS, RANKS, LISTS };
 enum { MAX_METHODS = 65536 };

@@ -3,8 +3,8 @@
 #define PX_AXES_H
 
 #include "choose/method.h"
-#include "cli/options.h"
-#include "input/curves.h"
+#include "io/curves.h"
+#include "io/options.h"
 
 enum { PX_AXES = PX_AXIS_COORDS + 1 };
 

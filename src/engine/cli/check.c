@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "cli/command.h"
-#include "record/record.h"
+#include "io/record/record.h"
 #include "survey/baseline.h"
 #include "survey/node.h"
 

@@ -2,7 +2,7 @@
 #ifndef PX_COMMAND_H
 #define PX_COMMAND_H
 
-#include "cli/options.h"
+#include "io/options.h"
 #include "solve/solve.h"
 
 typedef struct px_command px_command;
@@ -23,7 +23,7 @@ struct px_command {
     const char *usage;   /* what follows the name */
     const char *example; /* whole command lines */
     const px_option *options[PX_MAX_OPTION_TABLES + 1];
-    px_workload workload; /* of a command that computes */
+    const px_workload *workload; /* of a command that computes */
     bool takes_operand;
     bool local;      /* runs in one process, and never starts MPI */
     bool every_copy; /* a launcher's copies of a local command all run, not only the first */
@@ -40,7 +40,7 @@ typedef struct {
     px_option operands[6];
 } px_workload_command;
 
-void px_make_workload_command(px_workload_command *r, px_workload workload);
+void px_make_workload_command(px_workload_command *r, const px_workload *workload);
 
 extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
 extern const px_command px_nodes_command, px_check_command;

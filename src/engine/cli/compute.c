@@ -3,12 +3,12 @@
 
 #include "cli/axes.h"
 #include "cli/command.h"
-#include "cli/console.h"
-#include "cli/format.h"
 #include "cli/sums.h"
 #include "cli/table.h"
-#include "input/number.h"
-#include "input/requests.h"
+#include "io/console.h"
+#include "io/csv/requests.h"
+#include "io/format.h"
+#include "io/number.h"
 
 typedef struct {
     px_requests requests;
@@ -24,7 +24,7 @@ static void warn_about_file(const void *path, const char *line) {
 static bool read_file(px_requests *requests, const char *path, px_error *error) {
     const px_request_columns wanted = px_columns_of(requests->workload);
     const px_column *columns = wanted.list;
-    bool needed = px_workload_at(requests->workload)->on_curves;
+    bool needed = requests->workload->on_curves;
     for (size_t i = 0; columns[i].name; i++) {
         needed |= !requests->flags[i];
     }
@@ -178,8 +178,8 @@ static const px_option shared_options[] = {
     {0},
 };
 
-void px_make_workload_command(px_workload_command *r, px_workload workload) {
-    const px_workload_spec *spec = px_workload_at(workload);
+void px_make_workload_command(px_workload_command *r, const px_workload *workload) {
+    const px_workload *spec = workload;
     *r = (px_workload_command){.command = {.name = spec->name,
                                            .summary = spec->summary,
                                            .usage = r->usage,
@@ -193,7 +193,7 @@ void px_make_workload_command(px_workload_command *r, px_workload workload) {
         r->operands[i] =
             (px_option){spec->operands[i].name, spec->operands[i].symbol, spec->operands[i].help};
     }
-    if (workload == PX_MODEXP) {
+    if (workload == &px_modexp) {
         r->operands[PX_COUNT(spec->operands)] = (px_option){
             "factors", "P,Q",
             "the modulus's prime factors, each as often as it divides it: compute by CRT"};
@@ -204,7 +204,7 @@ void px_make_workload_command(px_workload_command *r, px_workload workload) {
         r->operands[PX_COUNT(spec->operands)] = (px_option){
             "curve-file", "FILE", "a curve of your own, as JSON or as `key = value` lines"};
     }
-    if (workload == PX_KP) {
+    if (workload == &px_kp) {
         r->operands[PX_COUNT(spec->operands) + 1] = (px_option){
             "sum", NULL, "print one line: the sum of every row's multiple, on one curve"};
     }

@@ -1,10 +1,10 @@
 /* The command list. */
+#include "arith/curve/curve.h"
+#include "bench/libraries/peer.h"
 #include "cli/axes.h"
 #include "cli/command.h"
-#include "cli/console.h"
-#include "curve/curve.h"
-#include "peer/peer.h"
-#include "record/json.h"
+#include "io/console.h"
+#include "io/json.h"
 
 static const char *const axis_keys[PX_AXES] = {"schedules", "recodings", "kernels", "coords"};
 

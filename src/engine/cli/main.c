@@ -5,9 +5,9 @@
 
 #include "base/suggest.h"
 #include "cli/command.h"
-#include "cli/console.h"
-#include "comm/launch.h"
-#include "input/text.h"
+#include "io/console.h"
+#include "io/text.h"
+#include "ranks/launch.h"
 
 enum { MOST_COMMANDS = 32 };
 
@@ -19,9 +19,9 @@ static void list_commands(void) {
                                                &px_count_command, &px_nodes_command,
                                                &px_check_command, &px_list_command};
     static px_workload_command computing[MOST_COMMANDS - PX_COUNT(others)];
-    px_workload count = 0;
-    for (; count < PX_COUNT(computing) && px_workload_at(count); count++) {
-        px_make_workload_command(&computing[count], count);
+    size_t count = 0;
+    for (; count < PX_COUNT(computing) && px_workloads[count]; count++) {
+        px_make_workload_command(&computing[count], px_workloads[count]);
         commands[count] = &computing[count].command;
     }
     memcpy(commands + count, others, sizeof others);

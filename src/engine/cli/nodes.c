@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
-#include "cli/console.h"
+#include "io/console.h"
 #include "survey/survey.h"
 
 enum { MOST_WRONG_SHOWN = 8 };

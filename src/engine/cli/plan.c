@@ -4,11 +4,11 @@
 
 #include "cli/axes.h"
 #include "cli/command.h"
-#include "cli/console.h"
 #include "cli/plan_crt.h"
 #include "cli/sums.h"
 #include "cli/table.h"
-#include "record/json.h"
+#include "io/console.h"
+#include "io/json.h"
 #include "solve/forecast.h"
 
 /* The flags, as a query for px_forecast. */
@@ -67,7 +67,7 @@ static void write_method(px_json *json, const parexp_method *method) {
 static void print_json(const parexp_plan *plan, const request *r) {
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
-    px_json_string(&json, "workload", px_workload_name(r->curve ? PX_KP : PX_MODEXP));
+    px_json_string(&json, "workload", r->curve ? px_kp.name : px_modexp.name);
     px_json_string(&json, "curve", r->curve ? r->curve->name : NULL);
     px_json_integer(&json, "bits", r->curve ? px_domain_bits(r->curve) : r->query.bits);
     px_json_integer(&json, "exponent_bits", plan->exponent_bits);
@@ -142,7 +142,7 @@ static void print_text(const parexp_plan *plan, const request *r) {
 
 static bool plan_table(px_solver *solver, request *r, px_error *error) {
     px_table_wish wish = {
-        r->curve ? PX_KP : PX_MODEXP, &r->domain, r->method, .bits = r->query.exponent_bits,
+        r->curve ? &px_kp : &px_modexp, &r->domain, r->method, .bits = r->query.exponent_bits,
         .message_seconds = r->query.message_given ? &r->query.message_seconds : NULL};
     return px_print_table_plan(solver, &wish, r->args, error);
 }

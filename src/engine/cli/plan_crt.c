@@ -2,13 +2,13 @@
 
 #include "bench/factors.h"
 #include "cli/axes.h"
-#include "cli/console.h"
-#include "record/json.h"
+#include "io/console.h"
+#include "io/json.h"
 
 static void print_json(const px_crt_forecast *plan, size_t bits, size_t primes) {
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
-    px_json_string(&json, "workload", px_workload_name(PX_MODEXP));
+    px_json_string(&json, "workload", px_modexp.name);
     px_json_integer(&json, "bits", (int64_t)bits);
     px_json_integer(&json, "primes", (int64_t)primes);
     px_json_integer(&json, "part_bits", (int64_t)plan->part_bits);

@@ -2,7 +2,7 @@
 #ifndef PX_PLAN_CRT_H
 #define PX_PLAN_CRT_H
 
-#include "cli/options.h"
+#include "io/options.h"
 #include "solve/crt_forecast.h"
 
 /* Inside a leader, with the query and the method that `plan` has read from these flags. */

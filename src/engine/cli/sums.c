@@ -1,8 +1,8 @@
 #include "cli/sums.h"
 
 #include "cli/axes.h"
-#include "cli/console.h"
-#include "record/json.h"
+#include "io/console.h"
+#include "io/json.h"
 #include "solve/solver.h"
 #include "solve/sums.h"
 
@@ -15,7 +15,7 @@ static const double ASSUMED_LATENCY = 1e-6, ASSUMED_BANDWIDTH = 5e9;
 /* A file without rows has only the flags to give it a domain, and any other serves as well. */
 static bool add_neutral_term(px_requests *requests, px_error *error) {
     const char **flags = requests->flags;
-    if (px_workload_at(requests->workload)->on_curves) {
+    if (requests->workload->on_curves) {
         const char *const term[] = {flags[0] || requests->own_curve ? flags[0] : "secp256r1", "0",
                                     NULL, NULL, "infinity"};
         memcpy((void *)flags, (const void *)term, sizeof term);
@@ -64,7 +64,7 @@ static void print_json(const forecast *f) {
     const bool on_curve = f->query.on_curve;
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
-    px_json_string(&json, "workload", px_workload_name(on_curve ? PX_KP : PX_MODEXP));
+    px_json_string(&json, "workload", on_curve ? px_kp.name : px_modexp.name);
     px_json_string(&json, "curve", on_curve ? f->domain->name : NULL);
     px_json_integer(&json, "bits", px_domain_bits(f->domain));
     px_json_integer(&json, "exponent_bits", f->query.bits);

@@ -2,9 +2,9 @@
 #ifndef PX_CLI_SUMS_H
 #define PX_CLI_SUMS_H
 
-#include "cli/format.h"
-#include "cli/options.h"
-#include "input/requests.h"
+#include "io/csv/requests.h"
+#include "io/format.h"
+#include "io/options.h"
 #include "solve/solve.h"
 
 /* Inside a leader: prints the product or sum of requests that share their domain. */

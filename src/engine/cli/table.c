@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/console.h"
-#include "record/table_plan.h"
+#include "io/console.h"
+#include "solve/table_plan.h"
 
 static const double MEBIBYTE = 1 << 20;
 static const size_t MOST_REQUESTS = (size_t)1 << 40;
@@ -67,7 +67,7 @@ static void print_json(const px_table_choice *choice, const px_table_wish *wish)
     const bool on_threads = choice->recipe.on_threads;
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
-    px_json_string(&json, "workload", px_workload_name(wish->workload));
+    px_json_string(&json, "workload", wish->workload->name);
     px_json_string(&json, "curve", plan->on_curve ? wish->domain->name : NULL);
     px_json_unsigned(&json, "bits", px_domain_bits(wish->domain));
     px_json_unsigned(&json, "exponent_bits", plan->bits);

@@ -2,7 +2,7 @@
 #ifndef PX_CLI_TABLE_H
 #define PX_CLI_TABLE_H
 
-#include "cli/options.h"
+#include "io/options.h"
 #include "solve/table_choice.h"
 
 extern const px_option px_table_plan_options[];

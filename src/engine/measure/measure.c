@@ -1,6 +1,6 @@
 #include "measure/measure.h"
 
-#include "comm/orders.h"
+#include "ranks/orders.h"
 
 void px_meter_init(px_meter *meter, px_world *world, px_team_pool *pool) {
     *meter = (px_meter){.world = world, .pool = pool};
@@ -47,7 +47,7 @@ bool px_measure(px_profile *profile, px_meter *meter, const px_method *method, c
     if (!px_measure_kernels(profile, meter, method, work, error)) {
         return false;
     }
-    if (work->virtual_ranks || work->shares_queue || px_workload_at(work->workload)->product ||
+    if (work->virtual_ranks || work->shares_queue || work->workload->product ||
         strcmp(method->schedule, px_serial.name) == 0) {
         return true;
     }

@@ -2,9 +2,9 @@
 #ifndef PX_MEASURE_H
 #define PX_MEASURE_H
 
+#include "base/threads/pool.h"
 #include "choose/profile.h"
-#include "comm/world.h"
-#include "team/pool.h"
+#include "ranks/world.h"
 
 typedef struct px_kernel_timing px_kernel_timing;
 

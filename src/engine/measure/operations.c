@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "arith/curve/curve.h"
 #include "base/clock.h"
 #include "base/rng.h"
 #include "base/stats.h"
-#include "curve/curve.h"
 
 enum {
     FEWEST_PASSES = 5,

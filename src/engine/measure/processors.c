@@ -5,10 +5,10 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
-#include "comm/echo.h"
-#include "comm/mesh.h"
-#include "comm/orders.h"
 #include "measure/measure.h"
+#include "ranks/echo.h"
+#include "ranks/mesh.h"
+#include "ranks/orders.h"
 
 enum { ECHO, PACE }; /* the actions of an order */
 enum { SHORT_BYTES = 64, LONG_BYTES = 2048, ROUND_TRIPS = 16, STREAMS = 3, STREAM_LENGTH = 8 };

@@ -3,7 +3,7 @@
 #ifndef PX_PLAN_H
 #define PX_PLAN_H
 
-#include "recode/recode.h"
+#include "arith/recode/recode.h"
 
 /* Wider tables leave the cache, and the model does not see that. */
 enum { PX_WIDEST_CHOSEN = 8 };

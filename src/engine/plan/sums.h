@@ -3,8 +3,8 @@
 #ifndef PX_PLAN_SUMS_H
 #define PX_PLAN_SUMS_H
 
+#include "arith/recode/sums/sum.h"
 #include "plan/plan.h"
-#include "recode/sums/sum.h"
 
 /* In seconds. A batch of n additions takes batch_fixed + n * add. */
 typedef struct {

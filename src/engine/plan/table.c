@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "lanes/comb.h"
+#include "arith/lanes/comb.h"
 
 /* What is not measured, in seconds: a bit read for a comb's digit, an entry fetched from beyond the
  * cache, fresh memory, and the rest of making a table on one rank and on several. */

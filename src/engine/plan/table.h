@@ -3,8 +3,8 @@
 #ifndef PX_PLAN_TABLE_H
 #define PX_PLAN_TABLE_H
 
+#include "arith/recode/comb.h"
 #include "plan/plan.h"
-#include "recode/comb.h"
 
 #define PX_TABLE_MEMORY ((size_t)256 << 20) /* the usual budget of a rank, in bytes */
 

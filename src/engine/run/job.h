@@ -2,7 +2,7 @@
 #ifndef PX_JOB_H
 #define PX_JOB_H
 
-#include "comm/orders.h"
+#include "ranks/orders.h"
 #include "run/run.h"
 
 typedef enum {

@@ -50,9 +50,7 @@ static bool make_requests(px_worker *worker, const px_recipe *recipe, const px_d
     const size_t flat = px_flat_limbs(domain);
     *worker = (px_worker){.plan = &recipe->plan,
                           .flat_limbs = flat,
-                          .scalar_limbs = px_workload_at(recipe->workload)->product
-                                              ? flat
-                                              : px_limbs_for(recipe->bits),
+                          .scalar_limbs = recipe->product ? flat : px_limbs_for(recipe->bits),
                           .modulus_limbs = recipe->own_moduli ? flat : 0,
                           .compute = px_worker_compute_singly};
     worker->requests = px_alloc_limbs(recipe->count * px_request_limbs(worker));
@@ -93,7 +91,7 @@ bool px_recipe_runs_long(const px_recipe *recipe) {
 /* Whole requests poll between steps, so short ones need no watching however many there are. */
 static bool needs_watching(const px_recipe *recipe) {
     const double step = recipe->plan.request_seconds * (double)recipe->plan.step;
-    return px_recipe_runs_long(recipe) && !px_workload_at(recipe->workload)->product &&
+    return px_recipe_runs_long(recipe) && !recipe->product &&
            (recipe->plan.step == 0 || step > LONG_SECONDS);
 }
 

@@ -3,8 +3,8 @@
 #ifndef PX_MEMBER_H
 #define PX_MEMBER_H
 
+#include "arith/group/observed.h"
 #include "choose/recipe.h"
-#include "group/observed.h"
 
 enum { PX_TIMED_RUNS = 7 };
 

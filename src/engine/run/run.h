@@ -2,10 +2,10 @@
 #ifndef PX_RUN_H
 #define PX_RUN_H
 
-#include "comm/mesh.h"
-#include "comm/world.h"
+#include "base/threads/pool.h"
+#include "ranks/mesh.h"
+#include "ranks/world.h"
 #include "run/member.h"
-#include "team/pool.h"
 
 /* A recipe made ready on one rank: its groups and all the memory that a run needs. */
 typedef struct px_job px_job;

@@ -1,5 +1,5 @@
 /* Each operation on a job, as rank 0 leads it and as the other ranks follow. */
-#include "curve/packing.h"
+#include "ranks/packing.h"
 #include "run/job.h"
 
 static const px_comm *comm_of(const px_runner *runner) {

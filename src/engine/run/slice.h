@@ -2,9 +2,9 @@
 #ifndef PX_SLICE_H
 #define PX_SLICE_H
 
-#include "comm/comm.h"
-#include "lanes/comb.h"
+#include "arith/lanes/comb.h"
 #include "plan/table.h"
+#include "ranks/comm.h"
 
 /* Everything that the ranks must agree on. Pointer-free. */
 typedef struct {

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
+#include "arith/lanes/adders.h"
 #include "choose/recipe.h"
-#include "comm/orders.h"
-#include "curve/packing.h"
-#include "lanes/adders.h"
+#include "ranks/orders.h"
+#include "ranks/packing.h"
 
 /* Terms travel in messages of this size, so that packing, sending and passing on overlap. */
 enum { MESSAGE_BYTES = 32 << 10 };

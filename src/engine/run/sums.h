@@ -3,9 +3,9 @@
 #ifndef PX_RUN_SUMS_H
 #define PX_RUN_SUMS_H
 
-#include "comm/world.h"
+#include "base/threads/pool.h"
 #include "plan/sums.h"
-#include "team/pool.h"
+#include "ranks/world.h"
 
 /* The arithmetic that all ranks use. Pointer-free. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "run/table.h"
 
 #include "base/clock.h"
-#include "comm/orders.h"
-#include "curve/packing.h"
+#include "ranks/orders.h"
+#include "ranks/packing.h"
 
 enum { CREATE, RUN, DESTROY }; /* the actions of an order */
 

@@ -2,10 +2,10 @@
 #ifndef PX_RUN_TABLE_H
 #define PX_RUN_TABLE_H
 
-#include "comm/mesh.h"
-#include "comm/world.h"
+#include "base/threads/pool.h"
+#include "ranks/mesh.h"
+#include "ranks/world.h"
 #include "run/slice.h"
-#include "team/pool.h"
 
 typedef struct px_base_table px_base_table;
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "comm/packet.h"
+#include "ranks/packet.h"
 #include "run/job.h"
 
 enum { MOST_EVENTS = 1 << 14 /* later ones count as computing */, ALIGNING_TRIPS = 8 };

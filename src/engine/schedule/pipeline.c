@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "recode/buckets.h"
+#include "arith/recode/buckets.h"
 #include "schedule/schedule.h"
 
 enum { MOST_PER_MESSAGE = 16, MESSAGE_BYTES = 4096, LABEL_LIMBS = 4 /* keeps vectors aligned */ };

@@ -2,9 +2,9 @@
 #ifndef PX_WORKER_H
 #define PX_WORKER_H
 
-#include "comm/comm.h"
+#include "arith/recode/multiplier.h"
 #include "plan/plan.h"
-#include "recode/multiplier.h"
+#include "ranks/comm.h"
 
 enum { PX_STAGED_LIMBS = 512 };
 

@@ -14,12 +14,8 @@ static bool predict(px_crt_forecast *r, px_solver *solver, px_method method, siz
     px_rng rng = px_rng_make(1, bits);
     px_rng_exact_bits(residues.modulus, &rng, bits);
     mpz_setbit(residues.modulus, 0);
-    const px_work work = {PX_MODEXP,
-                          &residues,
-                          .bits = exponent_bits,
-                          .count = count,
-                          .moduli = count,
-                          .moduli_recur = true,
+    const px_work work = {&px_modexp,           &residues,       .bits = exponent_bits,
+                          .count = count,       .moduli = count, .moduli_recur = true,
                           .virtual_ranks = true};
     px_profile profile;
     px_finalists finalists = {0};

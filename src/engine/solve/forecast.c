@@ -124,7 +124,7 @@ bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query
     if (!curve) {
         px_sample_modulus(residues.modulus, query->bits);
     }
-    px_work work = {.workload = curve ? PX_KP : PX_MODEXP,
+    px_work work = {.workload = curve ? &px_kp : &px_modexp,
                     .domain = curve ? curve : &residues,
                     .count = 1,
                     .density = query->density,

@@ -218,7 +218,7 @@ static bool may_find_table(const px_solver *solver, const px_problem *problem) {
     }
     return promising && solver->shared.memory > 0 && !*method->schedule && !*method->kernel &&
            !method->cut_count && !method->arity && px_method_leaves_arithmetic_open(method) &&
-           !px_workload_at(problem->workload)->product;
+           !problem->workload->product;
 }
 
 bool px_shared_bases_run(px_solver *solver, const px_problem *problem, px_error *error) {

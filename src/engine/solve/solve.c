@@ -57,7 +57,7 @@ static px_batch next_batch(px_work *work, const px_task_list *list, size_t first
     const px_method *method = &problem->method;
     const px_request *head = &list->tasks[list->order[first]];
     const px_domain *domain = head->domain;
-    const bool product = px_workload_at(problem->workload)->product;
+    const bool product = problem->workload->product;
     *work = (px_work){problem->workload,  domain,      &head->base,
                       .bits = 1,          .moduli = 1, .moduli_recur = problem->crt != NULL,
                       .cancellable = true};
@@ -90,7 +90,7 @@ static int queue_ranks(const px_solver *solver, const px_problem *problem) {
     const px_method *method = &problem->method;
     const int offered = method->ranks ? method->ranks : solver->world->size;
     if (list->count < 2 || offered < 2 || offered > solver->world->size || method->cut_count > 0 ||
-        px_workload_at(problem->workload)->product ||
+        problem->workload->product ||
         compare_kinds(&list->tasks[list->order[0]], &list->tasks[list->order[list->count - 1]]) ==
             0) {
         return 1;

@@ -2,10 +2,10 @@
 #ifndef PX_SOLVE_H
 #define PX_SOLVE_H
 
+#include "arith/workload/workload.h"
 #include "choose/method.h"
-#include "comm/world.h"
+#include "ranks/world.h"
 #include "workload/crt.h"
-#include "workload/workload.h"
 
 /* Keeps measurements, teams of threads and the latest methods between calls. */
 typedef struct px_solver px_solver;
@@ -22,7 +22,7 @@ void px_solver_listen(px_solver *solver, px_listener *listener, void *context);
 void px_solver_limit_tables(px_solver *solver, size_t memory);
 
 /* Collective. Rank 0 runs `leader`, while the other ranks serve its orders. Every rank returns the
- * same verdict and error. Any rank can stop the call: see comm/interrupt.h. */
+ * same verdict and error. Any rank can stop the call: see ranks/interrupt.h. */
 typedef bool px_leader(px_solver *solver, void *context, px_error *error);
 bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error);
 
@@ -32,9 +32,9 @@ bool px_solver_goes_on(px_solver *solver, px_error *error);
 typedef struct px_fixed_base px_fixed_base;
 
 typedef struct {
-    px_workload workload;
+    const px_workload *workload;
     px_method method;
-    const px_request *requests; /* each has passed px_request_check; domains may differ */
+    const px_request *requests; /* each has passed its workload's check; domains may differ */
     px_value *results;          /* initialised, one per request */
     size_t count;
     px_fixed_base *table; /* NULL, or the base of every request; their scalars are not negative */

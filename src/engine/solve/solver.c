@@ -3,8 +3,8 @@
 #include <stdarg.h>
 
 #include "choose/check.h"
-#include "comm/interrupt.h"
-#include "comm/orders.h"
+#include "ranks/interrupt.h"
+#include "ranks/orders.h"
 #include "solve/cache.h"
 #include "solve/sums.h"
 
@@ -95,11 +95,10 @@ void px_solver_describe(const px_solver *solver, const char *what, const px_job 
     say(solver, false,
         "%s for %zu x %s on %zu bits: schedule %s, recoding %s, window %d, kernel %s, "
         "coords %s; %d %s x %d; phi %.2f, message %.2f us; cuts%s; predicted %.1f us%s",
-        what, recipe->count, px_workload_name(recipe->workload),
-        px_domain_bits(&job->members->domain), method.schedule, method.recoding, method.window,
-        method.kernel, method.coords, plan->ranks, recipe->on_threads ? "threads" : "ranks",
-        recipe->team, px_recipe_phi(recipe), 1e6 * recipe->query.costs.message, cuts,
-        1e6 * plan->seconds, paces);
+        what, recipe->count, recipe->workload->name, px_domain_bits(&job->members->domain),
+        method.schedule, method.recoding, method.window, method.kernel, method.coords, plan->ranks,
+        recipe->on_threads ? "threads" : "ranks", recipe->team, px_recipe_phi(recipe),
+        1e6 * recipe->query.costs.message, cuts, 1e6 * plan->seconds, paces);
 }
 
 static void warn_of_binding(px_solver *solver, int threads) {

@@ -267,7 +267,7 @@ const px_sum_choice *px_choose_sum(px_solver *solver, const px_domain *domain,
                                    bool virtual_ranks, px_error *error) {
     px_sum_state *state = solver->sums;
     const bool on_curve = domain->kind != PX_RESIDUES;
-    const px_work work = {.workload = on_curve ? PX_KP : PX_MODEXP,
+    const px_work work = {.workload = on_curve ? &px_kp : &px_modexp,
                           .domain = domain,
                           .bits = PX_MAX(px_scalar_bits(domain), 1024),
                           .count = 1};

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "curve/curve.h"
+#include "arith/curve/curve.h"
 #include "solve/solver.h"
 
 /* Up to this many bases are inverted one by one. More form a product, which is inverted once. */
@@ -240,12 +240,12 @@ static bool sum_all(px_solver *solver, px_value *total, reader *r, px_error *err
 
 /* Sets the error to that of the first bad term. */
 static void blame(px_solver *solver, const px_sum_problem *p, px_error *error) {
-    const px_workload workload = p->domain->kind == PX_RESIDUES ? PX_MODEXP : PX_KP;
+    const px_workload *workload = p->domain->kind == PX_RESIDUES ? &px_modexp : &px_kp;
     for (size_t i = 0; i < p->count && px_solver_goes_on(solver, error); i++) {
         const px_term term = p->term(p->terms, i);
         const px_request view = {
             p->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
-        if (!px_request_check(workload, &view, error)) {
+        if (!workload->check(&view, error)) {
             px_error_prefix(error, "term %zu", i);
             return;
         }

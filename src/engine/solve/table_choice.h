@@ -6,7 +6,7 @@
 #include "solve/solve.h"
 
 typedef struct {
-    px_workload workload;
+    const px_workload *workload;
     const px_domain *domain;
     px_method method; /* its kernel, coordinates, ranks and threads; the rest is left open */
     px_table_choices choices;

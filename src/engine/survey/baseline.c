@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "input/settings.h"
+#include "io/settings.h"
 #include "survey/instructions.h"
 
 enum { BASELINE_FORMAT = 1, MOST_NANOSECONDS = 1000000000 };

@@ -6,9 +6,9 @@
 
 #include "base/clock.h"
 #include "base/cpu.h"
-#include "record/record.h"
+#include "base/threads/placement.h"
+#include "io/record/record.h"
 #include "survey/vote.h"
-#include "team/placement.h"
 
 /* A workload runs this long before the next has its turn. Wide vector instructions can lower the
  * clock for a millisecond or two, which would otherwise slow every workload. */
@@ -29,7 +29,7 @@ static void write_answer(FILE *out, const px_trial *trial, const mp_limb_t *flat
     px_value value;
     px_value_init(&value);
     px_unflatten(&value, &trial->domain, flat);
-    const char *format = trial->workload == PX_KP ? ",\"0x%Zx,0x%Zx\"" : ",0x%Zx";
+    const char *format = trial->workload == &px_kp ? ",\"0x%Zx,0x%Zx\"" : ",0x%Zx";
     gmp_fprintf(out, value.infinity ? ",infinity" : format, value.x, value.y);
     px_value_clear(&value);
 }
@@ -37,7 +37,7 @@ static void write_answer(FILE *out, const px_trial *trial, const mp_limb_t *flat
 /* In a workload of batches the row is repeated, so that the replay uses every lane. */
 static void write_input_file(FILE *out, const px_trial *trial, size_t input, const mp_limb_t *got) {
     const px_request *request = &trial->requests[input];
-    const bool curve = trial->workload == PX_KP;
+    const bool curve = trial->workload == &px_kp;
     fprintf(out, "%s,expected,got\n", curve ? "curve,scalar,x,y" : "base,exponent,modulus");
     for (size_t row = 0; row < trial->spec->batch; row++) {
         if (curve) {

@@ -3,7 +3,7 @@
 #ifndef PX_HEALTH_H
 #define PX_HEALTH_H
 
-#include "comm/world.h"
+#include "ranks/world.h"
 #include "survey/trial.h"
 
 /* What a node has, as far as this process may use it. */

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
-#include "comm/echo.h"
+#include "ranks/echo.h"
 
 enum { WARM_UP_TRIPS = 8, FEWEST_TRIPS = 8, MOST_TRIPS = 2000 };
 static const double seconds_per_size = 0.02;

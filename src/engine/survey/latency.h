@@ -2,7 +2,7 @@
 #ifndef PX_LATENCY_H
 #define PX_LATENCY_H
 
-#include "comm/comm.h"
+#include "ranks/comm.h"
 #include "survey/timings.h"
 
 /* A node meets at most PX_LINK_ROUNDS others, so the work grows linearly with the node count. */

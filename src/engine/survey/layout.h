@@ -2,7 +2,7 @@
 #ifndef PX_LAYOUT_H
 #define PX_LAYOUT_H
 
-#include "comm/world.h"
+#include "ranks/world.h"
 #include "survey/core.h"
 
 /* Sets shared[rank] where the rank is not pinned, shares a physical core with another, or is one of

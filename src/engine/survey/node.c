@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "input/text.h"
-#include "record/record.h"
+#include "base/threads/placement.h"
+#include "io/record/record.h"
+#include "io/text.h"
 #include "survey/vote.h"
-#include "team/placement.h"
 
 static const double warm_up_share = 0.1; /* of a round */
 

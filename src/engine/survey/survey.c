@@ -1,11 +1,11 @@
 #include "survey/survey.h"
 
 #include "base/clock.h"
+#include "base/threads/placement.h"
 #include "survey/layout.h"
 #include "survey/pairing.h"
 #include "survey/vote.h"
 #include "survey/writer.h"
-#include "team/placement.h"
 
 /* A long survey takes more slices, so that less is lost if it dies, but not without bound. */
 enum { FEWEST_SLICES = 20, MOST_SLICES = 100, SECONDS_PER_SLICE = 10 };

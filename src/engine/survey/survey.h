@@ -2,7 +2,7 @@
 #ifndef PX_SURVEY_H
 #define PX_SURVEY_H
 
-#include "comm/world.h"
+#include "ranks/world.h"
 #include "survey/faults.h"
 
 enum { PX_MAX_SURVEY_SECONDS = 86400, PX_MAX_ALONE_SECONDS = 600 };

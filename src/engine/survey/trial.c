@@ -3,10 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "arith/curve/curve.h"
 #include "base/clock.h"
 #include "base/cpu.h"
-#include "curve/curve.h"
-#include "peer/oracle.h"
+#include "bench/libraries/oracle.h"
 
 enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
 
@@ -241,7 +241,7 @@ static void answer_by_library(px_trial *trial) {
 bool px_trial_open(px_trial *trial, const px_trial_spec *spec, uint64_t seed, px_core_faults faults,
                    px_error *error) {
     trial->spec = spec;
-    trial->workload = spec->curve ? PX_KP : PX_MODEXP;
+    trial->workload = spec->curve ? &px_kp : &px_modexp;
     trial->faults = faults;
     px_domain_init(&trial->domain);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {

@@ -2,10 +2,10 @@
 #ifndef PX_TRIAL_H
 #define PX_TRIAL_H
 
-#include "lanes/lanes.h"
-#include "recode/multiplier.h"
+#include "arith/lanes/lanes.h"
+#include "arith/recode/multiplier.h"
+#include "arith/workload/workload.h"
 #include "survey/faults.h"
-#include "workload/workload.h"
 
 enum { PX_TRIALS = 6, PX_TRIAL_INPUTS = 64, PX_TRIAL_BATCH = 8 };
 
@@ -30,7 +30,7 @@ typedef enum { PX_BY_ENGINE, PX_BY_LIBRARY, PX_IMPLEMENTATIONS } px_implementati
 
 typedef struct {
     const px_trial_spec *spec;
-    px_workload workload;
+    const px_workload *workload;
     px_domain domain;
     px_request requests[PX_TRIAL_INPUTS];
     px_request given[PX_TRIAL_INPUTS]; /* the same, with the faults that are injected */
@@ -40,7 +40,8 @@ typedef struct {
     px_group *group;
     px_multiplier multiplier;
     px_value results[PX_TRIAL_BATCH]; /* scratch for the lanes */
-    size_t limbs, scalar_limbs; /* of a value in the flat form of curve/domain.h, and of a scalar */
+    size_t limbs,
+        scalar_limbs; /* of a value in the flat form of arith/curve/domain.h, and of a scalar */
     mp_limb_t *bases, *scalars; /* the given requests in flat form */
     mp_limb_t *elements;        /* scratch for a base and its multiple */
     mp_limb_t *answers;         /* this core's first answers: see px_trial_answer */

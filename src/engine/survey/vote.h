@@ -2,7 +2,7 @@
 #ifndef PX_VOTE_H
 #define PX_VOTE_H
 
-#include "comm/world.h"
+#include "ranks/world.h"
 #include "survey/core.h"
 
 enum { PX_MAX_WITNESSES = 3 };

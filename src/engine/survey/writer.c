@@ -4,7 +4,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "record/buffer.h"
+#include "bench/environment.h"
+#include "io/record/buffer.h"
 #include "survey/instructions.h"
 #include "survey/layout.h"
 #include "survey/replay.h"

@@ -2,7 +2,7 @@
 #ifndef PX_SURVEY_WRITER_H
 #define PX_SURVEY_WRITER_H
 
-#include "record/record.h"
+#include "io/record/record.h"
 #include "survey/core.h"
 #include "survey/latency.h"
 #include "survey/survey.h"

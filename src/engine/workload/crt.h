@@ -3,7 +3,7 @@
 #ifndef PX_CRT_H
 #define PX_CRT_H
 
-#include "curve/domain.h"
+#include "arith/curve/domain.h"
 
 enum { PX_MAX_FACTORS = 4096, PX_MAX_FACTOR_BITS = 16384 };
 

@@ -18,9 +18,9 @@ static bool reserve(px_task_list *list, size_t capacity) {
     return true;
 }
 
-bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *requests,
+bool px_tasks_split(px_task_list *list, const px_workload *workload, const px_request *requests,
                     size_t count) {
-    const px_workload_spec *spec = px_workload_at(workload);
+    const px_workload *spec = workload;
     const size_t each = px_tasks_per_request(workload, list->crt);
     if (!reserve(list, count * each)) {
         return false;
@@ -39,9 +39,9 @@ bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *
     return true;
 }
 
-void px_tasks_join(px_task_list *list, px_workload workload, const px_request *requests,
+void px_tasks_join(px_task_list *list, const px_workload *workload, const px_request *requests,
                    px_value *answers) {
-    const px_workload_spec *spec = px_workload_at(workload);
+    const px_workload *spec = workload;
     const size_t each = px_tasks_per_request(workload, list->crt);
     for (size_t i = 0; i < list->count / each; i++) {
         px_value *results = &list->results[i * each];

@@ -2,8 +2,8 @@
 #ifndef PX_TASKS_H
 #define PX_TASKS_H
 
+#include "arith/workload/workload.h"
 #include "workload/crt.h"
-#include "workload/workload.h"
 
 /* Start from {0}. */
 typedef struct {
@@ -14,16 +14,16 @@ typedef struct {
     size_t count, capacity;
 } px_task_list;
 
-static inline size_t px_tasks_per_request(px_workload workload, const px_crt *crt) {
-    return crt ? px_crt_parts(crt) : px_workload_at(workload)->task_count;
+static inline size_t px_tasks_per_request(const px_workload *workload, const px_crt *crt) {
+    return crt ? px_crt_parts(crt) : workload->task_count;
 }
 
 /* Replaces the list by the tasks of these checked requests. False if out of memory. */
-bool px_tasks_split(px_task_list *list, px_workload workload, const px_request *requests,
+bool px_tasks_split(px_task_list *list, const px_workload *workload, const px_request *requests,
                     size_t count);
 
 /* Makes one initialised answer per request from the list's results, which it may take over. */
-void px_tasks_join(px_task_list *list, px_workload workload, const px_request *requests,
+void px_tasks_join(px_task_list *list, const px_workload *workload, const px_request *requests,
                    px_value *answers);
 
 /* Leaves the list empty. */

@@ -1,0 +1,106 @@
+/* The chord-and-tangent law as the textbooks give it: the answer that faster code is checked by. */
+#include "arith/curve/curve.h"
+#include "arith/curve/equation.h"
+
+static void set_infinity(px_value *r) {
+    mpz_set_ui(r->x, 0);
+    mpz_set_ui(r->y, 0);
+    r->infinity = true;
+}
+
+void px_point_negate(px_value *r, const px_domain *curve, const px_value *p) {
+    px_value_set(r, p);
+    if (r->infinity) {
+        return;
+    }
+    if (curve->kind == PX_BINARY_CURVE) {
+        px_gf_add(r->y, curve, r->y, r->x);
+    } else if (mpz_sgn(r->y)) {
+        mpz_sub(r->y, curve->modulus, r->y);
+    }
+}
+
+/* The slope of the line through p and q as rise / run. The run is 0 for a vertical line. */
+static void line(mpz_t rise, mpz_t run, const px_domain *curve, const px_value *p,
+                 const px_value *q) {
+    if (!px_value_equal(p, q)) {
+        px_gf_subtract(rise, curve, q->y, p->y);
+        px_gf_subtract(run, curve, q->x, p->x);
+        return;
+    }
+    px_gf_multiply(rise, curve, p->x, p->x);
+    if (curve->kind == PX_BINARY_CURVE) {
+        px_gf_add(rise, curve, rise, p->y);
+        mpz_set(run, p->x);
+    } else {
+        mpz_mul_ui(rise, rise, 3);
+        px_gf_add(rise, curve, rise, curve->a);
+        px_gf_add(run, curve, p->y, p->y);
+    }
+}
+
+/* The third point of the curve on the line of this slope through p and q. r is no operand. */
+static void third_point(px_value *r, const px_domain *curve, const mpz_t slope, const px_value *p,
+                        const px_value *q) {
+    px_gf_multiply(r->x, curve, slope, slope);
+    if (curve->kind == PX_BINARY_CURVE) {
+        px_gf_add(r->x, curve, r->x, slope);
+        px_gf_add(r->x, curve, r->x, curve->a);
+    }
+    px_gf_subtract(r->x, curve, r->x, p->x);
+    px_gf_subtract(r->x, curve, r->x, q->x);
+    px_gf_subtract(r->y, curve, r->x, p->x);
+    px_gf_multiply(r->y, curve, r->y, slope);
+    px_gf_add(r->y, curve, r->y, p->y);
+}
+
+void px_point_add(px_value *r, const px_domain *curve, const px_value *p, const px_value *q) {
+    if (p->infinity || q->infinity) {
+        px_value_set(r, p->infinity ? q : p);
+        return;
+    }
+    mpz_t rise;
+    mpz_t run;
+    px_value third;
+    mpz_inits(rise, run, NULL);
+    px_value_init(&third);
+    line(rise, run, curve, p, q);
+    if (mpz_sgn(run) == 0) {
+        set_infinity(r);
+    } else {
+        px_gf_divide(rise, curve, rise, run);
+        third_point(&third, curve, rise, p, q);
+        px_point_negate(r, curve, &third);
+    }
+    px_value_clear(&third);
+    mpz_clears(rise, run, NULL);
+}
+
+void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, const mpz_t k) {
+    mpz_t magnitude;
+    px_value sum;
+    mpz_init(magnitude);
+    mpz_abs(magnitude, k);
+    px_value_init(&sum);
+    set_infinity(&sum);
+    for (size_t i = px_bit_length(magnitude); i-- > 0;) {
+        px_point_add(&sum, curve, &sum, &sum);
+        if (mpz_tstbit(magnitude, i)) {
+            px_point_add(&sum, curve, &sum, p);
+        }
+    }
+    if (mpz_sgn(k) < 0) {
+        px_point_negate(&sum, curve, &sum);
+    }
+    px_value_set(r, &sum);
+    px_value_clear(&sum);
+    mpz_clear(magnitude);
+}
+
+void px_value_combine(px_value *r, const px_domain *domain, const px_value *a, const px_value *b) {
+    if (domain->kind == PX_RESIDUES) {
+        px_gf_multiply(r->x, domain, a->x, b->x);
+    } else {
+        px_point_add(r, domain, a, b);
+    }
+}

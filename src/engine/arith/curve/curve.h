@@ -1,0 +1,49 @@
+/* Curves and points as plain integers: names, validation, decoding and a reference arithmetic.
+ * Nothing here is timed, and none of it shares arithmetic with the groups. */
+#ifndef PX_CURVE_H
+#define PX_CURVE_H
+
+#include "arith/curve/domain.h"
+#include "base/rng.h"
+
+typedef struct {
+    const char *name;
+    const char *aliases[4]; /* ends with NULL */
+    px_kind kind;
+    const char *modulus, *a, *b, *gx, *gy, *order, *cofactor; /* hexadecimal */
+} px_named_curve;
+
+/* Ends with a NULL name. */
+extern const px_named_curve px_named_curves[];
+
+/* How many of the first named curves keep their names and aliases even where a curve file has the
+ * same name. Any other name yields to such a file, so that adding a curve changes no result. */
+enum { PX_RESERVED_CURVES = 24 };
+bool px_curve_name_is_reserved(const char *name);
+
+/* A name as any common library spells it, or "random:BITS", which the seed decides. `curve` is
+ * initialised. */
+bool px_curve_lookup(px_domain *curve, const char *name, uint64_t seed, px_error *error);
+
+/* Checks a user's curve: the field, the discriminant, and the generator, order and cofactor where
+ * given. Reduces a and b. Sets order and cofactor to 0 unless it can prove them. */
+bool px_curve_validate(px_domain *curve, px_error *error);
+
+/* Refuses coordinates out of range and points off the curve. */
+bool px_point_check(const px_domain *curve, const px_value *point, px_error *error);
+
+/* SEC 1 octets: infinity, compressed, uncompressed or hybrid. The point is checked. */
+bool px_point_decode(px_value *point, const px_domain *curve, const unsigned char *octets,
+                     size_t length, px_error *error);
+
+/* A seeded point, of the main subgroup where that is known. */
+void px_point_random(px_value *point, const px_domain *curve, px_rng *rng);
+
+/* Plain affine arithmetic. r may be an operand; k has any sign and size. */
+void px_point_negate(px_value *r, const px_domain *curve, const px_value *p);
+void px_point_add(px_value *r, const px_domain *curve, const px_value *p, const px_value *q);
+void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, const mpz_t k);
+/* The sum of two points, or the product of two residues. */
+void px_value_combine(px_value *r, const px_domain *domain, const px_value *a, const px_value *b);
+
+#endif

@@ -1,0 +1,226 @@
+#include "arith/curve/equation.h"
+
+#include "arith/curve/polynomial.h"
+
+static bool is_binary(const px_domain *curve) {
+    return curve->kind == PX_BINARY_CURVE;
+}
+
+void px_gf_size(mpz_t r, const px_domain *curve) {
+    if (is_binary(curve)) {
+        mpz_ui_pow_ui(r, 2, px_domain_bits(curve));
+    } else {
+        mpz_set(r, curve->modulus);
+    }
+}
+
+void px_gf_add(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b) {
+    if (is_binary(curve)) {
+        mpz_xor(r, a, b);
+        return;
+    }
+    mpz_add(r, a, b);
+    mpz_mod(r, r, curve->modulus);
+}
+
+void px_gf_subtract(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b) {
+    if (is_binary(curve)) {
+        mpz_xor(r, a, b);
+        return;
+    }
+    mpz_sub(r, a, b);
+    mpz_mod(r, r, curve->modulus);
+}
+
+void px_gf_multiply(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b) {
+    if (is_binary(curve)) {
+        px_polynomial_multiply(r, a, b, curve->modulus);
+        return;
+    }
+    mpz_mul(r, a, b);
+    mpz_mod(r, r, curve->modulus);
+}
+
+void px_gf_divide(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b) {
+    mpz_t inverse;
+    mpz_init(inverse);
+    if (is_binary(curve)) {
+        px_polynomial_invert(inverse, b, curve->modulus);
+    } else {
+        mpz_invert(inverse, b, curve->modulus);
+    }
+    px_gf_multiply(r, curve, a, inverse);
+    mpz_clear(inverse);
+}
+
+/* x^3 + ax + b, or x^3 + ax^2 + b. r is not x. */
+static void right_side(mpz_t r, const px_domain *curve, const mpz_t x) {
+    if (is_binary(curve)) {
+        px_gf_add(r, curve, x, curve->a);
+        px_gf_multiply(r, curve, r, x);
+    } else {
+        px_gf_multiply(r, curve, x, x);
+        px_gf_add(r, curve, r, curve->a);
+    }
+    px_gf_multiply(r, curve, r, x);
+    px_gf_add(r, curve, r, curve->b);
+}
+
+void px_curve_residual(mpz_t r, const px_domain *curve, const mpz_t x, const mpz_t y) {
+    mpz_t left;
+    mpz_init_set(left, y);
+    if (is_binary(curve)) {
+        px_gf_add(left, curve, y, x);
+    }
+    px_gf_multiply(left, curve, left, y);
+    right_side(r, curve, x);
+    px_gf_subtract(r, curve, left, r);
+    mpz_clear(left);
+}
+
+bool px_curve_is_singular(const px_domain *curve) {
+    if (is_binary(curve)) {
+        return mpz_sgn(curve->b) == 0;
+    }
+    mpz_t discriminant;
+    mpz_t square;
+    mpz_inits(discriminant, square, NULL);
+    mpz_pow_ui(discriminant, curve->a, 3);
+    mpz_mul_ui(discriminant, discriminant, 4);
+    mpz_mul(square, curve->b, curve->b);
+    mpz_addmul_ui(discriminant, square, 27);
+    const bool singular = mpz_divisible_p(discriminant, curve->modulus);
+    mpz_clears(discriminant, square, NULL);
+    return singular;
+}
+
+bool px_curve_y_bit(const px_domain *curve, const mpz_t x, const mpz_t y) {
+    if (!is_binary(curve)) {
+        return mpz_odd_p(y);
+    }
+    mpz_t ratio;
+    mpz_init(ratio);
+    if (mpz_sgn(x)) {
+        px_gf_divide(ratio, curve, y, x);
+    }
+    const bool bit = mpz_odd_p(ratio);
+    mpz_clear(ratio);
+    return bit;
+}
+
+/* Cipolla's square root of a non-zero square c: (s + w)^((p + 1) / 2), where w^2 = s^2 - c is not
+ * a square. Its time does not depend on the power of 2 in p - 1. r is not c. */
+static void cipolla(mpz_t r, const mpz_t c, const mpz_t p) {
+    mpz_t w2;
+    mpz_t imaginary;
+    mpz_t next;
+    mpz_t exponent;
+    mpz_inits(w2, imaginary, next, exponent, NULL);
+    unsigned long s = 0;
+    do {
+        mpz_ui_pow_ui(w2, ++s, 2);
+        mpz_sub(w2, w2, c);
+    } while (mpz_jacobi(w2, p) != -1);
+    mpz_cdiv_q_2exp(exponent, p, 1);
+    mpz_set_ui(r, 1);
+    for (size_t i = px_bit_length(exponent); i-- > 0;) {
+        mpz_mul(next, imaginary, imaginary);
+        mpz_mul(next, next, w2);
+        mpz_addmul(next, r, r);
+        mpz_mul(imaginary, imaginary, r);
+        mpz_mul_2exp(imaginary, imaginary, 1);
+        mpz_swap(r, next);
+        if (mpz_tstbit(exponent, i)) {
+            mpz_mul(next, imaginary, w2);
+            mpz_addmul_ui(next, r, s);
+            mpz_addmul_ui(r, imaginary, s);
+            mpz_swap(imaginary, r);
+            mpz_swap(r, next);
+        }
+        mpz_mod(r, r, p);
+        mpz_mod(imaginary, imaginary, p);
+    }
+    mpz_clears(w2, imaginary, next, exponent, NULL);
+}
+
+/* y^2 = c. */
+static bool solve_prime(mpz_t y, const px_domain *curve, const mpz_t c, bool bit) {
+    const int symbol = mpz_jacobi(c, curve->modulus);
+    if (symbol != 1) {
+        mpz_set_ui(y, 0);
+        return symbol == 0 && !bit;
+    }
+    if (mpz_tstbit(curve->modulus, 1)) {
+        mpz_cdiv_q_2exp(y, curve->modulus, 2);
+        mpz_powm(y, c, y, curve->modulus);
+    } else {
+        cipolla(y, c, curve->modulus);
+    }
+    if ((bool)mpz_odd_p(y) != bit) {
+        mpz_sub(y, curve->modulus, y);
+    }
+    return true;
+}
+
+/* An element of trace 1. For an even m, Newton's identities show that t^k is one, where k is the
+ * least odd number for which the modulus has the term t^(m - k). */
+static void trace_one(mpz_t r, const px_domain *curve) {
+    const size_t m = px_domain_bits(curve);
+    size_t k = m % 2 == 0;
+    while (k && !mpz_tstbit(curve->modulus, m - k)) {
+        k += 2;
+    }
+    mpz_ui_pow_ui(r, 2, k);
+}
+
+/* z^2 + z = c, which has roots when the trace of c is 0. z is not c. */
+static bool solve_quadratic(mpz_t z, const px_domain *curve, const mpz_t c) {
+    mpz_t tau;
+    mpz_t trace;
+    mpz_t term;
+    mpz_inits(tau, trace, term, NULL);
+    trace_one(tau, curve);
+    mpz_set(trace, c);
+    mpz_set_ui(z, 0);
+    for (size_t i = 1; i < px_domain_bits(curve); i++) {
+        px_gf_multiply(trace, curve, trace, trace);
+        px_gf_multiply(term, curve, trace, tau);
+        px_gf_multiply(z, curve, z, z);
+        px_gf_add(z, curve, z, term);
+        px_gf_add(trace, curve, trace, c);
+    }
+    const bool solved = mpz_sgn(trace) == 0;
+    mpz_clears(tau, trace, term, NULL);
+    return solved;
+}
+
+/* y^2 + xy = c. Overwrites c. */
+static bool solve_binary(mpz_t y, const px_domain *curve, const mpz_t x, mpz_t c, bool bit) {
+    if (mpz_sgn(x) == 0) {
+        mpz_set(y, c);
+        for (size_t i = 1; i < px_domain_bits(curve); i++) {
+            px_gf_multiply(y, curve, y, y);
+        }
+        return !bit;
+    }
+    px_gf_multiply(y, curve, x, x);
+    px_gf_divide(c, curve, c, y);
+    if (!solve_quadratic(y, curve, c)) {
+        return false;
+    }
+    if ((bool)mpz_odd_p(y) != bit) {
+        mpz_combit(y, 0);
+    }
+    px_gf_multiply(y, curve, y, x);
+    return true;
+}
+
+bool px_curve_solve(mpz_t y, const px_domain *curve, const mpz_t x, bool bit) {
+    mpz_t c;
+    mpz_init(c);
+    right_side(c, curve, x);
+    const bool solved =
+        is_binary(curve) ? solve_binary(y, curve, x, c, bit) : solve_prime(y, curve, c, bit);
+    mpz_clear(c);
+    return solved;
+}

@@ -1,0 +1,191 @@
+#include "arith/curve/polynomial.h"
+
+#include <string.h>
+
+#include "base/limits.h"
+
+__extension__ typedef unsigned __int128 double_limb;
+
+enum { MAX_LIMBS = PX_MAX_CURVE_BITS / GMP_NUMB_BITS + 2 };
+
+/* r[0..n] += a[0..n) * word, four bits of a at a time. */
+static void add_product(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t word) {
+    double_limb multiples[16] = {0};
+    for (int i = 1; i < 16; i++) {
+        multiples[i] = i % 2 ? multiples[i - 1] ^ word : multiples[i / 2] << 1;
+    }
+    for (size_t i = 0; i < n; i++) {
+        double_limb product = 0;
+        for (int shift = a[i] ? 60 : -1; shift >= 0; shift -= 4) {
+            product = (product << 4) ^ multiples[(a[i] >> shift) & 15];
+        }
+        r[i] ^= (mp_limb_t)product;
+        r[i + 1] ^= (mp_limb_t)(product >> 64);
+    }
+}
+
+/* The 64 coefficients of a[0..n) from t^position up. */
+static mp_limb_t word_at(const mp_limb_t *a, size_t n, size_t position) {
+    const size_t i = position / 64;
+    const double_limb pair = (double_limb)(i + 1 < n ? a[i + 1] : 0) << 64 | a[i];
+    return (mp_limb_t)(pair >> position % 64);
+}
+
+/* Long division, a word of the quotient at a time. x has room for n + 1 limbs. */
+static void reduce_limbs(mp_limb_t *x, size_t n, const mpz_t f) {
+    const mp_limb_t *divisor = mpz_limbs_read(f);
+    const size_t degree = px_bit_length(f) - 1;
+    const mp_limb_t head =
+        degree >= 63 ? word_at(divisor, mpz_size(f), degree - 63) : divisor[0] << (63 - degree);
+    for (size_t i = n > degree / 64 ? n - degree / 64 : 0; i-- > 0;) {
+        mp_limb_t top = word_at(x, n, 64 * i + degree);
+        mp_limb_t quotient = head << 1 ? 0 : top;
+        while (head << 1 && top) {
+            const int zeros = __builtin_clzll(top);
+            quotient |= (mp_limb_t)1 << (63 - zeros);
+            top ^= head >> zeros;
+        }
+        add_product(x + i, divisor, mpz_size(f), quotient);
+    }
+}
+
+void px_polynomial_reduce(mpz_t r, const mpz_t a, const mpz_t f) {
+    const size_t n = mpz_size(a);
+    mpz_set(r, a);
+    mp_limb_t *x = mpz_limbs_modify(r, (mp_size_t)n + 1);
+    x[n] = 0;
+    reduce_limbs(x, n, f);
+    mpz_limbs_finish(r, (mp_size_t)n);
+}
+
+/* Bit i of the low half moves to bit 2i. */
+static mp_limb_t spread(mp_limb_t half) {
+    mp_limb_t r = 0;
+    for (int i = 0; i < 32; i += 2) {
+        r |= ((half >> i & 1) | (half >> i & 2) << 1) << 2 * i;
+    }
+    return r;
+}
+
+/* Returns the number of limbs of the reduced product, which has room for 2 * MAX_LIMBS. */
+static size_t multiply_limbs(mp_limb_t *product, const mpz_t a, const mpz_t b, const mpz_t f) {
+    const size_t n = mpz_size(a) + mpz_size(b);
+    memset(product, 0, (n + 1) * sizeof *product);
+    for (size_t i = 0; i < mpz_size(b); i++) {
+        const mp_limb_t word = mpz_getlimbn(b, (mp_size_t)i);
+        if (a == b) {
+            product[2 * i] = spread(word);
+            product[2 * i + 1] = spread(word >> 32);
+        } else {
+            add_product(product + i, mpz_limbs_read(a), mpz_size(a), word);
+        }
+    }
+    reduce_limbs(product, n, f);
+    return PX_MIN(n, mpz_size(f));
+}
+
+void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f) {
+    mp_limb_t product[2 * MAX_LIMBS];
+    px_limbs_to_mpz(r, product, multiply_limbs(product, a, b, f));
+}
+
+/* Writes a + b into limbs, and makes `view` a read-only number of them. */
+static mpz_srcptr view_sum(mpz_t view, mp_limb_t *limbs, const mpz_t a, const mpz_t b) {
+    const mp_size_t n = (mp_size_t)PX_MAX(mpz_size(a), mpz_size(b));
+    for (mp_size_t i = 0; i < n; i++) {
+        limbs[i] = mpz_getlimbn(a, i) ^ mpz_getlimbn(b, i);
+    }
+    return mpz_roinit_n(view, limbs, n);
+}
+
+static mpz_srcptr view_product(mpz_t view, mp_limb_t *limbs, const mpz_t a, const mpz_t b,
+                               const mpz_t f) {
+    return mpz_roinit_n(view, limbs, (mp_size_t)multiply_limbs(limbs, a, b, f));
+}
+
+/* Tests y(y + x) = x^2 (x + a) + b. */
+bool px_polynomial_on_curve(const mpz_t x, const mpz_t y, const mpz_t a, const mpz_t b,
+                            const mpz_t f) {
+    mp_limb_t limbs[3][2 * MAX_LIMBS];
+    mpz_t left, right, square, sum;
+    view_product(square, limbs[0], x, x, f);
+    view_product(right, limbs[1], square, view_sum(sum, limbs[2], x, a), f);
+    view_product(left, limbs[0], y, view_sum(sum, limbs[2], y, x), f);
+    return mpz_cmp(left, view_sum(sum, limbs[2], right, b)) == 0;
+}
+
+typedef struct {
+    size_t bits; /* at least the true length */
+    mp_limb_t limbs[MAX_LIMBS];
+} polynomial;
+
+static void set_polynomial(polynomial *r, const mpz_t a) {
+    r->bits = px_bit_length(a);
+    px_limbs_from_mpz(r->limbs, MAX_LIMBS, a);
+}
+
+/* r += a * t^shift. */
+static void add_shifted(polynomial *r, const polynomial *a, size_t shift) {
+    mp_limb_t *target = r->limbs + shift / 64;
+    const size_t n = px_limbs_for(a->bits);
+    mp_limb_t carry = 0;
+    for (size_t i = 0; i < n; i++) {
+        target[i] ^= a->limbs[i] << shift % 64 | carry;
+        carry = a->limbs[i] >> 1 >> (63 - shift % 64);
+    }
+    target[n] ^= carry;
+    r->bits = a->bits ? PX_MAX(r->bits, a->bits + shift) : r->bits;
+}
+
+static void trim(polynomial *a) {
+    size_t n = px_limbs_for(a->bits);
+    while (n && !a->limbs[n - 1]) {
+        n--;
+    }
+    a->bits = n ? 64 * n - (size_t)__builtin_clzll(a->limbs[n - 1]) : 0;
+}
+
+/* Euclid's algorithm, keeping factor[i] * a = remainder[i] mod f. */
+bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f) {
+    polynomial remainder[2];
+    polynomial factor[2] = {{.bits = 1, .limbs = {1}}, {.bits = 0}};
+    set_polynomial(&remainder[0], a);
+    set_polynomial(&remainder[1], f);
+    int i = 0;
+    while (remainder[i].bits > 1) {
+        i ^= remainder[i].bits < remainder[!i].bits;
+        const size_t shift = remainder[i].bits - remainder[!i].bits;
+        add_shifted(&remainder[i], &remainder[!i], shift);
+        add_shifted(&factor[i], &factor[!i], shift);
+        trim(&remainder[i]);
+    }
+    if (remainder[i].bits == 0) {
+        return false;
+    }
+    px_limbs_to_mpz(r, factor[i].limbs, px_limbs_for(factor[i].bits));
+    return true;
+}
+
+/* Rabin (1980): f of degree m is irreducible when it divides t^(2^m) - t and is coprime to
+ * t^(2^d) - t for every proper divisor d of m. */
+bool px_polynomial_is_irreducible(const mpz_t f) {
+    const size_t degree = px_bit_length(f) - 1;
+    mpz_t t;
+    mpz_t power;
+    mpz_t difference;
+    mpz_inits(t, power, difference, NULL);
+    mpz_set_ui(t, 2);
+    px_polynomial_reduce(t, t, f);
+    mpz_set(power, t);
+    bool irreducible = true;
+    for (size_t d = 1; irreducible && d <= degree; d++) {
+        px_polynomial_multiply(power, power, power, f);
+        if (degree % d == 0) {
+            mpz_xor(difference, power, t);
+            irreducible = d < degree ? px_polynomial_invert(difference, difference, f)
+                                     : mpz_sgn(difference) == 0;
+        }
+    }
+    mpz_clears(t, power, difference, NULL);
+    return irreducible;
+}

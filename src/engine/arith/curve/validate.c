@@ -1,0 +1,191 @@
+/* Checks a user's curve, and proves its number of points where that is cheap. */
+#include "arith/curve/curve.h"
+#include "arith/curve/equation.h"
+#include "arith/curve/polynomial.h"
+
+enum {
+    PRIMALITY_ROUNDS = 25, /* in GMP 6.2, Baillie-PSW and one more Miller-Rabin round */
+    MAX_COUNTED_BITS = 12, /* the points over such a field are counted one by one */
+    TRIAL_POINTS = 4
+};
+
+static bool check_prime_field(px_domain *curve, px_error *error) {
+    if (mpz_cmp_ui(curve->modulus, 5) < 0) {
+        return px_bad_input(error, "the field size p is too small; give a prime of at least 5");
+    }
+    if (!mpz_probab_prime_p(curve->modulus, PRIMALITY_ROUNDS)) {
+        return px_bad_input(error, "the field size p is composite; give a prime");
+    }
+    mpz_mod(curve->a, curve->a, curve->modulus);
+    mpz_mod(curve->b, curve->b, curve->modulus);
+    return true;
+}
+
+static bool check_binary_field(px_domain *curve, px_error *error) {
+    if (mpz_cmp_ui(curve->modulus, 4) < 0) {
+        return px_bad_input(error, "the field is too small; give a polynomial of degree 2 or more");
+    }
+    if (!px_polynomial_is_irreducible(curve->modulus)) {
+        return px_bad_input(error, "the polynomial is reducible, so it defines no field; give an "
+                                   "irreducible one, with its leading and constant terms");
+    }
+    if (mpz_sgn(curve->a) < 0 || mpz_sgn(curve->b) < 0) {
+        return px_bad_input(error, "a or b is negative; on a binary curve, give numbers whose bit "
+                                   "i is the coefficient of t^i");
+    }
+    px_polynomial_reduce(curve->a, curve->a, curve->modulus);
+    px_polynomial_reduce(curve->b, curve->b, curve->modulus);
+    return true;
+}
+
+static bool check_equation(px_domain *curve, px_error *error) {
+    const bool binary = curve->kind == PX_BINARY_CURVE;
+    if (mpz_sgn(curve->modulus) > 0 && px_domain_bits(curve) > PX_MAX_CURVE_BITS) {
+        return px_bad_input(error, "the field has %zu bits; give one of at most %d",
+                            px_domain_bits(curve), PX_MAX_CURVE_BITS);
+    }
+    if (!(binary ? check_binary_field(curve, error) : check_prime_field(curve, error))) {
+        return false;
+    }
+    return !px_curve_is_singular(curve) ||
+           px_bad_input(error, "the curve is singular, because %s; check a and b",
+                        binary ? "b = 0" : "4a^3 + 27b^2 = 0 modulo p");
+}
+
+/* What is known of the curve's number of points. */
+typedef struct {
+    mpz_t least, most;
+} point_count;
+
+static unsigned long count_points(const px_domain *curve, unsigned long field_size) {
+    unsigned long count = 1;
+    px_value point;
+    px_value_init(&point);
+    for (unsigned long i = 0; i < 2 * field_size; i++) {
+        mpz_set_ui(point.x, i / 2);
+        count += px_curve_solve(point.y, curve, point.x, i % 2);
+    }
+    px_value_clear(&point);
+    return count;
+}
+
+/* The exact count over a tiny field; otherwise Hasse's q + 1 +- 2 sqrt(q). */
+static void bound_points(point_count *count, const px_domain *curve) {
+    px_gf_size(count->most, curve);
+    if (px_domain_bits(curve) <= MAX_COUNTED_BITS) {
+        mpz_set_ui(count->most, count_points(curve, mpz_get_ui(count->most)));
+        mpz_set(count->least, count->most);
+        return;
+    }
+    mpz_t reach;
+    mpz_init(reach);
+    mpz_mul_2exp(reach, count->most, 2);
+    mpz_sqrt(reach, reach);
+    mpz_add_ui(count->most, count->most, 1);
+    mpz_sub(count->least, count->most, reach);
+    mpz_add(count->most, count->most, reach);
+    mpz_clear(reach);
+}
+
+/* Turns the bounds on the count into bounds on the cofactor, which is filled in if only one value
+ * is left. */
+static bool check_cofactor(px_domain *curve, point_count *bounds, px_error *error) {
+    mpz_cdiv_q(bounds->least, bounds->least, curve->order);
+    mpz_fdiv_q(bounds->most, bounds->most, curve->order);
+    if (mpz_cmp(bounds->least, bounds->most) > 0) {
+        return px_bad_input(error, "the order is wrong: no multiple of it can be the number of "
+                                   "points; correct it or leave it out");
+    }
+    if (mpz_sgn(curve->cofactor) && (mpz_cmp(curve->cofactor, bounds->least) < 0 ||
+                                     mpz_cmp(curve->cofactor, bounds->most) > 0)) {
+        return px_bad_input(error, "the cofactor is wrong: the order times it cannot be the "
+                                   "number of points; correct it or leave it out");
+    }
+    if (mpz_cmp(bounds->least, bounds->most) == 0) {
+        mpz_set(curve->cofactor, bounds->least);
+    }
+    return true;
+}
+
+static bool order_kills(const px_domain *curve, const px_value *point) {
+    px_value product;
+    px_value_init(&product);
+    px_point_multiply(&product, curve, point, curve->order);
+    const bool killed = product.infinity;
+    px_value_clear(&product);
+    return killed;
+}
+
+/* Tries points times the cofactor. Sets *witness if one of them is finite. */
+static bool check_trial_points(const px_domain *curve, bool *witness, px_error *error) {
+    px_rng rng = px_rng_make(0, 0);
+    px_value point;
+    px_value_init(&point);
+    bool killed = true;
+    for (int i = 0; killed && i < TRIAL_POINTS; i++) {
+        px_point_random(&point, curve, &rng);
+        *witness = *witness || !point.infinity;
+        killed = order_kills(curve, &point);
+    }
+    px_value_clear(&point);
+    return killed || px_bad_input(error, "the order or the cofactor is wrong: their product is "
+                                         "not the number of points; correct or leave out both");
+}
+
+/* A finite point that a prime order kills shows that the order divides the number of points. If
+ * only one multiple lies within the bounds, that multiple is the number. */
+static bool check_order(px_domain *curve, const px_value *generator, bool *proven,
+                        px_error *error) {
+    point_count bounds;
+    mpz_inits(bounds.least, bounds.most, NULL);
+    bound_points(&bounds, curve);
+    const bool possible = check_cofactor(curve, &bounds, error);
+    const bool unique = mpz_cmp(bounds.least, bounds.most) == 0;
+    mpz_clears(bounds.least, bounds.most, NULL);
+    if (!possible) {
+        return false;
+    }
+    if (!order_kills(curve, generator)) {
+        return px_bad_input(error, "the order is wrong: that multiple of the generator is not "
+                                   "infinity; correct it or leave it out");
+    }
+    const bool provable = unique && mpz_probab_prime_p(curve->order, PRIMALITY_ROUNDS);
+    bool witness = !generator->infinity;
+    if (!(provable && witness) && mpz_sgn(curve->cofactor) &&
+        !check_trial_points(curve, &witness, error)) {
+        return false;
+    }
+    *proven = provable && witness;
+    return true;
+}
+
+static bool check_group(px_domain *curve, const px_value *generator, px_error *error) {
+    if (!px_point_check(curve, generator, error)) {
+        px_error_prefix(error, "the generator");
+        return false;
+    }
+    if (mpz_sgn(curve->order) < 0 || mpz_sgn(curve->cofactor) < 0) {
+        return px_bad_input(error, "the order or the cofactor is negative; correct it or leave "
+                                   "it out");
+    }
+    bool proven = false;
+    if (mpz_sgn(curve->order) && !check_order(curve, generator, &proven, error)) {
+        return false;
+    }
+    if (!proven) {
+        mpz_set_ui(curve->order, 0);
+        mpz_set_ui(curve->cofactor, 0);
+    }
+    return true;
+}
+
+bool px_curve_validate(px_domain *curve, px_error *error) {
+    px_value generator;
+    px_value_init(&generator);
+    mpz_set(generator.x, curve->gx);
+    mpz_set(generator.y, curve->gy);
+    generator.infinity = !curve->has_generator;
+    const bool valid = check_equation(curve, error) && check_group(curve, &generator, error);
+    px_value_clear(&generator);
+    return valid;
+}

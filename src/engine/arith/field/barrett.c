@@ -1,0 +1,60 @@
+/* Barrett's reduction (1986) by two short products. For a modulus of k bits and n limbs, the
+ * reciprocal is floor((2^k * B^n - 1) / m), which lies in [B^n, 2 * B^n); its leading 1 is
+ * implicit. The estimated quotient is never too large, and at most 5 too small. */
+#include <string.h>
+
+#include "arith/field/serial.h"
+#include "arith/field/stepwise.h"
+
+/* r[0 .. n) = product >> k. r has room for n + 1 limbs. */
+static void take_top(const px_stepwise *self, mp_limb_t *r) {
+    const size_t n = self->field.limbs;
+    const unsigned spare_bits = (unsigned)__builtin_clzll(self->modulus[n - 1]);
+    if (spare_bits == 0) {
+        memcpy(r, self->product + n, n * sizeof *r);
+    } else {
+        mpn_rshift(r, self->product + n - 1, n + 1, GMP_NUMB_BITS - spare_bits);
+    }
+}
+
+static void reduce(px_stepwise *self, mp_limb_t *r) {
+    const size_t n = self->field.limbs;
+    const mp_limb_t *reciprocal = self->own;
+    mp_limb_t *quotient = self->own + n; /* its limb n stays 0 */
+    mp_limb_t *work = quotient + n + 1;
+    take_top(self, work);
+    self->blocks->mul_high(quotient, work, reciprocal, n, self->scratch);
+    mpn_add_n(quotient, quotient, work, n);
+    self->blocks->mul_low(work, quotient, self->modulus, n + 1, self->scratch);
+    mpn_sub_n(work, self->product, work, n + 1);
+    while (mpn_cmp(work, self->modulus, n + 1) >= 0) {
+        mpn_sub_n(work, work, self->modulus, n + 1);
+    }
+    memcpy(r, work, n * sizeof *r);
+}
+
+static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+    (void)config;
+    const size_t n = mpz_size(modulus);
+    px_stepwise *self = px_stepwise_create(&px_stepwise_value_ops, &px_portable_blocks, reduce,
+                                           modulus, 3 * n + 2, error);
+    if (!self) {
+        return NULL;
+    }
+    mpz_t reciprocal;
+    mpz_init(reciprocal);
+    mpz_setbit(reciprocal, px_bit_length(modulus) + n * GMP_NUMB_BITS);
+    mpz_sub_ui(reciprocal, reciprocal, 1);
+    mpz_fdiv_q(reciprocal, reciprocal, modulus);
+    mpz_clrbit(reciprocal, n * GMP_NUMB_BITS);
+    px_limbs_from_mpz(self->own, n, reciprocal);
+    mpz_clear(reciprocal);
+    return &self->field;
+}
+
+const px_kernel px_barrett_kernel = {
+    .name = "barrett",
+    .summary = "Barrett's reduction by short products, on GMP's mpn functions",
+    .kinds = PX_RESIDUES | PX_PRIME_CURVE,
+    .create = create,
+};

@@ -1,0 +1,52 @@
+/* The table of one-thread kernels for residues.
+ *
+ * To add a kernel, fill in a px_kernel, which also says where `auto` tries it, and list it below.
+ * tests/c/test_kernels.c then checks it against GMP at every length up to 272 limbs, with
+ * carry-heavy and aliased operands, even moduli and long chains. A kernel for IFMA uses only the
+ * operations of x86_64/ifma/vector.h, so that tests/c/test_ifma_twin.c can run it on any processor.
+ * A kernel on doubles must stay exact under -ffast-math, which tests/c/test_fast_math.c checks. */
+#include "arith/field/field.h"
+
+#include "arith/field/serial.h"
+#include "arith/field/x86_64/ifma/kernels.h"
+
+const px_kernel *const px_serial_kernels[] = {
+    &px_plain_kernel,
+    &px_barrett_kernel,
+    &px_montgomery_kernel,
+#if defined(__x86_64__)
+    &px_montgomery_adx_kernel,
+    &px_fold_kernel,
+    &px_barrett_ifma_kernel,
+    &px_fold_ifma_kernel,
+    &px_ntt_fma_kernel,
+    &px_ntt_ifma_kernel,
+#endif
+    NULL,
+};
+
+bool px_two_or_more(int threads) {
+    return threads >= 2;
+}
+
+bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features) {
+    const bool runs = (kernel->kinds & kind) && !(kernel->features & ~features) &&
+                      (!kernel->max_bits || bits <= kernel->max_bits);
+    const bool outrun = kind == PX_RESIDUES && (kernel->outrun.features & features) &&
+                        bits > kernel->outrun.above_bits;
+    return runs && !outrun && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;
+}
+
+px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,
+                          const px_field_config *config, px_error *error) {
+    if (kernel->odd_only && (mpz_even_p(modulus) || mpz_cmp_ui(modulus, 1) == 0)) {
+        return px_even_create(kernel, modulus, config, error);
+    }
+    return kernel->create(modulus, config, error);
+}
+
+void px_field_destroy(px_field *field) {
+    if (field) {
+        field->ops->destroy(field);
+    }
+}

@@ -1,0 +1,306 @@
+#include "arith/field/parallel/runner.h"
+
+#include <string.h>
+
+#include "arith/field/blocks.h"
+#include "arith/field/parallel/remainder.h"
+
+/* One member's memory. Outboxes alternate between products: a member may be writing its next
+ * share while a slower one still reads the last, but the barrier keeps it from going further. */
+typedef struct {
+    mp_limb_t *areas[2][PX_AREAS];
+    mp_limb_t *scratch;
+    int member;
+    _Alignas(PX_CACHE_LINE) mp_limb_t limbs[];
+} workspace;
+
+typedef struct {
+    px_field field;
+    px_team *team;
+    const px_blocks *blocks;
+    px_divisor divisor;
+    px_map maps[2]; /* for products, and for squarings */
+    mp_limb_t *constants;
+    mp_limb_t *outboxes[PX_MAX_THREADS];
+    workspace *workspaces[PX_MAX_THREADS];
+} runner;
+
+typedef struct {
+    _Alignas(PX_CACHE_LINE) const runner *self;
+    const px_map *map;
+    const mp_limb_t *a, *b;
+    size_t times;
+} chain;
+
+/* Real loads rather than hints, so that ThreadSanitizer, which cannot look into GMP, sees them. */
+static void fetch(const volatile mp_limb_t *limbs, long length) {
+    for (long i = 0; i < length; i += PX_LINE_LIMBS) {
+        (void)limbs[i];
+    }
+    (void)limbs[length - 1];
+}
+
+/* Takes back, ahead of writing them, cache lines that the others have read. */
+static void claim(const mp_limb_t *limbs, long length) {
+    for (long i = 0; i < length; i += PX_LINE_LIMBS) {
+#ifdef __x86_64__
+        __asm__ volatile("prefetchw (%0)" : : "r"(limbs + i));
+#else
+        __builtin_prefetch(limbs + i, 1);
+#endif
+    }
+}
+
+static void take_step(const runner *self, const workspace *own, mp_limb_t *const *areas,
+                      const px_step *step) {
+    mp_limb_t *to = areas[step->to.area] + step->to.at;
+    const mp_limb_t *x = areas[step->x.area] + step->x.at;
+    const mp_limb_t *y = areas[step->y.area] + step->y.at;
+    const long length = step->to.length;
+    switch (step->action) {
+    case PX_STEP_ZERO:
+        memset(to, 0, length * sizeof *to);
+        break;
+    case PX_STEP_COPY:
+        memcpy(to, x, length * sizeof *to);
+        break;
+    case PX_STEP_ADD:
+        mpn_add(to, x, length, y, step->y.length);
+        break;
+    case PX_STEP_SUB:
+        mpn_sub(to, x, length, y, step->y.length);
+        break;
+    case PX_STEP_MUL:
+        self->blocks->mul(to, x, step->x.length, y, step->y.length, own->scratch);
+        break;
+    case PX_STEP_SQR:
+        self->blocks->sqr(to, x, step->x.length, own->scratch);
+        break;
+    case PX_STEP_MUL_LOW:
+        self->blocks->mul_low(to, x, y, length, own->scratch);
+        break;
+    case PX_STEP_MUL_HIGH:
+        self->blocks->mul_high(to, x, y, length, own->scratch);
+        break;
+    case PX_STEP_REDUCE:
+        to[length - 1] +=
+            self->blocks->reduce(to, x, step->x.length, y, step->y.length, own->scratch);
+        break;
+    case PX_STEP_FETCH:
+        fetch(x, step->x.length);
+        break;
+    case PX_STEP_ARRIVE:
+        px_team_arrive(self->team, own->member);
+        break;
+    case PX_STEP_AWAIT:
+        px_team_await(self->team, own->member, step->x.area - PX_AREA_OUTBOXES);
+        break;
+    }
+}
+
+static void run_list(const runner *self, const workspace *own, mp_limb_t *const *areas,
+                     const px_step_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        take_step(self, own, areas, &list->steps[i]);
+    }
+}
+
+/* Returns the element, which stays in the member's own memory. */
+static const mp_limb_t *run_ending(const runner *self, const px_map *map, const workspace *own,
+                                   mp_limb_t *const *areas) {
+    run_list(self, own, areas, &map->lists[map->threads]);
+    mp_limb_t *x = areas[PX_AREA_RESULT] + map->h;
+    /* The exact sum is whole, so rounding up restores what the short products left out. */
+    if (x[-1] != 0) {
+        mpn_add_1(x, x, map->n + 1, 1);
+    }
+    px_remainder(&self->divisor, x);
+    return x;
+}
+
+/* All of a chain but its last ending, which only the caller needs. */
+static void run_member(void *argument, int member) {
+    const chain job = *(const chain *)argument;
+    workspace *own = job.self->workspaces[member];
+    const mp_limb_t *a = job.a;
+    if (member != 0) {
+        fetch(job.a, job.map->n);
+        fetch(job.b, job.map->n);
+    }
+    for (size_t i = 0;; i++) {
+        mp_limb_t **areas = own->areas[i % 2];
+        areas[PX_AREA_A] = (mp_limb_t *)a;
+        areas[PX_AREA_B] = (mp_limb_t *)job.b;
+        run_list(job.self, own, areas, &job.map->lists[member]);
+        if (i + 1 == job.times) {
+            return;
+        }
+        if (job.self->team) {
+            px_team_barrier(job.self->team, member);
+            claim(own->areas[(i + 1) % 2][PX_AREA_OUTBOX], job.map->lists[member].outbox_limbs);
+        }
+        a = run_ending(job.self, job.map, own, areas);
+    }
+}
+
+static void run_chain(mp_limb_t *r, chain *job) {
+    const runner *self = job->self;
+    if (self->team) {
+        px_team_run(self->team, run_member, job);
+    } else {
+        run_member(job, 0);
+    }
+    const workspace *own = self->workspaces[0];
+    memcpy(r, run_ending(self, job->map, own, own->areas[(job->times - 1) % 2]),
+           self->field.limbs * sizeof *r);
+}
+
+static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                size_t times) {
+    const runner *self = (runner *)field;
+    run_chain(r, &(chain){self, &self->maps[0], a, b, times});
+}
+
+static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    const runner *self = (runner *)field;
+    run_chain(r, &(chain){self, &self->maps[1], a, a, times});
+}
+
+static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
+    const runner *self = (runner *)field;
+    const px_map *map = self->maps;
+    const workspace *own = self->workspaces[0];
+    mp_limb_t *shifted = own->areas[0][PX_AREA_RESULT];
+    memset(shifted, 0, map->h * sizeof *x);
+    memcpy(shifted + map->h, x, map->n * sizeof *x);
+    mpn_tdiv_qr(own->scratch, r, 0, shifted, map->h + map->n, self->divisor.modulus, map->n);
+}
+
+/* With a < P and a quotient below B^h, the reduced value is already below P. */
+static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
+    const runner *self = (runner *)field;
+    const px_map *map = self->maps;
+    const workspace *own = self->workspaces[0];
+    mp_limb_t *padded = own->areas[0][PX_AREA_RESULT];
+    memcpy(padded, a, map->n * sizeof *a);
+    memset(padded + map->n, 0, map->h * sizeof *a);
+    self->blocks->reduce(padded, self->divisor.modulus, map->n, self->constants + map->inverse.at,
+                         map->h, own->scratch);
+    memcpy(x, padded + map->h, map->n * sizeof *x);
+}
+
+static void destroy(px_field *field) {
+    runner *self = (runner *)field;
+    for (int member = 0; member < self->maps[0].threads; member++) {
+        px_free(self->outboxes[member]);
+        px_free(self->workspaces[member]);
+    }
+    px_map_free(&self->maps[0]);
+    px_map_free(&self->maps[1]);
+    px_free(self->constants);
+    px_free(self);
+}
+
+static bool make_constants(runner *self, const mpz_t modulus) {
+    const px_map *map = self->maps;
+    mp_limb_t *constants = self->constants = px_alloc_limbs(px_map_constant_limbs(map));
+    if (!constants) {
+        return false;
+    }
+    const unsigned shift = (unsigned)(map->n * GMP_NUMB_BITS - px_bit_length(modulus));
+    mpz_t normalised;
+    mpz_t reciprocal;
+    mpz_inits(normalised, reciprocal, NULL);
+    mpz_mul_2exp(normalised, modulus, shift);
+    mpz_setbit(reciprocal, (2 * map->n - map->h) * GMP_NUMB_BITS);
+    mpz_fdiv_q(reciprocal, reciprocal, normalised);
+    mpz_clrbit(reciprocal, map->reciprocal.length * GMP_NUMB_BITS);
+    px_limbs_from_mpz(constants + map->modulus.at, map->modulus.length, modulus);
+    px_limbs_from_mpz(constants + map->normalised.at, map->normalised.length, normalised);
+    px_limbs_from_mpz(constants + map->reciprocal.at, map->reciprocal.length, reciprocal);
+    px_negated_inverse(constants + map->inverse.at, map->h, modulus);
+    mpz_clears(normalised, reciprocal, NULL);
+    self->divisor =
+        (px_divisor){constants + map->modulus.at, constants + map->normalised.at, map->n, shift};
+    return true;
+}
+
+static long outbox_limbs(const runner *self, int member) {
+    return PX_MAX(self->maps[0].lists[member].outbox_limbs,
+                  self->maps[1].lists[member].outbox_limbs);
+}
+
+static long private_limbs(const runner *self, int member) {
+    return PX_MAX(self->maps[0].lists[member].private_limbs,
+                  self->maps[1].lists[member].private_limbs);
+}
+
+static workspace *make_workspace(const runner *self, int member) {
+    const px_map *map = self->maps;
+    const long working = PX_MAX(private_limbs(self, member), private_limbs(self, map->threads));
+    const size_t limbs = working + map->result.length + px_blocks_scratch(map->n + 1);
+    workspace *own = px_alloc(1, sizeof *own + limbs * sizeof(mp_limb_t));
+    if (!own) {
+        return NULL;
+    }
+    own->member = member;
+    own->scratch = own->limbs + working + map->result.length;
+    for (int turn = 0; turn < 2; turn++) {
+        mp_limb_t **areas = own->areas[turn];
+        areas[PX_AREA_CONSTANTS] = self->constants;
+        areas[PX_AREA_PRIVATE] = own->limbs;
+        areas[PX_AREA_RESULT] = own->limbs + working;
+        for (int other = 0; other < map->threads; other++) {
+            areas[PX_AREA_OUTBOXES + other] =
+                self->outboxes[other] + turn * outbox_limbs(self, other);
+        }
+        areas[PX_AREA_OUTBOX] = areas[PX_AREA_OUTBOXES + member];
+    }
+    return own;
+}
+
+static bool make_memory(runner *self) {
+    const int threads = self->maps[0].threads;
+    for (int member = 0; member < threads; member++) {
+        self->outboxes[member] = px_alloc_limbs(2 * outbox_limbs(self, member));
+        if (!self->outboxes[member]) {
+            return false;
+        }
+    }
+    for (int member = 0; member < threads; member++) {
+        self->workspaces[member] = make_workspace(self, member);
+        if (!self->workspaces[member]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, px_team *team, int arity,
+                           px_error *error) {
+    static const px_field_ops ops = {encode, decode, mul, sqr, destroy};
+    runner *self = px_alloc(1, sizeof *self);
+    if (!self) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    const size_t n = mpz_size(modulus);
+    self->field = (px_field){.ops = &ops, .limbs = n, .value_limbs = n};
+    self->team = team;
+    self->blocks = px_best_blocks();
+    for (int squaring = 0; squaring < 2; squaring++) {
+        self->maps[squaring] = (px_map){.n = (long)n,
+                                        .threads = team ? px_team_size(team) : 1,
+                                        .arity = arity,
+                                        .squaring = squaring,
+                                        .quick_low_side = self->blocks != &px_portable_blocks};
+        draw(&self->maps[squaring]);
+    }
+    if (self->maps[0].out_of_memory || self->maps[1].out_of_memory ||
+        !make_constants(self, modulus) || !make_memory(self)) {
+        destroy(&self->field);
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    return &self->field;
+}

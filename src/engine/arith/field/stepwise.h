@@ -1,0 +1,35 @@
+/* What the kernels on whole limbs share: state in one allocation, and chains of single products. */
+#ifndef PX_STEPWISE_H
+#define PX_STEPWISE_H
+
+#include "arith/field/blocks.h"
+#include "arith/field/field.h"
+
+typedef struct px_stepwise px_stepwise;
+
+/* r = the fully reduced element that self->product stands for. May clobber the product. */
+typedef void px_reduction(px_stepwise *self, mp_limb_t *r);
+
+struct px_stepwise {
+    px_field field;
+    const px_blocks *blocks;
+    px_reduction *reduce;
+    mp_limb_t *modulus; /* n limbs and a zero */
+    mp_limb_t *product; /* 2n + 1 limbs */
+    mp_limb_t *scratch; /* for the blocks, on up to n + 1 limbs */
+    mp_limb_t *own;     /* the kernel's own limbs, zeroed */
+};
+
+px_stepwise *px_stepwise_create(const px_field_ops *ops, const px_blocks *blocks,
+                                px_reduction *reduce, const mpz_t modulus, size_t own_limbs,
+                                px_error *error);
+
+void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                     size_t times);
+void px_stepwise_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
+void px_stepwise_destroy(px_field *field);
+
+/* For kernels whose elements are the values themselves. */
+extern const px_field_ops px_stepwise_value_ops;
+
+#endif

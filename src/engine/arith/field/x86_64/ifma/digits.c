@@ -1,0 +1,55 @@
+#include "arith/field/x86_64/ifma/digits.h"
+
+#include <string.h>
+
+enum { PAIR_BYTES = 2 * PX_DIGIT_BITS / 8 };
+
+void px_digits_split(mp_limb_t *digits, size_t count, const mp_limb_t *x, size_t limbs) {
+    size_t i = 0;
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    /* Two digits are 13 bytes, which two overlapping words cover. */
+    const size_t pairs = PX_MIN(count / 2, limbs * sizeof *x / PAIR_BYTES);
+    for (const char *bytes = (const char *)x; i < 2 * pairs; i += 2, bytes += PAIR_BYTES) {
+        mp_limb_t low;
+        mp_limb_t high;
+        memcpy(&low, bytes, sizeof low);
+        memcpy(&high, bytes + PAIR_BYTES - sizeof high, sizeof high);
+        digits[i] = low & PX_DIGIT_MAX;
+        digits[i + 1] = high >> (GMP_NUMB_BITS - PX_DIGIT_BITS);
+    }
+#endif
+    for (; i < count; i++) {
+        const size_t at = i * PX_DIGIT_BITS / GMP_NUMB_BITS;
+        const unsigned shift = i * PX_DIGIT_BITS % GMP_NUMB_BITS;
+        const mp_limb_t low = at < limbs ? x[at] : 0;
+        const mp_limb_t high = at + 1 < limbs ? x[at + 1] : 0;
+        digits[i] = (low >> shift | high << 1 << (GMP_NUMB_BITS - 1 - shift)) & PX_DIGIT_MAX;
+    }
+}
+
+size_t px_digits_join(mp_limb_t *x, const mp_limb_t *digits, size_t count) {
+    mp_limb_t pending = 0;
+    unsigned filled = 0;
+    size_t limbs = 0;
+    for (size_t i = 0; i < count; i++) {
+        pending |= digits[i] << filled;
+        if (filled + PX_DIGIT_BITS >= GMP_NUMB_BITS) {
+            x[limbs++] = pending;
+            pending = digits[i] >> (GMP_NUMB_BITS - filled);
+        }
+        filled = (filled + PX_DIGIT_BITS) % GMP_NUMB_BITS;
+    }
+    if (filled > 0) {
+        x[limbs++] = pending;
+    }
+    return limbs;
+}
+
+void px_digits_propagate(mp_limb_t *words, size_t count) {
+    mp_limb_t carry = 0;
+    for (size_t i = 0; i < count; i++) {
+        carry += words[i];
+        words[i] = carry & PX_DIGIT_MAX;
+        carry >>= PX_DIGIT_BITS;
+    }
+}

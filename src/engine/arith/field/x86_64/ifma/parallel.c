@@ -1,0 +1,234 @@
+/* The fold kernel on 52-bit digits, on a team. Each member computes a slice of the product's lower
+ * columns and a slice of its upper columns, folds the upper with its own rows of the table, and
+ * publishes the sum. Every member then adds up all the sums, so a product takes one exchange. */
+#include "arith/field/x86_64/ifma/kernels.h"
+
+#if defined(PX_HAVE_IFMA)
+#include "arith/field/x86_64/ifma/fold_rows.h"
+#include "base/limits.h"
+#include "base/threads/exchange.h"
+
+enum {
+    MIN_SHARE_BITS = 1024, /* beyond two, members are left idle rather than given less */
+    SPILLED_DIGITS = PX_BLOCK_DIGITS + 1,
+    COLUMN_OVERHEAD = 8 /* in the unit of column_cost */
+};
+
+typedef struct {
+    px_columns lower, upper;
+    px_power_table table;
+    mp_limb_t *windows, *product, *element;
+} share;
+
+typedef struct {
+    px_ifma_frame frame;
+    px_table_shape shape;
+    px_team *team;
+    px_exchange *exchange;
+    size_t members;
+    share shares[PX_IFMA_MAX_BITS / MIN_SHARE_BITS];
+    /* The call in progress. */
+    _Alignas(PX_CACHE_LINE) mp_limb_t *r;
+    const mp_limb_t *a, *b;
+    size_t times;
+} team_field;
+
+/* The lower columns end early enough that all they spill is kept. */
+static size_t middle_column(const px_table_shape *shape) {
+    return (PX_MAX(shape->kept, PX_BLOCK_DIGITS) - PX_BLOCK_DIGITS) / PX_V8_LANES;
+}
+
+static size_t members_for(size_t bits, int threads) {
+    return PX_MIN((size_t)threads, PX_MAX(bits / MIN_SHARE_BITS, 2));
+}
+
+/* The products of a digit and a vector that a column of a square takes, with its fold. */
+static size_t column_cost(const px_table_shape *shape, size_t column) {
+    const size_t blocks = PX_MIN(column + 1, px_blocks_for(shape->digits) - column);
+    const size_t kept = (size_t)__builtin_popcount(px_lanes_below(shape->kept, column));
+    const size_t all = (size_t)__builtin_popcount(px_lanes_below(shape->product_digits, column));
+    return PX_BLOCK_DIGITS * blocks + COLUMN_OVERHEAD + (all - kept) * shape->row_vectors;
+}
+
+static size_t cost_of(const px_table_shape *shape, px_columns columns) {
+    size_t cost = 0;
+    for (size_t column = columns.from; column < columns.to; column++) {
+        cost += column_cost(shape, column);
+    }
+    return cost;
+}
+
+/* Where slice number `slice` starts, when the columns are cut into slices of equal cost. */
+static size_t edge(const px_table_shape *shape, px_columns columns, size_t slice, size_t slices) {
+    const size_t wanted = cost_of(shape, columns) * slice / slices;
+    size_t column = columns.from;
+    for (size_t cost = 0; column < columns.to && cost + column_cost(shape, column) / 2 < wanted;) {
+        cost += column_cost(shape, column++);
+    }
+    return column;
+}
+
+static px_columns slice_of(const px_table_shape *shape, px_columns all, size_t slice,
+                           size_t slices) {
+    return (px_columns){edge(shape, all, slice, slices), edge(shape, all, slice + 1, slices)};
+}
+
+/* With no memory yet. */
+static share share_for(const px_table_shape *shape, size_t member, size_t members) {
+    const size_t middle = middle_column(shape);
+    const px_columns lower = {0, middle};
+    const px_columns upper = {middle, px_blocks_for(shape->digits)};
+    share s = {.lower = slice_of(shape, lower, member, members),
+               .upper = slice_of(shape, upper, member, members)};
+    s.table =
+        px_table_for(shape, PX_MAX(PX_V8_LANES * s.upper.from, shape->kept),
+                     PX_MIN(PX_V8_LANES * s.upper.to + SPILLED_DIGITS, shape->product_digits));
+    return s;
+}
+
+/* r = the members' sums, as an element. */
+static PX_IFMA void gather(const team_field *self, size_t member, mp_limb_t *r) {
+    const mp_limb_t *sums[PX_COUNT(self->shares)];
+    sums[0] = px_exchange_receive(self->exchange, member, 0);
+    for (size_t other = 1; other < self->members; other++) {
+        sums[other] = px_exchange_receive(self->exchange, member, other);
+    }
+    px_carries carries = px_no_carries();
+    const size_t limbs = self->frame.field.limbs;
+    for (size_t i = 0; i < limbs; i += PX_V8_LANES) {
+        px_v8 words = px_v8_load(sums[0] + i);
+        for (size_t other = 1; other < self->members; other++) {
+            words = px_v8_add_exact(words, px_v8_load(sums[other] + i));
+        }
+        px_v8_store(r + i, px_carry_column(&carries, words));
+    }
+    px_carries_settle(&carries, r, limbs / PX_V8_LANES);
+}
+
+static PX_IFMA void run_chain(void *argument, int team_member) {
+    const team_field *self = argument;
+    const size_t member = (size_t)team_member;
+    if (member >= self->members) {
+        return;
+    }
+    const share *own = &self->shares[member];
+    const px_table_shape *shape = &self->shape;
+    const mp_limb_t *a = self->a;
+    for (size_t left = self->times; left-- > 0; a = own->element) {
+        px_make_windows(own->windows, a, shape->digits);
+        const px_product p =
+            px_product_of(self->b, a, own->windows, shape->digits, own->upper.from);
+        if (own->lower.to == own->upper.from) {
+            px_ifma_product(&p, own->product, (px_columns){own->lower.from, own->upper.to}, true);
+        } else {
+            px_ifma_product(&p, own->product, own->upper, true);
+            px_ifma_product(&p, own->product, own->lower, true);
+        }
+        px_ifma_fold(shape, &own->table, px_exchange_open(self->exchange, member), own->product,
+                     false);
+        px_exchange_publish(self->exchange, member);
+        if (left == 0 && member != 0) {
+            return; /* only member 0 needs the last result */
+        }
+        gather(self, member, left == 0 ? self->r : own->element);
+    }
+}
+
+static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                size_t times) {
+    team_field *self = (team_field *)field;
+    self->r = r;
+    self->a = a;
+    self->b = b;
+    self->times = times;
+    px_team_run(self->team, run_chain, self);
+}
+
+static void destroy(px_field *field) {
+    px_free(((team_field *)field)->exchange);
+    px_ifma_destroy(field);
+}
+
+static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_ifma_sqr, destroy};
+    const size_t members = members_for(px_bit_length(modulus), px_team_size(config->team));
+    const px_table_shape shape = px_table_shape_for(px_bit_length(modulus), members);
+    const size_t window_words = px_window_words(shape.digits);
+    const size_t product_words = px_table_product_words(&shape);
+    const size_t limbs = PX_V8_LANES * px_vectors_for(shape.digits);
+    size_t words = members * (window_words + product_words + limbs);
+    for (size_t member = 0; member < members; member++) {
+        const share s = share_for(&shape, member, members);
+        words += px_table_words(&shape, &s.table);
+    }
+    team_field *self =
+        px_ifma_frame_create(sizeof *self, &ops, modulus, shape.digits, words, error);
+    if (!self) {
+        return NULL;
+    }
+    self->shape = shape;
+    self->team = config->team;
+    self->members = members;
+    mp_limb_t *next = self->frame.own;
+    for (size_t member = 0; member < members; member++) {
+        share *s = &self->shares[member];
+        *s = share_for(&shape, member, members);
+        s->windows = next;
+        s->product = s->windows + window_words;
+        s->element = s->product + product_words;
+        s->table.words = s->element + limbs;
+        next = s->table.words + px_table_words(&shape, &s->table);
+        px_table_fill(&shape, &s->table, &self->frame);
+    }
+    self->exchange = px_exchange_create(config->team, members, limbs * sizeof(mp_limb_t));
+    if (!self->exchange) {
+        destroy(&self->frame.field);
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    return &self->frame.field;
+}
+
+/* The digit products in some columns of a product of two different numbers. */
+static size_t count_terms(const px_table_shape *shape, px_columns columns) {
+    const size_t end = PX_MIN(PX_V8_LANES * columns.to, 2 * shape->digits - 1);
+    size_t terms = 0;
+    for (size_t word = PX_V8_LANES * columns.from; word < end; word++) {
+        terms += PX_MIN(word + 1, 2 * shape->digits - 1 - word);
+    }
+    return terms;
+}
+
+/* A product of two digits counts as the fraction of a limb product that it covers. */
+static px_kernel_model model(size_t bits, int threads, int arity) {
+    (void)arity;
+    const size_t members = members_for(bits, threads);
+    const px_table_shape shape = px_table_shape_for(bits, members);
+    size_t longest = 0;
+    for (size_t member = 0; member < members; member++) {
+        const share s = share_for(&shape, member, members);
+        const size_t folded = s.table.rows * shape.stride * px_digits_for(bits);
+        longest =
+            PX_MAX(longest, count_terms(&shape, s.lower) + count_terms(&shape, s.upper) + folded);
+    }
+    const double n = (double)px_limbs_for(bits);
+    const double fraction = PX_DIGIT_BITS / (double)GMP_NUMB_BITS;
+    return (px_kernel_model){.path = (double)longest * fraction * fraction,
+                             .serial = 2 * n * n + n,
+                             .synchronisations = 1};
+}
+
+const px_kernel px_parallel_fold_ifma_kernel = {
+    .name = "parallel-fold-ifma",
+    .summary = "fold-ifma with its columns and its table shared out; one exchange (x86-64)",
+    .kinds = PX_RESIDUES,
+    .features = PX_IFMA_FEATURES,
+    .max_bits = PX_IFMA_MAX_BITS,
+    .auto_min_bits = 5120,
+    .auto_max_bits = PX_IFMA_MAX_BITS,
+    .takes_threads = px_two_or_more,
+    .threads = "2 or more",
+    .create = create,
+    .model = model,
+};
+#endif

@@ -1,0 +1,139 @@
+/* The kernels for binary curves, and the choice of formulas for a curve.
+ *
+ * Costs are in field products (M), squarings (S) and inversions (I), for a = 0 or 1:
+ *
+ *                                     any b            b = 1, as on the Koblitz curves
+ *   affine doubling or addition       I + 2M + S       the same
+ *   n Lopez-Dahab doublings in a row  n(4M + 4S) + S   n(2M + 4S) + S
+ *   adding an affine point            8M + 5S          the same
+ *   addition                          13M + 4S         the same
+ *   one bit of the ladder             6M + 4S          5M + 4S
+ *
+ * For any other a, a doubling takes 5M + 5S and adding an affine point 9M + 5S.
+ *
+ * To tune another trinomial or pentanomial, copy x86_64/field163.c, check the conditions at the top
+ * of x86_64/fixed_template.h, and list the new formulas in binary.h and in this file. */
+#include "arith/group/binary/binary.h"
+#include "base/cpu.h"
+
+static const px_kernel portable_kernel = {
+    .name = "gf2m",
+    .summary = "portable carry-less products and Montgomery reduction in GF(2^m)",
+    .kinds = PX_BINARY_CURVE,
+    .auto_min_bits = 1,
+    .auto_max_bits = PX_MAX_CURVE_BITS,
+};
+
+static const px_kernel clmul_kernel = {
+    .name = "gf2m-clmul",
+    .summary = "PCLMULQDQ products in GF(2^m), inlined for the five NIST polynomials",
+    .kinds = PX_BINARY_CURVE,
+    .features = PX_CPU_CLMUL,
+    .auto_min_bits = 1,
+    .auto_max_bits = PX_MAX_CURVE_BITS,
+};
+
+const px_kernel *const px_binary_curve_kernels[] = {&portable_kernel, &clmul_kernel, NULL};
+
+static const px_binary_formulas *init_field(px_gf2m *field, const mpz_t modulus,
+                                            const px_group_config *config) {
+    const px_binary_formulas *formulas = &px_binary_general;
+    const px_words *words = &px_words_portable;
+#if defined(__x86_64__)
+    static const px_binary_formulas *const fixed[] = {
+        &px_binary_163, &px_binary_233, &px_binary_283, &px_binary_409, &px_binary_571};
+    if (config->kernel == &clmul_kernel) {
+        words = &px_words_clmul;
+        for (size_t i = 0; i < PX_COUNT(fixed) && !config->counts; i++) {
+            formulas = px_gf2m_fits(&fixed[i]->field, modulus) ? fixed[i] : formulas;
+        }
+    }
+#else
+    (void)config;
+#endif
+    px_gf2m_init(field, modulus, &formulas->field, words);
+    return formulas;
+}
+
+static px_coefficient set_coefficient(const px_gf2m *field, mp_limb_t *r, const mpz_t value,
+                                      bool generic) {
+    px_limbs_from_mpz(r, field->value_limbs, value);
+    px_gf2m_encode(field, r, r);
+    if (generic || mpz_cmp_ui(value, 1) > 0) {
+        return PX_IS_ANY;
+    }
+    return mpz_sgn(value) ? PX_IS_ONE : PX_IS_ZERO;
+}
+
+static void set_equation(px_binary_curve *curve, const px_domain *domain, bool generic) {
+    const px_gf2m *f = &curve->field;
+    curve->a_is = set_coefficient(f, curve->a, domain->a, generic);
+    curve->b_is = set_coefficient(f, curve->b, domain->b, generic);
+    px_gf2m_copy(f, curve->fourth_root_b, curve->b);
+    for (size_t i = 2; i < f->degree; i++) {
+        px_gf2m_sqr(f, curve->fourth_root_b, curve->fourth_root_b);
+    }
+    px_gf2m_sqr(f, curve->root_b, curve->fourth_root_b);
+    px_gf2m_sqr(f, curve->a2_plus_b, curve->a);
+    px_gf2m_add(f, curve->a2_plus_b, curve->a2_plus_b, curve->b);
+}
+
+static void destroy(px_group *group) {
+    px_binary_curve *curve = (px_binary_curve *)group;
+    px_ladder_destroy(curve->ladder);
+    px_frobenius_destroy(curve->frobenius);
+    px_free(curve);
+}
+
+static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
+                    const px_group_config *config) {
+    const bool affine = config->coords && strcmp(config->coords, "affine") == 0;
+    px_group_ops *ops = &curve->ops;
+    *ops = (px_group_ops){
+        .identity = px_binary_identity,
+        .load = px_binary_load,
+        .store = px_binary_store,
+        .dbl = affine ? px_binary_affine_dbl : formulas->dbl,
+        .add = affine ? px_binary_affine_add : formulas->add,
+        .destroy = destroy,
+        .neg = px_binary_neg,
+        .prepare = affine ? NULL : px_binary_prepare,
+        .ladder = px_binary_ladder,
+    };
+    ops->add_prepared = affine || config->generic ? ops->add : formulas->add_prepared;
+    curve->group = (px_group){
+        .ops = ops, .limbs = 3 * curve->field.limbs, .coords = affine ? "affine" : "lopez-dahab"};
+}
+
+static bool add_endomorphism(px_binary_curve *curve, const px_domain *domain, px_error *error) {
+    if (curve->a_is == PX_IS_ANY || curve->b_is != PX_IS_ONE || mpz_sgn(domain->order) == 0) {
+        return true;
+    }
+    curve->frobenius = px_frobenius_create(curve);
+    curve->ops.twist = px_binary_twist;
+    curve->ops.split = px_binary_split;
+    return curve->frobenius || px_no_memory(error);
+}
+
+px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config,
+                                 px_error *error) {
+    px_binary_curve *curve = px_alloc(1, sizeof *curve);
+    if (!curve) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    const px_binary_formulas *formulas = init_field(&curve->field, domain->modulus, config);
+    set_equation(curve, domain, config->generic);
+    set_ops(curve, formulas, config);
+    curve->field.counts = config->counts;
+    px_team *team = config->counts ? NULL : config->field.team; /* the counters are not atomic */
+    curve->ladder = px_ladder_create(&formulas->ladder, curve, 2 * curve->field.limbs, team, error);
+    if (!team && (px_cpu_features() & PX_CPU_VPCLMUL)) {
+        curve->whole_ladder = formulas->two_lane_ladder;
+    }
+    if (!curve->ladder || !add_endomorphism(curve, domain, error)) {
+        destroy(&curve->group);
+        return NULL;
+    }
+    return &curve->group;
+}

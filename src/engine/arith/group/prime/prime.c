@@ -1,0 +1,322 @@
+/* The group of a prime curve: set-up, and the operations that every coordinate system shares. Each
+ * operation takes the identity, equal and opposite points, and points outside the main subgroup.
+ *
+ * Costs are in field products (M), squarings (S) and inversions (I); a product with a counts as M.
+ * The textbook costs are those of Table II in Arruda (2014), and `--formulas generic` has them. The
+ * tuned formulas use a special a, and add affine table entries by a mixed addition.
+ *
+ *                      textbook           tuned doubling
+ *                      doubling addition  a = -3   a = 0    mixed addition
+ *   affine             I+2M+2S  I+2M+S    I+2M+2S  I+2M+2S  I+2M+S
+ *   projective         7M+5S    12M+2S    7M+3S    6M+4S    9M+2S
+ *   jacobian           4M+6S    12M+4S    4M+4S    3M+4S    8M+3S
+ *   chudnovsky         5M+6S    11M+3S    5M+4S    4M+5S    8M+3S
+ *   modified-jacobian  4M+4S    13M+6S    4M+4S    3M+4S    9M+5S
+ *   complete           13M+3S   17M       10M+3S   10M+3S   14M if a = -3 or 0
+ *
+ * Jacobian coordinates save more. If p = 3 mod 4 and -3/a is a square, as on the Brainpool curves,
+ * they work on an isomorphic curve with a = -3. For any other a, a run of n doublings carries aZ^4
+ * along and costs 4n M + (4n + 2) S. With a = 0, a table stays on an isomorphic curve and needs no
+ * inversion.
+ *
+ * To add a coordinate system, define a px_prime_system as projective.c does, declare it in prime.h,
+ * and name it in find_system and px_coords_list. */
+#include "arith/group/prime/fixed/fixed.h"
+#include "arith/group/prime/ifma/ifma.h"
+#include "arith/group/prime/notation.h"
+
+void px_prime_identity(px_group *group, mp_limb_t *r) {
+    memset(r, 0, group->limbs * sizeof *r);
+}
+
+void px_prime_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    if (r != p) {
+        memcpy(r, p, group->limbs * sizeof *r);
+    }
+}
+
+void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r) {
+    const px_fp *f = &curve->field;
+    COPY(Z(r), f->one);
+    if (curve->system->extend) {
+        curve->system->extend(curve, r);
+    }
+}
+
+void px_prime_add_identity(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    px_prime_copy(group, r, IS_ZERO(Z(p)) ? q : p);
+}
+
+void px_prime_add_vertical(px_group *group, mp_limb_t *r, const mp_limb_t *p,
+                           const mp_limb_t *rise) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    if (IS_ZERO(rise)) {
+        px_prime_curve_of(group)->ops.dbl(group, r, p, 1);
+    } else {
+        px_prime_identity(group, r);
+    }
+}
+
+void px_prime_times_a(const px_prime_curve *curve, const px_fp *f, mp_limb_t *r,
+                      const mp_limb_t *x) {
+    if (curve->shape == PX_A_ANY) {
+        MUL(r, curve->a, x);
+    } else if (curve->shape == PX_A_ZERO) {
+        COPY(r, curve->a);
+    } else {
+        ELEMENT t;
+        ADD(t, x, x);
+        ADD(t, t, t);
+        SUB(r, x, t);
+    }
+}
+
+static bool is_prepared(const px_fp *f, const mp_limb_t *p) {
+    return IS_ZERO(Z(p)) || mpn_cmp(Z(p), f->one, (mp_size_t)f->limbs) == 0;
+}
+
+void px_prime_scale(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
+                    const mp_limb_t *factor) {
+    const px_fp *f = &curve->field;
+    MUL(Y(r), Y(p), factor);
+    if (curve->system->weighted) {
+        ELEMENT square;
+        SQR(square, factor);
+        MUL(X(r), X(p), square);
+        MUL(Y(r), Y(r), square);
+    } else {
+        MUL(X(r), X(p), factor);
+    }
+}
+
+static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    const px_fp *f = &curve->field;
+    if (flat[2 * f->limbs]) {
+        px_prime_identity(group, r);
+        return;
+    }
+    px_fp_encode(f, X(r), X(flat));
+    px_fp_encode(f, Y(r), Y(flat));
+    if (curve->mapped) {
+        px_prime_scale(curve, r, r, curve->u);
+    }
+    px_prime_set_affine(curve, r);
+}
+
+static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    const px_fp *f = &curve->field;
+    if (IS_ZERO(Z(p))) {
+        memset(flat, 0, 2 * f->limbs * sizeof *flat);
+        flat[2 * f->limbs] = 1;
+        return;
+    }
+    mp_limb_t affine[2 * PX_COUNT(f->p)];
+    if (curve->mapped || !is_prepared(f, p)) {
+        ELEMENT z;
+        if (curve->mapped) {
+            MUL(z, Z(p), curve->u);
+        } else {
+            COPY(z, Z(p));
+        }
+        px_fp_invert(f, z, z);
+        px_prime_scale(curve, affine, p, z);
+        p = affine;
+    }
+    px_fp_decode(f, X(flat), X(p));
+    px_fp_decode(f, Y(flat), Y(p));
+    flat[2 * f->limbs] = 0;
+}
+
+static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    px_prime_copy(group, r, p);
+    px_fp_negate(f, Y(r), Y(r));
+}
+
+/* Montgomery's trick: one inversion of the product of every Z. */
+static void prepare_batch(px_prime_curve *curve, mp_limb_t *const *points, size_t count) {
+    const px_fp *f = &curve->field;
+    ELEMENT rest, inverse;
+    COPY(curve->prefixes, Z(points[0]));
+    for (size_t i = 1; i < count; i++) {
+        MUL(COORDINATE(curve->prefixes, i), COORDINATE(curve->prefixes, i - 1), Z(points[i]));
+    }
+    px_fp_invert(f, rest, COORDINATE(curve->prefixes, count - 1));
+    for (size_t i = count; i-- > 0;) {
+        if (i > 0) {
+            MUL(inverse, rest, COORDINATE(curve->prefixes, i - 1));
+            MUL(rest, rest, Z(points[i]));
+        }
+        px_prime_scale(curve, points[i], points[i], i > 0 ? inverse : rest);
+        px_prime_set_affine(curve, points[i]);
+    }
+}
+
+static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
+    px_prime_curve *curve = px_prime_curve_of(group);
+    mp_limb_t *batch[PX_PREPARE_BATCH];
+    size_t held = 0;
+    for (size_t i = 0; i < count; i++) {
+        mp_limb_t *point = elements + i * group->limbs;
+        if (!is_prepared(&curve->field, point)) {
+            batch[held++] = point;
+        }
+        if (held == PX_PREPARE_BATCH || (held > 0 && i + 1 == count)) {
+            prepare_batch(curve, batch, held);
+            held = 0;
+        }
+    }
+}
+
+static void destroy(px_group *group) {
+    px_prime_curve *curve = px_prime_curve_of(group);
+    px_glv_destroy(curve->glv);
+    px_ladder_destroy(curve->ladder);
+    px_fp_clear(&curve->second_field);
+    px_fp_clear(&curve->field);
+    px_free(curve);
+}
+
+static const px_prime_system *find_system(const char *name) {
+    static const px_prime_system *const others[] = {
+        &px_prime_affine, &px_prime_projective, &px_prime_chudnovsky, &px_prime_modified_jacobian,
+        &px_prime_complete};
+    for (size_t i = 0; name && i < PX_COUNT(others); i++) {
+        if (strcmp(others[i]->name, name) == 0) {
+            return others[i];
+        }
+    }
+    return &px_prime_jacobian;
+}
+
+/* Looks for u with a u^4 = -3, which half the curves have if p = 3 mod 4, and every Brainpool
+ * curve. Two square roots are one power there. */
+static bool find_map(mpz_t u, const px_domain *domain) {
+    enum { MAX_BITS = 1024 }; /* keeps the set-up short */
+    mpz_srcptr p = domain->modulus;
+    if (mpz_fdiv_ui(p, 4) != 3 || px_bit_length(p) > MAX_BITS) {
+        return false;
+    }
+    mpz_invert(u, domain->a, p);
+    mpz_mul_si(u, u, -3);
+    if (mpz_jacobi(u, p) != 1) {
+        return false;
+    }
+    mpz_t exponent;
+    mpz_init(exponent);
+    mpz_cdiv_q_ui(exponent, p, 4);
+    mpz_mul(exponent, exponent, exponent);
+    mpz_powm(u, u, exponent, p);
+    mpz_clear(exponent);
+    return true;
+}
+
+static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
+    const px_fp *f = &curve->field;
+    mpz_t u;
+    mpz_init(u);
+    curve->mapped = find_map(u, domain);
+    if (curve->mapped) {
+        px_fp_encode_mpz(f, curve->u, u);
+        for (int power = 0; power < 6; power++) { /* not counted: this is set-up */
+            f->ops.mul(f, curve->b4, curve->b4, curve->u);
+        }
+        curve->shape = PX_A_MINUS_3;
+        px_prime_times_a(curve, f, curve->a, f->one);
+    }
+    mpz_clear(u);
+}
+
+static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
+    const px_fp *f = &curve->field;
+    px_fp_encode_mpz(f, curve->a, domain->a);
+    px_fp_encode_mpz(f, curve->b4, domain->b);
+    ADD(curve->b4, curve->b4, curve->b4);
+    ADD(curve->b4, curve->b4, curve->b4);
+    if (curve->generic) {
+        return;
+    }
+    ELEMENT t;
+    ADD(t, f->one, f->one);
+    ADD(t, t, f->one);
+    ADD(t, t, curve->a);
+    if (IS_ZERO(t)) {
+        curve->shape = PX_A_MINUS_3;
+    } else if (IS_ZERO(curve->a)) {
+        curve->shape = PX_A_ZERO;
+    } else if (curve->system == &px_prime_jacobian) {
+        map_to_minus_3(curve, domain);
+    }
+}
+
+static void set_operations(px_prime_curve *curve) {
+    const px_point_formulas *formulas = &curve->system->formulas;
+    const px_fp *f = &curve->field;
+    const bool jacobian = curve->system == &px_prime_jacobian;
+    if (jacobian && f->fixed && f->fixed->jacobian.dbl && !f->counts) {
+        formulas = &f->fixed->jacobian;
+    }
+    const bool mixes = !curve->generic && curve->system != &px_prime_affine;
+    curve->ops = (px_group_ops){.identity = px_prime_identity,
+                                .load = load,
+                                .store = store,
+                                .dbl = formulas->dbl,
+                                .add = formulas->add,
+                                .add_prepared = mixes ? formulas->add_prepared : formulas->add,
+                                .destroy = destroy,
+                                .neg = negate,
+                                .prepare = mixes ? prepare : NULL};
+    if (jacobian && mixes) {
+        px_prime_table_init(curve);
+    }
+}
+
+static px_group *create_scalar(const px_domain *domain, const px_group_config *config,
+                               px_error *error) {
+    if (px_domain_bits(domain) > PX_MAX_CURVE_BITS) {
+        (void)px_bad_input(error, "a curve's field has at most %d bits, not %zu", PX_MAX_CURVE_BITS,
+                           px_domain_bits(domain));
+        return NULL;
+    }
+    const size_t limbs = mpz_size(domain->modulus);
+    px_prime_curve *curve =
+        px_alloc(1, sizeof *curve + PX_PREPARE_BATCH * limbs * sizeof(mp_limb_t));
+    if (!curve) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    curve->system = find_system(config->coords);
+    curve->generic = config->generic;
+    curve->group = (px_group){.ops = &curve->ops,
+                              .limbs = curve->system->coordinates * limbs,
+                              .coords = curve->system->name};
+    if (!px_fp_init(&curve->field, domain->modulus, config, error)) {
+        destroy(&curve->group);
+        return NULL;
+    }
+    set_coefficients(curve, domain);
+    set_operations(curve);
+    if (!px_prime_ladder_init(curve, domain, config, error) || !px_glv_init(curve, domain, error)) {
+        destroy(&curve->group);
+        return NULL;
+    }
+    return &curve->group;
+}
+
+px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
+                                px_error *error) {
+#if defined(PX_HAVE_IFMA)
+    const bool complete = !config->coords || find_system(config->coords) == &px_prime_complete;
+    if (config->kernel == &px_fixed_ifma_kernel && complete && !config->generic &&
+        px_prime_ifma_takes(domain)) {
+        px_group_config scalar_config = *config;
+        scalar_config.coords = px_prime_complete.name;
+        px_group *scalar = create_scalar(domain, &scalar_config, error);
+        return scalar && !config->counts ? px_prime_ifma_create(domain, scalar, error) : scalar;
+    }
+#endif
+    return create_scalar(domain, config, error);
+}

@@ -1,0 +1,86 @@
+/* The residues modulo m under multiplication, on any kernel. */
+#include <string.h>
+
+#include "arith/group/group.h"
+
+typedef struct {
+    px_group group;
+    px_field *field;
+    px_counts *counts;
+    mp_limb_t one[];
+} residues;
+
+px_field *px_residues_field(px_group *group) {
+    return ((residues *)group)->field;
+}
+
+static void identity(px_group *group, mp_limb_t *r) {
+    memcpy(r, ((residues *)group)->one, group->limbs * sizeof *r);
+}
+
+static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    px_field *field = px_residues_field(group);
+    field->ops->encode(field, r, flat);
+}
+
+static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
+    px_field *field = px_residues_field(group);
+    field->ops->decode(field, flat, a);
+}
+
+static void square(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    px_field *field = px_residues_field(group);
+    field->ops->sqr(field, r, a, times);
+}
+
+static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+    px_field *field = px_residues_field(group);
+    field->ops->mul(field, r, a, b, 1);
+}
+
+static void counted_square(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    ((residues *)group)->counts->squarings += times;
+    square(group, r, a, times);
+}
+
+static void counted_multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a,
+                             const mp_limb_t *b) {
+    ((residues *)group)->counts->products++;
+    multiply(group, r, a, b);
+}
+
+static void destroy(px_group *group) {
+    px_field_destroy(px_residues_field(group));
+    px_free(group);
+}
+
+#define RESIDUE_OPS(sqr, mul)                                                                      \
+    {                                                                                              \
+        .identity = identity, .load = load, .store = store, .dbl = (sqr), .add = (mul),            \
+        .add_prepared = (mul), .destroy = destroy                                                  \
+    }
+
+px_group *px_residues_create(const px_domain *domain, const px_group_config *config,
+                             px_error *error) {
+    static const px_group_ops ops = RESIDUE_OPS(square, multiply);
+    static const px_group_ops counted_ops = RESIDUE_OPS(counted_square, counted_multiply);
+    px_field *field = px_field_create(config->kernel, domain->modulus, &config->field, error);
+    if (!field) {
+        return NULL;
+    }
+    residues *self =
+        px_alloc(1, sizeof *self + (field->limbs + field->value_limbs) * sizeof(mp_limb_t));
+    if (!self) {
+        px_field_destroy(field);
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    self->group = (px_group){
+        .ops = config->counts ? &counted_ops : &ops, .limbs = field->limbs, .coords = "none"};
+    self->field = field;
+    self->counts = config->counts;
+    mp_limb_t *flat_one = self->one + field->limbs;
+    flat_one[0] = mpz_cmp_ui(domain->modulus, 1) != 0;
+    field->ops->encode(field, self->one, flat_one);
+    return &self->group;
+}

@@ -1,0 +1,127 @@
+/* The kernels that run several requests at once, one in each lane of a vector register.
+ *
+ * No digit ever moves between lanes, so the multiplier is busier than one request can keep it. A
+ * register costs as much as its longest modulus and exponent, even if it is not full, so requests
+ * are sorted by length. A kP that meets infinity, or adds equal or opposite points, is redone
+ * singly. The lanes use no endomorphism. The AVX2 kernel sets the rounding mode while it runs, and
+ * declines under Valgrind, which ignores that mode.
+ *
+ * powers.c and multiples.c have the windows and tables, and points.c the point formulas. moduli.c
+ * and field.h bound every column and element, which tests/c/test_lane_bounds.c checks. The
+ * arithmetic is written once in templates/, over the few vector operations in vector/.
+ *
+ * To add an instruction set, write the operations that vector/vector.h lists, compile the templates
+ * as vector/avx2.c does, and add a kernel here. */
+#include "arith/lanes/lanes.h"
+
+#if defined(__x86_64__)
+#include <stdatomic.h>
+#include <xmmintrin.h>
+#endif
+
+#include "arith/lanes/multiples.h"
+#include "arith/lanes/powers.h"
+#include "base/cpu.h"
+
+struct px_lanes {
+    const px_lane_arithmetic *arithmetic;
+    px_cancel *cancel;
+    /* One of these two. */
+    px_lane_powers *powers;
+    px_lane_multiples *multiples;
+};
+
+static bool takes(const px_domain *domain) {
+    const size_t limit =
+        domain->kind == PX_RESIDUES ? PX_LANES_MAX_MODULUS_BITS : PX_LANES_MAX_CURVE_BITS;
+    return domain->kind != PX_BINARY_CURVE && mpz_odd_p(domain->modulus) &&
+           px_domain_bits(domain) <= limit;
+}
+
+#if defined(__x86_64__)
+/* The AVX2 products need rounding up. Valgrind offers AVX2, but always rounds to nearest. */
+static bool takes_if_rounding_up(const px_domain *domain) {
+    static atomic_bool rounds_up;
+    if (!rounds_up) {
+        const unsigned mode = _mm_getcsr();
+        volatile double sum = 0x1p-80;
+        _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_UP);
+        sum = sum + 1;
+        _mm_setcsr(mode);
+        rounds_up = sum > 1;
+    }
+    return rounds_up && takes(domain);
+}
+
+static const px_lanes_kernel ifma = {.name = "lanes-ifma",
+                                     .summary = "eight requests at once, with AVX-512 IFMA",
+                                     .features = PX_CPU_IFMA,
+                                     .width = 8,
+                                     .takes = takes,
+                                     .arithmetic = &px_arithmetic_ifma};
+
+static const px_lanes_kernel avx2 = {.name = "lanes-avx2",
+                                     .summary = "four requests at once, with AVX2 and FMA",
+                                     .features = PX_CPU_FMA,
+                                     .width = 4,
+                                     .takes = takes_if_rounding_up,
+                                     .arithmetic = &px_arithmetic_avx2};
+
+const px_lanes_kernel *const px_lanes_kernels[] = {&ifma, &avx2, NULL};
+#else
+const px_lanes_kernel *const px_lanes_kernels[] = {NULL};
+#endif
+
+const px_lanes_kernel px_lanes_portable = {.name = "lanes-portable",
+                                           .summary = "two requests at once, in plain C",
+                                           .width = 2,
+                                           .takes = takes,
+                                           .arithmetic = &px_arithmetic_portable};
+
+px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
+    if (!kernel->takes(like)) {
+        px_error_set(error, PX_BAD_INPUT,
+                     "%s takes odd moduli of up to %d bits and prime curves of up to %d bits",
+                     kernel->name, PX_LANES_MAX_MODULUS_BITS, PX_LANES_MAX_CURVE_BITS);
+        return NULL;
+    }
+    px_lanes *lanes = px_alloc(1, sizeof *lanes);
+    if (lanes) {
+        lanes->arithmetic = kernel->arithmetic;
+        if (like->kind == PX_RESIDUES) {
+            lanes->powers = px_lane_powers_create(kernel->arithmetic, px_domain_bits(like));
+        } else {
+            lanes->multiples = px_lane_multiples_create(kernel->arithmetic, like);
+        }
+    }
+    if (!lanes || !(lanes->powers || lanes->multiples)) {
+        px_free(lanes);
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    return lanes;
+}
+
+void px_lanes_destroy(px_lanes *lanes) {
+    if (lanes && lanes->powers) {
+        px_lane_powers_destroy(lanes->powers);
+    } else if (lanes) {
+        px_lane_multiples_destroy(lanes->multiples);
+    }
+    px_free(lanes);
+}
+
+void px_lanes_watch(px_lanes *lanes, px_cancel *cancel) {
+    lanes->cancel = cancel;
+}
+
+uint64_t px_lanes_run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
+                      size_t count) {
+    const unsigned mode = lanes->arithmetic->enter();
+    const uint64_t left_out =
+        lanes->powers
+            ? px_lane_powers_run(lanes->powers, results, requests, count, lanes->cancel)
+            : px_lane_multiples_run(lanes->multiples, results, requests, count, lanes->cancel);
+    lanes->arithmetic->leave(mode);
+    return left_out;
+}

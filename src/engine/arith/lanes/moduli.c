@@ -1,0 +1,140 @@
+#include "arith/lanes/moduli.h"
+
+#include "arith/lanes/numbers.h"
+
+enum { MAX_LEVELS = 3, COLUMN_LIMIT = 1 << (63 - PX_DIGIT_BITS) };
+
+/* A column of a schoolbook product of n digits has at most 2n halves of products, and the carries
+ * of Karatsuba's sums add 4 at most. A level of that method adds two such columns and subtracts
+ * two, which doubles the bound if they are not negative, and otherwise quadruples it. For d digits
+ * in blocks of k, the reduction adds 2d halves in its running sums, d in its pairs, 4k with the
+ * lowest blocks of the quotient and the modulus, and a carry. It subtracts less. */
+size_t px_column_bound(size_t digits, size_t block, int levels) {
+    size_t smallest = digits;
+    size_t growth = 1;
+    for (int level = 0; level < levels; level++) {
+        smallest = px_larger_half(smallest, block);
+        growth *= level == 0 ? 2 : 4;
+    }
+    return growth * (2 * smallest + 4) + 3 * digits + 4 * block + 2;
+}
+
+/* The levels that pay, from this length on, and that the columns can hold. */
+static int karatsuba_levels(size_t digits, size_t block, size_t threshold) {
+    int levels = 0;
+    for (size_t n = digits; levels < MAX_LEVELS && n >= PX_MAX(threshold, 2 * block) &&
+                            px_column_bound(digits, block, levels + 1) <= COLUMN_LIMIT;
+         n -= px_larger_half(n, block)) {
+        levels++;
+    }
+    return levels;
+}
+
+/* The block size that pads a modulus of this length at the least cost. A block of k digits has an
+ * overhead of about 1/k. */
+static const px_lane_montgomery *choose_blocks(const px_lane_arithmetic *arithmetic, size_t bits,
+                                               size_t *digits) {
+    const px_lane_montgomery *best = NULL;
+    double least = 0;
+    for (const px_lane_montgomery *each = arithmetic->montgomery; each->block; each++) {
+        const size_t n = px_ceil_div(bits + 2, each->block * PX_DIGIT_BITS) * each->block;
+        const double cost = (double)(n * n) * (1 + 1.5 / (double)each->block);
+        if (!best || cost < least) {
+            best = each;
+            least = cost;
+            *digits = n;
+        }
+    }
+    return best;
+}
+
+bool px_lane_ring_init(px_lane_ring *ring, const px_lane_arithmetic *arithmetic, size_t bits) {
+    const size_t largest_block = arithmetic->montgomery->block;
+    const size_t n = px_padded(px_ceil_div(bits + 2, PX_DIGIT_BITS) + largest_block);
+    *ring = (px_lane_ring){.arithmetic = arithmetic, .max_digits = n};
+    mpz_init2(ring->power_of_two, 2 * n * PX_DIGIT_BITS + GMP_NUMB_BITS);
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        mpz_init2(ring->modulus[lane], bits);
+        mpz_init2(ring->remainders[lane], bits);
+    }
+
+    size_t differences = 0;
+    for (const px_lane_montgomery *each = arithmetic->montgomery; each->block; each++) {
+        const size_t blocks = n / each->block;
+        differences = PX_MAX(differences, blocks * blocks / 2 * (2 * each->block + 1));
+    }
+    const struct {
+        px_word **start;
+        size_t vectors;
+    } parts[] = {{&ring->unit, n},
+                 {&ring->r_squared, n},
+                 {&ring->scratch, px_conversion_room(n)},
+                 {&ring->moduli.modulus, n},
+                 {&ring->moduli.inverse, 1},
+                 {&ring->moduli.factors, n},
+                 {&ring->moduli.work, 6 * n + 8 * largest_block * MAX_LEVELS},
+                 {&ring->moduli.differences, differences}};
+    size_t vectors = 0;
+    for (size_t i = 0; i < PX_COUNT(parts); i++) {
+        vectors += parts[i].vectors;
+    }
+    px_word *memory = px_alloc_limbs(vectors * arithmetic->width);
+    if (!memory) {
+        return false;
+    }
+    for (size_t i = 0; i < PX_COUNT(parts); i++) {
+        *parts[i].start = memory;
+        memory += parts[i].vectors * arithmetic->width;
+    }
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        ring->unit[lane] = 1;
+    }
+    return true;
+}
+
+void px_lane_ring_clear(px_lane_ring *ring) {
+    for (size_t lane = 0; lane < ring->arithmetic->width; lane++) {
+        mpz_clears(ring->modulus[lane], ring->remainders[lane], NULL);
+    }
+    mpz_clear(ring->power_of_two);
+    px_free(ring->unit);
+}
+
+void px_choose_product(px_lane_moduli *m, const px_lane_arithmetic *arithmetic, size_t bits) {
+    m->montgomery = choose_blocks(arithmetic, bits, &m->digits);
+    const size_t block = m->montgomery->block;
+    m->square_levels = karatsuba_levels(m->digits, block, arithmetic->karatsuba_square);
+    m->product_levels = karatsuba_levels(m->digits, block, arithmetic->karatsuba_product);
+    m->paired = m->digits >= arithmetic->paired;
+}
+
+void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli) {
+    const px_lane_arithmetic *arithmetic = ring->arithmetic;
+    px_lane_moduli *m = &ring->moduli;
+    size_t bits = 0;
+    bool same = true;
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        bits = PX_MAX(bits, px_bit_length(moduli[lane]));
+        same = same && mpz_cmp(moduli[lane], ring->modulus[lane]) == 0;
+    }
+    if (same) {
+        return;
+    }
+    px_choose_product(m, arithmetic, bits);
+    mpz_set_ui(ring->power_of_two, 0);
+    mpz_setbit(ring->power_of_two, 2 * m->digits * PX_DIGIT_BITS);
+    mpz_srcptr r_squared[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        mpz_set(ring->modulus[lane], moduli[lane]);
+        m->inverse[lane] = px_digit_inverse(moduli[lane]);
+        if (lane > 0 && mpz_cmp(moduli[lane], moduli[lane - 1]) == 0) {
+            r_squared[lane] = r_squared[lane - 1];
+        } else {
+            mpz_tdiv_r(ring->remainders[lane], ring->power_of_two, moduli[lane]);
+            r_squared[lane] = ring->remainders[lane];
+        }
+    }
+    px_lanes_load(arithmetic, m->modulus, m->digits, moduli, ring->scratch);
+    px_lanes_load(arithmetic, ring->r_squared, m->digits, r_squared, ring->scratch);
+    m->montgomery->prepare(m);
+}

@@ -1,0 +1,41 @@
+/* Residues in the lanes, in Montgomery's form, with an odd modulus for each lane. */
+#ifndef PX_LANES_MODULI_H
+#define PX_LANES_MODULI_H
+
+#include "arith/lanes/arithmetic.h"
+
+typedef struct {
+    const px_lane_arithmetic *arithmetic;
+    size_t max_digits; /* a multiple of the width */
+
+    /* These describe the moduli that were set last. */
+    px_lane_moduli moduli;
+    px_word *r_squared; /* a product with it enters Montgomery's form */
+    px_word *unit;      /* the integer 1: a product with it leaves that form */
+    mpz_t modulus[PX_MAX_WIDTH];
+
+    px_word *scratch; /* for px_lanes_load and px_lanes_store */
+    mpz_t power_of_two, remainders[PX_MAX_WIDTH];
+} px_lane_ring;
+
+/* For moduli of at most `bits` bits. False if memory is short; clear the ring in either case. */
+bool px_lane_ring_init(px_lane_ring *ring, const px_lane_arithmetic *arithmetic, size_t bits);
+void px_lane_ring_clear(px_lane_ring *ring);
+
+/* Takes one modulus for each lane, and costs little if they are the last ones. Like the products,
+ * it needs the arithmetic's `enter`. */
+void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli);
+
+/* r = ab/R, below 2m if a and b are. r may be an operand. */
+static inline void px_lane_ring_mul(const px_lane_ring *ring, px_word *r, const px_word *a,
+                                    const px_word *b) {
+    ring->moduli.montgomery->mul(&ring->moduli, r, a, b);
+}
+
+/* Sets the length, blocks, levels and pairing of m, for moduli of this many bits. */
+void px_choose_product(px_lane_moduli *m, const px_lane_arithmetic *arithmetic, size_t bits);
+
+/* No column of a product is as large as this many times 2^52. It must be at most 2^11. */
+size_t px_column_bound(size_t digits, size_t block, int levels);
+
+#endif

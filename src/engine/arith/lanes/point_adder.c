@@ -1,0 +1,315 @@
+/* Affine additions on a prime curve in the lanes. A row is x and then y, each at most 2 in the
+ * units of field.h; the number after a step bounds its result. Spare lanes repeat the last item.
+ *
+ * The lanes do not reduce fully, so a test for equal x costs a product. A batch therefore goes
+ * without, and is looked at closely only if the product of its runs turns out to be 0. */
+#include "arith/lanes/adders.h"
+#include "arith/lanes/field.h"
+#include "arith/lanes/numbers.h"
+
+enum { BATCH = 768, PREFETCH_REGISTERS = 3 };
+
+/* What a register of additions keeps between the two passes. The slope is RISE / RUN, and PRODUCT
+ * is that of the runs up to this one. */
+enum { X1, Y1, X2, RISE, RUN, PRODUCT, PARTS };
+
+typedef struct {
+    px_adder adder;
+    px_lane_field field;
+    px_lane_element a, b;
+    px_word inverse; /* 1/p mod 2^52 */
+    px_word prime[PX_MAX_FIELD_DIGITS];
+    size_t half_row; /* the words of x */
+    px_word *registers;
+    mpz_t x[PX_MAX_WIDTH], y[PX_MAX_WIDTH];
+} point_adder;
+
+/* Elements lie closer here than their type's size, since nothing touches more than their digits. */
+static px_lane_element *part(const point_adder *self, size_t index, size_t which) {
+    const size_t words = self->half_row * self->field.arithmetic->width;
+    return (px_lane_element *)(self->registers + (index * PARTS + which) * words);
+}
+
+static void gather_point(const point_adder *self, px_lane_element *x, px_lane_element *y,
+                         const px_word *const *rows) {
+    const px_lane_arithmetic *arithmetic = self->field.arithmetic;
+    const px_word *y_rows[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        y_rows[lane] = rows[lane] + self->half_row;
+    }
+    arithmetic->gather(x->words, rows, self->field.digits);
+    arithmetic->gather(y->words, y_rows, self->field.digits);
+}
+
+/* Writes x and y at `offset` words into each row. */
+static void scatter_point(const point_adder *self, px_word *const *rows, size_t offset,
+                          const px_lane_element *x, const px_lane_element *y) {
+    const px_lane_arithmetic *arithmetic = self->field.arithmetic;
+    px_word *x_rows[PX_MAX_WIDTH];
+    px_word *y_rows[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        x_rows[lane] = rows[lane] + offset;
+        y_rows[lane] = rows[lane] + offset + self->half_row;
+    }
+    arithmetic->scatter(x_rows, x->words, self->field.digits);
+    arithmetic->scatter(y_rows, y->words, self->field.digits);
+}
+
+/* The mask of the lanes that are 0 modulo p. A product with the integer 1 is below 2^52 p, so its
+ * lowest digit tells which multiple of p it would have to be. */
+static unsigned zero_lanes(const point_adder *self, const px_lane_element *a) {
+    const px_lane_field *f = &self->field;
+    const size_t width = f->arithmetic->width;
+    px_lane_element small;
+    px_lane_mul(f, &small, a, &f->integer_one);
+    unsigned zeros = 0;
+    for (size_t lane = 0; lane < width; lane++) {
+        const px_word times = small.words[lane] * self->inverse & PX_DIGIT_MASK;
+        __uint128_t multiple = 0;
+        size_t i = 0;
+        for (; i < f->digits; i++, multiple >>= PX_DIGIT_BITS) {
+            multiple += (__uint128_t)times * self->prime[i];
+            if (small.words[i * width + lane] != ((px_word)multiple & PX_DIGIT_MASK)) {
+                break;
+            }
+        }
+        zeros |= (unsigned)(i == f->digits && multiple == 0) << lane;
+    }
+    return zeros;
+}
+
+static unsigned lanes_on_curve(const point_adder *self, const px_lane_element *x,
+                               const px_lane_element *y) {
+    const px_lane_field *f = &self->field;
+    px_lane_element right, left;
+    px_lane_sqr(f, &right, x);                   /* 1.1 */
+    px_lane_add(f, &right, &right, &self->a);    /* 2.1 */
+    px_lane_mul_sub_sqr(f, &left, &right, x, y); /* 2.2 */
+    px_lane_add(f, &left, &left, &self->b);      /* 3.2 */
+    return zero_lanes(self, &left);
+}
+
+static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
+                 size_t count, bool check) {
+    const point_adder *self = (point_adder *)adder;
+    const px_lane_field *f = &self->field;
+    const px_lane_arithmetic *arithmetic = f->arithmetic;
+    const size_t limbs = mpz_size(f->p);
+    const unsigned mode = arithmetic->enter();
+    bool sound = true;
+    for (size_t first = 0; first < count; first += arithmetic->width) {
+        mp_limb_t copies[PX_MAX_WIDTH][2 * PX_PADDED_FIELD_DIGITS];
+        const px_word *from[PX_MAX_WIDTH];
+        px_word *to[PX_MAX_WIDTH];
+        unsigned finite = 0;
+        for (size_t lane = 0; lane < arithmetic->width; lane++) {
+            const size_t i = PX_MIN(first + lane, count - 1);
+            from[lane] = flats + i * stride;
+            to[lane] = rows + 2 * i * adder->row_limbs;
+            finite |= (unsigned)!from[lane][2 * limbs] << lane;
+            if ((count - 1 - i) * stride < PX_MAX_WIDTH) { /* `gather` would read past the end */
+                memset(copies[lane], 0, sizeof copies[lane]);
+                from[lane] = memcpy(copies[lane], from[lane], 2 * limbs * sizeof *flats);
+            }
+        }
+        px_lane_element both[2], x, y;
+        const px_word *words = (px_word *)both;
+        arithmetic->gather((px_word *)both, from, 2 * limbs);
+        arithmetic->repack(x.words, f->digits, PX_DIGIT_BITS, words, limbs, GMP_NUMB_BITS);
+        arithmetic->repack(y.words, f->digits, PX_DIGIT_BITS, words + limbs * arithmetic->width,
+                           limbs, GMP_NUMB_BITS);
+        px_lane_mul(f, &x, &x, &f->r_squared); /* 1.07 */
+        px_lane_mul(f, &y, &y, &f->r_squared);
+        sound &= !check || (finite & ~lanes_on_curve(self, &x, &y)) == 0;
+        scatter_point(self, to, 0, &x, &y);
+        px_lane_sub(f, &y, &f->zero, &y);
+        scatter_point(self, to, adder->row_limbs, &x, &y);
+    }
+    arithmetic->leave(mode);
+    return sound;
+}
+
+static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
+    const point_adder *self = (point_adder *)adder;
+    const px_lane_field *f = &self->field;
+    for (size_t first = 0; first < count; first += f->arithmetic->width) {
+        px_word *some[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
+            some[lane] = rows[PX_MIN(first + lane, count - 1)];
+        }
+        px_lane_element x, y;
+        gather_point(self, &x, &y, (const px_word *const *)some);
+        px_lane_sub(f, &y, &f->zero, &y);
+        scatter_point(self, some, adder->row_limbs, &x, &y);
+    }
+}
+
+static const px_lane_element *product_before(const point_adder *self, size_t index) {
+    return index ? part(self, index - 1, PRODUCT) : &self->field.one;
+}
+
+/* Takes every line for a chord. */
+static void start_register(const point_adder *self, size_t index, const px_addition *additions,
+                           size_t count) {
+    const px_lane_field *f = &self->field;
+    const size_t width = f->arithmetic->width;
+    const px_word *a[PX_MAX_WIDTH];
+    const px_word *b[PX_MAX_WIDTH];
+    for (size_t lane = 0, i = index * width; lane < width; lane++, i++) {
+        a[lane] = additions[PX_MIN(i, count - 1)].a;
+        b[lane] = additions[PX_MIN(i, count - 1)].b;
+        px_prefetch_addition(&additions[PX_MIN(i + PREFETCH_REGISTERS * width, count - 1)],
+                             self->adder.row_limbs);
+    }
+    px_lane_element *rise = part(self, index, RISE);
+    px_lane_element *run = part(self, index, RUN);
+    gather_point(self, part(self, index, X1), part(self, index, Y1), a);
+    gather_point(self, part(self, index, X2), rise, b);
+    px_lane_sub(f, run, part(self, index, X2), part(self, index, X1));            /* 4 */
+    px_lane_mul(f, part(self, index, PRODUCT), product_before(self, index), run); /* 1.34 */
+    px_lane_sub(f, rise, rise, part(self, index, Y1));                            /* 4 */
+}
+
+/* Gives equal points their tangent, and opposite points a run of 1. Returns the mask of those. */
+static unsigned mend_register(const point_adder *self, size_t index) {
+    const px_lane_field *f = &self->field;
+    px_lane_element *rise = part(self, index, RISE);
+    px_lane_element *run = part(self, index, RUN);
+    const unsigned same_x = zero_lanes(self, run);
+    unsigned vertical = 0;
+    if (same_x) {
+        px_lane_element twice_y, t;
+        px_lane_add(f, &twice_y, part(self, index, Y1), part(self, index, Y1)); /* 4 */
+        vertical = same_x & (~zero_lanes(self, rise) | zero_lanes(self, &twice_y));
+        px_lane_sqr(f, &t, part(self, index, X1)); /* 1.25 */
+        px_lane_triple_sum(f, &t, &t, &f->zero);   /* 3.75 */
+        px_lane_add(f, &t, &t, &self->a);          /* 4.75 */
+        px_lane_select(f, rise, &t, same_x);
+        px_lane_select(f, run, &twice_y, same_x & ~vertical);
+        px_lane_select(f, run, &f->one, vertical);
+    }
+    px_lane_mul(f, part(self, index, PRODUCT), product_before(self, index), run);
+    return vertical;
+}
+
+/* `inverse` is 1 over the register's PRODUCT, and becomes 1 over the one before. */
+static void finish_register(const point_adder *self, size_t index, px_lane_element *inverse,
+                            const px_addition *additions, size_t count) {
+    const px_lane_field *f = &self->field;
+    const px_lane_element *x1 = part(self, index, X1);
+    /* The upcoming values are fetched a few lines at a time, between the products. */
+    const size_t quarter = f->arithmetic->width * self->half_row;
+    const size_t ahead = 4 * quarter * ((count - 1) / f->arithmetic->width - index);
+    px_lane_element slope, x, y;
+    px_lane_mul(f, &slope, part(self, index, RISE), product_before(self, index)); /* 1.4 */
+    px_prefetch_upcoming(&self->adder, ahead, ahead + quarter);
+    px_lane_mul(f, &slope, &slope, inverse); /* 1.14 */
+    px_prefetch_upcoming(&self->adder, ahead + quarter, ahead + 2 * quarter);
+    px_lane_mul(f, inverse, inverse, part(self, index, RUN)); /* 1.38 */
+    px_prefetch_upcoming(&self->adder, ahead + 2 * quarter, ahead + 3 * quarter);
+    px_lane_sqr_sub(f, &x, &slope, x1, part(self, index, X2)); /* 2 */
+    px_prefetch_upcoming(&self->adder, ahead + 3 * quarter, ahead + 4 * quarter);
+    px_lane_sub(f, &y, x1, &x);                                /* 4 */
+    px_lane_mul_sub(f, &y, &slope, &y, part(self, index, Y1)); /* 2 */
+    px_word *r[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
+        r[lane] = additions[PX_MIN(index * f->arithmetic->width + lane, count - 1)].r;
+    }
+    scatter_point(self, r, 0, &x, &y);
+}
+
+static void add(px_adder *adder, px_addition *additions, size_t count) {
+    point_adder *self = (point_adder *)adder;
+    px_lane_field *f = &self->field;
+    const size_t width = f->arithmetic->width;
+    const size_t registers = px_ceil_div(count, width);
+    const unsigned mode = f->arithmetic->enter();
+    for (size_t i = 0; i < registers; i++) {
+        start_register(self, i, additions, count);
+    }
+    unsigned char vertical[BATCH] = {0};
+    const bool special = zero_lanes(self, part(self, registers - 1, PRODUCT)) != 0;
+    for (size_t i = 0; special && i < registers; i++) {
+        vertical[i] = (unsigned char)mend_register(self, i);
+    }
+    px_lane_element inverse, scratch;
+    px_lane_copy(f, &inverse, part(self, registers - 1, PRODUCT));
+    px_lane_invert(f, &inverse, 1, &scratch);
+    for (size_t i = registers; i-- > 0;) {
+        finish_register(self, i, &inverse, additions, count);
+    }
+    for (size_t i = 0; special && i < count; i++) {
+        if (vertical[i / width] >> i % width & 1) {
+            additions[i].r = NULL;
+        }
+    }
+    f->arithmetic->leave(mode);
+}
+
+static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
+                   size_t count) {
+    point_adder *self = (point_adder *)adder;
+    const px_lane_field *f = &self->field;
+    const size_t width = f->arithmetic->width;
+    const size_t limbs = mpz_size(f->p);
+    for (size_t first = 0; first < count; first += width) {
+        const px_word *from[PX_MAX_WIDTH];
+        mpz_ptr xs[PX_MAX_WIDTH];
+        mpz_ptr ys[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < width; lane++) {
+            from[lane] = rows[PX_MIN(first + lane, count - 1)];
+            xs[lane] = first + lane < count ? self->x[lane] : NULL;
+            ys[lane] = first + lane < count ? self->y[lane] : NULL;
+        }
+        px_lane_element x, y;
+        const unsigned mode = f->arithmetic->enter();
+        gather_point(self, &x, &y, from);
+        px_lane_decode(f, xs, &x);
+        px_lane_decode(f, ys, &y);
+        f->arithmetic->leave(mode);
+        for (size_t i = first; i < PX_MIN(first + width, count); i++) {
+            mp_limb_t flat[2 * PX_MAX_FIELD_DIGITS + 1];
+            px_limbs_from_mpz(flat, limbs, self->x[i - first]);
+            px_limbs_from_mpz(flat + limbs, limbs + 1, self->y[i - first]);
+            adder->group->ops->load(adder->group, elements + i * adder->group->limbs, flat);
+        }
+    }
+}
+
+static void destroy(px_adder *adder) {
+    point_adder *self = (point_adder *)adder;
+    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
+        mpz_clears(self->x[lane], self->y[lane], NULL);
+    }
+    px_lane_field_clear(&self->field);
+    px_free(self->registers);
+    px_free(self);
+}
+
+px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *group,
+                                     const px_domain *curve) {
+    static const px_adder_ops ops = {load, add, negate, unload, destroy};
+    point_adder *self = px_alloc(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    px_lane_field *f = &self->field;
+    px_lane_field_init(f, kernel->arithmetic, curve->modulus);
+    px_lane_constant(f, &self->a, curve->a);
+    px_lane_constant(f, &self->b, curve->b);
+    self->inverse = -px_digit_inverse(f->p) & PX_DIGIT_MASK;
+    for (size_t i = 0; i < f->digits; i++) {
+        self->prime[i] = px_bits_at(f->p, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
+    }
+    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
+        mpz_inits(self->x[lane], self->y[lane], NULL);
+    }
+    self->half_row = px_padded(f->digits);
+    self->adder = (px_adder){&ops, group, 2 * self->half_row, BATCH, NULL};
+    self->registers = px_alloc_limbs(self->half_row * BATCH * PARTS + PX_COUNT(f->one.words));
+    if (!self->registers) {
+        destroy(&self->adder);
+        return NULL;
+    }
+    return &self->adder;
+}

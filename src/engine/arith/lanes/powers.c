@@ -1,0 +1,247 @@
+/* All lanes square and multiply in step. If they share the exponent, its windows slide. Otherwise
+ * the windows are fixed, and each lane fetches its own entry from a table that is kept in rows. */
+#include "arith/lanes/powers.h"
+
+#include "arith/lanes/moduli.h"
+#include "arith/lanes/numbers.h"
+
+enum { TABLE_ENTRIES = 128, POLL_PRODUCTS = 1 << 20 };
+
+struct px_lane_powers {
+    const px_lane_arithmetic *arithmetic;
+    size_t max_bits;
+    px_lane_ring ring;
+    px_cancel *cancel;
+    size_t unpolled;       /* products of digits since the last poll */
+    size_t digits, stride; /* of the present register's numbers; the stride is padded, in words */
+    px_word *base, *power, *operand, *table; /* one allocation */
+};
+
+px_lane_powers *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits) {
+    px_lane_powers *p = px_alloc(1, sizeof *p);
+    if (!p) {
+        return NULL;
+    }
+    p->arithmetic = arithmetic;
+    p->max_bits = bits;
+    const bool ready = px_lane_ring_init(&p->ring, arithmetic, bits);
+    const size_t words = p->ring.max_digits * arithmetic->width;
+    p->base = px_alloc_limbs((3 + TABLE_ENTRIES) * words);
+    if (!ready || !p->base) {
+        px_lane_powers_destroy(p);
+        return NULL;
+    }
+    p->power = p->base + words;
+    p->operand = p->power + words;
+    p->table = p->operand + words;
+    return p;
+}
+
+void px_lane_powers_destroy(px_lane_powers *p) {
+    px_lane_ring_clear(&p->ring);
+    px_free(p->base);
+    px_free(p);
+}
+
+static void mul(const px_lane_powers *p, px_word *r, const px_word *a, const px_word *b) {
+    px_lane_ring_mul(&p->ring, r, a, b);
+}
+
+static void sqr(const px_lane_powers *p, px_word *r, const px_word *a) {
+    mul(p, r, a, a);
+}
+
+/* Counts about this many products, and polls if enough have gathered. */
+static bool cancelled_after(px_lane_powers *p, size_t products) {
+    p->unpolled += products * (p->digits + 8) * (p->digits + 8); /* short ones cost more a digit */
+    if (p->unpolled < POLL_PRODUCTS) {
+        return false;
+    }
+    p->unpolled = 0;
+    return px_cancel_poll(p->cancel);
+}
+
+/* The sliding window with the fewest products, for an exponent with this many ones. */
+static unsigned sliding_window(size_t bits, size_t ones) {
+    unsigned best = 1;
+    size_t least = ones;
+    for (unsigned window = 2; 1U << (window - 1) <= TABLE_ENTRIES; window++) {
+        const size_t products = (1U << (window - 1)) + bits / (window + 1);
+        if (products < least) {
+            best = window;
+            least = products;
+        }
+    }
+    return best;
+}
+
+/* power = base^k, for one k >= 2 in every lane. */
+static void raise_to_shared(px_lane_powers *p, const mpz_t k) {
+    const size_t bits = px_bit_length(k);
+    const unsigned window = sliding_window(bits, mpz_popcount(k));
+    mul(p, p->table, p->base, p->ring.r_squared);
+    if (window > 1) {
+        sqr(p, p->operand, p->table);
+    }
+    for (size_t i = 1; i < 1U << (window - 1); i++) {
+        mul(p, p->table + i * p->stride, p->table + (i - 1) * p->stride, p->operand);
+    }
+
+    /* Bit 0 is left to the product that leaves Montgomery's form. */
+    const px_word *so_far = NULL;
+    for (size_t left = bits; left > 1;) {
+        unsigned length = px_bits_at(k, left - 1, 1) ? (unsigned)PX_MIN(window, left - 1) : 1;
+        unsigned digit = px_bits_at(k, left - length, length);
+        for (; length > 1 && digit % 2 == 0; length--) {
+            digit /= 2;
+        }
+        left -= length;
+        const px_word *entry = p->table + digit / 2 * p->stride;
+        if (!so_far) {
+            so_far = entry;
+            continue;
+        }
+        if (cancelled_after(p, length)) {
+            return;
+        }
+        for (; length > 0; length--, so_far = p->power) {
+            sqr(p, p->power, so_far);
+        }
+        if (digit) {
+            mul(p, p->power, p->power, entry);
+        }
+    }
+    sqr(p, p->power, so_far);
+    mul(p, p->power, p->power, mpz_odd_p(k) ? p->base : p->ring.unit);
+}
+
+static unsigned fixed_window(size_t bits) {
+    unsigned window = 1;
+    while (2U << window <= TABLE_ENTRIES &&
+           (2U << window) + bits / (window + 1) < (1U << window) + bits / window) {
+        window++;
+    }
+    return window;
+}
+
+static px_word *table_row(const px_lane_powers *p, size_t entry, size_t lane) {
+    return p->table + entry * p->stride + lane * px_padded(p->digits);
+}
+
+static void put_entry(const px_lane_powers *p, size_t entry, const px_word *a) {
+    px_word *rows[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
+        rows[lane] = table_row(p, entry, lane);
+    }
+    p->arithmetic->scatter(rows, a, p->digits);
+}
+
+/* Fills the table with base^0 to base^(entries - 1). An even entry is a square, which is cheaper
+ * than a product. */
+static void fill_table(px_lane_powers *p, size_t entries) {
+    mul(p, p->power, p->ring.unit, p->ring.r_squared);
+    put_entry(p, 0, p->power);
+    mul(p, p->base, p->base, p->ring.r_squared);
+    put_entry(p, 1, p->base);
+    for (size_t entry = 2; entry < entries; entry += 2) {
+        const px_word *rows[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
+            rows[lane] = table_row(p, entry / 2, lane);
+        }
+        p->arithmetic->gather(p->power, rows, p->digits);
+        sqr(p, p->power, p->power);
+        put_entry(p, entry, p->power);
+        mul(p, p->power, p->power, p->base);
+        put_entry(p, entry + 1, p->power);
+    }
+}
+
+/* r = the entries for each exponent's window at bit `at`. False if all those windows are 0. */
+static bool get_entries(const px_lane_powers *p, px_word *r, const mpz_srcptr *exponents, size_t at,
+                        unsigned window) {
+    const px_word *rows[PX_MAX_WIDTH];
+    unsigned any = 0;
+    for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
+        const unsigned digit = px_bits_at(exponents[lane], at, window);
+        rows[lane] = table_row(p, digit, lane);
+        any |= digit;
+    }
+    p->arithmetic->gather(r, rows, p->digits);
+    return any != 0;
+}
+
+/* power = base^k, with each lane's own k of at most `bits` bits. */
+static void raise_to_each(px_lane_powers *p, const mpz_srcptr *exponents, size_t bits) {
+    const unsigned window = fixed_window(bits);
+    fill_table(p, (size_t)1 << window);
+    size_t at = bits ? (bits - 1) / window * window : 0;
+    get_entries(p, p->power, exponents, at, window);
+    while (at > 0 && !cancelled_after(p, window + 1)) {
+        at -= window;
+        for (unsigned i = 0; i < window; i++) {
+            sqr(p, p->power, p->power);
+        }
+        if (get_entries(p, p->operand, exponents, at, window)) {
+            mul(p, p->power, p->power, p->operand);
+        }
+    }
+    mul(p, p->power, p->power, p->ring.unit);
+}
+
+/* Computes the `count` requests that `order` names, which fit one register. Spare lanes repeat the
+ * last request. */
+static void run_register(px_lane_powers *p, px_value *const *results,
+                         const px_request *const *requests, const unsigned char *order,
+                         size_t count) {
+    mpz_srcptr moduli[PX_MAX_WIDTH] = {0};
+    mpz_srcptr bases[PX_MAX_WIDTH] = {0};
+    mpz_srcptr exponents[PX_MAX_WIDTH] = {0};
+    mpz_ptr powers[PX_MAX_WIDTH] = {0};
+    size_t bits = 0;
+    bool shared = true;
+    for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
+        const px_request *request = requests[order[PX_MIN(lane, count - 1)]];
+        moduli[lane] = request->domain->modulus;
+        bases[lane] = request->base.x;
+        exponents[lane] = request->k;
+        bits = PX_MAX(bits, px_bit_length(request->k));
+        shared = shared && mpz_cmp(request->k, exponents[0]) == 0;
+        if (lane < count) {
+            powers[lane] = results[order[lane]]->x;
+            results[order[lane]]->infinity = false;
+        }
+    }
+    px_lane_ring_set(&p->ring, moduli);
+    p->digits = p->ring.moduli.digits;
+    p->stride = px_padded(p->digits) * p->arithmetic->width;
+    px_lanes_load(p->arithmetic, p->base, p->digits, bases, p->ring.scratch);
+    if (shared && bits > 1) {
+        raise_to_shared(p, exponents[0]);
+    } else {
+        raise_to_each(p, exponents, bits);
+    }
+    px_lanes_store(p->arithmetic, powers, p->power, p->digits, moduli, p->ring.scratch);
+}
+
+uint64_t px_lane_powers_run(px_lane_powers *p, px_value *const *results,
+                            const px_request *const *requests, size_t count, px_cancel *cancel) {
+    p->cancel = cancel;
+    unsigned char order[PX_LANES_MAX_REQUESTS];
+    uint64_t keys[PX_LANES_MAX_REQUESTS] = {0};
+    uint64_t left_out = 0;
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        const mpz_srcptr modulus = requests[i]->domain->modulus;
+        if (mpz_even_p(modulus) || px_bit_length(modulus) > p->max_bits) {
+            left_out |= UINT64_C(1) << i;
+        } else {
+            keys[i] = (uint64_t)mpz_size(modulus) << 48 | px_bit_length(requests[i]->k);
+            order[taken++] = (unsigned char)i;
+        }
+    }
+    px_sort_longest_first(order, taken, keys);
+    for (size_t at = 0; at < taken && !px_is_cancelled(cancel); at += p->arithmetic->width) {
+        run_register(p, results, requests, order + at, PX_MIN(taken - at, p->arithmetic->width));
+    }
+    return left_out;
+}

@@ -1,0 +1,129 @@
+/* Products of residues in the lanes. Spare lanes repeat the last item. */
+#include <string.h>
+
+#include "arith/lanes/adders.h"
+#include "arith/lanes/moduli.h"
+#include "arith/lanes/numbers.h"
+
+enum { BATCH = 64 };
+
+typedef struct {
+    px_adder adder;
+    px_lane_ring ring;
+    px_word *a, *b;
+    mp_limb_t *flat;
+    mpz_t numbers[PX_MAX_WIDTH];
+} residue_adder;
+
+static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
+                 size_t count, bool check) {
+    (void)check;
+    residue_adder *self = (residue_adder *)adder;
+    const px_lane_ring *ring = &self->ring;
+    const px_lane_arithmetic *arithmetic = ring->arithmetic;
+    const unsigned mode = arithmetic->enter();
+    for (size_t first = 0; first < count; first += arithmetic->width) {
+        mpz_t views[PX_MAX_WIDTH];
+        mpz_srcptr numbers[PX_MAX_WIDTH];
+        px_word *to[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < arithmetic->width; lane++) {
+            const size_t i = PX_MIN(first + lane, count - 1);
+            numbers[lane] = mpz_roinit_n(views[lane], flats + i * stride,
+                                         (mp_size_t)mpz_size(ring->modulus[0]));
+            to[lane] = rows + i * adder->row_limbs;
+        }
+        px_lanes_load(arithmetic, self->a, ring->moduli.digits, numbers, ring->scratch);
+        px_lane_ring_mul(ring, self->a, self->a, ring->r_squared);
+        arithmetic->scatter(to, self->a, ring->moduli.digits);
+    }
+    arithmetic->leave(mode);
+    return true;
+}
+
+static void add(px_adder *adder, px_addition *additions, size_t count) {
+    residue_adder *self = (residue_adder *)adder;
+    const px_lane_arithmetic *arithmetic = self->ring.arithmetic;
+    const size_t digits = self->ring.moduli.digits;
+    const unsigned mode = arithmetic->enter();
+    for (size_t first = 0; first < count; first += arithmetic->width) {
+        const px_word *a[PX_MAX_WIDTH];
+        const px_word *b[PX_MAX_WIDTH];
+        px_word *r[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < arithmetic->width; lane++) {
+            const px_addition *each = &additions[PX_MIN(first + lane, count - 1)];
+            a[lane] = each->a;
+            b[lane] = each->b;
+            r[lane] = each->r;
+        }
+        arithmetic->gather(self->a, a, digits);
+        arithmetic->gather(self->b, b, digits);
+        px_lane_ring_mul(&self->ring, self->a, self->a, self->b);
+        arithmetic->scatter(r, self->a, digits);
+    }
+    arithmetic->leave(mode);
+}
+
+static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
+                   size_t count) {
+    residue_adder *self = (residue_adder *)adder;
+    const px_lane_ring *ring = &self->ring;
+    const px_lane_arithmetic *arithmetic = ring->arithmetic;
+    for (size_t first = 0; first < count; first += arithmetic->width) {
+        const px_word *from[PX_MAX_WIDTH];
+        mpz_ptr numbers[PX_MAX_WIDTH];
+        mpz_srcptr moduli[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < arithmetic->width; lane++) {
+            from[lane] = rows[PX_MIN(first + lane, count - 1)];
+            numbers[lane] = first + lane < count ? self->numbers[lane] : NULL;
+            moduli[lane] = ring->modulus[0];
+        }
+        const unsigned mode = arithmetic->enter();
+        arithmetic->gather(self->a, from, ring->moduli.digits);
+        px_lane_ring_mul(ring, self->a, self->a, ring->unit);
+        px_lanes_store(arithmetic, numbers, self->a, ring->moduli.digits, moduli, ring->scratch);
+        arithmetic->leave(mode);
+        for (size_t i = first; i < PX_MIN(first + arithmetic->width, count); i++) {
+            px_limbs_from_mpz(self->flat, mpz_size(ring->modulus[0]), self->numbers[i - first]);
+            adder->group->ops->load(adder->group, elements + i * adder->group->limbs, self->flat);
+        }
+    }
+}
+
+static void destroy(px_adder *adder) {
+    residue_adder *self = (residue_adder *)adder;
+    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
+        mpz_clear(self->numbers[lane]);
+    }
+    px_lane_ring_clear(&self->ring);
+    px_free(self->a);
+    px_free(self);
+}
+
+px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *group,
+                                       const px_domain *residues) {
+    static const px_adder_ops ops = {load, add, NULL, unload, destroy};
+    const px_lane_arithmetic *arithmetic = kernel->arithmetic;
+    residue_adder *self = px_alloc(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    mpz_srcptr moduli[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
+        mpz_init(self->numbers[lane]);
+        moduli[lane] = residues->modulus;
+    }
+    const bool ready = px_lane_ring_init(&self->ring, arithmetic, px_domain_bits(residues));
+    const size_t words = self->ring.max_digits * arithmetic->width;
+    self->a = px_alloc_limbs(2 * words + mpz_size(residues->modulus));
+    if (!ready || !self->a) {
+        destroy(&self->adder);
+        return NULL;
+    }
+    self->b = self->a + words;
+    self->flat = self->b + words;
+    const unsigned mode = arithmetic->enter();
+    px_lane_ring_set(&self->ring, moduli);
+    arithmetic->leave(mode);
+    self->adder = (px_adder){&ops, group, px_padded(self->ring.moduli.digits), BATCH, NULL};
+    return &self->adder;
+}

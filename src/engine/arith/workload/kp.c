@@ -1,0 +1,50 @@
+/* A multiple of a point on an elliptic curve. */
+#include "arith/curve/curve.h"
+#include "arith/workload/workload.h"
+
+static bool check(const px_request *request, px_error *error) {
+    const px_domain *curve = request->domain;
+    const px_value *point = &request->base;
+    const bool generator = curve->has_generator && mpz_cmp(point->x, curve->gx) == 0 &&
+                           mpz_cmp(point->y, curve->gy) == 0;
+    return px_check_length("scalar", request->k, PX_MAX_SCALAR_BITS, error) &&
+           (generator || px_point_check(curve, point, error));
+}
+
+static void reduce(px_request *task, const px_request *request) {
+    const px_domain *curve = request->domain;
+    task->domain = curve;
+    px_value_set(&task->base, &request->base);
+    if (mpz_sgn(request->k) < 0) {
+        px_point_negate(&task->base, curve, &task->base);
+    }
+    mpz_abs(task->k, request->k);
+    if (mpz_sgn(curve->order) > 0 && mpz_cmp(task->k, curve->order) >= 0) {
+        mpz_t points;
+        mpz_init(points);
+        mpz_mul(points, curve->order, curve->cofactor);
+        mpz_mod(task->k, task->k, points);
+        mpz_clear(points);
+    }
+}
+
+static void reference(px_value *answer, const px_request *request) {
+    px_point_multiply(answer, request->domain, &request->base, request->k);
+}
+
+const px_workload px_kp = {
+    .name = "kp",
+    .summary = "Compute the multiple kP of a point on an elliptic curve",
+    .usage = "--curve NAME --scalar K [--point X,Y]",
+    .example = "mpirun -n 2 parexp-mpi kp --curve P-256 --scalar 0xc0ffee",
+    .operands = {{"curve", "NAME", "a curve's name, random:BITS or a curve file"},
+                 {"scalar", "K", "the scalar; a negative one means the negated point"},
+                 {"point", "POINT", "X,Y, SEC 1 octets or infinity (default: the generator)"}},
+    .on_curves = true,
+    .plain = true,
+    .bench_sizes = "secp256r1",
+    .check = check,
+    .task_count = 1,
+    .split = reduce,
+    .reference = reference,
+};

@@ -1,0 +1,56 @@
+/* What can be asked for. A workload turns each request into tasks that the schedules can run, and
+ * joins their results. Each workload is one file, and one row in workloads.c. */
+#ifndef PX_WORKLOAD_H
+#define PX_WORKLOAD_H
+
+#include "arith/curve/domain.h"
+
+/* One of a request's numbers, as a flag of the command line and a column of a file. */
+typedef struct {
+    const char *name;
+    const char *symbol; /* what the help calls its value */
+    const char *help;
+} px_operand;
+
+/* A task is a request for k * base in its domain's group, with a canonical base and k >= 0. On a
+ * curve whose order is known, k is below the number of points. */
+typedef struct {
+    const char *name;    /* of the command, and in records */
+    const char *summary; /* for the help: in upper case at first, and without a full stop */
+    const char *usage;   /* the flags that state one request */
+    const char *example; /* a whole command line */
+    /* The base, k and the modulus. On curves: the curve, the scalar and the point. */
+    px_operand operands[3];
+    bool on_curves;
+    bool plain;   /* a reduced request is its one task, so `bench` can chain it and count it */
+    bool product; /* a task is the modular product of the base and a canonical k */
+    const char *bench_sizes; /* the default of `bench --bits` or `bench --curve` */
+
+    /* Refuses a request that has no answer or is past a limit. */
+    bool (*check)(const px_request *request, px_error *error);
+    /* Sets `task_count` initialised tasks, domains included, from a request that passed `check`. */
+    size_t task_count;
+    void (*split)(px_request *tasks, const px_request *request);
+    /* Makes the answer from the tasks' results. NULL if the one task's result is the answer. */
+    void (*join)(px_value *answer, const px_request *request, const px_value *results);
+    /* The same answer by other means, for checking timed results: the request has the form of a
+     * task, and `answer` is not its base. */
+    void (*reference)(px_value *answer, const px_request *request);
+} px_workload;
+
+extern const px_workload px_modexp, px_kp, px_modmul;
+extern const px_workload *const px_workloads[]; /* ends with NULL */
+
+/* The reference answer, `repeat` times over, with each answer as the next base. */
+void px_reference(px_value *answer, const px_workload *workload, const px_request *request,
+                  size_t repeat);
+
+/* For the workloads' own use. */
+
+bool px_check_length(const char *what, const mpz_t x, size_t most_bits, px_error *error);
+bool px_check_modulus(const px_request *request, px_error *error);
+/* The `check` and `split` of modexp. */
+bool px_check_power(const px_request *request, px_error *error);
+void px_reduce_power(px_request *task, const px_request *request);
+
+#endif

@@ -1,0 +1,92 @@
+#include "bench/environment.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "bench/libraries/peer.h"
+#include "build_info.h"
+#include "io/record/record.h"
+
+#if defined(__GNUC__) && !defined(__clang__)
+#define COMPILER "gcc " __VERSION__
+#else
+#define COMPILER __VERSION__
+#endif
+
+const char *px_build_commit(void) {
+    return PX_COMMIT;
+}
+
+static const char *or_null(const char *text) {
+    return text && *text ? text : NULL;
+}
+
+static void write_launch(px_json *json, int argc, char *const *argv, uint64_t seed,
+                         time_t started) {
+    px_json_array(json, "command");
+    for (int i = 0; i < argc; i++) {
+        px_json_string(json, NULL, argv[i]);
+    }
+    px_json_array_end(json);
+    px_json_unsigned(json, "seed", seed);
+    struct tm utc;
+    char stamp[32];
+    const bool known = gmtime_r(&started, &utc) && strftime(stamp, sizeof stamp, "%FT%TZ", &utc);
+    px_json_string(json, "started", known ? stamp : NULL);
+}
+
+static void write_software(px_json *json) {
+    char mpi[256];
+    px_mpi_version(mpi, sizeof mpi);
+    px_json_string(json, "compiler", COMPILER);
+    px_json_string(json, "flags", PX_CFLAGS);
+    px_json_string(json, "mpi", mpi);
+    px_json_string(json, "gmp", gmp_version);
+    px_json_array(json, "peers");
+    for (size_t i = 0; px_peer_at(i) && px_peer_at(i)->origin != PX_CONTENDER; i++) {
+        px_json_object(json, NULL);
+        px_json_string(json, "name", px_peer_at(i)->name);
+        px_json_string(json, "version", px_peer_at(i)->version);
+        px_json_object_end(json);
+    }
+    px_json_array_end(json);
+}
+
+static void write_conditions(px_json *json, const px_place *place) {
+    px_json_string(json, "governor", or_null(place->governor));
+    px_json_number(json, "load", place->load < 0 ? NAN : place->load);
+}
+
+static void write_ranks(px_json *json, const px_world *world) {
+    px_json_array(json, "ranks");
+    for (int rank = 0; rank < world->size; rank++) {
+        const px_place *place = &world->places[rank];
+        char binding[5 * PX_MAX_CPUS];
+        px_place_binding(place, binding, sizeof binding);
+        px_json_object(json, NULL);
+        px_json_integer(json, "rank", rank);
+        px_json_string(json, "host", place->host);
+        px_json_string(json, "slurm_node", or_null(place->slurm_node));
+        px_json_string(json, "cpu_model", place->cpu_model);
+        px_json_string(json, "binding", binding);
+        px_json_number(json, "socket",
+                       place->socket < 0 || world->simulated ? NAN : (double)place->socket);
+        write_conditions(json, place);
+        px_json_object_end(json);
+    }
+    px_json_array_end(json);
+}
+
+void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
+                           uint64_t seed, double started_unix_seconds) {
+    px_json_integer(json, "format_version", PX_FORMAT_VERSION);
+    px_json_string(json, "version", PX_VERSION);
+    px_json_string(json, "commit", px_build_commit());
+    write_launch(json, argc, argv, seed, (time_t)started_unix_seconds);
+    write_software(json);
+    write_ranks(json, world);
+    write_conditions(json, &world->place);
+    px_json_string(json, "slurm_job", or_null(getenv("SLURM_JOB_ID")));
+    px_json_bool(json, "simulated", world->simulated);
+}

@@ -1,0 +1,15 @@
+/* What every manifest says of the launch, the build and the machine. */
+#ifndef PX_ENVIRONMENT_H
+#define PX_ENVIRONMENT_H
+
+#include "io/json.h"
+#include "ranks/world.h"
+
+/* On rank 0: writes the keys that docs/reference.md lists into an open object. */
+void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
+                           uint64_t seed, double started_unix_seconds);
+
+/* The commit that this was built from, or "unknown". */
+const char *px_build_commit(void);
+
+#endif

@@ -1,0 +1,27 @@
+/* Inside peer/: the peers that are linked in, and what the folder's files share. */
+#ifndef PX_BUILT_IN_H
+#define PX_BUILT_IN_H
+
+#include "bench/libraries/peer.h"
+
+extern const parexp_contender px_gmp_peer;
+extern const parexp_contender px_openssl_peer;   /* with PX_HAVE_OPENSSL */
+extern const parexp_contender px_secp256k1_peer; /* with PX_HAVE_SECP256K1 */
+
+/* A state for px_gmp_peer's other calls, with this function in place of mpz_powm. */
+void *px_gmp_open_with(px_powmod_function *powmod, const parexp_work *work,
+                       parexp_routine *routine);
+
+/* Whether a sum would take seconds without buckets. A library that has none declines it. */
+bool px_is_too_slow_without_buckets(const parexp_work *work);
+
+/* Those that `make peers` builds. Ends with a NULL name. */
+extern const px_optional_peer px_optional_peers[];
+
+/* Sets what px_running_contender returns. */
+void px_set_running_contender(const char *name);
+
+/* Sets `standard`, which is initialised, to the named curve with the same equation, if any. */
+bool px_standard_curve(px_domain *standard, const px_domain *domain);
+
+#endif

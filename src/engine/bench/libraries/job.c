@@ -1,0 +1,423 @@
+#include "bench/libraries/job.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/threads/team.h"
+#include "ranks/launch.h"
+#include "ranks/orders.h"
+#include "ranks/packing.h"
+
+enum { CREATE, LOAD, RUN, FETCH, DESTROY };
+
+struct px_peer_job {
+    size_t id; /* the same on every rank */
+    px_world *world;
+    const px_peer *peer; /* NULL on a rank that lacks it */
+    int ranks, threads;
+    bool collective;
+    int communicator; /* of a collective contender */
+    px_team *team;    /* with more than one thread */
+    size_t count;     /* of the loaded requests, on all ranks together */
+    double start;
+    px_peer_job *next;
+    struct {
+        px_instance instance;
+        double waits;
+    } members[PX_MAX_THREADS];
+};
+
+/* What rank 0 tells the other ranks about a new job. The work's domain, base and factors follow it.
+ */
+typedef struct {
+    char name[PX_NAME_SIZE];
+    int ranks, threads;
+    px_peer_work work;
+} job_description;
+
+static px_peer_job *jobs; /* of this rank */
+
+/* The index of the first request of a thread. Thread `threads` is the next rank's first. */
+static size_t first_of(const px_peer_job *job, int rank, int member) {
+    const size_t share = (size_t)rank * (size_t)job->threads + (size_t)member;
+    if (job->collective) {
+        return share == 0 ? 0 : job->count;
+    }
+    return share * job->count / ((size_t)job->ranks * (size_t)job->threads);
+}
+
+static size_t own_count(const px_peer_job *job, int member) {
+    return first_of(job, job->world->rank, member + 1) - first_of(job, job->world->rank, member);
+}
+
+static void order(const px_peer_job *job, int rank, int action, bool then_sleep) {
+    px_order_send(job->world, rank,
+                  (px_order){PX_ORDER_CONTENDER, .timed = then_sleep, .action = action,
+                             .job = job->id, .count = job->count});
+}
+
+/* ---- Creating and destroying ---- */
+
+/* A rank that cannot allocate a job cannot join in its collective calls either, so all jobs are
+ * allocated before any is opened. */
+static px_peer_job *allocate(px_world *world, size_t id, const job_description *description) {
+    px_peer_job *job = px_alloc(1, sizeof *job);
+    if (job) {
+        *job = (px_peer_job){.id = id,
+                             .world = world,
+                             .peer = px_peer_find(description->name),
+                             .ranks = description->ranks,
+                             .threads = description->threads,
+                             .next = jobs};
+        jobs = job;
+    }
+    return job;
+}
+
+static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
+    job->collective = job->peer->calls.collective;
+    if (job->collective) {
+        work.communicator = job->communicator = px_launch_communicator(job->world, job->ranks);
+    } else {
+        work.batch = px_ceil_div(work.batch, (size_t)job->ranks * (size_t)job->threads);
+    }
+    for (int i = 0; i < job->threads; i++) {
+        if (!px_instance_open(&job->members[i].instance, job->peer, &work)) {
+            return px_bad_input(error, "%s does not support this work", job->peer->name);
+        }
+    }
+    if (job->threads > 1) {
+        job->team = px_team_create(job->threads, job->world->local_index * job->threads, error);
+    }
+    return job->threads == 1 || job->team;
+}
+
+static void destroy_here(px_peer_job *job) {
+    px_peer_job **link = &jobs;
+    while (*link != job) {
+        link = &(*link)->next;
+    }
+    *link = job->next;
+    for (int i = 0; i < job->threads; i++) {
+        px_instance_close(&job->members[i].instance);
+    }
+    if (job->team) {
+        px_team_destroy(job->team);
+    }
+    if (job->collective) {
+        px_launch_communicator_free(job->communicator);
+    }
+    px_free(job);
+}
+
+void px_peer_job_destroy(px_peer_job *job) {
+    if (job) {
+        for (int rank = 1; rank < job->ranks; rank++) {
+            order(job, rank, DESTROY, true);
+        }
+        destroy_here(job);
+    }
+}
+
+/* On rank 0: true if `ok` and every other rank of the job reports success. */
+static bool hear_reports(const px_peer_job *job, bool ok, px_error *error) {
+    for (int rank = 1; rank < job->ranks; rank++) {
+        px_error report;
+        px_recv(&job->world->fastest, rank, &report, sizeof report);
+        if (ok && report.status != PX_OK) {
+            ok = px_fail(error, report.status, "rank %d: %s", rank, report.message);
+        }
+    }
+    return ok;
+}
+
+px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_peer_work *work,
+                                int ranks, int threads, px_error *error) {
+    static size_t last_id;
+    job_description description = {.ranks = ranks, .threads = threads, .work = *work};
+    memcpy(description.name, peer->name, sizeof description.name);
+    px_peer_job *job = allocate(world, ++last_id, &description);
+    if (!job) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    px_packet packet = {0};
+    px_put(&packet, &description, sizeof description);
+    px_put_domain(&packet, work->domain);
+    if (work->fixed_base) {
+        px_put_value(&packet, work->fixed_base);
+    }
+    for (size_t i = 0; i < work->factor_count; i++) {
+        px_put_number(&packet, work->factors[i]);
+    }
+    for (int rank = 1; rank < ranks; rank++) {
+        order(job, rank, CREATE, true);
+        px_packet_send(&packet, &world->fastest, rank);
+    }
+    px_packet_free(&packet);
+    bool ok = hear_reports(job, true, error);
+    for (int rank = 1; rank < ranks; rank++) {
+        px_send(&world->fastest, rank, &ok, sizeof ok);
+    }
+    if (!ok || !hear_reports(job, open_members(job, *work, error), error)) {
+        px_peer_job_destroy(job);
+        return NULL;
+    }
+    return job;
+}
+
+static void serve_create(px_world *world, size_t id) {
+    px_packet packet;
+    job_description description;
+    px_domain domain;
+    px_value base;
+    px_domain_init(&domain);
+    px_value_init(&base);
+    px_packet_recv(&packet, &world->fastest, 0);
+    px_get(&packet, &description, sizeof description);
+    px_get_domain(&packet, &domain);
+    description.work.domain = &domain;
+    if (description.work.fixed_base) {
+        px_get_value(&packet, &base);
+        description.work.fixed_base = &base;
+    }
+    mpz_t primes[PX_MAX_PRIMES];
+    mpz_srcptr factors[PX_MAX_PRIMES];
+    for (size_t i = 0; i < description.work.factor_count; i++) {
+        mpz_init(primes[i]);
+        px_get_number(&packet, primes[i]);
+        factors[i] = primes[i];
+    }
+    description.work.factors = description.work.factor_count > 0 ? factors : NULL;
+    px_error report = {0};
+    px_peer_job *job = packet.failed ? NULL : allocate(world, id, &description);
+    if (!job) {
+        (void)px_no_memory(&report);
+    } else if (!job->peer) {
+        px_error_set(&report, PX_BAD_INPUT, "%s is not installed there", description.name);
+    }
+    bool all_ready = false;
+    px_send(&world->fastest, 0, &report, sizeof report);
+    px_recv(&world->fastest, 0, &all_ready, sizeof all_ready);
+    if (all_ready && job && job->peer) {
+        open_members(job, description.work, &report);
+        px_send(&world->fastest, 0, &report, sizeof report);
+    }
+    px_packet_free(&packet);
+    for (size_t i = 0; i < description.work.factor_count; i++) {
+        mpz_clear(primes[i]);
+    }
+    px_value_clear(&base);
+    px_domain_clear(&domain);
+}
+
+const px_peer *px_peer_job_peer(const px_peer_job *job) {
+    return job->peer;
+}
+
+const parexp_routine *px_peer_job_routine(const px_peer_job *job) {
+    return &job->members[0].instance.routine;
+}
+
+/* ---- Loading ---- */
+
+static size_t terms_of(const px_peer_job *job) {
+    return job->members[0].instance.terms;
+}
+
+void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t step, size_t count) {
+    const size_t terms = terms_of(job);
+    job->count = count;
+    for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
+        px_packet packet = {0};
+        for (size_t i = first_of(job, rank, 0) * terms; i < first_of(job, rank + 1, 0) * terms;
+             i++) {
+            const px_request *term = &requests[i / terms * step * terms + i % terms];
+            px_put_number(&packet, term->domain->modulus);
+            px_put_value(&packet, &term->base);
+            px_put_number(&packet, term->k);
+        }
+        order(job, rank, LOAD, false);
+        px_packet_send(&packet, &job->world->fastest, rank);
+        px_packet_free(&packet);
+    }
+    for (int member = 0; member < job->threads; member++) {
+        for (size_t i = 0; i < own_count(job, member) * terms; i++) {
+            const size_t request = (first_of(job, 0, member) + i / terms) * step;
+            px_instance_load(&job->members[member].instance, i,
+                             &requests[request * terms + i % terms]);
+        }
+    }
+}
+
+static void serve_load(px_peer_job *job) {
+    px_packet packet;
+    px_domain domain; /* a peer is given only the modulus of each request */
+    px_request request;
+    px_domain_init(&domain);
+    px_request_init(&request, &domain);
+    px_packet_recv(&packet, &job->world->fastest, 0);
+    for (int member = 0; member < job->threads && !packet.failed; member++) {
+        for (size_t i = 0; i < own_count(job, member) * terms_of(job); i++) {
+            px_get_number(&packet, domain.modulus);
+            px_get_value(&packet, &request.base);
+            px_get_number(&packet, request.k);
+            px_instance_load(&job->members[member].instance, i, &request);
+        }
+    }
+    px_packet_free(&packet);
+    px_request_clear(&request);
+    px_domain_clear(&domain);
+}
+
+/* ---- Running ---- */
+
+static void run_member(void *argument, int member) {
+    px_peer_job *job = argument;
+    const size_t count = job->collective ? job->count : own_count(job, member);
+    job->members[member].waits = px_instance_run(&job->members[member].instance, count, job->start);
+}
+
+/* Returns the sum of the waits of this rank's requests. */
+static double run_here(px_peer_job *job) {
+    if (job->team) {
+        px_team_run(job->team, run_member, job);
+    } else {
+        run_member(job, 0);
+    }
+    double waits = 0;
+    for (int member = 0; member < job->threads; member++) {
+        waits += job->members[member].waits;
+    }
+    return waits;
+}
+
+static void wake_threads(const px_peer_job *job) {
+    if (job->team) {
+        px_team_wake(job->team);
+    }
+}
+
+static void rest_threads(const px_peer_job *job, bool timed) {
+    if (job->team && timed) {
+        px_team_rest(job->team);
+    }
+}
+
+/* The ranks of a collective contender wait inside it for rank 0's inputs, so they need no signal
+ * to start, and rank 0 need not hear that they have ended. */
+double px_peer_job_run(px_peer_job *job, bool timed, double *waits) {
+    const px_comm *comm = &job->world->fastest;
+    const int signalled = job->collective ? 1 : job->ranks;
+    char signal = 0;
+    for (int rank = 1; rank < job->ranks; rank++) {
+        order(job, rank, RUN, timed);
+    }
+    wake_threads(job);
+    for (int rank = 1; rank < job->ranks; rank++) {
+        px_recv(comm, rank, &signal, sizeof signal);
+    }
+    job->start = px_now();
+    for (int rank = 1; rank < signalled; rank++) {
+        px_send(comm, rank, &signal, sizeof signal);
+    }
+    *waits += run_here(job);
+    for (int rank = 1; rank < signalled; rank++) {
+        double theirs = 0;
+        px_recv(comm, rank, &theirs, sizeof theirs);
+        *waits += theirs;
+    }
+    const double seconds = px_now() - job->start;
+    rest_threads(job, timed);
+    return seconds;
+}
+
+static void serve_run(px_peer_job *job, bool timed) {
+    const px_comm *comm = &job->world->fastest;
+    char signal = 0;
+    wake_threads(job);
+    px_send(comm, 0, &signal, sizeof signal);
+    if (!job->collective) {
+        px_recv(comm, 0, &signal, sizeof signal);
+    }
+    job->start = px_now();
+    const double waits = run_here(job);
+    if (!job->collective) {
+        px_send(comm, 0, &waits, sizeof waits);
+    }
+    rest_threads(job, timed);
+}
+
+/* ---- Fetching ---- */
+
+/* Packs this rank's results, each after a flag that tells whether the peer gave it. */
+static void pack_results(px_packet *packet, const px_peer_job *job) {
+    px_value result;
+    px_value_init(&result);
+    for (int member = 0; member < job->threads; member++) {
+        for (size_t i = 0; i < own_count(job, member); i++) {
+            const bool given = px_instance_fetch(&job->members[member].instance, i, &result);
+            px_put(packet, &given, sizeof given);
+            px_put_value(packet, &result);
+        }
+    }
+    px_value_clear(&result);
+}
+
+size_t px_peer_job_fetch(px_peer_job *job, px_value *results) {
+    size_t failed = SIZE_MAX;
+    for (int rank = 0; rank < (job->collective ? 1 : job->ranks); rank++) {
+        px_packet packet = {0};
+        if (rank == 0) {
+            pack_results(&packet, job);
+        } else {
+            order(job, rank, FETCH, true);
+            px_packet_recv(&packet, &job->world->fastest, rank);
+        }
+        for (size_t i = first_of(job, rank, 0); i < first_of(job, rank + 1, 0); i++) {
+            bool given = false;
+            px_get(&packet, &given, sizeof given);
+            px_get_value(&packet, &results[i]);
+            failed = given ? failed : PX_MIN(failed, i);
+        }
+        px_packet_free(&packet);
+    }
+    return failed;
+}
+
+static void serve_fetch(const px_peer_job *job) {
+    px_packet packet = {0};
+    pack_results(&packet, job);
+    px_packet_send(&packet, &job->world->fastest, 0);
+    px_packet_free(&packet);
+}
+
+/* ---- The other ranks ---- */
+
+static void carry_out(void *world, const px_order *given) {
+    px_peer_job *job = jobs;
+    while (job && job->id != given->job) {
+        job = job->next;
+    }
+    if (given->action == CREATE) {
+        serve_create(world, given->job);
+    }
+    if (!job) {
+        return; /* besides CREATE, only an order to destroy a job that this rank failed to make */
+    }
+    job->count = given->count;
+    if (given->action == LOAD) {
+        serve_load(job);
+    } else if (given->action == RUN) {
+        serve_run(job, given->timed);
+    } else if (given->action == FETCH) {
+        serve_fetch(job);
+    } else {
+        destroy_here(job);
+    }
+}
+
+void px_peer_jobs_enable(px_world *world) {
+    px_orders_handle(world, PX_ORDER_CONTENDER, carry_out, world);
+}

@@ -1,0 +1,239 @@
+/* The process's list of peers, and loading shared objects into it. They are never unloaded.
+ *
+ * A peer is a parexp_contender. One that is linked in has a row in `built_in`. An optional one has
+ * an adapter in optional/, a row in px_optional_peers, and a rule in scripts/make/peers.mk, which
+ * pins its version. `make lint-peers` checks the adapters. */
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "bench/libraries/built_in.h"
+
+static const parexp_contender *const built_in[] = {
+    &px_gmp_peer,
+#ifdef PX_HAVE_OPENSSL
+    &px_openssl_peer,
+#endif
+#ifdef PX_HAVE_SECP256K1
+    &px_secp256k1_peer,
+#endif
+};
+
+/* The size of the table in the first header of this interface version. */
+static const size_t LEAST_SIZE = offsetof(parexp_contender, close) + sizeof(void (*)(void *));
+
+static px_peer peers[PX_MAX_PEERS];
+static size_t peer_count;
+
+static void read_version(px_peer *peer) {
+    const char *version = peer->calls.version ? peer->calls.version() : NULL;
+    snprintf(peer->version, sizeof peer->version, "%s", version ? version : "");
+}
+
+static void list_built_in(void) {
+    for (; peer_count < PX_COUNT(built_in); peer_count++) {
+        px_peer *peer = &peers[peer_count];
+        peer->calls = *built_in[peer_count];
+        snprintf(peer->name, sizeof peer->name, "%s", peer->calls.name);
+        read_version(peer);
+    }
+}
+
+/* The health check asks from a thread on every core at once. */
+static size_t count_peers(void) {
+    static pthread_once_t listed = PTHREAD_ONCE_INIT;
+    pthread_once(&listed, list_built_in);
+    return peer_count;
+}
+
+const px_peer *px_peer_at(size_t index) {
+    return index < count_peers() ? &peers[index] : NULL;
+}
+
+const px_peer *px_peer_find(const char *name) {
+    for (size_t i = 0; i < count_peers(); i++) {
+        if (strcmp(peers[i].name, name) == 0) {
+            return &peers[i];
+        }
+    }
+    return NULL;
+}
+
+static bool identify_file(px_peer *peer, const char *path, px_error *error) {
+    struct stat status;
+    const bool found = realpath(path, peer->path) && stat(peer->path, &status) == 0;
+    if (found && !S_ISREG(status.st_mode)) {
+        return px_bad_input(error, "it is not a file; give a shared object");
+    }
+    FILE *in = found ? fopen(peer->path, "rb") : NULL;
+    const bool ok = (in && px_sha256_of(&peer->hash, in)) ||
+                    px_bad_input(error, "cannot read it (%s)", strerror(errno));
+    if (in) {
+        fclose(in);
+    }
+    return ok;
+}
+
+static bool read_table(px_peer *peer, const parexp_contender *table, px_error *error) {
+    if (table->interface_version != PAREXP_CONTENDER_VERSION || table->size < LEAST_SIZE) {
+        return px_bad_input(error,
+                            "it has version %u of the contender interface, and this engine has "
+                            "version %d; begin its table with PAREXP_CONTENDER_HEAD, and build it "
+                            "with this engine's parexp_contender.h",
+                            table->interface_version, PAREXP_CONTENDER_VERSION);
+    }
+    memcpy(&peer->calls, table, PX_MIN(table->size, sizeof *table));
+    return (table->open && table->load && table->run && table->fetch && table->close &&
+            table->supports) ||
+           px_bad_input(error, "its table must set supports, open, load, run, fetch and close");
+}
+
+static bool read_symbols(px_peer *peer, px_error *error) {
+    void *library = dlopen(peer->path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) {
+        return px_bad_input(error, "%s; build it with `cc -shared -fPIC FILE.c -lgmp -o FILE.so`",
+                            dlerror());
+    }
+    const parexp_contender *table = dlsym(library, "parexp_contender_entry");
+    if (table) {
+        return read_table(peer, table, error);
+    }
+    peer->powmod = (px_powmod_function *)dlsym(library, "parexp_contender_powmod");
+    peer->calls = px_gmp_peer;
+    peer->calls.name = NULL;
+    peer->calls.version = NULL;
+    peer->calls.supports &= ~(unsigned)PAREXP_MODMUL;
+    return peer->powmod ||
+           px_bad_input(error, "it exports neither parexp_contender_powmod nor "
+                               "parexp_contender_entry; define one, not static, and in C++ as "
+                               "extern \"C\"");
+}
+
+/* Records tell implementations apart by name alone, also those that this machine lacks. */
+static bool is_reserved(const char *name) {
+    static const char *const names[] = {"parexp", "openssl", "libsecp256k1", "blst"};
+    bool reserved = false;
+    for (size_t i = 0; i < PX_COUNT(names); i++) {
+        reserved |= strcmp(name, names[i]) == 0;
+    }
+    for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
+        reserved |= strcmp(name, peer->name) == 0;
+    }
+    return reserved;
+}
+
+static bool read_name(px_peer *peer, const char *name, const char *path, px_error *error) {
+    size_t length = name ? strlen(name) : 0;
+    if (length == 0) {
+        name = basename(path);
+        const char *dot = strrchr(name, '.');
+        length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    }
+    bool plain = length < sizeof peer->name && name[0] != ' ' && name[length - 1] != ' ';
+    for (size_t i = 0; plain && i < length; i++) {
+        plain = !iscntrl((unsigned char)name[i]);
+    }
+    if (!plain) {
+        return px_bad_input(error,
+                            "its name must be one line of at most %d bytes, with no space at "
+                            "either end; rename it",
+                            PX_NAME_SIZE - 1);
+    }
+    memcpy(peer->name, name, length);
+    const bool taken =
+        px_peer_find(peer->name) || (peer->origin == PX_CONTENDER && is_reserved(peer->name));
+    return !taken || px_bad_input(error, "the name %s is taken; rename it", peer->name);
+}
+
+/* `name` is NULL to take the file's own. */
+static const px_peer *load(const char *path, const char *name, px_origin origin, px_error *error) {
+    px_peer peer = {.origin = origin};
+    px_set_running_contender(origin == PX_CONTENDER ? path : NULL);
+    const bool ok =
+        (count_peers() < PX_MAX_PEERS || px_bad_input(error, "too many files are loaded")) &&
+        identify_file(&peer, path, error) && read_symbols(&peer, error) &&
+        read_name(&peer, name ? name : peer.calls.name, path, error);
+    if (ok) {
+        read_version(&peer);
+        peers[peer_count++] = peer;
+    } else {
+        px_error_prefix(error, "%s %.400s", origin == PX_CONTENDER ? "contender" : "peer", path);
+    }
+    px_set_running_contender(NULL);
+    return ok ? &peers[peer_count - 1] : NULL;
+}
+
+const px_peer *px_contender_load(const char *path, px_error *error) {
+    return load(path, NULL, PX_CONTENDER, error);
+}
+
+/* Loads on this rank the file that rank 0 has loaded. */
+static bool load_copy(const px_peer *original, int rank, const char *host, px_error *error) {
+    const px_peer *copy = load(original->path, original->name, PX_CONTENDER, error);
+    if (copy && strcmp(copy->hash.hex, original->hash.hex) == 0) {
+        return true;
+    }
+    char cause[sizeof error->message];
+    if (copy) {
+        snprintf(cause, sizeof cause, "contender %.400s differs from rank 0's", original->path);
+    } else {
+        memcpy(cause, error->message, sizeof cause);
+    }
+    return px_bad_input(error, "rank %d on %s: %.700s; every rank must see the same file there",
+                        rank, host, cause);
+}
+
+bool px_contenders_load(const px_world *world, char *const *paths, size_t count, px_error *error) {
+    bool ok = true;
+    px_world_broadcast(world, &count, sizeof count);
+    for (size_t i = 0; ok && i < count; i++) {
+        px_peer original = {0};
+        if (world->rank == 0) {
+            const px_peer *loaded = px_contender_load(paths[i], error);
+            original = loaded ? *loaded : original;
+            ok = loaded && (!world->simulated || !loaded->calls.collective ||
+                            px_bad_input(error,
+                                         "contender %s is collective, and the simulator cannot "
+                                         "carry its MPI calls; run it under a real MPI",
+                                         loaded->name));
+        }
+        ok = px_world_agree(world, ok, error);
+        if (ok) {
+            px_world_broadcast(world, &original, sizeof original);
+            ok = world->rank == 0 || load_copy(&original, world->rank, world->place.host, error);
+            ok = px_world_agree(world, ok, error);
+        }
+    }
+    return ok;
+}
+
+static bool load_folder(const char *folder, const char *below, px_error *error) {
+    bool ok = true;
+    for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
+        char path[PATH_MAX + 2 * PX_NAME_SIZE];
+        snprintf(path, sizeof path, "%s%s/%s.so", folder, below, peer->name);
+        if (!px_peer_find(peer->name) && access(path, F_OK) == 0) {
+            ok = load(path, NULL, PX_OPTIONAL, error) && ok;
+        }
+    }
+    return ok;
+}
+
+bool px_peers_load(px_error *error) {
+    const char *chosen = getenv("PAREXP_PEERS");
+    if (chosen) {
+        return !*chosen || load_folder(chosen, "", error);
+    }
+    char folder[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", folder, sizeof folder - 1) <= 0) {
+        return true;
+    }
+    *basename(folder) = '\0';
+    const bool ok = load_folder(folder, "peers", error);
+    return load_folder(folder, "../lib/parexp/peers", error) && ok;
+}

@@ -1,0 +1,404 @@
+/* OpenSSL's libcrypto, with every context made beforehand. Which of its public calls is fastest
+ * depends on its version, the processor and the size, so `open` times those that apply. */
+#include "bench/libraries/built_in.h"
+
+#ifdef PX_HAVE_OPENSSL
+#define OPENSSL_SUPPRESS_DEPRECATED /* EC_GROUP_precompute_mult has no successor */
+#include <math.h>
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+
+#include "base/clock.h"
+#include "base/rng.h"
+#include "bench/libraries/openssl_types.h"
+
+enum { TRIALS = 3, TRIAL_EXPONENT_BITS = 1024, LONGEST_TRIAL_MODULUS = 8192, MOST_ROUTINES = 3 };
+
+typedef struct {
+    BIGNUM *base, *k, *modulus;
+    EC_POINT *point;
+    BIGNUM *x, *y; /* the result */
+    bool infinity;
+    bool ok;
+} openssl_slot;
+
+typedef struct openssl_state openssl_state;
+
+typedef struct {
+    /* Computes `about.step` requests, from this slot on. A request has a slot for each term, and
+     * leaves its result in the first. */
+    bool (*compute)(openssl_state *state, openssl_slot *slot);
+    parexp_routine about;
+} openssl_routine;
+
+struct openssl_state {
+    const openssl_routine *routine;
+    BN_CTX *context;
+    BN_MONT_CTX *montgomery; /* for an odd modulus that all requests share */
+    EC_GROUP *group;
+    EC_POINT *products[2];
+    BIGNUM *zero;
+    bool generator;
+    size_t repeat, terms, count;
+    const EC_POINT **point_list; /* room for the terms of a sum, like scalar_list */
+    const BIGNUM **scalar_list;
+    openssl_slot slots[];
+};
+
+static const char *version(void) {
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+    return OpenSSL_version(OPENSSL_VERSION_STRING);
+#else
+    return OpenSSL_version(OPENSSL_VERSION);
+#endif
+}
+
+typedef int power_call(BIGNUM *result, const BIGNUM *base, const BIGNUM *exponent,
+                       const BIGNUM *modulus, BN_CTX *context, BN_MONT_CTX *montgomery);
+
+/* Without a call, it takes the one that suits an even modulus. */
+static bool power_by(power_call *call, openssl_state *state, openssl_slot *slot) {
+    bool ok = true;
+    const BIGNUM *base = slot->base;
+    for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
+        ok = call ? call(slot->y, base, slot->k, slot->modulus, state->context, state->montgomery)
+                  : BN_mod_exp(slot->y, base, slot->k, slot->modulus, state->context);
+        BN_swap(slot->x, slot->y);
+    }
+    return ok;
+}
+
+static bool even_power(openssl_state *state, openssl_slot *slot) {
+    return power_by(NULL, state, slot);
+}
+
+static bool sliding_power(openssl_state *state, openssl_slot *slot) {
+    return power_by(BN_mod_exp_mont, state, slot);
+}
+
+static bool fixed_power(openssl_state *state, openssl_slot *slot) {
+    return power_by(BN_mod_exp_mont_consttime, state, slot);
+}
+
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+static bool two_powers(openssl_state *state, openssl_slot *slot) {
+    openssl_slot *next = slot + 1;
+    return BN_mod_exp_mont_consttime_x2(slot->x, slot->base, slot->k, slot->modulus,
+                                        state->montgomery, next->x, next->base, next->k,
+                                        next->modulus, state->montgomery, state->context);
+}
+#endif
+
+/* With the factor alone in Montgomery form, every product comes out in plain form. */
+static bool montgomery_product(openssl_state *state, openssl_slot *slot) {
+    bool ok = BN_to_montgomery(slot->y, slot->k, state->montgomery, state->context);
+    const BIGNUM *base = slot->base;
+    for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
+        ok = BN_mod_mul_montgomery(slot->x, base, slot->y, state->montgomery, state->context);
+    }
+    return ok;
+}
+
+static bool plain_product(openssl_state *state, openssl_slot *slot) {
+    bool ok = true;
+    const BIGNUM *base = slot->base;
+    for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
+        ok = BN_mod_mul(slot->x, base, slot->k, slot->modulus, state->context);
+    }
+    return ok;
+}
+
+/* EC_POINT_mul adds a multiple of the generator to a multiple of a point. With one term it runs in
+ * constant time if the order is known. A second term with the scalar zero selects wNAF. */
+static bool multiple_by(const BIGNUM *zero, openssl_state *state, openssl_slot *slot) {
+    bool ok = true;
+    const EC_POINT *base = slot->point;
+    for (size_t i = 0; ok && i < state->repeat; i++) {
+        EC_POINT *product = state->products[i % 2];
+        ok = state->generator
+                 ? EC_POINT_mul(state->group, product, slot->k, zero ? base : NULL, zero,
+                                state->context)
+                 : EC_POINT_mul(state->group, product, zero, base, slot->k, state->context);
+        slot->infinity = EC_POINT_is_at_infinity(state->group, product);
+        ok = ok && (slot->infinity || EC_POINT_get_affine_coordinates(
+                                          state->group, product, slot->x, slot->y, state->context));
+        base = product;
+    }
+    return ok;
+}
+
+static bool one_term(openssl_state *state, openssl_slot *slot) {
+    return multiple_by(NULL, state, slot);
+}
+
+static bool two_terms(openssl_state *state, openssl_slot *slot) {
+    return multiple_by(state->zero, state, slot);
+}
+
+/* Multiplies the terms' powers, which `pair` computes two at a time into the first one's x. */
+static bool product_by(bool (*pair)(openssl_state *, openssl_slot *), openssl_state *state,
+                       openssl_slot *slot) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < state->terms; i += 2) {
+        ok = (i + 1 < state->terms ? pair : sliding_power)(state, slot + i) &&
+             (i == 0 || BN_mod_mul(slot->x, slot->x, slot[i].x, slot->modulus, state->context));
+    }
+    return ok;
+}
+
+static bool interleaved_pair(openssl_state *state, openssl_slot *slot) {
+    return BN_mod_exp2_mont(slot->x, slot->base, slot->k, slot[1].base, slot[1].k, slot->modulus,
+                            state->context, state->montgomery);
+}
+
+static bool interleaved_product(openssl_state *state, openssl_slot *slot) {
+    return product_by(interleaved_pair, state, slot);
+}
+
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+static bool parallel_pair(openssl_state *state, openssl_slot *slot) {
+    return two_powers(state, slot) &&
+           BN_mod_mul(slot->x, slot->x, slot[1].x, slot->modulus, state->context);
+}
+
+static bool parallel_product(openssl_state *state, openssl_slot *slot) {
+    return product_by(parallel_pair, state, slot);
+}
+#endif
+
+static bool sum_of_multiples(openssl_state *state, openssl_slot *slot) {
+    for (size_t i = 0; i < state->terms; i++) {
+        state->point_list[i] = slot[i].point;
+        state->scalar_list[i] = slot[i].k;
+    }
+    EC_POINT *sum = state->products[0];
+    const bool ok = EC_POINTs_mul(state->group, sum, NULL, state->terms, state->point_list,
+                                  state->scalar_list, state->context);
+    slot->infinity = EC_POINT_is_at_infinity(state->group, sum);
+    return ok && (slot->infinity || EC_POINT_get_affine_coordinates(state->group, sum, slot->x,
+                                                                    slot->y, state->context));
+}
+
+/* Lists the routines that can do the work, and returns their number. */
+static size_t list_routines(const openssl_routine **list, const openssl_state *state,
+                            const parexp_work *work) {
+    static const openssl_routine powers[] = {
+        {even_power, {"BN_mod_exp", .step = 1}},
+        {sliding_power, {"BN_mod_exp_mont", .step = 1}},
+        {fixed_power, {"BN_mod_exp_mont_consttime", .constant_time = true, .step = 1}},
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+        {two_powers, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 2}},
+#endif
+    };
+    static const openssl_routine products[] = {
+        {plain_product, {"BN_mod_mul", .step = 1}},
+        {montgomery_product, {"BN_mod_mul_montgomery", .step = 1}}};
+    static const openssl_routine multiples[] = {
+        {one_term, {"EC_POINT_mul", .step = 1}},
+        {one_term, {"EC_POINT_mul", .constant_time = true, .step = 1}},
+        {two_terms, {"EC_POINT_mul with a zero term", .step = 1}}};
+    static const openssl_routine sums[] = {
+        {sum_of_multiples, {"EC_POINTs_mul", .step = 1}},
+        {interleaved_product, {"BN_mod_exp2_mont", .step = 1}},
+#if OPENSSL_VERSION_NUMBER >= 0x30000000L
+        {parallel_product, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 1}},
+#endif
+    };
+    const bool has_pairs =
+        PX_COUNT(powers) > 3 && (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
+    size_t count = 1;
+    if (work->terms > 1) {
+        list[0] = &sums[!state->group];
+        count += !state->group && has_pairs;
+    } else if (state->group) {
+        const bool has_order = !BN_is_zero(EC_GROUP_get0_order(state->group));
+        list[0] = &multiples[has_order];
+        count += has_order && work->gx && (work->needs & PAREXP_PRIME_CURVES);
+    } else if (work->needs & PAREXP_MODMUL) {
+        list[0] = &products[state->montgomery != NULL];
+    } else {
+        const bool odd = mpz_odd_p(work->modulus);
+        const bool pairs = has_pairs && work->batch > 1 && work->repeat == 1;
+        list[0] = &powers[odd];
+        count += odd && work->bits > 1 && work->bits <= LONGEST_TRIAL_MODULUS ? 1 + pairs : 0;
+    }
+    for (size_t i = 1; i < count; i++) {
+        list[i] = list[0] + i;
+    }
+    return count;
+}
+
+static bool load_point(openssl_state *state, openssl_slot *slot, const parexp_term *term) {
+    if (term->infinity) {
+        return EC_POINT_set_to_infinity(state->group, slot->point);
+    }
+    return px_bignum_from_mpz(slot->x, term->x) && px_bignum_from_mpz(slot->y, term->y) &&
+           EC_POINT_set_affine_coordinates(state->group, slot->point, slot->x, slot->y,
+                                           state->context);
+}
+
+static void load(void *opened, size_t index, const parexp_term *term) {
+    openssl_state *state = opened;
+    openssl_slot *slot = &state->slots[index];
+    slot->ok = px_bignum_from_mpz(slot->k, term->k) &&
+               (state->group ? load_point(state, slot, term)
+                             : px_bignum_from_mpz(slot->base, term->x) &&
+                                   px_bignum_from_mpz(slot->modulus, term->modulus));
+}
+
+static void load_trial(openssl_state *state, const parexp_work *work) {
+    px_rng rng = px_rng_make(1, 0);
+    mpz_t x;
+    mpz_t k;
+    mpz_inits(x, k, NULL);
+    px_rng_below(x, &rng, work->modulus);
+    const size_t most = work->bits <= 2048 ? work->bits : TRIAL_EXPONENT_BITS;
+    px_rng_exact_bits(k, &rng, PX_MAX(1, PX_MIN(work->exponent_bits, most)));
+    const parexp_term term = {state->group ? work->gx : x, work->gy, false, k, work->modulus};
+    for (size_t i = 0; i < PX_MIN(state->count, 2); i++) {
+        load(state, i, &term);
+    }
+    mpz_clears(x, k, NULL);
+}
+
+static void choose_routine(openssl_state *state, const parexp_work *work) {
+    const openssl_routine *list[MOST_ROUTINES];
+    const size_t count = list_routines(list, state, work);
+    state->routine = list[0];
+    if (count == 1) {
+        return;
+    }
+    load_trial(state, work);
+    state->terms = PX_MIN(work->terms, 2);
+    double best = INFINITY;
+    for (size_t i = 0; i < TRIALS * count; i++) {
+        const openssl_routine *routine = list[i % count];
+        const double start = px_real_seconds();
+        const bool ok = routine->compute(state, state->slots);
+        const double seconds = (px_real_seconds() - start) / (double)routine->about.step;
+        if (ok && seconds < best) {
+            best = seconds;
+            state->routine = routine;
+        }
+    }
+    state->terms = work->terms;
+}
+
+static bool open_residues(openssl_state *state, const parexp_work *work) {
+    if (mpz_even_p(work->modulus) || (work->needs & PAREXP_DISTINCT_MODULI)) {
+        return true;
+    }
+    BIGNUM *modulus = BN_new();
+    state->montgomery = BN_MONT_CTX_new();
+    const bool ok = state->montgomery && px_bignum_from_mpz(modulus, work->modulus) &&
+                    BN_MONT_CTX_set(state->montgomery, modulus, state->context);
+    BN_free(modulus);
+    return ok;
+}
+
+static bool open_curve(openssl_state *state, const parexp_work *work) {
+    state->group = px_openssl_group(work, state->context);
+    state->zero = BN_new();
+    state->generator = work->generator && work->repeat == 1;
+    for (size_t i = 0; state->group && i < PX_COUNT(state->products); i++) {
+        state->products[i] = EC_POINT_new(state->group);
+    }
+    return state->zero && state->products[0] && state->products[1] &&
+           (!state->generator || EC_GROUP_have_precompute_mult(state->group) ||
+            EC_GROUP_precompute_mult(state->group, state->context));
+}
+
+static bool open_slots(openssl_state *state) {
+    for (openssl_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
+        *slot = (openssl_slot){
+            .base = BN_new(), .k = BN_new(), .modulus = BN_new(), .x = BN_new(), .y = BN_new()};
+        slot->point = state->group ? EC_POINT_new(state->group) : NULL;
+        if (!slot->base || !slot->k || !slot->modulus || !slot->x || !slot->y ||
+            (state->group && !slot->point)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void close_peer(void *opened) {
+    openssl_state *state = opened;
+    for (openssl_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
+        BN_free(slot->base);
+        BN_free(slot->k);
+        BN_free(slot->modulus);
+        BN_free(slot->x);
+        BN_free(slot->y);
+        EC_POINT_free(slot->point);
+    }
+    EC_POINT_free(state->products[0]);
+    EC_POINT_free(state->products[1]);
+    EC_GROUP_free(state->group);
+    BN_MONT_CTX_free(state->montgomery);
+    BN_free(state->zero);
+    BN_CTX_free(state->context);
+    ERR_clear_error();
+    px_free((void *)state->point_list);
+    px_free((void *)state->scalar_list);
+    px_free(state);
+}
+
+static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+    const size_t count = work->batch * work->terms;
+    const bool declined = work->terms > 1 && (px_is_too_slow_without_buckets(work) ||
+                                              (!work->a && mpz_even_p(work->modulus)));
+    openssl_state *state =
+        declined ? NULL : px_alloc(1, sizeof *state + count * sizeof(openssl_slot));
+    if (!state) {
+        return NULL;
+    }
+    state->count = count;
+    state->terms = work->terms;
+    state->point_list = (const EC_POINT **)px_alloc(work->terms, sizeof(void *));
+    state->scalar_list = (const BIGNUM **)px_alloc(work->terms, sizeof(void *));
+    state->repeat = work->repeat;
+    state->context = BN_CTX_new();
+    if (!state->context || !state->point_list || !state->scalar_list ||
+        !(work->a ? open_curve : open_residues)(state, work) || !open_slots(state)) {
+        close_peer(state);
+        return NULL;
+    }
+    choose_routine(state, work);
+    *routine = state->routine->about;
+    return state;
+}
+
+static void run(void *opened, size_t first, size_t count) {
+    openssl_state *state = opened;
+    openssl_slot *slot = &state->slots[first * state->terms];
+    bool ok = slot[0].ok && slot[count - 1].ok;
+    /* The last request of an odd batch has no partner. */
+    ok = ok && (count < state->routine->about.step ? fixed_power(state, slot)
+                                                   : state->routine->compute(state, slot));
+    slot[0].ok = slot[count - 1].ok = ok;
+}
+
+static bool fetch(void *opened, size_t index, parexp_result *result) {
+    const openssl_state *state = opened;
+    const openssl_slot *slot = &state->slots[index * state->terms];
+    result->infinity = slot->infinity;
+    if (!slot->ok || slot->infinity) {
+        return slot->ok;
+    }
+    return px_bignum_to_mpz(result->x, slot->x) &&
+           (!state->group || px_bignum_to_mpz(result->y, slot->y));
+}
+
+const parexp_contender px_openssl_peer = {
+    PAREXP_CONTENDER_HEAD,
+    .name = "openssl",
+    .version = version,
+    .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
+                PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS,
+    .open = open_peer,
+    .load = load,
+    .run = run,
+    .fetch = fetch,
+    .close = close_peer,
+};
+#endif

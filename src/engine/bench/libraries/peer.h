@@ -1,0 +1,104 @@
+/* The code that parexp is raced against: libraries (peers) and users' own contenders. All have the
+ * interface of parexp_contender.h. */
+#ifndef PX_PEER_H
+#define PX_PEER_H
+
+#include <limits.h>
+
+#include "arith/workload/workload.h"
+#include "bench/libraries/sha256.h"
+#include "parexp_contender.h"
+#include "ranks/world.h"
+
+typedef enum {
+    PX_BUILT_IN, /* a library that is linked in; only these may supply an expected answer */
+    PX_OPTIONAL, /* a library that `make peers` has built */
+    PX_CONTENDER /* a user's file */
+} px_origin;
+
+typedef void px_powmod_function(mpz_ptr result, mpz_srcptr base, mpz_srcptr exponent,
+                                mpz_srcptr modulus);
+
+typedef struct {
+    parexp_contender calls;
+    px_powmod_function *powmod; /* of a contender in the short form; otherwise NULL */
+    px_origin origin;
+    char name[PX_NAME_SIZE];
+    char version[PX_NAME_SIZE];
+    char path[PATH_MAX]; /* this and the hash are empty for a built-in peer */
+    px_sha256 hash;
+} px_peer;
+
+/* ---- The process's list: the built-in peers, then whatever was loaded ---- */
+
+enum { PX_MAX_CONTENDERS = 16, PX_MAX_PEERS = 16 + PX_MAX_CONTENDERS };
+
+/* NULL past the last, or if there is none of that name. */
+const px_peer *px_peer_at(size_t index);
+const px_peer *px_peer_find(const char *name);
+
+/* Loads the optional peers from the folder PAREXP_PEERS, or else from where `make peers` and
+ * `make install` put them beside the program. If one is there but does not load, it loads the rest
+ * and returns false. */
+bool px_peers_load(px_error *error);
+
+/* Loads a contender in this process only. */
+const px_peer *px_contender_load(const char *path, px_error *error);
+
+/* Collective. Loads the contenders that rank 0 names on every rank, and checks that all see the
+ * same files. Every rank returns the same verdict and error. */
+bool px_contenders_load(const px_world *world, char *const *paths, size_t count, px_error *error);
+
+/* The name or path of the user's contender whose code is running now, or NULL. Safe to call in a
+ * signal handler. */
+const char *px_running_contender(void);
+
+/* ---- One peer, set up for one piece of work in this thread ---- */
+
+typedef struct {
+    const px_workload *workload;
+    const px_domain *domain;
+    size_t batch, repeat, exponent_bits; /* as in parexp_work */
+    bool distinct_moduli;
+    const px_value *fixed_base; /* or NULL */
+    int communicator;
+    size_t terms;              /* of each request; 0 means 1 */
+    const mpz_srcptr *factors; /* of the modulus */
+    size_t factor_count;
+} px_peer_work;
+
+typedef struct {
+    const px_peer *peer;
+    void *state; /* NULL if it is not open */
+    parexp_routine routine;
+    size_t terms;                 /* of each request */
+    struct px_termwise *termwise; /* if the peer has no call for them, and computes each apart */
+} px_instance;
+
+/* False if the peer cannot do this work. */
+bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_work *work);
+void px_instance_close(px_instance *instance); /* takes one that is not open, too */
+
+/* Request i has the indices from i * terms on. Each is reduced: its base is canonical, and k >= 0
+ * (below the modulus for modmul). */
+void px_instance_load(const px_instance *instance, size_t index, const px_request *request);
+/* Runs the first `count` requests. Returns the sum over them of the time from `start` until each
+ * was done. */
+double px_instance_run(const px_instance *instance, size_t count, double start);
+/* False if the peer reported an error. */
+bool px_instance_fetch(const px_instance *instance, size_t index, px_value *result);
+
+/* ---- Optional peers that would be stronger than the built-in ones on this processor ---- */
+
+typedef struct {
+    const char *name;
+    const char *best_at; /* in words */
+    unsigned features;   /* the PX_CPU_* that its lead depends on */
+    bool (*leads)(const px_peer_work *work);
+} px_optional_peer;
+
+/* The index-th of those that are not loaded and would lead on this work, or on any work if it is
+ * NULL. NULL past the last. */
+const px_optional_peer *px_missing_peer(const px_peer_work *work, size_t index);
+
+#endif

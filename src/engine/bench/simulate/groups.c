@@ -1,0 +1,240 @@
+/* Charges the operations of groups and adders. Each gets a table of operations of its own, which
+ * passes them on. The object stays the same, since an adder looks inside its group. */
+#include "arith/group/adder.h"
+#include "arith/lanes/adders.h"
+#include "bench/simulate/wrap.h"
+
+/* Longer runs of doublings cost no less each, so they all have one cost. */
+enum { LONG_RUN = 16 };
+
+typedef struct {
+    px_group_ops ops;
+    const px_group_ops *real;
+    px_subject subject;
+    /* What px_residues_field gives, for chains of products. */
+    struct charged_field {
+        px_field field;
+        px_field *real;
+        px_subject *subject;
+    } field;
+} charged_group;
+
+#define GROUP_CALL(op, units, ...)                                                                 \
+    charged_group *self = (charged_group *)group->ops;                                             \
+    PX_CHARGE(px_operation_of(&self->subject, #op), units, self->real->op(group, __VA_ARGS__))
+
+static void identity(px_group *group, mp_limb_t *r) {
+    GROUP_CALL(identity, 1, r);
+}
+
+static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    GROUP_CALL(load, 1, r, flat);
+}
+
+static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
+    GROUP_CALL(store, 1, flat, a);
+}
+
+static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    charged_group *self = (charged_group *)group->ops;
+    PX_CHARGE_AS(px_operation_of(&self->subject, "dbl"), times, PX_MIN(times, 2 * LONG_RUN),
+                 self->real->dbl(group, r, a, times));
+}
+
+static void add(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+    GROUP_CALL(add, 1, r, a, b);
+}
+
+static void add_prepared(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
+    GROUP_CALL(add_prepared, 1, r, a, b);
+}
+
+static void neg(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
+    GROUP_CALL(neg, 1, r, a);
+}
+
+static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
+    GROUP_CALL(prepare, count, elements, count);
+}
+
+static void odd_multiples(px_group *group, mp_limb_t *table, const mp_limb_t *base, size_t count) {
+    GROUP_CALL(odd_multiples, count, table, base, count);
+}
+
+static void leave_table(px_group *group, mp_limb_t *sum) {
+    GROUP_CALL(leave_table, 1, sum);
+}
+
+static void ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const mp_limb_t *k,
+                   size_t bits) {
+    GROUP_CALL(ladder, bits, r, base, k, bits);
+}
+
+static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
+    GROUP_CALL(twist, 1, r, a);
+}
+
+static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+                  const mp_limb_t *k, size_t k_limbs) {
+    GROUP_CALL(split, 1, k0, k1, negative, k, k_limbs);
+}
+
+static void destroy_group(px_group *group) {
+    charged_group *self = (charged_group *)group->ops;
+    group->ops = self->real;
+    group->ops->destroy(group);
+    px_free(self);
+}
+
+#define IF_PRESENT(op) .op = self->real->op ? (op) : NULL
+
+PX_WRAP(px_group *, px_group_create)
+(const px_domain *domain, const px_group_config *config, px_error *error) {
+    if (px_charging_paused) { /* a part of an adder */
+        return PX_REAL(px_group_create)(domain, config, error);
+    }
+    charged_group *self = px_alloc(1, sizeof *self);
+    if (!self) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    px_subject_init(&self->subject, domain, "%s, %s%s", config->kernel->name,
+                    config->coords ? config->coords : "auto", config->generic ? ", generic" : "");
+    px_group *group = NULL;
+    PX_CHARGE(px_operation_of(&self->subject, "create"), 1,
+              group = PX_REAL(px_group_create)(domain, config, error));
+    if (!group) {
+        px_free(self);
+        return NULL;
+    }
+    px_subject_init(&self->subject, domain, "%s, %s%s", config->kernel->name, group->coords,
+                    config->generic ? ", generic" : "");
+    self->real = group->ops;
+    self->ops = (px_group_ops){identity,
+                               load,
+                               store,
+                               dbl,
+                               add,
+                               self->real->add_prepared == self->real->add ? add : add_prepared,
+                               destroy_group,
+                               IF_PRESENT(neg),
+                               IF_PRESENT(prepare),
+                               IF_PRESENT(odd_multiples),
+                               IF_PRESENT(leave_table),
+                               IF_PRESENT(ladder),
+                               IF_PRESENT(twist),
+                               IF_PRESENT(split)};
+    group->ops = &self->ops;
+    return group;
+}
+
+/* ---- The field under a group of residues ---- */
+
+#define FIELD_CALL(op, units, ...)                                                                 \
+    const struct charged_field *self = (struct charged_field *)field;                              \
+    PX_CHARGE(px_operation_of(self->subject, #op), units,                                          \
+              self->real->ops->op(self->real, __VA_ARGS__))
+
+static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
+    FIELD_CALL(encode, 1, r, x);
+}
+
+static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
+    FIELD_CALL(decode, 1, x, a);
+}
+
+static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                size_t times) {
+    FIELD_CALL(mul, times, r, a, b, times);
+}
+
+static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    FIELD_CALL(sqr, times, r, a, times);
+}
+
+PX_WRAP(px_field *, px_residues_field)(px_group *group) {
+    static const px_field_ops ops = {encode, decode, mul, sqr, NULL};
+    px_field *real = PX_REAL(px_residues_field)(group);
+    if (group->ops->destroy != destroy_group) {
+        return real;
+    }
+    charged_group *self = (charged_group *)group->ops;
+    self->field = (struct charged_field){*real, real, &self->subject};
+    self->field.field.ops = &ops;
+    return &self->field.field;
+}
+
+/* ---- Adders ---- */
+
+typedef struct {
+    px_adder_ops ops;
+    const px_adder_ops *real;
+    px_subject subject;
+} charged_adder;
+
+#define ADDER_CALL(name, statement)                                                                \
+    charged_adder *self = (charged_adder *)adder->ops;                                             \
+    PX_CHARGE(px_operation_of(&self->subject, name), count, statement)
+
+static bool load_rows(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
+                      size_t count, bool check) {
+    bool on_curve = false;
+    ADDER_CALL(check ? "check and load" : "load",
+               on_curve = self->real->load(adder, rows, flats, stride, count, check));
+    return on_curve;
+}
+
+static void add_rows(px_adder *adder, px_addition *additions, size_t count) {
+    ADDER_CALL("add", self->real->add(adder, additions, count));
+}
+
+static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
+    ADDER_CALL("negate", self->real->negate(adder, rows, count));
+}
+
+static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
+                   size_t count) {
+    ADDER_CALL("unload", self->real->unload(adder, elements, rows, count));
+}
+
+static void destroy_adder(px_adder *adder) {
+    charged_adder *self = (charged_adder *)adder->ops;
+    adder->ops = self->real;
+    adder->ops->destroy(adder);
+    px_free(self);
+}
+
+static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const char *kernel) {
+    charged_adder *self = adder ? px_alloc(1, sizeof *self) : NULL;
+    if (!self) {
+        px_adder_destroy(adder);
+        return NULL;
+    }
+    px_subject_init(&self->subject, domain, "adder on %s", kernel);
+    self->real = adder->ops;
+    self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload, destroy_adder};
+    adder->ops = &self->ops;
+    return adder;
+}
+
+/* The adder of residues only calls its group, which is charged already. */
+PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
+    px_adder *adder = NULL;
+    PX_CHARGE(px_operation_named("create an adder"), 1,
+              adder = PX_REAL(px_adder_create)(group, domain));
+    return domain->kind == PX_RESIDUES || group->ops->destroy != destroy_group
+               ? adder
+               : charge_adder(adder, domain, ((charged_group *)group->ops)->subject.name);
+}
+
+#define WRAP_LANE_ADDER(create)                                                                    \
+    PX_WRAP(px_adder *, create)                                                                    \
+    (const px_lanes_kernel *kernel, px_group *group, const px_domain *domain) {                    \
+        px_adder *adder = NULL;                                                                    \
+        PX_CHARGE(px_operation_named("create an adder on %s", kernel->name), 1,                    \
+                  adder = PX_REAL(create)(kernel, group, domain));                                 \
+        return charge_adder(adder, domain, kernel->name);                                          \
+    }
+
+WRAP_LANE_ADDER(px_lane_point_adder_create)
+WRAP_LANE_ADDER(px_lane_residue_adder_create)

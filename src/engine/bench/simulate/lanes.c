@@ -1,0 +1,130 @@
+/* Charges the vector lanes and their combs. A register costs the same however many lanes are full.
+ */
+#include "arith/lanes/comb.h"
+#include "bench/simulate/wrap.h"
+
+/* What the rest of the engine holds in place of a px_lanes. */
+typedef struct {
+    px_lanes *real;
+    size_t width;
+    bool on_curve; /* the registers of one call then share their inversions */
+    px_subject subject;
+} charged_lanes;
+
+PX_WRAP(px_lanes *, px_lanes_create)
+(const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
+    charged_lanes *self = px_alloc(1, sizeof *self);
+    if (!self) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
+    self->width = (size_t)kernel->width;
+    self->on_curve = like->kind != PX_RESIDUES;
+    px_subject_init(&self->subject, like, "%s", kernel->name);
+    PX_CHARGE(px_operation_of(&self->subject, "create"), 1,
+              self->real = PX_REAL(px_lanes_create)(kernel, like, error));
+    if (!self->real) {
+        px_free(self);
+        return NULL;
+    }
+    return (px_lanes *)self;
+}
+
+PX_WRAP(void, px_lanes_destroy)(px_lanes *lanes) {
+    if (lanes) {
+        PX_REAL(px_lanes_destroy)(((charged_lanes *)lanes)->real);
+        px_free(lanes);
+    }
+}
+
+PX_WRAP(void, px_lanes_watch)(px_lanes *lanes, px_cancel *cancel) {
+    PX_REAL(px_lanes_watch)(((charged_lanes *)lanes)->real, cancel);
+}
+
+/* The unit is one bit of the scalars in one register. The class goes by the scalars' length. */
+PX_WRAP(uint64_t, px_lanes_run)
+(px_lanes *lanes, px_value *const *results, const px_request *const *requests, size_t count) {
+    charged_lanes *self = (charged_lanes *)lanes;
+    size_t bits = 1;
+    bool shared = true; /* one exponent for all allows a sliding window */
+    PX_CHARGE(
+        NULL, 0, for (size_t i = 0; i < count; i++) {
+            bits = PX_MAX(bits, px_bit_length(requests[i]->k));
+            shared = shared && mpz_cmp(requests[i]->k, requests[0]->k) == 0;
+        });
+    const size_t registers = px_ceil_div(count, self->width);
+    const char *on_curve = registers > 1 ? "run several registers" : "run one register";
+    const char *on_residues = shared ? "run with one exponent" : "run";
+    uint64_t left_out = 0;
+    PX_CHARGE_AS(px_operation_of(&self->subject, self->on_curve ? on_curve : on_residues),
+                 registers * bits, bits,
+                 left_out = PX_REAL(px_lanes_run)(self->real, results, requests, count));
+    return left_out;
+}
+
+typedef struct {
+    px_lane_comb comb;
+    px_lane_comb *real;
+    size_t width, blocks;
+    bool on_curve;
+    px_subject subject;
+} charged_comb;
+
+static bool fill(px_lane_comb *comb, size_t block, const px_value *teeth) {
+    charged_comb *self = (charged_comb *)comb;
+    bool filled = false;
+    PX_CHARGE(px_operation_of(&self->subject, "fill"), 1,
+              filled = self->real->fill(self->real, block, teeth));
+    return filled;
+}
+
+/* The unit is a lane. Fewer requests than lanes share the spare ones, and so count as they are. */
+static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_limb_t *scalars,
+                         size_t count) {
+    charged_comb *self = (charged_comb *)comb;
+    const size_t lanes = px_ceil_div(count, self->width) * self->width /
+                         px_lanes_per_request(self->width, count, self->blocks);
+    uint64_t left_out = 0;
+    PX_CHARGE_AS(px_operation_of(&self->subject, "multiply"), lanes,
+                 self->on_curve ? lanes : PX_MIN(lanes, self->width),
+                 left_out = self->real->multiply(self->real, results, scalars, count));
+    return left_out;
+}
+
+static void destroy(px_lane_comb *comb) {
+    charged_comb *self = (charged_comb *)comb;
+    self->real->destroy(self->real);
+    px_free(self);
+}
+
+static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
+                                 const px_lanes_kernel *kernel, const px_domain *domain,
+                                 const px_comb *comb, px_poller *poller) {
+    charged_comb *self = px_alloc(1, sizeof *self);
+    if (!self) {
+        return NULL;
+    }
+    *self = (charged_comb){{fill, multiply, destroy},
+                           .width = (size_t)kernel->width,
+                           .blocks = comb->blocks,
+                           .on_curve = domain->kind != PX_RESIDUES};
+    px_subject_init(&self->subject, domain, "%s, comb of %zu x %u teeth x %zu", kernel->name,
+                    comb->blocks, comb->teeth, comb->spacing);
+    PX_CHARGE(px_operation_of(&self->subject, "create"), 1,
+              self->real = create(kernel, domain, comb, poller));
+    if (!self->real) {
+        px_free(self);
+        return NULL;
+    }
+    return &self->comb;
+}
+
+#define WRAP_COMB(create)                                                                          \
+    PX_WRAP(px_lane_comb *, create)                                                                \
+    (const px_lanes_kernel *kernel, const px_domain *domain, const px_comb *comb,                  \
+     px_poller *poller) {                                                                          \
+        return charge_comb(PX_REAL(create), kernel, domain, comb, poller);                         \
+    }
+
+WRAP_COMB(px_lane_comb_of_points)
+WRAP_COMB(px_lane_comb_of_residues)

@@ -1,0 +1,150 @@
+/* Before `bench` samples a contest, its operations need costs. Those that no earlier launch has
+ * saved are timed in a rehearsal, where all entries take turns on the host. The contest is then
+ * planned again by those costs, just as every later launch will plan it. */
+#include "base/clock.h"
+#include "bench/contest.h"
+#include "bench/simulate/cost_file.h"
+#include "bench/simulate/wrap.h"
+#include "io/record/record.h"
+#include "solve/sums.h"
+
+/* New costs can lead to another plan, with other operations. */
+enum { MOST_REHEARSALS = 4 };
+/* Of the host: the least that a rehearsal and each of its passes take. */
+static const double REHEARSAL_SECONDS = 0.3, PASS_SECONDS = 5e-3;
+static const double COLD_SECONDS = 2e-3; /* as in bench/round.c */
+/* Vector units run slowly at first, after a library that does not use them. */
+static const double WAKING_SECONDS = 3e-4;
+
+PX_WRAP(px_world *, px_world_open)(int communicator, px_error *error) {
+    px_world *world = PX_REAL(px_world_open)(communicator, error);
+    if (world) {
+        void *table = world->rank == 0 ? px_cost_table_create() : NULL;
+        px_world_broadcast(world, (void *)&table, sizeof table);
+        px_costs_use(table);
+    }
+    return world;
+}
+
+/* The methods that one opening left out. Only the last opening's are reported. */
+typedef struct skip {
+    px_label asked;
+    px_error reason;
+    struct skip *next;
+} skip;
+
+typedef struct {
+    skip *first, **end;
+    bool out_of_memory;
+} skip_list;
+
+static void keep_skip(void *context, const px_label *asked, const char *reason) {
+    skip_list *list = context;
+    skip *kept = px_alloc(1, sizeof *kept);
+    list->out_of_memory |= !kept;
+    if (kept) {
+        kept->asked = *asked;
+        px_error_set(&kept->reason, PX_BAD_INPUT, "%s", reason);
+        *list->end = kept;
+        list->end = &kept->next;
+    }
+}
+
+/* `reader` may be NULL. */
+static void empty_skips(skip_list *list, px_skip_reader *reader, void *context) {
+    for (skip *at = list->first, *next = NULL; at; at = next) {
+        next = at->next;
+        if (reader) {
+            reader(context, &at->asked, at->reason.message);
+        }
+        px_free(at);
+    }
+    *list = (skip_list){.end = &list->first};
+}
+
+/* What the solver has measured, it measured by other costs. */
+static void forget_measurements(px_solver *solver) {
+    const double warm_up = solver->meter.warm_up;
+    px_meter_clear(&solver->meter);
+    px_meter_init(&solver->meter, solver->world, &solver->pool);
+    solver->meter.warm_up = warm_up;
+    px_sum_state_forget(solver->sums);
+}
+
+static bool has_costs_for_rounds(px_contest *contest) {
+    px_pass_begin();
+    px_contest_warm_up(contest);
+    return px_pass_end(PX_TRIAL_PASS);
+}
+
+/* Runs an entry on a spare input, as rounds do before a short sample. */
+static void warm(px_contest *contest, px_entry *entry) {
+    if (entry->seconds < COLD_SECONDS) {
+        const size_t spare = contest->batch * contest->of->variant.terms;
+        px_entry_load(entry, &contest->requests[spare], 0, contest->batch);
+        const double end = px_thread_seconds() + WAKING_SECONDS;
+        do {
+            px_entry_warm(entry, contest->batch, contest->repeat);
+        } while (px_thread_seconds() < end);
+    }
+}
+
+static void rehearse_round(px_contest *contest, uint64_t round) {
+    px_contest_draw(contest, round);
+    for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
+        px_entry *entry = &contest->entries[i];
+        double waits = 0;
+        px_pass_hold(true);
+        warm(contest, entry);
+        px_pass_hold(false);
+        px_entry_load(entry, contest->requests, 1, contest->batch);
+        px_entry_time(entry, contest->batch, contest->repeat, &waits);
+    }
+}
+
+static void rehearse(px_contest *contest) {
+    px_pass_begin(); /* warming may have operations of its own */
+    for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
+        warm(contest, &contest->entries[i]);
+    }
+    px_pass_end(PX_PLANNING_PASS);
+    const double end = px_thread_seconds() + REHEARSAL_SECONDS;
+    for (uint64_t round = UINT64_MAX; px_thread_seconds() < end && !px_stop_requested();) {
+        const double pass_end = px_thread_seconds() + PASS_SECONDS;
+        px_pass_begin();
+        do {
+            rehearse_round(contest, --round);
+        } while (px_thread_seconds() < pass_end);
+        px_pass_end(PX_ROUND_PASS);
+    }
+    px_costs_adopt();
+}
+
+PX_WRAP(bool, px_contest_open)
+(px_contest *contest, px_solver *solver, const px_case *c, size_t batch, px_skip_reader *skipped,
+ void *context, px_error *error) {
+    *contest = (px_contest){0};
+    px_cost_files files;
+    skip_list skips = {.end = &skips.first};
+    bool ok = px_cost_files_open(&files, solver->world, c, batch, error);
+    for (int rehearsals = 0; ok; rehearsals++) {
+        forget_measurements(solver);
+        px_pass_begin();
+        ok = PX_REAL(px_contest_open)(contest, solver, c, batch, keep_skip, &skips, error) &&
+             (!skips.out_of_memory || px_no_memory(error));
+        const bool planned = px_pass_end(PX_PLANNING_PASS);
+        if (!ok || contest->count == 0 || (has_costs_for_rounds(contest) && planned) ||
+            rehearsals == MOST_REHEARSALS || px_stop_requested()) {
+            break;
+        }
+        rehearse(contest);
+        px_contest_close(contest);
+        *contest = (px_contest){0};
+        empty_skips(&skips, NULL, NULL);
+        ok = (!px_stop_requested() || px_fail(error, PX_STOPPED, "stopped by a signal")) &&
+             px_cost_files_save(&files, error);
+    }
+    empty_skips(&skips, skipped, context);
+    px_cost_files_close(&files);
+    return ok;
+}

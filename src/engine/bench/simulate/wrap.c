@@ -1,0 +1,29 @@
+#include "bench/simulate/wrap.h"
+
+#include <stdarg.h>
+
+/* Moduli cost the same if they have as many limbs, and as many of them belong to the even part. */
+void px_subject_init(px_subject *subject, const px_domain *domain, const char *format, ...) {
+    char text[PX_SUBJECT_SIZE / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    *subject = (px_subject){0};
+    snprintf(subject->name, sizeof subject->name, "%s, %.32s of %zu limbs (%zu even)", text,
+             domain->kind == PX_RESIDUES ? "modulus" : domain->name, mpz_size(domain->modulus),
+             px_limbs_for(mpz_scan1(domain->modulus, 0)));
+}
+
+px_operation *px_operation_of(px_subject *subject, const char *name) {
+    size_t i = 0;
+    while (i + 1 < PX_SUBJECT_OPERATIONS && subject->known[i].name &&
+           subject->known[i].name != name) {
+        i++;
+    }
+    if (subject->known[i].name != name) {
+        subject->known[i].name = name;
+        subject->known[i].operation = px_operation_named("%s: %s", subject->name, name);
+    }
+    return subject->known[i].operation;
+}

@@ -1,0 +1,141 @@
+/* The closing table of one case. */
+#include <math.h>
+#include <string.h>
+
+#include "cli/axes.h"
+#include "cli/bench/summary.h"
+#include "io/console.h"
+
+typedef struct {
+    int label_width;
+    bool products; /* modmul has efficiency and a model, and no chain */
+    bool batched;
+    const char *library; /* the name of the one that all rows are compared with, or "fastest" */
+} layout;
+
+static px_method_label label_of(const px_bench_row *row, const layout *shape) {
+    px_method_label label = (shape->products ? px_label_kernel : px_label_method)(&row->method);
+    if (row->peer) {
+        snprintf(label.text, sizeof label.text, "%s (%s-time)", row->peer->name,
+                 row->routine.constant_time ? "constant" : "variable");
+    }
+    return label;
+}
+
+static px_figure figure(double value, int decimals, const char *unit) {
+    px_figure made = {"-"};
+    if (isfinite(value)) {
+        snprintf(made.text, sizeof made.text, "%.*f%s", decimals, value, unit);
+    }
+    return made;
+}
+
+static void print_heading(const px_workload *workload, const px_bench_table *table,
+                          const layout *shape) {
+    printf("\n%s, %s%s", workload->name, table->name, workload->on_curves ? "" : " bits");
+    if (shape->batched) {
+        printf(", batches of %zu", table->batch);
+    }
+    const px_variant *variant = &table->variant;
+    fputs(variant->distinct_moduli ? ", distinct moduli" : "", stdout);
+    fputs(variant->fixed_base ? ", fixed base" : "", stdout);
+    if (variant->terms > 1) {
+        printf(", %zu terms", variant->terms);
+    }
+    if (variant->primes > 0) {
+        printf(", by CRT over %zu prime%s", variant->primes, variant->primes == 1 ? "" : "s");
+    }
+    printf(": %zu round%s, stopped by %s\n", table->rounds, table->rounds == 1 ? "" : "s",
+           table->stopped_by);
+    char library[3 + PX_NAME_SIZE];
+    snprintf(library, sizeof library, "vs %s", shape->library);
+    printf("  %-*s %6s %4s %9s %7s %9s %10s", shape->label_width, "method", "RxT", "used", "median",
+           "95% +-", "vs serial", library);
+    if (shape->products) {
+        printf(" %10s %6s", "efficiency", "model");
+    } else {
+        printf(" %5s", "chain");
+    }
+    puts(shape->batched ? "   per sec  timing" : "  timing");
+}
+
+static void print_row(const px_bench_row *row, const layout *shape) {
+    const px_estimate *time = &row->seconds;
+    const double spread = fmax(time->high - time->median, time->median - time->low) / time->median;
+    const int library_width = 3 + (int)strlen(shape->library);
+    char offered[32];
+    snprintf(offered, sizeof offered, "%dx%d", PX_MAX(row->method.ranks, 1),
+             PX_MAX(row->method.threads, 1));
+    printf("%c %-*s %6s %4d %9s %7s %9s %*s", row->chosen ? '*' : ' ', shape->label_width,
+           label_of(row, shape).text, offered, row->processors, px_duration(time->median).text,
+           figure(100 * spread, 1, "%").text, figure(row->over_serial.median, 2, "x").text,
+           PX_MAX(library_width, 10), figure(row->over_library.median, 2, "x").text);
+    if (shape->products) {
+        const double efficiency = row->over_serial.median / PX_MAX(row->processors, 1);
+        printf(" %10s %6s", figure(100 * efficiency, 0, "%").text,
+               figure(row->model_speedup, 2, "x").text);
+    } else {
+        printf(" %5s", figure(100 * row->chain_share.median, 0, "%").text);
+    }
+    if (shape->batched) {
+        printf(" %9s", figure(1 / time->median, time->median > 0.01 ? 2 : 0, "").text);
+    }
+    printf("  %s\n", row->timing);
+}
+
+static const char *library_name(const px_bench_table *table) {
+    const px_peer *only = NULL;
+    for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (row->library && only && row->library->peer != only) {
+            return "fastest";
+        }
+        only = row->library ? row->library->peer : only;
+    }
+    return only ? only->name : "peer";
+}
+
+static void print_notes(const px_bench_table *table) {
+    for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (*row->note) {
+            printf("  On %dx%d: %s\n", row->method.ranks, row->method.threads, row->note);
+        }
+        if (row->library == row) {
+            printf("  The fastest installed library on %dx%d is %s %s, by %s%s.\n",
+                   row->method.ranks, row->method.threads, row->peer->name, row->peer->version,
+                   row->routine.name, row->routine.x_only ? ", which gives only x" : "");
+        }
+    }
+}
+
+void px_print_table(const px_workload *workload, const px_bench_table *table) {
+    layout shape = {(int)strlen("method"), workload->product, table->batch > 1,
+                    library_name(table)};
+    for (size_t i = 0; i < table->row_count; i++) {
+        const int width = (int)strlen(label_of(&table->rows[i], &shape).text);
+        shape.label_width = PX_MAX(shape.label_width, width);
+    }
+    print_heading(workload, table, &shape);
+    for (size_t i = 0; i < table->row_count; i++) {
+        print_row(&table->rows[i], &shape);
+    }
+    print_notes(table);
+}
+
+void px_print_legend(const px_workload *workload) {
+    puts(
+        "\n* auto's choice. RxT: ranks x threads offered; used: threads that worked. Times are per "
+        "request.");
+    if (workload->product) {
+        puts(
+            "vs serial: speedup over the best serial kernel; efficiency: that speedup per thread.\n"
+            "model: the speedup by counted critical path, not a measurement; go by it where cores "
+            "are lacking.");
+    } else {
+        puts("vs serial: speedup over the same kernel and recoding on one core (a threaded kernel: "
+             "the best serial one).\n"
+             "chain: the share of the limit, which is the bare chain of squarings or doublings.");
+    }
+    puts("The other speedup is over the fastest installed library: on one core, or for a batch on "
+         "as many.\n"
+         "parexp is not constant-time.");
+}

@@ -1,8 +1,0 @@
-/* The field of K-233 and B-233. */
-#include "group/binary/binary.h"
-
-#if defined(__x86_64__)
-#define FORMULAS px_binary_233
-#define EXPONENTS 233, 74, 0
-#include "group/binary/x86_64/fixed_template.h"
-#endif

@@ -1,8 +1,0 @@
-/* The field of K-283 and B-283. */
-#include "group/binary/binary.h"
-
-#if defined(__x86_64__)
-#define FORMULAS px_binary_283
-#define EXPONENTS 283, 12, 7, 5, 0
-#include "group/binary/x86_64/fixed_template.h"
-#endif

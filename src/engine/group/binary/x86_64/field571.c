@@ -1,8 +1,0 @@
-/* The field of K-571 and B-571. */
-#include "group/binary/binary.h"
-
-#if defined(__x86_64__)
-#define FORMULAS px_binary_571
-#define EXPONENTS 571, 10, 5, 2, 0
-#include "group/binary/x86_64/fixed_template.h"
-#endif

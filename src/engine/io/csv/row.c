@@ -1,0 +1,147 @@
+#include "io/csv/row.h"
+
+#include <string.h>
+
+#include "base/limits.h"
+
+/* A decimal digit holds more than 3.3 bits. */
+static const size_t long_row_bytes = (size_t)PX_MAX_SCALAR_BITS / 33 * 10 + PX_MAX_TEXT_BYTES;
+
+const char *px_next_cell(const char *cell) {
+    return cell + strlen(cell) + 1;
+}
+
+static bool refuse_quote(const px_row *row, px_error *error) {
+    return px_bad_input(error,
+                        "line %zu, column %zu: the quote is never closed; close or remove it",
+                        row->line, row->cell_count + 1);
+}
+
+static bool continue_row(px_row *row, px_error *error) {
+    const size_t limit = row->raw.length > PX_MAX_TEXT_BYTES ? long_row_bytes : PX_MAX_TEXT_BYTES;
+    if (!px_string_add(&row->raw, "\n", 1, error) ||
+        !px_line_read(&row->reader, &row->raw, limit, error)) {
+        return false;
+    }
+    const bool cut_short = row->reader.ended || row->reader.unfinished || row->raw.length >= limit;
+    return !cut_short || refuse_quote(row, error);
+}
+
+/* Copies from just inside an opening quote, and leaves `at` past the closing one. */
+static bool copy_quoted(px_row *row, size_t *at, bool multiline, px_error *error) {
+    for (;;) {
+        const char *rest = row->raw.data + *at;
+        const size_t length = strcspn(rest, "\"");
+        const bool doubled = rest[length] && rest[length + 1] == '"';
+        if (!px_string_add(&row->cells, rest, length + doubled, error)) {
+            return false;
+        }
+        *at += length;
+        if (rest[length]) {
+            *at += 1 + doubled;
+            if (!doubled) {
+                return true;
+            }
+        } else if (!multiline) {
+            return true;
+        } else if (!continue_row(row, error)) {
+            return false;
+        }
+    }
+}
+
+/* A # is plain text in "case #", in "#3" and in any column of data but the last. */
+static bool starts_comment(const px_row *row, size_t width, const char *cell, const char *hash) {
+    if (hash == cell) {
+        return width && row->cell_count >= width;
+    }
+    return px_is_space(hash[-1]) && (width ? row->cell_count + 1 >= width : hash[1] == ' ');
+}
+
+/* Tidies and terminates the last cell, which begins at `start`. */
+static bool finish_cell(px_row *row, size_t start, px_error *error) {
+    char *cell = px_trim(row->cells.data + start);
+    size_t length = strlen(cell);
+    if (length >= 3 && cell[0] == '=' && cell[1] == '"' && cell[length - 1] == '"') {
+        cell += 2;
+        length -= 3;
+    } else if (cell[0] == '\'') {
+        length -= 1 + (length >= 2 && cell[length - 1] == '\'');
+        cell++;
+    }
+    memmove(row->cells.data + start, cell, length);
+    row->cells.length = start + length;
+    row->cell_count++;
+    return px_string_add(&row->cells, "", 1, error);
+}
+
+bool px_row_split(px_row *row, px_row_layout layout, px_error *error) {
+    const char stops[] = {layout.delimiter, '\0'};
+    row->cells.length = row->cell_count = 0;
+    for (size_t at = 0;; at++) {
+        const size_t start = row->cells.length;
+        const size_t first_line = row->reader.line;
+        at += strspn(row->raw.data + at, layout.delimiter == '\t' ? " " : " \t");
+        if (row->raw.data[at] == '"') {
+            at++;
+            if (!copy_quoted(row, &at, layout.multiline, error)) {
+                return false;
+            }
+        }
+        const char *rest = row->raw.data + at;
+        size_t length = strcspn(rest, stops);
+        const char *hash = memchr(rest, '#', length);
+        const bool comment = hash && starts_comment(row, layout.width, rest, hash);
+        length = comment ? (size_t)(hash - rest) : length;
+        if (row->reader.line != first_line && strspn(rest, " \t") < length) {
+            return refuse_quote(row, error);
+        }
+        if (!px_string_add(&row->cells, rest, length, error) || !finish_cell(row, start, error)) {
+            return false;
+        }
+        at += length;
+        if (comment || !row->raw.data[at]) {
+            return true;
+        }
+    }
+}
+
+/* Reads on past the usual limit if the row's exponent or scalar is too long for another operand. */
+static bool finish_long_row(px_row *row, px_row_layout layout, px_error *error) {
+    layout.multiline = false;
+    if (!px_row_split(row, layout, error)) {
+        return false;
+    }
+    const char *cell = row->cells.data;
+    for (size_t place = 1; place <= row->cell_count; place++, cell = px_next_cell(cell)) {
+        if (place == layout.scalar_cell && strlen(cell) > PX_MAX_BITS / 4 &&
+            !px_line_read(&row->reader, &row->raw, long_row_bytes, error)) {
+            return false;
+        }
+    }
+    return !row->reader.unfinished ||
+           px_bad_input(error,
+                        "line %zu: the row is too long; an exponent or scalar may have %zu bits, "
+                        "any other number %d bits, and other text %d MiB",
+                        row->line, (size_t)PX_MAX_SCALAR_BITS, PX_MAX_BITS,
+                        PX_MAX_TEXT_BYTES >> 20);
+}
+
+bool px_row_read(px_row *row, px_row_layout layout, px_error *error) {
+    const size_t next_line = row->reader.line + 1;
+    do {
+        row->raw.length = 0;
+        row->line = row->reader.line + 1;
+        row->after_gap = row->line > next_line;
+        if (!px_line_read(&row->reader, &row->raw, PX_MAX_TEXT_BYTES, error) ||
+            (row->reader.unfinished && !finish_long_row(row, layout, error))) {
+            return false;
+        }
+    } while (!row->reader.ended && !row->raw.data[strspn(row->raw.data, " \t\v\f,;|\"")]);
+    return true;
+}
+
+void px_row_free(px_row *row) {
+    px_string_free(&row->raw);
+    px_string_free(&row->cells);
+}

@@ -1,0 +1,34 @@
+/* One row of a CSV file, split into cells. */
+#ifndef PX_ROW_H
+#define PX_ROW_H
+
+#include "io/lines.h"
+
+/* Start from {.reader.stream = stream}. */
+typedef struct {
+    px_line_reader reader;
+    size_t line;     /* where the row starts */
+    bool after_gap;  /* empty lines came just before it */
+    px_string raw;   /* as it stands in the file */
+    px_string cells; /* one after another, each terminated */
+    size_t cell_count;
+} px_row;
+
+/* How a row is split. A header is split with a delimiter alone. */
+typedef struct {
+    char delimiter;
+    size_t width;       /* the header's cells; a # in or after the last may start a comment */
+    bool multiline;     /* a quoted cell may go on over further lines, which are then read */
+    size_t scalar_cell; /* from 1, the one cell that may outgrow PX_MAX_TEXT_BYTES; or 0 */
+} px_row_layout;
+
+/* Reads the next line that is not empty; sets reader.ended after the last. */
+bool px_row_read(px_row *row, px_row_layout layout, px_error *error);
+/* Cells lose their quotes, their surrounding spaces, and the marks that keep a spreadsheet from
+ * reading them as numbers: ="12" and '12. A row may be split again. */
+bool px_row_split(px_row *row, px_row_layout layout, px_error *error);
+/* The cell after `cell` among a row's `cells`. */
+const char *px_next_cell(const char *cell);
+void px_row_free(px_row *row);
+
+#endif

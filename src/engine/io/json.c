@@ -1,0 +1,142 @@
+#include "io/json.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The length of the well-formed UTF-8 sequence of two bytes or more at `text`, or 0. */
+static size_t sequence_length(const unsigned char *text) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0xc0 || text[0] >= 0xf8) {
+        return 0;
+    }
+    const size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+    uint32_t code = text[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
+static void write_string(FILE *out, const char *value) {
+    fputc('"', out);
+    for (const unsigned char *at = (const unsigned char *)value; *at; at++) {
+        const size_t length = sequence_length(at);
+        if (length) {
+            fwrite(at, 1, length, out);
+            at += length - 1;
+        } else if (*at >= 0x80) {
+            fputs("\\ufffd", out);
+        } else if (*at < 0x20) {
+            fprintf(out, "\\u%04x", *at);
+        } else {
+            fprintf(out, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+        }
+    }
+    fputc('"', out);
+}
+
+static void new_line(const px_json *json) {
+    fprintf(json->out, "\n%*s", 2 * json->depth, "");
+}
+
+static void begin_item(px_json *json, const char *key) {
+    if (json->depth > 0) {
+        fputs(json->has_items ? "," : "", json->out);
+        new_line(json);
+    }
+    if (key) {
+        write_string(json->out, key);
+        fputs(": ", json->out);
+    }
+    json->has_items = true;
+}
+
+static void write_literal(px_json *json, const char *key, const char *text) {
+    begin_item(json, key);
+    fputs(text, json->out);
+}
+
+static void open_nest(px_json *json, const char *key, const char *bracket) {
+    write_literal(json, key, bracket);
+    json->depth++;
+    json->has_items = false;
+}
+
+static void close_nest(px_json *json, char bracket) {
+    json->depth--;
+    if (json->has_items) {
+        new_line(json);
+    }
+    fprintf(json->out, json->depth > 0 ? "%c" : "%c\n", bracket);
+    json->has_items = true;
+}
+
+void px_json_object(px_json *json, const char *key) {
+    open_nest(json, key, "{");
+}
+
+void px_json_object_end(px_json *json) {
+    close_nest(json, '}');
+}
+
+void px_json_array(px_json *json, const char *key) {
+    open_nest(json, key, "[");
+}
+
+void px_json_array_end(px_json *json) {
+    close_nest(json, ']');
+}
+
+void px_json_string(px_json *json, const char *key, const char *value) {
+    if (!value) {
+        write_literal(json, key, "null");
+        return;
+    }
+    begin_item(json, key);
+    write_string(json->out, value);
+}
+
+/* Few digits that read back as the same double, with a point whatever the locale. */
+static void format_double(char *text, size_t size, double value) {
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, size, "%.*g", digits, value);
+        if (strtod(text, NULL) == value) {
+            break;
+        }
+    }
+    const char *separator = localeconv()->decimal_point;
+    char *point = strstr(text, separator);
+    if (point) {
+        const char *fraction = point + strlen(separator);
+        memmove(point + 1, fraction, strlen(fraction) + 1);
+        *point = '.';
+    }
+}
+
+void px_json_number(px_json *json, const char *key, double value) {
+    char text[40];
+    format_double(text, sizeof text, value);
+    /* Finds "nan" and "inf" in the text, since a compiler flag can make isfinite always true. */
+    write_literal(json, key, strchr(text, 'n') ? "null" : text);
+}
+
+void px_json_integer(px_json *json, const char *key, int64_t value) {
+    begin_item(json, key);
+    fprintf(json->out, "%" PRId64, value);
+}
+
+void px_json_unsigned(px_json *json, const char *key, uint64_t value) {
+    begin_item(json, key);
+    fprintf(json->out, "%" PRIu64, value);
+}
+
+void px_json_bool(px_json *json, const char *key, bool value) {
+    write_literal(json, key, value ? "true" : "false");
+}

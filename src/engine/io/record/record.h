@@ -1,0 +1,39 @@
+/* A launch's results folder: claimed without overwriting, and readable whenever the run dies. */
+#ifndef PX_RECORD_H
+#define PX_RECORD_H
+
+#include "base/error.h"
+#include "io/json.h"
+
+enum { PX_FORMAT_VERSION = 1, PX_PATH_SIZE = 4096 };
+
+typedef struct {
+    char path[PX_PATH_SIZE];
+} px_folder;
+
+/* Creates `out` and its parents, and claims it for this launch, safely against other launches.
+ * If it holds results already, claims a new out/launch-N instead. An unwritable folder is bad
+ * input. `manifest` names the file that marks the claim; the caller replaces it at once. */
+bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, px_error *error);
+
+/* Replaces a file atomically: a reader sees the old contents or the new. */
+bool px_folder_replace(const px_folder *folder, const char *name, const char *text, size_t length,
+                       px_error *error);
+
+/* Appends all of the text or, on a full disk, none of it. Creates the file if need be. */
+bool px_folder_append(const px_folder *folder, const char *name, const char *text, size_t length,
+                      px_error *error);
+
+/* After px_stop_watch, SIGINT, SIGTERM and SIGUSR1 ask the run to stop at its next safe point. */
+void px_stop_watch(void);
+bool px_stop_requested(void);
+
+/* From now on the run also stops once the file that PAREXP_STOP_FILE names exists, which needs no
+ * help from the launcher. px_folder_claim calls this, so only one rank asks the file system. */
+void px_stop_watch_file(void);
+
+/* Writes how many rounds this launch has recorded into the file that PAREXP_PROGRESS_FILE names, if
+ * it is set. A job script reads it to continue after a kill. */
+void px_progress_record(size_t rounds);
+
+#endif

@@ -1,0 +1,170 @@
+/* JSON, with the comments and trailing commas that hand-written files have. */
+#include "io/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DEPTH = 16 };
+
+typedef struct {
+    px_settings *settings;
+    char *at;
+    size_t line;
+    int depth;
+    const char *title; /* the key of the object being read */
+    px_error *error;
+} parser;
+
+static char peek(parser *p) {
+    for (;; p->at++) {
+        if (*p->at == '#' || (p->at[0] == '/' && p->at[1] == '/')) {
+            p->at += strcspn(p->at, "\n");
+        }
+        if (!px_is_space(*p->at)) {
+            return *p->at;
+        }
+        p->line += *p->at == '\n';
+    }
+}
+
+static bool accept(parser *p, char wanted) {
+    const bool found = peek(p) == wanted;
+    p->at += found;
+    return found;
+}
+
+static bool expected(parser *p, const char *what) {
+    if (!*p->at) {
+        return px_bad_input(p->error, "the JSON ends where %s should follow; complete the file",
+                            what);
+    }
+    p->at[strcspn(p->at, "\n")] = '\0';
+    return px_bad_input(p->error, "line %zu: the JSON needs %s before '%s'", p->line, what,
+                        px_excerpt(p->at).text);
+}
+
+/* The value of a \uXXXX at the start of the text, or 0. */
+static long code_unit(const char *text) {
+    if (strncmp(text, "\\u", 2) != 0 || strspn(text + 2, PX_HEX_DIGITS) < 4) {
+        return 0;
+    }
+    const char digits[] = {text[2], text[3], text[4], text[5], '\0'};
+    return strtol(digits, NULL, 16);
+}
+
+/* What the escape whose backslash is at `at` stands for. Leaves `at` on its last letter. */
+static long unescape(parser *p) {
+    long code = code_unit(p->at);
+    if (!code) {
+        p->at++;
+        return strchr("nrt", *p->at) ? ' ' : strchr("\"\\/", *p->at) ? *p->at : '?';
+    }
+    if (px_is_high_surrogate(code) && code_unit(p->at + 6)) {
+        p->at += 6;
+        code = px_join_surrogates(code, code_unit(p->at));
+    }
+    p->at += 5;
+    return code;
+}
+
+/* Decodes in place. */
+static bool parse_string(parser *p, const char **text) {
+    if (!accept(p, '"')) {
+        return expected(p, "a name in double quotes");
+    }
+    char *kept = p->at;
+    *text = kept;
+    for (; *p->at != '"'; p->at++) {
+        if (!*p->at) {
+            return expected(p, "a closing quote");
+        }
+        p->line += *p->at == '\n';
+        if (p->at[0] == '\\' && p->at[1]) {
+            kept += px_utf8_write(kept, unescape(p));
+        } else {
+            *kept++ = *p->at;
+        }
+    }
+    p->at++;
+    *kept = '\0';
+    return true;
+}
+
+static bool keep(parser *p, px_setting *setting, const char *text, size_t length) {
+    return !setting ||
+           ((!setting->value.length || px_string_add(&setting->value, ",", 1, p->error)) &&
+            px_string_add(&setting->value, text, length, p->error));
+}
+
+static bool parse_bare(parser *p, px_setting *setting) {
+    const char *word = p->at;
+    const size_t length = strcspn(word, ",:[]{}\"#/ \t\n\v\f");
+    if (length == 0) {
+        return expected(p, "a value");
+    }
+    p->at += length;
+    if (setting) {
+        setting->decimal = true;
+    }
+    return strncmp(word, "null", strlen("null")) == 0 || keep(p, setting, word, length);
+}
+
+static bool parse_value(parser *p, px_setting *setting);
+
+static bool parse_member(parser *p) {
+    const char *key = "";
+    if (!parse_string(p, &key) || !(accept(p, ':') || expected(p, "a colon"))) {
+        return false;
+    }
+    const char *outer = p->title;
+    px_setting *setting = NULL;
+    if (peek(p) == '{') {
+        p->title = key;
+    } else if (!px_settings_claim(&setting, p->settings, key, p->line, p->error)) {
+        return false;
+    }
+    if (setting && !*p->settings->title) {
+        snprintf(p->settings->title, sizeof p->settings->title, "%s", outer);
+    }
+    const bool ok = parse_value(p, setting);
+    p->title = outer;
+    return ok;
+}
+
+static bool parse_items(parser *p, char closer, px_setting *setting) {
+    if (++p->depth > MAX_DEPTH) {
+        return px_bad_input(p->error,
+                            "line %zu: the JSON nests deeper than %d levels; keep only "
+                            "the curve's object",
+                            p->line, MAX_DEPTH);
+    }
+    while (!accept(p, closer)) {
+        if (!(closer == '}' ? parse_member(p) : parse_value(p, setting))) {
+            return false;
+        }
+        if (!accept(p, ',') && peek(p) != closer) {
+            return expected(p, closer == '}' ? "a comma or }" : "a comma or ]");
+        }
+    }
+    p->depth--;
+    return true;
+}
+
+static bool parse_value(parser *p, px_setting *setting) {
+    const char *text = "";
+    if (accept(p, '{')) {
+        return parse_items(p, '}', NULL);
+    }
+    if (accept(p, '[')) {
+        return parse_items(p, ']', setting);
+    }
+    if (peek(p) == '"') {
+        return parse_string(p, &text) && keep(p, setting, text, strlen(text));
+    }
+    return parse_bare(p, setting);
+}
+
+bool px_settings_parse_json(px_settings *settings, char *text, size_t first_line, px_error *error) {
+    parser p = {.settings = settings, .at = text, .line = first_line, .title = "", .error = error};
+    return parse_value(&p, NULL) && (!peek(&p) || expected(&p, "the end of the file"));
+}

@@ -1,9 +1,0 @@
-/* Compiles the arithmetic for the vector header that was included first. */
-#include "lanes/templates/montgomery.h"
-#include "lanes/templates/primes.h"
-#include "lanes/templates/rows.h"
-
-/* The members of a px_lane_arithmetic that every instruction set fills alike. */
-#define OPERATIONS                                                                                 \
-    .width = WIDTH, .enter = enter, .leave = leave, .gather = gather, .scatter = scatter,          \
-    .repack = repack, .to_factors = to_factors, .primes = primes

@@ -1,0 +1,80 @@
+#include "ranks/orders.h"
+
+/* How long a rank stays awake for the next order. Waking it takes some tens of microseconds. */
+static const double AWAKE_SECONDS = 2e-3;
+
+void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *handler,
+                      void *context) {
+    world->handlers[kind].run = handler;
+    world->handlers[kind].context = context;
+}
+
+void px_order_send(const px_world *world, int rank, px_order order) {
+    px_world_send_waking(world, rank, &order, sizeof order);
+}
+
+void px_orders_wake(const px_world *world, int ranks) {
+    char awake = 0;
+    for (int rank = 1; rank < ranks; rank++) {
+        px_order_send(world, rank, (px_order){.kind = PX_ORDER_WAKE});
+    }
+    for (int rank = 1; rank < ranks; rank++) {
+        px_recv(&world->fastest, rank, &awake, sizeof awake);
+    }
+}
+
+void px_orders_rest(const px_world *world, int ranks) {
+    for (int rank = 1; rank < ranks; rank++) {
+        px_order_send(world, rank, (px_order){.kind = PX_ORDER_WAKE, .timed = true});
+    }
+}
+
+bool px_orders_serve(px_world *world, px_error *error) {
+    px_order order = {0};
+    for (;;) {
+        px_world_recv_sleeping(world, &order, sizeof order, order.timed ? 0 : AWAKE_SECONDS);
+        if (order.kind == PX_ORDER_END) {
+            break;
+        }
+        if (order.kind != PX_ORDER_WAKE) {
+            world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
+        } else if (!order.timed) {
+            px_send(&world->fastest, 0, "", 1);
+        }
+    }
+    const bool failed = order.count > 0;
+    if (failed) {
+        px_recv(&world->fastest, 0, error, sizeof *error);
+    }
+    return !failed;
+}
+
+bool px_orders_end(px_world *world, bool ok, px_error *error) {
+    for (int rank = 1; rank < world->size; rank++) {
+        px_order_send(world, rank, (px_order){.kind = PX_ORDER_END, .count = !ok});
+        if (!ok) {
+            px_send(&world->fastest, rank, error, sizeof *error);
+        }
+    }
+    return ok;
+}
+
+void px_verdict_send(const px_comm *comm, bool ok, const px_error *error) {
+    px_send(comm, 0, &ok, sizeof ok);
+    if (!ok) {
+        px_send(comm, 0, error, sizeof *error);
+    }
+}
+
+bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *error) {
+    for (int rank = 1; rank < ranks; rank++) {
+        bool their_ok = false;
+        px_error theirs;
+        px_recv(comm, rank, &their_ok, sizeof their_ok);
+        if (!their_ok) {
+            px_recv(comm, rank, &theirs, sizeof theirs);
+            ok = ok && px_fail(error, theirs.status, "rank %d: %s", rank, theirs.message);
+        }
+    }
+    return ok;
+}

@@ -1,0 +1,31 @@
+/* Rank 0 leads each collective call, and the other ranks carry out its orders. A rank without an
+ * order sleeps. */
+#ifndef PX_ORDERS_H
+#define PX_ORDERS_H
+
+#include "ranks/world.h"
+
+/* Says what this rank does with orders of one kind. A later call replaces the handler. */
+void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *handler,
+                      void *context);
+
+/* On rank 0: makes a rank run its handler. The two can then talk over world->fastest. */
+void px_order_send(const px_world *world, int rank, px_order order);
+
+/* On rank 0, around something that is timed. The first returns once the first `ranks` ranks are
+ * awake, as they then stay for a moment after each order. The second sends them to sleep. */
+void px_orders_wake(const px_world *world, int ranks);
+void px_orders_rest(const px_world *world, int ranks);
+
+/* On the other ranks: carries out orders until px_orders_end, and returns its verdict and error. */
+bool px_orders_serve(px_world *world, px_error *error);
+
+/* On rank 0: ends the call on every rank, and returns `ok`. */
+bool px_orders_end(px_world *world, bool ok, px_error *error);
+
+/* Tells rank 0 whether an order succeeded, and if not, why. */
+void px_verdict_send(const px_comm *comm, bool ok, const px_error *error);
+/* On rank 0, whose own verdict is `ok`: true if all the first `ranks` ranks succeeded. */
+bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *error);
+
+#endif

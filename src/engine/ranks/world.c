@@ -1,0 +1,181 @@
+/* Opening a world, and its collectives. */
+#include "ranks/world.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/cpu.h"
+#include "base/limbs.h"
+#include "ranks/transport.h"
+
+/* Runs a non-blocking collective, named without its last two arguments, to its end. */
+#define COLLECTIVE(world, call, ...)                                                               \
+    do {                                                                                           \
+        MPI_Request request;                                                                       \
+        px_clock_catch_up();                                                                       \
+        call(__VA_ARGS__, (world)->transport->comm, &request);                                     \
+        px_transport_wait(&request);                                                               \
+    } while (0)
+
+void px_world_broadcast(const px_world *world, void *data, size_t bytes) {
+    const size_t most = (size_t)1 << 30;
+    for (size_t at = 0; world->size > 1 && at < bytes; at += most) {
+        COLLECTIVE(world, MPI_Ibcast, (char *)data + at, (int)PX_MIN(bytes - at, most), MPI_BYTE,
+                   0);
+    }
+}
+
+void px_world_gather(const px_world *world, void *all, const void *mine, size_t bytes) {
+    if (world->size == 1) {
+        memmove(all, mine, bytes);
+        return;
+    }
+    COLLECTIVE(world, MPI_Igather, mine, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, 0);
+}
+
+static int reduce(const px_world *world, int mine, MPI_Op operation) {
+    int all = mine;
+    if (world->size > 1 && world->simulated) {
+        /* SimGrid's MPI_Iallreduce sends from every rank to every other, which takes it seconds. */
+        COLLECTIVE(world, MPI_Ireduce, &mine, &all, 1, MPI_INT, operation, 0);
+        px_world_broadcast(world, &all, sizeof all);
+    } else if (world->size > 1) {
+        COLLECTIVE(world, MPI_Iallreduce, &mine, &all, 1, MPI_INT, operation);
+    }
+    return all;
+}
+
+void px_world_barrier(const px_world *world) {
+    reduce(world, 0, MPI_MIN);
+}
+
+bool px_world_agree(const px_world *world, bool ok, px_error *error) {
+    const int failed = reduce(world, ok ? world->size : world->rank, MPI_MIN);
+    if (failed < world->size && world->size > 1) {
+        COLLECTIVE(world, MPI_Ibcast, error, (int)sizeof *error, MPI_BYTE, failed);
+    }
+    return failed == world->size;
+}
+
+/* Rank 0 learns where every rank runs, and tells each what follows from that. */
+static bool survey_places(px_world *world, px_error *error) {
+    const size_t count = world->rank == 0 ? (size_t)world->size : 0;
+    int *indices = px_alloc(count, sizeof *indices);
+    world->places = px_alloc(count, sizeof *world->places);
+    bool ok = (indices && world->places) || px_no_memory(error);
+    if (px_world_agree(world, ok, error) && ok) {
+        px_world_gather(world, world->places, &world->place, sizeof world->place);
+        px_places_drop_inherited_node(world->places, (int)count);
+        ok = px_place_indices(indices, world->places, (int)count) || px_no_memory(error);
+    } else {
+        ok = false;
+    }
+    ok = px_world_agree(world, ok, error);
+    if (ok && world->size > 1) {
+        COLLECTIVE(world, MPI_Iscatter, indices, 1, MPI_INT, &world->local_index, 1, MPI_INT, 0);
+        bool crowded = world->rank == 0 && px_world_oversubscribed(world, world->size, 1);
+        px_world_broadcast(world, &crowded, sizeof crowded);
+        world->transport->waiting.crowded = crowded;
+    }
+    px_free(indices);
+    return ok;
+}
+
+/* `comm` is MPI_COMM_NULL for a rank that is alone. */
+static px_world *open_world(MPI_Comm comm, px_error *error) {
+    px_transport transport = {.comm = comm};
+    px_world draft = {.size = 1, .transport = &transport};
+    draft.messages.size = draft.fastest.size = 1;
+#ifdef PX_SIMULATED
+    draft.simulated = true;
+#endif
+    if (comm != MPI_COMM_NULL) {
+        MPI_Comm_rank(comm, &draft.rank);
+        MPI_Comm_size(comm, &draft.size);
+    }
+    px_place_probe(&draft.place);
+    draft.features = (unsigned)reduce(&draft, (int)px_cpu_features(), MPI_BAND);
+
+    px_world *world = px_alloc(1, sizeof *world + sizeof transport);
+    bool ok = world || px_no_memory(error);
+    if (draft.size > PX_MAX_RANKS) {
+        ok =
+            px_bad_input(error, "%d ranks are more than the limit of %d", draft.size, PX_MAX_RANKS);
+    }
+    if (!px_world_agree(&draft, ok, error) || !ok || !survey_places(&draft, error)) {
+        px_free(draft.places);
+        px_free(world);
+        return NULL;
+    }
+    *world = draft;
+    world->transport = (px_transport *)(world + 1);
+    *world->transport = transport;
+    if (comm != MPI_COMM_NULL) {
+        px_transport_open(world);
+    }
+    return world;
+}
+
+px_world *px_world_open(int communicator, px_error *error) {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (!started || ended) {
+        px_error_set(error, PX_BAD_INPUT,
+                     "the MPI that parexp is linked with is not running; call its MPI_Init first");
+        return NULL;
+    }
+    MPI_Comm comm = MPI_COMM_NULL;
+    if (MPI_Comm_dup(MPI_Comm_f2c(communicator), &comm) != MPI_SUCCESS) {
+        px_error_set(error, PX_BAD_INPUT, "the MPI communicator is not valid");
+        return NULL;
+    }
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL); /* a lost message must not become a hang */
+    px_world *world = open_world(comm, error);
+    if (!world) {
+        MPI_Comm_free(&comm);
+    }
+    return world;
+}
+
+px_world *px_world_alone(px_error *error) {
+    return open_world(MPI_COMM_NULL, error);
+}
+
+void px_world_close(px_world *world) {
+    if (!world) {
+        return;
+    }
+    if (world->transport->comm != MPI_COMM_NULL) {
+        int finalized = 0;
+        MPI_Finalized(&finalized);
+        if (!finalized) {
+            px_interrupt_drain(world);
+            px_transport_close(world);
+        }
+    }
+    px_free(world->transport->channels);
+    px_free(world->places);
+    px_free(world);
+}
+
+int px_ranks_with_cores(const px_world *world, int ranks, int threads) {
+    int most = 1;
+    while (most < ranks) {
+        const int middle = (most + ranks + 1) / 2;
+        if (px_world_oversubscribed(world, middle, threads)) {
+            ranks = middle - 1;
+        } else {
+            most = middle;
+        }
+    }
+    return most;
+}
+
+void px_mpi_version(char *text, size_t size) {
+    char version[MPI_MAX_LIBRARY_VERSION_STRING + 1] = "";
+    int length = 0;
+    MPI_Get_library_version(version, &length);
+    snprintf(text, size, "%.*s", (int)strcspn(version, "\n"), version);
+}

@@ -1,0 +1,121 @@
+/* The ranks of one launch. Only this folder calls MPI. */
+#ifndef PX_WORLD_H
+#define PX_WORLD_H
+
+#include <stdint.h>
+
+#include "base/cancel.h"
+#include "base/error.h"
+#include "ranks/comm.h"
+
+enum { PX_MAX_CPUS = 1024 };
+
+/* Where a rank runs. Pointer-free. */
+typedef struct {
+    char host[128];
+    char slurm_node[128]; /* the name by which Slurm knows the host; empty if unknown */
+    char cpu_model[96];
+    char governor[32]; /* empty if unknown */
+    uint64_t machine;  /* equal for ranks under one kernel, whatever their host names */
+    uint64_t cpus[PX_MAX_CPUS / 64]; /* the CPUs that it may use */
+    int socket;       /* of those CPUs; -1 if they span several, or if it is unknown */
+    int machine_cpus; /* online in its machine */
+    double cpu_quota; /* in cores, of its control group; 0 for none */
+    double load;      /* one-minute load average; negative if unknown */
+} px_place;
+
+/* What rank 0 can order another rank to do: see ranks/orders.h. */
+typedef enum {
+    PX_ORDER_END,
+    PX_ORDER_WAKE,
+    PX_ORDER_MEASURE,
+    PX_ORDER_JOB,
+    PX_ORDER_SUM,
+    PX_ORDER_TABLE,
+    PX_ORDER_CONTENDER,
+    PX_ORDER_KINDS
+} px_order_kind;
+
+typedef struct {
+    px_order_kind kind;
+    bool timed; /* the rank goes to sleep as soon as it has carried out this order */
+    /* These mean what the kind's handler takes them to mean. */
+    int action;
+    size_t job, count, repeat;
+} px_order;
+
+typedef void px_order_handler(void *context, const px_order *order);
+
+/* This rank's reasons to stop a call: see ranks/interrupt.h. */
+typedef struct {
+    atomic_bool wanted;       /* any thread or signal handler may set it during the call */
+    bool (*test)(void *data); /* asked now and then; may be NULL */
+    void *data;
+    uint64_t call, notice_sent, notice_received; /* numbers of calls */
+} px_interrupt;
+
+typedef struct px_transport px_transport;
+
+typedef struct {
+    int rank;
+    int size;
+    px_comm messages;  /* MPI point-to-point */
+    px_comm fastest;   /* the same, but through shared memory between rank 0 and its node's ranks */
+    unsigned features; /* the PX_CPU_* that every rank has */
+    px_place place;
+    px_place *places; /* of every rank, on rank 0 */
+    int local_index;  /* among this machine's ranks that may use the same CPUs */
+    bool simulated;
+    px_interrupt interrupt;
+    px_cancel cancel;
+    px_transport *transport;
+    struct {
+        px_order_handler *run;
+        void *context;
+    } handlers[PX_ORDER_KINDS];
+} px_world;
+
+/* Collective over the communicator with this Fortran handle (MPI_Comm_c2f), which is duplicated. */
+px_world *px_world_open(int communicator, px_error *error);
+/* One rank that never calls MPI. */
+px_world *px_world_alone(px_error *error);
+void px_world_close(px_world *world); /* collective; takes NULL too */
+
+/* Collectives, for set-up and reporting. */
+void px_world_broadcast(const px_world *world, void *data, size_t bytes);
+void px_world_barrier(const px_world *world);
+/* `all` holds size * bytes on rank 0, and is ignored elsewhere. */
+void px_world_gather(const px_world *world, void *all, const void *mine, size_t bytes);
+/* True if `ok` on every rank. Otherwise every rank gets the error of the lowest failing rank. */
+bool px_world_agree(const px_world *world, bool ok, px_error *error);
+
+/* Sleeps, without spinning, until a message from `from` waits in `messages`. */
+void px_world_await(const px_world *world, int from);
+
+/* Rank 0 sends a message to a rank that may be asleep, and wakes it. That rank polls for
+ * `awake_seconds` and then sleeps until the message comes. */
+void px_world_send_waking(const px_world *world, int rank, const void *data, size_t bytes);
+void px_world_recv_sleeping(const px_world *world, void *data, size_t bytes, double awake_seconds);
+
+/* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a core per thread. */
+bool px_world_oversubscribed(const px_world *world, int ranks, int threads);
+
+/* The node's name for an administrator: Slurm's if it is known, or else the host name. */
+const char *px_place_node(const px_place *place);
+/* A launcher may copy its own node's SLURMD_NODENAME to ranks on other nodes. If ranks of two
+ * machines have rank 0's Slurm name, this clears it everywhere. */
+void px_places_drop_inherited_node(px_place *places, int count);
+
+/* On rank 0: the most of the first `ranks` ranks that have a core for each of their threads; at
+ * least 1. */
+int px_ranks_with_cores(const px_world *world, int ranks, int threads);
+
+int px_socket_of(int cpu); /* -1 if unknown */
+int px_place_cpu_count(const px_place *place);
+/* The CPUs as a list such as "0-3,8". */
+void px_place_binding(const px_place *place, char *text, size_t size);
+
+/* The MPI library's own description of itself, on one line. Works before MPI starts. */
+void px_mpi_version(char *text, size_t size);
+
+#endif
