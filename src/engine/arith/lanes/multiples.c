@@ -8,6 +8,7 @@
 
 #include "arith/lanes/numbers.h"
 #include "arith/lanes/points.h"
+#include "arith/recode/bits.h"
 
 enum { MAX_WINDOW = 5, MAX_ENTRIES = 1 << (MAX_WINDOW - 1), POLL_WINDOWS = 256 };
 
@@ -115,10 +116,9 @@ static void fill_table(px_lane_multiples *m, const register_state *state,
     put_entry(m, 1, &state->point);
 }
 
-/* Booth's digit for `length` bits from bit `at`: its size is at most 2^(length - 1). */
 static int signed_digit(const mpz_t k, size_t at, unsigned length) {
-    const int bits = (int)(at ? px_bits_at(k, at - 1, length + 1) : 2 * px_bits_at(k, 0, length));
-    return (bits + 1) / 2 - (bits & 1 << length);
+    const px_word below = at ? px_bits_at(k, at - 1, length + 1) : 2 * mpz_getlimbn(k, 0);
+    return px_digit_of(below, (int)length, true);
 }
 
 /* r = each lane's entry for its digit. Returns the mask of the lanes whose digit is not 0. */

@@ -3,6 +3,7 @@
 #define PX_COMB_H
 
 #include "arith/group/group.h"
+#include "arith/recode/bits.h"
 #include "base/cancel.h"
 
 enum { PX_MAX_TEETH = 16 };
@@ -43,17 +44,13 @@ static inline size_t px_comb_scalar_limbs(const px_comb *comb) {
 /* How many blocks, at least 1, hold all the nonzero digits of `count` adjacent scalars. */
 size_t px_comb_blocks_used(const px_comb *comb, const mp_limb_t *scalars, size_t count);
 
-static inline unsigned px_bit_at(const mp_limb_t *k, size_t at) {
-    return k[at / GMP_NUMB_BITS] >> at % GMP_NUMB_BITS & 1;
-}
-
 static inline int px_comb_digit(const px_comb *comb, const mp_limb_t *k, size_t block,
                                 size_t column) {
     const unsigned teeth = comb->teeth;
     const size_t at = block * teeth * comb->spacing + column;
-    const mp_limb_t *limb = k + at / GMP_NUMB_BITS;
-    mp_limb_t window =
-        (mp_limb_t)(((__uint128_t)limb[1] << GMP_NUMB_BITS | limb[0]) >> at % GMP_NUMB_BITS);
+    if (comb->spacing == 1) {
+        return px_digit_at(k, at, (int)teeth, comb->is_signed);
+    }
     unsigned digit = 0;
     if (teeth * comb->spacing > GMP_NUMB_BITS) {
         for (unsigned tooth = 0; tooth < teeth; tooth++) {
@@ -61,17 +58,11 @@ static inline int px_comb_digit(const px_comb *comb, const mp_limb_t *k, size_t 
         }
         return (int)digit;
     }
-    if (comb->spacing > 1) {
-        for (unsigned bit = 1; bit < 1U << teeth; bit *= 2, window >>= comb->spacing - 1) {
-            digit |= (unsigned)window & bit;
-        }
-        return (int)digit;
+    mp_limb_t window = px_bits_from(k, at);
+    for (unsigned bit = 1; bit < 1U << teeth; bit *= 2, window >>= comb->spacing - 1) {
+        digit |= (unsigned)window & bit;
     }
-    digit = (unsigned)window & ((1U << teeth) - 1);
-    if (!comb->is_signed) {
-        return (int)digit;
-    }
-    return (int)(digit + (at ? px_bit_at(k, at - 1) : 0)) - (int)(2 * digit & 1U << teeth);
+    return (int)digit;
 }
 
 /* As px_alloc_limbs, on huge pages where that spares page faults and misses of the TLB. */

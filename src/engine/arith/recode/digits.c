@@ -12,7 +12,7 @@ static inline size_t scan_windows(px_digit *digits, px_bits k, int window, bool 
     size_t count = 0;
     uint64_t carry = 0;
     for (size_t position = 0; position <= k.length;) {
-        const uint64_t word = px_bits_at(k, position);
+        const uint64_t word = px_bits_from(k.limbs, position);
         /* Look only as far as leaves a whole window in the word. */
         const uint64_t stop = (uint64_t)1 << (64 - PX_MAX_WINDOW);
         const int skip = __builtin_ctzll((word ^ -carry) | stop);

@@ -3,6 +3,7 @@
 #define PX_RECODE_H
 
 #include "arith/group/group.h"
+#include "arith/recode/bits.h"
 
 /* value * 2^position, on the base or on its twist. The value is odd. */
 typedef struct {
@@ -17,15 +18,8 @@ typedef struct {
     size_t length;
 } px_bits;
 
-/* The 64 bits from `position` up; position <= length. */
-static inline uint64_t px_bits_at(px_bits k, size_t position) {
-    const mp_limb_t *limb = k.limbs + position / 64;
-    const unsigned shift = position % 64;
-    return limb[0] >> shift | (limb[1] << 1) << (63 - shift);
-}
-
 static inline int px_bit(px_bits k, size_t position) {
-    return position < k.length && (k.limbs[position / 64] >> (position % 64) & 1);
+    return position < k.length && px_bit_at(k.limbs, position);
 }
 
 typedef struct px_multiplier px_multiplier;

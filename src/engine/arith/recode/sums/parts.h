@@ -2,6 +2,7 @@
 #ifndef PX_RECODE_SUM_PARTS_H
 #define PX_RECODE_SUM_PARTS_H
 
+#include "arith/recode/bits.h"
 #include "arith/recode/sums/sum.h"
 
 /* The uses of a summer's scratch. */
@@ -9,27 +10,6 @@ enum { PX_FOR_ROWS, PX_FOR_TABLES, PX_FOR_LISTS, PX_FOR_SLOTS, PX_FOR_POOL, PX_F
 
 static inline const mp_limb_t *px_scalar_of(const px_terms *terms, size_t index) {
     return terms->records + index * px_record_limbs(terms) + terms->flat_limbs;
-}
-
-static inline mp_limb_t px_bits_from(const mp_limb_t *k, size_t at) {
-    const mp_limb_t *limb = k + at / GMP_NUMB_BITS;
-    return (mp_limb_t)(((__uint128_t)limb[1] << GMP_NUMB_BITS | limb[0]) >> at % GMP_NUMB_BITS);
-}
-
-/* The bits from one below a position upwards. */
-static inline mp_limb_t px_bits_below(const mp_limb_t *k, size_t at) {
-    return at ? px_bits_from(k, at - 1) : k[0] << 1;
-}
-
-/* The digit of `length` bits, from px_bits_below at its position. A signed one is Booth's: it
- * borrows its top bit from the digit above and repays the digit below, so it needs no carry. */
-static inline int px_digit_of(mp_limb_t bits_below, int length, bool is_signed) {
-    const int bits = (int)(bits_below & ((2U << length) - 1));
-    return is_signed ? ((bits + 1) >> 1) - (bits & 1 << length) : bits >> 1;
-}
-
-static inline int px_digit_at(const mp_limb_t *k, size_t at, int length, bool is_signed) {
-    return px_digit_of(px_bits_below(k, at), length, is_signed);
 }
 
 /* The range of the terms, cut into the fewest windows of at most `window` bits, and evenly. */
