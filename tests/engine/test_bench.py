@@ -8,6 +8,7 @@ import time
 
 import pandas as pd
 import pytest
+from division_clock import engine_on_division_clock
 from support import available, engine, run
 
 from parexp import paths
@@ -120,10 +121,14 @@ def test_every_combination_of_axes_is_right(tmp_path, curve, kind):
 
 
 def test_batches_record_latency_and_throughput(tmp_path):
-    flags = ["--bits", 512, "--batch", 5, "--schedule", "per-request"]
-    samples, _, _ = bench(tmp_path, "modexp", *flags, ranks=2)
+    flags = ["--bits", 512, "--batch", 5, "--schedule", "serial", "--recoding", "binary"]
+    flags += ["--kernel", "plain", "--rounds", 2, "--out", tmp_path / "out"]
+    run([*engine_on_division_clock(tmp_path), "bench", "modexp", *flags])
+    samples, _ = records(tmp_path / "out")
     assert (samples.latency <= 5.0001 * samples.seconds).all()
-    assert (samples.latency > samples.seconds).any()  # a delay after the last result can undo it
+    # The requests wait for 1, 2, 3, 4 and 5 requests' time.
+    ours = samples.query("schedule == 'serial' and implementation == 'parexp'")
+    assert list(ours.latency / ours.seconds) == pytest.approx([3, 3], rel=0.05)
     assert (samples.throughput * samples.seconds).to_numpy() == pytest.approx(1, rel=1e-5)
 
 

@@ -5,9 +5,8 @@ import random
 
 import pandas as pd
 import pytest
-from support import engine, mpirun, run
-
-from parexp import paths
+from division_clock import engine_on_division_clock
+from support import engine, mpirun
 
 
 def plan(*flags):
@@ -82,35 +81,11 @@ def test_cuts_need_a_rank_for_each_part(command, tmp_path):
     assert "mpirun -n 3" in engine(command, *flags, "--cuts", "600,900", status=2).stderr
 
 
-SLOW_RANK = """
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <gmp.h>
-#include <stdlib.h>
-
-/* Rank 1 does every division eight times. Its squarings stay quick, so start-up sees no fault. */
-void mpn_tdiv_qr(mp_ptr q, mp_ptr r, mp_size_t x, mp_srcptr n, mp_size_t nn, mp_srcptr d,
-                 mp_size_t dn) {
-    static __typeof__(mpn_tdiv_qr) *real;
-    static int times;
-    if (!real) {
-        const char *rank = getenv("OMPI_COMM_WORLD_RANK") ?: getenv("PMI_RANK");
-        real = dlsym(RTLD_NEXT, "__gmpn_tdiv_qr");
-        times = rank && *rank == '1' ? 8 : 1;
-    }
-    mp_limb_t spare[2][nn];
-    for (int i = 1; i < times; i++) real(spare[0], spare[1], x, n, nn, d, dn);
-    real(q, r, x, n, nn, d, dn);
-}
-"""
-
-
 def test_a_rank_that_turns_out_slow_gets_less_and_that_is_recorded(tmp_path):
-    (tmp_path / "slow.c").write_text(SLOW_RANK)
-    run(["mpicc", "-shared", "-fPIC", "-o", tmp_path / "slow.so", tmp_path / "slow.c", "-ldl"])
+    """Rank 1 divides eight times as slowly, which start-up does not see."""
     flags = ["--bits", 512, "--schedule", "balanced", "--recoding", "binary", "--kernel", "plain"]
-    flags += ["--ranks", 2, "--rounds", 40, "--out", tmp_path / "out"]
-    slowed = ["env", f"LD_PRELOAD={tmp_path / 'slow.so'}", paths.engine()]
+    flags += ["--ranks", 2, "--rounds", 10, "--out", tmp_path / "out"]
+    slowed = engine_on_division_clock(tmp_path, rank_1_seconds=8)
     mpirun(2, *slowed, "bench", "modexp", *flags)
     replans = pd.read_csv(tmp_path / "out" / "replans.csv", dtype=str)
     # Equal ranks cut at about 375 of the 512 bits.

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import gmpy2
 import pytest
+from division_clock import engine_on_division_clock
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT, engine, mpirun
+from support import ROOT, engine, mpirun, run
 from textbook_curves import PrimeCurve
 
 import parexp
@@ -95,9 +96,10 @@ def test_rows_that_share_a_base_get_a_table_unless_told_otherwise():
         assert ("table for" in done.stderr) == has_table
 
 
-def test_plan_prints_a_table():
+def test_plan_prints_a_table(tmp_path):
     command = ("plan", "--fixed-base", "--bits", 2048, "--table-memory", 0.5, "--ranks", 4)
-    plan = json.loads(engine(*command, "--split", "bits", "--json").stdout)
+    flags = ("--split", "bits", "--kernel", "plain", "--json")
+    plan = json.loads(run([*engine_on_division_clock(tmp_path), *command, *flags]).stdout)
     assert plan["ranks"] == plan["slices"] == 4
     assert plan["teeth"] * plan["spacing"] * plan["blocks"] >= 512
     assert 0 < plan["table_bytes"] <= 2**19
