@@ -49,9 +49,9 @@ def engine(*arguments, ranks=None, **options):
     """Run parexp-mpi alone, or under a real mpirun."""
     if ranks is None:
         return run([paths.engine(), *arguments], **options)
-    if len(options.get("input") or "") < 16_000:
+    if options.get("input") is None:
         return mpirun(ranks, paths.engine(), *arguments, **options)
-    # MPICH's launcher aborts when standard input overflows a pipe, so long inputs go in a file.
+    # Not every launcher can be trusted with standard input, so the text goes in a file.
     with tempfile.NamedTemporaryFile("w") as file:
         print(options.pop("input"), end="", file=file, flush=True)
         words = [file.name if word == "-" else word for word in arguments]

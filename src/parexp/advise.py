@@ -117,7 +117,7 @@ def command_line(row: Row) -> str:
         if row[axis] not in ("none", "tuned", 0) and (axis, row[axis]) != ("threads", 1):
             words += [f"--{axis}", str(row[axis])]
     launcher = ["mpirun", "-n", str(row["ranks"])] if row["ranks"] > 1 else []
-    return shlex.join([*launcher, *words, "--input", "requests.csv"])
+    return shlex.join([*launcher, *words, "--input", "requests.csv", "--output", "answers.txt"])
 
 
 @dataclass(frozen=True)

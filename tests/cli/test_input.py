@@ -188,11 +188,6 @@ def test_a_bad_cell_deep_in_a_file_is_reported_once_under_four_ranks(tmp_path):
     assert not done.stdout
 
 
-def test_standard_input_reaches_rank_0_in_any_locale():
-    done = engine("modexp", "--input", "-", input=CLEAN, ranks=2, env={"LC_ALL": "tr_TR.UTF-8"})
-    assert done.stdout == ANSWERS
-
-
 def test_a_header_alone_gives_no_results_and_a_warning(tmp_path):
     done = on_file(tmp_path, HEADER)
     assert (done.stdout, "no rows" in done.stderr) == ("", True)

@@ -165,7 +165,7 @@ bool px_arg_cuts(px_method *method, const px_args *args, px_error *error) {
 bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
     for (int i = 0; i < LISTS; i++) {
         const char *text = px_arg(args, flag_of(i));
-        if (text && (strchr(text, ',') || strstr(text, ".."))) {
+        if (text && (strpbrk(text, ",\n") || strstr(text, ".."))) {
             return px_bad_input(error,
                                 "--%s takes one value here, not '%s'; lists are for bench "
                                 "and count",

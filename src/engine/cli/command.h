@@ -2,6 +2,8 @@
 #ifndef PX_COMMAND_H
 #define PX_COMMAND_H
 
+#include <stdio.h>
+
 #include "io/options.h"
 #include "solve/solve.h"
 
@@ -14,6 +16,7 @@ typedef struct {
     char *const *argv;
     px_world *world; /* both NULL for a `local` command */
     px_solver *solver;
+    FILE *out; /* on rank 0: the file of --output, or standard output; main.c checks the writes */
 } px_invocation;
 
 struct px_command {

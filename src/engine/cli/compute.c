@@ -7,6 +7,7 @@
 #include "cli/table.h"
 #include "io/console.h"
 #include "io/csv/requests.h"
+#include "io/files.h"
 #include "io/format.h"
 #include "io/number.h"
 
@@ -144,11 +145,12 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
     px_solver_limit_tables(solver, table_memory);
     ok = ok && prepare(&j, &call->args, error) &&
          (j.requests.one_domain
-              ? px_print_sum(solver, &j.requests, &j.problem.method, j.format, error)
+              ? px_print_sum(call->out, solver, &j.requests, &j.problem.method, j.format, error)
               : px_solve(solver, &j.problem, error));
     for (size_t i = 0; i < j.problem.count; i++) {
         if (ok) {
-            px_print_value(&j.problem.results[i], j.problem.requests[i].domain, j.format);
+            px_print_value(call->out, &j.problem.results[i], j.problem.requests[i].domain,
+                           j.format);
         }
         px_value_clear(&j.problem.results[i]);
     }
@@ -167,6 +169,9 @@ static bool compute(const px_invocation *call, px_error *error) {
 static const px_option shared_options[] = {
     {"input", "FILE",
      "a CSV file of requests whose columns are named like the flags, or - for standard input"},
+    {"output", "FILE",
+     "write the answers to FILE, which appears only when it is whole; unlike > FILE, this reports "
+     "a full disk under mpirun and srun"},
     {"decimal", NULL, "print decimal instead of 0x hexadecimal"},
     {"format", "FORM",
      "hex (the default), decimal, fixed (hexadecimal with leading zeros) or sec1 (a point's SEC 1 "
@@ -196,7 +201,8 @@ void px_make_workload_command(px_workload_command *r, const px_workload *workloa
     if (workload == &px_modexp) {
         r->operands[PX_COUNT(spec->operands)] = (px_option){
             "factors", "P,Q",
-            "the modulus's prime factors, each as often as it divides it: compute by CRT"};
+            "the modulus's prime factors, each as often as it divides it: compute by CRT; "
+            "@FILE keeps them out of `ps`"};
         r->operands[PX_COUNT(spec->operands) + 1] = (px_option){
             "product", NULL, "print one line: the product of every row's power, to one modulus"};
     }

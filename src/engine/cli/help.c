@@ -34,7 +34,8 @@ void px_print_overview(const px_command *const *commands) {
     for (; *commands; commands++) {
         printf("  %-8s %s\n", (*commands)->name, (*commands)->summary);
     }
-    puts("\nEvery command takes --help and --version.\n"
+    puts("\nEvery command takes --help and --version. A number or list can come from a file: "
+         "--factors @FILE.\n"
          "Exit status: 0 done, 1 failed, 2 bad usage or input, 3 wrong result, 4 slow node,\n"
          "5 stopped early.");
     print_example("mpirun -n 2 parexp-mpi modexp --base 4 --exponent 13 --modulus 497");

@@ -1,11 +1,11 @@
 /* parexp-mpi: finds the command, starts MPI if it needs that, and ends every rank alike. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "io/console.h"
+#include "io/files.h"
 #include "io/text.h"
 #include "ranks/launch.h"
 
@@ -64,15 +64,6 @@ static bool read_arguments(px_invocation *call, const px_command *command, px_er
                          px_excerpt(call->args.operand).text, command->name, command->usage));
 }
 
-static bool finish_output(px_error *error) {
-    errno = 0;
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           px_fail(error, PX_FAILED,
-                   "cannot write to standard output (%s); send it somewhere with "
-                   "room",
-                   errno ? strerror(errno) : "a write failed");
-}
-
 static int conclude(bool ok, bool speaks, const px_error *error) {
     if (ok) {
         return PX_OK;
@@ -84,10 +75,6 @@ static int conclude(bool ok, bool speaks, const px_error *error) {
     return (int)(error->status ? error->status : PX_FAILED);
 }
 
-static int conclude_locally(bool ok, px_error *error) {
-    return conclude(ok && finish_output(error), true, error);
-}
-
 static void print_solver_line(void *context, bool warning, const char *line) {
     const px_invocation *call = context;
     if (warning || px_arg(&call->args, "verbose")) {
@@ -95,16 +82,31 @@ static void print_solver_line(void *context, bool warning, const char *line) {
     }
 }
 
-static bool run_on_world(px_invocation *call, const px_command *command, px_error *error) {
+static bool agree(const px_invocation *call, bool ok, px_error *error) {
+    return call->world ? px_world_agree(call->world, ok, error) : ok;
+}
+
+/* The output is opened first, so that no work is done for a file that cannot be written. */
+static bool run_command(px_invocation *call, px_error *error) {
+    const bool first = !call->world || call->world->rank == 0;
+    px_output output;
+    bool ok = px_output_open(&output, first ? px_arg(&call->args, "output") : NULL, error);
+    call->out = output.stream;
+    ok = agree(call, ok, error) && px_args_load(&call->args, call->world, error) &&
+         agree(call, call->command->run(call, error), error);
+    px_args_free(&call->args);
+    return agree(call, px_output_close(&output, ok, error), error);
+}
+
+static bool run_on_world(px_invocation *call, px_error *error) {
     call->solver = px_solver_open(call->world, error);
     if (!call->solver) {
         return false;
     }
     px_solver_listen(call->solver, print_solver_line, call);
-    const bool ok = command->run(call, error) && finish_output(error);
-    const bool agreed = px_world_agree(call->world, ok, error);
+    const bool ok = run_command(call, error);
     px_solver_close(call->solver);
-    return agreed;
+    return ok;
 }
 
 /* Bad usage, shown by a NULL command, starts MPI too: that is how it is reported only once. */
@@ -114,7 +116,7 @@ static int launch(px_invocation *call, const px_command *command, char **argv, p
     px_error launching = {0};
     call->world = px_launch_start(&argc, &argv, &speaks, &launching);
     const bool ok = call->world && px_world_agree(call->world, command != NULL, error) && command &&
-                    run_on_world(call, command, error);
+                    run_on_world(call, error);
     const int status = conclude(ok, speaks, call->world ? error : &launching);
     if (call->world) {
         /* A launcher ends every rank once one has failed, so the message must be out by then. */
@@ -142,14 +144,17 @@ int main(int argc, char **argv) {
     if (!px_launched_first() && (help || version || !command->every_copy)) {
         return PX_OK;
     }
+    if (!help && !version) {
+        return conclude(run_command(&call, &error), true, &error);
+    }
+    px_output output;
+    px_output_open(&output, NULL, &error);
     if (version) {
         puts("parexp-mpi " PX_VERSION);
-    } else if (!help) {
-        return conclude_locally(command->run(&call, &error), &error);
     } else if (command) {
         px_print_help(command);
     } else {
         px_print_overview(commands);
     }
-    return conclude_locally(true, &error);
+    return conclude(px_output_close(&output, true, &error), true, &error);
 }

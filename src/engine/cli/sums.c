@@ -26,7 +26,7 @@ static bool add_neutral_term(px_requests *requests, px_error *error) {
     return px_requests_from_flags(requests, error);
 }
 
-bool px_print_sum(px_solver *solver, px_requests *requests, const px_method *method,
+bool px_print_sum(FILE *out, px_solver *solver, px_requests *requests, const px_method *method,
                   px_format format, px_error *error) {
     if (requests->count == 0 && !add_neutral_term(requests, error)) {
         return false;
@@ -37,7 +37,7 @@ bool px_print_sum(px_solver *solver, px_requests *requests, const px_method *met
     px_value_init(&result);
     const bool ok = px_solve_sum(solver, &result, &problem, error);
     if (ok) {
-        px_print_value(&result, problem.domain, format);
+        px_print_value(out, &result, problem.domain, format);
     }
     px_value_clear(&result);
     return ok;

@@ -8,7 +8,7 @@
 #include "solve/solve.h"
 
 /* Inside a leader: prints the product or sum of requests that share their domain. */
-bool px_print_sum(px_solver *solver, px_requests *requests, const px_method *method,
+bool px_print_sum(FILE *out, px_solver *solver, px_requests *requests, const px_method *method,
                   px_format format, px_error *error);
 
 /* Inside a leader: prints the plan for the --terms of `args`. */

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "arith/curve/curve.h"
+#include "io/files.h"
 #include "io/number.h"
 #include "io/point.h"
 #include "io/settings.h"

@@ -1,7 +1,5 @@
 #include "io/format.h"
 
-#include <stdio.h>
-
 #include "io/text.h"
 
 bool px_arg_format(px_format *format, const px_args *args, px_error *error) {
@@ -24,25 +22,25 @@ bool px_arg_format(px_format *format, const px_args *args, px_error *error) {
                         px_excerpt(name).text);
 }
 
-static void print_number(const mpz_t number, const px_domain *domain, px_format format) {
+static void print_number(FILE *out, const mpz_t number, const px_domain *domain, px_format format) {
     if (format == PX_FORMAT_FIXED || format == PX_FORMAT_SEC1) {
-        gmp_printf("%0*Zx", 2 * (int)px_ceil_div(px_domain_bits(domain), 8), number);
+        gmp_fprintf(out, "%0*Zx", 2 * (int)px_ceil_div(px_domain_bits(domain), 8), number);
     } else {
-        gmp_printf(format == PX_FORMAT_DECIMAL ? "%Zd" : "0x%Zx", number);
+        gmp_fprintf(out, format == PX_FORMAT_DECIMAL ? "%Zd" : "0x%Zx", number);
     }
 }
 
-void px_print_value(const px_value *value, const px_domain *domain, px_format format) {
+void px_print_value(FILE *out, const px_value *value, const px_domain *domain, px_format format) {
     const bool octets = format == PX_FORMAT_SEC1;
     if (domain->kind == PX_RESIDUES) {
-        print_number(value->x, domain, format);
+        print_number(out, value->x, domain, format);
     } else if (value->infinity) {
-        fputs(octets ? "00" : "infinity", stdout);
+        fputs(octets ? "00" : "infinity", out);
     } else {
-        fputs(octets ? "04" : "", stdout);
-        print_number(value->x, domain, format);
-        fputs(octets ? "" : ",", stdout);
-        print_number(value->y, domain, format);
+        fputs(octets ? "04" : "", out);
+        print_number(out, value->x, domain, format);
+        fputs(octets ? "" : ",", out);
+        print_number(out, value->y, domain, format);
     }
-    putchar('\n');
+    putc('\n', out);
 }

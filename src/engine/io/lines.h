@@ -2,10 +2,13 @@
 #ifndef PX_LINES_H
 #define PX_LINES_H
 
+#include "base/limits.h"
 #include "io/text.h"
 
 /* Of a whole curve file, and of a request file's row unless its exponent or scalar is long. */
 enum { PX_MAX_TEXT_BYTES = 8 << 20 };
+/* Of a text that holds the longest exponent. A decimal digit holds more than 3.3 bits. */
+#define PX_MAX_ROW_BYTES ((size_t)PX_MAX_SCALAR_BITS / 33 * 10 + PX_MAX_TEXT_BYTES)
 
 /* Start from {.stream = stream}. */
 typedef struct {

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "io/files.h"
+#include "io/lines.h"
 #include "io/number.h"
 #include "io/text.h"
 
@@ -48,6 +50,8 @@ static bool add_given(px_args *args, const px_option *option, const char *value,
         return px_bad_input(error, "--%s is given twice; give it once", option->name);
     }
     args->given[args->count].name = option->name;
+    args->given[args->count].from_file =
+        value && *value == '@' && !strstr(option->value, "FILE") && !strstr(option->value, "DIR");
     args->given[args->count++].value = value ? value : "";
     return true;
 }
@@ -81,6 +85,61 @@ bool px_args_parse(px_args *args, const px_option *const *tables, int count, cha
         }
     }
     return true;
+}
+
+static bool read_value(px_string *text, const char *path, px_error *error) {
+    px_line_reader reader = {.stream = px_file_open(path, error)};
+    px_string line = {0};
+    bool ok = reader.stream != NULL;
+    for (size_t bytes = 0; ok && !reader.ended; bytes += line.length + 1, line.length = 0) {
+        ok = px_line_read(&reader, &line, PX_MAX_ROW_BYTES, error) &&
+             (bytes + line.length < PX_MAX_ROW_BYTES ||
+              px_bad_input(error, "it is longer than any number or list; name another file"));
+        if (ok) {
+            line.data[strcspn(line.data, "#")] = '\0';
+            const char *kept = px_trim(line.data);
+            ok = !*kept || (px_string_add(text, "\n", text->length > 0, error) &&
+                            px_string_add(text, kept, strlen(kept), error));
+        }
+    }
+    px_string_free(&line);
+    px_file_close(reader.stream);
+    return ok && (text->length > 0 || px_bad_input(error, "it is empty; write the value there"));
+}
+
+/* The other ranks may not see the file, and a pipe can be read only once. */
+static bool share_value(px_string *text, bool ok, const px_world *world, px_error *error) {
+    px_world_broadcast(world, &text->length, sizeof text->length);
+    if (world->rank != 0) {
+        ok = (text->data = malloc(text->length + 1)) || px_no_memory(error);
+    }
+    if (!px_world_agree(world, ok, error)) {
+        return false;
+    }
+    px_world_broadcast(world, text->data, text->length + 1);
+    return true;
+}
+
+bool px_args_load(px_args *args, const px_world *world, px_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < args->count; i++) {
+        if (args->given[i].from_file) {
+            px_string text = {0};
+            ok = (world && world->rank != 0) || read_value(&text, args->given[i].value + 1, error);
+            ok = world ? share_value(&text, ok, world, error) : ok;
+            if (!ok) {
+                px_error_prefix(error, "--%s %s", args->given[i].name, args->given[i].value);
+            }
+            args->given[i].value = args->given[i].loaded = text.data;
+        }
+    }
+    return ok;
+}
+
+void px_args_free(px_args *args) {
+    while (args->count > 0) {
+        free(args->given[--args->count].loaded);
+    }
 }
 
 const char *px_arg(const px_args *args, const char *name) {
@@ -168,11 +227,24 @@ bool px_list_add(px_list *list, size_t value, px_error *error) {
     return true;
 }
 
+/* A line that ends in a comma has its separator, and one that ends in a colon goes on, as in
+ * OpenSSL's listings. */
+static void end_items_at_lines(char *text) {
+    for (char *end = text; (end = strchr(end, '\n')); end++) {
+        *end = end[-1] == ',' || end[-1] == ':' ? '\n' : ',';
+    }
+}
+
 bool px_arg_items(const px_args *args, const char *name, const char *fallback,
                   px_item_reader *reader, void *context, px_error *error) {
     const char *text = px_arg(args, name);
     char *copy = strdup(text ? text : fallback);
     bool ok = copy || px_no_memory(error);
+    for (size_t i = 0; ok && text && i < args->count; i++) {
+        if (args->given[i].loaded == text) {
+            end_items_at_lines(copy);
+        }
+    }
     for (char *rest = copy; ok && rest;) {
         char *item = px_trim(strsep(&rest, ","));
         ok = *item ? reader(context, item, error)

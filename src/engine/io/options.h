@@ -5,11 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "ranks/world.h"
 
 typedef struct {
     const char *name;  /* without dashes; NULL ends a table */
-    const char *value; /* what help calls its value; NULL for a switch */
+    const char *value; /* what help calls its value; NULL for a switch. FILE and DIR mean a path */
     const char *help;
 } px_option;
 
@@ -22,12 +22,19 @@ typedef struct {
     struct {
         const char *name;
         const char *value;
+        bool from_file; /* it was written @FILE */
+        char *loaded;   /* that file's text */
     } given[PX_MAX_GIVEN];
 } px_args;
 
 /* Takes `--name value` and `--name=value`. `tables` ends with NULL. */
 bool px_args_parse(px_args *args, const px_option *const *tables, int count, char *const *words,
                    px_error *error);
+
+/* Replaces each value that is written @FILE, and is no path, by that file's text without its empty
+ * lines and # comments. Collective: rank 0 reads. `world` is NULL in a process that has none. */
+bool px_args_load(px_args *args, const px_world *world, px_error *error);
+void px_args_free(px_args *args);
 
 /* NULL if the flag was not given; "" for a switch that was. */
 const char *px_arg(const px_args *args, const char *name);
@@ -55,7 +62,8 @@ bool px_list_add(px_list *list, size_t value, px_error *error);
 /* Adds what one trimmed item of a list stands for. */
 typedef bool px_item_reader(void *context, char *item, px_error *error);
 
-/* Visits the comma-separated items of the flag, or else of `fallback`. */
+/* Visits the items of the flag, or else of `fallback`. Commas part them, and so do a file's lines.
+ */
 bool px_arg_items(const px_args *args, const char *name, const char *fallback,
                   px_item_reader *reader, void *context, px_error *error);
 

@@ -1,6 +1,5 @@
 #include "io/text.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,25 +42,6 @@ bool px_is_high_surrogate(long code) {
 
 long px_join_surrogates(long high, long low) {
     return low >= 0xdc00 && low <= 0xdfff ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : low;
-}
-
-FILE *px_file_open(const char *path, px_error *error) {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
-    if (!stream) {
-        px_error_set(error, PX_BAD_INPUT, "cannot be opened (%s); check the path and permissions",
-                     strerror(errno));
-    }
-    return stream;
-}
-
-void px_file_close(FILE *stream) {
-    if (stream && stream != stdin) {
-        fclose(stream);
-    }
-}
-
-const char *px_file_label(const char *path) {
-    return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
 bool px_is_space(char c) {

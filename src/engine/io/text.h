@@ -1,4 +1,4 @@
-/* What the readers share: strings, file names, words and messages. */
+/* What the readers share: strings, words and messages. */
 #ifndef PX_TEXT_H
 #define PX_TEXT_H
 
@@ -26,12 +26,6 @@ size_t px_utf8_write(char *bytes, long code);
 /* UTF-16 and JSON write some characters as a pair. If `low` is no second half, it is the result. */
 bool px_is_high_surrogate(long code);
 long px_join_surrogates(long high, long low);
-
-/* "-" is standard input. Close with px_file_close. */
-FILE *px_file_open(const char *path, px_error *error);
-void px_file_close(FILE *stream);
-/* How messages name the file. */
-const char *px_file_label(const char *path);
 
 /* Cuts white space from both ends, in place. */
 char *px_trim(char *text);

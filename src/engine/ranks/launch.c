@@ -43,6 +43,12 @@ bool px_launched_first(void) {
     return launched_size() <= 1 || first_set((const char *[]){"SLURM_PROCID", NULL}) <= 0;
 }
 
+/* PRRTE is the launcher of Open MPI 5. In 5.0.8 it repeats parts of a long input, and in 5.0.11 it
+ * never ends a short one. MPICH's launcher fails openly on a long input, so it needs no refusal. */
+bool px_launcher_garbles_input(void) {
+    return getenv("PRTE_LAUNCHED") != NULL;
+}
+
 static px_world *refuse_separate_processes(long size, bool *speaks, px_error *error) {
     char library[128];
     px_mpi_version(library, sizeof library);

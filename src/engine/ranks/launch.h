@@ -13,6 +13,9 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
  * only one. */
 bool px_launched_first(void);
 
+/* Whether the launcher that forwards standard input may change it, or hang, without a failure. */
+bool px_launcher_garbles_input(void);
+
 /* Closes the world, which may be NULL, and ends MPI. */
 void px_launch_finish(px_world *world);
 

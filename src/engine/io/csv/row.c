@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-#include "base/limits.h"
-
-/* A decimal digit holds more than 3.3 bits. */
-static const size_t long_row_bytes = (size_t)PX_MAX_SCALAR_BITS / 33 * 10 + PX_MAX_TEXT_BYTES;
-
 const char *px_next_cell(const char *cell) {
     return cell + strlen(cell) + 1;
 }
@@ -18,7 +13,7 @@ static bool refuse_quote(const px_row *row, px_error *error) {
 }
 
 static bool continue_row(px_row *row, px_error *error) {
-    const size_t limit = row->raw.length > PX_MAX_TEXT_BYTES ? long_row_bytes : PX_MAX_TEXT_BYTES;
+    const size_t limit = row->raw.length > PX_MAX_TEXT_BYTES ? PX_MAX_ROW_BYTES : PX_MAX_TEXT_BYTES;
     if (!px_string_add(&row->raw, "\n", 1, error) ||
         !px_line_read(&row->reader, &row->raw, limit, error)) {
         return false;
@@ -115,7 +110,7 @@ static bool finish_long_row(px_row *row, px_row_layout layout, px_error *error) 
     const char *cell = row->cells.data;
     for (size_t place = 1; place <= row->cell_count; place++, cell = px_next_cell(cell)) {
         if (place == layout.scalar_cell && strlen(cell) > PX_MAX_BITS / 4 &&
-            !px_line_read(&row->reader, &row->raw, long_row_bytes, error)) {
+            !px_line_read(&row->reader, &row->raw, PX_MAX_ROW_BYTES, error)) {
             return false;
         }
     }
