@@ -85,6 +85,23 @@ static void any_rank_s_quota_makes_a_run_oversubscribed(void **state) {
     assert_true(px_world_oversubscribed(&world, 1, 1));
 }
 
+/* CPUs 0 and 2 are one core, and CPUs 1 and 3 another. */
+static void hardware_threads_are_offered_to_auto_but_are_no_cores(void **state) {
+    (void)state;
+    px_place places[] = {
+        {.cpus = {1}, .cores = {1}}, {.cpus = {2}, .cores = {2}}, {.cpus = {4}, .cores = {1}}};
+    const px_world world = {.size = 3, .places = places};
+    assert_false(px_world_shares_cores(&world, 2, 1));
+    assert_true(px_world_shares_cores(&world, 3, 1));
+    assert_int_equal(px_ranks_with_cores(&world, 3, 1), 3);
+    places[2].machine = 1;
+    assert_false(px_world_shares_cores(&world, 3, 1));
+    places[0] = (px_place){.cpus = {15}, .cores = {3}};
+    assert_false(px_world_shares_cores(&world, 1, 2));
+    assert_true(px_world_shares_cores(&world, 1, 3));
+    assert_false(px_world_oversubscribed(&world, 1, 4));
+}
+
 static void a_slurm_name_counts_unless_two_machines_have_it(void **state) {
     (void)state;
     px_place places[] = {{.machine = 1, .host = "a", .slurm_node = "n1"},
@@ -107,6 +124,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_container_sees_its_own_group_at_the_mount_in_version_1,
                                         enter_scratch_folder, remove_scratch_folder),
         cmocka_unit_test(any_rank_s_quota_makes_a_run_oversubscribed),
+        cmocka_unit_test(hardware_threads_are_offered_to_auto_but_are_no_cores),
         cmocka_unit_test(a_slurm_name_counts_unless_two_machines_have_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,8 +29,8 @@ static const char *timing_of(const px_world *world, const px_method *method) {
     if (world->simulated) {
         return "simulated";
     }
-    return px_world_oversubscribed(world, method->ranks, method->threads) ? "oversubscribed"
-                                                                          : "measured";
+    return px_world_shares_cores(world, method->ranks, method->threads) ? "oversubscribed"
+                                                                        : "measured";
 }
 
 static px_entry *add(px_contest *contest, const px_label *label) {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/limbs.h"
+#include "base/threads/placement.h"
 #include "ranks/quota.h"
 #include "ranks/transport.h"
 
@@ -63,19 +64,29 @@ int px_socket_of(int cpu) {
     return read_line(path, "", text, sizeof text) ? (int)strtol(text, NULL, 10) : -1;
 }
 
-static int probe_socket(const px_place *place) {
-    int socket = -1;
-    for (int cpu = 0; cpu < PX_MAX_CPUS; cpu++) {
-        if (!has_cpu(place, cpu)) {
+static void add_cpu(uint64_t *set, int cpu) {
+    set[cpu / 64] |= (uint64_t)1 << (cpu % 64);
+}
+
+static void probe_cpus(px_place *place) {
+    cpu_set_t allowed;
+    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    for (int cpu = 0, found = 0; cpu < PX_MAX_CPUS; cpu++) {
+        if (known ? !CPU_ISSET(cpu, &allowed) : cpu >= place->machine_cpus) {
             continue;
         }
-        const int own = px_socket_of(cpu);
-        if (own < 0 || (socket >= 0 && own != socket)) {
-            return -1;
+        add_cpu(place->cpus, cpu);
+        add_cpu(place->cores, px_core_of(cpu));
+        if (found++ == 0) {
+            char path[96];
+            snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor",
+                     cpu);
+            read_line(path, "", place->governor, sizeof place->governor);
+            place->socket = px_socket_of(cpu);
+        } else if (px_socket_of(cpu) != place->socket) {
+            place->socket = -1;
         }
-        socket = own;
     }
-    return socket;
 }
 
 void px_place_probe(px_place *place) {
@@ -97,19 +108,7 @@ void px_place_probe(px_place *place) {
     if (getloadavg(&place->load, 1) != 1) {
         place->load = -1;
     }
-    cpu_set_t allowed;
-    const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-    int first = 0;
-    for (int cpu = PX_MAX_CPUS - 1; cpu >= 0; cpu--) {
-        if (known ? CPU_ISSET(cpu, &allowed) : cpu < place->machine_cpus) {
-            place->cpus[cpu / 64] |= (uint64_t)1 << (cpu % 64);
-            first = cpu;
-        }
-    }
-    place->socket = probe_socket(place);
-    char path[96];
-    snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cpufreq/scaling_governor", first);
-    read_line(path, "", place->governor, sizeof place->governor);
+    probe_cpus(place);
 }
 
 const char *px_place_node(const px_place *place) {
@@ -129,12 +128,16 @@ void px_places_drop_inherited_node(px_place *places, int count) {
     }
 }
 
-int px_place_cpu_count(const px_place *place) {
+static int count_members(const uint64_t *set) {
     int count = 0;
-    for (size_t i = 0; i < PX_COUNT(place->cpus); i++) {
-        count += __builtin_popcountll(place->cpus[i]);
+    for (size_t i = 0; i < PX_CPU_WORDS; i++) {
+        count += __builtin_popcountll(set[i]);
     }
     return count;
+}
+
+int px_place_cpu_count(const px_place *place) {
+    return count_members(place->cpus);
 }
 
 void px_place_binding(const px_place *place, char *text, size_t size) {
@@ -155,77 +158,90 @@ void px_place_binding(const px_place *place, char *text, size_t size) {
     }
 }
 
-static int compare_bindings(const px_place *a, const px_place *b) {
-    if (a->machine != b->machine) {
-        return a->machine < b->machine ? -1 : 1;
-    }
-    return memcmp(a->cpus, b->cpus, sizeof a->cpus);
+/* The CPUs, or the physical cores, that one rank may use. */
+typedef struct {
+    uint64_t machine;
+    uint64_t set[PX_CPU_WORDS];
+    int rank;
+} binding;
+
+static int compare_sets(const binding *a, const binding *b) {
+    return memcmp(a, b, offsetof(binding, rank));
 }
 
-static int compare_places(const void *left, const void *right) {
-    const px_place *a = *(const px_place *const *)left;
-    const px_place *b = *(const px_place *const *)right;
-    const int order = compare_bindings(a, b);
-    return order ? order : (a > b) - (a < b);
+static int compare_bindings(const void *left, const void *right) {
+    const binding *a = left;
+    const binding *b = right;
+    const int order = compare_sets(a, b);
+    return order ? order : a->rank - b->rank;
 }
 
-/* By machine, then CPUs, then rank. */
-static const px_place **sort_places(const px_place *places, int count) {
-    const px_place **sorted = px_alloc((size_t)count, sizeof(px_place *));
+/* Grouped by machine and then by set, and each group in the order of its ranks. */
+static binding *sort_bindings(const px_place *places, int count, bool physical) {
+    binding *sorted = px_alloc((size_t)count, sizeof *sorted);
     if (sorted) {
         for (int i = 0; i < count; i++) {
-            sorted[i] = &places[i];
+            sorted[i] = (binding){places[i].machine, .rank = i};
+            memcpy(sorted[i].set, physical ? places[i].cores : places[i].cpus, sizeof sorted->set);
         }
-        qsort(sorted, (size_t)count, sizeof(px_place *), compare_places);
+        qsort(sorted, (size_t)count, sizeof *sorted, compare_bindings);
     }
     return sorted;
 }
 
 bool px_place_indices(int *indices, const px_place *places, int count) {
-    const px_place **sorted = sort_places(places, count);
+    binding *sorted = sort_bindings(places, count, false);
     if (!sorted) {
         return false;
     }
     for (int i = 0, index = 0; i < count; i++) {
-        index = i > 0 && compare_bindings(sorted[i - 1], sorted[i]) == 0 ? index + 1 : 0;
-        indices[sorted[i] - places] = index;
+        index = i > 0 && compare_sets(&sorted[i - 1], &sorted[i]) == 0 ? index + 1 : 0;
+        indices[sorted[i].rank] = index;
     }
     px_free(sorted);
     return true;
 }
 
 /* Whether these sorted ranks of one machine want more than it gives them. */
-static bool machine_is_short(const px_place *const *places, int count, int threads) {
-    px_place together = {0};
+static bool machine_is_short(const px_place *places, const binding *ranks, int count, int threads) {
+    uint64_t together[PX_CPU_WORDS] = {0};
     for (int i = 0, alike = 0; i < count; i++) {
-        alike = i > 0 && compare_bindings(places[i - 1], places[i]) == 0 ? alike + 1 : 1;
-        const double quota = places[i]->cpu_quota;
-        if (alike * threads > px_place_cpu_count(places[i]) ||
+        alike = i > 0 && compare_sets(&ranks[i - 1], &ranks[i]) == 0 ? alike + 1 : 1;
+        const double quota = places[ranks[i].rank].cpu_quota;
+        if (alike * threads > count_members(ranks[i].set) ||
             (quota > 0 && count * threads > quota)) {
             return true;
         }
-        for (size_t j = 0; j < PX_COUNT(together.cpus); j++) {
-            together.cpus[j] |= places[i]->cpus[j];
+        for (size_t j = 0; j < PX_CPU_WORDS; j++) {
+            together[j] |= ranks[i].set[j];
         }
     }
-    return count * threads > px_place_cpu_count(&together);
+    return count * threads > count_members(together);
 }
 
-bool px_world_oversubscribed(const px_world *world, int ranks, int threads) {
+static bool is_short(const px_world *world, int ranks, int threads, bool physical) {
     if (world->simulated) {
         return false;
     }
     if (ranks * threads == 1) {
         return world->place.cpu_quota > 0 && world->place.cpu_quota < 1;
     }
-    const px_place **sorted = sort_places(world->places, ranks);
+    binding *sorted = sort_bindings(world->places, ranks, physical);
     bool lacking = !sorted;
     for (int first = 0, end = 0; first < ranks && !lacking; first = end) {
-        while (end < ranks && sorted[end]->machine == sorted[first]->machine) {
+        while (end < ranks && sorted[end].machine == sorted[first].machine) {
             end++;
         }
-        lacking = machine_is_short(sorted + first, end - first, threads);
+        lacking = machine_is_short(world->places, sorted + first, end - first, threads);
     }
     px_free(sorted);
     return lacking;
+}
+
+bool px_world_oversubscribed(const px_world *world, int ranks, int threads) {
+    return is_short(world, ranks, threads, false);
+}
+
+bool px_world_shares_cores(const px_world *world, int ranks, int threads) {
+    return is_short(world, ranks, threads, true);
 }

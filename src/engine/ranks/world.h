@@ -8,20 +8,21 @@
 #include "base/error.h"
 #include "ranks/comm.h"
 
-enum { PX_MAX_CPUS = 1024 };
+enum { PX_MAX_CPUS = 1024, PX_CPU_WORDS = PX_MAX_CPUS / 64 };
 
 /* Where a rank runs. Pointer-free. */
 typedef struct {
     char host[128];
     char slurm_node[128]; /* the name by which Slurm knows the host; empty if unknown */
     char cpu_model[96];
-    char governor[32]; /* empty if unknown */
-    uint64_t machine;  /* equal for ranks under one kernel, whatever their host names */
-    uint64_t cpus[PX_MAX_CPUS / 64]; /* the CPUs that it may use */
-    int socket;       /* of those CPUs; -1 if they span several, or if it is unknown */
-    int machine_cpus; /* online in its machine */
-    double cpu_quota; /* in cores, of its control group; 0 for none */
-    double load;      /* one-minute load average; negative if unknown */
+    char governor[32];            /* empty if unknown */
+    uint64_t machine;             /* equal for ranks under one kernel, whatever their host names */
+    uint64_t cpus[PX_CPU_WORDS];  /* the CPUs that it may use */
+    uint64_t cores[PX_CPU_WORDS]; /* their physical cores, each named by its lowest CPU */
+    int socket;                   /* of those CPUs; -1 if they span several, or if it is unknown */
+    int machine_cpus;             /* online in its machine */
+    double cpu_quota;             /* in cores, of its control group; 0 for none */
+    double load;                  /* one-minute load average; negative if unknown */
 } px_place;
 
 /* What rank 0 can order another rank to do: see ranks/orders.h. */
@@ -97,8 +98,12 @@ void px_world_await(const px_world *world, int from);
 void px_world_send_waking(const px_world *world, int rank, const void *data, size_t bytes);
 void px_world_recv_sleeping(const px_world *world, void *data, size_t bytes, double awake_seconds);
 
-/* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a core per thread. */
+/* On rank 0: whether the first `ranks` ranks, with `threads` each, lack a CPU per thread. The
+ * hardware threads of a core count singly, since a second one often gains, and `auto` times that.
+ */
 bool px_world_oversubscribed(const px_world *world, int ranks, int threads);
+/* Whether they lack a physical core per thread, so that their times say nothing of whole cores. */
+bool px_world_shares_cores(const px_world *world, int ranks, int threads);
 
 /* The node's name for an administrator: Slurm's if it is known, or else the host name. */
 const char *px_place_node(const px_place *place);
