@@ -5,8 +5,15 @@
  *
  * A function that takes a context is collective: every rank of the context calls it. Like
  * MPI_Reduce, it delivers its results on rank 0. Only rank 0's arguments are read, so the others
- * may pass NULL and 0 for all but the context. Every rank gets the same status and message. One
- * thread uses a context at a time, and separate contexts can run at once. */
+ * may pass NULL and 0 for all but the context. Every rank gets the same status and message.
+ *
+ * One thread uses a context at a time, and separate contexts can run at once. On several ranks that
+ * takes MPI_THREAD_MULTIPLE. At a lower level only the thread that started MPI may call, except
+ * that MPI_THREAD_SERIALIZED lets any thread call while just one context has a communicator. Any
+ * other call on several ranks is refused by the rank that makes it, as is one after MPI_Finalize.
+ *
+ * The caller may trap floating-point exceptions, or round in any mode. Its environment is in force
+ * in its callbacks, and is restored when a call returns. */
 #ifndef PAREXP_H
 #define PAREXP_H
 
@@ -47,12 +54,12 @@ void parexp_mpi_running(char *text, size_t size);
 /* Keeps calibrations, threads and the latest set-up between calls. */
 typedef struct parexp_context parexp_context;
 
-/* Collective over the communicator whose Fortran handle this is: MPI_Comm_c2f(comm). The
- * communicator is duplicated. NULL on failure. */
+/* Collective over the communicator whose Fortran handle this is: MPI_Comm_c2f(comm). It must be
+ * an intracommunicator, and is duplicated. NULL on failure. */
 parexp_context *parexp_open(int communicator, parexp_error *error);
 /* One process, which need not have started MPI. */
 parexp_context *parexp_open_alone(parexp_error *error);
-/* Before MPI_Finalize. Takes NULL too. */
+/* After MPI_Finalize it frees only this rank's memory. Takes NULL too. */
 void parexp_close(parexp_context *context);
 
 /* Receives one line on rank 0: a warning, or else a plan that was chosen. Not collective. */
@@ -63,7 +70,8 @@ void parexp_listen(parexp_context *context, parexp_listener *listener, void *dat
  * and the context can be used again. One rank's wish is enough. Neither function is collective. */
 
 /* During a long call, `test` is asked about every 50 ms on the calling thread; true stops the call.
- * It must not use the context. NULL removes it. */
+ * It must not use the context. NULL removes it. With a NULL context, the test is for the calling
+ * thread's parexp_curve_open and parexp_curve_parse, which take seconds on a large curve. */
 typedef bool parexp_stop_test(void *data);
 void parexp_stop_when(parexp_context *context, parexp_stop_test *test, void *data);
 /* Stops the call in progress, if there is one. Safe in a signal handler and from another thread. */

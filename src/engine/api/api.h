@@ -2,6 +2,8 @@
 #ifndef PX_API_H
 #define PX_API_H
 
+#include "arith/curve/curve.h"
+#include "base/floats.h"
 #include "parexp.h"
 #include "solve/solve.h"
 
@@ -18,7 +20,26 @@ bool px_api_views_reserve(px_api_views *views, size_t count, px_error *error);
 void px_api_views_trim(px_api_views *views);
 void px_api_views_free(px_api_views *views);
 
+/* One call of an entry point, from px_api_begin to px_api_end. */
+typedef struct {
+    px_floats floats; /* the caller's */
+    px_error cause;
+} px_api_call;
+
+typedef struct {
+    parexp_stop_test *test;
+    void *data;
+} px_api_stop;
+
+/* The open contexts that have a communicator. */
+extern atomic_int px_api_mpi_contexts;
+
 struct parexp_context {
+    bool has_communicator;
+    px_api_call *call; /* while one is in progress */
+    parexp_listener *listener;
+    void *listener_data;
+    px_api_stop stop;
     px_world *world;
     px_solver *solver;
     px_api_views views;
@@ -36,14 +57,22 @@ struct parexp_curve {
     px_domain domain;
 };
 
-/* Hands a verdict to the caller, whose `error` may be NULL. */
-parexp_status px_api_report(bool ok, const px_error *cause, parexp_error *error);
+/* Every entry point that computes or calls MPI stands between these two. The first sets the default
+ * floating-point environment, and refuses a context whose MPI this thread may not call now;
+ * `context` may be NULL. The second follows in either case. It restores the caller's environment
+ * and hands over the verdict; `error` may be NULL. */
+bool px_api_begin(px_api_call *call, parexp_context *context);
+parexp_status px_api_end(px_api_call *call, bool ok, parexp_error *error);
+
+/* Inside a call: runs `read` so that the thread's test for curves can stop it. */
+typedef bool px_curve_reader(void *argument, px_error *error);
+bool px_api_read_curve(px_api_call *call, px_curve_reader *read, void *argument);
 
 /* Refuses a NULL argument. */
 #define px_api_given(pointer, name, error)                                                         \
     ((pointer) || px_bad_input((error), "the %s is NULL; pass one", (name)))
 
-/* Runs a collective call, and hands its verdict to the caller. */
+/* A whole collective call, from px_api_begin to px_api_end. */
 parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
                           parexp_error *error);
 

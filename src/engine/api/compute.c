@@ -118,8 +118,8 @@ static bool find_factors(px_problem *problem, const call *c, px_error *error) {
         px_crt **place =
             &context->factor_lists[context->next_factor_list++ % PX_COUNT(context->factor_lists)];
         px_crt_destroy(*place);
-        problem->crt = *place =
-            px_crt_create(c->factors, c->factor_count, c->powers->modulus, error);
+        problem->crt = *place = px_crt_create(c->factors, c->factor_count, c->powers->modulus,
+                                              &context->world->cancel, error);
         ok = problem->crt != NULL;
     }
     for (size_t i = 0; ok && i < c->count; i++) {

@@ -4,29 +4,12 @@
 #include "api/api.h"
 #include "choose/check.h"
 #include "io/number.h"
+#include "ranks/permit.h"
 
 #define QUOTED(text) #text
 #define DOTTED(a, b, c) QUOTED(a) "." QUOTED(b) "." QUOTED(c)
 
-parexp_status px_api_report(bool ok, const px_error *cause, parexp_error *error) {
-    const parexp_status status = ok ? PAREXP_OK : (parexp_status)cause->status;
-    if (error) {
-        error->status = status;
-        *error->message = '\0';
-    }
-    if (error && !ok) {
-        snprintf(error->message, sizeof error->message, "%s", cause->message);
-    }
-    return status;
-}
-
-parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
-                          parexp_error *error) {
-    px_error cause;
-    const bool ok = px_api_given(context, "context", &cause) &&
-                    px_solver_lead(context->solver, leader, argument, &cause);
-    return px_api_report(ok, &cause, error);
-}
+atomic_int px_api_mpi_contexts;
 
 bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
                    px_error *error) {
@@ -64,14 +47,13 @@ void parexp_mpi_running(char *text, size_t size) {
 }
 
 /* Takes the world, which is NULL if it failed to open. */
-static parexp_context *open_on(px_world *world, px_error *cause, parexp_error *error) {
+static parexp_context *open_on(px_world *world, px_error *cause) {
     parexp_context *context = world ? malloc(sizeof *context) : NULL;
     bool ok = world && px_world_agree(world, context || px_no_memory(cause), cause) && context;
     if (ok) {
         *context = (parexp_context){.world = world, .solver = px_solver_open(world, cause)};
         ok = context->solver != NULL;
     }
-    px_api_report(ok, cause, error);
     if (!ok) {
         free(context);
         px_world_close(world);
@@ -81,56 +63,60 @@ static parexp_context *open_on(px_world *world, px_error *cause, parexp_error *e
 }
 
 parexp_context *parexp_open(int communicator, parexp_error *error) {
-    px_error cause = {0};
-    return open_on(px_world_open(communicator, &cause), &cause, error);
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    const bool permitted = px_permit_call(++px_api_mpi_contexts > 1, &call.cause) &&
+                           px_permit_communicator(communicator, &call.cause);
+    parexp_context *context =
+        permitted ? open_on(px_world_open(communicator, &call.cause), &call.cause) : NULL;
+    if (context) {
+        context->has_communicator = true;
+    } else {
+        px_api_mpi_contexts--;
+    }
+    px_api_end(&call, context, error);
+    return context;
 }
 
 parexp_context *parexp_open_alone(parexp_error *error) {
-    px_error cause = {0};
-    return open_on(px_world_alone(&cause), &cause, error);
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    parexp_context *context = open_on(px_world_alone(&call.cause), &call.cause);
+    px_api_end(&call, context, error);
+    return context;
 }
 
 void parexp_close(parexp_context *context) {
-    if (context) {
-        px_solver_close(context->solver);
+    if (!context) {
+        return;
+    }
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    px_solver_close(context->solver);
+    if (context->has_communicator && px_permit_call(px_api_mpi_contexts > 1, &call.cause)) {
         px_world_close(context->world);
-        px_api_tables_free(context->tables);
-        px_api_views_free(&context->views);
-        for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
-            px_crt_destroy(context->factor_lists[i]);
-        }
-        free(context->cuts);
-        free(context);
+    } else {
+        px_world_free(context->world);
     }
-}
-
-void parexp_listen(parexp_context *context, parexp_listener *listener, void *data) {
-    if (context) {
-        px_solver_listen(context->solver, listener, data);
+    px_api_mpi_contexts -= context->has_communicator;
+    px_api_tables_free(context->tables);
+    px_api_views_free(&context->views);
+    for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
+        px_crt_destroy(context->factor_lists[i]);
     }
-}
-
-void parexp_stop_when(parexp_context *context, parexp_stop_test *test, void *data) {
-    if (context) {
-        context->world->interrupt.test = test;
-        context->world->interrupt.data = data;
-    }
-}
-
-void parexp_stop(parexp_context *context) {
-    if (context) {
-        context->world->interrupt.wanted = true;
-    }
+    free(context->cuts);
+    free(context);
+    px_api_end(&call, true, NULL);
 }
 
 parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_t count,
                               parexp_error *error) {
-    px_error cause;
-    bool ok = px_api_given(context, "context", &cause) &&
-              (count == 0 || px_api_given(cuts, "array of cuts", &cause)) &&
-              px_method_check_ranges(&(px_method){.cuts = cuts, .cut_count = count}, &cause);
+    px_api_call call;
+    bool ok = px_api_begin(&call, NULL) && px_api_given(context, "context", &call.cause) &&
+              (count == 0 || px_api_given(cuts, "array of cuts", &call.cause)) &&
+              px_method_check_ranges(&(px_method){.cuts = cuts, .cut_count = count}, &call.cause);
     size_t *copy = ok && count > 0 ? malloc(count * sizeof *copy) : NULL;
-    ok = ok && (copy || count == 0 || px_no_memory(&cause));
+    ok = ok && (copy || count == 0 || px_no_memory(&call.cause));
     if (copy) {
         memcpy(copy, cuts, count * sizeof *copy);
     }
@@ -139,5 +125,5 @@ parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_
         context->cuts = copy;
         context->cut_count = count;
     }
-    return px_api_report(ok, &cause, error);
+    return px_api_end(&call, ok, error);
 }

@@ -7,49 +7,54 @@
 #include "io/curves.h"
 #include "io/point.h"
 
-static parexp_curve *new_curve(px_error *error) {
-    parexp_curve *curve = malloc(sizeof *curve);
-    if (curve || px_no_memory(error)) {
-        px_domain_init(&curve->domain);
+typedef struct {
+    parexp_curve *curve;
+    const char *text;
+    uint64_t seed;
+} reading;
+
+static parexp_curve *make_curve(px_curve_reader *read, reading r, parexp_error *error) {
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    r.curve = malloc(sizeof *r.curve);
+    if (r.curve) {
+        px_domain_init(&r.curve->domain);
     }
-    return curve;
+    const bool ok = r.curve ? px_api_read_curve(&call, read, &r) : px_no_memory(&call.cause);
+    if (!ok) {
+        parexp_curve_close(r.curve);
+    }
+    px_api_end(&call, ok, error);
+    return ok ? r.curve : NULL;
 }
 
-static parexp_curve *deliver(parexp_curve *curve, bool ok, const px_error *cause,
-                             parexp_error *error) {
-    px_api_report(ok, cause, error);
-    if (!ok) {
-        parexp_curve_close(curve);
-        return NULL;
-    }
-    return curve;
+static bool find_curve(void *argument, px_error *error) {
+    const reading *r = argument;
+    return px_api_given(r->text, "name", error) &&
+           px_curve_find(&r->curve->domain, r->text, &(px_notation){.seed = r->seed}, error);
 }
 
 parexp_curve *parexp_curve_open(const char *name, uint64_t seed, parexp_error *error) {
-    px_error cause = {0};
-    parexp_curve *curve = new_curve(&cause);
-    const bool ok = curve && px_api_given(name, "name", &cause) &&
-                    px_curve_find(&curve->domain, name, &(px_notation){.seed = seed}, &cause);
-    return deliver(curve, ok, &cause, error);
+    return make_curve(find_curve, (reading){.text = name, .seed = seed}, error);
 }
 
-static bool parse_curve(px_domain *curve, const char *text, px_error *error) {
-    text = *text ? text : " "; /* fmemopen may refuse a length of 0 */
+static bool parse_curve(void *argument, px_error *error) {
+    const reading *r = argument;
+    if (!px_api_given(r->text, "text", error)) {
+        return false;
+    }
+    const char *text = *r->text ? r->text : " "; /* fmemopen may refuse a length of 0 */
     FILE *stream = fmemopen((void *)text, strlen(text), "r");
     if (!stream) {
         return px_no_memory(error);
     }
-    const bool ok = px_curve_read(curve, stream, "custom", false, error);
+    const bool ok = px_curve_read(&r->curve->domain, stream, "custom", false, error);
     fclose(stream);
     return ok;
 }
 
 parexp_curve *parexp_curve_parse(const char *text, parexp_error *error) {
-    px_error cause = {0};
-    parexp_curve *curve = new_curve(&cause);
-    const bool ok =
-        curve && px_api_given(text, "text", &cause) && parse_curve(&curve->domain, text, &cause);
-    return deliver(curve, ok, &cause, error);
+    return make_curve(parse_curve, (reading){.text = text}, error);
 }
 
 void parexp_curve_close(parexp_curve *curve) {
@@ -99,17 +104,19 @@ void px_api_point_out(parexp_point *r, px_value *value) {
 
 parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve, const char *text,
                                  parexp_error *error) {
-    px_error cause = {0};
+    px_api_call call;
+    px_api_begin(&call, NULL);
     px_value value;
     px_value_init(&value);
-    const bool ok = px_api_given(point, "point", &cause) && px_api_given(curve, "curve", &cause) &&
-                    px_api_given(text, "text", &cause) &&
-                    px_point_parse(&value, &curve->domain, text, false, &cause);
+    const bool ok = px_api_given(point, "point", &call.cause) &&
+                    px_api_given(curve, "curve", &call.cause) &&
+                    px_api_given(text, "text", &call.cause) &&
+                    px_point_parse(&value, &curve->domain, text, false, &call.cause);
     if (ok) {
         px_api_point_out(point, &value);
     }
     px_value_clear(&value);
-    return px_api_report(ok, &cause, error);
+    return px_api_end(&call, ok, error);
 }
 
 static bool take_point(px_value *r, const parexp_curve *curve, const parexp_point *point,
@@ -123,19 +130,20 @@ static bool take_point(px_value *r, const parexp_curve *curve, const parexp_poin
 
 parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
                                const parexp_point *p, const parexp_point *q, parexp_error *error) {
-    px_error cause = {0};
+    px_api_call call;
+    px_api_begin(&call, NULL);
     px_value sum;
     px_value addend;
     px_value_init(&sum);
     px_value_init(&addend);
-    const bool ok = px_api_given(result, "result", &cause) &&
-                    px_api_given(curve, "curve", &cause) && take_point(&sum, curve, p, &cause) &&
-                    take_point(&addend, curve, q, &cause);
+    const bool ok =
+        px_api_given(result, "result", &call.cause) && px_api_given(curve, "curve", &call.cause) &&
+        take_point(&sum, curve, p, &call.cause) && take_point(&addend, curve, q, &call.cause);
     if (ok) {
         px_point_add(&sum, &curve->domain, &sum, &addend);
         px_api_point_out(result, &sum);
     }
     px_value_clear(&sum);
     px_value_clear(&addend);
-    return px_api_report(ok, &cause, error);
+    return px_api_end(&call, ok, error);
 }

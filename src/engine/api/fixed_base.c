@@ -156,27 +156,30 @@ static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     return ok;
 }
 
-static parexp_table *open_table(parexp_context *context, opening o, parexp_error *error) {
-    px_error cause = {0};
-    if (!px_api_given(context, "context", &cause)) {
-        px_api_report(false, &cause, error);
-        return NULL;
-    }
+static parexp_table *open_on_ranks(parexp_context *context, opening o, px_error *error) {
     parexp_table *table = o.table = calloc(1, sizeof *table);
-    bool ok = px_world_agree(context->world, table || px_no_memory(&cause), &cause) && table;
+    bool ok = px_world_agree(context->world, table || px_no_memory(error), error) && table;
     if (ok) {
         table->context = context;
-        ok = px_solver_lead(context->solver, lead_opening, &o, &cause);
+        ok = px_solver_lead(context->solver, lead_opening, &o, error);
     }
     if (context->world->rank != 0) {
         sweep(context);
     }
-    if (px_api_report(ok, &cause, error) != PAREXP_OK || !table) {
+    if (!ok) {
         px_api_tables_free(table);
         return NULL;
     }
     table->next = context->tables;
     context->tables = table;
+    return table;
+}
+
+static parexp_table *open_table(parexp_context *context, opening o, parexp_error *error) {
+    px_api_call entry;
+    const bool ok = px_api_begin(&entry, context) && px_api_given(context, "context", &entry.cause);
+    parexp_table *table = ok ? open_on_ranks(context, o, &entry.cause) : NULL;
+    px_api_end(&entry, table, error);
     return table;
 }
 
@@ -285,10 +288,12 @@ static bool lead_call(px_solver *solver, void *argument, px_error *error) {
 }
 
 static parexp_status make_call(call c, parexp_error *error) {
-    px_error cause;
-    return px_api_given(c.table, "table", &cause)
-               ? px_api_lead(c.table->context, lead_call, &c, error)
-               : px_api_report(false, &cause, error);
+    if (c.table) {
+        return px_api_lead(c.table->context, lead_call, &c, error);
+    }
+    px_api_call entry;
+    px_api_begin(&entry, NULL);
+    return px_api_end(&entry, px_api_given(c.table, "table", &entry.cause), error);
 }
 
 parexp_status parexp_table_powmod_batch(parexp_table *table, const mpz_ptr *results,

@@ -42,7 +42,7 @@ px_factors *px_factors_draw(size_t bits, size_t count, px_rng rng, px_error *err
         mpz_mul(factors->modulus, factors->modulus, prime);
     }
     mpz_clears(low, high, span, NULL);
-    factors->crt = px_crt_create(factors->list, count, factors->modulus, error);
+    factors->crt = px_crt_create(factors->list, count, factors->modulus, NULL, error);
     if (!factors->crt) {
         px_factors_free(factors);
         return NULL;

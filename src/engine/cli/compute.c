@@ -85,8 +85,8 @@ static bool read_factors(job *j, const px_args *args, px_error *error) {
     bool ok = px_arg_items(args, "factors", "", read_factor, &factors, error);
     if (ok) {
         size_t row = 0;
-        j->problem.crt =
-            px_crt_create(factors.list, factors.count, requests->items->domain->modulus, error);
+        j->problem.crt = px_crt_create(factors.list, factors.count,
+                                       requests->items->domain->modulus, NULL, error);
         ok = j->problem.crt != NULL;
         while (ok && ++row < requests->count) {
             ok = px_crt_check_modulus(j->problem.crt, requests->items[row].domain->modulus, error);

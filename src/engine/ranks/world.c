@@ -117,18 +117,9 @@ static px_world *open_world(MPI_Comm comm, px_error *error) {
 }
 
 px_world *px_world_open(int communicator, px_error *error) {
-    int started = 0;
-    int ended = 0;
-    MPI_Initialized(&started);
-    MPI_Finalized(&ended);
-    if (!started || ended) {
-        px_error_set(error, PX_BAD_INPUT,
-                     "the MPI that parexp is linked with is not running; call its MPI_Init first");
-        return NULL;
-    }
     MPI_Comm comm = MPI_COMM_NULL;
     if (MPI_Comm_dup(MPI_Comm_f2c(communicator), &comm) != MPI_SUCCESS) {
-        px_error_set(error, PX_BAD_INPUT, "the MPI communicator is not valid");
+        px_error_set(error, PX_FAILED, "MPI cannot make another communicator; free some first");
         return NULL;
     }
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL); /* a lost message must not become a hang */
@@ -144,16 +135,16 @@ px_world *px_world_alone(px_error *error) {
 }
 
 void px_world_close(px_world *world) {
+    if (world && world->transport->comm != MPI_COMM_NULL) {
+        px_interrupt_drain(world);
+        px_transport_close(world);
+    }
+    px_world_free(world);
+}
+
+void px_world_free(px_world *world) {
     if (!world) {
         return;
-    }
-    if (world->transport->comm != MPI_COMM_NULL) {
-        int finalized = 0;
-        MPI_Finalized(&finalized);
-        if (!finalized) {
-            px_interrupt_drain(world);
-            px_transport_close(world);
-        }
     }
     px_free(world->transport->channels);
     px_free(world->places);

@@ -1,5 +1,7 @@
 #include "workload/crt.h"
 
+#include "base/primes.h"
+
 typedef struct {
     mpz_srcptr prime;
     unsigned long multiplicity;
@@ -57,7 +59,7 @@ static bool take_factors(px_crt *crt, const mpz_srcptr *factors, size_t count, c
     return px_crt_check_modulus(crt, modulus, error);
 }
 
-static bool find_parts(px_crt *crt, px_error *error) {
+static bool find_parts(px_crt *crt, px_cancel *cancel, px_error *error) {
     for (size_t i = 0; i < crt->factor_count; i++) {
         part *p = crt->parts;
         while (p < crt->parts + crt->part_count && mpz_cmp(p->prime, crt->factors[i]) != 0) {
@@ -66,9 +68,12 @@ static bool find_parts(px_crt *crt, px_error *error) {
         if (p->multiplicity++ > 0) {
             continue;
         }
-        if (!mpz_probab_prime_p(crt->factors[i], 25)) {
-            return px_bad_input(
-                error, "factor %zu is not prime; give its own prime factors instead", i + 1);
+        if (!px_is_prime(crt->factors[i], cancel)) {
+            return px_is_cancelled(cancel)
+                       ? px_stopped(error)
+                       : px_bad_input(error,
+                                      "factor %zu is not prime; give its own prime factors instead",
+                                      i + 1);
         }
         p->prime = crt->factors[i];
         px_domain_init(&p->domain);
@@ -87,7 +92,7 @@ static bool find_parts(px_crt *crt, px_error *error) {
 }
 
 px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modulus,
-                      px_error *error) {
+                      px_cancel *cancel, px_error *error) {
     if (count > PX_MAX_FACTORS) {
         (void)px_bad_input(error, "%zu factors are more than the limit of %d", count,
                            PX_MAX_FACTORS);
@@ -101,7 +106,7 @@ px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modul
     mpz_inits(crt->modulus, crt->product, crt->step, NULL);
     crt->factors = px_alloc(count, sizeof *crt->factors);
     if (!(crt->factors || px_no_memory(error)) ||
-        !take_factors(crt, factors, count, modulus, error) || !find_parts(crt, error)) {
+        !take_factors(crt, factors, count, modulus, error) || !find_parts(crt, cancel, error)) {
         px_crt_destroy(crt);
         return NULL;
     }

@@ -4,6 +4,7 @@
 #define PX_CRT_H
 
 #include "arith/curve/domain.h"
+#include "base/cancel.h"
 
 enum { PX_MAX_FACTORS = 4096, PX_MAX_FACTOR_BITS = 16384 };
 
@@ -11,9 +12,9 @@ enum { PX_MAX_FACTORS = 4096, PX_MAX_FACTOR_BITS = 16384 };
 typedef struct px_crt px_crt;
 
 /* From primes in any order, with repeats, count >= 1. Refuses factors that do not multiply to the
- * modulus, and then those that are not prime. */
+ * modulus, and then those that are not prime. `cancel` may be NULL. */
 px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modulus,
-                      px_error *error);
+                      px_cancel *cancel, px_error *error);
 void px_crt_destroy(px_crt *crt); /* takes NULL too */
 
 /* Whether it was made from just these factors, in this order. */

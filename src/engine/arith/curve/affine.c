@@ -83,7 +83,7 @@ void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, c
     mpz_abs(magnitude, k);
     px_value_init(&sum);
     set_infinity(&sum);
-    for (size_t i = px_bit_length(magnitude); i-- > 0;) {
+    for (size_t i = px_bit_length(magnitude); i-- > 0 && !px_cancel_poll(px_curve_cancel);) {
         px_point_add(&sum, curve, &sum, &sum);
         if (mpz_tstbit(magnitude, i)) {
             px_point_add(&sum, curve, &sum, p);

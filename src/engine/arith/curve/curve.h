@@ -4,7 +4,12 @@
 #define PX_CURVE_H
 
 #include "arith/curve/domain.h"
+#include "base/cancel.h"
 #include "base/rng.h"
+
+/* Checking or drawing a large curve takes seconds or minutes. The long loops of this folder poll
+ * this, which is usually NULL. Whoever sets it discards their results once it is cancelled. */
+extern _Thread_local px_cancel *px_curve_cancel;
 
 typedef struct {
     const char *name;

@@ -1,5 +1,6 @@
 #include "arith/curve/equation.h"
 
+#include "arith/curve/curve.h"
 #include "arith/curve/polynomial.h"
 
 static bool is_binary(const px_domain *curve) {
@@ -123,7 +124,7 @@ static void cipolla(mpz_t r, const mpz_t c, const mpz_t p) {
     } while (mpz_jacobi(w2, p) != -1);
     mpz_cdiv_q_2exp(exponent, p, 1);
     mpz_set_ui(r, 1);
-    for (size_t i = px_bit_length(exponent); i-- > 0;) {
+    for (size_t i = px_bit_length(exponent); i-- > 0 && !px_cancel_poll(px_curve_cancel);) {
         mpz_mul(next, imaginary, imaginary);
         mpz_mul(next, next, w2);
         mpz_addmul(next, r, r);
@@ -182,7 +183,7 @@ static bool solve_quadratic(mpz_t z, const px_domain *curve, const mpz_t c) {
     trace_one(tau, curve);
     mpz_set(trace, c);
     mpz_set_ui(z, 0);
-    for (size_t i = 1; i < px_domain_bits(curve); i++) {
+    for (size_t i = 1; i < px_domain_bits(curve) && !px_cancel_poll(px_curve_cancel); i++) {
         px_gf_multiply(trace, curve, trace, trace);
         px_gf_multiply(term, curve, trace, tau);
         px_gf_multiply(z, curve, z, z);
@@ -198,7 +199,7 @@ static bool solve_quadratic(mpz_t z, const px_domain *curve, const mpz_t c) {
 static bool solve_binary(mpz_t y, const px_domain *curve, const mpz_t x, mpz_t c, bool bit) {
     if (mpz_sgn(x) == 0) {
         mpz_set(y, c);
-        for (size_t i = 1; i < px_domain_bits(curve); i++) {
+        for (size_t i = 1; i < px_domain_bits(curve) && !px_cancel_poll(px_curve_cancel); i++) {
             px_gf_multiply(y, curve, y, y);
         }
         return !bit;

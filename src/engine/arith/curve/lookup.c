@@ -5,6 +5,7 @@
 
 #include "arith/curve/curve.h"
 #include "arith/curve/equation.h"
+#include "base/primes.h"
 #include "base/suggest.h"
 
 static const char random_prefix[] = "random:";
@@ -33,7 +34,10 @@ static void set_random(px_domain *curve, size_t bits, uint64_t seed) {
     curve->has_generator = true;
     do {
         px_rng_exact_bits(curve->modulus, &rng, bits);
-        mpz_nextprime(curve->modulus, curve->modulus);
+        do {
+            mpz_add_ui(curve->modulus, curve->modulus, mpz_odd_p(curve->modulus) ? 2 : 1);
+        } while (!px_is_prime(curve->modulus, px_curve_cancel) &&
+                 !px_is_cancelled(px_curve_cancel));
     } while (px_bit_length(curve->modulus) != bits);
     mpz_t residual;
     mpz_init(residual);

@@ -129,6 +129,9 @@ void px_point_random(px_value *point, const px_domain *curve, px_rng *rng) {
     px_gf_size(size, curve);
     point->infinity = true;
     for (int attempt = 0; point->infinity && attempt < RANDOM_ATTEMPTS; attempt++) {
+        if (px_cancel_poll(px_curve_cancel)) {
+            break;
+        }
         px_rng_below(point->x, rng, size);
         point->infinity = !px_curve_solve(point->y, curve, point->x, px_rng_next(rng) & 1);
         if (mpz_sgn(curve->cofactor)) {

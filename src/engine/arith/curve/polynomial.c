@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "arith/curve/curve.h"
 #include "base/limits.h"
 
 __extension__ typedef unsigned __int128 double_limb;
@@ -180,7 +181,9 @@ bool px_polynomial_is_irreducible(const mpz_t f) {
     bool irreducible = true;
     for (size_t d = 1; irreducible && d <= degree; d++) {
         px_polynomial_multiply(power, power, power, f);
-        if (degree % d == 0) {
+        if (px_cancel_poll(px_curve_cancel)) {
+            irreducible = false;
+        } else if (degree % d == 0) {
             mpz_xor(difference, power, t);
             irreducible = d < degree ? px_polynomial_invert(difference, difference, f)
                                      : mpz_sgn(difference) == 0;

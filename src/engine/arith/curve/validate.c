@@ -2,9 +2,11 @@
 #include "arith/curve/curve.h"
 #include "arith/curve/equation.h"
 #include "arith/curve/polynomial.h"
+#include "base/primes.h"
+
+_Thread_local px_cancel *px_curve_cancel;
 
 enum {
-    PRIMALITY_ROUNDS = 25, /* in GMP 6.2, Baillie-PSW and one more Miller-Rabin round */
     MAX_COUNTED_BITS = 12, /* the points over such a field are counted one by one */
     TRIAL_POINTS = 4
 };
@@ -13,7 +15,7 @@ static bool check_prime_field(px_domain *curve, px_error *error) {
     if (mpz_cmp_ui(curve->modulus, 5) < 0) {
         return px_bad_input(error, "the field size p is too small; give a prime of at least 5");
     }
-    if (!mpz_probab_prime_p(curve->modulus, PRIMALITY_ROUNDS)) {
+    if (!px_is_prime(curve->modulus, px_curve_cancel)) {
         return px_bad_input(error, "the field size p is composite; give a prime");
     }
     mpz_mod(curve->a, curve->a, curve->modulus);
@@ -149,7 +151,7 @@ static bool check_order(px_domain *curve, const px_value *generator, bool *prove
         return px_bad_input(error, "the order is wrong: that multiple of the generator is not "
                                    "infinity; correct it or leave it out");
     }
-    const bool provable = unique && mpz_probab_prime_p(curve->order, PRIMALITY_ROUNDS);
+    const bool provable = unique && px_is_prime(curve->order, px_curve_cancel);
     bool witness = !generator->infinity;
     if (!(provable && witness) && mpz_sgn(curve->cofactor) &&
         !check_trial_points(curve, &witness, error)) {
