@@ -33,4 +33,4 @@ uninstall: ## remove what `make install` put under PREFIX
 		$(foreach peer,$(PEERS),$(call staged,$(LIBDIR))/parexp/peers/$(peer).so)
 
 test-install: setup ## follow the README in a fresh clone, and try each way of installing with pip (needs a package index)
-	BUILD=$(BUILD) VENV=$(VENV) scripts/test-install $(ROUTES)
+	BUILD=$(BUILD) VENV=$(VENV) scripts/checks/test-install $(ROUTES)

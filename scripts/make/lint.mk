@@ -15,7 +15,7 @@ lint: ## install the linters and run them
 	@$(MAKE) $(PARALLEL) lint-warnings
 
 lint-layers:
-	$(VENV)/bin/python scripts/check_layers.py
+	$(VENV)/bin/python scripts/checks/check_layers.py
 
 lint-python:
 	$(VENV)/bin/ruff check

@@ -13,7 +13,7 @@ RUN_OUT := results/run-$(shell date +%Y%m%d-%H%M%S)
 endif
 
 # $(call step,NAME,LABEL) goes before a command, whose output it keeps in $(BUILD)/logs/NAME.log.
-step = V=$(call quote,$(V)) scripts/step $(BUILD)/logs/$(1).log $(call quote,$(2))
+step = V=$(call quote,$(V)) scripts/make/step $(BUILD)/logs/$(1).log $(call quote,$(2))
 LINK_ENGINE = ln -sf $(call quote,$(abspath $(BUILD))/parexp-mpi) $(VENV)/bin/parexp-mpi
 
 .PHONY: setup run tutorial test test-python usual-peers
@@ -40,7 +40,7 @@ run: ## measure this machine for a minute, and write tables and plots under resu
 		'  parexp reproduce --quick --out results/papers   # five papers, claim by claim'
 
 tutorial: setup ## run the tutorial on a quiet machine, and replace the outputs and the figure that it shows
-	$(IN_VENV)/python scripts/walkthrough.py docs/tutorial.md --write
+	$(IN_VENV)/python scripts/docs/walkthrough.py docs/tutorial.md --write
 
 # A user's contender. These flags find a GMP that scripts/setup has unpacked without root.
 %.so: %.c

@@ -78,5 +78,5 @@ def test_a_new_workload_computes_and_is_timed(program, tmp_path):
 def test_the_layer_check(tmp_path, folder, include, fault):
     (tmp_path / folder).mkdir(parents=True)
     (tmp_path / folder / "file.c").write_text(f"#include {include}\n")
-    check = [sys.executable, ROOT / "scripts" / "check_layers.py", tmp_path]
+    check = [sys.executable, ROOT / "scripts/checks/check_layers.py", tmp_path]
     assert (fault or "") in run(check, status=1 if fault else 0).stderr

@@ -17,7 +17,7 @@ def rewritten(tmp_path_factory):
     """The page after the generator has filled in a copy whose flags were all removed."""
     copy = tmp_path_factory.mktemp("manual") / "reference.md"
     copy.write_text(re.sub(r"(?s)(<!-- flags.*?-->).*(<!-- /flags -->)", r"\1\2", PAGE), "utf-8")
-    subprocess.run([sys.executable, ROOT / "scripts" / "flag_reference.py", copy], check=True)
+    subprocess.run([sys.executable, ROOT / "scripts/docs/flag_reference.py", copy], check=True)
     return copy.read_text("utf-8")
 
 

@@ -15,7 +15,7 @@ from support import MPI_ENVIRONMENT, ROOT, run, srun_plugin
 
 
 def walk(page, *flags, env=None, **options):
-    command = [sys.executable, ROOT / "scripts/walkthrough.py", page, *flags]
+    command = [sys.executable, ROOT / "scripts/docs/walkthrough.py", page, *flags]
     return run(command, env=MPI_ENVIRONMENT | (env or {}), timeout=900, **options)
 
 

@@ -1,4 +1,4 @@
-"""scripts/step, which gives `make run` and `make test` one line per step."""
+"""scripts/make/step, which gives `make run` and `make test` one line per step."""
 
 import os
 import pty
@@ -14,7 +14,7 @@ OUTPUT = ["  cc a.c", "[  PASSED  ] 3 test(s).", "== 5 passed in 0.12s ==", "goi
 def step(folder, status=0, lines=OUTPUT, **variables):
     command = ["sh", "-c", f'printf "%s\\n" "$@" >&2; exit {status}', "sh", *lines]
     return run(
-        [ROOT / "scripts/step", folder / "new logs/a.log", "Testing 100%", *command],
+        [ROOT / "scripts/make/step", folder / "new logs/a.log", "Testing 100%", *command],
         status=status,
         env={"CI": "", "V": ""} | variables,
     )
@@ -39,7 +39,7 @@ def test_a_terminal_sees_the_latest_progress_while_the_command_is_silent(tmp_pat
     """The command waits in the middle of a line until the terminal has shown the line before."""
     script = "echo '  cc a.c'; echo '  cc b.c'; printf 'going on'; read -r _; echo ' without x'"
     ours, theirs = pty.openpty()
-    command = [ROOT / "scripts/step", tmp_path / "log", "Building", "sh", "-c", script]
+    command = [ROOT / "scripts/make/step", tmp_path / "log", "Building", "sh", "-c", script]
     environment = os.environ | {"V": ""}
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=theirs, env=environment

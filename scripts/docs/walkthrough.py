@@ -31,7 +31,7 @@ from markdown_it import MarkdownIt
 
 from parexp import paths
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 ONLY_MEASURING = ("SETUP = true", "MAKE = true", "BUILD = build", "VENV = .venv")
 PRELUDE = """\
 unset MAKEFLAGS MAKELEVEL V

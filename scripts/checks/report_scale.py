@@ -1,6 +1,6 @@
 """Time `parexp report` on a made-up sweep of 300 cases, against its limit of two minutes.
 
-.venv/bin/python scripts/report_scale.py [--cases N] [--keep DIR]
+.venv/bin/python scripts/checks/report_scale.py [--cases N] [--keep DIR]
 """
 
 import argparse

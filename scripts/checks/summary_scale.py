@@ -1,6 +1,6 @@
 """Time `parexp summary` on a million made-up samples, against its limits of 15 s and 1 GB.
 
-.venv/bin/python scripts/summary_scale.py [--launches N] [--samples N]
+.venv/bin/python scripts/checks/summary_scale.py [--launches N] [--samples N]
 """
 
 import argparse
