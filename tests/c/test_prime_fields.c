@@ -167,10 +167,7 @@ static void named_primes(void **state) {
         if (named->kind == PX_PRIME_CURVE) {
             px_domain curve;
             named_curve(&curve, named->name);
-            check_fixed_kernels(curve.modulus,
-                                strstr(named->name, "sec") && px_curve_name_is_reserved(named->name)
-                                    ? 20 * ROUNDS
-                                    : ROUNDS);
+            check_fixed_kernels(curve.modulus, named->aliases[0] ? 20 * ROUNDS : ROUNDS);
             px_domain_clear(&curve);
         }
     }

@@ -32,8 +32,9 @@ def double(tmp_path, contents, *flags, **options):
         LINES.upper().replace("\n", " # so\r\n\r\n").encode("utf-8-sig"),
         "My curve\n[toy]\n" + LINES.replace("0x61", '"97"').replace(" =", ":"),
         "p=97\na=-95\nb=3\ngenerator=04:03:\n  06",
+        LINES.replace("0x61", "9\\\n7") + "name = C:\\20240101\\\ngenerator = 3,6",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_every_form_of_a_curve_file_reads_alike(contents, tmp_path):
     assert double(tmp_path, contents).stdout == TWICE
@@ -55,6 +56,8 @@ def test_every_form_of_a_curve_file_reads_alike(contents, tmp_path):
         (LINES + "form = Montgomery", "line 8 (form): parexp does not compute on"),
         ("-----BEGIN EC PARAMETERS-----\nBggqhkjOPQMBBw==", "this is PEM"),
         ("p = 00000000\\\n97\na = 2\nb = x", "line 4 (b)"),
+        ("p = 97\na = 2\nb = 00000003\\\n", "line 3 (b): '00000003\\' ends in a backslash"),
+        (LINES + "generator = 80,10", "line 8 (generator): it differs from gx and gy"),
         (LINES + "polynomial = 0x13", "polynomial too"),
         ("polynomial = 0x13\npolynomial_exponents = 4, 3, 0\na = 1\nb = 1", "they differ"),
         (json.dumps({"one": TOY, "two": TOY}), "keep each value once"),
@@ -69,7 +72,7 @@ def test_a_bad_curve_file_is_refused_with_the_cause(contents, cause, tmp_path):
 
 
 def test_every_form_of_a_point_reads_alike(tmp_path):
-    for point in ("3,6", " (0x3, 6) ", "040306", "0x0203", "06:03:06"):
+    for point in ("3,6", " (0x3, 6) ", "040306", "0x0203", "06:03:06", "Generator"):
         assert double(tmp_path, LINES, "--point", point).stdout == TWICE
     for point in ("Infinity", "00"):
         assert double(tmp_path, LINES, "--point", point).stdout == "infinity\n"
@@ -77,12 +80,63 @@ def test_every_form_of_a_point_reads_alike(tmp_path):
 
 def test_rows_take_coordinates_a_point_or_the_generator(tmp_path):
     (tmp_path / "toy.curve").write_text(LINES)
-    rows = 'curve,scalar,x,y,point\ntoy,2,3,6,\n,-3,,,\ntoy.curve,2,,,"3,6"\nP-256,2,infinity,,\n'
+    rows = 'curve,scalar,x,y,point\ntoy,2,3,6,\n,-3,,,generator\ntoy.curve,2,,,"3,6"\nP-256,2,infinity,,\n'
     flags = ("kp", "--input", "-", "--curve-file", "toy.curve", "--decimal")
     assert engine(*flags, input=rows, cwd=tmp_path).stdout == 3 * TWICE + "infinity\n"
-    for row, cause in [("3,,", "4 (y): the value is empty"), ("3,6,0203", "5 (point): x and y")]:
+    for row, cause in [
+        ("3,,", "4 (y): the value is empty"),
+        ("3,6,0203", "5 (point): x and y"),
+        ("generator,infinity,", "3 (x): x and y name two points"),
+    ]:
         done = engine(*flags, input=f"{rows}toy,2,{row}", cwd=tmp_path, status=2)
         assert f"standard input: line 6, column {cause}" in done.stderr
+
+
+def on_toy(tmp_path, rows, *flags, **options):
+    (tmp_path / "toy.curve").write_text(LINES)
+    flags = ("--curve-file", tmp_path / "toy.curve", "--input", "-", "--decimal", *flags)
+    return engine("kp", *flags, input=rows, **options)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "scalar,point\n1,generator\n1,",
+        "scalar,point\n1,generator\n1",
+        'scalar,point\n1,generator\n1," "',
+        "scalar,x,y\n1,generator,\n1,,",
+        "scalar,x,y\n1,generator,generator\n1",
+        "scalar,x\n1,generator\n1,",
+    ],
+    ids=range(6),
+)
+def test_a_blank_point_is_not_the_generator(rows, tmp_path):
+    done = on_toy(tmp_path, rows, "--sum", status=2)
+    assert re.search("line 3, column 2 .*: the point is empty", done.stderr)
+    assert on_toy(tmp_path, rows.rpartition("\n")[0], "--sum").stdout == "3,6\n"
+
+
+@pytest.mark.parametrize(
+    ("names", "cells", "blamed"),
+    [
+        ("px,py", "80,10", "px, with py"),
+        ("X1,Y1", "8.0E+01,1.0E+01", "X1, with Y1"),
+        ("id,u,v", "a,80,10", "u"),
+        ("P", '"(80, 10)"', "P"),
+        ("key", "04500a", "key"),
+        ("index,day,note", "1001,2,row1", None),
+    ],
+)
+def test_a_short_point_in_another_column_is_noticed(names, cells, blamed, tmp_path):
+    rows = f"scalar,{names}\n1,{cells}"
+    done = on_toy(tmp_path, rows, status=2 if blamed else 0)
+    assert f"({blamed}) could hold one" in done.stderr if blamed else done.stdout == "3,6\n"
+    assert on_toy(tmp_path, rows, "--point", "generator").stdout == "3,6\n"
+
+
+def test_a_point_above_its_header_is_no_title(tmp_path):
+    done = on_toy(tmp_path, "04500a\npoint\n040306", "--scalar", 1, status=2)
+    assert "line 1: '04500a' is a request" in done.stderr
 
 
 # 379G on P-256, whose x has a leading zero byte.
@@ -93,7 +147,7 @@ BASE64 = base64.b64encode(bytes.fromhex(DER)).decode()
 
 
 def test_points_print_at_full_width_and_read_back():
-    rows = f"scalar,point\n379,\n0,\n1,{X}{Y}\n1,04{X}{Y}\n"
+    rows = f"scalar,point\n379,generator\n0,generator\n1,{X}{Y}\n1,04{X}{Y}\n"
     flags = ("kp", "--curve", "P-256", "--input", "-", "--format")
     for form, point, infinity in [("sec1", f"04{X}{Y}", "00"), ("fixed", f"{X},{Y}", "infinity")]:
         assert engine(*flags, form, input=rows).stdout.split() == [point, infinity, point, point]
@@ -117,26 +171,27 @@ def test_a_key_in_another_form_is_named(point, cause):
 
 
 @pytest.mark.parametrize(
-    ("names", "cells", "ignored"),
+    ("names", "cells", "blamed"),
     [
-        (
-            "px,py",
-            f"0x{X},0x{Y}",
-            "column 2 (px) and column 3 (py), and used the curve's generator",
-        ),
-        ("public key", f"04{X}{Y}", "column 2 (public key)"),
+        ("px,py", f"0x{X},0x{Y}", "column 2 (px, with py)"),
+        ("u,v", f"{X},{X}", "column 2 (u)"),
+        ("id,public key", f"7,04{X}{Y}", "column 3 (public key)"),
         ("key", BASE64, "column 2 (key)"),
         ("id,note", "17,run 3", None),
-        ("expected,point", f"04{X}{Y},", None),
+        ("uuid,time", "123e4567-e89b-12d3-a456-426614174000,2024-01-01T10:00:00Z", None),
+        ("expected,point", f"04{X}{Y},generator", None),
     ],
-    ids=range(5),
+    ids=range(7),
 )
-def test_the_generator_never_replaces_a_point_in_silence(names, cells, ignored):
+def test_the_generator_never_replaces_a_point(names, cells, blamed):
     rows = f"scalar,{names}\n" + f"379,{cells}\n" * 2
-    done = engine("kp", "--curve", "P-256", "--input", "-", "--format", "sec1", input=rows)
-    assert done.stdout.split() == [f"04{X}{Y}"] * 2
+    flags = ("kp", "--curve", "P-256", "--input", "-", "--format", "sec1")
+    done = engine(*flags, input=rows, status=2 if blamed else 0)
+    assert done.stdout.split() == ([] if blamed else [f"04{X}{Y}"] * 2)
     assert (
-        done.stderr.count(f"line 2: ignored {ignored}") == done.stderr.count("\n") == bool(ignored)
+        f"line 2: no column gives the point, but {blamed}" in done.stderr
+        if blamed
+        else not done.stderr
     )
 
 
@@ -203,11 +258,22 @@ def test_the_pairing_curves_follow_from_their_seeds():
         assert multiple == curve.multiply(-(3**99), generator)
 
 
-def test_a_curve_file_keeps_a_name_that_is_not_reserved(tmp_path):
-    for name, contents in [("p256", LINES), ("P-256", LINES), ("sm2", "no curve")]:
-        (tmp_path / name).write_text(contents)
-    found = multiples(["p256", "P-256", "sm2"], 1, cwd=tmp_path)
-    assert found == ["040306", *multiples(["secp256r1", "SM2"], 1)]
+def test_a_name_means_the_curve_whatever_files_there_are(tmp_path):
+    names = ["p256", "P-256", "sm2", "bn254", "bls12-381", "brainpoolP256r1", "random:40"]
+    for name in [*names, "mine"]:
+        (tmp_path / name).write_text(LINES)
+    assert multiples(names, 1, cwd=tmp_path) == multiples(names, 1)
+    assert multiples(["./p256", "./bn254", "mine"], 1, cwd=tmp_path) == ["040306"] * 3
+    assert engine("kp", "--curve", "bn254", "--scalar", 1, cwd=tmp_path).stdout == "0x1,0x2\n"
+    plan = engine("plan", "--curve", "bn254", "--phi", 1, "--json", cwd=tmp_path).stdout
+    assert json.loads(plan)["bits"] == 254
+
+
+def test_a_name_in_json_may_have_escapes(tmp_path):
+    for written, name in [("Größe € \U0001f511", "Größe € \U0001f511"), ("a\ud800b\0", "a?b?")]:
+        (tmp_path / "toy.json").write_text(json.dumps({**TOY, "name": written}))
+        plan = engine("plan", "--curve", tmp_path / "toy.json", "--phi", 1, "--json").stdout
+        assert json.loads(plan)["curve"] == name
 
 
 def test_the_seed_decides_a_random_curve():

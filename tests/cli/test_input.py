@@ -1,5 +1,6 @@
 """Numbers and request files, as people bring them."""
 
+import gzip
 import random
 import resource
 import subprocess
@@ -20,7 +21,10 @@ CLEAN = written("{},{},{}")
 SAVED = {
     "clean": CLEAN,
     "bom": CLEAN.encode("utf-8-sig"),
-    **{name: CLEAN.encode(name) for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")},
+    **{name: CLEAN.encode(name) for name in ("utf-16", "utf-32")},
+    "utf-32-be": ("\ufeff" + CLEAN).encode("utf-32-be"),
+    "pairs across blocks": ("# " + "a\U0001f511" * 3000 + "\n" + CLEAN).encode("utf-16"),
+    "line ends across blocks": "#" + "\r\n" * 5000 + CLEAN,
     "unicode text": ("\ufeff" + CLEAN.replace(",", "\t").replace("\n", "\r\n")).encode("utf-16-be"),
     "code page": written("{},{},{}\xa0,café", "base,exponent,modulus,é\n").encode("cp1252"),
     "crlf": CLEAN.replace("\n", "\r\n"),
@@ -46,6 +50,14 @@ SAVED = {
     "banners": CLEAN.replace("\n", "\n########\n#-----,,\n#note, with, commas\n#TODO\n# " + HEADER),
     "wrapped by bc": CLEAN.replace("170141183460", "170141183460\\\n"),
     "paths in notes": written("{},{},{},C:\\run1\\", HEADER[:-1] + ",folder\n"),
+    "paths in comments": CLEAN.replace("\n", " # C:\\runs\\20240101\\\n# 20240101\\\n"),
+    "numbers in comments": written("{},{},{} # run 20240101\\"),
+    "dated folders": written("{},{},{},C:\\runs\\20240101\\", HEADER[:-1] + ",folder\n"),
+    "wrapped anywhere": CLEAN.replace(",497", ",4\\\r\n9\\\r\n7"),
+    "wrapped in quotes": CLEAN.replace(",497", ',"4\\\n97"'),
+    "rows in comments": CLEAN + "# 5,13,497\n#TODO,,\n",
+    "words that hold sum": written("checksum totality,{},{},{}", "id," + HEADER),
+    "aligned, with spaces after": written("{} {} {} x", "base exponent modulus id  \n"),
     "banners between aligned rows": CLEAN.replace(",", " ").replace("\n", "\n#### next part\n"),
     "no final newline": CLEAN.rstrip(),
 }
@@ -64,57 +76,62 @@ def test_every_way_of_saving_gives_the_clean_output(way, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("contents", "bases", "warning"),
+    ("contents", "cause"),
     [
-        (
-            "id," + HEADER + "#1,4,13,497\n#2,5,13,497\n3,6,13,497",
-            (4, 5, 6),
-            "line 3: '#2,5,13,497' was read as a request",
+        ("id," + HEADER + "1,4,13,497\n#2,5,13,497", "line 3: '#2,5,13,497' may be a comment"),
+        ("#;base;exponent;modulus\n#WERT!;4;13;497", "line 2: '#WERT!;4;13;497' may be a comment"),
+        ("id base exponent modulus\n#a 4 13 497", "line 2: '#a 4 13 497' may be a comment"),
+        (HEADER + "#4,13,497\n5,13,497", "line 2: '#4,13,497' may be a comment"),
+        (HEADER + "# exponent,base,modulus\n5,13,497", "line 2: '# exponent,base,modulus' may be"),
+        (HEADER + "#N/A,,\n5,13,497", "line 2: '#N/A,,' may be"),
+        ("base exponent modulus id\n4 13 497 1\n4 497 2", "line 3: '4 497 2' lacks a cell"),
+        *(
+            (
+                f"id,{HEADER}a,4,13,497\n{label},4,13,497\n,,,\n# end",
+                f"line 3: '{label},4,13,497' is lab",
+            )
+            for label in ("Total", "Grand Total", "SUM:", "Total (2 rows)", "Gesamtergebnis")
         ),
-        (
-            "#;base;exponent;modulus\n#WERT!;4;13;497\n########;5;13;497",
-            (4, 5),
-            "line 2: '#WERT!;4;13;497' was read as a request",
+        (HEADER[:-1] + ",note\n4,13,497,a\n4,13,497,grand_total", "line 3: '4,13,497,grand_total'"),
+        (f"id,{HEADER}a,4,13,497\nSubtotal,4,13,497\nb,4,13,497", "line 3: 'Subtotal,4,13,497'"),
+        *(
+            (f"{HEADER}4,13,12345678\\{rest}", "line 2, column 3: the number ends in a backslash")
+            for rest in ("", "\n", "\n\n2,3,7", "\n# 9")
         ),
-        (
-            "id base exponent modulus\n#a 4 13 497\n# 2 5 13 497",
-            (4,),
-            "line 3: '# 2 5 13 497' was read as a comment",
-        ),
-        (HEADER + "#4,13,497\n5,13,497", (5,), "line 2: '#4,13,497' was read as a comment"),
-        (HEADER + "# 4,13,497\n5,13,497", (5,), "line 2: '# 4,13,497' was read as a comment"),
-        (HEADER + "# exponent,base,modulus\n5,13,497", (5,), "so the columns stay as they were"),
-        ("id," + HEADER + "a,4,13,497\nTotal,4,13,497", (4, 4), "it may be a total"),
-        ("id," + HEADER + "#1,4,13,497\n" * 1000, (4,) * 1000, "995 more lines"),
+        (HEADER + '4,13,"12345678\\\n"', "line 2, column 3 (modulus): '12345678\\' ends in a back"),
     ],
-    ids=range(8),
+    ids=lambda value: ascii(value[-24:]),
 )
-def test_a_line_that_may_be_a_comment_or_a_request_is_reported(contents, bases, warning, tmp_path):
-    done = on_file(tmp_path, contents, "--decimal")
-    assert done.stdout.split() == [str(pow(base, 13, 497)) for base in bases]
-    assert warning in done.stderr
-    assert done.stderr.count("\n") <= 6
+def test_a_line_with_two_meanings_is_refused(contents, cause, tmp_path):
+    done = on_file(tmp_path, contents, status=2)
+    assert (cause in done.stderr, done.stdout) == (True, ""), done.stderr
+
+
+def test_a_note_that_mentions_a_sum_is_no_total_before_the_last_row(tmp_path):
+    rows = f"id,{HEADER}sum of squares,4,13,497\nb,2,10,1000"
+    assert on_file(tmp_path, rows, "--decimal").stdout == "445\n24\n"
 
 
 def test_a_file_of_one_column_loses_no_row_in_silence(tmp_path):
     flags = ("--exponent", 1, "--modulus", 97, "--decimal")
-    done = on_file(tmp_path, "base\n4\n########\n#NV\n#5\n# so\n6", *flags)
-    assert done.stdout == "4\n6\n"
-    assert [f"line {n}:" in done.stderr for n in (3, 4, 5, 6)] == [True, True, True, False]
-    assert "line 4: '6' was read as the next" in on_file(tmp_path, "base\n4\n\n6", *flags).stderr
-    assert "line 3" in on_file(tmp_path, "base\n4\n#BEZUG!\n6", *flags, status=2).stderr
+    done = on_file(tmp_path, "base\n4\n\n# so\n#then\n6", *flags)
+    assert (done.stdout, done.stderr) == ("4\n6\n", "")
+    for line in ("########", "#NV", "#5", "#BEZUG!"):
+        assert "line 3" in on_file(tmp_path, f"base\n4\n{line}\n6", *flags, status=2).stderr
 
 
-def test_a_value_that_equals_a_column_name_is_a_value(tmp_path):
-    def products(contents, *flags):
+def test_a_value_that_equals_a_column_name_is_a_value_unless_it_could_be_a_header(tmp_path):
+    def products(contents, *flags, **options):
         flags = ("--hex", "--modulus", "ff", *flags)
-        return on_file(tmp_path, contents, *flags, command="modmul").stdout.split()
+        return on_file(tmp_path, contents, *flags, command="modmul", **options)
 
-    assert products("a\n9\na\nA\nb", "--b", 1) == ["0x9", "0xa", "0xa", "0xb"]
-    assert products("a,b\na,b\nb,a\n1,2") == ["0x6e", "0x6e", "0x2"]
-    assert products("id,a,b\nx,a,b\nid,a,b\ny,1,2") == ["0x6e", "0x2"]
-    assert products("id,a,b\n#1,a,b") == ["0x6e"]
-    assert products("a,note\n1,a\n2,x", "--b", 1) == ["0x1", "0x2"]
+    assert products("a\n9\n0xa\nb", "--b", 1).stdout.split() == ["0x9", "0xa", "0xb"]
+    assert products("a,b\na,a\n0xb,a").stdout.split() == ["0x64", "0x6e"]
+    assert products("id,a,b\nx,a,b\nid,a,b\ny,1,2").stdout.split() == ["0x6e", "0x2"]
+    assert products("a,note\n1,a\n2,x", "--b", 1).stdout.split() == ["0x1", "0x2"]
+    for line in ("a,b", "B,A"):
+        done = products(f"a,b\n1,2\n{line}\n3,4", status=2)
+        assert f"line 3: '{line}' may be a request or a header" in done.stderr
 
 
 def test_each_row_gives_one_line_whatever_stands_beside_it(tmp_path):
@@ -128,6 +145,8 @@ def test_each_row_gives_one_line_whatever_stands_beside_it(tmp_path):
                 | {name: rng.randrange(1, 256) for name in ("base", "exponent", "modulus")}
                 for _ in range(60)
             ]
+            for row in rows:  # a line that starts with # is a comment, or is refused
+                row[names[0]] = "7" if "#" in str(row[names[0]])[:2] else row[names[0]]
             lines = [names] + [
                 [row[n] if n in ("id", "note") else f"{row[n]:x}" for n in names] for row in rows
             ]
@@ -146,13 +165,14 @@ def test_each_row_gives_one_line_whatever_stands_beside_it(tmp_path):
         (CLEAN + '2,3,"1,000"', "without a decimal point or separators"),
         (CLEAN + "2,3", "line 5, column 3 (modulus): the value is empty"),
         (CLEAN + "2,ff,7", "column 2 (exponent): 'ff' is not a decimal number; if it is hex"),
-        (CLEAN + "#NUM!,3,7", "line 5, column 1 (base): '#NUM!'"),
+        (CLEAN + "#NUM!,3,7", "line 5: '#NUM!,3,7' may be"),
         *(
-            (f"{CLEAN}{mark},3,7", "line 5, column 1 (base)")
+            (f"{CLEAN}{mark},3,7", "what a spreadsheet shows for a lost value")
             for mark in ("#WERT!", "########", "#NV", "#¡VALOR!", "#DIV/0!", "#ЗНАЧ!")
         ),
-        (CLEAN + "####,####,####", "is what a spreadsheet shows"),
-        ("id," + HEADER + "#1,2,3,", "line 2, column 4 (modulus): the value is empty"),
+        (CLEAN + "####,####,####", "what a spreadsheet shows"),
+        (CLEAN + "2,#NUM!,7", "line 5, column 2 (exponent): '#NUM!' is what a spreadsheet shows"),
+        ("id," + HEADER + "1,2,3,", "line 2, column 4 (modulus): the value is empty"),
         ("Powers\n2,3,7\n\n" + CLEAN, "line 2: '2,3,7' is a request, but the header comes later"),
         (HEADER + "12345678\\\n9,3,7\nx,3,7", "line 4, column 1"),
         (CLEAN + "2,3,7#1", "column 3 (modulus): '7#1'"),
@@ -169,7 +189,11 @@ def test_each_row_gives_one_line_whatever_stands_beside_it(tmp_path):
         ("base,base,exponent,modulus\n1,2,3,7", "two columns named 'base'"),
         ("2,3,7\n", "line 1: '2,3,7' is not a header"),
         ("", "no header"),
-        (b"PK\x03\x04 a workbook", "save it as CSV"),
+        (b"PK\x03\x04\x14\0 a workbook", "save it as CSV"),
+        (gzip.compress(CLEAN.encode(), mtime=0), "unpack it"),
+        (CLEAN.encode("utf-16-le"), "save it as CSV in UTF-8"),
+        (CLEAN.encode("utf-16")[:-1], "line 4: this is not a text file"),
+        (CLEAN.encode("utf-16") + b"\0\xdc7\0", "line 5: this is not a text file"),
         (CLEAN + "\0", "not a text file"),
     ],
     ids=lambda value: ascii(value[-24:]),
@@ -237,6 +261,12 @@ def test_an_exponent_may_be_longer_than_other_numbers_and_than_a_usual_row():
     for row, cause in [(f"2,{long},x", "(modulus): 'x'"), (f"{long},2,7", "row is too long")]:
         done = engine("modexp", "--input", "-", input=f"{HEADER}{row}", status=2)
         assert cause in done.stderr
+
+
+def test_a_wrapped_exponent_may_be_longer_than_a_usual_row():
+    wrapped = "0x" + "\\\n".join(["f" * 68] * 140_000)
+    done = engine("modexp", "--input", "-", input=f"{HEADER}2,{wrapped},x", status=2)
+    assert "(modulus): 'x'" in done.stderr
 
 
 def test_the_limit_is_exact(tmp_path):

@@ -91,6 +91,7 @@ def test_list_has_the_same_names_as_text_and_as_json():
         ("bench rsa", "unknown workload"),
         ("bench modexp --bits 64, 128", "belongs to no flag"),
         ("bench modexp --bits 64,,128", "empty item"),
+        ("bench modexp --bits 2,048", "a number such as 2,048"),
         ("bench modexp --ranks 4..2", "--ranks"),
         ("bench modexp --bits 1..1000000", "limit of 4096 values"),
         ("bench modexp --ranks 1..4096 --threads 1..64", "limit of 65536 methods"),

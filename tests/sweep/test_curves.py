@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -86,6 +87,23 @@ def test_a_name_stays_as_typed_and_stays_text(name, tmp_path):
     assert set(parexp.load(tmp_path / "out")["case"]) == {name}
     with (tmp_path / "out/samples.csv").open() as file:
         assert not any(row["case"].startswith("=") for row in csv.DictReader(file))
+
+
+def test_a_name_means_the_curve_in_sweeps_and_in_python(work, quick_mpirun, monkeypatch):
+    write(work.folder, {"bn254": FIRST, "p256": FIRST, "mine": SECOND})
+    monkeypatch.chdir(work.folder)
+    curves = ["bn254", "p256", "./p256", "mine"]
+    work.write_sweep(workload="kp", bits=None, ranks=1, rounds=2, curve=curves, **METHOD)
+    assert work.run() == Exit.DONE
+    assert set(serial_rows(work.out)) == {"bn254", "secp256r1", "p256-custom", "mine"}
+    assert [parexp.get_curve(name).bits for name in curves] == [254, 256, 7, 7]
+    assert parexp.get_curve(Path("./p256")).bits == 7
+
+
+def test_a_name_in_a_code_page_finds_its_records(tmp_path):
+    (tmp_path / "c.txt").write_bytes(f"name = Größe\n{FIRST}".encode("cp1252"))
+    bench(tmp_path, "c.txt")
+    assert serial_rows(tmp_path / "out") == {"Gr--e": 2}
 
 
 def test_a_sweep_keeps_names_that_a_spreadsheet_loses(work, quick_mpirun):

@@ -18,10 +18,6 @@ typedef struct {
     px_format format;
 } job;
 
-static void warn_about_file(const void *path, const char *line) {
-    px_say("warning: %s: %s", px_file_label(path), line);
-}
-
 static bool read_file(px_requests *requests, const char *path, px_error *error) {
     const px_request_columns wanted = px_columns_of(requests->workload);
     const px_column *columns = wanted.list;
@@ -33,7 +29,6 @@ static bool read_file(px_requests *requests, const char *path, px_error *error) 
         return px_bad_input(error, "--input and the other flags both give the whole request; keep "
                                    "one of the two");
     }
-    requests->warnings = (px_warnings){warn_about_file, path};
     FILE *stream = px_file_open(path, error);
     const bool ok = stream && px_requests_read(requests, stream, error);
     px_file_close(stream);

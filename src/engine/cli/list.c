@@ -129,9 +129,22 @@ static void print_missing_peers(void) {
     }
 }
 
+static bool print_curve_name(const char *name, px_error *error) {
+    px_domain curve;
+    px_domain_init(&curve);
+    const bool ok =
+        px_curve_find(&curve, name, &(px_notation){.seed = 1, .names_only = true}, error) &&
+        puts(curve.name) >= 0;
+    px_domain_clear(&curve);
+    return ok;
+}
+
 static bool run_list(const px_invocation *call, px_error *error) {
     if (!px_peers_load(error)) {
         px_say("warning: %s", error->message);
+    }
+    if (px_arg(&call->args, "check-curve")) {
+        return print_curve_name(px_arg(&call->args, "check-curve"), error);
     }
     const char *contender = px_arg(&call->args, "check-contender");
     if (contender) {
@@ -154,13 +167,14 @@ static const px_option list_options[] = {
     {"json", NULL, "print JSON"},
     {"all", NULL, "with --json: include the choices that suit only some work"},
     {"missing-peers", NULL, "only list the stronger libraries that are not installed"},
+    {"check-curve", "NAME", "only print the main name of this curve"},
     {"check-contender", "FILE", "only load this contender, and print its name"},
     {0}};
 
 const px_command px_list_command = {
     .name = "list",
     .summary = "List the schedules, recodings, kernels, coordinates, curves and peers",
-    .usage = "[--json [--all] | --missing-peers | --check-contender FILE]",
+    .usage = "[FLAGS]",
     .example = "parexp-mpi list --json",
     .options = {list_options},
     .local = true,

@@ -1,7 +1,6 @@
 #include "io/curves.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "arith/curve/curve.h"
@@ -137,9 +136,10 @@ static bool check_bits(const px_domain *curve, const curve_file *file) {
 
 /* Decoding octets takes a curve that is known to be sound. */
 static bool read_generator(px_domain *curve, const curve_file *file) {
-    if (has(file, GX) || has(file, GY)) {
-        curve->has_generator = true;
-        return read_number(curve->gx, file, GX) && read_number(curve->gy, file, GY);
+    const bool coordinates = has(file, GX) || has(file, GY);
+    curve->has_generator = coordinates;
+    if (coordinates && !(read_number(curve->gx, file, GX) && read_number(curve->gy, file, GY))) {
+        return false;
     }
     if (!has(file, GENERATOR)) {
         return true;
@@ -151,7 +151,10 @@ static bool read_generator(px_domain *curve, const curve_file *file) {
     px_value_init(&point);
     curve->has_generator =
         px_point_parse(&point, curve, value_of(file, GENERATOR), file->hex, file->error) &&
-        (!point.infinity || px_bad_input(file->error, "infinity generates nothing; give a point"));
+        (!point.infinity ||
+         px_bad_input(file->error, "infinity generates nothing; give a point")) &&
+        (!coordinates || (mpz_cmp(point.x, curve->gx) == 0 && mpz_cmp(point.y, curve->gy) == 0) ||
+         px_bad_input(file->error, "it differs from gx and gy; correct or remove it"));
     mpz_swap(curve->gx, point.x);
     mpz_swap(curve->gy, point.y);
     px_value_clear(&point);
@@ -179,8 +182,8 @@ static bool read_parameters(px_domain *curve, const curve_file *file) {
            px_curve_validate(curve, file->error);
 }
 
-/* The name stays as it was typed, but for control characters and its length. It never passes for
- * another, standard curve. */
+/* The name stays as it was typed, but for control characters, bytes that are not UTF-8, and its
+ * length. It never passes for another, standard curve. */
 static void name_curve(px_domain *curve, const char *name) {
     static const char suffix[] = "-custom";
     int length = (int)strnlen(name, sizeof curve->name - sizeof suffix);
@@ -188,8 +191,8 @@ static void name_curve(px_domain *curve, const char *name) {
         length--; /* so as not to cut a UTF-8 character in two */
     }
     snprintf(curve->name, sizeof curve->name, "%.*s", length, name);
-    for (char *c = curve->name; *c; c++) {
-        if ((unsigned char)*c < ' ' || *c == '\x7f') {
+    for (unsigned char *c = (unsigned char *)curve->name; *c; c += PX_MAX(px_utf8_length(c), 1)) {
+        if (*c < ' ' || (*c >= 0x7f && !px_utf8_length(c))) {
             *c = '-';
         }
     }
@@ -251,28 +254,12 @@ bool px_curve_load(px_domain *curve, const char *path, bool hex, px_error *error
     return ok;
 }
 
-/* Replaces a named curve by the one in a curve file of that name, if there is one. */
-static void prefer_file(px_domain *curve, const char *path, bool hex) {
-    struct stat status;
-    px_domain own;
-    px_error not_a_curve = {0};
-    px_domain_init(&own);
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        px_curve_load(&own, path, hex, &not_a_curve)) {
-        px_domain_set(curve, &own);
-    }
-    px_domain_clear(&own);
-}
-
 bool px_curve_find(px_domain *curve, const char *text, const px_notation *notation,
                    px_error *error) {
     if (!*text) {
         return px_bad_input(error, "no curve is named; write a name such as secp256r1");
     }
     if (px_curve_lookup(curve, px_excerpt(text).text, notation->seed, error)) {
-        if (!notation->names_only && !px_curve_name_is_reserved(text)) {
-            prefer_file(curve, text, notation->hex);
-        }
         return true;
     }
     const bool path = !notation->names_only && (strpbrk(text, "/.") || access(text, F_OK) == 0);

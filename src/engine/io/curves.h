@@ -14,7 +14,7 @@ typedef struct {
 
 /* In all three, `curve` is freshly initialised, and comes back validated. */
 
-/* A name, "random:BITS" or the path of a curve file. */
+/* A name, "random:BITS" or the path of a curve file. A name never means a file. */
 bool px_curve_find(px_domain *curve, const char *text, const px_notation *notation,
                    px_error *error);
 bool px_curve_load(px_domain *curve, const char *path, bool hex, px_error *error);

@@ -6,28 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The length of the well-formed UTF-8 sequence of two bytes or more at `text`, or 0. */
-static size_t sequence_length(const unsigned char *text) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (text[0] < 0xc0 || text[0] >= 0xf8) {
-        return 0;
-    }
-    const size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
-    uint32_t code = text[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) {
-            return 0;
-        }
-        code = code << 6 | (text[i] & 0x3fU);
-    }
-    const bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
-}
+#include "io/text.h"
 
 static void write_string(FILE *out, const char *value) {
     fputc('"', out);
     for (const unsigned char *at = (const unsigned char *)value; *at; at++) {
-        const size_t length = sequence_length(at);
+        const size_t length = px_utf8_length(at);
         if (length) {
             fwrite(at, 1, length, out);
             at += length - 1;

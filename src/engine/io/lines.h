@@ -13,19 +13,18 @@ enum { PX_MAX_TEXT_BYTES = 8 << 20 };
 /* Start from {.stream = stream}. */
 typedef struct {
     FILE *stream;
-    size_t line;     /* the number of the latest line read, from 1 */
-    bool ended;      /* the latest call found no line */
-    bool unfinished; /* the latest call stopped at its limit, and the next one carries on */
-    int unit;        /* bytes per code unit; 0 until the encoding is known */
-    bool big_endian;
-    bool after_return;
-    size_t position, filled;
-    unsigned char block[4096];
+    size_t line;          /* the number of the latest line read, from 1 */
+    bool ended;           /* the latest call found no line */
+    bool unfinished;      /* the latest call stopped at its limit, and the next one carries on */
+    bool after_return;    /* a line feed that comes next ends no further line */
+    const char *encoding; /* that a byte-order mark named; "" without one, and NULL at the start */
+    size_t undecoded, position, filled;
+    char raw[4096], block[2 * 4096];
 } px_line_reader;
 
-/* Adds the next line, without its ending, to `line`, but stops once that has `limit` bytes. Reads
- * UTF-8, UTF-16, UTF-32 and one-byte code pages, writes typographic spaces, quotes and minus signs
- * as their ASCII forms, and joins the lines of a number that bc has wrapped. */
+/* Adds the next line, without its ending, to `line`, but stops once that has `limit` bytes. UTF-16
+ * and UTF-32 need a byte-order mark. Other bytes pass as they are, but typographic spaces, quotes
+ * and minus signs take their ASCII forms. */
 bool px_line_read(px_line_reader *reader, px_string *line, size_t limit, px_error *error);
 
 #endif

@@ -111,6 +111,11 @@ static const char *diagnose(const numeral *n, bool hex) {
     if (listing && hex && strchr(n->digits, ':')) {
         return "has colons that do not separate pairs of digits; paste it again";
     }
+    const char *backslash = strrchr(n->digits, '\\');
+    if (listing && backslash && only(backslash + 1, PX_WHITE_SPACE)) {
+        return "ends in a backslash, so it may have been cut short; add the rest of the number, or "
+               "remove the backslash";
+    }
     if (listing && strpbrk(n->digits, "\n\r\\")) {
         return "has a line break, so it may be several numbers; join its lines, or end each but "
                "the last with a backslash, as bc does";

@@ -227,11 +227,11 @@ bool px_list_add(px_list *list, size_t value, px_error *error) {
     return true;
 }
 
-/* A line that ends in a comma has its separator, and one that ends in a colon goes on, as in
- * OpenSSL's listings. */
+/* A line that ends in a comma has its separator, and one that ends in a colon or a backslash goes
+ * on, as OpenSSL and bc print them. */
 static void end_items_at_lines(char *text) {
     for (char *end = text; (end = strchr(end, '\n')); end++) {
-        *end = end[-1] == ',' || end[-1] == ':' ? '\n' : ',';
+        *end = strchr(",:\\", end[-1]) ? '\n' : ',';
     }
 }
 
@@ -264,6 +264,13 @@ static bool read_range(void *context, char *item, px_error *error) {
     const range_reader *reader = context;
     if (reader->takes_auto && px_same_word(item, "auto")) {
         return px_list_add(reader->list, 0, error);
+    }
+    if (reader->list->count > 0 && *item == '0' && strspn(item, PX_DECIMAL_DIGITS) == 3 &&
+        !item[3]) {
+        return px_bad_input(error,
+                            "'%s' may be the end of a number such as 2,048; leave out a "
+                            "number's comma, and an item's leading zero",
+                            item);
     }
     char *dots = strstr(item, "..");
     if (dots) {

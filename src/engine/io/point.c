@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arith/curve/curve.h"
+#include "io/curves.h"
 #include "io/number.h"
 #include "io/text.h"
 
@@ -12,8 +13,9 @@
 
 enum { DER_SEQUENCE = 0x30 };
 
-bool px_names_infinity(const char *text) {
-    return px_same_word(text, "infinity") || px_same_word(text, "inf");
+bool px_names_point(const char *text) {
+    return px_same_word(text, "generator") || px_same_word(text, "infinity") ||
+           px_same_word(text, "inf");
 }
 
 /* SEC 1 octets never have the length of X and Y alone, but on a field of one octet. */
@@ -53,7 +55,7 @@ static bool parse_octets(px_value *point, const px_domain *curve, const char *te
     if (!px_is_hex_listing(listing)) {
         return px_bad_input(error,
                             "'%s' is not a point; write X,Y, SEC 1 octets as pairs of hexadecimal "
-                            "digits, or infinity",
+                            "digits, generator or infinity",
                             px_excerpt(text).text);
     }
     char *digits = px_copy_digits(listing);
@@ -80,7 +82,10 @@ static bool parse_octets(px_value *point, const px_domain *curve, const char *te
 
 static bool parse_point(px_value *point, const px_domain *curve, char *text, bool hex,
                         px_error *error) {
-    point->infinity = px_names_infinity(text);
+    if (px_same_word(text, "generator")) {
+        return px_curve_generator(point, curve, error);
+    }
+    point->infinity = px_names_point(text);
     if (point->infinity) {
         return true;
     }

@@ -4,11 +4,12 @@
 
 #include "arith/curve/domain.h"
 
-/* "X,Y", "infinity", or in hexadecimal either SEC 1 octets or X and Y at their full width. The
- * point is checked against the curve. */
+/* "X,Y", "generator", "infinity", or in hexadecimal either SEC 1 octets or X and Y at their full
+ * width. The point is checked against the curve. */
 bool px_point_parse(px_value *point, const px_domain *curve, const char *text, bool hex,
                     px_error *error);
 
-bool px_names_infinity(const char *text);
+/* Whether the text is a word for the generator or for infinity. */
+bool px_names_point(const char *text);
 
 #endif

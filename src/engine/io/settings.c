@@ -37,10 +37,18 @@ static char *unwrap(char *text, const char *pairs) {
     return text;
 }
 
-/* A line that carries on the value above it, as in OpenSSL's listings. "a: 12" does not. */
-static bool is_continuation(const char *line) {
-    return line[strspn(line, PX_HEX_DIGITS ": \t")] == '\0' && line[1] != ':' &&
-           strcspn(line, " \t") > 1;
+/* A line that carries on the value above it, as in OpenSSL's listings, or after the backslash with
+ * which bc wraps a number. "a: 12" does not. The backslash is removed. */
+static bool carries_on(px_setting *current, const char *line) {
+    if (line[strspn(line, PX_HEX_DIGITS ": \t\\")] != '\0' || line[1] == ':') {
+        return false;
+    }
+    px_string *value = current ? &current->value : NULL;
+    if (value && value->length > 0 && value->data[value->length - 1] == '\\') {
+        value->data[--value->length] = '\0';
+        return true;
+    }
+    return strcspn(line, " \t") > 1;
 }
 
 /* Where the lines have got to. */
@@ -57,7 +65,7 @@ static bool parse_line(px_settings *settings, progress *at, char *line, size_t n
         snprintf(settings->title, sizeof settings->title, "%s", unwrap(unwrap(line, "[]"), "\"\""));
         return true;
     }
-    if (!at->started || !is_continuation(line)) {
+    if (!at->started || !carries_on(at->current, line)) {
         if (!sign) {
             return !at->started || px_bad_input(error,
                                                 "line %zu: '%s' is not a setting; write key "
@@ -98,26 +106,19 @@ static bool parse_text(px_settings *settings, char *text, px_error *error) {
     return true;
 }
 
-/* Keeps one line ending for each of the file's, so that messages name the right line. */
 static bool read_whole(px_string *whole, FILE *stream, px_error *error) {
     px_line_reader reader = {.stream = stream};
-    for (size_t endings = 0; !reader.ended;) {
-        if (!px_line_read(&reader, whole, PX_MAX_TEXT_BYTES, error)) {
-            return false;
-        }
-        if (whole->length >= PX_MAX_TEXT_BYTES) {
-            return px_bad_input(error,
-                                "line %zu: the file is past the limit of %d MiB; keep only "
-                                "one curve in it",
-                                reader.line, PX_MAX_TEXT_BYTES >> 20);
-        }
-        for (; endings < reader.line; endings++) {
-            if (!px_string_add(whole, "\n", 1, error)) {
-                return false;
-            }
-        }
+    bool ok = true;
+    while (ok && !reader.ended) {
+        ok = px_line_read(&reader, whole, PX_MAX_TEXT_BYTES, error) &&
+             (whole->length < PX_MAX_TEXT_BYTES ||
+              px_bad_input(error,
+                           "line %zu: the file is past the limit of %d MiB; keep only one curve "
+                           "in it",
+                           reader.line, PX_MAX_TEXT_BYTES >> 20)) &&
+             px_string_add(whole, "\n", 1, error);
     }
-    return true;
+    return ok;
 }
 
 bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {

@@ -43,28 +43,30 @@ static bool expected(parser *p, const char *what) {
                         px_excerpt(p->at).text);
 }
 
-/* The value of a \uXXXX at the start of the text, or 0. */
-static long code_unit(const char *text) {
-    if (strncmp(text, "\\u", 2) != 0 || strspn(text + 2, PX_HEX_DIGITS) < 4) {
-        return 0;
-    }
-    const char digits[] = {text[2], text[3], text[4], text[5], '\0'};
-    return strtol(digits, NULL, 16);
+static bool is_code_unit(const char *text) {
+    return strncmp(text, "\\u", 2) == 0 && strspn(text + 2, PX_HEX_DIGITS) >= 4;
 }
 
-/* What the escape whose backslash is at `at` stands for. Leaves `at` on its last letter. */
-static long unescape(parser *p) {
-    long code = code_unit(p->at);
-    if (!code) {
+/* Writes what the escape whose backslash is at `at` stands for, and returns its length. Leaves `at`
+ * on its last letter. */
+static size_t unescape(parser *p, char *out) {
+    if (!is_code_unit(p->at)) {
         p->at++;
-        return strchr("nrt", *p->at) ? ' ' : strchr("\"\\/", *p->at) ? *p->at : '?';
+        *out = strchr("nrt", *p->at) ? ' ' : strchr("\"\\/", *p->at) ? *p->at : '?';
+        return 1;
     }
-    if (px_is_high_surrogate(code) && code_unit(p->at + 6)) {
+    char units[4];
+    size_t length = 0;
+    do { /* a high surrogate takes the next unit too */
+        const long code = strtol((char[]){p->at[2], p->at[3], p->at[4], p->at[5], 0}, NULL, 16);
+        units[length++] = (char)(code >> 8);
+        units[length++] = (char)code;
         p->at += 6;
-        code = px_join_surrogates(code, code_unit(p->at));
-    }
-    p->at += 5;
-    return code;
+    } while (length == 2 && (units[0] & 0xfc) == 0xd8 && is_code_unit(p->at));
+    p->at--;
+    const size_t written = px_to_utf8(out, "UTF-16BE", units, &length);
+    *out = written && *out ? *out : '?';
+    return written ? written : 1;
 }
 
 /* Decodes in place. */
@@ -80,7 +82,7 @@ static bool parse_string(parser *p, const char **text) {
         }
         p->line += *p->at == '\n';
         if (p->at[0] == '\\' && p->at[1]) {
-            kept += px_utf8_write(kept, unescape(p));
+            kept += unescape(p, kept);
         } else {
             *kept++ = *p->at;
         }

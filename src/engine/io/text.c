@@ -1,6 +1,7 @@
 #include "io/text.h"
 
-#include <stdarg.h>
+#include <iconv.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,23 +26,32 @@ void px_string_free(px_string *string) {
     *string = (px_string){0};
 }
 
-size_t px_utf8_write(char *bytes, long code) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    code = code >= 0xd800 && code <= 0xdfff ? '?' : code;
-    const int following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (int i = following; i > 0; i--, code >>= 6) {
-        bytes[i] = (char)(0x80 | (code & 0x3f));
+size_t px_to_utf8(char *out, const char *encoding, const char *in, size_t *length) {
+    char *end = out;
+    size_t room = *length / 2 * 3;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter != -1) {
+        iconv(converter, (char **)&in, length, &end, &room);
+        iconv_close(converter);
     }
-    bytes[0] = (char)(leads[following] | code);
-    return following + 1;
+    return end - out;
 }
 
-bool px_is_high_surrogate(long code) {
-    return code >= 0xd800 && code < 0xdc00;
-}
-
-long px_join_surrogates(long high, long low) {
-    return low >= 0xdc00 && low <= 0xdfff ? 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff)) : low;
+size_t px_utf8_length(const unsigned char *text) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0xc0 || text[0] >= 0xf8) {
+        return 0;
+    }
+    const size_t length = text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : 2;
+    uint32_t code = text[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80) {
+            return 0;
+        }
+        code = code << 6 | (text[i] & 0x3fU);
+    }
+    const bool surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
 bool px_is_space(char c) {
@@ -81,16 +91,4 @@ px_excerpt_text px_excerpt(const char *text) {
     }
     snprintf(excerpt.text + length, sizeof excerpt.text - length, "%s", *text ? "..." : "");
     return excerpt;
-}
-
-void px_warn(const px_warnings *warnings, const char *format, ...) {
-    if (!warnings->receive) {
-        return;
-    }
-    char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    warnings->receive(warnings->data, line);
 }

@@ -21,11 +21,12 @@ typedef struct {
 bool px_string_add(px_string *string, const char *data, size_t length, px_error *error);
 void px_string_free(px_string *string);
 
-/* Writes a character as one to four bytes, and returns their number. */
-size_t px_utf8_write(char *bytes, long code);
-/* UTF-16 and JSON write some characters as a pair. If `low` is no second half, it is the result. */
-bool px_is_high_surrogate(long code);
-long px_join_surrogates(long high, long low);
+/* Converts UTF-16 or UTF-32, under iconv's name, up to the first damaged or partial character.
+ * Leaves the number of unread bytes in `length`, and returns that of the bytes written, which is at
+ * most 3/2 of those read. */
+size_t px_to_utf8(char *out, const char *encoding, const char *in, size_t *length);
+/* The length of the well-formed UTF-8 sequence of two bytes or more at `text`, or 0. */
+size_t px_utf8_length(const unsigned char *text);
 
 /* Cuts white space from both ends, in place. */
 char *px_trim(char *text);
@@ -39,14 +40,5 @@ typedef struct {
 } px_excerpt_text;
 
 px_excerpt_text px_excerpt(const char *text);
-
-/* Receives a line for each choice that a reader made between two meanings. {0} drops them. */
-typedef struct {
-    void (*receive)(const void *data, const char *line);
-    const void *data;
-} px_warnings;
-
-void px_warn(const px_warnings *warnings, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -104,7 +104,9 @@ def get_curve(curve: CurveLike, *, seed: int = 1) -> Curve:
     if isinstance(curve, Mapping):
         written = {str(key): _written(key, value) for key, value in curve.items()}
         return _parse(json.dumps(written, indent=0))
-    name = arguments.text(os.fspath(curve) if isinstance(curve, os.PathLike) else curve, "curve")
+    # A path object is always a file, though Path("./p256") spells itself like a curve's name.
+    given = str(Path(curve).absolute()) if isinstance(curve, os.PathLike) else curve
+    name = arguments.text(given, "curve")
     if not 0 <= arguments.integer(seed, "seed") < 2**63:
         raise InputError("the seed is not within the limits; give one from 0 to 2**63 - 1")
     version = _file_version(name)

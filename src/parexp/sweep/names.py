@@ -1,10 +1,7 @@
 """Checking a sweep's names, curves and contenders with the engine, before anything runs."""
 
 import hashlib
-import json
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from parexp import paths
@@ -23,13 +20,7 @@ def _ask_engine(*arguments: str | Path) -> str:
         return output_of([paths.engine(), *arguments], timeout=600)
     except ParexpError as error:
         said = str(error).rpartition("parexp-mpi: ")[2]
-        raise ValueError(said.removeprefix("--curve: ").removeprefix("contender ")) from None
-
-
-def _curve_name(flag: str, curve: str | Path, hexadecimal: bool = False) -> str:
-    """The engine's name for a curve."""
-    plan = _ask_engine("plan", flag, curve, "--phi", "1", "--json", *["--hex"] * hexadecimal)
-    return str(json.loads(plan)["curve"])
+        raise ValueError(said.removeprefix("contender ")) from None
 
 
 class Names:
@@ -43,20 +34,14 @@ class Names:
     def __init__(self, sweep: Sweep, unsafe_in_names: str) -> None:
         self._unsafe = unsafe_in_names
         self.as_typed: dict[str, str] = {}
-        self._listing = engine_listing("--all")
+        self._listing = engine_listing()
         self._origin = sweep.origin
         self.copies: dict[str, bytes] = {}
         self.experiments = [self._checked(experiment) for experiment in sweep.experiments]
 
-    def _listed(self, word: str, key: str, also: Iterable[str] = ()) -> str:
-        names = {name: name for name in also}
-        for entry in self._listing[key]:
-            names |= dict.fromkeys([entry["name"], *entry.get("aliases", ())], entry["name"])
-        return names[values.choice(word, names)]
-
     def _curve_file(self, word: str, hexadecimal: bool) -> str:
         file = (self._origin.folder / word).absolute()
-        _curve_name("--curve-file", file, hexadecimal)
+        _ask_engine("plan", "--curve-file", file, "--phi", "1", *["--hex"] * hexadecimal)
         data = file.read_bytes()
         folder = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}"
         plain = f"{folder}/{re.sub(r'[^A-Za-z0-9.-]', '_', file.name)}"
@@ -75,16 +60,21 @@ class Names:
         return copy
 
     def _curve(self, word: str, hexadecimal: bool) -> str:
-        with suppress(ValueError):
-            return self._listed(word, "curves")
-        if re.search(r"[/.]", word) or (self._origin.folder / word).is_file():
+        """As in the engine, a name means its curve even beside a file of that name."""
+        if re.search(r"[/.]", word):
             return self._curve_file(word, hexadecimal)
-        name = _curve_name("--curve", word)
+        try:
+            name = _ask_engine("list", "--check-curve", word).strip()
+        except ValueError:
+            if (self._origin.folder / word).is_file():
+                return self._curve_file(word, hexadecimal)
+            raise
         return word.lower() if name.startswith("random:") else name
 
     def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
         if key in _AXES:
-            return self._listed(word, _AXES[key], ("auto", "all"))
+            listed = [entry["name"] for entry in self._listing[_AXES[key]]]
+            return values.choice(word, ["auto", "all", *listed])
         if key == "contender":
             return self._contender(word)
         return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)

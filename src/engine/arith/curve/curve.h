@@ -21,11 +21,6 @@ typedef struct {
 /* Ends with a NULL name. */
 extern const px_named_curve px_named_curves[];
 
-/* How many of the first named curves keep their names and aliases even where a curve file has the
- * same name. Any other name yields to such a file, so that adding a curve changes no result. */
-enum { PX_RESERVED_CURVES = 24 };
-bool px_curve_name_is_reserved(const char *name);
-
 /* A name as any common library spells it, or "random:BITS", which the seed decides. `curve` is
  * initialised. */
 bool px_curve_lookup(px_domain *curve, const char *name, uint64_t seed, px_error *error);

@@ -123,17 +123,6 @@ static const char *name_at(const px_named_curve *named, size_t index) {
     return index == 0 ? named->name : named->aliases[index - 1];
 }
 
-bool px_curve_name_is_reserved(const char *name) {
-    for (size_t curve = 0; curve < PX_RESERVED_CURVES; curve++) {
-        for (size_t i = 0; name_at(&px_named_curves[curve], i); i++) {
-            if (strcasecmp(name_at(&px_named_curves[curve], i), name) == 0) {
-                return true;
-            }
-        }
-    }
-    return strncasecmp(name, random_prefix, strlen(random_prefix)) == 0;
-}
-
 static const char *other_form(const name_key *key) {
     static const char *const forms[][2] = {
         {"Curve25519", "Montgomery"}, {"X25519", "Montgomery"},    {"Curve448", "Montgomery"},

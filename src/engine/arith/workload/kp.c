@@ -39,7 +39,7 @@ const px_workload px_kp = {
     .example = "mpirun -n 2 parexp-mpi kp --curve P-256 --scalar 0xc0ffee",
     .operands = {{"curve", "NAME", "a curve's name, random:BITS or a curve file"},
                  {"scalar", "K", "the scalar; a negative one means the negated point"},
-                 {"point", "POINT", "X,Y, SEC 1 octets or infinity (default: the generator)"}},
+                 {"point", "POINT", "X,Y, SEC 1 octets, infinity or generator (the default)"}},
     .on_curves = true,
     .plain = true,
     .bench_sizes = "secp256r1",

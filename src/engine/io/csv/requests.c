@@ -28,7 +28,7 @@ px_request_columns px_columns_of(const px_workload *workload) {
     if (spec->on_curves) {
         return (px_request_columns){{{operands[0].name, .required = true, .text = true},
                                      {operands[1].name, .required = true, .scalar = true},
-                                     {.name = "x"},
+                                     {.name = "x", .text = true},
                                      {.name = "y"},
                                      {operands[2].name, .text = true}}};
     }
@@ -109,6 +109,10 @@ static const px_domain *find_curve(px_requests *requests, const char *typed, px_
     return px_curve_find(&held->domain, typed, &requests->notation, error) ? &held->domain : NULL;
 }
 
+static bool has_point_column(const char *const *texts) {
+    return texts[POINT] || texts[X] || texts[Y];
+}
+
 static bool read_point(px_request *request, const px_requests *requests, row *r, px_error *error) {
     px_value *point = &request->base;
     const bool coordinates = filled(r, X) || filled(r, Y);
@@ -120,12 +124,19 @@ static bool read_point(px_request *request, const px_requests *requests, row *r,
                                     error);
     }
     if (!coordinates) {
-        return px_curve_generator(point, request->domain, error);
+        return has_point_column(r->texts)
+                   ? px_bad_input(error, "the point is empty; write it, or generator or infinity")
+                   : px_curve_generator(point, request->domain, error);
     }
-    point->infinity = filled(r, X) && px_names_infinity(r->texts[X]) &&
-                      (!filled(r, Y) || px_names_infinity(r->texts[Y]));
-    if (!point->infinity && (!read_number(point->x, requests, r, X, error) ||
-                             !read_number(point->y, requests, r, Y, error))) {
+    if (filled(r, X) && px_names_point(r->texts[X]) &&
+        (!filled(r, Y) || px_names_point(r->texts[Y]))) {
+        return (!filled(r, Y) ||
+                px_same_word(r->texts[X], "generator") == px_same_word(r->texts[Y], "generator") ||
+                px_bad_input(error, "x and y name two points; leave y empty")) &&
+               px_point_parse(point, request->domain, r->texts[X], false, error);
+    }
+    if (!read_number(point->x, requests, r, X, error) ||
+        !read_number(point->y, requests, r, Y, error)) {
         return false;
     }
     r->column = X;
@@ -191,46 +202,85 @@ bool px_requests_from_flags(px_requests *requests, px_error *error) {
     return true;
 }
 
-static bool add_row(px_requests *requests, const px_table *table, px_error *error) {
+static bool add_row(px_requests *requests, const px_csv *csv, px_error *error) {
     row r = {0};
-    for (int i = 0; table->columns[i].name; i++) {
-        r.texts[i] = requests->flags[i] ? requests->flags[i] : table->cells[i];
-        if (requests->flags[i] && table->cells[i]) {
+    for (int i = 0; csv->columns[i].name; i++) {
+        r.texts[i] = requests->flags[i] ? requests->flags[i] : csv->cells[i];
+        if (requests->flags[i] && csv->cells[i]) {
             return px_bad_input(error, "column %zu and --%s both give the %s; keep one of the two",
-                                table->header.places[i], table->columns[i].name,
-                                table->columns[i].name);
+                                csv->header.places[i], csv->columns[i].name, csv->columns[i].name);
         }
     }
     if (add_request(requests, &r, error)) {
         return true;
     }
-    const char *name = table->columns[r.column].name;
-    if (table->header.places[r.column]) {
-        px_error_prefix(error, "line %zu, column %zu (%s)", table->row.line,
-                        table->header.places[r.column], name);
+    const char *name = csv->columns[r.column].name;
+    if (csv->header.places[r.column]) {
+        px_error_prefix(error, "line %zu, column %zu (%s)", csv->row.line,
+                        csv->header.places[r.column], name);
     } else {
-        px_error_prefix(error, "line %zu, %s%s", table->row.line,
+        px_error_prefix(error, "line %zu, %s%s", csv->row.line,
                         requests->flags[r.column] ? "--" : "no column ", name);
     }
     return false;
 }
 
-/* Warns if the latest row got the generator for want of a point's column, while its ignored
- * columns hold enough digits for half a coordinate. */
-static bool warn_of_ignored_point(const px_requests *requests, const px_table *table) {
-    if (!requests->workload->on_curves || requests->flags[POINT] || table->cells[POINT] ||
-        (table->cells[X] && table->cells[Y])) {
-        return false;
+/* Such as px and py, or X1 and Y1. */
+static bool are_coordinate_names(const char *x, const char *y) {
+    while (*x && *x == *y) {
+        x++;
+        y++;
     }
-    char names[200];
-    const size_t length = px_table_ignored(table, names, sizeof names);
-    if (length <= px_domain_bits(requests->items[requests->count - 1].domain) / 8) {
-        return false;
+    return (*x | 0x20) == 'x' && (*y | 0x20) == 'y' && strcmp(x + 1, y + 1) == 0;
+}
+
+/* Whether the cell, alone or with the next one, is a point of the curve, or has an unbroken run as
+ * long as a coordinate in base64, the shortest form that keys come in. */
+static bool could_hold_point(const char *cell, const char *next, const px_domain *curve, bool hex) {
+    static const char symbols[] = PX_HEX_DIGITS "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ+/:";
+    for (const char *run = cell; *run; run += PX_MAX(strspn(run, symbols), 1)) {
+        if (strspn(run, symbols) >= PX_MAX(px_domain_bits(curve) / 6, 20)) {
+            return true;
+        }
     }
-    px_warn(&requests->warnings,
-            "line %zu: ignored %s, and used the curve's generator; if that is a point, name its "
-            "columns x and y, or point",
-            table->row.line, names);
+    char pair[256];
+    px_value point;
+    px_error ignored = {0};
+    px_value_init(&point);
+    snprintf(pair, sizeof pair, "%s,%s", cell, next);
+    const bool could = (strlen(cell) > 2 && px_point_parse(&point, curve, cell, hex, &ignored)) ||
+                       (*next && px_point_parse(&point, curve, pair, hex, &ignored));
+    px_value_clear(&point);
+    return could;
+}
+
+/* A file without a point's column means the generator, unless another column may be the point. */
+static bool check_unused_columns(const px_requests *requests, const px_csv *csv, px_error *error) {
+    if (!requests->workload->on_curves || requests->flags[POINT] || has_point_column(csv->cells)) {
+        return true;
+    }
+    const px_domain *curve = requests->items[requests->count - 1].domain;
+    const size_t count = PX_MIN(csv->row.cell_count, csv->header.layout.width);
+    const char *name = csv->names.data;
+    const char *cell = csv->row.cells.data;
+    for (size_t place = 1; place <= count; place++) {
+        const bool paired = place < count && !px_csv_wants(csv, place + 1);
+        const char *next = paired ? px_next_cell(cell) : "";
+        const char *next_name = paired ? px_next_cell(name) : "";
+        const bool coordinates = are_coordinate_names(name, next_name);
+        if (!px_csv_wants(csv, place) &&
+            (coordinates || could_hold_point(cell, next, curve, csv->hex))) {
+            return px_bad_input(error,
+                                "line %zu: no column gives the point, but column %zu (%s%s%s) "
+                                "could hold one; name a point's columns x and y, or point, or "
+                                "pass --point generator",
+                                csv->row.line, place, px_excerpt(name).text,
+                                coordinates ? ", with " : "",
+                                coordinates ? px_excerpt(next_name).text : "");
+        }
+        name = px_next_cell(name);
+        cell = px_next_cell(cell);
+    }
     return true;
 }
 
@@ -241,18 +291,13 @@ bool px_requests_read(px_requests *requests, FILE *stream, px_error *error) {
     for (int i = 0; columns[i].name; i++) {
         columns[i].required &= !given_outside(requests, i);
     }
-    px_table table = {.row.reader.stream = stream,
-                      .columns = columns,
-                      .hex = requests->notation.hex,
-                      .warnings = requests->warnings};
-    bool warned = false;
-    bool ok = px_table_next(&table, error);
-    while (ok && !table.row.reader.ended) {
-        ok = add_row(requests, &table, error);
-        warned = warned || (ok && warn_of_ignored_point(requests, &table));
-        ok = ok && px_table_next(&table, error);
+    px_csv csv = {.row.reader.stream = stream, .columns = columns, .hex = requests->notation.hex};
+    bool ok = px_csv_next(&csv, error);
+    while (ok && !csv.row.reader.ended) {
+        ok = add_row(requests, &csv, error) && check_unused_columns(requests, &csv, error) &&
+             px_csv_next(&csv, error);
     }
-    px_table_free(&table);
+    px_csv_free(&csv);
     return ok;
 }
 

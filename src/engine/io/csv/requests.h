@@ -8,7 +8,7 @@
 
 typedef struct px_held_domain px_held_domain;
 
-/* Set the first six members; the others start as 0. */
+/* Set the first five members; the others start as 0. */
 typedef struct {
     const px_workload *workload;
     px_notation notation;
@@ -16,7 +16,6 @@ typedef struct {
     const char *flags[PX_MAX_COLUMNS];
     /* The curve of rows that name it, or name none; may be NULL. It must outlive the requests. */
     const px_domain *own_curve;
-    px_warnings warnings;
     bool one_domain; /* a row with another modulus or curve than the first is refused */
     px_request *items;
     size_t count;

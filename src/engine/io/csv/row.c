@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "io/number.h"
+
 const char *px_next_cell(const char *cell) {
     return cell + strlen(cell) + 1;
 }
@@ -12,8 +14,22 @@ static bool refuse_quote(const px_row *row, px_error *error) {
                         row->line, row->cell_count + 1);
 }
 
-static bool continue_row(px_row *row, px_error *error) {
-    const size_t limit = row->raw.length > PX_MAX_TEXT_BYTES ? PX_MAX_ROW_BYTES : PX_MAX_TEXT_BYTES;
+static bool refuse_length(const px_row *row, px_error *error) {
+    return px_bad_input(error,
+                        "line %zu: the row is too long; an exponent or scalar may have %zu bits, "
+                        "any other number %d bits, and other text %d MiB",
+                        row->line, (size_t)PX_MAX_SCALAR_BITS, PX_MAX_BITS,
+                        PX_MAX_TEXT_BYTES >> 20);
+}
+
+/* What the row may grow to while its next cell takes in further lines. */
+static size_t limit_of(const px_row *row, px_row_layout layout) {
+    return row->cell_count + 1 == layout.scalar_cell || row->raw.length > PX_MAX_TEXT_BYTES
+               ? PX_MAX_ROW_BYTES
+               : PX_MAX_TEXT_BYTES;
+}
+
+static bool continue_row(px_row *row, size_t limit, px_error *error) {
     if (!px_string_add(&row->raw, "\n", 1, error) ||
         !px_line_read(&row->reader, &row->raw, limit, error)) {
         return false;
@@ -23,7 +39,7 @@ static bool continue_row(px_row *row, px_error *error) {
 }
 
 /* Copies from just inside an opening quote, and leaves `at` past the closing one. */
-static bool copy_quoted(px_row *row, size_t *at, bool multiline, px_error *error) {
+static bool copy_quoted(px_row *row, size_t *at, px_row_layout layout, px_error *error) {
     for (;;) {
         const char *rest = row->raw.data + *at;
         const size_t length = strcspn(rest, "\"");
@@ -37,10 +53,42 @@ static bool copy_quoted(px_row *row, size_t *at, bool multiline, px_error *error
             if (!doubled) {
                 return true;
             }
-        } else if (!multiline) {
+        } else if (!layout.multiline) {
             return true;
-        } else if (!continue_row(row, error)) {
+        } else if (!continue_row(row, limit_of(row, layout), error)) {
             return false;
+        }
+    }
+}
+
+/* bc ends each line of a long number but the last with a backslash. If the cell at `at` is such a
+ * number, this joins its lines in the row's text. Any other backslash is text, as in C:\1\. */
+static bool join_number(px_row *row, size_t at, px_row_layout layout, px_error *error) {
+    const char stops[] = {layout.delimiter, '\\', '\0'};
+    const size_t limit = limit_of(row, layout);
+    for (px_string *raw = &row->raw;;) {
+        char *piece = raw->data + at;
+        const size_t length = strcspn(piece, stops);
+        if (strcmp(piece + length, "\\") != 0) {
+            return true;
+        }
+        piece[length] = '\0';
+        if (!px_is_number(piece, true) || (length < 8 && !strpbrk(piece, PX_DECIMAL_DIGITS))) {
+            piece[length] = '\\';
+            return true;
+        }
+        at = --raw->length;
+        if (!px_line_read(&row->reader, raw, limit, error)) {
+            return false;
+        }
+        if (raw->length >= limit) {
+            return refuse_length(row, error);
+        }
+        if (!raw->data[at] || !strchr(PX_HEX_DIGITS, raw->data[at])) {
+            return px_bad_input(error,
+                                "line %zu, column %zu: the number ends in a backslash, and no "
+                                "digits follow; add the rest of it, or remove the backslash",
+                                row->line, row->cell_count + 1);
         }
     }
 }
@@ -77,19 +125,25 @@ bool px_row_split(px_row *row, px_row_layout layout, px_error *error) {
         const size_t start = row->cells.length;
         const size_t first_line = row->reader.line;
         at += strspn(row->raw.data + at, layout.delimiter == '\t' ? " " : " \t");
-        if (row->raw.data[at] == '"') {
+        const bool quoted = row->raw.data[at] == '"';
+        if (quoted) {
             at++;
-            if (!copy_quoted(row, &at, layout.multiline, error)) {
+            if (!copy_quoted(row, &at, layout, error)) {
                 return false;
             }
+        } else if (layout.multiline && !join_number(row, at, layout, error)) {
+            return false;
         }
         const char *rest = row->raw.data + at;
         size_t length = strcspn(rest, stops);
         const char *hash = memchr(rest, '#', length);
         const bool comment = hash && starts_comment(row, layout.width, rest, hash);
         length = comment ? (size_t)(hash - rest) : length;
-        if (row->reader.line != first_line && strspn(rest, " \t") < length) {
+        if (quoted && row->reader.line != first_line && strspn(rest, " \t") < length) {
             return refuse_quote(row, error);
+        }
+        if (layout.delimiter == ' ' && row->cell_count > 0 && !quoted && length == 0) {
+            return true; /* spaces at the end of the line start no cell */
         }
         if (!px_string_add(&row->cells, rest, length, error) || !finish_cell(row, start, error)) {
             return false;
@@ -114,20 +168,13 @@ static bool finish_long_row(px_row *row, px_row_layout layout, px_error *error) 
             return false;
         }
     }
-    return !row->reader.unfinished ||
-           px_bad_input(error,
-                        "line %zu: the row is too long; an exponent or scalar may have %zu bits, "
-                        "any other number %d bits, and other text %d MiB",
-                        row->line, (size_t)PX_MAX_SCALAR_BITS, PX_MAX_BITS,
-                        PX_MAX_TEXT_BYTES >> 20);
+    return !row->reader.unfinished || refuse_length(row, error);
 }
 
 bool px_row_read(px_row *row, px_row_layout layout, px_error *error) {
-    const size_t next_line = row->reader.line + 1;
     do {
         row->raw.length = 0;
         row->line = row->reader.line + 1;
-        row->after_gap = row->line > next_line;
         if (!px_line_read(&row->reader, &row->raw, PX_MAX_TEXT_BYTES, error) ||
             (row->reader.unfinished && !finish_long_row(row, layout, error))) {
             return false;

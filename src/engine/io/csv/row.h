@@ -8,7 +8,6 @@
 typedef struct {
     px_line_reader reader;
     size_t line;     /* where the row starts */
-    bool after_gap;  /* empty lines came just before it */
     px_string raw;   /* as it stands in the file */
     px_string cells; /* one after another, each terminated */
     size_t cell_count;
@@ -18,7 +17,7 @@ typedef struct {
 typedef struct {
     char delimiter;
     size_t width;       /* the header's cells; a # in or after the last may start a comment */
-    bool multiline;     /* a quoted cell may go on over further lines, which are then read */
+    bool multiline;     /* a quoted cell or a wrapped number may go on, and its lines are read */
     size_t scalar_cell; /* from 1, the one cell that may outgrow PX_MAX_TEXT_BYTES; or 0 */
 } px_row_layout;
 
