@@ -20,6 +20,11 @@ $(BUILD)/tests/libhelpers.a: $(TEST_HELPERS)
 $(C_TESTS): %: %.o $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
 
+# These run on the made-up machine of pretend.c, alone and then from Python on several ranks.
+ON_RANKS := $(BUILD)/tests/test_sequences
+$(ON_RANKS): private LDFLAGS += $$(nm $(BUILD)/tests/pretend.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+test-python: $(ON_RANKS)
+
 # The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
 TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/arith/*/*/ifma/*.c))
 $(BUILD)/tests/test_ifma_twin: $(TWINS)

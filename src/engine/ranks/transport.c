@@ -38,7 +38,7 @@ static void await_message(const px_transport *transport, int from, double awake_
 #else
 /* One step of a wait that began at `start`: yields at first, then sleeps ever longer. */
 static void back_off(double start, double awake_seconds) {
-    const double overdue = px_now() - start - awake_seconds;
+    const double overdue = px_real_seconds() - start - awake_seconds;
     if (overdue < 0) {
         sched_yield();
     } else {
@@ -47,7 +47,7 @@ static void back_off(double start, double awake_seconds) {
 }
 
 void px_transport_wait(MPI_Request *request) {
-    const double start = px_now();
+    const double start = px_real_seconds();
     int done = 0;
     for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
          MPI_Test(request, &done, MPI_STATUS_IGNORE)) {
@@ -56,7 +56,7 @@ void px_transport_wait(MPI_Request *request) {
 }
 
 static void await_message(const px_transport *transport, int from, double awake_seconds) {
-    const double start = px_now();
+    const double start = px_real_seconds();
     while (px_transport_probe(transport->comm, from, PX_TAG_DATA) < 0) {
         px_cancel_poll(transport->cancel);
         back_off(start, awake_seconds);
@@ -209,9 +209,9 @@ void px_world_send_waking(const px_world *world, int rank, const void *data, siz
 }
 
 static void await_wake_up(px_transport *transport, sem_t *wake_up, double awake_seconds) {
-    const double start = px_now();
+    const double start = px_real_seconds();
     unsigned spins = transport->waiting.crowded ? PX_SPINS_BEFORE_YIELD : 0;
-    while (px_now() - start < awake_seconds) {
+    while (px_real_seconds() - start < awake_seconds) {
         if (sem_trywait(wake_up) == 0) {
             return;
         }

@@ -1,0 +1,136 @@
+#include "pretend.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/rng.h"
+#include "measure/adders.h"
+#include "measure/operations.h"
+#include "ranks/world.h"
+
+#define PASTE(a, b) a##b
+#define REAL(function) PASTE(__real_, function)
+#define WRAP(type, function)                                                                       \
+    __typeof__(function) REAL(function), PASTE(__wrap_, function);                                 \
+    type PASTE(__wrap_, function)
+
+struct pretence pretend;
+static atomic_long blocks, timings;
+
+long blocks_in_use(void) {
+    return blocks;
+}
+
+long kernels_timed(void) {
+    return timings;
+}
+
+static double share(px_rng *rng) {
+    return (double)(px_rng_next(rng) >> 11) / 0x1p53;
+}
+
+/* As likely to be in one decade as in another. */
+static double between(px_rng *rng, double least, double most) {
+    return least * pow(most / least, share(rng));
+}
+
+static _Thread_local double now;
+
+/* A processor's pace is measured on these. */
+WRAP(void, mpn_sqr)(mp_ptr r, mp_srcptr a, mp_size_t n) {
+    now += n == 16 ? 1e-5 * (1 + pretend.slowness) : 0;
+    REAL(mpn_sqr)(r, a, n);
+}
+
+WRAP(double, px_now)(void) {
+    static _Thread_local px_rng rng;
+    return now += 2e-7 + pretend.tick * share(&rng);
+}
+
+WRAP(bool, px_world_oversubscribed)(const px_world *world, int ranks, int threads) {
+    return !pretend.ample_cores && REAL(px_world_oversubscribed)(world, ranks, threads);
+}
+
+WRAP(bool, px_cancel_poll)(px_cancel *cancel) {
+    if (pretend.eager_polling && cancel && pthread_equal(cancel->owner, pthread_self())) {
+        cancel->next_poll = 1e-9;
+    }
+    return REAL(px_cancel_poll)(cancel);
+}
+
+/* The seconds of a doubling, which decide how much a message matters. */
+static double doubling_on(const px_domain *domain) {
+    px_rng rng = px_rng_make(pretend.seed, 2 * mpz_size(domain->modulus) + domain->kind);
+    return between(&rng, 5e-8, 5e-5);
+}
+
+static px_rng next_timing(void) {
+    return px_rng_make(~pretend.seed, (uint64_t)timings++);
+}
+
+WRAP(bool, px_time_groups)
+(px_costs *costs, px_group *const *groups, size_t count, const px_work *work, double warm_up) {
+    const bool ok = timings % 16 > 0 || REAL(px_time_groups)(costs, groups, count, work, warm_up);
+    for (size_t i = 0; i < count; i++) {
+        px_rng rng = next_timing();
+        const double dbl = doubling_on(work->domain) * between(&rng, 1, 3);
+        const double add = dbl * between(&rng, 0.8, 3);
+        costs[i] = (px_costs){.dbl = dbl,
+                              .add = add,
+                              .add_prepared = add,
+                              .table_entry = add,
+                              .ladder_step = (dbl + add) * between(&rng, 0.3, 1),
+                              .split = dbl,
+                              .product = add,
+                              .convert = add * between(&rng, 1, 20)};
+    }
+    return ok;
+}
+
+WRAP(bool, px_time_lanes)
+(px_lanes_costs *costs, const px_lanes_kernel *kernel, const px_work *work, px_error *error) {
+    const bool ok = timings % 16 > 0 || REAL(px_time_lanes)(costs, kernel, work, error);
+    px_rng rng = next_timing();
+    const double per_bit = doubling_on(work->domain) * between(&rng, 1, 4 * kernel->width);
+    *costs = (px_lanes_costs){kernel->width, 4 * per_bit, per_bit};
+    return ok;
+}
+
+WRAP(bool, px_time_adder)(px_adder_costs *costs, px_adder *adder, const px_domain *domain) {
+    const bool ok = REAL(px_time_adder)(costs, adder, domain);
+    px_rng rng = next_timing();
+    costs->add = costs->load = costs->unload = doubling_on(domain) * between(&rng, 0.2, 3);
+    costs->batch_fixed = costs->add * between(&rng, 0.1, 30);
+    return ok;
+}
+
+static bool fails(void) {
+    const bool failing = __atomic_load_n(&pretend.failing, __ATOMIC_RELAXED) > 0 &&
+                         __atomic_sub_fetch(&pretend.failing, 1, __ATOMIC_RELAXED) == 0;
+    return failing;
+}
+
+WRAP(void *, malloc)(size_t size) {
+    return fails() ? NULL : REAL(malloc)(size);
+}
+
+WRAP(void *, calloc)(size_t count, size_t size) {
+    return fails() ? NULL : REAL(calloc)(count, size);
+}
+
+WRAP(void *, realloc)(void *memory, size_t size) {
+    return fails() ? NULL : REAL(realloc)(memory, size);
+}
+
+WRAP(void *, px_alloc)(size_t count, size_t size) {
+    void *memory = REAL(px_alloc)(count, size);
+    blocks += memory != NULL;
+    return memory;
+}
+
+WRAP(void, px_free)(void *memory) {
+    blocks -= memory != NULL;
+    REAL(px_free)(memory);
+}
