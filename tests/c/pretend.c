@@ -1,6 +1,7 @@
 #include "pretend.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -47,6 +48,12 @@ WRAP(void, mpn_sqr)(mp_ptr r, mp_srcptr a, mp_size_t n) {
 WRAP(double, px_now)(void) {
     static _Thread_local px_rng rng;
     return now += 2e-7 + pretend.tick * share(&rng);
+}
+
+/* MPI's waits find this too. Beside a busy program, a real yield loses a whole time slice. */
+__attribute__((visibility("default"))) int sched_yield(void) {
+    px_sleep(1e-6);
+    return 0;
 }
 
 WRAP(bool, px_world_oversubscribed)(const px_world *world, int ranks, int threads) {

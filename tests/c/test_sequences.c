@@ -411,10 +411,9 @@ static void make_bad_call(void) {
     const size_t bad = below(shape.count);
     char place[32];
     snprintf(place, sizeof place, " %zu: ", bad);
-    parexp_point off = shape.curve ? shape.curve->points[0] : in.results[0];
-    mpz_init_set_ui(off.y, 1);
+    static parexp_point off;
     if (on_curves()) {
-        *off.x = *in.drawn[bad].curve->points[0].x;
+        off = (parexp_point){{*in.drawn[bad].curve->points[0].x}, {*moduli[4]}, false};
         in.multiples[bad].point = in.point_list[bad] = &off;
     } else {
         mpz_set_ui(in.bases[bad], 0);
@@ -422,7 +421,6 @@ static void make_bad_call(void) {
     }
     require(!succeeded(make_call(), PAREXP_BAD_INPUT), "a bad request was taken");
     require(strstr(error.message, place), "the refusal does not name the bad request");
-    mpz_clear(off.y);
 }
 
 static void run_call(bool first_of_shape) {
