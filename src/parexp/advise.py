@@ -1,20 +1,27 @@
-"""Whether more cores beat the fastest installed library on this machine, and what a fixed base,
-many terms or known primes buy."""
+"""Whether more cores beat the fastest installed library on this machine, and what a kind of work
+such as a fixed base buys."""
 
 import math
 import shlex
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.figures.series import contenders, fastest, methods
-from parexp.records.manifest import missing_peer_notes
+from parexp.records.manifest import missing_library_notes
+from parexp.records.work import KINDS, PLAIN, is_replanned, kind_of
 from parexp.report.findings import as_fast_as
-from parexp.stats import Row, Summary, case_label, estimate_of, select
-from parexp.stats.contender import METHOD, PLAIN, Series, has_free_method, library_label, parts
-from parexp.stats.intervals import Estimate, quotient
+from parexp.stats import Row, Summary, estimate_of, rows, select
+from parexp.stats.contender import (
+    METHOD,
+    NOT_APPLICABLE,
+    case_label,
+    fastest,
+    library_label,
+    methods,
+    parts,
+)
+from parexp.stats.intervals import Estimate, interval_columns, median_interval, quotient
 from parexp.sweep import Sweep, load_sweep
 from parexp.sweep.settings import Origin
 from parexp.sweep.spec import WORKLOADS
@@ -23,7 +30,7 @@ from parexp.units import duration
 MAX_BITS = MAX_TERMS = 65536
 MOST_RANKS, MOST_THREADS = 16, 8
 _REQUEST_SECONDS = 0.1
-_TERM_BITS = 256  # the usual length of the exponents in a product
+_TERM_BITS = 256  # the usual length of the exponents in a multi-exponentiation
 _SEPARATE_TERMS = 64  # enough to fill the lanes
 
 
@@ -55,34 +62,29 @@ def experiments(workload: str, case: Row, cores: int, seconds: float) -> Sweep:
     return Sweep(load_sweep(shared | {"experiment": launches}).experiments, Origin("advise"))
 
 
-def kind_of_work(workload: str, fixed_base: bool, terms: int | None, primes: int | None) -> Row:
-    """The sweep key for a fixed base, many terms or known primes; none for plain requests."""
+def kind_of_work(workload: str, **asked: int | None) -> Row:
+    """The sweep key for the one of KINDS that was asked for; none for plain requests."""
+    terms = asked.get("terms")
     if terms is not None and not 1 <= terms <= MAX_TERMS:
         raise InputError(
             f"--terms {terms} is not from 1 to {MAX_TERMS}, the counts that can be answered in a "
             "minute. Use `parexp sweep` for more"
         )
-    asked = {"fixed_base": fixed_base or None, "terms": None if terms == 1 else terms}
-    work = {key: value for key, value in (asked | {"primes": primes}).items() if value is not None}
+    work = {key: value for key, value in asked.items() if value not in (None, PLAIN[key])}
     flags = [f"--{key.replace('_', '-')}" for key in work]
     if len(flags) > 1:
         raise InputError(
             f"{' and '.join(flags)} are different kinds of work. Ask about each in turn"
         )
-    if flags and workload not in (("modexp",) if "primes" in work else ("modexp", "kp")):
+    if any(workload not in KINDS[key].labels for key in work):
         raise InputError(f"{flags[0]} is not for {workload}. Remove it")
     return work
 
 
 def problem(
-    workload: str,
-    bits: int | None,
-    curve: str | None,
-    exponent_bits: int | None,
-    work: Row | None = None,
+    workload: str, bits: int | None, curve: str | None, exponent_bits: int | None, **work: int
 ) -> Row:
     """The sweep keys for what was asked. `work` is from `kind_of_work`."""
-    work = work or {}
     if workload not in WORKLOADS:
         raise InputError(f"there is no workload {workload[:80]!r}. Give {', '.join(WORKLOADS)}")
     if workload == "kp":
@@ -109,19 +111,16 @@ def problem(
 def command_line(row: Row) -> str:
     """The command that runs a row's method on a file of requests."""
     words = ["parexp-mpi", row["workload"]]
-    if row["terms"] > 1:
-        words.append("--sum" if row["workload"] == "kp" else "--product")
-    if row["primes"]:
-        words += ["--factors", ",".join(f"P{n + 1}" for n in range(row["primes"]))]
-    for axis in ("threads",) if has_free_method(row) else (*METHOD, "threads"):
-        if row[axis] not in ("none", "tuned", 0) and (axis, row[axis]) != ("threads", 1):
+    if (kind := kind_of(row)) in KINDS:
+        words += KINDS[kind].flags(row)
+    for axis in ("threads",) if is_replanned(row) else (*METHOD, "threads"):
+        if row[axis] not in NOT_APPLICABLE and (axis, row[axis]) != ("threads", 1):
             words += [f"--{axis}", str(row[axis])]
     launcher = ["mpirun", "-n", str(row["ranks"])] if row["ranks"] > 1 else []
     return shlex.join([*launcher, *words, "--input", "requests.csv", "--output", "answers.txt"])
 
 
-@dataclass(frozen=True)
-class Advice:
+class Advice(NamedTuple):
     """`answer` is yes, no or inconclusive. The rows are the best on many cores and on one."""
 
     answer: str
@@ -131,36 +130,39 @@ class Advice:
     contenders: tuple[Row, ...] = ()  # each of the user's, at its best
     notes: tuple[str, ...] = ()
     gains: tuple[str, ...] = ()  # what the kind of work and more cores bought, as sentences
-    work_speedup: Estimate | None = None  # over plain requests, on one core
+    work_speedup: Estimate = Estimate(math.nan)  # over plain requests, on one core
 
     def as_json(self) -> Row:
         """The advice as plain data."""
-        sides = {"parallel": self.parallel, "serial": self.serial}
-        facts: Row = {name: row and _facts(row) for name, row in sides.items()}
-        users = [_facts(row) | {"name": row["implementation"]} for row in self.contenders]
-        extras = {"contenders": users, "notes": list(self.notes), "gains": list(self.gains)}
-        ends = [None if math.isnan(end) else end for end in self.work_speedup or (math.nan,) * 3]
-        facts |= {f"work_speedup{e}": v for e, v in zip(("", "_low", "_high"), ends, strict=True)}
-        return {"answer": self.answer, "reason": self.reason, **facts, **extras}
+        return {
+            "answer": self.answer,
+            "reason": self.reason,
+            "parallel": self.parallel and _facts(self.parallel),
+            "serial": self.serial and _facts(self.serial),
+            **_nulled(self.work_speedup.as_columns("work_speedup")),
+            "contenders": [
+                _facts(row) | {"name": row["implementation"]} for row in self.contenders
+            ],
+            "notes": list(self.notes),
+            "gains": list(self.gains),
+        }
 
     def __str__(self) -> str:
-        lines = [f"{self.answer}: {self.reason}"]
-        lines += ["", *self.gains] if self.gains else []
-        for row in filter(None, (self.parallel, self.serial, *self.contenders)):
-            lines += ["", *_describe(row)]
-        lines += ["", *self.notes] if self.notes else []
-        return "\n".join(lines)
+        described = map(_describe, filter(None, (self.parallel, self.serial, *self.contenders)))
+        blocks = ([f"{self.answer}: {self.reason}"], self.gains, *described, self.notes)
+        return "\n\n".join("\n".join(lines) for lines in blocks if lines)
+
+
+def _nulled(facts: Row) -> Row:
+    return {name: None if pd.isna(value) else value for name, value in facts.items()}
 
 
 def _facts(row: Row) -> Row:
-    ratios = [f"{n}{end}" for n in ("library_speedup", "speedup") for end in ("", "_low", "_high")]
-    facts = {
-        name: row[name] for name in ("case", "exponent_bits", "timing", "processors", "library")
-    }
-    facts |= {name: row[name] for name in ("library_version", "median", *ratios, *PLAIN)}
+    names = ["case", "exponent_bits", "timing", "processors", "library", "library_version"]
+    names += ["median", *interval_columns("library_speedup"), *interval_columns("speedup"), *PLAIN]
+    cost = row["processors"] / row["library_speedup"]
     command = command_line(row) if row["role"] == "parexp" else None
-    facts |= {"cpu_cost": row["processors"] / row["library_speedup"], "command": command}
-    return {name: None if pd.isna(value) else value for name, value in facts.items()}
+    return _nulled({name: row[name] for name in names} | {"cpu_cost": cost, "command": command})
 
 
 def _describe(row: Row) -> list[str]:
@@ -173,17 +175,15 @@ def _describe(row: Row) -> list[str]:
         lines.append(f"  speed     {estimate_of(row, 'library_speedup')} times {row['library']}'s")
         lines.append(f"  CPU time  {cost:.2f} times {row['library']}'s")
     if row["baseline"] and row["processors"] > 1:
-        lines.append(
-            f"  gain      {estimate_of(row, 'speedup')} times {row['baseline']} on one core"
-        )
+        speedup = estimate_of(row, "speedup")
+        lines.append(f"  speedup   {speedup} over {row['baseline']} on one core")
     return [*lines, f"  run       {command_line(row)}"] if ours else lines
 
 
-def _half(summary: Summary, index: int, parity: int) -> Series:
-    """A row's speedups over its library, in every other round of its first launch."""
-    ratios = summary.series[summary.table["library_row"].iloc[index]].over(summary.series[index])
-    kept = np.flatnonzero(ratios.launches == ratios.launches[0])[parity::2]
-    return Series(ratios.values[kept], ratios.launches[kept], ratios.rounds[kept])
+def _half(summary: Summary, row: Row, parity: int) -> Estimate:
+    """A row's speedup over its library, in every other round of its first launch."""
+    ratios = summary.series[row["library_row"]].over(summary.series[row["row"]])
+    return median_interval(ratios.values[ratios.launches == ratios.launches[0]][parity::2])
 
 
 def _best(summary: Summary, table: pd.DataFrame) -> Row | None:
@@ -191,13 +191,9 @@ def _best(summary: Summary, table: pd.DataFrame) -> Row | None:
     compared = table[table["library"] != ""]
     if compared.empty:
         return fastest(table) if len(table) else None
-    index = max(compared.index, key=lambda index: _half(summary, index, 0).estimate().value)
-    row, held_out = fastest(table.loc[[index]]), _half(summary, index, 1).estimate()
-    if not math.isnan(held_out.low):
-        row |= {
-            f"library_speedup{e}": v for e, v in zip(("", "_low", "_high"), held_out, strict=True)
-        }
-    return row
+    row = max(rows(compared), key=lambda row: _half(summary, row, 0).value)
+    held_out = _half(summary, row, 1)
+    return row if math.isnan(held_out.low) else row | held_out.as_columns("library_speedup")
 
 
 def advise(summary: Summary) -> Advice:
@@ -205,48 +201,37 @@ def advise(summary: Summary) -> Advice:
     measured = select(summary.table, timing="measured")
     plain = select(measured, **PLAIN)
     asked = measured.drop(plain.index) if len(plain) < len(measured) else plain
-    users = parts(contenders(asked), ["implementation"])
     advice = _judge(summary, methods(asked))
     if len(plain) < len(measured):
         advice = _with_gains(advice, methods(plain))
-    return replace(
-        advice,
+    users = parts(select(asked, role="contender"), ["implementation"])
+    return advice._replace(
         contenders=tuple(row for part in users if (row := _best(summary, part))),
-        notes=tuple(missing_peer_notes(summary.run.launches)),
+        notes=tuple(missing_library_notes(summary.run.launches)),
     )
 
 
-def _work_gain(row: Row, speedup: Estimate) -> list[str]:
-    power = "multiple" if row["workload"] == "kp" else "power"
-    ratio = as_fast_as(speedup)
-    if row["primes"]:
-        return [f"Knowing the factors, one core is {ratio} without them."]
-    if row["terms"] > 1:
-        return [f"Taking the terms together, one core is {ratio} a batch of separate {power}s."]
-    sentences = [f"With its table built, one core is {ratio} with a plain {power}."]
-    if not math.isnan(row["table_seconds"]):
-        repaid = row["repaid_after"]
-        sentences.append(
-            f"The table takes {duration(row['table_seconds'])} to build and "
-            f"{row['table_bytes'] / 2**20:.3g} MiB to hold"
-            + (f", and should pay from {repaid:.0f} requests on." if math.isfinite(repaid) else ".")
-        )
-    return sentences
-
-
 def _with_gains(advice: Advice, plain: pd.DataFrame) -> Advice:
-    """Add what a fixed base, many terms or known primes bought, and then more cores."""
-    gains, speedup = [], None
-    if (row := advice.serial) and len(plain := select(plain, ranks=1, threads=1)):
-        apart = Estimate(*(end * row["terms"] for end in estimate_of(fastest(plain), "median")))
+    """Add what the kind of work bought, and then more cores."""
+    gains, speedup = [], Estimate(math.nan)
+    if (row := advice.serial) and len(plain := select(plain, offered=1)):
+        apart = estimate_of(fastest(plain), "median").times(row["terms"])
         speedup = quotient(apart, estimate_of(row, "median"))
-        gains += _work_gain(row, speedup)
+        one = "scalar multiplication" if row["workload"] == "kp" else "power"
+        gains.append(KINDS[kind_of(row)].advantage.format(ratio=as_fast_as(speedup), plain=one))
+        if not math.isnan(row["table_seconds"]):
+            repaid = row["repaid_after"]
+            pays = f", and should pay from {repaid:.0f} requests on" * math.isfinite(repaid)
+            gains.append(
+                f"The table takes {duration(row['table_seconds'])} to build and "
+                f"{row['table_bytes'] / 2**20:.3g} MiB to hold{pays}."
+            )
     if (row := advice.parallel) and row["baseline"]:
         ratio = as_fast_as(estimate_of(row, "speedup"))
         gains.append(
             f"{row['processors']} cores are {ratio} one, an efficiency of {row['efficiency']:.0%}."
         )
-    return replace(advice, gains=tuple(gains), work_speedup=speedup)
+    return advice._replace(gains=tuple(gains), work_speedup=speedup)
 
 
 def _judge(summary: Summary, table: pd.DataFrame) -> Advice:
@@ -254,14 +239,14 @@ def _judge(summary: Summary, table: pd.DataFrame) -> Advice:
     serial = _best(summary, select(table, schedule="serial", processors=1))
     if not parallel:
         reason = "no method ran on more than one core here."
-        if (table["ranks"] * table["threads"] > 1).any():
+        if (table["offered"] > 1).any():
             reason += " parexp was offered more, and expected them to cost more than they save."
         return Advice("inconclusive", reason, None, serial)
     case, library = case_label(parallel), library_label(parallel)
     if not library:
         return Advice("inconclusive", f"no installed library computes {case}.", parallel, serial)
     side = estimate_of(parallel, "library_speedup").side_of(1)
-    theirs = summary.table["processors"].iloc[parallel["library_row"]]
+    theirs = summary.rows[parallel["library_row"]]["processors"]
     outcome = ("are slower than", "cannot be told from", "are faster than")[side + 1]
     reason = (
         f"for {case}, {parallel['processors']} cores {outcome} {library}, the fastest installed "

@@ -1,7 +1,7 @@
 """The cost model of Lara et al. (2012), in units of one squaring or doubling.
 
 It is written apart from the engine's planner, so that each checks the other. `bits` is the
-exponent's length, `phi` the cost of a product and `density` the share of non-zero digits.
+exponent's length, `phi` the cost of a multiplication and `density` the share of non-zero digits.
 """
 
 import math
@@ -13,7 +13,7 @@ def _decay(phi: float, density: float) -> float:
 
 
 def ceiling(phi: float, density: float = 0.5) -> float:
-    """The speedup with free products, which no split of one exponent can pass."""
+    """The speedup with free multiplications, which no split of one exponent can pass."""
     return 1 + density * phi
 
 
@@ -35,7 +35,7 @@ def balanced_points(bits: int, phi: float, ranks: int, density: float = 0.5) -> 
 
 
 def balanced_speedup(bits: int, phi: float, ranks: int, density: float = 0.5) -> float:
-    """The speedup of balanced parts, with the products that combine them counted."""
+    """The speedup of balanced parts, with the multiplications that join them counted."""
     serial = bits * ceiling(phi, density)
     first = balanced_points(bits, phi, ranks, density)[0]
     return serial / (first * ceiling(phi, density) + (ranks - 1) * phi)

@@ -8,7 +8,7 @@ import pytest
 from support import engine, parexp
 
 from parexp.papers import PAPERS, examine
-from parexp.papers.run import run_untimed
+from parexp.papers.untimed import run_untimed
 from parexp.stats import select
 
 
@@ -39,7 +39,7 @@ def test_advice_gives_flags_that_the_engine_takes():
     for side in filter(None, (advice["parallel"], advice["serial"])):
         words = shlex.split(side["command"])
         ranks = int(words[2]) if words[0] == "mpirun" else None
-        flags = words[words.index("modexp") : -2]
+        flags = words[words.index("modexp") : words.index("--input")]
         base, exponent, modulus = 3**300, 5**200, 2**512 - 569
         request = ["--base", base, "--exponent", exponent, "--modulus", modulus]
         assert int(engine(*flags, *request, ranks=ranks).stdout, 16) == pow(base, exponent, modulus)
@@ -48,7 +48,7 @@ def test_advice_gives_flags_that_the_engine_takes():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["larra"], "Did you mean lara?"),
+        (["larra"], "Did you mean 'lara'?"),
         (["--launcher", "slrum"], "--launcher"),
         (["--no-run"], "not a folder"),
         (["--launches", 501], "--launches: 501 is out of range"),

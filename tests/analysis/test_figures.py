@@ -1,6 +1,5 @@
 """What the figures show, read back from their axes, for records with known true values."""
 
-import io
 import itertools
 
 import numpy as np
@@ -10,17 +9,14 @@ from support import ROOT
 from synthetic import library, method, usual, write_launch
 from typer.testing import CliRunner
 
+from parexp import figures
 from parexp.cli import build_app
 from parexp.errors import InputError
-from parexp.figures import (
-    against_batch,
-    against_ranks,
-    against_size,
-    plan_charts,
-    plot,
-    rank_charts,
-    ranking,
-)
+from parexp.figures import plot, ranking
+from parexp.figures.plans import plan_drawings
+from parexp.figures.ranks import against_ranks, rank_drawings
+from parexp.figures.spans import against_batch, against_size
+from parexp.figures.style import styled
 from parexp.papers import examine
 from parexp.stats import summarize
 
@@ -32,6 +28,14 @@ def summary_of(folder, *launches, **keys):
     for index, contenders in enumerate(launches):
         write_launch(folder / str(index), contenders, rounds=8, noise=0, **keys)
     return summarize(folder)
+
+
+def rank_charts(summary):
+    return figures.drawn(rank_drawings(summary))
+
+
+def plan_charts(summary):
+    return figures.drawn(plan_drawings(summary))
 
 
 def drawn(axes):
@@ -150,13 +154,23 @@ def test_the_model_compares_predictions_of_one_launch(tmp_path):
     assert list(model.get_ydata()) == pytest.approx([1, 1.25])
 
 
-def test_a_figure_saved_in_several_formats_looks_as_it_does_in_one(two_kernels):
-    chart = next(rank_charts(two_kernels))
-    pictures = (chart.render("png"), chart.render_all(["svg", "png"])["png"])
-    one, several = (
-        np.array(Image.open(io.BytesIO(data)).convert("L").reduce(4), int) for data in pictures
-    )
-    assert one.min() < 100 and np.abs(one - several).max() < 100
+def test_saving_a_figure_in_other_formats_does_not_change_it(two_kernels, tmp_path):
+    alone = next(rank_charts(two_kernels)).render("png")
+    files = next(rank_charts(two_kernels)).save(tmp_path)
+    assert list(files) == ["pdf", "svg", "png"] and files["png"].read_bytes() == alone
+
+
+@styled()
+def test_nothing_leaves_a_figure_of_a_report(tmp_path):
+    work = {"terms": 4096, "exponent_bits": 256, "timing": "simulated"}
+    long = {"kernel": "parallel-montgomery", "recoding": "complementary", **work}
+    contenders = [*usual(**work), method(1e-3, schedule="uniform-gather", ranks=64, **long)]
+    charts = list(figures.drawn(figures.all_drawings(summary_of(tmp_path, contenders))))
+    assert len(charts) == 3
+    for chart in charts:
+        chart.render("svg")
+        box, (width, height) = chart.figure.get_tightbbox(), chart.figure.get_size_inches()
+        assert box.x0 >= 0 and box.y0 >= 0 and box.x1 <= width and box.y1 <= height
 
 
 def test_a_busy_machine_is_named_in_the_caption(tmp_path):
@@ -217,6 +231,7 @@ def test_with_no_title_the_axis_still_says_that_times_are_simulated(tmp_path):
 
 
 @pytest.mark.parametrize("size", [(2.2, 2.6), (3.5, 2.2), (7, 2)])
+@styled()
 def test_nothing_leaves_a_figure_of_a_chosen_size(size, two_kernels):
     figure = plot(two_kernels, methods=["balanced", "pipeline", MINE], size=size).figure
     box = figure.get_tightbbox()

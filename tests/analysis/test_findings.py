@@ -95,7 +95,7 @@ def test_a_busy_machine_is_named_and_a_quiet_one_is_not(found, tmp_path):
     assert found() == quiet
     write_load("1", 1.0)
     *same, caution = found()
-    assert same == quiet and "busy during 1 of 2 launches" in caution
+    assert same == quiet and "busy with other work in 1 of 2 launches" in caution
     write_load("1", "cut short")
     with pytest.warns(RecordWarning, match="load.json is damaged"):
         assert found() == quiet

@@ -11,7 +11,7 @@ from support import ROOT
 from synthetic import edit, method, write_launch
 
 from parexp.errors import Exit, InputError
-from parexp.papers import PAPERS, contradictions, examine, passes, verdicts
+from parexp.papers import PAPERS, examine, passes, verdicts
 from parexp.papers.compare import comparison, read_claims
 from parexp.papers.run import Options, run_papers
 from parexp.records import load
@@ -133,9 +133,10 @@ def test_only_opposite_verdicts_contradict(tmp_path):
         table = {"paper": "lara", "claim": [f"φ, {n}" for n in range(16)], "ours": "1.5"}
         (tmp_path / run).mkdir()
         pd.DataFrame(table | {"verdict": column}).to_csv(tmp_path / run / "claims.csv")
-    assert list(contradictions(tmp_path / "a", tmp_path / "b/claims.csv")["claim"]) == [
-        "φ, 1",
-        "φ, 4",
+    text, _ = comparison(read_claims(tmp_path / "a"), read_claims(tmp_path / "b/claims.csv"))
+    assert [line.partition(":")[0] for line in text.splitlines()[1:]] == [
+        "lara, φ, 1",
+        "lara, φ, 4",
     ]
     text, agreed = comparison(*[read_claims(tmp_path / "a")] * 2)
     assert agreed and text == "Both runs decided 8 claims, and contradict each other on 0."

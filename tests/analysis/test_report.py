@@ -13,10 +13,12 @@ import pytest
 from support import parexp, run
 from synthetic import edit, library, method, usual, write_launch
 
-from parexp.figures import against_ranks, ranking
-from parexp.figures.scaling import crossover
+from parexp.figures import ranking
+from parexp.figures.ranks import against_ranks
+from parexp.figures.spans import crossover
+from parexp.report.latex import latex_text
 from parexp.report.run import closing_sections
-from parexp.report.tables import latex_text, number
+from parexp.report.tables import number
 from parexp.stats import summarize
 
 NO_MPI = {"PATH": "/nonexistent", "PAREXP_BUILD": "/nonexistent"}
@@ -68,7 +70,7 @@ def test_the_methods_list_few_seeds_and_count_many(launches, said, tmp_path):
     for seed in range(launches):
         folder = write_launch(tmp_path / str(seed), usual(), 3)
         edit(folder / "manifest.json", "^{", f'{{"seed": {seed}, ')
-    list(closing_sections(summarize(tmp_path), tmp_path))
+    list(closing_sections(summarize(tmp_path), tmp_path, pd.DataFrame()))
     assert f"Inputs came from {said}" in (tmp_path / "methods.txt").read_text()
 
 
@@ -84,7 +86,7 @@ def test_the_methods_list_few_seeds_and_count_many(launches, said, tmp_path):
 def test_the_placement_of_ranks_is_reported(second, said, tmp_path):
     first = {"host": "node1", "socket": 0, "binding": "0"}
     write_launch(tmp_path, usual(), 3, ranks=[first, {"host": "node1", "binding": "8"} | second])
-    *_, details = closing_sections(summarize(tmp_path), tmp_path)
+    *_, details = closing_sections(summarize(tmp_path), tmp_path, pd.DataFrame())
     assert f"Ranks 0 and 1 ran {said}." in (tmp_path / "methods.txt").read_text()
     ((layout, link, launches),) = details.details[-1].cells.to_numpy()
     assert (link, launches) == (said, 1)
@@ -123,6 +125,12 @@ def test_summary_and_compare_print_their_tables(tmp_path):
     assert list(table["median"]) == [5.6e-3, 4e-3, 4.8e-3, 8e-3, 6.4e-3]
     assert "warning" in done.stderr and "did not finish" in done.stderr
     assert parexp("compare", second, first, env=NO_MPI).stdout.count(" faster\n") == 5
+
+
+def test_a_damaged_record_of_the_load_does_not_stop_a_report(tmp_path):
+    (write_launch(tmp_path, [method(1)], 3) / "load.json").write_text("{")
+    assert "load.json is damaged" in parexp("report", tmp_path, "--formats", "svg").stderr
+    assert (tmp_path / "report/report.html").is_file()
 
 
 def test_a_folder_that_cannot_be_written_is_refused(tmp_path):

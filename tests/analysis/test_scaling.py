@@ -6,7 +6,11 @@ from synthetic import library, method, usual, write_launch
 
 from parexp import advise
 from parexp.errors import InputError
-from parexp.figures import against_ranks, scaling_charts, term_charts
+from parexp.figures import drawn
+from parexp.figures.ranks import against_ranks
+from parexp.figures.scaling import scaling_drawings
+from parexp.figures.spans import amount_drawings
+from parexp.report.choose import tabulate
 from parexp.report.findings import findings
 from parexp.report.layout import fixed_base_tables
 from parexp.stats import select, summarize
@@ -65,7 +69,7 @@ def test_each_series_is_over_its_own_time_on_one_rank(tmp_path):
         "primes": {1: 1, 4: 2},
     }
     assert points(strong_scaling(summary), "efficiency")["terms"] == {1: 1, 2: 1, 4: 0.75}
-    (chart,) = scaling_charts(summary)
+    (chart,) = drawn(scaling_drawings(summary))
     top, bottom = chart.figure.axes
     assert "own time on one rank" in top.get_ylabel().replace("\n", " ")
     assert [list(line.get_ydata()) for line in (top.lines[2], bottom.lines[2])] == [
@@ -91,10 +95,10 @@ def test_weak_scaling_follows_the_work_per_rank_and_says_that_it_is_simulated(tm
         "terms": {1: 1, 2: 0.75, 8: 0.5},
         "fixed_base": {1: 1, 4: 0.8},
     }
-    for chart in scaling_charts(summary):
+    for chart in drawn(scaling_drawings(summary)):
         assert chart.figure.axes[1].get_xlabel() == "Ranks (simulated)"
     assert not findings(summary)
-    (chart,) = term_charts(summary)
+    _, chart = drawn(amount_drawings(summary))
     assert list(chart.figure.axes[0].lines[0].get_ydata()) == pytest.approx([300, 300, 3000, 300])
 
 
@@ -126,22 +130,35 @@ def test_the_advice_says_what_the_work_and_more_cores_bought(tmp_path, work, gai
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("workload", "work", "message"),
     [
-        (("modexp", True, 8, None), "--fixed-base and --terms are different"),
-        (("kp", False, None, 2), "--primes is not for kp"),
-        (("modmul", True, None, None), "--fixed-base is not for modmul"),
-        (("kp", False, 0, None), "--terms 0 is not from 1"),
+        ("modexp", FIXED | TERMS, "--fixed-base and --terms are different"),
+        ("kp", PRIMES, "--primes is not for kp"),
+        ("modmul", FIXED, "--fixed-base is not for modmul"),
+        ("kp", {"terms": 0}, "--terms 0 is not from 1"),
     ],
 )
-def test_advice_on_impossible_work_is_refused(arguments, message):
+def test_advice_on_impossible_work_is_refused(workload, work, message):
     with pytest.raises(InputError, match=message):
-        advise.kind_of_work(*arguments)
+        advise.kind_of_work(workload, **work)
+
+
+@pytest.mark.parametrize(
+    ("work", "label"),
+    [
+        (TERMS, "modexp 2048 bits, multi-exponentiation of 100 terms"),
+        (TERMS | {"workload": "kp", "case": "bn254"}, "kP bn254, MSM of 100 terms"),
+        (FIXED | {"batch": 4}, "modexp 2048 bits, fixed base, batch 4"),
+        (PRIMES, "modexp 2048 bits, CRT over 2 primes"),
+    ],
+)
+def test_each_kind_of_work_has_its_usual_name(work, label, tmp_path):
+    assert tabulate(summary_of(tmp_path, [method(1, **work)])).caption.startswith(f"{label},")
 
 
 def test_a_report_writes_only_the_formats_asked_for(tmp_path):
     write_launch(tmp_path, usual(), 6)
-    assert "'jpg' is not known" in parexp("report", tmp_path, "--formats", "jpg", status=2).stderr
+    assert "there is no 'jpg'" in parexp("report", tmp_path, "--formats", "jpg", status=2).stderr
     parexp("report", tmp_path, "--formats", "PNG")
     assert [file.suffix for file in (tmp_path / "report/figures").iterdir()] == [".png"] * 2
     assert (tmp_path / "report/report.html").read_text().count("image/svg") == 2

@@ -9,8 +9,7 @@ import pandas as pd
 import pytest
 from support import ROOT, engine, mpirun, run
 
-from parexp import advise, paths
-from parexp.figures import all_charts
+from parexp import advise, figures, paths
 from parexp.report import layout, methods
 from parexp.stats import summarize
 
@@ -102,7 +101,7 @@ def test_contenders_are_analysed_by_name_and_are_never_the_library(raced):
         assert re.search(r"Fastest installed library: (gmp|openssl) \d", shown.caption)
     assert "my method (SHA-256 " in methods.methods_paragraphs(summary)[0]
     drawn = {}
-    for chart in all_charts(summary):
+    for chart in figures.drawn(figures.all_drawings(summary)):
         labels = [label for axes in chart.figure.axes for label in axes.get_yticklabels()]
         labels += [label for legend in chart.figure.legends for label in legend.get_texts()]
         drawn.setdefault(chart.name.split()[0], []).extend(label.get_text() for label in labels)

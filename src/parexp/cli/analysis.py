@@ -55,20 +55,17 @@ def report(
     Example: parexp report results/reference --out /tmp/report
     """
     from parexp.figures.style import FORMATS
-    from parexp.report.drawing import Output
     from parexp.report.run import write_report
     from parexp.stats import summarize
-    from parexp.sweep import usable_cores, values
+    from parexp.stats.selection import names_in, one_of
+    from parexp.sweep import usable_cores
 
-    try:
-        kinds = [values.choice(word.lstrip("."), FORMATS) for word in values.items(formats)]
-    except ValueError as error:
-        raise InputError(f"--formats: {error}") from None
-    output = Output(kinds, min(usable_cores(), _MOST_PROCESSES), progress=True)
+    kinds = [one_of("--formats", word.lstrip("."), FORMATS) for word in names_in(formats) or [""]]
+    processes = min(usable_cores(), _MOST_PROCESSES)
     statistics = summarize(results)
     folder = results if results.is_dir() else results.parent
     title = f"parexp report: {folder.resolve().name}"
-    typer.echo(write_report(statistics, out or folder / "report", title, output))
+    typer.echo(write_report(statistics, out or folder / "report", title, kinds, processes))
 
 
 def compare(

@@ -36,7 +36,7 @@ def advise(
     ] = False,
     terms: Annotated[
         int | None,
-        typer.Option(metavar="N", help="A request is a product, or a sum, of this many terms."),
+        typer.Option(metavar="N", help="A multi-exponentiation or MSM of this many terms."),
     ] = None,
     primes: Annotated[
         int | None, typer.Option(metavar="N", help="The modulus has this many known prime factors.")
@@ -51,8 +51,8 @@ def advise(
     from parexp.sweep import run_sweep, usable_cores
 
     workload = workload.lower()
-    work = advice.kind_of_work(workload, fixed_base, terms, primes)
-    case = advice.problem(workload, bits, curve, exponent_bits, work)
+    work = advice.kind_of_work(workload, fixed_base=fixed_base, terms=terms, primes=primes)
+    case = advice.problem(workload, bits, curve, exponent_bits, **work)
     case |= {"contender": ",".join(contender)} if contender else {}
     sweep = advice.experiments(workload, case, usable_cores(), seconds)
     with tempfile.TemporaryDirectory(prefix="parexp-advise-") as scratch:
@@ -124,17 +124,13 @@ def reproduce(
     from parexp.papers import run, verdicts
     from parexp.papers.compare import comparison, read_claims
     from parexp.report.page import prepare_folder
-    from parexp.sweep import load_site
+    from parexp.stats.selection import one_of
+    from parexp.sweep import Launcher, load_site
 
     chosen = [papers.find_paper(name) for name in names or papers.PAPERS]
+    where = Launcher(one_of("--launcher", launcher, [each.value for each in Launcher]))
     options = run.Options(
-        run.find_launcher(launcher),
-        load_site(site) if site else None,
-        quick,
-        rounds or 0,
-        seed,
-        launches or 0,
-        minutes or 0,
+        where, load_site(site) if site else None, quick, rounds, seed, launches, minutes
     )
     other = read_claims(compare) if compare else None
     status = Exit.DONE

@@ -5,61 +5,36 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.figures.baseline import Speedups, over_baseline
 from parexp.figures.choices import dot_chart
 from parexp.figures.ranks import rank_chart, rank_lines
-from parexp.figures.scaling import growing_exponent, lines_over
-from parexp.figures.selection import Names, Selection, choose, names_in, one_of, some
-from parexp.figures.series import (
-    Lines,
-    busy_note,
-    draw_lines,
-    first,
-    heading,
-    keep_best,
-    provenance,
-    timed_label,
-)
-from parexp.figures.style import (
-    GREY,
-    Chart,
-    add_legend,
-    check_size,
-    doubling_axis,
-    new_figure,
-    span_axis,
-    styled,
-)
+from parexp.figures.series import X_LABELS, Line, Panel, keep_best
+from parexp.figures.spans import lines_over, span_chart, with_growing_exponent
+from parexp.figures.style import Chart
 from parexp.records import PathLike
 from parexp.stats import Summary
-from parexp.stats.contender import PROBLEM
-from parexp.units import time_unit
+from parexp.stats.baseline import Baseline, Speedups, over_baseline
+from parexp.stats.contender import PROBLEM, no_chains, varying
+from parexp.stats.selection import Names, choose, names_in, one_of, some
 
 _MOST_SERIES = 12
 _MOST_ROWS = 60
-# Each x axis that spans several problems: its label, and what those problems differ in.
-_SPANS = {
-    "bits": ("Operand size (bits)", "case"),
-    "batch": ("Batch (requests)", "batch"),
-    "terms": ("Terms", "terms"),
-}
-X_AXES = ("ranks", *_SPANS, "method")
+X_AXES = ("ranks", *X_LABELS, "method")
 
 
 def _usual_x(table: pd.DataFrame) -> str:
     """What the rows differ in: the problem before the rank count, which can be a series."""
-    if spanned := [x for x in _SPANS if table[x].nunique() > 1]:
+    if spanned := varying(table, list(X_LABELS)):
         return spanned[0]
-    return "ranks" if (table["ranks"] * table["threads"] > 1).any() else "method"
+    return "ranks" if (table["offered"] > 1).any() else "method"
 
 
 def _check_one_setting(table: pd.DataFrame, x: str) -> None:
     """A figure shows one machine and kind of timing, and problems that differ only along x."""
-    differ = table.assign(exponent_bits=growing_exponent(table)) if x == "bits" else table
+    differ = with_growing_exponent(table) if x == "bits" else table
     if "oversubscribed" in set(table["timing"]):  # its one-rank rows are measured
-        differ = differ[(table["timing"] != "measured") | (table["ranks"] * table["threads"] > 1)]
-    for column in ("timing", *PROBLEM):
-        if column != _SPANS.get(x, ("", ""))[1] and differ[column].nunique() > 1:
+        differ = differ[(table["timing"] != "measured") | (table["offered"] > 1)]
+    for column in varying(differ, ("timing", *PROBLEM)):
+        if column != x.replace("bits", "case"):
             flag = "--case VALUE" if column == "case" else f"--where {column}=VALUE"
             raise InputError(
                 f"one figure cannot mix rows that differ in {column}. Add {flag} with one of "
@@ -71,10 +46,10 @@ def _check_one_setting(table: pd.DataFrame, x: str) -> None:
             raise InputError(f"{some(alike['case'])} share a size. List one per size with --case")
 
 
-def _limited(lines: Lines, named: bool) -> tuple[Lines, str]:
+def _limited(lines: list[Line], named: bool) -> tuple[list[Line], str]:
     """Every series that the author named, or the best few if she named none."""
     if not named:
-        return keep_best(lines, "median", lowest=True)
+        return keep_best(lines)
     if len(lines) > _MOST_SERIES:
         raise InputError(
             f"--methods matches {len(lines)} series, and a figure can tell {_MOST_SERIES} apart. "
@@ -83,41 +58,35 @@ def _limited(lines: Lines, named: bool) -> tuple[Lines, str]:
     return lines, ""
 
 
-@styled()
 def _span_chart(found: Speedups, x: str, panels: Sequence[str], named: bool) -> Chart:
-    table = found.table
-    if "time" not in panels:  # the axis names the baseline, which would be a line at 1
-        others = (table.index != table["over"]) | (table["role"] == "parexp")
-        table = table[table["implementation"].isin(table["implementation"][others])]
-        table = table if len(table) else found.table
+    table = no_chains(found.table)
+    if table[x].nunique() < 2 or table[x].min() <= 0:
+        raise InputError(f"these rows do not differ in {x}. Try --x ranks or --x method")
+    others = table["implementation"][(table["row"] != table["over"]) | (table["role"] == "parexp")]
+    if "time" not in panels and len(others):  # the axis names the baseline, a line at 1
+        table = table[table["implementation"].isin(others)]
     lines, note = _limited(lines_over(table, x), named)
-    row = first(table.sort_values("timing", ascending=False))
-    whole = {"case": "by operand size", "exponent_bits": 0} if x == "bits" else {x: 1}
-    title = heading(row | whole)
-    figure, all_axes = new_figure(title, len(panels), 1.6 if panels[1:] else 1.9)
-    for panel, axes in zip(panels, all_axes, strict=True):
-        if panel == "time":
-            scale, unit = time_unit(table["median"].min())
-            draw_lines(axes, lines, x, "median", scale)
-            axes.set_ylabel(f"Time per request ({unit})")
-        else:
-            draw_lines(axes, lines, x, "speedup")
-            axes.axhline(1, color=GREY, linewidth=0.7, zorder=1)
-            axes.set_ylabel(f"Speedup over {found.name}")
-            note += f" Every speedup is over {found.name}.{found.note}"
-        span_axis(axes)
-    doubling_axis(all_axes[-1], list(table[x]))
-    all_axes[-1].set_xlabel(timed_label(_SPANS[x][0], row))
-    add_legend(figure)
-    caption = f"{' and '.join(panels).capitalize()}: {title}.{note} {provenance(row)}"
-    return Chart(f"{x} {title}", caption, figure)
+    if "speedup" in panels:
+        note += f" Every speedup is over {found.name}.{found.note}"
+    shown = {
+        "time": Panel("Time per request", "median", lines),
+        "speedup": Panel(f"Speedup over {found.name}", "speedup", lines),
+    }
+    caption = f"{' and '.join(panels).capitalize()}: TITLE.{note}"
+    return span_chart(x, [shown[panel] for panel in panels], caption)
 
 
-def _chart(chosen: Selection, x: str, panels: Sequence[str], named: bool) -> Chart:
-    table = chosen.table
-    if not named and (table["schedule"] != "chain").any():
-        table = table[table["schedule"] != "chain"]
-    found = over_baseline(chosen.summary, table, chosen.baseline)
+def _chart(
+    summary: Summary,
+    table: pd.DataFrame,
+    baseline: Baseline,
+    x: str,
+    panels: list[str],
+    named: bool,
+) -> Chart:
+    if not named and len(no_chains(table)):
+        table = no_chains(table)
+    found = over_baseline(summary, table, baseline)
     if "speedup" in panels and not found.name:
         raise InputError("nothing here can be the baseline. Name one with --baseline, or --y time")
     if x == "method":
@@ -126,22 +95,17 @@ def _chart(chosen: Selection, x: str, panels: Sequence[str], named: bool) -> Cha
                 f"--x method draws one --y and up to {_MOST_ROWS} rows. Choose with --y, --methods"
             )
         ordered = found.table if named else found.table.sort_values("median")
-        if panels[0] == "time":
-            return dot_chart(ordered)
-        return dot_chart(ordered, found.name, found.note)
-    table = table[table["schedule"] != "chain"]
-    if x == "ranks":
-        if not (table["ranks"] * table["threads"] > 1).any():
-            raise InputError("none of these methods ran on several cores. Try --x method")
-        # A serial method is the first point of its parallel forms, unless it is named.
-        begins = table.index.isin(table["baseline_row"][table["schedule"] != "serial"])
-        lines, note = _limited(rank_lines(table if named else table[~begins]), named)
-        return rank_chart(chosen.summary, lines, chosen.baseline, panels, note)
-    if table[x].nunique() < 2 or table[x].min() <= 0:
-        raise InputError(f"these rows do not differ in {x}. Try --x ranks or --x method")
-    return _span_chart(
-        Speedups(found.table.loc[table.index], found.name, found.note), x, panels, named
-    )
+        return (
+            dot_chart(ordered) if "time" in panels else dot_chart(ordered, found.name, found.note)
+        )
+    if x != "ranks":
+        return _span_chart(found, x, panels, named)
+    if not ((table := no_chains(table))["offered"] > 1).any():
+        raise InputError("none of these methods ran on several cores. Try --x method")
+    # A serial method is the first point of its parallel forms, unless it is named.
+    begins = table.index.isin(table["baseline_row"][table["schedule"] != "serial"])
+    lines, note = _limited(rank_lines(table if named else table[~begins]), named)
+    return rank_chart(summary, lines, baseline, panels, note)
 
 
 def plot(
@@ -163,11 +127,9 @@ def plot(
     """
     panels = [one_of("--y", name, ("speedup", "time")) for name in names_in(y) or [""]]
     x = one_of("--x", x, X_AXES) if x else None
-    if size:
-        check_size(size)
     names = names_in(methods)
-    chosen = choose(results, names, baseline, where or {})
-    x = x or _usual_x(chosen.table)
-    _check_one_setting(chosen.table, x)
-    chart = _chart(chosen, x, panels, bool(names)).noted(busy_note(chosen.summary))
-    return chart.adjust(size=size, title=title)
+    summary, table, over = choose(results, names, baseline, where or {})
+    x = x or _usual_x(table)
+    _check_one_setting(table, x)
+    chart = _chart(summary, table, over, x, panels, bool(names))
+    return chart.noted(summary.run.busy_note).adjust(size=size, title=title)

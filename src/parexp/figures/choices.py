@@ -7,28 +7,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from parexp.figures.looks import Style, method_style, named_style
-from parexp.figures.series import (
-    fastest,
-    heading,
-    methods,
-    provenance,
-    team,
-    timed_label,
-    varying,
-)
+from parexp.figures.series import heading, provenance, timed_label
 from parexp.figures.style import (
     GREY,
     Chart,
     Drawing,
     add_legend,
-    drawn,
     fit,
     new_figure,
     span_axis,
     styled,
 )
-from parexp.stats import Estimate, Row, Summary, estimate_of, method_label, rows, select
-from parexp.stats.contender import PROBLEM, parts
+from parexp.stats import Estimate, Summary, estimate_of, rows, select
+from parexp.stats.contender import fastest, method_label, methods, parts, problems, team, varying
 from parexp.units import time_unit
 
 _MAX_ROWS = 16
@@ -49,10 +40,6 @@ def _draw_dot(axes: Axes, value: Estimate, place: float, style: Style, label: st
     axes.plot(points, [place] * 3, markevery=[1], linewidth=0.8, label=label, **style)
 
 
-def _scaled(row: Row, column: str, scale: float) -> Estimate:
-    return Estimate(*(end * scale for end in estimate_of(row, column)))
-
-
 @styled()
 def dot_chart(table: pd.DataFrame, baseline: str = "", note: str = "") -> Chart:
     """A row per method of one problem: its time or, if a baseline is named, its speedup."""
@@ -65,7 +52,7 @@ def dot_chart(table: pd.DataFrame, baseline: str = "", note: str = "") -> Chart:
     differing = varying(methods(table)) or ("schedule", "kernel")
     labels = []
     for place, one in enumerate(rows(table)):
-        _draw_dot(axes, _scaled(one, column, scale), place, method_style(one))
+        _draw_dot(axes, estimate_of(one, column).times(scale), place, method_style(one))
         name = method_label(one, differing)
         if one["schedule"] == "chain":
             name = one["method"].replace("chain", "chain limit of", 1)
@@ -108,7 +95,7 @@ def recodings_and_coordinates(table: pd.DataFrame) -> Chart:
         for one in rows(part):
             place = recodings.index(one["recoding"]) + offset
             style, label = named_style(one["coords"]), one["coords"].replace("none", "")
-            _draw_dot(axes, _scaled(one, "median", scale), place, style, label)
+            _draw_dot(axes, estimate_of(one, "median").times(scale), place, style, label)
     _label_rows(axes, recodings, timed_label(f"Time per request ({unit})", row))
     add_legend(figure)
     caption = f"Recodings and coordinates on one core, each at its best: {heading(row)}. "
@@ -117,12 +104,9 @@ def recodings_and_coordinates(table: pd.DataFrame) -> Chart:
 
 def choice_drawings(summary: Summary) -> Iterator[Drawing]:
     """For each case at its largest batch, the ranking, and the recodings if several were timed."""
-    for case in parts(summary.table, [*PROBLEM[:-1], "timing"]):
+    for case in problems(summary.table, across="batch"):
         part = case[case["batch"] == case["batch"].max()]
         yield partial(ranking, part)
         serial = select(part, implementation="parexp", schedule="serial", threads=1)
         if len(serial.drop_duplicates(["recoding", "coords"])) > 2:
             yield partial(recodings_and_coordinates, serial)
-
-
-choice_charts = drawn(choice_drawings)

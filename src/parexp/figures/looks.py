@@ -1,8 +1,6 @@
 """Each method's colour and marker, which depend on the method alone and never on the figure."""
 
 import zlib
-from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
 from parexp.figures.style import COLOURS, GREY
@@ -14,7 +12,6 @@ Style = dict[str, Any]
 # Nine colours and ten markers give 90 styles before one repeats.
 _COLOURS = (*COLOURS[:6], "#332288", "#999933", "#44AA99")
 _MARKERS = "os^DvPX<>d"
-_DASHES = ("-", (0, (5, 1.5)), (0, (1.5, 1)), (0, (6, 1, 1, 1)), (0, (3, 3)), (0, (9, 1, 2, 1)))
 # Names that often share a figure are neighbours here, so their styles differ. Add at the end.
 _ORDERS = (
     "balanced uniform uniform-gather pipeline concurrent auto per-request paired cuts grouped "
@@ -76,13 +73,3 @@ def method_style(row: Row) -> Style:
 def published_style(style: Style, **changes: Any) -> Style:
     """The style of a paper's own values for a method: hollow and dashed."""
     return style | {"markerfacecolor": "white", "linestyle": "--", "linewidth": 0.8} | changes
-
-
-def told_apart(styles: Iterable[Style]) -> list[Style]:
-    """The styles of one figure, with other dashes wherever a marker repeats, for greyscale."""
-    seen: Counter[object] = Counter()
-    dashed = []
-    for style in styles:
-        dashed.append(style | {"linestyle": _DASHES[seen[style["marker"]] % len(_DASHES)]})
-        seen[style["marker"]] += 1
-    return dashed

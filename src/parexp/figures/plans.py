@@ -12,21 +12,21 @@ from matplotlib.ticker import MaxNLocator
 
 from parexp import model
 from parexp.figures.looks import named_style
-from parexp.figures.series import first, heading, methods, team
+from parexp.figures.series import heading
 from parexp.figures.style import (
     COLOURS,
     Chart,
     Drawing,
     add_legend,
     doubling_axis,
-    drawn,
     fit,
     new_figure,
     span_axis,
     styled,
 )
-from parexp.stats import Summary, case_label, method_label, rows, select
-from parexp.stats.contender import KEY, PLAIN, PROBLEM, parts
+from parexp.records.work import PLAIN
+from parexp.stats import Row, Summary, rows, select
+from parexp.stats.contender import KEY, case_label, first, method_label, methods, parts, team
 from parexp.units import time_unit
 
 _PARTITIONS = ("balanced", "uniform", "uniform-gather")
@@ -35,6 +35,11 @@ _ACTIVITIES: dict[str, dict[str, Any]] = {
     "wait": {"facecolor": "white", "edgecolor": "#888888", "hatch": "/////", "linewidth": 0},
     "message": {"facecolor": COLOURS[4], "linewidth": 0},
 }
+
+
+def bare_steps(row: Row) -> str:
+    """The operations of a row's critical path."""
+    return "doublings" if row["workload"] == "kp" else "squarings"
 
 
 def predicted_optimum(table: pd.DataFrame) -> int:
@@ -49,13 +54,9 @@ def predicted_optimum(table: pd.DataFrame) -> int:
 
 @styled()
 def optimal_ranks(
-    phi: float,
-    planned: Mapping[int, float] | None = None,
-    density: float = 0.5,
-    method: str = "binary method",
+    phi: float, planned: Mapping[int, float], density: float = 0.5, method: str = "binary method"
 ) -> Chart:
     """The model's best rank count against the exponent's length, beside the engine's by length."""
-    planned = planned or {}
     lengths = np.geomspace(min([16, *planned]), max([16384, *planned]), 400).astype(int)
     figure, (axes,) = new_figure(f"Optimal ranks, {method}, φ = {phi:.2f} (model)")
     balanced, uniform = named_style("balanced"), named_style("uniform-gather")
@@ -116,11 +117,11 @@ def timeline(trace: pd.DataFrame) -> Chart:
     figure, (axes,) = new_figure(heading(row), 1, min(3.2, 0.8 + 0.17 * count))
     axes.set_title(fit(method_label(row), 56, 1), pad=3)
     for activity, style in _ACTIVITIES.items():
-        for index, spans in enumerate(parts(trace[trace["activity"] == activity], ["rank"])):
-            lengths = (spans["end"] - spans["start"]) * scale
-            bars = list(zip(spans["start"] * scale, lengths, strict=True))
-            place = (first(spans)["rank"] - 0.35, 0.7)
-            axes.broken_barh(bars, place, label="" if index else activity, **style)
+        for spans in parts(select(trace, activity=activity), ["rank"]):
+            bars = np.column_stack([spans["start"], spans["end"] - spans["start"]]) * scale
+            axes.broken_barh(
+                bars.tolist(), (first(spans)["rank"] - 0.35, 0.7), label=activity, **style
+            )
     # Most messages are too short to see, so each also gets a tick above its bar.
     sent = trace[trace["activity"] == "message"]
     top = sent["rank"] - 0.35
@@ -146,32 +147,20 @@ def plan_drawings(summary: Summary) -> Iterator[Drawing]:
         lengths = parts(one[one["exponent_bits"] > 0], ["exponent_bits"])
         points = {first(t)["exponent_bits"]: n for t in lengths if (n := predicted_optimum(t))}
         # The formulas take the digits of the whole exponent, whose window is the serial form's.
-        serial = summary.table[summary.table.index.isin(one["baseline_row"])]
+        serial = summary.named_in(one["baseline_row"])
         density = float((serial if len(serial) else one)["digit_density"].median())
-        yield partial(
-            optimal_ranks,
-            float(one["phi"].median()),
-            points,
-            density if density > 0 else 0.5,
-            method_label(first(one), ("recoding", "kernel")),
-        )
+        phi, method = float(one["phi"].median()), method_label(first(one), ("recoding", "kernel"))
+        yield partial(optimal_ranks, phi, points, density if density > 0 else 0.5, method)
         row = max(rows(part), key=lambda row: len(row["part_ends"]))
-        if len(row["part_ends"]) > 1 and all(
-            isinstance(cut, int | float) for cut in row["part_ends"]
-        ):
+        if len(row["part_ends"]) > 1:
             title = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
-            steps = "doublings" if row["workload"] == "kp" else "squarings"
-            yield partial(cut_points, row["part_ends"], title, steps)
+            yield partial(cut_points, row["part_ends"], title, bare_steps(row))
 
 
 def timeline_drawings(summary: Summary) -> Iterator[Drawing]:
     """A timeline per traced parallel schedule: of each workload's last case, on the most ranks."""
     trace = summary.run.trace
     trace = trace[trace["processors"] > 1]
-    for part in parts(trace, [*PROBLEM[:2], "timing", "schedule"]):
+    for part in parts(trace, ["machine", "workload", "timing", "schedule"]):
         widest = part[part["processors"] == part["processors"].max()]
         yield partial(timeline, parts(widest, [*KEY, "launch"])[-1])
-
-
-plan_charts = drawn(plan_drawings)
-timeline_charts = drawn(timeline_drawings)

@@ -1,50 +1,42 @@
-"""Cutting a summary's table into figures and series, and drawing one series."""
+"""Cutting a summary's table into series, and drawing them in panels over one x axis."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
 
-from parexp.figures.looks import Style, method_style, told_apart
-from parexp.figures.style import MAX_SERIES, series_style
-from parexp.records.busy import was_busy
-from parexp.stats import Row, Summary, case_label, method_label, rows
-from parexp.stats.contender import METHOD, parts
+from parexp.figures.looks import Style, method_style
+from parexp.figures.style import GREY, doubling_axis, new_figure, span_axis
+from parexp.stats import Row, select
+from parexp.stats.contender import METHOD, case_label, first, method_label, parts, team, varying
+from parexp.units import time_unit
 
+_MOST_SERIES = 6
+_DASHES = ("-", (0, (5, 1.5)), (0, (1.5, 1)), (0, (6, 1, 1, 1)), (0, (3, 3)), (0, (9, 1, 2, 1)))
+_LEVEL: Style = {"linewidth": 0.7, "linestyle": "-.", "markevery": [0], "clip_on": False}
+_BESIDE: Style = {"textcoords": "offset points", "ha": "right", "va": "center", "size": 7}
 _IN_VIEW = 1.25
-_BESIDE: Style = {"ha": "right", "va": "center", "size": 7}
-
-Lines = list[tuple[str, pd.DataFrame]]
+X_LABELS = {"bits": "Operand size (bits)", "batch": "Batch (requests)", "terms": "Terms"}
 
 
-def first(table: pd.DataFrame) -> Row:
-    """A table's first row."""
-    return rows(table.head(1))[0]
+class Line(NamedTuple):
+    """One series."""
+
+    label: str
+    points: pd.DataFrame
+    style: Style
 
 
-def fastest(table: pd.DataFrame) -> Row:
-    """The row with the least median time."""
-    return first(table.sort_values("median"))
+class Panel(NamedTuple):
+    """One column of some series: `median` or `latency`, which get a unit, or else a ratio."""
 
-
-def methods(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of parexp's methods, without libraries and chains."""
-    return table[(table["implementation"] == "parexp") & (table["schedule"] != "chain")]
-
-
-def contenders(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of users' own code."""
-    return table[table["role"] == "contender"]
-
-
-def as_auto(table: pd.DataFrame) -> pd.DataFrame:
-    """The table with `auto` as the method of each row that it chose, so that they form a series."""
-    blank: Row = {"schedule": "auto", "window": 0, "arity": 0}
-    blank |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
-    return table.assign(**{axis: table[axis].mask(table["chosen"], blank[axis]) for axis in blank})
+    label: str
+    column: str
+    lines: list[Line]
 
 
 def heading(row: Row) -> str:
@@ -57,15 +49,6 @@ def provenance(row: Row) -> str:
     return f"Medians with 95% intervals; {row['timing']} on {row['machine']}."
 
 
-def busy_note(summary: Summary) -> str:
-    """A sentence for a caption if other work ran beside some launches; otherwise nothing."""
-    launches = summary.run.launches
-    busy = sum(was_busy(launch.folder) for launch in launches)
-    return f" The machine was busy with other work in {busy} of {len(launches)} launches." * (
-        busy > 0
-    )
-
-
 def timed_label(label: str, row: Row) -> str:
     """An axis label that says if times were not measured, since a title may be left off."""
     if (timing := row["timing"]) == "measured":
@@ -73,92 +56,106 @@ def timed_label(label: str, row: Row) -> str:
     return f"{label}, {timing}" if label.endswith(")") else f"{label} ({timing})"
 
 
-def varying(table: pd.DataFrame, axes: Sequence[str] = METHOD) -> tuple[str, ...]:
-    """The axes on which a table's rows differ."""
-    return tuple(axis for axis in axes if table[axis].nunique() > 1)
+def as_auto(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with `auto` as the method of each row that it chose, so that they form a series."""
+    blank: Row = {"schedule": "auto", "window": 0, "arity": 0}
+    blank |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
+    return table.assign(**{axis: table[axis].mask(table["chosen"], blank[axis]) for axis in blank})
 
 
-def team(row: Row) -> str:
-    """The processors that a row was offered, in words; nothing for one."""
-    counts = [f"{row[name]} {name}" for name in ("ranks", "threads", "nodes") if row[name] > 1]
-    return ", ".join(counts)
-
-
-def cores(row: Row) -> str:
-    """As `team`, with words for one core too."""
-    return team(row) or "1 core"
-
-
-def split_lines(table: pd.DataFrame, x: str, fixed: Sequence[str] = ()) -> Lines:
+def split_lines(
+    table: pd.DataFrame, x: str, fixed: Sequence[str] = ("ranks", "threads")
+) -> list[Line]:
     """A labelled series per method, in order of x. A window that `auto` varied splits none."""
     if table.empty:
         return []
     axes = [axis for axis in METHOD if axis != "window"]
     if table.duplicated(["implementation", *axes, *fixed, x]).any():
         axes = list(METHOD)
-    shown = varying(table[table["implementation"] == "parexp"], axes) or (
-        ("kernel",) if first(table)["workload"] == "modmul" else ("schedule",)
-    )
+    usual = "kernel" if first(table)["workload"] == "modmul" else "schedule"
+    shown = varying(select(table, implementation="parexp"), axes) or (usual,)
     lines = []
     for part in parts(table, ["implementation", *axes, *fixed]):
-        row = first(part)
-        size = team(row | {name: 1 for name in ("ranks", "threads", "nodes") if name not in fixed})
-        if "ranks" in fixed and row["schedule"] == "auto":
-            size = size or "1 core"
-        label = ", ".join(filter(None, [method_label(row, shown), size]))
-        lines.append((label, part.sort_values([x, "median"]).drop_duplicates(x)))
+        points = part.sort_values([x, "median"]).drop_duplicates(x)
+        row = first(points.tail(1))
+        words = [method_label(row, shown)]
+        if "ranks" in fixed:
+            words.append(team(row, fixed) or "1 core" * (row["schedule"] == "auto"))
+        lines.append(Line(", ".join(filter(None, words)), points, method_style(row)))
     return lines
 
 
-def keep_best(lines: Lines, column: str, *, lowest: bool) -> tuple[Lines, str]:
+def points_of(lines: Iterable[Line]) -> pd.DataFrame:
+    """The rows of all the series."""
+    return pd.concat([line.points for line in lines])
+
+
+def keep_best(lines: list[Line], column: str = "median") -> tuple[list[Line], str]:
     """As many series as can be told apart, and a sentence for the caption if some are left out.
 
-    Users' contenders are kept before any other.
+    The best have the least median, or the greatest ratio. Users' contenders are kept before them.
     """
+    if len(lines) <= _MOST_SERIES:
+        return lines, ""
+    sign = 1 if column == "median" else -1
     best = [
-        (contenders(part).empty, part[column].min() if lowest else -part[column].fillna(0).max())
-        for _, part in lines
+        (select(points, role="contender").empty, (sign * points[column].fillna(0)).min())
+        for _, points, _ in lines
     ]
-    kept = sorted(sorted(range(len(lines)), key=best.__getitem__)[:MAX_SERIES])
+    kept = sorted(sorted(range(len(lines)), key=best.__getitem__)[:_MOST_SERIES])
     which = "The best" if all(own for own, _ in best) else "Only"
-    note = f" {which} {MAX_SERIES} of {len(lines)} methods are shown." if lines[MAX_SERIES:] else ""
-    return [lines[index] for index in kept], note
+    return [lines[i] for i in kept], f" {which} {_MOST_SERIES} of {len(lines)} methods are shown."
 
 
-def line_styles(lines: Lines) -> list[Style]:
-    """The style of each series' method."""
-    return told_apart(method_style(first(part.tail(1))) for _, part in lines)
+def _told_apart(lines: Iterable[Line]) -> dict[str, Style]:
+    """The styles by label, with other dashes wherever a marker repeats, for greyscale."""
+    seen: Counter[object] = Counter()
+    styles = {}
+    for label, _, style in lines:
+        if label not in styles:
+            styles[label] = {"linestyle": _DASHES[seen[style["marker"]] % len(_DASHES)]} | style
+            seen[style["marker"]] += 1
+    return styles
 
 
-def draw_lines(axes: Axes, lines: Lines, x: str, y: str, scale: float = 1) -> None:
-    """Labelled series, each in its method's style."""
-    for (label, part), style in zip(lines, line_styles(lines), strict=True):
-        draw_line(axes, part, x, y, style, scale, label=label)
-        if len(part) == 1 and (size := team(row := first(part) | {"nodes": 1})):
-            # A lone point has no dashes to tell it from the same method on other core counts.
-            place = (row[x], row[y] * scale)
-            axes.annotate(size, place, (-5, 0), textcoords="offset points", **_BESIDE)
-
-
-def draw_line(
-    axes: Axes,
-    part: pd.DataFrame,
-    x: str,
-    y: str,
-    index: int | Style,
-    scale: float = 1,
-    **options: Any,
-) -> None:
-    """One series with a bar for each interval. `index` is its style, or its place in the figure."""
-    style = series_style(index) if isinstance(index, int) else index
-    places, values = part[x].to_numpy(float), part[y].to_numpy(float) * scale
-    axes.plot(places, values, **(style | options))
-    if f"{y}_low" in part:
-        ends = [part[f"{y}_{end}"].to_numpy(float) * scale for end in ("low", "high")]
-        bars = np.stack([np.column_stack([places, end]) for end in ends], axis=1)
-        collection = LineCollection(list(bars), colors=style["color"], linewidths=0.6, alpha=0.7)
+def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
+    """One series, with a bar for each interval."""
+    label, points, style = line
+    places, values = points[x].to_numpy(float), points[y].to_numpy(float) * scale
+    if x == "offered" and places.max() == 1:  # a level line, to compare the others with
+        axes.axhline(values[0], 0.045, label=label, **(style | _LEVEL))
+        return
+    axes.plot(places, values, label=label, **style)
+    if f"{y}_low" in points:
+        low, high = (points[f"{y}_{end}"].to_numpy(float) * scale for end in ("low", "high"))
         # One very wide interval runs off the axes, instead of flattening every line.
-        axes.add_collection(collection, autolim=False)
-        for end in ends:
+        limits = axes.dataLim.frozen()
+        axes.vlines(places, low, high, colors=style["color"], linewidths=0.6, alpha=0.7)
+        axes.dataLim.set(limits)
+        for end in (low, high):
             near = end.clip(values / _IN_VIEW, values * _IN_VIEW)
             axes.update_datalim(np.column_stack([places, near]))
+    if len(points) == 1 and x in X_LABELS and "threads" in points:
+        # A lone point has no dashes to tell it from the same method on other core counts.
+        size = team(first(points), ("ranks", "threads"))
+        axes.annotate(size, (places[0], values[0]), (-5, 0), **_BESIDE)
+
+
+def line_figure(title: str, x: str, x_label: str, panels: Sequence[Panel]) -> Figure:
+    """Panels of series against the column x, as yet without a legend."""
+    figure, all_axes = new_figure(title, len(panels), 1.6 if panels[1:] else 1.9)
+    widest_first = sorted(panels, key=lambda panel: -len(panel.lines))
+    styles = _told_apart(line for panel in widest_first for line in panel.lines)
+    for axes, (label, column, lines) in zip(all_axes, panels, strict=True):
+        timed = column in ("median", "latency")
+        scale, unit = time_unit(points_of(lines)[column].min()) if timed else (1, "")
+        for line in lines:
+            _draw(axes, line._replace(style=styles[line.label]), x, column, scale)
+        if not timed:
+            axes.axhline(1, color=GREY, linewidth=0.6, zorder=1)
+        axes.set_ylabel(f"{label} ({unit})" if timed else label)
+        span_axis(axes)
+    if x != "offered":
+        doubling_axis(all_axes[-1], [v for p in panels for line in p.lines for v in line.points[x]])
+    all_axes[-1].set_xlabel(x_label)
+    return figure

@@ -1,36 +1,34 @@
 """The look that all figures share: one journal column wide, and legible without colour."""
 
 import io
+import re
 import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import matplotlib
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.legend import Legend
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from parexp.errors import InputError
-from parexp.figures.replay import POINTS_PER_INCH, points, recorded
-from parexp.figures.stack import Stack
-from parexp.text import printable
-from parexp.text import slug as slug
+from parexp.text import printable, slug
 
 COLUMN_INCHES = 3.5
 FORMATS = ("pdf", "svg", "png")
 _LEAST_INCHES, _MOST_INCHES = 1.5, 20
+_LEAST_PANEL_INCHES = 0.3
+_LETTERS_PER_INCH = 18  # of a label
+_COLLAPSED = "constrained_layout not applied"  # matplotlib's warning that labels leave no room
 
 # Okabe and Ito's colours. Markers and dashes tell the series apart in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
-MAX_SERIES = 6
 GREY = "#555555"
 
 _SETTINGS: dict[Any, Any] = {
@@ -60,7 +58,6 @@ _SETTINGS: dict[Any, Any] = {
     "lines.markersize": 4,
     "lines.markeredgewidth": 0.7,
     "hatch.linewidth": 0.5,
-    "figure.dpi": POINTS_PER_INCH,
     "savefig.dpi": 200,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
@@ -83,14 +80,34 @@ _SAVING: dict[str, dict[str, Any]] = {
 def styled() -> Iterator[None]:
     """Draw or save with the shared settings. It also serves as a decorator: `@styled()`."""
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+        warnings.filterwarnings("ignore", f"Glyph .* missing|{_COLLAPSED}")
         yield
 
 
-def _saved(figure: Figure, kind: str, options: dict[str, Any]) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, **(_SAVING.get(kind, {}) | options))
-    return buffer.getvalue()
+def _wrap(label: Text, inches: float) -> bool:
+    """Break a label into lines of at most this length. Returns whether that changed it."""
+    before = label.get_text()
+    tied = re.sub(r"on\s(\d+)\s", "on\0\\1\0", before)  # "on 1 core" stays on one line
+    width = max(10, int(inches * _LETTERS_PER_INCH))
+    label.set_text(textwrap.fill(tied, width, break_on_hyphens=False).replace("\0", " "))
+    return label.get_text() != before
+
+
+def _lay_out(figure: Figure) -> None:
+    """Place the panels once for all formats, with their labels wrapped to fit beside them."""
+    if not (layout := figure.get_layout_engine()):
+        return
+    width, height = figure.get_size_inches()
+    layout.execute(figure)
+    changed = []
+    for axes in figure.axes:
+        box = axes.get_position()
+        changed.append(_wrap(axes.xaxis.label, (2 - box.x0 - box.x1) * width))
+        changed.append(_wrap(axes.yaxis.label, box.height * height))
+    if any(changed):
+        figure.align_ylabels()
+        layout.execute(figure)
+    figure.set_layout_engine(None)
 
 
 @dataclass(frozen=True)
@@ -101,61 +118,42 @@ class Chart:
     caption: str
     figure: Figure
 
-    def _lay_out(self) -> None:
-        # The layout is the same in every format. While a figure has any layout engine, even the
-        # one named "none", savefig draws it twice.
-        if layout := self.figure.get_layout_engine():
-            layout.execute(self.figure)
-            self.figure.set_layout_engine(None)
-
     @styled()
     def render(self, kind: str, **options: Any) -> bytes:
         """The figure in one of FORMATS."""
-        self._lay_out()
-        return _saved(self.figure, kind, options)
+        _lay_out(self.figure)
+        buffer = io.BytesIO()
+        self.figure.savefig(buffer, format=kind, **_SAVING[kind], **options)
+        return buffer.getvalue()
 
-    @styled()
-    def render_all(self, kinds: Iterable[str]) -> dict[str, bytes]:
-        """The figure in several of FORMATS, in less time than one by one."""
-        self._lay_out()
-        figure = recorded(self.figure)
-        return {kind: _saved(figure, kind, {}) for kind in kinds}
-
-    def save(self, folder: Path, name: str | None = None) -> dict[str, Path]:
+    def save(self, folder: str | Path, name: str | None = None) -> dict[str, Path]:
         """Write the figure in every format, and return the files by format."""
-        folder.mkdir(parents=True, exist_ok=True)
-        files = {kind: folder / f"{name or slug(self.name)}.{kind}" for kind in FORMATS}
-        for kind, data in self.render_all(FORMATS).items():
-            files[kind].write_bytes(data)
-        return files
+        stem = name or slug(self.name)
+        return {kind: self.write(Path(folder, f"{stem}.{kind}")) for kind in FORMATS}
 
     def write(self, file: str | Path) -> Path:
         """Write the figure in the format that the file's name ends in."""
         file = Path(file).expanduser()
         if (kind := file.suffix[1:].lower()) not in FORMATS:
             raise InputError(f"{file} does not end in .pdf, .svg or .png")
-        data = self.render(kind)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
+        file.write_bytes(self.render(kind))
         return file
 
     def noted(self, note: str) -> "Chart":
         """The same figure, with more at the end of its caption."""
-        return Chart(self.name, f"{self.caption} {note.strip()}".rstrip(), self.figure)
+        return replace(self, caption=f"{self.caption} {note.strip()}".rstrip())
 
     @styled()
     def adjust(self, size: tuple[float, float] | None = None, title: str | None = None) -> "Chart":
         """Set the width and height in inches, or the title, which may be empty. Returns itself."""
-        figure = self.figure
+        figure, heading = self.figure, self.figure.texts[0]
         if title is not None:
-            figure.texts[0].set(text=printable(title), visible=bool(title))
+            heading.set(text=printable(title), visible=bool(title), in_layout=bool(title))
+        _wrap(heading, size[0] if size else figure.get_figwidth())
+        figure.set_layout_engine("constrained")
         if size:
-            figure.set_figwidth(check_size(size)[0])
-            add_legend(figure)
-            figure.set_figheight(size[1])
-        layout = ConstrainedLayoutEngine() if figure.axes[0].images else Stack(strict=bool(size))
-        figure.set_layout_engine(layout)
-        layout.execute(figure)  # a size that is too small is refused here
+            _resize(figure, size)
         return self
 
     def _repr_png_(self) -> bytes:
@@ -167,26 +165,31 @@ class Chart:
 
 # A figure that is yet to be drawn, perhaps in another process. It may have nothing to show.
 Drawing = Callable[[], Chart | None]
-_Source = TypeVar("_Source")
 
 
-def drawn(drawings: Callable[[_Source], Iterator[Drawing]]) -> Callable[[_Source], Iterator[Chart]]:
-    """The function that draws, one by one, the figures that the given one lists."""
-
-    def charts(source: _Source) -> Iterator[Chart]:
-        return filter(None, (draw() for draw in drawings(source)))
-
-    charts.__doc__ = drawings.__doc__
-    return charts
+def drawn(drawings: Iterable[Drawing]) -> Iterator[Chart]:
+    """The figures that have something to show, drawn one by one."""
+    return filter(None, (draw() for draw in drawings))
 
 
-def check_size(size: tuple[float, float]) -> tuple[float, float]:
-    """A width and a height in inches, if a figure can have them."""
+def _resize(figure: Figure, size: tuple[float, float]) -> None:
+    """A size that leaves the panels no room is refused, and not drawn cramped."""
     if len(size) != 2 or not all(_LEAST_INCHES <= inches <= _MOST_INCHES for inches in size):
         raise InputError(
             f"a figure's width and height must each be {_LEAST_INCHES} to {_MOST_INCHES} inches"
         )
-    return size
+    figure.set_figwidth(size[0])
+    add_legend(figure)
+    figure.set_figheight(size[1])
+    with warnings.catch_warnings(record=True) as collapsed:
+        warnings.filterwarnings("always", _COLLAPSED)
+        _lay_out(figure)
+    box = figure.axes[0].get_position()
+    if collapsed or min(box.width * size[0], box.height * size[1]) < _LEAST_PANEL_INCHES:
+        raise InputError(
+            f"{size[0]:.3g}x{size[1]:.3g} inches leave no room beside the labels and the legend. "
+            "Give a larger size, or fewer methods"
+        )
 
 
 def fit(text: str, width: int, lines: int = 2) -> str:
@@ -198,42 +201,27 @@ def fit(text: str, width: int, lines: int = 2) -> str:
 
 def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure, list[Axes]]:
     """Panels of the given height in inches, one above the other, that share their x axis."""
-    figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout=Stack())
-    figure.suptitle(fit(title, 110, 1))
+    figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout="constrained")
+    figure.suptitle(fit(title, int(COLUMN_INCHES * _LETTERS_PER_INCH)))
     return figure, list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
-
-
-def _legend_inches(legend: Legend) -> float:
-    return points(legend)[1] / POINTS_PER_INCH
 
 
 def add_legend(figure: Figure) -> None:
     """One legend below all panels, in place of any earlier one; the figure grows to hold it."""
+    width, height = figure.get_size_inches()
     if figure.legends:
-        figure.set_figheight(figure.get_figheight() - _legend_inches(figure.legends.pop()))
+        height -= figure.legends.pop().get_window_extent().height / figure.dpi
     entries: dict[str, Any] = {}
-    inches = figure.get_figwidth()
-    room = int(inches * 21)  # characters, of which the sample of a line takes about 9
     for axes in figure.axes:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-            entries.setdefault(fit(label, room - 16, 3), handle)
-    if not entries:
-        return
-
-    def width(columns: int) -> int:
-        split = np.array_split([len(label) for label in entries], columns)
-        return sum(int(lengths.max()) + 9 for lengths in split)
-
-    # Counting characters is only a guess, so the legend is measured, and narrowed if it must be.
-    for columns in range(len(entries), 0, -1):
-        if columns == 1 or width(columns) <= room:
-            legend = figure.legend(
-                entries.values(), entries, loc="outside lower center", ncols=columns
-            )
-            if columns == 1 or points(legend)[0] < (inches - 0.06) * POINTS_PER_INCH:
-                break
-            legend.remove()
-    figure.set_figheight(figure.get_figheight() + _legend_inches(legend))
+            entries.setdefault(fit(label, int(width * 21) - 16, 3), handle)
+    for columns in range(min(len(entries), int(width) + 1), 0, -1):
+        legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        box = legend.get_window_extent()
+        if columns == 1 or box.width < figure.bbox.width:
+            figure.set_figheight(height + box.height / figure.dpi)
+            return
+        legend.remove()
 
 
 def series_style(index: int) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from parexp.fleet.assessment import Assessment, Row, core_name, link_name
 from parexp.fleet.text import tally
 from parexp.fleet.verdict import Verdict
 from parexp.records.manifest import FORMAT_VERSION, entries
-from parexp.report.tables import printable
+from parexp.text import printable
 
 _JUDGED = ["verdict", "reason", "excess"]
 _PLACE = ["host", "cpu", "socket", "rank", "launch", "cpu_model"]

@@ -7,7 +7,7 @@ import pandas as pd
 from parexp.fleet import hostlist
 from parexp.fleet.assessment import Assessment
 from parexp.fleet.verdict import Verdict
-from parexp.report.tables import printable
+from parexp.text import printable
 
 _WORST_FIRST = sorted(Verdict, reverse=True)
 

@@ -5,25 +5,22 @@ study.claims        # a DataFrame with the columns of claims.csv
 study.charts()
 """
 
-import difflib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from parexp.errors import InputError
 from parexp.figures import Chart
-from parexp.figures.series import busy_note
 from parexp.papers import al_somani, anagreh, arruda, kanniah, lara
 from parexp.papers.archives import has_records, paper_folder
-from parexp.papers.claims import claims_table
-from parexp.papers.compare import contradictions
+from parexp.papers.claims import LAUNCH_COLUMNS
 from parexp.papers.evidence import Evidence, Paper, published
 from parexp.records import PathLike
 from parexp.report.tables import Table
+from parexp.stats.selection import one_of
 
-__all__ = ["PAPERS", "Study", "contradictions", "examine", "find_paper", "published"]
+__all__ = ["PAPERS", "Study", "examine", "find_paper", "published"]
 
 PAPERS: dict[str, Paper] = {
     m.PAPER.key: m.PAPER for m in (lara, al_somani, anagreh, arruda, kanniah)
@@ -32,12 +29,7 @@ PAPERS: dict[str, Paper] = {
 
 def find_paper(name: str) -> Paper:
     """A paper by its first author, in any letter case."""
-    key = name.strip().lower().replace("_", "-")
-    if key not in PAPERS:
-        near = difflib.get_close_matches(key, PAPERS, n=1)
-        remedy = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(PAPERS)}"
-        raise InputError(f"there is no paper {name[:80]!r}. {remedy}")
-    return PAPERS[key]
+    return PAPERS[one_of("paper", name.replace("_", "-"), PAPERS)]
 
 
 @dataclass(frozen=True)
@@ -50,11 +42,13 @@ class Study:
     @cached_property
     def claims(self) -> pd.DataFrame:
         """Each claim with its verdict."""
-        return claims_table(self.paper.key, list(self.paper.claims(self.evidence)))
+        claims = self.paper.claims(self.evidence)
+        table = pd.DataFrame({"paper": self.paper.key, **asdict(claim)} for claim in claims)
+        return table.drop(columns="cases").astype(dict.fromkeys(LAUNCH_COLUMNS, "Int64"))
 
     def charts(self) -> list[Chart]:
         """Our counterparts of the paper's figures. Those of times say if the machine was busy."""
-        note = busy_note(self.evidence.summary)
+        note = self.evidence.summary.run.busy_note
         return [c.noted(note * ("95%" in c.caption)) for c in self.paper.charts(self.evidence)]
 
     def tables(self) -> list[Table]:

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from parexp.figures import Chart, against_batch
-from parexp.papers import charts, rules
+from parexp.figures.looks import named_style, published_style
+from parexp.figures.spans import against_batch
+from parexp.figures.style import Chart, add_legend, doubling_axis, new_figure, styled
 from parexp.papers import claims as judge
+from parexp.papers import rules
 from parexp.papers.claims import Claim
 from parexp.papers.counts import mean_count
 from parexp.papers.evidence import COUNTED, Evidence, Paper, published
@@ -49,30 +52,18 @@ def _source(bits: int, batch: int) -> str:
 
 
 def _costs(evidence: Evidence) -> pd.DataFrame:
-    """As `costs`, with the ends of each count's interval."""
+    """Table 1 as published, by the model and as counted, with one request per processor added."""
     table = published("alsomani_table1_doublings")
     theirs = {(_SCHEDULES[r["column"]], r["m"], r["r"]): r["total_dbl"] for r in rows(table)}
     counts = rows(select(evidence.counts("batches"), **_SETTING))
     ours = {(r["schedule"], r["exponent_bits"], r["batch"]): r for r in counts}
-    schedules = [*_SCHEDULES.values(), "per-request"]
-    keys = [(s, bits, batch) for s in schedules for batch in BATCHES for bits in LENGTHS]
-    return pd.DataFrame(
-        [
-            (
-                *key,
-                theirs.get(key, math.nan),
-                predicted_cost(*key),
-                *mean_count(ours.get(key), "cost"),
-            )
-            for key in keys
-        ],
-        columns=["schedule", "bits", "batch", "published", "model", "counted", "low", "high"],
-    )
-
-
-def costs(evidence: Evidence) -> pd.DataFrame:
-    """Table 1 as published, by the model and as counted, with one request per processor added."""
-    return _costs(evidence).drop(columns=["low", "high"])
+    cells = []
+    for schedule, batch, bits in product([*_SCHEDULES.values(), "per-request"], BATCHES, LENGTHS):
+        key = schedule, bits, batch
+        counted = mean_count(ours.get(key), "cost")
+        cells.append((*key, theirs.get(key, math.nan), predicted_cost(*key), *counted))
+    columns = ["schedule", "bits", "batch", "published", "model", "counted", "low", "high"]
+    return pd.DataFrame(cells, columns=columns)
 
 
 def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
@@ -89,7 +80,7 @@ def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
     ours = Estimate(least("counted"), least("low", "high"), least("high", "low"))
     if math.isnan(ours.value):
         return judge.untestable(claim, theirs, judge.UNCOUNTED)
-    holds = judge.above(1)(ours)
+    holds = rules.above(1)(ours)
     return judge.untimed(claim, theirs, str(ours), holds, predicted, "counted", rules.ORDER)
 
 
@@ -97,9 +88,8 @@ def _table_1_claims(evidence: Evidence) -> Iterator[Claim]:
     table = _costs(evidence)
     new = rows(select(table, schedule="concurrent"))
     printed = [equation_7(row["bits"], row["batch"], whole_waves=False) for row in new]
-    agree = sum(math.isclose(a, row["published"]) for a, row in zip(printed, new, strict=True))
-    claim = "Table 1, column New follows from Eq. 7 as printed"
-    yield judge.untimed(claim, f"{len(new)} cells", f"{agree} cells", agree == len(new))
+    follow = [math.isclose(a, row["published"]) for a, row in zip(printed, new, strict=True)]
+    yield judge.consistent("Table 1, column New follows from Eq. 7 as printed", follow, "cells")
     for column, schedule in _SCHEDULES.items():
         for part in parts(select(table, schedule=schedule), ["batch"]):
             claim = (
@@ -124,9 +114,8 @@ def _follows(row: Row) -> bool:
 
 def _table_2_claims() -> Iterator[Claim]:
     table = published("alsomani_table2_at2")
-    agree = sum(map(_follows, rows(table)))
     claim = "Table 2: AT² follows from its areas and times, to the printed digits"
-    yield judge.untimed(claim, f"{len(table)} cells", f"{agree} cells", agree == len(table))
+    yield judge.consistent(claim, [_follows(row) for row in rows(table)], "cells")
     new = table[table["reference"].str.startswith("New")].iloc[0]
     theirs = f"{new['area_slices']} slices, {new['time_us']} µs"
     yield judge.untestable("Table 2: the new design's area and time", theirs, "it needs an FPGA")
@@ -138,18 +127,36 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
         shared, rivals = _SETTING | {"batch": batch}, {"schedule": ["balanced", "paired"]}
         finding = evidence.speedup(shared, {"schedule": "concurrent"}, rivals)
         claim = f"Discussion: at r = {batch} the new method takes less time than both others"
-        yield judge.timed(claim, "above 1", finding, judge.above(1))
+        yield judge.timed(claim, "above 1", finding, rules.above(1))
     yield from _table_2_claims()
 
 
+@styled()
+def _cost_chart(table: pd.DataFrame) -> Chart:
+    """Table 1 at its longest scalar."""
+    title = f"Doublings per request, m = {LENGTHS[-1]}, {PROCESSORS} processors"
+    figure, (axes,) = new_figure(title, 1, 2.1)
+    for part in parts(select(table, bits=LENGTHS[-1]), ["schedule"]):
+        name, batch = part["schedule"].iloc[0], part["batch"]
+        styles = {"counted": named_style(name), "published": published_style(named_style(name))}
+        for column, style in styles.items():
+            if part[column].notna().any():
+                axes.plot(batch, part[column] / batch, label=f"{name}, {column}", **style)
+    doubling_axis(axes, BATCHES)
+    axes.set(xlabel="Batch (requests)", ylabel="Critical path (doublings)", ylim=(0, None))
+    add_legend(figure)
+    caption = "Table 1 by counting, with an addition as two doublings, beside the published values."
+    return Chart("al-somani table 1", caption, figure)
+
+
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield charts.al_somani_costs(costs(evidence), PROCESSORS)
+    yield _cost_chart(_costs(evidence))
     for part in parts(evidence.rows(**_SETTING), ["machine", "timing", "case"]):
         yield against_batch(part)
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:
-    table = costs(evidence)
+    table = _costs(evidence).drop(columns=["low", "high"])
     for column in ("published", "model", "counted"):
         table[column] = table[column].map(lambda value: number(value, 4))
     table.columns = pd.Index(["Schedule", "m", "r", "Published", "Model", "Counted"])

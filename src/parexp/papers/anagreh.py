@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from parexp.figures import Chart
-from parexp.papers import charts
+from parexp.figures.looks import named_style
 from parexp.papers import claims as judge
-from parexp.papers.beside import beside_table, point
+from parexp.papers import rules
+from parexp.papers.beside import beside_chart, beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Paper, published, why_missing
-from parexp.report.tables import Table
 from parexp.stats import Row
 
 _CURVES = {160: "secp160r1", 256: "secp256r1", 522: "secp521r1"}
@@ -20,7 +21,7 @@ _CAPTION = "Figure 3 of Anagreh et al. beside ours: two processors over one."
 
 def _figure_3() -> dict[tuple[str, int], dict[str, float]]:
     cells: dict[tuple[str, int], dict[str, float]] = {
-        (n, b): {} for n in _DENSITIES for b in _CURVES
+        key: {} for key in product(_DENSITIES, _CURVES)
     }
     for bits, share, measure, value, _ in published("anagreh_figure3_timings").to_numpy():
         cells[share, bits][measure] = float(value.rstrip("%"))
@@ -44,18 +45,19 @@ def speedup(evidence: Evidence, share: str, bits: int) -> Finding:
 
 
 def _claims(evidence: Evidence) -> Iterator[Claim]:
-    cells = _figure_3()
-    agree = 0
+    cells, follow = _figure_3(), []
     for cell in cells.values():
         ratio = cell["Serial"] / cell["Parallel"]
-        agree += (round(ratio, 1), round(50 * ratio)) == (cell["Speed-up"], cell["Efficiency"])
+        follow.append(
+            (round(ratio, 1), round(50 * ratio)) == (cell["Speed-up"], cell["Efficiency"])
+        )
     claim = "Figure 3: its speedups and efficiencies follow from its times"
-    yield judge.untimed(claim, f"{len(cells)} rows", f"{agree} rows", agree == len(cells))
+    yield judge.consistent(claim, follow, "rows")
     for (share, bits), cell in cells.items():
         claim = f"Figure 3: speedup at {bits} bits, {_DENSITIES[share][2]}"
         yield judge.timed_value(claim, cell["Speed-up"], speedup(evidence, share, bits))
     claim = "Section 6: with a NAF, two processors are faster than one (256 bits)"
-    yield judge.timed(claim, "above 1", speedup(evidence, "1/3", 256), judge.above(1))
+    yield judge.timed(claim, "above 1", speedup(evidence, "1/3", 256), rules.above(1))
 
 
 def _points(evidence: Evidence) -> Iterator[Row]:
@@ -65,11 +67,13 @@ def _points(evidence: Evidence) -> Iterator[Row]:
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield charts.anagreh_speedups(_CAPTION, _points(evidence))
-
-
-def _tables(evidence: Evidence) -> Iterator[Table]:
-    yield from beside_table("anagreh figure 3", _CAPTION, _points(evidence))
+    styles = {
+        f"{name}: speedup over serial": {name: named_style("pipeline")}
+        for _, _, name in _DENSITIES.values()
+    }
+    yield beside_chart(
+        "Anagreh's pipeline, affine coordinates", _CAPTION, _points(evidence), styles
+    )
 
 
 PAPER = Paper(
@@ -85,5 +89,5 @@ PAPER = Paper(
     ),
     claims=_claims,
     charts=_charts,
-    tables=_tables,
+    tables=lambda evidence: [beside_table("anagreh figure 3", _CAPTION, _points(evidence))],
 )

@@ -1,4 +1,4 @@
-"""Arruda, Venturini and Sakata (2014): one modular product on up to four threads."""
+"""Arruda, Venturini and Sakata (2014): one modular multiplication on up to four threads."""
 
 import math
 import re
@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from parexp.figures import Chart, recodings_and_coordinates
-from parexp.papers import charts, rules
+from parexp.figures import Chart
+from parexp.figures.choices import recodings_and_coordinates
+from parexp.figures.looks import numbered_style
 from parexp.papers import claims as judge
+from parexp.papers import rules
 from parexp.papers.arruda_counts import SAMPLED, UNTIMED, count_claims, totals_table
-from parexp.papers.beside import beside_table, point
+from parexp.papers.beside import OUR_BEST, beside_chart, beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Filter, Paper, most_trusted, published
 from parexp.papers.trial import Trial
@@ -76,18 +78,17 @@ def _crossover(trials: list[Trial]) -> Trial:
 def _crossover_claim(evidence: Evidence, claim: str, table: str, threads: int) -> Claim:
     theirs = _wins_from([_theirs(table, bits, threads=threads) for bits in SIZES])
     found = [_best(evidence, bits, threads) for bits in SIZES]
-    trials = [f.trial for f in found if f.trial and f.timing == "measured"]
-    if len(trials) == len(SIZES):
-        trial = _crossover(trials)
+    lacking = [f for f in found if not (f.trial and f.timing == "measured")]
+    if lacking:
+        finding, ours = lacking[0], judge.NOTHING
+    else:
+        trial = _crossover([f.trial for f in found if f.trial])
         sizes = (size for size in trial.estimate if not math.isnan(size))
         words = [f"above {SIZES[-1]}" if math.isinf(size) else f"{size:g}" for size in sizes]
         ours = "{} [{}, {}]".format(*words) if len(words) == 3 else "".join(words)
         finding = Finding(timing="measured", trial=trial)
-    else:
-        ours = judge.NOTHING
-        finding = next(f for f in found if not (f.trial and f.timing == "measured"))
     finding = _on_the_board(evidence, finding) if table == BOARD else finding
-    rule = judge.near(theirs, rules.SIZE_STEP)
+    rule = rules.near(theirs, rules.SIZE_STEP)
     return judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, ours, rules.CROSSOVER)
 
 
@@ -112,10 +113,10 @@ def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
         yield _crossover_claim(evidence, claim, CORE_I7, threads)
     names = ("Bipartite", "Montgomery")
     bipartite, montgomery = ({**_ALGORITHMS[name], "threads": 2} for name in names)
-    gains = [_theirs(CORE_I7, largest, threads=2, algorithm=name) for name in names]
+    speedups = [_theirs(CORE_I7, largest, threads=2, algorithm=name) for name in names]
     claim = f"Table V: on 2 threads bipartite beats parallel Montgomery, {largest} bits"
     finding = _ours(evidence, largest, bipartite, montgomery)
-    yield judge.timed(claim, f"{gains[0] / gains[1]:.2f}", finding, judge.above(1))
+    yield judge.timed(claim, f"{speedups[0] / speedups[1]:.2f}", finding, rules.above(1))
     every = _ours(evidence, largest, {**_THEIR_KERNELS, "threads": list(THREADS)})
     every = replace(every, missing=_best(evidence, largest, THREADS[-1]).missing)
     claim = f"Figure 4: the best speedup on up to 4 threads, {largest} bits"
@@ -140,7 +141,7 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
         shared | {"formulas": "generic"}, {"coords": "projective"}, {"coords": "affine"}
     )
     claim = "Conclusion: projective coordinates are faster than affine ones (secp256r1)"
-    yield judge.timed(claim, "above 1", finding, judge.above(1))
+    yield judge.timed(claim, "above 1", finding, rules.above(1))
     yield from _core_i7_claims(evidence)
     yield from _board_claims(evidence)
 
@@ -165,12 +166,19 @@ def _best_points(evidence: Evidence) -> Iterator[Row]:
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
+    over = "Speedup over the best portable serial kernel"
+    # These series are the best of several kernels, and so have no one method's style.
+    places = {"Their kernels": 6, "Core i7": 3, "i.MX6": 4}
+    panels = {over: {name: numbered_style(place) for name, place in places.items()}} | OUR_BEST
     caption = "Figure 4 beside ours: the best speedup on as many threads as were run, up to 4."
-    yield charts.arruda_best(caption, _best_points(evidence))
+    yield beside_chart(
+        "Best speedup of modular multiplication", caption, _best_points(evidence), panels
+    )
+    panels = {over: {f"{count} threads": numbered_style(count - 2) for count in THREADS}}
     for figure, table, name in ((5, CORE_I7, "Core i7"), (6, BOARD, "i.MX6")):
         caption = f"Figure {figure} beside ours: the best of the paper's kernels per thread count."
-        title = f"One product, beside the published {name}"
-        yield charts.arruda_threads(title, caption, _points(evidence, table))
+        title = f"Modular multiplication, beside the published {name}"
+        yield beside_chart(title, caption, _points(evidence, table), panels)
     choices = most_trusted(evidence.rows(case="secp256r1", schedule="serial", formulas="generic"))
     if len(choices := select(choices, implementation="parexp", processors=1, batch=1)):
         yield recodings_and_coordinates(choices)
@@ -180,7 +188,7 @@ def _tables(evidence: Evidence) -> Iterator[Table]:
     yield totals_table(evidence)
     for numeral, table in (("V", CORE_I7), ("VI", BOARD)):
         caption = f"The best speedups in Table {numeral} of Arruda et al., beside ours."
-        yield from beside_table(f"arruda table {numeral}", caption, _points(evidence, table))
+        yield beside_table(f"arruda table {numeral}", caption, _points(evidence, table))
 
 
 PAPER = Paper(
@@ -191,8 +199,8 @@ PAPER = Paper(
         "textbook formulas. Table II's costs are solved from the counts of three scalars. Table "
         "III is the exact mean for scalars of full length, without the conversion to affine "
         "coordinates. The paper itself calls Table I approximate.",
-        "Speedups are over the portable Montgomery or GMP product, as in the paper, but come "
-        "from paired medians where the paper takes minima. Fastest kernels compares the best "
+        "Speedups are over the portable Montgomery or GMP multiplication, as in the paper, but "
+        "come from paired medians where the paper takes minima. Fastest kernels compares the best "
         "threaded kernel that was timed with the best serial one. The multipartite kernels follow "
         "the paper's prose, in which v1 has one phase and v2 two; its tables behave as if the "
         "labels were swapped. The model counts limb products on the critical path.",

@@ -116,7 +116,7 @@ def _table_2(evidence: Evidence) -> Iterator[Claim]:
 
 
 def _totals(evidence: Evidence) -> pd.DataFrame:
-    """As `totals`, with each count's interval in the column `mean`."""
+    """Table III as published, from Table II's costs, and as counted less the final conversion."""
     counts = {(r["coords"], r["exponent_bits"]): r for r in rows(evidence.counts("totals"))}
     steps, cells = _counted_steps(evidence), []
     for row in rows(published("arruda_table3_operation_counts")):
@@ -126,15 +126,10 @@ def _totals(evidence: Evidence) -> pd.DataFrame:
         conversion = steps[coords][2][letter] if coords in steps else math.nan
         whole = mean_count(counts.get((coords, bits)), _LETTERS[letter])
         mean = Estimate(*(end - conversion for end in whole))
-        cells.append((coords, _LETTERS[letter], bits, row["count"], model, mean.value, mean))
+        cells.append((coords, _LETTERS[letter], bits, row["count"], model, mean))
     return pd.DataFrame(
-        cells, columns=["coords", "operation", "bits", "published", "model", "counted", "mean"]
+        cells, columns=["coords", "operation", "bits", "published", "model", "counted"]
     )
-
-
-def totals(evidence: Evidence) -> pd.DataFrame:
-    """Table III as published, from Table II's costs, and as counted less the final conversion."""
-    return _totals(evidence).drop(columns="mean")
 
 
 def _table_3(evidence: Evidence) -> Iterator[Claim]:
@@ -142,13 +137,15 @@ def _table_3(evidence: Evidence) -> Iterator[Claim]:
     for part in parts(table, ["coords", "operation"]):
         row = rows(part)[0]
         claim = f"Table III: {row['operation']} in {row['coords']} coordinates, 192 to 521 bits"
-        theirs, ours, model = (part[column].tolist() for column in ("published", "mean", "model"))
+        theirs, ours, model = (
+            part[column].tolist() for column in ("published", "counted", "model")
+        )
         sources = [f"{COUNTED}/totals-{bits}" for bits in part["bits"]]
         yield judge.counted(claim, theirs, ours, model, rules.EXPECTATION, sources)
     systems, ratios, models = sorted(_SYSTEMS.values()), [], []
     for coords in systems:
         sides = [select(table, coords=coords, operation=o) for o in ("products", "squarings")]
-        top, bottom = (Estimate(*np.sum(side["mean"].tolist(), axis=0)) for side in sides)
+        top, bottom = (Estimate(*np.sum(side["counted"].tolist(), axis=0)) for side in sides)
         ratios.append(
             Estimate(top.value / bottom.value, top.low / bottom.high, top.high / bottom.low)
         )
@@ -165,9 +162,8 @@ def count_claims(evidence: Evidence) -> Iterator[Claim]:
 
 def totals_table(evidence: Evidence) -> Table:
     """Table III beside our counts."""
-    table = totals(evidence)
-    table["counted"] = table["counted"].map(lambda value: number(value, 4))
-    table["published"] = table["published"].map("{:g}".format)
-    table["model"] = table["model"].map("{:g}".format)
+    table = _totals(evidence)
+    table["counted"] = [number(mean.value, 4) for mean in table["counted"]]
+    table[["published", "model"]] = table[["published", "model"]].map("{:g}".format)
     caption = "Table III of Arruda et al. beside our counts, without the final conversion."
     return Table("arruda table 3", caption, table.rename(columns=str.capitalize), 2)

@@ -1,19 +1,11 @@
 """A published claim, and its verdict by one of the rules."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
-
-import pandas as pd
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from parexp.papers import rules
-from parexp.papers.rules import RULES as RULES
-from parexp.papers.rules import TOLERANCE as TOLERANCE
-from parexp.papers.rules import Kind
-from parexp.papers.rules import Rule as Rule
-from parexp.papers.rules import above as above
-from parexp.papers.rules import below as below
-from parexp.papers.rules import near as near
+from parexp.papers.rules import Kind, Rule
 from parexp.papers.trial import FARTHEST_FORECAST, Trial
 from parexp.stats import Estimate
 
@@ -116,7 +108,7 @@ def timed(
 
 def timed_value(claim: str, published: float, finding: Finding, model: str = "") -> Claim:
     """A claim that a timed ratio has a published value."""
-    return timed(claim, f"{published:.3g}", finding, near(published), model, kind=rules.VALUE)
+    return timed(claim, f"{published:.3g}", finding, rules.near(published), model, kind=rules.VALUE)
 
 
 def untimed(
@@ -132,6 +124,11 @@ def untimed(
     return Claim(claim, published, model, ours, kind, _verdict(holds), rule.name)
 
 
+def consistent(claim: str, follow: Sequence[bool], noun: str) -> Claim:
+    """A claim that each row or cell of a paper's table follows from its others."""
+    return untimed(claim, f"{len(follow)} {noun}", f"{sum(follow)} {noun}", all(follow))
+
+
 def untestable(claim: str, published: str, why: str, model: str = NOTHING) -> Claim:
     """A claim for which there is no evidence."""
     return Claim(claim, published, model, NOTHING, "none", f"{NOT_TESTABLE}: {why}")
@@ -142,13 +139,7 @@ def listed(values: Sequence[float], form: str = ".4g") -> str:
     return ", ".join(format(value, form) for value in values)
 
 
-def deviation(ours: Sequence[float], published: Sequence[float]) -> float:
-    """The largest relative difference; NaN if a value is missing."""
-    gaps = [abs(mine / theirs - 1) for mine, theirs in zip(ours, published, strict=True)]
-    return math.nan if any(map(math.isnan, gaps)) else max(gaps)
-
-
-def _more_scalars(tests: list[Rule], means: list[Estimate]) -> str:
+def _more_scalars(tests: list[Rule], means: Sequence[Estimate]) -> str:
     """What would decide a claim about counts, whose errors shrink with the root of the scalars."""
     for factor in (2, 4, 8, 16, 32, 64, 128):
         narrowed = (
@@ -164,23 +155,20 @@ def _more_scalars(tests: list[Rule], means: list[Estimate]) -> str:
 def counted(
     claim: str,
     published: Sequence[float],
-    ours: Sequence[Estimate | float],
+    means: Sequence[Estimate],
     model: Sequence[float] = (),
     kind: Kind = rules.APPROXIMATION,
     sources: Sequence[str] = (),
 ) -> Claim:
-    """A claim about mean operation counts, all of which must agree. A bare number is exact.
+    """A claim about mean operation counts, all of which must agree.
 
     `sources` has each count's key in `Paper.sampled`.
     """
-    means = [mean if isinstance(mean, Estimate) else Estimate(mean, mean, mean) for mean in ours]
     values, predicted = [mean.value for mean in means], listed(model) or NOTHING
     if any(map(math.isnan, values)):
         return untestable(claim, listed(published), UNCOUNTED, predicted)
-    rule: Callable[[float], Rule] = (
-        rules.expected if kind is rules.EXPECTATION else rules.approximately
-    )
-    tests = [rule(value) for value in published]
+    exact = kind is rules.EXPECTATION
+    tests = [rules.expected(value) if exact else rules.approximately(value) for value in published]
     answers = [test(mean) for test, mean in zip(tests, means, strict=True)]
     holds = rules.all_hold(answers)
     again = frozenset(s for s, a in zip(sources, answers, strict=False) if a is holds is None)
@@ -190,9 +178,3 @@ def counted(
     return Claim(
         claim, listed(published), predicted, text, "counted", verdict, kind.name, cases=again
     )
-
-
-def claims_table(paper: str, claims: Sequence[Claim]) -> pd.DataFrame:
-    """Claims as the rows of claims.csv."""
-    table = pd.DataFrame([{"paper": paper, **asdict(claim)} for claim in claims])
-    return table.drop(columns="cases").astype(dict.fromkeys(LAUNCH_COLUMNS, "Int64"))

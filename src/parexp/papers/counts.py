@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from parexp.papers.rules import COUNT_CONFIDENCE
-from parexp.records import plain_text
+from parexp.records import older, plain_text
 from parexp.records.columns import COUNTS, OPERATIONS
 from parexp.records.table import read_table
 from parexp.stats import Estimate, Row, select
@@ -18,8 +18,6 @@ SETS, MOST_SETS = 10, 40
 _SET = "-set-"
 _MEANS = [*OPERATIONS, "cost"]
 _KEY = ["case", "schedule", "recoding", "coords", "ranks", "batch", "exponent_bits", "density"]
-# Version 0.1.0 kept one mean, of at least this many scalars.
-_LEAST_SCALARS = 20
 
 
 def set_name(name: str, number: int) -> str:
@@ -52,6 +50,6 @@ def mean_count(row: Row | None, column: str) -> Estimate:
     value, level = row[column], (1 + COUNT_CONFIDENCE) / 2
     if row["sets"] > 1:
         error = special.stdtrit(row["sets"] - 1, level) * row[f"{column}_error"]
-    else:  # No count varies more than the number of set bits does, by 1/√n of its mean.
-        error = special.ndtri(level) * value / math.sqrt(row["exponent_bits"] * _LEAST_SCALARS)
+    else:
+        error = special.ndtri(level) * older.count_error(value, row["exponent_bits"])
     return Estimate(float(value), float(value - error), float(value + error))

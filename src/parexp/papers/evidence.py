@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,13 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.figures import Chart
-from parexp.figures.series import methods
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.counts import read_counts
 from parexp.papers.trial import LaunchRatios, Statistic, Trial, best_of, median_ratio
 from parexp.records import Run, read_run
 from parexp.report.tables import Table
 from parexp.stats import Row, Summary, rows, select
-from parexp.stats.contender import PROBLEM, parts
+from parexp.stats.contender import PROBLEM, methods, parts
 
 COUNTED, PLANNED = "counted", "planned"
 _TRUST = ("measured", "simulated", "oversubscribed")
@@ -59,9 +58,8 @@ class Evidence:
         return LaunchRatios(self.summary)
 
     def rows(self, **wanted: object) -> pd.DataFrame:
-        """Rows of the summary, each with its index in the column `row`."""
-        table = select(self.summary.table, **wanted)
-        return table.assign(row=table.index)
+        """The rows of the summary that have these values."""
+        return select(self.summary.table, **wanted)
 
     def counts(self, name: str) -> pd.DataFrame:
         """The mean critical paths in the files of counts whose names start with `name`."""
@@ -83,12 +81,9 @@ class Evidence:
         """The fastest rows of two kinds that shared rounds, with the most trusted timing."""
         table = self.rows(**shared)
         for row in rows(most_trusted(select(methods(table), **ours)).sort_values("median")):
-            timings = [row["timing"], *["measured"] * (row["timing"] == "oversubscribed")]
-            problem = {name: row[name] for name in PROBLEM}
-            others = select(table, **{**problem, "timing": timings, **baseline})
-            for other in rows(others.sort_values("median")):
-                if not math.isnan(self.summary.speedup(row["row"], other["row"]).value):
-                    return row, other
+            others = select(table, **{**{name: row[name] for name in PROBLEM}, **baseline})
+            if other := self.summary.first_paired(row, rows(others.sort_values("median")))[0]:
+                return row, other
         return None
 
     def trial(
@@ -144,9 +139,9 @@ class Paper:
     key: str
     title: str
     notes: Sequence[str]
-    claims: Callable[[Evidence], Iterator[Claim]]
-    charts: Callable[[Evidence], Iterator[Chart]]
-    tables: Callable[[Evidence], Iterator[Table]]
+    claims: Callable[[Evidence], Iterable[Claim]]
+    charts: Callable[[Evidence], Iterable[Chart]]
+    tables: Callable[[Evidence], Iterable[Table]]
     quick: Mapping[str, Filter] = field(default_factory=dict)
     untimed: Mapping[str, str] = field(default_factory=dict)
     sampled: Mapping[str, str] = field(default_factory=dict)

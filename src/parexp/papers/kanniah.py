@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 
 from parexp.figures import Chart
-from parexp.papers import charts, rules
+from parexp.figures.looks import serial_style
 from parexp.papers import claims as judge
-from parexp.papers.beside import beside_table, point
+from parexp.papers import rules
+from parexp.papers.beside import OUR_BEST, beside_chart, beside_table, point
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import Evidence, Filter, Paper, published
-from parexp.report.tables import Table
 from parexp.stats import Estimate, Row, rows
 
 SIZES = (32, 64, 96, 128, 160, 192)
@@ -46,24 +46,21 @@ def _ratio(evidence: Evidence, bits: int, column: Column, over: Column) -> tuple
 def _two_cores(evidence: Evidence) -> Iterator[tuple[str, int, float, Finding]]:
     for method in _METHODS:
         for bits in SIZES:
-            yield (
-                method,
-                bits,
-                *_ratio(evidence, bits, (method, "dual-core"), (method, "single-core")),
-            )
+            theirs, ours = _ratio(evidence, bits, (method, "dual-core"), (method, "single-core"))
+            yield method, bits, theirs, ours
 
 
 def _claims(evidence: Evidence) -> Iterator[Claim]:
-    gains = []
+    speedups = []
     for method, bits, theirs, ours in _two_cores(evidence):
-        gains.append(theirs)
+        speedups.append(theirs)
         yield judge.timed_value(f"Table I: {method}, two cores over one, {bits} bits", theirs, ours)
     karatsuba, montgomery = ((method, "single-core") for method in _METHODS)
     for column, over in ((karatsuba, _ORIGINAL), (montgomery, _ORIGINAL), (montgomery, karatsuba)):
         theirs, ours = _ratio(evidence, SIZES[-1], column, over)
         claim = f"Table I: on one core {column[0]} is faster than {over[0]}, {SIZES[-1]} bits"
-        yield judge.timed(claim, f"{theirs:.2f}", ours, judge.above(1))
-    saved = 1 - 1 / max(gains)
+        yield judge.timed(claim, f"{theirs:.2f}", ours, rules.above(1))
+    saved = 1 - 1 / max(speedups)
     claim = "Conclusion: the most time that a second core saves, by Table I's own times"
     holds = rules.approximately(0.5)(Estimate(saved, saved, saved))
     yield judge.untimed(claim, "50%", f"{saved:.0%}", holds, rule=rules.APPROXIMATION)
@@ -78,11 +75,13 @@ def _points(evidence: Evidence) -> Iterator[Row]:
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield charts.kanniah_speedups(_CAPTION, _points(evidence))
-
-
-def _tables(evidence: Evidence) -> Iterator[Table]:
-    yield from beside_table("kanniah table 1", _CAPTION, _points(evidence))
+    """A panel for each method, since each is over its own time on one core."""
+    styles = {
+        "Karatsuba": serial_style("karatsuba", "binary", "affine", threads=2),
+        "Montgomery": serial_style("montgomery", "ladder", "none", threads=2),
+    }
+    panels = {f"Speedup over {name} on 1 core": {name: styles[name]} for name in styles} | OUR_BEST
+    yield beside_chart("Kanniah's kP, two cores over one", _CAPTION, _points(evidence), panels)
 
 
 PAPER = Paper(
@@ -91,14 +90,14 @@ PAPER = Paper(
     notes=(
         "The paper names neither its curves nor how the work is split, so this is a "
         "reconstruction on random prime curves. The original is the binary method in affine "
-        "coordinates on GMP's product and division. Karatsuba is the same with Karatsuba's three "
-        "products, on one thread or shared by two. Montgomery is the ladder on Montgomery "
-        "products, with its addition and doubling on one thread or on two.",
+        "coordinates on GMP's multiplication and division. Karatsuba is the same with Karatsuba's "
+        "three products, on one thread or shared by two. Montgomery is the ladder on Montgomery "
+        "multiplication, with its addition and doubling on one thread or on two.",
         "The paper's times are milliseconds and ours microseconds, so a hand-over between cores "
         "weighs far more here. Fastest kernels compares the best two-thread method that was timed "
         "with the best one-thread method.",
     ),
     claims=_claims,
     charts=_charts,
-    tables=_tables,
+    tables=lambda evidence: [beside_table("kanniah table 1", _CAPTION, _points(evidence))],
 )

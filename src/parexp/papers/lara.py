@@ -8,21 +8,17 @@ import numpy as np
 import pandas as pd
 
 from parexp import model
-from parexp.figures import Chart
-from parexp.figures.series import fastest, first
-from parexp.papers import charts, rules
 from parexp.papers import claims as judge
+from parexp.papers import rules
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.evidence import PLANNED, Evidence, Paper, most_trusted, published, why_missing
+from parexp.papers.lara_charts import BITS, LENGTHS, PHI, SETTING, charts, partition_points
 from parexp.papers.trial import median_ratio
 from parexp.report.tables import Table, number
 from parexp.stats import Row, select
-from parexp.stats.contender import parts
+from parexp.stats.contender import fastest, first
 from parexp.stats.intervals import Values
 
-BITS, PHI = 1024, 1.14
-OPTIMUM_TOLERANCE = rules.OPTIMUM_TOLERANCE
-_SETTING = {"workload": "modexp", "case": BITS, "kernel": "plain", "batch": 1, "threads": 1}
 _SERIAL = {"schedule": "serial", "recoding": "binary", "ranks": 1}
 _UNIFORM = {"schedule": "uniform-gather", "recoding": "binary"}
 _BALANCED = {"schedule": "balanced", "recoding": "binary"}
@@ -33,7 +29,6 @@ _METHODS: dict[str, Row] = {
     "Balancing": _BALANCED | {"ranks": 8},
 }
 _EDGES = (943, 944, 2600, 2601)
-_LENGTHS = (16, 64, 256, BITS, 4096, 16384)
 _PLAN = f"plan --json --kernel plain --phi {PHI} --bits"
 _UNPLANNED = "the engine's plans are not among the records"
 
@@ -46,18 +41,17 @@ def _table_1(statistic: str) -> dict[str, float]:
 def _rank_count(
     evidence: Evidence, claim: str, expected: dict[str, int], predicted: list[int]
 ) -> Claim:
-    theirs, ours = list(expected.values()), []
-    for name in expected:
-        if name not in evidence.plans:
-            return judge.untestable(claim, judge.listed(theirs), _UNPLANNED)
-        ours.append(evidence.plans[name]["paper_ranks"])
+    theirs = list(expected.values())
+    if expected.keys() - evidence.plans.keys():
+        return judge.untestable(claim, judge.listed(theirs), _UNPLANNED)
+    ours = [evidence.plans[name]["paper_ranks"] for name in expected]
     lists = (judge.listed(theirs), judge.listed(ours))
     return judge.untimed(claim, *lists, ours == theirs, judge.listed(predicted))
 
 
 def _cut_points(evidence: Evidence, ranks: int) -> Claim:
     claim = f"Section 4: the {ranks} partition points for n = {BITS}, to six decimals"
-    theirs = select(published("lara_partition_points"), k=ranks)["p_i"].tolist()
+    theirs = partition_points(ranks)
     ours = evidence.plans.get(f"points-{ranks}", {}).get("points")
     if not ours:
         return judge.untestable(claim, judge.listed(theirs, ".2f"), _UNPLANNED)
@@ -93,11 +87,11 @@ def _phi_of(serial: Values, chain: Values) -> float:
 
 def _phi(evidence: Evidence) -> Claim:
     claim = "Section 5: φ, a product's time over a squaring's"
-    serial = most_trusted(evidence.rows(**_SETTING, **_SERIAL).dropna(subset="chain_share"))
+    serial = most_trusted(evidence.rows(**SETTING, **_SERIAL).dropna(subset="chain_share"))
     if serial.empty:
         return judge.timed_value(claim, PHI, Finding(missing=why_missing({})))
     row = first(serial)
-    trial = evidence.trial(row, _SETTING, {"schedule": "chain"}, _SERIAL, _phi_of)
+    trial = evidence.trial(row, SETTING, {"schedule": "chain"}, _SERIAL, _phi_of)
     finding = Finding(timing=row["timing"], model=row["phi"], trial=trial)
     return judge.timed_value(claim, PHI, finding)
 
@@ -106,18 +100,18 @@ def _optimum(evidence: Evidence, figure: int, column: str, predicted: int) -> Cl
     method = _METHODS[column]
     ranks, others = method["ranks"], {"schedule": method["schedule"], "recoding": "binary"}
     claim = f"Figure {figure}: no count of {others['schedule']} ranks beats {ranks} by over 2%"
-    at_optimum = most_trusted(evidence.rows(**_SETTING, **method))
+    at_optimum = most_trusted(evidence.rows(**SETTING, **method))
     finding, ours = Finding(missing=why_missing(method)), ""
     if len(at_optimum):
         row = first(at_optimum)
         like = {name: row[name] for name in ("machine", "timing", "density", "exponent_bits")}
-        curve = evidence.rows(**_SETTING, **others, **like)
-        trial = evidence.trial(row, _SETTING, others, method)
+        curve = evidence.rows(**SETTING, **others, **like)
+        trial = evidence.trial(row, SETTING, others, method)
         finding = Finding(timing=row["timing"], trial=trial)
         ours = f"fastest at {fastest(curve)['ranks']}, by {trial.estimate}" if trial else ""
         if not curve["ranks"].min() < row["ranks"] < curve["ranks"].max():
             finding = replace(finding, missing=f"no runs on both sides of {ranks} ranks")
-    rule = judge.below(1 + OPTIMUM_TOLERANCE)
+    rule = rules.below(1 + rules.OPTIMUM_TOLERANCE)
     return judge.timed(claim, str(ranks), finding, rule, str(predicted), ours, rules.OPTIMUM)
 
 
@@ -126,7 +120,7 @@ def _spread_ratio(uniform: Values, balanced: Values) -> float:
 
 
 def _spread(evidence: Evidence) -> Finding:
-    sides = _SETTING, _METHODS["Balancing"], _METHODS["No balancing"]
+    sides = SETTING, _METHODS["Balancing"], _METHODS["No balancing"]
     if not (found := evidence.pair(*sides)):
         return Finding(missing=why_missing(_METHODS["No balancing"]))
     timing = found[0]["timing"]
@@ -135,62 +129,41 @@ def _spread(evidence: Evidence) -> Finding:
     return Finding(timing=timing, missing=why, trial=trial)
 
 
-def _timed_claims(evidence: Evidence) -> Iterator[Claim]:
-    uniform, balanced = _METHODS["No balancing"], _METHODS["Balancing"]
+def _claims(evidence: Evidence) -> Iterator[Claim]:
+    yield from _model_claims(evidence)
     best = max(range(1, 17), key=lambda ranks: model.balanced_speedup(BITS, PHI, ranks))
     yield _phi(evidence)
-    yield _optimum(evidence, 2, "No balancing", model.uniform_ranks(BITS))
-    yield judge.timed_value(
-        "Figure 2, Table 1: speedup of equal parts on 23 ranks",
-        1.8,
-        evidence.speedup(_SETTING, uniform, _SERIAL),
-        f"{model.uniform_speedup(BITS, PHI, 23):.2f}",
-    )
-    yield _optimum(evidence, 3, "Balancing", best)
-    yield judge.timed_value(
-        "Figure 3, Table 1: speedup of balanced parts on 8 ranks",
-        1.86,
-        evidence.speedup(_SETTING, balanced, _SERIAL),
-        f"{model.balanced_speedup(BITS, PHI, 8):.2f}",
-    )
+    for figure, column, cut, stated, optimum, speedup in (
+        (2, "No balancing", "equal", 1.8, model.uniform_ranks(BITS), model.uniform_speedup),
+        (3, "Balancing", "balanced", 1.86, best, model.balanced_speedup),
+    ):
+        yield _optimum(evidence, figure, column, optimum)
+        ranks = _METHODS[column]["ranks"]
+        claim = f"Figure {figure}, Table 1: speedup of {cut} parts on {ranks} ranks"
+        finding = evidence.speedup(SETTING, _METHODS[column], _SERIAL)
+        yield judge.timed_value(claim, stated, finding, f"{speedup(BITS, PHI, ranks):.2f}")
     for ranks, equal, source in ((2, 2, "Figure 3"), (8, 8, "Figure 3"), (8, 23, "Table 1")):
-        gain = model.balanced_speedup(BITS, PHI, ranks) / model.uniform_speedup(BITS, PHI, equal)
+        ratio = model.balanced_speedup(BITS, PHI, ranks) / model.uniform_speedup(BITS, PHI, equal)
         finding = evidence.speedup(
-            _SETTING, _BALANCED | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
+            SETTING, _BALANCED | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
         )
         if finding.missing:
             finding = Finding(missing=why_missing({"ranks": equal}))
         claim = f"{source}: {ranks} balanced parts are faster than {equal} equal ones"
-        yield judge.timed(claim, "above 1", finding, judge.above(1), f"{gain:.2f}")
+        yield judge.timed(claim, "above 1", finding, rules.above(1), f"{ratio:.2f}")
     spreads = _table_1("Standard deviation")
     claim = "Table 1: equal parts have a larger standard deviation than balanced ones"
     theirs = f"{spreads['No balancing'] / spreads['Balancing']:.2f}"
-    yield judge.timed(claim, theirs, _spread(evidence), judge.above(1))
-
-
-def _claims(evidence: Evidence) -> Iterator[Claim]:
-    yield from _model_claims(evidence)
-    yield from _timed_claims(evidence)
-
-
-def _charts(evidence: Evidence) -> Iterator[Chart]:
-    plans = evidence.plans
-    planned = {n: plans[f"bits-{n}"]["paper_ranks"] for n in _LENGTHS if f"bits-{n}" in plans}
-    yield charts.lara_optimum(BITS, PHI, planned)
-    points = plans.get("points-8", {}).get("cuts") or model.balanced_points(BITS, PHI, 8)
-    yield charts.lara_cuts(points, f"{BITS} bits on 8 ranks, φ = {PHI}")
-    table = evidence.rows(**_SETTING, recoding="binary")
-    for part in parts(table[table["ranks"] > 1], ["machine", "timing", "density", "exponent_bits"]):
-        yield charts.lara_speedups(evidence.summary, part)
+    yield judge.timed(claim, theirs, _spread(evidence), rules.above(1))
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:
     columns = {"Arithmetic average": "mean", "Median": "median", "Standard deviation": "std"}
-    found = evidence.pair(_SETTING, _METHODS["No balancing"], _SERIAL)
+    found = evidence.pair(SETTING, _METHODS["No balancing"], _SERIAL)
     like = {name: found[0][name] for name in ("machine", "timing", "density")} if found else {}
     cells = []
     for name, method in _METHODS.items():
-        ours = most_trusted(evidence.rows(**_SETTING, **method, **like))
+        ours = most_trusted(evidence.rows(**SETTING, **method, **like))
         row = first(ours) if len(ours) else {}
         cells.append({"Method": name, "Our timing": row.get("timing", "none")})
         for statistic, column in columns.items():
@@ -205,18 +178,18 @@ PAPER = Paper(
     title="Lara, Borges, Portugal and Nedjah (2012)",
     notes=(
         "A 1024-bit exponent with half of its bits set is split over MPI ranks, by the binary "
-        "method on GMP's product and division. The schedule uniform-gather is the paper's "
-        "Algorithm 2; uniform hides the final products behind the squarings.",
+        "method on GMP's multiplication and division. The schedule uniform-gather is the paper's "
+        "Algorithm 2; uniform hides the final multiplications behind the squarings.",
         f"All squarings stay in sequence, so the model bounds every speedup by 1 + φ/2. That is "
         f"{model.ceiling(PHI):.2f} at the paper's φ, which is below the published 1.8 and 1.86. "
-        "The model's speedups here count the products that combine the parts.",
+        "The model's speedups here count the multiplications that combine the parts.",
     ),
     claims=_claims,
-    charts=_charts,
+    charts=charts,
     tables=_tables,
     quick={"ranks": {"ranks": "1..4,6..8,12,16,23,32"}},
     untimed={
-        **{f"{PLANNED}/bits-{n}.json": f"{_PLAN} {n}" for n in (*_LENGTHS, *_EDGES)},
+        **{f"{PLANNED}/bits-{n}.json": f"{_PLAN} {n}" for n in (*LENGTHS, *_EDGES)},
         **{f"{PLANNED}/points-{k}.json": f"{_PLAN} {BITS} --ranks {k}" for k in (8, 9)},
         f"{PLANNED}/uniform.json": f"{_PLAN} {BITS} --schedule uniform-gather",
     },

@@ -1,7 +1,6 @@
 """One paper's launches, pass by pass: which cases still need one, and where it goes.
 
-A pass is one sweep for each launcher, in PAPER/pass-N/LAUNCHER. Version 0.1.0 made a single pass,
-in PAPER/LAUNCHER, which counts like any other.
+A pass is one sweep for each launcher, in PAPER/pass-N/LAUNCHER.
 """
 
 import sys
@@ -11,9 +10,8 @@ from pathlib import Path
 
 from parexp.errors import Exit
 from parexp.papers.evidence import Evidence, Paper
-from parexp.papers.joined import joined
 from parexp.papers.trial import case_of
-from parexp.records import Run, read_run
+from parexp.records import Run, joined, older, read_run
 from parexp.records.busy import was_busy
 from parexp.sweep import (
     Experiment,
@@ -75,7 +73,8 @@ class Passes:
         self._runs: dict[str, Run] = {}
 
     def _sweeps(self) -> list[Path]:
-        patterns = (parent + where.value for parent in ("", "pass-*/") for where in Launcher)
+        parents = (older.SINGLE_PASS, "pass-*/")
+        patterns = (parent + where.value for parent in parents for where in Launcher)
         return sorted(folder for pattern in patterns for folder in self.folder.glob(pattern))
 
     def _last_number(self) -> int:

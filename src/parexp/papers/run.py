@@ -16,7 +16,7 @@ from parexp import sweep as sweeps
 from parexp.errors import Exit, InputError, ParexpError
 from parexp.papers.evidence import Paper
 from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed
-from parexp.papers.untimed import run_untimed as run_untimed
+from parexp.papers.untimed import run_untimed
 from parexp.sweep import Experiment, Launcher, Site, values
 from parexp.sweep.folder import write_whole
 from parexp.sweep.spec import MAX_RANKS, MAX_THREADS
@@ -31,7 +31,7 @@ _STOPS = (Exit.INCOMPLETE, Exit.WRONG)
 
 @dataclass(frozen=True)
 class Options:
-    """How to run. A budget of 0 stands for the usual one.
+    """How to run. A budget that is not given is the usual one.
 
     `rounds` are those of each launch, and `launches` the most for one case. `rounds` alone means
     exactly so many in all, so one launch. No pass starts after `minutes`, but for the first.
@@ -40,14 +40,14 @@ class Options:
     launcher: Launcher = Launcher.LOCAL
     site: Site | None = None
     quick: bool = False
-    rounds: int = 0
+    rounds: int | None = None
     seed: int = 1
-    launches: int = 0
-    minutes: float = 0
+    launches: int | None = None
+    minutes: float | None = None
 
     def __post_init__(self) -> None:
         for name, most in (("seed", MOST_SEED), ("launches", MOST_LAUNCHES), ("minutes", 10**6)):
-            if not 0 <= (value := getattr(self, name)) <= most:
+            if not 0 <= (value := getattr(self, name) or 0) <= most:
                 raise InputError(f"--{name}: {value} is out of range. The most is {most}")
 
     @property
@@ -59,14 +59,6 @@ class Options:
     def launch_rounds(self) -> int:
         """The rounds of one launch."""
         return self.rounds or (QUICK_ROUNDS if self.quick else ROUNDS)
-
-
-def find_launcher(name: str) -> Launcher:
-    """A launcher by its name."""
-    try:
-        return Launcher(values.choice(name, [launcher.value for launcher in Launcher]))
-    except ValueError as error:
-        raise InputError(f"--launcher: {error}") from None
 
 
 def _experiments(paper: Paper, options: Options) -> Iterator[Experiment]:
@@ -128,16 +120,6 @@ def _open(paper: Paper, folder: Path, options: Options) -> Passes:
     return Passes(paper, folder, placed, options.site)
 
 
-def _prepare(passes: Passes, seed: int) -> Exit:
-    """Make the counts and plans."""
-    try:
-        run_untimed(passes.paper, passes.folder, seed)
-    except ParexpError as error:
-        warnings.warn(f"{passes.paper.key}: {error}", stacklevel=1)
-        return Exit.FAILED
-    return Exit.DONE
-
-
 def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterator[Exit]:
     """Run sweeps until every claim is decided or the budget ends, and yield their statuses.
 
@@ -166,9 +148,15 @@ def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterat
 def run_papers(papers: list[Paper], out: Path, options: Options) -> Exit:
     """Run what `out` lacks. A failure does not stop the other experiments; an interrupt does."""
     paths.engine()
-    deadline = time.monotonic() + (60 * options.minutes or math.inf)
+    deadline = time.monotonic() + 60 * (options.minutes or math.inf)
     opened = [_open(paper, out / paper.key, options) for paper in papers]
-    worst = max((_prepare(paper, options.seed) for paper in opened), default=Exit.DONE)
+    worst = Exit.DONE
+    for passes in opened:
+        try:
+            run_untimed(passes.paper, passes.folder, options.seed)
+        except ParexpError as error:
+            warnings.warn(f"{passes.paper.key}: {error}", stacklevel=1)
+            worst = Exit.FAILED
     resumed = (status for paper in opened for status in paper.resume())
     for status in chain(resumed, _launches(opened, options, deadline)):
         if status in _STOPS:

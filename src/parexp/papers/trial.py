@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -21,8 +22,7 @@ Statistic = Callable[[Values, Values], float]
 
 def median_ratio(baseline: Values, ours: Values) -> float:
     """The speedup, paired within rounds."""
-    ratios = sorted(baseline / ours)
-    return float(ratios[(len(ratios) - 1) // 2] + ratios[len(ratios) // 2]) / 2
+    return float(statistics.median(baseline / ours))
 
 
 def case_of(launch: str) -> str:

@@ -8,9 +8,9 @@ from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
 from parexp.papers.archives import has_records
 from parexp.papers.claims import LAUNCH_COLUMNS, NOTHING, VERDICTS
-from parexp.papers.joined import joined
 from parexp.papers.rules import KINDS, RULES
-from parexp.records import read_run
+from parexp.papers.trial import case_of
+from parexp.records import Run, joined, read_run
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.run import closing_sections
 from parexp.report.tables import Table, to_csv
@@ -86,5 +86,7 @@ def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
             runs[path.name] = read_run(path, allow_empty=True)
     summary = Summary(joined(runs))
     if len(summary.table):
-        sections += closing_sections(summary, out)
+        # All launches of a case count the same methods, so its last one stands for them.
+        last = {case_of(launch.name): launch for launch in summary.run.launches}
+        sections += closing_sections(summary, out, Run(list(last.values())).counts)
     return write_page(out, "The papers' claims, put to the test", sections)

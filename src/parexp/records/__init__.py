@@ -2,48 +2,25 @@
 
 import json
 import os
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
 from parexp.errors import InputError
 from parexp.records.account import account_for, attempt_folders, is_attempt
+from parexp.records.busy import was_busy
 from parexp.records.columns import COUNTS, SAMPLES, TRACE, Schema
 from parexp.records.curves import CaseNames
-from parexp.records.manifest import Launch, RecordWarning, name_machines, read_manifest
+from parexp.records.manifest import Launch, RecordWarning, name_machines, read_manifest, warn
 from parexp.records.table import read_table
 
-__all__ = ["Launch", "RecordWarning", "Run", "load", "read_manifest", "read_run"]
+__all__ = ["Launch", "RecordWarning", "Run", "load", "read_run"]
 
 PathLike = str | os.PathLike[str]
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, RecordWarning, stacklevel=3)
-
-
-def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """The tables one below the other, with text as categories to keep them small."""
-    columns = {}
-    for name in tables[0]:
-        parts = [table[name] for table in tables]
-        if pd.api.types.is_numeric_dtype(parts[0]):
-            columns[name] = pd.Series(np.concatenate(parts))
-        else:
-            text = [part.astype("category").array for part in parts]
-            columns[name] = pd.Series(union_categoricals([_as_objects(part) for part in text]))
-    return pd.DataFrame(columns, copy=False)
-
-
-def _as_objects(values: object) -> pd.Categorical:
-    assert isinstance(values, pd.Categorical)
-    return pd.Categorical.from_codes(values.codes, values.categories.astype(object))
 
 
 def plain_text(table: pd.DataFrame) -> pd.DataFrame:
@@ -51,55 +28,66 @@ def plain_text(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
 
 
-@dataclass(frozen=True)
+def _stack(tables: Mapping[str, pd.DataFrame], schema: Schema) -> pd.DataFrame:
+    """The launches' tables one below the other, with each launch's name in `launch`."""
+    if not (tables := {name: table for name, table in tables.items() if len(table)}):
+        return pd.DataFrame(columns=[*schema, "launch"])
+    places = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
+    launch = pd.Categorical.from_codes(places, pd.Index(list(tables)))
+    return pd.concat(tables.values(), ignore_index=True).assign(launch=launch)
+
+
+def _by_keys(keys: pd.DataFrame, function: Callable[..., object]) -> pd.Index:
+    """A function of each row, which is called once for each distinct one."""
+    values = pd.Index([function(*key) for key in keys.drop_duplicates().to_numpy()])
+    return values[keys.groupby(list(keys), observed=True, sort=False).ngroup().to_numpy()]
+
+
 class Run:
-    """Every launch below one path. Each table is read when it is first used."""
+    """Some launches, and their `samples` with text held as categories to keep them small."""
 
-    launches: list[Launch]
-    samples_name: str = "samples.csv"
-    _names: CaseNames = field(default_factory=lambda: CaseNames([]), compare=False)
-    # The samples that `read_run` has chosen, by the launch's name, until `samples` joins them.
-    _chosen: dict[str, pd.DataFrame] = field(default_factory=dict, compare=False, repr=False)
+    def __init__(self, launches: list[Launch], samples: pd.DataFrame | None = None) -> None:
+        samples = _stack({}, SAMPLES) if samples is None else samples
+        self._names = CaseNames(launches, samples)
+        self.launches = [self._names.in_manifest(launch) for launch in launches]
+        self.machines = name_machines(self.launches)  # by the launch's name
+        self.samples = self._labelled(samples)
 
-    @cached_property
-    def machines(self) -> dict[str, str]:
-        """Each launch's machine, by the launch's name."""
-        return name_machines(self.launches)
-
-    def _read(self, launch: Launch, name: str, schema: Schema) -> pd.DataFrame:
-        if schema is SAMPLES and launch.name in self._chosen:
-            return self._chosen.pop(launch.name)
-        try:
-            return read_table(launch.folder / name, schema, finished=launch.finished)
-        except InputError as error:
-            if not is_attempt(launch.folder):
-                raise
-            _warn(str(error))  # a sweep's times need neither counts nor traces
-            return pd.DataFrame()
-
-    def _labelled(self, launch: Launch, table: pd.DataFrame) -> pd.DataFrame:
-        table["case"] = self._names.in_table(launch, table)
+    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
+        if table.empty:
+            return table.assign(nodes=0, machine="")
+        hosts = {launch.name: launch.per_rank("host") for launch in self.launches}
         offered = table["ranks"] * table["threads"]
-        table["processors"] = table["processors"].where(table["processors"] > 0, offered)
-        hosts = launch.per_rank("host")
-        spanned = {ranks: len(set(hosts[:ranks])) or 1 for ranks in table["ranks"].unique()}
-        table["nodes"] = table["ranks"].map(spanned)
-        for column, text in (("machine", self.machines[launch.name]), ("launch", launch.name)):
-            table[column] = pd.Categorical.from_codes(np.zeros(len(table), int), pd.Index([text]))
-        return table
+        table = table.drop(columns="launch").assign(
+            case=_by_keys(table.filter(["launch", "case", "curve_id"]), self._names.name),
+            processors=table["processors"].where(table["processors"] > 0, offered),
+            nodes=_by_keys(table[["launch", "ranks"]], lambda at, n: len({*hosts[at][:n]}) or 1),
+            machine=table["launch"].map(self.machines),
+            launch=table["launch"],
+        )
+        return table.astype(dict.fromkeys(table.select_dtypes(exclude="number"), "category"))
 
     def _gather(self, name: str, schema: Schema) -> pd.DataFrame:
-        having = [launch for launch in self.launches if (launch.folder / name).is_file()]
-        read = ((launch, self._read(launch, name, schema)) for launch in having)
-        tables = [self._labelled(launch, table) for launch, table in read if len(table)]
-        if not tables:
-            return pd.DataFrame(columns=[*schema, "nodes", "machine", "launch"])
-        return _stack(tables)
+        tables = {}
+        for launch in self.launches:
+            try:
+                if (file := launch.folder / name).is_file():
+                    tables[launch.name] = read_table(file, schema, finished=launch.finished)
+            except InputError as error:
+                if not is_attempt(launch.folder):
+                    raise
+                warn(str(error))  # a sweep's times need neither counts nor traces
+        return plain_text(self._labelled(_stack(tables, schema)))
 
     @cached_property
-    def samples(self) -> pd.DataFrame:
-        """Every samples.csv, with text held as categories."""
-        return self._gather(self.samples_name, SAMPLES)
+    def counts(self) -> pd.DataFrame:
+        """Every counts.csv."""
+        return self._gather("counts.csv", COUNTS)
+
+    @cached_property
+    def trace(self) -> pd.DataFrame:
+        """Every trace.csv."""
+        return self._gather("trace.csv", TRACE)
 
     @property
     def curve_ids(self) -> dict[str, str]:
@@ -108,27 +96,38 @@ class Run:
         return {str(case): str(curve_id) for case, curve_id in pairs if curve_id}
 
     @cached_property
-    def counts(self) -> pd.DataFrame:
-        """Every counts.csv."""
-        return plain_text(self._gather("counts.csv", COUNTS))
+    def busy_note(self) -> str:
+        """A sentence for a caption if other work ran beside some launches; otherwise nothing."""
+        busy, count = 0, len(self.launches)
+        for launch in self.launches:
+            try:
+                busy += was_busy(launch.folder)
+            except InputError as damage:  # the samples are still worth a report
+                warn(str(damage))
+        return f"The machine was busy with other work in {busy} of {count} launches." * (busy > 0)
 
-    @cached_property
-    def trace(self) -> pd.DataFrame:
-        """Every trace.csv."""
-        return plain_text(self._gather("trace.csv", TRACE))
+
+def joined(runs: Mapping[str, Run]) -> Run:
+    """One run, from those of several folders by their relative paths. Nothing is read again."""
+    launches, tables = [], []
+    for path, run in runs.items():
+        if len(run.samples):
+            launches += [replace(launch, name=f"{path}/{launch.name}") for launch in run.launches]
+            tables.append(run.samples.assign(launch=f"{path}/" + run.samples["launch"].astype(str)))
+    return Run(launches, pd.concat(tables, ignore_index=True) if tables else None)
 
 
 def _warn_unfinished(launch: Launch) -> None:
     if not launch.finished:
         cause = launch.manifest.get("error") or "it was cut off, or is still running"
-        _warn(f"{launch.folder}: the run did not finish ({cause!s:.200}); using the samples it has")
+        warn(f"{launch.folder}: the run did not finish ({cause!s:.200}); using the samples it has")
 
 
 def _open_launch(folder: Path, samples: str) -> Iterator[tuple[Launch, pd.DataFrame]]:
     """The launch in a folder; none for a survey, or for another program's manifest."""
     described = (folder / "manifest.json").is_file()
     if not described:
-        _warn(f"{folder} has no manifest.json, so its machine is unknown")
+        warn(f"{folder} has no manifest.json, so its machine is unknown")
     launch = Launch(folder, "", read_manifest(folder / "manifest.json") if described else {})
     if launch.manifest.get("workload") == "nodes":
         return
@@ -136,29 +135,29 @@ def _open_launch(folder: Path, samples: str) -> Iterator[tuple[Launch, pd.DataFr
         _warn_unfinished(launch)
         yield launch, read_table(folder / samples, SAMPLES, finished=launch.finished)
     elif "format_version" in launch.manifest:
-        _warn(f"{folder} has a manifest but no samples.csv")
+        warn(f"{folder} has a manifest but no samples.csv")
 
 
 def _open_task(folder: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
     """The attempts at a sweep's task, each with the samples that count."""
     account = account_for(folder)
     for fault in account.faults:
-        _warn(fault)
+        warn(fault)
     furthest = max(reversed(account.attempts), key=lambda attempt: max(attempt.rounds, default=-1))
     _warn_unfinished(furthest.launch)
     for attempt in account.attempts:
         if len(attempt.samples):
-            yield attempt.launch, attempt.samples.reset_index(drop=True)
+            yield attempt.launch, attempt.samples
 
 
 def _warn_of_unstarted_tasks(definition: Path) -> None:
     try:
         tasks = [str(task) for task in json.loads(definition.read_bytes())["tasks"]]
     except (ValueError, LookupError, TypeError):
-        _warn(f"{definition} is damaged, so it is not known whether the sweep is complete")
+        warn(f"{definition} is damaged, so it is not known whether the sweep is complete")
         return
     if absent := [task for task in tasks if not attempt_folders(definition.parent / task)]:
-        _warn(f"{len(absent)} of the tasks in {definition} have no records, such as {absent[0]}")
+        warn(f"{len(absent)} of the tasks in {definition} have no records, such as {absent[0]}")
 
 
 def _open_below(root: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
@@ -185,14 +184,11 @@ def read_run(path: PathLike, *, allow_empty: bool = False) -> Run:
         opened = _open_launch(root, name)
     else:
         opened = _open_below(root)
-    found = [
-        (replace(launch, name=launch.folder.relative_to(root).as_posix()), samples)
-        for launch, samples in opened
-    ]
-    names = CaseNames(found)
-    launches = [names.in_manifest(launch) for launch, _ in found]
-    run = Run(launches, name, names, {launch.name: samples for launch, samples in found})
-    del found
+    launches, tables = [], {}
+    for launch, samples in opened:
+        launches.append(replace(launch, name=launch.folder.relative_to(root).as_posix()))
+        tables[launches[-1].name] = samples
+    run = Run(launches, _stack(tables, SAMPLES))
     if run.samples.empty and not allow_empty:
         raise InputError(
             f"no samples below {root}. Give the `--out` folder of a benchmark or a sweep that has "

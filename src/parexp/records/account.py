@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from parexp.errors import InputError
+from parexp.records import older
 from parexp.records.columns import SAMPLES
 from parexp.records.manifest import Launch, NewerFormatError, entries, read_manifest
 from parexp.records.table import read_rows
@@ -152,11 +153,9 @@ def _keep_whole_rounds(attempt: Attempt) -> None:
     if attempt.samples["seconds"].duplicated().any():
         attempt.keep(~attempt.samples.duplicated(), "the second copy of a row")
     rounds = attempt.samples["round"]
+    whole = attempt.launch.manifest.get("rows_per_round")
+    whole = whole or older.rows_per_round(rounds, attempt.recorded)
     sizes = rounds.groupby(rounds).transform("size")
-    whole = attempt.launch.manifest.get("rows_per_round", 0)
-    # Version 0.1.0 did not note that. Its fullest round stands in, unless it may be a torn first.
-    if not whole and (rounds.nunique() > 1 or len(attempt.recorded) == 1):
-        whole = sizes.max()
     attempt.keep(sizes == whole, "not every contender has exactly one row")
 
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from parexp.records.work import PLAIN
+
 TIMINGS = ("measured", "oversubscribed", "simulated")
 
 
@@ -38,9 +40,7 @@ CONTENDER: Schema = {
     "processors": Column("count", 0),
     "moduli": Column("text", "shared", choices=("shared", "distinct")),
     "cuts": Column("text", "none", pattern="none|[0-9]+(_[0-9]+)*"),
-    "fixed_base": Column("count", 0),
-    "terms": Column("count", 1, least=1),
-    "primes": Column("count", 0),
+    **{name: Column("count", plain, least=plain) for name, plain in PLAIN.items()},
 }
 
 # An empty cell in one of these means that the axis does not apply.

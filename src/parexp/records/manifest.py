@@ -1,6 +1,7 @@
 """Reading manifests, which may be sparse, and naming the machine that one describes."""
 
 import json
+import warnings
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,11 @@ Manifest = dict[str, Any]
 
 class RecordWarning(UserWarning):
     """Records are incomplete, but what is there can be used."""
+
+
+def warn(message: str) -> None:
+    """Say what is amiss with some records."""
+    warnings.warn(message, RecordWarning, stacklevel=3)
 
 
 class NewerFormatError(InputError):
@@ -44,9 +50,7 @@ def read_manifest(path: Path) -> Manifest:
 def entries(manifest: Manifest, key: str) -> list[dict[str, Any]]:
     """The objects listed under a key; none if it is absent or something else."""
     listed = manifest.get(key)
-    return (
-        [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
-    )
+    return [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,10 @@ class Launch:
     def finished(self) -> bool:
         """False only if the manifest says so."""
         return self.manifest.get("finished") is not False
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.manifest.get("simulated"))
 
     def flag(self, name: str) -> str:
         """The value that the launch's command gave a flag; empty if it gave none."""
@@ -89,7 +97,7 @@ class Launch:
         return json.dumps([self.manifest.get(key) for key in keys], sort_keys=True)
 
 
-def missing_peer_notes(launches: list[Launch]) -> list[str]:
+def missing_library_notes(launches: list[Launch]) -> list[str]:
     """A sentence for each library that was not installed, and would have been the stronger."""
     notes = (
         f"{peer.get('name')} was not installed, and is a stronger library for "
@@ -100,30 +108,21 @@ def missing_peer_notes(launches: list[Launch]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _setups(launches: list[Launch]) -> list[str]:
-    """Each launch's set-up, with the hashes of the contenders whose files differ by launch."""
+def name_machines(launches: list[Launch]) -> dict[str, str]:
+    """A machine's name for each launch. Launches share one only if their times may be pooled."""
     files = [
         {str(c.get("name")): str(c.get("sha256")) for c in entries(launch.manifest, "contenders")}
         for launch in launches
     ]
     builds = Counter(name for name, _ in {item for own in files for item in own.items()})
-    return [
-        launch.setup + "".join(own[name] for name in sorted(own) if builds[name] > 1)
-        for launch, own in zip(launches, files, strict=True)
-    ]
-
-
-def name_machines(launches: list[Launch]) -> dict[str, str]:
-    """A machine's name for each launch. Launches share one only if their times may be pooled."""
-    setups: dict[tuple[str, bool], list[str]] = {}
+    setups: dict[tuple[str, bool], dict[str, int]] = {}
     seen = []
-    for launch, setup in zip(launches, _setups(launches), strict=True):
-        known = setups.setdefault((launch.processor, bool(launch.manifest.get("simulated"))), [])
-        if setup not in known:
-            known.append(setup)
-        seen.append((setup, known))
+    for launch, own in zip(launches, files, strict=True):
+        # A contender's file is part of the set-up only if it differs between launches.
+        setup = launch.setup + "".join(own[name] for name in sorted(own) if builds[name] > 1)
+        known = setups.setdefault((launch.processor, launch.simulated), {})
+        seen.append((launch, known.setdefault(setup, len(known) + 1), known))
     return {
-        launch.name: launch.processor
-        + (f", set-up {known.index(setup) + 1}" if len(known) > 1 else "")
-        for launch, (setup, known) in zip(launches, seen, strict=True)
+        launch.name: launch.processor + f", set-up {number}" * (len(known) > 1)
+        for launch, number, known in seen
     }

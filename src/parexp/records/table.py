@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from parexp.errors import InputError
 from parexp.records.columns import AXES, Column, Schema
-from parexp.records.manifest import RecordWarning
+from parexp.records.manifest import warn
 from parexp.text import decode
 
 _HEADER_WITHIN = 50  # lines
@@ -248,7 +248,7 @@ def read_table(path: Path, schema: Schema, *, finished: bool = True) -> pd.DataF
     """
     table, faults = read_rows(path, schema, finished)
     for fault in faults:
-        warnings.warn(fault, RecordWarning, stacklevel=2)
+        warn(fault)
     return table.reset_index(drop=True)
 
 

@@ -7,14 +7,12 @@ from collections.abc import Mapping
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.figures.baseline import over_baseline
-from parexp.figures.selection import Names, choose, names_in, one_of
-from parexp.figures.series import busy_note, varying
-from parexp.figures.series import methods as own_methods
 from parexp.records import PathLike
-from parexp.report.tables import Table, number
-from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
-from parexp.stats.contender import PROBLEM
+from parexp.report.tables import Table, number, share
+from parexp.stats import Row, Summary, contender, estimate_of, rows
+from parexp.stats.baseline import over_baseline
+from parexp.stats.contender import PROBLEM, case_label, method_label, no_chains, varying
+from parexp.stats.selection import Names, choose, names_in, one_of
 from parexp.stats.summary import COLUMNS
 from parexp.units import time_unit
 
@@ -31,7 +29,7 @@ _TITLES |= {"throughput": "Requests per second", "processors_time2": "p×t² (s�
 
 def _keys(table: pd.DataFrame) -> list[str]:
     """The columns that tell these rows apart."""
-    differ = [name for name in ("machine", "timing") if table[name].nunique() > 1]
+    differ = list(varying(table, ("machine", "timing")))
     differ += ["case"] * (len({case_label(row) for row in rows(table)}) > 1)
     return [*differ, "method", *(n for n in ("ranks", "threads", "nodes") if table[n].max() > 1)]
 
@@ -42,9 +40,9 @@ def _cell(row: Row, column: str, scale: float) -> str:
         return "–"
     if column in _RATIOS:
         pointer = "over" if column == "speedup" else "library_row"
-        return "1" if row[pointer] == row["index"] else str(estimate_of(row, column))
+        return "1" if row[pointer] == row["row"] else str(estimate_of(row, column))
     if column in _SHARES:
-        return f"{value:.0%}"
+        return share(value)
     if column in _TIMES:
         return number(value * scale)
     if isinstance(value, float):
@@ -54,7 +52,7 @@ def _cell(row: Row, column: str, scale: float) -> str:
 
 def _short_names(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """Methods and cases without what all have in common, and that in words for the caption."""
-    ours, listed = own_methods(table), rows(table)
+    ours, listed = contender.methods(table), rows(table)
     shared = [axis for axis in ("recoding", "kernel", "coords") if ours[axis].nunique() == 1]
     shown = tuple(dict.fromkeys(("schedule", *varying(ours))))
     common = method_label(rows(ours)[0], tuple(shared)) if len(ours) else ""
@@ -91,20 +89,18 @@ def tabulate(
     if label and not re.fullmatch(r"[A-Za-z0-9:._+/-]+", label):
         raise InputError(f"--label {label[:80]!r} may have only letters, digits and : . _ + / -")
     wanted = [one_of("--columns", name, COLUMNS) for name in names_in(columns)]
-    chosen = choose(results, methods, baseline, where or {})
-    table = chosen.table
-    if not names_in(methods):
-        table = table[table["schedule"] != "chain"]
+    summary, chosen, over = choose(results, methods, baseline, where or {})
+    table = chosen if names_in(methods) else no_chains(chosen)
     # Cases keep the summary's order, and within each the methods keep the author's.
-    case = chosen.summary.table.groupby(["timing", *PROBLEM], sort=False).ngroup()
+    case = summary.table.groupby(["timing", *PROBLEM], sort=False).ngroup()
     table = table.loc[case[table.index].sort_values(kind="stable").index]
-    found = over_baseline(chosen.summary, table, chosen.baseline)
+    found = over_baseline(summary, table, over)
     wanted = wanted or [*_keys(table), "median", *["speedup"] * bool(found.name)]
     if left_out := [n for n in ("timing", "machine") if n in _keys(table) and n not in wanted]:
         raise InputError(
             f"the rows differ in {left_out[0]}. Add it to --columns, or choose one with --where"
         )
-    table, said = _short_names(found.table.assign(index=table.index))
+    table, said = _short_names(found.table)
     scale, unit = time_unit(table["median"].min())
     titles = _TITLES | {name: f"{title} ({unit})" for name, title in _TIMES.items()}
     cells = pd.DataFrame(
@@ -114,15 +110,10 @@ def tabulate(
     said += " Times are per request."
     if "speedup" in wanted and found.name:
         said += f" Speedups are over {found.name}, with 95% intervals.{found.note}"
-    said += busy_note(chosen.summary)
+    caption = f"{said} {summary.run.busy_note}".rstrip() if caption is None else caption
     words = [not pd.api.types.is_numeric_dtype(table[name]) for name in wanted]
-    text_columns = [*words, False].index(False)
-    keys = [name in _keys(chosen.table) for name in wanted]
+    keys = [name in _keys(chosen) for name in wanted]
+    text_columns, key_columns = ([*leading, False].index(False) for leading in (words, keys))
     return Table(
-        "results",
-        said if caption is None else caption,
-        cells,
-        text_columns,
-        label=label or "",
-        key_columns=max(1, [*keys, False].index(False)),
+        "results", caption, cells, text_columns, label=label or "", key_columns=max(1, key_columns)
     )

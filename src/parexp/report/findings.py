@@ -1,17 +1,23 @@
 """What a run found, in a few plain sentences. Only measured times count."""
 
 import math
-import warnings
 
 import pandas as pd
 
-from parexp.errors import InputError
-from parexp.figures.series import fastest, first, methods
-from parexp.records.busy import was_busy
-from parexp.records.manifest import Launch, RecordWarning, missing_peer_notes
-from parexp.stats import Estimate, Row, Summary, case_label, estimate_of, rows, select
-from parexp.stats.contender import PLAIN, PROBLEM, library_label, method_label, parts
-from parexp.stats.scaling import CHAINLESS, has_chainless_work, strong_scaling
+from parexp.records.manifest import missing_library_notes
+from parexp.records.work import PLAIN
+from parexp.stats import Estimate, Row, Summary, estimate_of, rows, select
+from parexp.stats.contender import (
+    PROBLEM,
+    case_label,
+    fastest,
+    first,
+    library_label,
+    method_label,
+    methods,
+    parts,
+)
+from parexp.stats.scaling import CHAINLESS, strong_scaling
 from parexp.stats.summary import NO_ROW
 from parexp.units import duration
 
@@ -47,25 +53,22 @@ def _usual_problem(table: pd.DataFrame) -> pd.DataFrame:
     return parts(table[distance == distance.min()], PROBLEM)[0]
 
 
-def _more_cores(summary: Summary, table: pd.DataFrame, alone: int) -> str:
+def _more_cores(summary: Summary, table: pd.DataFrame, alone: Row) -> str:
     """What the fewest further cores added, among the methods that shared rounds with `alone`."""
-    gains = [summary.speedup(index, alone).value for index in table.index]
-    table = table.assign(offered=table["ranks"] * table["threads"], gain=gains)
-    table = table[table["offered"] > 1].dropna(subset="gain")
-    if table.empty:
+    several = table[table["offered"] > 1].sort_values(["offered", "median"])
+    if not (row := summary.first_paired(alone, rows(several))[0]):
         return ""
-    best = table.nsmallest(1, ["offered", "median"])
-    row = first(best)
     cores = "a second core" if row["offered"] == 2 else f"{row['offered']} cores"
     if row["processors"] == 1:
-        return f" Offered {cores}, parexp stayed on one, as it expected no gain."
-    return f" With {cores}, parexp is {_compared(summary.speedup(best.index[0], alone))} with one."
+        return f" Offered {cores}, parexp stayed on one, as it expected no parallel speedup."
+    speedup = summary.speedup(row["row"], alone["row"])
+    return f" With {cores}, parexp is {_compared(speedup)} with one."
 
 
 def _fastest_method(summary: Summary, table: pd.DataFrame) -> list[str]:
-    """The fastest method on one core, against the library and against more cores."""
+    """The fastest method on one core, aspeedupst the library and aspeedupst more cores."""
     table = _usual_problem(table)
-    alone = select(table, ranks=1, threads=1).nsmallest(1, "median")
+    alone = select(table, offered=1).nsmallest(1, "median")
     if alone.empty:
         return []
     row = first(alone)
@@ -77,7 +80,7 @@ def _fastest_method(summary: Summary, table: pd.DataFrame) -> list[str]:
     if row["library"]:
         ratio = _compared(estimate_of(row, "library_speedup"))
         text += f" That is {ratio} {library_label(row)}, the fastest library installed here."
-    return [text + _more_cores(summary, table, alone.index[0])]
+    return [text + _more_cores(summary, table, row)]
 
 
 def _cuts(row: Row) -> str:
@@ -112,7 +115,7 @@ def _lara(summary: Summary, table: pd.DataFrame) -> list[str]:
         f"the paper's formula asks for {row['paper_ranks']:.0f} ranks."
     )
     if split.empty:
-        return [f"{text} This run did not measure what they would gain."]
+        return [f"{text} This run did not measure their parallel speedup."]
     text += (
         f" On {row['ranks']} ranks the plan cuts at {_cuts(row)}, and is "
         f"{_compared(estimate_of(row, 'speedup'))} on one."
@@ -125,42 +128,31 @@ def _lara(summary: Summary, table: pd.DataFrame) -> list[str]:
 
 def _chainless(summary: Summary) -> list[str]:
     """What the fewest and the most ranks gave to each kind of work that has independent parts."""
-    if not has_chainless_work(summary):
-        return []
     points = select(strong_scaling(summary), timing="measured", kind=CHAINLESS)
     points = points[points["ranks"] > 1].dropna(subset="speedup")
     sentences = []
     for line in parts(points, ["workload", "series"]):
-        gains = (
+        speedups = (
             f"{row['ranks']} ranks are {_compared(estimate_of(row, 'speedup'))} one"
             for row in rows(line.iloc[sorted({0, len(line) - 1})])
         )
-        sentences.append(f"For {_in_words(first(line)['problem'])}, {', and '.join(gains)}.")
+        sentences.append(f"For {_in_words(first(line)['problem'])}, {', and '.join(speedups)}.")
     opening = "Some work splits into parts that do not wait for one another."
     return [" ".join([opening, *sentences])] if sentences else []
-
-
-def _was_busy(launch: Launch) -> bool:
-    try:
-        return was_busy(launch.folder)
-    except InputError as damage:  # the samples are still worth a report
-        warnings.warn(str(damage), RecordWarning, stacklevel=1)
-        return False
 
 
 def _cautions(summary: Summary) -> list[str]:
     """What the reader must know before trusting the other sentences."""
     measured = select(summary.table, timing="measured")
     cautions = []
-    if busy := sum(map(_was_busy, summary.run.launches)):
+    if busy := summary.run.busy_note:
         cautions.append(
-            f"Other programs kept this machine busy during {busy} of {len(summary.run.launches)} "
-            "launches. That distorts these numbers, above all those for several cores, so measure "
+            f"{busy} That distorts these numbers, above all those for several cores, so measure "
             "again when it is quiet."
         )
-    if (measured["ranks"] * measured["threads"]).max() == 1:
+    if measured["offered"].max() == 1:
         cautions.append("This run had one core, so it cannot show what a second would add.")
-    return cautions + missing_peer_notes(summary.run.launches)
+    return cautions + missing_library_notes(summary.run.launches)
 
 
 def findings(summary: Summary) -> list[str]:

@@ -1,13 +1,12 @@
 """Which statistics each readable table shows."""
 
-import math
-
 import pandas as pd
 
-from parexp.report.tables import Table, interval, number
-from parexp.stats import Row, Summary, case_label, estimate_of, method_label, rows
-from parexp.stats.contender import PROBLEM, library_label, parts
-from parexp.stats.scaling import CHAINLESS, has_chainless_work, strong_scaling, weak_scaling
+from parexp.records.columns import OPERATIONS
+from parexp.report.tables import Table, interval, number, share
+from parexp.stats import Row, Summary, estimate_of, rows
+from parexp.stats.contender import case_label, library_label, method_label, problems, workload_label
+from parexp.stats.scaling import strong_scaling, weak_scaling, worth_showing
 from parexp.units import duration, time_unit
 
 _BRIEF = ("Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library")
@@ -15,9 +14,9 @@ _SPREAD = ("Min", "Mean", "SD", "p99")
 _SCALING = ("Chain share", "Efficiency", "Karp-Flatt", "p×t²")
 
 
-def _ratio(row: Row, column: str, pointer: str, index: int) -> str:
+def _ratio(row: Row, column: str, pointer: str) -> str:
     estimate = estimate_of(row, column)
-    if row[pointer] == index:
+    if row[pointer] == row["row"]:
         return "baseline"
     return f"{number(estimate.value)} {interval(estimate.low, estimate.high)}".rstrip()
 
@@ -30,18 +29,18 @@ def _team(row: Row) -> str:
     return text if used == row["ranks"] * row["threads"] else f"{text} ({used} used)"
 
 
-def _cells(row: Row, index: int, scale: float) -> list[str]:
+def _cells(row: Row, scale: float) -> list[str]:
     return [
         row["method"] + (" (auto)" if row["chosen"] else ""),
         _team(row),
         str(row["samples"]),
         number(row["median"] * scale, 4),
         interval(row["median_low"] * scale, row["median_high"] * scale, 4) or "–",
-        _ratio(row, "speedup", "baseline_row", index),
-        _ratio(row, "library_speedup", "library_row", index),
+        _ratio(row, "speedup", "baseline_row"),
+        _ratio(row, "library_speedup", "library_row"),
         *(number(row[name] * scale, 4) for name in ("min", "mean", "std", "p99")),
-        "–" if math.isnan(row["chain_share"]) else f"{row['chain_share']:.0%}",
-        "–" if math.isnan(row["efficiency"]) else f"{row['efficiency']:.0%}",
+        share(row["chain_share"]),
+        share(row["efficiency"]),
         number(row["karp_flatt"], 2),
         number(row["processors_time2"] * scale**2),
     ]
@@ -50,14 +49,12 @@ def _cells(row: Row, index: int, scale: float) -> list[str]:
 def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
     """A table per problem, machine and kind of timing."""
     tables = []
-    for part in parts(summary.table, [*PROBLEM, "timing"]):
+    for part in problems(summary.table):
         listed = rows(part)
         head = listed[0]
         scale, unit = time_unit(part["median"].min())
-        cells = pd.DataFrame(
-            [_cells(row, index, scale) for index, row in zip(part.index, listed, strict=True)],
-            columns=[*_BRIEF, *_SPREAD, *_SCALING],
-        )
+        titles = [*_BRIEF, *_SPREAD, *_SCALING]
+        cells = pd.DataFrame([_cells(row, scale) for row in listed], columns=titles)
         libraries = ", ".join(sorted({*map(library_label, listed)} - {""})) or "none timed"
         caption = (
             f"{case_label(head)}: {unit} per request, {head['timing']} on {head['machine']}. "
@@ -93,27 +90,24 @@ def fixed_base_tables(summary: Summary) -> list[Table]:
 
 def scaling_tables(summary: Summary) -> list[Table]:
     """The numbers of the figures of strong and weak scaling."""
-    if not has_chainless_work(summary):
-        return []
     tables = []
     for kind, points in (("Strong", strong_scaling(summary)), ("Weak", weak_scaling(summary))):
-        for part in parts(points, ["machine", "timing"]):
+        for part in worth_showing(points, ("machine", "timing")):
             listed = rows(part)
             cells = [
                 {
-                    "Work": f"{row['workload'].replace('kp', 'kP')} {row['series']}",
+                    "Work": f"{workload_label(row)} {row['series']}",
                     "Ranks": str(row["ranks"]),
                     "Used": str(row["processors"]),
                     "Median": duration(row["median"]),
                     "Over one rank": str(estimate_of(row, "speedup")),
-                    "Efficiency": f"{row['efficiency']:.0%}",
+                    "Efficiency": share(row["efficiency"]),
                 }
                 for row in listed
             ]
             title = f"{kind} scaling, {listed[0]['timing']}"
-            if part["kind"].isin(CHAINLESS).any():
-                caption = f"{title} on {listed[0]['machine']}."
-                tables.append(Table(title, caption, pd.DataFrame(cells)))
+            caption = f"{title} on {listed[0]['machine']}."
+            tables.append(Table(title, caption, pd.DataFrame(cells)))
     return tables
 
 
@@ -121,10 +115,7 @@ def count_table(counts: pd.DataFrame) -> Table:
     """The operations on each method's critical path."""
     cells = [
         {"Case": case_label(row), "Method": method_label(row), "Ranks×threads": _team(row)}
-        | {
-            name.capitalize(): number(row[name], 4)
-            for name in ("doublings", "additions", "products", "squarings", "inversions")
-        }
+        | {name.capitalize(): number(row[name], 4) for name in OPERATIONS}
         for row in rows(counts[counts["rank"] == "critical"])
     ]
     caption = "Operations on the critical path, counted in an untimed pass."
@@ -134,7 +125,7 @@ def count_table(counts: pd.DataFrame) -> Table:
 def comparison_tables(compared: pd.DataFrame) -> list[Table]:
     """The result of `compare`, a table per problem and kind of timing."""
     tables = []
-    for part in parts(compared, [*PROBLEM, "timing"]):
+    for part in problems(compared):
         scale, unit = time_unit(part["before"].min())
         listed = rows(part)
         cells = [

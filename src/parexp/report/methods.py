@@ -6,9 +6,9 @@ import pandas as pd
 
 from parexp.records import Launch
 from parexp.records.manifest import entries
+from parexp.records.work import KINDS
 from parexp.report.placement import first_link
 from parexp.stats import Summary, select
-from parexp.stats.contender import PLAIN
 
 _MOST_SEEDS = 5  # that the paragraph lists
 _TIMINGS = {
@@ -20,14 +20,6 @@ _TIMINGS = {
     "simulated": (
         "Times marked simulated come from SimGrid, which executes the computation, charges it by "
         "costs measured on this processor, and models the network."
-    ),
-}
-_WORK = {
-    "fixed_base": "With a fixed base, the table was built before the clock started.",
-    "terms": "A product or sum of many terms counts as one request.",
-    "primes": (
-        "Under CRT the factors were checked before the clock started, and each library computed "
-        "the same smaller powers as a batch."
     ),
 }
 _PROCEDURE = (
@@ -65,8 +57,8 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
 
     cases = [case for launch in launches for case in entries(launch.manifest, "cases")]
     constant = (p.get("name") for c in cases for p in entries(c, "peers") if p.get("constant_time"))
-    installed = (peer for launch in launches for peer in entries(launch.manifest, "peers"))
-    peers = (peer for peer in installed if peer.get("name") in table["implementation"].tolist())
+    installed = (one for launch in launches for one in entries(launch.manifest, "peers"))
+    timed = (one for one in installed if one.get("name") in table["implementation"].tolist())
     sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
     clauses = {
         "Launches had {} ranks.": _span(sizes),
@@ -78,7 +70,7 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
         "MPI was {}.": _listed(facts("mpi")),
         "GMP was version {}.": _listed(facts("gmp")),
         "The libraries compared were {}.": _listed(
-            f"{peer.get('name')} ({peer.get('version') or 'version unknown'})" for peer in peers
+            f"{one.get('name')} ({one.get('version') or 'version unknown'})" for one in timed
         ),
         "The contenders loaded from files were {}.": _listed(
             f"{user.get('name')} (SHA-256 {str(user.get('sha256'))[:12]})"
@@ -102,7 +94,7 @@ def methods_paragraphs(summary: Summary) -> list[str]:
     """A paragraph per machine, real and simulated apart, and one on the procedure."""
     groups: dict[tuple[str, bool], list[Launch]] = {}
     for launch in summary.run.launches:
-        key = (summary.run.machines[launch.name], bool(launch.manifest.get("simulated")))
+        key = (summary.run.machines[launch.name], launch.simulated)
         groups.setdefault(key, []).append(launch)
     paragraphs = []
     for (machine, simulated), launches in groups.items():
@@ -112,5 +104,5 @@ def methods_paragraphs(summary: Summary) -> list[str]:
         opening = f"We ran {len(launches)} {'simulated ' * simulated}{noun} on {machine}."
         paragraphs.append(" ".join([opening, *_setup(launches, table)]))
     kinds = [text for timing, text in _TIMINGS.items() if timing in {*summary.table["timing"]}]
-    work = [text for name, text in _WORK.items() if (summary.table[name] != PLAIN[name]).any()]
+    work = [w.procedure for name, w in KINDS.items() if (summary.table[name] != w.plain).any()]
     return [*paragraphs, " ".join([_PROCEDURE, *work, *kinds])]

@@ -1,18 +1,26 @@
 """Writing a report's folder: one self-contained page, and its figures and tables as files."""
 
 import base64
-from collections.abc import Iterable, Sequence
+import multiprocessing
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from rich.console import Console
+from rich.progress import track
 
 from parexp import __version__
 from parexp.errors import InputError
-from parexp.figures.style import Chart, Drawing, slug
-from parexp.report.drawing import Output, pictures
+from parexp.figures.style import FORMATS, Chart, Drawing
 from parexp.report.tables import Table
+from parexp.text import slug
 
 PAGE = "report.html"
 
@@ -32,46 +40,77 @@ def prepare_folder(out: Path) -> None:
     """Make sure that a folder can be written, before any work is done for it."""
     try:
         out.mkdir(parents=True, exist_ok=True)
-        probe = out / ".parexp-probe"
-        probe.touch()
-        probe.unlink()
+        TemporaryFile(dir=out).close()
     except OSError as error:
         raise InputError(f"cannot write to {out}: {error.strerror}. Choose another --out") from None
 
 
 def _unused(name: str, taken: set[str]) -> str:
     stem = slug(name) or "unnamed"
-    numbered = (stem if count == 1 else f"{stem}-{count}" for count in range(1, len(taken) + 2))
-    name = next(candidate for candidate in numbered if candidate not in taken)
-    taken.add(name)
+    numbered = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    taken.add(name := next(candidate for candidate in numbered if candidate not in taken))
     return name
 
 
-def _write_section(section: Section, out: Path, taken: set[str], output: Output) -> dict[str, Any]:
-    figures = []
-    for picture in pictures(list(section.charts), output):
-        name = _unused(picture.name, taken)
-        (out / "figures").mkdir(exist_ok=True)
-        for kind in output.formats:
-            (out / "figures" / f"{name}.{kind}").write_bytes(picture.data[kind])
-        svg = base64.b64encode(picture.data["svg"]).decode()
-        figures.append({"name": name, "caption": picture.caption, "svg": svg})
-    for table in (*section.tables, *section.details):
-        name = _unused(table.name, taken)
-        for kind in ("tex", "csv"):
-            replace(table, label=f"tab:{name}").write(out / "tables" / f"{name}.{kind}")
-    return {**vars(section), "anchor": slug(section.title), "figures": figures}
+# A chart's name and caption, and its bytes by format.
+Picture = tuple[str, str, dict[str, bytes]]
+# A forked worker inherits this, so that no summary or figure has to be pickled.
+_sources: list[Chart | Drawing] = []
+
+
+def _picture(formats: Sequence[str], index: int) -> Picture | None:
+    source = _sources[index]
+    if not (chart := source if isinstance(source, Chart) else source()):
+        return None
+    return chart.name, chart.caption, {kind: chart.render(kind) for kind in {*formats, "svg"}}
+
+
+def _pictures(section: Section, formats: Sequence[str], processes: int) -> Iterator[Picture]:
+    """The figures in their order, without those that turn out to have nothing to show."""
+    _sources[:] = section.charts
+    console, total = Console(stderr=True), len(_sources)
+    with ExitStack() as stack:
+        each: Any = map
+        if (workers := min(processes, total)) > 1:
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            each = pool.map
+        made = each(partial(_picture, formats), range(total))
+        if console.is_terminal:
+            made = track(
+                made, "figures", total, auto_refresh=False, console=console, transient=True
+            )
+        yield from filter(None, made)
 
 
 def write_page(
-    out: Path, title: str, sections: Iterable[Section], output: Output | None = None
+    out: Path,
+    title: str,
+    sections: Iterable[Section],
+    formats: Sequence[str] = FORMATS,
+    processes: int = 1,
 ) -> Path:
-    """Write report.html, figures/ and tables/ into a folder, and return the page."""
+    """Write report.html, figures/ and tables/ into a folder, and return the page.
+
+    The page holds its figures as SVG, whatever the `formats` of their files.
+    """
     prepare_folder(out)
-    output = output or Output()
     # A report's own CSV files must never be mistaken for records.
-    taken = {"samples", "counts", "trace"}
-    written = [_write_section(section, out, taken, output) for section in sections]
+    taken, written = {"samples", "counts", "trace"}, []
+    for section in sections:
+        figures = []
+        for name, caption, data in _pictures(section, formats, processes):
+            name = _unused(name, taken)
+            (out / "figures").mkdir(exist_ok=True)
+            for kind in formats:
+                (out / "figures" / f"{name}.{kind}").write_bytes(data[kind])
+            svg = base64.b64encode(data["svg"]).decode()
+            figures.append({"name": name, "caption": caption, "svg": svg})
+        for table in (*section.tables, *section.details):
+            name = _unused(table.name, taken)
+            for kind in ("tex", "csv"):
+                replace(table, label=f"tab:{name}").write(out / "tables" / f"{name}.{kind}")
+        written.append({**vars(section), "anchor": slug(section.title), "figures": figures})
     environment = Environment(
         loader=PackageLoader("parexp.report"),
         autoescape=True,
@@ -80,7 +119,7 @@ def write_page(
         lstrip_blocks=True,
     )
     page = environment.get_template(PAGE).render(
-        title=title, sections=written, version=__version__, formats=output.formats
+        title=title, sections=written, version=__version__, formats=formats
     )
     (out / PAGE).write_text(page, encoding="utf-8", errors="replace")
     return out / PAGE

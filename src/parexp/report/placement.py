@@ -32,7 +32,7 @@ def _layout(launch: Launch) -> str:
         which = f"{numbers[0]}–{numbers[-1]}" if len(numbers) > 1 else str(numbers[0])
         where = [f"{which}: {host or 'unknown host'}", *[f"socket {socket}"] * (socket is not None)]
         cpus = dict.fromkeys(str(rank["binding"]) for rank in described if rank.get("binding"))
-        if cpus and not launch.manifest.get("simulated"):
+        if cpus and not launch.simulated:
             where.append(f"CPUs {' | '.join(cpus)}")
         parts.append(", ".join(where))
     return "; ".join(parts)

@@ -10,9 +10,7 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.report import latex
-from parexp.report.latex import latex_text as latex_text
-from parexp.text import printable as printable
-from parexp.text import slug
+from parexp.text import printable, slug
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -24,11 +22,9 @@ def to_csv(table: pd.DataFrame) -> str:
         text = printable(cell)
         return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
-    text = table.select_dtypes(exclude=["number", "bool"]).to_dict("list")
-    guarded = pd.DataFrame(
-        {name: list(map(guard, text[name])) if name in text else table[name] for name in table},
-        table.index,
-    )
+    guarded = table.copy()
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        guarded[name] = table[name].map(guard)
     return guarded.to_csv(index=False, float_format="%.9g", lineterminator="\n")
 
 
@@ -38,6 +34,11 @@ def number(value: float, digits: int = 3) -> str:
         return "–"
     places = digits - 1 - math.floor(math.log10(abs(value))) if value else 0
     return f"{value:.{max(0, places)}f}"
+
+
+def share(value: float) -> str:
+    """A fraction in per cent; a dash if it is missing."""
+    return "–" if math.isnan(value) else f"{value:.0%}"
 
 
 def interval(low: float, high: float, digits: int = 3) -> str:
@@ -96,13 +97,10 @@ class Table:
 
     def to_text(self) -> str:
         """Aligned columns for a terminal. No cell is ever cut short."""
-        grid = [self.header, *self.body]
-        widths = [max(len(row[column]) for row in grid) for column in range(len(self.header))]
-        lines = [
-            "  ".join(
-                cell.ljust(width) if column < self.text_columns else cell.rjust(width)
-                for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-            ).rstrip()
-            for row in grid
-        ]
+        columns = []
+        for place, cells in enumerate(zip(self.header, *self.body, strict=True)):
+            align = str.ljust if place < self.text_columns else str.rjust
+            width = max(map(len, cells))
+            columns.append([align(cell, width) for cell in cells])
+        lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
         return "\n".join([printable(self.caption), *lines])

@@ -1,14 +1,14 @@
 """Whether each contender of one run is faster or slower in another."""
 
-import warnings
-from typing import Any
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.records import RecordWarning
-from parexp.stats.contender import ADDED, KEY, PROBLEM, Row, rows
+from parexp.records.manifest import warn
+from parexp.records.work import Row
+from parexp.stats.contender import KEY, PROBLEM
 from parexp.stats.intervals import Estimate, launch_interval, quotient
 from parexp.stats.summary import NO_ROW, Summary
 
@@ -28,19 +28,17 @@ def _level(summary: Summary, index: int, library: int) -> Estimate:
     return series.estimate()
 
 
-def _by_name(side: dict[int, Row], names: list[str]) -> dict[tuple[Any, ...], int]:
-    return {tuple(row[name] for name in names): index for index, row in side.items()}
-
-
 def _match(before: list[Row], after: list[Row]) -> dict[int, int]:
     """Pairs of rows with the same name, then of the rows that `auto` chose, whatever it chose."""
     one_machine_each = all(len({row["machine"] for row in side}) == 1 for side in (before, after))
     old, new = dict(enumerate(before)), dict(enumerate(after))
     pairs: dict[int, int] = {}
     for key in (KEY, _AUTO_KEY):
-        names = [name for name in key if name != "machine" or not one_machine_each]
-        left, right = _by_name(old, names), _by_name(new, names)
-        pairs |= {index: right[name] for name, index in left.items() if name in right}
+        name = itemgetter(
+            *(column for column in key if column != "machine" or not one_machine_each)
+        )
+        left, right = ({name(row): index for index, row in side.items()} for side in (old, new))
+        pairs |= {left[shared]: right[shared] for shared in left.keys() & right.keys()}
         taken = set(pairs.values())
         old = {index: row for index, row in old.items() if row["chosen"] and index not in pairs}
         new = {index: row for index, row in new.items() if row["chosen"] and index not in taken}
@@ -58,10 +56,6 @@ def _refuse_disjoint(before: list[Row], after: list[Row]) -> None:
     raise InputError("the runs have no contender in common. Compare runs of the same command")
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, RecordWarning, stacklevel=3)
-
-
 def _refuse_other_curves(before: Summary, after: Summary) -> None:
     """Refuses runs in which one name stands for different curves."""
     first, second = (side.run.curve_ids for side in (before, after))
@@ -75,15 +69,13 @@ def _refuse_other_curves(before: Summary, after: Summary) -> None:
 
 def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int], library_names: set[str]) -> None:
     if any(unmatched):
-        _warn(
-            "{} contenders are only in the first run and {} only in the second".format(*unmatched)
-        )
+        warn("{} contenders are only in the first run and {} only in the second".format(*unmatched))
     for old, new in sorted({*zip(table["machine"], table["machine_after"], strict=True)}):
         if old != new:
-            _warn(f"the runs are from different machines: {old} and {new}")
+            warn(f"the runs are from different machines: {old} and {new}")
     libraries = table[table["implementation"].isin(library_names)]
     if (libraries["verdict"] != "inconclusive").any():
-        _warn(
+        warn(
             "a library's time changed too, so the machine's speed may have: --relative compares "
             "times as multiples of the library's in the same round"
         )
@@ -98,7 +90,7 @@ def compare(
     `relative`, times are first divided by those of the first run's fastest library.
     """
     _refuse_other_curves(before, after)
-    old_rows, new_rows = rows(before.table), rows(after.table)
+    old_rows, new_rows = before.rows, after.rows
     pairs = _match(old_rows, new_rows)
     if not pairs:
         _refuse_disjoint(old_rows, new_rows)
@@ -111,26 +103,18 @@ def compare(
         ratio = quotient(
             _level(after, right, pairs.get(library, NO_ROW)), _level(before, left, library)
         )
-        changed = old["method"] != new["method"]
+        method = old["method"]
+        if method != new["method"]:
+            method = f"auto: {method}, then {new['method']}"
         compared.append(
-            {name: old[name] for name in KEY if name not in ADDED}
-            | {
-                "machine_after": new["machine"],
-                "method": f"auto: {old['method']}, then {new['method']}"
-                if changed
-                else old["method"],
-                "before": old["median"],
-                "after": new["median"],
-                "ratio": ratio.value,
-                "ratio_low": ratio.low,
-                "ratio_high": ratio.high,
-                "verdict": ("faster", "inconclusive", "slower")[ratio.side_of(1, threshold) + 1],
-            }
-            | {name: old[name] for name in ADDED}
+            {name: old[name] for name in KEY}
+            | {"machine_after": new["machine"], "method": method}
+            | {"before": old["median"], "after": new["median"], **ratio.as_columns("ratio")}
+            | {"verdict": ("faster", "inconclusive", "slower")[ratio.side_of(1, threshold) + 1]}
         )
     if not compared:
         raise InputError("--relative needs a library that both runs timed. Compare without it")
     table = pd.DataFrame(compared)
-    libraries = {row["implementation"] for row in old_rows if row["role"] == "library"}
+    libraries = {str(row["implementation"]) for row in old_rows if row["role"] == "library"}
     _warn_about(table, (len(old_rows) - len(pairs), len(new_rows) - len(pairs)), libraries)
     return table

@@ -1,28 +1,21 @@
-"""One method's samples on one case, machine and kind of timing, and how two are paired."""
+"""The rows of a summary, one per contender: choosing among them, and naming them."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from parexp.records.columns import CONTENDER
-from parexp.stats.intervals import Estimate, Labels, Values, launch_interval
-
-Row = dict[str, Any]
+from parexp.records.work import PLAIN, Row, work_label
 
 # Samples are pooled only if all of these agree. `processors` follows from the plan, which may
 # differ a little between launches.
 KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"), "nodes")
-# The kinds of work, with the values that they have for a plain power or multiple.
-PLAIN = {"fixed_base": 0, "terms": 1, "primes": 0}
 # Contenders that agree on these were given the same work.
 PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "moduli", *PLAIN, "batch")
-# Released tables lack these columns, so they come last in those that programs read.
-ADDED = ("moduli", "cuts", *PLAIN)
 METHOD = ("schedule", "cuts", "recoding", "window", "kernel", "arity", "coords", "formulas")
+NOT_APPLICABLE = ("none", "tuned", 0)  # the values of an axis that go without saying
 
 
 def rows(table: pd.DataFrame) -> list[Row]:
@@ -31,9 +24,24 @@ def rows(table: pd.DataFrame) -> list[Row]:
     return [dict(zip(names, values, strict=True)) for values in table.to_numpy(object).tolist()]
 
 
+def first(table: pd.DataFrame) -> Row:
+    """A table's first row."""
+    return rows(table.head(1))[0]
+
+
+def fastest(table: pd.DataFrame) -> Row:
+    """The row with the least median time."""
+    return first(table.sort_values("median"))
+
+
 def parts(table: pd.DataFrame, columns: Sequence[str]) -> list[pd.DataFrame]:
     """The table split by some columns, in the order of their first rows."""
-    return [part for _, part in table.groupby(list(columns), sort=False)] if columns else [table]
+    return [part for _, part in table.groupby(list(columns), sort=False)]
+
+
+def problems(table: pd.DataFrame, across: str = "") -> list[pd.DataFrame]:
+    """The table split by problem and kind of timing, but not by the column `across`."""
+    return parts(table, [name for name in (*PROBLEM, "timing") if name != across])
 
 
 def select(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
@@ -41,10 +49,23 @@ def select(table: pd.DataFrame, **wanted: object) -> pd.DataFrame:
     keep = np.ones(len(table), bool)
     for name, value in wanted.items():
         allowed = value if isinstance(value, list | tuple) else [value]
-        keep &= (
-            table[name].isin([str(v) for v in allowed] if name == "case" else allowed).to_numpy()
-        )
+        keep &= table[name].isin(map(str, allowed) if name == "case" else allowed).to_numpy()
     return table[keep]
+
+
+def no_chains(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows that compute a result, which the bare chain of squarings does not."""
+    return table[table["schedule"] != "chain"]
+
+
+def methods(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of parexp's methods, without libraries and chains."""
+    return no_chains(select(table, implementation="parexp"))
+
+
+def varying(table: pd.DataFrame, axes: Sequence[str] = METHOD) -> tuple[str, ...]:
+    """The axes on which a table's rows differ."""
+    return tuple(axis for axis in axes if table[axis].nunique() > 1)
 
 
 def case_bits(case: str, exponent_bits: int = 0) -> int:
@@ -53,14 +74,20 @@ def case_bits(case: str, exponent_bits: int = 0) -> int:
     return int(digits[0]) if digits else exponent_bits
 
 
-def method_label(row: Row, axes: tuple[str, ...] = METHOD) -> str:
+def method_label(row: Row, axes: Sequence[str] = METHOD) -> str:
     """A method in a few words, from the given axes."""
     if row["implementation"] != "parexp":
         return str(row["implementation"])
     forms = {"window": "w={}", "arity": "{}-ary"}
-    silent = ("none", "tuned", 0)
-    words = row | {"cuts": row.get("cuts", "none").replace("_", ",")}
-    return " ".join(forms.get(a, "{}").format(words[a]) for a in axes if words[a] not in silent)
+    words = row | {"cuts": row["cuts"].replace("_", ",")}
+    return " ".join(
+        forms.get(a, "{}").format(words[a]) for a in axes if row[a] not in NOT_APPLICABLE
+    )
+
+
+def without_window(method: str) -> str:
+    """A method's label without the window width, which the planner varies with the size."""
+    return re.sub(r" w=\d+", "", method)
 
 
 def library_label(row: Row) -> str:
@@ -68,77 +95,24 @@ def library_label(row: Row) -> str:
     return f"{row['library']} {row['library_version']}".strip()
 
 
-def work_label(row: Row) -> str:
-    """The kind of work in a few words; nothing for a plain power or multiple."""
-    if row.get("fixed_base"):
-        return "fixed point" if row["workload"] == "kp" else "fixed base"
-    if row.get("terms", 1) > 1:
-        return f"{'sum' if row['workload'] == 'kp' else 'product'} of {row['terms']} terms"
-    if primes := row.get("primes"):
-        return f"CRT over {primes} prime{'s' * (primes > 1)}"
-    return ""
+def team(row: Row, counts: Sequence[str] = ("ranks", "threads", "nodes")) -> str:
+    """The processors that a row was offered, in words; nothing for one."""
+    return ", ".join(f"{row[name]} {name}" for name in counts if row[name] > 1)
 
 
-def has_free_method(row: Row) -> bool:
-    """Whether a row is of a fixed base or of many terms, whose plan may change with the ranks."""
-    return bool(row["fixed_base"] or row["terms"] > 1)
+def workload_label(row: Row) -> str:
+    return str(row["workload"]).replace("kp", "kP")
 
 
 def case_label(row: Row) -> str:
     """The problem in a few words."""
-    case = str(row["case"])
-    parts = [
-        f"{row['workload'].replace('kp', 'kP')} {case}" + (" bits" if case.isdecimal() else "")
-    ]
-    if row["exponent_bits"] and abs(row["exponent_bits"] - case_bits(case)) > 8:
-        parts.append(f"{row['exponent_bits']}-bit exponent")
-    if work := work_label(row):
-        parts.append(work)
-    if row["density"]:
-        parts.append(f"density {row['density']:.3g}")
-    if row.get("batch", 1) > 1:
-        parts.append(f"batch {row['batch']}")
-    if row.get("moduli") == "distinct":
-        parts.append("distinct moduli")
-    return ", ".join(parts)
-
-
-@dataclass(frozen=True)
-class Series:
-    """Positive values in the order of their rounds."""
-
-    values: Values
-    launches: Labels
-    rounds: Labels  # numbered through all launches
-
-    def over(self, other: "Series") -> "Series":
-        """These values divided by the other's, in the rounds that both took part in."""
-        if np.array_equal(self.rounds, other.rounds):
-            return Series(self.values / other.values, self.launches, self.rounds)
-        rounds, mine, theirs = np.intersect1d(self.rounds, other.rounds, return_indices=True)
-        return Series(self.values[mine] / other.values[theirs], self.launches[mine], rounds)
-
-    def estimate(self) -> Estimate:
-        """The median, with an interval that respects launches."""
-        return launch_interval(self.values, self.launches)
-
-
-def split_contenders(samples: pd.DataFrame) -> list[tuple[Row, Series]]:
-    """Each contender's name, with its usual processor count and latency, and its times."""
-    groups = samples.groupby(list(KEY), observed=True, sort=False)
-    contender = groups.ngroup().to_numpy()
-    launch = pd.factorize(samples["launch"])[0].astype(np.int64)
-    numbers, distinct = pd.factorize(samples["round"], sort=True)
-    rounds = launch * len(distinct) + numbers
-    order = np.lexsort((rounds, contender))
-    starts = np.flatnonzero(np.diff(contender[order], prepend=-1))
-    names = samples.iloc[order[starts]][list(KEY)].assign(
-        processors=groups["processors"].median().round().astype(int).to_numpy(),
-        latency=groups["latency"].median().to_numpy(),
+    case, exponent = str(row["case"]), row["exponent_bits"]
+    details = (
+        f"{workload_label(row)} {case}" + " bits" * case.isdecimal(),
+        exponent and abs(exponent - case_bits(case)) > 8 and f"{exponent}-bit exponent",
+        work_label(row),
+        row["density"] and f"density {row['density']:.3g}",
+        row["batch"] > 1 and f"batch {row['batch']}",
+        row["moduli"] == "distinct" and "distinct moduli",
     )
-    seconds = samples["seconds"].to_numpy()
-    parts = np.split(order, starts[1:]) if len(order) else []
-    return [
-        (name, Series(seconds[part], launch[part], rounds[part]))
-        for name, part in zip(rows(names), parts, strict=True)
-    ]
+    return ", ".join(filter(None, details))

@@ -6,12 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+from scipy import ndimage, special
 
 Values = NDArray[np.float64]
 Labels = NDArray[np.int64]
 
 _TAIL = 0.025
+
+
+def interval_columns(name: str) -> tuple[str, str, str]:
+    """The columns of a value and of its interval's ends."""
+    return name, f"{name}_low", f"{name}_high"
 
 
 class Estimate(NamedTuple):
@@ -26,6 +31,13 @@ class Estimate(NamedTuple):
             return f"{self.value:#.3g}".rstrip(".")
         value, low, high = (f"{number:#.3g}".rstrip(".") for number in self)
         return f"{value} [{low}, {high}]"
+
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(*(end * factor for end in self))
+
+    def as_columns(self, name: str) -> dict[str, float]:
+        """The value and its ends, under the names that a summary gives them."""
+        return dict(zip(interval_columns(name), self, strict=True))
 
     def side_of(self, level: float, margin: float = 0.0) -> int:
         """1 or -1 if the whole interval is above or below a level by a relative margin, else 0."""
@@ -61,11 +73,7 @@ def median_interval(values: Values) -> Estimate:
 def _launch_medians(values: Values, launches: Labels) -> Values:
     if not len(values) or launches.min() == launches.max():
         return np.empty(0)
-    ordered = values[np.lexsort((values, launches))]
-    counts = np.unique(launches, return_counts=True)[1]
-    starts = np.cumsum(counts) - counts
-    medians: Values = (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2
-    return medians
+    return np.asarray(ndimage.median(values, launches, np.unique(launches)))
 
 
 def time_interval(values: Values, launches: Labels) -> Estimate:
@@ -101,14 +109,3 @@ def quotient(top: Estimate, bottom: Estimate) -> Estimate:
     down = math.hypot(math.log(top.value / top.low), math.log(bottom.high / bottom.value))
     up = math.hypot(math.log(top.high / top.value), math.log(bottom.value / bottom.low))
     return Estimate(value, value * math.exp(-down), value * math.exp(up))
-
-
-def spread_ratio(top: Values, bottom: Values) -> Estimate:
-    """The ratio of two standard deviations, with a seeded percentile bootstrap's interval."""
-    if not _lower_rank(min(len(top), len(bottom))) or not bottom.std():
-        return Estimate(math.nan)
-    rng = np.random.default_rng(0)
-    spreads = [[rng.choice(v, len(v)).std() for _ in range(2000)] for v in (top, bottom)]
-    ratios = np.array(spreads[0]) / np.maximum(spreads[1], bottom.std() * 1e-9)
-    low, high = np.quantile(ratios, [_TAIL, 1 - _TAIL])
-    return Estimate(float(top.std(ddof=1) / bottom.std(ddof=1)), float(low), float(high))

@@ -1,50 +1,27 @@
 """Strong and weak scaling: what more ranks gave each kind of work, over its own one-rank time."""
 
-import math
-
 import pandas as pd
 
-from parexp.stats.contender import PLAIN, PROBLEM, Row, case_label, parts, rows, select, work_label
-from parexp.stats.intervals import Estimate, quotient
+from parexp.records.work import PLAIN, Row, kind_of, work_label
+from parexp.stats.contender import PROBLEM, case_label, methods, parts, rows, select
+from parexp.stats.intervals import Estimate, interval_columns, quotient
 from parexp.stats.summary import NO_ROW, Summary, estimate_of
 
 PARTITIONS = ("uniform", "balanced", "pipeline")
 # Work whose parts do not wait for one another's squarings or doublings.
-CHAINLESS = ("fixed_base", "terms", "primes", "batch")
-COLUMNS = (
-    *(
-        "kind",
-        "series",
-        "problem",
-        "machine",
-        "timing",
-        "workload",
-        "ranks",
-        "processors",
-        "median",
-    ),
-    *(name + end for name in ("speedup", "efficiency") for end in ("", "_low", "_high")),
-)
-_SETTING = ("machine", "timing", "workload")
+CHAINLESS = (*PLAIN, "batch")
+SETTING = ("machine", "timing", "workload")
+_COLUMNS = [
+    *("kind", "series", "problem", *SETTING, "ranks", "processors", "median"),
+    *(*interval_columns("speedup"), *interval_columns("efficiency")),
+]
+_GROWING = ("batch", "terms", "exponent_bits")  # the amount of work is their product
 
 
-def has_chainless_work(summary: Summary) -> bool:
-    """Whether a run has any of the work that the figures and tables of scaling are about."""
-    return len(select(summary.table, batch=1, **PLAIN)) < len(summary.table)
-
-
-def kind_of(row: Row) -> str:
-    """One of CHAINLESS, or `single` for one plain power or multiple."""
-    plain = PLAIN | {"batch": 1}
-    return next((name for name in CHAINLESS if row[name] != plain[name]), "single")
-
-
-def _own_rows(summary: Summary) -> pd.DataFrame:
-    """parexp's methods on ranks of one thread, each with its kind and its amount of work."""
-    table = select(summary.table, role="parexp", threads=1, workload=["modexp", "kp"])
-    table = table[table["schedule"] != "chain"]
-    work = table["batch"] * table["terms"] * table["exponent_bits"].clip(lower=1).astype(float)
-    return table.assign(kind=[kind_of(row) for row in rows(table)], work=work)
+def _settings(summary: Summary) -> list[pd.DataFrame]:
+    """parexp's methods on ranks of one thread, each with its kind of work, split by SETTING."""
+    table = select(methods(summary.table), threads=1, workload=["modexp", "kp"])
+    return parts(table.assign(kind=[kind_of(row) for row in rows(table)]), SETTING)
 
 
 def _one_per_count(table: pd.DataFrame) -> pd.DataFrame:
@@ -59,7 +36,7 @@ def _widest(candidates: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _point(row: Row, series: str, speedup: Estimate, efficiency: Estimate) -> Row:
-    ratios = dict(zip(COLUMNS[-6:], (*speedup, *efficiency), strict=True))
+    ratios = speedup.as_columns("speedup") | efficiency.as_columns("efficiency")
     return row | {"series": series, "problem": case_label(row)} | ratios
 
 
@@ -70,13 +47,12 @@ def _series_label(row: Row, partition: str = "") -> str:
     return f"{kind}: {sizes}" if kind else sizes
 
 
-def _over_one_rank(summary: Summary, index: int, one_rank: pd.DataFrame) -> Estimate:
+def _over_one_rank(summary: Summary, row: Row, one_rank: pd.DataFrame) -> Estimate:
     """A row's speedup over the fastest of these that shared rounds with it.
 
     A plan may differ between launches, so the fastest of all may not have.
     """
-    speedups = (summary.speedup(index, other) for other in one_rank.sort_values("median").index)
-    return next((found for found in speedups if not math.isnan(found.value)), Estimate(math.nan))
+    return summary.first_paired(row, rows(one_rank.sort_values("median")))[1]
 
 
 def _strong_series(
@@ -86,12 +62,10 @@ def _strong_series(
     several = _one_per_count(table[table["ranks"] > 1])
     if several.empty or one_rank.empty:
         return []
-    line = pd.concat([one_rank.nsmallest(1, "median"), several])
     points = []
-    for index, row in zip(line.index, rows(line), strict=True):
-        speedup = _over_one_rank(summary, index, one_rank)
-        efficiency = Estimate(*(value / row["ranks"] for value in speedup))
-        series = _series_label(row, name)
+    for row in rows(pd.concat([one_rank.nsmallest(1, "median"), several])):
+        speedup, series = _over_one_rank(summary, row, one_rank), _series_label(row, name)
+        efficiency = speedup.times(1 / row["ranks"])
         points.append(_point(row | {"kind": name or row["kind"]}, series, speedup, efficiency))
     return points
 
@@ -114,26 +88,26 @@ def strong_scaling(summary: Summary) -> pd.DataFrame:
     that ran on the most rank counts. `efficiency` is the speedup per rank offered, used or not.
     """
     points = []
-    for own in parts(_own_rows(summary), _SETTING):
+    for own in _settings(summary):
         for name in PARTITIONS:
             points += _partition_series(summary, own, name)
         for kind in CHAINLESS:
             if problems := parts(select(own, kind=kind), PROBLEM):
                 table = _widest(problems)
                 points += _strong_series(summary, table, select(table, ranks=1))
-    return pd.DataFrame(points, columns=list(COLUMNS))
+    return pd.DataFrame(points, columns=_COLUMNS)
 
 
 def _weak_series(summary: Summary, own: pd.DataFrame, line: pd.DataFrame) -> list[Row]:
     first = rows(line)[0]
     points = []
-    for index, row in zip(line.index, rows(line), strict=True):
+    for row in rows(line):
         alone = select(own, ranks=1, **{name: row[name] for name in PROBLEM})
         speedup, efficiency = Estimate(1, 1, 1), Estimate(1, 1, 1)
         if row["ranks"] > 1:
-            speedup = _over_one_rank(summary, index, alone)
+            speedup = _over_one_rank(summary, row, alone)
             per_request = quotient(estimate_of(first, "median"), estimate_of(row, "median"))
-            efficiency = Estimate(*(end * first["batch"] / row["batch"] for end in per_request))
+            efficiency = per_request.times(first["batch"] / row["batch"])
         points.append(_point(row, _series_label(first), speedup, efficiency))
     return points
 
@@ -145,10 +119,16 @@ def weak_scaling(summary: Summary) -> pd.DataFrame:
     on one rank over that of p shares on p ranks.
     """
     points = []
-    for own in parts(_own_rows(summary), _SETTING):
-        for kind in parts(own.assign(share=own["work"] / own["ranks"]), ["kind"]):
-            shares = parts(kind, ["case", "density", "moduli", "primes", "share"])
+    for own in _settings(summary):
+        work = own[list(_GROWING)].clip(lower=1).astype(float).prod(axis=1)
+        for kind in parts(own.assign(share=work / own["ranks"]), ["kind"]):
+            shares = parts(kind, [name for name in (*PROBLEM, "share") if name not in _GROWING])
             lines = [line for line in map(_one_per_count, shares) if line["ranks"].iloc[0] == 1]
             if lines and len(line := _widest(lines)) > 1:
                 points += _weak_series(summary, own, line)
-    return pd.DataFrame(points, columns=list(COLUMNS))
+    return pd.DataFrame(points, columns=_COLUMNS)
+
+
+def worth_showing(points: pd.DataFrame, by: tuple[str, ...] = SETTING) -> list[pd.DataFrame]:
+    """Points of scaling split by some columns, without parts that have only the papers' series."""
+    return [part for part in parts(points, by) if part["kind"].isin(CHAINLESS).any()]

@@ -1,18 +1,16 @@
 """The rows and the baseline that an author names, for a figure or a table."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.figures.baseline import FASTEST_LIBRARY, Baseline, usual_baseline, without_window
 from parexp.records import PathLike
-from parexp.stats import Summary, summarize
-from parexp.stats.contender import METHOD, PROBLEM
-from parexp.stats.summary import COLUMNS
+from parexp.stats.baseline import FASTEST_LIBRARY, Baseline, usual_baseline
+from parexp.stats.contender import METHOD, PROBLEM, no_chains, without_window
+from parexp.stats.summary import COLUMNS, Summary, summarize
 from parexp.sweep.settings import suggestion
 
 _MOST_NAMED = 12
@@ -28,9 +26,9 @@ def names_in(names: object) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, words))))
 
 
-def one_of(what: str, name: str, known: Iterable[str]) -> str:
+def one_of(what: str, name: str, known: Collection[str]) -> str:
     """A known name, in any letter case."""
-    if (word := name.strip().lower()) not in (known := list(known)):
+    if (word := name.strip().lower()) not in known:
         raise InputError(f"{what}: there is no {name[:80]!r}. {suggestion(word, known)}")
     return word
 
@@ -48,7 +46,7 @@ def _words(text: str) -> set[str]:
 def _named(table: pd.DataFrame, name: str) -> pd.DataFrame:
     """The rows of a library or contender, or of parexp's methods that have all of these words."""
     if len(exact := table[table["implementation"].str.lower() == name.lower()]):
-        return exact[exact["schedule"] != "chain"]
+        return no_chains(exact)
     if name.lower() == "library":
         return table[table["role"] == "library"]
     wanted = _words(name)
@@ -88,31 +86,21 @@ def _filtered(table: pd.DataFrame, where: Mapping[str, object]) -> pd.DataFrame:
     return table
 
 
-@dataclass(frozen=True)
-class Selection:
-    """The chosen rows of a summary, in the order in which their methods were named."""
-
-    summary: Summary
-    table: pd.DataFrame
-    baseline: Baseline
-
-
 def choose(
     results: Summary | PathLike, methods: Names, baseline: str | None, where: Mapping[str, object]
-) -> Selection:
-    """The rows that have the values in `where` and are of the named methods, or of any."""
+) -> tuple[Summary, pd.DataFrame, Baseline]:
+    """The rows that have the values in `where`, in the order of the named methods, or of any."""
     summary = results if isinstance(results, Summary) else summarize(results)
     filtered = table = _filtered(summary.table, where)
     if names := names_in(methods):
         found = {name: _named(filtered, name) for name in names}
         if missing := [name for name in names if found[name].empty]:
             raise _unknown("--methods", missing[0], filtered)
-        table = pd.concat(found.values())
-        table = table[~table.index.duplicated()]
+        table = pd.concat(found.values()).drop_duplicates("row")
     problems = pd.MultiIndex.from_frame(summary.table[list(PROBLEM)])
     rivals = summary.table[problems.isin(problems[table.index])]
     if not (name := (baseline or "").strip()):
-        return Selection(summary, table, usual_baseline(rivals))
+        return summary, table, usual_baseline(rivals)
     # `where` narrows the baseline too, unless it would leave none, as ranks=2 would of `serial`.
     candidates = _named(rivals, name)
     for key in where:
@@ -122,4 +110,4 @@ def choose(
     if candidates.empty:
         raise _unknown("--baseline", name, rivals)
     general = FASTEST_LIBRARY if name.lower() == "library" else f"the fastest {name}"
-    return Selection(summary, table, Baseline(candidates, general))
+    return summary, table, Baseline(candidates, general)
