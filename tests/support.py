@@ -69,6 +69,7 @@ def available(key, on=None, threaded=None):
         item["name"]
         for item in _listing()[key]
         if item.get("available", True)
+        and not item.get("special")
         and (on is None or on in item["kinds"])
         and (threaded is None or threaded == bool(item["threads"]))
     ]

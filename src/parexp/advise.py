@@ -24,7 +24,7 @@ from parexp.stats.contender import (
 from parexp.stats.intervals import Estimate, interval_columns, median_interval, quotient
 from parexp.sweep import Sweep, load_sweep
 from parexp.sweep.settings import Origin
-from parexp.sweep.spec import WORKLOADS
+from parexp.sweep.spec import offer
 from parexp.units import duration
 
 MAX_BITS = MAX_TERMS = 65536
@@ -85,8 +85,8 @@ def problem(
     workload: str, bits: int | None, curve: str | None, exponent_bits: int | None, **work: int
 ) -> Row:
     """The sweep keys for what was asked. `work` is from `kind_of_work`."""
-    if workload not in WORKLOADS:
-        raise InputError(f"there is no workload {workload[:80]!r}. Give {', '.join(WORKLOADS)}")
+    if workload not in (known := offer("workload")):
+        raise InputError(f"there is no workload {workload[:80]!r}. Give {', '.join(known)}")
     if workload == "kp":
         if bits is not None:
             raise InputError("--bits is not for kp. Give --curve, such as secp256r1 or random:256")

@@ -80,7 +80,8 @@ def test_every_form_of_a_point_reads_alike(tmp_path):
 
 def test_rows_take_coordinates_a_point_or_the_generator(tmp_path):
     (tmp_path / "toy.curve").write_text(LINES)
-    rows = 'curve,scalar,x,y,point\ntoy,2,3,6,\n,-3,,,generator\ntoy.curve,2,,,"3,6"\nP-256,2,infinity,,\n'
+    rows = "curve,scalar,x,y,point\ntoy,2,3,6,\n,-3,,,generator\n"
+    rows += 'toy.curve,2,,,"3,6"\nP-256,2,infinity,,\n'
     flags = ("kp", "--input", "-", "--curve-file", "toy.curve", "--decimal")
     assert engine(*flags, input=rows, cwd=tmp_path).stdout == 3 * TWICE + "infinity\n"
     for row, cause in [

@@ -47,7 +47,7 @@ def test_list_has_the_same_names_as_text_and_as_json():
     assert list(listing) == ["schedules", "recodings", "kernels", "coords", "curves", "peers"]
     names = [entry["name"] for entries in listing.values() for entry in entries]
     assert names == re.findall(r"^  (\S+)", engine("list").stdout, re.M)
-    assert {"balanced", "wnaf", "bipartite", "jacobian", "gmp"} <= set(names)
+    assert {"balanced", "wnaf", "bipartite", "jacobian", "gmp", "cuts", "pippenger"} <= set(names)
     curve = next(entry for entry in listing["curves"] if "K-163" in entry["aliases"])
     assert (curve["name"], curve["field"], curve["bits"]) == ("sect163k1", "binary", 163)
 

@@ -148,6 +148,29 @@ def test_a_key_takes_what_its_flag_takes(key, tmp_path, quick_mpirun):
             assert getattr(sweep.experiments[0], key) == 0.25
 
 
+@pytest.mark.parametrize("split", ["auto", "bits", "requests", "bits+requests"])
+def test_a_sweep_takes_every_split_that_the_engine_takes(split):
+    sweep = load_sweep({"workload": "modexp", "bits": 64, "fixed_base": True, "split": split})
+    (task,) = expand(list(sweep.experiments), cores=lambda nodes: 4)
+    assert f"--split {split}" in " ".join(task.arguments)
+
+
+@pytest.mark.parametrize(
+    "key",
+    [
+        *("bits", "exponent_bits", "window", "arity", "ranks", "threads", "batch", "terms"),
+        *("primes", "teeth", "table_memory", "rounds", "seconds", "precision"),
+    ],
+)
+def test_a_key_ends_where_its_flag_does(key, tmp_path):
+    table = {"fixed_base": True} if key in ("teeth", "table_memory") else {}
+    with pytest.raises(InputError, match="out of range") as refusal:
+        load_sweep({"workload": "modexp", key: 2**40} | table)
+    flags = [f"--{key.replace('_', '-')}={2**40}", *["--fixed-base"] * len(table)]
+    said = engine("bench", "modexp", *flags, "--out", tmp_path, status=2).stderr
+    assert float(said.split()[-1]) == pytest.approx(float(str(refusal.value).split()[-1]), 1e-5)
+
+
 def test_a_percentage_is_the_density_that_is_measured(work, quick_mpirun):
     work.write_sweep(density="25%", ranks=1, seconds="1e-6")
     assert work.run() == 0

@@ -16,10 +16,16 @@ enum {
     PX_MAX_BATCH = 65536,         /* requests in one timed sample */
     PX_MAX_TIMED_TERMS = 1 << 22, /* in one timed sample */
     PX_MAX_PRIMES = 64,           /* in the modulus of a timed case */
+    PX_MAX_ROUNDS = 100000000,
+    PX_MAX_TABLE_MIB = 1 << 24,
     PX_NAME_SIZE = 64, /* of a schedule's, kernel's or curve's name, with its terminator */
     PX_CACHE_LINE = 64
 };
 
 #define PX_MAX_SCALAR_BITS ((size_t)1 << 31) /* of an exponent or a scalar */
+
+/* The least and the most of bench's --precision and --seconds. */
+#define PX_PRECISION_RANGE 1e-9, 0.99
+#define PX_SECONDS_RANGE 1e-6, 1e7
 
 #endif

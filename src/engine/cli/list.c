@@ -1,10 +1,12 @@
 /* The command list. */
 #include "arith/curve/curve.h"
+#include "bench/factors.h"
 #include "bench/libraries/peer.h"
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "io/console.h"
 #include "io/json.h"
+#include "solve/table_choice.h"
 
 static const char *const axis_keys[PX_AXES] = {"schedules", "recodings", "kernels", "coords"};
 
@@ -39,8 +41,17 @@ static void write_choice(px_json *json, const px_choice *choice) {
     }
     px_json_array_end(json);
     px_json_bool(json, "available", choice->available);
+    px_json_bool(json, "special", choice->special);
     px_json_string(json, "threads", choice->threads);
     px_json_object_end(json);
+}
+
+static void write_names(px_json *json, const char *key, const char *const *names) {
+    px_json_array(json, key);
+    for (; *names; names++) {
+        px_json_string(json, NULL, *names);
+    }
+    px_json_array_end(json);
 }
 
 static void write_curve(px_json *json, const px_named_curve *curve) {
@@ -48,24 +59,62 @@ static void write_curve(px_json *json, const px_named_curve *curve) {
     px_json_string(json, "name", curve->name);
     px_json_string(json, "field", field_name(curve));
     px_json_integer(json, "bits", field_bits(curve));
-    px_json_array(json, "aliases");
-    for (const char *const *alias = curve->aliases; *alias; alias++) {
-        px_json_string(json, NULL, *alias);
-    }
-    px_json_array_end(json);
+    write_names(json, "aliases", curve->aliases);
     px_json_object_end(json);
 }
 
-static void print_json(bool with_special) {
+/* What else `bench` takes, for those who write its command lines. The keys are its flags. */
+static void write_bench_values(px_json *json) {
+    static const struct {
+        const char *key;
+        double least, most;
+    } limits[] = {
+        {"bits", 2, PX_MAX_BITS},
+        {"exponent_bits", 1, PX_MAX_SCALAR_BITS},
+        {"cuts", 1, PX_MAX_SCALAR_BITS - 1},
+        {"window", 1, PX_MAX_WINDOW},
+        {"arity", 1, PX_MAX_ARITY},
+        {"ranks", 1, PX_MAX_RANKS},
+        {"threads", 1, PX_MAX_THREADS},
+        {"batch", 1, PX_MAX_BATCH},
+        {"terms", 1, PX_MAX_TIMED_TERMS},
+        {"primes", 1, PX_MAX_PRIMES},
+        {"bits_per_prime", PX_MIN_PRIME_BITS, PX_MAX_FACTOR_BITS},
+        {"teeth", 1, PX_MAX_TEETH},
+        {"table_memory", 0, PX_MAX_TABLE_MIB},
+        {"rounds", 1, PX_MAX_ROUNDS},
+        {"seconds", PX_SECONDS_RANGE},
+        {"precision", PX_PRECISION_RANGE},
+    };
+    px_json_object(json, "limits");
+    for (size_t i = 0; i < PX_COUNT(limits); i++) {
+        px_json_array(json, limits[i].key);
+        px_json_number(json, NULL, limits[i].least);
+        px_json_number(json, NULL, limits[i].most);
+        px_json_array_end(json);
+    }
+    px_json_object_end(json);
+    write_names(json, "table", px_table_kinds);
+    write_names(json, "split", px_table_splits);
+    px_json_object(json, "workload");
+    for (const px_workload *const *workload = px_workloads; *workload; workload++) {
+        px_json_object(json, (*workload)->name);
+        px_json_bool(json, "on_curves", (*workload)->on_curves);
+        px_json_bool(json, "has_exponent", !(*workload)->product);
+        px_json_string(json, "usual_cases", (*workload)->bench_sizes);
+        px_json_object_end(json);
+    }
+    px_json_object_end(json);
+}
+
+static void print_json(bool all) {
     px_json json = {.out = stdout};
     px_json_object(&json, NULL);
     for (int axis = 0; axis < PX_AXES; axis++) {
         px_choice choice;
         px_json_array(&json, axis_keys[axis]);
         for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
-            if (with_special || !choice.special) {
-                write_choice(&json, &choice);
-            }
+            write_choice(&json, &choice);
         }
         px_json_array_end(&json);
     }
@@ -82,13 +131,16 @@ static void print_json(bool with_special) {
         px_json_object_end(&json);
     }
     px_json_array_end(&json);
+    if (all) {
+        write_bench_values(&json);
+    }
     px_json_object_end(&json);
 }
 
 static void print_choice(const px_choice *choice) {
-    printf("  %-20s %c%c%c  %s", choice->name, choice->kinds & PX_RESIDUES ? 'M' : '-',
+    printf("  %-20s %c%c%c%c %s", choice->name, choice->kinds & PX_RESIDUES ? 'M' : '-',
            choice->kinds & PX_PRIME_CURVE ? 'P' : '-', choice->kinds & PX_BINARY_CURVE ? 'B' : '-',
-           choice->summary);
+           choice->special ? '*' : ' ', choice->summary);
     if (choice->threads) {
         printf(" (--threads %s)", choice->threads);
     }
@@ -96,17 +148,13 @@ static void print_choice(const px_choice *choice) {
 }
 
 static void print_text(void) {
-    puts("M: works modulo an integer. P: on prime curves. B: on binary curves.");
+    puts("M: works modulo an integer. P: on prime curves. B: on binary curves.\n"
+         "*: suits only some work, so `all` in a list leaves it out.");
     for (int axis = 0; axis < PX_AXES; axis++) {
         px_choice choice;
         printf("\n--%s\n", px_axis_name((px_axis)axis));
         for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
-            if (choice.special) {
-                printf("Also %s: %s%s\n", choice.name, choice.summary,
-                       choice.available ? "" : " (not on this processor)");
-            } else {
-                print_choice(&choice);
-            }
+            print_choice(&choice);
         }
     }
     puts("\n--curve (also random:BITS, or the path of a curve file)");
@@ -165,7 +213,7 @@ static bool run_list(const px_invocation *call, px_error *error) {
 
 static const px_option list_options[] = {
     {"json", NULL, "print JSON"},
-    {"all", NULL, "with --json: include the choices that suit only some work"},
+    {"all", NULL, "with --json: include bench's workloads, table options and limits"},
     {"missing-peers", NULL, "only list the stronger libraries that are not installed"},
     {"check-curve", "NAME", "only print the main name of this curve"},
     {"check-contender", "FILE", "only load this contender, and print its name"},

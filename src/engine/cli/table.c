@@ -24,7 +24,7 @@ const px_option px_table_plan_options[] = {
 
 bool px_arg_table_memory(size_t *bytes, const px_args *args, px_error *error) {
     double mebibytes = (double)*bytes / MEBIBYTE;
-    const bool ok = px_arg_real(&mebibytes, args, "table-memory", 0, 1 << 24, error);
+    const bool ok = px_arg_real(&mebibytes, args, "table-memory", 0, PX_MAX_TABLE_MIB, error);
     *bytes = (size_t)(mebibytes * MEBIBYTE);
     return ok;
 }

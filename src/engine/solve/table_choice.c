@@ -7,8 +7,8 @@
 #include "solve/solver.h"
 
 /* In the order of their enumerations. */
-static const char *const kinds[] = {"auto", "comb", "bgmw", NULL};
-static const char *const splits[] = {"auto", "bits", "requests", "bits+requests", NULL};
+const char *const px_table_kinds[] = {"auto", "comb", "bgmw", NULL};
+const char *const px_table_splits[] = {"auto", "bits", "requests", "bits+requests", NULL};
 
 /* The name's index, or -1. `known` is the list in words. */
 static int find_name(const char *const *names, const char *name, const char *known,
@@ -23,13 +23,14 @@ static int find_name(const char *const *names, const char *name, const char *kno
 }
 
 bool px_table_kind_parse(px_table_kind *kind, const char *name, px_error *error) {
-    const int found = find_name(kinds, name, "kind is comb or bgmw", error);
+    const int found = find_name(px_table_kinds, name, "kind is comb or bgmw", error);
     *kind = (px_table_kind)PX_MAX(found, 0);
     return found >= 0;
 }
 
 bool px_table_split_parse(px_table_split *split, const char *name, px_error *error) {
-    const int found = find_name(splits, name, "split is bits, requests or bits+requests", error);
+    const int found =
+        find_name(px_table_splits, name, "split is bits, requests or bits+requests", error);
     *split = (px_table_split)PX_MAX(found, 0);
     return found >= 0;
 }
@@ -46,13 +47,13 @@ const char *px_table_kernel_name(const px_table_recipe *recipe) {
 }
 
 const char *px_table_kind_name(const px_table_plan *plan) {
-    return kinds[plan->comb.bgmw ? PX_TABLE_BGMW : PX_TABLE_COMB];
+    return px_table_kinds[plan->comb.bgmw ? PX_TABLE_BGMW : PX_TABLE_COMB];
 }
 
 const char *px_table_split_name(const px_table_plan *plan) {
     const int split =
         (plan->slices > 1 ? PX_SPLIT_BITS : 0) + (plan->copies > 1 ? PX_SPLIT_REQUESTS : 0);
-    return split ? splits[split] : "serial";
+    return split ? px_table_splits[split] : "serial";
 }
 
 static bool check_wish(const px_table_wish *wish, const px_world *world, const px_work *work,

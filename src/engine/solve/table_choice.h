@@ -24,6 +24,9 @@ typedef struct {
 /* Gives the bits, the requests and the batch their defaults where they are 0. */
 void px_table_wish_complete(px_table_wish *wish);
 
+/* The names of --table and --split. Each list ends with NULL. */
+extern const char *const px_table_kinds[], *const px_table_splits[];
+
 /* Take a name in any letter case, or "auto" or NULL. */
 bool px_table_kind_parse(px_table_kind *kind, const char *name, px_error *error);
 bool px_table_split_parse(px_table_split *split, const char *name, px_error *error);

@@ -19,7 +19,7 @@ from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed
 from parexp.papers.untimed import run_untimed
 from parexp.sweep import Experiment, Launcher, Site, values
 from parexp.sweep.folder import write_whole
-from parexp.sweep.spec import MAX_RANKS, MAX_THREADS
+from parexp.sweep.spec import most
 
 # Launches differ more than rounds do, so time is better spent on many short ones.
 ROUNDS, QUICK_ROUNDS = 25, 7
@@ -46,9 +46,9 @@ class Options:
     minutes: float | None = None
 
     def __post_init__(self) -> None:
-        for name, most in (("seed", MOST_SEED), ("launches", MOST_LAUNCHES), ("minutes", 10**6)):
-            if not 0 <= (value := getattr(self, name) or 0) <= most:
-                raise InputError(f"--{name}: {value} is out of range. The most is {most}")
+        for name, limit in (("seed", MOST_SEED), ("launches", MOST_LAUNCHES), ("minutes", 10**6)):
+            if not 0 <= (value := getattr(self, name) or 0) <= limit:
+                raise InputError(f"--{name}: {value} is out of range. The most is {limit}")
 
     @property
     def budget(self) -> int:
@@ -73,8 +73,8 @@ def place(experiments: list[Experiment], launcher: Launcher, cores: int) -> Plac
         return {launcher: experiments}
     local, simulated = [], []
     for experiment in experiments:
-        ranks = values.counts(experiment.ranks or 1, MAX_RANKS, cores)
-        threads = values.counts(experiment.threads, MAX_THREADS, cores)
+        ranks = values.counts(experiment.ranks or 1, most("ranks"), cores)
+        threads = values.counts(experiment.threads, most("threads"), cores)
         simulate = ranks[-1] > (1 if launcher is Launcher.SIMGRID else cores) and threads == (1,)
         if simulate:
             simulated.append(experiment)

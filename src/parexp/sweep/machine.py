@@ -129,6 +129,6 @@ def is_open_mpi(version: str) -> bool:
     return "Open MPI" in version or "OpenRTE" in version
 
 
-def engine_listing(*flags: str) -> dict[str, list[dict[str, Any]]]:
+def engine_listing(*flags: str) -> dict[str, Any]:
     """`parexp-mpi list --json`: schedules, recodings, kernels, coords, curves and peers."""
     return dict(json.loads(output_of([paths.engine(), "list", "--json", *flags])))

@@ -8,8 +8,8 @@ from parexp import paths
 from parexp.errors import InputError, ParexpError
 from parexp.sweep import values
 from parexp.sweep.folder import JOBS
-from parexp.sweep.machine import engine_listing, output_of
-from parexp.sweep.spec import Experiment, Sweep
+from parexp.sweep.machine import output_of
+from parexp.sweep.spec import Experiment, Sweep, offer
 
 _AXES = {"schedule": "schedules", "recoding": "recodings", "kernel": "kernels", "coords": "coords"}
 
@@ -34,7 +34,6 @@ class Names:
     def __init__(self, sweep: Sweep, unsafe_in_names: str) -> None:
         self._unsafe = unsafe_in_names
         self.as_typed: dict[str, str] = {}
-        self._listing = engine_listing()
         self._origin = sweep.origin
         self.copies: dict[str, bytes] = {}
         self.experiments = [self._checked(experiment) for experiment in sweep.experiments]
@@ -73,7 +72,7 @@ class Names:
 
     def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
         if key in _AXES:
-            listed = [entry["name"] for entry in self._listing[_AXES[key]]]
+            listed = [entry["name"] for entry in offer(_AXES[key])]
             return values.choice(word, ["auto", "all", *listed])
         if key == "contender":
             return self._contender(word)

@@ -1,8 +1,9 @@
 """Sweep files: one flat experiment, or shared keys and several [[experiment]] tables."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,52 +12,54 @@ from pydantic import BeforeValidator, model_validator
 from parexp import paths
 from parexp.errors import InputError
 from parexp.sweep import values
+from parexp.sweep.machine import engine_listing
 from parexp.sweep.settings import Origin, Settings, normal_keys, read_table, suggestion, validated
 from parexp.sweep.site import Site
 
-# The engine's limits (src/engine/base/limits.h).
-MAX_BITS, MAX_RANKS, MAX_THREADS, MAX_BATCH = 1 << 20, 1 << 16, 64, 1 << 16
-MAX_WINDOW, MAX_ARITY, MAX_TEETH, MAX_SCALAR_BITS = 12, 16, 16, 1 << 31
-MAX_TERMS, MAX_PRIMES, PRIME_BITS = 1 << 22, 64, range(24, 16384 + 1)
-# The keys whose value can be given per rank, for weak scaling, and their limits.
-PER_RANK = {"terms": MAX_TERMS, "batch": MAX_BATCH, "exponent_bits": MAX_SCALAR_BITS}
-WORKLOADS = ("modexp", "kp", "modmul")
+# The keys whose value can be given per rank, for weak scaling.
+PER_RANK = ("terms", "batch", "exponent_bits")
 
 
-def _integers(low: int, high: int) -> BeforeValidator:
-    return BeforeValidator(lambda value: values.integers(value, low, high))
+@cache
+def _offer_of(_engine: Path) -> dict[str, Any]:
+    return engine_listing("--all")
+
+
+def offer(key: str) -> Any:
+    """A part of the engine's listing, such as its `limits`, or its names for `split`.
+
+    The engine is asked when a sweep is first checked, so analysis needs none.
+    """
+    return _offer_of(paths.engine())[key]
+
+
+def most(key: str) -> int:
+    """The engine's upper limit of a key."""
+    return int(offer("limits")[key][1])
+
+
+def _within(read: Callable[[object, Any, Any], object], key: str | None = None) -> BeforeValidator:
+    """Reads a value within the engine's limits for its own key, or for `key`."""
+    return BeforeValidator(
+        lambda value, info: read(value, *offer("limits")[key or info.field_name])
+    )
 
 
 def _integer(low: int, high: int) -> BeforeValidator:
     return BeforeValidator(lambda value: values.integer(value, low, high))
 
 
-def _real(low: float, high: float) -> BeforeValidator:
-    return BeforeValidator(lambda value: values.real(value, low, high))
-
-
-def _one_of(*words: str) -> BeforeValidator:
-    return BeforeValidator(lambda value: values.choice(value, words))
-
-
-def _counts(high: int) -> BeforeValidator:
+def _counts(value: object, _low: int, high: int) -> str:
     """Checks a list that may say `cores`, which only the launcher can turn into a number."""
-
-    def check(value: object) -> str:
-        values.counts(value, high, cores=1)
-        return ",".join(values.items(value))
-
-    return BeforeValidator(check)
+    values.counts(value, high, cores=1)
+    return ",".join(values.items(value))
 
 
-def _or_auto(high: int) -> BeforeValidator:
-    def check(value: object) -> list[str]:
-        words = [word.lower() for word in values.items(value)]
-        given = [word for word in words if word != "auto"]
-        numbers = values.integers(given, 1, high) if given else ()
-        return ["auto"] * ("auto" in words) + [str(number) for number in numbers]
-
-    return BeforeValidator(check)
+def _or_auto(value: object, low: int, high: int) -> list[str]:
+    words = [word.lower() for word in values.items(value)]
+    given = [word for word in words if word != "auto"]
+    numbers = values.integers(given, low, high) if given else ()
+    return ["auto"] * ("auto" in words) + [str(number) for number in numbers]
 
 
 def _name(value: object) -> str:
@@ -87,70 +90,65 @@ def _per_rank(value: object) -> str:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(values.items)]
+Offered = Annotated[
+    str, BeforeValidator(lambda value, info: values.choice(value, offer(info.field_name)))
+]
+Integers = Annotated[tuple[int, ...], _within(values.integers)]
 Switch = Annotated[bool, BeforeValidator(values.boolean)]
 
 
 class Experiment(Settings):
     """A grid of cases and methods. An empty tuple leaves that flag to the engine."""
 
-    workload: Annotated[str, _one_of(*WORKLOADS)]
+    workload: Offered
     name: Annotated[str, BeforeValidator(_name)] = ""
-    bits: Annotated[tuple[int, ...], _integers(2, MAX_BITS)] = ()
+    bits: Integers = ()
     curve: Names = ()
     curve_file: Names = ()
     schedule: Names = ()
     recoding: Names = ()
     kernel: Names = ()
     coords: Names = ()
-    window: Annotated[tuple[str, ...], _or_auto(MAX_WINDOW)] = ()
-    arity: Annotated[tuple[str, ...], _or_auto(MAX_ARITY)] = ()
+    window: Annotated[tuple[str, ...], _within(_or_auto)] = ()
+    arity: Annotated[tuple[str, ...], _within(_or_auto)] = ()
     formulas: Annotated[tuple[str, ...], BeforeValidator(_formulas)] = ()
-    ranks: Annotated[str, _counts(MAX_RANKS)] = ""
-    threads: Annotated[str, _counts(MAX_THREADS)] = "1"
-    nodes: Annotated[tuple[int, ...], _integers(1, MAX_RANKS)] = ()
-    batch: Annotated[tuple[int, ...], _integers(1, MAX_BATCH)] = ()
+    ranks: Annotated[str, _within(_counts)] = ""
+    threads: Annotated[str, _within(_counts)] = "1"
+    nodes: Annotated[tuple[int, ...], _within(values.integers, "ranks")] = ()
+    batch: Integers = ()
     moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
     fixed_base: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
-    table_memory: Annotated[float | None, _real(0, 1 << 24)] = None
-    table: Annotated[str, _one_of("auto", "comb", "bgmw")] = ""
-    teeth: Annotated[int | None, _integer(1, MAX_TEETH)] = None
-    split: Annotated[str, _one_of("auto", "bits", "requests")] = ""
-    terms: Annotated[tuple[int, ...], _integers(1, MAX_TERMS)] = ()
-    primes: Annotated[tuple[int, ...], _integers(1, MAX_PRIMES)] = ()
+    table_memory: Annotated[float | None, _within(values.real)] = None
+    table: Offered = ""
+    teeth: Annotated[int | None, _within(values.integer)] = None
+    split: Offered = ""
+    terms: Integers = ()
+    primes: Integers = ()
     per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
     contender: Names = ()
-    exponent_bits: Annotated[tuple[int, ...], _integers(1, MAX_SCALAR_BITS)] = ()
+    exponent_bits: Integers = ()
     cuts: Annotated[
         tuple[tuple[int, ...], ...],
-        BeforeValidator(lambda value: values.partitions(value, MAX_SCALAR_BITS - 1)),
+        BeforeValidator(lambda value: values.partitions(value, most("cuts"))),
     ] = ()
     density: Annotated[tuple[str, ...], BeforeValidator(values.densities)] = ()
     seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
     launches: Annotated[int, _integer(1, 1000)] = 1
-    rounds: Annotated[int, _integer(1, 10**8)] = 0
-    seconds: Annotated[float, _real(1e-6, 1e7)] = 10
-    precision: Annotated[float, _real(1e-9, 0.99)] = 0.01
+    rounds: Annotated[int, _within(values.integer)] = 0
+    seconds: Annotated[float, _within(values.real)] = 10
+    precision: Annotated[float, _within(values.real)] = 0.01
     trace: Switch = False
     hex: Switch = False
 
     @model_validator(mode="after")
     def _fit_together(self) -> "Experiment":
         """Each message starts with the key at fault."""
-        foreign = {
-            "modexp": ("curve", "curve_file", "coords", "formulas"),
-            "kp": ("bits", "primes"),
-            "modmul": (
-                "curve",
-                "curve_file",
-                "coords",
-                "formulas",
-                "exponent_bits",
-                "density",
-                "cuts",
-                "primes",
-            ),
-        }
-        for key in foreign[self.workload]:
+        workload = offer("workload")[self.workload]
+        of_curves = ["curve", "curve_file", "coords", "formulas"]
+        foreign = ["bits", "primes"] if workload["on_curves"] else of_curves
+        if not workload["has_exponent"]:
+            foreign += ["exponent_bits", "density", "cuts", "primes"]
+        for key in foreign:
             if getattr(self, key):
                 raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
         if "distinct" in self.moduli and self.workload != "modexp":
@@ -177,8 +175,8 @@ class Experiment(Settings):
                 f"{kinds[0]} and {kinds[1]} are different kinds of work. Give each an "
                 "[[experiment]] of its own"
             )
-        if kinds and self.workload == "modmul":
-            raise ValueError(f"{kinds[0]} does not apply to workload modmul. Remove it")
+        if kinds and not offer("workload")[self.workload]["has_exponent"]:
+            raise ValueError(f"{kinds[0]} does not apply to workload {self.workload}. Remove it")
         if self.table_options and not asked["fixed_base"]:
             key = next(iter(self.table_options))
             raise ValueError(f"{key} is for a fixed base. Add fixed_base = true")

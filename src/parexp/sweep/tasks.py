@@ -10,14 +10,7 @@ from typing import Any
 
 from parexp.errors import InputError
 from parexp.sweep import values
-from parexp.sweep.spec import (
-    MAX_RANKS,
-    MAX_TERMS,
-    MAX_THREADS,
-    PER_RANK,
-    PRIME_BITS,
-    Experiment,
-)
+from parexp.sweep.spec import PER_RANK, Experiment, most, offer
 
 MAX_TASKS = 20000
 MAX_NAME_LENGTH = 255
@@ -28,12 +21,6 @@ _CASE_KEYS = (
     *("bits", "curve", "exponent_bits", "density", "batch", "moduli"),
     *("fixed_base", "terms", "primes", "cuts", "nodes"),
 )
-# As in `parexp-mpi bench`.
-_USUAL_CASES: dict[str, dict[str, tuple[int | str, ...]]] = {
-    "modexp": {"bits": (1024, 2048, 4096)},
-    "modmul": {"bits": tuple(128 << n for n in range(8))},
-    "kp": {"curve": ("secp256r1",)},
-}
 
 
 @dataclass(frozen=True, order=True)
@@ -85,7 +72,10 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
 def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """Every combination of the keys that get launches of their own."""
     given = {key: getattr(experiment, key) for key in _CASE_KEYS if getattr(experiment, key)}
-    axes: dict[str, Any] = _USUAL_CASES[experiment.workload] | given
+    workload = offer("workload")[experiment.workload]
+    usual = workload["usual_cases"].split(",")
+    cases = {"curve": usual} if workload["on_curves"] else {"bits": [int(size) for size in usual]}
+    axes: dict[str, Any] = cases | given
     if experiment.launches > 1:
         axes = {"launch": range(1, experiment.launches + 1)} | axes
     for combination in itertools.product(*axes.values()):
@@ -97,14 +87,14 @@ def _processors(
 ) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """The rank and thread counts. `cores` is asked only if needed, as it may have to run sinfo."""
     per_node = cores(1) if values.CORES in experiment.threads.lower() else 1
-    threads = values.counts(experiment.threads, MAX_THREADS, per_node)
+    threads = values.counts(experiment.threads, most("threads"), per_node)
     wanted = experiment.ranks or ("1" if experiment.workload == "modmul" else "1..cores:x2")
     if parts > 1 and not experiment.ranks:
         wanted = "1" if threads[0] >= parts else str(parts)
     available = cores(nodes) if values.CORES in wanted.lower() else 1
     if not experiment.ranks:
         available = max(1, available // threads[-1])
-    ranks = values.counts(wanted, MAX_RANKS, available)
+    ranks = values.counts(wanted, most("ranks"), available)
     return ranks, threads
 
 
@@ -132,13 +122,13 @@ def _check_cuts(name: str, point: dict[str, Any]) -> None:
 
 def _check_work(name: str, point: dict[str, Any]) -> None:
     """The limits that hold between keys, or that `per_rank` may have crossed."""
-    sizes = {key: (point.get(key, 1), most) for key, most in PER_RANK.items()}
-    sizes["batch × terms"] = (point.get("batch", 1) * point.get("terms", 1), MAX_TERMS)
-    for key, (size, most) in sizes.items():
-        if size > most:
-            raise InputError(f"experiment {name}: {key} reaches {size}. Keep it within {most}")
+    sizes = {key: (point.get(key, 1), most(key)) for key in PER_RANK}
+    sizes["batch × terms"] = (point.get("batch", 1) * point.get("terms", 1), most("terms"))
+    for key, (size, limit) in sizes.items():
+        if size > limit:
+            raise InputError(f"experiment {name}: {key} reaches {size}. Keep it within {limit}")
     if primes := point.get("primes"):
-        low, high = primes * PRIME_BITS[0], primes * PRIME_BITS[-1]
+        low, high = (primes * bits for bits in offer("limits")["bits_per_prime"])
         if not low <= point["bits"] <= high:
             raise InputError(
                 f"experiment {name}: {primes} primes need bits from {low} to {high}, "

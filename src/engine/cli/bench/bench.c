@@ -6,7 +6,7 @@
 #include "io/console.h"
 #include "io/record/record.h"
 
-enum { MAX_ROUNDS = 100000000, COUNTED_RANKS = 8, COUNTED_ROUNDS = 16 };
+enum { COUNTED_RANKS = 8, COUNTED_ROUNDS = 16 };
 
 static void show_folder(void *context, const char *folder) {
     (void)context;
@@ -24,10 +24,10 @@ static bool read_config(px_bench_config *config, const px_args *args, px_error *
     config->trace = px_arg(args, "trace") != NULL;
     config->precision = 0.01;
     config->seconds = 5;
-    return px_arg_real(&config->precision, args, "precision", 1e-9, 0.99, error) &&
-           px_arg_real(&config->seconds, args, "seconds", 1e-6, 1e7, error) &&
-           px_arg_size(&config->rounds, args, "rounds", 1, MAX_ROUNDS, error) &&
-           px_arg_size(&config->first_round, args, "first-round", 0, MAX_ROUNDS, error);
+    return px_arg_real(&config->precision, args, "precision", PX_PRECISION_RANGE, error) &&
+           px_arg_real(&config->seconds, args, "seconds", PX_SECONDS_RANGE, error) &&
+           px_arg_size(&config->rounds, args, "rounds", 1, PX_MAX_ROUNDS, error) &&
+           px_arg_size(&config->first_round, args, "first-round", 0, PX_MAX_ROUNDS, error);
 }
 
 static bool run_bench(const px_invocation *call, px_error *error) {
@@ -62,7 +62,7 @@ static bool run_count(const px_invocation *call, px_error *error) {
     size_t rounds = COUNTED_ROUNDS;
     double phi = 0;
     const bool ok = px_arg_grid(&owned, &call->args, COUNTED_RANKS, error) &&
-                    px_arg_size(&rounds, &call->args, "rounds", 1, MAX_ROUNDS, error) &&
+                    px_arg_size(&rounds, &call->args, "rounds", 1, PX_MAX_ROUNDS, error) &&
                     px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
                     px_count(stdout, &owned.grid, rounds, phi, &observer, error);
     px_summary_finish(&summary);
