@@ -68,6 +68,7 @@ typedef struct {
     bool generator;                /* the fixed base is the standard curve's generator */
     const mpz_srcptr *factors;     /* the modulus's prime factors, with repeats */
     size_t factor_count;           /* 0 if they are not known */
+    mpz_srcptr exponent;           /* the k of every request; or NULL */
 } parexp_work;
 
 /* What `open` tells about the code that will be timed. It starts as all zeros. */

@@ -286,7 +286,7 @@ def test_a_stronger_peer_that_is_missing_is_named_once(tmp_path):
 def test_a_broken_optional_peer_is_only_a_warning(tmp_path):
     (tmp_path / "ipp.so").write_text("cut short")
     done = bench(tmp_path / "out", "modexp", "--bits", 64, env={"PAREXP_PEERS": str(tmp_path)})
-    assert "warning: peer" in done.stderr
+    assert "warning: library" in done.stderr
 
 
 def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
@@ -332,3 +332,88 @@ def test_the_optional_peers_are_right(tmp_path, peer, needs, flags):
     timed = samples(tmp_path)
     assert set(timed[timed.implementation == peer].case) == set(timed.case)
     assert f"note: {peer}" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "modexp --bits 64,256 --batch 1,5 --moduli shared,distinct --exponent 65537",
+        "modexp --bits 256 --batch 1,3 --primes 2 --exponent private",
+        "modexp --bits 256 --batch 1,3 --fixed-base",
+        "modexp --bits 256 --batch 2 --terms 9",
+        "kp --curve P-256,random:64,K-163 --batch 1,5 --bases shared",
+        "kp --curve P-256 --batch 1,3 --fixed-base",
+        "kp --curve P-256 --terms 1,9",
+    ],
+)
+def test_builds_race_through_their_public_calls_and_are_no_library(tmp_path, work):
+    library = paths.library()
+    flags = ["--against", f"{library},{library},singly", "--threads", "1,2", "--libraries", "none"]
+    bench(tmp_path, *work.split(), *flags, ranks=2)
+    name = f"parexp@{hashlib.sha256(library.read_bytes()).hexdigest()[:8]}"
+    everywhere = {(ranks, threads) for ranks in (1, 2) for threads in (1, 2)}
+    for _, case in samples(tmp_path).groupby(["case", "batch", "moduli", "terms"]):
+        others = case[case["implementation"] != "parexp"].groupby("implementation")
+        offers = {n: {*zip(rows["ranks"], rows["threads"], strict=True)} for n, rows in others}
+        assert offers == {name: everywhere, f"{name}-2": everywhere, "parexp-singly": {(1, 1)}}
+    assert set(summarize(tmp_path).table["library"]) == {""}
+
+
+def test_a_build_that_answers_wrongly_is_caught(tmp_path):
+    wrong = (
+        "#include <gmp.h>\nint parexp_powmod(void *c, mpz_ptr r) { mpz_set_ui(r, 7); return 0; }"
+    )
+    (tmp_path / "wrong.c").write_text(wrong)
+    rest = ["-Wl,--no-as-needed", paths.library(), f"-Wl,-rpath,{paths.library().parent}", "-lgmp"]
+    run(["cc", "-shared", "-fPIC", tmp_path / "wrong.c", *rest, "-o", tmp_path / "wrong.so"])
+    done = bench(tmp_path, "modexp", "--bits", 512, "--against", tmp_path / "wrong.so", status=3)
+    assert "wrong result: parexp@" in done.stderr
+
+
+def test_a_given_exponent_and_a_shared_base_reach_every_request(tmp_path):
+    show = 'gmp_printf("seen %Zd %Zd\\n", g, e); mpz_powm(r, g, e, m);'
+    spy = build("#include <stdio.h>\n" + POWMOD.format(show), tmp_path / "spy.so")
+    flags = ["--bits", 256, "--batch", 4, "--bases", "shared", "--exponent", "0x10001"]
+    seen = re.findall(
+        r"seen (\d+) (\d+)", bench(tmp_path, "modexp", *flags, "--contender", spy).stdout
+    )
+    assert {exponent for _, exponent in seen} == {"65537"}
+    counts = pd.Series([base for base, _ in seen]).value_counts()
+    assert (counts == 4).sum() == 3  # a base for the warm-up, and one for each round
+
+
+def test_openssl_gets_an_rsa_key_and_only_the_named_libraries_race(tmp_path):
+    flags = ["--bits", 512, "--primes", 2, "--exponent", "private", "--libraries", "OpenSSL,ipp"]
+    bench(tmp_path, "modexp", *flags, env={"PAREXP_PEERS": ""})
+    record = manifest(tmp_path)
+    installed = {peer["name"] for peer in record["peers"]} & {"openssl"}
+    assert set(samples(tmp_path)["implementation"]) == {"parexp", *installed}
+    assert all(peer["routine"].startswith("RSA_private") for peer in record["cases"][0]["peers"])
+
+
+def test_samples_of_other_exponents_bases_or_instructions_are_not_pooled(tmp_path):
+    kinds = ["", "--exponent 65537", "--exponent 65539", "--bases shared", "--disable all"]
+    for kind in kinds:
+        bench(tmp_path, "modexp", "--bits", 256, "--libraries", "gmp", *kind.split())
+    table = summarize(tmp_path).table
+    assert table.loc[table["implementation"] == "gmp", "samples"].tolist() == [2] * len(kinds)
+    portable = table[(table["disable"] == "all") & (table["implementation"] == "parexp")]
+    assert not portable["kernel"].str.contains("adx|fma|avx").any()
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("modexp --exponent private", "add --primes 2"),
+        ("modexp --exponent 3 --exponent-bits 9", "leave out --exponent-bits"),
+        ("modexp --exponent 0", "--exponent"),
+        ("kp --exponent 3", "is for modexp"),
+        ("modexp --bases same", "neither shared nor distinct"),
+        ("modexp --bases shared --fixed-base", "different kinds of work"),
+        ("modexp --libraries opensl", "write gmp, openssl"),
+        ("modexp --disable sse", "unknown instruction set"),
+        ("modexp --against missing.so", "build missing.so: cannot read it"),
+    ],
+)
+def test_bad_work_or_entries_are_refused(tmp_path, flags, message):
+    assert message in bench(tmp_path, *flags.split(), status=2).stderr

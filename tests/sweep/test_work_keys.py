@@ -26,6 +26,9 @@ def tasks(**keys):
             {"_fixed_base-1": "--table comb --teeth 5 --split bits "},
         ),
         ({"terms": "2..8:x2"}, {f"_terms-{n}": f"--terms {n} " for n in (2, 4, 8)}),
+        ({"bases": "Shared"}, {"_bases-shared": "--bases shared "}),
+        ({"exponent": "0x10001"}, {"_exponent-65537": "--exponent 65537 "}),
+        ({"disable": "ifma,all"}, {f"_disable-{n}": f"--disable {n} " for n in ("ifma", "all")}),
         ({"primes": [3, "0x2"]}, {"_primes-2": "--primes 2 ", "_primes-3": "--primes 3 "}),
         (
             {"terms": 10, "per_rank": "terms", "ranks": "2..cores:x2"},

@@ -1,6 +1,8 @@
 #include "base/cpu.h"
 
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,32 +41,42 @@ static unsigned probe(void) {
 #endif
 
 /* The features that PAREXP_DISABLE turns off, each with those that build on it. */
-static unsigned disabled(void) {
-    static const struct {
-        const char *name;
-        unsigned features;
-    } sets[] = {{"adx", PX_CPU_ADX},
-                {"clmul", PX_CPU_CLMUL | PX_CPU_VPCLMUL},
-                {"avx2", PX_CPU_FMA | PX_CPU_VPCLMUL | PX_CPU_IFMA},
-                {"ifma", PX_CPU_IFMA}};
-    const char *names = getenv("PAREXP_DISABLE");
-    unsigned features = 0;
-    for (size_t i = 0; names && i < sizeof sets / sizeof *sets; i++) {
-        if (strcasestr(names, sets[i].name)) {
-            features |= sets[i].features;
-        }
-    }
-    return features;
+static const struct {
+    const char *name;
+    unsigned features;
+} sets[] = {{"adx", PX_CPU_ADX},
+            {"clmul", PX_CPU_CLMUL | PX_CPU_VPCLMUL},
+            {"avx2", PX_CPU_FMA | PX_CPU_VPCLMUL | PX_CPU_IFMA},
+            {"ifma", PX_CPU_IFMA}};
+
+static bool is_portable(void) {
+    const char *portable = getenv("PAREXP_PORTABLE");
+    return portable && *portable && strcmp(portable, "0") != 0;
 }
 
 unsigned px_cpu_features(void) {
     static atomic_int probed = -1; /* CPUID traps to the hypervisor, so ask once */
-    const char *portable = getenv("PAREXP_PORTABLE");
-    if (portable && *portable && strcmp(portable, "0") != 0) {
+    if (is_portable()) {
         return 0;
     }
     if (probed < 0) {
         probed = (int)probe();
     }
-    return (unsigned)probed & ~disabled();
+    const char *names = getenv("PAREXP_DISABLE");
+    unsigned features = (unsigned)probed;
+    for (size_t i = 0; names && i < sizeof sets / sizeof *sets; i++) {
+        features &= strcasestr(names, sets[i].name) ? ~sets[i].features : ~0U;
+    }
+    return features;
+}
+
+px_cpu_names px_cpu_disabled(void) {
+    const char *names = getenv("PAREXP_DISABLE");
+    px_cpu_names joined = {"none"};
+    for (size_t i = 0, used = 0; names && i < sizeof sets / sizeof *sets; i++) {
+        if (strcasestr(names, sets[i].name)) {
+            used += (size_t)sprintf(joined.text + used, "%s%s", used ? "+" : "", sets[i].name);
+        }
+    }
+    return is_portable() ? (px_cpu_names){"all"} : joined;
 }

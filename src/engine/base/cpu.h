@@ -17,6 +17,12 @@ enum {
  * call, so keep it out of loops. */
 unsigned px_cpu_features(void);
 
+/* What the environment turns off, as records name it: none, all, or such as adx+ifma. */
+typedef struct {
+    char text[32];
+} px_cpu_names;
+px_cpu_names px_cpu_disabled(void);
+
 /* One step of a spin. On x86 it is not PAUSE: a hypervisor takes a run of those for a stuck lock,
  * and stops the core for microseconds. */
 static inline void px_spin(void) {

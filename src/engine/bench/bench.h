@@ -7,13 +7,20 @@
 #include "plan/table.h"
 #include "solve/solve.h"
 
-/* What the requests of a case are like. At most one member differs from single, shared requests. */
+/* What the requests of a case are like. At most one of the first five members differs from single
+ * requests with one modulus. */
 typedef struct {
     bool distinct_moduli; /* each request has its own, of the length of the case's */
     bool fixed_base;      /* all have one base, whose table is built beforehand */
     size_t terms;         /* each is a product or sum of this many; at least 1 */
     size_t primes;        /* the modulus is a product of this many known primes; or 0 */
+    bool
+        shared_base; /* with no prepared table: a curve's generator, or else a new one each round */
+    size_t exponent; /* of every request; 0 for random ones, or PX_PRIVATE_EXPONENT */
 } px_variant;
+
+/* The inverse of 65537, for a modulus of two primes. */
+#define PX_PRIVATE_EXPONENT SIZE_MAX
 
 /* Every combination of case, variant, batch and method. Impossible ones are skipped with the
  * reason. */

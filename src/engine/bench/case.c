@@ -40,13 +40,29 @@ static bool check_cuts(const px_grid *grid, px_error *error) {
     return ok;
 }
 
+static bool check_exponent(const px_grid *grid, const px_variant *variant, px_error *error) {
+    if (variant->exponent && grid->workload != &px_modexp) {
+        return px_bad_input(error, "--exponent is for modexp");
+    }
+    if (variant->exponent && (grid->exponent_bits || grid->density > 0)) {
+        return px_bad_input(
+            error,
+            "--exponent fixes the length and the digits; leave out --exponent-bits and --density");
+    }
+    return variant->exponent != PX_PRIVATE_EXPONENT || variant->primes == 2 ||
+           px_bad_input(error, "--exponent private is an RSA key's; add --primes 2");
+}
+
 static bool check_variant(const px_grid *grid, const px_variant *variant, px_error *error) {
     const px_workload *spec = grid->workload;
     const bool many_terms = variant->terms > 1;
     const bool known_primes = variant->primes > 0;
-    if (variant->distinct_moduli + variant->fixed_base + many_terms + known_primes > 1) {
-        return px_bad_input(error, "--fixed-base, --terms, --primes and --moduli distinct are "
-                                   "different kinds of work; give one of them in a run");
+    if (variant->distinct_moduli + variant->fixed_base + many_terms + known_primes +
+            variant->shared_base >
+        1) {
+        return px_bad_input(
+            error, "--fixed-base, --terms, --primes, --bases shared and --moduli distinct are "
+                   "different kinds of work; give one of them in a run");
     }
     if (variant->distinct_moduli && (spec->on_curves || spec->product)) {
         return px_bad_input(error, "--moduli distinct is for modexp");
@@ -55,8 +71,12 @@ static bool check_variant(const px_grid *grid, const px_variant *variant, px_err
         return px_bad_input(error, "--%s is for modexp and kp",
                             many_terms ? "terms" : "fixed-base");
     }
-    bool ok = !known_primes || grid->workload == &px_modexp ||
-              px_bad_input(error, "--primes is for modexp");
+    if (variant->shared_base && (!spec->plain || spec->product)) {
+        return px_bad_input(error, "--bases shared is for modexp and kp");
+    }
+    bool ok =
+        check_exponent(grid, variant, error) && (!known_primes || grid->workload == &px_modexp ||
+                                                 px_bad_input(error, "--primes is for modexp"));
     for (size_t i = 0; ok && known_primes && i < grid->case_count; i++) {
         ok = px_factors_check(grid->bits[i], variant->primes, error);
     }
@@ -132,7 +152,7 @@ static void write_curve_id(char id[PX_CURVE_ID_SIZE], const px_domain *curve) {
 void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     *c = (px_case){.grid = grid};
     c->variant = (px_variant){.terms = 1};
-    c->factors = NULL;
+    mpz_init(c->exponent);
     px_value_init(&c->fixed_base);
     px_domain_init(&c->domain);
     if (grid->workload->on_curves) {
@@ -153,20 +173,40 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     }
 }
 
+/* False if 65537 has no inverse for the case's two primes. */
+static bool find_private_exponent(px_case *c) {
+    mpz_t units;
+    mpz_init(units);
+    mpz_sub(units, c->factors->modulus, c->factors->primes[0]);
+    mpz_sub(units, units, c->factors->primes[1]);
+    mpz_add_ui(units, units, 1);
+    mpz_set_ui(c->exponent, 65537);
+    const bool found = mpz_invert(c->exponent, c->exponent, units);
+    mpz_clear(units);
+    return found;
+}
+
 bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
     px_domain *domain = &c->domain;
     px_rng rng = px_rng_make(c->grid->seed, ~(uint64_t)px_domain_bits(domain));
     c->variant = *variant;
     if (variant->fixed_base && domain->kind == PX_RESIDUES) {
         px_rng_below(c->fixed_base.x, &rng, domain->modulus);
-    } else if (variant->fixed_base && domain->has_generator) {
+    } else if (px_case_has_one_base(c) && domain->has_generator) {
         mpz_set(c->fixed_base.x, domain->gx);
         mpz_set(c->fixed_base.y, domain->gy);
     } else if (variant->fixed_base) {
         px_point_random(&c->fixed_base, domain, &rng);
     }
-    if (variant->primes > 0) {
+    const bool private = variant->exponent == PX_PRIVATE_EXPONENT;
+    if (variant->exponent && !private) {
+        mpz_set_ui(c->exponent, variant->exponent);
+        c->exponent_bits = px_bit_length(c->exponent);
+    }
+    for (bool wanted = variant->primes > 0; wanted; rng = px_rng_make(rng.state, 0)) {
+        px_factors_free(c->factors);
         c->factors = px_factors_draw(px_domain_bits(domain), variant->primes, rng, error);
+        wanted = c->factors && private && !find_private_exponent(c);
     }
     if (c->factors) {
         mpz_set(domain->modulus, c->factors->modulus);
@@ -176,6 +216,7 @@ bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
 
 void px_case_clear(px_case *c) {
     px_factors_free(c->factors);
+    mpz_clear(c->exponent);
     px_value_clear(&c->fixed_base);
     px_domain_clear(&c->domain);
 }
@@ -241,7 +282,9 @@ px_rng px_case_stream(const px_case *c, uint64_t round, size_t index) {
 
 void px_case_draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {
     const px_grid *grid = c->grid;
-    if (grid->density > 0) {
+    if (c->variant.exponent) {
+        mpz_set(k, c->exponent);
+    } else if (grid->density > 0) {
         draw_sparse(k, rng, c->exponent_bits, grid->density,
                     strcmp(grid->methods[0].recoding, "naf") == 0);
     } else if (c->exponent_bits == px_bit_length(c->domain.order)) {
@@ -254,7 +297,7 @@ void px_case_draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {
 static void draw_any(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     const px_grid *grid = c->grid;
     request->domain = domain;
-    if (c->variant.fixed_base) {
+    if (px_case_has_one_base(c)) {
         px_value_set(&request->base, &c->fixed_base);
     } else if (grid->workload->on_curves) {
         px_point_random(&request->base, domain, &rng);

@@ -16,6 +16,7 @@ typedef struct {
     size_t exponent_bits; /* 0 for modmul */
     px_variant variant;
     px_value fixed_base; /* a curve's generator if it has one; otherwise seeded */
+    mpz_t exponent;      /* of every request; 0 for random ones */
     px_factors *factors; /* NULL unless the variant has primes */
 } px_case;
 
@@ -33,6 +34,11 @@ void px_case_clear(px_case *c);
 
 static inline px_crt *px_case_crt(const px_case *c) {
     return c->factors ? c->factors->crt : NULL;
+}
+
+/* Whether every request of every round has the case's `fixed_base`. */
+static inline bool px_case_has_one_base(const px_case *c) {
+    return c->variant.fixed_base || (c->variant.shared_base && c->domain.has_generator);
 }
 
 /* False if this batch of the case cannot be run. */

@@ -15,8 +15,8 @@ static size_t chain_repeat(const px_case *c, size_t batch) {
     }
     /* A chain would set each of distinct moduli up only once, and other kinds of request have none.
      */
-    if (c->variant.distinct_moduli || c->factors || px_form_of(&c->variant) ||
-        !c->grid->workload->plain) {
+    if (c->variant.distinct_moduli || c->variant.shared_base || c->factors ||
+        px_form_of(&c->variant) || !c->grid->workload->plain) {
         return 1;
     }
     const size_t limbs = px_limbs_for(bits);
@@ -168,30 +168,32 @@ px_peer_work px_contest_work(const px_contest *contest) {
                           .exponent_bits =
                               c->exponent_bits ? c->exponent_bits : px_domain_bits(&c->domain),
                           .distinct_moduli = c->variant.distinct_moduli,
-                          .fixed_base = c->variant.fixed_base ? &c->fixed_base : NULL,
+                          .fixed_base = px_case_has_one_base(c) ? &c->fixed_base : NULL,
                           .terms = c->variant.terms,
                           .factors = c->factors ? c->factors->list : NULL,
-                          .factor_count = c->variant.primes};
+                          .factor_count = c->variant.primes,
+                          .exponent = c->variant.exponent ? c->exponent : NULL,
+                          .prepared = c->variant.fixed_base};
 }
 
-/* A library has no use for factors, so it gets the parts of each power as a batch. A user's
- * contender gets the whole request, and the factors with it. */
 static bool gets_parts(const px_contest *contest, const px_peer *peer) {
-    return contest->of->factors && peer->origin != PX_CONTENDER;
+    const px_peer_work work = px_contest_work(contest);
+    return contest->of->factors && !px_peer_takes_factors(peer, &work);
 }
 
 /* A peer's label on the ranks and threads of its index-th offer, of which the first is one core.
  * The others are those of parexp's own entries, with at least one request of the batch for each.
  * A user's code is not taken to be thread-safe. A collective contender is offered the ranks that
- * were asked for, even where parexp's method has no use for them. */
+ * were asked for, even where parexp's method has no use for them, and a build the threads too. */
 static px_label peer_label(const px_contest *contest, const px_peer *peer, size_t index) {
     px_label label = px_label_make(contest->of, contest->batch, peer->name);
     const int batch =
         (int)(contest->batch * (gets_parts(contest, peer) ? contest->of->variant.primes : 1));
     if (index > 0 && peer->calls.collective) {
-        const int asked = contest->of->grid->methods[index - 1].ranks;
-        label.method.ranks = asked <= contest->solver->world->size ? asked : 1;
-    } else if (index > 0) {
+        const px_method *asked = &contest->of->grid->methods[index - 1];
+        label.method.ranks = asked->ranks <= contest->solver->world->size ? asked->ranks : 1;
+        label.method.threads = peer->build ? asked->threads : 1;
+    } else if (index > 0 && !peer->build) {
         const px_method *offer = &contest->entries[index - 1].label.method;
         label.method.ranks = PX_MIN(offer->ranks, batch);
         label.method.threads =
@@ -246,7 +248,7 @@ static bool enter_peer(px_contest *contest, const px_peer *peer, size_t own_coun
             *error = reason;
             return false;
         }
-        if (peer->origin == PX_CONTENDER || contest->count > first) {
+        if (!px_is_library(peer) || contest->count > first) {
             skipped(context, &label, reason.message);
         }
     }
@@ -315,7 +317,9 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
     const size_t own_count = contest->count;
     bool ok = true;
     for (size_t i = 0; ok && own_count > 0 && px_peer_at(i); i++) {
-        ok = enter_peer(contest, px_peer_at(i), own_count, skipped, context, error);
+        const px_peer *peer = px_peer_at(i);
+        ok = (px_is_library(peer) && !px_library_is_chosen(peer->name)) ||
+             enter_peer(contest, peer, own_count, skipped, context, error);
     }
     if (own_count > 0) {
         px_oracle_open(&contest->oracle, c->grid->workload, &c->domain, contest->repeat);

@@ -44,7 +44,7 @@ static void write_software(px_json *json) {
     px_json_string(json, "mpi", mpi);
     px_json_string(json, "gmp", gmp_version);
     px_json_array(json, "peers");
-    for (size_t i = 0; px_peer_at(i) && px_peer_at(i)->origin != PX_CONTENDER; i++) {
+    for (size_t i = 0; px_peer_at(i) && px_is_library(px_peer_at(i)); i++) {
         px_json_object(json, NULL);
         px_json_string(json, "name", px_peer_at(i)->name);
         px_json_string(json, "version", px_peer_at(i)->version);

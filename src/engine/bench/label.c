@@ -1,5 +1,6 @@
 #include "bench/label.h"
 
+#include "base/cpu.h"
 #include "workload/tasks.h"
 
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
@@ -66,11 +67,31 @@ static const char *moduli_of(const px_variant *variant) {
     return variant->distinct_moduli ? "distinct" : "shared";
 }
 
+static const char *bases_of(const px_variant *variant) {
+    return variant->shared_base ? "shared" : "distinct";
+}
+
+typedef struct {
+    char text[24];
+} exponent_word;
+
+static exponent_word exponent_of(const px_variant *variant) {
+    exponent_word word = {"random"};
+    if (variant->exponent) {
+        snprintf(word.text, sizeof word.text,
+                 variant->exponent == PX_PRIVATE_EXPONENT ? "private" : "%zu", variant->exponent);
+    }
+    return word;
+}
+
 void px_variant_json(px_json *json, const px_variant *variant) {
     px_json_string(json, "moduli", moduli_of(variant));
     px_json_bool(json, "fixed_base", variant->fixed_base);
     px_json_integer(json, "terms", (int64_t)variant->terms);
     px_json_integer(json, "primes", (int64_t)variant->primes);
+    px_json_string(json, "bases", bases_of(variant));
+    px_json_string(json, "exponent", exponent_of(variant).text);
+    px_json_string(json, "disable", px_cpu_disabled().text);
 }
 
 /* A spreadsheet would read 600,900 or 600 900 as one number, so the cuts are joined by _. */
@@ -81,8 +102,9 @@ void px_label_csv_end(FILE *out, const px_label *label) {
     for (size_t i = 0; i < m->cut_count; i++) {
         fprintf(out, "%s%zu", i > 0 ? "_" : "", m->cuts[i]);
     }
-    fprintf(out, ",%d,%zu,%zu\n", label->variant.fixed_base, label->variant.terms,
-            label->variant.primes);
+    fprintf(out, ",%d,%zu,%zu,%s,%s,%s\n", label->variant.fixed_base, label->variant.terms,
+            label->variant.primes, bases_of(&label->variant), exponent_of(&label->variant).text,
+            px_cpu_disabled().text);
 }
 
 void px_label_json(px_json *json, const px_label *label) {

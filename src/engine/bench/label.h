@@ -9,7 +9,8 @@
     "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,"     \
     "arity,formulas,exponent_bits,density,processors"
 /* These end the rows of samples, traces and re-plans. */
-#define PX_LABEL_END_COLUMNS ",moduli,curve_id,cuts,fixed_base,terms,primes\n"
+#define PX_LABEL_END_COLUMNS                                                                       \
+    ",moduli,curve_id,cuts,fixed_base,terms,primes,bases,exponent,disable\n"
 
 typedef struct {
     const px_workload *workload;

@@ -71,7 +71,7 @@ static void write_contenders(px_json *json) {
     px_json_array(json, "contenders");
     for (size_t i = 0; px_peer_at(i); i++) {
         const px_peer *peer = px_peer_at(i);
-        if (peer->origin == PX_CONTENDER) {
+        if (!px_is_library(peer)) {
             px_json_object(json, NULL);
             px_json_string(json, "name", peer->name);
             px_json_string(json, "version", *peer->version ? peer->version : NULL);

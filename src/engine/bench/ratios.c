@@ -87,7 +87,7 @@ static int as_chain(const px_entry *entry, const px_entry *other) {
 }
 
 static int as_library(const px_entry *entry, const px_entry *other) {
-    return other->peer_job && px_peer_job_peer(other->peer_job)->origin != PX_CONTENDER &&
+    return other->peer_job && px_is_library(px_peer_job_peer(other->peer_job)) &&
            other->label.method.ranks <= entry->label.method.ranks &&
            other->label.method.threads <= entry->label.method.threads;
 }

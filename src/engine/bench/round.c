@@ -18,6 +18,14 @@ static px_request *request_at(const px_contest *contest, size_t index) {
     return &contest->requests[index * contest->of->variant.terms];
 }
 
+static bool is_build(const px_entry *entry) {
+    return entry->peer_job && px_peer_job_peer(entry->peer_job)->build;
+}
+
+static bool is_parexp(const px_entry *entry) {
+    return !entry->peer_job || is_build(entry);
+}
+
 /* How long to keep an entry's other cores busy before it is timed: longer the longer they have
  * slept, and not at all where waking is a small part of the sample. */
 static double waking_seconds(const px_contest *contest, const px_entry *entry) {
@@ -32,7 +40,8 @@ static double waking_seconds(const px_contest *contest, const px_entry *entry) {
         const px_entry *other = &contest->entries[i];
         if (other->label.processors >= own->processors &&
             other->label.method.threads == own->method.threads &&
-            (own->method.threads == 1 || other == entry || (other->job && entry->job))) {
+            (own->method.threads == 1 || other == entry ||
+             (is_parexp(other) && is_parexp(entry)))) {
             last_use = fmax(last_use, other->ended);
         }
     }
@@ -46,13 +55,17 @@ static size_t warming_count(const px_contest *contest, const px_entry *entry) {
     return PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
 }
 
+/* A build chooses its method by the batch that it is given, so it warms up on the whole of the last
+ * round's, which it still holds. */
 static void warm_before_sample(px_contest *contest, px_entry *entry) {
     const size_t count = entry->form ? contest->batch : warming_count(contest, entry);
     const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
     if (waking > 0 || entry->seconds < COLD_SECONDS) {
         do {
-            px_entry_load(entry, request_at(contest, contest->batch), 0, count);
+            if (!is_build(entry)) {
+                px_entry_load(entry, request_at(contest, contest->batch), 0, count);
+            }
             px_entry_warm(entry, count, contest->repeat);
         } while (waking > 0 && px_now() < until);
     }
@@ -78,6 +91,9 @@ void px_contest_draw(px_contest *contest, uint64_t round) {
                                   i);
         } else {
             px_case_draw(&contest->requests[i], contest->of, round, i);
+        }
+        if (contest->of->variant.shared_base && i < contest->batch) {
+            px_value_set(&contest->requests[i].base, &contest->requests->base);
         }
     }
 }

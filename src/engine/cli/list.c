@@ -123,6 +123,11 @@ static void print_json(bool all) {
         write_curve(&json, curve);
     }
     px_json_array_end(&json);
+    px_json_array(&json, "libraries");
+    for (size_t i = 0; px_library_name(i); i++) {
+        px_json_string(&json, NULL, px_library_name(i));
+    }
+    px_json_array_end(&json);
     px_json_array(&json, "peers");
     for (size_t i = 0; px_peer_at(i); i++) {
         px_json_object(&json, NULL);

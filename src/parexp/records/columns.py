@@ -41,6 +41,9 @@ CONTENDER: Schema = {
     "moduli": Column("text", "shared", choices=("shared", "distinct")),
     "cuts": Column("text", "none", pattern="none|[0-9]+(_[0-9]+)*"),
     **{name: Column("count", plain, least=plain) for name, plain in PLAIN.items()},
+    "bases": Column("text", "distinct", choices=("distinct", "shared")),
+    "exponent": Column("text", "random", pattern="random|private|[0-9]+"),
+    "disable": Column("text", "none", pattern="[a-z0-9+]+"),
 }
 
 # An empty cell in one of these means that the axis does not apply.

@@ -13,7 +13,10 @@ from parexp.records.work import PLAIN, Row, work_label
 # differ a little between launches.
 KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"), "nodes")
 # Contenders that agree on these were given the same work.
-PROBLEM = ("machine", "workload", "case", "exponent_bits", "density", "moduli", *PLAIN, "batch")
+PROBLEM = (
+    *("machine", "workload", "case", "exponent_bits", "density", "moduli"),
+    *("bases", "exponent", "disable", *PLAIN, "batch"),
+)
 METHOD = ("schedule", "cuts", "recoding", "window", "kernel", "arity", "coords", "formulas")
 NOT_APPLICABLE = ("none", "tuned", 0)  # the values of an axis that go without saying
 
@@ -107,12 +110,15 @@ def workload_label(row: Row) -> str:
 def case_label(row: Row) -> str:
     """The problem in a few words."""
     case, exponent = str(row["case"]), row["exponent_bits"]
+    length = exponent and abs(exponent - case_bits(case)) > 8 and f"{exponent}-bit exponent"
     details = (
         f"{workload_label(row)} {case}" + " bits" * case.isdecimal(),
-        exponent and abs(exponent - case_bits(case)) > 8 and f"{exponent}-bit exponent",
+        {"random": length, "private": "RSA key"}.get(row["exponent"], f"e={row['exponent']}"),
         work_label(row),
         row["density"] and f"density {row['density']:.3g}",
         row["batch"] > 1 and f"batch {row['batch']}",
         row["moduli"] == "distinct" and "distinct moduli",
+        row["bases"] == "shared" and "shared base",
+        {"none": "", "all": "portable C"}.get(row["disable"], f"without {row['disable'].upper()}"),
     )
     return ", ".join(filter(None, details))

@@ -48,10 +48,13 @@ class Names:
         self.copies[self.as_typed[plain]] = data
         return plain
 
-    def _contender(self, word: str) -> str:
+    def _contender(self, word: str, is_build: bool) -> str:
         """Like a curve file, it is copied under its digest, so a rebuild cannot reach a run."""
         file = (self._origin.folder / word).absolute()
-        _ask_engine("list", "--check-contender", file)
+        if not is_build:
+            _ask_engine("list", "--check-contender", file)
+        elif not file.is_file():
+            raise ValueError(f"there is no file {file}. Give a build's libparexp.so")
         data = file.read_bytes()
         name = re.sub(self._unsafe, "_", file.name)
         copy = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}/{name}"
@@ -74,13 +77,16 @@ class Names:
         if key in _AXES:
             listed = [entry["name"] for entry in offer(_AXES[key])]
             return values.choice(word, ["auto", "all", *listed])
-        if key == "contender":
-            return self._contender(word)
+        if key == "libraries":
+            return values.choice(word, ("none", *offer("libraries")))
+        if key in ("contender", "against"):
+            is_build = key == "against"
+            return word if is_build and word == "singly" else self._contender(word, is_build)
         return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)
 
     def _checked(self, experiment: Experiment) -> Experiment:
         names = {}
-        for key in (*_AXES, "curve", "curve_file", "contender"):
+        for key in (*_AXES, "curve", "curve_file", "contender", "against", "libraries"):
             try:
                 words = getattr(experiment, key)
                 names[key] = tuple(dict.fromkeys(self._spelled(experiment, key, w) for w in words))

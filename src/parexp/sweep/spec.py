@@ -81,6 +81,19 @@ def _moduli(value: object) -> list[str]:
     )
 
 
+def _exponents(value: object) -> list[str]:
+    words = [word.lower() for word in values.items(value)]
+    named = ("random", "private")
+    return list(
+        dict.fromkeys(w if w in named else str(values.integer(w, 1, 2**63 - 1)) for w in words)
+    )
+
+
+def _instruction_sets(value: object) -> list[str]:
+    valid = ("none", "adx", "clmul", "avx2", "ifma", "all")
+    return list(dict.fromkeys(values.choice(word, valid) for word in values.items(value)))
+
+
 def _switches(value: object) -> list[bool]:
     return sorted({values.boolean(word) for word in values.items(value)})
 
@@ -124,6 +137,11 @@ class Experiment(Settings):
     split: Offered = ""
     terms: Integers = ()
     primes: Integers = ()
+    bases: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
+    exponent: Annotated[tuple[str, ...], BeforeValidator(_exponents)] = ()
+    disable: Annotated[tuple[str, ...], BeforeValidator(_instruction_sets)] = ()
+    libraries: Names = ()
+    against: Names = ()
     per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
     contender: Names = ()
     exponent_bits: Integers = ()
@@ -145,9 +163,9 @@ class Experiment(Settings):
         """Each message starts with the key at fault."""
         workload = offer("workload")[self.workload]
         of_curves = ["curve", "curve_file", "coords", "formulas"]
-        foreign = ["bits", "primes"] if workload["on_curves"] else of_curves
+        foreign = ["bits", "primes", "exponent"] if workload["on_curves"] else of_curves
         if not workload["has_exponent"]:
-            foreign += ["exponent_bits", "density", "cuts", "primes"]
+            foreign += ["exponent_bits", "density", "cuts", "primes", "exponent"]
         for key in foreign:
             if getattr(self, key):
                 raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
@@ -157,6 +175,10 @@ class Experiment(Settings):
             raise ValueError(
                 'schedule "cuts" needs the key cuts. Add a line like cuts = [600, 900]'
             )
+        if "private" in self.exponent and self.primes != (2,):
+            raise ValueError('exponent "private" is an RSA key\'s. Add primes = 2')
+        if set(self.exponent) - {"random"} and (self.exponent_bits or self.density):
+            raise ValueError("exponent fixes the digits. Remove exponent_bits and density")
         if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
             raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
         return self
@@ -168,6 +190,7 @@ class Experiment(Settings):
             "terms": max(self.terms, default=1) > 1 or self.per_rank == "terms",
             "primes": bool(self.primes),
             "moduli": "distinct" in self.moduli,
+            "bases": "shared" in self.bases,
         }
         kinds = [key for key in asked if asked[key]]
         if len(kinds) > 1:

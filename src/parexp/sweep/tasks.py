@@ -19,7 +19,7 @@ _METHOD_KEYS = ("schedule", "recoding", "kernel", "coords", "window", "arity", "
 # Each combination of these has a launch of its own. They name its folder in this order.
 _CASE_KEYS = (
     *("bits", "curve", "exponent_bits", "density", "batch", "moduli"),
-    *("fixed_base", "terms", "primes", "cuts", "nodes"),
+    *("fixed_base", "terms", "primes", "bases", "exponent", "disable", "cuts", "nodes"),
 )
 
 
@@ -164,7 +164,10 @@ def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], 
     point = point | ({"cuts": ",".join(map(str, cuts))} if cuts else {})
     unflagged = ("nodes", "launch", "fixed_base")
     flags = {key: [value] for key, value in point.items() if key not in unflagged}
-    flags |= {key: getattr(experiment, key) for key in (*_METHOD_KEYS, "contender")}
+    flags |= {
+        key: getattr(experiment, key)
+        for key in (*_METHOD_KEYS, "contender", "against", "libraries")
+    }
     flags |= {"ranks": list(ranks), "threads": list(threads)}
     flags["seed"] = [experiment.seed + point.get("launch", 1) - 1]
     flags["precision"] = [] if experiment.rounds else [f"{experiment.precision:.9f}".rstrip("0")]

@@ -12,6 +12,17 @@ extern const parexp_contender px_secp256k1_peer; /* with PX_HAVE_SECP256K1 */
 void *px_gmp_open_with(px_powmod_function *powmod, const parexp_work *work,
                        parexp_routine *routine);
 
+/* Makes `peer` the build that dlopen gave this handle for, or PX_SINGLY if it is NULL. */
+bool px_build_bind(px_peer *peer, void *library, px_error *error);
+/* A state for a build's other calls. Collective over work->ranks. */
+void *px_build_open(const px_peer *peer, const px_peer_work *work, const parexp_work *offer,
+                    parexp_routine *routine);
+
+/* Whether the exponent is the private one of an RSA key with these factors. If so, sets the public
+ * one. */
+bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcptr *factors,
+                   size_t factor_count);
+
 /* Whether a sum would take seconds without buckets. A library that has none declines it. */
 bool px_is_too_slow_without_buckets(const parexp_work *work);
 

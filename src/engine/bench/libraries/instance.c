@@ -1,5 +1,6 @@
 /* Calls into a peer: from the engine's types to those of parexp_contender.h, and back. */
 #include <stdatomic.h>
+#include <string.h>
 
 #include "arith/curve/curve.h"
 #include "base/clock.h"
@@ -73,6 +74,30 @@ bool px_is_too_slow_without_buckets(const parexp_work *work) {
     return work->terms > 64 && products * limbs * limbs > 3e9;
 }
 
+bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcptr *factors,
+                   size_t factor_count) {
+    if (!exponent || factor_count != 2) {
+        return false;
+    }
+    mpz_t units;
+    mpz_init(units);
+    mpz_sub_ui(units, factors[0], 1);
+    mpz_sub_ui(public_exponent, factors[1], 1);
+    mpz_mul(units, units, public_exponent);
+    const bool invertible = mpz_invert(public_exponent, exponent, units);
+    mpz_clear(units);
+    return invertible && mpz_cmp(public_exponent, exponent) < 0 && mpz_size(public_exponent) == 1;
+}
+
+bool px_peer_takes_factors(const px_peer *peer, const px_peer_work *work) {
+    mpz_t e;
+    mpz_init(e);
+    const bool has_rsa_call = strcmp(peer->name, "openssl") == 0 &&
+                              px_is_rsa_key(e, work->exponent, work->factors, work->factor_count);
+    mpz_clear(e);
+    return has_rsa_call || !px_is_library(peer);
+}
+
 /* The products or sums of a peer that computes each term as a request of its own. */
 struct px_termwise {
     px_domain domain;
@@ -129,6 +154,7 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
                          .terms = PX_MAX(work->terms, 1),
                          .factors = work->factors,
                          .factor_count = work->factor_count,
+                         .exponent = work->exponent,
                          .repeat = work->repeat,
                          .bits = px_domain_bits(domain),
                          .exponent_bits = work->exponent_bits,
@@ -153,7 +179,8 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
         offer.generator =
             is_standard && mpz_cmp(base.x, standard.gx) == 0 && mpz_cmp(base.y, standard.gy) == 0;
     }
-    instance->state = open_state(instance, &offer);
+    instance->state = peer->build ? px_build_open(peer, work, &offer, &instance->routine)
+                                  : open_state(instance, &offer);
     if ((offer.needs & ~peer->calls.supports) && !peer->calls.collective &&
         (peer->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
         open_termwise(instance, offer, domain);

@@ -10,6 +10,8 @@
 #include "ranks/packing.h"
 
 enum { CREATE, LOAD, RUN, FETCH, DESTROY };
+/* Longer than a team polls after a call of parexp.h: see px_team_pause. */
+static const double POLLING_SECONDS = 1.5e-3;
 
 struct px_peer_job {
     size_t id; /* the same on every rank */
@@ -17,6 +19,7 @@ struct px_peer_job {
     const px_peer *peer; /* NULL on a rank that lacks it */
     int ranks, threads;
     bool collective;
+    bool own_threads; /* a build starts its threads by itself, and is one member */
     int communicator; /* of a collective contender */
     px_team *team;    /* with more than one thread */
     size_t count;     /* of the loaded requests, on all ranks together */
@@ -28,11 +31,11 @@ struct px_peer_job {
     } members[PX_MAX_THREADS];
 };
 
-/* What rank 0 tells the other ranks about a new job. The work's domain, base and factors follow it.
- */
+/* What rank 0 tells the other ranks about a new job. The work's domain and numbers follow it. */
 typedef struct {
     char name[PX_NAME_SIZE];
     int ranks, threads;
+    size_t workload; /* its place in px_workloads, since addresses differ between ranks */
     px_peer_work work;
 } job_description;
 
@@ -76,7 +79,8 @@ static px_peer_job *allocate(px_world *world, size_t id, const job_description *
 }
 
 static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
-    job->collective = job->peer->calls.collective;
+    job->collective = job->peer->calls.collective && (job->ranks > 1 || !job->peer->build);
+    job->own_threads = work.threads > 1;
     if (job->collective) {
         work.communicator = job->communicator = px_launch_communicator(job->world, job->ranks);
     } else {
@@ -136,6 +140,14 @@ px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_p
                                 int ranks, int threads, px_error *error) {
     static size_t last_id;
     job_description description = {.ranks = ranks, .threads = threads, .work = *work};
+    while (px_workloads[description.workload] != work->workload) {
+        description.workload++;
+    }
+    if (peer->build) {
+        description.work.ranks = ranks;
+        description.work.threads = threads;
+        description.threads = 1;
+    }
     memcpy(description.name, peer->name, sizeof description.name);
     px_peer_job *job = allocate(world, ++last_id, &description);
     if (!job) {
@@ -147,6 +159,9 @@ px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_p
     px_put_domain(&packet, work->domain);
     if (work->fixed_base) {
         px_put_value(&packet, work->fixed_base);
+    }
+    if (work->exponent) {
+        px_put_number(&packet, work->exponent);
     }
     for (size_t i = 0; i < work->factor_count; i++) {
         px_put_number(&packet, work->factors[i]);
@@ -160,7 +175,7 @@ px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_p
     for (int rank = 1; rank < ranks; rank++) {
         px_send(&world->fastest, rank, &ok, sizeof ok);
     }
-    if (!ok || !hear_reports(job, open_members(job, *work, error), error)) {
+    if (!ok || !hear_reports(job, open_members(job, description.work, error), error)) {
         px_peer_job_destroy(job);
         return NULL;
     }
@@ -177,10 +192,17 @@ static void serve_create(px_world *world, size_t id) {
     px_packet_recv(&packet, &world->fastest, 0);
     px_get(&packet, &description, sizeof description);
     px_get_domain(&packet, &domain);
+    description.work.workload = px_workloads[description.workload];
     description.work.domain = &domain;
     if (description.work.fixed_base) {
         px_get_value(&packet, &base);
         description.work.fixed_base = &base;
+    }
+    mpz_t exponent;
+    mpz_init(exponent);
+    if (description.work.exponent) {
+        px_get_number(&packet, exponent);
+        description.work.exponent = exponent;
     }
     mpz_t primes[PX_MAX_PRIMES];
     mpz_srcptr factors[PX_MAX_PRIMES];
@@ -208,6 +230,7 @@ static void serve_create(px_world *world, size_t id) {
     for (size_t i = 0; i < description.work.factor_count; i++) {
         mpz_clear(primes[i]);
     }
+    mpz_clear(exponent);
     px_value_clear(&base);
     px_domain_clear(&domain);
 }
@@ -302,6 +325,10 @@ static void wake_threads(const px_peer_job *job) {
 static void rest_threads(const px_peer_job *job, bool timed) {
     if (job->team && timed) {
         px_team_rest(job->team);
+    }
+    /* No call puts a build's threads to sleep, so this waits until they have stopped polling. */
+    for (const double end = px_now() + POLLING_SECONDS;
+         job->own_threads && timed && px_now() < end;) {
     }
 }
 

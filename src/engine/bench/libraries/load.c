@@ -64,6 +64,39 @@ const px_peer *px_peer_find(const char *name) {
     return NULL;
 }
 
+/* Records tell implementations apart by name alone, also those that this machine lacks. */
+const char *px_library_name(size_t index) {
+    static const char *const linked[] = {"gmp", "openssl", "libsecp256k1"};
+    return index < PX_COUNT(linked) ? linked[index]
+                                    : px_optional_peers[index - PX_COUNT(linked)].name;
+}
+
+/* A bit for each library; 0 for any other name. */
+static unsigned library_bit(const char *name) {
+    for (size_t i = 0; px_library_name(i); i++) {
+        if (strcmp(name, px_library_name(i)) == 0) {
+            return 1U << i;
+        }
+    }
+    return 0;
+}
+
+static unsigned chosen_libraries = ~0U;
+
+bool px_library_choose(const char *name, px_error *error) {
+    chosen_libraries = (chosen_libraries == ~0U ? 0 : chosen_libraries) | library_bit(name);
+    char names[256] = "";
+    for (size_t i = 0, used = 0; px_library_name(i); i++) {
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s, ", px_library_name(i));
+    }
+    return library_bit(name) || strcmp(name, "none") == 0 ||
+           px_bad_input(error, "unknown library '%.40s'; write %sor none", name, names);
+}
+
+bool px_library_is_chosen(const char *name) {
+    return chosen_libraries & library_bit(name);
+}
+
 static bool identify_file(px_peer *peer, const char *path, px_error *error) {
     struct stat status;
     const bool found = realpath(path, peer->path) && stat(peer->path, &status) == 0;
@@ -95,6 +128,10 @@ static bool read_table(px_peer *peer, const parexp_contender *table, px_error *e
 
 static bool read_symbols(px_peer *peer, px_error *error) {
     void *library = dlopen(peer->path, RTLD_NOW | RTLD_LOCAL);
+    if (peer->origin == PX_BUILD) {
+        return library ? px_build_bind(peer, library, error)
+                       : px_bad_input(error, "%s; give a build's libparexp.so", dlerror());
+    }
     if (!library) {
         return px_bad_input(error, "%s; build it with `cc -shared -fPIC FILE.c -lgmp -o FILE.so`",
                             dlerror());
@@ -112,19 +149,6 @@ static bool read_symbols(px_peer *peer, px_error *error) {
            px_bad_input(error, "it exports neither parexp_contender_powmod nor "
                                "parexp_contender_entry; define one, not static, and in C++ as "
                                "extern \"C\"");
-}
-
-/* Records tell implementations apart by name alone, also those that this machine lacks. */
-static bool is_reserved(const char *name) {
-    static const char *const names[] = {"parexp", "openssl", "libsecp256k1", "blst"};
-    bool reserved = false;
-    for (size_t i = 0; i < PX_COUNT(names); i++) {
-        reserved |= strcmp(name, names[i]) == 0;
-    }
-    for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
-        reserved |= strcmp(name, peer->name) == 0;
-    }
-    return reserved;
 }
 
 static bool read_name(px_peer *peer, const char *name, const char *path, px_error *error) {
@@ -145,10 +169,33 @@ static bool read_name(px_peer *peer, const char *name, const char *path, px_erro
                             PX_NAME_SIZE - 1);
     }
     memcpy(peer->name, name, length);
-    const bool taken =
-        px_peer_find(peer->name) || (peer->origin == PX_CONTENDER && is_reserved(peer->name));
+    const bool reserved = library_bit(peer->name) || strcmp(peer->name, "parexp") == 0;
+    const bool taken = px_peer_find(peer->name) || (peer->origin == PX_CONTENDER && reserved);
     return !taken || px_bad_input(error, "the name %s is taken; rename it", peer->name);
 }
+
+/* A build is named by its digest, so that the samples of two are never pooled. A copy of one that
+ * is loaded already gets a number too. */
+static bool name_build(px_peer *peer) {
+    snprintf(peer->name, sizeof peer->name, "parexp@%.8s", peer->hash.hex);
+    for (unsigned char copy = 2; px_peer_find(peer->name); copy++) {
+        snprintf(peer->name, sizeof peer->name, "parexp@%.8s-%d", peer->hash.hex, copy);
+    }
+    return true;
+}
+
+static bool read_peer(px_peer *peer, const char *path, const char *name, px_error *error) {
+    if (peer->origin == PX_BUILD && strcmp(path, PX_SINGLY) == 0) {
+        strcpy(peer->path, PX_SINGLY);
+        return px_build_bind(peer, NULL, error) && read_name(peer, "parexp-singly", path, error);
+    }
+    return identify_file(peer, path, error) && read_symbols(peer, error) &&
+           (peer->build ? name_build(peer)
+                        : read_name(peer, name ? name : peer->calls.name, path, error));
+}
+
+static const char *const origin_words[] = {
+    [PX_OPTIONAL] = "library", [PX_CONTENDER] = "contender", [PX_BUILD] = "build"};
 
 /* `name` is NULL to take the file's own. */
 static const px_peer *load(const char *path, const char *name, px_origin origin, px_error *error) {
@@ -156,13 +203,12 @@ static const px_peer *load(const char *path, const char *name, px_origin origin,
     px_set_running_contender(origin == PX_CONTENDER ? path : NULL);
     const bool ok =
         (count_peers() < PX_MAX_PEERS || px_bad_input(error, "too many files are loaded")) &&
-        identify_file(&peer, path, error) && read_symbols(&peer, error) &&
-        read_name(&peer, name ? name : peer.calls.name, path, error);
+        read_peer(&peer, path, name, error);
     if (ok) {
         read_version(&peer);
         peers[peer_count++] = peer;
     } else {
-        px_error_prefix(error, "%s %.400s", origin == PX_CONTENDER ? "contender" : "peer", path);
+        px_error_prefix(error, "%s %.400s", origin_words[origin], path);
     }
     px_set_running_contender(NULL);
     return ok ? &peers[peer_count - 1] : NULL;
@@ -174,13 +220,14 @@ const px_peer *px_contender_load(const char *path, px_error *error) {
 
 /* Loads on this rank the file that rank 0 has loaded. */
 static bool load_copy(const px_peer *original, int rank, const char *host, px_error *error) {
-    const px_peer *copy = load(original->path, original->name, PX_CONTENDER, error);
+    const px_peer *copy = load(original->path, original->name, original->origin, error);
     if (copy && strcmp(copy->hash.hex, original->hash.hex) == 0) {
         return true;
     }
     char cause[sizeof error->message];
     if (copy) {
-        snprintf(cause, sizeof cause, "contender %.400s differs from rank 0's", original->path);
+        snprintf(cause, sizeof cause, "%s %.400s differs from rank 0's",
+                 origin_words[original->origin], original->path);
     } else {
         memcpy(cause, error->message, sizeof cause);
     }
@@ -188,13 +235,14 @@ static bool load_copy(const px_peer *original, int rank, const char *host, px_er
                         rank, host, cause);
 }
 
-bool px_contenders_load(const px_world *world, char *const *paths, size_t count, px_error *error) {
+bool px_contenders_load(const px_world *world, px_origin origin, char *const *paths, size_t count,
+                        px_error *error) {
     bool ok = true;
     px_world_broadcast(world, &count, sizeof count);
     for (size_t i = 0; ok && i < count; i++) {
         px_peer original = {0};
         if (world->rank == 0) {
-            const px_peer *loaded = px_contender_load(paths[i], error);
+            const px_peer *loaded = load(paths[i], NULL, origin, error);
             original = loaded ? *loaded : original;
             ok = loaded && (!world->simulated || !loaded->calls.collective ||
                             px_bad_input(error,

@@ -17,7 +17,8 @@ enum { TRIALS = 3, TRIAL_EXPONENT_BITS = 1024, LONGEST_TRIAL_MODULUS = 8192, MOS
 typedef struct {
     BIGNUM *base, *k, *modulus;
     EC_POINT *point;
-    BIGNUM *x, *y; /* the result */
+    BIGNUM *x, *y;         /* the result */
+    unsigned char *octets; /* with an RSA key: the base, and then the result */
     bool infinity;
     bool ok;
 } openssl_slot;
@@ -35,6 +36,8 @@ struct openssl_state {
     const openssl_routine *routine;
     BN_CTX *context;
     BN_MONT_CTX *montgomery; /* for an odd modulus that all requests share */
+    RSA *key;                /* if the requests are its private operations */
+    int key_bytes;
     EC_GROUP *group;
     EC_POINT *products[2];
     BIGNUM *zero;
@@ -88,6 +91,11 @@ static bool two_powers(openssl_state *state, openssl_slot *slot) {
                                         next->modulus, state->montgomery, state->context);
 }
 #endif
+
+static bool private_operation(openssl_state *state, openssl_slot *slot) {
+    return RSA_private_decrypt(state->key_bytes, slot->octets, slot->octets + state->key_bytes,
+                               state->key, RSA_NO_PADDING) > 0;
+}
 
 /* With the factor alone in Montgomery form, every product comes out in plain form. */
 static bool montgomery_product(openssl_state *state, openssl_slot *slot) {
@@ -204,10 +212,15 @@ static size_t list_routines(const openssl_routine **list, const openssl_state *s
         {parallel_product, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 1}},
 #endif
     };
+    static const openssl_routine rsa = {
+        private_operation,
+        {"RSA_private_decrypt without blinding", .constant_time = true, .step = 1}};
     const bool has_pairs =
         PX_COUNT(powers) > 3 && (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
     size_t count = 1;
-    if (work->terms > 1) {
+    if (state->key) {
+        list[0] = &rsa;
+    } else if (work->terms > 1) {
         list[0] = &sums[!state->group];
         count += !state->group && has_pairs;
     } else if (state->group) {
@@ -244,6 +257,8 @@ static void load(void *opened, size_t index, const parexp_term *term) {
                (state->group ? load_point(state, slot, term)
                              : px_bignum_from_mpz(slot->base, term->x) &&
                                    px_bignum_from_mpz(slot->modulus, term->modulus));
+    slot->ok =
+        slot->ok && (!state->key || BN_bn2binpad(slot->base, slot->octets, state->key_bytes) > 0);
 }
 
 static void load_trial(openssl_state *state, const parexp_work *work) {
@@ -288,6 +303,8 @@ static bool open_residues(openssl_state *state, const parexp_work *work) {
     if (mpz_even_p(work->modulus) || (work->needs & PAREXP_DISTINCT_MODULI)) {
         return true;
     }
+    state->key = px_openssl_key(work);
+    state->key_bytes = state->key ? RSA_size(state->key) : 0;
     BIGNUM *modulus = BN_new();
     state->montgomery = BN_MONT_CTX_new();
     const bool ok = state->montgomery && px_bignum_from_mpz(modulus, work->modulus) &&
@@ -313,8 +330,9 @@ static bool open_slots(openssl_state *state) {
         *slot = (openssl_slot){
             .base = BN_new(), .k = BN_new(), .modulus = BN_new(), .x = BN_new(), .y = BN_new()};
         slot->point = state->group ? EC_POINT_new(state->group) : NULL;
-        if (!slot->base || !slot->k || !slot->modulus || !slot->x || !slot->y ||
-            (state->group && !slot->point)) {
+        slot->octets = state->key ? px_alloc(2, (size_t)state->key_bytes) : NULL;
+        if ((state->key && !slot->octets) || !slot->base || !slot->k || !slot->modulus ||
+            !slot->x || !slot->y || (state->group && !slot->point)) {
             return false;
         }
     }
@@ -330,10 +348,12 @@ static void close_peer(void *opened) {
         BN_free(slot->x);
         BN_free(slot->y);
         EC_POINT_free(slot->point);
+        px_free(slot->octets);
     }
     EC_POINT_free(state->products[0]);
     EC_POINT_free(state->products[1]);
     EC_GROUP_free(state->group);
+    RSA_free(state->key);
     BN_MONT_CTX_free(state->montgomery);
     BN_free(state->zero);
     BN_CTX_free(state->context);
@@ -384,6 +404,9 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     result->infinity = slot->infinity;
     if (!slot->ok || slot->infinity) {
         return slot->ok;
+    }
+    if (state->key) {
+        BN_bin2bn(slot->octets + state->key_bytes, state->key_bytes, slot->x);
     }
     return px_bignum_to_mpz(result->x, slot->x) &&
            (!state->group || px_bignum_to_mpz(result->y, slot->y));

@@ -1,6 +1,7 @@
-#include "bench/libraries/peer.h"
+#include "bench/libraries/built_in.h"
 
 #ifdef PX_HAVE_OPENSSL
+#define OPENSSL_SUPPRESS_DEPRECATED /* only the older RSA calls can turn blinding off */
 #include "bench/libraries/openssl_types.h"
 
 bool px_bignum_from_mpz(BIGNUM *r, const mpz_t x) {
@@ -112,5 +113,36 @@ EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context) {
     }
     BN_CTX_end(context);
     return group;
+}
+
+static BIGNUM *bignum(const mpz_t x) {
+    BIGNUM *r = BN_new();
+    if (!px_bignum_from_mpz(r, x)) {
+        BN_free(r);
+        return NULL;
+    }
+    return r;
+}
+
+RSA *px_openssl_key(const parexp_work *work) {
+    mpz_t e, dp, dq, q_inverse;
+    mpz_inits(e, dp, dq, q_inverse, NULL);
+    RSA *key =
+        px_is_rsa_key(e, work->exponent, work->factors, work->factor_count) ? RSA_new() : NULL;
+    if (key) {
+        const mpz_srcptr p = work->factors[0];
+        const mpz_srcptr q = work->factors[1];
+        mpz_sub_ui(dp, p, 1);
+        mpz_mod(dp, work->exponent, dp);
+        mpz_sub_ui(dq, q, 1);
+        mpz_mod(dq, work->exponent, dq);
+        mpz_invert(q_inverse, q, p);
+        RSA_set0_key(key, bignum(work->modulus), bignum(e), bignum(work->exponent));
+        RSA_set0_factors(key, bignum(p), bignum(q));
+        RSA_set0_crt_params(key, bignum(dp), bignum(dq), bignum(q_inverse));
+        RSA_blinding_off(key);
+    }
+    mpz_clears(e, dp, dq, q_inverse, NULL);
+    return key;
 }
 #endif

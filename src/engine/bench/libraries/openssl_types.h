@@ -4,6 +4,7 @@
 
 #include <openssl/bn.h>
 #include <openssl/ec.h>
+#include <openssl/rsa.h>
 
 #include "parexp_contender.h"
 
@@ -14,5 +15,9 @@ bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x);
 /* OpenSSL's built-in group with this equation, which has its fastest code; else one from explicit
  * parameters; NULL if it refuses them. */
 EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context);
+
+/* The private key whose exponent and factors the work has, or NULL. Blinding is off, since parexp
+ * does none. */
+RSA *px_openssl_key(const parexp_work *work);
 
 #endif

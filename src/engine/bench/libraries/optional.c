@@ -56,7 +56,7 @@ const px_optional_peer *px_missing_peer(const px_peer_work *work, size_t index) 
     const unsigned features = px_cpu_features();
     for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
         if ((peer->features & ~features) == 0 && !px_peer_find(peer->name) &&
-            (!work || peer->leads(work)) && index-- == 0) {
+            px_library_is_chosen(peer->name) && (!work || peer->leads(work)) && index-- == 0) {
             return peer;
         }
     }

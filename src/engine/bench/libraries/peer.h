@@ -11,9 +11,10 @@
 #include "ranks/world.h"
 
 typedef enum {
-    PX_BUILT_IN, /* a library that is linked in; only these may supply an expected answer */
-    PX_OPTIONAL, /* a library that `make peers` has built */
-    PX_CONTENDER /* a user's file */
+    PX_BUILT_IN,  /* a library that is linked in; only these may supply an expected answer */
+    PX_OPTIONAL,  /* a library that `make peers` has built */
+    PX_CONTENDER, /* a user's file */
+    PX_BUILD      /* parexp itself, through the calls of parexp.h */
 } px_origin;
 
 typedef void px_powmod_function(mpz_ptr result, mpz_srcptr base, mpz_srcptr exponent,
@@ -21,7 +22,8 @@ typedef void px_powmod_function(mpz_ptr result, mpz_srcptr base, mpz_srcptr expo
 
 typedef struct {
     parexp_contender calls;
-    px_powmod_function *powmod; /* of a contender in the short form; otherwise NULL */
+    px_powmod_function *powmod;         /* of a contender in the short form; otherwise NULL */
+    const struct px_build_calls *build; /* of a build; otherwise NULL */
     px_origin origin;
     char name[PX_NAME_SIZE];
     char version[PX_NAME_SIZE];
@@ -29,9 +31,13 @@ typedef struct {
     px_sha256 hash;
 } px_peer;
 
+static inline bool px_is_library(const px_peer *peer) {
+    return peer->origin == PX_BUILT_IN || peer->origin == PX_OPTIONAL;
+}
+
 /* ---- The process's list: the built-in peers, then whatever was loaded ---- */
 
-enum { PX_MAX_CONTENDERS = 16, PX_MAX_PEERS = 16 + PX_MAX_CONTENDERS };
+enum { PX_MAX_CONTENDERS = 16, PX_MAX_PEERS = 16 + 2 * PX_MAX_CONTENDERS };
 
 /* NULL past the last, or if there is none of that name. */
 const px_peer *px_peer_at(size_t index);
@@ -42,12 +48,25 @@ const px_peer *px_peer_find(const char *name);
  * and returns false. */
 bool px_peers_load(px_error *error);
 
+/* Of every library that parexp knows, installed or not. NULL just past the last. */
+const char *px_library_name(size_t index);
+
+/* After the first call, only the libraries that were named take part in `bench`. The name `none`
+ * adds none. A library that is not installed may be named too. */
+bool px_library_choose(const char *name, px_error *error);
+bool px_library_is_chosen(const char *name);
+
 /* Loads a contender in this process only. */
 const px_peer *px_contender_load(const char *path, px_error *error);
 
-/* Collective. Loads the contenders that rank 0 names on every rank, and checks that all see the
- * same files. Every rank returns the same verdict and error. */
-bool px_contenders_load(const px_world *world, char *const *paths, size_t count, px_error *error);
+/* In place of a build's path: this build on one core, with one call for each request of a batch and
+ * no prepared table. */
+#define PX_SINGLY "singly"
+
+/* Collective. Loads the contenders or builds that rank 0 names on every rank, and checks that all
+ * see the same files. Every rank returns the same verdict and error. */
+bool px_contenders_load(const px_world *world, px_origin origin, char *const *paths, size_t count,
+                        px_error *error);
 
 /* The name or path of the user's contender whose code is running now, or NULL. Safe to call in a
  * signal handler. */
@@ -65,7 +84,15 @@ typedef struct {
     size_t terms;              /* of each request; 0 means 1 */
     const mpz_srcptr *factors; /* of the modulus */
     size_t factor_count;
+    mpz_srcptr exponent; /* of every request; or NULL */
+    /* For a build, which spreads the work by itself: */
+    int ranks, threads;
+    bool prepared; /* the fixed base gets a table beforehand */
 } px_peer_work;
+
+/* Whether the peer takes a whole power with the factors of its modulus. One that has no use for
+ * them gets the parts of the power by CRT, as a batch. */
+bool px_peer_takes_factors(const px_peer *peer, const px_peer_work *work);
 
 typedef struct {
     const px_peer *peer;

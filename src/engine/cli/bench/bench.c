@@ -1,10 +1,14 @@
 /* The commands bench and count. */
+#include <stdlib.h>
+
+#include "base/cpu.h"
 #include "cli/bench/contenders.h"
 #include "cli/bench/grid.h"
 #include "cli/bench/summary.h"
 #include "cli/command.h"
 #include "io/console.h"
 #include "io/record/record.h"
+#include "io/text.h"
 
 enum { COUNTED_RANKS = 8, COUNTED_ROUNDS = 16 };
 
@@ -30,6 +34,29 @@ static bool read_config(px_bench_config *config, const px_args *args, px_error *
            px_arg_size(&config->first_round, args, "first-round", 0, PX_MAX_ROUNDS, error);
 }
 
+static bool read_instruction_set(void *names, char *item, px_error *error) {
+    static const char *const words[] = {"adx", "clmul", "avx2", "ifma", "all", "none"};
+    for (size_t i = 0; i < PX_COUNT(words); i++) {
+        if (px_same_word(item, words[i])) {
+            const bool all = px_same_word(item, "all");
+            return setenv(all ? "PAREXP_PORTABLE" : "PAREXP_DISABLE", all ? "1" : names, 1) == 0 ||
+                   px_no_memory(error);
+        }
+    }
+    return px_bad_input(error,
+                        "unknown instruction set '%s'; write adx, clmul, avx2, ifma, all or none",
+                        px_excerpt(item).text);
+}
+
+/* Collective. It sets the variables, since the builds of --against read them too. */
+static bool read_disable(const px_invocation *call, px_error *error) {
+    const char *names = px_arg(&call->args, "disable");
+    const bool ok = !names || px_arg_items(&call->args, "disable", "", read_instruction_set,
+                                           (void *)names, error);
+    call->world->features &= px_cpu_features();
+    return px_world_agree(call->world, ok, error);
+}
+
 static bool run_bench(const px_invocation *call, px_error *error) {
     px_owned_grid owned = {0};
     px_summary summary = {0};
@@ -45,8 +72,8 @@ static bool run_bench(const px_invocation *call, px_error *error) {
     config.grid = owned.grid;
     summary.workload = owned.grid.workload;
     px_stop_watch();
-    const bool ok = px_world_agree(call->world, read, error) && px_arg_contenders(call, error) &&
-                    px_bench(call->solver, &config, error);
+    const bool ok = px_world_agree(call->world, read, error) && read_disable(call, error) &&
+                    px_arg_contenders(call, error) && px_bench(call->solver, &config, error);
     px_summary_finish(&summary);
     px_owned_grid_free(&owned);
     return ok;
@@ -79,15 +106,27 @@ static const px_option scalar_options[] = {
 
 static const px_option bench_options[] = {
     {"moduli", "LIST", "shared (the default), or distinct for a new modulus in every request"},
+    {"bases", "WORD",
+     "distinct (the default), or shared for one base in a batch and no prepared table: a curve's "
+     "generator, or else a new one each round"},
+    {"exponent", "N",
+     "the exponent of every request, such as 65537, or private for an RSA key's with --primes 2 "
+     "(default random)"},
     {"fixed-base", NULL, "time requests that share a base; building its table is timed apart"},
     {"table-memory", "MIB", "with --fixed-base: the most memory on each rank (default 256)"},
     {"table", "KIND", "with --fixed-base: comb or bgmw"},
     {"teeth", "N", "with --fixed-base: the exponent bits that select one table entry"},
     {"split", "WHAT",
      "with --fixed-base: divide bits, requests or bits+requests among all the ranks"},
-    {"terms", "LIST", "time products or sums of this many terms"},
+    {"terms", "LIST", "time multi-exponentiations or MSMs of this many terms"},
     {"primes", "LIST", "time powers modulo a product of this many known primes"},
     {"contender", "LIST", "shared objects with your own code to time"},
+    {"against", "LIST",
+     "builds of libparexp.so to time through parexp.h, or singly for this one on one core, with a "
+     "call for each request"},
+    {"libraries", "LIST", "the only libraries to time, or none (default: all that are installed)"},
+    {"disable", "LIST",
+     "instruction sets that parexp does without: adx, clmul, avx2, ifma, all or none"},
     {"out", "DIR", "the folder for the records (default results/bench)"},
     {"precision", "SHARE",
      "end a case once each median's 95% interval is this narrow (default 1%)"},

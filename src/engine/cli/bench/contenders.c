@@ -1,5 +1,6 @@
 #include "cli/bench/contenders.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,11 +70,12 @@ static void watch_for_crashes(void) {
 typedef struct {
     char *items[PX_MAX_CONTENDERS];
     size_t count;
+    bool may_repeat; /* a build raced against itself shows the noise */
 } path_list;
 
 static bool read_path(void *context, char *item, px_error *error) {
     path_list *paths = context;
-    for (size_t i = 0; i < paths->count; i++) {
+    for (size_t i = 0; !paths->may_repeat && i < paths->count; i++) {
         if (strcmp(paths->items[i], item) == 0) {
             return true;
         }
@@ -85,23 +87,44 @@ static bool read_path(void *context, char *item, px_error *error) {
     return paths->items[paths->count++] || px_no_memory(error);
 }
 
-bool px_arg_contenders(const px_invocation *call, px_error *error) {
-    const px_world *world = call->world;
-    px_error warning = {0};
-    if (!px_peers_load(&warning) && world->rank == 0) {
-        px_say("warning: %s", warning.message);
-    }
-    path_list paths = {0};
-    const bool given = px_arg(&call->args, "contender") != NULL;
-    /* Simulated ranks share one process, and its handlers belong to the simulator. */
-    if (given && !world->simulated) {
-        watch_for_crashes();
-    }
-    bool ok = !given || px_arg_items(&call->args, "contender", "", read_path, &paths, error);
-    ok = px_world_agree(world, ok, error) &&
-         px_contenders_load(world, paths.items, paths.count, error);
+static bool load_files(const px_invocation *call, const char *flag, px_origin origin,
+                       px_error *error) {
+    path_list paths = {.may_repeat = origin == PX_BUILD};
+    bool ok =
+        !px_arg(&call->args, flag) || px_arg_items(&call->args, flag, "", read_path, &paths, error);
+    ok = px_world_agree(call->world, ok, error) &&
+         px_contenders_load(call->world, origin, paths.items, paths.count, error);
     for (size_t i = 0; i < paths.count; i++) {
         (free)(paths.items[i]); /* the C library's memory, so not through SimGrid's macro */
     }
     return ok;
+}
+
+static bool read_library(void *context, char *item, px_error *error) {
+    (void)context;
+    for (char *letter = item; *letter; letter++) {
+        *letter = (char)tolower((unsigned char)*letter);
+    }
+    return px_library_choose(item, error);
+}
+
+bool px_arg_contenders(const px_invocation *call, px_error *error) {
+    const px_world *world = call->world;
+    const px_args *args = &call->args;
+    px_error warning = {0};
+    if (!px_peers_load(&warning) && world->rank == 0) {
+        px_say("warning: %s", warning.message);
+    }
+    if (px_arg(args, "against") && world->simulated) {
+        return px_bad_input(
+            error, "the simulator cannot time the builds of --against; run it under a real MPI");
+    }
+    /* Simulated ranks share one process, and its handlers belong to the simulator. */
+    if (px_arg(args, "contender") && !world->simulated) {
+        watch_for_crashes();
+    }
+    const bool ok = !px_arg(args, "libraries") ||
+                    px_arg_items(args, "libraries", "", read_library, NULL, error);
+    return px_world_agree(world, ok, error) && load_files(call, "contender", PX_CONTENDER, error) &&
+           load_files(call, "against", PX_BUILD, error);
 }

@@ -88,12 +88,31 @@ static bool read_moduli(void *list, char *item, px_error *error) {
                : px_bad_input(error, "'%s' is neither shared nor distinct", px_excerpt(item).text);
 }
 
+static bool read_base_and_exponent(px_variant *variant, const px_args *args, px_error *error) {
+    const char *bases = px_arg(args, "bases");
+    const char *exponent = px_arg(args, "exponent");
+    variant->fixed_base = px_arg(args, "fixed-base") != NULL;
+    variant->shared_base = bases && px_same_word(bases, "shared");
+    if (bases && !variant->shared_base && !px_same_word(bases, "distinct")) {
+        return px_bad_input(error, "--bases: '%s' is neither shared nor distinct",
+                            px_excerpt(bases).text);
+    }
+    if (exponent && px_same_word(exponent, "private")) {
+        variant->exponent = PX_PRIVATE_EXPONENT;
+        return true;
+    }
+    return !exponent || px_same_word(exponent, "random") ||
+           px_arg_size(&variant->exponent, args, "exponent", 1, INT64_MAX, error);
+}
+
 /* Every combination of --moduli, --terms and --primes. */
 static bool read_variants(px_owned_grid *owned, const px_args *args, px_error *error) {
     px_list moduli = {0};
     px_list terms = {0};
     px_list primes = {0};
+    px_variant variant = {0};
     bool ok =
+        read_base_and_exponent(&variant, args, error) &&
         px_arg_items(args, "moduli", "shared", read_moduli, &moduli, error) &&
         px_arg_list(&terms, args, "terms", "1", PX_MAX_TIMED_TERMS, error) &&
         (px_arg(args, "primes") ? px_arg_list(&primes, args, "primes", "", PX_MAX_PRIMES, error)
@@ -102,10 +121,10 @@ static bool read_variants(px_owned_grid *owned, const px_args *args, px_error *e
     owned->variants = ok ? calloc(count + 1, sizeof *owned->variants) : NULL;
     ok = ok && (owned->variants || px_no_memory(error));
     for (size_t i = 0; ok && i < count; i++) {
-        owned->variants[i] =
-            (px_variant){moduli.items[i % moduli.count], px_arg(args, "fixed-base") != NULL,
-                         terms.items[i / moduli.count % terms.count],
-                         primes.items[i / moduli.count / terms.count]};
+        variant.distinct_moduli = moduli.items[i % moduli.count];
+        variant.terms = terms.items[i / moduli.count % terms.count];
+        variant.primes = primes.items[i / moduli.count / terms.count];
+        owned->variants[i] = variant;
     }
     owned->grid.variants = owned->variants;
     owned->grid.variant_count = count;

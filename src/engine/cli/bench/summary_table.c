@@ -39,6 +39,11 @@ static void print_heading(const px_workload *workload, const px_bench_table *tab
     const px_variant *variant = &table->variant;
     fputs(variant->distinct_moduli ? ", distinct moduli" : "", stdout);
     fputs(variant->fixed_base ? ", fixed base" : "", stdout);
+    fputs(variant->shared_base ? ", shared base" : "", stdout);
+    if (variant->exponent) {
+        printf(variant->exponent == PX_PRIVATE_EXPONENT ? ", private exponent" : ", exponent %zu",
+               variant->exponent);
+    }
     if (variant->terms > 1) {
         printf(", %zu terms", variant->terms);
     }

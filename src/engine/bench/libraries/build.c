@@ -1,0 +1,287 @@
+/* A build of libparexp.so as an entry. It makes the calls of parexp.h that a user would make for
+ * the work, and leaves every choice to `auto`. */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/libraries/built_in.h"
+#include "io/console.h"
+#include "parexp.h"
+
+/* clang-format off */
+#define CALLS(X)                                                                                   \
+    X(version) X(mpi_built_for) X(open) X(open_alone) X(close)                                     \
+    X(curve_open) X(curve_parse) X(curve_close)                                                    \
+    X(powmod) X(powmod_batch) X(powmod_crt) X(powmod_crt_batch) X(multi_powmod)                    \
+    X(scalar_mult) X(scalar_mult_batch) X(multi_scalar_mult)                                       \
+    X(table_open) X(table_open_point) X(table_powmod) X(table_powmod_batch)                        \
+    X(table_scalar_mult) X(table_scalar_mult_batch)
+/* clang-format on */
+
+struct px_build_calls {
+#define DECLARE(name) __typeof__(parexp_##name) *(name);
+    CALLS(DECLARE)
+};
+
+#define LINKED(name) .name = parexp_##name,
+static const struct px_build_calls linked_calls = {CALLS(LINKED)};
+
+typedef struct {
+    parexp_point base; /* a residue is x */
+    mpz_t k, modulus;
+} term_slot;
+
+typedef struct {
+    const struct px_build_calls *call;
+    parexp_context *context;
+    parexp_curve *curve; /* NULL for residues */
+    parexp_table *table; /* NULL unless the base is fixed beforehand */
+    parexp_method method;
+    parexp_error error; /* of the latest call */
+    bool generator;
+    size_t batch, terms, repeat, factor_count;
+    mpz_t primes[PX_MAX_PRIMES];
+    mpz_srcptr factors[PX_MAX_PRIMES];
+    term_slot *slots;
+    parexp_point *results;
+    /* The same numbers, in the lists that the calls take. */
+    parexp_power *powers;
+    parexp_multiple *multiples;
+    mpz_ptr *result_list;
+    mpz_srcptr *base_list, *k_list;
+    const parexp_point **point_list;
+} build_state;
+
+/* From the text of a curve file, unless the curve is a standard one. */
+static parexp_curve *open_curve(build_state *s, const parexp_work *work) {
+    if (*work->curve) {
+        return s->call->curve_open(work->curve, 0, &s->error);
+    }
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    if (!out) {
+        return NULL;
+    }
+    gmp_fprintf(out, "%s = %#Zx\na = %#Zx\nb = %#Zx\n",
+                work->needs & PAREXP_PRIME_CURVES ? "p" : "polynomial", work->modulus, work->a,
+                work->b);
+    if (work->gx) {
+        gmp_fprintf(out, "gx = %#Zx\ngy = %#Zx\n", work->gx, work->gy);
+    }
+    if (work->order) {
+        gmp_fprintf(out, "order = %#Zx\ncofactor = %#Zx\n", work->order, work->cofactor);
+    }
+    parexp_curve *curve = fclose(out) == 0 ? s->call->curve_parse(text, &s->error) : NULL;
+    (free)(text); /* the C library's memory, so not through SimGrid's macro */
+    return curve;
+}
+
+static bool allocate(build_state *s) {
+    const size_t count = s->batch * s->terms;
+    s->slots = px_alloc(count, sizeof *s->slots);
+    s->results = px_alloc(s->batch, sizeof *s->results);
+    s->powers = px_alloc(s->batch, sizeof *s->powers);
+    s->multiples = px_alloc(s->batch, sizeof *s->multiples);
+    s->result_list = (mpz_ptr *)px_alloc(s->batch, sizeof(void *));
+    s->base_list = (mpz_srcptr *)px_alloc(count, sizeof(void *));
+    s->k_list = (mpz_srcptr *)px_alloc(count, sizeof(void *));
+    s->point_list = (const parexp_point **)px_alloc(count, sizeof(void *));
+    if (!s->slots || !s->results || !s->powers || !s->multiples || !s->result_list ||
+        !s->base_list || !s->k_list || !s->point_list) {
+        s->batch = 0;
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        term_slot *slot = &s->slots[i];
+        mpz_inits(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);
+        s->base_list[i] = slot->base.x;
+        s->k_list[i] = slot->k;
+        s->point_list[i] = s->generator ? NULL : &slot->base;
+    }
+    for (size_t i = 0; i < s->batch; i++) {
+        const term_slot *slot = &s->slots[i];
+        mpz_inits(s->results[i].x, s->results[i].y, NULL);
+        s->result_list[i] = s->results[i].x;
+        s->powers[i] = (parexp_power){s->results[i].x, slot->base.x, slot->k, slot->modulus};
+        s->multiples[i] = (parexp_multiple){&s->results[i], s->curve, slot->k, s->point_list[i]};
+    }
+    return true;
+}
+
+static void load(void *opened, size_t index, const parexp_term *term) {
+    term_slot *slot = &((build_state *)opened)->slots[index];
+    mpz_set(slot->base.x, term->x);
+    mpz_set(slot->base.y, term->y);
+    slot->base.infinity = term->infinity;
+    mpz_set(slot->k, term->k);
+    mpz_set(slot->modulus, term->modulus);
+}
+
+static bool open_table(build_state *s, const parexp_work *work) {
+    const parexp_table_options options = {
+        .exponent_bits = work->exponent_bits, .batch = work->batch, .threads = s->method.threads};
+    mpz_set(s->slots->base.x, work->fixed_base->x);
+    mpz_set(s->slots->base.y, work->fixed_base->y);
+    s->table =
+        s->curve
+            ? s->call->table_open_point(s->context, s->curve, *s->point_list, &options, &s->error)
+            : s->call->table_open(s->context, *s->base_list, work->modulus, &options, &s->error);
+    return s->table != NULL;
+}
+
+static void close_build(void *opened) {
+    build_state *s = opened;
+    s->call->close(s->context);
+    s->call->curve_close(s->curve);
+    for (term_slot *slot = s->slots; slot < s->slots + s->batch * s->terms; slot++) {
+        mpz_clears(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);
+    }
+    for (size_t i = 0; i < s->batch; i++) {
+        mpz_clears(s->results[i].x, s->results[i].y, NULL);
+    }
+    for (size_t i = 0; i < s->factor_count; i++) {
+        mpz_clear(s->primes[i]);
+    }
+    px_free(s->slots);
+    px_free(s->results);
+    px_free(s->powers);
+    px_free(s->multiples);
+    px_free((void *)s->result_list);
+    px_free((void *)s->base_list);
+    px_free((void *)s->k_list);
+    px_free((void *)s->point_list);
+    px_free(s);
+}
+
+void *px_build_open(const px_peer *peer, const px_peer_work *work, const parexp_work *offer,
+                    parexp_routine *routine) {
+    build_state *s = px_alloc(1, sizeof *s);
+    if (!s) {
+        return NULL;
+    }
+    const bool singly = peer->build == &linked_calls;
+    *s = (build_state){.call = peer->build,
+                       .method = {.threads = work->threads},
+                       .generator = offer->generator,
+                       .batch = offer->batch,
+                       .terms = offer->terms,
+                       .repeat = offer->repeat,
+                       .factor_count = offer->factor_count};
+    for (size_t i = 0; i < s->factor_count; i++) {
+        mpz_init_set(s->primes[i], offer->factors[i]);
+        s->factors[i] = s->primes[i];
+    }
+    s->context = work->ranks > 1 ? s->call->open(offer->communicator, &s->error)
+                                 : s->call->open_alone(&s->error);
+    s->curve = offer->a ? open_curve(s, offer) : NULL;
+    if (!allocate(s) || !s->context || (offer->a && !s->curve) ||
+        (work->prepared && !singly && !open_table(s, offer))) {
+        close_build(s);
+        return NULL;
+    }
+    *routine = (parexp_routine){singly ? "one call for each request" : "the calls of parexp.h",
+                                .step = singly || s->terms > 1 || s->repeat > 1};
+    return s;
+}
+
+static parexp_status call_once(build_state *s, size_t index, const parexp_point *base) {
+    const struct px_build_calls *call = s->call;
+    const size_t first = index * s->terms;
+    const term_slot *slot = &s->slots[first];
+    parexp_point *result = &s->results[index];
+    if (s->table) {
+        return s->curve ? call->table_scalar_mult(s->table, result, slot->k, &s->error)
+                        : call->table_powmod(s->table, result->x, slot->k, &s->error);
+    }
+    if (s->terms > 1 && s->curve) {
+        return call->multi_scalar_mult(s->context, result, s->curve, s->k_list + first,
+                                       s->point_list + first, s->terms, &s->method, &s->error);
+    }
+    if (s->terms > 1) {
+        return call->multi_powmod(s->context, result->x, s->base_list + first, s->k_list + first,
+                                  s->terms, slot->modulus, &s->method, &s->error);
+    }
+    if (s->factor_count > 0) {
+        return call->powmod_crt(s->context, result->x, base->x, slot->k, slot->modulus, s->factors,
+                                s->factor_count, &s->method, &s->error);
+    }
+    return s->curve ? call->scalar_mult(s->context, result, s->curve, slot->k,
+                                        s->generator ? NULL : base, &s->method, &s->error)
+                    : call->powmod(s->context, result->x, base->x, slot->k, slot->modulus,
+                                   &s->method, &s->error);
+}
+
+static parexp_status call_batch(build_state *s, size_t count) {
+    const struct px_build_calls *call = s->call;
+    if (s->table) {
+        return s->curve ? call->table_scalar_mult_batch(s->table, s->results, s->k_list, count,
+                                                        &s->error)
+                        : call->table_powmod_batch(s->table, s->result_list, s->k_list, count,
+                                                   &s->error);
+    }
+    if (s->factor_count > 0) {
+        return call->powmod_crt_batch(s->context, s->powers, count, s->factors, s->factor_count,
+                                      &s->method, &s->error);
+    }
+    return s->curve
+               ? call->scalar_mult_batch(s->context, s->multiples, count, &s->method, &s->error)
+               : call->powmod_batch(s->context, s->powers, count, &s->method, &s->error);
+}
+
+/* A step is one request or the whole batch. */
+static void run(void *opened, size_t first, size_t count) {
+    build_state *s = opened;
+    if (count > 1) {
+        call_batch(s, count);
+        return;
+    }
+    const parexp_point *base = &s->slots[first].base;
+    for (size_t i = 0; i < s->repeat && call_once(s, first, base) == PAREXP_OK; i++) {
+        base = &s->results[first];
+    }
+}
+
+static bool fetch(void *opened, size_t index, parexp_result *result) {
+    const build_state *s = opened;
+    mpz_set(result->x, s->results[index].x);
+    mpz_set(result->y, s->results[index].y);
+    result->infinity = s->results[index].infinity;
+    if (s->error.status != PAREXP_OK && index == 0) {
+        px_say("a call of parexp.h failed: %s", s->error.message);
+    }
+    return s->error.status == PAREXP_OK;
+}
+
+static bool find_call(void *call, void *library, const char *name, px_error *error) {
+    void *found = dlsym(library, name);
+    memcpy(call, (const void *)&found, sizeof found);
+    return found || px_bad_input(error, "it lacks %s; give a build's libparexp.so", name);
+}
+
+bool px_build_bind(px_peer *peer, void *library, px_error *error) {
+    struct px_build_calls *calls = library ? px_alloc(1, sizeof *calls) : NULL; /* never unloaded */
+    bool ok = !library || calls || px_no_memory(error);
+#define FIND(name) ok = ok && find_call((void *)&calls->name, library, "parexp_" #name, error);
+    if (calls) {
+        CALLS(FIND)
+    }
+    if (!ok) {
+        px_free(calls);
+        return false;
+    }
+    peer->build = library ? calls : &linked_calls;
+    peer->calls =
+        (parexp_contender){PAREXP_CONTENDER_HEAD,
+                           .version = peer->build->version,
+                           .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
+                                       PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS,
+                           .collective = library != NULL,
+                           .load = load,
+                           .run = run,
+                           .fetch = fetch,
+                           .close = close_build};
+    return strcmp(peer->build->mpi_built_for(), parexp_mpi_built_for()) == 0 ||
+           px_bad_input(error, "it was built for %s, and this program for %s; build both with one",
+                        peer->build->mpi_built_for(), parexp_mpi_built_for());
+}
