@@ -1,25 +1,14 @@
-"""The `parexp` command. Each module in COMMAND_MODULES has `register(app)`."""
+"""The `parexp` command."""
 
 import io
 import sys
 import warnings
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from parexp import __version__
 from parexp.errors import Exit, ParexpError
-
-COMMAND_MODULES: tuple[str, ...] = (
-    "sweep",
-    "doctor",
-    "analysis",
-    "authors",
-    "experiments",
-    "fleet",
-    "platform",
-)
 
 
 def _show_version(wanted: bool) -> None:
@@ -44,6 +33,9 @@ def _root(version: Version = False) -> None:
 
 def build_app() -> typer.Typer:
     """The command with all its subcommands."""
+    # These modules take `Version` from this one.
+    from parexp.cli import analysis, authors, doctor, experiments, fleet, platform, sweep
+
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -52,8 +44,12 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for name in COMMAND_MODULES:
-        import_module(f"parexp.cli.{name}").register(app)
+    for command in (
+        *(sweep.sweep, sweep.status, doctor.doctor),
+        *(analysis.summary, analysis.report, analysis.compare, authors.figure, authors.table),
+        *(experiments.advise, experiments.reproduce, fleet.fleet, platform.platform),
+    ):
+        app.command()(command)
     return app
 
 

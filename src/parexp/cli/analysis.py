@@ -99,9 +99,3 @@ def compare(
         typer.echo(to_csv(table), nl=False)
     else:
         typer.echo("\n\n".join(part.to_text() for part in comparison_tables(table)))
-
-
-def register(app: typer.Typer) -> None:
-    """Add the commands."""
-    for command in (summary, report, compare):
-        app.command()(command)

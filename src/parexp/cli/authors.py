@@ -146,9 +146,3 @@ def table(
         label=label or (f"tab:{slug(out.stem)}" if out else None),
     )
     typer.echo(made.write(out) if out else made.to_text())
-
-
-def register(app: typer.Typer) -> None:
-    """Add the commands."""
-    for command in (figure, table):
-        app.command()(command)

@@ -37,7 +37,3 @@ def doctor(
         print(json.dumps([asdict(finding) for finding in findings], indent=1))
     if any(finding.level == "problem" for finding in findings):
         raise typer.Exit(Exit.FAILED)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)

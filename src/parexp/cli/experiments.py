@@ -154,9 +154,3 @@ def reproduce(
         status = status or (Exit.DONE if agreed else Exit.FAILED)
     typer.echo("\n".join([verdicts.tally(studies).to_text(), *notes, "", *map(str, files)]))
     raise typer.Exit(status)
-
-
-def register(app: typer.Typer) -> None:
-    """Add the commands."""
-    for command in (advise, reproduce):
-        app.command()(command)

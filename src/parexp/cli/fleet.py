@@ -109,7 +109,3 @@ def fleet(
                 raise
             print(f"parexp: {error}", file=sys.stderr)
     raise typer.Exit(status)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(fleet)

@@ -52,7 +52,3 @@ def platform(
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_text(text, encoding="utf-8")
     print(f"Wrote {out}. Name it as `platform` in a site file.\n{summary}")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(platform)

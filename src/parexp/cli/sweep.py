@@ -63,8 +63,3 @@ def status(
     else:
         print("\n".join(status_lines(tasks, tasks)))
     raise typer.Exit(exit_status(tasks))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(sweep)
-    app.command()(status)
