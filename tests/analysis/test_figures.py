@@ -173,6 +173,13 @@ def test_nothing_leaves_a_figure_of_a_report(tmp_path):
         assert box.x0 >= 0 and box.y0 >= 0 and box.x1 <= width and box.y1 <= height
 
 
+def test_a_label_keeps_its_own_line_breaks(two_kernels):
+    chart = plot(two_kernels, methods="balanced")
+    chart.figure.axes[0].set_xlabel("Size\n(bits)")
+    chart.render("svg")
+    assert chart.figure.axes[0].get_xlabel() == "Size\n(bits)"
+
+
 def test_a_busy_machine_is_named_in_the_caption(tmp_path):
     write_launch(tmp_path, usual())
     assert "busy" not in plot(tmp_path).caption

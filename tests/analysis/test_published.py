@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 import sys
 
 import pandas as pd
@@ -142,10 +141,14 @@ def test_a_failed_step_stops_no_other_and_is_the_only_one_to_run_again(tmp_path)
     assert (tmp_path / "ran").read_text().split() == ["a", "b", "c", "b", "d"]
 
 
-def test_a_busy_machine_is_refused():
-    with subprocess.Popen(["sh", "-c", "while :; do :; done"]) as neighbour:
-        try:
-            with pytest.raises(ParexpError, match="the machine is busy"):
-                steps.await_quiet(0)
-        finally:
-            neighbour.kill()
+def test_a_busy_machine_is_refused(monkeypatch):
+    load = {"cores": 2, "used": 2, "other_work": 1.0}
+
+    def record(_meter, attempts, _used):
+        (attempts[0] / "load.json").write_text(json.dumps(load))
+
+    monkeypatch.setattr(steps.LoadMeter, "record", record)
+    with pytest.raises(ParexpError, match=r"the machine is busy: other work takes 1\.0"):
+        steps.await_quiet(0)
+    load["other_work"] = 0.1
+    steps.await_quiet(0)

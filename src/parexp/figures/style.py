@@ -85,12 +85,13 @@ def styled() -> Iterator[None]:
 
 
 def _wrap(label: Text, inches: float) -> bool:
-    """Break a label into lines of at most this length. Returns whether that changed it."""
-    before = label.get_text()
-    tied = re.sub(r"on\s(\d+)\s", "on\0\\1\0", before)  # "on 1 core" stays on one line
-    width = max(10, int(inches * _LETTERS_PER_INCH))
+    """Break a label into lines of at most this length. Returns whether it had to."""
+    text, width = label.get_text(), max(10, int(inches * _LETTERS_PER_INCH))
+    if max(map(len, text.split("\n"))) <= width:
+        return False
+    tied = re.sub(r"on\s(\d+)\s", "on\0\\1\0", text)  # "on 1 core" stays on one line
     label.set_text(textwrap.fill(tied, width, break_on_hyphens=False).replace("\0", " "))
-    return label.get_text() != before
+    return True
 
 
 def _lay_out(figure: Figure) -> None:
@@ -98,6 +99,8 @@ def _lay_out(figure: Figure) -> None:
     if not (layout := figure.get_layout_engine()):
         return
     width, height = figure.get_size_inches()
+    for title in figure.texts:
+        _wrap(title, width)
     layout.execute(figure)
     changed = []
     for axes in figure.axes:
@@ -147,13 +150,13 @@ class Chart:
     @styled()
     def adjust(self, size: tuple[float, float] | None = None, title: str | None = None) -> "Chart":
         """Set the width and height in inches, or the title, which may be empty. Returns itself."""
-        figure, heading = self.figure, self.figure.texts[0]
         if title is not None:
-            heading.set(text=printable(title), visible=bool(title), in_layout=bool(title))
-        _wrap(heading, size[0] if size else figure.get_figwidth())
-        figure.set_layout_engine("constrained")
+            self.figure.texts[0].set(
+                text=printable(title), visible=bool(title), in_layout=bool(title)
+            )
+        self.figure.set_layout_engine("constrained")
         if size:
-            _resize(figure, size)
+            _resize(self.figure, size)
         return self
 
     def _repr_png_(self) -> bytes:
@@ -202,7 +205,7 @@ def fit(text: str, width: int, lines: int = 2) -> str:
 def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure, list[Axes]]:
     """Panels of the given height in inches, one above the other, that share their x axis."""
     figure = Figure(figsize=(COLUMN_INCHES, 0.6 + panels * height), layout="constrained")
-    figure.suptitle(fit(title, int(COLUMN_INCHES * _LETTERS_PER_INCH)))
+    figure.suptitle(fit(title, 120, 1))
     return figure, list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
 
 

@@ -16,7 +16,9 @@ class Work:
     procedure: str  # how it is timed, for the methods paragraph
     advantage: str  # a sentence that sets it against {plain} requests, by a {ratio} in words
     flags: Callable[[Row], list[str]]  # those of `parexp-mpi` that ask for it
-    replanned: bool  # whether its method may change with the rank count
+    replanned: bool = False  # its method may change with the rank count
+    is_amount: bool = False  # the work grows in proportion to the column's value
+    as_batch: bool = False  # a library gets it as a batch, and so gets as many cores as parexp
 
 
 KINDS = {
@@ -37,6 +39,7 @@ KINDS = {
         advantage="Taking the terms together, one core is {ratio} a batch of separate {plain}s.",
         flags=lambda row: ["--sum" if row["workload"] == "kp" else "--product"],
         replanned=True,
+        is_amount=True,
     ),
     "primes": Work(
         plain=0,
@@ -47,7 +50,7 @@ KINDS = {
         ),
         advantage="Knowing the factors, one core is {ratio} without them.",
         flags=lambda row: ["--factors", ",".join(f"P{n + 1}" for n in range(row["primes"]))],
-        replanned=False,
+        as_batch=True,
     ),
 }
 PLAIN = {name: work.plain for name, work in KINDS.items()}
@@ -65,6 +68,11 @@ def work_label(row: Row) -> str:
         return ""
     label = KINDS[kind].labels.get(row["workload"], f"{kind} {{n}}")
     return label.format(n=row[kind], plural="s" * (row[kind] > 1))
+
+
+def is_batch(row: Row) -> bool:
+    """Whether a library gets a row's work as several requests."""
+    return row["batch"] > 1 or ((kind := kind_of(row)) in KINDS and KINDS[kind].as_batch)
 
 
 def is_replanned(row: Row) -> bool:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from parexp.records.work import PLAIN, Row, kind_of, work_label
+from parexp.records.work import KINDS, PLAIN, Row, kind_of, work_label
 from parexp.stats.contender import PROBLEM, case_label, methods, parts, rows, select
 from parexp.stats.intervals import Estimate, interval_columns, quotient
 from parexp.stats.summary import NO_ROW, Summary, estimate_of
@@ -15,7 +15,8 @@ _COLUMNS = [
     *("kind", "series", "problem", *SETTING, "ranks", "processors", "median"),
     *(*interval_columns("speedup"), *interval_columns("efficiency")),
 ]
-_GROWING = ("batch", "terms", "exponent_bits")  # the amount of work is their product
+# The amount of work is the product of these.
+_GROWING = ("batch", "exponent_bits", *(name for name in KINDS if KINDS[name].is_amount))
 
 
 def _settings(summary: Summary) -> list[pd.DataFrame]:
