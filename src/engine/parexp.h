@@ -209,7 +209,7 @@ parexp_table *parexp_table_open_point(parexp_context *context, const parexp_curv
                                       const parexp_table_options *options, parexp_error *error);
 void parexp_table_close(parexp_table *table); /* takes NULL too */
 /* For a garbage collector: gives up the handle without a collective call, from any thread. The
- * memory is freed when the context next opens or closes a table. */
+ * memory is freed during the context's next collective call. */
 void parexp_table_abandon(parexp_table *table);
 
 /* As parexp_powmod and parexp_scalar_mult, with the table's base. */

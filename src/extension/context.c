@@ -1,47 +1,39 @@
 /* Opening and closing contexts, and what the library calls back while the GIL is released. */
 #include "extension.h"
 
-#include <string.h>
-
 static const char capsule_name[] = "parexp_context";
+
+/* Every context takes the process's limit for tables as it is fetched for a call. */
+static Py_ssize_t table_memory = -1; /* the library's default */
 
 int px_py_to_context(PyObject *object, void *context) {
     parexp_context *held = PyCapsule_GetPointer(object, capsule_name);
-    *(parexp_context **)context = held;
-    return held != NULL;
+    if (table_memory >= 0) {
+        parexp_set_table_memory(held, (size_t)table_memory);
+    }
+    return (*(parexp_context **)context = held) != NULL;
 }
 
-bool px_py_succeeded(parexp_status status, const parexp_error *error) {
-    if (PyErr_Occurred()) {
-        return false;
-    }
-    if (status == PAREXP_STOPPED) {
-        PyErr_SetNone(PyExc_KeyboardInterrupt);
-    } else if (status != PAREXP_OK) {
-        px_py_raise(error);
-    }
-    return status == PAREXP_OK;
+static PyObject *set_table_memory(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return PyArg_ParseTuple(arguments, "n", &table_memory) ? Py_NewRef(Py_None) : NULL;
 }
 
-static void keep_warning(void *warnings, bool warning, const char *line) {
+/* In both callbacks, what Python raises stays pending until the call has returned. */
+static void pass_warning_on(void *warn, bool warning, const char *line) {
     if (!warning) {
         return;
     }
     const PyGILState_STATE state = PyGILState_Ensure();
     if (!PyErr_Occurred()) {
-        PyObject *text = PyUnicode_DecodeUTF8(line, (Py_ssize_t)strlen(line), "replace");
-        if (text) {
-            PyList_Append(warnings, text);
-            Py_DECREF(text);
-        }
+        Py_XDECREF(PyObject_CallFunction(warn, "N", PyUnicode_FromFormat("%s", line)));
     }
     PyGILState_Release(state);
 }
 
-/* Runs Python's signal handlers. What one raises stays pending until the call has returned. */
-static bool is_interrupted(void *interrupts) {
+bool px_py_is_interrupted(void *interrupts) {
     const PyGILState_STATE state = PyGILState_Ensure();
-    const bool stop = PyErr_Occurred() || PyErr_CheckSignals() != 0 || PyList_Size(interrupts) > 0;
+    const bool stop = PyErr_Occurred() || PyErr_CheckSignals() != 0 ||
+                      (interrupts && PyList_Size(interrupts) > 0);
     PyGILState_Release(state);
     return stop;
 }
@@ -49,10 +41,9 @@ static bool is_interrupted(void *interrupts) {
 /* The capsule has no destructor: closing is collective, and a forked child must not do it. */
 static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *communicator = NULL;
-    PyObject *warnings = NULL;
+    PyObject *warn = NULL;
     PyObject *interrupts = NULL;
-    if (!PyArg_ParseTuple(arguments, "OO!O!", &communicator, &PyList_Type, &warnings, &PyList_Type,
-                          &interrupts)) {
+    if (!PyArg_ParseTuple(arguments, "OOO!", &communicator, &warn, &PyList_Type, &interrupts)) {
         return NULL;
     }
     const bool alone = communicator == Py_None;
@@ -64,11 +55,11 @@ static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) 
     PyThreadState *thread = PyEval_SaveThread();
     parexp_context *context = alone ? parexp_open_alone(&error) : parexp_open(handle, &error);
     PyEval_RestoreThread(thread);
-    if (!context) {
-        return px_py_raise(&error);
+    if (!px_py_succeeded(&error)) {
+        return NULL;
     }
-    parexp_listen(context, keep_warning, warnings);
-    parexp_stop_when(context, is_interrupted, interrupts);
+    parexp_listen(context, pass_warning_on, warn);
+    parexp_stop_when(context, px_py_is_interrupted, interrupts);
     return PyCapsule_New(context, capsule_name, NULL);
 }
 
@@ -98,18 +89,18 @@ static PyObject *set_cuts(PyObject *Py_UNUSED(module), PyObject *arguments) {
         cuts[i] = PyLong_AsSize_t(PyTuple_GetItem(given, i));
     }
     parexp_error error;
-    const bool ok =
-        !PyErr_Occurred() && px_py_succeeded(parexp_set_cuts(context, cuts, count, &error), &error);
+    parexp_set_cuts(context, cuts, count, &error);
     PyMem_Free(cuts);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return px_py_succeeded(&error) ? Py_NewRef(Py_None) : NULL;
 }
 
 PyMethodDef px_py_context_functions[] = {
     {"open", open_context, METH_VARARGS,
-     "open(communicator, warnings, interrupts): a context on a communicator's Fortran handle, or "
-     "alone for None. The library's warnings are appended to the first list, and a long call stops "
-     "once the second has an item. Both lists must outlive the context."},
+     "open(communicator, warn, interrupts): a context on a communicator's Fortran handle, or alone "
+     "for None. warn(text) gets the library's warnings, and a long call stops once the list has an "
+     "item. Both must outlive the context."},
     {"close", close_context, METH_O, "close(context)"},
     {"set_cuts", set_cuts, METH_VARARGS, "set_cuts(context, cuts): for the calls that follow"},
+    {"set_table_memory", set_table_memory, METH_VARARGS, "set_table_memory(bytes)"},
     {0},
 };

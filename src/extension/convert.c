@@ -8,14 +8,15 @@
 #define LITTLE_ENDIAN_LIMBS -1, sizeof(mp_limb_t), -1, 0
 
 static PyObject *bit_length, *to_bytes, *from_bytes, *little;
-static PyObject *parexp_error_class, *input_error_class;
+static PyObject *parexp_error_class;
+PyObject *px_py_input_error;
 
 bool px_py_prepare_conversions(void) {
     PyObject *integer = (PyObject *)&PyLong_Type;
     PyObject *errors = PyImport_ImportModule("parexp.errors");
     const bool ok = errors &&
                     (parexp_error_class = PyObject_GetAttrString(errors, "ParexpError")) &&
-                    (input_error_class = PyObject_GetAttrString(errors, "InputError")) &&
+                    (px_py_input_error = PyObject_GetAttrString(errors, "InputError")) &&
                     (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
                     (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
                     (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
@@ -24,10 +25,17 @@ bool px_py_prepare_conversions(void) {
     return ok;
 }
 
-PyObject *px_py_raise(const parexp_error *error) {
-    /* %s replaces what is not UTF-8. */
-    return PyErr_Format(error->status == PAREXP_BAD_INPUT ? input_error_class : parexp_error_class,
-                        "%s", error->message);
+bool px_py_succeeded(const parexp_error *error) {
+    if (PyErr_Occurred()) {
+        return false;
+    }
+    if (error->status == PAREXP_STOPPED) {
+        PyErr_SetNone(PyExc_KeyboardInterrupt);
+    } else if (error->status != PAREXP_OK) {
+        PyErr_Format(error->status == PAREXP_BAD_INPUT ? px_py_input_error : parexp_error_class,
+                     "%s", error->message); /* %s replaces what is not UTF-8 */
+    }
+    return error->status == PAREXP_OK;
 }
 
 /* The limbs that an int's magnitude takes, or 0. A number past every limit is never copied. */
@@ -39,7 +47,7 @@ static size_t count_limbs(PyObject *integer) {
     const size_t bits = PyLong_AsSize_t(length);
     Py_DECREF(length);
     if (bits > PX_MAX_SCALAR_BITS) {
-        PyErr_Format(input_error_class,
+        PyErr_Format(px_py_input_error,
                      "a number has %zu bits; the limit is %zu for an exponent or scalar, and %d "
                      "for any other",
                      bits, PX_MAX_SCALAR_BITS, PX_MAX_BITS);

@@ -1,5 +1,6 @@
 /* The Python extension module _parexp: parexp.h on Python's stable ABI. Only parexp.binding calls
- * it, and that package words the messages about arguments of a wrong type.
+ * it. One call converts an operation's inputs and another uses them, so that ranks can agree on a
+ * failure in between.
  *
  * As everywhere in Python's C API, a function that returns NULL or false has set an exception. */
 #ifndef PX_EXTENSION_H
@@ -11,7 +12,16 @@
 
 #include "parexp.h"
 
+/* In the headers of Python 3.12 these take no reference, so a module built with them frees None,
+ * True or False on an older Python. Write `return Py_NewRef(Py_None)`. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 /* ---- convert.c ---- */
+
+extern PyObject *px_py_input_error;
 
 /* Looks up the methods and exception classes that the conversions use. */
 bool px_py_prepare_conversions(void);
@@ -19,34 +29,84 @@ bool px_py_prepare_conversions(void);
 bool px_py_to_mpz(mpz_ptr r, PyObject *object);
 /* The number is not negative; NULL gives None. */
 PyObject *px_py_from_mpz(mpz_srcptr number);
-/* A point is a tuple (x, y), or None for infinity. */
+/* A point is a tuple (x, y), or None for infinity. Raises TypeError for other objects. */
 bool px_py_to_point(parexp_point *r, PyObject *object);
 PyObject *px_py_from_point(const parexp_point *point);
 /* For "O&": a parexp_method from a tuple of its members. It borrows the tuple's strings. */
 int px_py_to_method(PyObject *object, void *method);
-/* Raises the library's error, and returns NULL. */
-PyObject *px_py_raise(const parexp_error *error);
+/* Judges a finished call of the library, during which Python's signal handlers may have raised. */
+bool px_py_succeeded(const parexp_error *error);
+
+/* ---- inputs.c ---- */
+
+typedef enum { PX_PY_NUMBERS, PX_PY_POINTS, PX_PY_CURVES } px_py_kind;
+
+/* The values of one operand. It points into itself, so it must not move. */
+typedef struct {
+    px_py_kind kind;
+    size_t count, stored;
+    void *list;   /* an array of pointers, as the library takes; the first is NULL without values */
+    void *values; /* the mpz_t or parexp_point that they point to */
+    void *only_pointer; /* these two spare a single value the allocation */
+    parexp_point only_value;
+} px_py_column;
+
+/* Makes room for `count` values. Clear the column even after a failure. */
+bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count);
+/* Adds a number or a point, which is 0. */
+void *px_py_column_grow(px_py_column *column);
+void px_py_column_clear(px_py_column *column);
+#define PX_PY_AT(column, index) (((void **)(column).list)[index])
+
+enum { PX_PY_MAX_OPERANDS = 4 };
+
+typedef struct px_py_call px_py_call;
+
+typedef struct {
+    const char *name;
+    struct {
+        px_py_kind kind;
+        const char *name;
+    } operands[PX_PY_MAX_OPERANDS];
+    const char *unit; /* what a message calls one position in the operands' lists */
+    int row_width;    /* so many operands come as rows, and the rest as a list each */
+    /* What `solve` calls, without the GIL. NULL where the operation has a function of its own. */
+    void (*solve)(px_py_call *call);
+    px_py_kind result;
+    bool one_result; /* otherwise there is one for each position */
+    bool on_table;   /* its handle is a table's, not a context's */
+} px_py_operation;
+
+typedef struct {
+    const px_py_operation *operation;
+    px_py_column columns[PX_PY_MAX_OPERANDS];
+    int count;         /* of initialised columns */
+    PyObject *sources; /* keeps the curves alive */
+} px_py_inputs;
+
+/* From a single value for each of the first operands. Clear the inputs even after a failure. */
+bool px_py_inputs_init(px_py_inputs *inputs, PyObject *name, PyObject *const *values,
+                       Py_ssize_t count);
+void px_py_inputs_clear(px_py_inputs *inputs);
+
+/* ---- operations.c ---- */
+
+const px_py_operation *px_py_find_operation(PyObject *name);
 
 /* ---- context.c ---- */
 
-/* For "O&": the parexp_context in a capsule from open(). */
+/* A parexp_stop_test that runs Python's signal handlers. `interrupts` is a list or NULL. */
+bool px_py_is_interrupted(void *interrupts);
+
+/* ---- For "O&": the pointer in a capsule, from the file that makes such capsules ---- */
+
 int px_py_to_context(PyObject *object, void *context);
-/* Judges a finished call of the library, during which Python's signal handlers may have raised. */
-bool px_py_succeeded(parexp_status status, const parexp_error *error);
-
-/* ---- curve.c ---- */
-
-/* For "O&": the parexp_curve in a capsule from curve_open() or curve_parse(). */
 int px_py_to_curve(PyObject *object, void *curve);
-
-/* ---- compute.c ---- */
-
-/* Steps of the checksums by which ranks notice that they were given different inputs. */
-uint64_t px_py_mix_number(uint64_t hash, mpz_srcptr number);
-uint64_t px_py_mix_multiple(uint64_t hash, const parexp_multiple *multiple);
+int px_py_to_table(PyObject *object, void *table);
+int px_py_to_inputs(PyObject *object, void *inputs);
 
 /* The module's functions, by the file that defines them. */
-extern PyMethodDef px_py_context_functions[], px_py_curve_functions[], px_py_compute_functions[],
-    px_py_plan_functions[], px_py_table_functions[], px_py_sum_functions[];
+extern PyMethodDef px_py_context_functions[], px_py_curve_functions[], px_py_input_functions[],
+    px_py_operation_functions[], px_py_plan_functions[], px_py_table_functions[];
 
 #endif

@@ -27,8 +27,8 @@ PyMODINIT_FUNC PyInit__parexp(void) {
          PyModule_AddStringConstant(module, "mpi_built_for", parexp_mpi_built_for()) != 0 ||
          PyModule_AddFunctions(module, px_py_context_functions) != 0 ||
          PyModule_AddFunctions(module, px_py_curve_functions) != 0 ||
-         PyModule_AddFunctions(module, px_py_compute_functions) != 0 ||
-         PyModule_AddFunctions(module, px_py_sum_functions) != 0 ||
+         PyModule_AddFunctions(module, px_py_operation_functions) != 0 ||
+         PyModule_AddFunctions(module, px_py_input_functions) != 0 ||
          PyModule_AddFunctions(module, px_py_table_functions) != 0 ||
          PyModule_AddFunctions(module, px_py_plan_functions) != 0)) {
         Py_CLEAR(module);

@@ -35,37 +35,25 @@ static bool put_members(PyObject *dict, const parexp_plan *plan) {
            put(dict, "cuts", list_of(NULL, plan->cuts, plan->cut_count));
 }
 
-static bool take_query(parexp_query *query, PyObject *members) {
-    PyObject *curve = NULL;
-    Py_ssize_t bits = 0;
-    Py_ssize_t exponent_bits = 0;
-    int message_given = 0;
-    if (!PyArg_ParseTuple(members, "OnnddpdO&", &curve, &bits, &exponent_bits, &query->phi,
-                          &query->density, &message_given, &query->message_seconds, px_py_to_method,
-                          &query->method)) {
-        return false;
-    }
-    query->bits = bits;
-    query->exponent_bits = exponent_bits;
-    query->message_given = message_given;
-    return curve == Py_None || px_py_to_curve(curve, &query->curve);
-}
-
 static PyObject *make_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
     parexp_context *context = NULL;
-    PyObject *members = NULL;
-    parexp_query query = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O", px_py_to_context, &context, &members) ||
-        (members != Py_None && !take_query(&query, members))) {
+    const px_py_inputs *inputs = NULL;
+    parexp_query q = {0};
+    int message_given = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&|O&kkddpd", px_py_to_context, &context, px_py_to_inputs,
+                          &inputs, px_py_to_method, &q.method, &q.bits, &q.exponent_bits, &q.phi,
+                          &q.density, &message_given, &q.message_seconds)) {
         return NULL;
     }
+    q.curve = PX_PY_AT(inputs->columns[0], 0);
+    q.message_given = message_given;
     parexp_plan plan;
     parexp_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    const parexp_status status = parexp_plan_make(context, &plan, &query, &error);
+    parexp_plan_make(context, &plan, &q, &error);
     PyEval_RestoreThread(thread);
-    PyObject *dict = px_py_succeeded(status, &error) ? PyDict_New() : NULL;
-    if (dict && members != Py_None && !put_members(dict, &plan)) {
+    PyObject *dict = px_py_succeeded(&error) ? PyDict_New() : NULL;
+    if (dict && plan.method.schedule && !put_members(dict, &plan)) {
         Py_CLEAR(dict);
     }
     parexp_plan_free(&plan);
@@ -74,7 +62,7 @@ static PyObject *make_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 PyMethodDef px_py_plan_functions[] = {
     {"plan", make_plan, METH_VARARGS,
-     "plan(context, query): the plan, for a tuple of parexp_query's members. Ranks but the first "
-     "pass None, and get an empty dict."},
+     "plan(context, inputs, method, *numbers): the plan for those members of a parexp_query. Ranks "
+     "but the first get an empty dict."},
     {0},
 };

@@ -24,3 +24,7 @@ class InputError(ParexpError, ValueError):
     """Bad usage or input."""
 
     status = Exit.BAD_INPUT
+
+
+class InputTypeError(InputError, TypeError):
+    """An argument of a type whose meaning would have to be guessed."""

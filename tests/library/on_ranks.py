@@ -5,6 +5,7 @@ import random
 import signal
 import threading
 
+import pytest
 from mpi4py import MPI
 
 import parexp
@@ -80,6 +81,24 @@ def check_refusals():
     assert parexp.powmod(2, 3, 5, WORLD) == 3
 
 
+def check_memory_errors():
+    def requests():
+        if WORLD.rank == 1:
+            raise MemoryError
+        yield 2, 3, 5
+
+    with pytest.raises(MemoryError):
+        parexp.powmod_batch(requests(), WORLD)
+
+
+def check_none_as_a_point():
+    assert "INFINITY" in refusal(lambda: parexp.scalar_mult("P-256", 2, None, WORLD))
+    generator = parexp.get_curve("P-256").generator
+    inputs = ("P-256", 1, generator) if WORLD.rank == 0 else (None, None, None)
+    assert parexp.scalar_mult(*inputs, WORLD) == generator
+    assert parexp.FixedPoint(*inputs[::2], WORLD, requests=5).scalar_mult(inputs[1]) == generator
+
+
 def check_cuts():
     e, m = 2**1023 + 3**600, 2**521 - 1
     assert parexp.powmod(3, e, m, WORLD, cuts=[600, 900]) == pow(3, e, m)
@@ -121,6 +140,8 @@ def check_interrupts():
 
 
 check_refusals()
+check_memory_errors()
+check_none_as_a_point()
 check_cuts()
 check_interrupts()
 check_powers()

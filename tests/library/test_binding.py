@@ -7,6 +7,7 @@ import gc
 import itertools
 import json
 import multiprocessing
+import os
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import gmpy2
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -82,12 +84,58 @@ def test_calls_keep_no_reference_and_no_memory():
     assert after[2] < before[2] + 100
 
 
-def test_none_as_a_point_is_the_generator_with_a_warning_and_points_can_be_chained():
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: parexp.scalar_mult(TOY, 2, None),
+        lambda: parexp.scalar_mult(TOY, 2, point=None, format="point"),
+        lambda: parexp.scalar_mult_batch([(TOY, 2), (TOY, 2, None)]),
+        lambda: parexp.FixedPoint(TOY, None),
+    ],
+)
+def test_none_is_not_taken_for_the_generator(call):
+    with pytest.raises(ValueError, match=r"parexp\.INFINITY or parexp\.GENERATOR"):
+        call()
+
+
+@pytest.mark.parametrize(
+    "labelled", [pd.DataFrame([[13, 3, 5]]), {3: 0, 6: 0}, {3, 6}, frozenset({3, 6, 7})], ids=type
+)
+def test_a_container_is_never_read_as_its_labels(labelled):
+    numbers = list(labelled)
+    for call in (
+        lambda: parexp.powmod_batch(labelled),
+        lambda: parexp.powmod_batch([(2, 3, 5), labelled]),
+        lambda: parexp.powmod(2, 3, 18, factors=labelled),
+        lambda: parexp.plan(64, cuts=labelled),
+        lambda: parexp.scalar_mult(TOY, 2, labelled),
+        lambda: parexp.scalar_mult_batch(labelled),
+        lambda: parexp.scalar_mult_batch([labelled]),
+        lambda: parexp.point_add(TOY, (3, 6), labelled),
+        lambda: parexp.multi_powmod(labelled, numbers, 497),
+        lambda: parexp.multi_powmod(numbers, labelled, 497),
+        lambda: parexp.multi_scalar_mult(TOY, labelled, [(3, 6)] * len(numbers)),
+        lambda: parexp.multi_scalar_mult(TOY, numbers, labelled),
+        lambda: parexp.multi_scalar_mult(TOY, [1], [labelled]),
+        lambda: parexp.FixedBase(4, 497).powmod_batch(labelled),
+        lambda: parexp.FixedPoint(TOY).scalar_mult_batch(labelled),
+        lambda: parexp.FixedPoint(TOY, labelled),
+    ):
+        with pytest.raises(TypeError, match=f"not a {type(labelled).__name__}; .*pass") as caught:
+            call()
+        assert isinstance(caught.value, ValueError)
+
+
+def test_a_frames_columns_and_rows_and_a_dicts_views_are_read():
+    frame = pd.DataFrame({"g": [4, 2], "e": [13, 10], "m": [497, 1001]}, index=[7, 9])
+    assert parexp.powmod_batch(frame.itertuples(index=False)) == [445, 23]
+    assert parexp.multi_powmod(frame.g, frame.e, 497) == 4**13 * 2**10 % 497
+    terms = {4: 13, 3: 2}
+    assert parexp.multi_powmod(terms.keys(), terms.values(), 497) == 29
+
+
+def test_points_can_be_chained():
     assert parexp.scalar_mult(TOY, 5) is None
-    with pytest.warns(RuntimeWarning, match="None means the generator") as caught:
-        assert parexp.scalar_mult(TOY, 2, None) == (80, 10)
-        assert parexp.scalar_mult_batch([(TOY, 2, None)] * 2) == [(80, 10)] * 2
-    assert [warning.filename for warning in caught] == [__file__] * 2
     for form in ("point", "sec1"):
         assert parexp.scalar_mult(TOY, 2, parexp.scalar_mult(TOY, 5, format=form)) is None
         assert parexp.scalar_mult(TOY, 2, parexp.scalar_mult(TOY, 6, format=form)) == (80, 10)
@@ -149,7 +197,7 @@ def test_a_curve_keeps_its_name(tmp_path):
     (tmp_path / "wide").write_text(f"name = {name}\n{lines}", encoding="utf-16")
     assert parexp.get_curve(tmp_path / "wide").name == name
     (tmp_path / "caf\udce9").write_text(lines)
-    assert parexp.get_curve(tmp_path / "caf\udce9").name == "caf\ufffd"
+    assert parexp.get_curve(tmp_path / "caf\udce9").name == "caf-"
 
 
 def test_a_plan_is_the_command_lines():
@@ -236,6 +284,33 @@ for call in (lambda: parexp.powmod(3, e, m), lambda: parexp.powmod_batch([(3, e,
     assert run([sys.executable, "-c", script], timeout=120).stdout.split() == ["445", "3"] * 2
 
 
+def test_ctrl_c_stops_the_checks_of_a_curve():
+    # A check that ran to its end would refuse the order, and that error would be the context.
+    script = """
+import signal, parexp
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+p = 2**11213 - 1
+try:
+    parexp.get_curve({"p": p, "a": 1, "b": 1, "gx": 0, "gy": 1, "order": p})
+except KeyboardInterrupt as error:
+    print(error.__context__, parexp.get_curve("random:64").bits)
+"""
+    assert run([sys.executable, "-c", script]).stdout == "None 64\n"
+
+
+def test_a_warning_names_the_callers_line():
+    script = """
+import os, parexp
+os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+parexp.powmod(3, 65537, 2**521 - 1, kernel="bipartite", threads=2)
+"""
+    if os.cpu_count() == 1:
+        pytest.skip("a process can be bound to fewer cores only where there are several")
+    warned = run([sys.executable, "-c", script]).stderr
+    assert warned.startswith("<string>:4: RuntimeWarning: this rank is bound to 1 core")
+
+
 def test_an_exponent_of_16_million_bits_takes_little_memory():
     script = """
 import random, re, parexp
@@ -274,6 +349,25 @@ parexp.powmod(2, 3, 5, MPI.COMM_WORLD)
 """
     done = mpirun(1, sys.executable, "-c", script, status=1)
     assert f"MPI mismatch: mpi4py runs on {vendor} v0.1.0" in done.stderr
+
+
+def test_a_thread_or_a_child_that_may_not_call_mpi_is_refused():
+    script = """
+import mpi4py, os, pytest, parexp
+from concurrent.futures import ThreadPoolExecutor
+mpi4py.rc.thread_level = "funneled"
+from mpi4py import MPI
+with pytest.raises(ValueError, match="MPI_THREAD_MULTIPLE"):
+    ThreadPoolExecutor().submit(parexp.powmod, 2, 3, 5, MPI.COMM_WORLD).result()
+table = parexp.FixedBase(4, 497, comm=MPI.COMM_WORLD)
+if os.fork() == 0:
+    with pytest.raises(ValueError, match="forked child"):
+        table.powmod(13)
+    os._exit(7)
+assert os.waitstatus_to_exitcode(os.wait()[1]) == 7
+assert table.powmod(13) == 445
+"""
+    mpirun(2, sys.executable, "-c", script, timeout=120)
 
 
 def test_collective_calls_on_three_ranks():

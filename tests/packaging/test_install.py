@@ -79,6 +79,30 @@ def test_without_python_headers_make_leaves_only_the_binding_out(tmp_path):
     assert "needs Python's headers" in done.stderr
 
 
+def test_a_binding_built_with_the_headers_of_python_3_12_keeps_none_alive(tmp_path):
+    """Those headers take no reference to None, which only an older Python counts."""
+    constants = {"NONE": "Py_None", "TRUE": "Py_True", "FALSE": "Py_False"}
+    macros = (
+        f"#undef Py_RETURN_{a}\n#define Py_RETURN_{a} return {b}\n" for a, b in constants.items()
+    )
+    (tmp_path / "Python.h").write_text("#include_next <Python.h>\n" + "".join(macros))
+    library = shutil.copy(paths.library(), tmp_path)
+    flags = ("-o", library, f"BUILD={tmp_path}", f"CPPFLAGS=-I{tmp_path}")
+    run(["make", "-C", ROOT, *flags, tmp_path / paths.extension().name], env=OUTSIDE_MAKE)
+    script = """
+import sys, parexp
+def references():
+    for _ in range(300):
+        parexp.powmod(65, 2753, 3233, factors=[61, 53])
+        parexp.set_table_memory(0)
+        parexp.FixedBase(4, 497, requests=1).close()
+    sys._clear_type_cache()  # whose empty places refer to None
+    return sum(map(sys.getrefcount, (None, True, False)))
+assert references() - references() < 100
+"""
+    run([sys.executable, "-c", script], env={"PAREXP_BUILD": str(tmp_path)})
+
+
 def build(target, source, out, **variables):
     command = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", out]
     done = run(command, cwd=source, env={**OUTSIDE_MAKE, **variables}, status=None)

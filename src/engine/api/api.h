@@ -48,10 +48,14 @@ struct parexp_context {
     px_crt *factor_lists[4]; /* the latest that passed; NULL in an empty place */
     size_t next_factor_list;
     parexp_table *tables; /* a list */
+    atomic_bool has_abandoned;
 };
 
 /* Frees the handles, and leaves their tables to the solver. */
 void px_api_tables_free(parexp_table *list);
+/* Frees this rank's abandoned handles. Rank 0 also orders the other ranks to free their tables, so
+ * a collective call must be in progress or follow at once. */
+void px_api_tables_sweep(parexp_context *context);
 
 struct parexp_curve {
     px_domain domain;

@@ -24,8 +24,8 @@ void px_api_tables_free(parexp_table *list) {
     }
 }
 
-/* Frees this rank's abandoned handles. On rank 0, inside a leader, their tables go on all ranks. */
-static void sweep(parexp_context *context) {
+void px_api_tables_sweep(parexp_context *context) {
+    context->has_abandoned = false;
     for (parexp_table **link = &context->tables; *link;) {
         parexp_table *table = *link;
         if (!table->abandoned) {
@@ -41,27 +41,25 @@ static void sweep(parexp_context *context) {
     }
 }
 
-static bool lead_sweep(px_solver *solver, void *context, px_error *error) {
-    (void)solver;
-    (void)error;
-    sweep(context);
-    return true;
-}
-
 void parexp_table_abandon(parexp_table *table) {
     if (table) {
+        parexp_context *context = table->context; /* another thread may free the handle at once */
         table->abandoned = true;
+        context->has_abandoned = true;
     }
+}
+
+static bool lead_nothing(px_solver *solver, void *argument, px_error *error) {
+    (void)solver;
+    (void)argument;
+    (void)error;
+    return true;
 }
 
 void parexp_table_close(parexp_table *table) {
     if (table) {
-        parexp_context *context = table->context;
-        table->abandoned = true;
-        px_api_lead(context, lead_sweep, context, NULL);
-        if (context->world->rank != 0) {
-            sweep(context);
-        }
+        parexp_table_abandon(table);
+        px_api_lead(table->context, lead_nothing, NULL, NULL);
     }
 }
 
@@ -134,7 +132,6 @@ static void describe(parexp_table *table) {
 static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     const opening *o = argument;
     parexp_table *table = o->table;
-    sweep(table->context);
     px_domain residues;
     px_request given, reduced;
     px_request_init(&given, NULL);
@@ -161,10 +158,8 @@ static parexp_table *open_on_ranks(parexp_context *context, opening o, px_error 
     bool ok = px_world_agree(context->world, table || px_no_memory(error), error) && table;
     if (ok) {
         table->context = context;
+        px_api_tables_sweep(context);
         ok = px_solver_lead(context->solver, lead_opening, &o, error);
-    }
-    if (context->world->rank != 0) {
-        sweep(context);
     }
     if (!ok) {
         px_api_tables_free(table);

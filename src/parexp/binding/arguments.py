@@ -1,17 +1,14 @@
 """A caller's arguments as plain, checked values."""
 
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, MappingView, Set
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, SupportsIndex
 
-from parexp.errors import InputError
+from parexp.errors import InputError, InputTypeError
 
-_LARGEST_COUNT = 2**31 - 1
-_NAMED_AXES = ("schedule", "recoding", "kernel", "coords", "formulas")
-_COUNTED_AXES = ("window", "arity", "ranks", "threads")
-
-AUTO = (b"auto",) * len(_NAMED_AXES) + (0,) * len(_COUNTED_AXES)
+Integer = SupportsIndex | None  # None on a rank that leaves the inputs to rank 0
+Readers = Mapping[str, Callable[[Any, str], Any]]
 
 
 def integer(value: Any, name: str) -> int:
@@ -24,13 +21,18 @@ def integer(value: Any, name: str) -> int:
         ) from None
 
 
-def count(value: Any, name: str) -> int:
-    """A positive C int, or 0 for None. The library refuses what is past its own limits."""
+def size(value: Any, name: str) -> int:
+    """A positive size_t, or 0 for None. The library refuses what is past its own limits."""
     if value is None or (isinstance(value, str) and value == "auto"):
         return 0
     if (number := integer(value, name)) < 1:
         raise InputError(f"{name} must be at least 1; leave it out for the default")
-    return min(number, _LARGEST_COUNT)
+    return min(number, 2**62)
+
+
+def count(value: Any, name: str) -> int:
+    """The same for an int."""
+    return min(size(value, name), 2**31 - 1)
 
 
 def real(value: Any, name: str, *, zero_allowed: bool = False) -> float:
@@ -53,38 +55,61 @@ def text(value: Any, name: str) -> str:
     return value
 
 
+def choice(value: Any, name: str) -> bytes:
+    """The name of a schedule, a kernel or the like."""
+    return b"auto" if value is None else text(value, name).lower().encode(errors="replace")
+
+
+def _remedy_for_container(value: Any) -> str | None:
+    """What to pass instead of a container that would yield its labels, or no fixed order."""
+    if hasattr(type(value), "columns"):
+        return "pass one column, or the rows as .itertuples(index=False)"
+    if isinstance(value, Mapping):
+        return "pass its .values(), or a list in the right order"
+    if isinstance(value, Set) and not isinstance(value, MappingView):
+        return "it has no order, so pass a list"
+    return None
+
+
 def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ...]:
     """The members of a list, tuple or other iterable, of one of the lengths if any are given."""
-    if isinstance(value, (tuple, list)) or (
-        isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-    ):
+    plain = type(value) in (tuple, list)
+    if not plain and (remedy := _remedy_for_container(value)):
+        raise InputTypeError(f"expected {what}, not a {type(value).__name__}; {remedy}")
+    if plain or (isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray)):
         members = tuple(value)
         if not lengths or len(members) in lengths:
             return members
     raise InputError(f"expected {what}, but this {type(value).__name__} is not that")
 
 
-def cuts(value: Any) -> tuple[int, ...]:
+def _cuts(value: Any, name: str) -> tuple[int, ...]:
     """The bit positions between the ranks' parts; none for None. The library checks their order."""
-    if value is None:
-        return ()
-    positions = tuple(integer(cut, "cut") for cut in items(value, "a list of cuts"))
+    given = () if value is None else items(value, f"a list of {name}")
+    positions = tuple(integer(cut, "cut") for cut in given)
     if not all(0 <= cut < 2**63 for cut in positions):
         raise InputError("the cuts are not within the limits; give bit positions of the exponent")
     return positions
 
 
-def axes(given: Mapping[str, Any]) -> tuple[Any, ...]:
-    """The members of a parexp_method, from keywords named like the command line's flags."""
-    if not given:
-        return AUTO
-    known = (*_NAMED_AXES, *_COUNTED_AXES, "cuts")
+def keywords(given: Mapping[str, Any], readers: Readers) -> tuple[Any, ...]:
+    """What each reader makes of its keyword's value, which is None if that is left out."""
     for name in given:
-        if name not in known:
-            nearest = get_close_matches(name, known, n=1, cutoff=0)[0]
+        if name not in readers:
+            nearest = get_close_matches(name, readers, n=1, cutoff=0)[0]
             raise InputError(f"unknown argument {name!r}; the nearest is {nearest!r}")
-    names = ("auto" if given.get(name) is None else given[name] for name in _NAMED_AXES)
-    return (
-        *(text(value, "name of a method").lower().encode(errors="replace") for value in names),
-        *(count(given.get(name), name) for name in _COUNTED_AXES),
-    )
+    return tuple([read(given.get(name), name) for name, read in readers.items()])
+
+
+_METHOD: Readers = {
+    **dict.fromkeys(("schedule", "recoding", "kernel", "coords", "formulas"), choice),
+    **dict.fromkeys(("window", "arity", "ranks", "threads"), count),
+    "cuts": _cuts,
+}
+_AUTO = keywords({}, _METHOD)
+
+
+def method(given: Mapping[str, Any]) -> tuple[tuple[Any, ...], tuple[int, ...]]:
+    """A parexp_method's members and the cuts, from keywords named like the command line's flags."""
+    values = keywords(given, _METHOD) if given else _AUTO
+    return values[:-1], values[-1]

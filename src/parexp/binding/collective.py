@@ -1,65 +1,60 @@
-"""Running one call on every rank, so that all return the same value or raise the same error."""
+"""Running one call, alone or on every rank, so that all return the same or raise the same."""
 
-import hashlib
-import marshal
 import signal
 import threading
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-from parexp.binding import contexts
+from parexp.binding import contexts, formats
+from parexp.binding.contexts import Context
 from parexp.binding.extension import extension
 from parexp.errors import InputError, ParexpError
 
-T = TypeVar("T")
-
 
 @dataclass
-class Job(Generic[T]):
-    """A library call whose arguments are ready."""
+class Job:
+    """What one call asks of an operation of the extension."""
 
-    call: Callable[[Any], T]  # takes the context's handle
-    identity: Callable[[], Any]  # gives plain values that are equal on ranks that ask the same
-    cuts: tuple[int, ...]
-    warning: str | None = None  # about the arguments
+    sources: tuple[Any, ...] = ()  # of the extension's `inputs`
+    settings: tuple[Any, ...] = ()  # what follows the inputs in the call
+    cuts: tuple[int, ...] = ()
+    format: str | None = None
+    lengths: Iterable[int] = ()  # in bits, of each result's modulus or field
+    subject: Any = None  # whatever else must be the same on every rank
+    inputs: Any = None  # the sources, once they are converted
 
 
 # Returns None where the caller left the inputs to rank 0.
-Preparation = Callable[[], Job[T] | None]
+Preparation = Callable[[], Job | None]
+# Takes a context's handle. On ranks but the first the job is empty.
+Action = Callable[[Any, Job], Any]
 
 _NO_INPUTS = "the inputs are None; rank 0 must give them"
 
 
-def _raise_disagreement(reports: list[Any]) -> None:
-    """A report is a failure, or the function's name with None or a digest of its inputs."""
-    contexts.raise_first_failure(reports)
-    function, digest = reports[0]
-    if digest is None:
-        raise InputError(_NO_INPUTS)
-    for rank, report in enumerate(reports):
-        if report not in ((function, digest), (function, None)):
-            raise InputError(
-                f"rank {rank} asks for something other than rank 0 does; make the same call on "
-                "every rank, or pass None for the inputs on all but rank 0"
-            )
+def solve(handle: Any, job: Job) -> list[Any]:
+    """The job's results on a context or a table."""
+    results: list[Any] = extension().solve(handle, job.inputs, *job.settings)
+    if job.format is None:
+        return results
+    return [formats.write(*pair, job.format) for pair in zip(results, job.lengths, strict=False)]
 
 
-def _prepare_and_report(
-    context: Any, name: str, prepare: Preparation[T]
-) -> tuple[Job[T] | None, Any]:
-    """The job, and the report for the other ranks, which must hear of any failure."""
+def _converted(operation: str, job: Job) -> Job:
+    job.inputs = extension().inputs(operation, *job.sources)
+    return job
+
+
+def _act_alone(context: Context, action: Action, job: Job) -> Any:
+    if not job.cuts:
+        return action(context.handle, job)
     try:
-        job = prepare()
-        extension().set_cuts(context, job.cuts if job else ())
-        digest = job and hashlib.blake2b(marshal.dumps((job.identity(), job.cuts), 2)).digest()
-    except (ParexpError, KeyboardInterrupt) as error:
-        return None, error
-    except Exception as error:  # from the caller's own iterable, say
-        return None, InputError(f"the inputs could not be read: {error!r}")
-    return job, (name, digest)
+        extension().set_cuts(context.handle, job.cuts)
+        return action(context.handle, job)
+    finally:
+        extension().set_cuts(context.handle, ())
 
 
 @contextmanager
@@ -86,56 +81,65 @@ def _noting_interrupts(interrupts: list[int]) -> Iterator[None]:
             interrupts.clear()
 
 
-def _call_together(comm: Any, context: contexts.Context, call: Callable[[Any], T]) -> T:
-    """Rank 0's result, unless any rank failed or was interrupted."""
+def _prepare_for_ranks(operation: str, prepare: Preparation) -> Job | BaseException | None:
     try:
-        result = call(context.handle)
-    except BaseException as error:
-        interrupted = isinstance(error, KeyboardInterrupt)
-        comm.allgather(
-            KeyboardInterrupt() if interrupted else ParexpError(f"a rank failed: {error!r}")
-        )
-        raise
-    outcomes = comm.allgather(KeyboardInterrupt() if context.interrupts else result)
-    contexts.raise_first_failure(outcomes)
-    first: T = outcomes[0]
-    return first
-
-
-def _call_with_cuts(context: Any, job: Job[T]) -> T:
-    try:
-        extension().set_cuts(context, job.cuts)
-        return job.call(context)
-    finally:
-        extension().set_cuts(context, ())
-
-
-def run(comm: Any, name: str, prepare: Preparation[T], assist: Callable[[Any], Any]) -> T:
-    """Prepare and make a call, alone or on `comm`, where ranks but the first call `assist`.
-
-    Warnings name the line that called the caller of this function.
-    """
-    result: T
-    notes = []
-    if comm is None:
         job = prepare()
-        if job is None:
+        return job and _converted(operation, job)
+    except Exception as error:
+        if isinstance(error, ParexpError | MemoryError):
+            return error
+        return InputError(f"the inputs could not be read: {error!r}")  # the caller's iterable, say
+    except BaseException as error:
+        return error
+
+
+def _act_together(
+    comm: Any, context: Context, name: str, action: Action, prepared: Job | BaseException | None
+) -> Any:
+    """Rank 0's result, if the ranks ask the same and none fails or is interrupted."""
+
+    def describe() -> Any:
+        if isinstance(prepared, BaseException):
+            raise prepared
+        extension().set_cuts(context.handle, prepared.cuts if prepared else ())
+        return name, prepared and (
+            *(extension().checksum(prepared.inputs), prepared.settings),
+            *(prepared.cuts, prepared.format, prepared.subject),
+        )
+
+    def act() -> Any:
+        job = prepared if comm.Get_rank() == 0 else None
+        result = action(context.handle, job if isinstance(job, Job) else _converted(name, Job()))
+        if context.interrupts:
+            raise KeyboardInterrupt
+        return job and result
+
+    with _noting_interrupts(context.interrupts):
+        asked = contexts.on_all(comm, describe)
+        if asked[0][1] is None:
             raise InputError(_NO_INPUTS)
-        result = contexts.call_alone(3, _call_with_cuts, job)
-    else:
-        context = contexts.of(comm)
-        with context.lock:
-            context.limit_tables()
-            job, report = _prepare_and_report(context.handle, name, prepare)
-            with _noting_interrupts(context.interrupts):
-                _raise_disagreement(comm.allgather(report))
-                call = job.call if job and comm.Get_rank() == 0 else assist
-                try:
-                    result = _call_together(comm, context, call)
-                finally:
-                    notes = context.take_warnings()
-    if job and job.warning:
-        notes.append(job.warning)
-    for note in notes:
-        warnings.warn(note, RuntimeWarning, stacklevel=3)
-    return result
+        for rank, request in enumerate(asked):
+            if request not in (asked[0], (asked[0][0], None)):
+                raise InputError(
+                    f"rank {rank} asks for something other than rank 0 does; make the same call on "
+                    "every rank, or pass None for the inputs on all but rank 0"
+                )
+        return contexts.on_all(comm, act)[0]
+
+
+def run(where: Any, operation: str, prepare: Preparation, action: Action = solve) -> Any:
+    """Prepare and make a call: on a communicator, on a Context, or for None on any idle one."""
+    if where is not None and not isinstance(where, Context):
+        shared = contexts.of(where)
+        prepared = _prepare_for_ranks(operation, prepare)
+        return shared.use(_act_together, where, shared, operation, action, prepared)
+    if (job := prepare()) is None:
+        raise InputError(_NO_INPUTS)
+    _converted(operation, job)
+    if where is not None:
+        return where.use(_act_alone, where, action, job)
+    context = contexts.take()
+    try:
+        return _act_alone(context, action, job)
+    finally:
+        contexts.give_back(context)

@@ -6,9 +6,11 @@ mpi4py is never imported here, since that starts MPI: a caller with a communicat
 import os
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from parexp.binding.extension import extension
@@ -16,34 +18,42 @@ from parexp.errors import InputError, ParexpError
 
 T = TypeVar("T")
 
-_table_memory: int | None = None  # None for the library's default
+
+def _warn(text: str) -> None:
+    """Issue a warning of the library in the name of the line that called the binding."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    ours = takewhile(lambda frame: frame.f_globals.get("__package__") == __package__, frames)
+    warnings.warn(text, RuntimeWarning, stacklevel=len(list(ours)) + 1)
 
 
 class Context:
-    """A parexp_context, which keeps its calibrations between calls, and the warnings it gave."""
+    """A parexp_context, which keeps its calibrations between calls."""
 
     def __init__(self, communicator: int | None = None) -> None:
-        self.warnings: list[str] = []
         self.interrupts: list[int] = []  # signals that arrived during a collective call
-        self.handle = extension().open(communicator, self.warnings, self.interrupts)
-        self.lock = threading.RLock()  # for a communicator's context, which threads may share
-        self.table_memory: int | None = None
+        self.handle = extension().open(communicator, _warn, self.interrupts)
+        self.process = os.getpid()
+        self.lock = threading.RLock()  # so that a signal handler does not wait for its own thread
+        self.busy = False
 
-    def limit_tables(self) -> None:
-        """Pass the process's limit for tables on to the library."""
-        self.table_memory = _table_memory
-        if _table_memory is not None:
-            extension().set_table_memory(self.handle, _table_memory)
-
-    def take_warnings(self) -> list[str]:
-        """The warnings since the last call of this method."""
-        taken = self.warnings.copy()
-        self.warnings.clear()
-        return taken
+    def use(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call the function once no other thread uses the context."""
+        with self.lock:
+            if self.busy:
+                raise ParexpError(
+                    "a signal handler cannot compute on the table or communicator whose call it "
+                    "interrupts; set a flag or raise, and compute afterwards"
+                )
+            try:
+                self.busy = True
+                return function(*arguments)
+            finally:
+                self.busy = False
 
 
 # The contexts without MPI that no call is using. Each call takes one, so that threads run at once.
 _idle: list[Context] = []
+_with_mpi: set[Context] = set()
 
 # A forked child has none of its parent's threads, so it starts afresh.
 os.register_at_fork(after_in_child=_idle.clear)
@@ -52,38 +62,22 @@ os.register_at_fork(after_in_child=_idle.clear)
 def take() -> Context:
     """A context without MPI, for the caller alone until it is given back."""
     try:
-        context = _idle.pop()
+        return _idle.pop()
     except IndexError:
-        context = None
-    context = context or Context()
-    if context.table_memory != _table_memory:
-        context.limit_tables()
-    return context
+        pass
+    return Context()
 
 
 give_back = _idle.append
 
 
-def set_table_memory(size: int) -> None:
-    """Set what each context passes to parexp_set_table_memory before its next call."""
-    global _table_memory
-    _table_memory = size
-
-
-def call_alone(stacklevel: int, function: Callable[..., T], *arguments: Any) -> T:
-    """Call function(handle, *arguments) on a context without MPI.
-
-    The library's warnings are issued with this `stacklevel`, which counts from the caller.
-    """
+def solve_one(operation: str, first: Any, second: Any, third: Any) -> Any:
+    """One result from three operands, without MPI and by the automatic method."""
     context = take()
     try:
-        result = function(context.handle, *arguments)
+        return extension().solve_one(context.handle, operation, first, second, third)
     finally:
-        notes = context.take_warnings() if context.warnings else ()
         _idle.append(context)
-    for note in notes:
-        warnings.warn(note, RuntimeWarning, stacklevel=stacklevel + 1)
-    return result
 
 
 def _mpi() -> Any:
@@ -99,6 +93,19 @@ def _check_communicator(comm: Any) -> None:
         raise InputError("MPI is not running; call between MPI.Init and MPI.Finalize")
     if comm == mpi.COMM_NULL or comm.Is_inter():
         raise InputError("comm is null, freed or an intercommunicator; pass an intracommunicator")
+
+
+def _check_caller(context: Context | None) -> None:
+    """Refuse a process or a thread that may not call MPI, by the rule that parexp.h states."""
+    if any(each.process != os.getpid() for each in tuple(_with_mpi)[:1]):
+        raise InputError("a forked child cannot use MPI; call without comm, or in the parent")
+    mpi = _mpi()
+    needed = mpi.THREAD_MULTIPLE if _with_mpi - {context} else mpi.THREAD_SERIALIZED
+    if mpi.Query_thread() < needed and not mpi.Is_thread_main():
+        raise InputError(
+            "MPI's level of thread support does not allow this call; make it from the main thread, "
+            "or leave mpi4py.rc.thread_level at its default, MPI_THREAD_MULTIPLE"
+        )
 
 
 def _words(description: str) -> list[str]:
@@ -123,7 +130,8 @@ def _check_same_mpi() -> None:
 def _release(comm: Any, _key: int, context: Context) -> None:
     mpi = _mpi()
     # The predefined communicators end inside MPI_Finalize, too late for any further call.
-    if not mpi.Is_finalized() and comm not in (mpi.COMM_WORLD, mpi.COMM_SELF):
+    if not (mpi.Is_finalized() or comm in (mpi.COMM_WORLD, mpi.COMM_SELF) or context.busy):
+        _with_mpi.discard(context)
         extension().close(context.handle)
 
 
@@ -132,24 +140,38 @@ def _key() -> int:
     return int(_mpi().Comm.Create_keyval(delete_fn=_release))
 
 
-def raise_first_failure(reports: list[Any]) -> None:
-    """Raise the first exception among what the ranks have sent each other."""
-    for report in reports:
-        if isinstance(report, BaseException):
-            raise report
+def _for_other_ranks(error: BaseException) -> BaseException:
+    """The error in a form that can be pickled."""
+    for kind in (KeyboardInterrupt, MemoryError):
+        if isinstance(error, kind):
+            return kind()
+    return error if isinstance(error, ParexpError) else ParexpError(f"a rank failed: {error!r}")
+
+
+def on_all(comm: Any, step: Callable[[], T]) -> list[T]:
+    """What the step returns on each rank. If it raises on any, all raise the first such error."""
+    own: BaseException | None = None
+    try:
+        outcome: Any = step()
+    except BaseException as error:
+        own, outcome = error, _for_other_ranks(error)
+    outcomes: list[T] = comm.allgather(outcome)
+    if own is not None and not isinstance(own, ParexpError):
+        raise own
+    for outcome in outcomes:
+        if isinstance(outcome, BaseException):
+            raise outcome
+    return outcomes
 
 
 def of(comm: Any) -> Context:
     """The communicator's context, which is closed when it is freed. Collective on first use."""
     _check_communicator(comm)
     context: Context | None = comm.Get_attr(_key())
+    _check_caller(context)
     if context is None:
-        failure = None
-        try:
-            _check_same_mpi()
-        except ParexpError as error:
-            failure = error
-        raise_first_failure(comm.allgather(failure))
+        on_all(comm, _check_same_mpi)
         context = Context(comm.py2f())
         comm.Set_attr(_key(), context)
+        _with_mpi.add(context)
     return context

@@ -10,8 +10,7 @@ from typing import Any
 
 from parexp.binding import arguments, formats
 from parexp.binding.extension import extension
-from parexp.binding.formats import Pair
-from parexp.errors import InputError
+from parexp.errors import InputError, InputTypeError
 
 INFINITY = formats.INFINITY
 GENERATOR = "generator"
@@ -45,10 +44,6 @@ class Curve:
     cofactor: int | None
     handle: _Handle = field(repr=False, compare=False)
 
-    def identity(self) -> tuple[Any, ...]:
-        """Plain values that are equal for the same curve in any process."""
-        return (self.binary, self.modulus, self.a, self.b, self.generator)
-
     def __reduce__(self) -> tuple[Any, ...]:
         gx, gy = self.generator or (None, None)
         kept = {key: getattr(self, key) for key in ("name", "a", "b", "order", "cofactor")}
@@ -76,7 +71,7 @@ def _open(name: str, seed: int, _file_version: tuple[int, ...] | None) -> Curve:
 
 @lru_cache(maxsize=64)
 def _parse(text: str) -> Curve:
-    return _describe(extension().curve_parse(text))
+    return _describe(extension().curve_open(text.encode()))
 
 
 def _file_version(name: str) -> tuple[int, ...] | None:
@@ -116,26 +111,37 @@ def get_curve(curve: CurveLike, *, seed: int = 1) -> Curve:
     return opened
 
 
-def coordinates(curve: Curve, point: Any) -> Pair:
-    """A point in any of its forms as (x, y), or as None for infinity."""
+def coordinates(curve: Curve, point: Any) -> Any:
+    """A point in any of its forms as a tuple, which the extension checks, or None for infinity."""
+    if point is None or type(point) is tuple:
+        return point
+    if isinstance(point, str):
+        if point != GENERATOR:
+            text = arguments.text(point, "point").encode(errors="replace")
+            return extension().point_parse(curve.handle.capsule, text)
+        if curve.generator is None:
+            raise InputError(f"the curve {curve.name} has no generator; give a point")
+        return curve.generator
     if isinstance(point, bytes | bytearray | memoryview):
-        point = point.hex()
-    if not isinstance(point, str):
-        x, y = arguments.items(point, 'a point: (x, y), SEC 1 octets or "infinity"', (2,))
-        return arguments.integer(x, "point's x"), arguments.integer(y, "point's y")
-    if point != GENERATOR:
-        text = arguments.text(point, "point").encode(errors="replace")
-        parsed: Pair = extension().point_parse(curve.handle.capsule, text)
-        return parsed
-    if curve.generator is None:
-        raise InputError(f"the curve {curve.name} has no generator; give a point")
-    return curve.generator
+        return coordinates(curve, point.hex())
+    return arguments.items(point, 'a point: (x, y), SEC 1 octets or "infinity"', (2,))
+
+
+def base_point(curve: Curve, point: Any = GENERATOR) -> Any:
+    """The same for a point that can be left out, where None could stand for its default."""
+    if point is None:
+        raise InputTypeError(
+            "a point of None could mean infinity, as it does in a result, or the generator; pass "
+            "parexp.INFINITY or parexp.GENERATOR, and take results with format='point' to pass "
+            "them on"
+        )
+    return coordinates(curve, point)
 
 
 def point_add(curve: CurveLike, p: Any, q: Any, *, format: str | None = None) -> Any:
     """p + q, in plain affine arithmetic on this process. None is the point at infinity."""
     formats.check(format, formats.OF_POINTS)
-    chosen = get_curve(curve)
-    addends = (None if each is None else coordinates(chosen, each) for each in (p, q))
-    total = extension().point_add(chosen.handle.capsule, *addends)
-    return formats.point(total, chosen.bits, format)
+    found = get_curve(curve)
+    addends = coordinates(found, p), coordinates(found, q)
+    total = extension().solve_one(None, "point_add", found.handle.capsule, *addends)
+    return total if format is None else formats.write(total, found.bits, format)

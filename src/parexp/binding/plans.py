@@ -35,13 +35,13 @@ def plan(
     With `cuts=[...]`, the plan predicts that partition.
     """
 
-    def prepare() -> Job[Plan] | None:
+    def prepare() -> Job | None:
         if bits is None and curve is None and comm is not None:
             return None
         if (bits is None) == (curve is None):
             raise InputError("give exactly one of bits and curve")
-        chosen = None if curve is None else get_curve(curve)
-        values = (
+        found = None if curve is None else get_curve(curve)
+        numbers = (
             arguments.count(bits, "bits"),
             arguments.count(exponent_bits, "exponent_bits"),
             arguments.real(phi, "phi"),
@@ -49,17 +49,17 @@ def plan(
             message_seconds is not None,
             arguments.real(message_seconds, "message_seconds", zero_allowed=True),
         )
-        axes = arguments.axes(method)
-        query = (chosen and chosen.handle.capsule, *values, axes)
-        case = {
-            "workload": "kp" if chosen else "modexp",
-            "curve": chosen.name if chosen else None,
-            "bits": chosen.bits if chosen else values[0],
-        }
-        return Job(
-            lambda context: Plan(case, **extension().plan(context, query)),
-            lambda: (chosen and chosen.identity(), values, axes),
-            arguments.cuts(method.get("cuts")),
+        axes, cuts = arguments.method(method)
+        case.update(
+            workload="kp" if found else "modexp",
+            curve=found.name if found else None,
+            bits=found.bits if found else numbers[0],
         )
+        return Job(((found.handle.capsule,) if found else (),), (axes, *numbers), cuts)
 
-    return collective.run(comm, "plan", prepare, lambda context: extension().plan(context, None))
+    def make(handle: Any, job: Job) -> Plan:
+        return Plan(case, **extension().plan(handle, job.inputs, *job.settings))
+
+    case: dict[str, Any] = {}
+    made: Plan = collective.run(comm, "plan", prepare, make)
+    return made

@@ -1,4 +1,4 @@
-"""Run by test_tables.py on 8 ranks: fixed bases on 1, 2, 3 and 8 of them."""
+"""Run by test_fixed_base.py on 8 ranks: fixed bases on 1, 2, 3 and 8 of them."""
 
 import gc
 import os
@@ -54,6 +54,11 @@ def check_failures(comm):
         del dropped
         gc.collect()
     parexp.FixedBase(4, 21, comm=comm).close()
+    closed_by_some = parexp.FixedBase(2, 21, comm=comm, split="bits")
+    if comm.rank == 0:  # as a signal handler might
+        closed_by_some.close()
+    with pytest.raises(ValueError, match="closed"):
+        closed_by_some.powmod(2)
     assert table.powmod(2) == 15
     with pytest.raises(ZeroDivisionError), table:
         raise ZeroDivisionError

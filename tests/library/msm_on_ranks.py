@@ -1,4 +1,4 @@
-"""Products and sums on 1, 2, 3 and 8 ranks. test_sums.py runs this on eight."""
+"""Products and sums on 1, 2, 3 and 8 ranks. test_msm.py runs this on eight."""
 
 import math
 import random

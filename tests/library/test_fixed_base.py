@@ -79,8 +79,64 @@ def test_mistakes_are_named():
         copy.copy(table)
 
 
+def test_a_table_may_be_closed_after_mpi_has_ended():
+    script = """
+import parexp
+from mpi4py import MPI
+with parexp.FixedBase(4, 497, comm=MPI.COMM_WORLD, split="bits") as table:
+    assert table.powmod(13) == 445
+    MPI.Finalize()
+"""
+    mpirun(2, sys.executable, "-c", script)
+
+
+# A table, and a call on it that would take many minutes.
+LONG_CALL = """
+import os, signal, threading, time, parexp, pytest
+m = 2**9689 - 1
+table = parexp.FixedBase(3, m, 16, requests=10)
+def long_call():
+    table.powmod(2**2**26 - 1)
+"""
+
+
+def test_a_forked_child_uses_tables_that_are_idle_busy_or_have_threads():
+    script = """
+tables = [table, parexp.FixedBase(3, m, 16), parexp.FixedBase(3, m, 16, threads=2, split="bits")]
+threading.Thread(target=long_call, daemon=True).start()
+time.sleep(0.3)
+if os.fork() == 0:
+    signal.alarm(30)
+    for each in tables:
+        with each:
+            print(each.powmod(5), *each.powmod_batch([2]), flush=True)
+    os._exit(0)
+os.wait()
+os._exit(0)
+"""
+    assert run([sys.executable, "-c", LONG_CALL + script]).stdout == "243 9\n" * 3
+
+
+def test_a_signal_handler_may_close_the_table_whose_call_it_interrupts():
+    script = """
+def handle(*_):
+    with pytest.raises(Exception, match="signal handler"):
+        table.powmod(1)
+    table.close()
+    raise TimeoutError
+signal.signal(signal.SIGALRM, handle)
+signal.setitimer(signal.ITIMER_REAL, 1)
+with pytest.raises(TimeoutError):
+    long_call()
+with pytest.raises(ValueError, match="closed"):
+    table.powmod(1)
+assert parexp.powmod(4, 13, 497) == 445
+"""
+    run([sys.executable, "-c", LONG_CALL + script], timeout=60)
+
+
 def test_tables_on_1_2_3_and_8_ranks():
-    script = Path(__file__).with_name("tables_on_ranks.py")
+    script = Path(__file__).with_name("fixed_base_on_ranks.py")
     done = mpirun(8, sys.executable, "-m", "mpi4py", script, env={"PYTHONPATH": ROOT / "tests"})
     assert done.stdout == "all agree\n"
 

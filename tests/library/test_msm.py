@@ -19,7 +19,7 @@ def multiple_of_generator(name, k):
 
 
 def test_sums_agree_on_1_2_3_and_8_ranks():
-    script = Path(__file__).with_name("sums_on_ranks.py")
+    script = Path(__file__).with_name("msm_on_ranks.py")
     done = mpirun(
         8, sys.executable, "-m", "mpi4py", script, env={"PYTHONPATH": str(ROOT / "tests")}
     )

@@ -1,0 +1,220 @@
+/* An operation's inputs, as a column of values for each operand. */
+#include "extension.h"
+
+static const char capsule_name[] = "parexp_inputs";
+
+static size_t value_size(px_py_kind kind) {
+    return kind == PX_PY_NUMBERS ? sizeof(mpz_t) : kind == PX_PY_POINTS ? sizeof(parexp_point) : 0;
+}
+
+bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count) {
+    *column = (px_py_column){kind, .list = &column->only_pointer, .values = &column->only_value};
+    if (count <= 1) {
+        return true;
+    }
+    column->list = PyMem_Calloc(count, sizeof(void *) + value_size(kind));
+    column->values = column->list ? (void **)column->list + count : NULL;
+    return column->list || PyErr_NoMemory();
+}
+
+static void *append(px_py_column *column, void *value) {
+    return PX_PY_AT(*column, column->count++) = value;
+}
+
+void *px_py_column_grow(px_py_column *column) {
+    void *value = (char *)column->values + column->stored++ * value_size(column->kind);
+    if (column->kind == PX_PY_NUMBERS) {
+        mpz_init(value);
+    } else {
+        parexp_point_init(value);
+    }
+    return append(column, value);
+}
+
+void px_py_column_clear(px_py_column *column) {
+    for (size_t i = 0; i < column->stored; i++) {
+        if (column->kind == PX_PY_NUMBERS) {
+            mpz_clear((mpz_ptr)column->values + i);
+        } else {
+            parexp_point_clear((parexp_point *)column->values + i);
+        }
+    }
+    if (column->list != &column->only_pointer) {
+        PyMem_Free(column->list);
+    }
+}
+
+void px_py_inputs_clear(px_py_inputs *inputs) {
+    while (inputs->count > 0) {
+        px_py_column_clear(&inputs->columns[--inputs->count]);
+    }
+}
+
+static bool add_column(px_py_inputs *inputs, Py_ssize_t count) {
+    const int operand = inputs->count++;
+    return px_py_column_init(&inputs->columns[operand], inputs->operation->operands[operand].kind,
+                             (size_t)count);
+}
+
+/* Adds a value to the last column, and names a wrong one's position if `one_of_many`. */
+static bool add_value(px_py_inputs *inputs, PyObject *object, bool one_of_many) {
+    px_py_column *column = &inputs->columns[inputs->count - 1];
+    void *curve = NULL;
+    if (column->kind == PX_PY_CURVES) {
+        return px_py_to_curve(object, (void *)&curve) && append(column, curve);
+    }
+    void *value = px_py_column_grow(column);
+    const bool is_number = column->kind == PX_PY_NUMBERS;
+    const bool ok = is_number ? px_py_to_mpz(value, object) : px_py_to_point(value, object);
+    if (ok || !PyErr_ExceptionMatches(PyExc_TypeError)) {
+        return ok;
+    }
+    PyErr_Clear();
+    char place[64] = "";
+    if (one_of_many) {
+        snprintf(place, sizeof place, "%s %zu: ", inputs->operation->unit, column->count - 1);
+    }
+    PyObject *type = PyObject_GetAttrString((PyObject *)Py_TYPE(object), "__name__");
+    if (type && is_number) {
+        PyErr_Format(px_py_input_error,
+                     "%sthe %s must be an integer, not %S; convert it with int()", place,
+                     inputs->operation->operands[inputs->count - 1].name, type);
+    } else if (type) {
+        PyErr_Format(px_py_input_error, "%sa point must be two integers, (x, y)", place);
+    }
+    Py_XDECREF(type);
+    return false;
+}
+
+bool px_py_inputs_init(px_py_inputs *inputs, PyObject *name, PyObject *const *values,
+                       Py_ssize_t count) {
+    inputs->count = 0;
+    inputs->operation = px_py_find_operation(name);
+    bool ok = inputs->operation;
+    for (Py_ssize_t i = 0; ok && i < PX_PY_MAX_OPERANDS && inputs->operation->operands[i].name;
+         i++) {
+        ok = add_column(inputs, 1) && (i >= count || add_value(inputs, values[i], false));
+    }
+    return ok;
+}
+
+/* A new reference to the row's value for the last column. */
+static PyObject *member_of(const px_py_inputs *inputs, PyObject *row, Py_ssize_t index) {
+    const px_py_operation *o = inputs->operation;
+    if (PyTuple_CheckExact(row) && Py_SIZE(row) == o->row_width) { /* the usual row, quickly */
+        return Py_NewRef(PyTuple_GetItem(row, inputs->count - 1));
+    }
+    return PySequence_Size(row) == o->row_width
+               ? PySequence_GetItem(row, inputs->count - 1)
+               : PyErr_Format(px_py_input_error, "%s %zd: expected (%s, %s, %s)", o->unit, index,
+                              o->operands[0].name, o->operands[1].name, o->operands[2].name);
+}
+
+/* Adds a column from a tuple of values or rows, or an empty one for NULL. A value that is the same
+ * object as the one before it, as a shared modulus usually is, is not converted again. */
+static bool read_column(px_py_inputs *inputs, PyObject *source) {
+    const Py_ssize_t count = source ? PyTuple_Size(source) : 0;
+    px_py_column *column = &inputs->columns[inputs->count];
+    const bool in_rows = inputs->count < inputs->operation->row_width;
+    bool ok = count >= 0 && add_column(inputs, count);
+    PyObject *previous = NULL;
+    for (Py_ssize_t i = 0; ok && i < count; i++) {
+        PyObject *item = PyTuple_GetItem(source, i);
+        PyObject *object = in_rows ? member_of(inputs, item, i) : Py_NewRef(item);
+        ok = object && (object == previous ? append(column, PX_PY_AT(*column, i - 1)) != NULL
+                                           : add_value(inputs, object, count > 1));
+        Py_XDECREF(previous);
+        previous = object;
+        ok = ok && (i % 64 != 63 || PyErr_CheckSignals() == 0);
+    }
+    Py_XDECREF(previous);
+    return ok;
+}
+
+int px_py_to_inputs(PyObject *object, void *inputs) {
+    return (*(px_py_inputs **)inputs = PyCapsule_GetPointer(object, capsule_name)) != NULL;
+}
+
+static void destroy_inputs(PyObject *capsule) {
+    px_py_inputs *inputs = PyCapsule_GetPointer(capsule, capsule_name);
+    px_py_inputs_clear(inputs);
+    Py_DECREF(inputs->sources);
+    PyMem_Free(inputs);
+}
+
+static PyObject *make_inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    PyObject *name = NULL;
+    PyObject *sources[PX_PY_MAX_OPERANDS] = {NULL};
+    if (!PyArg_ParseTuple(arguments, "U|OOO", &name, &sources[0], &sources[1], &sources[2])) {
+        return NULL;
+    }
+    px_py_inputs *inputs = PyMem_Calloc(1, sizeof *inputs);
+    PyObject *capsule = inputs ? PyCapsule_New(inputs, capsule_name, destroy_inputs) : NULL;
+    if (!capsule) {
+        PyMem_Free(inputs);
+        return PyErr_NoMemory();
+    }
+    inputs->sources = Py_NewRef(arguments);
+    const px_py_operation *o = inputs->operation = px_py_find_operation(name);
+    bool ok = o;
+    for (int i = 0, next = 0; ok && i < PX_PY_MAX_OPERANDS && o->operands[i].name; i++) {
+        ok = read_column(inputs, sources[next]);
+        next += i + 1 >= o->row_width;
+    }
+    if (!ok) {
+        Py_CLEAR(capsule);
+    }
+    return capsule;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return hash ^ hash >> 32;
+}
+
+static uint64_t mix_number(uint64_t hash, mpz_srcptr number) {
+    const size_t size = mpz_size(number);
+    const mp_limb_t *limbs = mpz_limbs_read(number);
+    hash = mix(hash, 4 * size + 2 + (mpz_sgn(number) < 0));
+    for (size_t i = 0; i < size; i++) {
+        hash = mix(hash, limbs[i]);
+    }
+    return hash;
+}
+
+static uint64_t mix_value(uint64_t hash, px_py_kind kind, const void *value) {
+    if (kind == PX_PY_NUMBERS) {
+        return mix_number(hash, value);
+    }
+    if (kind == PX_PY_POINTS) {
+        const parexp_point *point = value;
+        return mix(mix_number(mix_number(hash, point->x), point->y), point->infinity);
+    }
+    parexp_curve_info c;
+    parexp_curve_describe(&c, value);
+    return mix(mix_number(mix_number(mix_number(hash, c.modulus), c.a), c.b), c.binary);
+}
+
+static PyObject *checksum(PyObject *Py_UNUSED(module), PyObject *capsule) {
+    const px_py_inputs *inputs = NULL;
+    if (!px_py_to_inputs(capsule, (void *)&inputs)) {
+        return NULL;
+    }
+    uint64_t hash = 1;
+    for (const px_py_column *c = inputs->columns; c < inputs->columns + inputs->count; c++) {
+        hash = mix(hash, c->count);
+        for (size_t i = 0; i < c->count; i++) {
+            hash = mix_value(hash, c->kind, PX_PY_AT(*c, i));
+        }
+    }
+    return PyLong_FromUnsignedLongLong(hash);
+}
+
+PyMethodDef px_py_input_functions[] = {
+    {"inputs", make_inputs, METH_VARARGS,
+     "inputs(operation, *sources): from a tuple of rows, if the operation takes rows, and a tuple "
+     "for each other operand. Those that are left out are empty."},
+    {"checksum", checksum, METH_O,
+     "checksum(inputs): an int by which ranks notice that they were given different inputs"},
+    {0},
+};

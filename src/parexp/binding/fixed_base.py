@@ -1,0 +1,239 @@
+"""FixedBase and FixedPoint: one base, and a table that makes each of its powers quick.
+
+With `comm`, making a table and using it are collective, as `powmod` is.
+"""
+
+import os
+import threading
+import weakref
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from typing import Any, SupportsIndex, TypeVar
+
+from parexp.binding import arguments, collective, contexts, formats
+from parexp.binding.arguments import Integer
+from parexp.binding.collective import Job
+from parexp.binding.curves import GENERATOR, CurveLike, base_point, get_curve
+from parexp.binding.extension import extension
+from parexp.errors import InputError
+
+Self = TypeVar("Self", bound="_Table")
+
+# In the order of the extension's table_open.
+_OPTIONS: arguments.Readers = {
+    **dict.fromkeys(("exponent_bits", "requests", "batch", "memory", "spacing"), arguments.size),
+    **dict.fromkeys(("teeth", "ranks", "threads"), arguments.count),
+    **dict.fromkeys(("kind", "split", "kernel"), arguments.choice),
+}
+
+# The base, its modulus or curve, and the length of a result in bits.
+_Operands = tuple[Any, Any, int]
+
+
+def set_table_memory(size: SupportsIndex) -> None:
+    """Limit the bytes on each rank of the tables that batches and `scalar_mult` make unasked.
+
+    0 turns those tables off. It holds for this process's later calls; with `comm`, rank 0 decides.
+    """
+    if (number := arguments.integer(size, "size")) < 0:
+        raise InputError("the size must be 0 or more bytes")
+    extension().set_table_memory(min(number, 2**62))
+
+
+def _free(handle: Any, context: contexts.Context) -> None:
+    if os.getpid() == context.process:
+        extension().table_close(handle)
+        contexts.give_back(context)
+
+
+class _Built:
+    """A table in the library. It goes with its last reference, and a call in progress holds one.
+
+    So closing never waits: not for another thread or rank, nor for the call that a signal handler
+    interrupts.
+    """
+
+    def __init__(self, comm: Any, operation: str, prepare: collective.Preparation) -> None:
+        def build(handle: Any, job: Job) -> tuple[Any, ...]:
+            self.handle = extension().table_open(handle, job.inputs, *job.settings)
+            identity = extension().checksum(job.inputs), job.settings
+            return extension().table_describe(self.handle), job.lengths, identity
+
+        self.where = where = contexts.take() if comm is None else comm
+        try:
+            self.info, self.lengths, self.identity = collective.run(
+                where, operation, prepare, build
+            )
+        except BaseException:
+            if comm is None:
+                contexts.give_back(where)
+            raise
+        if comm is None:
+            weakref.finalize(self, _free, self.handle, where).atexit = False
+
+
+# Without comm. A forked child goes on using those that it can.
+_tables: "weakref.WeakSet[_Table]" = weakref.WeakSet()
+
+
+def _after_fork() -> None:
+    for table in _tables:
+        table._inherit()
+
+
+os.register_at_fork(after_in_child=_after_fork)
+
+
+class _Table:
+    """What the two kinds of table share."""
+
+    _opening: str  # these two are operations of the extension
+    _operation: str
+    _formats: tuple[str, ...]
+    _numbers: str
+
+    def __init__(
+        self, read_operands: Callable[[], _Operands] | None, comm: Any, options: dict[str, Any]
+    ) -> None:
+        def prepare() -> Job | None:
+            if read_operands is None:
+                return None
+            base, domain, bits = read_operands()
+            settings = arguments.keywords(options, _OPTIONS)
+            self._job = Job(((base,), (domain,)), settings, lengths=[bits])
+            return self._job
+
+        self._comm = comm
+        self._has_threads = options.get("threads") not in (None, 1, "auto")
+        self._closed = False
+        self._built: _Built | None = _Built(comm, self._opening, prepare)
+        self.info: dict[str, Any] = self._built.info
+        if comm is None:
+            _tables.add(self)
+
+    def _inherit(self) -> None:
+        """In a forked child, drop a table that needs its threads or was in the middle of a call."""
+        if self._built and (self._has_threads or self._built.where.busy):
+            self._built = None
+        elif self._built:
+            self._built.where.lock = threading.RLock()
+
+    def _build_again(self) -> _Built:
+        if self._closed:
+            raise InputError("the table is closed; make another")
+        self._built = built = _Built(None, self._opening, lambda: self._job)
+        return built
+
+    def _solve(self, values: Any, format: str | None) -> list[Any]:
+        built = self._built or (self._build_again() if self._comm is None else None)
+
+        def prepare() -> Job | None:
+            table = (
+                built or self._build_again()
+            )  # in here, so that all ranks hear that it is closed
+            if values is None:
+                return None
+            formats.check(format, self._formats)
+            numbers = arguments.items(values, f"a list of {self._numbers}")
+            lengths = repeat(*table.lengths)
+            return Job((numbers,), format=format, lengths=lengths, subject=table.identity)
+
+        def solve(_context: Any, job: Job) -> list[Any]:
+            return collective.solve(built and built.handle, job)
+
+        where = built.where if built else self._comm
+        results: list[Any] = collective.run(where, self._operation, prepare, solve)
+        return results
+
+    def _solve_one(self, value: Integer, format: str | None) -> Any:
+        # A short power takes less time than the general path, so the plain call goes straight to C.
+        if self._comm is None and format is None:
+            built = self._built or self._build_again()
+            return built.where.use(extension().solve_one, built.handle, self._operation, value)
+        return self._solve(None if value is None else (value,), format)[0]
+
+    def close(self) -> None:
+        """Give the table's memory back. A table that is not closed goes with its last reference.
+
+        With `comm`, the ranks free it during their next call.
+        """
+        self._closed, self._built = True, None
+
+    def __enter__(self: Self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a table cannot be copied or pickled; make another from its base")
+
+
+class FixedBase(_Table):
+    """The powers of g modulo m, for any m >= 1.
+
+    `exponent_bits` is the length that the table is built for, by default the modulus's. A longer
+    exponent still gives the right answer, at the speed of `powmod`. The options are `requests` and
+    `batch` (how many powers will be asked for, in all and in one call), `memory` (in bytes on each
+    rank), `ranks`, `threads`, `kernel`, `kind`, `teeth`, `spacing` and `split`. `info` describes
+    the table that was built.
+    """
+
+    _opening, _operation = "fixed_base", "table_powmod"
+    _formats, _numbers = formats.OF_RESIDUES, "exponents"
+
+    def __init__(
+        self,
+        g: Integer,
+        m: Integer,
+        exponent_bits: Integer = None,
+        comm: Any = None,
+        **options: Any,
+    ) -> None:
+        def operands() -> _Operands:
+            modulus = arguments.integer(m, "modulus")
+            return arguments.integer(g, "base"), modulus, modulus.bit_length()
+
+        given = g is not None or m is not None
+        super().__init__(
+            operands if given else None, comm, options | {"exponent_bits": exponent_bits}
+        )
+
+    def powmod(self, e: Integer, *, format: str | None = None) -> Any:
+        """g**e mod m. A negative e means the inverse."""
+        return self._solve_one(e, format)
+
+    def powmod_batch(
+        self, exponents: Iterable[SupportsIndex] | None, *, format: str | None = None
+    ) -> list[Any]:
+        """The power for each exponent, in order."""
+        return self._solve(exponents, format)
+
+
+class FixedPoint(_Table):
+    """Scalar multiplications of one point, by default the curve's generator.
+
+    It takes the options of `FixedBase`. `exponent_bits` is by default the length of the order.
+    """
+
+    _opening, _operation = "fixed_point", "table_scalar_mult"
+    _formats, _numbers = formats.OF_POINTS, "scalars"
+
+    def __init__(
+        self, curve: CurveLike | None, point: Any = GENERATOR, comm: Any = None, **options: Any
+    ) -> None:
+        def operands() -> _Operands:
+            found = get_curve(curve)  # type: ignore[arg-type]
+            return base_point(found, point), found.handle.capsule, found.bits
+
+        super().__init__(operands if curve is not None else None, comm, options)
+
+    def scalar_mult(self, k: Integer, *, format: str | None = None) -> Any:
+        """k times the point, as (x, y), or None for infinity."""
+        return self._solve_one(k, format)
+
+    def scalar_mult_batch(
+        self, scalars: Iterable[SupportsIndex] | None, *, format: str | None = None
+    ) -> list[Any]:
+        """kP for each scalar, in order."""
+        return self._solve(scalars, format)

@@ -1,0 +1,94 @@
+"""Multi-exponentiation and multi-scalar multiplication (MSM).
+
+`comm`, `format` and the method's axes are as for `powmod`. The schedules are serial, terms, windows
+and tiles, and the recodings are straus, batched-straus and pippenger.
+"""
+
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
+
+from parexp.binding import arguments, collective, formats
+from parexp.binding.arguments import Integer
+from parexp.binding.collective import Job
+from parexp.binding.curves import Curve, CurveLike, coordinates, get_curve
+from parexp.errors import InputError
+
+Integers = Iterable[SupportsIndex] | None
+
+
+def _terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """Two lists of one length."""
+    first, second = (arguments.items(given, f"a list of {name}") for name, given in lists.items())
+    if len(first) != len(second):
+        names = " and the ".join(lists)
+        raise InputError(
+            f"the {names} differ in length, {len(first)} against {len(second)}; give each term "
+            "one of both"
+        )
+    return first, second
+
+
+def _pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
+    if set(map(type, points)) <= {tuple}:
+        return points
+    pairs = []
+    for index, point in enumerate(points):
+        try:
+            pairs.append(coordinates(curve, point))
+        except InputError as error:
+            raise type(error)(f"term {index}: {error}") from None
+    return tuple(pairs)
+
+
+def multi_powmod(
+    bases: Integers,
+    exponents: Integers,
+    m: Integer,
+    comm: Any = None,
+    *,
+    format: str | None = None,
+    **method: Any,
+) -> Any:
+    """The product of each base to its exponent, modulo any m >= 1.
+
+    A negative exponent means the inverse, and no terms give 1 mod m.
+    """
+
+    def prepare() -> Job | None:
+        if bases is None and exponents is None:
+            return None
+        formats.check(format, formats.OF_RESIDUES)
+        modulus = arguments.integer(m, "modulus")
+        sources = (*_terms(exponents=exponents, bases=bases), (modulus,))
+        axes, cuts = arguments.method(method)
+        return Job(sources, (axes,), cuts, format, [modulus.bit_length()])
+
+    return collective.run(comm, "multi_powmod", prepare)[0]
+
+
+def multi_scalar_mult(
+    curve: CurveLike | None,
+    scalars: Integers,
+    points: Iterable[Any] | None,
+    comm: Any = None,
+    *,
+    format: str | None = None,
+    **method: Any,
+) -> Any:
+    """The sum of each scalar times its point, as (x, y), or None for infinity.
+
+    A point is (x, y), SEC 1 octets, `parexp.GENERATOR`, or for infinity `parexp.INFINITY` or None,
+    so that results can be passed on. No terms give infinity.
+    """
+
+    def prepare() -> Job | None:
+        if scalars is None and points is None:
+            return None
+        formats.check(format, formats.OF_POINTS)
+        found = get_curve(curve)  # type: ignore[arg-type]
+        numbers, given = _terms(scalars=scalars, points=points)
+        sources = (numbers, _pairs(found, given), (found.handle.capsule,))
+        axes, cuts = arguments.method(method)
+        return Job(sources, (axes,), cuts, format, [found.bits])
+
+    return collective.run(comm, "multi_scalar_mult", prepare)[0]
