@@ -20,8 +20,8 @@ reference-smoke: reference-tools ## try every step of `make reference` on a few 
 
 .PHONY: summary-scale
 summary-scale: setup ## check that `parexp summary` reads a million samples in 15 s and 1 GB
-	$(IN_VENV)/python scripts/checks/summary_scale.py
+	$(IN_VENV)/python scripts/checks/analysis_scale.py summary
 
 .PHONY: report-scale
 report-scale: setup ## check that `parexp report` takes under two minutes for 300 cases on two cores
-	$(IN_VENV)/python scripts/checks/report_scale.py
+	$(IN_VENV)/python scripts/checks/analysis_scale.py report
