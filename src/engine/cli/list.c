@@ -96,6 +96,11 @@ static void write_bench_values(px_json *json) {
     px_json_object_end(json);
     write_names(json, "table", px_table_kinds);
     write_names(json, "split", px_table_splits);
+    px_json_array(json, "libraries");
+    for (size_t i = 0; px_library_name(i); i++) {
+        px_json_string(json, NULL, px_library_name(i));
+    }
+    px_json_array_end(json);
     px_json_object(json, "workload");
     for (const px_workload *const *workload = px_workloads; *workload; workload++) {
         px_json_object(json, (*workload)->name);
@@ -121,11 +126,6 @@ static void print_json(bool all) {
     px_json_array(&json, "curves");
     for (const px_named_curve *curve = px_named_curves; curve->name; curve++) {
         write_curve(&json, curve);
-    }
-    px_json_array_end(&json);
-    px_json_array(&json, "libraries");
-    for (size_t i = 0; px_library_name(i); i++) {
-        px_json_string(&json, NULL, px_library_name(i));
     }
     px_json_array_end(&json);
     px_json_array(&json, "peers");
