@@ -4,6 +4,8 @@
 
 #include <sched.h>
 
+#include "base/limits.h"
+
 enum {
     PX_CPU_ADX = 1,     /* BMI2 and ADX */
     PX_CPU_CLMUL = 2,   /* PCLMULQDQ and SSE4.1 */
@@ -22,6 +24,17 @@ typedef struct {
     char text[32];
 } px_cpu_names;
 px_cpu_names px_cpu_disabled(void);
+
+/* Takes back, ahead of writing them, cache lines that other cores have read. */
+static inline void px_claim_lines(const void *memory, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += PX_CACHE_LINE) {
+#if defined(__x86_64__)
+        __asm__ volatile("prefetchw %0" : : "m"(((const char *)memory)[at]));
+#else
+        __builtin_prefetch((const char *)memory + at, 1);
+#endif
+    }
+}
 
 /* One step of a spin. On x86 it is not PAUSE: a hypervisor takes a run of those for a stuck lock,
  * and stops the core for microseconds. */

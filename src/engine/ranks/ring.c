@@ -45,14 +45,6 @@ static size_t next_piece(size_t bytes, size_t position, size_t available) {
     return PX_MIN(bytes, PX_MIN(contiguous, available));
 }
 
-static void claim_line(const unsigned char *line) {
-#if defined(__x86_64__)
-    __asm__ volatile("prefetchw %0" : : "m"(*line));
-#else
-    __builtin_prefetch(line, 1);
-#endif
-}
-
 void px_ring_write(px_ring *ring, const void *data, size_t bytes, const px_waiting *waiting) {
     const unsigned char *next = data;
     const size_t ahead = PX_MIN(bytes, PREFETCH_BYTES);
@@ -70,7 +62,7 @@ void px_ring_write(px_ring *ring, const void *data, size_t bytes, const px_waiti
     }
     /* Take the next message's lines back from the reader's cache while the writer computes. */
     for (size_t offset = 0; offset < ahead; offset += PX_CACHE_LINE) {
-        claim_line(ring->data + (ring->written + offset) % PX_RING_BYTES);
+        px_claim_lines(ring->data + (ring->written + offset) % PX_RING_BYTES, PX_CACHE_LINE);
     }
 }
 

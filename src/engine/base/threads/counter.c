@@ -9,27 +9,18 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/cpu.h"
 #include "base/limbs.h"
 
-/* In nanoseconds. */
-enum {
-    SLOW_YIELD = 500000,
-    BEARABLE_LOSS = 10000000,
-    SLEEPING_SPELL = 250000000,
-    LONGEST_SLEEP = 2000000
-};
+/* In seconds. */
+static const double SLOW_YIELD = 5e-4, BEARABLE_LOSS = 0.01, SLEEPING_SPELL = 0.25;
+static const struct timespec LONGEST_SLEEP = {.tv_nsec = 2000000};
 
 static _Thread_local struct {
-    long long loss;      /* time spent in slow yields, less the time between them */
-    long long last_loss; /* when the last of them ended */
+    double loss;      /* time spent in slow yields, less the time between them */
+    double last_loss; /* when the last of them ended */
 } history;
-
-long long px_real_nanoseconds(void) {
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
 
 /* Nothing orders the store before the load, which keeps a fence off the fast path. A wake-up that
  * is missed in that instant costs one LONGEST_SLEEP. */
@@ -41,25 +32,23 @@ void px_counter_raise(px_counter *counter, unsigned value) {
 }
 
 static void sleep_while(px_counter *counter, unsigned seen) {
-    const struct timespec longest = {0, LONGEST_SLEEP};
     atomic_fetch_add_explicit(&counter->sleepers, 1, memory_order_relaxed);
-    syscall(SYS_futex, &counter->value, FUTEX_WAIT_PRIVATE, seen, &longest, NULL, 0);
+    syscall(SYS_futex, &counter->value, FUTEX_WAIT_PRIVATE, seen, &LONGEST_SLEEP, NULL, 0);
     atomic_fetch_sub_explicit(&counter->sleepers, 1, memory_order_relaxed);
 }
 
 static void give_way(px_counter *counter, unsigned seen) {
-    const long long start = px_real_nanoseconds();
-    const long long calm = start - history.last_loss;
-    if (history.loss > BEARABLE_LOSS && calm >= 0 && calm < SLEEPING_SPELL) {
+    const double start = px_real_seconds();
+    const double calm = start - history.last_loss;
+    if (history.loss > BEARABLE_LOSS && calm < SLEEPING_SPELL) {
         sleep_while(counter, seen);
         return;
     }
     sched_yield();
-    const long long end = px_real_nanoseconds();
+    const double end = px_real_seconds();
     if (end - start > SLOW_YIELD) {
-        const long long unforgotten = calm >= 0 && calm < history.loss ? history.loss - calm : 0;
         /* One long interruption proves nothing. */
-        history.loss = unforgotten + PX_MIN(end - start, BEARABLE_LOSS / 2);
+        history.loss = PX_MAX(history.loss - calm, 0) + PX_MIN(end - start, BEARABLE_LOSS / 2);
         history.last_loss = end;
     }
 }

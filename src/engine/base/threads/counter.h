@@ -19,10 +19,6 @@ typedef struct {
     char padding[2 * (size_t)PX_CACHE_LINE - sizeof(px_counter)];
 } px_lone_counter;
 
-/* For timing waits. px_now will not do: in a simulation it is simulated, and belongs to the rank's
- * own thread. This clock may jump. */
-long long px_real_nanoseconds(void);
-
 /* What the thread wrote before this is visible to those that await the value. */
 void px_counter_raise(px_counter *counter, unsigned value);
 

@@ -14,7 +14,7 @@ typedef struct {
 
 struct px_exchange {
     bool crowded;
-    size_t message_bytes;
+    size_t members, message_bytes;
     size_t spacing; /* of buffers, with a gap against prefetching */
     progress *progress;
     char *buffers;
@@ -25,14 +25,15 @@ px_exchange *px_exchange_create(const px_team *team, size_t members, size_t mess
     px_exchange *self = px_alloc(1, PX_CACHE_LINE + members * (sizeof(progress) + 2 * spacing));
     if (self) {
         progress *members_progress = (progress *)((char *)self + PX_CACHE_LINE);
-        *self = (px_exchange){px_team_crowded(team), message_bytes, spacing, members_progress,
-                              (char *)(members_progress + members)};
+        *self = (px_exchange){px_team_crowded(team), members,
+                              message_bytes,         spacing,
+                              members_progress,      (char *)(members_progress + members)};
     }
     return self;
 }
 
 static char *buffer(const px_exchange *self, size_t member, unsigned round) {
-    return self->buffers + (2 * member + round % 2) * self->spacing;
+    return self->buffers + (round % 2 * self->members + member) * self->spacing;
 }
 
 void *px_exchange_open(px_exchange *self, size_t member) {
@@ -44,14 +45,19 @@ void px_exchange_publish(px_exchange *self, size_t member) {
     px_counter_raise(&own->published.counter, ++own->rounds);
 }
 
-const void *px_exchange_receive(px_exchange *self, size_t member, size_t sender) {
+const void *px_exchange_receive(px_exchange *self, size_t member) {
     const unsigned round = self->progress[member].rounds;
-    const char *message = buffer(self, sender, round);
-    if (sender != member) {
-        px_counter_await(&self->progress[sender].published.counter, round, self->crowded);
-        for (size_t i = 0; i < self->message_bytes; i += PX_CACHE_LINE) {
-            __builtin_prefetch(message + i);
+    for (size_t sender = 0; sender < self->members; sender++) {
+        if (sender != member) {
+            px_counter_await(&self->progress[sender].published.counter, round, self->crowded);
+            for (size_t i = 0; i < self->message_bytes; i += PX_CACHE_LINE) {
+                __builtin_prefetch(buffer(self, sender, round) + i);
+            }
         }
     }
-    return message;
+    return buffer(self, 0, round);
+}
+
+size_t px_exchange_spacing(const px_exchange *self) {
+    return self->spacing;
 }

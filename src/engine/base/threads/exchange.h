@@ -17,7 +17,9 @@ px_exchange *px_exchange_create(const px_team *team, size_t members, size_t mess
 void *px_exchange_open(px_exchange *exchange, size_t member);
 void px_exchange_publish(px_exchange *exchange, size_t member);
 
-/* Waits for the sender's message of the round in which `member` last published. */
-const void *px_exchange_receive(px_exchange *exchange, size_t member, size_t sender);
+/* Waits for all messages of the round in which `member` last published, and returns member 0's.
+ * Each next member's lies px_exchange_spacing bytes further. */
+const void *px_exchange_receive(px_exchange *exchange, size_t member);
+size_t px_exchange_spacing(const px_exchange *exchange);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include <sched.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/limbs.h"
 #include "base/limits.h"
 #include "base/threads/counter.h"
@@ -44,10 +44,8 @@ static unsigned value_of(const px_counter *own) {
 
 /* Polling yields, so it takes the CPU from nobody. */
 static void poll_while_pausing(const px_team *team) {
-    enum { PAUSE_NANOSECONDS = 1000000 };
-    const long long start = px_real_nanoseconds();
-    while (team->pausing && !team->awake &&
-           llabs(px_real_nanoseconds() - start) < PAUSE_NANOSECONDS) {
+    const double end = px_real_seconds() + 1e-3;
+    while (team->pausing && !team->awake && px_real_seconds() < end) {
         sched_yield();
     }
 }

@@ -4,6 +4,7 @@
 
 #include "arith/field/blocks.h"
 #include "arith/field/parallel/remainder.h"
+#include "base/cpu.h"
 
 /* One member's memory. Outboxes alternate between products: a member may be writing its next
  * share while a slower one still reads the last, but the barrier keeps it from going further. */
@@ -38,17 +39,6 @@ static void fetch(const volatile mp_limb_t *limbs, long length) {
         (void)limbs[i];
     }
     (void)limbs[length - 1];
-}
-
-/* Takes back, ahead of writing them, cache lines that the others have read. */
-static void claim(const mp_limb_t *limbs, long length) {
-    for (long i = 0; i < length; i += PX_LINE_LIMBS) {
-#ifdef __x86_64__
-        __asm__ volatile("prefetchw (%0)" : : "r"(limbs + i));
-#else
-        __builtin_prefetch(limbs + i, 1);
-#endif
-    }
 }
 
 static void take_step(const runner *self, const workspace *own, mp_limb_t *const *areas,
@@ -137,7 +127,8 @@ static void run_member(void *argument, int member) {
         }
         if (job.self->team) {
             px_team_barrier(job.self->team, member);
-            claim(own->areas[(i + 1) % 2][PX_AREA_OUTBOX], job.map->lists[member].outbox_limbs);
+            px_claim_lines(own->areas[(i + 1) % 2][PX_AREA_OUTBOX],
+                           job.map->lists[member].outbox_limbs * sizeof *a);
         }
         a = run_ending(job.self, job.map, own, areas);
     }

@@ -12,22 +12,17 @@
 #include "arith/field/x86_64/fold/balance.h"
 #include "arith/field/x86_64/fold/frame.h"
 #include "arith/field/x86_64/fold/vector.h"
+#include "arith/field/x86_64/model.h"
 #include "base/cpu.h"
 #include "base/limits.h"
-#include "base/threads/counter.h"
+#include "base/threads/exchange.h"
 
 enum {
     MIN_SHARE_BITS = 256,   /* beyond two, members are left idle rather than given less */
     MIN_UNEVEN_BITS = 2048, /* two members also get uneven divisions from here */
     PRODUCTS_PER_BALANCE = 8,
-    LONGEST_CALL = 64, /* a longer chain is cut, so that it can be balanced on the way */
-    LINE_DOUBLES = PX_CACHE_LINE / sizeof(double)
+    LONGEST_CALL = 64 /* a longer chain is cut, so that it can be balanced on the way */
 };
-
-typedef struct {
-    px_lone_counter published; /* products */
-    uint64_t ticks;            /* that its part of a recent product took */
-} progress;
 
 typedef struct {
     px_fold_frame frame;
@@ -36,16 +31,17 @@ typedef struct {
     px_fold_share *shares[PX_FOLD_DIVISIONS][PX_MAX_THREADS];
     px_fold_balance balance;
     bool adapts;
-    size_t unbalanced;  /* products since the last look at the balance */
-    progress *progress; /* by member */
-    /* Two rounds of one array of columns for each member. A member reuses an array only after
-     * all have published the round between, and so have finished reading it. */
-    double *mail;
-    size_t spacing;
+    size_t unbalanced; /* products since the last look at the balance */
+    px_exchange *exchange;
     /* The call in progress. */
     mp_limb_t *r;
     const mp_limb_t *a, *b;
     size_t times;
+    /* How long each member's part of a recent product took, on cache lines of its own. */
+    struct {
+        _Alignas(PX_CACHE_LINE) uint64_t ticks;
+        char padding[PX_CACHE_LINE];
+    } clocks[2];
 } team_field;
 
 static size_t members_for(size_t bits, int threads) {
@@ -68,56 +64,31 @@ static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size
          middle + edge(upper, member + 1, members, division)}};
 }
 
-static double *mailbox(const team_field *self, size_t round, size_t member) {
-    return self->mail + (round % 2 * self->members + member) * self->spacing;
-}
-
-/* Takes the lines back from their readers while the product is still being computed. */
-static void claim(const double *columns, size_t length) {
-    for (size_t i = 0; i < length; i += LINE_DOUBLES) {
-        __asm__ volatile("prefetchw %0" : : "m"(columns[i]));
-    }
-}
-
-static void await(const team_field *self, size_t round, size_t other) {
-    px_counter_await(&self->progress[other].published.counter, (unsigned)round + 1,
-                     px_team_crowded(self->team));
-    const double *columns = mailbox(self, round, other);
-    for (size_t i = 0; i < self->frame.field.limbs; i += LINE_DOUBLES) {
-        __builtin_prefetch(columns + i);
-    }
-}
-
-static void run_chain(const team_field *self, size_t member) {
+static void run_chain(team_field *self, size_t member) {
     px_fold_share *share = self->shares[self->balance.division][member];
-    px_counter *published = &self->progress[member].published.counter;
+    const size_t spacing = px_exchange_spacing(self->exchange) / sizeof(double);
     const double *factor = px_fold_load(share, self->a, self->b);
-    size_t round = atomic_load_explicit(&published->value, memory_order_relaxed);
-    for (const size_t end = round + self->times; round < end; round++) {
-        double *columns = mailbox(self, round, member);
-        claim(columns, self->frame.field.limbs);
+    for (size_t left = self->times; left-- > 0;) {
+        double *columns = px_exchange_open(self->exchange, member);
+        px_claim_lines(columns, self->frame.field.limbs * sizeof *columns);
         /* The last product is timed, since the first may find its table cold. */
-        const uint64_t start = round + 1 == end ? __rdtsc() : 0;
+        const uint64_t start = left == 0 && self->adapts ? __rdtsc() : 0;
         px_fold_share_multiply(share, columns, factor);
         if (start) {
-            self->progress[member].ticks = __rdtsc() - start + 1;
+            self->clocks[member].ticks = __rdtsc() - start + 1;
         }
-        px_counter_raise(published, (unsigned)round + 1);
-        if (member != 0 && round + 1 == end) {
+        px_exchange_publish(self->exchange, member);
+        if (left == 0 && member != 0) {
             return; /* only member 0 needs the last result */
         }
-        for (size_t other = 0; other < self->members; other++) {
-            if (other != member) {
-                await(self, round, other);
-            }
-        }
-        px_fold_share_gather(share, mailbox(self, round, 0), self->members, self->spacing);
+        px_fold_share_gather(share, px_exchange_receive(self->exchange, member), self->members,
+                             spacing);
     }
     px_fold_store(share, self->r);
 }
 
 static void task(void *argument, int member) {
-    const team_field *self = argument;
+    team_field *self = argument;
     if ((size_t)member < self->members) {
         const unsigned mode = px_round_to_nearest();
         run_chain(self, (size_t)member);
@@ -137,8 +108,8 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
         self->unbalanced += self->times;
         if (self->adapts && self->times > 1 && self->unbalanced >= PRODUCTS_PER_BALANCE) {
             self->unbalanced = 0;
-            px_fold_rebalance(&self->balance, (double)self->progress[0].ticks,
-                              (double)self->progress[1].ticks);
+            px_fold_rebalance(&self->balance, (double)self->clocks[0].ticks,
+                              (double)self->clocks[1].ticks);
         }
     }
 }
@@ -156,19 +127,17 @@ static void destroy(px_field *field) {
             px_free(self->shares[division][member]);
         }
     }
-    px_free(self->progress);
-    px_free(self->mail);
+    px_free(self->exchange);
     px_free(self);
 }
 
 static bool equip(team_field *self, const mpz_t modulus) {
     const px_fold_shape *shape = &self->frame.shape;
-    self->spacing = (px_ceil_div(self->frame.field.limbs, LINE_DOUBLES) + 2) * LINE_DOUBLES;
-    self->mail = px_alloc(2 * self->members * self->spacing, sizeof(double));
-    self->progress = px_alloc(self->members, sizeof(progress));
+    self->exchange =
+        px_exchange_create(self->team, self->members, self->frame.field.limbs * sizeof(double));
     self->adapts = self->members == 2 && px_bit_length(modulus) >= MIN_UNEVEN_BITS;
     self->balance = (px_fold_balance){PX_FOLD_EVEN_DIVISION, PX_FOLD_SIXTEENTHS / 2.0};
-    bool complete = self->mail && self->progress;
+    bool complete = self->exchange != NULL;
     for (size_t division = 0; division < PX_FOLD_DIVISIONS; division++) {
         const bool wanted = self->adapts || division == PX_FOLD_EVEN_DIVISION;
         for (size_t member = 0; wanted && complete && member < self->members; member++) {
@@ -197,17 +166,6 @@ static px_field *create(const mpz_t modulus, const px_field_config *config, px_e
     return NULL;
 }
 
-/* The digit products in a range of a product's columns. */
-static size_t count_terms(const px_fold_shape *shape, px_fold_range range) {
-    const size_t end = PX_MIN(PX_FOLD_LANES * range.to, 2 * shape->digits - 1);
-    size_t terms = 0;
-    for (size_t column = PX_FOLD_LANES * range.from; column < end; column++) {
-        terms += PX_MIN(column + 1, 2 * shape->digits - 1 - column);
-    }
-    return terms;
-}
-
-/* A product of two digits counts as the fraction of a limb product that it covers. */
 static px_kernel_model model(size_t bits, int threads, int arity) {
     (void)arity;
     const size_t members = members_for(bits, threads);
@@ -216,15 +174,13 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
     for (size_t member = 0; member < members; member++) {
         const px_fold_ranges ranges = ranges_for(&shape, member, members, PX_FOLD_EVEN_DIVISION);
         const px_fold_range folded = px_fold_folded_digits(&shape, ranges.upper);
-        const size_t terms = count_terms(&shape, ranges.lower) + count_terms(&shape, ranges.upper) +
-                             (folded.to - folded.from) * shape.table_digits;
+        const size_t terms =
+            px_column_terms(shape.digits, PX_FOLD_LANES, ranges.lower.from, ranges.lower.to) +
+            px_column_terms(shape.digits, PX_FOLD_LANES, ranges.upper.from, ranges.upper.to) +
+            (folded.to - folded.from) * shape.table_digits;
         longest = PX_MAX(longest, terms);
     }
-    const double n = (double)px_limbs_for(bits);
-    const double fraction = shape.width / (double)GMP_NUMB_BITS;
-    return (px_kernel_model){.path = (double)longest * fraction * fraction,
-                             .serial = 2 * n * n + n,
-                             .synchronisations = 1};
+    return px_digit_model(bits, longest, shape.width);
 }
 
 const px_kernel px_parallel_fold_kernel = {

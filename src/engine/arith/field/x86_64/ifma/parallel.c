@@ -5,6 +5,7 @@
 
 #if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/fold_rows.h"
+#include "arith/field/x86_64/model.h"
 #include "base/limits.h"
 #include "base/threads/exchange.h"
 
@@ -88,17 +89,14 @@ static share share_for(const px_table_shape *shape, size_t member, size_t member
 
 /* r = the members' sums, as an element. */
 static PX_IFMA void gather(const team_field *self, size_t member, mp_limb_t *r) {
-    const mp_limb_t *sums[PX_COUNT(self->shares)];
-    sums[0] = px_exchange_receive(self->exchange, member, 0);
-    for (size_t other = 1; other < self->members; other++) {
-        sums[other] = px_exchange_receive(self->exchange, member, other);
-    }
+    const size_t spacing = px_exchange_spacing(self->exchange) / sizeof *r;
+    const mp_limb_t *sums = px_exchange_receive(self->exchange, member);
     px_carries carries = px_no_carries();
     const size_t limbs = self->frame.field.limbs;
     for (size_t i = 0; i < limbs; i += PX_V8_LANES) {
-        px_v8 words = px_v8_load(sums[0] + i);
+        px_v8 words = px_v8_load(sums + i);
         for (size_t other = 1; other < self->members; other++) {
-            words = px_v8_add_exact(words, px_v8_load(sums[other] + i));
+            words = px_v8_add_exact(words, px_v8_load(sums + other * spacing + i));
         }
         px_v8_store(r + i, px_carry_column(&carries, words));
     }
@@ -189,17 +187,6 @@ static px_field *create(const mpz_t modulus, const px_field_config *config, px_e
     return &self->frame.field;
 }
 
-/* The digit products in some columns of a product of two different numbers. */
-static size_t count_terms(const px_table_shape *shape, px_columns columns) {
-    const size_t end = PX_MIN(PX_V8_LANES * columns.to, 2 * shape->digits - 1);
-    size_t terms = 0;
-    for (size_t word = PX_V8_LANES * columns.from; word < end; word++) {
-        terms += PX_MIN(word + 1, 2 * shape->digits - 1 - word);
-    }
-    return terms;
-}
-
-/* A product of two digits counts as the fraction of a limb product that it covers. */
 static px_kernel_model model(size_t bits, int threads, int arity) {
     (void)arity;
     const size_t members = members_for(bits, threads);
@@ -207,15 +194,12 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
     size_t longest = 0;
     for (size_t member = 0; member < members; member++) {
         const share s = share_for(&shape, member, members);
-        const size_t folded = s.table.rows * shape.stride * px_digits_for(bits);
-        longest =
-            PX_MAX(longest, count_terms(&shape, s.lower) + count_terms(&shape, s.upper) + folded);
+        const size_t terms = px_column_terms(shape.digits, PX_V8_LANES, s.lower.from, s.lower.to) +
+                             px_column_terms(shape.digits, PX_V8_LANES, s.upper.from, s.upper.to) +
+                             s.table.rows * shape.stride * px_digits_for(bits);
+        longest = PX_MAX(longest, terms);
     }
-    const double n = (double)px_limbs_for(bits);
-    const double fraction = PX_DIGIT_BITS / (double)GMP_NUMB_BITS;
-    return (px_kernel_model){.path = (double)longest * fraction * fraction,
-                             .serial = 2 * n * n + n,
-                             .synchronisations = 1};
+    return px_digit_model(bits, longest, PX_DIGIT_BITS);
 }
 
 const px_kernel px_parallel_fold_ifma_kernel = {
