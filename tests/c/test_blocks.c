@@ -52,12 +52,12 @@ static void check_balanced(trial *t) {
     expect(t, r, 2 * n, 0, "square");
 
     r = new_limbs(n);
-    t->blocks->mul_low(r, t->a, t->b, n, t->scratch);
+    px_short_low(t->blocks, r, t->a, t->b, n, t->scratch);
     mpz_fdiv_r_2exp(t->expected, t->product, 64 * n);
     expect(t, r, n, 0, "low product");
 
     r = new_limbs(n);
-    t->blocks->mul_high(r, t->a, t->b, n, t->scratch);
+    px_short_high(t->blocks, r, t->a, t->b, n, t->scratch);
     mpz_fdiv_q_2exp(t->expected, t->product, 64 * n);
     expect(t, r, n, 1, "high product");
 }

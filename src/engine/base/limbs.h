@@ -30,6 +30,23 @@ static inline size_t px_bit_length(const mpz_t x) {
     return mpz_sgn(x) ? mpz_sizeinbase(x, 2) : 0;
 }
 
+/* The 64 bits of x[0 .. n) from bit `at` up, with zeros above its end. */
+static inline mp_limb_t px_word_at(const mp_limb_t *x, size_t n, size_t at) {
+    const size_t i = at / GMP_NUMB_BITS;
+    const __uint128_t low = i < n ? x[i] : 0, high = i + 1 < n ? x[i + 1] : 0;
+    return (mp_limb_t)((high << GMP_NUMB_BITS | low) >> at % GMP_NUMB_BITS);
+}
+
+/* 1/x mod 2^64, for an odd x. Each of Newton's steps doubles the five bits that start out right. */
+static inline mp_limb_t px_limb_inverse(mp_limb_t x) {
+    mp_limb_t inverse = 3 * x ^ 2;
+    mp_limb_t error = 1 - x * inverse;
+    for (int step = 0; step < 4; step++, error *= error) {
+        inverse *= 1 + error;
+    }
+    return inverse;
+}
+
 /* Zeroed memory that shares no cache line with other allocations, or NULL. Release with px_free. */
 void *px_alloc(size_t count, size_t size);
 void px_free(void *memory);

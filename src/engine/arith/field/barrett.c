@@ -23,9 +23,9 @@ static void reduce(px_stepwise *self, mp_limb_t *r) {
     mp_limb_t *quotient = self->own + n; /* its limb n stays 0 */
     mp_limb_t *work = quotient + n + 1;
     take_top(self, work);
-    self->blocks->mul_high(quotient, work, reciprocal, n, self->scratch);
+    px_short_high(self->blocks, quotient, work, reciprocal, n, self->scratch);
     mpn_add_n(quotient, quotient, work, n);
-    self->blocks->mul_low(work, quotient, self->modulus, n + 1, self->scratch);
+    px_short_low(self->blocks, work, quotient, self->modulus, n + 1, self->scratch);
     mpn_sub_n(work, self->product, work, n + 1);
     while (mpn_cmp(work, self->modulus, n + 1) >= 0) {
         mpn_sub_n(work, work, self->modulus, n + 1);

@@ -2,13 +2,10 @@
 #include "arith/field/blocks.h"
 
 #include "arith/field/serial.h"
-#include "arith/field/short.h"
 #include "base/cpu.h"
 
 /* From here up two short products are cheaper than t rows; sooner if the modulus is longer. */
 enum { REDUCE_BY_PRODUCTS_LIMBS = 72, REDUCE_PARTLY_BY_PRODUCTS_LIMBS = 56 };
-
-static const px_short_basis basis = {&px_portable_blocks, mpn_addmul_1, 20};
 
 static void mul(mp_limb_t *r, const mp_limb_t *a, size_t an, const mp_limb_t *b, size_t bn,
                 mp_limb_t *scratch) {
@@ -25,20 +22,10 @@ static void sqr(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t *scratch) 
     mpn_sqr(r, a, n);
 }
 
-static void mul_low(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
-                    mp_limb_t *scratch) {
-    px_short_low(&basis, r, a, b, n, scratch);
-}
-
-static void mul_high(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
-                     mp_limb_t *scratch) {
-    px_short_high(&basis, r, a, b, n, scratch);
-}
-
 static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_limb_t *inverse,
                         size_t t, mp_limb_t *scratch) {
     if (t >= (t < n ? REDUCE_PARTLY_BY_PRODUCTS_LIMBS : REDUCE_BY_PRODUCTS_LIMBS)) {
-        return px_short_reduce(&basis, x, m, n, inverse, t, scratch);
+        return px_short_reduce(&px_portable_blocks, x, m, n, inverse, t, scratch);
     }
     /* Each row's carry waits in the limb that the row has cleared. */
     for (size_t i = 0; i < t; i++) {
@@ -47,8 +34,8 @@ static mp_limb_t reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_lim
     return mpn_add_n(x + n, x + n, x, t);
 }
 
-const px_blocks px_portable_blocks = {mul,      sqr,    mul_low,
-                                      mul_high, reduce, REDUCE_PARTLY_BY_PRODUCTS_LIMBS};
+const px_blocks px_portable_blocks = {
+    mul, sqr, mpn_addmul_1, reduce, REDUCE_PARTLY_BY_PRODUCTS_LIMBS, .row_limbs = 20};
 
 const px_blocks *px_best_blocks(void) {
 #if defined(__x86_64__)

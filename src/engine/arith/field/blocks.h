@@ -6,6 +6,8 @@
 #ifndef PX_BLOCKS_H
 #define PX_BLOCKS_H
 
+#include <stdbool.h>
+
 #include "base/limbs.h"
 
 typedef struct {
@@ -14,12 +16,8 @@ typedef struct {
                 mp_limb_t *scratch);
     /* r[0 .. 2n) = a^2. */
     void (*sqr)(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t *scratch);
-    /* r[0 .. n) = a * b mod B^n. */
-    void (*mul_low)(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
-                    mp_limb_t *scratch);
-    /* r[0 .. n) = floor(a * b / B^n), or one less; never below 0. */
-    void (*mul_high)(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
-                     mp_limb_t *scratch);
+    /* r[0 .. n) += a * b; returns the carry. */
+    mp_limb_t (*add_row)(mp_limb_t *r, const mp_limb_t *a, mp_size_t n, mp_limb_t b);
     /* Partial Montgomery reduction of x[0 .. n + t) by t <= n limbs, in place. m is odd and has n
      * limbs; `inverse` is -1/m modulo B^t or a higher power. With q = x * inverse mod B^t, leaves
      * (x + q * m) / B^t in x[t .. n + t) and returns its carry, 0 or 1. Clobbers x[0 .. t). */
@@ -27,7 +25,18 @@ typedef struct {
                         size_t t, mp_limb_t *scratch);
     /* While t is below this, `reduce` reads only the lowest limb of `inverse`. */
     size_t whole_inverse_from;
+    size_t row_limbs; /* a short product does triangles up to this size row by row */
 } px_blocks;
+
+/* Short products, built from a table's full product (Mulders 2000). The low one is
+ * r[0 .. n) = a * b mod B^n. The high one is floor(a * b / B^n), or one less; never below 0. */
+void px_short_low(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                  size_t n, mp_limb_t *scratch);
+void px_short_high(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                   size_t n, mp_limb_t *scratch);
+/* A table's `reduce` for long numbers, by two such products. */
+mp_limb_t px_short_reduce(const px_blocks *blocks, mp_limb_t *x, const mp_limb_t *m, size_t n,
+                          const mp_limb_t *inverse, size_t t, mp_limb_t *scratch);
 
 /* On GMP's public mpn functions. */
 extern const px_blocks px_portable_blocks;
@@ -39,14 +48,17 @@ static inline size_t px_blocks_scratch(size_t n) {
     return 10 * n + 64;
 }
 
-/* 1/x mod B, for an odd x. Each of Newton's steps doubles the five bits that are right at first. */
-static inline mp_limb_t px_limb_inverse(mp_limb_t x) {
-    mp_limb_t inverse = 3 * x ^ 2;
-    mp_limb_t error = 1 - x * inverse;
-    for (int step = 0; step < 4; step++, error *= error) {
-        inverse *= 1 + error;
+/* r[0 .. half) = |low half - high half| of a[0 .. n), where the high half may lack one limb.
+ * Returns whether the high half is the larger. */
+static inline bool px_subtract_halves(mp_limb_t *r, const mp_limb_t *a, size_t half, size_t n) {
+    const size_t rest = n - half;
+    if ((rest < half && a[rest] != 0) || mpn_cmp(a, a + half, rest) >= 0) {
+        mpn_sub(r, a, half, a + half, rest);
+        return false;
     }
-    return inverse;
+    r[half - 1] = 0;
+    mpn_sub_n(r, a + half, a, rest);
+    return true;
 }
 
 /* For set-up: inverse[0 .. t) = -1/m mod B^t, for an odd m. */

@@ -43,7 +43,8 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
         self->odd->ops->decode(self->odd, self->residue, a);
     }
     mpn_sub_n(self->work, self->residue, a + self->low_at, low_limbs);
-    self->blocks->mul_low(self->multiplier, self->work, self->inverse, low_limbs, self->scratch);
+    px_short_low(self->blocks, self->multiplier, self->work, self->inverse, low_limbs,
+                 self->scratch);
     self->multiplier[low_limbs - 1] &= self->top_mask;
     memset(self->work, 0, n * sizeof *x);
     self->blocks->mul(self->work, self->odd_part, self->odd ? self->odd->value_limbs : 1,
@@ -56,11 +57,11 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 static void mul_low(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     const size_t n = self->low_limbs;
     if (a != b) {
-        self->blocks->mul_low(self->work, a, b, n, self->scratch);
+        px_short_low(self->blocks, self->work, a, b, n, self->scratch);
     } else {
         const size_t half = px_ceil_div(n, 2);
         self->blocks->sqr(self->work, a, half, self->scratch);
-        self->blocks->mul_low(self->multiplier, a, a + half, n - half, self->scratch);
+        px_short_low(self->blocks, self->multiplier, a, a + half, n - half, self->scratch);
         mpn_addmul_1(self->work + half, self->multiplier, n - half, 2);
     }
     memcpy(r, self->work, n * sizeof *r);

@@ -50,3 +50,11 @@ void px_field_destroy(px_field *field) {
         field->ops->destroy(field);
     }
 }
+
+void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    field->ops->mul(field, r, a, NULL, times);
+}
+
+void px_free_field(px_field *field) {
+    px_free(field);
+}

@@ -36,7 +36,7 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 
 px_field *px_montgomery_create(const px_blocks *blocks, const mpz_t modulus, px_error *error) {
     static const px_field_ops ops = {encode, decode, px_stepwise_mul, px_stepwise_sqr,
-                                     px_stepwise_destroy};
+                                     px_free_field};
     const size_t n = mpz_size(modulus);
     px_stepwise *self = px_stepwise_create(&ops, blocks, reduce, modulus, 2 * n, error);
     if (!self) {

@@ -1,5 +1,4 @@
-#include "arith/field/short.h"
-
+/* The short products of blocks.h: a full product of the corner, and two smaller triangles. */
 #include <string.h>
 
 #include "arith/field/wrapped.h"
@@ -16,31 +15,31 @@ static size_t corner(size_t n) {
 }
 
 /* r[0 .. n) += a * b mod B^n. */
-static void add_low(const px_short_basis *basis, mp_limb_t *r, const mp_limb_t *a,
-                    const mp_limb_t *b, size_t n, mp_limb_t *scratch) {
-    if (n <= basis->row_limbs) {
+static void add_low(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                    size_t n, mp_limb_t *scratch) {
+    if (n <= blocks->row_limbs) {
         for (size_t i = 0; i < n; i++) {
-            basis->add_row(r + i, a, n - i, b[i]);
+            blocks->add_row(r + i, a, n - i, b[i]);
         }
         return;
     }
     const size_t rest = corner(n);
     const size_t full = n - rest;
-    basis->blocks->mul(scratch, a, full, b, full, scratch + 2 * full);
+    blocks->mul(scratch, a, full, b, full, scratch + 2 * full);
     mpn_add_n(r, r, scratch, n);
-    add_low(basis, r + full, a + full, b, rest, scratch);
-    add_low(basis, r + full, a, b + full, rest, scratch);
+    add_low(blocks, r + full, a + full, b, rest, scratch);
+    add_low(blocks, r + full, a, b + full, rest, scratch);
 }
 
-void px_short_low(const px_short_basis *basis, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+void px_short_low(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                   size_t n, mp_limb_t *scratch) {
     memset(r, 0, n * sizeof *r);
-    add_low(basis, r, a, b, n, scratch);
+    add_low(blocks, r, a, b, n, scratch);
 }
 
 /* A sum that takes the terms a[i] * b[j] of weight i + j >= cut, and perhaps some others. */
 typedef struct {
-    const px_short_basis *basis;
+    const px_blocks *blocks;
     mp_limb_t *sum;
     size_t limbs;
     mp_limb_t carry; /* out of the sum */
@@ -68,8 +67,8 @@ static void add_upper_rows(upper_sum *upper, span i, span j) {
     mp_limb_t *carries = upper->scratch;
     for (size_t row = j.from; row < j.to; row++) {
         const size_t from = first_needed(upper, i.from, row + 1);
-        carries[row - j.from] = upper->basis->add_row(upper->sum + from + row, upper->a + from,
-                                                      i.to - from, upper->b[row]);
+        carries[row - j.from] = upper->blocks->add_row(upper->sum + from + row, upper->a + from,
+                                                       i.to - from, upper->b[row]);
     }
     mp_limb_t *top = upper->sum + i.to + j.from;
     carry_into(upper, i.to + j.to, mpn_add_n(top, top, carries, j.to - j.from));
@@ -82,7 +81,7 @@ static void add_upper(upper_sum *upper, span i, span j) {
     i.from = first_needed(upper, i.from, j.to);
     j.from = first_needed(upper, j.from, i.to);
     const size_t side = PX_MIN(i.to - i.from, j.to - j.from);
-    if (side <= upper->basis->row_limbs) {
+    if (side <= upper->blocks->row_limbs) {
         add_upper_rows(upper, i, j);
         return;
     }
@@ -91,8 +90,8 @@ static void add_upper(upper_sum *upper, span i, span j) {
     const size_t j_full = j.from + rest;
     const size_t limbs = (i.to - i_full) + (j.to - j_full);
     mp_limb_t *target = upper->sum + i_full + j_full;
-    upper->basis->blocks->mul(upper->scratch, upper->a + i_full, i.to - i_full, upper->b + j_full,
-                              j.to - j_full, upper->scratch + limbs);
+    upper->blocks->mul(upper->scratch, upper->a + i_full, i.to - i_full, upper->b + j_full,
+                       j.to - j_full, upper->scratch + limbs);
     carry_into(upper, i.to + j.to, mpn_add_n(target, target, upper->scratch, limbs));
     add_upper(upper, (span){i.from, i_full}, j);
     add_upper(upper, (span){i_full, i.to}, (span){j.from, j_full});
@@ -100,10 +99,9 @@ static void add_upper(upper_sum *upper, span i, span j) {
 
 /* sum[0 .. an + bn) += a * b - e for some 0 <= e < B^exact_from; returns the carry. The terms
  * left out have weights below exact_from - 2, so they total less than bn * B^(exact_from - 1). */
-static mp_limb_t add_nearly(const px_short_basis *basis, mp_limb_t *sum, const mp_limb_t *a,
-                            size_t an, const mp_limb_t *b, size_t bn, size_t exact_from,
-                            mp_limb_t *scratch) {
-    upper_sum upper = {.basis = basis,
+static mp_limb_t add_nearly(const px_blocks *blocks, mp_limb_t *sum, const mp_limb_t *a, size_t an,
+                            const mp_limb_t *b, size_t bn, size_t exact_from, mp_limb_t *scratch) {
+    upper_sum upper = {.blocks = blocks,
                        .sum = sum,
                        .limbs = an + bn,
                        .a = a,
@@ -114,21 +112,21 @@ static mp_limb_t add_nearly(const px_short_basis *basis, mp_limb_t *sum, const m
     return upper.carry;
 }
 
-void px_short_high(const px_short_basis *basis, mp_limb_t *r, const mp_limb_t *a,
-                   const mp_limb_t *b, size_t n, mp_limb_t *scratch) {
+void px_short_high(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                   size_t n, mp_limb_t *scratch) {
     memset(scratch, 0, 2 * n * sizeof *scratch);
-    add_nearly(basis, scratch, a, n, b, n, n, scratch + 2 * n);
+    add_nearly(blocks, scratch, a, n, b, n, n, scratch + 2 * n);
     memcpy(r, scratch + n, n * sizeof *r);
 }
 
-mp_limb_t px_short_reduce(const px_short_basis *basis, mp_limb_t *x, const mp_limb_t *m, size_t n,
+mp_limb_t px_short_reduce(const px_blocks *blocks, mp_limb_t *x, const mp_limb_t *m, size_t n,
                           const mp_limb_t *inverse, size_t t, mp_limb_t *scratch) {
     if (t == n && n >= PX_WRAPPED_LIMBS) {
-        return px_wrapped_reduce(basis->blocks, x, m, n, inverse, scratch);
+        return px_wrapped_reduce(blocks, x, m, n, inverse, scratch);
     }
     mp_limb_t *quotient = scratch;
-    basis->blocks->mul_low(quotient, x, inverse, t, scratch + t);
-    mp_limb_t carry = add_nearly(basis, x, m, n, quotient, t, t, scratch + t);
+    px_short_low(blocks, quotient, x, inverse, t, scratch + t);
+    mp_limb_t carry = add_nearly(blocks, x, m, n, quotient, t, t, scratch + t);
     /* The exact sum is a multiple of B^t, so rounding up restores what was left out. */
     if (!mpn_zero_p(x, t)) {
         carry += mpn_add_1(x + t, x + t, n, 1);

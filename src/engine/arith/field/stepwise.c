@@ -40,13 +40,9 @@ void px_stepwise_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t t
     }
 }
 
-void px_stepwise_destroy(px_field *field) {
-    px_free(field);
-}
-
 static void copy(px_field *field, mp_limb_t *r, const mp_limb_t *a) {
     memmove(r, a, field->limbs * sizeof *r);
 }
 
 const px_field_ops px_stepwise_value_ops = {copy, copy, px_stepwise_mul, px_stepwise_sqr,
-                                            px_stepwise_destroy};
+                                            px_free_field};

@@ -2,8 +2,7 @@
 #ifndef PX_STEPWISE_H
 #define PX_STEPWISE_H
 
-#include "arith/field/blocks.h"
-#include "arith/field/field.h"
+#include "arith/field/serial.h"
 
 typedef struct px_stepwise px_stepwise;
 
@@ -27,7 +26,6 @@ px_stepwise *px_stepwise_create(const px_field_ops *ops, const px_blocks *blocks
 void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                      size_t times);
 void px_stepwise_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
-void px_stepwise_destroy(px_field *field);
 
 /* For kernels whose elements are the values themselves. */
 extern const px_field_ops px_stepwise_value_ops;

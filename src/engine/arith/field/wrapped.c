@@ -1,15 +1,6 @@
 #include "arith/field/wrapped.h"
 
-#include <stdbool.h>
-
 enum { LENGTH_UNIT = 16, SHORTEST_SPLIT = 32 };
-
-/* r = |low half - high half| of x[0 .. 2 * half); returns whether that is negative. */
-static bool subtract_halves(mp_limb_t *r, const mp_limb_t *x, size_t half) {
-    const bool negative = mpn_cmp(x, x + half, half) < 0;
-    mpn_sub_n(r, negative ? x + half : x, negative ? x : x + half, half);
-    return negative;
-}
 
 static void add_halves(mp_limb_t *r, const mp_limb_t *x, size_t half) {
     mpn_add_1(r, r, half, mpn_add_n(r, x, x + half, half));
@@ -25,10 +16,11 @@ static void mul_wrapped(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *
         return;
     }
     const size_t h = n / 2;
-    bool negative = subtract_halves(scratch, a, h) != subtract_halves(scratch + h, b, h);
+    bool negative =
+        px_subtract_halves(scratch, a, h, n) != px_subtract_halves(scratch + h, b, h, n);
     blocks->mul(r, scratch, h, scratch + h, h, scratch + n);
     mp_limb_t *v = scratch;
-    negative ^= subtract_halves(v, r, h);
+    negative ^= px_subtract_halves(v, r, h, n);
 
     mp_limb_t *sums = scratch + h;
     add_halves(sums, a, h);
@@ -54,7 +46,7 @@ mp_limb_t px_wrapped_reduce(const px_blocks *blocks, mp_limb_t *x, const mp_limb
     }
     const size_t length = LENGTH_UNIT * px_ceil_div(n, LENGTH_UNIT);
     mp_limb_t *quotient = scratch;
-    blocks->mul_low(quotient, x, inverse, n, scratch + n);
+    px_short_low(blocks, quotient, x, inverse, n, scratch + n);
     mp_limb_t *modulus = quotient + length;
     mp_limb_t *sum = modulus + length;
     mpn_zero(quotient + n, length - n);

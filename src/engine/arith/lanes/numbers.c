@@ -37,15 +37,6 @@ void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results
     }
 }
 
-px_word px_digit_inverse(const mpz_t m) {
-    const px_word low = mpz_getlimbn(m, 0);
-    px_word inverse = low; /* right to 3 bits, and each of Newton's steps doubles that */
-    for (int step = 0; step < 5; step++) {
-        inverse *= 2 - low * inverse;
-    }
-    return -inverse & PX_DIGIT_MASK;
-}
-
 void px_sort_longest_first(unsigned char *indices, size_t count, const uint64_t *keys) {
     for (size_t i = 1; i < count; i++) {
         const unsigned char moved = indices[i];

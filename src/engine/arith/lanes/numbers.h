@@ -23,7 +23,9 @@ void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results
                     size_t digits, const mpz_srcptr *moduli, px_word *scratch);
 
 /* -1/m mod 2^52, for odd m. */
-px_word px_digit_inverse(const mpz_t m);
+static inline px_word px_digit_inverse(const mpz_t m) {
+    return -px_limb_inverse(mpz_getlimbn(m, 0)) & PX_DIGIT_MASK;
+}
 
 /* Bits `at` to `at + count - 1` of k >= 0, for count < 64. */
 static inline px_word px_bits_at(const mpz_t k, size_t at, unsigned count) {

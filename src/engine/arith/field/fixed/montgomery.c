@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "arith/field/blocks.h"
-
 void px_fixed_montgomery_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
     field->ops->mul(field, r, x, ((px_fixed_montgomery *)field)->radix_squared, 1);
 }

@@ -6,6 +6,7 @@
  * from a convolution of half the length, modulo B^N - 1, and its lowest limb. The spectra of mu and
  * M are made once. A team shares out the parts of each convolution, and then its coefficients. */
 #include "arith/field/ntt/cyclic.h"
+#include "arith/field/serial.h"
 #include "arith/field/wrapped.h"
 
 /* Leaving out the coefficients this far below a limb lowers the limbs from there by at most one. */
@@ -129,10 +130,6 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
     }
 }
 
-static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    mul(field, r, a, NULL, times);
-}
-
 static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
     mpn_copyi(r, x, field->limbs);
 }
@@ -190,7 +187,7 @@ static void set_constants(ntt_field *self, const mpz_t modulus) {
 
 px_field *px_ntt_field_create(const px_ntt_ops *ops, const mpz_t modulus, px_team *team,
                               px_error *error) {
-    static const px_field_ops field_ops = {encode, decode, mul, sqr, destroy};
+    static const px_field_ops field_ops = {encode, decode, mul, px_sqr_by_mul, destroy};
     const size_t n = mpz_size(modulus);
     size_t length = PX_NTT_MIN_LENGTH;
     while (length < n) {

@@ -17,7 +17,7 @@
  *   from_limbs(ring, limbs)              below 1.01p
  *   add(x, y), sub(ring, x, y, k)        y < kp
  *   times(ring, x, factor)               below 2p
- *   product(ring, x, y)                  of values below 4p; below 2p
+ *   product(ring, x, y)                  over 2^PRODUCT_SHIFT, of values below 4p; below 2p
  *   shrink(ring, x), reduce(ring, x)     to below 1.01p, and into [0, p)
  *   interleave(&x, &y), deinterleave(&x, &y), reverse(x)
  *   store_coefficients(r, at, digits, primes)   from Garner's digits */
@@ -225,6 +225,18 @@ static TARGET void join(const px_ntt_prime *primes, const px_ntt_length *length,
         store_coefficients(&out, at + 1, digits, p);
     }
     leave(mode);
+}
+
+static const px_ntt_ops ops = {PRODUCT_SHIFT, make_twiddles, transform, convolve, join};
+
+static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+    (void)config;
+    return px_ntt_field_create(&ops, modulus, NULL, error);
+}
+
+static px_field *create_parallel(const mpz_t modulus, const px_field_config *config,
+                                 px_error *error) {
+    return px_ntt_field_create(&ops, modulus, config->team, error);
 }
 
 #endif

@@ -67,10 +67,10 @@ static void take_step(const runner *self, const workspace *own, mp_limb_t *const
         self->blocks->sqr(to, x, step->x.length, own->scratch);
         break;
     case PX_STEP_MUL_LOW:
-        self->blocks->mul_low(to, x, y, length, own->scratch);
+        px_short_low(self->blocks, to, x, y, length, own->scratch);
         break;
     case PX_STEP_MUL_HIGH:
-        self->blocks->mul_high(to, x, y, length, own->scratch);
+        px_short_high(self->blocks, to, x, y, length, own->scratch);
         break;
     case PX_STEP_REDUCE:
         to[length - 1] +=

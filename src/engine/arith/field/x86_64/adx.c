@@ -4,27 +4,12 @@
 
 #if defined(__x86_64__)
 #include "arith/field/fixed/montgomery.h"
-#include "arith/field/short.h"
 #include "arith/field/x86_64/strips.h"
 #include "base/cpu.h"
 #include "base/limits.h"
 
 /* Crossovers, in limbs. */
 enum { KARATSUBA_MUL = 32, KARATSUBA_SQR = 64, REDUCE_BY_PRODUCTS = 224, GMP_PRODUCTS = 768 };
-
-static const px_short_basis basis = {&px_adx_blocks, px_strips_add_row, 10};
-
-/* r[0 .. half) = |low half - high half| of a[0 .. n); returns whether the high half is larger. */
-static bool subtract_halves(mp_limb_t *r, const mp_limb_t *a, size_t half, size_t n) {
-    const size_t rest = n - half;
-    if ((rest < half && a[rest] != 0) || mpn_cmp(a, a + half, rest) >= 0) {
-        mpn_sub(r, a, half, a + half, rest);
-        return false;
-    }
-    r[half - 1] = 0;
-    mpn_sub_n(r, a + half, a, rest);
-    return true;
-}
 
 /* r = a * b on n limbs each; a square if they are the same pointer. Needs 2n + 32 of scratch. */
 static void karatsuba(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
@@ -40,8 +25,8 @@ static void karatsuba(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size
     }
     const size_t half = (n + 1) / 2;
     mp_limb_t *middle = scratch;
-    const bool a_negative = subtract_halves(r, a, half, n);
-    const bool b_negative = square ? a_negative : subtract_halves(r + half, b, half, n);
+    const bool a_negative = px_subtract_halves(r, a, half, n);
+    const bool b_negative = square ? a_negative : px_subtract_halves(r + half, b, half, n);
     karatsuba(middle, r, square ? r : r + half, half, scratch + 2 * half);
     karatsuba(r, a, b, half, scratch + 2 * half);
     karatsuba(r + 2 * half, a + half, b + half, n - half, scratch + 2 * half);
@@ -93,24 +78,14 @@ static void adx_sqr(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t *scrat
     }
 }
 
-static void adx_mul_low(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
-                        mp_limb_t *scratch) {
-    px_short_low(&basis, r, a, b, n, scratch);
-}
-
-static void adx_mul_high(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
-                         mp_limb_t *scratch) {
-    px_short_high(&basis, r, a, b, n, scratch);
-}
-
 static mp_limb_t adx_reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp_limb_t *inverse,
                             size_t t, mp_limb_t *scratch) {
-    return t >= REDUCE_BY_PRODUCTS ? px_short_reduce(&basis, x, m, n, inverse, t, scratch)
+    return t >= REDUCE_BY_PRODUCTS ? px_short_reduce(&px_adx_blocks, x, m, n, inverse, t, scratch)
                                    : px_strips_reduce(x, m, n, inverse[0], t);
 }
 
-const px_blocks px_adx_blocks = {adx_mul,      adx_sqr,    adx_mul_low,
-                                 adx_mul_high, adx_reduce, REDUCE_BY_PRODUCTS};
+const px_blocks px_adx_blocks = {
+    adx_mul, adx_sqr, px_strips_add_row, adx_reduce, REDUCE_BY_PRODUCTS, .row_limbs = 10};
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
     (void)config;

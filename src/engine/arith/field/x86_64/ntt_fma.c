@@ -19,6 +19,7 @@
 #define INLINE PX_FMA_INLINE
 #define UNROLLED PX_UNROLLED
 #define LANES ((size_t)4)
+#define PRODUCT_SHIFT 0
 
 typedef px_vector residues;
 
@@ -148,20 +149,7 @@ INLINE void store_coefficients(const px_ntt_coefficients *r, size_t at, const re
     }
 }
 
-#include "arith/field/fixed/inline.h"
 #include "arith/field/ntt/transform_template.h"
-
-static const px_ntt_ops ops = {0, make_twiddles, transform, convolve, join};
-
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    (void)config;
-    return px_ntt_field_create(&ops, modulus, NULL, error);
-}
-
-static px_field *create_parallel(const mpz_t modulus, const px_field_config *config,
-                                 px_error *error) {
-    return px_ntt_field_create(&ops, modulus, config->team, error);
-}
 
 const px_kernel px_ntt_fma_kernel = {
     .name = "ntt-fma",

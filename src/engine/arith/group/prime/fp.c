@@ -1,6 +1,5 @@
 #include "arith/group/prime/fp.h"
 
-#include "arith/field/blocks.h"
 #include "arith/group/prime/fixed/fixed.h"
 
 static void field_mul(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {

@@ -19,9 +19,7 @@ typedef struct {
 static void to_digits(int64_t *r, size_t digits, const mp_limb_t *a, size_t limbs) {
     size_t i = 0;
     do {
-        const size_t at = i * DIGIT_BITS / 64;
-        const __uint128_t low = at < limbs ? a[at] : 0, high = at + 1 < limbs ? a[at + 1] : 0;
-        r[i] = (int64_t)((high << 64 | low) >> (i * DIGIT_BITS % 64)) & digit_mask;
+        r[i] = (int64_t)px_word_at(a, limbs, i * DIGIT_BITS) & digit_mask;
     } while (++i < digits);
 }
 

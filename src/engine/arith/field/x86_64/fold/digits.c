@@ -61,20 +61,11 @@ px_fold_shape px_fold_shape_for(size_t bits, size_t shares) {
     return shape;
 }
 
-/* The 64 bits of x from bit `at` up. */
-static uint64_t bits_at(const mp_limb_t *x, size_t n, size_t at) {
-    const size_t i = at / GMP_NUMB_BITS;
-    const unsigned shift = at % GMP_NUMB_BITS;
-    const uint64_t low = i < n ? x[i] : 0;
-    const uint64_t high = i + 1 < n ? x[i + 1] : 0;
-    return low >> shift | high << 1 << (GMP_NUMB_BITS - 1 - shift);
-}
-
 void px_fold_split(double *digits, size_t count, unsigned width, const mp_limb_t *x, size_t n) {
     const unsigned unused = GMP_NUMB_BITS - width;
     int64_t carry = 0;
     for (size_t i = 0; i < count; i++) {
-        const int64_t digit = (int64_t)(bits_at(x, n, i * width) << unused) >> unused;
+        const int64_t digit = (int64_t)(px_word_at(x, n, i * width) << unused) >> unused;
         digits[i] = (double)(digit + carry);
         carry = digit < 0;
     }

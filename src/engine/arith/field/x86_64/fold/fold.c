@@ -34,7 +34,7 @@ static void destroy(px_field *field) {
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_fold_sqr, destroy};
+    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_sqr_by_mul, destroy};
     (void)config;
     const px_fold_shape shape = px_fold_shape_for(px_bit_length(modulus), 1);
     fold_field *self = px_fold_frame_create(sizeof *self, &ops, &shape, modulus);

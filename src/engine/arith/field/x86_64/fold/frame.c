@@ -39,10 +39,6 @@ void px_fold_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
                  frame->scratch);
 }
 
-void px_fold_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    field->ops->mul(field, r, a, NULL, times);
-}
-
 const double *px_fold_load(px_fold_share *share, const mp_limb_t *a, const mp_limb_t *b) {
     const size_t bytes = element_limbs(&share->shape) * sizeof *a;
     memcpy(share->a, a, bytes);

@@ -21,9 +21,6 @@ void *px_fold_frame_create(size_t size, const px_field_ops *ops, const px_fold_s
 void px_fold_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x);
 void px_fold_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a);
 
-/* Calls the field's `mul` with NULL for b. */
-void px_fold_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
-
 /* Copies the factors into the share, and returns its second one: share->a if b is NULL. */
 const double *px_fold_load(px_fold_share *share, const mp_limb_t *a, const mp_limb_t *b);
 void px_fold_store(const px_fold_share *share, mp_limb_t *r);

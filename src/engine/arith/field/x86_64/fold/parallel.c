@@ -150,7 +150,7 @@ static bool equip(team_field *self, const mpz_t modulus) {
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_fold_sqr, destroy};
+    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_sqr_by_mul, destroy};
     const size_t members = members_for(px_bit_length(modulus), px_team_size(config->team));
     const px_fold_shape shape = px_fold_shape_for(px_bit_length(modulus), members);
     team_field *self = px_fold_frame_create(sizeof *self, &ops, &shape, modulus);

@@ -90,8 +90,8 @@ static PX_IFMA void set_constants(barrett_field *self, size_t product_words) {
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_ifma_sqr,
-                                     px_ifma_destroy};
+    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_sqr_by_mul,
+                                     px_free_field};
     (void)config;
     const barrett_shape s = shape_for(px_bit_length(modulus));
     const size_t window_words = px_window_words(s.digits);

@@ -19,11 +19,7 @@ void px_digits_split(mp_limb_t *digits, size_t count, const mp_limb_t *x, size_t
     }
 #endif
     for (; i < count; i++) {
-        const size_t at = i * PX_DIGIT_BITS / GMP_NUMB_BITS;
-        const unsigned shift = i * PX_DIGIT_BITS % GMP_NUMB_BITS;
-        const mp_limb_t low = at < limbs ? x[at] : 0;
-        const mp_limb_t high = at + 1 < limbs ? x[at + 1] : 0;
-        digits[i] = (low >> shift | high << 1 << (GMP_NUMB_BITS - 1 - shift)) & PX_DIGIT_MAX;
+        digits[i] = px_word_at(x, limbs, i * PX_DIGIT_BITS) & PX_DIGIT_MAX;
     }
 }
 

@@ -17,8 +17,8 @@ static PX_IFMA void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_ifma_sqr,
-                                     px_ifma_destroy};
+    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_sqr_by_mul,
+                                     px_free_field};
     (void)config;
     const px_table_shape shape = px_table_shape_for(px_bit_length(modulus), 1);
     const px_power_table table = px_table_for(&shape, shape.kept, shape.product_digits);

@@ -39,7 +39,7 @@ PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, m
     }
 
 #define ROW_OF_LENGTH(bits)                                                                        \
-    {bits, {px_ifma_encode, px_ifma_decode, mul_##bits, sqr_##bits, px_ifma_destroy}},
+    {bits, {px_ifma_encode, px_ifma_decode, mul_##bits, sqr_##bits, px_free_field}},
 
 /* A sanitized build checks one length, since each takes it long to compile. */
 #if defined(PX_SANITIZED)

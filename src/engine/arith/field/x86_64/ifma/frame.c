@@ -35,11 +35,3 @@ void px_ifma_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     mpn_tdiv_qr(self->scratch + limbs, x, 0, self->scratch, limbs, self->modulus,
                 field->value_limbs);
 }
-
-void px_ifma_destroy(px_field *field) {
-    px_free(field);
-}
-
-void px_ifma_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    field->ops->mul(field, r, a, NULL, times);
-}

@@ -3,7 +3,7 @@
 #ifndef PX_IFMA_FRAME_H
 #define PX_IFMA_FRAME_H
 
-#include "arith/field/field.h"
+#include "arith/field/serial.h"
 
 typedef struct {
     px_field field;
@@ -19,9 +19,5 @@ void *px_ifma_frame_create(size_t size, const px_field_ops *ops, const mpz_t mod
 
 void px_ifma_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x);
 void px_ifma_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a);
-void px_ifma_destroy(px_field *field);
-
-/* Calls the field's `mul` with b = NULL, which these kernels take to mean squaring. */
-void px_ifma_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
 
 #endif

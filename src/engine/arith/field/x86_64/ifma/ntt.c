@@ -3,7 +3,6 @@
 #include "arith/field/x86_64/ifma/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
-#include "arith/field/blocks.h"
 #include "arith/field/ntt/cyclic.h"
 #include "arith/field/x86_64/ifma/vector.h"
 #include "base/limits.h"
@@ -12,6 +11,7 @@
 #define INLINE PX_IFMA_INLINE
 #define UNROLLED PX_V8_UNROLLED
 #define LANES ((size_t)PX_V8_LANES)
+#define PRODUCT_SHIFT PX_DIGIT_BITS
 
 typedef px_v8 residues;
 
@@ -132,18 +132,6 @@ INLINE void store_coefficients(const px_ntt_coefficients *r, size_t at, const re
 }
 
 #include "arith/field/ntt/transform_template.h"
-
-static const px_ntt_ops ops = {PX_DIGIT_BITS, make_twiddles, transform, convolve, join};
-
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    (void)config;
-    return px_ntt_field_create(&ops, modulus, NULL, error);
-}
-
-static px_field *create_parallel(const mpz_t modulus, const px_field_config *config,
-                                 px_error *error) {
-    return px_ntt_field_create(&ops, modulus, config->team, error);
-}
 
 const px_kernel px_ntt_ifma_kernel = {
     .name = "ntt-ifma",

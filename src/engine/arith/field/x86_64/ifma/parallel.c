@@ -144,11 +144,11 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
 
 static void destroy(px_field *field) {
     px_free(((team_field *)field)->exchange);
-    px_ifma_destroy(field);
+    px_free_field(field);
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_ifma_sqr, destroy};
+    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_sqr_by_mul, destroy};
     const size_t members = members_for(px_bit_length(modulus), px_team_size(config->team));
     const px_table_shape shape = px_table_shape_for(px_bit_length(modulus), members);
     const size_t window_words = px_window_words(shape.digits);

@@ -1,13 +1,19 @@
 /* Defines the px_fixed_field FN(field). Include it once per field, after arithmetic.h, with:
- *   NAME    a prefix for its functions
  *   LIMBS   its width
- *   PRIME   a px_special_prime
+ *   PRIME   a px_special_prime, unless it serves any prime of that width; and then also
+ *   NAME    a prefix for its functions
  *   REDUCE  its reduction
  * which it undefines. With INLINE_FORMULAS defined, it also instantiates the Jacobian formulas. */
 #ifndef FN
 #define JOIN_NOW(prefix, name) prefix##_##name
 #define JOIN(prefix, name) JOIN_NOW(prefix, name)
 #define FN(name) JOIN(NAME, name)
+#endif
+
+#ifndef PRIME
+#define PRIME PX_ANY_PRIME
+#define NAME JOIN(any, LIMBS)
+#define REDUCE reduce_montgomery
 #endif
 
 /* Wider products are called, so that a doubling and an addition fit the micro-operation cache. */
