@@ -9,6 +9,8 @@
 
 typedef struct px_group px_group;
 
+enum { PX_PREPARE_BATCH = 256 }; /* points that share an inversion in `prepare` */
+
 /* An element is `limbs` pointer-free limbs in native form, so ranks that made the same group can
  * exchange it. A *prepared* element is also a valid cheap addend (affine, on a curve); `neg` and
  * `twist` keep it prepared. r may be any operand. Every operation is complete: it takes the

@@ -33,10 +33,6 @@ px_ladder *px_ladder_create(const px_ladder_steps *steps, void *context, size_t 
     return ladder;
 }
 
-void px_ladder_destroy(px_ladder *ladder) {
-    px_free(ladder);
-}
-
 /* R0 or R1 when `left` bits remain. */
 static mp_limb_t *point(px_ladder *ladder, size_t left, size_t which) {
     return ladder->points + (left % 2 * 2 + which) * ladder->stride;

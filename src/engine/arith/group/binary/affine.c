@@ -1,26 +1,47 @@
-/* Affine coordinates: one inversion, two products and a squaring for either operation. */
+/* Affine coordinates, singly and in batches. By itself, either operation takes one inversion, two
+ * products and a squaring. */
 #include "arith/group/binary/binary.h"
 
-/* r = a + b for finite points, where the line through them has this slope. */
-static void add_along(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *a,
-                      const mp_limb_t *b, const mp_limb_t *slope) {
+static inline bool find_slope(const px_binary_curve *curve, mp_limb_t *rise, mp_limb_t *run,
+                              const mp_limb_t *p, const mp_limb_t *q) {
     const px_gf2m *f = &curve->field;
-    px_gf2m_element x;
-    px_gf2m_element y;
-    px_gf2m_sqr(f, x, slope);
-    px_gf2m_add(f, x, x, slope);
-    px_gf2m_add(f, x, x, curve->a);
-    px_gf2m_add(f, y, x, b); /* the new x plus a's */
-    px_gf2m_add(f, x, y, a);
-    px_gf2m_mul(f, y, y, slope);
-    px_gf2m_add(f, y, y, x);
-    px_gf2m_add(f, r + f->limbs, y, a + f->limbs);
-    px_gf2m_copy(f, r, x);
-    px_gf2m_copy(f, r + 2 * f->limbs, f->one);
+    px_gf2m_add(f, run, p, q);
+    px_gf2m_add(f, rise, p + f->limbs, q + f->limbs);
+    if (!px_gf2m_is_zero(f, run)) {
+        return true;
+    }
+    if (!px_gf2m_is_zero(f, rise) || px_gf2m_is_zero(f, p)) {
+        return false;
+    }
+    px_gf2m_copy(f, run, p);
+    px_gf2m_sqr(f, rise, p);
+    px_gf2m_add(f, rise, rise, p + f->limbs);
+    return true;
 }
 
+/* r may be p or q. */
+static inline void follow_line(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *p,
+                               const mp_limb_t *q, const mp_limb_t *slope) {
+    const px_gf2m *f = &curve->field;
+    px_gf2m_element t;
+    px_gf2m_sqr(f, t, slope);
+    px_gf2m_add(f, t, t, slope);
+    px_gf2m_add(f, t, t, curve->a);
+    px_gf2m_add(f, t, t, q); /* the new x plus p's */
+    px_gf2m_add(f, r, t, p);
+    px_gf2m_mul(f, t, t, slope);
+    px_gf2m_add(f, t, t, r);
+    px_gf2m_add(f, r + f->limbs, t, p + f->limbs);
+}
+
+static void set_affine(const px_binary_curve *curve, mp_limb_t *p) {
+    px_gf2m_copy(&curve->field, p + 2 * curve->field.limbs, curve->field.one);
+}
+
+/* The tangent's slope is x + y / x. */
 void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    const px_gf2m *f = px_binary_field(group);
+    const px_binary_curve *curve = (const px_binary_curve *)group;
+    const px_gf2m *f = &curve->field;
     for (; times > 0; times--, a = r) {
         if (px_binary_is_infinity(f, a) || px_gf2m_is_zero(f, a)) {
             px_binary_identity(group, r);
@@ -30,27 +51,78 @@ void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, siz
         px_gf2m_invert(f, slope, a);
         px_gf2m_mul(f, slope, slope, a + f->limbs);
         px_gf2m_add(f, slope, slope, a);
-        add_along((const px_binary_curve *)group, r, a, a, slope);
+        follow_line(curve, r, a, a, slope);
+        set_affine(curve, r);
     }
 }
 
 void px_binary_affine_add(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
-    const px_gf2m *f = px_binary_field(group);
+    const px_binary_curve *curve = (const px_binary_curve *)group;
+    const px_gf2m *f = &curve->field;
+    px_gf2m_element slope, run;
     if (px_binary_is_infinity(f, a) || px_binary_is_infinity(f, b)) {
         px_binary_copy(group, r, px_binary_is_infinity(f, a) ? b : a);
-        return;
-    }
-    px_gf2m_element run;
-    px_gf2m_element rise;
-    px_gf2m_add(f, run, a, b);
-    px_gf2m_add(f, rise, a + f->limbs, b + f->limbs);
-    if (!px_gf2m_is_zero(f, run)) {
+    } else if (find_slope(curve, slope, run, a, b)) {
         px_gf2m_invert(f, run, run);
-        px_gf2m_mul(f, rise, rise, run);
-        add_along((const px_binary_curve *)group, r, a, b, rise);
-    } else if (px_gf2m_is_zero(f, rise)) {
-        px_binary_affine_dbl(group, r, a, 1);
+        px_gf2m_mul(f, slope, slope, run);
+        follow_line(curve, r, a, b, slope);
+        set_affine(curve, r);
     } else {
         px_binary_identity(group, r);
     }
+}
+
+/* X = X s and Y = Y s^2. */
+static void scale(const px_binary_curve *curve, mp_limb_t *point, const mp_limb_t *s) {
+    const px_gf2m *f = &curve->field;
+    px_gf2m_element square;
+    px_gf2m_sqr(f, square, s);
+    px_gf2m_mul(f, point, point, s);
+    px_gf2m_mul(f, point + f->limbs, point + f->limbs, square);
+}
+
+static bool is_on_curve(const px_binary_curve *curve, const mp_limb_t *p) {
+    const px_gf2m *f = &curve->field;
+    const mp_limb_t *x = p, *y = p + f->limbs;
+    px_gf2m_element left, right;
+    px_gf2m_sqr(f, left, x);
+    px_gf2m_add(f, right, x, curve->a);
+    px_gf2m_mul(f, right, right, left);
+    px_gf2m_add(f, right, right, curve->b);
+    px_gf2m_add(f, left, x, y);
+    px_gf2m_mul(f, left, left, y);
+    px_gf2m_add(f, left, left, right);
+    return px_gf2m_is_zero(f, left);
+}
+
+static void encode_row(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_gf2m *f = &curve->field;
+    px_gf2m_encode(f, r, flat);
+    px_gf2m_encode(f, r + f->limbs, flat + f->value_limbs);
+}
+
+void px_binary_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_binary_curve *curve = (const px_binary_curve *)group;
+    if (flat[2 * curve->field.value_limbs]) {
+        px_binary_identity(group, r);
+    } else {
+        encode_row(curve, r, flat);
+        set_affine(curve, r);
+    }
+}
+
+static void negate_row(const px_gf2m *f, mp_limb_t *r, const mp_limb_t *p) {
+    px_gf2m_copy(f, r, p);
+    px_gf2m_add(f, r + f->limbs, p, p + f->limbs);
+}
+
+typedef px_binary_curve curve_state;
+typedef px_gf2m field_state;
+#define PREPARE px_binary_prepare
+#define FIELD(name) px_gf2m_##name
+#define is_prepared px_binary_is_prepared
+#include "arith/group/batch_template.h"
+
+px_adder *px_binary_adder_create(px_group *group, const px_domain *curve) {
+    return create_adder(group, group, curve);
 }

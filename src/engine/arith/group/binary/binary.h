@@ -7,11 +7,11 @@
 
 #include "arith/group/binary/gf2m.h"
 #include "arith/group/ladder.h"
+#include "arith/group/lattice.h"
 
 /* The value of a coefficient, where the formulas can use it. */
 typedef enum { PX_IS_ZERO, PX_IS_ONE, PX_IS_ANY } px_coefficient;
 
-typedef struct px_frobenius px_frobenius;
 typedef struct px_binary_curve px_binary_curve;
 
 /* What px_ladder_run does to r[0] and r[1], on one thread. */
@@ -24,12 +24,13 @@ struct px_binary_curve {
     px_coefficient a_is, b_is;
     px_ladder *ladder;
     px_whole_ladder *whole_ladder; /* if set, it runs instead */
-    px_frobenius *frobenius;       /* NULL except on a Koblitz curve */
+    px_lattice *lattice;           /* NULL except on a Koblitz curve */
     px_gf2m field;
     px_gf2m_element a, b;
     px_gf2m_element root_b, fourth_root_b;
     px_gf2m_element a2_plus_b;
     px_gf2m_element ladder_x; /* of the running ladder's base */
+    mp_limb_t prefixes[];     /* PX_PREPARE_BATCH field elements */
 };
 
 /* The time-critical code, compiled once for each field from formulas_template.h. */
@@ -49,23 +50,19 @@ extern const px_binary_formulas px_binary_163, px_binary_233, px_binary_283, px_
 
 /* Members of px_group_ops, from points.c. */
 void px_binary_identity(px_group *group, mp_limb_t *r);
-void px_binary_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat);
 void px_binary_store(px_group *group, mp_limb_t *flat, const mp_limb_t *a);
 void px_binary_neg(px_group *group, mp_limb_t *r, const mp_limb_t *a);
-void px_binary_prepare(px_group *group, mp_limb_t *elements, size_t count);
 void px_binary_ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const mp_limb_t *k,
                       size_t bits);
 
 /* From affine.c. */
+void px_binary_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat);
+void px_binary_prepare(px_group *group, mp_limb_t *elements, size_t count);
 void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times);
 void px_binary_affine_add(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
 
-/* From frobenius.c, for b = 1 and a = 0 or 1. Creating also sets the group's split_bits. */
-px_frobenius *px_frobenius_create(px_binary_curve *curve);
-void px_frobenius_destroy(px_frobenius *frobenius); /* takes NULL too */
-void px_binary_twist(px_group *group, mp_limb_t *r, const mp_limb_t *a);
-void px_binary_split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
-                     const mp_limb_t *k, size_t k_limbs);
+/* Gives a Koblitz curve its `twist` and `split`. */
+bool px_frobenius_init(px_binary_curve *curve, const px_domain *domain, px_error *error);
 
 static inline const px_gf2m *px_binary_field(const px_group *group) {
     return &((const px_binary_curve *)group)->field;
@@ -77,6 +74,11 @@ static inline void px_binary_copy(const px_group *group, mp_limb_t *r, const mp_
 
 static inline bool px_binary_is_infinity(const px_gf2m *field, const mp_limb_t *a) {
     return px_gf2m_is_zero(field, a + 2 * field->limbs);
+}
+
+static inline bool px_binary_is_prepared(const px_gf2m *f, const mp_limb_t *a) {
+    return memcmp(a + 2 * f->limbs, f->one, f->value_limbs * sizeof *a) == 0 ||
+           px_binary_is_infinity(f, a);
 }
 
 #endif

@@ -80,8 +80,8 @@ static void set_equation(px_binary_curve *curve, const px_domain *domain, bool g
 
 static void destroy(px_group *group) {
     px_binary_curve *curve = (px_binary_curve *)group;
-    px_ladder_destroy(curve->ladder);
-    px_frobenius_destroy(curve->frobenius);
+    px_free(curve->ladder);
+    px_lattice_destroy(curve->lattice);
     px_free(curve);
 }
 
@@ -105,19 +105,11 @@ static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
         .ops = ops, .limbs = 3 * curve->field.limbs, .coords = affine ? "affine" : "lopez-dahab"};
 }
 
-static bool add_endomorphism(px_binary_curve *curve, const px_domain *domain, px_error *error) {
-    if (curve->a_is == PX_IS_ANY || curve->b_is != PX_IS_ONE || mpz_sgn(domain->order) == 0) {
-        return true;
-    }
-    curve->frobenius = px_frobenius_create(curve);
-    curve->ops.twist = px_binary_twist;
-    curve->ops.split = px_binary_split;
-    return curve->frobenius || px_no_memory(error);
-}
-
 px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config,
                                  px_error *error) {
-    px_binary_curve *curve = px_alloc(1, sizeof *curve);
+    const size_t limbs = mpz_size(domain->modulus) + 1; /* of an element, at most */
+    px_binary_curve *curve =
+        px_alloc(1, sizeof *curve + PX_PREPARE_BATCH * limbs * sizeof(mp_limb_t));
     if (!curve) {
         (void)px_no_memory(error);
         return NULL;
@@ -131,7 +123,7 @@ px_group *px_binary_curve_create(const px_domain *domain, const px_group_config 
     if (!team && (px_cpu_features() & PX_CPU_VPCLMUL)) {
         curve->whole_ladder = formulas->two_lane_ladder;
     }
-    if (!curve->ladder || !add_endomorphism(curve, domain, error)) {
+    if (!curve->ladder || !px_frobenius_init(curve, domain, error)) {
         destroy(&curve->group);
         return NULL;
     }

@@ -1,24 +1,8 @@
-/* What both coordinate systems share: conversions, negation, and the two ends of the ladder. */
+/* What both coordinate systems share: storing, negation, and the two ends of the ladder. */
 #include "arith/group/binary/binary.h"
-
-static bool needs_inversion(const px_gf2m *f, const mp_limb_t *a) {
-    return memcmp(a + 2 * f->limbs, f->one, f->value_limbs * sizeof *a) != 0 &&
-           !px_binary_is_infinity(f, a);
-}
 
 void px_binary_identity(px_group *group, mp_limb_t *r) {
     memset(r, 0, group->limbs * sizeof *r);
-}
-
-void px_binary_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    const px_gf2m *f = px_binary_field(group);
-    if (flat[2 * f->value_limbs]) {
-        px_binary_identity(group, r);
-        return;
-    }
-    px_gf2m_encode(f, r, flat);
-    px_gf2m_encode(f, r + f->limbs, flat + f->value_limbs);
-    px_gf2m_copy(f, r + 2 * f->limbs, f->one);
 }
 
 void px_binary_store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
@@ -40,60 +24,12 @@ void px_binary_neg(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
     const px_gf2m *f = px_binary_field(group);
     px_gf2m_element product;
     const mp_limb_t *xz = a;
-    if (needs_inversion(f, a)) {
+    if (!px_binary_is_prepared(f, a)) {
         px_gf2m_mul(f, product, a, a + 2 * f->limbs);
         xz = product;
     }
     px_binary_copy(group, r, a);
     px_gf2m_add(f, r + f->limbs, r + f->limbs, xz);
-}
-
-/* X = X s and Y = Y s^2. */
-static void scale(const px_gf2m *f, mp_limb_t *point, const mp_limb_t *s) {
-    px_gf2m_element square;
-    px_gf2m_sqr(f, square, s);
-    px_gf2m_mul(f, point, point, s);
-    px_gf2m_mul(f, point + f->limbs, point + f->limbs, square);
-}
-
-enum { PREPARE_POINTS = 256, PREPARE_LIMBS = 16 * PX_GF2M_LIMBS };
-
-/* Montgomery's trick: one inversion for all the points. products[i] is Z_0 .. Z_i. */
-static void normalise(const px_gf2m *f, mp_limb_t *const *points, size_t count) {
-    const size_t n = f->limbs;
-    mp_limb_t products[PREPARE_LIMBS];
-    px_gf2m_element inverse;
-    px_gf2m_copy(f, products, points[0] + 2 * n);
-    for (size_t i = 1; i < count; i++) {
-        px_gf2m_mul(f, products + i * n, products + (i - 1) * n, points[i] + 2 * n);
-    }
-    px_gf2m_invert(f, inverse, products + (count - 1) * n);
-    for (size_t i = count; i-- > 0;) {
-        mp_limb_t *own_inverse = inverse;
-        if (i > 0) {
-            own_inverse = products + i * n;
-            px_gf2m_mul(f, own_inverse, inverse, products + (i - 1) * n);
-            px_gf2m_mul(f, inverse, inverse, points[i] + 2 * n);
-        }
-        scale(f, points[i], own_inverse);
-        px_gf2m_copy(f, points[i] + 2 * n, f->one);
-    }
-}
-
-void px_binary_prepare(px_group *group, mp_limb_t *elements, size_t count) {
-    const px_gf2m *f = px_binary_field(group);
-    mp_limb_t *pending[PREPARE_POINTS];
-    size_t waiting = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (needs_inversion(f, elements + i * group->limbs)) {
-            pending[waiting++] = elements + i * group->limbs;
-        }
-        const bool full = waiting == PREPARE_POINTS || (waiting + 1) * f->limbs > PREPARE_LIMBS;
-        if (waiting && (full || i + 1 == count)) {
-            normalise(f, pending, waiting);
-            waiting = 0;
-        }
-    }
 }
 
 /* From the base (x, y), (X0 : Z0) = kP and (X1 : Z1) = (k + 1)P, without an inversion:

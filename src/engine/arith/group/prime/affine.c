@@ -1,55 +1,102 @@
-/* Affine coordinates. Z only tells the identity from the other points. */
+/* Affine coordinates, singly and in batches. Z only tells the identity from the other points. */
 #include "arith/group/prime/notation.h"
+#include "base/cpu.h"
 
-/* The third point, negated, on the line through p of slope rise / run that meets x = other_x. */
-static void follow_line(const px_fp *f, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *other_x,
-                        const mp_limb_t *rise, const mp_limb_t *run) {
-    ELEMENT slope, x, t;
-    px_fp_invert(f, slope, run);
-    MUL(slope, slope, rise);
-    SQR(x, slope);
-    SUB(x, x, X(p));
-    SUB(x, x, other_x);
-    SUB(t, X(p), x);
-    MUL(t, t, slope);
-    SUB(Y(r), t, Y(p));
-    COPY(X(r), x);
-    COPY(Z(r), f->one);
+static inline bool find_slope(const px_prime_curve *curve, mp_limb_t *rise, mp_limb_t *run,
+                              const mp_limb_t *p, const mp_limb_t *q) {
+    const px_fp *f = &curve->field;
+    SUB(run, X(q), X(p));
+    SUB(rise, Y(q), Y(p));
+    if (!IS_ZERO(run)) {
+        return true;
+    }
+    ADD(run, Y(p), Y(q));
+    if (IS_ZERO(run)) {
+        return false;
+    }
+    ELEMENT square;
+    SQR(square, X(p));
+    ADD(rise, square, curve->a);
+    ADD(rise, rise, square);
+    ADD(rise, rise, square);
+    return true;
 }
 
-static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times) {
-    const px_prime_curve *curve = px_prime_curve_of(group);
+/* r is neither p nor q. */
+PX_FORMULA void follow_line(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
+                            const mp_limb_t *q, const mp_limb_t *slope) {
     const px_fp *f = &curve->field;
-    for (; times > 0; times--, p = r) {
-        if (IS_ZERO(Z(p)) || IS_ZERO(Y(p))) {
-            px_prime_identity(group, r);
-            return;
-        }
-        ELEMENT xx, rise, run;
-        SQR(xx, X(p));
-        ADD(rise, xx, xx);
-        ADD(rise, rise, xx);
-        ADD(rise, rise, curve->a);
-        ADD(run, Y(p), Y(p));
-        follow_line(f, r, p, X(p), rise, run);
-    }
+    ELEMENT t;
+    ADD(t, X(p), X(q));
+    SQR(X(r), slope);
+    SUB(X(r), X(r), t);
+    SUB(t, X(p), X(r));
+    MUL(t, t, slope);
+    SUB(Y(r), t, Y(p));
 }
 
 static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    const px_fp *f = &px_prime_curve_of(group)->field;
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    const px_fp *f = &curve->field;
+    ELEMENT slope, run;
     if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
         px_prime_add_identity(group, r, p, q);
-        return;
-    }
-    ELEMENT rise, run;
-    SUB(rise, Y(q), Y(p));
-    SUB(run, X(q), X(p));
-    if (IS_ZERO(run)) {
-        px_prime_add_vertical(group, r, p, rise);
+    } else if (find_slope(curve, slope, run, p, q)) {
+        mp_limb_t sum[3 * PX_COUNT(f->p)];
+        px_fp_invert(f, run, run);
+        MUL(slope, slope, run);
+        follow_line(curve, sum, p, q, slope);
+        COPY(Z(sum), f->one);
+        px_prime_copy(group, r, sum);
     } else {
-        follow_line(f, r, p, X(q), rise, run);
+        px_prime_identity(group, r);
+    }
+}
+
+static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times) {
+    for (; times > 0; times--, p = r) {
+        add(group, r, p, p);
     }
 }
 
 const px_prime_system px_prime_affine = {
     .name = "affine", .coordinates = 3, .formulas = {dbl, add, add}};
+
+static bool is_on_curve(const px_prime_curve *curve, const mp_limb_t *p) {
+    const px_fp *f = &curve->field;
+    ELEMENT left, right;
+    SQR(right, X(p));
+    ADD(right, right, curve->a);
+    MUL(right, right, X(p));
+    SQR(left, Y(p));
+    SUB(left, left, right);
+    ADD(left, left, left);
+    ADD(left, left, left);
+    return mpn_cmp(left, curve->b4, (mp_size_t)f->limbs) == 0;
+}
+
+static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
+    COPY(X(r), X(p));
+    px_fp_negate(f, Y(r), Y(p));
+}
+
+typedef px_prime_curve curve_state;
+typedef px_fp field_state;
+#define PREPARE px_prime_prepare
+#define FIELD FN
+#define is_prepared px_prime_is_prepared
+#define scale(curve, p, factor) px_prime_scale(curve, p, p, factor)
+#define set_affine px_prime_set_affine
+#define encode_row px_prime_encode
+#include "arith/group/batch_template.h"
+
+/* A group that keeps its points in vectors has no field for the adder to use. */
+px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
+    px_group *own = group;
+    if (group->ops->identity != px_prime_identity) {
+        const char *kernel = px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed";
+        own = px_group_create(curve, &(px_group_config){.kernel = px_kernel_find(kernel)},
+                              &(px_error){0});
+    }
+    return own ? create_adder(group, own, curve) : NULL;
+}

@@ -72,7 +72,7 @@ void px_prime_times_a(const px_prime_curve *curve, const px_fp *f, mp_limb_t *r,
     }
 }
 
-static bool is_prepared(const px_fp *f, const mp_limb_t *p) {
+bool px_prime_is_prepared(const px_fp *f, const mp_limb_t *p) {
     return IS_ZERO(Z(p)) || mpn_cmp(Z(p), f->one, (mp_size_t)f->limbs) == 0;
 }
 
@@ -90,19 +90,23 @@ void px_prime_scale(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *
     }
 }
 
-static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    const px_prime_curve *curve = px_prime_curve_of(group);
+void px_prime_encode(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *flat) {
     const px_fp *f = &curve->field;
-    if (flat[2 * f->limbs]) {
-        px_prime_identity(group, r);
-        return;
-    }
     px_fp_encode(f, X(r), X(flat));
     px_fp_encode(f, Y(r), Y(flat));
     if (curve->mapped) {
         px_prime_scale(curve, r, r, curve->u);
     }
-    px_prime_set_affine(curve, r);
+}
+
+static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    if (flat[2 * curve->field.limbs]) {
+        px_prime_identity(group, r);
+    } else {
+        px_prime_encode(curve, r, flat);
+        px_prime_set_affine(curve, r);
+    }
 }
 
 static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
@@ -114,7 +118,7 @@ static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
         return;
     }
     mp_limb_t affine[2 * PX_COUNT(f->p)];
-    if (curve->mapped || !is_prepared(f, p)) {
+    if (curve->mapped || !px_prime_is_prepared(f, p)) {
         ELEMENT z;
         if (curve->mapped) {
             MUL(z, Z(p), curve->u);
@@ -136,45 +140,10 @@ static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
     px_fp_negate(f, Y(r), Y(r));
 }
 
-/* Montgomery's trick: one inversion of the product of every Z. */
-static void prepare_batch(px_prime_curve *curve, mp_limb_t *const *points, size_t count) {
-    const px_fp *f = &curve->field;
-    ELEMENT rest, inverse;
-    COPY(curve->prefixes, Z(points[0]));
-    for (size_t i = 1; i < count; i++) {
-        MUL(COORDINATE(curve->prefixes, i), COORDINATE(curve->prefixes, i - 1), Z(points[i]));
-    }
-    px_fp_invert(f, rest, COORDINATE(curve->prefixes, count - 1));
-    for (size_t i = count; i-- > 0;) {
-        if (i > 0) {
-            MUL(inverse, rest, COORDINATE(curve->prefixes, i - 1));
-            MUL(rest, rest, Z(points[i]));
-        }
-        px_prime_scale(curve, points[i], points[i], i > 0 ? inverse : rest);
-        px_prime_set_affine(curve, points[i]);
-    }
-}
-
-static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
-    px_prime_curve *curve = px_prime_curve_of(group);
-    mp_limb_t *batch[PX_PREPARE_BATCH];
-    size_t held = 0;
-    for (size_t i = 0; i < count; i++) {
-        mp_limb_t *point = elements + i * group->limbs;
-        if (!is_prepared(&curve->field, point)) {
-            batch[held++] = point;
-        }
-        if (held == PX_PREPARE_BATCH || (held > 0 && i + 1 == count)) {
-            prepare_batch(curve, batch, held);
-            held = 0;
-        }
-    }
-}
-
 static void destroy(px_group *group) {
     px_prime_curve *curve = px_prime_curve_of(group);
-    px_glv_destroy(curve->glv);
-    px_ladder_destroy(curve->ladder);
+    px_lattice_destroy(curve->lattice);
+    px_free(curve->ladder);
     px_fp_clear(&curve->second_field);
     px_fp_clear(&curve->field);
     px_free(curve);
@@ -268,7 +237,7 @@ static void set_operations(px_prime_curve *curve) {
                                 .add_prepared = mixes ? formulas->add_prepared : formulas->add,
                                 .destroy = destroy,
                                 .neg = negate,
-                                .prepare = mixes ? prepare : NULL};
+                                .prepare = mixes ? px_prime_prepare : NULL};
     if (jacobian && mixes) {
         px_prime_table_init(curve);
     }

@@ -3,13 +3,13 @@
 #define PX_PRIME_H
 
 #include "arith/group/ladder.h"
+#include "arith/group/lattice.h"
 #include "arith/group/prime/fp.h"
 
 /* What the formulas may assume of the coefficient a. */
 typedef enum { PX_A_ANY, PX_A_ZERO, PX_A_MINUS_3 } px_a_shape;
 
 typedef struct px_prime_curve px_prime_curve;
-typedef struct px_glv px_glv;
 
 /* The three hot operations of px_group_ops. */
 typedef struct {
@@ -32,8 +32,6 @@ typedef struct {
 extern const px_prime_system px_prime_affine, px_prime_projective, px_prime_jacobian,
     px_prime_chudnovsky, px_prime_modified_jacobian, px_prime_complete;
 
-enum { PX_PREPARE_BATCH = 256 }; /* points that share an inversion */
-
 struct px_prime_curve {
     px_group group;
     px_group_ops ops;
@@ -48,7 +46,10 @@ struct px_prime_curve {
     px_fp_element u;
 
     px_fp_element table_z; /* the Z that the last table of odd multiples leaves out */
-    px_glv *glv;
+
+    /* For the endomorphism (x, y) -> (beta x, y); NULL if there is none. */
+    px_lattice *lattice;
+    px_fp_element beta;
 
     px_ladder *ladder;
     px_fp second_field; /* for the ladder's second thread */
@@ -63,6 +64,10 @@ static inline px_prime_curve *px_prime_curve_of(px_group *group) {
 
 void px_prime_identity(px_group *group, mp_limb_t *r);
 void px_prime_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *p);
+void px_prime_prepare(px_group *group, mp_limb_t *elements, size_t count);
+/* X and Y of r from a finite flat point. */
+void px_prime_encode(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *flat);
+bool px_prime_is_prepared(const px_fp *f, const mp_limb_t *p);
 /* Makes r the prepared point with the X and Y that it has. */
 void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r);
 /* X and Y of r as if p's Z were multiplied by the factor. */
@@ -86,6 +91,5 @@ void px_prime_table_init(px_prime_curve *curve);
 
 /* Gives the group its `twist` and `split`, if the curve has them. */
 bool px_glv_init(px_prime_curve *curve, const px_domain *domain, px_error *error);
-void px_glv_destroy(px_glv *glv); /* takes NULL too */
 
 #endif

@@ -162,9 +162,8 @@ bool px_prime_ifma_takes(const px_domain *domain) {
     px_domain named;
     px_error unused = {0};
     px_domain_init(&named);
-    const bool same = px_curve_lookup(&named, curve->name, 1, &unused) &&
-                      mpz_cmp(named.modulus, domain->modulus) == 0 &&
-                      mpz_cmp(named.a, domain->a) == 0 && mpz_cmp(named.b, domain->b) == 0;
+    const bool same =
+        px_curve_lookup(&named, curve->name, 1, &unused) && px_domain_compare(&named, domain) == 0;
     px_domain_clear(&named);
     return same;
 }

@@ -1,0 +1,144 @@
+/* Affine points in batches that share one inversion (Montgomery 1987), for either kind of curve:
+ * a group's `prepare`, and its adder. An addition takes five products and a squaring. A row is the
+ * X and Y of a prepared element.
+ *
+ * The including file defines the following.
+ * - PREPARE, the name of the first, and FIELD(name), the field's `element`, `mul` and `invert`.
+ * - The types `curve_state` and `field_state`. The first is the group's, and has the members
+ *   `field` and `prefixes`, which is room for PX_PREPARE_BATCH field elements.
+ * - is_prepared(f, p), scale(curve, p, 1 / Z), and set_affine(curve, p), which sets Z to 1.
+ * - encode_row(curve, row, flat), is_on_curve(curve, row) and negate_row(f, r, row).
+ * - find_slope(curve, rise, run, p, q): the line through p and q has the slope rise / run. False
+ *   if it is vertical.
+ * - follow_line(curve, r, p, q, slope): r = p + q. */
+#include "arith/group/adder.h"
+
+enum { BATCH = 512, PREFETCH_DISTANCE = 8 };
+
+/* prefixes[i] is the product of the points' Z up to the i-th. */
+static void prepare_batch(curve_state *curve, mp_limb_t *const *points, size_t count) {
+    const field_state *f = &curve->field;
+    const size_t n = f->limbs;
+    mp_limb_t *prefixes = curve->prefixes;
+    FIELD(element) rest, inverse;
+    memcpy(prefixes, points[0] + 2 * n, n * sizeof *prefixes);
+    for (size_t i = 1; i < count; i++) {
+        FIELD(mul)(f, prefixes + i * n, prefixes + (i - 1) * n, points[i] + 2 * n);
+    }
+    FIELD(invert)(f, rest, prefixes + (count - 1) * n);
+    for (size_t i = count; i-- > 0;) {
+        if (i > 0) {
+            FIELD(mul)(f, inverse, rest, prefixes + (i - 1) * n);
+            FIELD(mul)(f, rest, rest, points[i] + 2 * n);
+        }
+        scale(curve, points[i], i > 0 ? inverse : rest);
+        set_affine(curve, points[i]);
+    }
+}
+
+void PREPARE(px_group *group, mp_limb_t *elements, size_t count) {
+    curve_state *curve = (curve_state *)group;
+    mp_limb_t *batch[PX_PREPARE_BATCH];
+    size_t held = 0;
+    for (size_t i = 0; i < count; i++) {
+        mp_limb_t *point = elements + i * group->limbs;
+        if (!is_prepared(&curve->field, point)) {
+            batch[held++] = point;
+        }
+        if (held == PX_PREPARE_BATCH || (held > 0 && i + 1 == count)) {
+            prepare_batch(curve, batch, held);
+            held = 0;
+        }
+    }
+}
+
+typedef struct {
+    px_adder adder;
+    curve_state *curve;    /* the adder's group, or one of its own for the same curve */
+    size_t infinity_at;    /* in a flat point */
+    mp_limb_t fractions[]; /* a rise and a run for each addition */
+} affine_adder;
+
+static void negate_rows(px_adder *adder, mp_limb_t *const *rows, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        negate_row(&((affine_adder *)adder)->curve->field, rows[i] + adder->row_limbs, rows[i]);
+    }
+}
+
+static bool load_rows(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
+                      size_t count, bool check) {
+    const affine_adder *self = (affine_adder *)adder;
+    bool sound = true;
+    for (; count-- > 0; flats += stride, rows += 2 * adder->row_limbs) {
+        encode_row(self->curve, rows, flats);
+        sound &= !check || flats[self->infinity_at] || is_on_curve(self->curve, rows);
+        negate_rows(adder, &rows, 1);
+    }
+    return sound;
+}
+
+static void add_rows(px_adder *adder, px_addition *additions, size_t count) {
+    const curve_state *curve = ((affine_adder *)adder)->curve;
+    const field_state *f = &curve->field;
+    const size_t n = f->limbs;
+    mp_limb_t *fraction = ((affine_adder *)adder)->fractions;
+    FIELD(element) product, slope;
+    memcpy(product, f->one, n * sizeof *product);
+    /* Each rise is multiplied by the runs before it, and then over the runs up to its own. */
+    for (size_t i = 0; i < count; i++) {
+        px_prefetch_addition(&additions[PX_MIN(i + PREFETCH_DISTANCE, count - 1)], 2 * n);
+        if (find_slope(curve, fraction, fraction + n, additions[i].a, additions[i].b)) {
+            FIELD(mul)(f, fraction, fraction, product);
+            FIELD(mul)(f, product, product, fraction + n);
+            fraction += 2 * n;
+        } else {
+            additions[i].r = NULL;
+        }
+    }
+    FIELD(invert)(f, product, product);
+    for (const px_addition *each = additions + count; each-- > additions;) {
+        const size_t done = (size_t)(additions + count - 1 - each);
+        px_prefetch_upcoming(adder, 2 * done * adder->row_limbs, 2 * (done + 1) * adder->row_limbs);
+        if (each->r) {
+            fraction -= 2 * n;
+            FIELD(mul)(f, slope, fraction, product);
+            FIELD(mul)(f, product, product, fraction + n);
+            follow_line(curve, each->r, each->a, each->b, slope);
+        }
+    }
+}
+
+static void unload_rows(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
+                        size_t count) {
+    affine_adder *self = (affine_adder *)adder;
+    px_group *own = &self->curve->group;
+    for (size_t i = 0; i < count; i++, elements += adder->group->limbs) {
+        mp_limb_t *point = own == adder->group ? elements : self->fractions;
+        memcpy(point, rows[i], adder->row_limbs * sizeof *point);
+        set_affine(self->curve, point);
+        if (point != elements) {
+            own->ops->store(own, point + own->limbs, point);
+            adder->group->ops->load(adder->group, elements, point + own->limbs);
+        }
+    }
+}
+
+static void destroy_adder(px_adder *adder) {
+    px_group *own = &((affine_adder *)adder)->curve->group;
+    px_group_destroy(own == adder->group ? NULL : own);
+    px_free(adder);
+}
+
+/* Computes on `own`. Unless that is the group itself, it takes it over, even on failure. */
+static px_adder *create_adder(px_group *group, px_group *own, const px_domain *domain) {
+    static const px_adder_ops ops = {load_rows, add_rows, negate_rows, unload_rows, destroy_adder};
+    curve_state *curve = (curve_state *)own;
+    const size_t row_limbs = 2 * curve->field.limbs;
+    affine_adder *self = px_alloc(1, sizeof *self + BATCH * row_limbs * sizeof(mp_limb_t));
+    if (!self) {
+        px_group_destroy(own == group ? NULL : own);
+        return NULL;
+    }
+    *self = (affine_adder){{&ops, group, row_limbs, BATCH, NULL}, curve, px_flat_limbs(domain) - 1};
+    return &self->adder;
+}
