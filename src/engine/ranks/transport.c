@@ -171,8 +171,7 @@ static int find_sender(const px_comm *comm) {
         return -1;
     }
     px_clock_catch_up();
-    const int sender = px_transport_probe(transport->comm, MPI_ANY_SOURCE, PX_TAG_DATA);
-    return sender;
+    return px_transport_probe(transport->comm, MPI_ANY_SOURCE, PX_TAG_DATA);
 }
 
 static int fastest_recv_any(const px_comm *comm, void *data, size_t bytes, bool wait) {

@@ -1,4 +1,4 @@
-/* Inside comm/: the MPI objects behind a world. */
+/* Inside ranks/: the MPI objects behind a world. */
 #ifndef PX_TRANSPORT_H
 #define PX_TRANSPORT_H
 

@@ -20,8 +20,7 @@ struct px_lane_comb {
     void (*destroy)(px_lane_comb *self);
 };
 
-/* The kernel takes the domain, which must stay in place. The comb is not BGMW. NULL if out of
- * memory. */
+/* The kernel takes the domain, and the comb is not BGMW. NULL if out of memory. */
 px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_domain *domain,
                                        const px_comb *comb, px_poller *poller);
 px_lane_comb *px_lane_comb_of_points(const px_lanes_kernel *kernel, const px_domain *domain,

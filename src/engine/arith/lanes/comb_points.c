@@ -45,22 +45,12 @@ static px_word *entry_at(const point_comb *c, size_t block, size_t size) {
     return c->entries + (block * px_comb_digit_bound(&c->comb) + size) * 2 * c->digits;
 }
 
-static void get_entries(const point_comb *c, px_lane_affine *r, const px_word **rows) {
-    const px_lane_arithmetic *arithmetic = c->curve.field.arithmetic;
-    arithmetic->gather(r->x.words, rows, c->digits);
-    for (size_t lane = 0; lane < c->width; lane++) {
-        rows[lane] += c->digits;
-    }
-    arithmetic->gather(r->w.words, rows, c->digits);
-}
-
 /* The lanes take `count` adjacent entries, and spare lanes repeat the last. */
 static void get_adjacent(const point_comb *c, term *r, const px_word *first, size_t count) {
-    const px_word *rows[PX_MAX_WIDTH];
-    for (size_t lane = 0; lane < c->width; lane++) {
-        rows[lane] = first + PX_MIN(lane, count - 1) * 2 * c->digits;
-    }
-    get_entries(c, &r->point, rows);
+    const px_lane_arithmetic *arithmetic = c->curve.field.arithmetic;
+    px_gather_rows(arithmetic, r->point.x.words, c->digits, first, 2 * c->digits, count);
+    px_gather_rows(arithmetic, r->point.w.words, c->digits, first + c->digits, 2 * c->digits,
+                   count);
     r->present = c->all;
 }
 
@@ -73,10 +63,8 @@ static void put_entry(const point_comb *c, px_word *entry, const px_lane_affine 
 
 static void select_affine(const px_lane_field *f, px_lane_affine *r, const px_lane_affine *p,
                           unsigned mask) {
-    if (mask) {
-        px_lane_select(f, &r->x, &p->x, mask);
-        px_lane_select(f, &r->w, &p->w, mask);
-    }
+    px_lane_select(f, &r->x, &p->x, mask);
+    px_lane_select(f, &r->w, &p->w, mask);
 }
 
 /* p += q, given 1 / 2(x_q - x_p). The numbers bound each result, in the units of field.h. */
@@ -93,8 +81,7 @@ static void add_with_inverse(const point_comb *c, term *p, const term *q,
     px_lane_mul_sub(f, &sum.w, &slope, &run, &a->w);  /* 2 */
     select_affine(f, &sum, a, c->all & ~q->present);
     select_affine(f, &sum, b, q->present & ~p->present);
-    px_lane_copy(f, &p->point.x, &sum.x);
-    px_lane_copy(f, &p->point.w, &sum.w);
+    select_affine(f, &p->point, &sum, c->all);
     p->present |= q->present;
 }
 
@@ -207,26 +194,16 @@ static void find_term(const point_comb *c, term_rows *r, const register_work *wo
 
 static void get_term(const point_comb *c, term *r, term_rows *where) {
     const px_lane_field *f = &c->curve.field;
-    get_entries(c, &r->point, where->rows);
+    f->arithmetic->gather(r->point.x.words, where->rows, c->digits);
+    for (size_t lane = 0; lane < c->width; lane++) {
+        where->rows[lane] += c->digits;
+    }
+    f->arithmetic->gather(r->point.w.words, where->rows, c->digits);
     r->present = where->present;
     if (where->negative) {
         px_lane_element negated;
         px_lane_sub(f, &negated, &f->zero, &r->point.w);
         px_lane_select(f, &r->point.w, &negated, where->negative);
-    }
-}
-
-static void select_jacobian(const point_comb *c, px_lane_jacobian *r, const px_lane_affine *p,
-                            const px_lane_element *z, unsigned mask) {
-    const px_lane_field *f = &c->curve.field;
-    if (mask == c->all) {
-        px_lane_copy(f, &r->x, &p->x);
-        px_lane_copy(f, &r->w, &p->w);
-        px_lane_copy(f, &r->z, z);
-    } else if (mask) {
-        px_lane_select(f, &r->x, &p->x, mask);
-        px_lane_select(f, &r->w, &p->w, mask);
-        px_lane_select(f, &r->z, z, mask);
     }
 }
 
@@ -241,30 +218,26 @@ static void add_term(const point_comb *c, running_sum *sum, const term *t,
             px_lane_affine scaled;
             px_lane_jacobian moved;
             px_lane_scale(&c->curve, &scaled, &old->x, &old->w, z);
-            select_jacobian(c, &moved, &scaled, &old->z, c->all);
+            px_lane_select_point(f, &moved, &scaled.x, &scaled.w, &old->z, c->all);
             px_lane_add_affine(&c->curve, sum->point, &moved, &t->point);
             px_lane_mul(f, &sum->point->z, &sum->point->z, z);
         } else {
             px_lane_add_affine(&c->curve, sum->point, old, &t->point);
         }
-        const unsigned kept = sum->present & ~t->present;
-        px_lane_select(f, &sum->point->x, &old->x, kept);
-        px_lane_select(f, &sum->point->w, &old->w, kept);
-        px_lane_select(f, &sum->point->z, &old->z, kept);
+        px_lane_select_point(f, sum->point, &old->x, &old->w, &old->z, sum->present & ~t->present);
     }
-    select_jacobian(c, sum->point, &t->point, z ? z : &f->one,
-                    sum->present ? t->present & ~sum->present : c->all);
+    px_lane_select_point(f, sum->point, &t->point.x, &t->point.w, z ? z : &f->one,
+                         sum->present ? t->present & ~sum->present : c->all);
     sum->present |= t->present;
 }
 
 /* Each lane adds the sum of the lane that is so far from it. `spare` is scratch. */
 static void add_across_lanes(const point_comb *c, running_sum *sum, size_t apart, term *spare) {
     px_lane_element z;
-    for (size_t i = 0; i < c->digits * c->width; i++) {
-        spare->point.x.words[i] = sum->point->x.words[i ^ apart];
-        spare->point.w.words[i] = sum->point->w.words[i ^ apart];
-        z.words[i] = sum->point->z.words[i ^ apart];
-    }
+    const size_t words = c->digits * c->width;
+    px_swap_lanes(spare->point.x.words, sum->point->x.words, words, apart);
+    px_swap_lanes(spare->point.w.words, sum->point->w.words, words, apart);
+    px_swap_lanes(z.words, sum->point->z.words, words, apart);
     spare->present = 0;
     for (size_t lane = 0; lane < c->width; lane++) {
         spare->present |= (sum->present >> (lane ^ apart) & 1) << lane;
@@ -400,7 +373,7 @@ static uint64_t multiply(px_lane_comb *self, px_value *const *results, const mp_
 
 static void destroy(px_lane_comb *self) {
     point_comb *c = (point_comb *)self;
-    px_lane_curve_clear(&c->curve);
+    px_lane_field_clear(&c->curve.field);
     px_free(c->entries);
     px_free(c);
 }

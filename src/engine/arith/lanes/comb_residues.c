@@ -4,14 +4,12 @@
 
 #include "arith/lanes/comb.h"
 #include "arith/lanes/moduli.h"
-#include "arith/lanes/numbers.h"
 
 typedef struct {
     px_lane_comb interface;
     px_lane_ring ring;
     px_comb comb;
     px_poller *poller;
-    mpz_srcptr moduli[PX_MAX_WIDTH];
     size_t width, row_words;
     px_word *entries;
     px_word *power, *operand; /* numbers */
@@ -28,23 +26,12 @@ static px_word *row_at(const residue_comb *c, size_t block, size_t digit) {
     return c->entries + ((block << c->comb.teeth) + digit) * c->row_words;
 }
 
-/* The lanes take `count` adjacent rows, and spare lanes repeat the last. */
-static void list_rows(const residue_comb *c, px_word **rows, px_word *first, size_t count) {
-    for (size_t lane = 0; lane < c->width; lane++) {
-        rows[lane] = first + PX_MIN(lane, count - 1) * c->row_words;
-    }
-}
-
-static void get_rows(const residue_comb *c, px_word *r, px_word *first, size_t count) {
-    px_word *rows[PX_MAX_WIDTH];
-    list_rows(c, rows, first, count);
-    c->ring.arithmetic->gather(r, (const px_word *const *)rows, c->ring.moduli.digits);
+static void get_rows(const residue_comb *c, px_word *r, const px_word *first, size_t count) {
+    px_gather_rows(c->ring.arithmetic, r, c->ring.moduli.digits, first, c->row_words, count);
 }
 
 static void put_rows(const residue_comb *c, px_word *first, size_t count, const px_word *a) {
-    px_word *rows[PX_MAX_WIDTH];
-    list_rows(c, rows, first, count);
-    c->ring.arithmetic->scatter(rows, a, c->ring.moduli.digits);
+    px_scatter_rows(c->ring.arithmetic, a, c->ring.moduli.digits, first, c->row_words, count);
 }
 
 static void load_teeth(residue_comb *c, const px_value *teeth) {
@@ -55,7 +42,7 @@ static void load_teeth(residue_comb *c, const px_value *teeth) {
         for (size_t lane = 0; lane < c->width; lane++) {
             numbers[lane] = teeth[first + PX_MIN(lane, count - 1)].x;
         }
-        px_lanes_load(ring->arithmetic, c->power, ring->moduli.digits, numbers, ring->scratch);
+        px_lane_ring_load(ring, c->power, numbers);
         px_lane_ring_mul(ring, c->power, c->power, ring->r_squared);
         put_rows(c, c->teeth + first * c->row_words, count, c->power);
     }
@@ -139,16 +126,13 @@ static void run_register(residue_comb *c, px_value *const *results, const mp_lim
     }
     multiply_entries(c, &work);
     for (size_t apart = 1; apart < work.lanes; apart *= 2) {
-        for (size_t i = 0; i < ring->moduli.digits * c->width; i++) {
-            c->operand[i] = c->power[i ^ apart];
-        }
+        px_swap_lanes(c->operand, c->power, ring->moduli.digits * c->width, apart);
         px_lane_ring_mul(ring, c->power, c->power, c->operand);
     }
     if (c->comb.spacing > 1) {
         px_lane_ring_mul(ring, c->power, c->power, ring->unit);
     }
-    px_lanes_store(ring->arithmetic, powers, c->power, ring->moduli.digits, c->moduli,
-                   ring->scratch);
+    px_lane_ring_store(ring, powers, c->power);
 }
 
 static uint64_t multiply(px_lane_comb *self, px_value *const *results, const mp_limb_t *scalars,
@@ -187,7 +171,7 @@ px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_d
                         .row_words = words};
     c->entries = px_alloc_entries(px_comb_entries(comb) * words);
     c->power = px_alloc_limbs((2 * width + 1 + PX_MAX_TEETH) * words);
-    if (!px_lane_ring_init(&c->ring, arithmetic, px_domain_bits(domain)) || !c->entries ||
+    if (!px_lane_ring_init_shared(&c->ring, arithmetic, domain->modulus) || !c->entries ||
         !c->power) {
         destroy(&c->interface);
         return NULL;
@@ -195,11 +179,7 @@ px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_d
     c->operand = c->power + width * words;
     c->one = c->operand + width * words;
     c->teeth = c->one + words;
-    for (size_t lane = 0; lane < width; lane++) {
-        c->moduli[lane] = domain->modulus;
-    }
     const unsigned mode = arithmetic->enter();
-    px_lane_ring_set(&c->ring, c->moduli);
     px_lane_ring_mul(&c->ring, c->power, c->ring.unit, c->ring.r_squared);
     put_rows(c, c->one, 1, c->power);
     arithmetic->leave(mode);

@@ -114,27 +114,13 @@ void px_lane_encode(const px_lane_field *f, px_lane_element *r, const mpz_srcptr
 /* As px_lane_decode, but the factor R stays. */
 static void store(const px_lane_field *f, const mpz_ptr *results, const px_lane_element *a) {
     conversion_room room;
-    mpz_srcptr moduli[PX_MAX_WIDTH];
-    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
-        moduli[lane] = f->p;
-    }
-    px_lanes_store(f->arithmetic, results, a->words, f->digits, moduli, (px_word *)room);
+    px_lanes_store(f->arithmetic, results, a->words, f->digits, f->p, 0, (px_word *)room);
 }
 
 void px_lane_decode(const px_lane_field *f, const mpz_ptr *results, const px_lane_element *a) {
     px_lane_element plain;
     px_lane_mul(f, &plain, a, &f->integer_one);
     store(f, results, &plain);
-}
-
-void px_lane_select(const px_lane_field *f, px_lane_element *r, const px_lane_element *a,
-                    unsigned mask) {
-    const size_t width = f->arithmetic->width;
-    for (; mask; mask &= mask - 1) {
-        for (size_t i = (size_t)__builtin_ctz(mask); i < f->digits * width; i += width) {
-            r->words[i] = a->words[i];
-        }
-    }
 }
 
 /* f->number = one lane of a, with its factor R. */
@@ -151,9 +137,7 @@ static bool invert_across_lanes(px_lane_field *f, px_lane_element *a) {
     const size_t width = f->arithmetic->width;
     size_t levels = 0;
     for (size_t apart = 1; apart < width; apart *= 2, levels++) {
-        for (size_t i = 0; i < f->digits * width; i++) {
-            partners[levels].words[i] = a->words[i ^ apart];
-        }
+        px_swap_lanes(partners[levels].words, a->words, f->digits * width, apart);
         px_lane_mul(f, a, a, &partners[levels]);
     }
     read_lane(f, a, 0);

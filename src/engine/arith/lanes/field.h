@@ -40,13 +40,24 @@ void px_lane_decode(const px_lane_field *f, const mpz_ptr *results, const px_lan
 uint64_t px_lane_invert(px_lane_field *f, px_lane_element *elements, size_t count,
                         px_lane_element *scratch);
 
-/* r = a in the lanes of the mask. */
-void px_lane_select(const px_lane_field *f, px_lane_element *r, const px_lane_element *a,
-                    unsigned mask);
-
 static inline void px_lane_copy(const px_lane_field *f, px_lane_element *r,
                                 const px_lane_element *a) {
     memcpy(r, a, f->digits * f->arithmetic->width * sizeof(px_word));
+}
+
+/* r = a in the lanes of the mask. */
+static inline void px_lane_select(const px_lane_field *f, px_lane_element *r,
+                                  const px_lane_element *a, unsigned mask) {
+    const size_t width = f->arithmetic->width, words = f->digits * width;
+    if (mask + 1 == 1U << width) {
+        px_lane_copy(f, r, a);
+        return;
+    }
+    for (; mask; mask &= mask - 1) {
+        for (size_t i = (size_t)__builtin_ctz(mask); i < words; i += width) {
+            r->words[i] = a->words[i];
+        }
+    }
 }
 
 /* r = ab, below 1 + ab/16. */

@@ -19,17 +19,8 @@
 #include <xmmintrin.h>
 #endif
 
-#include "arith/lanes/multiples.h"
-#include "arith/lanes/powers.h"
+#include "arith/lanes/kinds.h"
 #include "base/cpu.h"
-
-struct px_lanes {
-    const px_lane_arithmetic *arithmetic;
-    px_cancel *cancel;
-    /* One of these two. */
-    px_lane_powers *powers;
-    px_lane_multiples *multiples;
-};
 
 static bool takes(const px_domain *domain) {
     const size_t limit =
@@ -85,43 +76,52 @@ px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, 
                      kernel->name, PX_LANES_MAX_MODULUS_BITS, PX_LANES_MAX_CURVE_BITS);
         return NULL;
     }
-    px_lanes *lanes = px_alloc(1, sizeof *lanes);
-    if (lanes) {
-        lanes->arithmetic = kernel->arithmetic;
-        if (like->kind == PX_RESIDUES) {
-            lanes->powers = px_lane_powers_create(kernel->arithmetic, px_domain_bits(like));
-        } else {
-            lanes->multiples = px_lane_multiples_create(kernel->arithmetic, like);
-        }
-    }
-    if (!lanes || !(lanes->powers || lanes->multiples)) {
-        px_free(lanes);
+    px_lanes *lanes = like->kind == PX_RESIDUES
+                          ? px_lane_powers_create(kernel->arithmetic, px_domain_bits(like))
+                          : px_lane_multiples_create(kernel->arithmetic, like);
+    if (!lanes) {
         (void)px_no_memory(error);
-        return NULL;
     }
     return lanes;
 }
 
 void px_lanes_destroy(px_lanes *lanes) {
-    if (lanes && lanes->powers) {
-        px_lane_powers_destroy(lanes->powers);
-    } else if (lanes) {
-        px_lane_multiples_destroy(lanes->multiples);
+    if (lanes) {
+        lanes->destroy(lanes);
     }
-    px_free(lanes);
 }
 
 void px_lanes_watch(px_lanes *lanes, px_cancel *cancel) {
     lanes->cancel = cancel;
 }
 
+/* A register takes as long as its longest request, so like goes with like, and the shortest go into
+ * one that is not full. */
 uint64_t px_lanes_run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
                       size_t count) {
+    unsigned char order[PX_LANES_MAX_REQUESTS];
+    uint64_t lengths[PX_LANES_MAX_REQUESTS];
+    for (size_t i = 0; i < count; i++) {
+        lengths[i] = lanes->length(lanes, requests[i]);
+        size_t at = i;
+        for (; at > 0 && lengths[order[at - 1]] < lengths[i]; at--) {
+            order[at] = order[at - 1];
+        }
+        order[at] = (unsigned char)i;
+    }
+    const px_request *sorted[PX_LANES_MAX_REQUESTS];
+    px_value *sorted_results[PX_LANES_MAX_REQUESTS];
+    size_t taken = 0;
+    for (; taken < count && lengths[order[taken]] > 0; taken++) {
+        sorted[taken] = requests[order[taken]];
+        sorted_results[taken] = results[order[taken]];
+    }
     const unsigned mode = lanes->arithmetic->enter();
-    const uint64_t left_out =
-        lanes->powers
-            ? px_lane_powers_run(lanes->powers, results, requests, count, lanes->cancel)
-            : px_lane_multiples_run(lanes->multiples, results, requests, count, lanes->cancel);
+    const uint64_t failed = taken ? lanes->run(lanes, sorted_results, sorted, taken) : 0;
     lanes->arithmetic->leave(mode);
+    uint64_t left_out = 0;
+    for (size_t i = 0; i < count; i++) {
+        left_out |= (uint64_t)(i >= taken || (failed >> i & 1)) << order[i];
+    }
     return left_out;
 }

@@ -1,7 +1,5 @@
 #include "arith/lanes/moduli.h"
 
-#include "arith/lanes/numbers.h"
-
 enum { MAX_LEVELS = 3, COLUMN_LIMIT = 1 << (63 - PX_DIGIT_BITS) };
 
 /* A column of a schoolbook product of n digits has at most 2n halves of products, and the carries
@@ -134,7 +132,22 @@ void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli) {
             r_squared[lane] = ring->remainders[lane];
         }
     }
-    px_lanes_load(arithmetic, m->modulus, m->digits, moduli, ring->scratch);
-    px_lanes_load(arithmetic, ring->r_squared, m->digits, r_squared, ring->scratch);
+    px_lane_ring_load(ring, m->modulus, moduli);
+    px_lane_ring_load(ring, ring->r_squared, r_squared);
     m->montgomery->prepare(m);
+}
+
+bool px_lane_ring_init_shared(px_lane_ring *ring, const px_lane_arithmetic *arithmetic,
+                              const mpz_t modulus) {
+    if (!px_lane_ring_init(ring, arithmetic, px_bit_length(modulus))) {
+        return false;
+    }
+    mpz_srcptr moduli[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
+        moduli[lane] = modulus;
+    }
+    const unsigned mode = arithmetic->enter();
+    px_lane_ring_set(ring, moduli);
+    arithmetic->leave(mode);
+    return true;
 }

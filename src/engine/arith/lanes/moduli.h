@@ -2,7 +2,7 @@
 #ifndef PX_LANES_MODULI_H
 #define PX_LANES_MODULI_H
 
-#include "arith/lanes/arithmetic.h"
+#include "arith/lanes/numbers.h"
 
 typedef struct {
     const px_lane_arithmetic *arithmetic;
@@ -25,6 +25,22 @@ void px_lane_ring_clear(px_lane_ring *ring);
 /* Takes one modulus for each lane, and costs little if they are the last ones. Like the products,
  * it needs the arithmetic's `enter`. */
 void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli);
+
+/* px_lane_ring_init, and then one modulus for every lane. */
+bool px_lane_ring_init_shared(px_lane_ring *ring, const px_lane_arithmetic *arithmetic,
+                              const mpz_t modulus);
+
+/* px_lanes_load and px_lanes_store, for the moduli that were set last. */
+static inline void px_lane_ring_load(const px_lane_ring *ring, px_word *r,
+                                     const mpz_srcptr *numbers) {
+    px_lanes_load(ring->arithmetic, r, ring->moduli.digits, numbers, ring->scratch);
+}
+
+static inline void px_lane_ring_store(const px_lane_ring *ring, const mpz_ptr *results,
+                                      const px_word *a) {
+    px_lanes_store(ring->arithmetic, results, a, ring->moduli.digits, (mpz_srcptr)ring->modulus, 1,
+                   ring->scratch);
+}
 
 /* r = ab/R, below 2m if a and b are. r may be an operand. */
 static inline void px_lane_ring_mul(const px_lane_ring *ring, px_word *r, const px_word *a,

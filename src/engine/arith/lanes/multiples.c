@@ -2,15 +2,15 @@
  * entry from an affine table that is kept in rows. A whole call has two inversions: one for all its
  * tables and one for all its results. A lane that meets a special case ends with Z = 0, which those
  * inversions find. */
-#include "arith/lanes/multiples.h"
-
 #include <stdlib.h>
 
+#include "arith/lanes/kinds.h"
 #include "arith/lanes/numbers.h"
 #include "arith/lanes/points.h"
 #include "arith/recode/bits.h"
 
 enum { MAX_WINDOW = 5, MAX_ENTRIES = 1 << (MAX_WINDOW - 1), POLL_WINDOWS = 256 };
+enum { MOST_REGISTERS = PX_LANES_MAX_REQUESTS / 2 };
 
 _Static_assert(PX_LANES_MAX_CURVE_BITS == PX_MAX_FIELD_DIGITS * PX_DIGIT_BITS - 4,
                "the longest field must hold the longest curve");
@@ -27,45 +27,16 @@ typedef struct {
 /* The parts of a table entry. */
 enum { ENTRY_X, ENTRY_W, ENTRY_MINUS_W, ENTRY_PARTS };
 
-struct px_lane_multiples {
+typedef struct {
+    px_lanes lanes;
     px_domain domain;
-    px_cancel *cancel;
     size_t windows; /* counted to space the polls */
     px_lane_curve curve;
     px_word table[MAX_ENTRIES * ENTRY_PARTS * PX_MAX_WIDTH * PX_PADDED_FIELD_DIGITS];
     /* One of each for every register. */
-    register_state *registers;
-    px_lane_element *z, *scratch;
-};
-
-px_lane_multiples *px_lane_multiples_create(const px_lane_arithmetic *arithmetic,
-                                            const px_domain *curve) {
-    const size_t registers = PX_LANES_MAX_REQUESTS / arithmetic->width;
-    px_lane_multiples *m = px_alloc(1, sizeof *m);
-    if (!m) {
-        return NULL;
-    }
-    px_domain_init(&m->domain);
-    px_domain_set(&m->domain, curve);
-    px_lane_curve_init(&m->curve, arithmetic, curve);
-    m->registers = px_alloc(registers, sizeof *m->registers);
-    m->z = px_alloc(registers, sizeof *m->z);
-    m->scratch = px_alloc(registers, sizeof *m->scratch);
-    if (!m->registers || !m->z || !m->scratch) {
-        px_lane_multiples_destroy(m);
-        return NULL;
-    }
-    return m;
-}
-
-void px_lane_multiples_destroy(px_lane_multiples *m) {
-    px_free(m->registers);
-    px_free(m->z);
-    px_free(m->scratch);
-    px_lane_curve_clear(&m->curve);
-    px_domain_clear(&m->domain);
-    px_free(m);
-}
+    px_lane_element z[MOST_REGISTERS], scratch[MOST_REGISTERS];
+    register_state registers[];
+} lane_multiples;
 
 /* An entry costs about as much as an addition. */
 static unsigned choose_window(size_t bits) {
@@ -82,28 +53,24 @@ static size_t entries_of(const register_state *state) {
 }
 
 /* Where a lane keeps a part of `multiple` times its point. */
-static px_word *table_row(px_lane_multiples *m, size_t multiple, size_t part, size_t lane) {
+static px_word *table_row(lane_multiples *m, size_t multiple, size_t part, size_t lane) {
     const size_t row = ((multiple - 1) * ENTRY_PARTS + part) * PX_MAX_WIDTH + lane;
     return m->table + row * px_padded(m->curve.field.digits);
 }
 
-static void put_entry(px_lane_multiples *m, size_t multiple, const px_lane_affine *point) {
+static void put_entry(lane_multiples *m, size_t multiple, const px_lane_affine *point) {
     const px_lane_field *f = &m->curve.field;
     px_lane_element minus_w;
     px_lane_sub(f, &minus_w, &f->zero, &point->w);
     const px_lane_element *const parts[ENTRY_PARTS] = {&point->x, &point->w, &minus_w};
     for (size_t part = 0; part < ENTRY_PARTS; part++) {
-        px_word *rows[PX_MAX_WIDTH];
-        for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
-            rows[lane] = table_row(m, multiple, part, lane);
-        }
-        f->arithmetic->scatter(rows, parts[part]->words, f->digits);
+        px_scatter_rows(f->arithmetic, parts[part]->words, f->digits,
+                        table_row(m, multiple, part, 0), px_padded(f->digits), PX_MAX_WIDTH);
     }
 }
 
 /* `inverse` is 1/Z of the register's last multiple, and is used up. */
-static void fill_table(px_lane_multiples *m, const register_state *state,
-                       px_lane_element *inverse) {
+static void fill_table(lane_multiples *m, const register_state *state, px_lane_element *inverse) {
     for (size_t multiple = entries_of(state); multiple >= 2; multiple--) {
         const px_lane_multiple *each = &state->multiples[multiple - 2];
         px_lane_affine point;
@@ -122,7 +89,7 @@ static int signed_digit(const mpz_t k, size_t at, unsigned length) {
 }
 
 /* r = each lane's entry for its digit. Returns the mask of the lanes whose digit is not 0. */
-static unsigned get_entries(px_lane_multiples *m, px_lane_affine *r, const register_state *state,
+static unsigned get_entries(lane_multiples *m, px_lane_affine *r, const register_state *state,
                             size_t at, unsigned length) {
     const px_lane_field *f = &m->curve.field;
     const px_word *x[PX_MAX_WIDTH];
@@ -140,17 +107,8 @@ static unsigned get_entries(px_lane_multiples *m, px_lane_affine *r, const regis
     return nonzero;
 }
 
-static void select_point(const px_lane_field *f, px_lane_jacobian *r, const px_lane_element *x,
-                         const px_lane_element *w, const px_lane_element *z, unsigned mask) {
-    if (mask) {
-        px_lane_select(f, &r->x, x, mask);
-        px_lane_select(f, &r->w, w, mask);
-        px_lane_select(f, &r->z, z, mask);
-    }
-}
-
 /* Multiplies the register's point by its scalars, with the table filled. z = the result's Z. */
-static void multiply(px_lane_multiples *m, register_state *state, px_lane_element *z) {
+static void multiply(lane_multiples *m, register_state *state, px_lane_element *z) {
     const px_lane_field *f = &m->curve.field;
     const unsigned all = (1U << f->arithmetic->width) - 1;
     px_lane_jacobian points[2];
@@ -161,18 +119,16 @@ static void multiply(px_lane_multiples *m, register_state *state, px_lane_elemen
     /* Until its first nonzero digit, a lane computes on a point that is then thrown away. */
     size_t at = PX_MAX(state->bits + 1, state->window) - state->window;
     unsigned started = get_entries(m, &entry, state, at, state->window);
-    px_lane_copy(f, &sum->x, &entry.x);
-    px_lane_copy(f, &sum->w, &entry.w);
-    px_lane_copy(f, &sum->z, &f->one);
-    while (at > 0 && !(++m->windows % POLL_WINDOWS == 0 && px_cancel_poll(m->cancel))) {
+    px_lane_select_point(f, sum, &entry.x, &entry.w, &f->one, all);
+    while (at > 0 && !(++m->windows % POLL_WINDOWS == 0 && px_cancel_poll(m->lanes.cancel))) {
         const unsigned length = (unsigned)PX_MIN(state->window, at);
         at -= length;
         const unsigned nonzero = get_entries(m, &entry, state, at, length);
         px_lane_double(&m->curve, sum, length);
         if (nonzero) {
             px_lane_add_affine(&m->curve, next, sum, &entry);
-            select_point(f, next, &sum->x, &sum->w, &sum->z, all & ~nonzero);
-            select_point(f, next, &entry.x, &entry.w, &f->one, nonzero & ~started);
+            px_lane_select_point(f, next, &sum->x, &sum->w, &sum->z, all & ~nonzero);
+            px_lane_select_point(f, next, &entry.x, &entry.w, &f->one, nonzero & ~started);
             started |= nonzero;
             px_lane_jacobian *const old = sum;
             sum = next;
@@ -184,15 +140,14 @@ static void multiply(px_lane_multiples *m, register_state *state, px_lane_elemen
     px_lane_copy(f, z, &sum->z);
 }
 
-/* Loads the `count` requests that `order` names, which fit one register, and computes the multiples
- * for their table. Spare lanes repeat the last request. */
-static void start_register(px_lane_multiples *m, register_state *state, px_lane_element *z,
-                           const px_request *const *requests, const unsigned char *order,
-                           size_t count) {
+/* Loads `count` requests, which fit one register, and computes the multiples for their table. Spare
+ * lanes repeat the last request. */
+static void start_register(lane_multiples *m, register_state *state, px_lane_element *z,
+                           const px_request *const *requests, size_t count) {
     const px_value *points[PX_MAX_WIDTH] = {0};
     state->bits = 0;
     for (size_t lane = 0; lane < m->curve.field.arithmetic->width; lane++) {
-        const px_request *request = requests[order[PX_MIN(lane, count - 1)]];
+        const px_request *request = requests[PX_MIN(lane, count - 1)];
         points[lane] = &request->base;
         state->scalars[lane] = request->k;
         state->bits = PX_MAX(state->bits, px_bit_length(request->k));
@@ -202,15 +157,14 @@ static void start_register(px_lane_multiples *m, register_state *state, px_lane_
     px_lane_small_multiples(&m->curve, state->multiples, z, &state->point, entries_of(state) - 1);
 }
 
-/* Computes the `count` >= 1 requests that `order` names. Returns the mask of those left out. */
-static uint64_t run_in_order(px_lane_multiples *m, px_value *const *results,
-                             const px_request *const *requests, const unsigned char *order,
-                             size_t count) {
+static uint64_t run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
+                    size_t count) {
+    lane_multiples *m = (lane_multiples *)lanes;
     px_lane_field *f = &m->curve.field;
     const size_t width = f->arithmetic->width;
     const size_t registers = px_ceil_div(count, width);
     for (size_t i = 0; i < registers; i++) {
-        start_register(m, &m->registers[i], &m->z[i], requests, order + i * width,
+        start_register(m, &m->registers[i], &m->z[i], requests + i * width,
                        PX_MIN(width, count - i * width));
     }
     uint64_t special = px_lane_invert(f, m->z, registers, m->scratch);
@@ -219,41 +173,40 @@ static uint64_t run_in_order(px_lane_multiples *m, px_value *const *results,
         multiply(m, &m->registers[i], &m->z[i]);
     }
     special |= px_lane_invert(f, m->z, registers, m->scratch);
-
-    uint64_t left_out = 0;
     for (size_t i = 0; i < registers; i++) {
         px_value *wanted[PX_MAX_WIDTH] = {0};
         for (size_t at = i * width; at < PX_MIN(count, (i + 1) * width); at++) {
-            if (special >> at & 1) {
-                left_out |= UINT64_C(1) << order[at];
-            } else {
-                wanted[at - i * width] = results[order[at]];
-            }
+            wanted[at - i * width] = special >> at & 1 ? NULL : results[at];
         }
         px_lane_affine *point = &m->registers[i].point;
         px_lane_scale(&m->curve, point, &point->x, &point->w, &m->z[i]);
         px_lane_decode_points(&m->curve, wanted, point);
     }
-    return left_out;
+    return special;
 }
 
-uint64_t px_lane_multiples_run(px_lane_multiples *m, px_value *const *results,
-                               const px_request *const *requests, size_t count, px_cancel *cancel) {
-    m->cancel = cancel;
-    unsigned char order[PX_LANES_MAX_REQUESTS];
-    uint64_t keys[PX_LANES_MAX_REQUESTS] = {0};
-    uint64_t left_out = 0;
-    size_t taken = 0;
-    for (size_t i = 0; i < count; i++) {
-        const px_request *request = requests[i];
-        if (request->base.infinity || mpz_sgn(request->k) == 0 ||
-            px_domain_compare(request->domain, &m->domain) != 0) {
-            left_out |= UINT64_C(1) << i;
-        } else {
-            keys[i] = px_bit_length(request->k);
-            order[taken++] = (unsigned char)i;
-        }
+static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
+    const px_domain *curve = &((const lane_multiples *)lanes)->domain;
+    const bool taken = !request->base.infinity && px_domain_compare(request->domain, curve) == 0;
+    return taken ? px_bit_length(request->k) : 0;
+}
+
+static void destroy(px_lanes *lanes) {
+    lane_multiples *m = (lane_multiples *)lanes;
+    px_lane_field_clear(&m->curve.field);
+    px_domain_clear(&m->domain);
+    px_free(m);
+}
+
+px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const px_domain *curve) {
+    const size_t registers = PX_LANES_MAX_REQUESTS / arithmetic->width;
+    lane_multiples *m = px_alloc(1, sizeof *m + registers * sizeof *m->registers);
+    if (!m) {
+        return NULL;
     }
-    px_sort_longest_first(order, taken, keys);
-    return taken ? left_out | run_in_order(m, results, requests, order, taken) : left_out;
+    m->lanes = (px_lanes){length_of, run, destroy, arithmetic, NULL};
+    px_domain_init(&m->domain);
+    px_domain_set(&m->domain, curve);
+    px_lane_curve_init(&m->curve, arithmetic, curve);
+    return &m->lanes;
 }

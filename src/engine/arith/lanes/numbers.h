@@ -18,9 +18,37 @@ static inline size_t px_conversion_room(size_t digits) {
 void px_lanes_load(const px_lane_arithmetic *arithmetic, px_word *r, size_t digits,
                    const mpz_srcptr *numbers, px_word *scratch);
 
-/* results[i] = lane i of a, reduced by moduli[i]. A lane whose result is NULL is skipped. */
+/* results[i] = lane i of a, reduced by moduli[i * step]. A lane whose result is NULL is skipped. */
 void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results, const px_word *a,
-                    size_t digits, const mpz_srcptr *moduli, px_word *scratch);
+                    size_t digits, mpz_srcptr moduli, size_t step, px_word *scratch);
+
+/* `gather` and `scatter` on `count` rows that lie `stride` words apart. Spare lanes repeat the
+ * last.
+ */
+static inline void px_gather_rows(const px_lane_arithmetic *arithmetic, px_word *r, size_t words,
+                                  const px_word *first, size_t stride, size_t count) {
+    const px_word *rows[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        rows[lane] = first + PX_MIN(lane, count - 1) * stride;
+    }
+    arithmetic->gather(r, rows, words);
+}
+
+static inline void px_scatter_rows(const px_lane_arithmetic *arithmetic, const px_word *a,
+                                   size_t words, px_word *first, size_t stride, size_t count) {
+    px_word *rows[PX_MAX_WIDTH];
+    for (size_t lane = 0; lane < arithmetic->width; lane++) {
+        rows[lane] = first + PX_MIN(lane, count - 1) * stride;
+    }
+    arithmetic->scatter(rows, a, words);
+}
+
+/* Each lane of r = the lane of a whose number differs from its own in the bit `apart`. */
+static inline void px_swap_lanes(px_word *r, const px_word *a, size_t words, size_t apart) {
+    for (size_t i = 0; i < words; i++) {
+        r[i] = a[i ^ apart];
+    }
+}
 
 /* -1/m mod 2^52, for odd m. */
 static inline px_word px_digit_inverse(const mpz_t m) {
@@ -33,9 +61,5 @@ static inline px_word px_bits_at(const mpz_t k, size_t at, unsigned count) {
     const __uint128_t both = (__uint128_t)mpz_getlimbn(k, limb + 1) << 64 | mpz_getlimbn(k, limb);
     return (px_word)(both >> at % 64) & ((UINT64_C(1) << count) - 1);
 }
-
-/* Sorts the indices by falling keys, and keeps the order of equals. A register takes as long as its
- * longest request, so like should go with like, and the shortest into one that is not full. */
-void px_sort_longest_first(unsigned char *indices, size_t count, const uint64_t *keys);
 
 #endif

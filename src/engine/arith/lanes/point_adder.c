@@ -17,7 +17,7 @@ typedef struct {
     px_adder adder;
     px_lane_field field;
     px_lane_element a, b;
-    px_word inverse; /* 1/p mod 2^52 */
+    px_word inverse; /* 1/p mod 2^64 */
     px_word prime[PX_MAX_FIELD_DIGITS];
     size_t half_row; /* the words of x */
     px_word *registers;
@@ -297,7 +297,7 @@ px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *gr
     px_lane_field_init(f, kernel->arithmetic, curve->modulus);
     px_lane_constant(f, &self->a, curve->a);
     px_lane_constant(f, &self->b, curve->b);
-    self->inverse = -px_digit_inverse(f->p) & PX_DIGIT_MASK;
+    self->inverse = px_limb_inverse(mpz_getlimbn(f->p, 0));
     for (size_t i = 0; i < f->digits; i++) {
         self->prime[i] = px_bits_at(f->p, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
     }

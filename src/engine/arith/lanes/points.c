@@ -17,10 +17,6 @@ void px_lane_curve_init(px_lane_curve *curve, const px_lane_arithmetic *arithmet
     mpz_clear(number);
 }
 
-void px_lane_curve_clear(px_lane_curve *curve) {
-    px_lane_field_clear(&curve->field);
-}
-
 void px_lane_encode_points(const px_lane_curve *curve, px_lane_affine *r,
                            const px_value *const *points) {
     const px_lane_field *f = &curve->field;

@@ -25,9 +25,9 @@ typedef struct {
     px_lane_element x, w, z;
 } px_lane_jacobian;
 
+/* Release it by clearing its field. */
 void px_lane_curve_init(px_lane_curve *curve, const px_lane_arithmetic *arithmetic,
                         const px_domain *domain);
-void px_lane_curve_clear(px_lane_curve *curve);
 
 /* r = the finite points, one for each lane. */
 void px_lane_encode_points(const px_lane_curve *curve, px_lane_affine *r,
@@ -35,6 +35,15 @@ void px_lane_encode_points(const px_lane_curve *curve, px_lane_affine *r,
 /* results[i] = lane i of p. A lane whose result is NULL is skipped. */
 void px_lane_decode_points(const px_lane_curve *curve, px_value *const *results,
                            const px_lane_affine *p);
+
+/* r = (x, w, z) in the lanes of the mask. */
+static inline void px_lane_select_point(const px_lane_field *f, px_lane_jacobian *r,
+                                        const px_lane_element *x, const px_lane_element *w,
+                                        const px_lane_element *z, unsigned mask) {
+    px_lane_select(f, &r->x, x, mask);
+    px_lane_select(f, &r->w, w, mask);
+    px_lane_select(f, &r->z, z, mask);
+}
 
 /* p = 2^times p */
 void px_lane_double(const px_lane_curve *curve, px_lane_jacobian *p, unsigned times);

@@ -1,64 +1,35 @@
 /* All lanes square and multiply in step. If they share the exponent, its windows slide. Otherwise
  * the windows are fixed, and each lane fetches its own entry from a table that is kept in rows. */
-#include "arith/lanes/powers.h"
-
+#include "arith/lanes/kinds.h"
 #include "arith/lanes/moduli.h"
-#include "arith/lanes/numbers.h"
 
 enum { TABLE_ENTRIES = 128, POLL_PRODUCTS = 1 << 20 };
 
-struct px_lane_powers {
-    const px_lane_arithmetic *arithmetic;
+typedef struct {
+    px_lanes lanes;
     size_t max_bits;
     px_lane_ring ring;
-    px_cancel *cancel;
     size_t unpolled;       /* products of digits since the last poll */
     size_t digits, stride; /* of the present register's numbers; the stride is padded, in words */
     px_word *base, *power, *operand, *table; /* one allocation */
-};
+} lane_powers;
 
-px_lane_powers *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits) {
-    px_lane_powers *p = px_alloc(1, sizeof *p);
-    if (!p) {
-        return NULL;
-    }
-    p->arithmetic = arithmetic;
-    p->max_bits = bits;
-    const bool ready = px_lane_ring_init(&p->ring, arithmetic, bits);
-    const size_t words = p->ring.max_digits * arithmetic->width;
-    p->base = px_alloc_limbs((3 + TABLE_ENTRIES) * words);
-    if (!ready || !p->base) {
-        px_lane_powers_destroy(p);
-        return NULL;
-    }
-    p->power = p->base + words;
-    p->operand = p->power + words;
-    p->table = p->operand + words;
-    return p;
-}
-
-void px_lane_powers_destroy(px_lane_powers *p) {
-    px_lane_ring_clear(&p->ring);
-    px_free(p->base);
-    px_free(p);
-}
-
-static void mul(const px_lane_powers *p, px_word *r, const px_word *a, const px_word *b) {
+static void mul(const lane_powers *p, px_word *r, const px_word *a, const px_word *b) {
     px_lane_ring_mul(&p->ring, r, a, b);
 }
 
-static void sqr(const px_lane_powers *p, px_word *r, const px_word *a) {
+static void sqr(const lane_powers *p, px_word *r, const px_word *a) {
     mul(p, r, a, a);
 }
 
 /* Counts about this many products, and polls if enough have gathered. */
-static bool cancelled_after(px_lane_powers *p, size_t products) {
+static bool cancelled_after(lane_powers *p, size_t products) {
     p->unpolled += products * (p->digits + 8) * (p->digits + 8); /* short ones cost more a digit */
     if (p->unpolled < POLL_PRODUCTS) {
         return false;
     }
     p->unpolled = 0;
-    return px_cancel_poll(p->cancel);
+    return px_cancel_poll(p->lanes.cancel);
 }
 
 /* The sliding window with the fewest products, for an exponent with this many ones. */
@@ -76,7 +47,7 @@ static unsigned sliding_window(size_t bits, size_t ones) {
 }
 
 /* power = base^k, for one k >= 2 in every lane. */
-static void raise_to_shared(px_lane_powers *p, const mpz_t k) {
+static void raise_to_shared(lane_powers *p, const mpz_t k) {
     const size_t bits = px_bit_length(k);
     const unsigned window = sliding_window(bits, mpz_popcount(k));
     mul(p, p->table, p->base, p->ring.r_squared);
@@ -124,31 +95,25 @@ static unsigned fixed_window(size_t bits) {
     return window;
 }
 
-static px_word *table_row(const px_lane_powers *p, size_t entry, size_t lane) {
+static px_word *table_row(const lane_powers *p, size_t entry, size_t lane) {
     return p->table + entry * p->stride + lane * px_padded(p->digits);
 }
 
-static void put_entry(const px_lane_powers *p, size_t entry, const px_word *a) {
-    px_word *rows[PX_MAX_WIDTH];
-    for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
-        rows[lane] = table_row(p, entry, lane);
-    }
-    p->arithmetic->scatter(rows, a, p->digits);
+static void put_entry(const lane_powers *p, size_t entry, const px_word *a) {
+    px_scatter_rows(p->ring.arithmetic, a, p->digits, table_row(p, entry, 0), px_padded(p->digits),
+                    PX_MAX_WIDTH);
 }
 
 /* Fills the table with base^0 to base^(entries - 1). An even entry is a square, which is cheaper
  * than a product. */
-static void fill_table(px_lane_powers *p, size_t entries) {
+static void fill_table(lane_powers *p, size_t entries) {
     mul(p, p->power, p->ring.unit, p->ring.r_squared);
     put_entry(p, 0, p->power);
     mul(p, p->base, p->base, p->ring.r_squared);
     put_entry(p, 1, p->base);
     for (size_t entry = 2; entry < entries; entry += 2) {
-        const px_word *rows[PX_MAX_WIDTH];
-        for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
-            rows[lane] = table_row(p, entry / 2, lane);
-        }
-        p->arithmetic->gather(p->power, rows, p->digits);
+        px_gather_rows(p->ring.arithmetic, p->power, p->digits, table_row(p, entry / 2, 0),
+                       px_padded(p->digits), PX_MAX_WIDTH);
         sqr(p, p->power, p->power);
         put_entry(p, entry, p->power);
         mul(p, p->power, p->power, p->base);
@@ -157,21 +122,21 @@ static void fill_table(px_lane_powers *p, size_t entries) {
 }
 
 /* r = the entries for each exponent's window at bit `at`. False if all those windows are 0. */
-static bool get_entries(const px_lane_powers *p, px_word *r, const mpz_srcptr *exponents, size_t at,
+static bool get_entries(const lane_powers *p, px_word *r, const mpz_srcptr *exponents, size_t at,
                         unsigned window) {
     const px_word *rows[PX_MAX_WIDTH];
     unsigned any = 0;
-    for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
+    for (size_t lane = 0; lane < p->ring.arithmetic->width; lane++) {
         const unsigned digit = px_bits_at(exponents[lane], at, window);
         rows[lane] = table_row(p, digit, lane);
         any |= digit;
     }
-    p->arithmetic->gather(r, rows, p->digits);
+    p->ring.arithmetic->gather(r, rows, p->digits);
     return any != 0;
 }
 
 /* power = base^k, with each lane's own k of at most `bits` bits. */
-static void raise_to_each(px_lane_powers *p, const mpz_srcptr *exponents, size_t bits) {
+static void raise_to_each(lane_powers *p, const mpz_srcptr *exponents, size_t bits) {
     const unsigned window = fixed_window(bits);
     fill_table(p, (size_t)1 << window);
     size_t at = bits ? (bits - 1) / window * window : 0;
@@ -188,60 +153,79 @@ static void raise_to_each(px_lane_powers *p, const mpz_srcptr *exponents, size_t
     mul(p, p->power, p->power, p->ring.unit);
 }
 
-/* Computes the `count` requests that `order` names, which fit one register. Spare lanes repeat the
- * last request. */
-static void run_register(px_lane_powers *p, px_value *const *results,
-                         const px_request *const *requests, const unsigned char *order,
-                         size_t count) {
+/* Computes `count` requests, which fit one register. Spare lanes repeat the last. */
+static void run_register(lane_powers *p, px_value *const *results,
+                         const px_request *const *requests, size_t count) {
     mpz_srcptr moduli[PX_MAX_WIDTH] = {0};
     mpz_srcptr bases[PX_MAX_WIDTH] = {0};
     mpz_srcptr exponents[PX_MAX_WIDTH] = {0};
     mpz_ptr powers[PX_MAX_WIDTH] = {0};
     size_t bits = 0;
     bool shared = true;
-    for (size_t lane = 0; lane < p->arithmetic->width; lane++) {
-        const px_request *request = requests[order[PX_MIN(lane, count - 1)]];
+    for (size_t lane = 0; lane < p->ring.arithmetic->width; lane++) {
+        const px_request *request = requests[PX_MIN(lane, count - 1)];
         moduli[lane] = request->domain->modulus;
         bases[lane] = request->base.x;
         exponents[lane] = request->k;
         bits = PX_MAX(bits, px_bit_length(request->k));
         shared = shared && mpz_cmp(request->k, exponents[0]) == 0;
         if (lane < count) {
-            powers[lane] = results[order[lane]]->x;
-            results[order[lane]]->infinity = false;
+            powers[lane] = results[lane]->x;
+            results[lane]->infinity = false;
         }
     }
     px_lane_ring_set(&p->ring, moduli);
     p->digits = p->ring.moduli.digits;
-    p->stride = px_padded(p->digits) * p->arithmetic->width;
-    px_lanes_load(p->arithmetic, p->base, p->digits, bases, p->ring.scratch);
+    p->stride = px_padded(p->digits) * p->ring.arithmetic->width;
+    px_lane_ring_load(&p->ring, p->base, bases);
     if (shared && bits > 1) {
         raise_to_shared(p, exponents[0]);
     } else {
         raise_to_each(p, exponents, bits);
     }
-    px_lanes_store(p->arithmetic, powers, p->power, p->digits, moduli, p->ring.scratch);
+    px_lane_ring_store(&p->ring, powers, p->power);
 }
 
-uint64_t px_lane_powers_run(px_lane_powers *p, px_value *const *results,
-                            const px_request *const *requests, size_t count, px_cancel *cancel) {
-    p->cancel = cancel;
-    unsigned char order[PX_LANES_MAX_REQUESTS];
-    uint64_t keys[PX_LANES_MAX_REQUESTS] = {0};
-    uint64_t left_out = 0;
-    size_t taken = 0;
-    for (size_t i = 0; i < count; i++) {
-        const mpz_srcptr modulus = requests[i]->domain->modulus;
-        if (mpz_even_p(modulus) || px_bit_length(modulus) > p->max_bits) {
-            left_out |= UINT64_C(1) << i;
-        } else {
-            keys[i] = (uint64_t)mpz_size(modulus) << 48 | px_bit_length(requests[i]->k);
-            order[taken++] = (unsigned char)i;
-        }
+static uint64_t run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
+                    size_t count) {
+    const size_t width = lanes->arithmetic->width;
+    for (size_t at = 0; at < count && !px_is_cancelled(lanes->cancel); at += width) {
+        run_register((lane_powers *)lanes, results + at, requests + at, PX_MIN(count - at, width));
     }
-    px_sort_longest_first(order, taken, keys);
-    for (size_t at = 0; at < taken && !px_is_cancelled(cancel); at += p->arithmetic->width) {
-        run_register(p, results, requests, order + at, PX_MIN(taken - at, p->arithmetic->width));
+    return 0;
+}
+
+static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
+    const mpz_srcptr modulus = request->domain->modulus;
+    if (mpz_even_p(modulus) || px_bit_length(modulus) > ((const lane_powers *)lanes)->max_bits) {
+        return 0;
     }
-    return left_out;
+    return (uint64_t)mpz_size(modulus) << 48 | px_bit_length(request->k);
+}
+
+static void destroy(px_lanes *lanes) {
+    lane_powers *p = (lane_powers *)lanes;
+    px_lane_ring_clear(&p->ring);
+    px_free(p->base);
+    px_free(p);
+}
+
+px_lanes *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits) {
+    lane_powers *p = px_alloc(1, sizeof *p);
+    if (!p) {
+        return NULL;
+    }
+    p->lanes = (px_lanes){length_of, run, destroy, arithmetic, NULL};
+    p->max_bits = bits;
+    const bool ready = px_lane_ring_init(&p->ring, arithmetic, bits);
+    const size_t words = p->ring.max_digits * arithmetic->width;
+    p->base = px_alloc_limbs((3 + TABLE_ENTRIES) * words);
+    if (!ready || !p->base) {
+        destroy(&p->lanes);
+        return NULL;
+    }
+    p->power = p->base + words;
+    p->operand = p->power + words;
+    p->table = p->operand + words;
+    return &p->lanes;
 }

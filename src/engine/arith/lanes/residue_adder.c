@@ -1,9 +1,6 @@
 /* Products of residues in the lanes. Spare lanes repeat the last item. */
-#include <string.h>
-
 #include "arith/lanes/adders.h"
 #include "arith/lanes/moduli.h"
-#include "arith/lanes/numbers.h"
 
 enum { BATCH = 64 };
 
@@ -25,16 +22,15 @@ static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_
     for (size_t first = 0; first < count; first += arithmetic->width) {
         mpz_t views[PX_MAX_WIDTH];
         mpz_srcptr numbers[PX_MAX_WIDTH];
-        px_word *to[PX_MAX_WIDTH];
         for (size_t lane = 0; lane < arithmetic->width; lane++) {
             const size_t i = PX_MIN(first + lane, count - 1);
             numbers[lane] = mpz_roinit_n(views[lane], flats + i * stride,
                                          (mp_size_t)mpz_size(ring->modulus[0]));
-            to[lane] = rows + i * adder->row_limbs;
         }
-        px_lanes_load(arithmetic, self->a, ring->moduli.digits, numbers, ring->scratch);
+        px_lane_ring_load(ring, self->a, numbers);
         px_lane_ring_mul(ring, self->a, self->a, ring->r_squared);
-        arithmetic->scatter(to, self->a, ring->moduli.digits);
+        px_scatter_rows(arithmetic, self->a, ring->moduli.digits, rows + first * adder->row_limbs,
+                        adder->row_limbs, count - first);
     }
     arithmetic->leave(mode);
     return true;
@@ -71,16 +67,14 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
     for (size_t first = 0; first < count; first += arithmetic->width) {
         const px_word *from[PX_MAX_WIDTH];
         mpz_ptr numbers[PX_MAX_WIDTH];
-        mpz_srcptr moduli[PX_MAX_WIDTH];
         for (size_t lane = 0; lane < arithmetic->width; lane++) {
             from[lane] = rows[PX_MIN(first + lane, count - 1)];
             numbers[lane] = first + lane < count ? self->numbers[lane] : NULL;
-            moduli[lane] = ring->modulus[0];
         }
         const unsigned mode = arithmetic->enter();
         arithmetic->gather(self->a, from, ring->moduli.digits);
         px_lane_ring_mul(ring, self->a, self->a, ring->unit);
-        px_lanes_store(arithmetic, numbers, self->a, ring->moduli.digits, moduli, ring->scratch);
+        px_lane_ring_store(ring, numbers, self->a);
         arithmetic->leave(mode);
         for (size_t i = first; i < PX_MIN(first + arithmetic->width, count); i++) {
             px_limbs_from_mpz(self->flat, mpz_size(ring->modulus[0]), self->numbers[i - first]);
@@ -107,12 +101,10 @@ px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *
     if (!self) {
         return NULL;
     }
-    mpz_srcptr moduli[PX_MAX_WIDTH];
     for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
         mpz_init(self->numbers[lane]);
-        moduli[lane] = residues->modulus;
     }
-    const bool ready = px_lane_ring_init(&self->ring, arithmetic, px_domain_bits(residues));
+    const bool ready = px_lane_ring_init_shared(&self->ring, arithmetic, residues->modulus);
     const size_t words = self->ring.max_digits * arithmetic->width;
     self->a = px_alloc_limbs(2 * words + mpz_size(residues->modulus));
     if (!ready || !self->a) {
@@ -121,9 +113,6 @@ px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *
     }
     self->b = self->a + words;
     self->flat = self->b + words;
-    const unsigned mode = arithmetic->enter();
-    px_lane_ring_set(&self->ring, moduli);
-    arithmetic->leave(mode);
     self->adder = (px_adder){&ops, group, px_padded(self->ring.moduli.digits), BATCH, NULL};
     return &self->adder;
 }

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "arith/recode/buckets.h"
+
 enum { HUGE_PAGE = 2 << 20, PREFETCHED_LIMBS = 128, DIGITS_AT_ONCE = 64, PREPARED_AT_ONCE = 256 };
 
 struct px_comb_table {
@@ -92,10 +94,6 @@ static mp_limb_t *entry_at(const px_comb_table *table, size_t block, size_t digi
     return table->entries + index * table->group->limbs;
 }
 
-static void copy(const px_group *group, mp_limb_t *r, const mp_limb_t *a) {
-    memcpy(r, a, group->limbs * sizeof *r);
-}
-
 static void prepare(px_comb_table *table, mp_limb_t *entries, size_t count) {
     px_group *group = table->group;
     for (size_t at = 0;
@@ -112,7 +110,7 @@ void px_comb_table_fill(px_comb_table *table, size_t block, const mp_limb_t *tee
     const size_t sizes = comb->bgmw ? 2 : px_comb_digit_bound(comb);
     const mp_limb_t *tooth = teeth;
     for (size_t top = 1; top < sizes; top *= 2, tooth += group->limbs) {
-        copy(group, entry_at(table, block, top), tooth);
+        px_element_copy(group, entry_at(table, block, top), tooth);
         for (size_t i = 1; i < top && top + i < sizes && !px_poll_after(table->poller, 1); i++) {
             group->ops->add_prepared(group, entry_at(table, block, top + i),
                                      entry_at(table, block, i), tooth);
@@ -136,7 +134,7 @@ static void add_entry(px_comb_table *table, mp_limb_t *sum, bool started, size_t
     if (started) {
         group->ops->add_prepared(group, sum, sum, entry);
     } else {
-        copy(group, sum, entry);
+        px_element_copy(group, sum, entry);
     }
 }
 
@@ -193,12 +191,9 @@ static bool multiply_by_bgmw(px_comb_table *table, mp_limb_t *r, const mp_limb_t
                       px_comb_digit(&table->comb, k, link - 1, 0));
             running = true;
         }
-        if (started) {
-            group->ops->add(group, r, r, table->running);
-        } else if (running) {
-            copy(group, r, table->running);
+        if (running) {
+            px_add_to(group, r, &started, table->running);
         }
-        started = running;
     }
     return started;
 }
