@@ -33,8 +33,9 @@ static inline size_t px_bit_length(const mpz_t x) {
 /* The 64 bits of x[0 .. n) from bit `at` up, with zeros above its end. */
 static inline mp_limb_t px_word_at(const mp_limb_t *x, size_t n, size_t at) {
     const size_t i = at / GMP_NUMB_BITS;
-    const __uint128_t low = i < n ? x[i] : 0, high = i + 1 < n ? x[i + 1] : 0;
-    return (mp_limb_t)((high << GMP_NUMB_BITS | low) >> at % GMP_NUMB_BITS);
+    const unsigned shift = at % GMP_NUMB_BITS;
+    const mp_limb_t low = i < n ? x[i] : 0, high = i + 1 < n ? x[i + 1] : 0;
+    return low >> shift | high << 1 << (GMP_NUMB_BITS - 1 - shift);
 }
 
 /* 1/x mod 2^64, for an odd x. Each of Newton's steps doubles the five bits that start out right. */

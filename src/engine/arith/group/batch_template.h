@@ -4,16 +4,18 @@
  *
  * The including file defines the following.
  * - PREPARE, the name of the first, and FIELD(name), the field's `element`, `mul` and `invert`.
+ * - PREFETCH_DISTANCE, in additions.
  * - The types `curve_state` and `field_state`. The first is the group's, and has the members
  *   `field` and `prefixes`, which is room for PX_PREPARE_BATCH field elements.
  * - is_prepared(f, p), scale(curve, p, 1 / Z), and set_affine(curve, p), which sets Z to 1.
  * - encode_row(curve, row, flat), is_on_curve(curve, row) and negate_row(f, r, row).
  * - find_slope(curve, rise, run, p, q): the line through p and q has the slope rise / run. False
  *   if it is vertical.
- * - follow_line(curve, r, p, q, slope): r = p + q. */
+ * - The halves of r = p + q: sum_x(curve, r, gap, p, q, slope), which also sets `gap` to p's x less
+ *   r's, and sum_y(curve, r, gap, p, slope), which overwrites it. */
 #include "arith/group/adder.h"
 
-enum { BATCH = 512, PREFETCH_DISTANCE = 8 };
+enum { BATCH = 512 };
 
 /* prefixes[i] is the product of the points' Z up to the i-th. */
 static void prepare_batch(curve_state *curve, mp_limb_t *const *points, size_t count) {
@@ -82,7 +84,7 @@ static void add_rows(px_adder *adder, px_addition *additions, size_t count) {
     const field_state *f = &curve->field;
     const size_t n = f->limbs;
     mp_limb_t *fraction = ((affine_adder *)adder)->fractions;
-    FIELD(element) product, slope;
+    FIELD(element) product, slope, gap;
     memcpy(product, f->one, n * sizeof *product);
     /* Each rise is multiplied by the runs before it, and then over the runs up to its own. */
     for (size_t i = 0; i < count; i++) {
@@ -102,8 +104,9 @@ static void add_rows(px_adder *adder, px_addition *additions, size_t count) {
         if (each->r) {
             fraction -= 2 * n;
             FIELD(mul)(f, slope, fraction, product);
-            FIELD(mul)(f, product, product, fraction + n);
-            follow_line(curve, each->r, each->a, each->b, slope);
+            sum_x(curve, each->r, gap, each->a, each->b, slope);
+            FIELD(mul)(f, product, product, fraction + n); /* here it fills a wait for `gap` */
+            sum_y(curve, each->r, gap, each->a, slope);
         }
     }
 }

@@ -65,7 +65,7 @@ static void put_entry(lane_multiples *m, size_t multiple, const px_lane_affine *
     const px_lane_element *const parts[ENTRY_PARTS] = {&point->x, &point->w, &minus_w};
     for (size_t part = 0; part < ENTRY_PARTS; part++) {
         px_scatter_rows(f->arithmetic, parts[part]->words, f->digits,
-                        table_row(m, multiple, part, 0), px_padded(f->digits), PX_MAX_WIDTH);
+                        table_row(m, multiple, part, 0), px_padded(f->digits), PX_EVERY_LANE);
     }
 }
 

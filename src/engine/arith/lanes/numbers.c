@@ -7,7 +7,7 @@ void px_lanes_load(const px_lane_arithmetic *arithmetic, px_word *r, size_t digi
     for (size_t lane = 0; lane < arithmetic->width; lane++) {
         px_limbs_from_mpz(scratch + lane * limbs, limbs, numbers[lane]);
     }
-    px_gather_rows(arithmetic, vectors, limbs, scratch, limbs, arithmetic->width);
+    px_gather_rows(arithmetic, vectors, limbs, scratch, limbs, PX_EVERY_LANE);
     arithmetic->repack(r, digits, PX_DIGIT_BITS, vectors, limbs, GMP_NUMB_BITS);
 }
 
@@ -16,7 +16,7 @@ void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results
     const size_t limbs = px_padded(px_limbs_for(digits * PX_DIGIT_BITS));
     px_word *vectors = scratch + arithmetic->width * limbs;
     arithmetic->repack(vectors, limbs, GMP_NUMB_BITS, a, digits, PX_DIGIT_BITS);
-    px_scatter_rows(arithmetic, vectors, limbs, scratch, limbs, arithmetic->width);
+    px_scatter_rows(arithmetic, vectors, limbs, scratch, limbs, PX_EVERY_LANE);
     for (size_t lane = 0; lane < arithmetic->width; lane++) {
         if (!results[lane]) {
             continue;

@@ -22,6 +22,8 @@ void px_lanes_load(const px_lane_arithmetic *arithmetic, px_word *r, size_t digi
 void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results, const px_word *a,
                     size_t digits, mpz_srcptr moduli, size_t step, px_word *scratch);
 
+#define PX_EVERY_LANE SIZE_MAX /* a count of rows */
+
 /* `gather` and `scatter` on `count` rows that lie `stride` words apart. Spare lanes repeat the
  * last.
  */

@@ -101,7 +101,7 @@ static px_word *table_row(const lane_powers *p, size_t entry, size_t lane) {
 
 static void put_entry(const lane_powers *p, size_t entry, const px_word *a) {
     px_scatter_rows(p->ring.arithmetic, a, p->digits, table_row(p, entry, 0), px_padded(p->digits),
-                    PX_MAX_WIDTH);
+                    PX_EVERY_LANE);
 }
 
 /* Fills the table with base^0 to base^(entries - 1). An even entry is a square, which is cheaper
@@ -113,7 +113,7 @@ static void fill_table(lane_powers *p, size_t entries) {
     put_entry(p, 1, p->base);
     for (size_t entry = 2; entry < entries; entry += 2) {
         px_gather_rows(p->ring.arithmetic, p->power, p->digits, table_row(p, entry / 2, 0),
-                       px_padded(p->digits), PX_MAX_WIDTH);
+                       px_padded(p->digits), PX_EVERY_LANE);
         sqr(p, p->power, p->power);
         put_entry(p, entry, p->power);
         mul(p, p->power, p->power, p->base);

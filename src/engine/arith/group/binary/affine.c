@@ -19,23 +19,35 @@ static inline bool find_slope(const px_binary_curve *curve, mp_limb_t *rise, mp_
     return true;
 }
 
-/* r may be p or q. */
-static inline void follow_line(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *p,
-                               const mp_limb_t *q, const mp_limb_t *slope) {
+static inline void sum_x(const px_binary_curve *curve, mp_limb_t *r, mp_limb_t *gap,
+                         const mp_limb_t *p, const mp_limb_t *q, const mp_limb_t *slope) {
     const px_gf2m *f = &curve->field;
-    px_gf2m_element t;
-    px_gf2m_sqr(f, t, slope);
-    px_gf2m_add(f, t, t, slope);
-    px_gf2m_add(f, t, t, curve->a);
-    px_gf2m_add(f, t, t, q); /* the new x plus p's */
-    px_gf2m_add(f, r, t, p);
-    px_gf2m_mul(f, t, t, slope);
-    px_gf2m_add(f, t, t, r);
-    px_gf2m_add(f, r + f->limbs, t, p + f->limbs);
+    px_gf2m_sqr(f, gap, slope);
+    px_gf2m_add(f, gap, gap, slope);
+    px_gf2m_add(f, gap, gap, curve->a);
+    px_gf2m_add(f, gap, gap, q);
+    px_gf2m_add(f, r, gap, p);
+}
+
+static inline void sum_y(const px_binary_curve *curve, mp_limb_t *r, mp_limb_t *gap,
+                         const mp_limb_t *p, const mp_limb_t *slope) {
+    const px_gf2m *f = &curve->field;
+    px_gf2m_mul(f, gap, gap, slope);
+    px_gf2m_add(f, gap, gap, r);
+    px_gf2m_add(f, r + f->limbs, gap, p + f->limbs);
 }
 
 static void set_affine(const px_binary_curve *curve, mp_limb_t *p) {
     px_gf2m_copy(&curve->field, p + 2 * curve->field.limbs, curve->field.one);
+}
+
+/* r = p + q, and may be either. */
+static void follow_line(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *p,
+                        const mp_limb_t *q, const mp_limb_t *slope) {
+    px_gf2m_element gap;
+    sum_x(curve, r, gap, p, q, slope);
+    sum_y(curve, r, gap, p, slope);
+    set_affine(curve, r);
 }
 
 /* The tangent's slope is x + y / x. */
@@ -52,7 +64,6 @@ void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, siz
         px_gf2m_mul(f, slope, slope, a + f->limbs);
         px_gf2m_add(f, slope, slope, a);
         follow_line(curve, r, a, a, slope);
-        set_affine(curve, r);
     }
 }
 
@@ -66,7 +77,6 @@ void px_binary_affine_add(px_group *group, mp_limb_t *r, const mp_limb_t *a, con
         px_gf2m_invert(f, run, run);
         px_gf2m_mul(f, slope, slope, run);
         follow_line(curve, r, a, b, slope);
-        set_affine(curve, r);
     } else {
         px_binary_identity(group, r);
     }
@@ -120,6 +130,7 @@ typedef px_binary_curve curve_state;
 typedef px_gf2m field_state;
 #define PREPARE px_binary_prepare
 #define FIELD(name) px_gf2m_##name
+#define PREFETCH_DISTANCE 8
 #define is_prepared px_binary_is_prepared
 #include "arith/group/batch_template.h"
 

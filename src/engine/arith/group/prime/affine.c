@@ -23,16 +23,20 @@ static inline bool find_slope(const px_prime_curve *curve, mp_limb_t *rise, mp_l
 }
 
 /* r is neither p nor q. */
-PX_FORMULA void follow_line(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
-                            const mp_limb_t *q, const mp_limb_t *slope) {
+PX_FORMULA void sum_x(const px_prime_curve *curve, mp_limb_t *r, mp_limb_t *gap, const mp_limb_t *p,
+                      const mp_limb_t *q, const mp_limb_t *slope) {
     const px_fp *f = &curve->field;
-    ELEMENT t;
-    ADD(t, X(p), X(q));
+    ADD(gap, X(p), X(q));
     SQR(X(r), slope);
-    SUB(X(r), X(r), t);
-    SUB(t, X(p), X(r));
-    MUL(t, t, slope);
-    SUB(Y(r), t, Y(p));
+    SUB(X(r), X(r), gap);
+    SUB(gap, X(p), X(r));
+}
+
+PX_FORMULA void sum_y(const px_prime_curve *curve, mp_limb_t *r, mp_limb_t *gap, const mp_limb_t *p,
+                      const mp_limb_t *slope) {
+    const px_fp *f = &curve->field;
+    MUL(gap, gap, slope);
+    SUB(Y(r), gap, Y(p));
 }
 
 static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
@@ -45,7 +49,8 @@ static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb
         mp_limb_t sum[3 * PX_COUNT(f->p)];
         px_fp_invert(f, run, run);
         MUL(slope, slope, run);
-        follow_line(curve, sum, p, q, slope);
+        sum_x(curve, sum, run, p, q, slope);
+        sum_y(curve, sum, run, p, slope);
         COPY(Z(sum), f->one);
         px_prime_copy(group, r, sum);
     } else {
@@ -75,6 +80,25 @@ static bool is_on_curve(const px_prime_curve *curve, const mp_limb_t *p) {
     return mpn_cmp(left, curve->b4, (mp_size_t)f->limbs) == 0;
 }
 
+static inline void encode_row(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_fp *f = &curve->field;
+    px_fp_encode(f, X(r), X(flat));
+    px_fp_encode(f, Y(r), Y(flat));
+    if (curve->mapped) {
+        px_prime_scale(curve, r, r, curve->u);
+    }
+}
+
+void px_prime_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    const px_prime_curve *curve = px_prime_curve_of(group);
+    if (flat[2 * curve->field.limbs]) {
+        px_prime_identity(group, r);
+    } else {
+        encode_row(curve, r, flat);
+        px_prime_set_affine(curve, r);
+    }
+}
+
 static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
     COPY(X(r), X(p));
     px_fp_negate(f, Y(r), Y(p));
@@ -84,10 +108,10 @@ typedef px_prime_curve curve_state;
 typedef px_fp field_state;
 #define PREPARE px_prime_prepare
 #define FIELD FN
+#define PREFETCH_DISTANCE 6
 #define is_prepared px_prime_is_prepared
 #define scale(curve, p, factor) px_prime_scale(curve, p, p, factor)
 #define set_affine px_prime_set_affine
-#define encode_row px_prime_encode
 #include "arith/group/batch_template.h"
 
 /* A group that keeps its points in vectors has no field for the adder to use. */

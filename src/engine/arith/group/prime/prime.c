@@ -90,25 +90,6 @@ void px_prime_scale(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *
     }
 }
 
-void px_prime_encode(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *flat) {
-    const px_fp *f = &curve->field;
-    px_fp_encode(f, X(r), X(flat));
-    px_fp_encode(f, Y(r), Y(flat));
-    if (curve->mapped) {
-        px_prime_scale(curve, r, r, curve->u);
-    }
-}
-
-static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    const px_prime_curve *curve = px_prime_curve_of(group);
-    if (flat[2 * curve->field.limbs]) {
-        px_prime_identity(group, r);
-    } else {
-        px_prime_encode(curve, r, flat);
-        px_prime_set_affine(curve, r);
-    }
-}
-
 static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
     const px_prime_curve *curve = px_prime_curve_of(group);
     const px_fp *f = &curve->field;
@@ -230,7 +211,7 @@ static void set_operations(px_prime_curve *curve) {
     }
     const bool mixes = !curve->generic && curve->system != &px_prime_affine;
     curve->ops = (px_group_ops){.identity = px_prime_identity,
-                                .load = load,
+                                .load = px_prime_load,
                                 .store = store,
                                 .dbl = formulas->dbl,
                                 .add = formulas->add,

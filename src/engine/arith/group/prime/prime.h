@@ -65,8 +65,7 @@ static inline px_prime_curve *px_prime_curve_of(px_group *group) {
 void px_prime_identity(px_group *group, mp_limb_t *r);
 void px_prime_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *p);
 void px_prime_prepare(px_group *group, mp_limb_t *elements, size_t count);
-/* X and Y of r from a finite flat point. */
-void px_prime_encode(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *flat);
+void px_prime_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat);
 bool px_prime_is_prepared(const px_fp *f, const mp_limb_t *p);
 /* Makes r the prepared point with the X and Y that it has. */
 void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r);
