@@ -11,6 +11,7 @@ typedef struct {
     px_lane_ring ring;
     size_t unpolled;       /* products of digits since the last poll */
     size_t digits, stride; /* of the present register's numbers; the stride is padded, in words */
+    mpz_srcptr exponents[PX_MAX_WIDTH];      /* of the present register */
     px_word *base, *power, *operand, *table; /* one allocation */
 } lane_powers;
 
@@ -100,7 +101,7 @@ static px_word *table_row(const lane_powers *p, size_t entry, size_t lane) {
 }
 
 static void put_entry(const lane_powers *p, size_t entry, const px_word *a) {
-    px_scatter_rows(p->ring.arithmetic, a, p->digits, table_row(p, entry, 0), px_padded(p->digits),
+    px_scatter_rows(p->lanes.arithmetic, a, p->digits, table_row(p, entry, 0), px_padded(p->digits),
                     PX_EVERY_LANE);
 }
 
@@ -112,7 +113,7 @@ static void fill_table(lane_powers *p, size_t entries) {
     mul(p, p->base, p->base, p->ring.r_squared);
     put_entry(p, 1, p->base);
     for (size_t entry = 2; entry < entries; entry += 2) {
-        px_gather_rows(p->ring.arithmetic, p->power, p->digits, table_row(p, entry / 2, 0),
+        px_gather_rows(p->lanes.arithmetic, p->power, p->digits, table_row(p, entry / 2, 0),
                        px_padded(p->digits), PX_EVERY_LANE);
         sqr(p, p->power, p->power);
         put_entry(p, entry, p->power);
@@ -122,31 +123,30 @@ static void fill_table(lane_powers *p, size_t entries) {
 }
 
 /* r = the entries for each exponent's window at bit `at`. False if all those windows are 0. */
-static bool get_entries(const lane_powers *p, px_word *r, const mpz_srcptr *exponents, size_t at,
-                        unsigned window) {
+static bool get_entries(const lane_powers *p, px_word *r, size_t at, unsigned window) {
     const px_word *rows[PX_MAX_WIDTH];
     unsigned any = 0;
-    for (size_t lane = 0; lane < p->ring.arithmetic->width; lane++) {
-        const unsigned digit = px_bits_at(exponents[lane], at, window);
+    for (size_t lane = 0; lane < p->lanes.arithmetic->width; lane++) {
+        const unsigned digit = px_bits_at(p->exponents[lane], at, window);
         rows[lane] = table_row(p, digit, lane);
         any |= digit;
     }
-    p->ring.arithmetic->gather(r, rows, p->digits);
+    p->lanes.arithmetic->gather(r, rows, p->digits);
     return any != 0;
 }
 
 /* power = base^k, with each lane's own k of at most `bits` bits. */
-static void raise_to_each(lane_powers *p, const mpz_srcptr *exponents, size_t bits) {
+static void raise_to_each(lane_powers *p, size_t bits) {
     const unsigned window = fixed_window(bits);
     fill_table(p, (size_t)1 << window);
     size_t at = bits ? (bits - 1) / window * window : 0;
-    get_entries(p, p->power, exponents, at, window);
+    get_entries(p, p->power, at, window);
     while (at > 0 && !cancelled_after(p, window + 1)) {
         at -= window;
         for (unsigned i = 0; i < window; i++) {
             sqr(p, p->power, p->power);
         }
-        if (get_entries(p, p->operand, exponents, at, window)) {
+        if (get_entries(p, p->operand, at, window)) {
             mul(p, p->power, p->power, p->operand);
         }
     }
@@ -158,17 +158,16 @@ static void run_register(lane_powers *p, px_value *const *results,
                          const px_request *const *requests, size_t count) {
     mpz_srcptr moduli[PX_MAX_WIDTH] = {0};
     mpz_srcptr bases[PX_MAX_WIDTH] = {0};
-    mpz_srcptr exponents[PX_MAX_WIDTH] = {0};
     mpz_ptr powers[PX_MAX_WIDTH] = {0};
     size_t bits = 0;
     bool shared = true;
-    for (size_t lane = 0; lane < p->ring.arithmetic->width; lane++) {
+    for (size_t lane = 0; lane < p->lanes.arithmetic->width; lane++) {
         const px_request *request = requests[PX_MIN(lane, count - 1)];
         moduli[lane] = request->domain->modulus;
         bases[lane] = request->base.x;
-        exponents[lane] = request->k;
+        p->exponents[lane] = request->k;
         bits = PX_MAX(bits, px_bit_length(request->k));
-        shared = shared && mpz_cmp(request->k, exponents[0]) == 0;
+        shared = shared && mpz_cmp(request->k, p->exponents[0]) == 0;
         if (lane < count) {
             powers[lane] = results[lane]->x;
             results[lane]->infinity = false;
@@ -176,12 +175,12 @@ static void run_register(lane_powers *p, px_value *const *results,
     }
     px_lane_ring_set(&p->ring, moduli);
     p->digits = p->ring.moduli.digits;
-    p->stride = px_padded(p->digits) * p->ring.arithmetic->width;
+    p->stride = px_padded(p->digits) * p->lanes.arithmetic->width;
     px_lane_ring_load(&p->ring, p->base, bases);
     if (shared && bits > 1) {
-        raise_to_shared(p, exponents[0]);
+        raise_to_shared(p, p->exponents[0]);
     } else {
-        raise_to_each(p, exponents, bits);
+        raise_to_each(p, bits);
     }
     px_lane_ring_store(&p->ring, powers, p->power);
 }
