@@ -26,23 +26,27 @@ fi
 mkdir -p "$out"
 echo "$SLURM_JOB_NODELIST" >>"$out/expected.txt"
 
-# The physical cores of the job's nodes, without those that Slurm reserves for the system.
-usable_cores() {
+# Prints the physical cores of the job's nodes, without those that Slurm reserves for the system, and
+# the most that it reserves on one node.
+count_cores() {
     scontrol --all --oneliner show node "$SLURM_JOB_NODELIST" | awk '/^NodeName=/ {
         split("", node)
         for (i = NF; i > 0; i--) if (split($i, pair, "=") == 2) node[pair[1]] = pair[2]
         cores = node["Sockets"] * node["CoresPerSocket"]
-        if ("CPUEfctv" in node) total += int(cores * node["CPUEfctv"] / node["CPUTot"])
-        else total += cores - node["CoreSpecCount"]
-    } END { print total }'
+        if ("CPUEfctv" in node) usable = int(cores * node["CPUEfctv"] / node["CPUTot"])
+        else usable = cores - node["CoreSpecCount"]
+        total += usable
+        if (cores - usable > reserved) reserved = cores - usable
+    } END { print total, reserved + 0 }'
 }
 
-# Unless sbatch was given a number of tasks, the job has one for each hardware thread.
 forget_outer_job
+counted=$(count_cores)
+read -r cores reserved <<<"$counted"
+[[ " $* " == *" --reserved-cores"[\ =]* ]] || set -- --reserved-cores "$reserved" "$@"
+
+# Unless sbatch was given a number of tasks, the job has one for each hardware thread.
 ranks=$(job_tasks)
-if [[ -z ${SLURM_NTASKS:-} ]]; then
-    cores=$(usable_cores)
-    ranks=$((cores < ranks ? cores : ranks))
-fi
+[[ ${SLURM_NTASKS:-} ]] || ranks=$((cores < ranks ? cores : ranks))
 : "${PAREXP_LAUNCHER:=srun --mpi=${PAREXP_MPI:-pmix} --kill-on-bad-exit=1 --hint=nomultithread --ntasks=$ranks}"
 run_engine nodes --out "$out" "$@"

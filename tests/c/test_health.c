@@ -4,8 +4,7 @@
 
 #include "base/cpu.h"
 #include "check.h"
-#include "survey/health.h"
-#include "survey/instructions.h"
+#include "survey/health/health.h"
 
 enum { CORES = 8, FEATURES = PX_CPU_ADX | PX_CPU_FMA | PX_CPU_IFMA };
 
@@ -80,12 +79,41 @@ static void a_wrong_result_outranks_everything(void **state) {
     expect(PX_WRONG, "CPU 8 miscomputed modexp-1024 with the kernel k");
 }
 
-static void another_model_or_kernel_cannot_be_judged(void **state) {
+static void another_model_cannot_be_judged(void **state) {
+    (void)state;
     strcpy(baseline.facts.cpu_model, "Model B");
     expect(PX_STOPPED, "'Model B', not for 'Model A'");
-    reset(state);
+}
+
+static void a_new_kernel_leaves_all_else_to_be_judged(void **state) {
+    (void)state;
     strcpy(baseline.facts.kernels[0], "older");
-    expect(PX_STOPPED, "the kernel older, not k");
+    for (int core = 0; core < CORES; core++) {
+        node.cores[core].fastest[0] *= 7; /* which doubles the mean */
+        node.cores[core].mean *= 2;
+    }
+    expect(PX_OK, "takes 1.00");
+    expect(PX_OK, "1 of 6 workloads run new kernels");
+    node.cores[2].fastest[0] *= 2;
+    expect(PX_SLOW, "CPU 4, takes 2.00 in modexp-1024");
+    node.cores[3].mean *= 3;
+    expect(PX_SLOW, "CPU 6, takes 3.00 on average");
+    for (int core = 0; core < CORES; core++) {
+        node.cores[core].fastest[1] *= 4;
+    }
+    expect(PX_SLOW, "8 of 8 cores are beyond");
+}
+
+static void a_node_is_busy_if_any_core_or_its_spare_cpus_are(void **state) {
+    px_error verdict = {0};
+    node.cores[1].cpu_share = 0.95;
+    node.spare_load = 0.05;
+    assert_true(px_health_was_idle(&node, &verdict));
+    node.cores[1].cpu_share = 0.8;
+    assert_false(px_health_was_idle(&node, &verdict));
+    reset(state);
+    node.spare_load = 0.2;
+    assert_false(px_health_was_idle(&node, &verdict));
 }
 
 static void a_later_round_clears_slow_but_not_wrong(void **state) {
@@ -134,7 +162,9 @@ int main(void) {
         cmocka_unit_test_setup(missing_cores_and_instructions_are_found, reset),
         cmocka_unit_test_setup(a_core_at_half_speed_is_found, reset),
         cmocka_unit_test_setup(a_wrong_result_outranks_everything, reset),
-        cmocka_unit_test_setup(another_model_or_kernel_cannot_be_judged, reset),
+        cmocka_unit_test_setup(another_model_cannot_be_judged, reset),
+        cmocka_unit_test_setup(a_new_kernel_leaves_all_else_to_be_judged, reset),
+        cmocka_unit_test_setup(a_node_is_busy_if_any_core_or_its_spare_cpus_are, reset),
         cmocka_unit_test_setup(a_later_round_clears_slow_but_not_wrong, reset),
         cmocka_unit_test_setup(a_baseline_ignores_one_slow_core_and_other_processes, reset),
         cmocka_unit_test(instruction_names_read_back),

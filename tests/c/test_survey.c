@@ -2,46 +2,54 @@
 #include <string.h>
 
 #include "check.h"
-#include "survey/latency.h"
-#include "survey/layout.h"
-#include "survey/pairing.h"
-#include "survey/vote.h"
+#include "survey/nodes/run.h"
 
-static void check_pairings(int count, int rounds) {
+/* Everyone exchanges with each partner in turn, and waits until that partner is ready too. */
+static void check_pairings(int count, int most) {
+    static int partners[PX_MAX_RANKS][PX_MAX_LINKS];
+    static int found[PX_MAX_RANKS];
+    static int met[PX_MAX_RANKS];
     for (int index = 0; index < count; index++) {
-        int idle = 0;
-        for (int round = 0; round < rounds; round++) {
-            const int partner = px_partner(index, count, round, rounds);
-            assert_in_range(partner, 0, count - 1);
-            assert_int_equal(px_partner(partner, count, round, rounds), index);
-            idle += partner == index;
-            for (int earlier = 0; earlier < round; earlier++) {
-                assert_int_not_equal(px_partner(index, count, earlier, rounds), partner);
+        found[index] = px_partners(partners[index], most, index, count);
+        met[index] = 0;
+        assert_in_range(found[index], PX_MIN(count, most) - 1, PX_MIN(count - 1, most));
+        for (int i = 0; i < found[index]; i++) {
+            assert_in_range(partners[index][i], 0, count - 1);
+            assert_int_not_equal(partners[index][i], index);
+            for (int earlier = 0; earlier < i; earlier++) {
+                assert_int_not_equal(partners[index][earlier], partners[index][i]);
             }
         }
-        assert_in_range(idle, 0, 1);
     }
+    for (int round = 0; round < most; round++) {
+        for (int index = 0; index < count; index++) {
+            const int other = met[index] < found[index] ? partners[index][met[index]] : -1;
+            if (other >= 0 && met[other] < found[other] && partners[other][met[other]] == index) {
+                met[index]++;
+                met[other]++;
+            }
+        }
+    }
+    assert_memory_equal(met, found, (size_t)count * sizeof *met);
 }
 
 static void partners_are_mutual_and_distinct(void **state) {
     (void)state;
     for (int count = 1; count <= 70; count++) {
-        check_pairings(count, PX_MIN(count, PX_MAX_WITNESSES));
-        check_pairings(count, PX_MIN(count, PX_LINK_ROUNDS));
+        check_pairings(count, PX_MAX_WITNESSES);
+        check_pairings(count, PX_MAX_LINKS);
     }
-    check_pairings(PX_MAX_RANKS, PX_LINK_ROUNDS);
+    check_pairings(PX_MAX_RANKS, PX_MAX_LINKS);
 }
 
 /* Each core is two letters, its engine's and its library's answer. The voter comes first. */
 static char winner(const char *cores) {
-    mp_limb_t answers[2 * (1 + PX_MAX_WITNESSES)];
-    px_ballot ballots[1 + PX_MAX_WITNESSES];
-    const size_t count = strlen(cores) / 2;
-    for (size_t i = 0; i < 2 * count; i++) {
-        answers[i] = (mp_limb_t)cores[i];
-        ballots[i / 2].by[i % 2 ? PX_BY_LIBRARY : PX_BY_ENGINE] = &answers[i];
+    px_ballot ballots[1 + PX_MAX_WITNESSES] = {0};
+    const px_ballot *cast[] = {&ballots[0], &ballots[1], &ballots[2], &ballots[3]};
+    for (size_t i = 0; cores[i]; i++) {
+        ballots[i / 2].by[i % 2 ? PX_BY_LIBRARY : PX_BY_ENGINE].limbs[0] = (mp_limb_t)cores[i];
     }
-    return (char)*px_vote(ballots, count, 1);
+    return (char)px_vote(cast, (int)strlen(cores) / 2)->limbs[0];
 }
 
 static void the_right_answer_wins(void **state) {
@@ -81,10 +89,10 @@ static void ranks_without_a_core_of_their_own_are_found(void **state) {
         places[i].cpu_quota = locations[i].quota;
         reports[i].core = (int)locations[i].core;
     }
-    bool shared[RANKS];
-    assert_true(px_find_shared(shared, places, reports, RANKS));
+    px_seat seats[RANKS];
+    assert_true(px_find_seats(seats, places, reports, RANKS));
     for (int i = 0; i < RANKS; i++) {
-        assert_int_equal(shared[i], locations[i].shared);
+        assert_int_equal(seats[i].shared, locations[i].shared);
     }
 }
 
@@ -92,18 +100,26 @@ static void each_host_has_one_leader(void **state) {
     (void)state;
     static const px_place places[] = {{.host = "z"}, {.host = "b"}, {.host = "z"},
                                       {.host = "b"}, {.host = "a"}, {.host = "a"}};
-    int leaders[PX_COUNT(places)];
-    assert_int_equal(px_find_leaders(leaders, places, PX_COUNT(places)), 3);
-    assert_memory_equal(leaders, ((int[]){0, 1, 4}), 3 * sizeof(int));
+    static const px_core_report reports[PX_COUNT(places)];
+    px_seat seats[PX_COUNT(places)];
+    assert_true(px_find_seats(seats, places, reports, PX_COUNT(places)));
+    for (size_t rank = 0; rank < PX_COUNT(places); rank++) {
+        assert_int_equal(seats[rank].leads, rank == 0 || rank == 1 || rank == 4);
+    }
 }
 
 static void the_ranks_of_each_machine_take_turns(void **state) {
     (void)state;
     static const px_place places[] = {
         {.machine = 9}, {.machine = 4}, {.machine = 9}, {.machine = 9}, {.machine = 4}};
-    int turns[PX_COUNT(places)];
-    assert_true(px_find_turns(turns, places, PX_COUNT(places)));
-    assert_memory_equal(turns, ((int[]){0, 0, 1, 2, 1}), sizeof turns);
+    static const px_core_report reports[] = {
+        {.core = 0}, {.core = 0}, {.core = 1}, {.core = 2}, {.core = 1}};
+    static const int turns[] = {0, 0, 1, 2, 1};
+    px_seat seats[PX_COUNT(places)];
+    assert_true(px_find_seats(seats, places, reports, PX_COUNT(places)));
+    for (size_t rank = 0; rank < PX_COUNT(places); rank++) {
+        assert_int_equal(seats[rank].turn, turns[rank]);
+    }
 }
 
 static void timings_beyond_the_kept_ones_count(void **state) {
@@ -125,9 +141,11 @@ static void faults_are_read_strictly(void **state) {
     px_faults faults = {0};
     px_error error = {0};
     assert_ok(px_faults_parse(&faults, "wrong:0,Slow:3:12.5%,library:2", 4, &error), error);
-    assert_int_equal(faults.count, 3);
-    const px_fault slow = faults.items[1];
-    assert_true(slow.kind == PX_FAULT_SLOW && slow.rank == 3 && slow.percent == 12.5);
+    for (int rank = 0; rank < 4; rank++) {
+        const px_core_faults own = px_faults_of(&faults, rank);
+        assert_true(own.wrong_engine == (rank == 0) && own.wrong_library == (rank == 2));
+        assert_true(own.slowdown == (rank == 3 ? 0.125 : 0));
+    }
     static const char *const refused[] = {
         "",         "wrong",     "wrong:",   "wrong:-1",   "wrong:4",      "wrong:1:5",
         "wrong:1,", "slow:1",    "slow:1:0", "slow:1:nan", "slow:1:1e999", "wrong:4294967297",

@@ -1,6 +1,6 @@
 /* The health check's threads, so that the sanitizers see them. */
 #include "check.h"
-#include "survey/node.h"
+#include "survey/health/health.h"
 
 static void every_core_is_measured_and_the_faulty_one_is_blamed(void **state) {
     (void)state;

@@ -11,7 +11,8 @@ from support import run
 def pretend(tmp_path_factory):
     """The environment that pretend.c describes."""
     library = tmp_path_factory.mktemp("pretend") / "pretend.so"
-    run(["cc", "-shared", "-fPIC", Path(__file__).with_name("pretend.c"), "-o", library, "-ldl"])
+    source = Path(__file__).with_name("pretend.c")
+    run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library, "-ldl"])
     return {"LD_PRELOAD": str(library)}
 
 

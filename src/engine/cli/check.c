@@ -3,8 +3,7 @@
 
 #include "cli/command.h"
 #include "io/record/record.h"
-#include "survey/baseline.h"
-#include "survey/node.h"
+#include "survey/health/health.h"
 
 /* A baseline takes all the rounds. A check takes a further one only while the node looks degraded.
  */
@@ -37,10 +36,11 @@ static bool save_baseline(px_node *node, const check_flags *flags, px_error *ver
         }
     }
     const px_baseline baseline = px_baseline_of(health);
-    if (!px_baseline_write(&baseline, flags->save, verdict)) {
+    if (!px_health_was_idle(health, verdict) ||
+        !px_health_judge(health, &baseline, flags->max_slowdown, verdict) ||
+        !px_baseline_write(&baseline, flags->save, verdict)) {
         return false;
     }
-    px_health_judge(health, &baseline, flags->max_slowdown, verdict);
     px_error_prefix(verdict, "%s", flags->save);
     return true;
 }
@@ -106,7 +106,7 @@ static bool run_check(const px_invocation *call, px_error *error) {
 }
 
 static const px_option check_options[] = {
-    {"save", "FILE", "measure this node, which must be sound, and write its baseline"},
+    {"save", "FILE", "measure this node, which must be sound and idle, and write its baseline"},
     {"baseline", "FILE", "judge this node against that baseline"},
     {"max-slowdown", "SHARE", "how much longer than the baseline a core may take (default 75%)"},
     {"seconds", "S", "the length of a round, of which there are up to three (default 1.5)"},

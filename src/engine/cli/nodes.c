@@ -1,52 +1,7 @@
 /* The command nodes. */
-#include <inttypes.h>
-
 #include "cli/command.h"
 #include "io/console.h"
-#include "survey/survey.h"
-
-enum { MOST_WRONG_SHOWN = 8 };
-
-static void show_folder(void *context, const char *folder) {
-    (void)context;
-    px_say("recording to %s", folder);
-}
-
-static void show_progress(void *context, double done) {
-    (void)context;
-    px_progress_show(done, "surveying");
-}
-
-static void show_replay(const char *where, const px_replay *replay) {
-    if (replay->place) {
-        px_say("  on %s (%s, CPU %d): %s", where, px_place_node(replay->place), replay->cpu,
-               replay->command);
-    }
-}
-
-static void show_wrong(void *context, const char *folder, const px_wrong_result *result) {
-    int *shown = context;
-    if (++*shown > MOST_WRONG_SHOWN) {
-        return;
-    }
-    px_say("wrong result on rank %d, in %s by %s. To replay it from %s:", result->rank,
-           result->workload, result->implementation, folder);
-    show_replay("that core", &result->here);
-    show_replay("another", &result->elsewhere);
-}
-
-static void show_totals(void *context, const char *folder, const px_survey_totals *totals) {
-    (void)context;
-    px_progress_clear();
-    if (totals->unmeasured) {
-        px_say("warning: %d of %d ranks had no physical core of their own, so their speed will not "
-               "be judged; start one rank per core",
-               totals->unmeasured, totals->cores);
-    }
-    printf("nodes: %d, cores: %d, links: %d, results checked: %" PRIu64 ", wrong cores: %d\n",
-           totals->nodes, totals->cores, totals->links, totals->results, totals->wrong_cores);
-    px_say("`parexp fleet %s` compares the cores' speeds", folder);
-}
+#include "survey/nodes/survey.h"
 
 static bool read_faults(px_survey_plan *plan, const px_invocation *call, px_error *error) {
     const char *faults = px_arg(&call->args, "inject");
@@ -65,7 +20,8 @@ static bool read_config(px_survey_config *config, const px_invocation *call, px_
     const px_args *args = &call->args;
     config->out = px_arg(args, "out") ? px_arg(args, "out") : "results/nodes";
     config->plan.seconds = 10;
-    return px_arg_real(&config->plan.seconds, args, "seconds", 0.001, PX_MAX_SURVEY_SECONDS,
+    return px_arg_size(&config->reserved_cores, args, "reserved-cores", 0, PX_MAX_CPUS, error) &&
+           px_arg_real(&config->plan.seconds, args, "seconds", 0.001, PX_MAX_SURVEY_SECONDS,
                        error) &&
            px_arg_real(&config->plan.alone_seconds, args, "one-at-a-time", 0, PX_MAX_ALONE_SECONDS,
                        error) &&
@@ -73,12 +29,7 @@ static bool read_config(px_survey_config *config, const px_invocation *call, px_
 }
 
 static bool run_nodes(const px_invocation *call, px_error *error) {
-    int wrong_shown = 0;
-    px_survey_config config = {
-        .argc = call->argc,
-        .argv = call->argv,
-        .observer = {&wrong_shown, show_folder, show_progress, show_wrong, show_totals},
-    };
+    px_survey_config config = {.argc = call->argc, .argv = call->argv};
     const bool read = call->world->rank != 0 || read_config(&config, call, error);
     return px_world_agree(call->world, read, error) && px_survey(call->world, &config, error);
 }
@@ -87,6 +38,7 @@ static const px_option nodes_options[] = {
     {"seconds", "S", "how long every core computes (default 10)"},
     {"one-at-a-time", "S",
      "first let each core compute this long while the rest of its node sleeps"},
+    {"reserved-cores", "N", "the cores of each node that no job can use (default 0)"},
     {"out", "DIR", "the folder for the records (default results/nodes)"},
     {"seed", "N", "the seed of the inputs (default 1)"},
     {"inject", "LIST", "add faults: wrong:RANK, library:RANK or slow:RANK:PERCENT"},

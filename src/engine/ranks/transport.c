@@ -195,10 +195,6 @@ static int fastest_recv_any(const px_comm *comm, void *data, size_t bytes, bool 
     return sender;
 }
 
-void px_world_await(const px_world *world, int from) {
-    await_message(world->transport, from, 0);
-}
-
 void px_world_send_waking(const px_world *world, int rank, const void *data, size_t bytes) {
     px_channel *channel = channel_to(world->transport, rank);
     if (channel) {

@@ -92,9 +92,6 @@ void px_world_gather(const px_world *world, void *all, const void *mine, size_t 
 /* True if `ok` on every rank. Otherwise every rank gets the error of the lowest failing rank. */
 bool px_world_agree(const px_world *world, bool ok, px_error *error);
 
-/* Sleeps, without spinning, until a message from `from` waits in `messages`. */
-void px_world_await(const px_world *world, int from);
-
 /* Rank 0 sends a message to a rank that may be asleep, and wakes it. That rank polls for
  * `awake_seconds` and then sleeps until the message comes. */
 void px_world_send_waking(const px_world *world, int rank, const void *data, size_t bytes);

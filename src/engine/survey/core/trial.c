@@ -1,4 +1,4 @@
-#include "survey/trial.h"
+#include "survey/core/trial.h"
 
 #include <math.h>
 #include <string.h>
@@ -8,10 +8,11 @@
 #include "base/cpu.h"
 #include "bench/libraries/oracle.h"
 
-enum { FLIP_PERIOD = 16, FLIPPED_BIT = 3, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
+enum { FLIP_PERIOD = 16, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
 
 /* Requests last 0.1 ms or less, so that some run undisturbed even on a busy machine. A row's
- * position and sizes decide its inputs, and stored surveys vote on their answers: only append. */
+ * position and sizes decide its inputs, and stored surveys vote on their answers: only append.
+ * No value may be longer than PX_TRIAL_LIMBS. */
 const px_trial_spec px_trial_specs[PX_TRIALS] = {
     {"modexp-1024", NULL, 1024, 160, "window", 4, NULL, 1, {"montgomery-adx", "montgomery"}},
     {"modexp-2048", NULL, 2048, 64, "window", 3, NULL, 1, {"fold-fma", "barrett"}},
@@ -48,35 +49,14 @@ static bool draw_inputs(px_trial *trial, uint64_t seed, px_error *error) {
             px_rng_below(request->base.x, &rng, domain->modulus);
             px_rng_exact_bits(request->k, &rng, spec->exponent_bits);
         }
+        px_flatten(trial->bases[i].limbs, domain, &request->base);
+        px_limbs_from_mpz(trial->scalars[i].limbs, PX_TRIAL_LIMBS, request->k);
     }
     return true;
 }
 
-/* Fills `given` for one implementation. Under a fault, a bit of some inputs' scalars is flipped. */
-static void give_requests(px_trial *trial, bool faulty) {
-    for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
-        px_value_set(&trial->given[i].base, &trial->requests[i].base);
-        mpz_set(trial->given[i].k, trial->requests[i].k);
-        if (faulty && i % FLIP_PERIOD == 1) {
-            mpz_combit(trial->given[i].k, FLIPPED_BIT);
-        }
-    }
-}
-
 static size_t scalar_bits(const px_trial *trial) {
     return px_bit_length(trial->requests[0].k);
-}
-
-static bool allocate(px_trial *trial, px_error *error) {
-    trial->limbs = px_flat_limbs(&trial->domain);
-    trial->scalar_limbs = px_limbs_for(scalar_bits(trial));
-    trial->bases = px_alloc_limbs(PX_TRIAL_INPUTS * trial->limbs);
-    trial->scalars = px_alloc_limbs(PX_TRIAL_INPUTS * trial->scalar_limbs);
-    trial->answers = px_alloc_limbs(px_trial_answer_limbs(trial));
-    trial->agreed = px_alloc_limbs(PX_TRIAL_INPUTS * trial->limbs);
-    trial->latest = px_alloc_limbs(trial->spec->batch * trial->limbs);
-    return (trial->bases && trial->scalars && trial->answers && trial->agreed && trial->latest) ||
-           px_no_memory(error);
 }
 
 static bool open_group(px_trial *trial, const px_kernel *kernel, px_error *error) {
@@ -111,24 +91,31 @@ static bool open_kernel(px_trial *trial, px_error *error) {
 }
 
 /* A faulty core's result may be too long for the flat form; it then becomes all ones. */
-static void flatten_result(const px_trial *trial, mp_limb_t *flat, const px_value *result) {
+static void flatten_result(const px_trial *trial, px_trial_value *flat, const px_value *result) {
     const size_t room = mpz_size(trial->domain.modulus);
     if (mpz_size(result->x) > room || mpz_size(result->y) > room) {
-        memset(flat, 0xff, trial->limbs * sizeof *flat);
+        memset(flat, 0xff, px_flat_limbs(&trial->domain) * sizeof(mp_limb_t));
     } else {
-        px_flatten(flat, &trial->domain, result);
+        px_flatten(flat->limbs, &trial->domain, result);
     }
 }
 
-static void compute_in_group(px_trial *trial, mp_limb_t *answer, size_t input) {
+/* Under an injected fault, a bit flips in the answers to some inputs. */
+static void inject(px_trial_value *answer, size_t input, bool faulty) {
+    answer->limbs[0] ^= faulty && input % FLIP_PERIOD == 1;
+}
+
+static void compute_in_group(px_trial *trial, size_t first) {
     px_group *group = trial->group;
     mp_limb_t *base = trial->elements;
-    mp_limb_t *multiple = base + group->limbs;
-    group->ops->load(group, base, trial->bases + input * trial->limbs);
-    px_multiplier_take(&trial->multiplier, trial->scalars + input * trial->scalar_limbs,
-                       trial->scalar_limbs);
-    px_multiply(&trial->multiplier, multiple, base, 0, scalar_bits(trial), 0, trial->spec->window);
-    group->ops->store(group, answer, multiple);
+    mp_limb_t *result = base + group->limbs;
+    const size_t bits = scalar_bits(trial);
+    for (size_t i = 0; i < trial->spec->batch; i++) {
+        group->ops->load(group, base, trial->bases[first + i].limbs);
+        px_multiplier_take(&trial->multiplier, trial->scalars[first + i].limbs, px_limbs_for(bits));
+        px_multiply(&trial->multiplier, result, base, 0, bits, 0, trial->spec->window);
+        group->ops->store(group, trial->latest[i].limbs, result);
+    }
 }
 
 /* Sound lanes leave out none of these requests. One that is left out keeps the answer 0. */
@@ -136,32 +123,25 @@ static void compute_in_lanes(px_trial *trial, size_t first) {
     const px_request *requests[PX_TRIAL_BATCH];
     px_value *results[PX_TRIAL_BATCH];
     for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
-        requests[i] = &trial->given[first + i];
+        requests[i] = &trial->requests[first + i];
         results[i] = &trial->results[i];
         mpz_set_ui(results[i]->x, 0);
     }
     px_lanes_run(trial->lanes, results, requests, PX_TRIAL_BATCH);
     for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
-        flatten_result(trial, trial->latest + i * trial->limbs, results[i]);
-    }
-}
-
-static void compute(px_trial *trial, size_t first) {
-    if (trial->lanes) {
-        compute_in_lanes(trial, first);
-        return;
-    }
-    for (size_t i = 0; i < trial->spec->batch; i++) {
-        compute_in_group(trial, trial->latest + i * trial->limbs, first + i);
+        flatten_result(trial, &trial->latest[i], results[i]);
     }
 }
 
 double px_trial_run(px_trial *trial, size_t first) {
     const double start = px_now();
-    compute(trial, first);
+    (trial->lanes ? compute_in_lanes : compute_in_group)(trial, first);
     double end = px_now();
     for (const double due = end + trial->faults.slowdown * (end - start); end < due;) {
         end = px_now();
+    }
+    for (size_t i = 0; i < trial->spec->batch; i++) {
+        inject(&trial->latest[i], first + i, trial->faults.wrong_engine);
     }
     return (end - start) / (double)trial->spec->batch;
 }
@@ -173,7 +153,7 @@ double px_trial_phi(px_trial *trial) {
     px_group *group = trial->group;
     mp_limb_t *base = trial->elements;
     mp_limb_t *sum = base + group->limbs;
-    group->ops->load(group, base, trial->bases);
+    group->ops->load(group, base, trial->bases[0].limbs);
     px_element_copy(group, sum, base);
     double doublings = INFINITY;
     double additions = INFINITY;
@@ -190,72 +170,56 @@ double px_trial_phi(px_trial *trial) {
     return additions / fmax(doublings, 1e-9);
 }
 
-static void answer_by_engine(px_trial *trial) {
-    give_requests(trial, trial->faults.wrong_engine);
+static void answer_by_engine(px_trial *trial, px_ballot *ballots) {
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
-        const px_request *request = &trial->given[i];
-        px_flatten(trial->bases + i * trial->limbs, &trial->domain, &request->base);
-        px_limbs_from_mpz(trial->scalars + i * trial->scalar_limbs, trial->scalar_limbs,
-                          request->k);
-    }
-    for (size_t i = 0; i < PX_TRIAL_INPUTS; i += trial->spec->batch) {
-        compute(trial, i);
-        mpn_copyi(trial->answers + px_trial_answer(trial, PX_BY_ENGINE, i), trial->latest,
-                  (mp_size_t)(trial->spec->batch * trial->limbs));
+        if (i % trial->spec->batch == 0) {
+            px_trial_run(trial, i);
+        }
+        ballots[i].by[PX_BY_ENGINE] = trial->latest[i % trial->spec->batch];
     }
 }
 
 /* OpenSSL, if it was built in. GMP is less independent, since the portable kernels are built on its
- * products, and other peers use the vector units that are under test. */
-static const px_peer *open_peer(const px_trial *trial, px_instance *library) {
+ * multiplication, and other libraries use the vector units that are under test. */
+static void answer_by_library(px_trial *trial, px_ballot *ballots) {
     const px_peer *peer = px_peer_find("openssl");
-    const px_peer_work work = {trial->workload, &trial->domain, .batch = 1, .repeat = 1,
-                               .exponent_bits = px_scalar_bits(&trial->domain)};
-    return peer && px_instance_open(library, peer, &work) ? peer : NULL;
-}
-
-static void answer_by_library(px_trial *trial) {
-    px_value result;
-    px_value_init(&result);
+    const px_peer_work work = {trial->spec->curve ? &px_kp : &px_modexp, &trial->domain, .batch = 1,
+                               .repeat = 1, .exponent_bits = px_scalar_bits(&trial->domain)};
     px_instance library = {0};
-    const px_peer *peer = open_peer(trial, &library);
-    trial->library = peer ? peer->name : trial->spec->curve ? "affine" : "gmp";
-    give_requests(trial, trial->faults.wrong_library);
+    const bool opened = peer && px_instance_open(&library, peer, &work);
+    trial->library = opened ? peer->name : trial->spec->curve ? "affine" : "gmp";
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
-        if (peer) {
-            px_instance_load(&library, 0, &trial->given[i]);
+        if (opened) {
+            px_instance_load(&library, 0, &trial->requests[i]);
             px_instance_run(&library, 1, 0);
         } else {
-            px_reference(&result, trial->workload, &trial->given[i], 1);
+            px_reference(trial->results, work.workload, &trial->requests[i], 1);
         }
         /* An error of the library leaves the answer 0, which loses the vote. */
-        if (!peer || px_instance_fetch(&library, 0, &result)) {
-            flatten_result(trial, trial->answers + px_trial_answer(trial, PX_BY_LIBRARY, i),
-                           &result);
+        if (!opened || px_instance_fetch(&library, 0, trial->results)) {
+            flatten_result(trial, &ballots[i].by[PX_BY_LIBRARY], trial->results);
         }
+        inject(&ballots[i].by[PX_BY_LIBRARY], i, trial->faults.wrong_library);
     }
     px_instance_close(&library);
-    px_value_clear(&result);
 }
 
-bool px_trial_open(px_trial *trial, const px_trial_spec *spec, uint64_t seed, px_core_faults faults,
-                   px_error *error) {
+bool px_trial_open(px_trial *trial, px_ballot ballots[PX_TRIAL_INPUTS], const px_trial_spec *spec,
+                   uint64_t seed, px_core_faults faults, px_error *error) {
     trial->spec = spec;
-    trial->workload = spec->curve ? &px_kp : &px_modexp;
     trial->faults = faults;
     px_domain_init(&trial->domain);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_init(&trial->requests[i], &trial->domain);
-        px_request_init(&trial->given[i], &trial->domain);
     }
     for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
         px_value_init(&trial->results[i]);
     }
-    if (!draw_inputs(trial, seed, error) || !allocate(trial, error) || !open_kernel(trial, error)) {
+    if (!draw_inputs(trial, seed, error) || !open_kernel(trial, error)) {
         return false;
     }
-    answer_by_library(trial);
-    answer_by_engine(trial);
+    answer_by_library(trial, ballots);
+    answer_by_engine(trial, ballots);
     return true;
 }
 
@@ -266,15 +230,9 @@ void px_trial_close(px_trial *trial) {
     px_multiplier_clear(&trial->multiplier);
     px_lanes_destroy(trial->lanes);
     px_group_destroy(trial->group);
-    px_free(trial->bases);
-    px_free(trial->scalars);
     px_free(trial->elements);
-    px_free(trial->answers);
-    px_free(trial->agreed);
-    px_free(trial->latest);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_clear(&trial->requests[i]);
-        px_request_clear(&trial->given[i]);
     }
     for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
         px_value_clear(&trial->results[i]);

@@ -1,4 +1,4 @@
-#include "survey/timings.h"
+#include "survey/core/timings.h"
 
 #include "base/stats.h"
 

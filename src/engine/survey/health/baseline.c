@@ -1,5 +1,4 @@
-#include "survey/baseline.h"
-
+/* The baseline file of the health check: `key = value` lines (docs/reference.md). */
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 
 #include "io/files.h"
 #include "io/settings.h"
-#include "survey/instructions.h"
+#include "survey/health/health.h"
 
 enum { BASELINE_FORMAT = 1, MOST_NANOSECONDS = 1000000000 };
 enum { FORMAT, CPU_MODEL, CORES, CPUS, INSTRUCTIONS, MEAN, FIRST_WORKLOAD };

@@ -1,4 +1,5 @@
-#include "survey/instructions.h"
+/* The names of instruction sets, in surveys and baselines. */
+#include "survey/core/core.h"
 
 #include <string.h>
 

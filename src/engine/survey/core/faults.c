@@ -1,10 +1,9 @@
-#include "survey/faults.h"
+#include "survey/core/faults.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/limbs.h"
+#include "io/text.h"
 
 static const char *const names[] = {"wrong", "library", "slow"};
 
@@ -12,32 +11,24 @@ const char *px_fault_name(px_fault_kind kind) {
     return names[kind];
 }
 
-static bool starts_number(const char *text) {
-    return text[0] == ':' && isdigit((unsigned char)text[1]);
-}
-
 /* Reads one fault without checking its ranges. Returns where it ends, or NULL if it is none. */
 static const char *read_fault(px_fault *fault, long *rank, const char *text) {
-    const size_t length = strcspn(text, ":,");
-    size_t kind = 0;
-    while (kind < PX_COUNT(names) &&
-           (strlen(names[kind]) != length || strncasecmp(text, names[kind], length) != 0)) {
-        kind++;
-    }
-    if (kind == PX_COUNT(names) || !starts_number(text + length)) {
+    char name[16];
+    char digits[16];
+    int used = 0;
+    if (sscanf(text, "%15[^:,]:%15[0-9]%n", name, digits, &used) != 2) {
         return NULL;
     }
-    char *end;
-    fault->kind = (px_fault_kind)kind;
-    *rank = strtol(text + length + 1, &end, 10);
-    if (fault->kind == PX_FAULT_SLOW) {
-        if (!starts_number(end)) {
-            return NULL;
-        }
+    while (fault->kind < PX_COUNT(names) && !px_same_word(name, names[fault->kind])) {
+        fault->kind++;
+    }
+    *rank = strtol(digits, NULL, 10);
+    char *end = (char *)text + used;
+    if (fault->kind == PX_FAULT_SLOW && *end == ':') {
         fault->percent = strtod(end + 1, &end);
         end += *end == '%';
     }
-    return *end == '\0' || *end == ',' ? end : NULL;
+    return fault->kind < PX_COUNT(names) && (*end == '\0' || *end == ',') ? end : NULL;
 }
 
 bool px_faults_parse(px_faults *faults, const char *text, int ranks, px_error *error) {

@@ -1,14 +1,15 @@
-#include "survey/core.h"
+#include "survey/core/core.h"
 
 #include <math.h>
 #include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "base/threads/placement.h"
 #include "io/record/record.h"
-#include "survey/vote.h"
+#include "ranks/world.h"
 
 /* A workload runs this long before the next has its turn. Wide vector instructions can lower the
  * clock for a millisecond or two, which would otherwise slow every workload. */
@@ -22,22 +23,27 @@ static void report_location(px_core_report *report) {
     report->core = pinned ? px_core_of(report->cpu) : -1;
     report->socket = px_socket_of(report->cpu);
     report->features = px_cpu_features();
+    report->node_cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+    for (int cpu = (int)sysconf(_SC_NPROCESSORS_CONF) - 1; cpu > 0; cpu--) {
+        report->node_cores -= px_core_of(cpu) != cpu;
+    }
 }
 
 /* Writes a CSV cell in the form in which `modexp` and `kp` print a result. */
-static void write_answer(FILE *out, const px_trial *trial, const mp_limb_t *flat) {
+static void write_answer(FILE *out, const px_trial *trial, const px_trial_value *flat) {
     px_value value;
     px_value_init(&value);
-    px_unflatten(&value, &trial->domain, flat);
-    const char *format = trial->workload == &px_kp ? ",\"0x%Zx,0x%Zx\"" : ",0x%Zx";
+    px_unflatten(&value, &trial->domain, flat->limbs);
+    const char *format = trial->spec->curve ? ",\"0x%Zx,0x%Zx\"" : ",0x%Zx";
     gmp_fprintf(out, value.infinity ? ",infinity" : format, value.x, value.y);
     px_value_clear(&value);
 }
 
 /* In a workload of batches the row is repeated, so that the replay uses every lane. */
-static void write_input_file(FILE *out, const px_trial *trial, size_t input, const mp_limb_t *got) {
+static void write_input_file(FILE *out, const px_trial *trial, size_t input,
+                             const px_trial_value *expected, const px_trial_value *got) {
     const px_request *request = &trial->requests[input];
-    const bool curve = trial->workload == &px_kp;
+    const bool curve = trial->spec->curve != NULL;
     fprintf(out, "%s,expected,got\n", curve ? "curve,scalar,x,y" : "base,exponent,modulus");
     for (size_t row = 0; row < trial->spec->batch; row++) {
         if (curve) {
@@ -47,7 +53,7 @@ static void write_input_file(FILE *out, const px_trial *trial, size_t input, con
             gmp_fprintf(out, "0x%Zx,0x%Zx,0x%Zx", request->base.x, request->k,
                         trial->domain.modulus);
         }
-        write_answer(out, trial, trial->agreed + input * trial->limbs);
+        write_answer(out, trial, expected);
         write_answer(out, trial, got);
         fputc('\n', out);
     }
@@ -55,15 +61,15 @@ static void write_input_file(FILE *out, const px_trial *trial, size_t input, con
 
 /* Compares an answer with the agreed one, and keeps the workload's first that differs. */
 static bool is_wrong(px_core *core, size_t which, px_implementation by, size_t input,
-                     const mp_limb_t *got) {
-    const px_trial *trial = &core->trials[which];
-    if (mpn_cmp(got, trial->agreed + input * trial->limbs, (mp_size_t)trial->limbs) == 0) {
+                     const px_trial_value *got) {
+    const px_trial_value *expected = &core->agreed[which][input];
+    if (memcmp(got, expected, sizeof *got) == 0) {
         return false;
     }
     px_mismatch *mismatch = &core->mismatches[which];
     FILE *out = mismatch->found ? NULL : fmemopen(mismatch->text, sizeof mismatch->text - 1, "w");
     if (out) {
-        write_input_file(out, trial, input, got);
+        write_input_file(out, &core->trials[which], input, expected, got);
         fclose(out);
         mismatch->found = true;
         mismatch->by = by;
@@ -71,38 +77,59 @@ static bool is_wrong(px_core *core, size_t which, px_implementation by, size_t i
     return true;
 }
 
-bool px_core_open(px_core *core, uint64_t seed, px_core_faults faults, px_error *error) {
+px_core *px_core_open(uint64_t seed, px_core_faults faults, px_error *error) {
+    px_core *core = px_alloc(1, sizeof *core);
+    if (!core) {
+        (void)px_no_memory(error);
+        return NULL;
+    }
     report_location(&core->report);
     for (size_t i = 0; i < PX_TRIALS; i++) {
         px_trial *trial = &core->trials[i];
         px_trial_report *report = &core->report.trials[i];
-        if (!px_trial_open(trial, &px_trial_specs[i], seed, faults, error)) {
-            return false;
+        if (!px_trial_open(trial, core->first.of[i], &px_trial_specs[i], seed, faults, error)) {
+            px_core_close(core);
+            return NULL;
         }
         snprintf(report->kernel, sizeof report->kernel, "%s", trial->kernel);
         snprintf(report->library, sizeof report->library, "%s", trial->library);
         report->in_lanes = trial->lanes != NULL;
         report->phi = px_trial_phi(trial);
     }
-    return true;
+    return core;
 }
 
 void px_core_close(px_core *core) {
-    for (size_t i = 0; i < PX_TRIALS; i++) {
+    for (size_t i = 0; core && i < PX_TRIALS; i++) {
         px_trial_close(&core->trials[i]);
+    }
+    px_free(core);
+}
+
+/* Counts the core's mistakes on an input, and adds the winner to the digest by which cores that
+ * were not each other's witnesses compare. Stored surveys have such digests, so the mixing is
+ * fixed. */
+static void accept_answer(px_core *core, size_t which, size_t input, const px_trial_value *winner) {
+    px_trial_report *report = &core->report.trials[which];
+    core->agreed[which][input] = *winner;
+    for (px_implementation by = 0; by < PX_IMPLEMENTATIONS; by++) {
+        report->wrong += is_wrong(core, which, by, input, &core->first.of[which][input].by[by]);
+    }
+    for (size_t i = 0; i < px_flat_limbs(&core->trials[which].domain); i++) {
+        px_rng mixer = {report->digest ^ winner->limbs[i]};
+        report->digest = px_rng_next(&mixer);
     }
 }
 
-void px_core_check_first_answers(px_core *core) {
-    for (size_t i = 0; i < PX_TRIALS; i++) {
-        const px_trial *trial = &core->trials[i];
-        px_trial_report *report = &core->report.trials[i];
-        report->digest = px_trial_digest(trial);
-        for (px_implementation by = 0; by < PX_IMPLEMENTATIONS; by++) {
-            for (size_t input = 0; input < PX_TRIAL_INPUTS; input++) {
-                const mp_limb_t *got = trial->answers + px_trial_answer(trial, by, input);
-                report->wrong += is_wrong(core, i, by, input, got);
+void px_core_vote(px_core *core, const px_first_answers *const *witnesses, int count) {
+    core->report.witnesses = count;
+    for (size_t which = 0; which < PX_TRIALS; which++) {
+        for (size_t input = 0; input < PX_TRIAL_INPUTS; input++) {
+            const px_ballot *ballots[1 + PX_MAX_WITNESSES] = {&core->first.of[which][input]};
+            for (int i = 0; i < count; i++) {
+                ballots[1 + i] = &witnesses[i]->of[which][input];
             }
+            accept_answer(core, which, input, px_vote(ballots, 1 + count));
         }
     }
 }
@@ -116,8 +143,7 @@ static void run_workload(px_core *core, size_t which, double seconds) {
         const size_t first = core->next_input[which];
         px_timings_add(&core->timings[which], px_trial_run(trial, first));
         for (size_t i = 0; i < batch; i++) {
-            const mp_limb_t *got = trial->latest + i * trial->limbs;
-            core->wrong[which] += is_wrong(core, which, PX_BY_ENGINE, first + i, got);
+            core->wrong[which] += is_wrong(core, which, PX_BY_ENGINE, first + i, &trial->latest[i]);
         }
         core->next_input[which] = (first + batch) % PX_TRIAL_INPUTS;
     }

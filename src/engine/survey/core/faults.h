@@ -20,7 +20,7 @@ typedef struct {
     double percent; /* of PX_FAULT_SLOW */
 } px_fault;
 
-/* Pointer-free. Start from {0}. */
+/* Sent between ranks by memcpy. Start from {0}. */
 typedef struct {
     px_fault items[PX_MAX_FAULTS];
     size_t count;

@@ -1,10 +1,10 @@
-/* Judging one node's measurements against a baseline (docs/surveying.md). Pure: no clock, no
- * files and no threads. */
+/* The health check of one node (docs/surveying.md): node.c measures it, judge.c judges the
+ * measurements, and baseline.c reads and writes what they are compared with. No MPI. */
 #ifndef PX_HEALTH_H
 #define PX_HEALTH_H
 
 #include "ranks/world.h"
-#include "survey/trial.h"
+#include "survey/core/core.h"
 
 /* What a node has, as far as this process may use it. */
 typedef struct {
@@ -34,15 +34,30 @@ typedef struct {
 
 typedef struct {
     px_node_facts facts;
-    int online_cpus;                   /* including those that this process may not use */
+    int online_cpus;   /* including those that this process may not use */
+    double spare_load; /* the share of their time in which the CPUs without our threads worked */
     px_core_health cores[PX_MAX_CPUS]; /* facts.cores of them */
 } px_node_health;
+
+typedef struct px_node px_node;
+
+/* Finds the cores that this process may use, and lets them agree on the right answers. `faults` is
+ * a list for px_faults_parse, or NULL. */
+px_node *px_node_open(uint64_t seed, const char *faults, px_error *error);
+void px_node_close(px_node *node); /* takes NULL too */
+
+/* Runs one round on all cores at once, and returns the measurements of every round so far, which
+ * last until the node is closed. NULL on failure, and after a request to stop. */
+const px_node_health *px_node_measure(px_node *node, double seconds, px_error *error);
 
 /* Adds a later round to a core's measurements: every wrong result, and the better times. */
 void px_core_health_merge(px_core_health *core, const px_core_health *later);
 
 /* False, with the status PX_WRONG, if a core erred or the cores disagree. */
 bool px_health_answers_are_right(const px_node_health *node, px_error *verdict);
+
+/* False, with the status PX_STOPPED, if other work ran on the node in every round. */
+bool px_health_was_idle(const px_node_health *node, px_error *verdict);
 
 px_baseline px_baseline_of(const px_node_health *node);
 
@@ -51,5 +66,11 @@ px_baseline px_baseline_of(const px_node_health *node);
  * times the baseline's time. */
 bool px_health_judge(const px_node_health *node, const px_baseline *baseline, double max_slowdown,
                      px_error *verdict);
+
+/* Refuses a file that lacks any value, or was cut short. */
+bool px_baseline_read(px_baseline *baseline, const char *path, px_error *error);
+
+/* Replaces the file atomically, so that a check on another node never reads half of it. */
+bool px_baseline_write(const px_baseline *baseline, const char *path, px_error *error);
 
 #endif

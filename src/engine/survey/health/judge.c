@@ -1,11 +1,10 @@
-#include "survey/health.h"
-
+/* Judging a node's measurements against a baseline. Pure: no clock, no files and no threads. */
 #include <string.h>
 
 #include "base/stats.h"
-#include "survey/instructions.h"
+#include "survey/health/health.h"
 
-/* Below this share of a core's time, the reason for slowness names another process. */
+/* A core that left the check less of its time than this, or a spare CPU idle for less, is busy. */
 static const double undisturbed_share = 0.9;
 
 void px_core_health_merge(px_core_health *core, const px_core_health *later) {
@@ -54,6 +53,18 @@ bool px_health_answers_are_right(const px_node_health *node, px_error *verdict) 
     return true;
 }
 
+bool px_health_was_idle(const px_node_health *node, px_error *verdict) {
+    double load = node->spare_load;
+    for (int i = 0; i < node->facts.cores; i++) {
+        load = PX_MAX(load, 1 - node->cores[i].cpu_share);
+    }
+    return load <= 1 - undisturbed_share ||
+           px_fail(verdict, PX_STOPPED,
+                   "the node is busy: other work or a quota took %.0f%% of a CPU's time; save the "
+                   "baseline while it is idle",
+                   100 * load);
+}
+
 static bool has_hardware(const px_node_health *node, const px_node_facts *wanted,
                          px_error *verdict) {
     const px_node_facts *facts = &node->facts;
@@ -74,16 +85,24 @@ static bool has_hardware(const px_node_health *node, const px_node_facts *wanted
                             px_instructions_format(lost).text);
 }
 
-static bool has_same_kernels(const px_node_facts *facts, const px_node_facts *wanted,
-                             px_error *verdict) {
+/* After an upgrade a workload may run another kernel, of whose speed the baseline knows nothing.
+ * The node's own median core then stands in, and the mean keeps its proportion to the fastest
+ * requests. Returns the number of such workloads. */
+static int allow_for_new_kernels(px_baseline *baseline, const px_node_health *node) {
+    const px_baseline own = px_baseline_of(node);
+    double before = 0;
+    double after = 0;
+    int changed = 0;
     for (size_t i = 0; i < PX_TRIALS; i++) {
-        if (strcmp(facts->kernels[i], wanted->kernels[i]) != 0) {
-            return px_fail(verdict, PX_STOPPED,
-                           "the baseline ran %s with the kernel %s, not %s; save it again",
-                           px_trial_specs[i].name, wanted->kernels[i], facts->kernels[i]);
+        before += baseline->fastest[i];
+        if (strcmp(own.facts.kernels[i], baseline->facts.kernels[i]) != 0) {
+            baseline->fastest[i] = own.fastest[i];
+            changed++;
         }
+        after += baseline->fastest[i];
     }
-    return true;
+    baseline->mean *= after / before;
+    return changed;
 }
 
 /* A core's time over the baseline's, by the measure in which it is worst. */
@@ -107,12 +126,13 @@ static slowness slowness_of(const px_core_health *core, const px_baseline *basel
     return worst;
 }
 
-static bool is_fast_enough(const px_node_health *node, const px_baseline *baseline, double limit,
+static bool is_fast_enough(const px_node_health *node, px_baseline baseline, double limit,
                            px_error *verdict) {
-    slowness worst = slowness_of(&node->cores[0], baseline);
+    const int changed = allow_for_new_kernels(&baseline, node);
+    slowness worst = slowness_of(&node->cores[0], &baseline);
     int slow = 0;
     for (int i = 0; i < node->facts.cores; i++) {
-        const slowness own = slowness_of(&node->cores[i], baseline);
+        const slowness own = slowness_of(&node->cores[i], &baseline);
         slow += own.ratio > limit;
         worst = own.ratio > worst.ratio ? own : worst;
     }
@@ -121,12 +141,19 @@ static bool is_fast_enough(const px_node_health *node, const px_baseline *baseli
         snprintf(cause, sizeof cause, "; another process or a quota left it %.0f%% of the time",
                  100 * worst.core->cpu_share);
     }
+    char remark[160] = "";
+    if (changed) {
+        snprintf(remark, sizeof remark,
+                 "; %d of %d workloads run new kernels, so in them the cores were only compared "
+                 "with each other: save the baseline again",
+                 changed, PX_TRIALS);
+    }
     px_error_set(verdict, slow ? PX_SLOW : PX_OK,
                  "%d of %d cores are %s %.2f times the baseline's time; the slowest, CPU %d, takes "
-                 "%.2f %s%s%s",
+                 "%.2f %s%s%s%s",
                  slow ? slow : node->facts.cores, node->facts.cores, slow ? "beyond" : "within",
                  limit, worst.core->cpu, worst.ratio, worst.workload ? "in " : "on average",
-                 worst.workload ? worst.workload : "", cause);
+                 worst.workload ? worst.workload : "", cause, remark);
     return slow == 0;
 }
 
@@ -134,6 +161,5 @@ bool px_health_judge(const px_node_health *node, const px_baseline *baseline, do
                      px_error *verdict) {
     return px_health_answers_are_right(node, verdict) &&
            has_hardware(node, &baseline->facts, verdict) &&
-           has_same_kernels(&node->facts, &baseline->facts, verdict) &&
-           is_fast_enough(node, baseline, 1 + max_slowdown, verdict);
+           is_fast_enough(node, *baseline, 1 + max_slowdown, verdict);
 }

@@ -1,9 +1,10 @@
-/* The work of one core in a survey or a health check, and its pointer-free reports. No MPI. */
+/* The work of one core in a survey or a health check. No MPI, but its reports are sent
+ * between ranks by memcpy. */
 #ifndef PX_CORE_H
 #define PX_CORE_H
 
-#include "survey/timings.h"
-#include "survey/trial.h"
+#include "survey/core/timings.h"
+#include "survey/core/vote.h"
 
 enum { PX_MISMATCH_SIZE = 12288 };
 
@@ -17,9 +18,10 @@ typedef struct {
 } px_trial_report;
 
 typedef struct {
-    int cpu;    /* that the work really runs on */
-    int core;   /* the lowest CPU of the same physical core; -1 if the thread is not pinned */
-    int socket; /* -1 if unknown */
+    int cpu;        /* that the work really runs on */
+    int core;       /* the lowest CPU of the same physical core; -1 if the thread is not pinned */
+    int socket;     /* -1 if unknown */
+    int node_cores; /* the physical cores that are online in its machine; 0 if unknown */
     unsigned features; /* the PX_CPU_* that it has */
     int witnesses;     /* the other cores whose answers it counted in its vote */
     px_trial_report trials[PX_TRIALS];
@@ -39,8 +41,14 @@ typedef struct {
 } px_mismatch;
 
 typedef struct {
+    px_ballot of[PX_TRIALS][PX_TRIAL_INPUTS];
+} px_first_answers;
+
+typedef struct {
     px_core_report report;
     px_trial trials[PX_TRIALS];
+    px_first_answers first;
+    px_trial_value agreed[PX_TRIALS][PX_TRIAL_INPUTS]; /* the winners of the vote */
     px_timings timings[PX_TRIALS];
     px_mismatch mismatches[PX_TRIALS];
     uint64_t wrong[PX_TRIALS]; /* since the totals were last taken */
@@ -48,13 +56,13 @@ typedef struct {
 } px_core;
 
 /* Prepares every workload and computes its first answers, on the CPU to which the caller has pinned
- * this thread. `core` starts zeroed. Close it in any case. */
-bool px_core_open(px_core *core, uint64_t seed, px_core_faults faults, px_error *error);
-void px_core_close(px_core *core);
+ * this thread. NULL on failure. */
+px_core *px_core_open(uint64_t seed, px_core_faults faults, px_error *error);
+void px_core_close(px_core *core); /* takes NULL too */
 
-/* Compares the first answers with those that won the vote of survey/vote.h, and completes the
- * report. Call it once, before px_core_run. */
-void px_core_check_first_answers(px_core *core);
+/* Votes with at most PX_MAX_WITNESSES other cores, compares the core's own first answers with the
+ * winners, and completes the report. Call it once, before px_core_run. */
+void px_core_vote(px_core *core, const px_first_answers *const *witnesses, int count);
 
 /* Runs the workloads in turn, each at least once, until the time is up or a stop is requested.
  * Every result is checked. */
@@ -62,5 +70,15 @@ void px_core_run(px_core *core, double seconds);
 
 /* Sums up the calls of px_core_run, at least one, since the totals were last taken. */
 void px_core_take_totals(px_core *core, px_trial_totals totals[PX_TRIALS]);
+
+typedef struct {
+    char text[64];
+} px_instruction_names;
+
+/* A mask of PX_CPU_* as names with spaces between, such as "adx clmul avx2", or as "none". */
+px_instruction_names px_instructions_format(unsigned features);
+
+/* Reads what px_instructions_format wrote. False if the text is empty or has an unknown name. */
+bool px_instructions_parse(unsigned *features, const char *text);
 
 #endif

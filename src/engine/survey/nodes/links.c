@@ -1,0 +1,109 @@
+/* The latency between nodes, which the lowest rank of each measures. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "ranks/echo.h"
+#include "survey/nodes/run.h"
+
+enum { WARM_UP_TRIPS = 8, FEWEST_TRIPS = 8, MOST_TRIPS = 2000 };
+static const double seconds_per_size = 0.02;
+
+/* A point of a 256-bit curve, and residues of 2048 and 8192 bits. */
+static const size_t sizes[] = {96, 256, 1024};
+
+/* One link at one size. Sent between ranks by memcpy. */
+typedef struct {
+    int partner;    /* a rank */
+    uint64_t trips; /* 0 where there is nothing to report */
+    px_timing_summary one_way;
+} latency;
+
+typedef latency node_links[PX_MAX_LINKS][PX_COUNT(sizes)];
+
+/* Both partners call this; the lower rank gets the report. `timings` is empty scratch. */
+static latency time_link(const px_comm *comm, int partner, size_t bytes, px_timings *timings) {
+    if (comm->rank > partner) {
+        px_echo_serve(comm, partner, bytes);
+        return (latency){0};
+    }
+    for (int trip = 0; trip < WARM_UP_TRIPS; trip++) {
+        px_echo_trip(comm, partner, bytes, true);
+    }
+    const double end = px_now() + seconds_per_size;
+    for (int trip = 1, more = true; more; trip++) {
+        more = trip < FEWEST_TRIPS || (trip < MOST_TRIPS && px_now() < end);
+        px_timings_add(timings, px_echo_trip(comm, partner, bytes, more) / 2);
+    }
+    const uint64_t trips = timings->count;
+    return (latency){partner, trips, px_timings_take(timings)};
+}
+
+/* Nodes are numbered in the order of their leaders. */
+static int nodes_below(const px_seat *seats, int rank) {
+    int nodes = 0;
+    for (int lower = 0; lower < rank; lower++) {
+        nodes += seats[lower].leads;
+    }
+    return nodes;
+}
+
+static int leader_of(const px_seat *seats, int node) {
+    int rank = 0;
+    while (!seats[rank].leads || node-- > 0) {
+        rank++;
+    }
+    return rank;
+}
+
+static void time_links(node_links links, const px_survey_run *run) {
+    const px_world *world = run->world;
+    int partners[PX_MAX_LINKS];
+    const int count = px_partners(partners, PX_MAX_LINKS, nodes_below(run->seats, world->rank),
+                                  nodes_below(run->seats, world->size));
+    for (int i = 0; i < count; i++) {
+        const int partner = leader_of(run->seats, partners[i]);
+        for (size_t size = 0; size < PX_COUNT(sizes); size++) {
+            links[i][size] = time_link(&world->messages, partner, sizes[size], run->core->timings);
+        }
+    }
+}
+
+static bool write_links(px_survey_run *run, int rank, node_links links, px_error *error) {
+    px_buffer text;
+    if (!px_buffer_open(&text, error)) {
+        return false;
+    }
+    for (int i = 0; i < PX_MAX_LINKS; i++) {
+        run->links += links[i][0].trips > 0;
+        for (size_t size = 0; size < PX_COUNT(sizes) && links[i][size].trips; size++) {
+            const latency *link = &links[i][size];
+            fprintf(text.out, "%d", rank);
+            px_survey_write_cell(text.out, px_place_node(&run->world->places[rank]));
+            px_survey_write_cell(text.out, px_place_node(&run->world->places[link->partner]));
+            fprintf(text.out, ",%zu,%s,%" PRIu64, sizes[size],
+                    px_survey_timing(run, rank, link->partner), link->trips);
+            px_survey_write_timings(text.out, &link->one_way);
+        }
+    }
+    return px_buffer_save(&text, px_folder_append, &run->folder, "links.csv", error);
+}
+
+/* The other ranks sleep in the agreement at the end. */
+bool px_survey_links(px_survey_run *run, px_error *error) {
+    const px_world *world = run->world;
+    node_links links = {0};
+    if (run->seats[world->rank].leads) {
+        time_links(links, run);
+        if (world->rank > 0) {
+            px_send(&world->messages, 0, links, sizeof links);
+        }
+    }
+    bool ok = world->rank > 0 || write_links(run, 0, links, error);
+    for (int rank = 1; world->rank == 0 && rank < world->size; rank++) {
+        if (run->seats[rank].leads) {
+            px_recv(&world->messages, rank, links, sizeof links);
+            ok = ok && write_links(run, rank, links, error);
+        }
+    }
+    return px_world_agree(world, ok, error);
+}

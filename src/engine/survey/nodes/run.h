@@ -1,0 +1,77 @@
+/* What the files of this folder share while a survey runs. survey.c leads it. */
+#ifndef PX_SURVEY_RUN_H
+#define PX_SURVEY_RUN_H
+
+#include "io/record/buffer.h"
+#include "survey/core/core.h"
+#include "survey/nodes/survey.h"
+
+/* A node meets at most PX_MAX_LINKS others, so the work grows linearly with the node count. */
+enum { PX_MAX_LINKS = 8 };
+
+/* What follows from where a rank runs. Sent between ranks by memcpy. */
+typedef struct {
+    int turn;    /* in which it computes alone: the ranks of one machine have 0, 1, 2 and so on */
+    bool leads;  /* it is the lowest rank of its node */
+    bool shared; /* it is not pinned, shares a physical core, or has less than a core of quota */
+} px_seat;
+
+/* What each rank sends after a slice of time, and after computing alone. */
+typedef struct {
+    px_trial_totals trials[PX_TRIALS];
+    bool has_mismatch[PX_TRIALS]; /* not sent before; it follows in a message of its own */
+} px_rank_report;
+
+/* The arrays are indexed by rank. */
+typedef struct {
+    const px_world *world;
+    px_survey_config config; /* only its plan is valid beyond rank 0 */
+    int slices;              /* planned */
+    px_core *core;
+    px_first_answers witnessed[PX_MAX_WITNESSES];
+    px_seat *seats;
+    bool stopping; /* the same on every rank */
+    bool mismatch_sent[PX_TRIALS];
+
+    /* On rank 0. */
+    px_core_report *cores;
+    px_rank_report *latest;
+    bool *wrong;
+    px_folder folder;
+    double started;
+    bool disputed; /* the cores did not all agree on the same answers */
+    int links, wrong_cores, mismatches;
+    uint64_t results; /* that were checked */
+} px_survey_run;
+
+/* layout.c. False if out of memory. */
+bool px_find_seats(px_seat *seats, const px_place *places, const px_core_report *cores, int ranks);
+
+/* links.c. Collective. Times messages between the nodes' leaders, and writes links.csv. */
+bool px_survey_links(px_survey_run *run, px_error *error);
+
+/* wrong.c. Saves the input on which a rank erred in the trial `which`, and says how to replay it.
+ */
+bool px_survey_write_wrong(px_survey_run *run, int rank, size_t which, const px_mismatch *mismatch,
+                           px_error *error);
+
+/* records.c. On rank 0, these write the files that docs/reference.md describes. */
+
+/* Claims the folder, and writes the first manifest and the tables' headers. */
+bool px_survey_claim(px_survey_run *run, px_error *error);
+/* `failure` is NULL unless something went wrong. */
+bool px_survey_write_manifest(const px_survey_run *run, bool finished, const char *failure,
+                              px_error *error);
+bool px_survey_write_cores(px_survey_run *run, px_error *error);
+/* Appends `latest` to a table. `when` holds any cells between the workload and the counts. */
+bool px_survey_write_latest(px_survey_run *run, const char *table, const char *when,
+                            px_error *error);
+
+/* Writes a comma, and then free text as a CSV cell. */
+void px_survey_write_cell(FILE *out, const char *text);
+/* Ends a row with its fastest, median and mean time. */
+void px_survey_write_timings(FILE *out, const px_timing_summary *timings);
+/* The column `timing`, for a time that these two ranks took. */
+const char *px_survey_timing(const px_survey_run *run, int rank, int other);
+
+#endif
