@@ -33,6 +33,7 @@ def write_launch(
             row |= {"timing": "measured", "workload": workload, "kernel": "fast", "phi": 1.3}
             row |= {"witnesses": 2, "digest": "x01", "wrong": 0, "busy": 1.0}
             row |= {"socket": cpu // 2, "instructions": "adx avx2 ifma"}
+            row |= {"physical_core": cpu, "node_cores": cores}
             if edit:
                 edit(row)
             factors = (stretch(host, cpu) if stretch else 1) * rng.lognormal(0, 0.002, SLICES)

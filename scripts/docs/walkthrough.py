@@ -5,7 +5,7 @@ The words after a block's language say what is done with it:
     sh, python          it is run; a page's blocks share one shell
     ... title=NAME      it is saved as that file instead
     ... needs=WHAT      it is left out without that program, or without a `checkout`
-    ... status=N        its commands may also exit with N
+    ... status=N,M      its commands may also exit with N or M
     text                it must be what the block before it printed
     text measured       it is an example of that, which --write replaces
     ... from=WORDS      the example starts at the first line that starts so
@@ -36,7 +36,7 @@ ONLY_MEASURING = ("SETUP = true", "MAKE = true", "BUILD = build", "VENV = .venv"
 PRELUDE = """\
 unset MAKEFLAGS MAKELEVEL V
 set -o pipefail
-trap 'code=$?; ((code == also_allowed)) || exit $code' ERR
+trap 'code=$?; [[ ,$also_allowed, == *,$code,* ]] || exit $code' ERR
 make() { [[ $* == test ]] || command make "$@"; }
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 """
@@ -92,7 +92,7 @@ def run_blocks(page: Path, blocks: list[Block], folder: Path, slurm: str | None)
                 copy, outputs[index] = Path(scratch, str(index)), Path(scratch, f"{index}.out")
                 copy.write_text(block.text)
                 script += [
-                    f"also_allowed={int(block.options.get('status', 0))}",
+                    f"also_allowed={shlex.quote(block.options.get('status', '0'))}",
                     f"exec >{shlex.quote(str(outputs[index]))}",
                     commands_for(block, copy),
                 ]

@@ -98,16 +98,32 @@ def test_a_wrong_result_replays(tmp_path):
     assert run(["sh", "-c", advice[1].split(": ", 1)[1]]).stdout.strip() == expected
 
 
-def test_a_slowed_rank_is_slower_but_never_slow_on_a_shared_core(tmp_path):
+def test_a_slowed_rank_is_slower_but_never_slow_on_a_shared_core(pretend, tmp_path):
     one_cpu = {min(os.sched_getaffinity(0))}
     flags = ("--inject", "slow:2:900")
-    survey(tmp_path, *flags, ranks=3, preexec_fn=lambda: os.sched_setaffinity(0, one_cpu))
+    survey(
+        tmp_path, *flags, ranks=3, env=pretend, preexec_fn=lambda: os.sched_setaffinity(0, one_cpu)
+    )
     merged = read_survey(tmp_path)
     fastest = merged.slices["fastest"].min(axis=1).reshape(3, WORKLOADS)
-    assert (fastest[2] > 3 * fastest[0]).all()
+    assert list(fastest[2] / fastest[0]) == pytest.approx([10] * WORKLOADS, rel=0.11)
     cores = assess(merged).cores
     assert set(cores["timing"]) == {"oversubscribed"}
     assert set(cores["verdict"]) == {Verdict.INCONCLUSIVE}
+
+
+def test_one_rank_does_not_pass_for_a_whole_node(topology, tmp_path):
+    def judged(name, *flags):
+        done = survey(tmp_path / name, *flags, env=topology(1))
+        return done.stderr, assess(read_survey(tmp_path / name), baseline=sound)
+
+    cores = os.cpu_count()
+    survey(tmp_path / "sound", ranks=2, env=topology(1))
+    sound = read_survey(tmp_path / "sound")
+    said, result = judged("part")
+    assert result.status() == 5 and f"only 1 of the {cores} physical cores" in said
+    assert result.findings[0].reason.startswith(f"only 1 of {cores} cores reported")
+    assert judged("whole", "--reserved-cores", cores - 1)[1].status(strict=True) == 0
 
 
 def test_cores_take_turns_before_they_run_together(tmp_path):
@@ -215,6 +231,7 @@ def test_jobs_per_node_merge_and_a_refused_node_is_not_tested(slurm, tmp_path):
     script = ROOT / "jobs/survey-each-node"
     slurm.run(script, "node[1-2,9]", tmp_path, "--ntasks=2", "--", "--seconds", 0.05, status=5)
     slurm.wait()
-    result = assess(read_survey(tmp_path))
+    result = assess(read_survey(tmp_path), cores_per_node=1)
+    assert [launch.flag("reserved-cores") for launch in result.survey.launches] == ["1", "1"]
     assert list(result.nodes["cores"]) == [2, 2, 0]
     assert (result.hosts(Verdict.NOT_TESTED), result.hosts(Verdict.WRONG)) == (["node9"], [])

@@ -39,6 +39,13 @@ def test_a_later_survey_clears_slow_but_not_wrong(three):
     assert (result.suspects, len(result.cores)) == (["n2"], 12)
 
 
+def test_a_later_survey_does_not_clear_a_node_that_was_outvoted(three):
+    host = "n2.example.org"
+    write_launch(three / "older", [host], edit=on(host, digest="x02"), started="2023")
+    result = assess(read_survey(three))
+    assert (result.suspects, result.status()) == (["n2"], 3)
+
+
 @pytest.mark.parametrize("name", ["manifest.json", "cores.csv", "slices.csv", "links.csv"])
 @pytest.mark.parametrize("damage", ["garbage", "missing"])
 def test_a_damaged_launch_is_a_gap(three, name, damage):

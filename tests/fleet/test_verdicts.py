@@ -83,6 +83,27 @@ def test_noise_and_lack_of_peers_are_inconclusive(judge, fault):
     assert (result.suspects, result.status(), result.status(strict=True)) == ([], 0, 5)
 
 
+@pytest.mark.parametrize("timing", ["oversubscribed", "simulated"])
+def test_a_survey_in_which_no_core_can_be_judged_is_incomplete(judge, timing):
+    result = judge(edit=lambda row: row.update(timing=timing))
+    assert (result.suspects, result.status()) == ([], 5)
+
+
+@pytest.mark.parametrize(
+    ("cores", "changes", "reason"),
+    [
+        (1, {"node_cores": 64}, "only 1 of 64 cores reported"),
+        (4, {"physical_core": 0}, "only 1 of 4 cores reported"),
+        (1, {"node_cores": 0}, "only one of its cores reported"),
+    ],
+)
+def test_part_of_a_node_does_not_pass_for_all_of_it(judge, cores, changes, reason):
+    result = judge(cores=cores, edit=on("n2", **changes))
+    assert (found(result), result.status()) == ([("not tested", "n2")], 5)
+    assert result.findings[0].reason.startswith(reason)
+    assert judge(HOSTS, cores, {"cores_per_node": 1}, edit=on("n2", **changes)).status() == 0
+
+
 def test_two_nodes_cannot_tell_which_is_off(judge):
     result = judge(HOSTS[:2], stretch=slowed(1.3, "n2"))
     assert {verdict for verdict, _ in found(result)} == {"inconclusive"}
@@ -90,7 +111,7 @@ def test_two_nodes_cannot_tell_which_is_off(judge):
 
 def test_a_baseline_stands_in_for_peers(judge, tmp_path):
     settings = {"baseline": read_survey(write_launch(tmp_path / "earlier", ["n1"], 2))}
-    assert judge(["n1"], 2, stretch=slowed(1.1, "n1")).status() == 0
+    assert judge(["n1"], 2, stretch=slowed(1.1, "n1")).status() == 5
     assert judge(["n1"], 2, settings, stretch=slowed(1.1, "n1")).suspects == ["n1"]
     assert not found(judge(["n1"], 1, settings))
 
@@ -208,3 +229,15 @@ def test_a_reference_from_an_engine_with_fewer_workloads_still_serves(judge, tmp
     result = judge(["n1"], 2, {role: read_survey(before)})
     assert result.status(strict=True) == 0
     assert any("kp-secp256r1" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("role", ["baseline", "earlier"])
+def test_a_reference_from_an_engine_with_another_kernel_judges_the_rest(judge, tmp_path, role):
+    def older(row):
+        row["kernel"] = "older" if row["workload"] == "kp-secp256r1" else row["kernel"]
+
+    settings = {role: read_survey(write_launch(tmp_path / "before", ["n1"], 2, edit=older))}
+    result = judge(["n1"], 2, settings)
+    assert result.status(strict=True) == 0
+    assert any("no times of kp-secp256r1" in note for note in result.notes)
+    assert judge(["n1"], 2, settings, stretch=slowed(1.2, "n1")).suspects == ["n1"]

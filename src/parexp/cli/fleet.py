@@ -48,7 +48,10 @@ def fleet(
         str, typer.Option(metavar="HOSTS", help="Nodes that must report, such as n[001-200].")
     ] = "",
     cores: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Cores that must report on every node.")
+        int,
+        typer.Option(
+            metavar="N", min=0, help="Cores that must report on every node. Default: all it has."
+        ),
     ] = 0,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 5 if anything is inconclusive.")
@@ -69,8 +72,8 @@ def fleet(
 ) -> None:
     """Find the slow or miscomputing cores, nodes and links in surveys of `parexp-mpi nodes`.
 
-    Exits with 3 after a wrong result, 4 if anything is slow, and 5 if a node was not tested or a
-    survey is incomplete. It never drains a node.
+    Exits with 3 after a wrong result, 4 if anything is slow, and 5 if a node was not wholly
+    tested, a survey is incomplete, or no core could be judged. It never drains a node.
 
     Example: parexp fleet results/nodes --expect 'node[001-200]'
     """

@@ -2,20 +2,10 @@
 
 import shlex
 
-import numpy as np
 import pandas as pd
 
-from parexp.fleet.records import Survey
+from parexp.fleet.records import Survey, count_votes
 from parexp.fleet.verdict import Verdict, first_that_applies
-
-_SAME_INPUTS = ["inputs", "workload"]
-
-
-def _fingerprints(survey: Survey) -> pd.DataFrame:
-    """Each series with a name for its inputs, which the version and the seed decide."""
-    names = [f"{one.manifest.get('version')} {one.manifest.get('seed')}" for one in survey.launches]
-    inputs = np.array(names, dtype=object)[survey.series["launch"]]
-    return survey.series[["workload", "digest"]].assign(inputs=inputs)
 
 
 def judge_answers(survey: Survey, baseline: Survey | None) -> pd.DataFrame:
@@ -24,14 +14,9 @@ def judge_answers(survey: Survey, baseline: Survey | None) -> pd.DataFrame:
     A core counts its own mistakes against the vote of its witnesses. The digest of what it took
     for right is then compared with every other core's, across launches and the baseline.
     """
-    mine = _fingerprints(survey)
-    pool = pd.concat([mine, _fingerprints(baseline)], ignore_index=True) if baseline else mine
-    pool = pool.assign(agreeing=pool.groupby([*_SAME_INPUTS, "digest"])["digest"].transform("size"))
-    voters = pool.groupby(_SAME_INPUTS)["agreeing"].transform("size").to_numpy()[: len(mine)]
-    largest = pool.groupby(_SAME_INPUTS)["agreeing"].transform("max").to_numpy()[: len(mine)]
-    agreeing = pool["agreeing"].to_numpy()[: len(mine)]
-    settled = 2 * largest > voters
     series = survey.series
+    pool = pd.concat([series, baseline.series], ignore_index=True) if baseline else series
+    votes = count_votes(pool)[: len(series)]
     erred = series[series["wrong"] > 0].groupby("core")
     series = series.assign(
         total=series.groupby("core")["wrong"].transform("sum"),
@@ -41,9 +26,9 @@ def judge_answers(survey: Survey, baseline: Survey | None) -> pd.DataFrame:
         series,
         [
             (series["wrong"] > 0, Verdict.WRONG, "wrong results: {total:,}, in {where}"),
-            (settled & (agreeing < largest), Verdict.WRONG, "outvoted by most cores in {workload}"),
-            (~settled, Verdict.WRONG, "one side of a tied disagreement in {workload}"),
-            (voters == 1, Verdict.INCONCLUSIVE, "no other core confirmed its answers"),
+            (votes["outvoted"], Verdict.WRONG, "outvoted by most cores in {workload}"),
+            (votes["tied"], Verdict.WRONG, "one side of a tied disagreement in {workload}"),
+            (votes["alone"], Verdict.INCONCLUSIVE, "no other core confirmed its answers"),
         ],
     )
 

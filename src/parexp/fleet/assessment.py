@@ -13,12 +13,12 @@ from parexp.fleet import answers, history, hostlist, speed
 from parexp.fleet.instructions import judge_instructions
 from parexp.fleet.links import ENDS, judge_connections, judge_links
 from parexp.fleet.records import Survey, unlike_launches
-from parexp.fleet.verdict import Finding, Verdict, worst_per
+from parexp.fleet.verdict import Finding, Verdict, first_that_applies, worst_per
 
 MIN_EFFECT = 0.05
 MIN_LINK_EFFECT = 0.5  # a sound path through more switches is slower too
 
-_JUDGED = ["verdict", "reason", "excess"]
+JUDGED = ["verdict", "reason", "excess"]
 
 Row = dict[Any, Any]
 
@@ -33,9 +33,9 @@ def link_name(link: Row) -> str:
     return f"link {link['host']} – {link['other_host']}"
 
 
-def _finding(row: Row, subject: str, advice: tuple[str, ...] = ()) -> Finding:
+def _finding(row: Row, subject: str) -> Finding:
     size = float(np.nan_to_num(row["excess"]))
-    return Finding(Verdict(row["verdict"]), subject, row["reason"], size, advice)
+    return Finding(Verdict(row["verdict"]), subject, row["reason"], size, row.get("replay", ()))
 
 
 def _not_ok(table: pd.DataFrame) -> list[Row]:
@@ -48,7 +48,7 @@ class Assessment:
 
     survey: Survey
     series: pd.DataFrame  # per core and workload: its speed alone
-    cores: pd.DataFrame
+    cores: pd.DataFrame  # with `replay`, the lines that say how to repeat a wrong result
     nodes: pd.DataFrame  # with `own` where the node itself, and not one core, has the verdict
     links: pd.DataFrame
     min_effect: float
@@ -78,16 +78,15 @@ class Assessment:
         return Verdict(max([*self.nodes["verdict"], *self.links["verdict"]]))
 
     def status(self, *, strict: bool = False) -> Exit:
-        """The exit status. With `strict`, anything inconclusive makes the survey incomplete."""
+        """The exit status.
+
+        A survey is incomplete if every core is inconclusive or, with `strict`, if anything is.
+        """
         if self.verdict >= Verdict.SLOW:
             return Exit.WRONG if self.verdict == Verdict.WRONG else Exit.SLOW
+        strict |= not (self.cores["verdict"] == Verdict.OK).any()
         incomplete = self.verdict >= (Verdict.INCONCLUSIVE if strict else Verdict.NOT_TESTED)
         return Exit.INCOMPLETE if incomplete or self.survey.gaps else Exit.DONE
-
-    @cached_property
-    def replays(self) -> dict[tuple[int, int], tuple[str, ...]]:
-        """By launch and rank, how to compute a wrong result again."""
-        return answers.replay_commands(self.survey)
 
     def _core_findings(self) -> Iterator[Finding]:
         """Where all cores of a larger node share a verdict other than wrong, one finding serves."""
@@ -96,8 +95,7 @@ class Assessment:
         alike = (by_host.transform("nunique") == 1) & (count > 2)
         alike &= self.cores["verdict"] != Verdict.WRONG
         for core in _not_ok(self.cores[~alike]):
-            advice = self.replays.get((core["launch"], core["rank"]), ())
-            yield _finding(core, core_name(core), advice)
+            yield _finding(core, core_name(core))
         for core in _not_ok(
             worst_per(self.cores.assign(count=count)[alike], ["host"]).reset_index()
         ):
@@ -118,48 +116,60 @@ def _judge_cores(survey: Survey, series: pd.DataFrame, references: list[Survey])
     checked = answers.judge_answers(survey, next(iter(references), None))
     equipped = judge_instructions(survey, references)
     tables = [equipped, series, checked]
-    both = pd.concat([t.assign(excess=series["excess"])[["core", *_JUDGED]] for t in tables])
+    both = pd.concat([t.assign(excess=series["excess"])[["core", *JUDGED]] for t in tables])
     totals = series.groupby("core")[["requests", "wrong"]].sum()
-    return survey.cores.join([totals, worst_per(both, ["core"])]).sort_index()
+    cores = survey.cores.join([totals, worst_per(both, ["core"])]).sort_index()
+    commands = answers.replay_commands(survey)
+    ranks = zip(cores["launch"], cores["rank"], strict=True)
+    return cores.assign(replay=pd.Series([commands.get(rank, ()) for rank in ranks], cores.index))
 
 
 def _by_core(core: Row) -> str:
     others = f" and {core['count'] - 1} more" if core["count"] > 1 else ""
-    return f"CPU {core['cpu']}{others}: {core['reason']}"
+    return f"CPU {core['cpu']}{others}: {core['reason']}" if core["reason"] else ""
 
 
 def _from_cores(cores: pd.DataFrame) -> pd.DataFrame:
     """Each node by its worst core."""
     count = cores.groupby(["host", "verdict"])["cpu"].transform("size")
     worst = worst_per(cores.assign(count=count), ["host"]).reset_index()
-    worst["reason"] = [
-        _by_core(core) if core["reason"] else "" for core in worst.to_dict("records")
-    ]
-    return worst
+    return worst.assign(reason=[_by_core(core) for core in worst.to_dict("records")])
 
 
 def _untested(
     survey: Survey, expected: Iterable[str], cores_per_node: int, earlier: Survey | None
 ) -> pd.DataFrame:
-    counts = survey.cores["host"].value_counts()
+    """The nodes that never reported, or of which only a part was surveyed."""
+    counts = survey.cores_reported
     reported = {name for host in counts.index for name in (host, hostlist.short_name(host))}
-    absent = {
+    absent = [
         host
-        for host in [*survey.expected, *expected]
+        for host in {*survey.expected, *expected}
         if host not in reported and hostlist.short_name(host) not in counts.index
-    }
-    rows = [(host, "it was expected, but never reported") for host in absent] + [
-        (host, f"only {count} of {cores_per_node} cores reported")
-        for host, count in counts[counts < cores_per_node].items()
     ]
-    rows += history.lost_cores(survey, earlier) if earlier else []
-    return pd.DataFrame(rows, columns=["host", "reason"]).assign(verdict=int(Verdict.NOT_TESTED))
+    nodes = counts.reindex([*counts.index, *absent], fill_value=0).to_frame("count")
+    has = survey.series.groupby("host")["node_cores"].max()
+    nodes["has"] = cores_per_node or has.reindex(nodes.index, fill_value=0)
+    nodes["had"] = earlier.cores_reported.reindex(nodes.index, fill_value=0) if earlier else 0
+    count, remedy = nodes["count"], "; start a rank on each, or give --cores"
+    rules = [
+        (count == 0, "it was expected, but never reported"),
+        (
+            count < nodes["has"],
+            "only {count} of {has} cores reported" + remedy * (not cores_per_node),
+        ),
+        (count < nodes["had"], "only {count} cores reported, but {had} in the earlier survey"),
+        # An older survey does not say how many cores a node has.
+        ((count == 1) & (nodes["has"] == 0), "only one of its cores reported" + remedy),
+    ]
+    judged = first_that_applies(nodes, [(where, Verdict.NOT_TESTED, why) for where, why in rules])
+    return judged[judged["verdict"] != Verdict.OK].reset_index(names="host")
 
 
 def _judge_nodes(cores: pd.DataFrame, own: list[pd.DataFrame]) -> pd.DataFrame:
     """The worst of each node's own verdicts and of its cores'. Its own win a tie."""
     tables = [*(table.assign(own=True) for table in own), _from_cores(cores).assign(own=False)]
-    every = pd.concat([t.reindex(columns=["host", *_JUDGED, "own"]) for t in tables if len(t)])
+    every = pd.concat([t.reindex(columns=["host", *JUDGED, "own"]) for t in tables if len(t)])
     nodes = every.sort_values(["verdict", "own", "excess"], ascending=False).drop_duplicates("host")
     nodes = nodes.set_index("host").loc[sorted(nodes["host"], key=hostlist.natural_key)]
     nodes["cores"] = cores["host"].value_counts().reindex(nodes.index, fill_value=0)
@@ -174,16 +184,6 @@ def _short_of_cores(cores: pd.DataFrame) -> Iterator[str]:
         yield f"Fewer cores reported on {hosts} than on most such nodes; see --cores"
 
 
-def _uncommon_workloads(surveys: list[Survey]) -> list[str]:
-    """The workloads that some of the launches did not run, as an older engine has fewer."""
-    launches = [
-        set(workloads)
-        for survey in surveys
-        for workloads in survey.series.groupby("launch")["workload"].unique()
-    ]
-    return sorted(set.union(*launches) - set.intersection(*launches)) if launches else []
-
-
 def _measure_reference(survey: Survey | None, name: str) -> pd.DataFrame | None:
     measured = speed.measure(survey) if survey else None
     if measured is not None and measured["floor"].isna().all():
@@ -194,16 +194,15 @@ def _measure_reference(survey: Survey | None, name: str) -> pd.DataFrame | None:
     return measured
 
 
-def _about_baseline(series: pd.DataFrame, measured: pd.DataFrame, baseline: Survey) -> list[str]:
-    known = set(measured.dropna(subset="floor")[speed.LIKE].itertuples(index=False))
-    shared = series[series["workload"].isin(measured["workload"])]
-    kinds = shared[speed.LIKE].drop_duplicates().itertuples(index=False)
-    lacking = sorted({str(kind[0]) for kind in kinds if kind not in known})
-    return [
-        "Speeds are compared with the baseline's",
-        *(f"The baseline lacks {model} with the same kernels" for model in lacking),
-        *(f"Baseline: {note}" for note in [*baseline.gaps, *baseline.notes]),
-    ]
+def _uncompared(series: pd.DataFrame, others: pd.DataFrame | None, name: str) -> Iterator[str]:
+    """Notes on what a reference cannot judge, as when an upgrade has changed a kernel."""
+    if others is not None:
+        known = set(others.dropna(subset="floor")[speed.LIKE].itertuples(index=False))
+        kinds = series[speed.LIKE].drop_duplicates().itertuples(index=False)
+        lacking = pd.DataFrame([kind for kind in kinds if kind not in known], columns=speed.LIKE)
+        for model, workloads in lacking.groupby("cpu_model")["workload"]:
+            listed = ", ".join(workloads)
+            yield f"The {name} has no times of {listed} by today's kernel on {model}"
 
 
 def assess(
@@ -225,22 +224,24 @@ def assess(
     measured = speed.measure(survey)
     peers = _measure_reference(baseline, "baseline")
     own_past = _measure_reference(earlier, "earlier survey")
-    optional = _uncommon_workloads([survey, *references])
-    series = speed.judge_cores(measured, peers, min_effect, own_past, optional)
+    series = speed.judge_cores(measured, peers, own_past, min_effect)
     cores = _judge_cores(survey, series, references)
     links = judge_links(survey, baseline, min_link_effect, earlier)
     own = [
-        speed.judge_nodes(measured, peers, min_effect, own_past, optional),
+        speed.judge_nodes(measured, peers, own_past, min_effect),
         judge_connections(links),
         _untested(survey, expected, cores_per_node, earlier),
     ]
     notes = [*survey.notes, *_short_of_cores(cores)]
-    if optional:
-        notes.append(f"Not every launch ran {', '.join(optional)}, so some may have no comparison")
-    if baseline and peers is not None:
-        notes += _about_baseline(series, peers, baseline)
+    if baseline:
+        notes.append("Speeds are compared with the baseline's")
+        notes += _uncompared(series, peers, "baseline")
+        notes += [f"Baseline: {note}" for note in [*baseline.gaps, *baseline.notes]]
     if earlier:
-        notes += history.remarks(survey, earlier)
+        notes += [
+            *_uncompared(series, own_past, "earlier survey"),
+            *history.remarks(survey, earlier),
+        ]
     for other in references:
         notes += unlike_launches([*survey.launches, *other.launches])
     nodes = _judge_nodes(cores, own)

@@ -9,26 +9,26 @@ import pandas as pd
 
 from parexp.errors import Exit
 from parexp.fleet import hostlist
-from parexp.fleet.assessment import Assessment, Row, core_name, link_name
+from parexp.fleet.assessment import JUDGED, Assessment, Row, core_name, link_name
 from parexp.fleet.text import tally
 from parexp.fleet.verdict import Verdict
 from parexp.records.manifest import FORMAT_VERSION, entries
 from parexp.text import printable
 
-_JUDGED = ["verdict", "reason", "excess"]
 _PLACE = ["host", "cpu", "socket", "rank", "launch", "cpu_model"]
-_CORE = [*_PLACE, "timing", "requests", "wrong", *_JUDGED]
+_CORE = [*_PLACE, "timing", "requests", "wrong", *JUDGED, "replay"]
 _WORKLOAD = ["workload", "kernel", "phi", "floor", "reference", "peers", "excess"]
 _COMPARED = ["alone", "alone_excess", "change"]
-_LINK = ["host", "other_host", "bytes", "timing", "fastest", "median", "reference", *_JUDGED]
+_LINK = ["host", "other_host", "bytes", "timing", "fastest", "median", "reference", *JUDGED]
 
-# A JUnit element, and the attribute that counts it.
 _OUTCOMES = {
-    Verdict.WRONG: ("failure", "failures"),
-    Verdict.SLOW: ("failure", "failures"),
-    Verdict.NOT_TESTED: ("error", "errors"),
-    Verdict.INCONCLUSIVE: ("skipped", "skipped"),
+    Verdict.WRONG: "failure",
+    Verdict.SLOW: "failure",
+    Verdict.NOT_TESTED: "error",
+    Verdict.INCONCLUSIVE: "skipped",
 }
+# Each attribute of a JUnit suite, and the element that it counts.
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def _objects(table: pd.DataFrame, columns: list[str]) -> list[Row]:
@@ -42,7 +42,6 @@ def _objects(table: pd.DataFrame, columns: list[str]) -> list[Row]:
 def _cores(result: Assessment) -> list[Row]:
     objects = _objects(result.cores, _CORE)
     for core in objects:
-        core["replay"] = result.replays.get((core["launch"], core["rank"]), ())
         core["launch"] = result.survey.launches[core["launch"]].name
         core["workloads"] = []
     for number, workload in zip(
@@ -60,7 +59,7 @@ def to_json(result: Assessment, status: Exit) -> str:
     """Every verdict, as docs/reference.md describes it."""
     tables = {"cores": result.cores, "nodes": result.nodes, "links": result.links}
     started = result.survey.started
-    nodes = _objects(result.nodes, ["host", "cores", *_JUDGED])
+    nodes = _objects(result.nodes, ["host", "cores", *JUDGED])
     document: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "time": _stamp(max(started.values(), default=None)),
@@ -84,49 +83,31 @@ def to_json(result: Assessment, status: Exit) -> str:
     return json.dumps(document, allow_nan=False) + "\n"
 
 
-def _count(elements: list[ElementTree.Element], attribute: str) -> None:
-    for element in elements:
-        element.set(attribute, str(int(element.attrib[attribute]) + 1))
-
-
-def _container(tag: str, name: str) -> ElementTree.Element:
-    zeros = dict.fromkeys(("tests", "failures", "errors", "skipped"), "0")
-    return ElementTree.Element(tag, {"name": printable(name), **zeros})
-
-
 def to_junit(result: Assessment) -> str:
     """A suite per node, with a case for itself and for each core, and a suite of links."""
-    root = _container("testsuites", "parexp fleet")
+    root = ElementTree.Element("testsuites", name="parexp fleet")
     suites: dict[str, ElementTree.Element] = {}
 
-    def add(group: str, name: str, row: Row, advice: tuple[str, ...] = ()) -> None:
+    def add(group: str, name: str, row: Row) -> None:
         if group not in suites:
-            suites[group] = _container("testsuite", group)
-            root.append(suites[group])
+            suites[group] = ElementTree.SubElement(root, "testsuite", name=printable(group))
         names = {"classname": printable(group), "name": printable(name)}
         case = ElementTree.SubElement(suites[group], "testcase", names)
-        _count([root, suites[group]], "tests")
-        verdict = Verdict(row["verdict"])
-        if verdict in _OUTCOMES:
-            tag, attribute = _OUTCOMES[verdict]
+        if tag := _OUTCOMES.get(verdict := Verdict(row["verdict"])):
             message = printable(f"{verdict.label}: {row['reason']}")
-            ElementTree.SubElement(case, tag, message=message).text = "\n".join(
-                map(printable, advice)
-            )
-            _count([root, suites[group]], attribute)
+            advice = "\n".join(map(printable, row.get("replay", ())))
+            ElementTree.SubElement(case, tag, message=message).text = advice
 
     for node in result.nodes.to_dict("records"):
         add(node["host"], node["host"], node)
     for core in result.cores.to_dict("records"):
-        add(
-            core["host"],
-            core_name(core),
-            core,
-            result.replays.get((core["launch"], core["rank"]), ()),
-        )
+        add(core["host"], core_name(core), core)
     for link in result.links.to_dict("records"):
         add("all links", link_name(link), link)
     for number, gap in enumerate(result.survey.gaps, 1):
         add("all records", f"gap {number}", {"verdict": Verdict.NOT_TESTED, "reason": gap})
+    for suite in (root, *root):
+        for attribute, tag in _COUNTED.items():
+            suite.set(attribute, str(len(suite.findall(f".//{tag}"))))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'

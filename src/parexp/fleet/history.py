@@ -37,16 +37,6 @@ def got_slower(change: pd.DataFrame, least: float | pd.Series) -> pd.Series:
     return (change["change"] > least) & (change["unusual"] | (change["usual_change"] > least))
 
 
-def lost_cores(survey: Survey, earlier: Survey) -> list[tuple[str, str]]:
-    """Each node that reported fewer cores than in the earlier survey, with the reason."""
-    now, before = (one.cores["host"].value_counts().to_dict() for one in (survey, earlier))
-    return [
-        (str(host), f"only {count} cores reported, but {before[host]} in the earlier survey")
-        for host, count in now.items()
-        if count < before.get(host, 0)
-    ]
-
-
 def remarks(survey: Survey, earlier: Survey) -> Iterator[str]:
     """Notes on the nodes that only one of the two surveys has."""
     now, before = set(survey.series["host"]), set(earlier.series["host"])

@@ -23,17 +23,17 @@ def measured_links(survey: Survey) -> pd.DataFrame:
 
 
 def judge_links(
-    survey: Survey, baseline: Survey | None, min_effect: float, own_past: Survey | None = None
+    survey: Survey, baseline: Survey | None, min_effect: float, earlier: Survey | None = None
 ) -> pd.DataFrame:
-    """A row per pair of nodes, for its worst message size. `own_past` is an earlier survey."""
-    links, earlier = measured_links(survey), measured_links(baseline) if baseline else None
-    links = links.join(compare(links, ["bytes"], "floor", earlier))
-    past = changes(links, measured_links(own_past) if own_past else None, ENDS, ["bytes"])
+    """A row per pair of nodes, for its worst message size."""
+    links, peers = measured_links(survey), measured_links(baseline) if baseline else None
+    links = links.join(compare(links, ["bytes"], "floor", peers))
+    past = changes(links, measured_links(earlier) if earlier else None, ENDS, ["bytes"])
     links["change"] = past["change"]
     declined = got_slower(past, min_effect)
     changed = "latency {change:.0%} above that of the earlier survey at {bytes} bytes"
     lone = links["excess"].isna() & past["change"].isna()
-    typical = compare(links, ["bytes"], "typical", earlier)
+    typical = compare(links, ["bytes"], "typical", peers)
     beyond = links["excess"] > min_effect
     slower = "latency {excess:.0%} above that of {peers:,} other links at {bytes} bytes"
     rules = [

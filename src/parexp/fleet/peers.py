@@ -19,9 +19,9 @@ def _describe(table: pd.DataFrame, keys: list[str], value: str) -> pd.DataFrame:
 
 
 def compare(
-    table: pd.DataFrame, keys: list[str], value: str, earlier: pd.DataFrame | None = None
+    table: pd.DataFrame, keys: list[str], value: str, baseline: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """Each row against the rows with the same keys: those of `earlier` if it has any.
+    """Each row against the rows with the same keys: those of `baseline` if it has any.
 
     The columns are `reference` (the peers' median), `excess` (0.1 for a time 10% longer), `peers`
     and `outlier` (longer than the peers' scatter explains, however many rows are judged). A row
@@ -30,8 +30,8 @@ def compare(
     groups = _describe(table, keys, value)
     groups["peers"] -= 1
     groups = groups[groups["peers"] >= FEWEST_PEERS]
-    if earlier is not None:
-        groups = pd.concat([groups, _describe(earlier, keys, value)])
+    if baseline is not None:
+        groups = pd.concat([groups, _describe(baseline, keys, value)])
         groups = groups[~groups.index.duplicated(keep="last")]
     found = table[keys].merge(groups.reset_index(), on=keys, how="left").set_axis(table.index)
     gap = np.log(table[value]) - found["centre"]

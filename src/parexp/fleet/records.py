@@ -36,6 +36,8 @@ _CORES: Schema = {
     "phi": Column("real", float("nan")),
     "socket": Column("count", -1, least=-1),
     "instructions": Column("text", UNRECORDED),
+    "physical_core": Column("count", -1, least=-1),
+    "node_cores": Column("count", 0),
 }
 _SLICES: Schema = {
     "workload": _TEXT,
@@ -65,9 +67,10 @@ _PLACE = ["launch", "rank", "host", "cpu", "cpu_model", "timing", "socket"]
 class Survey:
     """Merged launches. The column `launch` indexes `launches`.
 
-    `series` has a row per core and workload, and numbers the cores in `core`. Its `alone` is the
-    fastest request in the pass of one core at a time, or NaN. The matrices in `slices` (`start` and
-    TIMES) have the same rows and a column per slice, padded with NaN.
+    `series` has a row per core and workload, and numbers the cores in `core`. Rows with the same
+    `inputs` must have the same answers. Its `alone` is the fastest request in the pass of one core
+    at a time, or NaN. The matrices in `slices` (`start` and TIMES) have the same rows and a column
+    per slice, padded with NaN.
     """
 
     launches: list[Launch]
@@ -85,6 +88,14 @@ class Survey:
         return self.series.drop_duplicates("core").set_index("core")[_PLACE]
 
     @property
+    def cores_reported(self) -> "pd.Series[int]":
+        """By host, the physical cores that were surveyed. Where those are unknown, CPUs count."""
+        physical = self.series["physical_core"]
+        return (
+            physical.mask(physical < 0, self.series["cpu"]).groupby(self.series["host"]).nunique()
+        )
+
+    @property
     def started(self) -> dict[str, datetime]:
         """When each node's latest launch began, where its manifest tells."""
         stamps = pd.Series([str(launch.manifest.get("started")) for launch in self.launches])
@@ -94,15 +105,12 @@ class Survey:
         return {str(host): time.to_pydatetime() for host, time in found if pd.notna(time)}
 
 
-def _empty(schema: Schema) -> pd.DataFrame:
+def _stack(tables: list[pd.DataFrame], schema: Schema) -> pd.DataFrame:
+    if filled := [table for table in tables if len(table)]:
+        return pd.concat(filled, ignore_index=True)
     types = {"text": "str", "count": "int64", "real": "float64", "duration": "float64"}
     columns = {name: pd.Series(dtype=types[column.kind]) for name, column in schema.items()}
     return pd.DataFrame({**columns, "launch": pd.Series(dtype="int64")})
-
-
-def _stack(tables: list[pd.DataFrame], schema: Schema) -> pd.DataFrame:
-    filled = [table for table in tables if len(table)]
-    return pd.concat(filled, ignore_index=True) if filled else _empty(schema)
 
 
 def _header_only(path: Path, schema: Schema) -> bool:
@@ -156,7 +164,7 @@ def _open_launch(folder: Path, files: list[str], gaps: list[str]) -> Launch | No
     return Launch(folder, str(folder), manifest) if manifest.get("workload") == "nodes" else None
 
 
-def read_host_list(path: Path) -> list[str]:
+def _read_host_list(path: Path) -> list[str]:
     """The hosts that a file lists."""
     try:
         return hostlist.expand(decode(path.read_bytes()))
@@ -193,9 +201,21 @@ def _among(table: pd.DataFrame, keys: pd.DataFrame) -> NDArray[np.bool_]:
     return pd.MultiIndex.from_frame(table[keys.columns]).isin(pd.MultiIndex.from_frame(keys))
 
 
+def count_votes(series: pd.DataFrame) -> pd.DataFrame:
+    """Whether each row's digest is `outvoted` by a majority, `tied` with none, or `alone`."""
+    same = [series["inputs"], series["workload"]]
+    agreeing = series.groupby([*same, "digest"])["digest"].transform("size")
+    voters, largest = (agreeing.groupby(same).transform(how) for how in ("size", "max"))
+    tied = 2 * largest <= voters
+    return pd.DataFrame(
+        {"outvoted": ~tied & (agreeing < largest), "tied": tied, "alone": voters == 1}
+    )
+
+
 def _current(series: pd.DataFrame, launches: list[Launch]) -> NDArray[np.bool_]:
     """The rows that count: each core's latest whole survey, or the one in which it erred."""
-    surveyed = series.groupby(["host", "cpu", "launch"], as_index=False)[["wrong", "slices"]].sum()
+    counts = series.assign(wrong=series["wrong"] + count_votes(series)["outvoted"])
+    surveyed = counts.groupby(["host", "cpu", "launch"], as_index=False)[["wrong", "slices"]].sum()
     finished = np.array([launch.finished for launch in launches], dtype=bool)
     surveyed = surveyed.assign(
         erred=surveyed["wrong"] > 0,
@@ -236,6 +256,8 @@ def _shorten(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
 def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats: bool) -> Survey:
     series = _read_all(launches, "cores.csv", _CORES, gaps)
     series = series.drop_duplicates(_SERIES, ignore_index=True)
+    inputs = [f"{one.manifest.get('version')} {one.manifest.get('seed')}" for one in launches]
+    series["inputs"] = np.array(inputs, dtype=object)[series["launch"]]
     slices = _attach_slices(series, _read_all(launches, "slices.csv", _SLICES, gaps))
     _attach_alone(series, _read_all(launches, "alone.csv", _ALONE, gaps))
     replays = _read_all(launches, "wrong.csv", _WRONG, gaps)
@@ -282,21 +304,16 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
     )
 
 
-def find_launches(roots: Sequence[Path], gaps: list[str]) -> tuple[list[Launch], list[str]]:
-    """The surveys below the roots, oldest first, and the hosts that their expected.txt list."""
-    launches, expected = [], []
-    for folder, files in _folders(roots, gaps):
-        if EXPECTED in files:
-            expected += read_host_list(folder / EXPECTED)
-        if launch := _open_launch(folder, files, gaps):
-            launches.append(launch)
-    return sorted(launches, key=lambda launch: str(launch.manifest.get("started"))), expected
-
-
 def read_survey(*paths: str | os.PathLike[str], repeats: bool = False) -> Survey:
     """Every survey below the paths, as one. With `repeats`, a core counts once per launch."""
     gaps: list[str] = []
-    launches, expected = find_launches([Path(path).expanduser() for path in paths], gaps)
+    launches, expected = [], []
+    for folder, files in _folders([Path(path).expanduser() for path in paths], gaps):
+        if EXPECTED in files:
+            expected += _read_host_list(folder / EXPECTED)
+        if launch := _open_launch(folder, files, gaps):
+            launches.append(launch)
+    launches.sort(key=lambda launch: str(launch.manifest.get("started")))
     survey = _merge(launches, expected, gaps, repeats)
     if survey.series.empty and not survey.expected:
         raise InputError(

@@ -5,8 +5,6 @@ A floor counts against a core only if several slices agree on it, and only beyon
 far above its floor a typical core's typical slice lies, as turbo clocks drift.
 """
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -65,21 +63,25 @@ def _least(table: pd.DataFrame, min_effect: float, wanders: int = 1) -> pd.Serie
     return (1 + min_effect) * (1 + table["wander"]) ** wanders - 1
 
 
-def _against_siblings(series: pd.DataFrame, value: str) -> pd.DataFrame:
+def _within_node(series: pd.DataFrame, value: str) -> pd.DataFrame:
     """Cores of one node scatter less than nodes do, which makes this the sharper comparison."""
     usual = series.groupby(["host", *LIKE])[value].transform("median")
     return compare(series.assign(share=series[value] / usual), LIKE, "share")
 
 
 def _slow(series: pd.DataFrame, value: str, fleet: pd.DataFrame, min_effect: float) -> pd.Series:
-    siblings = _against_siblings(series, value)
-    stands_out = fleet["outlier"] | (siblings["outlier"] & (siblings["excess"] > min_effect))
+    neighbours = _within_node(series, value)
+    stands_out = fleet["outlier"] | (neighbours["outlier"] & (neighbours["excess"] > min_effect))
     return stands_out & (fleet["excess"] > min_effect)
 
 
-def _has_no_peers(table: pd.DataFrame, optional: Collection[str]) -> pd.Series:
-    """The rows that nothing can be compared with, except in the `optional` workloads."""
-    return table["excess"].isna() & table["change"].isna() & ~table["workload"].isin(optional)
+def _has_no_peers(table: pd.DataFrame, subject: str) -> pd.Series:
+    """The rows of a core or node that nothing can be compared with, in any workload.
+
+    A reference from another engine may lack some workloads or kernels, and serves for the rest.
+    """
+    lone = table["excess"].isna() & table["change"].isna()
+    return lone.groupby(table[subject]).transform("all")
 
 
 def _with_cause(table: pd.DataFrame, slow: pd.Series, excess: str, reason: str) -> list[Rule]:
@@ -97,21 +99,19 @@ def _with_cause(table: pd.DataFrame, slow: pd.Series, excess: str, reason: str) 
 
 def judge_cores(
     series: pd.DataFrame,
+    baseline: pd.DataFrame | None,
     earlier: pd.DataFrame | None,
     min_effect: float,
-    own_past: pd.DataFrame | None = None,
-    optional: Collection[str] = (),
 ) -> pd.DataFrame:
     """A verdict and reason for each row of `measure`.
 
-    `earlier` stands in for the peers, and `own_past` has the same cores in an earlier survey. The
-    `optional` workloads need no peers, because not every launch ran them.
+    `baseline` stands in for the peers, and `earlier` has the same cores in an earlier survey.
     """
     whole, late, delivered, alone = (
-        compare(series, LIKE, value, earlier)
+        compare(series, LIKE, value, baseline)
         for value in ("floor", "late_floor", "delivered", "alone")
     )
-    past = changes(series, own_past, ["host", "cpu"], LIKE)
+    past = changes(series, earlier, ["host", "cpu"], LIKE)
     table = series.join(whole).assign(
         late=late["excess"],
         lost=delivered["excess"],
@@ -132,7 +132,7 @@ def judge_cores(
         (series["slices"] == 0, Verdict.NOT_TESTED, "it started, but reported no timings"),
         (series["timing"] != "measured", unsure, "its timings are {timing}"),
         (series["floor"].isna(), unsure, "only {slices} slices were timed"),
-        (_has_no_peers(table, optional), unsure, "too few peers of its CPU model; give --baseline"),
+        (_has_no_peers(table, "core"), unsure, "too few peers of its CPU model; give --baseline"),
         *_with_cause(table, slow, "excess", slower),
         *_with_cause(table, throttled, "late", "throttled: " + later),
         (declined, Verdict.SLOW, changed),
@@ -168,14 +168,13 @@ def _per_node(series: pd.DataFrame) -> pd.DataFrame:
 
 def judge_nodes(
     series: pd.DataFrame,
+    baseline: pd.DataFrame | None,
     earlier: pd.DataFrame | None,
     min_effect: float,
-    own_past: pd.DataFrame | None = None,
-    optional: Collection[str] = (),
 ) -> pd.DataFrame:
     """A verdict and reason per node and workload, for its median core. See `judge_cores`."""
     nodes = _per_node(series)
-    peers, past = (None if other is None else _per_node(other) for other in (earlier, own_past))
+    peers, past = (None if other is None else _per_node(other) for other in (baseline, earlier))
     nodes = nodes.join(compare(nodes, LIKE, "floor", peers)).assign(
         alone_excess=compare(nodes, LIKE, "alone", peers)["excess"],
         change=changes(nodes, past, ["host"], LIKE)["change"],
@@ -187,7 +186,7 @@ def judge_nodes(
     unsure = Verdict.INCONCLUSIVE
     rules: list[Rule] = [
         (nodes["floor"].isna(), unsure, "none of its cores has timings that can be judged"),
-        (_has_no_peers(nodes, optional), unsure, "too few nodes of its CPU model; give --baseline"),
+        (_has_no_peers(nodes, "host"), unsure, "too few nodes of its CPU model; give --baseline"),
         *_with_cause(nodes, clear & nodes["outlier"], "excess", slower),
         (beyond, unsure, slower + ", but noise or their scatter may explain it"),
     ]

@@ -1,9 +1,6 @@
 """How often `parexp fleet` is right on synthetic fleets: `python -m parexp.fleet.study DIR...`."""
 
-import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +10,7 @@ import typer
 
 from parexp.errors import Exit, ParexpError
 from parexp.fleet import Survey, Verdict, assess, read_survey
-from parexp.fleet.synthetic import Noise, stretched, write_survey
+from parexp.fleet.synthetic import Noise, stretched
 
 SLOWED_SHARE = 0.01  # of the cores in a faulty fleet
 
@@ -75,20 +72,7 @@ def rates(noise: Noise, design: Design, fleets: int, seed: int) -> Rates:
     return counted
 
 
-def time_command(survey: Survey) -> float:
-    """The seconds that the whole of `parexp fleet` takes, from reading files to writing its own."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "survey"
-        write_survey(survey, folder)
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "parexp", "fleet", str(folder)]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode not in (Exit.DONE, Exit.SLOW):
-            raise ParexpError(f"`parexp fleet` failed on a synthetic fleet: {done.stderr}")
-        return time.perf_counter() - start
-
-
-def _table(counted: Rates, design: Design, seconds: float) -> str:
+def _table(counted: Rates, design: Design) -> str:
     def share(part: int, whole: int) -> str:
         return f"{part:,} of {whole:,} ({part / whole:.2%})"
 
@@ -100,7 +84,6 @@ def _table(counted: Rates, design: Design, seconds: float) -> str:
         f"{slowed}, called ok": share(counted.missed, counted.slowed),
         "Clean fleets with any alarm": share(counted.alarmed, counted.fleets),
         "Clean cores called inconclusive": share(counted.inconclusive, counted.clean),
-        "`parexp fleet`, files included": f"{seconds:.1f} s",
     }
     return "\n".join(f"| {measure} | {result} |" for measure, result in rows.items())
 
@@ -121,7 +104,6 @@ def study(
     design = Design(nodes, cores, block, slowdown, node_spread)
     try:
         noise = Noise.of(read_survey(*folders, repeats=True))
-        seconds = time_command(faulty_fleet(noise, design, np.random.default_rng(seed))[0])
     except ParexpError as error:
         print(f"parexp: {error}", file=sys.stderr)
         raise typer.Exit(error.status) from None
@@ -130,7 +112,7 @@ def study(
         f"{nodes} nodes × {cores} cores, drawn from {len(noise.rows)} runs of "
         f"{real.launches[0].manifest.get('seconds')} s on cores of {real.series['cpu_model'][0]}\n"
     )
-    print(_table(rates(noise, design, fleets, seed), design, seconds))
+    print(_table(rates(noise, design, fleets, seed), design))
 
 
 if __name__ == "__main__":

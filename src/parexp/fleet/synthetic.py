@@ -1,18 +1,14 @@
 """Synthetic fleets whose noise is resampled from real surveys."""
 
-import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from parexp.errors import InputError
 from parexp.fleet.records import TIMES, Floats, Survey
-from parexp.records.manifest import FORMAT_VERSION, Launch, entries
-
-_MANIFEST = {"format_version": FORMAT_VERSION, "workload": "nodes", "synthetic": True}
+from parexp.records.manifest import Launch, entries
 
 
 @dataclass(frozen=True)
@@ -53,9 +49,10 @@ class Noise:
         core = np.arange(count).repeat(workloads)
         hosts = np.array([f"node{number + 1:03}" for number in range(nodes)], dtype=object)
         series = self.survey.series.iloc[rows].reset_index(drop=True)
-        series = series.assign(core=core, rank=core, launch=0, digest="same")
+        series = series.assign(core=core, rank=core, launch=0, inputs="same", digest="same")
         series = series.assign(host=hosts[core // cores], cpu=core % cores)
-        launches = [Launch(Path(), "synthetic", _MANIFEST)]
+        series = series.assign(physical_core=series["cpu"], node_cores=cores)
+        launches = [Launch(Path(), "synthetic", {})]
         return Survey(launches, series, slices, self.survey.links[:0], self.survey.replays[:0])
 
 
@@ -63,24 +60,3 @@ def stretched(survey: Survey, factors: Floats) -> Survey:
     """The survey with each core's times multiplied by its factor."""
     scale = factors[survey.series["core"].to_numpy(), None]
     return replace(survey, slices=survey.slices | {n: survey.slices[n] * scale for n in TIMES})
-
-
-def write_survey(survey: Survey, folder: Path) -> None:
-    """Write a synthetic fleet as the engine would, for `parexp fleet` to read."""
-    folder.mkdir(parents=True)
-    (folder / "manifest.json").write_text(json.dumps(_MANIFEST), encoding="utf-8")
-    series, length = survey.series, survey.slices["start"].shape[1]
-    rows = series.loc[series.index.repeat(length), ["rank", "workload"]].assign(
-        slice=np.tile(np.arange(length), len(series)),
-        requests=(series["requests"] // length).to_numpy().repeat(length),
-        wrong=0,
-        **{name: matrix.ravel() for name, matrix in survey.slices.items()},
-    )
-    tables: dict[str, pd.DataFrame] = {
-        "cores": series,
-        "slices": rows,
-        "links": survey.links,
-        "wrong": survey.replays,
-    }
-    for name, table in tables.items():
-        table.to_csv(folder / f"{name}.csv", index=False, float_format="%.4e")
