@@ -35,14 +35,13 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out src/engine/bench/libra
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | generated
 	@echo "  clang-tidy $<"
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -std=c11 $(ENGINE_CPPFLAGS) $(MPI_INCLUDES) $(ANALYSER_BUDGET) >$@.log 2>&1 || \
+	@clang-tidy --quiet $< -- -std=c11 $(ENGINE_CPPFLAGS) $(TEST_INCLUDES) $(MPI_INCLUDES) $(ANALYSER_BUDGET) >$@.log 2>&1 || \
 		{ cat $@.log; exit 1; }
 	@mv $@.log $@
 
 # With WERROR set already, this is the build that the tests will use.
 lint-warnings:
 	@$(MAKE) --no-print-directory all test-objects WERROR=1 BUILD=$(BUILD)$(if $(WERROR),,/werror)
-test-objects: $(patsubst tests/c/%.c,$(BUILD)/tests/%.o,$(wildcard tests/c/*.c))
 
 format: ## rewrite the C and Python files in the project's style
 	clang-format -i $(C_FILES)

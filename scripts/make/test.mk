@@ -1,28 +1,35 @@
-# The C tests: one cmocka program per tests/c/test_*.c. The other files there are shared helpers.
+# The C tests: one cmocka program per test_*.c under tests/c. The other files there are helpers.
 
-C_TESTS := $(patsubst tests/c/%.c,$(BUILD)/tests/%,$(wildcard tests/c/test_*.c))
+TEST_SOURCES := $(sort $(shell find tests/c -name '*.c' 2>/dev/null))
+TEST_OBJECTS := $(TEST_SOURCES:tests/c/%.c=$(BUILD)/tests/%.o)
+TEST_MAINS := $(foreach object,$(TEST_OBJECTS),$(if $(filter test_%,$(notdir $(object))),$(object)))
+C_TESTS := $(addprefix $(BUILD)/tests/,$(basename $(notdir $(TEST_MAINS))))
 THREAD_TESTS := $(filter $(BUILD)/tests/test_threads_%,$(C_TESTS))
-TEST_HELPERS := $(patsubst tests/c/%.c,$(BUILD)/tests/%.o,$(filter-out tests/c/test_%,$(wildcard tests/c/*.c)))
+TEST_HELPERS := $(filter-out $(TEST_MAINS) %/pretend.o,$(TEST_OBJECTS))
+TEST_INCLUDES := -Itests/c -Itests/c/support
 # A command to put before each test program, such as an emulator.
 TEST_RUNNER ?=
 
-.SECONDARY: $(C_TESTS:=.o) $(TEST_HELPERS)
+.SECONDARY: $(TEST_OBJECTS)
 $(BUILD)/tests/%.o: tests/c/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)
 	@echo "  cc $<"
-	@$(COMPILE) -c $< -o $@
+	@$(COMPILE) $(TEST_INCLUDES) -c $< -o $@
 
 $(BUILD)/tests/libhelpers.a: $(TEST_HELPERS)
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(C_TESTS): %: %.o $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
+$(foreach main,$(TEST_MAINS),$(eval $(BUILD)/tests/$(basename $(notdir $(main))): $(main)))
+$(C_TESTS): $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
 
 # These run on the made-up machine of pretend.c, alone and then from Python on several ranks.
 ON_RANKS := $(BUILD)/tests/test_sequences
-$(ON_RANKS): private LDFLAGS += $$(nm $(BUILD)/tests/pretend.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+PRETENDING := $(ON_RANKS) $(BUILD)/tests/test_short_of_memory
+$(PRETENDING): $(BUILD)/tests/pretend.o
+$(PRETENDING): private LDFLAGS += $$(nm $(BUILD)/tests/pretend.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 test-python: $(ON_RANKS)
 
 # The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
@@ -41,6 +48,8 @@ $(BUILD)/loose/%.o: src/engine/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)
 	@$(COMPILE) -g0 -ffast-math -ffp-contract=fast -fno-finite-math-only -c $< -o $@
 
+test-objects: $(TEST_OBJECTS)
+
 .PHONY: test-c test-threads test-asan test-tsan $(C_TESTS:=.run)
 $(C_TESTS:=.run): %.run: %
 	$(TEST_RUNNER) $<
@@ -56,4 +65,4 @@ test-tsan: ## run the threaded C tests under ThreadSanitizer
 	$(MAKE) test-threads BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread -DPX_SANITIZED' \
 		TEST_RUNNER='setarch -R'
 
--include $(C_TESTS:=.d) $(TEST_HELPERS:.o=.d) $(TWINS:.o=.d) $(LOOSE:.o=.d)
+-include $(TEST_OBJECTS:.o=.d) $(TWINS:.o=.d) $(LOOSE:.o=.d)

@@ -176,9 +176,12 @@ static void nobody_is_pinned_where_cpus_are_lacking(void **state) {
     px_team_destroy(shared.team);
 }
 
+static atomic_uint last_raised;
+
 static void *raise_past_the_wrap(void *counter) {
     for (unsigned value = UINT_MAX - 1; value != 3; value++) {
         px_sleep(0.002);
+        last_raised = value;
         px_counter_raise(counter, value);
     }
     return NULL;
@@ -186,11 +189,12 @@ static void *raise_past_the_wrap(void *counter) {
 
 static void a_counter_may_wrap_around(void **state) {
     (void)state;
-    px_counter counter = {.value = UINT_MAX - 2};
+    px_counter counter = {0};
+    px_counter_raise(&counter, UINT_MAX - 2);
     pthread_t raiser;
     assert_int_equal(pthread_create(&raiser, NULL, raise_past_the_wrap, &counter), 0);
     px_counter_await(&counter, 2, false);
-    assert_int_equal(counter.value, 2);
+    assert_int_equal(last_raised, 2);
     px_counter_await(&counter, UINT_MAX, true);
     pthread_join(raiser, NULL);
 }

@@ -1,10 +1,10 @@
 /* The table of one-thread kernels for residues.
  *
  * To add a kernel, fill in a px_kernel, which also says where `auto` tries it, and list it below.
- * tests/c/test_kernels.c then checks it against GMP at every length up to 272 limbs, with
+ * test_kernels.c then checks it against GMP at every length up to 272 limbs, with
  * carry-heavy and aliased operands, even moduli and long chains. A kernel for IFMA uses only the
- * operations of x86_64/ifma/vector.h, so that tests/c/test_ifma_twin.c can run it on any processor.
- * A kernel on doubles must stay exact under -ffast-math, which tests/c/test_fast_math.c checks. */
+ * operations of x86_64/ifma/vector.h, so that test_ifma_twin.c can run it on any processor.
+ * A kernel on doubles must stay exact under -ffast-math, which test_fast_math.c checks. */
 #include "arith/field/field.h"
 
 #include "arith/field/serial.h"

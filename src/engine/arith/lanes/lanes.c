@@ -7,7 +7,7 @@
  * declines under Valgrind, which ignores that mode.
  *
  * powers.c and multiples.c have the windows and tables, and points.c the point formulas. moduli.c
- * and field.h bound every column and element, which tests/c/test_lane_bounds.c checks. The
+ * and field.h bound every column and element, which test_lane_bounds.c checks. The
  * arithmetic is written once in templates/, over the few vector operations in vector/.
  *
  * To add an instruction set, write the operations that vector/vector.h lists, compile the templates

@@ -48,6 +48,10 @@ extern const px_binary_formulas px_binary_general;
 extern const px_binary_formulas px_binary_163, px_binary_233, px_binary_283, px_binary_409,
     px_binary_571;
 
+/* Sets up a zeroed field for the configuration's kernel, and returns the formulas on it. */
+const px_binary_formulas *px_binary_field_init(px_gf2m *field, const mpz_t modulus,
+                                               const px_group_config *config);
+
 /* Members of px_group_ops, from points.c. */
 void px_binary_identity(px_group *group, mp_limb_t *r);
 void px_binary_store(px_group *group, mp_limb_t *flat, const mp_limb_t *a);

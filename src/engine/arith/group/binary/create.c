@@ -35,8 +35,8 @@ static const px_kernel clmul_kernel = {
 
 const px_kernel *const px_binary_curve_kernels[] = {&portable_kernel, &clmul_kernel, NULL};
 
-static const px_binary_formulas *init_field(px_gf2m *field, const mpz_t modulus,
-                                            const px_group_config *config) {
+const px_binary_formulas *px_binary_field_init(px_gf2m *field, const mpz_t modulus,
+                                               const px_group_config *config) {
     const px_binary_formulas *formulas = &px_binary_general;
     const px_words *words = &px_words_portable;
 #if defined(__x86_64__)
@@ -114,7 +114,8 @@ px_group *px_binary_curve_create(const px_domain *domain, const px_group_config 
         (void)px_no_memory(error);
         return NULL;
     }
-    const px_binary_formulas *formulas = init_field(&curve->field, domain->modulus, config);
+    const px_binary_formulas *formulas =
+        px_binary_field_init(&curve->field, domain->modulus, config);
     set_equation(curve, domain, config->generic);
     set_ops(curve, formulas, config);
     curve->field.counts = config->counts;

@@ -114,13 +114,14 @@ typedef px_fp field_state;
 #define set_affine px_prime_set_affine
 #include "arith/group/batch_template.h"
 
-/* A group that keeps its points in vectors has no field for the adder to use. */
+/* A group that keeps its points in vectors, or wraps another, has no field for the adder. */
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
     px_group *own = group;
     if (group->ops->identity != px_prime_identity) {
-        const char *kernel = px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed";
-        own = px_group_create(curve, &(px_group_config){.kernel = px_kernel_find(kernel)},
-                              &(px_error){0});
+        const px_kernel *kernel =
+            px_kernel_find(px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed");
+        kernel = px_domain_bits(curve) > kernel->max_bits ? px_kernel_find("montgomery") : kernel;
+        own = px_group_create(curve, &(px_group_config){.kernel = kernel}, &(px_error){0});
     }
     return own ? create_adder(group, own, curve) : NULL;
 }

@@ -72,6 +72,16 @@ void load_point(px_group *group, const px_domain *curve, mp_limb_t *r, const px_
     group->ops->load(group, r, flat);
 }
 
+void load_by_detour(px_group *group, const px_domain *curve, mp_limb_t *r, const px_value *value,
+                    const px_value *detour) {
+    test_point other;
+    load_point(group, curve, r, value);
+    load_point(group, curve, other, detour);
+    group->ops->add(group, r, r, other);
+    group->ops->neg(group, other, other);
+    group->ops->add(group, r, r, other);
+}
+
 void assert_point(px_group *group, const px_domain *curve, const mp_limb_t *point,
                   const px_value *expected) {
     test_point flat, wanted;

@@ -2,8 +2,10 @@
 #ifndef TESTS_PRIME_SUPPORT_H
 #define TESTS_PRIME_SUPPORT_H
 
+#include <string.h>
+
 #include "arith/curve/curve.h"
-#include "arith/group/prime/prime.h"
+#include "arith/group/group.h"
 
 /* Room for a point of any system on a field of up to 2048 bits. */
 typedef mp_limb_t test_point[5 * 32];
@@ -23,6 +25,9 @@ void free_points(px_value *points, size_t count);
 
 px_group *make_group(const px_domain *curve, px_group_config config);
 void load_point(px_group *group, const px_domain *curve, mp_limb_t *r, const px_value *value);
+/* Loads value + detour - detour, which is seldom a prepared element. */
+void load_by_detour(px_group *group, const px_domain *curve, mp_limb_t *r, const px_value *value,
+                    const px_value *detour);
 void assert_point(px_group *group, const px_domain *curve, const mp_limb_t *point,
                   const px_value *expected);
 

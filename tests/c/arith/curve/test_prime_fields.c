@@ -1,4 +1,5 @@
 /* The fields under the prime curves, and the inversion, against GMP. */
+#include "arith/group/prime/fp.h"
 #include "check.h"
 #include "operands.h"
 #include "prime_support.h"
@@ -13,6 +14,7 @@ typedef struct {
     px_domain curve;
     px_group *group;
     const px_fp *f;
+    size_t limbs;
     px_rng rng;
     mpz_t r_factor, r_inverse, a, b, expected;
 } fixture;
@@ -40,12 +42,12 @@ static void draw(fixture *s, mpz_t x) {
 static void assert_expected(fixture *s, const mp_limb_t *r) {
     px_fp_element wanted;
     mpz_mod(s->expected, s->expected, s->curve.modulus);
-    px_limbs_from_mpz(wanted, s->f->limbs, s->expected);
-    assert_memory_equal(r, wanted, s->f->limbs * sizeof *r);
+    px_limbs_from_mpz(wanted, s->limbs, s->expected);
+    assert_memory_equal(r, wanted, s->limbs * sizeof *r);
 }
 
 static mp_limb_t *set(const fixture *s, mp_limb_t *r, const mpz_t x) {
-    px_limbs_from_mpz(r, s->f->limbs, x);
+    px_limbs_from_mpz(r, s->limbs, x);
     return r;
 }
 
@@ -102,7 +104,7 @@ static void aim_product(fixture *s) {
 static void check_inlined_formulas(fixture *s, px_group *counting) {
     test_point p, q, inlined, called;
     const size_t size = s->group->limbs * sizeof *p;
-    for (size_t i = 0; i < s->group->limbs; i += s->f->limbs) {
+    for (size_t i = 0; i < s->group->limbs; i += s->limbs) {
         draw(s, s->a);
         set(s, p + i, s->a);
         draw(s, s->a);
@@ -125,6 +127,15 @@ static void check_field(const px_kernel *kernel, const mpz_t p, int rounds) {
     tiny_curve(&s.curve, 5, 0, 1);
     mpz_set(s.curve.modulus, p);
     mpz_inits(s.r_factor, s.r_inverse, s.a, s.b, s.expected, NULL);
+    px_fp field = {0};
+    px_error error = {0};
+    assert_ok(px_fp_init(&field, p, &(px_group_config){.kernel = kernel}, &error), error);
+    s.f = &field;
+    s.limbs = mpz_size(p);
+    px_fp_element one = {1};
+    px_fp_encode(&field, one, one);
+    px_limbs_to_mpz(s.r_factor, one, s.limbs);
+    assert_true(mpz_invert(s.r_inverse, s.r_factor, p));
     const long coefficients[] = {-3, 0, 1, 3};
     for (size_t i = 0; i < PX_COUNT(coefficients); i++) {
         px_counts counts = {0};
@@ -133,9 +144,6 @@ static void check_field(const px_kernel *kernel, const mpz_t p, int rounds) {
         s.group = make_group(&s.curve, (px_group_config){.kernel = kernel});
         px_group *counting =
             make_group(&s.curve, (px_group_config){.kernel = kernel, .counts = &counts});
-        s.f = &px_prime_curve_of(s.group)->field;
-        px_limbs_to_mpz(s.r_factor, s.f->one, s.f->limbs);
-        assert_true(mpz_invert(s.r_inverse, s.r_factor, p));
         for (int round = 0; round < rounds; round += (int)PX_COUNT(coefficients)) {
             draw(&s, s.a);
             draw(&s, s.b);
@@ -150,6 +158,7 @@ static void check_field(const px_kernel *kernel, const mpz_t p, int rounds) {
         px_group_destroy(s.group);
     }
     mpz_clears(s.r_factor, s.r_inverse, s.a, s.b, s.expected, NULL);
+    px_fp_clear(&field);
     px_domain_clear(&s.curve);
 }
 

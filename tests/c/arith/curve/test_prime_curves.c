@@ -31,25 +31,14 @@ static void on_tiny_curves(tiny_check *check) {
     }
 }
 
-/* The value as (value + detour) - detour, which leaves a Z other than 1. */
-static void load_by_detour(px_group *group, const px_domain *curve, mp_limb_t *r,
-                           const px_value *value, const px_value *detour) {
-    test_point other;
-    load_point(group, curve, r, value);
-    load_point(group, curve, other, detour);
-    group->ops->add(group, r, r, other);
-    group->ops->neg(group, other, other);
-    group->ops->add(group, r, r, other);
-}
-
 /* Checks r = p + q apart and in place of each operand, and doubles it to use all its coordinates.
  */
 static void check_sum(px_group *group, const px_domain *curve, bool prepared, const mp_limb_t *p,
                       const mp_limb_t *q, const px_value expected[2]) {
     for (size_t alias = 0; alias < 3; alias++) {
         test_point slots[3];
-        px_prime_copy(group, slots[0], p);
-        px_prime_copy(group, slots[1], q);
+        memcpy(slots[0], p, group->limbs * sizeof(mp_limb_t));
+        memcpy(slots[1], q, group->limbs * sizeof(mp_limb_t));
         mp_limb_t *r = slots[alias];
         (prepared ? group->ops->add_prepared : group->ops->add)(group, r, slots[0], slots[1]);
         assert_point(group, curve, r, &expected[0]);

@@ -32,16 +32,16 @@ static void draw(mpz_t r, px_rng *rng, size_t degree, int shape) {
 }
 
 static void encode(const px_gf2m *field, mp_limb_t *r, const mpz_t x) {
-    px_limbs_from_mpz(r, field->value_limbs, x);
+    px_limbs_from_mpz(r, PX_GF2M_LIMBS, x);
     px_gf2m_encode(field, r, r);
 }
 
 static void assert_decodes_to(const px_gf2m *field, const mp_limb_t *a, const mpz_t expected) {
-    px_gf2m_element found;
+    px_gf2m_element found = {0};
     px_gf2m_element wanted;
     px_gf2m_decode(field, found, a);
-    px_limbs_from_mpz(wanted, field->value_limbs, expected);
-    assert_memory_equal(found, wanted, field->value_limbs * sizeof *found);
+    px_limbs_from_mpz(wanted, PX_GF2M_LIMBS, expected);
+    assert_memory_equal(found, wanted, sizeof found);
 }
 
 /* Results feed later steps, which so meet the unreduced values of the fixed fields. */
@@ -83,13 +83,16 @@ static void check_field_and_clear(px_domain *curve, int trials) {
     mpz_t b;
     mpz_inits(a, b, NULL);
     for (const px_kernel *const *kernel = px_binary_curve_kernels; *kernel; kernel++) {
-        px_group *group = sample_group(curve, (px_group_config){.kernel = *kernel});
-        for (int i = 0; group && i < trials; i++) {
+        if (!usable_kernel((*kernel)->name)) {
+            continue;
+        }
+        px_gf2m field = {0};
+        px_binary_field_init(&field, curve->modulus, &(px_group_config){.kernel = *kernel});
+        for (int i = 0; i < trials; i++) {
             draw(a, &rng, px_domain_bits(curve), i % 4);
             draw(b, &rng, px_domain_bits(curve), i / 4 % 4);
-            check_operands(px_binary_field(group), curve->modulus, a, b);
+            check_operands(&field, curve->modulus, a, b);
         }
-        px_group_destroy(group);
     }
     mpz_clears(a, b, NULL);
     px_domain_clear(curve);

@@ -1,6 +1,5 @@
 /* The groups on binary curves against the reference arithmetic. */
 #include "arith/curve/equation.h"
-#include "arith/group/binary/binary.h"
 #include "check.h"
 #include "curve_samples.h"
 
@@ -9,6 +8,7 @@ typedef mp_limb_t element[30];
 typedef struct {
     const px_domain *curve;
     px_group *group;
+    const sample_points *points;
     px_rng rng;
     px_value expected;
 } subject;
@@ -20,7 +20,7 @@ static void on_every_group(const px_domain *curve, const sample_points *points,
                            check_function *check) {
     static const px_group_config configs[] = {
         {.coords = NULL}, {.coords = "lopez-dahab", .generic = true}, {.coords = "affine"}};
-    subject s = {.curve = curve, .rng = px_rng_make(3, 0)};
+    subject s = {.curve = curve, .points = points, .rng = px_rng_make(3, 0)};
     px_value_init(&s.expected);
     for (const px_kernel *const *kernel = px_binary_curve_kernels; *kernel; kernel++) {
         for (size_t i = 0; i < PX_COUNT(configs); i++) {
@@ -40,16 +40,10 @@ static void assert_expected(subject *s, const mp_limb_t *a) {
     assert_point(s->group, s->curve, a, &s->expected);
 }
 
-/* Loads the point with a seeded Z other than 1, where the coordinates allow it. */
+/* Loads the point by way of a seeded other one, which gives it some Z other than 1. */
 static void load_scaled(subject *s, mp_limb_t *r, const px_value *point) {
-    load_point(s->group, s->curve, r, point);
-    const px_gf2m *f = px_binary_field(s->group);
-    px_gf2m_element z = {2 + px_rng_next(&s->rng) % ((1U << PX_MIN(f->degree, 30)) - 2)};
-    px_gf2m_encode(f, z, z);
-    for (size_t i = 0; s->group->ops->prepare && i < 4; i++) {
-        mp_limb_t *coordinate = r + (i == 3 ? 1 : i) * f->limbs;
-        px_gf2m_mul(f, coordinate, coordinate, z);
-    }
+    const px_value *detour = &s->points->at[px_rng_next(&s->rng) % s->points->count];
+    load_by_detour(s->group, s->curve, r, point, detour);
 }
 
 static void check_sum(subject *s, const px_value *p, const px_value *q) {
