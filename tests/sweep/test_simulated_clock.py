@@ -163,10 +163,10 @@ def test_a_damaged_file_of_costs_is_mended_and_an_unusable_folder_is_named(simul
 UNWRAPPED = re.compile(
     r"""px_(kernel_\w+ | \w+_destroy | lane_\w+_words | (prime|binary)_adder_create)
     | __gmpz_(probab_prime_p | nextprime | jacobi | root | sqrt | pow_ui | powm_ui | set_str
-        | [cf]div_q | import
+        | [cf]div_q | import | si_kronecker | mul_si
         | inits? | init2 | init_set(_ui)? | clears? | swap | roinit_n | limbs_\w+ | sizeinbase
         | set_ui | cmp(abs|_ui)? | \w+bit | scan1 | get_d_2exp | \w+_(ui|2exp))
-    | __gmpn_(add_n | sub_n | xor_n | rshift | copyi) | __gmp_(version|fprintf)""",
+    | __gmpn_(add_n | sub_n | xor_n | rshift | copyi | perfect_square_p) | __gmp_(version|fprintf)""",
     re.VERBOSE,
 )
 
