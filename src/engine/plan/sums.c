@@ -153,10 +153,10 @@ static px_sum_plan plan_grid(const px_sum_query *q, int columns, int bit_parts, 
     return best;
 }
 
-/* 1, 2, 3, 4, 6, 8, 12 and so on, and then `most`. */
+/* 1, 2, 3, 4, 6, 8, 12 and so on, then `most`, and then a count beyond it. */
 static int next_count(int count, int most) {
     const int next = count & (count - 1) ? count / 3 * 4 : count + (count + 1) / 2;
-    return count < most && next > most ? most : next;
+    return count < most ? PX_MIN(next, most) : most + 1;
 }
 
 static px_sum_plan plan_ranks(const px_sum_query *q, int ranks, int threads) {
