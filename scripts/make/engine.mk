@@ -4,8 +4,8 @@ SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/libraries/op
 	$(if $(SIMULATED),,-not -path '*/simulate/*')))
 OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))
-# The shared library computes; it does not measure, and so needs no peer.
-LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% bench/% survey/% io/record/%),$(OBJECTS))
+# The shared library computes; it does not measure, and so needs no peer. Nor does it print.
+LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% bench/% survey/% io/record/% io/console.o io/output.o),$(OBJECTS))
 
 # $(call links,HEADER,LIBRARY) is "yes" if a program that uses both can be built.
 links = $(shell echo 'int main(void) { return 0; }' | $(MPICC) $(CPPFLAGS) $(CFLAGS) -include $(1) \

@@ -5,7 +5,7 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "io/console.h"
-#include "io/files.h"
+#include "io/output.h"
 #include "io/text.h"
 #include "ranks/launch.h"
 

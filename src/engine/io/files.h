@@ -1,9 +1,9 @@
-/* The files that a user names: those that are read, and the one that takes the answers. */
+/* The files that a user names to be read. */
 #ifndef PX_FILES_H
 #define PX_FILES_H
 
-#include <limits.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -14,20 +14,9 @@ void px_file_close(FILE *stream);
 /* How messages name the file. */
 const char *px_file_label(const char *path);
 
-/* Where a command's answers go. A regular file is written in the folder FILE.parts, and takes its
- * name only when it is whole. A device, a pipe or an inherited descriptor is written directly. */
-typedef struct {
-    FILE *stream;
-    const char *name; /* as the user wrote it; NULL for plain standard output */
-    int lock;         /* holds the draft against other jobs; -1 without a draft */
-    char target[PATH_MAX], parts[PATH_MAX], draft[PATH_MAX];
-} px_output;
+bool px_is_open_as(const struct stat *file, int descriptor);
 
-/* `path` is NULL or "-" for standard output. A file that cannot be written is bad input. Only one
- * output is open at a time. Call px_output_close in any case. */
-bool px_output_open(px_output *output, const char *path, px_error *error);
-/* If `whole`, puts the file in place, and tells whether every write succeeded. Otherwise discards
- * the draft, leaves an earlier file as it was, and returns false. */
-bool px_output_close(px_output *output, bool whole, px_error *error);
+/* The file that the open px_output will replace; all zeros if there is none. */
+extern struct stat px_replaced_file;
 
 #endif
