@@ -1,26 +1,37 @@
-"""Races parexp against the libraries, and prints a Markdown table. `make bench` runs it.
+"""Runs the headline sweep, and prints a Markdown table from its records. `make bench` runs this.
 
-Each cell is the fastest peer's time over ours: the median over interleaved rounds, with its 95%
+Each cell is the fastest library's time over ours: the median over interleaved rounds, with its 95%
 interval. With --against, the cells are another build's time over this one's instead.
 """
 
 import argparse
-import csv
 import os
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-import pandas as pd
-from headline_rows import ALIASES, ROWS, Row
-from races import Races
-from samples import ONE_CORE, SHAPES, Race, Sample
+import python_rows
+from ratios import ONE_CORE, OTHER_BUILD, SHAPES, SIMULATED, THIS_BUILD, Race, titles
 
 from parexp import paths
-from parexp.sweep import engine_listing, usable_cores
+from parexp.errors import ParexpError
+from parexp.sweep import (
+    Experiment,
+    Site,
+    load_sweep,
+    run_sweep,
+    shipped_sweep,
+    simulator_available,
+    usable_cores,
+)
 from parexp.sweep.machine import output_of
+
+# Small differences between builds must show. So a row that usually has more rounds than this runs
+# for a time, and the others get this many.
+AGAINST_ROUNDS, AGAINST_SECONDS = 11, 3
 
 
 def processor() -> str:
@@ -31,112 +42,128 @@ def processor() -> str:
     return f"{name}, {'with' if 'avx512ifma' in cpuinfo else 'without'} AVX-512 IFMA"
 
 
-def missing_peers() -> list[str]:
+def missing_libraries() -> list[str]:
     """The optional libraries that would be stronger rivals here."""
     return output_of([paths.engine(), "list", "--missing-peers"]).splitlines()
 
 
-def _micro(race: Race) -> str:
-    return f"{1e6 * race.median(ONE_CORE):,.1f}"
-
-
-def _against_peers(row: Row, race: Race) -> list[str]:
-    gains = {shape: race.ratio(ONE_CORE, shape) for shape in race.wide_shapes}
-    shape = max(gains, key=lambda each: gains[each].value, default=None)
-    gain = f"{gains[shape]} {'simulated' if row.simulated else shape}" if shape else ""
+def _against_libraries(race: Race) -> list[str]:
+    speedups = {shape: race.ratio(ONE_CORE, shape) for shape in race.wide_shapes}
+    shape = max(speedups, key=lambda each: speedups[each].value, default=None)
+    speedup = f"{speedups[shape]} {'simulated' if race.simulated else shape}" if shape else ""
+    time = f"{1e6 * race.median(ONE_CORE):,.1f}"
     if not (rival := race.rival):
-        return ["" if row.simulated else "none installed", _micro(race), "", "", gain]
+        return ["" if race.simulated else "none installed", time, "", "", speedup]
     one, two = (str(race.ratio(rival, each)) if each else "" for each in (ONE_CORE, shape))
-    return [f"{rival} {race.version(rival)}".strip(), _micro(race), one, two, gain]
+    return [f"{rival} {race.version(rival)}".strip(), time, one, two, speedup]
 
 
 def _against_build(race: Race) -> list[str]:
-    raced = [ONE_CORE, *race.wide_shapes]
-    return [_micro(race), *(str(race.ratio(f"other {s}", s)) if s in raced else "" for s in SHAPES)]
+    pairs = [(f"{OTHER_BUILD}, {shape}", f"{THIS_BUILD}, {shape}") for shape in SHAPES]
+    ratios = [str(race.ratio(*pair)) if pair[0] in race.seconds else "" for pair in pairs]
+    return [f"{1e6 * race.median(pairs[0][1]):,.1f}", *ratios]
 
 
-def _heading(other_build: Path | None) -> Iterator[str]:
+def _table(out: Path, rows: dict[str, str], other_build: Path | None) -> Iterator[str]:
     if other_build:
         yield f"The time of {other_build} over this build's, on {processor()}."
         header = ["Work", "Our µs", "One core", "Two threads", "Two ranks"]
     else:
-        yield f"The fastest installed peer's time on one core over ours, on {processor()}."
-        yield from (f"A stronger peer is not installed: {each}." for each in missing_peers())
-        yield "The gain is our own time on one core over that on more, in the same rounds."
-        header = ["Work", "Peer", "Our µs", "One core", "Two cores", "Gain"]
+        yield f"The fastest installed library's time on one core over ours, on {processor()}."
+        yield from (f"A stronger library is not installed: {each}." for each in missing_libraries())
+        yield "The parallel speedup is our time on one core over that on more, in the same rounds."
+        header = ["Work", "Library", "Our µs", "One core", "Two cores", "Parallel speedup"]
     yield "Above 1 we win. Intervals are 95%, and times are per request on one core.\n"
     yield f"| {' | '.join(header)} |\n|{' --- |' * len(header)}"
+    for name, title in rows.items():
+        if race := Race.read(out, name):
+            cells = _against_build(race) if other_build else _against_libraries(race)
+            yield f"| {' | '.join([title, *cells])} |"
 
 
-def _line(row: Row, samples: list[Sample], other_build: Path | None) -> str:
-    race = Race(pd.DataFrame(samples))
-    if not samples:
-        cells = ["SimGrid is not installed", "", "", "", ""]
-    else:
-        cells = _against_build(race) if other_build else _against_peers(row, race)
-    return f"| {' | '.join([row.title, *cells])} |"
-
-
-def _read_arguments() -> argparse.Namespace:
-    names = " ".join(ROWS)
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"The rows are: {names}")
+def _read_arguments(names: list[str]) -> argparse.Namespace:
+    listed = f"The rows are: {' '.join(names)}"
+    parser = argparse.ArgumentParser(description=__doc__, epilog=listed)
     parser.add_argument("rows", nargs="*", default=["*"], help="names, or patterns such as 'kp-*'")
-    parser.add_argument("--out", type=Path, help="a folder for table.md and samples.csv")
-    parser.add_argument("--seconds", type=float, default=1.5, help="per row (default 1.5)")
-    parser.add_argument("--rounds", type=int, default=7, help="the fewest per row (default 7)")
+    parser.add_argument("--out", type=Path, required=True, help="for the records and table.md")
+    length = parser.add_mutually_exclusive_group()
+    length.add_argument("--seconds", type=float, help="for each task of the sweep")
+    length.add_argument("--rounds", type=int, help="for each task, in place of its row's own")
     parser.add_argument("--seed", type=int, default=1, help="decides every input (default 1)")
     parser.add_argument("--one-core", action="store_true", help="leave out the runs on two cores")
     parser.add_argument("--against", type=Path, help="another libparexp.so, or its folder")
     arguments = parser.parse_args()
-    arguments.rows = [ALIASES.get(pattern, pattern) for pattern in arguments.rows]
     for pattern in arguments.rows:
-        if not any(fnmatchcase(name, pattern) for name in ROWS):
-            parser.error(f"no row matches {pattern!r}. The rows are: {names}")
-    if arguments.rounds < 1 or arguments.seed < 0 or not 0 <= arguments.seconds < float("inf"):
-        parser.error("--rounds must be at least 1, and --seconds and --seed at least 0")
+        if not any(fnmatchcase(name, pattern) for name in names):
+            parser.error(f"no row matches {pattern!r}. {listed}")
+    if arguments.rounds is not None and arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
     if arguments.against:
         other = arguments.against.resolve()
         arguments.against = other / "libparexp.so" if other.is_dir() else other
-        if not arguments.against.is_file():
-            parser.error(f"there is no library at {arguments.against}")
-    if arguments.out and (arguments.out / "samples.csv").exists():
-        parser.error(f"{arguments.out} holds results already; name another folder")
     return arguments
 
 
-def main() -> None:
-    """Race the chosen rows, and show each as it ends."""
-    arguments = _read_arguments()
-    other = arguments.against
-    rows = [
-        row
-        for row in ROWS.values()
-        if any(fnmatchcase(row.name, pattern) for pattern in arguments.rows)
-        and (row.fits_any_build or not other)
-    ]
-    two_cores = usable_cores() > 1 and not arguments.one_core
-    peers = [peer["name"] for peer in engine_listing()["peers"]]
-    races = Races(arguments.seconds, arguments.rounds, arguments.seed, two_cores, peers, other)
-    if arguments.out:
-        arguments.out.mkdir(parents=True, exist_ok=True)
-    table_path, samples_path = (
-        arguments.out / name if arguments.out else Path(os.devnull)
-        for name in ("table.md", "samples.csv")
-    )
-    with table_path.open("w", encoding="utf-8") as table, samples_path.open("w") as kept:
+def _as_asked(row: Experiment, arguments: argparse.Namespace) -> Experiment:
+    keys = {"seed": arguments.seed, "rounds": arguments.rounds or row.rounds}
+    seconds = arguments.seconds
+    if arguments.against:
+        keys |= {"libraries": "none", "against": [paths.library(), arguments.against]}
+        keys["rounds"] = arguments.rounds or AGAINST_ROUNDS
+        if seconds is None and not arguments.rounds and row.rounds > AGAINST_ROUNDS:
+            seconds = AGAINST_SECONDS
+    if row.name.endswith(SIMULATED):
+        return row.changed(**keys)
+    if seconds is not None:
+        keys |= {"rounds": None, "seconds": seconds, "precision": 1e-9}
+    if arguments.one_core or usable_cores() < 2:
+        keys |= {"ranks": 1, "ranks_or_threads": None}
+        keys |= {"schedule": "serial"} if row.schedule else {}
+    return row.changed(**keys)
 
-        def show(line: str) -> None:
-            for out in (sys.stdout, table):
-                print(line, file=out, flush=True)
 
-        record = csv.writer(kept, lineterminator="\n")
-        record.writerow(["row", *Sample._fields])
-        show("\n".join(_heading(other)))
-        for row in rows:
-            samples = races.run(row)
-            record.writerows([row.name, *each[:-1], f"{each.seconds:.6e}"] for each in samples)
-            show(_line(row, samples, other))
+def _measure(rows: dict[str, str], arguments: argparse.Namespace) -> int:
+    """A build is raced by `auto` on real cores, so --against leaves out the other rows."""
+
+    def run(name: str, out: Path, launcher: str, site: Site | None = None) -> int:
+        sweep = load_sweep(shipped_sweep(name))
+        wanted = tuple(
+            _as_asked(row, arguments)
+            for row in sweep.experiments
+            if row.name in rows and not (row.schedule and arguments.against)
+        )
+        return run_sweep(replace(sweep, experiments=wanted), out, launcher, site) if wanted else 0
+
+    if (status := run("headline", arguments.out, "local")) or arguments.against:
+        return status
+    for row in python_rows.ROWS:
+        if row.name in rows and not (arguments.out / row.name).exists():
+            asked = replace(row, rounds=arguments.rounds or row.rounds)
+            python_rows.measure(asked, arguments.out / row.name / "python", arguments.seed)
+    if not simulator_available():
+        print("SimGrid is not installed, so no row is simulated.", file=sys.stderr)
+        return 0
+    no_libraries = Site(environment={"PAREXP_PEERS": ""})  # each of many ranks would load them
+    return run("headline-simulated", arguments.out / SIMULATED, "simgrid", no_libraries)
+
+
+def main() -> int:
+    """Measure what the folder lacks of the chosen rows, and show them."""
+    rows = titles()
+    arguments = _read_arguments(list(rows))
+    rows = {name: rows[name] for name in rows if any(fnmatchcase(name, p) for p in arguments.rows)}
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    if status := _measure(rows, arguments):
+        return status
+    table = "\n".join(_table(arguments.out, rows, arguments.against)) + "\n"
+    (arguments.out / "table.md").write_text(table, encoding="utf-8")
+    print(table, end="")
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        sys.exit(main())
+    except ParexpError as error:
+        print(f"bench: {error}", file=sys.stderr)
+        sys.exit(error.status)

@@ -1,4 +1,4 @@
-"""Prints how near `auto` comes to the limit, from a run of jobs/sweeps/headline.toml.
+"""Prints how near `auto` comes to the limit, from a run of jobs/sweeps/plans.toml.
 
 .venv/bin/python scripts/bench/planning.py DIR
 """
@@ -30,23 +30,16 @@ def planning_row(summary: Summary, table: pd.DataFrame) -> list[str]:
     ]
 
 
-def show(header: list[str], rows: list[list[str]]) -> None:
-    widths = [max(len(line[i]) for line in (header, *rows)) for i in range(len(header))]
-    for line in (header, ["-" * width for width in widths], *rows):
-        print("|", " | ".join(map(str.ljust, line, widths)), "|")
-    print()
-
-
 def main() -> None:
-    plans = []
+    print("`auto` on two ranks.\n")
+    gaps = "Past the chain | Past the best | Prediction | Less drift"
+    print(f"| Work | Chose | Over serial | {gaps} |\n|{' --- |' * 7}")
     for workload in ("modexp", "kp"):
         summary = summarize(Path(sys.argv[1], f"{workload}-ranks"))
         for case in summary.table["case"].unique():
             work = f"modexp {case}" if case.isdecimal() else case
-            plans.append([work, *planning_row(summary, select(summary.table, case=case))])
-    print("`auto` on two ranks.\n")
-    gaps = ["Past the chain", "Past the best", "Prediction", "Less drift"]
-    show(["Work", "Chose", "Over serial", *gaps], plans)
+            cells = planning_row(summary, select(summary.table, case=case))
+            print(f"| {' | '.join([work, *cells])} |")
 
 
 if __name__ == "__main__":

@@ -5,27 +5,21 @@ total times over interleaved rounds, so the moments in which a rank is held up c
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pandas as pd
-from headline_rows import Row
-from races import Races
-from samples import ONE_CORE
+from launch import ENDLESS, bench, real, simulated
 
-from parexp import paths
-from parexp.sweep import child_environment, simulator_available
-from parexp.sweep.launchers.simgrid import (
-    build_simulated_engine,
-    simulator_environment,
-    simulator_settings,
-)
+from parexp.stats.contender import select
+from parexp.stats.summary import Summary
+from parexp.sweep import simulator_available
+from parexp.sweep.launchers.simgrid import simulator_environment
 
 PLATFORM = """<?xml version="1.0"?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
@@ -35,54 +29,29 @@ PLATFORM = """<?xml version="1.0"?>
   <route src="first" dst="second"><link_ctn id="bus"/></route>
 </zone></platform>
 """
-ROWS = [
-    Row("modexp", "modexp 2048", "2048", threads=False),
-    Row("kp", "kP on P-384", "P-384", threads=False),
-    Row("modexp-64", "64 modexp at 2048", "2048", batch=64, threads=False),
-    Row("modexp-512", "512 modexp at 1024", "1024", batch=512, threads=False),
-]
+ROWS = {
+    "modexp 2048": "modexp --bits 2048",
+    "kP on P-384": "kp --curve P-384",
+    "64 modexp at 2048": "modexp --bits 2048 --batch 64",
+    "512 modexp at 1024": "modexp --bits 1024 --batch 512",
+}
 EQUAL, BESIDE, SIMULATED = "Equal cores", "Busy neighbour", "Half speed, simulated"
-
-
-def bench(launcher: Sequence[str], flags: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """parexp's samples without the chains, and those of them that `auto` chose."""
-    environment = child_environment() | simulator_environment() | {"PAREXP_PEERS": ""}
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "platform.xml").write_text(PLATFORM)
-        Path(folder, "hosts").write_text("first\nsecond\n")
-        command = [*launcher, "bench", *flags, "--out", "out"]
-        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-        samples = pd.read_csv(Path(folder, "out", "samples.csv"))
-        plans = pd.DataFrame(json.loads(Path(folder, "out", "manifest.json").read_text())["plans"])
-    own = samples.query("implementation == 'parexp' and schedule != 'chain'")
-    axes = ["schedule", "recoding", "kernel", "ranks"]
-    return own, own.merge(plans.loc[plans.chosen, axes], on=axes)
 
 
 def behind_best_kernel(bits: int) -> float:
     """In one launch, the median share by which `auto`'s kernel is slower than the best one."""
-    flags = ["modexp", "--bits", str(bits), "--exponent-bits", "512", "--kernel", "auto,all"]
-    own, chosen = bench([str(paths.engine())], [*flags, "--rounds", "15"])
-    seconds = own.pivot_table(index="round", columns="kernel", values="seconds")
-    return float(seconds.rdiv(seconds[chosen.kernel.iloc[0]], axis=0).median().max() - 1)
+    flags = f"modexp --bits {bits} --exponent-bits 512 --kernel auto,all --rounds 15"
+    summary = bench(real(1), flags)
+    own = summary.table.query("schedule != 'chain'")
+    chosen = own.index[own["chosen"]][0]
+    return max(summary.speedup(row, chosen).value for row in own.index) - 1
 
 
-def simulated_gain(row: Row) -> float:
-    """One rank's time over that of two, of which the second has half the speed."""
-    launcher = ["smpirun", "-quiet", "-np", "2", "-platform", "platform.xml", "-hostfile", "hosts"]
-    launcher += [*simulator_settings("1Gf"), str(build_simulated_engine())]
-    case = ["modexp", "--bits"] if row.case.isdecimal() else ["kp", "--curve"]
-    flags = [*case, row.case, "--batch", str(row.batch), "--ranks", "1,2"]
-    _, chosen = bench(launcher, [*flags, "--rounds", "20" if row.batch == 1 else "3"])
-    totals = chosen.groupby("ranks").seconds.sum()
+def speedup(summary: Summary) -> float:
+    """`auto`'s total time on one rank over that on two."""
+    chosen = select(summary.table, chosen=True)
+    totals = (chosen["mean"] * chosen["samples"]).groupby(chosen["ranks"]).sum()
     return float(totals[1] / totals[2])
-
-
-def measured_gain(row: Row, seconds: float, seed: int) -> float:
-    """One rank's time over that of two, for a program that calls the library again and again."""
-    samples = pd.DataFrame(Races(seconds, 1, seed, two_cores=True, peers=[]).run(row))
-    totals = samples.groupby("entry")["seconds"].sum()
-    return float(totals[ONE_CORE] / totals["ranks"])
 
 
 @contextmanager
@@ -96,14 +65,20 @@ def busy_neighbour() -> Iterator[None]:
             neighbour.kill()
 
 
-def gains(repeats: int, seconds: float) -> Iterator[tuple[str, str, float]]:
+def speedups(repeats: int, seconds: float) -> Iterator[tuple[str, str, float]]:
     """Every launch's work, machine and ratio. The simulator repeats itself, so it runs once."""
     for seed in range(1, repeats + 1):
         for machine in (EQUAL, BESIDE):
             with busy_neighbour() if machine == BESIDE else nullcontext():
-                yield from ((row.title, machine, measured_gain(row, seconds, seed)) for row in ROWS)
-    if simulator_available():
-        yield from ((row.title, SIMULATED, simulated_gain(row)) for row in ROWS)
+                for work, flags in ROWS.items():
+                    length = f"--seed {seed} --seconds {seconds} {ENDLESS}"
+                    yield work, machine, speedup(bench(real(2), f"{flags} {length}"))
+    with tempfile.TemporaryDirectory() as name:
+        for work, flags in ROWS.items() if simulator_available() else ():
+            engine = simulated(Path(name), PLATFORM, "first\nsecond\n")
+            length = f"--rounds {3 if '--batch' in flags else 20}"
+            summary = bench(engine, f"{flags} {length}", Path(name), **simulator_environment())
+            yield work, SIMULATED, speedup(summary)
 
 
 def _cell(ratios: "pd.Series[float]") -> str:
@@ -122,7 +97,7 @@ def main() -> None:
     sizes = [(512, 1024, 2048, 4096)[i % 4] for i in range(arguments.launches)]
     kernels = pd.DataFrame({"bits": sizes, "behind": [behind_best_kernel(bits) for bits in sizes]})
     ratios = pd.DataFrame(
-        gains(arguments.repeats, arguments.seconds), columns=["work", "machine", "ratio"]
+        speedups(arguments.repeats, arguments.seconds), columns=["work", "machine", "ratio"]
     )
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)

@@ -4,32 +4,19 @@ ifndef BENCH_OUT
 BENCH_OUT := results/bench-$(shell date +%Y%m%d-%H%M%S)
 endif
 
-RACE_OBJECTS := $(patsubst scripts/bench/race/%.c,$(BUILD)/bench/%.o,$(wildcard scripts/bench/race/*.c))
-$(BUILD)/bench/%.o: scripts/bench/race/%.c $(BUILD)/flags | generated
-	@mkdir -p $(@D)
-	@echo "  cc $<"
-	@$(COMPILE) -c $< -o $@
-
-$(BUILD)/race: $(RACE_OBJECTS) $(BUILD)/libengine.a
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PEER_LIBS) $(ENGINE_LIBS)
-
--include $(RACE_OBJECTS:.o=.d)
-
-test-objects test-python: $(BUILD)/race
-
 .PHONY: bench bench-tools bench-plans bench-steadiness
-# PAREXP_PEERS names a folder of peers that are built already.
+# PAREXP_PEERS names a folder of libraries that are built already.
 bench-tools:
 	@$(SETUP) bench
-	@$(MAKE) $(PARALLEL) all $(BUILD)/race
+	@$(MAKE) $(PARALLEL) all
 	@+[ -n "$$PAREXP_PEERS" ] || { $(call try_peers,ipp crypto_mb aws-lc blst flint); }
 
-bench: bench-tools ## race the library against the fastest peers, in a few minutes; BENCH_ARGS=--help tells more
+bench: bench-tools ## race parexp against the fastest libraries, in a few minutes; BENCH_ARGS=--help tells more
 	@set -f; $(IN_VENV)/python scripts/bench/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)
 
 bench-plans: setup ## show how near `auto` comes to the best schedule and to the limit
-	@$(IN_VENV)/parexp sweep jobs/sweeps/headline.toml --out $(call quote,$(BENCH_OUT)) >/dev/null
+	@$(IN_VENV)/parexp sweep jobs/sweeps/plans.toml --out $(call quote,$(BENCH_OUT)) >/dev/null
 	@$(IN_VENV)/python scripts/bench/planning.py $(call quote,$(BENCH_OUT))
 
-bench-steadiness: setup $(BUILD)/race ## show how `auto` does over many launches, and beside a slow rank
+bench-steadiness: setup ## show how `auto` does over many launches, and beside a slow rank
 	@$(IN_VENV)/python scripts/bench/steadiness.py $(BENCH_ARGS)

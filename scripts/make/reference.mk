@@ -1,12 +1,12 @@
 # The published figures, and the analysis at full size.
 
-REFERENCE = $(IN_VENV)/python scripts/bench/reference.py
+REFERENCE = PYTHONPATH=scripts/bench$${PYTHONPATH:+:$$PYTHONPATH} $(IN_VENV)/python scripts/results/reference.py
 
 .PHONY: reference reference-tables reference-scaling reference-smoke reference-tools
 reference-tools: bench-tools
 	@$(MAKE) $(PARALLEL) simgrid
 
-reference: reference-tools ## measure and write the published figures, in 30 to 60 minutes on a quiet machine; it resumes
+reference: reference-tools ## measure and write the published figures, in about an hour on a quiet machine; it resumes
 	@$(REFERENCE) $(REFERENCE_ARGS)
 
 reference-tables: ## write the published tables and figure again from results/reference

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -13,7 +14,7 @@ from parexp.papers import examine
 from parexp.papers.archives import paper_folder
 from parexp.sweep import simulator_available, usable_cores
 
-sys.path.append(str(ROOT / "scripts/bench"))
+sys.path += [str(ROOT / "scripts" / folder) for folder in ("bench", "results")]
 import reference_records as records
 import reference_steps as steps
 import reference_tables as tables
@@ -46,6 +47,23 @@ def finished(folder, busy=False):
     return folder
 
 
+def write_launch(folder, microseconds):
+    offers = {"one core": (1, 1), "threads": (1, 2), "ranks": (2, 1)}
+    samples = [
+        ("parexp" if entry in offers else entry, *offers.get(entry, (1, 1)), n, drift * time * 1e-6)
+        for entry, time in microseconds.items()
+        for n, drift in enumerate((3, 1, 0.5))
+    ]
+    label = {"workload": "modexp", "case": 2048, "batch": 1, "timing": "measured"}
+    label |= dict.fromkeys(("schedule", "recoding", "kernel", "coords"), "none")
+    table = pd.DataFrame(
+        samples, columns=["implementation", "ranks", "threads", "round", "seconds"]
+    )
+    folder.mkdir(parents=True)
+    table.assign(**label).to_csv(folder / "samples.csv", index=False, float_format="%.6e")
+    (folder / "manifest.json").write_text(json.dumps({"ranks": [], "command": []}))
+
+
 @pytest.fixture
 def root(tmp_path):
     """Three launches in which the machine's speed drifts from round to round."""
@@ -57,17 +75,9 @@ def root(tmp_path):
     folders = []
     for number, times in enumerate(launches, 1):
         rows = {"modexp-2048": times, "portable-2048": {"one core": 10, "gmp": 4 + number}}
-        samples = [
-            (row, 1, entry, "", "", round_, drift * time * 1e-6)
-            for row, entries in rows.items()
-            for entry, time in entries.items()
-            for round_, drift in enumerate((3, 1, 0.5))
-        ]
         folders.append(finished(tmp_path / f"work/headline-{number}", busy=number == 2))
-        columns = ["row", "ranks", "entry", "version", "routine", "round", "seconds"]
-        pd.DataFrame(samples, columns=columns).to_csv(
-            folders[-1] / "records/samples.csv", index=False
-        )
+        for row, entries in rows.items():
+            write_launch(folders[-1] / "records" / row / "task", entries)
     records.keep("headline", folders, tmp_path / KEPT)
     (tmp_path / "docs").mkdir()
     for page in tables.PAGES:
@@ -120,6 +130,17 @@ def test_kept_records_name_no_host_or_path_and_give_the_same_verdicts(tmp_path):
     (tmp_path / "kept/anagreh.zip").write_bytes(b"PK")
     with pytest.raises(InputError, match=r"anagreh\.zip is damaged"):
         examine("anagreh", tmp_path / "kept")
+
+
+def test_no_two_launches_of_the_tour_follow_each_other(tmp_path):
+    parts = [step.part for step in steps.plan(list(steps.PARTS), smoke=False)]
+    assert parts.count("tour") == steps.LAUNCHES and ("tour", "tour") not in pairwise(parts)
+    folders = [finished(tmp_path / f"tour-{number}") for number in (1, 2)]
+    for folder in folders:
+        write_launch(folder / "records/ranks/bits-2048/attempt-1", {"one core": 1})
+    records.keep("tour", folders, tmp_path / "kept")
+    kept = sorted(path.name for path in (tmp_path / "kept/tour/ranks").iterdir())
+    assert kept == ["launch-1_bits-2048", "launch-2_bits-2048"]
 
 
 def test_the_claims_that_the_tables_quote_exist(tmp_path):

@@ -1,46 +1,74 @@
-"""The script behind `make bench`. Nothing here depends on a speed."""
+"""The scripts behind `make bench` and its kin. Nothing here depends on a speed."""
 
+import hashlib
 import re
 import sys
 
 import pandas as pd
 import pytest
-from support import MPI_ENVIRONMENT, ROOT, run
+from support import MPI_ENVIRONMENT, ROOT, parexp, run
 
-from parexp import paths
+from parexp import load, paths
 from parexp.sweep import usable_cores
 
-pytestmark = pytest.mark.skipif(
-    not (paths.build_dir() / "race").exists(), reason="`make test-python` builds build/race"
-)
+needs_two_cores = pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
 
 
-def headline(*arguments, **options):
-    script = [sys.executable, ROOT / "scripts/bench/headline.py", "--seconds", 0]
+def headline(out, *arguments, rounds=7, **options):
+    script = [sys.executable, ROOT / "scripts/bench/headline.py", "--rounds", rounds, "--out", out]
     return run([*script, *arguments], env=MPI_ENVIRONMENT, **options)
 
 
-def test_a_cell_is_the_median_ratio_of_the_samples_that_are_kept(tmp_path):
-    shown = headline("modexp-256", "e65537-new", "python-256", "--out", tmp_path).stdout
+def cells(shown, title):
+    return re.search(rf"(?m)^\| {re.escape(title)} \| (.*) \|$", shown)[1].split(" | ")
+
+
+def number(cell):
+    return pytest.approx(float(cell.split()[0]), rel=0.006)
+
+
+def test_a_cell_is_the_median_ratio_of_records_that_the_analysis_reads(tmp_path):
+    shown = headline(tmp_path, "modexp-256", "avx2-P-256", "python-256").stdout
     assert (tmp_path / "table.md").read_text(encoding="utf-8") == shown
-    peer, ratio = re.search(r"\| modexp 256 \| (\S+) [\d.]+ \| \S+ \| (\S+) \[", shown).groups()
-    samples = pd.read_csv(tmp_path / "samples.csv").query("row == 'modexp-256'")
-    seconds = samples.pivot(index="round", columns="entry", values="seconds")
-    assert peer == seconds.drop(columns="one core").median().idxmin()
-    assert float(ratio) == pytest.approx((seconds[peer] / seconds["one core"]).median(), rel=0.006)
-    assert "new modulus" in shown and "gmpy2" in shown
+    seconds = load(tmp_path / "python-256").pivot(index="round", columns="implementation")[
+        "seconds"
+    ]
+    rival, _, ratio, *_ = cells(shown, "Python: modexp 256")
+    assert (rival, number(ratio)) == ("gmpy2", (seconds["gmpy2"] / seconds["parexp"]).median())
+    samples = load(tmp_path / "modexp-256").query("implementation != 'parexp'")
+    fastest = samples.groupby("implementation")["seconds"].median().idxmin()
+    assert cells(shown, "modexp 256")[0].split()[0] == fastest
+    assert cells(shown, "64 kP P-256, without IFMA")[0] == "our single requests"
+    assert "gmpy2" in parexp("summary", tmp_path).stdout
+    assert "gmpy2" in parexp("compare", tmp_path, tmp_path).stdout
 
 
-@pytest.mark.skipif(usable_cores() < 2, reason="needs two cores")
-def test_one_core_and_two_take_turns_in_the_same_rounds(tmp_path):
-    shown = headline("modexp-1024", "lara-1024", "--rounds", 3, "--out", tmp_path).stdout
-    samples = pd.read_csv(tmp_path / "samples.csv")
-    assert "threads" not in set(samples.query("row == 'lara-1024'")["entry"])
-    seconds = samples.query("row == 'modexp-1024'").pivot(index="round", columns="entry")["seconds"]
-    assert len(seconds) == 3 and seconds[["one core", "threads", "ranks"]].notna().all(axis=None)
-    gains = seconds[["threads", "ranks"]].rdiv(seconds["one core"], axis=0).median()
-    gain, shape = re.search(r"\| modexp 1024 \|.* (\S+) (\w+) \|\n", shown).groups()
-    assert (shape, float(gain)) == (gains.idxmax(), pytest.approx(gains.max(), rel=0.006))
+@needs_two_cores
+def test_two_cores_are_the_better_of_ranks_and_threads(tmp_path):
+    shown = headline(tmp_path, "kp-P-256", "lara-1024", rounds=3).stdout
+    lara = load(tmp_path / "lara-1024").query("implementation == 'parexp'")
+    seconds = lara.pivot(index="round", columns="schedule")["seconds"]
+    speedup = cells(shown, "modexp 1024, Lara's method")[-1]
+    assert number(speedup) == (seconds["serial"] / seconds["balanced"]).median()
+    assert speedup.endswith("ranks")
+    offers = load(tmp_path / "kp-P-256")[["ranks", "threads"]].drop_duplicates()
+    assert sorted(offers.to_numpy().tolist()) == [[1, 1], [1, 2], [2, 1]]
+    assert cells(shown, "kP P-256")[-1].endswith(("ranks", "threads"))
+
+
+@needs_two_cores
+def test_against_a_build_a_cell_is_its_time_over_this_one(tmp_path):
+    shown = headline(
+        tmp_path, "rsa-2048", "lara-*", "python-*", "--against", paths.build_dir()
+    ).stdout
+    ours = f"parexp@{hashlib.sha256(paths.library().read_bytes()).hexdigest()[:8]}"
+    builds = load(tmp_path).query("implementation != 'parexp'")
+    ratios = []
+    for offer in ("ranks == 1 and threads == 1", "threads == 2", "ranks == 2"):
+        seconds = pd.pivot(builds.query(offer), index=["launch", "round"], columns="implementation")
+        ratios.append((seconds["seconds", f"{ours}-2"] / seconds["seconds", ours]).median())
+    assert [number(cell) for cell in cells(shown, "RSA-2048 by CRT")[1:]] == ratios
+    assert "Lara" not in shown and "Python" not in shown
 
 
 def test_a_build_that_gives_other_answers_ends_the_race(tmp_path):
@@ -48,5 +76,5 @@ def test_a_build_that_gives_other_answers_ends_the_race(tmp_path):
     link = ["-Wl,--no-as-needed", paths.library(), f"-Wl,-rpath,{paths.build_dir()}"]
     run(["cc", "-shared", "-fPIC", tmp_path / "other.c", *link, "-o", tmp_path / "other.so"])
     against = ["--one-core", "--against", tmp_path / "other.so"]
-    assert "| kP P-256 |" in headline("kp-P-256", *against).stdout
-    assert "answer differs" in headline("modexp-256", *against, status=3).stderr
+    assert "| kP P-256 |" in headline(tmp_path / "right", "kp-P-256", *against).stdout
+    assert "wrong result" in headline(tmp_path / "wrong", "modexp-256", *against, status=3).stderr

@@ -46,7 +46,8 @@ KINDS = {
         labels={"modexp": "CRT over {n} prime{plural}"},
         procedure=(
             "Under CRT the factors were checked before the clock started, and each library "
-            "computed the same smaller powers as a batch. Given an RSA key, OpenSSL made its RSA call."
+            "computed the same smaller powers as a batch. Given an RSA key, OpenSSL made its "
+            "RSA call."
         ),
         advantage="Knowing the factors, one core is {ratio} without them.",
         flags=lambda row: ["--factors", ",".join(f"P{n + 1}" for n in range(row["primes"]))],

@@ -89,7 +89,8 @@ class Names:
         for key in (*_AXES, "curve", "curve_file", "contender", "against", "libraries"):
             try:
                 words = getattr(experiment, key)
-                names[key] = tuple(dict.fromkeys(self._spelled(experiment, key, w) for w in words))
+                spelled = [self._spelled(experiment, key, word) for word in words]
+                names[key] = tuple(spelled if key == "against" else dict.fromkeys(spelled))
             except ValueError as error:
                 where = f"{self._origin.name}, experiment {experiment.name}"
                 raise InputError(f"{where}: {key}: {error}") from None

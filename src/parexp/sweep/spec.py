@@ -94,6 +94,12 @@ def _instruction_sets(value: object) -> list[str]:
     return list(dict.fromkeys(values.choice(word, valid) for word in values.items(value)))
 
 
+def _builds(value: object) -> list[str]:
+    """One may come twice: a build that races itself shows the noise."""
+    parts = value if isinstance(value, list | tuple) else [value]
+    return [word for part in parts or [""] for word in values.items(part)]
+
+
 def _switches(value: object) -> list[bool]:
     return sorted({values.boolean(word) for word in values.items(value)})
 
@@ -115,6 +121,7 @@ class Experiment(Settings):
 
     workload: Offered
     name: Annotated[str, BeforeValidator(_name)] = ""
+    title: Annotated[str, BeforeValidator(values.text)] = ""
     bits: Integers = ()
     curve: Names = ()
     curve_file: Names = ()
@@ -127,6 +134,7 @@ class Experiment(Settings):
     formulas: Annotated[tuple[str, ...], BeforeValidator(_formulas)] = ()
     ranks: Annotated[str, _within(_counts)] = ""
     threads: Annotated[str, _within(_counts)] = "1"
+    ranks_or_threads: Annotated[tuple[int, ...], _within(values.integers, "threads")] = ()
     nodes: Annotated[tuple[int, ...], _within(values.integers, "ranks")] = ()
     batch: Integers = ()
     moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
@@ -141,7 +149,7 @@ class Experiment(Settings):
     exponent: Annotated[tuple[str, ...], BeforeValidator(_exponents)] = ()
     disable: Annotated[tuple[str, ...], BeforeValidator(_instruction_sets)] = ()
     libraries: Names = ()
-    against: Names = ()
+    against: Annotated[tuple[str, ...], BeforeValidator(_builds)] = ()
     per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
     contender: Names = ()
     exponent_bits: Integers = ()
@@ -175,6 +183,8 @@ class Experiment(Settings):
             raise ValueError(
                 'schedule "cuts" needs the key cuts. Add a line like cuts = [600, 900]'
             )
+        if self.ranks_or_threads and (self.ranks or self.threads != "1" or self.per_rank):
+            raise ValueError("ranks_or_threads sets both. Remove ranks, threads and per_rank")
         if "private" in self.exponent and self.primes != (2,):
             raise ValueError('exponent "private" is an RSA key\'s. Add primes = 2')
         if set(self.exponent) - {"random"} and (self.exponent_bits or self.density):

@@ -14,13 +14,27 @@ from parexp.sweep.spec import PER_RANK, Experiment, most, offer
 
 MAX_TASKS = 20000
 MAX_NAME_LENGTH = 255
-# Contenders that differ on these share a launch, because ratios are taken within a round.
-_METHOD_KEYS = ("schedule", "recoding", "kernel", "coords", "window", "arity", "formulas")
-# Each combination of these has a launch of its own. They name its folder in this order.
-_CASE_KEYS = (
-    *("bits", "curve", "exponent_bits", "density", "batch", "moduli"),
-    *("fixed_base", "terms", "primes", "bases", "exponent", "disable", "cuts", "nodes"),
-)
+# The keys that reach `bench` as flags of the same name, in the order of its arguments:
+# - each value of a CASE key has tasks of its own, whose folders it names;
+# - the values of a METHOD or RIVAL key share a task, because ratios are taken within a round;
+# - a PLAIN key has one value.
+# A value of true is a flag without a value.
+CASE, METHOD, RIVAL, PLAIN = range(4)
+_FLAGS = {
+    **dict.fromkeys(("bits", "curve", "exponent_bits", "density", "batch", "moduli"), CASE),
+    **dict.fromkeys(("fixed_base", "terms", "primes", "bases", "exponent", "disable"), CASE),
+    "cuts": CASE,
+    **dict.fromkeys(("schedule", "recoding", "kernel", "coords"), METHOD),
+    **dict.fromkeys(("window", "arity", "formulas"), METHOD),
+    **dict.fromkeys(("contender", "against", "libraries"), RIVAL),
+    **dict.fromkeys(("trace", "hex"), PLAIN),
+}
+
+
+def _keys(experiment: Experiment, *kinds: int) -> dict[str, Any]:
+    """Those of these kinds that are set."""
+    listed = {key: getattr(experiment, key) for key in _FLAGS if _FLAGS[key] in kinds}
+    return {key: value for key, value in listed.items() if value}
 
 
 @dataclass(frozen=True, order=True)
@@ -62,8 +76,8 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
         length = point.get("exponent_bits", point["bits"])
         request *= (point["bits"] / 1024) ** 1.7 * length / 1024
     request *= point.get("terms", 1) / 16 if point.get("terms", 1) > 16 else 1
-    lists = (getattr(experiment, key) for key in _METHOD_KEYS)
-    methods = math.prod(8 if "all" in names else len(names) or 1 for names in lists)
+    lists = _keys(experiment, METHOD).values()
+    methods = math.prod(8 if "all" in names else len(names) for names in lists)
     baselines = 4
     samples = experiment.rounds * (methods * processors + baselines)
     return float(start_up + samples * point.get("batch", 1) * max(request, 1e-4))
@@ -71,7 +85,8 @@ def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) ->
 
 def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """Every combination of the keys that get launches of their own."""
-    given = {key: getattr(experiment, key) for key in _CASE_KEYS if getattr(experiment, key)}
+    given = _keys(experiment, CASE) | ({"nodes": experiment.nodes} if experiment.nodes else {})
+    given |= {"on": ("ranks", "threads")} if experiment.ranks_or_threads else {}
     workload = offer("workload")[experiment.workload]
     usual = workload["usual_cases"].split(",")
     cases = {"curve": usual} if workload["on_curves"] else {"bits": [int(size) for size in usual]}
@@ -154,36 +169,39 @@ def _folder_name(text: str) -> str:
     return f"{name[:100]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
+def _arguments(flags: dict[str, Any]) -> list[str]:
+    """Those without a value come last."""
+    words = []
+    for key, value in sorted(flags.items(), key=lambda flag: flag[1] is True):
+        listed = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+        if value is not False:
+            words += ["--" + key.replace("_", "-"), *[listed] * (value is not True)]
+    return words
+
+
 def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
     _check_cuts(experiment.name, point)
     _check_work(experiment.name, point)
+    if counts := ",".join(map(str, experiment.ranks_or_threads)):
+        experiment = experiment.model_copy(update={"ranks": "1", point["on"]: counts})
     cuts = point.get("cuts", ())
     ranks, threads = _processors(experiment, point.get("nodes", 0), len(cuts) + 1, cores)
     ranks = (point["ranks"],) if experiment.per_rank else ranks
     shape = _shape(experiment.name, point, ranks[-1], threads)
     point = point | ({"cuts": ",".join(map(str, cuts))} if cuts else {})
-    unflagged = ("nodes", "launch", "fixed_base")
-    flags = {key: [value] for key, value in point.items() if key not in unflagged}
-    flags |= {
-        key: getattr(experiment, key)
-        for key in (*_METHOD_KEYS, "contender", "against", "libraries")
-    }
-    flags |= {"ranks": list(ranks), "threads": list(threads)}
-    flags["seed"] = [experiment.seed + point.get("launch", 1) - 1]
-    flags["precision"] = [] if experiment.rounds else [f"{experiment.precision:.9f}".rstrip("0")]
-    if point.get("fixed_base"):
-        flags |= {key: [value] for key, value in experiment.table_options.items()}
-    arguments = ["bench", experiment.workload]
-    for key, listed in flags.items():
-        arguments += ["--" + key.replace("_", "-"), ",".join(map(str, listed))] if listed else []
-    if "fixed_base" in point:
-        arguments += ["--fixed-base"] * point["fixed_base"]
-        point = point | {"fixed_base": int(point["fixed_base"])}
-    parts = [f"{key}-{value}".replace("_jobs/", "") for key, value in point.items()]
+    flags = {key: value for key, value in point.items() if key not in ("nodes", "launch", "on")}
+    flags |= _keys(experiment, METHOD, RIVAL, PLAIN) | {"ranks": ranks, "threads": threads}
+    flags["seed"] = experiment.seed + point.get("launch", 1) - 1
+    flags["precision"] = not experiment.rounds and f"{experiment.precision:.9f}".rstrip("0")
+    flags |= experiment.table_options if point.get("fixed_base") else {}
+    parts = [
+        f"{key}-{int(value) if isinstance(value, bool) else value}".replace("_jobs/", "")
+        for key, value in point.items()
+    ]
     return Task(
         name=f"{experiment.name}/{_folder_name('_'.join(parts))}",
         shape=shape,
-        arguments=(*arguments, *["--trace"] * experiment.trace, *["--hex"] * experiment.hex),
+        arguments=("bench", experiment.workload, *_arguments(flags)),
         rounds=experiment.rounds,
         seconds=experiment.seconds,
         estimate=_estimate(experiment, point, len(ranks) * len(threads)),

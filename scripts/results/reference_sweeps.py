@@ -4,8 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from reference_steps import LAUNCHES
-
 from parexp.errors import Exit
 from parexp.papers import PAPERS
 from parexp.papers.run import Options, run_papers
@@ -18,10 +16,8 @@ def _papers(out: Path, smoke: bool) -> Exit:
     return run_papers(list(PAPERS.values()), out, Options(quick=True, launches=52, minutes=8))
 
 
-def _tour(out: Path, smoke: bool) -> Exit:
-    changes = (
-        {"launches": 1, "rounds": 1, "bits": 256} if smoke else {"launches": LAUNCHES, "rounds": 7}
-    )
+def _tour(out: Path, smoke: bool, seed: int) -> Exit:
+    changes = {"seed": seed} | ({"rounds": 1, "bits": 256} if smoke else {"rounds": 7})
     experiments = load_sweep(shipped_sweep("tour")).experiments
     return run_sweep(Sweep(tuple(each.changed(**changes) for each in experiments)), out)
 
@@ -39,13 +35,15 @@ def _scaling(out: Path, smoke: bool) -> Exit:
 
 def main() -> Exit:
     """Run what the folder lacks of one part."""
-    parts = {"papers": _papers, "tour": _tour, "scaling": _scaling}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=parts)
+    parser.add_argument("part", choices=("papers", "tour", "scaling"))
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--smoke", action="store_true", help="take only a few samples")
+    parser.add_argument("--seed", type=int, default=1, help="of this launch of the tour")
     arguments = parser.parse_args()
-    return parts[arguments.part](arguments.out, arguments.smoke)
+    if arguments.part == "tour":
+        return _tour(arguments.out, arguments.smoke, arguments.seed)
+    return (_papers if arguments.part == "papers" else _scaling)(arguments.out, arguments.smoke)
 
 
 if __name__ == "__main__":

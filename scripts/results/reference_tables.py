@@ -58,7 +58,7 @@ def _listed(items: Sequence[str], comma: str = ", ") -> str:
 def _results(kept: Path, log: Log) -> Results:
     """On a processor that has no IFMA, the rows that turn it off only repeat others."""
     repeats = WITHOUT_IFMA if "without AVX-512 IFMA" in _processor(log) else ()
-    return {name: r for name, r in read_results(kept / "headline").items() if name not in repeats}
+    return {name: r for name, r in read_results(kept).items() if name not in repeats}
 
 
 def _chosen(results: Results, names: str) -> list[Result]:
@@ -99,15 +99,15 @@ def _ratios(results: list[Result], times: bool) -> str:
     def cells(result: Result) -> list[object]:
         time = [rounded(result.microseconds.median)] if times else []
         ratios = (result.one_core, result.two_cores, result.gain)
-        return [result.row.title, "/".join(result.rivals), *time, *(r or "" for r in ratios)]
+        return [result.title, "/".join(result.rivals), *time, *(r or "" for r in ratios)]
 
-    header = ["Work", "Library", *["Our µs"] * times, "One core", "Two cores", "Gain"]
+    header = ["Work", "Library", *["Our µs"] * times, "One core", "Two cores", "Parallel speedup"]
     return _table(header, map(cells, results))
 
 
 def _library_losses(results: Results) -> list[str]:
     """A sentence for the rows that lose by the median, and one for those that lose at times."""
-    ratios = {r.row.title: r.one_core for r in results.values() if r.one_core and r.against_library}
+    ratios = {r.title: r.one_core for r in results.values() if r.one_core and r.against_library}
     lost = [f'"{title}" ({rounded(s.median)})' for title, s in ratios.items() if s.median < 1]
     close = [f'"{title}"' for title, s in ratios.items() if s.least < 1 <= s.median]
     sentences = [f"On one core, a library is faster at {_listed(lost)}."] if lost else []
@@ -115,20 +115,20 @@ def _library_losses(results: Results) -> list[str]:
 
 
 def _idle_core(results: Results) -> list[str]:
-    gains = {r.row.title: r.gain for r in results.values() if r.gain and not r.row.simulated}
+    gains = {r.title: r.gain for r in results.values() if r.gain and not r.simulated}
     idle = {title: gain.median for title, gain in gains.items() if gain.median < LEAST_GAIN}
     if not idle:
         return []
     worst = min(idle, key=lambda title: idle[title])
     return [
         f"A second core adds less than {LEAST_GAIN - 1:.0%} in {len(idle)} of the {len(gains)} "
-        f'rows that try it, and the least gain is {rounded(idle[worst])}, at "{worst}".'
+        f'rows that try it, and the least speedup is {rounded(idle[worst])}, at "{worst}".'
     ]
 
 
 def _simulated(results: Results) -> list[str]:
-    gains = [f'{r.gain} at "{r.row.title}"' for r in results.values() if r.row.simulated]
-    return [f"Many ranks give a gain of only {_listed(gains)}."] if gains else []
+    gains = [f'{r.gain} at "{r.title}"' for r in results.values() if r.simulated]
+    return [f"Many ranks give a speedup of only {_listed(gains)}."] if gains else []
 
 
 def _neighbour(kept: Path, log: Log) -> list[str]:
@@ -151,7 +151,7 @@ def _headline_blocks(kept: Path, log: Log, results: Results) -> dict[tuple[str, 
     losses = [*_library_losses(results), *_idle_core(results), *_simulated(results)]
     readme = (
         "Each ratio is the fastest library's time on one core over parexp's, so above 1 parexp is "
-        "faster.\nThe gain is what the second core added, in the same rounds.\n"
+        "faster.\nThe parallel speedup is what the second core added, in the same rounds.\n"
         f"{cells}\nThey were measured on this processor: {_processor(log)}.\n\n"
         f"{_ratios(_chosen(results, README_ROWS), times=False)}\n\n"
     )

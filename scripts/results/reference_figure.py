@@ -39,7 +39,7 @@ def speedup_figure(results: list[Result], processor: str) -> bytes:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}×"))
         axes.xaxis.set_minor_locator(NullLocator())
-        labels = [f"{each.row.title} ({each.rivals[0]})" for each in results]
+        labels = [f"{each.title} ({each.rivals[0]})" for each in results]
         axes.set_yticks(range(len(results)), labels, fontsize=8)
         axes.set_ylim(len(results) - 0.5, -0.5)
         axes.set_xlabel(

@@ -13,22 +13,22 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from headline import missing_peers, processor
+from headline import missing_libraries, processor
+from launch import any_manifest
 from reference_records import DONE
 
-from parexp import paths
 from parexp.errors import Exit, ParexpError
 from parexp.records.busy import LOAD, was_busy
 from parexp.sweep import child_environment, simulator_available, usable_cores
 from parexp.sweep.folder import write_whole
 from parexp.sweep.load import LoadMeter
-from parexp.sweep.machine import output_of
 
 PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
 LAUNCHES = 5
 PATIENCE_SECONDS = 30  # for other work to end, before a step
-STEP_SECONDS = 20 * 60  # after which a step counts as hung
+STEP_SECONDS = 30 * 60  # after which a step counts as hung
 HERE = Path(__file__).resolve().parent
+BENCH = HERE.parent / "bench"
 
 
 @dataclass(frozen=True)
@@ -42,46 +42,44 @@ class Step:
 
 
 def plan(parts: list[str], smoke: bool) -> list[Step]:
-    """The steps of these parts. The headline's launches are spread over the whole run."""
+    """The steps of these parts.
 
-    def step(part: str, script: Path, full: str, tiny: str, suffix: str = "") -> Step:
-        command = (script, *(tiny if smoke else full).split())
-        return Step(part, part + suffix, command, script.name == "reference_sweeps.py")
+    The launches of the headline and of the tour are spread over the whole run. A virtual machine's
+    host may keep two cores near each other or far apart for a minute at a time, and launches in a
+    row would all meet the same placement.
+    """
 
-    def launch(seed: int) -> Step:
-        full = f"--seconds 1 --rounds 5 --seed {seed}"
-        rows = "modexp-256 modexp-2048 portable-* lara-* kp-P-256 python-256 fixed-simulated"
-        tiny = f"--seconds 0 --rounds 1 --seed {seed} {rows}"
-        return step("headline", HERE / "headline.py", full, tiny, f"-{seed}")
+    def step(part: str, script: Path, flags: str, tiny: str, seed: int = 0) -> Step:
+        flags += f" --seed {seed}" * bool(seed) + f" {tiny}" * smoke
+        name = f"{part}-{seed}" if seed else part
+        return Step(part, name, (script, *flags.split()), script.name == "reference_sweeps.py")
 
-    def sweeps(part: str) -> Step:
-        return step(part, HERE / "reference_sweeps.py", part, f"{part} --smoke")
+    def sweeps(part: str, seed: int = 0) -> Step:
+        return step(part, HERE / "reference_sweeps.py", part, "--smoke", seed)
 
     others = [
         sweeps("papers"),
-        step("simulation", HERE.parent / "simulation_error.py", "", "--launches 1 --seconds 0.05"),
-        step("steadiness", HERE / "steadiness.py", "", "--launches 1 --repeats 1 --seconds 0.05"),
-        sweeps("tour"),
+        step("simulation", BENCH / "simulation_error.py", "", "--launches 1 --seconds 0.05"),
+        step("steadiness", BENCH / "steadiness.py", "", "--launches 1 --repeats 1 --seconds 0.05"),
         sweeps("scaling"),
     ]
-    launches = [launch(seed) for seed in range(1, (2 if smoke else LAUNCHES) + 1)]
-    in_turn = chain.from_iterable(zip_longest(launches, others))
-    return [each for each in in_turn if each and each.part in parts]
+    few = "--rounds 1 modexp-256 modexp-2048 portable-* lara-* kp-P-256 python-256 fixed-simulated"
+    seeds = range(1, (2 if smoke else LAUNCHES) + 1)
+    headlines = [step("headline", BENCH / "headline.py", "", few, seed) for seed in seeds]
+    in_turn = zip_longest(headlines, [sweeps("tour", seed) for seed in seeds], others)
+    return [each for each in chain.from_iterable(in_turn) if each and each.part in parts]
 
 
 def _machine() -> dict[str, Any]:
-    """The hardware, the build and the libraries. The engine names them in any manifest."""
-    with TemporaryDirectory() as folder:
-        flags = ["--bits", "64", "--rounds", "1", "--out", folder]
-        output_of([paths.engine(), "bench", "modmul", *flags])
-        manifest = json.loads(Path(folder, "manifest.json").read_bytes())
+    """The hardware, the build and the libraries."""
+    manifest = any_manifest()
     return {
         "processor": processor(),
         "cores": usable_cores(),
         "virtual": "hypervisor" in Path("/proc/cpuinfo").read_text(),
         "system": platform.freedesktop_os_release()["PRETTY_NAME"],
         "mpi": manifest["mpi"].partition(",")[0],
-        "missing_peers": missing_peers(),
+        "missing_peers": missing_libraries(),
     } | {key: manifest[key] for key in ("commit", "compiler", "peers")}
 
 

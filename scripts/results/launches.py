@@ -6,8 +6,9 @@ from statistics import median, multimode
 from typing import NamedTuple
 
 import pandas as pd
-from headline_rows import ROWS, Row
-from samples import ONE_CORE, Race
+from ratios import ONE_CORE, Race, titles
+
+from parexp.papers.archives import paper_folder
 
 
 def rounded(number: float) -> str:
@@ -35,13 +36,14 @@ class Spread(NamedTuple):
 class Result:
     """One row over all launches. What was not raced is None."""
 
-    row: Row
+    title: str
+    simulated: bool
     launches: int
     rivals: list[str]  # each was the fastest in some launch; the most frequent is first
     microseconds: Spread
     one_core: Spread | None
     two_cores: Spread | None
-    gain: Spread | None
+    gain: Spread | None  # the parallel speedup
     shape: str | None  # `threads` or `ranks`, whichever gained more over all launches
 
     @property
@@ -50,7 +52,7 @@ class Result:
         return bool(self.rivals) and not self.rivals[0].startswith("our ")
 
 
-def _result(row: Row, races: list[Race]) -> Result:
+def _result(title: str, races: list[Race]) -> Result:
     def over_rival(entry: str | None) -> Spread | None:
         ratios = [race.ratio(race.rival, entry).value for race in races if race.rival and entry]
         return Spread.of(ratios) if ratios else None
@@ -62,7 +64,8 @@ def _result(row: Row, races: list[Race]) -> Result:
     shape = max(gains, key=lambda each: gains[each].median, default=None)
     rivals = [race.rival for race in races if race.rival]
     return Result(
-        row,
+        title,
+        races[0].simulated,
         len(races),
         list(dict.fromkeys([*multimode(rivals), *rivals])),
         Spread.of([1e6 * race.median(ONE_CORE) for race in races]),
@@ -73,23 +76,22 @@ def _result(row: Row, races: list[Race]) -> Result:
     )
 
 
-def read_results(folder: Path) -> dict[str, Result]:
-    """Every row of a folder of launch-N.csv.gz, by name."""
-    races: dict[str, list[Race]] = {name: [] for name in ROWS}
-    for file in sorted(folder.glob("launch-*.csv.gz")):
-        for name, samples in pd.read_csv(
-            file, keep_default_na=False, dtype={"version": str}
-        ).groupby("row"):
-            races.get(str(name), []).append(Race(samples))
-    return {name: _result(ROWS[name], each) for name, each in races.items() if each}
+def read_results(kept: Path) -> dict[str, Result]:
+    """Every row of the kept headline, by name."""
+    launches = sorted(paper_folder(kept, "headline").iterdir())
+    results = {}
+    for name, title in titles().items():
+        if races := [race for launch in launches if (race := Race.read(launch, name))]:
+            results[name] = _result(title, races)
+    return results
 
 
 def as_csv(results: dict[str, Result]) -> str:
     """A line for each row, with every figure's median, least and greatest."""
     lines = []
     for name, result in results.items():
-        line: dict[str, object] = {"row": name, "work": result.row.title}
-        line |= {"timing": "simulated" if result.row.simulated else "measured"}
+        line: dict[str, object] = {"row": name, "work": result.title}
+        line |= {"timing": "simulated" if result.simulated else "measured"}
         line |= {"launches": result.launches, "rival": " or ".join(result.rivals)}
         line |= {"more_cores_by": result.shape}
         for figure in ("microseconds", "one_core", "two_cores", "gain"):

@@ -1,11 +1,10 @@
 """Keeping the records of finished steps in results/reference: compact, and without this machine's
 host names and paths. results/README.md describes the files."""
 
-import gzip
 import json
 import shutil
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -45,39 +44,36 @@ def _records(source: Path) -> Iterator[tuple[str, str]]:
             yield name, _anonymous(file) if file.name == "manifest.json" else file.read_text()
 
 
-def _emptied(folder: Path) -> Path:
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    return folder
-
-
-def _keep_papers(source: Path, kept: Path) -> None:
-    """A paper has hundreds of launches, so each paper is one archive."""
-    for key in PAPERS:
-        shutil.rmtree(kept / key, ignore_errors=True)
-        (kept / f"{key}.zip").unlink(missing_ok=True)
-        if (source / key).is_dir():
-            with zipfile.ZipFile(kept / f"{key}.zip", "w") as archive:
-                for name, text in _records(source / key):
-                    archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 9)
+def _pack(archive: Path, records: Iterable[tuple[str, str]]) -> None:
+    """A part with hundreds of launches is one archive."""
+    with zipfile.ZipFile(archive, "w") as packed:
+        for name, text in records:
+            packed.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 9)
 
 
 def keep(part: str, folders: list[Path], kept: Path) -> None:
     """Replace a part's records by those in its steps' folders."""
     kept.mkdir(parents=True, exist_ok=True)
+    sources = [folder / "records" for folder in folders]
+    found = ((n, *record) for n, source in enumerate(sources, 1) for record in _records(source))
+    for name in PAPERS if part == "papers" else [part]:
+        shutil.rmtree(kept / name, ignore_errors=True)
+        (kept / f"{name}.zip").unlink(missing_ok=True)
     if part == "papers":
-        _keep_papers(folders[0] / "records", kept)
+        for key in (key for key in PAPERS if (sources[0] / key).is_dir()):
+            _pack(kept / f"{key}.zip", _records(sources[0] / key))
     elif part == "headline":
-        target = _emptied(kept / part)
-        for number, folder in enumerate(folders, 1):
-            packed = gzip.compress((folder / "records/samples.csv").read_bytes(), mtime=0)
-            (target / f"launch-{number}.csv.gz").write_bytes(packed)
+        _pack(kept / "headline.zip", ((f"launch-{n}/{name}", text) for n, name, text in found))
     else:
-        target = _emptied(kept / part)
-        for name, text in _records(folders[0] / "records"):
-            (target / name).parent.mkdir(parents=True, exist_ok=True)
-            (target / name).write_text(text)
+        for number, name, text in found:
+            file = (
+                kept
+                / part
+                / (name.replace("/", f"/launch-{number}_", 1) if part == "tour" else name)
+            )
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
         if part in ("simulation", "steadiness"):
-            shutil.copy(folders[0] / "output", target / "table.md")
+            shutil.copy(folders[0] / "output", kept / part / "table.md")
     log = read_log(kept) | {part: [json.loads((each / DONE).read_bytes()) for each in folders]}
     (kept / LOG).write_text(json.dumps(log, indent=1, ensure_ascii=False) + "\n")

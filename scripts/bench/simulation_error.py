@@ -6,20 +6,18 @@ gets this machine's time for a message. It needs SimGrid, and two cores with not
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
+from launch import ENDLESS, bench, real, simulated
 
-from parexp import paths
 from parexp.fleet.platform import ASSUMED_WITHIN
-from parexp.sweep import child_environment, simulator_available
-from parexp.sweep.launchers.simgrid import INSTALL_HINT, build_simulated_engine, simulator_settings
-from parexp.sweep.platforms import Route, platform_text, read_platform
+from parexp.sweep import simulator_available
+from parexp.sweep.launchers.simgrid import INSTALL_HINT
+from parexp.sweep.platforms import OVERHEADS, Route, platform_text
 
 TOLERANCE = 0.10
 SIMULATED_ROUNDS = 9
@@ -56,64 +54,40 @@ LAUNCHES = [
 ] + [(POWERS, f"{WORKLOADS[POWERS]} --primes 2 --schedule per-request", {"per-request": "CRT"})]
 
 
-def bench(
-    launcher: Sequence[str], flags: str, folder: Path, costs: str = ""
-) -> tuple["pd.Series[float]", float]:
-    """One launch's median speedup over one rank for each schedule, and its time of a message."""
-    environment = child_environment() | {"PAREXP_PEERS": "", "PAREXP_COSTS": costs}
-    out = Path(tempfile.mkdtemp(dir=folder))
-    command = [*launcher, "bench", *flags.split(), "--ranks", "2", "--out", out.name]
-    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{done.stderr}")
-    own = pd.read_csv(out / "samples.csv").query(
-        "implementation == 'parexp' and schedule != 'chain'"
-    )
-    if "oversubscribed" in set(own["timing"]):
+def speedups_of(engine: Sequence[str], flags: str, folder: Path, costs: str) -> dict[str, float]:
+    """One launch's median speedup over one rank, for each schedule."""
+    table = bench(engine, f"{flags} --ranks 2", folder, PAREXP_PEERS="", PAREXP_COSTS=costs).table
+    if "oversubscribed" in set(table["timing"]):
         sys.exit("the real launches need two cores")
-    serial = own.query("ranks == 1").groupby("round")["seconds"].min()
-    shared = own.query("ranks == 2")
-    speedups = (
-        (shared["round"].map(serial) / shared["seconds"])
-        .groupby(shared["schedule"], sort=False)
-        .median()
-    )
-    return speedups, json.loads((out / "manifest.json").read_text())["message_seconds"]
+    shared = table.query("ranks == 2")
+    return dict(zip(shared["schedule"], shared["speedup"], strict=True))
 
 
-def simulator_like(real: Sequence[str], folder: Path) -> list[str]:
-    """Writes a platform of one node whose messages take as long as the real ones."""
-    times = sorted(
-        bench(real, "modexp --bits 256 --rounds 1 --schedule uniform", folder)[1] for _ in range(3)
-    )
-    speed = max(ASSUMED_WITHIN.bytes_per_second, 2 * MESSAGE_BYTES / times[1])
-    route = Route(times[1] - MESSAGE_BYTES / speed, speed)
-    (folder / "platform.xml").write_text(platform_text(1, 2, route, route, "  This machine."))
-    (folder / "hosts").write_text("node1\nnode1\n")
-    platform = read_platform(folder / "platform.xml")
-    return [
-        *("smpirun", "-quiet", "-np", "2", "-platform", "platform.xml", "-hostfile", "hosts"),
-        *simulator_settings(platform.speed, platform.settings),
-        str(build_simulated_engine()),
-    ]
+def simulator_like_this_machine(folder: Path) -> list[str]:
+    """With a platform of one node, whose messages take as long as the real ones."""
+    launches = (bench(real(2), "modexp --bits 256 --rounds 1").run.launches[0] for _ in range(3))
+    seconds = sorted(launch.manifest["message_seconds"] for launch in launches)[1]
+    speed = max(ASSUMED_WITHIN.bytes_per_second, 2 * MESSAGE_BYTES / seconds)
+    route = Route(seconds - MESSAGE_BYTES / speed, speed)
+    platform = platform_text(1, 2, route, route, "  This machine.")
+    return simulated(folder, platform, "node1\nnode1\n", OVERHEADS)
 
 
 def measure(
     folder: Path, launches: int, seconds: float
 ) -> Iterator[tuple[str, str, int, str, float]]:
     """The rows of speedups.csv."""
-    real = ["mpirun", "-n", "2", "--bind-to", "core", str(paths.engine())]
-    simulated = simulator_like(real, folder)
+    simulator = simulator_like_this_machine(folder)
     rounds = f"--rounds {SIMULATED_ROUNDS}"
     for launch in range(1, launches + 1):
         print(f"Launch {launch} of {launches} of each kind of work", file=sys.stderr)
-        runs = [("measured", real, f"--seconds {seconds} --precision 1e-9")]
+        runs = [("measured", real(2), f"--seconds {seconds} {ENDLESS}")]
         runs += [
-            (name, simulated, rounds) for name in ("simulated", "repeated")[: 1 + (launch == 1)]
+            (name, simulator, rounds) for name in ("simulated", "repeated")[: 1 + (launch == 1)]
         ]
         for workload, flags, rows in LAUNCHES:
             for timing, launcher, length in runs:
-                speedups, _ = bench(launcher, f"{flags} {length}", folder, f"costs-{launch}")
+                speedups = speedups_of(launcher, f"{flags} {length}", folder, f"costs-{launch}")
                 for schedule, row in rows.items():
                     yield row, workload, launch, timing, speedups[schedule]
 
