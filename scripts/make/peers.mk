@@ -1,4 +1,4 @@
-# The optional peers: fetched at pinned versions, and built with their adapters into
+# The optional libraries: fetched at pinned versions, and built with their adapters into
 # $(BUILD)/peers/NAME.so, where the engine finds them. All are for x86-64.
 
 # libsecp256k1 is linked in, and does not report its version at run time.
@@ -24,13 +24,13 @@ LINK_PEER = $(CC) -std=c11 -O2 -fPIC -shared -fvisibility=hidden -Isrc/engine $(
 
 .PHONY: peers
 peers: ## fetch and build the strongest libraries; PEERS chooses some (needs pip and cargo)
-	@[ "$$(uname -m)" = x86_64 ] || { echo "the optional peers are for x86-64" >&2; exit 2; }
+	@[ "$$(uname -m)" = x86_64 ] || { echo "the optional libraries are for x86-64" >&2; exit 2; }
 	@$(MAKE) --no-print-directory --keep-going $(PEERS:%=$(PEER_DIR)/%.so)
 
 # $(call try_peers,NAMES) is for targets that can do without them.
 try_peers = [ "$$(uname -m)" != x86_64 ] || { mkdir -p $(PEER_DIR) && \
 	$(MAKE) peers PEERS='$(1)' >$(PEER_DIR)/make.log 2>&1; } || \
-	echo "going on without some of the peers $(1); $(PEER_DIR)/make.log says why" >&2
+	echo "going on without some of the libraries $(1); $(PEER_DIR)/make.log says why" >&2
 
 # ---- Intel's Cryptography Primitives, from their wheels ----
 
@@ -131,6 +131,6 @@ $(PEER_DIR)/flint.so: $(ADAPTERS)/flint.c $(ADAPTER_HEADERS) $(FLINT)/libflint.a
 	@$(LINK_PEER) -isystem $(FLINT_SOURCE)/src -Wl,--gc-sections $(FLINT)/libflint.a -lgmp -lm -pthread
 
 .PHONY: lint-peers
-lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(BLST)/fetched $(FLINT)/configured ## run clang-tidy on the optional peers' adapters
+lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(BLST)/fetched $(FLINT)/configured ## run clang-tidy on the optional libraries' adapters
 	clang-tidy --quiet $(ADAPTERS)/*.c -- -std=c11 -Isrc/engine $(IPP_FLAGS) $(AWS_LC_FLAGS) \
 		$(BLST_FLAGS) -isystem $(FLINT_SOURCE)/src $(ANALYSER_BUDGET)

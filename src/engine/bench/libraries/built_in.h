@@ -1,4 +1,4 @@
-/* Inside peer/: the peers that are linked in, and what the folder's files share. */
+/* The libraries that are linked in, and what the folder's files share. */
 #ifndef PX_BUILT_IN_H
 #define PX_BUILT_IN_H
 
@@ -23,7 +23,7 @@ void *px_build_open(const px_peer *peer, const px_peer_work *work, const parexp_
 bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcptr *factors,
                    size_t factor_count);
 
-/* Whether a sum would take seconds without buckets. A library that has none declines it. */
+/* Whether many terms would take seconds without buckets. A library that has none declines it. */
 bool px_is_too_slow_without_buckets(const parexp_work *work);
 
 /* Those that `make peers` builds. Ends with a NULL name. */

@@ -98,7 +98,7 @@ bool px_peer_takes_factors(const px_peer *peer, const px_peer_work *work) {
     return has_rsa_call || !px_is_library(peer);
 }
 
-/* The products or sums of a peer that computes each term as a request of its own. */
+/* The multi-exponentiations or MSMs of a peer that computes each term as a request of its own. */
 struct px_termwise {
     px_domain domain;
     char name[128];

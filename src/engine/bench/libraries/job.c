@@ -124,18 +124,6 @@ void px_peer_job_destroy(px_peer_job *job) {
     }
 }
 
-/* On rank 0: true if `ok` and every other rank of the job reports success. */
-static bool hear_reports(const px_peer_job *job, bool ok, px_error *error) {
-    for (int rank = 1; rank < job->ranks; rank++) {
-        px_error report;
-        px_recv(&job->world->fastest, rank, &report, sizeof report);
-        if (ok && report.status != PX_OK) {
-            ok = px_fail(error, report.status, "rank %d: %s", rank, report.message);
-        }
-    }
-    return ok;
-}
-
 px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_peer_work *work,
                                 int ranks, int threads, px_error *error) {
     static size_t last_id;
@@ -171,11 +159,12 @@ px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_p
         px_packet_send(&packet, &world->fastest, rank);
     }
     px_packet_free(&packet);
-    bool ok = hear_reports(job, true, error);
+    bool ok = px_verdicts_collect(&world->fastest, ranks, true, error);
     for (int rank = 1; rank < ranks; rank++) {
         px_send(&world->fastest, rank, &ok, sizeof ok);
     }
-    if (!ok || !hear_reports(job, open_members(job, description.work, error), error)) {
+    if (!ok || !px_verdicts_collect(&world->fastest, ranks,
+                                    open_members(job, description.work, error), error)) {
         px_peer_job_destroy(job);
         return NULL;
     }
@@ -214,17 +203,14 @@ static void serve_create(px_world *world, size_t id) {
     description.work.factors = description.work.factor_count > 0 ? factors : NULL;
     px_error report = {0};
     px_peer_job *job = packet.failed ? NULL : allocate(world, id, &description);
-    if (!job) {
-        (void)px_no_memory(&report);
-    } else if (!job->peer) {
-        px_error_set(&report, PX_BAD_INPUT, "%s is not installed there", description.name);
-    }
+    const bool ready =
+        (job || px_no_memory(&report)) && job &&
+        (job->peer || px_bad_input(&report, "%s is not installed there", description.name));
     bool all_ready = false;
-    px_send(&world->fastest, 0, &report, sizeof report);
+    px_verdict_send(&world->fastest, ready, &report);
     px_recv(&world->fastest, 0, &all_ready, sizeof all_ready);
-    if (all_ready && job && job->peer) {
-        open_members(job, description.work, &report);
-        px_send(&world->fastest, 0, &report, sizeof report);
+    if (all_ready && ready) {
+        px_verdict_send(&world->fastest, open_members(job, description.work, &report), &report);
     }
     px_packet_free(&packet);
     for (size_t i = 0; i < description.work.factor_count; i++) {

@@ -43,7 +43,7 @@ struct openssl_state {
     BIGNUM *zero;
     bool generator;
     size_t repeat, terms, count;
-    const EC_POINT **point_list; /* room for the terms of a sum, like scalar_list */
+    const EC_POINT **point_list; /* room for the terms of an MSM, like scalar_list */
     const BIGNUM **scalar_list;
     openssl_slot slots[];
 };
@@ -98,7 +98,7 @@ static bool private_operation(openssl_state *state, openssl_slot *slot) {
 }
 
 /* With the factor alone in Montgomery form, every product comes out in plain form. */
-static bool montgomery_product(openssl_state *state, openssl_slot *slot) {
+static bool montgomery_modmul(openssl_state *state, openssl_slot *slot) {
     bool ok = BN_to_montgomery(slot->y, slot->k, state->montgomery, state->context);
     const BIGNUM *base = slot->base;
     for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
@@ -107,7 +107,7 @@ static bool montgomery_product(openssl_state *state, openssl_slot *slot) {
     return ok;
 }
 
-static bool plain_product(openssl_state *state, openssl_slot *slot) {
+static bool plain_modmul(openssl_state *state, openssl_slot *slot) {
     bool ok = true;
     const BIGNUM *base = slot->base;
     for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
@@ -144,8 +144,8 @@ static bool two_terms(openssl_state *state, openssl_slot *slot) {
 }
 
 /* Multiplies the terms' powers, which `pair` computes two at a time into the first one's x. */
-static bool product_by(bool (*pair)(openssl_state *, openssl_slot *), openssl_state *state,
-                       openssl_slot *slot) {
+static bool multi_exp_by(bool (*pair)(openssl_state *, openssl_slot *), openssl_state *state,
+                         openssl_slot *slot) {
     bool ok = true;
     for (size_t i = 0; ok && i < state->terms; i += 2) {
         ok = (i + 1 < state->terms ? pair : sliding_power)(state, slot + i) &&
@@ -159,8 +159,8 @@ static bool interleaved_pair(openssl_state *state, openssl_slot *slot) {
                             state->context, state->montgomery);
 }
 
-static bool interleaved_product(openssl_state *state, openssl_slot *slot) {
-    return product_by(interleaved_pair, state, slot);
+static bool interleaved_multi_exp(openssl_state *state, openssl_slot *slot) {
+    return multi_exp_by(interleaved_pair, state, slot);
 }
 
 #if OPENSSL_VERSION_NUMBER >= 0x30000000L
@@ -169,12 +169,12 @@ static bool parallel_pair(openssl_state *state, openssl_slot *slot) {
            BN_mod_mul(slot->x, slot->x, slot[1].x, slot->modulus, state->context);
 }
 
-static bool parallel_product(openssl_state *state, openssl_slot *slot) {
-    return product_by(parallel_pair, state, slot);
+static bool parallel_multi_exp(openssl_state *state, openssl_slot *slot) {
+    return multi_exp_by(parallel_pair, state, slot);
 }
 #endif
 
-static bool sum_of_multiples(openssl_state *state, openssl_slot *slot) {
+static bool msm(openssl_state *state, openssl_slot *slot) {
     for (size_t i = 0; i < state->terms; i++) {
         state->point_list[i] = slot[i].point;
         state->scalar_list[i] = slot[i].k;
@@ -198,18 +198,18 @@ static size_t list_routines(const openssl_routine **list, const openssl_state *s
         {two_powers, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 2}},
 #endif
     };
-    static const openssl_routine products[] = {
-        {plain_product, {"BN_mod_mul", .step = 1}},
-        {montgomery_product, {"BN_mod_mul_montgomery", .step = 1}}};
+    static const openssl_routine modmuls[] = {
+        {plain_modmul, {"BN_mod_mul", .step = 1}},
+        {montgomery_modmul, {"BN_mod_mul_montgomery", .step = 1}}};
     static const openssl_routine multiples[] = {
         {one_term, {"EC_POINT_mul", .step = 1}},
         {one_term, {"EC_POINT_mul", .constant_time = true, .step = 1}},
         {two_terms, {"EC_POINT_mul with a zero term", .step = 1}}};
-    static const openssl_routine sums[] = {
-        {sum_of_multiples, {"EC_POINTs_mul", .step = 1}},
-        {interleaved_product, {"BN_mod_exp2_mont", .step = 1}},
+    static const openssl_routine many_terms[] = {
+        {msm, {"EC_POINTs_mul", .step = 1}},
+        {interleaved_multi_exp, {"BN_mod_exp2_mont", .step = 1}},
 #if OPENSSL_VERSION_NUMBER >= 0x30000000L
-        {parallel_product, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 1}},
+        {parallel_multi_exp, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 1}},
 #endif
     };
     static const openssl_routine rsa = {
@@ -221,14 +221,14 @@ static size_t list_routines(const openssl_routine **list, const openssl_state *s
     if (state->key) {
         list[0] = &rsa;
     } else if (work->terms > 1) {
-        list[0] = &sums[!state->group];
+        list[0] = &many_terms[!state->group];
         count += !state->group && has_pairs;
     } else if (state->group) {
         const bool has_order = !BN_is_zero(EC_GROUP_get0_order(state->group));
         list[0] = &multiples[has_order];
         count += has_order && work->gx && (work->needs & PAREXP_PRIME_CURVES);
     } else if (work->needs & PAREXP_MODMUL) {
-        list[0] = &products[state->montgomery != NULL];
+        list[0] = &modmuls[state->montgomery != NULL];
     } else {
         const bool odd = mpz_odd_p(work->modulus);
         const bool pairs = has_pairs && work->batch > 1 && work->repeat == 1;

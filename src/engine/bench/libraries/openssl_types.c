@@ -2,6 +2,9 @@
 
 #ifdef PX_HAVE_OPENSSL
 #define OPENSSL_SUPPRESS_DEPRECATED /* only the older RSA calls can turn blinding off */
+#include <openssl/objects.h>
+#include <string.h>
+
 #include "bench/libraries/openssl_types.h"
 
 bool px_bignum_from_mpz(BIGNUM *r, const mpz_t x) {
@@ -49,43 +52,12 @@ static EC_GROUP *explicit_group(const parexp_work *curve, BN_CTX *context) {
 #endif
 }
 
-static bool same_equation(const EC_GROUP *first, const EC_GROUP *second, BN_CTX *context) {
-    const EC_GROUP *groups[2] = {first, second};
-    BIGNUM *numbers[2][3];
-    bool same = EC_GROUP_get_degree(first) == EC_GROUP_get_degree(second);
-    BN_CTX_start(context);
-    for (int i = 0; same && i < 2; i++) {
-        for (int j = 0; j < 3; j++) {
-            numbers[i][j] = BN_CTX_get(context);
-        }
-        same = numbers[i][2] &&
-               EC_GROUP_get_curve(groups[i], numbers[i][0], numbers[i][1], numbers[i][2], context);
-    }
-    for (int j = 0; same && j < 3; j++) {
-        same = BN_cmp(numbers[0][j], numbers[1][j]) == 0;
-    }
-    BN_CTX_end(context);
-    return same;
-}
-
-/* By equation, not by name: a user's file may give a standard curve any name, or the reverse. */
-static EC_GROUP *built_in_twin(const EC_GROUP *group, BN_CTX *context) {
-    const size_t count = EC_get_builtin_curves(NULL, 0);
-    EC_builtin_curve *list = px_alloc(count, sizeof *list);
-    if (!list) {
-        return NULL;
-    }
-    EC_get_builtin_curves(list, count);
-    EC_GROUP *twin = NULL;
-    for (size_t i = 0; !twin && i < count; i++) {
-        twin = EC_GROUP_new_by_curve_name(list[i].nid);
-        if (twin && !same_equation(twin, group, context)) {
-            EC_GROUP_free(twin);
-            twin = NULL;
-        }
-    }
-    px_free(list);
-    return twin;
+/* `name` is that of the equation, whatever a user's file calls it. Two have other names here. */
+static EC_GROUP *built_in_group(const char *name) {
+    const int nid = strcmp(name, "secp256r1") == 0   ? NID_X9_62_prime256v1
+                    : strcmp(name, "secp192r1") == 0 ? NID_X9_62_prime192v1
+                                                     : OBJ_sn2nid(name);
+    return nid == NID_undef ? NULL : EC_GROUP_new_by_curve_name(nid);
 }
 
 /* Only with a known order can OpenSSL run its ladder, the faster method on binary curves. */
@@ -103,13 +75,15 @@ static bool set_generator(EC_GROUP *group, const parexp_work *curve, BN_CTX *con
 }
 
 EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context) {
+    EC_GROUP *group = built_in_group(curve->curve);
+    if (group) {
+        return group;
+    }
     BN_CTX_start(context);
-    EC_GROUP *group = explicit_group(curve, context);
-    EC_GROUP *twin = group ? built_in_twin(group, context) : NULL;
-    const bool has_order = curve->gx && curve->order;
-    if (twin || (group && has_order && !set_generator(group, curve, context))) {
+    group = explicit_group(curve, context);
+    if (group && curve->gx && curve->order && !set_generator(group, curve, context)) {
         EC_GROUP_free(group);
-        group = twin;
+        group = NULL;
     }
     BN_CTX_end(context);
     return group;

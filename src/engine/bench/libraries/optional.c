@@ -1,19 +1,22 @@
-/* Which optional peer leads where. Their adapters are in optional/, and `make peers` builds them.
+/* Which optional library leads where. Their adapters are in optional/, and `make peers` builds
+ * them.
  */
 #include <string.h>
 
 #include "base/cpu.h"
 #include "bench/libraries/built_in.h"
 
-static bool on_nist_curve(const px_peer_work *work) {
+static bool is_on(const px_peer_work *work, const char *curve) {
     px_domain standard;
     px_domain_init(&standard);
-    const bool nist =
-        px_standard_curve(&standard, work->domain) &&
-        (strcmp(standard.name, "secp256r1") == 0 || strcmp(standard.name, "secp384r1") == 0 ||
-         strcmp(standard.name, "secp521r1") == 0);
+    const bool same =
+        px_standard_curve(&standard, work->domain) && strcmp(standard.name, curve) == 0;
     px_domain_clear(&standard);
-    return nist;
+    return same;
+}
+
+static bool on_nist_curve(const px_peer_work *work) {
+    return is_on(work, "secp256r1") || is_on(work, "secp384r1") || is_on(work, "secp521r1");
 }
 
 static bool is_power_up_to(const px_peer_work *work, size_t most_bits) {
@@ -31,12 +34,7 @@ static bool crypto_mb_leads(const px_peer_work *work) {
 }
 
 static bool blst_leads(const px_peer_work *work) {
-    px_domain standard;
-    px_domain_init(&standard);
-    const bool leads =
-        px_standard_curve(&standard, work->domain) && strcmp(standard.name, "bls12-381") == 0;
-    px_domain_clear(&standard);
-    return leads;
+    return is_on(work, "bls12-381");
 }
 
 static bool flint_leads(const px_peer_work *work) {
@@ -47,7 +45,7 @@ const px_optional_peer px_optional_peers[] = {
     {"ipp", "single powers", PX_CPU_IFMA, ipp_leads},
     {"crypto_mb", "batches", PX_CPU_IFMA, crypto_mb_leads},
     {"aws-lc", "kP on P-256, P-384 and P-521", PX_CPU_ADX, on_nist_curve},
-    {"blst", "kP and sums on BLS12-381", PX_CPU_ADX, blst_leads},
+    {"blst", "kP and MSM on BLS12-381", PX_CPU_ADX, blst_leads},
     {"flint", "very long operands", PX_CPU_FMA, flint_leads},
     {0},
 };

@@ -107,7 +107,7 @@ void px_summary_table(void *context, const px_bench_table *table) {
 void px_summary_missing(void *context, const px_optional_peer *peer) {
     (void)context;
     px_progress_clear();
-    px_say("note: %s is not installed, and is a stronger peer for %s on this processor; `make "
+    px_say("note: %s is not installed, and is a stronger library for %s on this processor; `make "
            "peers` builds it",
            peer->name, peer->best_at);
 }

@@ -96,7 +96,7 @@ static const char *library_name(const px_bench_table *table) {
         }
         only = row->library ? row->library->peer : only;
     }
-    return only ? only->name : "peer";
+    return only ? only->name : "library";
 }
 
 static void print_notes(const px_bench_table *table) {

@@ -1,5 +1,5 @@
-/* blst on the group G1 of BLS12-381: one multiple, or a sum of many. It takes its points to be in
- * the subgroup, and checks nothing. */
+/* blst on the group G1 of BLS12-381: a scalar multiplication or an MSM. It takes its points to be
+ * in the subgroup, and checks nothing. */
 #include <stdlib.h>
 
 #include <blst.h>
