@@ -1,5 +1,5 @@
 /* A schedule in which each part takes half of the bits that are left. See docs/developing.md. */
-#include "schedule/schedule.h"
+#include "ops/power/schedules/schedule.h"
 
 static void plan_halving(px_plan *plan, const px_query *query) {
     double left = (double)query->bits;

@@ -1,6 +1,6 @@
-/* A workload of two tasks: a^k + a^-k mod m, the k-th term of the Lucas sequence V(a + 1/a, 1).
+/* An operation of two powers: a^k + a^-k mod m, the k-th term of the Lucas sequence V(a + 1/a, 1).
  * See docs/developing.md. */
-#include "arith/workload/workload.h"
+#include "ops/power/power.h"
 
 /* The request for a^-k. It shares the other's numbers, so it is only read. */
 static px_request with_opposite_exponent(const px_request *request) {
@@ -15,13 +15,20 @@ static bool check(const px_request *request, px_error *error) {
     return px_check_power(request, error) && px_check_power(&opposite, error);
 }
 
-static void split(px_request *tasks, const px_request *request) {
+static size_t two(const void *handle) {
+    (void)handle;
+    return 2;
+}
+
+static void split(const void *handle, px_request *tasks, const px_request *request) {
+    (void)handle;
     const px_request opposite = with_opposite_exponent(request);
     px_reduce_power(&tasks[0], request);
     px_reduce_power(&tasks[1], &opposite);
 }
 
-static void join(px_value *answer, const px_request *request, const px_value *results) {
+static void join(void *handle, px_value *answer, const px_request *request, px_value *results) {
+    (void)handle;
     mpz_add(answer->x, results[0].x, results[1].x);
     mpz_mod(answer->x, answer->x, request->domain->modulus);
 }
@@ -37,7 +44,7 @@ static void reference(px_value *answer, const px_request *request) {
     mpz_clear(inverse);
 }
 
-const px_workload px_lucas = {
+static const px_workload workload = {
     .name = "lucas",
     .summary = "Compute A^K + A^-K mod M",
     .usage = "--a A --k K --modulus M",
@@ -47,8 +54,13 @@ const px_workload px_lucas = {
                  {"modulus", "M", "at least 1"}},
     .bench_sizes = "2048",
     .check = check,
-    .task_count = 2,
+    .reference = reference,
+};
+
+const px_operation px_lucas = {
+    .commands = {{.workload = &workload}},
+    .solve = px_solve_by_powers,
+    .tasks_per_request = two,
     .split = split,
     .join = join,
-    .reference = reference,
 };

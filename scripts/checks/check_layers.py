@@ -5,10 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = (
-    *("base", "arith", "ranks", "io", "workload", "plan", "schedule", "choose", "measure", "run"),
-    *("solve", "api", "bench", "survey", "cli"),
-)
+LAYERS = ("base", "arith", "ranks", "io", "tune", "ops", "api", "bench", "survey", "cli")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_INTEGERS_H
 #define TESTS_INTEGERS_H
 
-#include "run/member.h"
+#include "ops/power/member.h"
 
 enum { INTEGER_LIMBS = 6, INTEGER_BITS = 300 /* of the longest scalar that fits */ };
 

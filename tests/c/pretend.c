@@ -5,11 +5,13 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "arith/recode/comb.h"
 #include "base/clock.h"
 #include "base/rng.h"
-#include "measure/adders.h"
-#include "measure/operations.h"
+#include "ops/msm/algorithms/tile.h"
 #include "ranks/world.h"
+#include "tune/measure/arithmetic.h"
+#include "tune/measure/meter.h"
 
 #define PASTE(a, b) a##b
 #define REAL(function) PASTE(__real_, function)
@@ -18,7 +20,7 @@
     type PASTE(__wrap_, function)
 
 struct pretence pretend;
-static atomic_long blocks, timings;
+static atomic_long blocks, timings, steps;
 
 long blocks_in_use(void) {
     return blocks;
@@ -26,6 +28,10 @@ long blocks_in_use(void) {
 
 long kernels_timed(void) {
     return timings;
+}
+
+long steps_computed(void) {
+    return steps;
 }
 
 static double share(px_rng *rng) {
@@ -43,6 +49,22 @@ static _Thread_local double now;
 WRAP(void, mpn_sqr)(mp_ptr r, mp_srcptr a, mp_size_t n) {
     now += n == 16 ? 1e-5 * (1 + pretend.slowness) : 0;
     REAL(mpn_sqr)(r, a, n);
+}
+
+static void spend(size_t count) {
+    now += pretend.step_seconds * (double)count;
+    steps += (long)count;
+}
+
+WRAP(void, px_comb_table_multiply)(px_comb_table *table, mp_limb_t *r, const mp_limb_t *k) {
+    spend(1);
+    REAL(px_comb_table_multiply)(table, r, k);
+}
+
+WRAP(px_status, px_msm_tile)
+(px_summer *summer, mp_limb_t *sum, const px_terms *terms, const px_msm_method *method) {
+    spend(terms->count);
+    return REAL(px_msm_tile)(summer, sum, terms, method);
 }
 
 WRAP(double, px_now)(void) {
@@ -67,10 +89,35 @@ WRAP(bool, px_cancel_poll)(px_cancel *cancel) {
     return REAL(px_cancel_poll)(cancel);
 }
 
+/* The processors are measured on a calm clock, so that their paces are those of `slowness`. */
+WRAP(bool, px_measure_processors)
+(px_profile *profile, px_meter *meter, int ranks, int threads, double seconds, px_error *error) {
+    const double tick = pretend.tick;
+    pretend.tick = 0;
+    const bool ok = REAL(px_measure_processors)(profile, meter, ranks, threads, seconds, error);
+    pretend.tick = tick;
+    return ok;
+}
+
+WRAP(void, px_serve_measurement)(void *meter, const px_order *order) {
+    const double tick = pretend.tick;
+    pretend.tick = 0;
+    REAL(px_serve_measurement)(meter, order);
+    pretend.tick = tick;
+}
+
+static _Thread_local bool threaded; /* the latest group is */
+
+WRAP(px_group *, px_group_create)
+(const px_domain *domain, const px_group_config *config, px_error *error) {
+    threaded = config->field.team != NULL;
+    return REAL(px_group_create)(domain, config, error);
+}
+
 /* The seconds of a doubling, which decide how much a message matters. */
 static double doubling_on(const px_domain *domain) {
-    px_rng rng = px_rng_make(pretend.seed, 2 * mpz_size(domain->modulus) + domain->kind);
-    return between(&rng, 5e-8, 5e-5);
+    return (const double[]){5e-8, 1e-5, 3e-7,
+                            5e-5}[(mpz_size(domain->modulus) + pretend.seed % 2 * 2) % 4];
 }
 
 static px_rng next_timing(void) {
@@ -82,7 +129,8 @@ WRAP(bool, px_time_groups)
     const bool ok = timings % 16 > 0 || REAL(px_time_groups)(costs, groups, count, work, warm_up);
     for (size_t i = 0; i < count; i++) {
         px_rng rng = next_timing();
-        const double dbl = doubling_on(work->domain) * between(&rng, 1, 3);
+        const double dbl =
+            doubling_on(work->domain) * between(&rng, threaded ? 0.2 : 1, threaded ? 0.8 : 3);
         const double add = dbl * between(&rng, 0.8, 3);
         costs[i] = (px_costs){.dbl = dbl,
                               .add = add,

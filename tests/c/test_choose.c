@@ -3,7 +3,8 @@
 
 #include "base/rng.h"
 #include "check.h"
-#include "choose/race.h"
+#include "ops/power/choose.h"
+#include "tune/race.h"
 
 static const double US = 1e-6;
 static px_pace paces[4096];
@@ -42,10 +43,10 @@ static const px_recipe *choose_as(px_method method, const px_profile *profile, p
     work.domain = &residues;
     px_error error = {0};
     px_finalists_free(&finalists);
-    px_method_complete(&method, &work, method.ranks);
+    method.threads = PX_MAX(method.threads, 1);
     assert_ok(px_choose(&finalists, profile, &method, &work, &error), error);
     px_domain_clear(&residues);
-    return finalists.recipes;
+    return finalists.list->recipe;
 }
 
 static const px_recipe *choose(const px_profile *profile, int ranks, size_t bits, size_t count) {
@@ -55,7 +56,7 @@ static const px_recipe *choose(const px_profile *profile, int ranks, size_t bits
 static bool has_finalist(const char *schedule, const char *kernel_name) {
     bool found = false;
     for (int i = 0; i < finalists.count; i++) {
-        const px_method *method = &finalists.recipes[i].method;
+        const px_method *method = &finalists.list[i].label;
         found |=
             strcmp(method->schedule, schedule) == 0 && strcmp(method->kernel, kernel_name) == 0;
     }
@@ -87,7 +88,7 @@ static void one_request_does_not_cross_to_another_node(void **state) {
     (void)state;
     px_profile profile = machine(0.3 * US);
     profile.ranks.first_remote = 2;
-    profile.ranks.remote = (px_message_costs){.latency = 60 * US, .send = 5 * US};
+    profile.ranks.remote = (px_link){.latency = 60 * US, .send = 5 * US};
     assert_int_equal(choose(&profile, 16, 2048, 1)->plan.ranks, 2);
 }
 
@@ -169,6 +170,19 @@ static void lanes_are_taken_once_enough_requests_fill_them(void **state) {
     assert_int_equal(recipe->plan.fewest_for_lanes, 4);
 }
 
+static void a_threaded_kernel_stays_a_rival_if_its_threads_were_far_apart(void **state) {
+    (void)state;
+    px_profile profile = machine(0.3 * US);
+    profile.threads = profile.ranks;
+    profile.threads_with_cores = 2;
+    profile.kernels[profile.kernel_count] = kernel("bipartite", 1.2, 0);
+    profile.kernels[profile.kernel_count++].team = 2;
+    const px_work work = {.bits = 2048, .count = 1};
+    assert_string_equal(
+        choose_as((px_method){.ranks = 1, .threads = 2}, &profile, work)->method.kernel, "barrett");
+    assert_true(has_finalist("serial", "bipartite"));
+}
+
 /* Every part ends at the same time: pace * (start + (end - start) * (1 + phi / 2)) is constant. */
 static void balanced_cuts_follow_the_paces(void **state) {
     (void)state;
@@ -191,14 +205,19 @@ static void balanced_cuts_follow_the_paces(void **state) {
 /* ---- The race ---- */
 
 static int first_ranks; /* of the first finalist; the second has one */
+static bool second_is_costly;
 
 typedef double true_seconds(int finalist, double now, px_rng *rng);
 
 /* Runs calls for so many seconds. Returns their mean time over the last half. */
 static double run_race(px_race *race, const double predicted[2], true_seconds *truth, double end) {
-    px_finalists two = {.seconds = {predicted[0], predicted[1]}, .count = 2};
+    px_finalists two = {.count = 2};
     for (int i = 0; i < 2; i++) {
-        two.recipes[i] = (px_recipe){.team = 1, .plan.ranks = i == 0 ? first_ranks : 1};
+        two.list[i] = (px_candidate){.ranks = i == 0 ? first_ranks : 1,
+                                     1,
+                                     1,
+                                     predicted[i],
+                                     .costly = i == 1 && second_is_costly};
     }
     px_rng rng = px_rng_make(1, 0);
     px_race_start(race, &two, 1);
@@ -289,28 +308,34 @@ static void a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead(void **
     assert_true(run_race(&race, predicted, two_ranks_favoured_after_sleep, 20) < 1.02 * 100 * US);
 }
 
-static void one_lucky_or_unlucky_turn_does_not_choose_a_benchmarks_method(void **state) {
+static void a_costly_rival_runs_only_once_the_leader_falls_behind_it(void **state) {
     (void)state;
-    const px_turns quick = {true, {12, 12, 30, 12, 12}, {12, 12, 30, 12, 12}};
-    const px_turns lucky = {true, {17, 8, 17, 17, 17}, {17, 8, 17, 17, 17}};
-    const px_turns held_up = {false, {20, 20, 9, 20, 9}, {7, 7, 7, 7, 7}};
-    const px_turns steady = {false, {9, 9, 9, 40, 9}, {8, 8, 8, 8, 8}};
-    assert_int_equal(px_race_winner((px_turns[]){quick, lucky}, 2), 0);
-    assert_int_equal(px_race_winner((px_turns[]){held_up, lucky, quick}, 3), 2);
-    assert_int_equal(px_race_winner((px_turns[]){lucky, quick, steady}, 3), 2);
+    px_race race;
+    const double predicted[] = {80 * US, 100 * US};
+    first_ranks = 2;
+    second_is_costly = true;
+    neighbour_until = 0;
+    assert_true(run_race(&race, predicted, two_ranks_beside_a_neighbour, 20) < 1.000001 * 80 * US);
+    neighbour_until = INFINITY;
+    assert_true(run_race(&race, predicted, two_ranks_beside_a_neighbour, 20) < 1.02 * 100 * US);
+    second_is_costly = false;
 }
 
-static void a_long_batch_races_lanes_against_single_requests_on_a_part(void **state) {
+static void a_hurried_race_tries_its_near_rivals_at_once(void **state) {
     (void)state;
-    px_finalists two = {.count = 2, .seconds = {0.16, 0.17}};
-    two.recipes[0].plan = (px_plan){.ranks = 2, .step = 1};
-    two.recipes[1].plan = (px_plan){.ranks = 2, .step = 4};
-    assert_int_equal(px_race_requests(&two, 70), 0);
-    px_name_copy(two.recipes[1].lanes, "lanes-avx2");
-    assert_int_equal(px_race_requests(&two, 70), 40);
-    assert_int_equal(px_race_requests(&two, 16), 0); /* a part would be too coarse to tell */
-    two.seconds[0] = 0.05;
-    assert_int_equal(px_race_requests(&two, 70), 70);
+    px_finalists three = {.count = 3};
+    for (int i = 0; i < 3; i++) {
+        three.list[i] = (px_candidate){.ranks = 1, 1, 1, (const double[]){1e-3, 1.4e-3, 5e-3}[i]};
+    }
+    px_race race;
+    px_race_start(&race, &three, 1);
+    int calls = 0;
+    for (; !px_race_hurry(&race); calls++) {
+        assert_in_range(race.running, 0, 1);
+        px_race_report(&race, race.running == 1 ? 0.9e-3 : 1e-3, 1);
+    }
+    assert_int_equal(race.leader, 1);
+    assert_in_range(calls, 6, 30);
 }
 
 static int free_finalists(void **state) {
@@ -334,8 +359,9 @@ int main(void) {
         cmocka_unit_test(a_wrong_prediction_is_corrected_and_trials_cost_little),
         cmocka_unit_test(the_lead_follows_a_neighbour_that_comes_and_goes),
         cmocka_unit_test(a_rank_that_is_quick_only_after_sleep_does_not_keep_the_lead),
-        cmocka_unit_test(one_lucky_or_unlucky_turn_does_not_choose_a_benchmarks_method),
-        cmocka_unit_test(a_long_batch_races_lanes_against_single_requests_on_a_part),
+        cmocka_unit_test(a_costly_rival_runs_only_once_the_leader_falls_behind_it),
+        cmocka_unit_test(a_hurried_race_tries_its_near_rivals_at_once),
+        cmocka_unit_test(a_threaded_kernel_stays_a_rival_if_its_threads_were_far_apart),
     };
     return cmocka_run_group_tests(tests, NULL, free_finalists);
 }

@@ -7,8 +7,8 @@
 #include "base/cpu.h"
 #include "check.h"
 #include "curve_samples.h"
+#include "ops/msm/plan.h"
 #include "parexp.h"
-#include "plan/sums.h"
 
 enum { POOL = 7, POSITIONS = 11, MOST_ADDERS = 4 };
 
@@ -241,17 +241,17 @@ static mp_limb_t *draw_terms(fixture *f, px_terms *terms, px_value *expected, si
 }
 
 /* Sums the terms in two ranges of bit positions, or with the endomorphism in one. */
-static void sum_in_ranges(fixture *f, px_adder *adder, px_terms terms, const px_sum_method *method,
+static void sum_in_ranges(fixture *f, px_adder *adder, px_terms terms, const px_msm_method *method,
                           const px_value *expected) {
     px_summer summer = {&f->domain, f->group, .adder = adder};
     mp_limb_t *sums = px_alloc_limbs(2 * f->group->limbs);
     mp_limb_t *upper = sums + f->group->limbs;
     terms.high = method->split ? SIZE_MAX : px_rng_next(&f->rng) % (64 * terms.scalar_limbs + 3);
-    assert_int_equal(px_sum(&summer, sums, &terms, method), PX_OK);
+    assert_int_equal(px_msm_tile(&summer, sums, &terms, method), PX_OK);
     if (!method->split) {
         terms.low = terms.high;
         terms.high = SIZE_MAX;
-        assert_int_equal(px_sum(&summer, upper, &terms, method), PX_OK);
+        assert_int_equal(px_msm_tile(&summer, upper, &terms, method), PX_OK);
         f->group->ops->add(f->group, sums, sums, upper);
     }
     assert_element(f, sums, expected);
@@ -275,14 +275,14 @@ static void sum_by_each_method(fixture *f) {
                           .check_end = PX_MIN(sizes[i].count, 20)};
         mp_limb_t *records = draw_terms(f, &terms, &expected, sizes[i].bits);
         for (int split = 0; split <= splits; split++) {
-            sum_in_ranges(f, NULL, terms, &(px_sum_method){PX_STRAUS, sizes[i].window, split},
+            sum_in_ranges(f, NULL, terms, &(px_msm_method){PX_STRAUS, sizes[i].window, split},
                           &expected);
         }
         for (size_t j = 0; j < f->adder_count; j++) {
             sum_in_ranges(f, f->adders[j], terms,
-                          &(px_sum_method){PX_BATCHED_STRAUS, sizes[i].window, false}, &expected);
+                          &(px_msm_method){PX_BATCHED_STRAUS, sizes[i].window, false}, &expected);
             sum_in_ranges(f, f->adders[j], terms,
-                          &(px_sum_method){PX_PIPPENGER, sizes[i].bucket_window, false}, &expected);
+                          &(px_msm_method){PX_PIPPENGER, sizes[i].bucket_window, false}, &expected);
         }
         px_free(records);
         px_value_clear(&expected);
@@ -311,12 +311,12 @@ static void products_agree_with_mpz_powm(void **state) {
     }
 }
 
-static px_sum_query made_up_query(size_t count) {
-    return (px_sum_query){
+static px_msm_query made_up_query(size_t count) {
+    return (px_msm_query){
         .group =
             {.dbl = 3e-7, .add = 6e-7, .add_prepared = 4e-7, .convert = 3e-6, .element_bytes = 144},
         .adders = {{3e-7, 3e-6, 3e-7, 1e-8, 96, 512}, {1e-7, 4e-6, 1e-7, 2e-7, 128, 768}},
-        .local = {1e-6, 1e-10},
+        .processors.local = {.latency = 1e-6, .latency_per_byte = 1e-10},
         .on_curve = true,
         .record_bytes = 144,
         .count = count,
@@ -329,30 +329,35 @@ static px_sum_query made_up_query(size_t count) {
 
 static void the_planner_follows_the_size_and_the_messages(void **state) {
     (void)state;
-    px_sum_query q = made_up_query(1);
-    assert_int_equal(px_plan_sum(&q).method.algorithm, PX_STRAUS);
+    px_msm_query q = made_up_query(1);
+    assert_int_equal(px_plan_msm(&q).method.algorithm, PX_STRAUS);
     q.count = 16;
-    assert_int_equal(px_plan_sum(&q).method.algorithm, PX_BATCHED_STRAUS);
+    assert_int_equal(px_plan_msm(&q).method.algorithm, PX_BATCHED_STRAUS);
     q.count = 65536;
-    const px_sum_plan alone = px_plan_sum(&q);
+    const px_msm_plan alone = px_plan_msm(&q);
     assert_true(alone.method.algorithm == PX_PIPPENGER && alone.lanes && alone.rounds == 1);
     assert_in_range(alone.method.window, 12, 15);
 
     q.ranks = 64;
-    px_sum_plan plan = px_plan_sum(&q);
-    assert_int_equal(px_sum_ranks(&plan), 64);
+    px_msm_plan plan = px_plan_msm(&q);
+    assert_int_equal(px_msm_ranks(&plan), 64);
     assert_true(plan.seconds > alone.seconds / 64 && plan.seconds < alone.seconds / 16);
-    assert_int_equal(px_sum_terms_before(&plan, q.count, plan.columns), q.count);
-    assert_true(px_sum_terms_before(&plan, q.count, 1) > q.count / (size_t)plan.columns);
-    assert_int_equal(px_sum_cut(&plan, plan.bit_parts), 256);
+    size_t counts[4096], dealt = 0;
+    px_msm_deal(counts, &plan, q.count, NULL);
+    for (int column = 0; column < plan.columns; column++) {
+        dealt += counts[column];
+    }
+    assert_int_equal(dealt, q.count);
+    assert_true(counts[plan.columns - 1] > q.count / (size_t)plan.columns);
+    assert_int_equal(px_msm_cut(&plan, plan.bit_parts), 256);
 
-    q.first_remote = 8;
-    q.remote = (px_link_costs){1e-4, 1e-7};
-    plan = px_plan_sum(&q);
-    assert_int_equal(px_sum_ranks(&plan), 8);
+    q.processors.first_remote = 8;
+    q.processors.remote = (px_link){.latency = 1e-4, .latency_per_byte = 1e-7};
+    plan = px_plan_msm(&q);
+    assert_int_equal(px_msm_ranks(&plan), 8);
 
     q = made_up_query((size_t)1 << 24);
-    assert_true(px_plan_sum(&q).rounds * (128 << 20) > q.count * (144 + 256));
+    assert_true(px_plan_msm(&q).rounds * (128 << 20) > q.count * (144 + 256));
 }
 
 static void the_library_names_a_bad_term_and_keeps_the_result(void **state) {

@@ -1,13 +1,13 @@
 /* Fixed bases through parexp.h, against GMP and the plain affine curve code. */
 #include <string.h>
 
-#include "api/api.h"
 #include "arith/curve/curve.h"
 #include "arith/lanes/lanes.h"
 #include "base/cpu.h"
 #include "check.h"
 #include "curve_samples.h"
-#include "plan/table.h"
+#include "ops/fixed_base/choose.h"
+#include "parexp.h"
 
 enum { MOST = 700 };
 
@@ -154,16 +154,16 @@ static px_value view(const parexp_point *point) {
 }
 
 /* Every shape of table multiplies the point by the first `count` scalars, and by a few alone. */
-static void check_multiples(const parexp_curve *curve, const px_value *base, size_t bits,
-                            size_t count) {
+static void check_multiples(const parexp_curve *curve, const px_domain *domain,
+                            const px_value *base, size_t bits, size_t count) {
     static px_value expected[MOST];
     for (size_t i = 0; i < count; i++) {
         px_value_init(&expected[i]);
-        px_point_multiply(&expected[i], &curve->domain, base, scalars[i]);
+        px_point_multiply(&expected[i], domain, base, scalars[i]);
     }
     const parexp_point point = {{*base->x}, {*base->y}, base->infinity};
     parexp_table_options options;
-    for (size_t shape = 0; shape_at(&options, shape, &curve->domain); shape++) {
+    for (size_t shape = 0; shape_at(&options, shape, domain); shape++) {
         options.exponent_bits = bits;
         parexp_table *table = parexp_table_open_point(context, curve, &point, &options, &error);
         assert_ok(table, error);
@@ -200,11 +200,16 @@ static void test_multiples_agree_with_affine_code(void **state) {
     for (size_t c = 0; c < PX_COUNT(cases); c++) {
         parexp_curve *curve = parexp_curve_open(cases[c].name, 1, &error);
         assert_ok(curve, error);
-        px_point_random(&base, &curve->domain, &rng);
+        px_domain domain;
+        px_domain_init(&domain);
+        px_error cause;
+        assert_ok(px_curve_lookup(&domain, cases[c].name, 1, &cause), cause);
+        px_point_random(&base, &domain, &rng);
         draw_scalars(cases[c].count, cases[c].bits, true);
-        mpz_set(scalars[0], curve->domain.order);
-        mpz_sub_ui(scalars[1], curve->domain.order, 1);
-        check_multiples(curve, &base, cases[c].bits, cases[c].count);
+        mpz_set(scalars[0], domain.order);
+        mpz_sub_ui(scalars[1], domain.order, 1);
+        check_multiples(curve, &domain, &base, cases[c].bits, cases[c].count);
+        px_domain_clear(&domain);
         parexp_curve_close(curve);
     }
     px_value_clear(&base);
@@ -215,20 +220,24 @@ static void test_every_point_of_tiny_curves(void **state) {
     (void)state;
     static sample_points all;
     for (int binary = 0; binary < 2; binary++) {
-        parexp_curve curve;
-        sample_small_curve(&curve.domain, binary ? PX_BINARY_CURVE : PX_PRIME_CURVE,
-                           binary ? 0xB : 23, 1, binary ? 1 : 0);
-        sample_all_points(&all, &curve.domain);
+        parexp_curve *curve = parexp_curve_parse(
+            binary ? "polynomial = 0xB\na = 1\nb = 1" : "p = 23\na = 1\nb = 0", &error);
+        assert_ok(curve, error);
+        px_domain domain;
+        sample_small_curve(&domain, binary ? PX_BINARY_CURVE : PX_PRIME_CURVE, binary ? 0xB : 23, 1,
+                           binary ? 1 : 0);
+        sample_all_points(&all, &domain);
         for (size_t i = 0; i < all.count; i++) {
             draw_scalars(40, 18, true);
-            check_multiples(&curve, &all.at[i], 18, 40);
+            check_multiples(curve, &domain, &all.at[i], 18, 40);
         }
         sample_points_clear(&all);
-        px_domain_clear(&curve.domain);
+        px_domain_clear(&domain);
+        parexp_curve_close(curve);
     }
 }
 
-static void test_batches_notice_shared_bases(void **state) {
+static void test_a_batch_with_one_base_gets_a_table(void **state) {
     (void)state;
     static parexp_power batch[MOST];
     mpz_t bases[2], modulus, expected;
@@ -236,20 +245,20 @@ static void test_batches_notice_shared_bases(void **state) {
     px_rng_exact_bits(modulus, &rng, 512);
     mpz_nextprime(modulus, modulus);
     const parexp_method named = {.recoding = "window"};
-    for (int trial = 0; trial < 3; trial++) {
+    for (int trial = 0; trial < 4; trial++) {
         px_rng_below(bases[0], &rng, modulus);
         px_rng_below(bases[1], &rng, modulus);
-        draw_scalars(MOST, 96, true);
+        draw_scalars(MOST, 96, false);
         px_rng_exact_bits(scalars[3], &rng, 3000);
         for (size_t i = 0; i < MOST; i++) {
             batch[i] =
-                (parexp_power){powers[i], i % 50 ? bases[i % 2] : scalars[3], scalars[i], modulus};
+                (parexp_power){powers[i], bases[trial == 3 && i == MOST - 1], scalars[i], modulus};
         }
         tables_built = 0;
         parexp_set_table_memory(context, trial == 2 ? 0 : 1 << 20);
         assert_ok(!parexp_powmod_batch(context, batch, MOST, trial == 1 ? &named : NULL, &error),
                   error);
-        assert_true(trial == 0 ? tables_built >= 2 : tables_built == 0);
+        assert_int_equal(tables_built, trial == 0);
         for (size_t i = 0; i < MOST; i++) {
             mpz_powm(expected, batch[i].base, scalars[i], modulus);
             assert_int_equal(mpz_cmp(expected, powers[i]), 0);
@@ -265,7 +274,7 @@ static void test_a_generator_gets_a_table_in_time(void **state) {
     const parexp_method named = {.recoding = "wnaf"};
     tables_built = 0;
     for (size_t i = 0; i < 300; i++) {
-        px_rng_below(scalars[0], &rng, curve->domain.order);
+        px_rng_exact_bits(scalars[0], &rng, 127);
         assert_ok(!parexp_scalar_mult(context, points, curve, scalars[0], NULL, NULL, &error),
                   error);
         assert_ok(!parexp_scalar_mult(context, points + 1, curve, scalars[0], NULL, &named, &error),
@@ -291,7 +300,7 @@ static void test_bad_input_is_refused(void **state) {
                  {{.kind = "bgmw", .spacing = 2}, "no spacing"},
                  {{.exponent_bits = SIZE_MAX}, "at most"},
                  {{.ranks = 2}, "mpirun -n 2"},
-                 {{.kernel = "bipartite"}, "splits each product"}};
+                 {{.kernel = "bipartite"}, "splits each multiplication"}};
     mpz_set_ui(powers[0], 6);
     mpz_set_ui(powers[1], 21);
     for (size_t i = 0; i < PX_COUNT(cases); i++) {
@@ -334,8 +343,7 @@ static void test_the_plan_follows_demand_memory_and_messages(void **state) {
     const px_table_query usual = {
         .costs = {.dbl = 0.8e-6, .add = 1e-6, .add_prepared = 1e-6, .element_bytes = 512},
         .ranks = 1,
-        .near_ranks = 64,
-        .near = {1e-6, 0.2e-6, 0},
+        .processors.local = {.latency = 1e-6, .send = 0.2e-6},
         .bits = 4096,
         .requests = 10000,
         .batch = 1,
@@ -363,7 +371,7 @@ static void test_the_plan_follows_demand_memory_and_messages(void **state) {
     query.ranks = 16;
     assert_true(px_plan_table(&plan, &query));
     assert_int_equal(plan.slices, 16);
-    query.near.latency = 1e-3;
+    query.processors.local.latency = 1e-3;
     assert_true(px_plan_table(&plan, &query));
     assert_int_equal(px_table_ranks(&plan), 1);
     query.batch = query.requests = 1 << 24;
@@ -378,7 +386,7 @@ int main(void) {
         cmocka_unit_test(test_powers_agree_with_gmp),
         cmocka_unit_test(test_multiples_agree_with_affine_code),
         cmocka_unit_test(test_every_point_of_tiny_curves),
-        cmocka_unit_test(test_batches_notice_shared_bases),
+        cmocka_unit_test(test_a_batch_with_one_base_gets_a_table),
         cmocka_unit_test(test_a_generator_gets_a_table_in_time),
         cmocka_unit_test(test_bad_input_is_refused),
         cmocka_unit_test(test_building_can_be_stopped),

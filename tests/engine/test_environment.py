@@ -37,7 +37,8 @@ def test_json_has_no_nan_under_finite_math(tmp_path):
     (tmp_path / "main.c").write_text(NOT_FINITE)
     engine = ROOT / "src/engine"
     flags = ["-O1", "-ffinite-math-only", f"-I{engine}"]
-    run(["cc", *flags, "main.c", engine / "io/json.c"], cwd=tmp_path)
+    sources = ["io/json.c", "io/text.c", "base/error.c"]
+    run(["cc", *flags, "main.c", *(engine / name for name in sources)], cwd=tmp_path)
     written = run([tmp_path / "a.out", "nan", "-nan", "inf", "-inf", "1e-3"]).stdout
     assert json.loads(written) == [None, None, None, None, 0.001]
 

@@ -1,4 +1,4 @@
-"""Adds the manual's schedule and workload to a copy of the project: one file and one row each."""
+"""Adds the manual's schedule and operation to a copy of the project, and takes MSM out of it."""
 
 import csv
 import shutil
@@ -11,12 +11,15 @@ from support import ROOT, mpirun, parexp, run
 from parexp import paths
 
 
-def add(project, name, folder, after):
-    shutil.copy(ROOT / "docs" / "examples" / f"{name}.c", project / "src" / "engine" / folder)
-    table = project / "src" / "engine" / folder / f"{folder}s.c"
-    text = table.read_text()
-    assert text.count(f"ROW(px_{after})") == 1
-    table.write_text(text.replace(f"ROW(px_{after})", f"ROW(px_{after}) ROW(px_{name})"))
+def replace(file, old, new):
+    text = file.read_text()
+    assert text.count(old) == 1
+    file.write_text(text.replace(old, new))
+
+
+def add(ops, name, rows, after):
+    shutil.copy(ROOT / "docs" / "examples" / f"{name}.c", (ops / rows).parent)
+    replace(ops / rows, f"ROW(px_{after})", f"ROW(px_{after}) ROW(px_{name})")
 
 
 @pytest.fixture(scope="module")
@@ -31,12 +34,17 @@ def program(tmp_path_factory):
     shutil.copy2(paths.build_dir() / "flags", project / "build")
     if (ROOT / ".deps").exists():
         (project / ".deps").symlink_to(ROOT / ".deps")
-    add(project, "halving", "schedule", after="balanced")
-    workloads = project / "src/engine/arith/workload/workload.c"
-    shutil.copy(ROOT / "docs/examples/lucas.c", workloads.parent)
-    text = workloads.read_text().replace("NULL};", "&px_lucas, NULL};")
-    workloads.write_text(text.replace("\n\n", "\nextern const px_workload px_lucas;\n", 1))
-    run(["make", "-j2", "BUILD=build", "build/parexp-mpi"], cwd=project, timeout=900)
+    ops = project / "src/engine/ops"
+    add(ops, "halving", "power/schedules/schedules.c", after="balanced")
+    add(ops, "lucas", "operations.c", after="crt_power")
+    shutil.rmtree(ops / "msm")
+    entry_points = ["parexp_multi_powmod", "parexp_multi_scalar_mult"]
+    (project / "src/engine/api/msm.c").write_text(
+        "".join(f"int {name}(void);\nint {name}(void) {{ return 1; }}\n" for name in entry_points)
+    )
+    replace(ops / "operations.c", "ROW(px_msm)", "")
+    targets = ["build/parexp-mpi", "build/libparexp.so"]
+    run(["make", "-j2", "BUILD=build", *targets], cwd=project, timeout=900)
     return project / "build" / "parexp-mpi"
 
 
@@ -52,7 +60,7 @@ def test_a_new_schedule_computes_and_is_timed_and_plotted(program, tmp_path):
     assert any("halving" in figure.read_text() for figure in figures)
 
 
-def test_a_new_workload_computes_and_is_timed(program, tmp_path):
+def test_a_new_operation_computes_and_is_timed(program, tmp_path):
     rows = [(2, 5, 101), (3, -(2**70), 2**127 - 1), (7, 0, 10)]
     text = "a,k,modulus\n" + "".join(f"{a},{k},{m}\n" for a, k, m in rows)
     results = mpirun(2, program, "lucas", "--input", "-", "--decimal", input=text).stdout
@@ -66,11 +74,19 @@ def test_a_new_workload_computes_and_is_timed(program, tmp_path):
     assert set(samples.implementation) == {"parexp"}
 
 
+def test_an_operation_leaves_with_its_folder_and_its_row(program):
+    for command, flag in [("kp", "--sum"), ("plan", "--terms"), ("bench", "--terms")]:
+        assert flag in run([paths.engine(), command, "--help"]).stdout
+        assert flag not in run([program, command, "--help"]).stdout
+    assert "pippenger" not in run([program, "list"]).stdout
+    assert "msm" not in run(["nm", program.with_name("libparexp.so")]).stdout
+
+
 @pytest.mark.parametrize(
     ("folder", "include", "fault"),
     [
-        ("run", '"choose/choose.h"', None),
-        ("choose", '"run/run.h"', "choose may not include run"),
+        ("ops", '"tune/race.h"', None),
+        ("tune", '"ops/tasks.h"', "tune may not include ops"),
         ("arith/field", "<../../cli/command.h>", "arith may not include cli"),
         ("new", '"base/error.h"', "the folder new has no place"),
     ],

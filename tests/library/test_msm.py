@@ -134,4 +134,4 @@ def test_plan_covers_the_terms_and_takes_fewer_ranks_on_a_slower_network():
     assert fast["recoding"] == "pippenger"
     assert not fast["endomorphism"]
     assert slow["best_ranks"] == 1 < 6 < fast["best_ranks"]
-    assert "a product of 2 powers" in engine("plan", "--bits", 512, "--terms", 2).stdout
+    assert "a multi-exponentiation of 2 terms" in engine("plan", "--bits", 512, "--terms", 2).stdout

@@ -1,4 +1,4 @@
-"""tests/c/test_sequences.c on several ranks, which must reach every path that `auto` can take."""
+"""Runs the C tests of laws and of long sequences on several ranks."""
 
 import os
 import re
@@ -13,7 +13,6 @@ ON_ONE_RANK = [
     r"x kp .* schedule serial",
     r"schedule per-request.* 2 threads x 1",
     r"schedule pipeline.* 2 threads x 1",
-    r"kernel parallel-\S+, .* 1 ranks x 2",
     r"new method",
     r"table .*: comb",
     r"table .*: bgmw",
@@ -42,13 +41,28 @@ IN_LANES = [
 ]
 
 
+@pytest.mark.parametrize("ranks", [2, 3, 8])
+def test_every_operation_keeps_the_laws(ranks):
+    assert not mpirun(ranks, paths.build_dir() / "tests" / "test_laws", "launched").stderr
+
+
 @pytest.mark.parametrize(("ranks", "calls"), [(1, 4000), (2, 4000), (3, 3000), (8, 2000)])
 def test_thousands_of_calls_on_one_context(ranks, calls):
+    """They must reach every path that `auto` can take."""
     program = paths.build_dir() / "tests" / "test_sequences"
     expected = ON_ONE_RANK if ranks == 1 else ON_RANKS + ON_MANY_RANKS * (ranks == 8)
     if any(name.startswith("lanes-") for name in available("kernels")):
         expected = expected + [path.format("1" if ranks == 1 else "[2-8]") for path in IN_LANES]
+        expected += [r"kernel parallel-\S+, .* 1 ranks x 2"] * (ranks == 1)
     plans = mpirun(ranks, program, ranks, calls).stdout
     assert [path for path in expected if not re.search(f"^auto: .*{path}", plans, re.M)] == []
     for seed in range(100, 120) if os.environ.get("PAREXP_TEST_FULL") else ():
         mpirun(ranks, program, seed, calls)
+
+
+@pytest.mark.parametrize("switch", [{"PAREXP_DISABLE": "ifma"}, {"PAREXP_PORTABLE": "1"}])
+@pytest.mark.parametrize("ranks", [1, 3])
+def test_the_same_with_the_kernels_of_older_processors(ranks, switch):
+    """The AVX2 lanes round upwards, and must go on doing so after they ask whether to stop."""
+    program = paths.build_dir() / "tests" / "test_sequences"
+    assert "auto: " in mpirun(ranks, program, ranks, 4000 // ranks, env=switch).stdout

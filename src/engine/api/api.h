@@ -4,8 +4,7 @@
 
 #include "arith/curve/curve.h"
 #include "base/floats.h"
-#include "parexp.h"
-#include "solve/solve.h"
+#include "ops/crt/factors.h"
 
 /* A call's requests only point to the caller's numbers. The memory serves call after call. */
 typedef struct {
@@ -15,9 +14,6 @@ typedef struct {
     size_t capacity;
 } px_api_views;
 
-bool px_api_views_reserve(px_api_views *views, size_t count, px_error *error);
-/* After a call: gives the memory back if it was a large one. */
-void px_api_views_trim(px_api_views *views);
 void px_api_views_free(px_api_views *views);
 
 /* One call of an entry point, from px_api_begin to px_api_end. */
@@ -51,8 +47,8 @@ struct parexp_context {
     atomic_bool has_abandoned;
 };
 
-/* Frees the handles, and leaves their tables to the solver. */
-void px_api_tables_free(parexp_table *list);
+/* Frees every handle, with its table. The solver must be closing. */
+void px_api_tables_free(parexp_context *context);
 /* Frees this rank's abandoned handles. Rank 0 also orders the other ranks to free their tables, so
  * a collective call must be in progress or follow at once. */
 void px_api_tables_sweep(parexp_context *context);
@@ -79,6 +75,26 @@ bool px_api_read_curve(px_api_call *call, px_curve_reader *read, void *argument)
 /* A whole collective call, from px_api_begin to px_api_end. */
 parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
                           parexp_error *error);
+
+/* A call of any operation. The entry point's own arguments follow it in one struct. */
+typedef struct px_api_work px_api_work;
+struct px_api_work {
+    parexp_context *context;
+    const px_operation *operation;
+    const px_workload *workload;
+    size_t count; /* of results */
+    const parexp_method *method;
+    /* Makes one request point to the caller's numbers. NULL if the handle gives the requests. */
+    bool (*view)(const px_api_work *work, px_api_views *views, size_t index, px_error *error);
+    /* Then sets the problem's handle. May be NULL. */
+    bool (*find_handle)(px_api_work *work, px_problem *problem, px_error *error);
+    /* Takes the numbers of one result. */
+    void (*deliver)(const px_api_work *work, size_t index, px_value *result);
+};
+
+/* The whole collective call. Results are handed over only at its end, since any of them may be
+ * another request's operand. */
+parexp_status px_api_solve(px_api_work *work, parexp_error *error);
 
 bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
                    px_error *error);

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "api/api.h"
-#include "choose/check.h"
 #include "io/number.h"
 #include "ranks/permit.h"
 
@@ -92,6 +91,8 @@ void parexp_close(parexp_context *context) {
     }
     px_api_call call;
     px_api_begin(&call, NULL);
+    context->solver->registry.closing = true;
+    px_api_tables_free(context);
     px_solver_close(context->solver);
     if (context->has_communicator && px_permit_call(px_api_mpi_contexts > 1, &call.cause)) {
         px_world_close(context->world);
@@ -99,7 +100,6 @@ void parexp_close(parexp_context *context) {
         px_world_free(context->world);
     }
     px_api_mpi_contexts -= context->has_communicator;
-    px_api_tables_free(context->tables);
     px_api_views_free(&context->views);
     for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
         px_crt_destroy(context->factor_lists[i]);

@@ -47,7 +47,8 @@ void parexp_listen(parexp_context *context, parexp_listener *listener, void *dat
     if (context) {
         context->listener = listener;
         context->listener_data = data;
-        px_solver_listen(context->solver, listener ? tell_listener : NULL, context);
+        context->solver->listener = listener ? tell_listener : NULL;
+        context->solver->listener_context = context;
     }
 }
 

@@ -4,7 +4,7 @@
 #include "api/api.h"
 #include "arith/curve/curve.h"
 #include "io/curves.h"
-#include "solve/fixed_base.h"
+#include "ops/fixed_base/demand.h"
 
 /* Every rank has the handle, in its context's list. Only rank 0's has a base. */
 struct parexp_table {
@@ -12,33 +12,29 @@ struct parexp_table {
     parexp_table *next;
     atomic_bool abandoned;
     px_fixed_base *fixed;
-    px_table_choice choice;
+    px_method label; /* that the names of `info` point into */
     parexp_table_info info;
 };
-
-void px_api_tables_free(parexp_table *list) {
-    for (parexp_table *next = NULL; list; list = next) {
-        next = list->next;
-        px_fixed_base_free(list->fixed);
-        free(list);
-    }
-}
 
 void px_api_tables_sweep(parexp_context *context) {
     context->has_abandoned = false;
     for (parexp_table **link = &context->tables; *link;) {
         parexp_table *table = *link;
-        if (!table->abandoned) {
+        if (table->abandoned) {
+            *link = table->next;
+            px_fixed_base_free(table->fixed);
+            free(table);
+        } else {
             link = &table->next;
-            continue;
         }
-        *link = table->next;
-        table->next = NULL;
-        if (table->fixed) {
-            px_fixed_base_release(table->fixed);
-        }
-        px_api_tables_free(table);
     }
+}
+
+void px_api_tables_free(parexp_context *context) {
+    for (parexp_table *table = context->tables; table; table = table->next) {
+        table->abandoned = true;
+    }
+    px_api_tables_sweep(context);
 }
 
 void parexp_table_abandon(parexp_table *table) {
@@ -72,85 +68,77 @@ typedef struct {
     const parexp_table_options *options;
 } opening;
 
-static bool read_options(px_table_wish *wish, const parexp_table_options *options,
+static bool read_options(px_table_spec *spec, const parexp_table_options *options,
                          px_error *error) {
-    wish->bits = options->exponent_bits;
-    wish->batch = options->batch;
-    wish->requests = options->requests;
-    px_table_wish_complete(wish);
-    wish->memory = options->memory ? options->memory : PX_TABLE_MEMORY;
-    wish->choices.teeth = (unsigned)options->teeth;
-    wish->choices.spacing = options->spacing;
-    wish->method.ranks = options->ranks;
-    wish->method.threads = options->threads;
-    return px_table_kind_parse(&wish->choices.kind, options->kind, error) &&
-           px_table_split_parse(&wish->choices.split, options->split, error) &&
-           px_method_set(&wish->method, PX_AXIS_KERNEL, options->kernel, error);
+    spec->bits = options->exponent_bits;
+    spec->batch = options->batch;
+    spec->requests = options->requests;
+    px_table_spec_complete(spec);
+    spec->memory = options->memory ? options->memory : PX_TABLE_MEMORY;
+    spec->choices.teeth = (unsigned)options->teeth;
+    spec->choices.spacing = options->spacing;
+    spec->method.ranks = options->ranks;
+    spec->method.threads = options->threads;
+    return px_table_choices_parse(&spec->choices, options->kind, options->split, error) &&
+           px_method_set(&spec->method, PX_AXIS_KERNEL, options->kernel, error);
 }
 
-/* Sets a request for 0 times the caller's base. `residues` is its domain, unless it is a point. */
-static bool read_base(px_request *request, px_domain *residues, const opening *o, px_error *error) {
+/* Sets the base and the spec's domain, which is `residues` unless the base is a point. */
+static bool read_base(px_value *base, px_table_spec *spec, px_domain *residues, const opening *o,
+                      px_error *error) {
     if (o->workload == &px_modexp) {
         if (!px_api_given(o->base && o->modulus, "base or the modulus", error)) {
             return false;
         }
         px_domain_view(residues, o->modulus);
-        request->domain = residues;
-        mpz_set(request->base.x, o->base);
+        spec->domain = residues;
+        mpz_set(base->x, o->base);
         return true;
     }
     if (!px_api_given(o->curve, "curve", error)) {
         return false;
     }
-    request->domain = &o->curve->domain;
+    spec->domain = &o->curve->domain;
     if (o->point) {
-        px_api_point_in(&request->base, o->point);
+        px_api_point_in(base, o->point);
     }
-    return o->point || px_curve_generator(&request->base, request->domain, error);
+    return o->point || px_curve_generator(base, spec->domain, error);
 }
 
 static void describe(parexp_table *table) {
-    const px_fixed_base *fixed = table->fixed;
-    const px_table_recipe *recipe = &table->choice.recipe;
+    const px_executor *built = px_leader_of(px_fixed_base_table(table->fixed, 1));
+    const px_table_recipe *recipe = built->candidate.recipe;
     const px_table_plan *plan = &recipe->plan;
-    const double seconds = px_fixed_base_table(table->fixed, fixed->wish.batch)->build_seconds;
-    table->info =
-        (parexp_table_info){.kind = px_table_kind_name(plan),
-                            .split = px_table_split_name(plan),
-                            .kernel = px_table_kernel_name(recipe),
-                            .teeth = (int)plan->comb.teeth,
-                            .spacing = plan->comb.spacing,
-                            .exponent_bits = plan->bits,
-                            .slices = plan->slices,
-                            .copies = plan->copies,
-                            .bytes = px_fixed_base_bytes(fixed),
-                            .build_seconds = seconds,
-                            .predicted_seconds = px_table_call_seconds(plan, fixed->wish.batch),
-                            .repaid_after = px_table_repaid_after(&table->choice, seconds)};
+    table->label = built->candidate.label;
+    table->info = (parexp_table_info){
+        .kind = px_table_kind_name(plan),
+        .split = table->label.schedule,
+        .kernel = table->label.kernel,
+        .teeth = (int)plan->comb.teeth,
+        .spacing = plan->comb.spacing,
+        .exponent_bits = plan->bits,
+        .slices = plan->slices,
+        .copies = plan->copies,
+        .bytes = plan->bytes * (size_t)built->candidate.members,
+        .build_seconds = built->candidate.build_seconds,
+        .predicted_seconds = built->candidate.seconds,
+        .repaid_after = px_table_repaid_after(recipe, built->candidate.build_seconds)};
 }
 
 static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     const opening *o = argument;
     parexp_table *table = o->table;
     px_domain residues;
-    px_request given, reduced;
-    px_request_init(&given, NULL);
-    px_request_init(&reduced, NULL);
-    bool ok = read_base(&given, &residues, o, error) && o->workload->check(&given, error);
-    px_table_wish wish = {o->workload, .domain = given.domain};
-    ok = ok && read_options(&wish, o->options ? o->options : &(parexp_table_options){0}, error);
-    if (ok) {
-        o->workload->split(&reduced, &given);
-        table->fixed = px_fixed_base_create(&wish, &reduced.base);
-        ok = table->fixed ? px_fixed_base_build(table->fixed, &table->choice, solver, error)
-                          : px_no_memory(error);
-    }
-    if (ok) {
+    px_table_spec spec = {.workload = o->workload};
+    px_value base;
+    px_value_init(&base);
+    if (read_base(&base, &spec, &residues, o, error) &&
+        read_options(&spec, o->options ? o->options : &(parexp_table_options){0}, error) &&
+        (table->fixed = px_fixed_base_open(solver, &spec, &base, error)) != NULL) {
         describe(table);
     }
-    px_request_clear(&given);
-    px_request_clear(&reduced);
-    return ok;
+    px_value_clear(&base);
+    return table->fixed != NULL;
 }
 
 static parexp_table *open_on_ranks(parexp_context *context, opening o, px_error *error) {
@@ -162,7 +150,7 @@ static parexp_table *open_on_ranks(parexp_context *context, opening o, px_error 
         ok = px_solver_lead(context->solver, lead_opening, &o, error);
     }
     if (!ok) {
-        px_api_tables_free(table);
+        free(table);
         return NULL;
     }
     table->next = context->tables;
@@ -200,91 +188,50 @@ void parexp_table_describe(parexp_table_info *info, const parexp_table *table) {
 
 /* The caller's arguments, with its results as one of the two public types. */
 typedef struct {
+    px_api_work work;
     parexp_table *table;
-    const px_workload *workload;
     const mpz_ptr *powers;
     parexp_point *points;
     const mpz_srcptr *scalars;
-    size_t count;
 } call;
 
-/* The requests get the scalars' sizes. The base was checked when the table was opened, but for its
- * inverse, which the first negative exponent asks for. */
-static bool view_requests(px_request *requests, const call *c, px_error *error) {
+static bool view(const px_api_work *work, px_api_views *views, size_t index, px_error *error) {
+    const call *c = (const call *)work;
     const px_fixed_base *fixed = c->table->fixed;
-    bool has_inverse = c->workload == &px_kp;
-    for (size_t i = 0; i < c->count; i++) {
-        const mpz_srcptr k = c->scalars[i];
-        bool ok = px_api_given(k && (!c->powers || c->powers[i]), "result or the exponent", error);
-        if (ok) {
-            requests[i] = (px_request){&fixed->domain, fixed->base, {*k}};
-            ok = px_check_length(c->powers ? "exponent" : "scalar", k, PX_MAX_SCALAR_BITS, error) &&
-                 (mpz_sgn(k) >= 0 || has_inverse ||
-                  (has_inverse = px_check_power(&requests[i], error)));
-        }
-        if (!ok) {
-            if (c->count > 1) {
-                px_error_prefix(error, "request %zu", i);
-            }
-            return false;
-        }
-        mpz_roinit_n(requests[i].k, mpz_limbs_read(k), (mp_size_t)mpz_size(k));
+    if (!px_api_given(c->scalars && (c->powers || c->points), "batch", error) ||
+        !px_api_given(c->scalars[index] && (!c->powers || c->powers[index]),
+                      "result or the exponent", error)) {
+        return false;
     }
+    views->requests[index] = (px_request){&fixed->domain, fixed->base, {*c->scalars[index]}};
     return true;
 }
 
-static bool invert_negatives(px_solver *solver, px_value *results, const call *c, px_error *error) {
-    const px_domain *domain = &c->table->fixed->domain;
-    for (size_t i = 0; i < c->count; i++) {
-        if (mpz_sgn(c->scalars[i]) >= 0) {
-            continue;
-        }
-        if (c->points) {
-            px_point_negate(&results[i], domain, &results[i]);
-        } else if (mpz_cmp_ui(domain->modulus, 1) > 0) {
-            mpz_invert(results[i].x, results[i].x, domain->modulus);
-        }
-        if (px_cancel_poll(&c->table->context->world->cancel)) {
-            break;
-        }
-    }
-    return px_solver_goes_on(solver, error);
+static bool find_table(px_api_work *work, px_problem *problem, px_error *error) {
+    px_fixed_base *fixed = problem->handle = ((call *)work)->table->fixed;
+    problem->method = fixed->spec.method;
+    return fixed->spec.workload == work->workload ||
+           px_bad_input(error, "this table is for %s; call parexp_table_%s",
+                        work->workload == &px_kp ? "powers" : "a point",
+                        work->workload == &px_kp ? "powmod" : "scalar_mult");
 }
 
-static bool lead_call(px_solver *solver, void *argument, px_error *error) {
-    const call *c = argument;
-    px_fixed_base *fixed = c->table->fixed;
-    px_api_views *views = &c->table->context->views;
-    if (fixed->wish.workload != c->workload) {
-        return px_bad_input(error, "this table is for %s; call parexp_table_%s",
-                            c->workload == &px_kp ? "powers" : "a point",
-                            c->workload == &px_kp ? "powmod" : "scalar_mult");
+static void deliver(const px_api_work *work, size_t index, px_value *result) {
+    const call *c = (const call *)work;
+    if (c->powers) {
+        mpz_swap(c->powers[index], result->x);
+    } else {
+        px_api_point_out(&c->points[index], result);
     }
-    bool ok =
-        (c->count == 0 || px_api_given(c->scalars && (c->powers || c->points), "batch", error)) &&
-        px_api_views_reserve(views, c->count, error) && view_requests(views->requests, c, error);
-    const px_problem problem = {.workload = c->workload,
-                                .method = fixed->wish.method,
-                                .requests = views->requests,
-                                .results = views->results,
-                                .count = c->count,
-                                .table = fixed};
-    ok = ok && px_solve(solver, &problem, error) &&
-         invert_negatives(solver, views->results, c, error);
-    for (size_t i = 0; ok && i < c->count; i++) {
-        if (c->powers) {
-            mpz_swap(c->powers[i], views->results[i].x);
-        } else {
-            px_api_point_out(&c->points[i], &views->results[i]);
-        }
-    }
-    px_api_views_trim(views);
-    return ok;
 }
 
-static parexp_status make_call(call c, parexp_error *error) {
+static parexp_status make_call(call c, const px_workload *workload, size_t count,
+                               parexp_error *error) {
     if (c.table) {
-        return px_api_lead(c.table->context, lead_call, &c, error);
+        c.work = (px_api_work){
+            c.table->context, &px_fixed_base_power, workload, count, NULL, view, find_table,
+            deliver};
+        return px_api_solve(&c.work, error);
     }
     px_api_call entry;
     px_api_begin(&entry, NULL);
@@ -294,7 +241,7 @@ static parexp_status make_call(call c, parexp_error *error) {
 parexp_status parexp_table_powmod_batch(parexp_table *table, const mpz_ptr *results,
                                         const mpz_srcptr *exponents, size_t count,
                                         parexp_error *error) {
-    return make_call((call){table, &px_modexp, results, NULL, exponents, count}, error);
+    return make_call((call){.table = table, results, NULL, exponents}, &px_modexp, count, error);
 }
 
 parexp_status parexp_table_powmod(parexp_table *table, mpz_ptr result, mpz_srcptr exponent,
@@ -305,7 +252,7 @@ parexp_status parexp_table_powmod(parexp_table *table, mpz_ptr result, mpz_srcpt
 parexp_status parexp_table_scalar_mult_batch(parexp_table *table, parexp_point *results,
                                              const mpz_srcptr *scalars, size_t count,
                                              parexp_error *error) {
-    return make_call((call){table, &px_kp, NULL, results, scalars, count}, error);
+    return make_call((call){.table = table, NULL, results, scalars}, &px_kp, count, error);
 }
 
 parexp_status parexp_table_scalar_mult(parexp_table *table, parexp_point *result, mpz_srcptr scalar,
@@ -315,6 +262,6 @@ parexp_status parexp_table_scalar_mult(parexp_table *table, parexp_point *result
 
 void parexp_set_table_memory(parexp_context *context, size_t bytes) {
     if (context) {
-        px_solver_limit_tables(context->solver, bytes);
+        context->solver->table_memory = bytes;
     }
 }

@@ -1,5 +1,5 @@
 #include "api/api.h"
-#include "solve/forecast.h"
+#include "ops/power/forecast.h"
 
 typedef struct {
     parexp_context *context;

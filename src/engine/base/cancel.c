@@ -1,6 +1,7 @@
 #include "base/cancel.h"
 
 #include "base/clock.h"
+#include "base/floats.h"
 
 static const double POLL_SECONDS = 0.05;
 
@@ -11,7 +12,10 @@ bool px_cancel_poll(px_cancel *cancel) {
             const bool first = cancel->next_poll == 0;
             cancel->next_poll = now + POLL_SECONDS;
             if (!first) {
+                px_floats kernel; /* which may be in the middle of rounding upwards */
+                px_floats_enter(&kernel);
                 cancel->poll(cancel->context);
+                px_floats_leave(&kernel);
             }
         }
     }

@@ -4,7 +4,8 @@
 #include "base/clock.h"
 #include "bench/count.h"
 #include "bench/manifest.h"
-#include "run/trace.h"
+#include "ops/power/power.h"
+#include "ops/power/trace.h"
 
 enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
 /* A core takes some milliseconds to reach the speed that it will have in the samples. */
@@ -49,11 +50,11 @@ static bool save_round(const launch *l, const px_contest *contest, size_t round,
 }
 
 static void write_replan(FILE *out, const px_entry *entry, size_t round) {
-    const px_plan *plan = &entry->job->recipe.plan;
+    const px_plan *plan = &entry->job->recipe->plan;
     px_label_csv(out, &entry->label);
     fprintf(out, ",%zu", round);
     for (int rank = 0; rank < plan->ranks; rank++) {
-        fprintf(out, "%c%.3f", rank > 0 ? '_' : ',', entry->job->paces[rank].usual);
+        fprintf(out, "%c%.3f", rank > 0 ? '_' : ',', entry->job->executor.paces[rank].usual);
     }
     for (int i = 0; i < plan->part_count; i++) {
         fprintf(out, "%c%zu", i > 0 ? '_' : ',', plan->parts[i].end);
@@ -75,10 +76,9 @@ static bool save_replans(launch *l, const px_contest *contest, size_t round, px_
         if (!px_buffer_open(&text, error)) {
             return false;
         }
-        fputs(l->replanned_any ? ""
-                               : PX_LABEL_COLUMNS
-                  ",round,paces,part_ends,part_ranks" PX_LABEL_END_COLUMNS,
-              text.out);
+        if (!l->replanned_any) {
+            px_label_header(text.out, "round,paces,part_ends,part_ranks");
+        }
         l->replanned_any = true;
         write_replan(text.out, entry, round);
         if (!px_buffer_save(&text, px_folder_append, &l->folder, "replans.csv", error)) {
@@ -89,13 +89,13 @@ static bool save_replans(launch *l, const px_contest *contest, size_t round, px_
 }
 
 static bool runs_a_schedule(const px_entry *entry) {
-    return entry->job && !entry->is_chain && !entry->label.workload->product;
+    return px_entry_recipe(entry) && !entry->is_chain;
 }
 
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
-    if (l->solver->world->simulated || !px_can_count(contest->of->grid->workload) ||
-        contest->of->variant.distinct_moduli || contest->of->factors || contest->form) {
+    if (l->solver->world->simulated || contest->of->variant.operation != &px_power ||
+        contest->of->variant.distinct_moduli) {
         return true;
     }
     bool ok = px_buffer_open(&text, error);
@@ -104,11 +104,11 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     }
     for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
         const px_entry *entry = &contest->entries[i];
-        if (runs_a_schedule(entry) && !*entry->job->recipe.lanes) {
-            const px_recipe *recipe = &entry->job->recipe;
-            const double each = recipe->plan.seconds * px_recipe_processors(recipe);
+        if (runs_a_schedule(entry) && !*px_entry_recipe(entry)->lanes) {
+            const double each = px_entry_recipe(entry)->plan.seconds * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
-            ok = px_count_recipe(text.out, contest->of, recipe, rounds, error);
+            ok =
+                px_count_candidate(text.out, contest->of, px_entry_candidate(entry), rounds, error);
         }
     }
     l->counted_any = true;
@@ -129,18 +129,30 @@ static void write_span(void *context, int rank, const char *activity, double sta
     px_label_csv_end(writer->out, &writer->entry->label);
 }
 
+/* A call's leader is traced on a job of its own. */
+static bool trace(FILE *out, const px_contest *contest, px_entry *entry, px_error *error) {
+    px_entry stand_in;
+    px_entry *traced = entry->job ? entry : &stand_in;
+    bool ok = px_entry_open(&stand_in, contest->solver, contest->of, contest->batch, 1, error) &&
+              (entry->job ||
+               px_entry_start_job(&stand_in, contest->of, px_entry_candidate(entry), error));
+    px_entry_load(traced, contest->requests, contest->batch);
+    ok = ok && px_entry_warm(traced, error) &&
+         px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
+    px_entry_close(&stand_in);
+    return ok;
+}
+
 static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
     px_buffer text;
     bool ok = px_buffer_open(&text, error);
     if (ok && !l->traced_any) {
-        fputs(PX_LABEL_COLUMNS ",rank,activity,start,end,timing" PX_LABEL_END_COLUMNS, text.out);
+        px_label_header(text.out, "rank,activity,start,end,timing");
     }
     for (size_t i = 0; ok && i < contest->count; i++) {
         px_entry *entry = &contest->entries[i];
-        if (runs_a_schedule(entry) && !entry->job->recipe.changes_modulus) {
-            px_entry_warm(entry, contest->batch, 1);
-            ok = px_trace(entry->job, entry->job->recipe.count, write_span,
-                          &(span_writer){text.out, entry}, error);
+        if (runs_a_schedule(entry) && !px_entry_recipe(entry)->changes_modulus) {
+            ok = trace(text.out, contest, entry, error);
         }
     }
     l->traced_any = true;
@@ -252,22 +264,24 @@ static bool run_cases(launch *l, px_error *error) {
 }
 
 static bool start_records(launch *l, px_error *error) {
-    static const char header[] =
-        PX_LABEL_COLUMNS ",round,seconds,timing,latency,throughput,repeat" PX_LABEL_END_COLUMNS;
+    px_buffer header;
     const px_bench_observer *observer = &l->config->observer;
     const int size = l->solver->world->size;
     if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
-        !px_folder_append(&l->folder, "samples.csv", header, sizeof header - 1, error)) {
+        !px_buffer_open(&header, error)) {
+        return false;
+    }
+    px_label_header(header.out, "round,seconds,timing,latency,throughput,repeat");
+    if (!px_buffer_save(&header, px_folder_append, &l->folder, "samples.csv", error)) {
         return false;
     }
     if (observer->started) {
         observer->started(observer->context, l->folder.path);
     }
-    px_costs costs = {.message = NAN, .element_bytes = SMALL_MESSAGE};
     if (size > 1) {
-        px_measure_messages(&costs, &l->solver->meter);
+        l->manifest.message_seconds =
+            px_arrival_seconds(px_measure_link(&l->solver->meter), SMALL_MESSAGE);
     }
-    l->manifest.message_seconds = costs.message;
     return true;
 }
 
@@ -302,8 +316,6 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
 
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error) {
     px_stop_watch();
-    if (solver->world->rank != 0) {
-        px_peer_jobs_enable(solver->world);
-    }
+    px_registry_add(&solver->registry, &px_peer_job_type);
     return px_solver_lead(solver, lead, (void *)config, error);
 }

@@ -4,16 +4,14 @@
 
 #include "base/stats.h"
 #include "bench/libraries/peer.h"
-#include "plan/table.h"
-#include "solve/solve.h"
+#include "ops/operation.h"
 
-/* What the requests of a case are like. At most one of the first five members differs from single
- * requests with one modulus. */
+/* What the requests of a case are like. Only a workload's plain operation takes distinct moduli or
+ * a shared base, and not both. */
 typedef struct {
+    const px_operation *operation;
+    size_t size;          /* of its sample */
     bool distinct_moduli; /* each request has its own, of the length of the case's */
-    bool fixed_base;      /* all have one base, whose table is built beforehand */
-    size_t terms;         /* each is a product or sum of this many; at least 1 */
-    size_t primes;        /* the modulus is a product of this many known primes; or 0 */
     bool
         shared_base; /* with no prepared table: a curve's generator, or else a new one each round */
     size_t exponent; /* of every request; 0 for random ones, or PX_PRIVATE_EXPONENT */
@@ -33,8 +31,7 @@ typedef struct {
     size_t batch_count;
     const px_variant *variants;
     size_t variant_count;
-    px_table_choices table_choices;
-    size_t table_bytes;       /* the most that a fixed base's table may take on a rank */
+    const px_args *args;      /* for the operations' own flags */
     const px_method *methods; /* with `ranks` and `threads` at least 1 */
     size_t method_count;
     size_t exponent_bits; /* 0 for the modulus's or the order's length */
@@ -51,7 +48,7 @@ struct px_bench_row {
     bool chosen;            /* `auto` chose this on every axis */
     int processors;         /* ranks times threads really used */
     const char *timing;
-    char note[200]; /* a sentence about it, or empty */
+    char note[300]; /* a sentence about it, or empty */
     px_estimate seconds;
     px_estimate over_serial;     /* speedup over the papers' baseline */
     const px_bench_row *library; /* the fastest on at most as many ranks and threads, or NULL */

@@ -4,7 +4,8 @@
 
 #include "arith/curve/curve.h"
 #include "base/rng.h"
-#include "choose/check.h"
+#include "ops/power/choose.h"
+#include "ops/power/power.h"
 
 static bool check_density(const px_grid *grid, px_error *error) {
     if (grid->density == 0) {
@@ -34,7 +35,7 @@ static bool check_cuts(const px_grid *grid, px_error *error) {
     for (size_t i = 0; ok && method->cut_count > 0 && i < grid->case_count; i++) {
         px_case c;
         px_case_init(&c, grid, i);
-        ok = px_cuts_check(method, c.exponent_bits, error);
+        ok = px_cuts_check(method, c.sample.bits, error);
         px_case_clear(&c);
     }
     return ok;
@@ -49,36 +50,31 @@ static bool check_exponent(const px_grid *grid, const px_variant *variant, px_er
             error,
             "--exponent fixes the length and the digits; leave out --exponent-bits and --density");
     }
-    return variant->exponent != PX_PRIVATE_EXPONENT || variant->primes == 2 ||
+    return variant->exponent != PX_PRIVATE_EXPONENT ||
+           (variant->operation->tasks_per_request && variant->size == 2) ||
            px_bad_input(error, "--exponent private is an RSA key's; add --primes 2");
 }
 
 static bool check_variant(const px_grid *grid, const px_variant *variant, px_error *error) {
-    const px_workload *spec = grid->workload;
-    const bool many_terms = variant->terms > 1;
-    const bool known_primes = variant->primes > 0;
-    if (variant->distinct_moduli + variant->fixed_base + many_terms + known_primes +
-            variant->shared_base >
-        1) {
+    const px_workload *workload = grid->workload;
+    const px_operation *operation = variant->operation;
+    if (variant->distinct_moduli + variant->shared_base + (operation->bench_options != NULL) > 1) {
         return px_bad_input(
-            error, "--fixed-base, --terms, --primes, --bases shared and --moduli distinct are "
-                   "different kinds of work; give one of them in a run");
+            error, "--%s and --%s are different kinds of work; give one of them in a run",
+            operation->bench_options ? operation->bench_options->name : "bases shared",
+            variant->distinct_moduli ? "moduli distinct" : "bases shared");
     }
-    if (variant->distinct_moduli && (spec->on_curves || spec->product)) {
+    if (variant->distinct_moduli && (workload->on_curves || workload->no_exponent)) {
         return px_bad_input(error, "--moduli distinct is for modexp");
     }
-    if ((variant->fixed_base || many_terms) && (!spec->plain || spec->product)) {
-        return px_bad_input(error, "--%s is for modexp and kp",
-                            many_terms ? "terms" : "fixed-base");
-    }
-    if (variant->shared_base && (!spec->plain || spec->product)) {
+    if (variant->shared_base && px_plain_operation(workload) != &px_power) {
         return px_bad_input(error, "--bases shared is for modexp and kp");
     }
-    bool ok =
-        check_exponent(grid, variant, error) && (!known_primes || grid->workload == &px_modexp ||
-                                                 px_bad_input(error, "--primes is for modexp"));
-    for (size_t i = 0; ok && known_primes && i < grid->case_count; i++) {
-        ok = px_factors_check(grid->bits[i], variant->primes, error);
+    bool ok = check_exponent(grid, variant, error);
+    for (size_t i = 0; ok && operation->check_sample && i < grid->case_count; i++) {
+        ok = operation->check_sample(workload->on_curves ? px_domain_bits(&grid->curves[i])
+                                                         : grid->bits[i],
+                                     variant->size, grid->args, error);
     }
     return ok;
 }
@@ -151,25 +147,26 @@ static void write_curve_id(char id[PX_CURVE_ID_SIZE], const px_domain *curve) {
 
 void px_case_init(px_case *c, const px_grid *grid, size_t index) {
     *c = (px_case){.grid = grid};
-    c->variant = (px_variant){.terms = 1};
+    c->sample = (px_sample){grid->workload, .args = grid->args, .terms = 1};
+    c->variant.operation = px_plain_operation(grid->workload);
     mpz_init(c->exponent);
-    px_value_init(&c->fixed_base);
-    px_domain_init(&c->domain);
+    px_value_init(&c->sample.base);
+    px_domain_init(&c->sample.domain);
     if (grid->workload->on_curves) {
-        px_domain_set(&c->domain, &grid->curves[index]);
-        px_name_copy(c->name, *c->domain.name ? c->domain.name : "custom");
-        if (!named_for_its_parameters(&c->domain, grid->seed)) {
-            write_curve_id(c->curve_id, &c->domain);
+        px_domain_set(&c->sample.domain, &grid->curves[index]);
+        px_name_copy(c->name, *c->sample.domain.name ? c->sample.domain.name : "custom");
+        if (!named_for_its_parameters(&c->sample.domain, grid->seed)) {
+            write_curve_id(c->curve_id, &c->sample.domain);
         }
     } else {
         px_rng rng = px_rng_make(grid->seed, grid->bits[index]);
-        px_rng_exact_bits(c->domain.modulus, &rng, grid->bits[index]);
-        mpz_setbit(c->domain.modulus, 0);
+        px_rng_exact_bits(c->sample.domain.modulus, &rng, grid->bits[index]);
+        mpz_setbit(c->sample.domain.modulus, 0);
         snprintf(c->name, sizeof c->name, "%zu", grid->bits[index]);
     }
-    c->exponent_bits = grid->exponent_bits ? grid->exponent_bits : px_scalar_bits(&c->domain);
-    if (grid->workload->product) {
-        c->exponent_bits = 0;
+    c->sample.bits = grid->exponent_bits ? grid->exponent_bits : px_scalar_bits(&c->sample.domain);
+    if (grid->workload->no_exponent) {
+        c->sample.bits = 0;
     }
 }
 
@@ -177,8 +174,8 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index) {
 static bool find_private_exponent(px_case *c) {
     mpz_t units;
     mpz_init(units);
-    mpz_sub(units, c->factors->modulus, c->factors->primes[0]);
-    mpz_sub(units, units, c->factors->primes[1]);
+    mpz_sub(units, c->sample.domain.modulus, c->sample.factors[0]);
+    mpz_sub(units, units, c->sample.factors[1]);
     mpz_add_ui(units, units, 1);
     mpz_set_ui(c->exponent, 65537);
     const bool found = mpz_invert(c->exponent, c->exponent, units);
@@ -186,69 +183,64 @@ static bool find_private_exponent(px_case *c) {
     return found;
 }
 
-bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
-    px_domain *domain = &c->domain;
-    px_rng rng = px_rng_make(c->grid->seed, ~(uint64_t)px_domain_bits(domain));
-    c->variant = *variant;
-    if (variant->fixed_base && domain->kind == PX_RESIDUES) {
-        px_rng_below(c->fixed_base.x, &rng, domain->modulus);
-    } else if (px_case_has_one_base(c) && domain->has_generator) {
-        mpz_set(c->fixed_base.x, domain->gx);
-        mpz_set(c->fixed_base.y, domain->gy);
-    } else if (variant->fixed_base) {
-        px_point_random(&c->fixed_base, domain, &rng);
+static void release_sample(px_case *c) {
+    if (c->sample.handle) {
+        c->variant.operation->release(c->sample.handle);
     }
+    c->sample.handle = NULL;
+}
+
+bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
+    px_sample *sample = &c->sample;
+    c->variant = *variant;
+    sample->size = variant->size;
+    sample->one_base = variant->shared_base && sample->domain.has_generator;
+    mpz_set(sample->base.x, sample->domain.gx);
+    mpz_set(sample->base.y, sample->domain.gy);
     const bool private = variant->exponent == PX_PRIVATE_EXPONENT;
     if (variant->exponent && !private) {
         mpz_set_ui(c->exponent, variant->exponent);
-        c->exponent_bits = px_bit_length(c->exponent);
+        sample->bits = px_bit_length(c->exponent);
     }
-    for (bool wanted = variant->primes > 0; wanted; rng = px_rng_make(rng.state, 0)) {
-        px_factors_free(c->factors);
-        c->factors = px_factors_draw(px_domain_bits(domain), variant->primes, rng, error);
-        wanted = c->factors && private && !find_private_exponent(c);
+    px_rng rng = px_rng_make(c->grid->seed, ~(uint64_t)px_domain_bits(&sample->domain));
+    for (; variant->operation->open_sample; rng = px_rng_make(rng.state, 0)) {
+        const bool ok = variant->operation->open_sample(sample, rng, error);
+        if (!ok || !private || find_private_exponent(c)) {
+            return ok;
+        }
+        release_sample(c);
     }
-    if (c->factors) {
-        mpz_set(domain->modulus, c->factors->modulus);
-    }
-    return variant->primes == 0 || c->factors;
+    return true;
 }
 
 void px_case_clear(px_case *c) {
-    px_factors_free(c->factors);
+    release_sample(c);
     mpz_clear(c->exponent);
-    px_value_clear(&c->fixed_base);
-    px_domain_clear(&c->domain);
+    px_value_clear(&c->sample.base);
+    px_domain_clear(&c->sample.domain);
 }
 
 bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error) {
     const size_t most_limbs = (size_t)1 << 24; /* 128 MB of requests in each contender */
-    const px_domain *domain = &c->domain;
+    const px_domain *domain = &c->sample.domain;
     *work = (px_work){.workload = c->grid->workload,
                       .domain = domain,
-                      .bits = PX_MAX(c->exponent_bits, 1),
-                      .count = batch * c->grid->workload->task_count,
+                      .bits = PX_MAX(c->sample.bits, 1),
+                      .count = batch,
                       .moduli = c->variant.distinct_moduli ? batch : 0,
                       .density = c->grid->density};
-    if (c->factors) {
-        work->domain = px_crt_largest(c->factors->crt);
-        work->bits = PX_MIN(work->bits, px_domain_bits(work->domain));
-        work->count = batch * c->variant.primes;
-        work->moduli = c->variant.primes;
-        work->moduli_recur = true;
-    }
-    if (mpz_sgn(domain->order) && c->exponent_bits > px_bit_length(domain->order)) {
+    if (mpz_sgn(domain->order) && c->sample.bits > px_bit_length(domain->order)) {
         return px_bad_input(error, "--exponent-bits %zu is longer than this curve's order, of %zu",
-                            c->exponent_bits, px_bit_length(domain->order));
+                            c->sample.bits, px_bit_length(domain->order));
     }
-    if (c->variant.terms > 1) {
-        return batch * c->variant.terms <= PX_MAX_TIMED_TERMS ||
+    if (c->sample.terms > 1) {
+        return batch * c->sample.terms <= PX_MAX_TIMED_TERMS ||
                px_bad_input(
                    error, "a --batch of %zu with %zu terms each is more than the limit of %d terms",
-                   batch, c->variant.terms, PX_MAX_TIMED_TERMS);
+                   batch, c->sample.terms, PX_MAX_TIMED_TERMS);
     }
     return batch == 1 ||
-           batch * (2 * px_flat_limbs(domain) + px_limbs_for(c->exponent_bits)) <= most_limbs ||
+           batch * (2 * px_flat_limbs(domain) + px_limbs_for(c->sample.bits)) <= most_limbs ||
            px_bad_input(error,
                         "a --batch of %zu at this size needs more than 128 MB; use a "
                         "smaller one",
@@ -276,7 +268,7 @@ static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool 
 }
 
 px_rng px_case_stream(const px_case *c, uint64_t round, size_t index) {
-    px_rng rng = px_rng_make(c->grid->seed ^ mpz_getlimbn(c->domain.modulus, 0), round);
+    px_rng rng = px_rng_make(c->grid->seed ^ mpz_getlimbn(c->sample.domain.modulus, 0), round);
     return px_rng_make(px_rng_next(&rng), index);
 }
 
@@ -285,26 +277,26 @@ void px_case_draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {
     if (c->variant.exponent) {
         mpz_set(k, c->exponent);
     } else if (grid->density > 0) {
-        draw_sparse(k, rng, c->exponent_bits, grid->density,
+        draw_sparse(k, rng, c->sample.bits, grid->density,
                     strcmp(grid->methods[0].recoding, "naf") == 0);
-    } else if (c->exponent_bits == px_bit_length(c->domain.order)) {
-        px_rng_below(k, rng, c->domain.order);
+    } else if (c->sample.bits == px_bit_length(c->sample.domain.order)) {
+        px_rng_below(k, rng, c->sample.domain.order);
     } else {
-        px_rng_exact_bits(k, rng, c->exponent_bits);
+        px_rng_exact_bits(k, rng, c->sample.bits);
     }
 }
 
 static void draw_any(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
     const px_grid *grid = c->grid;
     request->domain = domain;
-    if (px_case_has_one_base(c)) {
-        px_value_set(&request->base, &c->fixed_base);
+    if (c->sample.one_base) {
+        px_value_set(&request->base, &c->sample.base);
     } else if (grid->workload->on_curves) {
         px_point_random(&request->base, domain, &rng);
     } else {
         px_rng_below(request->base.x, &rng, domain->modulus);
     }
-    if (grid->workload->product) {
+    if (grid->workload->no_exponent) {
         px_rng_below(request->k, &rng, domain->modulus);
     } else {
         px_case_draw_scalar(request->k, c, &rng);
@@ -317,19 +309,19 @@ static void draw(px_request *request, const px_case *c, const px_domain *domain,
     const px_workload *spec = c->grid->workload;
     px_error error;
     draw_any(request, c, domain, rng);
-    for (uint64_t i = 0; !spec->plain && i < MOST_TRIES && !spec->check(request, &error); i++) {
+    for (uint64_t i = 0; !spec->reduce && i < MOST_TRIES && !spec->check(request, &error); i++) {
         draw_any(request, c, domain, px_rng_make(rng.state, i));
     }
 }
 
 void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index) {
-    draw(request, c, &c->domain, px_case_stream(c, round, index));
+    draw(request, c, &c->sample.domain, px_case_stream(c, round, index));
 }
 
 void px_case_draw_distinct(px_request *request, px_domain *domain, const px_case *c, uint64_t round,
                            size_t index) {
     px_rng rng = px_case_stream(c, round, index);
-    px_rng_exact_bits(domain->modulus, &rng, px_domain_bits(&c->domain));
+    px_rng_exact_bits(domain->modulus, &rng, px_domain_bits(&c->sample.domain));
     mpz_setbit(domain->modulus, 0);
     draw(request, c, domain, rng);
 }

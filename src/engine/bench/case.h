@@ -3,8 +3,6 @@
 #define PX_CASE_H
 
 #include "bench/bench.h"
-#include "bench/factors.h"
-#include "choose/recipe.h"
 
 enum { PX_CURVE_ID_SIZE = 11 };
 
@@ -12,12 +10,9 @@ typedef struct {
     const px_grid *grid;
     char name[PX_NAME_SIZE];
     char curve_id[PX_CURVE_ID_SIZE]; /* a digest of a user's own curve; otherwise empty */
-    px_domain domain;
-    size_t exponent_bits; /* 0 for modmul */
+    px_sample sample;                /* its bits are 0 for modmul */
     px_variant variant;
-    px_value fixed_base; /* a curve's generator if it has one; otherwise seeded */
-    mpz_t exponent;      /* of every request; 0 for random ones */
-    px_factors *factors; /* NULL unless the variant has primes */
+    mpz_t exponent; /* of every request; 0 for random ones */
 } px_case;
 
 /* Refuses a grid that makes no sense, whatever the machine. */
@@ -32,16 +27,7 @@ void px_case_init(px_case *c, const px_grid *grid, size_t index);
 bool px_case_vary(px_case *c, const px_variant *variant, px_error *error);
 void px_case_clear(px_case *c);
 
-static inline px_crt *px_case_crt(const px_case *c) {
-    return c->factors ? c->factors->crt : NULL;
-}
-
-/* Whether every request of every round has the case's `fixed_base`. */
-static inline bool px_case_has_one_base(const px_case *c) {
-    return c->variant.fixed_base || (c->variant.shared_base && c->domain.has_generator);
-}
-
-/* False if this batch of the case cannot be run. */
+/* The work of a named schedule. False if this batch of the case cannot be run at all. */
 bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error);
 
 /* The inputs depend only on the seed, the case, the round and the index in the batch. */

@@ -1,13 +1,13 @@
-/* Who takes part. */
+/* Builds the list of timed entries. */
 #include "bench/contest.h"
 
-#include "bench/finalists.h"
+#include "ops/power/power.h"
 
 /* Operations near the clock's resolution are chained. The length depends only on the size, so
  * that every launch times the same thing. */
 static size_t chain_repeat(const px_case *c, size_t batch) {
-    const size_t bits = px_domain_bits(&c->domain);
-    if (c->grid->workload->product) {
+    const size_t bits = px_domain_bits(&c->sample.domain);
+    if (c->grid->workload->no_exponent) {
         if (bits > 16384) {
             return 32;
         }
@@ -15,13 +15,12 @@ static size_t chain_repeat(const px_case *c, size_t batch) {
     }
     /* A chain would set each of distinct moduli up only once, and other kinds of request have none.
      */
-    if (c->variant.distinct_moduli || c->variant.shared_base || c->factors ||
-        px_form_of(&c->variant) || !c->grid->workload->plain) {
+    if (c->variant.distinct_moduli || c->variant.shared_base || c->variant.operation != &px_power) {
         return 1;
     }
     const size_t limbs = px_limbs_for(bits);
     const size_t products = c->grid->workload->on_curves ? 8 : 1;
-    const size_t rough_nanoseconds = batch * c->exponent_bits * products * (limbs * limbs + 10);
+    const size_t rough_nanoseconds = batch * c->sample.bits * products * (limbs * limbs + 10);
     return px_ceil_div(5000, rough_nanoseconds);
 }
 
@@ -33,10 +32,32 @@ static const char *timing_of(const px_world *world, const px_method *method) {
                                                                         : "measured";
 }
 
-static px_entry *add(px_contest *contest, const px_label *label) {
-    px_entry *entry = &contest->entries[contest->count++];
-    *entry =
-        (px_entry){.label = *label, .timing = timing_of(contest->solver->world, &label->method)};
+/* The place for one more entry, which counts only once it is kept. */
+static bool open_entry(px_entry **entry, px_contest *contest, px_error *error) {
+    *entry = &contest->entries[contest->count];
+    return px_entry_open(*entry, contest->solver, contest->of, contest->batch, contest->repeat,
+                         error);
+}
+
+/* The first entry with this label, or else the place for one more. */
+static px_entry *find(const px_contest *contest, const px_label *label) {
+    px_entry *entry = contest->entries;
+    while (entry < contest->entries + contest->count && !px_label_equal(&entry->label, label)) {
+        entry++;
+    }
+    return entry;
+}
+
+/* Keeps the entry that was opened last if all is `ok`, and otherwise closes it. */
+static px_entry *keep(px_contest *contest, bool ok, const px_label *label) {
+    px_entry *entry = &contest->entries[contest->count];
+    if (!ok) {
+        px_entry_close(entry);
+        return NULL;
+    }
+    entry->label = *label;
+    entry->timing = timing_of(contest->solver->world, &label->method);
+    contest->count++;
     return entry;
 }
 
@@ -48,72 +69,98 @@ static px_label chain_label(px_label label) {
     return label;
 }
 
-/* Finds or makes the entry of a recipe, and sets its index. */
-static bool enter_recipe(px_contest *contest, const px_recipe *recipe, bool is_chain, size_t *index,
-                         px_error *error) {
-    px_label label = px_label_of(contest->of, recipe);
-    label = is_chain ? chain_label(label) : label;
-    for (*index = 0; *index < contest->count; ++*index) {
-        if (px_label_equal(&contest->entries[*index].label, &label)) {
-            return true;
+/* The entry of an earlier method that resolved to the same serves for this one too. */
+static px_entry *enter_job(px_contest *contest, const px_method *method, const px_work *work,
+                           bool is_chain, px_error *error) {
+    px_finalists finalists = {0};
+    px_entry *entry = NULL;
+    if (px_power_executor.choose(&finalists, contest->solver, method, work, error)) {
+        px_label label = px_label_of(contest->of, contest->batch, finalists.list);
+        label = is_chain ? chain_label(label) : label;
+        entry = find(contest, &label);
+        if (entry == contest->entries + contest->count) {
+            const bool ok = open_entry(&entry, contest, error) &&
+                            px_entry_start_job(entry, contest->of, finalists.list, error);
+            entry->is_chain = is_chain;
+            entry = keep(contest, ok, &label);
+        } else if (entry->call) {
+            entry->call->race_ended = true;
         }
     }
-    px_entry *entry = add(contest, &label);
-    entry->is_chain = is_chain;
-    if (!px_entry_start(entry, contest->solver, contest->of, recipe, error)) {
-        px_entry_close(&contest->entries[--contest->count]);
-        return false;
-    }
-    return true;
+    px_finalists_free(&finalists);
+    return entry;
 }
 
-static bool enter(px_contest *contest, const px_method *method, const px_work *work, bool is_chain,
-                  size_t *index, px_error *error) {
-    px_finalists finalists;
-    int winner = 0;
-    const bool ok = px_solver_choose(&finalists, contest->solver, method, work, error) &&
-                    px_race_finalists(&winner, contest, &finalists, error) &&
-                    enter_recipe(contest, &finalists.recipes[winner], is_chain, index, error);
-    px_finalists_free(&finalists);
-    return ok;
+/* A call takes the place of a job with its label, so that `auto` is always timed as users call it.
+ */
+static px_entry *enter_call(px_contest *contest, const px_method *method, px_error *error) {
+    px_entry *entry = NULL;
+    if (!open_entry(&entry, contest, error) ||
+        !px_entry_start_call(entry, contest->of, method, error) ||
+        !px_contest_settle(contest, entry, error)) {
+        return keep(contest, false, NULL);
+    }
+    px_label label = px_label_of(contest->of, contest->batch, px_entry_candidate(entry));
+    label.method.cuts = method->cuts;
+    px_entry *same = find(contest, &label);
+    if (same == entry) {
+        entry->call->race_ended = contest->solver->world->simulated; /* its cores do not drift */
+        return keep(contest, true, &label);
+    }
+    if (same->job) {
+        const px_entry job = *same;
+        *same = *entry;
+        *entry = job;
+        same->label = job.label;
+        same->timing = job.timing;
+    }
+    same->call->race_ended = true;
+    keep(contest, false, NULL);
+    return same;
+}
+
+static px_entry *enter(px_contest *contest, const px_method *method, const px_work *work,
+                       px_error *error) {
+    return contest->of->variant.operation == &px_power && *method->schedule
+               ? enter_job(contest, method, work, false, error)
+               : enter_call(contest, method, error);
 }
 
 /* The same kernel and recoding on one core, and the bare chain on the same kernel. A threaded
- * kernel has no one-core form, and a product has no recoding, so for them `auto` picks the serial
+ * kernel has no one-core form, and modmul has no recoding, so for them `auto` picks the serial
  * kernel. Vector lanes have no bare chain. */
-static bool enter_baselines(px_contest *contest, size_t index, int window, const px_work *work,
-                            px_error *error) {
-    const px_workload *spec = work->workload;
-    const px_recipe *recipe = &contest->entries[index].job->recipe;
-    if (*recipe->lanes) {
+static bool enter_baselines(px_contest *contest, const px_candidate *candidate, int window,
+                            const px_work *work, px_error *error) {
+    const px_workload *workload = work->workload;
+    const px_kernel *kernel = px_kernel_find(candidate->label.kernel);
+    if (!kernel) {
         px_method lanes = {.schedule = "serial", .ranks = 1, .threads = 1};
-        px_name_copy(lanes.kernel, recipe->lanes);
-        return enter(contest, &lanes, work, false, &index, error);
+        px_name_copy(lanes.kernel, candidate->label.kernel);
+        return enter(contest, &lanes, work, error);
     }
-    const bool threaded = px_kernel_find(recipe->method.kernel)->takes_threads != NULL;
-    px_method chain = recipe->method;
+    px_method chain = candidate->label;
     px_name_copy(chain.schedule, "serial");
-    px_name_copy(chain.recoding, spec->product ? "" : chain.recoding);
-    px_name_copy(chain.coords, spec->on_curves ? chain.coords : "");
+    px_name_copy(chain.recoding, workload->no_exponent ? "" : chain.recoding);
+    px_name_copy(chain.coords, workload->on_curves ? chain.coords : "");
     chain.window = window;
     chain.cut_count = 0;
     chain.ranks = 1;
-    chain.threads = threaded ? recipe->team : 1;
+    chain.threads = kernel->takes_threads ? candidate->team : 1;
     px_method serial = chain;
     serial.threads = 1;
-    if (threaded || spec->product) {
+    if (kernel->takes_threads || workload->no_exponent) {
         px_name_copy(serial.kernel, "");
         serial.arity = 0;
     }
-    const bool has_chain = spec->plain && !spec->product && work->moduli == 0;
-    return enter(contest, &serial, work, false, &index, error) &&
-           (!has_chain || enter(contest, &chain, work, true, &index, error));
+    const bool has_chain = contest->of->variant.operation == &px_power && work->moduli == 0;
+    return enter(contest, &serial, work, error) &&
+           (!has_chain || enter_job(contest, &chain, work, true, error));
 }
 
 /* Ranks and threads that the method could never use would only repeat its one-core row. */
 static void drop_unusable_processors(px_method *method, const px_workload *workload) {
     const px_kernel *kernel = px_kernel_find(method->kernel);
-    if (!workload->product && strcmp(method->schedule, "serial") != 0) {
+    if (!workload->no_exponent && strcmp(method->schedule, "serial") != 0) {
         return;
     }
     method->ranks = 1;
@@ -122,63 +169,46 @@ static void drop_unusable_processors(px_method *method, const px_workload *workl
     }
 }
 
-/* Makes the entry of a method in the case's form, unless an earlier one resolved to the same. */
-static bool enter_form(px_contest *contest, const px_method *method, size_t *index,
-                       px_error *error) {
-    px_label asked = px_label_make(contest->of, contest->batch, "parexp");
-    asked.method.ranks = method->ranks;
-    asked.method.threads = method->threads;
-    px_entry *entry = add(contest, &asked);
-    const bool ok = px_entry_start_form(entry, contest->solver, contest->of, method, error);
-    for (*index = 0; !px_label_equal(&contest->entries[*index].label, &entry->label);) {
-        ++*index;
-    }
-    if (!ok || &contest->entries[*index] != entry) {
-        px_entry_close(&contest->entries[--contest->count]);
-    }
-    return ok;
-}
-
 static bool enter_method(px_contest *contest, px_method method, const px_work *work,
                          px_error *error) {
     drop_unusable_processors(&method, work->workload);
-    size_t index = 0;
-    if (!(contest->form ? enter_form(contest, &method, &index, error)
-                        : enter(contest, &method, work, false, &index, error))) {
+    px_entry *entry = enter(contest, &method, work, error);
+    if (!entry) {
         return false;
     }
-    contest->entries[index].chosen |= !*method.schedule && !*method.recoding && !*method.kernel &&
-                                      !*method.coords && !method.window && !method.generic;
-    if (!contest->form) {
-        return enter_baselines(contest, index, method.window, work, error);
+    entry->chosen |=
+        !*method.schedule && !*method.kernel && px_method_leaves_arithmetic_open(&method);
+    if (px_entry_has_plain_method(entry)) {
+        const px_candidate candidate = *px_entry_candidate(entry);
+        return enter_baselines(contest, &candidate, method.window, work, error);
     }
+    const px_method *first = &contest->entries->label.method;
     const bool has_baseline =
-        method.ranks * method.threads == 1 ||
-        (contest->entries->label.method.ranks == 1 && contest->entries->label.method.threads == 1);
+        method.ranks * method.threads == 1 || first->ranks * first->threads == 1;
     method.ranks = method.threads = 1;
-    return has_baseline || enter_form(contest, &method, &index, error);
+    return has_baseline || enter_call(contest, &method, error);
 }
 
 px_peer_work px_contest_work(const px_contest *contest) {
     const px_case *c = contest->of;
     return (px_peer_work){.workload = c->grid->workload,
-                          .domain = &c->domain,
+                          .domain = &c->sample.domain,
                           .batch = contest->batch,
                           .repeat = contest->repeat,
                           .exponent_bits =
-                              c->exponent_bits ? c->exponent_bits : px_domain_bits(&c->domain),
+                              c->sample.bits ? c->sample.bits : px_domain_bits(&c->sample.domain),
                           .distinct_moduli = c->variant.distinct_moduli,
-                          .fixed_base = px_case_has_one_base(c) ? &c->fixed_base : NULL,
-                          .terms = c->variant.terms,
-                          .factors = c->factors ? c->factors->list : NULL,
-                          .factor_count = c->variant.primes,
+                          .fixed_base = c->sample.one_base ? &c->sample.base : NULL,
+                          .terms = c->sample.terms,
+                          .factors = c->sample.factors,
+                          .factor_count = c->sample.factors ? c->sample.size : 0,
                           .exponent = c->variant.exponent ? c->exponent : NULL,
-                          .prepared = c->variant.fixed_base};
+                          .prepared = c->variant.operation->prepare != NULL};
 }
 
 static bool gets_parts(const px_contest *contest, const px_peer *peer) {
     const px_peer_work work = px_contest_work(contest);
-    return contest->of->factors && !px_peer_takes_factors(peer, &work);
+    return contest->of->sample.factors && !px_peer_takes_factors(peer, &work);
 }
 
 /* A peer's label on the ranks and threads of its index-th offer, of which the first is one core.
@@ -188,7 +218,7 @@ static bool gets_parts(const px_contest *contest, const px_peer *peer) {
 static px_label peer_label(const px_contest *contest, const px_peer *peer, size_t index) {
     px_label label = px_label_make(contest->of, contest->batch, peer->name);
     const int batch =
-        (int)(contest->batch * (gets_parts(contest, peer) ? contest->of->variant.primes : 1));
+        (int)(contest->batch * (gets_parts(contest, peer) ? contest->of->sample.size : 1));
     if (index > 0 && peer->calls.collective) {
         const px_method *asked = &contest->of->grid->methods[index - 1];
         label.method.ranks = asked->ranks <= contest->solver->world->size ? asked->ranks : 1;
@@ -206,24 +236,22 @@ static px_label peer_label(const px_contest *contest, const px_peer *peer, size_
 static bool enter_peer_as(px_contest *contest, const px_peer *peer, const px_label *label,
                           px_error *error) {
     px_peer_work work = px_contest_work(contest);
-    px_crt *crt = gets_parts(contest, peer) ? px_case_crt(contest->of) : NULL;
-    if (crt) {
-        const px_domain *largest = px_crt_largest(crt);
+    px_entry *entry = NULL;
+    bool ok = open_entry(&entry, contest, error);
+    entry->gets_parts = gets_parts(contest, peer);
+    if (entry->gets_parts) {
+        const px_domain *part = contest->of->sample.part;
         work = (px_peer_work){&px_modexp,
-                              largest,
-                              work.batch * px_crt_parts(crt),
+                              part,
+                              work.batch * work.factor_count,
                               1,
-                              PX_MIN(work.exponent_bits, px_domain_bits(largest)),
+                              PX_MIN(work.exponent_bits, px_domain_bits(part)),
                               .distinct_moduli = true};
     }
-    px_peer_job *job = px_peer_job_create(contest->solver->world, peer, &work, label->method.ranks,
-                                          label->method.threads, error);
-    if (job) {
-        px_entry *entry = add(contest, label);
-        entry->peer_job = job;
-        entry->tasks.crt = crt;
-    }
-    return job != NULL;
+    ok = ok &&
+         (entry->peer_job = px_peer_job_create(&contest->solver->registry, peer, &work,
+                                               label->method.ranks, label->method.threads, error));
+    return keep(contest, ok, label) != NULL;
 }
 
 /* Enters a peer once for each distinct offer. The first `own_count` entries are parexp's.
@@ -256,25 +284,25 @@ static bool enter_peer(px_contest *contest, const px_peer *peer, size_t own_coun
 }
 
 static size_t request_count(const px_contest *contest) {
-    return (contest->batch + 1) * contest->of->variant.terms;
+    return 2 * contest->batch * contest->of->sample.terms;
 }
 
 static bool allocate(px_contest *contest) {
     const size_t batch = contest->batch;
     const size_t methods = contest->of->grid->method_count;
-    size_t most = 3 * methods;
+    size_t most = 3 * methods + 1;
     for (size_t i = 0; px_peer_at(i); i++) {
         most += 2 * methods + 1;
     }
     contest->entries = px_alloc(most, sizeof(px_entry));
     contest->order = px_alloc(most, sizeof(size_t));
     contest->requests = px_alloc(request_count(contest), sizeof(px_request));
-    contest->moduli = px_alloc(batch + 1, sizeof(px_domain));
+    contest->moduli = px_alloc(2 * batch, sizeof(px_domain));
     contest->values = px_alloc(3 * batch, sizeof(px_value));
     for (size_t i = 0; contest->requests && i < request_count(contest); i++) {
         px_request_init(&contest->requests[i], NULL);
     }
-    for (size_t i = 0; contest->moduli && i <= batch; i++) {
+    for (size_t i = 0; contest->moduli && i < 2 * batch; i++) {
         px_domain_init(&contest->moduli[i]);
     }
     for (size_t i = 0; contest->values && i < 3 * batch; i++) {
@@ -288,16 +316,11 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
                      px_skip_reader *skipped, void *context, px_error *error) {
     *contest = (px_contest){.solver = solver, .of = c, .batch = batch};
     contest->repeat = chain_repeat(c, batch);
-    contest->form = px_form_of(&c->variant);
     px_work work;
     px_error impossible = {0};
     if (px_case_work(&work, c, batch, &impossible)) {
         if (!allocate(contest)) {
             return px_no_memory(error);
-        }
-        if (contest->form && contest->form->open_inputs &&
-            !(contest->inputs = contest->form->open_inputs(c, batch, error))) {
-            return false;
         }
         px_contest_draw(contest, UINT64_MAX);
     }
@@ -322,7 +345,7 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
              enter_peer(contest, peer, own_count, skipped, context, error);
     }
     if (own_count > 0) {
-        px_oracle_open(&contest->oracle, c->grid->workload, &c->domain, contest->repeat);
+        px_oracle_open(&contest->oracle, c->grid->workload, &c->sample.domain, contest->repeat);
     }
     return ok;
 }
@@ -332,13 +355,10 @@ void px_contest_close(px_contest *contest) {
         px_entry_close(&contest->entries[i]);
     }
     px_oracle_close(&contest->oracle);
-    if (contest->inputs) {
-        contest->form->close_inputs(contest->inputs);
-    }
     for (size_t i = 0; contest->requests && i < request_count(contest); i++) {
         px_request_clear(&contest->requests[i]);
     }
-    for (size_t i = 0; contest->moduli && i <= contest->batch; i++) {
+    for (size_t i = 0; contest->moduli && i < 2 * contest->batch; i++) {
         px_domain_clear(&contest->moduli[i]);
     }
     for (size_t i = 0; contest->values && i < 3 * contest->batch; i++) {

@@ -12,11 +12,10 @@ typedef struct {
     size_t repeat; /* the length of each dependent chain */
     px_entry *entries;
     size_t count;
-    size_t *order;        /* room to shuffle them */
-    px_request *requests; /* the batch, then one to warm up on; each has the variant's terms */
-    px_domain *moduli;    /* theirs, if they are distinct */
-    const px_form *form;  /* or NULL */
-    void *inputs;         /* the form's, if it draws its own */
+    size_t *order; /* room to shuffle them */
+    px_request
+        *requests;     /* the batch, then a spare one to warm up on; each has the sample's terms */
+    px_domain *moduli; /* theirs, if they are distinct */
     px_oracle oracle;
     /* A batch each of expected answers, of those for bare chains, and of one entry's results. */
     px_value *values;
@@ -39,6 +38,12 @@ px_peer_work px_contest_work(const px_contest *contest);
 
 /* Draws this round's requests. */
 void px_contest_draw(px_contest *contest, uint64_t round);
+
+/* Makes a call's entry run spare batches until its race has settled. */
+bool px_contest_settle(px_contest *contest, px_entry *entry, px_error *error);
+
+/* Runs an entry untimed on the spare batch. */
+void px_contest_warm(px_contest *contest, px_entry *entry);
 
 /* Runs every entry once, untimed, on a whole batch. */
 void px_contest_warm_up(px_contest *contest);

@@ -1,6 +1,7 @@
 #include "bench/count.h"
 
-#include "solve/solver.h"
+#include "ops/power/choose.h"
+#include "ops/power/power.h"
 
 typedef struct {
     const px_schedule *schedule;
@@ -49,8 +50,9 @@ static bool run_rounds(px_counts *totals, virtual_run *t, const px_case *c, cons
     return ok;
 }
 
-bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_t rounds,
-                     px_error *error) {
+bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candidate, size_t rounds,
+                        px_error *error) {
+    const px_recipe *recipe = candidate->recipe;
     const int ranks = recipe->plan.ranks;
     px_counts counts = {0};
     px_group_config config = px_recipe_group(recipe, NULL);
@@ -59,7 +61,7 @@ bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_
         config.kernel = px_kernel_find("montgomery");
         config.field.arity = 0;
     }
-    px_group *inner = px_group_create(&c->domain, &config, error);
+    px_group *inner = px_group_create(&c->sample.domain, &config, error);
     if (!inner) {
         return false;
     }
@@ -70,11 +72,11 @@ bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_
     px_counts *totals = px_alloc((size_t)ranks + 1, sizeof *totals);
     bool ok = t.workers && totals;
     for (int i = 0; ok && i < ranks; i++) {
-        ok = px_worker_init(&t.workers[i], &counting.group, recipe, &c->domain);
+        ok = px_worker_init(&t.workers[i], &counting.group, recipe, &c->sample.domain);
     }
     ok = ok ? run_rounds(totals, &t, c, recipe, rounds, &counts, error) : px_no_memory(error);
     if (ok) {
-        const px_label label = px_label_of(c, recipe);
+        const px_label label = px_label_of(c, recipe->count, candidate);
         write_rows(csv, &label, totals, ranks, (double)rounds, px_recipe_phi(recipe));
     }
     for (int i = 0; t.workers && i < ranks; i++) {
@@ -105,11 +107,12 @@ static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *
         bool exists = px_case_work(&work, c, batch, &s->skip);
         work.phi = s->phi;
         work.virtual_ranks = true;
-        exists = exists && px_solver_choose(&finalists, s->solver, &method, &work, &s->skip);
+        exists =
+            exists && px_power_executor.choose(&finalists, s->solver, &method, &work, &s->skip);
         if (exists) {
             fputs(s->counted_any ? "" : PX_COUNT_COLUMNS "\n", s->csv);
             s->counted_any = true;
-            ok = px_count_recipe(s->csv, c, finalists.recipes, s->rounds, error);
+            ok = px_count_candidate(s->csv, c, finalists.list, s->rounds, error);
         } else if (s->skip.status != PX_BAD_INPUT) {
             *error = s->skip;
             ok = false;
@@ -123,10 +126,9 @@ static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *
 
 bool px_count(FILE *csv, const px_grid *grid, size_t rounds, double phi,
               const px_bench_observer *observer, px_error *error) {
-    if (!px_can_count(grid->workload)) {
-        return px_bad_input(
-            error,
-            "count takes modexp or kp; `bench modmul` shows a product's counted critical path");
+    if (px_plain_operation(grid->workload) != &px_power) {
+        return px_bad_input(error, "count takes modexp or kp; `bench modmul` shows a "
+                                   "multiplication's counted critical path");
     }
     px_world *world = px_grid_check(grid, error) ? px_world_alone(error) : NULL;
     count_run s = {.csv = csv, .rounds = PX_MAX(rounds, 1), .phi = phi, .observer = observer};

@@ -3,18 +3,14 @@
 #define PX_COUNT_H
 
 #include "bench/label.h"
+#include "ops/power/member.h"
 
 #define PX_COUNT_COLUMNS                                                                           \
     PX_LABEL_COLUMNS ",rank,doublings,additions,products,squarings,inversions,phi,cost"
 
-/* Writes the rows of one recipe: means over the case's first `rounds` inputs. */
-bool px_count_recipe(FILE *csv, const px_case *c, const px_recipe *recipe, size_t rounds,
-                     px_error *error);
-
-/* Whether the workload has a schedule whose operations `count` can attribute to one request. */
-static inline bool px_can_count(const px_workload *workload) {
-    return workload->plain && !workload->product;
-}
+/* Writes the rows of one method for powers: means over the case's first `rounds` inputs. */
+bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candidate, size_t rounds,
+                        px_error *error);
 
 typedef void px_virtual_task(void *context, const px_comm *comm);
 

@@ -1,87 +1,135 @@
 #include "bench/entry.h"
 
 #include "base/clock.h"
-#include "ranks/orders.h"
+#include "ops/power/power.h"
 
 enum { WARM_REPEAT = 16 };
 
-static bool make_room(px_entry *entry, px_solver *solver, px_error *error) {
-    const size_t batch = entry->label.batch;
-    entry->solver = solver;
-    entry->requests = px_alloc(batch * entry->label.variant.terms, sizeof *entry->requests);
-    entry->answers = px_alloc(batch, sizeof *entry->answers);
-    entry->finished = px_alloc(batch, sizeof *entry->finished);
-    for (size_t i = 0; entry->answers && i < batch; i++) {
-        px_value_init(&entry->answers[i]);
+bool px_entry_open(px_entry *entry, px_solver *solver, const px_case *c, size_t batch,
+                   size_t repeat, px_error *error) {
+    *entry =
+        (px_entry){.label.batch = batch,
+                   .solver = solver,
+                   .problem = {c->variant.operation, c->grid->workload, .handle = c->sample.handle,
+                               .results = px_alloc(batch, sizeof(px_value)), batch, c->sample.terms,
+                               .density = c->grid->density, repeat}};
+    for (size_t i = 0; entry->problem.results && i < batch; i++) {
+        px_value_init(&entry->problem.results[i]);
     }
-    return (entry->requests && entry->answers && entry->finished) || px_no_memory(error);
+    return entry->problem.results || px_no_memory(error);
 }
 
-bool px_entry_start(px_entry *entry, px_solver *solver, const px_case *c, const px_recipe *recipe,
-                    px_error *error) {
-    entry->tasks.crt = px_case_crt(c);
-    entry->job = px_job_create(&solver->runner, recipe,
-                               c->factors ? px_crt_largest(entry->tasks.crt) : &c->domain, error);
-    if (!entry->job || !make_room(entry, solver, error)) {
-        return false;
+static void watch(void *context, px_selection *selection, int finalist) {
+    px_call *call = context;
+    if (call->settling) {
+        px_error ignored;
+        call->settled &= px_race_hurry(&selection->race);
+        px_finalists_free(&call->leader);
+        px_finalists_add(&call->leader, px_leader_of(selection)->candidate, &ignored);
+        return;
     }
-    if (entry->label.batch > 1 && recipe->count == entry->label.batch) {
+    if (call->race_ended) {
+        px_race_end(&selection->race);
+    }
+    const px_method *ran = &selection->finalists.list[finalist].label;
+    const px_method *own = &call->leader.list->label;
+    call->strayed |=
+        strcmp(ran->schedule, own->schedule) != 0 || strcmp(ran->kernel, own->kernel) != 0;
+}
+
+bool px_entry_start_call(px_entry *entry, const px_case *c, const px_method *method,
+                         px_error *error) {
+    const px_operation *operation = entry->problem.operation;
+    px_call *call = entry->call = px_alloc(1, sizeof *call);
+    if (!call) {
+        return px_no_memory(error);
+    }
+    call->workspace = (px_workspace){.watch = watch, call};
+    entry->problem.method = *method;
+    return !operation->prepare ||
+           operation->prepare(&entry->problem, entry->solver, &c->sample, error);
+}
+
+bool px_entry_start_job(px_entry *entry, const px_case *c, const px_candidate *candidate,
+                        px_error *error) {
+    const size_t batch = entry->label.batch;
+    entry->finished = batch > 1 ? px_alloc(batch, sizeof *entry->finished) : NULL;
+    entry->job =
+        (px_job *)px_executor_create(entry->solver, candidate, &c->sample.domain, NULL, error);
+    if (entry->job) {
         entry->job->members->worker.finished = entry->finished;
     }
-    return true;
-}
-
-bool px_entry_start_form(px_entry *entry, px_solver *solver, const px_case *c,
-                         const px_method *method, px_error *error) {
-    entry->form = px_form_of(&c->variant);
-    entry->form_state = entry->form->open(&entry->label, solver, c, method, error);
-    return entry->form_state && make_room(entry, solver, error);
+    return entry->job && (batch == 1 || entry->finished || px_no_memory(error));
 }
 
 void px_entry_close(px_entry *entry) {
-    for (size_t i = 0; entry->answers && i < entry->label.batch; i++) {
-        px_value_clear(&entry->answers[i]);
+    const px_problem *problem = &entry->problem;
+    for (size_t i = 0; problem->results && i < entry->label.batch; i++) {
+        px_value_clear(&problem->results[i]);
     }
-    if (entry->form_state) {
-        entry->form->close(entry->form_state);
+    if (entry->call) {
+        px_workspace_clear(&entry->call->workspace);
+        px_finalists_free(&entry->call->leader);
     }
-    px_job_destroy(entry->job);
+    if (problem->operation->prepare) {
+        problem->operation->release(problem->handle);
+    }
+    px_executor_destroy((px_executor *)entry->job);
     px_peer_job_destroy(entry->peer_job);
     px_tasks_free(&entry->tasks);
-    px_free(entry->requests);
-    px_free(entry->answers);
+    px_free(entry->call);
+    px_free(problem->results);
     px_free(entry->finished);
 }
 
-size_t px_entry_chain_length(const px_entry *entry) {
-    return entry->is_chain ? entry->job->recipe.query.bits : 0;
+const px_candidate *px_entry_candidate(const px_entry *entry) {
+    if (entry->job) {
+        return &entry->job->executor.candidate;
+    }
+    return entry->call && entry->call->leader.count > 0 ? entry->call->leader.list : NULL;
 }
 
-void px_entry_load(px_entry *entry, const px_request *requests, size_t step, size_t count) {
-    const size_t terms = entry->label.variant.terms;
-    px_task_list *parts = &entry->tasks;
-    if (!entry->peer_job) {
-        for (size_t i = 0; i < count; i++) {
-            memcpy(&entry->requests[i * terms], &requests[i * step * terms],
-                   terms * sizeof *requests);
-        }
-    } else if (!parts->crt) {
-        px_peer_job_load(entry->peer_job, requests, step, count);
-    } else {
-        entry->failed = !px_tasks_split(parts, &px_modexp, requests, step ? count : 1);
-        px_peer_job_load(entry->peer_job, parts->tasks, 1, entry->failed ? 0 : parts->count);
+bool px_entry_has_plain_method(const px_entry *entry) {
+    const px_candidate *candidate = px_entry_candidate(entry);
+    return candidate && (candidate->type == &px_power_executor ||
+                         candidate->type == px_plain_operation(entry->problem.workload)->executor);
+}
+
+const px_recipe *px_entry_recipe(const px_entry *entry) {
+    const px_candidate *candidate = px_entry_candidate(entry);
+    return candidate && candidate->type == &px_power_executor &&
+                   entry->problem.operation == &px_power
+               ? candidate->recipe
+               : NULL;
+}
+
+size_t px_entry_chain_length(const px_entry *entry) {
+    return entry->is_chain ? entry->job->recipe->query.bits : 0;
+}
+
+void px_entry_load(px_entry *entry, const px_request *requests, size_t count) {
+    px_error error;
+    entry->problem.requests = requests;
+    entry->problem.count = count;
+    if (entry->gets_parts) {
+        entry->failed = !px_tasks_split(&entry->tasks, entry->solver, &entry->problem, &error);
+        px_peer_job_load(entry->peer_job, entry->tasks.tasks,
+                         entry->failed ? 0 : entry->tasks.count);
+    } else if (entry->peer_job) {
+        px_peer_job_load(entry->peer_job, requests, count);
     }
 }
 
-static double time_chain(px_entry *entry, size_t count, size_t repeat, double *waits) {
+static double time_chain(px_entry *entry, size_t repeat, double *waits) {
+    const px_problem *problem = &entry->problem;
     px_worker *worker = &entry->job->members->worker;
     px_group *group = worker->group;
     double seconds = 0;
-    if (entry->job->team) {
-        px_team_wake(entry->job->team);
+    if (entry->job->executor.team) {
+        px_team_wake(entry->job->executor.team);
     }
-    for (size_t i = 0; i < count; i++) {
-        const px_request *request = &entry->requests[i];
+    for (size_t i = 0; i < problem->count; i++) {
+        const px_request *request = &problem->requests[i];
         px_flatten(worker->results, request->domain, &request->base);
         group->ops->load(group, worker->sum, worker->results);
         const double start = px_now();
@@ -89,87 +137,101 @@ static double time_chain(px_entry *entry, size_t count, size_t repeat, double *w
         seconds += px_now() - start;
         *waits += seconds;
         group->ops->store(group, worker->results, worker->sum);
-        px_unflatten(&entry->answers[i], request->domain, worker->results);
+        px_unflatten(&problem->results[i], request->domain, worker->results);
     }
     return seconds;
 }
 
-/* From the requests to their answers, as a caller of the library would get them. */
-static void solve(px_entry *entry, size_t count, size_t repeat) {
-    if (entry->form) {
-        entry->failed =
-            !entry->form->solve(entry->form_state, entry->answers, entry->requests, count);
-        return;
-    }
+static bool run_job(px_entry *entry, size_t repeat, px_error *error) {
     px_task_list *list = &entry->tasks;
-    const px_workload *workload = entry->label.workload;
-    px_error error;
-    entry->failed =
-        !px_tasks_split(list, workload, entry->requests, count) ||
-        !px_job_run(entry->job, &(px_batch){list->tasks, list->results, list->order, list->count},
-                    repeat, &error);
-    if (!entry->failed) {
-        px_tasks_join(list, workload, entry->requests, entry->answers);
-    }
+    return px_tasks_split(list, entry->solver, &entry->problem, error) &&
+           px_job_run(&entry->job->executor,
+                      &(px_batch){list->tasks, list->results, list->order, list->count, repeat},
+                      error) &&
+           px_tasks_join(list, entry->solver, &entry->problem, error);
 }
 
-void px_entry_warm(px_entry *entry, size_t count, size_t repeat) {
+static bool make_call(px_entry *entry, px_error *error) {
+    px_solver *solver = entry->solver;
+    entry->call->settled = true;
+    entry->call->strayed = false;
+    solver->workspace = &entry->call->workspace;
+    const bool ok = px_solve(solver, &entry->problem, error);
+    solver->workspace = &solver->own_workspace;
+    return ok;
+}
+
+bool px_entry_warm(px_entry *entry, px_error *error) {
+    const size_t repeat = PX_MIN(entry->problem.repeat, WARM_REPEAT);
     double waits = 0;
     if (entry->peer_job) {
         px_peer_job_run(entry->peer_job, false, &waits);
     } else if (entry->is_chain) {
-        time_chain(entry, count, PX_MIN(repeat, WARM_REPEAT), &waits);
+        time_chain(entry, repeat, &waits);
     } else {
-        solve(entry, count, PX_MIN(repeat, WARM_REPEAT));
+        return entry->job ? run_job(entry, repeat, error) : make_call(entry, error);
     }
+    return true;
 }
 
-double px_entry_time(px_entry *entry, size_t count, size_t repeat, double *waits) {
-    px_job *job = entry->job;
-    if (entry->peer_job) {
-        const double seconds = px_peer_job_run(entry->peer_job, true, waits);
-        *waits = entry->tasks.crt ? (double)count * seconds : *waits;
-        return seconds;
-    }
-    if (entry->is_chain) {
-        const double seconds = time_chain(entry, count, repeat, waits);
-        px_pool_rest(job->runner->pool);
-        return seconds;
-    }
-    const px_world *world = entry->solver->world;
-    const int ranks = PX_MIN(entry->label.method.ranks, entry->label.processors);
-    if (job) {
-        entry->replanned = px_job_replan(job);
-        px_job_wake(job, job->recipe.count, repeat);
-    } else {
-        px_orders_wake(world, ranks);
+/* As at the end of a user's call, rank 0 sends each of the ranks one last order. */
+static double time_call(px_entry *entry) {
+    px_solver *solver = entry->solver;
+    const px_candidate *leader = px_entry_candidate(entry);
+    const int ranks = entry->problem.method.ranks;
+    px_error error;
+    px_orders_wake(solver->world, ranks);
+    if (leader->members * leader->team > 1) {
+        px_team_wake(px_pool_team(&solver->pool, leader->members * leader->team, &error));
     }
     const double start = px_now();
-    solve(entry, count, repeat);
+    entry->failed = !make_call(entry, &error);
+    px_orders_rest(solver->world, ranks);
     const double seconds = px_now() - start;
-    if (job) {
-        px_job_rest(job);
-    } else {
-        px_orders_rest(world, ranks);
-        px_pool_rest(&entry->solver->pool);
-    }
-    for (size_t i = 0; i < count; i++) {
-        *waits += job && job->members->worker.finished ? entry->finished[i] - start : seconds;
+    entry->call->strayed_samples += entry->call->strayed;
+    return seconds;
+}
+
+static double time_job(px_entry *entry, double *waits) {
+    const px_problem *problem = &entry->problem;
+    px_error error;
+    entry->replanned = px_executor_review(&entry->job->executor);
+    px_job_wake(entry->job, problem->count, problem->repeat);
+    const double start = px_now();
+    entry->failed = !run_job(entry, problem->repeat, &error);
+    const double seconds = px_now() - start;
+    px_job_rest(entry->job);
+    for (size_t i = 0; i < problem->count; i++) {
+        *waits += entry->finished ? entry->finished[i] - start : seconds;
     }
     return seconds;
 }
 
-size_t px_entry_fetch(px_entry *entry, px_value *results, size_t count) {
-    if (entry->peer_job && entry->tasks.crt && !entry->failed) {
-        const size_t failed = px_peer_job_fetch(entry->peer_job, entry->tasks.results);
-        px_tasks_join(&entry->tasks, &px_modexp, NULL, results);
-        return failed == SIZE_MAX ? failed : failed / px_crt_parts(entry->tasks.crt);
+double px_entry_time(px_entry *entry, double *waits) {
+    const double seconds = entry->peer_job   ? px_peer_job_run(entry->peer_job, true, waits)
+                           : entry->is_chain ? time_chain(entry, entry->problem.repeat, waits)
+                           : entry->job      ? time_job(entry, waits)
+                                             : time_call(entry);
+    px_pool_rest(&entry->solver->pool);
+    if (entry->call || entry->gets_parts) { /* no result is there before the last */
+        *waits = (double)entry->problem.count * seconds;
     }
-    if (entry->peer_job) {
-        return entry->failed ? 0 : px_peer_job_fetch(entry->peer_job, results);
+    return seconds;
+}
+
+size_t px_entry_fetch(px_entry *entry, px_value *results) {
+    const px_problem *problem = &entry->problem;
+    size_t failed = entry->failed ? 0 : SIZE_MAX;
+    px_error error;
+    if (entry->gets_parts && !entry->failed) {
+        failed = px_peer_job_fetch(entry->peer_job, entry->tasks.results);
+        failed = failed == SIZE_MAX ? failed : failed / (entry->tasks.count / problem->count);
+        px_tasks_join(&entry->tasks, entry->solver, problem, &error);
+    } else if (entry->peer_job && !entry->failed) {
+        return px_peer_job_fetch(entry->peer_job, results);
     }
-    for (size_t i = 0; i < count; i++) {
-        px_value_set(&results[i], &entry->answers[i]);
+    for (size_t i = 0; i < problem->count; i++) {
+        px_value_set(&results[i], &problem->results[i]);
     }
-    return entry->failed ? 0 : SIZE_MAX;
+    return failed;
 }

@@ -1,51 +1,71 @@
-/* One thing that is timed: a method of parexp's, its bare chain, a library or a user's contender.
- */
+/* One thing that is timed. It is one of three:
+ * - a call of the solver, as parexp.h makes it, with its checks and its race;
+ * - a job for a named schedule of powers, which is run as its paper times it, or its bare chain;
+ * - a library, another build or a user's contender. */
 #ifndef PX_ENTRY_H
 #define PX_ENTRY_H
 
-#include "bench/form.h"
+#include "bench/label.h"
 #include "bench/libraries/job.h"
-#include "solve/solver.h"
+#include "ops/power/job.h"
+#include "ops/tasks.h"
+
+typedef struct {
+    px_workspace workspace;
+    px_finalists leader;    /* a copy of the one that led when the race had settled */
+    bool settling, settled; /* `settled` tells of the latest call */
+    bool race_ended;        /* it stands for a named method too, so it must keep to its label */
+    bool strayed;           /* the latest call ran another method than that */
+    size_t strayed_samples;
+} px_call;
 
 typedef struct {
     px_label label;
     const char *timing;
-    px_job *job;                    /* parexp's own; or else */
-    const px_form *form;            /* parexp's own, on a fixed base or many terms; or else */
-    px_peer_job *peer_job;          /* a library or a contender */
+    px_call *call;
+    px_job *job;
+    px_peer_job *peer_job;
     bool is_chain;                  /* only the job's squarings or doublings are run */
     bool chosen;                    /* by `auto` on every axis */
     double seconds, latency, ended; /* in the latest round */
 
-    void *form_state;
     px_solver *solver;
-    px_request *requests; /* loaded; they share their numbers with the contest's */
-    px_value *answers;
-    px_task_list tasks;     /* a library gets these too, if they are the parts of a power by CRT */
-    double *finished;       /* when each result was complete */
+    px_problem problem;     /* with the loaded requests, which are the contest's */
+    bool gets_parts;        /* a library computes the tasks of each request */
+    px_task_list tasks;     /* those, or the job's */
+    double *finished;       /* when each of a job's results was complete */
     bool failed, replanned; /* in the latest run */
 } px_entry;
 
-/* These give an entry that has its label a job for this recipe, or the case's form of this method.
- * Close the entry in any case. */
-bool px_entry_start(px_entry *entry, px_solver *solver, const px_case *c, const px_recipe *recipe,
-                    px_error *error);
-bool px_entry_start_form(px_entry *entry, px_solver *solver, const px_case *c,
-                         const px_method *method, px_error *error);
+/* Starts an entry for a batch of the case. Close it in any case. */
+bool px_entry_open(px_entry *entry, px_solver *solver, const px_case *c, size_t batch,
+                   size_t repeat, px_error *error);
+/* Each of these then makes it one of the three. */
+bool px_entry_start_call(px_entry *entry, const px_case *c, const px_method *method,
+                         px_error *error);
+bool px_entry_start_job(px_entry *entry, const px_case *c, const px_candidate *candidate,
+                        px_error *error);
 void px_entry_close(px_entry *entry);
 
-/* Loads `count` requests that lie `step` apart; a step of 0 repeats the first. */
-void px_entry_load(px_entry *entry, const px_request *requests, size_t step, size_t count);
+/* parexp's method. NULL for a library, and for a call that has not been made yet. */
+const px_candidate *px_entry_candidate(const px_entry *entry);
+/* Whether that is a schedule, recoding and kernel that could be named for one core, and not the
+ * plan of a table or an MSM, which may differ there in every way. */
+bool px_entry_has_plain_method(const px_entry *entry);
+/* The method if it is one for plain powers; otherwise NULL. */
+const px_recipe *px_entry_recipe(const px_entry *entry);
+
+/* The requests must stay as they are while the entry runs them. */
+void px_entry_load(px_entry *entry, const px_request *requests, size_t count);
 
 /* Runs the loaded requests untimed. Its ranks and threads stay awake for a moment. */
-void px_entry_warm(px_entry *entry, size_t count, size_t repeat);
+bool px_entry_warm(px_entry *entry, px_error *error);
 
-/* Runs a whole batch and returns the seconds. Adds to *waits the time until each result was there.
- */
-double px_entry_time(px_entry *entry, size_t count, size_t repeat, double *waits);
+/* Runs them, and returns the seconds. Adds to *waits the time until each result was there. */
+double px_entry_time(px_entry *entry, double *waits);
 
 /* Returns the index of the first request for which it reported an error, or else SIZE_MAX. */
-size_t px_entry_fetch(px_entry *entry, px_value *results, size_t count);
+size_t px_entry_fetch(px_entry *entry, px_value *results);
 
 /* The squarings or doublings of a bare chain; 0 for any other entry. */
 size_t px_entry_chain_length(const px_entry *entry);

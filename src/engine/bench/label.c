@@ -1,7 +1,6 @@
 #include "bench/label.h"
 
 #include "base/cpu.h"
-#include "workload/tasks.h"
 
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
     px_label label = {.workload = c->grid->workload,
@@ -9,7 +8,7 @@ px_label px_label_make(const px_case *c, size_t batch, const char *implementatio
                       .implementation = implementation,
                       .method = {"serial", "none", "none", "none", .ranks = 1, .threads = 1},
                       .batch = batch,
-                      .exponent_bits = c->exponent_bits,
+                      .exponent_bits = c->sample.bits,
                       .density = c->grid->density,
                       .processors = 1,
                       .variant = c->variant};
@@ -17,15 +16,15 @@ px_label px_label_make(const px_case *c, size_t batch, const char *implementatio
     return label;
 }
 
-px_label px_label_of(const px_case *c, const px_recipe *recipe) {
-    px_label label = px_label_make(
-        c, recipe->count / px_tasks_per_request(recipe->workload, px_case_crt(c)), "parexp");
-    const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
-    label.method = px_recipe_label(recipe);
-    label.processors = px_recipe_processors(recipe);
-    if (kernel->takes_arity && kernel->model) {
+px_label px_label_of(const px_case *c, size_t batch, const px_candidate *candidate) {
+    px_label label = px_label_make(c, batch, "parexp");
+    const px_kernel *kernel = px_kernel_find(candidate->label.kernel);
+    label.method = candidate->label;
+    label.processors = px_processors_of(candidate);
+    if (kernel && kernel->takes_arity && kernel->model) {
         label.method.arity =
-            kernel->model(px_domain_bits(&c->domain), recipe->team, recipe->method.arity).arity;
+            kernel->model(px_domain_bits(&c->sample.domain), candidate->team, label.method.arity)
+                .arity;
     }
     return label;
 }
@@ -84,11 +83,19 @@ static exponent_word exponent_of(const px_variant *variant) {
     return word;
 }
 
+size_t px_variant_size(const px_variant *variant, const px_operation *operation) {
+    return variant->operation == operation ? variant->size : operation->size.absent;
+}
+
 void px_variant_json(px_json *json, const px_variant *variant) {
     px_json_string(json, "moduli", moduli_of(variant));
-    px_json_bool(json, "fixed_base", variant->fixed_base);
-    px_json_integer(json, "terms", (int64_t)variant->terms);
-    px_json_integer(json, "primes", (int64_t)variant->primes);
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        if ((*operation)->size.most) {
+            px_json_unsigned(json, (*operation)->size.column, px_variant_size(variant, *operation));
+        } else if ((*operation)->size.column) {
+            px_json_bool(json, (*operation)->size.column, variant->operation == *operation);
+        }
+    }
     px_json_string(json, "bases", bases_of(variant));
     px_json_string(json, "exponent", exponent_of(variant).text);
     px_json_string(json, "disable", px_cpu_disabled().text);
@@ -102,9 +109,23 @@ void px_label_csv_end(FILE *out, const px_label *label) {
     for (size_t i = 0; i < m->cut_count; i++) {
         fprintf(out, "%s%zu", i > 0 ? "_" : "", m->cuts[i]);
     }
-    fprintf(out, ",%d,%zu,%zu,%s,%s,%s\n", label->variant.fixed_base, label->variant.terms,
-            label->variant.primes, bases_of(&label->variant), exponent_of(&label->variant).text,
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        if ((*operation)->size.column) {
+            fprintf(out, ",%zu", px_variant_size(&label->variant, *operation));
+        }
+    }
+    fprintf(out, ",%s,%s,%s\n", bases_of(&label->variant), exponent_of(&label->variant).text,
             px_cpu_disabled().text);
+}
+
+void px_label_header(FILE *out, const char *columns) {
+    fprintf(out, PX_LABEL_COLUMNS ",%s,moduli,curve_id,cuts", columns);
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        if ((*operation)->size.column) {
+            fprintf(out, ",%s", (*operation)->size.column);
+        }
+    }
+    fputs(",bases,exponent,disable\n", out);
 }
 
 void px_label_json(px_json *json, const px_label *label) {

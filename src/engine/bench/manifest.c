@@ -84,63 +84,40 @@ static void write_contenders(px_json *json) {
     px_json_array_end(json);
 }
 
-static void write_model(px_json *json, const px_job *job) {
-    const px_recipe *recipe = &job->recipe;
-    const px_kernel *kernel = px_kernel_find(recipe->method.kernel);
-    if (kernel->model) {
-        const px_kernel_model model = kernel->model(px_domain_bits(&job->members->domain),
-                                                    recipe->team, recipe->method.arity);
+static void write_plan(px_json *json, const px_contest *contest, const px_entry *entry) {
+    const px_candidate *candidate = px_entry_candidate(entry);
+    const px_kernel *kernel = px_kernel_find(candidate->label.kernel);
+    px_json_object(json, NULL);
+    px_label_json(json, &entry->label);
+    px_json_bool(json, "chosen", entry->chosen);
+    if (candidate->type->write_plan) {
+        candidate->type->write_plan(candidate, contest->batch, json);
+    } else {
+        px_json_number(json, "predicted_seconds",
+                       candidate->seconds / (double)(contest->batch * contest->repeat));
+    }
+    if (kernel && kernel->model) {
+        const px_kernel_model model = kernel->model(px_domain_bits(&contest->of->sample.domain),
+                                                    candidate->team, candidate->label.arity);
         px_json_object(json, "model");
         px_json_number(json, "path", model.path);
         px_json_number(json, "serial", model.serial);
         px_json_integer(json, "synchronisations", model.synchronisations);
         px_json_object_end(json);
     }
-}
-
-static void write_plan(px_json *json, const px_entry *entry) {
-    const px_recipe *recipe = &entry->job->recipe;
-    const px_schedule *schedule = entry->job->schedule;
-    const px_query *query = &recipe->query;
-    const px_plan *plan = &recipe->plan;
-    const bool splits = query->recoding != NULL; /* a lone product has no digits to split */
-    px_json_object(json, NULL);
-    px_label_json(json, &entry->label);
-    px_json_bool(json, "chosen", entry->chosen);
-    px_json_number(json, "phi", px_recipe_phi(recipe));
-    px_json_number(json, "doubling_seconds", query->costs.dbl);
-    px_json_number(json, "message_seconds", query->costs.message);
-    px_json_number(json, "digit_density", splits ? px_density(query, plan->parts[0].window) : 0);
-    px_json_array(json, "cuts");
-    for (int i = 0; splits && i < plan->part_count; i++) {
-        px_json_integer(json, NULL, (int64_t)plan->parts[i].end);
-    }
-    px_json_array_end(json);
-    px_json_integer(json, "paper_ranks", schedule->paper_ranks ? schedule->paper_ranks(query) : 1);
-    px_json_integer(json, "best_ranks", splits ? px_best_ranks(schedule, query) : 1);
-    px_json_number(json, "predicted_seconds", plan->seconds / (double)entry->label.batch);
-    write_model(json, entry->job);
     px_json_object_end(json);
 }
 
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
     manifest->rows_per_round = contest->count;
-    for (size_t i = 0; i < contest->count; i++) {
-        const px_entry *entry = &contest->entries[i];
-        if (entry->form) {
-            px_json *json = &manifest->plans.json;
-            px_json_object(json, NULL);
-            px_label_json(json, &entry->label);
-            px_json_bool(json, "chosen", entry->chosen);
-            entry->form->write_plan(entry->form_state, json);
-            px_json_object_end(json);
+    for (const px_entry *entry = contest->entries; entry < contest->entries + contest->count;
+         entry++) {
+        const px_candidate *candidate = entry->is_chain ? NULL : px_entry_candidate(entry);
+        if (candidate) {
+            write_plan(&manifest->plans.json, contest, entry);
         }
-        if (!entry->job || entry->is_chain) {
-            continue;
-        }
-        write_plan(&manifest->plans.json, entry);
-        if (isnan(manifest->phi)) {
-            manifest->phi = px_recipe_phi(&entry->job->recipe);
+        if (candidate && candidate->type == &px_power_executor && isnan(manifest->phi)) {
+            manifest->phi = px_recipe_phi(candidate->recipe);
         }
     }
 }
@@ -154,6 +131,11 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
     px_variant_json(json, &contest->of->variant);
     px_json_integer(json, "rounds", (int64_t)contest->rounds);
     px_json_string(json, "stopped_by", stopped_by);
+    size_t strayed = 0;
+    for (size_t i = 0; i < contest->count; i++) {
+        strayed += contest->entries[i].call ? contest->entries[i].call->strayed_samples : 0;
+    }
+    px_json_unsigned(json, "samples_of_another_method", strayed);
     px_json_array(json, "peers");
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];

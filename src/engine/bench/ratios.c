@@ -36,11 +36,11 @@ bool px_contest_is_precise(px_contest *contest, double precision) {
 static double model_speedup(const px_contest *contest, const px_entry *entry) {
     const px_method *method = &entry->label.method;
     const px_kernel *kernel = px_kernel_find(method->kernel);
-    if (!kernel || !kernel->model || !entry->job) {
+    if (!kernel || !kernel->model) {
         return NAN;
     }
-    const px_kernel_model model =
-        kernel->model(px_domain_bits(&contest->of->domain), entry->job->recipe.team, method->arity);
+    const px_kernel_model model = kernel->model(px_domain_bits(&contest->of->sample.domain),
+                                                px_entry_candidate(entry)->team, method->arity);
     return model.serial / model.path;
 }
 
@@ -55,22 +55,22 @@ static bool same(const char *a, const char *b) {
 static bool are_own_in_same_formulas(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
-    return entry->job && !entry->is_chain && other->job && same(a->coords, b->coords) &&
+    return !entry->peer_job && !entry->is_chain && !other->peer_job && same(a->coords, b->coords) &&
            a->generic == b->generic;
 }
 
-/* A product is compared with the fastest serial kernel, and so is a threaded kernel. */
+/* modmul is compared with the fastest serial kernel, and so is a threaded kernel. */
 static int as_serial_baseline(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
-    if (entry->form) { /* its plan for one processor may differ in every way */
-        return other->form && b->ranks == 1 && b->threads == 1;
+    if (entry->call && !px_entry_has_plain_method(entry)) {
+        return other->call && b->ranks == 1 && b->threads == 1;
     }
     if (!are_own_in_same_formulas(entry, other) || !same(b->schedule, "serial") || b->ranks > 1 ||
         b->threads > 1 || !same(a->recoding, b->recoding)) {
         return 0;
     }
-    if (entry->label.workload->product) {
+    if (entry->label.workload->no_exponent) {
         return 1;
     }
     return same(a->kernel, b->kernel) ? 2 + (a->window == b->window) : a->threads > 1;
@@ -108,6 +108,19 @@ static size_t best_match(const px_contest *contest, const px_bench_row *rows, si
     return best;
 }
 
+static void write_note(px_bench_row *row, const px_entry *entry) {
+    const px_candidate *candidate = px_entry_candidate(entry);
+    if (candidate->type->note) {
+        candidate->type->note(candidate, row->note, sizeof row->note);
+    }
+    const size_t length = strlen(row->note);
+    if (entry->call->strayed_samples > 0) {
+        snprintf(row->note + length, sizeof row->note - length,
+                 "%sits race ran another method in %zu of the samples", length ? "; " : "",
+                 entry->call->strayed_samples);
+    }
+}
+
 px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows) {
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];
@@ -117,8 +130,8 @@ px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows) {
                                  .timing = entry->timing,
                                  .seconds = seconds_of(contest, i),
                                  .model_speedup = model_speedup(contest, entry)};
-        if (entry->form && entry->form->note) {
-            entry->form->note(entry->form_state, rows[i].note, sizeof rows[i].note);
+        if (entry->call) {
+            write_note(&rows[i], entry);
         }
         if (entry->peer_job) {
             rows[i].peer = px_peer_job_peer(entry->peer_job);

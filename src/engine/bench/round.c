@@ -12,18 +12,17 @@ static const double COLD_SECONDS = 2e-3;
 /* A core that has slept takes about this long to reach the speed of rank 0's, which never sleeps.
  */
 static const double WAKING_SECONDS = 40e-3;
+/* A call is made for so long before it is timed, and for longer while its rivals have their trials.
+ */
+static const double SETTLING_SECONDS = 25e-3, LONGEST_SETTLING_SECONDS = 0.3;
 
 /* The first term of a request. */
 static px_request *request_at(const px_contest *contest, size_t index) {
-    return &contest->requests[index * contest->of->variant.terms];
-}
-
-static bool is_build(const px_entry *entry) {
-    return entry->peer_job && px_peer_job_peer(entry->peer_job)->build;
+    return &contest->requests[index * contest->of->sample.terms];
 }
 
 static bool is_parexp(const px_entry *entry) {
-    return !entry->peer_job || is_build(entry);
+    return !entry->peer_job || px_peer_job_peer(entry->peer_job)->build;
 }
 
 /* How long to keep an entry's other cores busy before it is timed: longer the longer they have
@@ -48,25 +47,29 @@ static double waking_seconds(const px_contest *contest, const px_entry *entry) {
     return fmin(WAKING_SECONDS, 2 * (px_now() - last_use));
 }
 
-/* Enough requests to give each of the entry's processors one step of work. */
+/* Enough requests to give each of the entry's processors one step of work. A call chooses its
+ * method by the batch that it is given, so it gets a whole one. */
 static size_t warming_count(const px_contest *contest, const px_entry *entry) {
+    if (!entry->job && is_parexp(entry)) {
+        return contest->batch;
+    }
     const size_t step =
-        entry->job ? entry->job->recipe.plan.step : px_peer_job_routine(entry->peer_job)->step;
+        entry->job ? entry->job->recipe->plan.step : px_peer_job_routine(entry->peer_job)->step;
     return PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
 }
 
-/* A build chooses its method by the batch that it is given, so it warms up on the whole of the last
- * round's, which it still holds. */
+void px_contest_warm(px_contest *contest, px_entry *entry) {
+    px_error ignored; /* the sample will fail too */
+    px_entry_load(entry, request_at(contest, contest->batch), warming_count(contest, entry));
+    px_entry_warm(entry, &ignored);
+}
+
 static void warm_before_sample(px_contest *contest, px_entry *entry) {
-    const size_t count = entry->form ? contest->batch : warming_count(contest, entry);
     const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
     if (waking > 0 || entry->seconds < COLD_SECONDS) {
         do {
-            if (!is_build(entry)) {
-                px_entry_load(entry, request_at(contest, contest->batch), 0, count);
-            }
-            px_entry_warm(entry, count, contest->repeat);
+            px_contest_warm(contest, entry);
         } while (waking > 0 && px_now() < until);
     }
 }
@@ -74,34 +77,92 @@ static void warm_before_sample(px_contest *contest, px_entry *entry) {
 static void sample(px_contest *contest, px_entry *entry) {
     const size_t batch = contest->batch;
     double waits = 0;
-    px_entry_load(entry, contest->requests, 1, batch);
-    const double seconds = px_entry_time(entry, batch, contest->repeat, &waits);
+    px_entry_load(entry, contest->requests, batch);
+    const double seconds = px_entry_time(entry, &waits);
     entry->seconds = seconds / (double)(batch * contest->repeat);
     entry->ended = px_now();
     entry->latency = waits / (double)(batch * contest->repeat);
 }
 
-void px_contest_draw(px_contest *contest, uint64_t round) {
-    for (size_t i = 0; i <= contest->batch; i++) {
-        if (contest->inputs) {
-            contest->form->draw(contest->inputs, request_at(contest, i), &contest->values[i], round,
-                                i);
-        } else if (contest->of->variant.distinct_moduli) {
-            px_case_draw_distinct(&contest->requests[i], &contest->moduli[i], contest->of, round,
-                                  i);
+/* The bases of many terms are costly to draw, so they stay from round to round. */
+static px_rng stream_of_bases(const px_contest *contest, size_t index) {
+    return px_case_stream(contest->of, UINT64_MAX - 1, index);
+}
+
+static void draw_terms(px_contest *contest, uint64_t round, size_t index) {
+    const px_case *c = contest->of;
+    px_request *terms = request_at(contest, index);
+    if (!terms->domain) {
+        c->variant.operation->draw_bases(&c->sample, terms, stream_of_bases(contest, index));
+    }
+    px_rng rng = px_case_stream(c, round, index);
+    for (size_t i = 0; i < c->sample.terms; i++) {
+        terms[i].domain = &c->sample.domain;
+        px_case_draw_scalar(terms[i].k, c, &rng);
+    }
+}
+
+static void draw_batch(px_contest *contest, uint64_t round, size_t first) {
+    const px_case *c = contest->of;
+    for (size_t i = first; i < first + contest->batch; i++) {
+        if (c->variant.operation->draw_bases) {
+            draw_terms(contest, round, i);
+        } else if (c->variant.distinct_moduli) {
+            px_case_draw_distinct(&contest->requests[i], &contest->moduli[i], c, round, i);
         } else {
-            px_case_draw(&contest->requests[i], contest->of, round, i);
+            px_case_draw(&contest->requests[i], c, round, i);
         }
-        if (contest->of->variant.shared_base && i < contest->batch) {
-            px_value_set(&contest->requests[i].base, &contest->requests->base);
+        if (c->variant.shared_base) {
+            px_value_set(&contest->requests[i].base, &contest->requests[first].base);
         }
     }
+}
+
+/* The spare batch is drawn again only where the solver would notice a modulus or base that recurs.
+ */
+static void draw_spare(px_contest *contest, uint64_t round) {
+    const px_case *c = contest->of;
+    if (!request_at(contest, contest->batch)->domain || c->variant.distinct_moduli ||
+        c->variant.shared_base) {
+        draw_batch(contest, round, contest->batch);
+    }
+}
+
+void px_contest_draw(px_contest *contest, uint64_t round) {
+    draw_batch(contest, round, 0);
+    draw_spare(contest, round);
+}
+
+/* The first call measures and plans, so the clock starts after it. */
+bool px_contest_settle(px_contest *contest, px_entry *entry, px_error *error) {
+    const double least = contest->solver->world->simulated ? COLD_SECONDS : SETTLING_SECONDS;
+    px_call *call = entry->call;
+    call->settling = true;
+    bool ok = true;
+    double start = INFINITY;
+    for (uint64_t turn = UINT64_MAX / 2; ok && call->settling; turn++) {
+        draw_spare(contest, turn);
+        px_entry_load(entry, request_at(contest, contest->batch), contest->batch);
+        const double before = px_now();
+        ok = px_entry_warm(entry, error) && (call->leader.count > 0 || px_no_memory(error));
+        const double now = px_now();
+        call->settling = !px_stop_requested() && (now - start < least || !call->settled) &&
+                         now - start < LONGEST_SETTLING_SECONDS &&
+                         now - before < LONGEST_SETTLING_SECONDS;
+        start = fmin(start, now);
+    }
+    px_orders_rest(contest->solver->world, ok ? entry->problem.method.ranks : 1);
+    px_pool_rest(&contest->solver->pool);
+    return ok;
 }
 
 void px_contest_warm_up(px_contest *contest) {
     px_contest_draw(contest, UINT64_MAX);
     for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
         sample(contest, &contest->entries[i]);
+        if (contest->entries[i].call) {
+            contest->entries[i].call->strayed_samples = 0;
+        }
     }
 }
 
@@ -111,7 +172,7 @@ static void chain_request(px_request *power, const px_contest *contest, size_t i
     px_value_set(&power->base, &contest->requests[index].base);
     mpz_set_ui(power->k, 0);
     mpz_setbit(power->k, length);
-    contest->of->grid->workload->split(power, power);
+    contest->of->grid->workload->reduce(power, power);
 }
 
 static bool fail_on(const px_contest *contest, const px_entry *entry, size_t round,
@@ -119,7 +180,7 @@ static bool fail_on(const px_contest *contest, const px_entry *entry, size_t rou
     const px_method *m = &entry->label.method;
     const bool users = entry->peer_job && px_peer_job_peer(entry->peer_job)->origin == PX_CONTENDER;
     char method[3 * PX_NAME_SIZE + 8] = "";
-    if (entry->job) {
+    if (!entry->peer_job) {
         snprintf(method, sizeof method, "%s, %s, %s, ", m->schedule, m->recoding, m->kernel);
     }
     return px_fail(error, PX_WRONG,
@@ -136,11 +197,11 @@ static bool check(px_contest *contest, px_entry *entry, size_t round,
     const size_t length = px_entry_chain_length(entry);
     px_value *expected = contest->values + (length ? batch : 0);
     px_value *found = contest->values + 2 * batch;
-    const size_t failed = px_entry_fetch(entry, found, batch);
+    const size_t failed = px_entry_fetch(entry, found);
     const bool x_only = entry->peer_job && px_peer_job_routine(entry->peer_job)->x_only &&
                         contest->of->grid->workload->on_curves;
     px_request power;
-    px_request_init(&power, &contest->of->domain);
+    px_request_init(&power, &contest->of->sample.domain);
     bool right = true;
     for (size_t i = 0; right && i < batch; i++) {
         if (length) {
@@ -156,7 +217,7 @@ static bool check(px_contest *contest, px_entry *entry, size_t round,
                                            contest->repeat,
                                            &expected[i],
                                            i == failed ? NULL : &found[i],
-                                           contest->of->variant.terms};
+                                           contest->of->sample.terms};
             observer->wrong(observer->context, &wrong);
         }
     }
@@ -214,8 +275,14 @@ bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer
         contest->samples[contest->rounds * contest->count + contest->order[i]] = entry->seconds;
     }
 
-    for (size_t i = 0; !contest->inputs && i < contest->batch; i++) {
-        px_oracle_answer(&contest->oracle, &contest->values[i], &contest->requests[i]);
+    const px_operation *operation = contest->of->variant.operation;
+    for (size_t i = 0; i < contest->batch; i++) {
+        if (operation->sample_answer) {
+            operation->sample_answer(&contest->of->sample, &contest->values[i],
+                                     request_at(contest, i), stream_of_bases(contest, i));
+        } else {
+            px_oracle_answer(&contest->oracle, &contest->values[i], &contest->requests[i]);
+        }
     }
     contest->chain_length = 0;
     for (size_t i = 0; i < contest->count; i++) {

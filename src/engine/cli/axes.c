@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "choose/check.h"
 #include "io/number.h"
 #include "io/text.h"
 
@@ -184,29 +183,6 @@ bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
 bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error) {
     *notation = (px_notation){.hex = px_arg(args, "hex") != NULL};
     return px_arg_seed(&notation->seed, args, error);
-}
-
-static void extend(px_method_label *label, const char *word, int width) {
-    size_t length = strlen(label->text);
-    if (*word && strcmp(word, "none") != 0) {
-        length += snprintf(label->text + length, sizeof label->text - length, "%s%s",
-                           length ? " " : "", word);
-        if (width) {
-            snprintf(label->text + length, sizeof label->text - length, "/%d", width);
-        }
-    }
-}
-
-px_method_label px_label_method(const px_method *method) {
-    px_method_label label = {""};
-    extend(&label, method->schedule, 0);
-    extend(&label, !*method->recoding && method->window ? "auto" : method->recoding,
-           method->window);
-    extend(&label, !*method->kernel && method->arity ? "auto" : method->kernel, method->arity);
-    extend(&label, method->coords, 0);
-    extend(&label, method->generic ? "generic" : "", 0);
-    extend(&label, *label.text ? "" : "auto", 0);
-    return label;
 }
 
 px_method_label px_label_kernel(const px_method *method) {

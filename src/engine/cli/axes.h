@@ -2,9 +2,9 @@
 #ifndef PX_AXES_H
 #define PX_AXES_H
 
-#include "choose/method.h"
 #include "io/curves.h"
 #include "io/options.h"
+#include "ops/axes.h"
 
 enum { PX_AXES = PX_AXIS_COORDS + 1 };
 
@@ -30,12 +30,6 @@ bool px_arg_method(px_method *method, const px_args *args, px_error *error);
 
 bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error);
 
-/* The axes that are set, as in "balanced wnaf/5 montgomery jacobian"; "auto" if none is. */
-typedef struct {
-    char text[5 * PX_NAME_SIZE];
-} px_method_label;
-
-px_method_label px_label_method(const px_method *method);
 /* Only the kernel and its arity, which are all that a single product has. */
 px_method_label px_label_kernel(const px_method *method);
 

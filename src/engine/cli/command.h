@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-#include "io/options.h"
-#include "solve/solve.h"
+#include "cli/operations.h"
 
 typedef struct px_command px_command;
 
@@ -26,6 +25,7 @@ struct px_command {
     const char *usage;   /* what follows the name */
     const char *example; /* whole command lines */
     const px_option *options[PX_MAX_OPTION_TABLES + 1];
+    px_flag_use operation_flags; /* the operations' own, which main.c adds to those */
     const px_workload *workload; /* of a command that computes */
     bool takes_operand;
     bool local;      /* runs in one process, and never starts MPI */
@@ -40,7 +40,7 @@ struct px_command {
 typedef struct {
     px_command command;
     char usage[160];
-    px_option operands[6];
+    px_option operands[PX_MAX_OPTION_TABLES]; /* and the flags that ask for other operations */
 } px_workload_command;
 
 void px_make_workload_command(px_workload_command *r, const px_workload *workload);

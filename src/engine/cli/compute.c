@@ -3,13 +3,10 @@
 
 #include "cli/axes.h"
 #include "cli/command.h"
-#include "cli/sums.h"
-#include "cli/table.h"
 #include "io/console.h"
 #include "io/csv/requests.h"
 #include "io/files.h"
 #include "io/format.h"
-#include "io/number.h"
 
 typedef struct {
     px_requests requests;
@@ -52,49 +49,45 @@ static bool read_own_curve(job *j, const px_args *args, px_error *error) {
     return px_curve_load(&j->own_curve, path, j->requests.notation.hex, error);
 }
 
-typedef struct {
-    mpz_t numbers[PX_MAX_FACTORS];
-    mpz_srcptr list[PX_MAX_FACTORS];
-    size_t count;
-    bool hex;
-} factor_list;
-
-static bool read_factor(void *context, char *item, px_error *error) {
-    factor_list *factors = context;
-    if (factors->count == PX_MAX_FACTORS) {
-        return px_bad_input(error, "the limit is %d factors", PX_MAX_FACTORS);
+/* A file without rows has only the flags to give it a domain, and any other serves as well. */
+static bool add_neutral_term(px_requests *requests, px_error *error) {
+    const char **flags = requests->flags;
+    if (requests->workload->on_curves) {
+        const char *const term[] = {flags[0] || requests->own_curve ? flags[0] : "secp256r1", "0",
+                                    NULL, NULL, "infinity"};
+        memcpy((void *)flags, (const void *)term, sizeof term);
+    } else {
+        const char *const term[] = {"1", "0", flags[2] ? flags[2] : "2"};
+        memcpy((void *)flags, (const void *)term, sizeof term);
     }
-    mpz_ptr number = factors->numbers[factors->count];
-    mpz_init(number);
-    factors->list[factors->count++] = number;
-    return px_number_parse(number, item, factors->hex, error);
+    return px_requests_from_flags(requests, error);
 }
 
-static bool read_factors(job *j, const px_args *args, px_error *error) {
-    const px_requests *requests = &j->requests;
-    if (!px_arg(args, "factors") || requests->count == 0) {
-        return true;
-    }
-    static factor_list factors;
-    factors.hex = requests->notation.hex;
-    bool ok = px_arg_items(args, "factors", "", read_factor, &factors, error);
-    if (ok) {
-        size_t row = 0;
-        j->problem.crt = px_crt_create(factors.list, factors.count,
-                                       requests->items->domain->modulus, NULL, error);
-        ok = j->problem.crt != NULL;
-        while (ok && ++row < requests->count) {
-            ok = px_crt_check_modulus(j->problem.crt, requests->items[row].domain->modulus, error);
-        }
-        if (!ok) {
-            px_error_prefix(error, row > 0 ? "--factors, for row %zu of the data" : "--factors",
-                            row + 1);
+/* NULL if the operation has no flag on this command. */
+static const px_option *flag_of(const px_operation *operation, const px_workload *workload) {
+    for (size_t i = 0; i < PX_COUNT(operation->commands); i++) {
+        if (operation->commands[i].workload == workload && operation->commands[i].flag.name) {
+            return &operation->commands[i].flag;
         }
     }
-    while (factors.count > 0) {
-        mpz_clear(factors.numbers[--factors.count]);
+    return NULL;
+}
+
+static bool read_operation(px_problem *problem, const px_args *args, px_error *error) {
+    const px_option *chosen = NULL;
+    problem->operation = px_plain_operation(problem->workload);
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        const px_option *flag = flag_of(*operation, problem->workload);
+        if (flag && px_arg(args, flag->name)) {
+            if (chosen) {
+                return px_bad_input(error, "--%s does not work with --%s; leave it out", flag->name,
+                                    chosen->name);
+            }
+            chosen = flag;
+            problem->operation = *operation;
+        }
     }
-    return ok;
+    return true;
 }
 
 static bool prepare(job *j, const px_args *args, px_error *error) {
@@ -105,43 +98,36 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
         requests->flags[i] = px_arg(args, columns[i].name);
     }
     const char *input = px_arg(args, "input");
-    requests->one_domain = px_arg(args, "product") || px_arg(args, "sum");
-    if (requests->one_domain && px_arg(args, "factors")) {
-        return px_bad_input(error, "--factors does not work with --product; leave it out");
-    }
-    if (!px_arg_format(&j->format, args, error) ||
-        !px_arg_method(&j->problem.method, args, error) ||
+    px_problem *problem = &j->problem;
+    const bool combines = requests->one_domain = problem->operation->combines;
+    if (!px_arg_format(&j->format, args, error) || !px_arg_method(&problem->method, args, error) ||
         !px_arg_notation(&requests->notation, args, error) || !read_own_curve(j, args, error) ||
         !(input ? read_file(requests, input, error) : px_requests_from_flags(requests, error)) ||
-        !read_factors(j, args, error)) {
+        (combines && requests->count == 0 && !add_neutral_term(requests, error))) {
         return false;
     }
-    if (requests->one_domain) {
-        return true;
-    }
-    j->problem.requests = requests->items;
-    j->problem.results = calloc(requests->count + 1, sizeof *j->problem.results);
-    if (!j->problem.results) {
+    const size_t count = combines ? 1 : requests->count;
+    problem->requests = requests->items;
+    problem->terms = requests->count;
+    problem->results = calloc(count + 1, sizeof *problem->results);
+    if (!problem->results) {
         return px_no_memory(error);
     }
-    for (; j->problem.count < requests->count; j->problem.count++) {
-        px_value_init(&j->problem.results[j->problem.count]);
+    for (; problem->count < count; problem->count++) {
+        px_value_init(&problem->results[problem->count]);
     }
-    return true;
+    return count == 0 || !problem->operation->read_handle ||
+           problem->operation->read_handle(problem, args, error);
 }
 
 static bool lead(px_solver *solver, void *argument, px_error *error) {
     const px_invocation *call = argument;
     job j = {.requests.workload = call->command->workload,
-             .problem.workload = call->command->workload};
+             .problem = {.workload = call->command->workload, .checked = true}};
     px_domain_init(&j.own_curve);
-    size_t table_memory = PX_TABLE_MEMORY;
-    bool ok = px_arg_table_memory(&table_memory, &call->args, error);
-    px_solver_limit_tables(solver, table_memory);
-    ok = ok && prepare(&j, &call->args, error) &&
-         (j.requests.one_domain
-              ? px_print_sum(call->out, solver, &j.requests, &j.problem.method, j.format, error)
-              : px_solve(solver, &j.problem, error));
+    const bool ok = px_arg_mebibytes(&solver->table_memory, &call->args, "table-memory", error) &&
+                    read_operation(&j.problem, &call->args, error) &&
+                    prepare(&j, &call->args, error) && px_solve(solver, &j.problem, error);
     for (size_t i = 0; i < j.problem.count; i++) {
         if (ok) {
             px_print_value(call->out, &j.problem.results[i], j.problem.requests[i].domain,
@@ -149,7 +135,9 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
         }
         px_value_clear(&j.problem.results[i]);
     }
-    px_crt_destroy(j.problem.crt);
+    if (j.problem.handle) {
+        j.problem.operation->release(j.problem.handle);
+    }
     free(j.problem.results);
     free((void *)j.problem.method.cuts);
     px_requests_free(&j.requests);
@@ -178,35 +166,29 @@ static const px_option shared_options[] = {
     {0},
 };
 
-void px_make_workload_command(px_workload_command *r, const px_workload *workload) {
-    const px_workload *spec = workload;
+void px_make_workload_command(px_workload_command *r, const px_workload *spec) {
     *r = (px_workload_command){.command = {.name = spec->name,
                                            .summary = spec->summary,
                                            .usage = r->usage,
                                            .example = spec->example,
                                            .options = {r->operands, shared_options,
                                                        px_notation_options, px_method_options},
-                                           .workload = workload,
+                                           .workload = spec,
                                            .run = compute}};
     snprintf(r->usage, sizeof r->usage, "(%s | --input FILE) [FLAGS]", spec->usage);
     for (size_t i = 0; i < PX_COUNT(spec->operands); i++) {
         r->operands[i] =
             (px_option){spec->operands[i].name, spec->operands[i].symbol, spec->operands[i].help};
     }
-    if (workload == &px_modexp) {
-        r->operands[PX_COUNT(spec->operands)] = (px_option){
-            "factors", "P,Q",
-            "the modulus's prime factors, each as often as it divides it: compute by CRT; "
-            "@FILE keeps them out of `ps`"};
-        r->operands[PX_COUNT(spec->operands) + 1] = (px_option){
-            "product", NULL, "print one line: the product of every row's power, to one modulus"};
-    }
+    px_option *next = r->operands + PX_COUNT(spec->operands);
     if (spec->on_curves) {
-        r->operands[PX_COUNT(spec->operands)] = (px_option){
-            "curve-file", "FILE", "a curve of your own, as JSON or as `key = value` lines"};
+        *next++ = (px_option){"curve-file", "FILE",
+                              "a curve of your own, as JSON or as `key = value` lines"};
     }
-    if (workload == &px_kp) {
-        r->operands[PX_COUNT(spec->operands) + 1] = (px_option){
-            "sum", NULL, "print one line: the sum of every row's multiple, on one curve"};
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        const px_option *flag = flag_of(*operation, spec);
+        if (flag) {
+            *next++ = *flag;
+        }
     }
 }

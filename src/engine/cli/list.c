@@ -1,12 +1,10 @@
 /* The command list. */
 #include "arith/curve/curve.h"
-#include "bench/factors.h"
 #include "bench/libraries/peer.h"
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "io/console.h"
 #include "io/json.h"
-#include "solve/table_choice.h"
 
 static const char *const axis_keys[PX_AXES] = {"schedules", "recodings", "kernels", "coords"};
 
@@ -63,6 +61,28 @@ static void write_curve(px_json *json, const px_named_curve *curve) {
     px_json_object_end(json);
 }
 
+static void write_range(px_json *json, const char *key, double least, double most) {
+    px_json_array(json, key);
+    px_json_number(json, NULL, least);
+    px_json_number(json, NULL, most);
+    px_json_array_end(json);
+}
+
+static void write_operations_values(px_json *json, bool words) {
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        if (!words && (*operation)->size.most) {
+            write_range(json, (*operation)->size.column, 1, (double)(*operation)->size.most);
+        }
+        for (const px_flag_values *flag = (*operation)->values; flag && flag->key; flag++) {
+            if (words && flag->words) {
+                write_names(json, flag->key, flag->words);
+            } else if (!words && !flag->words) {
+                write_range(json, flag->key, flag->least, flag->most);
+            }
+        }
+    }
+}
+
 /* What else `bench` takes, for those who write its command lines. The keys are its flags. */
 static void write_bench_values(px_json *json) {
     static const struct {
@@ -77,36 +97,29 @@ static void write_bench_values(px_json *json) {
         {"ranks", 1, PX_MAX_RANKS},
         {"threads", 1, PX_MAX_THREADS},
         {"batch", 1, PX_MAX_BATCH},
-        {"terms", 1, PX_MAX_TIMED_TERMS},
-        {"primes", 1, PX_MAX_PRIMES},
-        {"bits_per_prime", PX_MIN_PRIME_BITS, PX_MAX_FACTOR_BITS},
-        {"teeth", 1, PX_MAX_TEETH},
-        {"table_memory", 0, PX_MAX_TABLE_MIB},
         {"rounds", 1, PX_MAX_ROUNDS},
         {"seconds", PX_SECONDS_RANGE},
         {"precision", PX_PRECISION_RANGE},
     };
     px_json_object(json, "limits");
     for (size_t i = 0; i < PX_COUNT(limits); i++) {
-        px_json_array(json, limits[i].key);
-        px_json_number(json, NULL, limits[i].least);
-        px_json_number(json, NULL, limits[i].most);
-        px_json_array_end(json);
+        write_range(json, limits[i].key, limits[i].least, limits[i].most);
     }
+    write_operations_values(json, false);
     px_json_object_end(json);
-    write_names(json, "table", px_table_kinds);
-    write_names(json, "split", px_table_splits);
+    write_operations_values(json, true);
     px_json_array(json, "libraries");
     for (size_t i = 0; px_library_name(i); i++) {
         px_json_string(json, NULL, px_library_name(i));
     }
     px_json_array_end(json);
     px_json_object(json, "workload");
-    for (const px_workload *const *workload = px_workloads; *workload; workload++) {
-        px_json_object(json, (*workload)->name);
-        px_json_bool(json, "on_curves", (*workload)->on_curves);
-        px_json_bool(json, "has_exponent", !(*workload)->product);
-        px_json_string(json, "usual_cases", (*workload)->bench_sizes);
+    const px_workload *workload = NULL;
+    for (size_t i = 0; (workload = px_workload_at(i)) != NULL; i++) {
+        px_json_object(json, workload->name);
+        px_json_bool(json, "on_curves", workload->on_curves);
+        px_json_bool(json, "has_exponent", !workload->no_exponent);
+        px_json_string(json, "usual_cases", workload->bench_sizes);
         px_json_object_end(json);
     }
     px_json_object_end(json);

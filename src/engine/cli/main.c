@@ -19,12 +19,23 @@ static void list_commands(void) {
                                                &px_count_command, &px_nodes_command,
                                                &px_check_command, &px_list_command};
     static px_workload_command computing[MOST_COMMANDS - PX_COUNT(others)];
+    static px_command completed[PX_COUNT(others)];
     size_t count = 0;
-    for (; count < PX_COUNT(computing) && px_workloads[count]; count++) {
-        px_make_workload_command(&computing[count], px_workloads[count]);
+    for (; count < PX_COUNT(computing) && px_workload_at(count); count++) {
+        px_make_workload_command(&computing[count], px_workload_at(count));
         commands[count] = &computing[count].command;
     }
-    memcpy(commands + count, others, sizeof others);
+    for (size_t i = 0; i < PX_COUNT(others); i++) {
+        completed[i] = *others[i];
+        commands[count++] = &completed[i];
+        const px_option **table = completed[i].options;
+        for (const px_operation *const *operation = px_operations; *operation; operation++) {
+            while (*table) {
+                table++;
+            }
+            *table = px_operation_options(*operation, completed[i].operation_flags);
+        }
+    }
 }
 
 static bool has_word(int argc, char *const *argv, const char *word) {
@@ -103,7 +114,8 @@ static bool run_on_world(px_invocation *call, px_error *error) {
     if (!call->solver) {
         return false;
     }
-    px_solver_listen(call->solver, print_solver_line, call);
+    call->solver->listener = print_solver_line;
+    call->solver->listener_context = call;
     const bool ok = run_command(call, error);
     px_solver_close(call->solver);
     return ok;

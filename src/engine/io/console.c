@@ -67,20 +67,3 @@ void px_progress_clear(void) {
         progress_drawn = false;
     }
 }
-
-px_figure px_duration(double seconds) {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    px_figure figure = {"-"};
-    size_t unit = 0;
-    for (; seconds > 0 && seconds < 1 && unit + 1 < PX_COUNT(units); unit++) {
-        seconds *= 1000;
-    }
-    if (seconds == 0) {
-        return (px_figure){"0 s"};
-    }
-    if (isfinite(seconds)) {
-        snprintf(figure.text, sizeof figure.text, "%.*f %s", 1 + (seconds < 100) + (seconds < 10),
-                 seconds, units[unit]);
-    }
-    return figure;
-}

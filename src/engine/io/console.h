@@ -10,11 +10,4 @@ void px_progress_show(double done, const char *format, ...) __attribute__((forma
 /* Call before printing to standard output. */
 void px_progress_clear(void);
 
-/* A time with a fitting unit, such as "1.85 ms": `px_duration(seconds).text`. */
-typedef struct {
-    char text[24];
-} px_figure;
-
-px_figure px_duration(double seconds);
-
 #endif

@@ -170,6 +170,13 @@ bool px_arg_size(size_t *r, const px_args *args, const char *name, size_t least,
     return ok;
 }
 
+bool px_arg_mebibytes(size_t *r, const px_args *args, const char *name, px_error *error) {
+    double mebibytes = (double)*r / (1 << 20);
+    const bool ok = px_arg_real(&mebibytes, args, name, 0, PX_MAX_TABLE_MIB, error);
+    *r = (size_t)(mebibytes * (1 << 20));
+    return ok;
+}
+
 bool px_arg_seed(uint64_t *r, const px_args *args, px_error *error) {
     int64_t seed = 1;
     const bool ok = px_arg_integer(&seed, args, "seed", 0, INT64_MAX, error);

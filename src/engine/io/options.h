@@ -13,7 +13,7 @@ typedef struct {
     const char *help;
 } px_option;
 
-enum { PX_MAX_OPTION_TABLES = 5, PX_MAX_GIVEN = 48, PX_MAX_LIST = 4096 };
+enum { PX_MAX_OPTION_TABLES = 24, PX_MAX_GIVEN = 48, PX_MAX_LIST = 4096 };
 
 /* What was typed after the command's name. */
 typedef struct {
@@ -47,6 +47,8 @@ bool px_arg_size(size_t *r, const px_args *args, const char *name, size_t least,
 /* Written as 0.25, 1/4 or 25%. */
 bool px_arg_real(double *r, const px_args *args, const char *name, double least, double most,
                  px_error *error);
+/* Sets bytes from a number of MiB. */
+bool px_arg_mebibytes(size_t *r, const px_args *args, const char *name, px_error *error);
 /* --seed; unlike the others, it sets the default, 1. */
 bool px_arg_seed(uint64_t *r, const px_args *args, px_error *error);
 

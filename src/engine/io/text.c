@@ -1,6 +1,7 @@
 #include "io/text.h"
 
 #include <iconv.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,4 +92,21 @@ px_excerpt_text px_excerpt(const char *text) {
     }
     snprintf(excerpt.text + length, sizeof excerpt.text - length, "%s", *text ? "..." : "");
     return excerpt;
+}
+
+px_figure px_duration(double seconds) {
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    px_figure figure = {"-"};
+    size_t unit = 0;
+    for (; seconds > 0 && seconds < 1 && unit + 1 < sizeof units / sizeof *units; unit++) {
+        seconds *= 1000;
+    }
+    if (seconds == 0) {
+        return (px_figure){"0 s"};
+    }
+    if (isfinite(seconds)) {
+        snprintf(figure.text, sizeof figure.text, "%.*f %s", 1 + (seconds < 100) + (seconds < 10),
+                 seconds, units[unit]);
+    }
+    return figure;
 }

@@ -41,4 +41,11 @@ typedef struct {
 
 px_excerpt_text px_excerpt(const char *text);
 
+/* A time with a fitting unit, such as "1.85 ms": `px_duration(seconds).text`. */
+typedef struct {
+    char text[24];
+} px_figure;
+
+px_figure px_duration(double seconds);
+
 #endif

@@ -36,10 +36,10 @@ bool px_orders_serve(px_world *world, px_error *error) {
         if (order.kind == PX_ORDER_END) {
             break;
         }
-        if (order.kind != PX_ORDER_WAKE) {
-            world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
-        } else if (!order.timed) {
+        if (order.kind == PX_ORDER_WAKE && !order.timed) {
             px_send(&world->fastest, 0, "", 1);
+        } else if (world->handlers[order.kind].run) {
+            world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
         }
     }
     const bool failed = order.count > 0;

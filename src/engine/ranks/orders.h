@@ -13,7 +13,8 @@ void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *han
 void px_order_send(const px_world *world, int rank, px_order order);
 
 /* On rank 0, around something that is timed. The first returns once the first `ranks` ranks are
- * awake, as they then stay for a moment after each order. The second sends them to sleep. */
+ * awake, as they then stay for a moment after each order. The second sends them to sleep, through
+ * their handler of PX_ORDER_WAKE. */
 void px_orders_wake(const px_world *world, int ranks);
 void px_orders_rest(const px_world *world, int ranks);
 

@@ -30,10 +30,7 @@ typedef enum {
     PX_ORDER_END,
     PX_ORDER_WAKE,
     PX_ORDER_MEASURE,
-    PX_ORDER_JOB,
-    PX_ORDER_SUM,
-    PX_ORDER_TABLE,
-    PX_ORDER_CONTENDER,
+    PX_ORDER_OBJECT,
     PX_ORDER_KINDS
 } px_order_kind;
 

@@ -31,6 +31,12 @@ int px_domain_compare(const px_domain *a, const px_domain *b) {
     return order ? order : mpz_cmp(a->b, b->b);
 }
 
+int px_compare_groups(const px_domain *a, const px_domain *b) {
+    int order = px_domain_compare(a, b);
+    order = order ? order : mpz_cmp(a->order, b->order);
+    return order ? order : mpz_cmp(a->cofactor, b->cofactor);
+}
+
 /* An even modulus is split into an odd part and a power of two, whose sizes set the cost. */
 static size_t limbs_of_twos(const mpz_t modulus) {
     return mpz_odd_p(modulus) ? 0 : px_limbs_for(mpz_scan1(modulus, 0));

@@ -35,6 +35,8 @@ void px_domain_clear(px_domain *domain);
 void px_domain_set(px_domain *r, const px_domain *domain);
 /* A total order, in which 0 means the same arithmetic. */
 int px_domain_compare(const px_domain *a, const px_domain *b);
+/* The same, in which 0 also means that as much is known of the order and the cofactor. */
+int px_compare_groups(const px_domain *a, const px_domain *b);
 /* A total order, in which 0 means the same kind, as many limbs, and as many of them low zeros. */
 int px_compare_sizes(const px_domain *a, const px_domain *b);
 /* Makes r the residues of a modulus that it only points to. It is read-only and needs no clearing.
@@ -48,6 +50,11 @@ size_t px_scalar_bits(const px_domain *domain);
 void px_value_init(px_value *value);
 void px_value_clear(px_value *value);
 void px_value_set(px_value *r, const px_value *value);
+static inline void px_value_swap(px_value *a, px_value *b) {
+    const px_value former = *a;
+    *a = *b;
+    *b = former;
+}
 bool px_value_equal(const px_value *a, const px_value *b);
 
 void px_request_init(px_request *request, const px_domain *domain);

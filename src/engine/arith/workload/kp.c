@@ -41,10 +41,8 @@ const px_workload px_kp = {
                  {"scalar", "K", "the scalar; a negative one means the negated point"},
                  {"point", "POINT", "X,Y, SEC 1 octets, infinity or generator (the default)"}},
     .on_curves = true,
-    .plain = true,
     .bench_sizes = "secp256r1",
     .check = check,
-    .task_count = 1,
-    .split = reduce,
+    .reduce = reduce,
     .reference = reference,
 };

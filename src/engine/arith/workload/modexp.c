@@ -46,10 +46,8 @@ const px_workload px_modexp = {
     .operands = {{"base", "G", "the base, in decimal or 0x hexadecimal"},
                  {"exponent", "E", "the exponent; a negative one means the inverse"},
                  {"modulus", "M", "the modulus, odd or even, at least 1"}},
-    .plain = true,
     .bench_sizes = "1024,2048,4096",
     .check = px_check_power,
-    .task_count = 1,
-    .split = px_reduce_power,
+    .reduce = px_reduce_power,
     .reference = reference,
 };

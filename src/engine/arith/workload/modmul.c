@@ -1,4 +1,4 @@
-/* One modular product, which only a threaded kernel can share out. */
+/* Modular multiplication. */
 #include "arith/workload/workload.h"
 
 static bool check(const px_request *request, px_error *error) {
@@ -26,11 +26,9 @@ const px_workload px_modmul = {
     .operands = {{"a", "A", "one factor, in decimal or 0x hexadecimal"},
                  {"b", "B", "the other factor"},
                  {"modulus", "M", "the modulus, odd or even, at least 1"}},
-    .product = true,
-    .plain = true,
+    .no_exponent = true,
     .bench_sizes = "128,256,512,1024,2048,4096,8192,16384",
     .check = check,
-    .task_count = 1,
-    .split = reduce,
+    .reduce = reduce,
     .reference = reference,
 };

@@ -1,7 +1,5 @@
 #include "arith/workload/workload.h"
 
-const px_workload *const px_workloads[] = {&px_modexp, &px_kp, &px_modmul, NULL};
-
 void px_reference(px_value *answer, const px_workload *workload, const px_request *request,
                   size_t repeat) {
     px_request next;

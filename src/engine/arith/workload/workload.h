@@ -1,5 +1,4 @@
-/* What can be asked for. A workload turns each request into tasks that the schedules can run, and
- * joins their results. Each workload is one file, and one row in workloads.c. */
+/* What a request means: its operands, its check and a reference answer. */
 #ifndef PX_WORKLOAD_H
 #define PX_WORKLOAD_H
 
@@ -22,24 +21,19 @@ typedef struct {
     /* The base, k and the modulus. On curves: the curve, the scalar and the point. */
     px_operand operands[3];
     bool on_curves;
-    bool plain;   /* a reduced request is its one task, so `bench` can chain it and count it */
-    bool product; /* a task is the modular product of the base and a canonical k */
+    bool no_exponent;        /* k is a second factor */
     const char *bench_sizes; /* the default of `bench --bits` or `bench --curve` */
 
     /* Refuses a request that has no answer or is past a limit. */
     bool (*check)(const px_request *request, px_error *error);
-    /* Sets `task_count` initialised tasks, domains included, from a request that passed `check`. */
-    size_t task_count;
-    void (*split)(px_request *tasks, const px_request *request);
-    /* Makes the answer from the tasks' results. NULL if the one task's result is the answer. */
-    void (*join)(px_value *answer, const px_request *request, const px_value *results);
-    /* The same answer by other means, for checking timed results: the request has the form of a
+    /* Sets the initialised task that has the request's answer. NULL if no one task has. */
+    void (*reduce)(px_request *task, const px_request *request);
+    /* The answer by plain means, for checking timed results: the request has the form of a
      * task, and `answer` is not its base. */
     void (*reference)(px_value *answer, const px_request *request);
 } px_workload;
 
 extern const px_workload px_modexp, px_kp, px_modmul;
-extern const px_workload *const px_workloads[]; /* ends with NULL */
 
 /* The reference answer, `repeat` times over, with each answer as the next base. */
 void px_reference(px_value *answer, const px_workload *workload, const px_request *request,
@@ -49,7 +43,7 @@ void px_reference(px_value *answer, const px_workload *workload, const px_reques
 
 bool px_check_length(const char *what, const mpz_t x, size_t most_bits, px_error *error);
 bool px_check_modulus(const px_request *request, px_error *error);
-/* The `check` and `split` of modexp. */
+/* The `check` and `reduce` of modexp. */
 bool px_check_power(const px_request *request, px_error *error);
 void px_reduce_power(px_request *task, const px_request *request);
 

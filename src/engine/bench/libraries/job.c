@@ -5,18 +5,31 @@
 
 #include "base/clock.h"
 #include "base/threads/team.h"
+#include "ops/operation.h"
 #include "ranks/launch.h"
-#include "ranks/orders.h"
 #include "ranks/packing.h"
 
-enum { CREATE, LOAD, RUN, FETCH, DESTROY };
+enum { OPEN, LOAD, RUN, FETCH };
 /* Longer than a team polls after a call of parexp.h: see px_team_pause. */
 static const double POLLING_SECONDS = 1.5e-3;
 
+/* What rank 0 tells the ranks about a new job. The work's domain and numbers follow it. */
+typedef struct {
+    char name[PX_NAME_SIZE];
+    int threads;
+    size_t workload; /* for px_workload_at, since addresses differ between ranks */
+    px_peer_work work;
+} job_description;
+
 struct px_peer_job {
-    size_t id; /* the same on every rank */
+    px_object object;
     px_world *world;
-    const px_peer *peer; /* NULL on a rank that lacks it */
+    const px_peer *peer;
+    px_peer_work work; /* it points to the next four */
+    px_domain domain;
+    px_value base;
+    mpz_t numbers[1 + PX_MAX_PRIMES]; /* the exponent, and then the factors */
+    mpz_srcptr factors[PX_MAX_PRIMES];
     int ranks, threads;
     bool collective;
     bool own_threads; /* a build starts its threads by itself, and is one member */
@@ -24,22 +37,11 @@ struct px_peer_job {
     px_team *team;    /* with more than one thread */
     size_t count;     /* of the loaded requests, on all ranks together */
     double start;
-    px_peer_job *next;
     struct {
         px_instance instance;
         double waits;
     } members[PX_MAX_THREADS];
 };
-
-/* What rank 0 tells the other ranks about a new job. The work's domain and numbers follow it. */
-typedef struct {
-    char name[PX_NAME_SIZE];
-    int ranks, threads;
-    size_t workload; /* its place in px_workloads, since addresses differ between ranks */
-    px_peer_work work;
-} job_description;
-
-static px_peer_job *jobs; /* of this rank */
 
 /* The index of the first request of a thread. Thread `threads` is the next rank's first. */
 static size_t first_of(const px_peer_job *job, int rank, int member) {
@@ -55,29 +57,49 @@ static size_t own_count(const px_peer_job *job, int member) {
 }
 
 static void order(const px_peer_job *job, int rank, int action, bool then_sleep) {
-    px_order_send(job->world, rank,
-                  (px_order){PX_ORDER_CONTENDER, .timed = then_sleep, .action = action,
-                             .job = job->id, .count = job->count});
+    px_object_order(&job->object, rank, rank + 1,
+                    (px_order){.timed = then_sleep, .action = action, .count = job->count});
 }
 
 /* ---- Creating and destroying ---- */
 
-/* A rank that cannot allocate a job cannot join in its collective calls either, so all jobs are
- * allocated before any is opened. */
-static px_peer_job *allocate(px_world *world, size_t id, const job_description *description) {
+static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_error *error) {
+    job_description description;
+    px_get(packet, &description, sizeof description);
     px_peer_job *job = px_alloc(1, sizeof *job);
-    if (job) {
-        *job = (px_peer_job){.id = id,
-                             .world = world,
-                             .peer = px_peer_find(description->name),
-                             .ranks = description->ranks,
-                             .threads = description->threads,
-                             .next = jobs};
-        jobs = job;
+    if (!job) {
+        return NULL;
     }
-    return job;
+    *job = (px_peer_job){*head,
+                         head->registry->world,
+                         px_peer_find(description.name),
+                         description.work,
+                         .ranks = head->ranks,
+                         .threads = description.threads};
+    px_peer_work *work = &job->work;
+    work->workload = px_workload_at(description.workload);
+    work->domain = &job->domain;
+    px_domain_init(&job->domain);
+    px_get_domain(packet, &job->domain);
+    px_value_init(&job->base);
+    if (work->fixed_base) {
+        px_get_value(packet, &job->base);
+        work->fixed_base = &job->base;
+    }
+    for (size_t i = 0; i <= work->factor_count; i++) {
+        mpz_init(job->numbers[i]);
+        px_get_number(packet, job->numbers[i]);
+    }
+    for (size_t i = 0; i < work->factor_count; i++) {
+        job->factors[i] = job->numbers[1 + i];
+    }
+    work->exponent = work->exponent ? job->numbers[0] : NULL;
+    work->factors = work->factor_count > 0 ? job->factors : NULL;
+    *ok = job->peer || px_bad_input(error, "%s is not installed there", description.name);
+    return &job->object;
 }
 
+/* Opening may be collective, so it waits until every rank has its job. */
 static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
     job->collective = job->peer->calls.collective && (job->ranks > 1 || !job->peer->build);
     job->own_threads = work.threads > 1;
@@ -97,12 +119,8 @@ static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
     return job->threads == 1 || job->team;
 }
 
-static void destroy_here(px_peer_job *job) {
-    px_peer_job **link = &jobs;
-    while (*link != job) {
-        link = &(*link)->next;
-    }
-    *link = job->next;
+static void clear(px_object *object) {
+    px_peer_job *job = (px_peer_job *)object;
     for (int i = 0; i < job->threads; i++) {
         px_instance_close(&job->members[i].instance);
     }
@@ -112,23 +130,21 @@ static void destroy_here(px_peer_job *job) {
     if (job->collective) {
         px_launch_communicator_free(job->communicator);
     }
-    px_free(job);
+    for (size_t i = 0; i <= job->work.factor_count; i++) {
+        mpz_clear(job->numbers[i]);
+    }
+    px_value_clear(&job->base);
+    px_domain_clear(&job->domain);
 }
 
 void px_peer_job_destroy(px_peer_job *job) {
-    if (job) {
-        for (int rank = 1; rank < job->ranks; rank++) {
-            order(job, rank, DESTROY, true);
-        }
-        destroy_here(job);
-    }
+    px_object_destroy((px_object *)job);
 }
 
-px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_peer_work *work,
-                                int ranks, int threads, px_error *error) {
-    static size_t last_id;
-    job_description description = {.ranks = ranks, .threads = threads, .work = *work};
-    while (px_workloads[description.workload] != work->workload) {
+px_peer_job *px_peer_job_create(px_registry *registry, const px_peer *peer,
+                                const px_peer_work *work, int ranks, int threads, px_error *error) {
+    job_description description = {.threads = threads, .work = *work};
+    while (px_workload_at(description.workload) != work->workload) {
         description.workload++;
     }
     if (peer->build) {
@@ -137,88 +153,28 @@ px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_p
         description.threads = 1;
     }
     memcpy(description.name, peer->name, sizeof description.name);
-    px_peer_job *job = allocate(world, ++last_id, &description);
-    if (!job) {
-        (void)px_no_memory(error);
-        return NULL;
-    }
     px_packet packet = {0};
     px_put(&packet, &description, sizeof description);
     px_put_domain(&packet, work->domain);
     if (work->fixed_base) {
         px_put_value(&packet, work->fixed_base);
     }
-    if (work->exponent) {
-        px_put_number(&packet, work->exponent);
-    }
+    px_put_number(&packet, work->exponent ? work->exponent : work->domain->a);
     for (size_t i = 0; i < work->factor_count; i++) {
         px_put_number(&packet, work->factors[i]);
     }
-    for (int rank = 1; rank < ranks; rank++) {
-        order(job, rank, CREATE, true);
-        px_packet_send(&packet, &world->fastest, rank);
+    px_peer_job *job =
+        (px_peer_job *)px_object_create(registry, &px_peer_job_type, ranks, &packet, error);
+    if (!job) {
+        return NULL;
     }
-    px_packet_free(&packet);
-    bool ok = px_verdicts_collect(&world->fastest, ranks, true, error);
-    for (int rank = 1; rank < ranks; rank++) {
-        px_send(&world->fastest, rank, &ok, sizeof ok);
-    }
-    if (!ok || !px_verdicts_collect(&world->fastest, ranks,
-                                    open_members(job, description.work, error), error)) {
+    px_object_order(&job->object, 1, ranks, (px_order){.timed = true, .action = OPEN});
+    if (!px_verdicts_collect(&job->world->fastest, ranks, open_members(job, job->work, error),
+                             error)) {
         px_peer_job_destroy(job);
         return NULL;
     }
     return job;
-}
-
-static void serve_create(px_world *world, size_t id) {
-    px_packet packet;
-    job_description description;
-    px_domain domain;
-    px_value base;
-    px_domain_init(&domain);
-    px_value_init(&base);
-    px_packet_recv(&packet, &world->fastest, 0);
-    px_get(&packet, &description, sizeof description);
-    px_get_domain(&packet, &domain);
-    description.work.workload = px_workloads[description.workload];
-    description.work.domain = &domain;
-    if (description.work.fixed_base) {
-        px_get_value(&packet, &base);
-        description.work.fixed_base = &base;
-    }
-    mpz_t exponent;
-    mpz_init(exponent);
-    if (description.work.exponent) {
-        px_get_number(&packet, exponent);
-        description.work.exponent = exponent;
-    }
-    mpz_t primes[PX_MAX_PRIMES];
-    mpz_srcptr factors[PX_MAX_PRIMES];
-    for (size_t i = 0; i < description.work.factor_count; i++) {
-        mpz_init(primes[i]);
-        px_get_number(&packet, primes[i]);
-        factors[i] = primes[i];
-    }
-    description.work.factors = description.work.factor_count > 0 ? factors : NULL;
-    px_error report = {0};
-    px_peer_job *job = packet.failed ? NULL : allocate(world, id, &description);
-    const bool ready =
-        (job || px_no_memory(&report)) && job &&
-        (job->peer || px_bad_input(&report, "%s is not installed there", description.name));
-    bool all_ready = false;
-    px_verdict_send(&world->fastest, ready, &report);
-    px_recv(&world->fastest, 0, &all_ready, sizeof all_ready);
-    if (all_ready && ready) {
-        px_verdict_send(&world->fastest, open_members(job, description.work, &report), &report);
-    }
-    px_packet_free(&packet);
-    for (size_t i = 0; i < description.work.factor_count; i++) {
-        mpz_clear(primes[i]);
-    }
-    mpz_clear(exponent);
-    px_value_clear(&base);
-    px_domain_clear(&domain);
 }
 
 const px_peer *px_peer_job_peer(const px_peer_job *job) {
@@ -235,14 +191,14 @@ static size_t terms_of(const px_peer_job *job) {
     return job->members[0].instance.terms;
 }
 
-void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t step, size_t count) {
+void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t count) {
     const size_t terms = terms_of(job);
     job->count = count;
     for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
         px_packet packet = {0};
         for (size_t i = first_of(job, rank, 0) * terms; i < first_of(job, rank + 1, 0) * terms;
              i++) {
-            const px_request *term = &requests[i / terms * step * terms + i % terms];
+            const px_request *term = &requests[i];
             px_put_number(&packet, term->domain->modulus);
             px_put_value(&packet, &term->base);
             px_put_number(&packet, term->k);
@@ -253,9 +209,8 @@ void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t step,
     }
     for (int member = 0; member < job->threads; member++) {
         for (size_t i = 0; i < own_count(job, member) * terms; i++) {
-            const size_t request = (first_of(job, 0, member) + i / terms) * step;
             px_instance_load(&job->members[member].instance, i,
-                             &requests[request * terms + i % terms]);
+                             &requests[first_of(job, 0, member) * terms + i]);
         }
     }
 }
@@ -408,29 +363,19 @@ static void serve_fetch(const px_peer_job *job) {
 
 /* ---- The other ranks ---- */
 
-static void carry_out(void *world, const px_order *given) {
-    px_peer_job *job = jobs;
-    while (job && job->id != given->job) {
-        job = job->next;
-    }
-    if (given->action == CREATE) {
-        serve_create(world, given->job);
-    }
-    if (!job) {
-        return; /* besides CREATE, only an order to destroy a job that this rank failed to make */
-    }
+static void serve(px_object *object, const px_order *given) {
+    px_peer_job *job = (px_peer_job *)object;
+    px_error error = {0};
     job->count = given->count;
-    if (given->action == LOAD) {
+    if (given->action == OPEN) {
+        px_verdict_send(&job->world->fastest, open_members(job, job->work, &error), &error);
+    } else if (given->action == LOAD) {
         serve_load(job);
     } else if (given->action == RUN) {
         serve_run(job, given->timed);
-    } else if (given->action == FETCH) {
-        serve_fetch(job);
     } else {
-        destroy_here(job);
+        serve_fetch(job);
     }
 }
 
-void px_peer_jobs_enable(px_world *world) {
-    px_orders_handle(world, PX_ORDER_CONTENDER, carry_out, world);
-}
+const px_object_type px_peer_job_type = {build, serve, clear};

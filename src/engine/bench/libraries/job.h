@@ -6,24 +6,23 @@
 #define PX_PEER_JOB_H
 
 #include "bench/libraries/peer.h"
-#include "ranks/world.h"
+#include "ranks/registry.h"
 
 typedef struct px_peer_job px_peer_job;
 
-/* On the other ranks: makes px_orders_serve carry out the orders of the functions below. */
-void px_peer_jobs_enable(px_world *world);
+/* Every rank adds it to its registry. */
+extern const px_object_type px_peer_job_type;
 
 /* If the peer declines the work, the error is bad input. ranks * threads <= work->batch, unless the
  * peer is collective. */
-px_peer_job *px_peer_job_create(px_world *world, const px_peer *peer, const px_peer_work *work,
-                                int ranks, int threads, px_error *error);
+px_peer_job *px_peer_job_create(px_registry *registry, const px_peer *peer,
+                                const px_peer_work *work, int ranks, int threads, px_error *error);
 void px_peer_job_destroy(px_peer_job *job); /* takes NULL too */
 
 const px_peer *px_peer_job_peer(const px_peer_job *job);
 const parexp_routine *px_peer_job_routine(const px_peer_job *job);
 
-/* Loads `count` requests that lie `step` apart; a step of 0 repeats the first. */
-void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t step, size_t count);
+void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t count);
 
 /* Runs the loaded requests once every rank and thread is awake. Returns the seconds until rank 0
  * knew them all done, and adds to *waits the time until each was. After a `timed` run the other

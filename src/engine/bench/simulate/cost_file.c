@@ -35,13 +35,14 @@ static void mix_method(uint64_t *digest, const px_method *m) {
 
 static uint64_t family_digest(const px_world *world, const px_case *c) {
     const px_variant *v = &c->variant;
-    const uint64_t numbers[] = {world->features, c->exponent_bits, v->distinct_moduli,
-                                v->fixed_base,   v->terms > 1,     v->primes};
+    const uint64_t numbers[] = {world->features, c->sample.bits, v->distinct_moduli,
+                                v->operation->combines ? 0 : v->size};
     uint64_t digest = 0;
     for (size_t i = 0; i < PX_COUNT(numbers); i++) {
         mix(&digest, numbers[i]);
     }
     mix_text(&digest, world->place.cpu_model);
+    mix_text(&digest, v->operation->size.column ? v->operation->size.column : "");
     mix_text(&digest, c->name);
     mix_text(&digest, c->curve_id);
     return digest;
@@ -51,8 +52,13 @@ static uint64_t contest_digest(uint64_t family, const px_case *c, size_t batch) 
     const px_grid *grid = c->grid;
     uint64_t digest = family;
     mix(&digest, batch);
-    mix(&digest, c->variant.terms);
-    mix(&digest, grid->table_bytes);
+    mix(&digest, c->sample.terms);
+    for (const px_option *flag = c->variant.operation->bench_options; flag && flag->name; flag++) {
+        mix_text(&digest, flag->value && flag != c->variant.operation->bench_options &&
+                                  px_arg(grid->args, flag->name)
+                              ? px_arg(grid->args, flag->name)
+                              : "");
+    }
     mix(&digest, (uint64_t)(1e6 * grid->density));
     for (size_t i = 0; i < grid->method_count; i++) {
         mix_method(&digest, &grid->methods[i]);
@@ -76,7 +82,7 @@ static FILE *open_locked(const char *folder, const px_case *c, uint64_t digest,
                          const char *ending) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s-%zu-%016llx%s", folder, c->grid->workload->name,
-             px_domain_bits(&c->domain), (unsigned long long)digest, ending);
+             px_domain_bits(&c->sample.domain), (unsigned long long)digest, ending);
     FILE *file = fopen(path, "a+");
     if (file) {
         flock(fileno(file), LOCK_EX); /* on a disk without locks, two first launches may differ */

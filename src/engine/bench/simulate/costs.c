@@ -35,15 +35,15 @@ typedef struct {
     double reference; /* its cost in a like contest; 0 if it has none */
 } size_class;
 
-struct px_operation {
+struct px_routine {
     char name[NAME_SIZE];
     size_class classes[SIZE_CLASSES];
     int used_classes; /* the others are untouched */
-    px_operation *next;
+    px_routine *next;
 };
 
 struct px_cost_table {
-    px_operation *operations;
+    px_routine *operations;
     bool in_pass;
     px_rng rng;
     double timer_seconds; /* that timing an empty call gives */
@@ -58,7 +58,7 @@ static px_cost_table *table;
 
 /* This rank's call in progress. */
 static struct {
-    px_operation *operation;
+    px_routine *operation;
     size_class *class;
     size_t units;
     uint64_t blocks;
@@ -67,7 +67,7 @@ static struct {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names to declare */
 #define EACH_CLASS(operation, class)                                                               \
-    for (px_operation *operation = table->operations; operation; (operation) = (operation)->next)  \
+    for (px_routine *operation = table->operations; operation; (operation) = (operation)->next)    \
         for (size_class *class = (operation)->classes;                                             \
              (class) < (operation)->classes + (operation)->used_classes; (class)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -110,7 +110,7 @@ static void resume_charging(pause_state before) {
     px_unpaid_blocks = before.blocks;
 }
 
-px_operation *px_operation_named(const char *format, ...) {
+px_routine *px_routine_named(const char *format, ...) {
     if (!table) {
         return NULL;
     }
@@ -120,7 +120,7 @@ px_operation *px_operation_named(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(name, sizeof name, format, arguments);
     va_end(arguments);
-    px_operation *found = table->operations;
+    px_routine *found = table->operations;
     while (found && strcmp(found->name, name) != 0) {
         found = found->next;
     }
@@ -134,14 +134,14 @@ px_operation *px_operation_named(const char *format, ...) {
     return found;
 }
 
-static size_class *class_of(px_operation *operation, size_t units) {
+static size_class *class_of(px_routine *operation, size_t units) {
     const int index = PX_MIN(units > 1 ? 64 - __builtin_clzll(units - 1) : 0, SIZE_CLASSES - 1);
     operation->used_classes = PX_MAX(operation->used_classes, index + 1);
     return &operation->classes[index];
 }
 
 /* The cost of this class, or else of the nearest that has one; 0 if none has. */
-static double nearest_cost(const px_operation *operation, const size_class *class) {
+static double nearest_cost(const px_routine *operation, const size_class *class) {
     const ptrdiff_t index = class - operation->classes;
     for (ptrdiff_t distance = 0; distance < operation->used_classes; distance++) {
         if (index + distance<operation->used_classes &&class[distance].cost> 0) {
@@ -166,7 +166,7 @@ static double check_lost_seconds(double now) {
     return lost;
 }
 
-void px_call_begin(px_operation *operation, size_t units, size_t size) {
+void px_call_begin(px_routine *operation, size_t units, size_t size) {
     call.blocks = pause_charging().blocks;
     call.operation = operation;
     if (!operation) {
@@ -364,8 +364,7 @@ static bool read_costs(FILE *file, bool as_reference) {
         if (!isfinite(cost) || cost <= 0 || *at++ != '\t' || !strchr(at, '\n')) {
             continue;
         }
-        size_class *class =
-            class_of(px_operation_named("%.*s", (int)strcspn(at, "\r\n"), at), units);
+        size_class *class = class_of(px_routine_named("%.*s", (int)strcspn(at, "\r\n"), at), units);
         if (as_reference) {
             class->reference = from_rounds ? cost : 0;
         } else {

@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-typedef struct px_operation px_operation;
+typedef struct px_routine px_routine;
 
 /* All ranks are one process, and share one table. */
 typedef struct px_cost_table px_cost_table;
@@ -18,7 +18,7 @@ px_cost_table *px_cost_table_create(void);
 void px_costs_use(px_cost_table *table);
 
 /* The operation of this name, which lasts as long as the process. NULL before px_costs_use. */
-__attribute__((format(printf, 1, 2))) px_operation *px_operation_named(const char *format, ...);
+__attribute__((format(printf, 1, 2))) px_routine *px_routine_named(const char *format, ...);
 
 /* True inside a charged call, whose cost includes whatever it calls, and before px_costs_use. */
 extern bool px_charging_paused;
@@ -26,7 +26,7 @@ extern bool px_charging_paused;
 /* Bracket one call, while charging is not paused. An operation that has no cost yet is charged
  * its time on the host. A NULL operation is free. `size`, unless it is 0, selects the class in
  * place of the units. */
-void px_call_begin(px_operation *operation, size_t units, size_t size);
+void px_call_begin(px_routine *operation, size_t units, size_t size);
 void px_call_end(void);
 
 /* ---- Measuring ---- */

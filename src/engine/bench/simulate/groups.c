@@ -21,7 +21,7 @@ typedef struct {
 
 #define GROUP_CALL(op, units, ...)                                                                 \
     charged_group *self = (charged_group *)group->ops;                                             \
-    PX_CHARGE(px_operation_of(&self->subject, #op), units, self->real->op(group, __VA_ARGS__))
+    PX_CHARGE(px_routine_of(&self->subject, #op), units, self->real->op(group, __VA_ARGS__))
 
 static void identity(px_group *group, mp_limb_t *r) {
     GROUP_CALL(identity, 1, r);
@@ -37,7 +37,7 @@ static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
 
 static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     charged_group *self = (charged_group *)group->ops;
-    PX_CHARGE_AS(px_operation_of(&self->subject, "dbl"), times, PX_MIN(times, 2 * LONG_RUN),
+    PX_CHARGE_AS(px_routine_of(&self->subject, "dbl"), times, PX_MIN(times, 2 * LONG_RUN),
                  self->real->dbl(group, r, a, times));
 }
 
@@ -101,7 +101,7 @@ PX_WRAP(px_group *, px_group_create)
     px_subject_init(&self->subject, domain, "%s, %s%s", config->kernel->name,
                     config->coords ? config->coords : "auto", config->generic ? ", generic" : "");
     px_group *group = NULL;
-    PX_CHARGE(px_operation_of(&self->subject, "create"), 1,
+    PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
               group = PX_REAL(px_group_create)(domain, config, error));
     if (!group) {
         px_free(self);
@@ -132,7 +132,7 @@ PX_WRAP(px_group *, px_group_create)
 
 #define FIELD_CALL(op, units, ...)                                                                 \
     const struct charged_field *self = (struct charged_field *)field;                              \
-    PX_CHARGE(px_operation_of(self->subject, #op), units,                                          \
+    PX_CHARGE(px_routine_of(self->subject, #op), units,                                            \
               self->real->ops->op(self->real, __VA_ARGS__))
 
 static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
@@ -174,7 +174,7 @@ typedef struct {
 
 #define ADDER_CALL(name, statement)                                                                \
     charged_adder *self = (charged_adder *)adder->ops;                                             \
-    PX_CHARGE(px_operation_of(&self->subject, name), count, statement)
+    PX_CHARGE(px_routine_of(&self->subject, name), count, statement)
 
 static bool load_rows(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
                       size_t count, bool check) {
@@ -220,7 +220,7 @@ static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const ch
 /* The adder of residues only calls its group, which is charged already. */
 PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
     px_adder *adder = NULL;
-    PX_CHARGE(px_operation_named("create an adder"), 1,
+    PX_CHARGE(px_routine_named("create an adder"), 1,
               adder = PX_REAL(px_adder_create)(group, domain));
     return domain->kind == PX_RESIDUES || group->ops->destroy != destroy_group
                ? adder
@@ -231,7 +231,7 @@ PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
     PX_WRAP(px_adder *, create)                                                                    \
     (const px_lanes_kernel *kernel, px_group *group, const px_domain *domain) {                    \
         px_adder *adder = NULL;                                                                    \
-        PX_CHARGE(px_operation_named("create an adder on %s", kernel->name), 1,                    \
+        PX_CHARGE(px_routine_named("create an adder on %s", kernel->name), 1,                      \
                   adder = PX_REAL(create)(kernel, group, domain));                                 \
         return charge_adder(adder, domain, kernel->name);                                          \
     }

@@ -7,8 +7,8 @@
 
 /* The body of a wrapper. Each rank looks its operation up once. */
 #define CHARGE_CALL(name, units, statement)                                                        \
-    static px_operation *operation;                                                                \
-    PX_CHARGE(operation ? operation : (operation = px_operation_named(name)), units, statement)
+    static px_routine *operation;                                                                  \
+    PX_CHARGE(operation ? operation : (operation = px_routine_named(name)), units, statement)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists come in their own parentheses */
 #define WRAP_VOID(function, parameters, arguments, units)                                          \

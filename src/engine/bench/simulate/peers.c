@@ -12,20 +12,20 @@ typedef struct {
 
 static void load(void *state, size_t index, const parexp_term *term) {
     charged_peer *self = state;
-    PX_CHARGE(px_operation_of(&self->subject, "load"), 1,
+    PX_CHARGE(px_routine_of(&self->subject, "load"), 1,
               self->real->calls.load(self->state, index, term));
 }
 
 static void run(void *state, size_t first, size_t count) {
     charged_peer *self = state;
-    PX_CHARGE(px_operation_of(&self->subject, "run"), count,
+    PX_CHARGE(px_routine_of(&self->subject, "run"), count,
               self->real->calls.run(self->state, first, count));
 }
 
 static bool fetch(void *state, size_t index, parexp_result *result) {
     charged_peer *self = state;
     bool given = false;
-    PX_CHARGE(px_operation_of(&self->subject, "fetch"), 1,
+    PX_CHARGE(px_routine_of(&self->subject, "fetch"), 1,
               given = self->real->calls.fetch(self->state, index, result));
     return given;
 }

@@ -6,7 +6,6 @@
 #include "bench/simulate/cost_file.h"
 #include "bench/simulate/wrap.h"
 #include "io/record/record.h"
-#include "solve/sums.h"
 
 /* New costs can lead to another plan, with other operations. */
 enum { MOST_REHEARSALS = 4 };
@@ -62,15 +61,6 @@ static void empty_skips(skip_list *list, px_skip_reader *reader, void *context) 
     *list = (skip_list){.end = &list->first};
 }
 
-/* What the solver has measured, it measured by other costs. */
-static void forget_measurements(px_solver *solver) {
-    const double warm_up = solver->meter.warm_up;
-    px_meter_clear(&solver->meter);
-    px_meter_init(&solver->meter, solver->world, &solver->pool);
-    solver->meter.warm_up = warm_up;
-    px_sum_state_forget(solver->sums);
-}
-
 static bool has_costs_for_rounds(px_contest *contest) {
     px_pass_begin();
     px_contest_warm_up(contest);
@@ -80,11 +70,9 @@ static bool has_costs_for_rounds(px_contest *contest) {
 /* Runs an entry on a spare input, as rounds do before a short sample. */
 static void warm(px_contest *contest, px_entry *entry) {
     if (entry->seconds < COLD_SECONDS) {
-        const size_t spare = contest->batch * contest->of->variant.terms;
-        px_entry_load(entry, &contest->requests[spare], 0, contest->batch);
         const double end = px_thread_seconds() + WAKING_SECONDS;
         do {
-            px_entry_warm(entry, contest->batch, contest->repeat);
+            px_contest_warm(contest, entry);
         } while (px_thread_seconds() < end);
     }
 }
@@ -97,8 +85,8 @@ static void rehearse_round(px_contest *contest, uint64_t round) {
         px_pass_hold(true);
         warm(contest, entry);
         px_pass_hold(false);
-        px_entry_load(entry, contest->requests, 1, contest->batch);
-        px_entry_time(entry, contest->batch, contest->repeat, &waits);
+        px_entry_load(entry, contest->requests, contest->batch);
+        px_entry_time(entry, &waits);
     }
 }
 
@@ -128,7 +116,7 @@ PX_WRAP(bool, px_contest_open)
     skip_list skips = {.end = &skips.first};
     bool ok = px_cost_files_open(&files, solver->world, c, batch, error);
     for (int rehearsals = 0; ok; rehearsals++) {
-        forget_measurements(solver);
+        px_meter_clear(&solver->meter); /* what it has measured, it measured by other costs */
         px_pass_begin();
         ok = PX_REAL(px_contest_open)(contest, solver, c, batch, keep_skip, &skips, error) &&
              (!skips.out_of_memory || px_no_memory(error));

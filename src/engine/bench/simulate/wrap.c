@@ -15,7 +15,7 @@ void px_subject_init(px_subject *subject, const px_domain *domain, const char *f
              px_limbs_for(mpz_scan1(domain->modulus, 0)));
 }
 
-px_operation *px_operation_of(px_subject *subject, const char *name) {
+px_routine *px_routine_of(px_subject *subject, const char *name) {
     size_t i = 0;
     while (i + 1 < PX_SUBJECT_OPERATIONS && subject->known[i].name &&
            subject->known[i].name != name) {
@@ -23,7 +23,7 @@ px_operation *px_operation_of(px_subject *subject, const char *name) {
     }
     if (subject->known[i].name != name) {
         subject->known[i].name = name;
-        subject->known[i].operation = px_operation_named("%s: %s", subject->name, name);
+        subject->known[i].operation = px_routine_named("%s: %s", subject->name, name);
     }
     return subject->known[i].operation;
 }

@@ -37,7 +37,7 @@ typedef struct {
     char name[PX_SUBJECT_SIZE];
     struct {
         const char *name;
-        px_operation *operation;
+        px_routine *operation;
     } known[PX_SUBJECT_OPERATIONS];
 } px_subject;
 
@@ -45,6 +45,6 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) void
 px_subject_init(px_subject *subject, const px_domain *domain, const char *format, ...);
 /* The name is a string literal. */
-px_operation *px_operation_of(px_subject *subject, const char *name);
+px_routine *px_routine_of(px_subject *subject, const char *name);
 
 #endif

@@ -112,14 +112,6 @@ static const px_option bench_options[] = {
     {"exponent", "N",
      "the exponent of every request, such as 65537, or private for an RSA key's with --primes 2 "
      "(default random)"},
-    {"fixed-base", NULL, "time requests that share a base; building its table is timed apart"},
-    {"table-memory", "MIB", "with --fixed-base: the most memory on each rank (default 256)"},
-    {"table", "KIND", "with --fixed-base: comb or bgmw"},
-    {"teeth", "N", "with --fixed-base: the exponent bits that select one table entry"},
-    {"split", "WHAT",
-     "with --fixed-base: divide bits, requests or bits+requests among all the ranks"},
-    {"terms", "LIST", "time multi-exponentiations or MSMs of this many terms"},
-    {"primes", "LIST", "time powers modulo a product of this many known primes"},
     {"contender", "LIST", "shared objects with your own code to time"},
     {"against", "LIST",
      "builds of libparexp.so to time through parexp.h, or singly for this one on one core, with a "
@@ -155,6 +147,7 @@ const px_command px_bench_command = {
                "parexp-mpi bench modmul --kernel all --threads 1,2 --out results/products",
     .options = {px_grid_options, px_method_options, scalar_options, px_notation_options,
                 bench_options},
+    .operation_flags = PX_FOR_BENCH,
     .takes_operand = true,
     .run = run_bench,
 };

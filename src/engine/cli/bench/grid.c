@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/table.h"
+#include "cli/operations.h"
 #include "io/text.h"
 
 const px_option px_grid_options[] = {
@@ -16,7 +16,7 @@ const px_option px_grid_options[] = {
 };
 
 static bool read_workload(const px_workload **workload, const char *word, px_error *error) {
-    for (size_t i = 0; word && (*workload = px_workloads[i]) != NULL; i++) {
+    for (size_t i = 0; word && (*workload = px_workload_at(i)) != NULL; i++) {
         if (px_same_word(word, (*workload)->name)) {
             return true;
         }
@@ -91,7 +91,6 @@ static bool read_moduli(void *list, char *item, px_error *error) {
 static bool read_base_and_exponent(px_variant *variant, const px_args *args, px_error *error) {
     const char *bases = px_arg(args, "bases");
     const char *exponent = px_arg(args, "exponent");
-    variant->fixed_base = px_arg(args, "fixed-base") != NULL;
     variant->shared_base = bases && px_same_word(bases, "shared");
     if (bases && !variant->shared_base && !px_same_word(bases, "distinct")) {
         return px_bad_input(error, "--bases: '%s' is neither shared nor distinct",
@@ -105,32 +104,35 @@ static bool read_base_and_exponent(px_variant *variant, const px_args *args, px_
            px_arg_size(&variant->exponent, args, "exponent", 1, INT64_MAX, error);
 }
 
-/* Every combination of --moduli, --terms and --primes. */
+/* Every combination of --moduli and the sizes of the operation whose flag is given. A size that
+ * records give to other work, such as one term, stands for the plain operation. */
 static bool read_variants(px_owned_grid *owned, const px_args *args, px_error *error) {
+    const px_operation *operation = NULL;
     px_list moduli = {0};
-    px_list terms = {0};
-    px_list primes = {0};
+    px_list sizes = {0};
     px_variant variant = {0};
-    bool ok =
-        read_base_and_exponent(&variant, args, error) &&
-        px_arg_items(args, "moduli", "shared", read_moduli, &moduli, error) &&
-        px_arg_list(&terms, args, "terms", "1", PX_MAX_TIMED_TERMS, error) &&
-        (px_arg(args, "primes") ? px_arg_list(&primes, args, "primes", "", PX_MAX_PRIMES, error)
-                                : px_list_add(&primes, 0, error));
-    const size_t count = moduli.count * terms.count * primes.count;
+    bool ok = read_base_and_exponent(&variant, args, error) &&
+              px_arg_items(args, "moduli", "shared", read_moduli, &moduli, error) &&
+              px_arg_operation(&operation, args, owned->grid.workload, PX_FOR_BENCH, error) &&
+              (operation->size.most ? px_arg_list(&sizes, args, operation->bench_options->name, "",
+                                                  operation->size.most, error)
+                                    : px_list_add(&sizes, 1, error));
+    const size_t count = moduli.count * sizes.count;
     owned->variants = ok ? calloc(count + 1, sizeof *owned->variants) : NULL;
     ok = ok && (owned->variants || px_no_memory(error));
     for (size_t i = 0; ok && i < count; i++) {
         variant.distinct_moduli = moduli.items[i % moduli.count];
-        variant.terms = terms.items[i / moduli.count % terms.count];
-        variant.primes = primes.items[i / moduli.count / terms.count];
+        variant.size = sizes.items[i / moduli.count];
+        variant.operation = variant.size == operation->size.absent
+                                ? px_plain_operation(owned->grid.workload)
+                                : operation;
         owned->variants[i] = variant;
     }
+    owned->grid.args = args;
     owned->grid.variants = owned->variants;
     owned->grid.variant_count = count;
     free(moduli.items);
-    free(terms.items);
-    free(primes.items);
+    free(sizes.items);
     return ok;
 }
 
@@ -189,7 +191,7 @@ bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_e
         return false;
     }
     write_rank_series(ranks, sizeof ranks,
-                      grid->workload->product ? 1 : PX_MIN(most_ranks, PX_MAX_RANKS));
+                      grid->workload->no_exponent ? 1 : PX_MIN(most_ranks, PX_MAX_RANKS));
     const size_t parts = owned->cuts.cut_count + 1;
     if (parts > 1 && !px_arg(args, "threads")) {
         snprintf(ranks, sizeof ranks, "%zu", parts);
@@ -197,8 +199,7 @@ bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_e
     const bool ok =
         px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
         px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
-        read_variants(owned, args, error) && px_check_table_flags(args, "batch", error) &&
-        px_arg_table(&grid->table_choices, &grid->table_bytes, args, error) &&
+        read_variants(owned, args, error) &&
         px_arg_methods(&owned->methods, args, kinds_of(owned),
                        parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error) &&
         add_cuts(owned, error) &&

@@ -5,6 +5,7 @@
 
 #include "cli/axes.h"
 #include "io/console.h"
+#include "io/text.h"
 
 enum { MAX_REASONS_SHOWN = 20 };
 
@@ -99,7 +100,7 @@ void px_summary_table(void *context, const px_bench_table *table) {
     px_print_table(summary->workload, table);
     fflush(stdout);
     summary->tables++;
-    if (summary->workload->product) {
+    if (summary->workload->no_exponent) {
         note_kernel_results(summary, table);
     }
 }
@@ -206,7 +207,7 @@ void px_summary_finish(px_summary *summary) {
     px_progress_clear();
     if (summary->tables) {
         px_print_legend(summary->workload);
-        if (summary->workload->product) {
+        if (summary->workload->no_exponent) {
             finish_crossovers(summary);
         }
         fflush(stdout);

@@ -5,6 +5,7 @@
 #include "cli/axes.h"
 #include "cli/bench/summary.h"
 #include "io/console.h"
+#include "io/text.h"
 
 typedef struct {
     int label_width;
@@ -38,17 +39,14 @@ static void print_heading(const px_workload *workload, const px_bench_table *tab
     }
     const px_variant *variant = &table->variant;
     fputs(variant->distinct_moduli ? ", distinct moduli" : "", stdout);
-    fputs(variant->fixed_base ? ", fixed base" : "", stdout);
     fputs(variant->shared_base ? ", shared base" : "", stdout);
     if (variant->exponent) {
         printf(variant->exponent == PX_PRIVATE_EXPONENT ? ", private exponent" : ", exponent %zu",
                variant->exponent);
     }
-    if (variant->terms > 1) {
-        printf(", %zu terms", variant->terms);
-    }
-    if (variant->primes > 0) {
-        printf(", by CRT over %zu prime%s", variant->primes, variant->primes == 1 ? "" : "s");
+    if (variant->operation->size.words) {
+        fputs(", ", stdout);
+        printf(variant->operation->size.words, variant->size);
     }
     printf(": %zu round%s, stopped by %s\n", table->rounds, table->rounds == 1 ? "" : "s",
            table->stopped_by);
@@ -113,7 +111,7 @@ static void print_notes(const px_bench_table *table) {
 }
 
 void px_print_table(const px_workload *workload, const px_bench_table *table) {
-    layout shape = {(int)strlen("method"), workload->product, table->batch > 1,
+    layout shape = {(int)strlen("method"), workload->no_exponent, table->batch > 1,
                     library_name(table)};
     for (size_t i = 0; i < table->row_count; i++) {
         const int width = (int)strlen(label_of(&table->rows[i], &shape).text);
@@ -130,7 +128,7 @@ void px_print_legend(const px_workload *workload) {
     puts(
         "\n* auto's choice. RxT: ranks x threads offered; used: threads that worked. Times are per "
         "request.");
-    if (workload->product) {
+    if (workload->no_exponent) {
         puts(
             "vs serial: speedup over the best serial kernel; efficiency: that speedup per thread.\n"
             "model: the speedup by counted critical path, not a measurement; go by it where cores "

@@ -33,7 +33,7 @@ px_request_columns px_columns_of(const px_workload *workload) {
                                      {operands[2].name, .text = true}}};
     }
     return (px_request_columns){{{operands[0].name, .required = true},
-                                 {operands[1].name, .required = true, .scalar = !spec->product},
+                                 {operands[1].name, .required = true, .scalar = !spec->no_exponent},
                                  {operands[2].name, .required = true}}};
 }
 

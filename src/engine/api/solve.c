@@ -1,0 +1,67 @@
+/* What every computing entry point does, whatever its operation. */
+#include <stdlib.h>
+
+#include "api/api.h"
+
+/* After a larger batch than this, the context gives its memory back. */
+enum { KEPT_REQUESTS = 1 << 14 };
+
+void px_api_views_free(px_api_views *views) {
+    for (size_t i = 0; i < views->capacity; i++) {
+        px_value_clear(&views->results[i]);
+    }
+    free(views->requests);
+    free(views->moduli);
+    free(views->results);
+    *views = (px_api_views){0};
+}
+
+static bool reserve(px_api_views *views, size_t count, px_error *error) {
+    if (count <= views->capacity) {
+        return true;
+    }
+    px_api_views_free(views);
+    views->requests = calloc(count, sizeof *views->requests);
+    views->moduli = calloc(count, sizeof *views->moduli);
+    views->results = calloc(count, sizeof *views->results);
+    for (; views->requests && views->moduli && views->results && views->capacity < count;
+         views->capacity++) {
+        px_value_init(&views->results[views->capacity]);
+    }
+    return views->capacity == count || px_no_memory(error);
+}
+
+static bool view_requests(const px_api_work *work, px_api_views *views, px_error *error) {
+    for (size_t i = 0; work->view && i < work->count; i++) {
+        if (!work->view(work, views, i, error)) {
+            if (work->count > 1) {
+                px_error_prefix(error, "request %zu", i);
+            }
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool lead(px_solver *solver, void *argument, px_error *error) {
+    px_api_work *work = argument;
+    px_api_views *views = &work->context->views;
+    px_problem problem = {work->operation, work->workload, .count = work->count};
+    bool ok = px_api_method(&problem.method, work->context, work->method, error) &&
+              reserve(views, work->count, error) && view_requests(work, views, error);
+    problem.requests = views->requests;
+    problem.results = views->results;
+    ok = ok && (!work->find_handle || work->find_handle(work, &problem, error)) &&
+         px_solve(solver, &problem, error);
+    for (size_t i = 0; ok && i < work->count; i++) {
+        work->deliver(work, i, &views->results[i]);
+    }
+    if (views->capacity > KEPT_REQUESTS) {
+        px_api_views_free(views);
+    }
+    return ok;
+}
+
+parexp_status px_api_solve(px_api_work *work, parexp_error *error) {
+    return px_api_lead(work->context, lead, work, error);
+}

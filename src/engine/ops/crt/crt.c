@@ -1,0 +1,139 @@
+/* Powers by the Chinese remainder theorem, as an operation. */
+#include "io/number.h"
+#include "ops/crt/factors.h"
+#include "ops/power/choose.h"
+#include "ops/power/power.h"
+
+enum { FEWEST_PRIME_BITS = 24 /* so that there are enough of them to draw */ };
+
+static bool check(const px_problem *problem, const px_request *request, px_error *error) {
+    return px_check_power(request, error) &&
+           px_crt_check_modulus(problem->handle, request->domain->modulus, error);
+}
+
+static bool solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    return problem->count == 0 ||
+           (px_cuts_check(&problem->method, px_domain_bits(px_crt_largest(problem->handle)),
+                          error) &&
+            px_solve_by_tasks(solver, problem, px_run_powers, error));
+}
+
+typedef struct {
+    mpz_t numbers[PX_MAX_FACTORS];
+    mpz_srcptr list[PX_MAX_FACTORS];
+    size_t count;
+    bool hex;
+} factor_list;
+
+static mpz_ptr add_factor(factor_list *factors) {
+    mpz_ptr number = factors->numbers[factors->count];
+    mpz_init(number);
+    factors->list[factors->count++] = number;
+    return number;
+}
+
+/* Makes the handle if all is `ok`, and frees the list. */
+static px_crt *finish(factor_list *factors, bool ok, const mpz_t modulus, px_error *error) {
+    px_crt *crt = ok ? px_crt_create(factors->list, factors->count, modulus, NULL, error) : NULL;
+    while (factors->count > 0) {
+        mpz_clear(factors->numbers[--factors->count]);
+    }
+    px_free(factors);
+    return crt;
+}
+
+static bool read_factor(void *context, char *item, px_error *error) {
+    factor_list *factors = context;
+    return factors->count == PX_MAX_FACTORS
+               ? px_bad_input(error, "the limit is %d factors", PX_MAX_FACTORS)
+               : px_number_parse(add_factor(factors), item, factors->hex, error);
+}
+
+static bool read_handle(px_problem *problem, const px_args *args, px_error *error) {
+    factor_list *factors = px_alloc(1, sizeof *factors);
+    if (!factors) {
+        return px_no_memory(error);
+    }
+    factors->hex = px_arg(args, "hex") != NULL;
+    const bool read = px_arg_items(args, "factors", "", read_factor, factors, error);
+    bool ok = (problem->handle =
+                   finish(factors, read, problem->requests->domain->modulus, error)) != NULL;
+    size_t row = 0;
+    while (ok && ++row < problem->count) {
+        ok = px_crt_check_modulus(problem->handle, problem->requests[row].domain->modulus, error);
+    }
+    if (read && !ok) {
+        px_error_prefix(error, row > 0 ? "--factors, for row %zu of the data" : "--factors",
+                        row + 1);
+    }
+    return ok;
+}
+
+bool px_crt_check_sizes(size_t bits, size_t primes, const px_args *args, px_error *error) {
+    (void)args;
+    return (bits >= primes * FEWEST_PRIME_BITS && bits <= primes * PX_MAX_FACTOR_BITS) ||
+           px_bad_input(error, "--primes %zu needs --bits from %zu to %zu, not %zu", primes,
+                        primes * FEWEST_PRIME_BITS, primes * PX_MAX_FACTOR_BITS, bits);
+}
+
+/* Draws distinct primes between the roots of 2^(bits - 1) and 2^bits, so that their product has
+ * just as many bits as the modulus that it replaces. */
+static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
+    const size_t bits = px_domain_bits(&sample->domain);
+    factor_list *factors = px_alloc(1, sizeof *factors);
+    if (!factors) {
+        return px_no_memory(error);
+    }
+    mpz_ptr modulus = sample->domain.modulus;
+    mpz_t low, high, span;
+    mpz_inits(low, high, span, NULL);
+    mpz_setbit(low, bits - 1);
+    mpz_root(low, low, sample->size);
+    mpz_setbit(high, bits);
+    mpz_root(high, high, sample->size);
+    mpz_sub(span, high, low);
+    mpz_set_ui(modulus, 1);
+    while (factors->count < sample->size) {
+        mpz_ptr prime = add_factor(factors);
+        do {
+            px_rng_below(prime, &rng, span);
+            mpz_add(prime, prime, low);
+            mpz_nextprime(prime, prime);
+        } while (mpz_cmp(prime, high) > 0 || mpz_divisible_p(modulus, prime));
+        mpz_mul(modulus, modulus, prime);
+    }
+    mpz_clears(low, high, span, NULL);
+    sample->handle = finish(factors, true, modulus, error);
+    if (sample->handle) {
+        sample->factors = px_crt_factors(sample->handle);
+        sample->part = px_crt_largest(sample->handle);
+    }
+    return sample->handle != NULL;
+}
+
+const px_operation px_crt_power = {
+    .commands = {{&px_modexp,
+                  {"factors", "P,Q",
+                   "the modulus's prime factors, each as often as it divides it: compute by CRT; "
+                   "@FILE keeps them out of `ps`"}}},
+    .solve = solve,
+    .check = check,
+    .tasks_per_request = px_crt_parts,
+    .split = px_crt_split,
+    .join = px_crt_join,
+    .read_handle = read_handle,
+    .release = px_crt_destroy,
+    .plan_options =
+        (const px_option[]){
+            {"primes", "N", "plan a power modulo a product of this many known primes"}, {0}},
+    .bench_options =
+        (const px_option[]){
+            {"primes", "LIST", "time powers modulo a product of this many known primes"}, {0}},
+    .print_plan = px_print_crt_plan,
+    .size = {"primes", 0, PX_MAX_PRIMES, "by CRT over %zu primes"},
+    .values =
+        (const px_flag_values[]){{"bits_per_prime", FEWEST_PRIME_BITS, .most = PX_MAX_FACTOR_BITS},
+                                 {0}},
+    .check_sample = px_crt_check_sizes,
+    .open_sample = open_sample,
+};

@@ -1,0 +1,156 @@
+/* Modular multiplication. It runs on rank 0, where only a threaded kernel can share it out. */
+#include "ops/tasks.h"
+
+static const px_executor_type executor_type;
+
+static bool check_method(const px_method *method, px_error *error) {
+    if (method->cut_count || (*method->schedule && !px_method_is_serial(method))) {
+        return px_bad_input(
+            error,
+            "--schedule %s cannot split one multiplication; use --threads with a threaded --kernel",
+            method->cut_count ? "cuts" : method->schedule);
+    }
+    return (!*method->recoding && !method->window) ||
+           px_bad_input(error, "modmul has no exponent, so leave out --recoding and --window");
+}
+
+/* The work's bits are the length of each dependent chain. */
+static double seconds_of(const px_kernel_profile *kernel, const px_work *work) {
+    const px_costs *costs = &kernel->costs;
+    return (double)work->count * ((double)work->bits * costs->product + costs->convert) +
+           (double)work->moduli * costs->set_up;
+}
+
+static bool add_finalist(px_finalists *finalists, const px_kernel_profile *kernel, px_method label,
+                         const px_work *work, px_error *error) {
+    px_name_copy(label.kernel, kernel->kernel->name);
+    const px_candidate candidate = {&executor_type,       label,
+                                    .ranks = 1,           .members = 1,
+                                    .team = kernel->team, .seconds = seconds_of(kernel, work)};
+    return px_finalists_add(finalists, candidate, error) != NULL;
+}
+
+/* The finalists are the two fastest kernels, and the fastest on one core. A named schedule has no
+ * rivals. */
+static bool choose(px_finalists *finalists, px_solver *solver, const px_method *method,
+                   const px_work *work, px_error *error) {
+    px_method label = {"serial",
+                       "none",
+                       "",
+                       "none",
+                       .arity = method->arity,
+                       .ranks = 1,
+                       .threads = PX_MAX(method->threads, 1)};
+    px_method timed = {"serial", .arity = label.arity, .ranks = 1, .threads = label.threads};
+    px_name_copy(timed.kernel, method->kernel);
+    px_profile profile;
+    bool ok = px_method_check(method, solver->world, work, error) && check_method(method, error);
+    px_warn_of_binding(solver, ok ? label.threads : 1);
+    ok = ok && px_measure_kernels(&profile, &solver->meter, &timed, work, NULL, error);
+    for (bool has_serial = false; ok && profile.kernel_count > 0 &&
+                                  !(has_serial && finalists->count > 1) &&
+                                  !(*method->schedule && finalists->count > 0);) {
+        px_kernel_profile *best = profile.kernels;
+        for (px_kernel_profile *other = best; other < profile.kernels + profile.kernel_count;
+             other++) {
+            best = seconds_of(other, work) < seconds_of(best, work) ? other : best;
+        }
+        ok = (finalists->count > 1 && best->team > 1) ||
+             add_finalist(finalists, best, label, work, error);
+        has_serial |= best->team == 1;
+        *best = profile.kernels[--profile.kernel_count];
+    }
+    return ok;
+}
+
+typedef struct {
+    px_executor executor;
+    px_group *group;         /* of the executor's domain, which follows the requests */
+    mp_limb_t *a, *b, *flat; /* one allocation, from `a` */
+} multiplier;
+
+static bool use_modulus(multiplier *m, const px_domain *domain, px_error *error) {
+    if (m->a && mpz_cmp(m->executor.domain.modulus, domain->modulus) == 0) {
+        return true;
+    }
+    const px_method *label = &m->executor.candidate.label;
+    const px_group_config config = {px_kernel_find(label->kernel),
+                                    .field = {m->executor.team, label->arity}};
+    px_group_destroy(m->group);
+    px_free(m->a);
+    m->group = px_group_create(domain, &config, error);
+    m->a = m->group ? px_alloc_limbs(2 * m->group->limbs + px_flat_limbs(domain)) : NULL;
+    if (!m->a) {
+        return m->group && px_no_memory(error);
+    }
+    m->b = m->a + m->group->limbs;
+    m->flat = m->b + m->group->limbs;
+    mpz_set(m->executor.domain.modulus, domain->modulus);
+    return true;
+}
+
+static bool build(px_executor *executor, const px_value *base, px_error *error) {
+    (void)base;
+    return use_modulus((multiplier *)executor, &executor->domain, error);
+}
+
+static void clear(px_executor *executor) {
+    px_group_destroy(((multiplier *)executor)->group);
+    px_free(((multiplier *)executor)->a);
+}
+
+/* A chain enters and leaves the kernel's form once. */
+static bool run(px_executor *executor, void *call, px_error *error) {
+    multiplier *m = (multiplier *)executor;
+    const px_batch *batch = call;
+    for (size_t i = 0; i < batch->count; i++) {
+        const px_request *task = &batch->tasks[batch->order[i]];
+        if (i > 0 && px_cancel_poll(&executor->solver->world->cancel)) {
+            break;
+        }
+        if (!use_modulus(m, task->domain, error)) {
+            return false;
+        }
+        px_field *field = px_residues_field(m->group);
+        px_flatten(m->flat, task->domain, &task->base);
+        field->ops->encode(field, m->a, m->flat);
+        px_limbs_from_mpz(m->flat, px_flat_limbs(task->domain), task->k);
+        field->ops->encode(field, m->b, m->flat);
+        field->ops->mul(field, m->a, m->a, m->b, PX_MAX(batch->repeat, 1));
+        m->group->ops->store(m->group, m->flat, m->a);
+        px_unflatten(&batch->results[batch->order[i]], task->domain, m->flat);
+    }
+    return true;
+}
+
+static void describe(const px_executor *executor, const char *what, char *text, size_t size) {
+    const px_candidate *c = &executor->candidate;
+    snprintf(text, size, "%s for modmul on %zu bits: kernel %s; 1 ranks x %d; predicted %.1f us",
+             what, px_domain_bits(&executor->domain), c->label.kernel, c->team, 1e6 * c->seconds);
+}
+
+static const px_executor_type executor_type = {
+    .object = PX_EXECUTOR,
+    .size = sizeof(multiplier),
+    .choose = choose,
+    .run = run,
+    .build = build,
+    .clear = clear,
+    .describe = describe,
+};
+
+static bool run_tasks(px_solver *solver, const px_problem *problem, px_batch tasks,
+                      px_error *error) {
+    px_sort_tasks(tasks);
+    return px_run_batches(solver, &executor_type, problem, tasks, error);
+}
+
+static bool solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    return px_solve_by_tasks(solver, problem, run_tasks, error);
+}
+
+const px_operation px_modular_multiplication = {
+    .commands = {{.workload = &px_modmul}},
+    .executor = &executor_type,
+    .solve = solve,
+};

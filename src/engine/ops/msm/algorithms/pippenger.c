@@ -1,0 +1,124 @@
+/* Pippenger's buckets: each window has a slot for every size of digit, and each term goes into one.
+ *
+ * The usual running sum over the buckets is a chain of dependent additions. Here bucket 2^t + i is
+ * spread to the buckets 2^t and i instead, from the top bit down. That takes as many additions, but
+ * independent ones, and leaves one sum for each bit position. */
+#include <stdlib.h>
+
+#include "ops/msm/algorithms/slots.h"
+
+typedef struct {
+    px_slots slots;
+    const px_terms *terms;
+    const mp_limb_t *rows;
+    bool is_signed;
+    size_t windows;
+    size_t window_slots;
+    /* One limb of each scalar, from the bit below `slice_at`. It serves several windows, which
+     * would otherwise each read all the records. */
+    mp_limb_t *slice;
+    size_t slice_at;
+} buckets;
+
+static int length_of(const buckets *b, size_t window) {
+    return (int)(px_window_start(b->terms, b->windows, window + 1) -
+                 px_window_start(b->terms, b->windows, window));
+}
+
+/* Windows are filled from the top down, so a slice ends with the one that needs it first. */
+static void cut_slice(buckets *b, size_t end) {
+    b->slice_at = end - PX_MIN(end, GMP_NUMB_BITS - 1);
+    for (size_t i = 0; i < b->terms->count; i++) {
+        b->slice[i] = px_bits_below(px_scalar_of(b->terms, i), b->slice_at);
+    }
+}
+
+static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_signed) {
+    const size_t at = px_window_start(b->terms, b->windows, window);
+    const int length = length_of(b, window);
+    if (at < b->slice_at) {
+        cut_slice(b, at + (size_t)length);
+    }
+    px_adder *adder = b->slots.adder;
+    px_slots now = b->slots; /* a local copy, which the stores below cannot touch */
+    const size_t shift = at - b->slice_at;
+    const size_t row_limbs = adder->row_limbs;
+    const size_t batch = adder->batch;
+    const mp_limb_t *row = b->rows;
+    const mp_limb_t *end = b->slice + b->terms->count;
+    for (const mp_limb_t *bits = b->slice; bits < end; bits++) {
+        const int digit = px_digit_of(*bits >> shift, length, is_signed);
+        if (digit != 0) {
+            now.waiting = px_slots_meet(&now, now.waiting, first_slot + (size_t)abs(digit),
+                                        row + (digit < 0) * row_limbs);
+        }
+        row += row_limbs << is_signed;
+        for (; now.waiting == batch; now.waiting = b->slots.waiting) {
+            b->slots.waiting = now.waiting;
+            adder->upcoming = (size_t)(end - bits) > 2 * batch ? row : NULL;
+            px_slots_flush(&b->slots);
+        }
+    }
+    adder->upcoming = NULL;
+    b->slots.waiting = now.waiting;
+}
+
+/* Sums the windows from `first` to `end` - 1. */
+static void run_pass(buckets *b, size_t first, size_t end) {
+    for (size_t window = end; window-- > first;) {
+        const size_t first_slot = (window - first) * b->window_slots;
+        if (px_is_cancelled(b->slots.horner->summer->cancel)) {
+            return;
+        }
+        if (b->is_signed) {
+            fill(b, window, first_slot, true);
+        } else {
+            fill(b, window, first_slot, false);
+        }
+    }
+    px_slots_settle(&b->slots);
+    for (size_t bit = b->window_slots / 2; bit > 1; bit /= 2) {
+        for (size_t base = 0; base < (end - first) * b->window_slots; base += b->window_slots) {
+            for (size_t i = 1; i < bit; i++) {
+                px_slots_spread(&b->slots, base + bit + i, base + bit, base + i);
+            }
+        }
+        px_slots_flush(&b->slots); /* each bucket below had one arrival, so this settles it */
+    }
+    px_slots_settle(&b->slots);
+    for (size_t window = end; window-- > first;) {
+        const size_t at = px_window_start(b->terms, b->windows, window);
+        for (size_t bit = (size_t)length_of(b, window); bit-- > 0;) {
+            px_slots_take(&b->slots, (window - first) * b->window_slots + ((size_t)1 << bit),
+                          at + bit);
+        }
+    }
+    px_slots_hand_over(&b->slots);
+}
+
+px_status px_pippenger(px_horner *horner, const px_terms *terms, int window) {
+    px_summer *summer = horner->summer;
+    buckets b = {.terms = terms,
+                 .is_signed = summer->adder->ops->negate != NULL,
+                 .windows = px_window_count(terms, window)};
+    const px_status status = px_load_rows(&b.rows, summer, terms);
+    if (status != PX_OK || b.windows == 0) {
+        return status;
+    }
+    const int longest = (int)px_ceil_div(terms->high - terms->low, b.windows);
+    b.window_slots = px_largest_digit(longest, b.is_signed) + 1;
+    const size_t together =
+        PX_MIN(px_windows_per_pass(b.window_slots * summer->adder->row_limbs * sizeof(mp_limb_t)),
+               b.windows);
+    b.slice = px_scratch_reserve(&summer->scratch[PX_FOR_LISTS], terms->count, sizeof *b.slice);
+    b.slice_at = SIZE_MAX;
+    if (!b.slice || !px_slots_open(&b.slots, horner, together * b.window_slots)) {
+        return PX_FAILED;
+    }
+    for (size_t end = b.windows; end > 0 && !px_cancel_poll(summer->cancel);) {
+        const size_t first = end - PX_MIN(together, end);
+        run_pass(&b, first, end);
+        end = first;
+    }
+    return PX_OK;
+}

@@ -1,0 +1,112 @@
+#include <string.h>
+
+#include "ops/msm/algorithms/parts.h"
+
+enum { DOUBLINGS_PER_POLL = 64 };
+
+void *px_scratch_reserve(px_scratch *scratch, size_t count, size_t size) {
+    if (!scratch->memory || count > scratch->bytes / size) {
+        px_free(scratch->memory);
+        scratch->memory = px_alloc(count, size);
+        scratch->bytes = scratch->memory ? count * size : 0;
+    }
+    return scratch->memory;
+}
+
+void px_scratch_trim(px_scratch *scratch, size_t bytes) {
+    if (scratch->bytes >= bytes) {
+        px_free(scratch->memory);
+        *scratch = (px_scratch){0};
+    }
+}
+
+void px_summer_trim(px_summer *summer, size_t bytes) {
+    for (size_t i = 0; i < PX_SUM_SCRATCHES; i++) {
+        px_scratch_trim(&summer->scratch[i], bytes);
+    }
+}
+
+static void double_down_to(px_horner *horner, size_t position) {
+    px_group *group = horner->summer->group;
+    for (size_t left = horner->position - position; left > 0;) {
+        const size_t times = PX_MIN(left, DOUBLINGS_PER_POLL);
+        group->ops->dbl(group, horner->sum, horner->sum, times);
+        left -= times;
+        if (left > 0 && px_cancel_poll(horner->summer->cancel)) {
+            break;
+        }
+    }
+}
+
+void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position) {
+    px_group *group = horner->summer->group;
+    if (horner->filled) {
+        double_down_to(horner, position);
+        group->ops->add_prepared(group, horner->sum, horner->sum, element);
+    } else {
+        memcpy(horner->sum, element, group->limbs * sizeof *element);
+    }
+    horner->filled = true;
+    horner->position = position;
+}
+
+void px_horner_finish(px_horner *horner) {
+    if (horner->filled) {
+        double_down_to(horner, 0);
+    } else {
+        horner->summer->group->ops->identity(horner->summer->group, horner->sum);
+    }
+}
+
+px_status px_load_rows(const mp_limb_t **rows, px_summer *summer, const px_terms *terms) {
+    px_adder *adder = summer->adder;
+    const size_t limbs = px_rows_per_value(adder) * adder->row_limbs;
+    const size_t stride = px_record_limbs(terms);
+    mp_limb_t *loaded =
+        px_scratch_reserve(&summer->scratch[PX_FOR_ROWS], terms->count, limbs * sizeof *loaded);
+    *rows = loaded;
+    for (size_t first = 0; loaded && first < terms->count; first += adder->batch) {
+        const size_t count = PX_MIN(terms->count - first, adder->batch);
+        const bool check = first < terms->check_end && first + count > terms->check_first;
+        if (!adder->ops->load(adder, loaded + first * limbs, terms->records + first * stride,
+                              stride, count, check)) {
+            return PX_BAD_INPUT;
+        }
+        if (px_cancel_poll(summer->cancel)) {
+            return PX_STOPPED;
+        }
+    }
+    return loaded ? PX_OK : PX_FAILED;
+}
+
+/* The bits of the longest scalar. */
+static size_t longest_scalar(const px_terms *terms) {
+    for (size_t limb = terms->scalar_limbs; limb-- > 0;) {
+        mp_limb_t any = 0;
+        for (size_t i = 0; i < terms->count; i++) {
+            any |= px_scalar_of(terms, i)[limb];
+        }
+        if (any) {
+            return (limb + 1) * GMP_NUMB_BITS - (size_t)__builtin_clzll(any);
+        }
+    }
+    return 0;
+}
+
+px_status px_msm_tile(px_summer *summer, mp_limb_t *sum, const px_terms *terms,
+                      const px_msm_method *method) {
+    px_horner horner = {summer, sum, 0, false};
+    px_terms trimmed = *terms;
+    trimmed.high = longest_scalar(terms) + (summer->group->ops->neg != NULL);
+    trimmed.high = PX_MIN(trimmed.high, terms->high);
+    trimmed.low = PX_MIN(trimmed.low, trimmed.high);
+    px_status status = PX_OK;
+    if (terms->count > 0) {
+        status = method->algorithm == PX_STRAUS ? px_straus(&horner, &trimmed, method)
+                 : method->algorithm == PX_PIPPENGER
+                     ? px_pippenger(&horner, &trimmed, method->window)
+                     : px_batched_straus(&horner, &trimmed, method->window);
+    }
+    px_horner_finish(&horner);
+    return status == PX_STOPPED ? PX_OK : status;
+}

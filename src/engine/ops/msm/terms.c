@@ -1,0 +1,277 @@
+/* Terms are sorted into classes that can share a plan, and each class is summed in rounds. They are
+ * never copied whole: rank 0 reads the caller's numbers as it packs them.
+ *
+ * Only ranges are checked here. The ranks check that the points are on the curve, and the slow
+ * search for the term to blame runs only after something has failed. */
+#include "arith/curve/curve.h"
+#include "ops/msm/msm.h"
+
+/* Up to this many bases are inverted one by one. More form a product, which is inverted once. */
+enum { MOST_INVERSIONS = 8 };
+/* The length of the longest scalar is estimated from this many of the longest. */
+enum { SAMPLED_SCALARS = 128 };
+
+/* The terms whose scalar has between so many limbs, and a wanted sign. */
+typedef struct {
+    size_t fewest_limbs, most_limbs;
+    bool positive, negative; /* 0 counts as positive */
+} term_class;
+
+typedef struct {
+    size_t count;
+    size_t scalar_limbs, bits; /* of the longest scalar */
+    double mean_bits;
+} class_size;
+
+typedef struct {
+    const px_problem *problem;
+    px_term_source source;
+    mpz_t points;       /* of the curve; 0 if that is unknown, and for residues */
+    size_t value_limbs; /* of a residue or a coordinate */
+    term_class class;
+    class_size size;  /* of the class */
+    size_t negatives; /* in the class */
+    size_t next;      /* the term to pack */
+    bool suspect;     /* a term is bad */
+    px_value value;   /* scratch, like k */
+    mpz_t k;
+} reader;
+
+static px_term request_at(const void *requests, size_t index) {
+    const px_request *request = (const px_request *)requests + index;
+    return (px_term){request->k, request->base.x, request->base.y, request->base.infinity};
+}
+
+/* Of the scalar once it is reduced, at most. */
+static size_t limbs_of(const reader *r, mpz_srcptr k) {
+    return mpz_sgn(r->points) ? PX_MIN(mpz_size(k), mpz_size(r->points)) : mpz_size(k);
+}
+
+static bool is_in_class(const reader *r, const px_term *term) {
+    const size_t limbs = limbs_of(r, term->k);
+    return limbs >= r->class.fewest_limbs && limbs <= r->class.most_limbs &&
+           (mpz_sgn(term->k) < 0 ? r->class.negative : r->class.positive);
+}
+
+static void survey_class(reader *r) {
+    class_size size = {0};
+    size_t all_limbs = 0;
+    size_t sampled = 0;
+    r->negatives = 0;
+    for (size_t i = 0; i < r->problem->terms; i++) {
+        const px_term term = r->source.at(r->source.terms, i);
+        if (!is_in_class(r, &term)) {
+            continue;
+        }
+        const size_t limbs = limbs_of(r, term.k);
+        size.count++;
+        all_limbs += limbs;
+        r->negatives += mpz_sgn(term.k) < 0;
+        r->suspect |= mpz_size(term.k) > px_limbs_for(PX_MAX_SCALAR_BITS);
+        if (limbs > size.scalar_limbs ||
+            (limbs == size.scalar_limbs && sampled < SAMPLED_SCALARS)) {
+            sampled = limbs > size.scalar_limbs ? 1 : sampled + 1;
+            size.scalar_limbs = limbs;
+            size.bits = PX_MAX(size.bits, px_bit_length(term.k));
+        }
+    }
+    size.bits = mpz_sgn(r->points) ? PX_MIN(size.bits, px_bit_length(r->points)) : size.bits;
+    size.mean_bits = PX_MIN((double)size.bits,
+                            GMP_NUMB_BITS * (double)all_limbs / (double)PX_MAX(size.count, 1));
+    size.scalar_limbs = PX_MAX(size.scalar_limbs, 1);
+    r->size = size;
+}
+
+static inline void put_limbs(mp_limb_t *r, size_t count, mpz_srcptr x) {
+    const size_t used = mpz_size(x);
+    const mp_limb_t *limbs = x->_mp_d;
+    for (size_t i = 0; i < count; i++) {
+        r[i] = i < used ? limbs[i] : 0;
+    }
+}
+
+/* |x| < bound, usually decided by the lengths or the top limbs. */
+static inline bool is_below(mpz_srcptr x, mpz_srcptr bound) {
+    const size_t n = mpz_size(bound);
+    return mpz_size(x) < n || (mpz_size(x) == n && x->_mp_d[n - 1] < bound->_mp_d[n - 1]) ||
+           mpz_cmpabs(x, bound) < 0;
+}
+
+static bool is_canonical(const px_domain *domain, mpz_srcptr x) {
+    return mpz_sgn(x) >= 0 &&
+           (domain->kind == PX_BINARY_CURVE ? px_bit_length(x) <= px_domain_bits(domain)
+                                            : is_below(x, domain->modulus));
+}
+
+static void pack_power(reader *r, mp_limb_t *flat, px_term *term) {
+    const px_domain *domain = r->source.domain;
+    r->suspect |= mpz_size(term->x) > px_limbs_for(PX_MAX_BITS);
+    if (!is_canonical(domain, term->x)) {
+        mpz_mod(r->value.x, term->x, domain->modulus);
+        term->x = r->value.x;
+    }
+    if (mpz_sgn(term->k) < 0 && r->class.positive && mpz_cmp_ui(domain->modulus, 1) > 0) {
+        if (!mpz_invert(r->value.x, term->x, domain->modulus)) {
+            r->suspect = true;
+            mpz_set_ui(r->value.x, 0);
+        }
+        term->x = r->value.x;
+    }
+    put_limbs(flat, r->value_limbs, term->x);
+}
+
+/* False, with infinity in its place, if the point is infinity or out of range. */
+static bool pack_point(reader *r, mp_limb_t *flat, px_term *term) {
+    const px_domain *curve = r->source.domain;
+    const size_t n = r->value_limbs;
+    if (term->infinity || !is_canonical(curve, term->x) || !is_canonical(curve, term->y)) {
+        r->suspect |= !term->infinity;
+        memset(flat, 0, 2 * n * sizeof *flat);
+        flat[2 * n] = 1;
+        return false;
+    }
+    put_limbs(flat, n, term->x);
+    put_limbs(flat + n, n + 1, term->y);
+    if (mpz_sgn(term->k) < 0 && curve->kind == PX_BINARY_CURVE) {
+        mpn_xor_n(flat + n, flat + n, flat, (mp_size_t)n);
+    } else if (mpz_sgn(term->k) < 0 && mpz_sgn(term->y) != 0) {
+        mpn_sub_n(flat + n, mpz_limbs_read(curve->modulus), flat + n, (mp_size_t)n);
+    }
+    if (mpz_sgn(r->points) && !is_below(term->k, r->points)) {
+        mpz_tdiv_r(r->k, term->k, r->points);
+        term->k = r->k;
+    }
+    return true;
+}
+
+static void pack(void *context, mp_limb_t *records, size_t count) {
+    reader *r = context;
+    const px_term_source *p = &r->source;
+    const size_t flat_limbs = px_flat_limbs(p->domain);
+    const size_t scalar_limbs = r->size.scalar_limbs + 1;
+    while (count > 0) {
+        px_term term = p->at(p->terms, r->next++);
+        if (!is_in_class(r, &term)) {
+            continue;
+        }
+        if (p->domain->kind == PX_RESIDUES) {
+            pack_power(r, records, &term);
+        } else if (!pack_point(r, records, &term)) {
+            mpz_set_ui(r->k, 0);
+            term.k = r->k;
+        }
+        put_limbs(records + flat_limbs, scalar_limbs, term.k);
+        records += flat_limbs + scalar_limbs;
+        count--;
+    }
+}
+
+/* Adds the class that was surveyed last. */
+static bool sum_class(px_solver *solver, px_value *total, reader *r, px_error *error) {
+    const px_domain *domain = r->source.domain;
+    px_work work = {r->problem->workload, domain,        .bits = r->size.bits,
+                    r->size.mean_bits,    r->size.count, .moduli = 1};
+    px_msm_call call = {domain, r->size.count, r->size.scalar_limbs, pack, r, total, &r->value};
+    px_cached *cached = px_cache_take(solver, &px_msm_executor, &r->problem->method, &work, error);
+    r->next = 0;
+    const bool ok =
+        cached && px_selection_run(cached->selection, &call, (double)work.count, work.bits, error);
+    r->suspect |= cached && !ok && error->status == PX_BAD_INPUT;
+    px_cache_give_back(cached);
+    return ok && !r->suspect;
+}
+
+/* Adds the terms of the signs that were surveyed last. Records are as long as the longest scalar,
+ * so any that are far above the mean wait for a later class. */
+static bool sum_by_length(px_solver *solver, px_value *total, reader *r, px_error *error) {
+    for (;;) {
+        const size_t most = 4 * px_limbs_for((size_t)r->size.mean_bits + 1);
+        const bool uneven = r->size.scalar_limbs > most;
+        if (uneven) {
+            r->class.most_limbs = most;
+            survey_class(r);
+        }
+        if (r->suspect || !sum_class(solver, total, r, error)) {
+            return false;
+        }
+        if (!uneven) {
+            return true;
+        }
+        r->class.fewest_limbs = most + 1;
+        r->class.most_limbs = SIZE_MAX;
+        survey_class(r);
+    }
+}
+
+static void select_signs(reader *r, bool positive, bool negative) {
+    r->class = (term_class){0, SIZE_MAX, positive, negative};
+    survey_class(r);
+}
+
+static bool sum_all(px_solver *solver, px_value *total, reader *r, px_error *error) {
+    const px_domain *domain = r->source.domain;
+    const bool residues = domain->kind == PX_RESIDUES;
+    const bool trivial = residues && mpz_cmp_ui(domain->modulus, 1) == 0;
+    mpz_set_ui(total->x, residues && !trivial);
+    mpz_set_ui(total->y, 0);
+    total->infinity = !residues;
+    select_signs(r, true, true);
+    if (residues && !trivial && r->negatives > MOST_INVERSIONS) {
+        select_signs(r, false, true);
+        if (!sum_by_length(solver, total, r, error)) {
+            return false;
+        }
+        r->suspect = !mpz_invert(total->x, total->x, domain->modulus);
+        select_signs(r, true, false);
+    }
+    return sum_by_length(solver, total, r, error);
+}
+
+/* Sets the error to that of the first bad term. */
+static void blame(px_solver *solver, const reader *r, px_error *error) {
+    const px_term_source *p = &r->source;
+    const px_workload *workload = r->problem->workload;
+    for (size_t i = 0; i < r->problem->terms && px_loop_goes_on(solver, i, error); i++) {
+        const px_term term = p->at(p->terms, i);
+        const px_request view = {
+            p->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
+        if (!workload->check(&view, error)) {
+            px_error_prefix(error, "term %zu", i);
+            return;
+        }
+    }
+    if (px_solver_goes_on(solver, error)) {
+        px_error_set(error, PX_WRONG, "two checks of the terms disagree; run `parexp-mpi check`");
+    }
+}
+
+static bool solve_one(px_solver *solver, px_value *result, const px_problem *problem,
+                      px_term_source source, px_error *error) {
+    const px_domain *domain = source.domain;
+    if (domain->kind == PX_RESIDUES && !px_check_modulus(&(px_request){.domain = domain}, error)) {
+        return false;
+    }
+    reader r = {problem, source, .value_limbs = px_limbs_for(px_domain_bits(domain))};
+    mpz_inits(r.points, r.k, NULL);
+    px_value_init(&r.value);
+    mpz_mul(r.points, domain->order, domain->cofactor);
+    const bool ok = sum_all(solver, result, &r, error);
+    if (r.suspect) {
+        blame(solver, &r, error);
+    }
+    px_value_clear(&r.value);
+    mpz_clears(r.points, r.k, NULL);
+    return ok;
+}
+
+bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < problem->count; i++) {
+        const px_request *terms = problem->handle ? NULL : problem->requests + i * problem->terms;
+        ok = solve_one(solver, &problem->results[i], problem,
+                       terms ? (px_term_source){terms->domain, request_at, terms}
+                             : *(const px_term_source *)problem->handle,
+                       error);
+    }
+    return ok;
+}

@@ -1,0 +1,88 @@
+#include "ops/operation.h"
+
+/* One row each: the name of the px_operation that its folder defines. New rows go last. */
+// clang-format off
+#define OPERATIONS(ROW) \
+    ROW(px_power) \
+    ROW(px_modular_multiplication) \
+    ROW(px_fixed_base_power) \
+    ROW(px_msm) \
+    ROW(px_crt_power)
+// clang-format on
+
+#define DECLARE(operation) extern const px_operation operation;
+#define LIST(operation) &(operation),
+
+OPERATIONS(DECLARE)
+
+const px_operation *const px_operations[] = {OPERATIONS(LIST) NULL};
+
+bool px_operation_serves(const px_operation *operation, const px_workload *workload) {
+    return operation->commands[0].workload == workload ||
+           operation->commands[1].workload == workload;
+}
+
+const px_operation *px_plain_operation(const px_workload *workload) {
+    const px_operation *const *operation = px_operations;
+    while (*operation && !px_operation_serves(*operation, workload)) {
+        operation++;
+    }
+    return *operation;
+}
+
+const px_workload *px_workload_at(size_t index) {
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        for (size_t i = 0; i < PX_COUNT((*operation)->commands); i++) {
+            const px_workload *workload = (*operation)->commands[i].workload;
+            if (workload && px_plain_operation(workload) == *operation && index-- == 0) {
+                return workload;
+            }
+        }
+    }
+    return NULL;
+}
+
+px_solver *px_solver_open(px_world *world, px_error *error) {
+    px_solver *solver = px_solver_create(world, error);
+    for (size_t i = 0; solver && px_operations[i]; i++) {
+        if (px_operations[i]->executor) {
+            px_registry_add(&solver->registry, &px_operations[i]->executor->object);
+        }
+    }
+    return solver;
+}
+
+static bool check_requests(px_solver *solver, const px_problem *problem, px_error *error) {
+    const px_operation *operation = problem->operation;
+    for (size_t i = 0; i < problem->count; i++) {
+        const px_request *request = &problem->requests[i];
+        if (!(operation->check ? operation->check(problem, request, error)
+                               : problem->workload->check(request, error))) {
+            if (problem->count > 1) {
+                px_error_prefix(error, "request %zu", i);
+            }
+            return false;
+        }
+        if (!px_loop_goes_on(solver, i, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    return px_method_check_ranges(&problem->method, error) &&
+           (problem->checked || problem->operation->combines ||
+            check_requests(solver, problem, error)) &&
+           problem->operation->solve(solver, problem, error);
+}
+
+px_json px_plan_json(const px_plan_request *request) {
+    px_json json = {.out = request->out};
+    px_json_object(&json, NULL);
+    px_json_string(&json, "workload", request->workload->name);
+    px_json_string(&json, "curve", request->workload->on_curves ? request->domain->name : NULL);
+    px_json_unsigned(&json, "bits", px_domain_bits(request->domain));
+    px_json_unsigned(&json, "exponent_bits", request->query.exponent_bits);
+    return json;
+}

@@ -1,0 +1,45 @@
+/* For operations whose requests become tasks: the tasks are computed in waves, like tasks form
+ * batches, and each batch runs on its own method. */
+#ifndef PX_TASKS_H
+#define PX_TASKS_H
+
+#include "ops/operation.h"
+
+/* The tasks of some requests, and room for their results. Start from {0}. */
+typedef struct {
+    px_request *tasks;
+    px_value *results;
+    size_t *order; /* the indices 0 to count - 1 */
+    size_t count, capacity;
+} px_task_list;
+
+/* Replaces the list by the tasks of the problem's checked requests. */
+bool px_tasks_split(px_task_list *list, px_solver *solver, const px_problem *problem,
+                    px_error *error);
+/* Makes the problem's results from the list's, which it may take over. */
+bool px_tasks_join(px_task_list *list, px_solver *solver, const px_problem *problem,
+                   px_error *error);
+/* Leaves the list empty. */
+void px_tasks_free(px_task_list *list);
+
+/* Computes one wave of a problem's tasks, and may change their order. */
+typedef bool px_task_runner(px_solver *solver, const px_problem *problem, px_batch tasks,
+                            px_error *error);
+
+/* A whole `solve`: splits, runs and joins wave after wave. */
+bool px_solve_by_tasks(px_solver *solver, const px_problem *problem, px_task_runner *run,
+                       px_error *error);
+
+/* ---- For runners ---- */
+
+/* Puts like tasks side by side, the costlier first. Returns whether they make several batches. */
+bool px_sort_tasks(px_batch tasks);
+
+/* Takes the next batch off the front of sorted tasks, and describes its work. */
+px_batch px_next_batch(px_work *work, px_batch *tasks, const px_problem *problem);
+
+/* Runs each batch of sorted tasks on an executor of this type. */
+bool px_run_batches(px_solver *solver, const px_executor_type *type, const px_problem *problem,
+                    px_batch tasks, px_error *error);
+
+#endif

@@ -1,0 +1,82 @@
+#include "tune/solver.h"
+
+#include "ranks/interrupt.h"
+
+static void rest(void *pool, const px_order *order) {
+    (void)order;
+    px_pool_rest(pool);
+}
+
+px_solver *px_solver_create(px_world *world, px_error *error) {
+    px_solver *solver = px_alloc(1, sizeof *solver);
+    if (!px_world_agree(world, solver || px_no_memory(error), error) || !solver) {
+        px_free(solver);
+        return NULL;
+    }
+    *solver = (px_solver){.world = world,
+                          .pool.slot = world->local_index,
+                          .workspace = &solver->own_workspace,
+                          .table_memory = PX_TABLE_MEMORY};
+    px_registry_init(&solver->registry, world);
+    px_orders_handle(world, PX_ORDER_WAKE, rest, &solver->pool);
+    px_meter_init(&solver->meter, world, &solver->pool);
+    return solver;
+}
+
+void px_solver_close(px_solver *solver) {
+    if (solver) {
+        solver->registry.closing = true;
+        px_workspace_clear(&solver->own_workspace);
+        px_registry_clear(&solver->registry);
+        px_meter_clear(&solver->meter);
+        px_pool_clear(&solver->pool);
+        px_free(solver);
+    }
+}
+
+bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error) {
+    px_world *world = solver->world;
+    px_interrupt_begin(world);
+    const bool ok = world->rank == 0 ? px_orders_end(world, leader(solver, context, error), error)
+                                     : px_orders_serve(world, error);
+    px_interrupt_end(world);
+    px_pool_pause(&solver->pool);
+    return ok;
+}
+
+void px_warn_of_binding(px_solver *solver, int threads) {
+    const px_place *place = &solver->world->place;
+    const int cpus = px_place_cpu_count(place);
+    if (threads > cpus && cpus < place->machine_cpus && solver->listener &&
+        !solver->warned_of_binding) {
+        char line[256];
+        snprintf(line, sizeof line,
+                 "this rank is bound to %d core%s but has %d threads. Give mpirun `--bind-to "
+                 "none` or `--map-by slot:PE=%d`, or srun `--cpus-per-task=%d`",
+                 cpus, cpus == 1 ? "" : "s", threads, threads, threads);
+        solver->warned_of_binding = true;
+        solver->listener(solver->listener_context, true, line);
+    }
+}
+
+void *px_kept_state(px_solver *solver, const px_state_type *type, px_error *error) {
+    __typeof__(*solver->workspace->kept) *place = solver->workspace->kept;
+    while (place->type && place->type != type) {
+        place++;
+    }
+    place->type = type;
+    if (!place->state && !(place->state = px_alloc(1, type->size))) {
+        (void)px_no_memory(error);
+    }
+    return place->state;
+}
+
+void px_workspace_clear(px_workspace *workspace) {
+    for (size_t i = 0; i < PX_MAX_STATES; i++) {
+        if (workspace->kept[i].state) {
+            workspace->kept[i].type->clear(workspace->kept[i].state);
+            px_free(workspace->kept[i].state);
+            workspace->kept[i].state = NULL;
+        }
+    }
+}
