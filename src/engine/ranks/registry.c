@@ -1,5 +1,7 @@
 #include "ranks/registry.h"
 
+#include <assert.h>
+
 enum { CREATE = -1, DESTROY = -2 };
 
 void px_object_order(const px_object *object, int first, int end, px_order order) {
@@ -93,6 +95,7 @@ static void serve(void *context, const px_order *order) {
     } else if (order->action == DESTROY) {
         free_part(link);
     } else {
+        assert(*link); /* an object that one rank failed to build gets no further orders */
         (*link)->type->serve(*link, order);
     }
 }

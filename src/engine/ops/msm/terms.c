@@ -267,10 +267,12 @@ static bool solve_one(px_solver *solver, px_value *result, const px_problem *pro
 bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < problem->count; i++) {
-        const px_request *terms = problem->handle ? NULL : problem->requests + i * problem->terms;
+        const px_term_source *given = problem->handle;
+        const size_t first = i * problem->terms;
         ok = solve_one(solver, &problem->results[i], problem,
-                       terms ? (px_term_source){terms->domain, request_at, terms}
-                             : *(const px_term_source *)problem->handle,
+                       given ? *given
+                             : (px_term_source){problem->requests[first].domain, request_at,
+                                                problem->requests + first},
                        error);
     }
     return ok;
