@@ -1,17 +1,17 @@
-# The engine: sources, flags, optional peers and the three things that are linked.
+# The engine: sources, flags, optional libraries and the three things that are linked.
 
 SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/libraries/optional/*' \
 	$(if $(SIMULATED),,-not -path '*/simulate/*')))
 OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))
-# The shared library computes; it does not measure, and so needs no peer. Nor does it print.
+# The shared library computes; it does not measure, and so needs no rival library. Nor does it print.
 LIBRARY_OBJECTS := $(filter-out $(addprefix $(BUILD)/obj/,cli/% bench/% survey/% io/record/% io/console.o io/output.o),$(OBJECTS))
 
 # $(call links,HEADER,LIBRARY) is "yes" if a program that uses both can be built.
 links = $(shell echo 'int main(void) { return 0; }' | $(MPICC) $(CPPFLAGS) $(CFLAGS) -include $(1) \
 	-x c - -o /dev/null $(LDFLAGS) $(2) >/dev/null 2>&1 && echo yes)
 
-# OPENSSL=no or SECP256K1=no leaves a peer out.
+# OPENSSL=no or SECP256K1=no leaves a library out.
 ifndef OPENSSL
 OPENSSL := $(call links,openssl/ec.h,-lcrypto)
 endif

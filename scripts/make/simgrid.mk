@@ -13,7 +13,7 @@ simgrid: ## build the engine for the simulator, as parexp-smpi
 		{ rm -rf $(BUILD)/simulated-costs && install $(BUILD)/simgrid/parexp-smpi $(BUILD)/parexp-smpi; }
 
 ifdef SIMULATED
-# The engine's own logic is charged by the basic block. The arithmetic and the peers are charged by
+# The engine's own logic is charged by the basic block. The arithmetic and the libraries are charged by
 # the call, through the wrappers of simulate/. What reads the host's clock or writes records is in no
 # sample, and would make launches differ.
 UNCOUNTED := arith/field/% arith/group/% arith/lanes/% bench/simulate/% cli/% io/% base/clock.o \

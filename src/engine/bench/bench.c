@@ -210,13 +210,13 @@ static void show_table(const launch *l, px_contest *contest, const char *stopped
     px_free(rows);
 }
 
-static void note_missing_peers(launch *l, const px_contest *contest) {
+static void note_missing_libraries(launch *l, const px_contest *contest) {
     const px_bench_observer *observer = &l->config->observer;
-    const px_peer_work work = px_contest_work(contest);
-    for (size_t i = 0; px_missing_peer(&work, i); i++) {
-        const px_optional_peer *peer = px_missing_peer(&work, i);
-        if (px_manifest_add_missing(&l->manifest, peer) && observer->missing) {
-            observer->missing(observer->context, peer);
+    const px_library_work work = px_contest_work(contest);
+    for (size_t i = 0; px_missing_library(&work, i); i++) {
+        const px_optional_library *library = px_missing_library(&work, i);
+        if (px_manifest_add_missing(&l->manifest, library) && observer->missing) {
+            observer->missing(observer->context, library);
         }
     }
 }
@@ -224,7 +224,7 @@ static void note_missing_peers(launch *l, const px_contest *contest) {
 static bool run_contest(launch *l, px_contest *contest, px_error *error) {
     const char *stopped_by = NULL;
     l->measured_any = true;
-    note_missing_peers(l, contest);
+    note_missing_libraries(l, contest);
     px_manifest_add_plans(&l->manifest, contest);
     if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
         !save_counts(l, contest, error)) {
@@ -316,6 +316,6 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
 
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error) {
     px_stop_watch();
-    px_registry_add(&solver->registry, &px_peer_job_type);
+    px_registry_add(&solver->registry, &px_library_job_type);
     return px_solver_lead(solver, lead, (void *)config, error);
 }

@@ -1,9 +1,9 @@
-/* Timing methods against each other and the peers, and counting their operations. */
+/* Timing methods against each other and the libraries, and counting their operations. */
 #ifndef PX_BENCH_H
 #define PX_BENCH_H
 
 #include "base/stats.h"
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 #include "ops/operation.h"
 
 /* What the requests of a case are like. Only a workload's plain operation takes distinct moduli or
@@ -42,19 +42,20 @@ typedef struct {
 /* One entry's line in the closing table. */
 typedef struct px_bench_row px_bench_row;
 struct px_bench_row {
-    const px_peer *peer;    /* NULL for parexp's own */
-    parexp_routine routine; /* of the peer */
-    px_method method;       /* resolved; for a peer only its ranks and threads count */
-    bool chosen;            /* `auto` chose this on every axis */
-    int processors;         /* ranks times threads really used */
+    const px_library *library; /* NULL for parexp's own */
+    parexp_routine routine;    /* of the library */
+    px_method method;          /* resolved; for a library only its ranks and threads count */
+    bool chosen;               /* `auto` chose this on every axis */
+    int processors;            /* ranks times threads really used */
     const char *timing;
     char note[300]; /* a sentence about it, or empty */
     px_estimate seconds;
-    px_estimate over_serial;     /* speedup over the papers' baseline */
-    const px_bench_row *library; /* the fastest on at most as many ranks and threads, or NULL */
-    px_estimate over_library;    /* speedup over that */
-    px_estimate chain_share;     /* the bare chain's time over this one */
-    double model_speedup;        /* of a threaded kernel, by counted critical path; otherwise NAN */
+    px_estimate over_serial; /* speedup over the papers' baseline */
+    const px_bench_row
+        *fastest_library;     /* the fastest on at most as many ranks and threads, or NULL */
+    px_estimate over_library; /* speedup over that */
+    px_estimate chain_share;  /* the bare chain's time over this one */
+    double model_speedup;     /* of a threaded kernel, by counted critical path; otherwise NAN */
 };
 
 typedef struct {
@@ -86,8 +87,8 @@ typedef struct {
     void (*progress)(void *context, const char *name, size_t rounds, double done);
     void (*table)(void *context, const px_bench_table *table);
     void (*wrong)(void *context, const px_wrong_result *wrong);
-    /* Once for each peer that is not installed and would be the stronger on one of the cases. */
-    void (*missing)(void *context, const px_optional_peer *peer);
+    /* Once for each library that is not installed and would be the stronger on one of the cases. */
+    void (*missing)(void *context, const px_optional_library *library);
 } px_bench_observer;
 
 typedef struct {
@@ -104,7 +105,7 @@ typedef struct {
 } px_bench_config;
 
 /* Collective. Only rank 0's configuration is read (others may pass NULL). Every rank returns the
- * same verdict and error. All peers and contenders that are loaded take part. */
+ * same verdict and error. All libraries and contenders that are loaded take part. */
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error);
 
 /* Not collective. Writes the header and rows of counts.csv: means over `rounds` seeded inputs, on

@@ -189,94 +189,95 @@ static bool enter_method(px_contest *contest, px_method method, const px_work *w
     return has_baseline || enter_call(contest, &method, error);
 }
 
-px_peer_work px_contest_work(const px_contest *contest) {
+px_library_work px_contest_work(const px_contest *contest) {
     const px_case *c = contest->of;
-    return (px_peer_work){.workload = c->grid->workload,
-                          .domain = &c->sample.domain,
-                          .batch = contest->batch,
-                          .repeat = contest->repeat,
-                          .exponent_bits =
-                              c->sample.bits ? c->sample.bits : px_domain_bits(&c->sample.domain),
-                          .distinct_moduli = c->variant.distinct_moduli,
-                          .fixed_base = c->sample.one_base ? &c->sample.base : NULL,
-                          .terms = c->sample.terms,
-                          .factors = c->sample.factors,
-                          .factor_count = c->sample.factors ? c->sample.size : 0,
-                          .exponent = c->variant.exponent ? c->exponent : NULL,
-                          .prepared = c->variant.operation->prepare != NULL};
+    return (px_library_work){.workload = c->grid->workload,
+                             .domain = &c->sample.domain,
+                             .batch = contest->batch,
+                             .repeat = contest->repeat,
+                             .exponent_bits = c->sample.bits ? c->sample.bits
+                                                             : px_domain_bits(&c->sample.domain),
+                             .distinct_moduli = c->variant.distinct_moduli,
+                             .fixed_base = c->sample.one_base ? &c->sample.base : NULL,
+                             .terms = c->sample.terms,
+                             .factors = c->sample.factors,
+                             .factor_count = c->sample.factors ? c->sample.size : 0,
+                             .exponent = c->variant.exponent ? c->exponent : NULL,
+                             .prepared = c->variant.operation->prepare != NULL};
 }
 
-static bool gets_parts(const px_contest *contest, const px_peer *peer) {
-    const px_peer_work work = px_contest_work(contest);
-    return contest->of->sample.factors && !px_peer_takes_factors(peer, &work);
+static bool gets_parts(const px_contest *contest, const px_library *library) {
+    const px_library_work work = px_contest_work(contest);
+    return contest->of->sample.factors && !px_library_takes_factors(library, &work);
 }
 
-/* A peer's label on the ranks and threads of its index-th offer, of which the first is one core.
+/* A library's label on the ranks and threads of its index-th offer, of which the first is one core.
  * The others are those of parexp's own entries, with at least one request of the batch for each.
  * A user's code is not taken to be thread-safe. A collective contender is offered the ranks that
  * were asked for, even where parexp's method has no use for them, and a build the threads too. */
-static px_label peer_label(const px_contest *contest, const px_peer *peer, size_t index) {
-    px_label label = px_label_make(contest->of, contest->batch, peer->name);
+static px_label library_label(const px_contest *contest, const px_library *library, size_t index) {
+    px_label label = px_label_make(contest->of, contest->batch, library->name);
     const int batch =
-        (int)(contest->batch * (gets_parts(contest, peer) ? contest->of->sample.size : 1));
-    if (index > 0 && peer->calls.collective) {
+        (int)(contest->batch * (gets_parts(contest, library) ? contest->of->sample.size : 1));
+    if (index > 0 && library->calls.collective) {
         const px_method *asked = &contest->of->grid->methods[index - 1];
         label.method.ranks = asked->ranks <= contest->solver->world->size ? asked->ranks : 1;
-        label.method.threads = peer->build ? asked->threads : 1;
-    } else if (index > 0 && !peer->build) {
+        label.method.threads = library->build ? asked->threads : 1;
+    } else if (index > 0 && !library->build) {
         const px_method *offer = &contest->entries[index - 1].label.method;
         label.method.ranks = PX_MIN(offer->ranks, batch);
-        label.method.threads =
-            peer->origin == PX_CONTENDER ? 1 : PX_MIN(offer->threads, batch / label.method.ranks);
+        label.method.threads = library->origin == PX_CONTENDER
+                                   ? 1
+                                   : PX_MIN(offer->threads, batch / label.method.ranks);
     }
     label.processors = label.method.ranks * label.method.threads;
     return label;
 }
 
-static bool enter_peer_as(px_contest *contest, const px_peer *peer, const px_label *label,
-                          px_error *error) {
-    px_peer_work work = px_contest_work(contest);
+static bool enter_library_as(px_contest *contest, const px_library *library, const px_label *label,
+                             px_error *error) {
+    px_library_work work = px_contest_work(contest);
     px_entry *entry = NULL;
     bool ok = open_entry(&entry, contest, error);
-    entry->gets_parts = gets_parts(contest, peer);
+    entry->gets_parts = gets_parts(contest, library);
     if (entry->gets_parts) {
         const px_domain *part = contest->of->sample.part;
-        work = (px_peer_work){&px_modexp,
-                              part,
-                              work.batch * work.factor_count,
-                              1,
-                              PX_MIN(work.exponent_bits, px_domain_bits(part)),
-                              .distinct_moduli = true};
+        work = (px_library_work){&px_modexp,
+                                 part,
+                                 work.batch * work.factor_count,
+                                 1,
+                                 PX_MIN(work.exponent_bits, px_domain_bits(part)),
+                                 .distinct_moduli = true};
     }
-    ok = ok &&
-         (entry->peer_job = px_peer_job_create(&contest->solver->registry, peer, &work,
-                                               label->method.ranks, label->method.threads, error));
+    ok = ok && (entry->library_job =
+                    px_library_job_create(&contest->solver->registry, library, &work,
+                                          label->method.ranks, label->method.threads, error));
     return keep(contest, ok, label) != NULL;
 }
 
-/* Enters a peer once for each distinct offer. The first `own_count` entries are parexp's.
+/* Enters a library once for each distinct offer. The first `own_count` entries are parexp's.
  * A library that cannot do the work at all is left out in silence. */
-static bool enter_peer(px_contest *contest, const px_peer *peer, size_t own_count,
-                       px_skip_reader *skipped, void *context, px_error *error) {
+static bool enter_library(px_contest *contest, const px_library *library, size_t own_count,
+                          px_skip_reader *skipped, void *context, px_error *error) {
     const size_t first = contest->count;
     const size_t offers =
-        1 + (peer->calls.collective ? contest->of->grid->method_count : own_count);
+        1 + (library->calls.collective ? contest->of->grid->method_count : own_count);
     for (size_t i = 0; i < offers; i++) {
-        const px_label label = peer_label(contest, peer, i);
+        const px_label label = library_label(contest, library, i);
         bool tried = false;
         for (size_t j = 0; !tried && j < i; j++) {
-            const px_label earlier = peer_label(contest, peer, j);
+            const px_label earlier = library_label(contest, library, j);
             tried |= px_label_equal(&earlier, &label);
         }
         px_error reason = {0};
-        if (tried || enter_peer_as(contest, peer, &label, &reason)) {
+        if (tried || enter_library_as(contest, library, &label, &reason)) {
             continue;
         }
         if (reason.status != PX_BAD_INPUT) {
             *error = reason;
             return false;
         }
-        if (!px_is_library(peer) || contest->count > first) {
+        if (!px_is_library(library) || contest->count > first) {
             skipped(context, &label, reason.message);
         }
     }
@@ -291,7 +292,7 @@ static bool allocate(px_contest *contest) {
     const size_t batch = contest->batch;
     const size_t methods = contest->of->grid->method_count;
     size_t most = 3 * methods + 1;
-    for (size_t i = 0; px_peer_at(i); i++) {
+    for (size_t i = 0; px_library_at(i); i++) {
         most += 2 * methods + 1;
     }
     contest->entries = px_alloc(most, sizeof(px_entry));
@@ -339,10 +340,10 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
     }
     const size_t own_count = contest->count;
     bool ok = true;
-    for (size_t i = 0; ok && own_count > 0 && px_peer_at(i); i++) {
-        const px_peer *peer = px_peer_at(i);
-        ok = (px_is_library(peer) && !px_library_is_chosen(peer->name)) ||
-             enter_peer(contest, peer, own_count, skipped, context, error);
+    for (size_t i = 0; ok && own_count > 0 && px_library_at(i); i++) {
+        const px_library *library = px_library_at(i);
+        ok = (px_is_library(library) && !px_library_is_chosen(library->name)) ||
+             enter_library(contest, library, own_count, skipped, context, error);
     }
     if (own_count > 0) {
         px_oracle_open(&contest->oracle, c->grid->workload, &c->sample.domain, contest->repeat);

@@ -28,13 +28,13 @@ typedef struct {
 typedef void px_skip_reader(void *context, const px_label *asked, const char *reason);
 
 /* Enters the grid's methods that can exist. If there are any, adds their baselines, their chains,
- * the peers and the contenders. Close the contest in any case. */
+ * the libraries and the contenders. Close the contest in any case. */
 bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, size_t batch,
                      px_skip_reader *skipped, void *context, px_error *error);
 void px_contest_close(px_contest *contest);
 
-/* The work as a peer is offered it on one core. */
-px_peer_work px_contest_work(const px_contest *contest);
+/* The work as a library is offered it on one core. */
+px_library_work px_contest_work(const px_contest *contest);
 
 /* Draws this round's requests. */
 void px_contest_draw(px_contest *contest, uint64_t round);

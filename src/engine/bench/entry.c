@@ -75,7 +75,7 @@ void px_entry_close(px_entry *entry) {
         problem->operation->release(problem->handle);
     }
     px_executor_destroy((px_executor *)entry->job);
-    px_peer_job_destroy(entry->peer_job);
+    px_library_job_destroy(entry->library_job);
     px_tasks_free(&entry->tasks);
     px_free(entry->call);
     px_free(problem->results);
@@ -113,10 +113,10 @@ void px_entry_load(px_entry *entry, const px_request *requests, size_t count) {
     entry->problem.count = count;
     if (entry->gets_parts) {
         entry->failed = !px_tasks_split(&entry->tasks, entry->solver, &entry->problem, &error);
-        px_peer_job_load(entry->peer_job, entry->tasks.tasks,
-                         entry->failed ? 0 : entry->tasks.count);
-    } else if (entry->peer_job) {
-        px_peer_job_load(entry->peer_job, requests, count);
+        px_library_job_load(entry->library_job, entry->tasks.tasks,
+                            entry->failed ? 0 : entry->tasks.count);
+    } else if (entry->library_job) {
+        px_library_job_load(entry->library_job, requests, count);
     }
 }
 
@@ -164,8 +164,8 @@ static bool make_call(px_entry *entry, px_error *error) {
 bool px_entry_warm(px_entry *entry, px_error *error) {
     const size_t repeat = PX_MIN(entry->problem.repeat, WARM_REPEAT);
     double waits = 0;
-    if (entry->peer_job) {
-        px_peer_job_run(entry->peer_job, false, &waits);
+    if (entry->library_job) {
+        px_library_job_run(entry->library_job, false, &waits);
     } else if (entry->is_chain) {
         time_chain(entry, repeat, &waits);
     } else {
@@ -208,10 +208,10 @@ static double time_job(px_entry *entry, double *waits) {
 }
 
 double px_entry_time(px_entry *entry, double *waits) {
-    const double seconds = entry->peer_job   ? px_peer_job_run(entry->peer_job, true, waits)
-                           : entry->is_chain ? time_chain(entry, entry->problem.repeat, waits)
-                           : entry->job      ? time_job(entry, waits)
-                                             : time_call(entry);
+    const double seconds = entry->library_job ? px_library_job_run(entry->library_job, true, waits)
+                           : entry->is_chain  ? time_chain(entry, entry->problem.repeat, waits)
+                           : entry->job       ? time_job(entry, waits)
+                                              : time_call(entry);
     px_pool_rest(&entry->solver->pool);
     if (entry->call || entry->gets_parts) { /* no result is there before the last */
         *waits = (double)entry->problem.count * seconds;
@@ -224,11 +224,11 @@ size_t px_entry_fetch(px_entry *entry, px_value *results) {
     size_t failed = entry->failed ? 0 : SIZE_MAX;
     px_error error;
     if (entry->gets_parts && !entry->failed) {
-        failed = px_peer_job_fetch(entry->peer_job, entry->tasks.results);
+        failed = px_library_job_fetch(entry->library_job, entry->tasks.results);
         failed = failed == SIZE_MAX ? failed : failed / (entry->tasks.count / problem->count);
         px_tasks_join(&entry->tasks, entry->solver, problem, &error);
-    } else if (entry->peer_job && !entry->failed) {
-        return px_peer_job_fetch(entry->peer_job, results);
+    } else if (entry->library_job && !entry->failed) {
+        return px_library_job_fetch(entry->library_job, results);
     }
     for (size_t i = 0; i < problem->count; i++) {
         px_value_set(&results[i], &problem->results[i]);

@@ -24,7 +24,7 @@ typedef struct {
     const char *timing;
     px_call *call;
     px_job *job;
-    px_peer_job *peer_job;
+    px_library_job *library_job;
     bool is_chain;                  /* only the job's squarings or doublings are run */
     bool chosen;                    /* by `auto` on every axis */
     double seconds, latency, ended; /* in the latest round */

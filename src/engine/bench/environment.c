@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 #include "build_info.h"
 #include "io/record/record.h"
 
@@ -44,10 +44,10 @@ static void write_software(px_json *json) {
     px_json_string(json, "mpi", mpi);
     px_json_string(json, "gmp", gmp_version);
     px_json_array(json, "peers");
-    for (size_t i = 0; px_peer_at(i) && px_is_library(px_peer_at(i)); i++) {
+    for (size_t i = 0; px_library_at(i) && px_is_library(px_library_at(i)); i++) {
         px_json_object(json, NULL);
-        px_json_string(json, "name", px_peer_at(i)->name);
-        px_json_string(json, "version", px_peer_at(i)->version);
+        px_json_string(json, "name", px_library_at(i)->name);
+        px_json_string(json, "version", px_library_at(i)->version);
         px_json_object_end(json);
     }
     px_json_array_end(json);

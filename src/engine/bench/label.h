@@ -20,7 +20,7 @@ typedef struct {
     px_variant variant;
 } px_label;
 
-/* A peer's label. */
+/* A library's label. */
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation);
 px_label px_label_of(const px_case *c, size_t batch, const px_candidate *candidate);
 

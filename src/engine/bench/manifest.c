@@ -46,22 +46,22 @@ void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const
     px_json_object_end(json);
 }
 
-bool px_manifest_add_missing(px_manifest *manifest, const px_optional_peer *peer) {
-    const px_optional_peer **place = manifest->missing;
-    while (*place && *place != peer) {
+bool px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library) {
+    const px_optional_library **place = manifest->missing;
+    while (*place && *place != library) {
         place++;
     }
     const bool added = !*place;
-    *place = peer;
+    *place = library;
     return added;
 }
 
 static void write_missing(px_json *json, const px_manifest *manifest) {
     px_json_array(json, "missing_peers");
-    for (const px_optional_peer *const *peer = manifest->missing; *peer; peer++) {
+    for (const px_optional_library *const *library = manifest->missing; *library; library++) {
         px_json_object(json, NULL);
-        px_json_string(json, "name", (*peer)->name);
-        px_json_string(json, "best_at", (*peer)->best_at);
+        px_json_string(json, "name", (*library)->name);
+        px_json_string(json, "best_at", (*library)->best_at);
         px_json_object_end(json);
     }
     px_json_array_end(json);
@@ -69,15 +69,15 @@ static void write_missing(px_json *json, const px_manifest *manifest) {
 
 static void write_contenders(px_json *json) {
     px_json_array(json, "contenders");
-    for (size_t i = 0; px_peer_at(i); i++) {
-        const px_peer *peer = px_peer_at(i);
-        if (!px_is_library(peer)) {
+    for (size_t i = 0; px_library_at(i); i++) {
+        const px_library *library = px_library_at(i);
+        if (!px_is_library(library)) {
             px_json_object(json, NULL);
-            px_json_string(json, "name", peer->name);
-            px_json_string(json, "version", *peer->version ? peer->version : NULL);
-            px_json_string(json, "path", peer->path);
-            px_json_string(json, "sha256", peer->hash.hex);
-            px_json_bool(json, "collective", peer->calls.collective);
+            px_json_string(json, "name", library->name);
+            px_json_string(json, "version", *library->version ? library->version : NULL);
+            px_json_string(json, "path", library->path);
+            px_json_string(json, "sha256", library->hash.hex);
+            px_json_bool(json, "collective", library->calls.collective);
             px_json_object_end(json);
         }
     }
@@ -139,8 +139,8 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
     px_json_array(json, "peers");
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];
-        if (entry->peer_job) {
-            const parexp_routine *routine = px_peer_job_routine(entry->peer_job);
+        if (entry->library_job) {
+            const parexp_routine *routine = px_library_job_routine(entry->library_job);
             px_json_object(json, NULL);
             px_json_string(json, "name", entry->label.implementation);
             px_json_integer(json, "ranks", entry->label.method.ranks);

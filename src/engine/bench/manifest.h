@@ -18,7 +18,7 @@ typedef struct {
     double phi, message_seconds; /* NAN until known */
     size_t rows_per_round;       /* of the latest case */
     px_item_list cases, plans, skipped;
-    const px_optional_peer *missing[PX_MAX_PEERS]; /* ends with NULL */
+    const px_optional_library *missing[PX_MAX_LIBRARIES]; /* ends with NULL */
 } px_manifest;
 
 bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, const px_world *world,
@@ -27,7 +27,7 @@ void px_manifest_close(px_manifest *manifest);
 
 void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const char *reason);
 /* False if it was there already. */
-bool px_manifest_add_missing(px_manifest *manifest, const px_optional_peer *peer);
+bool px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library);
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest);
 void px_manifest_add_case(px_manifest *manifest, const px_contest *contest, const char *stopped_by);
 

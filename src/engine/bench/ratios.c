@@ -55,8 +55,8 @@ static bool same(const char *a, const char *b) {
 static bool are_own_in_same_formulas(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
-    return !entry->peer_job && !entry->is_chain && !other->peer_job && same(a->coords, b->coords) &&
-           a->generic == b->generic;
+    return !entry->library_job && !entry->is_chain && !other->library_job &&
+           same(a->coords, b->coords) && a->generic == b->generic;
 }
 
 /* modmul is compared with the fastest serial kernel, and so is a threaded kernel. */
@@ -87,7 +87,7 @@ static int as_chain(const px_entry *entry, const px_entry *other) {
 }
 
 static int as_library(const px_entry *entry, const px_entry *other) {
-    return other->peer_job && px_is_library(px_peer_job_peer(other->peer_job)) &&
+    return other->library_job && px_is_library(px_library_job_of(other->library_job)) &&
            other->label.method.ranks <= entry->label.method.ranks &&
            other->label.method.threads <= entry->label.method.threads;
 }
@@ -133,14 +133,14 @@ px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows) {
         if (entry->call) {
             write_note(&rows[i], entry);
         }
-        if (entry->peer_job) {
-            rows[i].peer = px_peer_job_peer(entry->peer_job);
-            rows[i].routine = *px_peer_job_routine(entry->peer_job);
+        if (entry->library_job) {
+            rows[i].library = px_library_job_of(entry->library_job);
+            rows[i].routine = *px_library_job_routine(entry->library_job);
         }
     }
     for (size_t i = 0; i < contest->count; i++) {
         const size_t library = best_match(contest, rows, i, as_library);
-        rows[i].library = library == SIZE_MAX ? NULL : &rows[library];
+        rows[i].fastest_library = library == SIZE_MAX ? NULL : &rows[library];
         rows[i].over_library = ratio_of(contest, library, i);
         rows[i].over_serial =
             ratio_of(contest, best_match(contest, rows, i, as_serial_baseline), i);

@@ -22,7 +22,7 @@ static px_request *request_at(const px_contest *contest, size_t index) {
 }
 
 static bool is_parexp(const px_entry *entry) {
-    return !entry->peer_job || px_peer_job_peer(entry->peer_job)->build;
+    return !entry->library_job || px_library_job_of(entry->library_job)->build;
 }
 
 /* How long to keep an entry's other cores busy before it is timed: longer the longer they have
@@ -53,8 +53,8 @@ static size_t warming_count(const px_contest *contest, const px_entry *entry) {
     if (!entry->job && is_parexp(entry)) {
         return contest->batch;
     }
-    const size_t step =
-        entry->job ? entry->job->recipe->plan.step : px_peer_job_routine(entry->peer_job)->step;
+    const size_t step = entry->job ? entry->job->recipe->plan.step
+                                   : px_library_job_routine(entry->library_job)->step;
     return PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
 }
 
@@ -178,9 +178,10 @@ static void chain_request(px_request *power, const px_contest *contest, size_t i
 static bool fail_on(const px_contest *contest, const px_entry *entry, size_t round,
                     px_error *error) {
     const px_method *m = &entry->label.method;
-    const bool users = entry->peer_job && px_peer_job_peer(entry->peer_job)->origin == PX_CONTENDER;
+    const bool users =
+        entry->library_job && px_library_job_of(entry->library_job)->origin == PX_CONTENDER;
     char method[3 * PX_NAME_SIZE + 8] = "";
-    if (!entry->peer_job) {
+    if (!entry->library_job) {
         snprintf(method, sizeof method, "%s, %s, %s, ", m->schedule, m->recoding, m->kernel);
     }
     return px_fail(error, PX_WRONG,
@@ -198,7 +199,7 @@ static bool check(px_contest *contest, px_entry *entry, size_t round,
     px_value *expected = contest->values + (length ? batch : 0);
     px_value *found = contest->values + 2 * batch;
     const size_t failed = px_entry_fetch(entry, found);
-    const bool x_only = entry->peer_job && px_peer_job_routine(entry->peer_job)->x_only &&
+    const bool x_only = entry->library_job && px_library_job_routine(entry->library_job)->x_only &&
                         contest->of->grid->workload->on_curves;
     px_request power;
     px_request_init(&power, &contest->of->sample.domain);

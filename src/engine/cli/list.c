@@ -1,6 +1,6 @@
 /* The command list. */
 #include "arith/curve/curve.h"
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "io/console.h"
@@ -142,10 +142,10 @@ static void print_json(bool all) {
     }
     px_json_array_end(&json);
     px_json_array(&json, "peers");
-    for (size_t i = 0; px_peer_at(i); i++) {
+    for (size_t i = 0; px_library_at(i); i++) {
         px_json_object(&json, NULL);
-        px_json_string(&json, "name", px_peer_at(i)->name);
-        px_json_string(&json, "version", px_peer_at(i)->version);
+        px_json_string(&json, "name", px_library_at(i)->name);
+        px_json_string(&json, "version", px_library_at(i)->version);
         px_json_object_end(&json);
     }
     px_json_array_end(&json);
@@ -183,15 +183,16 @@ static void print_text(void) {
         }
         putchar('\n');
     }
-    puts("\nPeers in bench");
-    for (size_t i = 0; px_peer_at(i); i++) {
-        printf("  %-20s %s\n", px_peer_at(i)->name, px_peer_at(i)->version);
+    puts("\nLibraries in bench");
+    for (size_t i = 0; px_library_at(i); i++) {
+        printf("  %-20s %s\n", px_library_at(i)->name, px_library_at(i)->version);
     }
 }
 
-static void print_missing_peers(void) {
-    for (size_t i = 0; px_missing_peer(NULL, i); i++) {
-        printf("%s for %s\n", px_missing_peer(NULL, i)->name, px_missing_peer(NULL, i)->best_at);
+static void print_missing_libraries(void) {
+    for (size_t i = 0; px_missing_library(NULL, i); i++) {
+        printf("%s for %s\n", px_missing_library(NULL, i)->name,
+               px_missing_library(NULL, i)->best_at);
     }
 }
 
@@ -206,7 +207,7 @@ static bool print_curve_name(const char *name, px_error *error) {
 }
 
 static bool run_list(const px_invocation *call, px_error *error) {
-    if (!px_peers_load(error)) {
+    if (!px_libraries_load(error)) {
         px_say("warning: %s", error->message);
     }
     if (px_arg(&call->args, "check-curve")) {
@@ -214,11 +215,11 @@ static bool run_list(const px_invocation *call, px_error *error) {
     }
     const char *contender = px_arg(&call->args, "check-contender");
     if (contender) {
-        const px_peer *loaded = px_contender_load(contender, error);
+        const px_library *loaded = px_contender_load(contender, error);
         return loaded && puts(loaded->name) >= 0;
     }
     if (px_arg(&call->args, "missing-peers")) {
-        print_missing_peers();
+        print_missing_libraries();
         return true;
     }
     if (px_arg(&call->args, "json")) {
@@ -239,7 +240,7 @@ static const px_option list_options[] = {
 
 const px_command px_list_command = {
     .name = "list",
-    .summary = "List the schedules, recodings, kernels, coordinates, curves and peers",
+    .summary = "List the schedules, recodings, kernels, coordinates, curves and libraries",
     .usage = "[FLAGS]",
     .example = "parexp-mpi list --json",
     .options = {list_options},

@@ -154,14 +154,14 @@ static void close_build(void *opened) {
     px_free(s);
 }
 
-void *px_build_open(const px_peer *peer, const px_peer_work *work, const parexp_work *offer,
-                    parexp_routine *routine) {
+void *px_build_open(const px_library *library, const px_library_work *work,
+                    const parexp_work *offer, parexp_routine *routine) {
     build_state *s = px_alloc(1, sizeof *s);
     if (!s) {
         return NULL;
     }
-    const bool singly = peer->build == &linked_calls;
-    *s = (build_state){.call = peer->build,
+    const bool singly = library->build == &linked_calls;
+    *s = (build_state){.call = library->build,
                        .method = {.threads = work->threads},
                        .generator = offer->generator,
                        .batch = offer->batch,
@@ -253,16 +253,16 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return s->error.status == PAREXP_OK;
 }
 
-static bool find_call(void *call, void *library, const char *name, px_error *error) {
-    void *found = dlsym(library, name);
+static bool find_call(void *call, void *handle, const char *name, px_error *error) {
+    void *found = dlsym(handle, name);
     memcpy(call, (const void *)&found, sizeof found);
     return found || px_bad_input(error, "it lacks %s; give a build's libparexp.so", name);
 }
 
-bool px_build_bind(px_peer *peer, void *library, px_error *error) {
-    struct px_build_calls *calls = library ? px_alloc(1, sizeof *calls) : NULL; /* never unloaded */
-    bool ok = !library || calls || px_no_memory(error);
-#define FIND(name) ok = ok && find_call((void *)&calls->name, library, "parexp_" #name, error);
+bool px_build_bind(px_library *library, void *handle, px_error *error) {
+    struct px_build_calls *calls = handle ? px_alloc(1, sizeof *calls) : NULL; /* never unloaded */
+    bool ok = !handle || calls || px_no_memory(error);
+#define FIND(name) ok = ok && find_call((void *)&calls->name, handle, "parexp_" #name, error);
     if (calls) {
         CALLS(FIND)
     }
@@ -270,18 +270,18 @@ bool px_build_bind(px_peer *peer, void *library, px_error *error) {
         px_free(calls);
         return false;
     }
-    peer->build = library ? calls : &linked_calls;
-    peer->calls =
+    library->build = handle ? calls : &linked_calls;
+    library->calls =
         (parexp_contender){PAREXP_CONTENDER_HEAD,
-                           .version = peer->build->version,
+                           .version = library->build->version,
                            .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
                                        PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS,
-                           .collective = library != NULL,
+                           .collective = handle != NULL,
                            .load = load,
                            .run = run,
                            .fetch = fetch,
                            .close = close_build};
-    return strcmp(peer->build->mpi_built_for(), parexp_mpi_built_for()) == 0 ||
+    return strcmp(library->build->mpi_built_for(), parexp_mpi_built_for()) == 0 ||
            px_bad_input(error, "it was built for %s, and this program for %s; build both with one",
-                        peer->build->mpi_built_for(), parexp_mpi_built_for());
+                        library->build->mpi_built_for(), parexp_mpi_built_for());
 }

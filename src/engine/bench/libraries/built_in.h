@@ -2,21 +2,21 @@
 #ifndef PX_BUILT_IN_H
 #define PX_BUILT_IN_H
 
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 
-extern const parexp_contender px_gmp_peer;
-extern const parexp_contender px_openssl_peer;   /* with PX_HAVE_OPENSSL */
-extern const parexp_contender px_secp256k1_peer; /* with PX_HAVE_SECP256K1 */
+extern const parexp_contender px_gmp_library;
+extern const parexp_contender px_openssl_library;   /* with PX_HAVE_OPENSSL */
+extern const parexp_contender px_secp256k1_library; /* with PX_HAVE_SECP256K1 */
 
-/* A state for px_gmp_peer's other calls, with this function in place of mpz_powm. */
+/* A state for px_gmp_library's other calls, with this function in place of mpz_powm. */
 void *px_gmp_open_with(px_powmod_function *powmod, const parexp_work *work,
                        parexp_routine *routine);
 
-/* Makes `peer` the build that dlopen gave this handle for, or PX_SINGLY if it is NULL. */
-bool px_build_bind(px_peer *peer, void *library, px_error *error);
+/* Makes `library` the build that dlopen gave this handle for, or PX_SINGLY if it is NULL. */
+bool px_build_bind(px_library *library, void *handle, px_error *error);
 /* A state for a build's other calls. Collective over work->ranks. */
-void *px_build_open(const px_peer *peer, const px_peer_work *work, const parexp_work *offer,
-                    parexp_routine *routine);
+void *px_build_open(const px_library *library, const px_library_work *work,
+                    const parexp_work *offer, parexp_routine *routine);
 
 /* Whether the exponent is the private one of an RSA key with these factors. If so, sets the public
  * one. */
@@ -27,7 +27,7 @@ bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcpt
 bool px_is_too_slow_without_buckets(const parexp_work *work);
 
 /* Those that `make peers` builds. Ends with a NULL name. */
-extern const px_optional_peer px_optional_peers[];
+extern const px_optional_library px_optional_libraries[];
 
 /* Sets what px_running_contender returns. */
 void px_set_running_contender(const char *name);

@@ -36,7 +36,7 @@ void *px_gmp_open_with(px_powmod_function *powmod, const parexp_work *work,
     return state;
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool powers = work->needs & PAREXP_MODEXP;
     void *state = px_gmp_open_with(powers ? mpz_powm : NULL, work, routine);
     routine->name = powers ? "mpz_powm" : "mpz_mul and mpz_tdiv_r";
@@ -71,7 +71,7 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return true;
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     gmp_state *state = opened;
     for (gmp_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
         mpz_clears(slot->base, slot->k, slot->modulus, slot->result, NULL);
@@ -80,14 +80,14 @@ static void close_peer(void *opened) {
     px_free(state);
 }
 
-const parexp_contender px_gmp_peer = {
+const parexp_contender px_gmp_library = {
     PAREXP_CONTENDER_HEAD,
     .name = "gmp",
     .version = version,
     .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };

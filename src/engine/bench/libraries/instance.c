@@ -1,4 +1,4 @@
-/* Calls into a peer: from the engine's types to those of parexp_contender.h, and back. */
+/* Calls into a library: from the engine's types to those of parexp_contender.h, and back. */
 #include <stdatomic.h>
 #include <string.h>
 
@@ -16,14 +16,14 @@ void px_set_running_contender(const char *name) {
     atomic_store_explicit(&running_contender, name, memory_order_relaxed);
 }
 
-static void enter(const px_peer *peer) {
-    if (peer->origin == PX_CONTENDER) {
-        px_set_running_contender(peer->name);
+static void enter(const px_library *library) {
+    if (library->origin == PX_CONTENDER) {
+        px_set_running_contender(library->name);
     }
 }
 
-static void leave(const px_peer *peer) {
-    if (peer->origin == PX_CONTENDER) {
+static void leave(const px_library *library) {
+    if (library->origin == PX_CONTENDER) {
         px_set_running_contender(NULL);
     }
 }
@@ -39,8 +39,8 @@ bool px_standard_curve(px_domain *standard, const px_domain *domain) {
     return false;
 }
 
-/* A workload that the contenders' interface does not know needs what no peer offers. */
-static unsigned needs_of(const px_peer_work *work) {
+/* A workload that the contenders' interface does not know needs what no library offers. */
+static unsigned needs_of(const px_library_work *work) {
     const unsigned curves =
         work->domain->kind == PX_PRIME_CURVE ? PAREXP_PRIME_CURVES : PAREXP_BINARY_CURVES;
     const unsigned needs = work->workload == &px_modexp   ? PAREXP_MODEXP
@@ -89,16 +89,17 @@ bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcpt
     return invertible && mpz_cmp(public_exponent, exponent) < 0 && mpz_size(public_exponent) == 1;
 }
 
-bool px_peer_takes_factors(const px_peer *peer, const px_peer_work *work) {
+bool px_library_takes_factors(const px_library *library, const px_library_work *work) {
     mpz_t e;
     mpz_init(e);
-    const bool has_rsa_call = strcmp(peer->name, "openssl") == 0 &&
+    const bool has_rsa_call = strcmp(library->name, "openssl") == 0 &&
                               px_is_rsa_key(e, work->exponent, work->factors, work->factor_count);
     mpz_clear(e);
-    return has_rsa_call || !px_is_library(peer);
+    return has_rsa_call || !px_is_library(library);
 }
 
-/* The multi-exponentiations or MSMs of a peer that computes each term as a request of its own. */
+/* The multi-exponentiations or MSMs of a library that computes each term as a request of its own.
+ */
 struct px_termwise {
     px_domain domain;
     char name[128];
@@ -110,14 +111,14 @@ struct px_termwise {
 };
 
 static void *open_state(px_instance *instance, const parexp_work *offer) {
-    const px_peer *peer = instance->peer;
-    if (offer->needs & ~peer->calls.supports) {
+    const px_library *library = instance->library;
+    if (offer->needs & ~library->calls.supports) {
         return NULL;
     }
-    enter(peer);
-    void *state = peer->powmod ? px_gmp_open_with(peer->powmod, offer, &instance->routine)
-                               : peer->calls.open(offer, &instance->routine);
-    leave(peer);
+    enter(library);
+    void *state = library->powmod ? px_gmp_open_with(library->powmod, offer, &instance->routine)
+                                  : library->calls.open(offer, &instance->routine);
+    leave(library);
     return state;
 }
 
@@ -146,7 +147,8 @@ static void open_termwise(px_instance *instance, parexp_work offer, const px_dom
     instance->termwise = t;
 }
 
-bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_work *work) {
+bool px_instance_open(px_instance *instance, const px_library *library,
+                      const px_library_work *work) {
     const px_domain *domain = work->domain;
     parexp_work offer = {.size = sizeof offer,
                          .needs = needs_of(work),
@@ -161,8 +163,8 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
                          .modulus = domain->modulus,
                          .curve = "",
                          .communicator = work->communicator};
-    *instance = (px_instance){.peer = peer, .terms = offer.terms};
-    if (offer.needs & ~peer->calls.supports & ~(unsigned)PAREXP_SUMS) {
+    *instance = (px_instance){.library = library, .terms = offer.terms};
+    if (offer.needs & ~library->calls.supports & ~(unsigned)PAREXP_SUMS) {
         return false;
     }
     px_domain standard;
@@ -179,10 +181,10 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
         offer.generator =
             is_standard && mpz_cmp(base.x, standard.gx) == 0 && mpz_cmp(base.y, standard.gy) == 0;
     }
-    instance->state = peer->build ? px_build_open(peer, work, &offer, &instance->routine)
-                                  : open_state(instance, &offer);
-    if ((offer.needs & ~peer->calls.supports) && !peer->calls.collective &&
-        (peer->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
+    instance->state = library->build ? px_build_open(library, work, &offer, &instance->routine)
+                                     : open_state(instance, &offer);
+    if ((offer.needs & ~library->calls.supports) && !library->calls.collective &&
+        (library->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
         open_termwise(instance, offer, domain);
     }
     px_domain_clear(&standard);
@@ -191,9 +193,9 @@ bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_
 
 void px_instance_close(px_instance *instance) {
     if (instance->state) {
-        enter(instance->peer);
-        instance->peer->calls.close(instance->state);
-        leave(instance->peer);
+        enter(instance->library);
+        instance->library->calls.close(instance->state);
+        leave(instance->library);
         instance->state = NULL;
     }
     struct px_termwise *t = instance->termwise;
@@ -209,21 +211,21 @@ void px_instance_close(px_instance *instance) {
 
 void px_instance_load(const px_instance *instance, size_t index, const px_request *request) {
     const parexp_term term = term_of(&request->base, request->k, request->domain);
-    enter(instance->peer);
-    instance->peer->calls.load(instance->state, index, &term);
-    leave(instance->peer);
+    enter(instance->library);
+    instance->library->calls.load(instance->state, index, &term);
+    leave(instance->library);
 }
 
 static double run_steps(const px_instance *instance, size_t count, double start) {
     const size_t step = instance->routine.step ? instance->routine.step : count;
     double waits = 0;
-    enter(instance->peer);
+    enter(instance->library);
     for (size_t first = 0; first < count; first += step) {
         const size_t length = PX_MIN(step, count - first);
-        instance->peer->calls.run(instance->state, first, length);
+        instance->library->calls.run(instance->state, first, length);
         waits += (double)length * (px_now() - start);
     }
-    leave(instance->peer);
+    leave(instance->library);
     return waits;
 }
 
@@ -231,9 +233,9 @@ static bool fetch_one(const px_instance *instance, size_t index, px_value *resul
     parexp_result found = {result->x, result->y, false};
     mpz_set_ui(result->x, 0);
     mpz_set_ui(result->y, 0);
-    enter(instance->peer);
-    const bool ok = instance->peer->calls.fetch(instance->state, index, &found);
-    leave(instance->peer);
+    enter(instance->library);
+    const bool ok = instance->library->calls.fetch(instance->state, index, &found);
+    leave(instance->library);
     result->infinity = found.infinity;
     return ok;
 }
@@ -251,7 +253,7 @@ double px_instance_run(const px_instance *instance, size_t count, double start) 
         for (size_t j = 1; given && j < instance->terms; j++) {
             /* A wrong point would not be safe to add. */
             given = fetch_one(instance, i * instance->terms + j, term) &&
-                    (t->domain.kind == PX_RESIDUES || instance->peer->origin != PX_CONTENDER ||
+                    (t->domain.kind == PX_RESIDUES || instance->library->origin != PX_CONTENDER ||
                      (px_point_check(&t->domain, term, &(px_error){0}) &&
                       px_point_check(&t->domain, total, &(px_error){0})));
             if (given) {

@@ -18,14 +18,14 @@ typedef struct {
     char name[PX_NAME_SIZE];
     int threads;
     size_t workload; /* for px_workload_at, since addresses differ between ranks */
-    px_peer_work work;
+    px_library_work work;
 } job_description;
 
-struct px_peer_job {
+struct px_library_job {
     px_object object;
     px_world *world;
-    const px_peer *peer;
-    px_peer_work work; /* it points to the next four */
+    const px_library *library;
+    px_library_work work; /* it points to the next four */
     px_domain domain;
     px_value base;
     mpz_t numbers[1 + PX_MAX_PRIMES]; /* the exponent, and then the factors */
@@ -44,7 +44,7 @@ struct px_peer_job {
 };
 
 /* The index of the first request of a thread. Thread `threads` is the next rank's first. */
-static size_t first_of(const px_peer_job *job, int rank, int member) {
+static size_t first_of(const px_library_job *job, int rank, int member) {
     const size_t share = (size_t)rank * (size_t)job->threads + (size_t)member;
     if (job->collective) {
         return share == 0 ? 0 : job->count;
@@ -52,11 +52,11 @@ static size_t first_of(const px_peer_job *job, int rank, int member) {
     return share * job->count / ((size_t)job->ranks * (size_t)job->threads);
 }
 
-static size_t own_count(const px_peer_job *job, int member) {
+static size_t own_count(const px_library_job *job, int member) {
     return first_of(job, job->world->rank, member + 1) - first_of(job, job->world->rank, member);
 }
 
-static void order(const px_peer_job *job, int rank, int action, bool then_sleep) {
+static void order(const px_library_job *job, int rank, int action, bool then_sleep) {
     px_object_order(&job->object, rank, rank + 1,
                     (px_order){.timed = then_sleep, .action = action, .count = job->count});
 }
@@ -66,17 +66,17 @@ static void order(const px_peer_job *job, int rank, int action, bool then_sleep)
 static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_error *error) {
     job_description description;
     px_get(packet, &description, sizeof description);
-    px_peer_job *job = px_alloc(1, sizeof *job);
+    px_library_job *job = px_alloc(1, sizeof *job);
     if (!job) {
         return NULL;
     }
-    *job = (px_peer_job){*head,
-                         head->registry->world,
-                         px_peer_find(description.name),
-                         description.work,
-                         .ranks = head->ranks,
-                         .threads = description.threads};
-    px_peer_work *work = &job->work;
+    *job = (px_library_job){*head,
+                            head->registry->world,
+                            px_library_find(description.name),
+                            description.work,
+                            .ranks = head->ranks,
+                            .threads = description.threads};
+    px_library_work *work = &job->work;
     work->workload = px_workload_at(description.workload);
     work->domain = &job->domain;
     px_domain_init(&job->domain);
@@ -95,13 +95,13 @@ static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_e
     }
     work->exponent = work->exponent ? job->numbers[0] : NULL;
     work->factors = work->factor_count > 0 ? job->factors : NULL;
-    *ok = job->peer || px_bad_input(error, "%s is not installed there", description.name);
+    *ok = job->library || px_bad_input(error, "%s is not installed there", description.name);
     return &job->object;
 }
 
 /* Opening may be collective, so it waits until every rank has its job. */
-static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
-    job->collective = job->peer->calls.collective && (job->ranks > 1 || !job->peer->build);
+static bool open_members(px_library_job *job, px_library_work work, px_error *error) {
+    job->collective = job->library->calls.collective && (job->ranks > 1 || !job->library->build);
     job->own_threads = work.threads > 1;
     if (job->collective) {
         work.communicator = job->communicator = px_launch_communicator(job->world, job->ranks);
@@ -109,8 +109,8 @@ static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
         work.batch = px_ceil_div(work.batch, (size_t)job->ranks * (size_t)job->threads);
     }
     for (int i = 0; i < job->threads; i++) {
-        if (!px_instance_open(&job->members[i].instance, job->peer, &work)) {
-            return px_bad_input(error, "%s does not support this work", job->peer->name);
+        if (!px_instance_open(&job->members[i].instance, job->library, &work)) {
+            return px_bad_input(error, "%s does not support this work", job->library->name);
         }
     }
     if (job->threads > 1) {
@@ -120,7 +120,7 @@ static bool open_members(px_peer_job *job, px_peer_work work, px_error *error) {
 }
 
 static void clear(px_object *object) {
-    px_peer_job *job = (px_peer_job *)object;
+    px_library_job *job = (px_library_job *)object;
     for (int i = 0; i < job->threads; i++) {
         px_instance_close(&job->members[i].instance);
     }
@@ -137,22 +137,23 @@ static void clear(px_object *object) {
     px_domain_clear(&job->domain);
 }
 
-void px_peer_job_destroy(px_peer_job *job) {
+void px_library_job_destroy(px_library_job *job) {
     px_object_destroy((px_object *)job);
 }
 
-px_peer_job *px_peer_job_create(px_registry *registry, const px_peer *peer,
-                                const px_peer_work *work, int ranks, int threads, px_error *error) {
+px_library_job *px_library_job_create(px_registry *registry, const px_library *library,
+                                      const px_library_work *work, int ranks, int threads,
+                                      px_error *error) {
     job_description description = {.threads = threads, .work = *work};
     while (px_workload_at(description.workload) != work->workload) {
         description.workload++;
     }
-    if (peer->build) {
+    if (library->build) {
         description.work.ranks = ranks;
         description.work.threads = threads;
         description.threads = 1;
     }
-    memcpy(description.name, peer->name, sizeof description.name);
+    memcpy(description.name, library->name, sizeof description.name);
     px_packet packet = {0};
     px_put(&packet, &description, sizeof description);
     px_put_domain(&packet, work->domain);
@@ -163,35 +164,35 @@ px_peer_job *px_peer_job_create(px_registry *registry, const px_peer *peer,
     for (size_t i = 0; i < work->factor_count; i++) {
         px_put_number(&packet, work->factors[i]);
     }
-    px_peer_job *job =
-        (px_peer_job *)px_object_create(registry, &px_peer_job_type, ranks, &packet, error);
+    px_library_job *job =
+        (px_library_job *)px_object_create(registry, &px_library_job_type, ranks, &packet, error);
     if (!job) {
         return NULL;
     }
     px_object_order(&job->object, 1, ranks, (px_order){.timed = true, .action = OPEN});
     if (!px_verdicts_collect(&job->world->fastest, ranks, open_members(job, job->work, error),
                              error)) {
-        px_peer_job_destroy(job);
+        px_library_job_destroy(job);
         return NULL;
     }
     return job;
 }
 
-const px_peer *px_peer_job_peer(const px_peer_job *job) {
-    return job->peer;
+const px_library *px_library_job_of(const px_library_job *job) {
+    return job->library;
 }
 
-const parexp_routine *px_peer_job_routine(const px_peer_job *job) {
+const parexp_routine *px_library_job_routine(const px_library_job *job) {
     return &job->members[0].instance.routine;
 }
 
 /* ---- Loading ---- */
 
-static size_t terms_of(const px_peer_job *job) {
+static size_t terms_of(const px_library_job *job) {
     return job->members[0].instance.terms;
 }
 
-void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t count) {
+void px_library_job_load(px_library_job *job, const px_request *requests, size_t count) {
     const size_t terms = terms_of(job);
     job->count = count;
     for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
@@ -215,9 +216,9 @@ void px_peer_job_load(px_peer_job *job, const px_request *requests, size_t count
     }
 }
 
-static void serve_load(px_peer_job *job) {
+static void serve_load(px_library_job *job) {
     px_packet packet;
-    px_domain domain; /* a peer is given only the modulus of each request */
+    px_domain domain; /* a library is given only the modulus of each request */
     px_request request;
     px_domain_init(&domain);
     px_request_init(&request, &domain);
@@ -238,13 +239,13 @@ static void serve_load(px_peer_job *job) {
 /* ---- Running ---- */
 
 static void run_member(void *argument, int member) {
-    px_peer_job *job = argument;
+    px_library_job *job = argument;
     const size_t count = job->collective ? job->count : own_count(job, member);
     job->members[member].waits = px_instance_run(&job->members[member].instance, count, job->start);
 }
 
 /* Returns the sum of the waits of this rank's requests. */
-static double run_here(px_peer_job *job) {
+static double run_here(px_library_job *job) {
     if (job->team) {
         px_team_run(job->team, run_member, job);
     } else {
@@ -257,13 +258,13 @@ static double run_here(px_peer_job *job) {
     return waits;
 }
 
-static void wake_threads(const px_peer_job *job) {
+static void wake_threads(const px_library_job *job) {
     if (job->team) {
         px_team_wake(job->team);
     }
 }
 
-static void rest_threads(const px_peer_job *job, bool timed) {
+static void rest_threads(const px_library_job *job, bool timed) {
     if (job->team && timed) {
         px_team_rest(job->team);
     }
@@ -275,7 +276,7 @@ static void rest_threads(const px_peer_job *job, bool timed) {
 
 /* The ranks of a collective contender wait inside it for rank 0's inputs, so they need no signal
  * to start, and rank 0 need not hear that they have ended. */
-double px_peer_job_run(px_peer_job *job, bool timed, double *waits) {
+double px_library_job_run(px_library_job *job, bool timed, double *waits) {
     const px_comm *comm = &job->world->fastest;
     const int signalled = job->collective ? 1 : job->ranks;
     char signal = 0;
@@ -301,7 +302,7 @@ double px_peer_job_run(px_peer_job *job, bool timed, double *waits) {
     return seconds;
 }
 
-static void serve_run(px_peer_job *job, bool timed) {
+static void serve_run(px_library_job *job, bool timed) {
     const px_comm *comm = &job->world->fastest;
     char signal = 0;
     wake_threads(job);
@@ -319,8 +320,8 @@ static void serve_run(px_peer_job *job, bool timed) {
 
 /* ---- Fetching ---- */
 
-/* Packs this rank's results, each after a flag that tells whether the peer gave it. */
-static void pack_results(px_packet *packet, const px_peer_job *job) {
+/* Packs this rank's results, each after a flag that tells whether the library gave it. */
+static void pack_results(px_packet *packet, const px_library_job *job) {
     px_value result;
     px_value_init(&result);
     for (int member = 0; member < job->threads; member++) {
@@ -333,7 +334,7 @@ static void pack_results(px_packet *packet, const px_peer_job *job) {
     px_value_clear(&result);
 }
 
-size_t px_peer_job_fetch(px_peer_job *job, px_value *results) {
+size_t px_library_job_fetch(px_library_job *job, px_value *results) {
     size_t failed = SIZE_MAX;
     for (int rank = 0; rank < (job->collective ? 1 : job->ranks); rank++) {
         px_packet packet = {0};
@@ -354,7 +355,7 @@ size_t px_peer_job_fetch(px_peer_job *job, px_value *results) {
     return failed;
 }
 
-static void serve_fetch(const px_peer_job *job) {
+static void serve_fetch(const px_library_job *job) {
     px_packet packet = {0};
     pack_results(&packet, job);
     px_packet_send(&packet, &job->world->fastest, 0);
@@ -364,7 +365,7 @@ static void serve_fetch(const px_peer_job *job) {
 /* ---- The other ranks ---- */
 
 static void serve(px_object *object, const px_order *given) {
-    px_peer_job *job = (px_peer_job *)object;
+    px_library_job *job = (px_library_job *)object;
     px_error error = {0};
     job->count = given->count;
     if (given->action == OPEN) {
@@ -378,4 +379,4 @@ static void serve(px_object *object, const px_order *given) {
     }
 }
 
-const px_object_type px_peer_job_type = {build, serve, clear};
+const px_object_type px_library_job_type = {build, serve, clear};

@@ -1,8 +1,8 @@
-/* The process's list of peers, and loading shared objects into it. They are never unloaded.
+/* The process's list of libraries, and loading shared objects into it. They are never unloaded.
  *
- * A peer is a parexp_contender. One that is linked in has a row in `built_in`. An optional one has
- * an adapter in optional/, a row in px_optional_peers, and a rule in scripts/make/peers.mk, which
- * pins its version. `make lint-peers` checks the adapters. */
+ * A library is a parexp_contender. One that is linked in has a row in `built_in`. An optional one
+ * has an adapter in optional/, a row in px_optional_libraries, and a rule in scripts/make/peers.mk,
+ * which pins its version. `make lint-peers` checks the adapters. */
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -15,50 +15,50 @@
 #include "bench/libraries/built_in.h"
 
 static const parexp_contender *const built_in[] = {
-    &px_gmp_peer,
+    &px_gmp_library,
 #ifdef PX_HAVE_OPENSSL
-    &px_openssl_peer,
+    &px_openssl_library,
 #endif
 #ifdef PX_HAVE_SECP256K1
-    &px_secp256k1_peer,
+    &px_secp256k1_library,
 #endif
 };
 
 /* The size of the table in the first header of this interface version. */
 static const size_t LEAST_SIZE = offsetof(parexp_contender, close) + sizeof(void (*)(void *));
 
-static px_peer peers[PX_MAX_PEERS];
-static size_t peer_count;
+static px_library libraries[PX_MAX_LIBRARIES];
+static size_t library_count;
 
-static void read_version(px_peer *peer) {
-    const char *version = peer->calls.version ? peer->calls.version() : NULL;
-    snprintf(peer->version, sizeof peer->version, "%s", version ? version : "");
+static void read_version(px_library *library) {
+    const char *version = library->calls.version ? library->calls.version() : NULL;
+    snprintf(library->version, sizeof library->version, "%s", version ? version : "");
 }
 
 static void list_built_in(void) {
-    for (; peer_count < PX_COUNT(built_in); peer_count++) {
-        px_peer *peer = &peers[peer_count];
-        peer->calls = *built_in[peer_count];
-        snprintf(peer->name, sizeof peer->name, "%s", peer->calls.name);
-        read_version(peer);
+    for (; library_count < PX_COUNT(built_in); library_count++) {
+        px_library *library = &libraries[library_count];
+        library->calls = *built_in[library_count];
+        snprintf(library->name, sizeof library->name, "%s", library->calls.name);
+        read_version(library);
     }
 }
 
 /* The health check asks from a thread on every core at once. */
-static size_t count_peers(void) {
+static size_t count_libraries(void) {
     static pthread_once_t listed = PTHREAD_ONCE_INIT;
     pthread_once(&listed, list_built_in);
-    return peer_count;
+    return library_count;
 }
 
-const px_peer *px_peer_at(size_t index) {
-    return index < count_peers() ? &peers[index] : NULL;
+const px_library *px_library_at(size_t index) {
+    return index < count_libraries() ? &libraries[index] : NULL;
 }
 
-const px_peer *px_peer_find(const char *name) {
-    for (size_t i = 0; i < count_peers(); i++) {
-        if (strcmp(peers[i].name, name) == 0) {
-            return &peers[i];
+const px_library *px_library_find(const char *name) {
+    for (size_t i = 0; i < count_libraries(); i++) {
+        if (strcmp(libraries[i].name, name) == 0) {
+            return &libraries[i];
         }
     }
     return NULL;
@@ -68,7 +68,7 @@ const px_peer *px_peer_find(const char *name) {
 const char *px_library_name(size_t index) {
     static const char *const linked[] = {"gmp", "openssl", "libsecp256k1"};
     return index < PX_COUNT(linked) ? linked[index]
-                                    : px_optional_peers[index - PX_COUNT(linked)].name;
+                                    : px_optional_libraries[index - PX_COUNT(linked)].name;
 }
 
 /* A bit for each library; 0 for any other name. */
@@ -97,14 +97,14 @@ bool px_library_is_chosen(const char *name) {
     return chosen_libraries & library_bit(name);
 }
 
-static bool identify_file(px_peer *peer, const char *path, px_error *error) {
+static bool identify_file(px_library *library, const char *path, px_error *error) {
     struct stat status;
-    const bool found = realpath(path, peer->path) && stat(peer->path, &status) == 0;
+    const bool found = realpath(path, library->path) && stat(library->path, &status) == 0;
     if (found && !S_ISREG(status.st_mode)) {
         return px_bad_input(error, "it is not a file; give a shared object");
     }
-    FILE *in = found ? fopen(peer->path, "rb") : NULL;
-    const bool ok = (in && px_sha256_of(&peer->hash, in)) ||
+    FILE *in = found ? fopen(library->path, "rb") : NULL;
+    const bool ok = (in && px_sha256_of(&library->hash, in)) ||
                     px_bad_input(error, "cannot read it (%s)", strerror(errno));
     if (in) {
         fclose(in);
@@ -112,7 +112,7 @@ static bool identify_file(px_peer *peer, const char *path, px_error *error) {
     return ok;
 }
 
-static bool read_table(px_peer *peer, const parexp_contender *table, px_error *error) {
+static bool read_table(px_library *library, const parexp_contender *table, px_error *error) {
     if (table->interface_version != PAREXP_CONTENDER_VERSION || table->size < LEAST_SIZE) {
         return px_bad_input(error,
                             "it has version %u of the contender interface, and this engine has "
@@ -120,45 +120,45 @@ static bool read_table(px_peer *peer, const parexp_contender *table, px_error *e
                             "with this engine's parexp_contender.h",
                             table->interface_version, PAREXP_CONTENDER_VERSION);
     }
-    memcpy(&peer->calls, table, PX_MIN(table->size, sizeof *table));
+    memcpy(&library->calls, table, PX_MIN(table->size, sizeof *table));
     return (table->open && table->load && table->run && table->fetch && table->close &&
             table->supports) ||
            px_bad_input(error, "its table must set supports, open, load, run, fetch and close");
 }
 
-static bool read_symbols(px_peer *peer, px_error *error) {
-    void *library = dlopen(peer->path, RTLD_NOW | RTLD_LOCAL);
-    if (peer->origin == PX_BUILD) {
-        return library ? px_build_bind(peer, library, error)
-                       : px_bad_input(error, "%s; give a build's libparexp.so", dlerror());
+static bool read_symbols(px_library *library, px_error *error) {
+    void *handle = dlopen(library->path, RTLD_NOW | RTLD_LOCAL);
+    if (library->origin == PX_BUILD) {
+        return handle ? px_build_bind(library, handle, error)
+                      : px_bad_input(error, "%s; give a build's libparexp.so", dlerror());
     }
-    if (!library) {
+    if (!handle) {
         return px_bad_input(error, "%s; build it with `cc -shared -fPIC FILE.c -lgmp -o FILE.so`",
                             dlerror());
     }
-    const parexp_contender *table = dlsym(library, "parexp_contender_entry");
+    const parexp_contender *table = dlsym(handle, "parexp_contender_entry");
     if (table) {
-        return read_table(peer, table, error);
+        return read_table(library, table, error);
     }
-    peer->powmod = (px_powmod_function *)dlsym(library, "parexp_contender_powmod");
-    peer->calls = px_gmp_peer;
-    peer->calls.name = NULL;
-    peer->calls.version = NULL;
-    peer->calls.supports &= ~(unsigned)PAREXP_MODMUL;
-    return peer->powmod ||
+    library->powmod = (px_powmod_function *)dlsym(handle, "parexp_contender_powmod");
+    library->calls = px_gmp_library;
+    library->calls.name = NULL;
+    library->calls.version = NULL;
+    library->calls.supports &= ~(unsigned)PAREXP_MODMUL;
+    return library->powmod ||
            px_bad_input(error, "it exports neither parexp_contender_powmod nor "
                                "parexp_contender_entry; define one, not static, and in C++ as "
                                "extern \"C\"");
 }
 
-static bool read_name(px_peer *peer, const char *name, const char *path, px_error *error) {
+static bool read_name(px_library *library, const char *name, const char *path, px_error *error) {
     size_t length = name ? strlen(name) : 0;
     if (length == 0) {
         name = basename(path);
         const char *dot = strrchr(name, '.');
         length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
     }
-    bool plain = length < sizeof peer->name && name[0] != ' ' && name[length - 1] != ' ';
+    bool plain = length < sizeof library->name && name[0] != ' ' && name[length - 1] != ' ';
     for (size_t i = 0; plain && i < length; i++) {
         plain = !iscntrl((unsigned char)name[i]);
     }
@@ -168,59 +168,62 @@ static bool read_name(px_peer *peer, const char *name, const char *path, px_erro
                             "either end; rename it",
                             PX_NAME_SIZE - 1);
     }
-    memcpy(peer->name, name, length);
-    const bool reserved = library_bit(peer->name) || strcmp(peer->name, "parexp") == 0;
-    const bool taken = px_peer_find(peer->name) || (peer->origin == PX_CONTENDER && reserved);
-    return !taken || px_bad_input(error, "the name %s is taken; rename it", peer->name);
+    memcpy(library->name, name, length);
+    const bool reserved = library_bit(library->name) || strcmp(library->name, "parexp") == 0;
+    const bool taken =
+        px_library_find(library->name) || (library->origin == PX_CONTENDER && reserved);
+    return !taken || px_bad_input(error, "the name %s is taken; rename it", library->name);
 }
 
 /* A build is named by its digest, so that the samples of two are never pooled. A copy of one that
  * is loaded already gets a number too. */
-static bool name_build(px_peer *peer) {
-    snprintf(peer->name, sizeof peer->name, "parexp@%.8s", peer->hash.hex);
-    for (unsigned char copy = 2; px_peer_find(peer->name); copy++) {
-        snprintf(peer->name, sizeof peer->name, "parexp@%.8s-%d", peer->hash.hex, copy);
+static bool name_build(px_library *library) {
+    snprintf(library->name, sizeof library->name, "parexp@%.8s", library->hash.hex);
+    for (unsigned char copy = 2; px_library_find(library->name); copy++) {
+        snprintf(library->name, sizeof library->name, "parexp@%.8s-%d", library->hash.hex, copy);
     }
     return true;
 }
 
-static bool read_peer(px_peer *peer, const char *path, const char *name, px_error *error) {
-    if (peer->origin == PX_BUILD && strcmp(path, PX_SINGLY) == 0) {
-        strcpy(peer->path, PX_SINGLY);
-        return px_build_bind(peer, NULL, error) && read_name(peer, "parexp-singly", path, error);
+static bool read_library(px_library *library, const char *path, const char *name, px_error *error) {
+    if (library->origin == PX_BUILD && strcmp(path, PX_SINGLY) == 0) {
+        strcpy(library->path, PX_SINGLY);
+        return px_build_bind(library, NULL, error) &&
+               read_name(library, "parexp-singly", path, error);
     }
-    return identify_file(peer, path, error) && read_symbols(peer, error) &&
-           (peer->build ? name_build(peer)
-                        : read_name(peer, name ? name : peer->calls.name, path, error));
+    return identify_file(library, path, error) && read_symbols(library, error) &&
+           (library->build ? name_build(library)
+                           : read_name(library, name ? name : library->calls.name, path, error));
 }
 
 static const char *const origin_words[] = {
     [PX_OPTIONAL] = "library", [PX_CONTENDER] = "contender", [PX_BUILD] = "build"};
 
 /* `name` is NULL to take the file's own. */
-static const px_peer *load(const char *path, const char *name, px_origin origin, px_error *error) {
-    px_peer peer = {.origin = origin};
+static const px_library *load(const char *path, const char *name, px_origin origin,
+                              px_error *error) {
+    px_library library = {.origin = origin};
     px_set_running_contender(origin == PX_CONTENDER ? path : NULL);
-    const bool ok =
-        (count_peers() < PX_MAX_PEERS || px_bad_input(error, "too many files are loaded")) &&
-        read_peer(&peer, path, name, error);
+    const bool ok = (count_libraries() < PX_MAX_LIBRARIES ||
+                     px_bad_input(error, "too many files are loaded")) &&
+                    read_library(&library, path, name, error);
     if (ok) {
-        read_version(&peer);
-        peers[peer_count++] = peer;
+        read_version(&library);
+        libraries[library_count++] = library;
     } else {
         px_error_prefix(error, "%s %.400s", origin_words[origin], path);
     }
     px_set_running_contender(NULL);
-    return ok ? &peers[peer_count - 1] : NULL;
+    return ok ? &libraries[library_count - 1] : NULL;
 }
 
-const px_peer *px_contender_load(const char *path, px_error *error) {
+const px_library *px_contender_load(const char *path, px_error *error) {
     return load(path, NULL, PX_CONTENDER, error);
 }
 
 /* Loads on this rank the file that rank 0 has loaded. */
-static bool load_copy(const px_peer *original, int rank, const char *host, px_error *error) {
-    const px_peer *copy = load(original->path, original->name, original->origin, error);
+static bool load_copy(const px_library *original, int rank, const char *host, px_error *error) {
+    const px_library *copy = load(original->path, original->name, original->origin, error);
     if (copy && strcmp(copy->hash.hex, original->hash.hex) == 0) {
         return true;
     }
@@ -240,9 +243,9 @@ bool px_contenders_load(const px_world *world, px_origin origin, char *const *pa
     bool ok = true;
     px_world_broadcast(world, &count, sizeof count);
     for (size_t i = 0; ok && i < count; i++) {
-        px_peer original = {0};
+        px_library original = {0};
         if (world->rank == 0) {
-            const px_peer *loaded = load(paths[i], NULL, origin, error);
+            const px_library *loaded = load(paths[i], NULL, origin, error);
             original = loaded ? *loaded : original;
             ok = loaded && (!world->simulated || !loaded->calls.collective ||
                             px_bad_input(error,
@@ -262,17 +265,17 @@ bool px_contenders_load(const px_world *world, px_origin origin, char *const *pa
 
 static bool load_folder(const char *folder, const char *below, px_error *error) {
     bool ok = true;
-    for (const px_optional_peer *peer = px_optional_peers; peer->name; peer++) {
+    for (const px_optional_library *library = px_optional_libraries; library->name; library++) {
         char path[PATH_MAX + 2 * PX_NAME_SIZE];
-        snprintf(path, sizeof path, "%s%s/%s.so", folder, below, peer->name);
-        if (!px_peer_find(peer->name) && access(path, F_OK) == 0) {
+        snprintf(path, sizeof path, "%s%s/%s.so", folder, below, library->name);
+        if (!px_library_find(library->name) && access(path, F_OK) == 0) {
             ok = load(path, NULL, PX_OPTIONAL, error) && ok;
         }
     }
     return ok;
 }
 
-bool px_peers_load(px_error *error) {
+bool px_libraries_load(px_error *error) {
     const char *chosen = getenv("PAREXP_PEERS");
     if (chosen) {
         return !*chosen || load_folder(chosen, "", error);

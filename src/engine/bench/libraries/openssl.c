@@ -339,7 +339,7 @@ static bool open_slots(openssl_state *state) {
     return true;
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     openssl_state *state = opened;
     for (openssl_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
         BN_free(slot->base);
@@ -363,7 +363,7 @@ static void close_peer(void *opened) {
     px_free(state);
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const size_t count = work->batch * work->terms;
     const bool declined = work->terms > 1 && (px_is_too_slow_without_buckets(work) ||
                                               (!work->a && mpz_even_p(work->modulus)));
@@ -380,7 +380,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
     state->context = BN_CTX_new();
     if (!state->context || !state->point_list || !state->scalar_list ||
         !(work->a ? open_curve : open_residues)(state, work) || !open_slots(state)) {
-        close_peer(state);
+        close_library(state);
         return NULL;
     }
     choose_routine(state, work);
@@ -412,16 +412,16 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
            (!state->group || px_bignum_to_mpz(result->y, slot->y));
 }
 
-const parexp_contender px_openssl_peer = {
+const parexp_contender px_openssl_library = {
     PAREXP_CONTENDER_HEAD,
     .name = "openssl",
     .version = version,
     .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
                 PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };
 #endif

@@ -4,14 +4,14 @@
 
 void px_oracle_open(px_oracle *oracle, const px_workload *workload, const px_domain *domain,
                     size_t repeat) {
-    const px_peer_work work = {workload, domain, 1, repeat,
-                               .exponent_bits = px_scalar_bits(domain)};
+    const px_library_work work = {workload, domain, 1, repeat,
+                                  .exponent_bits = px_scalar_bits(domain)};
     *oracle = (px_oracle){.workload = workload, .repeat = repeat};
-    /* The later a peer is listed, the fewer curves it has and the faster it is on them. */
-    for (size_t i = PX_MAX_PEERS; workload == &px_kp && !oracle->library.state && i-- > 0;) {
-        const px_peer *peer = px_peer_at(i);
-        if (peer && peer->origin == PX_BUILT_IN) {
-            px_instance_open(&oracle->library, peer, &work);
+    /* The later a library is listed, the fewer curves it has and the faster it is on them. */
+    for (size_t i = PX_MAX_LIBRARIES; workload == &px_kp && !oracle->library.state && i-- > 0;) {
+        const px_library *library = px_library_at(i);
+        if (library && library->origin == PX_BUILT_IN) {
+            px_instance_open(&oracle->library, library, &work);
         }
     }
 }

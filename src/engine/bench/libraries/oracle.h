@@ -2,7 +2,7 @@
 #ifndef PX_ORACLE_H
 #define PX_ORACLE_H
 
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 
 typedef struct {
     const px_workload *workload;

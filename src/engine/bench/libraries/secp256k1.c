@@ -31,7 +31,7 @@ static const char *version(void) {
     return PX_SECP256K1_VERSION;
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     if (strcmp(work->curve, "secp256k1") != 0) {
         return NULL;
     }
@@ -49,7 +49,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
     return state;
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     secp256k1_state *state = opened;
     secp256k1_context_destroy(state->context);
     mpz_clear(state->order);
@@ -106,15 +106,15 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return ok;
 }
 
-const parexp_contender px_secp256k1_peer = {
+const parexp_contender px_secp256k1_library = {
     PAREXP_CONTENDER_HEAD,
     .name = "libsecp256k1",
     .version = version,
     .supports = PAREXP_PRIME_CURVES | PAREXP_CHAINS,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };
 #endif

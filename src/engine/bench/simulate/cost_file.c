@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/rng.h"
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 #include "bench/simulate/costs.h"
 
 static void mix(uint64_t *digest, uint64_t number) {
@@ -63,10 +63,10 @@ static uint64_t contest_digest(uint64_t family, const px_case *c, size_t batch) 
     for (size_t i = 0; i < grid->method_count; i++) {
         mix_method(&digest, &grid->methods[i]);
     }
-    for (size_t i = 0; px_peer_at(i); i++) {
-        mix_text(&digest, px_peer_at(i)->name);
-        mix_text(&digest, px_peer_at(i)->version);
-        mix_text(&digest, px_peer_at(i)->hash.hex);
+    for (size_t i = 0; px_library_at(i); i++) {
+        mix_text(&digest, px_library_at(i)->name);
+        mix_text(&digest, px_library_at(i)->version);
+        mix_text(&digest, px_library_at(i)->hash.hex);
     }
     return digest;
 }

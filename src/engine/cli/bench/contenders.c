@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bench/libraries/peer.h"
+#include "bench/libraries/library.h"
 #include "io/console.h"
 
 static const struct {
@@ -112,7 +112,7 @@ bool px_arg_contenders(const px_invocation *call, px_error *error) {
     const px_world *world = call->world;
     const px_args *args = &call->args;
     px_error warning = {0};
-    if (!px_peers_load(&warning) && world->rank == 0) {
+    if (!px_libraries_load(&warning) && world->rank == 0) {
         px_say("warning: %s", warning.message);
     }
     if (px_arg(args, "against") && world->simulated) {

@@ -84,7 +84,7 @@ static void note_kernel_results(px_summary *summary, const px_bench_table *table
         link = &(*link)->next;
     }
     for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        if (!row->peer && row->method.threads > 1 && row->processors > 1 &&
+        if (!row->library && row->method.threads > 1 && row->processors > 1 &&
             strcmp(row->timing, "measured") == 0 && (*link = malloc(sizeof **link))) {
             **link = (px_kernel_result){.method = row->method,
                                         .bits = strtoul(table->name, NULL, 10),
@@ -105,12 +105,12 @@ void px_summary_table(void *context, const px_bench_table *table) {
     }
 }
 
-void px_summary_missing(void *context, const px_optional_peer *peer) {
+void px_summary_missing(void *context, const px_optional_library *library) {
     (void)context;
     px_progress_clear();
     px_say("note: %s is not installed, and is a stronger library for %s on this processor; `make "
            "peers` builds it",
-           peer->name, peer->best_at);
+           library->name, library->best_at);
 }
 
 static void print_value(const char *name, const px_value *value, bool is_point) {

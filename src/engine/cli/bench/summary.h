@@ -23,7 +23,7 @@ void px_print_legend(const px_workload *workload);
 void px_summary_table(void *context, const px_bench_table *table);
 void px_summary_skipped(void *context, const char *name, const px_method *method,
                         const char *reason);
-void px_summary_missing(void *context, const px_optional_peer *peer);
+void px_summary_missing(void *context, const px_optional_library *library);
 void px_summary_wrong(void *context, const px_wrong_result *wrong);
 
 /* Prints what was collected, and frees it. */

@@ -16,8 +16,8 @@ typedef struct {
 
 static px_method_label label_of(const px_bench_row *row, const layout *shape) {
     px_method_label label = (shape->products ? px_label_kernel : px_label_method)(&row->method);
-    if (row->peer) {
-        snprintf(label.text, sizeof label.text, "%s (%s-time)", row->peer->name,
+    if (row->library) {
+        snprintf(label.text, sizeof label.text, "%s (%s-time)", row->library->name,
                  row->routine.constant_time ? "constant" : "variable");
     }
     return label;
@@ -87,12 +87,12 @@ static void print_row(const px_bench_row *row, const layout *shape) {
 }
 
 static const char *library_name(const px_bench_table *table) {
-    const px_peer *only = NULL;
+    const px_library *only = NULL;
     for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        if (row->library && only && row->library->peer != only) {
+        if (row->fastest_library && only && row->fastest_library->library != only) {
             return "fastest";
         }
-        only = row->library ? row->library->peer : only;
+        only = row->fastest_library ? row->fastest_library->library : only;
     }
     return only ? only->name : "library";
 }
@@ -102,10 +102,11 @@ static void print_notes(const px_bench_table *table) {
         if (*row->note) {
             printf("  On %dx%d: %s\n", row->method.ranks, row->method.threads, row->note);
         }
-        if (row->library == row) {
+        if (row->fastest_library == row) {
             printf("  The fastest installed library on %dx%d is %s %s, by %s%s.\n",
-                   row->method.ranks, row->method.threads, row->peer->name, row->peer->version,
-                   row->routine.name, row->routine.x_only ? ", which gives only x" : "");
+                   row->method.ranks, row->method.threads, row->library->name,
+                   row->library->version, row->routine.name,
+                   row->routine.x_only ? ", which gives only x" : "");
         }
     }
 }

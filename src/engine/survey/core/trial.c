@@ -182,26 +182,27 @@ static void answer_by_engine(px_trial *trial, px_ballot *ballots) {
 /* OpenSSL, if it was built in. GMP is less independent, since the portable kernels are built on its
  * multiplication, and other libraries use the vector units that are under test. */
 static void answer_by_library(px_trial *trial, px_ballot *ballots) {
-    const px_peer *peer = px_peer_find("openssl");
-    const px_peer_work work = {trial->spec->curve ? &px_kp : &px_modexp, &trial->domain, .batch = 1,
-                               .repeat = 1, .exponent_bits = px_scalar_bits(&trial->domain)};
-    px_instance library = {0};
-    const bool opened = peer && px_instance_open(&library, peer, &work);
-    trial->library = opened ? peer->name : trial->spec->curve ? "affine" : "gmp";
+    const px_library *library = px_library_find("openssl");
+    const px_library_work work = {trial->spec->curve ? &px_kp : &px_modexp, &trial->domain,
+                                  .batch = 1, .repeat = 1,
+                                  .exponent_bits = px_scalar_bits(&trial->domain)};
+    px_instance instance = {0};
+    const bool opened = library && px_instance_open(&instance, library, &work);
+    trial->library = opened ? library->name : trial->spec->curve ? "affine" : "gmp";
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         if (opened) {
-            px_instance_load(&library, 0, &trial->requests[i]);
-            px_instance_run(&library, 1, 0);
+            px_instance_load(&instance, 0, &trial->requests[i]);
+            px_instance_run(&instance, 1, 0);
         } else {
             px_reference(trial->results, work.workload, &trial->requests[i], 1);
         }
         /* An error of the library leaves the answer 0, which loses the vote. */
-        if (!opened || px_instance_fetch(&library, 0, trial->results)) {
+        if (!opened || px_instance_fetch(&instance, 0, trial->results)) {
             flatten_result(trial, &ballots[i].by[PX_BY_LIBRARY], trial->results);
         }
         inject(&ballots[i].by[PX_BY_LIBRARY], i, trial->faults.wrong_library);
     }
-    px_instance_close(&library);
+    px_instance_close(&instance);
 }
 
 bool px_trial_open(px_trial *trial, px_ballot ballots[PX_TRIAL_INPUTS], const px_trial_spec *spec,

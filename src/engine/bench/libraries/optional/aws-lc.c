@@ -69,7 +69,7 @@ static bool has_instructions(void) {
     return (registers[1] & bit_BMI2) && (registers[1] & bit_ADX);
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     static const struct {
         const char *name;
         multiple_function *multiple;
@@ -115,6 +115,6 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
 
 const parexp_contender parexp_contender_entry = {
     PAREXP_CONTENDER_HEAD, .name = "aws-lc", .version = version, .supports = PAREXP_PRIME_CURVES,
-    .open = open_peer,     .load = load,     .run = run,         .fetch = fetch,
+    .open = open_library,  .load = load,     .run = run,         .fetch = fetch,
     .close = free,
 };

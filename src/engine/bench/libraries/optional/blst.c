@@ -19,7 +19,7 @@ static const char *version(void) {
     return BLST_VERSION;
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     blst_state *state = opened;
     free(state->points);
     free(state->results);
@@ -28,7 +28,7 @@ static void close_peer(void *opened) {
     free(state);
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool fits = strcmp(work->curve, "bls12-381") == 0 &&
                       work->exponent_bits <= (size_t)8 * MOST_SCALAR_BYTES;
     blst_state *state = fits ? calloc(1, sizeof *state) : NULL;
@@ -43,7 +43,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
                           calloc(work->batch * work->terms, MOST_SCALAR_BYTES),
                           malloc(blst_p1s_mult_pippenger_scratch_sizeof(work->terms))};
     if (!state->points || !state->results || !state->scalars || !state->scratch) {
-        close_peer(state);
+        close_library(state);
         return NULL;
     }
     *routine = work->terms > 1 ? (parexp_routine){"blst_p1s_mult_pippenger", .step = 1}
@@ -98,9 +98,9 @@ const parexp_contender parexp_contender_entry = {
     .name = "blst",
     .version = version,
     .supports = PAREXP_PRIME_CURVES | PAREXP_SUMS,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };

@@ -51,7 +51,7 @@ static int64u *number(const mb_state *state, size_t index, int which) {
     return state->numbers + (index * NUMBERS + (size_t)which) * state->limbs;
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     mb_state *state = opened;
     free(state->numbers);
     free(state->scratch);
@@ -109,7 +109,7 @@ static bool accepts(mb_state *state, const parexp_work *work) {
     return state->ok[0];
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool powers = work->needs & PAREXP_MODEXP;
     const int curve = nist_curve_index(work);
     const bool fits = powers ? mpz_odd_p(work->modulus) && work->exponent_bits <= work->bits &&
@@ -131,7 +131,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
     state->scratch = malloc((size_t)state->scratch_size + 1);
     state->numbers = calloc(work->batch * NUMBERS * state->limbs, sizeof(int64u));
     if (!state->scratch || !state->numbers || !accepts(state, work)) {
-        close_peer(state);
+        close_library(state);
         return NULL;
     }
     *routine = (parexp_routine){"mbx_exp_mb8", .constant_time = true, .step = LANES};
@@ -160,9 +160,9 @@ const parexp_contender parexp_contender_entry = {
     .name = "crypto_mb",
     .version = version,
     .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_DISTINCT_MODULI,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };

@@ -125,7 +125,7 @@ static int best_window(size_t bits) {
     return width;
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     if (work->bits < LEAST_BITS || !__builtin_cpu_supports("avx2") ||
         !__builtin_cpu_supports("fma")) {
         return NULL;
@@ -170,7 +170,7 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return true;
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     flint_state *state = opened;
     for (flint_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
         mpz_clears(slot->base, slot->k, slot->modulus, slot->result, NULL);
@@ -184,9 +184,9 @@ const parexp_contender parexp_contender_entry = {
     .name = "flint",
     .version = version,
     .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };

@@ -140,7 +140,7 @@ static void open_curve(ipp_state *state, const parexp_work *work, int index) {
     }
 }
 
-static void close_peer(void *opened) {
+static void close_library(void *opened) {
     ipp_state *state = opened;
     for (size_t i = 0; state->blocks && i < state->block_count; i++) {
         free(state->blocks[i]);
@@ -150,7 +150,7 @@ static void close_peer(void *opened) {
     free(state);
 }
 
-static void *open_peer(const parexp_work *work, parexp_routine *routine) {
+static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool powers = work->needs & PAREXP_MODEXP;
     const int curve = nist_curve_index(work);
     if (powers ? work->bits < LEAST_BITS || mpz_even_p(work->modulus) ||
@@ -185,7 +185,7 @@ static void *open_peer(const parexp_work *work, parexp_routine *routine) {
                                     .constant_time = true, .step = 1};
     }
     if (!state->ok) {
-        close_peer(state);
+        close_library(state);
         return NULL;
     }
     return state;
@@ -249,9 +249,9 @@ const parexp_contender parexp_contender_entry = {
     .name = "ipp",
     .version = version,
     .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
-    .open = open_peer,
+    .open = open_library,
     .load = load,
     .run = run,
     .fetch = fetch,
-    .close = close_peer,
+    .close = close_library,
 };

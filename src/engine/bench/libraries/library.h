@@ -1,7 +1,7 @@
-/* The code that parexp is raced against: libraries (peers) and users' own contenders. All have the
+/* The code that parexp is raced against: libraries and users' own contenders. All have the
  * interface of parexp_contender.h. */
-#ifndef PX_PEER_H
-#define PX_PEER_H
+#ifndef PX_LIBRARY_H
+#define PX_LIBRARY_H
 
 #include <limits.h>
 
@@ -27,26 +27,26 @@ typedef struct {
     px_origin origin;
     char name[PX_NAME_SIZE];
     char version[PX_NAME_SIZE];
-    char path[PATH_MAX]; /* this and the hash are empty for a built-in peer */
+    char path[PATH_MAX]; /* this and the hash are empty for a built-in library */
     px_sha256 hash;
-} px_peer;
+} px_library;
 
-static inline bool px_is_library(const px_peer *peer) {
-    return peer->origin == PX_BUILT_IN || peer->origin == PX_OPTIONAL;
+static inline bool px_is_library(const px_library *library) {
+    return library->origin == PX_BUILT_IN || library->origin == PX_OPTIONAL;
 }
 
-/* ---- The process's list: the built-in peers, then whatever was loaded ---- */
+/* ---- The process's list: the built-in libraries, then whatever was loaded ---- */
 
-enum { PX_MAX_CONTENDERS = 16, PX_MAX_PEERS = 16 + 2 * PX_MAX_CONTENDERS };
+enum { PX_MAX_CONTENDERS = 16, PX_MAX_LIBRARIES = 16 + 2 * PX_MAX_CONTENDERS };
 
 /* NULL past the last, or if there is none of that name. */
-const px_peer *px_peer_at(size_t index);
-const px_peer *px_peer_find(const char *name);
+const px_library *px_library_at(size_t index);
+const px_library *px_library_find(const char *name);
 
-/* Loads the optional peers from the folder PAREXP_PEERS, or else from where `make peers` and
+/* Loads the optional libraries from the folder PAREXP_PEERS, or else from where `make peers` and
  * `make install` put them beside the program. If one is there but does not load, it loads the rest
  * and returns false. */
-bool px_peers_load(px_error *error);
+bool px_libraries_load(px_error *error);
 
 /* Of every library that parexp knows, installed or not. NULL just past the last. */
 const char *px_library_name(size_t index);
@@ -57,7 +57,7 @@ bool px_library_choose(const char *name, px_error *error);
 bool px_library_is_chosen(const char *name);
 
 /* Loads a contender in this process only. */
-const px_peer *px_contender_load(const char *path, px_error *error);
+const px_library *px_contender_load(const char *path, px_error *error);
 
 /* In place of a build's path: this build on one core, with one call for each request of a batch and
  * no prepared table. */
@@ -72,7 +72,7 @@ bool px_contenders_load(const px_world *world, px_origin origin, char *const *pa
  * signal handler. */
 const char *px_running_contender(void);
 
-/* ---- One peer, set up for one piece of work in this thread ---- */
+/* ---- One library, set up for one piece of work in this thread ---- */
 
 typedef struct {
     const px_workload *workload;
@@ -88,22 +88,23 @@ typedef struct {
     /* For a build, which spreads the work by itself: */
     int ranks, threads;
     bool prepared; /* the fixed base gets a table beforehand */
-} px_peer_work;
+} px_library_work;
 
-/* Whether the peer takes a whole power with the factors of its modulus. One that has no use for
+/* Whether the library takes a whole power with the factors of its modulus. One that has no use for
  * them gets the parts of the power by CRT, as a batch. */
-bool px_peer_takes_factors(const px_peer *peer, const px_peer_work *work);
+bool px_library_takes_factors(const px_library *library, const px_library_work *work);
 
 typedef struct {
-    const px_peer *peer;
+    const px_library *library;
     void *state; /* NULL if it is not open */
     parexp_routine routine;
     size_t terms;                 /* of each request */
-    struct px_termwise *termwise; /* if the peer has no call for them, and computes each apart */
+    struct px_termwise *termwise; /* if the library has no call for them, and computes each apart */
 } px_instance;
 
-/* False if the peer cannot do this work. */
-bool px_instance_open(px_instance *instance, const px_peer *peer, const px_peer_work *work);
+/* False if the library cannot do this work. */
+bool px_instance_open(px_instance *instance, const px_library *library,
+                      const px_library_work *work);
 void px_instance_close(px_instance *instance); /* takes one that is not open, too */
 
 /* Request i has the indices from i * terms on. Each is reduced: its base is canonical, and k >= 0
@@ -112,20 +113,20 @@ void px_instance_load(const px_instance *instance, size_t index, const px_reques
 /* Runs the first `count` requests. Returns the sum over them of the time from `start` until each
  * was done. */
 double px_instance_run(const px_instance *instance, size_t count, double start);
-/* False if the peer reported an error. */
+/* False if the library reported an error. */
 bool px_instance_fetch(const px_instance *instance, size_t index, px_value *result);
 
-/* ---- Optional peers that would be stronger than the built-in ones on this processor ---- */
+/* ---- Optional libraries that would be stronger than the built-in ones on this processor ---- */
 
 typedef struct {
     const char *name;
     const char *best_at; /* in words */
     unsigned features;   /* the PX_CPU_* that its lead depends on */
-    bool (*leads)(const px_peer_work *work);
-} px_optional_peer;
+    bool (*leads)(const px_library_work *work);
+} px_optional_library;
 
 /* The index-th of those that are not loaded and would lead on this work, or on any work if it is
  * NULL. NULL past the last. */
-const px_optional_peer *px_missing_peer(const px_peer_work *work, size_t index);
+const px_optional_library *px_missing_library(const px_library_work *work, size_t index);
 
 #endif

@@ -1,66 +1,66 @@
 /* Charges the libraries and contenders by the request, so that they keep step with parexp's own
- * methods. An open instance gets a copy of its peer, whose calls pass on to the real one. */
+ * methods. An open instance gets a copy of its library, whose calls pass on to the real one. */
 #include "bench/libraries/oracle.h"
 #include "bench/simulate/wrap.h"
 
 typedef struct {
-    px_peer peer;
-    const px_peer *real;
+    px_library library;
+    const px_library *real;
     void *state;
     px_subject subject;
-} charged_peer;
+} charged_library;
 
 static void load(void *state, size_t index, const parexp_term *term) {
-    charged_peer *self = state;
+    charged_library *self = state;
     PX_CHARGE(px_routine_of(&self->subject, "load"), 1,
               self->real->calls.load(self->state, index, term));
 }
 
 static void run(void *state, size_t first, size_t count) {
-    charged_peer *self = state;
+    charged_library *self = state;
     PX_CHARGE(px_routine_of(&self->subject, "run"), count,
               self->real->calls.run(self->state, first, count));
 }
 
 static bool fetch(void *state, size_t index, parexp_result *result) {
-    charged_peer *self = state;
+    charged_library *self = state;
     bool given = false;
     PX_CHARGE(px_routine_of(&self->subject, "fetch"), 1,
               given = self->real->calls.fetch(self->state, index, result));
     return given;
 }
 
-static void close_peer(void *state) {
-    charged_peer *self = state;
+static void close_library(void *state) {
+    charged_library *self = state;
     PX_CHARGE(NULL, 0, self->real->calls.close(self->state));
 }
 
 PX_WRAP(void, px_instance_close)(px_instance *instance) {
-    charged_peer *self = instance->state;
+    charged_library *self = instance->state;
     PX_REAL(px_instance_close)(instance);
     if (self) {
-        instance->peer = self->real;
+        instance->library = self->real;
         px_free(self);
     }
 }
 
-/* Opening is in no sample, and some peers time their routines in it. */
+/* Opening is in no sample, and some libraries time their routines in it. */
 PX_WRAP(bool, px_instance_open)
-(px_instance *instance, const px_peer *peer, const px_peer_work *work) {
+(px_instance *instance, const px_library *library, const px_library_work *work) {
     bool opened = false;
-    PX_CHARGE(NULL, 0, opened = PX_REAL(px_instance_open)(instance, peer, work));
-    charged_peer *self = opened ? px_alloc(1, sizeof *self) : NULL;
+    PX_CHARGE(NULL, 0, opened = PX_REAL(px_instance_open)(instance, library, work));
+    charged_library *self = opened ? px_alloc(1, sizeof *self) : NULL;
     if (!self) {
         PX_REAL(px_instance_close)(instance);
         return false;
     }
-    *self = (charged_peer){*peer, peer, .state = instance->state};
-    px_subject_init(&self->subject, work->domain, "%s, %zu terms", peer->name, work->terms);
-    self->peer.calls.load = load;
-    self->peer.calls.run = run;
-    self->peer.calls.fetch = fetch;
-    self->peer.calls.close = close_peer;
-    instance->peer = &self->peer;
+    *self = (charged_library){*library, library, .state = instance->state};
+    px_subject_init(&self->subject, work->domain, "%s, %zu terms", library->name, work->terms);
+    self->library.calls.load = load;
+    self->library.calls.run = run;
+    self->library.calls.fetch = fetch;
+    self->library.calls.close = close_library;
+    instance->library = &self->library;
     instance->state = self;
     return true;
 }
@@ -71,7 +71,7 @@ PX_WRAP(void, px_oracle_answer)
     PX_CHARGE(NULL, 0, PX_REAL(px_oracle_answer)(oracle, result, request));
 }
 
-/* Every rank reads each peer's file at the start, which is in no sample. */
+/* Every rank reads each library's file at the start, which is in no sample. */
 PX_WRAP(bool, px_sha256_of)(px_sha256 *hash, FILE *in) {
     bool read = false;
     PX_CHARGE(NULL, 0, read = PX_REAL(px_sha256_of)(hash, in));

@@ -1,4 +1,4 @@
-/* Each installed peer against the reference, and the reference against known answers. */
+/* Each installed library against the reference, and the reference against known answers. */
 #include <string.h>
 
 #include "bench/libraries/oracle.h"
@@ -32,7 +32,7 @@ static void draw(px_request *request, px_rng *rng, size_t slot) {
 }
 
 /* The batch runs twice, to show that a run leaves its inputs alone. */
-static void check_instance(const px_instance *instance, const px_peer_work *work) {
+static void check_instance(const px_instance *instance, const px_library_work *work) {
     px_rng rng = px_rng_make(7, 0);
     px_request requests[SLOTS];
     px_value found;
@@ -59,15 +59,15 @@ static void check_instance(const px_instance *instance, const px_peer_work *work
     px_value_clear(&expected);
 }
 
-/* `expected` lists the peers that must take this work. */
-static void check_work(const px_peer_work *work, const char *expected) {
-    for (size_t i = 0; px_peer_at(i); i++) {
-        const px_peer *peer = px_peer_at(i);
+/* `expected` lists the libraries that must take this work. */
+static void check_work(const px_library_work *work, const char *expected) {
+    for (size_t i = 0; px_library_at(i); i++) {
+        const px_library *library = px_library_at(i);
         px_instance instance;
-        const bool opened = px_instance_open(&instance, peer, work);
-        assert_int_equal(opened, strstr(expected, peer->name) != NULL);
+        const bool opened = px_instance_open(&instance, library, work);
+        assert_int_equal(opened, strstr(expected, library->name) != NULL);
         if (opened) {
-            assert_true(*instance.routine.name && *peer->version);
+            assert_true(*instance.routine.name && *library->version);
             check_instance(&instance, work);
         }
         px_instance_close(&instance);
@@ -75,20 +75,20 @@ static void check_work(const px_peer_work *work, const char *expected) {
 }
 
 /* A batch, a chain, and then distinct moduli or the generator as a fixed base. */
-static void check_peers(const px_workload *workload, const px_domain *domain,
-                        const char *expected) {
+static void check_libraries(const px_workload *workload, const px_domain *domain,
+                            const char *expected) {
     const size_t bits = px_scalar_bits(domain);
-    check_work(&(px_peer_work){workload, domain, SLOTS, 1, .exponent_bits = bits}, expected);
-    check_work(&(px_peer_work){workload, domain, 1, 3, .exponent_bits = bits}, expected);
+    check_work(&(px_library_work){workload, domain, SLOTS, 1, .exponent_bits = bits}, expected);
+    check_work(&(px_library_work){workload, domain, 1, 3, .exponent_bits = bits}, expected);
     if (workload == &px_modexp) {
-        check_work(&(px_peer_work){workload, domain, 3, 1, bits, .distinct_moduli = true},
+        check_work(&(px_library_work){workload, domain, 3, 1, bits, .distinct_moduli = true},
                    expected);
     } else if (domain->has_generator) {
         px_value generator;
         px_value_init(&generator);
         mpz_set(generator.x, domain->gx);
         mpz_set(generator.y, domain->gy);
-        check_work(&(px_peer_work){workload, domain, 3, 1, bits, .fixed_base = &generator},
+        check_work(&(px_library_work){workload, domain, 3, 1, bits, .fixed_base = &generator},
                    expected);
         px_value_clear(&generator);
     }
@@ -103,14 +103,14 @@ static void residues(void **state) {
     for (size_t i = 0; i <= 2 * PX_COUNT(sizes); i++) {
         px_rng_exact_bits(domain.modulus, &rng, i == 0 ? 1 : sizes[(i - 1) / 2]);
         (i % 2 ? mpz_clrbit : mpz_setbit)(domain.modulus, 0);
-        check_peers(&px_modexp, &domain, "gmp openssl");
-        check_peers(&px_modmul, &domain, "gmp openssl");
+        check_libraries(&px_modexp, &domain, "gmp openssl");
+        check_libraries(&px_modmul, &domain, "gmp openssl");
     }
     px_domain_clear(&domain);
 }
 
 static void check_curve_and_clear(px_domain *curve, const char *expected) {
-    check_peers(&px_kp, curve, expected);
+    check_libraries(&px_kp, curve, expected);
     px_domain_clear(curve);
 }
 
