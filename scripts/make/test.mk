@@ -50,7 +50,7 @@ $(BUILD)/loose/%.o: src/engine/%.c $(BUILD)/flags | generated
 
 test-objects: $(TEST_OBJECTS)
 
-.PHONY: test-c test-threads test-asan test-tsan $(C_TESTS:=.run)
+.PHONY: test-c test-threads test-asan test-tsan coverage $(C_TESTS:=.run)
 $(C_TESTS:=.run): %.run: %
 	$(TEST_RUNNER) $<
 
@@ -64,5 +64,16 @@ test-asan: ## run the C tests under ASan and UBSan
 test-tsan: ## run the threaded C tests under ThreadSanitizer
 	$(MAKE) test-threads BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread -DPX_SANITIZED' \
 		TEST_RUNNER='setarch -R'
+
+COVERED := $(BUILD)/coverage
+coverage: $(VENV_READY) ## print the lines above the kernels that the tests leave out
+	rm -f $$(find $(COVERED) -name '*.gcda' 2>/dev/null)
+	$(MAKE) all test-c BUILD=$(COVERED) CFLAGS='-O1 -g --coverage'
+	PAREXP_BUILD=$(abspath $(COVERED)) $(VENV)/bin/pytest -q tests/library tests/engine tests/threads
+	gcov -t $$(find $(addprefix $(COVERED)/obj/,api ops ranks tune) -name '*.gcda') | awk -F: ' \
+		$$3 == "Source" { file = $$4 } \
+		file ~ /\.c$$/ && $$1 !~ /-/ && $$2 ~ /[0-9]/ { all++ } \
+		file ~ /\.c$$/ && $$1 ~ /#/ { missed++; print file ":" $$2 + 0 } \
+		END { print missed " of " all " lines were not run" }'
 
 -include $(TEST_OBJECTS:.o=.d) $(TWINS:.o=.d) $(LOOSE:.o=.d)

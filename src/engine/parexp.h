@@ -240,12 +240,12 @@ typedef struct {
 /* Not collective. On ranks other than 0 every member is 0 or NULL. */
 void parexp_table_describe(parexp_table_info *info, const parexp_table *table);
 
-/* Without a handle, a batch gets a table for a base that its requests share, and so does a curve's
+/* Without a handle, a batch whose requests all have one base gets a table, and so does a curve's
  * generator, where that pays. This limits all such tables to so many bytes on each rank, from the
  * next call on. The default is 256 MiB, and 0 turns them off. Not collective: rank 0's is used. */
 void parexp_set_table_memory(parexp_context *context, size_t bytes);
 
-/* ---- Products and sums of many terms ----
+/* ---- Multi-exponentiation and multi-scalar multiplication (MSM) ----
  *
  * The method's schedule is "serial", "terms", "windows" or "tiles", and its recoding is "straus",
  * "batched-straus" or "pippenger". `result` is initialised, and may be an operand. It is unchanged
