@@ -66,10 +66,10 @@ test-tsan: ## run the threaded C tests under ThreadSanitizer
 		TEST_RUNNER='setarch -R'
 
 COVERED := $(BUILD)/coverage
-coverage: $(VENV_READY) ## print the lines above the kernels that the tests leave out
+coverage: ## print the lines between parexp.h and the kernels that the tests leave out
 	rm -f $$(find $(COVERED) -name '*.gcda' 2>/dev/null)
-	$(MAKE) all test-c BUILD=$(COVERED) CFLAGS='-O1 -g --coverage'
-	PAREXP_BUILD=$(abspath $(COVERED)) $(VENV)/bin/pytest -q tests/library tests/engine tests/threads
+	$(MAKE) test-c test-python BUILD=$(COVERED) PYTEST_ARGS='tests/library tests/engine' \
+		CFLAGS='-O2 --coverage -fprofile-exclude-files=arith -fprofile-update=atomic'
 	gcov -t $$(find $(addprefix $(COVERED)/obj/,api ops ranks tune) -name '*.gcda') | awk -F: ' \
 		$$3 == "Source" { file = $$4 } \
 		file ~ /\.c$$/ && $$1 !~ /-/ && $$2 ~ /[0-9]/ { all++ } \
