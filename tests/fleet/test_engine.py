@@ -147,6 +147,14 @@ def test_a_node_has_its_name_in_slurm(tmp_path):
     assert "--nodelist=rack1.n7 " in rows(tmp_path / "wrong.csv")[0]["command"]
 
 
+def test_a_node_s_name_is_no_formula_in_a_spreadsheet(tmp_path):
+    name = '=SUM(1,"2")'
+    survey(tmp_path, "--inject", "wrong:0", env={"SLURMD_NODENAME": name}, status=3)
+    for table in ("cores.csv", "wrong.csv"):
+        assert {row["host"] for row in rows(tmp_path / table)} == {f"'{name}"}
+    assert assess(read_survey(tmp_path)).suspects == [name]
+
+
 def test_a_released_survey_agrees_with_today_s_answers(tmp_path):
     released = ROOT / "tests/data/released-0.1.0/survey"
     survey(tmp_path, "--seed", manifest(released)["seed"])

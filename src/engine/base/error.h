@@ -31,6 +31,7 @@ void px_error_prefix(px_error *error, const char *format, ...)
 /* These record a failure and evaluate to false: `return px_fail(error, ...);`. */
 #define px_fail(error, ...) (px_error_set((error), __VA_ARGS__), false)
 #define px_bad_input(error, ...) px_fail((error), PX_BAD_INPUT, __VA_ARGS__)
+#define px_blame(error, ...) (px_error_prefix((error), __VA_ARGS__), false)
 #define px_no_memory(error) px_fail((error), PX_FAILED, "out of memory")
 #define px_stopped(error)                                                                          \
     px_fail((error), PX_STOPPED, "the call was stopped before it had its results")

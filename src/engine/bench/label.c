@@ -1,6 +1,7 @@
 #include "bench/label.h"
 
 #include "base/cpu.h"
+#include "io/text.h"
 
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
     px_label label = {.workload = c->grid->workload,
@@ -38,25 +39,11 @@ static const char *formulas_of(const px_label *label) {
     return label->method.generic ? "generic" : "tuned";
 }
 
-/* A user's curve or contender can have any name. An apostrophe keeps a spreadsheet from
- * running it as a formula. */
-static void write_cell(FILE *out, const char *text) {
-    const bool quoted = strpbrk(text, ",;\"#\r\n\t") != NULL;
-    fputs(quoted ? "\"" : "", out);
-    fputs(strspn(text, "=+-@'") ? "'" : "", out);
-    for (; *text; text++) {
-        fputs(*text == '"' ? "\"" : "", out);
-        fputc(*text == '\r' || *text == '\n' ? ' ' : *text, out);
-    }
-    fputs(quoted ? "\"" : "", out);
-}
-
 void px_label_csv(FILE *out, const px_label *label) {
     const px_method *m = &label->method;
-    fprintf(out, "%s,", label->workload->name);
-    write_cell(out, label->name);
-    fputc(',', out);
-    write_cell(out, label->implementation);
+    fprintf(out, "%s", label->workload->name);
+    px_write_cell(out, label->name);
+    px_write_cell(out, label->implementation);
     fprintf(out, ",%s,%s,%s,%s,%d,%d,%zu,%d,%d,%s,%zu,%.6g,%d", m->schedule, m->recoding, m->kernel,
             m->coords, m->ranks, m->threads, label->batch, m->window, m->arity, formulas_of(label),
             label->exponent_bits, label->density, label->processors);

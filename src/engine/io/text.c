@@ -94,6 +94,15 @@ px_excerpt_text px_excerpt(const char *text) {
     return excerpt;
 }
 
+void px_write_cell(FILE *out, const char *text) {
+    const char *quote = strpbrk(text, ",;\"#\r\n\t") ? "\"" : "";
+    fprintf(out, ",%s%s", quote, strspn(text, "=+-@'") ? "'" : "");
+    for (; *text; text++) {
+        fprintf(out, *text == '"' ? "\"\"" : "%c", strchr("\r\n", *text) ? ' ' : *text);
+    }
+    fputs(quote, out);
+}
+
 px_figure px_duration(double seconds) {
     static const char *const units[] = {"s", "ms", "us", "ns"};
     px_figure figure = {"-"};

@@ -1,4 +1,4 @@
-/* What the readers share: strings, words and messages. */
+/* What the readers and writers share: strings, words and messages. */
 #ifndef PX_TEXT_H
 #define PX_TEXT_H
 
@@ -40,6 +40,10 @@ typedef struct {
 } px_excerpt_text;
 
 px_excerpt_text px_excerpt(const char *text);
+
+/* Writes a comma, and then any text as a CSV cell of one line. An apostrophe keeps a spreadsheet
+ * from running it as a formula. */
+void px_write_cell(FILE *out, const char *text);
 
 /* A time with a fitting unit, such as "1.85 ms": `px_duration(seconds).text`. */
 typedef struct {

@@ -90,7 +90,7 @@ def _text(name: str, column: Column, cell: str) -> str:
     cell = unicodedata.normalize("NFC", cell.strip())
     if name in ("case", "cuts") and "_" not in cell and (bits := _count(cell)).is_integer():
         return str(int(bits))
-    if name in ("case", "implementation"):
+    if name in ("case", "implementation", "host", "other_host", "cpu_model"):
         return cell.removeprefix("'")  # which keeps a spreadsheet from running a name
     if column.choices or name == "workload":
         return cell.lower()

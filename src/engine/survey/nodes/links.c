@@ -78,8 +78,8 @@ static bool write_links(px_survey_run *run, int rank, node_links links, px_error
         for (size_t size = 0; size < PX_COUNT(sizes) && links[i][size].trips; size++) {
             const latency *link = &links[i][size];
             fprintf(text.out, "%d", rank);
-            px_survey_write_cell(text.out, px_place_node(&run->world->places[rank]));
-            px_survey_write_cell(text.out, px_place_node(&run->world->places[link->partner]));
+            px_write_cell(text.out, px_place_node(&run->world->places[rank]));
+            px_write_cell(text.out, px_place_node(&run->world->places[link->partner]));
             fprintf(text.out, ",%zu,%s,%" PRIu64, sizes[size],
                     px_survey_timing(run, rank, link->partner), link->trips);
             px_survey_write_timings(text.out, &link->one_way);

@@ -6,16 +6,6 @@
 #include "bench/environment.h"
 #include "survey/nodes/run.h"
 
-void px_survey_write_cell(FILE *out, const char *text) {
-    text = *text ? text : "unknown";
-    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
-    fprintf(out, ",%s", quote);
-    for (; *text; text++) {
-        fprintf(out, *text == '"' ? "\"\"" : "%c", *text);
-    }
-    fputs(quote, out);
-}
-
 void px_survey_write_timings(FILE *out, const px_timing_summary *timings) {
     fprintf(out, ",%.4e,%.4e,%.4e\n", timings->fastest, timings->median, timings->mean);
 }
@@ -98,9 +88,9 @@ static void write_core(FILE *out, const px_survey_run *run, int rank, size_t whi
     const px_core_report *core = &run->cores[rank];
     const px_trial_report *trial = &core->trials[which];
     fprintf(out, "%d", rank);
-    px_survey_write_cell(out, px_place_node(&run->world->places[rank]));
+    px_write_cell(out, px_place_node(&run->world->places[rank]));
     fprintf(out, ",%d", core->cpu);
-    px_survey_write_cell(out, run->world->places[rank].cpu_model);
+    px_write_cell(out, run->world->places[rank].cpu_model);
     fprintf(out, ",%s,%s,%s,%s,%.4f,%d,x%016" PRIx64 ",%" PRIu64 ",%d,%s,%d,%d\n",
             px_survey_timing(run, rank, rank), px_trial_specs[which].name, trial->kernel,
             trial->library, trial->phi, core->witnesses, trial->digest, trial->wrong, core->socket,

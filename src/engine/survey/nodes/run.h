@@ -3,6 +3,7 @@
 #define PX_SURVEY_RUN_H
 
 #include "io/record/buffer.h"
+#include "io/text.h"
 #include "survey/core/core.h"
 #include "survey/nodes/survey.h"
 
@@ -67,8 +68,6 @@ bool px_survey_write_cores(px_survey_run *run, px_error *error);
 bool px_survey_write_latest(px_survey_run *run, const char *table, const char *when,
                             px_error *error);
 
-/* Writes a comma, and then free text as a CSV cell. */
-void px_survey_write_cell(FILE *out, const char *text);
 /* Ends a row with its fastest, median and mean time. */
 void px_survey_write_timings(FILE *out, const px_timing_summary *timings);
 /* The column `timing`, for a time that these two ranks took. */

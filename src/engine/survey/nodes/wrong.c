@@ -116,9 +116,9 @@ bool px_survey_write_wrong(px_survey_run *run, int rank, size_t which, const px_
             fputs(",none,-1,none", row.out);
         } else {
             const char *node = px_place_node(cores[i].place);
-            px_survey_write_cell(row.out, node);
+            px_write_cell(row.out, node);
             fprintf(row.out, ",%d", cores[i].cpu);
-            px_survey_write_cell(row.out, command.bytes);
+            px_write_cell(row.out, command.bytes);
             if (shown) {
                 px_say("  on %s (%s, CPU %d): %s", i ? "another" : "that core", node, cores[i].cpu,
                        command.bytes);
