@@ -18,16 +18,16 @@ PANELS = (
     ("Equal parts (uniform)", "uniform", 4),
     ("Parts of equal cost (balanced)", "balanced", 4),
 )
-SQUARINGS, PRODUCTS = "#c6dbef", "#b5500a"
+SQUARINGS, MULTIPLICATIONS = "#c6dbef", "#b5500a"
 
 
 def draw_plan(axes: Axes, title: str, schedule: str, ranks: int) -> None:
     cuts = parexp.plan(BITS, phi=PHI, schedule=schedule, ranks=ranks)["cuts"]
     parts = list(pairwise([0, *cuts]))[::-1]  # rank 0 takes the top part
     for rank, (low, high) in enumerate(parts):
-        products = DENSITY * PHI * (high - low)
+        cost = DENSITY * PHI * (high - low)
         axes.barh(rank, high, color=SQUARINGS, label="squarings")
-        axes.barh(rank, products, left=high, color=PRODUCTS, label="products")
+        axes.barh(rank, cost, left=high, color=MULTIPLICATIONS, label="multiplications")
         axes.text(12, rank, f"bits {low} to {high - 1}", va="center", fontsize=8)
     axes.axvline(BITS, color="black", linestyle="--", linewidth=1)
     axes.set_title(title, loc="left", fontsize=10)

@@ -5,9 +5,8 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
 
@@ -19,18 +18,10 @@ END = "<!-- /flags -->"
 IN_EVERY_COMMAND = ("--help", "--version")
 
 
-@dataclass(frozen=True)
-class Flag:
-    spelling: str  # with the name of its value, as in `--bits N`
-    meaning: str
-
-
-@dataclass(frozen=True)
-class Command:
-    name: str
-    operands: str
+class Command(NamedTuple):
+    usage: str  # its name, and then its operands
     summary: str
-    flags: list[Flag]
+    flags: dict[str, str]  # each one's meaning by its spelling, as in `--bits N`
 
 
 def one_line(text: str) -> str:
@@ -47,58 +38,43 @@ def engine_commands() -> Iterator[Command]:
         usage, summary, table, _example = engine_help(name).split("\n\n")
         rows = re.findall(r"^  (--\S+(?: [A-Z,]+)?) +(.*(?:\n {3,}.*)*)", table, re.MULTILINE)
         operand = usage.split()[3]
-        yield Command(
-            name,
-            operand if operand[0].isalpha() else "",
-            one_line(summary),
-            [Flag(flag, one_line(text)) for flag, text in rows if flag not in IN_EVERY_COMMAND],
-        )
+        yield Command(f"{name} {operand}" if operand[0].isalpha() else name, summary, dict(rows))
 
 
-def python_flag(option: Any) -> Flag:
+def python_flag(option: Any) -> tuple[str, str]:
     spelling, meaning = option.opts[0], one_line(option.help or "").removesuffix(".")
     if not option.is_flag:
         spelling += " " + (option.metavar or "VALUE")
         if option.default:
             meaning += f" (default {option.default})"
-    return Flag(spelling, re.sub(r"^[A-Z](?=[a-z ])", lambda first: first[0].lower(), meaning))
+    return spelling, re.sub(r"^[A-Z](?=[a-z ])", lambda first: first[0].lower(), meaning)
 
 
 def python_commands() -> Iterator[Command]:
     group: Any = typer.main.get_command(build_app())
     for name, command in group.commands.items():
         arguments = [each for each in command.params if each.param_type_name == "argument"]
-        options = [each for each in command.params if each not in arguments]
-        yield Command(
-            name,
-            " ".join(each.metavar or each.name.upper() for each in arguments),
-            one_line(command.help.split("\n\n")[0]),
-            [python_flag(each) for each in options if each.opts[0] not in IN_EVERY_COMMAND],
-        )
-
-
-def paragraph(opening: str, flags: list[Flag]) -> str:
-    items = "\n".join(f"- `{flag.spelling}`: {flag.meaning}" for flag in flags)
-    return f"{opening}\n\n{items}".rstrip()
+        flags = dict(python_flag(each) for each in command.params if each not in arguments)
+        usage = " ".join([name, *(each.metavar or each.name.upper() for each in arguments)])
+        yield Command(usage, command.help.split("\n\n")[0], flags)
 
 
 def program_section(program: str, commands: list[Command]) -> Iterator[str]:
     """Each command with its own flags, and then each flag that several share, once."""
-    takers: dict[Flag, list[str]] = defaultdict(list)
-    for command in commands:
-        for flag in command.flags:
-            takers[flag].append(command.name)
-    flags_of: dict[tuple[str, ...], list[Flag]] = defaultdict(list)
-    for flag, names in takers.items():
-        flags_of[tuple(names)].append(flag)
+    takers: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    for usage, _, flags in commands:
+        for flag in (flag for flag in flags if flag not in IN_EVERY_COMMAND):
+            takers[f"- `{flag}`: {one_line(flags[flag])}"] += (usage.split()[0],)
+
+    def paragraph(opening: str, *names: str) -> str:
+        return "\n".join([opening, "", *(item for item in takers if takers[item] == names)]).strip()
 
     yield f"### {program}"
-    for command in commands:
-        usage = f"{command.name} {command.operands}".strip()
-        yield paragraph(f"**`{usage}`**: {command.summary}", flags_of.pop((command.name,), []))
-    for sharers in sorted(flags_of, key=len, reverse=True):
-        listed = ", ".join(f"`{name}`" for name in sharers)
-        yield paragraph(f"**Shared by {listed}:**", flags_of[sharers])
+    for usage, summary, _ in commands:
+        yield paragraph(f"**`{usage}`**: {one_line(summary)}", usage.split()[0])
+    shared = dict.fromkeys(names for names in takers.values() if len(names) > 1)
+    for names in sorted(shared, key=len, reverse=True):
+        yield paragraph(f"**Shared by `{'`, `'.join(names)}`:**", *names)
 
 
 def with_current_flags(page: str) -> str:

@@ -9,6 +9,7 @@ import argparse
 import shutil
 import signal
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import reference_records as records
@@ -21,16 +22,8 @@ from parexp.errors import Exit, InputError, ParexpError
 
 def _read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--tables", action="store_true", help="write from the records; measure nothing"
-    )
-    parser.add_argument(
-        "--only",
-        nargs="+",
-        choices=steps.PARTS,
-        default=steps.PARTS,
-        help="measure only these parts",
-    )
+    parser.add_argument("--tables", action="store_true", help="only write from the records")
+    parser.add_argument("--only", nargs="+", choices=steps.PARTS, help="measure only these parts")
     parser.add_argument(
         "--anyway",
         action="store_true",
@@ -47,26 +40,18 @@ def _read_arguments() -> argparse.Namespace:
     return arguments
 
 
-def _copy_pages(root: Path) -> None:
-    for page in PAGES:
-        if not (root / page).exists():
-            (root / page).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(paths.project_root() / page, root / page)
-
-
-def _run(arguments: argparse.Namespace) -> Exit:
+def _run(arguments: argparse.Namespace) -> None:
     root: Path = arguments.root
     kept, work = root / "results/reference", root / "results/reference-work"
-    failed: list[str] = []
     if arguments.tables and not records.read_log(kept):
         raise InputError(f"{kept} has no {records.LOG}. Run `make reference` to measure it")
-    _copy_pages(root)
-    if not arguments.tables:
-        plan = steps.plan(arguments.only, arguments.smoke)
-        failed = steps.measure(plan, work, anyway=arguments.anyway or arguments.smoke)
-        for part in arguments.only:
-            if part not in failed:
-                records.keep(part, [work / step.name for step in plan if step.part == part], kept)
+    for page in (page for page in PAGES if not (root / page).exists()):
+        (root / page).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(paths.project_root() / page, root / page)
+    plan = steps.plan([] if arguments.tables else arguments.only or steps.PARTS, arguments.smoke)
+    failed = steps.measure(plan, work, arguments.anyway or arguments.smoke) if plan else []
+    for part in dict.fromkeys(step.part for step in plan if step.part not in failed):
+        records.keep(part, [work / step.name for step in plan if step.part == part], kept)
     write_tables(root)
     print(f"Wrote {', '.join(PAGES)} and {FIGURE} from {kept}.")
     if busy := records.busy_steps(records.read_log(kept)):
@@ -76,23 +61,19 @@ def _run(arguments: argparse.Namespace) -> Exit:
             f"these parts failed, and keep their earlier records and tables: {', '.join(failed)}. "
             f"The logs are in {work}. The same command again runs only the steps that failed"
         )
-    if not arguments.tables:
-        steps.clear(plan, work)
-    return Exit.DONE
-
-
-def main() -> Exit:
-    """Report a failure as one message."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        return _run(_read_arguments())
-    except ParexpError as error:
-        print(f"reference: {error}", file=sys.stderr)
-        return error.status
-    except KeyboardInterrupt:
-        print("reference: interrupted. The same command again goes on.", file=sys.stderr)
-        return Exit.INCOMPLETE
+    for step in plan:  # its records are kept, so the next run measures it anew
+        shutil.rmtree(work / step.name)
+    with suppress(OSError):
+        work.rmdir()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _run(_read_arguments())
+    except ParexpError as error:
+        print(f"reference: {error}", file=sys.stderr)
+        sys.exit(error.status)
+    except KeyboardInterrupt:
+        print("reference: interrupted. The same command again goes on.", file=sys.stderr)
+        sys.exit(Exit.INCOMPLETE)

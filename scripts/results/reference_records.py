@@ -66,11 +66,8 @@ def keep(part: str, folders: list[Path], kept: Path) -> None:
         _pack(kept / "headline.zip", ((f"launch-{n}/{name}", text) for n, name, text in found))
     else:
         for number, name, text in found:
-            file = (
-                kept
-                / part
-                / (name.replace("/", f"/launch-{number}_", 1) if part == "tour" else name)
-            )
+            path = name.replace("/", f"/launch-{number}_", 1) if part == "tour" else name
+            file = kept / part / path
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text)
         if part in ("simulation", "steadiness"):

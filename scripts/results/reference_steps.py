@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from itertools import chain, zip_longest
@@ -24,6 +25,8 @@ from parexp.sweep.folder import write_whole
 from parexp.sweep.load import LoadMeter
 
 PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
+RESUMING = ("papers", "tour", "scaling")  # these go on with the records that are there
+REPRODUCE = "parexp reproduce --quick --launches 52 --minutes 8"
 LAUNCHES = 5
 PATIENCE_SECONDS = 30  # for other work to end, before a step
 STEP_SECONDS = 30 * 60  # after which a step counts as hung
@@ -33,15 +36,14 @@ BENCH = HERE.parent / "bench"
 
 @dataclass(frozen=True)
 class Step:
-    """A Python command that takes `--out FOLDER`. One that `resumes` goes on with what is there."""
+    """A Python command that takes `--out FOLDER`."""
 
     part: str
     name: str
     command: tuple[object, ...]
-    resumes: bool = False
 
 
-def plan(parts: list[str], smoke: bool) -> list[Step]:
+def plan(parts: Sequence[str], smoke: bool) -> list[Step]:
     """The steps of these parts.
 
     The launches of the headline and of the tour are spread over the whole run. A virtual machine's
@@ -49,16 +51,15 @@ def plan(parts: list[str], smoke: bool) -> list[Step]:
     row would all meet the same placement.
     """
 
-    def step(part: str, script: Path, flags: str, tiny: str, seed: int = 0) -> Step:
+    def step(part: str, program: object, flags: str, tiny: str, seed: int = 0) -> Step:
         flags += f" --seed {seed}" * bool(seed) + f" {tiny}" * smoke
-        name = f"{part}-{seed}" if seed else part
-        return Step(part, name, (script, *flags.split()), script.name == "reference_sweeps.py")
+        return Step(part, f"{part}-{seed}" if seed else part, (program, *flags.split()))
 
     def sweeps(part: str, seed: int = 0) -> Step:
         return step(part, HERE / "reference_sweeps.py", part, "--smoke", seed)
 
     others = [
-        sweeps("papers"),
+        step("papers", "-m", REPRODUCE, "lara anagreh --launches 1"),
         step("simulation", BENCH / "simulation_error.py", "", "--launches 1 --seconds 0.05"),
         step("steadiness", BENCH / "steadiness.py", "", "--launches 1 --repeats 1 --seconds 0.05"),
         sweeps("scaling"),
@@ -101,19 +102,9 @@ def await_quiet(patience: float) -> None:
                 )
 
 
-def _check(machine: dict[str, Any], anyway: bool) -> None:
-    if machine["cores"] < 2 or not simulator_available():
-        raise ParexpError("the reference run needs two cores and SimGrid (Debian: libsimgrid-dev)")
-    if machine["missing_peers"] and not anyway:
-        raise ParexpError(
-            f"stronger libraries are not installed: {'; '.join(machine['missing_peers'])}. "
-            "Run `make peers`. --anyway measures without them"
-        )
-
-
 def _execute(step: Step, folder: Path) -> int:
     """Each step measures the simulator's costs anew, since saved ones may be from a busy time."""
-    if not step.resumes:
+    if step.part not in RESUMING:
         shutil.rmtree(folder / "records", ignore_errors=True)
     command = [sys.executable, *map(str, step.command), "--out", str(folder / "records")]
     with (folder / "output").open("w") as output, (folder / "log").open("a") as log:
@@ -156,23 +147,22 @@ def _take(step: Step, folder: Path, machine: dict[str, Any]) -> bool:
 def measure(steps: list[Step], work: Path, anyway: bool) -> list[str]:
     """Run the steps that `work` lacks. A failure does not stop the others; return its part."""
     machine = _machine()
-    _check(machine, anyway)
+    if machine["cores"] < 2 or not simulator_available():
+        raise ParexpError("the reference run needs two cores and SimGrid (Debian: libsimgrid-dev)")
+    if machine["missing_peers"] and not anyway:
+        raise ParexpError(
+            f"stronger libraries are not installed: {'; '.join(machine['missing_peers'])}. "
+            "Run `make peers`. --anyway measures without them"
+        )
     failed = []
     for number, step in enumerate(steps, 1):
-        done = (work / step.name / DONE).exists()
-        if not (done or anyway):
+        progress = f"[{number}/{len(steps)}] {step.name}: "
+        if (work / step.name / DONE).exists():
+            print(f"{progress}done earlier")
+            continue
+        if not anyway:
             await_quiet(PATIENCE_SECONDS)
-        print(f"[{number}/{len(steps)}] {step.name}: ", end="", flush=True)
-        if done:
-            print("done earlier")
-        elif not _take(step, work / step.name, machine):
+        print(progress, end="", flush=True)
+        if not _take(step, work / step.name, machine):
             failed.append(step.part)
     return list(dict.fromkeys(failed))
-
-
-def clear(steps: list[Step], work: Path) -> None:
-    """Forget steps whose records have been kept, so that the next run measures them anew."""
-    for step in steps:
-        shutil.rmtree(work / step.name)
-    if not any(work.iterdir()):
-        work.rmdir()

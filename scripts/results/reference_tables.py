@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
-from launches import Result, Spread, as_csv, read_results, rounded
+from launches import read_results, rounded, spread
 from reference_figure import speedup_figure
 from reference_records import Log, busy_steps, read_log
 
@@ -13,6 +13,7 @@ from parexp.errors import InputError
 from parexp.papers import PAPERS
 from parexp.papers.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
 from parexp.papers.verdicts import studies_in, write_claims
+from parexp.stats import rows, select
 
 PAGES = README, RESULTS = "README.md", "docs/results.md"
 FIGURE = "docs/speedup.svg"
@@ -23,8 +24,8 @@ RESULTS_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 modexp-8192 mod
     batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
 FIGURE_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 e65537-same rsa-2048 batch-2048
     kp-P-256 kp-P-384 kp-secp256k1 batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
-WITHOUT_IFMA = ("no-ifma-2048", "sum-avx2")
-LEAST_GAIN = 1.05  # a second core that gives less counts as giving nothing
+WITHOUT_IFMA = ["no-ifma-2048", "sum-avx2"]
+LEAST_SPEEDUP = 1.05  # a second core that gives less counts as giving nothing
 # For each paper, one claim as claims.csv names it, and in a few words.
 CENTRAL_CLAIMS = {
     "lara": ("Figure 3, Table 1: speedup of balanced parts on 8 ranks", "Lara: 8 balanced parts"),
@@ -35,7 +36,7 @@ CENTRAL_CLAIMS = {
     "anagreh": ("Figure 3: speedup at 256 bits, NAF, N = 1/3", "Anagreh: 2 cores, 256 bits"),
     "arruda": (
         "Table V: speedup of Bipartite on 2 threads, 4096 bits",
-        "Arruda: bipartite product, 4096 bits",
+        "Arruda: bipartite multiplication, 4096 bits",
     ),
     "kanniah": (
         "Table I: EC + Montgomery, two cores over one, 192 bits",
@@ -43,26 +44,20 @@ CENTRAL_CLAIMS = {
     ),
 }
 
-Results = dict[str, Result]
 
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = (header, ["---"] * len(header), *rows)
+def _table(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
+    lines = (header, ["---"] * len(header), *body)
     return "\n".join(f"| {' | '.join(str(cell) for cell in line)} |" for line in lines)
 
 
-def _listed(items: Sequence[str], comma: str = ", ") -> str:
-    return " and ".join(filter(None, (comma.join(items[:-1]), items[-1])))
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
-def _results(kept: Path, log: Log) -> Results:
+def _results(kept: Path, log: Log) -> pd.DataFrame:
     """On a processor that has no IFMA, the rows that turn it off only repeat others."""
-    repeats = WITHOUT_IFMA if "without AVX-512 IFMA" in _processor(log) else ()
-    return {name: r for name, r in read_results(kept).items() if name not in repeats}
-
-
-def _chosen(results: Results, names: str) -> list[Result]:
-    return [results[name] for name in names.split() if name in results]
+    repeats = WITHOUT_IFMA if "without AVX-512 IFMA" in _processor(log) else []
+    return read_results(kept).drop(repeats, errors="ignore")
 
 
 def _warnings(log: Log, part: str) -> str:
@@ -86,49 +81,52 @@ def _hardware(log: Log) -> str:
     machine = log["headline"][0]["machine"]
     days = sorted({step["started"][:10] for step in steps})
     commits = list(dict.fromkeys(f"`{step['machine']['commit']}`" for step in steps))
-    peers = [f"{peer['name']} {peer['version']}" for peer in machine["peers"]]
+    libraries = [f"{each['name']} {each['version']}" for each in machine["peers"]]
     return (
         f"The figures were measured on {_listed(days)} at commit {_listed(commits)}.\n"
         f"The machine had {machine['cores']} cores: {_processor(log)}.\n"
         f"It ran {_listed([machine[key] for key in ('system', 'compiler', 'mpi')])}.\n"
-        f"The libraries were {_listed(peers)}."
+        f"The libraries were {_listed(libraries)}."
     )
 
 
-def _ratios(results: list[Result], times: bool) -> str:
-    def cells(result: Result) -> list[object]:
-        time = [rounded(result.microseconds.median)] if times else []
-        ratios = (result.one_core, result.two_cores, result.gain)
-        return [result.title, "/".join(result.rivals), *time, *(r or "" for r in ratios)]
-
+def _ratios(results: pd.DataFrame, names: str, times: bool) -> str:
     header = ["Work", "Library", *["Our µs"] * times, "One core", "Two cores", "Parallel speedup"]
-    return _table(header, map(cells, results))
+    cells = (
+        [row["work"], row["rival"].replace(" or ", "/"), *[rounded(row["microseconds"])] * times]
+        + [spread(row, figure) for figure in ("one_core", "two_cores", "gain")]
+        for row in rows(results.filter(names.split(), axis=0))
+    )
+    return _table(header, cells)
 
 
-def _library_losses(results: Results) -> list[str]:
-    """A sentence for the rows that lose by the median, and one for those that lose at times."""
-    ratios = {r.title: r.one_core for r in results.values() if r.one_core and r.against_library}
-    lost = [f'"{title}" ({rounded(s.median)})' for title, s in ratios.items() if s.median < 1]
-    close = [f'"{title}"' for title, s in ratios.items() if s.least < 1 <= s.median]
-    sentences = [f"On one core, a library is faster at {_listed(lost)}."] if lost else []
-    return sentences + ([f"A library won some launches of {_listed(close)}."] if close else [])
+def _losses(results: pd.DataFrame) -> list[str]:
+    """Where a library is faster, and where more cores add little."""
+    raced = rows(results[~results["rival"].str.startswith("our ")])
+    simulated = rows(select(results, timing="simulated"))
+    cases = {
+        "On one core, a library is faster at {}.": [
+            f'"{row["work"]}" ({rounded(row["one_core"])})' for row in raced if row["one_core"] < 1
+        ],
+        "A library won some launches of {}.": [
+            f'"{row["work"]}"' for row in raced if row["one_core_least"] < 1 <= row["one_core"]
+        ],
+        "A second core adds {}.": _idle_core(select(results, timing="measured")),
+        "Many ranks give a speedup of only {}.": [
+            f'{spread(row, "gain")} at "{row["work"]}"' for row in simulated
+        ],
+    }
+    return [sentence.format(_listed(found)) for sentence, found in cases.items() if found]
 
 
-def _idle_core(results: Results) -> list[str]:
-    gains = {r.title: r.gain for r in results.values() if r.gain and not r.simulated}
-    idle = {title: gain.median for title, gain in gains.items() if gain.median < LEAST_GAIN}
-    if not idle:
+def _idle_core(results: pd.DataFrame) -> list[str]:
+    speedups = results.set_index("work")["gain"].dropna()
+    if not (idle := (speedups < LEAST_SPEEDUP).sum()):
         return []
-    worst = min(idle, key=lambda title: idle[title])
     return [
-        f"A second core adds less than {LEAST_GAIN - 1:.0%} in {len(idle)} of the {len(gains)} "
-        f'rows that try it, and the least speedup is {rounded(idle[worst])}, at "{worst}".'
+        f"less than {LEAST_SPEEDUP - 1:.0%} in {idle} of the {len(speedups)} rows that try it, and "
+        f'the least speedup is {rounded(speedups.min())}, at "{speedups.idxmin()}"'
     ]
-
-
-def _simulated(results: Results) -> list[str]:
-    gains = [f'{r.gain} at "{r.title}"' for r in results.values() if r.simulated]
-    return [f"Many ranks give a speedup of only {_listed(gains)}."] if gains else []
 
 
 def _neighbour(kept: Path, log: Log) -> list[str]:
@@ -136,31 +134,31 @@ def _neighbour(kept: Path, log: Log) -> list[str]:
         return []
     ratios = pd.read_csv(kept / "steadiness/ratios.csv")
     beside = ratios[ratios["machine"].str.contains("neighbour")]
-    _, least, most = Spread.of(beside.groupby("work")["ratio"].median().tolist())
+    least, most = beside.groupby("work")["ratio"].median().agg(["min", "max"])
     return [
         f"{_warnings(log, 'steadiness')}When another program shares a core, two ranks run at "
         f"{rounded(least)} to {rounded(most)} times one rank's speed, depending on the work."
     ]
 
 
-def _headline_blocks(kept: Path, log: Log, results: Results) -> dict[tuple[str, str], str]:
+def _headline_blocks(kept: Path, log: Log, results: pd.DataFrame) -> dict[tuple[str, str], str]:
     cells = (
         f"{_warnings(log, 'headline')}A cell is the median of {len(log['headline'])} launches, "
         "with their range in brackets."
     )
-    losses = [*_library_losses(results), *_idle_core(results), *_simulated(results)]
+    losses = _losses(results)
     readme = (
         "Each ratio is the fastest library's time on one core over parexp's, so above 1 parexp is "
         "faster.\nThe parallel speedup is what the second core added, in the same rounds.\n"
         f"{cells}\nThey were measured on this processor: {_processor(log)}.\n\n"
-        f"{_ratios(_chosen(results, README_ROWS), times=False)}\n\n"
+        f"{_ratios(results, README_ROWS, times=False)}\n\n"
     )
     return {
         (README, "ratios"): readme + "\n".join([*losses, *_neighbour(kept, log)]),
         (RESULTS, "hardware"): _hardware(log),
         (RESULTS, "headline"): (
             f"{cells}\n[headline.csv](../{EVERY_ROW}) has all {len(results)} rows.\n\n"
-            f"{_ratios(_chosen(results, RESULTS_ROWS), times=True)}"
+            f"{_ratios(results, RESULTS_ROWS, times=True)}"
         ),
         (RESULTS, "losses"): "\n".join(losses),
     }
@@ -190,14 +188,6 @@ def _verdict_blocks(kept: Path, log: Log) -> dict[tuple[str, str], str]:
     return {(README, "verdicts"): tally, (RESULTS, "verdicts"): f"{tally}\n\n{detail}"}
 
 
-def _replaced(text: str, page: str, name: str, block: str) -> str:
-    before, opening, rest = text.partition(f"<!-- {name} -->\n")
-    _, closing, after = rest.partition(f"<!-- /{name} -->\n")
-    if not closing:
-        raise InputError(f"{page} lacks the lines <!-- {name} --> and <!-- /{name} -->")
-    return f"{before}{opening}\n{block.strip()}\n\n{closing}{after}"
-
-
 def generated(root: Path) -> dict[str, str]:
     """The pages and the CSV as the records give them. A part without records keeps its text."""
     kept = root / "results/reference"
@@ -206,13 +196,17 @@ def generated(root: Path) -> dict[str, str]:
     blocks = _verdict_blocks(kept, log) if "papers" in log else {}
     if "headline" in log:
         results = _results(kept, log)
-        files[EVERY_ROW] = as_csv(results)
+        files[EVERY_ROW] = results.to_csv(float_format="%.3f", lineterminator="\n")
         blocks |= _headline_blocks(kept, log, results)
     for part in {"simulation", "steadiness"} & log.keys():
         table = (kept / part / "table.md").read_text(encoding="utf-8")
         blocks[RESULTS, part] = f"{_warnings(log, part)}\n{table}"
     for (page, name), block in blocks.items():
-        files[page] = _replaced(files[page], page, name, block)
+        before, opening, rest = files[page].partition(f"<!-- {name} -->\n")
+        _, closing, after = rest.partition(f"<!-- /{name} -->\n")
+        if not closing:
+            raise InputError(f"{page} lacks the lines <!-- {name} --> and <!-- /{name} -->")
+        files[page] = f"{before}{opening}\n{block.strip()}\n\n{closing}{after}"
     return files
 
 
@@ -225,5 +219,5 @@ def write_tables(root: Path) -> None:
     for name, text in generated(root).items():
         (root / name).write_text(text, encoding="utf-8")
     if "headline" in log:
-        rows = _chosen(_results(kept, log), FIGURE_ROWS)
-        (root / FIGURE).write_bytes(speedup_figure(rows, _processor(log)))
+        shown = _results(kept, log).filter(FIGURE_ROWS.split(), axis=0)
+        (root / FIGURE).write_bytes(speedup_figure(shown, _processor(log)))
