@@ -47,7 +47,7 @@ def timed_verdicts(study):
     ],
 )
 def test_the_rule_for_a_timed_value(estimate, timing, verdict):
-    assert judge.timed_value("", 1.8, judge.Finding(estimate, timing)).verdict.startswith(verdict)
+    assert judge.timed("", 1.8, judge.Finding(estimate, timing)).verdict.startswith(verdict)
 
 
 @pytest.mark.parametrize("ranks", [8, 9])
@@ -99,7 +99,7 @@ OTHERWISE = ({2: 1.2, 8: 1.5, 23: 1.4, 64: 1.3}, {2: 1.1, 8: 1.3, 16: 1.5})
 def test_laras_claims_hold_on_the_papers_own_numbers(tmp_path):
     study = lara_run(tmp_path, *AS_PUBLISHED, "simulated")
     assert timed_verdicts(study) == {YES, claim(study, "standard deviation")["verdict"]}
-    assert claim(study, "a product's time")["ours"].startswith("1.14 [")
+    assert claim(study, "multiplication's time")["ours"].startswith("1.14 [")
     assert claim(study, "whose ceiling")["verdict"] == NO
 
 
@@ -249,7 +249,7 @@ def test_a_released_mean_has_no_sets_and_decides_only_a_wide_gap(tmp_path, facto
 )
 def test_an_expected_count_is_within_sampling_error(ours, error, verdict):
     mean = Estimate(ours, ours - error, ours + error)
-    assert judge.counted("", [1000], [mean], kind=EXPECTATION).verdict.startswith(verdict)
+    assert judge.counted("", [1000], [mean], rule=EXPECTATION).verdict.startswith(verdict)
 
 
 def test_at2_allows_for_the_rounding_of_the_printed_time(tmp_path, monkeypatch):

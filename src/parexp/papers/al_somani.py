@@ -9,7 +9,7 @@ import pandas as pd
 
 from parexp.figures.looks import named_style, published_style
 from parexp.figures.spans import against_batch
-from parexp.figures.style import Chart, add_legend, doubling_axis, new_figure, styled
+from parexp.figures.style import Chart, doubling_axis, new_figure, styled
 from parexp.papers import claims as judge
 from parexp.papers import rules
 from parexp.papers.claims import Claim
@@ -80,7 +80,7 @@ def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
     ours = Estimate(least("counted"), least("low", "high"), least("high", "low"))
     if math.isnan(ours.value):
         return judge.untestable(claim, theirs, judge.UNCOUNTED)
-    holds = rules.above(1)(ours)
+    holds = rules.ORDER.holds(ours, 1)
     return judge.untimed(claim, theirs, str(ours), holds, predicted, "counted", rules.ORDER)
 
 
@@ -108,17 +108,8 @@ def _follows(row: Row) -> bool:
     """Whether a time that rounds to the printed one gives the printed AT², of three digits."""
     times = (row["time_us"] + side * _TIME_ROUNDING for side in (-1, 1))
     low, high = (row["area_slices"] * (row["r"] * time) ** 2 for time in times)
-    slack = rules.half_digit(row["at2"], 3)
+    slack = 0.5 * 10 ** (math.floor(math.log10(row["at2"])) - 2)
     return bool(low - slack <= row["at2"] <= high + slack)
-
-
-def _table_2_claims() -> Iterator[Claim]:
-    table = published("alsomani_table2_at2")
-    claim = "Table 2: AT² follows from its areas and times, to the printed digits"
-    yield judge.consistent(claim, [_follows(row) for row in rows(table)], "cells")
-    new = table[table["reference"].str.startswith("New")].iloc[0]
-    theirs = f"{new['area_slices']} slices, {new['time_us']} µs"
-    yield judge.untestable("Table 2: the new design's area and time", theirs, "it needs an FPGA")
 
 
 def _claims(evidence: Evidence) -> Iterator[Claim]:
@@ -127,8 +118,13 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
         shared, rivals = _SETTING | {"batch": batch}, {"schedule": ["balanced", "paired"]}
         finding = evidence.speedup(shared, {"schedule": "concurrent"}, rivals)
         claim = f"Discussion: at r = {batch} the new method takes less time than both others"
-        yield judge.timed(claim, "above 1", finding, rules.above(1))
-    yield from _table_2_claims()
+        yield judge.timed(claim, 1, finding, rules.ORDER)
+    table = published("alsomani_table2_at2")
+    claim = "Table 2: AT² follows from its areas and times, to the printed digits"
+    yield judge.consistent(claim, [_follows(row) for row in rows(table)], "cells")
+    new = table[table["reference"].str.startswith("New")].iloc[0]
+    theirs = f"{new['area_slices']} slices, {new['time_us']} µs"
+    yield judge.untestable("Table 2: the new design's area and time", theirs, "it needs an FPGA")
 
 
 @styled()
@@ -144,7 +140,6 @@ def _cost_chart(table: pd.DataFrame) -> Chart:
                 axes.plot(batch, part[column] / batch, label=f"{name}, {column}", **style)
     doubling_axis(axes, BATCHES)
     axes.set(xlabel="Batch (requests)", ylabel="Critical path (doublings)", ylim=(0, None))
-    add_legend(figure)
     caption = "Table 1 by counting, with an addition as two doublings, beside the published values."
     return Chart("al-somani table 1", caption, figure)
 
@@ -157,8 +152,8 @@ def _charts(evidence: Evidence) -> Iterator[Chart]:
 
 def _tables(evidence: Evidence) -> Iterator[Table]:
     table = _costs(evidence).drop(columns=["low", "high"])
-    for column in ("published", "model", "counted"):
-        table[column] = table[column].map(lambda value: number(value, 4))
+    costs = ["published", "model", "counted"]
+    table[costs] = table[costs].map(number, digits=4)
     table.columns = pd.Index(["Schedule", "m", "r", "Published", "Model", "Counted"])
     yield Table("al-somani table 1", "Al-Somani's Table 1 beside ours, in doublings.", table)
 

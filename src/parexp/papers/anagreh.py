@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 from parexp.figures import Chart
 from parexp.figures.looks import named_style
@@ -21,7 +20,7 @@ _CAPTION = "Figure 3 of Anagreh et al. beside ours: two processors over one."
 
 def _figure_3() -> dict[tuple[str, int], dict[str, float]]:
     cells: dict[tuple[str, int], dict[str, float]] = {
-        key: {} for key in product(_DENSITIES, _CURVES)
+        (d, n): {} for d in _DENSITIES for n in _CURVES
     }
     for bits, share, measure, value, _ in published("anagreh_figure3_timings").to_numpy():
         cells[share, bits][measure] = float(value.rstrip("%"))
@@ -45,19 +44,16 @@ def speedup(evidence: Evidence, share: str, bits: int) -> Finding:
 
 
 def _claims(evidence: Evidence) -> Iterator[Claim]:
-    cells, follow = _figure_3(), []
-    for cell in cells.values():
-        ratio = cell["Serial"] / cell["Parallel"]
-        follow.append(
-            (round(ratio, 1), round(50 * ratio)) == (cell["Speed-up"], cell["Efficiency"])
-        )
+    cells = _figure_3()
+    ratios = ((cell["Serial"] / cell["Parallel"], cell) for cell in cells.values())
+    follow = [(round(r, 1), round(50 * r)) == (c["Speed-up"], c["Efficiency"]) for r, c in ratios]
     claim = "Figure 3: its speedups and efficiencies follow from its times"
     yield judge.consistent(claim, follow, "rows")
     for (share, bits), cell in cells.items():
         claim = f"Figure 3: speedup at {bits} bits, {_DENSITIES[share][2]}"
-        yield judge.timed_value(claim, cell["Speed-up"], speedup(evidence, share, bits))
+        yield judge.timed(claim, cell["Speed-up"], speedup(evidence, share, bits))
     claim = "Section 6: with a NAF, two processors are faster than one (256 bits)"
-    yield judge.timed(claim, "above 1", speedup(evidence, "1/3", 256), rules.above(1))
+    yield judge.timed(claim, 1, speedup(evidence, "1/3", 256), rules.ORDER)
 
 
 def _points(evidence: Evidence) -> Iterator[Row]:

@@ -78,18 +78,16 @@ def _crossover(trials: list[Trial]) -> Trial:
 def _crossover_claim(evidence: Evidence, claim: str, table: str, threads: int) -> Claim:
     theirs = _wins_from([_theirs(table, bits, threads=threads) for bits in SIZES])
     found = [_best(evidence, bits, threads) for bits in SIZES]
-    lacking = [f for f in found if not (f.trial and f.timing == "measured")]
-    if lacking:
-        finding, ours = lacking[0], judge.NOTHING
+    if lacking := [f for f in found if not (f.trial and f.timing == "measured")]:
+        finding = replace(lacking[0], model=math.nan, words=judge.NOTHING)
     else:
         trial = _crossover([f.trial for f in found if f.trial])
         sizes = (size for size in trial.estimate if not math.isnan(size))
         words = [f"above {SIZES[-1]}" if math.isinf(size) else f"{size:g}" for size in sizes]
         ours = "{} [{}, {}]".format(*words) if len(words) == 3 else "".join(words)
-        finding = Finding(timing="measured", trial=trial)
+        finding = Finding(timing="measured", trial=trial, words=ours)
     finding = _on_the_board(evidence, finding) if table == BOARD else finding
-    rule = rules.near(theirs, rules.SIZE_STEP)
-    return judge.timed(claim, f"{theirs:g}", finding, rule, judge.NOTHING, ours, rules.CROSSOVER)
+    return judge.timed(claim, theirs, finding, rules.CROSSOVER)
 
 
 def _on_the_board(evidence: Evidence, finding: Finding) -> Finding:
@@ -103,7 +101,7 @@ def _on_the_board(evidence: Evidence, finding: Finding) -> Finding:
 def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
     largest = SIZES[-1]
     for threads, name in published(CORE_I7).query("threads > 1 and bits == 128").to_numpy()[:, :2]:
-        yield judge.timed_value(
+        yield judge.timed(
             f"Table V: speedup of {name} on {threads} threads, {largest} bits",
             _theirs(CORE_I7, largest, threads=threads, algorithm=name),
             _ours(evidence, largest, {**_ALGORITHMS[name], "threads": threads}),
@@ -116,11 +114,11 @@ def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
     speedups = [_theirs(CORE_I7, largest, threads=2, algorithm=name) for name in names]
     claim = f"Table V: on 2 threads bipartite beats parallel Montgomery, {largest} bits"
     finding = _ours(evidence, largest, bipartite, montgomery)
-    yield judge.timed(claim, f"{speedups[0] / speedups[1]:.2f}", finding, rules.above(1))
+    yield judge.timed(claim, speedups[0] / speedups[1], finding, rules.ORDER)
     every = _ours(evidence, largest, {**_THEIR_KERNELS, "threads": list(THREADS)})
     every = replace(every, missing=_best(evidence, largest, THREADS[-1]).missing)
     claim = f"Figure 4: the best speedup on up to 4 threads, {largest} bits"
-    yield judge.timed_value(claim, _theirs(CORE_I7, largest), every)
+    yield judge.timed(claim, _theirs(CORE_I7, largest), every)
 
 
 def _board_claims(evidence: Evidence) -> Iterator[Claim]:
@@ -128,7 +126,7 @@ def _board_claims(evidence: Evidence) -> Iterator[Claim]:
     yield _crossover_claim(evidence, claim, BOARD, 3)
     claim = "Table VI, Figure 6: the best speedup on 2 threads of the i.MX6, 512 bits"
     finding = _on_the_board(evidence, _best(evidence, 512, 2))
-    yield judge.timed_value(claim, _theirs(BOARD, 512, threads=2), finding)
+    yield judge.timed(claim, _theirs(BOARD, 512, threads=2), finding)
     starts = [_wins_from([_theirs(table, bits) for bits in SIZES]) for table in (CORE_I7, BOARD)]
     claim = "Figure 4: the crossovers on the Core i7 and the i.MX6 follow from Tables V and VI"
     yield judge.untimed(claim, "768, 384", judge.listed(starts), starts == [768, 384])
@@ -141,7 +139,7 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
         shared | {"formulas": "generic"}, {"coords": "projective"}, {"coords": "affine"}
     )
     claim = "Conclusion: projective coordinates are faster than affine ones (secp256r1)"
-    yield judge.timed(claim, "above 1", finding, rules.above(1))
+    yield judge.timed(claim, 1, finding, rules.ORDER)
     yield from _core_i7_claims(evidence)
     yield from _board_claims(evidence)
 
@@ -161,8 +159,8 @@ def _best_points(evidence: Evidence) -> Iterator[Row]:
         yield point(
             "Fastest kernels", bits, math.nan, _ours(evidence, bits, threaded, {"threads": 1})
         )
-        yield point("Core i7", bits, _theirs(CORE_I7, bits), Finding(missing="published only"))
-        yield point("i.MX6", bits, _theirs(BOARD, bits), Finding(missing="published only"))
+        yield point("Core i7", bits, _theirs(CORE_I7, bits), Finding())
+        yield point("i.MX6", bits, _theirs(BOARD, bits), Finding())
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
@@ -203,7 +201,7 @@ PAPER = Paper(
         "come from paired medians where the paper takes minima. Fastest kernels compares the best "
         "threaded kernel that was timed with the best serial one. The multipartite kernels follow "
         "the paper's prose, in which v1 has one phase and v2 two; its tables behave as if the "
-        "labels were swapped. The model counts limb products on the critical path.",
+        "labels were swapped. The model counts limb multiplications on the critical path.",
     ),
     claims=_claims,
     charts=_charts,

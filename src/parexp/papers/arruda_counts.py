@@ -34,6 +34,7 @@ _SYSTEMS = {
     "J^m": "modified-jacobian",
 }
 _LETTERS = {"I": "inversions", "M": "products", "S": "squarings"}
+_WORDS = _LETTERS | {"M": "multiplications"}
 _OPERATIONS = {"Inversion": "I", "Multiply": "M", "Square": "S"}
 # The paper's scalars have exactly n bits, which the engine draws only on a longer curve. The
 # textbook formulas take the same operations on every curve.
@@ -126,7 +127,7 @@ def _totals(evidence: Evidence) -> pd.DataFrame:
         conversion = steps[coords][2][letter] if coords in steps else math.nan
         whole = mean_count(counts.get((coords, bits)), _LETTERS[letter])
         mean = Estimate(*(end - conversion for end in whole))
-        cells.append((coords, _LETTERS[letter], bits, row["count"], model, mean))
+        cells.append((coords, _WORDS[letter], bits, row["count"], model, mean))
     return pd.DataFrame(
         cells, columns=["coords", "operation", "bits", "published", "model", "counted"]
     )
@@ -144,13 +145,13 @@ def _table_3(evidence: Evidence) -> Iterator[Claim]:
         yield judge.counted(claim, theirs, ours, model, rules.EXPECTATION, sources)
     systems, ratios, models = sorted(_SYSTEMS.values()), [], []
     for coords in systems:
-        sides = [select(table, coords=coords, operation=o) for o in ("products", "squarings")]
+        sides = [select(table, coords=coords, operation=o) for o in (_WORDS["M"], _WORDS["S"])]
         top, bottom = (Estimate(*np.sum(side["counted"].tolist(), axis=0)) for side in sides)
         ratios.append(
             Estimate(top.value / bottom.value, top.low / bottom.high, top.high / bottom.low)
         )
         models.append(round(sides[0]["model"].sum() / sides[1]["model"].sum(), 2))
-    claim = f"Conclusion: about two products per squaring ({', '.join(systems)})"
+    claim = f"Conclusion: about two multiplications per squaring ({', '.join(systems)})"
     yield judge.counted(claim, [2] * len(systems), ratios, models)
 
 

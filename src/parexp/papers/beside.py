@@ -7,7 +7,7 @@ import pandas as pd
 from parexp.figures.looks import Style, numbered_style, published_style
 from parexp.figures.series import X_LABELS, Line, Panel, line_figure
 from parexp.figures.spans import mark_crossover
-from parexp.figures.style import Chart, add_legend, styled
+from parexp.figures.style import Chart, styled
 from parexp.papers.claims import NOTHING, Finding
 from parexp.report.tables import Table
 from parexp.stats import Row, select
@@ -43,7 +43,6 @@ def beside_chart(name: str, caption: str, points: Iterable[Row], styles: Panels)
     figure = line_figure(name, "bits", X_LABELS["bits"], panels)
     for axes, panel in zip(figure.axes, panels, strict=True):
         mark_crossover(axes, panel)
-    add_legend(figure)
     key = "Filled markers are ours, with 95% intervals, and hollow ones are published."
     return Chart(name, f"{caption} {key}", figure)
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from parexp.papers import rules
-from parexp.papers.rules import Kind, Rule
+from parexp.papers.rules import Rule
 from parexp.papers.trial import FARTHEST_FORECAST, Trial
 from parexp.stats import Estimate
 
@@ -19,6 +19,7 @@ UNCOUNTED = "the operations were not counted"
 LAUNCH_COLUMNS = ("launches", "busy_launches", "launches_to_decide", "rounds_to_decide")
 
 _OPEN = "the interval allows either verdict"
+_FACTORS = (2, 4, 8, 16, 32, 64, 128)  # on the scalars, in a forecast
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Finding:
     """A timed value with its kind of timing, or why there is none.
 
     `estimate` describes all the rounds, for figures. A verdict rests on `trial`, if there is one.
+    `words` stand for the value in claims.csv, where it is no ratio.
     """
 
     estimate: Estimate = Estimate(math.nan)  # noqa: RUF009 (it is a tuple)
@@ -33,9 +35,10 @@ class Finding:
     missing: str = ""
     model: float = math.nan
     trial: Trial | None = None
+    words: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Claim:
     """One row of claims.csv, without its paper, and the `cases` to sample again for a verdict."""
 
@@ -59,56 +62,42 @@ def _verdict(holds: bool | None, why_open: str = _OPEN) -> str:
     return REPRODUCED if holds else NOT_REPRODUCED
 
 
-def _undecided(claim: Claim, trial: Trial, rule: Rule) -> Claim:
-    """The claim with what would decide it."""
+def _leave_open(claim: Claim, trial: Trial, launches: int | None) -> None:
+    """Say why a trial has not decided, and that so many launches in all would."""
     quiet, busy = len(trial.weakest.values), trial.weakest.busy
     why = f"{_OPEN} after {quiet} launches"
     if math.isnan(trial.estimate.low):
         why = "one launch is too few" if quiet == 1 else f"{quiet} launches are too few"
     if busy:
         why = f"the machine was busy in {busy} of {busy + quiet} launches, which give no verdict"
-    launches = trial.launches_to_decide(rule)
-    rounds = launches and launches * trial.weakest.rounds
     noun = "quiet launches" if busy else "launches"
-    outlook = f"about {launches} {noun} ({rounds} rounds) would decide"
-    if not launches:
-        outlook = f"even {FARTHEST_FORECAST} {noun} may not decide"
-    return replace(
-        claim,
-        verdict=_verdict(None, f"{why}; {outlook}"),
-        launches_to_decide=launches,
-        rounds_to_decide=rounds,
-        cases=trial.cases,
-    )
+    outlook = f"even {FARTHEST_FORECAST} {noun} may not decide"
+    if launches:
+        claim.launches_to_decide, claim.rounds_to_decide = launches, launches * trial.weakest.rounds
+        outlook = f"about {launches} {noun} ({claim.rounds_to_decide} rounds) would decide"
+    claim.verdict, claim.cases = _verdict(None, f"{why}; {outlook}"), trial.cases
 
 
-def timed(
-    claim: str,
-    published: str,
-    finding: Finding,
-    rule: Rule,
-    model: str = "",
-    ours: str = "",
-    kind: Kind = rules.ORDER,
-) -> Claim:
-    """A claim judged on times. `model` and `ours` replace the finding's own numbers."""
+def timed(claim: str, published: float, finding: Finding, rule: Rule = rules.VALUE) -> Claim:
+    """A claim judged on times. A comparison for which the paper has no ratio is published as 1."""
     trial = finding.trial
     estimate = trial.estimate if trial else finding.estimate
-    model = model or (NOTHING if math.isnan(finding.model) else f"{finding.model:.2f}")
-    ours = NOTHING if math.isnan(estimate.value) else ours or str(estimate)
-    holds = rule(estimate)
-    row = Claim(claim, published, model, ours, finding.timing, _verdict(holds), kind.name)
+    theirs = format(published, ".3g" if rule is rules.VALUE else "g")
+    if rule is rules.ORDER:
+        theirs = "above 1" if published == 1 else f"{published:.2f}"
+    form = "g" if rule is rules.OPTIMUM else ".2f"
+    model = NOTHING if math.isnan(finding.model) else format(finding.model, form)
+    ours = NOTHING if math.isnan(estimate.value) else finding.words or str(estimate)
+    holds = rule.holds(estimate, published)
+    row = Claim(claim, theirs, model, ours, finding.timing, _verdict(holds), rule.name)
     if trial:
-        row = replace(row, launches=len(trial.weakest.values), busy_launches=trial.weakest.busy)
+        row.launches, row.busy_launches = len(trial.weakest.values), trial.weakest.busy
     if finding.missing or finding.timing == "oversubscribed":
         why = finding.missing or "there were more ranks or threads than cores"
-        return replace(row, verdict=f"{NOT_TESTABLE}: {why}")
-    return _undecided(row, trial, rule) if trial and holds is None else row
-
-
-def timed_value(claim: str, published: float, finding: Finding, model: str = "") -> Claim:
-    """A claim that a timed ratio has a published value."""
-    return timed(claim, f"{published:.3g}", finding, rules.near(published), model, kind=rules.VALUE)
+        row.verdict = f"{NOT_TESTABLE}: {why}"
+    elif trial and holds is None:
+        _leave_open(row, trial, trial.launches_to_decide(rule, published))
+    return row
 
 
 def untimed(
@@ -118,7 +107,7 @@ def untimed(
     holds: bool | None,
     model: str = NOTHING,
     kind: str = "computed",
-    rule: Kind = rules.EXACT,
+    rule: Rule = rules.EXACT,
 ) -> Claim:
     """A claim judged by arithmetic, or by counting."""
     return Claim(claim, published, model, ours, kind, _verdict(holds), rule.name)
@@ -139,17 +128,16 @@ def listed(values: Sequence[float], form: str = ".4g") -> str:
     return ", ".join(format(value, form) for value in values)
 
 
-def _more_scalars(tests: list[Rule], means: Sequence[Estimate]) -> str:
-    """What would decide a claim about counts, whose errors shrink with the root of the scalars."""
-    for factor in (2, 4, 8, 16, 32, 64, 128):
-        narrowed = (
-            Estimate(*(mean.value + (end - mean.value) / math.sqrt(factor) for end in mean))
-            for mean in means
-        )
-        answers = (test(mean) for test, mean in zip(tests, narrowed, strict=True))
-        if rules.all_hold(answers) is not None:
-            return f"about {factor} times as many scalars would decide"
-    return f"even {factor} times as many scalars may not decide"
+def _all_hold(
+    rule: Rule, means: Sequence[Estimate], published: Sequence[float], factor: int = 1
+) -> bool | None:
+    """The answer with `factor` times as many scalars, whose root shrinks the errors.
+
+    One count that fails decides a claim; otherwise one that is open leaves it open.
+    """
+    narrowed = (Estimate(*(m.value + (end - m.value) / factor**0.5 for end in m)) for m in means)
+    answers = set(map(rule.holds, narrowed, published))
+    return False if False in answers else None if None in answers else True
 
 
 def counted(
@@ -157,7 +145,7 @@ def counted(
     published: Sequence[float],
     means: Sequence[Estimate],
     model: Sequence[float] = (),
-    kind: Kind = rules.APPROXIMATION,
+    rule: Rule = rules.APPROXIMATION,
     sources: Sequence[str] = (),
 ) -> Claim:
     """A claim about mean operation counts, all of which must agree.
@@ -167,14 +155,16 @@ def counted(
     values, predicted = [mean.value for mean in means], listed(model) or NOTHING
     if any(map(math.isnan, values)):
         return untestable(claim, listed(published), UNCOUNTED, predicted)
-    exact = kind is rules.EXPECTATION
-    tests = [rules.expected(value) if exact else rules.approximately(value) for value in published]
-    answers = [test(mean) for test, mean in zip(tests, means, strict=True)]
-    holds = rules.all_hold(answers)
-    again = frozenset(s for s, a in zip(sources, answers, strict=False) if a is holds is None)
     error = max(mean.high / mean.value - 1 for mean in means)
-    text = listed(values) + (f" (±{error:.1%})" if error else "")
-    verdict = _verdict(holds, f"{_OPEN}; {_more_scalars(tests, means)}")
-    return Claim(
-        claim, listed(published), predicted, text, "counted", verdict, kind.name, cases=again
-    )
+    ours = listed(values) + (f" (±{error:.1%})" if error else "")
+    holds = _all_hold(rule, means, published)
+    row = untimed(claim, listed(published), ours, holds, predicted, "counted", rule)
+    if holds is None:
+        enough = [n for n in _FACTORS if _all_hold(rule, means, published, n) is not None]
+        outlook = "about {} times as many scalars would decide"
+        if not enough:
+            outlook = "even {} times as many scalars may not decide"
+        row.verdict += "; " + outlook.format(min(enough, default=_FACTORS[-1]))
+        cells = zip(sources, map(rule.holds, means, published), strict=False)
+        row.cases = frozenset(source for source, answer in cells if answer is None)
+    return row

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from parexp.errors import InputError
 from parexp.figures import Chart
 from parexp.papers.claims import Claim, Finding
 from parexp.papers.counts import read_counts
-from parexp.papers.trial import LaunchRatios, Statistic, Trial, best_of, median_ratio
+from parexp.papers.trial import Ratios, Statistic, best_of, by_launch, case_of, median_ratio
 from parexp.records import Run, read_run
+from parexp.records.busy import was_busy
 from parexp.report.tables import Table
 from parexp.stats import Row, Summary, rows, select
 from parexp.stats.contender import PROBLEM, methods, parts
@@ -39,10 +41,15 @@ def most_trusted(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _ours(table: pd.DataFrame, wanted: Filter) -> pd.DataFrame:
+    """parexp's rows that match, without the bare chain unless it is asked for."""
+    return select(table if wanted.get("schedule") == "chain" else methods(table), **wanted)
+
+
 def _by_method(table: pd.DataFrame, wanted: Filter) -> list[list[int]]:
     """The rows that match, grouped by the axes that were asked for."""
     axes = list(dict.fromkeys([*wanted, "ranks", "threads"]))
-    return [part["row"].tolist() for part in parts(select(table, **wanted), axes)]
+    return [part["row"].tolist() for part in parts(_ours(table, wanted), axes)]
 
 
 class Evidence:
@@ -51,11 +58,11 @@ class Evidence:
     def __init__(self, folder: Path, run: Run | None = None) -> None:
         self.folder = folder
         self.summary = Summary(run or read_run(folder, allow_empty=True))
-
-    @cached_property
-    def launches(self) -> LaunchRatios:
-        """The ratios launch by launch, and which launches met a busy machine."""
-        return LaunchRatios(self.summary)
+        run = self.summary.run
+        folders = {launch.name: launch.folder for launch in run.launches}
+        # Both are indexed as a series numbers its launches.
+        self._cases = [case_of(name) for name in run.samples["launch"].unique()]
+        self.busy = [was_busy(folders[name]) for name in run.samples["launch"].unique()]
 
     def rows(self, **wanted: object) -> pd.DataFrame:
         """The rows of the summary that have these values."""
@@ -80,50 +87,66 @@ class Evidence:
     def pair(self, shared: Filter, ours: Filter, baseline: Filter) -> tuple[Row, Row] | None:
         """The fastest rows of two kinds that shared rounds, with the most trusted timing."""
         table = self.rows(**shared)
-        for row in rows(most_trusted(select(methods(table), **ours)).sort_values("median")):
+        for row in rows(most_trusted(_ours(table, ours)).sort_values("median")):
             others = select(table, **{**{name: row[name] for name in PROBLEM}, **baseline})
             if other := self.summary.first_paired(row, rows(others.sort_values("median")))[0]:
                 return row, other
         return None
 
-    def trial(
-        self,
-        like: Row,
-        shared: Filter,
-        ours: Filter,
-        baseline: Filter,
-        statistic: Statistic = median_ratio,
-    ) -> Trial | None:
-        """The best of our methods over the best baseline, on one row's problem and timing."""
-        problem = {name: like[name] for name in (*PROBLEM, "timing")}
-        table = self.rows(**{**shared, **problem})
-        table = table if ours.get("schedule") == "chain" else methods(table)
-        baselines = _by_method(table, baseline)
-        found = (
-            [ratios for b in baselines if (ratios := self.launches.ratios(method, b, statistic))]
-            for method in _by_method(table, ours)
-        )
-        paired = [row for row in found if row]
-        return best_of(paired) if paired else None
+    def _ratios(self, ours: list[int], baseline: list[int], statistic: Statistic) -> Ratios | None:
+        """Of one method over another; None if they shared no launch.
 
-    def speedup(self, shared: Filter, ours: Filter, baseline: Filter) -> Finding:
-        """How many times faster one kind of row is than another, paired within rounds."""
+        A method has several rows where the engine chose its details, and may choose differently in
+        each launch. Then the launch's fastest counts.
+        """
+        series = self.summary.series
+        best: dict[int, tuple[float, int]] = {}
+        for row in ours:
+            each = [by_launch(series[row], series[over], statistic) for over in baseline]
+            for launch in {launch for found in each for launch in found}:
+                least = min(found[launch] for found in each if launch in found)
+                best[launch] = max(least, best.get(launch, least))
+        if not best:
+            return None
+        quiet = [ratio for launch, (ratio, _) in best.items() if not self.busy[launch]]
+        return Ratios(
+            np.array([ratio for ratio in quiet if math.isfinite(ratio)]),
+            len(best) - len(quiet),
+            round(np.median([rounds for _, rounds in best.values()])),
+            frozenset(self._cases[launch] for launch in best),
+        )
+
+    def speedup(
+        self, shared: Filter, ours: Filter, baseline: Filter, statistic: Statistic = median_ratio
+    ) -> Finding:
+        """How many times faster the best of our methods is than the best baseline, round by round.
+
+        Another `statistic` takes the place of that ratio in the trial.
+        """
         if not (found := self.pair(shared, ours, baseline)):
-            return Finding(missing=why_missing({**shared, **ours}))
+            return Finding(missing=why_missing(ours, baseline, shared))
         row, other = found
         model = other["predicted_seconds"] / (row["predicted_seconds"] or math.nan)
         over_one_thread = row["workload"] == "modmul" and other["threads"] == 1
         if over_one_thread or row["baseline_row"] == other["row"]:
             model = row["model_speedup"]
+        table = self.rows(**{**shared, **{name: row[name] for name in (*PROBLEM, "timing")}})
+        baselines = _by_method(table, baseline)
+        paired = [
+            ratios
+            for method in _by_method(table, ours)
+            if (ratios := [r for b in baselines if (r := self._ratios(method, b, statistic))])
+        ]
         estimate = self.summary.speedup(row["row"], other["row"])
-        return Finding(estimate, row["timing"], "", model, self.trial(row, shared, ours, baseline))
+        return Finding(estimate, row["timing"], "", model, best_of(paired) if paired else None)
 
 
-def why_missing(wanted: Filter) -> str:
-    """Why the records may lack a method."""
+def why_missing(*wanted: Filter) -> str:
+    """Why the records may lack some methods."""
     for name, remedy in (("threads", ""), ("ranks", " or SimGrid")):
-        if isinstance(count := wanted.get(name), int) and count > 1:
-            return f"no run on {count} {name}, which needs {count} cores{remedy}"
+        counts = (count for each in wanted if isinstance(count := each.get(name), int))
+        if (most := max(counts, default=1)) > 1:
+            return f"no run on {most} {name}, which needs {most} cores{remedy}"
     return "the records have no such run"
 
 

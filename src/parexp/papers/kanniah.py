@@ -54,15 +54,15 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
     speedups = []
     for method, bits, theirs, ours in _two_cores(evidence):
         speedups.append(theirs)
-        yield judge.timed_value(f"Table I: {method}, two cores over one, {bits} bits", theirs, ours)
+        yield judge.timed(f"Table I: {method}, two cores over one, {bits} bits", theirs, ours)
     karatsuba, montgomery = ((method, "single-core") for method in _METHODS)
     for column, over in ((karatsuba, _ORIGINAL), (montgomery, _ORIGINAL), (montgomery, karatsuba)):
         theirs, ours = _ratio(evidence, SIZES[-1], column, over)
         claim = f"Table I: on one core {column[0]} is faster than {over[0]}, {SIZES[-1]} bits"
-        yield judge.timed(claim, f"{theirs:.2f}", ours, rules.above(1))
+        yield judge.timed(claim, theirs, ours, rules.ORDER)
     saved = 1 - 1 / max(speedups)
     claim = "Conclusion: the most time that a second core saves, by Table I's own times"
-    holds = rules.approximately(0.5)(Estimate(saved, saved, saved))
+    holds = rules.APPROXIMATION.holds(Estimate(saved, saved, saved), 0.5)
     yield judge.untimed(claim, "50%", f"{saved:.0%}", holds, rule=rules.APPROXIMATION)
 
 
@@ -91,8 +91,8 @@ PAPER = Paper(
         "The paper names neither its curves nor how the work is split, so this is a "
         "reconstruction on random prime curves. The original is the binary method in affine "
         "coordinates on GMP's multiplication and division. Karatsuba is the same with Karatsuba's "
-        "three products, on one thread or shared by two. Montgomery is the ladder on Montgomery "
-        "multiplication, with its addition and doubling on one thread or on two.",
+        "three half-size multiplications, on one thread or shared by two. Montgomery is the ladder "
+        "on Montgomery multiplication, with its addition and doubling on one thread or on two.",
         "The paper's times are milliseconds and ours microseconds, so a hand-over between cores "
         "weighs far more here. Fastest kernels compares the best two-thread method that was timed "
         "with the best one-thread method.",

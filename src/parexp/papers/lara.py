@@ -1,24 +1,42 @@
 """Lara, Borges, Portugal and Nedjah (2012): one exponent in equal or balanced parts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from parexp import model
+from parexp.figures.looks import named_style, published_style
+from parexp.figures.plans import cut_points, optimal_ranks
+from parexp.figures.ranks import rank_chart, rank_lines
+from parexp.figures.style import Chart, add_legend, styled
 from parexp.papers import claims as judge
 from parexp.papers import rules
 from parexp.papers.claims import Claim, Finding
-from parexp.papers.evidence import PLANNED, Evidence, Paper, most_trusted, published, why_missing
-from parexp.papers.lara_charts import BITS, LENGTHS, PHI, SETTING, charts, partition_points
+from parexp.papers.evidence import (
+    PLANNED,
+    Evidence,
+    Filter,
+    Paper,
+    most_trusted,
+    published,
+    why_missing,
+)
 from parexp.papers.trial import median_ratio
 from parexp.report.tables import Table, number
 from parexp.stats import Row, select
-from parexp.stats.contender import fastest, first
+from parexp.stats.baseline import usual_baseline
+from parexp.stats.contender import fastest, first, parts
 from parexp.stats.intervals import Values
 
+BITS, PHI = 1024, 1.14
+LENGTHS = (16, 64, 256, BITS, 4096, 16384)
+SETTING = {"workload": "modexp", "case": BITS, "kernel": "plain", "batch": 1, "threads": 1}
+# The rank counts and speedups that the paper states for its Figures 2 and 3.
+OPTIMA = {"uniform-gather": (23, 1.8), "balanced": (8, 1.86)}
 _SERIAL = {"schedule": "serial", "recoding": "binary", "ranks": 1}
 _UNIFORM = {"schedule": "uniform-gather", "recoding": "binary"}
 _BALANCED = {"schedule": "balanced", "recoding": "binary"}
@@ -28,9 +46,11 @@ _METHODS: dict[str, Row] = {
     "No balancing": _UNIFORM | {"ranks": 23},
     "Balancing": _BALANCED | {"ranks": 8},
 }
+_ALIKE = ("machine", "timing", "density", "exponent_bits")  # in the rows of one curve
 _EDGES = (943, 944, 2600, 2601)
 _PLAN = f"plan --json --kernel plain --phi {PHI} --bits"
-_UNPLANNED = "the engine's plans are not among the records"
+
+Point = tuple[str, ArrayLike, ArrayLike]  # its schedule, x and y
 
 
 def _table_1(statistic: str) -> dict[str, float]:
@@ -38,38 +58,37 @@ def _table_1(statistic: str) -> dict[str, float]:
     return dict(zip(table["method"], table["value"], strict=True))
 
 
-def _rank_count(
-    evidence: Evidence, claim: str, expected: dict[str, int], predicted: list[int]
+def _partition_points(ranks: int) -> list[float]:
+    return select(published("lara_partition_points"), k=ranks)["p_i"].tolist()
+
+
+def _planned(
+    claim: str, theirs: list[float], ours: list[float], predicted: Sequence[float], form: str = "g"
 ) -> Claim:
-    theirs = list(expected.values())
-    if expected.keys() - evidence.plans.keys():
-        return judge.untestable(claim, judge.listed(theirs), _UNPLANNED)
-    ours = [evidence.plans[name]["paper_ranks"] for name in expected]
-    lists = (judge.listed(theirs), judge.listed(ours))
-    return judge.untimed(claim, *lists, ours == theirs, judge.listed(predicted))
-
-
-def _cut_points(evidence: Evidence, ranks: int) -> Claim:
-    claim = f"Section 4: the {ranks} partition points for n = {BITS}, to six decimals"
-    theirs = partition_points(ranks)
-    ours = evidence.plans.get(f"points-{ranks}", {}).get("points")
-    if not ours:
-        return judge.untestable(claim, judge.listed(theirs, ".2f"), _UNPLANNED)
-    holds = len(ours) == ranks and bool(np.allclose(ours, theirs, rtol=0, atol=5e-7))
-    predicted = judge.listed(model.balanced_points(BITS, PHI, ranks), ".2f")
-    lists = (judge.listed(theirs, ".2f"), judge.listed(ours, ".2f"))
-    return judge.untimed(claim, *lists, holds, predicted)
+    """A claim that the engine's plans have the published numbers, to six decimals."""
+    printed, planned, modelled = (judge.listed(side, form) for side in (theirs, ours, predicted))
+    if len(ours) < len(theirs):
+        return judge.untestable(claim, printed, "the engine's plans are not among the records")
+    holds = len(ours) == len(theirs) and bool(np.allclose(ours, theirs, rtol=0, atol=5e-7))
+    return judge.untimed(claim, printed, planned, holds, modelled)
 
 
 def _model_claims(evidence: Evidence) -> Iterator[Claim]:
+    def ranks(*names: str) -> list[float]:
+        return [evidence.plans[name]["paper_ranks"] for name in names if name in evidence.plans]
+
     claim = f"Eq. 6: the best number of equal parts for n = {BITS}"
-    yield _rank_count(evidence, claim, {"uniform": 23}, [model.uniform_ranks(BITS)])
+    yield _planned(claim, [23], ranks("uniform"), [model.uniform_ranks(BITS)])
     claim = f"Figure 1, Eq. 18: the best number of balanced parts for n = {BITS}, φ = {PHI}"
-    yield _rank_count(evidence, claim, {f"bits-{BITS}": 8}, [model.balanced_ranks(BITS, PHI)])
+    yield _planned(claim, [8], ranks(f"bits-{BITS}"), [model.balanced_ranks(BITS, PHI)])
     claim = f"Figure 1, Eq. 15: the steps of that number, at n = {judge.listed(_EDGES)}"
-    steps = {f"bits-{bits}": ranks for bits, ranks in zip(_EDGES, (7, 8, 8, 9), strict=True)}
-    yield _rank_count(evidence, claim, steps, [model.balanced_ranks(n, PHI) for n in _EDGES])
-    yield from (_cut_points(evidence, ranks) for ranks in (8, 9))
+    steps = ranks(*(f"bits-{n}" for n in _EDGES))
+    yield _planned(claim, [7, 8, 8, 9], steps, [model.balanced_ranks(n, PHI) for n in _EDGES])
+    for count in (8, 9):
+        claim = f"Section 4: the {count} partition points for n = {BITS}, to six decimals"
+        ours = evidence.plans.get(f"points-{count}", {}).get("points") or []
+        predicted = model.balanced_points(BITS, PHI, count)
+        yield _planned(claim, _partition_points(count), ours, predicted, ".2f")
     ceiling = model.ceiling(PHI)
     claim = "Section 5: the speedup 1.86 agrees with the model, whose ceiling is 1 + φ/2"
     yield judge.untimed(claim, "1.86", f"at most {ceiling:.2f}", ceiling >= 1.86, f"{ceiling:.2f}")
@@ -85,82 +104,95 @@ def _phi_of(serial: Values, chain: Values) -> float:
     return 2 * (median_ratio(serial, chain) - 1)
 
 
-def _phi(evidence: Evidence) -> Claim:
-    claim = "Section 5: φ, a product's time over a squaring's"
-    serial = most_trusted(evidence.rows(**SETTING, **_SERIAL).dropna(subset="chain_share"))
-    if serial.empty:
-        return judge.timed_value(claim, PHI, Finding(missing=why_missing({})))
-    row = first(serial)
-    trial = evidence.trial(row, SETTING, {"schedule": "chain"}, _SERIAL, _phi_of)
-    finding = Finding(timing=row["timing"], model=row["phi"], trial=trial)
-    return judge.timed_value(claim, PHI, finding)
-
-
-def _optimum(evidence: Evidence, figure: int, column: str, predicted: int) -> Claim:
-    method = _METHODS[column]
-    ranks, others = method["ranks"], {"schedule": method["schedule"], "recoding": "binary"}
-    claim = f"Figure {figure}: no count of {others['schedule']} ranks beats {ranks} by over 2%"
-    at_optimum = most_trusted(evidence.rows(**SETTING, **method))
-    finding, ours = Finding(missing=why_missing(method)), ""
-    if len(at_optimum):
-        row = first(at_optimum)
-        like = {name: row[name] for name in ("machine", "timing", "density", "exponent_bits")}
-        curve = evidence.rows(**SETTING, **others, **like)
-        trial = evidence.trial(row, SETTING, others, method)
-        finding = Finding(timing=row["timing"], trial=trial)
-        ours = f"fastest at {fastest(curve)['ranks']}, by {trial.estimate}" if trial else ""
-        if not curve["ranks"].min() < row["ranks"] < curve["ranks"].max():
-            finding = replace(finding, missing=f"no runs on both sides of {ranks} ranks")
-    rule = rules.below(1 + rules.OPTIMUM_TOLERANCE)
-    return judge.timed(claim, str(ranks), finding, rule, str(predicted), ours, rules.OPTIMUM)
-
-
 def _spread_ratio(uniform: Values, balanced: Values) -> float:
     return float(uniform.std() / balanced.std()) if balanced.std() else math.nan
 
 
-def _spread(evidence: Evidence) -> Finding:
-    sides = SETTING, _METHODS["Balancing"], _METHODS["No balancing"]
-    if not (found := evidence.pair(*sides)):
-        return Finding(missing=why_missing(_METHODS["No balancing"]))
-    timing = found[0]["timing"]
-    why = "the simulator does not model a cluster's jitter" if timing == "simulated" else ""
-    trial = evidence.trial(found[0], *sides, _spread_ratio)
-    return Finding(timing=timing, missing=why, trial=trial)
+def _optimum(evidence: Evidence, figure: int, method: Row, predicted: int) -> Claim:
+    ranks, others = method["ranks"], {"schedule": method["schedule"], "recoding": "binary"}
+    claim = f"Figure {figure}: no count of {others['schedule']} ranks beats {ranks} by over 2%"
+    finding = Finding(missing=why_missing(method))
+    if len(at_optimum := most_trusted(evidence.rows(**SETTING, **method))):
+        like = SETTING | {name: first(at_optimum)[name] for name in _ALIKE}
+        curve, finding = evidence.rows(**like, **others), evidence.speedup(like, others, method)
+        words = (
+            f"fastest at {fastest(curve)['ranks']}, by {finding.trial and finding.trial.estimate}"
+        )
+        finding = replace(finding, words=words)
+        if not curve["ranks"].min() < ranks < curve["ranks"].max():
+            finding = replace(finding, missing=f"no runs on both sides of {ranks} ranks")
+    return judge.timed(claim, ranks, replace(finding, model=predicted), rules.OPTIMUM)
 
 
 def _claims(evidence: Evidence) -> Iterator[Claim]:
     yield from _model_claims(evidence)
+    sides: tuple[Filter, Filter, Filter] = SETTING, {"schedule": "chain"}, _SERIAL
+    measured = found[1]["phi"] if (found := evidence.pair(*sides)) else math.nan
+    claim = "Section 5: φ, a modular multiplication's time over a squaring's"
+    yield judge.timed(claim, PHI, replace(evidence.speedup(*sides, _phi_of), model=measured))
     best = max(range(1, 17), key=lambda ranks: model.balanced_speedup(BITS, PHI, ranks))
-    yield _phi(evidence)
-    for figure, column, cut, stated, optimum, speedup in (
-        (2, "No balancing", "equal", 1.8, model.uniform_ranks(BITS), model.uniform_speedup),
-        (3, "Balancing", "balanced", 1.86, best, model.balanced_speedup),
+    for figure, method, cut, optimum, speedup in (
+        (2, _METHODS["No balancing"], "equal", model.uniform_ranks(BITS), model.uniform_speedup),
+        (3, _METHODS["Balancing"], "balanced", best, model.balanced_speedup),
     ):
-        yield _optimum(evidence, figure, column, optimum)
-        ranks = _METHODS[column]["ranks"]
+        yield _optimum(evidence, figure, method, optimum)
+        ranks, stated = OPTIMA[method["schedule"]]
         claim = f"Figure {figure}, Table 1: speedup of {cut} parts on {ranks} ranks"
-        finding = evidence.speedup(SETTING, _METHODS[column], _SERIAL)
-        yield judge.timed_value(claim, stated, finding, f"{speedup(BITS, PHI, ranks):.2f}")
+        finding = evidence.speedup(SETTING, method, _SERIAL)
+        yield judge.timed(claim, stated, replace(finding, model=speedup(BITS, PHI, ranks)))
     for ranks, equal, source in ((2, 2, "Figure 3"), (8, 8, "Figure 3"), (8, 23, "Table 1")):
         ratio = model.balanced_speedup(BITS, PHI, ranks) / model.uniform_speedup(BITS, PHI, equal)
-        finding = evidence.speedup(
-            SETTING, _BALANCED | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
-        )
-        if finding.missing:
-            finding = Finding(missing=why_missing({"ranks": equal}))
+        sides = SETTING, _BALANCED | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
         claim = f"{source}: {ranks} balanced parts are faster than {equal} equal ones"
-        yield judge.timed(claim, "above 1", finding, rules.above(1), f"{ratio:.2f}")
+        yield judge.timed(claim, 1, replace(evidence.speedup(*sides), model=ratio), rules.ORDER)
     spreads = _table_1("Standard deviation")
     claim = "Table 1: equal parts have a larger standard deviation than balanced ones"
-    theirs = f"{spreads['No balancing'] / spreads['Balancing']:.2f}"
-    yield judge.timed(claim, theirs, _spread(evidence), rules.above(1))
+    sides = SETTING, _METHODS["Balancing"], _METHODS["No balancing"]
+    finding = replace(evidence.speedup(*sides, _spread_ratio), model=math.nan)
+    if finding.timing == "simulated":
+        finding = replace(finding, missing="the simulator does not model a cluster's jitter")
+    yield judge.timed(claim, spreads["No balancing"] / spreads["Balancing"], finding, rules.ORDER)
+
+
+@styled()
+def _with_published(chart: Chart, points: Mapping[str, Point], note: str, **look: object) -> Chart:
+    """A figure with the paper's points in its last panel, by their labels."""
+    for label, (schedule, x, y) in points.items():
+        style = published_style(named_style(schedule), linestyle="", **look)
+        chart.figure.axes[-1].plot(x, y, label=label, **style)
+    add_legend(chart.figure)
+    return chart.noted(f"Hollow markers are {note}.")
+
+
+def _charts(evidence: Evidence) -> Iterator[Chart]:
+    """Figure 1, the cuts of section 4, and Figures 2 and 3 for each machine and kind of timing."""
+    planned = {n: p["paper_ranks"] for n in LENGTHS if (p := evidence.plans.get(f"bits-{n}"))}
+    points: dict[str, Point] = {
+        f"{n} ranks, published": (s, BITS, n) for s, (n, _) in OPTIMA.items()
+    }
+    note = f"the paper's optima for {BITS} bits"
+    yield _with_published(optimal_ranks(PHI, planned), points, note, markersize=7, zorder=1.9)
+
+    cuts = evidence.plans.get("points-8", {}).get("cuts") or model.balanced_points(BITS, PHI, 8)
+    chart = cut_points(cuts, f"{BITS} bits on 8 ranks, φ = {PHI}")
+    points = {"published": ("balanced", _partition_points(8), range(8))}
+    yield _with_published(chart, points, "the points in the paper's section 4", color="black")
+
+    table, summary = evidence.rows(**SETTING, recoding="binary"), evidence.summary
+    points = {f"{schedule}, published": (schedule, *OPTIMA[schedule]) for schedule in OPTIMA}
+    note = "the paper's speedups, over its own serial time on its own machine"
+    reach = max(ranks for ranks, _ in OPTIMA.values())
+    for part in parts(table[table["ranks"] > 1], _ALIKE):
+        serial = usual_baseline(summary.named_in(part["baseline_row"]))
+        chart = rank_chart(summary, rank_lines(part), serial, ("time", "speedup"), reach=reach)
+        has_speedups = len(chart.figure.axes) > 1
+        yield _with_published(chart, points, note, markersize=5.5) if has_speedups else chart
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:
     columns = {"Arithmetic average": "mean", "Median": "median", "Standard deviation": "std"}
     found = evidence.pair(SETTING, _METHODS["No balancing"], _SERIAL)
-    like = {name: found[0][name] for name in ("machine", "timing", "density")} if found else {}
+    like = {name: found[0][name] for name in _ALIKE} if found else {}
     cells = []
     for name, method in _METHODS.items():
         ours = most_trusted(evidence.rows(**SETTING, **method, **like))
@@ -185,7 +217,7 @@ PAPER = Paper(
         "The model's speedups here count the multiplications that combine the parts.",
     ),
     claims=_claims,
-    charts=charts,
+    charts=_charts,
     tables=_tables,
     quick={"ranks": {"ranks": "1..4,6..8,12,16,23,32"}},
     untimed={

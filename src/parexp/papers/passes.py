@@ -56,20 +56,13 @@ def _narrowed(where: Launcher, experiment: Experiment, cases: set[str]) -> Exper
     return experiment
 
 
-def _site(site: Site | None, launcher: str) -> Site | None:
-    """Each simulated launch times its operations anew, or all would share one timing's error."""
-    if launcher != Launcher.SIMGRID:
-        return site
-    site = site or Site()
-    return site.model_copy(update={"environment": {"PAREXP_COSTS": ""} | site.environment})
-
-
 class Passes:
     """The passes in a paper's folder. `placed` has the experiments of a whole one."""
 
     def __init__(self, paper: Paper, folder: Path, placed: Placed, site: Site | None) -> None:
         self.paper, self.folder, self.placed, self.site = paper, folder, placed, site
         self.failed: set[str] = set()  # cases that get no more launches
+        self.last_busy: list[bool] = []  # for each launch of the latest pass
         self._runs: dict[str, Run] = {}
 
     def _sweeps(self) -> list[Path]:
@@ -77,23 +70,12 @@ class Passes:
         patterns = (parent + where.value for parent in parents for where in Launcher)
         return sorted(folder for pattern in patterns for folder in self.folder.glob(pattern))
 
-    def _last_number(self) -> int:
-        numbers = (path.name.removeprefix("pass-") for path in self.folder.glob("pass-*"))
-        return max((int(number) for number in numbers if number.isdecimal()), default=0)
-
-    def _pass(self, number: int) -> Path:
-        return self.folder / f"pass-{number:02}"
-
-    def _read(self) -> Run:
-        """All records. A sweep is read once, so it must have ended."""
-        for folder in self._sweeps():
-            if (path := folder.relative_to(self.folder).as_posix()) not in self._runs:
-                self._runs[path] = read_run(folder, allow_empty=True)
-        return joined(self._runs)
-
     def owed(self, budget: int) -> dict[str, int]:
         """How many more launches each case gets before the claims are judged again."""
-        run = self._read()
+        for folder in self._sweeps():  # each has ended, and so is read only once
+            if (path := folder.relative_to(self.folder).as_posix()) not in self._runs:
+                self._runs[path] = read_run(folder, allow_empty=True)
+        run = joined(self._runs)
         made = Counter(case_of(launch.name) for launch in run.launches)
         every = {c for where in self.placed for e in self.placed[where] for c in _cases(where, e)}
         allowed = {case for case in every - self.failed if made[case] < budget}
@@ -108,7 +90,12 @@ class Passes:
         name = folder.relative_to(self.folder.parent)
         print(f"{name.parent}: running with the {folder.name} launcher", file=sys.stderr)
         folder.parent.mkdir(exist_ok=True)
-        if status := run_sweep(sweep, folder, folder.name, _site(self.site, folder.name)):
+        site = self.site
+        if folder.name == Launcher.SIMGRID:
+            # Each launch times its operations anew, or all would share one timing's error.
+            site = site or Site()
+            site = site.model_copy(update={"environment": {"PAREXP_COSTS": ""} | site.environment})
+        if status := run_sweep(sweep, folder, folder.name, site):
             unfinished = (task for task in sweep_status(folder) if task.exit)
             self.failed |= {case_of(f"{folder.name}/{task.name}/") for task in unfinished}
         return status
@@ -123,13 +110,12 @@ class Passes:
 
     def launch(self, cases: set[str], count: int, seed: int) -> Iterator[Exit]:
         """Run a new pass, with `count` launches of each case."""
-        number = self._last_number() + 1
+        names = (path.name.removeprefix("pass-") for path in self.folder.glob("pass-*"))
+        number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
+        folder = self.folder / f"pass-{number:02}"
         budget = {"launches": count, "seed": engine_seed(seed, number)}
         for where, experiments in self.placed.items():
             wanted = (_narrowed(where, e, cases) for e in experiments if _cases(where, e) & cases)
             if sweep := tuple(experiment.changed(**budget) for experiment in wanted):
-                yield self._run(Sweep(sweep), self._pass(number) / where.value)
-
-    def last_busy(self) -> list[bool]:
-        """For each launch of the last pass, whether the machine was busy."""
-        return list(map(was_busy, self._pass(self._last_number()).glob("*/*/*/attempt-*")))
+                yield self._run(Sweep(sweep), folder / where.value)
+        self.last_busy = list(map(was_busy, folder.glob("*/*/*/attempt-*")))

@@ -26,7 +26,6 @@ ROUNDS, QUICK_ROUNDS = 25, 7
 SIMULATED_ROUNDS = 3  # their times vary only with the inputs and with the launch's costs
 LAUNCHES, QUICK_LAUNCHES = 52, 20
 _OPTIONS = "options.json"
-_STOPS = (Exit.INCOMPLETE, Exit.WRONG)
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,6 @@ class Options:
     def launch_rounds(self) -> int:
         """The rounds of one launch."""
         return self.rounds or (QUICK_ROUNDS if self.quick else ROUNDS)
-
-
-def _experiments(paper: Paper, options: Options) -> Iterator[Experiment]:
-    for experiment in sweeps.load_sweep(sweeps.shipped_sweep(paper.key)).experiments:
-        fewer = paper.quick.get(experiment.name, {}) if options.quick else {}
-        yield experiment.changed(**fewer).changed(rounds=options.launch_rounds)
 
 
 def place(experiments: list[Experiment], launcher: Launcher, cores: int) -> Placed:
@@ -108,7 +101,12 @@ def _claim_folder(folder: Path, options: Options) -> None:
 def _open(paper: Paper, folder: Path, options: Options) -> Passes:
     """A simulator that only stands in for cores may be absent, but then claims stay untested."""
     _claim_folder(folder, options)
-    placed = place(list(_experiments(paper, options)), options.launcher, sweeps.usable_cores())
+    fewer = paper.quick if options.quick else {}
+    experiments = [
+        experiment.changed(**fewer.get(experiment.name, {}), rounds=options.launch_rounds)
+        for experiment in sweeps.load_sweep(sweeps.shipped_sweep(paper.key)).experiments
+    ]
+    placed = place(experiments, options.launcher, sweeps.usable_cores())
     stands_in = Launcher.SIMGRID in placed and options.launcher is not Launcher.SIMGRID
     if stands_in and not sweeps.simulator_available():
         lack = "too few cores and no SimGrid (Debian: libsimgrid-dev)"
@@ -133,7 +131,7 @@ def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterat
             for paper in (paper for paper in papers if owed[paper]):
                 count = min(together, *owed[paper].values())
                 yield from paper.launch(set(owed[paper]), count, options.seed)
-                busy.update(paper.last_busy())
+                busy.update(paper.last_busy)
                 left = {case: n - count for case, n in owed[paper].items()}
                 owed[paper] = {c: n for c, n in left.items() if n and c not in paper.failed}
             if time.monotonic() > deadline:
@@ -159,7 +157,7 @@ def run_papers(papers: list[Paper], out: Path, options: Options) -> Exit:
             worst = Exit.FAILED
     resumed = (status for paper in opened for status in paper.resume())
     for status in chain(resumed, _launches(opened, options, deadline)):
-        if status in _STOPS:
+        if status in (Exit.INCOMPLETE, Exit.WRONG):
             return status
         worst = max(worst, status)
     return worst

@@ -1,6 +1,5 @@
 """A timed claim's evidence, launch by launch: its interval now, and the launches that it lacks."""
 
-import math
 import re
 import statistics
 from collections.abc import Callable, Sequence
@@ -9,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from parexp.papers.rules import Rule
-from parexp.records.busy import was_busy
-from parexp.stats import Estimate, Summary
+from parexp.stats import Estimate
 from parexp.stats.intervals import Values
+from parexp.stats.samples import Series
 from parexp.stats.sequential import fewest_values, median_sequence
 
 FARTHEST_FORECAST = 1000  # launches
@@ -63,14 +62,14 @@ class Trial:
         """What to launch again."""
         return frozenset(case for ratios in self.ratios for case in ratios.cases)
 
-    def launches_to_decide(self, rule: Rule) -> int | None:
+    def launches_to_decide(self, rule: Rule, published: float) -> int | None:
         """The quiet launches in all that would decide, if they fall as these did."""
         done = len(self.weakest.values)
         if not done:
             return fewest_values(self.family)
         total = done + 1
         while total <= FARTHEST_FORECAST:
-            if rule(self.interval(total - done, 1)) is not None:
+            if rule.holds(self.interval(total - done, 1), published) is not None:
                 return total
             total += max(1, total // 16)
         return None
@@ -92,44 +91,12 @@ def best_of(table: Sequence[Sequence[Ratios]]) -> Trial:
     return Trial(interval, pairs, len(pairs))
 
 
-class LaunchRatios:
-    """Takes the ratios between a summary's rows apart by launch."""
-
-    def __init__(self, summary: Summary) -> None:
-        self._series = summary.series
-        folders = {launch.name: launch.folder for launch in summary.run.launches}
-        self._names = [str(name) for name in summary.run.samples["launch"].unique()]
-        self.busy = [was_busy(folders[name]) for name in self._names]
-
-    def _by_launch(self, row: int, over: int, statistic: Statistic) -> dict[int, tuple[float, int]]:
-        """Each launch's ratio and number of rounds."""
-        ours, baseline = self._series[row], self._series[over]
-        _, mine, theirs = np.intersect1d(ours.rounds, baseline.rounds, return_indices=True)
-        launches, found = ours.launches[mine], {}
-        for launch in np.unique(launches).tolist():
-            own = launches == launch
-            ratio = statistic(baseline.values[theirs[own]], ours.values[mine[own]])
-            found[launch] = ratio, int(own.sum())
-        return found
-
-    def ratios(self, ours: list[int], baseline: list[int], statistic: Statistic) -> Ratios | None:
-        """Of one method over another; None if they shared no launch.
-
-        A method has several rows where the engine chose its details, and may choose differently in
-        each launch. Then the launch's fastest counts.
-        """
-        best: dict[int, tuple[float, int]] = {}
-        for row in ours:
-            each = [self._by_launch(row, over, statistic) for over in baseline]
-            for launch in {launch for found in each for launch in found}:
-                least = min(found[launch] for found in each if launch in found)
-                best[launch] = max(least, best.get(launch, least))
-        if not best:
-            return None
-        quiet = [ratio for launch, (ratio, _) in best.items() if not self.busy[launch]]
-        return Ratios(
-            np.array([ratio for ratio in quiet if math.isfinite(ratio)]),
-            len(best) - len(quiet),
-            round(np.median([rounds for _, rounds in best.values()])),
-            frozenset(case_of(self._names[launch]) for launch in best),
-        )
+def by_launch(ours: Series, baseline: Series, statistic: Statistic) -> dict[int, tuple[float, int]]:
+    """Each launch's ratio, and the number of rounds that the two shared in it."""
+    _, mine, theirs = np.intersect1d(ours.rounds, baseline.rounds, return_indices=True)
+    launches, found = ours.launches[mine], {}
+    for launch in np.unique(launches).tolist():
+        own = launches == launch
+        ratio = statistic(baseline.values[theirs[own]], ours.values[mine[own]])
+        found[launch] = ratio, int(own.sum())
+    return found

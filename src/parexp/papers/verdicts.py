@@ -8,7 +8,7 @@ from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
 from parexp.papers.archives import has_records
 from parexp.papers.claims import LAUNCH_COLUMNS, NOTHING, VERDICTS
-from parexp.papers.rules import KINDS, RULES
+from parexp.papers.rules import PROCEDURE, RULES
 from parexp.papers.trial import case_of
 from parexp.records import Run, joined, read_run
 from parexp.report.page import Section, prepare_folder, write_page
@@ -40,17 +40,12 @@ def tally(studies: list[Study]) -> Table:
 
 def busy_notes(studies: list[Study]) -> list[str]:
     """A sentence on the launches that met a busy machine, if any did."""
-    busy = [busy for study in studies for busy in study.evidence.launches.busy]
+    busy = [busy for study in studies for busy in study.evidence.busy]
     note = (
         f"The machine was busy with other work in {sum(busy)} of {len(busy)} launches. No verdict "
         "rests on those, but the figures and their tables include them."
     )
     return [note] * any(busy)
-
-
-def _rules() -> Table:
-    cells = [{"Rule": k.name, "Reproduced if": k.rule, "Reason": k.reason} for k in KINDS]
-    return Table("rules", "The rule for each kind of claim.", pd.DataFrame(cells), 3, prose=True)
 
 
 def claims_shown(study: Study) -> Table:
@@ -60,11 +55,6 @@ def claims_shown(study: Study) -> Table:
     cells = cells.rename(columns=str.capitalize)
     caption = f"The claims of {study.paper.title}."
     return Table(f"{study.paper.key} claims", caption, cells, len(cells.columns), prose=True)
-
-
-def _section(study: Study) -> Section:
-    claims = claims_shown(study)
-    return Section(study.paper.title, study.paper.notes, [claims], study.charts(), study.tables())
 
 
 def write_claims(studies: list[Study], out: Path) -> Path:
@@ -77,8 +67,14 @@ def write_claims(studies: list[Study], out: Path) -> Path:
 def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
     """Write the report on the records below a folder, and return its page."""
     prepare_folder(out)
-    verdicts = Section("Verdicts", [*busy_notes(studies), RULES], [tally(studies), _rules()])
-    sections = [verdicts, *map(_section, studies)]
+    listed = pd.DataFrame(
+        {"Rule": r.name, "Reproduced if": r.text, "Reason": r.reason} for r in RULES
+    )
+    rules = Table("rules", "The rule for each kind of claim.", listed, 3, prose=True)
+    sections = [Section("Verdicts", [*busy_notes(studies), PROCEDURE], [tally(studies), rules])]
+    for study in studies:
+        shown = [claims_shown(study)], study.charts(), study.tables()
+        sections.append(Section(study.paper.title, study.paper.notes, *shown))
     runs = {study.paper.key: study.evidence.summary.run for study in studies}
     for path in sorted(records.iterdir()):
         read = path.name in runs or any(path.is_relative_to(s.evidence.folder) for s in studies)
