@@ -13,6 +13,7 @@ from parexp.errors import InputError
 from parexp.papers import PAPERS
 from parexp.papers.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
 from parexp.papers.verdicts import studies_in, write_claims
+from parexp.report.tables import listed
 from parexp.stats import rows, select
 
 PAGES = README, RESULTS = "README.md", "docs/results.md"
@@ -50,10 +51,6 @@ def _table(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
     return "\n".join(f"| {' | '.join(str(cell) for cell in line)} |" for line in lines)
 
 
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
 def _results(kept: Path, log: Log) -> pd.DataFrame:
     """On a processor that has no IFMA, the rows that turn it off only repeat others."""
     repeats = WITHOUT_IFMA if "without AVX-512 IFMA" in _processor(log) else []
@@ -64,7 +61,7 @@ def _warnings(log: Log, part: str) -> str:
     """What the reader must know before trusting a part's figures."""
     text = ""
     if busy := busy_steps(log, part):
-        text += f"**The machine was busy with other work during {_listed(busy)}.**\n"
+        text += f"**The machine was busy with other work during {listed(busy)}.**\n"
     if part == "headline" and any(step["machine"]["missing_peers"] for step in log[part]):
         text += "**Some of the strongest libraries were not installed.**\n"
     return text
@@ -80,13 +77,13 @@ def _hardware(log: Log) -> str:
     steps = [step for part in log.values() for step in part]
     machine = log["headline"][0]["machine"]
     days = sorted({step["started"][:10] for step in steps})
-    commits = list(dict.fromkeys(f"`{step['machine']['commit']}`" for step in steps))
+    commits = [f"`{step['machine']['commit']}`" for step in steps]
     libraries = [f"{each['name']} {each['version']}" for each in machine["peers"]]
     return (
-        f"The figures were measured on {_listed(days)} at commit {_listed(commits)}.\n"
+        f"The figures were measured on {listed(days)} at commit {listed(commits)}.\n"
         f"The machine had {machine['cores']} cores: {_processor(log)}.\n"
-        f"It ran {_listed([machine[key] for key in ('system', 'compiler', 'mpi')])}.\n"
-        f"The libraries were {_listed(libraries)}."
+        f"It ran {listed([machine[key] for key in ('system', 'compiler', 'mpi')])}.\n"
+        f"The libraries were {listed(libraries)}."
     )
 
 
@@ -116,7 +113,7 @@ def _losses(results: pd.DataFrame) -> list[str]:
             f'{spread(row, "gain")} at "{row["work"]}"' for row in simulated
         ],
     }
-    return [sentence.format(_listed(found)) for sentence, found in cases.items() if found]
+    return [sentence.format(listed(found)) for sentence, found in cases.items() if found]
 
 
 def _idle_core(results: pd.DataFrame) -> list[str]:

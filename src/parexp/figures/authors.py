@@ -12,20 +12,13 @@ from parexp.figures.spans import lines_over, span_chart, with_growing_exponent
 from parexp.figures.style import Chart
 from parexp.records import PathLike
 from parexp.stats import Summary
-from parexp.stats.baseline import Baseline, Speedups, over_baseline
+from parexp.stats.baseline import Speedups, over_baseline
 from parexp.stats.contender import PROBLEM, no_chains, varying
 from parexp.stats.selection import Names, choose, names_in, one_of, some
 
 _MOST_SERIES = 12
 _MOST_ROWS = 60
 X_AXES = ("ranks", *X_LABELS, "method")
-
-
-def _usual_x(table: pd.DataFrame) -> str:
-    """What the rows differ in: the problem before the rank count, which can be a series."""
-    if spanned := varying(table, list(X_LABELS)):
-        return spanned[0]
-    return "ranks" if (table["offered"] > 1).any() else "method"
 
 
 def _check_one_setting(table: pd.DataFrame, x: str) -> None:
@@ -76,36 +69,21 @@ def _span_chart(found: Speedups, x: str, panels: Sequence[str], named: bool) -> 
     return span_chart(x, [shown[panel] for panel in panels], caption)
 
 
-def _chart(
-    summary: Summary,
-    table: pd.DataFrame,
-    baseline: Baseline,
-    x: str,
-    panels: list[str],
-    named: bool,
-) -> Chart:
-    if not named and len(no_chains(table)):
-        table = no_chains(table)
-    found = over_baseline(summary, table, baseline)
-    if "speedup" in panels and not found.name:
-        raise InputError("nothing here can be the baseline. Name one with --baseline, or --y time")
-    if x == "method":
-        if len(panels) > 1 or len(table) > _MOST_ROWS:
-            raise InputError(
-                f"--x method draws one --y and up to {_MOST_ROWS} rows. Choose with --y, --methods"
-            )
-        ordered = found.table if named else found.table.sort_values("median")
-        return (
-            dot_chart(ordered) if "time" in panels else dot_chart(ordered, found.name, found.note)
+def _method_chart(found: Speedups, panels: Sequence[str], named: bool) -> Chart:
+    if len(panels) > 1 or len(found.table) > _MOST_ROWS:
+        raise InputError(
+            f"--x method draws one --y and up to {_MOST_ROWS} rows. Choose with --y, --methods"
         )
-    if x != "ranks":
-        return _span_chart(found, x, panels, named)
-    if not ((table := no_chains(table))["offered"] > 1).any():
+    table = found.table if named else found.table.sort_values("median")
+    return dot_chart(table) if "time" in panels else dot_chart(table, found.name, found.note)
+
+
+def _rank_series(table: pd.DataFrame, named: bool) -> tuple[list[Line], str]:
+    if not (table["offered"] > 1).any():
         raise InputError("none of these methods ran on several cores. Try --x method")
     # A serial method is the first point of its parallel forms, unless it is named.
     begins = table.index.isin(table["baseline_row"][table["schedule"] != "serial"])
-    lines, note = _limited(rank_lines(table if named else table[~begins]), named)
-    return rank_chart(summary, lines, baseline, panels, note)
+    return _limited(rank_lines(table if named else table[~begins]), named)
 
 
 def plot(
@@ -127,9 +105,22 @@ def plot(
     """
     panels = [one_of("--y", name, ("speedup", "time")) for name in names_in(y) or [""]]
     x = one_of("--x", x, X_AXES) if x else None
-    names = names_in(methods)
+    named = bool(names := names_in(methods))
     summary, table, over = choose(results, names, baseline, where or {})
-    x = x or _usual_x(table)
+    # By default x is what the problems differ in, since the rank count can be a series.
+    usual = "ranks" if (table["offered"] > 1).any() else "method"
+    x = x or next(iter(varying(table, list(X_LABELS))), usual)
     _check_one_setting(table, x)
-    chart = _chart(summary, table, over, x, panels, bool(names))
+    if not named and len(no_chains(table)):
+        table = no_chains(table)
+    found = over_baseline(summary, table, over)
+    if "speedup" in panels and not found.name:
+        raise InputError("nothing here can be the baseline. Name one with --baseline, or --y time")
+    if x == "ranks":
+        lines, note = _rank_series(no_chains(table), named)
+        chart = rank_chart(summary, lines, over, panels, note)
+    elif x == "method":
+        chart = _method_chart(found, panels, named)
+    else:
+        chart = _span_chart(found, x, panels, named)
     return chart.noted(summary.run.busy_note).adjust(size=size, title=title)

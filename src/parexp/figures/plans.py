@@ -17,7 +17,6 @@ from parexp.figures.style import (
     COLOURS,
     Chart,
     Drawing,
-    add_legend,
     doubling_axis,
     fit,
     new_figure,
@@ -77,7 +76,6 @@ def optimal_ranks(
     )
     span_axis(axes)
     axes.set(xlabel="Exponent length n (bits)", ylabel="Optimal count (ranks)")
-    add_legend(figure)
     caption = (
         f"The optimal number of ranks in the model of Lara et al. (2012) at φ = {phi:.2f}, with "
         f"{density:.0%} of the digits non-zero. The model charges nothing for messages."
@@ -104,7 +102,6 @@ def cut_points(cuts: Sequence[float], title: str, steps: str = "squarings") -> C
             axes.annotate(f"  {end:.0f}", (end, place), va="center", fontsize=8)
     _rank_axis(axes, len(ends))
     axes.set(xlabel="Position in the exponent (bits)", ylabel="Part", xlim=(0, ends[-1] * 1.14))
-    add_legend(figure)
     return Chart(f"cuts {title}", f"Cut points as planned: {title}.", figure)
 
 
@@ -128,7 +125,6 @@ def timeline(trace: pd.DataFrame) -> Chart:
     axes.vlines(sent["start"] * scale, top - 0.12, top, color=COLOURS[4], linewidth=0.6)
     _rank_axis(axes, count)
     axes.set(xlabel=f"Time since rank 0 began ({unit})", ylabel="Rank")
-    add_legend(figure)
     caption = (
         f"One traced operation, apart from the timed samples: {heading(row)}, "
         f"{method_label(row)}, {team(row) or '1 rank'}, on {row['machine']}."

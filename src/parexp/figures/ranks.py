@@ -23,7 +23,7 @@ from parexp.figures.series import (
     split_lines,
     timed_label,
 )
-from parexp.figures.style import GREY, Chart, Drawing, add_legend, doubling_axis, styled
+from parexp.figures.style import GREY, Chart, Drawing, doubling_axis, styled
 from parexp.records.work import is_replanned, kind_of
 from parexp.stats import Summary, rows, select
 from parexp.stats.baseline import Baseline, over_baseline, usual_baseline
@@ -155,7 +155,6 @@ def rank_chart(
         axes.set_xticks(counts)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    add_legend(figure)
     caption = f"{' and '.join(panels).capitalize()} against processors: {heading(best)}.{note} "
     return Chart(f"ranks {heading(best)}", caption + provenance(best), figure)
 

@@ -8,7 +8,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from parexp.figures.looks import named_style
 from parexp.figures.series import Line, Panel, line_figure, provenance, timed_label
-from parexp.figures.style import GREY, Chart, Drawing, add_legend, styled
+from parexp.figures.style import GREY, Chart, Drawing, styled
 from parexp.stats import Summary
 from parexp.stats.contender import first, parts, workload_label
 from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling, worth_showing
@@ -34,7 +34,6 @@ def _draw(points: pd.DataFrame, kind: str, labels: tuple[str, str], explanation:
         speedup.yaxis.set_minor_locator(NullLocator())
     efficiency.set(yscale="linear", ylim=(0, None))
     efficiency.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    add_legend(figure)
     return Chart(title, f"{title}. {explanation} {provenance(row)}", figure)
 
 

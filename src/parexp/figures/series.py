@@ -1,7 +1,8 @@
 """Cutting a summary's table into series, and drawing them in panels over one x axis."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -107,17 +108,6 @@ def keep_best(lines: list[Line], column: str = "median") -> tuple[list[Line], st
     return [lines[i] for i in kept], f" {which} {_MOST_SERIES} of {len(lines)} methods are shown."
 
 
-def _told_apart(lines: Iterable[Line]) -> dict[str, Style]:
-    """The styles by label, with other dashes wherever a marker repeats, for greyscale."""
-    seen: Counter[object] = Counter()
-    styles = {}
-    for label, _, style in lines:
-        if label not in styles:
-            styles[label] = {"linestyle": _DASHES[seen[style["marker"]] % len(_DASHES)]} | style
-            seen[style["marker"]] += 1
-    return styles
-
-
 def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
     """One series, with a bar for each interval."""
     label, points, style = line
@@ -144,8 +134,12 @@ def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
 def line_figure(title: str, x: str, x_label: str, panels: Sequence[Panel]) -> Figure:
     """Panels of series against the column x, as yet without a legend."""
     figure, all_axes = new_figure(title, len(panels), 1.6 if panels[1:] else 1.9)
-    widest_first = sorted(panels, key=lambda panel: -len(panel.lines))
-    styles = _told_apart(line for panel in widest_first for line in panel.lines)
+    # Series that share a marker get different dashes, for greyscale.
+    dashes: dict[object, Iterator[object]] = defaultdict(lambda: cycle(_DASHES))
+    styles: dict[str, Style] = {}
+    for panel in sorted(panels, key=lambda panel: -len(panel.lines)):
+        for label, _, style in (line for line in panel.lines if line.label not in styles):
+            styles[label] = {"linestyle": next(dashes[style["marker"]])} | style
     for axes, (label, column, lines) in zip(all_axes, panels, strict=True):
         timed = column in ("median", "latency")
         scale, unit = time_unit(points_of(lines)[column].min()) if timed else (1, "")

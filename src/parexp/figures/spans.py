@@ -21,7 +21,7 @@ from parexp.figures.series import (
     split_lines,
     timed_label,
 )
-from parexp.figures.style import GREY, Chart, Drawing, add_legend, fit, styled
+from parexp.figures.style import GREY, Chart, Drawing, fit, styled
 from parexp.records.work import is_batch, is_replanned
 from parexp.stats import Summary, select
 from parexp.stats.baseline import FASTEST_LIBRARY, FASTEST_SERIAL
@@ -71,7 +71,6 @@ def span_chart(x: str, panels: Sequence[Panel], caption: str) -> Chart:
     whole = {"case": "by operand size", "exponent_bits": 0} if x == "bits" else {x: 1}
     title = heading(row | whole)
     figure = line_figure(title, x, timed_label(X_LABELS[x], row), panels)
-    add_legend(figure)
     return Chart(f"{x} {title}", f"{caption.replace('TITLE', title, 1)} {provenance(row)}", figure)
 
 

@@ -14,7 +14,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
+from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 from parexp.errors import InputError
 from parexp.text import printable, slug
@@ -28,7 +28,6 @@ _COLLAPSED = "constrained_layout not applied"  # matplotlib's warning that label
 
 # Okabe and Ito's colours. Markers and dashes tell the series apart in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X", "<")
 GREY = "#555555"
 
 _SETTINGS: dict[Any, Any] = {
@@ -121,6 +120,10 @@ class Chart:
     caption: str
     figure: Figure
 
+    def __post_init__(self) -> None:
+        if not self.figure.legends:
+            add_legend(self.figure)
+
     @styled()
     def render(self, kind: str, **options: Any) -> bytes:
         """The figure in one of FORMATS."""
@@ -209,6 +212,7 @@ def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure
     return figure, list(figure.subplots(panels, sharex=True, squeeze=False)[:, 0])
 
 
+@styled()
 def add_legend(figure: Figure) -> None:
     """One legend below all panels, in place of any earlier one; the figure grows to hold it."""
     width, height = figure.get_size_inches()
@@ -225,13 +229,6 @@ def add_legend(figure: Figure) -> None:
             figure.set_figheight(height + box.height / figure.dpi)
             return
         legend.remove()
-
-
-def series_style(index: int) -> dict[str, Any]:
-    """The colour and marker of a figure's index-th series, where that is not a method."""
-    colour = COLOURS[index % len(COLOURS)]
-    face = "white" if index % 2 else colour
-    return {"color": colour, "marker": MARKERS[index % len(MARKERS)], "markerfacecolor": face}
 
 
 def doubling_axis(axes: Axes, values: Sequence[float]) -> None:
@@ -255,5 +252,5 @@ def span_axis(axes: Axes, which: str = "y") -> None:
     if low > 0 and high > 10 * low:
         (axes.set_yscale if which == "y" else axes.set_xscale)("log")
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+        axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())

@@ -11,6 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from parexp.figures.looks import numbered_style
 from parexp.figures.style import (
     COLOURS,
     GREY,
@@ -18,7 +19,6 @@ from parexp.figures.style import (
     add_legend,
     fit,
     new_figure,
-    series_style,
     styled,
 )
 from parexp.fleet.assessment import Assessment, core_name
@@ -109,7 +109,7 @@ def _over_time(result: Assessment, like: pd.DataFrame, number: int) -> Chart:
     worst = worst.assign(nth=worst.groupby("host").cumcount()).sort_values("nth", kind="stable")
     worst = worst.head(MOST_TRACED)
     for index, (row, core) in enumerate(zip(worst.index, worst.to_dict("records"), strict=True)):
-        axes.plot(start[row], micros[row], label=core_name(core), **series_style(index))
+        axes.plot(start[row], micros[row], label=core_name(core), **numbered_style(index))
     axes.set(xlabel="Time into the survey (s)", ylabel="Fastest request (µs)")
     add_legend(figure)
     caption = f"{head['workload']} with the kernel {head['kernel']} over time, on the worst cores."
@@ -128,7 +128,7 @@ def _latency(links: pd.DataFrame, timing: str) -> Chart:
     figure, (axes,) = new_figure(f"Latency between nodes, {timing}")
     for index, (size, sized) in enumerate(links.groupby("bytes")):
         micros = np.sort(sized["fastest"].to_numpy()) * 1e6
-        style = series_style(index)
+        style = numbered_style(index)
         axes.plot(
             np.arange(len(micros)) + 1, micros, label=f"{size} bytes", markevery=[0, -1], **style
         )

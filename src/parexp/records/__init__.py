@@ -48,8 +48,7 @@ class Run:
 
     def __init__(self, launches: list[Launch], samples: pd.DataFrame | None = None) -> None:
         samples = _stack({}, SAMPLES) if samples is None else samples
-        self._names = CaseNames(launches, samples)
-        self.launches = [self._names.in_manifest(launch) for launch in launches]
+        self.launches, self.cases = launches, CaseNames(launches, samples)
         self.machines = name_machines(self.launches)  # by the launch's name
         self.samples = self._labelled(samples)
 
@@ -59,7 +58,7 @@ class Run:
         hosts = {launch.name: launch.per_rank("host") for launch in self.launches}
         offered = table["ranks"] * table["threads"]
         table = table.drop(columns="launch").assign(
-            case=_by_keys(table.filter(["launch", "case", "curve_id"]), self._names.name),
+            case=_by_keys(table.filter(["launch", "case", "curve_id"]), self.cases.name),
             processors=table["processors"].where(table["processors"] > 0, offered),
             nodes=_by_keys(table[["launch", "ranks"]], lambda at, n: len({*hosts[at][:n]}) or 1),
             machine=table["launch"].map(self.machines),
@@ -161,16 +160,15 @@ def _warn_of_unstarted_tasks(definition: Path) -> None:
 
 
 def _open_below(root: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
-    tasks = set()
-    for path, _, files in sorted(os.walk(root)):
+    for path, folders, files in sorted(os.walk(root)):
         folder = Path(path)
         if "sweep.json" in files:
             _warn_of_unstarted_tasks(folder / "sweep.json")
-        if folder != root and is_attempt(folder):
-            if folder.parent not in tasks:
-                tasks.add(folder.parent)
-                yield from _open_task(folder.parent)
-        elif "samples.csv" in files or "manifest.json" in files:
+        if any(is_attempt(folder / name) for name in folders):
+            yield from _open_task(folder)
+        if {"samples.csv", "manifest.json"} & {*files} and (
+            folder == root or not is_attempt(folder)
+        ):
             yield from _open_launch(folder, "samples.csv")
 
 

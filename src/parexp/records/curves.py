@@ -1,7 +1,6 @@
 """Telling users' own curves apart, which may share a name, by the `curve_id` of each."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 import pandas as pd
 
@@ -35,11 +34,3 @@ class CaseNames:
         """What the run calls one launch's case."""
         name, found = self._identify(launch, case, curve_id)
         return f"{name} [{found}]" if found and len(self._ids[name]) > 1 else name
-
-    def in_manifest(self, launch: Launch) -> Launch:
-        """The launch with the same names in its plans."""
-        plans = [
-            plan | {"case": self.name(launch.name, str(plan.get("case")))}
-            for plan in entries(launch.manifest, "plans")
-        ]
-        return replace(launch, manifest=launch.manifest | {"plans": plans}) if plans else launch

@@ -7,6 +7,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from parexp.records.manifest import warn
 from parexp.text import decode
 
 _HEADER_WITHIN = 50  # lines
+_FLOORS = {"real": -np.inf, "duration": 0}  # valid values lie above these
 _RESTORE = "Use the file as the engine wrote it"
 _SPREADSHEET_EXPONENT = re.compile(r"\s*\d([.,]\d{1,2})?E-\d\d\s*")
 _GROUPED = re.compile(r"\d{1,3}([,.' \xa0\u202f]\d{3})+")
@@ -97,47 +99,40 @@ def _text(name: str, column: Column, cell: str) -> str:
     return cell or ("none" if name in AXES else "")
 
 
-def _is_valid_text(column: Column, word: str) -> bool:
-    return word in column.choices if column.choices else bool(re.fullmatch(column.pattern, word))
-
-
-def _convert_reals(column: Column, cells: NDArray[Any]) -> tuple[Any, NDArray[np.bool_]]:
-    try:
-        values = cells.astype(float)
-    except ValueError:
-        values = np.array([_number(str(cell)) for cell in cells], dtype=float)
-    bad = ~np.isfinite(values)
-    if column.kind == "duration":
-        bad |= values <= 0
-    elif column.default is not None:
-        absent = np.flatnonzero(bad)[
-            [str(cell).strip().lower() in ("", "nan") for cell in cells[bad]]
-        ]
-        values[absent], bad[absent] = column.default, False
-    return values, bad
+def _value(name: str, column: Column, cell: str) -> str | float | None:
+    """A cell's value; None if it is invalid."""
+    if column.kind == "text":
+        word = _text(name, column, cell)
+        return word if re.fullmatch("|".join(column.choices) or column.pattern, word) else None
+    if cell.strip().lower() in (("", "nan") if column.kind == "real" else ("",)):
+        return column.default
+    if column.kind == "count":
+        count = _count(cell)
+        return int(count) if column.least <= count < 2**53 and count.is_integer() else None
+    number = _number(cell)
+    return number if _FLOORS[column.kind] < number < np.inf else None
 
 
 def _convert(name: str, column: Column, cells: "pd.Series[Any]") -> tuple[Any, NDArray[np.bool_]]:
     """A column's values, and which of its cells are invalid."""
-    if column.kind in ("real", "duration"):
-        return _convert_reals(column, cells.to_numpy())
-    codes, distinct = pd.factorize(cells.to_numpy(dtype=object))
+    if column.kind in _FLOORS:
+        with suppress(ValueError):  # the engine's own reals are many, and need no closer look
+            reals = cells.to_numpy().astype(float)
+            if not (bad := ~((reals > _FLOORS[column.kind]) & (reals < np.inf))).any():
+                return reals, bad
+    codes, distinct = pd.factorize(cells.to_numpy(dtype=object), use_na_sentinel=False)
+    values = [_value(name, column, str(cell)) for cell in distinct]
+    bad = np.array([value is None for value in values], bool)[codes]
     if column.kind == "text":
-        words = [_text(name, column, cell) for cell in distinct]
-        bad = np.array([not _is_valid_text(column, word) for word in words], bool)
-        merged, categories = pd.factorize(np.array(words, dtype=object))
-        return pd.Categorical.from_codes(merged[codes], pd.Index(categories)), bad[codes]
-    default = np.nan if column.default is None else column.default
-    counts = np.array([_count(cell) if cell.strip() else default for cell in distinct], float)
-    bad = ~((counts >= column.least) & (counts < 2**53) & (counts == np.floor(counts)))
-    return np.where(bad, 0, counts).astype(np.int64)[codes], bad[codes]
+        merged, words = pd.factorize(np.array(values, dtype=object))
+        return pd.Categorical.from_codes(merged[codes], pd.Index(words)), bad
+    kind = np.int64 if column.kind == "count" else float
+    return np.array([value or 0 for value in values], kind)[codes], bad
 
 
 def _expected(column: Column) -> str:
-    if column.choices:
-        return f"one of {', '.join(column.choices)}"
     return {
-        "text": "a valid name",
+        "text": f"one of {', '.join(column.choices)}" if column.choices else "a valid name",
         "count": f"a whole number from {column.least} up",
         "real": "a number",
         "duration": "a positive number of seconds",
@@ -203,12 +198,6 @@ def _split(path: Path, data: bytes, schema: Schema) -> tuple[pd.DataFrame, bool]
     return cells, len(_cells(data[data.rfind(b"\n") + 1 :], separator)) >= len(names)
 
 
-def _ends_in_a_stump(cells: pd.DataFrame) -> bool:
-    """Whether the very last cell is like no other in its column, but begins one, as 600_9 might."""
-    *others, last = (str(cell) for cell in cells.iloc[:, -2])  # the last column is the spare one
-    return last not in others and any(other.startswith(last) for other in others)
-
-
 def read_rows(path: Path, schema: Schema, finished: bool) -> tuple[pd.DataFrame, list[str]]:
     """As `read_table`, but indexed by line number, and with the warning returned."""
     data = _read_utf8(path)
@@ -216,7 +205,10 @@ def read_rows(path: Path, schema: Schema, finished: bool) -> tuple[pd.DataFrame,
         data = ",".join(schema).encode() + b"\n"
     cells, last_is_whole = _split(path, data, schema)
     unterminated = len(cells) > 0 and cells.index[-1] == data.count(b"\n") + 1
-    cut_off = unterminated and (not finished or not last_is_whole or _ends_in_a_stump(cells))
+    cut_off = unterminated and not (finished and last_is_whole)
+    if unterminated:  # a last cell that is like no other but begins one, as 600_9 might, was cut
+        *others, last = map(str, cells.iloc[:, -2])  # the last column is the spare one
+        cut_off |= last not in others and any(other.startswith(last) for other in others)
     del data
     columns: dict[str, Any] = {}
     for name, column in schema.items():

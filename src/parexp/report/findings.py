@@ -6,6 +6,7 @@ import pandas as pd
 
 from parexp.records.manifest import missing_library_notes
 from parexp.records.work import PLAIN
+from parexp.report.tables import listed
 from parexp.stats import Estimate, Row, Summary, estimate_of, rows, select
 from parexp.stats.contender import (
     PROBLEM,
@@ -66,7 +67,7 @@ def _more_cores(summary: Summary, table: pd.DataFrame, alone: Row) -> str:
 
 
 def _fastest_method(summary: Summary, table: pd.DataFrame) -> list[str]:
-    """The fastest method on one core, aspeedupst the library and aspeedupst more cores."""
+    """The fastest method on one core, against the library and against more cores."""
     table = _usual_problem(table)
     alone = select(table, offered=1).nsmallest(1, "median")
     if alone.empty:
@@ -81,11 +82,6 @@ def _fastest_method(summary: Summary, table: pd.DataFrame) -> list[str]:
         ratio = _compared(estimate_of(row, "library_speedup"))
         text += f" That is {ratio} {library_label(row)}, the fastest library installed here."
     return [text + _more_cores(summary, table, row)]
-
-
-def _cuts(row: Row) -> str:
-    *rest, last = (f"{cut:.0f}" for cut in row["part_ends"][:-1])
-    return f"bits {', '.join(rest)} and {last}" if rest else f"bit {last}"
 
 
 def _chain_limit(summary: Summary, row: Row) -> str:
@@ -116,9 +112,10 @@ def _lara(summary: Summary, table: pd.DataFrame) -> list[str]:
     )
     if split.empty:
         return [f"{text} This run did not measure their parallel speedup."]
+    cuts = [f"{cut:.0f}" for cut in row["part_ends"][:-1]]
     text += (
-        f" On {row['ranks']} ranks the plan cuts at {_cuts(row)}, and is "
-        f"{_compared(estimate_of(row, 'speedup'))} on one."
+        f" On {row['ranks']} ranks the plan cuts at bit{'s' * bool(cuts[1:])} {listed(cuts)}, and "
+        f"is {_compared(estimate_of(row, 'speedup'))} on one."
     )
     same = {name: row[name] for name in (*PROBLEM, "ranks", "kernel")}
     for equal in rows(select(binary, schedule="uniform", **same).dropna(subset="speedup").head(1)):

@@ -3,10 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import repeat
+from itertools import chain, compress, repeat
 
 from parexp.text import printable
 
@@ -27,7 +27,7 @@ _PAGE, _COLUMN = 345, 229
 _GAP = 8  # between columns
 _SETTINGS = r"\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{4pt}"
 _LINES = 44  # in one float, which leaves room on any page for the caption
-_LONGEST_WORD = 16  # a longer one may break anywhere in a column that wraps
+_LONGEST_WORD = 16  # in a column that wraps, a word may break anywhere after so many letters
 _FLOATS = 12  # LaTeX holds back only so many
 # Upper bounds on the widths of characters in 8-point Computer Modern, which is a wide font.
 _WIDEST = 7.2  # of those that are not listed
@@ -56,20 +56,6 @@ def latex_text(text: object) -> str:
 
 def _width(text: str) -> float:
     return sum(map(_WIDTHS.get, unicodedata.normalize("NFKD", text), repeat(_WIDEST)))
-
-
-def _unbroken(text: str) -> list[str]:
-    """The pieces that stay whole when text wraps."""
-    words = re.findall(r"[^\s-]*-|[^\s-]+", text)
-    return [piece for word in words for piece in ([word] if len(word) <= _LONGEST_WORD else word)]
-
-
-def _breakable(text: str) -> str:
-    pieces = re.split(rf"([^\s-]{{{_LONGEST_WORD + 1},}})", text)
-    return "".join(
-        r"\allowbreak{}".join(map(latex_text, piece)) if place % 2 else latex_text(piece)
-        for place, piece in enumerate(pieces)
-    )
 
 
 @dataclass(frozen=True)
@@ -101,7 +87,7 @@ class Column:
         """The narrowest that it can be and still read well."""
         if not self.text:
             return self.most
-        pieces = (piece for cell in (self.title, *self.cells) for piece in _unbroken(cell))
+        pieces = re.findall(rf"[^\s-]{{1,{_LONGEST_WORD}}}-?", " ".join([self.title, *self.cells]))
         usual = sum(map(_width, self.cells)) / max(1, len(self.cells))
         return min(self.most, max(44, min(usual / 3, 80), *map(_width, pieces)))
 
@@ -133,59 +119,52 @@ def _side_by_side(columns: list[Column], keys: int, breaks: Sequence[str]) -> li
 
 
 def _widths(columns: list[Column]) -> list[float]:
-    """Each column's width on the narrowest page. Short text stays whole, and long text shares."""
-    widths = [column.least for column in columns]
-    spare = _PAGE - _total(widths)
-    wanting = sorted(
-        (c.most - c.least, place) for place, c in enumerate(columns) if c.most > c.least
-    )
-    for done, (want, place) in enumerate(wanting):
-        fair = spare * math.sqrt(want) / sum(math.sqrt(other) for other, _ in wanting[done:])
-        given = max(0, min(want, fair))
-        widths[place] += given
-        spare -= given
+    """Each column's width on the narrowest page: all text wraps at the greatest that fits."""
+    for limit in range(_PAGE, 0, -1):
+        widths = [max(column.least, min(column.most, limit)) for column in columns]
+        if _total(widths) <= _PAGE:
+            break
     return widths
 
 
-def _tabulars(columns: list[Column]) -> Iterator[list[str]]:
+def _cell(text: str, wrap: bool) -> str:
+    if not wrap:
+        return latex_text(text)
+    pieces = re.split(rf"(?<=[^\s-]{{{_LONGEST_WORD}}})(?=[^\s-])", text)
+    return r"\raggedright\hangindent=1ex " + r"\allowbreak{}".join(map(latex_text, pieces))
+
+
+def _title(column: Column, wrap: bool) -> str:
+    if len(column.title_lines) == 1:
+        return _cell(column.title, wrap)
+    stacked = r"\\".join(map(latex_text, column.title_lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}"
+
+
+def _tabulars(columns: list[Column]) -> list[list[str]]:
     """The lines of a tabular for each page that the rows need."""
     widths = _widths(columns)
-    wraps = [width < column.most - 0.01 for column, width in zip(columns, widths, strict=True)]
-    shared = sum(width for width, wrap in zip(widths, wraps, strict=True) if wrap)
+    wraps = [width < column.most for column, width in zip(columns, widths, strict=True)]
+    shared = sum(compress(widths, wraps))
     # Wrapped columns share what the others leave of the real page, which may be wider.
     rest = rf"\dimexpr\linewidth-{math.ceil(_total(widths) - shared)}pt\relax"
-    kinds = [
+    kinds = "".join(
         f"p{{{width / shared - 0.0005:.3f}{rest}}}" if wrap else "l" if column.text else "r"
         for column, width, wrap in zip(columns, widths, wraps, strict=True)
-    ]
-
-    def cell(text: str, wrap: bool) -> str:
-        return rf"\raggedright\hangindent=1ex {_breakable(text)}" if wrap else latex_text(text)
-
-    def row(cells: Iterator[str]) -> str:
-        return " & ".join(cells) + (r" \tabularnewline" if wraps[-1] else r" \\")
-
-    def title(column: Column, wrap: bool) -> str:
-        if len(column.title_lines) == 1:
-            return cell(column.title, wrap)
-        stacked = r"\\".join(map(latex_text, column.title_lines))
-        return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}"
-
-    opening = [rf"\begin{{tabular}}{{@{{}}{''.join(kinds)}@{{}}}}", r"\toprule"]
-    opening += [row(map(title, columns, wraps)), r"\midrule"]
-    body: list[str] = []
+    )
+    end = r" \tabularnewline" if wraps[-1] else r" \\"
+    pages: list[list[str]] = [[]]
     used = 0
     for cells in zip(*(column.cells for column in columns), strict=True):
-        sized = zip(cells, widths, wraps, strict=True)
-        lines = max(
-            math.ceil(1.2 * _width(text) / width) if wrap else 1 for text, width, wrap in sized
-        )
-        if body and used + lines > _LINES:
-            yield [*opening, *body, r"\bottomrule", r"\end{tabular}"]
-            body, used = [], 0
-        body.append(row(map(cell, cells, wraps)))
-        used += max(1, lines)
-    yield [*opening, *body, r"\bottomrule", r"\end{tabular}"]
+        wrapped = compress(zip(cells, widths, strict=True), wraps)
+        lines = max([1, *(math.ceil(1.2 * _width(text) / width) for text, width in wrapped)])
+        if pages[-1] and used + lines > _LINES:
+            pages, used = [*pages, []], 0
+        pages[-1].append(" & ".join(map(_cell, cells, wraps)) + end)
+        used += lines
+    head = [r"\toprule", " & ".join(map(_title, columns, wraps)) + end, r"\midrule"]
+    opening = rf"\begin{{tabular}}{{@{{}}{kinds}@{{}}}}"
+    return [[opening, *head, *body, r"\bottomrule", r"\end{tabular}"] for body in pages]
 
 
 def floats(
@@ -198,16 +177,11 @@ def floats(
     """
     narrow = _total([column.most for column in columns]) <= _COLUMN
     kind = "table" if narrow else "table*"
-    tabulars = [
-        lines for group in _side_by_side(columns, keys, breaks) for lines in _tabulars(group)
-    ]
-    lines = []
-    for number, tabular in enumerate(tabulars):
-        heading = rf"\caption{{{latex_text(caption)}}}\label{{{label}}}"
-        if number:
-            heading = r"\addtocounter{table}{-1}\caption[]{Continued.}"
-        lines += [r"\clearpage"] * (number % _FLOATS == _FLOATS - 1)
-        lines += [rf"\begin{{{kind}}}", r"\centering", heading, r"\smallskip"]
-        lines += [_SETTINGS, *tabular]
-        lines += [rf"\end{{{kind}}}"]
+    heading, lines = rf"\caption{{{latex_text(caption)}}}\label{{{label}}}", []
+    groups = _side_by_side(columns, keys, breaks)
+    for number, tabular in enumerate(chain.from_iterable(map(_tabulars, groups)), 1):
+        lines += [r"\clearpage"] * (number % _FLOATS == 0)
+        lines += [rf"\begin{{{kind}}}", r"\centering", heading, r"\smallskip", _SETTINGS]
+        lines += [*tabular, rf"\end{{{kind}}}"]
+        heading = r"\addtocounter{table}{-1}\caption[]{Continued.}"
     return "\n".join([*lines, ""])

@@ -9,9 +9,7 @@ from parexp.stats.contender import case_label, library_label, method_label, prob
 from parexp.stats.scaling import strong_scaling, weak_scaling, worth_showing
 from parexp.units import duration, time_unit
 
-_BRIEF = ("Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library")
-_SPREAD = ("Min", "Mean", "SD", "p99")
-_SCALING = ("Chain share", "Efficiency", "Karp-Flatt", "p×t²")
+_BRIEF = ["Method", "Ranks×threads", "n", "Median", "95% interval", "Over serial", "Over library"]
 
 
 def _ratio(row: Row, column: str, pointer: str) -> str:
@@ -29,32 +27,31 @@ def _team(row: Row) -> str:
     return text if used == row["ranks"] * row["threads"] else f"{text} ({used} used)"
 
 
-def _cells(row: Row, scale: float) -> list[str]:
-    return [
-        row["method"] + (" (auto)" if row["chosen"] else ""),
-        _team(row),
-        str(row["samples"]),
-        number(row["median"] * scale, 4),
-        interval(row["median_low"] * scale, row["median_high"] * scale, 4) or "–",
-        _ratio(row, "speedup", "baseline_row"),
-        _ratio(row, "library_speedup", "library_row"),
-        *(number(row[name] * scale, 4) for name in ("min", "mean", "std", "p99")),
-        share(row["chain_share"]),
-        share(row["efficiency"]),
-        number(row["karp_flatt"], 2),
-        number(row["processors_time2"] * scale**2),
-    ]
+def _cells(row: Row, scale: float) -> dict[str, str]:
+    spread = {"Min": "min", "Mean": "mean", "SD": "std", "p99": "p99"}
+    return {
+        "Method": row["method"] + (" (auto)" if row["chosen"] else ""),
+        "Ranks×threads": _team(row),
+        "n": str(row["samples"]),
+        "Median": number(row["median"] * scale, 4),
+        "95% interval": interval(row["median_low"] * scale, row["median_high"] * scale, 4) or "–",
+        "Over serial": _ratio(row, "speedup", "baseline_row"),
+        "Over library": _ratio(row, "library_speedup", "library_row"),
+        **{title: number(row[name] * scale, 4) for title, name in spread.items()},
+        "Chain share": share(row["chain_share"]),
+        "Efficiency": share(row["efficiency"]),
+        "Karp-Flatt": number(row["karp_flatt"], 2),
+        "p×t²": number(row["processors_time2"] * scale**2),
+    }
 
 
 def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
     """A table per problem, machine and kind of timing."""
     tables = []
     for part in problems(summary.table):
-        listed = rows(part)
-        head = listed[0]
+        head, *_ = listed = rows(part)
         scale, unit = time_unit(part["median"].min())
-        titles = [*_BRIEF, *_SPREAD, *_SCALING]
-        cells = pd.DataFrame([_cells(row, scale) for row in listed], columns=titles)
+        cells = pd.DataFrame([_cells(row, scale) for row in listed])
         libraries = ", ".join(sorted({*map(library_label, listed)} - {""})) or "none timed"
         caption = (
             f"{case_label(head)}: {unit} per request, {head['timing']} on {head['machine']}. "
@@ -113,9 +110,10 @@ def scaling_tables(summary: Summary) -> list[Table]:
 
 def count_table(counts: pd.DataFrame) -> Table:
     """The operations on each method's critical path."""
+    titles = {name: name.capitalize() for name in OPERATIONS} | {"products": "Multiplications"}
     cells = [
         {"Case": case_label(row), "Method": method_label(row), "Ranks×threads": _team(row)}
-        | {name.capitalize(): number(row[name], 4) for name in OPERATIONS}
+        | {title: number(row[name], 4) for name, title in titles.items()}
         for row in rows(counts[counts["rank"] == "critical"])
     ]
     caption = "Operations on the critical path, counted in an untimed pass."

@@ -8,6 +8,7 @@ from parexp.records import Launch
 from parexp.records.manifest import entries
 from parexp.records.work import KINDS
 from parexp.report.placement import first_link
+from parexp.report.tables import listed
 from parexp.stats import Summary, select
 
 _MOST_SEEDS = 5  # that the paragraph lists
@@ -32,13 +33,6 @@ _PROCEDURE = (
 )
 
 
-def _listed(values: Iterable[object]) -> str:
-    """The distinct known values in words."""
-    known = [" ".join(str(value).split()) for value in values if value not in (None, "")]
-    *rest, last = list(dict.fromkeys(known)) or [""]
-    return f"{', '.join(rest)} and {last}" if rest else last
-
-
 def _span(values: Iterable[object], form: str = "g") -> str:
     numbers = sorted(value for value in values if isinstance(value, int | float))
     return " to ".join(dict.fromkeys(format(value, form) for value in numbers[:1] + numbers[-1:]))
@@ -48,7 +42,7 @@ def _seeds(seeds: list[object]) -> str:
     count = len({str(seed) for seed in seeds if seed is not None})
     if count > _MOST_SEEDS:
         return f"{count} seeds, which the records hold"
-    return f"seed {_listed(seeds)}" if count else ""
+    return f"seed {listed(seeds)}" if count else ""
 
 
 def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
@@ -62,23 +56,23 @@ def _setup(launches: list[Launch], table: pd.DataFrame) -> list[str]:
     sizes = (len(entries(launch.manifest, "ranks")) or None for launch in launches)
     clauses = {
         "Launches had {} ranks.": _span(sizes),
-        "Ranks 0 and 1 ran {}.": _listed(map(first_link, launches)),
-        "The engine was parexp {}.": _listed(facts("version")),
-        "Its source was commit {}.": _listed(facts("commit")),
-        "It was compiled by {}.": _listed(facts("compiler")),
-        "The compiler's flags were {}.": _listed(facts("flags")),
-        "MPI was {}.": _listed(facts("mpi")),
-        "GMP was version {}.": _listed(facts("gmp")),
-        "The libraries compared were {}.": _listed(
+        "Ranks 0 and 1 ran {}.": listed(map(first_link, launches)),
+        "The engine was parexp {}.": listed(facts("version")),
+        "Its source was commit {}.": listed(facts("commit")),
+        "It was compiled by {}.": listed(facts("compiler")),
+        "The compiler's flags were {}.": listed(facts("flags")),
+        "MPI was {}.": listed(facts("mpi")),
+        "GMP was version {}.": listed(facts("gmp")),
+        "The libraries compared were {}.": listed(
             f"{one.get('name')} ({one.get('version') or 'version unknown'})" for one in timed
         ),
-        "The contenders loaded from files were {}.": _listed(
+        "The contenders loaded from files were {}.": listed(
             f"{user.get('name')} (SHA-256 {str(user.get('sha256'))[:12]})"
             for launch in launches
             for user in entries(launch.manifest, "contenders")
         ),
-        "Constant-time routines were timed from {}.": _listed(constant),
-        "The frequency governor was {}.": _listed(facts("governor")),
+        "Constant-time routines were timed from {}.": listed(constant),
+        "The frequency governor was {}.": listed(facts("governor")),
         "The load average at the start was {}.": _span(facts("load"), ".2f"),
         "The measured cost ratio φ was {}.": _span(facts("phi"), ".2f"),
         "Inputs came from {}.": _seeds(facts("seed")),

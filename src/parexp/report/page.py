@@ -2,15 +2,13 @@
 
 import base64
 import multiprocessing
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.console import Console
@@ -65,22 +63,15 @@ def _picture(formats: Sequence[str], index: int) -> Picture | None:
     return chart.name, chart.caption, {kind: chart.render(kind) for kind in {*formats, "svg"}}
 
 
-def _pictures(section: Section, formats: Sequence[str], processes: int) -> Iterator[Picture]:
+def _pictures(section: Section, formats: Sequence[str], processes: int) -> list[Picture]:
     """The figures in their order, without those that turn out to have nothing to show."""
     _sources[:] = section.charts
     console, total = Console(stderr=True), len(_sources)
-    with ExitStack() as stack:
-        each: Any = map
-        if (workers := min(processes, total)) > 1:
-            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            each = pool.map
-        made = each(partial(_picture, formats), range(total))
-        if console.is_terminal:
-            made = track(
-                made, "figures", total, auto_refresh=False, console=console, transient=True
-            )
-        yield from filter(None, made)
+    draw, workers = partial(_picture, formats), max(1, min(processes, total))
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        made = pool.map(draw, range(total)) if workers > 1 else map(draw, range(total))
+        shown = track(made, "figures", total, auto_refresh=False, console=console, transient=True)
+        return list(filter(None, shown if console.is_terminal else made))
 
 
 def write_page(

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +39,13 @@ def number(value: float, digits: int = 3) -> str:
 def share(value: float) -> str:
     """A fraction in per cent; a dash if it is missing."""
     return "–" if math.isnan(value) else f"{value:.0%}"
+
+
+def listed(values: Iterable[object]) -> str:
+    """The distinct known values, as `a, b and c`."""
+    known = [" ".join(str(value).split()) for value in values if value not in (None, "")]
+    *rest, last = list(dict.fromkeys(known)) or [""]
+    return f"{', '.join(rest)} and {last}" if rest else last
 
 
 def interval(low: float, high: float, digits: int = 3) -> str:

@@ -59,6 +59,7 @@ def _plans(run: Run) -> dict[tuple[str, ...], Row]:
             # A plan lists where every part ends; a sample has only the user's own inner cuts.
             inner = "_".join(map(str, _part_ends(plan)[:-1]))
             named = plan | {"cuts": inner if plan.get("schedule") == "cuts" else "none"}
+            named["case"] = run.cases.name(launch.name, str(plan.get("case")))
             named["fixed_base"] = int(plan.get("fixed_base") is True)
             key = _plan_key(named, run.machines[launch.name], launch.simulated)
             predicted[key] = _real(plan.get("predicted_seconds"))
