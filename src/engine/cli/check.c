@@ -5,104 +5,51 @@
 #include "io/record/record.h"
 #include "survey/health/health.h"
 
-/* A baseline takes all the rounds. A check takes a further one only while the node looks degraded.
- */
-enum { MOST_ROUNDS = 3 };
-
-typedef struct {
-    const char *save, *baseline, *faults;
-    double seconds, max_slowdown;
-    uint64_t seed;
-} check_flags;
-
-static bool read_flags(check_flags *flags, const px_args *args, px_error *error) {
-    /* The default slowdown lies between a shared host's noise, about 50%, and half speed. */
-    *flags = (check_flags){px_arg(args, "save"), px_arg(args, "baseline"), px_arg(args, "inject"),
-                           .seconds = 1.5, .max_slowdown = 0.75};
-    if (!flags->save == !flags->baseline) {
-        return px_bad_input(error, "give either --save FILE, on a sound node, or --baseline FILE");
-    }
-    return px_arg_real(&flags->seconds, args, "seconds", 0.001, 600, error) &&
-           px_arg_real(&flags->max_slowdown, args, "max-slowdown", 0.01, 1.9, error) &&
-           px_arg_seed(&flags->seed, args, error);
-}
-
-static bool save_baseline(px_node *node, const check_flags *flags, px_error *verdict) {
-    const px_node_health *health = NULL;
-    for (int round = 0; round < MOST_ROUNDS; round++) {
-        health = px_node_measure(node, flags->seconds, verdict);
-        if (!health || !px_health_answers_are_right(health, verdict)) {
-            return false;
-        }
-    }
-    const px_baseline baseline = px_baseline_of(health);
-    if (!px_health_was_idle(health, verdict) ||
-        !px_health_judge(health, &baseline, flags->max_slowdown, verdict) ||
-        !px_baseline_write(&baseline, flags->save, verdict)) {
-        return false;
-    }
-    px_error_prefix(verdict, "%s", flags->save);
-    return true;
-}
-
-static bool judge_node(px_node *node, const px_baseline *baseline, const check_flags *flags,
-                       px_error *verdict) {
-    for (int round = 1;; round++) {
-        const px_node_health *health = px_node_measure(node, flags->seconds, verdict);
-        if (health && px_health_judge(health, baseline, flags->max_slowdown, verdict)) {
-            return true;
-        }
-        if (verdict->status != PX_SLOW || round == MOST_ROUNDS) {
-            return false;
-        }
-    }
-}
-
-/* The verdict goes to standard output whatever it is, on one line, to serve as a drain reason. */
-static void print_verdict(const char *word, const char *reason) {
-    printf("%s: ", word);
-    for (; *reason; reason++) {
+/* The verdict goes to standard output whatever it is, on one line, to serve as a drain reason. Only
+ * its exit status is left. */
+static bool report(px_error *verdict, const char *if_sound) {
+    const char *const words[] = {[PX_OK] = if_sound,
+                                 [PX_WRONG] = "wrong",
+                                 [PX_SLOW] = "degraded",
+                                 [PX_STOPPED] = "could not tell"};
+    verdict->status = words[verdict->status] ? verdict->status : PX_STOPPED;
+    printf("%s: ", words[verdict->status]);
+    for (const char *reason = verdict->message; *reason; reason++) {
         putchar(iscntrl((unsigned char)*reason) ? ' ' : *reason);
     }
     putchar('\n');
-}
-
-/* Prints the failure, and leaves only its exit status in `verdict`. */
-static bool report_failure(px_error *verdict) {
-    if (verdict->status == PX_WRONG) {
-        print_verdict("wrong", verdict->message);
-    } else if (verdict->status == PX_SLOW) {
-        print_verdict("degraded", verdict->message);
-    } else {
-        verdict->status = PX_STOPPED;
-        print_verdict("could not tell", verdict->message);
-    }
     verdict->message[0] = '\0';
-    return false;
+    return verdict->status == PX_OK;
 }
 
 static bool run_check(const px_invocation *call, px_error *error) {
-    check_flags flags;
-    px_baseline baseline = {0};
-    if (!read_flags(&flags, &call->args, error)) {
+    const px_args *args = &call->args;
+    const char *save = px_arg(args, "save");
+    const char *stored = px_arg(args, "baseline");
+    if (!save == !stored) {
+        return px_bad_input(error, "give either --save FILE, on a sound node, or --baseline FILE");
+    }
+    /* The default slowdown lies between a shared host's noise, about 50%, and half speed. */
+    px_health_config config = {
+        .renews = !stored, .seconds = 1.5, .max_slowdown = 0.75, .faults = px_arg(args, "inject")};
+    if (!px_arg_real(&config.seconds, args, "seconds", 0.001, 600, error) ||
+        !px_arg_real(&config.max_slowdown, args, "max-slowdown", 0.01, 1.9, error) ||
+        !px_arg_seed(&config.seed, args, error)) {
         return false;
     }
-    if (flags.baseline && !px_baseline_read(&baseline, flags.baseline, error)) {
-        return report_failure(error);
+    px_baseline baseline = {0};
+    if (stored && !px_baseline_read(&baseline, stored, error)) {
+        return report(error, NULL);
     }
     px_stop_watch();
-    px_node *node = px_node_open(flags.seed, flags.faults, error);
-    if (!node && error->status == PX_BAD_INPUT) {
-        px_error_prefix(error, "--inject");
+    const bool sound = px_health_check(&config, &baseline, error);
+    if (!sound && error->status == PX_BAD_INPUT) {
         return false;
     }
-    const bool ok = node && (flags.save ? save_baseline(node, &flags, error)
-                                        : judge_node(node, &baseline, &flags, error));
-    px_node_close(node);
-    if (ok) {
-        print_verdict(flags.save ? "saved" : "sound", error->message);
+    if (sound && save && px_baseline_write(&baseline, save, error)) {
+        px_error_prefix(error, "%s", save);
     }
-    return ok || report_failure(error);
+    return report(error, save ? "saved" : "sound");
 }
 
 static const px_option check_options[] = {

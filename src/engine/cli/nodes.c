@@ -3,33 +3,25 @@
 #include "io/console.h"
 #include "survey/nodes/survey.h"
 
-static bool read_faults(px_survey_plan *plan, const px_invocation *call, px_error *error) {
-    const char *faults = px_arg(&call->args, "inject");
-    if (!faults) {
-        return true;
-    }
-    if (!px_faults_parse(&plan->faults, faults, call->world->size, error)) {
-        px_error_prefix(error, "--inject");
-        return false;
-    }
-    px_say("warning: injecting %s; this run tests the detector, not the machine", faults);
-    return true;
-}
-
 static bool read_config(px_survey_config *config, const px_invocation *call, px_error *error) {
     const px_args *args = &call->args;
+    const char *faults = px_arg(args, "inject");
     config->out = px_arg(args, "out") ? px_arg(args, "out") : "results/nodes";
-    config->plan.seconds = 10;
-    return px_arg_size(&config->reserved_cores, args, "reserved-cores", 0, PX_MAX_CPUS, error) &&
-           px_arg_real(&config->plan.seconds, args, "seconds", 0.001, PX_MAX_SURVEY_SECONDS,
-                       error) &&
-           px_arg_real(&config->plan.alone_seconds, args, "one-at-a-time", 0, PX_MAX_ALONE_SECONDS,
-                       error) &&
-           px_arg_seed(&config->plan.seed, args, error) && read_faults(&config->plan, call, error);
+    const bool ok =
+        px_arg_size(&config->reserved_cores, args, "reserved-cores", 0, PX_MAX_CPUS, error) &&
+        px_arg_real(&config->seconds, args, "seconds", 0.001, PX_MAX_SURVEY_SECONDS, error) &&
+        px_arg_real(&config->alone_seconds, args, "one-at-a-time", 0, PX_MAX_ALONE_SECONDS,
+                    error) &&
+        px_arg_seed(&config->seed, args, error) &&
+        px_faults_parse(&config->faults, faults, call->world->size, error);
+    if (ok && faults) {
+        px_say("warning: injecting %s; this run tests the detector, not the machine", faults);
+    }
+    return ok;
 }
 
 static bool run_nodes(const px_invocation *call, px_error *error) {
-    px_survey_config config = {.argc = call->argc, .argv = call->argv};
+    px_survey_config config = {.seconds = 10, .argc = call->argc, .argv = call->argv};
     const bool read = call->world->rank != 0 || read_config(&config, call, error);
     return px_world_agree(call->world, read, error) && px_survey(call->world, &config, error);
 }

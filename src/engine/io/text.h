@@ -9,6 +9,7 @@
 
 #define PX_DECIMAL_DIGITS "0123456789"
 #define PX_HEX_DIGITS PX_DECIMAL_DIGITS "abcdefABCDEF"
+#define PX_ALPHANUMERICS PX_HEX_DIGITS "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ"
 #define PX_WHITE_SPACE " \t\n\v\f\r"
 
 /* A string that grows. Start from {0}. Once anything was added, `data` is terminated. */

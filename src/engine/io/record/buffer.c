@@ -16,11 +16,18 @@ void px_buffer_close(px_buffer *text) {
     *text = (px_buffer){0};
 }
 
-bool px_buffer_save(px_buffer *text, px_file_writer *write, const px_folder *folder,
-                    const char *name, px_error *error) {
+bool px_buffer_flush(px_buffer *text, px_file_writer *write, const px_folder *folder,
+                     const char *name, px_error *error) {
     const bool ok = fflush(text->out) == 0 && !ferror(text->out)
                         ? write(folder, name, text->bytes, text->length, error)
                         : px_no_memory(error);
+    fseek(text->out, 0, SEEK_SET);
+    return ok;
+}
+
+bool px_buffer_save(px_buffer *text, px_file_writer *write, const px_folder *folder,
+                    const char *name, px_error *error) {
+    const bool ok = px_buffer_flush(text, write, folder, name, error);
     px_buffer_close(text);
     return ok;
 }

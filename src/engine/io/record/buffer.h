@@ -17,7 +17,10 @@ typedef bool px_file_writer(const px_folder *folder, const char *name, const cha
 bool px_buffer_open(px_buffer *text, px_error *error);
 void px_buffer_close(px_buffer *text);
 
-/* Hands the text to px_folder_append or px_folder_replace, and closes it. */
+/* Hands the text to px_folder_append or px_folder_replace, and empties the buffer. */
+bool px_buffer_flush(px_buffer *text, px_file_writer *write, const px_folder *folder,
+                     const char *name, px_error *error);
+/* The same, but closes it. */
 bool px_buffer_save(px_buffer *text, px_file_writer *write, const px_folder *folder,
                     const char *name, px_error *error);
 

@@ -8,9 +8,8 @@
 #include "base/limbs.h"
 #include "io/record/record.h"
 
+/* A folder's path leaves this room for launch-N and a file's name. */
 enum { NAME_ROOM = 128, FILE_MODE = 0666, FOLDER_MODE = 0777 };
-
-typedef enum { CLAIMED, TAKEN, REFUSED } claim;
 
 /* Files that are appended to. One left without its manifest still makes a folder taken. */
 static const char *const result_files[] = {"samples.csv", "counts.csv", "trace.csv", "cores.csv",
@@ -33,71 +32,41 @@ static bool cannot_write(const char *path, int cause, px_error *error) {
                    remedy(cause));
 }
 
-/* Like the other functions here that take no px_error, this leaves the cause in errno. */
-static bool join(char path[PX_PATH_SIZE], const char *folder, const char *name, const char *end) {
-    if (snprintf(path, PX_PATH_SIZE, "%s/%s%s", folder, name, end) < PX_PATH_SIZE) {
-        return true;
-    }
-    errno = ENAMETOOLONG;
-    return false;
+typedef px_folder location; /* of a file too */
+
+static location join(const px_folder *folder, const char *name, const char *end) {
+    location joined;
+    snprintf(joined.path, sizeof joined.path, "%.*s/%s%s", PX_PATH_SIZE - NAME_ROOM / 2,
+             folder->path, name, end);
+    return joined;
 }
+
+/* The functions here that return an int return 0, or the cause of their failure. */
 
 /* Some file systems refuse to create what exists with another cause than EEXIST. */
-static bool ensure_folder(const char *path) {
-    if (mkdir(path, FOLDER_MODE) == 0) {
-        return true;
-    }
-    const int cause = errno;
-    struct stat found;
-    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode)) {
-        return true;
-    }
-    errno = cause == EEXIST ? ENOTDIR : cause;
-    return false;
-}
-
-static bool make_folders(char *path) {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+static int make_folders(const px_folder *folder) {
+    location part = join(folder, "", "");
+    for (char *slash = strchr(part.path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        const bool made = ensure_folder(path);
+        if (access(part.path, F_OK) != 0 && mkdir(part.path, FOLDER_MODE) != 0 && errno != EEXIST) {
+            return errno;
+        }
         *slash = '/';
-        if (!made) {
-            return false;
-        }
     }
-    return ensure_folder(path);
+    return 0;
 }
 
-/* The server decides an exclusive create, on NFS (version 3 and later) as on a local disk. */
-static claim try_claim(const char *folder, const char *manifest) {
-    char path[PX_PATH_SIZE];
+/* EEXIST means taken. The server decides an exclusive create, on NFS (version 3 and later) as on a
+ * local disk. */
+static int try_claim(const px_folder *folder, const char *manifest) {
     for (size_t i = 0; i < PX_COUNT(result_files); i++) {
-        if (join(path, folder, result_files[i], "") && access(path, F_OK) == 0) {
-            return TAKEN;
+        if (access(join(folder, result_files[i], "").path, F_OK) == 0) {
+            return EEXIST;
         }
     }
-    if (!join(path, folder, manifest, "")) {
-        return REFUSED;
-    }
-    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
-    if (file < 0) {
-        return errno == EEXIST ? TAKEN : REFUSED;
-    }
-    close(file);
-    return CLAIMED;
-}
-
-static claim try_launch_folder(px_folder *folder, const char *out, unsigned number,
-                               const char *manifest) {
-    char name[32];
-    snprintf(name, sizeof name, "launch-%u", number);
-    if (!join(folder->path, out, name, "")) {
-        return REFUSED;
-    }
-    if (mkdir(folder->path, FOLDER_MODE) != 0) {
-        return errno == EEXIST ? TAKEN : REFUSED;
-    }
-    return try_claim(folder->path, manifest);
+    const int file =
+        open(join(folder, manifest, "").path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
+    return file >= 0 && close(file) == 0 ? 0 : errno;
 }
 
 bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, px_error *error) {
@@ -112,74 +81,54 @@ bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, p
     px_folder top = {{0}};
     memcpy(top.path, out, length);
     *folder = top;
-    claim outcome = make_folders(top.path) ? try_claim(top.path, manifest) : REFUSED;
-    for (unsigned number = 2; outcome == TAKEN; number++) {
-        outcome = try_launch_folder(folder, top.path, number, manifest);
+    int cause = make_folders(&top);
+    cause = cause ? cause : try_claim(&top, manifest);
+    for (unsigned number = 2; cause == EEXIST; number++) {
+        char digits[16];
+        snprintf(digits, sizeof digits, "%u", number);
+        *folder = join(&top, "launch-", digits);
+        cause = mkdir(folder->path, FOLDER_MODE) == 0 ? try_claim(folder, manifest) : errno;
     }
-    const int cause = errno;
     px_stop_watch_file();
-    return outcome == CLAIMED || px_bad_input(error, "cannot write results to %s: %s; %s", out,
-                                              strerror(cause), remedy(cause));
+    return !cause || px_bad_input(error, "cannot write results to %s: %s; %s", out, strerror(cause),
+                                  remedy(cause));
 }
 
-/* Returns 0 or the cause of the failure. NFS may report a full disk only at the close. */
-static int write_and_close(int file, const char *text, size_t length, bool durable) {
-    signal(SIGXFSZ, SIG_IGN); /* so that a size limit fails the write, not the process */
-    int cause = 0;
-    while (length > 0 && !cause) {
-        const ssize_t written = write(file, text, length);
-        if (written > 0) {
-            text += written;
-            length -= (size_t)written;
-        } else if (written == 0 || errno != EINTR) {
-            cause = written == 0 ? ENOSPC : errno;
-        }
-    }
-    if (!cause && durable && fsync(file) != 0 && errno != EINVAL) {
-        cause = errno;
-    }
-    if (close(file) != 0 && !cause && errno != EINTR) {
-        cause = errno;
-    }
-    return cause;
+/* NFS may report a full disk only at the close. */
+static int write_and_close(FILE *file, const char *text, size_t length, bool durable) {
+    signal(SIGXFSZ, SIG_IGN);       /* so that a size limit fails the write, not the process */
+    setvbuf(file, NULL, _IONBF, 0); /* so that the text goes out in one piece */
+    const bool written = fwrite(text, 1, length, file) == length &&
+                         (!durable || fsync(fileno(file)) == 0 || errno == EINVAL);
+    const int cause = written ? 0 : errno;
+    return fclose(file) == 0 || cause ? cause : errno;
 }
 
 bool px_folder_replace(const px_folder *folder, const char *name, const char *text, size_t length,
                        px_error *error) {
-    char path[PX_PATH_SIZE];
-    char draft[PX_PATH_SIZE];
-    if (!join(path, folder->path, name, "") || !join(draft, folder->path, name, ".new")) {
-        return cannot_write(name, errno, error);
-    }
-    const int file = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, FILE_MODE);
-    int cause = file < 0 ? errno : write_and_close(file, text, length, true);
-    if (!cause && rename(draft, path) != 0) {
+    const location target = join(folder, name, "");
+    const location draft = join(folder, name, ".new");
+    FILE *file = fopen(draft.path, "we");
+    int cause = file ? write_and_close(file, text, length, true) : errno;
+    if (!cause && rename(draft.path, target.path) != 0) {
         cause = errno;
     }
     if (cause) {
-        unlink(draft);
+        unlink(draft.path);
     }
-    return !cause || cannot_write(path, cause, error);
+    return !cause || cannot_write(target.path, cause, error);
 }
 
 bool px_folder_append(const px_folder *folder, const char *name, const char *text, size_t length,
                       px_error *error) {
-    char path[PX_PATH_SIZE];
-    if (!join(path, folder->path, name, "")) {
-        return cannot_write(name, errno, error);
-    }
-    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, FILE_MODE);
-    if (file < 0) {
-        return cannot_write(path, errno, error);
-    }
-    const off_t before = lseek(file, 0, SEEK_END);
-    const int cause = write_and_close(file, text, length, false);
+    const location target = join(folder, name, "");
+    FILE *file = fopen(target.path, "ae");
+    const off_t before = file ? lseek(fileno(file), 0, SEEK_END) : -1;
+    const int cause = file ? write_and_close(file, text, length, false) : errno;
     if (!cause) {
         return true;
     }
-    cannot_write(path, cause, error);
-    if (before >= 0 && truncate(path, before) != 0 && errno != EINVAL) {
-        px_error_prefix(error, "the last row may be cut short");
-    }
-    return false;
+    cannot_write(target.path, cause, error);
+    const bool restored = before < 0 || truncate(target.path, before) == 0 || errno == EINVAL;
+    return !restored && px_blame(error, "the last row may be cut short");
 }

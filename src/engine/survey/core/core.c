@@ -67,11 +67,11 @@ static bool is_wrong(px_core *core, size_t which, px_implementation by, size_t i
         return false;
     }
     px_mismatch *mismatch = &core->mismatches[which];
-    FILE *out = mismatch->found ? NULL : fmemopen(mismatch->text, sizeof mismatch->text - 1, "w");
+    FILE *out = *mismatch->text ? NULL : fmemopen(mismatch->text, sizeof mismatch->text - 1, "w");
     if (out) {
         write_input_file(out, &core->trials[which], input, expected, got);
         fclose(out);
-        mismatch->found = true;
+        core->totals[which].has_mismatch = true;
         mismatch->by = by;
     }
     return true;
@@ -85,16 +85,12 @@ px_core *px_core_open(uint64_t seed, px_core_faults faults, px_error *error) {
     }
     report_location(&core->report);
     for (size_t i = 0; i < PX_TRIALS; i++) {
-        px_trial *trial = &core->trials[i];
-        px_trial_report *report = &core->report.trials[i];
-        if (!px_trial_open(trial, core->first.of[i], &px_trial_specs[i], seed, faults, error)) {
+        if (!px_trial_open(&core->trials[i], core->first.of[i], &px_trial_specs[i], seed, faults,
+                           error)) {
             px_core_close(core);
             return NULL;
         }
-        snprintf(report->kernel, sizeof report->kernel, "%s", trial->kernel);
-        snprintf(report->library, sizeof report->library, "%s", trial->library);
-        report->in_lanes = trial->lanes != NULL;
-        report->phi = px_trial_phi(trial);
+        core->report.trials[i] = core->trials[i].report;
     }
     return core;
 }
@@ -143,7 +139,8 @@ static void run_workload(px_core *core, size_t which, double seconds) {
         const size_t first = core->next_input[which];
         px_timings_add(&core->timings[which], px_trial_run(trial, first));
         for (size_t i = 0; i < batch; i++) {
-            core->wrong[which] += is_wrong(core, which, PX_BY_ENGINE, first + i, &trial->latest[i]);
+            core->totals[which].wrong +=
+                is_wrong(core, which, PX_BY_ENGINE, first + i, &trial->latest[i]);
         }
         core->next_input[which] = (first + batch) % PX_TRIAL_INPUTS;
     }
@@ -163,9 +160,9 @@ void px_core_run(px_core *core, double seconds) {
 
 void px_core_take_totals(px_core *core, px_trial_totals totals[PX_TRIALS]) {
     for (size_t i = 0; i < PX_TRIALS; i++) {
+        totals[i] = core->totals[i];
         totals[i].requests = core->timings[i].count * px_trial_specs[i].batch;
-        totals[i].wrong = core->wrong[i];
         totals[i].seconds = px_timings_take(&core->timings[i]);
-        core->wrong[i] = 0;
+        core->totals[i] = (px_trial_totals){0};
     }
 }

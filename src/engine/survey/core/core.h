@@ -9,15 +9,6 @@
 enum { PX_MISMATCH_SIZE = 12288 };
 
 typedef struct {
-    char kernel[PX_NAME_SIZE];
-    bool in_lanes; /* the kernel is a lanes kernel */
-    char library[PX_NAME_SIZE];
-    double phi;
-    uint64_t digest; /* of the answers that won the vote */
-    uint64_t wrong;  /* among the first answers of both implementations */
-} px_trial_report;
-
-typedef struct {
     int cpu;        /* that the work really runs on */
     int core;       /* the lowest CPU of the same physical core; -1 if the thread is not pinned */
     int socket;     /* -1 if unknown */
@@ -31,13 +22,13 @@ typedef struct {
 typedef struct {
     uint64_t requests, wrong;
     px_timing_summary seconds;
+    bool has_mismatch; /* the workload's first was found since the totals were last taken */
 } px_trial_totals;
 
 /* A core's first wrong result in one workload, as the text of an input file that replays it. */
 typedef struct {
-    bool found;
     px_implementation by;
-    char text[PX_MISMATCH_SIZE];
+    char text[PX_MISMATCH_SIZE]; /* empty while there is none */
 } px_mismatch;
 
 typedef struct {
@@ -51,7 +42,7 @@ typedef struct {
     px_trial_value agreed[PX_TRIALS][PX_TRIAL_INPUTS]; /* the winners of the vote */
     px_timings timings[PX_TRIALS];
     px_mismatch mismatches[PX_TRIALS];
-    uint64_t wrong[PX_TRIALS]; /* since the totals were last taken */
+    px_trial_totals totals[PX_TRIALS]; /* since they were last taken */
     size_t next_input[PX_TRIALS];
 } px_core;
 

@@ -2,66 +2,59 @@
 
 #include <stdlib.h>
 
-#include "base/limbs.h"
 #include "io/text.h"
 
-static const char *const names[] = {"wrong", "library", "slow"};
-
-const char *px_fault_name(px_fault_kind kind) {
-    return names[kind];
-}
+const char *const px_fault_names[PX_FAULT_KINDS] = {"wrong", "library", "slow"};
 
 /* Reads one fault without checking its ranges. Returns where it ends, or NULL if it is none. */
-static const char *read_fault(px_fault *fault, long *rank, const char *text) {
+static const char *read_fault(px_fault *fault, const char *text) {
     char name[16];
     char digits[16];
     int used = 0;
     if (sscanf(text, "%15[^:,]:%15[0-9]%n", name, digits, &used) != 2) {
         return NULL;
     }
-    while (fault->kind < PX_COUNT(names) && !px_same_word(name, names[fault->kind])) {
+    while (fault->kind < PX_FAULT_KINDS && !px_same_word(name, px_fault_names[fault->kind])) {
         fault->kind++;
     }
-    *rank = strtol(digits, NULL, 10);
+    fault->rank = strtol(digits, NULL, 10);
     char *end = (char *)text + used;
     if (fault->kind == PX_FAULT_SLOW && *end == ':') {
         fault->percent = strtod(end + 1, &end);
         end += *end == '%';
     }
-    return fault->kind < PX_COUNT(names) && (*end == '\0' || *end == ',') ? end : NULL;
+    return fault->kind < PX_FAULT_KINDS && (*end == '\0' || *end == ',') ? end : NULL;
 }
 
 bool px_faults_parse(px_faults *faults, const char *text, int ranks, px_error *error) {
-    for (const char *at = text;; at++) {
+    for (const char *at = text; at; at = *at ? at + 1 : NULL) {
         px_fault fault = {0};
-        long rank;
-        at = read_fault(&fault, &rank, at);
+        at = read_fault(&fault, at);
         if (!at) {
             return px_bad_input(error,
-                                "\"%.80s\" is not a fault; write wrong:RANK, library:RANK or "
-                                "slow:RANK:PERCENT, such as slow:1:10",
+                                "--inject: \"%.80s\" is not a fault; write wrong:RANK, "
+                                "library:RANK or slow:RANK:PERCENT, such as slow:1:10",
                                 text);
         }
-        if (rank >= ranks) {
+        if (fault.rank >= ranks) {
             return px_bad_input(error,
-                                "\"%.80s\" names a rank that this launch lacks; name one from 0 to "
-                                "%d, or start more ranks",
+                                "--inject: \"%.80s\" names a rank that this launch lacks; name one "
+                                "from 0 to %d, or start more ranks",
                                 text, ranks - 1);
         }
         if (fault.kind == PX_FAULT_SLOW &&
             !(fault.percent > 0 && fault.percent <= PX_MAX_SLOWDOWN_PERCENT)) {
-            return px_bad_input(error, "\"%.80s\" needs a percentage above 0 and at most %d", text,
-                                PX_MAX_SLOWDOWN_PERCENT);
+            return px_bad_input(error,
+                                "--inject: \"%.80s\" needs a percentage above 0 and at most %d",
+                                text, PX_MAX_SLOWDOWN_PERCENT);
         }
         if (faults->count == PX_MAX_FAULTS) {
-            return px_bad_input(error, "too many faults; inject at most %d", PX_MAX_FAULTS);
+            return px_bad_input(error, "--inject: too many faults; inject at most %d",
+                                PX_MAX_FAULTS);
         }
-        fault.rank = (int)rank;
         faults->items[faults->count++] = fault;
-        if (*at == '\0') {
-            return true;
-        }
     }
+    return true;
 }
 
 px_core_faults px_faults_of(const px_faults *faults, int rank) {

@@ -11,12 +11,13 @@ enum { PX_MAX_FAULTS = 32, PX_MAX_SLOWDOWN_PERCENT = 10000 };
 typedef enum {
     PX_FAULT_WRONG,   /* a bit flips in some of the engine's computations */
     PX_FAULT_LIBRARY, /* a bit flips in some of the independent library's computations */
-    PX_FAULT_SLOW     /* every request takes longer */
+    PX_FAULT_SLOW,    /* every request takes longer */
+    PX_FAULT_KINDS
 } px_fault_kind;
 
 typedef struct {
     px_fault_kind kind;
-    int rank;       /* in a health check, the core's position among the node's cores */
+    long rank;      /* in a health check, the core's position among the node's cores */
     double percent; /* of PX_FAULT_SLOW */
 } px_fault;
 
@@ -32,9 +33,9 @@ typedef struct {
     double slowdown; /* as a share of each request's time */
 } px_core_faults;
 
-/* Adds the faults of a comma-separated list of wrong:RANK, library:RANK and slow:RANK:PERCENT. */
+/* Adds those of a list of wrong:RANK, library:RANK and slow:RANK:PERCENT, which may be NULL. */
 bool px_faults_parse(px_faults *faults, const char *text, int ranks, px_error *error);
 px_core_faults px_faults_of(const px_faults *faults, int rank);
-const char *px_fault_name(px_fault_kind kind);
+extern const char *const px_fault_names[PX_FAULT_KINDS];
 
 #endif

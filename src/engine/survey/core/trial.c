@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "bench/libraries/oracle.h"
+#include "tune/profile.h"
 
 enum { FLIP_PERIOD = 16, PHI_SAMPLES = 16, PHI_CHAIN = 16 };
 
@@ -76,12 +77,11 @@ static bool open_group(px_trial *trial, const px_kernel *kernel, px_error *error
 static bool open_kernel(px_trial *trial, px_error *error) {
     const unsigned lacking = ~px_cpu_features();
     for (const char *const *name = trial->spec->kernels;; name++) {
-        trial->kernel = *name;
-        for (const px_lanes_kernel *const *lanes = px_lanes_kernels; *lanes; lanes++) {
-            if (strcmp((*lanes)->name, *name) == 0 && !((*lanes)->features & lacking)) {
-                trial->lanes = px_lanes_create(*lanes, &trial->domain, error);
-                return trial->lanes != NULL;
-            }
+        snprintf(trial->report.kernel, PX_NAME_SIZE, "%s", *name);
+        const px_lanes_kernel *lanes = px_lanes_find(*name);
+        if (lanes && !(lanes->features & lacking)) {
+            trial->lanes = px_lanes_create(lanes, &trial->domain, error);
+            return trial->lanes != NULL;
         }
         const px_kernel *kernel = px_kernel_find(*name);
         if (kernel && !(kernel->features & lacking)) {
@@ -146,10 +146,7 @@ double px_trial_run(px_trial *trial, size_t first) {
     return (end - start) / (double)trial->spec->batch;
 }
 
-double px_trial_phi(px_trial *trial) {
-    if (trial->lanes) {
-        return NAN;
-    }
+static double measure_phi(px_trial *trial) {
     px_group *group = trial->group;
     mp_limb_t *base = trial->elements;
     mp_limb_t *sum = base + group->limbs;
@@ -188,7 +185,10 @@ static void answer_by_library(px_trial *trial, px_ballot *ballots) {
                                   .exponent_bits = px_scalar_bits(&trial->domain)};
     px_instance instance = {0};
     const bool opened = library && px_instance_open(&instance, library, &work);
-    trial->library = opened ? library->name : trial->spec->curve ? "affine" : "gmp";
+    snprintf(trial->report.library, PX_NAME_SIZE, "%s",
+             opened               ? library->name
+             : trial->spec->curve ? "affine"
+                                  : "gmp");
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         if (opened) {
             px_instance_load(&instance, 0, &trial->requests[i]);
@@ -212,8 +212,6 @@ bool px_trial_open(px_trial *trial, px_ballot ballots[PX_TRIAL_INPUTS], const px
     px_domain_init(&trial->domain);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_init(&trial->requests[i], &trial->domain);
-    }
-    for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
         px_value_init(&trial->results[i]);
     }
     if (!draw_inputs(trial, seed, error) || !open_kernel(trial, error)) {
@@ -221,6 +219,8 @@ bool px_trial_open(px_trial *trial, px_ballot ballots[PX_TRIAL_INPUTS], const px
     }
     answer_by_library(trial, ballots);
     answer_by_engine(trial, ballots);
+    trial->report.in_lanes = trial->lanes != NULL;
+    trial->report.phi = trial->lanes ? NAN : measure_phi(trial);
     return true;
 }
 
@@ -234,8 +234,6 @@ void px_trial_close(px_trial *trial) {
     px_free(trial->elements);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_clear(&trial->requests[i]);
-    }
-    for (size_t i = 0; i < PX_TRIAL_BATCH; i++) {
         px_value_clear(&trial->results[i]);
     }
     px_domain_clear(&trial->domain);

@@ -36,18 +36,27 @@ typedef struct {
     px_trial_value by[PX_IMPLEMENTATIONS];
 } px_ballot;
 
+/* How a core ran the trial, and how its first answers fared. */
+typedef struct {
+    char kernel[PX_NAME_SIZE], library[PX_NAME_SIZE];
+    bool in_lanes;   /* the kernel is a lanes kernel */
+    double phi;      /* the time of an addition over that of a doubling; NaN in lanes */
+    uint64_t digest; /* of the answers that won the vote */
+    uint64_t wrong;  /* among the first answers of both implementations */
+} px_trial_report;
+
 typedef struct {
     const px_trial_spec *spec;
     px_domain domain;
     px_request requests[PX_TRIAL_INPUTS];
     px_trial_value bases[PX_TRIAL_INPUTS], scalars[PX_TRIAL_INPUTS]; /* of those requests */
     px_core_faults faults;
-    const char *kernel, *library; /* the names of the two implementations */
-    px_lanes *lanes;              /* with a lanes kernel; otherwise the next three are set */
+    px_trial_report report;
+    px_lanes *lanes; /* with a lanes kernel; otherwise the next three are set */
     px_group *group;
     px_multiplier multiplier;
     mp_limb_t *elements;                   /* scratch for a base and its result */
-    px_value results[PX_TRIAL_BATCH];      /* scratch for the lanes and the library */
+    px_value results[PX_TRIAL_INPUTS];     /* scratch for the lanes and the library */
     px_trial_value latest[PX_TRIAL_BATCH]; /* the answers of px_trial_run */
 } px_trial;
 
@@ -60,9 +69,5 @@ void px_trial_close(px_trial *trial); /* takes a zeroed trial too */
 /* Computes with the engine the batch of inputs from `first`, which the batch's size divides.
  * Returns the seconds per request. */
 double px_trial_run(px_trial *trial, size_t first);
-
-/* Measures phi: the time of an addition in the trial's group over that of a doubling. NaN
- * with a lanes kernel. */
-double px_trial_phi(px_trial *trial);
 
 #endif

@@ -82,12 +82,9 @@ bool px_baseline_read(px_baseline *baseline, const char *path, px_error *error) 
     FILE *file = px_file_open(path, error);
     const bool ok =
         file && px_settings_read(&settings, file, error) && read_values(baseline, items, error);
-    if (!ok) {
-        px_error_prefix(error, "%s", px_file_label(path));
-    }
     px_file_close(file);
     px_settings_free(&settings);
-    return ok;
+    return ok || px_blame(error, "%s", px_file_label(path));
 }
 
 static void write_values(FILE *out, const px_baseline *baseline) {

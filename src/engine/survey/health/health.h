@@ -39,16 +39,17 @@ typedef struct {
     px_core_health cores[PX_MAX_CPUS]; /* facts.cores of them */
 } px_node_health;
 
-typedef struct px_node px_node;
+typedef struct {
+    bool renews;    /* the baseline is to be taken from this node, which must be sound and idle */
+    double seconds; /* of a round */
+    double max_slowdown;
+    uint64_t seed;
+    const char *faults; /* a list for px_faults_parse */
+} px_health_config;
 
-/* Finds the cores that this process may use, and lets them agree on the right answers. `faults` is
- * a list for px_faults_parse, or NULL. */
-px_node *px_node_open(uint64_t seed, const char *faults, px_error *error);
-void px_node_close(px_node *node); /* takes NULL too */
-
-/* Runs one round on all cores at once, and returns the measurements of every round so far, which
- * last until the node is closed. NULL on failure, and after a request to stop. */
-const px_node_health *px_node_measure(px_node *node, double seconds, px_error *error);
+/* Measures the cores that this process may use, and judges them as px_health_judge does. Only bad
+ * faults give the status PX_BAD_INPUT. */
+bool px_health_check(const px_health_config *config, px_baseline *baseline, px_error *verdict);
 
 /* Adds a later round to a core's measurements: every wrong result, and the better times. */
 void px_core_health_merge(px_core_health *core, const px_core_health *later);

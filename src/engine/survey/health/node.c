@@ -11,7 +11,11 @@
 #include "io/text.h"
 #include "survey/health/health.h"
 
+/* A baseline takes all the rounds. A check takes another only while the node looks degraded. */
+enum { MOST_ROUNDS = 3 };
 static const double warm_up_share = 0.1; /* of a round */
+
+typedef struct px_node px_node;
 
 /* The thread of one core. It is started anew to open the core, and for each round. */
 typedef struct {
@@ -24,10 +28,8 @@ typedef struct {
 } worker;
 
 struct px_node {
-    uint64_t seed;
+    const px_health_config *config;
     px_faults faults;
-    double seconds; /* of the present round */
-    int rounds;     /* finished */
     worker workers[PX_MAX_CPUS];
     px_node_health health;
 };
@@ -60,10 +62,10 @@ static void *work(void *argument) {
     if (sched_getcpu() != self->cpu) {
         px_error_set(&self->error, PX_FAILED, "no thread can be pinned to CPU %d", self->cpu);
     } else if (self->core) {
-        self->round = measure_core(self->core, node->seconds);
+        self->round = measure_core(self->core, node->config->seconds);
     } else {
         const px_core_faults faults = px_faults_of(&node->faults, (int)(self - node->workers));
-        self->core = px_core_open(node->seed, faults, &self->error);
+        self->core = px_core_open(node->config->seed, faults, &self->error);
     }
     return NULL;
 }
@@ -113,7 +115,9 @@ static bool find_cores(px_node *node, px_error *error) {
                    PX_MAX_CPUS);
 }
 
-static void vote(const worker *workers, int cores) {
+static void vote(px_node *node) {
+    const worker *workers = node->workers;
+    const int cores = node->health.facts.cores;
     for (int core = 0; core < cores; core++) {
         int partners[PX_MAX_WITNESSES];
         const px_first_answers *witnesses[PX_MAX_WITNESSES];
@@ -123,35 +127,9 @@ static void vote(const worker *workers, int cores) {
         }
         px_core_vote(workers[core].core, witnesses, count);
     }
-}
-
-px_node *px_node_open(uint64_t seed, const char *faults, px_error *error) {
-    px_node *node = px_alloc(1, sizeof *node);
-    if (!node) {
-        (void)px_no_memory(error);
-        return NULL;
-    }
-    px_node_facts *facts = &node->health.facts;
-    node->seed = seed;
-    node->health.spare_load = 1;
-    if (!find_cores(node, error) ||
-        (faults && !px_faults_parse(&node->faults, faults, facts->cores, error)) ||
-        !run_workers(node, error)) {
-        px_node_close(node);
-        return NULL;
-    }
-    vote(node->workers, facts->cores);
     for (size_t i = 0; i < PX_TRIALS; i++) {
-        memcpy(facts->kernels[i], node->workers[0].core->report.trials[i].kernel, PX_NAME_SIZE);
+        memcpy(node->health.facts.kernels[i], workers->core->report.trials[i].kernel, PX_NAME_SIZE);
     }
-    return node;
-}
-
-void px_node_close(px_node *node) {
-    for (int i = 0; node && i < node->health.facts.cores; i++) {
-        px_core_close(node->workers[i].core);
-    }
-    px_free(node);
 }
 
 /* The clock ticks of all CPUs together since the machine started; 0 if they are unknown. */
@@ -183,26 +161,55 @@ static double spare_load_since(ticks before, const px_node_health *health) {
     return spare > 0 ? 1 - (now.idle - before.idle + cpus) / spare : 0;
 }
 
-const px_node_health *px_node_measure(px_node *node, double seconds, px_error *error) {
+/* Runs a round on all cores at once, and adds it to the earlier ones. */
+static bool measure(px_node *node, bool first, px_error *error) {
     px_node_health *health = &node->health;
     const ticks before = read_ticks();
-    node->seconds = seconds;
     if (!run_workers(node, error)) {
-        return NULL;
-    }
-    if (px_stop_requested()) {
-        px_error_set(error, PX_STOPPED, "stopped by a signal");
-        return NULL;
+        return false;
     }
     const double load = spare_load_since(before, health);
-    health->spare_load = PX_MIN(health->spare_load, load);
+    health->spare_load = first ? load : PX_MIN(health->spare_load, load);
     for (int i = 0; i < health->facts.cores; i++) {
-        if (node->rounds == 0) {
+        if (first) {
             health->cores[i] = node->workers[i].round;
         } else {
             px_core_health_merge(&health->cores[i], &node->workers[i].round);
         }
     }
-    node->rounds++;
-    return health;
+    return !px_stop_requested() || px_fail(error, PX_STOPPED, "stopped by a signal");
+}
+
+static bool run_rounds(px_node *node, px_baseline *baseline, px_error *verdict) {
+    const px_health_config *config = node->config;
+    const px_node_health *health = &node->health;
+    vote(node);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (!measure(node, round == 0, verdict) || !px_health_answers_are_right(health, verdict)) {
+            return false;
+        }
+        *baseline = config->renews ? px_baseline_of(health) : *baseline;
+        px_health_judge(health, baseline, config->max_slowdown, verdict);
+        if (!config->renews && verdict->status != PX_SLOW) {
+            break;
+        }
+    }
+    return (!config->renews || px_health_was_idle(health, verdict)) && verdict->status == PX_OK;
+}
+
+bool px_health_check(const px_health_config *config, px_baseline *baseline, px_error *verdict) {
+    px_node *node = px_alloc(1, sizeof *node);
+    if (!node) {
+        return px_no_memory(verdict);
+    }
+    node->config = config;
+    const bool ok =
+        find_cores(node, verdict) &&
+        px_faults_parse(&node->faults, config->faults, node->health.facts.cores, verdict) &&
+        run_workers(node, verdict) && run_rounds(node, baseline, verdict);
+    for (int i = 0; i < node->health.facts.cores; i++) {
+        px_core_close(node->workers[i].core);
+    }
+    px_free(node);
+    return ok;
 }

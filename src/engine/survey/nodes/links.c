@@ -38,72 +38,50 @@ static latency time_link(const px_comm *comm, int partner, size_t bytes, px_timi
     return (latency){partner, trips, px_timings_take(timings)};
 }
 
-/* Nodes are numbered in the order of their leaders. */
-static int nodes_below(const px_seat *seats, int rank) {
-    int nodes = 0;
-    for (int lower = 0; lower < rank; lower++) {
-        nodes += seats[lower].leads;
-    }
-    return nodes;
-}
-
-static int leader_of(const px_seat *seats, int node) {
-    int rank = 0;
-    while (!seats[rank].leads || node-- > 0) {
-        rank++;
-    }
-    return rank;
-}
-
-static void time_links(node_links links, const px_survey_run *run) {
-    const px_world *world = run->world;
+static void time_links(node_links links, const px_survey_run *run, int node) {
     int partners[PX_MAX_LINKS];
-    const int count = px_partners(partners, PX_MAX_LINKS, nodes_below(run->seats, world->rank),
-                                  nodes_below(run->seats, world->size));
+    const int count = px_partners(partners, PX_MAX_LINKS, node, run->nodes);
     for (int i = 0; i < count; i++) {
-        const int partner = leader_of(run->seats, partners[i]);
         for (size_t size = 0; size < PX_COUNT(sizes); size++) {
-            links[i][size] = time_link(&world->messages, partner, sizes[size], run->core->timings);
+            links[i][size] = time_link(&run->world->messages, run->leaders[partners[i]],
+                                       sizes[size], run->core->timings);
         }
     }
 }
 
 static bool write_links(px_survey_run *run, int rank, node_links links, px_error *error) {
-    px_buffer text;
-    if (!px_buffer_open(&text, error)) {
-        return false;
-    }
+    FILE *out = run->text.out;
     for (int i = 0; i < PX_MAX_LINKS; i++) {
         run->links += links[i][0].trips > 0;
         for (size_t size = 0; size < PX_COUNT(sizes) && links[i][size].trips; size++) {
             const latency *link = &links[i][size];
-            fprintf(text.out, "%d", rank);
-            px_write_cell(text.out, px_place_node(&run->world->places[rank]));
-            px_write_cell(text.out, px_place_node(&run->world->places[link->partner]));
-            fprintf(text.out, ",%zu,%s,%" PRIu64, sizes[size],
+            fprintf(out, "%d", rank);
+            px_write_cell(out, px_place_node(&run->world->places[rank]));
+            px_write_cell(out, px_place_node(&run->world->places[link->partner]));
+            fprintf(out, ",%zu,%s,%" PRIu64, sizes[size],
                     px_survey_timing(run, rank, link->partner), link->trips);
-            px_survey_write_timings(text.out, &link->one_way);
+            px_survey_write_timings(out, &link->one_way);
         }
     }
-    return px_buffer_save(&text, px_folder_append, &run->folder, "links.csv", error);
+    return px_survey_append(run, "links.csv", error);
 }
 
 /* The other ranks sleep in the agreement at the end. */
 bool px_survey_links(px_survey_run *run, px_error *error) {
     const px_world *world = run->world;
-    node_links links = {0};
-    if (run->seats[world->rank].leads) {
-        time_links(links, run);
-        if (world->rank > 0) {
+    bool ok = true;
+    for (int node = 0; node < run->nodes; node++) {
+        const int leader = run->leaders[node];
+        node_links links = {0};
+        if (world->rank == leader) {
+            time_links(links, run, node);
+        }
+        if (world->rank == leader && leader > 0) {
             px_send(&world->messages, 0, links, sizeof links);
+        } else if (world->rank == 0 && leader > 0) {
+            px_recv(&world->messages, leader, links, sizeof links);
         }
-    }
-    bool ok = world->rank > 0 || write_links(run, 0, links, error);
-    for (int rank = 1; world->rank == 0 && rank < world->size; rank++) {
-        if (run->seats[rank].leads) {
-            px_recv(&world->messages, rank, links, sizeof links);
-            ok = ok && write_links(run, rank, links, error);
-        }
+        ok = ok && (world->rank > 0 || write_links(run, leader, links, error));
     }
     return px_world_agree(world, ok, error);
 }

@@ -19,7 +19,7 @@ static void write_faults(px_json *json, const px_faults *faults) {
     px_json_array(json, "injected");
     for (const px_fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
         px_json_object(json, NULL);
-        px_json_string(json, "kind", px_fault_name(fault->kind));
+        px_json_string(json, "kind", px_fault_names[fault->kind]);
         px_json_integer(json, "rank", fault->rank);
         if (fault->kind == PX_FAULT_SLOW) {
             px_json_number(json, "percent", fault->percent);
@@ -29,105 +29,88 @@ static void write_faults(px_json *json, const px_faults *faults) {
     px_json_array_end(json);
 }
 
-bool px_survey_write_manifest(const px_survey_run *run, bool finished, const char *failure,
+bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *failure,
                               px_error *error) {
     const px_survey_config *config = &run->config;
-    px_buffer text;
-    if (!px_buffer_open(&text, error)) {
-        return false;
-    }
-    px_json json = {.out = text.out};
+    px_json json = {.out = run->text.out};
     px_json_object(&json, NULL);
     px_json_string(&json, "workload", "nodes");
     px_json_bool(&json, "finished", finished);
     px_json_string(&json, "error", failure);
-    px_json_number(&json, "seconds", config->plan.seconds);
-    px_json_number(&json, "alone_seconds", config->plan.alone_seconds);
+    px_json_number(&json, "seconds", config->seconds);
+    px_json_number(&json, "alone_seconds", config->alone_seconds);
     px_json_integer(&json, "slices", run->slices);
-    write_faults(&json, &config->plan.faults);
-    px_record_environment(&json, run->world, config->argc, config->argv, config->plan.seed,
+    write_faults(&json, &config->faults);
+    px_record_environment(&json, run->world, config->argc, config->argv, config->seed,
                           run->started);
     px_json_object_end(&json);
-    return px_buffer_save(&text, px_folder_replace, &run->folder, "manifest.json", error);
+    return px_buffer_flush(&run->text, px_folder_replace, &run->folder, "manifest.json", error);
 }
 
-static bool write_header(const px_survey_run *run, const char *table, const char *header,
-                         px_error *error) {
-    return px_folder_replace(&run->folder, table, header, strlen(header), error);
+bool px_survey_append(px_survey_run *run, const char *file, px_error *error) {
+    return px_buffer_flush(&run->text, px_folder_append, &run->folder, file, error);
 }
 
 bool px_survey_claim(px_survey_run *run, px_error *error) {
+    static const char *const headers[][2] = {
+        {"cores.csv", "rank,host,cpu,cpu_model,timing,workload,kernel,library,phi,witnesses,digest,"
+                      "wrong,socket,instructions,physical_core,node_cores\n"},
+        {"slices.csv", "rank,workload,slice,start,requests,wrong,fastest,median,mean\n"},
+        {"links.csv", "rank,host,other_host,bytes,timing,trips,fastest,median,mean\n"},
+        {"wrong.csv",
+         "rank,workload,implementation,file,host,cpu,command,other_host,other_cpu,other_command\n"},
+        {"alone.csv",
+         "rank,workload,requests,wrong,fastest,median,mean\n"}, /* with that pass only */
+    };
     run->started = (double)time(NULL);
-    return px_folder_claim(&run->folder, run->config.out, "manifest.json", error) &&
-           px_survey_write_manifest(run, false, NULL, error) &&
-           write_header(
-               run, "cores.csv",
-               "rank,host,cpu,cpu_model,timing,workload,kernel,library,phi,witnesses,digest,wrong,"
-               "socket,instructions,physical_core,node_cores\n",
-               error) &&
-           write_header(run, "slices.csv",
-                        "rank,workload,slice,start,requests,wrong,fastest,median,mean\n", error) &&
-           write_header(run, "links.csv",
-                        "rank,host,other_host,bytes,timing,trips,fastest,median,mean\n", error) &&
-           write_header(run, "wrong.csv",
-                        "rank,workload,implementation,file,host,cpu,command,other_host,other_cpu,"
-                        "other_command\n",
-                        error) &&
-           (run->config.plan.alone_seconds == 0 ||
-            write_header(run, "alone.csv", "rank,workload,requests,wrong,fastest,median,mean\n",
-                         error));
+    bool ok = px_buffer_open(&run->text, error) &&
+              px_folder_claim(&run->folder, run->config.out, "manifest.json", error) &&
+              px_survey_write_manifest(run, false, NULL, error);
+    for (size_t i = 0; ok && i < PX_COUNT(headers) - (run->config.alone_seconds == 0); i++) {
+        ok = px_folder_replace(&run->folder, headers[i][0], headers[i][1], strlen(headers[i][1]),
+                               error);
+    }
+    return ok;
 }
 
 static void count_results(px_survey_run *run, int rank, uint64_t results, uint64_t wrong) {
     run->results += results;
-    run->wrong_cores += wrong && !run->wrong[rank];
-    run->wrong[rank] |= wrong > 0;
-}
-
-static void write_core(FILE *out, const px_survey_run *run, int rank, size_t which) {
-    const px_core_report *core = &run->cores[rank];
-    const px_trial_report *trial = &core->trials[which];
-    fprintf(out, "%d", rank);
-    px_write_cell(out, px_place_node(&run->world->places[rank]));
-    fprintf(out, ",%d", core->cpu);
-    px_write_cell(out, run->world->places[rank].cpu_model);
-    fprintf(out, ",%s,%s,%s,%s,%.4f,%d,x%016" PRIx64 ",%" PRIu64 ",%d,%s,%d,%d\n",
-            px_survey_timing(run, rank, rank), px_trial_specs[which].name, trial->kernel,
-            trial->library, trial->phi, core->witnesses, trial->digest, trial->wrong, core->socket,
-            px_instructions_format(core->features).text, core->core,
-            PX_MAX(core->node_cores - (int)run->config.reserved_cores, 0));
+    run->wrong_cores += wrong && !run->seats[rank].erred;
+    run->seats[rank].erred |= wrong > 0;
 }
 
 bool px_survey_write_cores(px_survey_run *run, px_error *error) {
-    px_buffer text;
-    if (!px_buffer_open(&text, error)) {
-        return false;
-    }
+    FILE *out = run->text.out;
     for (int rank = 0; rank < run->world->size; rank++) {
+        const px_core_report *core = &run->cores[rank];
         for (size_t i = 0; i < PX_TRIALS; i++) {
-            const px_trial_report *trial = &run->cores[rank].trials[i];
-            write_core(text.out, run, rank, i);
+            const px_trial_report *trial = &core->trials[i];
+            fprintf(out, "%d", rank);
+            px_write_cell(out, px_place_node(&run->world->places[rank]));
+            fprintf(out, ",%d", core->cpu);
+            px_write_cell(out, run->world->places[rank].cpu_model);
+            fprintf(out, ",%s,%s,%s,%s,%.4f,%d,x%016" PRIx64 ",%" PRIu64 ",%d,%s,%d,%d\n",
+                    px_survey_timing(run, rank, rank), px_trial_specs[i].name, trial->kernel,
+                    trial->library, trial->phi, core->witnesses, trial->digest, trial->wrong,
+                    core->socket, px_instructions_format(core->features).text, core->core,
+                    core->node_cores);
             count_results(run, rank, (uint64_t)PX_IMPLEMENTATIONS * PX_TRIAL_INPUTS, trial->wrong);
             run->disputed |= trial->digest != run->cores[0].trials[i].digest;
         }
     }
-    return px_buffer_save(&text, px_folder_append, &run->folder, "cores.csv", error);
+    return px_survey_append(run, "cores.csv", error);
 }
 
 bool px_survey_write_latest(px_survey_run *run, const char *table, const char *when,
                             px_error *error) {
-    px_buffer text;
-    if (!px_buffer_open(&text, error)) {
-        return false;
-    }
     for (int rank = 0; rank < run->world->size; rank++) {
         for (size_t i = 0; i < PX_TRIALS; i++) {
-            const px_trial_totals *row = &run->latest[rank].trials[i];
-            fprintf(text.out, "%d,%s%s,%" PRIu64 ",%" PRIu64, rank, px_trial_specs[i].name, when,
-                    row->requests, row->wrong);
-            px_survey_write_timings(text.out, &row->seconds);
+            const px_trial_totals *row = &run->latest[rank][i];
+            fprintf(run->text.out, "%d,%s%s,%" PRIu64 ",%" PRIu64, rank, px_trial_specs[i].name,
+                    when, row->requests, row->wrong);
+            px_survey_write_timings(run->text.out, &row->seconds);
             count_results(run, rank, row->requests, row->wrong);
         }
     }
-    return px_buffer_save(&text, px_folder_append, &run->folder, table, error);
+    return px_survey_append(run, table, error);
 }

@@ -15,30 +15,25 @@ typedef struct {
     int turn;    /* in which it computes alone: the ranks of one machine have 0, 1, 2 and so on */
     bool leads;  /* it is the lowest rank of its node */
     bool shared; /* it is not pinned, shares a physical core, or has less than a core of quota */
+    bool erred;  /* on rank 0: it has computed a wrong result */
 } px_seat;
-
-/* What each rank sends after a slice of time, and after computing alone. */
-typedef struct {
-    px_trial_totals trials[PX_TRIALS];
-    bool has_mismatch[PX_TRIALS]; /* not sent before; it follows in a message of its own */
-} px_rank_report;
 
 /* The arrays are indexed by rank. */
 typedef struct {
     const px_world *world;
-    px_survey_config config; /* only its plan is valid beyond rank 0 */
+    px_survey_config config; /* rank 0's, whose pointers are valid only there */
     int slices;              /* planned */
     px_core *core;
     px_first_answers witnessed[PX_MAX_WITNESSES];
     px_seat *seats;
-    bool stopping; /* the same on every rank */
-    bool mismatch_sent[PX_TRIALS];
+    int nodes, *leaders; /* by node, its lowest rank; they rise */
+    bool stopping;       /* the same on every rank */
 
     /* On rank 0. */
     px_core_report *cores;
-    px_rank_report *latest;
-    bool *wrong;
+    px_trial_totals (*latest)[PX_TRIALS];
     px_folder folder;
+    px_buffer text; /* on its way into a file of the folder */
     double started;
     bool disputed; /* the cores did not all agree on the same answers */
     int links, wrong_cores, mismatches;
@@ -61,13 +56,15 @@ bool px_survey_write_wrong(px_survey_run *run, int rank, size_t which, const px_
 /* Claims the folder, and writes the first manifest and the tables' headers. */
 bool px_survey_claim(px_survey_run *run, px_error *error);
 /* `failure` is NULL unless something went wrong. */
-bool px_survey_write_manifest(const px_survey_run *run, bool finished, const char *failure,
+bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *failure,
                               px_error *error);
 bool px_survey_write_cores(px_survey_run *run, px_error *error);
 /* Appends `latest` to a table. `when` holds any cells between the workload and the counts. */
 bool px_survey_write_latest(px_survey_run *run, const char *table, const char *when,
                             px_error *error);
 
+/* Moves `text` to the end of a file. */
+bool px_survey_append(px_survey_run *run, const char *file, px_error *error);
 /* Ends a row with its fastest, median and mean time. */
 void px_survey_write_timings(FILE *out, const px_timing_summary *timings);
 /* The column `timing`, for a time that these two ranks took. */

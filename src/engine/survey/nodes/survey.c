@@ -16,16 +16,16 @@ static const double stop_interval_seconds = 5;
 
 static bool start(px_survey_run *run, px_error *error) {
     const px_world *world = run->world;
-    px_world_broadcast(world, &run->config.plan, sizeof run->config.plan);
-    const int wanted = (int)(run->config.plan.seconds / SECONDS_PER_SLICE);
+    px_world_broadcast(world, &run->config, sizeof run->config);
+    const int wanted = (int)(run->config.seconds / SECONDS_PER_SLICE);
     run->slices = PX_MIN(PX_MAX(wanted, FEWEST_SLICES), MOST_SLICES);
     const size_t reporting = world->rank == 0 ? (size_t)world->size : 0;
     run->seats = px_alloc((size_t)world->size, sizeof *run->seats);
+    run->leaders = px_alloc((size_t)world->size, sizeof *run->leaders);
     run->cores = px_alloc(reporting, sizeof *run->cores);
     run->latest = px_alloc(reporting, sizeof *run->latest);
-    run->wrong = px_alloc(reporting, sizeof *run->wrong);
     const bool ok =
-        ((run->seats && run->cores && run->latest && run->wrong) || px_no_memory(error)) &&
+        ((run->seats && run->leaders && run->cores && run->latest) || px_no_memory(error)) &&
         (world->rank > 0 || px_survey_claim(run, error));
     if (ok && world->rank == 0) {
         px_say("recording to %s", run->folder.path);
@@ -35,24 +35,17 @@ static bool start(px_survey_run *run, px_error *error) {
 
 static bool open_core(px_survey_run *run, px_error *error) {
     const px_world *world = run->world;
-    const px_survey_plan *plan = &run->config.plan;
     /* Ranks that were given the same CPUs take them in turn, a core each while cores last. */
     int cpus[PX_MAX_CPUS];
     const int count = world->simulated ? 0 : px_usable_cpus(cpus, PX_MAX_CPUS);
     if (count > 0) {
         px_pin(cpus[world->local_index % count]);
     }
-    run->core = px_core_open(plan->seed, px_faults_of(&plan->faults, world->rank), error);
-    if (!run->core) {
-        px_error_prefix(error, "rank %d on CPU %d of %s", world->rank, sched_getcpu(),
-                        px_place_node(&world->place));
-    } else if (world->simulated) {
-        px_core_report *report = &run->core->report;
-        report->cpu = world->local_index;
-        report->core = report->socket = -1;
-        report->node_cores = 0;
-    }
-    return px_world_agree(world, run->core, error) && run->core;
+    run->core =
+        px_core_open(run->config.seed, px_faults_of(&run->config.faults, world->rank), error);
+    const bool ok = run->core || px_blame(error, "rank %d on CPU %d of %s", world->rank,
+                                          sched_getcpu(), px_place_node(&world->place));
+    return px_world_agree(world, ok, error) && ok;
 }
 
 /* Exchanges first answers with witnesses that are spread over the launch. */
@@ -76,13 +69,25 @@ static void vote(px_survey_run *run) {
 
 static bool report_cores(px_survey_run *run, px_error *error) {
     const px_world *world = run->world;
+    px_core_report *report = &run->core->report;
     vote(run);
-    px_world_gather(world, run->cores, &run->core->report, sizeof *run->cores);
+    report->node_cores = PX_MAX(report->node_cores - (int)run->config.reserved_cores, 0);
+    if (world->simulated) {
+        report->cpu = world->local_index;
+        report->core = report->socket = -1;
+        report->node_cores = 0;
+    }
+    px_world_gather(world, run->cores, report, sizeof *run->cores);
     const bool ok =
         world->rank > 0 || ((px_find_seats(run->seats, world->places, run->cores, world->size) ||
                              px_no_memory(error)) &&
                             px_survey_write_cores(run, error));
     px_world_broadcast(world, run->seats, (size_t)world->size * sizeof *run->seats);
+    for (int rank = 0; rank < world->size; rank++) {
+        if (run->seats[rank].leads) {
+            run->leaders[run->nodes++] = rank;
+        }
+    }
     return px_world_agree(world, ok, error);
 }
 
@@ -91,7 +96,7 @@ static bool save_mismatches(px_survey_run *run, px_error *error) {
     bool ok = true;
     for (int rank = 0; rank < run->world->size; rank++) {
         for (size_t i = 0; i < PX_TRIALS; i++) {
-            if (!run->latest[rank].has_mismatch[i]) {
+            if (!run->latest[rank][i].has_mismatch) {
                 continue;
             }
             px_mismatch mismatch = run->core->mismatches[i];
@@ -107,15 +112,11 @@ static bool save_mismatches(px_survey_run *run, px_error *error) {
 /* Collective. Records in a table what the cores have computed since the last call. */
 static bool record(px_survey_run *run, const char *table, const char *when, px_error *error) {
     const px_world *world = run->world;
-    px_rank_report report = {0};
-    px_core_take_totals(run->core, report.trials);
-    for (size_t i = 0; i < PX_TRIALS; i++) {
-        report.has_mismatch[i] = run->core->mismatches[i].found && !run->mismatch_sent[i];
-        run->mismatch_sent[i] = run->core->mismatches[i].found;
-    }
-    px_world_gather(world, run->latest, &report, sizeof report);
+    px_trial_totals totals[PX_TRIALS];
+    px_core_take_totals(run->core, totals);
+    px_world_gather(world, run->latest, totals, sizeof totals);
     for (size_t i = 0; i < PX_TRIALS && world->rank > 0; i++) {
-        if (report.has_mismatch[i]) {
+        if (totals[i].has_mismatch) {
             px_send(&world->messages, 0, &run->core->mismatches[i], sizeof(px_mismatch));
         }
     }
@@ -148,7 +149,7 @@ static bool run_cores_alone(px_survey_run *run, px_error *error) {
         last = PX_MAX(last, run->seats[rank].turn);
     }
     for (int turn = 0; turn <= last; turn++) {
-        compute(run, turn == run->seats[run->world->rank].turn, run->config.plan.alone_seconds);
+        compute(run, turn == run->seats[run->world->rank].turn, run->config.alone_seconds);
     }
     return record(run, "alone.csv", "", error);
 }
@@ -160,7 +161,7 @@ static bool run_slices(px_survey_run *run, px_error *error) {
     for (int slice = 0; ok && slice < run->slices; slice++) {
         char when[64];
         snprintf(when, sizeof when, ",%d,%.3f", slice, px_now() - first_began);
-        compute(run, true, run->config.plan.seconds / run->slices);
+        compute(run, true, run->config.seconds / run->slices);
         ok = record(run, "slices.csv", when, error) &&
              (!run->stopping ||
               px_fail(error, PX_STOPPED,
@@ -175,14 +176,10 @@ static bool run_slices(px_survey_run *run, px_error *error) {
 
 static void show_totals(const px_survey_run *run) {
     const int ranks = run->world->size;
-    int nodes = 0;
     int cores = 0;
     int shared = 0;
     for (int rank = 0; rank < ranks; rank++) {
-        nodes += run->seats[rank].leads;
-        cores += run->seats[rank].leads
-                     ? run->cores[rank].node_cores - (int)run->config.reserved_cores
-                     : 0;
+        cores += run->seats[rank].leads ? run->cores[rank].node_cores : 0;
         shared += run->seats[rank].shared;
     }
     px_progress_clear();
@@ -195,11 +192,11 @@ static void show_totals(const px_survey_run *run) {
                ranks, cores);
     }
     printf("nodes: %d, cores: %d, links: %d, results checked: %" PRIu64 ", wrong cores: %d\n",
-           nodes, ranks, run->links, run->results, run->wrong_cores);
+           run->nodes, ranks, run->links, run->results, run->wrong_cores);
     px_say("`parexp fleet %s` compares the cores' speeds", run->folder.path);
 }
 
-static bool conclude(const px_survey_run *run, bool finished, px_error *error) {
+static bool conclude(px_survey_run *run, bool finished, px_error *error) {
     px_error unwritten = {0};
     const bool written =
         px_survey_write_manifest(run, finished, finished ? NULL : error->message, &unwritten);
@@ -237,7 +234,7 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
         /* Cores run alone while their socket is still cool. Links come last, so that a dead one
          * cannot cost the cores' results. */
         ok = open_core(run, error) && report_cores(run, error) &&
-             (run->config.plan.alone_seconds == 0 || run_cores_alone(run, error)) &&
+             (run->config.alone_seconds == 0 || run_cores_alone(run, error)) &&
              run_slices(run, error) && px_survey_links(run, error);
         ok = px_world_agree(world, world->rank > 0 || conclude(run, ok, error), error);
     }
@@ -246,7 +243,8 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
     px_free(run->seats);
     px_free(run->cores);
     px_free(run->latest);
-    px_free(run->wrong);
+    px_free(run->leaders);
+    px_buffer_close(&run->text);
     px_free(run);
     return ok;
 }

@@ -7,16 +7,11 @@
 
 enum { PX_MAX_SURVEY_SECONDS = 86400, PX_MAX_ALONE_SECONDS = 600 };
 
-/* What every rank must know of a survey. Sent between ranks by memcpy. */
 typedef struct {
     double seconds;       /* for all cores together: above 0, at most PX_MAX_SURVEY_SECONDS */
     double alone_seconds; /* for each core while the rest of its node sleeps; 0 for no such pass */
     uint64_t seed;
     px_faults faults;
-} px_survey_plan;
-
-typedef struct {
-    px_survey_plan plan;
     size_t reserved_cores; /* of each node, which no job can use */
     const char *out;
     int argc;

@@ -1,9 +1,7 @@
 /* Saving a wrong result, with the shell commands that compute it again on a chosen core. */
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "io/console.h"
 #include "survey/nodes/run.h"
@@ -16,12 +14,9 @@ typedef struct {
     int cpu;
 } location;
 
-/* Writes `before`, and then the word quoted for a POSIX shell. */
+/* Writes `before`, and then the start of a word, quoted for a POSIX shell. */
 static void write_word(FILE *out, const char *before, const char *word, size_t length) {
-    bool plain = true;
-    for (size_t i = 0; i < length; i++) {
-        plain &= isalnum((unsigned char)word[i]) || strchr("_-./+", word[i]);
-    }
+    const bool plain = strspn(word, PX_ALPHANUMERICS "_-./+") >= length;
     fprintf(out, plain ? "%s" : "%s'", before);
     for (size_t i = 0; i < length; i++) {
         fprintf(out, word[i] == '\'' ? "'\\''" : "%c", word[i]);
@@ -41,16 +36,6 @@ static void write_srun(FILE *out, const px_place *place) {
     fputc(' ', out);
 }
 
-static void write_program(FILE *out) {
-    char path[PATH_MAX];
-    const ssize_t length = readlink("/proc/self/exe", path, sizeof path);
-    if (length > 0 && length < PATH_MAX) {
-        write_word(out, " ", path, (size_t)length);
-    } else {
-        fputs(" parexp-mpi", out);
-    }
-}
-
 /* Inside a Slurm job the command goes through srun; otherwise it is to be run on that node. */
 static void write_command(FILE *out, location where, const px_trial_spec *spec,
                           const px_trial_report *report, const char *file) {
@@ -58,7 +43,9 @@ static void write_command(FILE *out, location where, const px_trial_spec *spec,
         write_srun(out, where.place);
     }
     fprintf(out, "taskset -c %d", where.cpu);
-    write_program(out);
+    char path[PATH_MAX];
+    const char *program = realpath("/proc/self/exe", path) ? path : "parexp-mpi";
+    write_word(out, " ", program, strlen(program));
     fprintf(out, " %s --input %s --schedule serial --kernel %s", spec->curve ? "kp" : "modexp",
             file, report->kernel);
     if (!report->in_lanes) {
@@ -78,7 +65,7 @@ static location another_core(const px_survey_run *run, int suspect) {
         const int rank = (suspect + step) % run->world->size;
         const bool same =
             places[rank].machine == places[suspect].machine && run->cores[rank].cpu == cpu;
-        if (!same && !run->wrong[rank]) {
+        if (!same && !run->seats[rank].erred) {
             return (location){&places[rank], run->cores[rank].cpu};
         }
     }
@@ -100,32 +87,29 @@ bool px_survey_write_wrong(px_survey_run *run, int rank, size_t which, const px_
         px_say("wrong result on rank %d, in %s by %s. To replay it from %s:", rank, spec->name, by,
                run->folder.path);
     }
-    px_buffer row;
-    if (!px_folder_replace(&run->folder, file, mismatch->text, strlen(mismatch->text), error) ||
-        !px_buffer_open(&row, error)) {
+    if (!px_folder_replace(&run->folder, file, mismatch->text, strlen(mismatch->text), error)) {
         return false;
     }
-    fprintf(row.out, "%d,%s,%s,%s", rank, spec->name, by, file);
+    FILE *row = run->text.out;
+    fprintf(row, "%d,%s,%s,%s", rank, spec->name, by, file);
     for (size_t i = 0; i < PX_COUNT(cores); i++) {
-        px_buffer command = {0};
-        if (cores[i].place && px_buffer_open(&command, error)) {
-            write_command(command.out, cores[i], spec, report, file);
-            fflush(command.out);
+        char command[2 * PATH_MAX] = "";
+        FILE *out = cores[i].place ? fmemopen(command, sizeof command - 1, "w") : NULL;
+        if (!out) {
+            fputs(",none,-1,none", row);
+            continue;
         }
-        if (!command.bytes) {
-            fputs(",none,-1,none", row.out);
-        } else {
-            const char *node = px_place_node(cores[i].place);
-            px_write_cell(row.out, node);
-            fprintf(row.out, ",%d", cores[i].cpu);
-            px_write_cell(row.out, command.bytes);
-            if (shown) {
-                px_say("  on %s (%s, CPU %d): %s", i ? "another" : "that core", node, cores[i].cpu,
-                       command.bytes);
-            }
+        write_command(out, cores[i], spec, report, file);
+        fclose(out);
+        const char *node = px_place_node(cores[i].place);
+        px_write_cell(row, node);
+        fprintf(row, ",%d", cores[i].cpu);
+        px_write_cell(row, command);
+        if (shown) {
+            px_say("  on %s (%s, CPU %d): %s", i ? "another" : "that core", node, cores[i].cpu,
+                   command);
         }
-        px_buffer_close(&command);
     }
-    fputc('\n', row.out);
-    return px_buffer_save(&row, px_folder_append, &run->folder, "wrong.csv", error);
+    fputc('\n', row);
+    return px_survey_append(run, "wrong.csv", error);
 }
