@@ -76,31 +76,30 @@ static PyObject *close_context(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 static PyObject *set_cuts(PyObject *Py_UNUSED(module), PyObject *arguments) {
     parexp_context *context = NULL;
-    PyObject *given = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&O!", px_py_to_context, &context, &PyTuple_Type, &given)) {
+    const size_t *cuts = NULL;
+    Py_ssize_t bytes = 0;
+    if (!PyArg_ParseTuple(arguments, "O&y#", px_py_to_context, &context, &cuts, &bytes)) {
         return NULL;
     }
-    const Py_ssize_t count = PyTuple_Size(given);
-    size_t *cuts = PyMem_New(size_t, count);
-    if (!cuts) {
-        return PyErr_NoMemory();
-    }
-    for (Py_ssize_t i = 0; i < count && !PyErr_Occurred(); i++) {
-        cuts[i] = PyLong_AsSize_t(PyTuple_GetItem(given, i));
-    }
     parexp_error error;
-    parexp_set_cuts(context, cuts, count, &error);
-    PyMem_Free(cuts);
+    parexp_set_cuts(context, cuts, bytes / sizeof *cuts, &error);
     return px_py_succeeded(&error) ? Py_NewRef(Py_None) : NULL;
 }
 
+static PyObject *mpi_running(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
+    char text[256];
+    parexp_mpi_running(text, sizeof text);
+    return PyUnicode_FromFormat("%s", text);
+}
+
 PyMethodDef px_py_context_functions[] = {
+    {"mpi_running", mpi_running, METH_NOARGS, "mpi_running(): the version of the library's MPI"},
     {"open", open_context, METH_VARARGS,
      "open(communicator, warn, interrupts): a context on a communicator's Fortran handle, or alone "
      "for None. warn(text) gets the library's warnings, and a long call stops once the list has an "
      "item. Both must outlive the context."},
     {"close", close_context, METH_O, "close(context)"},
-    {"set_cuts", set_cuts, METH_VARARGS, "set_cuts(context, cuts): for the calls that follow"},
+    {"set_cuts", set_cuts, METH_VARARGS, "set_cuts(context, packed size_t): for later calls"},
     {"set_table_memory", set_table_memory, METH_VARARGS, "set_table_memory(bytes)"},
     {0},
 };

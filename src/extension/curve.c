@@ -11,6 +11,11 @@ static void close_curve(PyObject *capsule) {
     parexp_curve_close(PyCapsule_GetPointer(capsule, capsule_name));
 }
 
+/* For "O&" in Py_BuildValue. */
+static PyObject *number(void *mpz) {
+    return px_py_from_mpz(mpz);
+}
+
 static PyObject *curve_open(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *text = NULL;
     long long seed = -1;
@@ -27,27 +32,14 @@ static PyObject *curve_open(PyObject *Py_UNUSED(module), PyObject *arguments) {
         px_py_succeeded(&error) ? PyCapsule_New(curve, capsule_name, close_curve) : NULL;
     if (!capsule) {
         parexp_curve_close(curve);
-    }
-    return capsule;
-}
-
-/* For "O&" in Py_BuildValue. */
-static PyObject *build_number(void *number) {
-    return px_py_from_mpz(number);
-}
-
-static PyObject *curve_describe(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    const parexp_curve *curve = NULL;
-    if (!px_py_to_curve(capsule, &curve)) {
         return NULL;
     }
     parexp_curve_info c;
     parexp_curve_describe(&c, curve);
     PyObject *name = PyUnicode_FromFormat("%s", c.name); /* a file's name need not be UTF-8 */
-    return Py_BuildValue("NOnO&O&O&O&O&O&O&", name, c.binary ? Py_True : Py_False,
-                         (Py_ssize_t)c.bits, build_number, c.modulus, build_number, c.a,
-                         build_number, c.b, build_number, c.gx, build_number, c.gy, build_number,
-                         c.order, build_number, c.cofactor);
+    return Py_BuildValue("NOnO&O&O&O&O&O&O&N", name, c.binary ? Py_True : Py_False,
+                         (Py_ssize_t)c.bits, number, c.modulus, number, c.a, number, c.b, number,
+                         c.gx, number, c.gy, number, c.order, number, c.cofactor, capsule);
 }
 
 static PyObject *point_parse(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -69,9 +61,8 @@ static PyObject *point_parse(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 PyMethodDef px_py_curve_functions[] = {
     {"curve_open", curve_open, METH_VARARGS,
-     "curve_open(name, seed), or (a curve file's text): a curve"},
-    {"curve_describe", curve_describe, METH_O,
-     "curve_describe(curve): the members of parexp_curve_info"},
+     "curve_open(name, seed), or (a curve file's text): the members of parexp_curve_info, and the "
+     "curve"},
     {"point_parse", point_parse, METH_VARARGS, "point_parse(curve, text): a point"},
     {0},
 };

@@ -39,7 +39,8 @@ bool px_py_succeeded(const parexp_error *error);
 
 /* ---- inputs.c ---- */
 
-typedef enum { PX_PY_NUMBERS, PX_PY_POINTS, PX_PY_CURVES } px_py_kind;
+/* All but the last two are numbers, which differ only in what a message calls them. */
+typedef enum { NUMBER = 1, BASE, EXPONENT, MODULUS, FACTOR, SCALAR, POINT, CURVE } px_py_kind;
 
 /* The values of one operand. It points into itself, so it must not move. */
 typedef struct {
@@ -64,17 +65,13 @@ typedef struct px_py_call px_py_call;
 
 typedef struct {
     const char *name;
-    struct {
-        px_py_kind kind;
-        const char *name;
-    } operands[PX_PY_MAX_OPERANDS];
-    const char *unit; /* what a message calls one position in the operands' lists */
-    int row_width;    /* so many operands come as rows, and the rest as a list each */
+    px_py_kind operands[PX_PY_MAX_OPERANDS];
     /* What `solve` calls, without the GIL. NULL where the operation has a function of its own. */
     void (*solve)(px_py_call *call);
     px_py_kind result;
-    bool one_result; /* otherwise there is one for each position */
-    bool on_table;   /* its handle is a table's, not a context's */
+    int row_width; /* so many operands come as rows, and the rest as a list each */
+    bool of_terms; /* the lists hold the terms of one result, and not a request each */
+    bool on_table; /* its handle is a table's, not a context's */
 } px_py_operation;
 
 typedef struct {

@@ -25,6 +25,16 @@ static void destroy_table(PyObject *capsule) {
     Py_XDECREF((PyObject *)PyCapsule_GetContext(capsule));
 }
 
+static PyObject *describe(const parexp_table *table) {
+    parexp_table_info i;
+    parexp_table_describe(&i, table);
+    return Py_BuildValue("{sz sz sz si sn sn si si sn sd sd sd}", "kind", i.kind, "split", i.split,
+                         "kernel", i.kernel, "teeth", i.teeth, "spacing", (Py_ssize_t)i.spacing,
+                         "exponent_bits", (Py_ssize_t)i.exponent_bits, "slices", i.slices, "copies",
+                         i.copies, "bytes", (Py_ssize_t)i.bytes, "build_seconds", i.build_seconds,
+                         "predicted_seconds", i.predicted_seconds, "repaid_after", i.repaid_after);
+}
+
 static PyObject *open_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *held = NULL;
     parexp_context *context = NULL;
@@ -40,18 +50,18 @@ static PyObject *open_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const void *domain = PX_PY_AT(inputs->columns[1], 0);
     parexp_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    parexp_table *table = inputs->columns[0].kind == PX_PY_POINTS
+    parexp_table *table = inputs->columns[0].kind == POINT
                               ? parexp_table_open_point(context, domain, base, &o, &error)
                               : parexp_table_open(context, base, domain, &o, &error);
     PyEval_RestoreThread(thread);
     PyObject *capsule =
         px_py_succeeded(&error) ? PyCapsule_New(table, table_name, destroy_table) : NULL;
-    if (capsule) {
-        PyCapsule_SetContext(capsule, Py_NewRef(held));
-    } else {
+    if (!capsule) {
         parexp_table_abandon(table);
+        return NULL;
     }
-    return capsule;
+    PyCapsule_SetContext(capsule, Py_NewRef(held));
+    return Py_BuildValue("NN", capsule, describe(table));
 }
 
 static PyObject *close_table(PyObject *Py_UNUSED(module), PyObject *capsule) {
@@ -65,25 +75,10 @@ static PyObject *close_table(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *describe_table(PyObject *Py_UNUSED(module), PyObject *capsule) {
-    parexp_table *table = NULL;
-    if (!px_py_to_table(capsule, &table)) {
-        return NULL;
-    }
-    parexp_table_info i;
-    parexp_table_describe(&i, table);
-    return Py_BuildValue("{sz sz sz si sn sn si si sn sd sd sd}", "kind", i.kind, "split", i.split,
-                         "kernel", i.kernel, "teeth", i.teeth, "spacing", (Py_ssize_t)i.spacing,
-                         "exponent_bits", (Py_ssize_t)i.exponent_bits, "slices", i.slices, "copies",
-                         i.copies, "bytes", (Py_ssize_t)i.bytes, "build_seconds", i.build_seconds,
-                         "predicted_seconds", i.predicted_seconds, "repaid_after", i.repaid_after);
-}
-
 PyMethodDef px_py_table_functions[] = {
     {"table_open", open_table, METH_VARARGS,
-     "table_open(context, inputs, *options): a table, which is abandoned with its last reference"},
+     "table_open(context, inputs, *options): a table, which is abandoned with its last reference, "
+     "and its parexp_table_info as a dict"},
     {"table_close", close_table, METH_O, "table_close(table), which may be closed already"},
-    {"table_describe", describe_table, METH_O,
-     "table_describe(table): parexp_table_info as a dict"},
     {0},
 };

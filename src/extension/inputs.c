@@ -3,8 +3,12 @@
 
 static const char capsule_name[] = "parexp_inputs";
 
+static const char *const names[] = {
+    [BASE] = "base",     [EXPONENT] = "exponent", [MODULUS] = "modulus", [FACTOR] = "factor",
+    [SCALAR] = "scalar", [POINT] = "point",       [CURVE] = "curve"};
+
 static size_t value_size(px_py_kind kind) {
-    return kind == PX_PY_NUMBERS ? sizeof(mpz_t) : kind == PX_PY_POINTS ? sizeof(parexp_point) : 0;
+    return kind == CURVE ? 0 : kind == POINT ? sizeof(parexp_point) : sizeof(mpz_t);
 }
 
 bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count) {
@@ -23,20 +27,20 @@ static void *append(px_py_column *column, void *value) {
 
 void *px_py_column_grow(px_py_column *column) {
     void *value = (char *)column->values + column->stored++ * value_size(column->kind);
-    if (column->kind == PX_PY_NUMBERS) {
-        mpz_init(value);
-    } else {
+    if (column->kind == POINT) {
         parexp_point_init(value);
+    } else {
+        mpz_init(value);
     }
     return append(column, value);
 }
 
 void px_py_column_clear(px_py_column *column) {
     for (size_t i = 0; i < column->stored; i++) {
-        if (column->kind == PX_PY_NUMBERS) {
-            mpz_clear((mpz_ptr)column->values + i);
-        } else {
+        if (column->kind == POINT) {
             parexp_point_clear((parexp_point *)column->values + i);
+        } else {
+            mpz_clear((mpz_ptr)column->values + i);
         }
     }
     if (column->list != &column->only_pointer) {
@@ -50,39 +54,38 @@ void px_py_inputs_clear(px_py_inputs *inputs) {
     }
 }
 
-static bool add_column(px_py_inputs *inputs, Py_ssize_t count) {
-    const int operand = inputs->count++;
-    return px_py_column_init(&inputs->columns[operand], inputs->operation->operands[operand].kind,
-                             (size_t)count);
+/* The next operand's column with room for `count` values, or NULL. */
+static px_py_column *add_column(px_py_inputs *inputs, Py_ssize_t count) {
+    px_py_column *column = &inputs->columns[inputs->count];
+    const px_py_kind kind = inputs->operation->operands[inputs->count++];
+    return px_py_column_init(column, kind, (size_t)count) ? column : NULL;
 }
 
-/* Adds a value to the last column, and names a wrong one's position if `one_of_many`. */
-static bool add_value(px_py_inputs *inputs, PyObject *object, bool one_of_many) {
-    px_py_column *column = &inputs->columns[inputs->count - 1];
+/* A wrong value's message gives its position as a `unit`, unless that is NULL. */
+static bool add_value(px_py_column *column, PyObject *object, const char *unit) {
     void *curve = NULL;
-    if (column->kind == PX_PY_CURVES) {
+    if (column->kind == CURVE) {
         return px_py_to_curve(object, (void *)&curve) && append(column, curve);
     }
     void *value = px_py_column_grow(column);
-    const bool is_number = column->kind == PX_PY_NUMBERS;
-    const bool ok = is_number ? px_py_to_mpz(value, object) : px_py_to_point(value, object);
+    const bool is_point = column->kind == POINT;
+    const bool ok = is_point ? px_py_to_point(value, object) : px_py_to_mpz(value, object);
     if (ok || !PyErr_ExceptionMatches(PyExc_TypeError)) {
         return ok;
     }
     PyErr_Clear();
     char place[64] = "";
-    if (one_of_many) {
-        snprintf(place, sizeof place, "%s %zu: ", inputs->operation->unit, column->count - 1);
+    if (unit) {
+        snprintf(place, sizeof place, "%s %zu: ", unit, column->count - 1);
     }
     PyObject *type = PyObject_GetAttrString((PyObject *)Py_TYPE(object), "__name__");
-    if (type && is_number) {
+    if (type) {
         PyErr_Format(px_py_input_error,
-                     "%sthe %s must be an integer, not %S; convert it with int()", place,
-                     inputs->operation->operands[inputs->count - 1].name, type);
-    } else if (type) {
-        PyErr_Format(px_py_input_error, "%sa point must be two integers, (x, y)", place);
+                     is_point ? "%sa %s must be two integers, (x, y)"
+                              : "%sthe %s must be an integer, not %S; convert it with int()",
+                     place, names[column->kind], type);
+        Py_DECREF(type);
     }
-    Py_XDECREF(type);
     return false;
 }
 
@@ -91,38 +94,40 @@ bool px_py_inputs_init(px_py_inputs *inputs, PyObject *name, PyObject *const *va
     inputs->count = 0;
     inputs->operation = px_py_find_operation(name);
     bool ok = inputs->operation;
-    for (Py_ssize_t i = 0; ok && i < PX_PY_MAX_OPERANDS && inputs->operation->operands[i].name;
-         i++) {
-        ok = add_column(inputs, 1) && (i >= count || add_value(inputs, values[i], false));
+    for (Py_ssize_t i = 0; ok && i < PX_PY_MAX_OPERANDS && inputs->operation->operands[i]; i++) {
+        px_py_column *column = add_column(inputs, 1);
+        ok = column && (i >= count || add_value(column, values[i], NULL));
     }
     return ok;
 }
 
-/* A new reference to the row's value for the last column. */
-static PyObject *member_of(const px_py_inputs *inputs, PyObject *row, Py_ssize_t index) {
-    const px_py_operation *o = inputs->operation;
+/* A new reference to one operand's value in a row. */
+static PyObject *member_of(const px_py_operation *o, int operand, PyObject *row, Py_ssize_t index) {
     if (PyTuple_CheckExact(row) && Py_SIZE(row) == o->row_width) { /* the usual row, quickly */
-        return Py_NewRef(PyTuple_GetItem(row, inputs->count - 1));
+        return Py_NewRef(PyTuple_GetItem(row, operand));
     }
     return PySequence_Size(row) == o->row_width
-               ? PySequence_GetItem(row, inputs->count - 1)
-               : PyErr_Format(px_py_input_error, "%s %zd: expected (%s, %s, %s)", o->unit, index,
-                              o->operands[0].name, o->operands[1].name, o->operands[2].name);
+               ? PySequence_GetItem(row, operand)
+               : PyErr_Format(px_py_input_error, "request %zd: expected (%s, %s, %s)", index,
+                              names[o->operands[0]], names[o->operands[1]], names[o->operands[2]]);
 }
 
 /* Adds a column from a tuple of values or rows, or an empty one for NULL. A value that is the same
  * object as the one before it, as a shared modulus usually is, is not converted again. */
 static bool read_column(px_py_inputs *inputs, PyObject *source) {
+    const px_py_operation *o = inputs->operation;
+    const int operand = inputs->count;
     const Py_ssize_t count = source ? PyTuple_Size(source) : 0;
-    px_py_column *column = &inputs->columns[inputs->count];
-    const bool in_rows = inputs->count < inputs->operation->row_width;
-    bool ok = count >= 0 && add_column(inputs, count);
+    const char *unit = count == 1 ? NULL : o->of_terms ? "term" : "request";
+    px_py_column *column = count >= 0 ? add_column(inputs, count) : NULL;
+    bool ok = column;
     PyObject *previous = NULL;
     for (Py_ssize_t i = 0; ok && i < count; i++) {
         PyObject *item = PyTuple_GetItem(source, i);
-        PyObject *object = in_rows ? member_of(inputs, item, i) : Py_NewRef(item);
+        PyObject *object =
+            operand < o->row_width ? member_of(o, operand, item, i) : Py_NewRef(item);
         ok = object && (object == previous ? append(column, PX_PY_AT(*column, i - 1)) != NULL
-                                           : add_value(inputs, object, count > 1));
+                                           : add_value(column, object, unit));
         Py_XDECREF(previous);
         previous = object;
         ok = ok && (i % 64 != 63 || PyErr_CheckSignals() == 0);
@@ -157,7 +162,7 @@ static PyObject *make_inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     inputs->sources = Py_NewRef(arguments);
     const px_py_operation *o = inputs->operation = px_py_find_operation(name);
     bool ok = o;
-    for (int i = 0, next = 0; ok && i < PX_PY_MAX_OPERANDS && o->operands[i].name; i++) {
+    for (int i = 0, next = 0; ok && i < PX_PY_MAX_OPERANDS && o->operands[i]; i++) {
         ok = read_column(inputs, sources[next]);
         next += i + 1 >= o->row_width;
     }
@@ -183,10 +188,10 @@ static uint64_t mix_number(uint64_t hash, mpz_srcptr number) {
 }
 
 static uint64_t mix_value(uint64_t hash, px_py_kind kind, const void *value) {
-    if (kind == PX_PY_NUMBERS) {
+    if (kind < POINT) {
         return mix_number(hash, value);
     }
-    if (kind == PX_PY_POINTS) {
+    if (kind == POINT) {
         const parexp_point *point = value;
         return mix(mix_number(mix_number(hash, point->x), point->y), point->infinity);
     }

@@ -1,22 +1,8 @@
 /* The module itself, and what it tells about the build. */
 #include "extension.h"
 
-static PyObject *mpi_running(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments)) {
-    char text[256];
-    parexp_mpi_running(text, sizeof text);
-    return PyUnicode_FromFormat("%s", text);
-}
-
-static PyMethodDef functions[] = {
-    {"mpi_running", mpi_running, METH_NOARGS,
-     "mpi_running(): how the library's MPI describes itself"},
-    {0},
-};
-
-static PyModuleDef definition = {
-    PyModuleDef_HEAD_INIT, .m_name = "_parexp",    .m_doc = "parexp.h for parexp.binding",
-    .m_size = -1,          .m_methods = functions,
-};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_parexp",
+                                 .m_doc = "parexp.h for parexp.binding", .m_size = -1};
 
 __attribute__((visibility("default"))) PyMODINIT_FUNC PyInit__parexp(void);
 

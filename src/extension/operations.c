@@ -64,45 +64,15 @@ static void point_add(px_py_call *c) {
                      PX_PY_AT(c->in[2], 0), &c->error);
 }
 
-#define NUMBER(name)                                                                               \
-    { PX_PY_NUMBERS, #name }
-#define POINT                                                                                      \
-    { PX_PY_POINTS, "point" }
-#define CURVE                                                                                      \
-    { PX_PY_CURVES, "curve" }
-
 static const px_py_operation operations[] = {
-    {"powmod",
-     {NUMBER(base), NUMBER(exponent), NUMBER(modulus), NUMBER(factor)},
-     "request",
-     3,
-     .solve = powmod},
-    {"table_powmod", {NUMBER(exponent)}, "request", .solve = table_powmod, .on_table = true},
-    {"table_scalar_mult",
-     {NUMBER(scalar)},
-     "request",
-     .solve = table_scalar_mult,
-     .result = PX_PY_POINTS,
-     .on_table = true},
-    {"scalar_mult",
-     {CURVE, NUMBER(scalar), POINT},
-     "request",
-     3,
-     .solve = scalar_mult,
-     .result = PX_PY_POINTS},
-    {"point_add", {CURVE, POINT, POINT}, .solve = point_add, .result = PX_PY_POINTS},
-    {"multi_powmod",
-     {NUMBER(exponent), NUMBER(base), NUMBER(modulus)},
-     "term",
-     .solve = multi_powmod,
-     .one_result = true},
-    {"multi_scalar_mult",
-     {NUMBER(scalar), POINT, CURVE},
-     "term",
-     .solve = multi_scalar_mult,
-     .result = PX_PY_POINTS,
-     .one_result = true},
-    {"fixed_base", .operands = {NUMBER(base), NUMBER(modulus)}},
+    {"powmod", {BASE, EXPONENT, MODULUS, FACTOR}, powmod, NUMBER, .row_width = 3},
+    {"table_powmod", {EXPONENT}, table_powmod, NUMBER, .on_table = true},
+    {"table_scalar_mult", {SCALAR}, table_scalar_mult, POINT, .on_table = true},
+    {"scalar_mult", {CURVE, SCALAR, POINT}, scalar_mult, POINT, .row_width = 3},
+    {"point_add", {CURVE, POINT, POINT}, point_add, .result = POINT},
+    {"multi_powmod", {EXPONENT, BASE, MODULUS}, multi_powmod, NUMBER, .of_terms = true},
+    {"multi_scalar_mult", {SCALAR, POINT, CURVE}, multi_scalar_mult, POINT, .of_terms = true},
+    {"fixed_base", .operands = {BASE, MODULUS}},
     {"fixed_point", .operands = {POINT, CURVE}},
     {"plan", .operands = {CURVE}},
 };
@@ -121,7 +91,7 @@ const px_py_operation *px_py_find_operation(PyObject *name) {
 /* Fills c->out, which is to be cleared even after a failure. The handle may be None. */
 static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *inputs) {
     const px_py_operation *o = inputs->operation;
-    const size_t count = o->one_result ? 1 : inputs->columns[0].count;
+    const size_t count = o->of_terms ? 1 : inputs->columns[0].count;
     c->in = inputs->columns;
     if (!px_py_column_init(&c->out, o->result, count) ||
         !(o->on_table ? px_py_to_table(handle, (void *)&c->table)
@@ -147,8 +117,8 @@ static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *input
 }
 
 static PyObject *result_at(const px_py_column *out, size_t index) {
-    return out->kind == PX_PY_NUMBERS ? px_py_from_mpz(PX_PY_AT(*out, index))
-                                      : px_py_from_point(PX_PY_AT(*out, index));
+    return out->kind == NUMBER ? px_py_from_mpz(PX_PY_AT(*out, index))
+                               : px_py_from_point(PX_PY_AT(*out, index));
 }
 
 static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {

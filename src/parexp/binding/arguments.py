@@ -1,6 +1,7 @@
 """A caller's arguments as plain, checked values."""
 
 import operator
+import struct
 from collections.abc import Callable, Iterable, Mapping, MappingView, Set
 from difflib import get_close_matches
 from typing import Any, SupportsIndex
@@ -83,13 +84,13 @@ def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ..
     raise InputError(f"expected {what}, but this {type(value).__name__} is not that")
 
 
-def _cuts(value: Any, name: str) -> tuple[int, ...]:
-    """The bit positions between the ranks' parts; none for None. The library checks their order."""
+def _cuts(value: Any, name: str) -> bytes:
+    """The bit positions between the ranks' parts, packed. The library checks their order."""
     given = () if value is None else items(value, f"a list of {name}")
-    positions = tuple(integer(cut, "cut") for cut in given)
+    positions = [integer(cut, "cut") for cut in given]
     if not all(0 <= cut < 2**63 for cut in positions):
         raise InputError("the cuts are not within the limits; give bit positions of the exponent")
-    return positions
+    return struct.pack(f"{len(positions)}N", *positions) if positions else b""
 
 
 def keywords(given: Mapping[str, Any], readers: Readers) -> tuple[Any, ...]:
@@ -109,7 +110,7 @@ _METHOD: Readers = {
 _AUTO = keywords({}, _METHOD)
 
 
-def method(given: Mapping[str, Any]) -> tuple[tuple[Any, ...], tuple[int, ...]]:
-    """A parexp_method's members and the cuts, from keywords named like the command line's flags."""
+def method(given: Mapping[str, Any], *more: Any) -> tuple[tuple[Any, ...], bytes]:
+    """A Job's settings and cuts, from keywords named like the command line's flags."""
     values = keywords(given, _METHOD) if given else _AUTO
-    return values[:-1], values[-1]
+    return (values[:-1], *more), values[-1]

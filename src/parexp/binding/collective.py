@@ -5,10 +5,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from parexp.binding import contexts, formats
-from parexp.binding.contexts import Context
+from parexp.binding.contexts import Context, T
 from parexp.binding.extension import extension
 from parexp.errors import InputError, ParexpError
 
@@ -19,17 +19,17 @@ class Job:
 
     sources: tuple[Any, ...] = ()  # of the extension's `inputs`
     settings: tuple[Any, ...] = ()  # what follows the inputs in the call
-    cuts: tuple[int, ...] = ()
+    cuts: bytes = b""
     format: str | None = None
     lengths: Iterable[int] = ()  # in bits, of each result's modulus or field
     subject: Any = None  # whatever else must be the same on every rank
     inputs: Any = None  # the sources, once they are converted
 
 
-# Returns None where the caller left the inputs to rank 0.
-Preparation = Callable[[], Job | None]
+# None where the caller left the inputs to rank 0.
+Preparation = Callable[[], Job] | None
 # Takes a context's handle. On ranks but the first the job is empty.
-Action = Callable[[Any, Job], Any]
+Action = Callable[[Any, Job], T]
 
 _NO_INPUTS = "the inputs are None; rank 0 must give them"
 
@@ -47,14 +47,14 @@ def _converted(operation: str, job: Job) -> Job:
     return job
 
 
-def _act_alone(context: Context, action: Action, job: Job) -> Any:
+def _act_alone(context: Context, action: Action[T], job: Job) -> T:
     if not job.cuts:
         return action(context.handle, job)
     try:
         extension().set_cuts(context.handle, job.cuts)
         return action(context.handle, job)
     finally:
-        extension().set_cuts(context.handle, ())
+        extension().set_cuts(context.handle, b"")
 
 
 @contextmanager
@@ -83,25 +83,22 @@ def _noting_interrupts(interrupts: list[int]) -> Iterator[None]:
 
 def _prepare_for_ranks(operation: str, prepare: Preparation) -> Job | BaseException | None:
     try:
-        job = prepare()
-        return job and _converted(operation, job)
-    except Exception as error:
-        if isinstance(error, ParexpError | MemoryError):
+        return _converted(operation, prepare()) if prepare else None
+    except BaseException as error:
+        if isinstance(error, ParexpError | MemoryError) or not isinstance(error, Exception):
             return error
         return InputError(f"the inputs could not be read: {error!r}")  # the caller's iterable, say
-    except BaseException as error:
-        return error
 
 
 def _act_together(
-    comm: Any, context: Context, name: str, action: Action, prepared: Job | BaseException | None
+    comm: Any, context: Context, name: str, action: Action[T], prepared: Job | BaseException | None
 ) -> Any:
     """Rank 0's result, if the ranks ask the same and none fails or is interrupted."""
 
     def describe() -> Any:
         if isinstance(prepared, BaseException):
             raise prepared
-        extension().set_cuts(context.handle, prepared.cuts if prepared else ())
+        extension().set_cuts(context.handle, prepared.cuts if prepared else b"")
         return name, prepared and (
             *(extension().checksum(prepared.inputs), prepared.settings),
             *(prepared.cuts, prepared.format, prepared.subject),
@@ -127,15 +124,15 @@ def _act_together(
         return contexts.on_all(comm, act)[0]
 
 
-def run(where: Any, operation: str, prepare: Preparation, action: Action = solve) -> Any:
+def run(where: Any, operation: str, prepare: Preparation, action: Action[T]) -> T:
     """Prepare and make a call: on a communicator, on a Context, or for None on any idle one."""
     if where is not None and not isinstance(where, Context):
         shared = contexts.of(where)
         prepared = _prepare_for_ranks(operation, prepare)
-        return shared.use(_act_together, where, shared, operation, action, prepared)
-    if (job := prepare()) is None:
+        return cast(T, shared.use(_act_together, where, shared, operation, action, prepared))
+    if prepare is None:
         raise InputError(_NO_INPUTS)
-    _converted(operation, job)
+    job = _converted(operation, prepare())
     if where is not None:
         return where.use(_act_alone, where, action, job)
     context = contexts.take()

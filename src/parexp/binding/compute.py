@@ -11,9 +11,9 @@ and Ctrl-C on any rank raises KeyboardInterrupt on all.
 from collections.abc import Iterable, Sequence
 from typing import Any, SupportsIndex
 
-from parexp.binding import arguments, collective, formats
+from parexp.binding import arguments, formats
 from parexp.binding.arguments import Integer
-from parexp.binding.collective import Job
+from parexp.binding.collective import Job, run, solve
 from parexp.binding.contexts import solve_one
 from parexp.binding.curves import GENERATOR, CurveLike, base_point, get_curve
 from parexp.errors import InputError
@@ -40,20 +40,16 @@ def powmod_batch(
     With `factors`, as for `powmod`, they must all be the same.
     """
 
-    def prepare() -> Job | None:
-        if requests is None:
-            return None
+    def prepare() -> Job:
         formats.check(format, formats.OF_RESIDUES)
         rows = arguments.items(requests, "a list of requests")
         if not _PLAIN_ROWS.issuperset(map(type, rows)):
             rows = tuple(arguments.items(r, "a request: (base, exponent, modulus)") for r in rows)
         primes = () if factors is None else _primes(factors)
         lengths = (arguments.integer(m, "modulus").bit_length() for *_, m in rows) if format else ()
-        axes, cuts = arguments.method(method)
-        return Job((rows, primes), (axes,), cuts, format, lengths)
+        return Job((rows, primes), *arguments.method(method), format, lengths)
 
-    results: list[Any] = collective.run(comm, "powmod", prepare)
-    return results
+    return run(comm, "powmod", None if requests is None else prepare, solve)
 
 
 def powmod(
@@ -70,7 +66,7 @@ def powmod(
 
     `factors` are m's prime factors, each as often as it divides m, to compute by CRT.
     """
-    # A short power takes about as long as collective.run, so the plain call goes straight to C.
+    # A short power takes about as long as `run`, so the plain call goes straight to C.
     if comm is None and factors is None and format is None and not method:
         return solve_one("powmod", g, e, m)
     requests = None if g is None and e is None and m is None else [(g, e, m)]
@@ -86,9 +82,7 @@ def scalar_mult_batch(
 ) -> list[Any]:
     """kP for each (curve, k) or (curve, k, point), in order. The curves may differ."""
 
-    def prepare() -> Job | None:
-        if requests is None:
-            return None
+    def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
         rows, lengths = [], []
         name = curve = None
@@ -96,13 +90,11 @@ def scalar_mult_batch(
             given, k, *point = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
             if curve is None or given is not name:
                 name, curve = given, get_curve(given)
-            rows.append((curve.handle.capsule, k, base_point(curve, *point)))
+            rows.append((curve.handle, k, base_point(curve, *point)))
             lengths.append(curve.bits)
-        axes, cuts = arguments.method(method)
-        return Job((tuple(rows),), (axes,), cuts, format, lengths)
+        return Job((tuple(rows),), *arguments.method(method), format, lengths)
 
-    results: list[Any] = collective.run(comm, "scalar_mult", prepare)
-    return results
+    return run(comm, "scalar_mult", None if requests is None else prepare, solve)
 
 
 def scalar_mult(
@@ -121,6 +113,6 @@ def scalar_mult(
     """
     if comm is None and format is None and not method and curve is not None:
         found = get_curve(curve)
-        return solve_one("scalar_mult", found.handle.capsule, k, base_point(found, point))
+        return solve_one("scalar_mult", found.handle, k, base_point(found, point))
     requests = None if k is None and (point is None or point is GENERATOR) else [(curve, k, point)]
     return scalar_mult_batch(requests, comm, format=format, **method)[0]

@@ -84,8 +84,8 @@ def _mpi() -> Any:
     return sys.modules.get("mpi4py.MPI")
 
 
-def _check_communicator(comm: Any) -> None:
-    """Refuse what no collective call can be made on."""
+def _context_of(comm: Any) -> Context | None:
+    """The one that it has so far. Refuses a caller that may not use MPI, as parexp.h states."""
     mpi = _mpi()
     if mpi is None or not isinstance(comm, mpi.Comm):
         raise InputError(f"comm must be an mpi4py communicator or None, not {type(comm).__name__}")
@@ -93,35 +93,28 @@ def _check_communicator(comm: Any) -> None:
         raise InputError("MPI is not running; call between MPI.Init and MPI.Finalize")
     if comm == mpi.COMM_NULL or comm.Is_inter():
         raise InputError("comm is null, freed or an intercommunicator; pass an intracommunicator")
-
-
-def _check_caller(context: Context | None) -> None:
-    """Refuse a process or a thread that may not call MPI, by the rule that parexp.h states."""
     if any(each.process != os.getpid() for each in tuple(_with_mpi)[:1]):
         raise InputError("a forked child cannot use MPI; call without comm, or in the parent")
-    mpi = _mpi()
+    context: Context | None = comm.Get_attr(_key())
     needed = mpi.THREAD_MULTIPLE if _with_mpi - {context} else mpi.THREAD_SERIALIZED
     if mpi.Query_thread() < needed and not mpi.Is_thread_main():
         raise InputError(
             "MPI's level of thread support does not allow this call; make it from the main thread, "
             "or leave mpi4py.rc.thread_level at its default, MPI_THREAD_MULTIPLE"
         )
-
-
-def _words(description: str) -> list[str]:
-    return description.replace("\0", " ").split()
+    return context
 
 
 def _check_same_mpi() -> None:
     """Refuse an mpi4py that runs on another MPI, whose handles would crash the library."""
-    theirs = _words(_mpi().Get_library_version())
+    theirs = _mpi().Get_library_version().replace("\0", " ").split()[:3]
     ours = extension().mpi_built_for
     # Across the two binary interfaces, even asking the library's MPI for its version is unsafe.
     same_interface = ours.startswith("Open MPI") == (_mpi().get_vendor()[0] == "Open MPI")
-    if same_interface and _words(extension().mpi_running())[:3] == theirs[:3]:
+    if same_interface and extension().mpi_running().split()[:3] == theirs:
         return
     raise ParexpError(
-        f"MPI mismatch: mpi4py runs on {' '.join(theirs[:3]).rstrip(',')}, but libparexp was built "
+        f"MPI mismatch: mpi4py runs on {' '.join(theirs).rstrip(',')}, but libparexp was built "
         f"for {ours}. Load one MPI, then install parexp again, and mpi4py with "
         "`pip install --force-reinstall --no-binary mpi4py mpi4py`"
     )
@@ -166,10 +159,7 @@ def on_all(comm: Any, step: Callable[[], T]) -> list[T]:
 
 def of(comm: Any) -> Context:
     """The communicator's context, which is closed when it is freed. Collective on first use."""
-    _check_communicator(comm)
-    context: Context | None = comm.Get_attr(_key())
-    _check_caller(context)
-    if context is None:
+    if (context := _context_of(comm)) is None:
         on_all(comm, _check_same_mpi)
         context = Context(comm.py2f())
         comm.Set_attr(_key(), context)

@@ -3,10 +3,10 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from parexp.binding import arguments, formats
 from parexp.binding.extension import extension
@@ -14,16 +14,6 @@ from parexp.errors import InputError, InputTypeError
 
 INFINITY = formats.INFINITY
 GENERATOR = "generator"
-
-
-class _Handle:
-    """Owns a parexp_curve, which never changes."""
-
-    def __init__(self, capsule: Any) -> None:
-        self.capsule = capsule
-
-    def __deepcopy__(self, _memo: Any) -> "_Handle":
-        return self
 
 
 @dataclass(frozen=True)
@@ -42,7 +32,11 @@ class Curve:
     generator: tuple[int, int] | None
     order: int | None
     cofactor: int | None
-    handle: _Handle = field(repr=False, compare=False)
+    capsule: InitVar[Any]  # owns the parexp_curve; not a field, as it cannot be copied or compared
+    handle: ClassVar[Any]
+
+    def __post_init__(self, capsule: Any) -> None:
+        object.__setattr__(self, "handle", capsule)
 
     def __reduce__(self) -> tuple[Any, ...]:
         gx, gy = self.generator or (None, None)
@@ -58,20 +52,11 @@ CurveLike = Curve | str | os.PathLike[str] | Mapping[str, Any]
 _named: dict[str, Curve] = {}
 
 
-def _describe(capsule: Any) -> Curve:
-    name, binary, bits, modulus, a, b, gx, gy, order, cofactor = extension().curve_describe(capsule)
-    generator = None if gx is None else (gx, gy)
-    return Curve(name, binary, bits, modulus, a, b, generator, order, cofactor, _Handle(capsule))
-
-
-@lru_cache(maxsize=64)
-def _open(name: str, seed: int, _file_version: tuple[int, ...] | None) -> Curve:
-    return _describe(extension().curve_open(os.fsencode(name), seed))
-
-
-@lru_cache(maxsize=64)
-def _parse(text: str) -> Curve:
-    return _describe(extension().curve_open(text.encode()))
+@lru_cache(maxsize=128)
+def _open(*source: bytes | int, file_version: tuple[int, ...] | None = None) -> Curve:
+    """From the arguments of the extension's curve_open. `file_version` only tells calls apart."""
+    name, binary, bits, modulus, a, b, gx, gy, *rest = extension().curve_open(*source)
+    return Curve(name, binary, bits, modulus, a, b, None if gx is None else (gx, gy), *rest)
 
 
 def _file_version(name: str) -> tuple[int, ...] | None:
@@ -98,14 +83,14 @@ def get_curve(curve: CurveLike, *, seed: int = 1) -> Curve:
         return _named[curve]
     if isinstance(curve, Mapping):
         written = {str(key): _written(key, value) for key, value in curve.items()}
-        return _parse(json.dumps(written, indent=0))
+        return _open(json.dumps(written, indent=0).encode())
     # A path object is always a file, though Path("./p256") spells itself like a curve's name.
     given = str(Path(curve).absolute()) if isinstance(curve, os.PathLike) else curve
     name = arguments.text(given, "curve")
     if not 0 <= arguments.integer(seed, "seed") < 2**63:
         raise InputError("the seed is not within the limits; give one from 0 to 2**63 - 1")
     version = _file_version(name)
-    opened = _open(name, int(seed), version)
+    opened = _open(os.fsencode(name), int(seed), file_version=version)
     if version is None and seed == 1:
         _named[name] = opened
     return opened
@@ -118,7 +103,7 @@ def coordinates(curve: Curve, point: Any) -> Any:
     if isinstance(point, str):
         if point != GENERATOR:
             text = arguments.text(point, "point").encode(errors="replace")
-            return extension().point_parse(curve.handle.capsule, text)
+            return extension().point_parse(curve.handle, text)
         if curve.generator is None:
             raise InputError(f"the curve {curve.name} has no generator; give a point")
         return curve.generator
@@ -143,5 +128,5 @@ def point_add(curve: CurveLike, p: Any, q: Any, *, format: str | None = None) ->
     formats.check(format, formats.OF_POINTS)
     found = get_curve(curve)
     addends = coordinates(found, p), coordinates(found, q)
-    total = extension().solve_one(None, "point_add", found.handle.capsule, *addends)
+    total = extension().solve_one(None, "point_add", found.handle, *addends)
     return total if format is None else formats.write(total, found.bits, format)

@@ -55,15 +55,12 @@ class _Built:
 
     def __init__(self, comm: Any, operation: str, prepare: collective.Preparation) -> None:
         def build(handle: Any, job: Job) -> tuple[Any, ...]:
-            self.handle = extension().table_open(handle, job.inputs, *job.settings)
-            identity = extension().checksum(job.inputs), job.settings
-            return extension().table_describe(self.handle), job.lengths, identity
+            self.handle, info = extension().table_open(handle, job.inputs, *job.settings)
+            return info, job.lengths, (extension().checksum(job.inputs), job.settings)
 
         self.where = where = contexts.take() if comm is None else comm
         try:
-            self.info, self.lengths, self.identity = collective.run(
-                where, operation, prepare, build
-            )
+            self.info, self.bits, self.identity = collective.run(where, operation, prepare, build)
         except BaseException:
             if comm is None:
                 contexts.give_back(where)
@@ -77,8 +74,12 @@ _tables: "weakref.WeakSet[_Table]" = weakref.WeakSet()
 
 
 def _after_fork() -> None:
+    """Drop the tables that need their threads or were in the middle of a call."""
     for table in _tables:
-        table._inherit()
+        if table._built and (table._has_threads or table._built.where.busy):
+            table._built = None
+        elif table._built:
+            table._built.where.lock = threading.RLock()
 
 
 os.register_at_fork(after_in_child=_after_fork)
@@ -93,30 +94,26 @@ class _Table:
     _numbers: str
 
     def __init__(
-        self, read_operands: Callable[[], _Operands] | None, comm: Any, options: dict[str, Any]
+        self,
+        read_operands: Callable[[], _Operands],
+        given: bool,
+        comm: Any,
+        options: dict[str, Any],
     ) -> None:
-        def prepare() -> Job | None:
-            if read_operands is None:
-                return None
+        def prepare() -> Job:
             base, domain, bits = read_operands()
-            settings = arguments.keywords(options, _OPTIONS)
-            self._job = Job(((base,), (domain,)), settings, lengths=[bits])
+            self._job = Job(
+                ((base,), (domain,)), arguments.keywords(options, _OPTIONS), lengths=[bits]
+            )
             return self._job
 
         self._comm = comm
         self._has_threads = options.get("threads") not in (None, 1, "auto")
         self._closed = False
-        self._built: _Built | None = _Built(comm, self._opening, prepare)
+        self._built: _Built | None = _Built(comm, self._opening, prepare if given else None)
         self.info: dict[str, Any] = self._built.info
         if comm is None:
             _tables.add(self)
-
-    def _inherit(self) -> None:
-        """In a forked child, drop a table that needs its threads or was in the middle of a call."""
-        if self._built and (self._has_threads or self._built.where.busy):
-            self._built = None
-        elif self._built:
-            self._built.where.lock = threading.RLock()
 
     def _build_again(self) -> _Built:
         if self._closed:
@@ -127,23 +124,21 @@ class _Table:
     def _solve(self, values: Any, format: str | None) -> list[Any]:
         built = self._built or (self._build_again() if self._comm is None else None)
 
-        def prepare() -> Job | None:
-            table = (
-                built or self._build_again()
-            )  # in here, so that all ranks hear that it is closed
-            if values is None:
-                return None
+        def prepare() -> Job:
+            table = built or self._build_again()  # in here, so that all ranks hear it is closed
             formats.check(format, self._formats)
             numbers = arguments.items(values, f"a list of {self._numbers}")
-            lengths = repeat(*table.lengths)
-            return Job((numbers,), format=format, lengths=lengths, subject=table.identity)
+            return Job(
+                (numbers,), format=format, lengths=repeat(*table.bits), subject=table.identity
+            )
 
         def solve(_context: Any, job: Job) -> list[Any]:
             return collective.solve(built and built.handle, job)
 
         where = built.where if built else self._comm
-        results: list[Any] = collective.run(where, self._operation, prepare, solve)
-        return results
+        return collective.run(
+            where, self._operation, None if built and values is None else prepare, solve
+        )
 
     def _solve_one(self, value: Integer, format: str | None) -> Any:
         # A short power takes less time than the general path, so the plain call goes straight to C.
@@ -194,10 +189,8 @@ class FixedBase(_Table):
             modulus = arguments.integer(m, "modulus")
             return arguments.integer(g, "base"), modulus, modulus.bit_length()
 
-        given = g is not None or m is not None
-        super().__init__(
-            operands if given else None, comm, options | {"exponent_bits": exponent_bits}
-        )
+        options["exponent_bits"] = exponent_bits
+        super().__init__(operands, g is not None or m is not None, comm, options)
 
     def powmod(self, e: Integer, *, format: str | None = None) -> Any:
         """g**e mod m. A negative e means the inverse."""
@@ -224,9 +217,9 @@ class FixedPoint(_Table):
     ) -> None:
         def operands() -> _Operands:
             found = get_curve(curve)  # type: ignore[arg-type]
-            return base_point(found, point), found.handle.capsule, found.bits
+            return base_point(found, point), found.handle, found.bits
 
-        super().__init__(operands if curve is not None else None, comm, options)
+        super().__init__(operands, curve is not None, comm, options)
 
     def scalar_mult(self, k: Integer, *, format: str | None = None) -> Any:
         """k times the point, as (x, y), or None for infinity."""

@@ -7,9 +7,9 @@ and tiles, and the recodings are straus, batched-straus and pippenger.
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
-from parexp.binding import arguments, collective, formats
+from parexp.binding import arguments, formats
 from parexp.binding.arguments import Integer
-from parexp.binding.collective import Job
+from parexp.binding.collective import Job, run, solve
 from parexp.binding.curves import Curve, CurveLike, coordinates, get_curve
 from parexp.errors import InputError
 
@@ -54,16 +54,14 @@ def multi_powmod(
     A negative exponent means the inverse, and no terms give 1 mod m.
     """
 
-    def prepare() -> Job | None:
-        if bases is None and exponents is None:
-            return None
+    def prepare() -> Job:
         formats.check(format, formats.OF_RESIDUES)
         modulus = arguments.integer(m, "modulus")
         sources = (*_terms(exponents=exponents, bases=bases), (modulus,))
-        axes, cuts = arguments.method(method)
-        return Job(sources, (axes,), cuts, format, [modulus.bit_length()])
+        return Job(sources, *arguments.method(method), format, [modulus.bit_length()])
 
-    return collective.run(comm, "multi_powmod", prepare)[0]
+    given = bases is not None or exponents is not None
+    return run(comm, "multi_powmod", prepare if given else None, solve)[0]
 
 
 def multi_scalar_mult(
@@ -81,14 +79,12 @@ def multi_scalar_mult(
     so that results can be passed on. No terms give infinity.
     """
 
-    def prepare() -> Job | None:
-        if scalars is None and points is None:
-            return None
+    def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
         found = get_curve(curve)  # type: ignore[arg-type]
-        numbers, given = _terms(scalars=scalars, points=points)
-        sources = (numbers, _pairs(found, given), (found.handle.capsule,))
-        axes, cuts = arguments.method(method)
-        return Job(sources, (axes,), cuts, format, [found.bits])
+        numbers, listed = _terms(scalars=scalars, points=points)
+        sources = (numbers, _pairs(found, listed), (found.handle,))
+        return Job(sources, *arguments.method(method), format, [found.bits])
 
-    return collective.run(comm, "multi_scalar_mult", prepare)[0]
+    given = scalars is not None or points is not None
+    return run(comm, "multi_scalar_mult", prepare if given else None, solve)[0]

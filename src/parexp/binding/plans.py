@@ -35,9 +35,7 @@ def plan(
     With `cuts=[...]`, the plan predicts that partition.
     """
 
-    def prepare() -> Job | None:
-        if bits is None and curve is None and comm is not None:
-            return None
+    def prepare() -> Job:
         if (bits is None) == (curve is None):
             raise InputError("give exactly one of bits and curve")
         found = None if curve is None else get_curve(curve)
@@ -49,17 +47,13 @@ def plan(
             message_seconds is not None,
             arguments.real(message_seconds, "message_seconds", zero_allowed=True),
         )
-        axes, cuts = arguments.method(method)
-        case.update(
-            workload="kp" if found else "modexp",
-            curve=found.name if found else None,
-            bits=found.bits if found else numbers[0],
-        )
-        return Job(((found.handle.capsule,) if found else (),), (axes, *numbers), cuts)
+        case = {"workload": "modexp", "curve": None, "bits": numbers[0]}
+        case |= {"workload": "kp", "curve": found.name, "bits": found.bits} if found else {}
+        curves = (found.handle,) if found else ()
+        return Job((curves,), *arguments.method(method, *numbers), subject=case)
 
     def make(handle: Any, job: Job) -> Plan:
-        return Plan(case, **extension().plan(handle, job.inputs, *job.settings))
+        return Plan(job.subject or {}, **extension().plan(handle, job.inputs, *job.settings))
 
-    case: dict[str, Any] = {}
-    made: Plan = collective.run(comm, "plan", prepare, make)
-    return made
+    left_to_rank_0 = bits is None and curve is None and comm is not None
+    return collective.run(comm, "plan", None if left_to_rank_0 else prepare, make)
