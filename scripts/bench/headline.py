@@ -27,7 +27,7 @@ from parexp.sweep import (
     simulator_available,
     usable_cores,
 )
-from parexp.sweep.machine import output_of
+from parexp.sweep.machine import missing_libraries
 
 # Small differences between builds must show. So a row that usually has more rounds than this runs
 # for a time, and the others get this many.
@@ -40,11 +40,6 @@ def processor() -> str:
     found = re.search(r"^cpu family\s*: (.*)\nmodel\s*: (.*)\nmodel name\s*: (.*)", cpuinfo, re.M)
     name = f"{found[3]} (family {found[1]}, model {found[2]})" if found else os.uname().machine
     return f"{name}, {'with' if 'avx512ifma' in cpuinfo else 'without'} AVX-512 IFMA"
-
-
-def missing_libraries() -> list[str]:
-    """The optional libraries that would be stronger rivals here."""
-    return output_of([paths.engine(), "list", "--missing-peers"]).splitlines()
 
 
 def _against_libraries(race: Race) -> list[str]:

@@ -73,7 +73,9 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
             for name in names:
                 included[str(built / name)] = f"{PROJECT}/build/{name}"
             build_data["shared_scripts"][str(built / "parexp-mpi")] = "parexp-mpi"
-            build_data.update(pure_python=False, tag=f"py3-none-{platform_tag()}")
+            # The wheel suits only this kind of machine, but installs on any Python.
+            platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+            build_data.update(pure_python=False, tag=f"py3-none-{platform}")
 
     def record_commit(self, included: dict[str, str], destination: str) -> None:
         """Let a build outside the repository still name its commit in the records."""
@@ -98,8 +100,3 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         shutil.rmtree(self.scratch)
-
-
-def platform_tag() -> str:
-    """The wheel suits only this kind of machine, but installs on any Python."""
-    return sysconfig.get_platform().replace("-", "_").replace(".", "_")

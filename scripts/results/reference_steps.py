@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from headline import missing_libraries, processor
+from headline import processor
 from launch import any_manifest
 from reference_records import DONE
 
@@ -23,6 +23,7 @@ from parexp.records.busy import LOAD, was_busy
 from parexp.sweep import child_environment, simulator_available, usable_cores
 from parexp.sweep.folder import write_whole
 from parexp.sweep.load import LoadMeter
+from parexp.sweep.machine import missing_libraries
 
 PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
 RESUMING = ("papers", "tour", "scaling")  # these go on with the records that are there

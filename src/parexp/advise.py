@@ -23,8 +23,8 @@ from parexp.stats.contender import (
 )
 from parexp.stats.intervals import Estimate, interval_columns, median_interval, quotient
 from parexp.sweep import Sweep, load_sweep
+from parexp.sweep.machine import offer
 from parexp.sweep.settings import Origin
-from parexp.sweep.spec import offer
 from parexp.units import duration
 
 MAX_BITS = MAX_TERMS = 65536

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -33,33 +33,31 @@ class Finding:
     remedy: str = ""
 
 
-def check_build() -> Iterator[Finding]:
+def _judged(check: str, sound: object, detail: str, remedy: str) -> Finding:
+    """One that is ok or a warning."""
+    return Finding(check, "ok", detail) if sound else Finding(check, "warning", detail, remedy)
+
+
+def check_build() -> Finding:
     try:
-        engine = paths.engine()
-        version = machine.output_of([engine, "--version"]).strip().splitlines()[0]
-        peers = [peer["name"] for peer in machine.engine_listing()["peers"]]
-        missing = machine.output_of([engine, "list", "--missing-peers"]).splitlines()
+        version = machine.output_of([paths.engine(), "--version"]).strip().splitlines()[0]
     except ParexpError as error:
-        yield Finding("build", "problem", str(error), _REBUILD)
-        return
-    if __version__ in version:
-        yield Finding("build", "ok", f"{version} at {engine}")
-    else:
-        yield Finding("build", "problem", f"{version} beside parexp {__version__}", _REBUILD)
-    yield from judge_peers(peers, missing)
+        return Finding("build", "problem", str(error), _REBUILD)
+    if __version__ not in version:
+        return Finding("build", "problem", f"{version} beside parexp {__version__}", _REBUILD)
+    return Finding("build", "ok", f"{version} at {paths.engine()}")
 
 
-def judge_peers(peers: list[str], missing: list[str]) -> Iterator[Finding]:
+def judge_libraries(listed: list[str], missing: list[str]) -> Iterator[Finding]:
     """Looks at the libraries that the engine lists, and at the stronger ones that it lacks."""
-    if absent := [name for name in ("openssl", "libsecp256k1") if name not in peers]:
-        remedy = "Install libssl-dev and libsecp256k1-dev, then `make`"
-        yield Finding("peers", "warning", f"built without {' and '.join(absent)}", remedy)
-    else:
-        yield Finding("peers", "ok", ", ".join(peers))
+    absent = " and ".join(name for name in ("openssl", "libsecp256k1") if name not in listed)
+    detail = f"built without {absent}" if absent else ", ".join(listed)
+    remedy = "Install libssl-dev and libsecp256k1-dev, then `make`"
+    yield _judged("libraries", not absent, detail, remedy)
     if missing:
         detail = f"stronger on this processor, and not installed: {'; '.join(missing)}"
         remedy = f"Run `make peers` in {paths.project_root()}"
-        yield Finding("stronger peers", "warning", detail, remedy)
+        yield Finding("stronger libraries", "warning", detail, remedy)
 
 
 def _trial(site: Site, ranks: int) -> Any:
@@ -78,9 +76,8 @@ def judge_match(launcher: str, library: str) -> Finding:
     if machine.is_open_mpi(launcher) != machine.is_open_mpi(library):
         return Finding("launcher", "problem", detail, _REBUILD)
     releases = {tuple(re.findall(r"\d+\.\d+", text)[:1]) for text in (launcher, library)}
-    if len(releases) > 1:
-        return Finding("launcher", "warning", f"the versions differ: {detail}", _REBUILD)
-    return Finding("launcher", "ok", detail)
+    differ = "the versions differ: " * (len(releases) > 1)
+    return _judged("launcher", not differ, differ + detail, _REBUILD)
 
 
 def judge_binding(bindings: list[str]) -> Finding:
@@ -112,32 +109,24 @@ def check_launcher(site: Site) -> Iterator[Finding]:
 
 def check_cores() -> Iterator[Finding]:
     cores, load = machine.usable_cores(), os.getloadavg()[0]
-    detail = f"{cores} usable of {os.cpu_count()} hardware threads"
-    if cores > 1:
-        yield Finding("cores", "ok", detail)
-    else:
-        remedy = "A speedup needs two. Allow more CPUs, or use --launcher simgrid"
-        yield Finding("cores", "warning", detail, remedy)
-    if load > max(1, cores / 4):
-        remedy = "Stop other work, or measure on an exclusive node"
-        yield Finding("load", "warning", f"the load average is {load:.1f}", remedy)
-    else:
-        yield Finding("load", "ok", f"the load average is {load:.1f}")
+    remedy = "A speedup needs two. Allow more CPUs, or use --launcher simgrid"
+    yield _judged(
+        "cores", cores > 1, f"{cores} usable of {os.cpu_count()} hardware threads", remedy
+    )
+    remedy = "Stop other work, or measure on an exclusive node"
+    yield _judged("load", load <= max(1, cores / 4), f"the load average is {load:.1f}", remedy)
 
 
 def check_clock(system: Path = Path("/sys/devices/system")) -> Iterator[Finding]:
+    """The clock's source, and the governors that set the processor's own."""
     setting = system / "clocksource/clocksource0/current_clocksource"
     source = machine.read_setting(setting)
-    if source in _SLOW_CLOCKS:
-        remedy = f"If the processor's counter is stable, as root: echo tsc > {setting}"
-        yield Finding("clock", "warning", f"the source {source} is slow or coarse", remedy)
-    else:
-        yield Finding("clock", "ok", f"the source is {source or 'not shown'}")
-
-
-def check_governor(system: Path = Path("/sys/devices/system")) -> Iterator[Finding]:
-    files = system.glob("cpu/cpu[0-9]*/cpufreq/scaling_governor")
-    governors = {machine.read_setting(file) for file in files}
+    slow = ", which is slow or coarse" * (source in _SLOW_CLOCKS)
+    remedy = f"If the processor's counter is stable, as root: echo tsc > {setting}"
+    yield _judged("clock", not slow, f"the source is {source or 'not shown'}{slow}", remedy)
+    governors = set(
+        map(machine.read_setting, system.glob("cpu/cpu[0-9]*/cpufreq/scaling_governor"))
+    )
     if scaling := sorted(governors - {"performance"}):
         remedy = "As root: cpupower frequency-set -g performance. On Slurm: --cpu-freq=Performance"
         yield Finding("governor", "warning", f"{', '.join(scaling)} varies the speed", remedy)
@@ -156,9 +145,9 @@ def _slurm_faults(site: Site) -> Iterator[tuple[str, str]]:
             yield f"srun lacks --mpi={site.mpi}", 'Set launcher = "mpirun" in the site file'
 
 
-def check_slurm(site: Site | None) -> Iterator[Finding]:
+def check_slurm(site: Site) -> Iterator[Finding]:
     """Slurm is a must only when a site file names a partition or account."""
-    needed = site is not None and bool(site.partition or site.account)
+    needed = site.partition or site.account
     if not shutil.which("sbatch"):
         if needed:
             yield Finding("slurm", "problem", "sbatch is missing", "Run this on a login node")
@@ -166,7 +155,7 @@ def check_slurm(site: Site | None) -> Iterator[Finding]:
             yield Finding("slurm", "ok", "not installed; only --launcher slurm needs it")
         return
     try:
-        faults = list(_slurm_faults(site or Site()))
+        faults = list(_slurm_faults(site))
     except ParexpError as error:
         remedy = "Only --launcher slurm needs it. Check SLURM_CONF, or try scripts/private-slurm"
         faults = [(f"no controller answers: {str(error).splitlines()[-1]}", remedy)]
@@ -176,19 +165,16 @@ def check_slurm(site: Site | None) -> Iterator[Finding]:
         yield Finding("slurm", "ok", "the controller answers, and the launcher is offered")
 
 
-def check_simulator() -> Iterator[Finding]:
-    if simulator_available():
-        yield Finding("simulator", "ok", "SimGrid is installed")
-    else:
-        yield Finding("simulator", "warning", "--launcher simgrid will not work", INSTALL_HINT)
-
-
-def examine(site: Site | None = None) -> Iterator[Finding]:
-    """Every finding, as it is made. The launcher is tried only on a sound build."""
-    build = list(check_build())
-    yield from build
-    checks: list[Callable[[], Iterator[Finding]]] = [check_cores, check_clock, check_governor]
-    if build[0].level == "ok":
-        checks.append(lambda: check_launcher(site or Site()))
-    for check in (*checks, lambda: check_slurm(site), check_simulator):
-        yield from check()
+def examine(site: Site) -> Iterator[Finding]:
+    """Every finding, as it is made. The libraries and the launcher need a sound build."""
+    yield (build := check_build())
+    if build.level == "ok":
+        listed = [library["name"] for library in machine.offer("peers")]
+        yield from judge_libraries(listed, machine.missing_libraries())
+    yield from check_cores()
+    yield from check_clock()
+    yield from check_launcher(site) if build.level == "ok" else ()
+    yield from check_slurm(site)
+    found = simulator_available()
+    detail = "SimGrid is installed" if found else "--launcher simgrid will not work"
+    yield _judged("simulator", found, detail, INSTALL_HINT)

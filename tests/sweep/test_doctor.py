@@ -54,14 +54,14 @@ def test_a_slow_clock_and_a_scaling_governor_are_warnings(tmp_path):
     }.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text + "\n")
-    (clock,), (governor,) = doctor.check_clock(tmp_path), doctor.check_governor(tmp_path)
+    clock, governor = doctor.check_clock(tmp_path)
     assert (clock.level, governor.level) == ("warning", "warning")
     assert "powersave" in governor.detail
 
 
-def test_a_stronger_peer_that_is_missing_is_a_warning():
-    peers = ["gmp", "openssl", "libsecp256k1"]
-    assert [finding.level for finding in doctor.judge_peers(peers, [])] == ["ok"]
-    finding = list(doctor.judge_peers(peers, ["ipp for single powers"]))[-1]
+def test_a_stronger_library_that_is_missing_is_a_warning():
+    listed = ["gmp", "openssl", "libsecp256k1"]
+    assert [finding.level for finding in doctor.judge_libraries(listed, [])] == ["ok"]
+    finding = list(doctor.judge_libraries(listed, ["ipp for single powers"]))[-1]
     assert finding.level == "warning" and "ipp for single powers" in finding.detail
     assert "make peers" in finding.remedy

@@ -133,7 +133,7 @@ def run(where: Any, operation: str, prepare: Preparation, action: Action[T]) -> 
     if prepare is None:
         raise InputError(_NO_INPUTS)
     job = _converted(operation, prepare())
-    if where is not None:
+    if isinstance(where, Context):
         return where.use(_act_alone, where, action, job)
     context = contexts.take()
     try:

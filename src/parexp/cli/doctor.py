@@ -28,7 +28,7 @@ def doctor(
     from parexp.sweep import load_site
 
     findings = []
-    for finding in examine(load_site(site) if site else None):
+    for finding in examine(load_site(site or {})):
         findings.append(finding)
         if not as_json:
             remedy = f"\n{'':19}Remedy: {finding.remedy}" if finding.remedy else ""

@@ -15,11 +15,11 @@ Bad input raises InputError before anything runs. docs/reference.md lists the ke
 
 from parexp.sweep.environment import child_environment
 from parexp.sweep.launchers.simgrid import simulator_available
-from parexp.sweep.machine import engine_listing, usable_cores
+from parexp.sweep.machine import usable_cores
 from parexp.sweep.run import Launcher, describe_sweep, run_sweep
 from parexp.sweep.site import Site, load_site
 from parexp.sweep.spec import Experiment, Sweep, load_sweep, shipped_sweep
-from parexp.sweep.status import State, TaskStatus, exit_status, sweep_status
+from parexp.sweep.status import State, exit_status, sweep_status
 
 __all__ = [
     "Experiment",
@@ -27,10 +27,8 @@ __all__ = [
     "Site",
     "State",
     "Sweep",
-    "TaskStatus",
     "child_environment",
     "describe_sweep",
-    "engine_listing",
     "exit_status",
     "load_site",
     "load_sweep",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 # Each launcher gives its processes their rank in one of these. Slurm's own is SLURM_PROCID, but a
 # batch script has that too, so SLURM_STEP_ID marks what srun started.
-RANK_VARIABLES = (
+_RANK_VARIABLES = (
     "OMPI_COMM_WORLD_RANK",  # Open MPI
     "PMIX_RANK",  # PMIx, as under srun --mpi=pmix
     "PMI_RANK",  # MPICH, Intel MPI and srun --mpi=pmi2
@@ -46,7 +46,7 @@ def child_environment() -> dict[str, str]:
     inherited them would exit in silence.
     """
     environment = dict(os.environ)
-    if any(name in environment for name in RANK_VARIABLES):
+    if any(name in environment for name in _RANK_VARIABLES):
         environment = {k: v for k, v in environment.items() if not _OF_A_LAUNCH.match(k)}
     # The MPI of PyPI puts its programs beside Python's, where no PATH need lead.
     beside = Path(sys.executable).parent

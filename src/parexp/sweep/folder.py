@@ -8,13 +8,12 @@ import uuid
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from parexp.errors import InputError
 from parexp.sweep.spec import Experiment
-from parexp.sweep.tasks import Task
 
 FORMAT_VERSION = 1
 DEFINITION = "sweep.json"
@@ -33,30 +32,11 @@ def write_whole(path: Path, contents: str | bytes) -> None:
         raise OSError(f"cannot write {path}: {error.strerror}") from None
 
 
-def definition_of(launcher: str, experiments: list[Experiment], tasks: list[Task]) -> Any:
-    """All that decides what is measured, as it reads back from JSON. The site is no part of it."""
-    definition = {
-        "format_version": FORMAT_VERSION,
-        "launcher": launcher,
-        "experiments": {e.name: e.model_dump(exclude_defaults=True) for e in experiments},
-        "tasks": {t.name: {"arguments": t.arguments, **asdict(t.shape)} for t in tasks},
-    }
-    return json.loads(json.dumps(definition))
-
-
 def budget_of(definition: Any, task: str) -> tuple[int, float]:
     """A task's rounds, or 0, and its seconds."""
     keys = definition["experiments"][task.partition("/")[0]]
     usual = Experiment.model_fields["seconds"].default
     return int(keys.get("rounds", 0)), float(keys.get("seconds", usual))
-
-
-def _check(definition: Any) -> None:
-    """Raises what reading an incomplete definition would raise later."""
-    for key in ("id", "launcher"):
-        str(definition[key])
-    for task in definition["tasks"]:
-        budget_of(definition, task)
 
 
 def _difference(old: Any, new: Any) -> str | None:
@@ -90,9 +70,10 @@ class Folder:
         file = self.path / DEFINITION
         try:
             definition = json.loads(file.read_bytes())
-            version = definition["format_version"]
-            if version == FORMAT_VERSION:
-                _check(definition)
+            if (version := definition["format_version"]) == FORMAT_VERSION:
+                # An incomplete definition raises here, and not in the middle of a later use.
+                _ = definition["id"], definition["launcher"]
+                _ = [budget_of(definition, task) for task in definition["tasks"]]
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{self.path} holds no sweep ({DEFINITION} is missing). "
@@ -124,7 +105,7 @@ class Folder:
     def claim(self, definition: Any) -> None:
         """Records the sweep, unless it is here already. Needs the lock."""
         if not self.holds(definition):
-            marked = {"id": uuid.uuid4().hex[:12], **definition}
+            marked = {"id": uuid.uuid4().hex[:12], "format_version": FORMAT_VERSION, **definition}
             write_whole(self.path / DEFINITION, json.dumps(marked, indent=1) + "\n")
 
     @contextmanager

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -61,8 +63,6 @@ def allowed_cpus() -> set[int]:
 
 def narrowed_by_affinity() -> bool:
     """Whether taskset or a launcher restricts this process. mpirun's binding would escape that."""
-    if not hasattr(os, "sched_setaffinity"):
-        return False
     own = allowed_cpus()
     with suppress(OSError):
         os.sched_setaffinity(0, range(max(os.cpu_count() or 1, max(own) + 1)))
@@ -81,9 +81,7 @@ def _control_groups(proc: Path) -> Iterator[Path]:
         for _, controllers, group in memberships:
             v1 = kind == "cgroup" and "cpu" in {*options.split(",")} & {*controllers.split(",")}
             if v1 or (kind == "cgroup2" and not controllers):
-                below = (
-                    Path(group).relative_to(root) if Path(group).is_relative_to(root) else Path()
-                )
+                below = Path(group).relative_to(root if Path(group).is_relative_to(root) else group)
                 yield from (Path(point) / folder for folder in (below, *below.parents))
 
 
@@ -129,6 +127,37 @@ def is_open_mpi(version: str) -> bool:
     return "Open MPI" in version or "OpenRTE" in version
 
 
-def engine_listing(*flags: str) -> dict[str, Any]:
-    """`parexp-mpi list --json`: schedules, recodings, kernels, coords, curves and peers."""
-    return dict(json.loads(output_of([paths.engine(), "list", "--json", *flags])))
+def binding_options(version: str, threads: int, bound: bool) -> list[str]:
+    """Gives neighbouring ranks neighbouring cores, `threads` each, or leaves them all unbound.
+
+    `version` is what `mpirun --version` prints. Left alone, a rank's threads would share one core.
+    """
+    if is_open_mpi(version):
+        spread = ["--map-by", f"slot:PE={threads}"]
+        return [*spread, "--bind-to", "core"] if bound else ["--bind-to", "none"]
+    if re.search(r"(?m)^(mpiexec|mpirun|aprun) version \d", version):  # HPE's PALS
+        return ["--cpu-bind", "depth", "--depth", str(threads)] if bound else ["--cpu-bind", "none"]
+    if "Intel(R) MPI" in version:
+        # A numbered domain counts hardware threads, so threaded ranks share the node out instead.
+        domain = ["-genv", "I_MPI_PIN_DOMAIN", "core" if threads == 1 else "auto:compact"]
+        order = ["-genv", "I_MPI_PIN_ORDER", "compact"]
+        return [*domain, *order] if bound else ["-genv", "I_MPI_PIN", "off"]
+    return ["-bind-to", f"core:{threads}" if bound else "none"]  # MPICH's Hydra
+
+
+@cache
+def _listing(engine: Path) -> Any:
+    return json.loads(output_of([engine, "list", "--json", "--all"]))
+
+
+def offer(key: str) -> Any:
+    """A part of the engine's listing, such as its `limits`, or its names for `split`.
+
+    The engine is asked when a sweep is first checked, so analysis needs none.
+    """
+    return _listing(paths.engine())[key]
+
+
+def missing_libraries() -> list[str]:
+    """The optional libraries that would be stronger rivals here."""
+    return output_of([paths.engine(), "list", "--missing-peers"]).splitlines()

@@ -8,8 +8,8 @@ from parexp import paths
 from parexp.errors import InputError, ParexpError
 from parexp.sweep import values
 from parexp.sweep.folder import JOBS
-from parexp.sweep.machine import output_of
-from parexp.sweep.spec import Experiment, Sweep, offer
+from parexp.sweep.machine import offer, output_of
+from parexp.sweep.spec import Experiment, Sweep
 
 _AXES = {"schedule": "schedules", "recoding": "recodings", "kernel": "kernels", "coords": "coords"}
 
@@ -26,9 +26,9 @@ def _ask_engine(*arguments: str | Path) -> str:
 class Names:
     """Spells names as the engine lists them.
 
-    A curve file is renamed to a copy in the sweep's folder. The copy's path holds a digest, so an
-    edited curve makes a changed sweep. That path names a task's folder, so it is kept plain;
-    `as_typed` leads from it to the copy that the engine reads, which keeps the file's own name.
+    A curve file, contender or build is renamed to a copy in the sweep's folder. The copy's path
+    holds a digest, so an edit or a rebuild makes a changed sweep. A curve's path names a task's
+    folder, so it is kept plain; `as_typed` leads from it to the copy, which has the file's name.
     """
 
     def __init__(self, sweep: Sweep, unsafe_in_names: str) -> None:
@@ -38,51 +38,42 @@ class Names:
         self.copies: dict[str, bytes] = {}
         self.experiments = [self._checked(experiment) for experiment in sweep.experiments]
 
-    def _curve_file(self, word: str, hexadecimal: bool) -> str:
-        file = (self._origin.folder / word).absolute()
-        _ask_engine("plan", "--curve-file", file, "--phi", "1", *["--hex"] * hexadecimal)
-        data = file.read_bytes()
-        folder = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}"
-        plain = f"{folder}/{re.sub(r'[^A-Za-z0-9.-]', '_', file.name)}"
-        self.as_typed[plain] = f"{folder}/{re.sub(self._unsafe, '_', file.name)}"
-        self.copies[self.as_typed[plain]] = data
-        return plain
-
-    def _contender(self, word: str, is_build: bool) -> str:
-        """Like a curve file, it is copied under its digest, so a rebuild cannot reach a run."""
-        file = (self._origin.folder / word).absolute()
-        if not is_build:
-            _ask_engine("list", "--check-contender", file)
-        elif not file.is_file():
-            raise ValueError(f"there is no file {file}. Give a build's libparexp.so")
-        data = file.read_bytes()
-        name = re.sub(self._unsafe, "_", file.name)
+    def _copy(self, file: Path) -> str:
+        data, name = file.read_bytes(), re.sub(self._unsafe, "_", file.name)
         copy = f"{JOBS}/{hashlib.sha256(data).hexdigest()[:8]}/{name}"
         self.copies[copy] = data
         return copy
 
-    def _curve(self, word: str, hexadecimal: bool) -> str:
-        """As in the engine, a name means its curve even beside a file of that name."""
-        if re.search(r"[/.]", word):
-            return self._curve_file(word, hexadecimal)
-        try:
-            name = _ask_engine("list", "--check-curve", word).strip()
-        except ValueError:
-            if (self._origin.folder / word).is_file():
-                return self._curve_file(word, hexadecimal)
-            raise
-        return word.lower() if name.startswith("random:") else name
+    def _curve_file(self, file: Path, hexadecimal: bool) -> str:
+        _ask_engine("plan", "--curve-file", file, "--phi", "1", *["--hex"] * hexadecimal)
+        copy = self._copy(file)
+        plain = str(Path(copy).with_name(re.sub(r"[^A-Za-z0-9.-]", "_", file.name)))
+        self.as_typed[plain] = copy
+        return plain
 
     def _spelled(self, experiment: Experiment, key: str, word: str) -> str:
+        file = (self._origin.folder / word).absolute()
         if key in _AXES:
             listed = [entry["name"] for entry in offer(_AXES[key])]
             return values.choice(word, ["auto", "all", *listed])
         if key == "libraries":
             return values.choice(word, ("none", *offer("libraries")))
-        if key in ("contender", "against"):
-            is_build = key == "against"
-            return word if is_build and word == "singly" else self._contender(word, is_build)
-        return (self._curve if key == "curve" else self._curve_file)(word, experiment.hex)
+        if key == "contender":
+            _ask_engine("list", "--check-contender", file)
+            return self._copy(file)
+        if key == "against":
+            if word != "singly" and not file.is_file():
+                raise ValueError(f"there is no file {file}. Give a build's libparexp.so")
+            return word if word == "singly" else self._copy(file)
+        # As in the engine, a name means its curve even beside a file of that name.
+        if key == "curve" and not re.search(r"[/.]", word):
+            try:
+                name = _ask_engine("list", "--check-curve", word).strip()
+                return word.lower() if name.startswith("random:") else name
+            except ValueError:
+                if not file.is_file():
+                    raise
+        return self._curve_file(file, experiment.hex)
 
     def _checked(self, experiment: Experiment) -> Experiment:
         names = {}

@@ -10,7 +10,7 @@ from pathlib import Path
 from parexp.errors import InputError, ParexpError
 from parexp.sweep.attempts import tail
 from parexp.sweep.environment import outside_slurm_job
-from parexp.sweep.folder import Folder, write_whole
+from parexp.sweep.folder import Folder
 from parexp.sweep.machine import run_command
 
 _ENDED = {
@@ -21,6 +21,9 @@ _ENDED = {
 _NO_ANSWER = re.compile(
     r"(?im)^.*(slurm_load_\w+|timed out|unable to contact|can't be reached|connection refused).*$"
 )
+
+
+Queued = dict[tuple[str, str], list[str]]
 
 
 @dataclass(frozen=True)
@@ -60,19 +63,10 @@ def job_name(folder: Folder, script: str) -> str:
     return f"parexp-{folder.definition()['id']}-{script}"
 
 
-def record_submission(folder: Folder, script: str, elements: list[list[str]]) -> None:
-    """Notes which tasks each element runs. Call it before sbatch."""
-    write_whole(folder.jobs / f"{script}.json", json.dumps(elements))
-
-
-def record_clusters(folder: Folder, script: str, clusters: str) -> None:
-    """Notes where squeue must look for an array; empty text stands for this cluster."""
-    write_whole(folder.jobs / f"{script}.clusters", clusters + "\n")
-
-
-def submissions(folder: Folder) -> list[Path]:
-    """The records of submitted arrays, oldest first."""
-    return sorted(folder.jobs.glob("array-*.json"), key=lambda p: (len(p.name), p.name))
+def _records(folder: Folder) -> dict[str, Path]:
+    """The files that say which tasks each element of an array runs, by job name, oldest first."""
+    found = sorted(folder.jobs.glob("array-*.json"), key=lambda p: (len(p.name), p.name))
+    return {job_name(folder, record.stem): record for record in found}
 
 
 def next_array_number(folder: Folder) -> int:
@@ -103,23 +97,22 @@ def own_job_count(clusters: str) -> int:
     return len(_squeue(clusters, f"--user={os.getuid()}"))
 
 
-def elements_by_task(folder: Folder, ask: bool = True, clusters: str = "") -> dict[str, Element]:
-    """The element that each task was last submitted in. Without `ask`, all count as forgotten.
-
-    `clusters` is where to look for arrays that version 0.1.0 submitted, which did not note that.
-    """
-    records = {job_name(folder, record.stem): record for record in submissions(folder)}
-    names_by_place = defaultdict(list)
-    for name, record in records.items() if ask else ():
-        noted = record.with_suffix(".clusters")
-        names_by_place[tail(noted).strip() if noted.exists() else clusters].append(name)
-    queued = {
+def queued_jobs(folder: Folder) -> Queued:
+    """The id, state and reason of each element that Slurm remembers, by its name and index."""
+    names_by_clusters = defaultdict(list)
+    for name, record in _records(folder).items():
+        names_by_clusters[tail(record.with_suffix(".clusters")).strip()].append(name)
+    return {
         (name, index): fields
-        for place, names in names_by_place.items()
-        for name, index, *fields in _squeue(place, "--states=all", f"--name={','.join(names)}")
+        for clusters, names in names_by_clusters.items()
+        for name, index, *fields in _squeue(clusters, "--states=all", f"--name={','.join(names)}")
     }
+
+
+def elements_by_task(folder: Folder, queued: Queued) -> dict[str, Element]:
+    """The element that each task was last submitted in."""
     elements: dict[str, Element] = {}
-    for name, record in records.items():
+    for name, record in _records(folder).items():
         for number, tasks in enumerate(_elements_of(record)):
             log = folder.jobs / f"{record.stem}_{number}.log"
             elements |= dict.fromkeys(tasks, Element(log, *queued.get((name, str(number)), ())))

@@ -1,5 +1,6 @@
 """Running a sweep, or what is missing of it, with one of the launchers."""
 
+import json
 import re
 import shlex
 import shutil
@@ -10,24 +11,23 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, replace
 from enum import Enum
 from pathlib import Path
-from typing import Any
 
 from parexp.errors import Exit, InputError, ParexpError
 from parexp.sweep import queue, values
 from parexp.sweep.attempts import attempts_of, tail
 from parexp.sweep.environment import for_this_machine
-from parexp.sweep.folder import Folder, definition_of, write_whole
+from parexp.sweep.folder import Folder, write_whole
 from parexp.sweep.launchers.base import Starter
 from parexp.sweep.launchers.local import Local
 from parexp.sweep.launchers.simgrid import Simgrid
 from parexp.sweep.launchers.slurm import Slurm, arrays_for
 from parexp.sweep.load import LoadMeter
 from parexp.sweep.names import Names
-from parexp.sweep.progress import Bar, duration, progress_bar
-from parexp.sweep.remainder import Remainder, remainder_of, set_aside_damage
+from parexp.sweep.progress import Bar, duration
+from parexp.sweep.remainder import remainder_of, set_aside_damage
 from parexp.sweep.site import Site
 from parexp.sweep.spec import Sweep
 from parexp.sweep.status import State, exit_status, is_unseen, status_lines, statuses
@@ -50,60 +50,52 @@ class Launcher(str, Enum):
 _STARTERS: dict[str, type[Starter]] = {"local": Local, "slurm": Slurm, "simgrid": Simgrid}
 
 
-@dataclass(frozen=True)
 class _Plan:
-    folder: Folder
-    starter: Starter
-    tasks: list[Task]
-    definition: Any
-    copies: dict[str, bytes]
+    """A sweep as tasks for one launcher. Making it checks everything, and writes nothing."""
+
+    def __init__(self, sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> None:
+        try:
+            launcher = values.choice(getattr(launcher, "value", launcher), _STARTERS)
+        except ValueError as error:
+            raise InputError(f"launcher: {error}") from None
+        self.folder, self.starter = Folder(Path(out).resolve()), _STARTERS[launcher](site or Site())
+        self.names = names = Names(sweep, self.starter.unsafe_in_names)
+        self.tasks = expand(names.experiments, self.starter.cores)
+        for shape in sorted({task.shape for task in self.tasks}):
+            self.starter.command(shape)
+        # All that decides what is measured, as it reads back from JSON. The site is no part of it.
+        definition = {
+            "launcher": launcher,
+            "experiments": {e.name: e.model_dump(exclude_defaults=True) for e in names.experiments},
+            "tasks": {t.name: {"arguments": t.arguments, **asdict(t.shape)} for t in self.tasks},
+        }
+        self.definition = json.loads(json.dumps(definition))
 
     def elements(self) -> dict[str, queue.Element]:
-        clusters = self.starter.clusters if isinstance(self.starter, Slurm) else ""
-        return queue.elements_by_task(self.folder, clusters=clusters)
+        return queue.elements_by_task(self.folder, queue.queued_jobs(self.folder))
 
-    def remainders(self, tasks: list[Task]) -> dict[str, Remainder]:
-        """What is left to do of each of these tasks that is not in the queue."""
+    def idle(self, tasks: list[Task]) -> Iterator[Task]:
+        """Those that are not in the queue, each with what is left of it and ready for a script."""
         elements = self.elements() if self.folder.holds(self.definition) else {}
-        return {
-            task.name: remainder_of(self.folder.path / task.name, task.rounds, task.seconds)
-            for task in tasks
-            if not (task.name in elements and elements[task.name].active)
-        }
+        for task in tasks:
+            if not (task.name in elements and elements[task.name].active):
+                left = remainder_of(self.folder.path / task.name, task.rounds, task.seconds)
+                words = tuple(self.names.as_typed.get(word, word) for word in task.arguments)
+                yield replace(task, arguments=words, left=left)
 
-    def prepare(self, tasks: list[Task]) -> tuple[list[Task], dict[str, Remainder]]:
+    def prepare(self, tasks: list[Task]) -> list[Task]:
         """Readies the folder for those of the tasks that have work left. Needs the lock."""
-        left = self.remainders(tasks)
-        for name in (name for name in left if left[name].faults):
-            _say("\n".join(left[name].faults))
-            for file in set_aside_damage(self.folder.path / name):
+        idle = list(self.idle(tasks))
+        for task in (task for task in idle if task.left.faults):
+            _say("\n".join(task.left.faults))
+            for file in set_aside_damage(self.folder.path / task.name):
                 _say(f"The file as it was is kept as {file}")
-        missing = [task for task in tasks if left.get(task.name)]
-        if missing:
+        if missing := [task for task in idle if task.left]:
             self.starter.prepare(self.folder, missing)
-            for name, data in self.copies.items():
+            for name, data in self.names.copies.items():
                 write_whole(self.folder.path / name, data)
         self.folder.claim(self.definition)
-        return missing, left
-
-
-def _plan(sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> _Plan:
-    """Checks everything, and writes nothing."""
-    try:
-        name = values.choice(getattr(launcher, "value", launcher), _STARTERS)
-    except ValueError as error:
-        raise InputError(f"launcher: {error}") from None
-    starter = _STARTERS[name](site or Site())
-    names = Names(sweep, starter.unsafe_in_names)
-    tasks = expand(names.experiments, starter.cores)
-    for shape in sorted({task.shape for task in tasks}):
-        starter.command(shape)
-    definition = definition_of(name, names.experiments, tasks)
-    tasks = [
-        replace(task, arguments=tuple(names.as_typed.get(word, word) for word in task.arguments))
-        for task in tasks
-    ]
-    return _Plan(Folder(Path(out).resolve()), starter, tasks, definition, names.copies)
+        return missing
 
 
 def _say(text: str) -> None:
@@ -128,12 +120,10 @@ def _stop_requests() -> Iterator[list[int]]:
             signal.signal(number, handler or signal.SIG_DFL)
 
 
-def _run_task(
-    plan: _Plan, task: Task, left: Remainder, lock: int, stops: list[int], bar: Bar
-) -> int:
+def _run_task(plan: _Plan, task: Task, lock: int, stops: list[int], bar: Bar) -> int:
     """Runs one task's script in its own session, so that Ctrl-C stops it at the end of a round."""
     script = plan.folder.jobs / "local.sh"
-    write_whole(script, plan.starter.script(plan.folder.path, "local", [[task]], {task.name: left}))
+    write_whole(script, plan.starter.script(plan.folder.path, "local", [[task]]))
     folder = plan.folder.path / task.name
     earlier, meter = len(attempts_of(folder)), LoadMeter()
     process = subprocess.Popen(
@@ -158,45 +148,43 @@ def _run_task(
     return process.returncode
 
 
-def _run_here(plan: _Plan, tables: bool) -> Exit:
-    """Returns FAILED if a script failed, even one that a full disk kept from saying so."""
-    verdict = Exit.DONE
+def _run_here(plan: _Plan, tables: bool) -> bool:
+    """Returns whether a script failed, even one that a full disk kept from saying so."""
+    failed = False
     legends: dict[str, None] = {}
     with plan.folder.locked() as lock:
-        missing, left = plan.prepare(plan.tasks)
-        with _stop_requests() as stops, progress_bar(missing) as bar:
+        missing = plan.prepare(plan.tasks)
+        with _stop_requests() as stops, Bar(missing) as bar:
             for task in missing:
                 if stops:
                     break
-                status = _run_task(plan, task, left[task.name], lock, stops, bar)
-                if status not in (Exit.DONE, Exit.INCOMPLETE):
-                    verdict = verdict if stops else Exit.FAILED
+                status = _run_task(plan, task, lock, stops, bar)
+                failed |= status not in (Exit.DONE, Exit.INCOMPLETE) and not stops
                 bar.ended(task)
                 for attempt in attempts_of(plan.folder.path / task.name)[-1:] if tables else ():
                     text = tail(attempt.path / "table.txt")
                     legends |= dict.fromkeys(_LEGEND.findall(text))
                     print(_LEGEND.sub("", text), end="", flush=True)
     print(*legends, sep="", end="", flush=True)
-    return verdict
+    return failed
 
 
 def _submit(plan: _Plan, slurm: Slurm, wanted: list[Task]) -> list[Task]:
     """Submits what is still missing of the wanted tasks. Returns those that found no room."""
     with plan.folder.locked():
-        tasks, left = plan.prepare(wanted)
-        missing = {task.name: task for task in tasks}
-        for array in slurm.next_arrays(plan.folder, tasks):
-            job = slurm.submit(plan.folder, array, left)
+        missing = plan.prepare(wanted)
+        arrays = slurm.next_arrays(plan.folder, missing)
+        for array in arrays:
+            job = slurm.submit(plan.folder, array)
             _say(f"Submitted job {job}: {len(array.tasks)} task(s) of {array.tasks[0].shape}")
-            for task in array.tasks:
-                del missing[task.name]
-    return list(missing.values())
+    waiting = {task.name for task in missing} - {t.name for array in arrays for t in array.tasks}
+    return [task for task in wanted if task.name in waiting]
 
 
 def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
     """Polls ever more slowly, and submits the tasks that are left as room comes."""
     started = answered = working = time.monotonic()
-    with _stop_requests() as stops, progress_bar(plan.tasks) as bar:
+    with _stop_requests() as stops, Bar(plan.tasks) as bar:
         while not stops:
             try:
                 elements = plan.elements()
@@ -220,21 +208,20 @@ def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
     _say("No longer waiting. The jobs go on; scancel ends them.")
 
 
-def _conclude(plan: _Plan, verdict: Exit) -> Exit:
-    tasks = statuses(plan.folder, plan.elements())
+def _conclude(plan: _Plan, failed: bool = False) -> Exit:
+    tasks = statuses(plan.folder, queue.queued_jobs(plan.folder))
     notable = [task for task in tasks if task.reason and task.state is not State.PENDING]
     _say("\n".join(status_lines(tasks, notable)))
     status = exit_status(tasks)
     if any(task.state is not State.DONE for task in tasks):
         _say("Finished samples are kept. The same command again runs what is missing.")
-    mild = status in (Exit.DONE, Exit.INCOMPLETE)
-    return Exit.FAILED if mild and verdict is Exit.FAILED else status
+    return Exit.FAILED if failed and status in (Exit.DONE, Exit.INCOMPLETE) else status
 
 
 def run_sweep(
     sweep: Sweep,
     out: str | Path,
-    launcher: Launcher | str = Launcher.LOCAL,
+    launcher: str = "local",
     site: Site | None = None,
     *,
     wait: bool = True,
@@ -245,7 +232,7 @@ def run_sweep(
     Without `wait`, Slurm jobs are only submitted, and DONE says that all were. `tables` prints
     each local or simulated launch's closing table. Ctrl-C returns INCOMPLETE.
     """
-    plan = _plan(sweep, out, launcher, site)
+    plan = _Plan(sweep, out, launcher, site)
     if not isinstance(plan.starter, Slurm):
         return _conclude(plan, _run_here(plan, tables))
     if not shutil.which("sbatch"):
@@ -259,24 +246,20 @@ def run_sweep(
     elif any(element.active for element in plan.elements().values()):
         _say(f"Follow it with: parexp status {shlex.quote(str(out))}")
         return Exit.DONE
-    return _conclude(plan, Exit.DONE)
+    return _conclude(plan)
 
 
 def describe_sweep(
-    sweep: Sweep,
-    out: str | Path,
-    launcher: Launcher | str = Launcher.LOCAL,
-    site: Site | None = None,
+    sweep: Sweep, out: str | Path, launcher: str = "local", site: Site | None = None
 ) -> str:
     """The scripts that `run_sweep` would run, and their estimated cost. Writes nothing."""
-    plan = _plan(sweep, out, launcher, site)
-    starter, left = plan.starter, plan.remainders(plan.tasks)
-    missing = [task for task in plan.tasks if left.get(task.name)]
+    plan = _Plan(sweep, out, launcher, site)
+    starter, missing = plan.starter, [task for task in plan.idle(plan.tasks) if task.left]
     parts = []
     for array in arrays_for(missing, starter.site.max_submit or None, 1):
         if isinstance(starter, Slurm):
             parts.append(f"# {shlex.join(starter.sbatch(plan.folder, array, 'parexp'))}")
-        parts.append(starter.script(plan.folder.path, array.name, array.elements, left))
+        parts.append(starter.script(plan.folder.path, array.name, array.elements))
     seconds = sum(task.estimate for task in missing)
     hours = sum(task.estimate * starter.charged_cores(task.shape) for task in missing) / 3600
     parts.append(

@@ -29,6 +29,7 @@ class Settings(BaseModel):
 
 
 Model = TypeVar("Model", bound=Settings)
+Source = str | Path | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,11 @@ def _syntax_error(path: Path, text: str, error: Exception) -> InputError:
     return InputError(f"{path}: not valid TOML: {error}{shown}. {remedy}")
 
 
-def read_table(path: Path) -> tuple[dict[str, Any], Origin]:
-    """The contents of a TOML file in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends."""
+def read_table(source: Source, name: str = "") -> tuple[dict[str, Any], Origin]:
+    """A TOML file in UTF-8, UTF-16, UTF-32 or Windows-1252, with any line ends, or a named dict."""
+    if isinstance(source, Mapping):
+        return dict(source), Origin(name)
+    path = Path(source)
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

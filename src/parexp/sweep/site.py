@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from parexp.sweep import values
-from parexp.sweep.settings import Origin, Settings, read_table, validated
+from parexp.sweep.settings import Settings, read_table, validated
 
 
 def _words(value: object) -> list[str]:
-    return [values.text(word) for word in (value if isinstance(value, list | tuple) else [value])]
+    return [values.text(word) for word in values.listed(value)]
 
 
 def _options(value: object) -> list[str]:
@@ -36,9 +36,15 @@ def _one_of(*valid: str) -> BeforeValidator:
     return BeforeValidator(lambda value: values.choice(value, valid))
 
 
+def whole(low: int, high: int) -> BeforeValidator:
+    """Reads one number within these limits."""
+    return BeforeValidator(lambda value: values.integer(value, low, high))
+
+
+Switch = Annotated[bool, BeforeValidator(values.boolean)]
 Text = Annotated[str, BeforeValidator(values.text)]
 Words = Annotated[tuple[str, ...], BeforeValidator(_words)]
-Count = Annotated[int, BeforeValidator(lambda value: values.integer(value, 1, 10**7))]
+Count = Annotated[int, whole(1, 10**7)]
 
 
 class Site(Settings):
@@ -50,7 +56,7 @@ class Site(Settings):
     constraint: Text = ""
     reservation: Text = ""
     time_limit: Annotated[int, BeforeValidator(values.slurm_minutes)] = 0
-    exclusive: Annotated[bool, BeforeValidator(values.boolean)] = True
+    exclusive: Switch = True
     cores_per_node: Count = 0
     max_submit: Count = 0
     sbatch_args: Annotated[tuple[str, ...], BeforeValidator(_options)] = ()
@@ -67,9 +73,7 @@ class Site(Settings):
 
 def load_site(source: str | Path | Mapping[str, Any]) -> Site:
     """Reads a site from a TOML file, or from a dict with the same keys."""
-    if isinstance(source, Mapping):
-        return validated(Site, source, Origin("the site"))
-    site = validated(Site, *read_table(Path(source)))
-    if site.platform:
-        return site.model_copy(update={"platform": str(Path(source).parent / site.platform)})
-    return site
+    table, origin = read_table(source, "the site")
+    site = validated(Site, table, origin)
+    platform = site.platform and str(origin.folder / site.platform)
+    return site.model_copy(update={"platform": platform}) if platform else site

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,25 +11,12 @@ from pydantic import BeforeValidator, model_validator
 from parexp import paths
 from parexp.errors import InputError
 from parexp.sweep import values
-from parexp.sweep.machine import engine_listing
+from parexp.sweep.machine import offer
 from parexp.sweep.settings import Origin, Settings, normal_keys, read_table, suggestion, validated
-from parexp.sweep.site import Site
+from parexp.sweep.site import Site, Switch, Text, whole
 
 # The keys whose value can be given per rank, for weak scaling.
 PER_RANK = ("terms", "batch", "exponent_bits")
-
-
-@cache
-def _offer_of(_engine: Path) -> dict[str, Any]:
-    return engine_listing("--all")
-
-
-def offer(key: str) -> Any:
-    """A part of the engine's listing, such as its `limits`, or its names for `split`.
-
-    The engine is asked when a sweep is first checked, so analysis needs none.
-    """
-    return _offer_of(paths.engine())[key]
 
 
 def most(key: str) -> int:
@@ -43,10 +29,6 @@ def _within(read: Callable[[object, Any, Any], object], key: str | None = None) 
     return BeforeValidator(
         lambda value, info: read(value, *offer("limits")[key or info.field_name])
     )
-
-
-def _integer(low: int, high: int) -> BeforeValidator:
-    return BeforeValidator(lambda value: values.integer(value, low, high))
 
 
 def _counts(value: object, _low: int, high: int) -> str:
@@ -68,36 +50,29 @@ def _name(value: object) -> str:
     return str(value)
 
 
+def _each(read: Callable[[str], object]) -> BeforeValidator:
+    """Reads a list word by word, and keeps each result once."""
+    return BeforeValidator(lambda value: list(dict.fromkeys(map(read, values.items(value)))))
+
+
+def _some_of(*valid: str) -> BeforeValidator:
+    return _each(lambda word: values.choice(word, valid))
+
+
 def _formulas(value: object) -> list[str]:
     valid = ("tuned", "generic", "auto", "all")
-    words = [values.choice(word, valid) for word in values.items(value)]
-    words = ["tuned" if word == "auto" else word for word in words]
+    words = [values.choice(word, valid).replace("auto", "tuned") for word in values.items(value)]
     return ["tuned", "generic"] if "all" in words else words
 
 
-def _moduli(value: object) -> list[str]:
-    return list(
-        dict.fromkeys(values.choice(w, ("shared", "distinct")) for w in values.items(value))
-    )
-
-
-def _exponents(value: object) -> list[str]:
-    words = [word.lower() for word in values.items(value)]
-    named = ("random", "private")
-    return list(
-        dict.fromkeys(w if w in named else str(values.integer(w, 1, 2**63 - 1)) for w in words)
-    )
-
-
-def _instruction_sets(value: object) -> list[str]:
-    valid = ("none", "adx", "clmul", "avx2", "ifma", "all")
-    return list(dict.fromkeys(values.choice(word, valid) for word in values.items(value)))
+def _exponent(word: str) -> str:
+    is_named = word.lower() in ("random", "private")
+    return word.lower() if is_named else str(values.integer(word.lower(), 1, 2**63 - 1))
 
 
 def _builds(value: object) -> list[str]:
     """One may come twice: a build that races itself shows the noise."""
-    parts = value if isinstance(value, list | tuple) else [value]
-    return [word for part in parts or [""] for word in values.items(part)]
+    return [word for part in values.listed(value) or [""] for word in values.items(part)]
 
 
 def _switches(value: object) -> list[bool]:
@@ -113,7 +88,7 @@ Offered = Annotated[
     str, BeforeValidator(lambda value, info: values.choice(value, offer(info.field_name)))
 ]
 Integers = Annotated[tuple[int, ...], _within(values.integers)]
-Switch = Annotated[bool, BeforeValidator(values.boolean)]
+Sharing = Annotated[tuple[str, ...], _some_of("shared", "distinct")]
 
 
 class Experiment(Settings):
@@ -121,7 +96,7 @@ class Experiment(Settings):
 
     workload: Offered
     name: Annotated[str, BeforeValidator(_name)] = ""
-    title: Annotated[str, BeforeValidator(values.text)] = ""
+    title: Text = ""
     bits: Integers = ()
     curve: Names = ()
     curve_file: Names = ()
@@ -137,7 +112,7 @@ class Experiment(Settings):
     ranks_or_threads: Annotated[tuple[int, ...], _within(values.integers, "threads")] = ()
     nodes: Annotated[tuple[int, ...], _within(values.integers, "ranks")] = ()
     batch: Integers = ()
-    moduli: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
+    moduli: Sharing = ()
     fixed_base: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
     table_memory: Annotated[float | None, _within(values.real)] = None
     table: Offered = ""
@@ -145,21 +120,20 @@ class Experiment(Settings):
     split: Offered = ""
     terms: Integers = ()
     primes: Integers = ()
-    bases: Annotated[tuple[str, ...], BeforeValidator(_moduli)] = ()
-    exponent: Annotated[tuple[str, ...], BeforeValidator(_exponents)] = ()
-    disable: Annotated[tuple[str, ...], BeforeValidator(_instruction_sets)] = ()
+    bases: Sharing = ()
+    exponent: Annotated[tuple[str, ...], _each(_exponent)] = ()
+    disable: Annotated[
+        tuple[str, ...], _some_of("none", "adx", "clmul", "avx2", "ifma", "all")
+    ] = ()
     libraries: Names = ()
     against: Annotated[tuple[str, ...], BeforeValidator(_builds)] = ()
     per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
     contender: Names = ()
     exponent_bits: Integers = ()
-    cuts: Annotated[
-        tuple[tuple[int, ...], ...],
-        BeforeValidator(lambda value: values.partitions(value, most("cuts"))),
-    ] = ()
+    cuts: Annotated[tuple[tuple[int, ...], ...], _within(values.partitions)] = ()
     density: Annotated[tuple[str, ...], BeforeValidator(values.densities)] = ()
-    seed: Annotated[int, _integer(0, 2**63 - 1)] = 1
-    launches: Annotated[int, _integer(1, 1000)] = 1
+    seed: Annotated[int, whole(0, 2**63 - 1)] = 1
+    launches: Annotated[int, whole(1, 1000)] = 1
     rounds: Annotated[int, _within(values.integer)] = 0
     seconds: Annotated[float, _within(values.real)] = 10
     precision: Annotated[float, _within(values.real)] = 0.01
@@ -191,10 +165,6 @@ class Experiment(Settings):
             raise ValueError("exponent fixes the digits. Remove exponent_bits and density")
         if self.density and [word.lower() for word in self.recoding] not in (["binary"], ["naf"]):
             raise ValueError('density needs one recoding: set recoding to "binary" or "naf"')
-        return self
-
-    @model_validator(mode="after")
-    def _is_one_kind_of_work(self) -> "Experiment":
         asked = {
             "fixed_base": any(self.fixed_base),
             "terms": max(self.terms, default=1) > 1 or self.per_rank == "terms",
@@ -208,7 +178,7 @@ class Experiment(Settings):
                 f"{kinds[0]} and {kinds[1]} are different kinds of work. Give each an "
                 "[[experiment]] of its own"
             )
-        if kinds and not offer("workload")[self.workload]["has_exponent"]:
+        if kinds and not workload["has_exponent"]:
             raise ValueError(f"{kinds[0]} does not apply to workload {self.workload}. Remove it")
         if self.table_options and not asked["fixed_base"]:
             key = next(iter(self.table_options))
@@ -256,10 +226,7 @@ def shipped_sweep(name: str) -> Path:
 
 def load_sweep(source: str | Path | Mapping[str, Any]) -> Sweep:
     """Reads a sweep from a TOML file, or from a dict with the same keys."""
-    if isinstance(source, Mapping):
-        table, origin = dict(source), Origin("the sweep")
-    else:
-        table, origin = read_table(Path(source))
+    table, origin = read_table(source, "the sweep")
     for key in table.keys() & {*Site.model_fields, "out"}:
         place = "on the command line" if key == "out" else "in a site file, given with --site"
         raise origin.error(key, f"{key} belongs {place}")

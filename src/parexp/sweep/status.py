@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
-from parexp.errors import Exit, InputError, ParexpError
+from parexp.errors import Exit, ParexpError
 from parexp.sweep.attempts import Attempt, attempts_of, refresh, symptom
 from parexp.sweep.folder import Folder, budget_of
-from parexp.sweep.queue import Element, elements_by_task
+from parexp.sweep.queue import Element, Queued, elements_by_task, queued_jobs
 from parexp.sweep.remainder import Remainder, remainder_of
+from parexp.text import printable
 
 
 class State(str, Enum):
@@ -97,7 +98,7 @@ def _unfinished(name: str, last: Attempt | None, element: Element | None, busy: 
     return TaskStatus(name, State.PENDING, reason="not started")
 
 
-def task_status(
+def _task_status(
     folder: Folder, name: str, left: Remainder, element: Element | None, busy: bool
 ) -> TaskStatus:
     """One task's status. A wrong result is never forgotten, even if a later attempt finished."""
@@ -120,13 +121,13 @@ def task_status(
     return status
 
 
-def statuses(folder: Folder, elements: dict[str, Element], busy: bool = False) -> list[TaskStatus]:
+def statuses(folder: Folder, queued: Queued, busy: bool = False) -> list[TaskStatus]:
     """Every task's status. Ask the queue first: a job that has left it has written all it will."""
-    definition, found = folder.definition(), []
+    definition, elements, found = folder.definition(), elements_by_task(folder, queued), []
     refresh(folder.jobs)
     for name in definition["tasks"]:
         left = remainder_of(folder.path / name, *budget_of(definition, name))
-        found.append(task_status(folder, name, left, elements.get(name), busy))
+        found.append(_task_status(folder, name, left, elements.get(name), busy))
     return found
 
 
@@ -135,13 +136,11 @@ def sweep_status(out: str | Path) -> list[TaskStatus]:
     folder = Folder(Path(out))
     on_slurm = folder.definition()["launcher"] == "slurm"
     try:
-        elements = elements_by_task(folder)
-    except InputError:
-        raise
+        queued = queued_jobs(folder)
     except ParexpError as error:
         warnings.warn(f"{error}. Queued and running tasks show as stopped or failed", stacklevel=1)
-        elements = elements_by_task(folder, ask=False)
-    return statuses(folder, elements, busy=not on_slurm and folder.busy())
+        queued = {}
+    return statuses(folder, queued, busy=not on_slurm and folder.busy())
 
 
 def exit_status(tasks: list[TaskStatus]) -> Exit:
@@ -155,8 +154,7 @@ def status_lines(tasks: list[TaskStatus], shown: list[TaskStatus]) -> list[str]:
     width = max((len(task.name) for task in shown), default=0)
     lines = []
     for task in shown:
-        reason = "".join(c if c.isprintable() else " " for c in task.reason)
-        lines.append(f"{task.state.value:8} {task.name:{width}}  {reason}".rstrip())
+        lines.append(f"{task.state.value:8} {task.name:{width}}  {printable(task.reason)}".rstrip())
         if task.log:
             lines.append(f"{'':8} log: {task.log}")
     count = Counter(task.state for task in tasks)

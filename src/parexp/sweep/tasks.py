@@ -10,7 +10,9 @@ from typing import Any
 
 from parexp.errors import InputError
 from parexp.sweep import values
-from parexp.sweep.spec import PER_RANK, Experiment, most, offer
+from parexp.sweep.machine import offer
+from parexp.sweep.remainder import Remainder
+from parexp.sweep.spec import PER_RANK, Experiment, most
 
 MAX_TASKS = 20000
 MAX_NAME_LENGTH = 255
@@ -56,7 +58,10 @@ class Shape:
 
 @dataclass(frozen=True)
 class Task:
-    """`name` is the task's folder within the sweep's; `arguments` lack --out and the budget."""
+    """`name` is the task's folder within the sweep's; `arguments` lack --out and the budget.
+
+    `left` is filled in when the task is about to run.
+    """
 
     name: str
     shape: Shape
@@ -64,6 +69,7 @@ class Task:
     rounds: int
     seconds: float
     estimate: float
+    left: Remainder = Remainder()  # noqa: RUF009 (it is frozen)
 
 
 def _estimate(experiment: Experiment, point: dict[str, Any], processors: int) -> float:
@@ -98,57 +104,43 @@ def _points(experiment: Experiment) -> Iterator[dict[str, Any]]:
 
 
 def _processors(
-    experiment: Experiment, nodes: int, parts: int, cores: Callable[[int], int]
-) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]
+) -> tuple[tuple[int, ...], tuple[int, ...], Shape]:
     """The rank and thread counts. `cores` is asked only if needed, as it may have to run sinfo."""
+    nodes, parts = point.get("nodes", 0), len(point.get("cuts", ())) + 1
     per_node = cores(1) if values.CORES in experiment.threads.lower() else 1
     threads = values.counts(experiment.threads, most("threads"), per_node)
-    wanted = experiment.ranks or ("1" if experiment.workload == "modmul" else "1..cores:x2")
-    if parts > 1 and not experiment.ranks:
-        wanted = "1" if threads[0] >= parts else str(parts)
+    # The user's cuts need a rank for each part, unless one rank has a thread for each.
+    least = 1 if threads[0] >= parts else parts
+    usual = str(least) if parts > 1 or experiment.workload == "modmul" else "1..cores:x2"
+    wanted = str(point.get("ranks") or experiment.ranks or usual)
     available = cores(nodes) if values.CORES in wanted.lower() else 1
-    if not experiment.ranks:
-        available = max(1, available // threads[-1])
+    available = available if experiment.ranks else max(1, available // threads[-1])
     ranks = values.counts(wanted, most("ranks"), available)
-    return ranks, threads
+    launched = least if ranks[-1] == 1 else max(ranks[-1], parts)
+    return ranks, threads, Shape(nodes, launched, threads[-1])
 
 
-def _shape(name: str, point: dict[str, Any], ranks: int, threads: tuple[int, ...]) -> Shape:
-    """The user's cuts need a rank for each part, unless one rank has a thread for each."""
-    nodes, parts = point.get("nodes", 0), len(point.get("cuts", ())) + 1
-    ranks = 1 if ranks == 1 and threads[0] >= parts else max(ranks, parts)
-    if nodes > ranks:
-        raise InputError(
-            f"experiment {name}: {ranks} rank(s) cannot fill {nodes} nodes. "
-            "Raise ranks or lower nodes"
-        )
-    return Shape(nodes, ranks, threads[-1])
-
-
-def _check_cuts(name: str, point: dict[str, Any]) -> None:
-    """Only the engine knows the length of a curve's scalars, and its launch checks those."""
+def _faults(point: dict[str, Any], shape: Shape) -> Iterator[str]:
+    """The limits that hold between keys, or that `per_rank` may have crossed."""
+    # Only the engine knows the length of a curve's scalars, and its launch checks those.
     length = point.get("exponent_bits", point.get("bits", math.inf))
     if max(point.get("cuts", [0])) >= length:
-        raise InputError(
-            f"experiment {name}: cuts: {point['cuts'][-1]} is out of range for an exponent of "
-            f"{length} bits. Give only the inner cuts, below that"
+        yield (
+            f"cuts: {point['cuts'][-1]} is out of range for an exponent of {length} bits. "
+            "Give only the inner cuts, below that"
         )
-
-
-def _check_work(name: str, point: dict[str, Any]) -> None:
-    """The limits that hold between keys, or that `per_rank` may have crossed."""
     sizes = {key: (point.get(key, 1), most(key)) for key in PER_RANK}
     sizes["batch × terms"] = (point.get("batch", 1) * point.get("terms", 1), most("terms"))
     for key, (size, limit) in sizes.items():
         if size > limit:
-            raise InputError(f"experiment {name}: {key} reaches {size}. Keep it within {limit}")
+            yield f"{key} reaches {size}. Keep it within {limit}"
     if primes := point.get("primes"):
         low, high = (primes * bits for bits in offer("limits")["bits_per_prime"])
         if not low <= point["bits"] <= high:
-            raise InputError(
-                f"experiment {name}: {primes} primes need bits from {low} to {high}, "
-                f"not {point['bits']}"
-            )
+            yield f"{primes} primes need bits from {low} to {high}, not {point['bits']}"
+    if shape.nodes > shape.ranks:
+        yield f"{shape.ranks} rank(s) cannot fill {shape.nodes} nodes. Raise ranks or lower nodes"
 
 
 def _grown(
@@ -157,7 +149,7 @@ def _grown(
     """For weak scaling, a point for each rank count, with that many times the work."""
     if not (key := experiment.per_rank):
         return [point]
-    counts = _processors(experiment, point.get("nodes", 0), 1, cores)[0]
+    counts = _processors(experiment, point, cores)[0]
     return [point | {key: point[key] * ranks, "ranks": ranks} for ranks in counts]
 
 
@@ -169,35 +161,31 @@ def _folder_name(text: str) -> str:
     return f"{name[:100]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
 
 
-def _arguments(flags: dict[str, Any]) -> list[str]:
+def _word(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def _arguments(flags: dict[str, Any]) -> Iterator[str]:
     """Those without a value come last."""
-    words = []
     for key, value in sorted(flags.items(), key=lambda flag: flag[1] is True):
-        listed = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
         if value is not False:
-            words += ["--" + key.replace("_", "-"), *[listed] * (value is not True)]
-    return words
+            yield from ("--" + key.replace("_", "-"), *[_word(value)] * (value is not True))
 
 
 def _task(experiment: Experiment, point: dict[str, Any], cores: Callable[[int], int]) -> Task:
-    _check_cuts(experiment.name, point)
-    _check_work(experiment.name, point)
-    if counts := ",".join(map(str, experiment.ranks_or_threads)):
+    if counts := _word(experiment.ranks_or_threads):
         experiment = experiment.model_copy(update={"ranks": "1", point["on"]: counts})
-    cuts = point.get("cuts", ())
-    ranks, threads = _processors(experiment, point.get("nodes", 0), len(cuts) + 1, cores)
-    ranks = (point["ranks"],) if experiment.per_rank else ranks
-    shape = _shape(experiment.name, point, ranks[-1], threads)
-    point = point | ({"cuts": ",".join(map(str, cuts))} if cuts else {})
+    ranks, threads, shape = _processors(experiment, point, cores)
+    for fault in _faults(point, shape):
+        raise InputError(f"experiment {experiment.name}: {fault}")
     flags = {key: value for key, value in point.items() if key not in ("nodes", "launch", "on")}
     flags |= _keys(experiment, METHOD, RIVAL, PLAIN) | {"ranks": ranks, "threads": threads}
     flags["seed"] = experiment.seed + point.get("launch", 1) - 1
     flags["precision"] = not experiment.rounds and f"{experiment.precision:.9f}".rstrip("0")
     flags |= experiment.table_options if point.get("fixed_base") else {}
-    parts = [
-        f"{key}-{int(value) if isinstance(value, bool) else value}".replace("_jobs/", "")
-        for key, value in point.items()
-    ]
+    parts = (f"{key}-{_word(value)}".replace("_jobs/", "") for key, value in point.items())
     return Task(
         name=f"{experiment.name}/{_folder_name('_'.join(parts))}",
         shape=shape,

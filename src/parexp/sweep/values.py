@@ -18,10 +18,14 @@ _DECIMAL = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?"
 _REAL = rf"[+-]?(?:0x[0-9a-f]+(?:\.[0-9a-f]*)?(?:p[+-]?[0-9]+)?|{_DECIMAL})"
 
 
+def listed(value: object) -> Sequence[Any]:
+    """A list as it is, and any other value as a list of one."""
+    return value if isinstance(value, list | tuple | range) else [value]
+
+
 def items(value: object) -> list[str]:
     """A value, a list, or text with commas, as a list of words."""
-    parts = value if isinstance(value, list | tuple | range) else [value]
-    words = [word.strip() for part in parts for word in str(part).split(",") if word.strip()]
+    words = [word.strip() for word in ",".join(map(str, listed(value))).split(",") if word.strip()]
     if not words:
         raise ValueError("the list is empty. Give a value, or leave the key out")
     return list(dict.fromkeys(words))
@@ -68,14 +72,14 @@ def integers(value: object, low: int, high: int) -> tuple[int, ...]:
     return tuple(sorted(found))
 
 
-def partitions(value: object, high: int) -> list[list[int]]:
+def partitions(value: object, low: int, high: int) -> list[list[int]]:
     """One list of rising cuts or, from a list of lists, several."""
-    listed: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
-    several = bool(listed) and all(isinstance(part, list | tuple) for part in listed)
+    parts = listed(value)
+    several = bool(parts) and all(isinstance(part, list | tuple) for part in parts)
     found: list[list[int]] = []
-    for partition in listed if several else [listed]:
+    for partition in parts if several else [parts]:
         words = ",".join(map(str, partition)).split(",")
-        cuts = [integer(word, 1, high) for word in words]
+        cuts = [integer(word, low, high) for word in words]
         if any(later <= cut for cut, later in itertools.pairwise(cuts)):
             raise ValueError(
                 "the cuts must rise. Write [600, 900], or [[600, 900], [500]] for two partitions"

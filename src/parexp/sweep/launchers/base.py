@@ -3,12 +3,11 @@
 import hashlib
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from parexp import paths
 from parexp.sweep.folder import JOBS, Folder, write_whole
-from parexp.sweep.remainder import Remainder
 from parexp.sweep.site import Site
 from parexp.sweep.tasks import Shape, Task
 
@@ -22,7 +21,8 @@ def _libraries() -> dict[str, str]:
     return copies
 
 
-def _task_lines(task: Task, left: Remainder) -> Iterator[str]:
+def _task_lines(task: Task) -> Iterator[str]:
+    left = task.left
     yield shlex.join(["begin_task", task.name, str(left.next_attempt), *task.arguments])
     for gap in left.gaps:
         yield f"measure_rounds {gap.start} {len(gap)}"
@@ -56,21 +56,14 @@ class Starter(ABC):
         """Variables that the script exports."""
         return dict(self.site.environment)
 
-    def files(self, shapes: set[Shape]) -> dict[str, str]:
-        """What the scripts read from the jobs folder, by name."""
-        return _libraries()
-
     def prepare(self, folder: Folder, tasks: list[Task]) -> None:
         """Puts in place all that the scripts need."""
-        for name, text in self.files({task.shape for task in tasks}).items():
+        for name, text in _libraries().items():
             write_whole(folder.jobs / name, text)
 
-    def script(
-        self, out: Path, name: str, elements: list[list[Task]], left: Mapping[str, Remainder]
-    ) -> str:
-        """A script that runs one list of tasks, chosen by the array index or its argument.
+    def script(self, out: Path, name: str, elements: list[list[Task]]) -> str:
+        """A script that runs one list of tasks of one shape, chosen by array index or argument.
 
-        The tasks have one shape, and `left` has what each lacks.
         Every word that came from a file or the user is quoted.
         """
         shape = elements[0][0].shape
@@ -89,6 +82,6 @@ class Starter(ABC):
         ]
         for number, tasks in enumerate(elements):
             lines.append(f"{number})")
-            lines += [f"    {line}" for t in tasks for line in _task_lines(t, left[t.name])]
+            lines += [f"    {line}" for task in tasks for line in _task_lines(task)]
             lines.append("    ;;")
         return "\n".join([*lines, "esac", 'exit "$px_status"', ""])

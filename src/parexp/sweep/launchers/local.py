@@ -3,31 +3,23 @@
 import os
 import shutil
 import warnings
-from functools import cached_property
 
 from parexp import paths
 from parexp.errors import InputError
 from parexp.sweep import machine
 from parexp.sweep.folder import Folder
 from parexp.sweep.launchers.base import Starter
-from parexp.sweep.launchers.mpirun import binding_options
+from parexp.sweep.site import Site
 from parexp.sweep.tasks import Shape, Task
 
 
 class Local(Starter):
     """Binds each rank to its own cores where there are enough."""
 
-    @cached_property
-    def _version(self) -> str:
-        return machine.mpirun_version()
-
-    @property
-    def _open_mpi(self) -> bool:
-        return machine.is_open_mpi(self._version)
-
-    @cached_property
-    def _cores(self) -> int:
-        return machine.usable_cores()
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self._cores, self._version = machine.usable_cores(), machine.mpirun_version()
+        self._open_mpi = machine.is_open_mpi(self._version)
 
     def cores(self, nodes: int) -> int:
         return self._cores
@@ -43,7 +35,7 @@ class Local(Starter):
             )
         fits = shape.cores <= self._cores
         bound = fits and self.site.binding == "cores" and not machine.narrowed_by_affinity()
-        options = binding_options(self._version, shape.threads, bound)
+        options = machine.binding_options(self._version, shape.threads, bound)
         if self._open_mpi and not bound:
             options.append("--oversubscribe")
         engine = str(paths.engine())
@@ -56,9 +48,9 @@ class Local(Starter):
             chosen = (*os.environ, *self.site.environment)
             if not any(name.startswith(("OMPI_MCA_pml", "OMPI_MCA_mtl")) for name in chosen):
                 defaults["OMPI_MCA_pml"] = "ob1"
-            if not shutil.which("ssh"):
+            if not shutil.which("ssh") and "OMPI_MCA_plm_rsh_agent" not in chosen:
                 defaults["OMPI_MCA_plm_rsh_agent"] = "false"
-        return {k: v for k, v in defaults.items() if k not in os.environ} | super().environment()
+        return defaults | super().environment()
 
     def prepare(self, folder: Folder, tasks: list[Task]) -> None:
         most = max(task.shape.cores for task in tasks)

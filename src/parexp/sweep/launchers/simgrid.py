@@ -12,7 +12,7 @@ from pathlib import Path
 
 from parexp import paths
 from parexp.errors import InputError, ParexpError
-from parexp.sweep.folder import JOBS, Folder
+from parexp.sweep.folder import JOBS, Folder, write_whole
 from parexp.sweep.launchers.base import Starter
 from parexp.sweep.machine import output_of, usable_cores
 from parexp.sweep.platforms import MESSAGE_SETTINGS, Platform, read_platform
@@ -122,18 +122,16 @@ class Simgrid(Starter):
     def environment(self) -> dict[str, str]:
         return simulator_environment() | super().environment()
 
-    def files(self, shapes: set[Shape]) -> dict[str, str]:
-        files = super().files(shapes) | {"platform.xml": self._platform.text}
-        for shape in shapes:
-            nodes = [
-                rank * shape.nodes // shape.ranks if shape.nodes else rank // self._platform.cores
-                for rank in range(shape.ranks)
-            ]
-            files[_hostfile(shape)] = "".join(f"{self._platform.hosts[n]}\n" for n in nodes)
-        return files
-
     def prepare(self, folder: Folder, tasks: list[Task]) -> None:
         if not simulator_available():
             raise ParexpError(f"the simulator needs smpicc, smpirun and make. {INSTALL_HINT}")
         build_simulated_engine()
         super().prepare(folder, tasks)
+        write_whole(folder.jobs / "platform.xml", self._platform.text)
+        for shape in {task.shape for task in tasks}:
+            nodes = [
+                rank * shape.nodes // shape.ranks if shape.nodes else rank // self._platform.cores
+                for rank in range(shape.ranks)
+            ]
+            hosts = "".join(f"{self._platform.hosts[node]}\n" for node in nodes)
+            write_whole(folder.jobs / _hostfile(shape), hosts)

@@ -1,9 +1,10 @@
 """Slurm job arrays, one for each shape of allocation."""
 
+import json
 import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +14,6 @@ from parexp.sweep import machine, queue
 from parexp.sweep.environment import outside_slurm_job
 from parexp.sweep.folder import JOBS, Folder, write_whole
 from parexp.sweep.launchers.base import Starter
-from parexp.sweep.launchers.mpirun import binding_options
-from parexp.sweep.remainder import Remainder
 from parexp.sweep.tasks import Shape, Task
 
 MAX_ELEMENTS = 1000  # Slurm's default MaxArraySize is 1001
@@ -135,7 +134,7 @@ class Slurm(Starter):
         self._nodes(shape)
         if site.launcher == "mpirun":
             words = ["mpirun", "-n", str(shape.ranks)]
-            words += binding_options(machine.mpirun_version(), shape.threads, bound)
+            words += machine.binding_options(machine.mpirun_version(), shape.threads, bound)
         else:
             words = ["srun", f"--mpi={site.mpi}", "--kill-on-bad-exit=1"]
             words += [f"--ntasks={shape.ranks}", f"--cpus-per-task={shape.threads}"]
@@ -179,13 +178,14 @@ class Slurm(Starter):
         room = limit - queue.own_job_count(self.clusters) if limit else None
         return arrays_for(tasks, room, queue.next_array_number(folder))
 
-    def submit(self, folder: Folder, array: Array, left: Mapping[str, Remainder]) -> str:
+    def submit(self, folder: Folder, array: Array) -> str:
         """Returns the job's id, and its cluster if that is another."""
-        script = self.script(folder.path, array.name, array.elements, left)
-        write_whole(folder.jobs / f"{array.name}.sh", script)
+        # Before sbatch: the script, where squeue must look, and which tasks each element runs.
+        stem = folder.jobs / array.name
+        write_whole(stem.with_suffix(".sh"), self.script(folder.path, array.name, array.elements))
+        write_whole(stem.with_suffix(".clusters"), self.clusters + "\n")
         names = [[task.name for task in tasks] for tasks in array.elements]
-        queue.record_clusters(folder, array.name, self.clusters)
-        queue.record_submission(folder, array.name, names)
+        write_whole(stem.with_suffix(".json"), json.dumps(names))
         command = self.sbatch(folder, array, queue.job_name(folder, array.name))
         environment = outside_slurm_job()
         environment.pop("SBATCH_WAIT", None)
@@ -201,5 +201,5 @@ class Slurm(Starter):
         answers = re.findall(r"(?m)^(?:Submitted batch job )?(\d+)(?:;(\S+))?\s*$", said)
         job, cluster = answers[-1] if answers else (queue.job_name(folder, array.name), "")
         if cluster:
-            queue.record_clusters(folder, array.name, cluster)
+            write_whole(stem.with_suffix(".clusters"), cluster + "\n")
         return f"{job} on cluster {cluster}" if cluster else str(job)
