@@ -75,6 +75,12 @@ def available(key, on=None, threaded=None):
     ]
 
 
+def available_lanes():
+    """The kernels that compute several requests at once on this processor."""
+    kernels = _listing()["kernels"]
+    return [k["name"] for k in kernels if k["available"] and k["name"].startswith("lanes-")]
+
+
 @cache
 def on_mpich():
     return "HYDRA" in run(["mpirun", "--version"]).stdout

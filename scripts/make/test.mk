@@ -68,7 +68,7 @@ test-tsan: ## run the threaded C tests under ThreadSanitizer
 COVERED := $(BUILD)/coverage
 coverage: ## print the lines between parexp.h and the kernels that the tests leave out
 	rm -f $$(find $(COVERED) -name '*.gcda' 2>/dev/null)
-	$(MAKE) test-c test-python BUILD=$(COVERED) PYTEST_ARGS='tests/library tests/engine' \
+	$(MAKE) test-c test-python BUILD=$(COVERED) PYTEST_ARGS='tests/library tests/engine tests/cli' \
 		CFLAGS='-O2 --coverage -fprofile-exclude-files=arith -fprofile-update=atomic'
 	gcov -t $$(find $(addprefix $(COVERED)/obj/,api ops ranks tune) -name '*.gcda') | awk -F: ' \
 		$$3 == "Source" { file = $$4 } \

@@ -162,6 +162,36 @@ static void a_stream_of_unlike_calls_agrees_with_gmp(void **state) {
     gmp_randclear(random);
 }
 
+#define assert_refused(call, cause)                                                                \
+    assert_true(!(call) && error.status == PAREXP_BAD_INPUT && strstr(error.message, cause))
+
+static void a_null_argument_is_refused_by_name(void **state) {
+    parexp_error error;
+    parexp_curve *bare = parexp_curve_parse("p = 97\na = 2\nb = 3", &error);
+    parexp_point p;
+    parexp_point_init(&p);
+    mpz_t k;
+    mpz_init_set_ui(k, 7);
+    const mpz_srcptr ks[] = {k};
+    const parexp_point *const generators[] = {NULL};
+    assert_refused(parexp_curve_parse(NULL, &error), "text");
+    assert_refused(!parexp_point_add(&p, bare, NULL, &p, &error), "point");
+    assert_refused(!parexp_scalar_mult_batch(*state, NULL, 1, NULL, &error), "batch");
+    assert_refused(!parexp_scalar_mult(*state, &p, bare, NULL, &p, NULL, &error), "scalar");
+    assert_refused(!parexp_multi_powmod(*state, k, ks, ks, 1, NULL, NULL, &error), "modulus");
+    assert_refused(!parexp_multi_scalar_mult(*state, &p, bare, ks, generators, 1, NULL, &error),
+                   "generator");
+    assert_refused(parexp_table_open(*state, NULL, k, NULL, &error), "base");
+    assert_refused(parexp_table_open_point(*state, NULL, &p, NULL, &error), "curve");
+    parexp_table *table = parexp_table_open(*state, k, k, NULL, &error);
+    assert_refused(!parexp_table_powmod(table, k, NULL, &error), "exponent");
+    parexp_table_close(table);
+    parexp_close(NULL);
+    mpz_clear(k);
+    parexp_point_clear(&p);
+    parexp_curve_close(bare);
+}
+
 static void a_communicator_is_refused_before_mpi_starts(void **state) {
     (void)state;
     parexp_error error;
@@ -177,6 +207,7 @@ int main(void) {
         cmocka_unit_test(a_long_call_stops_and_the_next_one_works),
         cmocka_unit_test(cuts_are_planned_and_used_until_they_are_removed),
         cmocka_unit_test(a_stream_of_unlike_calls_agrees_with_gmp),
+        cmocka_unit_test(a_null_argument_is_refused_by_name),
         cmocka_unit_test(a_communicator_is_refused_before_mpi_starts),
     };
     return cmocka_run_group_tests(tests, open_context, close_context);

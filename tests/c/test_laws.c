@@ -147,6 +147,18 @@ static void a_stopped_call_does_no_harm(const px_problem *problem) {
     results_are_the_references(problem);
 }
 
+/* A rival that is made ready only for its first trial leaves the race if memory is short then. */
+static void a_like_call_needs_no_memory(const px_problem *problem) {
+    pretend.tick = 0.02;
+    for (int call = 0; call < 200; call++) {
+        pretend.failing = call > 1;
+        solve(problem);
+    }
+    pretend.failing = 0;
+    pretend.tick = 0;
+    results_are_the_references(problem);
+}
+
 static void its_own_answer_is_right(const px_problem *problem) {
     for (size_t i = 0; i < problem->count; i++) {
         operation->draw_bases(&sample, requests + i * sample.terms, px_rng_make(1, i));
@@ -187,6 +199,10 @@ static void check_method(px_method method) {
         a_like_call_plans_nothing(&problem);
         a_bad_request_is_named_and_does_no_harm(&problem);
         a_stopped_call_does_no_harm(&problem);
+        /* The ranks of an MSM allocate their messages. */
+        if (counts[i] == 1 && (!operation->combines || solver->world->size == 1)) {
+            a_like_call_needs_no_memory(&problem);
+        }
         close_problem(&problem);
     }
     if (operation->sample_answer) {

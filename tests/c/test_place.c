@@ -7,7 +7,7 @@
 
 #include "base/limbs.h"
 #include "check.h"
-#include "ranks/quota.h"
+#include "ranks/place/quota.h"
 #include "ranks/world.h"
 
 static int enter_scratch_folder(void **state) {

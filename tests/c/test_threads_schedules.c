@@ -5,7 +5,7 @@
 #include "check.h"
 #include "integers.h"
 #include "ranks/mesh.h"
-#include "ranks/ring.h"
+#include "ranks/transport/ring.h"
 
 static void on_team(int size, px_task *task, void *argument) {
     px_error error = {0};

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from support import available, mpirun
+from support import available_lanes, mpirun
 
 from parexp import paths
 
@@ -46,12 +46,12 @@ def test_every_operation_keeps_the_laws(ranks):
     assert not mpirun(ranks, paths.build_dir() / "tests" / "test_laws", "launched").stderr
 
 
-@pytest.mark.parametrize(("ranks", "calls"), [(1, 4000), (2, 4000), (3, 3000), (8, 2000)])
+@pytest.mark.parametrize(("ranks", "calls"), [(1, 4000), (2, 4000), (3, 3000), (8, 3500)])
 def test_thousands_of_calls_on_one_context(ranks, calls):
     """They must reach every path that `auto` can take."""
     program = paths.build_dir() / "tests" / "test_sequences"
     expected = ON_ONE_RANK if ranks == 1 else ON_RANKS + ON_MANY_RANKS * (ranks == 8)
-    if any(name.startswith("lanes-") for name in available("kernels")):
+    if available_lanes():
         expected = expected + [path.format("1" if ranks == 1 else "[2-8]") for path in IN_LANES]
         expected += [r"kernel parallel-\S+, .* 1 ranks x 2"] * (ranks == 1)
     plans = mpirun(ranks, program, ranks, calls).stdout

@@ -14,7 +14,7 @@ typedef enum {
     PX_STOPPED = 5    /* stopped early, with finished work kept; a check could not tell */
 } px_status;
 
-/* Pointer-free, so that ranks can exchange it. Start from {0}. */
+/* Sent between ranks by memcpy. Start from {0}. */
 typedef struct {
     px_status status;
     char message[1024];

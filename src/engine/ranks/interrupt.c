@@ -1,6 +1,6 @@
 #include "ranks/interrupt.h"
 
-#include "ranks/transport.h"
+#include "ranks/transport/transport.h"
 
 /* A notice holds the number of the call that it is about, since it may arrive after that call. */
 static void send_notice(px_world *world, int to) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/limbs.h"
-#include "ranks/transport.h"
+#include "ranks/transport/transport.h"
 
 static bool mpi_started;
 

@@ -1,7 +1,7 @@
 #include "ranks/mesh.h"
 
 #include "base/limbs.h"
-#include "ranks/ring.h"
+#include "ranks/transport/ring.h"
 
 struct px_mesh {
     int size;

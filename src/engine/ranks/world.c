@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/cpu.h"
 #include "base/limbs.h"
-#include "ranks/transport.h"
+#include "ranks/transport/transport.h"
 
 /* Runs a non-blocking collective, named without its last two arguments, to its end. */
 #define COLLECTIVE(world, call, ...)                                                               \

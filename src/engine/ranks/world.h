@@ -10,7 +10,7 @@
 
 enum { PX_MAX_CPUS = 1024, PX_CPU_WORDS = PX_MAX_CPUS / 64 };
 
-/* Where a rank runs. Pointer-free. */
+/* Where a rank runs. Sent between ranks by memcpy. */
 typedef struct {
     char host[128];
     char slurm_node[128]; /* the name by which Slurm knows the host; empty if unknown */

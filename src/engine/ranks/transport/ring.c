@@ -1,4 +1,4 @@
-#include "ranks/ring.h"
+#include "ranks/transport/ring.h"
 
 #include <string.h>
 

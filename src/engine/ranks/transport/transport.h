@@ -5,7 +5,7 @@
 #include <mpi.h>
 #include <semaphore.h>
 
-#include "ranks/ring.h"
+#include "ranks/transport/ring.h"
 #include "ranks/world.h"
 
 enum { PX_TAG_DATA = 1, PX_TAG_INTERRUPT };

@@ -6,8 +6,8 @@
 
 #include "base/limbs.h"
 #include "base/threads/placement.h"
-#include "ranks/quota.h"
-#include "ranks/transport.h"
+#include "ranks/place/quota.h"
+#include "ranks/transport/transport.h"
 
 /* The rest of the file's first line that starts with `key`, after any colon and blanks. */
 static bool read_line(const char *path, const char *key, char *text, size_t size) {

@@ -1,5 +1,5 @@
 /* Point-to-point messages between ranks: MPI's, and rings in a window on rank 0's node. */
-#include "ranks/transport.h"
+#include "ranks/transport/transport.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "ranks/quota.h"
+#include "ranks/place/quota.h"
 
 #include <limits.h>
 #include <stdbool.h>
