@@ -35,7 +35,8 @@ static FILE *open_text(char *text, size_t size) {
 }
 
 static void read_requests(char *text, size_t size, const px_workload *workload, bool hex) {
-    px_requests requests = {.workload = workload, .notation = {.hex = hex, .names_only = true}};
+    px_requests requests = px_requests_of(workload);
+    requests.notation = (px_notation){.hex = hex, .names_only = true};
     px_error error = {0};
     FILE *stream = open_text(text, size);
     if (px_requests_read(&requests, stream, &error)) {

@@ -39,7 +39,7 @@ static void rows_share_their_modulus_or_curve(void **state) {
         "base,exponent,modulus,curve,scalar\n1,1,7,P-256,1\n2,2,0x7,K-163,2\n3,3,9,P-256,3";
     for (int curves = 0; curves < 2; curves++) {
         const px_workload *workload = curves ? &px_kp : &px_modexp;
-        px_requests requests = {.workload = workload};
+        px_requests requests = px_requests_of(workload);
         px_error error = {0};
         FILE *stream = fmemopen(text, strlen(text), "r");
         assert_ok(px_requests_read(&requests, stream, &error), error);

@@ -41,32 +41,20 @@ typedef struct {
     unsigned kinds;
 } name_reader;
 
-static const char *name_on_axis(const px_method *method, px_axis axis) {
-    const char *const names[] = {method->schedule, method->recoding, method->kernel,
-                                 method->coords};
-    return names[axis];
-}
-
 static bool read_name(void *context, char *item, px_error *error) {
     const name_reader *reader = context;
     const bool all = reader->kinds && px_same_word(item, "all");
-    px_method method = {0};
-    if (!all && !px_method_set(&method, reader->axis, item, error)) {
-        return false;
-    }
-    const char *name = name_on_axis(&method, reader->axis);
+    bool ok = all || px_method_set(&(px_method){0}, reader->axis, item, error);
     bool listed = false;
     px_choice choice;
-    for (size_t i = 0; px_choice_at(&choice, reader->axis, i); i++) {
+    for (size_t i = 0; ok && px_choice_at(&choice, reader->axis, i); i++) {
         if (all ? (choice.kinds & reader->kinds) && !choice.special
-                : strcmp(choice.name, name) == 0) {
+                : px_same_word(choice.name, item)) {
             listed = true;
-            if (!px_list_add(reader->list, 1 + i, error)) {
-                return false;
-            }
+            ok = px_list_add(reader->list, 1 + i, error);
         }
     }
-    return listed || px_list_add(reader->list, 0, error);
+    return ok && (listed || px_list_add(reader->list, 0, error));
 }
 
 static bool read_formulas(void *context, char *item, px_error *error) {
@@ -74,24 +62,8 @@ static bool read_formulas(void *context, char *item, px_error *error) {
     return px_formulas_parse(&generic, item, error) && px_list_add(context, generic, error);
 }
 
-static bool read_lists(px_list *lists, const px_args *args, unsigned kinds, const char *schedules,
-                       const char *ranks, const char *threads, px_error *error) {
-    for (int axis = 0; axis < PX_AXES; axis++) {
-        name_reader reader = {&lists[axis], (px_axis)axis, kinds};
-        if (!px_arg_items(args, flag_of(axis), axis == PX_AXIS_SCHEDULE ? schedules : "auto",
-                          read_name, &reader, error)) {
-            return false;
-        }
-    }
-    return px_arg_list(&lists[WINDOW], args, "window", "auto", PX_MAX_WINDOW, error) &&
-           px_arg_list(&lists[ARITY], args, "arity", "auto", PX_MAX_ARITY, error) &&
-           px_arg_items(args, "formulas", "tuned", read_formulas, &lists[FORMULAS], error) &&
-           px_arg_list(&lists[THREADS], args, "threads", threads, PX_MAX_THREADS, error) &&
-           px_arg_list(&lists[RANKS], args, "ranks", ranks, PX_MAX_RANKS, error);
-}
-
 /* The last list varies fastest. */
-static bool combine(px_method *method, const px_list *lists, size_t index, px_error *error) {
+static void combine(px_method *method, const px_list *lists, size_t index, px_error *error) {
     size_t values[LISTS];
     for (int i = LISTS - 1; i >= 0; i--) {
         values[i] = lists[i].items[index % lists[i].count];
@@ -104,12 +76,10 @@ static bool combine(px_method *method, const px_list *lists, size_t index, px_er
                           .ranks = (int)values[RANKS]};
     for (int axis = 0; axis < PX_AXES; axis++) {
         px_choice choice;
-        if (values[axis] && px_choice_at(&choice, (px_axis)axis, values[axis] - 1) &&
-            !px_method_set(method, (px_axis)axis, choice.name, error)) {
-            return false;
+        if (values[axis] && px_choice_at(&choice, (px_axis)axis, values[axis] - 1)) {
+            px_method_set(method, (px_axis)axis, choice.name, error); /* which knows that name */
         }
     }
-    return true;
 }
 
 static bool cross(px_methods *methods, const px_list *lists, px_error *error) {
@@ -124,18 +94,27 @@ static bool cross(px_methods *methods, const px_list *lists, px_error *error) {
         }
     }
     methods->items = calloc(PX_MAX(count, 1), sizeof *methods->items);
-    bool ok = methods->items || px_no_memory(error);
-    for (; ok && methods->count < count; methods->count++) {
-        ok = combine(&methods->items[methods->count], lists, methods->count, error);
+    for (; methods->items && methods->count < count; methods->count++) {
+        combine(&methods->items[methods->count], lists, methods->count, error);
     }
-    return ok;
+    return methods->items || px_no_memory(error);
 }
 
 bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *schedules,
                     const char *ranks, const char *threads, px_error *error) {
     px_list lists[LISTS] = {0};
-    const bool ok = read_lists(lists, args, kinds, schedules, ranks, threads, error) &&
-                    cross(methods, lists, error);
+    bool ok = true;
+    for (int axis = 0; ok && axis < PX_AXES; axis++) {
+        name_reader reader = {&lists[axis], (px_axis)axis, kinds};
+        ok = px_arg_items(args, flag_of(axis), axis == PX_AXIS_SCHEDULE ? schedules : "auto",
+                          read_name, &reader, error);
+    }
+    ok = ok && px_arg_list(&lists[WINDOW], args, "window", "auto", PX_MAX_WINDOW, error) &&
+         px_arg_list(&lists[ARITY], args, "arity", "auto", PX_MAX_ARITY, error) &&
+         px_arg_items(args, "formulas", "tuned", read_formulas, &lists[FORMULAS], error) &&
+         px_arg_list(&lists[THREADS], args, "threads", threads, PX_MAX_THREADS, error) &&
+         px_arg_list(&lists[RANKS], args, "ranks", ranks, PX_MAX_RANKS, error) &&
+         cross(methods, lists, error);
     for (int i = 0; i < LISTS; i++) {
         free(lists[i].items);
     }

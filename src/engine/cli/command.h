@@ -34,6 +34,8 @@ struct px_command {
      * the error is printed once, unless it is empty. Before a collective call, agree on any failure
      * so far. */
     bool (*run)(const px_invocation *call, px_error *error);
+    /* In place of `run`: runs on rank 0 as the solver's leader, and is given the px_invocation. */
+    bool (*lead)(px_solver *solver, void *invocation, px_error *error);
 };
 
 /* The command that computes a workload, with the memory that it points to. */

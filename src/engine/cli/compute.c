@@ -6,107 +6,56 @@
 #include "io/console.h"
 #include "io/csv/requests.h"
 #include "io/files.h"
-#include "io/format.h"
 
-typedef struct {
-    px_requests requests;
-    px_domain own_curve;
-    px_problem problem;
-    px_format format;
-} job;
+typedef enum { HEX, DECIMAL, FIXED, SEC1 } number_format;
 
-static bool read_file(px_requests *requests, const char *path, px_error *error) {
-    const px_request_columns wanted = px_columns_of(requests->workload);
-    const px_column *columns = wanted.list;
-    bool needed = requests->workload->on_curves;
-    for (size_t i = 0; columns[i].name; i++) {
-        needed |= !requests->flags[i];
+static bool read_format(number_format *format, const px_args *args, px_error *error) {
+    static const char *const names[] = {"hex", "decimal", "fixed", "sec1"};
+    const char *name = px_arg(args, "format");
+    if (name && px_arg(args, "decimal")) {
+        return px_bad_input(error, "--decimal and --format both choose the output; keep one");
     }
-    if (!needed) {
-        return px_bad_input(error, "--input and the other flags both give the whole request; keep "
-                                   "one of the two");
+    name = name ? name : names[px_arg(args, "decimal") ? DECIMAL : HEX];
+    for (*format = HEX; *format < PX_COUNT(names); ++*format) {
+        if (px_same_word(name, names[*format])) {
+            return true;
+        }
     }
-    FILE *stream = px_file_open(path, error);
-    const bool ok = stream && px_requests_read(requests, stream, error);
-    px_file_close(stream);
-    if (!ok) {
-        px_error_prefix(error, "%s", px_file_label(path));
-    } else if (requests->count == 0) {
-        px_say("warning: %s has a header but no rows", px_file_label(path));
-    }
-    return ok;
+    return px_bad_input(error, "--format: '%s' is unknown; write hex, decimal, fixed or sec1",
+                        px_excerpt(name).text);
 }
 
-static bool read_own_curve(job *j, const px_args *args, px_error *error) {
-    const char *path = px_arg(args, "curve-file");
-    if (!path) {
-        return true;
-    }
-    if (px_arg(args, "curve")) {
-        return px_bad_input(error, "--curve and --curve-file both give the curve; keep one");
-    }
-    j->requests.own_curve = &j->own_curve;
-    return px_curve_load(&j->own_curve, path, j->requests.notation.hex, error);
-}
-
-/* A file without rows has only the flags to give it a domain, and any other serves as well. */
-static bool add_neutral_term(px_requests *requests, px_error *error) {
-    const char **flags = requests->flags;
-    if (requests->workload->on_curves) {
-        const char *const term[] = {flags[0] || requests->own_curve ? flags[0] : "secp256r1", "0",
-                                    NULL, NULL, "infinity"};
-        memcpy((void *)flags, (const void *)term, sizeof term);
+static void print_value(FILE *out, const px_value *value, const px_domain *domain,
+                        number_format format) {
+    static const char *const residues[] = {"0x%0*Zx\n", "%0*Zd\n", "%0*Zx\n", "%0*Zx\n"};
+    static const char *const points[] = {"0x%0*Zx,0x%0*Zx\n", "%0*Zd,%0*Zd\n", "%0*Zx,%0*Zx\n",
+                                         "04%0*Zx%0*Zx\n"};
+    const int digits =
+        format == FIXED || format == SEC1 ? 2 * (int)px_ceil_div(px_domain_bits(domain), 8) : 1;
+    if (domain->kind == PX_RESIDUES) {
+        gmp_fprintf(out, residues[format], digits, value->x);
+    } else if (value->infinity) {
+        fputs(format == SEC1 ? "00\n" : "infinity\n", out);
     } else {
-        const char *const term[] = {"1", "0", flags[2] ? flags[2] : "2"};
-        memcpy((void *)flags, (const void *)term, sizeof term);
+        gmp_fprintf(out, points[format], digits, value->x, digits, value->y);
     }
-    return px_requests_from_flags(requests, error);
 }
 
-/* NULL if the operation has no flag on this command. */
-static const px_option *flag_of(const px_operation *operation, const px_workload *workload) {
-    for (size_t i = 0; i < PX_COUNT(operation->commands); i++) {
-        if (operation->commands[i].workload == workload && operation->commands[i].flag.name) {
-            return &operation->commands[i].flag;
-        }
-    }
-    return NULL;
-}
-
-static bool read_operation(px_problem *problem, const px_args *args, px_error *error) {
-    const px_option *chosen = NULL;
-    problem->operation = px_plain_operation(problem->workload);
-    for (const px_operation *const *operation = px_operations; *operation; operation++) {
-        const px_option *flag = flag_of(*operation, problem->workload);
-        if (flag && px_arg(args, flag->name)) {
-            if (chosen) {
-                return px_bad_input(error, "--%s does not work with --%s; leave it out", flag->name,
-                                    chosen->name);
-            }
-            chosen = flag;
-            problem->operation = *operation;
-        }
-    }
-    return true;
-}
-
-static bool prepare(job *j, const px_args *args, px_error *error) {
-    px_requests *requests = &j->requests;
-    const px_request_columns wanted = px_columns_of(requests->workload);
-    const px_column *columns = wanted.list;
-    for (size_t i = 0; columns[i].name; i++) {
-        requests->flags[i] = px_arg(args, columns[i].name);
-    }
-    const char *input = px_arg(args, "input");
-    px_problem *problem = &j->problem;
-    const bool combines = requests->one_domain = problem->operation->combines;
-    if (!px_arg_format(&j->format, args, error) || !px_arg_method(&problem->method, args, error) ||
-        !px_arg_notation(&requests->notation, args, error) || !read_own_curve(j, args, error) ||
-        !(input ? read_file(requests, input, error) : px_requests_from_flags(requests, error)) ||
-        (combines && requests->count == 0 && !add_neutral_term(requests, error))) {
+static bool prepare(px_problem *problem, px_requests *requests, const px_args *args,
+                    px_error *error) {
+    requests->one_domain = problem->operation->combines;
+    if (!px_arg_method(&problem->method, args, error) ||
+        !px_arg_notation(&requests->notation, args, error) ||
+        !px_requests_load(requests, args, error)) {
         return false;
     }
-    const size_t count = combines ? 1 : requests->count;
+    if (requests->count == 0) {
+        px_say("warning: %s has a header but no rows", px_file_label(px_arg(args, "input")));
+        if (requests->one_domain && !px_requests_add_neutral(requests, error)) {
+            return false;
+        }
+    }
+    const size_t count = problem->operation->combines ? 1 : requests->count;
     problem->requests = requests->items;
     problem->terms = requests->count;
     problem->results = calloc(count + 1, sizeof *problem->results);
@@ -120,33 +69,30 @@ static bool prepare(job *j, const px_args *args, px_error *error) {
            problem->operation->read_handle(problem, args, error);
 }
 
-static bool lead(px_solver *solver, void *argument, px_error *error) {
-    const px_invocation *call = argument;
-    job j = {.requests.workload = call->command->workload,
-             .problem = {.workload = call->command->workload, .checked = true}};
-    px_domain_init(&j.own_curve);
-    const bool ok = px_arg_mebibytes(&solver->table_memory, &call->args, "table-memory", error) &&
-                    read_operation(&j.problem, &call->args, error) &&
-                    prepare(&j, &call->args, error) && px_solve(solver, &j.problem, error);
-    for (size_t i = 0; i < j.problem.count; i++) {
+static bool compute(px_solver *solver, void *invocation, px_error *error) {
+    const px_invocation *call = invocation;
+    const px_args *args = &call->args;
+    px_problem problem = {.workload = call->command->workload, .checked = true};
+    px_requests requests = px_requests_of(problem.workload);
+    number_format format = HEX;
+    const bool ok =
+        px_arg_mebibytes(&solver->table_memory, args, "table-memory", error) &&
+        px_arg_operation(&problem.operation, args, problem.workload, PX_FOR_COMPUTING, error) &&
+        read_format(&format, args, error) && prepare(&problem, &requests, args, error) &&
+        px_solve(solver, &problem, error);
+    for (size_t i = 0; i < problem.count; i++) {
         if (ok) {
-            px_print_value(call->out, &j.problem.results[i], j.problem.requests[i].domain,
-                           j.format);
+            print_value(call->out, &problem.results[i], problem.requests[i].domain, format);
         }
-        px_value_clear(&j.problem.results[i]);
+        px_value_clear(&problem.results[i]);
     }
-    if (j.problem.handle) {
-        j.problem.operation->release(j.problem.handle);
+    if (problem.handle) {
+        problem.operation->release(problem.handle);
     }
-    free(j.problem.results);
-    free((void *)j.problem.method.cuts);
-    px_requests_free(&j.requests);
-    px_domain_clear(&j.own_curve);
+    free(problem.results);
+    free((void *)problem.method.cuts);
+    px_requests_free(&requests);
     return ok;
-}
-
-static bool compute(const px_invocation *call, px_error *error) {
-    return px_solver_lead(call->solver, lead, (void *)call, error);
 }
 
 static const px_option shared_options[] = {
@@ -174,7 +120,7 @@ void px_make_workload_command(px_workload_command *r, const px_workload *spec) {
                                            .options = {r->operands, shared_options,
                                                        px_notation_options, px_method_options},
                                            .workload = spec,
-                                           .run = compute}};
+                                           .lead = compute}};
     snprintf(r->usage, sizeof r->usage, "(%s | --input FILE) [FLAGS]", spec->usage);
     for (size_t i = 0; i < PX_COUNT(spec->operands); i++) {
         r->operands[i] =
@@ -186,7 +132,7 @@ void px_make_workload_command(px_workload_command *r, const px_workload *spec) {
                               "a curve of your own, as JSON or as `key = value` lines"};
     }
     for (const px_operation *const *operation = px_operations; *operation; operation++) {
-        const px_option *flag = flag_of(*operation, spec);
+        const px_option *flag = px_operation_options(*operation, spec, PX_FOR_COMPUTING);
         if (flag) {
             *next++ = *flag;
         }

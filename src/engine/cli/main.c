@@ -19,23 +19,26 @@ static void list_commands(void) {
                                                &px_count_command, &px_nodes_command,
                                                &px_check_command, &px_list_command};
     static px_workload_command computing[MOST_COMMANDS - PX_COUNT(others)];
-    static px_command completed[PX_COUNT(others)];
     size_t count = 0;
     for (; count < PX_COUNT(computing) && px_workload_at(count); count++) {
         px_make_workload_command(&computing[count], px_workload_at(count));
         commands[count] = &computing[count].command;
     }
-    for (size_t i = 0; i < PX_COUNT(others); i++) {
-        completed[i] = *others[i];
-        commands[count++] = &completed[i];
-        const px_option **table = completed[i].options;
-        for (const px_operation *const *operation = px_operations; *operation; operation++) {
-            while (*table) {
-                table++;
-            }
-            *table = px_operation_options(*operation, completed[i].operation_flags);
+    memcpy((void *)(commands + count), (const void *)others, sizeof others);
+}
+
+/* A copy of the command that also has the operations' own flags. */
+static const px_command *completed(const px_command *command) {
+    static px_command copy;
+    copy = *command;
+    const px_option **table = copy.options;
+    for (const px_operation *const *operation = px_operations; *operation; operation++) {
+        while (*table) {
+            table++;
         }
+        *table = px_operation_options(*operation, NULL, copy.operation_flags);
     }
+    return &copy;
 }
 
 static bool has_word(int argc, char *const *argv, const char *word) {
@@ -51,7 +54,7 @@ static const px_command *find_command(const char *name, px_error *error) {
     px_suggestion suggestion = {.typed = name};
     for (const px_command *const *command = commands; name && *command; command++) {
         if (strcmp((*command)->name, name) == 0) {
-            return *command;
+            return completed(*command);
         }
         px_suggest(&suggestion, (*command)->name);
     }
@@ -76,14 +79,11 @@ static bool read_arguments(px_invocation *call, const px_command *command, px_er
 }
 
 static int conclude(bool ok, bool speaks, const px_error *error) {
-    if (ok) {
-        return PX_OK;
-    }
-    if (speaks && error->message[0]) {
+    if (!ok && speaks && error->message[0]) {
         fflush(stdout);
         px_say("%s", error->message);
     }
-    return (int)(error->status ? error->status : PX_FAILED);
+    return (int)(ok ? PX_OK : error->status ? error->status : PX_FAILED);
 }
 
 static void print_solver_line(void *context, bool warning, const char *line) {
@@ -99,12 +99,16 @@ static bool agree(const px_invocation *call, bool ok, px_error *error) {
 
 /* The output is opened first, so that no work is done for a file that cannot be written. */
 static bool run_command(px_invocation *call, px_error *error) {
+    const px_command *command = call->command;
     const bool first = !call->world || call->world->rank == 0;
     px_output output;
     bool ok = px_output_open(&output, first ? px_arg(&call->args, "output") : NULL, error);
     call->out = output.stream;
     ok = agree(call, ok, error) && px_args_load(&call->args, call->world, error) &&
-         agree(call, call->command->run(call, error), error);
+         agree(call,
+               command->lead ? px_solver_lead(call->solver, command->lead, call, error)
+                             : command->run(call, error),
+               error);
     px_args_free(&call->args);
     return agree(call, px_output_close(&output, ok, error), error);
 }
@@ -138,29 +142,9 @@ static int launch(px_invocation *call, const px_command *command, char **argv, p
     return status;
 }
 
-int main(int argc, char **argv) {
-    px_invocation call = {.argc = argc, .argv = argv};
-    px_error error = {0};
-    list_commands();
-    const bool help_first = argc > 1 && strcmp(argv[1], "help") == 0;
-    const bool help = help_first || has_word(argc, argv, "--help") || has_word(argc, argv, "-h");
-    const bool version = has_word(argc, argv, "--version");
-    const px_command *command = find_command(argc > 1 ? argv[1 + help_first] : NULL, &error);
-    call.command = command;
-    if (!help && !version) {
-        const bool understood = command && read_arguments(&call, command, &error);
-        if (!understood || !command->local) {
-            return launch(&call, understood ? command : NULL, argv, &error);
-        }
-    }
-    if (!px_launched_first() && (help || version || !command->every_copy)) {
-        return PX_OK;
-    }
-    if (!help && !version) {
-        return conclude(run_command(&call, &error), true, &error);
-    }
+static bool print_about(const px_command *command, bool version, px_error *error) {
     px_output output;
-    px_output_open(&output, NULL, &error);
+    px_output_open(&output, NULL, error);
     if (version) {
         puts("parexp-mpi " PX_VERSION);
     } else if (command) {
@@ -168,5 +152,24 @@ int main(int argc, char **argv) {
     } else {
         px_print_overview(commands);
     }
-    return conclude(px_output_close(&output, true, &error), true, &error);
+    return px_output_close(&output, true, error);
+}
+
+int main(int argc, char **argv) {
+    px_error error = {0};
+    list_commands();
+    const bool help_first = argc > 1 && strcmp(argv[1], "help") == 0;
+    const bool version = has_word(argc, argv, "--version");
+    const px_command *command = find_command(argc > 1 ? argv[1 + help_first] : NULL, &error);
+    if (version || help_first || has_word(argc, argv, "--help") || has_word(argc, argv, "-h")) {
+        return conclude(!px_launched_first() || print_about(command, version, &error), true,
+                        &error);
+    }
+    px_invocation call = {command, .argc = argc, .argv = argv};
+    const bool understood = command && read_arguments(&call, command, &error);
+    if (!understood || !command->local) {
+        return launch(&call, understood ? command : NULL, argv, &error);
+    }
+    const bool runs = command->every_copy || px_launched_first();
+    return conclude(!runs || run_command(&call, &error), true, &error);
 }

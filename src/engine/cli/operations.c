@@ -1,6 +1,12 @@
 #include "cli/operations.h"
 
-const px_option *px_operation_options(const px_operation *operation, px_flag_use use) {
+const px_option *px_operation_options(const px_operation *operation, const px_workload *workload,
+                                      px_flag_use use) {
+    for (size_t i = 0; use == PX_FOR_COMPUTING && i < PX_COUNT(operation->commands); i++) {
+        if (operation->commands[i].workload == workload && operation->commands[i].flag.name) {
+            return &operation->commands[i].flag;
+        }
+    }
     return use == PX_FOR_PLAN    ? operation->plan_options
            : use == PX_FOR_BENCH ? operation->bench_options
                                  : NULL;
@@ -20,7 +26,7 @@ bool px_arg_operation(const px_operation **r, const px_args *args, const px_work
     *r = px_plain_operation(workload);
     for (size_t i = 0; px_operations[i]; i++) {
         const px_operation *operation = px_operations[i];
-        const px_option *flags = px_operation_options(operation, use);
+        const px_option *flags = px_operation_options(operation, workload, use);
         if (flags && is_asked_for(operation, px_arg(args, flags->name), use)) {
             const px_workload *second = operation->commands[1].workload;
             if (chosen) {
@@ -37,7 +43,7 @@ bool px_arg_operation(const px_operation **r, const px_args *args, const px_work
             *r = operation;
             continue;
         }
-        for (const px_option *flag = flags; flag && (++flag)->name;) {
+        for (const px_option *flag = flags; use != PX_FOR_COMPUTING && flag && (++flag)->name;) {
             if (px_arg(args, flag->name)) {
                 return px_bad_input(error, "--%s needs --%s", flag->name, flags->name);
             }

@@ -17,12 +17,9 @@ static bool read_domain(px_domain *domain, px_plan_request *r, px_error *error) 
         return false;
     }
     r->workload = name || path ? &px_kp : &px_modexp;
-    if (name && !px_curve_find(domain, name, &notation, error)) {
-        px_error_prefix(error, "--curve");
-        return false;
-    }
     if (name || path) {
-        return name || px_curve_load(domain, path, notation.hex, error);
+        return name ? px_curve_find(domain, name, &notation, error) || px_blame(error, "--curve")
+                    : px_curve_load(domain, path, notation.hex, error);
     }
     const bool ok = px_arg_size(&r->query.bits, r->args, "bits", 1, PX_MAX_BITS, error);
     px_sample_modulus(domain->modulus, ok ? r->query.bits : 1);
@@ -42,8 +39,8 @@ static bool read_query(px_plan_request *r, px_error *error) {
            px_arg_method(&r->method, args, error);
 }
 
-static bool lead(px_solver *solver, void *argument, px_error *error) {
-    const px_invocation *call = argument;
+static bool plan(px_solver *solver, void *invocation, px_error *error) {
+    const px_invocation *call = invocation;
     px_domain domain;
     px_domain_init(&domain);
     px_plan_request r = {call->out, &call->args, .domain = &domain};
@@ -58,10 +55,6 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
     px_domain_clear(&domain);
     free((void *)r.method.cuts);
     return ok;
-}
-
-static bool run_plan(const px_invocation *call, px_error *error) {
-    return px_solver_lead(call->solver, lead, (void *)call, error);
 }
 
 static const px_option plan_options[] = {
@@ -86,5 +79,5 @@ const px_command px_plan_command = {
     .example = "parexp-mpi plan --bits 1024 --phi 1.14 --json",
     .options = {plan_options, px_method_options, px_notation_options},
     .operation_flags = PX_FOR_PLAN,
-    .run = run_plan,
+    .lead = plan,
 };

@@ -43,8 +43,7 @@ static char *value_of(const curve_file *file, int key) {
 
 /* Says where the failure lies, and evaluates to false. */
 static bool blame(const curve_file *file, int key) {
-    px_error_prefix(file->error, "line %zu (%s)", file->items[key].line, file->items[key].keys[0]);
-    return false;
+    return px_blame(file->error, "line %zu (%s)", file->items[key].line, file->items[key].keys[0]);
 }
 
 /* OpenSSL lists a small value both ways, as in "7 (0x7)". */
@@ -72,11 +71,8 @@ static bool read_number(mpz_t r, const curve_file *file, int key) {
 
 static bool read_exponents(mpz_t polynomial, const curve_file *file) {
     char *rest = value_of(file, EXPONENTS);
-    for (const char *item; (item = strsep(&rest, ", \t"));) {
+    for (const char *item; (item = strtok_r(rest, ", \t", &rest));) {
         int64_t exponent = 0;
-        if (!*item) {
-            continue;
-        }
         if (!px_integer_parse(&exponent, item, 0, PX_MAX_CURVE_BITS, file->error)) {
             return blame(file, EXPONENTS);
         }
@@ -248,10 +244,7 @@ bool px_curve_load(px_domain *curve, const char *path, bool hex, px_error *error
     FILE *stream = px_file_open(path, error);
     const bool ok = stream && px_curve_read(curve, stream, length ? stem : "custom", hex, error);
     px_file_close(stream);
-    if (!ok) {
-        px_error_prefix(error, "%s", px_file_label(path));
-    }
-    return ok;
+    return ok || px_blame(error, "%s", px_file_label(path));
 }
 
 bool px_curve_find(px_domain *curve, const char *text, const px_notation *notation,

@@ -87,26 +87,15 @@ void px_json_string(px_json *json, const char *key, const char *value) {
     write_string(json->out, value);
 }
 
-/* Few digits that read back as the same double, with a point whatever the locale. */
-static void format_double(char *text, size_t size, double value) {
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, size, "%.*g", digits, value);
-        if (strtod(text, NULL) == value) {
-            break;
-        }
-    }
-    const char *separator = localeconv()->decimal_point;
-    char *point = strstr(text, separator);
-    if (point) {
-        const char *fraction = point + strlen(separator);
-        memmove(point + 1, fraction, strlen(fraction) + 1);
-        *point = '.';
-    }
-}
-
+/* Few digits that read back as the same double, with a point whatever the caller's locale. */
 void px_json_number(px_json *json, const char *key, double value) {
+    const locale_t callers = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
     char text[40];
-    format_double(text, sizeof text, value);
+    int digits = DBL_DIG;
+    do {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+    } while (strtod(text, NULL) != value && digits++ < DBL_DECIMAL_DIG);
+    freelocale(uselocale(callers));
     /* Finds "nan" and "inf" in the text, since a compiler flag can make isfinite always true. */
     write_literal(json, key, strchr(text, 'n') ? "null" : text);
 }

@@ -49,9 +49,7 @@ static bool add_given(px_args *args, const px_option *option, const char *value,
     if (px_arg(args, option->name) || args->count == PX_MAX_GIVEN) {
         return px_bad_input(error, "--%s is given twice; give it once", option->name);
     }
-    args->given[args->count].name = option->name;
-    args->given[args->count].from_file =
-        value && *value == '@' && !strstr(option->value, "FILE") && !strstr(option->value, "DIR");
+    args->given[args->count].option = option;
     args->given[args->count++].value = value ? value : "";
     return true;
 }
@@ -123,13 +121,13 @@ static bool share_value(px_string *text, bool ok, const px_world *world, px_erro
 bool px_args_load(px_args *args, const px_world *world, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < args->count; i++) {
-        if (args->given[i].from_file) {
+        const px_option *option = args->given[i].option;
+        if (*args->given[i].value == '@' && !strstr(option->value, "FILE") &&
+            !strstr(option->value, "DIR")) {
             px_string text = {0};
             ok = (world && world->rank != 0) || read_value(&text, args->given[i].value + 1, error);
-            ok = world ? share_value(&text, ok, world, error) : ok;
-            if (!ok) {
-                px_error_prefix(error, "--%s %s", args->given[i].name, args->given[i].value);
-            }
+            ok = (world ? share_value(&text, ok, world, error) : ok) ||
+                 px_blame(error, "--%s %s", option->name, args->given[i].value);
             args->given[i].value = args->given[i].loaded = text.data;
         }
     }
@@ -144,30 +142,20 @@ void px_args_free(px_args *args) {
 
 const char *px_arg(const px_args *args, const char *name) {
     for (size_t i = 0; i < args->count; i++) {
-        if (strcmp(args->given[i].name, name) == 0) {
+        if (strcmp(args->given[i].option->name, name) == 0) {
             return args->given[i].value;
         }
     }
     return NULL;
 }
 
-static bool blame(const char *name, px_error *error) {
-    px_error_prefix(error, "--%s", name);
-    return false;
-}
-
-bool px_arg_integer(int64_t *r, const px_args *args, const char *name, int64_t least, int64_t most,
-                    px_error *error) {
-    const char *text = px_arg(args, name);
-    return !text || px_integer_parse(r, text, least, most, error) || blame(name, error);
-}
-
 bool px_arg_size(size_t *r, const px_args *args, const char *name, size_t least, size_t most,
                  px_error *error) {
+    const char *text = px_arg(args, name);
     int64_t value = (int64_t)*r;
-    const bool ok = px_arg_integer(&value, args, name, (int64_t)least, (int64_t)most, error);
+    const bool ok = !text || px_integer_parse(&value, text, (int64_t)least, (int64_t)most, error);
     *r = value;
-    return ok;
+    return ok || px_blame(error, "--%s", name);
 }
 
 bool px_arg_mebibytes(size_t *r, const px_args *args, const char *name, px_error *error) {
@@ -178,8 +166,8 @@ bool px_arg_mebibytes(size_t *r, const px_args *args, const char *name, px_error
 }
 
 bool px_arg_seed(uint64_t *r, const px_args *args, px_error *error) {
-    int64_t seed = 1;
-    const bool ok = px_arg_integer(&seed, args, "seed", 0, INT64_MAX, error);
+    size_t seed = 1;
+    const bool ok = px_arg_size(&seed, args, "seed", 0, INT64_MAX, error);
     *r = seed;
     return ok;
 }
@@ -258,7 +246,7 @@ bool px_arg_items(const px_args *args, const char *name, const char *fallback,
                    : px_bad_input(error, "the list has an empty item; write it as A,B,C");
     }
     free(copy);
-    return ok || blame(name, error);
+    return ok || px_blame(error, "--%s", name);
 }
 
 typedef struct {

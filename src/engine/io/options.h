@@ -20,10 +20,9 @@ typedef struct {
     const char *operand; /* the one word that is no flag; NULL if there is none */
     size_t count;
     struct {
-        const char *name;
+        const px_option *option;
         const char *value;
-        bool from_file; /* it was written @FILE */
-        char *loaded;   /* that file's text */
+        char *loaded; /* the text of a value that was written @FILE */
     } given[PX_MAX_GIVEN];
 } px_args;
 
@@ -40,8 +39,6 @@ void px_args_free(px_args *args);
 const char *px_arg(const px_args *args, const char *name);
 
 /* Each of these leaves *r, the default, alone if the flag was not given. */
-bool px_arg_integer(int64_t *r, const px_args *args, const char *name, int64_t least, int64_t most,
-                    px_error *error);
 bool px_arg_size(size_t *r, const px_args *args, const char *name, size_t least, size_t most,
                  px_error *error);
 /* Written as 0.25, 1/4 or 25%. */

@@ -25,11 +25,8 @@ static bool decode_octets(px_value *point, const px_domain *curve, const unsigne
     if (width > 1 && length == 2 * width) {
         mpz_import(point->x, width, 1, 1, 0, 0, octets);
         mpz_import(point->y, width, 1, 1, 0, 0, octets + width);
-        if (px_point_check(curve, point, error)) {
-            return true;
-        }
-        px_error_prefix(error, "%zu octets were read as X and then Y", length);
-        return false;
+        return px_point_check(curve, point, error) ||
+               px_blame(error, "%zu octets were read as X and then Y", length);
     }
     if (width > 1 && length == width) {
         return px_bad_input(

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io/files.h"
 #include "io/number.h"
 #include "io/point.h"
 
@@ -16,73 +17,66 @@ struct px_held_domain {
     char typed[]; /* a curve's name or path as it was written */
 };
 
-/* One request's texts by column, NULL where absent, and the column to blame for a failure. */
-typedef struct {
-    const char *texts[PX_MAX_COLUMNS];
-    int column;
-} row;
-
-px_request_columns px_columns_of(const px_workload *workload) {
-    const px_workload *spec = workload;
-    const px_operand *operands = spec->operands;
-    if (spec->on_curves) {
-        return (px_request_columns){{{operands[0].name, .required = true, .text = true},
-                                     {operands[1].name, .required = true, .scalar = true},
-                                     {.name = "x", .text = true},
-                                     {.name = "y"},
-                                     {operands[2].name, .text = true}}};
+px_requests px_requests_of(const px_workload *workload) {
+    const px_operand *operands = workload->operands;
+    if (workload->on_curves) {
+        return (px_requests){workload,
+                             .columns = {{operands[0].name, .required = true, .text = true},
+                                         {operands[1].name, .required = true, .scalar = true},
+                                         {.name = "x", .text = true},
+                                         {.name = "y"},
+                                         {operands[2].name, .text = true}}};
     }
-    return (px_request_columns){{{operands[0].name, .required = true},
-                                 {operands[1].name, .required = true, .scalar = !spec->no_exponent},
-                                 {operands[2].name, .required = true}}};
+    return (px_requests){workload, .columns = {{operands[0].name, .required = true},
+                                               {operands[1].name, .required = true,
+                                                .scalar = !workload->no_exponent},
+                                               {operands[2].name, .required = true}}};
 }
 
-static px_held_domain *hold_domain(px_requests *requests, const char *typed) {
+static px_held_domain *hold_domain(px_requests *r, const char *typed) {
     const size_t size = strlen(typed) + 1;
     px_held_domain *held = malloc(sizeof *held + size);
     if (held) {
         px_domain_init(&held->domain);
         memcpy(held->typed, typed, size);
-        held->next = requests->domains;
-        requests->domains = held;
+        held->next = r->domains;
+        r->domains = held;
     }
     return held;
 }
 
-static void drop_latest_domain(px_requests *requests) {
-    px_held_domain *held = requests->domains;
-    requests->domains = held->next;
+static void drop_latest_domain(px_requests *r) {
+    px_held_domain *held = r->domains;
+    r->domains = held->next;
     px_domain_clear(&held->domain);
     free(held);
 }
 
-static bool filled(const row *r, int column) {
+static bool filled(const px_requests *r, int column) {
     return r->texts[column] && *r->texts[column];
 }
 
-static bool read_number(mpz_t number, const px_requests *requests, row *r, int column,
-                        px_error *error) {
+static bool read_number(mpz_t number, px_requests *r, int column, px_error *error) {
     r->column = column;
-    const bool scalar = px_columns_of(requests->workload).list[column].scalar;
+    const bool scalar = r->columns[column].scalar;
     return px_number_parse_within(number, filled(r, column) ? r->texts[column] : "",
-                                  requests->notation.hex, scalar ? PX_MAX_SCALAR_BITS : PX_MAX_BITS,
+                                  r->notation.hex, scalar ? PX_MAX_SCALAR_BITS : PX_MAX_BITS,
                                   error);
 }
 
-static bool read_residues(px_request *request, px_requests *requests, row *r, px_error *error) {
-    px_held_domain *held = hold_domain(requests, "");
+static bool read_residues(px_request *request, px_requests *r, px_error *error) {
+    px_held_domain *held = hold_domain(r, "");
     if (!held) {
         return px_no_memory(error);
     }
-    if (!read_number(request->base.x, requests, r, BASE, error) ||
-        !read_number(request->k, requests, r, K, error) ||
-        !read_number(held->domain.modulus, requests, r, MODULUS, error)) {
+    if (!read_number(request->base.x, r, BASE, error) || !read_number(request->k, r, K, error) ||
+        !read_number(held->domain.modulus, r, MODULUS, error)) {
         return false;
     }
     if (held->next && px_domain_compare(&held->domain, &held->next->domain) == 0) {
-        drop_latest_domain(requests);
+        drop_latest_domain(r);
     }
-    request->domain = &requests->domains->domain;
+    request->domain = &r->domains->domain;
     r->column = mpz_sgn(request->domain->modulus) > 0 ? K : MODULUS;
     return true;
 }
@@ -92,35 +86,35 @@ static int compare_names(const void *a, const void *b) {
 }
 
 /* Each spelling is looked up once. */
-static const px_domain *find_curve(px_requests *requests, const char *typed, px_error *error) {
-    const px_domain *own = requests->own_curve;
+static const px_domain *find_curve(px_requests *r, const char *typed, px_error *error) {
+    const px_domain *own = r->own_curve;
     if (own && (!*typed || px_same_word(typed, own->name))) {
         return own;
     }
-    char *const *known = tfind(typed, &requests->curves_by_name, compare_names);
+    char *const *known = tfind(typed, &r->curves_by_name, compare_names);
     if (known) {
         return &((px_held_domain *)(*known - offsetof(px_held_domain, typed)))->domain;
     }
-    px_held_domain *held = hold_domain(requests, typed);
-    if (!held || !tsearch(held->typed, &requests->curves_by_name, compare_names)) {
+    px_held_domain *held = hold_domain(r, typed);
+    if (!held || !tsearch(held->typed, &r->curves_by_name, compare_names)) {
         (void)px_no_memory(error);
         return NULL;
     }
-    return px_curve_find(&held->domain, typed, &requests->notation, error) ? &held->domain : NULL;
+    return px_curve_find(&held->domain, typed, &r->notation, error) ? &held->domain : NULL;
 }
 
 static bool has_point_column(const char *const *texts) {
     return texts[POINT] || texts[X] || texts[Y];
 }
 
-static bool read_point(px_request *request, const px_requests *requests, row *r, px_error *error) {
+static bool read_point(px_request *request, px_requests *r, px_error *error) {
     px_value *point = &request->base;
     const bool coordinates = filled(r, X) || filled(r, Y);
     r->column = r->texts[X] && !filled(r, POINT) ? X : POINT;
     if (filled(r, POINT)) {
         return coordinates
                    ? px_bad_input(error, "x and y give the point already; keep one of the two")
-                   : px_point_parse(point, request->domain, r->texts[POINT], requests->notation.hex,
+                   : px_point_parse(point, request->domain, r->texts[POINT], r->notation.hex,
                                     error);
     }
     if (!coordinates) {
@@ -135,25 +129,23 @@ static bool read_point(px_request *request, const px_requests *requests, row *r,
                 px_bad_input(error, "x and y name two points; leave y empty")) &&
                px_point_parse(point, request->domain, r->texts[X], false, error);
     }
-    if (!read_number(point->x, requests, r, X, error) ||
-        !read_number(point->y, requests, r, Y, error)) {
+    if (!read_number(point->x, r, X, error) || !read_number(point->y, r, Y, error)) {
         return false;
     }
     r->column = X;
     return true;
 }
 
-static bool read_multiple(px_request *request, px_requests *requests, row *r, px_error *error) {
+static bool read_multiple(px_request *request, px_requests *r, px_error *error) {
     r->column = CURVE;
-    request->domain = find_curve(requests, r->texts[CURVE] ? r->texts[CURVE] : "", error);
-    return request->domain && read_number(request->k, requests, r, SCALAR, error) &&
-           read_point(request, requests, r, error);
+    request->domain = find_curve(r, r->texts[CURVE] ? r->texts[CURVE] : "", error);
+    return request->domain && read_number(request->k, r, SCALAR, error) &&
+           read_point(request, r, error);
 }
 
-static bool check_domain(const px_requests *requests, const px_domain *domain, row *r,
-                         px_error *error) {
-    const px_domain *first = requests->items->domain;
-    if (!requests->one_domain || domain == first || px_domain_compare(domain, first) == 0) {
+static bool check_domain(px_requests *r, const px_domain *domain, px_error *error) {
+    const px_domain *first = r->items->domain;
+    if (!r->one_domain || domain == first || px_domain_compare(domain, first) == 0) {
         return true;
     }
     const bool curves = domain->kind != PX_RESIDUES;
@@ -162,67 +154,51 @@ static bool check_domain(const px_requests *requests, const px_domain *domain, r
                         curves ? "curve" : "modulus", curves ? "a --sum" : "a --product");
 }
 
-static bool add_request(px_requests *requests, row *r, px_error *error) {
-    if (requests->count == requests->capacity) {
-        const size_t capacity = 2 * requests->capacity + 1;
-        px_request *grown = realloc(requests->items, capacity * sizeof *grown);
+static bool add_request(px_requests *r, px_error *error) {
+    if (r->count == r->capacity) {
+        const size_t capacity = 2 * r->capacity + 1;
+        px_request *grown = realloc(r->items, capacity * sizeof *grown);
         if (!grown) {
             return px_no_memory(error);
         }
-        requests->items = grown;
-        requests->capacity = capacity;
+        r->items = grown;
+        r->capacity = capacity;
     }
-    px_request *request = &requests->items[requests->count++];
+    px_request *request = &r->items[r->count++];
     px_request_init(request, NULL);
-    return (requests->workload->on_curves ? read_multiple(request, requests, r, error)
-                                          : read_residues(request, requests, r, error)) &&
-           check_domain(requests, request->domain, r, error) &&
-           requests->workload->check(request, error);
+    return (r->workload->on_curves ? read_multiple(request, r, error)
+                                   : read_residues(request, r, error)) &&
+           check_domain(r, request->domain, error) && r->workload->check(request, error);
 }
 
-static bool given_outside(const px_requests *requests, int column) {
-    return requests->flags[column] || (column == CURVE && requests->own_curve);
-}
-
-bool px_requests_from_flags(px_requests *requests, px_error *error) {
-    const px_request_columns wanted = px_columns_of(requests->workload);
-    const px_column *columns = wanted.list;
-    row r = {0};
-    for (int i = 0; columns[i].name; i++) {
-        r.texts[i] = requests->flags[i];
-        if (columns[i].required && !given_outside(requests, i)) {
+static bool add_from_flags(px_requests *r, px_error *error) {
+    for (int i = 0; r->columns[i].name; i++) {
+        r->texts[i] = r->flags[i];
+        if (r->columns[i].required && !r->flags[i]) {
             return px_bad_input(error, "--%s is missing; give it, or a file with --input",
-                                columns[i].name);
+                                r->columns[i].name);
         }
     }
-    if (!add_request(requests, &r, error)) {
-        px_error_prefix(error, "--%s", columns[r.column].name);
-        return false;
-    }
-    return true;
+    return add_request(r, error) || px_blame(error, "--%s", r->columns[r->column].name);
 }
 
-static bool add_row(px_requests *requests, const px_csv *csv, px_error *error) {
-    row r = {0};
-    for (int i = 0; csv->columns[i].name; i++) {
-        r.texts[i] = requests->flags[i] ? requests->flags[i] : csv->cells[i];
-        if (requests->flags[i] && csv->cells[i]) {
+static bool add_row(px_requests *r, const px_csv *csv, px_error *error) {
+    const size_t *places = csv->header.places;
+    for (int i = 0; r->columns[i].name; i++) {
+        r->texts[i] = r->flags[i] ? r->flags[i] : csv->cells[i];
+        if (r->flags[i] && csv->cells[i]) {
             return px_bad_input(error, "column %zu and --%s both give the %s; keep one of the two",
-                                csv->header.places[i], csv->columns[i].name, csv->columns[i].name);
+                                places[i], r->columns[i].name, r->columns[i].name);
         }
     }
-    if (add_request(requests, &r, error)) {
+    if (add_request(r, error)) {
         return true;
     }
-    const char *name = csv->columns[r.column].name;
-    if (csv->header.places[r.column]) {
-        px_error_prefix(error, "line %zu, column %zu (%s)", csv->row.line,
-                        csv->header.places[r.column], name);
-    } else {
-        px_error_prefix(error, "line %zu, %s%s", csv->row.line,
-                        requests->flags[r.column] ? "--" : "no column ", name);
-    }
-    return false;
+    const char *name = r->columns[r->column].name;
+    return places[r->column] ? px_blame(error, "line %zu, column %zu (%s)", csv->row.line,
+                                        places[r->column], name)
+                             : px_blame(error, "line %zu, %s%s", csv->row.line,
+                                        r->flags[r->column] ? "--" : "no column ", name);
 }
 
 /* Such as px and py, or X1 and Y1. */
@@ -237,7 +213,7 @@ static bool are_coordinate_names(const char *x, const char *y) {
 /* Whether the cell, alone or with the next one, is a point of the curve, or has an unbroken run as
  * long as a coordinate in base64, the shortest form that keys come in. */
 static bool could_hold_point(const char *cell, const char *next, const px_domain *curve, bool hex) {
-    static const char symbols[] = PX_HEX_DIGITS "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ+/:";
+    static const char symbols[] = PX_ALPHANUMERICS "+/:";
     for (const char *run = cell; *run; run += PX_MAX(strspn(run, symbols), 1)) {
         if (strspn(run, symbols) >= PX_MAX(px_domain_bits(curve) / 6, 20)) {
             return true;
@@ -255,11 +231,11 @@ static bool could_hold_point(const char *cell, const char *next, const px_domain
 }
 
 /* A file without a point's column means the generator, unless another column may be the point. */
-static bool check_unused_columns(const px_requests *requests, const px_csv *csv, px_error *error) {
-    if (!requests->workload->on_curves || requests->flags[POINT] || has_point_column(csv->cells)) {
+static bool check_unused_columns(const px_requests *r, const px_csv *csv, px_error *error) {
+    if (!r->workload->on_curves || r->flags[POINT] || has_point_column(csv->cells)) {
         return true;
     }
-    const px_domain *curve = requests->items[requests->count - 1].domain;
+    const px_domain *curve = r->items[r->count - 1].domain;
     const size_t count = PX_MIN(csv->row.cell_count, csv->header.layout.width);
     const char *name = csv->names.data;
     const char *cell = csv->row.cells.data;
@@ -284,30 +260,72 @@ static bool check_unused_columns(const px_requests *requests, const px_csv *csv,
     return true;
 }
 
-bool px_requests_read(px_requests *requests, FILE *stream, px_error *error) {
-    px_column columns[PX_MAX_COLUMNS + 1];
-    const px_request_columns wanted = px_columns_of(requests->workload);
-    memcpy(columns, wanted.list, sizeof columns);
-    for (int i = 0; columns[i].name; i++) {
-        columns[i].required &= !given_outside(requests, i);
-    }
-    px_csv csv = {.row.reader.stream = stream, .columns = columns, .hex = requests->notation.hex};
+bool px_requests_read(px_requests *r, FILE *stream, px_error *error) {
+    px_csv csv = {.row.reader.stream = stream, .columns = r->columns, .hex = r->notation.hex};
     bool ok = px_csv_next(&csv, error);
     while (ok && !csv.row.reader.ended) {
-        ok = add_row(requests, &csv, error) && check_unused_columns(requests, &csv, error) &&
+        ok = add_row(r, &csv, error) && check_unused_columns(r, &csv, error) &&
              px_csv_next(&csv, error);
     }
     px_csv_free(&csv);
     return ok;
 }
 
-void px_requests_free(px_requests *requests) {
-    for (size_t i = 0; i < requests->count; i++) {
-        px_request_clear(&requests->items[i]);
+static bool read_own_curve(px_requests *r, const char *path, px_error *error) {
+    if (r->flags[CURVE]) {
+        return px_bad_input(error, "--curve and --curve-file both give the curve; keep one");
     }
-    free(requests->items);
-    while (requests->domains) {
-        tdelete(requests->domains->typed, &requests->curves_by_name, compare_names);
-        drop_latest_domain(requests);
+    if (!hold_domain(r, "")) {
+        return px_no_memory(error);
+    }
+    r->own_curve = &r->domains->domain;
+    r->columns[CURVE].required = false;
+    return px_curve_load(&r->domains->domain, path, r->notation.hex, error);
+}
+
+/* A file without rows has only the flags to give it a domain, and any other serves as well. */
+bool px_requests_add_neutral(px_requests *r, px_error *error) {
+    if (r->workload->on_curves) {
+        r->flags[CURVE] = r->columns[CURVE].required ? "secp256r1" : r->flags[CURVE];
+        r->flags[SCALAR] = "0";
+        r->flags[POINT] = "infinity";
+    } else {
+        r->flags[BASE] = "1";
+        r->flags[K] = "0";
+        r->flags[MODULUS] = r->flags[MODULUS] ? r->flags[MODULUS] : "2";
+    }
+    return add_from_flags(r, error);
+}
+
+static bool read_file(px_requests *r, const char *path, px_error *error) {
+    if (!r->workload->on_curves && r->flags[BASE] && r->flags[K] && r->flags[MODULUS]) {
+        return px_bad_input(error, "--input and the other flags both give the whole request; keep "
+                                   "one of the two");
+    }
+    FILE *stream = px_file_open(path, error);
+    const bool ok = stream && px_requests_read(r, stream, error);
+    px_file_close(stream);
+    return ok || px_blame(error, "%s", px_file_label(path));
+}
+
+bool px_requests_load(px_requests *r, const px_args *args, px_error *error) {
+    for (int i = 0; r->columns[i].name; i++) {
+        r->flags[i] = px_arg(args, r->columns[i].name);
+        r->columns[i].required &= !r->flags[i];
+    }
+    const char *curve = px_arg(args, "curve-file");
+    const char *input = px_arg(args, "input");
+    return (!curve || read_own_curve(r, curve, error)) &&
+           (input ? read_file(r, input, error) : add_from_flags(r, error));
+}
+
+void px_requests_free(px_requests *r) {
+    for (size_t i = 0; i < r->count; i++) {
+        px_request_clear(&r->items[i]);
+    }
+    free(r->items);
+    while (r->domains) {
+        tdelete(r->domains->typed, &r->curves_by_name, compare_names);
+        drop_latest_domain(r);
     }
 }
