@@ -133,8 +133,8 @@ def run(where: Any, operation: str, prepare: Preparation, action: Action[T]) -> 
     if prepare is None:
         raise InputError(_NO_INPUTS)
     job = _converted(operation, prepare())
-    if isinstance(where, Context):
-        return where.use(_act_alone, where, action, job)
+    if where is not None:
+        return cast(T, where.use(_act_alone, where, action, job))
     context = contexts.take()
     try:
         return _act_alone(context, action, job)

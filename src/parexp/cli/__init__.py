@@ -3,11 +3,14 @@
 import io
 import sys
 import warnings
-from typing import Annotated
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from parexp import __version__
+from parexp.cli import analysis, authors, experiments, fleet, sweep
+from parexp.cli.options import switch
 from parexp.errors import Exit, ParexpError
 
 
@@ -17,14 +20,17 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-# Every command takes this as `version: Version = False`.
-Version = Annotated[
-    bool,
-    typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-]
+_AT_ONCE = {"callback": _show_version, "is_eager": True, "expose_value": False}
 
 
-def _root(version: Version = False) -> None:
+class _Command(TyperCommand):
+    """A subcommand, which takes the program's --version too."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return [*super().get_params(ctx), *ctx.find_root().command.params]
+
+
+def _root(version: bool = switch("--version", "Show the version.", **_AT_ONCE)) -> None:
     """Launch parexp's benchmarks and turn their records into tables and figures.
 
     Example: parexp advise modexp --bits 2048
@@ -33,9 +39,6 @@ def _root(version: Version = False) -> None:
 
 def build_app() -> typer.Typer:
     """The command with all its subcommands."""
-    # These modules take `Version` from this one.
-    from parexp.cli import analysis, authors, doctor, experiments, fleet, platform, sweep
-
     app = typer.Typer(
         no_args_is_help=True,
         add_completion=False,
@@ -45,11 +48,11 @@ def build_app() -> typer.Typer:
     )
     app.callback()(_root)
     for command in (
-        *(sweep.sweep, sweep.status, doctor.doctor),
+        *(sweep.sweep, sweep.status, sweep.doctor),
         *(analysis.summary, analysis.report, analysis.compare, authors.figure, authors.table),
-        *(experiments.advise, experiments.reproduce, fleet.fleet, platform.platform),
+        *(experiments.advise, experiments.reproduce, fleet.fleet, fleet.platform),
     ):
-        app.command()(command)
+        app.command(cls=_Command)(command)
     return app
 
 

@@ -1,28 +1,22 @@
 """`parexp summary`, `report` and `compare`. The numerical libraries load only when one runs."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from parexp.cli import Version
+from parexp.cli.options import argument, option, switch
 from parexp.errors import InputError
 
 _MOST_PROCESSES = 8  # reports are often made on a login node, which is shared
 
-Results = Annotated[
-    Path, typer.Argument(metavar="DIR", help="The --out folder of a benchmark or a sweep.")
-]
-Csv = Annotated[bool, typer.Option("--csv", help="Print every column as CSV, in seconds.")]
+RESULTS = argument("DIR", "The --out folder of a benchmark or a sweep.")
+CSV = switch("--csv", "Print every column as CSV, in seconds.")
 
 
 def summary(
-    results: Results,
-    csv: Csv = False,
-    brief: Annotated[
-        bool, typer.Option("--brief", help="Print only medians and speedups.")
-    ] = False,
-    version: Version = False,
+    results: Path = RESULTS,
+    csv: bool = CSV,
+    brief: bool = switch("--brief", "Print only medians and speedups."),
 ) -> None:
     """Print each method's time and its speedups over one core and over the fastest library.
 
@@ -41,14 +35,9 @@ def summary(
 
 
 def report(
-    results: Results,
-    out: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Where to write. Default: DIR/report.")
-    ] = None,
-    version: Version = False,
-    formats: Annotated[
-        str, typer.Option(metavar="LIST", help="The figures' file formats; fewer are quicker.")
-    ] = "pdf,svg,png",
+    results: Path = RESULTS,
+    out: Path | None = option("DIR", "Where to write. Default: DIR/report."),
+    formats: str = option("LIST", "The figures' file formats; fewer are quicker.", "pdf,svg,png"),
 ) -> None:
     """Write an HTML page, figures, LaTeX and CSV tables and a methods paragraph.
 
@@ -69,17 +58,11 @@ def report(
 
 
 def compare(
-    first: Annotated[Path, typer.Argument(metavar="DIR", help="The earlier run.")],
-    second: Annotated[Path, typer.Argument(metavar="DIR", help="The run to judge against it.")],
-    threshold: Annotated[
-        float, typer.Option(metavar="PERCENT", help="Smaller changes are inconclusive.")
-    ] = 2.0,
-    relative: Annotated[
-        bool,
-        typer.Option("--relative", help="Divide times by the library's, which cancels drift."),
-    ] = False,
-    csv: Csv = False,
-    version: Version = False,
+    first: Path = argument("DIR", "The earlier run."),
+    second: Path = argument("DIR", "The run to judge against it."),
+    threshold: float = option("PERCENT", "Smaller changes are inconclusive.", 2.0),
+    relative: bool = switch("--relative", "Divide times by the library's, which cancels drift."),
+    csv: bool = CSV,
 ) -> None:
     """Say for each case whether the second run is faster, slower or inconclusive.
 

@@ -2,37 +2,23 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from parexp.cli import Version
-from parexp.cli.analysis import Results
+from parexp.cli.analysis import RESULTS
+from parexp.cli.options import REQUIRED, option, switch
 from parexp.errors import InputError
 
 _INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
 
-Methods = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="LIST",
-        help="Libraries, contenders, auto, or words of a method's name in `summary`, as in "
-        "'gmp,balanced binary'. Default: all.",
-    ),
-]
-Baseline = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help="What speedups are over. Default: the fastest library."),
-]
-Case = Annotated[
-    list[str] | None, typer.Option(metavar="LIST", help="Only these sizes or curves. Default: all.")
-]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="COLUMN=LIST", help="Only rows with these values in a column of `summary --csv`."
-    ),
-]
+METHODS = option(
+    "LIST",
+    "Libraries, contenders, auto, or words of a method's name in `summary`, as in "
+    "'gmp,balanced binary'. Default: all.",
+)
+BASELINE = option("NAME", "What speedups are over. Default: the fastest library.")
+CASE = option("LIST", "Only these sizes or curves. Default: all.")
+WHERE = option("COLUMN=LIST", "Only rows with these values in a column of `summary --csv`.")
 
 
 def _conditions(where: list[str] | None, cases: list[str] | None) -> dict[str, str]:
@@ -57,29 +43,19 @@ def _inches(size: str) -> tuple[float, float]:
 
 
 def figure(
-    results: Results,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .pdf, .svg or .png file to write.")],
-    x: Annotated[
-        str | None,
-        typer.Option(
-            metavar="AXIS",
-            help="bits, batch, terms, ranks or method. Default: the first that varies.",
-        ),
-    ] = None,
-    y: Annotated[
-        str, typer.Option(metavar="LIST", help="speedup, time, or both for two panels.")
-    ] = "speedup",
-    methods: Methods = None,
-    baseline: Baseline = None,
-    case: Case = None,
-    where: Where = None,
-    size: Annotated[
-        str | None,
-        typer.Option(metavar="WxH", help="In inches, or with cm, mm or pt. Default: 3.5 wide."),
-    ] = None,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Your own title.")] = None,
-    no_title: Annotated[bool, typer.Option("--no-title", help="Leave the title off.")] = False,
-    version: Version = False,
+    results: Path = RESULTS,
+    out: Path = option("FILE", "A .pdf, .svg or .png file to write.", REQUIRED),
+    x: str | None = option(
+        "AXIS", "bits, batch, terms, ranks or method. Default: the first that varies."
+    ),
+    y: str = option("LIST", "speedup, time, or both for two panels.", "speedup"),
+    methods: list[str] | None = METHODS,
+    baseline: str | None = BASELINE,
+    case: list[str] | None = CASE,
+    where: list[str] | None = WHERE,
+    size: str | None = option("WxH", "In inches, or with cm, mm or pt. Default: 3.5 wide."),
+    title: str | None = option("TEXT", "Your own title."),
+    no_title: bool = switch("--no-title", "Leave the title off."),
 ) -> None:
     """Draw one figure for a paper, and print a caption for it.
 
@@ -106,27 +82,19 @@ def figure(
 
 
 def table(
-    results: Results,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A .tex or .csv file. Default: print it.")
-    ] = None,
-    columns: Annotated[
-        str,
-        typer.Option(
-            metavar="LIST",
-            help="Columns of `summary --csv`. Default: those that name a row, median and speedup.",
-        ),
-    ] = "",
-    methods: Methods = None,
-    baseline: Baseline = None,
-    case: Case = None,
-    where: Where = None,
-    caption: Annotated[str | None, typer.Option(metavar="TEXT", help="Your own caption.")] = None,
-    label: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For \\ref. Default: tab: and the file's name."),
-    ] = None,
-    version: Version = False,
+    results: Path = RESULTS,
+    out: Path | None = option("FILE", "A .tex or .csv file. Default: print it."),
+    columns: str = option(
+        "LIST",
+        "Columns of `summary --csv`. Default: those that name a row, median and speedup.",
+        "",
+    ),
+    methods: list[str] | None = METHODS,
+    baseline: str | None = BASELINE,
+    case: list[str] | None = CASE,
+    where: list[str] | None = WHERE,
+    caption: str | None = option("TEXT", "Your own caption."),
+    label: str | None = option("NAME", "For \\ref. Default: tab: and the file's name."),
 ) -> None:
     """Write one table for a paper, as LaTeX or CSV.
 

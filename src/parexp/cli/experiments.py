@@ -3,44 +3,26 @@
 import json
 import tempfile
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from parexp.cli import Version
+from parexp.cli.options import REQUIRED, argument, option, switch
+from parexp.cli.sweep import LAUNCHER, SITE
 from parexp.errors import Exit, InputError
 
 
 def advise(
-    workload: Annotated[str, typer.Argument(metavar="WORKLOAD", help="modexp, kp or modmul.")],
-    bits: Annotated[
-        int | None, typer.Option(metavar="N", help="The modulus's length. Default: 2048.")
-    ] = None,
-    curve: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The curve for kp. Default: secp256r1.")
-    ] = None,
-    exponent_bits: Annotated[
-        int | None, typer.Option(metavar="N", help="The exponent's length.")
-    ] = None,
-    seconds: Annotated[
-        float, typer.Option(metavar="S", help="The most time to spend sampling.")
-    ] = 20,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the records here.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the advice as JSON.")] = False,
-    version: Version = False,
-    contender: Annotated[
-        list[str] | None, typer.Option(metavar="FILE.so", help="Your own code, to time as well.")
-    ] = None,
-    fixed_base: Annotated[
-        bool, typer.Option("--fixed-base", help="Many requests share one base or point.")
-    ] = False,
-    terms: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="A multi-exponentiation or MSM of this many terms."),
-    ] = None,
-    primes: Annotated[
-        int | None, typer.Option(metavar="N", help="The modulus has this many known prime factors.")
-    ] = None,
+    workload: str = argument("WORKLOAD", "modexp, kp or modmul."),
+    bits: int | None = option("N", "The modulus's length. Default: 2048."),
+    curve: str | None = option("NAME", "The curve for kp. Default: secp256r1."),
+    exponent_bits: int | None = option("N", "The exponent's length."),
+    seconds: float = option("S", "The most time to spend sampling.", 20),
+    out: Path | None = option("DIR", "Keep the records here."),
+    as_json: bool = switch("--json", "Print the advice as JSON."),
+    contender: list[str] | None = option("FILE.so", "Your own code, to time as well."),
+    fixed_base: bool = switch("--fixed-base", "Many requests share one base or point."),
+    terms: int | None = option("N", "A multi-exponentiation or MSM of this many terms."),
+    primes: int | None = option("N", "The modulus has this many known prime factors."),
 ) -> None:
     """Measure whether more cores beat the fastest installed library on this machine.
 
@@ -65,53 +47,25 @@ def advise(
 
 
 def reproduce(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for records and verdicts.")],
-    names: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[PAPER]...", help="lara, al-somani, anagreh, arruda or kanniah. Default: all."
-        ),
-    ] = None,
-    quick: Annotated[
-        bool, typer.Option("--quick", help="Use fewer rank counts and samples.")
-    ] = False,
-    launcher: Annotated[
-        str, typer.Option(metavar="NAME", help="Run on local, slurm or simgrid.")
-    ] = "local",
-    site: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A site file; see jobs/site.toml.")
-    ] = None,
-    rounds: Annotated[
-        int | None,
-        typer.Option(
-            min=1,
-            metavar="N",
-            help="The rounds in each launch; without --launches, launch only once.",
-        ),
-    ] = None,
-    no_run: Annotated[
-        bool, typer.Option("--no-run", help="Only judge the records in --out. Needs no MPI.")
-    ] = False,
-    version: Version = False,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The seed of the inputs.")] = 1,
-    launches: Annotated[
-        int | None,
-        typer.Option(
-            min=1,
-            metavar="N",
-            help="The most launches of one case. Default: 52, or 20 with --quick.",
-        ),
-    ] = None,
-    minutes: Annotated[
-        float | None,
-        typer.Option(
-            min=0.001, metavar="M", help="Start no further series of launches after this long."
-        ),
-    ] = None,
-    compare: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Another run's folder. Exit 1 if verdicts contradict."),
-    ] = None,
+    out: Path = option("DIR", "The folder for records and verdicts.", REQUIRED),
+    names: list[str] | None = argument(
+        "[PAPER]...", "lara, al-somani, anagreh, arruda or kanniah. Default: all.", None
+    ),
+    quick: bool = switch("--quick", "Use fewer rank counts and samples."),
+    launcher: str = LAUNCHER,
+    site: Path | None = SITE,
+    rounds: int | None = option(
+        "N", "The rounds in each launch; without --launches, launch only once.", min=1
+    ),
+    no_run: bool = switch("--no-run", "Only judge the records in --out. Needs no MPI."),
+    seed: int = option("N", "The seed of the inputs.", 1, min=0),
+    launches: int | None = option(
+        "N", "The most launches of one case. Default: 52, or 20 with --quick.", min=1
+    ),
+    minutes: float | None = option(
+        "M", "Start no further series of launches after this long.", min=0.001
+    ),
+    compare: Path | None = option("DIR", "Another run's folder. Exit 1 if verdicts contradict."),
 ) -> None:
     """Run the papers' experiments, and judge each published claim.
 

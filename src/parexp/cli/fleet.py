@@ -1,14 +1,15 @@
-"""`parexp fleet`."""
+"""`parexp fleet` and `parexp platform`: the commands that read surveys."""
 
 import math
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from parexp.cli import Version
+from parexp.cli.options import REQUIRED, argument, option, switch
 from parexp.errors import Exit, InputError
+
+SURVEYS = argument("DIR...", "Surveys; all launches below them are merged.")
 
 
 def _share(flag: str, percentage: str) -> float:
@@ -24,51 +25,23 @@ def _share(flag: str, percentage: str) -> float:
 
 
 def fleet(
-    folders: Annotated[
-        list[Path],
-        typer.Argument(metavar="DIR...", help="Surveys; all launches below them are merged."),
-    ],
-    baseline: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Compare each core with this survey of sound nodes."),
-    ] = None,
-    earlier: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="DIR", help="This fleet's last survey: compare each core with itself."
-        ),
-    ] = None,
-    min_effect: Annotated[
-        str, typer.Option(metavar="SHARE", help="The least slowdown of a core that counts.")
-    ] = "5%",
-    min_link_effect: Annotated[
-        str, typer.Option(metavar="SHARE", help="The least slowdown of a link that counts.")
-    ] = "50%",
-    expect: Annotated[
-        str, typer.Option(metavar="HOSTS", help="Nodes that must report, such as n[001-200].")
-    ] = "",
-    cores: Annotated[
-        int,
-        typer.Option(
-            metavar="N", min=0, help="Cores that must report on every node. Default: all it has."
-        ),
-    ] = 0,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Exit with 5 if anything is inconclusive.")
-    ] = False,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Where to write. Default: DIR/fleet."),
-    ] = None,
-    no_files: Annotated[bool, typer.Option("--no-files", help="Write no files.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print every verdict as JSON.")] = False,
-    prometheus: Annotated[
-        bool, typer.Option("--prometheus", help="Print Prometheus metrics.")
-    ] = False,
-    show_all: Annotated[
-        bool, typer.Option("--all", help="Print all findings, not only the worst 20.")
-    ] = False,
-    version: Version = False,
+    folders: list[Path] = SURVEYS,
+    baseline: Path | None = option("DIR", "Compare each core with this survey of sound nodes."),
+    earlier: Path | None = option(
+        "DIR", "This fleet's last survey: compare each core with itself."
+    ),
+    min_effect: str = option("SHARE", "The least slowdown of a core that counts.", "5%"),
+    min_link_effect: str = option("SHARE", "The least slowdown of a link that counts.", "50%"),
+    expect: str = option("HOSTS", "Nodes that must report, such as n[001-200].", ""),
+    cores: int = option(
+        "N", "Cores that must report on every node. Default: all it has.", 0, min=0
+    ),
+    strict: bool = switch("--strict", "Exit with 5 if anything is inconclusive."),
+    out: Path | None = option("DIR", "Where to write. Default: DIR/fleet."),
+    no_files: bool = switch("--no-files", "Write no files."),
+    as_json: bool = switch("--json", "Print every verdict as JSON."),
+    prometheus: bool = switch("--prometheus", "Print Prometheus metrics."),
+    show_all: bool = switch("--all", "Print all findings, not only the worst 20."),
 ) -> None:
     """Find the slow or miscomputing cores, nodes and links in surveys of `parexp-mpi nodes`.
 
@@ -112,3 +85,37 @@ def fleet(
                 raise
             print(f"parexp: {error}", file=sys.stderr)
     raise typer.Exit(status)
+
+
+def platform(
+    folders: list[Path] = SURVEYS,
+    out: Path = option("FILE", "The new XML file.", REQUIRED),
+    nodes: int | None = option(
+        "N", "The number of nodes. Default: the survey's.", min=1, max=1 << 20
+    ),
+    cores: int | None = option(
+        "N", "The cores in each node. Default: the survey's.", min=1, max=1 << 20
+    ),
+    within_node: float | None = option(
+        "US", "Microseconds for a message within a node. Default: 0.4."
+    ),
+) -> None:
+    """Fit a platform for the simulator to surveys of `parexp-mpi nodes`.
+
+    Example: parexp platform results/nodes --out cluster.xml
+    """
+    from parexp.fleet import read_survey
+    from parexp.fleet.platform import fit_platform
+
+    if within_node is not None and not 0.01 <= within_node <= 1e6:
+        raise InputError(
+            f"--within-node {within_node:g} is not between 0.01 and 1000000. It is in "
+            "microseconds, such as 0.4"
+        )
+    if out.exists():
+        raise InputError(f"{out} exists already. Remove it, or give another --out")
+    survey = read_survey(*folders)
+    text, summary = fit_platform(survey, nodes or 0, cores or 0, 1e-6 * (within_node or 0))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(text, encoding="utf-8")
+    print(f"Wrote {out}. Name it as `platform` in a site file.\n{summary}")

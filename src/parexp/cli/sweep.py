@@ -1,32 +1,25 @@
-"""`parexp sweep` and `parexp status`."""
+"""`parexp sweep`, `status` and `doctor`: the commands that launch the engine as a site needs."""
 
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from parexp.cli import Version
+from parexp.cli.options import REQUIRED, argument, option, switch
+from parexp.errors import Exit
+
+LAUNCHER = option("NAME", "Run on local, slurm or simgrid.", "local")
+SITE = option("FILE", "A site file; see jobs/site.toml.")
 
 
 def sweep(
-    file: Annotated[
-        Path,
-        typer.Argument(metavar="FILE", help="A sweep file, or a shipped one's name such as lara."),
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
-    launcher: Annotated[
-        str, typer.Option(metavar="NAME", help="Run on local, slurm or simgrid.")
-    ] = "local",
-    site: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A site file; see jobs/site.toml.")
-    ] = None,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the scripts and core-hours, and run nothing.")
-    ] = False,
-    wait: Annotated[bool, typer.Option("--wait", help="Stay until the Slurm jobs end.")] = False,
-    version: Version = False,
+    file: Path = argument("FILE", "A sweep file, or a shipped one's name such as lara."),
+    out: Path = option("DIR", "The folder for the results.", REQUIRED),
+    launcher: str = LAUNCHER,
+    site: Path | None = SITE,
+    dry_run: bool = switch("--dry-run", "Show the scripts and core-hours, and run nothing."),
+    wait: bool = switch("--wait", "Stay until the Slurm jobs end."),
 ) -> None:
     """Run a sweep file's launches, or those that its folder still lacks.
 
@@ -36,7 +29,7 @@ def sweep(
 
     shipped = not file.is_file() and str(file) == file.stem
     loaded = sweeps.load_sweep(sweeps.shipped_sweep(file.stem) if shipped else file)
-    where = sweeps.load_site(site) if site else None
+    where = sweeps.load_site(site or {})
     if dry_run:
         print(sweeps.describe_sweep(loaded, out, launcher, where))
         return
@@ -44,9 +37,8 @@ def sweep(
 
 
 def status(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A sweep's --out folder.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print every task as JSON.")] = False,
-    version: Version = False,
+    folder: Path = argument("DIR", "A sweep's --out folder."),
+    as_json: bool = switch("--json", "Print every task as JSON."),
 ) -> None:
     """Show which tasks of a sweep are done, running, pending, stopped or failed, and why.
 
@@ -63,3 +55,28 @@ def status(
     else:
         print("\n".join(status_lines(tasks, tasks)))
     raise typer.Exit(exit_status(tasks))
+
+
+def doctor(
+    site: Path | None = option("FILE", "Check this site file against Slurm too."),
+    as_json: bool = switch("--json", "Print the findings as JSON."),
+) -> None:
+    """Check the build, MPI, cores, binding, clock, governor and Slurm, and suggest remedies.
+
+    Exits with 1 if a problem keeps parexp from running. Warnings leave the status at 0.
+
+    Example: parexp doctor --site my-site.toml
+    """
+    from parexp.doctor import examine
+    from parexp.sweep import load_site
+
+    findings = []
+    for finding in examine(load_site(site or {})):
+        findings.append(finding)
+        if not as_json:
+            remedy = f"\n{'':19}Remedy: {finding.remedy}" if finding.remedy else ""
+            print(f"{finding.level:8} {finding.check:9} {finding.detail}{remedy}", flush=True)
+    if as_json:
+        print(json.dumps([asdict(finding) for finding in findings], indent=1))
+    if any(finding.level == "problem" for finding in findings):
+        raise typer.Exit(Exit.FAILED)
