@@ -1,7 +1,7 @@
 /* Each installed library against the reference, and the reference against known answers. */
 #include <string.h>
 
-#include "bench/libraries/oracle.h"
+#include "bench/libraries/library.h"
 #include "check.h"
 #include "curve_samples.h"
 

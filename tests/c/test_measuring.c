@@ -28,16 +28,19 @@ static void test_the_medians_interval(void **state) {
 }
 
 static size_t drawn_weight(const char *recoding, double density, uint64_t round) {
-    const size_t bits = 240;
+    size_t bits = 240;
     px_method method = {0};
     px_name_copy(method.recoding, recoding);
     const px_grid grid = {
         .workload = &px_modexp, .bits = &bits, .methods = &method, .density = density};
     px_case c;
     px_request request;
-    px_case_init(&c, &grid, 0);
+    px_error error;
+    assert_ok(px_case_open(&c, &grid, 0, &(px_variant){.operation = px_plain_operation(&px_modexp)},
+                           &error),
+              error);
     px_request_init(&request, NULL);
-    px_case_draw(&request, &c, round, 0);
+    px_case_draw(&request, NULL, &c, round, 0);
     assert_in_range(px_bit_length(request.k), bits - 1, bits);
     mpz_t triple;
     mpz_init(triple);
@@ -46,7 +49,7 @@ static size_t drawn_weight(const char *recoding, double density, uint64_t round)
         *recoding == 'n' ? mpz_hamdist(triple, request.k) : mpz_popcount(request.k);
     mpz_clear(triple);
     px_request_clear(&request);
-    px_case_clear(&c);
+    px_case_close(&c);
     return weight;
 }
 

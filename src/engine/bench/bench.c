@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "bench/count.h"
 #include "bench/manifest.h"
+#include "bench/summary.h"
+#include "io/console.h"
 #include "ops/power/power.h"
 #include "ops/power/trace.h"
 
@@ -15,38 +17,35 @@ static const double COUNTING_SECONDS = 0.01; /* per entry, beyond its first inpu
 typedef struct {
     px_solver *solver;
     const px_bench_config *config;
-    px_folder folder;
     px_manifest manifest;
+    px_summary summary;
+    px_buffer rows; /* on their way to one of the CSV files */
     size_t contests_done;
     bool measured_any, counted_any, traced_any, replanned_any;
-    px_error first_skip;
+    unsigned missing; /* a bit for each optional library that was found wanting */
 } launch;
 
-static void note_skipped(void *context, const px_label *asked, const char *reason) {
-    launch *l = context;
-    const px_bench_observer *observer = &l->config->observer;
-    px_manifest_add_skipped(&l->manifest, asked, reason);
-    if (l->first_skip.status == PX_OK) {
-        px_error_set(&l->first_skip, PX_BAD_INPUT, "%s", reason);
-    }
-    if (observer->skipped) {
-        observer->skipped(observer->context, asked->name, &asked->method, reason);
-    }
+static bool append_rows(launch *l, const char *file, px_error *error) {
+    return px_buffer_save(&l->rows, px_folder_append, &l->manifest.folder, file, error) &&
+           px_buffer_open(&l->rows, error);
 }
 
-static bool save_round(const launch *l, const px_contest *contest, size_t round, px_error *error) {
-    px_buffer text;
-    if (!px_buffer_open(&text, error)) {
-        return false;
+static void write_header_once(const launch *l, bool *written, const char *columns) {
+    if (!*written) {
+        px_label_header(l->rows.out, columns);
     }
+    *written = true;
+}
+
+static bool save_round(launch *l, const px_contest *contest, size_t round, px_error *error) {
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[contest->order[i]];
-        px_label_csv(text.out, &entry->label);
-        fprintf(text.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu", round, entry->seconds, entry->timing,
+        px_label_csv(l->rows.out, &entry->label);
+        fprintf(l->rows.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu", round, entry->seconds, entry->timing,
                 entry->latency, 1 / entry->seconds, contest->repeat);
-        px_label_csv_end(text.out, &entry->label);
+        px_label_csv_end(l->rows.out, &entry->label);
     }
-    return px_buffer_save(&text, px_folder_append, &l->folder, "samples.csv", error);
+    return append_rows(l, "samples.csv", error);
 }
 
 static void write_replan(FILE *out, const px_entry *entry, size_t round) {
@@ -67,25 +66,15 @@ static void write_replan(FILE *out, const px_entry *entry, size_t round) {
 
 /* The plans that were made anew just before this round's samples. */
 static bool save_replans(launch *l, const px_contest *contest, size_t round, px_error *error) {
-    for (const px_entry *entry = contest->entries; entry < contest->entries + contest->count;
-         entry++) {
-        px_buffer text;
-        if (!entry->replanned) {
-            continue;
-        }
-        if (!px_buffer_open(&text, error)) {
-            return false;
-        }
-        if (!l->replanned_any) {
-            px_label_header(text.out, "round,paces,part_ends,part_ranks");
-        }
-        l->replanned_any = true;
-        write_replan(text.out, entry, round);
-        if (!px_buffer_save(&text, px_folder_append, &l->folder, "replans.csv", error)) {
-            return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < contest->count; i++) {
+        if (contest->entries[i].replanned) {
+            write_header_once(l, &l->replanned_any, "round,paces,part_ends,part_ranks");
+            write_replan(l->rows.out, &contest->entries[i], round);
+            ok = append_rows(l, "replans.csv", error);
         }
     }
-    return true;
+    return ok;
 }
 
 static bool runs_a_schedule(const px_entry *entry) {
@@ -93,28 +82,23 @@ static bool runs_a_schedule(const px_entry *entry) {
 }
 
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
-    px_buffer text;
     if (l->solver->world->simulated || contest->of->variant.operation != &px_power ||
         contest->of->variant.distinct_moduli) {
         return true;
     }
-    bool ok = px_buffer_open(&text, error);
-    if (ok && !l->counted_any) {
-        fputs(PX_COUNT_COLUMNS "\n", text.out);
-    }
+    fputs(l->counted_any ? "" : PX_COUNT_COLUMNS "\n", l->rows.out);
+    l->counted_any = true;
+    bool ok = true;
     for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
         const px_entry *entry = &contest->entries[i];
         if (runs_a_schedule(entry) && !*px_entry_recipe(entry)->lanes) {
             const double each = px_entry_recipe(entry)->plan.seconds * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
-            ok =
-                px_count_candidate(text.out, contest->of, px_entry_candidate(entry), rounds, error);
+            ok = px_count_candidate(l->rows.out, contest->of, px_entry_candidate(entry), rounds,
+                                    error);
         }
     }
-    l->counted_any = true;
-    ok = ok && px_buffer_save(&text, px_folder_append, &l->folder, "counts.csv", error);
-    px_buffer_close(&text);
-    return ok;
+    return ok && append_rows(l, "counts.csv", error);
 }
 
 typedef struct {
@@ -133,119 +117,105 @@ static void write_span(void *context, int rank, const char *activity, double sta
 static bool trace(FILE *out, const px_contest *contest, px_entry *entry, px_error *error) {
     px_entry stand_in;
     px_entry *traced = entry->job ? entry : &stand_in;
-    bool ok = px_entry_open(&stand_in, contest->solver, contest->of, contest->batch, 1, error) &&
-              (entry->job ||
-               px_entry_start_job(&stand_in, contest->of, px_entry_candidate(entry), error));
+    bool ok = entry->job || px_entry_open_job(traced, contest->solver, &entry->label, 1,
+                                              px_entry_candidate(entry), error);
     px_entry_load(traced, contest->requests, contest->batch);
     ok = ok && px_entry_warm(traced, error) &&
          px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
-    px_entry_close(&stand_in);
+    if (traced != entry) {
+        px_entry_close(traced);
+    }
     return ok;
 }
 
 static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
-    px_buffer text;
-    bool ok = px_buffer_open(&text, error);
-    if (ok && !l->traced_any) {
-        px_label_header(text.out, "rank,activity,start,end,timing");
-    }
+    write_header_once(l, &l->traced_any, "rank,activity,start,end,timing");
+    bool ok = true;
     for (size_t i = 0; ok && i < contest->count; i++) {
         px_entry *entry = &contest->entries[i];
         if (runs_a_schedule(entry) && !px_entry_recipe(entry)->changes_modulus) {
-            ok = trace(text.out, contest, entry, error);
+            ok = trace(l->rows.out, contest, entry, error);
         }
     }
-    l->traced_any = true;
-    ok = ok && px_buffer_save(&text, px_folder_append, &l->folder, "trace.csv", error);
-    px_buffer_close(&text);
-    return ok;
+    return ok && append_rows(l, "trace.csv", error);
 }
 
+/* `share` is how much of the contest is done. */
 static void show_progress(const launch *l, const px_contest *contest, double share) {
-    const px_bench_observer *observer = &l->config->observer;
     const px_grid *grid = &l->config->grid;
-    if (observer->progress) {
-        observer->progress(
-            observer->context, contest->of->name, contest->rounds,
-            ((double)l->contests_done + fmin(share, 1)) /
-                (double)(grid->case_count * grid->batch_count * grid->variant_count));
-    }
+    const size_t contests = grid->case_count * grid->variant_count * grid->batches.count;
+    px_progress_record(contest->rounds);
+    px_progress_show(((double)l->contests_done + fmin(share, 1)) / (double)contests,
+                     "%s %s, round %zu", grid->workload->name, contest->of->name, contest->rounds);
 }
 
-static bool sample_until_done(launch *l, px_contest *contest, const char **stopped_by,
-                              px_error *error) {
+static bool sample_until_done(launch *l, px_contest *contest, px_error *error) {
     const px_bench_config *config = l->config;
     const double start = px_real_seconds();
     size_t next_look = FEWEST_ROUNDS_FOR_PRECISION;
     px_contest_warm_up(contest);
-    for (*stopped_by = NULL; !*stopped_by;) {
+    while (!contest->stopped_by) {
         const size_t round = config->first_round + contest->rounds;
-        if (!px_contest_round(contest, round, &config->observer, error) ||
-            !save_replans(l, contest, round, error) || !save_round(l, contest, round, error)) {
-            *stopped_by = error->status == PX_STOPPED ? "signal" : "error";
+        if (!px_contest_round(contest, round, error) || !save_replans(l, contest, round, error) ||
+            !save_round(l, contest, round, error)) {
+            contest->stopped_by = error->status == PX_STOPPED ? "signal" : "error";
             return false;
         }
         const double share = config->rounds ? (double)contest->rounds / (double)config->rounds
                                             : (px_real_seconds() - start) / config->seconds;
         show_progress(l, contest, share);
-        if (!config->rounds && contest->rounds >= next_look) {
-            next_look += next_look / 4;
-            *stopped_by = px_contest_is_precise(contest, config->precision) ? "precision" : NULL;
-        }
-        if (!*stopped_by && share >= 1) {
-            *stopped_by = config->rounds ? "rounds" : "seconds";
+        const bool looks = !config->rounds && contest->rounds >= next_look;
+        next_look += looks ? next_look / 4 : 0;
+        if (looks && px_contest_is_precise(contest, config->precision)) {
+            contest->stopped_by = "precision";
+        } else if (share >= 1) {
+            contest->stopped_by = config->rounds ? "rounds" : "seconds";
         }
     }
     return true;
 }
 
-static void show_table(const launch *l, px_contest *contest, const char *stopped_by) {
-    const px_bench_observer *observer = &l->config->observer;
-    px_bench_row *rows = px_alloc(contest->count, sizeof *rows);
-    if (rows && observer->table && contest->rounds > 0) {
-        px_bench_table table = px_contest_table(contest, rows);
-        table.stopped_by = stopped_by;
-        observer->table(observer->context, &table);
-    }
-    px_free(rows);
-}
-
+/* Names, once in a launch, each library that is not installed and would be the stronger. */
 static void note_missing_libraries(launch *l, const px_contest *contest) {
-    const px_bench_observer *observer = &l->config->observer;
     const px_library_work work = px_contest_work(contest);
     for (size_t i = 0; px_missing_library(&work, i); i++) {
         const px_optional_library *library = px_missing_library(&work, i);
-        if (px_manifest_add_missing(&l->manifest, library) && observer->missing) {
-            observer->missing(observer->context, library);
+        if (!(l->missing & px_library_bit(library->name))) {
+            l->missing |= px_library_bit(library->name);
+            px_manifest_add_missing(&l->manifest, library);
+            px_say("note: %s is not installed, and is a stronger library for %s on this "
+                   "processor; `make peers` builds it",
+                   library->name, library->best_at);
         }
     }
 }
 
 static bool run_contest(launch *l, px_contest *contest, px_error *error) {
-    const char *stopped_by = NULL;
     l->measured_any = true;
     note_missing_libraries(l, contest);
     px_manifest_add_plans(&l->manifest, contest);
-    if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
-        !save_counts(l, contest, error)) {
+    if (!px_manifest_write(&l->manifest, error) || !save_counts(l, contest, error)) {
         return false;
     }
-    const bool ok = sample_until_done(l, contest, &stopped_by, error);
-    px_manifest_add_case(&l->manifest, contest, stopped_by);
-    show_table(l, contest, stopped_by);
+    const bool ok = sample_until_done(l, contest, error);
+    px_manifest_add_case(&l->manifest, contest);
+    if (contest->rounds > 0) {
+        px_summary_add(&l->summary, contest);
+    }
     return ok && (!l->config->trace || save_traces(l, contest, error)) &&
-           px_manifest_write(&l->manifest, &l->folder, false, NULL, error);
+           px_manifest_write(&l->manifest, error);
 }
 
-static bool run_batches(launch *l, const px_case *c, px_error *error) {
-    const px_grid *grid = &l->config->grid;
-    bool ok = true;
-    for (size_t i = 0; ok && i < grid->batch_count; i++, l->contests_done++) {
-        px_contest contest;
-        ok = px_contest_open(&contest, l->solver, c, grid->batches[i], note_skipped, l, error) &&
-             (contest.count == 0 || run_contest(l, &contest, error));
-        px_contest_close(&contest);
+static bool run_batch(launch *l, const px_case *c, size_t batch, px_error *error) {
+    px_contest contest;
+    bool ok = px_contest_open(&contest, l->solver, c, batch, error);
+    for (const px_skip *skip = contest.skips; skip; skip = skip->next) {
+        px_manifest_add_skip(&l->manifest, skip);
+        px_summary_skip(&l->summary, c, &skip->asked.method, &skip->reason);
     }
+    ok = ok && (contest.count == 0 || run_contest(l, &contest, error));
+    px_contest_close(&contest);
+    l->contests_done++;
     return ok;
 }
 
@@ -254,31 +224,27 @@ static bool run_cases(launch *l, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < grid->case_count * grid->variant_count; i++) {
         px_case c;
-        px_case_init(&c, grid, i / grid->variant_count);
-        ok = px_case_vary(&c, &grid->variants[i % grid->variant_count], error) &&
-             run_batches(l, &c, error);
-        px_case_clear(&c);
+        const px_variant *variant = &grid->variants[i % grid->variant_count];
+        ok = px_case_open(&c, grid, i / grid->variant_count, variant, error);
+        for (size_t j = 0; ok && j < grid->batches.count; j++) {
+            ok = run_batch(l, &c, grid->batches.items[j], error);
+        }
+        px_case_close(&c);
     }
-    return ok && (l->measured_any ||
-                  px_bad_input(error, "no combination can be measured: %s", l->first_skip.message));
+    return ok && (l->measured_any || px_bad_input(error, "no combination can be measured: %s",
+                                                  l->summary.skips->reason.message));
 }
 
 static bool start_records(launch *l, px_error *error) {
-    px_buffer header;
-    const px_bench_observer *observer = &l->config->observer;
-    const int size = l->solver->world->size;
-    if (!px_manifest_write(&l->manifest, &l->folder, false, NULL, error) ||
-        !px_buffer_open(&header, error)) {
+    if (!px_manifest_write(&l->manifest, error) || !px_buffer_open(&l->rows, error)) {
         return false;
     }
-    px_label_header(header.out, "round,seconds,timing,latency,throughput,repeat");
-    if (!px_buffer_save(&header, px_folder_append, &l->folder, "samples.csv", error)) {
+    px_label_header(l->rows.out, "round,seconds,timing,latency,throughput,repeat");
+    if (!append_rows(l, "samples.csv", error)) {
         return false;
     }
-    if (observer->started) {
-        observer->started(observer->context, l->folder.path);
-    }
-    if (size > 1) {
+    px_say("recording to %s", l->manifest.folder.path);
+    if (l->solver->world->size > 1) {
         l->manifest.message_seconds =
             px_arrival_seconds(px_measure_link(&l->solver->meter), SMALL_MESSAGE);
     }
@@ -299,23 +265,21 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
     const px_bench_config *config = argument;
     launch l = {.solver = solver, .config = config};
     solver->meter.warm_up = WARM_UP_SECONDS;
-    bool ok = px_grid_check(&config->grid, error) &&
-              has_ranks_for_cuts(solver->world, &config->grid, error) &&
-              px_manifest_open(&l.manifest, config, solver->world, error) &&
-              px_folder_claim(&l.folder, config->out, "manifest.json", error);
+    bool ok = has_ranks_for_cuts(solver->world, &config->grid, error) &&
+              px_manifest_open(&l.manifest, config, solver->world, error);
     if (ok) {
         px_error late; /* the first failure is the one to report */
-        ok = start_records(&l, error) && run_cases(&l, error);
-        ok = px_manifest_write(&l.manifest, &l.folder, ok, ok ? NULL : error->message,
-                               ok ? error : &late) &&
-             ok;
+        ok = l.manifest.finished = start_records(&l, error) && run_cases(&l, error);
+        l.manifest.failure = ok ? NULL : error->message;
+        ok = px_manifest_write(&l.manifest, ok ? error : &late) && ok;
     }
+    px_summary_finish(&l.summary);
+    px_buffer_close(&l.rows);
     px_manifest_close(&l.manifest);
     return ok;
 }
 
 bool px_bench(px_solver *solver, const px_bench_config *config, px_error *error) {
-    px_stop_watch();
     px_registry_add(&solver->registry, &px_library_job_type);
     return px_solver_lead(solver, lead, (void *)config, error);
 }

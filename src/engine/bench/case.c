@@ -3,105 +3,14 @@
 #include <math.h>
 
 #include "arith/curve/curve.h"
-#include "base/rng.h"
-#include "ops/power/choose.h"
-#include "ops/power/power.h"
+#include "arith/recode/recode.h"
 
-static bool check_density(const px_grid *grid, px_error *error) {
-    if (grid->density == 0) {
-        return true;
+size_t px_grid_scalar_bits(const px_grid *grid, size_t index) {
+    if (grid->workload->no_exponent) {
+        return 0;
     }
-    if (!(grid->density > 0 && grid->density <= 1)) {
-        return px_bad_input(error, "--density must be above 0 and at most 1");
-    }
-    const char *recoding = grid->methods[0].recoding;
-    bool fits = strcmp(recoding, "binary") == 0 || strcmp(recoding, "naf") == 0;
-    for (size_t i = 1; i < grid->method_count; i++) {
-        fits = fits && strcmp(grid->methods[i].recoding, recoding) == 0;
-    }
-    if (!fits) {
-        return px_bad_input(error, "--density fixes the digits of one recoding, and every "
-                                   "contender gets the same scalar; give --recoding binary or naf");
-    }
-    return grid->density <= 0.5 || strcmp(recoding, "naf") != 0 ||
-           px_bad_input(error, "a NAF has no adjacent non-zero digits, so its --density is at most "
-                               "1/2; use --recoding binary for more");
-}
-
-/* Cuts that do not fit a case are a mistake, and no combination to skip. They come last. */
-static bool check_cuts(const px_grid *grid, px_error *error) {
-    const px_method *method = &grid->methods[grid->method_count - 1];
-    bool ok = px_method_check_ranges(method, error);
-    for (size_t i = 0; ok && method->cut_count > 0 && i < grid->case_count; i++) {
-        px_case c;
-        px_case_init(&c, grid, i);
-        ok = px_cuts_check(method, c.sample.bits, error);
-        px_case_clear(&c);
-    }
-    return ok;
-}
-
-static bool check_exponent(const px_grid *grid, const px_variant *variant, px_error *error) {
-    if (variant->exponent && grid->workload != &px_modexp) {
-        return px_bad_input(error, "--exponent is for modexp");
-    }
-    if (variant->exponent && (grid->exponent_bits || grid->density > 0)) {
-        return px_bad_input(
-            error,
-            "--exponent fixes the length and the digits; leave out --exponent-bits and --density");
-    }
-    return variant->exponent != PX_PRIVATE_EXPONENT ||
-           (variant->operation->tasks_per_request && variant->size == 2) ||
-           px_bad_input(error, "--exponent private is an RSA key's; add --primes 2");
-}
-
-static bool check_variant(const px_grid *grid, const px_variant *variant, px_error *error) {
-    const px_workload *workload = grid->workload;
-    const px_operation *operation = variant->operation;
-    if (variant->distinct_moduli + variant->shared_base + (operation->bench_options != NULL) > 1) {
-        return px_bad_input(
-            error, "--%s and --%s are different kinds of work; give one of them in a run",
-            operation->bench_options ? operation->bench_options->name : "bases shared",
-            variant->distinct_moduli ? "moduli distinct" : "bases shared");
-    }
-    if (variant->distinct_moduli && (workload->on_curves || workload->no_exponent)) {
-        return px_bad_input(error, "--moduli distinct is for modexp");
-    }
-    if (variant->shared_base && px_plain_operation(workload) != &px_power) {
-        return px_bad_input(error, "--bases shared is for modexp and kp");
-    }
-    bool ok = check_exponent(grid, variant, error);
-    for (size_t i = 0; ok && operation->check_sample && i < grid->case_count; i++) {
-        ok = operation->check_sample(workload->on_curves ? px_domain_bits(&grid->curves[i])
-                                                         : grid->bits[i],
-                                     variant->size, grid->args, error);
-    }
-    return ok;
-}
-
-bool px_grid_check(const px_grid *grid, px_error *error) {
-    if (grid->case_count == 0 || grid->method_count == 0 || grid->batch_count == 0) {
-        return px_bad_input(error, "there is nothing to measure: a list is empty");
-    }
-    for (size_t i = 0; !grid->workload->on_curves && i < grid->case_count; i++) {
-        if (grid->bits[i] < 2 || grid->bits[i] > PX_MAX_BITS) {
-            return px_bad_input(error, "--bits must be between 2 and %d", PX_MAX_BITS);
-        }
-    }
-    for (size_t i = 0; i < grid->batch_count; i++) {
-        if (grid->batches[i] < 1 || grid->batches[i] > PX_MAX_BATCH) {
-            return px_bad_input(error, "--batch must be between 1 and %d", PX_MAX_BATCH);
-        }
-    }
-    if (grid->exponent_bits > PX_MAX_SCALAR_BITS) {
-        return px_bad_input(error, "--exponent-bits must be at most %zu", PX_MAX_SCALAR_BITS);
-    }
-    for (size_t i = 0; i < grid->variant_count; i++) {
-        if (!check_variant(grid, &grid->variants[i], error)) {
-            return false;
-        }
-    }
-    return check_density(grid, error) && check_cuts(grid, error);
+    const size_t usual = grid->curves ? px_scalar_bits(&grid->curves[index]) : grid->bits[index];
+    return grid->exponent_bits ? grid->exponent_bits : usual;
 }
 
 px_method px_grid_method(const px_grid *grid, size_t index) {
@@ -145,28 +54,20 @@ static void write_curve_id(char id[PX_CURVE_ID_SIZE], const px_domain *curve) {
     }
 }
 
-void px_case_init(px_case *c, const px_grid *grid, size_t index) {
-    *c = (px_case){.grid = grid};
-    c->sample = (px_sample){grid->workload, .args = grid->args, .terms = 1};
-    c->variant.operation = px_plain_operation(grid->workload);
-    mpz_init(c->exponent);
-    px_value_init(&c->sample.base);
-    px_domain_init(&c->sample.domain);
-    if (grid->workload->on_curves) {
-        px_domain_set(&c->sample.domain, &grid->curves[index]);
-        px_name_copy(c->name, *c->sample.domain.name ? c->sample.domain.name : "custom");
-        if (!named_for_its_parameters(&c->sample.domain, grid->seed)) {
-            write_curve_id(c->curve_id, &c->sample.domain);
+static void set_domain(px_case *c, size_t index) {
+    const px_grid *grid = c->grid;
+    px_domain *domain = &c->sample.domain;
+    if (grid->curves) {
+        px_domain_set(domain, &grid->curves[index]);
+        px_name_copy(c->name, *domain->name ? domain->name : "custom");
+        if (!named_for_its_parameters(domain, grid->seed)) {
+            write_curve_id(c->curve_id, domain);
         }
     } else {
         px_rng rng = px_rng_make(grid->seed, grid->bits[index]);
-        px_rng_exact_bits(c->sample.domain.modulus, &rng, grid->bits[index]);
-        mpz_setbit(c->sample.domain.modulus, 0);
+        px_rng_exact_bits(domain->modulus, &rng, grid->bits[index]);
+        mpz_setbit(domain->modulus, 0);
         snprintf(c->name, sizeof c->name, "%zu", grid->bits[index]);
-    }
-    c->sample.bits = grid->exponent_bits ? grid->exponent_bits : px_scalar_bits(&c->sample.domain);
-    if (grid->workload->no_exponent) {
-        c->sample.bits = 0;
     }
 }
 
@@ -190,10 +91,16 @@ static void release_sample(px_case *c) {
     c->sample.handle = NULL;
 }
 
-bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
+bool px_case_open(px_case *c, const px_grid *grid, size_t index, const px_variant *variant,
+                  px_error *error) {
+    *c = (px_case){.grid = grid, .variant = *variant};
     px_sample *sample = &c->sample;
-    c->variant = *variant;
-    sample->size = variant->size;
+    *sample = (px_sample){grid->workload, .size = variant->size, .args = grid->args,
+                          .bits = px_grid_scalar_bits(grid, index), .terms = 1};
+    mpz_init(c->exponent);
+    px_value_init(&sample->base);
+    px_domain_init(&sample->domain);
+    set_domain(c, index);
     sample->one_base = variant->shared_base && sample->domain.has_generator;
     mpz_set(sample->base.x, sample->domain.gx);
     mpz_set(sample->base.y, sample->domain.gy);
@@ -213,7 +120,7 @@ bool px_case_vary(px_case *c, const px_variant *variant, px_error *error) {
     return true;
 }
 
-void px_case_clear(px_case *c) {
+void px_case_close(px_case *c) {
     release_sample(c);
     mpz_clear(c->exponent);
     px_value_clear(&c->sample.base);
@@ -267,12 +174,16 @@ static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool 
     mpz_clear(minus);
 }
 
-px_rng px_case_stream(const px_case *c, uint64_t round, size_t index) {
+static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
     px_rng rng = px_rng_make(c->grid->seed ^ mpz_getlimbn(c->sample.domain.modulus, 0), round);
     return px_rng_make(px_rng_next(&rng), index);
 }
 
-void px_case_draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {
+px_rng px_case_bases(const px_case *c, size_t index) {
+    return stream_of(c, UINT64_MAX - 1, index);
+}
+
+static void draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {
     const px_grid *grid = c->grid;
     if (c->variant.exponent) {
         mpz_set(k, c->exponent);
@@ -299,29 +210,39 @@ static void draw_any(px_request *request, const px_case *c, const px_domain *dom
     if (grid->workload->no_exponent) {
         px_rng_below(request->k, &rng, domain->modulus);
     } else {
-        px_case_draw_scalar(request->k, c, &rng);
+        draw_scalar(request->k, c, &rng);
     }
 }
 
-/* A workload of the user's may refuse some requests, so those are drawn again. */
-static void draw(px_request *request, const px_case *c, const px_domain *domain, px_rng rng) {
+static void draw_terms(px_request *terms, const px_case *c, size_t index, px_rng rng) {
+    if (!terms->domain) {
+        c->variant.operation->draw_bases(&c->sample, terms, px_case_bases(c, index));
+    }
+    for (size_t i = 0; i < c->sample.terms; i++) {
+        terms[i].domain = &c->sample.domain;
+        draw_scalar(terms[i].k, c, &rng);
+    }
+}
+
+void px_case_draw(px_request *terms, px_domain *distinct, const px_case *c, uint64_t round,
+                  size_t index) {
     enum { MOST_TRIES = 1000 };
     const px_workload *spec = c->grid->workload;
-    px_error error;
-    draw_any(request, c, domain, rng);
-    for (uint64_t i = 0; !spec->reduce && i < MOST_TRIES && !spec->check(request, &error); i++) {
-        draw_any(request, c, domain, px_rng_make(rng.state, i));
+    const px_domain *domain = &c->sample.domain;
+    px_rng rng = stream_of(c, round, index);
+    if (c->variant.operation->draw_bases) {
+        draw_terms(terms, c, index, rng);
+        return;
     }
-}
-
-void px_case_draw(px_request *request, const px_case *c, uint64_t round, size_t index) {
-    draw(request, c, &c->sample.domain, px_case_stream(c, round, index));
-}
-
-void px_case_draw_distinct(px_request *request, px_domain *domain, const px_case *c, uint64_t round,
-                           size_t index) {
-    px_rng rng = px_case_stream(c, round, index);
-    px_rng_exact_bits(domain->modulus, &rng, px_domain_bits(&c->sample.domain));
-    mpz_setbit(domain->modulus, 0);
-    draw(request, c, domain, rng);
+    if (c->variant.distinct_moduli) {
+        px_rng_exact_bits(distinct->modulus, &rng, px_domain_bits(domain));
+        mpz_setbit(distinct->modulus, 0);
+        domain = distinct;
+    }
+    draw_any(terms, c, domain, rng);
+    /* A workload of the user's may refuse some requests, so those are drawn again. */
+    px_error error;
+    for (uint64_t i = 0; !spec->reduce && i < MOST_TRIES && !spec->check(terms, &error); i++) {
+        draw_any(terms, c, domain, px_rng_make(rng.state, i));
+    }
 }

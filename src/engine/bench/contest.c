@@ -1,6 +1,8 @@
 /* Builds the list of timed entries. */
 #include "bench/contest.h"
 
+#include <stdlib.h>
+
 #include "ops/power/power.h"
 
 /* Operations near the clock's resolution are chained. The length depends only on the size, so
@@ -32,13 +34,6 @@ static const char *timing_of(const px_world *world, const px_method *method) {
                                                                         : "measured";
 }
 
-/* The place for one more entry, which counts only once it is kept. */
-static bool open_entry(px_entry **entry, px_contest *contest, px_error *error) {
-    *entry = &contest->entries[contest->count];
-    return px_entry_open(*entry, contest->solver, contest->of, contest->batch, contest->repeat,
-                         error);
-}
-
 /* The first entry with this label, or else the place for one more. */
 static px_entry *find(const px_contest *contest, const px_label *label) {
     px_entry *entry = contest->entries;
@@ -48,17 +43,33 @@ static px_entry *find(const px_contest *contest, const px_label *label) {
     return entry;
 }
 
-/* Keeps the entry that was opened last if all is `ok`, and otherwise closes it. */
-static px_entry *keep(px_contest *contest, bool ok, const px_label *label) {
+/* Keeps the entry that was opened in that place if all is `ok`, and otherwise closes it. */
+static px_entry *keep(px_contest *contest, bool ok) {
     px_entry *entry = &contest->entries[contest->count];
     if (!ok) {
         px_entry_close(entry);
         return NULL;
     }
-    entry->label = *label;
-    entry->timing = timing_of(contest->solver->world, &label->method);
+    entry->timing = timing_of(contest->solver->world, &entry->label.method);
     contest->count++;
     return entry;
+}
+
+/* Notes a combination that cannot exist. Any other failure ends the contest. */
+static bool skip(px_contest *contest, const px_label *asked, const px_error *reason,
+                 px_error *error) {
+    if (reason->status != PX_BAD_INPUT) {
+        *error = *reason;
+        return false;
+    }
+    px_skip *added = px_alloc(1, sizeof *added);
+    if (!added) {
+        return px_no_memory(error);
+    }
+    *added = (px_skip){*asked, *reason, NULL};
+    *(contest->skips ? &contest->last_skip->next : &contest->skips) = added;
+    contest->last_skip = added;
+    return true;
 }
 
 static px_label chain_label(px_label label) {
@@ -79,10 +90,10 @@ static px_entry *enter_job(px_contest *contest, const px_method *method, const p
         label = is_chain ? chain_label(label) : label;
         entry = find(contest, &label);
         if (entry == contest->entries + contest->count) {
-            const bool ok = open_entry(&entry, contest, error) &&
-                            px_entry_start_job(entry, contest->of, finalists.list, error);
+            const bool ok = px_entry_open_job(entry, contest->solver, &label, contest->repeat,
+                                              finalists.list, error);
             entry->is_chain = is_chain;
-            entry = keep(contest, ok, &label);
+            entry = keep(contest, ok);
         } else if (entry->call) {
             entry->call->race_ended = true;
         }
@@ -94,18 +105,19 @@ static px_entry *enter_job(px_contest *contest, const px_method *method, const p
 /* A call takes the place of a job with its label, so that `auto` is always timed as users call it.
  */
 static px_entry *enter_call(px_contest *contest, const px_method *method, px_error *error) {
-    px_entry *entry = NULL;
-    if (!open_entry(&entry, contest, error) ||
-        !px_entry_start_call(entry, contest->of, method, error) ||
+    px_entry *entry = &contest->entries[contest->count];
+    px_label label = {contest->of, contest->batch, .method = *method};
+    if (!px_entry_open_call(entry, contest->solver, &label, contest->repeat, error) ||
         !px_contest_settle(contest, entry, error)) {
-        return keep(contest, false, NULL);
+        return keep(contest, false);
     }
-    px_label label = px_label_of(contest->of, contest->batch, px_entry_candidate(entry));
+    label = px_label_of(contest->of, contest->batch, px_entry_candidate(entry));
     label.method.cuts = method->cuts;
     px_entry *same = find(contest, &label);
     if (same == entry) {
         entry->call->race_ended = contest->solver->world->simulated; /* its cores do not drift */
-        return keep(contest, true, &label);
+        entry->label = label;
+        return keep(contest, true);
     }
     if (same->job) {
         const px_entry job = *same;
@@ -115,7 +127,7 @@ static px_entry *enter_call(px_contest *contest, const px_method *method, px_err
         same->timing = job.timing;
     }
     same->call->race_ended = true;
-    keep(contest, false, NULL);
+    keep(contest, false);
     return same;
 }
 
@@ -206,19 +218,13 @@ px_library_work px_contest_work(const px_contest *contest) {
                              .prepared = c->variant.operation->prepare != NULL};
 }
 
-static bool gets_parts(const px_contest *contest, const px_library *library) {
-    const px_library_work work = px_contest_work(contest);
-    return contest->of->sample.factors && !px_library_takes_factors(library, &work);
-}
-
 /* A library's label on the ranks and threads of its index-th offer, of which the first is one core.
  * The others are those of parexp's own entries, with at least one request of the batch for each.
  * A user's code is not taken to be thread-safe. A collective contender is offered the ranks that
  * were asked for, even where parexp's method has no use for them, and a build the threads too. */
-static px_label library_label(const px_contest *contest, const px_library *library, size_t index) {
+static px_label library_label(const px_contest *contest, const px_library *library, int batch,
+                              size_t index) {
     px_label label = px_label_make(contest->of, contest->batch, library->name);
-    const int batch =
-        (int)(contest->batch * (gets_parts(contest, library) ? contest->of->sample.size : 1));
     if (index > 0 && library->calls.collective) {
         const px_method *asked = &contest->of->grid->methods[index - 1];
         label.method.ranks = asked->ranks <= contest->solver->world->size ? asked->ranks : 1;
@@ -234,62 +240,38 @@ static px_label library_label(const px_contest *contest, const px_library *libra
     return label;
 }
 
-static bool enter_library_as(px_contest *contest, const px_library *library, const px_label *label,
-                             px_error *error) {
-    px_library_work work = px_contest_work(contest);
-    px_entry *entry = NULL;
-    bool ok = open_entry(&entry, contest, error);
-    entry->gets_parts = gets_parts(contest, library);
-    if (entry->gets_parts) {
-        const px_domain *part = contest->of->sample.part;
-        work = (px_library_work){&px_modexp,
-                                 part,
-                                 work.batch * work.factor_count,
-                                 1,
-                                 PX_MIN(work.exponent_bits, px_domain_bits(part)),
-                                 .distinct_moduli = true};
-    }
-    ok = ok && (entry->library_job =
-                    px_library_job_create(&contest->solver->registry, library, &work,
-                                          label->method.ranks, label->method.threads, error));
-    return keep(contest, ok, label) != NULL;
-}
-
 /* Enters a library once for each distinct offer. The first `own_count` entries are parexp's.
  * A library that cannot do the work at all is left out in silence. */
 static bool enter_library(px_contest *contest, const px_library *library, size_t own_count,
-                          px_skip_reader *skipped, void *context, px_error *error) {
+                          px_error *error) {
+    const px_library_work work = px_contest_work(contest);
+    const int batch =
+        (int)(work.batch * (px_library_gets_parts(library, &work) ? work.factor_count : 1));
     const size_t first = contest->count;
     const size_t offers =
         1 + (library->calls.collective ? contest->of->grid->method_count : own_count);
-    for (size_t i = 0; i < offers; i++) {
-        const px_label label = library_label(contest, library, i);
+    bool ok = true;
+    for (size_t i = 0; ok && i < offers; i++) {
+        const px_label label = library_label(contest, library, batch, i);
         bool tried = false;
         for (size_t j = 0; !tried && j < i; j++) {
-            const px_label earlier = library_label(contest, library, j);
+            const px_label earlier = library_label(contest, library, batch, j);
             tried |= px_label_equal(&earlier, &label);
         }
+        px_entry *entry = &contest->entries[contest->count];
         px_error reason = {0};
-        if (tried || enter_library_as(contest, library, &label, &reason)) {
-            continue;
-        }
-        if (reason.status != PX_BAD_INPUT) {
-            *error = reason;
-            return false;
-        }
-        if (!px_is_library(library) || contest->count > first) {
-            skipped(context, &label, reason.message);
-        }
+        ok = tried ||
+             keep(contest,
+                  px_entry_open_library(entry, contest->solver, &label, library, work, &reason)) ||
+             (reason.status == PX_BAD_INPUT && px_is_library(library) && contest->count == first) ||
+             skip(contest, &label, &reason, error);
     }
-    return true;
-}
-
-static size_t request_count(const px_contest *contest) {
-    return 2 * contest->batch * contest->of->sample.terms;
+    return ok;
 }
 
 static bool allocate(px_contest *contest) {
-    const size_t batch = contest->batch;
+    const size_t slots = 2 * contest->batch;
+    const size_t terms = contest->of->sample.terms;
     const size_t methods = contest->of->grid->method_count;
     size_t most = 3 * methods + 1;
     for (size_t i = 0; px_library_at(i); i++) {
@@ -297,26 +279,24 @@ static bool allocate(px_contest *contest) {
     }
     contest->entries = px_alloc(most, sizeof(px_entry));
     contest->order = px_alloc(most, sizeof(size_t));
-    contest->requests = px_alloc(request_count(contest), sizeof(px_request));
-    contest->moduli = px_alloc(2 * batch, sizeof(px_domain));
-    contest->values = px_alloc(3 * batch, sizeof(px_value));
-    for (size_t i = 0; contest->requests && i < request_count(contest); i++) {
-        px_request_init(&contest->requests[i], NULL);
+    contest->moduli = px_alloc(slots, sizeof(px_domain));
+    contest->expected = px_alloc(slots, sizeof(px_value));
+    if (contest->entries && contest->order && contest->moduli && contest->expected) {
+        contest->requests = px_alloc(slots * terms, sizeof(px_request));
     }
-    for (size_t i = 0; contest->moduli && i < 2 * batch; i++) {
+    for (size_t i = 0; contest->requests && i < slots; i++) {
         px_domain_init(&contest->moduli[i]);
+        px_value_init(&contest->expected[i]);
+        for (size_t j = 0; j < terms; j++) {
+            px_request_init(px_contest_request(contest, i) + j, NULL);
+        }
     }
-    for (size_t i = 0; contest->values && i < 3 * batch; i++) {
-        px_value_init(&contest->values[i]);
-    }
-    return contest->entries && contest->order && contest->requests && contest->moduli &&
-           contest->values;
+    return contest->requests != NULL;
 }
 
 bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, size_t batch,
-                     px_skip_reader *skipped, void *context, px_error *error) {
-    *contest = (px_contest){.solver = solver, .of = c, .batch = batch};
-    contest->repeat = chain_repeat(c, batch);
+                     px_error *error) {
+    *contest = (px_contest){solver, c, batch, .repeat = chain_repeat(c, batch)};
     px_work work;
     px_error impossible = {0};
     if (px_case_work(&work, c, batch, &impossible)) {
@@ -325,29 +305,23 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
         }
         px_contest_draw(contest, UINT64_MAX);
     }
-    for (size_t i = 0; i < c->grid->method_count; i++) {
-        px_label asked = px_label_make(c, batch, "parexp");
-        asked.method = px_grid_method(c->grid, i);
+    bool ok = true;
+    for (size_t i = 0; ok && i < c->grid->method_count; i++) {
+        const px_label asked = {c, batch, "parexp", px_grid_method(c->grid, i), .processors = 1};
         px_error reason = impossible;
-        if (reason.status == PX_OK && enter_method(contest, asked.method, &work, &reason)) {
-            continue;
-        }
-        if (reason.status != PX_BAD_INPUT) {
-            *error = reason;
-            return false;
-        }
-        skipped(context, &asked, reason.message);
+        ok = (reason.status == PX_OK && enter_method(contest, asked.method, &work, &reason)) ||
+             skip(contest, &asked, &reason, error);
     }
     const size_t own_count = contest->count;
-    bool ok = true;
-    for (size_t i = 0; ok && own_count > 0 && px_library_at(i); i++) {
+    if (!ok || own_count == 0) {
+        return ok;
+    }
+    for (size_t i = 0; ok && px_library_at(i); i++) {
         const px_library *library = px_library_at(i);
         ok = (px_is_library(library) && !px_library_is_chosen(library->name)) ||
-             enter_library(contest, library, own_count, skipped, context, error);
+             enter_library(contest, library, own_count, error);
     }
-    if (own_count > 0) {
-        px_oracle_open(&contest->oracle, c->grid->workload, &c->sample.domain, contest->repeat);
-    }
+    px_oracle_open(&contest->oracle, c->grid->workload, &c->sample.domain, contest->repeat);
     return ok;
 }
 
@@ -355,21 +329,23 @@ void px_contest_close(px_contest *contest) {
     for (size_t i = 0; i < contest->count; i++) {
         px_entry_close(&contest->entries[i]);
     }
-    px_oracle_close(&contest->oracle);
-    for (size_t i = 0; contest->requests && i < request_count(contest); i++) {
-        px_request_clear(&contest->requests[i]);
-    }
-    for (size_t i = 0; contest->moduli && i < 2 * contest->batch; i++) {
+    px_instance_close(&contest->oracle);
+    for (size_t i = 0; contest->requests && i < 2 * contest->batch; i++) {
         px_domain_clear(&contest->moduli[i]);
+        px_value_clear(&contest->expected[i]);
+        for (size_t j = 0; j < contest->of->sample.terms; j++) {
+            px_request_clear(px_contest_request(contest, i) + j);
+        }
     }
-    for (size_t i = 0; contest->values && i < 3 * contest->batch; i++) {
-        px_value_clear(&contest->values[i]);
+    for (px_skip *next = NULL; contest->skips; contest->skips = next) {
+        next = contest->skips->next;
+        px_free(contest->skips);
     }
     px_free(contest->entries);
     px_free(contest->order);
     px_free(contest->requests);
     px_free(contest->moduli);
-    px_free(contest->values);
-    px_free(contest->samples);
-    px_free(contest->scratch);
+    px_free(contest->expected);
+    free(contest->samples);
+    *contest = (px_contest){0};
 }

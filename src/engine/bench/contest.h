@@ -3,7 +3,13 @@
 #define PX_CONTEST_H
 
 #include "bench/entry.h"
-#include "bench/libraries/oracle.h"
+
+/* A combination that cannot exist. */
+typedef struct px_skip {
+    px_label asked;
+    px_error reason;
+    struct px_skip *next;
+} px_skip;
 
 typedef struct {
     px_solver *solver;
@@ -13,28 +19,33 @@ typedef struct {
     px_entry *entries;
     size_t count;
     size_t *order; /* room to shuffle them */
-    px_request
-        *requests;     /* the batch, then a spare one to warm up on; each has the sample's terms */
-    px_domain *moduli; /* theirs, if they are distinct */
-    px_oracle oracle;
-    /* A batch each of expected answers, of those for bare chains, and of one entry's results. */
-    px_value *values;
-    size_t chain_length; /* that the chains' answers are for; 0 for none */
-    double *samples;     /* by round, then entry */
-    double *scratch;
-    size_t rounds, room;
-} px_contest;
+    px_skip *skips, *last_skip;
 
-typedef void px_skip_reader(void *context, const px_label *asked, const char *reason);
+    /* Each of these has two batches. */
+    px_request *requests; /* with the sample's terms; the second batch is a spare to warm up on */
+    px_domain *moduli;    /* theirs, if they are distinct */
+    px_value *expected;   /* the second batch is for the bare chains */
+    size_t chain_length;  /* that the chains' answers are for; 0 for none */
+    px_instance oracle;
+
+    double *samples; /* by round, then entry; and then one more number for each round, as scratch */
+    size_t rounds, room;
+    const char *stopped_by; /* precision, seconds, rounds, signal or error; NULL until then */
+} px_contest;
 
 /* Enters the grid's methods that can exist. If there are any, adds their baselines, their chains,
  * the libraries and the contenders. Close the contest in any case. */
 bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, size_t batch,
-                     px_skip_reader *skipped, void *context, px_error *error);
+                     px_error *error);
 void px_contest_close(px_contest *contest);
 
 /* The work as a library is offered it on one core. */
 px_library_work px_contest_work(const px_contest *contest);
+
+/* The first term of a request. */
+static inline px_request *px_contest_request(const px_contest *contest, size_t index) {
+    return &contest->requests[index * contest->of->sample.terms];
+}
 
 /* Draws this round's requests. */
 void px_contest_draw(px_contest *contest, uint64_t round);
@@ -50,13 +61,15 @@ void px_contest_warm_up(px_contest *contest);
 
 /* Times and checks every entry on this round's inputs, in shuffled order, and keeps the
  * samples. A request to stop drops the round, with the status PX_STOPPED. */
-bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer *observer,
-                      px_error *error);
+bool px_contest_round(px_contest *contest, size_t round, px_error *error);
+
+/* Checks every entry's latest results, and prints the first wrong one with its input. */
+bool px_contest_check(px_contest *contest, size_t round, px_error *error);
 
 /* Whether every median's 95% interval is within this share of it. */
 bool px_contest_is_precise(px_contest *contest, double precision);
 
-/* `rows` has room for every entry. Leaves `stopped_by` to the caller. */
-px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows);
+/* Sets every entry's median and ratios. */
+void px_contest_compare(px_contest *contest);
 
 #endif

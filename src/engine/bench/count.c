@@ -1,5 +1,7 @@
 #include "bench/count.h"
 
+#include "bench/bench.h"
+#include "bench/summary.h"
 #include "ops/power/choose.h"
 #include "ops/power/power.h"
 
@@ -40,7 +42,7 @@ static bool run_rounds(px_counts *totals, virtual_run *t, const px_case *c, cons
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
         for (size_t i = 0; i < recipe->count; i++) {
-            px_case_draw(&request, c, round, i);
+            px_case_draw(&request, NULL, c, round, i);
             px_worker_set(t->workers, i, &request);
         }
         ok = px_run_virtual_ranks(totals, recipe->plan.ranks, run_worker, t, counts,
@@ -89,11 +91,10 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
 }
 
 typedef struct {
-    FILE *csv;
     px_solver *solver;
     size_t rounds;
     double phi;
-    const px_bench_observer *observer;
+    px_summary summary;
     bool counted_any;
     px_error skip;
 } count_run;
@@ -110,38 +111,38 @@ static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *
         exists =
             exists && px_power_executor.choose(&finalists, s->solver, &method, &work, &s->skip);
         if (exists) {
-            fputs(s->counted_any ? "" : PX_COUNT_COLUMNS "\n", s->csv);
+            fputs(s->counted_any ? "" : PX_COUNT_COLUMNS "\n", stdout);
             s->counted_any = true;
-            ok = px_count_candidate(s->csv, c, finalists.list, s->rounds, error);
+            ok = px_count_candidate(stdout, c, finalists.list, s->rounds, error);
         } else if (s->skip.status != PX_BAD_INPUT) {
             *error = s->skip;
             ok = false;
-        } else if (s->observer && s->observer->skipped) {
-            s->observer->skipped(s->observer->context, c->name, &method, s->skip.message);
+        } else {
+            px_summary_skip(&s->summary, c, &method, &s->skip);
         }
         px_finalists_free(&finalists);
     }
     return ok;
 }
 
-bool px_count(FILE *csv, const px_grid *grid, size_t rounds, double phi,
-              const px_bench_observer *observer, px_error *error) {
+bool px_count(const px_grid *grid, size_t rounds, double phi, px_error *error) {
     if (px_plain_operation(grid->workload) != &px_power) {
         return px_bad_input(error, "count takes modexp or kp; `bench modmul` shows a "
                                    "multiplication's counted critical path");
     }
-    px_world *world = px_grid_check(grid, error) ? px_world_alone(error) : NULL;
-    count_run s = {.csv = csv, .rounds = PX_MAX(rounds, 1), .phi = phi, .observer = observer};
+    px_world *world = px_world_alone(error);
+    count_run s = {.rounds = rounds, .phi = phi};
     s.solver = world ? px_solver_open(world, error) : NULL;
     bool ok = s.solver != NULL;
     for (size_t i = 0; ok && i < grid->case_count; i++) {
         px_case c;
-        px_case_init(&c, grid, i);
-        for (size_t j = 0; ok && j < grid->batch_count; j++) {
-            ok = count_batch(&s, &c, grid->batches[j], error);
+        ok = px_case_open(&c, grid, i, grid->variants, error);
+        for (size_t j = 0; ok && j < grid->batches.count; j++) {
+            ok = count_batch(&s, &c, grid->batches.items[j], error);
         }
-        px_case_clear(&c);
+        px_case_close(&c);
     }
+    px_summary_finish(&s.summary);
     px_solver_close(s.solver);
     px_world_close(world);
     return ok && (s.counted_any ||

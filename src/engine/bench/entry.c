@@ -5,10 +5,12 @@
 
 enum { WARM_REPEAT = 16 };
 
-bool px_entry_open(px_entry *entry, px_solver *solver, const px_case *c, size_t batch,
-                   size_t repeat, px_error *error) {
+static bool open_entry(px_entry *entry, px_solver *solver, const px_label *label, size_t repeat,
+                       px_error *error) {
+    const px_case *c = label->of;
+    const size_t batch = label->batch;
     *entry =
-        (px_entry){.label.batch = batch,
+        (px_entry){.label = *label,
                    .solver = solver,
                    .problem = {c->variant.operation, c->grid->workload, .handle = c->sample.handle,
                                .results = px_alloc(batch, sizeof(px_value)), batch, c->sample.terms,
@@ -37,29 +39,57 @@ static void watch(void *context, px_selection *selection, int finalist) {
         strcmp(ran->schedule, own->schedule) != 0 || strcmp(ran->kernel, own->kernel) != 0;
 }
 
-bool px_entry_start_call(px_entry *entry, const px_case *c, const px_method *method,
-                         px_error *error) {
-    const px_operation *operation = entry->problem.operation;
+bool px_entry_open_call(px_entry *entry, px_solver *solver, const px_label *asked, size_t repeat,
+                        px_error *error) {
+    const px_operation *operation = asked->of->variant.operation;
+    if (!open_entry(entry, solver, asked, repeat, error)) {
+        return false;
+    }
     px_call *call = entry->call = px_alloc(1, sizeof *call);
     if (!call) {
         return px_no_memory(error);
     }
     call->workspace = (px_workspace){.watch = watch, call};
-    entry->problem.method = *method;
+    entry->problem.method = asked->method;
     return !operation->prepare ||
-           operation->prepare(&entry->problem, entry->solver, &c->sample, error);
+           operation->prepare(&entry->problem, solver, &asked->of->sample, error);
 }
 
-bool px_entry_start_job(px_entry *entry, const px_case *c, const px_candidate *candidate,
-                        px_error *error) {
-    const size_t batch = entry->label.batch;
-    entry->finished = batch > 1 ? px_alloc(batch, sizeof *entry->finished) : NULL;
+bool px_entry_open_job(px_entry *entry, px_solver *solver, const px_label *label, size_t repeat,
+                       const px_candidate *candidate, px_error *error) {
+    if (!open_entry(entry, solver, label, repeat, error)) {
+        return false;
+    }
+    entry->finished = label->batch > 1 ? px_alloc(label->batch, sizeof *entry->finished) : NULL;
     entry->job =
-        (px_job *)px_executor_create(entry->solver, candidate, &c->sample.domain, NULL, error);
+        (px_job *)px_executor_create(solver, candidate, &label->of->sample.domain, NULL, error);
     if (entry->job) {
         entry->job->members->worker.finished = entry->finished;
     }
-    return entry->job && (batch == 1 || entry->finished || px_no_memory(error));
+    return entry->job && (label->batch == 1 || entry->finished || px_no_memory(error));
+}
+
+bool px_entry_open_library(px_entry *entry, px_solver *solver, const px_label *label,
+                           const px_library *library, px_library_work work, px_error *error) {
+    if (!open_entry(entry, solver, label, work.repeat, error)) {
+        return false;
+    }
+    entry->library = library;
+    entry->gets_parts = px_library_gets_parts(library, &work);
+    if (entry->gets_parts) {
+        const px_domain *part = label->of->sample.part;
+        work = (px_library_work){&px_modexp,
+                                 part,
+                                 .batch = work.batch * work.factor_count,
+                                 .repeat = 1,
+                                 .exponent_bits = PX_MIN(work.exponent_bits, px_domain_bits(part)),
+                                 .distinct_moduli = true};
+    }
+    work.ranks = label->method.ranks;
+    work.threads = label->method.threads;
+    entry->library_job =
+        px_library_job_create(&solver->registry, library, &work, &entry->routine, error);
+    return entry->library_job != NULL;
 }
 
 void px_entry_close(px_entry *entry) {
@@ -115,7 +145,7 @@ void px_entry_load(px_entry *entry, const px_request *requests, size_t count) {
         entry->failed = !px_tasks_split(&entry->tasks, entry->solver, &entry->problem, &error);
         px_library_job_load(entry->library_job, entry->tasks.tasks,
                             entry->failed ? 0 : entry->tasks.count);
-    } else if (entry->library_job) {
+    } else if (entry->library) {
         px_library_job_load(entry->library_job, requests, count);
     }
 }
@@ -164,7 +194,7 @@ static bool make_call(px_entry *entry, px_error *error) {
 bool px_entry_warm(px_entry *entry, px_error *error) {
     const size_t repeat = PX_MIN(entry->problem.repeat, WARM_REPEAT);
     double waits = 0;
-    if (entry->library_job) {
+    if (entry->library) {
         px_library_job_run(entry->library_job, false, &waits);
     } else if (entry->is_chain) {
         time_chain(entry, repeat, &waits);
@@ -208,10 +238,10 @@ static double time_job(px_entry *entry, double *waits) {
 }
 
 double px_entry_time(px_entry *entry, double *waits) {
-    const double seconds = entry->library_job ? px_library_job_run(entry->library_job, true, waits)
-                           : entry->is_chain  ? time_chain(entry, entry->problem.repeat, waits)
-                           : entry->job       ? time_job(entry, waits)
-                                              : time_call(entry);
+    const double seconds = entry->library    ? px_library_job_run(entry->library_job, true, waits)
+                           : entry->is_chain ? time_chain(entry, entry->problem.repeat, waits)
+                           : entry->job      ? time_job(entry, waits)
+                                             : time_call(entry);
     px_pool_rest(&entry->solver->pool);
     if (entry->call || entry->gets_parts) { /* no result is there before the last */
         *waits = (double)entry->problem.count * seconds;
@@ -219,19 +249,16 @@ double px_entry_time(px_entry *entry, double *waits) {
     return seconds;
 }
 
-size_t px_entry_fetch(px_entry *entry, px_value *results) {
+size_t px_entry_fetch(px_entry *entry) {
     const px_problem *problem = &entry->problem;
-    size_t failed = entry->failed ? 0 : SIZE_MAX;
+    if (entry->failed || !entry->library) {
+        return entry->failed ? 0 : SIZE_MAX;
+    }
+    if (!entry->gets_parts) {
+        return px_library_job_fetch(entry->library_job, problem->results);
+    }
     px_error error;
-    if (entry->gets_parts && !entry->failed) {
-        failed = px_library_job_fetch(entry->library_job, entry->tasks.results);
-        failed = failed == SIZE_MAX ? failed : failed / (entry->tasks.count / problem->count);
-        px_tasks_join(&entry->tasks, entry->solver, problem, &error);
-    } else if (entry->library_job && !entry->failed) {
-        return px_library_job_fetch(entry->library_job, results);
-    }
-    for (size_t i = 0; i < problem->count; i++) {
-        px_value_set(&results[i], &problem->results[i]);
-    }
-    return failed;
+    const size_t failed = px_library_job_fetch(entry->library_job, entry->tasks.results);
+    px_tasks_join(&entry->tasks, entry->solver, problem, &error);
+    return failed == SIZE_MAX ? failed : failed / (entry->tasks.count / problem->count);
 }

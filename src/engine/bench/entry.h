@@ -5,6 +5,7 @@
 #ifndef PX_ENTRY_H
 #define PX_ENTRY_H
 
+#include "base/stats.h"
 #include "bench/label.h"
 #include "bench/libraries/job.h"
 #include "ops/power/job.h"
@@ -19,15 +20,24 @@ typedef struct {
     size_t strayed_samples;
 } px_call;
 
-typedef struct {
+typedef struct px_entry {
     px_label label;
     const char *timing;
     px_call *call;
     px_job *job;
+    const px_library *library; /* with its job and routine */
     px_library_job *library_job;
+    parexp_routine routine;
     bool is_chain;                  /* only the job's squarings or doublings are run */
     bool chosen;                    /* by `auto` on every axis */
     double seconds, latency, ended; /* in the latest round */
+
+    /* Over all rounds. */
+    px_estimate time;
+    px_estimate over_serial;                /* speedup over the papers' baseline */
+    const struct px_entry *fastest_library; /* on at most as many ranks and threads, or NULL */
+    px_estimate over_library;               /* speedup over that */
+    px_estimate chain_share;                /* the bare chain's time over this one */
 
     px_solver *solver;
     px_problem problem;     /* with the loaded requests, which are the contest's */
@@ -37,14 +47,13 @@ typedef struct {
     bool failed, replanned; /* in the latest run */
 } px_entry;
 
-/* Starts an entry for a batch of the case. Close it in any case. */
-bool px_entry_open(px_entry *entry, px_solver *solver, const px_case *c, size_t batch,
-                   size_t repeat, px_error *error);
-/* Each of these then makes it one of the three. */
-bool px_entry_start_call(px_entry *entry, const px_case *c, const px_method *method,
-                         px_error *error);
-bool px_entry_start_job(px_entry *entry, const px_case *c, const px_candidate *candidate,
+/* Each of these starts an entry of one kind, for a batch of the case. Close it in any event. */
+bool px_entry_open_call(px_entry *entry, px_solver *solver, const px_label *asked, size_t repeat,
                         px_error *error);
+bool px_entry_open_job(px_entry *entry, px_solver *solver, const px_label *label, size_t repeat,
+                       const px_candidate *candidate, px_error *error);
+bool px_entry_open_library(px_entry *entry, px_solver *solver, const px_label *label,
+                           const px_library *library, px_library_work work, px_error *error);
 void px_entry_close(px_entry *entry);
 
 /* parexp's method. NULL for a library, and for a call that has not been made yet. */
@@ -64,8 +73,9 @@ bool px_entry_warm(px_entry *entry, px_error *error);
 /* Runs them, and returns the seconds. Adds to *waits the time until each result was there. */
 double px_entry_time(px_entry *entry, double *waits);
 
-/* Returns the index of the first request for which it reported an error, or else SIZE_MAX. */
-size_t px_entry_fetch(px_entry *entry, px_value *results);
+/* Brings the results into the problem. Returns the index of the first request for which it reported
+ * an error, or else SIZE_MAX. */
+size_t px_entry_fetch(px_entry *entry);
 
 /* The squarings or doublings of a bare chain; 0 for any other entry. */
 size_t px_entry_chain_length(const px_entry *entry);

@@ -4,28 +4,18 @@
 #include "io/text.h"
 
 px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
-    px_label label = {.workload = c->grid->workload,
-                      .curve_id = c->curve_id,
-                      .implementation = implementation,
-                      .method = {"serial", "none", "none", "none", .ranks = 1, .threads = 1},
-                      .batch = batch,
-                      .exponent_bits = c->sample.bits,
-                      .density = c->grid->density,
-                      .processors = 1,
-                      .variant = c->variant};
-    px_name_copy(label.name, c->name);
-    return label;
+    const px_method serial = {"serial", "none", "none", "none", .ranks = 1, .threads = 1};
+    return (px_label){c, batch, implementation, serial, .processors = 1};
 }
 
 px_label px_label_of(const px_case *c, size_t batch, const px_candidate *candidate) {
-    px_label label = px_label_make(c, batch, "parexp");
-    const px_kernel *kernel = px_kernel_find(candidate->label.kernel);
-    label.method = candidate->label;
-    label.processors = px_processors_of(candidate);
-    if (kernel && kernel->takes_arity && kernel->model) {
-        label.method.arity =
-            kernel->model(px_domain_bits(&c->sample.domain), candidate->team, label.method.arity)
-                .arity;
+    px_label label = {c, batch, "parexp", candidate->label,
+                      .processors = px_processors_of(candidate)};
+    const px_kernel *kernel = px_kernel_find(label.method.kernel);
+    if (kernel && kernel->model) {
+        label.model =
+            kernel->model(px_domain_bits(&c->sample.domain), candidate->team, label.method.arity);
+        label.method.arity = kernel->takes_arity ? label.model.arity : label.method.arity;
     }
     return label;
 }
@@ -41,12 +31,12 @@ static const char *formulas_of(const px_label *label) {
 
 void px_label_csv(FILE *out, const px_label *label) {
     const px_method *m = &label->method;
-    fprintf(out, "%s", label->workload->name);
-    px_write_cell(out, label->name);
+    fputs(label->of->grid->workload->name, out);
+    px_write_cell(out, label->of->name);
     px_write_cell(out, label->implementation);
     fprintf(out, ",%s,%s,%s,%s,%d,%d,%zu,%d,%d,%s,%zu,%.6g,%d", m->schedule, m->recoding, m->kernel,
             m->coords, m->ranks, m->threads, label->batch, m->window, m->arity, formulas_of(label),
-            label->exponent_bits, label->density, label->processors);
+            label->of->sample.bits, label->of->grid->density, label->processors);
 }
 
 static const char *moduli_of(const px_variant *variant) {
@@ -57,12 +47,8 @@ static const char *bases_of(const px_variant *variant) {
     return variant->shared_base ? "shared" : "distinct";
 }
 
-typedef struct {
-    char text[24];
-} exponent_word;
-
-static exponent_word exponent_of(const px_variant *variant) {
-    exponent_word word = {"random"};
+static px_figure exponent_of(const px_variant *variant) {
+    px_figure word = {"random"};
     if (variant->exponent) {
         snprintf(word.text, sizeof word.text,
                  variant->exponent == PX_PRIVATE_EXPONENT ? "private" : "%zu", variant->exponent);
@@ -70,7 +56,8 @@ static exponent_word exponent_of(const px_variant *variant) {
     return word;
 }
 
-size_t px_variant_size(const px_variant *variant, const px_operation *operation) {
+/* What an operation's column holds. */
+static size_t size_of(const px_variant *variant, const px_operation *operation) {
     return variant->operation == operation ? variant->size : operation->size.absent;
 }
 
@@ -78,7 +65,7 @@ void px_variant_json(px_json *json, const px_variant *variant) {
     px_json_string(json, "moduli", moduli_of(variant));
     for (const px_operation *const *operation = px_operations; *operation; operation++) {
         if ((*operation)->size.most) {
-            px_json_unsigned(json, (*operation)->size.column, px_variant_size(variant, *operation));
+            px_json_unsigned(json, (*operation)->size.column, size_of(variant, *operation));
         } else if ((*operation)->size.column) {
             px_json_bool(json, (*operation)->size.column, variant->operation == *operation);
         }
@@ -91,17 +78,18 @@ void px_variant_json(px_json *json, const px_variant *variant) {
 /* A spreadsheet would read 600,900 or 600 900 as one number, so the cuts are joined by _. */
 void px_label_csv_end(FILE *out, const px_label *label) {
     const px_method *m = &label->method;
-    fprintf(out, ",%s,%s,%s", moduli_of(&label->variant), label->curve_id,
+    const px_variant *variant = &label->of->variant;
+    fprintf(out, ",%s,%s,%s", moduli_of(variant), label->of->curve_id,
             m->cut_count > 0 ? "" : "none");
     for (size_t i = 0; i < m->cut_count; i++) {
         fprintf(out, "%s%zu", i > 0 ? "_" : "", m->cuts[i]);
     }
     for (const px_operation *const *operation = px_operations; *operation; operation++) {
         if ((*operation)->size.column) {
-            fprintf(out, ",%zu", px_variant_size(&label->variant, *operation));
+            fprintf(out, ",%zu", size_of(variant, *operation));
         }
     }
-    fprintf(out, ",%s,%s,%s\n", bases_of(&label->variant), exponent_of(&label->variant).text,
+    fprintf(out, ",%s,%s,%s\n", bases_of(variant), exponent_of(variant).text,
             px_cpu_disabled().text);
 }
 
@@ -121,9 +109,9 @@ void px_label_json(px_json *json, const px_label *label) {
                                 [PX_AXIS_RECODING] = m->recoding,
                                 [PX_AXIS_KERNEL] = m->kernel,
                                 [PX_AXIS_COORDS] = m->coords};
-    px_json_string(json, "workload", label->workload->name);
-    px_json_string(json, "case", label->name);
-    px_json_string(json, "curve_id", label->curve_id);
+    px_json_string(json, "workload", label->of->grid->workload->name);
+    px_json_string(json, "case", label->of->name);
+    px_json_string(json, "curve_id", label->of->curve_id);
     px_json_string(json, "implementation", label->implementation);
     for (size_t axis = 0; axis < PX_COUNT(axes); axis++) {
         px_json_string(json, px_axis_name((px_axis)axis), *axes[axis] ? axes[axis] : "auto");
@@ -134,8 +122,8 @@ void px_label_json(px_json *json, const px_label *label) {
     px_json_integer(json, "window", m->window);
     px_json_integer(json, "arity", m->arity);
     px_json_string(json, "formulas", formulas_of(label));
-    px_json_integer(json, "exponent_bits", (int64_t)label->exponent_bits);
-    px_json_number(json, "density", label->density);
+    px_json_integer(json, "exponent_bits", (int64_t)label->of->sample.bits);
+    px_json_number(json, "density", label->of->grid->density);
     px_json_integer(json, "processors", label->processors);
-    px_variant_json(json, &label->variant);
+    px_variant_json(json, &label->of->variant);
 }

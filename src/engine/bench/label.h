@@ -9,15 +9,12 @@
     "workload,case,implementation,schedule,recoding,kernel,coords,ranks,threads,batch,window,"     \
     "arity,formulas,exponent_bits,density,processors"
 typedef struct {
-    const px_workload *workload;
-    char name[PX_NAME_SIZE]; /* of the case */
-    const char *curve_id;    /* the case's own */
+    const px_case *of;
+    size_t batch;
     const char *implementation;
-    px_method method;
-    size_t batch, exponent_bits;
-    double density;
-    int processors;
-    px_variant variant;
+    px_method method;      /* for a library only its ranks and threads count */
+    int processors;        /* ranks times threads really used */
+    px_kernel_model model; /* of a threaded kernel; otherwise zeros */
 } px_label;
 
 /* A library's label. */
@@ -31,8 +28,6 @@ void px_label_csv(FILE *out, const px_label *label);     /* with no comma after 
 void px_label_csv_end(FILE *out, const px_label *label); /* the last columns, and the line's end */
 /* The header of a file of labels, with these columns before the last ones. */
 void px_label_header(FILE *out, const char *columns);
-/* What an operation's column holds. */
-size_t px_variant_size(const px_variant *variant, const px_operation *operation);
 void px_variant_json(px_json *json, const px_variant *variant);
 void px_label_json(px_json *json, const px_label *label);
 

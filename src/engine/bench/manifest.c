@@ -28,43 +28,32 @@ bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, cons
                               .started = (double)time(NULL),
                               .phi = NAN,
                               .message_seconds = NAN};
-    return open_list(&manifest->cases, error) && open_list(&manifest->plans, error) &&
-           open_list(&manifest->skipped, error);
+    return open_list(&manifest->missing, error) && open_list(&manifest->cases, error) &&
+           open_list(&manifest->plans, error) && open_list(&manifest->skipped, error) &&
+           px_folder_claim(&manifest->folder, config->out, "manifest.json", error);
 }
 
 void px_manifest_close(px_manifest *manifest) {
+    px_buffer_close(&manifest->missing.text);
     px_buffer_close(&manifest->cases.text);
     px_buffer_close(&manifest->plans.text);
     px_buffer_close(&manifest->skipped.text);
 }
 
-void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const char *reason) {
+void px_manifest_add_skip(px_manifest *manifest, const px_skip *skip) {
     px_json *json = &manifest->skipped.json;
     px_json_object(json, NULL);
-    px_label_json(json, asked);
-    px_json_string(json, "reason", reason);
+    px_label_json(json, &skip->asked);
+    px_json_string(json, "reason", skip->reason.message);
     px_json_object_end(json);
 }
 
-bool px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library) {
-    const px_optional_library **place = manifest->missing;
-    while (*place && *place != library) {
-        place++;
-    }
-    const bool added = !*place;
-    *place = library;
-    return added;
-}
-
-static void write_missing(px_json *json, const px_manifest *manifest) {
-    px_json_array(json, "missing_peers");
-    for (const px_optional_library *const *library = manifest->missing; *library; library++) {
-        px_json_object(json, NULL);
-        px_json_string(json, "name", (*library)->name);
-        px_json_string(json, "best_at", (*library)->best_at);
-        px_json_object_end(json);
-    }
-    px_json_array_end(json);
+void px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library) {
+    px_json *json = &manifest->missing.json;
+    px_json_object(json, NULL);
+    px_json_string(json, "name", library->name);
+    px_json_string(json, "best_at", library->best_at);
+    px_json_object_end(json);
 }
 
 static void write_contenders(px_json *json) {
@@ -86,7 +75,7 @@ static void write_contenders(px_json *json) {
 
 static void write_plan(px_json *json, const px_contest *contest, const px_entry *entry) {
     const px_candidate *candidate = px_entry_candidate(entry);
-    const px_kernel *kernel = px_kernel_find(candidate->label.kernel);
+    const px_kernel_model model = entry->label.model;
     px_json_object(json, NULL);
     px_label_json(json, &entry->label);
     px_json_bool(json, "chosen", entry->chosen);
@@ -96,9 +85,7 @@ static void write_plan(px_json *json, const px_contest *contest, const px_entry 
         px_json_number(json, "predicted_seconds",
                        candidate->seconds / (double)(contest->batch * contest->repeat));
     }
-    if (kernel && kernel->model) {
-        const px_kernel_model model = kernel->model(px_domain_bits(&contest->of->sample.domain),
-                                                    candidate->team, candidate->label.arity);
+    if (model.path > 0) {
         px_json_object(json, "model");
         px_json_number(json, "path", model.path);
         px_json_number(json, "serial", model.serial);
@@ -122,15 +109,14 @@ void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
     }
 }
 
-void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
-                          const char *stopped_by) {
+void px_manifest_add_case(px_manifest *manifest, const px_contest *contest) {
     px_json *json = &manifest->cases.json;
     px_json_object(json, NULL);
     px_json_string(json, "case", contest->of->name);
     px_json_integer(json, "batch", (int64_t)contest->batch);
     px_variant_json(json, &contest->of->variant);
     px_json_integer(json, "rounds", (int64_t)contest->rounds);
-    px_json_string(json, "stopped_by", stopped_by);
+    px_json_string(json, "stopped_by", contest->stopped_by);
     size_t strayed = 0;
     for (size_t i = 0; i < contest->count; i++) {
         strayed += contest->entries[i].call ? contest->entries[i].call->strayed_samples : 0;
@@ -139,15 +125,14 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
     px_json_array(json, "peers");
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];
-        if (entry->library_job) {
-            const parexp_routine *routine = px_library_job_routine(entry->library_job);
+        if (entry->library) {
             px_json_object(json, NULL);
             px_json_string(json, "name", entry->label.implementation);
             px_json_integer(json, "ranks", entry->label.method.ranks);
             px_json_integer(json, "threads", entry->label.method.threads);
-            px_json_string(json, "routine", routine->name);
-            px_json_bool(json, "constant_time", routine->constant_time);
-            px_json_bool(json, "x_only", routine->x_only);
+            px_json_string(json, "routine", entry->routine.name);
+            px_json_bool(json, "constant_time", entry->routine.constant_time);
+            px_json_bool(json, "x_only", entry->routine.x_only);
             px_json_object_end(json);
         }
     }
@@ -155,8 +140,7 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest,
     px_json_object_end(json);
 }
 
-bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool finished,
-                       const char *failure, px_error *error) {
+bool px_manifest_write(const px_manifest *manifest, px_error *error) {
     const px_bench_config *config = manifest->config;
     px_buffer text;
     if (!px_buffer_open(&text, error)) {
@@ -167,16 +151,16 @@ bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool fini
     px_record_environment(&json, manifest->world, config->argc, config->argv, config->grid.seed,
                           manifest->started);
     px_json_string(&json, "workload", config->grid.workload->name);
-    px_json_bool(&json, "finished", finished);
-    px_json_string(&json, "error", failure);
+    px_json_bool(&json, "finished", manifest->finished);
+    px_json_string(&json, "error", manifest->failure);
     px_json_number(&json, "phi", manifest->phi);
     px_json_number(&json, "message_seconds", manifest->message_seconds);
     write_contenders(&json);
-    write_missing(&json, manifest);
+    write_list(&json, "missing_peers", &manifest->missing);
     px_json_integer(&json, "rows_per_round", (int64_t)manifest->rows_per_round);
     write_list(&json, "cases", &manifest->cases);
     write_list(&json, "plans", &manifest->plans);
     write_list(&json, "skipped", &manifest->skipped);
     px_json_object_end(&json);
-    return px_buffer_save(&text, px_folder_replace, folder, "manifest.json", error);
+    return px_buffer_save(&text, px_folder_replace, &manifest->folder, "manifest.json", error);
 }

@@ -2,6 +2,7 @@
 #ifndef PX_MANIFEST_H
 #define PX_MANIFEST_H
 
+#include "bench/bench.h"
 #include "bench/contest.h"
 #include "io/record/buffer.h"
 
@@ -14,25 +15,25 @@ typedef struct {
 typedef struct {
     const px_bench_config *config;
     const px_world *world;
+    px_folder folder;
     double started;
+    bool finished;
+    const char *failure;         /* NULL unless the run has ended early */
     double phi, message_seconds; /* NAN until known */
     size_t rows_per_round;       /* of the latest case */
-    px_item_list cases, plans, skipped;
-    const px_optional_library *missing[PX_MAX_LIBRARIES]; /* ends with NULL */
+    px_item_list missing, cases, plans, skipped;
 } px_manifest;
 
+/* Also claims the launch's folder. Close the manifest in any case. */
 bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, const px_world *world,
                       px_error *error);
 void px_manifest_close(px_manifest *manifest);
 
-void px_manifest_add_skipped(px_manifest *manifest, const px_label *asked, const char *reason);
-/* False if it was there already. */
-bool px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library);
+void px_manifest_add_skip(px_manifest *manifest, const px_skip *skip);
+void px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library);
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest);
-void px_manifest_add_case(px_manifest *manifest, const px_contest *contest, const char *stopped_by);
+void px_manifest_add_case(px_manifest *manifest, const px_contest *contest);
 
-/* `failure` is NULL unless the run has ended early. */
-bool px_manifest_write(px_manifest *manifest, const px_folder *folder, bool finished,
-                       const char *failure, px_error *error);
+bool px_manifest_write(const px_manifest *manifest, px_error *error);
 
 #endif

@@ -1,47 +1,29 @@
 /* Medians and paired ratios of a contest's samples. */
 #include <math.h>
-#include <string.h>
 
-#include "base/stats.h"
 #include "bench/contest.h"
 
-static px_estimate seconds_of(px_contest *contest, size_t entry) {
-    for (size_t round = 0; round < contest->rounds; round++) {
-        contest->scratch[round] = contest->samples[round * contest->count + entry];
-    }
-    return px_median(contest->scratch, contest->rounds);
-}
-
-/* The other's time over the entry's, taken within each round. */
-static px_estimate ratio_of(px_contest *contest, size_t other, size_t entry) {
-    const size_t rounds = other == SIZE_MAX ? 0 : contest->rounds;
+/* The median over the rounds of one entry's time, or of that over another's in the same round. */
+static px_estimate median_of(px_contest *contest, const px_entry *entry, const px_entry *over) {
+    double *scratch = contest->samples + contest->room * contest->count;
+    const size_t rounds = entry ? contest->rounds : 0;
     for (size_t round = 0; round < rounds; round++) {
         const double *samples = contest->samples + round * contest->count;
-        contest->scratch[round] = samples[other] / samples[entry];
+        scratch[round] =
+            samples[entry - contest->entries] / (over ? samples[over - contest->entries] : 1);
     }
-    return px_median(contest->scratch, rounds);
+    return px_median(scratch, rounds);
 }
 
 bool px_contest_is_precise(px_contest *contest, double precision) {
     for (size_t i = 0; i < contest->count; i++) {
-        const px_estimate seconds = seconds_of(contest, i);
+        const px_estimate seconds = median_of(contest, &contest->entries[i], NULL);
         const double reach = fmax(seconds.high - seconds.median, seconds.median - seconds.low);
         if (!(reach <= precision * seconds.median)) {
             return false;
         }
     }
     return true;
-}
-
-static double model_speedup(const px_contest *contest, const px_entry *entry) {
-    const px_method *method = &entry->label.method;
-    const px_kernel *kernel = px_kernel_find(method->kernel);
-    if (!kernel || !kernel->model) {
-        return NAN;
-    }
-    const px_kernel_model model = kernel->model(px_domain_bits(&contest->of->sample.domain),
-                                                px_entry_candidate(entry)->team, method->arity);
-    return model.serial / model.path;
 }
 
 /* How well `other` suits `entry` as something to compare with: 0 for not at all, and more for
@@ -55,8 +37,8 @@ static bool same(const char *a, const char *b) {
 static bool are_own_in_same_formulas(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
-    return !entry->library_job && !entry->is_chain && !other->library_job &&
-           same(a->coords, b->coords) && a->generic == b->generic;
+    return !entry->library && !entry->is_chain && !other->library && same(a->coords, b->coords) &&
+           a->generic == b->generic;
 }
 
 /* modmul is compared with the fastest serial kernel, and so is a threaded kernel. */
@@ -70,7 +52,7 @@ static int as_serial_baseline(const px_entry *entry, const px_entry *other) {
         b->threads > 1 || !same(a->recoding, b->recoding)) {
         return 0;
     }
-    if (entry->label.workload->no_exponent) {
+    if (entry->problem.workload->no_exponent) {
         return 1;
     }
     return same(a->kernel, b->kernel) ? 2 + (a->window == b->window) : a->threads > 1;
@@ -87,69 +69,37 @@ static int as_chain(const px_entry *entry, const px_entry *other) {
 }
 
 static int as_library(const px_entry *entry, const px_entry *other) {
-    return other->library_job && px_is_library(px_library_job_of(other->library_job)) &&
+    return other->library && px_is_library(other->library) &&
            other->label.method.ranks <= entry->label.method.ranks &&
            other->label.method.threads <= entry->label.method.threads;
 }
 
-/* The index of the fastest of the entries that match best, or SIZE_MAX. */
-static size_t best_match(const px_contest *contest, const px_bench_row *rows, size_t index,
-                         match_rule *rule) {
-    size_t best = SIZE_MAX;
+/* The fastest of the entries that match best, or NULL. */
+static const px_entry *best_match(const px_contest *contest, const px_entry *entry,
+                                  match_rule *rule) {
+    const px_entry *best = NULL;
     int best_fit = 0;
     for (size_t i = 0; i < contest->count; i++) {
-        const int fit = rule(&contest->entries[index], &contest->entries[i]);
-        if (fit > best_fit ||
-            (fit > 0 && fit == best_fit && rows[i].seconds.median < rows[best].seconds.median)) {
-            best = i;
+        const px_entry *other = &contest->entries[i];
+        const int fit = rule(entry, other);
+        if (fit > best_fit || (best && fit == best_fit && other->time.median < best->time.median)) {
+            best = other;
             best_fit = fit;
         }
     }
     return best;
 }
 
-static void write_note(px_bench_row *row, const px_entry *entry) {
-    const px_candidate *candidate = px_entry_candidate(entry);
-    if (candidate->type->note) {
-        candidate->type->note(candidate, row->note, sizeof row->note);
+void px_contest_compare(px_contest *contest) {
+    px_entry *end = contest->entries + contest->count;
+    for (px_entry *entry = contest->entries; entry < end; entry++) {
+        entry->time = median_of(contest, entry, NULL);
     }
-    const size_t length = strlen(row->note);
-    if (entry->call->strayed_samples > 0) {
-        snprintf(row->note + length, sizeof row->note - length,
-                 "%sits race ran another method in %zu of the samples", length ? "; " : "",
-                 entry->call->strayed_samples);
+    for (px_entry *entry = contest->entries; entry < end; entry++) {
+        entry->fastest_library = best_match(contest, entry, as_library);
+        entry->over_library = median_of(contest, entry->fastest_library, entry);
+        entry->over_serial =
+            median_of(contest, best_match(contest, entry, as_serial_baseline), entry);
+        entry->chain_share = median_of(contest, best_match(contest, entry, as_chain), entry);
     }
-}
-
-px_bench_table px_contest_table(px_contest *contest, px_bench_row *rows) {
-    for (size_t i = 0; i < contest->count; i++) {
-        const px_entry *entry = &contest->entries[i];
-        rows[i] = (px_bench_row){.method = entry->label.method,
-                                 .chosen = entry->chosen,
-                                 .processors = entry->label.processors,
-                                 .timing = entry->timing,
-                                 .seconds = seconds_of(contest, i),
-                                 .model_speedup = model_speedup(contest, entry)};
-        if (entry->call) {
-            write_note(&rows[i], entry);
-        }
-        if (entry->library_job) {
-            rows[i].library = px_library_job_of(entry->library_job);
-            rows[i].routine = *px_library_job_routine(entry->library_job);
-        }
-    }
-    for (size_t i = 0; i < contest->count; i++) {
-        const size_t library = best_match(contest, rows, i, as_library);
-        rows[i].fastest_library = library == SIZE_MAX ? NULL : &rows[library];
-        rows[i].over_library = ratio_of(contest, library, i);
-        rows[i].over_serial =
-            ratio_of(contest, best_match(contest, rows, i, as_serial_baseline), i);
-        rows[i].chain_share = ratio_of(contest, best_match(contest, rows, i, as_chain), i);
-    }
-    return (px_bench_table){.name = contest->of->name,
-                            .batch = contest->batch,
-                            .variant = contest->of->variant,
-                            .rounds = contest->rounds,
-                            .rows = rows,
-                            .row_count = contest->count};
 }

@@ -1,8 +1,8 @@
-/* One round: fresh inputs, every entry timed on them, and every result checked. */
+/* One round: fresh inputs, and every entry timed on them. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/rng.h"
 #include "bench/contest.h"
 #include "io/record/record.h"
 
@@ -16,13 +16,8 @@ static const double WAKING_SECONDS = 40e-3;
  */
 static const double SETTLING_SECONDS = 25e-3, LONGEST_SETTLING_SECONDS = 0.3;
 
-/* The first term of a request. */
-static px_request *request_at(const px_contest *contest, size_t index) {
-    return &contest->requests[index * contest->of->sample.terms];
-}
-
 static bool is_parexp(const px_entry *entry) {
-    return !entry->library_job || px_library_job_of(entry->library_job)->build;
+    return !entry->library || entry->library->build;
 }
 
 /* How long to keep an entry's other cores busy before it is timed: longer the longer they have
@@ -53,14 +48,14 @@ static size_t warming_count(const px_contest *contest, const px_entry *entry) {
     if (!entry->job && is_parexp(entry)) {
         return contest->batch;
     }
-    const size_t step = entry->job ? entry->job->recipe->plan.step
-                                   : px_library_job_routine(entry->library_job)->step;
+    const size_t step = entry->job ? entry->job->recipe->plan.step : entry->routine.step;
     return PX_MIN(contest->batch, PX_MAX(step, 1) * (size_t)entry->label.processors);
 }
 
 void px_contest_warm(px_contest *contest, px_entry *entry) {
     px_error ignored; /* the sample will fail too */
-    px_entry_load(entry, request_at(contest, contest->batch), warming_count(contest, entry));
+    px_entry_load(entry, px_contest_request(contest, contest->batch),
+                  warming_count(contest, entry));
     px_entry_warm(entry, &ignored);
 }
 
@@ -84,34 +79,10 @@ static void sample(px_contest *contest, px_entry *entry) {
     entry->latency = waits / (double)(batch * contest->repeat);
 }
 
-/* The bases of many terms are costly to draw, so they stay from round to round. */
-static px_rng stream_of_bases(const px_contest *contest, size_t index) {
-    return px_case_stream(contest->of, UINT64_MAX - 1, index);
-}
-
-static void draw_terms(px_contest *contest, uint64_t round, size_t index) {
-    const px_case *c = contest->of;
-    px_request *terms = request_at(contest, index);
-    if (!terms->domain) {
-        c->variant.operation->draw_bases(&c->sample, terms, stream_of_bases(contest, index));
-    }
-    px_rng rng = px_case_stream(c, round, index);
-    for (size_t i = 0; i < c->sample.terms; i++) {
-        terms[i].domain = &c->sample.domain;
-        px_case_draw_scalar(terms[i].k, c, &rng);
-    }
-}
-
 static void draw_batch(px_contest *contest, uint64_t round, size_t first) {
     const px_case *c = contest->of;
     for (size_t i = first; i < first + contest->batch; i++) {
-        if (c->variant.operation->draw_bases) {
-            draw_terms(contest, round, i);
-        } else if (c->variant.distinct_moduli) {
-            px_case_draw_distinct(&contest->requests[i], &contest->moduli[i], c, round, i);
-        } else {
-            px_case_draw(&contest->requests[i], c, round, i);
-        }
+        px_case_draw(px_contest_request(contest, i), &contest->moduli[i], c, round, i);
         if (c->variant.shared_base) {
             px_value_set(&contest->requests[i].base, &contest->requests[first].base);
         }
@@ -122,7 +93,7 @@ static void draw_batch(px_contest *contest, uint64_t round, size_t first) {
  */
 static void draw_spare(px_contest *contest, uint64_t round) {
     const px_case *c = contest->of;
-    if (!request_at(contest, contest->batch)->domain || c->variant.distinct_moduli ||
+    if (!px_contest_request(contest, contest->batch)->domain || c->variant.distinct_moduli ||
         c->variant.shared_base) {
         draw_batch(contest, round, contest->batch);
     }
@@ -142,7 +113,7 @@ bool px_contest_settle(px_contest *contest, px_entry *entry, px_error *error) {
     double start = INFINITY;
     for (uint64_t turn = UINT64_MAX / 2; ok && call->settling; turn++) {
         draw_spare(contest, turn);
-        px_entry_load(entry, request_at(contest, contest->batch), contest->batch);
+        px_entry_load(entry, px_contest_request(contest, contest->batch), contest->batch);
         const double before = px_now();
         ok = px_entry_warm(entry, error) && (call->leader.count > 0 || px_no_memory(error));
         const double now = px_now();
@@ -166,67 +137,6 @@ void px_contest_warm_up(px_contest *contest) {
     }
 }
 
-/* What a bare chain computes from a request's base: the power or multiple by 2^length. */
-static void chain_request(px_request *power, const px_contest *contest, size_t index,
-                          size_t length) {
-    px_value_set(&power->base, &contest->requests[index].base);
-    mpz_set_ui(power->k, 0);
-    mpz_setbit(power->k, length);
-    contest->of->grid->workload->reduce(power, power);
-}
-
-static bool fail_on(const px_contest *contest, const px_entry *entry, size_t round,
-                    px_error *error) {
-    const px_method *m = &entry->label.method;
-    const bool users =
-        entry->library_job && px_library_job_of(entry->library_job)->origin == PX_CONTENDER;
-    char method[3 * PX_NAME_SIZE + 8] = "";
-    if (!entry->library_job) {
-        snprintf(method, sizeof method, "%s, %s, %s, ", m->schedule, m->recoding, m->kernel);
-    }
-    return px_fail(error, PX_WRONG,
-                   "wrong result: %s (%s%d ranks x %d threads) disagrees with the independent "
-                   "answer on %s. Replay it with --seed %llu --first-round %zu --rounds 1%s",
-                   entry->label.implementation, method, m->ranks, m->threads, contest->of->name,
-                   (unsigned long long)contest->of->grid->seed, round,
-                   users ? "" : "; if it does not recur, test the cores with `parexp-mpi nodes`");
-}
-
-static bool check(px_contest *contest, px_entry *entry, size_t round,
-                  const px_bench_observer *observer, px_error *error) {
-    const size_t batch = contest->batch;
-    const size_t length = px_entry_chain_length(entry);
-    px_value *expected = contest->values + (length ? batch : 0);
-    px_value *found = contest->values + 2 * batch;
-    const size_t failed = px_entry_fetch(entry, found);
-    const bool x_only = entry->library_job && px_library_job_routine(entry->library_job)->x_only &&
-                        contest->of->grid->workload->on_curves;
-    px_request power;
-    px_request_init(&power, &contest->of->sample.domain);
-    bool right = true;
-    for (size_t i = 0; right && i < batch; i++) {
-        if (length) {
-            chain_request(&power, contest, i, length);
-        }
-        if (length && length != contest->chain_length) {
-            px_oracle_answer(&contest->oracle, &expected[i], &power);
-        }
-        right = i != failed && px_result_agrees(&found[i], &expected[i], x_only);
-        if (!right && observer->wrong) {
-            const px_wrong_result wrong = {contest->of->grid->workload,
-                                           length ? &power : request_at(contest, i),
-                                           contest->repeat,
-                                           &expected[i],
-                                           i == failed ? NULL : &found[i],
-                                           contest->of->sample.terms};
-            observer->wrong(observer->context, &wrong);
-        }
-    }
-    px_request_clear(&power);
-    contest->chain_length = length ? length : contest->chain_length;
-    return right || fail_on(contest, entry, round, error);
-}
-
 static void shuffle(px_contest *contest, size_t round) {
     px_rng rng = px_rng_make(~contest->of->grid->seed, round);
     for (size_t i = 0; i < contest->count; i++) {
@@ -241,26 +151,15 @@ static bool make_room(px_contest *contest) {
         return true;
     }
     const size_t room = 2 * contest->room + 256;
-    double *samples = px_alloc(room * contest->count, sizeof *samples);
-    double *scratch = px_alloc(room, sizeof *scratch);
-    if (!samples || !scratch) {
-        px_free(samples);
-        px_free(scratch);
-        return false;
+    double *samples = realloc(contest->samples, room * (contest->count + 1) * sizeof *samples);
+    if (samples) {
+        contest->samples = samples;
+        contest->room = room;
     }
-    if (contest->samples) {
-        memcpy(samples, contest->samples, contest->rounds * contest->count * sizeof *samples);
-    }
-    px_free(contest->samples);
-    px_free(contest->scratch);
-    contest->samples = samples;
-    contest->scratch = scratch;
-    contest->room = room;
-    return true;
+    return samples != NULL;
 }
 
-bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer *observer,
-                      px_error *error) {
+bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
     if (!make_room(contest)) {
         return px_no_memory(error);
     }
@@ -275,22 +174,7 @@ bool px_contest_round(px_contest *contest, size_t round, const px_bench_observer
         sample(contest, entry);
         contest->samples[contest->rounds * contest->count + contest->order[i]] = entry->seconds;
     }
-
-    const px_operation *operation = contest->of->variant.operation;
-    for (size_t i = 0; i < contest->batch; i++) {
-        if (operation->sample_answer) {
-            operation->sample_answer(&contest->of->sample, &contest->values[i],
-                                     request_at(contest, i), stream_of_bases(contest, i));
-        } else {
-            px_oracle_answer(&contest->oracle, &contest->values[i], &contest->requests[i]);
-        }
-    }
-    contest->chain_length = 0;
-    for (size_t i = 0; i < contest->count; i++) {
-        if (!check(contest, &contest->entries[i], round, observer, error)) {
-            return false;
-        }
-    }
-    contest->rounds++;
-    return true;
+    const bool right = px_contest_check(contest, round, error);
+    contest->rounds += right;
+    return right;
 }

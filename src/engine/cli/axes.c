@@ -163,9 +163,3 @@ bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error
     *notation = (px_notation){.hex = px_arg(args, "hex") != NULL};
     return px_arg_seed(&notation->seed, args, error);
 }
-
-px_method_label px_label_kernel(const px_method *method) {
-    px_method kernel = {.arity = method->arity};
-    memcpy(kernel.kernel, method->kernel, sizeof kernel.kernel);
-    return px_label_method(&kernel);
-}

@@ -30,7 +30,4 @@ bool px_arg_method(px_method *method, const px_args *args, px_error *error);
 
 bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error);
 
-/* Only the kernel and its arity, which are all that a single product has. */
-px_method_label px_label_kernel(const px_method *method);
-
 #endif

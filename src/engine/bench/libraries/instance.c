@@ -89,13 +89,13 @@ bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcpt
     return invertible && mpz_cmp(public_exponent, exponent) < 0 && mpz_size(public_exponent) == 1;
 }
 
-bool px_library_takes_factors(const px_library *library, const px_library_work *work) {
+bool px_library_gets_parts(const px_library *library, const px_library_work *work) {
     mpz_t e;
     mpz_init(e);
     const bool has_rsa_call = strcmp(library->name, "openssl") == 0 &&
                               px_is_rsa_key(e, work->exponent, work->factors, work->factor_count);
     mpz_clear(e);
-    return has_rsa_call || !px_is_library(library);
+    return work->factors && px_is_library(library) && !has_rsa_call;
 }
 
 /* The multi-exponentiations or MSMs of a library that computes each term as a request of its own.

@@ -16,7 +16,6 @@ static const double POLLING_SECONDS = 1.5e-3;
 /* What rank 0 tells the ranks about a new job. The work's domain and numbers follow it. */
 typedef struct {
     char name[PX_NAME_SIZE];
-    int threads;
     size_t workload; /* for px_workload_at, since addresses differ between ranks */
     px_library_work work;
 } job_description;
@@ -75,7 +74,7 @@ static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_e
                             px_library_find(description.name),
                             description.work,
                             .ranks = head->ranks,
-                            .threads = description.threads};
+                            .threads = description.work.threads};
     px_library_work *work = &job->work;
     work->workload = px_workload_at(description.workload);
     work->domain = &job->domain;
@@ -102,7 +101,10 @@ static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_e
 /* Opening may be collective, so it waits until every rank has its job. */
 static bool open_members(px_library_job *job, px_library_work work, px_error *error) {
     job->collective = job->library->calls.collective && (job->ranks > 1 || !job->library->build);
-    job->own_threads = work.threads > 1;
+    if (job->library->build) {
+        job->own_threads = job->threads > 1;
+        job->threads = 1;
+    }
     if (job->collective) {
         work.communicator = job->communicator = px_launch_communicator(job->world, job->ranks);
     } else {
@@ -142,16 +144,12 @@ void px_library_job_destroy(px_library_job *job) {
 }
 
 px_library_job *px_library_job_create(px_registry *registry, const px_library *library,
-                                      const px_library_work *work, int ranks, int threads,
+                                      const px_library_work *work, parexp_routine *routine,
                                       px_error *error) {
-    job_description description = {.threads = threads, .work = *work};
+    const int ranks = work->ranks;
+    job_description description = {.work = *work};
     while (px_workload_at(description.workload) != work->workload) {
         description.workload++;
-    }
-    if (library->build) {
-        description.work.ranks = ranks;
-        description.work.threads = threads;
-        description.threads = 1;
     }
     memcpy(description.name, library->name, sizeof description.name);
     px_packet packet = {0};
@@ -175,15 +173,8 @@ px_library_job *px_library_job_create(px_registry *registry, const px_library *l
         px_library_job_destroy(job);
         return NULL;
     }
+    *routine = job->members[0].instance.routine;
     return job;
-}
-
-const px_library *px_library_job_of(const px_library_job *job) {
-    return job->library;
-}
-
-const parexp_routine *px_library_job_routine(const px_library_job *job) {
-    return &job->members[0].instance.routine;
 }
 
 /* ---- Loading ---- */

@@ -13,15 +13,12 @@ typedef struct px_library_job px_library_job;
 /* Every rank adds it to its registry. */
 extern const px_object_type px_library_job_type;
 
-/* If the library declines the work, the error is bad input. ranks * threads <= work->batch, unless
- * the library is collective. */
+/* Sets the routine that the library will run. If it declines the work, the error is bad input. The
+ * work's ranks times threads are at most its batch, unless the library is collective. */
 px_library_job *px_library_job_create(px_registry *registry, const px_library *library,
-                                      const px_library_work *work, int ranks, int threads,
+                                      const px_library_work *work, parexp_routine *routine,
                                       px_error *error);
 void px_library_job_destroy(px_library_job *job); /* takes NULL too */
-
-const px_library *px_library_job_of(const px_library_job *job);
-const parexp_routine *px_library_job_routine(const px_library_job *job);
 
 void px_library_job_load(px_library_job *job, const px_request *requests, size_t count);
 

@@ -50,6 +50,8 @@ bool px_libraries_load(px_error *error);
 
 /* Of every library that parexp knows, installed or not. NULL just past the last. */
 const char *px_library_name(size_t index);
+/* A bit for each of those; 0 for any other name. */
+unsigned px_library_bit(const char *name);
 
 /* After the first call, only the libraries that were named take part in `bench`. The name `none`
  * adds none. A library that is not installed may be named too. */
@@ -85,14 +87,13 @@ typedef struct {
     const mpz_srcptr *factors; /* of the modulus */
     size_t factor_count;
     mpz_srcptr exponent; /* of every request; or NULL */
-    /* For a build, which spreads the work by itself: */
-    int ranks, threads;
-    bool prepared; /* the fixed base gets a table beforehand */
+    int ranks, threads;  /* of a job; a build spreads the work over them by itself */
+    bool prepared;       /* a build gives the fixed base a table beforehand */
 } px_library_work;
 
-/* Whether the library takes a whole power with the factors of its modulus. One that has no use for
- * them gets the parts of the power by CRT, as a batch. */
-bool px_library_takes_factors(const px_library *library, const px_library_work *work);
+/* Whether the library has no use for the known factors of a modulus, and so gets the parts of each
+ * power by CRT, as a batch. */
+bool px_library_gets_parts(const px_library *library, const px_library_work *work);
 
 typedef struct {
     const px_library *library;
@@ -115,6 +116,15 @@ void px_instance_load(const px_instance *instance, size_t index, const px_reques
 double px_instance_run(const px_instance *instance, size_t count, double start);
 /* False if the library reported an error. */
 bool px_instance_fetch(const px_instance *instance, size_t index, px_value *result);
+
+/* ---- Expected answers, from code that shares nothing with the engine's or a contender's ---- */
+
+/* Opens a built-in library if the domain is a curve, where the plain affine code is slow. */
+void px_oracle_open(px_instance *oracle, const px_workload *workload, const px_domain *domain,
+                    size_t repeat);
+/* The oracle was opened for the same work. The request is reduced. */
+void px_oracle_answer(px_value *result, const px_instance *oracle, const px_workload *workload,
+                      const px_request *request, size_t repeat);
 
 /* ---- Optional libraries that would be stronger than the built-in ones on this processor ---- */
 

@@ -71,8 +71,7 @@ const char *px_library_name(size_t index) {
                                     : px_optional_libraries[index - PX_COUNT(linked)].name;
 }
 
-/* A bit for each library; 0 for any other name. */
-static unsigned library_bit(const char *name) {
+unsigned px_library_bit(const char *name) {
     for (size_t i = 0; px_library_name(i); i++) {
         if (strcmp(name, px_library_name(i)) == 0) {
             return 1U << i;
@@ -84,17 +83,17 @@ static unsigned library_bit(const char *name) {
 static unsigned chosen_libraries = ~0U;
 
 bool px_library_choose(const char *name, px_error *error) {
-    chosen_libraries = (chosen_libraries == ~0U ? 0 : chosen_libraries) | library_bit(name);
+    chosen_libraries = (chosen_libraries == ~0U ? 0 : chosen_libraries) | px_library_bit(name);
     char names[256] = "";
     for (size_t i = 0, used = 0; px_library_name(i); i++) {
         used += (size_t)snprintf(names + used, sizeof names - used, "%s, ", px_library_name(i));
     }
-    return library_bit(name) || strcmp(name, "none") == 0 ||
+    return px_library_bit(name) || strcmp(name, "none") == 0 ||
            px_bad_input(error, "unknown library '%.40s'; write %sor none", name, names);
 }
 
 bool px_library_is_chosen(const char *name) {
-    return chosen_libraries & library_bit(name);
+    return chosen_libraries & px_library_bit(name);
 }
 
 static bool identify_file(px_library *library, const char *path, px_error *error) {
@@ -169,7 +168,7 @@ static bool read_name(px_library *library, const char *name, const char *path, p
                             PX_NAME_SIZE - 1);
     }
     memcpy(library->name, name, length);
-    const bool reserved = library_bit(library->name) || strcmp(library->name, "parexp") == 0;
+    const bool reserved = px_library_bit(library->name) || strcmp(library->name, "parexp") == 0;
     const bool taken =
         px_library_find(library->name) || (library->origin == PX_CONTENDER && reserved);
     return !taken || px_bad_input(error, "the name %s is taken; rename it", library->name);

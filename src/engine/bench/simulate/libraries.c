@@ -1,6 +1,6 @@
 /* Charges the libraries and contenders by the request, so that they keep step with parexp's own
  * methods. An open instance gets a copy of its library, whose calls pass on to the real one. */
-#include "bench/libraries/oracle.h"
+#include "bench/libraries/library.h"
 #include "bench/simulate/wrap.h"
 
 typedef struct {
@@ -67,8 +67,9 @@ PX_WRAP(bool, px_instance_open)
 
 /* The expected answers are in no sample either. */
 PX_WRAP(void, px_oracle_answer)
-(const px_oracle *oracle, px_value *result, const px_request *request) {
-    PX_CHARGE(NULL, 0, PX_REAL(px_oracle_answer)(oracle, result, request));
+(px_value *result, const px_instance *oracle, const px_workload *workload,
+ const px_request *request, size_t repeat) {
+    PX_CHARGE(NULL, 0, PX_REAL(px_oracle_answer)(result, oracle, workload, request, repeat));
 }
 
 /* Every rank reads each library's file at the start, which is in no sample. */

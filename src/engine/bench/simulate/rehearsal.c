@@ -25,42 +25,6 @@ PX_WRAP(px_world *, px_world_open)(int communicator, px_error *error) {
     return world;
 }
 
-/* The methods that one opening left out. Only the last opening's are reported. */
-typedef struct skip {
-    px_label asked;
-    px_error reason;
-    struct skip *next;
-} skip;
-
-typedef struct {
-    skip *first, **end;
-    bool out_of_memory;
-} skip_list;
-
-static void keep_skip(void *context, const px_label *asked, const char *reason) {
-    skip_list *list = context;
-    skip *kept = px_alloc(1, sizeof *kept);
-    list->out_of_memory |= !kept;
-    if (kept) {
-        kept->asked = *asked;
-        px_error_set(&kept->reason, PX_BAD_INPUT, "%s", reason);
-        *list->end = kept;
-        list->end = &kept->next;
-    }
-}
-
-/* `reader` may be NULL. */
-static void empty_skips(skip_list *list, px_skip_reader *reader, void *context) {
-    for (skip *at = list->first, *next = NULL; at; at = next) {
-        next = at->next;
-        if (reader) {
-            reader(context, &at->asked, at->reason.message);
-        }
-        px_free(at);
-    }
-    *list = (skip_list){.end = &list->first};
-}
-
 static bool has_costs_for_rounds(px_contest *contest) {
     px_pass_begin();
     px_contest_warm_up(contest);
@@ -109,17 +73,14 @@ static void rehearse(px_contest *contest) {
 }
 
 PX_WRAP(bool, px_contest_open)
-(px_contest *contest, px_solver *solver, const px_case *c, size_t batch, px_skip_reader *skipped,
- void *context, px_error *error) {
+(px_contest *contest, px_solver *solver, const px_case *c, size_t batch, px_error *error) {
     *contest = (px_contest){0};
     px_cost_files files;
-    skip_list skips = {.end = &skips.first};
     bool ok = px_cost_files_open(&files, solver->world, c, batch, error);
     for (int rehearsals = 0; ok; rehearsals++) {
         px_meter_clear(&solver->meter); /* what it has measured, it measured by other costs */
         px_pass_begin();
-        ok = PX_REAL(px_contest_open)(contest, solver, c, batch, keep_skip, &skips, error) &&
-             (!skips.out_of_memory || px_no_memory(error));
+        ok = PX_REAL(px_contest_open)(contest, solver, c, batch, error);
         const bool planned = px_pass_end(PX_PLANNING_PASS);
         if (!ok || contest->count == 0 || (has_costs_for_rounds(contest) && planned) ||
             rehearsals == MOST_REHEARSALS || px_stop_requested()) {
@@ -127,12 +88,9 @@ PX_WRAP(bool, px_contest_open)
         }
         rehearse(contest);
         px_contest_close(contest);
-        *contest = (px_contest){0};
-        empty_skips(&skips, NULL, NULL);
         ok = (!px_stop_requested() || px_fail(error, PX_STOPPED, "stopped by a signal")) &&
              px_cost_files_save(&files, error);
     }
-    empty_skips(&skips, skipped, context);
     px_cost_files_close(&files);
     return ok;
 }

@@ -2,26 +2,14 @@
 #include <stdlib.h>
 
 #include "base/cpu.h"
+#include "bench/bench.h"
 #include "cli/bench/contenders.h"
 #include "cli/bench/grid.h"
-#include "cli/bench/summary.h"
 #include "cli/command.h"
-#include "io/console.h"
 #include "io/record/record.h"
 #include "io/text.h"
 
 enum { COUNTED_RANKS = 8, COUNTED_ROUNDS = 16 };
-
-static void show_folder(void *context, const char *folder) {
-    (void)context;
-    px_say("recording to %s", folder);
-}
-
-static void show_progress(void *context, const char *name, size_t rounds, double done) {
-    const px_summary *summary = context;
-    px_progress_record(rounds);
-    px_progress_show(done, "%s %s, round %zu", summary->workload->name, name, rounds);
-}
 
 static bool read_config(px_bench_config *config, const px_args *args, px_error *error) {
     config->out = px_arg(args, "out") ? px_arg(args, "out") : "results/bench";
@@ -58,24 +46,14 @@ static bool read_disable(const px_invocation *call, px_error *error) {
 }
 
 static bool run_bench(const px_invocation *call, px_error *error) {
-    px_owned_grid owned = {0};
-    px_summary summary = {0};
-    px_bench_config config = {
-        .argc = call->argc,
-        .argv = call->argv,
-        .observer = {&summary, show_folder, px_summary_skipped, show_progress, px_summary_table,
-                     px_summary_wrong, px_summary_missing},
-    };
-    const bool read =
-        call->world->rank != 0 || (px_arg_grid(&owned, &call->args, call->world->size, error) &&
-                                   read_config(&config, &call->args, error));
-    config.grid = owned.grid;
-    summary.workload = owned.grid.workload;
+    px_bench_config config = {.argc = call->argc, .argv = call->argv};
+    const bool read = call->world->rank != 0 ||
+                      (px_arg_grid(&config.grid, &call->args, call->world->size, error) &&
+                       read_config(&config, &call->args, error));
     px_stop_watch();
     const bool ok = px_world_agree(call->world, read, error) && read_disable(call, error) &&
                     px_arg_contenders(call, error) && px_bench(call->solver, &config, error);
-    px_summary_finish(&summary);
-    px_owned_grid_free(&owned);
+    px_grid_free(&config.grid);
     return ok;
 }
 
@@ -83,17 +61,14 @@ static bool run_count(const px_invocation *call, px_error *error) {
     if (call->world->rank != 0) {
         return true;
     }
-    px_owned_grid owned = {0};
-    px_summary summary = {0};
-    const px_bench_observer observer = {.context = &summary, .skipped = px_summary_skipped};
+    px_grid grid;
     size_t rounds = COUNTED_ROUNDS;
     double phi = 0;
-    const bool ok = px_arg_grid(&owned, &call->args, COUNTED_RANKS, error) &&
+    const bool ok = px_arg_grid(&grid, &call->args, COUNTED_RANKS, error) &&
                     px_arg_size(&rounds, &call->args, "rounds", 1, PX_MAX_ROUNDS, error) &&
                     px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
-                    px_count(stdout, &owned.grid, rounds, phi, &observer, error);
-    px_summary_finish(&summary);
-    px_owned_grid_free(&owned);
+                    px_count(&grid, rounds, phi, error);
+    px_grid_free(&grid);
     return ok;
 }
 

@@ -5,6 +5,8 @@
 
 #include "cli/operations.h"
 #include "io/text.h"
+#include "ops/power/choose.h"
+#include "ops/power/power.h"
 
 const px_option px_grid_options[] = {
     {"bits", "LIST", "lengths of the modulus (default 1024,2048,4096; for modmul, 128 to 16384)"},
@@ -27,24 +29,32 @@ static bool read_workload(const px_workload **workload, const char *word, px_err
                                       "the command");
 }
 
+typedef struct {
+    px_grid *grid;
+    px_notation notation;
+    bool only_files;
+} curve_reader;
+
 /* Records tell cases apart by name, so a name may stand for only one curve. */
-static bool add_curve(px_owned_grid *owned, const char *text, bool path, px_error *error) {
-    px_domain *grown = realloc(owned->curves, (owned->curve_count + 1) * sizeof *grown);
+static bool read_curve(void *context, char *text, px_error *error) {
+    const curve_reader *reader = context;
+    px_grid *grid = reader->grid;
+    px_domain *grown = realloc(grid->curves, (grid->case_count + 1) * sizeof *grown);
     if (!grown) {
         return px_no_memory(error);
     }
-    owned->curves = grown;
-    px_domain *curve = &grown[owned->curve_count++];
+    grid->curves = grown;
+    px_domain *curve = &grown[grid->case_count++];
     px_domain_init(curve);
-    if (!(path ? px_curve_load(curve, text, owned->notation.hex, error)
-               : px_curve_find(curve, text, &owned->notation, error))) {
+    if (!(reader->only_files ? px_curve_load(curve, text, reader->notation.hex, error)
+                             : px_curve_find(curve, text, &reader->notation, error))) {
         return false;
     }
     for (const px_domain *earlier = grown; earlier < curve; earlier++) {
         if (strcmp(earlier->name, curve->name) == 0) {
             const bool same = px_domain_compare(earlier, curve) == 0;
             px_domain_clear(curve);
-            owned->curve_count--;
+            grid->case_count--;
             return same || px_bad_input(error,
                                         "two different curves are named %s; give each its "
                                         "own `name`",
@@ -54,31 +64,39 @@ static bool add_curve(px_owned_grid *owned, const char *text, bool path, px_erro
     return true;
 }
 
-static bool read_curve(void *context, char *item, px_error *error) {
-    return add_curve(context, item, false, error);
+static bool read_bits(px_grid *grid, px_error *error) {
+    px_list bits = {0};
+    bool ok =
+        px_arg_list(&bits, grid->args, "bits", grid->workload->bench_sizes, PX_MAX_BITS, error);
+    grid->bits = bits.items;
+    grid->case_count = bits.count;
+    for (size_t i = 0; ok && i < bits.count; i++) {
+        ok = bits.items[i] > 1 ||
+             px_bad_input(error, "--bits must be between 2 and %d", PX_MAX_BITS);
+    }
+    return ok;
 }
 
-static bool read_curve_file(void *context, char *item, px_error *error) {
-    return add_curve(context, item, true, error);
-}
-
-static bool read_cases(px_owned_grid *owned, const px_args *args, px_error *error) {
-    const px_workload *spec = owned->grid.workload;
+static bool read_cases(px_grid *grid, px_notation notation, px_error *error) {
+    const px_args *args = grid->args;
+    const px_workload *spec = grid->workload;
     const bool names = px_arg(args, "curve") != NULL;
     const bool files = px_arg(args, "curve-file") != NULL;
     if (!spec->on_curves) {
         return names || files
                    ? px_bad_input(error, "--curve%s is for kp; give %s its sizes with --bits",
                                   names ? "" : "-file", spec->name)
-                   : px_arg_list(&owned->bits, args, "bits", spec->bench_sizes, PX_MAX_BITS, error);
+                   : read_bits(grid, error);
     }
     if (px_arg(args, "bits")) {
         return px_bad_input(error, "--bits is not for kp; write --curve random:BITS for a curve of "
                                    "that size");
     }
+    curve_reader by_name = {grid, notation, false};
+    curve_reader by_path = {grid, notation, true};
     return ((files && !names) ||
-            px_arg_items(args, "curve", spec->bench_sizes, read_curve, owned, error)) &&
-           (!files || px_arg_items(args, "curve-file", "", read_curve_file, owned, error));
+            px_arg_items(args, "curve", spec->bench_sizes, read_curve, &by_name, error)) &&
+           (!files || px_arg_items(args, "curve-file", "", read_curve, &by_path, error));
 }
 
 static bool read_moduli(void *list, char *item, px_error *error) {
@@ -104,33 +122,69 @@ static bool read_base_and_exponent(px_variant *variant, const px_args *args, px_
            px_arg_size(&variant->exponent, args, "exponent", 1, INT64_MAX, error);
 }
 
+static bool check_exponent(const px_grid *grid, const px_variant *variant, px_error *error) {
+    if (variant->exponent && grid->workload != &px_modexp) {
+        return px_bad_input(error, "--exponent is for modexp");
+    }
+    if (variant->exponent && (grid->exponent_bits || grid->density > 0)) {
+        return px_bad_input(
+            error,
+            "--exponent fixes the length and the digits; leave out --exponent-bits and --density");
+    }
+    return variant->exponent != PX_PRIVATE_EXPONENT ||
+           (variant->operation->tasks_per_request && variant->size == 2) ||
+           px_bad_input(error, "--exponent private is an RSA key's; add --primes 2");
+}
+
+static bool check_variant(const px_grid *grid, const px_variant *variant, px_error *error) {
+    const px_workload *workload = grid->workload;
+    const px_operation *operation = variant->operation;
+    if (variant->distinct_moduli + variant->shared_base + (operation->bench_options != NULL) > 1) {
+        return px_bad_input(
+            error, "--%s and --%s are different kinds of work; give one of them in a run",
+            operation->bench_options ? operation->bench_options->name : "bases shared",
+            variant->distinct_moduli ? "moduli distinct" : "bases shared");
+    }
+    if (variant->distinct_moduli && (workload->on_curves || workload->no_exponent)) {
+        return px_bad_input(error, "--moduli distinct is for modexp");
+    }
+    if (variant->shared_base && px_plain_operation(workload) != &px_power) {
+        return px_bad_input(error, "--bases shared is for modexp and kp");
+    }
+    bool ok = check_exponent(grid, variant, error);
+    for (size_t i = 0; ok && operation->check_sample && i < grid->case_count; i++) {
+        ok = operation->check_sample(workload->on_curves ? px_domain_bits(&grid->curves[i])
+                                                         : grid->bits[i],
+                                     variant->size, grid->args, error);
+    }
+    return ok;
+}
+
 /* Every combination of --moduli and the sizes of the operation whose flag is given. A size that
  * records give to other work, such as one term, stands for the plain operation. */
-static bool read_variants(px_owned_grid *owned, const px_args *args, px_error *error) {
+static bool read_variants(px_grid *grid, px_error *error) {
+    const px_args *args = grid->args;
     const px_operation *operation = NULL;
     px_list moduli = {0};
     px_list sizes = {0};
     px_variant variant = {0};
     bool ok = read_base_and_exponent(&variant, args, error) &&
               px_arg_items(args, "moduli", "shared", read_moduli, &moduli, error) &&
-              px_arg_operation(&operation, args, owned->grid.workload, PX_FOR_BENCH, error) &&
+              px_arg_operation(&operation, args, grid->workload, PX_FOR_BENCH, error) &&
               (operation->size.most ? px_arg_list(&sizes, args, operation->bench_options->name, "",
                                                   operation->size.most, error)
                                     : px_list_add(&sizes, 1, error));
-    const size_t count = moduli.count * sizes.count;
-    owned->variants = ok ? calloc(count + 1, sizeof *owned->variants) : NULL;
-    ok = ok && (owned->variants || px_no_memory(error));
-    for (size_t i = 0; ok && i < count; i++) {
+    grid->variant_count = moduli.count * sizes.count;
+    grid->variants = ok ? calloc(grid->variant_count + 1, sizeof *grid->variants) : NULL;
+    ok = ok && (grid->variants || px_no_memory(error));
+    for (size_t i = 0; ok && i < grid->variant_count; i++) {
         variant.distinct_moduli = moduli.items[i % moduli.count];
         variant.size = sizes.items[i / moduli.count];
-        variant.operation = variant.size == operation->size.absent
-                                ? px_plain_operation(owned->grid.workload)
-                                : operation;
-        owned->variants[i] = variant;
+        variant.operation =
+            variant.size == operation->size.absent ? px_plain_operation(grid->workload) : operation;
+        grid->variants[i] = variant;
+        ok = check_variant(grid, &variant, error);
     }
-    owned->grid.args = args;
-    owned->grid.variants = owned->variants;
-    owned->grid.variant_count = count;
     free(moduli.items);
     free(sizes.items);
     return ok;
@@ -145,85 +199,99 @@ static void write_rank_series(char *text, size_t size, int most) {
     }
 }
 
-static unsigned kinds_of(const px_owned_grid *owned) {
-    unsigned kinds = owned->curve_count ? 0 : PX_RESIDUES;
-    for (size_t i = 0; i < owned->curve_count; i++) {
-        kinds |= owned->curves[i].kind;
+static unsigned kinds_of(const px_grid *grid) {
+    unsigned kinds = grid->curves ? 0 : PX_RESIDUES;
+    for (size_t i = 0; grid->curves && i < grid->case_count; i++) {
+        kinds |= grid->curves[i].kind;
     }
     return kinds;
 }
 
 /* Adds each method once more with the user's cuts: on its threads if it has one rank and enough of
  * those, and otherwise on one rank per part. */
-static bool add_cuts(px_owned_grid *owned, px_error *error) {
-    px_methods *methods = &owned->methods;
-    const size_t count = methods->count;
-    const int parts = (int)owned->cuts.cut_count + 1;
-    if (parts == 1) {
-        return true;
-    }
-    px_method *items = realloc(methods->items, 2 * count * sizeof *items);
-    if (!items) {
+static bool add_cuts(px_grid *grid, px_error *error) {
+    const size_t count = grid->method_count;
+    const int parts = (int)grid->cuts.cut_count + 1;
+    px_method *methods = realloc(grid->methods, 2 * count * sizeof *methods);
+    if (!methods) {
         return px_no_memory(error);
     }
-    *methods = (px_methods){items, 2 * count};
+    grid->methods = methods;
+    grid->method_count = 2 * count;
     for (size_t i = 0; i < count; i++) {
-        px_method *own = &items[count + i];
-        *own = items[i];
-        own->cuts = owned->cuts.cuts;
-        own->cut_count = owned->cuts.cut_count;
+        px_method *own = &methods[count + i];
+        *own = methods[i];
+        own->cuts = grid->cuts.cuts;
+        own->cut_count = grid->cuts.cut_count;
         own->ranks = own->ranks == 1 && own->threads >= parts ? 1 : parts;
         px_name_copy(own->schedule, "cuts");
-        if (strcmp(items[i].schedule, "cuts") == 0) {
-            items[i] = *own;
+        if (strcmp(methods[i].schedule, "cuts") == 0) {
+            methods[i] = *own;
         }
     }
-    return true;
-}
-
-bool px_arg_grid(px_owned_grid *owned, const px_args *args, int most_ranks, px_error *error) {
-    px_grid *grid = &owned->grid;
-    if (!read_workload(&grid->workload, args->operand, error)) {
-        return false;
+    /* Cuts that do not fit a case are a mistake, and no combination to skip. */
+    bool ok = px_method_check_ranges(&methods[2 * count - 1], error);
+    for (size_t i = 0; ok && i < grid->case_count; i++) {
+        ok = px_cuts_check(&grid->cuts, px_grid_scalar_bits(grid, i), error);
     }
-    char ranks[256];
-    if (!px_arg_cuts(&owned->cuts, args, error)) {
-        return false;
-    }
-    write_rank_series(ranks, sizeof ranks,
-                      grid->workload->no_exponent ? 1 : PX_MIN(most_ranks, PX_MAX_RANKS));
-    const size_t parts = owned->cuts.cut_count + 1;
-    if (parts > 1 && !px_arg(args, "threads")) {
-        snprintf(ranks, sizeof ranks, "%zu", parts);
-    }
-    const bool ok =
-        px_arg_notation(&owned->notation, args, error) && read_cases(owned, args, error) &&
-        px_arg_list(&owned->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
-        read_variants(owned, args, error) &&
-        px_arg_methods(&owned->methods, args, kinds_of(owned),
-                       parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error) &&
-        add_cuts(owned, error) &&
-        px_arg_size(&grid->exponent_bits, args, "exponent-bits", 1, PX_MAX_SCALAR_BITS, error) &&
-        px_arg_real(&grid->density, args, "density", 1e-6, 1, error);
-    grid->bits = owned->bits.items;
-    grid->curves = owned->curves;
-    grid->case_count = owned->bits.count + owned->curve_count;
-    grid->batches = owned->batches.items;
-    grid->batch_count = owned->batches.count;
-    grid->methods = owned->methods.items;
-    grid->method_count = owned->methods.count;
-    grid->seed = owned->notation.seed;
     return ok;
 }
 
-void px_owned_grid_free(px_owned_grid *owned) {
-    for (size_t i = 0; i < owned->curve_count; i++) {
-        px_domain_clear(&owned->curves[i]);
+static bool read_methods(px_grid *grid, int most_ranks, px_error *error) {
+    const size_t parts = grid->cuts.cut_count + 1;
+    char ranks[256];
+    write_rank_series(ranks, sizeof ranks,
+                      grid->workload->no_exponent ? 1 : PX_MIN(most_ranks, PX_MAX_RANKS));
+    if (parts > 1 && !px_arg(grid->args, "threads")) {
+        snprintf(ranks, sizeof ranks, "%zu", parts);
     }
-    free((void *)owned->cuts.cuts);
-    free(owned->variants);
-    free(owned->curves);
-    free(owned->bits.items);
-    free(owned->batches.items);
-    free(owned->methods.items);
+    px_methods methods = {0};
+    const bool ok = px_arg_methods(&methods, grid->args, kinds_of(grid),
+                                   parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error);
+    grid->methods = methods.items;
+    grid->method_count = methods.count;
+    return ok && (parts == 1 || add_cuts(grid, error));
+}
+
+static bool check_density(const px_grid *grid, px_error *error) {
+    const char *recoding = grid->methods[0].recoding;
+    bool fits = strcmp(recoding, "binary") == 0 || strcmp(recoding, "naf") == 0;
+    for (size_t i = 1; i < grid->method_count; i++) {
+        fits = fits && strcmp(grid->methods[i].recoding, recoding) == 0;
+    }
+    if (!fits) {
+        return px_bad_input(error, "--density fixes the digits of one recoding, and every "
+                                   "contender gets the same scalar; give --recoding binary or naf");
+    }
+    return grid->density <= 0.5 || strcmp(recoding, "naf") != 0 ||
+           px_bad_input(error, "a NAF has no adjacent non-zero digits, so its --density is at most "
+                               "1/2; use --recoding binary for more");
+}
+
+bool px_arg_grid(px_grid *grid, const px_args *args, int most_ranks, px_error *error) {
+    *grid = (px_grid){.args = args};
+    px_notation notation;
+    if (!read_workload(&grid->workload, args->operand, error) ||
+        !px_arg_cuts(&grid->cuts, args, error) || !px_arg_notation(&notation, args, error)) {
+        return false;
+    }
+    grid->seed = notation.seed;
+    return read_cases(grid, notation, error) &&
+           px_arg_list(&grid->batches, args, "batch", "1", PX_MAX_BATCH, error) &&
+           px_arg_size(&grid->exponent_bits, args, "exponent-bits", 1, PX_MAX_SCALAR_BITS, error) &&
+           px_arg_real(&grid->density, args, "density", 1e-6, 1, error) &&
+           read_variants(grid, error) && read_methods(grid, most_ranks, error) &&
+           (grid->density == 0 || check_density(grid, error));
+}
+
+void px_grid_free(px_grid *grid) {
+    for (size_t i = 0; grid->curves && i < grid->case_count; i++) {
+        px_domain_clear(&grid->curves[i]);
+    }
+    free((void *)grid->cuts.cuts);
+    free(grid->variants);
+    free(grid->curves);
+    free(grid->bits);
+    free(grid->batches.items);
+    free(grid->methods);
 }

@@ -6,7 +6,7 @@
 #include "arith/curve/curve.h"
 #include "base/clock.h"
 #include "base/cpu.h"
-#include "bench/libraries/oracle.h"
+#include "bench/libraries/library.h"
 #include "tune/profile.h"
 
 enum { FLIP_PERIOD = 16, PHI_SAMPLES = 16, PHI_CHAIN = 16 };

@@ -1,10 +1,7 @@
 /* The closing table of one case. */
 #include <math.h>
-#include <string.h>
 
-#include "cli/axes.h"
-#include "cli/bench/summary.h"
-#include "io/console.h"
+#include "bench/summary.h"
 #include "io/text.h"
 
 typedef struct {
@@ -14,8 +11,15 @@ typedef struct {
     const char *library; /* the name of the one that all rows are compared with, or "fastest" */
 } layout;
 
-static px_method_label label_of(const px_bench_row *row, const layout *shape) {
-    px_method_label label = (shape->products ? px_label_kernel : px_label_method)(&row->method);
+px_method_label px_label_kernel(const px_method *method) {
+    px_method kernel = {.arity = method->arity};
+    px_name_copy(kernel.kernel, method->kernel);
+    return px_label_method(&kernel);
+}
+
+static px_method_label label_of(const px_entry *row, const layout *shape) {
+    px_method_label label =
+        (shape->products ? px_label_kernel : px_label_method)(&row->label.method);
     if (row->library) {
         snprintf(label.text, sizeof label.text, "%s (%s-time)", row->library->name,
                  row->routine.constant_time ? "constant" : "variable");
@@ -31,13 +35,13 @@ static px_figure figure(double value, int decimals, const char *unit) {
     return made;
 }
 
-static void print_heading(const px_workload *workload, const px_bench_table *table,
-                          const layout *shape) {
-    printf("\n%s, %s%s", workload->name, table->name, workload->on_curves ? "" : " bits");
+static void print_heading(const px_contest *contest, const layout *shape) {
+    const px_workload *workload = contest->of->grid->workload;
+    printf("\n%s, %s%s", workload->name, contest->of->name, workload->on_curves ? "" : " bits");
     if (shape->batched) {
-        printf(", batches of %zu", table->batch);
+        printf(", batches of %zu", contest->batch);
     }
-    const px_variant *variant = &table->variant;
+    const px_variant *variant = &contest->of->variant;
     fputs(variant->distinct_moduli ? ", distinct moduli" : "", stdout);
     fputs(variant->shared_base ? ", shared base" : "", stdout);
     if (variant->exponent) {
@@ -48,8 +52,8 @@ static void print_heading(const px_workload *workload, const px_bench_table *tab
         fputs(", ", stdout);
         printf(variant->operation->size.words, variant->size);
     }
-    printf(": %zu round%s, stopped by %s\n", table->rounds, table->rounds == 1 ? "" : "s",
-           table->stopped_by);
+    printf(": %zu round%s, stopped by %s\n", contest->rounds, contest->rounds == 1 ? "" : "s",
+           contest->stopped_by);
     char library[3 + PX_NAME_SIZE];
     snprintf(library, sizeof library, "vs %s", shape->library);
     printf("  %-*s %6s %4s %9s %7s %9s %10s", shape->label_width, "method", "RxT", "used", "median",
@@ -62,21 +66,22 @@ static void print_heading(const px_workload *workload, const px_bench_table *tab
     puts(shape->batched ? "   per sec  timing" : "  timing");
 }
 
-static void print_row(const px_bench_row *row, const layout *shape) {
-    const px_estimate *time = &row->seconds;
+static void print_row(const px_entry *row, const layout *shape) {
+    const px_estimate *time = &row->time;
     const double spread = fmax(time->high - time->median, time->median - time->low) / time->median;
     const int library_width = 3 + (int)strlen(shape->library);
     char offered[32];
-    snprintf(offered, sizeof offered, "%dx%d", PX_MAX(row->method.ranks, 1),
-             PX_MAX(row->method.threads, 1));
+    snprintf(offered, sizeof offered, "%dx%d", PX_MAX(row->label.method.ranks, 1),
+             PX_MAX(row->label.method.threads, 1));
     printf("%c %-*s %6s %4d %9s %7s %9s %*s", row->chosen ? '*' : ' ', shape->label_width,
-           label_of(row, shape).text, offered, row->processors, px_duration(time->median).text,
-           figure(100 * spread, 1, "%").text, figure(row->over_serial.median, 2, "x").text,
-           PX_MAX(library_width, 10), figure(row->over_library.median, 2, "x").text);
+           label_of(row, shape).text, offered, row->label.processors,
+           px_duration(time->median).text, figure(100 * spread, 1, "%").text,
+           figure(row->over_serial.median, 2, "x").text, PX_MAX(library_width, 10),
+           figure(row->over_library.median, 2, "x").text);
     if (shape->products) {
-        const double efficiency = row->over_serial.median / PX_MAX(row->processors, 1);
+        const double efficiency = row->over_serial.median / PX_MAX(row->label.processors, 1);
         printf(" %10s %6s", figure(100 * efficiency, 0, "%").text,
-               figure(row->model_speedup, 2, "x").text);
+               figure(row->label.model.serial / row->label.model.path, 2, "x").text);
     } else {
         printf(" %5s", figure(100 * row->chain_share.median, 0, "%").text);
     }
@@ -86,43 +91,51 @@ static void print_row(const px_bench_row *row, const layout *shape) {
     printf("  %s\n", row->timing);
 }
 
-static const char *library_name(const px_bench_table *table) {
+static const char *library_name(const px_contest *contest) {
     const px_library *only = NULL;
-    for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        if (row->fastest_library && only && row->fastest_library->library != only) {
+    for (size_t i = 0; i < contest->count; i++) {
+        const px_entry *fastest = contest->entries[i].fastest_library;
+        if (fastest && only && fastest->library != only) {
             return "fastest";
         }
-        only = row->fastest_library ? row->fastest_library->library : only;
+        only = fastest ? fastest->library : only;
     }
     return only ? only->name : "library";
 }
 
-static void print_notes(const px_bench_table *table) {
-    for (const px_bench_row *row = table->rows; row < table->rows + table->row_count; row++) {
-        if (*row->note) {
-            printf("  On %dx%d: %s\n", row->method.ranks, row->method.threads, row->note);
-        }
-        if (row->fastest_library == row) {
-            printf("  The fastest installed library on %dx%d is %s %s, by %s%s.\n",
-                   row->method.ranks, row->method.threads, row->library->name,
-                   row->library->version, row->routine.name,
-                   row->routine.x_only ? ", which gives only x" : "");
-        }
+static void print_notes(const px_entry *row) {
+    const px_method *m = &row->label.method;
+    const px_candidate *candidate = px_entry_candidate(row);
+    char note[300] = "";
+    if (row->call && candidate->type->note) {
+        candidate->type->note(candidate, note, sizeof note);
+    }
+    if (row->call && row->call->strayed_samples > 0) {
+        printf("  On %dx%d: %s%sits race ran another method in %zu of the samples\n", m->ranks,
+               m->threads, note, *note ? "; " : "", row->call->strayed_samples);
+    } else if (*note) {
+        printf("  On %dx%d: %s\n", m->ranks, m->threads, note);
+    } else if (row->library && row->fastest_library == row) {
+        printf("  The fastest installed library on %dx%d is %s %s, by %s%s.\n", m->ranks,
+               m->threads, row->library->name, row->library->version, row->routine.name,
+               row->routine.x_only ? ", which gives only x" : "");
     }
 }
 
-void px_print_table(const px_workload *workload, const px_bench_table *table) {
-    layout shape = {(int)strlen("method"), workload->no_exponent, table->batch > 1,
-                    library_name(table)};
-    for (size_t i = 0; i < table->row_count; i++) {
-        const int width = (int)strlen(label_of(&table->rows[i], &shape).text);
+void px_print_table(const px_contest *contest) {
+    layout shape = {(int)strlen("method"), contest->of->grid->workload->no_exponent,
+                    contest->batch > 1, library_name(contest)};
+    for (size_t i = 0; i < contest->count; i++) {
+        const int width = (int)strlen(label_of(&contest->entries[i], &shape).text);
         shape.label_width = PX_MAX(shape.label_width, width);
     }
-    print_heading(workload, table, &shape);
-    for (size_t i = 0; i < table->row_count; i++) {
-        print_row(&table->rows[i], &shape);
+    print_heading(contest, &shape);
+    for (size_t i = 0; i < contest->count; i++) {
+        print_row(&contest->entries[i], &shape);
     }
-    print_notes(table);
+    for (size_t i = 0; i < contest->count; i++) {
+        print_notes(&contest->entries[i]);
+    }
 }
 
 void px_print_legend(const px_workload *workload) {
