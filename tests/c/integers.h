@@ -2,7 +2,7 @@
 #ifndef TESTS_INTEGERS_H
 #define TESTS_INTEGERS_H
 
-#include "ops/power/member.h"
+#include "ops/power/schedules/schedule.h"
 
 enum { INTEGER_LIMBS = 6, INTEGER_BITS = 300 /* of the longest scalar that fits */ };
 

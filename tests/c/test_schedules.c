@@ -37,8 +37,8 @@ static void test_every_schedule_and_recoding_gives_k(void **state) {
     static const size_t lengths[] = {1, 2, 5, 63, 64, 65, 128, INTEGER_BITS};
     static const int rank_counts[] = {1, 2, 3, 8};
     uint64_t seed = 0;
-    for (size_t row = 0; px_schedule_at(row); row++) {
-        const px_schedule *schedule = px_schedule_at(row);
+    for (size_t row = 0; px_schedules[row]; row++) {
+        const px_schedule *schedule = px_schedules[row];
         for (const px_recoding *recoding = px_recodings; recoding->name; recoding++) {
             if ((schedule->needs_digits && !recoding->digits) || schedule == &px_given_cuts) {
                 continue;
@@ -57,7 +57,7 @@ static void test_every_schedule_and_recoding_gives_k(void **state) {
 
 static void test_many_ranks(void **state) {
     (void)state;
-    for (const px_schedule *const *schedule = px_schedules; *schedule; schedule++) {
+    for (const px_schedule *const *schedule = px_schedules; !(*schedule)->special; schedule++) {
         for (size_t bits = 10; bits <= INTEGER_BITS; bits += 290) {
             check_recipe(integer_recipe(*schedule, px_recoding_find("wnaf"), 0, bits, 70, 64, 2),
                          run_virtually, bits);
@@ -186,7 +186,7 @@ static void test_long_scalars_travel_only_where_they_are_needed(void **state) {
     for (size_t bit = PX_BLOCK_BITS - 70; bit < 2 * PX_BLOCK_BITS + 9; bit++) {
         mpz_clrbit(request.k, bit); /* one block has no digit at all */
     }
-    for (const px_schedule *const *schedule = px_schedules; *schedule; schedule++) {
+    for (const px_schedule *const *schedule = px_schedules; !(*schedule)->special; schedule++) {
         check_long_scalar((*schedule)->name, "window", LONG_RANKS, &request);
     }
     check_long_scalar("pipeline", "binary", 1, &request);

@@ -60,8 +60,8 @@ static void run_on_threads(const px_schedule *schedule, px_worker *workers, int 
 }
 
 static void check_every_schedule(size_t bits, size_t count) {
-    for (size_t row = 0; px_schedule_at(row); row++) {
-        const px_schedule *schedule = px_schedule_at(row);
+    for (size_t row = 0; px_schedules[row]; row++) {
+        const px_schedule *schedule = px_schedules[row];
         for (int ranks = 2; ranks <= 4 && schedule != &px_given_cuts; ranks++) {
             const px_recoding *recoding = px_recoding_find(ranks % 2 ? "naf" : "wnaf");
             check_recipe(integer_recipe(schedule, recoding, 0, bits, count, ranks, 1.5),
@@ -86,20 +86,27 @@ enum { QUEUED = 400 };
 static atomic_size_t computed[3];
 static atomic_bool others_done;
 
-/* Rank 1 does not start until the others have run out of work. */
-static void compute_unless_held_up(px_worker *worker, size_t first, size_t count) {
-    while (worker->comm.rank == 1 && !others_done) {
+static px_group groups[3]; /* by rank */
+
+/* Rank 1 does not finish a request until the others have run out of work. */
+static void store_unless_held_up(px_group *group, mp_limb_t *flat, const mp_limb_t *element) {
+    while (group == &groups[1] && !others_done) {
         sched_yield();
     }
-    px_worker_compute_singly(worker, first, count);
-    computed[worker->comm.rank] += count;
+    integers.ops->store(group, flat, element);
+    computed[group - groups]++;
     others_done = others_done || computed[0] + computed[2] >= QUEUED * 3 / 4;
 }
 
 static void run_with_a_rank_held_up(const px_schedule *schedule, px_worker *workers, int ranks,
                                     size_t count) {
+    static px_group_ops ops;
+    ops = *integers.ops;
+    ops.store = store_unless_held_up;
     for (int i = 0; i < ranks; i++) {
-        workers[i].compute = compute_unless_held_up;
+        groups[i] = integers;
+        groups[i].ops = &ops;
+        workers[i].group = &groups[i];
     }
     run_on_threads(schedule, workers, ranks, count);
 }

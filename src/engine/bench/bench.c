@@ -7,7 +7,6 @@
 #include "bench/summary.h"
 #include "io/console.h"
 #include "ops/power/power.h"
-#include "ops/power/trace.h"
 
 enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
 /* A core takes some milliseconds to reach the speed that it will have in the samples. */

@@ -3,7 +3,7 @@
 #define PX_COUNT_H
 
 #include "bench/label.h"
-#include "ops/power/member.h"
+#include "ops/power/choose.h"
 
 #define PX_COUNT_COLUMNS                                                                           \
     PX_LABEL_COLUMNS ",rank,doublings,additions,products,squarings,inversions,phi,cost"

@@ -64,7 +64,7 @@ bool px_entry_open_job(px_entry *entry, px_solver *solver, const px_label *label
     entry->job =
         (px_job *)px_executor_create(solver, candidate, &label->of->sample.domain, NULL, error);
     if (entry->job) {
-        entry->job->members->worker.finished = entry->finished;
+        entry->job->workers->finished = entry->finished;
     }
     return entry->job && (label->batch == 1 || entry->finished || px_no_memory(error));
 }
@@ -152,7 +152,7 @@ void px_entry_load(px_entry *entry, const px_request *requests, size_t count) {
 
 static double time_chain(px_entry *entry, size_t repeat, double *waits) {
     const px_problem *problem = &entry->problem;
-    px_worker *worker = &entry->job->members->worker;
+    px_worker *worker = entry->job->workers;
     px_group *group = worker->group;
     double seconds = 0;
     if (entry->job->executor.team) {

@@ -196,7 +196,7 @@ static void add_schedules(search *s, const px_kernel_profile *kernel, bool in_la
         add_option(s, o, count, count);
         return;
     }
-    for (size_t i = 1; (o.schedule = px_schedule_at(i)) != NULL; i++) {
+    for (size_t i = 1; (o.schedule = px_schedules[i]) != NULL; i++) {
         const size_t count = s->work->count;
         const bool whole = o.schedule->whole_requests;
         const bool groups = o.schedule->mixes_moduli;

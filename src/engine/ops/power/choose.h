@@ -3,7 +3,7 @@
 #ifndef PX_CHOOSE_H
 #define PX_CHOOSE_H
 
-#include "ops/power/recipe.h"
+#include "ops/power/schedules/schedule.h"
 
 /* The cuts lie inside a scalar of this length. */
 bool px_cuts_check(const px_method *method, size_t bits, px_error *error);

@@ -17,25 +17,25 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
     px_job *job = (px_job *)executor;
     job->recipe = executor->candidate.recipe;
     job->schedule = px_schedule_find(job->recipe->method.schedule);
-    job->members = px_alloc((size_t)executor->candidate.members, sizeof(px_member));
-    bool ok = job->members || px_no_memory(error);
-    for (; ok && job->member_count < executor->candidate.members; job->member_count++) {
-        px_member *member = &job->members[job->member_count];
-        ok = px_member_init(member, job->recipe, &executor->domain,
+    job->workers = px_alloc((size_t)executor->candidate.members, sizeof(px_worker));
+    bool ok = job->workers || px_no_memory(error);
+    for (; ok && job->worker_count < executor->candidate.members; job->worker_count++) {
+        px_worker *worker = &job->workers[job->worker_count];
+        ok = px_worker_open(worker, job->recipe, &executor->domain,
                             job->recipe->team > 1 ? executor->team : NULL,
                             &executor->solver->world->cancel, error);
-        member->worker.timed = executor->timed != NULL;
-        member->worker.comm = px_executor_comm(executor, job->member_count);
+        worker->timed = executor->timed != NULL;
+        worker->comm = px_executor_comm(executor, job->worker_count);
     }
     return ok;
 }
 
 static void clear(px_executor *executor) {
     px_job *job = (px_job *)executor;
-    for (int i = 0; i < job->member_count; i++) {
-        px_member_clear(&job->members[i]);
+    for (int i = 0; i < job->worker_count; i++) {
+        px_worker_clear(&job->workers[i]);
     }
-    px_free(job->members);
+    px_free(job->workers);
 }
 
 typedef struct {
@@ -43,9 +43,9 @@ typedef struct {
     size_t count, repeat;
 } run;
 
-static void run_member(void *argument, int index) {
+static void run_worker(void *argument, int index) {
     const run task = *(const run *)argument;
-    px_worker *worker = &task.job->members[index].worker;
+    px_worker *worker = &task.job->workers[index];
     const size_t passes = PX_MAX(task.repeat, 1);
     const double start = worker->timed ? px_now() : 0;
     worker->waited = 0;
@@ -70,9 +70,9 @@ void px_job_execute(px_job *job, size_t count, size_t repeat) {
     run task = {job, count, repeat};
     job->executor.solver->world->cancel.long_run = px_recipe_runs_long(job->recipe);
     if (job->recipe->on_threads) {
-        px_team_run(job->executor.team, run_member, &task);
+        px_team_run(job->executor.team, run_worker, &task);
     } else {
-        run_member(&task, 0);
+        run_worker(&task, 0);
     }
 }
 

@@ -16,43 +16,12 @@ static int queue_ranks(const px_world *world, const px_method *method, size_t ta
     return px_ranks_with_cores(world, ranks, PX_MAX(method->threads, 1));
 }
 
-static bool run_in_queue(px_solver *solver, const px_problem *problem, px_batch tasks, int ranks,
-                         px_error *error) {
-    px_method method = problem->method;
-    px_name_copy(method.schedule, px_per_request.name);
-    method.ranks = ranks;
-    px_cached *taken[PX_MAX_QUEUED_JOBS];
-    px_job *jobs[PX_MAX_QUEUED_JOBS];
-    px_batch batches[PX_MAX_QUEUED_JOBS];
-    bool ok = true;
-    while (ok && tasks.count > 0) {
-        size_t count = 0;
-        for (; ok && count < PX_MAX_QUEUED_JOBS && tasks.count > 0; count++) {
-            px_work work;
-            batches[count] = px_next_batch(&work, &tasks, problem);
-            work.shares_queue = true;
-            taken[count] = px_cache_take(solver, &px_power_executor, &method, &work, error);
-            jobs[count] = taken[count] ? (px_job *)px_leader_of(taken[count]->selection) : NULL;
-            px_cancel_poll(&solver->world->cancel);
-            ok = jobs[count] && px_solver_goes_on(solver, error);
-        }
-        ok = ok && px_jobs_run(jobs, batches, count, error) && px_solver_goes_on(solver, error);
-        while (count-- > 0) {
-            if (ok && solver->workspace->watch) {
-                solver->workspace->watch(solver->workspace->context, taken[count]->selection, 0);
-            }
-            px_cache_give_back(taken[count]);
-        }
-    }
-    return ok;
-}
-
 bool px_run_plain_powers(px_solver *solver, const px_problem *problem, px_batch tasks,
                          px_error *error) {
     const int ranks = px_sort_tasks(tasks) && tasks.repeat <= 1
                           ? queue_ranks(solver->world, &problem->method, tasks.count)
                           : 1;
-    return ranks > 1 ? run_in_queue(solver, problem, tasks, ranks, error)
+    return ranks > 1 ? px_run_in_queue(solver, problem, tasks, ranks, error)
                      : px_run_batches(solver, &px_power_executor, problem, tasks, error);
 }
 
@@ -89,13 +58,9 @@ static px_choice choice_at(px_axis axis, size_t index) {
         const unsigned kinds = recoding->is_signed || recoding->ladder ? PX_CURVES : PX_EVERY_KIND;
         return (px_choice){recoding->name, recoding->summary, kinds, .available = true};
     }
-    const px_schedule *schedule = px_schedule_at(index);
-    bool special = false;
-    for (size_t i = 0; px_special_schedules[i]; i++) {
-        special |= schedule == px_special_schedules[i];
-    }
+    const px_schedule *schedule = px_schedules[index];
     return schedule ? (px_choice){schedule->name, schedule->summary, PX_EVERY_KIND, true,
-                                  .special = special}
+                                  .special = schedule->special}
                     : (px_choice){0};
 }
 

@@ -1,4 +1,4 @@
-#include "ops/power/recipe.h"
+#include "ops/power/schedules/schedule.h"
 
 void px_recipe_relocate(void *recipe) {
     px_plan *plan = &((px_recipe *)recipe)->plan;

@@ -2,10 +2,12 @@
 #ifndef PX_RECIPE_H
 #define PX_RECIPE_H
 
-#include "ops/power/schedules/schedule.h"
+#include "ops/power/plan.h"
 #include "tune/executor.h"
 
 enum { PX_MAX_KEPT_GROUPS = 8 }; /* moduli that recur are set up only once, if they are so few */
+
+#define PX_LONG_RUN_SECONDS 0.05
 
 /* Everything that the ranks must agree on. The plan's arrays follow it. */
 typedef struct {
@@ -27,6 +29,11 @@ typedef struct {
 static inline size_t px_recipe_bytes(int ranks) {
     return sizeof(px_recipe) + (size_t)ranks * sizeof(px_assignment) +
            ((size_t)ranks + 1) * sizeof(px_part);
+}
+
+/* Whether a run takes so long that it must be able to stop halfway. */
+static inline bool px_recipe_runs_long(const px_recipe *recipe) {
+    return recipe->cancellable && recipe->plan.seconds > PX_LONG_RUN_SECONDS;
 }
 
 /* Points the plan at the arrays that follow the recipe. */

@@ -1,8 +1,8 @@
-#include "ops/power/trace.h"
-
+/* A timeline of one untimed run: when each processor computed, waited and sent. */
 #include <math.h>
 
 #include "base/clock.h"
+#include "ops/power/job.h"
 
 enum { MOST_EVENTS = 1 << 14 /* later ones count as computing */, ALIGNING_TRIPS = 8 };
 
@@ -14,13 +14,12 @@ typedef struct {
 /* Stands in for a worker's communicator, and notes every call. */
 typedef struct {
     px_comm inner;
-    event *events;
-    size_t count, room;
+    px_packet events;
 } recorder;
 
 static void note(recorder *r, double start, bool sending) {
-    if (r->count < r->room) {
-        r->events[r->count++] = (event){start, px_now(), sending};
+    if (r->events.length < MOST_EVENTS * sizeof(event)) {
+        px_put(&r->events, &(event){start, px_now(), sending}, sizeof(event));
     }
 }
 
@@ -55,19 +54,28 @@ static int recorded_recv_any(const px_comm *comm, void *data, size_t bytes, bool
     return from;
 }
 
-static void attach(recorder *r, px_worker *worker) {
-    *r = (recorder){.inner = worker->comm, .events = px_alloc(MOST_EVENTS, sizeof(event))};
-    r->room = r->events ? MOST_EVENTS : 0;
-    for (size_t i = 0; i < r->room; i++) {
-        r->events[i].start = -1; /* no page fault in the run */
+/* This rank's share of the run, with a recorder for each worker. Returns when it began and ended.
+ */
+static event record(px_job *job, recorder *recorders, size_t count) {
+    for (int i = 0; i < job->worker_count; i++) {
+        recorder *r = &recorders[i];
+        *r = (recorder){job->workers[i].comm, {0}};
+        for (size_t j = 0; j < MOST_EVENTS; j++) { /* so that the run meets no page fault */
+            px_put(&r->events, &(event){0}, sizeof(event));
+        }
+        r->events.length = 0;
+        job->workers[i].comm =
+            (px_comm){r->inner.rank, r->inner.size,    recorded_send, recorded_recv, r,
+                      recorded_post, recorded_recv_any};
     }
-    worker->comm = (px_comm){r->inner.rank, r->inner.size,    recorded_send, recorded_recv, r,
-                             recorded_post, recorded_recv_any};
-}
-
-static void detach(recorder *r, px_worker *worker) {
-    worker->comm = r->inner;
-    px_free(r->events);
+    px_job_get_ready(job);
+    event run = {.start = px_now()};
+    px_job_execute(job, count, 1);
+    run.end = px_now();
+    for (int i = 0; i < job->worker_count; i++) {
+        job->workers[i].comm = recorders[i].inner;
+    }
+    return run;
 }
 
 /* How far a rank's clock is ahead of ours, from the quickest of a few round trips. */
@@ -91,91 +99,48 @@ static double clock_lead(const px_comm *comm, int rank) {
 void px_serve_trace(px_job *job, size_t count) {
     const px_comm *comm = px_job_comm(job);
     recorder r;
-    attach(&r, &job->members->worker);
-    if (job->executor.team) {
-        px_team_wake(job->executor.team);
-    }
+    record(job, &r, count);
     for (int i = 0; i < ALIGNING_TRIPS; i++) {
         double now = 0;
         px_recv(comm, 0, &now, sizeof now);
         now = px_now();
         px_send(comm, 0, &now, sizeof now);
     }
-    px_job_execute(job, count, 1);
-    char wanted = 0;
-    px_recv(comm, 0, &wanted, sizeof wanted);
-    px_packet packet = {.failed = !r.events};
-    px_put(&packet, r.events, r.count * sizeof(event));
-    px_packet_send(&packet, comm, 0);
-    px_packet_free(&packet);
-    detach(&r, &job->members->worker);
-}
-
-typedef struct {
-    px_span_reader *read;
-    void *context;
-} sink;
-
-/* The gaps between events are computation. Returns when the last event ended. */
-static double read_out(sink out, int rank, const event *events, size_t count, double origin) {
-    double at = 0;
-    for (size_t i = 0; i < count; i++) {
-        const double start = rank > 0 && i == 0 ? 0 : fmax(at, events[i].start - origin);
-        const double end = fmax(start, events[i].end - origin);
-        if (start > at) {
-            out.read(out.context, rank, "compute", at, start);
-        }
-        out.read(out.context, rank, events[i].sending ? "message" : "wait", start, end);
-        at = end;
-    }
-    return at;
+    px_packet_send(&r.events, comm, 0);
+    px_packet_free(&r.events);
 }
 
 bool px_trace(px_job *job, size_t count, px_span_reader *reader, void *context, px_error *error) {
-    const px_comm *comm = px_job_comm(job);
-    const int ranks = job->executor.object.ranks;
-    const sink out = {reader, context};
-    double *leads = px_alloc((size_t)ranks, sizeof *leads);
-    if (!leads) {
-        return px_no_memory(error);
-    }
-    bool ok = true;
     recorder recorders[PX_MAX_THREADS];
-    const int members = job->member_count;
-    for (int i = 0; i < members; i++) {
-        attach(&recorders[i], &job->members[i].worker);
-        ok = ok && recorders[i].events;
-    }
     px_executor_order(&job->executor,
                       (px_order){.action = PX_JOB_TRACE, .timed = true, .count = count});
-    for (int rank = 1; rank < ranks; rank++) {
-        leads[rank] = clock_lead(comm, rank);
-    }
-    if (job->executor.team) {
-        px_team_wake(job->executor.team);
-    }
-    const double origin = px_now();
-    px_job_execute(job, count, 1);
-    const double end = px_now() - origin;
+    const event run = record(job, recorders, count);
     px_pool_rest(&job->executor.solver->pool);
-
-    for (int i = 0; i < members; i++) {
-        const double last = read_out(out, i, recorders[i].events, recorders[i].count, origin);
-        if (i == 0) {
-            reader(context, 0, "compute", last, end);
-        }
-        detach(&recorders[i], &job->members[i].worker);
-    }
-    for (int rank = 1; rank < ranks; rank++) {
+    bool ok = true;
+    for (int rank = 0; rank < job->recipe->plan.ranks; rank++) {
         px_packet packet;
-        const char wanted = 1;
-        px_send(comm, rank, &wanted, sizeof wanted);
-        px_packet_recv(&packet, comm, rank);
+        double origin = run.start;
+        if (rank < job->worker_count) {
+            packet = recorders[rank].events;
+        } else {
+            origin += clock_lead(px_job_comm(job), rank);
+            px_packet_recv(&packet, px_job_comm(job), rank);
+        }
+        double at = 0; /* the gaps between events are computation */
+        for (size_t i = 0; i < packet.length / sizeof(event); i++) {
+            const event *e = (const event *)packet.bytes + i;
+            const double start = rank > 0 && i == 0 ? 0 : fmax(at, e->start - origin);
+            if (start > at) {
+                reader(context, rank, "compute", at, start);
+            }
+            at = fmax(start, e->end - origin);
+            reader(context, rank, e->sending ? "message" : "wait", start, at);
+        }
+        if (rank == 0) {
+            reader(context, 0, "compute", at, run.end - origin);
+        }
         ok = ok && !packet.failed;
-        read_out(out, rank, (const event *)packet.bytes, packet.length / sizeof(event),
-                 origin + leads[rank]);
         px_packet_free(&packet);
     }
-    px_free(leads);
     return ok || px_no_memory(error);
 }

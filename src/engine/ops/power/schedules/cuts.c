@@ -13,6 +13,7 @@ static void plan_cuts(px_plan *plan, const px_query *query) {
 const px_schedule px_given_cuts = {
     .name = "cuts",
     .summary = "the parts that --cuts gives",
+    .special = true,
     .plan = plan_cuts,
     .run = px_run_parts,
 };

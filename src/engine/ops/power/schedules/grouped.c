@@ -22,19 +22,12 @@ static void group_recv(const px_comm *comm, int from, void *data, size_t bytes) 
 
 /* Runs the pipeline on one request, which the first rank of this rank's group holds. */
 static void run_in_group(px_worker *worker, size_t index) {
-    const px_worker whole = *worker;
     const int size = worker->plan->group_size;
     group_of_ranks group = {worker->comm, worker->comm.rank / size * size};
     worker->comm =
-        (px_comm){whole.comm.rank - group.first, size, group_send, group_recv, .state = &group};
-    worker->requests = px_worker_request(&whole, index);
-    worker->results = px_worker_result(&whole, index);
-    worker->finished = NULL;
-    px_pipeline.run(worker, 1);
-    worker->comm = whole.comm;
-    worker->requests = whole.requests;
-    worker->results = whole.results;
-    worker->finished = whole.finished;
+        (px_comm){group.all.rank - group.first, size, group_send, group_recv, .state = &group};
+    px_pipeline_run_one(worker, index);
+    worker->comm = group.all;
 }
 
 /* A group's first rank needs the whole request, and the others only its modulus, if it has one. */
@@ -63,9 +56,7 @@ static void run_grouped(px_worker *worker, size_t count) {
         if (comm->rank > 0) {
             pass_request(worker, own, comm->rank);
         }
-        if (worker->modulus_limbs > 0) {
-            worker->take_modulus(worker, own);
-        }
+        px_worker_take_modulus(worker, own);
         run_in_group(worker, own);
         if (comm->rank > 0 && comm->rank % size == 0) {
             px_send(comm, 0, px_worker_result(worker, own), result_bytes);
@@ -107,17 +98,14 @@ static void plan_grouped(px_plan *plan, const px_query *query) {
     plan->slack = groups > 1 ? 0 : plan->slack;
 }
 
-static size_t as_for_pipeline(const px_worker *worker) {
-    return px_pipeline.state_bytes(worker);
-}
-
 const px_schedule px_grouped = {
     .name = "grouped",
     .summary = "few requests: groups of ranks, each a pipeline on requests of its own",
     .needs_digits = true,
     .automatic = true,
+    .special = true,
     .mixes_moduli = true,
     .plan = plan_grouped,
     .run = run_grouped,
-    .state_bytes = as_for_pipeline,
+    .state_bytes = px_pipeline_state_bytes,
 };

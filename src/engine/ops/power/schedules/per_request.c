@@ -53,7 +53,7 @@ static size_t result_bytes(const px_worker *worker, size_t count) {
 
 static void compute(px_worker *worker, chunk *c) {
     const double start = px_now();
-    worker->compute(worker, c->first, c->count);
+    px_worker_compute(worker, c->first, c->count);
     c->seconds = px_now() - start;
     c->failed = worker->failed;
 }

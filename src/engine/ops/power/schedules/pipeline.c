@@ -35,7 +35,7 @@ static size_t message_bytes(const px_worker *worker, size_t count) {
     return count * (worker->group->limbs + LABEL_LIMBS) * sizeof(mp_limb_t);
 }
 
-static size_t message_and_buckets(const px_worker *worker) {
+size_t px_pipeline_state_bytes(const px_worker *worker) {
     return message_bytes(worker, most_per_message(px_element_bytes(worker))) +
            worker->multiplier.table_entries * px_element_bytes(worker);
 }
@@ -169,16 +169,20 @@ static void produce(px_worker *worker, px_buckets *buckets, size_t index) {
     px_worker_finish(worker, index, worker->sum);
 }
 
-static void run_pipeline(px_worker *worker, size_t count) {
+void px_pipeline_run_one(px_worker *worker, size_t index) {
     px_buckets buckets;
+    px_buckets_start(&buckets, &worker->multiplier,
+                     message_slot(worker, most_per_message(px_element_bytes(worker))));
+    if (worker->comm.rank > 0) {
+        consume(worker, &buckets);
+    } else {
+        produce(worker, &buckets, index);
+    }
+}
+
+static void run_pipeline(px_worker *worker, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        px_buckets_start(&buckets, &worker->multiplier,
-                         message_slot(worker, most_per_message(px_element_bytes(worker))));
-        if (worker->comm.rank > 0) {
-            consume(worker, &buckets);
-        } else {
-            produce(worker, &buckets, i);
-        }
+        px_pipeline_run_one(worker, i);
     }
 }
 
@@ -272,5 +276,5 @@ const px_schedule px_pipeline = {
     .plan = plan_pipeline,
     .run = run_pipeline,
     .paper_ranks = enough_workers,
-    .state_bytes = message_and_buckets,
+    .state_bytes = px_pipeline_state_bytes,
 };

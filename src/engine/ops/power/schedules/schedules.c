@@ -12,7 +12,9 @@
     ROW(px_pipeline)                                                                               \
     ROW(px_concurrent)                                                                             \
     ROW(px_paired)                                                                                 \
-    ROW(px_per_request)
+    ROW(px_per_request)                                                                            \
+    ROW(px_given_cuts)                                                                             \
+    ROW(px_grouped)
 
 #define DECLARE(schedule) extern const px_schedule schedule;
 #define LIST(schedule) &(schedule),
@@ -21,21 +23,12 @@ SCHEDULES(DECLARE)
 
 const px_schedule *const px_schedules[] = {SCHEDULES(LIST) NULL};
 
-extern const px_schedule px_grouped;
-
-const px_schedule *const px_special_schedules[] = {&px_given_cuts, &px_grouped, NULL};
-
-const px_schedule *px_schedule_at(size_t index) {
-    const size_t listed = PX_COUNT(px_schedules) - 1;
-    return index < listed ? px_schedules[index] : px_special_schedules[index - listed];
-}
-
 const px_schedule *px_schedule_find(const char *name) {
-    const px_schedule *schedule = px_schedule_at(0);
-    for (size_t i = 1; schedule && strcmp(schedule->name, name) != 0; i++) {
-        schedule = px_schedule_at(i);
+    const px_schedule *const *schedule = px_schedules;
+    while (*schedule && strcmp((*schedule)->name, name) != 0) {
+        schedule++;
     }
-    return schedule;
+    return *schedule;
 }
 
 int px_best_ranks(const px_schedule *schedule, const px_query *query) {

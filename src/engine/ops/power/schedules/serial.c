@@ -2,7 +2,7 @@
 #include "ops/power/schedules/schedule.h"
 
 static void run_serial(px_worker *worker, size_t count) {
-    worker->compute(worker, 0, count);
+    px_worker_compute(worker, 0, count);
 }
 
 const px_schedule px_serial = {

@@ -1,5 +1,5 @@
-#include "ops/power/schedules/worker.h"
 #include "base/clock.h"
+#include "ops/power/schedules/schedule.h"
 
 void px_worker_recv(px_worker *worker, int from, void *data, size_t bytes) {
     const double start = worker->timed ? px_now() : 0;
@@ -94,13 +94,11 @@ void px_worker_combine(px_worker *worker, mp_limb_t *sum, px_combining combining
     const int size = worker->comm.size;
     int parent = root;
     if (combining == PX_COMBINE_TREE) {
-        int step = 1;
-        for (; step < size - root && !((rank - root) & step); step *= 2) {
-            if (rank + step < size) {
-                px_worker_add_from(worker, sum, rank + step);
-            }
+        const int span = px_subtree_span(rank - root, size - root);
+        for (int step = 1; step < span && rank + step < size; step *= 2) {
+            px_worker_add_from(worker, sum, rank + step);
         }
-        parent = rank - step;
+        parent = rank - span;
     } else if (combining == PX_COMBINE_CHAIN) {
         if (rank + 1 < size) {
             px_worker_add_from(worker, sum, rank + 1);
@@ -127,15 +125,6 @@ void px_worker_finish(px_worker *worker, size_t index, const mp_limb_t *sum) {
     if (worker->comm.rank == 0) {
         worker->group->ops->store(worker->group, px_worker_result(worker, index), sum);
         px_worker_stamp(worker, index, 1);
-    }
-}
-
-void px_worker_compute_singly(px_worker *worker, size_t first, size_t count) {
-    for (size_t i = first; i < first + count; i++) {
-        px_worker_begin(worker, i);
-        px_worker_multiply(worker, worker->sum, 0);
-        worker->group->ops->store(worker->group, px_worker_result(worker, i), worker->sum);
-        px_worker_stamp(worker, i, 1);
     }
 }
 
