@@ -78,7 +78,7 @@ px_group integers = {.ops = &integer_ops, .limbs = N, .split_bits = HALF + 1, .c
 
 px_recipe integer_recipe(const px_schedule *schedule, const px_recoding *recoding, int window,
                          size_t bits, size_t count, int ranks, double phi) {
-    px_recipe recipe = {.bits = bits, .count = count, .team = 1};
+    px_recipe recipe = {.bits = bits, .count = count};
     px_name_copy(recipe.method.schedule, schedule->name);
     px_name_copy(recipe.method.recoding, recoding->name);
     recipe.query = (px_query){.costs = {.dbl = 1,

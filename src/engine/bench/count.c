@@ -57,7 +57,7 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
     const px_recipe *recipe = candidate->recipe;
     const int ranks = recipe->plan.ranks;
     px_counts counts = {0};
-    px_group_config config = px_recipe_group(recipe, NULL);
+    px_group_config config = px_method_group(&recipe->method, NULL);
     config.counts = &counts;
     if (config.kernel->takes_threads) { /* it does the same products as any other kernel */
         config.kernel = px_kernel_find("montgomery");

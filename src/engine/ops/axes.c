@@ -1,6 +1,5 @@
 #include <strings.h>
 
-#include "arith/group/group.h"
 #include "arith/lanes/lanes.h"
 #include "base/cpu.h"
 #include "base/suggest.h"
@@ -14,32 +13,25 @@ const char *px_axis_name(px_axis axis) {
     return names[axis];
 }
 
-/* Sets *owner to the operation that has the value. */
-static px_choice operations_choice_at(const px_operation **owner, px_axis axis, size_t index) {
-    for (size_t i = 0; (*owner = px_operations[i]) != NULL; i++) {
-        px_choice choice;
-        for (size_t j = 0; (*owner)->choice_at && (choice = (*owner)->choice_at(axis, j)).name;
-             j++) {
+static px_choice operations_choice_at(px_axis axis, size_t index) {
+    px_choice choice = {0};
+    for (const px_operation *const *owner = px_operations; *owner; owner++) {
+        for (size_t i = 0; (*owner)->choice_at && (choice = (*owner)->choice_at(axis, i)).name;
+             i++) {
             if (index-- == 0) {
                 return choice;
             }
         }
     }
-    return (px_choice){0};
+    return choice;
 }
 
-bool px_check_names(const px_method *method, px_error *error) {
-    const char *const names[] = {
-        [PX_AXIS_SCHEDULE] = method->schedule, [PX_AXIS_RECODING] = method->recoding};
-    for (px_axis axis = 0; axis < PX_COUNT(names); axis++) {
-        const px_operation *owner = NULL;
-        px_choice choice;
-        for (size_t i = 0; *names[axis] && (choice = operations_choice_at(&owner, axis, i)).name;
-             i++) {
-            if (owner->choices_are_for && strcmp(choice.name, names[axis]) == 0) {
-                return px_bad_input(error, "--%s %s is for %s", px_axis_name(axis), choice.name,
-                                    owner->choices_are_for);
-            }
+bool px_check_name(px_axis axis, const char *name, px_error *error) {
+    px_choice choice;
+    for (size_t i = 0; *name && px_choice_at(&choice, axis, i); i++) {
+        if (choice.only_for && strcmp(choice.name, name) == 0) {
+            return px_bad_input(error, "--%s %s is for %s", px_axis_name(axis), name,
+                                choice.only_for);
         }
     }
     return true;
@@ -63,13 +55,11 @@ static px_choice kernel_at(size_t index) {
 }
 
 bool px_choice_at(px_choice *choice, px_axis axis, size_t index) {
-    const px_operation *owner = NULL;
     if (axis == PX_AXIS_COORDS) {
         const px_coords *coords = &px_coords_list[index];
         *choice = (px_choice){coords->name, coords->summary, coords->kinds, .available = true};
     } else {
-        *choice =
-            axis == PX_AXIS_KERNEL ? kernel_at(index) : operations_choice_at(&owner, axis, index);
+        *choice = axis == PX_AXIS_KERNEL ? kernel_at(index) : operations_choice_at(axis, index);
     }
     return choice->name != NULL;
 }
@@ -96,4 +86,10 @@ bool px_method_set(px_method *method, px_axis axis, const char *name, px_error *
     return px_bad_input(error,
                         "--%s has no value '%.64s'; did you mean '%s'? `parexp-mpi list` shows all",
                         px_axis_name(axis), name, suggestion.nearest);
+}
+
+px_group_config px_method_group(const px_method *method, px_team *team) {
+    const char *coords = strcmp(method->coords, "none") != 0 ? method->coords : NULL;
+    return (px_group_config){px_kernel_find(method->kernel), .field = {team, method->arity},
+                             .coords = coords, .generic = method->generic};
 }

@@ -98,10 +98,8 @@ struct px_operation {
 
     /* ---- The command line ---- */
 
-    /* Its schedules and recodings, with a NULL name past the last. If only this operation takes
-     * them, `choices_are_for` tells how to ask for it. */
+    /* Its schedules and recodings, with a NULL name past the last. */
     px_choice (*choice_at)(px_axis axis, size_t index);
-    const char *choices_are_for;
     /* The first flag of each table asks for the operation, and the others need that one. */
     const px_option *plan_options, *bench_options;
     bool (*print_plan)(px_solver *solver, const px_plan_request *request, px_error *error);
@@ -142,7 +140,8 @@ px_solver *px_solver_open(px_world *world, px_error *error);
  * allocates nothing and plans nothing. */
 bool px_solve(px_solver *solver, const px_problem *problem, px_error *error);
 
-/* Starts the JSON object that `plan` prints, with the members that every plan has. */
-px_json px_plan_json(const px_plan_request *request);
+/* Starts the JSON object that `plan` prints, with the members that every plan has, and those of
+ * the method unless it is NULL. */
+px_json px_plan_json(const px_plan_request *request, const px_method *method);
 
 #endif

@@ -77,12 +77,19 @@ bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
            problem->operation->solve(solver, problem, error);
 }
 
-px_json px_plan_json(const px_plan_request *request) {
+px_json px_plan_json(const px_plan_request *request, const px_method *method) {
     px_json json = {.out = request->out};
     px_json_object(&json, NULL);
     px_json_string(&json, "workload", request->workload->name);
     px_json_string(&json, "curve", request->workload->on_curves ? request->domain->name : NULL);
     px_json_unsigned(&json, "bits", px_domain_bits(request->domain));
     px_json_unsigned(&json, "exponent_bits", request->query.exponent_bits);
+    if (method) {
+        px_json_string(&json, "schedule", method->schedule);
+        px_json_string(&json, "recoding", method->recoding);
+        px_json_string(&json, "kernel", method->kernel);
+        px_json_integer(&json, "window", method->window);
+        px_json_integer(&json, "ranks", method->ranks);
+    }
     return json;
 }

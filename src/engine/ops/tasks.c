@@ -26,7 +26,8 @@ static bool reserve(px_task_list *list, size_t capacity) {
     return true;
 }
 
-void px_tasks_free(px_task_list *list) {
+void px_tasks_free(void *state) {
+    px_task_list *list = state;
     for (size_t i = 0; i < list->capacity; i++) {
         px_request_clear(&list->tasks[i]);
         px_value_clear(&list->results[i]);
@@ -98,13 +99,9 @@ static px_problem next_wave(size_t *limbs, const px_solver *solver, const px_pro
                         problem->results + first,  .count = count};
 }
 
-static void clear_list(void *list) {
-    px_tasks_free(list);
-}
-
 bool px_solve_by_tasks(px_solver *solver, const px_problem *problem, px_task_runner *run,
                        px_error *error) {
-    static const px_state_type list_type = {sizeof(px_task_list), clear_list};
+    static const px_state_type list_type = {sizeof(px_task_list), px_tasks_free};
     px_task_list *list = px_kept_state(solver, &list_type, error);
     bool ok = list != NULL;
     size_t largest = 0;

@@ -20,7 +20,7 @@ bool px_tasks_split(px_task_list *list, px_solver *solver, const px_problem *pro
 bool px_tasks_join(px_task_list *list, px_solver *solver, const px_problem *problem,
                    px_error *error);
 /* Leaves the list empty. */
-void px_tasks_free(px_task_list *list);
+void px_tasks_free(void *list);
 
 /* Computes one wave of a problem's tasks, and may change their order. */
 typedef bool px_task_runner(px_solver *solver, const px_problem *problem, px_batch tasks,

@@ -82,4 +82,15 @@ static inline const px_pace *px_paces_of(const px_processors *processors, int co
     return count <= processors->paced ? processors->paces : NULL;
 }
 
+/* The pace by which work is dealt to one of several equal groups of processors: that of its
+ * slowest, within bounds, so that every group keeps some work and its pace stays known. */
+static inline double px_group_pace(const px_pace *paces, int group, int size) {
+    enum { MOST_UNEQUAL = 4 };
+    double slowest = paces ? 1.0 / MOST_UNEQUAL : 1;
+    for (int i = group * size; paces && i < (group + 1) * size; i++) {
+        slowest = paces[i].usual > slowest ? paces[i].usual : slowest;
+    }
+    return slowest < MOST_UNEQUAL ? slowest : MOST_UNEQUAL;
+}
+
 #endif

@@ -17,7 +17,7 @@ typedef struct {
     int members;          /* threads of a lone rank that each stand in for a rank; otherwise 1 */
     int team;             /* threads that share the work of each rank; 1 if there are members */
     double seconds;       /* predicted for a whole call, rank 0's orders included */
-    double build_seconds; /* in an executor's copy: what making it ready took */
+    double build_seconds; /* to make it ready: predicted, or 0; measured in an executor's copy */
     bool costly;        /* to make ready, so that waits until the leader proves slower than this */
     bool follows_paces; /* of its ranks or members, as real calls show them */
     void *recipe;       /* the type's own; sent between ranks by memcpy */

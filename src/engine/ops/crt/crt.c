@@ -11,10 +11,50 @@ static bool check(const px_problem *problem, const px_request *request, px_error
            px_crt_check_modulus(problem->handle, request->domain->modulus, error);
 }
 
+static size_t tasks_per_request(const void *handle) {
+    return ((const px_crt *)handle)->part_count;
+}
+
+/* By Euler's theorem a base with an inverse needs the exponent only modulo the number of units,
+ * which also makes a negative one positive. Any other base is a multiple of the prime, so its
+ * powers are 0 from the prime's multiplicity on. */
+static void split(const void *handle, px_request *tasks, const px_request *request) {
+    const px_crt *crt = handle;
+    for (size_t i = 0; i < crt->part_count; i++) {
+        const px_crt_part *p = &crt->parts[i];
+        px_request *task = &tasks[i];
+        task->domain = &p->domain;
+        mpz_mod(task->base.x, request->base.x, p->domain.modulus);
+        if (!mpz_divisible_p(task->base.x, p->prime)) {
+            mpz_mod(task->k, request->k, p->units);
+        } else if (mpz_cmp_ui(request->k, p->multiplicity) > 0) {
+            mpz_set_ui(task->k, p->multiplicity);
+        } else {
+            mpz_set(task->k, request->k);
+        }
+    }
+}
+
+/* Garner's method: each step makes the answer right modulo one more prime power. */
+static void join(void *handle, px_value *answer, const px_request *request, px_value *results) {
+    (void)request;
+    px_crt *crt = handle;
+    mpz_set(answer->x, results[0].x);
+    mpz_set_ui(crt->product, 1);
+    for (size_t i = 1; i < crt->part_count; i++) {
+        const px_crt_part *p = &crt->parts[i];
+        mpz_mul(crt->product, crt->product, p[-1].domain.modulus);
+        mpz_sub(crt->step, results[i].x, answer->x);
+        mpz_mul(crt->step, crt->step, p->inverse);
+        mpz_mod(crt->step, crt->step, p->domain.modulus);
+        mpz_addmul(answer->x, crt->step, crt->product);
+    }
+}
+
 static bool solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    const px_crt *crt = problem->handle;
     return problem->count == 0 ||
-           (px_cuts_check(&problem->method, px_domain_bits(px_crt_largest(problem->handle)),
-                          error) &&
+           (px_cuts_check(&problem->method, px_domain_bits(crt->largest), error) &&
             px_solve_by_tasks(solver, problem, px_run_powers, error));
 }
 
@@ -32,13 +72,12 @@ static mpz_ptr add_factor(factor_list *factors) {
     return number;
 }
 
-/* Makes the handle if all is `ok`, and frees the list. */
+/* Makes the handle if all is `ok`, and clears the list. */
 static px_crt *finish(factor_list *factors, bool ok, const mpz_t modulus, px_error *error) {
     px_crt *crt = ok ? px_crt_create(factors->list, factors->count, modulus, NULL, error) : NULL;
     while (factors->count > 0) {
         mpz_clear(factors->numbers[--factors->count]);
     }
-    px_free(factors);
     return crt;
 }
 
@@ -50,14 +89,10 @@ static bool read_factor(void *context, char *item, px_error *error) {
 }
 
 static bool read_handle(px_problem *problem, const px_args *args, px_error *error) {
-    factor_list *factors = px_alloc(1, sizeof *factors);
-    if (!factors) {
-        return px_no_memory(error);
-    }
-    factors->hex = px_arg(args, "hex") != NULL;
-    const bool read = px_arg_items(args, "factors", "", read_factor, factors, error);
-    bool ok = (problem->handle =
-                   finish(factors, read, problem->requests->domain->modulus, error)) != NULL;
+    factor_list factors = {.hex = px_arg(args, "hex") != NULL};
+    const bool read = px_arg_items(args, "factors", "", read_factor, &factors, error);
+    problem->handle = finish(&factors, read, problem->requests->domain->modulus, error);
+    bool ok = problem->handle != NULL;
     size_t row = 0;
     while (ok && ++row < problem->count) {
         ok = px_crt_check_modulus(problem->handle, problem->requests[row].domain->modulus, error);
@@ -80,10 +115,7 @@ bool px_crt_check_sizes(size_t bits, size_t primes, const px_args *args, px_erro
  * just as many bits as the modulus that it replaces. */
 static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
     const size_t bits = px_domain_bits(&sample->domain);
-    factor_list *factors = px_alloc(1, sizeof *factors);
-    if (!factors) {
-        return px_no_memory(error);
-    }
+    factor_list factors = {0};
     mpz_ptr modulus = sample->domain.modulus;
     mpz_t low, high, span;
     mpz_inits(low, high, span, NULL);
@@ -93,8 +125,8 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
     mpz_root(high, high, sample->size);
     mpz_sub(span, high, low);
     mpz_set_ui(modulus, 1);
-    while (factors->count < sample->size) {
-        mpz_ptr prime = add_factor(factors);
+    while (factors.count < sample->size) {
+        mpz_ptr prime = add_factor(&factors);
         do {
             px_rng_below(prime, &rng, span);
             mpz_add(prime, prime, low);
@@ -103,12 +135,10 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
         mpz_mul(modulus, modulus, prime);
     }
     mpz_clears(low, high, span, NULL);
-    sample->handle = finish(factors, true, modulus, error);
-    if (sample->handle) {
-        sample->factors = px_crt_factors(sample->handle);
-        sample->part = px_crt_largest(sample->handle);
-    }
-    return sample->handle != NULL;
+    const px_crt *crt = sample->handle = finish(&factors, true, modulus, error);
+    sample->factors = crt ? crt->list : NULL;
+    sample->part = crt ? crt->largest : NULL;
+    return crt != NULL;
 }
 
 const px_operation px_crt_power = {
@@ -118,9 +148,9 @@ const px_operation px_crt_power = {
                    "@FILE keeps them out of `ps`"}}},
     .solve = solve,
     .check = check,
-    .tasks_per_request = px_crt_parts,
-    .split = px_crt_split,
-    .join = px_crt_join,
+    .tasks_per_request = tasks_per_request,
+    .split = split,
+    .join = join,
     .read_handle = read_handle,
     .release = px_crt_destroy,
     .plan_options =

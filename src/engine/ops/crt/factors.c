@@ -2,22 +2,6 @@
 
 #include "base/primes.h"
 
-typedef struct {
-    mpz_srcptr prime;
-    unsigned long multiplicity;
-    px_domain domain; /* modulo the prime's power */
-    mpz_t units;      /* how many residues have an inverse */
-    mpz_t inverse;    /* of the product of the earlier parts' moduli */
-} part;
-
-struct px_crt {
-    mpz_t modulus, product, step; /* the last two are scratch */
-    mpz_t *factors;
-    mpz_srcptr *list; /* points to those */
-    size_t factor_count, part_count;
-    part parts[];
-};
-
 void px_crt_destroy(void *handle) {
     px_crt *crt = handle;
     if (!crt) {
@@ -31,8 +15,6 @@ void px_crt_destroy(void *handle) {
         mpz_clear(crt->factors[i]);
     }
     mpz_clears(crt->modulus, crt->product, crt->step, NULL);
-    px_free(crt->factors);
-    px_free((void *)crt->list);
     px_free(crt);
 }
 
@@ -65,7 +47,7 @@ static bool take_factors(px_crt *crt, const mpz_srcptr *factors, size_t count, c
 
 static bool find_parts(px_crt *crt, px_cancel *cancel, px_error *error) {
     for (size_t i = 0; i < crt->factor_count; i++) {
-        part *p = crt->parts;
+        px_crt_part *p = crt->parts;
         while (p < crt->parts + crt->part_count && mpz_cmp(p->prime, crt->factors[i]) != 0) {
             p++;
         }
@@ -85,12 +67,15 @@ static bool find_parts(px_crt *crt, px_cancel *cancel, px_error *error) {
         crt->part_count++;
     }
     mpz_set_ui(crt->product, 1);
-    for (part *p = crt->parts; p < crt->parts + crt->part_count; p++) {
+    for (px_crt_part *p = crt->parts; p < crt->parts + crt->part_count; p++) {
         mpz_pow_ui(p->units, p->prime, p->multiplicity - 1);
         mpz_mul(p->domain.modulus, p->units, p->prime);
         mpz_sub(p->units, p->domain.modulus, p->units);
         mpz_invert(p->inverse, crt->product, p->domain.modulus);
         mpz_mul(crt->product, crt->product, p->domain.modulus);
+        if (!crt->largest || mpz_cmp(p->domain.modulus, crt->largest->modulus) > 0) {
+            crt->largest = &p->domain;
+        }
     }
     return true;
 }
@@ -102,16 +87,16 @@ px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modul
                            PX_MAX_FACTORS);
         return NULL;
     }
-    px_crt *crt = px_alloc(1, sizeof *crt + count * sizeof(part));
+    px_crt *crt = px_alloc(
+        1, sizeof *crt + count * (sizeof(px_crt_part) + sizeof(mpz_t) + sizeof(mpz_srcptr)));
     if (!crt) {
         (void)px_no_memory(error);
         return NULL;
     }
     mpz_inits(crt->modulus, crt->product, crt->step, NULL);
-    crt->factors = px_alloc(count, sizeof *crt->factors);
-    crt->list = px_alloc(count, sizeof(mpz_srcptr));
-    if (!((crt->factors && crt->list) || px_no_memory(error)) ||
-        !take_factors(crt, factors, count, modulus, error) || !find_parts(crt, cancel, error)) {
+    crt->factors = (mpz_t *)(crt->parts + count);
+    crt->list = (mpz_srcptr *)(crt->factors + count);
+    if (!take_factors(crt, factors, count, modulus, error) || !find_parts(crt, cancel, error)) {
         px_crt_destroy(crt);
         return NULL;
     }
@@ -124,58 +109,4 @@ bool px_crt_has_factors(const px_crt *crt, const mpz_srcptr *factors, size_t cou
         same = mpz_cmp(factors[i], crt->factors[i]) == 0;
     }
     return same;
-}
-
-const mpz_srcptr *px_crt_factors(const px_crt *crt) {
-    return crt->list;
-}
-
-size_t px_crt_parts(const void *handle) {
-    return ((const px_crt *)handle)->part_count;
-}
-
-const px_domain *px_crt_largest(const px_crt *crt) {
-    const px_domain *largest = &crt->parts[0].domain;
-    for (size_t i = 1; i < crt->part_count; i++) {
-        if (mpz_cmp(crt->parts[i].domain.modulus, largest->modulus) > 0) {
-            largest = &crt->parts[i].domain;
-        }
-    }
-    return largest;
-}
-
-/* By Euler's theorem a base with an inverse needs the exponent only modulo the number of units,
- * which also makes a negative one positive. Any other base is a multiple of the prime, so its
- * powers are 0 from the prime's multiplicity on. */
-void px_crt_split(const void *handle, px_request *tasks, const px_request *request) {
-    const px_crt *crt = handle;
-    for (size_t i = 0; i < crt->part_count; i++) {
-        const part *p = &crt->parts[i];
-        px_request *task = &tasks[i];
-        task->domain = &p->domain;
-        mpz_mod(task->base.x, request->base.x, p->domain.modulus);
-        if (!mpz_divisible_p(task->base.x, p->prime)) {
-            mpz_mod(task->k, request->k, p->units);
-        } else if (mpz_cmp_ui(request->k, p->multiplicity) > 0) {
-            mpz_set_ui(task->k, p->multiplicity);
-        } else {
-            mpz_set(task->k, request->k);
-        }
-    }
-}
-
-/* Garner's method: each step makes the answer right modulo one more prime power. */
-void px_crt_join(void *handle, px_value *answer, const px_request *request, px_value *results) {
-    (void)request;
-    px_crt *crt = handle;
-    mpz_set(answer->x, results[0].x);
-    mpz_set_ui(crt->product, 1);
-    for (size_t i = 1; i < crt->part_count; i++) {
-        const part *p = &crt->parts[i];
-        mpz_mul(crt->product, crt->product, p[-1].domain.modulus);
-        mpz_sub(crt->step, results[i].x, answer->x);
-        mpz_mul(crt->step, crt->step, p->inverse);
-        mpz_mod(crt->step, crt->step, p->domain.modulus);
-        mpz_addmul(answer->x, crt->step, crt->product);
-    }
 }

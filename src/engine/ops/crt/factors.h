@@ -7,8 +7,23 @@
 
 enum { PX_MAX_FACTORS = 4096, PX_MAX_FACTOR_BITS = 16384 };
 
-/* Holds scratch space: one thread uses it at a time. */
-typedef struct px_crt px_crt;
+typedef struct {
+    mpz_srcptr prime;
+    unsigned long multiplicity;
+    px_domain domain; /* modulo the prime's power */
+    mpz_t units;      /* how many residues have an inverse */
+    mpz_t inverse;    /* of the product of the earlier parts' moduli */
+} px_crt_part;
+
+/* One allocation. It holds scratch space, so one thread uses it at a time. */
+typedef struct {
+    mpz_t modulus, product, step; /* the last two are scratch */
+    mpz_t *factors;
+    mpz_srcptr *list; /* points to those */
+    size_t factor_count, part_count;
+    const px_domain *largest; /* of the parts' */
+    px_crt_part parts[];      /* one for each distinct prime */
+} px_crt;
 
 /* From primes in any order, with repeats, count >= 1. Refuses factors that do not multiply to the
  * modulus, and then those that are not prime. `cancel` may be NULL. */
@@ -16,19 +31,9 @@ px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modul
                       px_cancel *cancel, px_error *error);
 void px_crt_destroy(void *crt); /* takes NULL too */
 
-const mpz_srcptr *px_crt_factors(const px_crt *crt);
 /* Whether it was made from just these factors, in this order. */
 bool px_crt_has_factors(const px_crt *crt, const mpz_srcptr *factors, size_t count);
 bool px_crt_check_modulus(const px_crt *crt, const mpz_t modulus, px_error *error);
-
-/* The number of distinct primes, and so of each request's tasks. */
-size_t px_crt_parts(const void *crt);
-/* The residues modulo the largest prime power. */
-const px_domain *px_crt_largest(const px_crt *crt);
-
-/* The request has passed modexp's check, and has the factors' modulus. */
-void px_crt_split(const void *crt, px_request *tasks, const px_request *request);
-void px_crt_join(void *crt, px_value *answer, const px_request *request, px_value *results);
 
 /* The operation, whose handle is a px_crt. */
 extern const px_operation px_crt_power;

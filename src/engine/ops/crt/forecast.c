@@ -53,14 +53,10 @@ bool px_print_crt_plan(px_solver *solver, const px_plan_request *r, px_error *er
         return false;
     }
     if (px_arg(r->args, "json")) {
-        px_json json = px_plan_json(r);
+        best.label.ranks = best.ranks;
+        px_json json = px_plan_json(r, &best.label);
         px_json_unsigned(&json, "primes", primes);
         px_json_unsigned(&json, "part_bits", part_bits);
-        px_json_string(&json, "schedule", best.label.schedule);
-        px_json_string(&json, "recoding", best.label.recoding);
-        px_json_string(&json, "kernel", best.label.kernel);
-        px_json_integer(&json, "window", best.label.window);
-        px_json_integer(&json, "ranks", best.ranks);
         px_json_number(&json, "message_seconds", message);
         px_json_number(&json, "predicted_seconds", best.seconds);
         px_json_number(&json, "predicted_speedup", alone.seconds / best.seconds);

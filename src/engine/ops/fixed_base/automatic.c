@@ -7,11 +7,10 @@ static const double LEAST_WORK = 1 << 19;
 enum { LENGTH_STEP = 32, FEWEST_BITS = 16, KEPT_GENERATORS = 8 };
 
 typedef struct {
-    size_t memory; /* the budget that they were made for */
-    px_fixed_base
-        *bases[1 + KEPT_GENERATORS]; /* the latest batch's base, and then the generators */
-    size_t generators;               /* that there have been */
-    size_t declined[5];              /* the sizes of the latest batch for which no table paid */
+    size_t memory;                             /* the budget that they were made for */
+    px_fixed_base *bases[1 + KEPT_GENERATORS]; /* the latest batch's, then generators */
+    size_t generators;                         /* that there have been */
+    size_t declined[5]; /* the sizes of the latest batch for which no table paid */
 } kept_bases;
 
 static void forget(void *state) {

@@ -7,26 +7,24 @@
 const char *const px_table_kinds[] = {"auto", "comb", "bgmw", NULL};
 const char *const px_table_splits[] = {"auto", "bits", "requests", "bits+requests", NULL};
 
-/* The name's index, or -1. `known` is the list in words. */
-static int find_name(const char *const *names, const char *name, const char *known,
-                     px_error *error) {
-    for (int i = 0; names[i]; i++) {
-        if (!name || strcasecmp(name, names[i]) == 0) {
-            return i;
-        }
+/* That of the list's end if the name is not in it. */
+static int index_of(const char *const *names, const char *name) {
+    int i = 0;
+    while (name && names[i] && strcasecmp(name, names[i]) != 0) {
+        i++;
     }
-    px_error_set(error, PX_BAD_INPUT, "a table's %s, not '%.40s'", known, name);
-    return -1;
+    return i;
 }
 
 bool px_table_choices_parse(px_table_choices *choices, const char *kind, const char *split,
                             px_error *error) {
-    const int kind_index = find_name(px_table_kinds, kind, "kind is comb or bgmw", error);
-    const int split_index =
-        find_name(px_table_splits, split, "split is bits, requests or bits+requests", error);
-    choices->kind = (px_table_kind)kind_index;
-    choices->split = (px_table_split)split_index;
-    return kind_index >= 0 && split_index >= 0;
+    choices->kind = (px_table_kind)index_of(px_table_kinds, kind);
+    choices->split = (px_table_split)index_of(px_table_splits, split);
+    return (px_table_kinds[choices->kind] ||
+            px_bad_input(error, "a table's kind is comb or bgmw, not '%.40s'", kind)) &&
+           (px_table_splits[choices->split] ||
+            px_bad_input(error, "a table's split is bits, requests or bits+requests, not '%.40s'",
+                         split));
 }
 
 void px_table_spec_complete(px_table_spec *spec) {
@@ -54,11 +52,11 @@ const char *px_table_kind_name(const px_table_plan *plan) {
     return px_table_kinds[plan->comb.bgmw ? PX_TABLE_BGMW : PX_TABLE_COMB];
 }
 
-static bool check_spec(const px_table_spec *spec, const px_world *world, const px_work *work,
+static bool check_spec(const px_table_spec *spec, const px_world *world, px_work work,
                        px_error *error) {
     const px_table_choices *choices = &spec->choices;
     const px_kernel *kernel = px_kernel_find(spec->method.kernel);
-    px_method method = spec->method;
+    const px_method method = spec->method;
     if (*method.schedule || *method.recoding || method.window || method.cut_count ||
         method.generic) {
         return px_bad_input(error, "a table has its own digits and parts; leave out --schedule, "
@@ -82,9 +80,8 @@ static bool check_spec(const px_table_spec *spec, const px_world *world, const p
     if (choices->kind == PX_TABLE_BGMW && (choices->spacing > 1 || px_lanes_find(method.kernel))) {
         return px_bad_input(error, "bgmw has no spacing and does not run in the lanes; use comb");
     }
-    const bool in_range = px_method_check_ranges(&method, error);
-    method.ranks = spec->virtual_ranks ? 0 : method.ranks;
-    return in_range && px_method_check(&method, world, work, error);
+    work.virtual_ranks = spec->virtual_ranks;
+    return px_method_check(&method, world, &work, error);
 }
 
 /* Offers the ranks, or else the threads of a lone rank. Only a named split uses more of them than
@@ -139,8 +136,8 @@ static bool measure_arithmetic(px_table_recipe *recipe, px_profile *profile, px_
 static bool plan_on(px_table_recipe *recipe, const px_kernel_profile *kernel) {
     recipe->query.costs = kernel->costs;
     recipe->query.split_bits = kernel->split_bits;
-    px_name_copy(recipe->kernel, kernel->kernel->name);
-    px_name_copy(recipe->coords, kernel->coords);
+    px_name_copy(recipe->arithmetic.kernel, kernel->kernel->name);
+    px_name_copy(recipe->arithmetic.coords, kernel->coords);
     return px_plan_table(&recipe->plan, &recipe->query);
 }
 
@@ -161,17 +158,13 @@ static bool plan_on_best(px_table_recipe *recipe, const px_profile *profile) {
 }
 
 bool px_table_share_out(px_table_recipe *recipe, const px_pace *paces) {
-    enum { WEIGHT = 1024, MOST_UNEQUAL = 4 };
+    enum { WEIGHT = 1024 };
     const px_table_plan *plan = &recipe->plan;
     uint32_t *ends = px_share_ends(recipe);
     uint32_t end = 0;
     bool changed = false;
     for (int copy = 0; copy < plan->copies; copy++) {
-        double slowest = paces ? 1.0 / MOST_UNEQUAL : 1;
-        for (int slice = 0; paces && slice < plan->slices; slice++) {
-            slowest = fmax(slowest, paces[copy * plan->slices + slice].usual);
-        }
-        end += (uint32_t)(WEIGHT / fmin(slowest, MOST_UNEQUAL));
+        end += (uint32_t)(WEIGHT / px_group_pace(paces, copy, plan->slices));
         changed |= ends[copy] != end;
         ends[copy] = end;
     }
@@ -195,6 +188,7 @@ static bool add_finalist(px_finalists *finalists, px_table_recipe recipe, const 
                               .members = recipe.on_threads ? count : 1,
                               .team = 1,
                               .seconds = px_table_call_seconds(plan, spec->batch),
+                              .build_seconds = plan->build_seconds,
                               .costly = finalists->count > 0,
                               .follows_paces = plan->copies > 1,
                               .recipe_bytes =
@@ -205,8 +199,8 @@ static bool add_finalist(px_finalists *finalists, px_table_recipe recipe, const 
     if (plan->comb.spacing > 1) {
         snprintf(label->recoding, sizeof label->recoding, "comb-spacing-%zu", plan->comb.spacing);
     }
-    px_name_copy(label->kernel, in_lanes ? recipe.lanes : recipe.kernel);
-    px_name_copy(label->coords, in_lanes ? "none" : recipe.coords);
+    px_name_copy(label->kernel, in_lanes ? recipe.lanes : recipe.arithmetic.kernel);
+    px_name_copy(label->coords, in_lanes ? "none" : recipe.arithmetic.coords);
     px_name_copy(recipe.lanes, in_lanes ? recipe.lanes : "");
     px_table_recipe *kept = px_finalists_add(finalists, candidate, error);
     if (kept) {
@@ -226,7 +220,7 @@ bool px_table_choose(px_finalists *finalists, px_solver *solver, const px_table_
                                         .memory = spec->memory,
                                         .choices = spec->choices}};
     px_profile profile;
-    if (!check_spec(spec, solver->world, &work, error) ||
+    if (!check_spec(spec, solver->world, work, error) ||
         !measure_arithmetic(&recipe, &profile, solver, spec, &work, error) ||
         !offer_processors(&recipe, &profile, solver, spec, error)) {
         return false;

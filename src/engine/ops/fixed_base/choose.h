@@ -43,8 +43,9 @@ bool px_table_share_out(px_table_recipe *recipe, const px_pace *paces);
 
 extern const px_executor_type px_table_executor;
 
-/* For `plan` and the manifest. */
-void px_write_table_plan(px_json *json, const px_table_recipe *recipe, double build_seconds);
+/* For `plan`, and the executor's `write_plan` and `note`. */
+void px_write_table_plan(const px_candidate *table, size_t batch, px_json *json);
+void px_note_table(const px_candidate *table, char *text, size_t size);
 bool px_print_table_plan(px_solver *solver, const px_plan_request *request, px_error *error);
 
 #endif

@@ -1,25 +1,17 @@
 /* A fixed base's table on its processors. A call is a px_batch. */
-#include <math.h>
-
 #include "ops/fixed_base/choose.h"
 
 /* A wait that may be longer than this must poll for a reason to stop. */
 static const double LONG_SECONDS = 0.02;
 
 typedef struct {
-    px_slice slice;
-    bool built;
-    px_error error;
-} member;
-
-typedef struct {
     px_executor executor;
     const px_table_plan *plan;
-    member *members;
+    px_slice *slices; /* one, or one per thread */
     const void *task; /* what they work on: the base, and later a call */
 } table;
 
-static void run_members(table *t, px_task *task, const void *argument, int count, double seconds) {
+static void run_slices(table *t, px_task *task, const void *argument, int count, double seconds) {
     t->executor.solver->world->cancel.long_run = seconds > LONG_SECONDS;
     t->task = argument;
     if (t->executor.team && count > 1) {
@@ -31,22 +23,21 @@ static void run_members(table *t, px_task *task, const void *argument, int count
 
 static void build_slice(void *context, int index) {
     table *t = context;
-    member *m = &t->members[index];
-    m->built = px_slice_build(&m->slice, &t->executor, index, t->task, &m->error);
+    px_slice_build(&t->slices[index], &t->executor, index, t->task);
 }
 
 static bool build(px_executor *executor, const px_value *base, px_error *error) {
     table *t = (table *)executor;
     const int count = executor->candidate.members;
     t->plan = &((const px_table_recipe *)executor->candidate.recipe)->plan;
-    t->members = px_alloc((size_t)count, sizeof *t->members);
-    if (!t->members) {
+    t->slices = px_alloc((size_t)count, sizeof *t->slices);
+    if (!t->slices) {
         return px_no_memory(error);
     }
-    run_members(t, build_slice, base, count, t->plan->build_seconds);
+    run_slices(t, build_slice, base, count, t->plan->build_seconds);
     for (int i = 0; i < count; i++) {
-        if (!t->members[i].built) {
-            *error = t->members[i].error;
+        if (t->slices[i].error.status != PX_OK) {
+            *error = t->slices[i].error;
             return false;
         }
     }
@@ -55,24 +46,24 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
 
 static void clear(px_executor *executor) {
     const table *t = (table *)executor;
-    for (int i = 0; t->members && i < executor->candidate.members; i++) {
-        px_slice_clear(&t->members[i].slice);
+    for (int i = 0; t->slices && i < executor->candidate.members; i++) {
+        px_slice_clear(&t->slices[i]);
     }
-    px_free(t->members);
+    px_free(t->slices);
 }
 
 static void run_slice(void *context, int index) {
     const table *t = context;
     const px_batch *call = t->task;
     if (index < px_table_callees(t->plan, call->count)) {
-        px_slice_run(&t->members[index].slice, call);
+        px_slice_run(&t->slices[index], call);
     }
 }
 
 static void take_part(table *t, const px_batch *call) {
     const double additions = (double)call->count * (double)t->plan->comb.bits;
-    run_members(t, run_slice, call, px_table_callees(t->plan, call->count),
-                additions * t->plan->costs.add);
+    run_slices(t, run_slice, call, px_table_callees(t->plan, call->count),
+               additions * t->plan->costs.add);
 }
 
 static bool run(px_executor *executor, void *call, px_error *error) {
@@ -110,24 +101,6 @@ static void describe(const px_executor *executor, const char *what, char *text, 
         1e6 * executor->candidate.seconds, recipe->query.batch);
 }
 
-static void write_plan(const px_candidate *candidate, size_t batch, px_json *json) {
-    (void)batch;
-    px_write_table_plan(json, candidate->recipe, candidate->build_seconds);
-}
-
-static void note(const px_candidate *candidate, char *text, size_t size) {
-    const px_table_recipe *recipe = candidate->recipe;
-    const double repaid = px_table_repaid_after(recipe, candidate->build_seconds);
-    char verdict[64] = "never repaid";
-    if (isfinite(repaid)) {
-        snprintf(verdict, sizeof verdict, "repaid after %.0f requests", repaid);
-    }
-    snprintf(
-        text, size,
-        "its table took %.4g ms to build and has %.3g MiB on each processor; by the model it is %s",
-        1e3 * candidate->build_seconds, (double)recipe->plan.bytes / (1 << 20), verdict);
-}
-
 const px_executor_type px_table_executor = {
     .object = PX_EXECUTOR,
     .size = sizeof(table),
@@ -136,7 +109,7 @@ const px_executor_type px_table_executor = {
     .serve = serve,
     .clear = clear,
     .describe = describe,
-    .write_plan = write_plan,
+    .write_plan = px_write_table_plan,
     .replan = replan,
-    .note = note,
+    .note = px_note_table,
 };

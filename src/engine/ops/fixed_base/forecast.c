@@ -1,4 +1,4 @@
-/* `plan --fixed-base`. */
+/* What is said of a table: by `plan --fixed-base`, in a manifest and by `bench`. */
 #include <math.h>
 
 #include "io/text.h"
@@ -7,9 +7,22 @@
 static const double MEBIBYTE = 1 << 20;
 static const size_t MOST_REQUESTS = (size_t)1 << 40;
 
-void px_write_table_plan(px_json *json, const px_table_recipe *recipe, double build_seconds) {
+void px_note_table(const px_candidate *table, char *text, size_t size) {
+    const px_table_recipe *recipe = table->recipe;
+    const double repaid = px_table_repaid_after(recipe, table->build_seconds);
+    char verdict[64];
+    snprintf(verdict, sizeof verdict,
+             isfinite(repaid) ? "repaid after %.0f requests" : "never repaid", repaid);
+    snprintf(
+        text, size,
+        "its table took %.4g ms to build and has %.3g MiB on each processor; by the model it is %s",
+        1e3 * table->build_seconds, (double)recipe->plan.bytes / MEBIBYTE, verdict);
+}
+
+void px_write_table_plan(const px_candidate *table, size_t batch, px_json *json) {
+    const px_table_recipe *recipe = table->recipe;
     const px_table_plan *plan = &recipe->plan;
-    const size_t batch = recipe->query.batch;
+    batch = recipe->query.batch; /* a table may serve only some of a call's requests */
     px_json_string(json, "table", px_table_kind_name(plan));
     px_json_integer(json, "teeth", plan->comb.teeth);
     px_json_unsigned(json, "spacing", plan->comb.spacing);
@@ -19,23 +32,23 @@ void px_write_table_plan(px_json *json, const px_table_recipe *recipe, double bu
     px_json_integer(json, "copies", plan->copies);
     px_json_unsigned(json, "planned_requests", recipe->query.requests);
     px_json_unsigned(json, "table_bytes", plan->bytes);
-    px_json_number(json, "table_seconds", build_seconds);
-    px_json_number(json, "repaid_after", px_table_repaid_after(recipe, build_seconds));
-    px_json_number(json, "predicted_seconds", px_table_call_seconds(plan, batch) / (double)batch);
+    px_json_number(json, "table_seconds", table->build_seconds);
+    px_json_number(json, "repaid_after", px_table_repaid_after(recipe, table->build_seconds));
+    px_json_number(json, "predicted_seconds", table->seconds / (double)batch);
     px_json_number(json, "predicted_seconds_without_table",
                    px_seconds_without_table(&recipe->query, batch, recipe->processors));
 }
 
 static void print_json(const px_candidate *table, const px_plan_request *r) {
     const px_table_recipe *recipe = table->recipe;
-    px_json json = px_plan_json(r);
+    px_json json = px_plan_json(r, NULL);
     px_json_unsigned(&json, "batch", recipe->query.batch);
     px_json_string(&json, "kernel", table->label.kernel);
     px_json_string(&json, "split", table->label.schedule);
     px_json_integer(&json, "ranks", table->ranks);
     px_json_integer(&json, "threads", table->members);
     px_json_number(&json, "message_seconds", recipe->plan.link.latency);
-    px_write_table_plan(&json, recipe, recipe->plan.build_seconds);
+    px_write_table_plan(table, recipe->query.batch, &json);
     px_json_object_end(&json);
 }
 
@@ -67,7 +80,7 @@ static void print_text(const px_candidate *table, const px_plan_request *r) {
     }
     fprintf(r->out, "  memory       %.3g MiB each, of %.4g MiB\n", (double)plan->bytes / MEBIBYTE,
             (double)query->memory / MEBIBYTE);
-    const double each = px_table_call_seconds(plan, query->batch) / (double)query->batch;
+    const double each = table->seconds / (double)query->batch;
     const double without = px_seconds_without_table(query, query->batch, recipe->processors);
     const double repaid = px_table_repaid_after(recipe, plan->build_seconds);
     fprintf(

@@ -70,8 +70,7 @@ static bool build_comb(px_slice *s, const px_lanes_kernel *lanes) {
     return s->table && fill_blocks(s);
 }
 
-bool px_slice_build(px_slice *slice, px_executor *executor, int member, const px_value *base,
-                    px_error *error) {
+void px_slice_build(px_slice *slice, px_executor *executor, int member, const px_value *base) {
     px_table_recipe *recipe = executor->candidate.recipe;
     const px_table_plan *plan = &recipe->plan;
     const px_domain *domain = &executor->domain;
@@ -83,32 +82,33 @@ bool px_slice_build(px_slice *slice, px_executor *executor, int member, const px
     for (size_t i = 0; i < PX_COUNT(slice->values); i++) {
         px_value_init(&slice->values[i]);
     }
-    const px_group_config config = {.kernel = px_kernel_find(recipe->kernel),
-                                    .coords = domain->kind != PX_RESIDUES ? recipe->coords : NULL};
-    slice->group = px_group_create(domain, &config, error);
-    if (!slice->group) {
-        return false;
+    const px_group_config config = px_method_group(&recipe->arithmetic, NULL);
+    if (!(slice->group = px_group_create(domain, &config, &slice->error))) {
+        return;
     }
     const size_t scalar_limbs = px_comb_scalar_limbs(&plan->comb);
     const size_t limbs = PX_MAX(slice->group->limbs, px_flat_limbs(domain));
     const size_t most = px_table_ranks(plan) > 1 ? ROUND_REQUESTS : PX_LANES_MAX_REQUESTS;
     const size_t fitting = PX_MIN(most, ROUND_LIMBS / PX_MAX(limbs, scalar_limbs));
     slice->capacity = PX_MAX(1, fitting / plan->costs.width) * plan->costs.width;
-    slice->scalars = px_alloc_limbs(slice->capacity * scalar_limbs);
-    slice->sums = px_alloc_limbs(PX_MAX(slice->capacity, PX_MAX_TEETH) * limbs);
-    slice->received = px_alloc_limbs(slice->capacity * limbs);
-    slice->base = px_alloc_limbs(limbs);
-    slice->spare = px_alloc_limbs(limbs);
-    slice->flat = px_alloc_limbs(limbs);
-    if (!slice->scalars || !slice->sums || !slice->received || !slice->base || !slice->spare ||
-        !slice->flat) {
-        return px_no_memory(error);
+    const size_t one = px_aligned_limbs(limbs);
+    const size_t sums = px_aligned_limbs(PX_MAX(slice->capacity, PX_MAX_TEETH) * limbs);
+    if (!(slice->base = px_alloc_limbs(3 * one + 2 * sums + slice->capacity * scalar_limbs))) {
+        (void)px_no_memory(&slice->error);
+        return;
     }
+    slice->spare = slice->base + one;
+    slice->flat = slice->spare + one;
+    slice->sums = slice->flat + one;
+    slice->received = slice->sums + sums;
+    slice->scalars = slice->received + sums;
     load(slice, slice->base, base);
     px_double_polling(slice->group, slice->base,
                       (size_t)(comm.rank % plan->slices) * plan->comb.bits, &slice->poller);
     prepare(slice, slice->base, 1);
-    return build_comb(slice, px_lanes_find(recipe->lanes)) || px_no_memory(error);
+    if (!build_comb(slice, px_lanes_find(recipe->lanes))) {
+        (void)px_no_memory(&slice->error);
+    }
 }
 
 void px_slice_clear(px_slice *slice) {
@@ -120,12 +120,7 @@ void px_slice_clear(px_slice *slice) {
     }
     px_comb_table_destroy(slice->table);
     px_group_destroy(slice->group);
-    px_free(slice->scalars);
-    px_free(slice->sums);
-    px_free(slice->received);
     px_free(slice->base);
-    px_free(slice->spare);
-    px_free(slice->flat);
 }
 
 /* The binary method, for the rare request that the lanes leave out. */
@@ -226,17 +221,14 @@ static void compute(px_slice *s, const px_batch *share) {
 static void cut_scalars(px_slice *s, const px_batch *share, int slice) {
     const size_t limbs = px_comb_scalar_limbs(&s->plan->comb);
     const size_t bits = s->plan->comb.bits;
-    const size_t skipped = (size_t)slice * bits / GMP_NUMB_BITS;
-    const unsigned shift = (size_t)slice * bits % GMP_NUMB_BITS;
     for (size_t i = 0; i < share->count; i++) {
         const mpz_srcptr k = share->tasks[share->order[i]].k;
-        mp_limb_t *r = s->scalars + i * limbs;
-        for (size_t at = 0; at < limbs; at++) {
-            const mp_size_t from = (mp_size_t)(skipped + at);
-            const __uint128_t both =
-                (__uint128_t)mpz_getlimbn(k, from + 1) << GMP_NUMB_BITS | mpz_getlimbn(k, from);
-            const size_t wanted = PX_MIN(bits - PX_MIN(bits, at * GMP_NUMB_BITS), GMP_NUMB_BITS);
-            r[at] = (mp_limb_t)(both >> shift & (((__uint128_t)1 << wanted) - 1));
+        const mp_limb_t *words = mpz_limbs_read(k);
+        for (size_t at = 0; at < limbs * GMP_NUMB_BITS; at += GMP_NUMB_BITS) {
+            const size_t left = bits - PX_MIN(bits, at);
+            s->scalars[i * limbs + at / GMP_NUMB_BITS] =
+                px_word_at(words, mpz_size(k), (size_t)slice * bits + at) &
+                (left < GMP_NUMB_BITS ? ((mp_limb_t)1 << left) - 1 : GMP_NUMB_MAX);
         }
     }
 }

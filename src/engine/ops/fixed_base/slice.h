@@ -3,6 +3,7 @@
 #define PX_SLICE_H
 
 #include "arith/lanes/comb.h"
+#include "ops/axes.h"
 #include "ops/fixed_base/plan.h"
 #include "tune/executor.h"
 
@@ -10,10 +11,10 @@
 typedef struct {
     px_table_plan plan;
     px_table_query query;
-    int processors;                                  /* that requests without a table could use */
-    char kernel[PX_NAME_SIZE], coords[PX_NAME_SIZE]; /* of the group */
-    char lanes[PX_NAME_SIZE];                        /* empty without lanes */
-    bool on_threads;                                 /* the plan's ranks are threads of rank 0 */
+    int processors;           /* that requests without a table could use */
+    px_method arithmetic;     /* the group's kernel and coordinates */
+    char lanes[PX_NAME_SIZE]; /* empty without lanes */
+    bool on_threads;          /* the plan's ranks are threads of rank 0 */
 } px_table_recipe;
 
 /* A copy's share of a call is in proportion to its end less that of the copy before it. */
@@ -32,6 +33,9 @@ typedef struct {
     px_group *group;
     px_comb_table *table; /* NULL while the lanes serve */
     px_lane_comb *lanes;
+    px_error error; /* of building it */
+
+    /* The limbs are one allocation, from `base`. */
     mp_limb_t *base; /* the table's base times 2 to the slice's lowest bit, prepared */
     mp_limb_t *spare, *flat;
 
@@ -41,9 +45,8 @@ typedef struct {
     px_value values[PX_LANES_MAX_REQUESTS];
 } px_slice;
 
-/* Builds this rank's part, or one member's. Clear the slice in any case. */
-bool px_slice_build(px_slice *slice, px_executor *executor, int member, const px_value *base,
-                    px_error *error);
+/* Builds this rank's part, or one thread's, or else sets its error. Clear the slice in any case. */
+void px_slice_build(px_slice *slice, px_executor *executor, int member, const px_value *base);
 void px_slice_clear(px_slice *slice);
 
 /* How many processors take part in a call of `count` >= 1 requests. */

@@ -1,4 +1,6 @@
 /* Modular multiplication. It runs on rank 0, where only a threaded kernel can share it out. */
+#include <stdlib.h>
+
 #include "ops/tasks.h"
 
 static const px_executor_type executor_type;
@@ -21,44 +23,39 @@ static double seconds_of(const px_kernel_profile *kernel, const px_work *work) {
            (double)work->moduli * costs->set_up;
 }
 
-static bool add_finalist(px_finalists *finalists, const px_kernel_profile *kernel, px_method label,
-                         const px_work *work, px_error *error) {
-    px_name_copy(label.kernel, kernel->kernel->name);
-    const px_candidate candidate = {&executor_type,       label,
-                                    .ranks = 1,           .members = 1,
-                                    .team = kernel->team, .seconds = seconds_of(kernel, work)};
-    return px_finalists_add(finalists, candidate, error) != NULL;
+static int compare_kernels(const void *a, const void *b, void *work) {
+    return (seconds_of(a, work) > seconds_of(b, work)) -
+           (seconds_of(a, work) < seconds_of(b, work));
 }
 
 /* The finalists are the two fastest kernels, and the fastest on one core. A named schedule has no
  * rivals. */
 static bool choose(px_finalists *finalists, px_solver *solver, const px_method *method,
                    const px_work *work, px_error *error) {
-    px_method label = {"serial",
-                       "none",
-                       "",
-                       "none",
-                       .arity = method->arity,
-                       .ranks = 1,
+    px_method label = {"serial", .arity = method->arity, .ranks = 1,
                        .threads = PX_MAX(method->threads, 1)};
-    px_method timed = {"serial", .arity = label.arity, .ranks = 1, .threads = label.threads};
-    px_name_copy(timed.kernel, method->kernel);
+    px_name_copy(label.kernel, method->kernel);
+    if (!px_method_check(method, solver->world, work, error) || !check_method(method, error)) {
+        return false;
+    }
+    px_warn_of_binding(solver, label.threads);
     px_profile profile;
-    bool ok = px_method_check(method, solver->world, work, error) && check_method(method, error);
-    px_warn_of_binding(solver, ok ? label.threads : 1);
-    ok = ok && px_measure_kernels(&profile, &solver->meter, &timed, work, NULL, error);
-    for (bool has_serial = false; ok && profile.kernel_count > 0 &&
-                                  !(has_serial && finalists->count > 1) &&
-                                  !(*method->schedule && finalists->count > 0);) {
-        px_kernel_profile *best = profile.kernels;
-        for (px_kernel_profile *other = best; other < profile.kernels + profile.kernel_count;
-             other++) {
-            best = seconds_of(other, work) < seconds_of(best, work) ? other : best;
+    bool ok = px_measure_kernels(&profile, &solver->meter, &label, work, NULL, error);
+    const size_t count = ok ? profile.kernel_count : 0;
+    qsort_r(profile.kernels, count, sizeof *profile.kernels, compare_kernels, (void *)work);
+    px_name_copy(label.recoding, "none");
+    px_name_copy(label.coords, "none");
+    bool has_serial = false;
+    for (size_t i = 0; ok && i < count && (i == 0 || !*method->schedule); i++) {
+        const px_kernel_profile *kernel = &profile.kernels[i];
+        px_name_copy(label.kernel, kernel->kernel->name);
+        const px_candidate candidate = {&executor_type,       label,
+                                        .ranks = 1,           .members = 1,
+                                        .team = kernel->team, .seconds = seconds_of(kernel, work)};
+        if (i < 2 || (kernel->team == 1 && !has_serial)) {
+            ok = px_finalists_add(finalists, candidate, error) != NULL;
         }
-        ok = (finalists->count > 1 && best->team > 1) ||
-             add_finalist(finalists, best, label, work, error);
-        has_serial |= best->team == 1;
-        *best = profile.kernels[--profile.kernel_count];
+        has_serial |= kernel->team == 1;
     }
     return ok;
 }
@@ -73,9 +70,7 @@ static bool use_modulus(multiplier *m, const px_domain *domain, px_error *error)
     if (m->a && mpz_cmp(m->executor.domain.modulus, domain->modulus) == 0) {
         return true;
     }
-    const px_method *label = &m->executor.candidate.label;
-    const px_group_config config = {px_kernel_find(label->kernel),
-                                    .field = {m->executor.team, label->arity}};
+    const px_group_config config = px_method_group(&m->executor.candidate.label, m->executor.team);
     px_group_destroy(m->group);
     px_free(m->a);
     m->group = px_group_create(domain, &config, error);

@@ -6,7 +6,10 @@
 enum { FEWEST_BATCHED = 3 };
 
 #define FOR_MSM(name, summary)                                                                     \
-    { name, "for an MSM or a multi-exponentiation, " summary, PX_EVERY_KIND, true, NULL, true }
+    {                                                                                              \
+        name, "for an MSM or a multi-exponentiation, " summary, PX_EVERY_KIND, true, NULL, true,   \
+            "many terms; add --product, --sum or --terms"                                          \
+    }
 
 /* By px_msm_split less one, and by px_msm_algorithm. */
 static const px_choice schedules[] = {
@@ -38,12 +41,11 @@ static int index_of(const px_choice *choices, const char *name) {
 }
 
 px_method px_msm_label(const px_msm_recipe *recipe) {
-    const px_msm_arithmetic *arithmetic = &recipe->arithmetic;
     const px_msm_plan *plan = &recipe->plan;
-    px_method label = {.window = plan->method.window,
-                       .ranks = px_msm_ranks(plan),
-                       .threads = plan->threads,
-                       .generic = arithmetic->generic};
+    px_method label = recipe->arithmetic;
+    label.window = plan->method.window;
+    label.ranks = px_msm_ranks(plan);
+    label.threads = plan->threads;
     const bool by_terms = plan->columns * plan->threads > 1;
     const px_msm_split split = plan->bit_parts == 1 ? PX_SPLIT_TERMS
                                : by_terms           ? PX_SPLIT_TILES
@@ -51,21 +53,14 @@ px_method px_msm_label(const px_msm_recipe *recipe) {
     px_name_copy(label.schedule,
                  label.ranks * label.threads == 1 ? "serial" : schedules[split - 1].name);
     px_name_copy(label.recoding, recodings[plan->method.algorithm].name);
-    px_name_copy(label.kernel, plan->lanes ? arithmetic->lanes : arithmetic->kernel);
-    px_name_copy(label.coords, *arithmetic->coords && !plan->lanes ? arithmetic->coords : "none");
+    px_name_copy(label.kernel, plan->lanes ? recipe->lanes : label.kernel);
+    px_name_copy(label.coords, plan->lanes ? "none" : label.coords);
     return label;
 }
 
 static bool check_method(const px_solver *solver, const px_method *method, const px_work *work,
                          px_error *error) {
     const px_kernel *kernel = px_kernel_find(method->kernel);
-    const bool lanes = px_lanes_find(method->kernel) != NULL;
-    px_method plain = {.ranks = work->virtual_ranks ? 0 : method->ranks,
-                       .threads = method->threads};
-    px_name_copy(plain.kernel, method->kernel);
-    px_name_copy(plain.coords, lanes ? "" : method->coords);
-    px_work real = *work;
-    real.virtual_ranks = false;
     if (method->cut_count > 0 || method->arity || (kernel && kernel->takes_threads)) {
         return px_bad_input(error, "an MSM or a multi-exponentiation takes no --cuts, --arity or "
                                    "threaded --kernel; use --schedule terms, windows or tiles");
@@ -83,16 +78,16 @@ static bool check_method(const px_solver *solver, const px_method *method, const
             "--recoding %s does not work on many terms; use straus, batched-straus or pippenger",
             method->recoding);
     }
-    if (lanes && recoding == PX_STRAUS) {
+    if (px_lanes_find(method->kernel) && recoding == PX_STRAUS) {
         return px_bad_input(error,
                             "--recoding straus does not run in --kernel %s; use batched-straus",
                             method->kernel);
     }
-    return px_method_check(&plain, solver->world, &real, error);
+    return px_method_check(method, solver->world, work, error);
 }
 
 /* The group's kernel is the fastest for a long windowed request in the usual formulas. */
-static bool time_group(px_msm_query *q, px_msm_arithmetic *names, px_profile *profile,
+static bool time_group(px_msm_query *q, px_msm_recipe *recipe, px_profile *profile,
                        px_solver *solver, const px_method *method, const px_work *work,
                        px_error *error) {
     const double long_run = 1e9;
@@ -106,20 +101,21 @@ static bool time_group(px_msm_query *q, px_msm_arithmetic *names, px_profile *pr
     }
     const px_kernel_profile *kernel = px_fastest_kernel(profile, long_run, long_run / 6);
     const px_lanes_kernel *lanes = px_lanes_for(method, domain, solver->world);
-    *names = (px_msm_arithmetic){.generic = single.generic};
-    px_name_copy(names->kernel, kernel->kernel->name);
-    px_name_copy(names->coords, q->on_curve ? kernel->coords : "");
-    px_name_copy(names->lanes, lanes ? lanes->name : "");
+    recipe->arithmetic = (px_method){.generic = single.generic};
+    px_name_copy(recipe->arithmetic.kernel, kernel->kernel->name);
+    px_name_copy(recipe->arithmetic.coords, kernel->coords);
+    px_name_copy(recipe->lanes, lanes ? lanes->name : "");
     q->group = kernel->costs;
     /* With a cofactor, a point of the curve need not be in the subgroup that the split is for. */
     q->split_bits = mpz_cmp_ui(domain->cofactor, 1) == 0 ? kernel->split_bits : 0;
     return true;
 }
 
-static bool time_adder(px_msm_query *q, const px_msm_arithmetic *names, bool lanes,
-                       px_solver *solver, const px_domain *domain, px_error *error) {
+static bool time_adder(px_msm_query *q, const px_msm_recipe *recipe, bool lanes, px_solver *solver,
+                       const px_domain *domain, px_error *error) {
+    const px_method *names = &recipe->arithmetic;
     /* A team of 0 tells an adder's timing from that of its kernel. */
-    const px_timing_key key = {lanes ? (const void *)px_lanes_find(names->lanes)->arithmetic
+    const px_timing_key key = {lanes ? (const void *)px_lanes_find(recipe->lanes)->arithmetic
                                      : px_kernel_find(names->kernel),
                                .generic = names->generic, .coords = names->coords};
     const px_adder_costs *known = px_timing_find(&solver->meter, domain, key);
@@ -128,7 +124,7 @@ static bool time_adder(px_msm_query *q, const px_msm_arithmetic *names, bool lan
         *costs = *known;
         return true;
     }
-    px_adder *adder = px_msm_adder(solver, domain, names, lanes, error);
+    px_adder *adder = px_msm_adder(solver, domain, recipe, lanes, error);
     if (adder && !q->on_curve && !lanes) { /* it only calls the group */
         *costs = (px_adder_costs){.add = q->group.add,
                                   .load = q->group.convert / 2,
@@ -159,8 +155,8 @@ static bool offer_processors(px_msm_query *q, px_profile *profile, px_solver *so
     return ok;
 }
 
-bool px_msm_ask(px_msm_query *q, px_msm_arithmetic *arithmetic, px_solver *solver,
-                const px_method *method, const px_work *work, px_error *error) {
+bool px_msm_ask(px_msm_query *q, px_msm_recipe *recipe, px_solver *solver, const px_method *method,
+                const px_work *work, px_error *error) {
     const px_domain *domain = work->domain;
     const int recoding = index_of(recodings, method->recoding);
     const bool in_lanes = px_lanes_find(method->kernel) != NULL;
@@ -179,23 +175,23 @@ bool px_msm_ask(px_msm_query *q, px_msm_arithmetic *arithmetic, px_solver *solve
                         .window = method->window};
     px_profile profile;
     return check_method(solver, method, work, error) &&
-           time_group(q, arithmetic, &profile, solver, method, work, error) &&
-           (!batches || in_lanes || time_adder(q, arithmetic, false, solver, domain, error)) &&
-           (!batches || !*arithmetic->lanes ||
-            time_adder(q, arithmetic, true, solver, domain, error)) &&
+           time_group(q, recipe, &profile, solver, method, work, error) &&
+           (!batches || in_lanes || time_adder(q, recipe, false, solver, domain, error)) &&
+           (!batches || !*recipe->lanes || time_adder(q, recipe, true, solver, domain, error)) &&
            offer_processors(q, &profile, solver, method, work, error);
 }
 
-static bool add_finalist(px_finalists *finalists, px_msm_recipe *recipe, const px_method *method,
-                         px_error *error) {
-    const px_msm_plan *plan = &recipe->plan;
+/* Plans the query, and adds that. */
+static bool add_finalist(px_finalists *finalists, px_msm_recipe *recipe, const px_msm_query *q,
+                         const px_method *method, px_error *error) {
+    const px_msm_plan plan = recipe->plan = px_plan_msm(q);
     px_candidate candidate = {&px_msm_executor,
                               px_msm_label(recipe),
-                              .ranks = px_msm_ranks(plan),
+                              .ranks = px_msm_ranks(&plan),
                               .members = 1,
-                              .team = plan->threads,
-                              .seconds = plan->seconds,
-                              .follows_paces = plan->columns > 1,
+                              .team = plan.threads,
+                              .seconds = plan.seconds,
+                              .follows_paces = plan.columns > 1,
                               .recipe = recipe,
                               .recipe_bytes = sizeof *recipe};
     candidate.label.ranks = method->ranks;
@@ -209,22 +205,17 @@ bool px_msm_choose(px_finalists *finalists, px_solver *solver, const px_method *
                    const px_work *work, px_error *error) {
     px_msm_query q;
     px_msm_recipe recipe;
-    if (!px_msm_ask(&q, &recipe.arithmetic, solver, method, work, error)) {
+    const bool ok = px_msm_ask(&q, &recipe, solver, method, work, error) &&
+                    add_finalist(finalists, &recipe, &q, method, error);
+    if (!ok || *method->schedule || px_processors_of(finalists->list) == 1) {
+        return ok;
+    }
+    q.split = PX_SPLIT_TERMS;
+    q.ranks = px_msm_ranks(&recipe.plan);
+    q.threads = recipe.plan.threads;
+    if (recipe.plan.bit_parts > 1 && !add_finalist(finalists, &recipe, &q, method, error)) {
         return false;
     }
-    const px_msm_plan best = recipe.plan = px_plan_msm(&q);
-    bool ok = add_finalist(finalists, &recipe, method, error);
-    q.split = PX_SPLIT_TERMS;
-    q.ranks = px_msm_ranks(&best);
-    q.threads = best.threads;
-    if (ok && !*method->schedule && best.bit_parts > 1) {
-        recipe.plan = px_plan_msm(&q);
-        ok = add_finalist(finalists, &recipe, method, error);
-    }
-    if (ok && !*method->schedule && q.ranks * q.threads > 1) {
-        q.ranks = q.threads = 1;
-        recipe.plan = px_plan_msm(&q);
-        ok = add_finalist(finalists, &recipe, method, error);
-    }
-    return ok;
+    q.ranks = q.threads = 1;
+    return add_finalist(finalists, &recipe, &q, method, error);
 }

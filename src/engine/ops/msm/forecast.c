@@ -21,15 +21,10 @@ typedef struct {
 } forecast;
 
 static void print_json(const forecast *f) {
-    px_json json = px_plan_json(f->request);
+    px_json json = px_plan_json(f->request, &f->method);
     px_json_integer(&json, "terms", f->query.count);
-    px_json_string(&json, "schedule", f->method.schedule);
-    px_json_string(&json, "recoding", f->method.recoding);
-    px_json_string(&json, "kernel", f->method.kernel);
     px_json_string(&json, "coords", f->method.coords);
-    px_json_integer(&json, "window", f->method.window);
     px_json_bool(&json, "endomorphism", f->plan.method.split);
-    px_json_integer(&json, "ranks", f->method.ranks);
     px_json_integer(&json, "threads", f->method.threads);
     px_json_integer(&json, "best_ranks", f->best_ranks);
     px_json_number(&json, "message_seconds", f->link.latency);
@@ -52,31 +47,31 @@ static void print_json(const forecast *f) {
 }
 
 static void print_text(const forecast *f) {
+    FILE *out = f->request->out;
     if (f->query.on_curve) {
-        fprintf(f->request->out, "an MSM of %zu terms on %s with %zu-bit scalars\n", f->query.count,
+        fprintf(out, "an MSM of %zu terms on %s with %zu-bit scalars\n", f->query.count,
                 f->request->domain->name, f->query.bits);
     } else {
         fprintf(
-            f->request->out,
+            out,
             "a multi-exponentiation of %zu terms with a %zu-bit modulus and %zu-bit exponents\n",
             f->query.count, px_domain_bits(f->request->domain), f->query.bits);
     }
-    fprintf(f->request->out, "  method       %s%s\n", px_label_method(&f->method).text,
+    fprintf(out, "  method       %s%s\n", px_label_method(&f->method).text,
             f->plan.method.split ? ", with the endomorphism" : "");
-    fprintf(f->request->out, "  message      %s, and %s for each megabyte (%s)\n",
+    fprintf(out, "  message      %s, and %s for each megabyte (%s)\n",
             px_duration(f->link.latency).text, px_duration(1e6 * px_stream_seconds(&f->link)).text,
             f->link_source);
-    fprintf(f->request->out, "  best ranks   %d, with sending the terms and combining paid for\n",
+    fprintf(out, "  best ranks   %d, with sending the terms and combining paid for\n",
             f->best_ranks);
-    fprintf(f->request->out, "  ranks        %d, planned for below\n", f->method.ranks);
-    fprintf(f->request->out,
-            "  terms        in %d part%s of %zu to %zu, and %zu round%s\n  cuts        ",
+    fprintf(out, "  ranks        %d, planned for below\n", f->method.ranks);
+    fprintf(out, "  terms        in %d part%s of %zu to %zu, and %zu round%s\n  cuts        ",
             f->plan.columns, f->plan.columns == 1 ? "" : "s", f->column_terms[0],
             f->column_terms[f->plan.columns - 1], f->plan.rounds, f->plan.rounds == 1 ? "" : "s");
     for (int part = 1; part <= f->plan.bit_parts; part++) {
-        fprintf(f->request->out, " %zu", px_msm_cut(&f->plan, part));
+        fprintf(out, " %zu", px_msm_cut(&f->plan, part));
     }
-    fprintf(f->request->out, "\n  predicted    %s, %.3f times one rank (a model)\n",
+    fprintf(out, "\n  predicted    %s, %.3f times one rank (a model)\n",
             px_duration(f->plan.seconds).text, f->one_rank_seconds / f->plan.seconds);
 }
 
@@ -107,7 +102,7 @@ bool px_print_msm_plan(px_solver *solver, const px_plan_request *r, px_error *er
     forecast f = {.request = r};
     px_msm_recipe recipe;
     if (!px_arg_size(&work.count, r->args, "terms", 1, MOST_PLANNED_TERMS, error) ||
-        !px_msm_ask(&f.query, &recipe.arithmetic, solver, &r->method, &work, error) ||
+        !px_msm_ask(&f.query, &recipe, solver, &r->method, &work, error) ||
         !set_link(&f, solver, error)) {
         return false;
     }

@@ -102,7 +102,6 @@ const px_operation px_msm = {
     .executor = &px_msm_executor,
     .solve = px_msm_solve,
     .choice_at = px_msm_choice_at,
-    .choices_are_for = "many terms; add --product, --sum or --terms",
     .plan_options = plan_options,
     .bench_options = bench_options,
     .print_plan = px_print_msm_plan,

@@ -23,16 +23,9 @@ typedef struct {
 
 /* ---- Inside this folder ---- */
 
-/* The arithmetic that all ranks use. */
 typedef struct {
-    char kernel[PX_NAME_SIZE];
-    char coords[PX_NAME_SIZE]; /* empty for residues */
-    char lanes[PX_NAME_SIZE];  /* that a plan may use; empty if there are none */
-    bool generic;
-} px_msm_arithmetic;
-
-typedef struct {
-    px_msm_arithmetic arithmetic;
+    px_method arithmetic;     /* the group's kernel, coordinates and formulas */
+    char lanes[PX_NAME_SIZE]; /* that the plan may use; empty if there are none */
     px_msm_plan plan;
 } px_msm_recipe;
 
@@ -53,8 +46,9 @@ extern const px_executor_type px_msm_executor;
 /* Checks the terms, and names the first bad one. */
 bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error);
 
-/* Checks the method, measures what is missing, and states the planner's question. */
-bool px_msm_ask(px_msm_query *query, px_msm_arithmetic *arithmetic, px_solver *solver,
+/* Checks the method, measures what is missing, and states the planner's question. Sets all of the
+ * recipe but its plan. */
+bool px_msm_ask(px_msm_query *query, px_msm_recipe *recipe, px_solver *solver,
                 const px_method *method, const px_work *work, px_error *error);
 bool px_msm_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
                    const px_work *work, px_error *error);
@@ -63,8 +57,8 @@ px_choice px_msm_choice_at(px_axis axis, size_t index);
 px_method px_msm_label(const px_msm_recipe *recipe);
 
 /* Rank 0's adder, in lanes or not. It lasts until the rank sums in another domain. */
-px_adder *px_msm_adder(px_solver *solver, const px_domain *domain,
-                       const px_msm_arithmetic *arithmetic, bool lanes, px_error *error);
+px_adder *px_msm_adder(px_solver *solver, const px_domain *domain, const px_msm_recipe *recipe,
+                       bool lanes, px_error *error);
 
 bool px_print_msm_plan(px_solver *solver, const px_plan_request *request, px_error *error);
 

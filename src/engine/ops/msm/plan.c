@@ -194,15 +194,9 @@ px_msm_plan px_plan_msm(const px_msm_query *q) {
     return best;
 }
 
-/* A column is as slow as its slowest rank. Every column keeps some terms, so that its pace stays
- * known. */
 static double weight_of(const px_msm_plan *plan, int column, const px_pace *paces) {
-    enum { MOST_UNEQUAL = 4 };
-    double slowest = 1.0 / MOST_UNEQUAL;
-    for (int part = 0; paces && part < plan->bit_parts; part++) {
-        slowest = fmax(slowest, paces[column * plan->bit_parts + part].usual);
-    }
-    return pow(plan->term_ratio, plan->columns - 1 - column) / fmin(slowest, MOST_UNEQUAL);
+    return pow(plan->term_ratio, plan->columns - 1 - column) /
+           px_group_pace(paces, column, plan->bit_parts);
 }
 
 void px_msm_deal(size_t *counts, const px_msm_plan *plan, size_t count, const px_pace *paces) {

@@ -1,7 +1,7 @@
 /* The cost model of an MSM: which algorithm, and how ranks share the terms and the bit positions.
  * It is pure: no MPI, no clock and no I/O. */
-#ifndef PX_PLAN_SUMS_H
-#define PX_PLAN_SUMS_H
+#ifndef PX_MSM_PLAN_H
+#define PX_MSM_PLAN_H
 
 #include "ops/msm/algorithms/tile.h"
 #include "tune/costs.h"

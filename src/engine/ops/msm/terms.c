@@ -172,12 +172,11 @@ static bool sum_class(px_solver *solver, px_value *total, reader *r, px_error *e
     px_work work = {r->problem->workload, domain,        .bits = r->size.bits,
                     r->size.mean_bits,    r->size.count, .moduli = 1};
     px_msm_call call = {domain, r->size.count, r->size.scalar_limbs, pack, r, total, &r->value};
-    px_cached *cached = px_cache_take(solver, &px_msm_executor, &r->problem->method, &work, error);
     r->next = 0;
     const bool ok =
-        cached && px_selection_run(cached->selection, &call, (double)work.count, work.bits, error);
-    r->suspect |= cached && !ok && error->status == PX_BAD_INPUT;
-    px_cache_give_back(cached);
+        px_cache_run(solver, &px_msm_executor, &r->problem->method, &work, &call, error);
+    r->suspect |=
+        !ok && error->status == PX_BAD_INPUT && r->next > 0; /* or else the method is bad */
     return ok && !r->suspect;
 }
 

@@ -1,5 +1,4 @@
 /* Refusing choices that do not suit each other or the work. */
-#include "ops/axes.h"
 #include "ops/power/choose.h"
 
 bool px_cuts_check(const px_method *method, size_t bits, px_error *error) {
@@ -82,7 +81,9 @@ static bool check_lanes(const px_method *method, const px_work *work, px_error *
 
 bool px_power_check(const px_method *method, const px_world *world, const px_work *work,
                     px_error *error) {
-    return px_check_names(method, error) && px_method_check(method, world, work, error) &&
-           check_lanes(method, work, error) && check_recoding(method, work, error) &&
-           px_cuts_check(method, work->bits, error) && check_parts(method, world, work, error);
+    return px_check_name(PX_AXIS_SCHEDULE, method->schedule, error) &&
+           px_check_name(PX_AXIS_RECODING, method->recoding, error) &&
+           px_method_check(method, world, work, error) && check_lanes(method, work, error) &&
+           check_recoding(method, work, error) && px_cuts_check(method, work->bits, error) &&
+           check_parts(method, world, work, error);
 }

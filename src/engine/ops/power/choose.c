@@ -63,9 +63,8 @@ static size_t kept_groups(const px_work *work) {
 static void make_plan(px_plan *plan, const search *s, const option *o) {
     *plan = (px_plan){.parts = plan->parts, .assignments = plan->assignments};
     o->schedule->plan(plan, &o->query);
-    if (s->work->moduli > 0 && !o->in_lanes &&
-        kept_groups(s->work) ==
-            0) { /* lanes set up their moduli side by side, for next to nothing */
+    /* Lanes set up their moduli side by side, for next to nothing. */
+    if (s->work->moduli > 0 && !o->in_lanes && kept_groups(s->work) == 0) {
         const double set_ups = (double)s->work->moduli * o->query.costs.set_up;
         plan->request_seconds += set_ups / (double)s->work->count;
         plan->seconds += mixes_moduli(o->schedule)
@@ -87,12 +86,10 @@ static double worst_case_seconds(const search *s, const option *o) {
         stall = fmax(stall, pace->stall);
         shared += pace->stall > 0;
     }
-    double seconds = fmax(plan->seconds, straggling * (plan->seconds - plan->slack));
-    if (shared > 0) {
-        seconds =
-            stall +
-            seconds * (o->schedule->whole_requests ? plan->ranks / (plan->ranks - shared / 2) : 2);
-    }
+    const double halved =
+        o->schedule->whole_requests ? plan->ranks / (plan->ranks - shared / 2) : 2;
+    const double straggled = fmax(plan->seconds, straggling * (plan->seconds - plan->slack));
+    const double seconds = shared > 0 ? stall + straggled * halved : straggled;
     return plan->ranks == 1 ? seconds : seconds * (1 + processors_of(s, o)->contention);
 }
 
@@ -273,8 +270,6 @@ static bool add_finalist(px_finalists *finalists, search *s, const option *o, px
     make_plan(plan, s, o);
     px_recipe recipe = {.workload = work->workload,
                         .method = *s->method,
-                        .team = o->kernel->team,
-                        .on_threads = o->on_threads && plan->ranks > 1,
                         .own_moduli = work->moduli > 0 && mixes_moduli(o->schedule),
                         .changes_modulus = work->moduli > 0 && !mixes_moduli(o->schedule),
                         .kept_groups = kept_groups(work),
@@ -294,9 +289,9 @@ static bool add_finalist(px_finalists *finalists, search *s, const option *o, px
     px_name_copy(recipe.lanes, o->in_lanes ? s->profile->lanes_kernel->name : "");
     px_candidate candidate = {&px_power_executor,
                               *method,
-                              .ranks = recipe.on_threads ? 1 : ranks,
-                              .members = recipe.on_threads ? ranks : 1,
-                              .team = recipe.team,
+                              .ranks = o->on_threads ? 1 : ranks,
+                              .members = o->on_threads ? ranks : 1,
+                              .team = o->kernel->team,
                               .seconds = o->seconds,
                               .follows_paces = o->schedule->follows_paces && ranks > 1,
                               .recipe_bytes = px_recipe_bytes(ranks)};
@@ -352,11 +347,7 @@ static bool add_rivals(px_finalists *finalists, search *s, const option *chosen,
 
 bool px_choose(px_finalists *finalists, const px_profile *profile, const px_method *method,
                const px_work *work, px_error *error) {
-    search s;
-    s.profile = profile;
-    s.method = method;
-    s.work = work;
-    s.count = 0;
+    search s = {profile, method, work, .count = 0};
     bool ok = px_plan_init(&s.plan, PX_MAX(method->ranks, method->threads)) || px_no_memory(error);
     if (ok) {
         list_options(&s);

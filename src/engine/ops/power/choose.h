@@ -3,6 +3,7 @@
 #ifndef PX_CHOOSE_H
 #define PX_CHOOSE_H
 
+#include "ops/axes.h"
 #include "ops/power/schedules/schedule.h"
 
 /* The cuts lie inside a scalar of this length. */
@@ -20,6 +21,9 @@ bool px_power_measure(px_profile *profile, px_solver *solver, px_method *method,
  * has no rivals. Free the finalists in any case. */
 bool px_choose(px_finalists *finalists, const px_profile *profile, const px_method *method,
                const px_work *work, px_error *error);
+
+/* The addition that the recipe's schedule does most, over the doubling. */
+double px_recipe_phi(const px_recipe *recipe);
 
 extern const px_executor_type px_power_executor;
 

@@ -1,21 +1,17 @@
 #include "ops/power/forecast.h"
 
 #include "base/rng.h"
+#include "io/text.h"
 #include "ops/power/choose.h"
 
 /* What the pointers of a parexp_plan point to. */
 typedef struct {
     px_method method;
-    double *points;
-    size_t cuts[];
+    double points[]; /* the cuts follow them */
 } plan_storage;
 
 void px_forecast_free(parexp_plan *plan) {
-    plan_storage *storage = plan->storage;
-    if (storage) {
-        px_free(storage->points);
-        px_free(storage);
-    }
+    px_free(plan->storage);
     *plan = (parexp_plan){0};
 }
 
@@ -32,48 +28,6 @@ static bool check_query(const parexp_query *q, bool on_curve, px_error *error) {
            (q->phi == 0 || within("phi", q->phi, 1e-6, 1e6, error)) &&
            (q->density == 0 || within("density", q->density, 1e-6, 1, error)) &&
            (!q->message_given || within("message_seconds", q->message_seconds, 0, 1e3, error));
-}
-
-static bool lay_out(parexp_plan *r, const px_recipe *recipe, const px_query *query,
-                    px_error *error) {
-    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
-    const size_t room = (size_t)query->ranks + 1;
-    plan_storage *storage = r->storage = px_alloc(1, sizeof *storage + room * sizeof(size_t));
-    px_plan plan;
-    if (!px_plan_init(&plan, query->ranks) || !storage ||
-        !(storage->points = px_alloc(room, sizeof(double)))) {
-        px_plan_free(&plan);
-        return px_no_memory(error);
-    }
-    px_plan_whole(&plan, query);
-    const double serial = plan.seconds;
-    (schedule->points ? schedule->points : schedule->plan)(&plan, query);
-    for (; r->point_count < (size_t)plan.part_count; r->point_count++) {
-        storage->points[r->point_count] = plan.parts[r->point_count].point;
-    }
-    schedule->plan(&plan, query);
-    for (; r->cut_count < (size_t)plan.part_count; r->cut_count++) {
-        storage->cuts[r->cut_count] = plan.parts[r->cut_count].end;
-    }
-    const px_method *m = &storage->method;
-    storage->method = recipe->method;
-    r->method = (parexp_method){m->schedule,
-                                m->recoding,
-                                m->kernel,
-                                m->coords,
-                                m->generic ? "generic" : "tuned",
-                                plan.parts[0].window,
-                                m->arity,
-                                query->ranks,
-                                m->threads};
-    r->points = storage->points;
-    r->cuts = storage->cuts;
-    r->density = px_density(query, plan.parts[0].window);
-    r->predicted_seconds = plan.seconds;
-    r->predicted_speedup = serial / plan.seconds;
-    r->speedup_limit = serial / ((double)query->bits * query->costs.dbl);
-    px_plan_free(&plan);
-    return true;
 }
 
 static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked,
@@ -96,7 +50,39 @@ static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked
     if (schedule != &px_given_cuts) {
         query.ranks = ranks ? ranks : r->paper_ranks;
     }
-    return lay_out(r, recipe, &query, error);
+
+    const size_t room = (size_t)query.ranks + 1;
+    plan_storage *storage = r->storage =
+        px_alloc(1, sizeof *storage + room * (sizeof(double) + sizeof(size_t)));
+    px_plan plan;
+    if (!px_plan_init(&plan, query.ranks) || !storage) {
+        px_plan_free(&plan);
+        return px_no_memory(error);
+    }
+    px_plan_whole(&plan, &query);
+    const double serial = plan.seconds;
+    (schedule->points ? schedule->points : schedule->plan)(&plan, &query);
+    for (r->points = storage->points; r->point_count < (size_t)plan.part_count; r->point_count++) {
+        storage->points[r->point_count] = plan.parts[r->point_count].point;
+    }
+    schedule->plan(&plan, &query);
+    size_t *cuts = (size_t *)(storage->points + room);
+    for (r->cuts = cuts; r->cut_count < (size_t)plan.part_count; r->cut_count++) {
+        cuts[r->cut_count] = plan.parts[r->cut_count].end;
+    }
+    px_method *m = &storage->method;
+    *m = recipe->method;
+    m->window = plan.parts[0].window;
+    m->ranks = query.ranks;
+    const char *formulas = m->generic ? "generic" : "tuned";
+    r->method = (parexp_method){m->schedule, m->recoding, m->kernel, m->coords, formulas,
+                                m->window,   m->arity,    m->ranks,  m->threads};
+    r->density = px_density(&query, m->window);
+    r->predicted_seconds = plan.seconds;
+    r->predicted_speedup = serial / plan.seconds;
+    r->speedup_limit = serial / ((double)query.bits * query.costs.dbl);
+    px_plan_free(&plan);
+    return true;
 }
 
 void px_sample_modulus(mpz_t modulus, size_t bits) {
@@ -136,5 +122,83 @@ bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query
                     predict(plan, solver, query, finalists.list->recipe, method->ranks, error);
     px_finalists_free(&finalists);
     px_domain_clear(&residues);
+    return ok;
+}
+
+/* ---- What `plan` prints ---- */
+
+static void print_json(const parexp_plan *plan, const px_plan_request *r) {
+    px_json json = px_plan_json(r, &((const plan_storage *)plan->storage)->method);
+    px_json_string(&json, "coords", plan->method.coords);
+    px_json_string(&json, "formulas", plan->method.formulas);
+    px_json_integer(&json, "arity", plan->method.arity);
+    px_json_integer(&json, "threads", plan->method.threads);
+    px_json_number(&json, "phi", plan->phi);
+    px_json_bool(&json, "phi_measured", plan->phi_measured);
+    px_json_number(&json, "density", plan->density);
+    px_json_number(&json, "doubling_seconds", plan->doubling_seconds);
+    px_json_number(&json, "message_seconds", plan->message_seconds);
+    px_json_bool(&json, "message_measured", plan->message_measured);
+    px_json_integer(&json, "paper_ranks", plan->paper_ranks);
+    px_json_integer(&json, "best_ranks", plan->best_ranks);
+    px_json_array(&json, "points");
+    for (size_t i = 0; i < plan->point_count; i++) {
+        px_json_number(&json, NULL, plan->points[i]);
+    }
+    px_json_array_end(&json);
+    px_json_array(&json, "cuts");
+    for (size_t i = 0; i < plan->cut_count; i++) {
+        px_json_integer(&json, NULL, plan->cuts[i]);
+    }
+    px_json_array_end(&json);
+    px_json_number(&json, "predicted_seconds", plan->predicted_seconds);
+    px_json_number(&json, "predicted_speedup", plan->predicted_speedup);
+    px_json_number(&json, "speedup_limit", plan->speedup_limit);
+    px_json_object_end(&json);
+}
+
+static void print_text(const parexp_plan *plan, const px_plan_request *r) {
+    if (r->workload->on_curves) {
+        fprintf(r->out, "kP on %s with a %zu-bit scalar\n", r->domain->name, plan->exponent_bits);
+    } else {
+        fprintf(r->out, "modexp with a %zu-bit modulus and a %zu-bit exponent\n", r->query.bits,
+                plan->exponent_bits);
+    }
+    const plan_storage *storage = plan->storage;
+    fprintf(r->out, "  method       %s\n", px_label_method(&storage->method).text);
+    const char *doubling = r->workload->on_curves ? "doubling" : "squaring";
+    const char *unmeasured =
+        r->query.message_given ? "given" : "not measured; run under `mpirun -n 2` for that";
+    fprintf(r->out, "  phi          %.4g (%s): %s over a %s\n", plan->phi,
+            plan->phi_measured ? "measured" : "given",
+            r->workload->on_curves ? "an addition" : "a multiplication", doubling);
+    fprintf(r->out, "  density      %.4g of the digits are not zero\n", plan->density);
+    fprintf(r->out, "  %s     %s\n", doubling, px_duration(plan->doubling_seconds).text);
+    fprintf(r->out, "  message      %s (%s)\n", px_duration(plan->message_seconds).text,
+            plan->message_measured ? "measured" : unmeasured);
+    fprintf(r->out, "  paper ranks  %d, by Lara's formula\n", plan->paper_ranks);
+    fprintf(r->out, "  best ranks   %d, with combining and messages paid for\n", plan->best_ranks);
+    fprintf(r->out, "  ranks        %d, planned for below\n  points      ", plan->method.ranks);
+    for (size_t i = 0; i < plan->point_count; i++) {
+        fprintf(r->out, " %.2f", plan->points[i]);
+    }
+    fprintf(r->out, "\n  cuts        ");
+    for (size_t i = 0; i < plan->cut_count; i++) {
+        fprintf(r->out, " %zu", plan->cuts[i]);
+    }
+    fprintf(r->out,
+            "\n  predicted    %s, %.3f times the same method on one rank (a model; limit %.3f)\n",
+            px_duration(plan->predicted_seconds).text, plan->predicted_speedup,
+            plan->speedup_limit);
+}
+
+bool px_print_power_plan(px_solver *solver, const px_plan_request *r, px_error *error) {
+    parexp_plan plan;
+    const bool ok = px_forecast(&plan, solver, &r->query, r->workload->on_curves ? r->domain : NULL,
+                                &r->method, error);
+    if (ok) {
+        (px_arg(r->args, "json") ? print_json : print_text)(&plan, r);
+    }
+    px_forecast_free(&plan);
     return ok;
 }

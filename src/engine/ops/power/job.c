@@ -22,7 +22,7 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
     for (; ok && job->worker_count < executor->candidate.members; job->worker_count++) {
         px_worker *worker = &job->workers[job->worker_count];
         ok = px_worker_open(worker, job->recipe, &executor->domain,
-                            job->recipe->team > 1 ? executor->team : NULL,
+                            executor->mesh ? NULL : executor->team,
                             &executor->solver->world->cancel, error);
         worker->timed = executor->timed != NULL;
         worker->comm = px_executor_comm(executor, job->worker_count);
@@ -58,8 +58,7 @@ static void run_worker(void *argument, int index) {
         }
         task.job->schedule->run(worker, task.count);
     }
-    if (worker->timed &&
-        !worker->multiplier.met_zero) { /* a part of zeros says nothing of a pace */
+    if (worker->timed && !worker->multiplier.met_zero) { /* zeros say nothing of a pace */
         px_executor_note(&task.job->executor, index, px_now() - start - worker->waited,
                          (double)(passes * task.count) *
                              worker->plan->assignments[worker->comm.rank].seconds);
@@ -69,7 +68,7 @@ static void run_worker(void *argument, int index) {
 void px_job_execute(px_job *job, size_t count, size_t repeat) {
     run task = {job, count, repeat};
     job->executor.solver->world->cancel.long_run = px_recipe_runs_long(job->recipe);
-    if (job->recipe->on_threads) {
+    if (job->executor.mesh) {
         px_team_run(job->executor.team, run_worker, &task);
     } else {
         run_worker(&task, 0);
@@ -99,6 +98,12 @@ static bool replan(px_executor *executor) {
     return fingerprint(plan) != former;
 }
 
+double px_recipe_phi(const px_recipe *recipe) {
+    const px_costs *costs = &recipe->query.costs;
+    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
+    return (schedule->needs_digits ? costs->add : costs->add_prepared) / costs->dbl;
+}
+
 static void describe(const px_executor *executor, const char *what, char *text, size_t size) {
     const px_recipe *recipe = executor->candidate.recipe;
     const px_plan *plan = &recipe->plan;
@@ -118,7 +123,7 @@ static void describe(const px_executor *executor, const char *what, char *text, 
              "coords %s; %d %s x %d; phi %.2f, message %.2f us; cuts%s; predicted %.1f us%s",
              what, recipe->count, recipe->workload->name, px_domain_bits(&executor->domain),
              method->schedule, method->recoding, method->window, method->kernel, method->coords,
-             plan->ranks, recipe->on_threads ? "threads" : "ranks", recipe->team,
+             plan->ranks, executor->mesh ? "threads" : "ranks", executor->candidate.team,
              px_recipe_phi(recipe), 1e6 * px_element_arrival(&recipe->query), cuts,
              1e6 * plan->seconds, paces);
 }

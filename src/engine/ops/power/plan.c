@@ -206,7 +206,6 @@ static double subtree_done(const px_plan *plan, const px_query *query, int rank,
 }
 
 double px_parts_seconds(const px_plan *plan, const px_query *query) {
-    const px_costs *costs = &query->costs;
     const int last = plan->ranks - 1;
     double done = 0;
     if (plan->combining == PX_COMBINE_TREE) {
@@ -222,7 +221,7 @@ double px_parts_seconds(const px_plan *plan, const px_query *query) {
             done = after_adding(query, done, own_part_done(plan, query, rank));
         }
     }
-    return done + px_tree_depth(plan->ranks) * px_element_send(query) + costs->convert;
+    return done + px_tree_depth(plan->ranks) * px_element_send(query) + query->costs.convert;
 }
 
 /* The lower parts end earlier, so a chain hides their additions unless the parts are very short. */
@@ -256,12 +255,4 @@ int px_balanced_optimum(const px_query *query) {
         return lambda <= 0 ? 1 : rank_count((double)query->bits);
     }
     return rank_count(ceil(-log(lambda + 2 * (double)query->bits * (1 - lambda)) / log(lambda)));
-}
-
-int px_tree_depth(int ranks) {
-    int depth = 0;
-    while (1 << depth < ranks) {
-        depth++;
-    }
-    return depth;
 }

@@ -127,6 +127,8 @@ int px_uniform_optimum(const px_query *query);
 int px_balanced_optimum(const px_query *query);
 
 /* The rounds of a binomial tree over this many ranks. */
-int px_tree_depth(int ranks);
+static inline int px_tree_depth(int ranks) {
+    return ranks > 1 ? 32 - __builtin_clz((unsigned)ranks - 1) : 0;
+}
 
 #endif

@@ -15,8 +15,6 @@ typedef struct {
     px_method method; /* with every `auto` resolved, and `none` where an axis does not apply */
     /* The name of its vector lanes, or empty. What they leave out is computed by `method`. */
     char lanes[PX_NAME_SIZE];
-    int team;        /* threads that share each multiplication or ladder step */
-    bool on_threads; /* the plan's ranks are threads of rank 0 */
     /* If the modulus varies, either each request carries its own, or all ranks change together. */
     bool own_moduli, changes_modulus;
     size_t kept_groups; /* for so many of the latest moduli; 0 for the latest alone */
@@ -37,12 +35,10 @@ static inline bool px_recipe_runs_long(const px_recipe *recipe) {
 }
 
 /* Points the plan at the arrays that follow the recipe. */
-void px_recipe_relocate(void *recipe);
-
-/* The addition that the recipe's schedule does most, over the doubling. */
-double px_recipe_phi(const px_recipe *recipe);
-
-/* The group that a recipe runs in, with `team` NULL or of recipe->team threads. */
-px_group_config px_recipe_group(const px_recipe *recipe, px_team *team);
+static inline void px_recipe_relocate(void *recipe) {
+    px_plan *plan = &((px_recipe *)recipe)->plan;
+    plan->assignments = (px_assignment *)((px_recipe *)recipe + 1);
+    plan->parts = (px_part *)(plan->assignments + plan->ranks);
+}
 
 #endif

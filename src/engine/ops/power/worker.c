@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "ops/axes.h"
 #include "ops/power/schedules/schedule.h"
 
 static const double POLL_SECONDS = 1e-3;
@@ -234,7 +235,7 @@ bool px_worker_open(px_worker *worker, const px_recipe *recipe, const px_domain 
                     px_team *team, px_cancel *cancel, px_error *error) {
     const bool ok =
         make_requests(worker, recipe, domain, recipe->own_moduli) || px_no_memory(error);
-    worker->config = px_recipe_group(recipe, team);
+    worker->config = px_method_group(&recipe->method, team);
     worker->cancel = recipe->cancellable ? cancel : NULL;
     return ok && use_new_group(worker, domain, error) &&
            (!*recipe->lanes || make_lanes(worker, px_lanes_find(recipe->lanes), error));

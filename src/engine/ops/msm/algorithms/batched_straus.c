@@ -29,7 +29,7 @@ static void add_entries(tables *t, size_t count) {
 }
 
 /* With the multiples up to `known`, all those up to twice that are one addition away. */
-static bool extend_tables(tables *t, size_t known, size_t largest) {
+static void extend_tables(tables *t, size_t known, size_t largest) {
     const size_t end = PX_MIN(2 * known, largest) * t->terms;
     size_t count = 0;
     for (size_t at = known * t->terms; at < end; at++) {
@@ -45,70 +45,60 @@ static bool extend_tables(tables *t, size_t known, size_t largest) {
             add_entries(t, count);
             count = 0;
             if (px_cancel_poll(t->slots.horner->summer->cancel)) {
-                return false;
+                return;
             }
         }
     }
-    return true;
 }
 
-/* Sums the windows from `first` to `end` - 1, of `windows`. */
-static void run_pass(tables *t, const px_terms *terms, size_t windows, size_t first, size_t end) {
-    const px_adder *adder = t->slots.adder;
+/* Sums the windows from `first` to `end` - 1. */
+static void run_pass(tables *t, const px_windows *w, size_t first, size_t end) {
+    const size_t row_limbs = t->slots.adder->row_limbs;
+    const px_terms *terms = w->terms;
     for (size_t window = first; window < end; window++) {
-        const size_t at = px_window_start(terms, windows, window);
-        const int length = (int)(px_window_start(terms, windows, window + 1) - at);
+        const size_t at = px_window_start(w, window);
+        const int length = px_window_length(w, window);
         for (size_t i = 0; i < t->terms; i++) {
-            const int digit =
-                px_digit_at(px_scalar_of(terms, i), at, length, adder->ops->negate != NULL);
+            const int digit = px_digit_at(px_scalar_of(terms, i), at, length, w->is_signed);
             const mp_limb_t *row =
                 digit ? t->multiples[(size_t)(abs(digit) - 1) * t->terms + i] : NULL;
             if (row) {
-                px_slots_add(&t->slots, window - first, row + (digit < 0) * adder->row_limbs);
+                px_slots_add(&t->slots, window - first, row + (digit < 0) * row_limbs);
             }
         }
     }
     px_slots_settle(&t->slots);
     for (size_t window = end; window-- > first;) {
-        px_slots_take(&t->slots, window - first, px_window_start(terms, windows, window));
+        px_slots_take(&t->slots, window - first, px_window_start(w, window));
     }
     px_slots_hand_over(&t->slots);
 }
 
-px_status px_batched_straus(px_horner *horner, const px_terms *terms, int window) {
+bool px_batched_straus(px_horner *horner, const px_windows *w) {
     px_summer *summer = horner->summer;
     const px_adder *adder = summer->adder;
-    const size_t windows = px_window_count(terms, window);
-    const mp_limb_t *rows = NULL;
-    const px_status status = px_load_rows(&rows, summer, terms);
-    if (status != PX_OK || windows == 0) {
-        return status;
-    }
-    const size_t largest = px_largest_digit((int)px_ceil_div(terms->high - terms->low, windows),
-                                            adder->ops->negate != NULL);
+    const px_terms *terms = w->terms;
+    const size_t largest = w->largest_digit;
     const size_t together =
-        PX_MIN(px_windows_per_pass(adder->row_limbs * sizeof(mp_limb_t)), windows);
+        PX_MIN(px_windows_per_pass(adder->row_limbs * sizeof(mp_limb_t)), w->count);
     tables t = {.terms = terms->count, .entry_limbs = px_rows_per_value(adder) * adder->row_limbs};
     t.multiples = (const mp_limb_t **)px_scratch_reserve(&summer->scratch[PX_FOR_LISTS],
                                                          largest * t.terms, sizeof *t.multiples);
     t.storage = px_scratch_reserve(&summer->scratch[PX_FOR_TABLES], (largest - 1) * t.terms,
                                    t.entry_limbs * sizeof *t.storage);
     if (!t.multiples || !t.storage || !px_slots_open(&t.slots, horner, together)) {
-        return PX_FAILED;
+        return false;
     }
     for (size_t i = 0; i < t.terms; i++) {
         const bool used = !mpn_zero_p(px_scalar_of(terms, i), (mp_size_t)terms->scalar_limbs);
-        t.multiples[i] = used ? rows + i * t.entry_limbs : NULL;
+        t.multiples[i] = used ? w->rows + i * t.entry_limbs : NULL;
     }
-    for (size_t known = 1; known < largest; known *= 2) {
-        if (!extend_tables(&t, known, largest)) {
-            return PX_STOPPED;
-        }
+    for (size_t known = 1; known < largest && !px_is_cancelled(summer->cancel); known *= 2) {
+        extend_tables(&t, known, largest);
     }
-    for (size_t end = windows; end > 0 && !px_cancel_poll(summer->cancel);) {
-        const size_t first = end - PX_MIN(together, end);
-        run_pass(&t, terms, windows, first, end);
-        end = first;
+    for (size_t end = w->count; end > 0 && !px_cancel_poll(summer->cancel);
+         end -= PX_MIN(together, end)) {
+        run_pass(&t, w, end - PX_MIN(together, end), end);
     }
-    return PX_OK;
+    return true;
 }

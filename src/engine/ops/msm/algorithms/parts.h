@@ -1,6 +1,6 @@
-/* What the algorithms of a sum share. */
-#ifndef PX_RECODE_SUM_PARTS_H
-#define PX_RECODE_SUM_PARTS_H
+/* What the algorithms of an MSM share. */
+#ifndef PX_MSM_PARTS_H
+#define PX_MSM_PARTS_H
 
 #include "arith/recode/bits.h"
 #include "ops/msm/algorithms/tile.h"
@@ -12,13 +12,21 @@ static inline const mp_limb_t *px_scalar_of(const px_terms *terms, size_t index)
     return terms->records + index * px_record_limbs(terms) + terms->flat_limbs;
 }
 
-/* The range of the terms, cut into the fewest windows of at most `window` bits, and evenly. */
-static inline size_t px_window_count(const px_terms *terms, int window) {
-    return px_ceil_div(terms->high - terms->low, (size_t)window);
+/* The range of the terms, cut evenly into the fewest windows that the method allows. */
+typedef struct {
+    const px_terms *terms;
+    const mp_limb_t *rows; /* of all terms, as `load` of the summer's adder lays them out */
+    size_t count;
+    size_t largest_digit;
+    bool is_signed;
+} px_windows;
+
+static inline size_t px_window_start(const px_windows *w, size_t index) {
+    return w->terms->low + (w->terms->high - w->terms->low) * index / w->count;
 }
 
-static inline size_t px_window_start(const px_terms *terms, size_t windows, size_t index) {
-    return terms->low + (terms->high - terms->low) * index / windows;
+static inline int px_window_length(const px_windows *w, size_t index) {
+    return (int)(px_window_start(w, index + 1) - px_window_start(w, index));
 }
 
 /* Horner's rule: elements arrive by falling bit position, and are doubled together. */
@@ -31,15 +39,11 @@ typedef struct {
 
 /* Adds 2^position times a prepared element. */
 void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position);
-/* Leaves the total in `sum`. */
-void px_horner_finish(px_horner *horner);
 
-/* The rows of all terms, as `load` of the summer's adder lays them out. */
-px_status px_load_rows(const mp_limb_t **rows, px_summer *summer, const px_terms *terms);
-
-/* The algorithms. There is a term, and the range ends at the last digit or before. */
+/* The algorithms. There is a term, and the range ends at the last digit or before. Those on an
+ * adder are false if memory is short. */
 px_status px_straus(px_horner *horner, const px_terms *terms, const px_msm_method *method);
-px_status px_batched_straus(px_horner *horner, const px_terms *terms, int window);
-px_status px_pippenger(px_horner *horner, const px_terms *terms, int window);
+bool px_batched_straus(px_horner *horner, const px_windows *windows);
+bool px_pippenger(px_horner *horner, const px_windows *windows);
 
 #endif

@@ -9,10 +9,7 @@
 
 typedef struct {
     px_slots slots;
-    const px_terms *terms;
-    const mp_limb_t *rows;
-    bool is_signed;
-    size_t windows;
+    px_windows windows;
     size_t window_slots;
     /* One limb of each scalar, from the bit below `slice_at`. It serves several windows, which
      * would otherwise each read all the records. */
@@ -20,22 +17,17 @@ typedef struct {
     size_t slice_at;
 } buckets;
 
-static int length_of(const buckets *b, size_t window) {
-    return (int)(px_window_start(b->terms, b->windows, window + 1) -
-                 px_window_start(b->terms, b->windows, window));
-}
-
 /* Windows are filled from the top down, so a slice ends with the one that needs it first. */
 static void cut_slice(buckets *b, size_t end) {
     b->slice_at = end - PX_MIN(end, GMP_NUMB_BITS - 1);
-    for (size_t i = 0; i < b->terms->count; i++) {
-        b->slice[i] = px_bits_below(px_scalar_of(b->terms, i), b->slice_at);
+    for (size_t i = 0; i < b->windows.terms->count; i++) {
+        b->slice[i] = px_bits_below(px_scalar_of(b->windows.terms, i), b->slice_at);
     }
 }
 
 static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_signed) {
-    const size_t at = px_window_start(b->terms, b->windows, window);
-    const int length = length_of(b, window);
+    const size_t at = px_window_start(&b->windows, window);
+    const int length = px_window_length(&b->windows, window);
     if (at < b->slice_at) {
         cut_slice(b, at + (size_t)length);
     }
@@ -44,8 +36,8 @@ static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_si
     const size_t shift = at - b->slice_at;
     const size_t row_limbs = adder->row_limbs;
     const size_t batch = adder->batch;
-    const mp_limb_t *row = b->rows;
-    const mp_limb_t *end = b->slice + b->terms->count;
+    const mp_limb_t *row = b->windows.rows;
+    const mp_limb_t *end = b->slice + b->windows.terms->count;
     for (const mp_limb_t *bits = b->slice; bits < end; bits++) {
         const int digit = px_digit_of(*bits >> shift, length, is_signed);
         if (digit != 0) {
@@ -70,7 +62,7 @@ static void run_pass(buckets *b, size_t first, size_t end) {
         if (px_is_cancelled(b->slots.horner->summer->cancel)) {
             return;
         }
-        if (b->is_signed) {
+        if (b->windows.is_signed) {
             fill(b, window, first_slot, true);
         } else {
             fill(b, window, first_slot, false);
@@ -87,8 +79,8 @@ static void run_pass(buckets *b, size_t first, size_t end) {
     }
     px_slots_settle(&b->slots);
     for (size_t window = end; window-- > first;) {
-        const size_t at = px_window_start(b->terms, b->windows, window);
-        for (size_t bit = (size_t)length_of(b, window); bit-- > 0;) {
+        const size_t at = px_window_start(&b->windows, window);
+        for (size_t bit = (size_t)px_window_length(&b->windows, window); bit-- > 0;) {
             px_slots_take(&b->slots, (window - first) * b->window_slots + ((size_t)1 << bit),
                           at + bit);
         }
@@ -96,29 +88,18 @@ static void run_pass(buckets *b, size_t first, size_t end) {
     px_slots_hand_over(&b->slots);
 }
 
-px_status px_pippenger(px_horner *horner, const px_terms *terms, int window) {
+bool px_pippenger(px_horner *horner, const px_windows *w) {
     px_summer *summer = horner->summer;
-    buckets b = {.terms = terms,
-                 .is_signed = summer->adder->ops->negate != NULL,
-                 .windows = px_window_count(terms, window)};
-    const px_status status = px_load_rows(&b.rows, summer, terms);
-    if (status != PX_OK || b.windows == 0) {
-        return status;
-    }
-    const int longest = (int)px_ceil_div(terms->high - terms->low, b.windows);
-    b.window_slots = px_largest_digit(longest, b.is_signed) + 1;
-    const size_t together =
-        PX_MIN(px_windows_per_pass(b.window_slots * summer->adder->row_limbs * sizeof(mp_limb_t)),
-               b.windows);
-    b.slice = px_scratch_reserve(&summer->scratch[PX_FOR_LISTS], terms->count, sizeof *b.slice);
-    b.slice_at = SIZE_MAX;
+    buckets b = {.windows = *w, .window_slots = w->largest_digit + 1, .slice_at = SIZE_MAX};
+    const size_t bytes = b.window_slots * summer->adder->row_limbs * sizeof(mp_limb_t);
+    const size_t together = PX_MIN(px_windows_per_pass(bytes), w->count);
+    b.slice = px_scratch_reserve(&summer->scratch[PX_FOR_LISTS], w->terms->count, sizeof *b.slice);
     if (!b.slice || !px_slots_open(&b.slots, horner, together * b.window_slots)) {
-        return PX_FAILED;
+        return false;
     }
-    for (size_t end = b.windows; end > 0 && !px_cancel_poll(summer->cancel);) {
-        const size_t first = end - PX_MIN(together, end);
-        run_pass(&b, first, end);
-        end = first;
+    for (size_t end = w->count; end > 0 && !px_cancel_poll(summer->cancel);
+         end -= PX_MIN(together, end)) {
+        run_pass(&b, end - PX_MIN(together, end), end);
     }
-    return PX_OK;
+    return true;
 }

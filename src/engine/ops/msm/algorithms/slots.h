@@ -3,8 +3,8 @@
  * A slot points to one row or to none. A row that meets another in its slot leaves with it for the
  * next batch, and their sum comes back as a new arrival. So the additions of a batch never depend
  * on each other, however unevenly the rows fall, and no row is copied or sorted. */
-#ifndef PX_RECODE_SLOTS_H
-#define PX_RECODE_SLOTS_H
+#ifndef PX_MSM_SLOTS_H
+#define PX_MSM_SLOTS_H
 
 #include "ops/msm/algorithms/parts.h"
 

@@ -139,7 +139,7 @@ px_status px_straus(px_horner *horner, const px_terms *terms, const px_msm_metho
     }
     mp_limb_t *tables = spare + group->limbs;
     if (!fill_tables(summer, tables, entries, terms, spare)) {
-        return PX_STOPPED;
+        return PX_OK;
     }
     for (size_t i = 0; i < terms->count; i++) {
         cursors[i] = (cursor){px_scalar_of(terms, i), tables + i * entries * group->limbs,

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "arith/recode/comb.h"
 #include "ops/msm/algorithms/parts.h"
 
 enum { DOUBLINGS_PER_POLL = 64 };
@@ -27,15 +28,8 @@ void px_summer_trim(px_summer *summer, size_t bytes) {
 }
 
 static void double_down_to(px_horner *horner, size_t position) {
-    px_group *group = horner->summer->group;
-    for (size_t left = horner->position - position; left > 0;) {
-        const size_t times = PX_MIN(left, DOUBLINGS_PER_POLL);
-        group->ops->dbl(group, horner->sum, horner->sum, times);
-        left -= times;
-        if (left > 0 && px_cancel_poll(horner->summer->cancel)) {
-            break;
-        }
-    }
+    px_double_polling(horner->summer->group, horner->sum, horner->position - position,
+                      &(px_poller){horner->summer->cancel, DOUBLINGS_PER_POLL, 0});
 }
 
 void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position) {
@@ -50,33 +44,40 @@ void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position)
     horner->position = position;
 }
 
-void px_horner_finish(px_horner *horner) {
-    if (horner->filled) {
-        double_down_to(horner, 0);
-    } else {
-        horner->summer->group->ops->identity(horner->summer->group, horner->sum);
-    }
-}
-
-px_status px_load_rows(const mp_limb_t **rows, px_summer *summer, const px_terms *terms) {
+/* Loads the terms' rows for an algorithm on the adder, and runs it. */
+static px_status sum_in_batches(px_horner *horner, const px_terms *terms,
+                                const px_msm_method *method) {
+    px_summer *summer = horner->summer;
     px_adder *adder = summer->adder;
     const size_t limbs = px_rows_per_value(adder) * adder->row_limbs;
     const size_t stride = px_record_limbs(terms);
-    mp_limb_t *loaded =
-        px_scratch_reserve(&summer->scratch[PX_FOR_ROWS], terms->count, limbs * sizeof *loaded);
-    *rows = loaded;
-    for (size_t first = 0; loaded && first < terms->count; first += adder->batch) {
+    mp_limb_t *rows =
+        px_scratch_reserve(&summer->scratch[PX_FOR_ROWS], terms->count, limbs * sizeof *rows);
+    if (!rows) {
+        return PX_FAILED;
+    }
+    for (size_t first = 0; first < terms->count; first += adder->batch) {
         const size_t count = PX_MIN(terms->count - first, adder->batch);
         const bool check = first < terms->check_end && first + count > terms->check_first;
-        if (!adder->ops->load(adder, loaded + first * limbs, terms->records + first * stride,
-                              stride, count, check)) {
+        if (!adder->ops->load(adder, rows + first * limbs, terms->records + first * stride, stride,
+                              count, check)) {
             return PX_BAD_INPUT;
         }
         if (px_cancel_poll(summer->cancel)) {
-            return PX_STOPPED;
+            return PX_OK;
         }
     }
-    return loaded ? PX_OK : PX_FAILED;
+    const size_t bits = terms->high - terms->low;
+    px_windows windows = {terms, rows, px_ceil_div(bits, (size_t)method->window),
+                          .is_signed = adder->ops->negate != NULL};
+    if (bits == 0) {
+        return PX_OK;
+    }
+    windows.largest_digit =
+        px_largest_digit((int)px_ceil_div(bits, windows.count), windows.is_signed);
+    return (method->algorithm == PX_PIPPENGER ? px_pippenger : px_batched_straus)(horner, &windows)
+               ? PX_OK
+               : PX_FAILED;
 }
 
 /* The bits of the longest scalar. */
@@ -100,13 +101,14 @@ px_status px_msm_tile(px_summer *summer, mp_limb_t *sum, const px_terms *terms,
     trimmed.high = longest_scalar(terms) + (summer->group->ops->neg != NULL);
     trimmed.high = PX_MIN(trimmed.high, terms->high);
     trimmed.low = PX_MIN(trimmed.low, trimmed.high);
-    px_status status = PX_OK;
-    if (terms->count > 0) {
-        status = method->algorithm == PX_STRAUS ? px_straus(&horner, &trimmed, method)
-                 : method->algorithm == PX_PIPPENGER
-                     ? px_pippenger(&horner, &trimmed, method->window)
-                     : px_batched_straus(&horner, &trimmed, method->window);
+    const px_status status = terms->count == 0
+                                 ? PX_OK
+                                 : (method->algorithm == PX_STRAUS ? px_straus : sum_in_batches)(
+                                       &horner, &trimmed, method);
+    if (horner.filled) {
+        double_down_to(&horner, 0);
+    } else {
+        summer->group->ops->identity(summer->group, sum);
     }
-    px_horner_finish(&horner);
-    return status == PX_STOPPED ? PX_OK : status;
+    return status;
 }

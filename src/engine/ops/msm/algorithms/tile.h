@@ -1,7 +1,6 @@
-/* The sum of k * P over many terms, on one processor. On residues it is a product of powers. See
- * docs/methods.md. */
-#ifndef PX_RECODE_SUM_H
-#define PX_RECODE_SUM_H
+/* An MSM, or on residues a multi-exponentiation, on one processor. See docs/methods.md. */
+#ifndef PX_MSM_TILE_H
+#define PX_MSM_TILE_H
 
 #include "arith/group/adder.h"
 #include "base/cancel.h"

@@ -3,14 +3,6 @@
  * Robert (2015). */
 #include "ops/power/schedules/schedule.h"
 
-static bool ranks_differ(const px_query *query) {
-    bool differ = false;
-    for (int rank = 1; rank < query->ranks; rank++) {
-        differ |= px_pace_of(query, rank) != 1;
-    }
-    return differ;
-}
-
 /* The paper's plan for equal ranks says how many can be used. Unequal ones then share the scalar
  * anew, and one that is too slow to reach its part in time gets an empty one. */
 static void plan_balanced(px_plan *plan, const px_query *query) {
@@ -20,7 +12,11 @@ static void plan_balanced(px_plan *plan, const px_query *query) {
     px_plan_round(plan, &own);
     own.paces = query->paces;
     own.ranks = plan->ranks;
-    if (ranks_differ(&own)) {
+    bool unequal = false;
+    for (int rank = 1; rank < own.ranks; rank++) {
+        unequal |= px_pace_of(query, rank) != 1;
+    }
+    if (unequal) {
         own.keep_empty_parts = true;
         px_points_balanced(plan, &own);
         px_plan_round(plan, &own);
