@@ -100,7 +100,7 @@ def reproduce(
     files = [verdicts.write_claims(studies, out)]
     if status is not Exit.INCOMPLETE:
         typer.echo("Drawing the report.", err=True)
-        files.append(verdicts.write_verdicts(studies, out, out / "report"))
+        files.append(verdicts.write_verdicts(studies, out / "report"))
     notes = verdicts.busy_notes(studies)
     if other is not None:
         text, agreed = comparison(read_claims(out), other)

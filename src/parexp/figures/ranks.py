@@ -39,6 +39,7 @@ from parexp.stats.contender import (
 from parexp.stats.summary import NO_ROW
 
 _MODEL: Style = {"linestyle": ":", "linewidth": 0.9}
+_OPTIMUM: Style = {"color": GREY, "linewidth": 0.6, "linestyle": (0, (8, 3)), "zorder": 1}
 
 
 def _parallel(table: pd.DataFrame) -> pd.DataFrame:
@@ -103,14 +104,13 @@ def _draw_optima(axes: Axes, lines: list[Line], reach: int) -> str:
     for label, points, _ in lines:
         if ranks := predicted_optimum(points):
             optima.setdefault(ranks, []).append(label)
-    said = {ranks: f"{ranks} for {' and '.join(labels)}" for ranks, labels in optima.items()}
-    for ranks in filter(lambda ranks: ranks <= reach, said):
-        dashed: Style = {"color": GREY, "linewidth": 0.6, "linestyle": (0, (8, 3)), "zorder": 1}
-        axes.axvline(ranks, label="predicted optimum", **dashed)
+    for ranks in (ranks for ranks in optima if ranks <= reach):
+        axes.axvline(ranks, label="predicted optimum", **_OPTIMUM)
         axes.text(
             ranks, 0.08, f"{ranks} ", transform=axes.get_xaxis_transform(), ha="right", size=8
         )
-    return f" Lara's formulas put the best rank count at {', '.join(said.values())}." * bool(said)
+    said = ", ".join(f"{ranks} for {' and '.join(labels)}" for ranks, labels in optima.items())
+    return said and f" Lara's formulas put the best rank count at {said}."
 
 
 @styled()
@@ -159,10 +159,11 @@ def rank_chart(
     return Chart(f"ranks {heading(best)}", caption + provenance(best), figure)
 
 
-def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
+def against_ranks(summary: Summary, table: pd.DataFrame, suffix: str = "") -> Chart:
     """Time and speedup against processors, for rows of one problem and kind of timing.
 
     The baseline is the methods' serial form if they share one, and otherwise the fastest library.
+    A `suffix` goes after the figure's name.
     """
     ours = methods(table) if is_replanned(first(table)) else _parallel(table)
     shown = pd.concat([ours, select(table, role="contender")])
@@ -172,12 +173,8 @@ def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
         lines += rank_lines(select(libraries, implementation=fastest(libraries)["implementation"]))
     one_form = serial["method"].map(without_window).nunique() == 1
     baseline = usual_baseline(serial if one_form else pd.concat([libraries, serial]))
-    return rank_chart(summary, lines, baseline, ("time", "speedup"), note)
-
-
-def _of_one_kernel(summary: Summary, table: pd.DataFrame) -> Chart:
-    chart = against_ranks(summary, table)
-    return replace(chart, name=f"{chart.name} {table['kernel'].iloc[0]}")
+    chart = rank_chart(summary, lines, baseline, ("time", "speedup"), note)
+    return replace(chart, name=f"{chart.name} {suffix}".strip())
 
 
 def rank_drawings(summary: Summary) -> Iterator[Drawing]:
@@ -194,4 +191,4 @@ def rank_drawings(summary: Summary) -> Iterator[Drawing]:
             if parallel["chain_row"].nunique() > 1 and kind_of(first(part)) == "single":
                 for alike in parts(parallel, ["chain_row"]):
                     if len(alike) > 1 and alike["chain_row"].iloc[0] != NO_ROW:
-                        yield partial(_of_one_kernel, summary, alike)
+                        yield partial(against_ranks, summary, alike, first(alike)["kernel"])

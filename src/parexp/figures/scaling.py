@@ -13,9 +13,27 @@ from parexp.stats import Summary
 from parexp.stats.contender import first, parts, workload_label
 from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling, worth_showing
 
+# For each kind of scaling, the labels of its two panels and the explanation in its caption.
+_WORDS = {
+    "Strong": (
+        "Parallel speedup over its own time on one rank",
+        "Efficiency (speedup ÷ ranks offered)",
+        "The work stays the same. Each series is over its own time on one rank, so the figure does "
+        "not say which is faster. Dashed lines split one exponent or scalar, as the papers do.",
+    ),
+    "Weak": (
+        "Parallel speedup over one rank with all the work",
+        "Efficiency (1 share on 1 rank ÷ p shares on p ranks)",
+        "The legend names one rank's share, and p ranks get p shares. Efficiency can pass 100% "
+        "where more work makes each piece cheaper, as in an MSM or a multi-exponentiation.",
+    ),
+}
+
 
 @styled()
-def _draw(points: pd.DataFrame, kind: str, labels: tuple[str, str], explanation: str) -> Chart:
+def _figure(kind: str, points: pd.DataFrame) -> Chart:
+    """The rows of `strong_scaling` or `weak_scaling` for one machine, timing and workload."""
+    *labels, explanation = _WORDS[kind]
     lines = []
     for line in parts(points, ["series"]):
         row = first(line)
@@ -37,30 +55,7 @@ def _draw(points: pd.DataFrame, kind: str, labels: tuple[str, str], explanation:
     return Chart(title, f"{title}. {explanation} {provenance(row)}", figure)
 
 
-def strong_figure(points: pd.DataFrame) -> Chart:
-    """The rows of `strong_scaling` for one machine, kind of timing and workload."""
-    labels = (
-        "Parallel speedup over its own time on one rank",
-        "Efficiency (speedup ÷ ranks offered)",
-    )
-    explanation = (
-        "The work stays the same. Each series is over its own time on one rank, so the figure "
-        "does not say which is faster. Dashed lines split one exponent or scalar, as the papers do."
-    )
-    return _draw(points, "Strong", labels, explanation)
-
-
-def weak_figure(points: pd.DataFrame) -> Chart:
-    """The rows of `weak_scaling` for one machine, kind of timing and workload."""
-    labels = (
-        "Parallel speedup over one rank with all the work",
-        "Efficiency (1 share on 1 rank ÷ p shares on p ranks)",
-    )
-    explanation = (
-        "The legend names one rank's share, and p ranks get p shares. Efficiency can pass 100% "
-        "where more work makes each piece cheaper, as in an MSM or a multi-exponentiation."
-    )
-    return _draw(points, "Weak", labels, explanation)
+strong_figure, weak_figure = partial(_figure, "Strong"), partial(_figure, "Weak")
 
 
 def scaling_drawings(summary: Summary) -> Iterator[Drawing]:

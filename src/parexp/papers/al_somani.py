@@ -73,9 +73,8 @@ def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
         rival = np.minimum(*(wide[of_rivals][name] for name in ("balanced", "paired")))
         return float((rival / wide[of_new or of_rivals]["concurrent"]).min(skipna=False))
 
-    claim = (
-        f"Table 1: at r = {judge.listed(batches)} the new method beats both others (least ratio)"
-    )
+    at = f"at r = {judge.listed(batches)}"
+    claim = f"Table 1: {at} the new method beats both others (least ratio)"
     theirs, predicted = (f"{least(column):.2f}" for column in ("published", "model"))
     ours = Estimate(least("counted"), least("low", "high"), least("high", "low"))
     if math.isnan(ours.value):
@@ -86,20 +85,18 @@ def _advantage(table: pd.DataFrame, batches: tuple[int, ...]) -> Claim:
 
 def _table_1_claims(evidence: Evidence) -> Iterator[Claim]:
     table = _costs(evidence)
-    new = rows(select(table, schedule="concurrent"))
-    printed = [equation_7(row["bits"], row["batch"], whole_waves=False) for row in new]
-    follow = [math.isclose(a, row["published"]) for a, row in zip(printed, new, strict=True)]
+    follow = [
+        math.isclose(row["published"], equation_7(row["bits"], row["batch"], whole_waves=False))
+        for row in rows(select(table, schedule="concurrent"))
+    ]
     yield judge.consistent("Table 1, column New follows from Eq. 7 as printed", follow, "cells")
-    for column, schedule in _SCHEDULES.items():
-        for part in parts(select(table, schedule=schedule), ["batch"]):
-            claim = (
-                f"Table 1, column {column} ({schedule}), r = {part['batch'].iloc[0]}: doublings "
-                f"for m = {judge.listed(LENGTHS)}"
-            )
-            ours = [Estimate(row["counted"], row["low"], row["high"]) for row in rows(part)]
-            sources = [_source(row["bits"], row["batch"]) for row in rows(part)]
-            theirs, model = part["published"].tolist(), part["model"].tolist()
-            yield judge.counted(claim, theirs, ours, model, sources=sources)
+    for (column, schedule), batch in product(_SCHEDULES.items(), BATCHES):
+        part = select(table, schedule=schedule, batch=batch)
+        cells = f"Table 1, column {column} ({schedule}), r = {batch}"
+        claim = f"{cells}: doublings for m = {judge.listed(LENGTHS)}"
+        ours = [Estimate(row["counted"], row["low"], row["high"]) for row in rows(part)]
+        sources = [_source(bits, batch) for bits in LENGTHS]
+        yield judge.counted(claim, [*part["published"]], ours, [*part["model"]], sources=sources)
     yield _advantage(table, BATCHES[:1])
     yield _advantage(table, BATCHES[1:])
 

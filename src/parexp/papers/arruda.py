@@ -1,7 +1,6 @@
 """Arruda, Venturini and Sakata (2014): one modular multiplication on up to four threads."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -75,27 +74,19 @@ def _crossover(trials: list[Trial]) -> Trial:
     return Trial(interval, ratios, len(trials) * trials[0].family)
 
 
-def _crossover_claim(evidence: Evidence, claim: str, table: str, threads: int) -> Claim:
-    theirs = _wins_from([_theirs(table, bits, threads=threads) for bits in SIZES])
+def _our_crossover(evidence: Evidence, threads: int) -> Finding:
     found = [_best(evidence, bits, threads) for bits in SIZES]
     if lacking := [f for f in found if not (f.trial and f.timing == "measured")]:
-        finding = replace(lacking[0], model=math.nan, words=judge.NOTHING)
-    else:
-        trial = _crossover([f.trial for f in found if f.trial])
-        sizes = (size for size in trial.estimate if not math.isnan(size))
-        words = [f"above {SIZES[-1]}" if math.isinf(size) else f"{size:g}" for size in sizes]
-        ours = "{} [{}, {}]".format(*words) if len(words) == 3 else "".join(words)
-        finding = Finding(timing="measured", trial=trial, words=ours)
-    finding = _on_the_board(evidence, finding) if table == BOARD else finding
-    return judge.timed(claim, theirs, finding, rules.CROSSOVER)
+        return replace(lacking[0], model=math.nan, words=judge.NOTHING)
+    trial = _crossover([f.trial for f in found if f.trial])
+    sizes = (size for size in trial.estimate if not math.isnan(size))
+    words = [f"above {SIZES[-1]}" if math.isinf(size) else f"{size:g}" for size in sizes]
+    ours = "{} [{}, {}]".format(*words) if len(words) == 3 else "".join(words)
+    return Finding(timing="measured", trial=trial, words=ours)
 
 
-def _on_the_board(evidence: Evidence, finding: Finding) -> Finding:
-    """Table VI is about a 32-bit ARM board, so no other machine can decide it."""
-    machines = evidence.rows(workload="modmul")["machine"]
-    if len(machines) and all(re.search("ARMv7|Cortex-A9|i.?MX6", name) for name in machines):
-        return finding
-    return replace(finding, missing="it needs a 32-bit ARM board")
+def _their_crossover(table: str, **wanted: object) -> float:
+    return _wins_from([_theirs(table, bits, **wanted) for bits in SIZES])
 
 
 def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
@@ -108,7 +99,8 @@ def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
         )
     for threads in THREADS:
         claim = f"Table V, Figure 5: bits from which {threads} threads win, within one size"
-        yield _crossover_claim(evidence, claim, CORE_I7, threads)
+        theirs, ours = _their_crossover(CORE_I7, threads=threads), _our_crossover(evidence, threads)
+        yield judge.timed(claim, theirs, ours, rules.CROSSOVER)
     names = ("Bipartite", "Montgomery")
     bipartite, montgomery = ({**_ALGORITHMS[name], "threads": 2} for name in names)
     speedups = [_theirs(CORE_I7, largest, threads=2, algorithm=name) for name in names]
@@ -122,12 +114,15 @@ def _core_i7_claims(evidence: Evidence) -> Iterator[Claim]:
 
 
 def _board_claims(evidence: Evidence) -> Iterator[Claim]:
+    """Table VI is about a machine on which parexp does not run, so our values decide nothing."""
+    why = "it needs a 32-bit ARM board"
     claim = "Table VI, Figure 6: bits from which 3 threads win on the i.MX6, within one size"
-    yield _crossover_claim(evidence, claim, BOARD, 3)
+    finding = replace(_our_crossover(evidence, 3), missing=why)
+    yield judge.timed(claim, _their_crossover(BOARD, threads=3), finding, rules.CROSSOVER)
     claim = "Table VI, Figure 6: the best speedup on 2 threads of the i.MX6, 512 bits"
-    finding = _on_the_board(evidence, _best(evidence, 512, 2))
+    finding = replace(_best(evidence, 512, 2), missing=why)
     yield judge.timed(claim, _theirs(BOARD, 512, threads=2), finding)
-    starts = [_wins_from([_theirs(table, bits) for bits in SIZES]) for table in (CORE_I7, BOARD)]
+    starts = [_their_crossover(CORE_I7), _their_crossover(BOARD)]
     claim = "Figure 4: the crossovers on the Core i7 and the i.MX6 follow from Tables V and VI"
     yield judge.untimed(claim, "768, 384", judge.listed(starts), starts == [768, 384])
 
@@ -154,13 +149,10 @@ def _points(evidence: Evidence, table: str) -> Iterator[Row]:
 def _best_points(evidence: Evidence) -> Iterator[Row]:
     threaded = {"processors": list(THREADS)}
     for bits in SIZES:
-        theirs = _ours(evidence, bits, _THEIR_KERNELS | threaded)
-        yield point("Their kernels", bits, math.nan, theirs)
-        yield point(
-            "Fastest kernels", bits, math.nan, _ours(evidence, bits, threaded, {"threads": 1})
-        )
-        yield point("Core i7", bits, _theirs(CORE_I7, bits), Finding())
-        yield point("i.MX6", bits, _theirs(BOARD, bits), Finding())
+        yield point("Their kernels", bits, ours=_ours(evidence, bits, _THEIR_KERNELS | threaded))
+        yield point("Fastest kernels", bits, ours=_ours(evidence, bits, threaded, {"threads": 1}))
+        yield point("Core i7", bits, _theirs(CORE_I7, bits))
+        yield point("i.MX6", bits, _theirs(BOARD, bits))
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:

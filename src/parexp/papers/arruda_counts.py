@@ -135,12 +135,9 @@ def _totals(evidence: Evidence) -> pd.DataFrame:
 
 def _table_3(evidence: Evidence) -> Iterator[Claim]:
     table = _totals(evidence)
-    for part in parts(table, ["coords", "operation"]):
-        row = rows(part)[0]
-        claim = f"Table III: {row['operation']} in {row['coords']} coordinates, 192 to 521 bits"
-        theirs, ours, model = (
-            part[column].tolist() for column in ("published", "counted", "model")
-        )
+    for (system, operation), part in table.groupby(["coords", "operation"], sort=False):
+        claim = f"Table III: {operation} in {system} coordinates, 192 to 521 bits"
+        theirs, ours, model = ([*part[column]] for column in ("published", "counted", "model"))
         sources = [f"{COUNTED}/totals-{bits}" for bits in part["bits"]]
         yield judge.counted(claim, theirs, ours, model, rules.EXPECTATION, sources)
     systems, ratios, models = sorted(_SYSTEMS.values()), [], []

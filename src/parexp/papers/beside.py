@@ -1,5 +1,6 @@
 """Our speedups beside a paper's, against operand size, as a figure and as a table."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
@@ -16,13 +17,14 @@ from parexp.stats.contender import parts
 # For each panel, the label of its y axis, and the style of each series that has that baseline.
 Panels = Mapping[str, Mapping[str, Style]]
 OUR_BEST = {"Speedup over our fastest serial kernel": {"Fastest kernels": numbered_style(7)}}
+_NONE = Finding()
 
 
-def point(series: str, bits: int, published: float, finding: Finding) -> Row:
-    """One size of one series. `published` is NaN where the paper has no such value."""
-    ours = NOTHING if finding.missing else str(finding.estimate)
-    row = {"series": series, "bits": bits, "published": published, "ours": ours}
-    return row | {"timing": finding.timing, **finding.estimate.as_columns("speedup")}
+def point(series: str, bits: int, published: float = math.nan, ours: Finding = _NONE) -> Row:
+    """One size of one series, with the paper's value, ours, or both."""
+    row = {"series": series, "bits": bits, "published": published, "timing": ours.timing}
+    text = NOTHING if ours.missing else str(ours.estimate)
+    return row | {"ours": text, **ours.estimate.as_columns("speedup")}
 
 
 def _lines(table: pd.DataFrame, styles: Mapping[str, Style]) -> Iterable[Line]:

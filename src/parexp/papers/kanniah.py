@@ -1,6 +1,5 @@
 """Kanniah and Samsudin (2007): Karatsuba's and Montgomery's methods on one core and on two."""
 
-import math
 from collections.abc import Iterator
 
 from parexp.figures import Chart
@@ -71,7 +70,7 @@ def _points(evidence: Evidence) -> Iterator[Row]:
         yield point(method.removeprefix("EC + "), bits, theirs, ours)
     for bits in SIZES:
         best = evidence.speedup(_setting(bits), {"processors": 2}, {"processors": 1})
-        yield point("Fastest kernels", bits, math.nan, best)
+        yield point("Fastest kernels", bits, ours=best)
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:

@@ -10,7 +10,7 @@ from parexp.papers.archives import has_records
 from parexp.papers.claims import LAUNCH_COLUMNS, NOTHING, VERDICTS
 from parexp.papers.rules import PROCEDURE, RULES
 from parexp.papers.trial import case_of
-from parexp.records import Run, joined, read_run
+from parexp.records import Run, joined
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.run import closing_sections
 from parexp.report.tables import Table, to_csv
@@ -27,15 +27,12 @@ def studies_in(out: Path) -> list[Study]:
 
 def tally(studies: list[Study]) -> Table:
     """How many claims of each paper got each verdict."""
-    cells = [
-        {"Paper": study.paper.title}
-        | {
-            verdict.capitalize(): int(study.claims["verdict"].str.startswith(verdict).sum())
-            for verdict in VERDICTS
-        }
-        for study in studies
-    ]
-    return Table("verdicts", "Claims by verdict.", pd.DataFrame(cells))
+    cells = pd.DataFrame({"Paper": study.paper.title} for study in studies)
+    for verdict in VERDICTS:
+        cells[verdict.capitalize()] = [
+            s.claims["verdict"].str.match(verdict).sum() for s in studies
+        ]
+    return Table("verdicts", "Claims by verdict.", cells)
 
 
 def busy_notes(studies: list[Study]) -> list[str]:
@@ -64,8 +61,8 @@ def write_claims(studies: list[Study], out: Path) -> Path:
     return file
 
 
-def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
-    """Write the report on the records below a folder, and return its page."""
+def write_verdicts(studies: list[Study], out: Path) -> Path:
+    """Write the report into a folder, and return its page."""
     prepare_folder(out)
     listed = pd.DataFrame(
         {"Rule": r.name, "Reproduced if": r.text, "Reason": r.reason} for r in RULES
@@ -75,12 +72,7 @@ def write_verdicts(studies: list[Study], records: Path, out: Path) -> Path:
     for study in studies:
         shown = [claims_shown(study)], study.charts(), study.tables()
         sections.append(Section(study.paper.title, study.paper.notes, *shown))
-    runs = {study.paper.key: study.evidence.summary.run for study in studies}
-    for path in sorted(records.iterdir()):
-        read = path.name in runs or any(path.is_relative_to(s.evidence.folder) for s in studies)
-        if path.is_dir() and not read:
-            runs[path.name] = read_run(path, allow_empty=True)
-    summary = Summary(joined(runs))
+    summary = Summary(joined({study.paper.key: study.evidence.summary.run for study in studies}))
     if len(summary.table):
         # All launches of a case count the same methods, so its last one stands for them.
         last = {case_of(launch.name): launch for launch in summary.run.launches}

@@ -88,7 +88,7 @@ class Run:
         """Every trace.csv."""
         return self._gather("trace.csv", TRACE)
 
-    @property
+    @cached_property
     def curve_ids(self) -> dict[str, str]:
         """The id of each user's curve that has one, by the name of its case."""
         pairs = self.samples[["case", "curve_id"]].drop_duplicates().itertuples(index=False)

@@ -4,6 +4,7 @@ import json
 import warnings
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -73,12 +74,9 @@ class Launch:
     def flag(self, name: str) -> str:
         """The value that the launch's command gave a flag; empty if it gave none."""
         command = self.manifest.get("command")
-        words = [str(word) for word in command] if isinstance(command, list) else []
-        for word, following in zip(words, [*words[1:], ""], strict=False):
-            given, equals, value = word.partition("=")
-            if given == f"--{name}":
-                return value if equals else following
-        return ""
+        words = map(str, command if isinstance(command, list) else [])
+        split = chain.from_iterable(w.split("=", 1) if w.startswith("--") else [w] for w in words)
+        return dict(pairwise(split)).get(f"--{name}", "")
 
     def per_rank(self, key: str) -> list[str]:
         """One fact about each rank that has it."""

@@ -30,13 +30,12 @@ def _level(summary: Summary, index: int, library: int) -> Estimate:
 
 def _match(before: list[Row], after: list[Row]) -> dict[int, int]:
     """Pairs of rows with the same name, then of the rows that `auto` chose, whatever it chose."""
-    one_machine_each = all(len({row["machine"] for row in side}) == 1 for side in (before, after))
+    several = any(len({row["machine"] for row in side}) > 1 for side in (before, after))
+    ignored = "" if several else "machine"
     old, new = dict(enumerate(before)), dict(enumerate(after))
     pairs: dict[int, int] = {}
     for key in (KEY, _AUTO_KEY):
-        name = itemgetter(
-            *(column for column in key if column != "machine" or not one_machine_each)
-        )
+        name = itemgetter(*(column for column in key if column != ignored))
         left, right = ({name(row): index for index, row in side.items()} for side in (old, new))
         pairs |= {left[shared]: right[shared] for shared in left.keys() & right.keys()}
         taken = set(pairs.values())
@@ -56,25 +55,13 @@ def _refuse_disjoint(before: list[Row], after: list[Row]) -> None:
     raise InputError("the runs have no contender in common. Compare runs of the same command")
 
 
-def _refuse_other_curves(before: Summary, after: Summary) -> None:
-    """Refuses runs in which one name stands for different curves."""
-    first, second = (side.run.curve_ids for side in (before, after))
-    for name in first.keys() & second.keys():
-        if first[name] != second[name]:
-            raise InputError(
-                f"the runs measured different curves under the name {name!r}. Compare runs of the "
-                "same curve"
-            )
-
-
-def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int], library_names: set[str]) -> None:
+def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int], libraries: set[str]) -> None:
     if any(unmatched):
         warn("{} contenders are only in the first run and {} only in the second".format(*unmatched))
     for old, new in sorted({*zip(table["machine"], table["machine_after"], strict=True)}):
         if old != new:
             warn(f"the runs are from different machines: {old} and {new}")
-    libraries = table[table["implementation"].isin(library_names)]
-    if (libraries["verdict"] != "inconclusive").any():
+    if libraries & {*table["implementation"][table["verdict"] != "inconclusive"]}:
         warn(
             "a library's time changed too, so the machine's speed may have: --relative compares "
             "times as multiples of the library's in the same round"
@@ -89,14 +76,18 @@ def compare(
     The verdict is `faster` or `slower` only if the whole interval is beyond the threshold. With
     `relative`, times are first divided by those of the first run's fastest library.
     """
-    _refuse_other_curves(before, after)
-    old_rows, new_rows = before.rows, after.rows
-    pairs = _match(old_rows, new_rows)
+    for name, curve in before.run.curve_ids.items():
+        if after.run.curve_ids.get(name, curve) != curve:
+            raise InputError(
+                f"the runs measured different curves under the name {name!r}. Compare runs of the "
+                "same curve"
+            )
+    pairs = _match(before.rows, after.rows)
     if not pairs:
-        _refuse_disjoint(old_rows, new_rows)
+        _refuse_disjoint(before.rows, after.rows)
     compared = []
     for left, right in pairs.items():
-        old, new = old_rows[left], new_rows[right]
+        old, new = before.rows[left], after.rows[right]
         library = old["library_row"] if relative else NO_ROW
         if relative and library not in pairs:
             continue
@@ -115,6 +106,6 @@ def compare(
     if not compared:
         raise InputError("--relative needs a library that both runs timed. Compare without it")
     table = pd.DataFrame(compared)
-    libraries = {str(row["implementation"]) for row in old_rows if row["role"] == "library"}
-    _warn_about(table, (len(old_rows) - len(pairs), len(new_rows) - len(pairs)), libraries)
+    libraries = {str(row["implementation"]) for row in before.rows if row["role"] == "library"}
+    _warn_about(table, (len(before.rows) - len(pairs), len(after.rows) - len(pairs)), libraries)
     return table

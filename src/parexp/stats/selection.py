@@ -43,21 +43,18 @@ def _words(text: str) -> set[str]:
     return set(re.split(r"[\s,]+", text.lower()))
 
 
-def _named(table: pd.DataFrame, name: str) -> pd.DataFrame:
+def _named(table: pd.DataFrame, name: str, flag: str) -> pd.DataFrame:
     """The rows of a library or contender, or of parexp's methods that have all of these words."""
-    if len(exact := table[table["implementation"].str.lower() == name.lower()]):
-        return no_chains(exact)
-    if name.lower() == "library":
-        return table[table["role"] == "library"]
-    wanted = _words(name)
     labels = table["method"] + table["chosen"].map({True: " auto", False: ""})
-    matches = labels.map(lambda label: wanted <= _words(label)).astype(bool)
-    return table[matches & ((table["schedule"] != "chain") | ("chain" in wanted))]
-
-
-def _unknown(flag: str, name: str, table: pd.DataFrame) -> InputError:
+    for matches in (
+        table["implementation"].str.lower() == name.lower(),
+        (table["role"] == "library") & (name.lower() == "library"),
+        [_words(name) <= _words(label) for label in labels],
+    ):
+        if len(found := table[matches] if "chain" in _words(name) else no_chains(table[matches])):
+            return found
     known = some(table["method"].map(without_window))
-    return InputError(f"{flag}: no method is named {name[:80]!r}. These were timed: {known}")
+    raise InputError(f"{flag}: no method is named {name[:80]!r}. These were timed: {known}")
 
 
 def _equal(column: "pd.Series[Any]", word: str) -> "pd.Series[bool]":
@@ -93,21 +90,16 @@ def choose(
     summary = results if isinstance(results, Summary) else summarize(results)
     filtered = table = _filtered(summary.table, where)
     if names := names_in(methods):
-        found = {name: _named(filtered, name) for name in names}
-        if missing := [name for name in names if found[name].empty]:
-            raise _unknown("--methods", missing[0], filtered)
-        table = pd.concat(found.values()).drop_duplicates("row")
+        table = pd.concat(_named(filtered, n, "--methods") for n in names).drop_duplicates("row")
     problems = pd.MultiIndex.from_frame(summary.table[list(PROBLEM)])
     rivals = summary.table[problems.isin(problems[table.index])]
     if not (name := (baseline or "").strip()):
         return summary, table, usual_baseline(rivals)
     # `where` narrows the baseline too, unless it would leave none, as ranks=2 would of `serial`.
-    candidates = _named(rivals, name)
+    candidates = _named(rivals, name, "--baseline")
     for key in where:
         column = key.strip().lower()
         if len(narrowed := candidates[candidates[column].isin(filtered[column])]):
             candidates = narrowed
-    if candidates.empty:
-        raise _unknown("--baseline", name, rivals)
     general = FASTEST_LIBRARY if name.lower() == "library" else f"the fastest {name}"
     return summary, table, Baseline(candidates, general)
