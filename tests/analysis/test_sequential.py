@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from parexp.papers.rules import COUNT_CONFIDENCE, above, expected
+from parexp.papers.rules import COUNT_CONFIDENCE, EXPECTATION, ORDER
 from parexp.papers.trial import Ratios, best_of
 from parexp.stats import Estimate
 from parexp.stats.intervals import median_interval
@@ -71,13 +71,13 @@ def test_the_best_method_is_taken_over_the_best_baseline():
 
 @pytest.mark.parametrize("values", [[1.2] * 8 + [0.9] * 2, [1.2] * 7 + [0.9] * 3])
 def test_the_forecast_is_met_by_more_launches_of_the_same_kind(values):
-    needed = trial([values]).launches_to_decide(above(1))
-    assert above(1)(trial([values * math.ceil(needed / 10 + 1)]).estimate) is True
-    assert above(1)(trial([values * (needed // 10 - 1)]).estimate) is None
+    needed = trial([values]).launches_to_decide(ORDER, 1)
+    assert ORDER.holds(trial([values * math.ceil(needed / 10 + 1)]).estimate, 1) is True
+    assert ORDER.holds(trial([values * (needed // 10 - 1)]).estimate, 1) is None
 
 
 def test_a_claim_on_its_limit_has_no_forecast():
-    assert trial([[0.9, 1.1] * 5]).launches_to_decide(above(1)) is None
+    assert trial([[0.9, 1.1] * 5]).launches_to_decide(ORDER, 1) is None
 
 
 @pytest.mark.parametrize("bias", [0, 4, 7, 10])
@@ -85,6 +85,6 @@ def test_sampling_error_seldom_gives_an_expected_count_both_verdicts(bias):
     sets = np.random.default_rng(4).normal(10000 + 10 * bias, 10 * math.sqrt(10), (3000, 10))
     errors = stats.t.ppf((1 + COUNT_CONFIDENCE) / 2, 9) * stats.sem(sets, axis=1)
     means = (Estimate(m, m - e, m + e) for m, e in zip(sets.mean(axis=1), errors, strict=True))
-    answers = list(map(expected(10000), means))
+    answers = [EXPECTATION.holds(mean, 10000) for mean in means]
     yes, no = (answers.count(answer) / len(answers) for answer in (True, False))
     assert 2 * yes * no < 0.005 and (bias or yes > 0.995)
