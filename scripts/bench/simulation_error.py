@@ -9,6 +9,7 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -25,33 +26,21 @@ MESSAGE_BYTES = 320  # about what the manifest's time of a message is for
 POWERS, MULTIPLES = "modexp 1024", "kP P-384"
 WORKLOADS = {POWERS: "modexp --bits 1024", MULTIPLES: "kp --curve P-384"}
 
-
-def named(*schedules: str) -> dict[str, str]:
-    return {schedule: f"`{schedule}`" for schedule in schedules}
-
-
-# A launch's flags, and the table's row for each of its schedules. `tiles` needs four ranks, and one
-# modmul cannot be split among ranks.
+# A launch's flags, which end in its schedules, and a title where a schedule's name is not enough.
+# `tiles` needs four ranks, and one modmul cannot be split among ranks.
 ON_BOTH = {
-    "--recoding binary --schedule uniform,uniform-gather,balanced,pipeline": named(
-        "uniform", "uniform-gather", "balanced", "pipeline"
+    "--recoding binary --schedule uniform,uniform-gather,balanced,pipeline": "",
+    "--recoding binary --cuts 256 --schedule cuts": "",
+    "--batch 4 --recoding binary --schedule concurrent,paired,grouped,per-request": "",
+    "--batch 32 --exponent-bits 256 --schedule per-request": "Lanes",
+    "--fixed-base --table-memory 1 --split bits": "Table, by bits",
+    "--batch 32 --exponent-bits 256 --fixed-base --table-memory 1 --split requests": (
+        "Table, by requests"
     ),
-    "--recoding binary --cuts 256": named("cuts"),
-    "--batch 4 --recoding binary --schedule concurrent,paired,grouped,per-request": named(
-        "concurrent", "paired", "grouped", "per-request"
-    ),
-    "--batch 32 --exponent-bits 256 --schedule per-request": {"per-request": "Lanes"},
-    "--fixed-base --table-memory 1 --split bits": {"bits": "Table, by bits"},
-    "--batch 32 --exponent-bits 256 --fixed-base --table-memory 1 --split requests": {
-        "requests": "Table, by requests"
-    },
-    "--terms 64 --exponent-bits 128 --schedule terms,windows": named("terms", "windows"),
+    "--terms 64 --exponent-bits 128 --schedule terms,windows": "",
 }
-LAUNCHES = [
-    (name, f"{work} {flags}", rows)
-    for flags, rows in ON_BOTH.items()
-    for name, work in WORKLOADS.items()
-] + [(POWERS, f"{WORKLOADS[POWERS]} --primes 2 --schedule per-request", {"per-request": "CRT"})]
+LAUNCHES = [(name, flags, title) for flags, title in ON_BOTH.items() for name in WORKLOADS]
+LAUNCHES.append((POWERS, "--primes 2 --schedule per-request", "CRT"))
 
 
 def speedups_of(engine: Sequence[str], flags: str, folder: Path, costs: str) -> dict[str, float]:
@@ -77,19 +66,18 @@ def measure(
     folder: Path, launches: int, seconds: float
 ) -> Iterator[tuple[str, str, int, str, float]]:
     """The rows of speedups.csv."""
-    simulator = simulator_like_this_machine(folder)
-    rounds = f"--rounds {SIMULATED_ROUNDS}"
+    simulator = simulator_like_this_machine(folder), f"--rounds {SIMULATED_ROUNDS}"
+    measured = real(2), f"--seconds {seconds} {ENDLESS}"
+    runs = {"measured": measured, "simulated": simulator, "repeated": simulator}
     for launch in range(1, launches + 1):
         print(f"Launch {launch} of {launches} of each kind of work", file=sys.stderr)
-        runs = [("measured", real(2), f"--seconds {seconds} {ENDLESS}")]
-        runs += [
-            (name, simulator, rounds) for name in ("simulated", "repeated")[: 1 + (launch == 1)]
-        ]
-        for workload, flags, rows in LAUNCHES:
-            for timing, launcher, length in runs:
-                speedups = speedups_of(launcher, f"{flags} {length}", folder, f"costs-{launch}")
-                for schedule, row in rows.items():
-                    yield row, workload, launch, timing, speedups[schedule]
+        for (workload, flags, title), timing in product(LAUNCHES, runs):
+            if timing != "repeated" or launch == 1:
+                engine, length = runs[timing]
+                words = f"{WORKLOADS[workload]} {flags} {length}"
+                speedups = speedups_of(engine, words, folder, f"costs-{launch}")
+                for schedule in flags.split()[-1].split(","):
+                    yield title or f"`{schedule}`", workload, launch, timing, speedups[schedule]
 
 
 def describe(table: pd.DataFrame) -> str:

@@ -1,5 +1,5 @@
-# Installing the program, the library, its headers, a pkg-config file and the optional peers that
-# were built. Honours DESTDIR.
+# Installing the program, the library, its headers, a pkg-config file and the optional libraries
+# that were built. Honours DESTDIR.
 
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib

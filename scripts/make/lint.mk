@@ -30,7 +30,7 @@ lint-shell:
 	@echo "shellcheck"
 	@shellcheck --external-sources $(SHELL_FILES)
 
-# An optional peer's adapter needs its library's headers: see `make lint-peers`.
+# An optional library's adapter needs that library's headers: see `make lint-peers`.
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out src/engine/bench/libraries/optional/%,$(filter %.c,$(C_FILES))))
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | generated
 	@echo "  clang-tidy $<"

@@ -16,11 +16,14 @@ FLINT_VERSION := 3.5.0
 PEERS ?= ipp crypto_mb aws-lc blst flint
 PEER_DIR := $(BUILD)/peers
 ADAPTERS := src/engine/bench/libraries/optional
-ADAPTER_HEADERS := src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
 PEER_PYTHON = $(or $(wildcard $(VENV)/bin/python),$(PYTHON),python3)
-# Only the adapter's table is exported, so that no two libraries' symbols can meet.
-LINK_PEER = $(CC) -std=c11 -O2 -fPIC -shared -fvisibility=hidden -Isrc/engine $(WARNINGS) \
-	$(CPPFLAGS) $(LDFLAGS) -Wl,--exclude-libs,ALL -Wl,--no-undefined -Wl,-z,noexecstack -o $@ $<
+
+# Each library below gives its prerequisites, and in WITH its flags and archives. Only the adapter's
+# table is exported, so that no two libraries' symbols can meet.
+$(PEER_DIR)/%.so: $(ADAPTERS)/%.c src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
+	@echo "  ld $@"
+	@$(CC) -std=c11 -O2 -fPIC -shared -fvisibility=hidden -Isrc/engine $(WARNINGS) $(CPPFLAGS) $(LDFLAGS) \
+		-Wl,--exclude-libs,ALL -Wl,--no-undefined -Wl,-z,noexecstack -o $@ $< $(WITH) -lgmp
 
 .PHONY: peers
 peers: ## fetch and build the strongest libraries; PEERS chooses some (needs pip and cargo)
@@ -46,28 +49,27 @@ $(IPP)/fetched:
 	@for wheel in $(IPP)/*.whl; do $(PEER_PYTHON) -m zipfile -e "$$wheel" $(IPP) && rm "$$wheel" || exit; done
 	@touch $@
 
-$(PEER_DIR)/ipp.so: $(ADAPTERS)/ipp.c $(ADAPTER_HEADERS) $(IPP)/fetched
-	@echo "  ld $@"
-	@$(LINK_PEER) $(IPP_FLAGS) $(IPP_LIB)/libippcp.a -lgmp
+$(PEER_DIR)/ipp.so: $(IPP)/fetched
+$(PEER_DIR)/ipp.so: WITH = $(IPP_FLAGS) $(IPP_LIB)/libippcp.a
 
 # The archive refers to OpenSSL for its calls that take a BIGNUM, none of which the adapter makes.
 NO_BIGNUMS := $(foreach name,BN_num_bits BN_bn2lebinpad BN_bin2bn,-Xlinker --defsym=$(name)=0)
-$(PEER_DIR)/crypto_mb.so: $(ADAPTERS)/crypto_mb.c $(ADAPTER_HEADERS) $(IPP)/fetched
-	@echo "  ld $@"
-	@$(LINK_PEER) $(IPP_FLAGS) $(IPP_LIB)/libcrypto_mb.a $(NO_BIGNUMS) -Wl,-Bsymbolic -lgmp
+$(PEER_DIR)/crypto_mb.so: $(IPP)/fetched
+$(PEER_DIR)/crypto_mb.so: WITH = $(IPP_FLAGS) $(IPP_LIB)/libcrypto_mb.a $(NO_BIGNUMS) -Wl,-Bsymbolic
 
 # ---- Libraries whose sources come in a crate. No Rust is compiled. ----
 
-# $(call fetch_crate,NAME,VERSION) unpacks it, and the crates that it needs, into the target's folder.
-define fetch_crate
-	@echo "  fetch $(1) $(2)"
-	@command -v cargo >/dev/null || { echo "fetching $(1) needs cargo, Rust's package manager" >&2; exit 2; }
+# The folder NAME-VERSION gets that crate, and those that it needs.
+$(PEER_DIR)/%/fetched: CRATE_VERSION = $(lastword $(subst -, ,$*))
+$(PEER_DIR)/%/fetched: CRATE = $(*:%-$(CRATE_VERSION)=%)
+$(PEER_DIR)/%/fetched:
+	@echo "  fetch $(CRATE) $(CRATE_VERSION)"
+	@command -v cargo >/dev/null || { echo "fetching $(CRATE) needs cargo, Rust's package manager" >&2; exit 2; }
 	@rm -rf $(@D) $(@D).tmp && mkdir -p $(@D).tmp/src && touch $(@D).tmp/src/lib.rs
 	@printf '%s\n' '[workspace]' '[package]' 'name = "fetch"' 'version = "0.0.0"' 'edition = "2021"' \
-		'[dependencies]' '$(1) = { version = "=$(2)", default-features = false }' >$(@D).tmp/Cargo.toml
+		'[dependencies]' '$(CRATE) = { version = "=$(CRATE_VERSION)", default-features = false }' >$(@D).tmp/Cargo.toml
 	@cd $(@D).tmp && cargo vendor --quiet --respect-source-config >/dev/null
 	@rm -rf $(@D).tmp/vendor/win* && mv $(@D).tmp/vendor $(@D) && rm -rf $(@D).tmp && touch $@
-endef
 
 AWS_LC := $(PEER_DIR)/aws-lc-sys-$(AWS_LC_SYS_VERSION)
 AWS_LC_SOURCE := $(AWS_LC)/aws-lc-sys/aws-lc
@@ -78,29 +80,21 @@ S2N_FILES := p256/p256_scalarmul p384/p384_montjscalarmul p521/p521_jscalarmul \
 AWS_LC_FLAGS = -isystem $(S2N)/include -isystem $(AWS_LC_SOURCE)/include -DS2N_BN_HIDE_SYMBOLS \
 	-DAWS_LC_VERSION=$$(sed -n 's/^.define AWSLC_VERSION_NUMBER_STRING //p' $(AWS_LC_SOURCE)/include/openssl/base.h)
 
-$(AWS_LC)/fetched:
-	$(call fetch_crate,aws-lc-sys,$(AWS_LC_SYS_VERSION))
-
-$(PEER_DIR)/aws-lc.so: $(ADAPTERS)/aws-lc.c $(ADAPTER_HEADERS) $(AWS_LC)/fetched
-	@echo "  ld $@"
-	@$(LINK_PEER) $(AWS_LC_FLAGS) $(S2N_FILES:%=$(S2N)/x86_att/%.S) -lgmp
+$(PEER_DIR)/aws-lc.so: $(AWS_LC)/fetched
+$(PEER_DIR)/aws-lc.so: WITH = $(AWS_LC_FLAGS) $(S2N_FILES:%=$(S2N)/x86_att/%.S)
 
 # blst's portable build looks for ADX when it is loaded, and then runs its fastest assembly.
 BLST := $(PEER_DIR)/blst-$(BLST_VERSION)
 BLST_SOURCE := $(BLST)/blst/blst
 BLST_FLAGS := -isystem $(BLST_SOURCE)/bindings -DBLST_VERSION=\"$(BLST_VERSION)\"
 
-$(BLST)/fetched:
-	$(call fetch_crate,blst,$(BLST_VERSION))
-
 $(BLST)/libblst.a: $(BLST)/fetched
 	@echo "  cc blst $(BLST_VERSION)"
 	@cd $(BLST) && $(CC) -O2 -fno-builtin -fPIC -mno-avx -D__BLST_PORTABLE__ -c \
 		blst/blst/src/server.c blst/blst/build/assembly.S && $(AR) rcs libblst.a server.o assembly.o
 
-$(PEER_DIR)/blst.so: $(ADAPTERS)/blst.c $(ADAPTER_HEADERS) $(BLST)/libblst.a
-	@echo "  ld $@"
-	@$(LINK_PEER) $(BLST_FLAGS) $(BLST)/libblst.a -lgmp
+$(PEER_DIR)/blst.so: $(BLST)/libblst.a
+$(PEER_DIR)/blst.so: WITH = $(BLST_FLAGS) $(BLST)/libblst.a
 
 # FLINT's binary packages leave out its fastest FFT, which needs AVX2. So this builds it from source,
 # and only the folders that a modular product uses. They need MPFR's header but none of its code, so
@@ -109,9 +103,6 @@ FLINT := $(PEER_DIR)/flint-sys-$(FLINT_SYS_VERSION)
 FLINT_SOURCE := $(FLINT)/flint-sys/flint-$(FLINT_VERSION)
 FLINT_FOLDERS := fft fft_small generic_files mpn_extras nmod thread_pool thread_support ulong_extras
 FLINT_CFLAGS := -O2 -mavx2 -mfma -fvisibility=hidden -ffunction-sections -fdata-sections
-
-$(FLINT)/fetched:
-	$(call fetch_crate,flint-sys,$(FLINT_SYS_VERSION))
 
 $(FLINT)/configured: $(FLINT)/fetched
 	@echo "  configure flint $(FLINT_VERSION)"
@@ -126,9 +117,8 @@ $(FLINT)/libflint.a: $(FLINT)/configured
 	@cd $(FLINT_SOURCE) && objects=$$(ls $(FLINT_FOLDERS:%=src/%/*.c) | grep -v /io_ | sed 's,^src,build,; s,c$$,lo,') && \
 		$(MAKE) MAKEOVERRIDES= $$objects >make.log && $(AR) qcs ../../libflint.a $$objects
 
-$(PEER_DIR)/flint.so: $(ADAPTERS)/flint.c $(ADAPTER_HEADERS) $(FLINT)/libflint.a
-	@echo "  ld $@"
-	@$(LINK_PEER) -isystem $(FLINT_SOURCE)/src -Wl,--gc-sections $(FLINT)/libflint.a -lgmp -lm -pthread
+$(PEER_DIR)/flint.so: $(FLINT)/libflint.a
+$(PEER_DIR)/flint.so: WITH = -isystem $(FLINT_SOURCE)/src -Wl,--gc-sections $(FLINT)/libflint.a -lm -pthread
 
 .PHONY: lint-peers
 lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(BLST)/fetched $(FLINT)/configured ## run clang-tidy on the optional libraries' adapters

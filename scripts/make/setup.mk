@@ -1,6 +1,6 @@
 # From a fresh machine to a plot, or to passing tests.
 #
-# The Makefile looks for the peers when it is read, so what follows an installation runs in a new
+# The Makefile looks for libraries when it is read, so what follows an installation runs in a new
 # make. That one uses every core, unless -j was given.
 
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 2))

@@ -4,6 +4,7 @@ PAREXP_ENGINE=yes insists on the engine and PAREXP_ENGINE=no leaves it out. Othe
 wherever make, mpicc and GMP are found. PAREXP_BUILD names a finished build to take instead.
 """
 
+import atexit
 import os
 import shlex
 import shutil
@@ -56,6 +57,7 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="parexp-build-"))
+        atexit.register(shutil.rmtree, self.scratch)
         if version == "editable":
             return
         included = build_data["force_include"]
@@ -94,9 +96,5 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
         jobs = min(os.cpu_count() or 1, 8)
         command = ["make", f"-j{jobs}", f"BUILD={self.scratch}", f"PYTHON={sys.executable}", "all"]
         if subprocess.run(command, cwd=self.root).returncode:
-            shutil.rmtree(self.scratch)
             sys.exit("parexp: the engine did not build; PAREXP_ENGINE=no installs without it")
         return self.scratch
-
-    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
-        shutil.rmtree(self.scratch)

@@ -19,10 +19,6 @@ installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
 }
 
-apt_refresh() {
-    as_root apt-get -qq update || say "apt-get update failed; trying the package lists as they are"
-}
-
 # The packages of Slurm and munge start system daemons. The tests start their own.
 apt_install() {
     local daemon new=() status=0

@@ -40,17 +40,13 @@ bool px_py_is_interrupted(void *interrupts) {
 
 /* The capsule has no destructor: closing is collective, and a forked child must not do it. */
 static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    PyObject *communicator = NULL;
     PyObject *warn = NULL;
     PyObject *interrupts = NULL;
-    if (!PyArg_ParseTuple(arguments, "OOO!", &communicator, &warn, &PyList_Type, &interrupts)) {
+    int handle = 0;
+    if (!PyArg_ParseTuple(arguments, "OO!|i", &warn, &PyList_Type, &interrupts, &handle)) {
         return NULL;
     }
-    const bool alone = communicator == Py_None;
-    const int handle = alone ? 0 : (int)PyLong_AsLong(communicator);
-    if (PyErr_Occurred()) {
-        return NULL;
-    }
+    const bool alone = PyTuple_Size(arguments) == 2;
     parexp_error error;
     PyThreadState *thread = PyEval_SaveThread();
     parexp_context *context = alone ? parexp_open_alone(&error) : parexp_open(handle, &error);
@@ -95,8 +91,8 @@ static PyObject *mpi_running(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ar
 PyMethodDef px_py_context_functions[] = {
     {"mpi_running", mpi_running, METH_NOARGS, "mpi_running(): the version of the library's MPI"},
     {"open", open_context, METH_VARARGS,
-     "open(communicator, warn, interrupts): a context on a communicator's Fortran handle, or alone "
-     "for None. warn(text) gets the library's warnings, and a long call stops once the list has an "
+     "open(warn, interrupts[, communicator]): a context alone, or on a communicator's Fortran "
+     "handle. warn(text) gets the library's warnings, and a long call stops once the list has an "
      "item. Both must outlive the context."},
     {"close", close_context, METH_O, "close(context)"},
     {"set_cuts", set_cuts, METH_VARARGS, "set_cuts(context, packed size_t): for later calls"},

@@ -38,29 +38,22 @@ bool px_py_succeeded(const parexp_error *error) {
     return error->status == PAREXP_OK;
 }
 
-/* The limbs that an int's magnitude takes, or 0. A number past every limit is never copied. */
-static size_t count_limbs(PyObject *integer) {
+/* A number past every limit is never copied. */
+static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
     PyObject *length = PyObject_CallFunctionObjArgs(bit_length, integer, NULL);
     if (!length) {
-        return 0;
+        return false;
     }
     const size_t bits = PyLong_AsSize_t(length);
     Py_DECREF(length);
     if (bits > PX_MAX_SCALAR_BITS) {
-        PyErr_Format(px_py_input_error,
-                     "a number has %zu bits; the limit is %zu for an exponent or scalar, and %d "
-                     "for any other",
-                     bits, PX_MAX_SCALAR_BITS, PX_MAX_BITS);
-        return 0;
+        return PyErr_Format(
+            px_py_input_error,
+            "a number has %zu bits; the limit is %zu for an exponent or scalar, and %d "
+            "for any other",
+            bits, PX_MAX_SCALAR_BITS, PX_MAX_BITS);
     }
-    return (bits + GMP_LIMB_BITS - 1) / GMP_LIMB_BITS;
-}
-
-static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
-    const size_t limbs = count_limbs(integer);
-    if (!limbs) {
-        return false;
-    }
+    const size_t limbs = (bits + GMP_LIMB_BITS - 1) / GMP_LIMB_BITS;
     PyObject *magnitude = negative ? PyNumber_Negative(integer) : Py_NewRef(integer);
     PyObject *size = magnitude ? PyLong_FromSize_t(limbs * sizeof(mp_limb_t)) : NULL;
     PyObject *bytes =

@@ -1,10 +1,11 @@
 /* parexp_plan_make, with the plan as a dict. */
 #include "extension.h"
 
-static PyObject *list_of(const double *reals, const size_t *sizes, size_t count) {
+static PyObject *list_of(const void *values, size_t count, bool real) {
     PyObject *list = PyList_New((Py_ssize_t)count);
     for (size_t i = 0; list && i < count; i++) {
-        PyObject *item = reals ? PyFloat_FromDouble(reals[i]) : PyLong_FromSize_t(sizes[i]);
+        PyObject *item = real ? PyFloat_FromDouble(((const double *)values)[i])
+                              : PyLong_FromSize_t(((const size_t *)values)[i]);
         if (!item || PyList_SetItem(list, (Py_ssize_t)i, item) != 0) {
             Py_CLEAR(list);
         }
@@ -12,27 +13,18 @@ static PyObject *list_of(const double *reals, const size_t *sizes, size_t count)
     return list;
 }
 
-/* Takes the reference to `value`. */
-static bool put(PyObject *dict, const char *key, PyObject *value) {
-    const bool ok = value && PyDict_SetItemString(dict, key, value) == 0;
-    Py_XDECREF(value);
-    return ok;
-}
-
-static bool put_members(PyObject *dict, const parexp_plan *plan) {
-#define TEXT(key) put(dict, #key, PyUnicode_FromString(plan->method.key))
-#define COUNT(key) put(dict, #key, PyLong_FromLong(plan->method.key))
-#define INTEGER(key) put(dict, #key, PyLong_FromLong((long)plan->key))
-#define REAL(key) put(dict, #key, PyFloat_FromDouble(plan->key))
-#define FLAG(key) put(dict, #key, PyBool_FromLong(plan->key))
-    return TEXT(schedule) && TEXT(recoding) && TEXT(kernel) && TEXT(coords) && TEXT(formulas) &&
-           COUNT(window) && COUNT(arity) && COUNT(ranks) && COUNT(threads) &&
-           INTEGER(exponent_bits) && REAL(phi) && FLAG(phi_measured) && REAL(density) &&
-           REAL(doubling_seconds) && REAL(message_seconds) && FLAG(message_measured) &&
-           INTEGER(paper_ranks) && INTEGER(best_ranks) && REAL(predicted_seconds) &&
-           REAL(predicted_speedup) && REAL(speedup_limit) &&
-           put(dict, "points", list_of(plan->points, NULL, plan->point_count)) &&
-           put(dict, "cuts", list_of(NULL, plan->cuts, plan->cut_count));
+static PyObject *describe(const parexp_plan *p) {
+#define METHOD(key) #key, p->method.key
+#define MEMBER(key) #key, p->key
+#define FLAG(key) #key, PyBool_FromLong(p->key)
+    return Py_BuildValue(
+        "{sz sz sz sz sz si si si si sk sd sN sd sd sd sN si si sd sd sd sN sN}", METHOD(schedule),
+        METHOD(recoding), METHOD(kernel), METHOD(coords), METHOD(formulas), METHOD(window),
+        METHOD(arity), METHOD(ranks), METHOD(threads), MEMBER(exponent_bits), MEMBER(phi),
+        FLAG(phi_measured), MEMBER(density), MEMBER(doubling_seconds), MEMBER(message_seconds),
+        FLAG(message_measured), MEMBER(paper_ranks), MEMBER(best_ranks), MEMBER(predicted_seconds),
+        MEMBER(predicted_speedup), MEMBER(speedup_limit), "points",
+        list_of(p->points, p->point_count, true), "cuts", list_of(p->cuts, p->cut_count, false));
 }
 
 static PyObject *make_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -52,17 +44,13 @@ static PyObject *make_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyThreadState *thread = PyEval_SaveThread();
     parexp_plan_make(context, &plan, &q, &error);
     PyEval_RestoreThread(thread);
-    PyObject *dict = px_py_succeeded(&error) ? PyDict_New() : NULL;
-    if (dict && plan.method.schedule && !put_members(dict, &plan)) {
-        Py_CLEAR(dict);
-    }
+    PyObject *dict = px_py_succeeded(&error) ? describe(&plan) : NULL;
     parexp_plan_free(&plan);
     return dict;
 }
 
 PyMethodDef px_py_plan_functions[] = {
     {"plan", make_plan, METH_VARARGS,
-     "plan(context, inputs, method, *numbers): the plan for those members of a parexp_query. Ranks "
-     "but the first get an empty dict."},
+     "plan(context, inputs, method, *numbers): the plan for those members of a parexp_query."},
     {0},
 };

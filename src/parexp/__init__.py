@@ -9,24 +9,15 @@ from typing import Any
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "powmod": "parexp.binding.compute",
-    "powmod_batch": "parexp.binding.compute",
-    "scalar_mult": "parexp.binding.compute",
-    "scalar_mult_batch": "parexp.binding.compute",
-    "multi_powmod": "parexp.binding.msm",
-    "multi_scalar_mult": "parexp.binding.msm",
-    "FixedBase": "parexp.binding.fixed_base",
-    "FixedPoint": "parexp.binding.fixed_base",
-    "set_table_memory": "parexp.binding.fixed_base",
-    "plan": "parexp.binding.plans",
-    "Curve": "parexp.binding.curves",
-    "GENERATOR": "parexp.binding.curves",
-    "INFINITY": "parexp.binding.curves",
-    "get_curve": "parexp.binding.curves",
-    "point_add": "parexp.binding.curves",
-    "load": "parexp.records",
+_NAMES = {
+    "binding.compute": ("powmod", "powmod_batch", "scalar_mult", "scalar_mult_batch"),
+    "binding.msm": ("multi_powmod", "multi_scalar_mult"),
+    "binding.fixed_base": ("FixedBase", "FixedPoint", "set_table_memory"),
+    "binding.plans": ("plan",),
+    "binding.curves": ("Curve", "GENERATOR", "INFINITY", "get_curve", "point_add"),
+    "records": ("load",),
 }
+_HOMES = {name: f"parexp.{module}" for module, names in _NAMES.items() for name in names}
 
 
 def __getattr__(name: str) -> Any:

@@ -34,12 +34,6 @@ _TERM_BITS = 256  # the usual length of the exponents in a multi-exponentiation
 _SEPARATE_TERMS = 64  # enough to fill the lanes
 
 
-def exponent_length(bits: int) -> int:
-    """The longest exponent, up to the modulus's length, that leaves time for enough rounds."""
-    per_bit = 1e-6 * (bits / 1024) ** 1.7
-    return min(bits, max(128, int(_REQUEST_SECONDS / per_bit)))
-
-
 def experiments(workload: str, case: Row, cores: int, seconds: float) -> Sweep:
     """A launch for ranks, one for threads, and for special work one of plain requests.
 
@@ -101,8 +95,10 @@ def problem(
                 "minute. Use `parexp sweep` for larger ones"
             )
         if workload == "modexp" and exponent_bits is None:
-            exponent_bits = exponent_length(case["bits"])
-            exponent_bits = min(exponent_bits, _TERM_BITS) if "terms" in work else exponent_bits
+            # The longest exponent, up to the modulus's length, that leaves time for enough rounds.
+            affordable = max(128, int(_REQUEST_SECONDS / (1e-6 * (case["bits"] / 1024) ** 1.7)))
+            usual = _TERM_BITS if "terms" in work else MAX_BITS
+            exponent_bits = min(affordable, usual, case["bits"])
     if "," in case.get("curve", ""):
         raise InputError("--curve takes one curve here. Ask about each in turn")
     return case | work | ({} if exponent_bits is None else {"exponent_bits": exponent_bits})

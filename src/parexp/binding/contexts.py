@@ -29,9 +29,9 @@ def _warn(text: str) -> None:
 class Context:
     """A parexp_context, which keeps its calibrations between calls."""
 
-    def __init__(self, communicator: int | None = None) -> None:
+    def __init__(self, *communicator: int) -> None:
         self.interrupts: list[int] = []  # signals that arrived during a collective call
-        self.handle = extension().open(communicator, _warn, self.interrupts)
+        self.handle = extension().open(_warn, self.interrupts, *communicator)
         self.process = os.getpid()
         self.lock = threading.RLock()  # so that a signal handler does not wait for its own thread
         self.busy = False

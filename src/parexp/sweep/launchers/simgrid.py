@@ -69,7 +69,7 @@ def simulator_settings(speed: str, own: Collection[str] = ()) -> list[str]:
 
 
 def simulator_environment() -> dict[str, str]:
-    """Where the simulated engine keeps its operations' costs and finds its peers.
+    """Where the simulated engine keeps its operations' costs and finds the libraries.
 
     The simulator runs a copy of the engine, which cannot find anything beside itself.
     """
