@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from parexp.errors import Exit, InputError
-from parexp.fleet import answers, history, hostlist, speed
+from parexp.fleet import answers, hostlist, speed
 from parexp.fleet.instructions import judge_instructions
 from parexp.fleet.links import ENDS, judge_connections, judge_links
-from parexp.fleet.records import Survey, unlike_launches
+from parexp.fleet.records import Survey, among, unlike_launches
 from parexp.fleet.verdict import Finding, Verdict, first_that_applies, worst_per
 
 MIN_EFFECT = 0.05
@@ -194,15 +194,22 @@ def _measure_reference(survey: Survey | None, name: str) -> pd.DataFrame | None:
     return measured
 
 
-def _uncompared(series: pd.DataFrame, others: pd.DataFrame | None, name: str) -> Iterator[str]:
+def _limits_of(other: Survey, name: str, survey: Survey, times: pd.DataFrame) -> Iterator[str]:
     """Notes on what a reference cannot judge, as when an upgrade has changed a kernel."""
-    if others is not None:
-        known = set(others.dropna(subset="floor")[speed.LIKE].itertuples(index=False))
-        kinds = series[speed.LIKE].drop_duplicates().itertuples(index=False)
-        lacking = pd.DataFrame([kind for kind in kinds if kind not in known], columns=speed.LIKE)
-        for model, workloads in lacking.groupby("cpu_model")["workload"]:
-            listed = ", ".join(workloads)
-            yield f"The {name} has no times of {listed} by today's kernel on {model}"
+    kinds = survey.series[speed.LIKE].drop_duplicates()
+    lacking = kinds[~among(kinds, times.dropna(subset="floor")[speed.LIKE])]
+    for model, workloads in lacking.groupby("cpu_model")["workload"]:
+        yield f"The {name} has no times of {', '.join(workloads)} by today's kernel on {model}"
+    yield from (f"{name.capitalize()}: {note}" for note in [*other.gaps, *other.notes])
+    yield from unlike_launches([*survey.launches, *other.launches])
+
+
+def _changed_nodes(survey: Survey, earlier: Survey) -> Iterator[str]:
+    now, before = set(survey.series["host"]), set(earlier.series["host"])
+    if now - before:
+        yield f"Not in the earlier survey: {hostlist.compress(now - before)}"
+    if before - now:
+        yield f"Only in the earlier survey: {hostlist.compress(before - now)}; see --expect"
 
 
 def assess(
@@ -233,16 +240,11 @@ def assess(
         _untested(survey, expected, cores_per_node, earlier),
     ]
     notes = [*survey.notes, *_short_of_cores(cores)]
-    if baseline:
+    if baseline and peers is not None:
         notes.append("Speeds are compared with the baseline's")
-        notes += _uncompared(series, peers, "baseline")
-        notes += [f"Baseline: {note}" for note in [*baseline.gaps, *baseline.notes]]
-    if earlier:
-        notes += [
-            *_uncompared(series, own_past, "earlier survey"),
-            *history.remarks(survey, earlier),
-        ]
-    for other in references:
-        notes += unlike_launches([*survey.launches, *other.launches])
+        notes += _limits_of(baseline, "baseline", survey, peers)
+    if earlier and own_past is not None:
+        notes += _limits_of(earlier, "earlier survey", survey, own_past)
+        notes += _changed_nodes(survey, earlier)
     nodes = _judge_nodes(cores, own)
     return Assessment(survey, series, cores, nodes, links, min_effect, list(dict.fromkeys(notes)))

@@ -1,13 +1,9 @@
 """Comparing each core and link with itself in an earlier survey of the same fleet."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
-from parexp.fleet import hostlist
 from parexp.fleet.peers import compare
-from parexp.fleet.records import Survey
 
 
 def changes(
@@ -35,13 +31,3 @@ def changes(
 def got_slower(change: pd.DataFrame, least: float | pd.Series) -> pd.Series:
     """The rows of `changes` that are slower by more than `least`, alone or with most like them."""
     return (change["change"] > least) & (change["unusual"] | (change["usual_change"] > least))
-
-
-def remarks(survey: Survey, earlier: Survey) -> Iterator[str]:
-    """Notes on the nodes that only one of the two surveys has."""
-    now, before = set(survey.series["host"]), set(earlier.series["host"])
-    if now - before:
-        yield f"Not in the earlier survey: {hostlist.compress(now - before)}"
-    if before - now:
-        yield f"Only in the earlier survey: {hostlist.compress(before - now)}; see --expect"
-    yield from (f"Earlier survey: {note}" for note in [*earlier.gaps, *earlier.notes])

@@ -1,6 +1,5 @@
 """Which cores lack an instruction set that other cores of their CPU model have."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 import pandas as pd
@@ -16,13 +15,11 @@ def judge_instructions(survey: Survey, references: Iterable[Survey]) -> pd.DataF
     """
     columns = ["cpu_model", "instructions"]
     kinds = pd.concat([one.series[columns] for one in (survey, *references)]).drop_duplicates()
-    recorded = [kind for kind in kinds.itertuples(index=False) if kind[1] != UNRECORDED]
-    of_model: dict[str, set[str]] = defaultdict(set)
-    for model, names in recorded:
-        of_model[model] |= set(names.split()) - {"none"}
+    not_sets = ("none", UNRECORDED)
+    of_model = kinds.groupby("cpu_model")["instructions"].agg(" ".join)
     lacking = {
-        (model, names): " ".join(sorted(of_model[model] - set(names.split())))
-        for model, names in recorded
+        (model, names): " ".join(sorted({*of_model[model].split()} - {*names.split(), *not_sets}))
+        for model, names in kinds[kinds["instructions"] != UNRECORDED].itertuples(index=False)
     }
     own = survey.series[columns].itertuples(index=False)
     series = survey.series.assign(lacking=[lacking.get(kind, "") for kind in own])

@@ -39,17 +39,8 @@ _CORES: Schema = {
     "physical_core": Column("count", -1, least=-1),
     "node_cores": Column("count", 0),
 }
-_SLICES: Schema = {
-    "workload": _TEXT,
-    **dict.fromkeys(("rank", "slice", "requests", "wrong"), _COUNT),
-    "start": Column("real"),
-    **_TIMES,
-}
-_ALONE: Schema = {
-    "workload": _TEXT,
-    **dict.fromkeys(("rank", "requests", "wrong"), _COUNT),
-    **_TIMES,
-}
+_ALONE: Schema = {"workload": _TEXT, "rank": _COUNT, "requests": _COUNT, "wrong": _COUNT, **_TIMES}
+_SLICES: Schema = {**_ALONE, "slice": _COUNT, "start": Column("real")}
 _LINKS: Schema = {"host": _TEXT, "other_host": _TEXT, "bytes": _COUNT, "timing": _TIMING, **_TIMES}
 _WRONG: Schema = {
     **dict.fromkeys(("workload", "implementation", "file", "host", "command"), _TEXT),
@@ -196,7 +187,7 @@ def _attach_alone(series: pd.DataFrame, rows: pd.DataFrame) -> None:
         series[total] += rows[total].fillna(0).to_numpy(np.int64)
 
 
-def _among(table: pd.DataFrame, keys: pd.DataFrame) -> NDArray[np.bool_]:
+def among(table: pd.DataFrame, keys: pd.DataFrame) -> NDArray[np.bool_]:
     """Which rows match a row of `keys`, in its columns."""
     return pd.MultiIndex.from_frame(table[keys.columns]).isin(pd.MultiIndex.from_frame(keys))
 
@@ -224,7 +215,7 @@ def _current(series: pd.DataFrame, launches: list[Launch]) -> NDArray[np.bool_]:
     )
     ranked = surveyed.sort_values(["erred", "timed", "whole", "launch"])
     chosen = ranked.drop_duplicates(["host", "cpu"], keep="last")[["host", "cpu", "launch"]]
-    return _among(series, chosen)
+    return among(series, chosen)
 
 
 def _injections(launches: list[Launch]) -> Iterator[str]:
@@ -243,11 +234,6 @@ def unlike_launches(launches: list[Launch]) -> Iterator[str]:
             yield f"The launches differ in their {key}, which can change their speed"
 
 
-def _unfinished(launch: Launch) -> str:
-    cause = launch.manifest.get("error") or "it was cut off, or is still running"
-    return f"{launch.name} did not finish: {cause!s:.300}"
-
-
 def _shorten(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
     columns = [column for column in ("host", "other_host") if column in table]
     return table.assign(**{c: table[c].map(lambda host: names.get(host, host)) for c in columns})
@@ -262,7 +248,7 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
     _attach_alone(series, _read_all(launches, "alone.csv", _ALONE, gaps))
     replays = _read_all(launches, "wrong.csv", _WRONG, gaps)
     # A saved wrong result counts even if the slices that counted it are lost.
-    series["wrong"] = np.maximum(series["wrong"], _among(series, replays[_SERIES]))
+    series["wrong"] = np.maximum(series["wrong"], among(series, replays[_SERIES]))
     keep = _current(series, launches) | repeats
     in_use = set(series["launch"][keep])
     replaced = set(series["launch"]) - in_use
@@ -276,21 +262,15 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
     series["core"] = series.groupby(["launch", "rank"]).ngroup()
     ranks = [rank for launch in launches for rank in entries(launch.manifest, "ranks")]
     in_slurm = {str(rank["slurm_node"]) for rank in ranks if rank.get("slurm_node")}
-    others = {
-        str(rank["host"]) for rank in ranks if rank.get("host") and not rank.get("slurm_node")
-    }
-    started = in_slurm | others
+    started = {str(host) for rank in ranks if (host := rank.get("slurm_node") or rank.get("host"))}
     names = hostlist.slurm_names(started | set(series["host"])) | {name: name for name in in_slurm}
     # A launch that died before any report is made up for once its hosts have reported.
     lacking = {names[host] for host in started - set(series["host"])}
-    gaps += [
-        _unfinished(launches[number]) for number in sorted(in_use) if not launches[number].finished
-    ]
-    notes += [
-        _unfinished(launch)
-        for number, launch in enumerate(launches)
-        if not launch.finished and number not in in_use | replaced
-    ]
+    for number, launch in enumerate(launches):
+        if not launch.finished and number not in replaced:
+            cause = launch.manifest.get("error") or "it was cut off, or is still running"
+            remarks = gaps if number in in_use else notes
+            remarks.append(f"{launch.name} did not finish: {cause!s:.300}")
     links = _read_all(launches, "links.csv", _LINKS, gaps)
     return Survey(
         launches,
@@ -316,10 +296,7 @@ def read_survey(*paths: str | os.PathLike[str], repeats: bool = False) -> Survey
     launches.sort(key=lambda launch: str(launch.manifest.get("started")))
     survey = _merge(launches, expected, gaps, repeats)
     if survey.series.empty and not survey.expected:
-        raise InputError(
-            gaps[0]
-            if gaps
-            else f"no survey below {', '.join(map(str, paths))}. Take one with "
-            "`mpirun parexp-mpi nodes --out DIR`"
-        )
+        where = ", ".join(map(str, paths))
+        none = f"no survey below {where}. Take one with `mpirun parexp-mpi nodes --out DIR`"
+        raise InputError(gaps[0] if gaps else none)
     return survey
