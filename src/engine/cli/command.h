@@ -13,8 +13,8 @@ typedef struct {
     px_args args;
     int argc; /* the whole command line, for manifests */
     char *const *argv;
-    px_world *world; /* both NULL for a `local` command */
-    px_solver *solver;
+    px_world *world;   /* of one rank for a `local` command */
+    px_solver *solver; /* NULL for a `local` command */
     FILE *out; /* on rank 0: the file of --output, or standard output; main.c checks the writes */
 } px_invocation;
 

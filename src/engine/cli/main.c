@@ -93,24 +93,21 @@ static void print_solver_line(void *context, bool warning, const char *line) {
     }
 }
 
-static bool agree(const px_invocation *call, bool ok, px_error *error) {
-    return call->world ? px_world_agree(call->world, ok, error) : ok;
-}
-
 /* The output is opened first, so that no work is done for a file that cannot be written. */
 static bool run_command(px_invocation *call, px_error *error) {
     const px_command *command = call->command;
-    const bool first = !call->world || call->world->rank == 0;
+    const px_world *world = call->world;
     px_output output;
-    bool ok = px_output_open(&output, first ? px_arg(&call->args, "output") : NULL, error);
+    bool ok =
+        px_output_open(&output, world->rank == 0 ? px_arg(&call->args, "output") : NULL, error);
     call->out = output.stream;
-    ok = agree(call, ok, error) && px_args_load(&call->args, call->world, error) &&
-         agree(call,
-               command->lead ? px_solver_lead(call->solver, command->lead, call, error)
-                             : command->run(call, error),
-               error);
+    ok = px_world_agree(world, ok, error) && px_args_load(&call->args, world, error) &&
+         px_world_agree(world,
+                        command->lead ? px_solver_lead(call->solver, command->lead, call, error)
+                                      : command->run(call, error),
+                        error);
     px_args_free(&call->args);
-    return agree(call, px_output_close(&output, ok, error), error);
+    return px_world_agree(world, px_output_close(&output, ok, error), error);
 }
 
 static bool run_on_world(px_invocation *call, px_error *error) {
@@ -171,5 +168,7 @@ int main(int argc, char **argv) {
         return launch(&call, understood ? command : NULL, argv, &error);
     }
     const bool runs = command->every_copy || px_launched_first();
-    return conclude(!runs || run_command(&call, &error), true, &error);
+    const bool ok = !runs || ((call.world = px_world_alone(&error)) && run_command(&call, &error));
+    px_world_close(call.world);
+    return conclude(ok, true, &error);
 }

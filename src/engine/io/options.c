@@ -106,7 +106,8 @@ static bool read_value(px_string *text, const char *path, px_error *error) {
 }
 
 /* The other ranks may not see the file, and a pipe can be read only once. */
-static bool share_value(px_string *text, bool ok, const px_world *world, px_error *error) {
+static bool share_value(px_string *text, const char *path, const px_world *world, px_error *error) {
+    bool ok = world->rank != 0 || read_value(text, path, error);
     px_world_broadcast(world, &text->length, sizeof text->length);
     if (world->rank != 0) {
         ok = (text->data = malloc(text->length + 1)) || px_no_memory(error);
@@ -122,12 +123,11 @@ bool px_args_load(px_args *args, const px_world *world, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < args->count; i++) {
         const px_option *option = args->given[i].option;
-        if (*args->given[i].value == '@' && !strstr(option->value, "FILE") &&
-            !strstr(option->value, "DIR")) {
+        const char *value = args->given[i].value;
+        if (*value == '@' && !strstr(option->value, "FILE") && !strstr(option->value, "DIR")) {
             px_string text = {0};
-            ok = (world && world->rank != 0) || read_value(&text, args->given[i].value + 1, error);
-            ok = (world ? share_value(&text, ok, world, error) : ok) ||
-                 px_blame(error, "--%s %s", option->name, args->given[i].value);
+            ok = share_value(&text, value + 1, world, error) ||
+                 px_blame(error, "--%s %s", option->name, value);
             args->given[i].value = args->given[i].loaded = text.data;
         }
     }

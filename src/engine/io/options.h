@@ -31,7 +31,7 @@ bool px_args_parse(px_args *args, const px_option *const *tables, int count, cha
                    px_error *error);
 
 /* Replaces each value that is written @FILE, and is no path, by that file's text without its empty
- * lines and # comments. Collective: rank 0 reads. `world` is NULL in a process that has none. */
+ * lines and # comments. Collective: rank 0 reads. */
 bool px_args_load(px_args *args, const px_world *world, px_error *error);
 void px_args_free(px_args *args);
 

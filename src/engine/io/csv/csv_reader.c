@@ -121,7 +121,7 @@ static bool read_titles(px_csv *csv, title *titles, size_t *count, px_error *err
         if (row->reader.ended) {
             break;
         }
-        if (px_header_is_complete(&header)) {
+        if (header.complete) {
             return adopt_header(csv, &header, error);
         }
         if (*row_start(row) != '#') {
@@ -189,7 +189,7 @@ static bool check_comment(px_csv *csv, px_error *error) {
     if (!match_again(&header, csv, error) || !pick_cells(csv, &csv->row, false, error)) {
         return false;
     }
-    if (px_header_is_complete(&header) && !holds_request(csv)) {
+    if (header.complete && !holds_request(csv)) {
         return memcmp(header.places, csv->header.places, sizeof header.places) == 0 ||
                refuse_line(&csv->row,
                            "may be a comment, or a header with other columns than the one above; "
@@ -230,7 +230,7 @@ static bool judge_plain_line(bool *data, px_csv *csv, px_error *error) {
     if (!match_again(&header, csv, error)) {
         return false;
     }
-    if (!px_header_is_complete(&header)) {
+    if (!header.complete) {
         return *data = pick_cells(csv, &csv->row, true, error);
     }
     return request && header.matched == header.layout.width

@@ -20,6 +20,7 @@ static px_header match_cells(const px_row *row, const px_column *columns, char d
             found.missing = columns[i].name;
         }
     }
+    found.complete = found.matched && !found.missing;
     return found;
 }
 
@@ -39,8 +40,4 @@ bool px_header_match(px_header *best, px_row *row, const px_column *columns, con
     }
     return !best->matched ||
            px_row_split(row, (px_row_layout){.delimiter = best->layout.delimiter}, error);
-}
-
-bool px_header_is_complete(const px_header *header) {
-    return header->matched && !header->missing;
 }

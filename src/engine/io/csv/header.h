@@ -23,11 +23,11 @@ typedef struct {
     size_t matched;                /* how many wanted columns it names */
     const char *missing;           /* a required column that it lacks */
     const char *repeated;          /* a wanted column that it names twice */
+    bool complete; /* it names some wanted columns, and lacks no required one */
 } px_header;
 
 /* Splits the row at whichever of the delimiters brings out the most wanted columns. */
 bool px_header_match(px_header *best, px_row *row, const px_column *columns, const char *delimiters,
                      px_error *error);
-bool px_header_is_complete(const px_header *header);
 
 #endif

@@ -219,7 +219,6 @@ bool px_trial_open(px_trial *trial, px_ballot ballots[PX_TRIAL_INPUTS], const px
     }
     answer_by_library(trial, ballots);
     answer_by_engine(trial, ballots);
-    trial->report.in_lanes = trial->lanes != NULL;
     trial->report.phi = trial->lanes ? NAN : measure_phi(trial);
     return true;
 }

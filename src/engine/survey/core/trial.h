@@ -39,7 +39,6 @@ typedef struct {
 /* How a core ran the trial, and how its first answers fared. */
 typedef struct {
     char kernel[PX_NAME_SIZE], library[PX_NAME_SIZE];
-    bool in_lanes;   /* the kernel is a lanes kernel */
     double phi;      /* the time of an addition over that of a doubling; NaN in lanes */
     uint64_t digest; /* of the answers that won the vote */
     uint64_t wrong;  /* among the first answers of both implementations */

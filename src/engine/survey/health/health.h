@@ -40,6 +40,7 @@ typedef struct {
 } px_node_health;
 
 typedef struct {
+    const px_place *place; /* of this process */
     bool renews;    /* the baseline is to be taken from this node, which must be sound and idle */
     double seconds; /* of a round */
     double max_slowdown;
@@ -53,9 +54,6 @@ bool px_health_check(const px_health_config *config, px_baseline *baseline, px_e
 
 /* Adds a later round to a core's measurements: every wrong result, and the better times. */
 void px_core_health_merge(px_core_health *core, const px_core_health *later);
-
-/* False, with the status PX_WRONG, if a core erred or the cores disagree. */
-bool px_health_answers_are_right(const px_node_health *node, px_error *verdict);
 
 /* False, with the status PX_STOPPED, if other work ran on the node in every round. */
 bool px_health_was_idle(const px_node_health *node, px_error *verdict);

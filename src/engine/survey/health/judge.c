@@ -33,7 +33,7 @@ px_baseline px_baseline_of(const px_node_health *node) {
     return baseline;
 }
 
-bool px_health_answers_are_right(const px_node_health *node, px_error *verdict) {
+static bool answers_are_right(const px_node_health *node, px_error *verdict) {
     const px_core_health *first = node->cores;
     const px_core_health *end = first + node->facts.cores;
     for (const px_core_health *core = first; core < end; core++) {
@@ -159,7 +159,6 @@ static bool is_fast_enough(const px_node_health *node, px_baseline baseline, dou
 
 bool px_health_judge(const px_node_health *node, const px_baseline *baseline, double max_slowdown,
                      px_error *verdict) {
-    return px_health_answers_are_right(node, verdict) &&
-           has_hardware(node, &baseline->facts, verdict) &&
+    return answers_are_right(node, verdict) && has_hardware(node, &baseline->facts, verdict) &&
            is_fast_enough(node, *baseline, 1 + max_slowdown, verdict);
 }

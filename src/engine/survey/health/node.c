@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/cpu.h"
 #include "base/threads/placement.h"
 #include "io/files.h"
 #include "io/record/record.h"
@@ -91,15 +92,11 @@ static bool run_workers(px_node *node, px_error *error) {
 
 /* Gives each physical core a worker, on the first of its CPUs that this process may use. */
 static bool find_cores(px_node *node, px_error *error) {
-    px_world *world = px_world_alone(error);
-    if (!world) {
-        return false;
-    }
+    px_place place = *node->config->place;
     px_node_facts *facts = &node->health.facts;
-    snprintf(facts->cpu_model, sizeof facts->cpu_model, "%s", px_trim(world->place.cpu_model));
-    facts->features = world->features;
-    node->health.online_cpus = world->place.machine_cpus;
-    px_world_close(world);
+    snprintf(facts->cpu_model, sizeof facts->cpu_model, "%s", px_trim(place.cpu_model));
+    facts->features = px_cpu_features();
+    node->health.online_cpus = place.machine_cpus;
     int cpus[PX_MAX_CPUS];
     bool seen[PX_MAX_CPUS] = {0};
     facts->cpus = px_usable_cpus(cpus, PX_MAX_CPUS);
@@ -185,13 +182,13 @@ static bool run_rounds(px_node *node, px_baseline *baseline, px_error *verdict) 
     const px_node_health *health = &node->health;
     vote(node);
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        if (!measure(node, round == 0, verdict) || !px_health_answers_are_right(health, verdict)) {
+        if (!measure(node, round == 0, verdict)) {
             return false;
         }
         *baseline = config->renews ? px_baseline_of(health) : *baseline;
         px_health_judge(health, baseline, config->max_slowdown, verdict);
-        if (!config->renews && verdict->status != PX_SLOW) {
-            break;
+        if (config->renews ? verdict->status == PX_WRONG : verdict->status != PX_SLOW) {
+            return verdict->status == PX_OK;
         }
     }
     return (!config->renews || px_health_was_idle(health, verdict)) && verdict->status == PX_OK;

@@ -5,6 +5,7 @@
 
 #include "io/console.h"
 #include "survey/nodes/run.h"
+#include "tune/profile.h"
 
 enum { MOST_SHOWN = 8 };
 
@@ -48,7 +49,7 @@ static void write_command(FILE *out, location where, const px_trial_spec *spec,
     write_word(out, " ", program, strlen(program));
     fprintf(out, " %s --input %s --schedule serial --kernel %s", spec->curve ? "kp" : "modexp",
             file, report->kernel);
-    if (!report->in_lanes) {
+    if (!px_lanes_find(report->kernel)) {
         fprintf(out, " --recoding %s --window %d", spec->recoding, spec->window);
     }
     if (spec->coords) {
