@@ -99,22 +99,29 @@ static void json_numbers_round_trip(void **state) {
     }
 }
 
-static px_folder claimed(const char *out) {
-    px_folder folder;
+/* Each call closes the folder of the one before. */
+static px_folder *claimed(const char *out) {
+    static px_folder folder;
     px_error error = {0};
+    px_buffer_close(&folder.text);
     assert_ok(px_folder_claim(&folder, out, "manifest.json", &error), error);
+    return &folder;
+}
+
+static px_folder *holding(px_folder *folder, const char *words) {
+    fputs(words, folder->text.out);
     return folder;
 }
 
 static void claims_never_overwrite(void **state) {
     (void)state;
     px_error error = {0};
-    const px_folder first = claimed("a/b//");
-    assert_string_equal(first.path, "a/b");
-    assert_ok(px_folder_append(&first, "samples.csv", "1\n", 2, &error), error);
-    assert_string_equal(claimed("a/b").path, "a/b/launch-2");
+    px_folder *first = claimed("a/b//");
+    assert_string_equal(first->path, "a/b");
+    assert_ok(px_folder_append(holding(first, "1\n"), "samples.csv", &error), error);
+    assert_string_equal(claimed("a/b")->path, "a/b/launch-2");
     assert_int_equal(unlink("a/b/manifest.json"), 0);
-    assert_string_equal(claimed("a/b").path, "a/b/launch-3");
+    assert_string_equal(claimed("a/b")->path, "a/b/launch-3");
     assert_string_equal(contents("a/b/samples.csv"), "1\n");
 }
 
@@ -123,10 +130,10 @@ static void concurrent_claims_differ(void **state) {
     enum { LAUNCHES = 12 };
     for (int i = 0; i < LAUNCHES; i++) {
         if (fork() == 0) {
-            px_folder folder;
+            px_folder folder = {0};
             px_error error = {0};
             _exit(!px_folder_claim(&folder, "race/deep", "manifest.json", &error) ||
-                  !px_folder_append(&folder, "owners", "x", 1, &error));
+                  !px_folder_append(holding(&folder, "x"), "owners", &error));
         }
     }
     for (int status = 0; wait(&status) > 0;) {
@@ -147,7 +154,7 @@ static void unusable_folders_are_bad_input(void **state) {
     claimed("plain");
     const char *const names[] = {"", "plain/manifest.json", "plain/manifest.json/x", long_name};
     for (size_t i = 0; i < PX_COUNT(names); i++) {
-        px_folder folder;
+        px_folder folder = {0};
         px_error error = {0};
         assert_false(px_folder_claim(&folder, names[i], "manifest.json", &error));
         assert_int_equal(error.status, PX_BAD_INPUT);
@@ -158,15 +165,15 @@ static void unusable_folders_are_bad_input(void **state) {
 static void a_size_limit_leaves_whole_rows(void **state) {
     (void)state;
     px_error error = {0};
-    const px_folder folder = claimed("limited");
-    assert_ok(px_folder_append(&folder, "rows.csv", "1,2\n", 4, &error), error);
-    assert_ok(px_folder_replace(&folder, "manifest.json", "{}", 2, &error), error);
+    px_folder *folder = claimed("limited");
+    assert_ok(px_folder_append(holding(folder, "1,2\n"), "rows.csv", &error), error);
+    assert_ok(px_folder_replace(holding(folder, "{}"), "manifest.json", &error), error);
 
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){6, usual.rlim_max});
-    const bool appended = px_folder_append(&folder, "rows.csv", "3,4\n", 4, &error);
-    const bool replaced = px_folder_replace(&folder, "manifest.json", "[1, 2, 3]", 9, &error);
+    const bool appended = px_folder_append(holding(folder, "3,4\n"), "rows.csv", &error);
+    const bool replaced = px_folder_replace(holding(folder, "[1, 2, 3]"), "manifest.json", &error);
     setrlimit(RLIMIT_FSIZE, &usual);
 
     assert_false(appended || replaced);

@@ -18,20 +18,15 @@ typedef struct {
     const px_bench_config *config;
     px_manifest manifest;
     px_summary summary;
-    px_buffer rows; /* on their way to one of the CSV files */
+    FILE *rows; /* the folder's text, on its way to one of the CSV files */
     size_t contests_done;
     bool measured_any, counted_any, traced_any, replanned_any;
     unsigned missing; /* a bit for each optional library that was found wanting */
 } launch;
 
-static bool append_rows(launch *l, const char *file, px_error *error) {
-    return px_buffer_save(&l->rows, px_folder_append, &l->manifest.folder, file, error) &&
-           px_buffer_open(&l->rows, error);
-}
-
 static void write_header_once(const launch *l, bool *written, const char *columns) {
     if (!*written) {
-        px_label_header(l->rows.out, columns);
+        px_label_header(l->rows, columns);
     }
     *written = true;
 }
@@ -39,12 +34,12 @@ static void write_header_once(const launch *l, bool *written, const char *column
 static bool save_round(launch *l, const px_contest *contest, size_t round, px_error *error) {
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[contest->order[i]];
-        px_label_csv(l->rows.out, &entry->label);
-        fprintf(l->rows.out, ",%zu,%.6e,%s,%.6e,%.6e,%zu", round, entry->seconds, entry->timing,
+        px_label_csv(l->rows, &entry->label);
+        fprintf(l->rows, ",%zu,%.6e,%s,%.6e,%.6e,%zu", round, entry->seconds, entry->timing,
                 entry->latency, 1 / entry->seconds, contest->repeat);
-        px_label_csv_end(l->rows.out, &entry->label);
+        px_label_csv_end(l->rows, &entry->label);
     }
-    return append_rows(l, "samples.csv", error);
+    return px_folder_append(&l->manifest.folder, "samples.csv", error);
 }
 
 static void write_replan(FILE *out, const px_entry *entry, size_t round) {
@@ -69,8 +64,8 @@ static bool save_replans(launch *l, const px_contest *contest, size_t round, px_
     for (size_t i = 0; ok && i < contest->count; i++) {
         if (contest->entries[i].replanned) {
             write_header_once(l, &l->replanned_any, "round,paces,part_ends,part_ranks");
-            write_replan(l->rows.out, &contest->entries[i], round);
-            ok = append_rows(l, "replans.csv", error);
+            write_replan(l->rows, &contest->entries[i], round);
+            ok = px_folder_append(&l->manifest.folder, "replans.csv", error);
         }
     }
     return ok;
@@ -85,7 +80,7 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
         contest->of->variant.distinct_moduli) {
         return true;
     }
-    fputs(l->counted_any ? "" : PX_COUNT_COLUMNS "\n", l->rows.out);
+    fputs(l->counted_any ? "" : PX_COUNT_COLUMNS "\n", l->rows);
     l->counted_any = true;
     bool ok = true;
     for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
@@ -93,11 +88,10 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
         if (runs_a_schedule(entry) && !*px_entry_recipe(entry)->lanes) {
             const double each = px_entry_recipe(entry)->plan.seconds * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
-            ok = px_count_candidate(l->rows.out, contest->of, px_entry_candidate(entry), rounds,
-                                    error);
+            ok = px_count_candidate(l->rows, contest->of, px_entry_candidate(entry), rounds, error);
         }
     }
-    return ok && append_rows(l, "counts.csv", error);
+    return ok && px_folder_append(&l->manifest.folder, "counts.csv", error);
 }
 
 typedef struct {
@@ -133,10 +127,10 @@ static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
     for (size_t i = 0; ok && i < contest->count; i++) {
         px_entry *entry = &contest->entries[i];
         if (runs_a_schedule(entry) && !px_entry_recipe(entry)->changes_modulus) {
-            ok = trace(l->rows.out, contest, entry, error);
+            ok = trace(l->rows, contest, entry, error);
         }
     }
-    return ok && append_rows(l, "trace.csv", error);
+    return ok && px_folder_append(&l->manifest.folder, "trace.csv", error);
 }
 
 /* `share` is how much of the contest is done. */
@@ -235,11 +229,12 @@ static bool run_cases(launch *l, px_error *error) {
 }
 
 static bool start_records(launch *l, px_error *error) {
-    if (!px_manifest_write(&l->manifest, error) || !px_buffer_open(&l->rows, error)) {
+    if (!px_manifest_write(&l->manifest, error)) {
         return false;
     }
-    px_label_header(l->rows.out, "round,seconds,timing,latency,throughput,repeat");
-    if (!append_rows(l, "samples.csv", error)) {
+    l->rows = l->manifest.folder.text.out;
+    px_label_header(l->rows, "round,seconds,timing,latency,throughput,repeat");
+    if (!px_folder_append(&l->manifest.folder, "samples.csv", error)) {
         return false;
     }
     px_say("recording to %s", l->manifest.folder.path);
@@ -273,7 +268,6 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
         ok = px_manifest_write(&l.manifest, ok ? error : &late) && ok;
     }
     px_summary_finish(&l.summary);
-    px_buffer_close(&l.rows);
     px_manifest_close(&l.manifest);
     return ok;
 }

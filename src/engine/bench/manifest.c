@@ -34,6 +34,7 @@ bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, cons
 }
 
 void px_manifest_close(px_manifest *manifest) {
+    px_buffer_close(&manifest->folder.text);
     px_buffer_close(&manifest->missing.text);
     px_buffer_close(&manifest->cases.text);
     px_buffer_close(&manifest->plans.text);
@@ -140,13 +141,10 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest) {
     px_json_object_end(json);
 }
 
-bool px_manifest_write(const px_manifest *manifest, px_error *error) {
+bool px_manifest_write(px_manifest *manifest, px_error *error) {
     const px_bench_config *config = manifest->config;
-    px_buffer text;
-    if (!px_buffer_open(&text, error)) {
-        return false;
-    }
-    px_json json = {.out = text.out};
+    px_json json = {.out = manifest->folder.text.out};
+    fseek(json.out, 0, SEEK_SET); /* drops any rows that a failure left unfinished */
     px_json_object(&json, NULL);
     px_record_environment(&json, manifest->world, config->argc, config->argv, config->grid.seed,
                           manifest->started);
@@ -162,5 +160,5 @@ bool px_manifest_write(const px_manifest *manifest, px_error *error) {
     write_list(&json, "plans", &manifest->plans);
     write_list(&json, "skipped", &manifest->skipped);
     px_json_object_end(&json);
-    return px_buffer_save(&text, px_folder_replace, &manifest->folder, "manifest.json", error);
+    return px_folder_replace(&manifest->folder, "manifest.json", error);
 }

@@ -4,7 +4,7 @@
 
 #include "bench/bench.h"
 #include "bench/contest.h"
-#include "io/record/buffer.h"
+#include "io/record/record.h"
 
 /* The items of one JSON array. */
 typedef struct {
@@ -34,6 +34,6 @@ void px_manifest_add_missing(px_manifest *manifest, const px_optional_library *l
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest);
 void px_manifest_add_case(px_manifest *manifest, const px_contest *contest);
 
-bool px_manifest_write(const px_manifest *manifest, px_error *error);
+bool px_manifest_write(px_manifest *manifest, px_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +15,20 @@ enum { NAME_ROOM = 128, FILE_MODE = 0666, FOLDER_MODE = 0777 };
 /* Files that are appended to. One left without its manifest still makes a folder taken. */
 static const char *const result_files[] = {"samples.csv", "counts.csv", "trace.csv", "cores.csv",
                                            "slices.csv",  "links.csv",  "wrong.csv"};
+
+bool px_buffer_open(px_buffer *text, px_error *error) {
+    *text = (px_buffer){0};
+    text->out = open_memstream(&text->bytes, &text->length);
+    return text->out || px_no_memory(error);
+}
+
+void px_buffer_close(px_buffer *text) {
+    if (text->out) {
+        fclose(text->out);
+    }
+    (free)(text->bytes); /* the C library's memory, so not through SimGrid's macro */
+    *text = (px_buffer){0};
+}
 
 static const char *remedy(int cause) {
     switch (cause) {
@@ -32,19 +47,21 @@ static bool cannot_write(const char *path, int cause, px_error *error) {
                    remedy(cause));
 }
 
-typedef px_folder location; /* of a file too */
+typedef struct {
+    char path[PX_PATH_SIZE];
+} location;
 
-static location join(const px_folder *folder, const char *name, const char *end) {
+static location join(const char *folder, const char *name, const char *end) {
     location joined;
-    snprintf(joined.path, sizeof joined.path, "%.*s/%s%s", PX_PATH_SIZE - NAME_ROOM / 2,
-             folder->path, name, end);
+    snprintf(joined.path, sizeof joined.path, "%.*s/%s%s", PX_PATH_SIZE - NAME_ROOM / 2, folder,
+             name, end);
     return joined;
 }
 
 /* The functions here that return an int return 0, or the cause of their failure. */
 
 /* Some file systems refuse to create what exists with another cause than EEXIST. */
-static int make_folders(const px_folder *folder) {
+static int make_folders(const char *folder) {
     location part = join(folder, "", "");
     for (char *slash = strchr(part.path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
@@ -58,7 +75,7 @@ static int make_folders(const px_folder *folder) {
 
 /* EEXIST means taken. The server decides an exclusive create, on NFS (version 3 and later) as on a
  * local disk. */
-static int try_claim(const px_folder *folder, const char *manifest) {
+static int try_claim(const char *folder, const char *manifest) {
     for (size_t i = 0; i < PX_COUNT(result_files); i++) {
         if (access(join(folder, result_files[i], "").path, F_OK) == 0) {
             return EEXIST;
@@ -78,38 +95,40 @@ bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, p
     while (length > 1 && out[length - 1] == '/') {
         length--;
     }
-    px_folder top = {{0}};
+    location top = {{0}};
     memcpy(top.path, out, length);
-    *folder = top;
-    int cause = make_folders(&top);
-    cause = cause ? cause : try_claim(&top, manifest);
+    memcpy(folder->path, top.path, PX_PATH_SIZE);
+    int cause = make_folders(top.path);
+    cause = cause ? cause : try_claim(top.path, manifest);
     for (unsigned number = 2; cause == EEXIST; number++) {
         char digits[16];
         snprintf(digits, sizeof digits, "%u", number);
-        *folder = join(&top, "launch-", digits);
-        cause = mkdir(folder->path, FOLDER_MODE) == 0 ? try_claim(folder, manifest) : errno;
+        memcpy(folder->path, join(top.path, "launch-", digits).path, PX_PATH_SIZE);
+        cause = mkdir(folder->path, FOLDER_MODE) == 0 ? try_claim(folder->path, manifest) : errno;
     }
     px_stop_watch_file();
-    return !cause || px_bad_input(error, "cannot write results to %s: %s; %s", out, strerror(cause),
-                                  remedy(cause));
+    return cause ? px_bad_input(error, "cannot write results to %s: %s; %s", out, strerror(cause),
+                                remedy(cause))
+                 : px_buffer_open(&folder->text, error);
 }
 
 /* NFS may report a full disk only at the close. */
-static int write_and_close(FILE *file, const char *text, size_t length, bool durable) {
+static int write_and_close(FILE *file, const px_buffer *text, bool durable) {
     signal(SIGXFSZ, SIG_IGN);       /* so that a size limit fails the write, not the process */
     setvbuf(file, NULL, _IONBF, 0); /* so that the text goes out in one piece */
-    const bool written = fwrite(text, 1, length, file) == length &&
+    const bool written = fflush(text->out) == 0 && !ferror(text->out) &&
+                         fwrite(text->bytes, 1, text->length, file) == text->length &&
                          (!durable || fsync(fileno(file)) == 0 || errno == EINVAL);
-    const int cause = written ? 0 : errno;
+    const int cause = written ? 0 : ferror(text->out) ? ENOMEM : errno;
     return fclose(file) == 0 || cause ? cause : errno;
 }
 
-bool px_folder_replace(const px_folder *folder, const char *name, const char *text, size_t length,
-                       px_error *error) {
-    const location target = join(folder, name, "");
-    const location draft = join(folder, name, ".new");
+bool px_folder_replace(px_folder *folder, const char *name, px_error *error) {
+    const location target = join(folder->path, name, "");
+    const location draft = join(folder->path, name, ".new");
     FILE *file = fopen(draft.path, "we");
-    int cause = file ? write_and_close(file, text, length, true) : errno;
+    int cause = file ? write_and_close(file, &folder->text, true) : errno;
+    fseek(folder->text.out, 0, SEEK_SET);
     if (!cause && rename(draft.path, target.path) != 0) {
         cause = errno;
     }
@@ -119,12 +138,12 @@ bool px_folder_replace(const px_folder *folder, const char *name, const char *te
     return !cause || cannot_write(target.path, cause, error);
 }
 
-bool px_folder_append(const px_folder *folder, const char *name, const char *text, size_t length,
-                      px_error *error) {
-    const location target = join(folder, name, "");
+bool px_folder_append(px_folder *folder, const char *name, px_error *error) {
+    const location target = join(folder->path, name, "");
     FILE *file = fopen(target.path, "ae");
     const off_t before = file ? lseek(fileno(file), 0, SEEK_END) : -1;
-    const int cause = file ? write_and_close(file, text, length, false) : errno;
+    const int cause = file ? write_and_close(file, &folder->text, false) : errno;
+    fseek(folder->text.out, 0, SEEK_SET);
     if (!cause) {
         return true;
     }

@@ -7,8 +7,20 @@
 
 enum { PX_FORMAT_VERSION = 1, PX_PATH_SIZE = 4096 };
 
+/* Text that is gathered in memory. It must stay in place until it is closed. */
+typedef struct {
+    FILE *out;
+    char *bytes;
+    size_t length;
+} px_buffer;
+
+bool px_buffer_open(px_buffer *text, px_error *error);
+void px_buffer_close(px_buffer *text);
+
+/* Start from {0}, and close its text in any case. */
 typedef struct {
     char path[PX_PATH_SIZE];
+    px_buffer text; /* on its way into a file, which it reaches whole or not at all */
 } px_folder;
 
 /* Creates `out` and its parents, and claims it for this launch, safely against other launches.
@@ -16,13 +28,10 @@ typedef struct {
  * input. `manifest` names the file that marks the claim; the caller replaces it at once. */
 bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, px_error *error);
 
-/* Replaces a file atomically: a reader sees the old contents or the new. */
-bool px_folder_replace(const px_folder *folder, const char *name, const char *text, size_t length,
-                       px_error *error);
-
-/* Appends all of the text or, on a full disk, none of it. Creates the file if need be. */
-bool px_folder_append(const px_folder *folder, const char *name, const char *text, size_t length,
-                      px_error *error);
+/* These two move the folder's text into a file. A reader of a replaced file sees the old contents
+ * or the new. Appending creates the file if need be, and on a full disk adds nothing. */
+bool px_folder_replace(px_folder *folder, const char *name, px_error *error);
+bool px_folder_append(px_folder *folder, const char *name, px_error *error);
 
 /* After px_stop_watch, SIGINT, SIGTERM and SIGUSR1 ask the run to stop at its next safe point. */
 void px_stop_watch(void);

@@ -50,7 +50,7 @@ static void time_links(node_links links, const px_survey_run *run, int node) {
 }
 
 static bool write_links(px_survey_run *run, int rank, node_links links, px_error *error) {
-    FILE *out = run->text.out;
+    FILE *out = run->folder.text.out;
     for (int i = 0; i < PX_MAX_LINKS; i++) {
         run->links += links[i][0].trips > 0;
         for (size_t size = 0; size < PX_COUNT(sizes) && links[i][size].trips; size++) {
@@ -63,7 +63,7 @@ static bool write_links(px_survey_run *run, int rank, node_links links, px_error
             px_survey_write_timings(out, &link->one_way);
         }
     }
-    return px_survey_append(run, "links.csv", error);
+    return px_folder_append(&run->folder, "links.csv", error);
 }
 
 /* The other ranks sleep in the agreement at the end. */

@@ -1,6 +1,5 @@
 /* The survey's folder, its manifest and its tables of cores. */
 #include <inttypes.h>
-#include <string.h>
 #include <time.h>
 
 #include "bench/environment.h"
@@ -32,7 +31,7 @@ static void write_faults(px_json *json, const px_faults *faults) {
 bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *failure,
                               px_error *error) {
     const px_survey_config *config = &run->config;
-    px_json json = {.out = run->text.out};
+    px_json json = {.out = run->folder.text.out};
     px_json_object(&json, NULL);
     px_json_string(&json, "workload", "nodes");
     px_json_bool(&json, "finished", finished);
@@ -44,11 +43,7 @@ bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *fai
     px_record_environment(&json, run->world, config->argc, config->argv, config->seed,
                           run->started);
     px_json_object_end(&json);
-    return px_buffer_flush(&run->text, px_folder_replace, &run->folder, "manifest.json", error);
-}
-
-bool px_survey_append(px_survey_run *run, const char *file, px_error *error) {
-    return px_buffer_flush(&run->text, px_folder_append, &run->folder, file, error);
+    return px_folder_replace(&run->folder, "manifest.json", error);
 }
 
 bool px_survey_claim(px_survey_run *run, px_error *error) {
@@ -63,12 +58,11 @@ bool px_survey_claim(px_survey_run *run, px_error *error) {
          "rank,workload,requests,wrong,fastest,median,mean\n"}, /* with that pass only */
     };
     run->started = (double)time(NULL);
-    bool ok = px_buffer_open(&run->text, error) &&
-              px_folder_claim(&run->folder, run->config.out, "manifest.json", error) &&
+    bool ok = px_folder_claim(&run->folder, run->config.out, "manifest.json", error) &&
               px_survey_write_manifest(run, false, NULL, error);
     for (size_t i = 0; ok && i < PX_COUNT(headers) - (run->config.alone_seconds == 0); i++) {
-        ok = px_folder_replace(&run->folder, headers[i][0], headers[i][1], strlen(headers[i][1]),
-                               error);
+        fputs(headers[i][1], run->folder.text.out);
+        ok = px_folder_replace(&run->folder, headers[i][0], error);
     }
     return ok;
 }
@@ -80,7 +74,7 @@ static void count_results(px_survey_run *run, int rank, uint64_t results, uint64
 }
 
 bool px_survey_write_cores(px_survey_run *run, px_error *error) {
-    FILE *out = run->text.out;
+    FILE *out = run->folder.text.out;
     for (int rank = 0; rank < run->world->size; rank++) {
         const px_core_report *core = &run->cores[rank];
         for (size_t i = 0; i < PX_TRIALS; i++) {
@@ -98,7 +92,7 @@ bool px_survey_write_cores(px_survey_run *run, px_error *error) {
             run->disputed |= trial->digest != run->cores[0].trials[i].digest;
         }
     }
-    return px_survey_append(run, "cores.csv", error);
+    return px_folder_append(&run->folder, "cores.csv", error);
 }
 
 bool px_survey_write_latest(px_survey_run *run, const char *table, const char *when,
@@ -106,11 +100,11 @@ bool px_survey_write_latest(px_survey_run *run, const char *table, const char *w
     for (int rank = 0; rank < run->world->size; rank++) {
         for (size_t i = 0; i < PX_TRIALS; i++) {
             const px_trial_totals *row = &run->latest[rank][i];
-            fprintf(run->text.out, "%d,%s%s,%" PRIu64 ",%" PRIu64, rank, px_trial_specs[i].name,
-                    when, row->requests, row->wrong);
-            px_survey_write_timings(run->text.out, &row->seconds);
+            fprintf(run->folder.text.out, "%d,%s%s,%" PRIu64 ",%" PRIu64, rank,
+                    px_trial_specs[i].name, when, row->requests, row->wrong);
+            px_survey_write_timings(run->folder.text.out, &row->seconds);
             count_results(run, rank, row->requests, row->wrong);
         }
     }
-    return px_survey_append(run, table, error);
+    return px_folder_append(&run->folder, table, error);
 }

@@ -2,7 +2,7 @@
 #ifndef PX_SURVEY_RUN_H
 #define PX_SURVEY_RUN_H
 
-#include "io/record/buffer.h"
+#include "io/record/record.h"
 #include "io/text.h"
 #include "survey/core/core.h"
 #include "survey/nodes/survey.h"
@@ -33,7 +33,6 @@ typedef struct {
     px_core_report *cores;
     px_trial_totals (*latest)[PX_TRIALS];
     px_folder folder;
-    px_buffer text; /* on its way into a file of the folder */
     double started;
     bool disputed; /* the cores did not all agree on the same answers */
     int links, wrong_cores, mismatches;
@@ -63,8 +62,6 @@ bool px_survey_write_cores(px_survey_run *run, px_error *error);
 bool px_survey_write_latest(px_survey_run *run, const char *table, const char *when,
                             px_error *error);
 
-/* Moves `text` to the end of a file. */
-bool px_survey_append(px_survey_run *run, const char *file, px_error *error);
 /* Ends a row with its fastest, median and mean time. */
 void px_survey_write_timings(FILE *out, const px_timing_summary *timings);
 /* The column `timing`, for a time that these two ranks took. */

@@ -244,7 +244,7 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
     px_free(run->cores);
     px_free(run->latest);
     px_free(run->leaders);
-    px_buffer_close(&run->text);
+    px_buffer_close(&run->folder.text);
     px_free(run);
     return ok;
 }

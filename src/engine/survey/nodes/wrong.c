@@ -88,29 +88,30 @@ bool px_survey_write_wrong(px_survey_run *run, int rank, size_t which, const px_
         px_say("wrong result on rank %d, in %s by %s. To replay it from %s:", rank, spec->name, by,
                run->folder.path);
     }
-    if (!px_folder_replace(&run->folder, file, mismatch->text, strlen(mismatch->text), error)) {
+    FILE *text = run->folder.text.out;
+    fputs(mismatch->text, text);
+    if (!px_folder_replace(&run->folder, file, error)) {
         return false;
     }
-    FILE *row = run->text.out;
-    fprintf(row, "%d,%s,%s,%s", rank, spec->name, by, file);
+    fprintf(text, "%d,%s,%s,%s", rank, spec->name, by, file);
     for (size_t i = 0; i < PX_COUNT(cores); i++) {
         char command[2 * PATH_MAX] = "";
         FILE *out = cores[i].place ? fmemopen(command, sizeof command - 1, "w") : NULL;
         if (!out) {
-            fputs(",none,-1,none", row);
+            fputs(",none,-1,none", text);
             continue;
         }
         write_command(out, cores[i], spec, report, file);
         fclose(out);
         const char *node = px_place_node(cores[i].place);
-        px_write_cell(row, node);
-        fprintf(row, ",%d", cores[i].cpu);
-        px_write_cell(row, command);
+        px_write_cell(text, node);
+        fprintf(text, ",%d", cores[i].cpu);
+        px_write_cell(text, command);
         if (shown) {
             px_say("  on %s (%s, CPU %d): %s", i ? "another" : "that core", node, cores[i].cpu,
                    command);
         }
     }
-    fputc('\n', row);
-    return px_survey_append(run, "wrong.csv", error);
+    fputc('\n', text);
+    return px_folder_append(&run->folder, "wrong.csv", error);
 }
