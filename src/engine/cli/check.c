@@ -30,8 +30,11 @@ static bool run_check(const px_invocation *call, px_error *error) {
         return px_bad_input(error, "give either --save FILE, on a sound node, or --baseline FILE");
     }
     /* The default slowdown lies between a shared host's noise, about 50%, and half speed. */
-    px_health_config config = {
-        .place = &call->world->place, .renews = !stored, .seconds = 1.5, .max_slowdown = 0.75, .faults = px_arg(args, "inject")};
+    px_health_config config = {.place = &call->world->place,
+                               .renews = !stored,
+                               .seconds = 1.5,
+                               .max_slowdown = 0.75,
+                               .faults = px_arg(args, "inject")};
     if (!px_arg_real(&config.seconds, args, "seconds", 0.001, 600, error) ||
         !px_arg_real(&config.max_slowdown, args, "max-slowdown", 0.01, 1.9, error) ||
         !px_arg_seed(&config.seed, args, error)) {

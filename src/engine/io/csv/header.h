@@ -23,7 +23,7 @@ typedef struct {
     size_t matched;                /* how many wanted columns it names */
     const char *missing;           /* a required column that it lacks */
     const char *repeated;          /* a wanted column that it names twice */
-    bool complete; /* it names some wanted columns, and lacks no required one */
+    bool complete;                 /* it names some wanted columns, and lacks no required one */
 } px_header;
 
 /* Splits the row at whichever of the delimiters brings out the most wanted columns. */
