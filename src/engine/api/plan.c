@@ -1,5 +1,5 @@
 #include "api/api.h"
-#include "ops/power/forecast.h"
+#include "ops/power/power.h"
 
 typedef struct {
     parexp_context *context;

@@ -3,7 +3,6 @@
 
 #include "cli/axes.h"
 #include "cli/command.h"
-#include "ops/power/forecast.h"
 #include "ops/power/power.h"
 
 static bool read_domain(px_domain *domain, px_plan_request *r, px_error *error) {

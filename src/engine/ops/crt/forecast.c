@@ -1,8 +1,8 @@
 /* `plan --primes`: one power by CRT, on any number of ranks, without running it. */
-#include "ops/power/forecast.h"
 #include "io/text.h"
 #include "ops/crt/factors.h"
 #include "ops/power/choose.h"
+#include "ops/power/power.h"
 
 enum { RANKS_TRIED_PER_PRIME = 8 };
 

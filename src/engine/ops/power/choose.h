@@ -8,9 +8,6 @@
 
 /* The cuts lie inside a scalar of this length. */
 bool px_cuts_check(const px_method *method, size_t bits, px_error *error);
-/* That, px_method_check, and that the choices suit each other. */
-bool px_power_check(const px_method *method, const px_world *world, const px_work *work,
-                    px_error *error);
 
 /* Inside a leader: checks the method and measures what px_choose needs. Sets the method's `ranks`
  * and `threads` to at least 1, and the schedule that --cuts implies. */

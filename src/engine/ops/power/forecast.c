@@ -1,8 +1,8 @@
-#include "ops/power/forecast.h"
-
+/* `plan`, and parexp_plan_make. */
 #include "base/rng.h"
 #include "io/text.h"
 #include "ops/power/choose.h"
+#include "ops/power/power.h"
 
 /* What the pointers of a parexp_plan point to. */
 typedef struct {

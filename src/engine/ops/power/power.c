@@ -1,6 +1,5 @@
 #include "ops/power/power.h"
 
-#include "ops/power/forecast.h"
 #include "ops/power/job.h"
 
 /* Unlike tasks cannot be one batch, but their batches can share a queue on this many ranks. */

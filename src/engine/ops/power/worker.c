@@ -65,8 +65,13 @@ static bool use_group(px_worker *worker, px_group *group, px_error *error) {
     return true;
 }
 
-/* Makes and uses the domain's group, which takes the place of the oldest that is kept. */
-static bool use_new_group(px_worker *worker, const px_domain *domain, px_error *error) {
+/* Uses the domain's group. If that is not kept, it takes the place of the oldest that is. */
+static bool use_domain(px_worker *worker, const px_domain *domain, px_error *error) {
+    for (size_t i = 0; i < PX_MAX_KEPT_GROUPS && worker->kept[i].group; i++) {
+        if (mpz_cmp(domain->modulus, worker->kept[i].modulus) == 0) {
+            return use_group(worker, worker->kept[i].group, error);
+        }
+    }
     px_group *group = px_group_create(domain, &worker->config, error);
     if (!group || !use_group(worker, group, error)) {
         px_group_destroy(group);
@@ -80,20 +85,15 @@ static bool use_new_group(px_worker *worker, const px_domain *domain, px_error *
 }
 
 bool px_worker_set_modulus(px_worker *worker, const mpz_t modulus, px_error *error) {
-    if (mpz_cmp(modulus, worker->domain.modulus) == 0) {
-        return true;
-    }
-    px_group *kept = NULL;
-    for (size_t i = 0; i < PX_MAX_KEPT_GROUPS && worker->kept[i].group; i++) {
-        kept = mpz_cmp(modulus, worker->kept[i].modulus) == 0 ? worker->kept[i].group : kept;
-    }
-    px_domain domain;
-    px_domain_view(&domain, modulus);
-    const bool ok = kept ? use_group(worker, kept, error) : use_new_group(worker, &domain, error);
-    if (ok) {
+    if (mpz_cmp(modulus, worker->domain.modulus) != 0) {
+        px_domain domain;
+        px_domain_view(&domain, modulus);
+        if (!use_domain(worker, &domain, error)) {
+            return false;
+        }
         mpz_set(worker->domain.modulus, modulus);
     }
-    return ok;
+    return true;
 }
 
 static mpz_srcptr own_modulus(mpz_t view, const px_worker *worker, size_t index) {
@@ -237,7 +237,7 @@ bool px_worker_open(px_worker *worker, const px_recipe *recipe, const px_domain 
         make_requests(worker, recipe, domain, recipe->own_moduli) || px_no_memory(error);
     worker->config = px_method_group(&recipe->method, team);
     worker->cancel = recipe->cancellable ? cancel : NULL;
-    return ok && use_new_group(worker, domain, error) &&
+    return ok && use_domain(worker, domain, error) &&
            (!*recipe->lanes || make_lanes(worker, px_lanes_find(recipe->lanes), error));
 }
 

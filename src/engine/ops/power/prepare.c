@@ -1,4 +1,5 @@
-/* Refusing choices that do not suit each other or the work. */
+/* Before a method for powers is chosen: refusing choices that do not suit each other or the work,
+ * and measuring what the rest need. */
 #include "ops/power/choose.h"
 
 bool px_cuts_check(const px_method *method, size_t bits, px_error *error) {
@@ -13,8 +14,7 @@ bool px_cuts_check(const px_method *method, size_t bits, px_error *error) {
     return true;
 }
 
-static bool check_parts(const px_method *method, const px_world *world, const px_work *work,
-                        px_error *error) {
+static bool check_parts(const px_method *method, px_error *error) {
     const bool named = strcmp(method->schedule, px_given_cuts.name) == 0;
     const int parts = (int)method->cut_count + 1;
     if (method->cut_count == 0) {
@@ -24,8 +24,7 @@ static bool check_parts(const px_method *method, const px_world *world, const px
         return px_bad_input(error, "--cuts and --schedule %s both say how to split; keep one",
                             method->schedule);
     }
-    const int all = work->virtual_ranks ? parts : world->size;
-    const int ranks = method->ranks ? method->ranks : all;
+    const int ranks = method->ranks;
     return ranks >= parts || (ranks == 1 && method->threads >= parts) ||
            px_bad_input(error,
                         "--cuts makes %d parts, which need `mpirun -n %d` or --threads %d; only %d "
@@ -62,16 +61,19 @@ static bool check_recoding(const px_method *method, const px_work *work, px_erro
                         recoding->name, recoding->max_bits);
 }
 
+static bool suits_lanes(const px_method *method) {
+    const px_schedule *schedule = px_schedule_find(method->schedule);
+    return px_method_leaves_arithmetic_open(method) && !method->cut_count &&
+           (!schedule || schedule->whole_requests);
+}
+
 static bool check_lanes(const px_method *method, const px_work *work, px_error *error) {
     const px_lanes_kernel *lanes = px_lanes_find(method->kernel);
-    const px_schedule *schedule = px_schedule_find(method->schedule);
     if (lanes && work->virtual_ranks) {
         return px_bad_input(error, "--kernel %s has no plan and no counts; time it with `bench`",
                             lanes->name);
     }
-    return !lanes ||
-           (px_method_leaves_arithmetic_open(method) && !method->cut_count &&
-            (!schedule || schedule->whole_requests)) ||
+    return !lanes || suits_lanes(method) ||
            px_bad_input(error,
                         "--kernel %s computes whole requests in its own way; leave out --recoding, "
                         "--window, --coords, --formulas and --cuts, and use --schedule serial or "
@@ -79,11 +81,40 @@ static bool check_lanes(const px_method *method, const px_work *work, px_error *
                         lanes->name);
 }
 
-bool px_power_check(const px_method *method, const px_world *world, const px_work *work,
-                    px_error *error) {
-    return px_check_name(PX_AXIS_SCHEDULE, method->schedule, error) &&
-           px_check_name(PX_AXIS_RECODING, method->recoding, error) &&
-           px_method_check(method, world, work, error) && check_lanes(method, work, error) &&
-           check_recoding(method, work, error) && px_cuts_check(method, work->bits, error) &&
-           check_parts(method, world, work, error);
+bool px_power_measure(px_profile *profile, px_solver *solver, px_method *method,
+                      const px_work *work, px_error *error) {
+    const px_world *world = solver->world;
+    const int parts = (int)method->cut_count + 1;
+    if (method->ranks == 0) {
+        method->ranks = work->virtual_ranks && parts > 1 ? parts : world->size;
+    }
+    if (!px_check_name(PX_AXIS_SCHEDULE, method->schedule, error) ||
+        !px_check_name(PX_AXIS_RECODING, method->recoding, error) ||
+        !px_method_check(method, world, work, error) || !check_lanes(method, work, error) ||
+        !check_recoding(method, work, error) || !px_cuts_check(method, work->bits, error) ||
+        !check_parts(method, error)) {
+        return false;
+    }
+    method->threads = PX_MAX(method->threads, 1);
+    method->generic = method->generic && work->domain->kind != PX_RESIDUES;
+    px_name_copy(method->schedule, parts > 1 ? px_given_cuts.name : method->schedule);
+    px_warn_of_binding(solver, work->virtual_ranks ? 1 : method->threads);
+    const bool lanes =
+        *method->kernel || (work->count > 1 && !work->virtual_ranks && suits_lanes(method));
+    if (!px_measure_kernels(profile, &solver->meter, method, work,
+                            lanes ? px_lanes_for(method, work->domain, world) : NULL, error)) {
+        return false;
+    }
+    if (work->virtual_ranks || work->shares_queue || px_method_is_serial(method)) {
+        return true;
+    }
+    const px_kernel_profile *first = &profile->kernels[0];
+    const bool named = *method->schedule;
+    const int ranks = named ? method->ranks : first->ranks_with_cores;
+    const int offered_threads = named ? method->threads : profile->threads_with_cores;
+    const int threads = first->team > 1 || (named && ranks > 1) ? 1 : offered_threads;
+    const double doublings = (double)work->count * (double)work->bits;
+    return px_measure_processors(profile, &solver->meter, ranks, threads,
+                                 doublings * px_fastest_kernel(profile, doublings, 0)->costs.dbl,
+                                 error);
 }
