@@ -247,7 +247,7 @@ static void relay(const route *way, void *data, size_t length) {
 
 /* This rank's part in moving a column's domain and terms. Rank 0 has the call, the domain and
  * r->column, and keeps the terms only of column 0. False if this rank had no room for them. */
-static bool stream_column(room *r, const px_msm_call *call, int column, px_packet *domain) {
+static bool stream_column(room *r, px_msm_call *call, int column, px_packet *domain) {
     const route way = route_of(&r->world->fastest, column, r->plan->bit_parts);
     relay(&way, &r->column, sizeof r->column);
     if (!call) {
@@ -264,7 +264,7 @@ static bool stream_column(room *r, const px_msm_call *call, int column, px_packe
         const size_t count = PX_MIN(r->column.count - first, together);
         void *piece = call && column ? r->piece.memory : records ? records + first * bytes : NULL;
         if (call) {
-            call->pack(call->context, piece, count);
+            px_msm_pack(call, piece, count);
         }
         relay(&way, piece, count * bytes);
     }
@@ -290,10 +290,10 @@ static void serve(px_executor *executor, const px_order *order) {
 }
 
 /* Adds the call's next `count` terms to its total. */
-static bool run_round(room *r, const px_msm_call *call, size_t count, px_error *error) {
+static bool run_round(room *r, px_msm_call *call, size_t count, px_error *error) {
     const px_msm_plan *plan = r->plan;
     r->world->cancel.long_run = plan->seconds > LONG_SECONDS;
-    r->column = (px_terms){.flat_limbs = px_flat_limbs(call->domain), call->scalar_limbs};
+    r->column = (px_terms){.flat_limbs = px_flat_limbs(call->work.domain), call->scalar_limbs};
     const size_t bytes = px_record_limbs(&r->column) * sizeof(mp_limb_t);
     size_t *counts = px_scratch_reserve(&r->counts, (size_t)r->world->size, sizeof *counts);
     if (counts) {
@@ -305,7 +305,7 @@ static bool run_round(room *r, const px_msm_call *call, size_t count, px_error *
     }
     px_packet domain = {0};
     if (px_msm_ranks(plan) > 1) {
-        px_put_domain(&domain, call->domain);
+        px_put_domain(&domain, call->work.domain);
     }
     for (int column = plan->columns - 1; column >= 0; column--) {
         const int next_head = (column + 1) * plan->bit_parts;
@@ -320,23 +320,23 @@ static bool run_round(room *r, const px_msm_call *call, size_t count, px_error *
         }
     }
     px_packet_free(&domain);
-    set_domain(r, call->domain, r->executor->candidate.recipe);
+    set_domain(r, call->work.domain, r->executor->candidate.recipe);
     if (!finish(r, true, error) || !px_solver_goes_on(r->executor->solver, error)) {
         return false;
     }
     px_group *group = r->threads->summer.group;
     mp_limb_t *flat = r->threads->sum + 2 * group->limbs;
     group->ops->store(group, flat, r->threads->sum);
-    px_unflatten(call->scratch, call->domain, flat);
-    px_value_combine(call->total, call->domain, call->total, call->scratch);
+    px_unflatten(&call->value, call->work.domain, flat);
+    px_value_combine(call->total, call->work.domain, call->total, &call->value);
     return true;
 }
 
 static bool run(px_executor *executor, void *argument, px_error *error) {
-    const px_msm_call *call = argument;
+    px_msm_call *call = argument;
     room *r = enter(executor, error);
     bool ok = r != NULL;
-    for (size_t left = call->count, round = 0; ok && left > 0; round++) {
+    for (size_t left = call->work.count, round = 0; ok && left > 0; round++) {
         const size_t count = px_ceil_div(left, r->plan->rounds - round);
         left -= count;
         ok = run_round(r, call, count, error);

@@ -29,17 +29,17 @@ typedef struct {
     px_msm_plan plan;
 } px_msm_recipe;
 
-/* One call of the executor. A point off the curve is bad input, with a message that does not say
- * which. */
+/* One call of the executor, which adds a class of terms to a total. A point off the curve is bad
+ * input, with a message that does not say which. */
 typedef struct {
-    const px_domain *domain;
-    size_t count, scalar_limbs;
-    /* Writes the next `count` terms as the records of px_terms. */
-    void (*pack)(void *context, mp_limb_t *records, size_t count);
-    void *context;
-    px_value *total; /* the sum is added to it */
-    px_value *scratch;
+    px_work work;        /* the terms' domain, count and lengths */
+    size_t scalar_limbs; /* of the longest scalar */
+    px_value *total;
+    px_value value; /* scratch */
 } px_msm_call;
+
+/* Writes the call's next `count` terms as the records of px_terms. */
+void px_msm_pack(px_msm_call *call, mp_limb_t *records, size_t count);
 
 extern const px_executor_type px_msm_executor;
 

@@ -18,23 +18,17 @@ typedef struct {
 } term_class;
 
 typedef struct {
-    size_t count;
-    size_t scalar_limbs, bits; /* of the longest scalar */
-    double mean_bits;
-} class_size;
-
-typedef struct {
+    px_msm_call call; /* for the class; first, so that px_msm_pack finds the rest */
+    px_solver *solver;
     const px_problem *problem;
     px_term_source source;
     mpz_t points;       /* of the curve; 0 if that is unknown, and for residues */
     size_t value_limbs; /* of a residue or a coordinate */
     term_class class;
-    class_size size;  /* of the class */
     size_t negatives; /* in the class */
     size_t next;      /* the term to pack */
     bool suspect;     /* a term is bad */
-    px_value value;   /* scratch, like k */
-    mpz_t k;
+    mpz_t k;          /* scratch */
 } reader;
 
 static px_term request_at(const void *requests, size_t index) {
@@ -53,33 +47,33 @@ static bool is_in_class(const reader *r, const px_term *term) {
            (mpz_sgn(term->k) < 0 ? r->class.negative : r->class.positive);
 }
 
-static void survey_class(reader *r) {
-    class_size size = {0};
-    size_t all_limbs = 0;
-    size_t sampled = 0;
-    r->negatives = 0;
+/* Makes these terms those of the next call. */
+static void select_class(reader *r, term_class class) {
+    px_work work = {r->problem->workload, r->source.domain, .moduli = 1};
+    size_t all_limbs = 0, longest = 0, sampled = 0;
+    r->class = class;
+    r->negatives = r->next = 0;
     for (size_t i = 0; i < r->problem->terms; i++) {
         const px_term term = r->source.at(r->source.terms, i);
         if (!is_in_class(r, &term)) {
             continue;
         }
         const size_t limbs = limbs_of(r, term.k);
-        size.count++;
+        work.count++;
         all_limbs += limbs;
         r->negatives += mpz_sgn(term.k) < 0;
         r->suspect |= mpz_size(term.k) > px_limbs_for(PX_MAX_SCALAR_BITS);
-        if (limbs > size.scalar_limbs ||
-            (limbs == size.scalar_limbs && sampled < SAMPLED_SCALARS)) {
-            sampled = limbs > size.scalar_limbs ? 1 : sampled + 1;
-            size.scalar_limbs = limbs;
-            size.bits = PX_MAX(size.bits, px_bit_length(term.k));
+        if (limbs > longest || (limbs == longest && sampled < SAMPLED_SCALARS)) {
+            sampled = limbs > longest ? 1 : sampled + 1;
+            longest = limbs;
+            work.bits = PX_MAX(work.bits, px_bit_length(term.k));
         }
     }
-    size.bits = mpz_sgn(r->points) ? PX_MIN(size.bits, px_bit_length(r->points)) : size.bits;
-    size.mean_bits = PX_MIN((double)size.bits,
-                            GMP_NUMB_BITS * (double)all_limbs / (double)PX_MAX(size.count, 1));
-    size.scalar_limbs = PX_MAX(size.scalar_limbs, 1);
-    r->size = size;
+    work.bits = mpz_sgn(r->points) ? PX_MIN(work.bits, px_bit_length(r->points)) : work.bits;
+    work.mean_bits = PX_MIN((double)work.bits,
+                            GMP_NUMB_BITS * (double)all_limbs / (double)PX_MAX(work.count, 1));
+    r->call.scalar_limbs = PX_MAX(longest, 1);
+    r->call.work = work;
 }
 
 static inline void put_limbs(mp_limb_t *r, size_t count, mpz_srcptr x) {
@@ -107,15 +101,15 @@ static void pack_power(reader *r, mp_limb_t *flat, px_term *term) {
     const px_domain *domain = r->source.domain;
     r->suspect |= mpz_size(term->x) > px_limbs_for(PX_MAX_BITS);
     if (!is_canonical(domain, term->x)) {
-        mpz_mod(r->value.x, term->x, domain->modulus);
-        term->x = r->value.x;
+        mpz_mod(r->call.value.x, term->x, domain->modulus);
+        term->x = r->call.value.x;
     }
     if (mpz_sgn(term->k) < 0 && r->class.positive && mpz_cmp_ui(domain->modulus, 1) > 0) {
-        if (!mpz_invert(r->value.x, term->x, domain->modulus)) {
+        if (!mpz_invert(r->call.value.x, term->x, domain->modulus)) {
             r->suspect = true;
-            mpz_set_ui(r->value.x, 0);
+            mpz_set_ui(r->call.value.x, 0);
         }
-        term->x = r->value.x;
+        term->x = r->call.value.x;
     }
     put_limbs(flat, r->value_limbs, term->x);
 }
@@ -144,11 +138,11 @@ static bool pack_point(reader *r, mp_limb_t *flat, px_term *term) {
     return true;
 }
 
-static void pack(void *context, mp_limb_t *records, size_t count) {
-    reader *r = context;
+void px_msm_pack(px_msm_call *call, mp_limb_t *records, size_t count) {
+    reader *r = (reader *)call;
     const px_term_source *p = &r->source;
     const size_t flat_limbs = px_flat_limbs(p->domain);
-    const size_t scalar_limbs = r->size.scalar_limbs + 1;
+    const size_t scalar_limbs = call->scalar_limbs + 1;
     while (count > 0) {
         px_term term = p->at(p->terms, r->next++);
         if (!is_in_class(r, &term)) {
@@ -166,71 +160,52 @@ static void pack(void *context, mp_limb_t *records, size_t count) {
     }
 }
 
-/* Adds the class that was surveyed last. */
-static bool sum_class(px_solver *solver, px_value *total, reader *r, px_error *error) {
-    const px_domain *domain = r->source.domain;
-    px_work work = {r->problem->workload, domain,        .bits = r->size.bits,
-                    r->size.mean_bits,    r->size.count, .moduli = 1};
-    px_msm_call call = {domain, r->size.count, r->size.scalar_limbs, pack, r, total, &r->value};
-    r->next = 0;
-    const bool ok =
-        px_cache_run(solver, &px_msm_executor, &r->problem->method, &work, &call, error);
-    r->suspect |=
-        !ok && error->status == PX_BAD_INPUT && r->next > 0; /* or else the method is bad */
-    return ok && !r->suspect;
-}
-
-/* Adds the terms of the signs that were surveyed last. Records are as long as the longest scalar,
- * so any that are far above the mean wait for a later class. */
-static bool sum_by_length(px_solver *solver, px_value *total, reader *r, px_error *error) {
-    for (;;) {
-        const size_t most = 4 * px_limbs_for((size_t)r->size.mean_bits + 1);
-        const bool uneven = r->size.scalar_limbs > most;
+/* Adds the terms of the signs that are selected. Records are as long as the longest scalar, so any
+ * that are far above the mean wait for a later class. */
+static bool sum_by_length(reader *r, px_error *error) {
+    for (term_class class = r->class;; select_class(r, class)) {
+        const size_t most = 4 * px_limbs_for((size_t)r->call.work.mean_bits + 1);
+        const bool uneven = r->call.scalar_limbs > most;
         if (uneven) {
-            r->class.most_limbs = most;
-            survey_class(r);
+            select_class(r, (term_class){class.fewest_limbs, most, class.positive, class.negative});
         }
-        if (r->suspect || !sum_class(solver, total, r, error)) {
-            return false;
+        const bool ok =
+            !r->suspect && px_cache_run(r->solver, &px_msm_executor, &r->problem->method,
+                                        &r->call.work, &r->call, error);
+        /* Bad input is the method's fault until a term has been packed. */
+        r->suspect |= !ok && r->next > 0 && error->status == PX_BAD_INPUT;
+        if (!ok || r->suspect || !uneven) {
+            return ok && !r->suspect;
         }
-        if (!uneven) {
-            return true;
-        }
-        r->class.fewest_limbs = most + 1;
-        r->class.most_limbs = SIZE_MAX;
-        survey_class(r);
+        class.fewest_limbs = most + 1;
     }
 }
 
-static void select_signs(reader *r, bool positive, bool negative) {
-    r->class = (term_class){0, SIZE_MAX, positive, negative};
-    survey_class(r);
-}
-
-static bool sum_all(px_solver *solver, px_value *total, reader *r, px_error *error) {
+static bool sum_all(reader *r, px_error *error) {
     const px_domain *domain = r->source.domain;
     const bool residues = domain->kind == PX_RESIDUES;
     const bool trivial = residues && mpz_cmp_ui(domain->modulus, 1) == 0;
+    px_value *total = r->call.total;
     mpz_set_ui(total->x, residues && !trivial);
     mpz_set_ui(total->y, 0);
     total->infinity = !residues;
-    select_signs(r, true, true);
+    select_class(r, (term_class){0, SIZE_MAX, .positive = true, .negative = true});
     if (residues && !trivial && r->negatives > MOST_INVERSIONS) {
-        select_signs(r, false, true);
-        if (!sum_by_length(solver, total, r, error)) {
+        select_class(r, (term_class){0, SIZE_MAX, .negative = true});
+        if (!sum_by_length(r, error)) {
             return false;
         }
         r->suspect = !mpz_invert(total->x, total->x, domain->modulus);
-        select_signs(r, true, false);
+        select_class(r, (term_class){0, SIZE_MAX, .positive = true});
     }
-    return sum_by_length(solver, total, r, error);
+    return sum_by_length(r, error);
 }
 
 /* Sets the error to that of the first bad term. */
-static void blame(px_solver *solver, const reader *r, px_error *error) {
+static void blame(const reader *r, px_error *error) {
     const px_term_source *p = &r->source;
     const px_workload *workload = r->problem->workload;
-    for (size_t i = 0; i < r->problem->terms && px_loop_goes_on(solver, i, error); i++) {
+    for (size_t i = 0; i < r->problem->terms && px_loop_goes_on(r->solver, i, error); i++) {
         const px_term term = p->at(p->terms, i);
         const px_request view = {
             p->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
@@ -239,7 +214,7 @@ static void blame(px_solver *solver, const reader *r, px_error *error) {
             return;
         }
     }
-    if (px_solver_goes_on(solver, error)) {
+    if (px_solver_goes_on(r->solver, error)) {
         px_error_set(error, PX_WRONG, "two checks of the terms disagree; run `parexp-mpi check`");
     }
 }
@@ -250,15 +225,19 @@ static bool solve_one(px_solver *solver, px_value *result, const px_problem *pro
     if (domain->kind == PX_RESIDUES && !px_check_modulus(&(px_request){.domain = domain}, error)) {
         return false;
     }
-    reader r = {problem, source, .value_limbs = px_limbs_for(px_domain_bits(domain))};
+    reader r = {{.total = result},
+                solver,
+                problem,
+                source,
+                .value_limbs = px_limbs_for(px_domain_bits(domain))};
     mpz_inits(r.points, r.k, NULL);
-    px_value_init(&r.value);
+    px_value_init(&r.call.value);
     mpz_mul(r.points, domain->order, domain->cofactor);
-    const bool ok = sum_all(solver, result, &r, error);
+    const bool ok = sum_all(&r, error);
     if (r.suspect) {
-        blame(solver, &r, error);
+        blame(&r, error);
     }
-    px_value_clear(&r.value);
+    px_value_clear(&r.call.value);
     mpz_clears(r.points, r.k, NULL);
     return ok;
 }

@@ -8,7 +8,6 @@ static const double POLL_SECONDS = 1e-3;
 /* Lanes take integers, so these are views of the worker's flat requests. */
 struct px_lanes_room {
     px_lanes *lanes;
-    size_t width;
     px_request requests[PX_LANES_MAX_REQUESTS];
     px_domain domains[PX_LANES_MAX_REQUESTS];
     px_value results[PX_LANES_MAX_REQUESTS];
@@ -175,7 +174,7 @@ void px_worker_compute(px_worker *worker, size_t first, size_t count) {
             return;
         }
         const size_t step = PX_MIN(most, end - first);
-        const size_t tail = worker->lanes ? step % worker->lanes->width : 0;
+        const size_t tail = worker->lanes ? step % plan->lane_width : 0;
         const size_t together =
             !worker->lanes ? 0 : step - (tail < plan->fewest_for_lanes ? tail : 0);
         if (together > 0) {
@@ -198,7 +197,6 @@ static bool make_lanes(px_worker *worker, const px_lanes_kernel *kernel, px_erro
         mpz_init2(room->results[i].x, bits);
         mpz_init2(room->results[i].y, worker->domain.kind == PX_RESIDUES ? 1 : bits);
     }
-    room->width = (size_t)kernel->width;
     room->lanes = px_lanes_create(kernel, &worker->domain, error);
     if (room->lanes) {
         px_lanes_watch(room->lanes, worker->cancel);
