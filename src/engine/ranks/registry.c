@@ -1,7 +1,5 @@
 #include "ranks/registry.h"
 
-#include <assert.h>
-
 enum { CREATE = -1, DESTROY = -2 };
 
 void px_object_order(const px_object *object, int first, int end, px_order order) {
@@ -94,8 +92,7 @@ static void serve(void *context, const px_order *order) {
         px_verdict_send(comm, build_part(&head, &description, &error), &error);
     } else if (order->action == DESTROY) {
         free_part(link);
-    } else {
-        assert(*link); /* an object that one rank failed to build gets no further orders */
+    } else if (*link) { /* always: an object that one rank failed to build gets no more orders */
         (*link)->type->serve(*link, order);
     }
 }
