@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* {0} is never cancelled. */
 typedef struct {
@@ -25,5 +26,21 @@ static inline bool px_is_cancelled(const px_cancel *cancel) {
 /* The same, after calling `poll` if 50 ms have passed. It reads the clock, so call it once in some
  * microseconds at most. Takes NULL too. */
 bool px_cancel_poll(px_cancel *cancel);
+
+/* Polls a px_cancel once in so many operations. */
+typedef struct {
+    px_cancel *cancel;
+    size_t interval, done;
+} px_poller;
+
+/* Counts operations. True if the computation is to stop; its result may then be arbitrary. */
+static inline bool px_poll_after(px_poller *poller, size_t operations) {
+    poller->done += operations;
+    if (poller->done < poller->interval) {
+        return px_is_cancelled(poller->cancel);
+    }
+    poller->done = 0;
+    return px_cancel_poll(poller->cancel);
+}
 
 #endif

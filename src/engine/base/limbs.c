@@ -6,25 +6,27 @@
 
 #include "base/limits.h"
 
-/* Aligning inside a calloc block leaves large buffers untouched until they are used. */
+/* Aligning inside a calloc block leaves large buffers untouched until they are used. For small
+ * ones, malloc is much the quicker. */
 void *px_alloc(size_t count, size_t size) {
-    const size_t slack = 3 * (size_t)PX_CACHE_LINE;
-    if (size != 0 && count > (SIZE_MAX - slack) / size) {
+    enum { HEAD = sizeof(px_allocation) + PX_CACHE_LINE, TAIL = 2 * PX_CACHE_LINE, SMALL = 1024 };
+    if (size != 0 && count > (SIZE_MAX - HEAD - TAIL) / size) {
         return NULL;
     }
-    char *block = calloc(count * size + slack, 1);
+    const size_t bytes = count * size + TAIL;
+    char *block = bytes > SMALL ? calloc(HEAD + bytes, 1) : malloc(HEAD + bytes);
     if (!block) {
         return NULL;
     }
-    char *memory = block + PX_CACHE_LINE - (uintptr_t)block % PX_CACHE_LINE;
-    memory[-1] = (char)(memory - block);
-    return memory;
+    char *memory = block + HEAD - (uintptr_t)(block + HEAD) % PX_CACHE_LINE;
+    *px_allocation_of(memory) = (px_allocation){.block = block};
+    return bytes > SMALL ? memory : memset(memory, 0, bytes);
 }
 
 void px_free(void *memory) {
     if (memory) {
-        char *start = memory;
-        free(start - start[-1]);
+        px_free_contents(memory);
+        free(px_allocation_of(memory)->block);
     }
 }
 
@@ -37,4 +39,12 @@ void px_limbs_from_mpz(mp_limb_t *r, size_t n, const mpz_t x) {
 void px_limbs_to_mpz(mpz_t r, const mp_limb_t *a, size_t n) {
     memcpy(mpz_limbs_write(r, (mp_size_t)PX_MAX(n, 1)), a, n * sizeof *a);
     mpz_limbs_finish(r, (mp_size_t)n);
+}
+
+void px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m, size_t n,
+                         mp_limb_t *scratch) {
+    const size_t limbs = PX_MAX(exponent / GMP_NUMB_BITS + 1, n);
+    memset(scratch, 0, limbs * sizeof *scratch);
+    scratch[exponent / GMP_NUMB_BITS] = (mp_limb_t)1 << exponent % GMP_NUMB_BITS;
+    mpn_tdiv_qr(scratch + limbs, r, 0, scratch, (mp_size_t)limbs, m, (mp_size_t)n);
 }

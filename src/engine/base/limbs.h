@@ -2,10 +2,13 @@
 #ifndef PX_LIMBS_H
 #define PX_LIMBS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h> /* before gmp.h, which then declares its stream functions */
 
 #include <gmp.h>
+
+#include "base/owner.h"
 
 _Static_assert(GMP_NUMB_BITS == 64, "parexp needs a GMP with 64-bit limbs");
 
@@ -30,6 +33,14 @@ static inline size_t px_bit_length(const mpz_t x) {
     return mpz_sgn(x) ? mpz_sizeinbase(x, 2) : 0;
 }
 
+/* The length of x[0 .. n) without its leading zeros, but at least `least`. */
+static inline size_t px_used_limbs(const mp_limb_t *x, size_t n, size_t least) {
+    while (n > least && x[n - 1] == 0) {
+        n--;
+    }
+    return n;
+}
+
 /* The 64 bits of x[0 .. n) from bit `at` up, with zeros above its end. */
 static inline mp_limb_t px_word_at(const mp_limb_t *x, size_t n, size_t at) {
     const size_t i = at / GMP_NUMB_BITS;
@@ -50,7 +61,7 @@ static inline mp_limb_t px_limb_inverse(mp_limb_t x) {
 
 /* Zeroed memory that shares no cache line with other allocations, or NULL. Release with px_free. */
 void *px_alloc(size_t count, size_t size);
-void px_free(void *memory);
+void px_free(void *memory); /* takes NULL too */
 
 static inline mp_limb_t *px_alloc_limbs(size_t count) {
     return px_alloc(count, sizeof(mp_limb_t));
@@ -64,5 +75,10 @@ static inline size_t px_aligned_limbs(size_t count) {
 /* r = |x|, which must fit n limbs, padded with zeros. */
 void px_limbs_from_mpz(mp_limb_t *r, size_t n, const mpz_t x);
 void px_limbs_to_mpz(mpz_t r, const mp_limb_t *a, size_t n);
+
+/* r[0 .. n) = 2^exponent mod m[0 .. n). With k the larger of n and exponent / 64 + 1, `scratch` has
+ * 2k - n + 1 limbs. r may be its start. */
+void px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m, size_t n,
+                         mp_limb_t *scratch);
 
 #endif

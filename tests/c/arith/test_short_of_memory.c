@@ -72,7 +72,7 @@ static bool make_a_comb_in_lanes(subject *s) {
     if (!comb) {
         return false;
     }
-    comb->destroy(comb);
+    px_free(comb);
     return true;
 }
 

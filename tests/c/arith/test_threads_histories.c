@@ -174,7 +174,7 @@ static void check_comb(lane_batch *batch, const px_lanes_kernel *kernel, size_t 
         }
     }
     px_free(scalars);
-    comb->destroy(comb);
+    px_free(comb);
 }
 
 static void combs_serve_again_after_a_cancelled_call(void **state) {
@@ -212,8 +212,8 @@ static void fields_take_turns_on_the_teams_of_a_pool(void **state) {
                 px_error error = {0};
                 const px_field_config config = {.team = px_pool_team(&pool, threads, &error)};
                 assert_true(config.team && count < MOST_FIELDS);
-                fields[count] = px_field_create(kernel, moduli[i], &config, &error);
-                assert_ok(fields[count++], error);
+                fields[count] = px_field_create(kernel, moduli[i], &config);
+                assert_non_null(fields[count++]);
             }
         }
     }
@@ -225,7 +225,7 @@ static void fields_take_turns_on_the_teams_of_a_pool(void **state) {
         (call % 3 ? px_pool_pause : px_pool_rest)(&pool);
     }
     while (count > 0) {
-        px_field_destroy(fields[--count]);
+        px_free(fields[--count]);
     }
     px_pool_clear(&pool);
     mpz_clears(moduli[0], moduli[1], a, b, NULL);

@@ -108,9 +108,8 @@ void check_field_on(px_field *field, const mpz_t m, const mpz_t a, const mpz_t b
 
 void check_kernel_on(const px_kernel *kernel, const px_field_config *config, const mpz_t m,
                      px_rng *rng, size_t times) {
-    px_error error = {0};
-    px_field *field = px_field_create(kernel, m, config, &error);
-    assert_ok(field, error);
+    px_field *field = px_field_create(kernel, m, config);
+    assert_non_null(field);
     mpz_t a;
     mpz_t b;
     mpz_inits(a, b, NULL);
@@ -125,5 +124,5 @@ void check_kernel_on(const px_kernel *kernel, const px_field_config *config, con
         check_field_on(field, m, a, b, times);
     }
     mpz_clears(a, b, NULL);
-    px_field_destroy(field);
+    px_free(field);
 }

@@ -139,10 +139,7 @@ static void add_shifted(polynomial *r, const polynomial *a, size_t shift) {
 }
 
 static void trim(polynomial *a) {
-    size_t n = px_limbs_for(a->bits);
-    while (n && !a->limbs[n - 1]) {
-        n--;
-    }
+    const size_t n = px_used_limbs(a->limbs, px_limbs_for(a->bits), 0);
     a->bits = n ? 64 * n - (size_t)__builtin_clzll(a->limbs[n - 1]) : 0;
 }
 

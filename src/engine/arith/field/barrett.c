@@ -3,13 +3,12 @@
  * implicit. The estimated quotient is never too large, and at most 5 too small. */
 #include <string.h>
 
-#include "arith/field/serial.h"
 #include "arith/field/stepwise.h"
 
 /* r[0 .. n) = product >> k. r has room for n + 1 limbs. */
 static void take_top(const px_stepwise *self, mp_limb_t *r) {
     const size_t n = self->field.limbs;
-    const unsigned spare_bits = (unsigned)__builtin_clzll(self->modulus[n - 1]);
+    const unsigned spare_bits = (unsigned)__builtin_clzll(self->field.modulus[n - 1]);
     if (spare_bits == 0) {
         memcpy(r, self->product + n, n * sizeof *r);
     } else {
@@ -19,25 +18,25 @@ static void take_top(const px_stepwise *self, mp_limb_t *r) {
 
 static void reduce(px_stepwise *self, mp_limb_t *r) {
     const size_t n = self->field.limbs;
-    const mp_limb_t *reciprocal = self->own;
-    mp_limb_t *quotient = self->own + n; /* its limb n stays 0 */
+    const mp_limb_t *reciprocal = self->field.own;
+    mp_limb_t *quotient = self->field.own + n; /* its limb n stays 0 */
     mp_limb_t *work = quotient + n + 1;
     take_top(self, work);
-    px_short_high(self->blocks, quotient, work, reciprocal, n, self->scratch);
+    px_short_high(self->blocks, quotient, work, reciprocal, n, self->field.scratch);
     mpn_add_n(quotient, quotient, work, n);
-    px_short_low(self->blocks, work, quotient, self->modulus, n + 1, self->scratch);
+    px_short_low(self->blocks, work, quotient, self->field.modulus, n + 1, self->field.scratch);
     mpn_sub_n(work, self->product, work, n + 1);
-    while (mpn_cmp(work, self->modulus, n + 1) >= 0) {
-        mpn_sub_n(work, work, self->modulus, n + 1);
+    while (mpn_cmp(work, self->field.modulus, n + 1) >= 0) {
+        mpn_sub_n(work, work, self->field.modulus, n + 1);
     }
     memcpy(r, work, n * sizeof *r);
 }
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
     (void)config;
     const size_t n = mpz_size(modulus);
-    px_stepwise *self = px_stepwise_create(&px_stepwise_value_ops, &px_portable_blocks, reduce,
-                                           modulus, 3 * n + 2, error);
+    px_stepwise *self =
+        px_stepwise_create(&px_stepwise_value_ops, &px_portable_blocks, reduce, modulus, 3 * n + 2);
     if (!self) {
         return NULL;
     }
@@ -47,7 +46,7 @@ static px_field *create(const mpz_t modulus, const px_field_config *config, px_e
     mpz_sub_ui(reciprocal, reciprocal, 1);
     mpz_fdiv_q(reciprocal, reciprocal, modulus);
     mpz_clrbit(reciprocal, n * GMP_NUMB_BITS);
-    px_limbs_from_mpz(self->own, n, reciprocal);
+    px_limbs_from_mpz(self->field.own, n, reciprocal);
     mpz_clear(reciprocal);
     return &self->field;
 }

@@ -1,7 +1,7 @@
 /* The portable building blocks. */
 #include "arith/field/blocks.h"
 
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 #include "base/cpu.h"
 
 /* From here up two short products are cheaper than t rows; sooner if the modulus is longer. */

@@ -4,27 +4,25 @@
 #include <string.h>
 
 #include "arith/field/fixed/low.h"
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 
 typedef struct {
     px_field field;
     px_field *odd; /* NULL if o is 1 */
     const px_blocks *blocks;
-    size_t low_at;       /* where the part modulo 2^s starts in an element */
-    size_t low_limbs;    /* its length */
-    mp_limb_t top_mask;  /* the bits of its last limb that lie below 2^s */
-    mp_limb_t *odd_part; /* o */
-    mp_limb_t *inverse;  /* -1/o mod B^low_limbs */
-    mp_limb_t *residue;  /* each of these three has value_limbs + 1 limbs */
+    size_t low_at;      /* where the part modulo 2^s starts in an element */
+    size_t low_limbs;   /* its length */
+    mp_limb_t top_mask; /* the bits of its last limb that lie below 2^s */
+    mp_limb_t *inverse; /* -1/o mod B^low_limbs */
+    mp_limb_t *residue; /* each of these three has value_limbs + 1 limbs */
     mp_limb_t *work;
     mp_limb_t *multiplier;
-    mp_limb_t *scratch;
 } even_field;
 
 static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
     even_field *self = (even_field *)field;
     if (self->odd) {
-        mpn_tdiv_qr(self->work, self->residue, 0, x, field->value_limbs, self->odd_part,
+        mpn_tdiv_qr(self->work, self->residue, 0, x, field->value_limbs, self->odd->modulus,
                     self->odd->value_limbs);
     }
     memmove(r + self->low_at, x, self->low_limbs * sizeof *r);
@@ -44,11 +42,13 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     }
     mpn_sub_n(self->work, self->residue, a + self->low_at, low_limbs);
     px_short_low(self->blocks, self->multiplier, self->work, self->inverse, low_limbs,
-                 self->scratch);
+                 self->field.scratch);
     self->multiplier[low_limbs - 1] &= self->top_mask;
     memset(self->work, 0, n * sizeof *x);
-    self->blocks->mul(self->work, self->odd_part, self->odd ? self->odd->value_limbs : 1,
-                      self->multiplier, low_limbs, self->scratch);
+    const mp_limb_t one = 1;
+    self->blocks->mul(self->work, self->odd ? self->odd->modulus : &one,
+                      self->odd ? self->odd->value_limbs : 1, self->multiplier, low_limbs,
+                      self->field.scratch);
     mpn_add_n(x, self->work, self->residue, n);
 }
 
@@ -57,11 +57,11 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 static void mul_low(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
     const size_t n = self->low_limbs;
     if (a != b) {
-        px_short_low(self->blocks, self->work, a, b, n, self->scratch);
+        px_short_low(self->blocks, self->work, a, b, n, self->field.scratch);
     } else {
         const size_t half = px_ceil_div(n, 2);
-        self->blocks->sqr(self->work, a, half, self->scratch);
-        px_short_low(self->blocks, self->multiplier, a, a + half, n - half, self->scratch);
+        self->blocks->sqr(self->work, a, half, self->field.scratch);
+        px_short_low(self->blocks, self->multiplier, a, a + half, n - half, self->field.scratch);
         mpn_addmul_1(self->work + half, self->multiplier, n - half, 2);
     }
     memcpy(r, self->work, n * sizeof *r);
@@ -99,49 +99,39 @@ static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times)
     run_low_chain(self, r, a, NULL, times);
 }
 
-static void destroy(px_field *field) {
-    px_field_destroy(((even_field *)field)->odd);
-    px_free(field);
-}
-
 /* Takes over `odd`, even on failure. */
-static px_field *join(px_field *odd, const mpz_t odd_part, size_t twos, size_t n, px_error *error) {
-    static const px_field_ops ops = {encode, decode, mul, sqr, destroy};
-    const size_t limbs = 5 * (n + 1) + px_blocks_scratch(n);
-    even_field *self = px_alloc(1, sizeof *self + limbs * sizeof(mp_limb_t));
+static px_field *join(px_field *odd, const mpz_t odd_part, size_t twos, const mpz_t modulus) {
+    static const px_field_ops ops = {encode, decode, mul, sqr};
+    const size_t n = mpz_size(modulus);
+    const size_t low_at = odd ? odd->limbs : 0, low_limbs = PX_MAX(px_limbs_for(twos), 1);
+    even_field *self = px_field_alloc(sizeof *self, &ops, modulus, low_at + low_limbs, 4 * (n + 1),
+                                      px_blocks_scratch(n));
+    odd = odd ? px_own(self, odd) : NULL;
     if (!self) {
-        px_field_destroy(odd);
-        (void)px_no_memory(error);
         return NULL;
     }
     self->odd = odd;
     self->blocks = px_best_blocks();
-    self->low_at = odd ? odd->limbs : 0;
-    self->low_limbs = PX_MAX(px_limbs_for(twos), 1);
-    self->top_mask = twos ? GMP_NUMB_MAX >> (self->low_limbs * GMP_NUMB_BITS - twos) : 0;
-    self->field =
-        (px_field){.ops = &ops, .limbs = self->low_at + self->low_limbs, .value_limbs = n};
-    self->odd_part = (mp_limb_t *)(self + 1);
-    self->inverse = self->odd_part + n + 1;
+    self->low_at = low_at;
+    self->low_limbs = low_limbs;
+    self->top_mask = twos ? GMP_NUMB_MAX >> (low_limbs * GMP_NUMB_BITS - twos) : 0;
+    self->inverse = self->field.own;
     self->residue = self->inverse + n + 1;
     self->work = self->residue + n + 1;
     self->multiplier = self->work + n + 1;
-    self->scratch = self->multiplier + n + 1;
-    px_limbs_from_mpz(self->odd_part, n, odd_part);
-    px_negated_inverse(self->inverse, self->low_limbs, odd_part);
+    px_negated_inverse(self->inverse, low_limbs, odd_part);
     return &self->field;
 }
 
 px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
-                         const px_field_config *config, px_error *error) {
+                         const px_field_config *config) {
     const size_t twos = mpz_scan1(modulus, 0);
     mpz_t odd_part;
     mpz_init(odd_part);
     mpz_fdiv_q_2exp(odd_part, modulus, twos);
     const bool has_odd_part = mpz_cmp_ui(odd_part, 1) != 0;
-    px_field *odd = has_odd_part ? kernel->create(odd_part, config, error) : NULL;
-    px_field *field =
-        has_odd_part && !odd ? NULL : join(odd, odd_part, twos, mpz_size(modulus), error);
+    px_field *odd = has_odd_part ? kernel->create(odd_part, config) : NULL;
+    px_field *field = has_odd_part && !odd ? NULL : join(odd, odd_part, twos, modulus);
     mpz_clear(odd_part);
     return field;
 }

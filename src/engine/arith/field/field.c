@@ -7,8 +7,8 @@
  * A kernel on doubles must stay exact under -ffast-math, which test_fast_math.c checks. */
 #include "arith/field/field.h"
 
-#include "arith/field/serial.h"
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
+#include "base/limits.h"
 
 const px_kernel *const px_serial_kernels[] = {
     &px_plain_kernel,
@@ -38,23 +38,28 @@ bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, 
 }
 
 px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,
-                          const px_field_config *config, px_error *error) {
+                          const px_field_config *config) {
+    static const px_field_config serial = {0};
+    config = kernel->takes_threads ? config : &serial;
     if (kernel->odd_only && (mpz_even_p(modulus) || mpz_cmp_ui(modulus, 1) == 0)) {
-        return px_even_create(kernel, modulus, config, error);
+        return px_even_create(kernel, modulus, config);
     }
-    return kernel->create(modulus, config, error);
+    return kernel->create(modulus, config);
 }
 
-void px_field_destroy(px_field *field) {
+void *px_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus, size_t limbs,
+                     size_t own_limbs, size_t scratch_limbs) {
+    const size_t n = mpz_size(modulus);
+    const size_t header = px_ceil_div(size, PX_CACHE_LINE) * PX_CACHE_LINE / sizeof(mp_limb_t);
+    px_field *field = px_alloc(header + own_limbs + scratch_limbs + n + 1, sizeof(mp_limb_t));
     if (field) {
-        field->ops->destroy(field);
+        mp_limb_t *own = (mp_limb_t *)field + header;
+        *field = (px_field){ops, limbs, n, own + own_limbs + scratch_limbs, own + own_limbs, own};
+        px_limbs_from_mpz(field->modulus, n, modulus);
     }
+    return field;
 }
 
 void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     field->ops->mul(field, r, a, NULL, times);
-}
-
-void px_free_field(px_field *field) {
-    px_free(field);
 }

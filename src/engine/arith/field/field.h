@@ -21,7 +21,6 @@ typedef struct {
                 size_t times);
     /* r = a^(2^times), times >= 1. */
     void (*sqr)(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
-    void (*destroy)(px_field *field);
 } px_field_ops;
 
 /* The first member of each kernel's own state. */
@@ -29,6 +28,8 @@ struct px_field {
     const px_field_ops *ops;
     size_t limbs;       /* of an element */
     size_t value_limbs; /* of the modulus */
+    mp_limb_t *modulus;
+    mp_limb_t *scratch, *own; /* for the kernel's use; see px_field_alloc */
 };
 
 typedef struct {
@@ -72,8 +73,9 @@ typedef struct {
     /* Threaded kernels only: the team sizes that work, as a test and in words ("2 or 4"). */
     bool (*takes_threads)(int threads);
     const char *threads;
-    /* NULL for a kernel that exists only inlined into curve formulas. */
-    px_field *(*create)(const mpz_t modulus, const px_field_config *config, px_error *error);
+    /* NULL for a kernel that exists only inlined into curve formulas. It gets a team only if it
+     * takes threads, and returns NULL if memory is short. */
+    px_field *(*create)(const mpz_t modulus, const px_field_config *config);
     /* Threaded kernels only, optional. */
     px_kernel_model (*model)(size_t bits, int threads, int arity);
 } px_kernel;
@@ -89,9 +91,9 @@ extern const px_kernel *const px_parallel_kernels[];
  * PX_CPU_* features. The team's size is for the caller to check. */
 bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features);
 
-/* Any modulus >= 1. The caller has checked the kernel's features, max_bits and takes_threads. */
+/* Any modulus >= 1. The caller has checked the arity and the kernel's features, max_bits and
+ * takes_threads. NULL if memory is short. Release with px_free. */
 px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,
-                          const px_field_config *config, px_error *error);
-void px_field_destroy(px_field *field); /* takes NULL too */
+                          const px_field_config *config);
 
 #endif

@@ -2,22 +2,22 @@
 #include <string.h>
 
 #include "arith/field/fixed/montgomery.h"
-#include "arith/field/serial.h"
 #include "arith/field/stepwise.h"
 #include "base/cpu.h"
 #include "base/limits.h"
 
 /* The kernel's own limbs are -1/m mod B^n, then B^(2n) mod m. */
 static mp_limb_t *radix_squared(const px_stepwise *self) {
-    return self->own + self->field.limbs;
+    return self->field.own + self->field.limbs;
 }
 
 static void reduce(px_stepwise *self, mp_limb_t *r) {
     const size_t n = self->field.limbs;
     const mp_limb_t *high = self->product + n;
-    if (self->blocks->reduce(self->product, self->modulus, n, self->own, n, self->scratch) ||
-        mpn_cmp(high, self->modulus, n) >= 0) {
-        mpn_sub_n(r, high, self->modulus, n);
+    if (self->blocks->reduce(self->product, self->field.modulus, n, self->field.own, n,
+                             self->field.scratch) ||
+        mpn_cmp(high, self->field.modulus, n) >= 0) {
+        mpn_sub_n(r, high, self->field.modulus, n);
     } else {
         memcpy(r, high, n * sizeof *r);
     }
@@ -34,26 +34,26 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     reduce(self, x);
 }
 
-px_field *px_montgomery_create(const px_blocks *blocks, const mpz_t modulus, px_error *error) {
-    static const px_field_ops ops = {encode, decode, px_stepwise_mul, px_stepwise_sqr,
-                                     px_free_field};
+px_field *px_montgomery_create(const px_field_ops *fixed, const px_blocks *blocks,
+                               const mpz_t modulus) {
+    static const px_field_ops ops = {encode, decode, px_stepwise_mul, px_stepwise_sqr};
     const size_t n = mpz_size(modulus);
-    px_stepwise *self = px_stepwise_create(&ops, blocks, reduce, modulus, 2 * n, error);
+    if (n <= PX_FIXED_MAX_LIMBS) {
+        return px_fixed_montgomery_create(fixed, modulus);
+    }
+    px_stepwise *self = px_stepwise_create(&ops, blocks, reduce, modulus, 2 * n);
     if (!self) {
         return NULL;
     }
-    px_negated_inverse(self->own, n < blocks->whole_inverse_from ? 1 : n, modulus);
-    self->product[2 * n] = 1;
-    mpn_tdiv_qr(self->scratch, radix_squared(self), 0, self->product, 2 * n + 1, self->modulus, n);
+    px_negated_inverse(self->field.own, n < blocks->whole_inverse_from ? 1 : n, modulus);
+    px_power_of_two_mod(radix_squared(self), 2 * n * GMP_NUMB_BITS, self->field.modulus, n,
+                        self->field.scratch);
     return &self->field;
 }
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
     (void)config;
-    if (mpz_size(modulus) <= PX_FIXED_MAX_LIMBS) {
-        return px_fixed_montgomery_create(px_fixed_portable_ops, modulus, error);
-    }
-    return px_montgomery_create(&px_portable_blocks, modulus, error);
+    return px_montgomery_create(px_fixed_portable_ops, &px_portable_blocks, modulus);
 }
 
 const px_kernel px_montgomery_kernel = {

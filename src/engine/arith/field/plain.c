@@ -1,16 +1,15 @@
 /* The papers' baseline: GMP's product, then GMP's division. */
-#include "arith/field/serial.h"
 #include "arith/field/stepwise.h"
 
 static void divide(px_stepwise *self, mp_limb_t *r) {
     const size_t n = self->field.limbs;
-    mpn_tdiv_qr(self->scratch, r, 0, self->product, 2 * n, self->modulus, n);
+    mpn_tdiv_qr(self->field.scratch, r, 0, self->product, 2 * n, self->field.modulus, n);
 }
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
     (void)config;
     return (px_field *)px_stepwise_create(&px_stepwise_value_ops, &px_portable_blocks, divide,
-                                          modulus, 0, error);
+                                          modulus, 0);
 }
 
 const px_kernel px_plain_kernel = {

@@ -2,7 +2,7 @@
 #ifndef PX_STEPWISE_H
 #define PX_STEPWISE_H
 
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 
 typedef struct px_stepwise px_stepwise;
 
@@ -13,15 +13,12 @@ struct px_stepwise {
     px_field field;
     const px_blocks *blocks;
     px_reduction *reduce;
-    mp_limb_t *modulus; /* n limbs and a zero */
     mp_limb_t *product; /* 2n + 1 limbs */
-    mp_limb_t *scratch; /* for the blocks, on up to n + 1 limbs */
-    mp_limb_t *own;     /* the kernel's own limbs, zeroed */
 };
 
+/* The field's scratch is for the blocks, on up to n + 1 limbs. */
 px_stepwise *px_stepwise_create(const px_field_ops *ops, const px_blocks *blocks,
-                                px_reduction *reduce, const mpz_t modulus, size_t own_limbs,
-                                px_error *error);
+                                px_reduction *reduce, const mpz_t modulus, size_t own_limbs);
 
 void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                      size_t times);

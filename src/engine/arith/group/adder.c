@@ -27,12 +27,8 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
     }
 }
 
-static void destroy(px_adder *adder) {
-    px_free(adder);
-}
-
 px_adder *px_adder_create(px_group *group, const px_domain *domain) {
-    static const px_adder_ops ops = {load, add, NULL, unload, destroy};
+    static const px_adder_ops ops = {load, add, NULL, unload};
     if (domain->kind != PX_RESIDUES) {
         return domain->kind == PX_PRIME_CURVE ? px_prime_adder_create(group, domain)
                                               : px_binary_adder_create(group, domain);
@@ -42,10 +38,4 @@ px_adder *px_adder_create(px_group *group, const px_domain *domain) {
         *adder = (px_adder){&ops, group, group->limbs, BATCH, NULL};
     }
     return adder;
-}
-
-void px_adder_destroy(px_adder *adder) {
-    if (adder) {
-        adder->ops->destroy(adder);
-    }
 }

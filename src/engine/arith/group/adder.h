@@ -27,7 +27,6 @@ typedef struct {
     /* Makes adjacent prepared elements of the group. */
     void (*unload)(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
                    size_t count);
-    void (*destroy)(px_adder *adder);
 } px_adder_ops;
 
 /* The first member of each adder's own state. */
@@ -41,9 +40,9 @@ struct px_adder {
     const mp_limb_t *upcoming;
 };
 
-/* An adder on the group's own field. NULL if memory is short. */
+/* An adder on the group's own field. NULL if memory is short. Release with px_free. */
 px_adder *px_adder_create(px_group *group, const px_domain *domain);
-void px_adder_destroy(px_adder *adder); /* takes NULL too */
+#define px_adder_destroy px_free
 
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve);
 px_adder *px_binary_adder_create(px_group *group, const px_domain *curve);

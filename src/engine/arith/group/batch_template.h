@@ -126,20 +126,13 @@ static void unload_rows(px_adder *adder, mp_limb_t *elements, const mp_limb_t *c
     }
 }
 
-static void destroy_adder(px_adder *adder) {
-    px_group *own = &((affine_adder *)adder)->curve->group;
-    px_group_destroy(own == adder->group ? NULL : own);
-    px_free(adder);
-}
-
-/* Computes on `own`. Unless that is the group itself, it takes it over, even on failure. */
+/* Computes on `own`, which is the group itself or another for the same curve. */
 static px_adder *create_adder(px_group *group, px_group *own, const px_domain *domain) {
-    static const px_adder_ops ops = {load_rows, add_rows, negate_rows, unload_rows, destroy_adder};
+    static const px_adder_ops ops = {load_rows, add_rows, negate_rows, unload_rows};
     curve_state *curve = (curve_state *)own;
     const size_t row_limbs = 2 * curve->field.limbs;
     affine_adder *self = px_alloc(1, sizeof *self + BATCH * row_limbs * sizeof(mp_limb_t));
     if (!self) {
-        px_group_destroy(own == group ? NULL : own);
         return NULL;
     }
     *self = (affine_adder){{&ops, group, row_limbs, BATCH, NULL}, curve, px_flat_limbs(domain) - 1};

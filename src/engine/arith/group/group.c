@@ -56,6 +56,10 @@ static bool check_kernel(const px_domain *domain, const px_group_config *config,
                             "--kernel auto",
                             kernel->name);
     }
+    if (domain->kind != PX_RESIDUES && px_domain_bits(domain) > PX_MAX_CURVE_BITS) {
+        return px_bad_input(error, "a curve's field has at most %d bits, not %zu",
+                            PX_MAX_CURVE_BITS, px_domain_bits(domain));
+    }
     if (kernel->max_bits && px_domain_bits(domain) > kernel->max_bits) {
         return px_bad_input(error, "--kernel %s takes at most %zu bits, not %zu; use --kernel auto",
                             kernel->name, kernel->max_bits, px_domain_bits(domain));
@@ -68,7 +72,9 @@ static bool check_kernel(const px_domain *domain, const px_group_config *config,
         return px_bad_input(error, "--arity is for the multipartite kernels, not for %s",
                             kernel->name);
     }
-    return true;
+    const int arity = config->field.arity;
+    return arity == 0 || (arity >= 2 && arity <= PX_MAX_ARITY) ||
+           px_bad_input(error, "--arity must be 2 to %d, not %d", PX_MAX_ARITY, arity);
 }
 
 static bool check_coords(const px_domain *domain, const char *name, px_error *error) {
@@ -88,15 +94,11 @@ px_group *px_group_create(const px_domain *domain, const px_group_config *config
     if (!check_kernel(domain, config, error) || !check_coords(domain, config->coords, error)) {
         return NULL;
     }
-    if (domain->kind == PX_RESIDUES) {
-        return px_residues_create(domain, config, error);
+    px_group *group = domain->kind == PX_RESIDUES      ? px_residues_create(domain, config)
+                      : domain->kind == PX_PRIME_CURVE ? px_prime_curve_create(domain, config)
+                                                       : px_binary_curve_create(domain, config);
+    if (!group) {
+        (void)px_no_memory(error);
     }
-    return domain->kind == PX_PRIME_CURVE ? px_prime_curve_create(domain, config, error)
-                                          : px_binary_curve_create(domain, config, error);
-}
-
-void px_group_destroy(px_group *group) {
-    if (group) {
-        group->ops->destroy(group);
-    }
+    return group;
 }

@@ -26,7 +26,6 @@ typedef struct {
     void (*add)(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
     /* The same, with b prepared. */
     void (*add_prepared)(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
-    void (*destroy)(px_group *group);
 
     /* The rest are capabilities: NULL where the group lacks them. */
 
@@ -90,17 +89,14 @@ const px_kernel *px_kernel_at(size_t index);
 const px_kernel *px_kernel_find(const char *name); /* NULL if there is none */
 
 /* Refuses, as bad input, a kernel or coordinate system that does not fit the domain, the team or
- * this processor. The group keeps no pointer to the domain. */
+ * this processor. The group keeps no pointer to the domain. Release it with px_free. */
 px_group *px_group_create(const px_domain *domain, const px_group_config *config, px_error *error);
-void px_group_destroy(px_group *group); /* takes NULL too */
+#define px_group_destroy px_free
 
-/* The back ends. px_group_create has checked the kernel's descriptor and the coordinates' kinds. */
-px_group *px_residues_create(const px_domain *domain, const px_group_config *config,
-                             px_error *error);
-px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
-                                px_error *error);
-px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config,
-                                 px_error *error);
+/* The back ends, once px_group_create has checked the configuration. NULL if memory is short. */
+px_group *px_residues_create(const px_domain *domain, const px_group_config *config);
+px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config);
+px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config);
 
 /* The field under a group of residues, whose elements are the group's. */
 px_field *px_residues_field(px_group *group);

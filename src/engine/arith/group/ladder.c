@@ -17,19 +17,13 @@ struct px_ladder {
 };
 
 px_ladder *px_ladder_create(const px_ladder_steps *steps, void *context, size_t limbs,
-                            px_team *team, px_error *error) {
+                            px_team *team) {
     const size_t line = PX_CACHE_LINE / sizeof(mp_limb_t);
     const size_t stride = px_ceil_div(limbs, line) * line;
     px_ladder *ladder = px_alloc(1, sizeof *ladder + 4 * stride * sizeof(mp_limb_t));
-    if (!ladder) {
-        (void)px_no_memory(error);
-        return NULL;
+    if (ladder) {
+        *ladder = (px_ladder){*steps, context, team, limbs, .stride = stride};
     }
-    ladder->steps = *steps;
-    ladder->context = context;
-    ladder->team = team;
-    ladder->limbs = limbs;
-    ladder->stride = stride;
     return ladder;
 }
 

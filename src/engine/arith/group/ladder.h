@@ -16,9 +16,9 @@ typedef struct {
 typedef struct px_ladder px_ladder;
 
 /* For points of `limbs` limbs. The team, which may be NULL, is not owned: its member 0 adds and
- * its member 1 doubles, with one synchronisation per bit. Release with px_free. */
+ * its member 1 doubles, with one synchronisation per bit. NULL if memory is short. */
 px_ladder *px_ladder_create(const px_ladder_steps *steps, void *context, size_t limbs,
-                            px_team *team, px_error *error);
+                            px_team *team);
 
 /* Turns (r0, r1) = (O, P) into (kP, (k + 1)P), for k < 2^bits. */
 void px_ladder_run(px_ladder *ladder, mp_limb_t *r0, mp_limb_t *r1, const mp_limb_t *k,

@@ -7,11 +7,19 @@ struct px_lattice {
     size_t part_limbs;
 };
 
+static void clear(void *lattice) {
+    px_lattice *self = lattice;
+    mpz_clears(self->rows[0][0], self->rows[0][1], self->rows[1][0], self->rows[1][1],
+               self->determinant, self->half_determinant, self->quotients[0], self->quotients[1],
+               self->product, self->remainder, NULL);
+}
+
 px_lattice *px_lattice_create(const mpz_t x, const mpz_t y, long trace, long norm, size_t *bits) {
     px_lattice *self = px_alloc(1, sizeof *self);
     if (!self) {
         return NULL;
     }
+    px_on_free(self, clear);
     mpz_t(*rows)[2] = self->rows;
     mpz_init_set(rows[0][0], x);
     mpz_init_set(rows[0][1], y);
@@ -37,15 +45,6 @@ px_lattice *px_lattice_create(const mpz_t x, const mpz_t y, long trace, long nor
     }
     self->part_limbs = px_limbs_for(*bits);
     return self;
-}
-
-void px_lattice_destroy(px_lattice *self) {
-    if (self) {
-        mpz_clears(self->rows[0][0], self->rows[0][1], self->rows[1][0], self->rows[1][1],
-                   self->determinant, self->half_determinant, self->quotients[0],
-                   self->quotients[1], self->product, self->remainder, NULL);
-        px_free(self);
-    }
 }
 
 /* By Cramer's rule (k, 0) is q0 times row 0 less q1 times row 1, with q_i = k rows[1 - i][1] /

@@ -4,16 +4,13 @@
 #ifndef PX_LATTICE_H
 #define PX_LATTICE_H
 
-#include <stdbool.h>
-
 #include "base/limbs.h"
 
 typedef struct px_lattice px_lattice;
 
 /* The lattice of the multiples of x + y w, where w^2 = trace w - norm. Sets *bits to the length of
- * the longest part. NULL if memory is short. */
+ * the longest part. NULL if memory is short. Release with px_free. */
 px_lattice *px_lattice_create(const mpz_t x, const mpz_t y, long trace, long norm, size_t *bits);
-void px_lattice_destroy(px_lattice *lattice); /* takes NULL too */
 
 /* The `split` of px_group_ops. Any k will do, below the order or not. */
 void px_lattice_split(px_lattice *lattice, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],

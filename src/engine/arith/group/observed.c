@@ -6,9 +6,8 @@ static px_group *observe(px_group *group, size_t doublings, size_t additions) {
     if (self->counts) {
         self->counts->doublings += doublings;
         self->counts->additions += additions;
-    } else if ((self->since_poll += doublings + additions) >= self->poll_every) {
-        self->since_poll = 0;
-        px_cancel_poll(self->cancel);
+    } else {
+        px_poll_after(&self->poller, doublings + additions);
     }
     return self->inner;
 }
@@ -16,7 +15,7 @@ static px_group *observe(px_group *group, size_t doublings, size_t additions) {
 /* Once the computation is cancelled, makes r the identity and returns true. */
 static bool skipped(px_group *group, mp_limb_t *r) {
     const px_observed_group *self = (px_observed_group *)group;
-    const bool cancelled = px_is_cancelled(self->cancel);
+    const bool cancelled = px_is_cancelled(self->poller.cancel);
     if (cancelled) {
         self->inner->ops->identity(self->inner, r);
     }
@@ -40,7 +39,7 @@ static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
 }
 
 static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    const size_t longest = ((px_observed_group *)group)->poll_every;
+    const size_t longest = ((px_observed_group *)group)->poller.interval;
     for (size_t run = 0; times > 0 && !skipped(group, r); times -= run, a = r) {
         run = PX_MIN(times, longest);
         PASS_ON(run, 0, dbl, r, a, run);
@@ -96,7 +95,7 @@ static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2
 void px_watch_group(px_observed_group *self, px_group *inner, px_cancel *cancel,
                     size_t poll_every) {
     *self = (px_observed_group){
-        .group = *inner, .inner = inner, .cancel = cancel, .poll_every = poll_every};
+        .group = *inner, .inner = inner, .poller = {cancel, .interval = poll_every}};
     self->ops = (px_group_ops){.identity = identity,
                                .load = load,
                                .store = store,

@@ -10,8 +10,7 @@ typedef struct {
     px_group_ops ops;
     px_group *inner;
     px_counts *counts;
-    px_cancel *cancel;
-    size_t poll_every, since_poll; /* doublings and additions */
+    px_poller poller; /* of doublings and additions */
 } px_observed_group;
 
 /* Adds the doublings and additions to *counts. */

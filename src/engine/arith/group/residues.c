@@ -49,30 +49,17 @@ static void counted_multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a,
     multiply(group, r, a, b);
 }
 
-static void destroy(px_group *group) {
-    px_field_destroy(px_residues_field(group));
-    px_free(group);
-}
-
-#define RESIDUE_OPS(sqr, mul)                                                                      \
-    {                                                                                              \
-        .identity = identity, .load = load, .store = store, .dbl = (sqr), .add = (mul),            \
-        .add_prepared = (mul), .destroy = destroy                                                  \
-    }
-
-px_group *px_residues_create(const px_domain *domain, const px_group_config *config,
-                             px_error *error) {
-    static const px_group_ops ops = RESIDUE_OPS(square, multiply);
-    static const px_group_ops counted_ops = RESIDUE_OPS(counted_square, counted_multiply);
-    px_field *field = px_field_create(config->kernel, domain->modulus, &config->field, error);
-    if (!field) {
-        return NULL;
-    }
+px_group *px_residues_create(const px_domain *domain, const px_group_config *config) {
+    static const px_group_ops ops = {identity, load,     store,
+                                     square,   multiply, .add_prepared = multiply};
+    static const px_group_ops counted_ops = {
+        identity, load, store, counted_square, counted_multiply, .add_prepared = counted_multiply};
+    px_field *field = px_field_create(config->kernel, domain->modulus, &config->field);
     residues *self =
-        px_alloc(1, sizeof *self + (field->limbs + field->value_limbs) * sizeof(mp_limb_t));
+        field ? px_alloc(1, sizeof *self + (field->limbs + field->value_limbs) * sizeof(mp_limb_t))
+              : NULL;
+    px_own(self, field);
     if (!self) {
-        px_field_destroy(field);
-        (void)px_no_memory(error);
         return NULL;
     }
     self->group = (px_group){

@@ -17,10 +17,10 @@ struct px_lane_comb {
      * Returns a mask of the requests that were left out, which the caller redoes. */
     uint64_t (*multiply)(px_lane_comb *self, px_value *const *results, const mp_limb_t *scalars,
                          size_t count);
-    void (*destroy)(px_lane_comb *self);
 };
 
-/* The kernel takes the domain, and the comb is not BGMW. NULL if out of memory. */
+/* The kernel takes the domain, and the comb is not BGMW. NULL if out of memory. Release with
+ * px_free. */
 px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_domain *domain,
                                        const px_comb *comb, px_poller *poller);
 px_lane_comb *px_lane_comb_of_points(const px_lanes_kernel *kernel, const px_domain *domain,

@@ -37,7 +37,6 @@ typedef struct {
 size_t px_lane_point_words(const px_lanes_kernel *kernel, const px_domain *domain) {
     px_lane_field field;
     px_lane_field_init(&field, kernel->arithmetic, domain->modulus);
-    px_lane_field_clear(&field);
     return 2 * field.digits;
 }
 
@@ -371,13 +370,6 @@ static uint64_t multiply(px_lane_comb *self, px_value *const *results, const mp_
     return left_out;
 }
 
-static void destroy(px_lane_comb *self) {
-    point_comb *c = (point_comb *)self;
-    px_lane_field_clear(&c->curve.field);
-    px_free(c->entries);
-    px_free(c);
-}
-
 px_lane_comb *px_lane_comb_of_points(const px_lanes_kernel *kernel, const px_domain *domain,
                                      const px_comb *comb, px_poller *poller) {
     point_comb *c = px_alloc(1, sizeof *c);
@@ -385,17 +377,13 @@ px_lane_comb *px_lane_comb_of_points(const px_lanes_kernel *kernel, const px_dom
         return NULL;
     }
     px_lane_curve_init(&c->curve, kernel->arithmetic, domain);
-    c->interface = (px_lane_comb){fill, multiply, destroy};
+    c->interface = (px_lane_comb){fill, multiply};
     c->comb = *comb;
     c->poller = poller;
     c->width = kernel->arithmetic->width;
     c->digits = c->curve.field.digits;
     c->all = (1U << c->width) - 1;
     /* `gather` reads past the end of a row. */
-    c->entries = px_alloc_entries(px_comb_entries(comb) * 2 * c->digits + PX_MAX_WIDTH);
-    if (!c->entries) {
-        destroy(&c->interface);
-        return NULL;
-    }
-    return &c->interface;
+    c->entries = px_own(c, px_alloc_entries(px_comb_entries(comb) * 2 * c->digits + PX_MAX_WIDTH));
+    return px_if_complete(c);
 }

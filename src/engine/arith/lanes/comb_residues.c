@@ -117,12 +117,9 @@ static void run_register(residue_comb *c, px_value *const *results, const mp_lim
     const px_lane_ring *ring = &c->ring;
     register_work work = {.blocks = px_comb_blocks_used(&c->comb, scalars, count)};
     work.lanes = px_lanes_per_request(c->width, count, work.blocks);
-    mpz_ptr powers[PX_MAX_WIDTH] = {0};
     for (size_t lane = 0; lane < c->width; lane++) {
         const size_t request = PX_MIN(lane / work.lanes, count - 1);
         work.scalars[lane] = scalars + request * px_comb_scalar_limbs(&c->comb);
-        powers[request * work.lanes] = results[request]->x;
-        results[request]->infinity = false;
     }
     multiply_entries(c, &work);
     for (size_t apart = 1; apart < work.lanes; apart *= 2) {
@@ -132,7 +129,10 @@ static void run_register(residue_comb *c, px_value *const *results, const mp_lim
     if (c->comb.spacing > 1) {
         px_lane_ring_mul(ring, c->power, c->power, ring->unit);
     }
-    px_lane_ring_store(ring, powers, c->power);
+    px_lane_ring_store(ring, c->power);
+    for (size_t i = 0; i < count; i++) {
+        px_lane_ring_result(ring, results[i], i * work.lanes);
+    }
 }
 
 static uint64_t multiply(px_lane_comb *self, px_value *const *results, const mp_limb_t *scalars,
@@ -147,14 +147,6 @@ static uint64_t multiply(px_lane_comb *self, px_value *const *results, const mp_
     return 0;
 }
 
-static void destroy(px_lane_comb *self) {
-    residue_comb *c = (residue_comb *)self;
-    px_lane_ring_clear(&c->ring);
-    px_free(c->entries);
-    px_free(c->power);
-    px_free(c);
-}
-
 px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_domain *domain,
                                        const px_comb *comb, px_poller *poller) {
     const px_lane_arithmetic *arithmetic = kernel->arithmetic;
@@ -164,16 +156,12 @@ px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_d
     }
     const size_t words = px_lane_residue_words(kernel, domain);
     const size_t width = arithmetic->width;
-    *c = (residue_comb){{fill, multiply, destroy},
-                        .comb = *comb,
-                        .poller = poller,
-                        .width = width,
-                        .row_words = words};
-    c->entries = px_alloc_entries(px_comb_entries(comb) * words);
-    c->power = px_alloc_limbs((2 * width + 1 + PX_MAX_TEETH) * words);
-    if (!px_lane_ring_init_shared(&c->ring, arithmetic, domain->modulus) || !c->entries ||
-        !c->power) {
-        destroy(&c->interface);
+    *c = (residue_comb){
+        {fill, multiply}, .comb = *comb, .poller = poller, .width = width, .row_words = words};
+    c->entries = px_own(c, px_alloc_entries(px_comb_entries(comb) * words));
+    c->power = px_own(c, px_alloc_limbs((2 * width + 1 + PX_MAX_TEETH) * words));
+    px_lane_ring_init_shared(&c->ring, c, arithmetic, domain->modulus);
+    if (!px_if_complete(c)) {
         return NULL;
     }
     c->operand = c->power + width * words;

@@ -15,29 +15,30 @@ typedef struct {
     const px_lane_arithmetic *arithmetic;
     const px_lane_prime_ops *ops;
     size_t digits;
-    mpz_t p;
-    mpz_t number; /* scratch */
     px_lane_prime prime;
     px_lane_element zero, one; /* below 1 */
     px_lane_element r_squared, integer_one;
-    px_fp inverter; /* with the lanes' R */
+    px_fp inverter; /* holds p and its limbs, with the lanes' R */
 } px_lane_field;
+
+/* The room in which the lanes of an element are converted. */
+typedef px_lane_element px_lane_rows[2];
 
 /* For an odd prime of at most 52 PX_MAX_FIELD_DIGITS - 4 bits. */
 void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, const mpz_t p);
-void px_lane_field_clear(px_lane_field *f);
 
 /* r = x in every lane, for x of any sign and size. r is below 1. For set-up: it allocates. */
 void px_lane_constant(const px_lane_field *f, px_lane_element *r, const mpz_t x);
 /* r = the numbers in [0, p), one for each lane. r is below 1.07. */
 void px_lane_encode(const px_lane_field *f, px_lane_element *r, const mpz_srcptr *numbers);
-/* results[i] = lane i of a, in [0, p). A lane whose result is NULL is skipped. */
-void px_lane_decode(const px_lane_field *f, const mpz_ptr *results, const px_lane_element *a);
+/* Converts a, so that px_lane_value can return each of its lanes, as limbs in [0, p). */
+void px_lane_decode(const px_lane_field *f, px_lane_rows rows, const px_lane_element *a);
+mp_limb_t *px_lane_value(const px_lane_field *f, px_lane_rows rows, size_t lane);
 
 /* Inverts `count` elements below 4 in place, with one inversion of an integer; the results are
  * below 1.5. A lane that is 0 becomes 1, and sets bit i * width + lane of the mask that is
  * returned, so count * width <= 64. `scratch` has room for `count` elements. */
-uint64_t px_lane_invert(px_lane_field *f, px_lane_element *elements, size_t count,
+uint64_t px_lane_invert(const px_lane_field *f, px_lane_element *elements, size_t count,
                         px_lane_element *scratch);
 
 static inline void px_lane_copy(const px_lane_field *f, px_lane_element *r,

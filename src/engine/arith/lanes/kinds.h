@@ -12,9 +12,8 @@ struct px_lanes {
     /* px_lanes_run on sorted requests, within the arithmetic's `enter`. */
     uint64_t (*run)(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
                     size_t count);
-    void (*destroy)(px_lanes *lanes);
     const px_lane_arithmetic *arithmetic;
-    px_cancel *cancel;
+    px_poller poller;
 };
 
 /* NULL if memory is short. */

@@ -85,14 +85,8 @@ px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, 
     return lanes;
 }
 
-void px_lanes_destroy(px_lanes *lanes) {
-    if (lanes) {
-        lanes->destroy(lanes);
-    }
-}
-
 void px_lanes_watch(px_lanes *lanes, px_cancel *cancel) {
-    lanes->cancel = cancel;
+    lanes->poller.cancel = cancel;
 }
 
 /* A register takes as long as its longest request, so like goes with like, and the shortest go into

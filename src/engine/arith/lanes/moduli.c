@@ -46,16 +46,11 @@ static const px_lane_montgomery *choose_blocks(const px_lane_arithmetic *arithme
     return best;
 }
 
-bool px_lane_ring_init(px_lane_ring *ring, const px_lane_arithmetic *arithmetic, size_t bits) {
+bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic *arithmetic,
+                       size_t bits) {
     const size_t largest_block = arithmetic->montgomery->block;
     const size_t n = px_padded(px_ceil_div(bits + 2, PX_DIGIT_BITS) + largest_block);
     *ring = (px_lane_ring){.arithmetic = arithmetic, .max_digits = n};
-    mpz_init2(ring->power_of_two, 2 * n * PX_DIGIT_BITS + GMP_NUMB_BITS);
-    for (size_t lane = 0; lane < arithmetic->width; lane++) {
-        mpz_init2(ring->modulus[lane], bits);
-        mpz_init2(ring->remainders[lane], bits);
-    }
-
     size_t differences = 0;
     for (const px_lane_montgomery *each = arithmetic->montgomery; each->block; each++) {
         const size_t blocks = n / each->block;
@@ -71,12 +66,14 @@ bool px_lane_ring_init(px_lane_ring *ring, const px_lane_arithmetic *arithmetic,
                  {&ring->moduli.inverse, 1},
                  {&ring->moduli.factors, n},
                  {&ring->moduli.work, 6 * n + 8 * largest_block * MAX_LEVELS},
-                 {&ring->moduli.differences, differences}};
+                 {&ring->moduli.differences, differences},
+                 {&ring->copies, n},
+                 {&ring->remainders, n}};
     size_t vectors = 0;
     for (size_t i = 0; i < PX_COUNT(parts); i++) {
         vectors += parts[i].vectors;
     }
-    px_word *memory = px_alloc_limbs(vectors * arithmetic->width);
+    px_word *memory = px_own(owner, px_alloc_limbs(vectors * arithmetic->width));
     if (!memory) {
         return false;
     }
@@ -88,14 +85,6 @@ bool px_lane_ring_init(px_lane_ring *ring, const px_lane_arithmetic *arithmetic,
         ring->unit[lane] = 1;
     }
     return true;
-}
-
-void px_lane_ring_clear(px_lane_ring *ring) {
-    for (size_t lane = 0; lane < ring->arithmetic->width; lane++) {
-        mpz_clears(ring->modulus[lane], ring->remainders[lane], NULL);
-    }
-    mpz_clear(ring->power_of_two);
-    px_free(ring->unit);
 }
 
 void px_choose_product(px_lane_moduli *m, const px_lane_arithmetic *arithmetic, size_t bits) {
@@ -119,17 +108,20 @@ void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli) {
         return;
     }
     px_choose_product(m, arithmetic, bits);
-    mpz_set_ui(ring->power_of_two, 0);
-    mpz_setbit(ring->power_of_two, 2 * m->digits * PX_DIGIT_BITS);
+    mpz_t views[PX_MAX_WIDTH];
     mpz_srcptr r_squared[PX_MAX_WIDTH];
     for (size_t lane = 0; lane < arithmetic->width; lane++) {
-        mpz_set(ring->modulus[lane], moduli[lane]);
+        const mp_size_t n = (mp_size_t)mpz_size(moduli[lane]);
+        mp_limb_t *copy = ring->copies + lane * ring->max_digits;
+        mp_limb_t *remainder = ring->remainders + lane * ring->max_digits;
+        mpn_copyi(copy, mpz_limbs_read(moduli[lane]), n);
+        mpz_roinit_n(ring->modulus[lane], copy, n);
         m->inverse[lane] = px_digit_inverse(moduli[lane]);
         if (lane > 0 && mpz_cmp(moduli[lane], moduli[lane - 1]) == 0) {
             r_squared[lane] = r_squared[lane - 1];
         } else {
-            mpz_tdiv_r(ring->remainders[lane], ring->power_of_two, moduli[lane]);
-            r_squared[lane] = ring->remainders[lane];
+            px_power_of_two_mod(remainder, 2 * m->digits * PX_DIGIT_BITS, copy, n, ring->scratch);
+            r_squared[lane] = mpz_roinit_n(views[lane], remainder, n);
         }
     }
     px_lane_ring_load(ring, m->modulus, moduli);
@@ -137,10 +129,10 @@ void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli) {
     m->montgomery->prepare(m);
 }
 
-bool px_lane_ring_init_shared(px_lane_ring *ring, const px_lane_arithmetic *arithmetic,
+void px_lane_ring_init_shared(px_lane_ring *ring, void *owner, const px_lane_arithmetic *arithmetic,
                               const mpz_t modulus) {
-    if (!px_lane_ring_init(ring, arithmetic, px_bit_length(modulus))) {
-        return false;
+    if (!px_lane_ring_init(ring, owner, arithmetic, px_bit_length(modulus))) {
+        return;
     }
     mpz_srcptr moduli[PX_MAX_WIDTH];
     for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
@@ -149,5 +141,4 @@ bool px_lane_ring_init_shared(px_lane_ring *ring, const px_lane_arithmetic *arit
     const unsigned mode = arithmetic->enter();
     px_lane_ring_set(ring, moduli);
     arithmetic->leave(mode);
-    return true;
 }

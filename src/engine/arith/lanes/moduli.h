@@ -2,6 +2,7 @@
 #ifndef PX_LANES_MODULI_H
 #define PX_LANES_MODULI_H
 
+#include "arith/curve/domain.h"
 #include "arith/lanes/numbers.h"
 
 typedef struct {
@@ -10,36 +11,46 @@ typedef struct {
 
     /* These describe the moduli that were set last. */
     px_lane_moduli moduli;
-    px_word *r_squared; /* a product with it enters Montgomery's form */
-    px_word *unit;      /* the integer 1: a product with it leaves that form */
-    mpz_t modulus[PX_MAX_WIDTH];
+    px_word *r_squared;          /* a product with it enters Montgomery's form */
+    px_word *unit;               /* the integer 1: a product with it leaves that form */
+    mpz_t modulus[PX_MAX_WIDTH]; /* read-only views of the copies */
 
-    px_word *scratch; /* for px_lanes_load and px_lanes_store */
-    mpz_t power_of_two, remainders[PX_MAX_WIDTH];
+    px_word *scratch;             /* for px_lanes_load and px_lanes_store */
+    px_word *copies, *remainders; /* rows of limbs, max_digits apart */
 } px_lane_ring;
 
-/* For moduli of at most `bits` bits. False if memory is short; clear the ring in either case. */
-bool px_lane_ring_init(px_lane_ring *ring, const px_lane_arithmetic *arithmetic, size_t bits);
-void px_lane_ring_clear(px_lane_ring *ring);
+/* For moduli of at most `bits` bits. Its memory becomes a part of `owner`; false if that is short.
+ */
+bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic *arithmetic,
+                       size_t bits);
 
 /* Takes one modulus for each lane, and costs little if they are the last ones. Like the products,
  * it needs the arithmetic's `enter`. */
 void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli);
 
 /* px_lane_ring_init, and then one modulus for every lane. */
-bool px_lane_ring_init_shared(px_lane_ring *ring, const px_lane_arithmetic *arithmetic,
+void px_lane_ring_init_shared(px_lane_ring *ring, void *owner, const px_lane_arithmetic *arithmetic,
                               const mpz_t modulus);
 
-/* px_lanes_load and px_lanes_store, for the moduli that were set last. */
+/* px_lanes_load, px_lanes_store and px_stored_lane, for the moduli that were set last. */
 static inline void px_lane_ring_load(const px_lane_ring *ring, px_word *r,
                                      const mpz_srcptr *numbers) {
     px_lanes_load(ring->arithmetic, r, ring->moduli.digits, numbers, ring->scratch);
 }
 
-static inline void px_lane_ring_store(const px_lane_ring *ring, const mpz_ptr *results,
-                                      const px_word *a) {
-    px_lanes_store(ring->arithmetic, results, a, ring->moduli.digits, (mpz_srcptr)ring->modulus, 1,
-                   ring->scratch);
+static inline void px_lane_ring_store(const px_lane_ring *ring, const px_word *a) {
+    px_lanes_store(ring->arithmetic, ring->scratch, a, ring->moduli.digits);
+}
+
+static inline const mp_limb_t *px_lane_ring_value(const px_lane_ring *ring, size_t lane) {
+    return px_stored_lane(ring->arithmetic, ring->scratch, ring->moduli.digits, lane,
+                          ring->copies + lane * ring->max_digits, mpz_size(ring->modulus[lane]));
+}
+
+/* The same, as a result. */
+static inline void px_lane_ring_result(const px_lane_ring *ring, px_value *r, size_t lane) {
+    px_limbs_to_mpz(r->x, px_lane_ring_value(ring, lane), mpz_size(ring->modulus[lane]));
+    r->infinity = false;
 }
 
 /* r = ab/R, below 2m if a and b are. r may be an operand. */

@@ -30,7 +30,6 @@ enum { ENTRY_X, ENTRY_W, ENTRY_MINUS_W, ENTRY_PARTS };
 typedef struct {
     px_lanes lanes;
     px_domain domain;
-    size_t windows; /* counted to space the polls */
     px_lane_curve curve;
     px_word table[MAX_ENTRIES * ENTRY_PARTS * PX_MAX_WIDTH * PX_PADDED_FIELD_DIGITS];
     /* One of each for every register. */
@@ -120,7 +119,7 @@ static void multiply(lane_multiples *m, register_state *state, px_lane_element *
     size_t at = PX_MAX(state->bits + 1, state->window) - state->window;
     unsigned started = get_entries(m, &entry, state, at, state->window);
     px_lane_select_point(f, sum, &entry.x, &entry.w, &f->one, all);
-    while (at > 0 && !(++m->windows % POLL_WINDOWS == 0 && px_cancel_poll(m->lanes.cancel))) {
+    while (at > 0 && !px_poll_after(&m->lanes.poller, 1)) {
         const unsigned length = (unsigned)PX_MIN(state->window, at);
         at -= length;
         const unsigned nonzero = get_entries(m, &entry, state, at, length);
@@ -191,11 +190,8 @@ static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
     return taken ? px_bit_length(request->k) : 0;
 }
 
-static void destroy(px_lanes *lanes) {
-    lane_multiples *m = (lane_multiples *)lanes;
-    px_lane_field_clear(&m->curve.field);
-    px_domain_clear(&m->domain);
-    px_free(m);
+static void clear(void *lanes) {
+    px_domain_clear(&((lane_multiples *)lanes)->domain);
 }
 
 px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const px_domain *curve) {
@@ -204,7 +200,8 @@ px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const p
     if (!m) {
         return NULL;
     }
-    m->lanes = (px_lanes){length_of, run, destroy, arithmetic, NULL};
+    m->lanes = (px_lanes){length_of, run, arithmetic, {.interval = POLL_WINDOWS}};
+    px_on_free(m, clear);
     px_domain_init(&m->domain);
     px_domain_set(&m->domain, curve);
     px_lane_curve_init(&m->curve, arithmetic, curve);

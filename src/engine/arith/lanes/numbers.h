@@ -18,9 +18,12 @@ static inline size_t px_conversion_room(size_t digits) {
 void px_lanes_load(const px_lane_arithmetic *arithmetic, px_word *r, size_t digits,
                    const mpz_srcptr *numbers, px_word *scratch);
 
-/* results[i] = lane i of a, reduced by moduli[i * step]. A lane whose result is NULL is skipped. */
-void px_lanes_store(const px_lane_arithmetic *arithmetic, const mpz_ptr *results, const px_word *a,
-                    size_t digits, mpz_srcptr moduli, size_t step, px_word *scratch);
+/* Puts the lanes of a into `scratch`. The second function then returns one of them, in place, as
+ * its n limbs modulo m. */
+void px_lanes_store(const px_lane_arithmetic *arithmetic, px_word *scratch, const px_word *a,
+                    size_t digits);
+mp_limb_t *px_stored_lane(const px_lane_arithmetic *arithmetic, px_word *scratch, size_t digits,
+                          size_t lane, const mp_limb_t *m, size_t n);
 
 #define PX_EVERY_LANE SIZE_MAX /* a count of rows */
 

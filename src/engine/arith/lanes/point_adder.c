@@ -17,11 +17,9 @@ typedef struct {
     px_adder adder;
     px_lane_field field;
     px_lane_element a, b;
-    px_word inverse; /* 1/p mod 2^64 */
     px_word prime[PX_MAX_FIELD_DIGITS];
     size_t half_row; /* the words of x */
     px_word *registers;
-    mpz_t x[PX_MAX_WIDTH], y[PX_MAX_WIDTH];
 } point_adder;
 
 /* Elements lie closer here than their type's size, since nothing touches more than their digits. */
@@ -64,7 +62,7 @@ static unsigned zero_lanes(const point_adder *self, const px_lane_element *a) {
     px_lane_mul(f, &small, a, &f->integer_one);
     unsigned zeros = 0;
     for (size_t lane = 0; lane < width; lane++) {
-        const px_word times = small.words[lane] * self->inverse & PX_DIGIT_MASK;
+        const px_word times = small.words[lane] * -f->inverter.minus_inverse & PX_DIGIT_MASK;
         __uint128_t multiple = 0;
         size_t i = 0;
         for (; i < f->digits; i++, multiple >>= PX_DIGIT_BITS) {
@@ -94,7 +92,7 @@ static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_
     const point_adder *self = (point_adder *)adder;
     const px_lane_field *f = &self->field;
     const px_lane_arithmetic *arithmetic = f->arithmetic;
-    const size_t limbs = mpz_size(f->p);
+    const size_t limbs = f->inverter.limbs;
     const unsigned mode = arithmetic->enter();
     bool sound = true;
     for (size_t first = 0; first < count; first += arithmetic->width) {
@@ -251,44 +249,31 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
     point_adder *self = (point_adder *)adder;
     const px_lane_field *f = &self->field;
     const size_t width = f->arithmetic->width;
-    const size_t limbs = mpz_size(f->p);
+    const size_t limbs = f->inverter.limbs;
     for (size_t first = 0; first < count; first += width) {
         const px_word *from[PX_MAX_WIDTH];
-        mpz_ptr xs[PX_MAX_WIDTH];
-        mpz_ptr ys[PX_MAX_WIDTH];
         for (size_t lane = 0; lane < width; lane++) {
             from[lane] = rows[PX_MIN(first + lane, count - 1)];
-            xs[lane] = first + lane < count ? self->x[lane] : NULL;
-            ys[lane] = first + lane < count ? self->y[lane] : NULL;
         }
         px_lane_element x, y;
+        px_lane_rows xs, ys;
         const unsigned mode = f->arithmetic->enter();
         gather_point(self, &x, &y, from);
         px_lane_decode(f, xs, &x);
         px_lane_decode(f, ys, &y);
         f->arithmetic->leave(mode);
         for (size_t i = first; i < PX_MIN(first + width, count); i++) {
-            mp_limb_t flat[2 * PX_MAX_FIELD_DIGITS + 1];
-            px_limbs_from_mpz(flat, limbs, self->x[i - first]);
-            px_limbs_from_mpz(flat + limbs, limbs + 1, self->y[i - first]);
+            mp_limb_t flat[2 * PX_MAX_FIELD_DIGITS + 1] = {0};
+            memcpy(flat, px_lane_value(f, xs, i - first), limbs * sizeof *flat);
+            memcpy(flat + limbs, px_lane_value(f, ys, i - first), limbs * sizeof *flat);
             adder->group->ops->load(adder->group, elements + i * adder->group->limbs, flat);
         }
     }
 }
 
-static void destroy(px_adder *adder) {
-    point_adder *self = (point_adder *)adder;
-    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
-        mpz_clears(self->x[lane], self->y[lane], NULL);
-    }
-    px_lane_field_clear(&self->field);
-    px_free(self->registers);
-    px_free(self);
-}
-
 px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *group,
                                      const px_domain *curve) {
-    static const px_adder_ops ops = {load, add, negate, unload, destroy};
+    static const px_adder_ops ops = {load, add, negate, unload};
     point_adder *self = px_alloc(1, sizeof *self);
     if (!self) {
         return NULL;
@@ -297,19 +282,12 @@ px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *gr
     px_lane_field_init(f, kernel->arithmetic, curve->modulus);
     px_lane_constant(f, &self->a, curve->a);
     px_lane_constant(f, &self->b, curve->b);
-    self->inverse = px_limb_inverse(mpz_getlimbn(f->p, 0));
     for (size_t i = 0; i < f->digits; i++) {
-        self->prime[i] = px_bits_at(f->p, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
-    }
-    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
-        mpz_inits(self->x[lane], self->y[lane], NULL);
+        self->prime[i] = px_bits_at(curve->modulus, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
     }
     self->half_row = px_padded(f->digits);
     self->adder = (px_adder){&ops, group, 2 * self->half_row, BATCH, NULL};
-    self->registers = px_alloc_limbs(self->half_row * BATCH * PARTS + PX_COUNT(f->one.words));
-    if (!self->registers) {
-        destroy(&self->adder);
-        return NULL;
-    }
-    return &self->adder;
+    self->registers =
+        px_own(self, px_alloc_limbs(self->half_row * BATCH * PARTS + PX_COUNT(f->one.words)));
+    return px_if_complete(self);
 }

@@ -35,19 +35,18 @@ void px_lane_encode_points(const px_lane_curve *curve, px_lane_affine *r,
 void px_lane_decode_points(const px_lane_curve *curve, px_value *const *results,
                            const px_lane_affine *p) {
     const px_lane_field *f = &curve->field;
-    mpz_ptr x[PX_MAX_WIDTH] = {0};
-    mpz_ptr y[PX_MAX_WIDTH] = {0};
-    for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
-        if (results[lane]) {
-            x[lane] = results[lane]->x;
-            y[lane] = results[lane]->y;
-            results[lane]->infinity = false;
-        }
-    }
     px_lane_element half_w;
+    px_lane_rows x, y;
     px_lane_mul(f, &half_w, &p->w, &curve->half);
     px_lane_decode(f, x, &p->x);
     px_lane_decode(f, y, &half_w);
+    for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
+        if (results[lane]) {
+            px_limbs_to_mpz(results[lane]->x, px_lane_value(f, x, lane), f->inverter.limbs);
+            px_limbs_to_mpz(results[lane]->y, px_lane_value(f, y, lane), f->inverter.limbs);
+            results[lane]->infinity = false;
+        }
+    }
 }
 
 /* slope = 3X^2 + aZ^4, below 3.75, given Z^2 unless a is 0. */

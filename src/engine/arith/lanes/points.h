@@ -25,7 +25,6 @@ typedef struct {
     px_lane_element x, w, z;
 } px_lane_jacobian;
 
-/* Release it by clearing its field. */
 void px_lane_curve_init(px_lane_curve *curve, const px_lane_arithmetic *arithmetic,
                         const px_domain *domain);
 

@@ -9,7 +9,6 @@ typedef struct {
     px_lanes lanes;
     size_t max_bits;
     px_lane_ring ring;
-    size_t unpolled;       /* products of digits since the last poll */
     size_t digits, stride; /* of the present register's numbers; the stride is padded, in words */
     mpz_srcptr exponents[PX_MAX_WIDTH];      /* of the present register */
     px_word *base, *power, *operand, *table; /* one allocation */
@@ -23,14 +22,9 @@ static void sqr(const lane_powers *p, px_word *r, const px_word *a) {
     mul(p, r, a, a);
 }
 
-/* Counts about this many products, and polls if enough have gathered. */
+/* Counts about this many products, by their digits. Short ones cost more a digit. */
 static bool cancelled_after(lane_powers *p, size_t products) {
-    p->unpolled += products * (p->digits + 8) * (p->digits + 8); /* short ones cost more a digit */
-    if (p->unpolled < POLL_PRODUCTS) {
-        return false;
-    }
-    p->unpolled = 0;
-    return px_cancel_poll(p->lanes.cancel);
+    return px_poll_after(&p->lanes.poller, products * (p->digits + 8) * (p->digits + 8));
 }
 
 /* The sliding window with the fewest products, for an exponent with this many ones. */
@@ -158,7 +152,6 @@ static void run_register(lane_powers *p, px_value *const *results,
                          const px_request *const *requests, size_t count) {
     mpz_srcptr moduli[PX_MAX_WIDTH] = {0};
     mpz_srcptr bases[PX_MAX_WIDTH] = {0};
-    mpz_ptr powers[PX_MAX_WIDTH] = {0};
     size_t bits = 0;
     bool shared = true;
     for (size_t lane = 0; lane < p->lanes.arithmetic->width; lane++) {
@@ -168,10 +161,6 @@ static void run_register(lane_powers *p, px_value *const *results,
         p->exponents[lane] = request->k;
         bits = PX_MAX(bits, px_bit_length(request->k));
         shared = shared && mpz_cmp(request->k, p->exponents[0]) == 0;
-        if (lane < count) {
-            powers[lane] = results[lane]->x;
-            results[lane]->infinity = false;
-        }
     }
     px_lane_ring_set(&p->ring, moduli);
     p->digits = p->ring.moduli.digits;
@@ -182,13 +171,16 @@ static void run_register(lane_powers *p, px_value *const *results,
     } else {
         raise_to_each(p, bits);
     }
-    px_lane_ring_store(&p->ring, powers, p->power);
+    px_lane_ring_store(&p->ring, p->power);
+    for (size_t lane = 0; lane < count; lane++) {
+        px_lane_ring_result(&p->ring, results[lane], lane);
+    }
 }
 
 static uint64_t run(px_lanes *lanes, px_value *const *results, const px_request *const *requests,
                     size_t count) {
     const size_t width = lanes->arithmetic->width;
-    for (size_t at = 0; at < count && !px_is_cancelled(lanes->cancel); at += width) {
+    for (size_t at = 0; at < count && !px_is_cancelled(lanes->poller.cancel); at += width) {
         run_register((lane_powers *)lanes, results + at, requests + at, PX_MIN(count - at, width));
     }
     return 0;
@@ -202,25 +194,17 @@ static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
     return (uint64_t)mpz_size(modulus) << 48 | px_bit_length(request->k);
 }
 
-static void destroy(px_lanes *lanes) {
-    lane_powers *p = (lane_powers *)lanes;
-    px_lane_ring_clear(&p->ring);
-    px_free(p->base);
-    px_free(p);
-}
-
 px_lanes *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits) {
     lane_powers *p = px_alloc(1, sizeof *p);
     if (!p) {
         return NULL;
     }
-    p->lanes = (px_lanes){length_of, run, destroy, arithmetic, NULL};
+    p->lanes = (px_lanes){length_of, run, arithmetic, {.interval = POLL_PRODUCTS}};
     p->max_bits = bits;
-    const bool ready = px_lane_ring_init(&p->ring, arithmetic, bits);
+    px_lane_ring_init(&p->ring, p, arithmetic, bits);
     const size_t words = p->ring.max_digits * arithmetic->width;
-    p->base = px_alloc_limbs((3 + TABLE_ENTRIES) * words);
-    if (!ready || !p->base) {
-        destroy(&p->lanes);
+    p->base = px_own(p, px_alloc_limbs((3 + TABLE_ENTRIES) * words));
+    if (!px_if_complete(p)) {
         return NULL;
     }
     p->power = p->base + words;

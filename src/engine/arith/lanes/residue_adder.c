@@ -8,8 +8,6 @@ typedef struct {
     px_adder adder;
     px_lane_ring ring;
     px_word *a, *b;
-    mp_limb_t *flat;
-    mpz_t numbers[PX_MAX_WIDTH];
 } residue_adder;
 
 static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
@@ -66,53 +64,32 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
     const px_lane_arithmetic *arithmetic = ring->arithmetic;
     for (size_t first = 0; first < count; first += arithmetic->width) {
         const px_word *from[PX_MAX_WIDTH];
-        mpz_ptr numbers[PX_MAX_WIDTH];
         for (size_t lane = 0; lane < arithmetic->width; lane++) {
             from[lane] = rows[PX_MIN(first + lane, count - 1)];
-            numbers[lane] = first + lane < count ? self->numbers[lane] : NULL;
         }
         const unsigned mode = arithmetic->enter();
         arithmetic->gather(self->a, from, ring->moduli.digits);
         px_lane_ring_mul(ring, self->a, self->a, ring->unit);
-        px_lane_ring_store(ring, numbers, self->a);
+        px_lane_ring_store(ring, self->a);
         arithmetic->leave(mode);
         for (size_t i = first; i < PX_MIN(first + arithmetic->width, count); i++) {
-            px_limbs_from_mpz(self->flat, mpz_size(ring->modulus[0]), self->numbers[i - first]);
-            adder->group->ops->load(adder->group, elements + i * adder->group->limbs, self->flat);
+            adder->group->ops->load(adder->group, elements + i * adder->group->limbs,
+                                    px_lane_ring_value(ring, i - first));
         }
     }
 }
 
-static void destroy(px_adder *adder) {
-    residue_adder *self = (residue_adder *)adder;
-    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
-        mpz_clear(self->numbers[lane]);
-    }
-    px_lane_ring_clear(&self->ring);
-    px_free(self->a);
-    px_free(self);
-}
-
 px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *group,
                                        const px_domain *residues) {
-    static const px_adder_ops ops = {load, add, NULL, unload, destroy};
+    static const px_adder_ops ops = {load, add, NULL, unload};
     const px_lane_arithmetic *arithmetic = kernel->arithmetic;
     residue_adder *self = px_alloc(1, sizeof *self);
     if (!self) {
         return NULL;
     }
-    for (size_t lane = 0; lane < PX_MAX_WIDTH; lane++) {
-        mpz_init(self->numbers[lane]);
-    }
-    const bool ready = px_lane_ring_init_shared(&self->ring, arithmetic, residues->modulus);
-    const size_t words = self->ring.max_digits * arithmetic->width;
-    self->a = px_alloc_limbs(2 * words + mpz_size(residues->modulus));
-    if (!ready || !self->a) {
-        destroy(&self->adder);
-        return NULL;
-    }
-    self->b = self->a + words;
-    self->flat = self->b + words;
+    px_lane_ring_init_shared(&self->ring, self, arithmetic, residues->modulus);
+    self->a = px_own(self, px_alloc_limbs(self->ring.max_digits * arithmetic->width));
+    self->b = px_own(self, px_alloc_limbs(self->ring.max_digits * arithmetic->width));
     self->adder = (px_adder){&ops, group, px_padded(self->ring.moduli.digits), BATCH, NULL};
-    return &self->adder;
+    return px_if_complete(self);
 }

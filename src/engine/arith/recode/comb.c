@@ -67,25 +67,12 @@ px_comb_table *px_comb_table_create(px_group *group, const px_comb *comb, px_pol
     }
     const size_t sizes = px_comb_digit_bound(comb);
     *table = (px_comb_table){group, *comb, poller, .ahead = 2 + PREFETCHED_LIMBS / group->limbs};
-    table->entries = px_alloc_entries(px_comb_entries(comb) * group->limbs);
-    table->heads = px_alloc(comb->bgmw ? sizes + comb->blocks : 0, sizeof *table->heads);
-    table->negated = px_alloc_limbs(2 * group->limbs);
-    if (!table->entries || !table->heads || !table->negated) {
-        px_comb_table_destroy(table);
-        return NULL;
-    }
-    table->links = comb->bgmw ? table->heads + sizes : NULL;
-    table->running = table->negated + group->limbs;
-    return table;
-}
-
-void px_comb_table_destroy(px_comb_table *table) {
-    if (table) {
-        px_free(table->entries);
-        px_free(table->heads);
-        px_free(table->negated);
-        px_free(table);
-    }
+    table->entries = px_own(table, px_alloc_entries(px_comb_entries(comb) * group->limbs));
+    table->heads = px_own(table, px_alloc(comb->bgmw ? sizes : 0, sizeof *table->heads));
+    table->links = px_own(table, px_alloc(comb->bgmw ? comb->blocks : 0, sizeof *table->links));
+    table->negated = px_own(table, px_alloc_limbs(group->limbs));
+    table->running = px_own(table, px_alloc_limbs(group->limbs));
+    return px_if_complete(table);
 }
 
 static mp_limb_t *entry_at(const px_comb_table *table, size_t block, size_t digit) {

@@ -75,30 +75,14 @@ static inline void px_prefetch_entry(const mp_limb_t *entry, size_t limbs) {
     __builtin_prefetch(entry + limbs - 1, 0, 2);
 }
 
-/* Polls a px_cancel once in so many operations. */
-typedef struct {
-    px_cancel *cancel;
-    size_t interval, done;
-} px_poller;
-
-/* Counts operations. True if the computation is to stop; its result may then be arbitrary. */
-static inline bool px_poll_after(px_poller *poller, size_t operations) {
-    poller->done += operations;
-    if (poller->done < poller->interval) {
-        return px_is_cancelled(poller->cancel);
-    }
-    poller->done = 0;
-    return px_cancel_poll(poller->cancel);
-}
-
 /* a = 2^times * a, for any `times`. */
 void px_double_polling(px_group *group, mp_limb_t *a, size_t times, px_poller *poller);
 
-/* A table whose entries are elements of a group, which must outlive it. */
+/* A table whose entries are elements of a group, which must outlive it. Release it with px_free. */
 typedef struct px_comb_table px_comb_table;
 
 px_comb_table *px_comb_table_create(px_group *group, const px_comb *comb, px_poller *poller);
-void px_comb_table_destroy(px_comb_table *table); /* takes NULL too */
+#define px_comb_table_destroy px_free
 
 /* Fills the blocks in rising order. `teeth` holds the values of the digits 1, 2, 4 and so on,
  * prepared; for BGMW it holds only the first, in any form. */

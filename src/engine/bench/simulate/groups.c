@@ -79,13 +79,6 @@ static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2
     GROUP_CALL(split, 1, k0, k1, negative, k, k_limbs);
 }
 
-static void destroy_group(px_group *group) {
-    charged_group *self = (charged_group *)group->ops;
-    group->ops = self->real;
-    group->ops->destroy(group);
-    px_free(self);
-}
-
 #define IF_PRESENT(op) .op = self->real->op ? (op) : NULL
 
 PX_WRAP(px_group *, px_group_create)
@@ -103,8 +96,7 @@ PX_WRAP(px_group *, px_group_create)
     px_group *group = NULL;
     PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
               group = PX_REAL(px_group_create)(domain, config, error));
-    if (!group) {
-        px_free(self);
+    if (!px_own(group, self)) {
         return NULL;
     }
     px_subject_init(&self->subject, domain, "%s, %s%s", config->kernel->name, group->coords,
@@ -116,7 +108,6 @@ PX_WRAP(px_group *, px_group_create)
                                dbl,
                                add,
                                self->real->add_prepared == self->real->add ? add : add_prepared,
-                               destroy_group,
                                IF_PRESENT(neg),
                                IF_PRESENT(prepare),
                                IF_PRESENT(odd_multiples),
@@ -153,9 +144,9 @@ static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times)
 }
 
 PX_WRAP(px_field *, px_residues_field)(px_group *group) {
-    static const px_field_ops ops = {encode, decode, mul, sqr, NULL};
+    static const px_field_ops ops = {encode, decode, mul, sqr};
     px_field *real = PX_REAL(px_residues_field)(group);
-    if (group->ops->destroy != destroy_group) {
+    if (group->ops->load != load) {
         return real;
     }
     charged_group *self = (charged_group *)group->ops;
@@ -197,22 +188,14 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
     ADDER_CALL("unload", self->real->unload(adder, elements, rows, count));
 }
 
-static void destroy_adder(px_adder *adder) {
-    charged_adder *self = (charged_adder *)adder->ops;
-    adder->ops = self->real;
-    adder->ops->destroy(adder);
-    px_free(self);
-}
-
 static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const char *kernel) {
-    charged_adder *self = adder ? px_alloc(1, sizeof *self) : NULL;
-    if (!self) {
-        px_adder_destroy(adder);
+    charged_adder *self = px_own(adder, px_alloc(1, sizeof *self));
+    if (!px_if_complete(adder)) {
         return NULL;
     }
     px_subject_init(&self->subject, domain, "adder on %s", kernel);
     self->real = adder->ops;
-    self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload, destroy_adder};
+    self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload};
     adder->ops = &self->ops;
     return adder;
 }
@@ -222,7 +205,7 @@ PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
     px_adder *adder = NULL;
     PX_CHARGE(px_routine_named("create an adder"), 1,
               adder = PX_REAL(px_adder_create)(group, domain));
-    return domain->kind == PX_RESIDUES || group->ops->destroy != destroy_group
+    return domain->kind == PX_RESIDUES || group->ops->load != load
                ? adder
                : charge_adder(adder, domain, ((charged_group *)group->ops)->subject.name);
 }

@@ -23,18 +23,8 @@ PX_WRAP(px_lanes *, px_lanes_create)
     px_subject_init(&self->subject, like, "%s", kernel->name);
     PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
               self->real = PX_REAL(px_lanes_create)(kernel, like, error));
-    if (!self->real) {
-        px_free(self);
-        return NULL;
-    }
-    return (px_lanes *)self;
-}
-
-PX_WRAP(void, px_lanes_destroy)(px_lanes *lanes) {
-    if (lanes) {
-        PX_REAL(px_lanes_destroy)(((charged_lanes *)lanes)->real);
-        px_free(lanes);
-    }
+    px_own(self, self->real);
+    return px_if_complete(self);
 }
 
 PX_WRAP(void, px_lanes_watch)(px_lanes *lanes, px_cancel *cancel) {
@@ -91,12 +81,6 @@ static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_
     return left_out;
 }
 
-static void destroy(px_lane_comb *comb) {
-    charged_comb *self = (charged_comb *)comb;
-    self->real->destroy(self->real);
-    px_free(self);
-}
-
 static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
                                  const px_lanes_kernel *kernel, const px_domain *domain,
                                  const px_comb *comb, px_poller *poller) {
@@ -104,7 +88,7 @@ static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
     if (!self) {
         return NULL;
     }
-    *self = (charged_comb){{fill, multiply, destroy},
+    *self = (charged_comb){{fill, multiply},
                            .width = (size_t)kernel->width,
                            .blocks = comb->blocks,
                            .on_curve = domain->kind != PX_RESIDUES};
@@ -112,11 +96,8 @@ static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
                     comb->blocks, comb->teeth, comb->spacing);
     PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
               self->real = create(kernel, domain, comb, poller));
-    if (!self->real) {
-        px_free(self);
-        return NULL;
-    }
-    return &self->comb;
+    px_own(self, self->real);
+    return px_if_complete(self);
 }
 
 #define WRAP_COMB(create)                                                                          \

@@ -63,7 +63,7 @@ static bool build_comb(px_slice *s, const px_lanes_kernel *lanes) {
         if (!s->lanes || fill_blocks(s)) {
             return s->lanes != NULL;
         }
-        s->lanes->destroy(s->lanes); /* the group's complete formulas take over */
+        px_free(s->lanes); /* the group's complete formulas take over */
         s->lanes = NULL;
     }
     s->table = px_comb_table_create(s->group, &s->plan->comb, &s->poller);
@@ -115,9 +115,7 @@ void px_slice_clear(px_slice *slice) {
     for (size_t i = 0; slice->plan && i < PX_COUNT(slice->values); i++) {
         px_value_clear(&slice->values[i]);
     }
-    if (slice->lanes) {
-        slice->lanes->destroy(slice->lanes);
-    }
+    px_free(slice->lanes);
     px_comb_table_destroy(slice->table);
     px_group_destroy(slice->group);
     px_free(slice->base);

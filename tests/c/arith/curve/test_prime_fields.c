@@ -127,13 +127,12 @@ static void check_field(const px_kernel *kernel, const mpz_t p, int rounds) {
     tiny_curve(&s.curve, 5, 0, 1);
     mpz_set(s.curve.modulus, p);
     mpz_inits(s.r_factor, s.r_inverse, s.a, s.b, s.expected, NULL);
-    px_fp field = {0};
-    px_error error = {0};
-    assert_ok(px_fp_init(&field, p, &(px_group_config){.kernel = kernel}, &error), error);
-    s.f = &field;
+    px_fp *field = px_alloc(1, sizeof *field);
+    assert_true(px_fp_init(field, field, p, &(px_group_config){.kernel = kernel}));
+    s.f = field;
     s.limbs = mpz_size(p);
     px_fp_element one = {1};
-    px_fp_encode(&field, one, one);
+    px_fp_encode(field, one, one);
     px_limbs_to_mpz(s.r_factor, one, s.limbs);
     assert_true(mpz_invert(s.r_inverse, s.r_factor, p));
     const long coefficients[] = {-3, 0, 1, 3};
@@ -158,7 +157,7 @@ static void check_field(const px_kernel *kernel, const mpz_t p, int rounds) {
         px_group_destroy(s.group);
     }
     mpz_clears(s.r_factor, s.r_inverse, s.a, s.b, s.expected, NULL);
-    px_fp_clear(&field);
+    px_free(field);
     px_domain_clear(&s.curve);
 }
 

@@ -1,6 +1,6 @@
 /* The kernels on doubles stay exact when they are compiled with -ffast-math, as test.mk does for
  * this program, and in the modes that such a program or its libraries may have selected. */
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 #include "base/cpu.h"
 #include "check.h"
 #include "operands.h"

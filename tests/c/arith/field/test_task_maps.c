@@ -73,7 +73,7 @@ static long limbs_in(const px_map *map, int member, int area) {
     case PX_AREA_B:
         return map->n;
     case PX_AREA_CONSTANTS:
-        return px_map_constant_limbs(map);
+        return px_map_constant_limbs((size_t)map->n);
     case PX_AREA_PRIVATE:
         return map->lists[member].private_limbs;
     case PX_AREA_RESULT:

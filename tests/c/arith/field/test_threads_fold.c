@@ -2,7 +2,7 @@
 #include <fenv.h>
 #include <string.h>
 
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 #include "arith/field/x86_64/fold/balance.h"
 #include "arith/field/x86_64/fold/digits.h"
 #include "base/cpu.h"
@@ -89,14 +89,13 @@ static void check_extreme_digits(const px_kernel *kernel, const px_field_config 
                                  size_t bits) {
     const px_fold_shape shape = px_fold_shape_for(bits, config->team ? 2 : 1);
     px_rng rng = px_rng_make(bits, 1);
-    px_error error = {0};
     mpz_t m;
     mpz_t x;
     mpz_t y;
     mpz_inits(m, x, y, NULL);
     patterned_number(m, bits, &rng, 1);
-    px_field *field = px_field_create(kernel, m, config, &error);
-    assert_ok(field, error);
+    px_field *field = px_field_create(kernel, m, config);
+    assert_non_null(field);
     for (int signs = 0; signs < 4 * (config->team ? PX_FOLD_DIVISIONS : 1); signs++) {
 #if defined(__x86_64__)
         if (config->team) {
@@ -115,7 +114,7 @@ static void check_extreme_digits(const px_kernel *kernel, const px_field_config 
         expect_residue(field, a, x, m);
         px_free(a);
     }
-    px_field_destroy(field);
+    px_free(field);
     mpz_clears(m, x, y, NULL);
 }
 

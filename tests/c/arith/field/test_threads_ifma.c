@@ -1,7 +1,6 @@
 /* The IFMA kernels against GMP's integers, alone and on teams, and at the bounds that they state.
  * The transforms on doubles share their template with those on IFMA, and so share these tests. */
-#include "arith/field/serial.h"
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 #include "arith/group/prime/ifma/ifma.h"
 #include "base/cpu.h"
 #include "base/limits.h"
@@ -109,7 +108,6 @@ static void check_largest_elements(const px_kernel *kernel, const px_field_confi
                                           {(1 << 26) - 1, (1 << 26) + 1},
                                           {PX_DIGIT_MAX - (1 << 26) + 2, PX_DIGIT_MAX - (1 << 26)}};
     px_rng rng = px_rng_make(bits, 1);
-    px_error error = {0};
     mpz_t m;
     mpz_t bound;
     mpz_t x;
@@ -117,8 +115,8 @@ static void check_largest_elements(const px_kernel *kernel, const px_field_confi
     mpz_inits(m, bound, x, y, NULL);
     patterned_number(m, bits, &rng, (unsigned)px_rng_next(&rng));
     set_bound(bound, kernel, config, m);
-    px_field *field = px_field_create(kernel, m, config, &error);
-    assert_ok(field, error);
+    px_field *field = px_field_create(kernel, m, config);
+    assert_non_null(field);
     mp_limb_t *a = px_alloc_limbs(2 * field->limbs);
     mp_limb_t *b = a + field->limbs;
     for (size_t i = 0; i < PX_COUNT(digits); i++) {
@@ -130,7 +128,7 @@ static void check_largest_elements(const px_kernel *kernel, const px_field_confi
         expect_element(field, a, x, x, m, bound);
     }
     px_free(a);
-    px_field_destroy(field);
+    px_free(field);
     mpz_clears(m, bound, x, y, NULL);
 }
 
@@ -186,9 +184,8 @@ static void check_transforms(const px_kernel *kernel, const px_field_config *con
         } else if (round == 2) {
             mpz_mul(m, x[0], x[1]);
         }
-        px_error error = {0};
-        px_field *field = px_field_create(kernel, m, config, &error);
-        assert_ok(field, error);
+        px_field *field = px_field_create(kernel, m, config);
+        assert_non_null(field);
         const size_t n = field->limbs;
         mp_limb_t *a = px_alloc_limbs(2 * n);
         for (size_t i = 0; i < 2; i++) {
@@ -208,7 +205,7 @@ static void check_transforms(const px_kernel *kernel, const px_field_config *con
             }
         }
         px_free(a);
-        px_field_destroy(field);
+        px_free(field);
     }
     mpz_clears(m, x[0], x[1], NULL);
 }
@@ -239,10 +236,9 @@ static void transforms_on_doubles(void **state) {
 /* Straight from px_prime_ifma_create, since the twin runs where the kernel's features are absent.
  */
 static px_group *vector_group(const px_domain *curve) {
-    px_error error = {0};
     const px_group_config config = {.kernel = usable_kernel("fixed"), .coords = "complete"};
-    px_group *group = px_prime_ifma_create(curve, make_group(curve, config), &error);
-    assert_ok(group, error);
+    px_group *group = px_prime_ifma_create(curve, make_group(curve, config));
+    assert_non_null(group);
     return group;
 }
 

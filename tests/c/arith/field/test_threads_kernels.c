@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "arith/field/blocks.h"
+#include "arith/group/group.h"
 #include "base/cpu.h"
 #include "base/limits.h"
 #include "check.h"
@@ -100,7 +101,9 @@ static void check_arities(const px_kernel *kernel, px_field_config config, px_rn
     mpz_init_set_ui(m, 7);
     px_error error = {0};
     config.arity = PX_MAX_ARITY + 1;
-    assert_null(px_field_create(kernel, m, &config, &error));
+    px_domain residues;
+    px_domain_view(&residues, m);
+    assert_null(px_group_create(&residues, &(px_group_config){kernel, .field = config}, &error));
     assert_int_equal(error.status, PX_BAD_INPUT);
     mpz_clear(m);
 }
@@ -171,15 +174,14 @@ static void check_long_chain(const px_kernel *kernel, px_field_config config, px
     px_rng_exact_bits(m, rng, 64 * CHAIN_LIMBS - 1);
     mpz_nextprime(m, m);
     px_rng_below(a, rng, m);
-    px_error error = {0};
-    px_field *field = px_field_create(kernel, m, &config, &error);
-    assert_ok(field, error);
+    px_field *field = px_field_create(kernel, m, &config);
+    assert_non_null(field);
     if (kernel->kinds & PX_PRIME_CURVE) {
         check_reduced_chain(field, m, a);
     } else {
         check_field_on(field, m, a, a, LONG_CHAIN / 2);
     }
-    px_field_destroy(field);
+    px_free(field);
     mpz_clears(m, a, NULL);
 }
 

@@ -95,15 +95,15 @@ static void columns_hold_the_fullest_products(void **state) {
     px_rng rng = px_rng_make(1, 0);
     for (const px_lanes_kernel *const *kernel = usable_lanes(); *kernel; kernel++) {
         const px_lane_arithmetic *arithmetic = (*kernel)->arithmetic;
-        px_lane_ring ring;
-        assert_true(px_lane_ring_init(&ring, arithmetic, PX_LANES_MAX_MODULUS_BITS));
+        px_lane_ring *ring = px_alloc(1, sizeof *ring);
+        assert_true(px_lane_ring_init(ring, ring, arithmetic, PX_LANES_MAX_MODULUS_BITS));
         const unsigned mode = arithmetic->enter();
         for (size_t digits = 10; digits <= 320; digits += full_lane_tests() ? 1 : 10) {
             const size_t bits = PX_MIN(digits * PX_DIGIT_BITS - 2, PX_LANES_MAX_MODULUS_BITS);
-            check_fullest_columns(&ring, bits, &rng);
+            check_fullest_columns(ring, bits, &rng);
         }
         arithmetic->leave(mode);
-        px_lane_ring_clear(&ring);
+        px_free(ring);
     }
 }
 
@@ -239,7 +239,6 @@ static void check_field(const px_lane_arithmetic *arithmetic, const mpz_t p, px_
     arithmetic->leave(mode);
     mpz_clears(unit, got, excess, NULL);
     clear_integers(x, 3);
-    px_lane_field_clear(&field);
 }
 
 /* These operations need only an odd modulus. Near a power of two, U is R/16 or R/32. */

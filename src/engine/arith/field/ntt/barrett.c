@@ -5,8 +5,8 @@
  * floor((B^2n - 1) / M). It is at most 5 too small, so the remainder is short enough to be found
  * from a convolution of half the length, modulo B^N - 1, and its lowest limb. The spectra of mu and
  * M are made once. A team shares out the parts of each convolution, and then its coefficients. */
+#include "arith/field/kernels.h"
 #include "arith/field/ntt/cyclic.h"
-#include "arith/field/serial.h"
 #include "arith/field/wrapped.h"
 
 /* Leaving out the coefficients this far below a limb lowers the limbs from there by at most one. */
@@ -26,7 +26,7 @@ typedef struct {
     px_team *team;
     px_ntt_prime primes[PX_NTT_PRIMES];
     px_ntt_length whole, wrapped; /* 2N and N, where N >= n */
-    mp_limb_t *modulus, *shifted; /* m and M */
+    mp_limb_t *shifted;           /* M */
     mp_limb_t *mu_spectrum, *shifted_spectrum, *spectrum, *other_spectrum;
     mp_limb_t *factors[2];         /* N limbs each, of which those from n up stay zero */
     mp_limb_t *product, *estimate; /* 2N + 2 limbs each */
@@ -136,12 +136,7 @@ static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
 
 static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     const ntt_field *self = (const ntt_field *)field;
-    mpn_tdiv_qr(self->product, x, 0, a, field->limbs, self->modulus, field->limbs);
-}
-
-static void destroy(px_field *field) {
-    px_free(((ntt_field *)field)->modulus);
-    px_free(field);
+    mpn_tdiv_qr(self->product, x, 0, a, field->limbs, self->field.modulus, field->limbs);
 }
 
 /* Hands out the next words of `room`, in whole alignments; with no room, only counts them. */
@@ -154,7 +149,6 @@ static mp_limb_t *take(mp_limb_t *room, size_t *used, size_t words) {
 /* Returns the words used, after which the twiddles go. */
 static size_t lay_out(ntt_field *self, mp_limb_t *room, size_t length) {
     size_t used = 0;
-    self->modulus = take(room, &used, length);
     self->shifted = take(room, &used, length);
     self->shifted_spectrum = take(room, &used, PX_NTT_PRIMES * length);
     self->mu_spectrum = take(room, &used, PX_NTT_PRIMES * 2 * length);
@@ -172,8 +166,7 @@ static size_t lay_out(ntt_field *self, mp_limb_t *room, size_t length) {
 static void set_constants(ntt_field *self, const mpz_t modulus) {
     const size_t n = self->field.limbs;
     const unsigned spare_bits = (unsigned)(GMP_NUMB_BITS * n - px_bit_length(modulus));
-    px_limbs_from_mpz(self->modulus, n, modulus);
-    mpn_mul_1(self->shifted, self->modulus, n, (mp_limb_t)1 << spare_bits);
+    mpn_mul_1(self->shifted, self->field.modulus, n, (mp_limb_t)1 << spare_bits);
     mpn_com(self->product, self->product, 2 * n);
     mpn_tdiv_qr(self->estimate, self->product, 0, self->product, 2 * n, self->shifted, n);
     self->estimate[n] = 0;
@@ -185,23 +178,19 @@ static void set_constants(ntt_field *self, const mpz_t modulus) {
     }
 }
 
-px_field *px_ntt_field_create(const px_ntt_ops *ops, const mpz_t modulus, px_team *team,
-                              px_error *error) {
-    static const px_field_ops field_ops = {encode, decode, mul, px_sqr_by_mul, destroy};
+px_field *px_ntt_field_create(const px_ntt_ops *ops, const mpz_t modulus, px_team *team) {
+    static const px_field_ops field_ops = {encode, decode, mul, px_sqr_by_mul};
     const size_t n = mpz_size(modulus);
     size_t length = PX_NTT_MIN_LENGTH;
     while (length < n) {
         length *= 2;
     }
-    ntt_field *self = px_alloc(1, sizeof *self);
-    mp_limb_t *room =
-        self ? px_alloc_limbs(lay_out(self, NULL, length) + PX_NTT_PRIMES * 2 * length) : NULL;
-    if (!room) {
-        px_free(self);
-        (void)px_no_memory(error);
+    const size_t words = lay_out(&(ntt_field){0}, NULL, length) + PX_NTT_PRIMES * 2 * length;
+    ntt_field *self = px_field_alloc(sizeof *self, &field_ops, modulus, n, words, 0);
+    if (!self) {
         return NULL;
     }
-    self->field = (px_field){.ops = &field_ops, .limbs = n, .value_limbs = n};
+    mp_limb_t *room = self->field.own;
     self->ops = ops;
     self->team = team;
     px_ntt_primes_init(self->primes, ops, 2 * length, room + lay_out(self, room, length));

@@ -66,7 +66,6 @@ void px_ntt_primes_init(px_ntt_prime *primes, const px_ntt_ops *ops, size_t long
 px_ntt_length px_ntt_length_for(const px_ntt_prime *primes, const px_ntt_ops *ops, size_t length);
 
 /* Barrett's reduction on these transforms, for any modulus. The team may be NULL. */
-px_field *px_ntt_field_create(const px_ntt_ops *ops, const mpz_t modulus, px_team *team,
-                              px_error *error);
+px_field *px_ntt_field_create(const px_ntt_ops *ops, const mpz_t modulus, px_team *team);
 
 #endif

@@ -229,14 +229,8 @@ static TARGET void join(const px_ntt_prime *primes, const px_ntt_length *length,
 
 static const px_ntt_ops ops = {PRODUCT_SHIFT, make_twiddles, transform, convolve, join};
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    (void)config;
-    return px_ntt_field_create(&ops, modulus, NULL, error);
-}
-
-static px_field *create_parallel(const mpz_t modulus, const px_field_config *config,
-                                 px_error *error) {
-    return px_ntt_field_create(&ops, modulus, config->team, error);
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
+    return px_ntt_field_create(&ops, modulus, config->team);
 }
 
 #endif

@@ -2,7 +2,7 @@
  *
  * A method is one function that draws a task map (map.h): it says which thread adds which partial
  * product to which sum, and does no arithmetic itself. sums.h and partial.h have the pieces, and
- * runner.h carries the map out.
+ * runner.c carries the map out.
  *
  * These are the critical paths that px_map_model counts, in schoolbook limb products over n^2, for
  * a long modulus of n limbs. They leave out additions, exchanges and subquadratic multiplication.
@@ -23,21 +23,9 @@
  *
  * In multipartite-v1 one thread reduces a whole outer diagonal, so its path stays above 1/2 however
  * many threads it has. */
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 #include "arith/field/parallel/methods.h"
-#include "arith/field/parallel/runner.h"
-#include "arith/field/serial.h"
 #include "base/cpu.h"
-
-static px_field *create(px_drawing *draw, const mpz_t modulus, const px_field_config *config,
-                        px_error *error) {
-    if (config->arity != 0 && (config->arity < 2 || config->arity > PX_MAX_ARITY)) {
-        px_error_set(error, PX_BAD_INPUT, "--arity must be 2 to %d, not %d", PX_MAX_ARITY,
-                     config->arity);
-        return NULL;
-    }
-    return px_runner_create(draw, modulus, config->team, config->arity, error);
-}
 
 static px_kernel_model model(px_drawing *draw, size_t bits, int threads, int arity) {
     px_map map = {.n = (long)px_limbs_for(bits), .threads = threads, .arity = arity};
@@ -49,9 +37,8 @@ static px_kernel_model model(px_drawing *draw, size_t bits, int threads, int ari
 
 /* Defines create_METHOD and model_METHOD from px_draw_METHOD. */
 #define DRAWN(method)                                                                              \
-    static px_field *create_##method(const mpz_t modulus, const px_field_config *config,           \
-                                     px_error *error) {                                            \
-        return create(px_draw_##method, modulus, config, error);                                   \
+    static px_field *create_##method(const mpz_t modulus, const px_field_config *config) {         \
+        return px_runner_create(px_draw_##method, modulus, config);                                \
     }                                                                                              \
     static px_kernel_model model_##method(size_t bits, int threads, int arity) {                   \
         return model(px_draw_##method, bits, threads, arity);                                      \
@@ -63,12 +50,6 @@ DRAWN(tripartite)
 DRAWN(multipartite_v1)
 DRAWN(multipartite_v2)
 DRAWN(karatsuba)
-
-static px_field *create_karatsuba_serial(const mpz_t modulus, const px_field_config *config,
-                                         px_error *error) {
-    (void)config;
-    return px_runner_create(px_draw_karatsuba, modulus, NULL, 0, error);
-}
 
 static bool two_or_three(int threads) {
     return threads == 2 || threads == 3;
@@ -136,7 +117,7 @@ static const px_kernel karatsuba_serial = {
     .name = "karatsuba-serial",
     .summary = "the steps of karatsuba on one thread, as its baseline",
     ON_ODD_MODULI,
-    .create = create_karatsuba_serial,
+    .create = create_karatsuba,
 };
 
 const px_kernel *const px_parallel_kernels[] = {

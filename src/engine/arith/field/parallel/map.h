@@ -140,8 +140,8 @@ static inline px_subteam px_solo(int member) {
 }
 
 /* The number of limbs that the constants take. */
-static inline long px_map_constant_limbs(const px_map *map) {
-    return map->reciprocal.at + map->reciprocal.length;
+static inline long px_map_constant_limbs(size_t n) {
+    return 3 * (long)n + 1;
 }
 
 /* Limbs of the weights from <= w < to in each of a subteam's private areas or outboxes. */
@@ -158,5 +158,9 @@ void px_map_arrive(px_map *map, px_subteam subteam);
 void px_map_await(px_map *map, px_subteam subteam);
 
 px_kernel_model px_map_model(const px_map *map);
+
+/* A field that multiplies by carrying out the method's maps, for an odd modulus of at least 3.
+ * Without a team, one thread takes every step. NULL if memory is short. */
+px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, const px_field_config *config);
 
 #endif

@@ -1,9 +1,9 @@
-#include "arith/field/parallel/runner.h"
-
+/* A field that multiplies by carrying out task maps. It holds x as x * B^h mod P, fully reduced. It
+ * encodes and decodes on the calling thread, so only a product wakes the team. */
 #include <string.h>
 
-#include "arith/field/blocks.h"
-#include "arith/field/parallel/remainder.h"
+#include "arith/field/kernels.h"
+#include "arith/field/parallel/map.h"
 #include "base/cpu.h"
 
 /* One member's memory. Outboxes alternate between products: a member may be writing its next
@@ -19,9 +19,8 @@ typedef struct {
     px_field field;
     px_team *team;
     const px_blocks *blocks;
-    px_divisor divisor;
+    unsigned shift; /* the normalised modulus is P times 2 to this power */
     px_map maps[2]; /* for products, and for squarings */
-    mp_limb_t *constants;
     mp_limb_t *outboxes[PX_MAX_THREADS];
     workspace *workspaces[PX_MAX_THREADS];
 } runner;
@@ -95,6 +94,24 @@ static void run_list(const runner *self, const workspace *own, mp_limb_t *const 
     }
 }
 
+/* x modulo m, which is the normalised modulus over 2^shift; the quotient must be below 2^64. The
+ * estimate from the leading limbs is never too large, and is rarely too small. */
+static void bring_below(const runner *self, mp_limb_t *x, const mp_limb_t *m, unsigned shift) {
+    const long n = self->maps->n;
+    const mp_limb_t top = self->field.own[self->maps->normalised.at + n - 1];
+    __uint128_t leading = ((__uint128_t)x[n] << GMP_NUMB_BITS | x[n - 1]) << shift;
+    if (shift > 0 && n > 1) {
+        leading |= x[n - 2] >> (GMP_NUMB_BITS - shift);
+    }
+    const mp_limb_t quotient = (mp_limb_t)(leading / ((__uint128_t)top + 1));
+    if (quotient > 1) {
+        x[n] -= mpn_submul_1(x, m, n, quotient);
+    }
+    while (x[n] != 0 || mpn_cmp(x, m, n) >= 0) {
+        x[n] -= mpn_sub_n(x, x, m, n);
+    }
+}
+
 /* Returns the element, which stays in the member's own memory. */
 static const mp_limb_t *run_ending(const runner *self, const px_map *map, const workspace *own,
                                    mp_limb_t *const *areas) {
@@ -104,7 +121,10 @@ static const mp_limb_t *run_ending(const runner *self, const px_map *map, const 
     if (x[-1] != 0) {
         mpn_add_1(x, x, map->n + 1, 1);
     }
-    px_remainder(&self->divisor, x);
+    if (self->shift > GMP_NUMB_BITS / 2) { /* x[n] < 2^30, so the quotient may need two steps */
+        bring_below(self, x, self->field.own + map->normalised.at, 0);
+    }
+    bring_below(self, x, self->field.own + map->modulus.at, self->shift);
     return x;
 }
 
@@ -134,27 +154,19 @@ static void run_member(void *argument, int member) {
     }
 }
 
-static void run_chain(mp_limb_t *r, chain *job) {
-    const runner *self = job->self;
-    if (self->team) {
-        px_team_run(self->team, run_member, job);
-    } else {
-        run_member(job, 0);
-    }
-    const workspace *own = self->workspaces[0];
-    memcpy(r, run_ending(self, job->map, own, own->areas[(job->times - 1) % 2]),
-           self->field.limbs * sizeof *r);
-}
-
+/* Squares if b is NULL. */
 static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                 size_t times) {
     const runner *self = (runner *)field;
-    run_chain(r, &(chain){self, &self->maps[0], a, b, times});
-}
-
-static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    const runner *self = (runner *)field;
-    run_chain(r, &(chain){self, &self->maps[1], a, a, times});
+    chain job = {self, &self->maps[!b], a, b ? b : a, times};
+    if (self->team) {
+        px_team_run(self->team, run_member, &job);
+    } else {
+        run_member(&job, 0);
+    }
+    const workspace *own = self->workspaces[0];
+    memcpy(r, run_ending(self, job.map, own, own->areas[(times - 1) % 2]),
+           field->limbs * sizeof *r);
 }
 
 static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
@@ -164,7 +176,7 @@ static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
     mp_limb_t *shifted = own->areas[0][PX_AREA_RESULT];
     memset(shifted, 0, map->h * sizeof *x);
     memcpy(shifted + map->h, x, map->n * sizeof *x);
-    mpn_tdiv_qr(own->scratch, r, 0, shifted, map->h + map->n, self->divisor.modulus, map->n);
+    mpn_tdiv_qr(own->scratch, r, 0, shifted, map->h + map->n, field->modulus, map->n);
 }
 
 /* With a < P and a quotient below B^h, the reduced value is already below P. */
@@ -175,34 +187,24 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     mp_limb_t *padded = own->areas[0][PX_AREA_RESULT];
     memcpy(padded, a, map->n * sizeof *a);
     memset(padded + map->n, 0, map->h * sizeof *a);
-    self->blocks->reduce(padded, self->divisor.modulus, map->n, self->constants + map->inverse.at,
-                         map->h, own->scratch);
+    self->blocks->reduce(padded, field->modulus, map->n, field->own + map->inverse.at, map->h,
+                         own->scratch);
     memcpy(x, padded + map->h, map->n * sizeof *x);
 }
 
-static void destroy(px_field *field) {
-    runner *self = (runner *)field;
-    for (int member = 0; member < self->maps[0].threads; member++) {
-        px_free(self->outboxes[member]);
-        px_free(self->workspaces[member]);
-    }
-    px_map_free(&self->maps[0]);
-    px_map_free(&self->maps[1]);
-    px_free(self->constants);
-    px_free(self);
+static void free_maps(void *self) {
+    px_map_free(&((runner *)self)->maps[0]);
+    px_map_free(&((runner *)self)->maps[1]);
 }
 
-static bool make_constants(runner *self, const mpz_t modulus) {
+static void set_constants(runner *self, const mpz_t modulus) {
     const px_map *map = self->maps;
-    mp_limb_t *constants = self->constants = px_alloc_limbs(px_map_constant_limbs(map));
-    if (!constants) {
-        return false;
-    }
-    const unsigned shift = (unsigned)(map->n * GMP_NUMB_BITS - px_bit_length(modulus));
+    mp_limb_t *constants = self->field.own;
+    self->shift = (unsigned)(map->n * GMP_NUMB_BITS - px_bit_length(modulus));
     mpz_t normalised;
     mpz_t reciprocal;
     mpz_inits(normalised, reciprocal, NULL);
-    mpz_mul_2exp(normalised, modulus, shift);
+    mpz_mul_2exp(normalised, modulus, self->shift);
     mpz_setbit(reciprocal, (2 * map->n - map->h) * GMP_NUMB_BITS);
     mpz_fdiv_q(reciprocal, reciprocal, normalised);
     mpz_clrbit(reciprocal, map->reciprocal.length * GMP_NUMB_BITS);
@@ -211,9 +213,6 @@ static bool make_constants(runner *self, const mpz_t modulus) {
     px_limbs_from_mpz(constants + map->reciprocal.at, map->reciprocal.length, reciprocal);
     px_negated_inverse(constants + map->inverse.at, map->h, modulus);
     mpz_clears(normalised, reciprocal, NULL);
-    self->divisor =
-        (px_divisor){constants + map->modulus.at, constants + map->normalised.at, map->n, shift};
-    return true;
 }
 
 static long outbox_limbs(const runner *self, int member) {
@@ -238,7 +237,7 @@ static workspace *make_workspace(const runner *self, int member) {
     own->scratch = own->limbs + working + map->result.length;
     for (int turn = 0; turn < 2; turn++) {
         mp_limb_t **areas = own->areas[turn];
-        areas[PX_AREA_CONSTANTS] = self->constants;
+        areas[PX_AREA_CONSTANTS] = self->field.own;
         areas[PX_AREA_PRIVATE] = own->limbs;
         areas[PX_AREA_RESULT] = own->limbs + working;
         for (int other = 0; other < map->threads; other++) {
@@ -250,48 +249,33 @@ static workspace *make_workspace(const runner *self, int member) {
     return own;
 }
 
-static bool make_memory(runner *self) {
-    const int threads = self->maps[0].threads;
-    for (int member = 0; member < threads; member++) {
-        self->outboxes[member] = px_alloc_limbs(2 * outbox_limbs(self, member));
-        if (!self->outboxes[member]) {
-            return false;
-        }
-    }
-    for (int member = 0; member < threads; member++) {
-        self->workspaces[member] = make_workspace(self, member);
-        if (!self->workspaces[member]) {
-            return false;
-        }
-    }
-    return true;
-}
-
-px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, px_team *team, int arity,
-                           px_error *error) {
-    static const px_field_ops ops = {encode, decode, mul, sqr, destroy};
-    runner *self = px_alloc(1, sizeof *self);
+px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, const px_field_config *config) {
+    static const px_field_ops ops = {encode, decode, mul, px_sqr_by_mul};
+    const size_t n = mpz_size(modulus);
+    const int threads = config->team ? px_team_size(config->team) : 1;
+    runner *self = px_field_alloc(sizeof *self, &ops, modulus, n, px_map_constant_limbs(n), 0);
     if (!self) {
-        (void)px_no_memory(error);
         return NULL;
     }
-    const size_t n = mpz_size(modulus);
-    self->field = (px_field){.ops = &ops, .limbs = n, .value_limbs = n};
-    self->team = team;
+    px_on_free(self, free_maps);
+    self->team = config->team;
     self->blocks = px_best_blocks();
     for (int squaring = 0; squaring < 2; squaring++) {
         self->maps[squaring] = (px_map){.n = (long)n,
-                                        .threads = team ? px_team_size(team) : 1,
-                                        .arity = arity,
+                                        .threads = threads,
+                                        .arity = config->arity,
                                         .squaring = squaring,
                                         .quick_low_side = self->blocks != &px_portable_blocks};
         draw(&self->maps[squaring]);
     }
-    if (self->maps[0].out_of_memory || self->maps[1].out_of_memory ||
-        !make_constants(self, modulus) || !make_memory(self)) {
-        destroy(&self->field);
-        (void)px_no_memory(error);
-        return NULL;
+    set_constants(self, modulus);
+    bool ok = !self->maps[0].out_of_memory && !self->maps[1].out_of_memory;
+    for (int member = 0; ok && member < threads; member++) {
+        self->outboxes[member] = px_own(self, px_alloc_limbs(2 * outbox_limbs(self, member)));
+        ok = self->outboxes[member] != NULL;
     }
-    return &self->field;
+    for (int member = 0; member < threads; member++) {
+        self->workspaces[member] = px_own(self, ok ? make_workspace(self, member) : NULL);
+    }
+    return px_if_complete(self);
 }

@@ -1,6 +1,6 @@
 /* The tuned building blocks, and Montgomery's multiplication on them: schoolbook strips, then
  * Karatsuba's method, then GMP's own products once its higher-order methods win. */
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 
 #if defined(__x86_64__)
 #include "arith/field/fixed/montgomery.h"
@@ -87,12 +87,9 @@ static mp_limb_t adx_reduce(mp_limb_t *x, const mp_limb_t *m, size_t n, const mp
 const px_blocks px_adx_blocks = {
     adx_mul, adx_sqr, px_strips_add_row, adx_reduce, REDUCE_BY_PRODUCTS, .row_limbs = 10};
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
     (void)config;
-    if (mpz_size(modulus) <= PX_FIXED_MAX_LIMBS) {
-        return px_fixed_montgomery_create(px_fixed_adx_ops, modulus, error);
-    }
-    return px_montgomery_create(&px_adx_blocks, modulus, error);
+    return px_montgomery_create(px_fixed_adx_ops, &px_adx_blocks, modulus);
 }
 
 const px_kernel px_montgomery_adx_kernel = {

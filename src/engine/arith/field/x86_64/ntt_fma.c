@@ -6,7 +6,7 @@
  * most one, so `times` leaves |x| <= p. That is half of what the template allows, as is all that
  * follows from it, so no value passes 8p < 2^51. Each step is hidden from the compiler, as in
  * fold/vector.h. */
-#include "arith/field/serial.h"
+#include "arith/field/kernels.h"
 
 #if defined(__x86_64__)
 #include "arith/field/fixed/inline.h"
@@ -172,6 +172,6 @@ const px_kernel px_parallel_ntt_fma_kernel = {
     .outrun = {PX_CPU_IFMA, 0},
     .takes_threads = px_two_or_more,
     .threads = "2 or more",
-    .create = create_parallel,
+    .create = create,
 };
 #endif

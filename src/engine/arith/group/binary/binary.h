@@ -66,7 +66,7 @@ void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, siz
 void px_binary_affine_add(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
 
 /* Gives a Koblitz curve its `twist` and `split`. */
-bool px_frobenius_init(px_binary_curve *curve, const px_domain *domain, px_error *error);
+void px_frobenius_init(px_binary_curve *curve, const px_domain *domain);
 
 static inline const px_gf2m *px_binary_field(const px_group *group) {
     return &((const px_binary_curve *)group)->field;

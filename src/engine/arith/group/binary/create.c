@@ -78,13 +78,6 @@ static void set_equation(px_binary_curve *curve, const px_domain *domain, bool g
     px_gf2m_add(f, curve->a2_plus_b, curve->a2_plus_b, curve->b);
 }
 
-static void destroy(px_group *group) {
-    px_binary_curve *curve = (px_binary_curve *)group;
-    px_free(curve->ladder);
-    px_lattice_destroy(curve->lattice);
-    px_free(curve);
-}
-
 static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
                     const px_group_config *config) {
     const bool affine = config->coords && strcmp(config->coords, "affine") == 0;
@@ -95,7 +88,6 @@ static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
         .store = px_binary_store,
         .dbl = affine ? px_binary_affine_dbl : formulas->dbl,
         .add = affine ? px_binary_affine_add : formulas->add,
-        .destroy = destroy,
         .neg = px_binary_neg,
         .prepare = affine ? NULL : px_binary_prepare,
         .ladder = px_binary_ladder,
@@ -105,13 +97,11 @@ static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
         .ops = ops, .limbs = 3 * curve->field.limbs, .coords = affine ? "affine" : "lopez-dahab"};
 }
 
-px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config,
-                                 px_error *error) {
+px_group *px_binary_curve_create(const px_domain *domain, const px_group_config *config) {
     const size_t limbs = mpz_size(domain->modulus) + 1; /* of an element, at most */
     px_binary_curve *curve =
         px_alloc(1, sizeof *curve + PX_PREPARE_BATCH * limbs * sizeof(mp_limb_t));
     if (!curve) {
-        (void)px_no_memory(error);
         return NULL;
     }
     const px_binary_formulas *formulas =
@@ -120,13 +110,11 @@ px_group *px_binary_curve_create(const px_domain *domain, const px_group_config 
     set_ops(curve, formulas, config);
     curve->field.counts = config->counts;
     px_team *team = config->counts ? NULL : config->field.team; /* the counters are not atomic */
-    curve->ladder = px_ladder_create(&formulas->ladder, curve, 2 * curve->field.limbs, team, error);
+    curve->ladder =
+        px_own(curve, px_ladder_create(&formulas->ladder, curve, 2 * curve->field.limbs, team));
     if (!team && (px_cpu_features() & PX_CPU_VPCLMUL)) {
         curve->whole_ladder = formulas->two_lane_ladder;
     }
-    if (!curve->ladder || !px_frobenius_init(curve, domain, error)) {
-        destroy(&curve->group);
-        return NULL;
-    }
-    return &curve->group;
+    px_frobenius_init(curve, domain);
+    return px_if_complete(curve);
 }

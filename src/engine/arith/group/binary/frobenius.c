@@ -21,9 +21,9 @@ static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2
     px_lattice_split(((px_binary_curve *)group)->lattice, k0, k1, negative, k, k_limbs);
 }
 
-bool px_frobenius_init(px_binary_curve *curve, const px_domain *domain, px_error *error) {
+void px_frobenius_init(px_binary_curve *curve, const px_domain *domain) {
     if (curve->a_is == PX_IS_ANY || curve->b_is != PX_IS_ONE || mpz_sgn(domain->order) == 0) {
-        return true;
+        return;
     }
     const long mu = curve->a_is == PX_IS_ONE ? 1 : -1;
     mpz_t x, y; /* tau^i = x + y tau */
@@ -35,9 +35,8 @@ bool px_frobenius_init(px_binary_curve *curve, const px_domain *domain, px_error
         mpz_swap(x, y);
     }
     mpz_sub_ui(x, x, 1);
-    curve->lattice = px_lattice_create(x, y, mu, 2, &curve->group.split_bits);
+    curve->lattice = px_own(curve, px_lattice_create(x, y, mu, 2, &curve->group.split_bits));
     curve->ops.twist = twist;
     curve->ops.split = split;
     mpz_clears(x, y, NULL);
-    return curve->lattice || px_no_memory(error);
 }

@@ -116,12 +116,13 @@ typedef px_fp field_state;
 
 /* A group that keeps its points in vectors, or wraps another, has no field for the adder. */
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
-    px_group *own = group;
-    if (group->ops->identity != px_prime_identity) {
-        const px_kernel *kernel =
-            px_kernel_find(px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed");
-        kernel = px_domain_bits(curve) > kernel->max_bits ? px_kernel_find("montgomery") : kernel;
-        own = px_group_create(curve, &(px_group_config){.kernel = kernel}, &(px_error){0});
+    if (group->ops->identity == px_prime_identity) {
+        return create_adder(group, group, curve);
     }
-    return own ? create_adder(group, own, curve) : NULL;
+    const px_kernel *kernel =
+        px_kernel_find(px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed");
+    kernel = px_domain_bits(curve) > kernel->max_bits ? px_kernel_find("montgomery") : kernel;
+    px_group *own = px_prime_curve_create(curve, &(px_group_config){.kernel = kernel});
+    px_adder *adder = own ? create_adder(group, own, curve) : NULL;
+    return px_own(adder, own) ? adder : NULL;
 }

@@ -39,16 +39,14 @@ void px_fp_set_prime(px_fp *f, const mpz_t p) {
     f->minus_inverse = -px_limb_inverse(f->p[0]);
 }
 
-bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error) {
+bool px_fp_init(px_fp *f, void *owner, const mpz_t p, const px_group_config *config) {
     px_fp_set_prime(f, p);
     f->counts = config->counts;
     if (!config->kernel->create) {
-        px_fixed_init(f, p, config->kernel);
+        px_fixed_init(f, config->kernel);
         return true;
     }
-    const px_field_config serial = {0};
-    f->field = px_field_create(config->kernel, p,
-                               config->kernel->takes_threads ? &config->field : &serial, error);
+    f->field = px_own(owner, px_field_create(config->kernel, p, &config->field));
     if (!f->field) {
         return false;
     }
@@ -56,10 +54,6 @@ bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error
     px_fp_encode(f, f->one, plain_one);
     px_fp_encode(f, f->r_squared, f->one);
     return true;
-}
-
-void px_fp_clear(px_fp *f) {
-    px_field_destroy(f->field);
 }
 
 void px_fp_encode(const px_fp *f, mp_limb_t *r, const mp_limb_t *x) {

@@ -32,9 +32,8 @@ struct px_fp {
     _Alignas(PX_CACHE_LINE) px_fp_element zero, p, one, r_squared;
 };
 
-/* f starts zeroed, and may be cleared after a failure too. */
-bool px_fp_init(px_fp *f, const mpz_t p, const px_group_config *config, px_error *error);
-void px_fp_clear(px_fp *f);
+/* f starts zeroed. The kernel's field becomes a part of `owner`; false if memory is short. */
+bool px_fp_init(px_fp *f, void *owner, const mpz_t p, const px_group_config *config);
 /* The start of px_fp_init. With `r_squared` set too, it is enough for px_fp_invert. */
 void px_fp_set_prime(px_fp *f, const mpz_t p);
 

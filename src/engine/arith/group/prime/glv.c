@@ -40,25 +40,23 @@ static bool find_frobenius(mpz_t c, mpz_t d, const mpz_t p, const mpz_t order) {
     return true;
 }
 
-bool px_glv_init(px_prime_curve *curve, const px_domain *domain, px_error *error) {
+void px_glv_init(px_prime_curve *curve, const px_domain *domain) {
     if (curve->shape != PX_A_ZERO || mpz_cmp_ui(domain->cofactor, 1) != 0 ||
         px_domain_bits(domain) > MAX_BITS) {
-        return true;
+        return;
     }
     mpz_t c, d, beta;
     mpz_inits(c, d, beta, NULL);
-    const bool found = find_frobenius(c, d, domain->modulus, domain->order);
-    if (found) {
+    if (find_frobenius(c, d, domain->modulus, domain->order)) {
         mpz_invert(beta, d, domain->modulus);
         mpz_mul(beta, beta, c);
         mpz_neg(beta, beta);
         mpz_mod(beta, beta, domain->modulus);
         px_fp_encode_mpz(&curve->field, curve->beta, beta);
         mpz_sub_ui(c, c, 1);
-        curve->lattice = px_lattice_create(c, d, -1, 1, &curve->group.split_bits);
+        curve->lattice = px_own(curve, px_lattice_create(c, d, -1, 1, &curve->group.split_bits));
         curve->ops.twist = twist;
         curve->ops.split = split;
     }
     mpz_clears(c, d, beta, NULL);
-    return !found || curve->lattice || px_no_memory(error);
 }

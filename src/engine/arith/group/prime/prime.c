@@ -121,15 +121,6 @@ static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
     px_fp_negate(f, Y(r), Y(r));
 }
 
-static void destroy(px_group *group) {
-    px_prime_curve *curve = px_prime_curve_of(group);
-    px_lattice_destroy(curve->lattice);
-    px_free(curve->ladder);
-    px_fp_clear(&curve->second_field);
-    px_fp_clear(&curve->field);
-    px_free(curve);
-}
-
 static const px_prime_system *find_system(const char *name) {
     static const px_prime_system *const others[] = {
         &px_prime_affine, &px_prime_projective, &px_prime_chudnovsky, &px_prime_modified_jacobian,
@@ -216,7 +207,6 @@ static void set_operations(px_prime_curve *curve) {
                                 .dbl = formulas->dbl,
                                 .add = formulas->add,
                                 .add_prepared = mixes ? formulas->add_prepared : formulas->add,
-                                .destroy = destroy,
                                 .neg = negate,
                                 .prepare = mixes ? px_prime_prepare : NULL};
     if (jacobian && mixes) {
@@ -224,18 +214,11 @@ static void set_operations(px_prime_curve *curve) {
     }
 }
 
-static px_group *create_scalar(const px_domain *domain, const px_group_config *config,
-                               px_error *error) {
-    if (px_domain_bits(domain) > PX_MAX_CURVE_BITS) {
-        (void)px_bad_input(error, "a curve's field has at most %d bits, not %zu", PX_MAX_CURVE_BITS,
-                           px_domain_bits(domain));
-        return NULL;
-    }
+static px_group *create_scalar(const px_domain *domain, const px_group_config *config) {
     const size_t limbs = mpz_size(domain->modulus);
     px_prime_curve *curve =
         px_alloc(1, sizeof *curve + PX_PREPARE_BATCH * limbs * sizeof(mp_limb_t));
     if (!curve) {
-        (void)px_no_memory(error);
         return NULL;
     }
     curve->system = find_system(config->coords);
@@ -243,30 +226,25 @@ static px_group *create_scalar(const px_domain *domain, const px_group_config *c
     curve->group = (px_group){.ops = &curve->ops,
                               .limbs = curve->system->coordinates * limbs,
                               .coords = curve->system->name};
-    if (!px_fp_init(&curve->field, domain->modulus, config, error)) {
-        destroy(&curve->group);
-        return NULL;
+    if (px_fp_init(&curve->field, curve, domain->modulus, config)) {
+        set_coefficients(curve, domain);
+        set_operations(curve);
+        px_prime_ladder_init(curve, domain, config);
+        px_glv_init(curve, domain);
     }
-    set_coefficients(curve, domain);
-    set_operations(curve);
-    if (!px_prime_ladder_init(curve, domain, config, error) || !px_glv_init(curve, domain, error)) {
-        destroy(&curve->group);
-        return NULL;
-    }
-    return &curve->group;
+    return px_if_complete(curve);
 }
 
-px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config,
-                                px_error *error) {
+px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config) {
 #if defined(PX_HAVE_IFMA)
     const bool complete = !config->coords || find_system(config->coords) == &px_prime_complete;
     if (config->kernel == &px_fixed_ifma_kernel && complete && !config->generic &&
         px_prime_ifma_takes(domain)) {
         px_group_config scalar_config = *config;
         scalar_config.coords = px_prime_complete.name;
-        px_group *scalar = create_scalar(domain, &scalar_config, error);
-        return scalar && !config->counts ? px_prime_ifma_create(domain, scalar, error) : scalar;
+        px_group *scalar = create_scalar(domain, &scalar_config);
+        return scalar && !config->counts ? px_prime_ifma_create(domain, scalar) : scalar;
     }
 #endif
-    return create_scalar(domain, config, error);
+    return create_scalar(domain, config);
 }

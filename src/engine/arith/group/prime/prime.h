@@ -82,13 +82,13 @@ void px_prime_times_a(const px_prime_curve *curve, const px_fp *f, mp_limb_t *r,
                       const mp_limb_t *x);
 
 /* Gives the group its `ladder`. */
-bool px_prime_ladder_init(px_prime_curve *curve, const px_domain *domain,
-                          const px_group_config *config, px_error *error);
+void px_prime_ladder_init(px_prime_curve *curve, const px_domain *domain,
+                          const px_group_config *config);
 
 /* Gives a group in Jacobian coordinates its `odd_multiples` and `leave_table`. */
 void px_prime_table_init(px_prime_curve *curve);
 
 /* Gives the group its `twist` and `split`, if the curve has them. */
-bool px_glv_init(px_prime_curve *curve, const px_domain *domain, px_error *error);
+void px_glv_init(px_prime_curve *curve, const px_domain *domain);
 
 #endif

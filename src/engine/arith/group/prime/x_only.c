@@ -113,15 +113,14 @@ static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *base, const
     }
 }
 
-bool px_prime_ladder_init(px_prime_curve *curve, const px_domain *domain,
-                          const px_group_config *config, px_error *error) {
+void px_prime_ladder_init(px_prime_curve *curve, const px_domain *domain,
+                          const px_group_config *config) {
     static const px_ladder_steps steps = {step_add, step_dbl};
     /* One thread does the same operations as two, and can count them without a race. */
     px_team *team = config->kernel->takes_threads || config->counts ? NULL : config->field.team;
-    if (team && !px_fp_init(&curve->second_field, domain->modulus, config, error)) {
-        return false;
+    if (team) {
+        px_fp_init(&curve->second_field, curve, domain->modulus, config);
     }
-    curve->ladder = px_ladder_create(&steps, curve, 2 * curve->field.limbs, team, error);
+    curve->ladder = px_own(curve, px_ladder_create(&steps, curve, 2 * curve->field.limbs, team));
     curve->ops.ladder = multiply;
-    return curve->ladder != NULL;
 }

@@ -1,54 +1,208 @@
-/* The fold kernel on one thread. */
-#include "arith/field/serial.h"
+/* The fold kernel, on one thread or on a team. Each member computes a slice of the product's lower
+ * half and a slice of its upper half, folds its own high digits with its own rows of the table, and
+ * publishes the partial result. Every member then adds up all of them, so a product takes one
+ * exchange.
+ *
+ * Columns lengthen through the lower half as they shorten through the upper, so giving member i
+ * the i-th slice of each balances squares and products alike. */
+#include "arith/field/kernels.h"
 
 #if defined(__x86_64__)
-#include "arith/field/x86_64/fold/frame.h"
+#include <string.h>
+#include <x86intrin.h>
+
+#include "arith/field/x86_64/fold/balance.h"
+#include "arith/field/x86_64/fold/share.h"
 #include "arith/field/x86_64/fold/vector.h"
+#include "arith/field/x86_64/model.h"
 #include "base/cpu.h"
+#include "base/limits.h"
+#include "base/threads/exchange.h"
+
+enum {
+    MIN_SHARE_BITS = 256,   /* beyond two, members are left idle rather than given less */
+    MIN_UNEVEN_BITS = 2048, /* two members also get uneven divisions from here */
+    PRODUCTS_PER_BALANCE = 8,
+    LONGEST_CALL = 64 /* a longer chain is cut, so that it can be balanced on the way */
+};
 
 typedef struct {
-    px_fold_frame frame;
-    px_fold_share *share;
-    double *columns;
+    px_field field; /* its own limbs hold one element, or one thread's columns */
+    px_fold_shape shape;
+    px_team *team;
+    size_t members;
+    px_fold_share *shares[PX_FOLD_DIVISIONS][PX_MAX_THREADS];
+    px_fold_balance balance;
+    bool adapts;
+    size_t unbalanced; /* products since the last look at the balance */
+    px_exchange *exchange;
+    /* The call in progress. */
+    mp_limb_t *r;
+    const mp_limb_t *a, *b;
+    size_t times;
+    /* How long each member's part of a recent product took, on cache lines of its own. */
+    struct {
+        _Alignas(PX_CACHE_LINE) uint64_t ticks;
+        char padding[PX_CACHE_LINE];
+    } clocks[2];
 } fold_field;
 
-/* Squares if b is NULL. */
-static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
-                size_t times) {
-    fold_field *self = (fold_field *)field;
+_Static_assert(sizeof(double) == sizeof(mp_limb_t), "an element keeps one digit in each limb");
+
+static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
+    const unsigned width = ((fold_field *)field)->shape.width;
+    px_fold_split((double *)field->own, field->limbs, width, x, field->value_limbs);
+    memcpy(r, field->own, field->limbs * sizeof *r);
+}
+
+static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
+    px_fold_join(x, memcpy(field->own, a, field->limbs * sizeof *a), &((fold_field *)field)->shape,
+                 field->modulus, field->value_limbs, field->scratch);
+}
+
+/* Copies the factors into the share, and returns its second one: share->a if b is NULL. */
+static const double *load(px_fold_share *share, const mp_limb_t *a, const mp_limb_t *b,
+                          size_t limbs) {
+    memcpy(share->a, a, limbs * sizeof *a);
+    return b ? memcpy(share->b, b, limbs * sizeof *b) : share->a;
+}
+
+/* This and mul_on_team square if b is NULL. */
+static void mul_alone(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                      size_t times) {
+    px_fold_share *share = ((fold_field *)field)->shares[PX_FOLD_EVEN_DIVISION][0];
+    double *columns = (double *)field->own;
     const unsigned mode = px_round_to_nearest();
-    const double *factor = px_fold_load(self->share, a, b);
+    const double *factor = load(share, a, b, field->limbs);
     for (; times > 0; times--) {
-        px_fold_share_multiply(self->share, self->columns, factor);
-        px_fold_share_gather(self->share, self->columns, 1, 0);
+        px_fold_share_multiply(share, columns, factor);
+        px_fold_share_gather(share, columns, 1, 0);
     }
-    px_fold_store(self->share, r);
+    memcpy(r, share->a, field->limbs * sizeof *r);
     px_restore_rounding(mode);
 }
 
-static void destroy(px_field *field) {
-    fold_field *self = (fold_field *)field;
-    px_free(self->share);
-    px_free(self->columns);
-    px_free(self);
+static size_t members_for(size_t bits, int threads) {
+    return PX_MIN((size_t)threads, PX_MAX(bits / MIN_SHARE_BITS, 2));
 }
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_fold_encode, px_fold_decode, mul, px_sqr_by_mul, destroy};
-    (void)config;
-    const px_fold_shape shape = px_fold_shape_for(px_bit_length(modulus), 1);
-    fold_field *self = px_fold_frame_create(sizeof *self, &ops, &shape, modulus);
-    if (self) {
-        const px_fold_ranges all = {.upper = {0, px_fold_product_vectors(&shape)}};
-        self->share = px_fold_share_create(&shape, all, modulus);
-        self->columns = px_alloc(self->frame.field.limbs, sizeof(double));
-        if (self->share && self->columns) {
-            return &self->frame.field;
+static size_t edge(size_t length, size_t member, size_t members, size_t division) {
+    return members == 2 && member == 1 ? length * px_fold_first_part(division) / PX_FOLD_SIXTEENTHS
+                                       : length * member / members;
+}
+
+static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size_t members,
+                                 size_t division) {
+    /* The lower half ends early enough that its two digits of carry are not folded. */
+    const size_t middle = (PX_MAX(shape->digits, 3) - 3) / PX_FOLD_LANES;
+    const size_t upper = px_fold_product_vectors(shape) - middle;
+    return (px_fold_ranges){
+        {edge(middle, member, members, division), edge(middle, member + 1, members, division)},
+        {middle + edge(upper, member, members, division),
+         middle + edge(upper, member + 1, members, division)}};
+}
+
+static void run_chain(fold_field *self, size_t member) {
+    px_fold_share *share = self->shares[self->balance.division][member];
+    const size_t spacing = px_exchange_spacing(self->exchange) / sizeof(double);
+    const double *factor = load(share, self->a, self->b, self->field.limbs);
+    for (size_t left = self->times; left-- > 0;) {
+        double *columns = px_exchange_open(self->exchange, member);
+        px_claim_lines(columns, self->field.limbs * sizeof *columns);
+        /* The last product is timed, since the first may find its table cold. */
+        const uint64_t start = left == 0 && self->adapts ? __rdtsc() : 0;
+        px_fold_share_multiply(share, columns, factor);
+        if (start) {
+            self->clocks[member].ticks = __rdtsc() - start + 1;
         }
-        destroy(&self->frame.field);
+        px_exchange_publish(self->exchange, member);
+        if (left == 0 && member != 0) {
+            return; /* only member 0 needs the last result */
+        }
+        px_fold_share_gather(share, px_exchange_receive(self->exchange, member), self->members,
+                             spacing);
     }
-    (void)px_no_memory(error);
-    return NULL;
+    memcpy(self->r, share->a, self->field.limbs * sizeof *self->r);
+}
+
+static void task(void *argument, int member) {
+    fold_field *self = argument;
+    if ((size_t)member < self->members) {
+        const unsigned mode = px_round_to_nearest();
+        run_chain(self, (size_t)member);
+        px_restore_rounding(mode);
+    }
+}
+
+static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                        size_t times) {
+    fold_field *self = (fold_field *)field;
+    self->r = r;
+    self->b = b;
+    for (self->a = a; times > 0; times -= self->times, self->a = r) {
+        self->times = PX_MIN(times, LONGEST_CALL);
+        px_team_run(self->team, task, self);
+        self->unbalanced += self->times;
+        if (self->adapts && self->times > 1 && self->unbalanced >= PRODUCTS_PER_BALANCE) {
+            self->unbalanced = 0;
+            px_fold_rebalance(&self->balance, (double)self->clocks[0].ticks,
+                              (double)self->clocks[1].ticks);
+        }
+    }
+}
+
+void px_fold_fix_division(px_field *field, size_t division) {
+    fold_field *self = (fold_field *)field;
+    self->adapts = false;
+    self->balance.division = self->shares[division][0] ? division : PX_FOLD_EVEN_DIVISION;
+}
+
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
+    static const px_field_ops alone = {encode, decode, mul_alone, px_sqr_by_mul};
+    static const px_field_ops on_team = {encode, decode, mul_on_team, px_sqr_by_mul};
+    px_team *team = config->team;
+    const size_t bits = px_bit_length(modulus);
+    const size_t members = team ? members_for(bits, px_team_size(team)) : 1;
+    const px_fold_shape shape = px_fold_shape_for(bits, members);
+    const size_t limbs = PX_FOLD_LANES * shape.vectors;
+    fold_field *self = px_field_alloc(sizeof *self, team ? &on_team : &alone, modulus, limbs, limbs,
+                                      px_fold_join_scratch(mpz_size(modulus)));
+    if (!self) {
+        return NULL;
+    }
+    self->shape = shape;
+    self->team = team;
+    self->members = members;
+    self->exchange =
+        team ? px_own(self, px_exchange_create(team, members, limbs * sizeof(double))) : NULL;
+    self->adapts = members == 2 && bits >= MIN_UNEVEN_BITS;
+    self->balance = (px_fold_balance){PX_FOLD_EVEN_DIVISION, PX_FOLD_SIXTEENTHS / 2.0};
+    for (size_t division = 0; division < PX_FOLD_DIVISIONS; division++) {
+        const bool wanted = self->adapts || division == PX_FOLD_EVEN_DIVISION;
+        for (size_t member = 0; wanted && member < members; member++) {
+            const px_fold_ranges ranges = ranges_for(&shape, member, members, division);
+            self->shares[division][member] =
+                px_own(self, px_fold_share_create(&shape, ranges, modulus));
+        }
+    }
+    return px_if_complete(self);
+}
+
+static px_kernel_model model(size_t bits, int threads, int arity) {
+    (void)arity;
+    const size_t members = members_for(bits, threads);
+    const px_fold_shape shape = px_fold_shape_for(bits, members);
+    size_t longest = 0;
+    for (size_t member = 0; member < members; member++) {
+        const px_fold_ranges ranges = ranges_for(&shape, member, members, PX_FOLD_EVEN_DIVISION);
+        const px_fold_range folded = px_fold_folded_digits(&shape, ranges.upper);
+        const size_t terms =
+            px_column_terms(shape.digits, PX_FOLD_LANES, ranges.lower.from, ranges.lower.to) +
+            px_column_terms(shape.digits, PX_FOLD_LANES, ranges.upper.from, ranges.upper.to) +
+            (folded.to - folded.from) * shape.table_digits;
+        longest = PX_MAX(longest, terms);
+    }
+    return px_digit_model(bits, longest, shape.width);
 }
 
 const px_kernel px_fold_kernel = {
@@ -61,5 +215,20 @@ const px_kernel px_fold_kernel = {
     .auto_max_bits = PX_FOLD_MAX_BITS,
     .outrun = {PX_CPU_IFMA, 0},
     .create = create,
+};
+
+const px_kernel px_parallel_fold_kernel = {
+    .name = "parallel-fold",
+    .summary = "fold-fma with its columns and its table shared out; one exchange (x86-64)",
+    .kinds = PX_RESIDUES,
+    .features = PX_CPU_FMA,
+    .max_bits = PX_FOLD_MAX_BITS,
+    .auto_min_bits = 2048,
+    .auto_max_bits = PX_FOLD_MAX_BITS,
+    .outrun = {PX_CPU_IFMA, 0},
+    .takes_threads = px_two_or_more,
+    .threads = "2 or more",
+    .create = create,
+    .model = model,
 };
 #endif

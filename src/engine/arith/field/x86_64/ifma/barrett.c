@@ -6,11 +6,10 @@
  * falls short of t / m by less than 4d + 16: 2d + 4 for the carries that h lacks, 2d + 7 for
  * those that q lacks, and one for each rounding. So t - q * m is below (4d + 16) * m, which is the
  * bound on elements, and can be computed modulo B^digits. */
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/columns.h"
-#include "arith/field/x86_64/ifma/frame.h"
 
 typedef struct {
     size_t digits; /* of an element */
@@ -22,7 +21,7 @@ typedef struct {
 } barrett_shape;
 
 typedef struct {
-    px_ifma_frame frame;
+    px_field field;
     barrett_shape shape;
     mp_limb_t *windows, *mu_windows;
     mp_limb_t *complement_windows; /* of B^digits - m */
@@ -70,9 +69,9 @@ static PX_IFMA void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
 /* The product's and the quotient's words serve as scratch, and are left as zeros. */
 static PX_IFMA void set_constants(barrett_field *self, size_t product_words) {
     const barrett_shape s = self->shape;
-    const mp_limb_t *m = self->frame.modulus;
-    const size_t n = self->frame.field.value_limbs;
-    mp_limb_t *limbs = self->frame.scratch;
+    const mp_limb_t *m = self->field.modulus;
+    const size_t n = self->field.value_limbs;
+    mp_limb_t *limbs = self->field.scratch;
     const size_t power = PX_DIGIT_BITS * (s.cut + s.high);
     const size_t power_limbs = power / GMP_NUMB_BITS + 1;
     self->product[power_limbs - 1] = (mp_limb_t)1 << power % GMP_NUMB_BITS;
@@ -89,28 +88,26 @@ static PX_IFMA void set_constants(barrett_field *self, size_t product_words) {
     mpn_zero(self->quotient, s.digits);
 }
 
-static px_field *create(const mpz_t modulus, const px_field_config *config, px_error *error) {
-    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_sqr_by_mul,
-                                     px_free_field};
+static px_field *create(const mpz_t modulus, const px_field_config *config) {
+    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_sqr_by_mul};
     (void)config;
     const barrett_shape s = shape_for(px_bit_length(modulus));
     const size_t window_words = px_window_words(s.digits);
     const size_t mu_words = px_window_words(s.mu_digits);
     const size_t product_words = PX_V8_LANES * (px_blocks_for(s.digits) + 2);
-    barrett_field *self =
-        px_ifma_frame_create(sizeof *self, &ops, modulus, s.digits,
-                             2 * (window_words + product_words) + mu_words, error);
+    barrett_field *self = px_ifma_field_alloc(sizeof *self, &ops, modulus, s.digits,
+                                              2 * (window_words + product_words) + mu_words);
     if (!self) {
         return NULL;
     }
     self->shape = s;
-    self->windows = self->frame.own;
+    self->windows = self->field.own;
     self->mu_windows = self->windows + window_words;
     self->complement_windows = self->mu_windows + mu_words;
     self->product = self->complement_windows + window_words;
     self->quotient = self->product + product_words;
     set_constants(self, product_words);
-    return &self->frame.field;
+    return &self->field;
 }
 
 const px_kernel px_barrett_ifma_kernel = {

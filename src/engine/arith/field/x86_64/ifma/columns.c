@@ -1,4 +1,4 @@
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/columns.h"

@@ -49,3 +49,15 @@ void px_digits_propagate(mp_limb_t *words, size_t count) {
         carry >>= PX_DIGIT_BITS;
     }
 }
+
+void px_ifma_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
+    mpn_copyi(field->scratch, x, field->value_limbs); /* r may be x */
+    px_digits_split(r, field->limbs, field->scratch, field->value_limbs);
+}
+
+void px_ifma_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
+    mp_limb_t *value = field->scratch;
+    const size_t limbs =
+        px_used_limbs(value, px_digits_join(value, a, field->limbs), field->value_limbs);
+    mpn_tdiv_qr(value + limbs, x, 0, value, limbs, field->modulus, field->value_limbs);
+}

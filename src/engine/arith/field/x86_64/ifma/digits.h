@@ -2,9 +2,7 @@
 #ifndef PX_IFMA_DIGITS_H
 #define PX_IFMA_DIGITS_H
 
-#include <stdbool.h>
-
-#include "base/limbs.h"
+#include "arith/field/kernels.h"
 
 enum {
     PX_DIGIT_BITS = 52,
@@ -41,5 +39,17 @@ size_t px_digits_join(mp_limb_t *x, const mp_limb_t *digits, size_t count);
 
 /* Passes carries up until each word is below B. A carry out of the last word is dropped. */
 void px_digits_propagate(mp_limb_t *words, size_t count);
+
+/* The `encode` and `decode` of the kernels on digits. An element is some number congruent to its
+ * value, in digits below B, padded with zeros to whole vectors. */
+void px_ifma_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x);
+void px_ifma_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a);
+
+/* px_field_alloc for such elements. The scratch has room for four of them. */
+static inline void *px_ifma_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus,
+                                        size_t digits, size_t own_words) {
+    const size_t limbs = PX_V8_LANES * px_vectors_for(digits);
+    return px_field_alloc(size, ops, modulus, limbs, own_words, 4 * limbs);
+}
 
 #endif

@@ -1,17 +1,32 @@
-/* The state of the fold kernel on one thread, for fold.c and fold_unrolled.c. */
+/* The state of the fold kernel, for fold.c and fold_unrolled.c. */
 #ifndef PX_IFMA_FOLD_H
 #define PX_IFMA_FOLD_H
 
 #include "arith/field/x86_64/ifma/fold_rows.h"
+#include "base/limits.h"
+#include "base/threads/exchange.h"
+
+/* One thread's columns, and the rows that fold them. Without a team, one share has them all. */
+typedef struct {
+    px_columns lower, upper;
+    px_power_table table;
+    mp_limb_t *windows, *product, *element;
+} px_ifma_share;
 
 typedef struct {
-    px_ifma_frame frame;
+    px_field field;
     px_table_shape shape;
-    px_power_table table;
-    mp_limb_t *windows, *product;
+    px_team *team;
+    px_exchange *exchange;
+    size_t members;
+    /* The team's call in progress. */
+    _Alignas(PX_CACHE_LINE) mp_limb_t *r;
+    const mp_limb_t *a, *b;
+    size_t times;
+    _Alignas(PX_CACHE_LINE) px_ifma_share shares[];
 } px_ifma_fold_field;
 
-/* The operations compiled for this very shape, or NULL if it is not a common one. */
-const px_field_ops *px_ifma_fold_unrolled(const px_table_shape *shape);
+/* The operations compiled for this very shape, or `usual` if it is not a common one. */
+const px_field_ops *px_ifma_fold_unrolled(const px_table_shape *shape, const px_field_ops *usual);
 
 #endif

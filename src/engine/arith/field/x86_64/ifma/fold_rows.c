@@ -1,4 +1,4 @@
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/fold_rows.h"
@@ -15,15 +15,11 @@ static void shift_and_reduce(mp_limb_t *power, size_t bits, const mp_limb_t *m, 
     mpn_tdiv_qr(quotient, power, 0, power, whole + n + 1, m, n);
 }
 
-void px_table_fill(const px_table_shape *shape, const px_power_table *table, px_ifma_frame *frame) {
-    const size_t n = frame->field.value_limbs;
-    mp_limb_t *power = frame->scratch;
-    mp_limb_t *row = power + 2 * frame->field.limbs;
-    const size_t bit = PX_DIGIT_BITS * table->first;
-    const size_t limbs = PX_MAX(bit / GMP_NUMB_BITS + 1, n);
-    mpn_zero(power, limbs);
-    power[bit / GMP_NUMB_BITS] = (mp_limb_t)1 << bit % GMP_NUMB_BITS;
-    mpn_tdiv_qr(row, power, 0, power, limbs, frame->modulus, n);
+void px_table_fill(const px_table_shape *shape, const px_power_table *table, px_field *field) {
+    const size_t n = field->value_limbs;
+    mp_limb_t *power = field->scratch;
+    mp_limb_t *row = power + 2 * field->limbs;
+    px_power_of_two_mod(power, PX_DIGIT_BITS * table->first, field->modulus, n, field->scratch);
     for (size_t i = 0; i < table->rows; i++) {
         px_digits_split(row, PX_V8_LANES * shape->row_vectors, power, n);
         for (size_t column = 0; column < shape->row_vectors;) {
@@ -32,7 +28,7 @@ void px_table_fill(const px_table_shape *shape, const px_power_table *table, px_
                       row + PX_V8_LANES * column, PX_V8_LANES * width);
             column += width;
         }
-        shift_and_reduce(power, PX_DIGIT_BITS * shape->stride, frame->modulus, n);
+        shift_and_reduce(power, PX_DIGIT_BITS * shape->stride, field->modulus, n);
     }
 }
 

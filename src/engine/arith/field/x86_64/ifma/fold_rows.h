@@ -8,7 +8,6 @@
 #define PX_IFMA_TABLE_H
 
 #include "arith/field/x86_64/ifma/columns.h"
-#include "arith/field/x86_64/ifma/frame.h"
 
 typedef struct {
     size_t stride;         /* 2 or 4 */
@@ -53,7 +52,7 @@ static inline size_t px_table_product_words(const px_table_shape *shape) {
     return PX_V8_LANES * (px_blocks_for(shape->digits) + 1);
 }
 
-void px_table_fill(const px_table_shape *shape, const px_power_table *table, px_ifma_frame *frame);
+void px_table_fill(const px_table_shape *shape, const px_power_table *table, px_field *field);
 
 enum { PX_WIDEST_PANEL = 5 };
 

@@ -1,6 +1,6 @@
 /* The fold kernel with constant lengths, for the usual sizes of keys. The loops' bounds and
  * branches are then gone, which counts while the columns are short. */
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
 #define PX_EACH_COLUMN PX_V8_UNROLLED
@@ -11,12 +11,12 @@
 
 PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, mp_limb_t *r,
                               const mp_limb_t *a, const mp_limb_t *b, size_t times) {
-    const px_ifma_fold_field *self = (const px_ifma_fold_field *)field;
+    const px_ifma_share *all = ((const px_ifma_fold_field *)field)->shares;
     const px_table_shape shape = px_table_shape_for(bits, 1);
     px_power_table table = px_table_for(&shape, shape.kept, shape.product_digits);
-    table.words = self->table.words;
-    mp_limb_t *windows = self->windows;
-    mp_limb_t *product = self->product;
+    table.words = all->table.words;
+    mp_limb_t *windows = all->windows;
+    mp_limb_t *product = all->product;
     for (; times > 0; times--, a = r) {
         px_make_windows(windows, a, shape.digits);
         px_product p = px_product_of(b, a, windows, shape.digits, shape.kept / PX_V8_LANES);
@@ -38,8 +38,7 @@ PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, m
         run_chain(bits, true, field, r, a, NULL, times);                                           \
     }
 
-#define ROW_OF_LENGTH(bits)                                                                        \
-    {bits, {px_ifma_encode, px_ifma_decode, mul_##bits, sqr_##bits, px_free_field}},
+#define ROW_OF_LENGTH(bits) {bits, {px_ifma_encode, px_ifma_decode, mul_##bits, sqr_##bits}},
 
 /* A sanitized build checks one length, since each takes it long to compile. */
 #if defined(PX_SANITIZED)
@@ -50,7 +49,7 @@ PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, m
 
 EACH_LENGTH(DEFINE_LENGTH)
 
-const px_field_ops *px_ifma_fold_unrolled(const px_table_shape *shape) {
+const px_field_ops *px_ifma_fold_unrolled(const px_table_shape *shape, const px_field_ops *usual) {
     static const struct {
         size_t bits;
         px_field_ops ops;
@@ -62,6 +61,6 @@ const px_field_ops *px_ifma_fold_unrolled(const px_table_shape *shape) {
             return &lengths[i].ops;
         }
     }
-    return NULL;
+    return usual;
 }
 #endif

@@ -1,6 +1,6 @@
 /* The transforms of ntt/cyclic.h on unsigned residues, eight to a vector. A fixed factor's
  * companion is floor(w * 2^52 / p), as in Shoup's multiplication (see Harvey 2014). */
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 
 #if defined(PX_HAVE_IFMA)
 #include "arith/field/ntt/cyclic.h"
@@ -152,6 +152,6 @@ const px_kernel px_parallel_ntt_ifma_kernel = {
     .auto_max_bits = PX_MAX_BITS,
     .takes_threads = px_two_or_more,
     .threads = "2 or more",
-    .create = create_parallel,
+    .create = create,
 };
 #endif

@@ -20,6 +20,6 @@ extern const px_fixed_field *const px_fixed_portable_fields[];
 extern const px_fixed_field *const px_fixed_adx_fields[];
 
 /* Sets `fixed`, `ops`, `one` and `r_squared` of f. The kernel is in px_prime_curve_kernels. */
-void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel);
+void px_fixed_init(px_fp *f, const px_kernel *kernel);
 
 #endif

@@ -81,16 +81,7 @@ static const px_fixed_field *find(const px_fixed_field *const *list, const px_fp
     return *list;
 }
 
-static void set_power_of_two(const px_fp *f, mp_limb_t *r, size_t exponent, const mpz_t p) {
-    mpz_t power;
-    mpz_init(power);
-    mpz_setbit(power, exponent);
-    mpz_mod(power, power, p);
-    px_limbs_from_mpz(r, f->limbs, power);
-    mpz_clear(power);
-}
-
-void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel) {
+void px_fixed_init(px_fp *f, const px_kernel *kernel) {
     f->fixed = kernel->features & PX_CPU_ADX ? find(px_fixed_adx_fields, f) : NULL;
     if (!f->fixed) {
         f->fixed = find(px_fixed_portable_fields, f);
@@ -98,6 +89,7 @@ void px_fixed_init(px_fp *f, const mpz_t p, const px_kernel *kernel) {
     f->ops = f->fixed->ops;
     const bool montgomery = f->fixed->prime == PX_ANY_PRIME || f->fixed->prime == PX_P256;
     const size_t r_bits = montgomery ? f->limbs * GMP_NUMB_BITS : 0;
-    set_power_of_two(f, f->one, r_bits, p);
-    set_power_of_two(f, f->r_squared, 2 * r_bits, p);
+    mp_limb_t scratch[3 * PX_FIXED_MAX_LIMBS + 3];
+    px_power_of_two_mod(f->one, r_bits, f->p, f->limbs, scratch);
+    px_power_of_two_mod(f->r_squared, 2 * r_bits, f->p, f->limbs, scratch);
 }

@@ -148,11 +148,6 @@ static void ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const m
     import_point(self, r, point);
 }
 
-static void destroy(px_group *group) {
-    px_group_destroy(((vector_group *)group)->scalar);
-    px_free(group);
-}
-
 /* The formulas are complete only on a curve of odd order, which a curve's own word cannot prove. */
 bool px_prime_ifma_takes(const px_domain *domain) {
     const vector_curve *curve = curve_of_length(px_domain_bits(domain));
@@ -187,11 +182,9 @@ static void set_lanes(mp_limb_t (*r)[PX_V8_LANES], const px_domain *domain,
     mpz_clear(value);
 }
 
-px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar, px_error *error) {
+px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar) {
     vector_group *self = px_alloc(1, sizeof *self);
-    if (!self) {
-        px_group_destroy(scalar);
-        (void)px_no_memory(error);
+    if (!px_own(self, scalar)) {
         return NULL;
     }
     const vector_curve *curve = curve_of_length(px_domain_bits(domain));
@@ -204,7 +197,6 @@ px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar, px_err
                                .dbl = curve->dbl,
                                .add = curve->add,
                                .add_prepared = curve->add,
-                               .destroy = destroy,
                                .neg = negate,
                                .ladder = ladder};
     self->group = (px_group){

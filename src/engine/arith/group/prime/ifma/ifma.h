@@ -2,7 +2,7 @@
 #ifndef PX_PRIME_IFMA_H
 #define PX_PRIME_IFMA_H
 
-#include "arith/field/x86_64/ifma/kernels.h"
+#include "arith/field/kernels.h"
 #include "arith/group/group.h"
 
 extern const px_kernel px_fixed_ifma_kernel;
@@ -12,6 +12,6 @@ bool px_prime_ifma_takes(const px_domain *domain);
 
 /* The group on vectors. It takes over `scalar`, even on failure, which is the same curve's group
  * in `complete` coordinates and serves it for inversions and the ladder. */
-px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar, px_error *error);
+px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar);
 
 #endif

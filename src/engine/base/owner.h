@@ -1,0 +1,30 @@
+/* Objects of several allocations, which one px_free releases. All memory here is from px_alloc. */
+#ifndef PX_OWNER_H
+#define PX_OWNER_H
+
+#include <stdbool.h>
+
+/* Returns `part`, which px_free(owner) will now release too. Either may be NULL: without an owner
+ * the part is released at once, and without a part the owner becomes incomplete. So a constructor
+ * can gather all its parts, and then check once. */
+void *px_own(void *owner, void *part);
+/* Returns the owner, or releases it and returns NULL if it is incomplete. Takes NULL too. */
+void *px_if_complete(void *owner);
+/* Has px_free call `clear` first, for contents that are not from px_alloc. */
+void px_on_free(void *memory, void (*clear)(void *memory));
+
+/* For px_alloc and px_free: what precedes each allocation, and the release of all that it holds. */
+typedef struct {
+    void *block;
+    void *parts, *next_part; /* the first part that it owns, and its owner's next */
+    void (*clear)(void *memory);
+    bool incomplete;
+} px_allocation;
+
+static inline px_allocation *px_allocation_of(void *memory) {
+    return (px_allocation *)memory - 1;
+}
+
+void px_free_contents(void *memory);
+
+#endif
