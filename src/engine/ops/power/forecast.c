@@ -61,10 +61,12 @@ static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked
     }
     px_plan_whole(&plan, &query);
     const double serial = plan.seconds;
-    (schedule->points ? schedule->points : schedule->plan)(&plan, &query);
+    query.keep_empty_parts = true; /* they have points, but no cuts */
+    schedule->plan(&plan, &query);
     for (r->points = storage->points; r->point_count < (size_t)plan.part_count; r->point_count++) {
         storage->points[r->point_count] = plan.parts[r->point_count].point;
     }
+    query.keep_empty_parts = false;
     schedule->plan(&plan, &query);
     size_t *cuts = (size_t *)(storage->points + room);
     for (r->cuts = cuts; r->cut_count < (size_t)plan.part_count; r->cut_count++) {

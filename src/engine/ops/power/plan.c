@@ -104,11 +104,12 @@ double px_whole_seconds(const px_plan *plan, size_t count) {
                                           : together);
 }
 
-void px_points_uniform(px_plan *plan, const px_query *query) {
+void px_cut_uniform(px_plan *plan, const px_query *query) {
     plan->part_count = query->ranks;
     for (int i = 0; i < query->ranks; i++) {
         plan->parts[i].point = (double)query->bits * (i + 1) / query->ranks;
     }
+    px_plan_round(plan, query);
 }
 
 static int compare_by_pace(const void *left, const void *right, void *query) {
@@ -151,7 +152,7 @@ static bool fill_parts(px_plan *plan, const px_query *query, double seconds) {
     return point == (double)query->bits;
 }
 
-void px_points_balanced(px_plan *plan, const px_query *query) {
+void px_cut_balanced(px_plan *plan, const px_query *query) {
     plan->part_count = query->ranks;
     px_plan_assign_by_pace(plan, query);
     double enough = px_multiply_seconds(query, (double)query->bits, NULL) *
@@ -167,6 +168,7 @@ void px_points_balanced(px_plan *plan, const px_query *query) {
     }
     fill_parts(plan, query, enough);
     plan->parts[query->ranks - 1].point = (double)query->bits;
+    px_plan_round(plan, query);
 }
 
 void px_plan_round(px_plan *plan, const px_query *query) {

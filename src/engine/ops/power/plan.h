@@ -103,15 +103,15 @@ void px_plan_whole(px_plan *plan, const px_query *query);
 /* The time of `count` of such a plan's requests, when one rank computes them together. */
 double px_whole_seconds(const px_plan *plan, size_t count);
 
-/* These set the real-valued points of query->ranks parts: equal lengths, or equal times when each
- * part is multiplied and then doubled into place (Lara et al. 2012, for any recoding). Of unequal
- * ranks, the faster takes the higher part. */
-void px_points_uniform(px_plan *plan, const px_query *query);
-void px_points_balanced(px_plan *plan, const px_query *query);
-
 /* Rounds the points to cuts, drops empty parts and picks each part's width. Takes one rank per
  * part: rank 0, which starts first, gets the top part, rank 1 the next, and so on. */
 void px_plan_round(px_plan *plan, const px_query *query);
+
+/* These set the points of query->ranks parts, and round them: for equal lengths, or for equal times
+ * when each part is multiplied and then doubled into place (Lara et al. 2012, for any recoding). Of
+ * unequal ranks, the faster takes the higher part. */
+void px_cut_uniform(px_plan *plan, const px_query *query);
+void px_cut_balanced(px_plan *plan, const px_query *query);
 
 /* Gives the higher parts to the faster ranks instead. Equal ranks keep their order. */
 void px_plan_assign_by_pace(px_plan *plan, const px_query *query);

@@ -8,8 +8,7 @@
 static void plan_balanced(px_plan *plan, const px_query *query) {
     px_query own = *query;
     own.paces = NULL;
-    px_points_balanced(plan, &own);
-    px_plan_round(plan, &own);
+    px_cut_balanced(plan, &own);
     own.paces = query->paces;
     own.ranks = plan->ranks;
     bool unequal = false;
@@ -18,8 +17,7 @@ static void plan_balanced(px_plan *plan, const px_query *query) {
     }
     if (unequal) {
         own.keep_empty_parts = true;
-        px_points_balanced(plan, &own);
-        px_plan_round(plan, &own);
+        px_cut_balanced(plan, &own);
         px_plan_assign_by_pace(plan, &own);
     }
     const px_costs *costs = &query->costs;
@@ -36,6 +34,5 @@ const px_schedule px_balanced = {
     .follows_paces = true,
     .plan = plan_balanced,
     .run = px_run_parts,
-    .points = px_points_balanced,
     .paper_ranks = px_balanced_optimum,
 };

@@ -66,8 +66,7 @@ static void run_concurrent(px_worker *worker, size_t count) {
 /* Al-Somani's Eq. 7, with a whole precomputation charged to a wave that is not full. */
 static void plan_concurrent(px_plan *plan, const px_query *query) {
     const px_costs *costs = &query->costs;
-    px_points_uniform(plan, query);
-    px_plan_round(plan, query);
+    px_cut_uniform(plan, query);
     const double others = plan->ranks - 1;
     const double length = (double)query->bits / plan->ranks;
     const double waves = (double)px_ceil_div(query->count, (size_t)plan->ranks);
@@ -87,6 +86,5 @@ const px_schedule px_concurrent = {
     .summary = "many requests: precompute side by side, then share each (Al-Somani 2015)",
     .plan = plan_concurrent,
     .run = run_concurrent,
-    .points = px_points_uniform,
     .state_bytes = two_per_rank,
 };

@@ -23,9 +23,7 @@ static void run_paired(px_worker *worker, size_t count) {
 
 static void plan_paired(px_plan *plan, const px_query *query) {
     const px_costs *costs = &query->costs;
-    px_points_uniform(plan, query);
-    px_plan_round(plan, query);
-    plan->combining = PX_COMBINE_TREE;
+    px_cut_uniform(plan, query);
     const double length = (double)query->bits / plan->ranks;
     const double each = px_multiply_seconds(query, length, NULL) + costs->convert +
                         px_tree_depth(plan->ranks) * (px_element_arrival(query) + costs->add);
@@ -42,6 +40,5 @@ const px_schedule px_paired = {
     .summary = "many requests: equal parts, mirrored within pairs (Al-Somani et al. 2014)",
     .plan = plan_paired,
     .run = run_paired,
-    .points = px_points_uniform,
     .state_bytes = one_pair,
 };

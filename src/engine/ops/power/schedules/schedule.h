@@ -23,9 +23,8 @@ typedef struct {
     void (*run)(px_worker *worker, size_t count);
 
     /* Optional. */
-    void (*points)(px_plan *plan, const px_query *query); /* before rounding, for `plan` */
-    int (*paper_ranks)(const px_query *query);            /* the optimum in the paper's model */
-    size_t (*state_bytes)(const px_worker *worker);       /* the size of worker->state */
+    int (*paper_ranks)(const px_query *query);      /* the optimum in the paper's model */
+    size_t (*state_bytes)(const px_worker *worker); /* the size of worker->state */
 } px_schedule;
 
 extern const px_schedule *const px_schedules[]; /* starts with `serial`, ends with NULL */

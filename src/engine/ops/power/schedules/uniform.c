@@ -2,8 +2,7 @@
 #include "ops/power/schedules/schedule.h"
 
 static void plan_uniform(px_plan *plan, const px_query *query) {
-    px_points_uniform(plan, query);
-    px_plan_round(plan, query);
+    px_cut_uniform(plan, query);
     px_plan_combine(plan, query);
 }
 
@@ -18,7 +17,6 @@ const px_schedule px_uniform = {
     .summary = "parts of equal length, combined while the top part still doubles",
     .plan = plan_uniform,
     .run = px_run_parts,
-    .points = px_points_uniform,
     .paper_ranks = px_uniform_optimum,
 };
 
@@ -27,6 +25,5 @@ const px_schedule px_uniform_gather = {
     .summary = "parts of equal length, all combined at the end (Lara 2012, Algorithm 2)",
     .plan = plan_gather,
     .run = px_run_parts,
-    .points = px_points_uniform,
     .paper_ranks = px_uniform_optimum,
 };
