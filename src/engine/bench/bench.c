@@ -171,9 +171,8 @@ static bool sample_until_done(launch *l, px_contest *contest, px_error *error) {
 /* Names, once in a launch, each library that is not installed and would be the stronger. */
 static void note_missing_libraries(launch *l, const px_contest *contest) {
     const px_library_work work = px_contest_work(contest);
-    for (size_t i = 0; px_missing_library(&work, i); i++) {
-        const px_optional_library *library = px_missing_library(&work, i);
-        if (!(l->missing & px_library_bit(library->name))) {
+    for (const px_known_library *library = px_known_libraries; library->name; library++) {
+        if (!(l->missing & px_library_bit(library->name)) && px_library_is_missed(library, &work)) {
             l->missing |= px_library_bit(library->name);
             px_manifest_add_missing(&l->manifest, library);
             px_say("note: %s is not installed, and is a stronger library for %s on this "

@@ -224,7 +224,8 @@ px_library_work px_contest_work(const px_contest *contest) {
  * were asked for, even where parexp's method has no use for them, and a build the threads too. */
 static px_label library_label(const px_contest *contest, const px_library *library, int batch,
                               size_t index) {
-    px_label label = px_label_make(contest->of, contest->batch, library->name);
+    px_label label = {contest->of, contest->batch, library->name,
+                      .method = {"serial", "none", "none", "none", .ranks = 1, .threads = 1}};
     if (index > 0 && library->calls.collective) {
         const px_method *asked = &contest->of->grid->methods[index - 1];
         label.method.ranks = asked->ranks <= contest->solver->world->size ? asked->ranks : 1;

@@ -81,6 +81,7 @@ bool px_entry_open_library(px_entry *entry, px_solver *solver, const px_label *l
         work = (px_library_work){&px_modexp,
                                  part,
                                  .batch = work.batch * work.factor_count,
+                                 .terms = 1,
                                  .repeat = 1,
                                  .exponent_bits = PX_MIN(work.exponent_bits, px_domain_bits(part)),
                                  .distinct_moduli = true};

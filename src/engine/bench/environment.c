@@ -14,10 +14,6 @@
 #define COMPILER __VERSION__
 #endif
 
-const char *px_build_commit(void) {
-    return PX_COMMIT;
-}
-
 static const char *or_null(const char *text) {
     return text && *text ? text : NULL;
 }
@@ -36,13 +32,7 @@ static void write_launch(px_json *json, int argc, char *const *argv, uint64_t se
     px_json_string(json, "started", known ? stamp : NULL);
 }
 
-static void write_software(px_json *json) {
-    char mpi[256];
-    px_mpi_version(mpi, sizeof mpi);
-    px_json_string(json, "compiler", COMPILER);
-    px_json_string(json, "flags", PX_CFLAGS);
-    px_json_string(json, "mpi", mpi);
-    px_json_string(json, "gmp", gmp_version);
+void px_libraries_json(px_json *json) {
     px_json_array(json, "peers");
     for (size_t i = 0; px_library_at(i) && px_is_library(px_library_at(i)); i++) {
         px_json_object(json, NULL);
@@ -82,9 +72,15 @@ void px_record_environment(px_json *json, const px_world *world, int argc, char 
                            uint64_t seed, double started_unix_seconds) {
     px_json_integer(json, "format_version", PX_FORMAT_VERSION);
     px_json_string(json, "version", PX_VERSION);
-    px_json_string(json, "commit", px_build_commit());
+    px_json_string(json, "commit", PX_COMMIT);
     write_launch(json, argc, argv, seed, (time_t)started_unix_seconds);
-    write_software(json);
+    char mpi[256];
+    px_mpi_version(mpi, sizeof mpi);
+    px_json_string(json, "compiler", COMPILER);
+    px_json_string(json, "flags", PX_CFLAGS);
+    px_json_string(json, "mpi", mpi);
+    px_json_string(json, "gmp", gmp_version);
+    px_libraries_json(json);
     write_ranks(json, world);
     write_conditions(json, &world->place);
     px_json_string(json, "slurm_job", or_null(getenv("SLURM_JOB_ID")));

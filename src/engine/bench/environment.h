@@ -9,7 +9,7 @@
 void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
                            uint64_t seed, double started_unix_seconds);
 
-/* The commit that this was built from, or "unknown". */
-const char *px_build_commit(void);
+/* The key `peers`, with the name and version of each library that is loaded. */
+void px_libraries_json(px_json *json);
 
 #endif

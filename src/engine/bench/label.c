@@ -3,11 +3,6 @@
 #include "base/cpu.h"
 #include "io/text.h"
 
-px_label px_label_make(const px_case *c, size_t batch, const char *implementation) {
-    const px_method serial = {"serial", "none", "none", "none", .ranks = 1, .threads = 1};
-    return (px_label){c, batch, implementation, serial, .processors = 1};
-}
-
 px_label px_label_of(const px_case *c, size_t batch, const px_candidate *candidate) {
     px_label label = {c, batch, "parexp", candidate->label,
                       .processors = px_processors_of(candidate)};

@@ -17,8 +17,6 @@ typedef struct {
     px_kernel_model model; /* of a threaded kernel; otherwise zeros */
 } px_label;
 
-/* A library's label. */
-px_label px_label_make(const px_case *c, size_t batch, const char *implementation);
 px_label px_label_of(const px_case *c, size_t batch, const px_candidate *candidate);
 
 /* Of one case and batch. */

@@ -49,7 +49,7 @@ void px_manifest_add_skip(px_manifest *manifest, const px_skip *skip) {
     px_json_object_end(json);
 }
 
-void px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library) {
+void px_manifest_add_missing(px_manifest *manifest, const px_known_library *library) {
     px_json *json = &manifest->missing.json;
     px_json_object(json, NULL);
     px_json_string(json, "name", library->name);

@@ -30,7 +30,7 @@ bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, cons
 void px_manifest_close(px_manifest *manifest);
 
 void px_manifest_add_skip(px_manifest *manifest, const px_skip *skip);
-void px_manifest_add_missing(px_manifest *manifest, const px_optional_library *library);
+void px_manifest_add_missing(px_manifest *manifest, const px_known_library *library);
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest);
 void px_manifest_add_case(px_manifest *manifest, const px_contest *contest);
 

@@ -52,14 +52,12 @@ static void attribute_counts(virtual_rank *self) {
     *s->counts = (px_counts){0};
 }
 
-static void fail_all(machine *s, int size) {
+/* Ends this rank, and any that waits or comes to wait. */
+static _Noreturn void fail(machine *s, int size) {
     s->failed = true;
     for (int i = 0; i < size; i++) {
         pthread_cond_signal(&s->ranks[i].arrival);
     }
-}
-
-static void exit_rank(machine *s) {
     pthread_mutex_unlock(&s->lock);
     pthread_exit(NULL);
 }
@@ -70,9 +68,7 @@ static void virtual_send(const px_comm *comm, int to, const void *data, size_t b
     attribute_counts(self);
     message *sent = malloc(sizeof *sent + bytes);
     if (!sent) {
-        fail_all(self->machine, comm->size);
-        exit_rank(self->machine);
-        return;
+        fail(self->machine, comm->size);
     }
     *sent = (message){.from = comm->rank, .path = self->path};
     memcpy(sent->data, data, bytes);
@@ -94,7 +90,7 @@ static void virtual_recv(const px_comm *comm, int from, void *data, size_t bytes
         if (*link) {
             link = &(*link)->next;
         } else if (s->failed) {
-            exit_rank(s);
+            fail(s, 0);
         } else {
             pthread_cond_wait(&self->arrival, &s->lock);
         }
@@ -140,14 +136,8 @@ static int start_ranks(machine *s, int size) {
 
 bool px_run_virtual_ranks(px_counts *totals, int size, px_virtual_task *task, void *context,
                           px_counts *counts, double phi, px_error *error) {
-    machine s = {PTHREAD_MUTEX_INITIALIZER,
-                 px_alloc((size_t)size, sizeof(virtual_rank)),
-                 task,
-                 context,
-                 counts,
-                 totals,
-                 phi,
-                 false};
+    machine s = {PTHREAD_MUTEX_INITIALIZER, .task = task, context, counts, totals, phi};
+    s.ranks = px_alloc((size_t)size, sizeof *s.ranks);
     if (!s.ranks) {
         return px_no_memory(error);
     }

@@ -1,5 +1,6 @@
 /* The command list. */
 #include "arith/curve/curve.h"
+#include "bench/environment.h"
 #include "bench/libraries/library.h"
 #include "cli/axes.h"
 #include "cli/command.h"
@@ -109,8 +110,8 @@ static void write_bench_values(px_json *json) {
     px_json_object_end(json);
     write_operations_values(json, true);
     px_json_array(json, "libraries");
-    for (size_t i = 0; px_library_name(i); i++) {
-        px_json_string(json, NULL, px_library_name(i));
+    for (size_t i = 0; px_known_libraries[i].name; i++) {
+        px_json_string(json, NULL, px_known_libraries[i].name);
     }
     px_json_array_end(json);
     px_json_object(json, "workload");
@@ -141,14 +142,7 @@ static void print_json(bool all) {
         write_curve(&json, curve);
     }
     px_json_array_end(&json);
-    px_json_array(&json, "peers");
-    for (size_t i = 0; px_library_at(i); i++) {
-        px_json_object(&json, NULL);
-        px_json_string(&json, "name", px_library_at(i)->name);
-        px_json_string(&json, "version", px_library_at(i)->version);
-        px_json_object_end(&json);
-    }
-    px_json_array_end(&json);
+    px_libraries_json(&json);
     if (all) {
         write_bench_values(&json);
     }
@@ -190,9 +184,10 @@ static void print_text(void) {
 }
 
 static void print_missing_libraries(void) {
-    for (size_t i = 0; px_missing_library(NULL, i); i++) {
-        printf("%s for %s\n", px_missing_library(NULL, i)->name,
-               px_missing_library(NULL, i)->best_at);
+    for (const px_known_library *library = px_known_libraries; library->name; library++) {
+        if (px_library_is_missed(library, NULL)) {
+            printf("%s for %s\n", library->name, library->best_at);
+        }
     }
 }
 
@@ -215,7 +210,7 @@ static bool run_list(const px_invocation *call, px_error *error) {
     }
     const char *contender = px_arg(&call->args, "check-contender");
     if (contender) {
-        const px_library *loaded = px_contender_load(contender, error);
+        const px_library *loaded = px_contender_load(contender, PX_CONTENDER, error);
         return loaded && puts(loaded->name) >= 0;
     }
     if (px_arg(&call->args, "missing-peers")) {

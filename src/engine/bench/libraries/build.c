@@ -1,11 +1,11 @@
 /* A build of libparexp.so as an entry. It makes the calls of parexp.h that a user would make for
  * the work, and leaves every choice to `auto`. */
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/libraries/built_in.h"
 #include "io/console.h"
+#include "io/record/buffer.h"
 #include "parexp.h"
 
 /* clang-format off */
@@ -40,8 +40,7 @@ typedef struct {
     parexp_error error; /* of the latest call */
     bool generator;
     size_t batch, terms, repeat, factor_count;
-    mpz_t primes[PX_MAX_PRIMES];
-    mpz_srcptr factors[PX_MAX_PRIMES];
+    const mpz_srcptr *factors;
     term_slot *slots;
     parexp_point *results;
     /* The same numbers, in the lists that the calls take. */
@@ -57,41 +56,41 @@ static parexp_curve *open_curve(build_state *s, const parexp_work *work) {
     if (*work->curve) {
         return s->call->curve_open(work->curve, 0, &s->error);
     }
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (!out) {
+    px_buffer text;
+    if (!px_buffer_open(&text, &(px_error){0})) {
         return NULL;
     }
-    gmp_fprintf(out, "%s = %#Zx\na = %#Zx\nb = %#Zx\n",
+    gmp_fprintf(text.out, "%s = %#Zx\na = %#Zx\nb = %#Zx\n",
                 work->needs & PAREXP_PRIME_CURVES ? "p" : "polynomial", work->modulus, work->a,
                 work->b);
     if (work->gx) {
-        gmp_fprintf(out, "gx = %#Zx\ngy = %#Zx\n", work->gx, work->gy);
+        gmp_fprintf(text.out, "gx = %#Zx\ngy = %#Zx\n", work->gx, work->gy);
     }
     if (work->order) {
-        gmp_fprintf(out, "order = %#Zx\ncofactor = %#Zx\n", work->order, work->cofactor);
+        gmp_fprintf(text.out, "order = %#Zx\ncofactor = %#Zx\n", work->order, work->cofactor);
     }
-    parexp_curve *curve = fclose(out) == 0 ? s->call->curve_parse(text, &s->error) : NULL;
-    (free)(text); /* the C library's memory, so not through SimGrid's macro */
+    parexp_curve *curve =
+        fflush(text.out) == 0 ? s->call->curve_parse(text.bytes, &s->error) : NULL;
+    px_buffer_close(&text);
     return curve;
 }
 
+/* The arrays lie one after another in the allocation of the slots. */
 static bool allocate(build_state *s) {
     const size_t count = s->batch * s->terms;
-    s->slots = px_alloc(count, sizeof *s->slots);
-    s->results = px_alloc(s->batch, sizeof *s->results);
-    s->powers = px_alloc(s->batch, sizeof *s->powers);
-    s->multiples = px_alloc(s->batch, sizeof *s->multiples);
-    s->result_list = (mpz_ptr *)px_alloc(s->batch, sizeof(void *));
-    s->base_list = (mpz_srcptr *)px_alloc(count, sizeof(void *));
-    s->k_list = (mpz_srcptr *)px_alloc(count, sizeof(void *));
-    s->point_list = (const parexp_point **)px_alloc(count, sizeof(void *));
-    if (!s->slots || !s->results || !s->powers || !s->multiples || !s->result_list ||
-        !s->base_list || !s->k_list || !s->point_list) {
-        s->batch = 0;
+    s->slots = px_alloc(1, count * (sizeof *s->slots + 3 * sizeof(void *)) +
+                               s->batch * (sizeof *s->results + sizeof *s->powers +
+                                           sizeof *s->multiples + sizeof(void *)));
+    if (!s->slots) {
         return false;
     }
+    s->results = (parexp_point *)(s->slots + count);
+    s->powers = (parexp_power *)(s->results + s->batch);
+    s->multiples = (parexp_multiple *)(s->powers + s->batch);
+    s->result_list = (mpz_ptr *)(s->multiples + s->batch);
+    s->base_list = (mpz_srcptr *)(s->result_list + s->batch);
+    s->k_list = s->base_list + count;
+    s->point_list = (const parexp_point **)(s->k_list + count);
     for (size_t i = 0; i < count; i++) {
         term_slot *slot = &s->slots[i];
         mpz_inits(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);
@@ -134,23 +133,14 @@ static void close_build(void *opened) {
     build_state *s = opened;
     s->call->close(s->context);
     s->call->curve_close(s->curve);
-    for (term_slot *slot = s->slots; slot < s->slots + s->batch * s->terms; slot++) {
+    for (size_t i = 0; s->slots && i < s->batch * s->terms; i++) {
+        term_slot *slot = &s->slots[i];
         mpz_clears(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);
     }
-    for (size_t i = 0; i < s->batch; i++) {
+    for (size_t i = 0; s->slots && i < s->batch; i++) {
         mpz_clears(s->results[i].x, s->results[i].y, NULL);
     }
-    for (size_t i = 0; i < s->factor_count; i++) {
-        mpz_clear(s->primes[i]);
-    }
     px_free(s->slots);
-    px_free(s->results);
-    px_free(s->powers);
-    px_free(s->multiples);
-    px_free((void *)s->result_list);
-    px_free((void *)s->base_list);
-    px_free((void *)s->k_list);
-    px_free((void *)s->point_list);
     px_free(s);
 }
 
@@ -167,11 +157,8 @@ void *px_build_open(const px_library *library, const px_library_work *work,
                        .batch = offer->batch,
                        .terms = offer->terms,
                        .repeat = offer->repeat,
-                       .factor_count = offer->factor_count};
-    for (size_t i = 0; i < s->factor_count; i++) {
-        mpz_init_set(s->primes[i], offer->factors[i]);
-        s->factors[i] = s->primes[i];
-    }
+                       .factor_count = offer->factor_count,
+                       .factors = offer->factors};
     s->context = work->ranks > 1 ? s->call->open(offer->communicator, &s->error)
                                  : s->call->open_alone(&s->error);
     s->curve = offer->a ? open_curve(s, offer) : NULL;
@@ -253,24 +240,23 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return s->error.status == PAREXP_OK;
 }
 
-static bool find_call(void *call, void *handle, const char *name, px_error *error) {
+static void *find_call(void *handle, const char *name, bool *ok, px_error *error) {
     void *found = dlsym(handle, name);
-    memcpy(call, (const void *)&found, sizeof found);
-    return found || px_bad_input(error, "it lacks %s; give a build's libparexp.so", name);
+    *ok = *ok && (found || px_bad_input(error, "it lacks %s; give a build's libparexp.so", name));
+    return found;
 }
 
 bool px_build_bind(px_library *library, void *handle, px_error *error) {
-    struct px_build_calls *calls = handle ? px_alloc(1, sizeof *calls) : NULL; /* never unloaded */
-    bool ok = !handle || calls || px_no_memory(error);
-#define FIND(name) ok = ok && find_call((void *)&calls->name, handle, "parexp_" #name, error);
-    if (calls) {
-        CALLS(FIND)
+    static struct px_build_calls loaded[PX_MAX_CONTENDERS];
+    static size_t loaded_count;
+    bool ok = true;
+#define FOUND(name)                                                                                \
+    .name = (__typeof__(parexp_##name) *)find_call(handle, "parexp_" #name, &ok, error),
+    library->build = &linked_calls;
+    if (handle) {
+        loaded[loaded_count] = (struct px_build_calls){CALLS(FOUND)};
+        library->build = &loaded[loaded_count++];
     }
-    if (!ok) {
-        px_free(calls);
-        return false;
-    }
-    library->build = handle ? calls : &linked_calls;
     library->calls =
         (parexp_contender){PAREXP_CONTENDER_HEAD,
                            .version = library->build->version,
@@ -281,7 +267,8 @@ bool px_build_bind(px_library *library, void *handle, px_error *error) {
                            .run = run,
                            .fetch = fetch,
                            .close = close_build};
-    return strcmp(library->build->mpi_built_for(), parexp_mpi_built_for()) == 0 ||
-           px_bad_input(error, "it was built for %s, and this program for %s; build both with one",
-                        library->build->mpi_built_for(), parexp_mpi_built_for());
+    return ok &&
+           (strcmp(library->build->mpi_built_for(), parexp_mpi_built_for()) == 0 ||
+            px_bad_input(error, "it was built for %s, and this program for %s; build both with one",
+                         library->build->mpi_built_for(), parexp_mpi_built_for()));
 }

@@ -26,10 +26,7 @@ bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcpt
 /* Whether many terms would take seconds without buckets. A library that has none declines it. */
 bool px_is_too_slow_without_buckets(const parexp_work *work);
 
-/* Those that `make peers` builds. Ends with a NULL name. */
-extern const px_optional_library px_optional_libraries[];
-
-/* Sets what px_running_contender returns. */
+/* The name or path of the user's contender whose code runs from now on, or NULL. */
 void px_set_running_contender(const char *name);
 
 /* Sets `standard`, which is initialised, to the named curve with the same equation, if any. */

@@ -1,30 +1,14 @@
 /* Calls into a library: from the engine's types to those of parexp_contender.h, and back. */
-#include <stdatomic.h>
 #include <string.h>
 
 #include "arith/curve/curve.h"
 #include "base/clock.h"
 #include "bench/libraries/built_in.h"
 
-static const char *_Atomic running_contender;
-
-const char *px_running_contender(void) {
-    return running_contender;
-}
-
-void px_set_running_contender(const char *name) {
-    atomic_store_explicit(&running_contender, name, memory_order_relaxed);
-}
-
-static void enter(const px_library *library) {
-    if (library->origin == PX_CONTENDER) {
-        px_set_running_contender(library->name);
-    }
-}
-
-static void leave(const px_library *library) {
-    if (library->origin == PX_CONTENDER) {
-        px_set_running_contender(NULL);
+/* Brackets every call into a library. */
+static void set_running(const px_instance *instance, bool running) {
+    if (instance->library->origin == PX_CONTENDER) {
+        px_set_running_contender(running ? instance->library->name : NULL);
     }
 }
 
@@ -54,14 +38,10 @@ static unsigned needs_of(const px_library_work *work) {
 static void describe_curve(parexp_work *offer, const px_domain *curve) {
     offer->a = curve->a;
     offer->b = curve->b;
-    if (curve->has_generator) {
-        offer->gx = curve->gx;
-        offer->gy = curve->gy;
-    }
-    if (mpz_sgn(curve->order)) {
-        offer->order = curve->order;
-        offer->cofactor = curve->cofactor;
-    }
+    offer->gx = curve->has_generator ? curve->gx : NULL;
+    offer->gy = curve->has_generator ? curve->gy : NULL;
+    offer->order = mpz_sgn(curve->order) ? curve->order : NULL;
+    offer->cofactor = mpz_sgn(curve->order) ? curve->cofactor : NULL;
 }
 
 static parexp_term term_of(const px_value *base, mpz_srcptr k, const px_domain *domain) {
@@ -98,48 +78,41 @@ bool px_library_gets_parts(const px_library *library, const px_library_work *wor
     return work->factors && px_is_library(library) && !has_rsa_call;
 }
 
-/* The multi-exponentiations or MSMs of a library that computes each term as a request of its own.
- */
+/* The MSMs or multi-exponentiations of a library that computes each term as a request. */
 struct px_termwise {
-    px_domain domain;
+    const px_domain *domain;
     char name[128];
     size_t batch;
-    struct {
-        px_value value;
-        bool given;
-    } results[]; /* the batch, and then one term */
+    size_t given;      /* the results before the first that failed */
+    px_value values[]; /* the results, and then one term */
 };
 
-static void *open_state(px_instance *instance, const parexp_work *offer) {
+static void open_state(px_instance *instance, const px_library_work *work,
+                       const parexp_work *offer) {
     const px_library *library = instance->library;
-    if (offer->needs & ~library->calls.supports) {
-        return NULL;
-    }
-    enter(library);
-    void *state = library->powmod ? px_gmp_open_with(library->powmod, offer, &instance->routine)
-                                  : library->calls.open(offer, &instance->routine);
-    leave(library);
-    return state;
+    parexp_routine *routine = &instance->routine;
+    set_running(instance, true);
+    instance->state = library->build    ? px_build_open(library, work, offer, routine)
+                      : library->powmod ? px_gmp_open_with(library->powmod, offer, routine)
+                                        : library->calls.open(offer, routine);
+    set_running(instance, false);
 }
 
-static void open_termwise(px_instance *instance, parexp_work offer, const px_domain *domain) {
-    const size_t batch = offer.batch;
+static void open_termwise(px_instance *instance, const px_library_work *work, parexp_work offer) {
     offer.needs &= ~(unsigned)PAREXP_SUMS;
     offer.batch *= offer.terms;
     offer.terms = 1;
-    instance->state = open_state(instance, &offer);
+    open_state(instance, work, &offer);
     struct px_termwise *t = instance->state && !instance->routine.x_only
-                                ? px_alloc(1, sizeof *t + (batch + 1) * sizeof *t->results)
+                                ? px_alloc(1, sizeof *t + (work->batch + 1) * sizeof *t->values)
                                 : NULL;
     if (!t) {
         px_instance_close(instance);
         return;
     }
-    px_domain_init(&t->domain);
-    px_domain_set(&t->domain, domain);
-    t->batch = batch;
-    for (size_t i = 0; i <= batch; i++) {
-        px_value_init(&t->results[i].value);
+    *t = (struct px_termwise){work->domain, .batch = work->batch};
+    for (size_t i = 0; i <= t->batch; i++) {
+        px_value_init(&t->values[i]);
     }
     snprintf(t->name, sizeof t->name, "%.100s, term by term",
              instance->routine.name ? instance->routine.name : "one call");
@@ -163,8 +136,9 @@ bool px_instance_open(px_instance *instance, const px_library *library,
                          .modulus = domain->modulus,
                          .curve = "",
                          .communicator = work->communicator};
-    *instance = (px_instance){.library = library, .terms = offer.terms};
-    if (offer.needs & ~library->calls.supports & ~(unsigned)PAREXP_SUMS) {
+    *instance = (px_instance){library, library->calls, .terms = offer.terms};
+    const unsigned lacks = offer.needs & ~library->calls.supports;
+    if (lacks & ~(unsigned)PAREXP_SUMS) {
         return false;
     }
     px_domain standard;
@@ -181,11 +155,11 @@ bool px_instance_open(px_instance *instance, const px_library *library,
         offer.generator =
             is_standard && mpz_cmp(base.x, standard.gx) == 0 && mpz_cmp(base.y, standard.gy) == 0;
     }
-    instance->state = library->build ? px_build_open(library, work, &offer, &instance->routine)
-                                     : open_state(instance, &offer);
-    if ((offer.needs & ~library->calls.supports) && !library->calls.collective &&
-        (library->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
-        open_termwise(instance, offer, domain);
+    if (!lacks) {
+        open_state(instance, work, &offer);
+    } else if (!library->calls.collective &&
+               (library->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
+        open_termwise(instance, work, offer);
     }
     px_domain_clear(&standard);
     return instance->state != NULL;
@@ -193,39 +167,34 @@ bool px_instance_open(px_instance *instance, const px_library *library,
 
 void px_instance_close(px_instance *instance) {
     if (instance->state) {
-        enter(instance->library);
-        instance->library->calls.close(instance->state);
-        leave(instance->library);
-        instance->state = NULL;
+        set_running(instance, true);
+        instance->calls.close(instance->state);
+        set_running(instance, false);
     }
-    struct px_termwise *t = instance->termwise;
-    if (t) {
-        for (size_t i = 0; i <= t->batch; i++) {
-            px_value_clear(&t->results[i].value);
-        }
-        px_domain_clear(&t->domain);
-        px_free(t);
-        instance->termwise = NULL;
+    for (size_t i = 0; instance->termwise && i <= instance->termwise->batch; i++) {
+        px_value_clear(&instance->termwise->values[i]);
     }
+    px_free(instance->termwise);
+    *instance = (px_instance){0};
 }
 
 void px_instance_load(const px_instance *instance, size_t index, const px_request *request) {
     const parexp_term term = term_of(&request->base, request->k, request->domain);
-    enter(instance->library);
-    instance->library->calls.load(instance->state, index, &term);
-    leave(instance->library);
+    set_running(instance, true);
+    instance->calls.load(instance->state, index, &term);
+    set_running(instance, false);
 }
 
 static double run_steps(const px_instance *instance, size_t count, double start) {
     const size_t step = instance->routine.step ? instance->routine.step : count;
     double waits = 0;
-    enter(instance->library);
+    set_running(instance, true);
     for (size_t first = 0; first < count; first += step) {
         const size_t length = PX_MIN(step, count - first);
-        instance->library->calls.run(instance->state, first, length);
+        instance->calls.run(instance->state, first, length);
         waits += (double)length * (px_now() - start);
     }
-    leave(instance->library);
+    set_running(instance, false);
     return waits;
 }
 
@@ -233,11 +202,30 @@ static bool fetch_one(const px_instance *instance, size_t index, px_value *resul
     parexp_result found = {result->x, result->y, false};
     mpz_set_ui(result->x, 0);
     mpz_set_ui(result->y, 0);
-    enter(instance->library);
-    const bool ok = instance->library->calls.fetch(instance->state, index, &found);
-    leave(instance->library);
+    set_running(instance, true);
+    const bool ok = instance->calls.fetch(instance->state, index, &found);
+    set_running(instance, false);
     result->infinity = found.infinity;
     return ok;
+}
+
+static bool add_up_terms(const px_instance *instance, size_t index) {
+    struct px_termwise *t = instance->termwise;
+    px_value *total = &t->values[index];
+    px_value *term = &t->values[t->batch];
+    /* A wrong point would not be safe to add. */
+    const bool trusted =
+        t->domain->kind == PX_RESIDUES || instance->library->origin != PX_CONTENDER;
+    bool given = fetch_one(instance, index * instance->terms, total);
+    for (size_t j = 1; given && j < instance->terms; j++) {
+        given = fetch_one(instance, index * instance->terms + j, term) &&
+                (trusted || (px_point_check(t->domain, term, &(px_error){0}) &&
+                             px_point_check(t->domain, total, &(px_error){0})));
+        if (given) {
+            px_value_combine(total, t->domain, total, term);
+        }
+    }
+    return given;
 }
 
 double px_instance_run(const px_instance *instance, size_t count, double start) {
@@ -246,21 +234,8 @@ double px_instance_run(const px_instance *instance, size_t count, double start) 
         return run_steps(instance, count, start);
     }
     run_steps(instance, count * instance->terms, start);
-    px_value *term = &t->results[t->batch].value;
-    for (size_t i = 0; i < count; i++) {
-        px_value *total = &t->results[i].value;
-        bool given = fetch_one(instance, i * instance->terms, total);
-        for (size_t j = 1; given && j < instance->terms; j++) {
-            /* A wrong point would not be safe to add. */
-            given = fetch_one(instance, i * instance->terms + j, term) &&
-                    (t->domain.kind == PX_RESIDUES || instance->library->origin != PX_CONTENDER ||
-                     (px_point_check(&t->domain, term, &(px_error){0}) &&
-                      px_point_check(&t->domain, total, &(px_error){0})));
-            if (given) {
-                px_value_combine(total, &t->domain, total, term);
-            }
-        }
-        t->results[i].given = given;
+    for (t->given = 0; t->given < count && add_up_terms(instance, t->given);) {
+        t->given++;
     }
     return (double)count * (px_now() - start);
 }
@@ -270,6 +245,6 @@ bool px_instance_fetch(const px_instance *instance, size_t index, px_value *resu
     if (!t) {
         return fetch_one(instance, index, result);
     }
-    px_value_set(result, &t->results[index].value);
-    return t->results[index].given;
+    px_value_set(result, &t->values[index]);
+    return index < t->given;
 }

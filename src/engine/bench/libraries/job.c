@@ -29,12 +29,11 @@ struct px_library_job {
     px_value base;
     mpz_t numbers[1 + PX_MAX_PRIMES]; /* the exponent, and then the factors */
     mpz_srcptr factors[PX_MAX_PRIMES];
-    int ranks, threads;
+    int ranks;
+    int threads; /* that are members; a build starts the work's by itself, and is one member */
     bool collective;
-    bool own_threads; /* a build starts its threads by itself, and is one member */
-    int communicator; /* of a collective contender */
-    px_team *team;    /* with more than one thread */
-    size_t count;     /* of the loaded requests, on all ranks together */
+    px_team *team; /* with more than one thread */
+    size_t count;  /* of the loaded requests, on all ranks together */
     double start;
     struct {
         px_instance instance;
@@ -55,8 +54,8 @@ static size_t own_count(const px_library_job *job, int member) {
     return first_of(job, job->world->rank, member + 1) - first_of(job, job->world->rank, member);
 }
 
-static void order(const px_library_job *job, int rank, int action, bool then_sleep) {
-    px_object_order(&job->object, rank, rank + 1,
+static void order(const px_library_job *job, int first, int end, int action, bool then_sleep) {
+    px_object_order(&job->object, first, end,
                     (px_order){.timed = then_sleep, .action = action, .count = job->count});
 }
 
@@ -69,12 +68,8 @@ static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_e
     if (!job) {
         return NULL;
     }
-    *job = (px_library_job){*head,
-                            head->registry->world,
-                            px_library_find(description.name),
-                            description.work,
-                            .ranks = head->ranks,
-                            .threads = description.work.threads};
+    *job = (px_library_job){*head, head->registry->world, px_library_find(description.name),
+                            description.work, .ranks = head->ranks};
     px_library_work *work = &job->work;
     work->workload = px_workload_at(description.workload);
     work->domain = &job->domain;
@@ -99,19 +94,17 @@ static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_e
 }
 
 /* Opening may be collective, so it waits until every rank has its job. */
-static bool open_members(px_library_job *job, px_library_work work, px_error *error) {
+static bool open_members(px_library_job *job, px_error *error) {
+    px_library_work *work = &job->work;
     job->collective = job->library->calls.collective && (job->ranks > 1 || !job->library->build);
-    if (job->library->build) {
-        job->own_threads = job->threads > 1;
-        job->threads = 1;
-    }
+    job->threads = job->library->build ? 1 : work->threads;
     if (job->collective) {
-        work.communicator = job->communicator = px_launch_communicator(job->world, job->ranks);
+        work->communicator = px_launch_communicator(job->world, job->ranks);
     } else {
-        work.batch = px_ceil_div(work.batch, (size_t)job->ranks * (size_t)job->threads);
+        work->batch = px_ceil_div(work->batch, (size_t)job->ranks * (size_t)job->threads);
     }
     for (int i = 0; i < job->threads; i++) {
-        if (!px_instance_open(&job->members[i].instance, job->library, &work)) {
+        if (!px_instance_open(&job->members[i].instance, job->library, work)) {
             return px_bad_input(error, "%s does not support this work", job->library->name);
         }
     }
@@ -130,7 +123,7 @@ static void clear(px_object *object) {
         px_team_destroy(job->team);
     }
     if (job->collective) {
-        px_launch_communicator_free(job->communicator);
+        px_launch_communicator_free(job->work.communicator);
     }
     for (size_t i = 0; i <= job->work.factor_count; i++) {
         mpz_clear(job->numbers[i]);
@@ -167,9 +160,8 @@ px_library_job *px_library_job_create(px_registry *registry, const px_library *l
     if (!job) {
         return NULL;
     }
-    px_object_order(&job->object, 1, ranks, (px_order){.timed = true, .action = OPEN});
-    if (!px_verdicts_collect(&job->world->fastest, ranks, open_members(job, job->work, error),
-                             error)) {
+    order(job, 1, ranks, OPEN, true);
+    if (!px_verdicts_collect(&job->world->fastest, ranks, open_members(job, error), error)) {
         px_library_job_destroy(job);
         return NULL;
     }
@@ -179,12 +171,8 @@ px_library_job *px_library_job_create(px_registry *registry, const px_library *l
 
 /* ---- Loading ---- */
 
-static size_t terms_of(const px_library_job *job) {
-    return job->members[0].instance.terms;
-}
-
 void px_library_job_load(px_library_job *job, const px_request *requests, size_t count) {
-    const size_t terms = terms_of(job);
+    const size_t terms = job->work.terms;
     job->count = count;
     for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
         px_packet packet = {0};
@@ -195,7 +183,7 @@ void px_library_job_load(px_library_job *job, const px_request *requests, size_t
             px_put_value(&packet, &term->base);
             px_put_number(&packet, term->k);
         }
-        order(job, rank, LOAD, false);
+        order(job, rank, rank + 1, LOAD, false);
         px_packet_send(&packet, &job->world->fastest, rank);
         px_packet_free(&packet);
     }
@@ -215,7 +203,7 @@ static void serve_load(px_library_job *job) {
     px_request_init(&request, &domain);
     px_packet_recv(&packet, &job->world->fastest, 0);
     for (int member = 0; member < job->threads && !packet.failed; member++) {
-        for (size_t i = 0; i < own_count(job, member) * terms_of(job); i++) {
+        for (size_t i = 0; i < own_count(job, member) * job->work.terms; i++) {
             px_get_number(&packet, domain.modulus);
             px_get_value(&packet, &request.base);
             px_get_number(&packet, request.k);
@@ -261,7 +249,7 @@ static void rest_threads(const px_library_job *job, bool timed) {
     }
     /* No call puts a build's threads to sleep, so this waits until they have stopped polling. */
     for (const double end = px_now() + POLLING_SECONDS;
-         job->own_threads && timed && px_now() < end;) {
+         job->work.threads > job->threads && timed && px_now() < end;) {
     }
 }
 
@@ -271,9 +259,7 @@ double px_library_job_run(px_library_job *job, bool timed, double *waits) {
     const px_comm *comm = &job->world->fastest;
     const int signalled = job->collective ? 1 : job->ranks;
     char signal = 0;
-    for (int rank = 1; rank < job->ranks; rank++) {
-        order(job, rank, RUN, timed);
-    }
+    order(job, 1, job->ranks, RUN, timed);
     wake_threads(job);
     for (int rank = 1; rank < job->ranks; rank++) {
         px_recv(comm, rank, &signal, sizeof signal);
@@ -311,28 +297,28 @@ static void serve_run(px_library_job *job, bool timed) {
 
 /* ---- Fetching ---- */
 
-/* Packs this rank's results, each after a flag that tells whether the library gave it. */
-static void pack_results(px_packet *packet, const px_library_job *job) {
+/* This rank's results, each after a flag that tells whether the library gave it. */
+static px_packet pack_results(const px_library_job *job) {
+    px_packet packet = {0};
     px_value result;
     px_value_init(&result);
     for (int member = 0; member < job->threads; member++) {
         for (size_t i = 0; i < own_count(job, member); i++) {
             const bool given = px_instance_fetch(&job->members[member].instance, i, &result);
-            px_put(packet, &given, sizeof given);
-            px_put_value(packet, &result);
+            px_put(&packet, &given, sizeof given);
+            px_put_value(&packet, &result);
         }
     }
     px_value_clear(&result);
+    return packet;
 }
 
 size_t px_library_job_fetch(px_library_job *job, px_value *results) {
     size_t failed = SIZE_MAX;
+    px_packet packet = pack_results(job);
     for (int rank = 0; rank < (job->collective ? 1 : job->ranks); rank++) {
-        px_packet packet = {0};
-        if (rank == 0) {
-            pack_results(&packet, job);
-        } else {
-            order(job, rank, FETCH, true);
+        if (rank > 0) {
+            order(job, rank, rank + 1, FETCH, true);
             px_packet_recv(&packet, &job->world->fastest, rank);
         }
         for (size_t i = first_of(job, rank, 0); i < first_of(job, rank + 1, 0); i++) {
@@ -346,13 +332,6 @@ size_t px_library_job_fetch(px_library_job *job, px_value *results) {
     return failed;
 }
 
-static void serve_fetch(const px_library_job *job) {
-    px_packet packet = {0};
-    pack_results(&packet, job);
-    px_packet_send(&packet, &job->world->fastest, 0);
-    px_packet_free(&packet);
-}
-
 /* ---- The other ranks ---- */
 
 static void serve(px_object *object, const px_order *given) {
@@ -360,13 +339,15 @@ static void serve(px_object *object, const px_order *given) {
     px_error error = {0};
     job->count = given->count;
     if (given->action == OPEN) {
-        px_verdict_send(&job->world->fastest, open_members(job, job->work, &error), &error);
+        px_verdict_send(&job->world->fastest, open_members(job, &error), &error);
     } else if (given->action == LOAD) {
         serve_load(job);
     } else if (given->action == RUN) {
         serve_run(job, given->timed);
     } else {
-        serve_fetch(job);
+        px_packet packet = pack_results(job);
+        px_packet_send(&packet, &job->world->fastest, 0);
+        px_packet_free(&packet);
     }
 }
 

@@ -14,7 +14,8 @@ typedef struct px_library_job px_library_job;
 extern const px_object_type px_library_job_type;
 
 /* Sets the routine that the library will run. If it declines the work, the error is bad input. The
- * work's ranks times threads are at most its batch, unless the library is collective. */
+ * work's ranks times threads are at most its batch, unless the library is collective, and its terms
+ * are at least 1. */
 px_library_job *px_library_job_create(px_registry *registry, const px_library *library,
                                       const px_library_work *work, parexp_routine *routine,
                                       px_error *error);

@@ -6,7 +6,6 @@
 #include <limits.h>
 
 #include "arith/workload/workload.h"
-#include "bench/libraries/sha256.h"
 #include "parexp_contender.h"
 #include "ranks/world.h"
 
@@ -16,6 +15,13 @@ typedef enum {
     PX_CONTENDER, /* a user's file */
     PX_BUILD      /* parexp itself, through the calls of parexp.h */
 } px_origin;
+
+typedef struct {
+    char hex[65]; /* as sha256sum prints it */
+} px_sha256;
+
+/* Reads the stream to its end. False if reading fails. */
+bool px_sha256_of(px_sha256 *hash, FILE *in);
 
 typedef void px_powmod_function(mpz_ptr result, mpz_srcptr base, mpz_srcptr exponent,
                                 mpz_srcptr modulus);
@@ -37,7 +43,7 @@ static inline bool px_is_library(const px_library *library) {
 
 /* ---- The process's list: the built-in libraries, then whatever was loaded ---- */
 
-enum { PX_MAX_CONTENDERS = 16, PX_MAX_LIBRARIES = 16 + 2 * PX_MAX_CONTENDERS };
+enum { PX_MAX_CONTENDERS = 16, PX_MAX_LIBRARIES = 4 * PX_MAX_CONTENDERS };
 
 /* NULL past the last, or if there is none of that name. */
 const px_library *px_library_at(size_t index);
@@ -48,31 +54,20 @@ const px_library *px_library_find(const char *name);
  * and returns false. */
 bool px_libraries_load(px_error *error);
 
-/* Of every library that parexp knows, installed or not. NULL just past the last. */
-const char *px_library_name(size_t index);
-/* A bit for each of those; 0 for any other name. */
-unsigned px_library_bit(const char *name);
-
-/* After the first call, only the libraries that were named take part in `bench`. The name `none`
- * adds none. A library that is not installed may be named too. */
-bool px_library_choose(const char *name, px_error *error);
-bool px_library_is_chosen(const char *name);
-
-/* Loads a contender in this process only. */
-const px_library *px_contender_load(const char *path, px_error *error);
-
 /* In place of a build's path: this build on one core, with one call for each request of a batch and
  * no prepared table. */
 #define PX_SINGLY "singly"
 
-/* Collective. Loads the contenders or builds that rank 0 names on every rank, and checks that all
- * see the same files. Every rank returns the same verdict and error. */
-bool px_contenders_load(const px_world *world, px_origin origin, char *const *paths, size_t count,
-                        px_error *error);
+/* Loads a contender or a build in this process only. */
+const px_library *px_contender_load(const char *path, px_origin origin, px_error *error);
 
-/* The name or path of the user's contender whose code is running now, or NULL. Safe to call in a
- * signal handler. */
-const char *px_running_contender(void);
+/* Collective. Loads rank 0's contenders and builds on the other ranks, and checks that all see the
+ * same files. Every rank returns the same verdict and error. */
+bool px_contenders_share(const px_world *world, px_error *error);
+
+/* From now on, a contender that crashes or exits ends the program with a message that names it, and
+ * status 1. */
+void px_watch_for_crashes(void);
 
 /* ---- One library, set up for one piece of work in this thread ---- */
 
@@ -97,13 +92,14 @@ bool px_library_gets_parts(const px_library *library, const px_library_work *wor
 
 typedef struct {
     const px_library *library;
-    void *state; /* NULL if it is not open */
+    parexp_contender calls; /* the library's, unless the simulator charges for them */
+    void *state;            /* NULL if it is not open */
     parexp_routine routine;
     size_t terms;                 /* of each request */
     struct px_termwise *termwise; /* if the library has no call for them, and computes each apart */
 } px_instance;
 
-/* False if the library cannot do this work. */
+/* False if the library cannot do this work. What the work points to must outlast the instance. */
 bool px_instance_open(px_instance *instance, const px_library *library,
                       const px_library_work *work);
 void px_instance_close(px_instance *instance); /* takes one that is not open, too */
@@ -126,17 +122,31 @@ void px_oracle_open(px_instance *oracle, const px_workload *workload, const px_d
 void px_oracle_answer(px_value *result, const px_instance *oracle, const px_workload *workload,
                       const px_request *request, size_t repeat);
 
-/* ---- Optional libraries that would be stronger than the built-in ones on this processor ---- */
+/* ---- Every library that parexp knows, installed or not ---- */
 
 typedef struct {
     const char *name;
+    /* The rest tell where an optional library is stronger than the built-in ones. */
     const char *best_at; /* in words */
     unsigned features;   /* the PX_CPU_* that its lead depends on */
-    bool (*leads)(const px_library_work *work);
-} px_optional_library;
+    const char *curves;  /* their main names; or NULL */
+    size_t bits[2];      /* the least and the most of a modulus */
+    bool modmul;         /* and not only modexp */
+    size_t least_terms;  /* in a whole batch */
+} px_known_library;
 
-/* The index-th of those that are not loaded and would lead on this work, or on any work if it is
- * NULL. NULL past the last. */
-const px_optional_library *px_missing_library(const px_library_work *work, size_t index);
+extern const px_known_library px_known_libraries[]; /* ends with a NULL name */
+
+/* A bit for each of those; 0 for any other name. */
+unsigned px_library_bit(const char *name);
+
+/* After the first call, only the libraries that were named take part in `bench`. The name `none`
+ * adds none. A library that is not installed may be named too. */
+bool px_library_choose(const char *name, px_error *error);
+bool px_library_is_chosen(const char *name);
+
+/* Whether it is not loaded, and would lead on this processor: on this work, or on any if that is
+ * NULL. */
+bool px_library_is_missed(const px_known_library *library, const px_library_work *work);
 
 #endif

@@ -1,8 +1,8 @@
 /* The process's list of libraries, and loading shared objects into it. They are never unloaded.
  *
- * A library is a parexp_contender. One that is linked in has a row in `built_in`. An optional one
- * has an adapter in optional/, a row in px_optional_libraries, and a rule in scripts/make/peers.mk,
- * which pins its version. `make lint-peers` checks the adapters. */
+ * A library is a parexp_contender with a row in px_known_libraries. One that is linked in has a row
+ * in `built_in` too. An optional one has an adapter in optional/, and a rule in
+ * scripts/make/peers.mk, which pins its version. `make lint-peers` checks the adapters. */
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -30,70 +30,34 @@ static const size_t LEAST_SIZE = offsetof(parexp_contender, close) + sizeof(void
 static px_library libraries[PX_MAX_LIBRARIES];
 static size_t library_count;
 
-static void read_version(px_library *library) {
+static const px_library *add(px_library *library) {
     const char *version = library->calls.version ? library->calls.version() : NULL;
     snprintf(library->version, sizeof library->version, "%s", version ? version : "");
+    libraries[library_count] = *library;
+    return &libraries[library_count++];
 }
 
 static void list_built_in(void) {
-    for (; library_count < PX_COUNT(built_in); library_count++) {
-        px_library *library = &libraries[library_count];
-        library->calls = *built_in[library_count];
-        snprintf(library->name, sizeof library->name, "%s", library->calls.name);
-        read_version(library);
+    for (size_t i = 0; i < PX_COUNT(built_in); i++) {
+        px_library library = {.calls = *built_in[i]};
+        snprintf(library.name, sizeof library.name, "%s", library.calls.name);
+        add(&library);
     }
 }
 
 /* The health check asks from a thread on every core at once. */
-static size_t count_libraries(void) {
+const px_library *px_library_at(size_t index) {
     static pthread_once_t listed = PTHREAD_ONCE_INIT;
     pthread_once(&listed, list_built_in);
-    return library_count;
-}
-
-const px_library *px_library_at(size_t index) {
-    return index < count_libraries() ? &libraries[index] : NULL;
+    return index < library_count ? &libraries[index] : NULL;
 }
 
 const px_library *px_library_find(const char *name) {
-    for (size_t i = 0; i < count_libraries(); i++) {
-        if (strcmp(libraries[i].name, name) == 0) {
-            return &libraries[i];
-        }
+    size_t i = 0;
+    while (px_library_at(i) && strcmp(libraries[i].name, name) != 0) {
+        i++;
     }
-    return NULL;
-}
-
-/* Records tell implementations apart by name alone, also those that this machine lacks. */
-const char *px_library_name(size_t index) {
-    static const char *const linked[] = {"gmp", "openssl", "libsecp256k1"};
-    return index < PX_COUNT(linked) ? linked[index]
-                                    : px_optional_libraries[index - PX_COUNT(linked)].name;
-}
-
-unsigned px_library_bit(const char *name) {
-    for (size_t i = 0; px_library_name(i); i++) {
-        if (strcmp(name, px_library_name(i)) == 0) {
-            return 1U << i;
-        }
-    }
-    return 0;
-}
-
-static unsigned chosen_libraries = ~0U;
-
-bool px_library_choose(const char *name, px_error *error) {
-    chosen_libraries = (chosen_libraries == ~0U ? 0 : chosen_libraries) | px_library_bit(name);
-    char names[256] = "";
-    for (size_t i = 0, used = 0; px_library_name(i); i++) {
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s, ", px_library_name(i));
-    }
-    return px_library_bit(name) || strcmp(name, "none") == 0 ||
-           px_bad_input(error, "unknown library '%.40s'; write %sor none", name, names);
-}
-
-bool px_library_is_chosen(const char *name) {
-    return chosen_libraries & px_library_bit(name);
+    return px_library_at(i);
 }
 
 static bool identify_file(px_library *library, const char *path, px_error *error) {
@@ -168,14 +132,16 @@ static bool read_name(px_library *library, const char *name, const char *path, p
                             PX_NAME_SIZE - 1);
     }
     memcpy(library->name, name, length);
+    /* Records tell implementations apart by name alone, also those that this machine lacks. */
     const bool reserved = px_library_bit(library->name) || strcmp(library->name, "parexp") == 0;
+    const px_library *same = px_library_find(library->name);
     const bool taken =
-        px_library_find(library->name) || (library->origin == PX_CONTENDER && reserved);
+        same ? strcmp(same->path, library->path) != 0 : library->origin == PX_CONTENDER && reserved;
     return !taken || px_bad_input(error, "the name %s is taken; rename it", library->name);
 }
 
 /* A build is named by its digest, so that the samples of two are never pooled. A copy of one that
- * is loaded already gets a number too. */
+ * is loaded already gets a number too: raced against itself, it shows the noise. */
 static bool name_build(px_library *library) {
     snprintf(library->name, sizeof library->name, "parexp@%.8s", library->hash.hex);
     for (unsigned char copy = 2; px_library_find(library->name); copy++) {
@@ -198,76 +164,61 @@ static bool read_library(px_library *library, const char *path, const char *name
 static const char *const origin_words[] = {
     [PX_OPTIONAL] = "library", [PX_CONTENDER] = "contender", [PX_BUILD] = "build"};
 
-/* `name` is NULL to take the file's own. */
+/* `name` is NULL to take the file's own. A contender that is loaded again is listed once. */
 static const px_library *load(const char *path, const char *name, px_origin origin,
                               px_error *error) {
+    size_t like_it = 0;
+    for (size_t i = 0; px_library_at(i); i++) {
+        like_it += libraries[i].origin == origin;
+    }
     px_library library = {.origin = origin};
+    const px_library *loaded = NULL;
     px_set_running_contender(origin == PX_CONTENDER ? path : NULL);
-    const bool ok = (count_libraries() < PX_MAX_LIBRARIES ||
-                     px_bad_input(error, "too many files are loaded")) &&
-                    read_library(&library, path, name, error);
-    if (ok) {
-        read_version(&library);
-        libraries[library_count++] = library;
+    if ((like_it < PX_MAX_CONTENDERS ||
+         px_bad_input(error, "at most %d can race at a time", PX_MAX_CONTENDERS)) &&
+        read_library(&library, path, name, error)) {
+        loaded = px_library_find(library.name) ? px_library_find(library.name) : add(&library);
     } else {
         px_error_prefix(error, "%s %.400s", origin_words[origin], path);
     }
     px_set_running_contender(NULL);
-    return ok ? &libraries[library_count - 1] : NULL;
+    return loaded;
 }
 
-const px_library *px_contender_load(const char *path, px_error *error) {
-    return load(path, NULL, PX_CONTENDER, error);
+const px_library *px_contender_load(const char *path, px_origin origin, px_error *error) {
+    return load(path, NULL, origin, error);
 }
 
 /* Loads on this rank the file that rank 0 has loaded. */
-static bool load_copy(const px_library *original, int rank, const char *host, px_error *error) {
-    const px_library *copy = load(original->path, original->name, original->origin, error);
-    if (copy && strcmp(copy->hash.hex, original->hash.hex) == 0) {
-        return true;
-    }
-    char cause[sizeof error->message];
-    if (copy) {
-        snprintf(cause, sizeof cause, "%s %.400s differs from rank 0's",
-                 origin_words[original->origin], original->path);
-    } else {
-        memcpy(cause, error->message, sizeof cause);
-    }
-    return px_bad_input(error, "rank %d on %s: %.700s; every rank must see the same file there",
-                        rank, host, cause);
+static bool load_copy(const px_library *original, const px_world *world, px_error *error) {
+    px_error cause = {0};
+    const px_library *copy = load(original->path, original->name, original->origin, &cause);
+    return (copy && (strcmp(copy->hash.hex, original->hash.hex) == 0 ||
+                     px_bad_input(&cause, "%s %.400s differs from rank 0's",
+                                  origin_words[original->origin], original->path))) ||
+           px_bad_input(error, "rank %d on %s: %.700s; every rank must see the same file there",
+                        world->rank, world->place.host, cause.message);
 }
 
-bool px_contenders_load(const px_world *world, px_origin origin, char *const *paths, size_t count,
-                        px_error *error) {
-    bool ok = true;
+bool px_contenders_share(const px_world *world, px_error *error) {
+    size_t count = library_count;
     px_world_broadcast(world, &count, sizeof count);
-    for (size_t i = 0; ok && i < count; i++) {
-        px_library original = {0};
-        if (world->rank == 0) {
-            const px_library *loaded = load(paths[i], NULL, origin, error);
-            original = loaded ? *loaded : original;
-            ok = loaded && (!world->simulated || !loaded->calls.collective ||
-                            px_bad_input(error,
-                                         "contender %s is collective, and the simulator cannot "
-                                         "carry its MPI calls; run it under a real MPI",
-                                         loaded->name));
-        }
-        ok = px_world_agree(world, ok, error);
-        if (ok) {
-            px_world_broadcast(world, &original, sizeof original);
-            ok = world->rank == 0 || load_copy(&original, world->rank, world->place.host, error);
-            ok = px_world_agree(world, ok, error);
-        }
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        px_library original = libraries[i];
+        px_world_broadcast(world, &original, sizeof original);
+        ok = ok &&
+             (world->rank == 0 || px_is_library(&original) || load_copy(&original, world, error));
     }
-    return ok;
+    return px_world_agree(world, ok, error);
 }
 
 static bool load_folder(const char *folder, const char *below, px_error *error) {
     bool ok = true;
-    for (const px_optional_library *library = px_optional_libraries; library->name; library++) {
+    for (const px_known_library *library = px_known_libraries; library->name; library++) {
         char path[PATH_MAX + 2 * PX_NAME_SIZE];
         snprintf(path, sizeof path, "%s%s/%s.so", folder, below, library->name);
-        if (!px_library_find(library->name) && access(path, F_OK) == 0) {
+        if (library->best_at && !px_library_find(library->name) && access(path, F_OK) == 0) {
             ok = load(path, NULL, PX_OPTIONAL, error) && ok;
         }
     }

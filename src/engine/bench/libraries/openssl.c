@@ -12,7 +12,11 @@
 #include "base/rng.h"
 #include "bench/libraries/openssl_types.h"
 
-enum { TRIALS = 3, TRIAL_EXPONENT_BITS = 1024, LONGEST_TRIAL_MODULUS = 8192, MOST_ROUTINES = 3 };
+#ifndef OPENSSL_VERSION_STRING /* before 3.0 */
+#define OPENSSL_VERSION_STRING OPENSSL_VERSION
+#endif
+
+enum { TRIALS = 3, TRIAL_EXPONENT_BITS = 1024, LONGEST_TRIAL_MODULUS = 8192 };
 
 typedef struct {
     BIGNUM *base, *k, *modulus;
@@ -25,16 +29,23 @@ typedef struct {
 
 typedef struct openssl_state openssl_state;
 
+/* Computes `about.step` requests, from this slot on. A request has a slot for each term, and leaves
+ * its result in the first. */
+typedef bool computation(openssl_state *state, openssl_slot *slot);
+
 typedef struct {
-    /* Computes `about.step` requests, from this slot on. A request has a slot for each term, and
-     * leaves its result in the first. */
-    bool (*compute)(openssl_state *state, openssl_slot *slot);
+    computation *compute;
     parexp_routine about;
+    /* What some of the computations vary in. */
+    __typeof__(BN_mod_exp_mont) *power; /* NULL for the call that suits an even modulus */
+    computation *pair;                  /* multiplies two terms' powers, into the first one's x */
+    bool zero_term;
 } openssl_routine;
 
 struct openssl_state {
     const openssl_routine *routine;
     BN_CTX *context;
+    BN_CTX *pool;            /* owns the numbers of the state and its slots */
     BN_MONT_CTX *montgomery; /* for an odd modulus that all requests share */
     RSA *key;                /* if the requests are its private operations */
     int key_bytes;
@@ -49,18 +60,11 @@ struct openssl_state {
 };
 
 static const char *version(void) {
-#if OPENSSL_VERSION_NUMBER >= 0x30000000L
     return OpenSSL_version(OPENSSL_VERSION_STRING);
-#else
-    return OpenSSL_version(OPENSSL_VERSION);
-#endif
 }
 
-typedef int power_call(BIGNUM *result, const BIGNUM *base, const BIGNUM *exponent,
-                       const BIGNUM *modulus, BN_CTX *context, BN_MONT_CTX *montgomery);
-
-/* Without a call, it takes the one that suits an even modulus. */
-static bool power_by(power_call *call, openssl_state *state, openssl_slot *slot) {
+static bool power(openssl_state *state, openssl_slot *slot) {
+    __typeof__(BN_mod_exp_mont) *call = state->routine->power;
     bool ok = true;
     const BIGNUM *base = slot->base;
     for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
@@ -71,26 +75,17 @@ static bool power_by(power_call *call, openssl_state *state, openssl_slot *slot)
     return ok;
 }
 
-static bool even_power(openssl_state *state, openssl_slot *slot) {
-    return power_by(NULL, state, slot);
-}
-
-static bool sliding_power(openssl_state *state, openssl_slot *slot) {
-    return power_by(BN_mod_exp_mont, state, slot);
-}
-
-static bool fixed_power(openssl_state *state, openssl_slot *slot) {
-    return power_by(BN_mod_exp_mont_consttime, state, slot);
-}
-
-#if OPENSSL_VERSION_NUMBER >= 0x30000000L
 static bool two_powers(openssl_state *state, openssl_slot *slot) {
+#if OPENSSL_VERSION_NUMBER < 0x30000000L
+    (void)state, (void)slot;
+    return false; /* there is no such call, and a routine that fails its trial is not chosen */
+#else
     openssl_slot *next = slot + 1;
     return BN_mod_exp_mont_consttime_x2(slot->x, slot->base, slot->k, slot->modulus,
                                         state->montgomery, next->x, next->base, next->k,
                                         next->modulus, state->montgomery, state->context);
-}
 #endif
+}
 
 static bool private_operation(openssl_state *state, openssl_slot *slot) {
     return RSA_private_decrypt(state->key_bytes, slot->octets, slot->octets + state->key_bytes,
@@ -98,27 +93,27 @@ static bool private_operation(openssl_state *state, openssl_slot *slot) {
 }
 
 /* With the factor alone in Montgomery form, every product comes out in plain form. */
-static bool montgomery_modmul(openssl_state *state, openssl_slot *slot) {
-    bool ok = BN_to_montgomery(slot->y, slot->k, state->montgomery, state->context);
+static bool modmul(openssl_state *state, openssl_slot *slot) {
+    BN_MONT_CTX *montgomery = state->montgomery;
+    bool ok = !montgomery || BN_to_montgomery(slot->y, slot->k, montgomery, state->context);
     const BIGNUM *base = slot->base;
     for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
-        ok = BN_mod_mul_montgomery(slot->x, base, slot->y, state->montgomery, state->context);
+        ok = montgomery ? BN_mod_mul_montgomery(slot->x, base, slot->y, montgomery, state->context)
+                        : BN_mod_mul(slot->x, base, slot->k, slot->modulus, state->context);
     }
     return ok;
 }
 
-static bool plain_modmul(openssl_state *state, openssl_slot *slot) {
-    bool ok = true;
-    const BIGNUM *base = slot->base;
-    for (size_t i = 0; ok && i < state->repeat; i++, base = slot->x) {
-        ok = BN_mod_mul(slot->x, base, slot->k, slot->modulus, state->context);
-    }
-    return ok;
+static bool make_affine(openssl_state *state, openssl_slot *slot, const EC_POINT *point) {
+    slot->infinity = EC_POINT_is_at_infinity(state->group, point);
+    return slot->infinity ||
+           EC_POINT_get_affine_coordinates(state->group, point, slot->x, slot->y, state->context);
 }
 
 /* EC_POINT_mul adds a multiple of the generator to a multiple of a point. With one term it runs in
  * constant time if the order is known. A second term with the scalar zero selects wNAF. */
-static bool multiple_by(const BIGNUM *zero, openssl_state *state, openssl_slot *slot) {
+static bool multiple(openssl_state *state, openssl_slot *slot) {
+    const BIGNUM *zero = state->routine->zero_term ? state->zero : NULL;
     bool ok = true;
     const EC_POINT *base = slot->point;
     for (size_t i = 0; ok && i < state->repeat; i++) {
@@ -127,28 +122,16 @@ static bool multiple_by(const BIGNUM *zero, openssl_state *state, openssl_slot *
                  ? EC_POINT_mul(state->group, product, slot->k, zero ? base : NULL, zero,
                                 state->context)
                  : EC_POINT_mul(state->group, product, zero, base, slot->k, state->context);
-        slot->infinity = EC_POINT_is_at_infinity(state->group, product);
-        ok = ok && (slot->infinity || EC_POINT_get_affine_coordinates(
-                                          state->group, product, slot->x, slot->y, state->context));
+        ok = ok && make_affine(state, slot, product);
         base = product;
     }
     return ok;
 }
 
-static bool one_term(openssl_state *state, openssl_slot *slot) {
-    return multiple_by(NULL, state, slot);
-}
-
-static bool two_terms(openssl_state *state, openssl_slot *slot) {
-    return multiple_by(state->zero, state, slot);
-}
-
-/* Multiplies the terms' powers, which `pair` computes two at a time into the first one's x. */
-static bool multi_exp_by(bool (*pair)(openssl_state *, openssl_slot *), openssl_state *state,
-                         openssl_slot *slot) {
+static bool multi_exp(openssl_state *state, openssl_slot *slot) {
     bool ok = true;
     for (size_t i = 0; ok && i < state->terms; i += 2) {
-        ok = (i + 1 < state->terms ? pair : sliding_power)(state, slot + i) &&
+        ok = (i + 1 < state->terms ? state->routine->pair : power)(state, slot + i) &&
              (i == 0 || BN_mod_mul(slot->x, slot->x, slot[i].x, slot->modulus, state->context));
     }
     return ok;
@@ -159,93 +142,73 @@ static bool interleaved_pair(openssl_state *state, openssl_slot *slot) {
                             state->context, state->montgomery);
 }
 
-static bool interleaved_multi_exp(openssl_state *state, openssl_slot *slot) {
-    return multi_exp_by(interleaved_pair, state, slot);
-}
-
-#if OPENSSL_VERSION_NUMBER >= 0x30000000L
 static bool parallel_pair(openssl_state *state, openssl_slot *slot) {
     return two_powers(state, slot) &&
            BN_mod_mul(slot->x, slot->x, slot[1].x, slot->modulus, state->context);
 }
-
-static bool parallel_multi_exp(openssl_state *state, openssl_slot *slot) {
-    return multi_exp_by(parallel_pair, state, slot);
-}
-#endif
 
 static bool msm(openssl_state *state, openssl_slot *slot) {
     for (size_t i = 0; i < state->terms; i++) {
         state->point_list[i] = slot[i].point;
         state->scalar_list[i] = slot[i].k;
     }
-    EC_POINT *sum = state->products[0];
-    const bool ok = EC_POINTs_mul(state->group, sum, NULL, state->terms, state->point_list,
-                                  state->scalar_list, state->context);
-    slot->infinity = EC_POINT_is_at_infinity(state->group, sum);
-    return ok && (slot->infinity || EC_POINT_get_affine_coordinates(state->group, sum, slot->x,
-                                                                    slot->y, state->context));
+    return EC_POINTs_mul(state->group, state->products[0], NULL, state->terms, state->point_list,
+                         state->scalar_list, state->context) &&
+           make_affine(state, slot, state->products[0]);
 }
 
-/* Lists the routines that can do the work, and returns their number. */
-static size_t list_routines(const openssl_routine **list, const openssl_state *state,
-                            const parexp_work *work) {
+#define VARIABLE_TIME(name) .about = {name, .step = 1}
+#define CONSTANT_TIME(name) .about = {name, .constant_time = true, .step = 1}
+
+/* Sets the state's routine to the first that can do the work, and returns how many can, from there
+ * on. */
+static size_t find_routines(openssl_state *state, const parexp_work *work) {
     static const openssl_routine powers[] = {
-        {even_power, {"BN_mod_exp", .step = 1}},
-        {sliding_power, {"BN_mod_exp_mont", .step = 1}},
-        {fixed_power, {"BN_mod_exp_mont_consttime", .constant_time = true, .step = 1}},
-#if OPENSSL_VERSION_NUMBER >= 0x30000000L
-        {two_powers, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 2}},
-#endif
-    };
-    static const openssl_routine modmuls[] = {
-        {plain_modmul, {"BN_mod_mul", .step = 1}},
-        {montgomery_modmul, {"BN_mod_mul_montgomery", .step = 1}}};
+        {power, VARIABLE_TIME("BN_mod_exp")},
+        {power, VARIABLE_TIME("BN_mod_exp_mont"), BN_mod_exp_mont},
+        {power, CONSTANT_TIME("BN_mod_exp_mont_consttime"), BN_mod_exp_mont_consttime},
+        {two_powers,
+         {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 2},
+         .power = BN_mod_exp_mont_consttime}};
+    static const openssl_routine modmuls[] = {{modmul, VARIABLE_TIME("BN_mod_mul")},
+                                              {modmul, VARIABLE_TIME("BN_mod_mul_montgomery")}};
     static const openssl_routine multiples[] = {
-        {one_term, {"EC_POINT_mul", .step = 1}},
-        {one_term, {"EC_POINT_mul", .constant_time = true, .step = 1}},
-        {two_terms, {"EC_POINT_mul with a zero term", .step = 1}}};
+        {multiple, VARIABLE_TIME("EC_POINT_mul")},
+        {multiple, CONSTANT_TIME("EC_POINT_mul")},
+        {multiple, VARIABLE_TIME("EC_POINT_mul with a zero term"), .zero_term = true}};
     static const openssl_routine many_terms[] = {
-        {msm, {"EC_POINTs_mul", .step = 1}},
-        {interleaved_multi_exp, {"BN_mod_exp2_mont", .step = 1}},
-#if OPENSSL_VERSION_NUMBER >= 0x30000000L
-        {parallel_multi_exp, {"BN_mod_exp_mont_consttime_x2", .constant_time = true, .step = 1}},
-#endif
-    };
-    static const openssl_routine rsa = {
-        private_operation,
-        {"RSA_private_decrypt without blinding", .constant_time = true, .step = 1}};
-    const bool has_pairs =
-        PX_COUNT(powers) > 3 && (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
-    size_t count = 1;
+        {msm, VARIABLE_TIME("EC_POINTs_mul")},
+        {multi_exp, VARIABLE_TIME("BN_mod_exp2_mont"), BN_mod_exp_mont, interleaved_pair},
+        {multi_exp, CONSTANT_TIME("BN_mod_exp_mont_consttime_x2"), BN_mod_exp_mont, parallel_pair}};
+    static const openssl_routine rsa = {private_operation,
+                                        CONSTANT_TIME("RSA_private_decrypt without blinding")};
+    const bool has_pairs = work->bits == 1024 || work->bits == 1536 || work->bits == 2048;
+    size_t rivals = 0;
     if (state->key) {
-        list[0] = &rsa;
+        state->routine = &rsa;
     } else if (work->terms > 1) {
-        list[0] = &many_terms[!state->group];
-        count += !state->group && has_pairs;
+        state->routine = &many_terms[!state->group];
+        rivals = !state->group && has_pairs;
     } else if (state->group) {
         const bool has_order = !BN_is_zero(EC_GROUP_get0_order(state->group));
-        list[0] = &multiples[has_order];
-        count += has_order && work->gx && (work->needs & PAREXP_PRIME_CURVES);
+        state->routine = &multiples[has_order];
+        rivals = has_order && work->gx && (work->needs & PAREXP_PRIME_CURVES);
     } else if (work->needs & PAREXP_MODMUL) {
-        list[0] = &modmuls[state->montgomery != NULL];
+        state->routine = &modmuls[state->montgomery != NULL];
     } else {
         const bool odd = mpz_odd_p(work->modulus);
         const bool pairs = has_pairs && work->batch > 1 && work->repeat == 1;
-        list[0] = &powers[odd];
-        count += odd && work->bits > 1 && work->bits <= LONGEST_TRIAL_MODULUS ? 1 + pairs : 0;
+        state->routine = &powers[odd];
+        rivals = odd && work->bits > 1 && work->bits <= LONGEST_TRIAL_MODULUS ? 1 + pairs : 0;
     }
-    for (size_t i = 1; i < count; i++) {
-        list[i] = list[0] + i;
-    }
-    return count;
+    return 1 + rivals;
 }
 
 static bool load_point(openssl_state *state, openssl_slot *slot, const parexp_term *term) {
     if (term->infinity) {
         return EC_POINT_set_to_infinity(state->group, slot->point);
     }
-    return px_bignum_from_mpz(slot->x, term->x) && px_bignum_from_mpz(slot->y, term->y) &&
+    return px_bignum(slot->x, term->x) && px_bignum(slot->y, term->y) &&
            EC_POINT_set_affine_coordinates(state->group, slot->point, slot->x, slot->y,
                                            state->context);
 }
@@ -253,10 +216,10 @@ static bool load_point(openssl_state *state, openssl_slot *slot, const parexp_te
 static void load(void *opened, size_t index, const parexp_term *term) {
     openssl_state *state = opened;
     openssl_slot *slot = &state->slots[index];
-    slot->ok = px_bignum_from_mpz(slot->k, term->k) &&
-               (state->group ? load_point(state, slot, term)
-                             : px_bignum_from_mpz(slot->base, term->x) &&
-                                   px_bignum_from_mpz(slot->modulus, term->modulus));
+    slot->ok =
+        px_bignum(slot->k, term->k) &&
+        (state->group ? load_point(state, slot, term)
+                      : px_bignum(slot->base, term->x) && px_bignum(slot->modulus, term->modulus));
     slot->ok =
         slot->ok && (!state->key || BN_bn2binpad(slot->base, slot->octets, state->key_bytes) > 0);
 }
@@ -277,25 +240,26 @@ static void load_trial(openssl_state *state, const parexp_work *work) {
 }
 
 static void choose_routine(openssl_state *state, const parexp_work *work) {
-    const openssl_routine *list[MOST_ROUTINES];
-    const size_t count = list_routines(list, state, work);
-    state->routine = list[0];
+    const size_t count = find_routines(state, work);
     if (count == 1) {
         return;
     }
+    const openssl_routine *first = state->routine;
+    const openssl_routine *best = first;
     load_trial(state, work);
     state->terms = PX_MIN(work->terms, 2);
-    double best = INFINITY;
+    double least = INFINITY;
     for (size_t i = 0; i < TRIALS * count; i++) {
-        const openssl_routine *routine = list[i % count];
+        state->routine = first + i % count;
         const double start = px_real_seconds();
-        const bool ok = routine->compute(state, state->slots);
-        const double seconds = (px_real_seconds() - start) / (double)routine->about.step;
-        if (ok && seconds < best) {
-            best = seconds;
-            state->routine = routine;
+        const bool ok = state->routine->compute(state, state->slots);
+        const double seconds = (px_real_seconds() - start) / (double)state->routine->about.step;
+        if (ok && seconds < least) {
+            least = seconds;
+            best = state->routine;
         }
     }
+    state->routine = best;
     state->terms = work->terms;
 }
 
@@ -305,17 +269,15 @@ static bool open_residues(openssl_state *state, const parexp_work *work) {
     }
     state->key = px_openssl_key(work);
     state->key_bytes = state->key ? RSA_size(state->key) : 0;
-    BIGNUM *modulus = BN_new();
     state->montgomery = BN_MONT_CTX_new();
-    const bool ok = state->montgomery && px_bignum_from_mpz(modulus, work->modulus) &&
-                    BN_MONT_CTX_set(state->montgomery, modulus, state->context);
-    BN_free(modulus);
-    return ok;
+    const BIGNUM *modulus = px_bignum(BN_CTX_get(state->pool), work->modulus);
+    return state->montgomery && modulus &&
+           BN_MONT_CTX_set(state->montgomery, modulus, state->context);
 }
 
 static bool open_curve(openssl_state *state, const parexp_work *work) {
-    state->group = px_openssl_group(work, state->context);
-    state->zero = BN_new();
+    state->group = px_openssl_group(work, state->pool);
+    state->zero = BN_CTX_get(state->pool);
     state->generator = work->generator && work->repeat == 1;
     for (size_t i = 0; state->group && i < PX_COUNT(state->products); i++) {
         state->products[i] = EC_POINT_new(state->group);
@@ -327,12 +289,13 @@ static bool open_curve(openssl_state *state, const parexp_work *work) {
 
 static bool open_slots(openssl_state *state) {
     for (openssl_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
-        *slot = (openssl_slot){
-            .base = BN_new(), .k = BN_new(), .modulus = BN_new(), .x = BN_new(), .y = BN_new()};
+        BIGNUM **numbers[] = {&slot->base, &slot->k, &slot->modulus, &slot->x, &slot->y};
+        for (size_t i = 0; i < PX_COUNT(numbers); i++) {
+            *numbers[i] = BN_CTX_get(state->pool); /* after one failure, all fail */
+        }
         slot->point = state->group ? EC_POINT_new(state->group) : NULL;
         slot->octets = state->key ? px_alloc(2, (size_t)state->key_bytes) : NULL;
-        if ((state->key && !slot->octets) || !slot->base || !slot->k || !slot->modulus ||
-            !slot->x || !slot->y || (state->group && !slot->point)) {
+        if (!slot->y || (state->key && !slot->octets) || (state->group && !slot->point)) {
             return false;
         }
     }
@@ -342,11 +305,6 @@ static bool open_slots(openssl_state *state) {
 static void close_library(void *opened) {
     openssl_state *state = opened;
     for (openssl_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
-        BN_free(slot->base);
-        BN_free(slot->k);
-        BN_free(slot->modulus);
-        BN_free(slot->x);
-        BN_free(slot->y);
         EC_POINT_free(slot->point);
         px_free(slot->octets);
     }
@@ -355,7 +313,7 @@ static void close_library(void *opened) {
     EC_GROUP_free(state->group);
     RSA_free(state->key);
     BN_MONT_CTX_free(state->montgomery);
-    BN_free(state->zero);
+    BN_CTX_free(state->pool);
     BN_CTX_free(state->context);
     ERR_clear_error();
     px_free((void *)state->point_list);
@@ -378,7 +336,11 @@ static void *open_library(const parexp_work *work, parexp_routine *routine) {
     state->scalar_list = (const BIGNUM **)px_alloc(work->terms, sizeof(void *));
     state->repeat = work->repeat;
     state->context = BN_CTX_new();
-    if (!state->context || !state->point_list || !state->scalar_list ||
+    state->pool = BN_CTX_new();
+    if (state->pool) {
+        BN_CTX_start(state->pool);
+    }
+    if (!state->context || !state->pool || !state->point_list || !state->scalar_list ||
         !(work->a ? open_curve : open_residues)(state, work) || !open_slots(state)) {
         close_library(state);
         return NULL;
@@ -393,8 +355,7 @@ static void run(void *opened, size_t first, size_t count) {
     openssl_slot *slot = &state->slots[first * state->terms];
     bool ok = slot[0].ok && slot[count - 1].ok;
     /* The last request of an odd batch has no partner. */
-    ok = ok && (count < state->routine->about.step ? fixed_power(state, slot)
-                                                   : state->routine->compute(state, slot));
+    ok = ok && (count < state->routine->about.step ? power : state->routine->compute)(state, slot);
     slot[0].ok = slot[count - 1].ok = ok;
 }
 

@@ -7,16 +7,20 @@
 
 #include "bench/libraries/openssl_types.h"
 
-bool px_bignum_from_mpz(BIGNUM *r, const mpz_t x) {
+/* Makes a new number if r is NULL. */
+static BIGNUM *convert(BIGNUM *r, const mpz_t x) {
     size_t length = 0;
     unsigned char *octets = px_alloc(mpz_size(x), sizeof(mp_limb_t));
-    if (!octets) {
-        return false;
+    if (octets) {
+        mpz_export(octets, &length, 1, 1, 0, 0, x);
     }
-    mpz_export(octets, &length, 1, 1, 0, 0, x);
-    const bool done = r && BN_bin2bn(octets, (int)length, r);
+    r = octets ? BN_bin2bn(octets, (int)length, r) : NULL;
     px_free(octets);
-    return done;
+    return r;
+}
+
+BIGNUM *px_bignum(BIGNUM *r, const mpz_t x) {
+    return r ? convert(r, x) : NULL;
 }
 
 bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x) {
@@ -29,26 +33,20 @@ bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x) {
     return true;
 }
 
-/* A number that lasts until the context's frame ends, or NULL. */
-static BIGNUM *temporary(const mpz_t x, BN_CTX *context) {
-    BIGNUM *r = BN_CTX_get(context);
-    return px_bignum_from_mpz(r, x) ? r : NULL;
-}
-
-static EC_GROUP *explicit_group(const parexp_work *curve, BN_CTX *context) {
-    const BIGNUM *modulus = temporary(curve->modulus, context);
-    const BIGNUM *a = temporary(curve->a, context);
-    const BIGNUM *b = temporary(curve->b, context);
+static EC_GROUP *explicit_group(const parexp_work *curve, BN_CTX *pool) {
+    const BIGNUM *modulus = px_bignum(BN_CTX_get(pool), curve->modulus);
+    const BIGNUM *a = px_bignum(BN_CTX_get(pool), curve->a);
+    const BIGNUM *b = px_bignum(BN_CTX_get(pool), curve->b);
     if (!modulus || !a || !b) {
         return NULL;
     }
     if (curve->needs & PAREXP_PRIME_CURVES) {
-        return EC_GROUP_new_curve_GFp(modulus, a, b, context);
+        return EC_GROUP_new_curve_GFp(modulus, a, b, pool);
     }
 #ifdef OPENSSL_NO_EC2M
     return NULL;
 #else
-    return EC_GROUP_new_curve_GF2m(modulus, a, b, context);
+    return EC_GROUP_new_curve_GF2m(modulus, a, b, pool);
 #endif
 }
 
@@ -61,41 +59,30 @@ static EC_GROUP *built_in_group(const char *name) {
 }
 
 /* Only with a known order can OpenSSL run its ladder, the faster method on binary curves. */
-static bool set_generator(EC_GROUP *group, const parexp_work *curve, BN_CTX *context) {
-    const BIGNUM *x = temporary(curve->gx, context);
-    const BIGNUM *y = temporary(curve->gy, context);
-    const BIGNUM *order = temporary(curve->order, context);
-    const BIGNUM *cofactor = temporary(curve->cofactor, context);
+static bool set_generator(EC_GROUP *group, const parexp_work *curve, BN_CTX *pool) {
+    const BIGNUM *x = px_bignum(BN_CTX_get(pool), curve->gx);
+    const BIGNUM *y = px_bignum(BN_CTX_get(pool), curve->gy);
+    const BIGNUM *order = px_bignum(BN_CTX_get(pool), curve->order);
+    const BIGNUM *cofactor = px_bignum(BN_CTX_get(pool), curve->cofactor);
     EC_POINT *generator = EC_POINT_new(group);
     const bool done = x && y && order && cofactor && generator &&
-                      EC_POINT_set_affine_coordinates(group, generator, x, y, context) &&
+                      EC_POINT_set_affine_coordinates(group, generator, x, y, pool) &&
                       EC_GROUP_set_generator(group, generator, order, cofactor);
     EC_POINT_free(generator);
     return done;
 }
 
-EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context) {
+EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *pool) {
     EC_GROUP *group = built_in_group(curve->curve);
     if (group) {
         return group;
     }
-    BN_CTX_start(context);
-    group = explicit_group(curve, context);
-    if (group && curve->gx && curve->order && !set_generator(group, curve, context)) {
+    group = explicit_group(curve, pool);
+    if (group && curve->gx && curve->order && !set_generator(group, curve, pool)) {
         EC_GROUP_free(group);
         group = NULL;
     }
-    BN_CTX_end(context);
     return group;
-}
-
-static BIGNUM *bignum(const mpz_t x) {
-    BIGNUM *r = BN_new();
-    if (!px_bignum_from_mpz(r, x)) {
-        BN_free(r);
-        return NULL;
-    }
-    return r;
 }
 
 RSA *px_openssl_key(const parexp_work *work) {
@@ -111,9 +98,10 @@ RSA *px_openssl_key(const parexp_work *work) {
         mpz_sub_ui(dq, q, 1);
         mpz_mod(dq, work->exponent, dq);
         mpz_invert(q_inverse, q, p);
-        RSA_set0_key(key, bignum(work->modulus), bignum(e), bignum(work->exponent));
-        RSA_set0_factors(key, bignum(p), bignum(q));
-        RSA_set0_crt_params(key, bignum(dp), bignum(dq), bignum(q_inverse));
+        RSA_set0_key(key, convert(NULL, work->modulus), convert(NULL, e),
+                     convert(NULL, work->exponent));
+        RSA_set0_factors(key, convert(NULL, p), convert(NULL, q));
+        RSA_set0_crt_params(key, convert(NULL, dp), convert(NULL, dq), convert(NULL, q_inverse));
         RSA_blinding_off(key);
     }
     mpz_clears(e, dp, dq, q_inverse, NULL);

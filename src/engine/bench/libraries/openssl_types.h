@@ -8,13 +8,13 @@
 
 #include "parexp_contender.h"
 
-/* x >= 0. Both are false when memory runs out. */
-bool px_bignum_from_mpz(BIGNUM *r, const mpz_t x);
+/* Sets r to x >= 0 and returns it. NULL if r is NULL or memory runs out. */
+BIGNUM *px_bignum(BIGNUM *r, const mpz_t x);
 bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x);
 
 /* OpenSSL's built-in group with this equation, which has its fastest code; else one from explicit
- * parameters; NULL if it refuses them. */
-EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *context);
+ * parameters; NULL if it refuses them. It leaves numbers in the pool, which has been started. */
+EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *pool);
 
 /* The private key whose exponent and factors the work has, or NULL. Blinding is off, since parexp
  * does none. */

@@ -6,10 +6,6 @@
 #include <secp256k1.h>
 #include <string.h>
 
-#ifndef PX_SECP256K1_VERSION
-#define PX_SECP256K1_VERSION "unknown" /* the library has no call that tells */
-#endif
-
 enum { WIDTH = 32, POINT_OCTETS = 1 + 2 * WIDTH };
 
 typedef struct {
@@ -28,7 +24,7 @@ typedef struct {
 } secp256k1_state;
 
 static const char *version(void) {
-    return PX_SECP256K1_VERSION;
+    return PX_SECP256K1_VERSION; /* from the build, since the library has no call that tells */
 }
 
 static void *open_library(const parexp_work *work, parexp_routine *routine) {

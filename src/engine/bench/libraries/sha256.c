@@ -1,9 +1,7 @@
-#include "bench/libraries/sha256.h"
-
-#include <stdint.h>
+/* SHA-256 (FIPS 180-4), by which a manifest identifies the files that were loaded. */
 #include <string.h>
 
-#include "base/limbs.h"
+#include "bench/libraries/library.h"
 
 enum { BLOCK = 64, ROUNDS = 64, WORDS = 8, LENGTH_BYTES = 8 };
 

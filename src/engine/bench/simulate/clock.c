@@ -1,11 +1,10 @@
 /* SMPI's own timing of computation is switched off (smpi/simulate-computation:no), since it would
  * let in the host's noise and the simulator's overhead. Each rank has its own copy of the variables
  * here. */
-#include "bench/simulate/clock.h"
-
 #include <mpi.h>
 
 #include "base/clock.h"
+#include "bench/simulate/costs.h"
 
 /* Recoding, packing, queues and the like are charged by the basic block: about two cycles. */
 static const double BLOCK_SECONDS = 0.6e-9;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -12,61 +13,43 @@
 #include "bench/libraries/library.h"
 #include "bench/simulate/costs.h"
 
-static void mix(uint64_t *digest, uint64_t number) {
-    *digest = px_rng_make(*digest, number).state;
-}
-
-static void mix_text(uint64_t *digest, const char *text) {
-    do {
-        mix(digest, (unsigned char)*text);
-    } while (*text++);
-}
-
-static void mix_method(uint64_t *digest, const px_method *m) {
-    const char *const names[] = {m->schedule, m->recoding, m->kernel, m->coords};
-    const int numbers[] = {m->window, m->arity, m->ranks, m->generic};
-    for (size_t i = 0; i < PX_COUNT(names); i++) {
-        mix_text(digest, names[i]);
-    }
-    for (size_t i = 0; i < PX_COUNT(numbers); i++) {
-        mix(digest, (uint64_t)numbers[i]);
+/* Mixes a line of text into a digest. */
+__attribute__((format(printf, 2, 3))) static void mix(uint64_t *digest, const char *format, ...) {
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i == 0 || line[i - 1]; i++) {
+        *digest = px_rng_make(*digest, (unsigned char)line[i]).state;
     }
 }
 
 static uint64_t family_digest(const px_world *world, const px_case *c) {
-    const px_variant *v = &c->variant;
-    const uint64_t numbers[] = {world->features, c->sample.bits, v->distinct_moduli,
-                                v->operation->combines ? 0 : v->size};
+    const px_operation *operation = c->variant.operation;
     uint64_t digest = 0;
-    for (size_t i = 0; i < PX_COUNT(numbers); i++) {
-        mix(&digest, numbers[i]);
-    }
-    mix_text(&digest, world->place.cpu_model);
-    mix_text(&digest, v->operation->size.column ? v->operation->size.column : "");
-    mix_text(&digest, c->name);
-    mix_text(&digest, c->curve_id);
+    mix(&digest, "%s %u", world->place.cpu_model, world->features);
+    mix(&digest, "%s %s %zu %d", c->name, c->curve_id, c->sample.bits, c->variant.distinct_moduli);
+    mix(&digest, "%s %zu", operation->size.column ? operation->size.column : "",
+        operation->combines ? 0 : c->variant.size);
     return digest;
 }
 
-static uint64_t contest_digest(uint64_t family, const px_case *c, size_t batch) {
+static uint64_t contest_digest(uint64_t digest, const px_case *c, size_t batch) {
     const px_grid *grid = c->grid;
-    uint64_t digest = family;
-    mix(&digest, batch);
-    mix(&digest, c->sample.terms);
-    for (const px_option *flag = c->variant.operation->bench_options; flag && flag->name; flag++) {
-        mix_text(&digest, flag->value && flag != c->variant.operation->bench_options &&
-                                  px_arg(grid->args, flag->name)
-                              ? px_arg(grid->args, flag->name)
-                              : "");
+    mix(&digest, "%zu %zu %.6f", batch, c->sample.terms, grid->density);
+    const px_option *flags = c->variant.operation->bench_options;
+    for (size_t i = 1; flags && flags[i].name; i++) {
+        const char *value = px_arg(grid->args, flags[i].name);
+        mix(&digest, "%s", value ? value : "");
     }
-    mix(&digest, (uint64_t)(1e6 * grid->density));
-    for (size_t i = 0; i < grid->method_count; i++) {
-        mix_method(&digest, &grid->methods[i]);
+    for (const px_method *m = grid->methods; m < grid->methods + grid->method_count; m++) {
+        mix(&digest, "%s,%s,%s,%s,%d,%d,%d,%d", m->schedule, m->recoding, m->kernel, m->coords,
+            m->window, m->arity, m->ranks, m->generic);
     }
     for (size_t i = 0; px_library_at(i); i++) {
-        mix_text(&digest, px_library_at(i)->name);
-        mix_text(&digest, px_library_at(i)->version);
-        mix_text(&digest, px_library_at(i)->hash.hex);
+        const px_library *library = px_library_at(i);
+        mix(&digest, "%s %s %s", library->name, library->version, library->hash.hex);
     }
     return digest;
 }
@@ -103,19 +86,22 @@ bool px_cost_files_open(px_cost_files *files, const px_world *world, const px_ca
     const char *folder = getenv("PAREXP_COSTS");
     const uint64_t family = family_digest(world, c);
     *files = (px_cost_files){0};
-    if (folder && *folder &&
-        ((mkdir(folder, 0777) != 0 && errno != EEXIST) ||
-         !(files->own = open_locked(folder, c, contest_digest(family, c, batch), ".tsv")))) {
+    px_costs_clear();
+    if (!folder || !*folder) {
+        return true;
+    }
+    if ((mkdir(folder, 0777) != 0 && errno != EEXIST) ||
+        !(files->own = open_locked(folder, c, contest_digest(family, c, batch), ".tsv"))) {
         return cannot_keep(error);
     }
-    if (px_costs_read(files->own) || !files->own) {
+    if (px_costs_read(files->own, false)) {
         return true;
     }
     files->reference = open_locked(folder, c, family, "-reference.tsv");
     if (!files->reference) {
         return cannot_keep(error);
     }
-    if (px_costs_read_reference(files->reference)) {
+    if (px_costs_read(files->reference, true)) {
         close_file(&files->reference);
     }
     return true;

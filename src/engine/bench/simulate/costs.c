@@ -9,7 +9,6 @@
 #include "base/limbs.h"
 #include "base/rng.h"
 #include "base/stats.h"
-#include "bench/simulate/clock.h"
 
 enum { SIZE_CLASSES = 40, KEPT_TIMES = 48, KEPT_PASSES = 64, NAME_SIZE = 192 };
 /* A call this long may have lost the core to another program. */
@@ -42,7 +41,7 @@ struct px_routine {
     px_routine *next;
 };
 
-struct px_cost_table {
+typedef struct {
     px_routine *operations;
     bool in_pass;
     px_rng rng;
@@ -51,10 +50,10 @@ struct px_cost_table {
     size_t round_passes;
     double slowness_by_pass[KEPT_PASSES];
     double checked_at, checked_on_cpu;
-};
+} cost_table;
 
 bool px_charging_paused = true;
-static px_cost_table *table;
+static cost_table *table;
 
 /* This rank's call in progress. */
 static struct {
@@ -72,8 +71,7 @@ static struct {
              (class) < (operation)->classes + (operation)->used_classes; (class)++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* The wrapped calls cannot report an error. */
-static void *must_allocate(size_t size) {
+void *px_must_allocate(size_t size) {
     void *memory = px_alloc(1, size);
     if (!memory) {
         fputs("parexp-smpi: out of memory\n", stderr);
@@ -82,14 +80,12 @@ static void *must_allocate(size_t size) {
     return memory;
 }
 
-px_cost_table *px_cost_table_create(void) {
-    px_cost_table *made = must_allocate(sizeof *made);
-    *made = (px_cost_table){.rng = px_rng_make(1, 0), .slowness = 1};
-    return made;
-}
-
-void px_costs_use(px_cost_table *shared) {
-    table = shared;
+void px_costs_share(const px_world *world) {
+    if (world->rank == 0) {
+        table = px_must_allocate(sizeof *table);
+        *table = (cost_table){.rng = px_rng_make(1, 0), .slowness = 1};
+    }
+    px_world_broadcast(world, (void *)&table, sizeof(void *));
     px_charging_paused = false;
 }
 
@@ -125,7 +121,7 @@ px_routine *px_routine_named(const char *format, ...) {
         found = found->next;
     }
     if (!found) {
-        found = must_allocate(sizeof *found);
+        found = px_must_allocate(sizeof *found);
         memcpy(found->name, name, sizeof name);
         found->next = table->operations;
         table->operations = found;
@@ -144,7 +140,7 @@ static size_class *class_of(px_routine *operation, size_t units) {
 static double nearest_cost(const px_routine *operation, const size_class *class) {
     const ptrdiff_t index = class - operation->classes;
     for (ptrdiff_t distance = 0; distance < operation->used_classes; distance++) {
-        if (index + distance<operation->used_classes &&class[distance].cost> 0) {
+        if (operation->used_classes > index + distance && class[distance].cost > 0) {
             return class[distance].cost;
         }
         if (index >= distance && class[-distance].cost > 0) {
@@ -352,11 +348,11 @@ void px_costs_adopt(void) {
 
 /* ---- The file ---- */
 
-static bool read_costs(FILE *file, bool as_reference) {
+bool px_costs_read(FILE *file, bool as_reference) {
     const pause_state before = pause_charging();
     bool any = false;
     char line[2 * NAME_SIZE];
-    while (file && fgets(line, sizeof line, file)) {
+    while (fgets(line, sizeof line, file)) {
         char *at = line;
         const double cost = strtof(at, &at);
         const size_t units = strtoull(at, &at, 10);
@@ -376,7 +372,7 @@ static bool read_costs(FILE *file, bool as_reference) {
     return any;
 }
 
-bool px_costs_read(FILE *file) {
+void px_costs_clear(void) {
     const pause_state before = pause_charging();
     EACH_CLASS(operation, class) {
         *class = (size_class){0};
@@ -384,11 +380,6 @@ bool px_costs_read(FILE *file) {
     table->slowness = 1;
     table->round_passes = 0;
     resume_charging(before);
-    return read_costs(file, false);
-}
-
-bool px_costs_read_reference(FILE *file) {
-    return read_costs(file, true);
 }
 
 void px_costs_write(FILE *file) {

@@ -5,22 +5,33 @@
 #ifndef PX_COSTS_H
 #define PX_COSTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
+
+#include "ranks/world.h"
+
+/* ---- A simulated rank's clock, which advances only by what the rank is charged ---- */
+
+/* The basic blocks of the engine's own logic that this rank has run and not yet paid for. */
+extern uint64_t px_unpaid_blocks;
+
+/* The seconds are those of the platform's usual host. A slower host takes longer over them. */
+void px_charge(double seconds);
+
+/* ---- Charging ---- */
+
+/* px_alloc for the wrapped calls, which cannot report an error. It ends the program instead. */
+void *px_must_allocate(size_t size);
 
 typedef struct px_routine px_routine;
 
-/* All ranks are one process, and share one table. */
-typedef struct px_cost_table px_cost_table;
-px_cost_table *px_cost_table_create(void);
-/* Until a rank has called this, it is charged nothing. */
-void px_costs_use(px_cost_table *table);
+/* Collective. All ranks are one process, and share one table. Until then nothing is charged. */
+void px_costs_share(const px_world *world);
 
-/* The operation of this name, which lasts as long as the process. NULL before px_costs_use. */
+/* The operation of this name, which lasts as long as the process. NULL before px_costs_share. */
 __attribute__((format(printf, 1, 2))) px_routine *px_routine_named(const char *format, ...);
 
-/* True inside a charged call, whose cost includes whatever it calls, and before px_costs_use. */
+/* True inside a charged call, whose cost includes whatever it calls, and before px_costs_share. */
 extern bool px_charging_paused;
 
 /* Bracket one call, while charging is not paused. An operation that has no cost yet is charged
@@ -48,13 +59,14 @@ bool px_pass_end(px_pass_kind kind);
  * replaces one from planning alone. Then drops the passes. */
 void px_costs_adopt(void);
 
-/* Drops all costs and passes, and takes the costs of the file, which may be NULL. Returns whether
- * it had any. Lines that are not whole are left out, and so are measured again. */
-bool px_costs_read(FILE *file);
-/* While there are no costs: the next px_costs_adopt scales all of its own by one factor, so that
- * they agree with these as far as both have the same operations. Returns whether the file had any.
- */
-bool px_costs_read_reference(FILE *file);
+/* Drops all costs and passes. */
+void px_costs_clear(void);
+
+/* Takes the costs of the file, and returns whether it had any. Lines that are not whole are left
+ * out, and so are measured again. Costs `as_reference` are not put in force: the next
+ * px_costs_adopt scales all of its own by one factor, to agree with them as far as both have the
+ * same operations. */
+bool px_costs_read(FILE *file, bool as_reference);
 void px_costs_write(FILE *file);
 
 #endif

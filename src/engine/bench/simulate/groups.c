@@ -19,64 +19,33 @@ typedef struct {
     } field;
 } charged_group;
 
-#define GROUP_CALL(op, units, ...)                                                                 \
-    charged_group *self = (charged_group *)group->ops;                                             \
-    PX_CHARGE(px_routine_of(&self->subject, #op), units, self->real->op(group, __VA_ARGS__))
+#define LIST(...) __VA_ARGS__
 
-static void identity(px_group *group, mp_limb_t *r) {
-    GROUP_CALL(identity, 1, r);
-}
+/* Defines an operation that is charged so many units, and passes its arguments on. */
+#define GROUP_OP(op, units, parameters, ...)                                                       \
+    static void op(px_group *group, LIST parameters) {                                             \
+        charged_group *self = (charged_group *)group->ops;                                         \
+        PX_CHARGE(px_routine_of(&self->subject, #op), units, self->real->op(group, __VA_ARGS__));  \
+    }
 
-static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    GROUP_CALL(load, 1, r, flat);
-}
-
-static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
-    GROUP_CALL(store, 1, flat, a);
-}
+GROUP_OP(identity, 1, (mp_ptr r), r)
+GROUP_OP(load, 1, (mp_ptr r, mp_srcptr flat), r, flat)
+GROUP_OP(store, 1, (mp_ptr flat, mp_srcptr a), flat, a)
+GROUP_OP(add, 1, (mp_ptr r, mp_srcptr a, mp_srcptr b), r, a, b)
+GROUP_OP(add_prepared, 1, (mp_ptr r, mp_srcptr a, mp_srcptr b), r, a, b)
+GROUP_OP(neg, 1, (mp_ptr r, mp_srcptr a), r, a)
+GROUP_OP(prepare, count, (mp_ptr elements, size_t count), elements, count)
+GROUP_OP(odd_multiples, count, (mp_ptr table, mp_srcptr base, size_t count), table, base, count)
+GROUP_OP(leave_table, 1, (mp_ptr sum), sum)
+GROUP_OP(ladder, bits, (mp_ptr r, mp_srcptr base, mp_srcptr k, size_t bits), r, base, k, bits)
+GROUP_OP(twist, 1, (mp_ptr r, mp_srcptr a), r, a)
+GROUP_OP(split, 1, (mp_ptr k0, mp_ptr k1, bool negative[2], mp_srcptr k, size_t k_limbs), k0, k1,
+         negative, k, k_limbs)
 
 static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     charged_group *self = (charged_group *)group->ops;
     PX_CHARGE_AS(px_routine_of(&self->subject, "dbl"), times, PX_MIN(times, 2 * LONG_RUN),
                  self->real->dbl(group, r, a, times));
-}
-
-static void add(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
-    GROUP_CALL(add, 1, r, a, b);
-}
-
-static void add_prepared(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
-    GROUP_CALL(add_prepared, 1, r, a, b);
-}
-
-static void neg(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
-    GROUP_CALL(neg, 1, r, a);
-}
-
-static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
-    GROUP_CALL(prepare, count, elements, count);
-}
-
-static void odd_multiples(px_group *group, mp_limb_t *table, const mp_limb_t *base, size_t count) {
-    GROUP_CALL(odd_multiples, count, table, base, count);
-}
-
-static void leave_table(px_group *group, mp_limb_t *sum) {
-    GROUP_CALL(leave_table, 1, sum);
-}
-
-static void ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const mp_limb_t *k,
-                   size_t bits) {
-    GROUP_CALL(ladder, bits, r, base, k, bits);
-}
-
-static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
-    GROUP_CALL(twist, 1, r, a);
-}
-
-static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
-                  const mp_limb_t *k, size_t k_limbs) {
-    GROUP_CALL(split, 1, k0, k1, negative, k, k_limbs);
 }
 
 #define IF_PRESENT(op) .op = self->real->op ? (op) : NULL
@@ -86,11 +55,7 @@ PX_WRAP(px_group *, px_group_create)
     if (px_charging_paused) { /* a part of an adder */
         return PX_REAL(px_group_create)(domain, config, error);
     }
-    charged_group *self = px_alloc(1, sizeof *self);
-    if (!self) {
-        (void)px_no_memory(error);
-        return NULL;
-    }
+    charged_group *self = px_must_allocate(sizeof *self);
     px_subject_init(&self->subject, domain, "%s, %s%s", config->kernel->name,
                     config->coords ? config->coords : "auto", config->generic ? ", generic" : "");
     px_group *group = NULL;
@@ -121,27 +86,17 @@ PX_WRAP(px_group *, px_group_create)
 
 /* ---- The field under a group of residues ---- */
 
-#define FIELD_CALL(op, units, ...)                                                                 \
-    const struct charged_field *self = (struct charged_field *)field;                              \
-    PX_CHARGE(px_routine_of(self->subject, #op), units,                                            \
-              self->real->ops->op(self->real, __VA_ARGS__))
+#define FIELD_OP(op, units, parameters, ...)                                                       \
+    static void op(px_field *field, LIST parameters) {                                             \
+        const struct charged_field *self = (struct charged_field *)field;                          \
+        PX_CHARGE(px_routine_of(self->subject, #op), units,                                        \
+                  self->real->ops->op(self->real, __VA_ARGS__));                                   \
+    }
 
-static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
-    FIELD_CALL(encode, 1, r, x);
-}
-
-static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
-    FIELD_CALL(decode, 1, x, a);
-}
-
-static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
-                size_t times) {
-    FIELD_CALL(mul, times, r, a, b, times);
-}
-
-static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    FIELD_CALL(sqr, times, r, a, times);
-}
+FIELD_OP(encode, 1, (mp_ptr r, mp_srcptr x), r, x)
+FIELD_OP(decode, 1, (mp_ptr x, mp_srcptr a), x, a)
+FIELD_OP(mul, times, (mp_ptr r, mp_srcptr a, mp_srcptr b, size_t times), r, a, b, times)
+FIELD_OP(sqr, times, (mp_ptr r, mp_srcptr a, size_t times), r, a, times)
 
 PX_WRAP(px_field *, px_residues_field)(px_group *group) {
     static const px_field_ops ops = {encode, decode, mul, sqr};

@@ -13,13 +13,8 @@ typedef struct {
 
 PX_WRAP(px_lanes *, px_lanes_create)
 (const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
-    charged_lanes *self = px_alloc(1, sizeof *self);
-    if (!self) {
-        (void)px_no_memory(error);
-        return NULL;
-    }
-    self->width = (size_t)kernel->width;
-    self->on_curve = like->kind != PX_RESIDUES;
+    charged_lanes *self = px_must_allocate(sizeof *self);
+    *self = (charged_lanes){.width = (size_t)kernel->width, .on_curve = like->kind != PX_RESIDUES};
     px_subject_init(&self->subject, like, "%s", kernel->name);
     PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
               self->real = PX_REAL(px_lanes_create)(kernel, like, error));
@@ -84,10 +79,7 @@ static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_
 static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
                                  const px_lanes_kernel *kernel, const px_domain *domain,
                                  const px_comb *comb, px_poller *poller) {
-    charged_comb *self = px_alloc(1, sizeof *self);
-    if (!self) {
-        return NULL;
-    }
+    charged_comb *self = px_must_allocate(sizeof *self);
     *self = (charged_comb){{fill, multiply},
                            .width = (size_t)kernel->width,
                            .blocks = comb->blocks,

@@ -1,47 +1,37 @@
 /* Charges the libraries and contenders by the request, so that they keep step with parexp's own
- * methods. An open instance gets a copy of its library, whose calls pass on to the real one. */
+ * methods. An open instance gets calls that pass on to the real ones. */
 #include "bench/libraries/library.h"
 #include "bench/simulate/wrap.h"
 
 typedef struct {
-    px_library library;
-    const px_library *real;
+    const parexp_contender *real;
     void *state;
     px_subject subject;
 } charged_library;
 
 static void load(void *state, size_t index, const parexp_term *term) {
     charged_library *self = state;
-    PX_CHARGE(px_routine_of(&self->subject, "load"), 1,
-              self->real->calls.load(self->state, index, term));
+    PX_CHARGE(px_routine_of(&self->subject, "load"), 1, self->real->load(self->state, index, term));
 }
 
 static void run(void *state, size_t first, size_t count) {
     charged_library *self = state;
     PX_CHARGE(px_routine_of(&self->subject, "run"), count,
-              self->real->calls.run(self->state, first, count));
+              self->real->run(self->state, first, count));
 }
 
 static bool fetch(void *state, size_t index, parexp_result *result) {
     charged_library *self = state;
     bool given = false;
     PX_CHARGE(px_routine_of(&self->subject, "fetch"), 1,
-              given = self->real->calls.fetch(self->state, index, result));
+              given = self->real->fetch(self->state, index, result));
     return given;
 }
 
 static void close_library(void *state) {
     charged_library *self = state;
-    PX_CHARGE(NULL, 0, self->real->calls.close(self->state));
-}
-
-PX_WRAP(void, px_instance_close)(px_instance *instance) {
-    charged_library *self = instance->state;
-    PX_REAL(px_instance_close)(instance);
-    if (self) {
-        instance->library = self->real;
-        px_free(self);
-    }
+    PX_CHARGE(NULL, 0, self->real->close(self->state));
+    px_free(self);
 }
 
 /* Opening is in no sample, and some libraries time their routines in it. */
@@ -49,20 +39,14 @@ PX_WRAP(bool, px_instance_open)
 (px_instance *instance, const px_library *library, const px_library_work *work) {
     bool opened = false;
     PX_CHARGE(NULL, 0, opened = PX_REAL(px_instance_open)(instance, library, work));
-    charged_library *self = opened ? px_alloc(1, sizeof *self) : NULL;
-    if (!self) {
-        PX_REAL(px_instance_close)(instance);
-        return false;
+    if (opened) {
+        charged_library *self = px_must_allocate(sizeof *self);
+        *self = (charged_library){&library->calls, .state = instance->state};
+        px_subject_init(&self->subject, work->domain, "%s, %zu terms", library->name, work->terms);
+        instance->calls = (parexp_contender){.load = load, run, fetch, close_library};
+        instance->state = self;
     }
-    *self = (charged_library){*library, library, .state = instance->state};
-    px_subject_init(&self->subject, work->domain, "%s, %zu terms", library->name, work->terms);
-    self->library.calls.load = load;
-    self->library.calls.run = run;
-    self->library.calls.fetch = fetch;
-    self->library.calls.close = close_library;
-    instance->library = &self->library;
-    instance->state = self;
-    return true;
+    return opened;
 }
 
 /* The expected answers are in no sample either. */

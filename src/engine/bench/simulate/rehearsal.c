@@ -18,9 +18,7 @@ static const double WAKING_SECONDS = 3e-4;
 PX_WRAP(px_world *, px_world_open)(int communicator, px_error *error) {
     px_world *world = PX_REAL(px_world_open)(communicator, error);
     if (world) {
-        void *table = world->rank == 0 ? px_cost_table_create() : NULL;
-        px_world_broadcast(world, (void *)&table, sizeof table);
-        px_costs_use(table);
+        px_costs_share(world);
     }
     return world;
 }

@@ -3,9 +3,10 @@
 
 #include "base/cpu.h"
 #include "bench/bench.h"
-#include "cli/bench/contenders.h"
+#include "bench/libraries/library.h"
 #include "cli/bench/grid.h"
 #include "cli/command.h"
+#include "io/console.h"
 #include "io/record/record.h"
 #include "io/text.h"
 
@@ -45,6 +46,49 @@ static bool read_disable(const px_invocation *call, px_error *error) {
     return px_world_agree(call->world, ok, error);
 }
 
+static bool read_library(void *world, char *name, px_error *error) {
+    (void)world;
+    return px_library_choose(name, error);
+}
+
+static bool read_contender(void *world, char *path, px_error *error) {
+    const px_library *loaded = px_contender_load(path, PX_CONTENDER, error);
+    return loaded && (!loaded->calls.collective || !((px_world *)world)->simulated ||
+                      px_bad_input(error,
+                                   "contender %s is collective, and the simulator cannot carry its "
+                                   "MPI calls; run it under a real MPI",
+                                   loaded->name));
+}
+
+static bool read_build(void *world, char *path, px_error *error) {
+    return ((px_world *)world)->simulated
+               ? px_bad_input(error, "the simulator cannot time builds; run it under a real MPI")
+               : px_contender_load(path, PX_BUILD, error) != NULL;
+}
+
+static bool read_list(const px_invocation *call, const char *flag, px_item_reader *reader,
+                      px_error *error) {
+    return call->world->rank != 0 || !px_arg(&call->args, flag) ||
+           px_arg_items(&call->args, flag, "", reader, call->world, error);
+}
+
+/* Collective. Loads the optional libraries, the contenders and the builds on every rank. */
+static bool read_contenders(const px_invocation *call, px_error *error) {
+    const px_world *world = call->world;
+    px_error warning = {0};
+    if (!px_libraries_load(&warning) && world->rank == 0) {
+        px_say("warning: %s", warning.message);
+    }
+    /* Simulated ranks share one process, and its handlers belong to the simulator. */
+    if (px_arg(&call->args, "contender") && !world->simulated) {
+        px_watch_for_crashes();
+    }
+    const bool ok = read_list(call, "libraries", read_library, error) &&
+                    read_list(call, "contender", read_contender, error) &&
+                    read_list(call, "against", read_build, error);
+    return px_world_agree(world, ok, error) && px_contenders_share(world, error);
+}
+
 static bool run_bench(const px_invocation *call, px_error *error) {
     px_bench_config config = {.argc = call->argc, .argv = call->argv};
     const bool read = call->world->rank != 0 ||
@@ -52,7 +96,7 @@ static bool run_bench(const px_invocation *call, px_error *error) {
                        read_config(&config, &call->args, error));
     px_stop_watch();
     const bool ok = px_world_agree(call->world, read, error) && read_disable(call, error) &&
-                    px_arg_contenders(call, error) && px_bench(call->solver, &config, error);
+                    read_contenders(call, error) && px_bench(call->solver, &config, error);
     px_grid_free(&config.grid);
     return ok;
 }
