@@ -69,6 +69,16 @@ def test_the_manifest_has_plans_ranks_and_reasons(sweep):
     assert "mpirun -n 4" in reasons["binary", 4]
 
 
+@pytest.mark.parametrize("batch", [1, 3])
+def test_auto_is_counted_and_traced_on_longer_scalars_than_it_was_given(tmp_path, batch):
+    """The scalar 2^521 - 1 is only half as long once it is reduced by the order."""
+    flags = ["--curve", "P-521", "--recoding", "binary", "--density", 1, "--kernel", "montgomery"]
+    bench(tmp_path, "kp", *flags, "--batch", batch, "--trace", rounds=1)
+    counts = pd.read_csv(tmp_path / "counts.csv")
+    assert set(counts.doublings) == set(counts.additions) == {520 * batch}
+    assert not pd.read_csv(tmp_path / "trace.csv").empty
+
+
 def test_counts_and_traces_cover_every_rank(sweep):
     folder = sweep[0]
     query = "schedule == 'pipeline' and ranks == 3"

@@ -88,7 +88,10 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
         if (runs_a_schedule(entry) && !*px_entry_recipe(entry)->lanes) {
             const double each = px_entry_recipe(entry)->plan.seconds * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
-            ok = px_count_candidate(l->rows, contest->of, px_entry_candidate(entry), rounds, error);
+            px_finalists plan = {0};
+            ok = px_entry_plan(&plan, entry, error) &&
+                 px_count_candidate(l->rows, contest->of, plan.list, rounds, error);
+            px_finalists_free(&plan);
         }
     }
     return ok && px_folder_append(&l->manifest.folder, "counts.csv", error);
@@ -108,16 +111,17 @@ static void write_span(void *context, int rank, const char *activity, double sta
 
 /* A call's leader is traced on a job of its own. */
 static bool trace(FILE *out, const px_contest *contest, px_entry *entry, px_error *error) {
-    px_entry stand_in;
+    px_entry stand_in = {0};
     px_entry *traced = entry->job ? entry : &stand_in;
-    bool ok = entry->job || px_entry_open_job(traced, contest->solver, &entry->label, 1,
-                                              px_entry_candidate(entry), error);
+    px_finalists plan = {0};
+    bool ok = entry->job ||
+              (px_entry_plan(&plan, entry, error) &&
+               px_entry_open_job(traced, contest->solver, &entry->label, 1, plan.list, error));
     px_entry_load(traced, contest->requests, contest->batch);
     ok = ok && px_entry_warm(traced, error) &&
          px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
-    if (traced != entry) {
-        px_entry_close(traced);
-    }
+    px_entry_close(&stand_in);
+    px_finalists_free(&plan);
     return ok;
 }
 

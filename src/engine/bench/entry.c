@@ -1,6 +1,7 @@
 #include "bench/entry.h"
 
 #include "base/clock.h"
+#include "ops/power/choose.h"
 #include "ops/power/power.h"
 
 enum { WARM_REPEAT = 16 };
@@ -101,9 +102,9 @@ void px_entry_close(px_entry *entry) {
     if (entry->call) {
         px_workspace_clear(&entry->call->workspace);
         px_finalists_free(&entry->call->leader);
-    }
-    if (problem->operation->prepare) {
-        problem->operation->release(problem->handle);
+        if (problem->operation->prepare) {
+            problem->operation->release(problem->handle);
+        }
     }
     px_executor_destroy((px_executor *)entry->job);
     px_library_job_destroy(entry->library_job);
@@ -132,6 +133,19 @@ const px_recipe *px_entry_recipe(const px_entry *entry) {
                    entry->problem.operation == &px_power
                ? candidate->recipe
                : NULL;
+}
+
+bool px_entry_plan(px_finalists *plan, const px_entry *entry, px_error *error) {
+    const px_label *label = &entry->label;
+    const px_recipe *recipe = px_entry_recipe(entry);
+    if (recipe->bits >= label->of->sample.bits && recipe->count == label->batch) {
+        return px_finalists_add(plan, *px_entry_candidate(entry), error);
+    }
+    px_method method = label->method;
+    px_name_copy(method.coords, entry->problem.workload->on_curves ? label->method.coords : "");
+    px_work work;
+    return px_case_work(&work, label->of, label->batch, error) &&
+           px_power_executor.choose(plan, entry->solver, &method, &work, error);
 }
 
 size_t px_entry_chain_length(const px_entry *entry) {

@@ -63,6 +63,9 @@ const px_candidate *px_entry_candidate(const px_entry *entry);
 bool px_entry_has_plain_method(const px_entry *entry);
 /* The method if it is one for plain powers; otherwise NULL. */
 const px_recipe *px_entry_recipe(const px_entry *entry);
+/* That method, planned for every input of the case. A call's own plan fits only the scalars that it
+ * was given. Free the plan in any event. */
+bool px_entry_plan(px_finalists *plan, const px_entry *entry, px_error *error);
 
 /* The requests must stay as they are while the entry runs them. */
 void px_entry_load(px_entry *entry, const px_request *requests, size_t count);

@@ -5,7 +5,7 @@
 
 #include "bench/libraries/built_in.h"
 #include "io/console.h"
-#include "io/record/buffer.h"
+#include "io/record/record.h"
 #include "parexp.h"
 
 /* clang-format off */
