@@ -71,10 +71,6 @@ static bool save_replans(launch *l, const px_contest *contest, size_t round, px_
     return ok;
 }
 
-static bool runs_a_schedule(const px_entry *entry) {
-    return px_entry_recipe(entry) && !entry->is_chain;
-}
-
 static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     if (l->solver->world->simulated || contest->of->variant.operation != &px_power ||
         contest->of->variant.distinct_moduli) {
@@ -85,8 +81,9 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < contest->count && !px_stop_requested(); i++) {
         const px_entry *entry = &contest->entries[i];
-        if (runs_a_schedule(entry) && !*px_entry_recipe(entry)->lanes) {
-            const double each = px_entry_recipe(entry)->plan.seconds * entry->label.processors;
+        const px_recipe *recipe = px_entry_recipe(entry);
+        if (recipe && !*recipe->lanes) {
+            const double each = recipe->plan.seconds * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
             px_finalists plan = {0};
             ok = px_entry_plan(&plan, entry, error) &&
@@ -117,8 +114,7 @@ static bool trace(FILE *out, const px_contest *contest, px_entry *entry, px_erro
     bool ok = entry->job ||
               (px_entry_plan(&plan, entry, error) &&
                px_entry_open_job(traced, contest->solver, &entry->label, 1, plan.list, error));
-    px_entry_load(traced, contest->requests, contest->batch);
-    ok = ok && px_entry_warm(traced, error) &&
+    ok = ok && px_entry_warm(traced, contest->requests, contest->batch, error) &&
          px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
     px_entry_close(&stand_in);
     px_finalists_free(&plan);
@@ -130,7 +126,7 @@ static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < contest->count; i++) {
         px_entry *entry = &contest->entries[i];
-        if (runs_a_schedule(entry) && !px_entry_recipe(entry)->changes_modulus) {
+        if (px_entry_recipe(entry) && !px_entry_recipe(entry)->changes_modulus) {
             ok = trace(l->rows, contest, entry, error);
         }
     }

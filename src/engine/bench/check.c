@@ -66,7 +66,7 @@ static void chain_request(px_request *power, const px_contest *contest, size_t i
 
 static bool is_right(px_contest *contest, px_entry *entry) {
     const px_workload *workload = contest->of->grid->workload;
-    const size_t length = px_entry_chain_length(entry);
+    const size_t length = entry->chain_length;
     const size_t failed = px_entry_fetch(entry);
     const bool x_only = entry->routine.x_only && workload->on_curves;
     px_request power;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/owner.h"
 #include "ops/power/power.h"
 
 /* Operations near the clock's resolution are chained. The length depends only on the size, so
@@ -62,7 +63,7 @@ static bool skip(px_contest *contest, const px_label *asked, const px_error *rea
         *error = *reason;
         return false;
     }
-    px_skip *added = px_alloc(1, sizeof *added);
+    px_skip *added = px_own(contest->entries, px_alloc(1, sizeof *added));
     if (!added) {
         return px_no_memory(error);
     }
@@ -92,7 +93,7 @@ static px_entry *enter_job(px_contest *contest, const px_method *method, const p
         if (entry == contest->entries + contest->count) {
             const bool ok = px_entry_open_job(entry, contest->solver, &label, contest->repeat,
                                               finalists.list, error);
-            entry->is_chain = is_chain;
+            entry->chain_length = ok && is_chain ? entry->job->recipe->query.bits : 0;
             entry = keep(contest, ok);
         } else if (entry->call) {
             entry->call->race_ended = true;
@@ -270,20 +271,21 @@ static bool enter_library(px_contest *contest, const px_library *library, size_t
     return ok;
 }
 
-static bool allocate(px_contest *contest) {
+static size_t most_entries(const px_grid *grid) {
+    size_t most = 3 * grid->method_count + 1;
+    for (size_t i = 0; px_library_at(i); i++) {
+        most += 2 * grid->method_count + 1;
+    }
+    return most;
+}
+
+static bool make_requests(px_contest *contest) {
     const size_t slots = 2 * contest->batch;
     const size_t terms = contest->of->sample.terms;
-    const size_t methods = contest->of->grid->method_count;
-    size_t most = 3 * methods + 1;
-    for (size_t i = 0; px_library_at(i); i++) {
-        most += 2 * methods + 1;
-    }
-    contest->entries = px_alloc(most, sizeof(px_entry));
-    contest->order = px_alloc(most, sizeof(size_t));
-    contest->moduli = px_alloc(slots, sizeof(px_domain));
-    contest->expected = px_alloc(slots, sizeof(px_value));
-    if (contest->entries && contest->order && contest->moduli && contest->expected) {
-        contest->requests = px_alloc(slots * terms, sizeof(px_request));
+    contest->moduli = px_own(contest->entries, px_alloc(slots, sizeof(px_domain)));
+    contest->expected = px_own(contest->entries, px_alloc(slots, sizeof(px_value)));
+    if (contest->moduli && contest->expected) {
+        contest->requests = px_own(contest->entries, px_alloc(slots * terms, sizeof(px_request)));
     }
     for (size_t i = 0; contest->requests && i < slots; i++) {
         px_domain_init(&contest->moduli[i]);
@@ -298,19 +300,22 @@ static bool allocate(px_contest *contest) {
 bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, size_t batch,
                      px_error *error) {
     *contest = (px_contest){solver, c, batch, .repeat = chain_repeat(c, batch)};
+    contest->entries = px_alloc(most_entries(c->grid), sizeof(px_entry));
+    contest->order = px_own(contest->entries, px_alloc(most_entries(c->grid), sizeof(size_t)));
     px_work work;
     px_error impossible = {0};
-    if (px_case_work(&work, c, batch, &impossible)) {
-        if (!allocate(contest)) {
-            return px_no_memory(error);
-        }
+    const bool possible = px_case_work(&work, c, batch, &impossible);
+    if (!contest->order || (possible && !make_requests(contest))) {
+        return px_no_memory(error);
+    }
+    if (possible) {
         px_contest_draw(contest, UINT64_MAX);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < c->grid->method_count; i++) {
         const px_label asked = {c, batch, "parexp", px_grid_method(c->grid, i), .processors = 1};
         px_error reason = impossible;
-        ok = (reason.status == PX_OK && enter_method(contest, asked.method, &work, &reason)) ||
+        ok = (possible && enter_method(contest, asked.method, &work, &reason)) ||
              skip(contest, &asked, &reason, error);
     }
     const size_t own_count = contest->count;
@@ -338,15 +343,7 @@ void px_contest_close(px_contest *contest) {
             px_request_clear(px_contest_request(contest, i) + j);
         }
     }
-    for (px_skip *next = NULL; contest->skips; contest->skips = next) {
-        next = contest->skips->next;
-        px_free(contest->skips);
-    }
     px_free(contest->entries);
-    px_free(contest->order);
-    px_free(contest->requests);
-    px_free(contest->moduli);
-    px_free(contest->expected);
     free(contest->samples);
     *contest = (px_contest){0};
 }

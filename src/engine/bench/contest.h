@@ -15,8 +15,8 @@ typedef struct {
     px_solver *solver;
     const px_case *of;
     size_t batch;
-    size_t repeat; /* the length of each dependent chain */
-    px_entry *entries;
+    size_t repeat;     /* the length of each dependent chain */
+    px_entry *entries; /* they own the other arrays and the skips, but not the samples */
     size_t count;
     size_t *order; /* room to shuffle them */
     px_skip *skips, *last_skip;

@@ -107,7 +107,7 @@ void px_entry_close(px_entry *entry) {
         }
     }
     px_executor_destroy((px_executor *)entry->job);
-    px_library_job_destroy(entry->library_job);
+    px_object_destroy(entry->library_job);
     px_tasks_free(&entry->tasks);
     px_free(entry->call);
     px_free(problem->results);
@@ -129,7 +129,7 @@ bool px_entry_has_plain_method(const px_entry *entry) {
 
 const px_recipe *px_entry_recipe(const px_entry *entry) {
     const px_candidate *candidate = px_entry_candidate(entry);
-    return candidate && candidate->type == &px_power_executor &&
+    return candidate && candidate->type == &px_power_executor && !entry->chain_length &&
                    entry->problem.operation == &px_power
                ? candidate->recipe
                : NULL;
@@ -148,11 +148,7 @@ bool px_entry_plan(px_finalists *plan, const px_entry *entry, px_error *error) {
            px_power_executor.choose(plan, entry->solver, &method, &work, error);
 }
 
-size_t px_entry_chain_length(const px_entry *entry) {
-    return entry->is_chain ? entry->job->recipe->query.bits : 0;
-}
-
-void px_entry_load(px_entry *entry, const px_request *requests, size_t count) {
+static void load(px_entry *entry, const px_request *requests, size_t count) {
     px_error error;
     entry->problem.requests = requests;
     entry->problem.count = count;
@@ -178,7 +174,7 @@ static double time_chain(px_entry *entry, size_t repeat, double *waits) {
         px_flatten(worker->results, request->domain, &request->base);
         group->ops->load(group, worker->sum, worker->results);
         const double start = px_now();
-        group->ops->dbl(group, worker->sum, worker->sum, repeat * px_entry_chain_length(entry));
+        group->ops->dbl(group, worker->sum, worker->sum, repeat * entry->chain_length);
         seconds += px_now() - start;
         *waits += seconds;
         group->ops->store(group, worker->results, worker->sum);
@@ -206,12 +202,13 @@ static bool make_call(px_entry *entry, px_error *error) {
     return ok;
 }
 
-bool px_entry_warm(px_entry *entry, px_error *error) {
+bool px_entry_warm(px_entry *entry, const px_request *requests, size_t count, px_error *error) {
     const size_t repeat = PX_MIN(entry->problem.repeat, WARM_REPEAT);
     double waits = 0;
+    load(entry, requests, count);
     if (entry->library) {
         px_library_job_run(entry->library_job, false, &waits);
-    } else if (entry->is_chain) {
+    } else if (entry->chain_length) {
         time_chain(entry, repeat, &waits);
     } else {
         return entry->job ? run_job(entry, repeat, error) : make_call(entry, error);
@@ -252,16 +249,19 @@ static double time_job(px_entry *entry, double *waits) {
     return seconds;
 }
 
-double px_entry_time(px_entry *entry, double *waits) {
-    const double seconds = entry->library    ? px_library_job_run(entry->library_job, true, waits)
-                           : entry->is_chain ? time_chain(entry, entry->problem.repeat, waits)
-                           : entry->job      ? time_job(entry, waits)
-                                             : time_call(entry);
+void px_entry_time(px_entry *entry, const px_request *requests) {
+    const size_t repeat = entry->problem.repeat;
+    double waits = 0; /* the sum of the times until each result was there */
+    load(entry, requests, entry->label.batch);
+    const double seconds = entry->library ? px_library_job_run(entry->library_job, true, &waits)
+                           : entry->chain_length ? time_chain(entry, repeat, &waits)
+                           : entry->job          ? time_job(entry, &waits)
+                                                 : time_call(entry);
     px_pool_rest(&entry->solver->pool);
-    if (entry->call || entry->gets_parts) { /* no result is there before the last */
-        *waits = (double)entry->problem.count * seconds;
-    }
-    return seconds;
+    entry->ended = px_now();
+    entry->seconds = seconds / (double)(entry->label.batch * repeat);
+    const bool all_at_once = entry->call || entry->gets_parts;
+    entry->latency = (all_at_once ? seconds : waits / (double)entry->label.batch) / (double)repeat;
 }
 
 size_t px_entry_fetch(px_entry *entry) {

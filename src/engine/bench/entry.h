@@ -26,10 +26,10 @@ typedef struct px_entry {
     px_call *call;
     px_job *job;
     const px_library *library; /* with its job and routine */
-    px_library_job *library_job;
+    px_object *library_job;
     parexp_routine routine;
-    bool is_chain;                  /* only the job's squarings or doublings are run */
-    bool chosen;                    /* by `auto` on every axis */
+    size_t chain_length; /* of a bare chain, which runs only its job's squarings or doublings */
+    bool chosen;         /* by `auto` on every axis */
     double seconds, latency, ended; /* in the latest round */
 
     /* Over all rounds. */
@@ -61,26 +61,20 @@ const px_candidate *px_entry_candidate(const px_entry *entry);
 /* Whether that is a schedule, recoding and kernel that could be named for one core, and not the
  * plan of a table or an MSM, which may differ there in every way. */
 bool px_entry_has_plain_method(const px_entry *entry);
-/* The method if it is one for plain powers; otherwise NULL. */
+/* The method if it is a schedule for plain powers; otherwise NULL. */
 const px_recipe *px_entry_recipe(const px_entry *entry);
 /* That method, planned for every input of the case. A call's own plan fits only the scalars that it
  * was given. Free the plan in any event. */
 bool px_entry_plan(px_finalists *plan, const px_entry *entry, px_error *error);
 
-/* The requests must stay as they are while the entry runs them. */
-void px_entry_load(px_entry *entry, const px_request *requests, size_t count);
+/* Runs the requests untimed. Its ranks and threads stay awake for a moment. */
+bool px_entry_warm(px_entry *entry, const px_request *requests, size_t count, px_error *error);
 
-/* Runs the loaded requests untimed. Its ranks and threads stay awake for a moment. */
-bool px_entry_warm(px_entry *entry, px_error *error);
-
-/* Runs them, and returns the seconds. Adds to *waits the time until each result was there. */
-double px_entry_time(px_entry *entry, double *waits);
+/* Runs a whole batch, and sets the entry's times. The requests must stay until they are fetched. */
+void px_entry_time(px_entry *entry, const px_request *requests);
 
 /* Brings the results into the problem. Returns the index of the first request for which it reported
  * an error, or else SIZE_MAX. */
 size_t px_entry_fetch(px_entry *entry);
-
-/* The squarings or doublings of a bare chain; 0 for any other entry. */
-size_t px_entry_chain_length(const px_entry *entry);
 
 #endif

@@ -37,8 +37,8 @@ static bool same(const char *a, const char *b) {
 static bool are_own_in_same_formulas(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
-    return !entry->library && !entry->is_chain && !other->library && same(a->coords, b->coords) &&
-           a->generic == b->generic;
+    return !entry->library && !entry->chain_length && !other->library &&
+           same(a->coords, b->coords) && a->generic == b->generic;
 }
 
 /* modmul is compared with the fastest serial kernel, and so is a threaded kernel. */
@@ -61,7 +61,7 @@ static int as_serial_baseline(const px_entry *entry, const px_entry *other) {
 static int as_chain(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
-    if (!are_own_in_same_formulas(entry, other) || !other->is_chain ||
+    if (!are_own_in_same_formulas(entry, other) || !other->chain_length ||
         !same(a->kernel, b->kernel) || same(a->recoding, "glv") != same(b->recoding, "glv")) {
         return 0;
     }

@@ -54,9 +54,8 @@ static size_t warming_count(const px_contest *contest, const px_entry *entry) {
 
 void px_contest_warm(px_contest *contest, px_entry *entry) {
     px_error ignored; /* the sample will fail too */
-    px_entry_load(entry, px_contest_request(contest, contest->batch),
-                  warming_count(contest, entry));
-    px_entry_warm(entry, &ignored);
+    px_entry_warm(entry, px_contest_request(contest, contest->batch), warming_count(contest, entry),
+                  &ignored);
 }
 
 static void warm_before_sample(px_contest *contest, px_entry *entry) {
@@ -67,16 +66,6 @@ static void warm_before_sample(px_contest *contest, px_entry *entry) {
             px_contest_warm(contest, entry);
         } while (waking > 0 && px_now() < until);
     }
-}
-
-static void sample(px_contest *contest, px_entry *entry) {
-    const size_t batch = contest->batch;
-    double waits = 0;
-    px_entry_load(entry, contest->requests, batch);
-    const double seconds = px_entry_time(entry, &waits);
-    entry->seconds = seconds / (double)(batch * contest->repeat);
-    entry->ended = px_now();
-    entry->latency = waits / (double)(batch * contest->repeat);
 }
 
 static void draw_batch(px_contest *contest, uint64_t round, size_t first) {
@@ -113,9 +102,10 @@ bool px_contest_settle(px_contest *contest, px_entry *entry, px_error *error) {
     double start = INFINITY;
     for (uint64_t turn = UINT64_MAX / 2; ok && call->settling; turn++) {
         draw_spare(contest, turn);
-        px_entry_load(entry, px_contest_request(contest, contest->batch), contest->batch);
         const double before = px_now();
-        ok = px_entry_warm(entry, error) && (call->leader.count > 0 || px_no_memory(error));
+        ok = px_entry_warm(entry, px_contest_request(contest, contest->batch), contest->batch,
+                           error) &&
+             (call->leader.count > 0 || px_no_memory(error));
         const double now = px_now();
         call->settling = !px_stop_requested() && (now - start < least || !call->settled) &&
                          now - start < LONGEST_SETTLING_SECONDS &&
@@ -130,7 +120,7 @@ bool px_contest_settle(px_contest *contest, px_entry *entry, px_error *error) {
 void px_contest_warm_up(px_contest *contest) {
     px_contest_draw(contest, UINT64_MAX);
     for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
-        sample(contest, &contest->entries[i]);
+        px_entry_time(&contest->entries[i], contest->requests);
         if (contest->entries[i].call) {
             contest->entries[i].call->strayed_samples = 0;
         }
@@ -171,7 +161,7 @@ bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
             return px_fail(error, PX_STOPPED, "stopped by a signal; the finished rounds are kept");
         }
         warm_before_sample(contest, entry);
-        sample(contest, entry);
+        px_entry_time(entry, contest->requests);
         contest->samples[contest->rounds * contest->count + contest->order[i]] = entry->seconds;
     }
     const bool right = px_contest_check(contest, round, error);

@@ -20,7 +20,7 @@ typedef struct {
     px_library_work work;
 } job_description;
 
-struct px_library_job {
+typedef struct {
     px_object object;
     px_world *world;
     const px_library *library;
@@ -39,10 +39,10 @@ struct px_library_job {
         px_instance instance;
         double waits;
     } members[PX_MAX_THREADS];
-};
+} library_job;
 
 /* The index of the first request of a thread. Thread `threads` is the next rank's first. */
-static size_t first_of(const px_library_job *job, int rank, int member) {
+static size_t first_of(const library_job *job, int rank, int member) {
     const size_t share = (size_t)rank * (size_t)job->threads + (size_t)member;
     if (job->collective) {
         return share == 0 ? 0 : job->count;
@@ -50,11 +50,11 @@ static size_t first_of(const px_library_job *job, int rank, int member) {
     return share * job->count / ((size_t)job->ranks * (size_t)job->threads);
 }
 
-static size_t own_count(const px_library_job *job, int member) {
+static size_t own_count(const library_job *job, int member) {
     return first_of(job, job->world->rank, member + 1) - first_of(job, job->world->rank, member);
 }
 
-static void order(const px_library_job *job, int first, int end, int action, bool then_sleep) {
+static void order(const library_job *job, int first, int end, int action, bool then_sleep) {
     px_object_order(&job->object, first, end,
                     (px_order){.timed = then_sleep, .action = action, .count = job->count});
 }
@@ -64,12 +64,12 @@ static void order(const px_library_job *job, int first, int end, int action, boo
 static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_error *error) {
     job_description description;
     px_get(packet, &description, sizeof description);
-    px_library_job *job = px_alloc(1, sizeof *job);
+    library_job *job = px_alloc(1, sizeof *job);
     if (!job) {
         return NULL;
     }
-    *job = (px_library_job){*head, head->registry->world, px_library_find(description.name),
-                            description.work, .ranks = head->ranks};
+    *job = (library_job){*head, head->registry->world, px_library_find(description.name),
+                         description.work, .ranks = head->ranks};
     px_library_work *work = &job->work;
     work->workload = px_workload_at(description.workload);
     work->domain = &job->domain;
@@ -94,7 +94,7 @@ static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_e
 }
 
 /* Opening may be collective, so it waits until every rank has its job. */
-static bool open_members(px_library_job *job, px_error *error) {
+static bool open_members(library_job *job, px_error *error) {
     px_library_work *work = &job->work;
     job->collective = job->library->calls.collective && (job->ranks > 1 || !job->library->build);
     job->threads = job->library->build ? 1 : work->threads;
@@ -115,13 +115,11 @@ static bool open_members(px_library_job *job, px_error *error) {
 }
 
 static void clear(px_object *object) {
-    px_library_job *job = (px_library_job *)object;
+    library_job *job = (library_job *)object;
     for (int i = 0; i < job->threads; i++) {
         px_instance_close(&job->members[i].instance);
     }
-    if (job->team) {
-        px_team_destroy(job->team);
-    }
+    px_team_destroy(job->team);
     if (job->collective) {
         px_launch_communicator_free(job->work.communicator);
     }
@@ -132,13 +130,9 @@ static void clear(px_object *object) {
     px_domain_clear(&job->domain);
 }
 
-void px_library_job_destroy(px_library_job *job) {
-    px_object_destroy((px_object *)job);
-}
-
-px_library_job *px_library_job_create(px_registry *registry, const px_library *library,
-                                      const px_library_work *work, parexp_routine *routine,
-                                      px_error *error) {
+px_object *px_library_job_create(px_registry *registry, const px_library *library,
+                                 const px_library_work *work, parexp_routine *routine,
+                                 px_error *error) {
     const int ranks = work->ranks;
     job_description description = {.work = *work};
     while (px_workload_at(description.workload) != work->workload) {
@@ -155,23 +149,24 @@ px_library_job *px_library_job_create(px_registry *registry, const px_library *l
     for (size_t i = 0; i < work->factor_count; i++) {
         px_put_number(&packet, work->factors[i]);
     }
-    px_library_job *job =
-        (px_library_job *)px_object_create(registry, &px_library_job_type, ranks, &packet, error);
+    library_job *job =
+        (library_job *)px_object_create(registry, &px_library_job_type, ranks, &packet, error);
     if (!job) {
         return NULL;
     }
     order(job, 1, ranks, OPEN, true);
     if (!px_verdicts_collect(&job->world->fastest, ranks, open_members(job, error), error)) {
-        px_library_job_destroy(job);
+        px_object_destroy(&job->object);
         return NULL;
     }
     *routine = job->members[0].instance.routine;
-    return job;
+    return &job->object;
 }
 
 /* ---- Loading ---- */
 
-void px_library_job_load(px_library_job *job, const px_request *requests, size_t count) {
+void px_library_job_load(px_object *object, const px_request *requests, size_t count) {
+    library_job *job = (library_job *)object;
     const size_t terms = job->work.terms;
     job->count = count;
     for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
@@ -195,7 +190,7 @@ void px_library_job_load(px_library_job *job, const px_request *requests, size_t
     }
 }
 
-static void serve_load(px_library_job *job) {
+static void serve_load(library_job *job) {
     px_packet packet;
     px_domain domain; /* a library is given only the modulus of each request */
     px_request request;
@@ -218,13 +213,13 @@ static void serve_load(px_library_job *job) {
 /* ---- Running ---- */
 
 static void run_member(void *argument, int member) {
-    px_library_job *job = argument;
+    library_job *job = argument;
     const size_t count = job->collective ? job->count : own_count(job, member);
     job->members[member].waits = px_instance_run(&job->members[member].instance, count, job->start);
 }
 
 /* Returns the sum of the waits of this rank's requests. */
-static double run_here(px_library_job *job) {
+static double run_here(library_job *job) {
     if (job->team) {
         px_team_run(job->team, run_member, job);
     } else {
@@ -237,13 +232,13 @@ static double run_here(px_library_job *job) {
     return waits;
 }
 
-static void wake_threads(const px_library_job *job) {
+static void wake_threads(const library_job *job) {
     if (job->team) {
         px_team_wake(job->team);
     }
 }
 
-static void rest_threads(const px_library_job *job, bool timed) {
+static void rest_threads(const library_job *job, bool timed) {
     if (job->team && timed) {
         px_team_rest(job->team);
     }
@@ -255,7 +250,8 @@ static void rest_threads(const px_library_job *job, bool timed) {
 
 /* The ranks of a collective contender wait inside it for rank 0's inputs, so they need no signal
  * to start, and rank 0 need not hear that they have ended. */
-double px_library_job_run(px_library_job *job, bool timed, double *waits) {
+double px_library_job_run(px_object *object, bool timed, double *waits) {
+    library_job *job = (library_job *)object;
     const px_comm *comm = &job->world->fastest;
     const int signalled = job->collective ? 1 : job->ranks;
     char signal = 0;
@@ -279,7 +275,7 @@ double px_library_job_run(px_library_job *job, bool timed, double *waits) {
     return seconds;
 }
 
-static void serve_run(px_library_job *job, bool timed) {
+static void serve_run(library_job *job, bool timed) {
     const px_comm *comm = &job->world->fastest;
     char signal = 0;
     wake_threads(job);
@@ -298,7 +294,7 @@ static void serve_run(px_library_job *job, bool timed) {
 /* ---- Fetching ---- */
 
 /* This rank's results, each after a flag that tells whether the library gave it. */
-static px_packet pack_results(const px_library_job *job) {
+static px_packet pack_results(const library_job *job) {
     px_packet packet = {0};
     px_value result;
     px_value_init(&result);
@@ -313,7 +309,8 @@ static px_packet pack_results(const px_library_job *job) {
     return packet;
 }
 
-size_t px_library_job_fetch(px_library_job *job, px_value *results) {
+size_t px_library_job_fetch(px_object *object, px_value *results) {
+    library_job *job = (library_job *)object;
     size_t failed = SIZE_MAX;
     px_packet packet = pack_results(job);
     for (int rank = 0; rank < (job->collective ? 1 : job->ranks); rank++) {
@@ -335,7 +332,7 @@ size_t px_library_job_fetch(px_library_job *job, px_value *results) {
 /* ---- The other ranks ---- */
 
 static void serve(px_object *object, const px_order *given) {
-    px_library_job *job = (px_library_job *)object;
+    library_job *job = (library_job *)object;
     px_error error = {0};
     job->count = given->count;
     if (given->action == OPEN) {

@@ -9,6 +9,7 @@
 #include <openssl/err.h>
 
 #include "base/clock.h"
+#include "base/owner.h"
 #include "base/rng.h"
 #include "bench/libraries/openssl_types.h"
 
@@ -294,7 +295,7 @@ static bool open_slots(openssl_state *state) {
             *numbers[i] = BN_CTX_get(state->pool); /* after one failure, all fail */
         }
         slot->point = state->group ? EC_POINT_new(state->group) : NULL;
-        slot->octets = state->key ? px_alloc(2, (size_t)state->key_bytes) : NULL;
+        slot->octets = state->key ? px_own(state, px_alloc(2, state->key_bytes)) : NULL;
         if (!slot->y || (state->key && !slot->octets) || (state->group && !slot->point)) {
             return false;
         }
@@ -306,7 +307,6 @@ static void close_library(void *opened) {
     openssl_state *state = opened;
     for (openssl_slot *slot = state->slots; slot < state->slots + state->count; slot++) {
         EC_POINT_free(slot->point);
-        px_free(slot->octets);
     }
     EC_POINT_free(state->products[0]);
     EC_POINT_free(state->products[1]);
@@ -316,8 +316,6 @@ static void close_library(void *opened) {
     BN_CTX_free(state->pool);
     BN_CTX_free(state->context);
     ERR_clear_error();
-    px_free((void *)state->point_list);
-    px_free((void *)state->scalar_list);
     px_free(state);
 }
 
@@ -332,8 +330,8 @@ static void *open_library(const parexp_work *work, parexp_routine *routine) {
     }
     state->count = count;
     state->terms = work->terms;
-    state->point_list = (const EC_POINT **)px_alloc(work->terms, sizeof(void *));
-    state->scalar_list = (const BIGNUM **)px_alloc(work->terms, sizeof(void *));
+    state->point_list = (const EC_POINT **)px_own(state, px_alloc(work->terms, sizeof(void *)));
+    state->scalar_list = (const BIGNUM **)px_own(state, px_alloc(work->terms, sizeof(void *)));
     state->repeat = work->repeat;
     state->context = BN_CTX_new();
     state->pool = BN_CTX_new();

@@ -43,12 +43,10 @@ static void rehearse_round(px_contest *contest, uint64_t round) {
     px_contest_draw(contest, round);
     for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
         px_entry *entry = &contest->entries[i];
-        double waits = 0;
         px_pass_hold(true);
         warm(contest, entry);
         px_pass_hold(false);
-        px_entry_load(entry, contest->requests, contest->batch);
-        px_entry_time(entry, &waits);
+        px_entry_time(entry, contest->requests);
     }
 }
 
