@@ -20,7 +20,7 @@ PEER_PYTHON = $(or $(wildcard $(VENV)/bin/python),$(PYTHON),python3)
 
 # Each library below gives its prerequisites, and in WITH its flags and archives. Only the adapter's
 # table is exported, so that no two libraries' symbols can meet.
-$(PEER_DIR)/%.so: $(ADAPTERS)/%.c src/engine/parexp_contender.h $(ADAPTERS)/limbs.h
+$(PEER_DIR)/%.so: $(ADAPTERS)/%.c src/engine/parexp_contender.h src/engine/bench/libraries/adapter.h
 	@echo "  ld $@"
 	@$(CC) -std=c11 -O2 -fPIC -shared -fvisibility=hidden -Isrc/engine $(WARNINGS) $(CPPFLAGS) $(LDFLAGS) \
 		-Wl,--exclude-libs,ALL -Wl,--no-undefined -Wl,-z,noexecstack -o $@ $< $(WITH) -lgmp

@@ -2,6 +2,7 @@
 #ifndef PX_BUILT_IN_H
 #define PX_BUILT_IN_H
 
+#include "bench/libraries/adapter.h"
 #include "bench/libraries/library.h"
 
 extern const parexp_contender px_gmp_library;

@@ -80,14 +80,5 @@ static void close_library(void *opened) {
     px_free(state);
 }
 
-const parexp_contender px_gmp_library = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "gmp",
-    .version = version,
-    .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender px_gmp_library =
+    PX_ADAPTER("gmp", PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI);

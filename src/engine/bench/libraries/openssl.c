@@ -371,16 +371,7 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
            (!state->group || px_bignum_to_mpz(result->y, slot->y));
 }
 
-const parexp_contender px_openssl_library = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "openssl",
-    .version = version,
-    .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
-                PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender px_openssl_library = PX_ADAPTER(
+    "openssl", PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
+                   PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS);
 #endif

@@ -102,15 +102,6 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return ok;
 }
 
-const parexp_contender px_secp256k1_library = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "libsecp256k1",
-    .version = version,
-    .supports = PAREXP_PRIME_CURVES | PAREXP_CHAINS,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender px_secp256k1_library =
+    PX_ADAPTER("libsecp256k1", PAREXP_PRIME_CURVES | PAREXP_CHAINS);
 #endif

@@ -5,7 +5,7 @@
 
 #include <s2n-bignum.h>
 
-#include "limbs.h"
+#include "bench/libraries/adapter.h"
 
 #include <cpuid.h>
 
@@ -113,8 +113,8 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return true;
 }
 
-const parexp_contender parexp_contender_entry = {
-    PAREXP_CONTENDER_HEAD, .name = "aws-lc", .version = version, .supports = PAREXP_PRIME_CURVES,
-    .open = open_library,  .load = load,     .run = run,         .fetch = fetch,
-    .close = free,
-};
+static void close_library(void *opened) {
+    free(opened);
+}
+
+const parexp_contender parexp_contender_entry = PX_ADAPTER("aws-lc", PAREXP_PRIME_CURVES);

@@ -4,7 +4,7 @@
 
 #include <blst.h>
 
-#include "limbs.h"
+#include "bench/libraries/adapter.h"
 
 enum { FIELD_LIMBS = 6, SCALAR_LIMBS = 4, MOST_SCALAR_BYTES = SCALAR_LIMBS * LIMB_BYTES };
 
@@ -93,14 +93,5 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return true;
 }
 
-const parexp_contender parexp_contender_entry = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "blst",
-    .version = version,
-    .supports = PAREXP_PRIME_CURVES | PAREXP_SUMS,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender parexp_contender_entry =
+    PX_ADAPTER("blst", PAREXP_PRIME_CURVES | PAREXP_SUMS);

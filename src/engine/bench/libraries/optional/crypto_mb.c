@@ -9,7 +9,7 @@
 #include <crypto_mb/version.h>
 #include <stdlib.h>
 
-#include "limbs.h"
+#include "bench/libraries/adapter.h"
 
 enum { LANES = 8 };
 enum { BASE_X, BASE_Y, K, MODULUS, RESULT_X, RESULT_Y, NUMBERS };
@@ -155,14 +155,5 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     return state->ok[index];
 }
 
-const parexp_contender parexp_contender_entry = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "crypto_mb",
-    .version = version,
-    .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_DISTINCT_MODULI,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender parexp_contender_entry =
+    PX_ADAPTER("crypto_mb", PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_DISTINCT_MODULI);

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "limbs.h"
+#include "bench/libraries/adapter.h"
 
 #include <mpn_extras.h>
 
@@ -179,14 +179,5 @@ static void close_library(void *opened) {
     free(state);
 }
 
-const parexp_contender parexp_contender_entry = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "flint",
-    .version = version,
-    .supports = PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender parexp_contender_entry =
+    PX_ADAPTER("flint", PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI);

@@ -6,7 +6,7 @@
 #include <ippcp.h>
 #include <stdlib.h>
 
-#include "limbs.h"
+#include "bench/libraries/adapter.h"
 
 enum { LEAST_BITS = 64, SLOT_BLOCKS = 8 };
 
@@ -244,14 +244,5 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
            (!state->curve || get_number(result->y, slot->y));
 }
 
-const parexp_contender parexp_contender_entry = {
-    PAREXP_CONTENDER_HEAD,
-    .name = "ipp",
-    .version = version,
-    .supports = PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI,
-    .open = open_library,
-    .load = load,
-    .run = run,
-    .fetch = fetch,
-    .close = close_library,
-};
+const parexp_contender parexp_contender_entry =
+    PX_ADAPTER("ipp", PAREXP_MODEXP | PAREXP_PRIME_CURVES | PAREXP_CHAINS | PAREXP_DISTINCT_MODULI);

@@ -1,11 +1,21 @@
-/* Fixed-length little-endian numbers, which most of the optional libraries take. */
-#ifndef PX_OPTIONAL_LIMBS_H
-#define PX_OPTIONAL_LIMBS_H
+/* What the libraries' adapters share. An optional one is built alone, with nothing else of the
+ * engine's. */
+#ifndef PX_ADAPTER_H
+#define PX_ADAPTER_H
 
 #include <string.h>
 
 #include "parexp_contender.h"
 
+/* An adapter's table. Every adapter gives its six calls these names. */
+#define PX_ADAPTER(library, work)                                                                  \
+    {                                                                                              \
+        PAREXP_CONTENDER_HEAD, .name = (library), .version = version, .supports = (work),          \
+                               .open = open_library, .load = load, .run = run, .fetch = fetch,     \
+                               .close = close_library                                              \
+    }
+
+/* Most libraries take fixed-length little-endian numbers. */
 enum { LIMB_BYTES = 8 };
 
 static inline size_t limbs_for(size_t bits) {
