@@ -138,5 +138,5 @@ void check_recipe(px_recipe recipe, worker_runner *run, uint64_t seed) {
     px_free(workers);
     px_request_clear(&request);
     px_domain_clear(&domain);
-    px_plan_free(&recipe.plan);
+    px_free(recipe.plan.parts);
 }

@@ -83,7 +83,7 @@ static px_counts critical_path(const char *name, const char *recoding, size_t bi
         px_worker_clear(&workers[i]);
     }
     px_domain_clear(&domain);
-    px_plan_free(&recipe.plan);
+    px_free(recipe.plan.parts);
     return totals[ranks];
 }
 
@@ -170,7 +170,7 @@ static void check_long_scalar(const char *name, const char *recoding, int ranks,
         px_worker_clear(&workers[i]);
     }
     px_group_destroy(group);
-    px_plan_free(&recipe.plan);
+    px_free(recipe.plan.parts);
 }
 
 static void test_long_scalars_travel_only_where_they_are_needed(void **state) {

@@ -67,11 +67,6 @@ static inline mp_limb_t *px_alloc_limbs(size_t count) {
     return px_alloc(count, sizeof(mp_limb_t));
 }
 
-/* The count, rounded up to whole cache lines of 64 bytes. */
-static inline size_t px_aligned_limbs(size_t count) {
-    return px_ceil_div(count, 8) * 8;
-}
-
 /* r = |x|, which must fit n limbs, padded with zeros. */
 void px_limbs_from_mpz(mp_limb_t *r, size_t n, const mpz_t x);
 void px_limbs_to_mpz(mpz_t r, const mp_limb_t *a, size_t n);

@@ -14,9 +14,9 @@ static bool reserve(px_task_list *list, size_t capacity) {
     }
     px_tasks_free(list);
     list->tasks = px_alloc(capacity, sizeof *list->tasks);
-    list->results = px_alloc(capacity, sizeof *list->results);
-    list->order = px_alloc(capacity, sizeof *list->order);
-    if (!list->tasks || !list->results || !list->order) {
+    list->results = px_own(list->tasks, px_alloc(capacity, sizeof *list->results));
+    list->order = px_own(list->tasks, px_alloc(capacity, sizeof *list->order));
+    if (!list->results || !list->order) {
         return false;
     }
     for (; list->capacity < capacity; list->capacity++) {
@@ -33,8 +33,6 @@ void px_tasks_free(void *state) {
         px_value_clear(&list->results[i]);
     }
     px_free(list->tasks);
-    px_free(list->results);
-    px_free(list->order);
     *list = (px_task_list){0};
 }
 

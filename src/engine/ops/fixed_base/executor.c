@@ -30,7 +30,7 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
     table *t = (table *)executor;
     const int count = executor->candidate.members;
     t->plan = &((const px_table_recipe *)executor->candidate.recipe)->plan;
-    t->slices = px_alloc((size_t)count, sizeof *t->slices);
+    t->slices = px_own(t, px_alloc((size_t)count, sizeof *t->slices));
     if (!t->slices) {
         return px_no_memory(error);
     }
@@ -49,7 +49,6 @@ static void clear(px_executor *executor) {
     for (int i = 0; t->slices && i < executor->candidate.members; i++) {
         px_slice_clear(&t->slices[i]);
     }
-    px_free(t->slices);
 }
 
 static void run_slice(void *context, int index) {

@@ -55,7 +55,11 @@ static bool fill_blocks(px_slice *s) {
     return true;
 }
 
-static bool build_comb(px_slice *s, const px_lanes_kernel *lanes) {
+static bool build_comb(px_slice *s, const px_lanes_kernel *lanes, const px_value *base) {
+    load(s, s->base, base);
+    px_double_polling(s->group, s->base,
+                      (size_t)(s->comm.rank % s->plan->slices) * s->plan->comb.bits, &s->poller);
+    prepare(s, s->base, 1);
     if (lanes) {
         s->lanes = (s->domain->kind == PX_RESIDUES
                         ? px_lane_comb_of_residues
@@ -91,22 +95,15 @@ void px_slice_build(px_slice *slice, px_executor *executor, int member, const px
     const size_t most = px_table_ranks(plan) > 1 ? ROUND_REQUESTS : PX_LANES_MAX_REQUESTS;
     const size_t fitting = PX_MIN(most, ROUND_LIMBS / PX_MAX(limbs, scalar_limbs));
     slice->capacity = PX_MAX(1, fitting / plan->costs.width) * plan->costs.width;
-    const size_t one = px_aligned_limbs(limbs);
-    const size_t sums = px_aligned_limbs(PX_MAX(slice->capacity, PX_MAX_TEETH) * limbs);
-    if (!(slice->base = px_alloc_limbs(3 * one + 2 * sums + slice->capacity * scalar_limbs))) {
-        (void)px_no_memory(&slice->error);
-        return;
-    }
-    slice->spare = slice->base + one;
-    slice->flat = slice->spare + one;
-    slice->sums = slice->flat + one;
-    slice->received = slice->sums + sums;
-    slice->scalars = slice->received + sums;
-    load(slice, slice->base, base);
-    px_double_polling(slice->group, slice->base,
-                      (size_t)(comm.rank % plan->slices) * plan->comb.bits, &slice->poller);
-    prepare(slice, slice->base, 1);
-    if (!build_comb(slice, px_lanes_find(recipe->lanes))) {
+    px_group *group = slice->group;
+    slice->scalars = px_own(group, px_alloc_limbs(slice->capacity * scalar_limbs));
+    slice->sums = px_own(group, px_alloc_limbs(PX_MAX(slice->capacity, PX_MAX_TEETH) * limbs));
+    slice->received = px_own(group, px_alloc_limbs(slice->capacity * limbs));
+    slice->base = px_own(group, px_alloc_limbs(limbs));
+    slice->spare = px_own(group, px_alloc_limbs(limbs));
+    slice->flat = px_own(group, px_alloc_limbs(limbs));
+    slice->group = px_if_complete(group);
+    if (!slice->group || !build_comb(slice, px_lanes_find(recipe->lanes), base)) {
         (void)px_no_memory(&slice->error);
     }
 }
@@ -118,7 +115,6 @@ void px_slice_clear(px_slice *slice) {
     px_free(slice->lanes);
     px_comb_table_destroy(slice->table);
     px_group_destroy(slice->group);
-    px_free(slice->base);
 }
 
 /* The binary method, for the rare request that the lanes leave out. */

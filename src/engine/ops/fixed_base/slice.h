@@ -30,12 +30,10 @@ typedef struct {
     const px_domain *domain;
     px_comm comm;
     px_poller poller;
-    px_group *group;
+    px_group *group;      /* it owns the limbs below */
     px_comb_table *table; /* NULL while the lanes serve */
     px_lane_comb *lanes;
-    px_error error; /* of building it */
-
-    /* The limbs are one allocation, from `base`. */
+    px_error error;  /* of building it */
     mp_limb_t *base; /* the table's base times 2 to the slice's lowest bit, prepared */
     mp_limb_t *spare, *flat;
 

@@ -63,25 +63,23 @@ static bool choose(px_finalists *finalists, px_solver *solver, const px_method *
 typedef struct {
     px_executor executor;
     px_group *group;         /* of the executor's domain, which follows the requests */
-    mp_limb_t *a, *b, *flat; /* one allocation, from `a` */
+    mp_limb_t *a, *b, *flat; /* the group's own */
 } multiplier;
 
 static bool use_modulus(multiplier *m, const px_domain *domain, px_error *error) {
-    if (m->a && mpz_cmp(m->executor.domain.modulus, domain->modulus) == 0) {
+    if (m->group && mpz_cmp(m->executor.domain.modulus, domain->modulus) == 0) {
         return true;
     }
     const px_group_config config = px_method_group(&m->executor.candidate.label, m->executor.team);
     px_group_destroy(m->group);
-    px_free(m->a);
-    m->group = px_group_create(domain, &config, error);
-    m->a = m->group ? px_alloc_limbs(2 * m->group->limbs + px_flat_limbs(domain)) : NULL;
-    if (!m->a) {
-        return m->group && px_no_memory(error);
+    if (!(m->group = px_group_create(domain, &config, error))) {
+        return false;
     }
-    m->b = m->a + m->group->limbs;
-    m->flat = m->b + m->group->limbs;
+    m->a = px_own(m->group, px_alloc_limbs(m->group->limbs));
+    m->b = px_own(m->group, px_alloc_limbs(m->group->limbs));
+    m->flat = px_own(m->group, px_alloc_limbs(px_flat_limbs(domain)));
     mpz_set(m->executor.domain.modulus, domain->modulus);
-    return true;
+    return (m->group = px_if_complete(m->group)) || px_no_memory(error);
 }
 
 static bool build(px_executor *executor, const px_value *base, px_error *error) {
@@ -91,7 +89,6 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
 
 static void clear(px_executor *executor) {
     px_group_destroy(((multiplier *)executor)->group);
-    px_free(((multiplier *)executor)->a);
 }
 
 /* A chain enters and leaves the kernel's form once. */

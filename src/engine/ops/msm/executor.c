@@ -13,7 +13,7 @@ enum { KEPT_BYTES = 24 << 20 };
 static const double LONG_SECONDS = 0.01;
 
 typedef struct {
-    px_summer summer;
+    px_summer summer;    /* its group owns the adders and the sum */
     px_adder *adders[2]; /* the group's own, and that in lanes; each made when first needed */
     mp_limb_t *sum;      /* then a second element, and a flat value */
     px_status status;
@@ -34,10 +34,7 @@ typedef struct {
 
 static void drop_groups(room *r) {
     for (thread_state *t = r->threads; t < r->threads + PX_MAX_THREADS && t->summer.group; t++) {
-        px_adder_destroy(t->adders[0]);
-        px_adder_destroy(t->adders[1]);
         px_group_destroy(t->summer.group);
-        px_free(t->sum);
         t->adders[0] = t->adders[1] = NULL;
         t->summer.group = NULL;
         t->sum = NULL;
@@ -67,11 +64,13 @@ static bool equip(room *r, thread_state *t, bool batches, bool lanes, px_error *
         }
     }
     if (!t->sum) {
-        t->sum = px_alloc_limbs(2 * summer->group->limbs + px_flat_limbs(&r->domain));
+        t->sum = px_own(summer->group,
+                        px_alloc_limbs(2 * summer->group->limbs + px_flat_limbs(&r->domain)));
     }
     if (batches && !t->adders[lanes]) {
+        const px_lanes_kernel *kernel = lanes ? px_lanes_find(r->lanes) : NULL;
         t->adders[lanes] =
-            px_lane_adder_create(lanes ? px_lanes_find(r->lanes) : NULL, summer->group, &r->domain);
+            px_own(summer->group, px_lane_adder_create(kernel, summer->group, &r->domain));
     }
     summer->adder = t->adders[lanes];
     return (t->sum && (summer->adder || !batches)) || px_no_memory(error);

@@ -365,6 +365,6 @@ bool px_choose(px_finalists *finalists, const px_profile *profile, const px_meth
          px_cuts_check(method, chosen.query.bits, error) &&
          add_finalist(finalists, &s, &chosen, error) &&
          (*method->schedule || add_rivals(finalists, &s, &chosen, error));
-    px_plan_free(&s.plan);
+    px_free(s.plan.parts);
     return ok;
 }

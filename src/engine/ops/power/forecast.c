@@ -4,10 +4,10 @@
 #include "ops/power/choose.h"
 #include "ops/power/power.h"
 
-/* What the pointers of a parexp_plan point to. */
+/* What the pointers of a parexp_plan point to. It owns the cuts. */
 typedef struct {
     px_method method;
-    double points[]; /* the cuts follow them */
+    double points[];
 } plan_storage;
 
 void px_forecast_free(parexp_plan *plan) {
@@ -52,11 +52,11 @@ static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked
     }
 
     const size_t room = (size_t)query.ranks + 1;
-    plan_storage *storage = r->storage =
-        px_alloc(1, sizeof *storage + room * (sizeof(double) + sizeof(size_t)));
+    plan_storage *storage = r->storage = px_alloc(1, sizeof *storage + room * sizeof(double));
+    size_t *cuts = px_own(storage, px_alloc(room, sizeof *cuts));
     px_plan plan;
-    if (!px_plan_init(&plan, query.ranks) || !storage) {
-        px_plan_free(&plan);
+    if (!px_plan_init(&plan, query.ranks) || !cuts) {
+        px_free(plan.parts);
         return px_no_memory(error);
     }
     px_plan_whole(&plan, &query);
@@ -68,7 +68,6 @@ static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked
     }
     query.keep_empty_parts = false;
     schedule->plan(&plan, &query);
-    size_t *cuts = (size_t *)(storage->points + room);
     for (r->cuts = cuts; r->cut_count < (size_t)plan.part_count; r->cut_count++) {
         cuts[r->cut_count] = plan.parts[r->cut_count].end;
     }
@@ -83,7 +82,7 @@ static bool predict(parexp_plan *r, px_solver *solver, const parexp_query *asked
     r->predicted_seconds = plan.seconds;
     r->predicted_speedup = serial / plan.seconds;
     r->speedup_limit = serial / ((double)query.bits * query.costs.dbl);
-    px_plan_free(&plan);
+    px_free(plan.parts);
     return true;
 }
 

@@ -17,7 +17,7 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
     px_job *job = (px_job *)executor;
     job->recipe = executor->candidate.recipe;
     job->schedule = px_schedule_find(job->recipe->method.schedule);
-    job->workers = px_alloc((size_t)executor->candidate.members, sizeof(px_worker));
+    job->workers = px_own(job, px_alloc((size_t)executor->candidate.members, sizeof(px_worker)));
     bool ok = job->workers || px_no_memory(error);
     for (; ok && job->worker_count < executor->candidate.members; job->worker_count++) {
         px_worker *worker = &job->workers[job->worker_count];
@@ -35,7 +35,6 @@ static void clear(px_executor *executor) {
     for (int i = 0; i < job->worker_count; i++) {
         px_worker_clear(&job->workers[i]);
     }
-    px_free(job->workers);
 }
 
 typedef struct {

@@ -7,15 +7,9 @@
 static const double SHORTEST_STEP_SECONDS = 1e-5;
 
 bool px_plan_init(px_plan *plan, int ranks) {
-    *plan = (px_plan){.parts = px_alloc((size_t)ranks + 1, sizeof(px_part)),
-                      .assignments = px_alloc((size_t)ranks, sizeof(px_assignment))};
-    return plan->parts && plan->assignments;
-}
-
-void px_plan_free(px_plan *plan) {
-    px_free(plan->parts);
-    px_free(plan->assignments);
-    *plan = (px_plan){0};
+    *plan = (px_plan){.parts = px_alloc((size_t)ranks + 1, sizeof(px_part))};
+    plan->assignments = px_own(plan->parts, px_alloc((size_t)ranks, sizeof(px_assignment)));
+    return plan->assignments != NULL;
 }
 
 int px_narrowest_window(const px_query *query) {

@@ -61,9 +61,9 @@ typedef struct {
     double single_seconds;   /* of one request outside the lanes */
 } px_plan;
 
-/* An empty plan with room for this many ranks. False if out of memory; free it in any case. */
+/* An empty plan with room for this many ranks. False if out of memory; px_free its `parts` in
+ * any case. */
 bool px_plan_init(px_plan *plan, int ranks);
-void px_plan_free(px_plan *plan);
 
 static inline double px_pace_of(const px_query *query, int rank) {
     return query->paces ? query->paces[rank].usual : 1;

@@ -25,27 +25,25 @@ static bool resize(px_worker *worker, px_group *group) {
         widest = PX_MAX(widest, recipe->plan.parts[i].window);
     }
     px_worker former = *worker;
-    const size_t stride = px_aligned_limbs(group->limbs);
     const bool keeps_state = worker->state && schedule->whole_requests;
     worker->group = group;
-    worker->base = px_alloc_limbs(3 * stride);
+    worker->base = px_alloc_limbs(group->limbs);
+    worker->sum = px_own(worker->base, px_alloc_limbs(group->limbs));
+    worker->incoming = px_own(worker->base, px_alloc_limbs(group->limbs));
     bool ok = px_multiplier_init(&worker->multiplier, group, recoding, recipe->bits, widest);
     if (!keeps_state) {
         worker->state = px_alloc(1, schedule->state_bytes ? schedule->state_bytes(worker) : 0);
     }
-    ok = ok && worker->base && worker->state;
+    ok = ok && worker->sum && worker->incoming && worker->state;
     px_worker *unused = ok ? &former : worker;
     px_multiplier_clear(&unused->multiplier);
     px_free(unused->base);
     px_free(keeps_state ? NULL : unused->state);
     if (!ok) {
         *worker = former;
-        return false;
     }
-    worker->sum = worker->base + stride;
-    worker->incoming = worker->sum + stride;
     worker->multiplier.cancel = worker->cancel;
-    return true;
+    return ok;
 }
 
 static bool use_group(px_worker *worker, px_group *group, px_error *error) {
@@ -197,7 +195,7 @@ static bool make_lanes(px_worker *worker, const px_lanes_kernel *kernel, px_erro
         mpz_init2(room->results[i].x, bits);
         mpz_init2(room->results[i].y, worker->domain.kind == PX_RESIDUES ? 1 : bits);
     }
-    room->lanes = px_lanes_create(kernel, &worker->domain, error);
+    room->lanes = px_own(room, px_lanes_create(kernel, &worker->domain, error));
     if (room->lanes) {
         px_lanes_watch(room->lanes, worker->cancel);
     }
@@ -219,9 +217,10 @@ static bool make_requests(px_worker *worker, const px_recipe *recipe, const px_d
     px_domain_init(&worker->domain);
     px_domain_set(&worker->domain, domain);
     worker->requests = px_alloc_limbs(recipe->count * px_request_limbs(worker));
-    worker->results = px_alloc_limbs(recipe->count * flat);
-    worker->staging = px_alloc_limbs(flat + PX_MIN(worker->scalar_limbs, PX_STAGED_LIMBS));
-    return worker->requests && worker->results && worker->staging;
+    worker->results = px_own(worker->requests, px_alloc_limbs(recipe->count * flat));
+    worker->staging = px_own(worker->requests,
+                             px_alloc_limbs(flat + PX_MIN(worker->scalar_limbs, PX_STAGED_LIMBS)));
+    return worker->results && worker->staging;
 }
 
 bool px_worker_init(px_worker *worker, px_group *group, const px_recipe *recipe,
@@ -240,11 +239,8 @@ bool px_worker_open(px_worker *worker, const px_recipe *recipe, const px_domain 
 }
 
 void px_worker_clear(px_worker *worker) {
-    if (worker->lanes) {
-        for (size_t i = 0; i < PX_LANES_MAX_REQUESTS; i++) {
-            px_value_clear(&worker->lanes->results[i]);
-        }
-        px_lanes_destroy(worker->lanes->lanes);
+    for (size_t i = 0; worker->lanes && i < PX_LANES_MAX_REQUESTS; i++) {
+        px_value_clear(&worker->lanes->results[i]);
     }
     px_multiplier_clear(&worker->multiplier);
     for (size_t i = 0; i < PX_MAX_KEPT_GROUPS; i++) {
@@ -254,8 +250,6 @@ void px_worker_clear(px_worker *worker) {
     px_domain_clear(&worker->domain);
     px_free(worker->lanes);
     px_free(worker->requests);
-    px_free(worker->results);
-    px_free(worker->staging);
     px_free(worker->base);
     px_free(worker->state);
 }

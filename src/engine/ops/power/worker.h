@@ -17,8 +17,8 @@ typedef struct {
     const px_plan *plan;
     px_multiplier multiplier;
     size_t flat_limbs, scalar_limbs, modulus_limbs;
-    mp_limb_t *requests, *results;
-    mp_limb_t *base, *sum, *incoming; /* one element each; one allocation, from `base` */
+    mp_limb_t *requests, *results;    /* the first owns the second, and `staging` */
+    mp_limb_t *base, *sum, *incoming; /* one element each; the first owns the others */
     mp_limb_t *staging;               /* a flat base and up to PX_STAGED_LIMBS of its scalar */
     mp_limb_t *state;                 /* the schedule's own; zero at first, and kept between runs */
     bool failed;                      /* it has run out of memory in this run */

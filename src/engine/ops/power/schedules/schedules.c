@@ -50,6 +50,6 @@ int px_best_ranks(const px_schedule *schedule, const px_query *query) {
             best = trial.ranks;
         }
     }
-    px_plan_free(&plan);
+    px_free(plan.parts);
     return best;
 }
