@@ -519,6 +519,30 @@ static void run_sequence(size_t calls) {
     }
 }
 
+/* The last rank fails to change to a modulus whose elements are longer. Its group must not go on
+ * with messages of two lengths. */
+static void run_groups_short_of_memory(void) {
+    shape.kind = POWERS;
+    shape.table = NULL;
+    shape.count = 2;
+    shape.method = (parexp_method){.schedule = "grouped", .ranks = 4};
+    for (size_t step = 0; step < 64; step++) {
+        const size_t longest = 64 * (5 + step / 4);
+        for (size_t i = 0; i < shape.count; i++) {
+            px_rng_exact_bits(in.own_moduli[i], &rng, step % 4 == 2 ? longest - 63 : longest);
+            mpz_setbit(in.own_moduli[i], 0);
+            px_rng_exact_bits(in.bases[i], &rng, longest - 64);
+            px_rng_exact_bits(in.exponents[i], &rng, 600);
+            in.powers[i] =
+                (parexp_power){in.results[i].x, in.bases[i], in.exponents[i], in.own_moduli[i]};
+        }
+        pretend.failing = rank == 3 && step % 4 == 3;
+        if (succeeded(make_call(), PAREXP_FAILED) && rank == 0) {
+            check_powers();
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     const bool launched = argc == 3;
     if (launched) {
@@ -535,6 +559,9 @@ int main(int argc, char **argv) {
     parexp_listen(context, launched ? print_plan : NULL, NULL);
     parexp_set_table_memory(context, 1 << 18);
     run_sequence(launched ? strtoull(argv[2], NULL, 10) : 1500);
+    if (ranks >= 4) {
+        run_groups_short_of_memory();
+    }
     parexp_close(context);
     require(blocks_in_use() == blocks_before, "the context left memory behind");
     require(outcomes[PAREXP_FAILED] && outcomes[PAREXP_STOPPED] && outcomes[PAREXP_BAD_INPUT],

@@ -20,13 +20,34 @@ static void group_recv(const px_comm *comm, int from, void *data, size_t bytes) 
     px_recv(&group->all, group->first + from, data, bytes);
 }
 
+/* Whether every rank of the group has the modulus. One that does not has elements of another size.
+ */
+static bool all_are_ready(px_worker *worker) {
+    const px_comm *comm = &worker->comm;
+    bool failed = false;
+    for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++) {
+        px_recv(comm, rank, &failed, sizeof failed);
+        worker->failed |= failed;
+    }
+    for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++) {
+        px_send(comm, rank, &worker->failed, sizeof worker->failed);
+    }
+    if (comm->rank > 0) {
+        px_send(comm, 0, &worker->failed, sizeof worker->failed);
+        px_recv(comm, 0, &worker->failed, sizeof worker->failed);
+    }
+    return !worker->failed;
+}
+
 /* Runs the pipeline on one request, which the first rank of this rank's group holds. */
 static void run_in_group(px_worker *worker, size_t index) {
     const int size = worker->plan->group_size;
     group_of_ranks group = {worker->comm, worker->comm.rank / size * size};
     worker->comm =
         (px_comm){group.all.rank - group.first, size, group_send, group_recv, .state = &group};
-    px_pipeline_run_one(worker, index);
+    if (worker->modulus_limbs == 0 || all_are_ready(worker)) {
+        px_pipeline_run_one(worker, index);
+    }
     worker->comm = group.all;
 }
 
@@ -67,7 +88,7 @@ static void run_grouped(px_worker *worker, size_t count) {
         }
         px_worker_stamp(worker, first, comm->rank == 0 ? (size_t)(busy_ranks / size) : 0);
     }
-    /* A rank that could not set up a modulus has computed with the one before. */
+    /* A group that could not set up a modulus has sent no true result. */
     for (int rank = 1; worker->modulus_limbs > 0 && comm->rank == 0 && rank < comm->size; rank++) {
         bool failed = false;
         px_recv(comm, rank, &failed, sizeof failed);
