@@ -41,10 +41,11 @@ void px_limbs_to_mpz(mpz_t r, const mp_limb_t *a, size_t n) {
     mpz_limbs_finish(r, (mp_size_t)n);
 }
 
-void px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m, size_t n,
-                         mp_limb_t *scratch) {
+mp_limb_t *px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m, size_t n,
+                               mp_limb_t *scratch) {
     const size_t limbs = PX_MAX(exponent / GMP_NUMB_BITS + 1, n);
     memset(scratch, 0, limbs * sizeof *scratch);
     scratch[exponent / GMP_NUMB_BITS] = (mp_limb_t)1 << exponent % GMP_NUMB_BITS;
     mpn_tdiv_qr(scratch + limbs, r, 0, scratch, (mp_size_t)limbs, m, (mp_size_t)n);
+    return scratch + limbs;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h> /* before gmp.h, which then declares its stream functions */
 
 #include <gmp.h>
@@ -49,6 +50,26 @@ static inline mp_limb_t px_word_at(const mp_limb_t *x, size_t n, size_t at) {
     return low >> shift | high << 1 << (GMP_NUMB_BITS - 1 - shift);
 }
 
+/* Writes the sum of digits[i] * 2^(i * width) in two's complement, for a width below 64. Returns
+ * its limbs, count * width / 64 + 1. r may be the digits, if it has room. */
+static inline size_t px_join_signed(mp_limb_t *r, const int64_t *digits, size_t count,
+                                    unsigned width) {
+    __int128_t pending = 0;
+    unsigned filled = 0;
+    size_t limbs = 0;
+    for (size_t i = 0; i < count; i++) {
+        pending += digits[i] * (__int128_t)((uint64_t)1 << filled);
+        filled += width;
+        if (filled >= GMP_NUMB_BITS) {
+            r[limbs++] = (mp_limb_t)pending;
+            pending >>= GMP_NUMB_BITS;
+            filled -= GMP_NUMB_BITS;
+        }
+    }
+    r[limbs++] = (mp_limb_t)pending;
+    return limbs;
+}
+
 /* 1/x mod 2^64, for an odd x. Each of Newton's steps doubles the five bits that start out right. */
 static inline mp_limb_t px_limb_inverse(mp_limb_t x) {
     mp_limb_t inverse = 3 * x ^ 2;
@@ -72,8 +93,8 @@ void px_limbs_from_mpz(mp_limb_t *r, size_t n, const mpz_t x);
 void px_limbs_to_mpz(mpz_t r, const mp_limb_t *a, size_t n);
 
 /* r[0 .. n) = 2^exponent mod m[0 .. n). With k the larger of n and exponent / 64 + 1, `scratch` has
- * 2k - n + 1 limbs. r may be its start. */
-void px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m, size_t n,
-                         mp_limb_t *scratch);
+ * 2k - n + 1 limbs, and r may be its start. Returns the quotient, which is its last k - n + 1. */
+mp_limb_t *px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m, size_t n,
+                               mp_limb_t *scratch);
 
 #endif

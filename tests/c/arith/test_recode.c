@@ -15,7 +15,8 @@ static void check_digits(const char *name, mp_limb_t k, const char *expected) {
     char text[70] = "";
     memset(text, '0', length);
     const px_bits bits = {limbs, 64 - (size_t)__builtin_clzll(k)};
-    const size_t count = px_recoding_find(name)->digits(digits, bits, 0);
+    const px_recoding *recoding = px_recoding_find(name);
+    const size_t count = recoding->digits(digits, bits, recoding->only_window);
     for (size_t i = 0; i < count; i++) {
         assert_true(digits[i].position < length && abs(digits[i].value) == 1);
         text[length - 1 - digits[i].position] = digits[i].value > 0 ? '1' : '-';

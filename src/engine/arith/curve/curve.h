@@ -15,7 +15,7 @@ typedef struct {
     const char *name;
     const char *aliases[4]; /* ends with NULL */
     px_kind kind;
-    const char *modulus, *a, *b, *gx, *gy, *order, *cofactor; /* hexadecimal */
+    const char *modulus, *a, *b, *gx, *gy, *order; /* hexadecimal */
 } px_named_curve;
 
 /* Ends with a NULL name. */

@@ -67,18 +67,6 @@ static void right_side(mpz_t r, const px_domain *curve, const mpz_t x) {
     px_gf_add(r, curve, r, curve->b);
 }
 
-void px_curve_residual(mpz_t r, const px_domain *curve, const mpz_t x, const mpz_t y) {
-    mpz_t left;
-    mpz_init_set(left, y);
-    if (is_binary(curve)) {
-        px_gf_add(left, curve, y, x);
-    }
-    px_gf_multiply(left, curve, left, y);
-    right_side(r, curve, x);
-    px_gf_subtract(r, curve, left, r);
-    mpz_clear(left);
-}
-
 bool px_curve_is_singular(const px_domain *curve) {
     if (is_binary(curve)) {
         return mpz_sgn(curve->b) == 0;

@@ -23,10 +23,14 @@ static void set_named(px_domain *curve, const px_named_curve *named) {
     mpz_set_str(curve->gx, named->gx, 16);
     mpz_set_str(curve->gy, named->gy, 16);
     mpz_set_str(curve->order, named->order, 16);
-    mpz_set_str(curve->cofactor, named->cofactor, 16);
+    /* The order is above 4 sqrt(q), so by Hasse's bound the cofactor is q / order, rounded. */
+    px_gf_size(curve->cofactor, curve);
+    mpz_mul_2exp(curve->cofactor, curve->cofactor, 1);
+    mpz_fdiv_q(curve->cofactor, curve->cofactor, curve->order);
+    mpz_cdiv_q_2exp(curve->cofactor, curve->cofactor, 1);
 }
 
-/* Draws p, a and the point; b is whatever puts the point on the curve. */
+/* Draws p, a and the point; b = y^2 - (x^2 + a) x puts the point on the curve. */
 static void set_random(px_domain *curve, size_t bits, uint64_t seed) {
     px_rng rng = px_rng_make(seed, bits);
     curve->kind = PX_PRIME_CURVE;
@@ -39,17 +43,17 @@ static void set_random(px_domain *curve, size_t bits, uint64_t seed) {
         } while (!px_is_prime(curve->modulus, px_curve_cancel) &&
                  !px_is_cancelled(px_curve_cancel));
     } while (px_bit_length(curve->modulus) != bits);
-    mpz_t residual;
-    mpz_init(residual);
     do {
         px_rng_below(curve->a, &rng, curve->modulus);
         px_rng_below(curve->gx, &rng, curve->modulus);
         px_rng_below(curve->gy, &rng, curve->modulus);
-        mpz_set_ui(curve->b, 0);
-        px_curve_residual(residual, curve, curve->gx, curve->gy);
-        mpz_set(curve->b, residual);
+        mpz_mul(curve->b, curve->gx, curve->gx);
+        mpz_add(curve->b, curve->b, curve->a);
+        mpz_mul(curve->b, curve->b, curve->gx);
+        mpz_submul(curve->b, curve->gy, curve->gy);
+        mpz_neg(curve->b, curve->b);
+        mpz_mod(curve->b, curve->b, curve->modulus);
     } while (px_curve_is_singular(curve));
-    mpz_clear(residual);
     mpz_set_ui(curve->order, 0);
     mpz_set_ui(curve->cofactor, 0);
 }

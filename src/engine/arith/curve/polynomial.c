@@ -5,18 +5,16 @@
 #include "arith/curve/curve.h"
 #include "base/limits.h"
 
-__extension__ typedef unsigned __int128 double_limb;
-
 enum { MAX_LIMBS = PX_MAX_CURVE_BITS / GMP_NUMB_BITS + 2 };
 
 /* r[0..n] += a[0..n) * word, four bits of a at a time. */
 static void add_product(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t word) {
-    double_limb multiples[16] = {0};
+    __uint128_t multiples[16] = {0};
     for (int i = 1; i < 16; i++) {
         multiples[i] = i % 2 ? multiples[i - 1] ^ word : multiples[i / 2] << 1;
     }
     for (size_t i = 0; i < n; i++) {
-        double_limb product = 0;
+        __uint128_t product = 0;
         for (int shift = a[i] ? 60 : -1; shift >= 0; shift -= 4) {
             product = (product << 4) ^ multiples[(a[i] >> shift) & 15];
         }
@@ -25,21 +23,14 @@ static void add_product(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t wo
     }
 }
 
-/* The 64 coefficients of a[0..n) from t^position up. */
-static mp_limb_t word_at(const mp_limb_t *a, size_t n, size_t position) {
-    const size_t i = position / 64;
-    const double_limb pair = (double_limb)(i + 1 < n ? a[i + 1] : 0) << 64 | a[i];
-    return (mp_limb_t)(pair >> position % 64);
-}
-
 /* Long division, a word of the quotient at a time. x has room for n + 1 limbs. */
 static void reduce_limbs(mp_limb_t *x, size_t n, const mpz_t f) {
     const mp_limb_t *divisor = mpz_limbs_read(f);
     const size_t degree = px_bit_length(f) - 1;
     const mp_limb_t head =
-        degree >= 63 ? word_at(divisor, mpz_size(f), degree - 63) : divisor[0] << (63 - degree);
+        degree >= 63 ? px_word_at(divisor, mpz_size(f), degree - 63) : divisor[0] << (63 - degree);
     for (size_t i = n > degree / 64 ? n - degree / 64 : 0; i-- > 0;) {
-        mp_limb_t top = word_at(x, n, 64 * i + degree);
+        mp_limb_t top = px_word_at(x, n, 64 * i + degree);
         mp_limb_t quotient = head << 1 ? 0 : top;
         while (head << 1 && top) {
             const int zeros = __builtin_clzll(top);

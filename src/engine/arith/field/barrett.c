@@ -40,14 +40,9 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
     if (!self) {
         return NULL;
     }
-    mpz_t reciprocal;
-    mpz_init(reciprocal);
-    mpz_setbit(reciprocal, px_bit_length(modulus) + n * GMP_NUMB_BITS);
-    mpz_sub_ui(reciprocal, reciprocal, 1);
-    mpz_fdiv_q(reciprocal, reciprocal, modulus);
-    mpz_clrbit(reciprocal, n * GMP_NUMB_BITS);
-    px_limbs_from_mpz(self->field.own, n, reciprocal);
-    mpz_clear(reciprocal);
+    mpn_com(self->product, self->product, 2 * n);
+    self->product[2 * n - 1] >>= __builtin_clzll(self->field.modulus[n - 1]);
+    mpn_tdiv_qr(self->field.own, self->product, 0, self->product, 2 * n, self->field.modulus, n);
     return &self->field;
 }
 

@@ -99,39 +99,30 @@ static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times)
     run_low_chain(self, r, a, NULL, times);
 }
 
-/* Takes over `odd`, even on failure. */
-static px_field *join(px_field *odd, const mpz_t odd_part, size_t twos, const mpz_t modulus) {
+px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
+                         const px_field_config *config) {
     static const px_field_ops ops = {encode, decode, mul, sqr};
-    const size_t n = mpz_size(modulus);
-    const size_t low_at = odd ? odd->limbs : 0, low_limbs = PX_MAX(px_limbs_for(twos), 1);
-    even_field *self = px_field_alloc(sizeof *self, &ops, modulus, low_at + low_limbs, 4 * (n + 1),
-                                      px_blocks_scratch(n));
-    odd = odd ? px_own(self, odd) : NULL;
+    const size_t n = mpz_size(modulus), twos = mpz_scan1(modulus, 0);
+    even_field *self =
+        px_field_alloc(sizeof *self, &ops, modulus, 0, 4 * (n + 1), px_blocks_scratch(n));
     if (!self) {
         return NULL;
     }
-    self->odd = odd;
-    self->blocks = px_best_blocks();
-    self->low_at = low_at;
-    self->low_limbs = low_limbs;
-    self->top_mask = twos ? GMP_NUMB_MAX >> (low_limbs * GMP_NUMB_BITS - twos) : 0;
     self->inverse = self->field.own;
     self->residue = self->inverse + n + 1;
     self->work = self->residue + n + 1;
     self->multiplier = self->work + n + 1;
-    px_negated_inverse(self->inverse, low_limbs, odd_part);
-    return &self->field;
-}
-
-px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
-                         const px_field_config *config) {
-    const size_t twos = mpz_scan1(modulus, 0);
     mpz_t odd_part;
     mpz_init(odd_part);
     mpz_fdiv_q_2exp(odd_part, modulus, twos);
-    const bool has_odd_part = mpz_cmp_ui(odd_part, 1) != 0;
-    px_field *odd = has_odd_part ? kernel->create(odd_part, config) : NULL;
-    px_field *field = has_odd_part && !odd ? NULL : join(odd, odd_part, twos, modulus);
+    self->odd =
+        mpz_cmp_ui(odd_part, 1) != 0 ? px_own(self, kernel->create(odd_part, config)) : NULL;
+    self->blocks = px_best_blocks();
+    self->low_at = self->odd ? self->odd->limbs : 0;
+    self->low_limbs = PX_MAX(px_limbs_for(twos), 1);
+    self->top_mask = twos ? GMP_NUMB_MAX >> (self->low_limbs * GMP_NUMB_BITS - twos) : 0;
+    self->field.limbs = self->low_at + self->low_limbs;
+    px_negated_inverse(self->inverse, self->low_limbs, odd_part);
     mpz_clear(odd_part);
-    return field;
+    return px_if_complete(self);
 }

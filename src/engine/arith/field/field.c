@@ -32,9 +32,9 @@ bool px_two_or_more(int threads) {
 bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features) {
     const bool runs = (kernel->kinds & kind) && !(kernel->features & ~features) &&
                       (!kernel->max_bits || bits <= kernel->max_bits);
-    const bool outrun = kind == PX_RESIDUES && (kernel->outrun.features & features) &&
-                        bits > kernel->outrun.above_bits;
-    return runs && !outrun && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;
+    const bool superseded = kind == PX_RESIDUES && (kernel->superseded_by.features & features) &&
+                            bits > kernel->superseded_by.above_bits;
+    return runs && !superseded && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;
 }
 
 px_field *px_field_create(const px_kernel *kernel, const mpz_t modulus,
@@ -62,4 +62,8 @@ void *px_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus, 
 
 void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     field->ops->mul(field, r, a, NULL, times);
+}
+
+void px_copy_value(px_field *field, mp_limb_t *r, const mp_limb_t *a) {
+    mpn_copyi(r, a, (mp_size_t)field->limbs);
 }

@@ -64,7 +64,7 @@ typedef struct {
     struct {
         unsigned features;
         size_t above_bits;
-    } outrun;
+    } superseded_by;
     bool odd_only; /* `create` needs an odd m >= 3; px_field_create serves the other moduli */
     bool takes_arity;
     /* The coordinates that it brings as its default, and outside which it has no code of its own.

@@ -62,7 +62,7 @@ const px_kernel px_montgomery_kernel = {
     .kinds = PX_RESIDUES | PX_PRIME_CURVE,
     .auto_min_bits = 1,
     .auto_max_bits = PX_MAX_BITS,
-    .outrun = {PX_CPU_ADX, 0},
+    .superseded_by = {PX_CPU_ADX, 0},
     .odd_only = true,
     .create = create,
 };

@@ -1,7 +1,5 @@
 #include "arith/field/stepwise.h"
 
-#include <string.h>
-
 px_stepwise *px_stepwise_create(const px_field_ops *ops, const px_blocks *blocks,
                                 px_reduction *reduce, const mpz_t modulus, size_t own_limbs) {
     const size_t n = mpz_size(modulus);
@@ -30,8 +28,5 @@ void px_stepwise_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t t
     }
 }
 
-static void copy(px_field *field, mp_limb_t *r, const mp_limb_t *a) {
-    memmove(r, a, field->limbs * sizeof *r);
-}
-
-const px_field_ops px_stepwise_value_ops = {copy, copy, px_stepwise_mul, px_stepwise_sqr};
+const px_field_ops px_stepwise_value_ops = {px_copy_value, px_copy_value, px_stepwise_mul,
+                                            px_stepwise_sqr};

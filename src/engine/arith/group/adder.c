@@ -31,7 +31,7 @@ px_adder *px_adder_create(px_group *group, const px_domain *domain) {
     static const px_adder_ops ops = {load, add, NULL, unload};
     if (domain->kind != PX_RESIDUES) {
         return domain->kind == PX_PRIME_CURVE ? px_prime_adder_create(group, domain)
-                                              : px_binary_adder_create(group, domain);
+                                              : px_binary_adder_create(group);
     }
     px_adder *adder = px_alloc(1, sizeof *adder);
     if (adder) {

@@ -45,7 +45,7 @@ px_adder *px_adder_create(px_group *group, const px_domain *domain);
 #define px_adder_destroy px_free
 
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve);
-px_adder *px_binary_adder_create(px_group *group, const px_domain *curve);
+px_adder *px_binary_adder_create(px_group *group);
 
 /* The rows that `load` makes of each value. */
 static inline size_t px_rows_per_value(const px_adder *adder) {

@@ -1,10 +1,10 @@
 /* Affine points in batches that share one inversion (Montgomery 1987), for either kind of curve:
- * a group's `prepare`, and its adder. An addition takes five products and a squaring. A row is the
- * X and Y of a prepared element.
+ * a group's `load` and `prepare`, and its adder. An addition takes five products and a squaring. A
+ * row is the X and Y of a prepared element.
  *
  * The including file defines the following.
- * - PREPARE, the name of the first, and FIELD(name), the field's `element`, `mul` and `invert`.
- * - PREFETCH_DISTANCE, in additions.
+ * - LOAD and PREPARE, their names, and FIELD(name), the field's `element`, `mul` and `invert`.
+ * - PREFETCH_DISTANCE, in additions, and VALUE_LIMBS, the field's member for a flat coordinate.
  * - The types `curve_state` and `field_state`. The first is the group's, and has the members
  *   `field` and `prefixes`, which is room for PX_PREPARE_BATCH field elements.
  * - is_prepared(f, p), scale(curve, p, 1 / Z), and set_affine(curve, p), which sets Z to 1.
@@ -16,6 +16,16 @@
 #include "arith/group/adder.h"
 
 enum { BATCH = 512 };
+
+void LOAD(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+    const curve_state *curve = (curve_state *)group;
+    if (flat[2 * curve->field.VALUE_LIMBS]) {
+        px_zero_element(group, r);
+    } else {
+        encode_row(curve, r, flat);
+        set_affine(curve, r);
+    }
+}
 
 /* prefixes[i] is the product of the points' Z up to the i-th. */
 static void prepare_batch(curve_state *curve, mp_limb_t *const *points, size_t count) {
@@ -57,7 +67,6 @@ void PREPARE(px_group *group, mp_limb_t *elements, size_t count) {
 typedef struct {
     px_adder adder;
     curve_state *curve;    /* the adder's group, or one of its own for the same curve */
-    size_t infinity_at;    /* in a flat point */
     mp_limb_t fractions[]; /* a rise and a run for each addition */
 } affine_adder;
 
@@ -73,7 +82,8 @@ static bool load_rows(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, 
     bool sound = true;
     for (; count-- > 0; flats += stride, rows += 2 * adder->row_limbs) {
         encode_row(self->curve, rows, flats);
-        sound &= !check || flats[self->infinity_at] || is_on_curve(self->curve, rows);
+        sound &=
+            !check || flats[2 * self->curve->field.VALUE_LIMBS] || is_on_curve(self->curve, rows);
         negate_rows(adder, &rows, 1);
     }
     return sound;
@@ -127,14 +137,13 @@ static void unload_rows(px_adder *adder, mp_limb_t *elements, const mp_limb_t *c
 }
 
 /* Computes on `own`, which is the group itself or another for the same curve. */
-static px_adder *create_adder(px_group *group, px_group *own, const px_domain *domain) {
+static px_adder *create_adder(px_group *group, px_group *own) {
     static const px_adder_ops ops = {load_rows, add_rows, negate_rows, unload_rows};
     curve_state *curve = (curve_state *)own;
     const size_t row_limbs = 2 * curve->field.limbs;
     affine_adder *self = px_alloc(1, sizeof *self + BATCH * row_limbs * sizeof(mp_limb_t));
-    if (!self) {
-        return NULL;
+    if (self) {
+        *self = (affine_adder){{&ops, group, row_limbs, BATCH, NULL}, curve};
     }
-    *self = (affine_adder){{&ops, group, row_limbs, BATCH, NULL}, curve, px_flat_limbs(domain) - 1};
-    return &self->adder;
+    return (px_adder *)self;
 }

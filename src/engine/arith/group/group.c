@@ -102,3 +102,7 @@ px_group *px_group_create(const px_domain *domain, const px_group_config *config
     }
     return group;
 }
+
+void px_zero_element(px_group *group, mp_limb_t *r) {
+    memset(r, 0, group->limbs * sizeof *r);
+}

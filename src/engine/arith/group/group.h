@@ -3,7 +3,7 @@
 #ifndef PX_GROUP_H
 #define PX_GROUP_H
 
-#include <stdint.h>
+#include <string.h>
 
 #include "arith/curve/domain.h"
 
@@ -53,10 +53,18 @@ typedef struct {
 /* The first member of each group's own state. */
 struct px_group {
     const px_group_ops *ops;
-    size_t limbs;       /* of an element */
-    size_t split_bits;  /* 0 without `split` */
-    const char *coords; /* the name in px_coords_list; "none" for residues */
+    size_t limbs;               /* of an element */
+    size_t split_bits;          /* 0 without `split` */
+    const char *coords;         /* the name in px_coords_list; "none" for residues */
+    struct px_lattice *lattice; /* for `split` */
 };
+
+static inline void px_element_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *a) {
+    memmove(r, a, group->limbs * sizeof *r);
+}
+
+/* The `identity` of a group on a curve whose elements are all zeros at infinity. */
+void px_zero_element(px_group *group, mp_limb_t *r);
 
 typedef struct {
     uint64_t doublings, additions;            /* in the group */

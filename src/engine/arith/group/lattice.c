@@ -1,11 +1,10 @@
 #include "arith/group/lattice.h"
 
-struct px_lattice {
+typedef struct px_lattice {
     mpz_t rows[2][2]; /* the generator, and w times it */
     mpz_t determinant, half_determinant;
     mpz_t quotients[2], product, remainder; /* scratch, allocated in full at set-up */
-    size_t part_limbs;
-};
+} px_lattice;
 
 static void clear(void *lattice) {
     px_lattice *self = lattice;
@@ -14,10 +13,34 @@ static void clear(void *lattice) {
                self->product, self->remainder, NULL);
 }
 
-px_lattice *px_lattice_create(const mpz_t x, const mpz_t y, long trace, long norm, size_t *bits) {
-    px_lattice *self = px_alloc(1, sizeof *self);
+/* By Cramer's rule (k, 0) is q0 times row 0 less q1 times row 1, with q_i = k rows[1 - i][1] /
+ * determinant. */
+static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+                  const mp_limb_t *k, size_t k_limbs) {
+    px_lattice *self = group->lattice;
+    mpz_t view;
+    mpz_srcptr scalar = mpz_roinit_n(view, k, (mp_size_t)k_limbs);
+    for (int i = 0; i < 2; i++) {
+        mpz_mul(self->product, scalar, self->rows[1 - i][1]);
+        mpz_add(self->product, self->product, self->half_determinant);
+        mpz_fdiv_qr(self->quotients[i], self->remainder, self->product, self->determinant);
+    }
+    for (int j = 0; j < 2; j++) {
+        mpz_mul(self->product, self->quotients[1], self->rows[1][j]);
+        mpz_submul(self->product, self->quotients[0], self->rows[0][j]);
+        if (j == 0) {
+            mpz_add(self->product, self->product, scalar);
+        }
+        negative[j] = mpz_sgn(self->product) < 0;
+        px_limbs_from_mpz(j == 0 ? k0 : k1, px_limbs_for(group->split_bits), self->product);
+    }
+}
+
+void px_lattice_init(px_group *group, px_group_ops *ops, const mpz_t x, const mpz_t y, long trace,
+                     long norm) {
+    px_lattice *self = group->lattice = px_own(group, px_alloc(1, sizeof *self));
     if (!self) {
-        return NULL;
+        return;
     }
     px_on_free(self, clear);
     mpz_t(*rows)[2] = self->rows;
@@ -36,35 +59,12 @@ px_lattice *px_lattice_create(const mpz_t x, const mpz_t y, long trace, long nor
         mpz_init2(scratch[i], 2 * GMP_NUMB_BITS * (mpz_size(self->determinant) + 2));
     }
     /* Rounding both quotients leaves at most half of each row. */
-    *bits = 1;
+    group->split_bits = 1;
     for (int j = 0; j < 2; j++) {
         mpz_abs(self->product, rows[0][j]);
         mpz_abs(self->remainder, rows[1][j]);
         mpz_add(self->product, self->product, self->remainder);
-        *bits = PX_MAX(*bits, px_bit_length(self->product) - 1);
+        group->split_bits = PX_MAX(group->split_bits, px_bit_length(self->product) - 1);
     }
-    self->part_limbs = px_limbs_for(*bits);
-    return self;
-}
-
-/* By Cramer's rule (k, 0) is q0 times row 0 less q1 times row 1, with q_i = k rows[1 - i][1] /
- * determinant. */
-void px_lattice_split(px_lattice *self, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
-                      const mp_limb_t *k, size_t k_limbs) {
-    mpz_t view;
-    mpz_srcptr scalar = mpz_roinit_n(view, k, (mp_size_t)k_limbs);
-    for (int i = 0; i < 2; i++) {
-        mpz_mul(self->product, scalar, self->rows[1 - i][1]);
-        mpz_add(self->product, self->product, self->half_determinant);
-        mpz_fdiv_qr(self->quotients[i], self->remainder, self->product, self->determinant);
-    }
-    for (int j = 0; j < 2; j++) {
-        mpz_mul(self->product, self->quotients[1], self->rows[1][j]);
-        mpz_submul(self->product, self->quotients[0], self->rows[0][j]);
-        if (j == 0) {
-            mpz_add(self->product, self->product, scalar);
-        }
-        negative[j] = mpz_sgn(self->product) < 0;
-        px_limbs_from_mpz(j == 0 ? k0 : k1, self->part_limbs, self->product);
-    }
+    ops->split = split;
 }

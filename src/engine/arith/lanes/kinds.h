@@ -16,6 +16,17 @@ struct px_lanes {
     px_poller poller;
 };
 
+/* The fixed window with the fewest operations, where an entry costs about as much as an addition.
+ * Signed digits give one more bit from the same table. */
+static inline unsigned px_fixed_window(size_t bits, bool is_signed, size_t most_entries) {
+    unsigned window = 1 + is_signed;
+    for (size_t entries = 2;
+         entries < most_entries && entries + bits / (window + 1) < bits / window; entries *= 2) {
+        window++;
+    }
+    return window;
+}
+
 /* NULL if memory is short. */
 px_lanes *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits);
 px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const px_domain *curve);

@@ -69,17 +69,11 @@ bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic
                  {&ring->moduli.differences, differences},
                  {&ring->copies, n},
                  {&ring->remainders, n}};
-    size_t vectors = 0;
     for (size_t i = 0; i < PX_COUNT(parts); i++) {
-        vectors += parts[i].vectors;
-    }
-    px_word *memory = px_own(owner, px_alloc_limbs(vectors * arithmetic->width));
-    if (!memory) {
-        return false;
-    }
-    for (size_t i = 0; i < PX_COUNT(parts); i++) {
-        *parts[i].start = memory;
-        memory += parts[i].vectors * arithmetic->width;
+        *parts[i].start = px_own(owner, px_alloc_limbs(parts[i].vectors * arithmetic->width));
+        if (!*parts[i].start) {
+            return false;
+        }
     }
     for (size_t lane = 0; lane < arithmetic->width; lane++) {
         ring->unit[lane] = 1;

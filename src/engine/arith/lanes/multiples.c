@@ -9,7 +9,7 @@
 #include "arith/lanes/points.h"
 #include "arith/recode/bits.h"
 
-enum { MAX_WINDOW = 5, MAX_ENTRIES = 1 << (MAX_WINDOW - 1), POLL_WINDOWS = 256 };
+enum { MAX_ENTRIES = 16, POLL_WINDOWS = 256 };
 enum { MOST_REGISTERS = PX_LANES_MAX_REQUESTS / 2 };
 
 _Static_assert(PX_LANES_MAX_CURVE_BITS == PX_MAX_FIELD_DIGITS * PX_DIGIT_BITS - 4,
@@ -36,16 +36,6 @@ typedef struct {
     px_lane_element z[MOST_REGISTERS], scratch[MOST_REGISTERS];
     register_state registers[];
 } lane_multiples;
-
-/* An entry costs about as much as an addition. */
-static unsigned choose_window(size_t bits) {
-    unsigned window = 2;
-    while (window < MAX_WINDOW &&
-           (1U << window) + bits / (window + 1) < (1U << (window - 1)) + bits / window) {
-        window++;
-    }
-    return window;
-}
 
 static size_t entries_of(const register_state *state) {
     return (size_t)1 << (state->window - 1);
@@ -151,7 +141,7 @@ static void start_register(lane_multiples *m, register_state *state, px_lane_ele
         state->scalars[lane] = request->k;
         state->bits = PX_MAX(state->bits, px_bit_length(request->k));
     }
-    state->window = choose_window(state->bits);
+    state->window = px_fixed_window(state->bits, true, MAX_ENTRIES);
     px_lane_encode_points(&m->curve, &state->point, points);
     px_lane_small_multiples(&m->curve, state->multiples, z, &state->point, entries_of(state) - 1);
 }

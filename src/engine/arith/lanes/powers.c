@@ -81,15 +81,6 @@ static void raise_to_shared(lane_powers *p, const mpz_t k) {
     mul(p, p->power, p->power, mpz_odd_p(k) ? p->base : p->ring.unit);
 }
 
-static unsigned fixed_window(size_t bits) {
-    unsigned window = 1;
-    while (2U << window <= TABLE_ENTRIES &&
-           (2U << window) + bits / (window + 1) < (1U << window) + bits / window) {
-        window++;
-    }
-    return window;
-}
-
 static px_word *table_row(const lane_powers *p, size_t entry, size_t lane) {
     return p->table + entry * p->stride + lane * px_padded(p->digits);
 }
@@ -131,7 +122,7 @@ static bool get_entries(const lane_powers *p, px_word *r, size_t at, unsigned wi
 
 /* power = base^k, with each lane's own k of at most `bits` bits. */
 static void raise_to_each(lane_powers *p, size_t bits) {
-    const unsigned window = fixed_window(bits);
+    const unsigned window = px_fixed_window(bits, false, TABLE_ENTRIES);
     fill_table(p, (size_t)1 << window);
     size_t at = bits ? (bits - 1) / window * window : 0;
     get_entries(p, p->power, at, window);

@@ -112,17 +112,8 @@ void px_comb_table_fill(px_comb_table *table, size_t block, const mp_limb_t *tee
 
 /* Adds the entry for a nonzero digit to a sum, or starts the sum with it. */
 static void add_entry(px_comb_table *table, mp_limb_t *sum, bool started, size_t block, int digit) {
-    px_group *group = table->group;
-    const mp_limb_t *entry = entry_at(table, block, (size_t)abs(digit));
-    if (digit < 0) {
-        group->ops->neg(group, table->negated, entry);
-        entry = table->negated;
-    }
-    if (started) {
-        group->ops->add_prepared(group, sum, sum, entry);
-    } else {
-        px_element_copy(group, sum, entry);
-    }
+    px_accumulate(table->group, sum, entry_at(table, block, (size_t)abs(digit)), digit < 0,
+                  !started, table->negated);
 }
 
 /* Adds one column of some blocks to r. Returns whether r has been started. */

@@ -67,7 +67,7 @@ void px_dbns_multiply(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, px_
         if (!first) {
             scale_by(m, r, last.twos - next.twos, last.threes - next.threes);
         }
-        px_accumulate(m, r, base, negative, first);
+        px_accumulate(m->group, r, base, negative, first, m->spare);
         mpz_ui_pow_ui(value, 3, (unsigned long)next.threes);
         mpz_mul_2exp(value, value, (mp_bitcnt_t)next.twos);
         mpz_sub(rest, rest, value);

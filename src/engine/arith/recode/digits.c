@@ -35,16 +35,6 @@ size_t px_wnaf_digits(px_digit *digits, px_bits k, int window) {
     return scan_windows(digits, k, window, true);
 }
 
-size_t px_binary_digits(px_digit *digits, px_bits k, int window) {
-    (void)window;
-    return px_window_digits(digits, k, 1);
-}
-
-size_t px_naf_digits(px_digit *digits, px_bits k, int window) {
-    (void)window;
-    return px_wnaf_digits(digits, k, 2);
-}
-
 static int mof_at(px_bits k, size_t position) {
     return (position > 0 && px_bit(k, position - 1)) - px_bit(k, position);
 }
@@ -69,11 +59,6 @@ size_t px_wmof_digits(px_digit *digits, px_bits k, int window) {
         digits[count - 1 - i] = high;
     }
     return count;
-}
-
-size_t px_mof_digits(px_digit *digits, px_bits k, int window) {
-    (void)window;
-    return px_wmof_digits(digits, k, 1);
 }
 
 /* k = 2^n - (the n-bit complement of k) - 1. */

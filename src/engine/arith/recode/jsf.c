@@ -57,7 +57,7 @@ void px_jsf_multiply(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, px_b
     for (size_t i = count; i-- > 0;) {
         const px_digit column = m->digits[i];
         const mp_limb_t *addend = m->table + (size_t)(abs(column.value) - 1) * group->limbs;
-        px_accumulate(m, r, addend, column.value < 0, i + 1 == count);
+        px_accumulate(m->group, r, addend, column.value < 0, i + 1 == count, m->spare);
         px_double_in_place(group, r, column.position - (i > 0 ? m->digits[i - 1].position : 0));
     }
 }

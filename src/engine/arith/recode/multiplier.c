@@ -12,29 +12,24 @@ bool px_multiplier_init(px_multiplier *m, px_group *group, const px_recoding *re
     const size_t digits = scalars * (held + 4);
     *m = (px_multiplier){.group = group, .recoding = recoding};
     m->table_entries = PX_MAX(px_table_entries(recoding, window), MIN_TABLE);
-    m->halves = px_alloc_limbs(2 * px_limbs_for(group->split_bits));
-    m->slice = px_alloc_limbs(px_limbs_for(held) + 1 + SLICE_PADDING);
-    m->digits = px_alloc(digits, sizeof(px_digit));
-    m->unmerged = px_alloc(recoding->splits ? digits : 0, sizeof(px_digit));
-    m->table = px_alloc_limbs(scalars * m->table_entries * group->limbs);
-    m->spare = px_alloc_limbs(2 * group->limbs);
+    void *owner = px_alloc_limbs(2 * group->limbs);
+    m->halves = px_own(owner, px_alloc_limbs(2 * px_limbs_for(group->split_bits)));
+    m->slice = px_own(owner, px_alloc_limbs(px_limbs_for(held) + 1 + SLICE_PADDING));
+    m->digits = px_own(owner, px_alloc(digits, sizeof(px_digit)));
+    m->unmerged = px_own(owner, px_alloc(recoding->splits ? digits : 0, sizeof(px_digit)));
+    m->table = px_own(owner, px_alloc_limbs(scalars * m->table_entries * group->limbs));
+    m->spare = px_if_complete(owner);
     for (size_t i = 0; i < PX_COUNT(m->numbers); i++) {
         mpz_init2(m->numbers[i], recoding->multiply ? held + 512 : 1);
     }
-    return m->halves && m->slice && m->digits && m->unmerged && m->table && m->spare;
+    return m->spare != NULL;
 }
 
 void px_multiplier_clear(px_multiplier *m) {
-    if (!m->group) {
-        return;
+    if (m->group) {
+        px_free(m->spare); /* which owns the other arrays */
+        mpz_clears(m->numbers[0], m->numbers[1], NULL);
     }
-    px_free(m->halves);
-    px_free(m->slice);
-    px_free(m->digits);
-    px_free(m->unmerged);
-    px_free(m->table);
-    px_free(m->spare);
-    mpz_clears(m->numbers[0], m->numbers[1], NULL);
 }
 
 void px_multiplier_take(px_multiplier *m, const mp_limb_t *k, size_t limbs) {
@@ -51,31 +46,20 @@ void px_multiplier_take(px_multiplier *m, const mp_limb_t *k, size_t limbs) {
 
 /* Bits [low, high) of one scalar, as a number of their own. */
 static px_bits cut_slice(px_multiplier *m, int which, size_t low, size_t high) {
-    const size_t first = low / 64;
     const size_t end = PX_MIN(px_limbs_for(high), m->scalar_limbs);
     size_t size = 0;
-    if (low < high && first < end) {
-        size = end - first;
-        if (low % 64) {
-            mpn_rshift(m->slice, m->scalar[which] + first, (mp_size_t)size, low % 64);
-        } else {
-            memcpy(m->slice, m->scalar[which] + first, size * sizeof *m->slice);
-        }
-        const size_t whole = (high - low) / 64;
-        if (whole < size) {
-            m->slice[whole] &= ((mp_limb_t)1 << (high - low) % 64) - 1;
-            size = whole + 1;
-        }
+    for (size_t at = low; at < PX_MIN(high, 64 * end); at += 64) {
+        const mp_limb_t mask = GMP_NUMB_MAX >> (64 - PX_MIN(high - at, 64));
+        m->slice[size++] = px_word_at(m->scalar[which], end, at) & mask;
     }
-    while (size > 0 && m->slice[size - 1] == 0) {
-        size--;
-    }
+    size = px_used_limbs(m->slice, size, 0);
     memset(m->slice + size, 0, SLICE_PADDING * sizeof *m->slice);
     return (px_bits){m->slice, size ? 64 * size - (size_t)__builtin_clzll(m->slice[size - 1]) : 0};
 }
 
 static size_t recode_one(px_multiplier *m, px_digit *digits, int which, size_t low, size_t high,
                          int window) {
+    window = m->recoding->min_window ? window : m->recoding->only_window;
     const size_t count = m->recoding->digits(digits, cut_slice(m, which, low, high), window);
     const int sign = m->negative[which] ? -1 : 1;
     for (size_t i = 0; (low > 0 || m->recoding->splits) && i < count; i++) {
@@ -163,7 +147,8 @@ static size_t evaluate(px_multiplier *m, mp_limb_t *r, const mp_limb_t *base, si
             const size_t entry = (size_t)abs(digit.value) / 2 + (digit.twisted ? entries : 0);
             const bool first = position == SIZE_MAX;
             px_double_in_place(group, r, first ? 0 : position - digit.position);
-            px_accumulate(m, r, m->table + entry * group->limbs, digit.value < 0, first);
+            px_accumulate(m->group, r, m->table + entry * group->limbs, digit.value < 0, first,
+                          m->spare);
             position = digit.position;
         }
     }

@@ -2,8 +2,6 @@
 #ifndef PX_MULTIPLIER_H
 #define PX_MULTIPLIER_H
 
-#include <string.h>
-
 #include "arith/recode/recode.h"
 #include "base/cancel.h"
 
@@ -54,10 +52,6 @@ void px_multiply(px_multiplier *multiplier, mp_limb_t *r, const mp_limb_t *base,
 void px_odd_multiples(px_group *group, mp_limb_t *table, const mp_limb_t *base, size_t count,
                       mp_limb_t *spare);
 
-static inline void px_element_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *a) {
-    memcpy(r, a, group->limbs * sizeof *r);
-}
-
 /* r = 2^times * r, for any times >= 0. */
 static inline void px_double_in_place(px_group *group, mp_limb_t *r, size_t times) {
     if (times > 0) {
@@ -65,13 +59,13 @@ static inline void px_double_in_place(px_group *group, mp_limb_t *r, size_t time
     }
 }
 
-/* sum = +-addend if `first`, or else sum += +-addend. The addend is prepared. */
-static inline void px_accumulate(px_multiplier *multiplier, mp_limb_t *sum, const mp_limb_t *addend,
-                                 bool negative, bool first) {
-    px_group *group = multiplier->group;
+/* sum = +-addend if `first`, or else sum += +-addend. The addend is prepared, and `spare` is one
+ * element. */
+static inline void px_accumulate(px_group *group, mp_limb_t *sum, const mp_limb_t *addend,
+                                 bool negative, bool first, mp_limb_t *spare) {
     if (negative) {
-        group->ops->neg(group, multiplier->spare, addend);
-        addend = multiplier->spare;
+        group->ops->neg(group, spare, addend);
+        addend = spare;
     }
     if (first) {
         px_element_copy(group, sum, addend);

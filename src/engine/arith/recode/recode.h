@@ -35,6 +35,7 @@ typedef struct {
     /* The narrowest width; 0 if it has none to choose. At that width every digit is 1 or -1, and
      * each further bit doubles the table. */
     int min_window;
+    int only_window; /* without a width to choose: the one that `digits` gets, if it reads any */
     /* Without a width: additions per bit. With one they are 1 / (width + 1). */
     double density;
     double doublings; /* per bit, where not 1 */
@@ -54,11 +55,8 @@ static inline size_t px_table_entries(const px_recoding *recoding, int window) {
     return recoding->min_window ? (size_t)1 << (window - recoding->min_window) : 1;
 }
 
-size_t px_binary_digits(px_digit *digits, px_bits k, int window);
 size_t px_window_digits(px_digit *digits, px_bits k, int window);
-size_t px_naf_digits(px_digit *digits, px_bits k, int window);
 size_t px_wnaf_digits(px_digit *digits, px_bits k, int window);
-size_t px_mof_digits(px_digit *digits, px_bits k, int window);
 size_t px_wmof_digits(px_digit *digits, px_bits k, int window);
 size_t px_complementary_digits(px_digit *digits, px_bits k, int window);
 void px_jsf_multiply(px_multiplier *multiplier, mp_limb_t *r, const mp_limb_t *base, px_bits k);

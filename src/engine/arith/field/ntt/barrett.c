@@ -130,10 +130,6 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
     }
 }
 
-static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
-    mpn_copyi(r, x, field->limbs);
-}
-
 static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     const ntt_field *self = (const ntt_field *)field;
     mpn_tdiv_qr(self->product, x, 0, a, field->limbs, self->field.modulus, field->limbs);
@@ -179,7 +175,7 @@ static void set_constants(ntt_field *self, const mpz_t modulus) {
 }
 
 px_field *px_ntt_field_create(const px_ntt_ops *ops, const mpz_t modulus, px_team *team) {
-    static const px_field_ops field_ops = {encode, decode, mul, px_sqr_by_mul};
+    static const px_field_ops field_ops = {px_copy_value, decode, mul, px_sqr_by_mul};
     const size_t n = mpz_size(modulus);
     size_t length = PX_NTT_MIN_LENGTH;
     while (length < n) {

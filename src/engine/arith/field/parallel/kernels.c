@@ -68,7 +68,7 @@ static bool three(int threads) {
     ON_ODD_MODULI, .create = create_##method, .model = model_##method, .takes_threads = (test),    \
                    .threads = (words)
 #define AUTO_FROM(bits)                                                                            \
-    .auto_min_bits = (bits), .auto_max_bits = PX_MAX_BITS, .outrun = {PX_CPU_IFMA, 0}
+    .auto_min_bits = (bits), .auto_max_bits = PX_MAX_BITS, .superseded_by = {PX_CPU_IFMA, 0}
 
 static const px_kernel montgomery = {
     .name = "parallel-montgomery",

@@ -201,18 +201,13 @@ static void set_constants(runner *self, const mpz_t modulus) {
     const px_map *map = self->maps;
     mp_limb_t *constants = self->field.own;
     self->shift = (unsigned)(map->n * GMP_NUMB_BITS - px_bit_length(modulus));
-    mpz_t normalised;
-    mpz_t reciprocal;
-    mpz_inits(normalised, reciprocal, NULL);
-    mpz_mul_2exp(normalised, modulus, self->shift);
-    mpz_setbit(reciprocal, (2 * map->n - map->h) * GMP_NUMB_BITS);
-    mpz_fdiv_q(reciprocal, reciprocal, normalised);
-    mpz_clrbit(reciprocal, map->reciprocal.length * GMP_NUMB_BITS);
-    px_limbs_from_mpz(constants + map->modulus.at, map->modulus.length, modulus);
-    px_limbs_from_mpz(constants + map->normalised.at, map->normalised.length, normalised);
-    px_limbs_from_mpz(constants + map->reciprocal.at, map->reciprocal.length, reciprocal);
+    mp_limb_t *normalised = constants + map->normalised.at, *scratch = self->field.scratch;
+    px_limbs_from_mpz(constants + map->modulus.at, map->n, modulus);
+    mpn_mul_1(normalised, self->field.modulus, map->n, (mp_limb_t)1 << self->shift);
+    const size_t power = (2 * map->n - map->h) * GMP_NUMB_BITS;
+    const mp_limb_t *quotient = px_power_of_two_mod(scratch, power, normalised, map->n, scratch);
+    memcpy(constants + map->reciprocal.at, quotient, map->reciprocal.length * sizeof *quotient);
     px_negated_inverse(constants + map->inverse.at, map->h, modulus);
-    mpz_clears(normalised, reciprocal, NULL);
 }
 
 static long outbox_limbs(const runner *self, int member) {
@@ -253,7 +248,8 @@ px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, const px_field
     static const px_field_ops ops = {encode, decode, mul, px_sqr_by_mul};
     const size_t n = mpz_size(modulus);
     const int threads = config->team ? px_team_size(config->team) : 1;
-    runner *self = px_field_alloc(sizeof *self, &ops, modulus, n, px_map_constant_limbs(n), 0);
+    runner *self =
+        px_field_alloc(sizeof *self, &ops, modulus, n, px_map_constant_limbs(n), 3 * n + 1);
     if (!self) {
         return NULL;
     }

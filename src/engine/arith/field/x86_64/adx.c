@@ -99,7 +99,7 @@ const px_kernel px_montgomery_adx_kernel = {
     .features = PX_CPU_ADX,
     .auto_min_bits = 1,
     .auto_max_bits = PX_MAX_BITS,
-    .outrun = {PX_CPU_FMA, 65536},
+    .superseded_by = {PX_CPU_FMA, 65536},
     .odd_only = true,
     .create = create,
 };

@@ -158,7 +158,7 @@ const px_kernel px_ntt_fma_kernel = {
     .features = PX_CPU_FMA,
     .auto_min_bits = 12289,
     .auto_max_bits = PX_MAX_BITS,
-    .outrun = {PX_CPU_IFMA, 0},
+    .superseded_by = {PX_CPU_IFMA, 0},
     .create = create,
 };
 
@@ -169,7 +169,7 @@ const px_kernel px_parallel_ntt_fma_kernel = {
     .features = PX_CPU_FMA,
     .auto_min_bits = 16385,
     .auto_max_bits = PX_MAX_BITS,
-    .outrun = {PX_CPU_IFMA, 0},
+    .superseded_by = {PX_CPU_IFMA, 0},
     .takes_threads = px_two_or_more,
     .threads = "2 or more",
     .create = create,

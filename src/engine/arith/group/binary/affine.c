@@ -56,7 +56,7 @@ void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, siz
     const px_gf2m *f = &curve->field;
     for (; times > 0; times--, a = r) {
         if (px_binary_is_infinity(f, a) || px_gf2m_is_zero(f, a)) {
-            px_binary_identity(group, r);
+            px_zero_element(group, r);
             return;
         }
         px_gf2m_element slope;
@@ -72,13 +72,13 @@ void px_binary_affine_add(px_group *group, mp_limb_t *r, const mp_limb_t *a, con
     const px_gf2m *f = &curve->field;
     px_gf2m_element slope, run;
     if (px_binary_is_infinity(f, a) || px_binary_is_infinity(f, b)) {
-        px_binary_copy(group, r, px_binary_is_infinity(f, a) ? b : a);
+        px_element_copy(group, r, px_binary_is_infinity(f, a) ? b : a);
     } else if (find_slope(curve, slope, run, a, b)) {
         px_gf2m_invert(f, run, run);
         px_gf2m_mul(f, slope, slope, run);
         follow_line(curve, r, a, b, slope);
     } else {
-        px_binary_identity(group, r);
+        px_zero_element(group, r);
     }
 }
 
@@ -111,16 +111,6 @@ static void encode_row(const px_binary_curve *curve, mp_limb_t *r, const mp_limb
     px_gf2m_encode(f, r + f->limbs, flat + f->value_limbs);
 }
 
-void px_binary_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    const px_binary_curve *curve = (const px_binary_curve *)group;
-    if (flat[2 * curve->field.value_limbs]) {
-        px_binary_identity(group, r);
-    } else {
-        encode_row(curve, r, flat);
-        set_affine(curve, r);
-    }
-}
-
 static void negate_row(const px_gf2m *f, mp_limb_t *r, const mp_limb_t *p) {
     px_gf2m_copy(f, r, p);
     px_gf2m_add(f, r + f->limbs, p, p + f->limbs);
@@ -128,12 +118,14 @@ static void negate_row(const px_gf2m *f, mp_limb_t *r, const mp_limb_t *p) {
 
 typedef px_binary_curve curve_state;
 typedef px_gf2m field_state;
+#define LOAD px_binary_load
+#define VALUE_LIMBS value_limbs
 #define PREPARE px_binary_prepare
 #define FIELD(name) px_gf2m_##name
 #define PREFETCH_DISTANCE 8
 #define is_prepared px_binary_is_prepared
 #include "arith/group/batch_template.h"
 
-px_adder *px_binary_adder_create(px_group *group, const px_domain *curve) {
-    return create_adder(group, group, curve);
+px_adder *px_binary_adder_create(px_group *group) {
+    return create_adder(group, group);
 }

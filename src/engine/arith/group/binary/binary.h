@@ -24,7 +24,6 @@ struct px_binary_curve {
     px_coefficient a_is, b_is;
     px_ladder *ladder;
     px_whole_ladder *whole_ladder; /* if set, it runs instead */
-    px_lattice *lattice;           /* NULL except on a Koblitz curve */
     px_gf2m field;
     px_gf2m_element a, b;
     px_gf2m_element root_b, fourth_root_b;
@@ -53,7 +52,6 @@ const px_binary_formulas *px_binary_field_init(px_gf2m *field, const mpz_t modul
                                                const px_group_config *config);
 
 /* Members of px_group_ops, from points.c. */
-void px_binary_identity(px_group *group, mp_limb_t *r);
 void px_binary_store(px_group *group, mp_limb_t *flat, const mp_limb_t *a);
 void px_binary_neg(px_group *group, mp_limb_t *r, const mp_limb_t *a);
 void px_binary_ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const mp_limb_t *k,
@@ -70,10 +68,6 @@ void px_frobenius_init(px_binary_curve *curve, const px_domain *domain);
 
 static inline const px_gf2m *px_binary_field(const px_group *group) {
     return &((const px_binary_curve *)group)->field;
-}
-
-static inline void px_binary_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *a) {
-    memmove(r, a, group->limbs * sizeof *r);
 }
 
 static inline bool px_binary_is_infinity(const px_gf2m *field, const mp_limb_t *a) {

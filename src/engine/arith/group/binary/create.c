@@ -83,7 +83,7 @@ static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
     const bool affine = config->coords && strcmp(config->coords, "affine") == 0;
     px_group_ops *ops = &curve->ops;
     *ops = (px_group_ops){
-        .identity = px_binary_identity,
+        .identity = px_zero_element,
         .load = px_binary_load,
         .store = px_binary_store,
         .dbl = affine ? px_binary_affine_dbl : formulas->dbl,

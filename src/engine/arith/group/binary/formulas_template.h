@@ -164,11 +164,11 @@ INLINE bool get_finite(px_group *group, mp_limb_t *r, point *p, const mp_limb_t 
     get_point(f, p, a);
     get_point(f, q, b);
     if (is_zero(f, &p->z)) {
-        px_binary_copy(group, r, b);
+        px_element_copy(group, r, b);
         return false;
     }
     if (is_zero(f, &q->z)) {
-        px_binary_copy(group, r, a);
+        px_element_copy(group, r, a);
         return false;
     }
     return true;
@@ -179,7 +179,7 @@ static TARGET void add_same_x(px_group *group, mp_limb_t *r, const mp_limb_t *a,
     if (same_y) {
         dbl(group, r, a, 1);
     } else {
-        px_binary_identity(group, r);
+        px_zero_element(group, r);
     }
 }
 

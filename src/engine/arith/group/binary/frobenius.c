@@ -16,11 +16,6 @@ static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
     }
 }
 
-static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
-                  const mp_limb_t *k, size_t k_limbs) {
-    px_lattice_split(((px_binary_curve *)group)->lattice, k0, k1, negative, k, k_limbs);
-}
-
 void px_frobenius_init(px_binary_curve *curve, const px_domain *domain) {
     if (curve->a_is == PX_IS_ANY || curve->b_is != PX_IS_ONE || mpz_sgn(domain->order) == 0) {
         return;
@@ -35,8 +30,7 @@ void px_frobenius_init(px_binary_curve *curve, const px_domain *domain) {
         mpz_swap(x, y);
     }
     mpz_sub_ui(x, x, 1);
-    curve->lattice = px_own(curve, px_lattice_create(x, y, mu, 2, &curve->group.split_bits));
+    px_lattice_init(&curve->group, &curve->ops, x, y, mu, 2);
     curve->ops.twist = twist;
-    curve->ops.split = split;
     mpz_clears(x, y, NULL);
 }

@@ -1,18 +1,14 @@
 /* What both coordinate systems share: storing, negation, and the two ends of the ladder. */
 #include "arith/group/binary/binary.h"
 
-void px_binary_identity(px_group *group, mp_limb_t *r) {
-    memset(r, 0, group->limbs * sizeof *r);
-}
-
 void px_binary_store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
     const px_gf2m *f = px_binary_field(group);
     const bool infinity = px_binary_is_infinity(f, a);
     mp_limb_t affine[3 * PX_GF2M_LIMBS];
     if (infinity) {
-        px_binary_identity(group, affine);
+        px_zero_element(group, affine);
     } else {
-        px_binary_copy(group, affine, a);
+        px_element_copy(group, affine, a);
         px_binary_prepare(group, affine, 1);
     }
     px_gf2m_decode(f, flat, affine);
@@ -28,7 +24,7 @@ void px_binary_neg(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
         px_gf2m_mul(f, product, a, a + 2 * f->limbs);
         xz = product;
     }
-    px_binary_copy(group, r, a);
+    px_element_copy(group, r, a);
     px_gf2m_add(f, r + f->limbs, r + f->limbs, xz);
 }
 
@@ -72,9 +68,9 @@ void px_binary_ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, cons
     const px_gf2m *f = &curve->field;
     const size_t n = f->limbs;
     if (px_binary_is_infinity(f, base) || px_gf2m_is_zero(f, base)) { /* 2 base = O */
-        px_binary_copy(group, r, base);
+        px_element_copy(group, r, base);
         if (k[0] % 2 == 0) {
-            px_binary_identity(group, r);
+            px_zero_element(group, r);
         }
         return;
     }
@@ -91,7 +87,7 @@ void px_binary_ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, cons
         px_ladder_run(curve->ladder, low, high, k, bits);
     }
     if (px_gf2m_is_zero(f, low + n)) {
-        px_binary_identity(group, r);
+        px_zero_element(group, r);
     } else if (px_gf2m_is_zero(f, high + n)) {
         px_binary_neg(group, r, base);
     } else {

@@ -52,9 +52,9 @@ static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb
         sum_x(curve, sum, run, p, q, slope);
         sum_y(curve, sum, run, p, slope);
         COPY(Z(sum), f->one);
-        px_prime_copy(group, r, sum);
+        px_element_copy(group, r, sum);
     } else {
-        px_prime_identity(group, r);
+        px_zero_element(group, r);
     }
 }
 
@@ -89,16 +89,6 @@ static inline void encode_row(const px_prime_curve *curve, mp_limb_t *r, const m
     }
 }
 
-void px_prime_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
-    const px_prime_curve *curve = px_prime_curve_of(group);
-    if (flat[2 * curve->field.limbs]) {
-        px_prime_identity(group, r);
-    } else {
-        encode_row(curve, r, flat);
-        px_prime_set_affine(curve, r);
-    }
-}
-
 static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
     COPY(X(r), X(p));
     px_fp_negate(f, Y(r), Y(p));
@@ -106,6 +96,8 @@ static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
 
 typedef px_prime_curve curve_state;
 typedef px_fp field_state;
+#define LOAD px_prime_load
+#define VALUE_LIMBS limbs
 #define PREPARE px_prime_prepare
 #define FIELD FN
 #define PREFETCH_DISTANCE 6
@@ -116,13 +108,13 @@ typedef px_fp field_state;
 
 /* A group that keeps its points in vectors, or wraps another, has no field for the adder. */
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
-    if (group->ops->identity == px_prime_identity) {
-        return create_adder(group, group, curve);
+    if (group->ops->load == px_prime_load) {
+        return create_adder(group, group);
     }
     const px_kernel *kernel =
         px_kernel_find(px_cpu_features() & PX_CPU_ADX ? "fixed-adx" : "fixed");
     kernel = px_domain_bits(curve) > kernel->max_bits ? px_kernel_find("montgomery") : kernel;
     px_group *own = px_prime_curve_create(curve, &(px_group_config){.kernel = kernel});
-    px_adder *adder = own ? create_adder(group, own, curve) : NULL;
+    px_adder *adder = own ? create_adder(group, own) : NULL;
     return px_own(adder, own) ? adder : NULL;
 }

@@ -44,7 +44,7 @@ static void finish(const px_prime_curve *curve, mp_limb_t *r, const products *of
 static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times) {
     const px_prime_curve *curve = px_prime_curve_of(group);
     const px_fp *f = &curve->field;
-    for (px_prime_copy(group, r, p); times > 0 && !IS_ZERO(Z(r)); times--) {
+    for (px_element_copy(group, r, p); times > 0 && !IS_ZERO(Z(r)); times--) {
         products of;
         SQR(of.xx, X(r));
         SQR(of.yy, Y(r));
@@ -89,7 +89,7 @@ static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb
     if (IS_ZERO(Y(sum)) && IS_ZERO(Z(sum))) {
         px_prime_projective.formulas.add(group, r, p, q);
     } else {
-        px_prime_copy(group, r, sum);
+        px_element_copy(group, r, sum);
     }
 }
 

@@ -10,13 +10,8 @@ enum { MAX_BITS = 2048 }; /* keeps the primality test short and GMP's scratch on
 static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
     const px_prime_curve *curve = px_prime_curve_of(group);
     const px_fp *f = &curve->field;
-    px_prime_copy(group, r, p);
+    px_element_copy(group, r, p);
     MUL(X(r), X(r), curve->beta);
-}
-
-static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
-                  const mp_limb_t *k, size_t k_limbs) {
-    px_lattice_split(px_prime_curve_of(group)->lattice, k0, k1, negative, k, k_limbs);
 }
 
 /* False unless the order is a prime that must be the number of points: above 4 sqrt(p), it has one
@@ -54,9 +49,8 @@ void px_glv_init(px_prime_curve *curve, const px_domain *domain) {
         mpz_mod(beta, beta, domain->modulus);
         px_fp_encode_mpz(&curve->field, curve->beta, beta);
         mpz_sub_ui(c, c, 1);
-        curve->lattice = px_own(curve, px_lattice_create(c, d, -1, 1, &curve->group.split_bits));
+        px_lattice_init(&curve->group, &curve->ops, c, d, -1, 1);
         curve->ops.twist = twist;
-        curve->ops.split = split;
     }
     mpz_clears(c, d, beta, NULL);
 }

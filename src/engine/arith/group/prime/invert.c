@@ -23,18 +23,6 @@ static void to_digits(int64_t *r, size_t digits, const mp_limb_t *a, size_t limb
     } while (++i < digits);
 }
 
-/* In two's complement. */
-static void to_limbs(mp_limb_t *r, size_t limbs, const int64_t *a, size_t digits) {
-    __int128_t pending = 0;
-    size_t next = 0;
-    for (size_t i = 0, bits = 0; i < limbs; i++, bits -= 64, pending >>= 64) {
-        for (; bits < 64; bits += DIGIT_BITS, next++) {
-            pending += next < digits ? a[next] * ((__int128_t)1 << bits) : 0;
-        }
-        r[i] = (mp_limb_t)pending;
-    }
-}
-
 static uint64_t low_word(const int64_t *a, size_t digits) {
     return (uint64_t)a[0] + (digits > 1 ? (uint64_t)a[1] << DIGIT_BITS : 0);
 }
@@ -129,7 +117,7 @@ void px_fp_invert(const px_fp *field, mp_limb_t *r, const mp_limb_t *a) {
 
     const mp_size_t n = (mp_size_t)limbs;
     px_fp_element x;
-    to_limbs(x, limbs + 1, d, digits);
+    px_join_signed(x, d, digits, DIGIT_BITS);
     if (f[0] < 0) {
         mpn_neg(x, x, n + 1);
     }

@@ -45,7 +45,7 @@ static void by_complete_additions(px_group *group, mp_limb_t *table, const mp_li
                                   size_t count) {
     mp_limb_t step[3 * sizeof(px_fp_element) / sizeof(mp_limb_t)];
     group->ops->dbl(group, step, base, 1);
-    px_prime_copy(group, table, base);
+    px_element_copy(group, table, base);
     for (size_t i = 1; i < count; i++) {
         group->ops->add(group, table + i * group->limbs, table + (i - 1) * group->limbs, step);
     }
@@ -58,7 +58,7 @@ static void odd_multiples(px_group *group, mp_limb_t *table, const mp_limb_t *ba
     px_prime_curve *curve = px_prime_curve_of(group);
     const px_fp *f = &curve->field;
     mp_limb_t first[3 * PX_COUNT(f->p)];
-    px_prime_copy(group, first, base); /* the base may lie in the table */
+    px_element_copy(group, first, base); /* the base may lie in the table */
     if (!climb(curve, table, first, count, curve->table_z)) {
         COPY(curve->table_z, f->one);
         by_complete_additions(group, table, first, count);

@@ -25,16 +25,6 @@
 #include "arith/group/prime/ifma/ifma.h"
 #include "arith/group/prime/notation.h"
 
-void px_prime_identity(px_group *group, mp_limb_t *r) {
-    memset(r, 0, group->limbs * sizeof *r);
-}
-
-void px_prime_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *p) {
-    if (r != p) {
-        memcpy(r, p, group->limbs * sizeof *r);
-    }
-}
-
 void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r) {
     const px_fp *f = &curve->field;
     COPY(Z(r), f->one);
@@ -45,7 +35,7 @@ void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r) {
 
 void px_prime_add_identity(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
     const px_fp *f = &px_prime_curve_of(group)->field;
-    px_prime_copy(group, r, IS_ZERO(Z(p)) ? q : p);
+    px_element_copy(group, r, IS_ZERO(Z(p)) ? q : p);
 }
 
 void px_prime_add_vertical(px_group *group, mp_limb_t *r, const mp_limb_t *p,
@@ -54,7 +44,7 @@ void px_prime_add_vertical(px_group *group, mp_limb_t *r, const mp_limb_t *p,
     if (IS_ZERO(rise)) {
         px_prime_curve_of(group)->ops.dbl(group, r, p, 1);
     } else {
-        px_prime_identity(group, r);
+        px_zero_element(group, r);
     }
 }
 
@@ -117,7 +107,7 @@ static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
 
 static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
     const px_fp *f = &px_prime_curve_of(group)->field;
-    px_prime_copy(group, r, p);
+    px_element_copy(group, r, p);
     px_fp_negate(f, Y(r), Y(r));
 }
 
@@ -201,7 +191,7 @@ static void set_operations(px_prime_curve *curve) {
         formulas = &f->fixed->jacobian;
     }
     const bool mixes = !curve->generic && curve->system != &px_prime_affine;
-    curve->ops = (px_group_ops){.identity = px_prime_identity,
+    curve->ops = (px_group_ops){.identity = px_zero_element,
                                 .load = px_prime_load,
                                 .store = store,
                                 .dbl = formulas->dbl,

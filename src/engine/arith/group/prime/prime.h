@@ -47,9 +47,7 @@ struct px_prime_curve {
 
     px_fp_element table_z; /* the Z that the last table of odd multiples leaves out */
 
-    /* For the endomorphism (x, y) -> (beta x, y); NULL if there is none. */
-    px_lattice *lattice;
-    px_fp_element beta;
+    px_fp_element beta; /* of the endomorphism (x, y) -> (beta x, y), if there is one */
 
     px_ladder *ladder;
     px_fp second_field; /* for the ladder's second thread */
@@ -62,8 +60,6 @@ static inline px_prime_curve *px_prime_curve_of(px_group *group) {
     return (px_prime_curve *)group;
 }
 
-void px_prime_identity(px_group *group, mp_limb_t *r);
-void px_prime_copy(const px_group *group, mp_limb_t *r, const mp_limb_t *p);
 void px_prime_prepare(px_group *group, mp_limb_t *elements, size_t count);
 void px_prime_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat);
 bool px_prime_is_prepared(const px_fp *f, const mp_limb_t *p);

@@ -91,9 +91,9 @@ static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *base, const
     const px_fp *f = &curve->field;
     if (IS_ZERO(Z(base)) || IS_ZERO(Y(base))) { /* of order 1 or 2 */
         if (k[0] & 1) {
-            px_prime_copy(group, r, base);
+            px_element_copy(group, r, base);
         } else {
-            px_prime_identity(group, r);
+            px_zero_element(group, r);
         }
         return;
     }
@@ -105,7 +105,7 @@ static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *base, const
     curve->ladder_x = X(base);
     px_ladder_run(curve->ladder, p, q, k, bits);
     if (IS_ZERO(LADDER_Z(p))) {
-        px_prime_identity(group, r);
+        px_zero_element(group, r);
     } else if (IS_ZERO(LADDER_Z(q))) {
         group->ops->neg(group, r, base);
     } else {

@@ -17,9 +17,6 @@
  *    below B^2 / 2, so a product has at most 2N digits. */
 #include "arith/field/x86_64/fold/digits.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
 enum { WIDEST = 50 };
 
 static size_t folded_digits(size_t digits, size_t shares) {
@@ -71,27 +68,13 @@ void px_fold_split(double *digits, size_t count, unsigned width, const mp_limb_t
     }
 }
 
-/* Writes the element in two's complement; returns how many limbs that takes. */
-static size_t pack(mp_limb_t *value, const double *element, const px_fold_shape *shape) {
-    __int128 pending = 0;
-    unsigned filled = 0;
-    size_t limbs = 0;
-    for (size_t i = 0; i < shape->digits; i++) {
-        pending += (int64_t)element[i] * (__int128)((uint64_t)1 << filled);
-        filled += shape->width;
-        if (filled >= GMP_NUMB_BITS) {
-            value[limbs++] = (mp_limb_t)pending;
-            pending >>= GMP_NUMB_BITS;
-            filled -= GMP_NUMB_BITS;
-        }
-    }
-    value[limbs++] = (mp_limb_t)pending;
-    return limbs;
-}
-
 void px_fold_join(mp_limb_t *x, const double *element, const px_fold_shape *shape,
                   const mp_limb_t *m, size_t n, mp_limb_t *scratch) {
-    const size_t limbs = pack(scratch, element, shape);
+    int64_t *digits = (int64_t *)scratch;
+    for (size_t i = 0; i < shape->digits; i++) {
+        digits[i] = (int64_t)element[i];
+    }
+    const size_t limbs = px_join_signed(scratch, digits, shape->digits, shape->width);
     const bool negative = (int64_t)scratch[limbs - 1] < 0;
     if (negative) {
         mpn_neg(scratch, scratch, limbs);

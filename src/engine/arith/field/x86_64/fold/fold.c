@@ -166,7 +166,7 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
     const px_fold_shape shape = px_fold_shape_for(bits, members);
     const size_t limbs = PX_FOLD_LANES * shape.vectors;
     fold_field *self = px_field_alloc(sizeof *self, team ? &on_team : &alone, modulus, limbs, limbs,
-                                      px_fold_join_scratch(mpz_size(modulus)));
+                                      shape.digits + 16);
     if (!self) {
         return NULL;
     }
@@ -213,7 +213,7 @@ const px_kernel px_fold_kernel = {
     .max_bits = PX_FOLD_MAX_BITS,
     .auto_min_bits = 512,
     .auto_max_bits = PX_FOLD_MAX_BITS,
-    .outrun = {PX_CPU_IFMA, 0},
+    .superseded_by = {PX_CPU_IFMA, 0},
     .create = create,
 };
 
@@ -225,7 +225,7 @@ const px_kernel px_parallel_fold_kernel = {
     .max_bits = PX_FOLD_MAX_BITS,
     .auto_min_bits = 2048,
     .auto_max_bits = PX_FOLD_MAX_BITS,
-    .outrun = {PX_CPU_IFMA, 0},
+    .superseded_by = {PX_CPU_IFMA, 0},
     .takes_threads = px_two_or_more,
     .threads = "2 or more",
     .create = create,

@@ -66,21 +66,19 @@ static PX_IFMA void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
     }
 }
 
-/* The product's and the quotient's words serve as scratch, and are left as zeros. */
-static PX_IFMA void set_constants(barrett_field *self, size_t product_words) {
+/* The quotient's words serve as scratch, and are left as zeros. */
+static PX_IFMA void set_constants(barrett_field *self) {
     const barrett_shape s = self->shape;
     const mp_limb_t *m = self->field.modulus;
     const size_t n = self->field.value_limbs;
     mp_limb_t *limbs = self->field.scratch;
     const size_t power = PX_DIGIT_BITS * (s.cut + s.high);
-    const size_t power_limbs = power / GMP_NUMB_BITS + 1;
-    self->product[power_limbs - 1] = (mp_limb_t)1 << power % GMP_NUMB_BITS;
-    mpn_tdiv_qr(limbs, self->product, 0, self->product, power_limbs, m, n);
-    px_digits_split(self->quotient + s.padding, s.mu_digits - s.padding, limbs,
-                    power_limbs - n + 1);
+    const mp_limb_t *mu = px_power_of_two_mod(limbs, power, m, n, limbs);
+    px_digits_split(self->quotient + s.padding, s.mu_digits - s.padding, mu,
+                    power / GMP_NUMB_BITS + 2 - n);
     px_make_windows(self->mu_windows, self->quotient, s.mu_digits);
 
-    mpn_zero(self->product, 2 * product_words);
+    mpn_zero(self->quotient, s.mu_digits);
     mpn_neg(limbs, m, n);
     limbs[n] = GMP_NUMB_MAX;
     px_digits_split(self->quotient, s.digits, limbs, n + 1);
@@ -106,7 +104,7 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
     self->complement_windows = self->mu_windows + mu_words;
     self->product = self->complement_windows + window_words;
     self->quotient = self->product + product_words;
-    set_constants(self, product_words);
+    set_constants(self);
     return &self->field;
 }
 

@@ -9,9 +9,8 @@ static void shift_and_reduce(mp_limb_t *power, size_t bits, const mp_limb_t *m, 
     mp_limb_t quotient[6];
     mpn_copyd(power + whole, power, n);
     mpn_zero(power, whole);
-    power[whole + n] = bits % GMP_NUMB_BITS
-                           ? mpn_lshift(power + whole, power + whole, n, bits % GMP_NUMB_BITS)
-                           : 0;
+    power[whole + n] =
+        mpn_mul_1(power + whole, power + whole, n, (mp_limb_t)1 << bits % GMP_NUMB_BITS);
     mpn_tdiv_qr(quotient, power, 0, power, whole + n + 1, m, n);
 }
 

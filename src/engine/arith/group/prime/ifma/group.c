@@ -110,16 +110,13 @@ static void export_point(const vector_group *self, mp_limb_t *point, const mp_li
     const px_fp *f = field_of(self);
     const size_t count = self->curve->shape->digits;
     for (size_t coordinate = X; coordinate <= Z; coordinate++) {
-        mp_limb_t digits[MAX_DIGITS];
-        int64_t carry = 0;
+        int64_t digits[MAX_DIGITS];
         for (size_t i = 0; i < count; i++) {
-            carry += (int64_t)(p[COORDINATES * i + coordinate] + self->constants.bias[i]);
-            digits[i] = (mp_limb_t)carry & PX_DIGIT_MAX;
-            carry >>= PX_DIGIT_BITS;
+            digits[i] = (int64_t)(p[COORDINATES * i + coordinate] + self->constants.bias[i]);
         }
         mp_limb_t value[MAX_LIMBS];
         mp_limb_t quotient[2];
-        const size_t limbs = px_digits_join(value, digits, count);
+        const size_t limbs = px_join_signed(value, digits, count, PX_DIGIT_BITS);
         mpn_tdiv_qr(quotient, point + coordinate * f->limbs, 0, value, limbs, f->p, f->limbs);
     }
 }
