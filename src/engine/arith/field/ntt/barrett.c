@@ -7,7 +7,6 @@
  * M are made once. A team shares out the parts of each convolution, and then its coefficients. */
 #include "arith/field/kernels.h"
 #include "arith/field/ntt/cyclic.h"
-#include "arith/field/wrapped.h"
 
 /* Leaving out the coefficients this far below a limb lowers the limbs from there by at most one. */
 enum { GUARD_COEFFICIENTS = 3 };

@@ -13,10 +13,6 @@ mp_limb_t px_ntt_power(mp_limb_t base, mp_limb_t exponent, mp_limb_t p) {
     return power;
 }
 
-static mp_limb_t inverse(mp_limb_t x, mp_limb_t p) {
-    return px_ntt_power(x, p - 2, p);
-}
-
 void px_ntt_primes_init(px_ntt_prime *primes, const px_ntt_ops *ops, size_t longest,
                         mp_limb_t *room) {
     /* The three largest primes of their kind. */
@@ -38,7 +34,7 @@ px_ntt_length px_ntt_length_for(const px_ntt_prime *primes, const px_ntt_ops *op
         for (size_t j = 0; j < i; j++) {
             place[j + 1] = px_ntt_mul(place[j], primes[j].p, p);
         }
-        const mp_limb_t per_length = inverse(px_ntt_mul(place[i], length, p), p);
+        const mp_limb_t per_length = px_ntt_power(px_ntt_mul(place[i], length, p), p - 2, p);
         for (size_t j = 0; j < i; j++) {
             made.weight[i][j] = px_ntt_mul(px_ntt_mul(p - place[j], length, p), per_length, p);
         }

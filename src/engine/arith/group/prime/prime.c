@@ -125,32 +125,22 @@ static const px_prime_system *find_system(const char *name) {
 
 /* Looks for u with a u^4 = -3, which half the curves have if p = 3 mod 4, and every Brainpool
  * curve. Two square roots are one power there. */
-static bool find_map(mpz_t u, const px_domain *domain) {
+static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
     enum { MAX_BITS = 1024 }; /* keeps the set-up short */
+    const px_fp *f = &curve->field;
     mpz_srcptr p = domain->modulus;
     if (mpz_fdiv_ui(p, 4) != 3 || px_bit_length(p) > MAX_BITS) {
-        return false;
+        return;
     }
+    mpz_t u, exponent;
+    mpz_inits(u, exponent, NULL);
     mpz_invert(u, domain->a, p);
     mpz_mul_si(u, u, -3);
-    if (mpz_jacobi(u, p) != 1) {
-        return false;
-    }
-    mpz_t exponent;
-    mpz_init(exponent);
-    mpz_cdiv_q_ui(exponent, p, 4);
-    mpz_mul(exponent, exponent, exponent);
-    mpz_powm(u, u, exponent, p);
-    mpz_clear(exponent);
-    return true;
-}
-
-static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
-    const px_fp *f = &curve->field;
-    mpz_t u;
-    mpz_init(u);
-    curve->mapped = find_map(u, domain);
+    curve->mapped = mpz_jacobi(u, p) == 1;
     if (curve->mapped) {
+        mpz_cdiv_q_ui(exponent, p, 4);
+        mpz_mul(exponent, exponent, exponent);
+        mpz_powm(u, u, exponent, p);
         px_fp_encode_mpz(f, curve->u, u);
         for (int power = 0; power < 6; power++) { /* not counted: this is set-up */
             f->ops.mul(f, curve->b4, curve->b4, curve->u);
@@ -158,7 +148,7 @@ static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
         curve->shape = PX_A_MINUS_3;
         px_prime_times_a(curve, f, curve->a, f->one);
     }
-    mpz_clear(u);
+    mpz_clears(u, exponent, NULL);
 }
 
 static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
