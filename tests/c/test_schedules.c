@@ -169,7 +169,7 @@ static void check_long_scalar(const char *name, const char *recoding, int ranks,
     for (int i = 0; i < recipe.plan.ranks; i++) {
         px_worker_clear(&workers[i]);
     }
-    px_group_destroy(group);
+    px_free(group);
     px_free(recipe.plan.parts);
 }
 

@@ -76,12 +76,12 @@ static void open_fixture(fixture *f) {
 
 static void close_fixture(fixture *f) {
     for (size_t i = 0; i < f->adder_count; i++) {
-        px_adder_destroy(f->adders[i]);
+        px_free(f->adders[i]);
     }
     for (size_t i = 0; i < POOL; i++) {
         px_value_clear(&f->pool[i]);
     }
-    px_group_destroy(f->group);
+    px_free(f->group);
     px_domain_clear(&f->domain);
 }
 

@@ -86,7 +86,7 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
     }
     px_free(t.workers);
     px_free(totals);
-    px_group_destroy(inner);
+    px_free(inner);
     return ok;
 }
 

@@ -46,14 +46,14 @@ static bool make_a_group(subject *s) {
     px_error error = {0};
     px_group *group = px_group_create(&s->domain, &s->config, &error);
     const bool made = made_or_said_why(group, &error);
-    px_group_destroy(group);
+    px_free(group);
     return made;
 }
 
 static bool make_an_adder(subject *s) {
     px_adder *adder = px_lane_adder_create(s->lanes, s->group, &s->domain);
     const bool made = adder != NULL;
-    px_adder_destroy(adder);
+    px_free(adder);
     return made;
 }
 
@@ -61,7 +61,7 @@ static bool make_lanes(subject *s) {
     px_error error = {0};
     px_lanes *lanes = px_lanes_create(s->lanes, &s->domain, &error);
     const bool made = made_or_said_why(lanes, &error);
-    px_lanes_destroy(lanes);
+    px_free(lanes);
     return made;
 }
 
@@ -79,7 +79,7 @@ static bool make_a_comb_in_lanes(subject *s) {
 static bool make_a_comb(subject *s) {
     px_comb_table *table = px_comb_table_create(s->group, &s->comb, &s->poller);
     const bool made = table != NULL;
-    px_comb_table_destroy(table);
+    px_free(table);
     return made;
 }
 
@@ -102,7 +102,7 @@ static void check_users_of_group(subject *s) {
         fail_each_allocation(make_lanes, s);
         fail_each_allocation(make_a_comb_in_lanes, s);
     }
-    px_group_destroy(s->group);
+    px_free(s->group);
 }
 
 /* A kernel without threads of its own gets a team too, for the ladder. */
@@ -155,7 +155,7 @@ static void an_adder_on_a_wrapped_group_of_a_long_curve(void **state) {
     px_watch_group(&wrapped, inner, NULL, SIZE_MAX);
     s.group = &wrapped.group;
     fail_each_allocation(make_an_adder, &s);
-    px_group_destroy(inner);
+    px_free(inner);
     px_domain_clear(&s.domain);
 }
 

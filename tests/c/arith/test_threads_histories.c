@@ -82,7 +82,7 @@ static void run_history(lane_batch *batch, const px_domain *like, redraw *draw) 
             }
         }
         assert_true(checked > CALLS / 2);
-        px_lanes_destroy(lanes);
+        px_free(lanes);
     }
 }
 

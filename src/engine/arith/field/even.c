@@ -52,7 +52,8 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     mpn_add_n(x, self->work, self->residue, n);
 }
 
-/* r = a * b mod B^n, column by column, in a sum of three limbs. A square adds each cross product twice. */
+/* r = a * b mod B^n, column by column, in a sum of three limbs. A square adds each cross product
+ * twice. */
 PX_CHAIN void low_product(size_t n, bool square, mp_limb_t *r, const mp_limb_t *a,
                           const mp_limb_t *b) {
     __uint128_t sum = 0;
@@ -72,7 +73,7 @@ PX_CHAIN void low_product(size_t n, bool square, mp_limb_t *r, const mp_limb_t *
 }
 
 PX_CHAIN void fixed_chain(size_t n, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
-                        size_t times) {
+                          size_t times) {
     for (; times > 0; times--, a = r) {
         mp_limb_t product[PX_FIXED_MAX_LIMBS];
         if (b) {
@@ -88,7 +89,7 @@ PX_CHAIN void fixed_chain(size_t n, mp_limb_t *r, const mp_limb_t *a, const mp_l
 
 #define DEFINE_LENGTH(n)                                                                           \
     static void chain_##n(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t times) {    \
-        fixed_chain(n, r, a, b, times);                                                              \
+        fixed_chain(n, r, a, b, times);                                                            \
     }
 #define NAME_OF_LENGTH(n) chain_##n,
 

@@ -162,7 +162,7 @@ static void mul_wrapped(const px_blocks *blocks, mp_limb_t *r, const mp_limb_t *
 /* Montgomery's reduction for t = n, by a product modulo B^N - 1. The low half of quotient times
  * modulus is known beforehand, so it does no harm that the high half wraps around onto it. */
 static mp_limb_t wrapped_reduce(const px_blocks *blocks, mp_limb_t *x, const mp_limb_t *m, size_t n,
-                            const mp_limb_t *inverse, mp_limb_t *scratch) {
+                                const mp_limb_t *inverse, mp_limb_t *scratch) {
     if (mpn_zero_p(x, n)) {
         return 0;
     }

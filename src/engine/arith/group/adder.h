@@ -42,7 +42,6 @@ struct px_adder {
 
 /* An adder on the group's own field. NULL if memory is short. Release with px_free. */
 px_adder *px_adder_create(px_group *group, const px_domain *domain);
-#define px_adder_destroy px_free
 
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve);
 px_adder *px_binary_adder_create(px_group *group);

@@ -99,7 +99,6 @@ const px_kernel *px_kernel_find(const char *name); /* NULL if there is none */
 /* Refuses, as bad input, a kernel or coordinate system that does not fit the domain, the team or
  * this processor. The group keeps no pointer to the domain. Release it with px_free. */
 px_group *px_group_create(const px_domain *domain, const px_group_config *config, px_error *error);
-#define px_group_destroy px_free
 
 /* The back ends, once px_group_create has checked the configuration. NULL if memory is short. */
 px_group *px_residues_create(const px_domain *domain, const px_group_config *config);

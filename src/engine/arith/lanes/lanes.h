@@ -35,7 +35,6 @@ extern const px_lanes_kernel px_lanes_portable;
 /* For this curve, or for any moduli that the kernel takes and that have as many bits as this one or
  * fewer. The caller checks the kernel's features. `like` is not kept. Release with px_free. */
 px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error);
-#define px_lanes_destroy px_free
 
 /* From now on a run polls `cancel` about once a millisecond, and once it is cancelled returns early
  * with arbitrary results. NULL, as at first, lets every run finish. */

@@ -82,7 +82,6 @@ void px_double_polling(px_group *group, mp_limb_t *a, size_t times, px_poller *p
 typedef struct px_comb_table px_comb_table;
 
 px_comb_table *px_comb_table_create(px_group *group, const px_comb *comb, px_poller *poller);
-#define px_comb_table_destroy px_free
 
 /* Fills the blocks in rising order. `teeth` holds the values of the digits 1, 2, 4 and so on,
  * prepared; for BGMW it holds only the first, in any form. */

@@ -113,8 +113,8 @@ void px_slice_clear(px_slice *slice) {
         px_value_clear(&slice->values[i]);
     }
     px_free(slice->lanes);
-    px_comb_table_destroy(slice->table);
-    px_group_destroy(slice->group);
+    px_free(slice->table);
+    px_free(slice->group);
 }
 
 /* The binary method, for the rare request that the lanes leave out. */

@@ -71,7 +71,7 @@ static bool use_modulus(multiplier *m, const px_domain *domain, px_error *error)
         return true;
     }
     const px_group_config config = px_method_group(&m->executor.candidate.label, m->executor.team);
-    px_group_destroy(m->group);
+    px_free(m->group);
     if (!(m->group = px_group_create(domain, &config, error))) {
         return false;
     }
@@ -88,7 +88,7 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
 }
 
 static void clear(px_executor *executor) {
-    px_group_destroy(((multiplier *)executor)->group);
+    px_free(((multiplier *)executor)->group);
 }
 
 /* A chain enters and leaves the kernel's form once. */

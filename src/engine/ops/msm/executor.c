@@ -34,7 +34,7 @@ typedef struct {
 
 static void drop_groups(room *r) {
     for (thread_state *t = r->threads; t < r->threads + PX_MAX_THREADS && t->summer.group; t++) {
-        px_group_destroy(t->summer.group);
+        px_free(t->summer.group);
         t->adders[0] = t->adders[1] = NULL;
         t->summer.group = NULL;
         t->sum = NULL;

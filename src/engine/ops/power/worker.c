@@ -71,11 +71,11 @@ static bool use_domain(px_worker *worker, const px_domain *domain, px_error *err
     }
     px_group *group = px_group_create(domain, &worker->config, error);
     if (!group || !use_group(worker, group, error)) {
-        px_group_destroy(group);
+        px_free(group);
         return false;
     }
     const size_t place = worker->next_kept++ % PX_MAX(worker->recipe->kept_groups, 1);
-    px_group_destroy(worker->kept[place].group);
+    px_free(worker->kept[place].group);
     worker->kept[place].group = group;
     mpz_set(worker->kept[place].modulus, domain->modulus);
     return true;
@@ -244,7 +244,7 @@ void px_worker_clear(px_worker *worker) {
     }
     px_multiplier_clear(&worker->multiplier);
     for (size_t i = 0; i < PX_MAX_KEPT_GROUPS; i++) {
-        px_group_destroy(worker->kept[i].group);
+        px_free(worker->kept[i].group);
         mpz_clear(worker->kept[i].modulus);
     }
     px_domain_clear(&worker->domain);

@@ -228,8 +228,8 @@ void px_trial_close(px_trial *trial) {
         return;
     }
     px_multiplier_clear(&trial->multiplier);
-    px_lanes_destroy(trial->lanes);
-    px_group_destroy(trial->group);
+    px_free(trial->lanes);
+    px_free(trial->group);
     px_free(trial->elements);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_clear(&trial->requests[i]);

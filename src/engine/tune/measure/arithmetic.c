@@ -248,6 +248,6 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
         px_value_clear(&results[i]);
     }
     px_request_clear(&request);
-    px_lanes_destroy(lanes);
+    px_free(lanes);
     return true;
 }

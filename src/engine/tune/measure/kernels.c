@@ -33,7 +33,7 @@ static px_group *make_group(double *seconds, px_meter *meter, const px_method *m
     px_group *group = NULL;
     *seconds = 1;
     for (int trial = 0; trial == 0 || (group && trial < 3 && *seconds < 1e-3); trial++) {
-        px_group_destroy(group);
+        px_free(group);
         const double start = px_now();
         group = px_group_create(work->domain, &config, error);
         const double took = px_now() - start;
@@ -82,7 +82,7 @@ static bool time_missing(px_meter *meter, const px_kernel_profile *kernels, size
             const px_kernel_profile kernel = describe(*timed[i], groups[i], costs[i], set_ups[i]);
             ok = keep(meter, &kernel, method, work->domain, error);
         }
-        px_group_destroy(groups[i]);
+        px_free(groups[i]);
     }
     return ok;
 }

@@ -30,7 +30,7 @@ static void on_every_group(const px_domain *curve, const sample_points *points,
             if (s.group) {
                 check(&s, points);
             }
-            px_group_destroy(s.group);
+            px_free(s.group);
         }
     }
     px_value_clear(&s.expected);
@@ -295,7 +295,7 @@ static void counted_costs_are_the_documented_ones(void **state) {
         group->ops->ladder(group, r, base, &k, 4);
         assert_cost(&counts, 2 * (int)shorter.products + cases[i].ladder_step[0],
                     2 * (int)shorter.squarings + cases[i].ladder_step[1], 2 * inversions);
-        px_group_destroy(group);
+        px_free(group);
         px_domain_clear(&curve);
     }
 }

@@ -24,7 +24,7 @@ static void on_tiny_curves(tiny_check *check) {
                                           .coords = prime_coords[variant / 4]});
             assert_string_equal(group->coords, prime_coords[variant / 4]);
             check(group, &curve, points, count);
-            px_group_destroy(group);
+            px_free(group);
         }
         free_points(points, count);
         px_domain_clear(&curve);
@@ -207,7 +207,7 @@ static void check_real_curve(const char *name) {
             check_table(group, &curve, &base, 8);
             check_ladder(group, &curve, &base, k, 130);
         }
-        px_group_destroy(group);
+        px_free(group);
     }
     mpz_clear(k);
     px_value_clear(&base);
@@ -266,7 +266,7 @@ static void check_costs(const cost_row *row, const char *kernel) {
     assert_cost(&counts, row->costs[1]);
     group->ops->add_prepared(group, r, r, p);
     assert_cost(&counts, row->costs[2]);
-    px_group_destroy(group);
+    px_free(group);
     px_value_clear(&base);
     px_domain_clear(&curve);
 }

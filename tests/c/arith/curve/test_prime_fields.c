@@ -153,8 +153,8 @@ static void check_field(const px_kernel *kernel, const mpz_t p, int rounds) {
                 check_inlined_formulas(&s, counting);
             }
         }
-        px_group_destroy(counting);
-        px_group_destroy(s.group);
+        px_free(counting);
+        px_free(s.group);
     }
     mpz_clears(s.r_factor, s.r_inverse, s.a, s.b, s.expected, NULL);
     px_free(field);

@@ -53,7 +53,7 @@ static void secp256k1(void **state) {
             }
             check_split(group, &curve, &base, k);
         }
-        px_group_destroy(group);
+        px_free(group);
     }
     mpz_clear(k);
     px_value_clear(&base);
@@ -76,7 +76,7 @@ static bool check_tiny(unsigned long p, unsigned long b) {
         check_split(group, &curve, &points[1], k);
     }
     mpz_clear(k);
-    px_group_destroy(group);
+    px_free(group);
     free_points(points, count);
     px_domain_clear(&curve);
     return splits;
@@ -100,7 +100,7 @@ static void assert_no_split(const px_domain *curve, bool generic) {
     assert_null(group->ops->split);
     assert_null(group->ops->twist);
     assert_int_equal(group->split_bits, 0);
-    px_group_destroy(group);
+    px_free(group);
 }
 
 static void only_where_it_holds(void **state) {

@@ -18,7 +18,7 @@ static void check_kernels(px_team *team, const char *name) {
             px_rng_exact_bits(k, &rng, bits);
             check_ladder(group, &curve, &base, k, bits);
         }
-        px_group_destroy(group);
+        px_free(group);
     }
     mpz_clear(k);
     px_value_clear(&base);

@@ -25,7 +25,7 @@ static void check_on_team(const px_kernel *kernel, int threads, const char *name
         }
         check_ladder(group, &curve, &base, k, mpz_sizeinbase(k, 2));
     }
-    px_group_destroy(group);
+    px_free(group);
     px_team_destroy(team);
     mpz_clear(k);
     px_value_clear(&base);

@@ -306,7 +306,7 @@ static void check_vector_curve(const char *name) {
     }
     px_value_clear(&sum);
     mpz_clear(k);
-    px_group_destroy(group);
+    px_free(group);
     px_domain_clear(&curve);
 }
 

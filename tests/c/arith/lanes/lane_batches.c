@@ -115,7 +115,7 @@ uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *lik
         assert_ok(lanes, error);
         left_out |= check_run(*kernel, lanes, batch, count, expected, false);
         left_out |= check_run(*kernel, lanes, batch, count, expected, true);
-        px_lanes_destroy(lanes);
+        px_free(lanes);
     }
     for (size_t i = 0; i < count; i++) {
         px_value_clear(&expected[i]);
@@ -144,6 +144,6 @@ void check_lanes_stop(lane_batch *batch, size_t count) {
         px_lanes_watch(lanes, &cancel);
         px_lanes_run(lanes, results, requests, count);
         assert_true(px_is_cancelled(&cancel));
-        px_lanes_destroy(lanes);
+        px_free(lanes);
     }
 }

@@ -147,7 +147,7 @@ static void even_and_overlong_moduli_are_refused(void **state) {
             assert_int_equal(error.status, PX_BAD_INPUT);
         }
     }
-    px_lanes_destroy(NULL);
+    px_free(NULL);
 }
 
 int main(void) {
