@@ -50,8 +50,8 @@ static void set_random(px_domain *curve, size_t bits, uint64_t seed) {
         mpz_mul(curve->b, curve->gx, curve->gx);
         mpz_add(curve->b, curve->b, curve->a);
         mpz_mul(curve->b, curve->b, curve->gx);
-        mpz_submul(curve->b, curve->gy, curve->gy);
         mpz_neg(curve->b, curve->b);
+        mpz_addmul(curve->b, curve->gy, curve->gy);
         mpz_mod(curve->b, curve->b, curve->modulus);
     } while (px_curve_is_singular(curve));
     mpz_set_ui(curve->order, 0);
