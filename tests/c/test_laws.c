@@ -147,12 +147,17 @@ static void a_stopped_call_does_no_harm(const px_problem *problem) {
     results_are_the_references(problem);
 }
 
-/* A rival that is made ready only for its first trial leaves the race if memory is short then. */
+/* A rival that is made ready only for its first trial leaves the race if memory is short then.
+ * One that is ready may still set up each of the moduli once. */
 static void a_like_call_needs_no_memory(const px_problem *problem) {
     pretend.tick = 0.02;
+    int failures = 0;
     for (int call = 0; call < 200; call++) {
         pretend.failing = call > 1;
-        solve(problem);
+        if (!px_solve(solver, problem, &error)) {
+            require(++failures < PX_MAX_FINALISTS, "a repeated call needs no memory");
+            solve(problem);
+        }
     }
     pretend.failing = 0;
     pretend.tick = 0;
