@@ -8,17 +8,17 @@ gets this machine's time for a message. It needs SimGrid, and two cores with not
 import argparse
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from launch import ENDLESS, bench, real, simulated
+from launch import ENDLESS, any_manifest, bench
 
 from parexp.fleet.platform import ASSUMED_WITHIN
 from parexp.sweep import simulator_available
 from parexp.sweep.launchers.simgrid import INSTALL_HINT
-from parexp.sweep.platforms import OVERHEADS, Route, platform_text
+from parexp.sweep.platforms import Route, platform_text
 
 TOLERANCE = 0.10
 SIMULATED_ROUNDS = 9
@@ -43,41 +43,38 @@ LAUNCHES = [(name, flags, title) for flags, title in ON_BOTH.items() for name in
 LAUNCHES.append((POWERS, "--primes 2 --schedule per-request", "CRT"))
 
 
-def speedups_of(engine: Sequence[str], flags: str, folder: Path, costs: str) -> dict[str, float]:
+def speedups_of(flags: str, platform: str, costs: Path) -> dict[str, float]:
     """One launch's median speedup over one rank, for each schedule."""
-    table = bench(engine, f"{flags} --ranks 2", folder, PAREXP_PEERS="", PAREXP_COSTS=costs).table
+    table = bench(f"{flags} --ranks 2", 2, platform, PAREXP_PEERS="", PAREXP_COSTS=str(costs)).table
     if "oversubscribed" in set(table["timing"]):
         sys.exit("the real launches need two cores")
     shared = table.query("ranks == 2")
     return dict(zip(shared["schedule"], shared["speedup"], strict=True))
 
 
-def simulator_like_this_machine(folder: Path) -> list[str]:
-    """With a platform of one node, whose messages take as long as the real ones."""
-    launches = (bench(real(2), "modexp --bits 256 --rounds 1").run.launches[0] for _ in range(3))
-    seconds = sorted(launch.manifest["message_seconds"] for launch in launches)[1]
+def platform_like_this_machine() -> str:
+    """One node, whose messages take as long as the real ones."""
+    seconds = sorted(any_manifest(2)["message_seconds"] for _ in range(3))[1]
     speed = max(ASSUMED_WITHIN.bytes_per_second, 2 * MESSAGE_BYTES / seconds)
     route = Route(seconds - MESSAGE_BYTES / speed, speed)
-    platform = platform_text(1, 2, route, route, "  This machine.")
-    return simulated(folder, platform, "node1\nnode1\n", OVERHEADS)
+    return platform_text(1, 2, route, route, "  This machine.")
 
 
-def measure(
-    folder: Path, launches: int, seconds: float
-) -> Iterator[tuple[str, str, int, str, float]]:
+def measure(launches: int, seconds: float) -> Iterator[tuple[str, str, int, str, float]]:
     """The rows of speedups.csv."""
-    simulator = simulator_like_this_machine(folder), f"--rounds {SIMULATED_ROUNDS}"
-    measured = real(2), f"--seconds {seconds} {ENDLESS}"
-    runs = {"measured": measured, "simulated": simulator, "repeated": simulator}
+    simulated = platform_like_this_machine(), f"--rounds {SIMULATED_ROUNDS}"
+    measured = "", f"--seconds {seconds} {ENDLESS}"
+    runs = {"measured": measured, "simulated": simulated, "repeated": simulated}
     for launch in range(1, launches + 1):
         print(f"Launch {launch} of {launches} of each kind of work", file=sys.stderr)
-        for (workload, flags, title), timing in product(LAUNCHES, runs):
-            if timing != "repeated" or launch == 1:
-                engine, length = runs[timing]
-                words = f"{WORKLOADS[workload]} {flags} {length}"
-                speedups = speedups_of(engine, words, folder, f"costs-{launch}")
-                for schedule in flags.split()[-1].split(","):
-                    yield title or f"`{schedule}`", workload, launch, timing, speedups[schedule]
+        with tempfile.TemporaryDirectory() as folder:
+            for (workload, flags, title), timing in product(LAUNCHES, runs):
+                if timing != "repeated" or launch == 1:
+                    platform, length = runs[timing]
+                    words = f"{WORKLOADS[workload]} {flags} {length}"
+                    speedups = speedups_of(words, platform, Path(folder, "costs"))
+                    for schedule in flags.split()[-1].split(","):
+                        yield title or f"`{schedule}`", workload, launch, timing, speedups[schedule]
 
 
 def describe(table: pd.DataFrame) -> str:
@@ -119,11 +116,8 @@ def main() -> None:
         sys.exit(f"the simulator needs smpicc, smpirun and make. {INSTALL_HINT}")
     if arguments.out:
         arguments.out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:
-        rows = measure(Path(folder), arguments.launches, arguments.seconds)
-        table = pd.DataFrame(
-            list(rows), columns=["work", "workload", "launch", "timing", "speedup"]
-        )
+    rows = measure(arguments.launches, arguments.seconds)
+    table = pd.DataFrame(rows, columns=["work", "workload", "launch", "timing", "speedup"])
     if arguments.out:
         table.to_csv(arguments.out / "speedups.csv", index=False, float_format="%.5f")
     print(describe(table))

@@ -8,13 +8,12 @@ import argparse
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pandas as pd
-from launch import ENDLESS, bench, real, simulated
+from launch import ENDLESS, bench
 
 from parexp.stats.contender import select
 from parexp.stats.summary import Summary
@@ -40,8 +39,7 @@ EQUAL, BESIDE, SIMULATED = "Equal cores", "Busy neighbour", "Half speed, simulat
 
 def behind_best_kernel(bits: int) -> float:
     """In one launch, the median share by which `auto`'s kernel is slower than the best one."""
-    flags = f"modexp --bits {bits} --exponent-bits 512 --kernel auto,all --rounds 15"
-    summary = bench(real(1), flags)
+    summary = bench(f"modexp --bits {bits} --exponent-bits 512 --kernel auto,all --rounds 15")
     own = summary.table.query("schedule != 'chain'")
     chosen = own.index[own["chosen"]][0]
     return max(summary.speedup(row, chosen).value for row in own.index) - 1
@@ -72,13 +70,11 @@ def speedups(repeats: int, seconds: float) -> Iterator[tuple[str, str, float]]:
             with busy_neighbour() if machine == BESIDE else nullcontext():
                 for work, flags in ROWS.items():
                     length = f"--seed {seed} --seconds {seconds} {ENDLESS}"
-                    yield work, machine, speedup(bench(real(2), f"{flags} {length}"))
-    with tempfile.TemporaryDirectory() as name:
-        for work, flags in ROWS.items() if simulator_available() else ():
-            engine = simulated(Path(name), PLATFORM, "first\nsecond\n")
-            length = f"--rounds {3 if '--batch' in flags else 20}"
-            summary = bench(engine, f"{flags} {length}", Path(name), **simulator_environment())
-            yield work, SIMULATED, speedup(summary)
+                    yield work, machine, speedup(bench(f"{flags} {length}", 2))
+    for work, flags in ROWS.items() if simulator_available() else ():
+        rounds = 3 if "--batch" in flags else 20
+        summary = bench(f"{flags} --rounds {rounds}", 2, PLATFORM, **simulator_environment())
+        yield work, SIMULATED, speedup(summary)
 
 
 def _cell(ratios: "pd.Series[float]") -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = ("base", "arith", "ranks", "io", "tune", "ops", "api", "bench", "survey", "cli")
-INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+INCLUDE = re.compile(r'\s*#\s*include\s*["<](?:\.\.?/)*(\w+)/')  # the first folder
 
 
 def faults(engine: Path) -> Iterator[str]:
@@ -17,11 +17,8 @@ def faults(engine: Path) -> Iterator[str]:
             continue
         later = LAYERS[LAYERS.index(own) + 1 :]
         for number, line in enumerate(path.read_text().splitlines(), 1):
-            included = INCLUDE.match(line)
-            folders = Path(included[1]).parts[:-1] if included else ()
-            target = next((folder for folder in folders if folder not in {".", ".."}), None)
-            if target in later:
-                yield f"{path}:{number}: {own} may not include {target}, which comes after it"
+            if (found := INCLUDE.match(line)) and found[1] in later:
+                yield f"{path}:{number}: {own} may not include {found[1]}, which comes after it"
 
 
 if __name__ == "__main__":
