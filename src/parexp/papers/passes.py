@@ -23,7 +23,7 @@ from parexp.sweep import (
     run_sweep,
     sweep_status,
 )
-from parexp.sweep.folder import DEFINITION, Folder
+from parexp.sweep.folder import DEFINITION, Folder, next_number
 from parexp.sweep.tasks import expand
 
 # Every case is launched this often, whatever the results, so that figures have a range to show.
@@ -110,8 +110,7 @@ class Passes:
 
     def launch(self, cases: set[str], count: int, seed: int) -> Iterator[Exit]:
         """Run a new pass, with `count` launches of each case."""
-        names = (path.name.removeprefix("pass-") for path in self.folder.glob("pass-*"))
-        number = 1 + max((int(name) for name in names if name.isdecimal()), default=0)
+        number = next_number(self.folder, "pass")
         folder = self.folder / f"pass-{number:02}"
         budget = {"launches": count, "seed": engine_seed(seed, number)}
         for where, experiments in self.placed.items():

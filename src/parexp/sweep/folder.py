@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import time
 import uuid
 import warnings
@@ -30,6 +31,12 @@ def write_whole(path: Path, contents: str | bytes) -> None:
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise OSError(f"cannot write {path}: {error.strerror}") from None
+
+
+def next_number(folder: Path, noun: str) -> int:
+    """One more than the highest N among the names in a folder that start with NOUN-N."""
+    numbers = (re.match(rf"{noun}-([0-9]+)", path.name) for path in folder.glob(f"{noun}-*"))
+    return 1 + max((int(number[1]) for number in numbers if number), default=0)
 
 
 def budget_of(definition: Any, task: str) -> tuple[int, float]:

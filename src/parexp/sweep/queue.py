@@ -23,9 +23,6 @@ _NO_ANSWER = re.compile(
 )
 
 
-Queued = dict[tuple[str, str], list[str]]
-
-
 @dataclass(frozen=True)
 class Element:
     """One element of a job array. Its state is empty once Slurm has forgotten it."""
@@ -63,18 +60,6 @@ def job_name(folder: Folder, script: str) -> str:
     return f"parexp-{folder.definition()['id']}-{script}"
 
 
-def _records(folder: Folder) -> dict[str, Path]:
-    """The files that say which tasks each element of an array runs, by job name, oldest first."""
-    found = sorted(folder.jobs.glob("array-*.json"), key=lambda p: (len(p.name), p.name))
-    return {job_name(folder, record.stem): record for record in found}
-
-
-def next_array_number(folder: Folder) -> int:
-    """A number that no earlier array has, even one whose record is gone."""
-    numbers = (re.match(r"array-(\d+)", path.name) for path in folder.jobs.glob("array-*"))
-    return 1 + max((int(number[1]) for number in numbers if number), default=0)
-
-
 def _elements_of(record: Path) -> list[list[str]]:
     try:
         return [[str(task) for task in tasks] for tasks in json.loads(record.read_bytes())]
@@ -97,22 +82,20 @@ def own_job_count(clusters: str) -> int:
     return len(_squeue(clusters, f"--user={os.getuid()}"))
 
 
-def queued_jobs(folder: Folder) -> Queued:
-    """The id, state and reason of each element that Slurm remembers, by its name and index."""
+def elements_by_task(folder: Folder, ask: bool = True) -> dict[str, Element]:
+    """The element that each task was last submitted in. Only `ask` gives them their states."""
+    found = sorted(folder.jobs.glob("array-*.json"), key=lambda p: (len(p.name), p.name))
+    records = {job_name(folder, record.stem): record for record in found}
     names_by_clusters = defaultdict(list)
-    for name, record in _records(folder).items():
+    for name, record in records.items() if ask else ():
         names_by_clusters[tail(record.with_suffix(".clusters")).strip()].append(name)
-    return {
+    queued = {
         (name, index): fields
         for clusters, names in names_by_clusters.items()
         for name, index, *fields in _squeue(clusters, "--states=all", f"--name={','.join(names)}")
     }
-
-
-def elements_by_task(folder: Folder, queued: Queued) -> dict[str, Element]:
-    """The element that each task was last submitted in."""
     elements: dict[str, Element] = {}
-    for name, record in _records(folder).items():
+    for name, record in records.items():
         for number, tasks in enumerate(_elements_of(record)):
             log = folder.jobs / f"{record.stem}_{number}.log"
             elements |= dict.fromkeys(tasks, Element(log, *queued.get((name, str(number)), ())))

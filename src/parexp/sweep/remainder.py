@@ -1,12 +1,11 @@
 """What is left to do of a task, by the account of its records that the analysis uses too."""
 
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
 from parexp.sweep.attempts import attempts_of
-from parexp.sweep.folder import write_whole
+from parexp.sweep.folder import next_number, write_whole
 
 SET_ASIDE = ".damaged"
 
@@ -42,9 +41,7 @@ def remainder_of(folder: Path, rounds: int, seconds: float) -> Remainder:
         measured = {attempt.launch.folder for attempt in account.attempts if attempt.recorded}
         spent = sum(attempt.seconds for attempt in attempts if attempt.path in measured)
         left = max(seconds - spent, min(seconds, 1))
-    numbers = (re.fullmatch(r"attempt-([0-9]+)", attempt.path.name) for attempt in attempts)
-    last = max((int(number[1]) for number in numbers if number), default=0)
-    return Remainder(gaps, left, end, last + 1, tuple(account.faults))
+    return Remainder(gaps, left, end, next_number(folder, "attempt"), tuple(account.faults))
 
 
 def _spare_name(file: Path) -> Path:

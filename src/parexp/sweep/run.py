@@ -16,7 +16,7 @@ from enum import Enum
 from pathlib import Path
 
 from parexp.errors import Exit, InputError, ParexpError
-from parexp.sweep import queue, values
+from parexp.sweep import values
 from parexp.sweep.attempts import attempts_of, tail
 from parexp.sweep.environment import for_this_machine
 from parexp.sweep.folder import Folder, write_whole
@@ -27,6 +27,7 @@ from parexp.sweep.launchers.slurm import Slurm, arrays_for
 from parexp.sweep.load import LoadMeter
 from parexp.sweep.names import Names
 from parexp.sweep.progress import Bar, duration
+from parexp.sweep.queue import elements_by_task
 from parexp.sweep.remainder import remainder_of, set_aside_damage
 from parexp.sweep.site import Site
 from parexp.sweep.spec import Sweep
@@ -71,12 +72,9 @@ class _Plan:
         }
         self.definition = json.loads(json.dumps(definition))
 
-    def elements(self) -> dict[str, queue.Element]:
-        return queue.elements_by_task(self.folder, queue.queued_jobs(self.folder))
-
     def idle(self, tasks: list[Task]) -> Iterator[Task]:
         """Those that are not in the queue, each with what is left of it and ready for a script."""
-        elements = self.elements() if self.folder.holds(self.definition) else {}
+        elements = elements_by_task(self.folder) if self.folder.holds(self.definition) else {}
         for task in tasks:
             if not (task.name in elements and elements[task.name].active):
                 left = remainder_of(self.folder.path / task.name, task.rounds, task.seconds)
@@ -187,7 +185,7 @@ def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
     with _stop_requests() as stops, Bar(plan.tasks) as bar:
         while not stops:
             try:
-                elements = plan.elements()
+                elements = elements_by_task(plan.folder)
                 answered = time.monotonic()
             except ParexpError:
                 if time.monotonic() - answered > 600:  # a controller may restart meanwhile
@@ -209,7 +207,7 @@ def _await_queue(plan: _Plan, slurm: Slurm, left: list[Task]) -> None:
 
 
 def _conclude(plan: _Plan, failed: bool = False) -> Exit:
-    tasks = statuses(plan.folder, queue.queued_jobs(plan.folder))
+    tasks = statuses(plan.folder, elements_by_task(plan.folder))
     notable = [task for task in tasks if task.reason and task.state is not State.PENDING]
     _say("\n".join(status_lines(tasks, notable)))
     status = exit_status(tasks)
@@ -243,7 +241,7 @@ def run_sweep(
     elif left:
         _say(f"{len(left)} task(s) exceed max_submit. Give the same command later, or add --wait.")
         return Exit.INCOMPLETE
-    elif any(element.active for element in plan.elements().values()):
+    elif any(element.active for element in elements_by_task(plan.folder).values()):
         _say(f"Follow it with: parexp status {shlex.quote(str(out))}")
         return Exit.DONE
     return _conclude(plan)

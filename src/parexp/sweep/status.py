@@ -9,7 +9,7 @@ from pathlib import Path
 from parexp.errors import Exit, ParexpError
 from parexp.sweep.attempts import Attempt, attempts_of, refresh, symptom
 from parexp.sweep.folder import Folder, budget_of
-from parexp.sweep.queue import Element, Queued, elements_by_task, queued_jobs
+from parexp.sweep.queue import Element, elements_by_task
 from parexp.sweep.remainder import Remainder, remainder_of
 from parexp.text import printable
 
@@ -121,9 +121,9 @@ def _task_status(
     return status
 
 
-def statuses(folder: Folder, queued: Queued, busy: bool = False) -> list[TaskStatus]:
+def statuses(folder: Folder, elements: dict[str, Element], busy: bool = False) -> list[TaskStatus]:
     """Every task's status. Ask the queue first: a job that has left it has written all it will."""
-    definition, elements, found = folder.definition(), elements_by_task(folder, queued), []
+    definition, found = folder.definition(), []
     refresh(folder.jobs)
     for name in definition["tasks"]:
         left = remainder_of(folder.path / name, *budget_of(definition, name))
@@ -136,11 +136,11 @@ def sweep_status(out: str | Path) -> list[TaskStatus]:
     folder = Folder(Path(out))
     on_slurm = folder.definition()["launcher"] == "slurm"
     try:
-        queued = queued_jobs(folder)
+        elements = elements_by_task(folder)
     except ParexpError as error:
+        elements = elements_by_task(folder, ask=False)
         warnings.warn(f"{error}. Queued and running tasks show as stopped or failed", stacklevel=1)
-        queued = {}
-    return statuses(folder, queued, busy=not on_slurm and folder.busy())
+    return statuses(folder, elements, busy=not on_slurm and folder.busy())
 
 
 def exit_status(tasks: list[TaskStatus]) -> Exit:

@@ -12,7 +12,7 @@ from parexp import paths
 from parexp.errors import InputError, ParexpError
 from parexp.sweep import machine, queue
 from parexp.sweep.environment import outside_slurm_job
-from parexp.sweep.folder import JOBS, Folder, write_whole
+from parexp.sweep.folder import JOBS, Folder, next_number, write_whole
 from parexp.sweep.launchers.base import Starter
 from parexp.sweep.tasks import Shape, Task
 
@@ -176,7 +176,7 @@ class Slurm(Starter):
         """As many of the tasks as the submission limit has room for."""
         limit = self.site.max_submit
         room = limit - queue.own_job_count(self.clusters) if limit else None
-        return arrays_for(tasks, room, queue.next_array_number(folder))
+        return arrays_for(tasks, room, next_number(folder.jobs, "array"))
 
     def submit(self, folder: Folder, array: Array) -> str:
         """Returns the job's id, and its cluster if that is another."""
