@@ -12,7 +12,7 @@ from parexp.papers import claims as judge
 from parexp.papers.rules import EXPECTATION
 from parexp.papers.run import place
 from parexp.stats import Estimate, rows, select
-from parexp.sweep import Launcher, load_sweep, shipped_sweep
+from parexp.sweep import load_sweep, shipped_sweep
 
 YES, NO, UNTESTABLE = judge.REPRODUCED, judge.NOT_REPRODUCED, judge.NOT_TESTABLE
 OPEN = judge.INCONCLUSIVE
@@ -263,8 +263,8 @@ def test_at2_allows_for_the_rounding_of_the_printed_time(tmp_path, monkeypatch):
 def placed(paper, launcher, cores):
     experiments = list(load_sweep(shipped_sweep(paper)).experiments)
     return {
-        where.value: {(e.ranks.split(",")[-1], e.threads) for e in listed}
-        for where, listed in place(experiments, Launcher(launcher), cores).items()
+        where: {(e.ranks.split(",")[-1], e.threads) for e in listed}
+        for where, listed in place(experiments, launcher, cores).items()
     }
 
 

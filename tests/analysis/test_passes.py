@@ -16,7 +16,7 @@ from parexp.papers.compare import comparison, read_claims
 from parexp.papers.run import Options, run_papers
 from parexp.records import load
 from parexp.stats import rows
-from parexp.sweep import Launcher, load_sweep
+from parexp.sweep import load_sweep
 from parexp.sweep.tasks import expand
 
 PAPER = replace(PAPERS["al-somani"], sampled={})
@@ -60,7 +60,7 @@ def timed_claims(out):
     return rows(claims[claims["timing"] == "measured"])
 
 
-@pytest.mark.parametrize(("launcher", "sweeps"), [(Launcher.LOCAL, 12), (Launcher.SLURM, 3)])
+@pytest.mark.parametrize(("launcher", "sweeps"), [("local", 12), ("slurm", 3)])
 def test_only_open_claims_get_more_launches(tmp_path, machine, launcher, sweeps):
     assert run_papers([PAPER], tmp_path, Options(launcher, quick=True, launches=12)) is Exit.DONE
     assert (machine.launches, machine.sweeps) == ({2: 10, 4: 5, 8: 12, 16: 5, 32: 10}, sweeps)
@@ -97,7 +97,7 @@ def test_rounds_alone_and_a_spent_time_budget_give_one_pass(tmp_path, machine, b
 
 def test_seeds_share_no_inputs_and_no_folder(tmp_path, machine):
     for seed in (1, 2):
-        run_papers([PAPER], tmp_path / str(seed), Options(Launcher.SIMGRID, seed=seed, launches=2))
+        run_papers([PAPER], tmp_path / str(seed), Options("simgrid", seed=seed, launches=2))
     assert len(machine.seeds) == 20
     with pytest.raises(InputError, match="--seed was 1 and is now 2"):
         run_papers([PAPER], tmp_path / "1", Options(seed=2))
@@ -105,7 +105,7 @@ def test_seeds_share_no_inputs_and_no_folder(tmp_path, machine):
 
 def real_passes(folder, **keys):
     keys = {"workload": "modexp", "bits": 64, "ranks": 1, "rounds": 1} | keys
-    return passes.Passes(PAPER, folder, {Launcher.LOCAL: load_sweep(keys).experiments}, None)
+    return passes.Passes(PAPER, folder, {"local": load_sweep(keys).experiments}, None)
 
 
 def test_a_released_sweep_is_finished_as_it_was_defined(tmp_path):

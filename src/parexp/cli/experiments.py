@@ -79,10 +79,10 @@ def reproduce(
     from parexp.papers.compare import comparison, read_claims
     from parexp.report.page import prepare_folder
     from parexp.stats.selection import one_of
-    from parexp.sweep import Launcher, load_site
+    from parexp.sweep import LAUNCHERS, load_site
 
     chosen = [papers.find_paper(name) for name in names or papers.PAPERS]
-    where = Launcher(one_of("--launcher", launcher, [each.value for each in Launcher]))
+    where = one_of("--launcher", launcher, LAUNCHERS)
     options = run.Options(
         where, load_site(site) if site else None, quick, rounds, seed, launches, minutes
     )

@@ -14,8 +14,8 @@ from parexp.papers.trial import case_of
 from parexp.records import Run, joined, older, read_run
 from parexp.records.busy import was_busy
 from parexp.sweep import (
+    LAUNCHERS,
     Experiment,
-    Launcher,
     Site,
     Sweep,
     exit_status,
@@ -35,7 +35,7 @@ _LOOKS = (LEAST_LAUNCHES, 10, 14, 20, *range(28, MOST_LAUNCHES + 8, 8))
 # The keys by which the papers' experiments have several cases.
 _CASE_KEYS = ("bits", "curve", "batch")
 
-Placed = dict[Launcher, list[Experiment]]
+Placed = dict[str, list[Experiment]]  # by launcher
 
 
 def engine_seed(seed: int, number: int) -> int:
@@ -43,11 +43,11 @@ def engine_seed(seed: int, number: int) -> int:
     return (seed * 10**3 + number) * 10**3
 
 
-def _cases(where: Launcher, experiment: Experiment) -> set[str]:
-    return {f"{where.value}/{task.name}" for task in expand([experiment], lambda _: 1)}
+def _cases(where: str, experiment: Experiment) -> set[str]:
+    return {f"{where}/{task.name}" for task in expand([experiment], lambda _: 1)}
 
 
-def _narrowed(where: Launcher, experiment: Experiment, cases: set[str]) -> Experiment:
+def _narrowed(where: str, experiment: Experiment, cases: set[str]) -> Experiment:
     """The experiment without the values that none of the cases has."""
     for key in _CASE_KEYS:
         if len(given := getattr(experiment, key)) > 1:
@@ -67,7 +67,7 @@ class Passes:
 
     def _sweeps(self) -> list[Path]:
         parents = (older.SINGLE_PASS, "pass-*/")
-        patterns = (parent + where.value for parent in parents for where in Launcher)
+        patterns = (parent + where for parent in parents for where in LAUNCHERS)
         return sorted(folder for pattern in patterns for folder in self.folder.glob(pattern))
 
     def owed(self, budget: int) -> dict[str, int]:
@@ -91,7 +91,7 @@ class Passes:
         print(f"{name.parent}: running with the {folder.name} launcher", file=sys.stderr)
         folder.parent.mkdir(exist_ok=True)
         site = self.site
-        if folder.name == Launcher.SIMGRID:
+        if folder.name == "simgrid":
             # Each launch times its operations anew, or all would share one timing's error.
             site = site or Site()
             site = site.model_copy(update={"environment": {"PAREXP_COSTS": ""} | site.environment})
@@ -103,7 +103,7 @@ class Passes:
     def resume(self) -> Iterator[Exit]:
         """Finish the sweeps that were cut short, each as it was defined."""
         for folder in self._sweeps():
-            ours = Launcher(folder.name) in self.placed and (folder / DEFINITION).exists()
+            ours = folder.name in self.placed and (folder / DEFINITION).exists()
             if ours and exit_status(sweep_status(folder)):
                 experiments = list(Folder(folder).definition()["experiments"].values())
                 yield self._run(load_sweep({"experiment": experiments}), folder)
@@ -116,5 +116,5 @@ class Passes:
         for where, experiments in self.placed.items():
             wanted = (_narrowed(where, e, cases) for e in experiments if _cases(where, e) & cases)
             if sweep := tuple(experiment.changed(**budget) for experiment in wanted):
-                yield self._run(Sweep(sweep), folder / where.value)
+                yield self._run(Sweep(sweep), folder / where)
         self.last_busy = list(map(was_busy, folder.glob("*/*/*/attempt-*")))

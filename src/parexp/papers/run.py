@@ -17,7 +17,7 @@ from parexp.errors import Exit, InputError, ParexpError
 from parexp.papers.evidence import Paper
 from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed
 from parexp.papers.untimed import run_untimed
-from parexp.sweep import Experiment, Launcher, Site, values
+from parexp.sweep import Experiment, Site, values
 from parexp.sweep.folder import write_whole
 from parexp.sweep.spec import most
 
@@ -36,7 +36,7 @@ class Options:
     exactly so many in all, so one launch. No pass starts after `minutes`, but for the first.
     """
 
-    launcher: Launcher = Launcher.LOCAL
+    launcher: str = "local"
     site: Site | None = None
     quick: bool = False
     rounds: int | None = None
@@ -60,22 +60,22 @@ class Options:
         return self.rounds or (QUICK_ROUNDS if self.quick else ROUNDS)
 
 
-def place(experiments: list[Experiment], launcher: Launcher, cores: int) -> Placed:
+def place(experiments: list[Experiment], launcher: str, cores: int) -> Placed:
     """Which launcher runs what. Nothing is oversubscribed, and threads are never simulated."""
-    if launcher is Launcher.SLURM:
+    if launcher == "slurm":
         return {launcher: experiments}
     local, simulated = [], []
     for experiment in experiments:
         ranks = values.counts(experiment.ranks or 1, most("ranks"), cores)
         threads = values.counts(experiment.threads, most("threads"), cores)
-        simulate = ranks[-1] > (1 if launcher is Launcher.SIMGRID else cores) and threads == (1,)
+        simulate = ranks[-1] > (1 if launcher == "simgrid" else cores) and threads == (1,)
         if simulate:
             simulated.append(experiment)
         threads = tuple(count for count in threads if count <= cores)
         ranks = tuple(count for count in ranks if threads and count * threads[-1] <= cores)
-        if ranks and not (simulate and launcher is Launcher.SIMGRID):
+        if ranks and not (simulate and launcher == "simgrid"):
             local.append(experiment.changed(ranks=ranks, threads=threads))
-    placed = {Launcher.LOCAL: local, Launcher.SIMGRID: simulated}
+    placed = {"local": local, "simgrid": simulated}
     return {where: listed for where, listed in placed.items() if listed}
 
 
@@ -107,14 +107,13 @@ def _open(paper: Paper, folder: Path, options: Options) -> Passes:
         for experiment in sweeps.load_sweep(sweeps.shipped_sweep(paper.key)).experiments
     ]
     placed = place(experiments, options.launcher, sweeps.usable_cores())
-    stands_in = Launcher.SIMGRID in placed and options.launcher is not Launcher.SIMGRID
+    stands_in = "simgrid" in placed and options.launcher != "simgrid"
     if stands_in and not sweeps.simulator_available():
         lack = "too few cores and no SimGrid (Debian: libsimgrid-dev)"
         warnings.warn(f"{paper.key}: {lack}, so some claims stay untested", stacklevel=1)
-        del placed[Launcher.SIMGRID]
-    if Launcher.SIMGRID in placed and not options.rounds:
-        simulated = placed[Launcher.SIMGRID]
-        placed[Launcher.SIMGRID] = [each.changed(rounds=SIMULATED_ROUNDS) for each in simulated]
+        del placed["simgrid"]
+    if "simgrid" in placed and not options.rounds:
+        placed["simgrid"] = [each.changed(rounds=SIMULATED_ROUNDS) for each in placed["simgrid"]]
     return Passes(paper, folder, placed, options.site)
 
 
@@ -124,7 +123,7 @@ def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterat
     The papers take turns, so that a case's launches are spread over the whole run and meet the
     machine both fast and slow. Slurm gets many launches at once, since each pass has to queue.
     """
-    together = MOST_LAUNCHES if options.launcher is Launcher.SLURM else 1
+    together = MOST_LAUNCHES if options.launcher == "slurm" else 1
     while any((owed := {paper: paper.owed(options.budget) for paper in papers}).values()):
         busy: Counter[bool] = Counter()
         while any(owed.values()):

@@ -16,14 +16,14 @@ Bad input raises InputError before anything runs. docs/reference.md lists the ke
 from parexp.sweep.environment import child_environment
 from parexp.sweep.launchers.simgrid import simulator_available
 from parexp.sweep.machine import usable_cores
-from parexp.sweep.run import Launcher, describe_sweep, run_sweep
+from parexp.sweep.run import LAUNCHERS, describe_sweep, run_sweep
 from parexp.sweep.site import Site, load_site
 from parexp.sweep.spec import Experiment, Sweep, load_sweep, shipped_sweep
 from parexp.sweep.status import State, exit_status, sweep_status
 
 __all__ = [
+    "LAUNCHERS",
     "Experiment",
-    "Launcher",
     "Site",
     "State",
     "Sweep",

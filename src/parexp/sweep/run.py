@@ -12,7 +12,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
-from enum import Enum
 from pathlib import Path
 
 from parexp.errors import Exit, InputError, ParexpError
@@ -38,17 +37,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 # The paragraph with which `bench` explains its columns.
 _LEGEND = re.compile(r"\n\* auto's choice\.(?:.+\n)+")
 NFS_DELAY = 70  # seconds; by default NFS trusts what it knows of a folder for 60
-
-
-class Launcher(str, Enum):
-    """Where a sweep runs."""
-
-    LOCAL = "local"
-    SLURM = "slurm"
-    SIMGRID = "simgrid"
-
-
-_STARTERS: dict[str, type[Starter]] = {"local": Local, "slurm": Slurm, "simgrid": Simgrid}
+LAUNCHERS: dict[str, type[Starter]] = {"local": Local, "slurm": Slurm, "simgrid": Simgrid}
 
 
 class _Plan:
@@ -56,10 +45,10 @@ class _Plan:
 
     def __init__(self, sweep: Sweep, out: str | Path, launcher: str, site: Site | None) -> None:
         try:
-            launcher = values.choice(getattr(launcher, "value", launcher), _STARTERS)
+            launcher = values.choice(launcher, LAUNCHERS)
         except ValueError as error:
             raise InputError(f"launcher: {error}") from None
-        self.folder, self.starter = Folder(Path(out).resolve()), _STARTERS[launcher](site or Site())
+        self.folder, self.starter = Folder(Path(out).resolve()), LAUNCHERS[launcher](site or Site())
         self.names = names = Names(sweep, self.starter.unsafe_in_names)
         self.tasks = expand(names.experiments, self.starter.cores)
         for shape in sorted({task.shape for task in self.tasks}):
