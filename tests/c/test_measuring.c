@@ -28,11 +28,11 @@ static void test_the_medians_interval(void **state) {
 }
 
 static size_t drawn_weight(const char *recoding, double density, uint64_t round) {
-    size_t bits = 240;
+    const size_t bits = 240;
     px_method method = {0};
     px_name_copy(method.recoding, recoding);
     const px_grid grid = {
-        .workload = &px_modexp, .bits = &bits, .methods = &method, .density = density};
+        .workload = &px_modexp, .bits = {{bits}, 1}, .methods = &method, .density = density};
     px_case c;
     px_request request;
     px_error error;

@@ -20,7 +20,7 @@ typedef struct {
     px_summary summary;
     FILE *rows; /* the folder's text, on its way to one of the CSV files */
     size_t contests_done;
-    bool measured_any, counted_any, traced_any, replanned_any;
+    bool counted_any, traced_any, replanned_any;
     unsigned missing; /* a bit for each optional library that was found wanting */
 } launch;
 
@@ -183,7 +183,6 @@ static void note_missing_libraries(launch *l, const px_contest *contest) {
 }
 
 static bool run_contest(launch *l, px_contest *contest, px_error *error) {
-    l->measured_any = true;
     note_missing_libraries(l, contest);
     px_manifest_add_plans(&l->manifest, contest);
     if (!px_manifest_write(&l->manifest, error) || !save_counts(l, contest, error)) {
@@ -223,8 +222,9 @@ static bool run_cases(launch *l, px_error *error) {
         }
         px_case_close(&c);
     }
-    return ok && (l->measured_any || px_bad_input(error, "no combination can be measured: %s",
-                                                  l->summary.skips->reason.message));
+    return ok && (l->manifest.rows_per_round > 0 ||
+                  px_bad_input(error, "no combination can be measured: %s",
+                               l->summary.skips->reason.message));
 }
 
 static bool start_records(launch *l, px_error *error) {

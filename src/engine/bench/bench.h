@@ -7,13 +7,12 @@
 typedef struct {
     px_grid grid;
     const char *out;
-    double precision;   /* half-width of the median's interval, as a share of it */
-    double seconds;     /* per case */
-    size_t rounds;      /* if not 0, exactly this many */
-    size_t first_round; /* to continue an interrupted run with the inputs that it had left */
-    bool trace;         /* also write trace.csv */
-    int argc;
-    char *const *argv;
+    double precision;        /* half-width of the median's interval, as a share of it */
+    double seconds;          /* per case */
+    size_t rounds;           /* if not 0, exactly this many */
+    size_t first_round;      /* to continue an interrupted run with the inputs that it had left */
+    bool trace;              /* also write trace.csv */
+    const char *const *argv; /* ends with NULL */
 } px_bench_config;
 
 /* Collective. Only rank 0's configuration is read, and rank 0 records and prints. Every rank

@@ -9,7 +9,8 @@ size_t px_grid_scalar_bits(const px_grid *grid, size_t index) {
     if (grid->workload->no_exponent) {
         return 0;
     }
-    const size_t usual = grid->curves ? px_scalar_bits(&grid->curves[index]) : grid->bits[index];
+    const size_t usual =
+        grid->curves ? px_scalar_bits(&grid->curves[index]) : grid->bits.items[index];
     return grid->exponent_bits ? grid->exponent_bits : usual;
 }
 
@@ -64,10 +65,10 @@ static void set_domain(px_case *c, size_t index) {
             write_curve_id(c->curve_id, domain);
         }
     } else {
-        px_rng rng = px_rng_make(grid->seed, grid->bits[index]);
-        px_rng_exact_bits(domain->modulus, &rng, grid->bits[index]);
+        px_rng rng = px_rng_make(grid->seed, grid->bits.items[index]);
+        px_rng_exact_bits(domain->modulus, &rng, grid->bits.items[index]);
         mpz_setbit(domain->modulus, 0);
-        snprintf(c->name, sizeof c->name, "%zu", grid->bits[index]);
+        snprintf(c->name, sizeof c->name, "%zu", grid->bits.items[index]);
     }
 }
 

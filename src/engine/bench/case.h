@@ -21,7 +21,7 @@ typedef struct {
  * are skipped with the reason. */
 typedef struct {
     const px_workload *workload;
-    size_t *bits;      /* the cases of modexp and modmul */
+    px_list bits;      /* the cases of modexp and modmul */
     px_domain *curves; /* the cases of kp */
     size_t case_count;
     px_list batches;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "bench/libraries/library.h"
 #include "build_info.h"
@@ -16,20 +15,6 @@
 
 static const char *or_null(const char *text) {
     return text && *text ? text : NULL;
-}
-
-static void write_launch(px_json *json, int argc, char *const *argv, uint64_t seed,
-                         time_t started) {
-    px_json_array(json, "command");
-    for (int i = 0; i < argc; i++) {
-        px_json_string(json, NULL, argv[i]);
-    }
-    px_json_array_end(json);
-    px_json_unsigned(json, "seed", seed);
-    struct tm utc;
-    char stamp[32];
-    const bool known = gmtime_r(&started, &utc) && strftime(stamp, sizeof stamp, "%FT%TZ", &utc);
-    px_json_string(json, "started", known ? stamp : NULL);
 }
 
 void px_libraries_json(px_json *json) {
@@ -68,12 +53,14 @@ static void write_ranks(px_json *json, const px_world *world) {
     px_json_array_end(json);
 }
 
-void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
-                           uint64_t seed, double started_unix_seconds) {
+void px_record_environment(px_json *json, const px_world *world, const char *const *argv,
+                           uint64_t seed, const char *started) {
     px_json_integer(json, "format_version", PX_FORMAT_VERSION);
     px_json_string(json, "version", PX_VERSION);
     px_json_string(json, "commit", PX_COMMIT);
-    write_launch(json, argc, argv, seed, (time_t)started_unix_seconds);
+    px_json_strings(json, "command", argv);
+    px_json_unsigned(json, "seed", seed);
+    px_json_string(json, "started", started);
     char mpi[256];
     px_mpi_version(mpi, sizeof mpi);
     px_json_string(json, "compiler", COMPILER);

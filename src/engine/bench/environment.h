@@ -6,8 +6,8 @@
 #include "ranks/world.h"
 
 /* On rank 0: writes the keys that docs/reference.md lists into an open object. */
-void px_record_environment(px_json *json, const px_world *world, int argc, char *const *argv,
-                           uint64_t seed, double started_unix_seconds);
+void px_record_environment(px_json *json, const px_world *world, const char *const *argv,
+                           uint64_t seed, const char *started);
 
 /* The key `peers`, with the name and version of each library that is loaded. */
 void px_libraries_json(px_json *json);

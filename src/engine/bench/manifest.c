@@ -1,7 +1,6 @@
 #include "bench/manifest.h"
 
 #include <math.h>
-#include <time.h>
 
 #include "bench/environment.h"
 
@@ -23,11 +22,7 @@ static void write_list(px_json *json, const char *key, const px_item_list *list)
 
 bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, const px_world *world,
                       px_error *error) {
-    *manifest = (px_manifest){.config = config,
-                              .world = world,
-                              .started = (double)time(NULL),
-                              .phi = NAN,
-                              .message_seconds = NAN};
+    *manifest = (px_manifest){config, world, .phi = NAN, .message_seconds = NAN};
     return open_list(&manifest->missing, error) && open_list(&manifest->cases, error) &&
            open_list(&manifest->plans, error) && open_list(&manifest->skipped, error) &&
            px_folder_claim(&manifest->folder, config->out, "manifest.json", error);
@@ -146,8 +141,8 @@ bool px_manifest_write(px_manifest *manifest, px_error *error) {
     px_json json = {.out = manifest->folder.text.out};
     fseek(json.out, 0, SEEK_SET); /* drops any rows that a failure left unfinished */
     px_json_object(&json, NULL);
-    px_record_environment(&json, manifest->world, config->argc, config->argv, config->grid.seed,
-                          manifest->started);
+    px_record_environment(&json, manifest->world, config->argv, config->grid.seed,
+                          manifest->folder.claimed);
     px_json_string(&json, "workload", config->grid.workload->name);
     px_json_bool(&json, "finished", manifest->finished);
     px_json_string(&json, "error", manifest->failure);

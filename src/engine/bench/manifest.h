@@ -16,7 +16,6 @@ typedef struct {
     const px_bench_config *config;
     const px_world *world;
     px_folder folder;
-    double started;
     bool finished;
     const char *failure;         /* NULL unless the run has ended early */
     double phi, message_seconds; /* NAN until known */

@@ -1,10 +1,10 @@
 /* One round: fresh inputs, and every entry timed on them. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "bench/contest.h"
 #include "io/record/record.h"
+#include "io/text.h"
 
 /* A shorter operation is run once on another input just before it is timed, since the entry
  * before it has taken the caches, and its ranks have just woken. */
@@ -136,22 +136,10 @@ static void shuffle(px_contest *contest, size_t round) {
     }
 }
 
-static bool make_room(px_contest *contest) {
-    if (contest->rounds < contest->room) {
-        return true;
-    }
-    const size_t room = 2 * contest->room + 256;
-    double *samples = realloc(contest->samples, room * (contest->count + 1) * sizeof *samples);
-    if (samples) {
-        contest->samples = samples;
-        contest->room = room;
-    }
-    return samples != NULL;
-}
-
 bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
-    if (!make_room(contest)) {
-        return px_no_memory(error);
+    if (!px_make_room(&contest->samples, &contest->room, contest->rounds + 1,
+                      (contest->count + 1) * sizeof *contest->samples, error)) {
+        return false;
     }
     px_contest_draw(contest, round);
     shuffle(contest, round);

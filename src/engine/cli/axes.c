@@ -82,26 +82,27 @@ static void combine(px_method *method, const px_list *lists, size_t index, px_er
     }
 }
 
-static bool cross(px_methods *methods, const px_list *lists, px_error *error) {
-    size_t count = 1;
+static bool cross(px_method **methods, size_t *count, const px_list *lists, px_error *error) {
+    *count = 1;
     for (int i = 0; i < LISTS; i++) {
-        count *= lists[i].count;
-        if (count > MAX_METHODS) {
+        *count *= lists[i].count;
+        if (*count > MAX_METHODS) {
             return px_bad_input(error,
                                 "the lists make more than the limit of %d methods; split "
                                 "them over several launches",
                                 MAX_METHODS);
         }
     }
-    methods->items = calloc(PX_MAX(count, 1), sizeof *methods->items);
-    for (; methods->items && methods->count < count; methods->count++) {
-        combine(&methods->items[methods->count], lists, methods->count, error);
+    *methods = calloc(PX_MAX(*count, 1), sizeof **methods);
+    for (size_t i = 0; *methods && i < *count; i++) {
+        combine(*methods + i, lists, i, error);
     }
-    return methods->items || px_no_memory(error);
+    return *methods || px_no_memory(error);
 }
 
-bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *schedules,
-                    const char *ranks, const char *threads, px_error *error) {
+bool px_arg_methods(px_method **methods, size_t *count, const px_args *args, unsigned kinds,
+                    const char *schedules, const char *ranks, const char *threads,
+                    px_error *error) {
     px_list lists[LISTS] = {0};
     bool ok = true;
     for (int axis = 0; ok && axis < PX_AXES; axis++) {
@@ -109,16 +110,12 @@ bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, co
         ok = px_arg_items(args, flag_of(axis), axis == PX_AXIS_SCHEDULE ? schedules : "auto",
                           read_name, &reader, error);
     }
-    ok = ok && px_arg_list(&lists[WINDOW], args, "window", "auto", PX_MAX_WINDOW, error) &&
-         px_arg_list(&lists[ARITY], args, "arity", "auto", PX_MAX_ARITY, error) &&
-         px_arg_items(args, "formulas", "tuned", read_formulas, &lists[FORMULAS], error) &&
-         px_arg_list(&lists[THREADS], args, "threads", threads, PX_MAX_THREADS, error) &&
-         px_arg_list(&lists[RANKS], args, "ranks", ranks, PX_MAX_RANKS, error) &&
-         cross(methods, lists, error);
-    for (int i = 0; i < LISTS; i++) {
-        free(lists[i].items);
-    }
-    return ok;
+    return ok && px_arg_list(&lists[WINDOW], args, "window", "auto", PX_MAX_WINDOW, error) &&
+           px_arg_list(&lists[ARITY], args, "arity", "auto", PX_MAX_ARITY, error) &&
+           px_arg_items(args, "formulas", "tuned", read_formulas, &lists[FORMULAS], error) &&
+           px_arg_list(&lists[THREADS], args, "threads", threads, PX_MAX_THREADS, error) &&
+           px_arg_list(&lists[RANKS], args, "ranks", ranks, PX_MAX_RANKS, error) &&
+           cross(methods, count, lists, error);
 }
 
 static bool read_cut(void *context, char *item, px_error *error) {
@@ -150,12 +147,10 @@ bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
                                 flag_of(i), px_excerpt(text).text);
         }
     }
-    px_methods methods = {0};
-    const bool ok = px_arg_methods(&methods, args, 0, "auto", "auto", "auto", error);
-    if (ok) {
-        *method = methods.items[0];
-    }
-    free(methods.items);
+    px_method *only = NULL;
+    const bool ok = px_arg_methods(&only, &(size_t){0}, args, 0, "auto", "auto", "auto", error);
+    *method = only ? *only : *method;
+    free(only);
     return ok && px_arg_cuts(method, args, error);
 }
 

@@ -13,16 +13,11 @@ extern const px_option px_method_options[];
 /* --hex and --seed. */
 extern const px_option px_notation_options[];
 
-/* The cross product of the flags' lists. Start from {0}, and free `items`. */
-typedef struct {
-    px_method *items;
-    size_t count;
-} px_methods;
-
-/* `all` on an axis stands for its values that suit `kinds`, a mask of px_kind. The three fallbacks
- * are the lists for an absent --schedule, --ranks and --threads. Leaves --cuts out. */
-bool px_arg_methods(px_methods *methods, const px_args *args, unsigned kinds, const char *schedules,
-                    const char *ranks, const char *threads, px_error *error);
+/* The cross product of the flags' lists, for the caller to free. `all` on an axis stands for its
+ * values that suit `kinds`, a mask of px_kind. The three fallbacks are the lists for an absent
+ * --schedule, --ranks and --threads. Leaves --cuts out. */
+bool px_arg_methods(px_method **methods, size_t *count, const px_args *args, unsigned kinds,
+                    const char *schedules, const char *ranks, const char *threads, px_error *error);
 /* Sets only the method's cuts. Free them in any case. */
 bool px_arg_cuts(px_method *method, const px_args *args, px_error *error);
 /* One value on each axis, and the cuts, which are to be freed in any case. A list is refused. */

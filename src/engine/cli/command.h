@@ -11,10 +11,9 @@ typedef struct px_command px_command;
 typedef struct {
     const px_command *command;
     px_args args;
-    int argc; /* the whole command line, for manifests */
-    char *const *argv;
-    px_world *world;   /* of one rank for a `local` command */
-    px_solver *solver; /* NULL for a `local` command */
+    const char *const *argv; /* the whole command line, for manifests; it ends with NULL */
+    px_world *world;         /* of one rank for a `local` command */
+    px_solver *solver;       /* NULL for a `local` command */
     FILE *out; /* on rank 0: the file of --output, or standard output; main.c checks the writes */
 } px_invocation;
 
@@ -38,20 +37,15 @@ struct px_command {
     bool (*lead)(px_solver *solver, void *invocation, px_error *error);
 };
 
-/* The command that computes a workload, with the memory that it points to. */
-typedef struct {
-    px_command command;
-    char usage[160];
-    px_option operands[PX_MAX_OPTION_TABLES]; /* and the flags that ask for other operations */
-} px_workload_command;
-
-void px_make_workload_command(px_workload_command *r, const px_workload *workload);
+/* The command that computes a workload. It lasts until the next call. */
+const px_command *px_workload_command(const px_workload *workload);
+/* Those, and then the others. NULL after the last. */
+const px_command *px_command_at(size_t index);
 
 extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
 extern const px_command px_nodes_command, px_check_command;
 
-/* `commands` ends with NULL. */
-void px_print_overview(const px_command *const *commands);
+void px_print_overview(void);
 void px_print_help(const px_command *command);
 
 #endif

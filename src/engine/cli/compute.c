@@ -10,18 +10,15 @@
 typedef enum { HEX, DECIMAL, FIXED, SEC1 } number_format;
 
 static bool read_format(number_format *format, const px_args *args, px_error *error) {
-    static const char *const names[] = {"hex", "decimal", "fixed", "sec1"};
+    static const char *const names[] = {"hex", "decimal", "fixed", "sec1", NULL};
     const char *name = px_arg(args, "format");
     if (name && px_arg(args, "decimal")) {
         return px_bad_input(error, "--decimal and --format both choose the output; keep one");
     }
-    name = name ? name : names[px_arg(args, "decimal") ? DECIMAL : HEX];
-    for (*format = HEX; *format < PX_COUNT(names); ++*format) {
-        if (px_same_word(name, names[*format])) {
-            return true;
-        }
-    }
-    return px_bad_input(error, "--format: '%s' is unknown; write hex, decimal, fixed or sec1",
+    const int found = name ? px_find_word(name, names) : px_arg(args, "decimal") ? DECIMAL : HEX;
+    *format = (number_format)PX_MAX(found, 0);
+    return found >= 0 ||
+           px_bad_input(error, "--format: '%s' is unknown; write hex, decimal, fixed or sec1",
                         px_excerpt(name).text);
 }
 
@@ -112,21 +109,24 @@ static const px_option shared_options[] = {
     {0},
 };
 
-void px_make_workload_command(px_workload_command *r, const px_workload *spec) {
-    *r = (px_workload_command){.command = {.name = spec->name,
-                                           .summary = spec->summary,
-                                           .usage = r->usage,
-                                           .example = spec->example,
-                                           .options = {r->operands, shared_options,
-                                                       px_notation_options, px_method_options},
-                                           .workload = spec,
-                                           .lead = compute}};
-    snprintf(r->usage, sizeof r->usage, "(%s | --input FILE) [FLAGS]", spec->usage);
+const px_command *px_workload_command(const px_workload *spec) {
+    static char usage[160];
+    static px_option
+        operands[PX_MAX_OPTION_TABLES]; /* and the flags that ask for other operations */
+    static px_command command = {
+        .usage = usage,
+        .options = {operands, shared_options, px_notation_options, px_method_options},
+        .lead = compute};
+    command.name = spec->name;
+    command.summary = spec->summary;
+    command.example = spec->example;
+    command.workload = spec;
+    snprintf(usage, sizeof usage, "(%s | --input FILE) [FLAGS]", spec->usage);
+    px_option *next = operands;
     for (size_t i = 0; i < PX_COUNT(spec->operands); i++) {
-        r->operands[i] =
+        *next++ =
             (px_option){spec->operands[i].name, spec->operands[i].symbol, spec->operands[i].help};
     }
-    px_option *next = r->operands + PX_COUNT(spec->operands);
     if (spec->on_curves) {
         *next++ = (px_option){"curve-file", "FILE",
                               "a curve of your own, as JSON or as `key = value` lines"};
@@ -137,4 +137,6 @@ void px_make_workload_command(px_workload_command *r, const px_workload *spec) {
             *next++ = *flag;
         }
     }
+    *next = (px_option){0};
+    return &command;
 }

@@ -27,12 +27,12 @@ static void print_example(const char *lines) {
     }
 }
 
-void px_print_overview(const px_command *const *commands) {
+void px_print_overview(void) {
     puts("Usage: [mpirun -n N] parexp-mpi COMMAND [FLAGS]\n\n"
          "Modular exponentiation and elliptic-curve kP split across processors, and measured.\n"
          "The code is variable-time: do not use it on production secrets.\n\nCommands:");
-    for (; *commands; commands++) {
-        printf("  %-8s %s\n", (*commands)->name, (*commands)->summary);
+    for (size_t i = 0; px_command_at(i); i++) {
+        printf("  %-8s %s\n", px_command_at(i)->name, px_command_at(i)->summary);
     }
     puts("\nEvery command takes --help and --version. A number or list can come from a file: "
          "--factors @FILE.\n"

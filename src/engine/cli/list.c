@@ -45,20 +45,12 @@ static void write_choice(px_json *json, const px_choice *choice) {
     px_json_object_end(json);
 }
 
-static void write_names(px_json *json, const char *key, const char *const *names) {
-    px_json_array(json, key);
-    for (; *names; names++) {
-        px_json_string(json, NULL, *names);
-    }
-    px_json_array_end(json);
-}
-
 static void write_curve(px_json *json, const px_named_curve *curve) {
     px_json_object(json, NULL);
     px_json_string(json, "name", curve->name);
     px_json_string(json, "field", field_name(curve));
     px_json_integer(json, "bits", field_bits(curve));
-    write_names(json, "aliases", curve->aliases);
+    px_json_strings(json, "aliases", curve->aliases);
     px_json_object_end(json);
 }
 
@@ -76,7 +68,7 @@ static void write_operations_values(px_json *json, bool words) {
         }
         for (const px_flag_values *flag = (*operation)->values; flag && flag->key; flag++) {
             if (words && flag->words) {
-                write_names(json, flag->key, flag->words);
+                px_json_strings(json, flag->key, flag->words);
             } else if (!words && !flag->words) {
                 write_range(json, flag->key, flag->least, flag->most);
             }

@@ -9,22 +9,20 @@
 #include "io/text.h"
 #include "ranks/launch.h"
 
-enum { MOST_COMMANDS = 32 };
-
-/* One for each workload, and then the others. The list ends with NULL. */
-static const px_command *commands[MOST_COMMANDS + 1];
-
-static void list_commands(void) {
-    static const px_command *const others[] = {&px_plan_command,  &px_bench_command,
-                                               &px_count_command, &px_nodes_command,
-                                               &px_check_command, &px_list_command};
-    static px_workload_command computing[MOST_COMMANDS - PX_COUNT(others)];
-    size_t count = 0;
-    for (; count < PX_COUNT(computing) && px_workload_at(count); count++) {
-        px_make_workload_command(&computing[count], px_workload_at(count));
-        commands[count] = &computing[count].command;
+const px_command *px_command_at(size_t index) {
+    static const px_command *const others[] = {&px_plan_command,
+                                               &px_bench_command,
+                                               &px_count_command,
+                                               &px_nodes_command,
+                                               &px_check_command,
+                                               &px_list_command,
+                                               NULL};
+    size_t workloads = 0;
+    while (px_workload_at(workloads)) {
+        workloads++;
     }
-    memcpy((void *)(commands + count), (const void *)others, sizeof others);
+    return index < workloads ? px_workload_command(px_workload_at(index))
+                             : others[index - workloads];
 }
 
 /* A copy of the command that also has the operations' own flags. */
@@ -52,11 +50,11 @@ static bool has_word(int argc, char *const *argv, const char *word) {
 
 static const px_command *find_command(const char *name, px_error *error) {
     px_suggestion suggestion = {.typed = name};
-    for (const px_command *const *command = commands; name && *command; command++) {
-        if (strcmp((*command)->name, name) == 0) {
-            return completed(*command);
+    for (size_t i = 0; name && px_command_at(i); i++) {
+        if (strcmp(px_command_at(i)->name, name) == 0) {
+            return completed(px_command_at(i));
         }
-        px_suggest(&suggestion, (*command)->name);
+        px_suggest(&suggestion, px_command_at(i)->name);
     }
     if (name && name[0] != '-') {
         px_error_set(error, PX_BAD_INPUT,
@@ -71,8 +69,9 @@ static const px_command *find_command(const char *name, px_error *error) {
     return NULL;
 }
 
-static bool read_arguments(px_invocation *call, const px_command *command, px_error *error) {
-    return px_args_parse(&call->args, command->options, call->argc - 2, call->argv + 2, error) &&
+static bool read_arguments(px_invocation *call, int argc, char **argv, px_error *error) {
+    const px_command *command = call->command;
+    return px_args_parse(&call->args, command->options, argc - 2, argv + 2, error) &&
            (!call->args.operand || command->takes_operand ||
             px_bad_input(error, "'%s' belongs to no flag; the usage is `parexp-mpi %s %s`",
                          px_excerpt(call->args.operand).text, command->name, command->usage));
@@ -122,13 +121,12 @@ static bool run_on_world(px_invocation *call, px_error *error) {
     return ok;
 }
 
-/* Bad usage, shown by a NULL command, starts MPI too: that is how it is reported only once. */
-static int launch(px_invocation *call, const px_command *command, char **argv, px_error *error) {
-    int argc = call->argc;
+/* Bad usage starts MPI too: that is how it is reported only once. */
+static int launch(px_invocation *call, bool understood, int argc, char **argv, px_error *error) {
     bool speaks = false;
     px_error launching = {0};
     call->world = px_launch_start(&argc, &argv, &speaks, &launching);
-    const bool ok = call->world && px_world_agree(call->world, command != NULL, error) && command &&
+    const bool ok = call->world && px_world_agree(call->world, understood, error) && understood &&
                     run_on_world(call, error);
     const int status = conclude(ok, speaks, call->world ? error : &launching);
     if (call->world) {
@@ -147,14 +145,13 @@ static bool print_about(const px_command *command, bool version, px_error *error
     } else if (command) {
         px_print_help(command);
     } else {
-        px_print_overview(commands);
+        px_print_overview();
     }
     return px_output_close(&output, true, error);
 }
 
 int main(int argc, char **argv) {
     px_error error = {0};
-    list_commands();
     const bool help_first = argc > 1 && strcmp(argv[1], "help") == 0;
     const bool version = has_word(argc, argv, "--version");
     const px_command *command = find_command(argc > 1 ? argv[1 + help_first] : NULL, &error);
@@ -162,10 +159,10 @@ int main(int argc, char **argv) {
         return conclude(!px_launched_first() || print_about(command, version, &error), true,
                         &error);
     }
-    px_invocation call = {command, .argc = argc, .argv = argv};
-    const bool understood = command && read_arguments(&call, command, &error);
+    px_invocation call = {command, .argv = (const char *const *)argv};
+    const bool understood = command && read_arguments(&call, argc, argv, &error);
     if (!understood || !command->local) {
-        return launch(&call, understood ? command : NULL, argv, &error);
+        return launch(&call, understood, argc, argv, &error);
     }
     const bool runs = command->every_copy || px_launched_first();
     const bool ok = !runs || ((call.world = px_world_alone(&error)) && run_command(&call, &error));

@@ -21,7 +21,7 @@ static bool read_config(px_survey_config *config, const px_invocation *call, px_
 }
 
 static bool run_nodes(const px_invocation *call, px_error *error) {
-    px_survey_config config = {.seconds = 10, .argc = call->argc, .argv = call->argv};
+    px_survey_config config = {.seconds = 10, .argv = call->argv};
     const bool read = call->world->rank != 0 || read_config(&config, call, error);
     return px_world_agree(call->world, read, error) && px_survey(call->world, &config, error);
 }

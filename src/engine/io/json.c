@@ -87,6 +87,14 @@ void px_json_string(px_json *json, const char *key, const char *value) {
     write_string(json->out, value);
 }
 
+void px_json_strings(px_json *json, const char *key, const char *const *values) {
+    px_json_array(json, key);
+    for (; *values; values++) {
+        px_json_string(json, NULL, *values);
+    }
+    px_json_array_end(json);
+}
+
 /* Few digits that read back as the same double, with a point whatever the caller's locale. */
 void px_json_number(px_json *json, const char *key, double value) {
     const locale_t callers = uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));

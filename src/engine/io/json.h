@@ -19,6 +19,7 @@ void px_json_array(px_json *json, const char *key);
 void px_json_array_end(px_json *json);
 void px_json_string(px_json *json, const char *key, const char *value); /* NULL writes null */
 void px_json_number(px_json *json, const char *key, double value);      /* not finite: null */
+void px_json_strings(px_json *json, const char *key, const char *const *values); /* to a NULL */
 void px_json_integer(px_json *json, const char *key, int64_t value);
 void px_json_unsigned(px_json *json, const char *key, uint64_t value);
 void px_json_bool(px_json *json, const char *key, bool value);

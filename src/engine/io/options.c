@@ -215,9 +215,6 @@ bool px_list_add(px_list *list, size_t value, px_error *error) {
         return px_bad_input(error, "the list is past the limit of %d values; shorten it",
                             PX_MAX_LIST);
     }
-    if (!list->items && !(list->items = calloc(PX_MAX_LIST, sizeof *list->items))) {
-        return px_no_memory(error);
-    }
     list->items[list->count++] = value;
     return true;
 }

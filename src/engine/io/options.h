@@ -49,9 +49,9 @@ bool px_arg_mebibytes(size_t *r, const px_args *args, const char *name, px_error
 /* --seed; unlike the others, it sets the default, 1. */
 bool px_arg_seed(uint64_t *r, const px_args *args, px_error *error);
 
-/* Distinct values in the order given. Start from {0}, and free `items`. */
+/* Distinct values in the order given. Start from {0}. */
 typedef struct {
-    size_t *items;
+    size_t items[PX_MAX_LIST];
     size_t count;
 } px_list;
 

@@ -8,9 +8,7 @@ bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *
                        px_error *error) {
     *claimed = NULL;
     for (px_setting *item = settings->items; item < settings->items + settings->count; item++) {
-        for (const char *const *spelling = item->keys; *spelling; spelling++) {
-            *claimed = px_same_word(key, *spelling) ? item : *claimed;
-        }
+        *claimed = px_find_word(key, item->keys) >= 0 ? item : *claimed;
     }
     if (!*claimed) {
         return true;

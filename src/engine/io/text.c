@@ -6,15 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool px_string_add(px_string *string, const char *data, size_t length, px_error *error) {
-    const size_t needed = string->length + length + 1;
-    if (needed > string->capacity) {
-        char *grown = realloc(string->data, 2 * needed);
-        if (!grown) {
+bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error) {
+    void *items = NULL;
+    memcpy(&items, pointer, sizeof items);
+    if (needed > *room) {
+        if (!(items = realloc(items, 2 * needed * size))) {
             return px_no_memory(error);
         }
-        string->data = grown;
-        string->capacity = 2 * needed;
+        memcpy(pointer, &items, sizeof items);
+        *room = 2 * needed;
+    }
+    return true;
+}
+
+bool px_string_add(px_string *string, const char *data, size_t length, px_error *error) {
+    if (!px_make_room(&string->data, &string->capacity, string->length + length + 1, 1, error)) {
+        return false;
     }
     memcpy(string->data + string->length, data, length);
     string->length += length;
@@ -79,6 +86,14 @@ bool px_same_word(const char *a, const char *b) {
         b++;
     }
     return lower_case(*a) == lower_case(*b);
+}
+
+int px_find_word(const char *word, const char *const *words) {
+    int i = 0;
+    while (words[i] && !px_same_word(word, words[i])) {
+        i++;
+    }
+    return words[i] ? i : -1;
 }
 
 px_excerpt_text px_excerpt(const char *text) {

@@ -12,6 +12,9 @@
 #define PX_ALPHANUMERICS PX_HEX_DIGITS "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ"
 #define PX_WHITE_SPACE " \t\n\v\f\r"
 
+/* Grows an array of `*room` items to hold `needed`. `pointer` is the address of its pointer. */
+bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error);
+
 /* A string that grows. Start from {0}. Once anything was added, `data` is terminated. */
 typedef struct {
     char *data;
@@ -34,6 +37,8 @@ char *px_trim(char *text);
 bool px_is_space(char c);
 /* Equality but for the case of ASCII letters, in every locale. */
 bool px_same_word(const char *a, const char *b);
+/* The index of the same word in a list that ends with NULL, or -1. */
+int px_find_word(const char *word, const char *const *words);
 
 /* The start of a user's text, printable, for a message: `px_excerpt(typed).text`. */
 typedef struct {

@@ -24,17 +24,15 @@ static bool read_config(px_bench_config *config, const px_args *args, px_error *
 }
 
 static bool read_instruction_set(void *names, char *item, px_error *error) {
-    static const char *const words[] = {"adx", "clmul", "avx2", "ifma", "all", "none"};
-    for (size_t i = 0; i < PX_COUNT(words); i++) {
-        if (px_same_word(item, words[i])) {
-            const bool all = px_same_word(item, "all");
-            return setenv(all ? "PAREXP_PORTABLE" : "PAREXP_DISABLE", all ? "1" : names, 1) == 0 ||
-                   px_no_memory(error);
-        }
+    static const char *const words[] = {"adx", "clmul", "avx2", "ifma", "all", "none", NULL};
+    if (px_find_word(item, words) < 0) {
+        return px_bad_input(
+            error, "unknown instruction set '%s'; write adx, clmul, avx2, ifma, all or none",
+            px_excerpt(item).text);
     }
-    return px_bad_input(error,
-                        "unknown instruction set '%s'; write adx, clmul, avx2, ifma, all or none",
-                        px_excerpt(item).text);
+    const bool all = px_same_word(item, "all");
+    return setenv(all ? "PAREXP_PORTABLE" : "PAREXP_DISABLE", all ? "1" : names, 1) == 0 ||
+           px_no_memory(error);
 }
 
 /* Collective. It sets the variables, since the builds of --against read them too. */
@@ -90,7 +88,7 @@ static bool read_contenders(const px_invocation *call, px_error *error) {
 }
 
 static bool run_bench(const px_invocation *call, px_error *error) {
-    px_bench_config config = {.argc = call->argc, .argv = call->argv};
+    px_bench_config config = {.argv = call->argv};
     const bool read = call->world->rank != 0 ||
                       (px_arg_grid(&config.grid, &call->args, call->world->size, error) &&
                        read_config(&config, &call->args, error));

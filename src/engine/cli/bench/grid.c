@@ -65,13 +65,10 @@ static bool read_curve(void *context, char *text, px_error *error) {
 }
 
 static bool read_bits(px_grid *grid, px_error *error) {
-    px_list bits = {0};
-    bool ok =
-        px_arg_list(&bits, grid->args, "bits", grid->workload->bench_sizes, PX_MAX_BITS, error);
-    grid->bits = bits.items;
-    grid->case_count = bits.count;
-    for (size_t i = 0; ok && i < bits.count; i++) {
-        ok = bits.items[i] > 1 ||
+    bool ok = px_arg_list(&grid->bits, grid->args, "bits", grid->workload->bench_sizes, PX_MAX_BITS,
+                          error);
+    for (; ok && grid->case_count < grid->bits.count; grid->case_count++) {
+        ok = grid->bits.items[grid->case_count] > 1 ||
              px_bad_input(error, "--bits must be between 2 and %d", PX_MAX_BITS);
     }
     return ok;
@@ -154,7 +151,7 @@ static bool check_variant(const px_grid *grid, const px_variant *variant, px_err
     bool ok = check_exponent(grid, variant, error);
     for (size_t i = 0; ok && operation->check_sample && i < grid->case_count; i++) {
         ok = operation->check_sample(workload->on_curves ? px_domain_bits(&grid->curves[i])
-                                                         : grid->bits[i],
+                                                         : grid->bits.items[i],
                                      variant->size, grid->args, error);
     }
     return ok;
@@ -185,8 +182,6 @@ static bool read_variants(px_grid *grid, px_error *error) {
         grid->variants[i] = variant;
         ok = check_variant(grid, &variant, error);
     }
-    free(moduli.items);
-    free(sizes.items);
     return ok;
 }
 
@@ -245,12 +240,9 @@ static bool read_methods(px_grid *grid, int most_ranks, px_error *error) {
     if (parts > 1 && !px_arg(grid->args, "threads")) {
         snprintf(ranks, sizeof ranks, "%zu", parts);
     }
-    px_methods methods = {0};
-    const bool ok = px_arg_methods(&methods, grid->args, kinds_of(grid),
-                                   parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error);
-    grid->methods = methods.items;
-    grid->method_count = methods.count;
-    return ok && (parts == 1 || add_cuts(grid, error));
+    return px_arg_methods(&grid->methods, &grid->method_count, grid->args, kinds_of(grid),
+                          parts > 1 ? "uniform,balanced" : "auto", ranks, "1", error) &&
+           (parts == 1 || add_cuts(grid, error));
 }
 
 static bool check_density(const px_grid *grid, px_error *error) {
@@ -291,7 +283,5 @@ void px_grid_free(px_grid *grid) {
     free((void *)grid->cuts.cuts);
     free(grid->variants);
     free(grid->curves);
-    free(grid->bits);
-    free(grid->batches.items);
     free(grid->methods);
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/limbs.h"
 #include "io/number.h"
 
 enum { MAX_TITLE_LINES = 1000, MAX_LABEL_BYTES = 60 };
@@ -243,17 +242,15 @@ static bool judge_plain_line(bool *data, px_csv *csv, px_error *error) {
 
 /* Counts a label's words, and tells whether one of them is what spreadsheets call a total. */
 static bool names_total(const char *label, size_t *words) {
-    static const char *const totals[] = {"total",  "totals", "subtotal", "grandtotal",    "sum",
-                                         "totale", "totaal", "summe",    "gesamt",        "somme",
-                                         "suma",   "summa",  "ergebnis", "gesamtergebnis"};
+    static const char *const totals[] = {"total",  "totals", "subtotal", "grandtotal",     "sum",
+                                         "totale", "totaal", "summe",    "gesamt",         "somme",
+                                         "suma",   "summa",  "ergebnis", "gesamtergebnis", NULL};
     char copy[MAX_LABEL_BYTES + 1];
     char *rest = strlen(label) < sizeof copy ? memcpy(copy, label, strlen(label) + 1) : NULL;
     bool total = false;
     for (const char *word; (word = strsep(&rest, " _-:.()*"));) {
         *words += *word != '\0';
-        for (size_t i = 0; i < PX_COUNT(totals); i++) {
-            total |= px_same_word(word, totals[i]);
-        }
+        total |= px_find_word(word, totals) >= 0;
     }
     return total;
 }

@@ -155,14 +155,8 @@ static bool check_domain(px_requests *r, const px_domain *domain, px_error *erro
 }
 
 static bool add_request(px_requests *r, px_error *error) {
-    if (r->count == r->capacity) {
-        const size_t capacity = 2 * r->capacity + 1;
-        px_request *grown = realloc(r->items, capacity * sizeof *grown);
-        if (!grown) {
-            return px_no_memory(error);
-        }
-        r->items = grown;
-        r->capacity = capacity;
+    if (!px_make_room(&r->items, &r->capacity, r->count + 1, sizeof *r->items, error)) {
+        return false;
     }
     px_request *request = &r->items[r->count++];
     px_request_init(request, NULL);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/limbs.h"
@@ -106,6 +107,7 @@ bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, p
         memcpy(folder->path, join(top.path, "launch-", digits).path, PX_PATH_SIZE);
         cause = mkdir(folder->path, FOLDER_MODE) == 0 ? try_claim(folder->path, manifest) : errno;
     }
+    strftime(folder->claimed, sizeof folder->claimed, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
     px_stop_watch_file();
     return cause ? px_bad_input(error, "cannot write results to %s: %s; %s", out, strerror(cause),
                                 remedy(cause))

@@ -20,7 +20,8 @@ void px_buffer_close(px_buffer *text);
 /* Start from {0}, and close its text in any case. */
 typedef struct {
     char path[PX_PATH_SIZE];
-    px_buffer text; /* on its way into a file, which it reaches whole or not at all */
+    char claimed[32]; /* when, in ISO 8601 */
+    px_buffer text;   /* on its way into a file, which it reaches whole or not at all */
 } px_folder;
 
 /* Creates `out` and its parents, and claims it for this launch, safely against other launches.

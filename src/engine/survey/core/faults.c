@@ -4,26 +4,25 @@
 
 #include "io/text.h"
 
-const char *const px_fault_names[PX_FAULT_KINDS] = {"wrong", "library", "slow"};
+const char *const px_fault_names[] = {"wrong", "library", "slow", NULL};
 
 /* Reads one fault without checking its ranges. Returns where it ends, or NULL if it is none. */
 static const char *read_fault(px_fault *fault, const char *text) {
     char name[16];
     char digits[16];
     int used = 0;
-    if (sscanf(text, "%15[^:,]:%15[0-9]%n", name, digits, &used) != 2) {
+    if (sscanf(text, "%15[^:,]:%15[0-9]%n", name, digits, &used) != 2 ||
+        px_find_word(name, px_fault_names) < 0) {
         return NULL;
     }
-    while (fault->kind < PX_FAULT_KINDS && !px_same_word(name, px_fault_names[fault->kind])) {
-        fault->kind++;
-    }
+    fault->kind = (px_fault_kind)px_find_word(name, px_fault_names);
     fault->rank = strtol(digits, NULL, 10);
     char *end = (char *)text + used;
     if (fault->kind == PX_FAULT_SLOW && *end == ':') {
         fault->percent = strtod(end + 1, &end);
         end += *end == '%';
     }
-    return fault->kind < PX_FAULT_KINDS && (*end == '\0' || *end == ',') ? end : NULL;
+    return *end == '\0' || *end == ',' ? end : NULL;
 }
 
 bool px_faults_parse(px_faults *faults, const char *text, int ranks, px_error *error) {

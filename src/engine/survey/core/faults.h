@@ -12,7 +12,6 @@ typedef enum {
     PX_FAULT_WRONG,   /* a bit flips in some of the engine's computations */
     PX_FAULT_LIBRARY, /* a bit flips in some of the independent library's computations */
     PX_FAULT_SLOW,    /* every request takes longer */
-    PX_FAULT_KINDS
 } px_fault_kind;
 
 typedef struct {
@@ -36,6 +35,6 @@ typedef struct {
 /* Adds those of a list of wrong:RANK, library:RANK and slow:RANK:PERCENT, which may be NULL. */
 bool px_faults_parse(px_faults *faults, const char *text, int ranks, px_error *error);
 px_core_faults px_faults_of(const px_faults *faults, int rank);
-extern const char *const px_fault_names[PX_FAULT_KINDS];
+extern const char *const px_fault_names[]; /* by kind */
 
 #endif

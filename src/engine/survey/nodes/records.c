@@ -1,6 +1,5 @@
 /* The survey's folder, its manifest and its tables of cores. */
 #include <inttypes.h>
-#include <time.h>
 
 #include "bench/environment.h"
 #include "survey/nodes/run.h"
@@ -40,8 +39,7 @@ bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *fai
     px_json_number(&json, "alone_seconds", config->alone_seconds);
     px_json_integer(&json, "slices", run->slices);
     write_faults(&json, &config->faults);
-    px_record_environment(&json, run->world, config->argc, config->argv, config->seed,
-                          run->started);
+    px_record_environment(&json, run->world, config->argv, config->seed, run->folder.claimed);
     px_json_object_end(&json);
     return px_folder_replace(&run->folder, "manifest.json", error);
 }
@@ -57,7 +55,6 @@ bool px_survey_claim(px_survey_run *run, px_error *error) {
         {"alone.csv",
          "rank,workload,requests,wrong,fastest,median,mean\n"}, /* with that pass only */
     };
-    run->started = (double)time(NULL);
     bool ok = px_folder_claim(&run->folder, run->config.out, "manifest.json", error) &&
               px_survey_write_manifest(run, false, NULL, error);
     for (size_t i = 0; ok && i < PX_COUNT(headers) - (run->config.alone_seconds == 0); i++) {

@@ -33,7 +33,6 @@ typedef struct {
     px_core_report *cores;
     px_trial_totals (*latest)[PX_TRIALS];
     px_folder folder;
-    double started;
     bool disputed; /* the cores did not all agree on the same answers */
     int links, wrong_cores, mismatches;
     uint64_t results; /* that were checked */

@@ -20,10 +20,10 @@ static bool start(px_survey_run *run, px_error *error) {
     const int wanted = (int)(run->config.seconds / SECONDS_PER_SLICE);
     run->slices = PX_MIN(PX_MAX(wanted, FEWEST_SLICES), MOST_SLICES);
     const size_t reporting = world->rank == 0 ? (size_t)world->size : 0;
-    run->seats = px_alloc((size_t)world->size, sizeof *run->seats);
-    run->leaders = px_alloc((size_t)world->size, sizeof *run->leaders);
-    run->cores = px_alloc(reporting, sizeof *run->cores);
-    run->latest = px_alloc(reporting, sizeof *run->latest);
+    run->seats = px_own(run, px_alloc((size_t)world->size, sizeof *run->seats));
+    run->leaders = px_own(run, px_alloc((size_t)world->size, sizeof *run->leaders));
+    run->cores = px_own(run, px_alloc(reporting, sizeof *run->cores));
+    run->latest = px_own(run, px_alloc(reporting, sizeof *run->latest));
     const bool ok =
         ((run->seats && run->leaders && run->cores && run->latest) || px_no_memory(error)) &&
         (world->rank > 0 || px_survey_claim(run, error));
@@ -240,10 +240,6 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
     }
     px_unpin();
     px_core_close(run->core);
-    px_free(run->seats);
-    px_free(run->cores);
-    px_free(run->latest);
-    px_free(run->leaders);
     px_buffer_close(&run->folder.text);
     px_free(run);
     return ok;

@@ -14,8 +14,7 @@ typedef struct {
     px_faults faults;
     size_t reserved_cores; /* of each node, which no job can use */
     const char *out;
-    int argc;
-    char *const *argv;
+    const char *const *argv; /* ends with NULL */
 } px_survey_config;
 
 /* Collective. Only rank 0's configuration is read, and only rank 0 prints. Every rank returns the
