@@ -41,9 +41,7 @@ static void open_sample(const px_workload *workload, const char *curve, size_t s
 }
 
 static void close_sample(void) {
-    if (sample.handle) {
-        operation->release(sample.handle);
-    }
+    px_free(sample.handle);
     px_value_clear(&sample.base);
     px_domain_clear(&sample.domain);
 }
@@ -80,7 +78,7 @@ static px_problem open_problem(px_method method, size_t count, bool plain) {
 
 static void close_problem(const px_problem *problem) {
     if (operation->prepare) {
-        operation->release(problem->handle);
+        px_free(problem->handle);
     }
 }
 

@@ -56,7 +56,7 @@ static void run_on_threads(const px_schedule *schedule, px_worker *workers, int 
     } else {
         on_team(ranks, run_worker, &c);
     }
-    px_mesh_destroy(mesh);
+    px_free(mesh);
 }
 
 static void check_every_schedule(size_t bits, size_t count) {

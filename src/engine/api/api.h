@@ -4,13 +4,14 @@
 
 #include "arith/curve/curve.h"
 #include "base/floats.h"
+#include "io/curves.h"
 #include "ops/crt/factors.h"
 
 /* A call's requests only point to the caller's numbers. The memory serves call after call. */
 typedef struct {
     px_request *requests;
     px_domain *moduli;
-    px_value *results; /* initialised */
+    px_value *results; /* initialised; they own the other two */
     size_t capacity;
 } px_api_views;
 
@@ -47,10 +48,9 @@ struct parexp_context {
     atomic_bool has_abandoned;
 };
 
-/* Frees every handle, with its table. The solver must be closing. */
-void px_api_tables_free(parexp_context *context);
-/* Frees this rank's abandoned handles. Rank 0 also orders the other ranks to free their tables, so
- * a collective call must be in progress or follow at once. */
+/* Frees this rank's abandoned handles, or all if the solver is closing. Otherwise rank 0 also
+ * orders the other ranks to free their tables, so a collective call must be in progress or follow
+ * at once. */
 void px_api_tables_sweep(parexp_context *context);
 
 struct parexp_curve {
@@ -99,7 +99,15 @@ parexp_status px_api_solve(px_api_work *work, parexp_error *error);
 bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
                    px_error *error);
 
-void px_api_point_in(px_value *r, const parexp_point *point);
+/* Makes r point to the numbers of the point, or of the curve's generator if that is NULL. */
+static inline bool px_api_view_point(px_value *r, const px_domain *curve, const parexp_point *point,
+                                     px_error *error) {
+    *r = point ? (px_value){{*point->x}, {*point->y}, point->infinity}
+               : (px_value){{*curve->gx}, {*curve->gy}, false};
+    /* Without a generator this only says so, and writes nothing. */
+    return point || curve->has_generator || px_curve_generator(r, curve, error);
+}
+
 /* Takes the value's numbers. */
 void px_api_point_out(parexp_point *r, px_value *value);
 

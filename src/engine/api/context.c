@@ -1,5 +1,4 @@
 #include <mpi.h> /* for its version macros only */
-#include <stdlib.h>
 
 #include "api/api.h"
 #include "io/number.h"
@@ -47,17 +46,14 @@ void parexp_mpi_running(char *text, size_t size) {
 
 /* Takes the world, which is NULL if it failed to open. */
 static parexp_context *open_on(px_world *world, px_error *cause) {
-    parexp_context *context = world ? malloc(sizeof *context) : NULL;
-    bool ok = world && px_world_agree(world, context || px_no_memory(cause), cause) && context;
-    if (ok) {
-        *context = (parexp_context){.world = world, .solver = px_solver_open(world, cause)};
-        ok = context->solver != NULL;
-    }
-    if (!ok) {
-        free(context);
+    parexp_context *context = world ? px_new(sizeof *context, NULL, cause) : NULL;
+    if (!world || !px_world_agree(world, context != NULL, cause) || !context ||
+        !(context->solver = px_solver_open(world, cause))) {
+        px_free(context);
         px_world_close(world);
         return NULL;
     }
+    context->world = world;
     return context;
 }
 
@@ -92,38 +88,35 @@ void parexp_close(parexp_context *context) {
     px_api_call call;
     px_api_begin(&call, NULL);
     context->solver->registry.closing = true;
-    px_api_tables_free(context);
+    px_api_tables_sweep(context);
     px_solver_close(context->solver);
     if (context->has_communicator && px_permit_call(px_api_mpi_contexts > 1, &call.cause)) {
         px_world_close(context->world);
     } else {
-        px_world_free(context->world);
+        px_free(context->world);
     }
     px_api_mpi_contexts -= context->has_communicator;
     px_api_views_free(&context->views);
     for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
-        px_crt_destroy(context->factor_lists[i]);
+        px_free(context->factor_lists[i]);
     }
-    free(context->cuts);
-    free(context);
+    px_free(context->cuts);
+    px_free(context);
     px_api_end(&call, true, NULL);
 }
 
 parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_t count,
                               parexp_error *error) {
     px_api_call call;
-    bool ok = px_api_begin(&call, NULL) && px_api_given(context, "context", &call.cause) &&
-              (count == 0 || px_api_given(cuts, "array of cuts", &call.cause)) &&
-              px_method_check_ranges(&(px_method){.cuts = cuts, .cut_count = count}, &call.cause);
-    size_t *copy = ok && count > 0 ? malloc(count * sizeof *copy) : NULL;
-    ok = ok && (copy || count == 0 || px_no_memory(&call.cause));
+    const bool ok =
+        px_api_begin(&call, NULL) && px_api_given(context, "context", &call.cause) &&
+        (count == 0 || px_api_given(cuts, "array of cuts", &call.cause)) &&
+        px_method_check_ranges(&(px_method){.cuts = cuts, .cut_count = count}, &call.cause);
+    size_t *copy = ok ? px_new(count * sizeof *copy, NULL, &call.cause) : NULL;
     if (copy) {
-        memcpy(copy, cuts, count * sizeof *copy);
-    }
-    if (ok) {
-        free(context->cuts);
-        context->cuts = copy;
+        px_free(context->cuts);
+        context->cuts = count > 0 ? memcpy(copy, cuts, count * sizeof *copy) : copy;
         context->cut_count = count;
     }
-    return px_api_end(&call, ok, error);
+    return px_api_end(&call, copy, error);
 }

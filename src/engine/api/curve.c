@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "api/api.h"
-#include "io/curves.h"
 #include "io/point.h"
 
 typedef struct {
@@ -90,12 +89,6 @@ void parexp_point_clear(parexp_point *point) {
     mpz_clears(point->x, point->y, NULL);
 }
 
-void px_api_point_in(px_value *r, const parexp_point *point) {
-    mpz_set(r->x, point->x);
-    mpz_set(r->y, point->y);
-    r->infinity = point->infinity;
-}
-
 void px_api_point_out(parexp_point *r, px_value *value) {
     mpz_swap(r->x, value->x);
     mpz_swap(r->y, value->y);
@@ -119,31 +112,26 @@ parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve,
     return px_api_end(&call, ok, error);
 }
 
-static bool take_point(px_value *r, const parexp_curve *curve, const parexp_point *point,
+static bool view_point(px_value *r, const parexp_curve *curve, const parexp_point *point,
                        px_error *error) {
-    if (!px_api_given(point, "point", error)) {
-        return false;
-    }
-    px_api_point_in(r, point);
-    return px_point_check(&curve->domain, r, error);
+    return px_api_given(point, "point", error) &&
+           px_api_view_point(r, &curve->domain, point, error) &&
+           px_point_check(&curve->domain, r, error);
 }
 
 parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
                                const parexp_point *p, const parexp_point *q, parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    px_value sum;
-    px_value addend;
+    px_value sum, first, second;
     px_value_init(&sum);
-    px_value_init(&addend);
     const bool ok =
         px_api_given(result, "result", &call.cause) && px_api_given(curve, "curve", &call.cause) &&
-        take_point(&sum, curve, p, &call.cause) && take_point(&addend, curve, q, &call.cause);
+        view_point(&first, curve, p, &call.cause) && view_point(&second, curve, q, &call.cause);
     if (ok) {
-        px_point_add(&sum, &curve->domain, &sum, &addend);
+        px_point_add(&sum, &curve->domain, &first, &second);
         px_api_point_out(result, &sum);
     }
     px_value_clear(&sum);
-    px_value_clear(&addend);
     return px_api_end(&call, ok, error);
 }

@@ -1,9 +1,5 @@
 /* Fixed bases: tables as handles. */
-#include <stdlib.h>
-
 #include "api/api.h"
-#include "arith/curve/curve.h"
-#include "io/curves.h"
 #include "ops/fixed_base/demand.h"
 
 /* Every rank has the handle, in its context's list. Only rank 0's has a base. */
@@ -11,8 +7,8 @@ struct parexp_table {
     parexp_context *context;
     parexp_table *next;
     atomic_bool abandoned;
-    px_fixed_base *fixed;
-    px_method label; /* that the names of `info` point into */
+    px_fixed_base *fixed; /* its own */
+    px_method label;      /* that the names of `info` point into */
     parexp_table_info info;
 };
 
@@ -20,21 +16,13 @@ void px_api_tables_sweep(parexp_context *context) {
     context->has_abandoned = false;
     for (parexp_table **link = &context->tables; *link;) {
         parexp_table *table = *link;
-        if (table->abandoned) {
+        if (table->abandoned || context->solver->registry.closing) {
             *link = table->next;
-            px_fixed_base_free(table->fixed);
-            free(table);
+            px_free(table);
         } else {
             link = &table->next;
         }
     }
-}
-
-void px_api_tables_free(parexp_context *context) {
-    for (parexp_table *table = context->tables; table; table = table->next) {
-        table->abandoned = true;
-    }
-    px_api_tables_sweep(context);
 }
 
 void parexp_table_abandon(parexp_table *table) {
@@ -45,17 +33,10 @@ void parexp_table_abandon(parexp_table *table) {
     }
 }
 
-static bool lead_nothing(px_solver *solver, void *argument, px_error *error) {
-    (void)solver;
-    (void)argument;
-    (void)error;
-    return true;
-}
-
 void parexp_table_close(parexp_table *table) {
     if (table) {
         parexp_table_abandon(table);
-        px_api_lead(table->context, lead_nothing, NULL, NULL);
+        px_api_lead(table->context, NULL, NULL, NULL);
     }
 }
 
@@ -83,7 +64,8 @@ static bool read_options(px_table_spec *spec, const parexp_table_options *option
            px_method_set(&spec->method, PX_AXIS_KERNEL, options->kernel, error);
 }
 
-/* Sets the base and the spec's domain, which is `residues` unless the base is a point. */
+/* Sets a view of the base, and the spec's domain, which is `residues` unless the base is a point.
+ */
 static bool read_base(px_value *base, px_table_spec *spec, px_domain *residues, const opening *o,
                       px_error *error) {
     if (o->workload == &px_modexp) {
@@ -92,17 +74,14 @@ static bool read_base(px_value *base, px_table_spec *spec, px_domain *residues, 
         }
         px_domain_view(residues, o->modulus);
         spec->domain = residues;
-        mpz_set(base->x, o->base);
+        *base = (px_value){{*o->base}, {*residues->a}, false};
         return true;
     }
     if (!px_api_given(o->curve, "curve", error)) {
         return false;
     }
     spec->domain = &o->curve->domain;
-    if (o->point) {
-        px_api_point_in(base, o->point);
-    }
-    return o->point || px_curve_generator(base, spec->domain, error);
+    return px_api_view_point(base, spec->domain, o->point, error);
 }
 
 static void describe(parexp_table *table) {
@@ -131,28 +110,25 @@ static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     px_domain residues;
     px_table_spec spec = {.workload = o->workload};
     px_value base;
-    px_value_init(&base);
     if (read_base(&base, &spec, &residues, o, error) &&
         read_options(&spec, o->options ? o->options : &(parexp_table_options){0}, error) &&
-        (table->fixed = px_fixed_base_open(solver, &spec, &base, error)) != NULL) {
+        (table->fixed = px_own(table, px_fixed_base_open(solver, &spec, &base, error))) != NULL) {
         describe(table);
     }
-    px_value_clear(&base);
     return table->fixed != NULL;
 }
 
 static parexp_table *open_on_ranks(parexp_context *context, opening o, px_error *error) {
-    parexp_table *table = o.table = calloc(1, sizeof *table);
-    bool ok = px_world_agree(context->world, table || px_no_memory(error), error) && table;
-    if (ok) {
-        table->context = context;
+    parexp_table *table = o.table = px_new(sizeof *table, NULL, error);
+    const bool made = px_world_agree(context->world, table != NULL, error) && table;
+    if (made) {
         px_api_tables_sweep(context);
-        ok = px_solver_lead(context->solver, lead_opening, &o, error);
     }
-    if (!ok) {
-        free(table);
+    if (!made || !px_solver_lead(context->solver, lead_opening, &o, error)) {
+        px_free(table);
         return NULL;
     }
+    table->context = context;
     table->next = context->tables;
     context->tables = table;
     return table;

@@ -2,7 +2,6 @@
 #include "ops/msm/msm.h"
 
 #include "api/api.h"
-#include "io/curves.h"
 
 /* The caller's arguments: bases and a modulus, or points and a curve. */
 typedef struct {
@@ -37,10 +36,9 @@ static bool are_given(const call *c, px_error *error) {
         return false;
     }
     for (size_t i = 0; i < c->count; i++) {
-        /* Without a generator, px_curve_generator only says so, and writes nothing. */
         if (!px_api_given(c->scalars[i] && (c->points || c->bases[i]), "number", error) ||
-            (c->points && !c->points[i] && !c->curve->domain.has_generator &&
-             !px_curve_generator(&(px_value){0}, &c->curve->domain, error))) {
+            (c->points && !c->points[i] &&
+             !px_api_view_point(&(px_value){0}, &c->curve->domain, NULL, error))) {
             px_error_prefix(error, "term %zu", i);
             return false;
         }

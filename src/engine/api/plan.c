@@ -26,6 +26,7 @@ parexp_status parexp_plan_make(parexp_context *context, parexp_plan *plan,
 
 void parexp_plan_free(parexp_plan *plan) {
     if (plan) {
-        px_forecast_free(plan);
+        px_free(plan->storage);
+        *plan = (parexp_plan){0};
     }
 }

@@ -2,7 +2,6 @@
 #include "ops/power/power.h"
 
 #include "api/api.h"
-#include "io/curves.h"
 
 typedef struct {
     px_api_work work;
@@ -47,14 +46,9 @@ static bool view_multiple(const px_api_work *work, px_api_views *views, size_t i
                       "result, curve or scalar", error)) {
         return false;
     }
-    const px_domain *curve = &multiple->curve->domain;
-    const parexp_point *point = multiple->point;
-    *request = (px_request){curve, {{*curve->gx}, {*curve->gy}, false}, {*multiple->scalar}};
-    if (point) {
-        request->base = (px_value){{*point->x}, {*point->y}, point->infinity};
-    }
-    /* Without a generator this only says so, and writes nothing. */
-    return point || curve->has_generator || px_curve_generator(&request->base, curve, error);
+    request->domain = &multiple->curve->domain;
+    *request->k = *multiple->scalar;
+    return px_api_view_point(&request->base, request->domain, multiple->point, error);
 }
 
 static void deliver_power(const px_api_work *work, size_t index, px_value *result) {
@@ -82,7 +76,7 @@ static bool find_factors(px_api_work *work, px_problem *problem, px_error *error
     if (ok && !problem->handle) {
         px_crt **place =
             &context->factor_lists[context->next_factor_list++ % PX_COUNT(context->factor_lists)];
-        px_crt_destroy(*place);
+        px_free(*place);
         problem->handle = *place = px_crt_create(c->factors, c->factor_count, c->powers->modulus,
                                                  &context->world->cancel, error);
         ok = problem->handle != NULL;

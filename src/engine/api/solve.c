@@ -1,6 +1,4 @@
 /* What every computing entry point does, whatever its operation. */
-#include <stdlib.h>
-
 #include "api/api.h"
 
 /* After a larger batch than this, the context gives its memory back. */
@@ -10,9 +8,7 @@ void px_api_views_free(px_api_views *views) {
     for (size_t i = 0; i < views->capacity; i++) {
         px_value_clear(&views->results[i]);
     }
-    free(views->requests);
-    free(views->moduli);
-    free(views->results);
+    px_free(views->results);
     *views = (px_api_views){0};
 }
 
@@ -21,11 +17,10 @@ static bool reserve(px_api_views *views, size_t count, px_error *error) {
         return true;
     }
     px_api_views_free(views);
-    views->requests = calloc(count, sizeof *views->requests);
-    views->moduli = calloc(count, sizeof *views->moduli);
-    views->results = calloc(count, sizeof *views->results);
-    for (; views->requests && views->moduli && views->results && views->capacity < count;
-         views->capacity++) {
+    views->results = px_alloc(count, sizeof *views->results);
+    views->requests = px_own(views->results, px_alloc(count, sizeof *views->requests));
+    views->moduli = px_own(views->results, px_alloc(count, sizeof *views->moduli));
+    for (; views->requests && views->moduli && views->capacity < count; views->capacity++) {
         px_value_init(&views->results[views->capacity]);
     }
     return views->capacity == count || px_no_memory(error);

@@ -23,6 +23,14 @@ void px_on_free(void *memory, void (*clear)(void *memory)) {
     px_allocation_of(memory)->clear = clear;
 }
 
+void *px_new(size_t bytes, void (*clear)(void *memory), px_error *error) {
+    void *memory = px_alloc(1, bytes);
+    if (memory || px_no_memory(error)) {
+        px_on_free(memory, clear);
+    }
+    return memory;
+}
+
 void px_free_contents(void *memory) {
     px_allocation *own = px_allocation_of(memory);
     if (own->clear) {

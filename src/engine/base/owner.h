@@ -2,7 +2,9 @@
 #ifndef PX_OWNER_H
 #define PX_OWNER_H
 
-#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
 
 /* Returns `part`, which px_free(owner) will now release too. Either may be NULL: without an owner
  * the part is released at once, and without a part the owner becomes incomplete. So a constructor
@@ -12,6 +14,8 @@ void *px_own(void *owner, void *part);
 void *px_if_complete(void *owner);
 /* Has px_free call `clear` first, for contents that are not from px_alloc. */
 void px_on_free(void *memory, void (*clear)(void *memory));
+/* A zeroed object with such a `clear`, which may be NULL. If out of memory, it sets the error. */
+void *px_new(size_t bytes, void (*clear)(void *memory), px_error *error);
 
 /* For px_alloc and px_free: what precedes each allocation, and the release of all that it holds. */
 typedef struct {

@@ -86,9 +86,7 @@ static bool find_private_exponent(px_case *c) {
 }
 
 static void release_sample(px_case *c) {
-    if (c->sample.handle) {
-        c->variant.operation->release(c->sample.handle);
-    }
+    px_free(c->sample.handle);
     c->sample.handle = NULL;
 }
 

@@ -103,10 +103,10 @@ void px_entry_close(px_entry *entry) {
         px_workspace_clear(&entry->call->workspace);
         px_finalists_free(&entry->call->leader);
         if (problem->operation->prepare) {
-            problem->operation->release(problem->handle);
+            px_free(problem->handle);
         }
     }
-    px_executor_destroy((px_executor *)entry->job);
+    px_object_destroy(entry->job);
     px_object_destroy(entry->library_job);
     px_tasks_free(&entry->tasks);
     px_free(entry->call);

@@ -83,9 +83,7 @@ static bool compute(px_solver *solver, void *invocation, px_error *error) {
         }
         px_value_clear(&problem.results[i]);
     }
-    if (problem.handle) {
-        problem.operation->release(problem.handle);
-    }
+    px_free(problem.handle);
     free(problem.results);
     free((void *)problem.method.cuts);
     px_requests_free(&requests);

@@ -87,14 +87,13 @@ struct px_operation {
     bool (*take_powers)(px_solver *solver, const px_problem *problem, px_batch *tasks,
                         px_error *error);
 
-    /* ---- Handles ---- */
+    /* ---- Handles, which px_free releases ---- */
 
     /* Sets the problem's from a command's flags. */
     bool (*read_handle)(px_problem *problem, const px_args *args, px_error *error);
     /* Sets that of a problem for one method and count, if the sample's cannot serve all. */
     bool (*prepare)(px_problem *problem, px_solver *solver, const px_sample *sample,
                     px_error *error);
-    void (*release)(void *handle); /* takes NULL too */
 
     /* ---- The command line ---- */
 
@@ -116,7 +115,7 @@ struct px_operation {
     /* Refuses, without a leader, a size or flags that make no sense for a modulus of this length.
      */
     bool (*check_sample)(size_t bits, size_t size, const px_args *args, px_error *error);
-    /* `release` frees the sample's handle. It needs no leader, like the two below. */
+    /* May set the sample's handle. It needs no leader, like the two below. */
     bool (*open_sample)(px_sample *sample, px_rng rng, px_error *error);
     /* Sets the bases of one result's requests, which then stay while the scalars change. */
     void (*draw_bases)(const px_sample *sample, px_request *terms, px_rng rng);

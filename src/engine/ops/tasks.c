@@ -99,8 +99,7 @@ static px_problem next_wave(size_t *limbs, const px_solver *solver, const px_pro
 
 bool px_solve_by_tasks(px_solver *solver, const px_problem *problem, px_task_runner *run,
                        px_error *error) {
-    static const px_state_type list_type = {sizeof(px_task_list), px_tasks_free};
-    px_task_list *list = px_kept_state(solver, &list_type, error);
+    px_task_list *list = px_kept_state(solver, sizeof *list, px_tasks_free, error);
     bool ok = list != NULL;
     size_t largest = 0;
     for (size_t first = 0, limbs = 0; ok && first < problem->count;) {

@@ -52,10 +52,6 @@ px_mesh *px_mesh_create(int size, bool crowded, px_cancel *cancel) {
     return mesh;
 }
 
-void px_mesh_destroy(px_mesh *mesh) {
-    px_free(mesh);
-}
-
 px_comm px_mesh_comm(px_mesh *mesh, int member) {
     return (px_comm){member, mesh->size, mesh_send, mesh_recv, mesh, mesh_send, mesh_recv_any};
 }

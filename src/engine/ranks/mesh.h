@@ -8,9 +8,8 @@
 typedef struct px_mesh px_mesh;
 
 /* `crowded` if the threads lack a CPU each. A long wait polls `cancel`, which may be NULL. Returns
- * NULL when out of memory. */
+ * NULL when out of memory. Release it with px_free. */
 px_mesh *px_mesh_create(int size, bool crowded, px_cancel *cancel);
-void px_mesh_destroy(px_mesh *mesh);
 px_comm px_mesh_comm(px_mesh *mesh, int member);
 
 #endif

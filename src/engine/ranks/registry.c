@@ -28,7 +28,6 @@ static void free_part(px_object **link) {
     px_object *object = *link;
     if (object) {
         *link = object->next;
-        object->type->clear(object);
         px_free(object);
     }
 }
@@ -73,7 +72,7 @@ px_object *px_object_create(px_registry *registry, const px_object_type *type, i
     return NULL;
 }
 
-void px_object_destroy(px_object *object) {
+void px_object_destroy(void *object) {
     if (object) {
         destroy(object);
     }

@@ -10,10 +10,9 @@ typedef struct px_object px_object;
 typedef struct px_registry px_registry;
 
 typedef struct {
-    /* Returns this rank's part, from px_alloc, or else NULL. It sets *ok if the part is whole. */
+    /* Returns this rank's part, for px_free, or else NULL. It sets *ok if the part is whole. */
     px_object *(*build)(const px_object *head, px_packet *description, bool *ok, px_error *error);
     void (*serve)(px_object *object, const px_order *order);
-    void (*clear)(px_object *object);
 } px_object_type;
 
 /* The first member of an object's own state. */
@@ -47,7 +46,7 @@ px_object *px_object_find(px_registry *registry, size_t id); /* NULL if there is
 /* Makes the object on all of its ranks or on none, and frees the description. */
 px_object *px_object_create(px_registry *registry, const px_object_type *type, int ranks,
                             px_packet *description, px_error *error);
-void px_object_destroy(px_object *object); /* takes NULL too */
+void px_object_destroy(void *object); /* takes NULL too */
 
 /* Makes the ranks from `first` to before `end`, other than 0, serve an order whose action is >= 0.
  */

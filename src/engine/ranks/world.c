@@ -60,24 +60,21 @@ bool px_world_agree(const px_world *world, bool ok, px_error *error) {
 /* Rank 0 learns where every rank runs, and tells each what follows from that. */
 static bool survey_places(px_world *world, px_error *error) {
     const size_t count = world->rank == 0 ? (size_t)world->size : 0;
-    int *indices = px_alloc(count, sizeof *indices);
-    world->places = px_alloc(count, sizeof *world->places);
-    bool ok = (indices && world->places) || px_no_memory(error);
-    if (px_world_agree(world, ok, error) && ok) {
-        px_world_gather(world, world->places, &world->place, sizeof world->place);
-        px_places_drop_inherited_node(world->places, (int)count);
-        ok = px_place_indices(indices, world->places, (int)count) || px_no_memory(error);
-    } else {
-        ok = false;
+    world->places = px_own(world, px_alloc(count, sizeof *world->places));
+    int *indices = px_own(world, px_alloc(count, sizeof *indices));
+    if (!px_world_agree(world, (indices && world->places) || px_no_memory(error), error)) {
+        return false;
     }
-    ok = px_world_agree(world, ok, error);
+    px_world_gather(world, world->places, &world->place, sizeof world->place);
+    px_places_drop_inherited_node(world->places, (int)count);
+    const bool ok = px_world_agree(
+        world, px_place_indices(indices, world->places, (int)count) || px_no_memory(error), error);
     if (ok && world->size > 1) {
         COLLECTIVE(world, MPI_Iscatter, indices, 1, MPI_INT, &world->local_index, 1, MPI_INT, 0);
-        bool crowded = world->rank == 0 && px_world_oversubscribed(world, world->size, 1);
-        px_world_broadcast(world, &crowded, sizeof crowded);
-        world->transport->waiting.crowded = crowded;
+        bool *crowded = &world->transport->waiting.crowded;
+        *crowded = world->rank == 0 && px_world_oversubscribed(world, world->size, 1);
+        px_world_broadcast(world, crowded, sizeof *crowded);
     }
-    px_free(indices);
     return ok;
 }
 
@@ -96,20 +93,18 @@ static px_world *open_world(MPI_Comm comm, px_error *error) {
     px_place_probe(&draft.place);
     draft.features = (unsigned)reduce(&draft, (int)px_cpu_features(), MPI_BAND);
 
-    px_world *world = px_alloc(1, sizeof *world + sizeof transport);
-    bool ok = world || px_no_memory(error);
-    if (draft.size > PX_MAX_RANKS) {
-        ok =
-            px_bad_input(error, "%d ranks are more than the limit of %d", draft.size, PX_MAX_RANKS);
+    px_world *world = px_new(sizeof *world + sizeof transport, NULL, error);
+    if (world) {
+        *world = draft;
+        world->transport = memcpy(world + 1, &transport, sizeof transport);
     }
-    if (!px_world_agree(&draft, ok, error) || !ok || !survey_places(&draft, error)) {
-        px_free(draft.places);
+    const bool ok =
+        draft.size <= PX_MAX_RANKS ||
+        px_bad_input(error, "%d ranks are more than the limit of %d", draft.size, PX_MAX_RANKS);
+    if (!px_world_agree(&draft, ok && world, error) || !world || !survey_places(world, error)) {
         px_free(world);
         return NULL;
     }
-    *world = draft;
-    world->transport = (px_transport *)(world + 1);
-    *world->transport = transport;
     if (comm != MPI_COMM_NULL) {
         px_transport_open(world);
     }
@@ -139,15 +134,6 @@ void px_world_close(px_world *world) {
         px_interrupt_drain(world);
         px_transport_close(world);
     }
-    px_world_free(world);
-}
-
-void px_world_free(px_world *world) {
-    if (!world) {
-        return;
-    }
-    px_free(world->transport->channels);
-    px_free(world->places);
     px_free(world);
 }
 

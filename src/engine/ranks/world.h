@@ -77,9 +77,8 @@ typedef struct {
 px_world *px_world_open(int communicator, px_error *error);
 /* One rank that never calls MPI. */
 px_world *px_world_alone(px_error *error);
-void px_world_close(px_world *world); /* collective; takes NULL too */
-/* Frees this rank's memory without calling MPI, whose objects then last until MPI_Finalize. */
-void px_world_free(px_world *world);
+/* Collective; takes NULL too. px_free alone leaves MPI's objects until MPI_Finalize. */
+void px_world_close(px_world *world);
 
 /* Collectives, for set-up and reporting. */
 void px_world_broadcast(const px_world *world, void *data, size_t bytes);

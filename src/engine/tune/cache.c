@@ -26,17 +26,13 @@ static void keep_latest(px_cached **list, size_t count) {
         list = &(*list)->next;
     }
     while (*list) {
-        px_cached *old = unlink_first(list);
-        px_selection_destroy(old->selection);
-        px_free(old);
+        px_free(unlink_first(list));
     }
 }
 
 static void clear(void *state) {
     keep_latest(&((cache *)state)->idle, 0);
 }
-
-static const px_state_type cache_type = {sizeof(cache), clear};
 
 void px_cache_give_back(px_cached *cached) {
     if (cached) {
@@ -79,9 +75,8 @@ static px_cached *take_known(cache *c, const px_executor_type *type, const px_me
 static px_cached *choose_anew(cache *c, px_solver *solver, const px_executor_type *type,
                               const px_method *method, const px_work *work, px_error *error) {
     keep_latest(&c->idle, KEPT_SELECTIONS - 1);
-    px_cached *cached = px_alloc(1, sizeof *cached + method->cut_count * sizeof(size_t));
+    px_cached *cached = px_new(sizeof *cached + method->cut_count * sizeof(size_t), NULL, error);
     if (!cached) {
-        (void)px_no_memory(error);
         return NULL;
     }
     *cached = (px_cached){.home = &c->idle, type, *method, *work};
@@ -90,13 +85,11 @@ static px_cached *choose_anew(cache *c, px_solver *solver, const px_executor_typ
     }
     cached->method.cuts = cached->cuts;
     px_finalists finalists = {0};
-    if (!type->choose(&finalists, solver, &cached->method, work, error) ||
-        !(cached->selection = px_selection_create(solver, &finalists, work, error))) {
-        px_finalists_free(&finalists);
-        px_free(cached);
-        return NULL;
-    }
-    return cached;
+    const bool chosen = type->choose(&finalists, solver, &cached->method, work, error);
+    cached->selection =
+        px_own(cached, chosen ? px_selection_create(solver, &finalists, work, error) : NULL);
+    px_finalists_free(&finalists);
+    return px_if_complete(cached);
 }
 
 /* The predicted seconds that recent calls have spent on this modulus. */
@@ -117,7 +110,7 @@ static double *seconds_spent_on(cache *c, const mpz_t modulus) {
 
 px_cached *px_cache_take(px_solver *solver, const px_executor_type *type, const px_method *method,
                          px_work *work, px_error *error) {
-    cache *c = px_kept_state(solver, &cache_type, error);
+    cache *c = px_kept_state(solver, sizeof *c, clear, error);
     if (!c) {
         return NULL;
     }

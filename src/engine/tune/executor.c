@@ -21,9 +21,7 @@ static void relocate(const px_candidate *candidate) {
 
 void *px_finalists_add(px_finalists *finalists, px_candidate candidate, px_error *error) {
     const void *recipe = candidate.recipe;
-    candidate.recipe = px_alloc(1, candidate.recipe_bytes);
-    if (!candidate.recipe) {
-        (void)px_no_memory(error);
+    if (!(candidate.recipe = px_new(candidate.recipe_bytes, NULL, error))) {
         return NULL;
     }
     if (recipe) {
@@ -50,8 +48,8 @@ static bool start_timing(px_executor *e) {
     const px_processor_timing *measured =
         e->candidate.members > 1 ? &meter->threads : &meter->ranks;
     const px_pace *paces = px_paces_of(&measured->profile, places_of(e));
-    e->timed = px_alloc((size_t)e->candidate.members, sizeof *e->timed);
-    e->paces = px_alloc((size_t)places_of(e), sizeof *e->paces);
+    e->timed = px_own(e, px_alloc((size_t)e->candidate.members, sizeof *e->timed));
+    e->paces = px_own(e, px_alloc((size_t)places_of(e), sizeof *e->paces));
     for (int i = 0; e->paces && meter->world->rank == 0 && i < places_of(e); i++) {
         e->paces[i].usual = paces ? paces[i].usual : 1;
     }
@@ -64,16 +62,27 @@ static bool start_threads(px_executor *e, px_error *error) {
     if (threads > 1 && !(e->team = px_pool_team(&e->solver->pool, threads, error))) {
         return false;
     }
-    e->mesh = members > 1
-                  ? px_mesh_create(members, px_team_crowded(e->team), &e->solver->world->cancel)
-                  : NULL;
-    return members == 1 || e->mesh || px_no_memory(error);
+    px_cancel *cancel = &e->solver->world->cancel;
+    return members == 1 ||
+           (e->mesh = px_own(e, px_mesh_create(members, px_team_crowded(e->team), cancel))) ||
+           px_no_memory(error);
+}
+
+static void clear(void *executor) {
+    px_executor *e = executor;
+    if (e->candidate.type->clear) {
+        e->candidate.type->clear(e);
+    }
+    if (e->team) {
+        px_team_rest(e->team);
+    }
+    px_domain_clear(&e->domain);
 }
 
 px_object *px_executor_build(const px_object *head, px_packet *description, bool *ok,
                              px_error *error) {
     const px_executor_type *type = (const px_executor_type *)head->type;
-    px_executor *e = px_alloc(1, type->size);
+    px_executor *e = px_new(type->size, clear, error);
     if (!e) {
         return NULL;
     }
@@ -81,7 +90,7 @@ px_object *px_executor_build(const px_object *head, px_packet *description, bool
     px_candidate *candidate = &e->candidate;
     px_get(description, candidate, sizeof *candidate);
     candidate->type = type;
-    candidate->recipe = px_alloc(1, candidate->recipe_bytes);
+    candidate->recipe = px_own(e, px_alloc(1, candidate->recipe_bytes));
     px_value base;
     px_value_init(&base);
     px_domain_init(&e->domain);
@@ -98,21 +107,6 @@ px_object *px_executor_build(const px_object *head, px_packet *description, bool
     return &e->object;
 }
 
-void px_executor_clear(px_object *object) {
-    px_executor *e = (px_executor *)object;
-    if (e->candidate.type->clear) {
-        e->candidate.type->clear(e);
-    }
-    if (e->team) {
-        px_team_rest(e->team);
-    }
-    px_mesh_destroy(e->mesh);
-    px_domain_clear(&e->domain);
-    px_free(e->candidate.recipe);
-    px_free(e->timed);
-    px_free(e->paces);
-}
-
 /* What was built during a stop is arbitrary, so it is not kept. */
 px_executor *px_executor_create(px_solver *solver, const px_candidate *candidate,
                                 const px_domain *domain, const px_value *base, px_error *error) {
@@ -127,15 +121,11 @@ px_executor *px_executor_create(px_solver *solver, const px_candidate *candidate
     px_executor *executor = (px_executor *)px_object_create(
         &solver->registry, &candidate->type->object, candidate->ranks, &description, error);
     if (!executor || !px_solver_goes_on(solver, error)) {
-        px_executor_destroy(executor);
+        px_object_destroy(executor);
         return NULL;
     }
     executor->candidate.build_seconds = px_now() - start;
     return executor;
-}
-
-void px_executor_destroy(px_executor *executor) {
-    px_object_destroy((px_object *)executor);
 }
 
 px_comm px_executor_comm(const px_executor *executor, int member) {

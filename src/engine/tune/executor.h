@@ -89,9 +89,8 @@ struct px_executor_type {
 px_object *px_executor_build(const px_object *head, px_packet *description, bool *ok,
                              px_error *error);
 void px_executor_serve(px_object *object, const px_order *order);
-void px_executor_clear(px_object *object);
 #define PX_EXECUTOR                                                                                \
-    { px_executor_build, px_executor_serve, px_executor_clear }
+    { px_executor_build, px_executor_serve }
 
 enum { PX_TIMED_RUNS = 7 };
 
@@ -117,10 +116,9 @@ struct px_executor {
 
 /* These run on rank 0, while the other ranks serve its orders. */
 
-/* `base` is NULL unless the type needs one. */
+/* `base` is NULL unless the type needs one. Release it with px_object_destroy. */
 px_executor *px_executor_create(px_solver *solver, const px_candidate *candidate,
                                 const px_domain *domain, const px_value *base, px_error *error);
-void px_executor_destroy(px_executor *executor); /* takes NULL too */
 
 /* Sends the order to each of its ranks but 0. */
 static inline void px_executor_order(const px_executor *executor, px_order order) {

@@ -25,12 +25,20 @@ static bool make_ready(px_selection *s, int finalist, px_error *error) {
     return s->executors[finalist] != NULL;
 }
 
+static void clear(void *selection) {
+    px_selection *s = selection;
+    for (size_t i = 0; i < PX_MAX_FINALISTS; i++) {
+        px_object_destroy(s->executors[i]);
+    }
+    px_finalists_free(&s->finalists);
+    px_domain_clear(&s->domain);
+    px_value_clear(&s->base);
+}
+
 px_selection *px_selection_create(px_solver *solver, px_finalists *finalists, const px_work *work,
                                   px_error *error) {
-    px_selection *s = px_alloc(1, sizeof *s);
+    px_selection *s = px_new(sizeof *s, clear, error);
     if (!s) {
-        px_finalists_free(finalists);
-        (void)px_no_memory(error);
         return NULL;
     }
     *s = (px_selection){solver, .finalists = *finalists};
@@ -47,24 +55,12 @@ px_selection *px_selection_create(px_solver *solver, px_finalists *finalists, co
     const px_candidate *list = s->finalists.list;
     for (int i = list->seconds < QUICK_SECONDS ? s->finalists.count - 1 : 0; i >= 0; i--) {
         if ((i == 0 || !list[i].costly) && !make_ready(s, i, error)) {
-            px_selection_destroy(s);
+            px_free(s);
             return NULL;
         }
     }
     describe(s->executors[0], "plan");
     return s;
-}
-
-void px_selection_destroy(px_selection *s) {
-    if (s) {
-        for (size_t i = 0; i < PX_MAX_FINALISTS; i++) {
-            px_executor_destroy(s->executors[i]);
-        }
-        px_finalists_free(&s->finalists);
-        px_domain_clear(&s->domain);
-        px_value_clear(&s->base);
-        px_free(s);
-    }
 }
 
 bool px_selection_run(px_selection *s, void *call, double count, size_t bits, px_error *error) {

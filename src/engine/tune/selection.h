@@ -16,10 +16,10 @@ struct px_selection {
 };
 
 /* Takes the finalists, which were planned for this work, and makes the first ready. The work's
- * sample, if it has one, is the executors' base. */
+ * sample, if it has one, is the executors' base. Free the finalists in any case, and the selection
+ * with px_free. */
 px_selection *px_selection_create(px_solver *solver, px_finalists *finalists, const px_work *work,
                                   px_error *error);
-void px_selection_destroy(px_selection *selection); /* takes NULL too */
 
 static inline px_executor *px_leader_of(const px_selection *selection) {
     return selection->executors[selection->race.leader];

@@ -37,8 +37,9 @@ void px_solver_close(px_solver *solver) {
 bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error) {
     px_world *world = solver->world;
     px_interrupt_begin(world);
-    const bool ok = world->rank == 0 ? px_orders_end(world, leader(solver, context, error), error)
-                                     : px_orders_serve(world, error);
+    const bool ok = world->rank == 0
+                        ? px_orders_end(world, !leader || leader(solver, context, error), error)
+                        : px_orders_serve(world, error);
     px_interrupt_end(world);
     px_pool_pause(&solver->pool);
     return ok;
@@ -59,24 +60,17 @@ void px_warn_of_binding(px_solver *solver, int threads) {
     }
 }
 
-void *px_kept_state(px_solver *solver, const px_state_type *type, px_error *error) {
-    __typeof__(*solver->workspace->kept) *place = solver->workspace->kept;
-    while (place->type && place->type != type) {
-        place++;
+void *px_kept_state(px_solver *solver, size_t bytes, void (*clear)(void *state), px_error *error) {
+    void **state = solver->workspace->states;
+    while (*state && px_allocation_of(*state)->clear != clear) {
+        state++;
     }
-    place->type = type;
-    if (!place->state && !(place->state = px_alloc(1, type->size))) {
-        (void)px_no_memory(error);
-    }
-    return place->state;
+    return *state ? *state : (*state = px_new(bytes, clear, error));
 }
 
 void px_workspace_clear(px_workspace *workspace) {
     for (size_t i = 0; i < PX_MAX_STATES; i++) {
-        if (workspace->kept[i].state) {
-            workspace->kept[i].type->clear(workspace->kept[i].state);
-            px_free(workspace->kept[i].state);
-            workspace->kept[i].state = NULL;
-        }
+        px_free(workspace->states[i]);
+        workspace->states[i] = NULL;
     }
 }

@@ -11,20 +11,11 @@ typedef struct px_selection px_selection;
 /* Receives one line of text on rank 0: a warning, or else a plan that was chosen. */
 typedef void px_listener(void *context, bool warning, const char *line);
 
-/* A kind of state that is kept from call to call. It starts as zeros. */
-typedef struct {
-    size_t size;
-    void (*clear)(void *state);
-} px_state_type;
-
 enum { PX_MAX_STATES = 8 };
 
 /* What calls keep for later calls: choices of method, and room to work in. Start from {0}. */
 typedef struct {
-    struct {
-        const px_state_type *type;
-        void *state;
-    } kept[PX_MAX_STATES];
+    void *states[PX_MAX_STATES];
     /* If not NULL, it is shown each selection that has run, and the finalist that did. */
     void (*watch)(void *context, px_selection *selection, int finalist);
     void *context;
@@ -49,8 +40,8 @@ struct px_solver {
 px_solver *px_solver_create(px_world *world, px_error *error);
 void px_solver_close(px_solver *solver); /* sends nothing; takes NULL too */
 
-/* Collective. Rank 0 runs `leader`, while the other ranks serve its orders. Every rank returns the
- * same verdict and error. Any rank can stop the call: see ranks/interrupt.h. */
+/* Collective. Rank 0 runs `leader`, if any, while the other ranks serve its orders. Every rank
+ * returns the same verdict and error. Any rank can stop the call: see ranks/interrupt.h. */
 typedef bool px_leader(px_solver *solver, void *context, px_error *error);
 bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error);
 
@@ -67,8 +58,9 @@ static inline bool px_loop_goes_on(px_solver *solver, size_t step, px_error *err
 /* Tells the listener, once, if this rank is bound to fewer cores than it has threads. */
 void px_warn_of_binding(px_solver *solver, int threads);
 
-/* The state of this type in the workspace that is in use. NULL if out of memory. */
-void *px_kept_state(px_solver *solver, const px_state_type *type, px_error *error);
+/* The state that `clear` is for, in the workspace that is in use. It starts as zeros. NULL if out
+ * of memory. */
+void *px_kept_state(px_solver *solver, size_t bytes, void (*clear)(void *state), px_error *error);
 /* Inside a leader: gives all of its memory back, on every rank. */
 void px_workspace_clear(px_workspace *workspace);
 

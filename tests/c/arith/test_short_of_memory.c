@@ -167,7 +167,7 @@ static bool make_a_team_and_its_mesh(subject *s) {
                         ? px_mesh_create(3, true, NULL)
                         : NULL;
     const bool made = mesh != NULL;
-    px_mesh_destroy(mesh);
+    px_free(mesh);
     px_pool_clear(&pool);
     return made;
 }

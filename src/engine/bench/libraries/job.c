@@ -61,10 +61,12 @@ static void order(const library_job *job, int first, int end, int action, bool t
 
 /* ---- Creating and destroying ---- */
 
+static void clear(void *object);
+
 static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_error *error) {
     job_description description;
     px_get(packet, &description, sizeof description);
-    library_job *job = px_alloc(1, sizeof *job);
+    library_job *job = px_new(sizeof *job, clear, error);
     if (!job) {
         return NULL;
     }
@@ -114,8 +116,8 @@ static bool open_members(library_job *job, px_error *error) {
     return job->threads == 1 || job->team;
 }
 
-static void clear(px_object *object) {
-    library_job *job = (library_job *)object;
+static void clear(void *object) {
+    library_job *job = object;
     for (int i = 0; i < job->threads; i++) {
         px_instance_close(&job->members[i].instance);
     }
@@ -348,4 +350,4 @@ static void serve(px_object *object, const px_order *given) {
     }
 }
 
-const px_object_type px_library_job_type = {build, serve, clear};
+const px_object_type px_library_job_type = {build, serve};

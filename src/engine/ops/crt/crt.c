@@ -152,7 +152,6 @@ const px_operation px_crt_power = {
     .split = split,
     .join = join,
     .read_handle = read_handle,
-    .release = px_crt_destroy,
     .plan_options =
         (const px_option[]){
             {"primes", "N", "plan a power modulo a product of this many known primes"}, {0}},

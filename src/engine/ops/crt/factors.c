@@ -2,11 +2,8 @@
 
 #include "base/primes.h"
 
-void px_crt_destroy(void *handle) {
+static void clear(void *handle) {
     px_crt *crt = handle;
-    if (!crt) {
-        return;
-    }
     for (size_t i = 0; i < crt->part_count; i++) {
         px_domain_clear(&crt->parts[i].domain);
         mpz_clears(crt->parts[i].units, crt->parts[i].inverse, NULL);
@@ -15,7 +12,6 @@ void px_crt_destroy(void *handle) {
         mpz_clear(crt->factors[i]);
     }
     mpz_clears(crt->modulus, crt->product, crt->step, NULL);
-    px_free(crt);
 }
 
 bool px_crt_check_modulus(const px_crt *crt, const mpz_t modulus, px_error *error) {
@@ -87,17 +83,17 @@ px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modul
                            PX_MAX_FACTORS);
         return NULL;
     }
-    px_crt *crt = px_alloc(
-        1, sizeof *crt + count * (sizeof(px_crt_part) + sizeof(mpz_t) + sizeof(mpz_srcptr)));
+    px_crt *crt =
+        px_new(sizeof *crt + count * (sizeof(px_crt_part) + sizeof(mpz_t) + sizeof(mpz_srcptr)),
+               clear, error);
     if (!crt) {
-        (void)px_no_memory(error);
         return NULL;
     }
     mpz_inits(crt->modulus, crt->product, crt->step, NULL);
     crt->factors = (mpz_t *)(crt->parts + count);
     crt->list = (mpz_srcptr *)(crt->factors + count);
     if (!take_factors(crt, factors, count, modulus, error) || !find_parts(crt, cancel, error)) {
-        px_crt_destroy(crt);
+        px_free(crt);
         return NULL;
     }
     return crt;

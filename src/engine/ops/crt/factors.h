@@ -26,10 +26,9 @@ typedef struct {
 } px_crt;
 
 /* From primes in any order, with repeats, count >= 1. Refuses factors that do not multiply to the
- * modulus, and then those that are not prime. `cancel` may be NULL. */
+ * modulus, and then those that are not prime. `cancel` may be NULL. Release it with px_free. */
 px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modulus,
                       px_cancel *cancel, px_error *error);
-void px_crt_destroy(void *crt); /* takes NULL too */
 
 /* Whether it was made from just these factors, in this order. */
 bool px_crt_has_factors(const px_crt *crt, const mpz_srcptr *factors, size_t count);

@@ -16,7 +16,7 @@ typedef struct {
 static void forget(void *state) {
     kept_bases *kept = state;
     for (size_t i = 0; i < PX_COUNT(kept->bases); i++) {
-        px_fixed_base_free(kept->bases[i]);
+        px_free(kept->bases[i]);
     }
     *kept = (kept_bases){0};
 }
@@ -100,14 +100,13 @@ static px_fixed_base *recall(const kept_bases *kept, const px_method *method,
 
 bool px_take_shared_base(px_solver *solver, const px_problem *problem, px_batch *tasks,
                          px_error *error) {
-    static const px_state_type type = {sizeof(kept_bases), forget};
     const px_method *method = &problem->method;
     const size_t members = gather(tasks);
     if (members == 0 || *method->schedule || *method->kernel || method->cut_count ||
         method->arity || !px_method_leaves_arithmetic_open(method)) {
         return true;
     }
-    kept_bases *kept = px_kept_state(solver, &type, error);
+    kept_bases *kept = px_kept_state(solver, sizeof *kept, forget, error);
     if (kept && kept->memory != solver->table_memory) {
         forget(kept);
         kept->memory = solver->table_memory;
@@ -126,7 +125,7 @@ bool px_take_shared_base(px_solver *solver, const px_problem *problem, px_batch 
         px_fixed_base **place =
             kept->bases + (is_generator(head) ? 1 + kept->generators++ % KEPT_GENERATORS : 0);
         const px_table_spec spec = {problem->workload, head->domain, *method, .bits = bits};
-        px_fixed_base_free(*place);
+        px_free(*place);
         if (!(fixed = *place = px_fixed_base_create(&spec, &head->base, error))) {
             return false;
         }

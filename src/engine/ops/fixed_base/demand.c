@@ -5,10 +5,18 @@
 /* A new table must be predicted to take at most this share of the time, its building included. */
 static const double CLEAR_GAIN = 0.85;
 
+static void clear(void *handle) {
+    px_fixed_base *fixed = handle;
+    px_free(fixed->demands[0].table);
+    px_free(fixed->demands[1].table);
+    px_domain_clear(&fixed->domain);
+    px_value_clear(&fixed->base);
+}
+
 px_fixed_base *px_fixed_base_create(const px_table_spec *spec, const px_value *base,
                                     px_error *error) {
-    px_fixed_base *fixed = px_alloc(1, sizeof *fixed);
-    if (fixed || px_no_memory(error)) {
+    px_fixed_base *fixed = px_new(sizeof *fixed, clear, error);
+    if (fixed) {
         px_domain_init(&fixed->domain);
         px_domain_set(&fixed->domain, spec->domain);
         px_value_init(&fixed->base);
@@ -18,17 +26,6 @@ px_fixed_base *px_fixed_base_create(const px_table_spec *spec, const px_value *b
         fixed->demands[0].next_review = PX_SMALLEST_BATCH;
     }
     return fixed;
-}
-
-void px_fixed_base_free(void *handle) {
-    px_fixed_base *fixed = handle;
-    if (fixed) {
-        px_selection_destroy(fixed->demands[0].table);
-        px_selection_destroy(fixed->demands[1].table);
-        px_domain_clear(&fixed->domain);
-        px_value_clear(&fixed->base);
-        px_free(fixed);
-    }
 }
 
 static const px_table_plan *plan_of(const px_candidate *table) {
@@ -62,7 +59,7 @@ static bool build(px_fixed_base *fixed, px_solver *solver, px_finalists *finalis
                   px_error *error) {
     px_selection **table = &fixed->demands[is_batch(count)].table;
     const px_work work = {.domain = &fixed->domain, &fixed->base, fixed->spec.bits, .count = count};
-    px_selection_destroy(*table);
+    px_free(*table);
     *table = px_selection_create(solver, finalists, &work, error);
     return *table != NULL;
 }
@@ -86,7 +83,7 @@ px_fixed_base *px_fixed_base_open(px_solver *solver, const px_table_spec *spec,
     if (!fixed || !px_table_choose(&finalists, solver, &fixed->spec, error) ||
         !build(fixed, solver, &finalists, spec->batch, error)) {
         px_finalists_free(&finalists);
-        px_fixed_base_free(fixed);
+        px_free(fixed);
         return NULL;
     }
     const px_table_choices *named = &spec->choices;

@@ -32,10 +32,9 @@ extern const px_operation px_fixed_base_power;
 /* Checks a base, and builds the table of a complete spec whether or not it pays. */
 px_fixed_base *px_fixed_base_open(px_solver *solver, const px_table_spec *spec,
                                   const px_value *base, px_error *error);
-/* Copies the spec, its domain and a canonical base, and builds nothing. */
+/* Copies the spec, its domain and a canonical base, and builds nothing. px_free releases either. */
 px_fixed_base *px_fixed_base_create(const px_table_spec *spec, const px_value *base,
                                     px_error *error);
-void px_fixed_base_free(void *fixed); /* takes NULL too */
 
 /* The memory that its tables may take on rank 0. */
 size_t px_fixed_base_bytes(const px_fixed_base *fixed);

@@ -115,7 +115,6 @@ const px_operation px_fixed_base_power = {
     .join = join,
     .take_powers = px_take_shared_base,
     .prepare = prepare,
-    .release = px_fixed_base_free,
     .plan_options = plan_options,
     .bench_options = bench_options,
     .print_plan = px_print_table_plan,

@@ -90,8 +90,7 @@ static void clear_room(void *state) {
 }
 
 static room *room_of(px_solver *solver, px_error *error) {
-    static const px_state_type type = {sizeof(room), clear_room};
-    room *r = px_kept_state(solver, &type, error);
+    room *r = px_kept_state(solver, sizeof *r, clear_room, error);
     if (r && !r->world) {
         r->world = solver->world;
         px_domain_init(&r->domain);

@@ -10,11 +10,6 @@ typedef struct {
     double points[];
 } plan_storage;
 
-void px_forecast_free(parexp_plan *plan) {
-    px_free(plan->storage);
-    *plan = (parexp_plan){0};
-}
-
 static bool within(const char *name, double value, double least, double most, px_error *error) {
     return (value >= least && value <= most) ||
            px_bad_input(error, "%s is not within the limits; give a number from %.10g to %.10g",
@@ -200,6 +195,6 @@ bool px_print_power_plan(px_solver *solver, const px_plan_request *r, px_error *
     if (ok) {
         (px_arg(r->args, "json") ? print_json : print_text)(&plan, r);
     }
-    px_forecast_free(&plan);
+    px_free(plan.storage);
     return ok;
 }

@@ -16,10 +16,9 @@ px_task_runner px_run_powers, px_run_plain_powers;
 /* ---- The plan for one request, on any number of ranks, without running it ---- */
 
 /* Inside a leader. `curve` is NULL for exponentiation. It and `method` stand in for the members of
- * the query that have those names. Free the plan in any case, with px_forecast_free. */
+ * the query that have those names. Free the plan's storage in any case. */
 bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query,
                  const px_domain *curve, const px_method *method, px_error *error);
-void px_forecast_free(parexp_plan *plan);
 
 /* The odd modulus that a plan for this length is measured on. */
 void px_sample_modulus(mpz_t modulus, size_t bits);

@@ -25,6 +25,12 @@ int px_transport_probe(MPI_Comm comm, int from, int tag) {
     return waiting ? status.MPI_SOURCE : -1;
 }
 
+static bool is_done(MPI_Request *request) {
+    int done = 0;
+    MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    return done;
+}
+
 #ifdef PX_SIMULATED
 void px_transport_wait(MPI_Request *request) {
     MPI_Wait(request, MPI_STATUS_IGNORE);
@@ -48,9 +54,7 @@ static void back_off(double start, double awake_seconds) {
 
 void px_transport_wait(MPI_Request *request) {
     const double start = px_real_seconds();
-    int done = 0;
-    for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
-         MPI_Test(request, &done, MPI_STATUS_IGNORE)) {
+    while (!is_done(request)) {
         back_off(start, 2e-3);
     }
 }
@@ -69,46 +73,34 @@ static bool must_not_block(const px_transport *transport) {
     return transport->waiting.crowded || (transport->cancel->long_run && transport->cancel->poll);
 }
 
-static void wait_yielding(const px_transport *transport, MPI_Request *request) {
-    int done = 0;
-    for (MPI_Test(request, &done, MPI_STATUS_IGNORE); !done;
-         MPI_Test(request, &done, MPI_STATUS_IGNORE)) {
-        px_cancel_poll(transport->cancel);
-        sched_yield();
+static void transfer(const px_transport *transport, bool sends, int peer, char *data,
+                     size_t bytes) {
+    px_clock_catch_up();
+    for (size_t at = 0; at < bytes; at += MAX_PIECE) {
+        const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
+        MPI_Comm comm = transport->comm;
+        if (must_not_block(transport)) {
+            MPI_Request request;
+            sends ? MPI_Isend(data + at, length, MPI_BYTE, peer, PX_TAG_DATA, comm, &request)
+                  : MPI_Irecv(data + at, length, MPI_BYTE, peer, PX_TAG_DATA, comm, &request);
+            while (!is_done(&request)) {
+                px_cancel_poll(transport->cancel);
+                sched_yield();
+            }
+        } else if (sends) {
+            MPI_Send(data + at, length, MPI_BYTE, peer, PX_TAG_DATA, comm);
+        } else {
+            MPI_Recv(data + at, length, MPI_BYTE, peer, PX_TAG_DATA, comm, MPI_STATUS_IGNORE);
+        }
     }
 }
 
 static void message_send(const px_comm *comm, int to, const void *data, size_t bytes) {
-    const px_transport *transport = comm->state;
-    px_clock_catch_up();
-    for (size_t at = 0; at < bytes; at += MAX_PIECE) {
-        const char *piece = (const char *)data + at;
-        const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
-        if (must_not_block(transport)) {
-            MPI_Request request;
-            MPI_Isend(piece, length, MPI_BYTE, to, PX_TAG_DATA, transport->comm, &request);
-            wait_yielding(transport, &request);
-        } else {
-            MPI_Send(piece, length, MPI_BYTE, to, PX_TAG_DATA, transport->comm);
-        }
-    }
+    transfer(comm->state, true, to, (void *)data, bytes);
 }
 
 static void message_recv(const px_comm *comm, int from, void *data, size_t bytes) {
-    const px_transport *transport = comm->state;
-    px_clock_catch_up();
-    for (size_t at = 0; at < bytes; at += MAX_PIECE) {
-        char *piece = (char *)data + at;
-        const int length = (int)PX_MIN(bytes - at, MAX_PIECE);
-        if (must_not_block(transport)) {
-            MPI_Request request;
-            MPI_Irecv(piece, length, MPI_BYTE, from, PX_TAG_DATA, transport->comm, &request);
-            wait_yielding(transport, &request);
-        } else {
-            MPI_Recv(piece, length, MPI_BYTE, from, PX_TAG_DATA, transport->comm,
-                     MPI_STATUS_IGNORE);
-        }
-    }
+    transfer(comm->state, false, from, data, bytes);
 }
 
 static px_channel *channel_to(const px_transport *transport, int rank) {
@@ -251,11 +243,11 @@ static bool all_of(MPI_Comm comm, bool mine) {
 }
 
 /* Collective over rank 0's node. On any failure the ranks keep to messages. */
-static void open_channels(const px_world *world, MPI_Comm node, int node_size) {
+static void open_channels(px_world *world, MPI_Comm node, int node_size) {
     px_transport *transport = world->transport;
     const int count = world->rank == 0 ? world->size : 1;
-    px_channel **channels = px_alloc((size_t)count, sizeof(px_channel *));
-    int *ranks = px_alloc((size_t)node_size, sizeof *ranks);
+    px_channel **channels = px_own(world, px_alloc((size_t)count, sizeof(px_channel *)));
+    int *ranks = px_own(world, px_alloc((size_t)node_size, sizeof *ranks));
     int node_rank = 0;
     void *start = NULL;
     MPI_Comm_rank(node, &node_rank);
@@ -279,10 +271,7 @@ static void open_channels(const px_world *world, MPI_Comm node, int node_size) {
         }
         transport->channels = channels;
         transport->channel_count = count;
-    } else {
-        px_free(channels);
     }
-    px_free(ranks);
 }
 
 void px_transport_open(px_world *world) {

@@ -14,7 +14,7 @@ typedef struct timing {
 struct px_timed_domain {
     px_timed_domain *next;
     px_domain domain;
-    timing *timings; /* a list */
+    timing *timings; /* a list, which it owns */
 };
 
 void px_meter_init(px_meter *meter, px_world *world, px_team_pool *pool) {
@@ -25,9 +25,6 @@ void px_meter_init(px_meter *meter, px_world *world, px_team_pool *pool) {
 static void forget_from(px_timed_domain **link) {
     for (px_timed_domain *timed = NULL; (timed = *link) != NULL; px_free(timed)) {
         *link = timed->next;
-        for (timing *first = NULL; (first = timed->timings) != NULL; px_free(first)) {
-            timed->timings = first->next;
-        }
         px_domain_clear(&timed->domain);
     }
 }
@@ -78,7 +75,7 @@ bool px_timing_keep(px_meter *meter, const px_domain *domain, px_timing_key key,
         timed->next = meter->domains;
         meter->domains = timed;
     }
-    timing *kept = timed ? px_alloc(1, sizeof *kept + bytes) : NULL;
+    timing *kept = px_own(timed, px_alloc(1, sizeof *kept + bytes));
     if (!kept) {
         return px_no_memory(error);
     }

@@ -12,7 +12,7 @@ typedef struct {
     px_processors profile;
     px_pace *paces;             /* room for every processor; `profile` points here */
     double when, trial_seconds; /* of the paces */
-    bool has_local, has_remote; /* costs of messages */
+    bool has_local;             /* the cost of a message */
 } px_processor_timing;
 
 typedef struct {

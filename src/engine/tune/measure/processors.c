@@ -37,12 +37,7 @@ static void time_messages(double *latency, double *send, const px_comm *comm, in
     px_echo_trip(comm, peer, bytes, false);
 }
 
-static void serve_path(const px_comm *comm) {
-    px_echo_serve(comm, 0, SHORT_BYTES);
-    px_echo_serve(comm, 0, LONG_BYTES);
-}
-
-/* A straight line through two lengths, while the peer runs serve_path. */
+/* A straight line through two lengths, while the peer echoes each. */
 static px_link time_path(const px_comm *comm, int peer) {
     px_link costs;
     double latency = 0;
@@ -93,18 +88,16 @@ static px_pace time_own_pace(size_t squarings) {
     return (px_pace){usual, seconds[TRIALS - 1], time_stall()};
 }
 
-/* Says that this processor is ready, waits for the start, and sends its times to rank 0. */
-static void report_pace(const px_comm *comm, size_t squarings) {
-    px_pace own = {0};
-    px_send(comm, 0, &own, sizeof own);
-    px_recv(comm, 0, &own, sizeof own);
-    own = time_own_pace(squarings);
-    px_send(comm, 0, &own, sizeof own);
-}
-
-/* On rank 0, while the others run report_pace. */
+/* Each processor says that it is ready, waits for the start, and sends its times to rank 0. */
 static void time_paces(px_pace *paces, const px_comm *comm, size_t squarings) {
     px_pace own = {0};
+    if (comm->rank > 0) {
+        px_send(comm, 0, &own, sizeof own);
+        px_recv(comm, 0, &own, sizeof own);
+        own = time_own_pace(squarings);
+        px_send(comm, 0, &own, sizeof own);
+        return;
+    }
     for (int rank = 1; rank < comm->size; rank++) {
         px_recv(comm, rank, &own, sizeof own);
     }
@@ -117,7 +110,7 @@ static void time_paces(px_pace *paces, const px_comm *comm, size_t squarings) {
     }
 }
 
-/* One measurement, as each of its processors carries it out. */
+/* One measurement, as each of its processors carries it out. An ECHO's `job` is rank 0's peer. */
 typedef struct {
     px_order order;
     px_mesh *mesh;
@@ -125,33 +118,25 @@ typedef struct {
     px_pace *paces;
 } measurement;
 
-static void lead(const measurement *m, const px_comm *comm, int peer) {
-    if (m->paces) {
+static void take_part(const measurement *m, const px_comm *comm) {
+    if (m->order.action == PACE) {
         time_paces(m->paces, comm, m->order.count);
-    } else {
-        *m->path = time_path(comm, peer);
+    } else if (comm->rank == 0) {
+        *m->path = time_path(comm, (int)m->order.job);
+    } else if (comm->rank == (int)m->order.job) {
+        px_echo_serve(comm, 0, SHORT_BYTES);
+        px_echo_serve(comm, 0, LONG_BYTES);
     }
 }
 
 void px_serve_measurement(void *meter, const px_order *order) {
-    const px_comm *comm = &((px_meter *)meter)->world->fastest;
-    if (order->action == PACE) {
-        report_pace(comm, order->count);
-    } else {
-        serve_path(comm);
-    }
+    take_part(&(measurement){.order = *order}, &((px_meter *)meter)->world->fastest);
 }
 
 static void take_part_as_thread(void *argument, int member) {
     const measurement *m = argument;
     const px_comm comm = px_mesh_comm(m->mesh, member);
-    if (member == 0) {
-        lead(m, &comm, 1);
-    } else if (m->order.action == PACE) {
-        report_pace(&comm, m->order.count);
-    } else if (member == 1) {
-        serve_path(&comm);
-    }
+    take_part(m, &comm);
 }
 
 static void lead_ranks(px_meter *meter, measurement m, int first, int last) {
@@ -160,7 +145,11 @@ static void lead_ranks(px_meter *meter, measurement m, int first, int last) {
         px_order_send(meter->world, rank, m.order);
     }
     const px_comm comm = px_comm_first(&meter->world->fastest, last + 1);
-    lead(&m, &comm, last);
+    take_part(&m, &comm);
+}
+
+static measurement echo(px_link *path, int peer) {
+    return (measurement){{.action = ECHO, .job = (size_t)peer}, .path = path};
 }
 
 static bool lead_threads(px_meter *meter, measurement m, int count, px_error *error) {
@@ -171,7 +160,7 @@ static bool lead_threads(px_meter *meter, measurement m, int count, px_error *er
     }
     px_team_run(team, take_part_as_thread, &m);
     px_team_rest(team);
-    px_mesh_destroy(m.mesh);
+    px_free(m.mesh);
     return true;
 }
 
@@ -180,16 +169,13 @@ static void measure_paths(px_meter *meter, int ranks) {
     const px_place *places = meter->world->places;
     px_processor_timing *timing = &meter->ranks;
     if (!timing->has_local) {
-        lead_ranks(meter, (measurement){.order.action = ECHO, .path = &timing->profile.local}, 1,
-                   1);
+        lead_ranks(meter, echo(&timing->profile.local, 1), 1, 1);
         timing->has_local = true;
     }
-    for (int rank = 1; rank < ranks && !timing->has_remote; rank++) {
+    for (int rank = 1; rank < ranks && !timing->profile.first_remote; rank++) {
         if (strcmp(places[rank].host, places[0].host) != 0) {
-            lead_ranks(meter, (measurement){.order.action = ECHO, .path = &timing->profile.remote},
-                       rank, rank);
+            lead_ranks(meter, echo(&timing->profile.remote, rank), rank, rank);
             timing->profile.first_remote = rank;
-            timing->has_remote = true;
         }
     }
 }
@@ -249,8 +235,7 @@ static bool update(px_meter *meter, bool threads, int count, double work_seconds
     if (!threads) {
         measure_paths(meter, count);
     } else if (!timing->has_local) {
-        const measurement m = {.order.action = ECHO, .path = &timing->profile.local};
-        timing->has_local = lead_threads(meter, m, count, error);
+        timing->has_local = lead_threads(meter, echo(&timing->profile.local, 1), count, error);
     }
     const double wanted = fmax(TRIAL_SHARE * work_seconds, meter->warm_up / (2 * TRIALS));
     /* A simulated pace has no noise, and one host computes every rank's trials. */
