@@ -65,8 +65,9 @@ bool px_api_begin(px_api_call *call, parexp_context *context);
 parexp_status px_api_end(px_api_call *call, bool ok, parexp_error *error);
 
 /* Inside a call: runs `read` so that the thread's test for curves can stop it. */
-typedef bool px_curve_reader(void *argument, px_error *error);
-bool px_api_read_curve(px_api_call *call, px_curve_reader *read, void *argument);
+typedef bool px_curve_reader(px_domain *curve, const char *text, uint64_t seed, px_error *error);
+bool px_api_read_curve(px_api_call *call, px_curve_reader *read, px_domain *curve, const char *text,
+                       uint64_t seed);
 
 /* Refuses a NULL argument. */
 #define px_api_given(pointer, name, error)                                                         \

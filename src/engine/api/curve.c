@@ -1,66 +1,60 @@
 #include "arith/curve/curve.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/api.h"
 #include "io/point.h"
 
-typedef struct {
-    parexp_curve *curve;
-    const char *text;
-    uint64_t seed;
-} reading;
-
-static parexp_curve *make_curve(px_curve_reader *read, reading r, parexp_error *error) {
-    px_api_call call;
-    px_api_begin(&call, NULL);
-    r.curve = malloc(sizeof *r.curve);
-    if (r.curve) {
-        px_domain_init(&r.curve->domain);
-    }
-    const bool ok = r.curve ? px_api_read_curve(&call, read, &r) : px_no_memory(&call.cause);
-    if (!ok) {
-        parexp_curve_close(r.curve);
-    }
-    px_api_end(&call, ok, error);
-    return ok ? r.curve : NULL;
+static void clear(void *curve) {
+    px_domain_clear(&((parexp_curve *)curve)->domain);
 }
 
-static bool find_curve(void *argument, px_error *error) {
-    const reading *r = argument;
-    return px_api_given(r->text, "name", error) &&
-           px_curve_find(&r->curve->domain, r->text, &(px_notation){.seed = r->seed}, error);
+static parexp_curve *make_curve(px_curve_reader *read, const char *text, uint64_t seed,
+                                parexp_error *error) {
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    parexp_curve *curve = px_new(sizeof *curve, clear, &call.cause);
+    if (curve) {
+        px_domain_init(&curve->domain);
+    }
+    if (curve && !px_api_read_curve(&call, read, &curve->domain, text, seed)) {
+        px_free(curve);
+        curve = NULL;
+    }
+    px_api_end(&call, curve, error);
+    return curve;
+}
+
+static bool find_curve(px_domain *curve, const char *name, uint64_t seed, px_error *error) {
+    return px_api_given(name, "name", error) &&
+           px_curve_find(curve, name, &(px_notation){.seed = seed}, error);
 }
 
 parexp_curve *parexp_curve_open(const char *name, uint64_t seed, parexp_error *error) {
-    return make_curve(find_curve, (reading){.text = name, .seed = seed}, error);
+    return make_curve(find_curve, name, seed, error);
 }
 
-static bool parse_curve(void *argument, px_error *error) {
-    const reading *r = argument;
-    if (!px_api_given(r->text, "text", error)) {
+static bool parse_curve(px_domain *curve, const char *text, uint64_t seed, px_error *error) {
+    (void)seed;
+    if (!px_api_given(text, "text", error)) {
         return false;
     }
-    const char *text = *r->text ? r->text : " "; /* fmemopen may refuse a length of 0 */
+    text = *text ? text : " "; /* fmemopen may refuse a length of 0 */
     FILE *stream = fmemopen((void *)text, strlen(text), "r");
     if (!stream) {
         return px_no_memory(error);
     }
-    const bool ok = px_curve_read(&r->curve->domain, stream, "custom", false, error);
+    const bool ok = px_curve_read(curve, stream, "custom", false, error);
     fclose(stream);
     return ok;
 }
 
 parexp_curve *parexp_curve_parse(const char *text, parexp_error *error) {
-    return make_curve(parse_curve, (reading){.text = text}, error);
+    return make_curve(parse_curve, text, 0, error);
 }
 
 void parexp_curve_close(parexp_curve *curve) {
-    if (curve) {
-        px_domain_clear(&curve->domain);
-        free(curve);
-    }
+    px_free(curve);
 }
 
 void parexp_curve_describe(parexp_curve_info *info, const parexp_curve *curve) {

@@ -88,10 +88,11 @@ static void ask_for_curve(void *call) {
     px_curve_cancel = cancel;
 }
 
-bool px_api_read_curve(px_api_call *call, px_curve_reader *read, void *argument) {
+bool px_api_read_curve(px_api_call *call, px_curve_reader *read, px_domain *curve, const char *text,
+                       uint64_t seed) {
     px_cancel cancel = {.poll = ask_for_curve, .context = call, .owner = pthread_self()};
     px_curve_cancel = &cancel;
-    const bool ok = read(argument, &call->cause);
+    const bool ok = read(curve, text, seed, &call->cause);
     px_curve_cancel = NULL;
     return cancel.cancelled ? px_stopped(&call->cause) : ok;
 }

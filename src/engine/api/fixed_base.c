@@ -118,26 +118,23 @@ static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     return table->fixed != NULL;
 }
 
-static parexp_table *open_on_ranks(parexp_context *context, opening o, px_error *error) {
-    parexp_table *table = o.table = px_new(sizeof *table, NULL, error);
-    const bool made = px_world_agree(context->world, table != NULL, error) && table;
+static parexp_table *open_table(parexp_context *context, opening o, parexp_error *error) {
+    px_api_call entry;
+    px_error *cause = &entry.cause;
+    const bool ok = px_api_begin(&entry, context) && px_api_given(context, "context", cause);
+    parexp_table *table = o.table = ok ? px_new(sizeof *table, NULL, cause) : NULL;
+    const bool made = ok && px_world_agree(context->world, table != NULL, cause) && table;
     if (made) {
         px_api_tables_sweep(context);
     }
-    if (!made || !px_solver_lead(context->solver, lead_opening, &o, error)) {
+    if (made && px_solver_lead(context->solver, lead_opening, &o, cause)) {
+        table->context = context;
+        table->next = context->tables;
+        context->tables = table;
+    } else {
         px_free(table);
-        return NULL;
+        table = NULL;
     }
-    table->context = context;
-    table->next = context->tables;
-    context->tables = table;
-    return table;
-}
-
-static parexp_table *open_table(parexp_context *context, opening o, parexp_error *error) {
-    px_api_call entry;
-    const bool ok = px_api_begin(&entry, context) && px_api_given(context, "context", &entry.cause);
-    parexp_table *table = ok ? open_on_ranks(context, o, &entry.cause) : NULL;
     px_api_end(&entry, table, error);
     return table;
 }

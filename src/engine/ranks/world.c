@@ -62,7 +62,8 @@ static bool survey_places(px_world *world, px_error *error) {
     const size_t count = world->rank == 0 ? (size_t)world->size : 0;
     world->places = px_own(world, px_alloc(count, sizeof *world->places));
     int *indices = px_own(world, px_alloc(count, sizeof *indices));
-    if (!px_world_agree(world, (indices && world->places) || px_no_memory(error), error)) {
+    const bool has_room = (indices && world->places) || px_no_memory(error);
+    if (!px_world_agree(world, has_room, error) || !has_room) {
         return false;
     }
     px_world_gather(world, world->places, &world->place, sizeof world->place);

@@ -45,7 +45,7 @@ static bool check_cuts(const px_problem *problem, px_error *error) {
     return problem->count == 0 || px_cuts_check(&problem->method, longest, error);
 }
 
-bool px_solve_by_powers(px_solver *solver, const px_problem *problem, px_error *error) {
+static bool solve(px_solver *solver, const px_problem *problem, px_error *error) {
     return (problem->method.cut_count == 0 || check_cuts(problem, error)) &&
            px_solve_by_tasks(solver, problem, px_run_powers, error);
 }
@@ -66,7 +66,7 @@ static px_choice choice_at(px_axis axis, size_t index) {
 const px_operation px_power = {
     .commands = {{.workload = &px_modexp}, {.workload = &px_kp}},
     .executor = &px_power_executor,
-    .solve = px_solve_by_powers,
+    .solve = solve,
     .choice_at = choice_at,
     .print_plan = px_print_power_plan,
 };

@@ -75,7 +75,7 @@ bool px_timing_keep(px_meter *meter, const px_domain *domain, px_timing_key key,
         timed->next = meter->domains;
         meter->domains = timed;
     }
-    timing *kept = px_own(timed, px_alloc(1, sizeof *kept + bytes));
+    timing *kept = timed ? px_own(timed, px_alloc(1, sizeof *kept + bytes)) : NULL;
     if (!kept) {
         return px_no_memory(error);
     }

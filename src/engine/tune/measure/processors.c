@@ -121,7 +121,7 @@ typedef struct {
 static void take_part(const measurement *m, const px_comm *comm) {
     if (m->order.action == PACE) {
         time_paces(m->paces, comm, m->order.count);
-    } else if (comm->rank == 0) {
+    } else if (m->path && comm->rank == 0) {
         *m->path = time_path(comm, (int)m->order.job);
     } else if (comm->rank == (int)m->order.job) {
         px_echo_serve(comm, 0, SHORT_BYTES);
