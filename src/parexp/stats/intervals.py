@@ -53,6 +53,16 @@ def _lower_rank(count: int) -> int:
     return rank
 
 
+def order_interval(values: Values, rank: int) -> Estimate:
+    """The median, from the rank-th least value to the rank-th greatest; no interval for rank 0."""
+    if not (count := len(values)):
+        return Estimate(math.nan)
+    ordered = np.sort(values)
+    median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+    ends = (ordered[rank - 1], ordered[-rank]) if rank else ()
+    return Estimate(*map(float, (median, *ends)))
+
+
 def median_interval(values: Values) -> Estimate:
     """The median between two order statistics, which holds for any distribution.
 
@@ -60,14 +70,7 @@ def median_interval(values: Values) -> Estimate:
     this is also the percentile bootstrap's interval, with every resample counted and its ends
     rounded outward.
     """
-    count = len(values)
-    if not count:
-        return Estimate(math.nan)
-    ordered = np.sort(values)
-    median = float(ordered[(count - 1) // 2] + ordered[count // 2]) / 2
-    if not (rank := _lower_rank(count)):
-        return Estimate(median)
-    return Estimate(median, float(ordered[rank - 1]), float(ordered[count - rank]))
+    return order_interval(values, _lower_rank(len(values)))
 
 
 def _launch_medians(values: Values, launches: Labels) -> Values:

@@ -11,7 +11,7 @@ from functools import cache
 
 import numpy as np
 
-from parexp.stats.intervals import Estimate, Values
+from parexp.stats.intervals import Estimate, Values, order_interval
 
 CONFIDENCE = 0.99
 # Of the chance of error, the first n values may use up the share n / (n + _HALF_SPENT_AT).
@@ -49,11 +49,6 @@ def median_sequence(values: Values, family: int = 1, more: int = 0) -> Estimate:
     A `family` of intervals shares the chance of error. With `more`, this is a forecast of the
     interval after that many further values, if they fall as these did.
     """
-    if not len(values):
-        return Estimate(math.nan)
-    ordered, count = np.sort(values), len(values) + more
-    median = float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
-    if not (rank := _ranks(family, _HORIZON * math.ceil(count / _HORIZON))[count]):
-        return Estimate(median)
-    rank = math.ceil(rank * len(values) / count)
-    return Estimate(median, float(ordered[rank - 1]), float(ordered[-rank]))
+    count = max(1, len(values) + more)
+    rank = _ranks(family, _HORIZON * math.ceil(count / _HORIZON))[count]
+    return order_interval(values, math.ceil(rank * len(values) / count))
