@@ -31,7 +31,7 @@ def test_full_fleets_meet_the_rates_under_bursts_of_interference(tmp_path):
 
 def test_synthetic_cores_are_runs_of_real_slices():
     noise = Noise.of(read_survey(REAL, repeats=True))
-    drawn = noise.fleet(np.random.default_rng(1), 2, 3, block=5).slices["mean"]
+    drawn = noise.fleet(np.random.default_rng(1), np.ones((2, 3)), block=5).slices["mean"]
     real = noise.survey.slices["mean"][noise.rows]
     blocks = {
         np.roll(core, -at, 1)[:, :5].tobytes() for core in real for at in range(core.shape[1])

@@ -50,7 +50,7 @@ class Assessment:
     series: pd.DataFrame  # per core and workload: its speed alone
     cores: pd.DataFrame  # with `replay`, the lines that say how to repeat a wrong result
     nodes: pd.DataFrame  # with `own` where the node itself, and not one core, has the verdict
-    links: pd.DataFrame
+    links: pd.DataFrame  # with `own` where no node at either end explains the verdict
     min_effect: float
     notes: list[str]
 
@@ -58,17 +58,10 @@ class Assessment:
         """The nodes with one of these verdicts."""
         return list(self.nodes["host"][self.nodes["verdict"].isin(verdicts)])
 
-    @cached_property
-    def lone_links(self) -> pd.DataFrame:
-        """The links whose verdict is not explained by a node at either end."""
-        return self.links[
-            ~self.links[ENDS].isin(set(judge_connections(self.links)["host"])).any(axis=1)
-        ]
-
     @property
     def suspects(self) -> list[str]:
         """The wrong and slow nodes, and both ends of a slow link for which neither is to blame."""
-        slow = self.lone_links[self.lone_links["verdict"] == Verdict.SLOW]
+        slow = self.links[self.links["own"] & (self.links["verdict"] == Verdict.SLOW)]
         hosts = {*self.hosts(Verdict.WRONG, Verdict.SLOW), *slow["host"], *slow["other_host"]}
         return sorted(hosts, key=hostlist.natural_key)
 
@@ -107,7 +100,7 @@ class Assessment:
         found = [
             *(_finding(node, node["host"]) for node in _not_ok(self.nodes[self.nodes["own"]])),
             *self._core_findings(),
-            *(_finding(link, link_name(link)) for link in _not_ok(self.lone_links)),
+            *(_finding(link, link_name(link)) for link in _not_ok(self.links[self.links["own"]])),
         ]
         return sorted(found, key=lambda f: (-f.verdict, -f.size, hostlist.natural_key(f.subject)))
 
@@ -184,24 +177,21 @@ def _short_of_cores(cores: pd.DataFrame) -> Iterator[str]:
         yield f"Fewer cores reported on {hosts} than on most such nodes; see --cores"
 
 
-def _measure_reference(survey: Survey | None, name: str) -> pd.DataFrame | None:
-    measured = speed.measure(survey) if survey else None
-    if measured is not None and measured["floor"].isna().all():
+def _measure_reference(other: Survey, name: str, survey: Survey, notes: list[str]) -> pd.DataFrame:
+    """Its times. The notes gain what it cannot judge, as when an upgrade has changed a kernel."""
+    times = speed.measure(other)
+    if times["floor"].isna().all():
         raise InputError(
             f"the {name} has no timings that can be judged: they are too few, oversubscribed or "
             "simulated. Take it again with one rank per core"
         )
-    return measured
-
-
-def _limits_of(other: Survey, name: str, survey: Survey, times: pd.DataFrame) -> Iterator[str]:
-    """Notes on what a reference cannot judge, as when an upgrade has changed a kernel."""
     kinds = survey.series[speed.LIKE].drop_duplicates()
     lacking = kinds[~among(kinds, times.dropna(subset="floor")[speed.LIKE])]
-    for model, workloads in lacking.groupby("cpu_model")["workload"]:
-        yield f"The {name} has no times of {', '.join(workloads)} by today's kernel on {model}"
-    yield from (f"{name.capitalize()}: {note}" for note in [*other.gaps, *other.notes])
-    yield from unlike_launches([*survey.launches, *other.launches])
+    for model, workloads in lacking.groupby("cpu_model")["workload"].agg(", ".join).items():
+        notes.append(f"The {name} has no times of {workloads} by today's kernel on {model}")
+    notes += (f"{name.capitalize()}: {note}" for note in [*other.gaps, *other.notes])
+    notes += unlike_launches([*survey.launches, *other.launches])
+    return times
 
 
 def _changed_nodes(survey: Survey, earlier: Survey) -> Iterator[str]:
@@ -227,24 +217,21 @@ def assess(
     The cores of `baseline` stand in for each core's peers. With `earlier`, each core and link is
     also compared with itself in that survey.
     """
-    references = [other for other in (baseline, earlier) if other]
-    measured = speed.measure(survey)
-    peers = _measure_reference(baseline, "baseline")
-    own_past = _measure_reference(earlier, "earlier survey")
-    series = speed.judge_cores(measured, peers, own_past, min_effect)
-    cores = _judge_cores(survey, series, references)
-    links = judge_links(survey, baseline, min_link_effect, earlier)
-    own = [
-        speed.judge_nodes(measured, peers, own_past, min_effect),
-        judge_connections(links),
-        _untested(survey, expected, cores_per_node, earlier),
-    ]
-    notes = [*survey.notes, *_short_of_cores(cores)]
-    if baseline and peers is not None:
+    notes = [*survey.notes, *_short_of_cores(survey.cores)]
+    measured, peers, own_past = speed.measure(survey), None, None
+    if baseline:
         notes.append("Speeds are compared with the baseline's")
-        notes += _limits_of(baseline, "baseline", survey, peers)
-    if earlier and own_past is not None:
-        notes += _limits_of(earlier, "earlier survey", survey, own_past)
+        peers = _measure_reference(baseline, "baseline", survey, notes)
+    if earlier:
+        own_past = _measure_reference(earlier, "earlier survey", survey, notes)
         notes += _changed_nodes(survey, earlier)
-    nodes = _judge_nodes(cores, own)
+    series = speed.judge_cores(measured, peers, own_past, min_effect)
+    cores = _judge_cores(survey, series, [other for other in (baseline, earlier) if other])
+    links = judge_links(survey, baseline, min_link_effect, earlier)
+    blamed = judge_connections(links)
+    links["own"] = ~links[ENDS].isin(set(blamed["host"])).any(axis=1)
+    slow = speed.judge_nodes(measured, peers, own_past, min_effect)
+    nodes = _judge_nodes(
+        cores, [slow, blamed, _untested(survey, expected, cores_per_node, earlier)]
+    )
     return Assessment(survey, series, cores, nodes, links, min_effect, list(dict.fromkeys(notes)))

@@ -12,15 +12,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from parexp.figures.looks import numbered_style
-from parexp.figures.style import (
-    COLOURS,
-    GREY,
-    Chart,
-    add_legend,
-    fit,
-    new_figure,
-    styled,
-)
+from parexp.figures.style import COLOURS, GREY, Chart, fit, new_figure, styled
 from parexp.fleet.assessment import Assessment, core_name
 from parexp.fleet.speed import LIKE
 from parexp.fleet.verdict import Verdict
@@ -62,7 +54,6 @@ def _heat_map(result: Assessment, nodes: pd.DataFrame, cpus: pd.Index, name: str
     excess[row, column] = cores["excess"]
     title = " to ".join(dict.fromkeys(nodes["host"].iloc[[0, -1]]))
     figure, (axes,) = new_figure(title, height=0.8 + 0.085 * min(len(nodes), NODES_PER_MAP))
-    figure.set_layout_engine("constrained")  # for the colour bar
     reach = 3 * max(result.min_effect, 0.01)
     colours = LinearSegmentedColormap.from_list("excess", _SHADES).with_extremes(bad="#b5b5b5")
     image = axes.imshow(
@@ -80,7 +71,6 @@ def _heat_map(result: Assessment, nodes: pd.DataFrame, cpus: pd.Index, name: str
         image, location="bottom", extend="both", aspect=40, pad=0.02, format=PercentFormatter(1, 0)
     )
     scale.set_label("Time over its peers' median")
-    add_legend(figure)
     caption = (
         f"The cores of {title}, each in its worst workload. Grey was not tested or not compared."
     )
@@ -96,50 +86,40 @@ def heat_maps(result: Assessment) -> Iterator[Chart]:
 
 
 @styled()
-def _over_time(result: Assessment, like: pd.DataFrame, number: int) -> Chart:
-    head = like.iloc[0]
-    start = result.survey.slices["start"]
-    micros = result.survey.slices["fastest"] * 1e6
-    figure, (axes,) = new_figure(f"{head['workload']} on {head['cpu_model']}, {head['timing']}")
-    band = pd.DataFrame(micros[like.index]).quantile([0.05, 0.95]).to_numpy()
-    times = pd.DataFrame(start[like.index]).median().to_numpy()
-    axes.fill_between(times, *band, color=GREY, alpha=0.25, lw=0, label="90% of the cores")
-    worst = like.sort_values(["verdict", "excess"], ascending=False)
-    # Each node's worst comes first, so that one slow node does not take every line.
-    worst = worst.assign(nth=worst.groupby("host").cumcount()).sort_values("nth", kind="stable")
-    worst = worst.head(MOST_TRACED)
-    for index, (row, core) in enumerate(zip(worst.index, worst.to_dict("records"), strict=True)):
-        axes.plot(start[row], micros[row], label=core_name(core), **numbered_style(index))
-    axes.set(xlabel="Time into the survey (s)", ylabel="Fastest request (µs)")
-    add_legend(figure)
-    caption = f"{head['workload']} with the kernel {head['kernel']} over time, on the worst cores."
-    return Chart(f"over time {number}", caption + " Throttling shows as a rise.", figure)
-
-
-def speed_over_time(result: Assessment) -> Iterator[Chart]:
+def speed_over_time(result: Assessment) -> list[Chart]:
     """A figure per CPU model and workload."""
+    start, micros = result.survey.slices["start"], result.survey.slices["fastest"] * 1e6
+    charts: list[Chart] = []
     timed = result.series[result.series["slices"] > 0]
-    for number, (_, like) in enumerate(timed.groupby([*LIKE, "timing"]), 1):
-        yield _over_time(result, like, number)
+    for (model, workload, kernel, timing), like in timed.groupby([*LIKE, "timing"]):
+        figure, (axes,) = new_figure(f"{workload} on {model}, {timing}")
+        band = pd.DataFrame(micros[like.index]).quantile([0.05, 0.95]).to_numpy()
+        times = pd.DataFrame(start[like.index]).median().to_numpy()
+        axes.fill_between(times, *band, color=GREY, alpha=0.25, lw=0, label="90% of the cores")
+        worst = like.sort_values(["verdict", "excess"], ascending=False)
+        # Each node's worst comes first, so that one slow node does not take every line.
+        worst = worst.iloc[np.argsort(worst.groupby("host").cumcount(), kind="stable")]
+        for index, row in enumerate(worst.index[:MOST_TRACED]):
+            label = core_name(dict(like.loc[row]))
+            axes.plot(start[row], micros[row], label=label, **numbered_style(index))
+        axes.set(xlabel="Time into the survey (s)", ylabel="Fastest request (µs)")
+        caption = f"{workload} with the kernel {kernel} over time, on the worst cores."
+        name = f"over time {len(charts) + 1}"
+        charts.append(Chart(name, caption + " Throttling shows as a rise.", figure))
+    return charts
 
 
 @styled()
-def _latency(links: pd.DataFrame, timing: str) -> Chart:
-    figure, (axes,) = new_figure(f"Latency between nodes, {timing}")
-    for index, (size, sized) in enumerate(links.groupby("bytes")):
-        micros = np.sort(sized["fastest"].to_numpy()) * 1e6
-        style = numbered_style(index)
-        axes.plot(
-            np.arange(len(micros)) + 1, micros, label=f"{size} bytes", markevery=[0, -1], **style
-        )
-    axes.set(xlabel="Links, from the fastest", ylabel="One way (µs)")
-    axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    add_legend(figure)
-    return Chart(f"latency {timing}", "Half of each link's fastest round trip.", figure)
-
-
-def latency(result: Assessment) -> Iterator[Chart]:
+def latency(result: Assessment) -> list[Chart]:
     """A figure per kind of timing; none if no link was measured."""
+    charts = []
     for timing, links in result.survey.links.groupby("timing"):
-        yield _latency(links, str(timing))
+        figure, (axes,) = new_figure(f"Latency between nodes, {timing}")
+        for index, (size, sized) in enumerate(links.groupby("bytes")):
+            micros = np.sort(sized["fastest"].to_numpy()) * 1e6
+            places, style = np.arange(len(micros)) + 1, numbered_style(index)
+            axes.plot(places, micros, label=f"{size} bytes", markevery=[0, -1], **style)
+        axes.set(xlabel="Links, from the fastest", ylabel="One way (µs)", ylim=(0, None))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        charts.append(Chart(f"latency {timing}", "Half of each link's fastest round trip.", figure))
+    return charts

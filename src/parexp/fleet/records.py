@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from parexp.errors import InputError
 from parexp.fleet import hostlist
-from parexp.records import plain_text
-from parexp.records.columns import TIMINGS, Column, Schema
+from parexp.records import plain_text, stack
+from parexp.records.columns import TIMING, Column, Schema
 from parexp.records.manifest import Launch, entries, read_manifest
 from parexp.records.table import read_table
 from parexp.text import decode
@@ -25,14 +25,13 @@ UNRECORDED = "unrecorded"  # the instructions of a core in a survey without that
 TIMES = ("fastest", "median", "mean")
 
 _TEXT, _COUNT, _CPU = Column("text"), Column("count"), Column("count", least=-1)
-_TIMING = Column("text", choices=TIMINGS)
 _TIMES = dict.fromkeys(TIMES, Column("duration"))
 
 _CORES: Schema = {
     **dict.fromkeys(("workload", "host", "cpu_model", "kernel", "digest"), _TEXT),
     **dict.fromkeys(("rank", "witnesses", "wrong"), _COUNT),
     "cpu": _CPU,
-    "timing": _TIMING,
+    "timing": TIMING,
     "phi": Column("real", float("nan")),
     "socket": Column("count", -1, least=-1),
     "instructions": Column("text", UNRECORDED),
@@ -41,7 +40,7 @@ _CORES: Schema = {
 }
 _ALONE: Schema = {"workload": _TEXT, "rank": _COUNT, "requests": _COUNT, "wrong": _COUNT, **_TIMES}
 _SLICES: Schema = {**_ALONE, "slice": _COUNT, "start": Column("real")}
-_LINKS: Schema = {"host": _TEXT, "other_host": _TEXT, "bytes": _COUNT, "timing": _TIMING, **_TIMES}
+_LINKS: Schema = {"host": _TEXT, "other_host": _TEXT, "bytes": _COUNT, "timing": TIMING, **_TIMES}
 _WRONG: Schema = {
     **dict.fromkeys(("workload", "implementation", "file", "host", "command"), _TEXT),
     **dict.fromkeys(("other_host", "other_command"), _TEXT),
@@ -96,14 +95,6 @@ class Survey:
         return {str(host): time.to_pydatetime() for host, time in found if pd.notna(time)}
 
 
-def _stack(tables: list[pd.DataFrame], schema: Schema) -> pd.DataFrame:
-    if filled := [table for table in tables if len(table)]:
-        return pd.concat(filled, ignore_index=True)
-    types = {"text": "str", "count": "int64", "real": "float64", "duration": "float64"}
-    columns = {name: pd.Series(dtype=types[column.kind]) for name, column in schema.items()}
-    return pd.DataFrame({**columns, "launch": pd.Series(dtype="int64")})
-
-
 def _header_only(path: Path, schema: Schema) -> bool:
     """Most launches have no links or no wrong results, and hundreds of empty tables add up."""
     with path.open(encoding="ascii", errors="replace") as file:
@@ -113,21 +104,20 @@ def _header_only(path: Path, schema: Schema) -> bool:
 
 def _read_all(launches: list[Launch], name: str, schema: Schema, gaps: list[str]) -> pd.DataFrame:
     """One file of every launch. A damaged file is a gap, and costs no other."""
-    tables = []
+    tables = {}
     for number, launch in enumerate(launches):
         path = launch.folder / name
         if name == "alone.csv" and not launch.manifest.get("alone_seconds"):
             continue
         try:
             if not _header_only(path, schema):
-                table = read_table(path, schema, finished=launch.finished)
-                tables.append(table.assign(launch=number))
+                tables[number] = read_table(path, schema, finished=launch.finished)
         except InputError as error:
             gaps.append(str(error))
         except OSError as error:
             if launch.finished:
                 gaps.append(f"{path}: {error.strerror}. Copy the whole folder again")
-    return plain_text(_stack(tables, schema))
+    return plain_text(stack(tables, schema).astype({"launch": "int64"}))
 
 
 def _folders(roots: Sequence[Path], gaps: list[str]) -> Iterator[tuple[Path, list[str]]]:
@@ -153,14 +143,6 @@ def _open_launch(folder: Path, files: list[str], gaps: list[str]) -> Launch | No
         gaps.append(str(error))
         return None
     return Launch(folder, str(folder), manifest) if manifest.get("workload") == "nodes" else None
-
-
-def _read_host_list(path: Path) -> list[str]:
-    """The hosts that a file lists."""
-    try:
-        return hostlist.expand(decode(path.read_bytes()))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _attach_slices(series: pd.DataFrame, rows: pd.DataFrame) -> dict[str, Floats]:
@@ -268,9 +250,8 @@ def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats
     lacking = {names[host] for host in started - set(series["host"])}
     for number, launch in enumerate(launches):
         if not launch.finished and number not in replaced:
-            cause = launch.manifest.get("error") or "it was cut off, or is still running"
             remarks = gaps if number in in_use else notes
-            remarks.append(f"{launch.name} did not finish: {cause!s:.300}")
+            remarks.append(f"{launch.name} did not finish: {launch.failure}")
     links = _read_all(launches, "links.csv", _LINKS, gaps)
     return Survey(
         launches,
@@ -290,7 +271,10 @@ def read_survey(*paths: str | os.PathLike[str], repeats: bool = False) -> Survey
     launches, expected = [], []
     for folder, files in _folders([Path(path).expanduser() for path in paths], gaps):
         if EXPECTED in files:
-            expected += _read_host_list(folder / EXPECTED)
+            try:
+                expected += hostlist.expand(decode((folder / EXPECTED).read_bytes()))
+            except InputError as error:
+                raise InputError(f"{folder / EXPECTED}: {error}") from None
         if launch := _open_launch(folder, files, gaps):
             launches.append(launch)
     launches.sort(key=lambda launch: str(launch.manifest.get("started")))

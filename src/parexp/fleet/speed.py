@@ -63,14 +63,10 @@ def _least(table: pd.DataFrame, min_effect: float, wanders: int = 1) -> pd.Serie
     return (1 + min_effect) * (1 + table["wander"]) ** wanders - 1
 
 
-def _within_node(series: pd.DataFrame, value: str) -> pd.DataFrame:
-    """Cores of one node scatter less than nodes do, which makes this the sharper comparison."""
-    usual = series.groupby(["host", *LIKE])[value].transform("median")
-    return compare(series.assign(share=series[value] / usual), LIKE, "share")
-
-
 def _slow(series: pd.DataFrame, value: str, fleet: pd.DataFrame, min_effect: float) -> pd.Series:
-    neighbours = _within_node(series, value)
+    # Cores of one node scatter less than nodes do, which makes theirs the sharper comparison.
+    usual = series.groupby(["host", *LIKE])[value].transform("median")
+    neighbours = compare(series.assign(share=series[value] / usual), LIKE, "share")
     stands_out = fleet["outlier"] | (neighbours["outlier"] & (neighbours["excess"] > min_effect))
     return stands_out & (fleet["excess"] > min_effect)
 

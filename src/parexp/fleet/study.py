@@ -10,7 +10,7 @@ import typer
 
 from parexp.errors import Exit, ParexpError
 from parexp.fleet import Survey, Verdict, assess, read_survey
-from parexp.fleet.synthetic import Noise, stretched
+from parexp.fleet.synthetic import Noise
 
 SLOWED_SHARE = 0.01  # of the cores in a faulty fleet
 
@@ -30,7 +30,6 @@ class Design:
 class Rates:
     """Counts over as many clean fleets as faulty ones."""
 
-    fleets: int = 0
     alarmed: int = 0  # clean fleets
     clean: int = 0  # cores in them
     inconclusive: int = 0
@@ -39,28 +38,27 @@ class Rates:
     missed: int = 0  # called ok; the rest are inconclusive
 
 
-def clean_fleet(noise: Noise, design: Design, rng: np.random.Generator) -> Survey:
-    """A fleet with no fault."""
-    factors = np.exp(rng.normal(0, design.node_spread, design.nodes)).repeat(design.cores)
-    return stretched(noise.fleet(rng, design.nodes, design.cores, design.block), factors)
+def _fleet(noise: Noise, design: Design, rng: np.random.Generator, slowed: list[int]) -> Survey:
+    factors = np.exp(rng.normal(0, design.node_spread, (design.nodes, 1))).repeat(design.cores, 1)
+    factors.flat[slowed] *= 1 + design.slowdown
+    return noise.fleet(rng, factors, design.block)
 
 
 def faulty_fleet(
     noise: Noise, design: Design, rng: np.random.Generator
 ) -> tuple[Survey, list[int]]:
     """A fleet, and the numbers of its slowed cores."""
-    factors = np.ones(design.nodes * design.cores)
-    slowed = rng.choice(len(factors), max(1, round(SLOWED_SHARE * len(factors))), replace=False)
-    factors[slowed] += design.slowdown
-    return stretched(clean_fleet(noise, design, rng), factors), list(slowed)
+    count = design.nodes * design.cores
+    slowed = list(rng.choice(count, max(1, round(SLOWED_SHARE * count)), replace=False))
+    return _fleet(noise, design, rng, slowed), slowed
 
 
 def rates(noise: Noise, design: Design, fleets: int, seed: int) -> Rates:
     """Judge fleets with the default settings, and count the outcomes."""
     rng = np.random.default_rng(seed)
-    counted = Rates(fleets)
+    counted = Rates()
     for _ in range(fleets):
-        clean = assess(clean_fleet(noise, design, rng))
+        clean = assess(_fleet(noise, design, rng, []))
         counted.alarmed += clean.status() != Exit.DONE
         counted.clean += len(clean.cores)
         counted.inconclusive += int((clean.cores["verdict"] == Verdict.INCONCLUSIVE).sum())
@@ -70,22 +68,6 @@ def rates(noise: Noise, design: Design, fleets: int, seed: int) -> Rates:
         counted.found += int((verdicts == Verdict.SLOW).sum())
         counted.missed += int((verdicts == Verdict.OK).sum())
     return counted
-
-
-def _table(counted: Rates, design: Design) -> str:
-    def share(part: int, whole: int) -> str:
-        return f"{part:,} of {whole:,} ({part / whole:.2%})"
-
-    slowed = f"Cores slowed by {design.slowdown:.0%}"
-    rows = {
-        "Measure": "Result",
-        "---": "---",
-        f"{slowed}, called slow": share(counted.found, counted.slowed),
-        f"{slowed}, called ok": share(counted.missed, counted.slowed),
-        "Clean fleets with any alarm": share(counted.alarmed, counted.fleets),
-        "Clean cores called inconclusive": share(counted.inconclusive, counted.clean),
-    }
-    return "\n".join(f"| {measure} | {result} |" for measure, result in rows.items())
 
 
 def study(
@@ -112,7 +94,15 @@ def study(
         f"{nodes} nodes × {cores} cores, drawn from {len(noise.rows)} runs of "
         f"{real.launches[0].manifest.get('seconds')} s on cores of {real.series['cpu_model'][0]}\n"
     )
-    print(_table(rates(noise, design, fleets, seed), design))
+    counted = rates(noise, design, fleets, seed)
+    print("| Measure | Result |\n| --- | --- |")
+    for measure, part, whole in (
+        (f"Cores slowed by {slowdown:.0%}, called slow", counted.found, counted.slowed),
+        (f"Cores slowed by {slowdown:.0%}, called ok", counted.missed, counted.slowed),
+        ("Clean fleets with any alarm", counted.alarmed, fleets),
+        ("Clean cores called inconclusive", counted.inconclusive, counted.clean),
+    ):
+        print(f"| {measure} | {part:,} of {whole:,} ({part / whole:.2%}) |")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Synthetic fleets whose noise is resampled from real surveys."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -33,18 +33,20 @@ class Noise:
         ordered = series.sort_values(["core", "workload"]).index.to_numpy()
         return cls(survey, ordered.reshape(series["core"].nunique(), -1))
 
-    def fleet(self, rng: np.random.Generator, nodes: int, cores: int, block: int) -> Survey:
+    def fleet(self, rng: np.random.Generator, factors: Floats, block: int) -> Survey:
         """Each core is one real core's run, redrawn in circular blocks of consecutive slices.
 
-        All workloads take the same slices, so a disturbance keeps its length and its breadth.
+        All workloads take the same slices, so a disturbance keeps its length and its breadth. The
+        times are multiplied by `factors[node, core]`.
         """
-        count, (real, workloads) = nodes * cores, self.rows.shape
+        count, (nodes, cores), (real, workloads) = factors.size, factors.shape, self.rows.shape
         length = self.survey.slices["start"].shape[1]
         rows = self.rows[rng.integers(real, size=count)].ravel()
         starts = rng.integers(length, size=(count, -(-length // block), 1))
         drawn = ((starts + np.arange(block)) % length).reshape(count, -1)[:, :length]
         columns = drawn.repeat(workloads, axis=0)
-        slices = {name: self.survey.slices[name][rows[:, None], columns] for name in TIMES}
+        scale = factors.repeat(workloads)[:, None]
+        slices = {name: self.survey.slices[name][rows[:, None], columns] * scale for name in TIMES}
         slices["start"] = self.survey.slices["start"][rows]
         core = np.arange(count).repeat(workloads)
         hosts = np.array([f"node{number + 1:03}" for number in range(nodes)], dtype=object)
@@ -54,9 +56,3 @@ class Noise:
         series = series.assign(physical_core=series["cpu"], node_cores=cores)
         launches = [Launch(Path(), "synthetic", {})]
         return Survey(launches, series, slices, self.survey.links[:0], self.survey.replays[:0])
-
-
-def stretched(survey: Survey, factors: Floats) -> Survey:
-    """The survey with each core's times multiplied by its factor."""
-    scale = factors[survey.series["core"].to_numpy(), None]
-    return replace(survey, slices=survey.slices | {n: survey.slices[n] * scale for n in TIMES})

@@ -9,12 +9,10 @@ from parexp.fleet.assessment import Assessment
 from parexp.fleet.verdict import Verdict
 from parexp.text import printable
 
-_WORST_FIRST = sorted(Verdict, reverse=True)
-
 
 def tally(table: pd.DataFrame) -> dict[str, int]:
-    """How many rows have each verdict."""
-    return {verdict.label: int((table["verdict"] == verdict).sum()) for verdict in _WORST_FIRST}
+    """How many rows have each verdict, the worst first."""
+    return {one.label: int((table["verdict"] == one).sum()) for one in reversed(Verdict)}
 
 
 def totals(result: Assessment) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,10 +29,12 @@ def plain_text(table: pd.DataFrame) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.select_dtypes("category"), str))
 
 
-def _stack(tables: Mapping[str, pd.DataFrame], schema: Schema) -> pd.DataFrame:
-    """The launches' tables one below the other, with each launch's name in `launch`."""
+def stack(tables: Mapping[Any, pd.DataFrame], schema: Schema) -> pd.DataFrame:
+    """The launches' tables one below the other, with each one's key in `launch`."""
     if not (tables := {name: table for name, table in tables.items() if len(table)}):
-        return pd.DataFrame(columns=[*schema, "launch"])
+        types = {"text": "str", "count": "int64", "real": "float64", "duration": "float64"}
+        empty = pd.DataFrame(columns=[*schema, "launch"])
+        return empty.astype({name: types[column.kind] for name, column in schema.items()})
     places = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
     launch = pd.Categorical.from_codes(places, pd.Index(list(tables)))
     return pd.concat(tables.values(), ignore_index=True).assign(launch=launch)
@@ -47,7 +50,7 @@ class Run:
     """Some launches, and their `samples` with text held as categories to keep them small."""
 
     def __init__(self, launches: list[Launch], samples: pd.DataFrame | None = None) -> None:
-        samples = _stack({}, SAMPLES) if samples is None else samples
+        samples = stack({}, SAMPLES) if samples is None else samples
         self.launches, self.cases = launches, CaseNames(launches, samples)
         self.machines = name_machines(self.launches)  # by the launch's name
         self.samples = self._labelled(samples)
@@ -76,7 +79,7 @@ class Run:
                 if not is_attempt(launch.folder):
                     raise
                 warn(str(error))  # a sweep's times need neither counts nor traces
-        return plain_text(self._labelled(_stack(tables, schema)))
+        return plain_text(self._labelled(stack(tables, schema)))
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -118,8 +121,9 @@ def joined(runs: Mapping[str, Run]) -> Run:
 
 def _warn_unfinished(launch: Launch) -> None:
     if not launch.finished:
-        cause = launch.manifest.get("error") or "it was cut off, or is still running"
-        warn(f"{launch.folder}: the run did not finish ({cause!s:.200}); using the samples it has")
+        warn(
+            f"{launch.folder}: the run did not finish ({launch.failure}); using the samples it has"
+        )
 
 
 def _open_launch(folder: Path, samples: str) -> Iterator[tuple[Launch, pd.DataFrame]]:
@@ -186,7 +190,7 @@ def read_run(path: PathLike, *, allow_empty: bool = False) -> Run:
     for launch, samples in opened:
         launches.append(replace(launch, name=launch.folder.relative_to(root).as_posix()))
         tables[launches[-1].name] = samples
-    run = Run(launches, _stack(tables, SAMPLES))
+    run = Run(launches, stack(tables, SAMPLES))
     if run.samples.empty and not allow_empty:
         raise InputError(
             f"no samples below {root}. Give the `--out` folder of a benchmark or a sweep that has "

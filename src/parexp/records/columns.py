@@ -5,8 +5,6 @@ from typing import Literal
 
 from parexp.records.work import PLAIN
 
-TIMINGS = ("measured", "oversubscribed", "simulated")
-
 
 @dataclass(frozen=True)
 class Column:
@@ -50,13 +48,13 @@ CONTENDER: Schema = {
 AXES = ("schedule", "recoding", "kernel", "coords", "formulas", "cuts")
 
 _UNKNOWN = Column("real", float("nan"))
-_TIMING = Column("text", choices=TIMINGS)
+TIMING = Column("text", choices=("measured", "oversubscribed", "simulated"))
 
 SAMPLES: Schema = {
     **CONTENDER,
     "round": Column("count"),
     "seconds": Column("duration"),
-    "timing": _TIMING,
+    "timing": TIMING,
     "latency": _UNKNOWN,
     "throughput": _UNKNOWN,
     "repeat": Column("count", 1),
@@ -78,5 +76,5 @@ TRACE: Schema = {
     "activity": Column("text", choices=("compute", "wait", "message")),
     "start": Column("real"),
     "end": Column("real"),
-    "timing": _TIMING,
+    "timing": TIMING,
 }

@@ -68,6 +68,11 @@ class Launch:
         return self.manifest.get("finished") is not False
 
     @property
+    def failure(self) -> str:
+        """Why it did not finish."""
+        return f"{self.manifest.get('error') or 'it was cut off, or is still running'!s:.300}"
+
+    @property
     def simulated(self) -> bool:
         return bool(self.manifest.get("simulated"))
 
