@@ -1,26 +1,31 @@
 /* The health check's threads, so that the sanitizers see them. */
+#include <string.h>
+
 #include "check.h"
 #include "survey/health/health.h"
 
-static void every_core_is_measured_and_the_faulty_one_is_blamed(void **state) {
+static void the_faulty_core_is_blamed(void **state) {
     (void)state;
-    px_error error = {0};
-    px_node *node = px_node_open(1, "wrong:0", &error);
-    assert_ok(node, error);
-    const px_node_health *health = px_node_measure(node, 0.001, &error);
-    assert_ok(health, error);
-    for (int core = 0; health && core < health->facts.cores; core++) {
-        for (size_t i = 0; i < PX_TRIALS; i++) {
-            assert_int_equal(health->cores[core].wrong[i] > 0, core == 0);
-            assert_true(health->cores[core].fastest[i] > 0);
-        }
+    px_error verdict = {0};
+    px_world *world = px_world_alone(&verdict);
+    assert_ok(world, verdict);
+    const px_health_config config = {&world->place, true, 0.001, 1e6, 1, "wrong:0"};
+    px_baseline baseline = {0};
+    assert_false(px_health_check(&config, &baseline, &verdict));
+    assert_int_equal(verdict.status, PX_WRONG);
+    int first = 0;
+    while (!(world->place.cpus[first / 64] >> first % 64 & 1)) {
+        first++;
     }
-    px_node_close(node);
+    char name[32];
+    snprintf(name, sizeof name, "CPU %d", first);
+    assert_non_null(strstr(verdict.message, name));
+    px_world_close(world);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_core_is_measured_and_the_faulty_one_is_blamed),
+        cmocka_unit_test(the_faulty_core_is_blamed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
