@@ -33,6 +33,10 @@ static void join(void *handle, px_value *answer, const px_request *request, px_v
     mpz_mod(answer->x, answer->x, request->domain->modulus);
 }
 
+static bool solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    return px_solve_by_tasks(solver, problem, px_run_powers, error);
+}
+
 static void reference(px_value *answer, const px_request *request) {
     const mpz_srcptr modulus = request->domain->modulus;
     mpz_t inverse;
@@ -59,7 +63,7 @@ static const px_workload workload = {
 
 const px_operation px_lucas = {
     .commands = {{.workload = &workload}},
-    .solve = px_solve_by_powers,
+    .solve = solve,
     .tasks_per_request = two,
     .split = split,
     .join = join,
