@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 import pytest
-from support import available_lanes, engine
+from support import available, available_lanes, engine
 
 POWER = "modexp --base 4 --exponent 13 --modulus 497"
 MULTIPLE = "kp --curve P-256 --scalar 5"
@@ -51,6 +51,25 @@ def test_each_operation_prints_its_plan_with_the_message_time_that_was_given(fla
     plan = engine("plan", *flags.split(), "--ranks", 4, "--message-seconds", 3e-6).stdout
     assert heading in plan.splitlines()[0]
     assert re.search(r"^ +message +3(\.0+)? [uµ]s", plan, re.M)
+
+
+@pytest.mark.skipif("montgomery-adx" not in available("kernels"), reason="needs ADX")
+@pytest.mark.parametrize(
+    "command",
+    [
+        POWER,
+        f"{POWER} --product",
+        f"{POWER} --factors 7,71",
+        "modmul --a 2 --b 3 --modulus 7",
+        "plan --bits 512",
+        "plan --bits 512 --terms 9",
+        "plan --bits 512 --fixed-base",
+        "count modexp --bits 512",
+    ],
+)
+def test_a_kernel_that_is_turned_off_is_refused(command):
+    words = [*command.split(), "--kernel", "montgomery-adx"]
+    assert "processor lacks" in engine(*words, env={"PAREXP_DISABLE": "adx"}, status=2).stderr
 
 
 def test_a_queue_can_be_traced(tmp_path):

@@ -54,16 +54,17 @@ static bool is_portable(void) {
     return portable && *portable && strcmp(portable, "0") != 0;
 }
 
-unsigned px_cpu_features(void) {
+unsigned px_cpu_hardware(void) {
     static atomic_int probed = -1; /* CPUID traps to the hypervisor, so ask once */
-    if (is_portable()) {
-        return 0;
-    }
     if (probed < 0) {
         probed = (int)probe();
     }
+    return (unsigned)probed;
+}
+
+unsigned px_cpu_features(void) {
     const char *names = getenv("PAREXP_DISABLE");
-    unsigned features = (unsigned)probed;
+    unsigned features = is_portable() ? 0 : px_cpu_hardware();
     for (size_t i = 0; names && i < sizeof sets / sizeof *sets; i++) {
         features &= strcasestr(names, sets[i].name) ? ~sets[i].features : ~0U;
     }

@@ -18,6 +18,8 @@ enum {
  * the instruction sets that it lists: adx, clmul, avx2, ifma. It reads the environment on every
  * call, so keep it out of loops. */
 unsigned px_cpu_features(void);
+/* The same, whatever the environment says. */
+unsigned px_cpu_hardware(void);
 
 /* What the environment turns off, as records name it: none, all, or such as adx+ifma. */
 typedef struct {

@@ -31,7 +31,8 @@ static inline size_t px_limbs_for(size_t bits) {
 
 /* The length of |x| in bits; 0 for 0. */
 static inline size_t px_bit_length(const mpz_t x) {
-    return mpz_sgn(x) ? mpz_sizeinbase(x, 2) : 0;
+    const size_t n = mpz_size(x);
+    return n ? n * GMP_NUMB_BITS - (size_t)__builtin_clzll(mpz_getlimbn(x, (mp_size_t)n - 1)) : 0;
 }
 
 /* The length of x[0 .. n) without its leading zeros, but at least `least`. */

@@ -70,7 +70,7 @@ bool px_method_set(px_method *method, px_axis axis, const char *name, px_error *
                             [PX_AXIS_KERNEL] = method->kernel,
                             [PX_AXIS_COORDS] = method->coords};
     if (!name || strcasecmp(name, "auto") == 0) {
-        px_name_copy(fields[axis], "");
+        memset(fields[axis], 0, PX_NAME_SIZE);
         return true;
     }
     px_suggestion suggestion = {.typed = name};

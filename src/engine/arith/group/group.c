@@ -50,7 +50,7 @@ static bool check_kernel(const px_domain *domain, const px_group_config *config,
         return px_bad_input(error, "--kernel %s does not work on %s; see `parexp-mpi list`",
                             kernel->name, kind_name(domain->kind));
     }
-    if (kernel->features & ~px_cpu_features()) {
+    if (kernel->features & ~px_cpu_hardware()) {
         return px_bad_input(error,
                             "--kernel %s needs instructions that this processor lacks; use "
                             "--kernel auto",
