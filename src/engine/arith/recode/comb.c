@@ -6,14 +6,13 @@
 
 #include "arith/recode/buckets.h"
 
-enum { HUGE_PAGE = 2 << 20, PREFETCHED_LIMBS = 128, DIGITS_AT_ONCE = 64, PREPARED_AT_ONCE = 256 };
+enum { HUGE_PAGE = 2 << 20, PREFETCHED_LIMBS = 128, RING = 64, PREPARED_AT_ONCE = 256 };
 
 struct px_comb_table {
     px_group *group;
     px_comb comb;
     px_poller *poller;
     mp_limb_t *entries;
-    size_t ahead; /* how many entries are fetched before they are needed */
     /* BGMW lists the blocks by the size of their digit. A link is a block plus 1, or 0 for none. */
     uint32_t *heads, *links;
     mp_limb_t *negated, *running;
@@ -66,7 +65,7 @@ px_comb_table *px_comb_table_create(px_group *group, const px_comb *comb, px_pol
         return NULL;
     }
     const size_t sizes = px_comb_digit_bound(comb);
-    *table = (px_comb_table){group, *comb, poller, .ahead = 2 + PREFETCHED_LIMBS / group->limbs};
+    *table = (px_comb_table){group, *comb, .poller = poller};
     table->entries = px_own(table, px_alloc_entries(px_comb_entries(comb) * group->limbs));
     table->heads = px_own(table, px_alloc(comb->bgmw ? sizes : 0, sizeof *table->heads));
     table->links = px_own(table, px_alloc(comb->bgmw ? comb->blocks : 0, sizeof *table->links));
@@ -116,34 +115,26 @@ static void add_entry(px_comb_table *table, mp_limb_t *sum, bool started, size_t
                   !started, table->negated);
 }
 
-/* Adds one column of some blocks to r. Returns whether r has been started. */
-static bool add_blocks(px_comb_table *table, mp_limb_t *r, bool started, const mp_limb_t *k,
-                       size_t column, size_t first, size_t count) {
-    int digits[DIGITS_AT_ONCE];
-    for (size_t i = 0, read = 0; i < count && !px_poll_after(table->poller, 1); i++) {
-        for (; read < count && read <= i + table->ahead; read++) {
-            digits[read] = px_comb_digit(&table->comb, k, first + read, column);
-            px_prefetch_entry(entry_at(table, first + read, (size_t)abs(digits[read])),
-                              PX_MIN(table->group->limbs, PREFETCHED_LIMBS));
-        }
-        if (digits[i] != 0) {
-            add_entry(table, r, started, first + i, digits[i]);
-            started = true;
-        }
-    }
-    return started;
-}
-
+/* Digits are read ahead, into a ring, so that their entries are fetched in time. */
 static bool multiply_by_comb(px_comb_table *table, mp_limb_t *r, const mp_limb_t *k,
                              size_t blocks) {
+    const size_t ahead = PX_MIN(2 + PREFETCHED_LIMBS / table->group->limbs, RING - 1);
+    int digits[RING];
     bool started = false;
     for (size_t column = table->comb.spacing; column-- > 0 && !px_poll_after(table->poller, 0);) {
         if (started) {
             table->group->ops->dbl(table->group, r, r, 1);
         }
-        for (size_t first = 0; first < blocks; first += DIGITS_AT_ONCE) {
-            started = add_blocks(table, r, started, k, column, first,
-                                 PX_MIN(blocks - first, DIGITS_AT_ONCE));
+        for (size_t i = 0, read = 0; i < blocks && !px_poll_after(table->poller, 1); i++) {
+            for (; read < blocks && read <= i + ahead; read++) {
+                digits[read % RING] = px_comb_digit(&table->comb, k, read, column);
+                px_prefetch_entry(entry_at(table, read, (size_t)abs(digits[read % RING])),
+                                  PX_MIN(table->group->limbs, PREFETCHED_LIMBS));
+            }
+            if (digits[i % RING] != 0) {
+                add_entry(table, r, started, i, digits[i % RING]);
+                started = true;
+            }
         }
     }
     return started;
