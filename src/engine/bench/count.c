@@ -77,6 +77,10 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
         ok = px_worker_init(&t.workers[i], &counting.group, recipe, &c->sample.domain);
     }
     ok = ok ? run_rounds(totals, &t, c, recipe, rounds, &counts, error) : px_no_memory(error);
+    for (int i = 0; ok && c->sample.domain.kind == PX_RESIDUES && i <= ranks; i++) {
+        totals[i].products = totals[i].additions; /* this group's operations are the field's */
+        totals[i].squarings = totals[i].doublings;
+    }
     if (ok) {
         const px_label label = px_label_of(c, recipe->count, candidate);
         write_rows(csv, &label, totals, ranks, (double)rounds, px_recipe_phi(recipe));

@@ -79,7 +79,7 @@ typedef struct {
     const char *coords; /* NULL for the fastest on this curve */
     /* The textbook formulas of Arruda's Table II: no mixed addition, no use of a special a. */
     bool generic;
-    /* If set, the group runs the formulas it would run anyway and adds its field operations
+    /* If set, a curve's group runs the formulas it would run anyway and adds its field operations
      * here. It may be slow. */
     px_counts *counts;
 } px_group_config;

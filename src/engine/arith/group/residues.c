@@ -6,7 +6,6 @@
 typedef struct {
     px_group group;
     px_field *field;
-    px_counts *counts;
     mp_limb_t one[];
 } residues;
 
@@ -38,22 +37,9 @@ static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp
     field->ops->mul(field, r, a, b, 1);
 }
 
-static void counted_square(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    ((residues *)group)->counts->squarings += times;
-    square(group, r, a, times);
-}
-
-static void counted_multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a,
-                             const mp_limb_t *b) {
-    ((residues *)group)->counts->products++;
-    multiply(group, r, a, b);
-}
-
 px_group *px_residues_create(const px_domain *domain, const px_group_config *config) {
     static const px_group_ops ops = {identity, load,     store,
                                      square,   multiply, .add_prepared = multiply};
-    static const px_group_ops counted_ops = {
-        identity, load, store, counted_square, counted_multiply, .add_prepared = counted_multiply};
     px_field *field = px_field_create(config->kernel, domain->modulus, &config->field);
     residues *self =
         field ? px_alloc(1, sizeof *self + (field->limbs + field->value_limbs) * sizeof(mp_limb_t))
@@ -62,10 +48,8 @@ px_group *px_residues_create(const px_domain *domain, const px_group_config *con
     if (!self) {
         return NULL;
     }
-    self->group = (px_group){
-        .ops = config->counts ? &counted_ops : &ops, .limbs = field->limbs, .coords = "none"};
+    self->group = (px_group){.ops = &ops, .limbs = field->limbs, .coords = "none"};
     self->field = field;
-    self->counts = config->counts;
     mp_limb_t *flat_one = self->one + field->limbs;
     flat_one[0] = mpz_cmp_ui(domain->modulus, 1) != 0;
     field->ops->encode(field, self->one, flat_one);
