@@ -53,6 +53,10 @@ static void climb(void *argument, int member) {
 
 void px_ladder_run(px_ladder *ladder, mp_limb_t *r0, mp_limb_t *r1, const mp_limb_t *k,
                    size_t bits) {
+    if (ladder->steps.whole && !ladder->team) {
+        ladder->steps.whole(ladder->context, (mp_limb_t *const[]){r0, r1}, k, bits);
+        return;
+    }
     const size_t size = ladder->limbs * sizeof *r0;
     ladder->k = k;
     ladder->bits = bits;

@@ -11,6 +11,8 @@ typedef struct {
     /* r = a + b, where b - a is the base. */
     void (*add)(void *context, int member, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b);
     void (*dbl)(void *context, int member, mp_limb_t *r, const mp_limb_t *a);
+    /* If set, it does all of px_ladder_run when there is no team. */
+    void (*whole)(void *context, mp_limb_t *const r[2], const mp_limb_t *k, size_t bits);
 } px_ladder_steps;
 
 typedef struct px_ladder px_ladder;

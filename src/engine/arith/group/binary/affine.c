@@ -41,47 +41,6 @@ static void set_affine(const px_binary_curve *curve, mp_limb_t *p) {
     px_gf2m_copy(&curve->field, p + 2 * curve->field.limbs, curve->field.one);
 }
 
-/* r = p + q, and may be either. */
-static void follow_line(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *p,
-                        const mp_limb_t *q, const mp_limb_t *slope) {
-    px_gf2m_element gap;
-    sum_x(curve, r, gap, p, q, slope);
-    sum_y(curve, r, gap, p, slope);
-    set_affine(curve, r);
-}
-
-/* The tangent's slope is x + y / x. */
-void px_binary_affine_dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    const px_binary_curve *curve = (const px_binary_curve *)group;
-    const px_gf2m *f = &curve->field;
-    for (; times > 0; times--, a = r) {
-        if (px_binary_is_infinity(f, a) || px_gf2m_is_zero(f, a)) {
-            px_zero_element(group, r);
-            return;
-        }
-        px_gf2m_element slope;
-        px_gf2m_invert(f, slope, a);
-        px_gf2m_mul(f, slope, slope, a + f->limbs);
-        px_gf2m_add(f, slope, slope, a);
-        follow_line(curve, r, a, a, slope);
-    }
-}
-
-void px_binary_affine_add(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {
-    const px_binary_curve *curve = (const px_binary_curve *)group;
-    const px_gf2m *f = &curve->field;
-    px_gf2m_element slope, run;
-    if (px_binary_is_infinity(f, a) || px_binary_is_infinity(f, b)) {
-        px_element_copy(group, r, px_binary_is_infinity(f, a) ? b : a);
-    } else if (find_slope(curve, slope, run, a, b)) {
-        px_gf2m_invert(f, run, run);
-        px_gf2m_mul(f, slope, slope, run);
-        follow_line(curve, r, a, b, slope);
-    } else {
-        px_zero_element(group, r);
-    }
-}
-
 /* X = X s and Y = Y s^2. */
 static void scale(const px_binary_curve *curve, mp_limb_t *point, const mp_limb_t *s) {
     const px_gf2m *f = &curve->field;
@@ -118,13 +77,45 @@ static void negate_row(const px_gf2m *f, mp_limb_t *r, const mp_limb_t *p) {
 
 typedef px_binary_curve curve_state;
 typedef px_gf2m field_state;
-#define LOAD px_binary_load
-#define VALUE_LIMBS value_limbs
-#define PREPARE px_binary_prepare
 #define FIELD(name) px_gf2m_##name
+#define VALUE_LIMBS value_limbs
 #define PREFETCH_DISTANCE 8
-#define is_prepared px_binary_is_prepared
-#include "arith/group/batch_template.h"
+#define ZERO_AT_ORDER_2 0
+#define unmap(curve, p)
+#define recover px_binary_recover
+#include "arith/group/affine_template.h"
+
+/* The tangent's slope is x + y / x. */
+static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
+    const px_binary_curve *curve = (const px_binary_curve *)group;
+    const px_gf2m *f = &curve->field;
+    for (; times > 0; times--, a = r) {
+        if (is_infinity(f, a) || px_gf2m_is_zero(f, a)) {
+            px_zero_element(group, r);
+            return;
+        }
+        px_gf2m_element slope;
+        px_gf2m_invert(f, slope, a);
+        px_gf2m_mul(f, slope, slope, a + f->limbs);
+        px_gf2m_add(f, slope, slope, a);
+        follow_line(curve, r, a, a, slope);
+    }
+}
+
+static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *a) {
+    const px_gf2m *f = px_binary_field(group);
+    px_gf2m_element product;
+    const mp_limb_t *xz = a;
+    if (!is_prepared(f, a)) {
+        px_gf2m_mul(f, product, a, a + 2 * f->limbs);
+        xz = product;
+    }
+    px_element_copy(group, r, a);
+    px_gf2m_add(f, r + f->limbs, r + f->limbs, xz);
+}
+
+const px_group_ops px_binary_affine_ops = {px_zero_element, load,    store,           dbl, add, add,
+                                           negate,          prepare, .ladder = ladder};
 
 px_adder *px_binary_adder_create(px_group *group) {
     return create_adder(group, group);

@@ -82,17 +82,14 @@ static void set_ops(px_binary_curve *curve, const px_binary_formulas *formulas,
                     const px_group_config *config) {
     const bool affine = config->coords && strcmp(config->coords, "affine") == 0;
     px_group_ops *ops = &curve->ops;
-    *ops = (px_group_ops){
-        .identity = px_zero_element,
-        .load = px_binary_load,
-        .store = px_binary_store,
-        .dbl = affine ? px_binary_affine_dbl : formulas->dbl,
-        .add = affine ? px_binary_affine_add : formulas->add,
-        .neg = px_binary_neg,
-        .prepare = affine ? NULL : px_binary_prepare,
-        .ladder = px_binary_ladder,
-    };
-    ops->add_prepared = affine || config->generic ? ops->add : formulas->add_prepared;
+    *ops = px_binary_affine_ops;
+    if (affine) {
+        ops->prepare = NULL;
+    } else {
+        ops->dbl = formulas->dbl;
+        ops->add = formulas->add;
+        ops->add_prepared = config->generic ? formulas->add : formulas->add_prepared;
+    }
     curve->group = (px_group){
         .ops = ops, .limbs = 3 * curve->field.limbs, .coords = affine ? "affine" : "lopez-dahab"};
 }
@@ -110,11 +107,9 @@ px_group *px_binary_curve_create(const px_domain *domain, const px_group_config 
     set_ops(curve, formulas, config);
     curve->field.counts = config->counts;
     px_team *team = config->counts ? NULL : config->field.team; /* the counters are not atomic */
-    curve->ladder =
-        px_own(curve, px_ladder_create(&formulas->ladder, curve, 2 * curve->field.limbs, team));
-    if (!team && (px_cpu_features() & PX_CPU_VPCLMUL)) {
-        curve->whole_ladder = formulas->two_lane_ladder;
-    }
+    px_ladder_steps steps = formulas->ladder;
+    steps.whole = px_cpu_features() & PX_CPU_VPCLMUL ? steps.whole : NULL;
+    curve->ladder = px_own(curve, px_ladder_create(&steps, curve, 2 * curve->field.limbs, team));
     px_frobenius_init(curve, domain);
     return px_if_complete(curve);
 }

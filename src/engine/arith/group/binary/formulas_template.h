@@ -7,42 +7,30 @@
  * - The types `element` and `wide`, an unreduced sum of products.
  * - get(f, r, limbs, i) and put(f, limbs, i, a), for coordinate i of a point.
  * - add(f, r, a, b), canonical(f, r) and is_zero(f, a).
- * - clear(f, w), add_product(f, w, a, b), add_square(f, w, a) and reduce(f, r, w).
- * - count(f, products, squarings). */
+ * - clear(f, w), add_product(f, w, a, b), add_square(f, w, a) and reduce(f, r, w). */
 
 typedef struct {
     element x, y, z;
 } point;
 
-PRODUCT void uncounted_mul(const px_gf2m *f, element *r, const element *a, const element *b) {
+PRODUCT void mul(const px_gf2m *f, element *r, const element *a, const element *b) {
     wide w;
     clear(f, &w);
     add_product(f, &w, a, b);
     reduce(f, r, &w);
 }
 
-INLINE void uncounted_sqr(const px_gf2m *f, element *r, const element *a) {
+INLINE void sqr(const px_gf2m *f, element *r, const element *a) {
     wide w;
     clear(f, &w);
     add_square(f, &w, a);
     reduce(f, r, &w);
 }
 
-INLINE void mul(const px_gf2m *f, element *r, const element *a, const element *b) {
-    count(f, 1, 0);
-    uncounted_mul(f, r, a, b);
-}
-
-INLINE void sqr(const px_gf2m *f, element *r, const element *a) {
-    count(f, 0, 1);
-    uncounted_sqr(f, r, a);
-}
-
 /* r = ab + cd, with one reduction. */
 PRODUCT void mul_twice(const px_gf2m *f, element *r, const element *a, const element *b,
                        const element *c, const element *d) {
     wide w;
-    count(f, 2, 0);
     clear(f, &w);
     add_product(f, &w, a, b);
     add_product(f, &w, c, d);
@@ -53,7 +41,6 @@ PRODUCT void mul_twice(const px_gf2m *f, element *r, const element *a, const ele
 PRODUCT void mul_plus_square(const px_gf2m *f, element *r, const element *a, const element *b,
                              const element *c) {
     wide w;
-    count(f, 1, 1);
     clear(f, &w);
     add_product(f, &w, a, b);
     add_square(f, &w, c);
@@ -163,12 +150,8 @@ INLINE bool get_finite(px_group *group, mp_limb_t *r, point *p, const mp_limb_t 
     const px_gf2m *f = px_binary_field(group);
     get_point(f, p, a);
     get_point(f, q, b);
-    if (is_zero(f, &p->z)) {
-        px_element_copy(group, r, b);
-        return false;
-    }
-    if (is_zero(f, &q->z)) {
-        px_element_copy(group, r, a);
+    if (is_zero(f, &p->z) || is_zero(f, &q->z)) {
+        px_element_copy(group, r, is_zero(f, &p->z) ? b : a);
         return false;
     }
     return true;
@@ -305,14 +288,14 @@ static TARGET void field_mul(const px_gf2m *f, mp_limb_t *r, const mp_limb_t *a,
     element y;
     get(f, &x, a, 0);
     get(f, &y, b, 0);
-    uncounted_mul(f, &x, &x, &y);
+    mul(f, &x, &x, &y);
     put(f, r, 0, &x);
 }
 
 static TARGET void field_sqr(const px_gf2m *f, mp_limb_t *r, const mp_limb_t *a) {
     element x;
     get(f, &x, a, 0);
-    uncounted_sqr(f, &x, &x);
+    sqr(f, &x, &x);
     put(f, r, 0, &x);
 }
 
@@ -334,8 +317,8 @@ const px_binary_formulas FORMULAS = {
     .dbl = dbl,
     .add = add_full,
     .add_prepared = add_mixed,
-    .ladder = {ladder_add, ladder_dbl},
+    .ladder = {.add = ladder_add, .dbl = ladder_dbl},
 #ifdef TWO_LANE_LADDER
-    .two_lane_ladder = TWO_LANE_LADDER,
+    .ladder.whole = TWO_LANE_LADDER,
 #endif
 };

@@ -42,23 +42,22 @@ static void clear(const px_gf2m *f, wide *w) {
 }
 
 static void add_product(const px_gf2m *f, wide *w, const element *a, const element *b) {
+    if (f->counts) {
+        f->counts->products++;
+    }
     f->words->add_product(w->limbs, a->limbs, b->limbs, f->value_limbs);
 }
 
 static void add_square(const px_gf2m *f, wide *w, const element *a) {
+    if (f->counts) {
+        f->counts->squarings++;
+    }
     f->words->add_square(w->limbs, a->limbs, f->value_limbs);
 }
 
 static void reduce(const px_gf2m *f, element *r, wide *w) {
     f->words->clear_low(w->limbs, f->modulus, f->modulus_inverse, f->value_limbs);
     px_gf2m_copy(f, r->limbs, w->limbs + f->value_limbs);
-}
-
-static void count(const px_gf2m *f, unsigned products, unsigned squarings) {
-    if (f->counts) {
-        f->counts->products += products;
-        f->counts->squarings += squarings;
-    }
 }
 
 #include "arith/group/binary/formulas_template.h"

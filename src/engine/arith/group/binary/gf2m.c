@@ -67,20 +67,29 @@ void px_gf2m_init(px_gf2m *field, const mpz_t modulus, const px_gf2m_ops *ops,
     }
 }
 
+/* A product within a conversion or an inversion is none of the formulas' own. */
+static void uncounted_mul(const px_gf2m *field, mp_limb_t *r, const mp_limb_t *a,
+                          const mp_limb_t *b) {
+    px_gf2m_mul(field, r, a, b);
+    if (field->counts) {
+        field->counts->products--;
+    }
+}
+
 void px_gf2m_encode(const px_gf2m *field, mp_limb_t *r, const mp_limb_t *x) {
     memmove(r, x, field->value_limbs * sizeof *r);
     if (field->limbs > field->value_limbs) {
         r[field->value_limbs] = 0;
     }
     if (!field->ops->exponents[0]) {
-        field->ops->mul(field, r, r, field->encoder);
+        uncounted_mul(field, r, r, field->encoder);
     }
 }
 
 void px_gf2m_decode(const px_gf2m *field, mp_limb_t *x, const mp_limb_t *a) {
     static const px_gf2m_element unit = {1};
     px_gf2m_element plain;
-    field->ops->mul(field, plain, a, unit);
+    uncounted_mul(field, plain, a, unit);
     field->ops->canonical(field, plain, plain);
     memcpy(x, plain, field->value_limbs * sizeof *x);
 }
@@ -155,9 +164,9 @@ void px_gf2m_invert(const px_gf2m *field, mp_limb_t *r, const mp_limb_t *a) {
         factor_length += d[factor_length] || e[factor_length];
     }
 
-    field->ops->mul(field, r, d, field->unscaler[0]);
+    uncounted_mul(field, r, d, field->unscaler[0]);
     for (size_t i = 1; i < PX_COUNT(field->unscaler) && i * n < factor_length; i++) {
-        field->ops->mul(field, f, d + i * n, field->unscaler[i]);
+        uncounted_mul(field, f, d + i * n, field->unscaler[i]);
         px_gf2m_add(field, r, r, f);
     }
     if (field->counts) {

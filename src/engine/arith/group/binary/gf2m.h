@@ -31,7 +31,7 @@ typedef struct {
 struct px_gf2m {
     const px_gf2m_ops *ops;
     const px_words *words;
-    px_counts *counts; /* or NULL */
+    px_counts *counts; /* or NULL; only the general field counts */
     size_t degree, value_limbs, limbs;
     mp_limb_t modulus_inverse; /* modulo t^64 */
     px_gf2m_element modulus, one;
@@ -70,16 +70,10 @@ static inline void px_gf2m_add(const px_gf2m *field, mp_limb_t *r, const mp_limb
 
 static inline void px_gf2m_mul(const px_gf2m *field, mp_limb_t *r, const mp_limb_t *a,
                                const mp_limb_t *b) {
-    if (field->counts) {
-        field->counts->products++;
-    }
     field->ops->mul(field, r, a, b);
 }
 
 static inline void px_gf2m_sqr(const px_gf2m *field, mp_limb_t *r, const mp_limb_t *a) {
-    if (field->counts) {
-        field->counts->squarings++;
-    }
     field->ops->sqr(field, r, a);
 }
 

@@ -39,34 +39,6 @@ PX_FORMULA void sum_y(const px_prime_curve *curve, mp_limb_t *r, mp_limb_t *gap,
     SUB(Y(r), gap, Y(p));
 }
 
-static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    const px_prime_curve *curve = px_prime_curve_of(group);
-    const px_fp *f = &curve->field;
-    ELEMENT slope, run;
-    if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
-        px_prime_add_identity(group, r, p, q);
-    } else if (find_slope(curve, slope, run, p, q)) {
-        mp_limb_t sum[3 * PX_COUNT(f->p)];
-        px_fp_invert(f, run, run);
-        MUL(slope, slope, run);
-        sum_x(curve, sum, run, p, q, slope);
-        sum_y(curve, sum, run, p, slope);
-        COPY(Z(sum), f->one);
-        px_element_copy(group, r, sum);
-    } else {
-        px_zero_element(group, r);
-    }
-}
-
-static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times) {
-    for (; times > 0; times--, p = r) {
-        add(group, r, p, p);
-    }
-}
-
-const px_prime_system px_prime_affine = {
-    .name = "affine", .coordinates = 3, .formulas = {dbl, add, add}};
-
 static bool is_on_curve(const px_prime_curve *curve, const mp_limb_t *p) {
     const px_fp *f = &curve->field;
     ELEMENT left, right;
@@ -91,24 +63,49 @@ static inline void encode_row(const px_prime_curve *curve, mp_limb_t *r, const m
 
 static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
     COPY(X(r), X(p));
-    px_fp_negate(f, Y(r), Y(p));
+    SUB(Y(r), f->zero, Y(p));
+}
+
+static void unmap(const px_prime_curve *curve, mp_limb_t *p) {
+    const px_fp *f = &curve->field;
+    if (curve->mapped) {
+        MUL(Z(p), Z(p), curve->u);
+    }
 }
 
 typedef px_prime_curve curve_state;
 typedef px_fp field_state;
-#define LOAD px_prime_load
-#define VALUE_LIMBS limbs
-#define PREPARE px_prime_prepare
 #define FIELD FN
+#define px_fp_is_zero(f, a) px_fp_all_zero(a, (f)->limbs)
+#define VALUE_LIMBS limbs
 #define PREFETCH_DISTANCE 6
-#define is_prepared px_prime_is_prepared
+#define ZERO_AT_ORDER_2 1
 #define scale(curve, p, factor) px_prime_scale(curve, p, p, factor)
 #define set_affine px_prime_set_affine
-#include "arith/group/batch_template.h"
+#define recover px_prime_recover
+#include "arith/group/affine_template.h"
+
+static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times) {
+    for (; times > 0; times--, p = r) {
+        add(group, r, p, p);
+    }
+}
+
+static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    px_element_copy(group, r, p);
+    SUB(Y(r), f->zero, Y(r));
+}
+
+const px_prime_system px_prime_affine = {
+    .name = "affine", .coordinates = 3, .formulas = {dbl, add, add}};
+
+const px_group_ops px_prime_shared_ops = {
+    px_zero_element, load, store, .neg = negate, .prepare = prepare, .ladder = ladder};
 
 /* A group that keeps its points in vectors, or wraps another, has no field for the adder. */
 px_adder *px_prime_adder_create(px_group *group, const px_domain *curve) {
-    if (group->ops->load == px_prime_load) {
+    if (group->ops->load == load) {
         return create_adder(group, group);
     }
     const px_kernel *kernel =

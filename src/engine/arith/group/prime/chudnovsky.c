@@ -34,23 +34,14 @@ static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times)
 static void sum(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q, bool mixed) {
     const px_fp *f = &px_prime_curve_of(group)->field;
     const mp_limb_t *powers[4] = {ZZ(p), ZZZ(p), mixed ? NULL : ZZ(q), mixed ? NULL : ZZZ(q)};
-    if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
-        px_prime_add_identity(group, r, p, q);
-    } else if (FN(jacobian_chord)(group, r, p, q, powers)) {
+    if (FN(jacobian_chord)(group, r, p, q, powers)) {
         set_powers(f, r);
     }
-}
-
-static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    sum(group, r, p, q, false);
-}
-
-static void add_prepared(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    sum(group, r, p, q, true);
 }
 
 const px_prime_system px_prime_chudnovsky = {.name = "chudnovsky",
                                              .coordinates = 5,
                                              .weighted = true,
-                                             .formulas = {dbl, add, add_prepared},
+                                             .formulas = {.dbl = dbl},
+                                             .sum = sum,
                                              .extend = extend};

@@ -70,13 +70,9 @@ static void cross(const px_fp *f, mp_limb_t *r, const mp_limb_t *p, const mp_lim
     SUB(r, r, jj);
 }
 
-static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q, bool mixed) {
     const px_prime_curve *curve = px_prime_curve_of(group);
     const px_fp *f = &curve->field;
-    if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
-        px_prime_add_identity(group, r, p, q);
-        return;
-    }
     products of;
     MUL(of.xx, X(p), X(q));
     MUL(of.yy, Y(p), Y(q));
@@ -87,11 +83,11 @@ static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb
     mp_limb_t sum[3 * PX_COUNT(f->p)];
     finish(curve, sum, &of, false);
     if (IS_ZERO(Y(sum)) && IS_ZERO(Z(sum))) {
-        px_prime_projective.formulas.add(group, r, p, q);
+        px_prime_projective.sum(group, r, p, q, mixed);
     } else {
         px_element_copy(group, r, sum);
     }
 }
 
 const px_prime_system px_prime_complete = {
-    .name = "complete", .coordinates = 3, .formulas = {dbl, add, add}};
+    .name = "complete", .coordinates = 3, .formulas = {.dbl = dbl}, .sum = add};

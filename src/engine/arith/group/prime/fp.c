@@ -77,7 +77,3 @@ void px_fp_decode(const px_fp *f, mp_limb_t *x, const mp_limb_t *a) {
         f->ops.mul(f, x, a, plain_one);
     }
 }
-
-void px_fp_negate(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
-    px_fp_sub(f, r, f->zero, a);
-}

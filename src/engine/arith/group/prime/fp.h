@@ -44,7 +44,6 @@ void px_fp_decode(const px_fp *f, mp_limb_t *x, const mp_limb_t *a);
 
 /* a is not 0. */
 void px_fp_invert(const px_fp *f, mp_limb_t *r, const mp_limb_t *a);
-void px_fp_negate(const px_fp *f, mp_limb_t *r, const mp_limb_t *a);
 
 static inline size_t px_fp_limbs(const px_fp *f) {
     return f->limbs;

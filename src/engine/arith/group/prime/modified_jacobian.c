@@ -33,16 +33,9 @@ static void sum(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb
     px_prime_times_a(curve, f, W(r), W(r));
 }
 
-static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    sum(group, r, p, q, false);
-}
-
-static void add_prepared(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    sum(group, r, p, q, true);
-}
-
 const px_prime_system px_prime_modified_jacobian = {.name = "modified-jacobian",
                                                     .coordinates = 4,
                                                     .weighted = true,
-                                                    .formulas = {dbl, add, add_prepared},
+                                                    .formulas = {.dbl = dbl},
+                                                    .sum = sum,
                                                     .extend = extend};

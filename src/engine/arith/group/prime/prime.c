@@ -38,6 +38,23 @@ void px_prime_add_identity(px_group *group, mp_limb_t *r, const mp_limb_t *p, co
     px_element_copy(group, r, IS_ZERO(Z(p)) ? q : p);
 }
 
+static void sum(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q, bool mixed) {
+    const px_fp *f = &px_prime_curve_of(group)->field;
+    if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
+        px_prime_add_identity(group, r, p, q);
+    } else {
+        px_prime_curve_of(group)->system->sum(group, r, p, q, mixed);
+    }
+}
+
+static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+    sum(group, r, p, q, false);
+}
+
+static void add_prepared(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+    sum(group, r, p, q, true);
+}
+
 void px_prime_add_vertical(px_group *group, mp_limb_t *r, const mp_limb_t *p,
                            const mp_limb_t *rise) {
     const px_fp *f = &px_prime_curve_of(group)->field;
@@ -62,10 +79,6 @@ void px_prime_times_a(const px_prime_curve *curve, const px_fp *f, mp_limb_t *r,
     }
 }
 
-bool px_prime_is_prepared(const px_fp *f, const mp_limb_t *p) {
-    return IS_ZERO(Z(p)) || mpn_cmp(Z(p), f->one, (mp_size_t)f->limbs) == 0;
-}
-
 void px_prime_scale(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *p,
                     const mp_limb_t *factor) {
     const px_fp *f = &curve->field;
@@ -78,37 +91,6 @@ void px_prime_scale(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *
     } else {
         MUL(X(r), X(p), factor);
     }
-}
-
-static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
-    const px_prime_curve *curve = px_prime_curve_of(group);
-    const px_fp *f = &curve->field;
-    if (IS_ZERO(Z(p))) {
-        memset(flat, 0, 2 * f->limbs * sizeof *flat);
-        flat[2 * f->limbs] = 1;
-        return;
-    }
-    mp_limb_t affine[2 * PX_COUNT(f->p)];
-    if (curve->mapped || !px_prime_is_prepared(f, p)) {
-        ELEMENT z;
-        if (curve->mapped) {
-            MUL(z, Z(p), curve->u);
-        } else {
-            COPY(z, Z(p));
-        }
-        px_fp_invert(f, z, z);
-        px_prime_scale(curve, affine, p, z);
-        p = affine;
-    }
-    px_fp_decode(f, X(flat), X(p));
-    px_fp_decode(f, Y(flat), Y(p));
-    flat[2 * f->limbs] = 0;
-}
-
-static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
-    const px_fp *f = &px_prime_curve_of(group)->field;
-    px_element_copy(group, r, p);
-    px_fp_negate(f, Y(r), Y(r));
 }
 
 static const px_prime_system *find_system(const char *name) {
@@ -174,21 +156,19 @@ static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
 }
 
 static void set_operations(px_prime_curve *curve) {
-    const px_point_formulas *formulas = &curve->system->formulas;
+    const px_point_formulas by_sum = {curve->system->formulas.dbl, add, add_prepared};
+    const px_point_formulas *formulas = curve->system->sum ? &by_sum : &curve->system->formulas;
     const px_fp *f = &curve->field;
     const bool jacobian = curve->system == &px_prime_jacobian;
     if (jacobian && f->fixed && f->fixed->jacobian.dbl && !f->counts) {
         formulas = &f->fixed->jacobian;
     }
     const bool mixes = !curve->generic && curve->system != &px_prime_affine;
-    curve->ops = (px_group_ops){.identity = px_zero_element,
-                                .load = px_prime_load,
-                                .store = store,
-                                .dbl = formulas->dbl,
-                                .add = formulas->add,
-                                .add_prepared = mixes ? formulas->add_prepared : formulas->add,
-                                .neg = negate,
-                                .prepare = mixes ? px_prime_prepare : NULL};
+    curve->ops = px_prime_shared_ops;
+    curve->ops.dbl = formulas->dbl;
+    curve->ops.add = formulas->add;
+    curve->ops.add_prepared = mixes ? formulas->add_prepared : formulas->add;
+    curve->ops.prepare = mixes ? curve->ops.prepare : NULL;
     if (jacobian && mixes) {
         px_prime_table_init(curve);
     }

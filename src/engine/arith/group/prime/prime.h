@@ -25,6 +25,9 @@ typedef struct {
     size_t coordinates;
     bool weighted; /* x = X/Z^2 and y = Y/Z^3, not X/Z and Y/Z */
     px_point_formulas formulas;
+    /* If set, it stands for both additions. Neither p nor q is the identity, and q is prepared if
+     * `mixed`. */
+    void (*sum)(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q, bool mixed);
     /* Sets the coordinates after Z, given that Z is 1. NULL if there are none. */
     void (*extend)(const px_prime_curve *curve, mp_limb_t *r);
 } px_prime_system;
@@ -50,8 +53,8 @@ struct px_prime_curve {
     px_fp_element beta; /* of the endomorphism (x, y) -> (beta x, y), if there is one */
 
     px_ladder *ladder;
-    px_fp second_field; /* for the ladder's second thread */
-    const mp_limb_t *ladder_x;
+    px_fp second_field;     /* for the ladder's second thread */
+    px_fp_element ladder_x; /* of the running ladder's base */
 
     mp_limb_t prefixes[]; /* PX_PREPARE_BATCH field elements */
 };
@@ -60,9 +63,9 @@ static inline px_prime_curve *px_prime_curve_of(px_group *group) {
     return (px_prime_curve *)group;
 }
 
-void px_prime_prepare(px_group *group, mp_limb_t *elements, size_t count);
-void px_prime_load(px_group *group, mp_limb_t *r, const mp_limb_t *flat);
-bool px_prime_is_prepared(const px_fp *f, const mp_limb_t *p);
+/* The operations that are the same in every coordinate system. */
+extern const px_group_ops px_prime_shared_ops;
+
 /* Makes r the prepared point with the X and Y that it has. */
 void px_prime_set_affine(const px_prime_curve *curve, mp_limb_t *r);
 /* X and Y of r as if p's Z were multiplied by the factor. */
@@ -77,9 +80,11 @@ void px_prime_add_vertical(px_group *group, mp_limb_t *r, const mp_limb_t *p,
 void px_prime_times_a(const px_prime_curve *curve, const px_fp *f, mp_limb_t *r,
                       const mp_limb_t *x);
 
-/* Gives the group its `ladder`. */
+/* The ladder's set-up, and its last step: r = p, from the x-only p and q = p + base. */
 void px_prime_ladder_init(px_prime_curve *curve, const px_domain *domain,
                           const px_group_config *config);
+void px_prime_recover(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *base,
+                      const mp_limb_t *p, const mp_limb_t *q);
 
 /* Gives a group in Jacobian coordinates its `odd_multiples` and `leave_table`. */
 void px_prime_table_init(px_prime_curve *curve);

@@ -45,10 +45,6 @@ static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times)
 
 static void sum(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q, bool mixed) {
     const px_fp *f = &px_prime_curve_of(group)->field;
-    if (IS_ZERO(Z(p)) || IS_ZERO(Z(q))) {
-        px_prime_add_identity(group, r, p, q);
-        return;
-    }
     ELEMENT scaled[3], u, v, vv, vvv, t;
     const mp_limb_t *x = X(p), *y = Y(p), *z = Z(p);
     if (!mixed) {
@@ -79,13 +75,5 @@ static void sum(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb
     MUL(Z(r), vvv, z);
 }
 
-static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    sum(group, r, p, q, false);
-}
-
-static void add_prepared(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
-    sum(group, r, p, q, true);
-}
-
 const px_prime_system px_prime_projective = {
-    .name = "projective", .coordinates = 3, .formulas = {dbl, add, add_prepared}};
+    .name = "projective", .coordinates = 3, .formulas = {.dbl = dbl}, .sum = sum};

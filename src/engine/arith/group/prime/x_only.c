@@ -3,8 +3,6 @@
 
 #define LADDER_Z(point) COORDINATE(point, 1)
 
-typedef mp_limb_t x_only_point[2 * sizeof(px_fp_element) / sizeof(mp_limb_t)];
-
 static const px_fp *field_of(const px_prime_curve *curve, int member) {
     return member == 0 ? &curve->field : &curve->second_field;
 }
@@ -56,8 +54,8 @@ static void step_dbl(void *context, int member, mp_limb_t *r, const mp_limb_t *p
 
 /* r = p from the base (x, y) and q = p + base, none the identity and y not 0:
  * 2y y1 = 2b + (a + x x1)(x + x1) - x2 (x - x1)^2, over the denominator Z1^2 Z2. */
-static void recover(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *base,
-                    const mp_limb_t *p, const mp_limb_t *q) {
+void px_prime_recover(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *base,
+                      const mp_limb_t *p, const mp_limb_t *q) {
     const px_fp *f = &curve->field;
     ELEMENT s, t, u, y;
     MUL(s, X(base), LADDER_Z(p));
@@ -85,42 +83,13 @@ static void recover(const px_prime_curve *curve, mp_limb_t *r, const mp_limb_t *
     px_prime_set_affine(curve, r);
 }
 
-static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *base, const mp_limb_t *k,
-                     size_t bits) {
-    px_prime_curve *curve = px_prime_curve_of(group);
-    const px_fp *f = &curve->field;
-    if (IS_ZERO(Z(base)) || IS_ZERO(Y(base))) { /* of order 1 or 2 */
-        if (k[0] & 1) {
-            px_element_copy(group, r, base);
-        } else {
-            px_zero_element(group, r);
-        }
-        return;
-    }
-    x_only_point p, q;
-    COPY(X(p), f->one);
-    mpn_zero(LADDER_Z(p), (mp_size_t)f->limbs);
-    COPY(X(q), X(base));
-    COPY(LADDER_Z(q), f->one);
-    curve->ladder_x = X(base);
-    px_ladder_run(curve->ladder, p, q, k, bits);
-    if (IS_ZERO(LADDER_Z(p))) {
-        px_zero_element(group, r);
-    } else if (IS_ZERO(LADDER_Z(q))) {
-        group->ops->neg(group, r, base);
-    } else {
-        recover(curve, r, base, p, q);
-    }
-}
-
 void px_prime_ladder_init(px_prime_curve *curve, const px_domain *domain,
                           const px_group_config *config) {
-    static const px_ladder_steps steps = {step_add, step_dbl};
+    static const px_ladder_steps steps = {.add = step_add, .dbl = step_dbl};
     /* One thread does the same operations as two, and can count them without a race. */
     px_team *team = config->kernel->takes_threads || config->counts ? NULL : config->field.team;
     if (team) {
         px_fp_init(&curve->second_field, curve, domain->modulus, config);
     }
     curve->ladder = px_own(curve, px_ladder_create(&steps, curve, 2 * curve->field.limbs, team));
-    curve->ops.ladder = multiply;
 }

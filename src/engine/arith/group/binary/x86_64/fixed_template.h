@@ -94,10 +94,4 @@ INLINE bool is_zero(const px_gf2m *f, const element *a) {
     return _mm_testz_si128((__m128i)any, (__m128i)any);
 }
 
-INLINE void count(const px_gf2m *f, unsigned products, unsigned squarings) {
-    (void)f;
-    (void)products;
-    (void)squarings;
-}
-
 #include "arith/group/binary/formulas_template.h"

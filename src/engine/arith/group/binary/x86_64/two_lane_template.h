@@ -91,8 +91,8 @@ INLINE void step2(const px_binary_curve *curve, mp_limb_t *doubled, mp_limb_t *o
     put2(other, &u, false);
 }
 
-static TWO_LANE_TARGET void two_lane_ladder(const px_binary_curve *curve, mp_limb_t *const r[2],
-                                            const mp_limb_t *k, size_t bits) {
+static TWO_LANE_TARGET void two_lane_ladder(void *curve, mp_limb_t *const r[2], const mp_limb_t *k,
+                                            size_t bits) {
     for (size_t i = bits; i-- > 0;) {
         const size_t bit = k[i / GMP_NUMB_BITS] >> i % GMP_NUMB_BITS & 1;
         step2(curve, r[bit], r[1 - bit]);

@@ -1,13 +1,16 @@
-/* Affine points in batches that share one inversion (Montgomery 1987), for either kind of curve:
- * a group's `load` and `prepare`, and its adder. An addition takes five products and a squaring. A
- * row is the X and Y of a prepared element.
+/* What either kind of curve does with affine points: loading, storing, preparing and adding them,
+ * the two ends of the ladder, and the adder. A batch shares one inversion (Montgomery 1987), so an
+ * addition in it takes five products and a squaring. A row is the X and Y of a prepared element.
  *
  * The including file defines the following.
- * - LOAD and PREPARE, their names, and FIELD(name), the field's `element`, `mul` and `invert`.
+ * - FIELD(name), the field's `element`, `mul`, `invert`, `decode` and `is_zero`.
  * - PREFETCH_DISTANCE, in additions, and VALUE_LIMBS, the field's member for a flat coordinate.
+ * - ZERO_AT_ORDER_2, the index of the coordinate that is 0 in a point of order 2.
  * - The types `curve_state` and `field_state`. The first is the group's, and has the members
- *   `field` and `prefixes`, which is room for PX_PREPARE_BATCH field elements.
- * - is_prepared(f, p), scale(curve, p, 1 / Z), and set_affine(curve, p), which sets Z to 1.
+ *   `field`, `ladder`, `ladder_x` and `prefixes`, room for PX_PREPARE_BATCH field elements.
+ * - scale(curve, p, 1 / Z), and set_affine(curve, p), which sets Z to 1.
+ * - unmap(curve, p), which takes p to the domain's curve if the group works on an isomorphic one.
+ * - recover(curve, r, base, p, q): r = p, from the ladder's finite p and q = p + base.
  * - encode_row(curve, row, flat), is_on_curve(curve, row) and negate_row(f, r, row).
  * - find_slope(curve, rise, run, p, q): the line through p and q has the slope rise / run. False
  *   if it is vertical.
@@ -15,9 +18,17 @@
  *   r's, and sum_y(curve, r, gap, p, slope), which overwrites it. */
 #include "arith/group/adder.h"
 
-enum { BATCH = 512 };
+enum { BATCH = 512, MAX_COORDINATES = 5, FIELD_ROOM = sizeof(FIELD(element)) / sizeof(mp_limb_t) };
 
-void LOAD(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
+static bool is_infinity(const field_state *f, const mp_limb_t *p) {
+    return FIELD(is_zero)(f, p + 2 * f->limbs);
+}
+
+static bool is_prepared(const field_state *f, const mp_limb_t *p) {
+    return mpn_cmp(p + 2 * f->limbs, f->one, (mp_size_t)f->VALUE_LIMBS) == 0 || is_infinity(f, p);
+}
+
+static void load(px_group *group, mp_limb_t *r, const mp_limb_t *flat) {
     const curve_state *curve = (curve_state *)group;
     if (flat[2 * curve->field.VALUE_LIMBS]) {
         px_zero_element(group, r);
@@ -48,7 +59,7 @@ static void prepare_batch(curve_state *curve, mp_limb_t *const *points, size_t c
     }
 }
 
-void PREPARE(px_group *group, mp_limb_t *elements, size_t count) {
+static void prepare(px_group *group, mp_limb_t *elements, size_t count) {
     curve_state *curve = (curve_state *)group;
     mp_limb_t *batch[PX_PREPARE_BATCH];
     size_t held = 0;
@@ -60,6 +71,79 @@ void PREPARE(px_group *group, mp_limb_t *elements, size_t count) {
         if (held == PX_PREPARE_BATCH || (held > 0 && i + 1 == count)) {
             prepare_batch(curve, batch, held);
             held = 0;
+        }
+    }
+}
+
+static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *p) {
+    const field_state *f = &((curve_state *)group)->field;
+    const size_t n = f->VALUE_LIMBS;
+    flat[2 * n] = is_infinity(f, p);
+    if (flat[2 * n]) {
+        memset(flat, 0, 2 * n * sizeof *flat);
+        return;
+    }
+    mp_limb_t affine[MAX_COORDINATES * FIELD_ROOM];
+    px_element_copy(group, affine, p);
+    unmap((curve_state *)group, affine);
+    prepare(group, affine, 1);
+    FIELD(decode)(f, flat, affine);
+    FIELD(decode)(f, flat + n, affine + f->limbs);
+}
+
+/* r = p + q, given the slope of the line through them. r may be either. */
+static void follow_line(const curve_state *curve, mp_limb_t *r, const mp_limb_t *p,
+                        const mp_limb_t *q, const mp_limb_t *slope) {
+    mp_limb_t sum[2 * FIELD_ROOM], gap[FIELD_ROOM];
+    sum_x(curve, sum, gap, p, q, slope);
+    sum_y(curve, sum, gap, p, slope);
+    memcpy(r, sum, 2 * curve->field.limbs * sizeof *r);
+    set_affine(curve, r);
+}
+
+static void add(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+    const curve_state *curve = (curve_state *)group;
+    const field_state *f = &curve->field;
+    FIELD(element) slope, run;
+    if (is_infinity(f, p) || is_infinity(f, q)) {
+        px_element_copy(group, r, is_infinity(f, p) ? q : p);
+    } else if (find_slope(curve, slope, run, p, q)) {
+        FIELD(invert)(f, run, run);
+        FIELD(mul)(f, slope, slope, run);
+        follow_line(curve, r, p, q, slope);
+    } else {
+        px_zero_element(group, r);
+    }
+}
+
+static void ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const mp_limb_t *k,
+                   size_t bits) {
+    curve_state *curve = (curve_state *)group;
+    const field_state *f = &curve->field;
+    const size_t n = f->limbs, size = n * sizeof *r;
+    if (is_infinity(f, base) || FIELD(is_zero)(f, base + ZERO_AT_ORDER_2 * n)) {
+        if (k[0] & 1) {
+            px_element_copy(group, r, base);
+        } else {
+            px_zero_element(group, r);
+        }
+        return;
+    }
+    mp_limb_t p[2 * FIELD_ROOM], q[2 * FIELD_ROOM]; /* (1 : 0) and (x : 1) at first */
+    memcpy(p, f->one, size);
+    memset(p + n, 0, size);
+    memcpy(q, base, size);
+    memcpy(q + n, f->one, size);
+    memcpy(curve->ladder_x, base, size);
+    px_ladder_run(curve->ladder, p, q, k, bits);
+    if (FIELD(is_zero)(f, p + n)) {
+        px_zero_element(group, r);
+    } else if (FIELD(is_zero)(f, q + n)) {
+        group->ops->neg(group, r, base);
+    } else {
+        recover(curve, r, base, p, q);
+        if (!group->ops->prepare) {
+            prepare(group, r, 1);
         }
     }
 }
@@ -130,7 +214,7 @@ static void unload_rows(px_adder *adder, mp_limb_t *elements, const mp_limb_t *c
         memcpy(point, rows[i], adder->row_limbs * sizeof *point);
         set_affine(self->curve, point);
         if (point != elements) {
-            own->ops->store(own, point + own->limbs, point);
+            store(own, point + own->limbs, point);
             adder->group->ops->load(adder->group, elements, point + own->limbs);
         }
     }
