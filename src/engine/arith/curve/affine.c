@@ -39,48 +39,39 @@ static void line(mpz_t rise, mpz_t run, const px_domain *curve, const px_value *
     }
 }
 
-/* The third point of the curve on the line of this slope through p and q. r is no operand. */
-static void third_point(px_value *r, const px_domain *curve, const mpz_t slope, const px_value *p,
-                        const px_value *q) {
-    px_gf_multiply(r->x, curve, slope, slope);
-    if (curve->kind == PX_BINARY_CURVE) {
-        px_gf_add(r->x, curve, r->x, slope);
-        px_gf_add(r->x, curve, r->x, curve->a);
-    }
-    px_gf_subtract(r->x, curve, r->x, p->x);
-    px_gf_subtract(r->x, curve, r->x, q->x);
-    px_gf_subtract(r->y, curve, r->x, p->x);
-    px_gf_multiply(r->y, curve, r->y, slope);
-    px_gf_add(r->y, curve, r->y, p->y);
-}
-
 void px_point_add(px_value *r, const px_domain *curve, const px_value *p, const px_value *q) {
     if (p->infinity || q->infinity) {
         px_value_set(r, p->infinity ? q : p);
         return;
     }
-    mpz_t rise;
-    mpz_t run;
-    px_value third;
-    mpz_inits(rise, run, NULL);
-    px_value_init(&third);
-    line(rise, run, curve, p, q);
+    mpz_t slope, run, x;
+    mpz_inits(slope, run, x, NULL);
+    line(slope, run, curve, p, q);
     if (mpz_sgn(run) == 0) {
         set_infinity(r);
-    } else {
-        px_gf_divide(rise, curve, rise, run);
-        third_point(&third, curve, rise, p, q);
-        px_point_negate(r, curve, &third);
+    } else { /* the sum is minus the line's third point on the curve */
+        px_gf_divide(slope, curve, slope, run);
+        px_gf_multiply(x, curve, slope, slope);
+        if (curve->kind == PX_BINARY_CURVE) {
+            px_gf_add(x, curve, x, slope);
+            px_gf_add(x, curve, x, curve->a);
+        }
+        px_gf_subtract(x, curve, x, p->x);
+        px_gf_subtract(x, curve, x, q->x);
+        px_gf_subtract(run, curve, x, p->x);
+        mpz_swap(r->x, x);
+        px_gf_multiply(run, curve, run, slope);
+        px_gf_add(r->y, curve, run, p->y);
+        r->infinity = false;
+        px_point_negate(r, curve, r);
     }
-    px_value_clear(&third);
-    mpz_clears(rise, run, NULL);
+    mpz_clears(slope, run, x, NULL);
 }
 
 void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, const mpz_t k) {
-    mpz_t magnitude;
+    mpz_t view;
+    const mpz_srcptr magnitude = mpz_roinit_n(view, mpz_limbs_read(k), (mp_size_t)mpz_size(k));
     px_value sum;
-    mpz_init(magnitude);
-    mpz_abs(magnitude, k);
     px_value_init(&sum);
     set_infinity(&sum);
     for (size_t i = px_bit_length(magnitude); i-- > 0 && !px_cancel_poll(px_curve_cancel);) {
@@ -94,7 +85,6 @@ void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, c
     }
     px_value_set(r, &sum);
     px_value_clear(&sum);
-    mpz_clear(magnitude);
 }
 
 void px_value_combine(px_value *r, const px_domain *domain, const px_value *a, const px_value *b) {

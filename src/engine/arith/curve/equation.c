@@ -67,6 +67,31 @@ static void right_side(mpz_t r, const px_domain *curve, const mpz_t x) {
     px_gf_add(r, curve, r, curve->b);
 }
 
+/* Every call of the library checks its point, so a prime field reduces only once. */
+bool px_curve_has(const px_domain *curve, const mpz_t x, const mpz_t y) {
+    mpz_t sum, term;
+    mpz_init2(sum, 3 * px_domain_bits(curve) + 4 * (size_t)GMP_NUMB_BITS);
+    mpz_init(term);
+    if (is_binary(curve)) { /* x^2 (x + a) + b = y (y + x) */
+        px_gf_multiply(sum, curve, x, x);
+        px_gf_add(term, curve, x, curve->a);
+        px_gf_multiply(sum, curve, sum, term);
+        px_gf_add(sum, curve, sum, curve->b);
+        px_gf_add(term, curve, y, x);
+        px_gf_multiply(term, curve, term, y);
+    } else { /* (x^2 + a) x + b - y^2 = 0 */
+        mpz_mul(sum, x, x);
+        mpz_add(sum, sum, curve->a);
+        mpz_mul(sum, sum, x);
+        mpz_add(sum, sum, curve->b);
+        mpz_submul(sum, y, y);
+    }
+    const bool has =
+        is_binary(curve) ? mpz_cmp(sum, term) == 0 : mpz_divisible_p(sum, curve->modulus);
+    mpz_clears(sum, term, NULL);
+    return has;
+}
+
 bool px_curve_is_singular(const px_domain *curve) {
     if (is_binary(curve)) {
         return mpz_sgn(curve->b) == 0;
@@ -97,39 +122,30 @@ bool px_curve_y_bit(const px_domain *curve, const mpz_t x, const mpz_t y) {
     return bit;
 }
 
-/* Cipolla's square root of a non-zero square c: (s + w)^((p + 1) / 2), where w^2 = s^2 - c is not
- * a square. Its time does not depend on the power of 2 in p - 1. r is not c. */
-static void cipolla(mpz_t r, const mpz_t c, const mpz_t p) {
-    mpz_t w2;
-    mpz_t imaginary;
-    mpz_t next;
-    mpz_t exponent;
-    mpz_inits(w2, imaginary, next, exponent, NULL);
-    unsigned long s = 0;
+/* Mueller's square root of a non-zero square c, for p = 1 mod 4: V((p - 1) / 4) / t, in the Lucas
+ * sequence with Q = 1 and P = c t^2 - 2, where P - 2 is not a square. Its time does not depend on
+ * the power of 2 in p - 1. */
+static void lucas_root(mpz_t r, const px_domain *curve, const mpz_t c) {
+    mpz_t t, trace, v[2]; /* v holds V(k) and V(k + 1), for the leading bits k of p */
+    mpz_inits(t, trace, v[0], v[1], NULL);
     do {
-        mpz_ui_pow_ui(w2, ++s, 2);
-        mpz_sub(w2, w2, c);
-    } while (mpz_jacobi(w2, p) != -1);
-    mpz_cdiv_q_2exp(exponent, p, 1);
-    mpz_set_ui(r, 1);
-    for (size_t i = px_bit_length(exponent); i-- > 0 && !px_cancel_poll(px_curve_cancel);) {
-        mpz_mul(next, imaginary, imaginary);
-        mpz_mul(next, next, w2);
-        mpz_addmul(next, r, r);
-        mpz_mul(imaginary, imaginary, r);
-        mpz_mul_2exp(imaginary, imaginary, 1);
-        mpz_swap(r, next);
-        if (mpz_tstbit(exponent, i)) {
-            mpz_mul(next, imaginary, w2);
-            mpz_addmul_ui(next, r, s);
-            mpz_addmul_ui(r, imaginary, s);
-            mpz_swap(imaginary, r);
-            mpz_swap(r, next);
-        }
-        mpz_mod(r, r, p);
-        mpz_mod(imaginary, imaginary, p);
+        mpz_add_ui(t, t, 1);
+        mpz_mul(trace, t, t);
+        mpz_mul(trace, trace, c);
+        mpz_sub_ui(trace, trace, 4);
+    } while (mpz_jacobi(trace, curve->modulus) != -1);
+    mpz_add_ui(trace, trace, 2);
+    mpz_set_ui(v[0], 2);
+    mpz_set(v[1], trace);
+    for (size_t i = px_domain_bits(curve); i-- > 2 && !px_cancel_poll(px_curve_cancel);) {
+        const int bit = mpz_tstbit(curve->modulus, i);
+        mpz_mul(v[!bit], v[0], v[1]);
+        px_gf_subtract(v[!bit], curve, v[!bit], trace);
+        px_gf_multiply(v[bit], curve, v[bit], v[bit]);
+        mpz_sub_ui(v[bit], v[bit], 2);
     }
-    mpz_clears(w2, imaginary, next, exponent, NULL);
+    px_gf_divide(r, curve, v[0], t);
+    mpz_clears(t, trace, v[0], v[1], NULL);
 }
 
 /* y^2 = c. */
@@ -143,7 +159,7 @@ static bool solve_prime(mpz_t y, const px_domain *curve, const mpz_t c, bool bit
         mpz_cdiv_q_2exp(y, curve->modulus, 2);
         mpz_powm(y, c, y, curve->modulus);
     } else {
-        cipolla(y, c, curve->modulus);
+        lucas_root(y, curve, c);
     }
     if ((bool)mpz_odd_p(y) != bit) {
         mpz_sub(y, curve->modulus, y);

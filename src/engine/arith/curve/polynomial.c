@@ -59,8 +59,8 @@ static mp_limb_t spread(mp_limb_t half) {
     return r;
 }
 
-/* Returns the number of limbs of the reduced product, which has room for 2 * MAX_LIMBS. */
-static size_t multiply_limbs(mp_limb_t *product, const mpz_t a, const mpz_t b, const mpz_t f) {
+void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f) {
+    mp_limb_t product[2 * MAX_LIMBS];
     const size_t n = mpz_size(a) + mpz_size(b);
     memset(product, 0, (n + 1) * sizeof *product);
     for (size_t i = 0; i < mpz_size(b); i++) {
@@ -73,86 +73,29 @@ static size_t multiply_limbs(mp_limb_t *product, const mpz_t a, const mpz_t b, c
         }
     }
     reduce_limbs(product, n, f);
-    return PX_MIN(n, mpz_size(f));
+    px_limbs_to_mpz(r, product, PX_MIN(n, mpz_size(f)));
 }
 
-void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f) {
-    mp_limb_t product[2 * MAX_LIMBS];
-    px_limbs_to_mpz(r, product, multiply_limbs(product, a, b, f));
-}
-
-/* Writes a + b into limbs, and makes `view` a read-only number of them. */
-static mpz_srcptr view_sum(mpz_t view, mp_limb_t *limbs, const mpz_t a, const mpz_t b) {
-    const mp_size_t n = (mp_size_t)PX_MAX(mpz_size(a), mpz_size(b));
-    for (mp_size_t i = 0; i < n; i++) {
-        limbs[i] = mpz_getlimbn(a, i) ^ mpz_getlimbn(b, i);
-    }
-    return mpz_roinit_n(view, limbs, n);
-}
-
-static mpz_srcptr view_product(mpz_t view, mp_limb_t *limbs, const mpz_t a, const mpz_t b,
-                               const mpz_t f) {
-    return mpz_roinit_n(view, limbs, (mp_size_t)multiply_limbs(limbs, a, b, f));
-}
-
-/* Tests y(y + x) = x^2 (x + a) + b. */
-bool px_polynomial_on_curve(const mpz_t x, const mpz_t y, const mpz_t a, const mpz_t b,
-                            const mpz_t f) {
-    mp_limb_t limbs[3][2 * MAX_LIMBS];
-    mpz_t left, right, square, sum;
-    view_product(square, limbs[0], x, x, f);
-    view_product(right, limbs[1], square, view_sum(sum, limbs[2], x, a), f);
-    view_product(left, limbs[0], y, view_sum(sum, limbs[2], y, x), f);
-    return mpz_cmp(left, view_sum(sum, limbs[2], right, b)) == 0;
-}
-
-typedef struct {
-    size_t bits; /* at least the true length */
-    mp_limb_t limbs[MAX_LIMBS];
-} polynomial;
-
-static void set_polynomial(polynomial *r, const mpz_t a) {
-    r->bits = px_bit_length(a);
-    px_limbs_from_mpz(r->limbs, MAX_LIMBS, a);
-}
-
-/* r += a * t^shift. */
-static void add_shifted(polynomial *r, const polynomial *a, size_t shift) {
-    mp_limb_t *target = r->limbs + shift / 64;
-    const size_t n = px_limbs_for(a->bits);
-    mp_limb_t carry = 0;
-    for (size_t i = 0; i < n; i++) {
-        target[i] ^= a->limbs[i] << shift % 64 | carry;
-        carry = a->limbs[i] >> 1 >> (63 - shift % 64);
-    }
-    target[n] ^= carry;
-    r->bits = a->bits ? PX_MAX(r->bits, a->bits + shift) : r->bits;
-}
-
-static void trim(polynomial *a) {
-    const size_t n = px_used_limbs(a->limbs, px_limbs_for(a->bits), 0);
-    a->bits = n ? 64 * n - (size_t)__builtin_clzll(a->limbs[n - 1]) : 0;
-}
-
-/* Euclid's algorithm, keeping factor[i] * a = remainder[i] mod f. */
+/* Euclid's algorithm. A row holds a remainder above its lowest `width` bits, and in them the factor
+ * for which factor * a = remainder mod f, so one shift and one addition serve both. */
 bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f) {
-    polynomial remainder[2];
-    polynomial factor[2] = {{.bits = 1, .limbs = {1}}, {.bits = 0}};
-    set_polynomial(&remainder[0], a);
-    set_polynomial(&remainder[1], f);
-    int i = 0;
-    while (remainder[i].bits > 1) {
-        i ^= remainder[i].bits < remainder[!i].bits;
-        const size_t shift = remainder[i].bits - remainder[!i].bits;
-        add_shifted(&remainder[i], &remainder[!i], shift);
-        add_shifted(&factor[i], &factor[!i], shift);
-        trim(&remainder[i]);
+    const size_t width = px_bit_length(f);
+    mpz_t row, other, shifted;
+    mpz_inits(row, other, shifted, NULL);
+    mpz_mul_2exp(row, a, width);
+    mpz_setbit(row, 0);
+    mpz_mul_2exp(other, f, width);
+    while (px_bit_length(row) > width + 1) {
+        if (px_bit_length(row) < px_bit_length(other)) {
+            mpz_swap(row, other);
+        }
+        mpz_mul_2exp(shifted, other, px_bit_length(row) - px_bit_length(other));
+        mpz_xor(row, row, shifted);
     }
-    if (remainder[i].bits == 0) {
-        return false;
-    }
-    px_limbs_to_mpz(r, factor[i].limbs, px_limbs_for(factor[i].bits));
-    return true;
+    const bool coprime = mpz_tstbit(row, width);
+    mpz_fdiv_r_2exp(r, row, width);
+    mpz_clears(row, other, shifted, NULL);
+    return coprime;
 }
 
 /* Rabin (1980): f of degree m is irreducible when it divides t^(2^m) - t and is coprime to

@@ -13,13 +13,9 @@ void px_polynomial_reduce(mpz_t r, const mpz_t a, const mpz_t f);
 /* r = a * b mod f, for reduced a and b. */
 void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f);
 
-/* r = 1 / a mod f, for a reduced a. False, with r unchanged, if a and f share a factor. */
+/* r = 1 / a mod f, for a reduced a. False, with any r, if a and f share a factor. */
 bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f);
 
 bool px_polynomial_is_irreducible(const mpz_t f);
-
-/* Whether y^2 + xy = x^3 + ax^2 + b modulo f, for reduced operands. It allocates nothing. */
-bool px_polynomial_on_curve(const mpz_t x, const mpz_t y, const mpz_t a, const mpz_t b,
-                            const mpz_t f);
 
 #endif

@@ -54,57 +54,43 @@ static bool check_equation(px_domain *curve, px_error *error) {
                         binary ? "b = 0" : "4a^3 + 27b^2 = 0 modulo p");
 }
 
-/* What is known of the curve's number of points. */
-typedef struct {
-    mpz_t least, most;
-} point_count;
-
-static unsigned long count_points(const px_domain *curve, unsigned long field_size) {
-    unsigned long count = 1;
-    px_value point;
-    px_value_init(&point);
-    for (unsigned long i = 0; i < 2 * field_size; i++) {
-        mpz_set_ui(point.x, i / 2);
-        count += px_curve_solve(point.y, curve, point.x, i % 2);
-    }
-    px_value_clear(&point);
-    return count;
-}
-
-/* The exact count over a tiny field; otherwise Hasse's q + 1 +- 2 sqrt(q). */
-static void bound_points(point_count *count, const px_domain *curve) {
-    px_gf_size(count->most, curve);
+/* Bounds the number of points: exactly over a tiny field, otherwise by Hasse's q + 1 +- 2 sqrt(q).
+ */
+static void bound_points(mpz_t least, mpz_t most, const px_domain *curve) {
+    mpz_t q, x, y;
+    mpz_inits(q, x, y, NULL);
+    px_gf_size(q, curve);
     if (px_domain_bits(curve) <= MAX_COUNTED_BITS) {
-        mpz_set_ui(count->most, count_points(curve, mpz_get_ui(count->most)));
-        mpz_set(count->least, count->most);
-        return;
+        for (mpz_set_ui(most, 1); mpz_cmp(x, q) < 0; mpz_add_ui(x, x, 1)) {
+            mpz_add_ui(most, most, px_curve_solve(y, curve, x, 0) + px_curve_solve(y, curve, x, 1));
+        }
+        mpz_set(least, most);
+    } else {
+        mpz_mul_2exp(x, q, 2);
+        mpz_sqrt(x, x);
+        mpz_add_ui(q, q, 1);
+        mpz_sub(least, q, x);
+        mpz_add(most, q, x);
     }
-    mpz_t reach;
-    mpz_init(reach);
-    mpz_mul_2exp(reach, count->most, 2);
-    mpz_sqrt(reach, reach);
-    mpz_add_ui(count->most, count->most, 1);
-    mpz_sub(count->least, count->most, reach);
-    mpz_add(count->most, count->most, reach);
-    mpz_clear(reach);
+    mpz_clears(q, x, y, NULL);
 }
 
 /* Turns the bounds on the count into bounds on the cofactor, which is filled in if only one value
  * is left. */
-static bool check_cofactor(px_domain *curve, point_count *bounds, px_error *error) {
-    mpz_cdiv_q(bounds->least, bounds->least, curve->order);
-    mpz_fdiv_q(bounds->most, bounds->most, curve->order);
-    if (mpz_cmp(bounds->least, bounds->most) > 0) {
+static bool check_cofactor(px_domain *curve, mpz_t least, mpz_t most, px_error *error) {
+    mpz_cdiv_q(least, least, curve->order);
+    mpz_fdiv_q(most, most, curve->order);
+    if (mpz_cmp(least, most) > 0) {
         return px_bad_input(error, "the order is wrong: no multiple of it can be the number of "
                                    "points; correct it or leave it out");
     }
-    if (mpz_sgn(curve->cofactor) && (mpz_cmp(curve->cofactor, bounds->least) < 0 ||
-                                     mpz_cmp(curve->cofactor, bounds->most) > 0)) {
+    if (mpz_sgn(curve->cofactor) &&
+        (mpz_cmp(curve->cofactor, least) < 0 || mpz_cmp(curve->cofactor, most) > 0)) {
         return px_bad_input(error, "the cofactor is wrong: the order times it cannot be the "
                                    "number of points; correct it or leave it out");
     }
-    if (mpz_cmp(bounds->least, bounds->most) == 0) {
-        mpz_set(curve->cofactor, bounds->least);
+    if (mpz_cmp(least, most) == 0) {
+        mpz_set(curve->cofactor, least);
     }
     return true;
 }
@@ -138,12 +124,12 @@ static bool check_trial_points(const px_domain *curve, bool *witness, px_error *
  * only one multiple lies within the bounds, that multiple is the number. */
 static bool check_order(px_domain *curve, const px_value *generator, bool *proven,
                         px_error *error) {
-    point_count bounds;
-    mpz_inits(bounds.least, bounds.most, NULL);
-    bound_points(&bounds, curve);
-    const bool possible = check_cofactor(curve, &bounds, error);
-    const bool unique = mpz_cmp(bounds.least, bounds.most) == 0;
-    mpz_clears(bounds.least, bounds.most, NULL);
+    mpz_t least, most;
+    mpz_inits(least, most, NULL);
+    bound_points(least, most, curve);
+    const bool possible = check_cofactor(curve, least, most, error);
+    const bool unique = mpz_cmp(least, most) == 0;
+    mpz_clears(least, most, NULL);
     if (!possible) {
         return false;
     }
@@ -153,18 +139,15 @@ static bool check_order(px_domain *curve, const px_value *generator, bool *prove
     }
     const bool provable = unique && px_is_prime(curve->order, px_curve_cancel);
     bool witness = !generator->infinity;
-    if (!(provable && witness) && mpz_sgn(curve->cofactor) &&
-        !check_trial_points(curve, &witness, error)) {
-        return false;
-    }
+    const bool passed = (provable && witness) || !mpz_sgn(curve->cofactor) ||
+                        check_trial_points(curve, &witness, error);
     *proven = provable && witness;
-    return true;
+    return passed;
 }
 
 static bool check_group(px_domain *curve, const px_value *generator, px_error *error) {
     if (!px_point_check(curve, generator, error)) {
-        px_error_prefix(error, "the generator");
-        return false;
+        return px_blame(error, "the generator");
     }
     if (mpz_sgn(curve->order) < 0 || mpz_sgn(curve->cofactor) < 0) {
         return px_bad_input(error, "the order or the cofactor is negative; correct it or leave "
