@@ -1,6 +1,7 @@
 #include "base/threads/team.h"
 
 #include <sched.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <string.h>
 
@@ -29,12 +30,10 @@ struct px_team {
     int size;
     int started;  /* members that exist, the caller among them */
     bool crowded; /* whether it lacks a CPU for each member */
-    /* Member 0 changes these two, under the lock. */
-    atomic_bool awake;
-    atomic_bool closing;
+    bool awake;
+    bool closing;
     atomic_bool pausing; /* whether members that are not awake may still poll */
-    pthread_mutex_t lock;
-    pthread_cond_t alarm;
+    sem_t alarm;         /* posted once for each worker, to wake the team or to close it */
     member_state members[];
 };
 
@@ -42,27 +41,13 @@ static unsigned value_of(const px_counter *own) {
     return atomic_load_explicit(&own->value, memory_order_relaxed);
 }
 
-/* Polling yields, so it takes the CPU from nobody. */
-static void poll_while_pausing(const px_team *team) {
+/* Returns false when the team is closing. Polling yields, so it takes the CPU from nobody. */
+static bool sleep_until_woken(px_team *team) {
     const double end = px_real_seconds() + 1e-3;
-    while (team->pausing && !team->awake && px_real_seconds() < end) {
+    while ((team->pausing && px_real_seconds() < end ? sem_trywait : sem_wait)(&team->alarm) != 0) {
         sched_yield();
     }
-}
-
-/* Returns false when the team is closing. */
-static bool sleep_until_woken(px_team *team) {
-    poll_while_pausing(team);
-    if (team->awake) {
-        return true;
-    }
-    pthread_mutex_lock(&team->lock);
-    while (!team->awake && !team->closing) {
-        pthread_cond_wait(&team->alarm, &team->lock);
-    }
-    const bool awake = team->awake;
-    pthread_mutex_unlock(&team->lock);
-    return awake;
+    return !team->closing;
 }
 
 /* An order without a task means "rest". */
@@ -104,12 +89,9 @@ static void carry_out(px_team *team, px_task *task, void *argument) {
     }
 }
 
-static void announce(px_team *team, atomic_bool *flag, bool value) {
-    pthread_mutex_lock(&team->lock);
-    *flag = value;
-    pthread_mutex_unlock(&team->lock);
-    if (value) {
-        pthread_cond_broadcast(&team->alarm);
+static void sound_alarm(px_team *team) {
+    for (int member = 1; member < team->started; member++) {
+        sem_post(&team->alarm);
     }
 }
 
@@ -154,15 +136,13 @@ px_team *px_team_create(int size, int first_slot, px_error *error) {
                      size);
         return NULL;
     }
-    px_team *team = px_alloc(1, sizeof *team + (size_t)size * sizeof(member_state));
+    px_team *team = px_new(sizeof *team + (size_t)size * sizeof(member_state), NULL, error);
     if (!team) {
-        (void)px_no_memory(error);
         return NULL;
     }
     team->size = size;
     team->started = 1;
-    pthread_mutex_init(&team->lock, NULL);
-    pthread_cond_init(&team->alarm, NULL);
+    sem_init(&team->alarm, 0, 0);
     place_members(team, first_slot);
     const int status = start_workers(team);
     if (status != 0) {
@@ -180,12 +160,12 @@ void px_team_destroy(px_team *team) {
         return;
     }
     px_team_rest(team);
-    announce(team, &team->closing, true);
+    team->closing = true;
+    sound_alarm(team);
     for (int member = 1; member < team->started; member++) {
         pthread_join(team->members[member].thread, NULL);
     }
-    pthread_cond_destroy(&team->alarm);
-    pthread_mutex_destroy(&team->lock);
+    sem_destroy(&team->alarm);
     px_free(team);
 }
 
@@ -233,7 +213,8 @@ void px_team_wake(px_team *team) {
     if (team->members[0].cpu >= 0) {
         px_pin(team->members[0].cpu);
     }
-    announce(team, &team->awake, true);
+    team->awake = true;
+    sound_alarm(team);
     carry_out(team, answer_roll_call, NULL);
 }
 
@@ -242,7 +223,7 @@ static void stop_working(px_team *team, bool pausing) {
     if (!team->awake) {
         return;
     }
-    announce(team, &team->awake, false);
+    team->awake = false;
     carry_out(team, NULL, NULL);
     if (team->members[0].cpu >= 0) {
         px_unpin();
