@@ -75,11 +75,12 @@ static long limbs_in(const px_map *map, int member, int area) {
     case PX_AREA_CONSTANTS:
         return px_map_constant_limbs((size_t)map->n);
     case PX_AREA_PRIVATE:
-        return map->lists[member].private_limbs;
+        return map->lists[member].used[PX_AREA_PRIVATE];
     case PX_AREA_RESULT:
         return member == map->threads ? map->result.length : 0;
     default:
-        return map->lists[area == PX_AREA_OUTBOX ? member : area - PX_AREA_OUTBOXES].outbox_limbs;
+        return map->lists[area == PX_AREA_OUTBOX ? member : area - PX_AREA_OUTBOXES]
+            .used[PX_AREA_OUTBOX];
     }
 }
 

@@ -26,18 +26,14 @@ void px_map_free(px_map *map) {
     }
 }
 
-static long *used_limbs(px_step_list *list, int area) {
-    return area == PX_AREA_PRIVATE ? &list->private_limbs : &list->outbox_limbs;
-}
-
 /* Parts share no cache line, since a member writes one while others read another. */
 px_segment px_map_reserve(px_map *map, px_subteam subteam, int area, long from, long to) {
     px_segment segment = {area, 0, PX_MAX(to - from, 0), from};
     for (int member = subteam.first; member < subteam.first + subteam.count; member++) {
-        segment.at = PX_MAX(segment.at, *used_limbs(&map->lists[member], area));
+        segment.at = PX_MAX(segment.at, map->lists[member].used[area]);
     }
     for (int member = subteam.first; member < subteam.first + subteam.count; member++) {
-        *used_limbs(&map->lists[member], area) =
+        map->lists[member].used[area] =
             segment.at + (long)px_ceil_div(segment.length, PX_LINE_LIMBS) * PX_LINE_LIMBS;
     }
     return segment;
@@ -90,8 +86,7 @@ bool px_map_still_zero(const px_map *map, int member, px_segment segment) {
 }
 
 void px_map_arrive(px_map *map, px_subteam subteam) {
-    for (int member = subteam.first; subteam.count > 1 && member < subteam.first + subteam.count;
-         member++) {
+    for (int member = subteam.first; member < subteam.first + subteam.count; member++) {
         px_map_emit(map, member, (px_step){.action = PX_STEP_ARRIVE});
         map->lists[member].arrived_at = map->lists[member].clock;
         map->lists[member].arrivals++;

@@ -88,9 +88,9 @@ typedef struct {
 typedef struct {
     px_step *steps;
     size_t count, capacity;
-    long private_limbs, outbox_limbs;
-    double clock;      /* limb products so far, waiting included */
-    double arrived_at; /* the clock at its last arrival */
+    long used[PX_AREA_OUTBOXES]; /* limbs reserved in its private area and its outbox */
+    double clock;                /* limb products so far, waiting included */
+    double arrived_at;           /* the clock at its last arrival */
     int arrivals;
 } px_step_list;
 
@@ -152,7 +152,7 @@ void px_map_emit(px_map *map, int member, px_step step);
 /* Whether the member's last write to these limbs zeroed them all. */
 bool px_map_still_zero(const px_map *map, int member, px_segment segment);
 
-/* The halves of a synchronisation within a subteam; nothing for a subteam of one. All lists but the
+/* The halves of a synchronisation within a subteam. All lists but the
  * ending must arrive equally often. */
 void px_map_arrive(px_map *map, px_subteam subteam);
 void px_map_await(px_map *map, px_subteam subteam);

@@ -148,7 +148,7 @@ static void run_member(void *argument, int member) {
         if (job.self->team) {
             px_team_barrier(job.self->team, member);
             px_claim_lines(own->areas[(i + 1) % 2][PX_AREA_OUTBOX],
-                           job.map->lists[member].outbox_limbs * sizeof *a);
+                           job.map->lists[member].used[PX_AREA_OUTBOX] * sizeof *a);
         }
         a = run_ending(job.self, job.map, own, areas);
     }
@@ -210,19 +210,15 @@ static void set_constants(runner *self, const mpz_t modulus) {
     px_negated_inverse(constants + map->inverse.at, map->h, modulus);
 }
 
-static long outbox_limbs(const runner *self, int member) {
-    return PX_MAX(self->maps[0].lists[member].outbox_limbs,
-                  self->maps[1].lists[member].outbox_limbs);
-}
-
-static long private_limbs(const runner *self, int member) {
-    return PX_MAX(self->maps[0].lists[member].private_limbs,
-                  self->maps[1].lists[member].private_limbs);
+/* Enough of a member's private area or outbox for both maps. */
+static long limbs_in(const runner *self, int member, int area) {
+    return PX_MAX(self->maps[0].lists[member].used[area], self->maps[1].lists[member].used[area]);
 }
 
 static workspace *make_workspace(const runner *self, int member) {
     const px_map *map = self->maps;
-    const long working = PX_MAX(private_limbs(self, member), private_limbs(self, map->threads));
+    const long working = PX_MAX(limbs_in(self, member, PX_AREA_PRIVATE),
+                                limbs_in(self, map->threads, PX_AREA_PRIVATE));
     const size_t limbs = working + map->result.length + px_blocks_scratch(map->n + 1);
     workspace *own = px_alloc(1, sizeof *own + limbs * sizeof(mp_limb_t));
     if (!own) {
@@ -237,7 +233,7 @@ static workspace *make_workspace(const runner *self, int member) {
         areas[PX_AREA_RESULT] = own->limbs + working;
         for (int other = 0; other < map->threads; other++) {
             areas[PX_AREA_OUTBOXES + other] =
-                self->outboxes[other] + turn * outbox_limbs(self, other);
+                self->outboxes[other] + turn * limbs_in(self, other, PX_AREA_OUTBOX);
         }
         areas[PX_AREA_OUTBOX] = areas[PX_AREA_OUTBOXES + member];
     }
@@ -267,7 +263,8 @@ px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, const px_field
     set_constants(self, modulus);
     bool ok = !self->maps[0].out_of_memory && !self->maps[1].out_of_memory;
     for (int member = 0; ok && member < threads; member++) {
-        self->outboxes[member] = px_own(self, px_alloc_limbs(2 * outbox_limbs(self, member)));
+        self->outboxes[member] =
+            px_own(self, px_alloc_limbs(2 * limbs_in(self, member, PX_AREA_OUTBOX)));
         ok = self->outboxes[member] != NULL;
     }
     for (int member = 0; member < threads; member++) {

@@ -173,9 +173,6 @@ void px_sum_gather(px_map *map, px_subteam readers, px_segment total, px_subteam
                         (px_step){.action = PX_STEP_FETCH, .x = px_in_outbox(piece, writer)});
         }
         px_segment so_far = px_in_outbox(piece, writers.first);
-        if (writers.count == 1) {
-            px_map_emit(map, member, (px_step){.action = PX_STEP_COPY, .to = total, .x = so_far});
-        }
         for (int writer = writers.first + 1; writer < writers.first + writers.count; writer++) {
             px_map_emit(map, member,
                         (px_step){PX_STEP_ADD, total, so_far, px_in_outbox(piece, writer)});

@@ -30,7 +30,7 @@ void px_sum_spread(px_map *map, px_subteam subteam, px_segment sum, const px_ter
 /* Opens a sum that holds a whole product, of factor 1, and spreads the product into it. */
 px_segment px_sum_product(px_map *map, px_subteam subteam, int area, px_term term);
 
-/* In each reader, total = the sum of the writers' public pieces. The total has the
+/* In each reader, total = the sum of the public pieces of two or more writers. The total has the
  * weights of a piece, and the readers have awaited the writers. */
 void px_sum_gather(px_map *map, px_subteam readers, px_segment total, px_subteam writers,
                    px_segment piece);

@@ -23,24 +23,6 @@ void px_digits_split(mp_limb_t *digits, size_t count, const mp_limb_t *x, size_t
     }
 }
 
-size_t px_digits_join(mp_limb_t *x, const mp_limb_t *digits, size_t count) {
-    mp_limb_t pending = 0;
-    unsigned filled = 0;
-    size_t limbs = 0;
-    for (size_t i = 0; i < count; i++) {
-        pending |= digits[i] << filled;
-        if (filled + PX_DIGIT_BITS >= GMP_NUMB_BITS) {
-            x[limbs++] = pending;
-            pending = digits[i] >> (GMP_NUMB_BITS - filled);
-        }
-        filled = (filled + PX_DIGIT_BITS) % GMP_NUMB_BITS;
-    }
-    if (filled > 0) {
-        x[limbs++] = pending;
-    }
-    return limbs;
-}
-
 void px_digits_propagate(mp_limb_t *words, size_t count) {
     mp_limb_t carry = 0;
     for (size_t i = 0; i < count; i++) {
@@ -57,7 +39,7 @@ void px_ifma_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
 
 void px_ifma_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     mp_limb_t *value = field->scratch;
-    const size_t limbs =
-        px_used_limbs(value, px_digits_join(value, a, field->limbs), field->value_limbs);
+    const size_t joined = px_join_signed(value, (const int64_t *)a, field->limbs, PX_DIGIT_BITS);
+    const size_t limbs = px_used_limbs(value, joined, field->value_limbs);
     mpn_tdiv_qr(value + limbs, x, 0, value, limbs, field->modulus, field->value_limbs);
 }

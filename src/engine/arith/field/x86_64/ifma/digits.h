@@ -34,9 +34,6 @@ static inline size_t px_bits_in(size_t x) {
 /* digits[0 .. count) = x[0 .. limbs) mod B^count. */
 void px_digits_split(mp_limb_t *digits, size_t count, const mp_limb_t *x, size_t limbs);
 
-/* Writes the value of digits[0 .. count) to x; returns its limbs, px_limbs_for(52 * count). */
-size_t px_digits_join(mp_limb_t *x, const mp_limb_t *digits, size_t count);
-
 /* Passes carries up until each word is below B. A carry out of the last word is dropped. */
 void px_digits_propagate(mp_limb_t *words, size_t count);
 
