@@ -67,31 +67,6 @@ static void right_side(mpz_t r, const px_domain *curve, const mpz_t x) {
     px_gf_add(r, curve, r, curve->b);
 }
 
-/* Every call of the library checks its point, so a prime field reduces only once. */
-bool px_curve_has(const px_domain *curve, const mpz_t x, const mpz_t y) {
-    mpz_t sum, term;
-    mpz_init2(sum, 3 * px_domain_bits(curve) + 4 * (size_t)GMP_NUMB_BITS);
-    mpz_init(term);
-    if (is_binary(curve)) { /* x^2 (x + a) + b = y (y + x) */
-        px_gf_multiply(sum, curve, x, x);
-        px_gf_add(term, curve, x, curve->a);
-        px_gf_multiply(sum, curve, sum, term);
-        px_gf_add(sum, curve, sum, curve->b);
-        px_gf_add(term, curve, y, x);
-        px_gf_multiply(term, curve, term, y);
-    } else { /* (x^2 + a) x + b - y^2 = 0 */
-        mpz_mul(sum, x, x);
-        mpz_add(sum, sum, curve->a);
-        mpz_mul(sum, sum, x);
-        mpz_add(sum, sum, curve->b);
-        mpz_submul(sum, y, y);
-    }
-    const bool has =
-        is_binary(curve) ? mpz_cmp(sum, term) == 0 : mpz_divisible_p(sum, curve->modulus);
-    mpz_clears(sum, term, NULL);
-    return has;
-}
-
 bool px_curve_is_singular(const px_domain *curve) {
     if (is_binary(curve)) {
         return mpz_sgn(curve->b) == 0;
