@@ -40,14 +40,11 @@ def contenders(rank_counts: Iterable[int]) -> dict[tuple[str | int, ...], float]
 
 def write_launch(folder: Path, cases: Sequence[int], ranks: Iterable[int], samples: int) -> None:
     """Write whole rounds, with at least so many samples."""
-    entries = [
-        ({**CONSTANT, **dict(zip(METHOD, method, strict=True))}, bits, 1e-12 * bits**3 * share)
-        for (method, share), bits in product(contenders(ranks).items(), cases)
-    ]
-    plans = []
-    for entry, bits, seconds in entries:
-        entry.update(case=bits, exponent_bits=bits)
-        plans.append(entry | {"phi": 1.14, "paper_ranks": 8, "predicted_seconds": seconds})
+    entries, plans = [], []
+    for (method, share), bits in product(contenders(ranks).items(), cases):
+        entry = CONSTANT | dict(zip(METHOD, method, strict=True), case=bits, exponent_bits=bits)
+        entries.append((entry, usual := 1e-12 * bits**3 * share))
+        plans.append(entry | {"phi": 1.14, "paper_ranks": 8, "predicted_seconds": usual})
     folder.mkdir()
     manifest = {"format_version": 1, "finished": True, "plans": plans}
     (folder / "manifest.json").write_text(json.dumps(manifest))
@@ -55,7 +52,7 @@ def write_launch(folder: Path, cases: Sequence[int], ranks: Iterable[int], sampl
     with (folder / "samples.csv").open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow([*entries[0][0], "round", "seconds", "latency", "throughput"])
-        for number, (entry, _, usual) in product(range(-(-samples // len(entries))), entries):
+        for number, (entry, usual) in product(range(-(-samples // len(entries))), entries):
             seconds = usual * rng.lognormvariate(0, 0.03)
             times = (f"{value:.9g}" for value in (seconds, seconds, 1 / seconds))
             writer.writerow([*entry.values(), number, *times])

@@ -22,11 +22,8 @@ have_python_headers() {
 
 # Debian's package with the headers of the Python that will be used.
 python_headers_package() {
-    local python version=3
-    if python=$(find_python); then
-        version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
-    fi
-    echo "libpython$version-dev"
+    local name='import sysconfig; print(f"libpython{sysconfig.get_python_version()}-dev")'
+    "$(find_python)" -c "$name" 2>/dev/null || echo libpython3-dev
 }
 
 # Debian's Python cannot put pip into an environment without python3-venv. Any other pip can.
