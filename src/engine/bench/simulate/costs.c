@@ -101,16 +101,19 @@ static pause_state pause_charging(void) {
     return before;
 }
 
-static void resume_charging(pause_state before) {
-    px_charging_paused = before.paused;
-    px_unpaid_blocks = before.blocks;
+static void resume_charging(const pause_state *before) {
+    px_charging_paused = before->paused;
+    px_unpaid_blocks = before->blocks;
 }
+
+#define PAUSE_UNTIL_RETURN()                                                                       \
+    __attribute__((cleanup(resume_charging), unused)) const pause_state before = pause_charging()
 
 px_routine *px_routine_named(const char *format, ...) {
     if (!table) {
         return NULL;
     }
-    const pause_state before = pause_charging();
+    PAUSE_UNTIL_RETURN();
     char name[NAME_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -126,7 +129,6 @@ px_routine *px_routine_named(const char *format, ...) {
         found->next = table->operations;
         table->operations = found;
     }
-    resume_charging(before);
     return found;
 }
 
@@ -208,7 +210,7 @@ void px_call_end(void) {
         }
         px_charge((double)call.units * (call.cost > 0 ? call.cost : seconds));
     }
-    resume_charging((pause_state){false, call.blocks});
+    resume_charging(&(pause_state){false, call.blocks});
 }
 
 /* ---- Passes ---- */
@@ -237,7 +239,7 @@ static double estimate(size_class *class) {
 }
 
 void px_pass_begin(void) {
-    const pause_state before = pause_charging();
+    PAUSE_UNTIL_RETURN();
     double empty[KEPT_TIMES];
     for (size_t i = 0; i < KEPT_TIMES; i++) {
         const double start = px_real_seconds();
@@ -245,7 +247,6 @@ void px_pass_begin(void) {
     }
     table->timer_seconds = interquartile_mean(empty, KEPT_TIMES);
     table->in_pass = true;
-    resume_charging(before);
 }
 
 void px_pass_hold(bool held) {
@@ -295,7 +296,7 @@ static void keep_pass(size_class *class, bool round) {
 }
 
 bool px_pass_end(px_pass_kind kind) {
-    const pause_state before = pause_charging();
+    PAUSE_UNTIL_RETURN();
     const bool enough = costs_were_enough(kind);
     table->in_pass = false;
     judge_slowness();
@@ -309,7 +310,6 @@ bool px_pass_end(px_pass_kind kind) {
         class->calls = 0;
         class->units = 0;
     }
-    resume_charging(before);
     return enough;
 }
 
@@ -334,7 +334,7 @@ static double find_scale(void) {
 }
 
 void px_costs_adopt(void) {
-    const pause_state before = pause_charging();
+    PAUSE_UNTIL_RETURN();
     const double scale = find_scale();
     table->round_passes = 0;
     table->slowness /= scale;
@@ -343,13 +343,12 @@ void px_costs_adopt(void) {
         *class = (size_class){.cost = (float)(scale * estimate(class)),
                               .from_rounds = class->from_rounds || class->seen_in_rounds};
     }
-    resume_charging(before);
 }
 
 /* ---- The file ---- */
 
 bool px_costs_read(FILE *file, bool as_reference) {
-    const pause_state before = pause_charging();
+    PAUSE_UNTIL_RETURN();
     bool any = false;
     char line[2 * NAME_SIZE];
     while (fgets(line, sizeof line, file)) {
@@ -368,18 +367,16 @@ bool px_costs_read(FILE *file, bool as_reference) {
         }
         any = true;
     }
-    resume_charging(before);
     return any;
 }
 
 void px_costs_clear(void) {
-    const pause_state before = pause_charging();
+    PAUSE_UNTIL_RETURN();
     EACH_CLASS(operation, class) {
         *class = (size_class){0};
     }
     table->slowness = 1;
     table->round_passes = 0;
-    resume_charging(before);
 }
 
 void px_costs_write(FILE *file) {

@@ -5,23 +5,17 @@
 
 #include "bench/simulate/wrap.h"
 
-/* The body of a wrapper. Each rank looks its operation up once. */
-#define CHARGE_CALL(name, units, statement)                                                        \
-    static px_routine *operation;                                                                  \
-    PX_CHARGE(operation ? operation : (operation = px_routine_named(name)), units, statement)
-
+/* Each rank looks its operation up once. `keyword` is `return` if the function has a value. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the lists come in their own parentheses */
-#define WRAP_VOID(function, parameters, arguments, units)                                          \
-    PX_WRAP(void, function) parameters {                                                           \
-        CHARGE_CALL(#function, units, PX_REAL(function) arguments);                                \
+#define WRAP(keyword, type, function, name, parameters, arguments, units)                          \
+    PX_WRAP(type, function) parameters {                                                           \
+        static px_routine *operation;                                                              \
+        keyword PX_CHARGE(operation ? operation : (operation = px_routine_named(name)), units,     \
+                          PX_REAL(function) arguments);                                            \
     }
 
-#define WRAP_VALUE(type, function, parameters, arguments, units)                                   \
-    PX_WRAP(type, function) parameters {                                                           \
-        type result;                                                                               \
-        CHARGE_CALL(#function, units, result = PX_REAL(function) arguments);                       \
-        return result;                                                                             \
-    }
+#define WRAP_VOID(function, ...) WRAP(, void, function, #function, __VA_ARGS__)
+#define WRAP_VALUE(type, function, ...) WRAP(return, type, function, #function, __VA_ARGS__)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define WRAP_BINARY(function, units)                                                               \

@@ -58,9 +58,8 @@ PX_WRAP(px_group *, px_group_create)
     charged_group *self = px_must_allocate(sizeof *self);
     px_subject_init(&self->subject, domain, "%s, %s%s", config->kernel->name,
                     config->coords ? config->coords : "auto", config->generic ? ", generic" : "");
-    px_group *group = NULL;
-    PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
-              group = PX_REAL(px_group_create)(domain, config, error));
+    px_group *group = PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
+                                PX_REAL(px_group_create)(domain, config, error));
     if (!px_own(group, self)) {
         return NULL;
     }
@@ -118,29 +117,25 @@ typedef struct {
     px_subject subject;
 } charged_adder;
 
-#define ADDER_CALL(name, statement)                                                                \
-    charged_adder *self = (charged_adder *)adder->ops;                                             \
-    PX_CHARGE(px_routine_of(&self->subject, name), count, statement)
+#define ADDER_CALL(name, op, ...)                                                                  \
+    PX_CHARGE(px_routine_of(&((charged_adder *)adder->ops)->subject, name), count,                 \
+              ((charged_adder *)adder->ops)->real->op(adder, __VA_ARGS__))
 
 static bool load_rows(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
                       size_t count, bool check) {
-    bool on_curve = false;
-    ADDER_CALL(check ? "check and load" : "load",
-               on_curve = self->real->load(adder, rows, flats, stride, count, check));
-    return on_curve;
+    return ADDER_CALL(check ? "check and load" : "load", load, rows, flats, stride, count, check);
 }
 
 static void add_rows(px_adder *adder, px_addition *additions, size_t count) {
-    ADDER_CALL("add", self->real->add(adder, additions, count));
+    ADDER_CALL("add", add, additions, count);
 }
 
 static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
-    ADDER_CALL("negate", self->real->negate(adder, rows, count));
+    ADDER_CALL("negate", negate, rows, count);
 }
 
-static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
-                   size_t count) {
-    ADDER_CALL("unload", self->real->unload(adder, elements, rows, count));
+static void unload(px_adder *adder, mp_ptr elements, const mp_limb_t *const *rows, size_t count) {
+    ADDER_CALL("unload", unload, elements, rows, count);
 }
 
 static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const char *kernel) {
@@ -157,9 +152,8 @@ static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const ch
 
 /* The adder of residues only calls its group, which is charged already. */
 PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
-    px_adder *adder = NULL;
-    PX_CHARGE(px_routine_named("create an adder"), 1,
-              adder = PX_REAL(px_adder_create)(group, domain));
+    px_adder *adder =
+        PX_CHARGE(px_routine_named("create an adder"), 1, PX_REAL(px_adder_create)(group, domain));
     return domain->kind == PX_RESIDUES || group->ops->load != load
                ? adder
                : charge_adder(adder, domain, ((charged_group *)group->ops)->subject.name);
@@ -168,9 +162,8 @@ PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
 #define WRAP_LANE_ADDER(create)                                                                    \
     PX_WRAP(px_adder *, create)                                                                    \
     (const px_lanes_kernel *kernel, px_group *group, const px_domain *domain) {                    \
-        px_adder *adder = NULL;                                                                    \
-        PX_CHARGE(px_routine_named("create an adder on %s", kernel->name), 1,                      \
-                  adder = PX_REAL(create)(kernel, group, domain));                                 \
+        px_adder *adder = PX_CHARGE(px_routine_named("create an adder on %s", kernel->name), 1,    \
+                                    PX_REAL(create)(kernel, group, domain));                       \
         return charge_adder(adder, domain, kernel->name);                                          \
     }
 

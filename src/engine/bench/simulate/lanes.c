@@ -16,8 +16,8 @@ PX_WRAP(px_lanes *, px_lanes_create)
     charged_lanes *self = px_must_allocate(sizeof *self);
     *self = (charged_lanes){.width = (size_t)kernel->width, .on_curve = like->kind != PX_RESIDUES};
     px_subject_init(&self->subject, like, "%s", kernel->name);
-    PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
-              self->real = PX_REAL(px_lanes_create)(kernel, like, error));
+    self->real = PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
+                           PX_REAL(px_lanes_create)(kernel, like, error));
     px_own(self, self->real);
     return px_if_complete(self);
 }
@@ -40,11 +40,9 @@ PX_WRAP(uint64_t, px_lanes_run)
     const size_t registers = px_ceil_div(count, self->width);
     const char *on_curve = registers > 1 ? "run several registers" : "run one register";
     const char *on_residues = shared ? "run with one exponent" : "run";
-    uint64_t left_out = 0;
-    PX_CHARGE_AS(px_routine_of(&self->subject, self->on_curve ? on_curve : on_residues),
-                 registers * bits, bits,
-                 left_out = PX_REAL(px_lanes_run)(self->real, results, requests, count));
-    return left_out;
+    return PX_CHARGE_AS(px_routine_of(&self->subject, self->on_curve ? on_curve : on_residues),
+                        registers * bits, bits,
+                        PX_REAL(px_lanes_run)(self->real, results, requests, count));
 }
 
 typedef struct {
@@ -57,10 +55,8 @@ typedef struct {
 
 static bool fill(px_lane_comb *comb, size_t block, const px_value *teeth) {
     charged_comb *self = (charged_comb *)comb;
-    bool filled = false;
-    PX_CHARGE(px_routine_of(&self->subject, "fill"), 1,
-              filled = self->real->fill(self->real, block, teeth));
-    return filled;
+    return PX_CHARGE(px_routine_of(&self->subject, "fill"), 1,
+                     self->real->fill(self->real, block, teeth));
 }
 
 /* The unit is a lane. Fewer requests than lanes share the spare ones, and so count as they are. */
@@ -69,11 +65,9 @@ static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_
     charged_comb *self = (charged_comb *)comb;
     const size_t lanes = px_ceil_div(count, self->width) * self->width /
                          px_lanes_per_request(self->width, count, self->blocks);
-    uint64_t left_out = 0;
-    PX_CHARGE_AS(px_routine_of(&self->subject, "multiply"), lanes,
-                 self->on_curve ? lanes : PX_MIN(lanes, self->width),
-                 left_out = self->real->multiply(self->real, results, scalars, count));
-    return left_out;
+    return PX_CHARGE_AS(px_routine_of(&self->subject, "multiply"), lanes,
+                        self->on_curve ? lanes : PX_MIN(lanes, self->width),
+                        self->real->multiply(self->real, results, scalars, count));
 }
 
 static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
@@ -86,8 +80,8 @@ static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
                            .on_curve = domain->kind != PX_RESIDUES};
     px_subject_init(&self->subject, domain, "%s, comb of %zu x %u teeth x %zu", kernel->name,
                     comb->blocks, comb->teeth, comb->spacing);
-    PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
-              self->real = create(kernel, domain, comb, poller));
+    self->real =
+        PX_CHARGE(px_routine_of(&self->subject, "create"), 1, create(kernel, domain, comb, poller));
     px_own(self, self->real);
     return px_if_complete(self);
 }

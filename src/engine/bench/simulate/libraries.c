@@ -22,10 +22,8 @@ static void run(void *state, size_t first, size_t count) {
 
 static bool fetch(void *state, size_t index, parexp_result *result) {
     charged_library *self = state;
-    bool given = false;
-    PX_CHARGE(px_routine_of(&self->subject, "fetch"), 1,
-              given = self->real->fetch(self->state, index, result));
-    return given;
+    return PX_CHARGE(px_routine_of(&self->subject, "fetch"), 1,
+                     self->real->fetch(self->state, index, result));
 }
 
 static void close_library(void *state) {
@@ -37,8 +35,7 @@ static void close_library(void *state) {
 /* Opening is in no sample, and some libraries time their routines in it. */
 PX_WRAP(bool, px_instance_open)
 (px_instance *instance, const px_library *library, const px_library_work *work) {
-    bool opened = false;
-    PX_CHARGE(NULL, 0, opened = PX_REAL(px_instance_open)(instance, library, work));
+    const bool opened = PX_CHARGE(NULL, 0, PX_REAL(px_instance_open)(instance, library, work));
     if (opened) {
         charged_library *self = px_must_allocate(sizeof *self);
         *self = (charged_library){&library->calls, .state = instance->state};
@@ -58,7 +55,5 @@ PX_WRAP(void, px_oracle_answer)
 
 /* Every rank reads each library's file at the start, which is in no sample. */
 PX_WRAP(bool, px_sha256_of)(px_sha256 *hash, FILE *in) {
-    bool read = false;
-    PX_CHARGE(NULL, 0, read = PX_REAL(px_sha256_of)(hash, in));
-    return read;
+    return PX_CHARGE(NULL, 0, PX_REAL(px_sha256_of)(hash, in));
 }

@@ -15,21 +15,22 @@
     __typeof__(function) PX_REAL(function), PX_WRAPPER(function);                                  \
     type PX_WRAPPER(function)
 
-/* Runs a statement, and charges so many units of the operation for it. */
+static inline void px_end_if_charged(const bool *charged) {
+    if (*charged) {
+        px_call_end();
+    }
+}
+
+/* Runs a statement, and charges so many units of the operation for it. It has a call's value. */
 #define PX_CHARGE(operation, units, ...) PX_CHARGE_AS(operation, units, 0, __VA_ARGS__)
 
 /* The same, at the cost per unit of a call of `size` units. */
 #define PX_CHARGE_AS(operation, units, size, ...)                                                  \
-    do {                                                                                           \
-        const bool charged = !px_charging_paused;                                                  \
-        if (charged) {                                                                             \
-            px_call_begin(operation, units, size);                                                 \
-        }                                                                                          \
+    __extension__({                                                                                \
+        __attribute__((cleanup(px_end_if_charged), unused)) const bool charged =                   \
+            !px_charging_paused && (px_call_begin(operation, units, size), true);                  \
         __VA_ARGS__;                                                                               \
-        if (charged) {                                                                             \
-            px_call_end();                                                                         \
-        }                                                                                          \
-    } while (0)
+    })
 
 /* What an operation belongs to, such as a kernel on moduli of one length. */
 enum { PX_SUBJECT_SIZE = 160, PX_SUBJECT_OPERATIONS = 16 };
