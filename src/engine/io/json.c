@@ -30,7 +30,8 @@ static void new_line(const px_json *json) {
     fprintf(json->out, "\n%*s", 2 * json->depth, "");
 }
 
-static void begin_item(px_json *json, const char *key) {
+/* Returns the stream, for the item's value. */
+static FILE *begin_item(px_json *json, const char *key) {
     if (json->depth > 0) {
         fputs(json->has_items ? "," : "", json->out);
         new_line(json);
@@ -40,15 +41,11 @@ static void begin_item(px_json *json, const char *key) {
         fputs(": ", json->out);
     }
     json->has_items = true;
-}
-
-static void write_literal(px_json *json, const char *key, const char *text) {
-    begin_item(json, key);
-    fputs(text, json->out);
+    return json->out;
 }
 
 static void open_nest(px_json *json, const char *key, const char *bracket) {
-    write_literal(json, key, bracket);
+    fputs(bracket, begin_item(json, key));
     json->depth++;
     json->has_items = false;
 }
@@ -79,12 +76,11 @@ void px_json_array_end(px_json *json) {
 }
 
 void px_json_string(px_json *json, const char *key, const char *value) {
-    if (!value) {
-        write_literal(json, key, "null");
-        return;
+    if (value) {
+        write_string(begin_item(json, key), value);
+    } else {
+        fputs("null", begin_item(json, key));
     }
-    begin_item(json, key);
-    write_string(json->out, value);
 }
 
 void px_json_strings(px_json *json, const char *key, const char *const *values) {
@@ -105,19 +101,17 @@ void px_json_number(px_json *json, const char *key, double value) {
     } while (strtod(text, NULL) != value && digits++ < DBL_DECIMAL_DIG);
     freelocale(uselocale(callers));
     /* Finds "nan" and "inf" in the text, since a compiler flag can make isfinite always true. */
-    write_literal(json, key, strchr(text, 'n') ? "null" : text);
+    fputs(strchr(text, 'n') ? "null" : text, begin_item(json, key));
 }
 
 void px_json_integer(px_json *json, const char *key, int64_t value) {
-    begin_item(json, key);
-    fprintf(json->out, "%" PRId64, value);
+    fprintf(begin_item(json, key), "%" PRId64, value);
 }
 
 void px_json_unsigned(px_json *json, const char *key, uint64_t value) {
-    begin_item(json, key);
-    fprintf(json->out, "%" PRIu64, value);
+    fprintf(begin_item(json, key), "%" PRIu64, value);
 }
 
 void px_json_bool(px_json *json, const char *key, bool value) {
-    write_literal(json, key, value ? "true" : "false");
+    fputs(value ? "true" : "false", begin_item(json, key));
 }

@@ -104,24 +104,20 @@ static bool parse_text(px_settings *settings, char *text, px_error *error) {
     return true;
 }
 
-static bool read_whole(px_string *whole, FILE *stream, px_error *error) {
+bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {
     px_line_reader reader = {.stream = stream};
+    px_string whole = {0};
     bool ok = true;
     while (ok && !reader.ended) {
-        ok = px_line_read(&reader, whole, PX_MAX_TEXT_BYTES, error) &&
-             (whole->length < PX_MAX_TEXT_BYTES ||
+        ok = px_line_read(&reader, &whole, PX_MAX_TEXT_BYTES, error) &&
+             (whole.length < PX_MAX_TEXT_BYTES ||
               px_bad_input(error,
                            "line %zu: the file is past the limit of %d MiB; keep only one curve "
                            "in it",
                            reader.line, PX_MAX_TEXT_BYTES >> 20)) &&
-             px_string_add(whole, "\n", 1, error);
+             px_string_add(&whole, "\n", 1, error);
     }
-    return ok;
-}
-
-bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {
-    px_string whole = {0};
-    const bool ok = read_whole(&whole, stream, error) && parse_text(settings, whole.data, error);
+    ok = ok && parse_text(settings, whole.data, error);
     px_string_free(&whole);
     return ok;
 }

@@ -61,7 +61,21 @@ static void order(const library_job *job, int first, int end, int action, bool t
 
 /* ---- Creating and destroying ---- */
 
-static void clear(void *object);
+static void clear(void *object) {
+    library_job *job = object;
+    for (int i = 0; i < job->threads; i++) {
+        px_instance_close(&job->members[i].instance);
+    }
+    px_team_destroy(job->team);
+    if (job->collective) {
+        px_launch_communicator_free(job->work.communicator);
+    }
+    for (size_t i = 0; i <= job->work.factor_count; i++) {
+        mpz_clear(job->numbers[i]);
+    }
+    px_value_clear(&job->base);
+    px_domain_clear(&job->domain);
+}
 
 static px_object *build(const px_object *head, px_packet *packet, bool *ok, px_error *error) {
     job_description description;
@@ -114,22 +128,6 @@ static bool open_members(library_job *job, px_error *error) {
         job->team = px_team_create(job->threads, job->world->local_index * job->threads, error);
     }
     return job->threads == 1 || job->team;
-}
-
-static void clear(void *object) {
-    library_job *job = object;
-    for (int i = 0; i < job->threads; i++) {
-        px_instance_close(&job->members[i].instance);
-    }
-    px_team_destroy(job->team);
-    if (job->collective) {
-        px_launch_communicator_free(job->work.communicator);
-    }
-    for (size_t i = 0; i <= job->work.factor_count; i++) {
-        mpz_clear(job->numbers[i]);
-    }
-    px_value_clear(&job->base);
-    px_domain_clear(&job->domain);
 }
 
 px_object *px_library_job_create(px_registry *registry, const px_library *library,

@@ -1,9 +1,10 @@
 /* SHA-256 (FIPS 180-4), by which a manifest identifies the files that were loaded. */
+#include <endian.h>
 #include <string.h>
 
 #include "bench/libraries/library.h"
 
-enum { BLOCK = 64, ROUNDS = 64, WORDS = 8, LENGTH_BYTES = 8 };
+enum { BLOCK = 64, ROUNDS = 64, WORDS = 8 };
 
 /* The standard's constants: the first 32 bits of the fractional parts of the primes' roots. */
 static void roots_of_primes(uint32_t *words, size_t count, unsigned long degree) {
@@ -26,11 +27,11 @@ static uint32_t rotate(uint32_t x, int n) {
 static void compress(uint32_t *state, const uint32_t *constants, const unsigned char *block) {
     uint32_t w[ROUNDS];
     uint32_t v[WORDS];
+    memcpy(w, block, BLOCK);
     memcpy(v, state, sizeof v);
     for (int i = 0; i < ROUNDS; i++) {
         if (i < 16) {
-            const unsigned char *b = block + 4 * i;
-            w[i] = (uint32_t)b[0] << 24 | (uint32_t)b[1] << 16 | (uint32_t)b[2] << 8 | b[3];
+            w[i] = be32toh(w[i]);
         } else {
             w[i] = w[i - 16] + (rotate(w[i - 15], 7) ^ rotate(w[i - 15], 18) ^ w[i - 15] >> 3) +
                    w[i - 7] + (rotate(w[i - 2], 17) ^ rotate(w[i - 2], 19) ^ w[i - 2] >> 10);
@@ -59,13 +60,11 @@ bool px_sha256_of(px_sha256 *hash, FILE *in) {
         compress(state, constants, tail);
         bytes += BLOCK;
     }
-    const uint64_t bits = 8 * (bytes + used);
-    const size_t padded = used < BLOCK - LENGTH_BYTES ? BLOCK : 2 * BLOCK;
+    const uint64_t bits = htobe64(8 * (bytes + used));
+    const size_t padded = used < BLOCK - sizeof bits ? BLOCK : 2 * BLOCK;
     memset(tail + used, 0, padded - used);
     tail[used] = 0x80;
-    for (size_t i = 0; i < LENGTH_BYTES; i++) {
-        tail[padded - 1 - i] = (unsigned char)(bits >> 8 * i);
-    }
+    memcpy(tail + padded - sizeof bits, &bits, sizeof bits);
     for (size_t at = 0; at < padded; at += BLOCK) {
         compress(state, constants, tail + at);
     }
