@@ -177,3 +177,13 @@ def test_bench_times_a_table_apart(tmp_path):
     plans = json.loads(next(tmp_path.rglob("manifest.json")).read_text())["plans"]
     assert len(plans) == 4
     assert all(plan["table_seconds"] > 0 and plan["table_bytes"] > 0 for plan in plans)
+
+
+def test_bases_that_follow_points_at_infinity_are_not_taken_for_one_base():
+    modulus = 2**2203 - 1
+    rows = [(3 + i, 2**255 + i, modulus) for i in range(256)]
+    assert parexp.scalar_mult_batch([("P-256", 5, parexp.INFINITY)] * 256) == [None] * 256
+    assert parexp.powmod_batch(rows) == [pow(*row) for row in rows]
+    for base in (3, 5):
+        rows = [(base, *row[1:]) for row in rows]
+        assert parexp.powmod_batch(rows) == [pow(*row) for row in rows]

@@ -21,8 +21,10 @@ static void forget(void *state) {
     *kept = (kept_bases){0};
 }
 
+/* A residue is its x alone. The rest of a task's value may be left from an earlier call's point. */
 static bool has_base(const px_request *task, const px_domain *domain, const px_value *base) {
-    return px_value_equal(&task->base, base) &&
+    return (domain->kind == PX_RESIDUES ? mpz_cmp(task->base.x, base->x) == 0
+                                        : px_value_equal(&task->base, base)) &&
            (task->domain == domain || px_compare_groups(task->domain, domain) == 0);
 }
 
