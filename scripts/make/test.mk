@@ -35,9 +35,10 @@ test-python: $(ON_RANKS)
 # The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
 TWINS := $(patsubst src/engine/%.c,$(BUILD)/twin/%.o,$(wildcard src/engine/arith/*/*/ifma/*.c))
 $(BUILD)/tests/test_ifma_twin: $(TWINS)
+$(BUILD)/tests/arith/field/test_ifma_twin.o: private ENGINE_CFLAGS += -Wno-psabi
 $(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)
-	@$(COMPILE) -DPX_IFMA_TWIN -c $< -o $@
+	@$(COMPILE) -DPX_IFMA_TWIN -Wno-psabi -c $< -o $@
 
 # The floating-point kernels under the loosest flags, in the same way. A sanitized build has no
 # optimiser to provoke, and keeps the engine's own.

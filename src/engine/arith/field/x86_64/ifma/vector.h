@@ -8,7 +8,11 @@
 #include "base/cpu.h"
 
 #if defined(PX_IFMA_TWIN)
-#include "arith/field/x86_64/ifma/vector_twin.h"
+#define PX_IFMA_FEATURES 0
+#define PX_IFMA
+#define PX_V8_INLINE static __attribute__((noinline, unused)) /* which is quick to compile */
+#define PX_IFMA_INLINE static inline
+#define PX_V8_UNROLLED
 #else
 #include <immintrin.h>
 
@@ -19,22 +23,76 @@
 #define PX_V8_INLINE static inline __attribute__((always_inline)) PX_IFMA
 #define PX_IFMA_INLINE PX_V8_INLINE
 #define PX_V8_UNROLLED PX_UNROLLED
+#endif
 
-typedef __m512i px_v8;
+/* ---- What the compiler's vector types do alike with and without AVX-512 ---- */
 
-PX_V8_INLINE px_v8 px_v8_all(mp_limb_t x) {
-    return _mm512_set1_epi64((long long)x);
-}
+typedef long long px_v8 __attribute__((vector_size(64), may_alias));
+typedef mp_limb_t px_v8_words __attribute__((vector_size(64), may_alias, aligned(8)));
 
 PX_V8_INLINE px_v8 px_v8_of(mp_limb_t a, mp_limb_t b, mp_limb_t c, mp_limb_t d, mp_limb_t e,
                             mp_limb_t f, mp_limb_t g, mp_limb_t h) {
-    return _mm512_set_epi64(h, g, f, e, d, c, b, a);
+    return (px_v8)(px_v8_words){a, b, c, d, e, f, g, h};
+}
+
+PX_V8_INLINE px_v8 px_v8_all(mp_limb_t x) {
+    return px_v8_of(x, x, x, x, x, x, x, x);
 }
 
 PX_V8_INLINE px_v8 px_v8_load(const mp_limb_t *from) {
-    return _mm512_loadu_si512(from);
+    return (px_v8) * (const px_v8_words *)from;
 }
 
+PX_V8_INLINE void px_v8_store(mp_limb_t *to, px_v8 a) {
+    *(px_v8_words *)to = (px_v8_words)a;
+}
+
+/* Stores the lower four lanes. */
+PX_V8_INLINE void px_v8_store_half(mp_limb_t *to, px_v8 a) {
+    __builtin_memcpy(to, &a, sizeof a / 2);
+}
+
+/* Sums and differences wrap around. */
+PX_V8_INLINE px_v8 px_v8_add(px_v8 a, px_v8 b) {
+    return (px_v8)((px_v8_words)a + (px_v8_words)b);
+}
+
+PX_V8_INLINE px_v8 px_v8_sub(px_v8 a, px_v8 b) {
+    return (px_v8)((px_v8_words)a - (px_v8_words)b);
+}
+
+PX_V8_INLINE px_v8 px_v8_and(px_v8 a, px_v8 b) {
+    return a & b;
+}
+
+PX_V8_INLINE px_v8 px_v8_or(px_v8 a, px_v8 b) {
+    return a | b;
+}
+
+/* A shift is by fewer than 64 bits. */
+PX_V8_INLINE px_v8 px_v8_shift_right(px_v8 a, unsigned bits) {
+    return (px_v8)((px_v8_words)a >> bits);
+}
+
+PX_V8_INLINE px_v8 px_v8_shift_left(px_v8 a, unsigned bits) {
+    return (px_v8)((px_v8_words)a << bits);
+}
+
+/* To the right, keeping the sign. */
+PX_V8_INLINE px_v8 px_v8_shift_signed(px_v8 a, unsigned bits) {
+    return a >> bits;
+}
+
+/* To the left, each lane by its own count. */
+PX_V8_INLINE px_v8 px_v8_shift_each(px_v8 a, px_v8 bits) {
+    return (px_v8)((px_v8_words)a << (px_v8_words)bits);
+}
+
+/* ---- What has a twin ---- */
+
+#if defined(PX_IFMA_TWIN)
+#include "arith/field/x86_64/ifma/vector_twin.h"
+#else
 /* The first 1, 2, 4 or 8 words, as often as they fit. */
 PX_V8_INLINE px_v8 px_v8_load_repeated(const mp_limb_t *from, size_t period) {
     switch (period) {
@@ -56,24 +114,6 @@ PX_V8_INLINE px_v8 px_v8_load_once(const mp_limb_t *from) {
     return a;
 }
 
-PX_V8_INLINE void px_v8_store(mp_limb_t *to, px_v8 a) {
-    _mm512_storeu_si512(to, a);
-}
-
-/* Stores the lower four lanes. */
-PX_V8_INLINE void px_v8_store_half(mp_limb_t *to, px_v8 a) {
-    _mm256_storeu_si256((__m256i *)to, _mm512_castsi512_si256(a));
-}
-
-/* Sums and differences wrap around. */
-PX_V8_INLINE px_v8 px_v8_add(px_v8 a, px_v8 b) {
-    return _mm512_add_epi64(a, b);
-}
-
-PX_V8_INLINE px_v8 px_v8_sub(px_v8 a, px_v8 b) {
-    return _mm512_sub_epi64(a, b);
-}
-
 /* A sum that the caller knows to fit 64 bits. The twin checks that it does. */
 PX_V8_INLINE px_v8 px_v8_add_exact(px_v8 a, px_v8 b) {
     return px_v8_add(a, b);
@@ -81,32 +121,6 @@ PX_V8_INLINE px_v8 px_v8_add_exact(px_v8 a, px_v8 b) {
 
 PX_V8_INLINE px_v8 px_v8_min(px_v8 a, px_v8 b) {
     return _mm512_min_epu64(a, b);
-}
-
-PX_V8_INLINE px_v8 px_v8_and(px_v8 a, px_v8 b) {
-    return _mm512_and_si512(a, b);
-}
-
-PX_V8_INLINE px_v8 px_v8_or(px_v8 a, px_v8 b) {
-    return _mm512_or_si512(a, b);
-}
-
-PX_V8_INLINE px_v8 px_v8_shift_right(px_v8 a, unsigned bits) {
-    return _mm512_srli_epi64(a, bits);
-}
-
-PX_V8_INLINE px_v8 px_v8_shift_left(px_v8 a, unsigned bits) {
-    return _mm512_slli_epi64(a, bits);
-}
-
-/* To the right, keeping the sign. */
-PX_V8_INLINE px_v8 px_v8_shift_signed(px_v8 a, unsigned bits) {
-    return _mm512_srai_epi64(a, bits);
-}
-
-/* To the left, each lane by its own count. */
-PX_V8_INLINE px_v8 px_v8_shift_each(px_v8 a, px_v8 bits) {
-    return _mm512_sllv_epi64(a, bits);
 }
 
 /* Whether a and b have a set bit in common. */
