@@ -41,38 +41,32 @@ static void put(const char *path, const char *text) {
 
 static void the_tightest_ancestor_counts_in_version_2(void **state) {
     (void)state;
-    assert_true(px_cpu_quota(".") == 0);
-    put("mountinfo", "22 1 8:1 / / rw - ext4 /dev/sda1 rw\n"
-                     "30 22 0:26 / v2 rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate\n");
+    assert_true(px_cpu_quota(".", "mounts") == 0);
     put("cgroup", "0::/user.slice/job/step\n");
-    put("v2/user.slice/job/step/cpu.max", "max 100000\n");
-    put("v2/user.slice/other/cpu.max", "1000 100000\n");
-    assert_true(px_cpu_quota(".") == 0);
-    put("v2/user.slice/job/cpu.max", "400000 100000\n");
-    assert_true(px_cpu_quota(".") == 4);
-    put("v2/user.slice/cpu.max", "150000 100000\n");
-    put("v2/cpu.max", "800000 100000\n");
-    assert_true(px_cpu_quota(".") == 1.5);
-    put("v2/user.slice/job/step/cpu.max", "25000 50000\n");
-    assert_true(px_cpu_quota(".") == 0.5);
+    put("mounts/user.slice/job/step/cpu.max", "max 100000\n");
+    put("mounts/user.slice/other/cpu.max", "1000 100000\n");
+    assert_true(px_cpu_quota(".", "mounts") == 0);
+    put("mounts/user.slice/job/cpu.max", "400000 100000\n");
+    assert_true(px_cpu_quota(".", "mounts") == 4);
+    put("mounts/user.slice/cpu.max", "150000 100000\n");
+    put("mounts/cpu.max", "800000 100000\n");
+    assert_true(px_cpu_quota(".", "mounts") == 1.5);
+    put("mounts/user.slice/job/step/cpu.max", "25000 50000\n");
+    assert_true(px_cpu_quota(".", "mounts") == 0.5);
 }
 
 static void a_container_sees_its_own_group_at_the_mount_in_version_1(void **state) {
     (void)state;
-    put("mountinfo", "31 22 0:27 /a\\134x2db set rw - cgroup cgroup rw,cpuset\n"
-                     "32 22 0:28 /a\\134x2db v\\0401 rw - cgroup cgroup rw,cpuacct,cpu\n"
-                     "33 22 0:28 /a other rw - cgroup cgroup rw,cpuacct,cpu\n"
-                     "34 22 0:29 / unified rw - cgroup2 cgroup2 rw\n");
     put("cgroup", "4:cpuacct,cpu:/a\\x2db/inner\n3:cpuset:/elsewhere\n0::/\n");
-    put("other/cpu.cfs_quota_us", "1000\n");
-    put("other/cpu.cfs_period_us", "100000\n");
-    put("v 1/cpu.cfs_quota_us", "300000\n");
-    put("v 1/cpu.cfs_period_us", "100000\n");
-    put("v 1/inner/cpu.cfs_quota_us", "-1\n");
-    put("v 1/inner/cpu.cfs_period_us", "100000\n");
-    assert_true(px_cpu_quota(".") == 3);
-    put("v 1/inner/cpu.cfs_quota_us", "200000\n");
-    assert_true(px_cpu_quota(".") == 2);
+    put("mounts/cpu/elsewhere/cpu.cfs_quota_us", "1000\n");
+    put("mounts/cpu/elsewhere/cpu.cfs_period_us", "100000\n");
+    put("mounts/cpu/cpu.cfs_quota_us", "300000\n");
+    put("mounts/cpu/cpu.cfs_period_us", "100000\n");
+    put("mounts/cpu/inner/cpu.cfs_quota_us", "-1\n");
+    put("mounts/cpu/inner/cpu.cfs_period_us", "100000\n");
+    assert_true(px_cpu_quota(".", "mounts") == 3);
+    put("mounts/cpu/inner/cpu.cfs_quota_us", "200000\n");
+    assert_true(px_cpu_quota(".", "mounts") == 2);
 }
 
 static void any_rank_s_quota_makes_a_run_oversubscribed(void **state) {

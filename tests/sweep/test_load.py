@@ -34,7 +34,7 @@ def test_only_work_on_our_cpus_counts(tmp_path, monkeypatch):
         monkeypatch.setattr(load, "read_setting", lambda _: "\n".join(lines))
         monkeypatch.setattr(load.time, "monotonic", lambda: seconds)
 
-    monkeypatch.setattr(load, "allowed_cpus", lambda: {1})
+    monkeypatch.setattr(load.os, "sched_getaffinity", lambda _: {1})
     at(0, 500)
     meter = load.LoadMeter()
     at(1000, 20500)  # user, nice and steal have 200 s each

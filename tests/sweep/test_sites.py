@@ -217,16 +217,15 @@ def test_nothing_that_names_a_real_launch_is_handed_on(monkeypatch):
 @pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize(("root", "limited"), [("/", "slurm"), ("/", "slurm/job"), ("/slurm", "")])
 def test_a_quota_is_found_on_any_control_group_above(version, root, limited, tmp_path):
-    mount = tmp_path / "cgroup-mount"
-    (mount / "slurm/job").mkdir(parents=True)
-    kind, controllers = ("cgroup2", "") if version == 2 else ("cgroup", "cpu,cpuacct")
+    mounts = tmp_path / "mounts"
+    mount, controllers = (mounts, "") if version == 2 else (mounts / "cpu", "cpu,cpuacct")
+    (mount / "slurm/job".removeprefix(root[1:]).lstrip("/")).mkdir(parents=True)
     (tmp_path / "cgroup").write_text(f"5:memory:/other\n4:{controllers}:/slurm/job\n")
-    (tmp_path / "mountinfo").write_text(f"9 1 0:5 {root} {mount} rw - {kind} x rw,{controllers}\n")
     (mount / "cpu.max").write_text("max 100000\n" if version == 2 else "")
-    assert machine.cpu_quota(tmp_path) is None
+    assert machine.cpu_quota(tmp_path, mounts) is None
     if version == 2:
         (mount / limited / "cpu.max").write_text("350000 100000\n")
     else:
         (mount / limited / "cpu.cfs_quota_us").write_text("350000\n")
         (mount / limited / "cpu.cfs_period_us").write_text("100000\n")
-    assert machine.cpu_quota(tmp_path) == 3
+    assert machine.cpu_quota(tmp_path, mounts) == 3

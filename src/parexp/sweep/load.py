@@ -4,6 +4,7 @@ The load average cannot tell: it lags by a minute, and counts the sweep's own ea
 """
 
 import json
+import os
 import resource
 import time
 from contextlib import suppress
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from parexp.records.busy import LOAD
 from parexp.sweep.folder import write_whole
-from parexp.sweep.machine import allowed_cpus, physical_cores, read_setting
+from parexp.sweep.machine import physical_cores, read_setting
 
 _TICK = 0.01  # seconds; the unit of /proc/stat
 _WORKING = (1, 2, 3, 6, 7, 8)  # its columns user, nice, system, irq, softirq and steal
@@ -19,7 +20,7 @@ _WORKING = (1, 2, 3, 6, 7, 8)  # its columns user, nice, system, irq, softirq an
 
 def _others_seconds() -> float | None:
     """The time that our CPUs have worked, less that of this process and its ended children."""
-    ours = {f"cpu{number}" for number in allowed_cpus()}
+    ours = {f"cpu{number}" for number in os.sched_getaffinity(0)}
     lines = [line.split() for line in read_setting("/proc/stat").splitlines()]
     ticks = [int(cells[column]) for cells in lines if cells[0] in ours for column in _WORKING]
     own = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))

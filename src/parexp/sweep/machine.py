@@ -54,41 +54,32 @@ def read_setting(path: str | Path) -> str:
         return ""
 
 
-def allowed_cpus() -> set[int]:
-    """The hardware threads that this process may run on."""
-    if hasattr(os, "sched_getaffinity"):
-        return os.sched_getaffinity(0)
-    return set(range(os.cpu_count() or 1))
-
-
 def narrowed_by_affinity() -> bool:
     """Whether taskset or a launcher restricts this process. mpirun's binding would escape that."""
-    own = allowed_cpus()
+    own = os.sched_getaffinity(0)
     with suppress(OSError):
         os.sched_setaffinity(0, range(max(os.cpu_count() or 1, max(own) + 1)))
-    widest = allowed_cpus()
+    widest = os.sched_getaffinity(0)
     if widest != own:
         os.sched_setaffinity(0, own)
     return widest != own
 
 
-def _control_groups(proc: Path) -> Iterator[Path]:
+def _control_groups(proc: Path, mounts: Path) -> Iterator[Path]:
     """The folders of this process's CPU control group and of all above it, in cgroup v1 and v2."""
-    memberships = [line.split(":", 2) for line in read_setting(proc / "cgroup").splitlines()]
-    for mount in read_setting(proc / "mountinfo").splitlines():
-        root, point = mount.split()[3:5]
-        kind, *_, options = mount.partition(" - ")[2].split()
-        for _, controllers, group in memberships:
-            v1 = kind == "cgroup" and "cpu" in {*options.split(",")} & {*controllers.split(",")}
-            if v1 or (kind == "cgroup2" and not controllers):
-                below = Path(group).relative_to(root if Path(group).is_relative_to(root) else group)
-                yield from (Path(point) / folder for folder in (below, *below.parents))
+    for line in read_setting(proc / "cgroup").splitlines():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or "cpu" in controllers.split(","):
+            top, below = mounts / ("cpu" if controllers else ""), Path(group).parts[1:]
+            while below and not top.joinpath(*below).exists():
+                below = below[1:]  # a container's mount may start at its own group
+            yield from (top.joinpath(*below[:depth]) for depth in range(len(below) + 1))
 
 
-def cpu_quota(proc: Path = Path("/proc/self")) -> int | None:
+def cpu_quota(proc: Path = Path("/proc/self"), mounts: Path = Path("/sys/fs/cgroup")) -> int | None:
     """The whole cores that the tightest CPU quota over this process pays for, if there is one."""
     quotas = []
-    for group in _control_groups(proc):
+    for group in _control_groups(proc, mounts):
         allowed, period = read_setting(group / "cpu.max").split() or [
             read_setting(group / f"cpu.cfs_{name}_us") for name in ("quota", "period")
         ]
@@ -101,7 +92,7 @@ def physical_cores() -> int:
     """The physical cores that this process may run on."""
     cores = {
         read_setting(f"/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list") or cpu
-        for cpu in allowed_cpus()
+        for cpu in os.sched_getaffinity(0)
     }
     return len(cores)
 

@@ -104,7 +104,7 @@ void px_place_probe(px_place *place) {
     probe_model(place);
     place->machine = probe_machine(place->host);
     place->machine_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
-    place->cpu_quota = px_cpu_quota("/proc/self");
+    place->cpu_quota = px_cpu_quota("/proc/self", "/sys/fs/cgroup");
     if (getloadavg(&place->load, 1) != 1) {
         place->load = -1;
     }
