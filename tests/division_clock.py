@@ -1,4 +1,4 @@
-"""A clock that counts work, for tests of what the engine makes of the times that it measures."""
+"""Clocks that count, for tests of what the engine makes of the times that it measures."""
 
 from support import run
 
@@ -12,7 +12,7 @@ SOURCE = """
 #include <sys/auxv.h>
 #include <time.h>
 
-static long seconds;
+static long seconds, ticks;
 
 void mpn_tdiv_qr(mp_ptr q, mp_ptr r, mp_size_t x, mp_srcptr n, mp_size_t nn, mp_srcptr d,
                  mp_size_t dn) {
@@ -29,18 +29,31 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
     dladdr(__builtin_return_address(0), &caller);
     dladdr((void *)getauxval(AT_PHDR), &program);
     if (caller.dli_fbase == program.dli_fbase) { /* MPI keeps the real time */
+#ifdef TICK
+        const long nanoseconds = __atomic_add_fetch(&ticks, TICK, __ATOMIC_RELAXED);
+        *now = (struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000};
+#else
         now->tv_sec += seconds;
+#endif
     }
     return status;
 }
 """
 
 
+def _engine(folder, *defines):
+    source, library = folder / "clock.c", folder / "clock.so"
+    source.write_text(SOURCE)
+    run(["mpicc", *defines, "-shared", "-fPIC", "-o", library, source, "-ldl"])
+    return ["env", f"LD_PRELOAD={library}", paths.engine()]
+
+
 def engine_on_division_clock(folder, rank_1_seconds=1):
     """The command of an engine in which each division, and so each product of the kernel `plain`,
     seems to take a second. Beside that, the real times count for nothing."""
-    source, library = folder / "clock.c", folder / "clock.so"
-    source.write_text(SOURCE)
-    flags = [f"-DRANK_1_SECONDS={rank_1_seconds}", "-shared", "-fPIC"]
-    run(["mpicc", *flags, "-o", library, source, "-ldl"])
-    return ["env", f"LD_PRELOAD={library}", paths.engine()]
+    return _engine(folder, f"-DRANK_1_SECONDS={rank_1_seconds}")
+
+
+def engine_on_ticking_clock(folder):
+    """The command of an engine in which whatever is timed seems to take 0.1 ms."""
+    return _engine(folder, "-DRANK_1_SECONDS=0", "-DTICK=100000")

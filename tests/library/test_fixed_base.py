@@ -10,7 +10,7 @@ from pathlib import Path
 
 import gmpy2
 import pytest
-from division_clock import engine_on_division_clock
+from division_clock import engine_on_division_clock, engine_on_ticking_clock
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import ROOT, engine, mpirun, run
@@ -141,13 +141,14 @@ def test_tables_on_1_2_3_and_8_ranks():
     assert done.stdout == "all agree\n"
 
 
-def test_rows_that_share_a_base_get_a_table_unless_told_otherwise():
+def test_rows_that_share_a_base_get_a_table_unless_told_otherwise(tmp_path):
     rng, m = random.Random(2), 2**1279 - 1
     exponents = [rng.getrandbits(160) for _ in range(200)]
     rows = "exponent\n" + "".join(f"{e}\n" for e in exponents)
     command = ("modexp", "--base", 3, "--modulus", m, "--input", "-", "--decimal", "--verbose")
+    command = (*engine_on_ticking_clock(tmp_path), *command)
     for flags, has_table in (((), True), (("--table-memory", 0), False), (("--window", 4), False)):
-        done = engine(*command, *flags, input=rows)
+        done = run([*command, *flags], input=rows)
         assert list(map(int, done.stdout.split())) == [pow(3, e, m) for e in exponents]
         assert ("table for" in done.stderr) == has_table
 
