@@ -49,3 +49,16 @@ mp_limb_t *px_power_of_two_mod(mp_limb_t *r, size_t exponent, const mp_limb_t *m
     mpn_tdiv_qr(scratch + limbs, r, 0, scratch, (mp_size_t)limbs, m, (mp_size_t)n);
     return scratch + limbs;
 }
+
+bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error) {
+    void *items = NULL;
+    memcpy(&items, pointer, sizeof items);
+    if (needed > *room) {
+        if (!(items = realloc(items, 2 * needed * size))) {
+            return px_no_memory(error);
+        }
+        memcpy(pointer, &items, sizeof items);
+        *room = 2 * needed;
+    }
+    return true;
+}

@@ -29,6 +29,9 @@ static inline size_t px_limbs_for(size_t bits) {
     return px_ceil_div(bits, GMP_NUMB_BITS);
 }
 
+/* Grows an array of `*room` items to hold `needed`. `pointer` is the address of its pointer. */
+bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error);
+
 /* The length of |x| in bits; 0 for 0. */
 static inline size_t px_bit_length(const mpz_t x) {
     const size_t n = mpz_size(x);

@@ -52,10 +52,9 @@ typedef struct px_kernel_result {
 } kernel_result;
 
 static void note_kernel_result(px_summary *summary, const px_entry *entry) {
-    kernel_result *grown = realloc(summary->results, (summary->result_count + 1) * sizeof *grown);
-    if (grown) {
-        summary->results = grown;
-        grown[summary->result_count++] =
+    if (px_make_room(&summary->results, &summary->result_room, summary->result_count + 1,
+                     sizeof(kernel_result), &(px_error){0})) {
+        summary->results[summary->result_count++] =
             (kernel_result){entry->label.method, px_domain_bits(&entry->label.of->sample.domain),
                             entry->over_serial.low > 1};
     }

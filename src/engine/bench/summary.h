@@ -20,7 +20,7 @@ typedef struct {
     px_skip_group skips[PX_REASONS_SHOWN];
     size_t other_skips;
     struct px_kernel_result *results;
-    size_t result_count;
+    size_t result_count, result_room;
 } px_summary;
 
 void px_summary_skip(px_summary *summary, const px_case *c, const px_method *method,

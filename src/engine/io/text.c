@@ -6,18 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error) {
-    void *items = NULL;
-    memcpy(&items, pointer, sizeof items);
-    if (needed > *room) {
-        if (!(items = realloc(items, 2 * needed * size))) {
-            return px_no_memory(error);
-        }
-        memcpy(pointer, &items, sizeof items);
-        *room = 2 * needed;
-    }
-    return true;
-}
+#include "base/limbs.h"
 
 bool px_string_add(px_string *string, const char *data, size_t length, px_error *error) {
     if (!px_make_room(&string->data, &string->capacity, string->length + length + 1, 1, error)) {

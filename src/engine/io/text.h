@@ -12,9 +12,6 @@
 #define PX_ALPHANUMERICS PX_HEX_DIGITS "ghijklmnopqrstuvwxyzGHIJKLMNOPQRSTUVWXYZ"
 #define PX_WHITE_SPACE " \t\n\v\f\r"
 
-/* Grows an array of `*room` items to hold `needed`. `pointer` is the address of its pointer. */
-bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error);
-
 /* A string that grows. Start from {0}. Once anything was added, `data` is terminated. */
 typedef struct {
     char *data;

@@ -13,12 +13,8 @@ void px_packet_free(px_packet *packet) {
 }
 
 void px_put(px_packet *packet, const void *data, size_t bytes) {
-    if (!packet->failed && packet->length + bytes > packet->capacity) {
-        packet->capacity = 2 * (packet->length + bytes);
-        char *larger = realloc(packet->bytes, packet->capacity);
-        packet->failed = !larger;
-        packet->bytes = larger ? larger : packet->bytes;
-    }
+    packet->failed = packet->failed || !px_make_room(&packet->bytes, &packet->capacity,
+                                                     packet->length + bytes, 1, &(px_error){0});
     if (!packet->failed && packet->bytes && bytes > 0) {
         memcpy(packet->bytes + packet->length, data, bytes);
         packet->length += bytes;

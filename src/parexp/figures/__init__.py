@@ -19,13 +19,3 @@ def all_drawings(summary: Summary) -> Iterator[Drawing]:
     speeds = (scaling_drawings, size_drawings, rank_drawings, amount_drawings, choice_drawings)
     for drawings in (*speeds, plan_drawings, timeline_drawings):
         yield from drawings(summary)
-
-
-def size_charts(summary: Summary) -> Iterator[Chart]:
-    """Speedup against operand size, for each workload that was run at several sizes."""
-    return drawn(size_drawings(summary))
-
-
-def timeline_charts(summary: Summary) -> Iterator[Chart]:
-    """Each rank's activity, for each parallel schedule that was traced."""
-    return drawn(timeline_drawings(summary))

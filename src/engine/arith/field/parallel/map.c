@@ -60,17 +60,11 @@ static double cost_of(const px_map *map, const px_step *step) {
 void px_map_emit(px_map *map, int member, px_step step) {
     px_step_list *own = &map->lists[member];
     own->clock += cost_of(map, &step);
-    if (own->count == own->capacity) {
-        const size_t capacity = 2 * own->capacity + 16;
-        px_step *steps = realloc(own->steps, capacity * sizeof *steps);
-        if (!steps) {
-            map->out_of_memory = true;
-            return;
-        }
-        own->steps = steps;
-        own->capacity = capacity;
+    if (px_make_room(&own->steps, &own->capacity, own->count + 1, sizeof step, &(px_error){0})) {
+        own->steps[own->count++] = step;
+    } else {
+        map->out_of_memory = true;
     }
-    own->steps[own->count++] = step;
 }
 
 bool px_map_still_zero(const px_map *map, int member, px_segment segment) {
