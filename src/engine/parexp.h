@@ -40,7 +40,9 @@ typedef enum {
 
 typedef struct {
     parexp_status status;
-    char message[1024]; /* the cause and the remedy */
+    char message[1016]; /* the cause and the remedy */
+    /* Of the request or term at fault, from 0; otherwise -1. Packing keeps the struct's size. */
+    ptrdiff_t index __attribute__((packed, aligned(4)));
 } parexp_error;
 
 const char *parexp_version(void);
@@ -93,7 +95,7 @@ typedef struct {
     int window;
     int arity;
     int ranks;   /* at most this many; 0 for all */
-    int threads; /* per rank; 0 for one */
+    int threads; /* per rank; 0 for one, and -1 for every core that the rank may use */
 } parexp_method;
 
 /* ---- Exponentiation ---- */

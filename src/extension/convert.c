@@ -25,6 +25,21 @@ bool px_py_prepare_conversions(void) {
     return ok;
 }
 
+bool px_py_blame(Py_ssize_t index) {
+    if (index >= 0 && PyErr_ExceptionMatches(parexp_error_class)) {
+        PyObject *type = NULL, *value = NULL, *traceback = NULL;
+        PyErr_Fetch(&type, &value, &traceback);
+        PyErr_NormalizeException(&type, &value, &traceback);
+        PyObject *number = PyLong_FromSsize_t(index);
+        if (number) {
+            PyObject_SetAttrString(value, "index", number);
+            Py_DECREF(number);
+        }
+        PyErr_Restore(type, value, traceback);
+    }
+    return false;
+}
+
 bool px_py_succeeded(const parexp_error *error) {
     if (PyErr_Occurred()) {
         return false;
@@ -35,7 +50,7 @@ bool px_py_succeeded(const parexp_error *error) {
         PyErr_Format(error->status == PAREXP_BAD_INPUT ? px_py_input_error : parexp_error_class,
                      "%s", error->message); /* %s replaces what is not UTF-8 */
     }
-    return error->status == PAREXP_OK;
+    return error->status == PAREXP_OK || px_py_blame(error->index);
 }
 
 /* A number past every limit is never copied. */

@@ -34,6 +34,9 @@ bool px_py_to_point(parexp_point *r, PyObject *object);
 PyObject *px_py_from_point(const parexp_point *point);
 /* For "O&": a parexp_method from a tuple of its members. It borrows the tuple's strings. */
 int px_py_to_method(PyObject *object, void *method);
+/* Gives the pending exception the `index` of the request or term at fault, if it is parexp's own.
+ * Returns false. */
+bool px_py_blame(Py_ssize_t index);
 /* Judges a finished call of the library, during which Python's signal handlers may have raised. */
 bool px_py_succeeded(const parexp_error *error);
 

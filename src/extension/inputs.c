@@ -130,7 +130,7 @@ static bool read_column(px_py_inputs *inputs, PyObject *source) {
                                            : add_value(column, object, unit));
         Py_XDECREF(previous);
         previous = object;
-        ok = ok && (i % 64 != 63 || PyErr_CheckSignals() == 0);
+        ok = (ok || px_py_blame(i)) && (i % 64 != 63 || PyErr_CheckSignals() == 0);
     }
     Py_XDECREF(previous);
     return ok;

@@ -18,6 +18,7 @@ class ParexpError(Exception):
     """A failure whose message names the cause and the remedy."""
 
     status = Exit.FAILED
+    index: int | tuple[int, ...] | None = None  # of the request or term at fault
 
 
 class InputError(ParexpError, ValueError):

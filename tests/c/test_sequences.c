@@ -421,6 +421,7 @@ static void make_bad_call(void) {
     }
     require(!succeeded(make_call(), PAREXP_BAD_INPUT), "a bad request was taken");
     require(strstr(error.message, place), "the refusal does not name the bad request");
+    require(error.index == (ptrdiff_t)bad, "the refusal has another index");
 }
 
 static void run_call(bool first_of_shape) {

@@ -22,6 +22,7 @@ from hypothesis import strategies as st
 from support import ROOT, engine, mpirun, run
 
 import parexp
+from parexp.sweep import usable_cores
 
 EXAMPLES = ROOT / "docs" / "examples"
 TOY = {"p": 97, "a": -95, "b": gmpy2.mpz(3), "gx": "0x3", "gy": 6}
@@ -231,6 +232,7 @@ def test_calibration_is_reused():
         (lambda: parexp.powmod(2, 3, 5, shedule="serial"), "nearest is 'schedule'"),
         (lambda: parexp.powmod(2, 3, 5, kernel="montgomry"), "montgomery"),
         (lambda: parexp.powmod(2, 3, 5, threads=2**32 + 1), "threads"),
+        (lambda: parexp.powmod(2, 3, 5, threads=-2), "-1 for every core"),
         (lambda: parexp.powmod_batch([(2, 3, 5), (2, 3)]), "base, exponent, modulus"),
         (lambda: parexp.powmod_batch([(2, 3, 5), (2, 3, -5)]), "request 1"),
         (lambda: parexp.scalar_mult("P-256\0", 1), "zero bytes"),
@@ -250,6 +252,43 @@ def test_bad_input_is_a_value_error_and_prints_nothing(call, cause, capfd):
     with pytest.raises(ValueError, match=cause):
         call()
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("good", [0, 1, 70])
+def test_a_bad_request_has_its_index(good):
+    table = parexp.FixedBase(6, 9)
+    powers = [(2, 3, 0), (6, -1, 9), (2, 0.5, 7), (2, 3), 5, (2, 1 << 2**20, 1 << 2**20)]
+    multiples = [(TOY, 1, (1, 1)), (TOY, 1, "04"), ("P-255", 1), (TOY, "1"), (TOY, 1, None), ()]
+    for call, sound, faults in (
+        (parexp.powmod_batch, (2, 3, 5), powers),
+        (lambda rows: parexp.powmod_batch(rows, factors=[3, 5]), (2, 3, 15), [(3, -1, 15)]),
+        (parexp.scalar_mult_batch, (TOY, 2), multiples),
+        (table.powmod_batch, 2, [-1, None]),
+        (lambda exponents: parexp.multi_powmod([6] * len(exponents), exponents, 9), 1, [-1, 0.5]),
+        (lambda ps: parexp.multi_scalar_mult(TOY, [1] * len(ps), ps), (3, 6), [(1, 1), "04"]),
+    ):
+        for fault in faults:
+            with pytest.raises(ValueError) as caught:
+                call([sound] * good + [fault] + [sound] * good)
+            assert pickle.loads(pickle.dumps(caught.value)).index == good, fault
+    with pytest.raises(ValueError) as caught:
+        parexp.powmod_batch([(2, 3, 5)], kernel="none such")
+    assert caught.value.index is None
+
+
+def test_every_core_means_those_that_the_process_may_use():
+    script = """
+import os, sys, warnings, parexp
+warnings.simplefilter("error")
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[1])])
+rows = [(g, 2**200 + g, 2**521 - 1) for g in range(64)]
+assert parexp.powmod_batch(rows, threads=-1, schedule="per-request") == [pow(*r) for r in rows]
+table = parexp.FixedBase(3, 2**521 - 1, threads=-1, split="bits")
+assert table.powmod(5) == 243
+print(len(os.listdir("/proc/self/task")), table.info["slices"])
+"""
+    for cores in range(1, min(usable_cores(), 2) + 1):
+        assert run([sys.executable, "-c", script, cores]).stdout == f"{cores} {cores}\n"
 
 
 def power_on_two_threads(g):

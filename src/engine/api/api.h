@@ -39,6 +39,7 @@ struct parexp_context {
     px_api_stop stop;
     px_world *world;
     px_solver *solver;
+    int every_core; /* the threads that -1 stands for; 0 until that is asked for */
     px_api_views views;
     size_t *cuts;
     size_t cut_count;
@@ -97,7 +98,9 @@ struct px_api_work {
  * another request's operand. */
 parexp_status px_api_solve(px_api_work *work, parexp_error *error);
 
-bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
+/* On rank 0: the caller's number of threads, with -1 resolved. */
+int px_api_threads(parexp_context *context, int threads);
+bool px_api_method(px_method *r, parexp_context *context, const parexp_method *method,
                    px_error *error);
 
 /* Makes r point to the numbers of the point, or of the curve's generator if that is NULL. */

@@ -9,7 +9,20 @@
 
 atomic_int px_api_mpi_contexts;
 
-bool px_api_method(px_method *r, const parexp_context *context, const parexp_method *method,
+/* Ranks that share a machine share its cores, and a control group's quota counts too. */
+int px_api_threads(parexp_context *context, int threads) {
+    if (threads == -1 && context->every_core == 0) {
+        const px_world *world = context->world;
+        int most = PX_MIN(px_place_cpu_count(&world->place), PX_MAX_THREADS);
+        while (most > 1 && px_world_oversubscribed(world, world->size, most)) {
+            most--;
+        }
+        context->every_core = PX_MAX(most, 1);
+    }
+    return threads == -1 ? context->every_core : threads;
+}
+
+bool px_api_method(px_method *r, parexp_context *context, const parexp_method *method,
                    px_error *error) {
     *r = (px_method){.cuts = context->cuts, .cut_count = context->cut_count};
     if (!method) {
@@ -18,7 +31,7 @@ bool px_api_method(px_method *r, const parexp_context *context, const parexp_met
     r->window = method->window;
     r->arity = method->arity;
     r->ranks = method->ranks;
-    r->threads = method->threads;
+    r->threads = px_api_threads(context, method->threads);
     return px_method_set(r, PX_AXIS_SCHEDULE, method->schedule, error) &&
            px_method_set(r, PX_AXIS_RECODING, method->recoding, error) &&
            px_method_set(r, PX_AXIS_KERNEL, method->kernel, error) &&

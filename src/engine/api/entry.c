@@ -2,6 +2,8 @@
 #include "api/api.h"
 #include "ranks/permit.h"
 
+_Static_assert(sizeof(parexp_error) == 1028, "programs that are built already allocate it");
+
 bool px_api_begin(px_api_call *call, parexp_context *context) {
     px_floats_enter(&call->floats);
     call->cause.status = PX_OK;
@@ -17,9 +19,11 @@ parexp_status px_api_end(px_api_call *call, bool ok, parexp_error *error) {
     if (error) {
         error->status = status;
         *error->message = '\0';
+        error->index = ok ? -1 : (ptrdiff_t)call->cause.culprit - 1;
     }
     if (error && !ok) {
-        snprintf(error->message, sizeof error->message, "%s", call->cause.message);
+        snprintf(error->message, sizeof error->message, "%.*s", (int)sizeof error->message - 1,
+                 call->cause.message);
     }
     px_floats_leave(&call->floats);
     return status;

@@ -49,8 +49,8 @@ typedef struct {
     const parexp_table_options *options;
 } opening;
 
-static bool read_options(px_table_spec *spec, const parexp_table_options *options,
-                         px_error *error) {
+static bool read_options(px_table_spec *spec, parexp_context *context,
+                         const parexp_table_options *options, px_error *error) {
     spec->bits = options->exponent_bits;
     spec->batch = options->batch;
     spec->requests = options->requests;
@@ -59,7 +59,7 @@ static bool read_options(px_table_spec *spec, const parexp_table_options *option
     spec->choices.teeth = (unsigned)options->teeth;
     spec->choices.spacing = options->spacing;
     spec->method.ranks = options->ranks;
-    spec->method.threads = options->threads;
+    spec->method.threads = px_api_threads(context, options->threads);
     return px_table_choices_parse(&spec->choices, options->kind, options->split, error) &&
            px_method_set(&spec->method, PX_AXIS_KERNEL, options->kernel, error);
 }
@@ -111,7 +111,8 @@ static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     px_table_spec spec = {.workload = o->workload};
     px_value base;
     if (read_base(&base, &spec, &residues, o, error) &&
-        read_options(&spec, o->options ? o->options : &(parexp_table_options){0}, error) &&
+        read_options(&spec, table->context, o->options ? o->options : &(parexp_table_options){0},
+                     error) &&
         (table->fixed = px_own(table, px_fixed_base_open(solver, &spec, &base, error))) != NULL) {
         describe(table);
     }
@@ -125,10 +126,10 @@ static parexp_table *open_table(parexp_context *context, opening o, parexp_error
     parexp_table *table = o.table = ok ? px_new(sizeof *table, NULL, cause) : NULL;
     const bool made = ok && px_world_agree(context->world, table != NULL, cause) && table;
     if (made) {
+        table->context = context;
         px_api_tables_sweep(context);
     }
     if (made && px_solver_lead(context->solver, lead_opening, &o, cause)) {
-        table->context = context;
         table->next = context->tables;
         context->tables = table;
     } else {

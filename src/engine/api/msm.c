@@ -39,8 +39,7 @@ static bool are_given(const call *c, px_error *error) {
         if (!px_api_given(c->scalars[i] && (c->points || c->bases[i]), "number", error) ||
             (c->points && !c->points[i] &&
              !px_api_view_point(&(px_value){0}, &c->curve->domain, NULL, error))) {
-            px_error_prefix(error, "term %zu", i);
-            return false;
+            return px_blame_member(error, "term", i);
         }
     }
     return true;

@@ -29,10 +29,7 @@ static bool reserve(px_api_views *views, size_t count, px_error *error) {
 static bool view_requests(const px_api_work *work, px_api_views *views, px_error *error) {
     for (size_t i = 0; work->view && i < work->count; i++) {
         if (!work->view(work, views, i, error)) {
-            if (work->count > 1) {
-                px_error_prefix(error, "request %zu", i);
-            }
-            return false;
+            return px_blame_member(error, work->count > 1 ? "request" : NULL, i);
         }
     }
     return true;

@@ -7,6 +7,7 @@ void px_error_set(px_error *error, px_status status, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     error->status = status;
+    error->culprit = 0;
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
 }
@@ -19,4 +20,13 @@ void px_error_prefix(px_error *error, const char *format, ...) {
     va_end(arguments);
     const px_error cause = *error;
     px_error_set(error, cause.status, "%s: %s", context, cause.message);
+    error->culprit = cause.culprit;
+}
+
+bool px_blame_member(px_error *error, const char *unit, size_t index) {
+    if (unit) {
+        px_error_prefix(error, "%s %zu", unit, index);
+    }
+    error->culprit = index + 1;
+    return false;
 }

@@ -3,6 +3,7 @@
 #define PX_ERROR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The values are the program's exit statuses. */
 typedef enum {
@@ -18,6 +19,7 @@ typedef enum {
 typedef struct {
     px_status status;
     char message[1024];
+    size_t culprit; /* 1 + the index of the request or term at fault; 0 if none is */
 } px_error;
 
 /* A message names the cause and the remedy, starts in lower case and has no full stop. */
@@ -27,6 +29,10 @@ void px_error_set(px_error *error, px_status status, const char *format, ...)
 /* Puts "<context>: " before the message. */
 void px_error_prefix(px_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Lays the error on one member of a list, and returns false. Unless `unit` is NULL, the message
+ * then starts as in "request 7: ". */
+bool px_blame_member(px_error *error, const char *unit, size_t index);
 
 /* These record a failure and evaluate to false: `return px_fail(error, ...);`. */
 #define px_fail(error, ...) (px_error_set((error), __VA_ARGS__), false)

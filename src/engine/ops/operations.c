@@ -58,10 +58,7 @@ static bool check_requests(px_solver *solver, const px_problem *problem, px_erro
         const px_request *request = &problem->requests[i];
         if (!(operation->check ? operation->check(problem, request, error)
                                : problem->workload->check(request, error))) {
-            if (problem->count > 1) {
-                px_error_prefix(error, "request %zu", i);
-            }
-            return false;
+            return px_blame_member(error, problem->count > 1 ? "request" : NULL, i);
         }
         if (!px_loop_goes_on(solver, i, error)) {
             return false;

@@ -36,6 +36,15 @@ def count(value: Any, name: str) -> int:
     return min(size(value, name), 2**31 - 1)
 
 
+def threads(value: Any, name: str) -> int:
+    """A count, or -1 for every core."""
+    if hasattr(value, "__index__") and (number := integer(value, name)) < 1:
+        if number != -1:
+            raise InputError("threads must be at least 1, or -1 for every core")
+        return -1
+    return count(value, name)
+
+
 def real(value: Any, name: str, *, zero_allowed: bool = False) -> float:
     """A positive number, or 0 for None."""
     if value is None:
@@ -84,6 +93,19 @@ def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ..
     raise InputError(f"expected {what}, but this {type(value).__name__} is not that")
 
 
+def each(read: Callable[[Any], Any], members: tuple[Any, ...], unit: str) -> tuple[Any, ...]:
+    """What `read` makes of each request or term. A refusal says which it was."""
+    done: list[Any] = []
+    try:
+        done.extend(map(read, members))
+    except InputError as error:
+        error.index = len(done)
+        if len(members) > 1 or unit == "term":
+            error.args = (f"{unit} {error.index}: {error}",)
+        raise
+    return tuple(done)
+
+
 def _cuts(value: Any, name: str) -> bytes:
     """The bit positions between the ranks' parts, packed. The library checks their order."""
     given = () if value is None else items(value, f"a list of {name}")
@@ -104,7 +126,8 @@ def keywords(given: Mapping[str, Any], readers: Readers) -> tuple[Any, ...]:
 
 _METHOD: Readers = {
     **dict.fromkeys(("schedule", "recoding", "kernel", "coords", "formulas"), choice),
-    **dict.fromkeys(("window", "arity", "ranks", "threads"), count),
+    **dict.fromkeys(("window", "arity", "ranks"), count),
+    "threads": threads,
     "cuts": _cuts,
 }
 _AUTO = keywords({}, _METHOD)

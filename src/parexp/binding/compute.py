@@ -27,6 +27,10 @@ def _primes(factors: Iterable[SupportsIndex]) -> tuple[int, ...]:
     return tuple([arguments.integer(factor, "factor") for factor in given])
 
 
+def _power_row(request: Any) -> tuple[Any, ...]:
+    return arguments.items(request, "a request: (base, exponent, modulus)")
+
+
 def powmod_batch(
     requests: Iterable[Sequence[Integer]] | None,
     comm: Any = None,
@@ -44,7 +48,7 @@ def powmod_batch(
         formats.check(format, formats.OF_RESIDUES)
         rows = arguments.items(requests, "a list of requests")
         if not _PLAIN_ROWS.issuperset(map(type, rows)):
-            rows = tuple(arguments.items(r, "a request: (base, exponent, modulus)") for r in rows)
+            rows = arguments.each(_power_row, rows, "request")
         primes = () if factors is None else _primes(factors)
         lengths = (arguments.integer(m, "modulus").bit_length() for *_, m in rows) if format else ()
         return Job((rows, primes), *arguments.method(method), format, lengths)
@@ -82,17 +86,21 @@ def scalar_mult_batch(
 ) -> list[Any]:
     """kP for each (curve, k) or (curve, k, point), in order. The curves may differ."""
 
+    name = curve = None
+    lengths: list[int] = []
+
+    def read(request: Any) -> tuple[Any, ...]:
+        nonlocal name, curve
+        given, k, *point = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
+        if curve is None or given is not name:
+            name, curve = given, get_curve(given)
+        lengths.append(curve.bits)
+        return curve.handle, k, base_point(curve, *point)
+
     def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
-        rows, lengths = [], []
-        name = curve = None
-        for request in arguments.items(requests, "a list of requests"):
-            given, k, *point = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
-            if curve is None or given is not name:
-                name, curve = given, get_curve(given)
-            rows.append((curve.handle, k, base_point(curve, *point)))
-            lengths.append(curve.bits)
-        return Job((tuple(rows),), *arguments.method(method), format, lengths)
+        rows = arguments.each(read, arguments.items(requests, "a list of requests"), "request")
+        return Job((rows,), *arguments.method(method), format, lengths)
 
     return run(comm, "scalar_mult", None if requests is None else prepare, solve)
 

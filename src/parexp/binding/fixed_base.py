@@ -22,7 +22,8 @@ Self = TypeVar("Self", bound="_Table")
 # In the order of the extension's table_open.
 _OPTIONS: arguments.Readers = {
     **dict.fromkeys(("exponent_bits", "requests", "batch", "memory", "spacing"), arguments.size),
-    **dict.fromkeys(("teeth", "ranks", "threads"), arguments.count),
+    **dict.fromkeys(("teeth", "ranks"), arguments.count),
+    "threads": arguments.threads,
     **dict.fromkeys(("kind", "split", "kernel"), arguments.choice),
 }
 

@@ -31,13 +31,7 @@ def _terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
 def _pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
     if set(map(type, points)) <= {tuple}:
         return points
-    pairs = []
-    for index, point in enumerate(points):
-        try:
-            pairs.append(coordinates(curve, point))
-        except InputError as error:
-            raise type(error)(f"term {index}: {error}") from None
-    return tuple(pairs)
+    return arguments.each(lambda point: coordinates(curve, point), points, "term")
 
 
 def multi_powmod(

@@ -210,7 +210,7 @@ static void blame(const reader *r, px_error *error) {
         const px_request view = {
             p->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
         if (!workload->check(&view, error)) {
-            px_error_prefix(error, "term %zu", i);
+            px_blame_member(error, "term", i);
             return;
         }
     }
