@@ -29,7 +29,7 @@ static void a_result_may_be_an_operand_and_survives_a_failure(void **state) {
     assert_int_equal(parexp_powmod_batch(*state, powers, 2, NULL, &error), PAREXP_BAD_INPUT);
     assert_non_null(strstr(error.message, "request 1"));
     assert_int_equal(error.index, 1);
-    assert_int_equal(parexp_powmod(*state, x, x, e, m, &(parexp_method){.threads = -1}, NULL),
+    assert_int_equal(parexp_powmod(*state, x, x, e, m, &(parexp_method){.threads = -2}, NULL),
                      PAREXP_BAD_INPUT);
     assert_int_equal(parexp_powmod(NULL, x, x, e, m, NULL, NULL), PAREXP_BAD_INPUT);
     assert_int_equal(parexp_powmod_batch(*state, NULL, 1, NULL, NULL), PAREXP_BAD_INPUT);
