@@ -80,3 +80,30 @@ def shown(point):
 
 def parsed(line):
     return None if line == "infinity" else tuple(int(part, 16) for part in line.split(","))
+
+
+_Z = -0xD201000000010000
+_U = 4965661367192848881
+BLS12_381 = PrimeCurve((_Z - 1) ** 2 * (_Z**4 - _Z**2 + 1) // 3 + _Z, 0, 4)
+BN254 = PrimeCurve(36 * _U**4 + 36 * _U**3 + 24 * _U**2 + 6 * _U + 1, 0, 3)
+BLS_GENERATOR = (
+    0x17F1D3A73197D7942695638C4FA9AC0FC3688C4F9774B905A14E3A3F171BAC586C55E83FF97A1AEFFB3AF00ADB22C6BB,
+    0x8B3F481E3AAA0F1A09E30ED741D8AE4FCF5E095D5D00AF600DB18CB2C04B3EDD03CC744A2888AE40CAA232946C5E7E1,
+)
+
+
+def encodings(curve, point):
+    """A point of BLS12-381 or BN254 in each of its forms, in hexadecimal."""
+    x, y = point or (0, 0)
+    n = 96 if curve == BLS12_381 else 64
+    short = f"0{2 + y % 2}{x:0{n}x}" if point else "00"
+    forms = {"sec1": f"04{x:0{n}x}{y:0{n}x}" if point else "00"}
+    if curve == BN254:
+        return forms | {"compressed": short, "evm": f"{x:064x}{y:064x}"}
+    flags = 0b110 if point is None else 0b101 if 2 * y > curve.modulus else 0b100
+    return forms | {
+        "compressed": f"{flags << 381 | x:096x}",
+        "evm": f"{x:0128x}{y:0128x}",
+        "uncompressed": f"{x if point else 1 << 382:096x}{y:096x}",
+        "compressed sec1": short,
+    }

@@ -1,12 +1,15 @@
 /* The readers of numbers and files, where the sanitizers can watch them. */
 #include <glob.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/rng.h"
 #include "check.h"
 #include "fuzz_readers.h"
 #include "io/csv/requests.h"
+#include "io/digits.h"
 #include "io/number.h"
+#include "operands.h"
 
 static void numbers_read_as_written(void **state) {
     (void)state;
@@ -31,6 +34,54 @@ static void numbers_read_as_written(void **state) {
         assert_false(px_number_parse(number, refused[i], false, &error));
     }
     mpz_clear(number);
+}
+
+static void check_digits(const mpz_t x, mpz_t back) {
+    for (int base = 10; base <= 16; base += 6) {
+        char *expected = mpz_get_str(NULL, base, x), *written = malloc(px_digits_room(x, 1));
+        *px_digits_write(written, x, base, 1) = '\0';
+        assert_string_equal(written, expected);
+        mpz_get_str(expected, -base, x); /* upper case */
+        for (const char *text = written; text; text = text == written ? expected : NULL) {
+            px_error error = {0};
+            assert_ok(px_number_parse(back, text, base == 16, &error), error);
+            assert_int_equal(mpz_cmp(back, x), 0);
+        }
+        free(expected);
+        free(written);
+    }
+}
+
+/* Every length up to past the tables' end, with the values that carry furthest in either radix. */
+static void digits_agree_with_gmp(void **state) {
+    (void)state;
+    px_rng rng = px_rng_make(1, 0);
+    mpz_t x, back;
+    mpz_inits(x, back, NULL);
+    for (size_t bits = 1; bits < 8500; bits += bits < 300 || bits > 8280 ? 1 : 13) {
+        patterned_number(x, bits, &rng, bits % 64 ? bits % OPERAND_PATTERNS : 0);
+        check_digits(x, back);
+        mpz_ui_pow_ui(x, 10, bits * 3 / 10);
+        check_digits(x, back);
+        mpz_sub_ui(x, x, 1);
+        check_digits(x, back);
+    }
+    mpz_clears(x, back, NULL);
+}
+
+static void any_other_byte_spoils_a_run_of_digits(void **state) {
+    (void)state;
+    char text[40];
+    for (size_t length = 1; length < sizeof text; length++) {
+        for (size_t at = 0; at < length; at++) {
+            for (int c = 1; c < 256; c++) {
+                memset(text, '7', length);
+                text[at] = (char)c;
+                assert_int_equal(px_are_digits(text, length, 10), !!strchr(PX_DECIMAL_DIGITS, c));
+                assert_int_equal(px_are_digits(text, length, 16), !!strchr(PX_HEX_DIGITS, c));
+            }
+        }
+    }
 }
 
 static void rows_share_their_modulus_or_curve(void **state) {
@@ -77,6 +128,8 @@ static void the_fuzzing_corpus_keeps_the_contracts(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_read_as_written),
+        cmocka_unit_test(digits_agree_with_gmp),
+        cmocka_unit_test(any_other_byte_spoils_a_run_of_digits),
         cmocka_unit_test(rows_share_their_modulus_or_curve),
         cmocka_unit_test(the_fuzzing_corpus_keeps_the_contracts),
     };

@@ -251,7 +251,10 @@ def test_hex_is_advised_only_for_hexadecimal_letters(text):
 def test_fixed_results_keep_their_leading_zeros(tmp_path):
     rows = HEADER + "2,3,65537\n0,1,255\n2,3,256\n5,1,1"
     assert on_file(tmp_path, rows, "--format", "fixed").stdout == "000008\n00\n0008\n00\n"
-    assert "fixed or sec1" in on_file(tmp_path, rows, "--format", "der", status=2).stderr
+    assert (
+        "fixed, sec1, compressed or evm"
+        in on_file(tmp_path, rows, "--format", "der", status=2).stderr
+    )
     assert "keep one" in on_file(tmp_path, rows, "--format=fixed", "--decimal", status=2).stderr
 
 

@@ -7,35 +7,13 @@
 #include "io/csv/requests.h"
 #include "io/files.h"
 
-typedef enum { HEX, DECIMAL, FIXED, SEC1 } number_format;
-
-static bool read_format(number_format *format, const px_args *args, px_error *error) {
-    static const char *const names[] = {"hex", "decimal", "fixed", "sec1", NULL};
+static bool read_format(px_format *format, const px_args *args, px_error *error) {
     const char *name = px_arg(args, "format");
     if (name && px_arg(args, "decimal")) {
         return px_bad_input(error, "--decimal and --format both choose the output; keep one");
     }
-    const int found = name ? px_find_word(name, names) : px_arg(args, "decimal") ? DECIMAL : HEX;
-    *format = (number_format)PX_MAX(found, 0);
-    return found >= 0 ||
-           px_bad_input(error, "--format: '%s' is unknown; write hex, decimal, fixed or sec1",
-                        px_excerpt(name).text);
-}
-
-static void print_value(FILE *out, const px_value *value, const px_domain *domain,
-                        number_format format) {
-    static const char *const residues[] = {"0x%0*Zx\n", "%0*Zd\n", "%0*Zx\n", "%0*Zx\n"};
-    static const char *const points[] = {"0x%0*Zx,0x%0*Zx\n", "%0*Zd,%0*Zd\n", "%0*Zx,%0*Zx\n",
-                                         "04%0*Zx%0*Zx\n"};
-    const int digits =
-        format == FIXED || format == SEC1 ? 2 * (int)px_ceil_div(px_domain_bits(domain), 8) : 1;
-    if (domain->kind == PX_RESIDUES) {
-        gmp_fprintf(out, residues[format], digits, value->x);
-    } else if (value->infinity) {
-        fputs(format == SEC1 ? "00\n" : "infinity\n", out);
-    } else {
-        gmp_fprintf(out, points[format], digits, value->x, digits, value->y);
-    }
+    *format = px_arg(args, "decimal") ? PX_DECIMAL : PX_HEX;
+    return !name || px_format_parse(format, name, error) || px_blame(error, "--format");
 }
 
 static bool prepare(px_problem *problem, px_requests *requests, const px_args *args,
@@ -71,18 +49,22 @@ static bool compute(px_solver *solver, void *invocation, px_error *error) {
     const px_args *args = &call->args;
     px_problem problem = {.workload = call->command->workload, .checked = true};
     px_requests requests = px_requests_of(problem.workload);
-    number_format format = HEX;
-    const bool ok =
+    px_string line = {0};
+    bool ok =
         px_arg_mebibytes(&solver->table_memory, args, "table-memory", error) &&
         px_arg_operation(&problem.operation, args, problem.workload, PX_FOR_COMPUTING, error) &&
-        read_format(&format, args, error) && prepare(&problem, &requests, args, error) &&
+        read_format(&requests.format, args, error) && prepare(&problem, &requests, args, error) &&
         px_solve(solver, &problem, error);
     for (size_t i = 0; i < problem.count; i++) {
+        line.length = 0;
+        ok = ok && px_value_write(&line, &problem.results[i], problem.requests[i].domain,
+                                  requests.format, '\n', error);
         if (ok) {
-            print_value(call->out, &problem.results[i], problem.requests[i].domain, format);
+            fwrite(line.data, 1, line.length, call->out);
         }
         px_value_clear(&problem.results[i]);
     }
+    px_string_free(&line);
     px_free(problem.handle);
     free(problem.results);
     free((void *)problem.method.cuts);
@@ -98,8 +80,8 @@ static const px_option shared_options[] = {
      "a full disk under mpirun and srun"},
     {"decimal", NULL, "print decimal instead of 0x hexadecimal"},
     {"format", "FORM",
-     "hex (the default), decimal, fixed (hexadecimal with leading zeros) or sec1 (a point's SEC 1 "
-     "octets)"},
+     "hex (the default), decimal, fixed (hexadecimal with leading zeros), or a point's "
+     "octets: sec1, compressed or evm"},
     {"verbose", NULL, "print each plan to standard error"},
     {"table-memory", "MIB",
      "the most memory on each rank for tables of repeated bases (default 256)"},

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/limbs.h"
+#include "io/digits.h"
 #include "io/text.h"
 
 static bool only(const char *text, const char *allowed) {
@@ -12,7 +12,10 @@ static bool only(const char *text, const char *allowed) {
 }
 
 static const char *skip_space(const char *text) {
-    return text + strspn(text, PX_WHITE_SPACE);
+    while (px_is_space(*text)) {
+        text++;
+    }
+    return text;
 }
 
 const char *px_skip_hex_prefix(const char *text) {
@@ -46,18 +49,14 @@ bool px_is_hex_listing(const char *text) {
     return true;
 }
 
-char *px_copy_digits(const char *text) {
-    char *copy = malloc(strlen(text) + 1);
-    if (copy) {
-        char *end = copy;
-        for (; *text; text++) {
-            if (*text != ':' && *text != '\\' && !px_is_space(*text)) {
-                *end++ = *text;
-            }
-        }
-        *end = '\0';
+size_t px_join_digits(char *text) {
+    size_t length = 0;
+    for (const char *at = text; *at; at++) {
+        text[length] = *at;
+        length += *at != ':' && *at != '\\' && !px_is_space(*at);
     }
-    return copy;
+    text[length] = '\0';
+    return length;
 }
 
 /* The parts of a text that may be a number. */
@@ -65,8 +64,9 @@ typedef struct {
     bool negative;
     const char *body;   /* after the sign */
     const char *digits; /* after any 0x */
+    size_t length;      /* of those */
     int base;
-    bool valid;
+    bool valid, unbroken;
 } numeral;
 
 static numeral read_numeral(const char *text, bool hex) {
@@ -74,8 +74,11 @@ static numeral read_numeral(const char *text, bool hex) {
     numeral n = {.negative = *text == '-', .body = text + (*text == '-' || *text == '+')};
     n.digits = px_skip_hex_prefix(n.body);
     n.base = hex || n.digits != n.body ? 16 : 10;
-    n.valid = hex ? px_is_hex_listing(n.digits)
-                  : is_wrapped_by_bc(n.digits, n.base == 16 ? PX_HEX_DIGITS : PX_DECIMAL_DIGITS);
+    n.length = strlen(n.digits);
+    n.unbroken = px_are_digits(n.digits, n.length, n.base);
+    n.valid = n.unbroken ||
+              (hex ? px_is_hex_listing(n.digits)
+                   : is_wrapped_by_bc(n.digits, n.base == 16 ? PX_HEX_DIGITS : PX_DECIMAL_DIGITS));
     return n;
 }
 
@@ -129,21 +132,25 @@ static const char *diagnose(const numeral *n, bool hex) {
 }
 
 /* The digits are counted first, since converting decimal takes more than linear time. */
-static bool convert(mpz_t r, const char *digits, int base, size_t most_bits, px_error *error) {
-    const size_t length = strlen(digits + strspn(digits, "0"));
-    const double bits_per_digit = base == 16 ? 4 : 3.321928094887362;
-    if (((double)length - 1) * bits_per_digit >= (double)most_bits ||
-        mpz_set_str(r, digits, base) != 0 || px_bit_length(r) > most_bits) {
-        return px_bad_input(
-            error, "a number of %zu digits is past the limit of %zu bits; use a shorter one",
-            length, most_bits);
+static bool convert(mpz_t r, const char *digits, size_t length, int base, size_t most_bits,
+                    px_error *error) {
+    for (; length > 1 && *digits == '0'; length--) {
+        digits++;
     }
-    return true;
+    const double bits_per_digit = base == 16 ? 4 : 3.321928094887362;
+    const bool could_fit = ((double)length - 1) * bits_per_digit < (double)most_bits;
+    if (could_fit) {
+        px_digits_read(r, digits, length, base);
+    }
+    return (could_fit && px_bit_length(r) <= most_bits) ||
+           px_bad_input(error,
+                        "a number of %zu digits is past the limit of %zu bits; use a shorter one",
+                        length, most_bits);
 }
 
 bool px_number_parse_within(mpz_t r, const char *text, bool hex, size_t most_bits,
                             px_error *error) {
-    if (only(text, PX_WHITE_SPACE)) {
+    if (!*skip_space(text)) {
         return px_bad_input(error, "the value is empty; write a number");
     }
     const numeral n = read_numeral(text, hex);
@@ -152,10 +159,11 @@ bool px_number_parse_within(mpz_t r, const char *text, bool hex, size_t most_bit
     }
     /* An exponent may take hundreds of megabytes, so only one that is broken up is copied. */
     char *joined = NULL;
-    if (!only(n.digits, PX_HEX_DIGITS) && !(joined = px_copy_digits(n.digits))) {
+    if (!n.unbroken && !(joined = strdup(n.digits))) {
         return px_no_memory(error);
     }
-    const bool ok = convert(r, joined ? joined : n.digits, n.base, most_bits, error);
+    const bool ok = convert(r, joined ? joined : n.digits,
+                            joined ? px_join_digits(joined) : n.length, n.base, most_bits, error);
     free(joined);
     if (ok && n.negative) {
         mpz_neg(r, r);

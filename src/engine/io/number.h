@@ -21,8 +21,8 @@ bool px_is_number(const char *text, bool hex);
 const char *px_skip_hex_prefix(const char *text);
 /* Hexadecimal digits, which white space, bc's backslashes or, in pairs, colons may break up. */
 bool px_is_hex_listing(const char *text);
-/* A listing's digits alone, for the caller to free. NULL if memory runs out. */
-char *px_copy_digits(const char *text);
+/* Leaves only a listing's digits, and returns their number. */
+size_t px_join_digits(char *text);
 
 /* "tuned", "auto" or "generic". */
 bool px_formulas_parse(bool *generic, const char *text, px_error *error);

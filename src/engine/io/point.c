@@ -3,82 +3,48 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arith/curve/curve.h"
 #include "io/curves.h"
+#include "io/digits.h"
 #include "io/number.h"
-#include "io/text.h"
-
-#define KEY_REMEDY                                                                                 \
-    "give the SEC 1 octets that `openssl pkey -pubin -text -noout -in FILE` lists under pub"
-
-enum { DER_SEQUENCE = 0x30 };
+#include "io/octets.h"
 
 bool px_names_point(const char *text) {
     return px_same_word(text, "generator") || px_same_word(text, "infinity") ||
            px_same_word(text, "inf");
 }
 
-/* SEC 1 octets never have the length of X and Y alone, but on a field of one octet. */
-static bool decode_octets(px_value *point, const px_domain *curve, const unsigned char *octets,
-                          size_t length, px_error *error) {
-    const size_t width = px_ceil_div(px_domain_bits(curve), 8);
-    if (width > 1 && length == 2 * width) {
-        mpz_import(point->x, width, 1, 1, 0, 0, octets);
-        mpz_import(point->y, width, 1, 1, 0, 0, octets + width);
-        return px_point_check(curve, point, error) ||
-               px_blame(error, "%zu octets were read as X and then Y", length);
-    }
-    if (width > 1 && length == width) {
-        return px_bad_input(
-            error,
-            "%zu octets look like x alone, which two points share; give X,Y, or make %zu octets by "
-            "putting 02 or 03 first (on a prime curve, 02 has the even y)",
-            length, length + 1);
-    }
-    if (length > width && octets[0] == DER_SEQUENCE) {
-        return px_bad_input(error, "octets that start with 30 look like a key in DER; " KEY_REMEDY);
-    }
-    return px_point_decode(point, curve, octets, length, error);
+px_y_rule px_point_from_coordinates(px_value *point, const px_domain *curve) {
+    point->infinity = px_is_origin(point) && px_pairing_curve_of(curve);
+    return PX_Y_GIVEN;
 }
 
-static bool parse_octets(px_value *point, const px_domain *curve, const char *text,
+static bool read_listing(px_value *point, px_y_rule *rule, const px_domain *curve, char *text,
                          px_error *error) {
-    const char *listing = px_skip_hex_prefix(text);
+    char *listing = text + (px_skip_hex_prefix(text) - text);
     /* In base64, every DER sequence starts with M. */
     if (strstr(text, "-----BEGIN") || (*text == 'M' && strcspn(text, PX_WHITE_SPACE) >= 40)) {
-        return px_bad_input(error, "'%s' looks like a key in PEM or base64; " KEY_REMEDY,
+        return px_bad_input(error, "'%s' looks like a key in PEM or base64; " PX_KEY_REMEDY,
                             px_excerpt(text).text);
     }
     if (!px_is_hex_listing(listing)) {
         return px_bad_input(error,
-                            "'%s' is not a point; write X,Y, SEC 1 octets as pairs of hexadecimal "
+                            "'%s' is not a point; write X,Y, octets as pairs of hexadecimal "
                             "digits, generator or infinity",
                             px_excerpt(text).text);
     }
-    char *digits = px_copy_digits(listing);
-    if (!digits) {
-        return px_no_memory(error);
-    }
-    const size_t length = strlen(digits);
-    unsigned char *octets = (unsigned char *)digits;
-    for (size_t i = 0; i < length / 2; i++) {
-        const char pair[] = {digits[2 * i], digits[2 * i + 1], '\0'};
-        octets[i] = (unsigned char)strtoul(pair, NULL, 16);
-    }
-    const bool ok =
-        length % 2 == 0
-            ? decode_octets(point, curve, octets, length / 2, error)
-            : px_bad_input(error,
-                           "'%s' is not a point: it has an odd number of digits, like x "
-                           "alone or octets that lost a leading zero; write X,Y, or SEC "
-                           "1 octets as pairs of hexadecimal digits",
-                           px_excerpt(text).text);
-    free(digits);
-    return ok;
+    const size_t length = px_join_digits(listing);
+    return length % 2 == 0
+               ? px_octets_read(point, rule, curve, listing, length / 2, error)
+               : px_bad_input(error,
+                              "'%s' is not a point: it has an odd number of digits, like x alone "
+                              "or octets that lost a leading zero; write X,Y, or octets as pairs "
+                              "of hexadecimal digits",
+                              px_excerpt(text).text);
 }
 
-static bool parse_point(px_value *point, const px_domain *curve, char *text, bool hex,
-                        px_error *error) {
+static bool read_copy(px_value *point, px_y_rule *rule, const px_domain *curve, char *text,
+                      bool hex, px_error *error) {
+    *rule = PX_Y_CHECKED;
     if (px_same_word(text, "generator")) {
         return px_curve_generator(point, curve, error);
     }
@@ -88,7 +54,7 @@ static bool parse_point(px_value *point, const px_domain *curve, char *text, boo
     }
     char *comma = strchr(text, ',');
     if (!comma) {
-        return parse_octets(point, curve, text, error);
+        return read_listing(point, rule, curve, text, error);
     }
     if (strchr(comma + 1, ',')) {
         return px_bad_input(error, "'%s' has more than two coordinates; write X,Y",
@@ -99,16 +65,32 @@ static bool parse_point(px_value *point, const px_domain *curve, char *text, boo
         *text = *last = ' ';
     }
     *comma = '\0';
-    return px_number_parse(point->x, px_trim(text), hex, error) &&
-           px_number_parse(point->y, px_trim(comma + 1), hex, error) &&
-           px_point_check(curve, point, error);
+    const bool ok = px_number_parse(point->x, px_trim(text), hex, error) &&
+                    px_number_parse(point->y, px_trim(comma + 1), hex, error);
+    *rule = px_point_from_coordinates(point, curve);
+    return ok;
+}
+
+bool px_point_read(px_value *point, px_y_rule *rule, const px_domain *curve, const char *text,
+                   bool hex, px_error *error) {
+    const char *digits = px_skip_hex_prefix(text);
+    const size_t length = strlen(digits), size = (size_t)(digits - text) + length + 1;
+    if (length % 2 == 0 && px_are_digits(digits, length, 16)) {
+        return px_octets_read(point, rule, curve, digits, length / 2, error);
+    }
+    char room[512];
+    char *heap = size > sizeof room ? malloc(size) : NULL;
+    char *copy = size > sizeof room ? heap : room;
+    const bool ok =
+        copy ? read_copy(point, rule, curve, px_trim(memcpy(copy, text, size)), hex, error)
+             : px_no_memory(error);
+    free(heap);
+    return ok;
 }
 
 bool px_point_parse(px_value *point, const px_domain *curve, const char *text, bool hex,
                     px_error *error) {
-    char *copy = strdup(text);
-    const bool ok =
-        copy ? parse_point(point, curve, px_trim(copy), hex, error) : px_no_memory(error);
-    free(copy);
-    return ok;
+    px_y_rule rule = PX_Y_GIVEN;
+    return px_point_read(point, &rule, curve, text, hex, error) &&
+           px_point_finish(point, &rule, curve, error);
 }

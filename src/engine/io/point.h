@@ -2,12 +2,19 @@
 #ifndef PX_INPUT_POINT_H
 #define PX_INPUT_POINT_H
 
-#include "arith/curve/domain.h"
+#include "arith/curve/curve.h"
 
-/* "X,Y", "generator", "infinity", or in hexadecimal either SEC 1 octets or X and Y at their full
- * width. The point is checked against the curve. */
+/* "X,Y", "generator", "infinity", or hexadecimal octets in a form that octets.c lists. The point is
+ * neither decompressed nor checked: px_point_finish does that, by the rule that this sets. */
+bool px_point_read(px_value *point, px_y_rule *rule, const px_domain *curve, const char *text,
+                   bool hex, px_error *error);
+/* Both steps at once. */
 bool px_point_parse(px_value *point, const px_domain *curve, const char *text, bool hex,
                     px_error *error);
+
+/* The rule for a point whose x and y were just set. Where the EVM takes (0, 0) for infinity, so
+ * does this. */
+px_y_rule px_point_from_coordinates(px_value *point, const px_domain *curve);
 
 /* Whether the text is a word for the generator or for infinity. */
 bool px_names_point(const char *text);

@@ -51,10 +51,6 @@ size_t px_utf8_length(const unsigned char *text) {
     return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
-bool px_is_space(char c) {
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 char *px_trim(char *text) {
     while (px_is_space(*text)) {
         text++;

@@ -31,7 +31,11 @@ size_t px_utf8_length(const unsigned char *text);
 
 /* Cuts white space from both ends, in place. */
 char *px_trim(char *text);
-bool px_is_space(char c);
+
+static inline bool px_is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 /* Equality but for the case of ASCII letters, in every locale. */
 bool px_same_word(const char *a, const char *b);
 /* The index of the same word in a list that ends with NULL, or -1. */

@@ -54,9 +54,15 @@ px_solver *px_solver_open(px_world *world, px_error *error) {
 
 static bool check_requests(px_solver *solver, const px_problem *problem, px_error *error) {
     const px_operation *operation = problem->operation;
+    const bool screens = !operation->check && problem->workload->screen && problem->count > 1;
+    bool sound[PX_SCREENED_REQUESTS];
     for (size_t i = 0; i < problem->count; i++) {
         const px_request *request = &problem->requests[i];
-        if (!(operation->check ? operation->check(problem, request, error)
+        if (screens && i % PX_COUNT(sound) == 0) {
+            problem->workload->screen(request, PX_MIN(PX_COUNT(sound), problem->count - i), sound);
+        }
+        if (!(screens && sound[i % PX_COUNT(sound)]) &&
+            !(operation->check ? operation->check(problem, request, error)
                                : problem->workload->check(request, error))) {
             return px_blame_member(error, problem->count > 1 ? "request" : NULL, i);
         }

@@ -32,9 +32,36 @@ bool px_curve_validate(px_domain *curve, px_error *error);
 /* Refuses coordinates out of range and points off the curve. */
 bool px_point_check(const px_domain *curve, const px_value *point, px_error *error);
 
-/* SEC 1 octets: infinity, compressed, uncompressed or hybrid. The point is checked. */
-bool px_point_decode(px_value *point, const px_domain *curve, const unsigned char *octets,
-                     size_t length, px_error *error);
+/* What is known of the y of a point that was read. */
+typedef enum __attribute__((packed)) {
+    PX_Y_CHECKED, /* the point is whole, and on the curve */
+    PX_Y_GIVEN,
+    PX_Y_JOINED, /* given, in one string of octets with x */
+    PX_Y_EVEN,   /* from here on y is still to be found: by its bit in SEC 1, */
+    PX_Y_ODD,
+    PX_Y_LOWER, /* or as the smaller or the larger root, on a prime curve */
+    PX_Y_UPPER
+} px_y_rule;
+
+static inline bool px_is_compressed(px_y_rule rule) {
+    return rule >= PX_Y_EVEN;
+}
+
+/* Finds y if need be, checks the point, and then sets the rule to PX_Y_CHECKED. For many points,
+ * call px_lanes_finish_points first. */
+bool px_point_finish(px_value *point, px_y_rule *rule, const px_domain *curve, px_error *error);
+/* On a prime curve: keeps or negates y, as a compressed point's rule asks. False if neither fits.
+ */
+bool px_choose_root(mpz_t y, const px_domain *curve, px_y_rule rule);
+
+static inline bool px_is_origin(const px_value *point) {
+    return mpz_sgn(point->x) == 0 && mpz_sgn(point->y) == 0;
+}
+
+/* For messages: "the curve %s". */
+static inline const char *px_curve_name(const px_domain *curve) {
+    return curve->name[0] ? curve->name : "given";
+}
 
 /* A seeded point, of the main subgroup where that is known. */
 void px_point_random(px_value *point, const px_domain *curve, px_rng *rng);

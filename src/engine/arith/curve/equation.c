@@ -97,6 +97,14 @@ bool px_curve_y_bit(const px_domain *curve, const mpz_t x, const mpz_t y) {
     return bit;
 }
 
+bool px_curve_y_is_upper(const px_domain *curve, const mpz_t y) {
+    const mp_size_t n = (mp_size_t)mpz_size(curve->modulus);
+    mp_limb_t limbs[PX_MAX_CURVE_BITS / GMP_NUMB_BITS];
+    mpz_t half;
+    mpn_rshift(limbs, mpz_limbs_read(curve->modulus), n, 1);
+    return mpz_cmp(y, mpz_roinit_n(half, limbs, n)) > 0;
+}
+
 /* Mueller's square root of a non-zero square c, for p = 1 mod 4: V((p - 1) / 4) / t, in the Lucas
  * sequence with Q = 1 and P = c t^2 - 2, where P - 2 is not a square. Its time does not depend on
  * the power of 2 in p - 1. */

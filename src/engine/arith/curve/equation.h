@@ -17,6 +17,8 @@ bool px_curve_is_singular(const px_domain *curve);
 
 /* The bit that SEC 1 keeps of y in a compressed point. */
 bool px_curve_y_bit(const px_domain *curve, const mpz_t x, const mpz_t y);
+/* Whether y > p - y, which is what Zcash's form keeps. */
+bool px_curve_y_is_upper(const px_domain *curve, const mpz_t y);
 
 /* The y for which (x, y) is on the curve and has this bit; false if there is none. y is not x. */
 bool px_curve_solve(mpz_t y, const px_domain *curve, const mpz_t x, bool bit);

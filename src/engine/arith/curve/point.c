@@ -1,16 +1,10 @@
-/* Where points come from: coordinates, SEC 1 octets, or a seed. */
+/* Where points come from: coordinates, x and a bit of y, or a seed. */
 #include "arith/curve/curve.h"
 #include "arith/curve/equation.h"
 #include "arith/curve/polynomial.h"
 
-enum { INFINITY_TAG = 0, COMPRESSED_TAG = 2, UNCOMPRESSED_TAG = 4, HYBRID_TAG = 6 };
-
 /* Half of all x lie on a large curve; a tiny one may have no point but infinity. */
 enum { RANDOM_ATTEMPTS = 256 };
-
-static const char *curve_name(const px_domain *curve) {
-    return curve->name[0] ? curve->name : "given";
-}
 
 static bool check_range(const px_domain *curve, const char *axis, const mpz_t value,
                         px_error *error) {
@@ -23,7 +17,7 @@ static bool check_range(const px_domain *curve, const char *axis, const mpz_t va
     return px_bad_input(error,
                         "the point's %s is out of range for the %zu-bit field of the curve %s; "
                         "give a coordinate from 0 to %s - 1",
-                        axis, px_domain_bits(curve), curve_name(curve), binary ? "2^m" : "p");
+                        axis, px_domain_bits(curve), px_curve_name(curve), binary ? "2^m" : "p");
 }
 
 /* Tests y^2 = (x^2 + a) x + b on the stack, since every call of the library checks its point. */
@@ -59,68 +53,41 @@ bool px_point_check(const px_domain *curve, const px_value *point, px_error *err
         curve->kind == PX_PRIME_CURVE
             ? on_prime_curve(curve, point)
             : px_polynomial_on_curve(point->x, point->y, curve->a, curve->b, curve->modulus);
-    return on_curve || px_bad_input(error,
-                                    "the point is not on the curve %s; check the curve and both "
-                                    "coordinates, and that hexadecimal numbers start with 0x",
-                                    curve_name(curve));
+    return on_curve ||
+           px_bad_input(error, "the point is not on the curve %s; %s", px_curve_name(curve),
+                        px_is_origin(point)
+                            ? "if its zeros stand for infinity, give infinity in their place"
+                            : "check the curve and both coordinates, and that hexadecimal numbers "
+                              "start with 0x");
 }
 
-static bool check_layout(const px_domain *curve, const unsigned char *octets, size_t length,
-                         size_t width, px_error *error) {
-    if (length == 0) {
-        return px_bad_input(error, "the SEC 1 point is empty; give X,Y or its octets");
+bool px_choose_root(mpz_t y, const px_domain *curve, px_y_rule rule) {
+    const bool bit = rule >= PX_Y_LOWER ? px_curve_y_is_upper(curve, y) : mpz_odd_p(y);
+    if (bit != (rule == PX_Y_ODD || rule == PX_Y_UPPER)) {
+        mpz_sub(y, curve->modulus, y);
     }
-    const unsigned tag = octets[0];
-    if (tag == INFINITY_TAG + 1 || tag == UNCOMPRESSED_TAG + 1 || tag > HYBRID_TAG + 1) {
-        return px_bad_input(error,
-                            "a SEC 1 point starts with 00, 02, 03, 04, 06 or 07, not %02x; give "
-                            "its octets or X,Y",
-                            tag);
-    }
-    const size_t expected = 1 + width * PX_MIN(tag / 2, 2);
-    return length == expected ||
-           px_bad_input(error,
-                        "a SEC 1 point that starts with %02x has %zu octet%s on the curve %s, not "
-                        "%zu; check the curve, and keep leading zeros",
-                        tag, expected, expected == 1 ? "" : "s", curve_name(curve), length);
+    return mpz_cmp(y, curve->modulus) != 0;
 }
 
-static bool decompress(px_value *point, const px_domain *curve, bool bit, px_error *error) {
+static bool decompress(px_value *point, const px_domain *curve, px_y_rule rule, px_error *error) {
     return check_range(curve, "x", point->x, error) &&
-           (px_curve_solve(point->y, curve, point->x, bit) ||
+           ((px_curve_solve(point->y, curve, point->x, rule == PX_Y_ODD) &&
+             (rule < PX_Y_LOWER || px_choose_root(point->y, curve, rule))) ||
             px_bad_input(error,
                          "the point is not on the curve %s: no y fits its x and first octet; "
                          "check the curve and the octets",
-                         curve_name(curve)));
+                         px_curve_name(curve)));
 }
 
-bool px_point_decode(px_value *point, const px_domain *curve, const unsigned char *octets,
-                     size_t length, px_error *error) {
-    const size_t width = px_ceil_div(px_domain_bits(curve), 8);
-    if (!check_layout(curve, octets, length, width, error)) {
-        return false;
+bool px_point_finish(px_value *point, px_y_rule *rule, const px_domain *curve, px_error *error) {
+    const bool ok = *rule == PX_Y_CHECKED || point->infinity ||
+                    (px_is_compressed(*rule) ? decompress(point, curve, *rule, error)
+                                             : px_point_check(curve, point, error));
+    if (!ok && *rule == PX_Y_JOINED) {
+        px_error_prefix(error, "the octets were read as X and then Y");
     }
-    const unsigned form = octets[0] & ~1U;
-    const bool bit = octets[0] & 1U;
-    point->infinity = form == INFINITY_TAG;
-    mpz_set_ui(point->x, 0);
-    mpz_set_ui(point->y, 0);
-    if (point->infinity) {
-        return true;
-    }
-    mpz_import(point->x, width, 1, 1, 0, 0, octets + 1);
-    if (form == COMPRESSED_TAG) {
-        return decompress(point, curve, bit, error);
-    }
-    mpz_import(point->y, width, 1, 1, 0, 0, octets + 1 + width);
-    if (!px_point_check(curve, point, error)) {
-        return false;
-    }
-    return form == UNCOMPRESSED_TAG || px_curve_y_bit(curve, point->x, point->y) == bit ||
-           px_bad_input(error,
-                        "the first octet of the hybrid point, %02x, does not match its y; start "
-                        "it with 04",
-                        octets[0]);
+    *rule = ok ? PX_Y_CHECKED : *rule;
+    return ok;
 }
 
 void px_point_random(px_value *point, const px_domain *curve, px_rng *rng) {

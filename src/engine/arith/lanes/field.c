@@ -27,10 +27,10 @@ static void broadcast_scaled(const px_lane_field *f, px_lane_element *r, mpz_t x
 }
 
 void px_lane_constant(const px_lane_field *f, px_lane_element *r, const mpz_t x) {
-    mpz_t scaled, p;
-    mpz_init_set(scaled, x);
+    mpz_t p;
+    PX_LANE_INTEGER(scaled);
+    mpz_set(scaled, x);
     broadcast_scaled(f, r, scaled, mpz_roinit_n(p, f->inverter.p, (mp_size_t)f->inverter.limbs));
-    mpz_clear(scaled);
 }
 
 /* True if the prime has this shape. Sets the digits that the shape's reduction multiplies by. */
@@ -67,8 +67,7 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     }
 
     px_lane_prime *prime = &f->prime;
-    mpz_t number;
-    mpz_init(number);
+    PX_LANE_INTEGER(number);
     mpz_mul_2exp(number, p, f->digits * PX_DIGIT_BITS - SPARE_BITS - px_bit_length(p));
     broadcast(f, &prime->unit, number);
     broadcast(f, &prime->unit_factors, number);
@@ -91,7 +90,6 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     broadcast_scaled(f, &f->r_squared, number, p);
     px_fp_set_prime(&f->inverter, p);
     px_limbs_from_mpz(f->inverter.r_squared, f->inverter.limbs, number);
-    mpz_clear(number);
 }
 
 void px_lane_encode(const px_lane_field *f, px_lane_element *r, const mpz_srcptr *numbers) {

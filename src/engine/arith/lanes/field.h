@@ -24,10 +24,16 @@ typedef struct {
 /* The room in which the lanes of an element are converted. */
 typedef px_lane_element px_lane_rows[2];
 
+/* Declares an integer on the stack. It has room for the product of two elements, so that GMP never
+ * allocates for it, and it is not cleared. */
+#define PX_LANE_INTEGER(name)                                                                      \
+    mp_limb_t name##_limbs[2 * PX_MAX_FIELD_DIGITS];                                               \
+    mpz_t name = {{2 * PX_MAX_FIELD_DIGITS, 0, name##_limbs}}
+
 /* For an odd prime of at most 52 PX_MAX_FIELD_DIGITS - 4 bits. */
 void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, const mpz_t p);
 
-/* r = x in every lane, for x of any sign and size. r is below 1. For set-up: it allocates. */
+/* r = x in every lane, for x of any sign and no longer than R. r is below 1. For set-up. */
 void px_lane_constant(const px_lane_field *f, px_lane_element *r, const mpz_t x);
 /* r = the numbers in [0, p), one for each lane. r is below 1.07. */
 void px_lane_encode(const px_lane_field *f, px_lane_element *r, const mpz_srcptr *numbers);

@@ -11,6 +11,8 @@ typedef struct {
     const char *help;
 } px_operand;
 
+enum { PX_SCREENED_REQUESTS = 1024 };
+
 /* A task is a request for k * base in its domain's group, with a canonical base and k >= 0. On a
  * curve whose order is known, k is below the number of points. */
 typedef struct {
@@ -26,6 +28,9 @@ typedef struct {
 
     /* Refuses a request that has no answer or is past a limit. */
     bool (*check)(const px_request *request, px_error *error);
+    /* Tells which of up to PX_SCREENED_REQUESTS are sure to pass that, sooner than `check` could
+     * one by one. May be NULL. */
+    void (*screen)(const px_request *requests, size_t count, bool *sound);
     /* Sets the initialised task that has the request's answer. NULL if no one task has. */
     void (*reduce)(px_request *task, const px_request *request);
     /* The answer by plain means, for checking timed results: the request has the form of a

@@ -1,6 +1,7 @@
 /* Charges the vector lanes and their combs. A register costs the same however many lanes are full.
  */
 #include "arith/lanes/comb.h"
+#include "arith/lanes/equation.h"
 #include "bench/simulate/wrap.h"
 
 /* What the rest of the engine holds in place of a px_lanes. */
@@ -43,6 +44,20 @@ PX_WRAP(uint64_t, px_lanes_run)
     return PX_CHARGE_AS(px_routine_of(&self->subject, self->on_curve ? on_curve : on_residues),
                         registers * bits, bits,
                         PX_REAL(px_lanes_run)(self->real, results, requests, count));
+}
+
+/* The unit is a point that is still to be checked. Few of them are left to the caller, at no cost.
+ */
+PX_WRAP(void, px_lanes_finish_points)(px_request *requests, px_y_rule *rules, size_t count) {
+    px_subject subject;
+    size_t waiting = 0;
+    PX_CHARGE(
+        NULL, 0, for (size_t i = 0; i < count; i++) { waiting += rules[i] != PX_Y_CHECKED; });
+    if (waiting > 0) {
+        px_subject_init(&subject, requests->domain, "lanes");
+        PX_CHARGE_AS(px_routine_of(&subject, "check points"), waiting, waiting,
+                     PX_REAL(px_lanes_finish_points)(requests, rules, count));
+    }
 }
 
 typedef struct {

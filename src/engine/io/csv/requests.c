@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arith/lanes/equation.h"
 #include "io/files.h"
 #include "io/number.h"
 #include "io/point.h"
@@ -64,17 +65,30 @@ static bool read_number(mpz_t number, px_requests *r, int column, px_error *erro
                                   error);
 }
 
-static bool read_residues(px_request *request, px_requests *r, px_error *error) {
+/* A modulus that is written as the one before it is not read again. */
+static bool read_modulus(px_requests *r, px_error *error) {
+    const char *text = filled(r, MODULUS) ? r->texts[MODULUS] : "";
+    if (r->modulus_text.length && strcmp(text, r->modulus_text.data) == 0) {
+        return true;
+    }
+    r->modulus_text.length = 0;
     px_held_domain *held = hold_domain(r, "");
     if (!held) {
         return px_no_memory(error);
     }
-    if (!read_number(request->base.x, r, BASE, error) || !read_number(request->k, r, K, error) ||
-        !read_number(held->domain.modulus, r, MODULUS, error)) {
+    if (!read_number(held->domain.modulus, r, MODULUS, error)) {
         return false;
     }
     if (held->next && px_domain_compare(&held->domain, &held->next->domain) == 0) {
         drop_latest_domain(r);
+    }
+    return px_string_add(&r->modulus_text, text, strlen(text), error);
+}
+
+static bool read_residues(px_request *request, px_requests *r, px_error *error) {
+    if (!read_number(request->base.x, r, BASE, error) || !read_number(request->k, r, K, error) ||
+        !read_modulus(r, error)) {
+        return false;
     }
     request->domain = &r->domains->domain;
     r->column = mpz_sgn(request->domain->modulus) > 0 ? K : MODULUS;
@@ -110,12 +124,20 @@ static bool has_point_column(const char *const *texts) {
 static bool read_point(px_request *request, px_requests *r, px_error *error) {
     px_value *point = &request->base;
     const bool coordinates = filled(r, X) || filled(r, Y);
+    px_y_rule *rule = &r->rules[r->waiting];
+    *rule = PX_Y_CHECKED;
     r->column = r->texts[X] && !filled(r, POINT) ? X : POINT;
+    if (filled(r, POINT) && coordinates) {
+        return px_bad_input(error, "x and y give the point already; keep one of the two");
+    }
+    if (r->flags[POINT] && request > r->items && request[-1].domain == request->domain) {
+        px_value_set(point, &request[-1].base);
+        return true;
+    }
     if (filled(r, POINT)) {
-        return coordinates
-                   ? px_bad_input(error, "x and y give the point already; keep one of the two")
-                   : px_point_parse(point, request->domain, r->texts[POINT], r->notation.hex,
-                                    error);
+        return px_point_read(point, rule, request->domain, r->texts[POINT], r->notation.hex,
+                             error) &&
+               (!r->flags[POINT] || px_point_finish(point, rule, request->domain, error));
     }
     if (!coordinates) {
         return has_point_column(r->texts)
@@ -133,14 +155,15 @@ static bool read_point(px_request *request, px_requests *r, px_error *error) {
         return false;
     }
     r->column = X;
+    *rule = px_point_from_coordinates(point, request->domain);
     return true;
 }
 
 static bool read_multiple(px_request *request, px_requests *r, px_error *error) {
     r->column = CURVE;
     request->domain = find_curve(r, r->texts[CURVE] ? r->texts[CURVE] : "", error);
-    return request->domain && read_number(request->k, r, SCALAR, error) &&
-           read_point(request, r, error);
+    return request->domain && px_format_check(r->format, request->domain, error) &&
+           read_number(request->k, r, SCALAR, error) && read_point(request, r, error);
 }
 
 static bool check_domain(px_requests *r, const px_domain *domain, px_error *error) {
@@ -154,15 +177,51 @@ static bool check_domain(px_requests *r, const px_domain *domain, px_error *erro
                         curves ? "curve" : "modulus", curves ? "a --sum" : "a --product");
 }
 
-static bool add_request(px_requests *r, px_error *error) {
+static bool blame(const px_requests *r, px_origin origin, px_error *error) {
+    const char *name = r->columns[origin.column].name;
+    return !origin.line ? px_blame(error, "--%s", name)
+           : origin.place
+               ? px_blame(error, "line %zu, column %zu (%s)", origin.line, origin.place, name)
+               : px_blame(error, "line %zu, %s%s", origin.line,
+                          r->flags[origin.column] ? "--" : "no column ", name);
+}
+
+/* Checks and decompresses the points that wait. The error is left alone if all are good. */
+static bool finish_points(px_requests *r, px_error *error) {
+    const size_t count = r->waiting;
+    px_request *requests = count ? r->items + r->count - count : NULL;
+    r->waiting = 0;
+    px_lanes_finish_points(requests, r->rules, count);
+    for (size_t i = 0; i < count; i++) {
+        if (!px_point_finish(&requests[i].base, &r->rules[i], requests[i].domain, error)) {
+            return blame(r, r->origins[i], error);
+        }
+    }
+    return true;
+}
+
+/* From the texts, of a row or, if `csv` is NULL, of the flags. A point then waits. */
+static bool add_request(px_requests *r, const px_csv *csv, px_error *error) {
     if (!px_make_room(&r->items, &r->capacity, r->count + 1, sizeof *r->items, error)) {
         return false;
     }
-    px_request *request = &r->items[r->count++];
+    px_request *request = &r->items[r->count];
     px_request_init(request, NULL);
-    return (r->workload->on_curves ? read_multiple(request, r, error)
-                                   : read_residues(request, r, error)) &&
-           check_domain(r, request->domain, error) && r->workload->check(request, error);
+    const bool on_curves = r->workload->on_curves;
+    const bool ok =
+        (on_curves ? read_multiple(request, r, error) : read_residues(request, r, error)) &&
+        check_domain(r, request->domain, error) &&
+        (on_curves || r->workload->check(request, error));
+    const px_origin origin = {csv ? csv->row.line : 0, csv ? csv->header.places[r->column] : 0,
+                              r->column};
+    if (!ok) {
+        px_request_clear(request);
+        return blame(r, origin, error);
+    }
+    r->count++;
+    r->origins[r->waiting] = origin;
+    r->waiting += on_curves;
+    return r->waiting < PX_WAITING_POINTS || finish_points(r, error);
 }
 
 static bool add_from_flags(px_requests *r, px_error *error) {
@@ -173,7 +232,7 @@ static bool add_from_flags(px_requests *r, px_error *error) {
                                 r->columns[i].name);
         }
     }
-    return add_request(r, error) || px_blame(error, "--%s", r->columns[r->column].name);
+    return add_request(r, NULL, error) && finish_points(r, error);
 }
 
 static bool add_row(px_requests *r, const px_csv *csv, px_error *error) {
@@ -185,14 +244,7 @@ static bool add_row(px_requests *r, const px_csv *csv, px_error *error) {
                                 places[i], r->columns[i].name, r->columns[i].name);
         }
     }
-    if (add_request(r, error)) {
-        return true;
-    }
-    const char *name = r->columns[r->column].name;
-    return places[r->column] ? px_blame(error, "line %zu, column %zu (%s)", csv->row.line,
-                                        places[r->column], name)
-                             : px_blame(error, "line %zu, %s%s", csv->row.line,
-                                        r->flags[r->column] ? "--" : "no column ", name);
+    return add_request(r, csv, error);
 }
 
 /* Such as px and py, or X1 and Y1. */
@@ -262,7 +314,7 @@ bool px_requests_read(px_requests *r, FILE *stream, px_error *error) {
              px_csv_next(&csv, error);
     }
     px_csv_free(&csv);
-    return ok;
+    return finish_points(r, error) && ok; /* an earlier bad row is named first */
 }
 
 static bool read_own_curve(px_requests *r, const char *path, px_error *error) {
@@ -318,6 +370,7 @@ void px_requests_free(px_requests *r) {
         px_request_clear(&r->items[i]);
     }
     free(r->items);
+    px_string_free(&r->modulus_text);
     while (r->domains) {
         tdelete(r->domains->typed, &r->curves_by_name, compare_names);
         drop_latest_domain(r);

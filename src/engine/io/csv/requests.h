@@ -2,17 +2,29 @@
 #ifndef PX_REQUESTS_H
 #define PX_REQUESTS_H
 
+#include "arith/curve/curve.h"
 #include "arith/workload/workload.h"
 #include "io/csv/csv_reader.h"
 #include "io/curves.h"
+#include "io/format.h"
 #include "io/options.h"
 
 typedef struct px_held_domain px_held_domain;
 
+/* Where a point was read. */
+typedef struct {
+    size_t line, place; /* from 1; 0 for flags, and for a column that the file lacks */
+    int column;
+} px_origin;
+
+/* Points wait until there are this many, and are then checked and decompressed together. */
+enum { PX_WAITING_POINTS = 1024 };
+
 typedef struct {
     const px_workload *workload;
     px_notation notation;
-    bool one_domain; /* a row with another modulus or curve than the first is refused */
+    bool one_domain;  /* a row with another modulus or curve than the first is refused */
+    px_format format; /* of the answers; a curve that lacks it is refused */
     px_request *items;
     size_t count;
 
@@ -25,9 +37,13 @@ typedef struct {
     const px_domain *own_curve;        /* of rows that name it, or name none; may be NULL */
     px_held_domain *domains;
     void *curves_by_name;
+    px_string modulus_text; /* of the latest domain */
+    size_t waiting;         /* the last items, whose points are not finished yet */
+    px_y_rule rules[PX_WAITING_POINTS];
+    px_origin origins[PX_WAITING_POINTS];
 } px_requests;
 
-/* None yet. The caller may then set `notation` and `one_domain`. */
+/* None yet. The caller may then set `notation`, `one_domain` and `format`. */
 px_requests px_requests_of(const px_workload *workload);
 
 /* Adds the rows of --input, or else the one request that the flags state. */

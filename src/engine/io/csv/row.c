@@ -66,7 +66,7 @@ static bool copy_quoted(px_row *row, size_t *at, px_row_layout layout, px_error 
 static bool join_number(px_row *row, size_t at, px_row_layout layout, px_error *error) {
     const char stops[] = {layout.delimiter, '\\', '\0'};
     const size_t limit = limit_of(row, layout);
-    for (px_string *raw = &row->raw;;) {
+    for (px_string *raw = &row->raw; raw->length && raw->data[raw->length - 1] == '\\';) {
         char *piece = raw->data + at;
         const size_t length = strcspn(piece, stops);
         if (strcmp(piece + length, "\\") != 0) {
@@ -91,6 +91,7 @@ static bool join_number(px_row *row, size_t at, px_row_layout layout, px_error *
                                 row->line, row->cell_count + 1);
         }
     }
+    return true;
 }
 
 /* A # is plain text in "case #", in "#3" and in any column of data but the last. */
@@ -103,8 +104,12 @@ static bool starts_comment(const px_row *row, size_t width, const char *cell, co
 
 /* Tidies and terminates the last cell, which begins at `start`. */
 static bool finish_cell(px_row *row, size_t start, px_error *error) {
-    char *cell = px_trim(row->cells.data + start);
-    size_t length = strlen(cell);
+    char *cell = row->cells.data + start;
+    size_t length = row->cells.length - start;
+    if (px_is_space(*cell) || (length && px_is_space(cell[length - 1]))) {
+        cell = px_trim(cell);
+        length = strlen(cell);
+    }
     if (length >= 3 && cell[0] == '=' && cell[1] == '"' && cell[length - 1] == '"') {
         cell += 2;
         length -= 3;
@@ -112,19 +117,23 @@ static bool finish_cell(px_row *row, size_t start, px_error *error) {
         length -= 1 + (length >= 2 && cell[length - 1] == '\'');
         cell++;
     }
-    memmove(row->cells.data + start, cell, length);
+    if (cell != row->cells.data + start) {
+        memmove(row->cells.data + start, cell, length);
+    }
     row->cells.length = start + length;
     row->cell_count++;
     return px_string_add(&row->cells, "", 1, error);
 }
 
 bool px_row_split(px_row *row, px_row_layout layout, px_error *error) {
-    const char stops[] = {layout.delimiter, '\0'};
     row->cells.length = row->cell_count = 0;
     for (size_t at = 0;; at++) {
         const size_t start = row->cells.length;
         const size_t first_line = row->reader.line;
-        at += strspn(row->raw.data + at, layout.delimiter == '\t' ? " " : " \t");
+        while (row->raw.data[at] == ' ' ||
+               (row->raw.data[at] == '\t' && layout.delimiter != '\t')) {
+            at++;
+        }
         const bool quoted = row->raw.data[at] == '"';
         if (quoted) {
             at++;
@@ -135,7 +144,7 @@ bool px_row_split(px_row *row, px_row_layout layout, px_error *error) {
             return false;
         }
         const char *rest = row->raw.data + at;
-        size_t length = strcspn(rest, stops);
+        size_t length = (size_t)(strchrnul(rest, layout.delimiter) - rest);
         const char *hash = memchr(rest, '#', length);
         const bool comment = hash && starts_comment(row, layout.width, rest, hash);
         length = comment ? (size_t)(hash - rest) : length;
