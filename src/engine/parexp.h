@@ -267,6 +267,19 @@ parexp_status parexp_multi_scalar_mult(parexp_context *context, parexp_point *re
                                        const parexp_point *const *points, size_t count,
                                        const parexp_method *method, parexp_error *error);
 
+/* Many of those at once, which for short ones is much faster. The lists have one request's terms
+ * after another's, and counts[i] of them are for results[i]. A base that most requests share gets a
+ * table where that pays. */
+parexp_status parexp_multi_powmod_batch(parexp_context *context, const mpz_ptr *results,
+                                        const mpz_srcptr *bases, const mpz_srcptr *exponents,
+                                        const size_t *counts, size_t requests, mpz_srcptr modulus,
+                                        const parexp_method *method, parexp_error *error);
+parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_point *results,
+                                             const parexp_curve *curve, const mpz_srcptr *scalars,
+                                             const parexp_point *const *points,
+                                             const size_t *counts, size_t requests,
+                                             const parexp_method *method, parexp_error *error);
+
 /* ---- Plans ---- */
 
 /* Start from {.bits = n} or {.curve = curve}. */

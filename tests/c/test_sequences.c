@@ -163,6 +163,7 @@ static struct {
     kind kind;
     table *table; /* NULL without one */
     size_t count, bits, modulus, scalar_run;
+    size_t terms; /* usually in each of a batch of sums; 0 for a single sum */
     curve *curve;
     bool mixed_lengths, mixed_domains, new_moduli, one_base;
     parexp_method method;
@@ -215,6 +216,7 @@ static void draw_shape(void) {
     shape.new_moduli = one_in(3);
     shape.one_base = one_in(4);
     shape.method = draw_method();
+    shape.terms = 0;
     if (one_in(30)) { /* many requests, or one that does not fit a message, on short numbers */
         shape.count = one_in(5) ? 1 : PICK(0, 512, 512, 1024, 1024, 16384) + below(3);
         shape.bits = shape.count == 1 ? 32768 : 32;
@@ -240,6 +242,7 @@ static void draw_shape(void) {
     }
     if (shape.kind == PRODUCT || shape.kind == SUM) {
         shape.mixed_domains = false;
+        shape.terms = one_in(2) ? PICK(1, 2, 2, 3, 8) : 0;
     } else if (shape.kind == CRT) {
         draw_factors();
     }
@@ -259,14 +262,23 @@ static struct {
     mpz_srcptr base_list[MOST_REQUESTS], k_list[MOST_REQUESTS];
     const parexp_point *point_list[MOST_REQUESTS];
     mpz_ptr result_list[MOST_REQUESTS];
+    size_t counts[MOST_REQUESTS], results_wanted; /* the terms of each result */
 } in;
 
 static bool on_curves(void) {
     return shape.kind >= MULTIPLES;
 }
 
-static size_t result_count(void) {
-    return shape.kind == PRODUCT || shape.kind == SUM ? 1 : shape.count;
+static void draw_counts(void) {
+    const bool combines = shape.kind == PRODUCT || shape.kind == SUM;
+    in.results_wanted = combines && !shape.terms;
+    in.counts[0] = shape.count;
+    for (size_t left = in.results_wanted ? 0 : shape.count; left > 0;) {
+        const bool unusual = shape.mixed_lengths && in.results_wanted < shape.count && one_in(8);
+        const size_t count = !combines ? 1 : unusual ? PICK(0, 1, 5, 64, 65) : shape.terms;
+        in.counts[in.results_wanted] = PX_MIN(count, left);
+        left -= in.counts[in.results_wanted++];
+    }
 }
 
 static void draw_power(size_t i) {
@@ -279,8 +291,9 @@ static void draw_power(size_t i) {
         draw_modulus(in.own_moduli[i], near(px_bit_length(modulus)));
         modulus = in.own_moduli[i];
     }
-    if (shape.table || (shape.one_base && i > 0)) {
-        mpz_set(in.bases[i], shape.table ? shape.table->base : in.bases[0]);
+    const size_t period = PX_MAX(shape.terms, 1);
+    if (shape.table || (shape.one_base && i >= period && i % period != 2)) {
+        mpz_set(in.bases[i], shape.table ? shape.table->base : in.bases[i % period]);
     } else if (!shape.one_base || one_in(4)) {
         draw_number(in.bases[i], near(px_bit_length(modulus)));
         mpz_mul_si(in.bases[i], in.bases[i], (long)PICK(1, 2, 2, 2, 2, 2, 2, 0) - 1);
@@ -291,13 +304,12 @@ static void draw_power(size_t i) {
     in.powers[i] = (parexp_power){in.results[i].x, in.bases[i], in.exponents[i], modulus};
     in.base_list[i] = in.bases[i];
     in.k_list[i] = in.exponents[i];
-    in.result_list[i] = in.results[i].x;
 }
 
 static void draw_multiple(size_t i) {
     curve *c = shape.mixed_domains ? &curves[below(PX_COUNT(curves))] : shape.curve;
     const size_t point = shape.table      ? shape.table->point
-                         : shape.one_base ? shape.modulus % 2 * 3
+                         : shape.one_base ? (shape.modulus + i % PX_MAX(shape.terms, 1)) % 2 * 3
                                           : below(POINTS);
     const size_t scalar = shape.mixed_lengths ? below(SCALARS) : shape.scalar_run + below(8);
     in.drawn[i].curve = c;
@@ -320,6 +332,16 @@ static parexp_status make_call(void) {
                    ? parexp_table_scalar_mult_batch(handle, in.results, in.k_list, count, &error)
                    : parexp_table_powmod_batch(handle, in.result_list, in.k_list, count, &error);
     }
+    const mpz_srcptr modulus = count ? in.powers->modulus : moduli[shape.modulus];
+    if (shape.terms) {
+        return on_curves()
+                   ? parexp_multi_scalar_mult_batch(context, in.results, shape.curve->handle,
+                                                    in.k_list, in.point_list, in.counts,
+                                                    in.results_wanted, method, &error)
+                   : parexp_multi_powmod_batch(context, in.result_list, in.base_list, in.k_list,
+                                               in.counts, in.results_wanted, modulus, method,
+                                               &error);
+    }
     switch (shape.kind) {
     case POWERS:
         return parexp_powmod_batch(context, in.powers, count, method, &error);
@@ -327,9 +349,8 @@ static parexp_status make_call(void) {
         return parexp_powmod_crt_batch(context, in.powers, count, factors, shape.prime_count,
                                        method, &error);
     case PRODUCT:
-        return parexp_multi_powmod(context, in.results->x, in.base_list, in.k_list, count,
-                                   count ? in.powers->modulus : moduli[shape.modulus], method,
-                                   &error);
+        return parexp_multi_powmod(context, in.results->x, in.base_list, in.k_list, count, modulus,
+                                   method, &error);
     case MULTIPLES:
         return parexp_scalar_mult_batch(context, in.multiples, count, method, &error);
     default:
@@ -339,36 +360,35 @@ static parexp_status make_call(void) {
 }
 
 static void check_powers(void) {
-    const mpz_srcptr modulus = shape.count ? in.powers->modulus : moduli[shape.modulus];
+    const parexp_power *p = in.powers;
     mpz_t power, product;
-    mpz_init(power);
-    mpz_init_set_ui(product, mpz_cmp_ui(modulus, 1) > 0);
-    for (const parexp_power *p = in.powers; p < in.powers + shape.count; p++) {
-        mpz_powm(power, p->base, p->exponent, p->modulus);
-        require(shape.kind == PRODUCT || mpz_cmp(power, p->result) == 0, "a wrong power");
-        mpz_mul(product, product, power);
-        mpz_mod(product, product, modulus);
+    mpz_inits(power, product, NULL);
+    for (size_t i = 0; i < in.results_wanted; i++) {
+        const mpz_srcptr modulus = shape.count ? p->modulus : moduli[shape.modulus];
+        mpz_set_ui(product, mpz_cmp_ui(modulus, 1) > 0);
+        for (const parexp_power *end = p + in.counts[i]; p < end; p++) {
+            mpz_powm(power, p->base, p->exponent, modulus);
+            mpz_mul(product, product, power);
+            mpz_mod(product, product, modulus);
+        }
+        require(mpz_cmp(product, in.results[i].x) == 0, "a wrong power or product");
     }
-    require(shape.kind != PRODUCT || mpz_cmp(product, in.results->x) == 0, "a wrong product");
     mpz_clears(power, product, NULL);
 }
 
 static void check_multiples(void) {
     px_value sum;
     px_value_init(&sum);
-    sum.infinity = true;
-    for (size_t i = 0; i < shape.count; i++) {
-        const px_value *expected =
-            multiple_of(in.drawn[i].curve, in.drawn[i].point, in.drawn[i].scalar);
-        const px_value found = value_of(&in.results[i]);
-        if (shape.kind == SUM) {
-            px_point_add(&sum, &shape.curve->domain, &sum, expected);
-        } else {
-            require(px_value_equal(&found, expected), "a wrong multiple");
+    for (size_t i = 0, term = 0; i < in.results_wanted; i++) {
+        sum.infinity = true;
+        for (const size_t end = term + in.counts[i]; term < end; term++) {
+            curve *c = in.drawn[term].curve;
+            px_point_add(&sum, &c->domain, &sum,
+                         multiple_of(c, in.drawn[term].point, in.drawn[term].scalar));
         }
+        const px_value found = value_of(&in.results[i]);
+        require(px_value_equal(&found, &sum), "a wrong multiple or sum");
     }
-    const px_value found = value_of(in.results);
-    require(shape.kind != SUM || px_value_equal(&found, &sum), "a wrong sum");
     px_value_clear(&sum);
 }
 
@@ -409,8 +429,16 @@ static bool succeeded(parexp_status status, parexp_status allowed) {
 /* Spoils one request, and expects a refusal that counts it. */
 static void make_bad_call(void) {
     const size_t bad = below(shape.count);
-    char place[32];
-    snprintf(place, sizeof place, " %zu: ", bad);
+    size_t request = 0, term = bad;
+    while (term >= in.counts[request]) {
+        term -= in.counts[request++];
+    }
+    char place[64];
+    if (shape.terms && in.results_wanted > 1) {
+        snprintf(place, sizeof place, "request %zu: term %zu: ", request, term);
+    } else {
+        snprintf(place, sizeof place, " %zu: ", bad);
+    }
     static parexp_point off;
     if (on_curves()) {
         off = (parexp_point){{*in.drawn[bad].curve->points[0].x}, {*moduli[4]}, false};
@@ -425,6 +453,7 @@ static void make_bad_call(void) {
 }
 
 static void run_call(bool first_of_shape) {
+    draw_counts();
     for (size_t i = 0; i < shape.count; i++) {
         (on_curves() ? draw_multiple : draw_power)(i);
     }
@@ -434,12 +463,12 @@ static void run_call(bool first_of_shape) {
         make_bad_call();
         return;
     }
-    for (size_t i = 0; i < result_count(); i++) {
+    for (size_t i = 0; i < in.results_wanted; i++) {
         mpz_set_si(in.results[i].x, -1);
     }
     const parexp_status allowed = arrange_mishap(first_of_shape);
     if (!succeeded(make_call(), allowed)) {
-        for (size_t i = 0; i < result_count(); i++) {
+        for (size_t i = 0; i < in.results_wanted; i++) {
             require(mpz_cmp_si(in.results[i].x, -1) == 0, "a failed call changed a result");
         }
         succeeded(make_call(), PAREXP_OK);
@@ -495,6 +524,7 @@ static void run_sequence(size_t calls) {
     mpz_inits(shape.primes[0], shape.primes[1], shape.primes[2], shape.primes[3], shape.product,
               NULL);
     for (size_t i = 0; i < MOST_REQUESTS; i++) {
+        in.result_list[i] = in.results[i].x;
         mpz_inits(in.bases[i], in.exponents[i], in.own_moduli[i], tables[i % TABLES].base, NULL);
         parexp_point_init(&in.results[i]);
     }
@@ -526,7 +556,9 @@ static void run_groups_short_of_memory(void) {
     shape.kind = POWERS;
     shape.table = NULL;
     shape.count = 2;
+    shape.terms = 0;
     shape.method = (parexp_method){.schedule = "grouped", .ranks = 4};
+    draw_counts();
     for (size_t step = 0; step < 64; step++) {
         const size_t longest = 64 * (5 + step / 4);
         for (size_t i = 0; i < shape.count; i++) {

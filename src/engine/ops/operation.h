@@ -83,8 +83,8 @@ struct px_operation {
     void (*split)(const void *handle, px_request *tasks, const px_request *request);
     void (*join)(void *handle, px_value *answer, const px_request *request, px_value *results);
     /* Computes those of another operation's powers that it is faster at, and takes them off the
-     * front of the batch. */
-    bool (*take_powers)(px_solver *solver, const px_problem *problem, px_batch *tasks,
+     * front of the batch. `place` is that of their base in a sum of several terms, or else 0. */
+    bool (*take_powers)(px_solver *solver, const px_problem *problem, px_batch *tasks, size_t place,
                         px_error *error);
 
     /* ---- Handles, which px_free releases ---- */

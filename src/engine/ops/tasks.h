@@ -32,6 +32,14 @@ bool px_solve_by_tasks(px_solver *solver, const px_problem *problem, px_task_run
 
 /* ---- For runners ---- */
 
+/* A residue is its x alone. The rest of a task's value may be left from an earlier call's point. */
+static inline bool px_has_base(const px_request *task, const px_domain *domain,
+                               const px_value *base) {
+    return (domain->kind == PX_RESIDUES ? mpz_cmp(task->base.x, base->x) == 0
+                                        : px_value_equal(&task->base, base)) &&
+           (task->domain == domain || px_compare_groups(task->domain, domain) == 0);
+}
+
 /* Puts like tasks side by side, the costlier first. Returns whether they make several batches. */
 bool px_sort_tasks(px_batch tasks);
 

@@ -25,6 +25,12 @@ typedef struct {
 /* Whether the recoding, the window, the coordinates and the formulas are all left to `auto`. */
 bool px_method_leaves_arithmetic_open(const px_method *method);
 
+/* Whether all is, but for the ranks and the threads. */
+static inline bool px_method_is_open(const px_method *method) {
+    return !*method->schedule && !*method->kernel && !method->cut_count && !method->arity &&
+           px_method_leaves_arithmetic_open(method);
+}
+
 /* The counts are within their limits, and the cuts rise. */
 bool px_method_check_ranges(const px_method *method, px_error *error);
 

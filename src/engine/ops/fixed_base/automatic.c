@@ -1,15 +1,16 @@
-/* Tables that nobody asked for: for a batch with one base, and for a curve's generator. */
+/* Tables that nobody asked for: for a base that a batch shares, and for a curve's generator. */
 #include "ops/fixed_base/demand.h"
+#include "ops/tasks.h"
 
 /* Work of fewer products of limbs than this is over before a table has been planned. */
 static const double LEAST_WORK = 1 << 19;
 /* A table is made for a multiple of so many bits, and never for very short scalars. */
-enum { LENGTH_STEP = 32, FEWEST_BITS = 16, KEPT_GENERATORS = 8 };
+enum { LENGTH_STEP = 32, FEWEST_BITS = 16, KEPT_PLACES = 16, KEPT_GENERATORS = 8 };
 
 typedef struct {
-    size_t memory;                             /* the budget that they were made for */
-    px_fixed_base *bases[1 + KEPT_GENERATORS]; /* the latest batch's, then generators */
-    size_t generators;                         /* that there have been */
+    size_t memory;                                       /* the budget that they were made for */
+    px_fixed_base *bases[KEPT_PLACES + KEPT_GENERATORS]; /* the latest batch's, then generators */
+    size_t generators;                                   /* that there have been */
     size_t declined[5]; /* the sizes of the latest batch for which no table paid */
 } kept_bases;
 
@@ -19,13 +20,6 @@ static void forget(void *state) {
         px_free(kept->bases[i]);
     }
     *kept = (kept_bases){0};
-}
-
-/* A residue is its x alone. The rest of a task's value may be left from an earlier call's point. */
-static bool has_base(const px_request *task, const px_domain *domain, const px_value *base) {
-    return (domain->kind == PX_RESIDUES ? mpz_cmp(task->base.x, base->x) == 0
-                                        : px_value_equal(&task->base, base)) &&
-           (task->domain == domain || px_compare_groups(task->domain, domain) == 0);
 }
 
 static bool is_generator(const px_request *task) {
@@ -76,7 +70,7 @@ static size_t gather(px_batch *tasks) {
     for (size_t i = generator ? first : 0; i < tasks->count; i++) {
         const size_t task = tasks->order[i];
         if (&tasks->tasks[task] == head ||
-            has_base(&tasks->tasks[task], head->domain, &head->base)) {
+            px_has_base(&tasks->tasks[task], head->domain, &head->base)) {
             tasks->order[i] = tasks->order[count];
             tasks->order[count++] = task;
         } else if (!generator) {
@@ -93,7 +87,7 @@ static px_fixed_base *recall(const kept_bases *kept, const px_method *method,
         if (fixed && bits <= fixed->spec.bits && fixed->spec.bits <= 2 * bits &&
             fixed->spec.method.ranks == method->ranks &&
             fixed->spec.method.threads == method->threads &&
-            has_base(task, &fixed->domain, &fixed->base)) {
+            px_has_base(task, &fixed->domain, &fixed->base)) {
             return fixed;
         }
     }
@@ -101,11 +95,10 @@ static px_fixed_base *recall(const kept_bases *kept, const px_method *method,
 }
 
 bool px_take_shared_base(px_solver *solver, const px_problem *problem, px_batch *tasks,
-                         px_error *error) {
+                         size_t place, px_error *error) {
     const px_method *method = &problem->method;
     const size_t members = gather(tasks);
-    if (members == 0 || *method->schedule || *method->kernel || method->cut_count ||
-        method->arity || !px_method_leaves_arithmetic_open(method)) {
+    if (members == 0 || !px_method_is_open(method)) {
         return true;
     }
     kept_bases *kept = px_kept_state(solver, sizeof *kept, forget, error);
@@ -124,11 +117,12 @@ bool px_take_shared_base(px_solver *solver, const px_problem *problem, px_batch 
         return true;
     }
     if (is_new) {
-        px_fixed_base **place =
-            kept->bases + (is_generator(head) ? 1 + kept->generators++ % KEPT_GENERATORS : 0);
+        px_fixed_base **slot =
+            kept->bases + (is_generator(head) ? KEPT_PLACES + kept->generators++ % KEPT_GENERATORS
+                                              : PX_MIN(place, KEPT_PLACES - 1));
         const px_table_spec spec = {problem->workload, head->domain, *method, .bits = bits};
-        px_free(*place);
-        if (!(fixed = *place = px_fixed_base_create(&spec, &head->base, error))) {
+        px_free(*slot);
+        if (!(fixed = *slot = px_fixed_base_create(&spec, &head->base, error))) {
             return false;
         }
     }

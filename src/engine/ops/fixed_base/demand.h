@@ -50,6 +50,6 @@ bool px_fixed_base_take(px_fixed_base *fixed, px_solver *solver, const px_proble
 
 /* The operation's `take_powers`. */
 bool px_take_shared_base(px_solver *solver, const px_problem *problem, px_batch *tasks,
-                         px_error *error);
+                         size_t place, px_error *error);
 
 #endif

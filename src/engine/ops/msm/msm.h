@@ -19,6 +19,7 @@ typedef struct {
     const px_domain *domain;
     px_term (*at)(const void *terms, size_t index);
     const void *terms;
+    const size_t *counts; /* of each result's terms; NULL if all have the problem's `terms` */
 } px_term_source;
 
 /* ---- Inside this folder ---- */
@@ -45,6 +46,9 @@ extern const px_executor_type px_msm_executor;
 
 /* Checks the terms, and names the first bad one. */
 bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error);
+/* The same for one sum, of the source's first `problem->terms` terms. */
+bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *problem,
+                      px_term_source source, px_error *error);
 
 /* Checks the method, measures what is missing, and states the planner's question. Sets all of the
  * recipe but its plan. */

@@ -31,11 +31,6 @@ typedef struct {
     mpz_t k;          /* scratch */
 } reader;
 
-static px_term request_at(const void *requests, size_t index) {
-    const px_request *request = (const px_request *)requests + index;
-    return (px_term){request->k, request->base.x, request->base.y, request->base.infinity};
-}
-
 /* Of the scalar once it is reduced, at most. */
 static size_t limbs_of(const reader *r, mpz_srcptr k) {
     return mpz_sgn(r->points) ? PX_MIN(mpz_size(k), mpz_size(r->points)) : mpz_size(k);
@@ -219,7 +214,7 @@ static void blame(const reader *r, px_error *error) {
     }
 }
 
-static bool solve_one(px_solver *solver, px_value *result, const px_problem *problem,
+bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *problem,
                       px_term_source source, px_error *error) {
     const px_domain *domain = source.domain;
     if (domain->kind == PX_RESIDUES && !px_check_modulus(&(px_request){.domain = domain}, error)) {
@@ -239,19 +234,5 @@ static bool solve_one(px_solver *solver, px_value *result, const px_problem *pro
     }
     px_value_clear(&r.call.value);
     mpz_clears(r.points, r.k, NULL);
-    return ok;
-}
-
-bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < problem->count; i++) {
-        const px_term_source *given = problem->handle;
-        const size_t first = i * problem->terms;
-        ok = solve_one(solver, &problem->results[i], problem,
-                       given ? *given
-                             : (px_term_source){problem->requests[first].domain, request_at,
-                                                problem->requests + first},
-                       error);
-    }
     return ok;
 }

@@ -24,13 +24,19 @@ bool px_run_plain_powers(px_solver *solver, const px_problem *problem, px_batch 
                      : px_run_batches(solver, &px_power_executor, problem, tasks, error);
 }
 
-bool px_run_powers(px_solver *solver, const px_problem *problem, px_batch tasks, px_error *error) {
-    for (const px_operation *const *other = px_operations; *other && tasks.repeat <= 1; other++) {
-        if ((*other)->take_powers && !(*other)->take_powers(solver, problem, &tasks, error)) {
+bool px_take_powers(px_solver *solver, const px_problem *problem, px_batch *tasks, size_t place,
+                    px_error *error) {
+    for (const px_operation *const *other = px_operations; *other && tasks->repeat <= 1; other++) {
+        if ((*other)->take_powers && !(*other)->take_powers(solver, problem, tasks, place, error)) {
             return false;
         }
     }
-    return px_run_plain_powers(solver, problem, tasks, error);
+    return true;
+}
+
+bool px_run_powers(px_solver *solver, const px_problem *problem, px_batch tasks, px_error *error) {
+    return px_take_powers(solver, problem, &tasks, 0, error) &&
+           px_run_plain_powers(solver, problem, tasks, error);
 }
 
 /* The cuts must lie inside the longest exponent, or inside a curve's usual scalar. */

@@ -6,9 +6,10 @@
 
 extern const px_operation px_power;
 
-/* Runners of tasks that are powers. The first offers them to the other operations before it calls
- * the second.
- */
+/* Offers tasks that are powers to each operation's `take_powers`. */
+bool px_take_powers(px_solver *solver, const px_problem *problem, px_batch *tasks, size_t place,
+                    px_error *error);
+/* Runners of such tasks. The first makes that offer before it calls the second. */
 px_task_runner px_run_powers, px_run_plain_powers;
 
 /* ---- The plan for one request, on any number of ranks, without running it ---- */

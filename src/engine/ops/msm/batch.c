@@ -1,0 +1,301 @@
+/* Batches of short sums, such as u G + v Q for signatures and g^a h^b for ballots.
+ *
+ * A sum of a few terms cannot fill the lanes, nor repay a table, but a batch of them can. So each
+ * term becomes a power of its own. A base that many sums share gets a table where that pays, and
+ * the other terms run in lanes and across the ranks. Where sharing the doublings is predicted to be
+ * faster, each sum's other terms are one MSM instead. Rank 0 then adds up the results. */
+#include <stdlib.h>
+
+#include "ops/msm/msm.h"
+#include "ops/power/job.h"
+#include "ops/power/power.h"
+
+enum { FEWEST_SUMS = 4, MOST_TERMS = 64, WAVE_TERMS = 1 << 14, WAVE_LIMBS = 1 << 21 };
+
+/* Some adjacent sums of one domain. Its memory serves call after call. */
+typedef struct {
+    const px_problem *problem;
+    size_t sums, terms;
+    struct member {
+        size_t sum, end; /* its index in the problem, and where its terms end in the wave */
+    } * members;
+    px_request *requests; /* views of the caller's numbers */
+    mp_limb_t *elements;
+    size_t member_room, request_room, element_room;
+    px_task_list list;
+    size_t decided[7]; /* the sizes for which `share_doublings` was predicted */
+    bool share_doublings;
+} wave;
+
+static void clear(void *state) {
+    wave *w = state;
+    px_tasks_free(&w->list);
+    free(w->members);
+    free(w->requests);
+    free(w->elements);
+    *w = (wave){0};
+}
+
+/* ---- One sum at a time ---- */
+
+static px_term term_of(const px_request *request) {
+    return (px_term){request->k, request->base.x, request->base.y, request->base.infinity};
+}
+
+/* A sum of the problem, which starts at the problem's term `first`. */
+typedef struct {
+    const px_problem *problem;
+    size_t index, first;
+} sum;
+
+static size_t length_of(const sum *s) {
+    const px_term_source *given = s->problem->handle;
+    return given && given->counts ? given->counts[s->index] : s->problem->terms;
+}
+
+static sum after(sum s) {
+    return (sum){s.problem, s.index + 1, s.first + length_of(&s)};
+}
+
+static const px_domain *domain_of(const sum *s) {
+    const px_term_source *given = s->problem->handle;
+    return given ? given->domain : s->problem->requests[s->first].domain;
+}
+
+static px_term term_at(const void *argument, size_t index) {
+    const sum *s = argument;
+    const px_term_source *given = s->problem->handle;
+    return given ? given->at(given->terms, s->first + index)
+                 : term_of(&s->problem->requests[s->first + index]);
+}
+
+static bool solve_alone(px_solver *solver, const sum *s, px_error *error) {
+    px_problem one = *s->problem;
+    one.terms = length_of(s);
+    const px_term_source source = {domain_of(s), term_at, s, NULL};
+    return px_msm_solve_one(solver, &one.results[s->index], &one, source, error) ||
+           (error->status == PX_BAD_INPUT && one.count > 1 &&
+            px_blame_member(error, "request", s->index));
+}
+
+/* ---- A wave ---- */
+
+/* Computes the tasks whose base is one of the first sum's, if most sums have it and a table pays.
+ */
+static bool take_shared_bases(wave *w, px_solver *solver, px_batch *tasks, px_error *error) {
+    for (size_t place = 0; place < w->members->end; place++) {
+        const px_request *head = &tasks->tasks[place];
+        px_batch alike = {tasks->tasks, tasks->results, .order = tasks->order};
+        for (size_t i = 0; i < tasks->count; i++) {
+            const size_t task = tasks->order[i];
+            if (px_has_base(&tasks->tasks[task], head->domain, &head->base)) {
+                tasks->order[i] = tasks->order[alike.count];
+                tasks->order[alike.count++] = task;
+            }
+        }
+        if (4 * alike.count >= w->sums &&
+            !px_take_powers(solver, w->problem, &alike, place, error)) {
+            return false;
+        }
+        tasks->count -= (size_t)(alike.order - tasks->order);
+        tasks->order = alike.order;
+    }
+    return true;
+}
+
+static bool predict(double *seconds, const px_executor_type *type, px_solver *solver,
+                    const px_method *method, const px_work *work, px_error *error) {
+    px_finalists finalists = {0};
+    const bool ok = type->choose(&finalists, solver, method, work, error);
+    *seconds = finalists.list->seconds;
+    px_finalists_free(&finalists);
+    return ok;
+}
+
+/* Sets `share_doublings` for these tasks, and `work` to that of a sum of average length. */
+static bool decide(wave *w, px_work *work, px_solver *solver, px_batch tasks, px_error *error) {
+    const px_method *method = &w->problem->method;
+    *work = (px_work){w->problem->workload, w->requests->domain, .bits = 1, .moduli = 1};
+    for (size_t i = 0; i < tasks.count; i++) {
+        const size_t bits = px_bit_length(tasks.tasks[tasks.order[i]].k);
+        work->bits = PX_MAX(work->bits, bits);
+        work->mean_bits += (double)bits / (double)tasks.count;
+    }
+    work->count = PX_MAX((tasks.count + w->sums / 2) / w->sums, 1);
+    const size_t sizes[] = {work->domain->kind + 4 * mpz_odd_p(work->domain->modulus),
+                            px_domain_bits(work->domain),
+                            px_limbs_for(work->bits),
+                            work->count,
+                            w->sums,
+                            (size_t)method->ranks,
+                            (size_t)method->threads};
+    _Static_assert(sizeof sizes == sizeof w->decided, "one is a copy of the other");
+    if (memcmp(sizes, w->decided, sizeof sizes) == 0) {
+        return true;
+    }
+    double each = 0, apart = 0;
+    px_work all = *work;
+    all.count = tasks.count;
+    all.sample = &w->list.tasks->base;
+    if (work->count > 1 && !(predict(&each, &px_msm_executor, solver, method, work, error) &&
+                             predict(&apart, &px_power_executor, solver, method, &all, error))) {
+        return false;
+    }
+    memcpy(w->decided, sizes, sizeof sizes);
+    w->share_doublings = each * (double)w->sums < apart;
+    return true;
+}
+
+static int compare_indices(const void *left, const void *right) {
+    return (*(const size_t *)left > *(const size_t *)right) -
+           (*(const size_t *)left < *(const size_t *)right);
+}
+
+static px_term task_at(const void *batch, size_t index) {
+    return term_of(&((const px_batch *)batch)->tasks[((const px_batch *)batch)->order[index]]);
+}
+
+/* Each sum's tasks are one MSM, which is the result of its first. The others' have no domain. */
+static bool share_doublings(wave *w, px_solver *solver, px_batch tasks, px_error *error) {
+    qsort(tasks.order, tasks.count, sizeof *tasks.order, compare_indices);
+    px_problem one = *w->problem;
+    for (const struct member *member = w->members; tasks.count > 0; member++) {
+        for (one.terms = 0; one.terms < tasks.count && tasks.order[one.terms] < member->end;) {
+            w->list.tasks[tasks.order[one.terms]].domain = one.terms ? NULL : w->requests->domain;
+            one.terms++;
+        }
+        const px_term_source source = {w->requests->domain, task_at, &tasks, NULL};
+        if (one.terms &&
+            !px_msm_solve_one(solver, &tasks.results[*tasks.order], &one, source, error)) {
+            return false;
+        }
+        tasks.order += one.terms;
+        tasks.count -= one.terms;
+    }
+    return true;
+}
+
+/* The sums of a block share one inversion. */
+static bool add_up(wave *w, px_solver *solver, px_group *group, px_error *error) {
+    const px_domain *domain = w->requests->domain;
+    const size_t limbs = group->limbs;
+    if (!px_make_room(&w->elements, &w->element_room,
+                      (PX_PREPARE_BATCH + 1) * limbs + px_flat_limbs(domain), sizeof(mp_limb_t),
+                      error)) {
+        return false;
+    }
+    mp_limb_t *term = w->elements + PX_PREPARE_BATCH * limbs, *flat = term + limbs;
+    for (size_t first = 0, task = 0; first < w->sums; first += PX_PREPARE_BATCH) {
+        const size_t count = PX_MIN(w->sums - first, PX_PREPARE_BATCH);
+        for (size_t i = 0; i < count; i++) {
+            mp_limb_t *total = w->elements + i * limbs;
+            group->ops->identity(group, total);
+            for (; task < w->members[first + i].end; task++) {
+                if (w->list.tasks[task].domain) {
+                    px_flatten(flat, domain, &w->list.results[task]);
+                    group->ops->load(group, term, flat);
+                    group->ops->add_prepared(group, total, total, term);
+                }
+            }
+        }
+        if (group->ops->prepare) {
+            group->ops->prepare(group, w->elements, count);
+        }
+        for (size_t i = 0; i < count; i++) {
+            group->ops->store(group, flat, w->elements + i * limbs);
+            px_unflatten(&w->problem->results[w->members[first + i].sum], domain, flat);
+        }
+        px_cancel_poll(&solver->world->cancel);
+    }
+    return px_solver_goes_on(solver, error);
+}
+
+/* For px_solve, once it has checked the wave's terms as if they were powers. */
+static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *error) {
+    wave *w = powers->handle;
+    if (!px_tasks_split(&w->list, solver, powers, error)) {
+        return false;
+    }
+    px_batch tasks = {w->list.tasks, w->list.results, w->list.order, .count = w->list.count};
+    px_work work;
+    px_msm_query query;
+    px_msm_recipe recipe;
+    const bool ok = take_shared_bases(w, solver, &tasks, error) &&
+                    decide(w, &work, solver, tasks, error) &&
+                    (w->share_doublings ? share_doublings(w, solver, tasks, error)
+                                        : px_run_plain_powers(solver, powers, tasks, error));
+    work.count = 1;
+    const px_adder *adder = ok && px_msm_ask(&query, &recipe, solver, &powers->method, &work, error)
+                                ? px_msm_adder(solver, work.domain, &recipe, false, error)
+                                : NULL;
+    return adder && add_up(w, solver, adder->group, error);
+}
+
+static bool is_short(const sum *s) {
+    return length_of(s) >= 1 && length_of(s) <= MOST_TERMS;
+}
+
+/* Takes the short sums from `*next` on, and moves that past them. */
+static bool fill(wave *w, sum *next, px_error *error) {
+    const px_domain *domain = domain_of(next);
+    size_t limbs = w->sums = w->terms = 0;
+    w->problem = next->problem;
+    for (; next->index < w->problem->count && w->terms < WAVE_TERMS && limbs < WAVE_LIMBS &&
+           domain_of(next) == domain;
+         *next = after(*next)) {
+        const size_t length = is_short(next) ? length_of(next) : 0;
+        if (!px_make_room(&w->members, &w->member_room, w->sums + 1, sizeof *w->members, error) ||
+            !px_make_room(&w->requests, &w->request_room, w->terms + length, sizeof *w->requests,
+                          error)) {
+            return false;
+        }
+        for (size_t i = 0; i < length; i++) {
+            const px_term t = term_at(next, i);
+            w->requests[w->terms++] =
+                (px_request){domain, {{*t.x}, {t.y ? *t.y : *t.x}, t.infinity}, {*t.k}};
+            limbs += mpz_size(t.k) + 2 * mpz_size(domain->modulus);
+        }
+        w->members[w->sums] = (struct member){next->index, w->terms};
+        w->sums += length > 0;
+    }
+    return true;
+}
+
+/* Solves the sums from `*next` on, at least one, and moves that past them. After bad input they
+ * are solved one by one, which finds the first bad term. */
+static bool solve_some(wave *w, px_solver *solver, sum *next, px_error *error) {
+    static const px_operation as_powers = {.solve = solve_terms};
+    const px_problem *problem = next->problem;
+    sum s = *next;
+    if (!w) {
+        *next = after(s);
+    } else if (!fill(w, next, error)) {
+        return false;
+    }
+    bool solved = false;
+    if (w && w->sums >= FEWEST_SUMS) {
+        const px_problem powers = {&as_powers, problem->workload, problem->method,
+                                   w,          w->requests,       .count = w->terms};
+        if (!(solved = px_solve(solver, &powers, error)) && error->status != PX_BAD_INPUT) {
+            return false;
+        }
+    }
+    bool ok = true;
+    for (; ok && s.index < next->index; s = after(s)) {
+        ok = (solved && is_short(&s)) || solve_alone(solver, &s, error);
+    }
+    return ok;
+}
+
+bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error) {
+    const bool in_waves = problem->count >= FEWEST_SUMS && px_method_is_open(&problem->method);
+    wave *w = in_waves ? px_kept_state(solver, sizeof *w, clear, error) : NULL;
+    bool ok = w || !in_waves;
+    for (sum next = {.problem = problem}; ok && next.index < problem->count;) {
+        ok = solve_some(w, solver, &next, error);
+    }
+    if (w && w->list.capacity >= WAVE_TERMS) {
+        clear(w);
+    }
+    return ok;
+}
