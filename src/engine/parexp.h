@@ -85,6 +85,12 @@ void parexp_stop(parexp_context *context);
 parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_t count,
                               parexp_error *error);
 
+/* From the next call on, rank 0 recomputes this share of the results, from 0 (the default) to 1, by
+ * GMP and plain affine arithmetic, which are 3 to 200 times slower. The share carries over from
+ * call to call. A long sum is sampled by that share of its terms. A mismatch fails the call with
+ * PAREXP_WRONG. Not collective. */
+parexp_status parexp_set_verify(parexp_context *context, double share, parexp_error *error);
+
 /* The command line's axes. NULL and 0 mean `auto`, and so does a NULL method. */
 typedef struct {
     const char *schedule;

@@ -535,6 +535,7 @@ static void run_sequence(size_t calls) {
         if (one_in(60)) {
             parexp_set_table_memory(context, PICK(0, 1 << 12, 1 << 18, 1 << 18, 1 << 18));
         }
+        parexp_set_verify(context, call_number % 7 ? 0 : 0.01, NULL);
         draw_shape();
         const size_t repeats = shape.count > 200 || shape.bits > 2000
                                    ? 2

@@ -6,6 +6,7 @@
 #include "base/floats.h"
 #include "io/curves.h"
 #include "ops/crt/factors.h"
+#include "ops/verify.h"
 
 /* A call's requests only point to the caller's numbers. The memory serves call after call. */
 typedef struct {
@@ -41,6 +42,7 @@ struct parexp_context {
     px_solver *solver;
     int every_core; /* the threads that -1 stands for; 0 until that is asked for */
     px_api_views views;
+    px_verifier verifier;
     size_t *cuts;
     size_t cut_count;
     px_crt *factor_lists[4]; /* the latest that passed; NULL in an empty place */

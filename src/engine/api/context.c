@@ -1,6 +1,7 @@
 #include <mpi.h> /* for its version macros only */
 
 #include "api/api.h"
+#include "base/clock.h"
 #include "io/number.h"
 #include "ranks/permit.h"
 
@@ -110,6 +111,7 @@ void parexp_close(parexp_context *context) {
     }
     px_api_mpi_contexts -= context->has_communicator;
     px_api_views_free(&context->views);
+    px_verifier_clear(&context->verifier);
     for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
         px_free(context->factor_lists[i]);
     }
@@ -132,4 +134,17 @@ parexp_status parexp_set_cuts(parexp_context *context, const size_t *cuts, size_
         context->cut_count = count;
     }
     return px_api_end(&call, copy, error);
+}
+
+parexp_status parexp_set_verify(parexp_context *context, double share, parexp_error *error) {
+    px_api_call call;
+    const bool ok =
+        px_api_begin(&call, NULL) && px_api_given(context, "context", &call.cause) &&
+        ((share >= 0 && share <= 1) ||
+         px_bad_input(&call.cause, "the share to verify is %g; give one from 0 to 1", share));
+    if (ok) {
+        context->verifier.share = share;
+        context->verifier.rng.state += (uint64_t)(px_real_seconds() * 1e9);
+    }
+    return px_api_end(&call, ok, error);
 }

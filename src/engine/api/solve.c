@@ -35,6 +35,12 @@ static bool view_requests(const px_api_work *work, px_api_views *views, px_error
     return true;
 }
 
+static bool verify(parexp_context *context, const px_problem *problem, px_error *error) {
+    return px_verify(&context->verifier, context->solver, problem, error) ||
+           (error->status == PX_WRONG && problem->count > 1 && error->culprit &&
+            px_blame_member(error, "request", error->culprit - 1));
+}
+
 static bool lead(px_solver *solver, void *argument, px_error *error) {
     px_api_work *work = argument;
     px_api_views *views = &work->context->views;
@@ -44,7 +50,7 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
     problem.requests = views->requests;
     problem.results = views->results;
     ok = ok && (!work->find_handle || work->find_handle(work, &problem, error)) &&
-         px_solve(solver, &problem, error);
+         px_solve(solver, &problem, error) && verify(work->context, &problem, error);
     for (size_t i = 0; ok && i < work->count; i++) {
         work->deliver(work, i, &views->results[i]);
     }

@@ -78,6 +78,9 @@ struct px_operation {
     bool (*solve)(px_solver *solver, const px_problem *problem, px_error *error); /* not NULL */
     /* In place of the workload's check. One that `combines` checks as it computes. */
     bool (*check)(const px_problem *problem, const px_request *request, px_error *error);
+    /* For px_verify, if the operation `combines` and the handle holds the terms: a request that
+     * points to the numbers of one term. They are counted on from result to result. */
+    px_request (*view_term)(const px_problem *problem, size_t index);
     /* For px_solve_by_tasks, in place of the workload's reduction to one task. */
     size_t (*tasks_per_request)(const void *handle);
     void (*split)(const void *handle, px_request *tasks, const px_request *request);

@@ -79,6 +79,13 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
     return true;
 }
 
+static px_request view_term(const px_problem *problem, size_t index) {
+    const px_term_source *source = problem->handle;
+    const px_term term = source->at(source->terms, index);
+    return (px_request){
+        source->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
+}
+
 static const px_option plan_options[] = {
     {"terms", "N", "plan a multi-exponentiation, or on a curve an MSM, of this many terms"},
     {"bandwidth", "B", "with --terms: a link's bytes per second (default: measured, or 5e9)"},
@@ -101,6 +108,7 @@ const px_operation px_msm = {
     .combines = true,
     .executor = &px_msm_executor,
     .solve = px_msm_solve,
+    .view_term = view_term,
     .choice_at = px_msm_choice_at,
     .plan_options = plan_options,
     .bench_options = bench_options,

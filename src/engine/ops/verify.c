@@ -1,0 +1,146 @@
+#include "ops/verify.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "arith/curve/curve.h"
+#include "base/clock.h"
+#include "io/text.h"
+#include "ops/msm/msm.h"
+
+/* Where time decides, a sum's sample has this many terms, so that one plan serves every sample. */
+enum { SAMPLED_TERMS = 8 };
+
+double px_reference_seconds(const px_workload *workload, const px_request *request) {
+    const px_domain *domain = request->domain;
+    const double product = 2e-8 + 2e-9 * pow((double)mpz_size(domain->modulus), 1.6);
+    const double bits = workload->no_exponent ? 0 : (double)px_bit_length(request->k);
+    return (2 + bits) * product * (domain->kind == PX_RESIDUES ? 1 : 80);
+}
+
+static px_request request_at(const px_problem *problem, size_t index) {
+    const px_operation *operation = problem->operation;
+    return operation->view_term && problem->handle ? operation->view_term(problem, index)
+                                                   : problem->requests[index];
+}
+
+/* How many of so many requests are due, in groups of `group` where time decides. */
+static size_t count_due(px_verifier *v, const px_problem *problem, size_t count, size_t group) {
+    if (v->share > 0) {
+        v->credit -= v->share * (double)count;
+        const size_t due = PX_MIN((size_t)ceil(PX_MAX(-v->credit - 1e-9, 0)), count);
+        v->credit += (double)due;
+        return due;
+    }
+    const px_request typical = request_at(problem, px_rng_next(&v->rng) % count);
+    const double seconds = (double)group * (v->pace > 0 ? v->pace : 1) *
+                           px_reference_seconds(problem->workload, &typical);
+    const double groups = v->verified ? v->allowance / seconds : v->allowance + v->grace >= seconds;
+    return groups < 1 ? 0 : group * (size_t)PX_MIN(groups, (double)(count / group));
+}
+
+/* Compares one result with the reference's sum over these requests. */
+static bool compare(px_verifier *v, px_solver *solver, const px_problem *problem, size_t first,
+                    size_t count, const px_value *found, px_error *error) {
+    const px_workload *workload = problem->workload;
+    const double start = px_real_seconds();
+    double estimate = 0;
+    px_request task;
+    px_value total, part;
+    px_request_init(&task, NULL);
+    px_value_init(&total);
+    px_value_init(&part);
+    px_curve_cancel = &solver->world->cancel;
+    bool right = true;
+    for (size_t i = 0; right && i < count && !px_cancel_poll(px_curve_cancel); i++) {
+        const px_request request = request_at(problem, first + i);
+        if (!(right = workload->check(&request, error))) { /* it passed the same check in lanes */
+            break;
+        }
+        if (workload->reduce) {
+            workload->reduce(&task, &request);
+        }
+        workload->reference(i ? &part : &total, workload->reduce ? &task : &request);
+        if (i > 0) {
+            px_value_combine(&total, request.domain, &total, &part);
+        }
+        estimate += px_reference_seconds(workload, &request);
+    }
+    px_curve_cancel = NULL;
+    right &= workload->on_curves ? px_value_equal(found, &total) : mpz_cmp(found->x, total.x) == 0;
+    px_request_clear(&task);
+    px_value_clear(&total);
+    px_value_clear(&part);
+    v->pace = estimate > 0 ? (px_real_seconds() - start) / estimate : v->pace;
+    v->verified += count;
+    return px_solver_goes_on(solver, error) &&
+           (right || px_fail(error, PX_WRONG,
+                             "wrong result: independent code gives another answer; test the cores "
+                             "with `parexp-mpi nodes`"));
+}
+
+/* One result from each of so many equal stretches. */
+static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *problem,
+                           size_t terms, px_error *error) {
+    const size_t count = problem->count;
+    const size_t due = px_ceil_div(count_due(v, problem, count * terms, terms), terms);
+    for (size_t i = 0; i < due; i++) {
+        const size_t low = (size_t)((__uint128_t)count * i / due);
+        const size_t high = (size_t)((__uint128_t)count * (i + 1) / due);
+        const size_t at = low + px_rng_next(&v->rng) % (high - low);
+        if (!compare(v, solver, problem, at * terms, terms, &problem->results[at], error)) {
+            return error->status == PX_WRONG && px_blame_member(error, NULL, at);
+        }
+    }
+    return true;
+}
+
+static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *problem, size_t count,
+                       px_error *error) {
+    const size_t first = px_rng_next(&v->rng) % (problem->terms - count + 1);
+    px_value part;
+    px_value_init(&part);
+    bool ok = true;
+    if (count < problem->terms) {
+        ok = px_make_room(&v->terms, &v->capacity, count, sizeof *v->terms, error);
+        for (size_t i = 0; ok && i < count; i++) {
+            v->terms[i] = request_at(problem, first + i);
+        }
+        const px_problem run = {
+            &px_msm, problem->workload, problem->method, NULL, v->terms, &part, .count = 1, count};
+        ok = ok && px_solve(solver, &run, error);
+    }
+    ok = ok && compare(v, solver, problem, first, count,
+                       count < problem->terms ? &part : problem->results, error);
+    px_value_clear(&part);
+    return ok || (error->status == PX_WRONG && px_blame_member(error, NULL, first));
+}
+
+static bool verify_sum(px_verifier *v, px_solver *solver, const px_problem *problem,
+                       px_error *error) {
+    const size_t group = PX_MIN(problem->terms, SAMPLED_TERMS);
+    const size_t due = count_due(v, problem, problem->terms, group);
+    const size_t run = v->share > 0 || due == problem->terms ? due : group;
+    bool ok = true;
+    for (size_t done = 0; ok && done < due; done += run) {
+        ok = verify_run(v, solver, problem, run, error);
+    }
+    return ok;
+}
+
+bool px_verify(px_verifier *v, px_solver *solver, const px_problem *problem, px_error *error) {
+    const size_t terms = problem->operation->combines ? problem->terms : 1;
+    if (problem->count * terms == 0 || (v->share == 0 && v->allowance + v->grace <= 0)) {
+        return true;
+    }
+    const double start = px_real_seconds();
+    const bool ok = problem->operation->combines && problem->count == 1
+                        ? verify_sum(v, solver, problem, error)
+                        : verify_results(v, solver, problem, terms, error);
+    v->allowance -= px_real_seconds() - start;
+    return ok;
+}
+
+void px_verifier_clear(px_verifier *v) {
+    free(v->terms);
+}
