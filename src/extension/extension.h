@@ -42,8 +42,19 @@ bool px_py_succeeded(const parexp_error *error);
 
 /* ---- inputs.c ---- */
 
-/* All but the last two are numbers, which differ only in what a message calls them. */
-typedef enum { NUMBER = 1, BASE, EXPONENT, MODULUS, FACTOR, SCALAR, POINT, CURVE } px_py_kind;
+/* All but the last two are numbers, which differ only in what a message calls them. A first
+ * operand COUNT says how many values of each other list belong to one request after another. */
+typedef enum {
+    NUMBER = 1,
+    BASE,
+    EXPONENT,
+    MODULUS,
+    FACTOR,
+    SCALAR,
+    COUNT,
+    POINT,
+    CURVE
+} px_py_kind;
 
 /* The values of one operand. It points into itself, so it must not move. */
 typedef struct {

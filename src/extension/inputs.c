@@ -61,8 +61,25 @@ static px_py_column *add_column(px_py_inputs *inputs, Py_ssize_t count) {
     return px_py_column_init(column, kind, (size_t)count) ? column : NULL;
 }
 
-/* A wrong value's message gives its position as a `unit`, unless that is NULL. */
-static bool add_value(px_py_column *column, PyObject *object, const char *unit) {
+/* Says where a value of a list is, and returns the index of its request, or of a lone sum's term.
+ */
+static size_t locate(char *place, size_t size, const px_py_inputs *inputs, size_t index) {
+    const px_py_column *counts = inputs->columns;
+    size_t request = 0;
+    if (counts->kind != COUNT) {
+        snprintf(place, size, "%s %zu: ", inputs->operation->of_terms ? "term" : "request", index);
+        return index;
+    }
+    for (; request + 1 < counts->count && index >= mpz_get_ui(PX_PY_AT(*counts, request));
+         request++) {
+        index -= mpz_get_ui(PX_PY_AT(*counts, request));
+    }
+    snprintf(place, size, "request %zu: term %zu: ", request, index);
+    return request;
+}
+
+/* A wrong value's message gives its position among the inputs, unless those are NULL. */
+static bool add_value(px_py_column *column, PyObject *object, const px_py_inputs *inputs) {
     void *curve = NULL;
     if (column->kind == CURVE) {
         return px_py_to_curve(object, (void *)&curve) && append(column, curve);
@@ -75,8 +92,8 @@ static bool add_value(px_py_column *column, PyObject *object, const char *unit) 
     }
     PyErr_Clear();
     char place[64] = "";
-    if (unit) {
-        snprintf(place, sizeof place, "%s %zu: ", unit, column->count - 1);
+    if (inputs) {
+        locate(place, sizeof place, inputs, column->count - 1);
     }
     PyObject *type = PyObject_GetAttrString((PyObject *)Py_TYPE(object), "__name__");
     if (type) {
@@ -118,7 +135,6 @@ static bool read_column(px_py_inputs *inputs, PyObject *source) {
     const px_py_operation *o = inputs->operation;
     const int operand = inputs->count;
     const Py_ssize_t count = source ? PyTuple_Size(source) : 0;
-    const char *unit = count == 1 ? NULL : o->of_terms ? "term" : "request";
     px_py_column *column = count >= 0 ? add_column(inputs, count) : NULL;
     bool ok = column;
     PyObject *previous = NULL;
@@ -127,10 +143,11 @@ static bool read_column(px_py_inputs *inputs, PyObject *source) {
         PyObject *object =
             operand < o->row_width ? member_of(o, operand, item, i) : Py_NewRef(item);
         ok = object && (object == previous ? append(column, PX_PY_AT(*column, i - 1)) != NULL
-                                           : add_value(column, object, unit));
+                                           : add_value(column, object, count > 1 ? inputs : NULL));
         Py_XDECREF(previous);
         previous = object;
-        ok = (ok || px_py_blame(i)) && (i % 64 != 63 || PyErr_CheckSignals() == 0);
+        ok = (ok || px_py_blame((Py_ssize_t)locate(NULL, 0, inputs, (size_t)i))) &&
+             (i % 64 != 63 || PyErr_CheckSignals() == 0);
     }
     Py_XDECREF(previous);
     return ok;
@@ -150,7 +167,8 @@ static void destroy_inputs(PyObject *capsule) {
 static PyObject *make_inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *name = NULL;
     PyObject *sources[PX_PY_MAX_OPERANDS] = {NULL};
-    if (!PyArg_ParseTuple(arguments, "U|OOO", &name, &sources[0], &sources[1], &sources[2])) {
+    if (!PyArg_ParseTuple(arguments, "U|OOOO", &name, &sources[0], &sources[1], &sources[2],
+                          &sources[3])) {
         return NULL;
     }
     px_py_inputs *inputs = PyMem_Calloc(1, sizeof *inputs);

@@ -59,6 +59,24 @@ static void multi_scalar_mult(px_py_call *c) {
                              c->in[1].list, c->in[0].count, c->method, &c->error);
 }
 
+static const size_t *counts_of(const px_py_call *c) {
+    size_t *counts = c->requests;
+    for (size_t i = 0; i < c->out.count; i++) {
+        counts[i] = mpz_get_ui(PX_PY_AT(c->in[0], i));
+    }
+    return counts;
+}
+
+static void multi_powmod_batch(px_py_call *c) {
+    parexp_multi_powmod_batch(c->context, c->out.list, c->in[2].list, c->in[1].list, counts_of(c),
+                              c->out.count, PX_PY_AT(c->in[3], 0), c->method, &c->error);
+}
+
+static void multi_scalar_mult_batch(px_py_call *c) {
+    parexp_multi_scalar_mult_batch(c->context, c->out.values, PX_PY_AT(c->in[3], 0), c->in[1].list,
+                                   c->in[2].list, counts_of(c), c->out.count, c->method, &c->error);
+}
+
 static void point_add(px_py_call *c) {
     parexp_point_add(c->out.values, PX_PY_AT(c->in[0], 0), PX_PY_AT(c->in[1], 0),
                      PX_PY_AT(c->in[2], 0), &c->error);
@@ -72,6 +90,11 @@ static const px_py_operation operations[] = {
     {"point_add", {CURVE, POINT, POINT}, point_add, .result = POINT},
     {"multi_powmod", {EXPONENT, BASE, MODULUS}, multi_powmod, NUMBER, .of_terms = true},
     {"multi_scalar_mult", {SCALAR, POINT, CURVE}, multi_scalar_mult, POINT, .of_terms = true},
+    {"multi_powmod_batch", {COUNT, EXPONENT, BASE, MODULUS}, multi_powmod_batch, .result = NUMBER},
+    {"multi_scalar_mult_batch",
+     {COUNT, SCALAR, POINT, CURVE},
+     multi_scalar_mult_batch,
+     .result = POINT},
     {"fixed_base", .operands = {BASE, MODULUS}},
     {"fixed_point", .operands = {POINT, CURVE}},
     {"plan", .operands = {CURVE}},
@@ -99,7 +122,7 @@ static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *input
         return false;
     }
     request only;
-    c->requests = count > 1 && o->row_width ? PyMem_New(request, count) : &only;
+    c->requests = count > 1 && !o->on_table ? PyMem_New(request, count) : &only;
     if (!c->requests) {
         return PyErr_NoMemory();
     }

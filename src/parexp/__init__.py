@@ -12,6 +12,7 @@ __version__ = "0.1.0"
 _NAMES = {
     "binding.compute": ("powmod", "powmod_batch", "scalar_mult", "scalar_mult_batch"),
     "binding.msm": ("multi_powmod", "multi_scalar_mult"),
+    "binding.short_sums": ("multi_powmod_batch", "multi_scalar_mult_batch"),
     "binding.fixed_base": ("FixedBase", "FixedPoint", "set_table_memory"),
     "binding.plans": ("plan",),
     "binding.curves": ("Curve", "GENERATOR", "INFINITY", "get_curve", "point_add"),

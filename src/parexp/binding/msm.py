@@ -16,7 +16,7 @@ from parexp.errors import InputError
 Integers = Iterable[SupportsIndex] | None
 
 
-def _terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+def terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     """Two lists of one length."""
     first, second = (arguments.items(given, f"a list of {name}") for name, given in lists.items())
     if len(first) != len(second):
@@ -28,7 +28,7 @@ def _terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
     return first, second
 
 
-def _pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
+def pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
     if set(map(type, points)) <= {tuple}:
         return points
     return arguments.each(lambda point: coordinates(curve, point), points, "term")
@@ -51,7 +51,7 @@ def multi_powmod(
     def prepare() -> Job:
         formats.check(format, formats.OF_RESIDUES)
         modulus = arguments.integer(m, "modulus")
-        sources = (*_terms(exponents=exponents, bases=bases), (modulus,))
+        sources = (*terms(exponents=exponents, bases=bases), (modulus,))
         return Job(sources, *arguments.method(method), format, [modulus.bit_length()])
 
     given = bases is not None or exponents is not None
@@ -76,8 +76,8 @@ def multi_scalar_mult(
     def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
         found = get_curve(curve)  # type: ignore[arg-type]
-        numbers, listed = _terms(scalars=scalars, points=points)
-        sources = (numbers, _pairs(found, listed), (found.handle,))
+        numbers, listed = terms(scalars=scalars, points=points)
+        sources = (numbers, pairs(found, listed), (found.handle,))
         return Job(sources, *arguments.method(method), format, [found.bits])
 
     given = scalars is not None or points is not None
