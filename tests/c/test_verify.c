@@ -37,30 +37,37 @@ static parexp_status sum(parexp_error *error) {
     return parexp_multi_scalar_mult(context, points, curve, list, generators, COUNT, NULL, error);
 }
 
+static parexp_status short_sums(parexp_error *error) {
+    const parexp_point *generators[COUNT] = {0};
+    static const size_t counts[] = {1, 2, 3, 1, 2, 3, 0, 4, 4, 4, 4, 12};
+    return parexp_multi_scalar_mult_batch(context, points, curve, list, generators, counts,
+                                          PX_COUNT(counts), NULL, error);
+}
+
 static void a_fault_is_found_at_every_share_but_0(void **state) {
     (void)state;
-    parexp_status (*const calls[])(parexp_error *) = {powers, multiples, product, sum};
+    parexp_status (*const calls[])(parexp_error *) = {powers, multiples, product, sum, short_sums};
     static const double shares[] = {0, 0.25, 1};
     parexp_error error;
     for (size_t i = 0; i < PX_COUNT(calls) * PX_COUNT(shares); i++) {
         const double share = shares[i % PX_COUNT(shares)];
         assert_int_equal(parexp_set_verify(context, share, NULL), PAREXP_OK);
         assert_ok(calls[i / PX_COUNT(shares)](&error) == PAREXP_OK, error);
-        context->solver->miscomputes = true;
+        context->verifier.injects = true;
         assert_int_equal(calls[i / PX_COUNT(shares)](&error), share ? PAREXP_WRONG : PAREXP_OK);
-        context->solver->miscomputes = false;
+        context->verifier.injects = false;
     }
 }
 
 static void single_calls_share_one_sample(void **state) {
     (void)state;
     parexp_set_verify(context, 0.1, NULL);
-    context->solver->miscomputes = true;
+    context->verifier.injects = true;
     int caught = 0;
     for (int i = 0; i < 50; i++) {
         caught += parexp_powmod(context, *results, *list, *list, modulus, NULL, NULL) != PAREXP_OK;
     }
-    context->solver->miscomputes = false;
+    context->verifier.injects = false;
     assert_int_equal(caught, 5);
 }
 

@@ -81,6 +81,7 @@ struct px_operation {
     /* For px_verify, if the operation `combines` and the handle holds the terms: a request that
      * points to the numbers of one term. They are counted on from result to result. */
     px_request (*view_term)(const px_problem *problem, size_t index);
+    size_t (*count_terms)(const px_problem *problem, size_t result); /* in place of `terms` */
     /* For px_solve_by_tasks, in place of the workload's reduction to one task. */
     size_t (*tasks_per_request)(const void *handle);
     void (*split)(const void *handle, px_request *tasks, const px_request *request);

@@ -74,14 +74,10 @@ static bool check_requests(px_solver *solver, const px_problem *problem, px_erro
 }
 
 bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {
-    const bool ok = px_method_check_ranges(&problem->method, error) &&
-                    (problem->checked || problem->operation->combines ||
-                     check_requests(solver, problem, error)) &&
-                    problem->operation->solve(solver, problem, error);
-    for (size_t i = 0; solver->miscomputes && i < problem->count; i++) {
-        mpz_combit(problem->results[i].x, 0);
-    }
-    return ok;
+    return px_method_check_ranges(&problem->method, error) &&
+           (problem->checked || problem->operation->combines ||
+            check_requests(solver, problem, error)) &&
+           problem->operation->solve(solver, problem, error);
 }
 
 px_json px_plan_json(const px_plan_request *request, const px_method *method) {

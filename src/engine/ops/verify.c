@@ -18,10 +18,24 @@ double px_reference_seconds(const px_workload *workload, const px_request *reque
     return (2 + bits) * product * (domain->kind == PX_RESIDUES ? 1 : 80);
 }
 
+static void inject(const px_verifier *v, const px_problem *problem) {
+    for (size_t i = 0; v->injects && i < problem->count; i++) {
+        mpz_combit(problem->results[i].x, 0);
+        problem->results[i].infinity = false;
+    }
+}
+
 static px_request request_at(const px_problem *problem, size_t index) {
     const px_operation *operation = problem->operation;
     return operation->view_term && problem->handle ? operation->view_term(problem, index)
                                                    : problem->requests[index];
+}
+
+static size_t terms_of(const px_problem *problem, size_t result) {
+    const px_operation *operation = problem->operation;
+    return operation->count_terms ? operation->count_terms(problem, result)
+           : operation->combines  ? problem->terms
+                                  : 1;
 }
 
 /* How many of so many requests are due, in groups of `group` where time decides. */
@@ -36,7 +50,7 @@ static size_t count_due(px_verifier *v, const px_problem *problem, size_t count,
     const double seconds = (double)group * (v->pace > 0 ? v->pace : 1) *
                            px_reference_seconds(problem->workload, &typical);
     const double groups = v->verified ? v->allowance / seconds : v->allowance + v->grace >= seconds;
-    return groups < 1 ? 0 : group * (size_t)PX_MIN(groups, (double)(count / group));
+    return groups < 1 ? 0 : group * (size_t)PX_MIN(groups, (double)count / (double)group);
 }
 
 /* Compares one result with the reference's sum over these requests. */
@@ -81,14 +95,18 @@ static bool compare(px_verifier *v, px_solver *solver, const px_problem *problem
 
 /* One result from each of so many equal stretches. */
 static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *problem,
-                           size_t terms, px_error *error) {
+                           px_error *error) {
     const size_t count = problem->count;
-    const size_t due = px_ceil_div(count_due(v, problem, count * terms, terms), terms);
-    for (size_t i = 0; i < due; i++) {
+    const size_t due = count_due(v, problem, count, 1);
+    for (size_t i = 0, result = 0, first = 0; i < due; i++) {
         const size_t low = (size_t)((__uint128_t)count * i / due);
         const size_t high = (size_t)((__uint128_t)count * (i + 1) / due);
         const size_t at = low + px_rng_next(&v->rng) % (high - low);
-        if (!compare(v, solver, problem, at * terms, terms, &problem->results[at], error)) {
+        for (; result < at; result++) {
+            first += terms_of(problem, result);
+        }
+        const size_t terms = terms_of(problem, at);
+        if (terms > 0 && !compare(v, solver, problem, first, terms, &problem->results[at], error)) {
             return error->status == PX_WRONG && px_blame_member(error, NULL, at);
         }
     }
@@ -97,11 +115,12 @@ static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *
 
 static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *problem, size_t count,
                        px_error *error) {
-    const size_t first = px_rng_next(&v->rng) % (problem->terms - count + 1);
+    const size_t terms = terms_of(problem, 0);
+    const size_t first = px_rng_next(&v->rng) % (terms - count + 1);
     px_value part;
     px_value_init(&part);
     bool ok = true;
-    if (count < problem->terms) {
+    if (count < terms) {
         ok = px_make_room(&v->terms, &v->capacity, count, sizeof *v->terms, error);
         for (size_t i = 0; ok && i < count; i++) {
             v->terms[i] = request_at(problem, first + i);
@@ -109,18 +128,20 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
         const px_problem run = {
             &px_msm, problem->workload, problem->method, NULL, v->terms, &part, .count = 1, count};
         ok = ok && px_solve(solver, &run, error);
+        inject(v, &run);
     }
-    ok = ok && compare(v, solver, problem, first, count,
-                       count < problem->terms ? &part : problem->results, error);
+    ok = ok &&
+         compare(v, solver, problem, first, count, count < terms ? &part : problem->results, error);
     px_value_clear(&part);
     return ok || (error->status == PX_WRONG && px_blame_member(error, NULL, first));
 }
 
 static bool verify_sum(px_verifier *v, px_solver *solver, const px_problem *problem,
                        px_error *error) {
-    const size_t group = PX_MIN(problem->terms, SAMPLED_TERMS);
-    const size_t due = count_due(v, problem, problem->terms, group);
-    const size_t run = v->share > 0 || due == problem->terms ? due : group;
+    const size_t terms = terms_of(problem, 0);
+    const size_t group = PX_MIN(terms, SAMPLED_TERMS);
+    const size_t due = terms ? count_due(v, problem, terms, group) : 0;
+    const size_t run = v->share > 0 || due == terms ? due : group;
     bool ok = true;
     for (size_t done = 0; ok && done < due; done += run) {
         ok = verify_run(v, solver, problem, run, error);
@@ -129,14 +150,14 @@ static bool verify_sum(px_verifier *v, px_solver *solver, const px_problem *prob
 }
 
 bool px_verify(px_verifier *v, px_solver *solver, const px_problem *problem, px_error *error) {
-    const size_t terms = problem->operation->combines ? problem->terms : 1;
-    if (problem->count * terms == 0 || (v->share == 0 && v->allowance + v->grace <= 0)) {
+    inject(v, problem);
+    if (problem->count == 0 || (v->share == 0 && v->allowance + v->grace <= 0)) {
         return true;
     }
     const double start = px_real_seconds();
     const bool ok = problem->operation->combines && problem->count == 1
                         ? verify_sum(v, solver, problem, error)
-                        : verify_results(v, solver, problem, terms, error);
+                        : verify_results(v, solver, problem, error);
     v->allowance -= px_real_seconds() - start;
     return ok;
 }

@@ -7,9 +7,11 @@
 
 /* Lasts from call to call, so that small calls are sampled too. {0} verifies nothing. */
 typedef struct {
-    double share;     /* of the requests, or of a sum's terms; if 0, the allowance decides */
+    double share;     /* of the requests, or of a sum's terms; if 0, the allowance decides,
+                       * which needs problems whose terms are their `requests` */
     double allowance; /* seconds that may be spent; the caller adds to it */
     double grace;     /* further seconds for the very first sample */
+    bool injects;     /* for --inject: first flips a bit of each of the engine's results */
     px_rng rng;
     size_t verified; /* requests and terms so far */
 

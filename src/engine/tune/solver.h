@@ -34,7 +34,6 @@ struct px_solver {
     px_listener *listener;   /* may be NULL */
     void *listener_context;
     bool warned_of_binding;
-    bool miscomputes; /* for --inject: px_solve flips a bit of each result */
 };
 
 /* Collective. The world must outlive the solver. px_solver_open also readies the operations. */

@@ -86,6 +86,11 @@ static px_request view_term(const px_problem *problem, size_t index) {
         source->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
 }
 
+static size_t count_terms(const px_problem *problem, size_t result) {
+    const px_term_source *source = problem->handle;
+    return source && source->counts ? source->counts[result] : problem->terms;
+}
+
 static const px_option plan_options[] = {
     {"terms", "N", "plan a multi-exponentiation, or on a curve an MSM, of this many terms"},
     {"bandwidth", "B", "with --terms: a link's bytes per second (default: measured, or 5e9)"},
@@ -109,6 +114,7 @@ const px_operation px_msm = {
     .executor = &px_msm_executor,
     .solve = px_msm_solve,
     .view_term = view_term,
+    .count_terms = count_terms,
     .choice_at = px_msm_choice_at,
     .plan_options = plan_options,
     .bench_options = bench_options,
