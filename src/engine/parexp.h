@@ -140,6 +140,11 @@ typedef struct parexp_curve parexp_curve;
 parexp_curve *parexp_curve_open(const char *name, uint64_t seed, parexp_error *error);
 /* From the text of a curve file. */
 parexp_curve *parexp_curve_parse(const char *text, parexp_error *error);
+/* Another handle, for points of the generator's subgroup. With "check", every call that computes on
+ * it refuses other points. With "assume", they give wrong results. Either allows the endomorphism,
+ * and reducing scalars by the order. "any" and NULL give a handle for every point of the curve. */
+parexp_curve *parexp_curve_restrict(const parexp_curve *curve, const char *subgroup,
+                                    parexp_error *error);
 void parexp_curve_close(parexp_curve *curve); /* takes NULL too */
 
 /* Views that last as long as the curve. */
@@ -266,8 +271,7 @@ parexp_status parexp_multi_powmod(parexp_context *context, mpz_ptr result, const
                                   const parexp_method *method, parexp_error *error);
 
 /* result = the sum of scalars[i] * points[i], for scalars of any sign. A NULL point is the
- * generator. The points must be on the curve, but in no particular subgroup. No terms give
- * infinity. */
+ * generator. No terms give infinity. */
 parexp_status parexp_multi_scalar_mult(parexp_context *context, parexp_point *result,
                                        const parexp_curve *curve, const mpz_srcptr *scalars,
                                        const parexp_point *const *points, size_t count,

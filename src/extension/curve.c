@@ -16,6 +16,24 @@ static PyObject *number(void *mpz) {
     return px_py_from_mpz(mpz);
 }
 
+static PyObject *hold(parexp_curve *curve, const parexp_error *error) {
+    PyObject *capsule =
+        px_py_succeeded(error) ? PyCapsule_New(curve, capsule_name, close_curve) : NULL;
+    if (!capsule) {
+        parexp_curve_close(curve);
+    }
+    return capsule;
+}
+
+static PyObject *curve_restrict(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const parexp_curve *curve = NULL;
+    const char *subgroup = NULL;
+    parexp_error error;
+    return PyArg_ParseTuple(arguments, "O&y", px_py_to_curve, &curve, &subgroup)
+               ? hold(parexp_curve_restrict(curve, subgroup, &error), &error)
+               : NULL;
+}
+
 static PyObject *curve_open(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *text = NULL;
     long long seed = -1;
@@ -28,10 +46,8 @@ static PyObject *curve_open(PyObject *Py_UNUSED(module), PyObject *arguments) {
     parexp_curve *curve =
         seed < 0 ? parexp_curve_parse(text, &error) : parexp_curve_open(text, seed, &error);
     PyEval_RestoreThread(thread);
-    PyObject *capsule =
-        px_py_succeeded(&error) ? PyCapsule_New(curve, capsule_name, close_curve) : NULL;
+    PyObject *capsule = hold(curve, &error);
     if (!capsule) {
-        parexp_curve_close(curve);
         return NULL;
     }
     parexp_curve_info c;
@@ -63,6 +79,7 @@ PyMethodDef px_py_curve_functions[] = {
     {"curve_open", curve_open, METH_VARARGS,
      "curve_open(name, seed), or (a curve file's text): the members of parexp_curve_info, and the "
      "curve"},
+    {"curve_restrict", curve_restrict, METH_VARARGS, "curve_restrict(curve, subgroup): a curve"},
     {"point_parse", point_parse, METH_VARARGS, "point_parse(curve, text): a point"},
     {0},
 };

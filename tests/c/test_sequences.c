@@ -70,7 +70,7 @@ static void draw_modulus(mpz_t r, size_t bits) {
 }
 
 typedef struct {
-    const char *name;
+    const char *name, *subgroup;
     parexp_curve *handle;
     px_domain domain;
     parexp_point points[POINTS]; /* the generator, its negative, infinity and two others */
@@ -78,10 +78,17 @@ typedef struct {
     bool known[POINTS][SCALARS];
 } curve;
 
-/* Two share an equation, and two have a cofactor. */
+#define SMALL_BLS12                                                                                \
+    "p=6783666130227539887\na=0\nb=9\ngx=1738907188041171532\ngy=561273880771830246\nn="           \
+    "7448005913713\nh=910803"
+
+/* Some share an equation, and some have a cofactor. */
 static curve curves[] = {{.name = "p=97\na=2\nb=3\ngx=3\ngy=6"},
                          {.name = "p=97\na=2\nb=3\ngx=0\ngy=10"},
                          {.name = "secp112r2"},
+                         {.name = SMALL_BLS12},
+                         {.name = SMALL_BLS12, "assume"},
+                         {.name = SMALL_BLS12, "check"},
                          {.name = "secp128r1"},
                          {.name = "secp160k1"},
                          {.name = "sect163k1"},
@@ -96,12 +103,18 @@ static px_value value_of(const parexp_point *point) {
 static void open_curve(curve *c) {
     c->handle = strchr(c->name, '=') ? parexp_curve_parse(c->name, &error)
                                      : parexp_curve_open(c->name, 0, &error);
+    parexp_curve *whole = c->handle;
+    c->handle = parexp_curve_restrict(whole, c->subgroup, &error);
+    parexp_curve_close(whole);
     require(c->handle, "a curve was refused");
     parexp_curve_info info;
     parexp_curve_describe(&info, c->handle);
     c->domain = (px_domain){info.binary ? PX_BINARY_CURVE : PX_PRIME_CURVE,
                             .modulus = {*info.modulus}, .a = {*info.a}, .b = {*info.b}};
     mpz_inits(c->domain.order, c->domain.cofactor, NULL);
+    if (c->subgroup) { /* the random points are then multiplied by it */
+        mpz_set(c->domain.cofactor, info.cofactor);
+    }
     for (size_t i = 0; i < POINTS; i++) {
         px_value point;
         px_value_init(&point);

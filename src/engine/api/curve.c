@@ -53,6 +53,26 @@ parexp_curve *parexp_curve_parse(const char *text, parexp_error *error) {
     return make_curve(parse_curve, text, 0, error);
 }
 
+parexp_curve *parexp_curve_restrict(const parexp_curve *whole, const char *word,
+                                    parexp_error *error) {
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    px_subgroup subgroup = PX_ANY_POINTS;
+    const bool given = px_api_given(whole, "curve", &call.cause) &&
+                       px_subgroup_parse(&subgroup, word, &call.cause);
+    parexp_curve *curve = given ? px_new(sizeof *curve, clear, &call.cause) : NULL;
+    if (curve) {
+        px_domain_init(&curve->domain);
+        px_domain_set(&curve->domain, &whole->domain);
+    }
+    if (curve && !px_curve_restrict(&curve->domain, subgroup, &call.cause)) {
+        px_free(curve);
+        curve = NULL;
+    }
+    px_api_end(&call, curve, error);
+    return curve;
+}
+
 void parexp_curve_close(parexp_curve *curve) {
     px_free(curve);
 }
@@ -110,7 +130,8 @@ static bool view_point(px_value *r, const parexp_curve *curve, const parexp_poin
                        px_error *error) {
     return px_api_given(point, "point", error) &&
            px_api_view_point(r, &curve->domain, point, error) &&
-           px_point_check(&curve->domain, r, error);
+           px_point_check(&curve->domain, r, error) &&
+           px_point_check_subgroup(&curve->domain, r, error);
 }
 
 parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,

@@ -12,6 +12,7 @@ typedef struct {
     bool distinct_moduli; /* each request has its own, of the length of the case's */
     bool shared_base;     /* with no table: a curve's generator, or else a new one each round */
     size_t exponent;      /* of every request; 0 for random ones, or PX_PRIVATE_EXPONENT */
+    px_subgroup subgroup; /* of every curve */
 } px_variant;
 
 /* The inverse of 65537, for a modulus of two primes. */

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "arith/curve/curve.h"
 #include "base/owner.h"
 #include "ops/power/power.h"
 
@@ -18,7 +19,8 @@ static size_t chain_repeat(const px_case *c, size_t batch) {
     }
     /* A chain would set each of distinct moduli up only once, and other kinds of request have none.
      */
-    if (c->variant.distinct_moduli || c->variant.shared_base || c->variant.operation != &px_power) {
+    if (c->variant.distinct_moduli || c->variant.shared_base || c->variant.operation != &px_power ||
+        px_checks_subgroup(&c->sample.domain)) {
         return 1;
     }
     const size_t limbs = px_limbs_for(bits);
@@ -134,7 +136,9 @@ static px_entry *enter_call(px_contest *contest, const px_method *method, px_err
 
 static px_entry *enter(px_contest *contest, const px_method *method, const px_work *work,
                        px_error *error) {
-    return contest->of->variant.operation == &px_power && *method->schedule
+    /* A job checks nothing. */
+    return contest->of->variant.operation == &px_power && *method->schedule &&
+                   !px_checks_subgroup(work->domain)
                ? enter_job(contest, method, work, false, error)
                : enter_call(contest, method, error);
 }

@@ -68,6 +68,7 @@ void px_variant_json(px_json *json, const px_variant *variant) {
     px_json_string(json, "bases", bases_of(variant));
     px_json_string(json, "exponent", exponent_of(variant).text);
     px_json_string(json, "disable", px_cpu_disabled().text);
+    px_json_string(json, "subgroup", px_subgroup_words[variant->subgroup]);
 }
 
 /* A spreadsheet would read 600,900 or 600 900 as one number, so the cuts are joined by _. */
@@ -84,8 +85,8 @@ void px_label_csv_end(FILE *out, const px_label *label) {
             fprintf(out, ",%zu", size_of(variant, *operation));
         }
     }
-    fprintf(out, ",%s,%s,%s\n", bases_of(variant), exponent_of(variant).text,
-            px_cpu_disabled().text);
+    fprintf(out, ",%s,%s,%s,%s\n", bases_of(variant), exponent_of(variant).text,
+            px_cpu_disabled().text, px_subgroup_words[variant->subgroup]);
 }
 
 void px_label_header(FILE *out, const char *columns) {
@@ -95,7 +96,7 @@ void px_label_header(FILE *out, const char *columns) {
             fprintf(out, ",%s", (*operation)->size.column);
         }
     }
-    fputs(",bases,exponent,disable\n", out);
+    fputs(",bases,exponent,disable,subgroup\n", out);
 }
 
 void px_label_json(px_json *json, const px_label *label) {

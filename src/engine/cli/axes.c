@@ -156,5 +156,7 @@ bool px_arg_method(px_method *method, const px_args *args, px_error *error) {
 
 bool px_arg_notation(px_notation *notation, const px_args *args, px_error *error) {
     *notation = (px_notation){.hex = px_arg(args, "hex") != NULL};
-    return px_arg_seed(&notation->seed, args, error);
+    return px_arg_seed(&notation->seed, args, error) &&
+           (px_subgroup_parse(&notation->subgroup, px_arg(args, "subgroup"), error) ||
+            px_blame(error, "--subgroup"));
 }

@@ -10,6 +10,12 @@ enum { PX_AXES = PX_AXIS_COORDS + 1 };
 
 /* Every axis but --ranks, whose meaning differs by command. */
 extern const px_option px_method_options[];
+#define PX_SUBGROUP_OPTION                                                                         \
+    {                                                                                              \
+        "subgroup", "WORD",                                                                        \
+            "check that the points are in the generator's subgroup, or assume it; either allows "  \
+            "the endomorphism (default any)"                                                       \
+    }
 /* --hex and --seed. */
 extern const px_option px_notation_options[];
 

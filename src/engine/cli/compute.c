@@ -6,6 +6,7 @@
 #include "io/console.h"
 #include "io/csv/requests.h"
 #include "io/files.h"
+#include "ops/subgroup.h"
 
 static bool read_format(px_format *format, const px_args *args, px_error *error) {
     const char *name = px_arg(args, "format");
@@ -44,6 +45,20 @@ static bool prepare(px_problem *problem, px_requests *requests, const px_args *a
            problem->operation->read_handle(problem, args, error);
 }
 
+static bool name_line(void *lines, size_t index, px_error *error) {
+    return px_blame(error, "line %zu", ((const size_t *)lines)[index]);
+}
+
+static bool check_points(px_solver *solver, const px_problem *problem, const px_requests *requests,
+                         const px_args *args, px_error *error) {
+    const px_point_list points = {
+        requests->count, requests->items, NULL, NULL, requests->lines ? name_line : NULL,
+        requests->lines};
+    return px_check_subgroup(solver, &problem->method, &points, error) ||
+           px_blame(error, "%s",
+                    requests->lines ? px_file_label(px_arg(args, "input")) : "--point");
+}
+
 static bool compute(px_solver *solver, void *invocation, px_error *error) {
     const px_invocation *call = invocation;
     const px_args *args = &call->args;
@@ -54,7 +69,7 @@ static bool compute(px_solver *solver, void *invocation, px_error *error) {
         px_arg_mebibytes(&solver->table_memory, args, "table-memory", error) &&
         px_arg_operation(&problem.operation, args, problem.workload, PX_FOR_COMPUTING, error) &&
         read_format(&requests.format, args, error) && prepare(&problem, &requests, args, error) &&
-        px_solve(solver, &problem, error);
+        check_points(solver, &problem, &requests, args, error) && px_solve(solver, &problem, error);
     for (size_t i = 0; i < problem.count; i++) {
         line.length = 0;
         ok = ok && px_value_write(&line, &problem.results[i], problem.requests[i].domain,
@@ -110,6 +125,7 @@ const px_command *px_workload_command(const px_workload *spec) {
     if (spec->on_curves) {
         *next++ = (px_option){"curve-file", "FILE",
                               "a curve of your own, as JSON or as `key = value` lines"};
+        *next++ = (px_option)PX_SUBGROUP_OPTION;
     }
     for (const px_operation *const *operation = px_operations; *operation; operation++) {
         const px_option *flag = px_operation_options(*operation, spec, PX_FOR_COMPUTING);

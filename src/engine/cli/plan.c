@@ -1,6 +1,7 @@
 /* The command plan. */
 #include <stdlib.h>
 
+#include "arith/curve/curve.h"
 #include "cli/axes.h"
 #include "cli/command.h"
 #include "ops/power/power.h"
@@ -17,8 +18,12 @@ static bool read_domain(px_domain *domain, px_plan_request *r, px_error *error) 
     }
     r->workload = name || path ? &px_kp : &px_modexp;
     if (name || path) {
-        return name ? px_curve_find(domain, name, &notation, error) || px_blame(error, "--curve")
-                    : px_curve_load(domain, path, notation.hex, error);
+        return (name ? px_curve_find(domain, name, &notation, error) || px_blame(error, "--curve")
+                     : px_curve_load(domain, path, notation.hex, error)) &&
+               px_curve_restrict(domain, notation.subgroup, error);
+    }
+    if (notation.subgroup) {
+        return px_bad_input(error, "--subgroup is for curves; leave it out, or give --curve");
     }
     const bool ok = px_arg_size(&r->query.bits, r->args, "bits", 1, PX_MAX_BITS, error);
     px_sample_modulus(domain->modulus, ok ? r->query.bits : 1);
@@ -60,6 +65,7 @@ static const px_option plan_options[] = {
     {"bits", "N", "plan a power with a modulus of this length"},
     {"curve", "NAME", "plan kP on this curve"},
     {"curve-file", "FILE", "plan kP on the curve in this file"},
+    PX_SUBGROUP_OPTION,
     {"exponent-bits", "N", "the exponent's or scalar's length (default: the modulus's or order's)"},
     {"phi", "X",
      "a multiplication's cost in squarings, or an addition's in doublings (default: measured)"},

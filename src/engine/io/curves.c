@@ -259,6 +259,14 @@ bool px_curve_find(px_domain *curve, const char *text, const px_notation *notati
     return path && px_curve_load(curve, text, notation->hex, error);
 }
 
+bool px_subgroup_parse(px_subgroup *r, const char *word, px_error *error) {
+    const int found = word ? px_find_word(word, px_subgroup_words) : 0;
+    *r = (px_subgroup)PX_MAX(found, 0);
+    return found >= 0 ||
+           px_bad_input(error, "the subgroup '%s' is unknown; write check, assume or any",
+                        px_excerpt(word).text);
+}
+
 bool px_curve_generator(px_value *point, const px_domain *curve, px_error *error) {
     mpz_set(point->x, curve->gx);
     mpz_set(point->y, curve->gy);

@@ -7,9 +7,10 @@
 #include "arith/curve/domain.h"
 
 typedef struct {
-    bool hex;        /* unprefixed digits are hexadecimal */
-    uint64_t seed;   /* of random:BITS */
-    bool names_only; /* no text is taken for a path */
+    bool hex;             /* unprefixed digits are hexadecimal */
+    uint64_t seed;        /* of random:BITS */
+    bool names_only;      /* no text is taken for a path */
+    px_subgroup subgroup; /* for px_curve_restrict, which the functions below do not call */
 } px_notation;
 
 /* In all three, `curve` is freshly initialised, and comes back validated. */
@@ -20,6 +21,9 @@ bool px_curve_find(px_domain *curve, const char *text, const px_notation *notati
 bool px_curve_load(px_domain *curve, const char *path, bool hex, px_error *error);
 /* `name` serves if the text states none. Errors name the line, but not the file. */
 bool px_curve_read(px_domain *curve, FILE *stream, const char *name, bool hex, px_error *error);
+
+/* "check", "assume", or "any", for which NULL stands too. */
+bool px_subgroup_parse(px_subgroup *r, const char *word, px_error *error);
 
 /* Refuses a curve that has none. */
 bool px_curve_generator(px_value *point, const px_domain *curve, px_error *error);

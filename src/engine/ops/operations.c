@@ -1,4 +1,4 @@
-#include "ops/operation.h"
+#include "ops/subgroup.h"
 
 /* One row each: the name of the px_operation that its folder defines. New rows go last. */
 // clang-format off
@@ -70,7 +70,11 @@ static bool check_requests(px_solver *solver, const px_problem *problem, px_erro
             return false;
         }
     }
-    return true;
+    /* An operation with a check of its own has no use for the requests' points. */
+    const px_point_list points = {problem->count, problem->requests,
+                                  .unit = problem->count > 1 ? "request" : NULL};
+    return operation->check || !problem->workload->on_curves ||
+           px_check_subgroup(solver, &problem->method, &points, error);
 }
 
 bool px_solve(px_solver *solver, const px_problem *problem, px_error *error) {

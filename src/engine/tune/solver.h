@@ -11,7 +11,7 @@ typedef struct px_selection px_selection;
 /* Receives one line of text on rank 0: a warning, or else a plan that was chosen. */
 typedef void px_listener(void *context, bool warning, const char *line);
 
-enum { PX_MAX_STATES = 12 };
+enum { PX_MAX_STATES = 16 };
 
 /* What calls keep for later calls: choices of method, and room to work in. Start from {0}. */
 typedef struct {

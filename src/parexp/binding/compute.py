@@ -81,6 +81,7 @@ def scalar_mult_batch(
     requests: Iterable[Sequence[Any]] | None,
     comm: Any = None,
     *,
+    subgroup: str | None = None,
     format: str | None = None,
     **method: Any,
 ) -> list[Any]:
@@ -93,7 +94,7 @@ def scalar_mult_batch(
         nonlocal name, curve
         given, k, *point = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
         if curve is None or given is not name:
-            name, curve = given, get_curve(given)
+            name, curve = given, get_curve(given, subgroup=subgroup)
         lengths.append(curve.bits)
         return curve.handle, k, base_point(curve, *point)
 
@@ -111,6 +112,7 @@ def scalar_mult(
     point: Any = GENERATOR,
     comm: Any = None,
     *,
+    subgroup: str | None = None,
     format: str | None = None,
     **method: Any,
 ) -> Any:
@@ -120,7 +122,7 @@ def scalar_mult(
     take a result that will be passed on with format="point": infinity is then `parexp.INFINITY`.
     """
     if comm is None and format is None and not method and curve is not None:
-        found = get_curve(curve)
+        found = get_curve(curve, subgroup=subgroup)
         return solve_one("scalar_mult", found.handle, k, base_point(found, point))
     requests = None if k is None and (point is None or point is GENERATOR) else [(curve, k, point)]
-    return scalar_mult_batch(requests, comm, format=format, **method)[0]
+    return scalar_mult_batch(requests, comm, subgroup=subgroup, format=format, **method)[0]

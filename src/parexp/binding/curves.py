@@ -3,8 +3,8 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import InitVar, dataclass
-from functools import lru_cache
+from dataclasses import InitVar, dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,7 +20,8 @@ GENERATOR = "generator"
 class Curve:
     """A validated curve. `modulus` is the prime, or the polynomial with t^i as bit i.
 
-    `generator`, `order` and `cofactor` are None unless they are known for certain.
+    `generator`, `order` and `cofactor` are None unless they are known for certain. `subgroup` is
+    "check" or "assume" if the curve is for points of the generator's subgroup, and else "any".
     """
 
     name: str
@@ -34,6 +35,7 @@ class Curve:
     cofactor: int | None
     capsule: InitVar[Any]  # owns the parexp_curve; not a field, as it cannot be copied or compared
     handle: ClassVar[Any]
+    subgroup: str = "any"
 
     def __post_init__(self, capsule: Any) -> None:
         object.__setattr__(self, "handle", capsule)
@@ -42,7 +44,8 @@ class Curve:
         gx, gy = self.generator or (None, None)
         kept = {key: getattr(self, key) for key in ("name", "a", "b", "order", "cofactor")}
         modulus = "polynomial" if self.binary else "p"
-        return get_curve, ({**kept, modulus: self.modulus, "gx": gx, "gy": gy},)
+        keys = {**kept, modulus: self.modulus, "gx": gx, "gy": gy}
+        return partial(get_curve, subgroup=self.subgroup), (keys,)
 
 
 CurveLike = Curve | str | os.PathLike[str] | Mapping[str, Any]
@@ -75,8 +78,20 @@ def _written(key: str, value: Any) -> Any:
     return hex(arguments.integer(value, f"curve's {key}"))
 
 
-def get_curve(curve: CurveLike, *, seed: int = 1) -> Curve:
-    """The curve for a name, "random:BITS", a curve file's path, or a mapping of its keys."""
+@lru_cache(maxsize=128)
+def _restricted(curve: Curve, subgroup: str) -> Curve:
+    capsule = extension().curve_restrict(curve.handle, subgroup.encode(errors="replace"))
+    return replace(curve, capsule=capsule, subgroup=subgroup.lower())
+
+
+def get_curve(curve: CurveLike, *, seed: int = 1, subgroup: str | None = None) -> Curve:
+    """The curve for a name, "random:BITS", a curve file's path, or a mapping of its keys.
+
+    `subgroup` is "check" to refuse points outside the generator's subgroup, "assume" to take them
+    to be in it, or "any". Every call that takes a curve and points takes it too.
+    """
+    if subgroup is not None:
+        return _restricted(get_curve(curve, seed=seed), arguments.text(subgroup, "subgroup"))
     if isinstance(curve, Curve):
         return curve
     if isinstance(curve, str) and seed == 1 and curve in _named:
@@ -123,10 +138,12 @@ def base_point(curve: Curve, point: Any = GENERATOR) -> Any:
     return coordinates(curve, point)
 
 
-def point_add(curve: CurveLike, p: Any, q: Any, *, format: str | None = None) -> Any:
+def point_add(
+    curve: CurveLike, p: Any, q: Any, *, subgroup: str | None = None, format: str | None = None
+) -> Any:
     """p + q, in plain affine arithmetic on this process. None is the point at infinity."""
     formats.check(format, formats.OF_POINTS)
-    found = get_curve(curve)
+    found = get_curve(curve, subgroup=subgroup)
     addends = coordinates(found, p), coordinates(found, q)
     total = extension().solve_one(None, "point_add", found.handle, *addends)
     return total if format is None else formats.write(total, found.bits, format)

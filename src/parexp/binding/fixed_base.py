@@ -214,10 +214,16 @@ class FixedPoint(_Table):
     _formats, _numbers = formats.OF_POINTS, "scalars"
 
     def __init__(
-        self, curve: CurveLike | None, point: Any = GENERATOR, comm: Any = None, **options: Any
+        self,
+        curve: CurveLike | None,
+        point: Any = GENERATOR,
+        comm: Any = None,
+        *,
+        subgroup: str | None = None,
+        **options: Any,
     ) -> None:
         def operands() -> _Operands:
-            found = get_curve(curve)  # type: ignore[arg-type]
+            found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
             return base_point(found, point), found.handle, found.bits
 
         super().__init__(operands, curve is not None, comm, options)

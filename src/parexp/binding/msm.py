@@ -64,6 +64,7 @@ def multi_scalar_mult(
     points: Iterable[Any] | None,
     comm: Any = None,
     *,
+    subgroup: str | None = None,
     format: str | None = None,
     **method: Any,
 ) -> Any:
@@ -75,7 +76,7 @@ def multi_scalar_mult(
 
     def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
-        found = get_curve(curve)  # type: ignore[arg-type]
+        found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
         numbers, listed = terms(scalars=scalars, points=points)
         sources = (numbers, pairs(found, listed), (found.handle,))
         return Job(sources, *arguments.method(method), format, [found.bits])

@@ -23,6 +23,7 @@ def plan(
     phi: float | None = None,
     *,
     curve: CurveLike | None = None,
+    subgroup: str | None = None,
     exponent_bits: int | None = None,
     density: float | None = None,
     message_seconds: float | None = None,
@@ -38,7 +39,9 @@ def plan(
     def prepare() -> Job:
         if (bits is None) == (curve is None):
             raise InputError("give exactly one of bits and curve")
-        found = None if curve is None else get_curve(curve)
+        if curve is None and subgroup is not None:
+            raise InputError("subgroup is for curves; leave it out, or give a curve")
+        found = None if curve is None else get_curve(curve, subgroup=subgroup)
         numbers = (
             arguments.count(bits, "bits"),
             arguments.count(exponent_bits, "exponent_bits"),

@@ -64,6 +64,7 @@ def multi_scalar_mult_batch(
     requests: Iterable[Any] | None,
     comm: Any = None,
     *,
+    subgroup: str | None = None,
     format: str | None = None,
     **method: Any,
 ) -> list[Any]:
@@ -71,7 +72,7 @@ def multi_scalar_mult_batch(
 
     def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
-        found = get_curve(curve)  # type: ignore[arg-type]
+        found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
         columns = _columns(requests, ("scalars", "points"), lambda points: pairs(found, points))
         sources = (*columns, (found.handle,))
         return Job(sources, *arguments.method(method), format, repeat(found.bits))

@@ -42,6 +42,7 @@ CONTENDER: Schema = {
     "bases": Column("text", "distinct", choices=("distinct", "shared")),
     "exponent": Column("text", "random", pattern="random|private|[0-9]+"),
     "disable": Column("text", "none", pattern="[a-z0-9+]+"),
+    "subgroup": Column("text", "any", choices=("any", "check", "assume")),
 }
 
 # An empty cell in one of these means that the axis does not apply.

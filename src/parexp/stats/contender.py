@@ -15,7 +15,7 @@ KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"
 # Contenders that agree on these were given the same work.
 PROBLEM = (
     *("machine", "workload", "case", "exponent_bits", "density", "moduli"),
-    *("bases", "exponent", "disable", *PLAIN, "batch"),
+    *("bases", "exponent", "disable", "subgroup", *PLAIN, "batch"),
 )
 METHOD = ("schedule", "cuts", "recoding", "window", "kernel", "arity", "coords", "formulas")
 NOT_APPLICABLE = ("none", "tuned", 0)  # the values of an axis that go without saying
@@ -119,6 +119,7 @@ def case_label(row: Row) -> str:
         row["batch"] > 1 and f"batch {row['batch']}",
         row["moduli"] == "distinct" and "distinct moduli",
         row["bases"] == "shared" and "shared base",
+        {"check": "subgroup checked", "assume": "subgroup assumed"}.get(row["subgroup"]),
         {"none": "", "all": "portable C"}.get(row["disable"], f"without {row['disable'].upper()}"),
     )
     return ", ".join(filter(None, details))

@@ -125,6 +125,7 @@ class Experiment(Settings):
     disable: Annotated[
         tuple[str, ...], _some_of("none", "adx", "clmul", "avx2", "ifma", "all")
     ] = ()
+    subgroup: Annotated[tuple[str, ...], _some_of("any", "check", "assume")] = ()
     libraries: Names = ()
     against: Annotated[tuple[str, ...], BeforeValidator(_builds)] = ()
     per_rank: Annotated[str, BeforeValidator(_per_rank)] = ""
@@ -144,7 +145,7 @@ class Experiment(Settings):
     def _fit_together(self) -> "Experiment":
         """Each message starts with the key at fault."""
         workload = offer("workload")[self.workload]
-        of_curves = ["curve", "curve_file", "coords", "formulas"]
+        of_curves = ["curve", "curve_file", "coords", "formulas", "subgroup"]
         foreign = ["bits", "primes", "exponent"] if workload["on_curves"] else of_curves
         if not workload["has_exponent"]:
             foreign += ["exponent_bits", "density", "cuts", "primes", "exponent"]

@@ -63,6 +63,18 @@ static inline const char *px_curve_name(const px_domain *curve) {
     return curve->name[0] ? curve->name : "given";
 }
 
+/* Sets the curve's `subgroup`. Refuses a check where the order is not known. */
+bool px_curve_restrict(px_domain *curve, px_subgroup subgroup, px_error *error);
+/* Whether the points of this curve must be checked, and some could fail. */
+bool px_checks_subgroup(const px_domain *curve);
+/* Sets the k for which px_subgroup_holds can judge a finite point by its multiple kP, which is to
+ * be computed as for any point of the curve. */
+void px_subgroup_scalar(mpz_t k, const px_domain *curve);
+bool px_subgroup_holds(const px_domain *curve, const mpz_t k, const px_value *point,
+                       const px_value *multiple, px_error *error);
+/* Both, in the reference arithmetic, if the curve px_checks_subgroup. See also ops/subgroup.h. */
+bool px_point_check_subgroup(const px_domain *curve, const px_value *point, px_error *error);
+
 /* A seeded point, of the main subgroup where that is known. */
 void px_point_random(px_value *point, const px_domain *curve, px_rng *rng);
 

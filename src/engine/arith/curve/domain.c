@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+const char *const px_subgroup_words[] = {"any", "check", "assume", NULL};
+
 void px_domain_init(px_domain *d) {
     *d = (px_domain){.kind = PX_RESIDUES};
     mpz_inits(d->modulus, d->a, d->b, d->gx, d->gy, d->order, d->cofactor, NULL);
@@ -22,6 +24,7 @@ void px_domain_set(px_domain *r, const px_domain *domain) {
     mpz_set(r->gy, domain->gy);
     mpz_set(r->order, domain->order);
     mpz_set(r->cofactor, domain->cofactor);
+    r->subgroup = domain->subgroup;
 }
 
 int px_domain_compare(const px_domain *a, const px_domain *b) {
@@ -34,6 +37,7 @@ int px_domain_compare(const px_domain *a, const px_domain *b) {
 int px_compare_groups(const px_domain *a, const px_domain *b) {
     int order = px_domain_compare(a, b);
     order = order ? order : mpz_cmp(a->order, b->order);
+    order = order ? order : (int)a->subgroup - (int)b->subgroup;
     return order ? order : mpz_cmp(a->cofactor, b->cofactor);
 }
 
@@ -51,8 +55,8 @@ int px_compare_sizes(const px_domain *a, const px_domain *b) {
 void px_domain_view(px_domain *r, const mpz_t modulus) {
     static mp_limb_t limb; /* never written */
     const mpz_t zero = MPZ_ROINIT_N(&limb, 0);
-    *r = (px_domain){PX_RESIDUES, "",      {*modulus}, {*zero}, {*zero},
-                     false,       {*zero}, {*zero},    {*zero}, {*zero}};
+    *r = (px_domain){PX_RESIDUES, "",      {*modulus}, {*zero}, {*zero},      false,
+                     {*zero},     {*zero}, {*zero},    {*zero}, PX_ANY_POINTS};
 }
 
 size_t px_domain_bits(const px_domain *domain) {
@@ -61,6 +65,18 @@ size_t px_domain_bits(const px_domain *domain) {
 
 size_t px_scalar_bits(const px_domain *domain) {
     return mpz_sgn(domain->order) ? px_bit_length(domain->order) : px_domain_bits(domain);
+}
+
+bool px_in_subgroup(const px_domain *domain) {
+    return mpz_sgn(domain->order) && (domain->subgroup || mpz_cmp_ui(domain->cofactor, 1) == 0);
+}
+
+void px_scalar_modulus(mpz_t r, const px_domain *domain) {
+    if (domain->subgroup) {
+        mpz_set(r, domain->order);
+    } else {
+        mpz_mul(r, domain->order, domain->cofactor);
+    }
 }
 
 void px_value_init(px_value *value) {

@@ -5,6 +5,11 @@
 #include "arith/field/field.h"
 #include "base/limits.h"
 
+/* Whether a curve's points may lie anywhere, or only in the generator's subgroup. Below the
+ * operations, which do the checking, the last two mean the same. */
+typedef enum { PX_ANY_POINTS, PX_SUBGROUP_CHECK, PX_SUBGROUP_ASSUME } px_subgroup;
+extern const char *const px_subgroup_words[]; /* by value; ends with NULL */
+
 /* The residues modulo `modulus`; y^2 = x^3 + ax + b over GF(modulus); or y^2 + xy = x^3 + ax^2 + b
  * over GF(2)[t] / modulus, where bit i is the coefficient of t^i. */
 typedef struct {
@@ -15,6 +20,7 @@ typedef struct {
     bool has_generator;
     mpz_t gx, gy;
     mpz_t order, cofactor; /* order * cofactor times any point is O; both 0 if unknown */
+    px_subgroup subgroup;
 } px_domain;
 
 /* A residue x, or a point. */
@@ -35,7 +41,7 @@ void px_domain_clear(px_domain *domain);
 void px_domain_set(px_domain *r, const px_domain *domain);
 /* A total order, in which 0 means the same arithmetic. */
 int px_domain_compare(const px_domain *a, const px_domain *b);
-/* The same, in which 0 also means that as much is known of the order and the cofactor. */
+/* The same, in which 0 also means that as much is known of the order and of the points. */
 int px_compare_groups(const px_domain *a, const px_domain *b);
 /* A total order, in which 0 means the same kind, as many limbs, and as many of them low zeros. */
 int px_compare_sizes(const px_domain *a, const px_domain *b);
@@ -46,6 +52,10 @@ void px_domain_view(px_domain *r, const mpz_t modulus);
 size_t px_domain_bits(const px_domain *domain);
 /* The usual length of an exponent or scalar: the order's where it is known. */
 size_t px_scalar_bits(const px_domain *domain);
+/* Whether the order, a prime, is known to take every point of a request to infinity. */
+bool px_in_subgroup(const px_domain *domain);
+/* r = what scalars may be reduced by: the order or the number of points, or 0 if unknown. */
+void px_scalar_modulus(mpz_t r, const px_domain *domain);
 
 void px_value_init(px_value *value);
 void px_value_clear(px_value *value);

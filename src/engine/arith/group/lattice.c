@@ -1,10 +1,11 @@
 #include "arith/group/lattice.h"
 
-typedef struct px_lattice {
+struct px_lattice {
+    size_t bits;
     mpz_t rows[2][2]; /* the generator, and w times it */
     mpz_t determinant, half_determinant;
     mpz_t quotients[2], product, remainder; /* scratch, allocated in full at set-up */
-} px_lattice;
+};
 
 static void clear(void *lattice) {
     px_lattice *self = lattice;
@@ -15,9 +16,8 @@ static void clear(void *lattice) {
 
 /* By Cramer's rule (k, 0) is q0 times row 0 less q1 times row 1, with q_i = k rows[1 - i][1] /
  * determinant. */
-static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
-                  const mp_limb_t *k, size_t k_limbs) {
-    px_lattice *self = group->lattice;
+void px_lattice_split(px_lattice *self, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+                      const mp_limb_t *k, size_t k_limbs) {
     mpz_t view;
     mpz_srcptr scalar = mpz_roinit_n(view, k, (mp_size_t)k_limbs);
     for (int i = 0; i < 2; i++) {
@@ -32,15 +32,14 @@ static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2
             mpz_add(self->product, self->product, scalar);
         }
         negative[j] = mpz_sgn(self->product) < 0;
-        px_limbs_from_mpz(j == 0 ? k0 : k1, px_limbs_for(group->split_bits), self->product);
+        px_limbs_from_mpz(j == 0 ? k0 : k1, px_limbs_for(self->bits), self->product);
     }
 }
 
-void px_lattice_init(px_group *group, px_group_ops *ops, const mpz_t x, const mpz_t y, long trace,
-                     long norm) {
-    px_lattice *self = group->lattice = px_own(group, px_alloc(1, sizeof *self));
+px_lattice *px_lattice_create(void *owner, const mpz_t x, const mpz_t y, long trace, long norm) {
+    px_lattice *self = px_own(owner, px_alloc(1, sizeof *self));
     if (!self) {
-        return;
+        return NULL;
     }
     px_on_free(self, clear);
     mpz_t(*rows)[2] = self->rows;
@@ -59,12 +58,27 @@ void px_lattice_init(px_group *group, px_group_ops *ops, const mpz_t x, const mp
         mpz_init2(scratch[i], 2 * GMP_NUMB_BITS * (mpz_size(self->determinant) + 2));
     }
     /* Rounding both quotients leaves at most half of each row. */
-    group->split_bits = 1;
+    self->bits = 1;
     for (int j = 0; j < 2; j++) {
         mpz_abs(self->product, rows[0][j]);
         mpz_abs(self->remainder, rows[1][j]);
         mpz_add(self->product, self->product, self->remainder);
-        group->split_bits = PX_MAX(group->split_bits, px_bit_length(self->product) - 1);
+        self->bits = PX_MAX(self->bits, px_bit_length(self->product) - 1);
     }
-    ops->split = split;
+    return self;
+}
+
+size_t px_lattice_bits(const px_lattice *lattice) {
+    return lattice->bits;
+}
+
+static void split(px_group *group, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+                  const mp_limb_t *k, size_t k_limbs) {
+    px_lattice_split(group->lattice, k0, k1, negative, k, k_limbs);
+}
+
+void px_group_use_lattice(px_group *group, px_group_ops *ops, px_lattice *lattice) {
+    group->lattice = lattice;
+    group->split_bits = lattice ? lattice->bits : 0;
+    ops->split = lattice ? split : NULL;
 }

@@ -6,10 +6,21 @@
 
 #include "arith/group/group.h"
 
-/* Gives the group, whose table is `ops`, the `split` by the lattice of the multiples of x + y w,
- * where w^2 = trace w - norm. The lattice becomes a part of it. Any k will do, below the order or
- * not. */
-void px_lattice_init(px_group *group, px_group_ops *ops, const mpz_t x, const mpz_t y, long trace,
-                     long norm);
+/* It holds scratch space: one thread uses it at a time. */
+typedef struct px_lattice px_lattice;
+
+/* The lattice of the multiples of x + y w, where w^2 = trace w - norm, as a part of `owner`. */
+px_lattice *px_lattice_create(void *owner, const mpz_t x, const mpz_t y, long trace, long norm);
+/* The same for w(x, y) = (beta x, y), and sets beta. NULL unless the curve is prime, has a = 0 and
+ * is px_in_subgroup. */
+px_lattice *px_glv_create(void *owner, mpz_t beta, const px_domain *curve);
+
+/* The `split_bits` and the `split` of px_group. Any k will do, below the order or not. */
+size_t px_lattice_bits(const px_lattice *lattice);
+void px_lattice_split(px_lattice *lattice, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+                      const mp_limb_t *k, size_t k_limbs);
+
+/* Gives the group, whose table is `ops`, the `split` by this lattice, which may be NULL. */
+void px_group_use_lattice(px_group *group, px_group_ops *ops, px_lattice *lattice);
 
 #endif

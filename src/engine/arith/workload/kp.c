@@ -35,7 +35,7 @@ static void reduce(px_request *task, const px_request *request) {
     if (mpz_sgn(curve->order) > 0 && mpz_cmp(task->k, curve->order) >= 0) {
         mpz_t points;
         mpz_init(points);
-        mpz_mul(points, curve->order, curve->cofactor);
+        px_scalar_modulus(points, curve);
         mpz_mod(task->k, task->k, points);
         mpz_clear(points);
     }

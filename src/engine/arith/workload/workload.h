@@ -14,7 +14,7 @@ typedef struct {
 enum { PX_SCREENED_REQUESTS = 1024 };
 
 /* A task is a request for k * base in its domain's group, with a canonical base and k >= 0. On a
- * curve whose order is known, k is below the number of points. */
+ * curve whose order is known, k is below px_scalar_modulus. */
 typedef struct {
     const char *name;    /* of the command, and in records */
     const char *summary; /* for the help: in upper case at first, and without a full stop */

@@ -21,10 +21,11 @@
 struct px_build_calls {
 #define DECLARE(name) __typeof__(parexp_##name) *(name);
     CALLS(DECLARE)
+    DECLARE(curve_restrict) /* NULL in a build that lacks it, which then takes any point */
 };
 
 #define LINKED(name) .name = parexp_##name,
-static const struct px_build_calls linked_calls = {CALLS(LINKED)};
+static const struct px_build_calls linked_calls = {CALLS(LINKED) LINKED(curve_restrict)};
 
 typedef struct {
     parexp_point base; /* a residue is x */
@@ -162,6 +163,12 @@ void *px_build_open(const px_library *library, const px_library_work *work,
     s->context = work->ranks > 1 ? s->call->open(offer->communicator, &s->error)
                                  : s->call->open_alone(&s->error);
     s->curve = offer->a ? open_curve(s, offer) : NULL;
+    if (s->curve && s->call->curve_restrict) {
+        parexp_curve *whole = s->curve;
+        s->curve =
+            s->call->curve_restrict(whole, px_subgroup_words[work->domain->subgroup], &s->error);
+        s->call->curve_close(whole);
+    }
     if (!allocate(s) || !s->context || (offer->a && !s->curve) ||
         (work->prepared && !singly && !open_table(s, offer))) {
         close_build(s);
@@ -255,6 +262,8 @@ bool px_build_bind(px_library *library, void *handle, px_error *error) {
     library->build = &linked_calls;
     if (handle) {
         loaded[loaded_count] = (struct px_build_calls){CALLS(FOUND)};
+        loaded[loaded_count].curve_restrict =
+            (__typeof__(parexp_curve_restrict) *)dlsym(handle, "parexp_curve_restrict");
         library->build = &loaded[loaded_count++];
     }
     library->calls =

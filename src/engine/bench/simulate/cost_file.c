@@ -30,6 +30,9 @@ static uint64_t family_digest(const px_world *world, const px_case *c) {
     uint64_t digest = 0;
     mix(&digest, "%s %u", world->place.cpu_model, world->features);
     mix(&digest, "%s %s %zu %d", c->name, c->curve_id, c->sample.bits, c->variant.distinct_moduli);
+    if (c->variant.subgroup) {
+        mix(&digest, "%s", px_subgroup_words[c->variant.subgroup]);
+    }
     mix(&digest, "%s %zu", operation->size.column ? operation->size.column : "",
         operation->combines ? 0 : c->variant.size);
     return digest;

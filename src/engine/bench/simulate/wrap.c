@@ -2,7 +2,8 @@
 
 #include <stdarg.h>
 
-/* Moduli cost the same if they have as many limbs, and as many of them belong to the even part. */
+/* Moduli cost the same if they have as many limbs, and as many of them belong to the even part. A
+ * star marks a curve that is restricted to its subgroup. */
 void px_subject_init(px_subject *subject, const px_domain *domain, const char *format, ...) {
     char text[PX_SUBJECT_SIZE / 2];
     va_list arguments;
@@ -10,9 +11,9 @@ void px_subject_init(px_subject *subject, const px_domain *domain, const char *f
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     *subject = (px_subject){0};
-    snprintf(subject->name, sizeof subject->name, "%s, %.32s of %zu limbs (%zu even)", text,
-             domain->kind == PX_RESIDUES ? "modulus" : domain->name, mpz_size(domain->modulus),
-             px_limbs_for(mpz_scan1(domain->modulus, 0)));
+    snprintf(subject->name, sizeof subject->name, "%s, %.32s%s of %zu limbs (%zu even)", text,
+             domain->kind == PX_RESIDUES ? "modulus" : domain->name, domain->subgroup ? "*" : "",
+             mpz_size(domain->modulus), px_limbs_for(mpz_scan1(domain->modulus, 0)));
 }
 
 px_routine *px_routine_of(px_subject *subject, const char *name) {

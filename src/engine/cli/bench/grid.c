@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arith/curve/curve.h"
 #include "cli/operations.h"
 #include "io/text.h"
 #include "ops/power/choose.h"
@@ -12,6 +13,7 @@ const px_option px_grid_options[] = {
     {"bits", "LIST", "lengths of the modulus (default 1024,2048,4096; for modmul, 128 to 16384)"},
     {"curve", "LIST", "curve names, random:BITS or curve files (default secp256r1)"},
     {"curve-file", "LIST", "curve files only"},
+    PX_SUBGROUP_OPTION,
     {"batch", "LIST", "requests per sample (default 1)"},
     {"ranks", "LIST", "rank counts (default: from 1 to all that run; for count, 1..8)"},
     {0},
@@ -47,7 +49,8 @@ static bool read_curve(void *context, char *text, px_error *error) {
     px_domain *curve = &grown[grid->case_count++];
     px_domain_init(curve);
     if (!(reader->only_files ? px_curve_load(curve, text, reader->notation.hex, error)
-                             : px_curve_find(curve, text, &reader->notation, error))) {
+                             : px_curve_find(curve, text, &reader->notation, error)) ||
+        !px_curve_restrict(curve, reader->notation.subgroup, error)) {
         return false;
     }
     for (const px_domain *earlier = grown; earlier < curve; earlier++) {
@@ -79,6 +82,9 @@ static bool read_cases(px_grid *grid, px_notation notation, px_error *error) {
     const px_workload *spec = grid->workload;
     const bool names = px_arg(args, "curve") != NULL;
     const bool files = px_arg(args, "curve-file") != NULL;
+    if (!spec->on_curves && notation.subgroup) {
+        return px_bad_input(error, "--subgroup is for kp");
+    }
     if (!spec->on_curves) {
         return names || files
                    ? px_bad_input(error, "--curve%s is for kp; give %s its sizes with --bits",
@@ -164,7 +170,7 @@ static bool read_variants(px_grid *grid, px_error *error) {
     const px_operation *operation = NULL;
     px_list moduli = {0};
     px_list sizes = {0};
-    px_variant variant = {0};
+    px_variant variant = {.subgroup = grid->curves ? grid->curves->subgroup : PX_ANY_POINTS};
     bool ok = read_base_and_exponent(&variant, args, error) &&
               px_arg_items(args, "moduli", "shared", read_moduli, &moduli, error) &&
               px_arg_operation(&operation, args, grid->workload, PX_FOR_BENCH, error) &&

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arith/curve/curve.h"
 #include "arith/lanes/equation.h"
 #include "io/files.h"
 #include "io/number.h"
@@ -114,7 +115,9 @@ static const px_domain *find_curve(px_requests *r, const char *typed, px_error *
         (void)px_no_memory(error);
         return NULL;
     }
-    return px_curve_find(&held->domain, typed, &r->notation, error) ? &held->domain : NULL;
+    const bool found = px_curve_find(&held->domain, typed, &r->notation, error) &&
+                       px_curve_restrict(&held->domain, r->notation.subgroup, error);
+    return found ? &held->domain : NULL;
 }
 
 static bool has_point_column(const char *const *texts) {
@@ -244,6 +247,10 @@ static bool add_row(px_requests *r, const px_csv *csv, px_error *error) {
                                 places[i], r->columns[i].name, r->columns[i].name);
         }
     }
+    if (!px_make_room(&r->lines, &r->line_capacity, r->count + 1, sizeof *r->lines, error)) {
+        return false;
+    }
+    r->lines[r->count] = csv->row.line;
     return add_request(r, csv, error);
 }
 
@@ -326,7 +333,8 @@ static bool read_own_curve(px_requests *r, const char *path, px_error *error) {
     }
     r->own_curve = &r->domains->domain;
     r->columns[CURVE].required = false;
-    return px_curve_load(&r->domains->domain, path, r->notation.hex, error);
+    return px_curve_load(&r->domains->domain, path, r->notation.hex, error) &&
+           px_curve_restrict(&r->domains->domain, r->notation.subgroup, error);
 }
 
 /* A file without rows has only the flags to give it a domain, and any other serves as well. */
@@ -371,6 +379,7 @@ void px_requests_free(px_requests *r) {
     }
     free(r->items);
     px_string_free(&r->modulus_text);
+    free(r->lines);
     while (r->domains) {
         tdelete(r->domains->typed, &r->curves_by_name, compare_names);
         drop_latest_domain(r);

@@ -27,9 +27,10 @@ typedef struct {
     px_format format; /* of the answers; a curve that lacks it is refused */
     px_request *items;
     size_t count;
+    size_t *lines; /* of the items, if they are a file's rows */
 
     /* The reader's own. */
-    size_t capacity;
+    size_t capacity, line_capacity;
     px_column columns[PX_MAX_COLUMNS + 1];
     const char *flags[PX_MAX_COLUMNS]; /* by column, a value that serves every row, or NULL */
     const char *texts[PX_MAX_COLUMNS]; /* of the request being read, NULL where absent */

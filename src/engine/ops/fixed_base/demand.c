@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "ops/subgroup.h"
+
 /* A new table must be predicted to take at most this share of the time, its building included. */
 static const double CLEAR_GAIN = 0.85;
 
@@ -74,7 +76,9 @@ px_fixed_base *px_fixed_base_open(px_solver *solver, const px_table_spec *spec,
     px_request_init(&reduced, NULL);
     const px_request given = {spec->domain, *base, {*reduced.k}};
     px_fixed_base *fixed = NULL;
-    if (spec->workload->check(&given, error)) {
+    if (spec->workload->check(&given, error) &&
+        px_check_subgroup(solver, &(px_method){.ranks = 1}, &(px_point_list){1, .list = &given},
+                          error)) {
         spec->workload->reduce(&reduced, &given);
         fixed = px_fixed_base_create(spec, &reduced.base, error);
     }

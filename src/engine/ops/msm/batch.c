@@ -159,6 +159,7 @@ static px_term task_at(const void *batch, size_t index) {
 static bool share_doublings(wave *w, px_solver *solver, px_batch tasks, px_error *error) {
     qsort(tasks.order, tasks.count, sizeof *tasks.order, compare_indices);
     px_problem one = *w->problem;
+    one.checked = true;
     for (const struct member *member = w->members; tasks.count > 0; member++) {
         for (one.terms = 0; one.terms < tasks.count && tasks.order[one.terms] < member->end;) {
             w->list.tasks[tasks.order[one.terms]].domain = one.terms ? NULL : w->requests->domain;

@@ -107,7 +107,7 @@ static bool time_group(px_msm_query *q, px_msm_recipe *recipe, px_profile *profi
     px_name_copy(recipe->lanes, lanes ? lanes->name : "");
     q->group = kernel->costs;
     /* With a cofactor, a point of the curve need not be in the subgroup that the split is for. */
-    q->split_bits = mpz_cmp_ui(domain->cofactor, 1) == 0 ? kernel->split_bits : 0;
+    q->split_bits = px_in_subgroup(domain) ? kernel->split_bits : 0;
     return true;
 }
 

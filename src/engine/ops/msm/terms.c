@@ -5,6 +5,7 @@
  * search for the term to blame runs only after something has failed. */
 #include "arith/curve/curve.h"
 #include "ops/msm/msm.h"
+#include "ops/subgroup.h"
 
 /* Up to this many bases are inverted one by one. More form a product, which is inverted once. */
 enum { MOST_INVERSIONS = 8 };
@@ -22,7 +23,7 @@ typedef struct {
     px_solver *solver;
     const px_problem *problem;
     px_term_source source;
-    mpz_t points;       /* of the curve; 0 if that is unknown, and for residues */
+    mpz_t points;       /* px_scalar_modulus */
     size_t value_limbs; /* of a residue or a coordinate */
     term_class class;
     size_t negatives; /* in the class */
@@ -214,6 +215,13 @@ static void blame(const reader *r, px_error *error) {
     }
 }
 
+static const px_domain *point_at(px_value *point, const void *source, size_t index) {
+    const px_term_source *p = source;
+    const px_term term = p->at(p->terms, index);
+    *point = (px_value){{*term.x}, {*term.y}, term.infinity};
+    return p->domain;
+}
+
 bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *problem,
                       px_term_source source, px_error *error) {
     const px_domain *domain = source.domain;
@@ -227,12 +235,15 @@ bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *pro
                 .value_limbs = px_limbs_for(px_domain_bits(domain))};
     mpz_inits(r.points, r.k, NULL);
     px_value_init(&r.call.value);
-    mpz_mul(r.points, domain->order, domain->cofactor);
+    px_scalar_modulus(r.points, domain);
     const bool ok = sum_all(&r, error);
     if (r.suspect) {
         blame(&r, error);
     }
     px_value_clear(&r.call.value);
     mpz_clears(r.points, r.k, NULL);
-    return ok;
+    /* Only now are the points known to be on the curve. */
+    const px_point_list points = {problem->terms, &source, point_at, .unit = "term"};
+    return ok && (problem->checked || !px_checks_subgroup(domain) ||
+                  px_check_subgroup(solver, &problem->method, &points, error));
 }

@@ -30,7 +30,7 @@ void px_frobenius_init(px_binary_curve *curve, const px_domain *domain) {
         mpz_swap(x, y);
     }
     mpz_sub_ui(x, x, 1);
-    px_lattice_init(&curve->group, &curve->ops, x, y, mu, 2);
+    px_group_use_lattice(&curve->group, &curve->ops, px_lattice_create(curve, x, y, mu, 2));
     curve->ops.twist = twist;
     mpz_clears(x, y, NULL);
 }

@@ -1,8 +1,8 @@
 /* The endomorphism w(x, y) = (beta x, y) of a curve with a = 0, and its lattice.
  *
- * Frobenius is c + d w in Z[w], with w^2 + w + 1 = 0. Its norm is p and its trace t = p + 1 - n, so
- * 4p = t^2 + 3d^2 and 2c = t + d. It is inseparable, so c + d beta = 0 modulo p. It fixes every
- * point, so k acts as its remainder by the kernel (c - 1) + d w, whose norm is n. */
+ * Frobenius is c + d w in Z[w], with w^2 + w + 1 = 0. Its norm is p and its trace t = p + 1 - N for
+ * N points, so 4p = t^2 + 3d^2 and 2c = t + d. It is inseparable, so c + d beta = 0 modulo p. It
+ * fixes every point, so on the subgroup of order n, w acts as lambda = (1 - c) / d modulo n. */
 #include "arith/group/prime/notation.h"
 
 enum { MAX_BITS = 2048 }; /* keeps the primality test short and GMP's scratch on the stack */
@@ -14,16 +14,17 @@ static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
     MUL(X(r), X(r), curve->beta);
 }
 
-/* False unless the order is a prime that must be the number of points: above 4 sqrt(p), it has one
+/* False unless the order is a prime that settles the number of points: above 4 sqrt(p), it has one
  * multiple at most in Hasse's interval. */
-static bool find_frobenius(mpz_t c, mpz_t d, const mpz_t p, const mpz_t order) {
-    mpz_mul(c, order, order);
+static bool find_frobenius(mpz_t c, mpz_t d, const px_domain *curve) {
+    mpz_srcptr p = curve->modulus;
+    mpz_mul(c, curve->order, curve->order);
     mpz_mul_ui(d, p, 16);
-    if (mpz_cmp(c, d) <= 0 || !mpz_probab_prime_p(order, 1)) {
+    if (mpz_cmp(c, d) <= 0 || mpz_fdiv_ui(p, 3) != 1 || !mpz_probab_prime_p(curve->order, 1)) {
         return false;
     }
     mpz_add_ui(c, p, 1);
-    mpz_sub(c, c, order);
+    mpz_submul(c, curve->order, curve->cofactor);
     mpz_mul_ui(d, p, 4);
     mpz_submul(d, c, c);
     if (mpz_fdiv_q_ui(d, d, 3) != 0 || !mpz_perfect_square_p(d)) {
@@ -35,22 +36,52 @@ static bool find_frobenius(mpz_t c, mpz_t d, const mpz_t p, const mpz_t order) {
     return true;
 }
 
-void px_glv_init(px_prime_curve *curve, const px_domain *domain) {
-    if (curve->shape != PX_A_ZERO || mpz_cmp_ui(domain->cofactor, 1) != 0 ||
-        px_domain_bits(domain) > MAX_BITS) {
-        return;
+/* r = -c / d modulo a prime that is above d. */
+static void find_root(mpz_t r, const mpz_t c, const mpz_t d, const mpz_t prime) {
+    mpz_invert(r, d, prime);
+    mpz_mul(r, r, c);
+    mpz_neg(r, r);
+    mpz_mod(r, r, prime);
+}
+
+/* Turns x = lambda into the x + y w of norm n that is 0 on the subgroup, by Euclid's algorithm. The
+ * norm is a multiple of n, it is below 3n once x is below sqrt(n), and 2n is no norm. */
+static void find_kernel(mpz_t x, mpz_t y, const mpz_t n) {
+    mpz_t last_x, last_y, quotient, root;
+    mpz_init_set(last_x, n);
+    mpz_inits(last_y, quotient, root, NULL);
+    mpz_sqrt(root, n);
+    for (mpz_set_si(y, -1); mpz_cmp(x, root) > 0; mpz_swap(x, last_x), mpz_swap(y, last_y)) {
+        mpz_fdiv_qr(quotient, last_x, last_x, x);
+        mpz_submul(last_y, quotient, y);
     }
-    mpz_t c, d, beta;
-    mpz_inits(c, d, beta, NULL);
-    if (find_frobenius(c, d, domain->modulus, domain->order)) {
-        mpz_invert(beta, d, domain->modulus);
-        mpz_mul(beta, beta, c);
-        mpz_neg(beta, beta);
-        mpz_mod(beta, beta, domain->modulus);
-        px_fp_encode_mpz(&curve->field, curve->beta, beta);
+    mpz_clears(last_x, last_y, quotient, root, NULL);
+}
+
+px_lattice *px_glv_create(void *owner, mpz_t beta, const px_domain *curve) {
+    px_lattice *lattice = NULL;
+    mpz_t c, d, x;
+    mpz_inits(c, d, x, NULL);
+    if (curve->kind == PX_PRIME_CURVE && mpz_sgn(curve->a) == 0 && px_in_subgroup(curve) &&
+        px_domain_bits(curve) <= MAX_BITS && find_frobenius(c, d, curve)) {
+        find_root(beta, c, d, curve->modulus);
         mpz_sub_ui(c, c, 1);
-        px_lattice_init(&curve->group, &curve->ops, c, d, -1, 1);
+        find_root(x, c, d, curve->order);
+        find_kernel(x, d, curve->order);
+        lattice = px_lattice_create(owner, x, d, -1, 1);
+    }
+    mpz_clears(c, d, x, NULL);
+    return lattice;
+}
+
+void px_glv_init(px_prime_curve *curve, const px_domain *domain) {
+    mpz_t beta;
+    mpz_init(beta);
+    px_lattice *lattice = curve->shape == PX_A_ZERO ? px_glv_create(curve, beta, domain) : NULL;
+    px_group_use_lattice(&curve->group, &curve->ops, lattice);
+    if (lattice) {
+        px_fp_encode_mpz(&curve->field, curve->beta, beta);
         curve->ops.twist = twist;
     }
-    mpz_clears(c, d, beta, NULL);
+    mpz_clear(beta);
 }
