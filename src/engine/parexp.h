@@ -167,9 +167,18 @@ typedef struct {
 void parexp_point_init(parexp_point *point);
 void parexp_point_clear(parexp_point *point);
 
-/* "X,Y", SEC 1 octets in hexadecimal, or "infinity". The point is checked against the curve. */
+/* "X,Y", "generator", "infinity", or octets in hexadecimal: those of SEC 1, and on their curves
+ * those of Zcash, EIP-196 and EIP-2537. The point is checked against the curve. */
 parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve, const char *text,
                                  parexp_error *error);
+/* The same for an array of initialised points, in vector lanes. None changes after a failure. */
+parexp_status parexp_point_parse_batch(parexp_point *points, const parexp_curve *curve,
+                                       const char *const *texts, size_t count, parexp_error *error);
+/* Writes the point as a string, in a format of the command line: "hex", "decimal", "fixed", "sec1",
+ * "compressed" or "evm". A `size` of the curve's bits + 16 is always enough. */
+parexp_status parexp_point_format(char *text, size_t size, const parexp_curve *curve,
+                                  const parexp_point *point, const char *format,
+                                  parexp_error *error);
 /* result = p + q, in plain affine arithmetic on this process. `result` may be an operand. */
 parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
                                const parexp_point *p, const parexp_point *q, parexp_error *error);

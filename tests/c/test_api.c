@@ -62,6 +62,36 @@ static void points_multiply_and_add_on_a_curve_of_ones_own(void **state) {
     parexp_curve_close(curve);
 }
 
+static void points_are_parsed_together_and_written(void **state) {
+    (void)state;
+    parexp_error error;
+    parexp_curve *curve = parexp_curve_parse("p = 97\na = 2\nb = 3", &error);
+    const char *texts[] = {"0203", "0303", "0250", "00", "80,87", "0202"};
+    const char *const whole[] = {"040306", "04035b", "04500a", "00", "045057"};
+    parexp_point points[6];
+    for (size_t i = 0; i < 6; i++) {
+        parexp_point_init(&points[i]);
+    }
+    assert_int_equal(parexp_point_parse_batch(points, curve, texts, 6, &error), PAREXP_BAD_INPUT);
+    assert_int_equal(error.index, 5);
+    assert_int_equal(mpz_sgn(points->x), 0);
+    assert_int_equal(parexp_point_parse_batch(NULL, curve, NULL, 0, NULL), PAREXP_OK);
+    assert_ok(parexp_point_parse_batch(points, curve, texts, 5, &error) == PAREXP_OK, error);
+    char text[7];
+    for (size_t i = 0; i < 5; i++) {
+        assert_int_equal(parexp_point_format(text, 7, curve, &points[i], "sec1", NULL), PAREXP_OK);
+        assert_string_equal(text, whole[i]);
+    }
+    assert_int_equal(parexp_point_format(text, 6, curve, points, "sec1", NULL), PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_point_format(text, 7, curve, points, "evm", NULL), PAREXP_BAD_INPUT);
+    mpz_ui_pow_ui(points->x, 2, 9999);
+    assert_int_equal(parexp_point_format(text, 7, curve, points, "hex", NULL), PAREXP_BAD_INPUT);
+    for (size_t i = 0; i < 6; i++) {
+        parexp_point_clear(&points[i]);
+    }
+    parexp_curve_close(curve);
+}
+
 static void a_plan_has_the_papers_rank_count(void **state) {
     parexp_error error;
     parexp_plan plan;
@@ -204,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_result_may_be_an_operand_and_survives_a_failure),
         cmocka_unit_test(points_multiply_and_add_on_a_curve_of_ones_own),
+        cmocka_unit_test(points_are_parsed_together_and_written),
         cmocka_unit_test(a_plan_has_the_papers_rank_count),
         cmocka_unit_test(a_long_call_stops_and_the_next_one_works),
         cmocka_unit_test(cuts_are_planned_and_used_until_they_are_removed),

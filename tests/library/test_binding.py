@@ -145,7 +145,7 @@ def test_points_can_be_chained():
         )
 
 
-@pytest.mark.parametrize("form", ["fixed", "sec1"])
+@pytest.mark.parametrize("form", ["fixed", "sec1", "compressed"])
 def test_formats_are_the_command_lines(form):
     multiples = [("P-256", 379), ("P-256", 0), ("K-163", 1), ("P-521", 1)]
     powers = [(2, 3, 65537), (0, 1, 255), (5, 1, 1)]

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "api/api.h"
+#include "arith/lanes/equation.h"
+#include "io/format.h"
 #include "io/point.h"
 
 static void clear(void *curve) {
@@ -109,21 +111,48 @@ void px_api_point_out(parexp_point *r, px_value *value) {
     r->infinity = value->infinity;
 }
 
-parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve, const char *text,
-                                 parexp_error *error) {
+static bool parse_points(px_request *read, px_y_rule *rules, const char *const *texts, size_t count,
+                         px_error *error) {
+    size_t good = 0;
+    while (good < count && px_api_given(texts[good], "text", error) &&
+           px_point_read(&read[good].base, &rules[good], read->domain, texts[good], false, error)) {
+        good++;
+    }
+    px_lanes_finish_points(read, rules, good);
+    size_t i = 0;
+    while (i < good && px_point_finish(&read[i].base, &rules[i], read->domain, error)) {
+        i++;
+    }
+    return i == count || px_blame_member(error, count > 1 ? "point" : NULL, i);
+}
+
+parexp_status parexp_point_parse_batch(parexp_point *points, const parexp_curve *curve,
+                                       const char *const *texts, size_t count,
+                                       parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    px_value value;
-    px_value_init(&value);
-    const bool ok = px_api_given(point, "point", &call.cause) &&
-                    px_api_given(curve, "curve", &call.cause) &&
-                    px_api_given(text, "text", &call.cause) &&
-                    px_point_parse(&value, &curve->domain, text, false, &call.cause);
-    if (ok) {
-        px_api_point_out(point, &value);
+    px_request *read = px_alloc(count, sizeof *read + sizeof(px_y_rule));
+    bool ok = px_api_given(curve && (count == 0 || (points && texts)), "point, curve or text",
+                           &call.cause) &&
+              (read || px_no_memory(&call.cause));
+    count = ok ? count : 0;
+    for (size_t i = 0; i < count; i++) {
+        px_request_init(&read[i], &curve->domain);
     }
-    px_value_clear(&value);
+    ok = ok && parse_points(read, (px_y_rule *)(read + count), texts, count, &call.cause);
+    for (size_t i = 0; i < count; i++) {
+        if (ok) {
+            px_api_point_out(&points[i], &read[i].base);
+        }
+        px_request_clear(&read[i]);
+    }
+    px_free(read);
     return px_api_end(&call, ok, error);
+}
+
+parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve, const char *text,
+                                 parexp_error *error) {
+    return parexp_point_parse_batch(point, curve, &text, 1, error);
 }
 
 static bool view_point(px_value *r, const parexp_curve *curve, const parexp_point *point,
@@ -132,6 +161,29 @@ static bool view_point(px_value *r, const parexp_curve *curve, const parexp_poin
            px_api_view_point(r, &curve->domain, point, error) &&
            px_point_check(&curve->domain, r, error) &&
            px_point_check_subgroup(&curve->domain, r, error);
+}
+
+parexp_status parexp_point_format(char *text, size_t size, const parexp_curve *curve,
+                                  const parexp_point *point, const char *format,
+                                  parexp_error *error) {
+    px_api_call call;
+    px_api_begin(&call, NULL);
+    px_error *cause = &call.cause;
+    px_value view;
+    px_format form = PX_HEX;
+    px_string written = {0};
+    const bool ok =
+        px_api_given(text && curve && format, "text, curve or format", cause) &&
+        px_format_parse(&form, format, cause) && px_format_check(form, &curve->domain, cause) &&
+        view_point(&view, curve, point, cause) &&
+        px_value_write(&written, &view, &curve->domain, form, '\0', cause) &&
+        (written.length < size ||
+         px_bad_input(cause, "the text needs %zu bytes, not %zu", written.length + 1, size));
+    if (ok) {
+        memcpy(text, written.data, written.length + 1);
+    }
+    px_string_free(&written);
+    return px_api_end(&call, ok, error);
 }
 
 parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,

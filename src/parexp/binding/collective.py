@@ -21,7 +21,7 @@ class Job:
     settings: tuple[Any, ...] = ()  # what follows the inputs in the call
     cuts: bytes = b""
     format: str | None = None
-    lengths: Iterable[int] = ()  # in bits, of each result's modulus or field
+    lengths: Iterable[Any] = ()  # for each result, its modulus's length in bits, or its Curve
     subject: Any = None  # whatever else must be the same on every rank
     inputs: Any = None  # the sources, once they are converted
 

@@ -4,8 +4,8 @@ With `comm`, an mpi4py communicator, a call is collective: every rank makes it, 
 result or the same exception. The ranks pass the same inputs, or all but rank 0 pass None.
 `method` takes the command line's axes: schedule, recoding, kernel, coords, formulas, window,
 arity, ranks and threads, and `cuts`, a list of the bit positions between the ranks' parts. `format`
-is "fixed" or "sec1" for results as the command line prints them. Bad input raises a ValueError,
-and Ctrl-C on any rank raises KeyboardInterrupt on all.
+is "fixed", "sec1", "compressed" or "evm" for results as the command line prints them. Bad input
+raises a ValueError, and Ctrl-C on any rank raises KeyboardInterrupt on all.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,7 +15,7 @@ from parexp.binding import arguments, formats
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job, run, solve
 from parexp.binding.contexts import solve_one
-from parexp.binding.curves import GENERATOR, CurveLike, base_point, get_curve
+from parexp.binding.curves import GENERATOR, CurveLike, all_coordinates, base_point, get_curve
 from parexp.errors import InputError
 
 _PLAIN_ROWS = frozenset((tuple, list))
@@ -88,20 +88,21 @@ def scalar_mult_batch(
     """kP for each (curve, k) or (curve, k, point), in order. The curves may differ."""
 
     name = curve = None
-    lengths: list[int] = []
 
     def read(request: Any) -> tuple[Any, ...]:
         nonlocal name, curve
         given, k, *point = arguments.items(request, "a request: (curve, k[, point])", (2, 3))
         if curve is None or given is not name:
             name, curve = given, get_curve(given, subgroup=subgroup)
-        lengths.append(curve.bits)
-        return curve.handle, k, base_point(curve, *point)
+        return curve, k, point[0] if point else base_point(curve)
 
     def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
         rows = arguments.each(read, arguments.items(requests, "a list of requests"), "request")
-        return Job((rows,), *arguments.method(method), format, lengths)
+        curves, scalars, points = zip(*rows, strict=True) if rows else ((), (), ())
+        pairs = all_coordinates(curves, points, "request", base_point)
+        rows = tuple(zip([each.handle for each in curves], scalars, pairs, strict=True))
+        return Job((rows,), *arguments.method(method), format, curves)
 
     return run(comm, "scalar_mult", None if requests is None else prepare, solve)
 
@@ -118,7 +119,7 @@ def scalar_mult(
 ) -> Any:
     """k times the point, as (x, y), or None for infinity.
 
-    The point is (x, y), SEC 1 octets, `parexp.INFINITY` or `parexp.GENERATOR`, and never None. So
+    The point is (x, y), octets, `parexp.INFINITY` or `parexp.GENERATOR`, and never None. So
     take a result that will be passed on with format="point": infinity is then `parexp.INFINITY`.
     """
     if comm is None and format is None and not method and curve is not None:

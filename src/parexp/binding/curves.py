@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import InitVar, dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -111,20 +112,62 @@ def get_curve(curve: CurveLike, *, seed: int = 1, subgroup: str | None = None) -
     return opened
 
 
+_ENCODED = (str, bytes, bytearray, memoryview)
+_AT_ONCE = 4096  # points; Ctrl-C is heard between such groups
+
+
+def _parse(curve: Curve, points: Sequence[Any]) -> list[Any]:
+    texts = [arguments.text(p, "point") if isinstance(p, str) else p.hex() for p in points]
+    joined = "\0".join(texts).encode(errors="replace")
+    return list(extension().point_parse(curve.handle, joined, len(texts)))
+
+
+def _are_plain(points: Sequence[Any]) -> bool:
+    """Whether all are tuples, and none is (0, 0), which on some curves is the EVM's infinity."""
+    try:
+        return set(map(type, points)) <= {tuple} and (0, 0) not in points
+    except (TypeError, ValueError):  # such as pandas.NA, which the extension will refuse
+        return True
+
+
 def coordinates(curve: Curve, point: Any) -> Any:
     """A point in any of its forms as a tuple, which the extension checks, or None for infinity."""
-    if point is None or type(point) is tuple:
-        return point
-    if isinstance(point, str):
-        if point != GENERATOR:
-            text = arguments.text(point, "point").encode(errors="replace")
-            return extension().point_parse(curve.handle, text)
-        if curve.generator is None:
-            raise InputError(f"the curve {curve.name} has no generator; give a point")
-        return curve.generator
-    if isinstance(point, bytes | bytearray | memoryview):
-        return coordinates(curve, point.hex())
-    return arguments.items(point, 'a point: (x, y), SEC 1 octets or "infinity"', (2,))
+    if isinstance(point, _ENCODED):
+        return (
+            curve.generator if point is GENERATOR and curve.generator else _parse(curve, [point])[0]
+        )
+    if point is not None and type(point) is not tuple:
+        point = arguments.items(point, 'a point: (x, y), octets or "infinity"', (2,))
+    return point if point is None or _are_plain([point]) else _parse(curve, ["0,0"])[0]
+
+
+def all_coordinates(
+    curves: Sequence[Curve],
+    points: Sequence[Any],
+    unit: str,
+    read: Callable[..., Any] = coordinates,
+) -> tuple[Any, ...]:
+    """What `read` makes of each point on its curve. Those in text or bytes are parsed together."""
+    if _are_plain(points):
+        return tuple(points)
+    pairs = list(points)
+    encoded: dict[int, list[int]] = {}
+    for index, point in enumerate(points):
+        if point is GENERATOR:
+            pairs[index] = curves[index].generator or point
+        elif type(point) is not tuple and isinstance(point, _ENCODED):
+            encoded.setdefault(id(curves[index]), []).append(index)
+    with suppress(InputError):  # `read` meets the fault again, and says whose it is
+        for places in encoded.values():
+            for start in range(0, len(places), _AT_ONCE):
+                some = places[start : start + _AT_ONCE]
+                for i, pair in zip(
+                    some, _parse(curves[some[0]], [points[i] for i in some]), strict=True
+                ):
+                    pairs[i] = pair or INFINITY
+    if _are_plain(pairs):
+        return tuple(pairs)
+    return arguments.each(lambda i: read(curves[i], pairs[i]), tuple(range(len(pairs))), unit)
 
 
 def base_point(curve: Curve, point: Any = GENERATOR) -> Any:
@@ -146,4 +189,4 @@ def point_add(
     found = get_curve(curve, subgroup=subgroup)
     addends = coordinates(found, p), coordinates(found, q)
     total = extension().solve_one(None, "point_add", found.handle, *addends)
-    return total if format is None else formats.write(total, found.bits, format)
+    return total if format is None else formats.write(total, found, format)

@@ -27,8 +27,8 @@ _OPTIONS: arguments.Readers = {
     **dict.fromkeys(("kind", "split", "kernel"), arguments.choice),
 }
 
-# The base, its modulus or curve, and the length of a result in bits.
-_Operands = tuple[Any, Any, int]
+# The base, its modulus or curve, and what `Job.lengths` holds for a result.
+_Operands = tuple[Any, Any, Any]
 
 
 def set_table_memory(size: SupportsIndex) -> None:
@@ -57,11 +57,11 @@ class _Built:
     def __init__(self, comm: Any, operation: str, prepare: collective.Preparation) -> None:
         def build(handle: Any, job: Job) -> tuple[Any, ...]:
             self.handle, info = extension().table_open(handle, job.inputs, *job.settings)
-            return info, job.lengths, (extension().checksum(job.inputs), job.settings)
+            return info, (extension().checksum(job.inputs), job.settings)
 
         self.where = where = contexts.take() if comm is None else comm
         try:
-            self.info, self.bits, self.identity = collective.run(where, operation, prepare, build)
+            self.info, self.identity = collective.run(where, operation, prepare, build)
         except BaseException:
             if comm is None:
                 contexts.give_back(where)
@@ -93,6 +93,7 @@ class _Table:
     _operation: str
     _formats: tuple[str, ...]
     _numbers: str
+    _length: Any = None  # rank 0 has it, and writes the results
 
     def __init__(
         self,
@@ -102,10 +103,8 @@ class _Table:
         options: dict[str, Any],
     ) -> None:
         def prepare() -> Job:
-            base, domain, bits = read_operands()
-            self._job = Job(
-                ((base,), (domain,)), arguments.keywords(options, _OPTIONS), lengths=[bits]
-            )
+            base, domain, self._length = read_operands()
+            self._job = Job(((base,), (domain,)), arguments.keywords(options, _OPTIONS))
             return self._job
 
         self._comm = comm
@@ -130,7 +129,7 @@ class _Table:
             formats.check(format, self._formats)
             numbers = arguments.items(values, f"a list of {self._numbers}")
             return Job(
-                (numbers,), format=format, lengths=repeat(*table.bits), subject=table.identity
+                (numbers,), format=format, lengths=repeat(self._length), subject=table.identity
             )
 
         def solve(_context: Any, job: Job) -> list[Any]:
@@ -224,7 +223,7 @@ class FixedPoint(_Table):
     ) -> None:
         def operands() -> _Operands:
             found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
-            return base_point(found, point), found.handle, found.bits
+            return base_point(found, point), found.handle, found
 
         super().__init__(operands, curve is not None, comm, options)
 

@@ -2,14 +2,15 @@
 
 from typing import Any
 
+from parexp.binding.extension import extension
 from parexp.errors import InputError
 
 INFINITY = "infinity"
 
 Pair = tuple[int, int] | None
 
-OF_RESIDUES = ("fixed", "sec1")
-OF_POINTS = ("point", "fixed", "sec1")
+OF_RESIDUES = ("fixed", "sec1", "compressed", "evm")
+OF_POINTS = ("point", *OF_RESIDUES)
 
 
 def check(name: Any, known: tuple[str, ...]) -> None:
@@ -18,18 +19,10 @@ def check(name: Any, known: tuple[str, ...]) -> None:
         raise InputError(f"the format {name!r} is unknown here; give one of {', '.join(known)}")
 
 
-def _fixed(number: int, bits: int) -> str:
-    """Hexadecimal without a prefix, padded to the bytes that `bits` bits take."""
-    return number.to_bytes((bits + 7) // 8, "big").hex()
-
-
-def write(result: int | Pair, bits: int, name: str) -> Pair | str:
-    """A residue or a point, whose modulus has `bits` bits, in the format of this name."""
+def write(result: int | Pair, domain: Any, name: str) -> Pair | str:
+    """A residue or a point in this format. `domain` is the modulus's bits, or the Curve."""
     if isinstance(result, int):
-        return _fixed(result, bits)
-    if result is None:
-        return "00" if name == "sec1" else INFINITY
+        return result.to_bytes((domain + 7) // 8, "big").hex()
     if name == "point":
-        return result
-    x, y = (_fixed(coordinate, bits) for coordinate in result)
-    return f"04{x}{y}" if name == "sec1" else f"{x},{y}"
+        return result or INFINITY
+    return str(extension().point_format(domain.handle, result, name))

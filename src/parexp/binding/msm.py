@@ -10,7 +10,7 @@ from typing import Any, SupportsIndex
 from parexp.binding import arguments, formats
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job, run, solve
-from parexp.binding.curves import Curve, CurveLike, coordinates, get_curve
+from parexp.binding.curves import Curve, CurveLike, all_coordinates, get_curve
 from parexp.errors import InputError
 
 Integers = Iterable[SupportsIndex] | None
@@ -29,9 +29,7 @@ def terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
 
 
 def pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
-    if set(map(type, points)) <= {tuple}:
-        return points
-    return arguments.each(lambda point: coordinates(curve, point), points, "term")
+    return all_coordinates([curve] * len(points), points, "term")
 
 
 def multi_powmod(
@@ -70,7 +68,7 @@ def multi_scalar_mult(
 ) -> Any:
     """The sum of each scalar times its point, as (x, y), or None for infinity.
 
-    A point is (x, y), SEC 1 octets, `parexp.GENERATOR`, or for infinity `parexp.INFINITY` or None,
+    A point is (x, y), octets, `parexp.GENERATOR`, or for infinity `parexp.INFINITY` or None,
     so that results can be passed on. No terms give infinity.
     """
 
@@ -79,7 +77,7 @@ def multi_scalar_mult(
         found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
         numbers, listed = terms(scalars=scalars, points=points)
         sources = (numbers, pairs(found, listed), (found.handle,))
-        return Job(sources, *arguments.method(method), format, [found.bits])
+        return Job(sources, *arguments.method(method), format, [found])
 
     given = scalars is not None or points is not None
     return run(comm, "multi_scalar_mult", prepare if given else None, solve)[0]

@@ -75,6 +75,6 @@ def multi_scalar_mult_batch(
         found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
         columns = _columns(requests, ("scalars", "points"), lambda points: pairs(found, points))
         sources = (*columns, (found.handle,))
-        return Job(sources, *arguments.method(method), format, repeat(found.bits))
+        return Job(sources, *arguments.method(method), format, repeat(found))
 
     return run(comm, "multi_scalar_mult_batch", None if requests is None else prepare, solve)
