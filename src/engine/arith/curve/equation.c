@@ -168,13 +168,16 @@ static bool solve_quadratic(mpz_t z, const px_domain *curve, const mpz_t c) {
     mpz_t term;
     mpz_inits(tau, trace, term, NULL);
     trace_one(tau, curve);
+    const bool even = px_domain_bits(curve) % 2 == 0; /* otherwise tau is 1 */
     mpz_set(trace, c);
     mpz_set_ui(z, 0);
     for (size_t i = 1; i < px_domain_bits(curve) && !px_cancel_poll(px_curve_cancel); i++) {
         px_gf_multiply(trace, curve, trace, trace);
-        px_gf_multiply(term, curve, trace, tau);
         px_gf_multiply(z, curve, z, z);
-        px_gf_add(z, curve, z, term);
+        if (even) {
+            px_gf_multiply(term, curve, trace, tau);
+        }
+        px_gf_add(z, curve, z, even ? term : trace);
         px_gf_add(trace, curve, trace, c);
     }
     const bool solved = mpz_sgn(trace) == 0;

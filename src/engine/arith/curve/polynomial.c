@@ -23,12 +23,24 @@ static void add_product(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t wo
     }
 }
 
+/* The same, a term of a at a time, which is quicker for a trinomial or a pentanomial. */
+static void add_sparse_product(mp_limb_t *r, const mp_limb_t *a, size_t n, mp_limb_t word) {
+    for (size_t i = 0; i < n; i++) {
+        for (mp_limb_t terms = a[i]; terms; terms &= terms - 1) {
+            const __uint128_t shifted = (__uint128_t)word << __builtin_ctzll(terms);
+            r[i] ^= (mp_limb_t)shifted;
+            r[i + 1] ^= (mp_limb_t)(shifted >> 64);
+        }
+    }
+}
+
 /* Long division, a word of the quotient at a time. x has room for n + 1 limbs. */
 static void reduce_limbs(mp_limb_t *x, size_t n, const mpz_t f) {
     const mp_limb_t *divisor = mpz_limbs_read(f);
     const size_t degree = px_bit_length(f) - 1;
     const mp_limb_t head =
         degree >= 63 ? px_word_at(divisor, mpz_size(f), degree - 63) : divisor[0] << (63 - degree);
+    const bool sparse = mpz_popcount(f) <= 5;
     for (size_t i = n > degree / 64 ? n - degree / 64 : 0; i-- > 0;) {
         mp_limb_t top = px_word_at(x, n, 64 * i + degree);
         mp_limb_t quotient = head << 1 ? 0 : top;
@@ -37,7 +49,7 @@ static void reduce_limbs(mp_limb_t *x, size_t n, const mpz_t f) {
             quotient |= (mp_limb_t)1 << (63 - zeros);
             top ^= head >> zeros;
         }
-        add_product(x + i, divisor, mpz_size(f), quotient);
+        (sparse ? add_sparse_product : add_product)(x + i, divisor, mpz_size(f), quotient);
     }
 }
 
@@ -52,11 +64,11 @@ void px_polynomial_reduce(mpz_t r, const mpz_t a, const mpz_t f) {
 
 /* Bit i of the low half moves to bit 2i. */
 static mp_limb_t spread(mp_limb_t half) {
-    mp_limb_t r = 0;
-    for (int i = 0; i < 32; i += 2) {
-        r |= ((half >> i & 1) | (half >> i & 2) << 1) << 2 * i;
-    }
-    return r;
+    mp_limb_t r = (half & 0xffff) | (half & 0xffff0000) << 16;
+    r = (r | r << 8) & 0x00ff00ff00ff00ff;
+    r = (r | r << 4) & 0x0f0f0f0f0f0f0f0f;
+    r = (r | r << 2) & 0x3333333333333333;
+    return (r | r << 1) & 0x5555555555555555;
 }
 
 /* Returns the number of limbs of the reduced product, which has room for 2 * MAX_LIMBS. */
