@@ -135,7 +135,8 @@ static void finish_alike(const px_lane_arithmetic *arithmetic, px_request *reque
     px_lane_sub(f, &e.minus_one, &f->zero, &f->one);
     px_lane_add(f, &e.two, &f->one, &f->one);
     const bool lucas = px_is_compressed(rules[*places]) && !mpz_tstbit(e.curve->modulus, 1);
-    for (unsigned round = 0; count >= FEWEST_COMPRESSED && round < (lucas ? LUCAS_ROUNDS : 1); round++) {
+    for (unsigned round = 0; count >= FEWEST_COMPRESSED && round < (lucas ? LUCAS_ROUNDS : 1);
+         round++) {
         if (lucas) {
             PX_LANE_INTEGER(t);
             mpz_set_ui(t, 1UL << 2 * round);

@@ -5,7 +5,7 @@
 /* Moduli cost the same if they have as many limbs, and as many of them belong to the even part. A
  * star marks a curve that is restricted to its subgroup. */
 void px_subject_init(px_subject *subject, const px_domain *domain, const char *format, ...) {
-    char text[PX_SUBJECT_SIZE / 2];
+    char text[PX_SUBJECT_SIZE / 2 - 1];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
