@@ -131,6 +131,23 @@ parexp_status parexp_powmod_crt_batch(parexp_context *context, const parexp_powe
                                       size_t count, const mpz_srcptr *factors, size_t factor_count,
                                       const parexp_method *method, parexp_error *error);
 
+/* ---- Powers of machine words ---- */
+
+/* base^exponent mod modulus, on the calling thread. A modulus of 0 gives UINT64_MAX. */
+uint64_t parexp_powmod_word(uint64_t base, uint64_t exponent, uint64_t modulus);
+
+typedef struct {
+    const void *values; /* uint64_t, or int64_t if `is_signed` */
+    ptrdiff_t step;     /* in words from one value to the next: 1 for an array, 0 for one value */
+    bool is_signed;
+} parexp_words;
+
+/* As parexp_powmod_batch, on the `threads` of rank 0. The results must not overlap the operands,
+ * and are arbitrary after a failure or a stop. */
+parexp_status parexp_powmod_words(parexp_context *context, uint64_t *results, parexp_words bases,
+                                  parexp_words exponents, parexp_words moduli, size_t count,
+                                  int threads, parexp_error *error);
+
 /* ---- Curves. Only the two functions that take a context are collective. ---- */
 
 typedef struct parexp_curve parexp_curve;

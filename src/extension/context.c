@@ -70,15 +70,18 @@ static PyObject *close_context(PyObject *Py_UNUSED(module), PyObject *capsule) {
     return Py_NewRef(Py_None);
 }
 
-static PyObject *set_cuts(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static PyObject *configure(PyObject *Py_UNUSED(module), PyObject *arguments) {
     parexp_context *context = NULL;
     const size_t *cuts = NULL;
     Py_ssize_t bytes = 0;
-    if (!PyArg_ParseTuple(arguments, "O&y#", px_py_to_context, &context, &cuts, &bytes)) {
+    double share = 0;
+    if (!PyArg_ParseTuple(arguments, "O&|y#d", px_py_to_context, &context, &cuts, &bytes, &share)) {
         return NULL;
     }
     parexp_error error;
-    parexp_set_cuts(context, cuts, bytes / sizeof *cuts, &error);
+    if (parexp_set_cuts(context, cuts, bytes / sizeof *cuts, &error) == PAREXP_OK) {
+        parexp_set_verify(context, share, &error);
+    }
     return px_py_succeeded(&error) ? Py_NewRef(Py_None) : NULL;
 }
 
@@ -95,7 +98,8 @@ PyMethodDef px_py_context_functions[] = {
      "handle. warn(text) gets the library's warnings, and a long call stops once the list has an "
      "item. Both must outlive the context."},
     {"close", close_context, METH_O, "close(context)"},
-    {"set_cuts", set_cuts, METH_VARARGS, "set_cuts(context, packed size_t): for later calls"},
+    {"configure", configure, METH_VARARGS,
+     "configure(context[, cuts as packed size_t, share to verify]): for later calls"},
     {"set_table_memory", set_table_memory, METH_VARARGS, "set_table_memory(bytes)"},
     {0},
 };

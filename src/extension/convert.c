@@ -8,19 +8,22 @@
 #define LITTLE_ENDIAN_LIMBS -1, sizeof(mp_limb_t), -1, 0
 
 static PyObject *bit_length, *to_bytes, *from_bytes, *little;
-static PyObject *parexp_error_class;
+static PyObject *word_bits, *word_limit, *two_word_limit;
+static PyObject *parexp_error_class, *wrong_result_error;
 PyObject *px_py_input_error;
 
 bool px_py_prepare_conversions(void) {
     PyObject *integer = (PyObject *)&PyLong_Type;
     PyObject *errors = PyImport_ImportModule("parexp.errors");
-    const bool ok = errors &&
-                    (parexp_error_class = PyObject_GetAttrString(errors, "ParexpError")) &&
-                    (px_py_input_error = PyObject_GetAttrString(errors, "InputError")) &&
-                    (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
-                    (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
-                    (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
-                    (little = PyUnicode_InternFromString("little"));
+    const bool ok =
+        errors && (parexp_error_class = PyObject_GetAttrString(errors, "ParexpError")) &&
+        (wrong_result_error = PyObject_GetAttrString(errors, "WrongResultError")) &&
+        (px_py_input_error = PyObject_GetAttrString(errors, "InputError")) &&
+        (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
+        (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
+        (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
+        (little = PyUnicode_InternFromString("little")) && (word_bits = PyLong_FromLong(64)) &&
+        (word_limit = PyLong_FromDouble(0x1p64)) && (two_word_limit = PyLong_FromDouble(0x1p128));
     Py_XDECREF(errors);
     return ok;
 }
@@ -47,7 +50,9 @@ bool px_py_succeeded(const parexp_error *error) {
     if (error->status == PAREXP_STOPPED) {
         PyErr_SetNone(PyExc_KeyboardInterrupt);
     } else if (error->status != PAREXP_OK) {
-        PyErr_Format(error->status == PAREXP_BAD_INPUT ? px_py_input_error : parexp_error_class,
+        PyErr_Format(error->status == PAREXP_BAD_INPUT ? px_py_input_error
+                     : error->status == PAREXP_WRONG   ? wrong_result_error
+                                                       : parexp_error_class,
                      "%s", error->message); /* %s replaces what is not UTF-8 */
     }
     return error->status == PAREXP_OK || px_py_blame(error->index);
@@ -55,6 +60,15 @@ bool px_py_succeeded(const parexp_error *error) {
 
 /* A number past every limit is never copied. */
 static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
+    if (!negative && PyObject_RichCompareBool(integer, two_word_limit, Py_LT) > 0) {
+        PyObject *high = PyNumber_Rshift(integer, word_bits); /* far quicker than two methods */
+        mp_limb_t *limbs = mpz_limbs_write(r, 2);
+        limbs[0] = PyLong_AsUnsignedLongMask(integer);
+        limbs[1] = high ? PyLong_AsUnsignedLongMask(high) : 0;
+        mpz_limbs_finish(r, 2);
+        Py_XDECREF(high);
+        return high != NULL;
+    }
     PyObject *length = PyObject_CallFunctionObjArgs(bit_length, integer, NULL);
     if (!length) {
         return false;
@@ -98,6 +112,31 @@ bool px_py_to_mpz(mpz_ptr r, PyObject *object) {
     }
     const bool ok = !overflow || import_long(r, integer, overflow < 0);
     Py_DECREF(integer);
+    return ok;
+}
+
+bool px_py_is_word(uint64_t *r, PyObject *object) {
+    if (!PyLong_CheckExact(object)) {
+        return false;
+    }
+    int overflow = 0;
+    const long small = PyLong_AsLongAndOverflow(object, &overflow);
+    if (overflow > 0 && PyObject_RichCompareBool(object, word_limit, Py_LT) > 0) {
+        *r = PyLong_AsUnsignedLongMask(object);
+        return true;
+    }
+    *r = (uint64_t)small;
+    return small >= 0;
+}
+
+int px_py_to_words(PyObject *object, void *words) {
+    PyObject *layout = PyObject_GetAttrString(object, "layout");
+    PyObject *address = NULL;
+    Py_ssize_t step = 0;
+    int is_signed = 0;
+    const bool ok = layout && PyArg_ParseTuple(layout, "Onp", &address, &step, &is_signed);
+    *(parexp_words *)words = (parexp_words){ok ? PyLong_AsVoidPtr(address) : NULL, step, is_signed};
+    Py_XDECREF(layout);
     return ok;
 }
 

@@ -27,6 +27,10 @@ extern PyObject *px_py_input_error;
 bool px_py_prepare_conversions(void);
 /* From anything with __index__. Raises TypeError for other objects. */
 bool px_py_to_mpz(mpz_ptr r, PyObject *object);
+/* Whether this is a plain int from 0 to 2^64 - 1. Raises nothing. */
+bool px_py_is_word(uint64_t *r, PyObject *object);
+/* For "O&": a parexp_words from the `layout` of a binding.arrays.Words. */
+int px_py_to_words(PyObject *object, void *words);
 /* The number is not negative; NULL gives None. */
 PyObject *px_py_from_mpz(mpz_srcptr number);
 /* A point is a tuple (x, y), or None for infinity. Raises TypeError for other objects. */
@@ -62,7 +66,9 @@ typedef struct {
     size_t count, stored;
     void *list;   /* an array of pointers, as the library takes; the first is NULL without values */
     void *values; /* the mpz_t or parexp_point that they point to */
-    void *only_pointer; /* these two spare a single value the allocation */
+    uint64_t *words;    /* one for each value, for a short number to point to */
+    void *only_pointer; /* these three spare a single value the allocation */
+    uint64_t only_word;
     parexp_point only_value;
 } px_py_column;
 
@@ -83,7 +89,7 @@ typedef struct {
     /* What `solve` calls, without the GIL. NULL where the operation has a function of its own. */
     void (*solve)(px_py_call *call);
     px_py_kind result;
-    int row_width; /* so many operands come as rows, and the rest as a list each */
+    int row_width; /* so many operands may come as rows, and the rest come as a list each */
     bool of_terms; /* the lists hold the terms of one result, and not a request each */
     bool on_table; /* its handle is a table's, not a context's */
 } px_py_operation;

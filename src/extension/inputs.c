@@ -12,13 +12,19 @@ static size_t value_size(px_py_kind kind) {
 }
 
 bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count) {
-    *column = (px_py_column){kind, .list = &column->only_pointer, .values = &column->only_value};
+    *column = (px_py_column){kind, .list = &column->only_pointer, .values = &column->only_value,
+                             .words = &column->only_word};
     if (count <= 1) {
         return true;
     }
-    column->list = PyMem_Calloc(count, sizeof(void *) + value_size(kind));
-    column->values = column->list ? (void **)column->list + count : NULL;
-    return column->list || PyErr_NoMemory();
+    column->list = PyMem_Calloc(count, sizeof(void *) + sizeof(uint64_t) + value_size(kind));
+    if (!column->list) {
+        PyErr_NoMemory();
+        return false;
+    }
+    column->words = (uint64_t *)column->list + count;
+    column->values = column->words + count;
+    return true;
 }
 
 static void *append(px_py_column *column, void *value) {
@@ -35,11 +41,19 @@ void *px_py_column_grow(px_py_column *column) {
     return append(column, value);
 }
 
+/* A number of one word needs no memory of GMP's. */
+static bool add_word(px_py_column *column, uint64_t magnitude, bool negative) {
+    const size_t at = column->stored++;
+    column->words[at] = magnitude;
+    mpz_roinit_n((mpz_ptr)column->values + at, column->words + at, negative ? -1 : 1);
+    return append(column, (mpz_ptr)column->values + at);
+}
+
 void px_py_column_clear(px_py_column *column) {
     for (size_t i = 0; i < column->stored; i++) {
         if (column->kind == POINT) {
             parexp_point_clear((parexp_point *)column->values + i);
-        } else {
+        } else if (mpz_limbs_read((mpz_ptr)column->values + i) != column->words + i) {
             mpz_clear((mpz_ptr)column->values + i);
         }
     }
@@ -83,6 +97,10 @@ static bool add_value(px_py_column *column, PyObject *object, const px_py_inputs
     void *curve = NULL;
     if (column->kind == CURVE) {
         return px_py_to_curve(object, (void *)&curve) && append(column, curve);
+    }
+    uint64_t word = 0;
+    if (column->kind < POINT && px_py_is_word(&word, object)) {
+        return add_word(column, word, false);
     }
     void *value = px_py_column_grow(column);
     const bool is_point = column->kind == POINT;
@@ -129,9 +147,22 @@ static PyObject *member_of(const px_py_operation *o, int operand, PyObject *row,
                               names[o->operands[0]], names[o->operands[1]], names[o->operands[2]]);
 }
 
+static bool read_words(px_py_inputs *inputs, PyObject *source) {
+    const Py_ssize_t count = PyObject_Length(source);
+    parexp_words words;
+    px_py_column *column =
+        count >= 0 && px_py_to_words(source, &words) ? add_column(inputs, count) : NULL;
+    for (Py_ssize_t i = 0; column && i < count; i++) {
+        const uint64_t word = ((const uint64_t *)words.values)[i * words.step];
+        const bool negative = words.is_signed && word >> 63;
+        add_word(column, negative ? -word : word, negative);
+    }
+    return column;
+}
+
 /* Adds a column from a tuple of values or rows, or an empty one for NULL. A value that is the same
  * object as the one before it, as a shared modulus usually is, is not converted again. */
-static bool read_column(px_py_inputs *inputs, PyObject *source) {
+static bool read_column(px_py_inputs *inputs, PyObject *source, bool of_rows) {
     const px_py_operation *o = inputs->operation;
     const int operand = inputs->count;
     const Py_ssize_t count = source ? PyTuple_Size(source) : 0;
@@ -140,8 +171,7 @@ static bool read_column(px_py_inputs *inputs, PyObject *source) {
     PyObject *previous = NULL;
     for (Py_ssize_t i = 0; ok && i < count; i++) {
         PyObject *item = PyTuple_GetItem(source, i);
-        PyObject *object =
-            operand < o->row_width ? member_of(o, operand, item, i) : Py_NewRef(item);
+        PyObject *object = of_rows ? member_of(o, operand, item, i) : Py_NewRef(item);
         ok = object && (object == previous ? append(column, PX_PY_AT(*column, i - 1)) != NULL
                                            : add_value(column, object, count > 1 ? inputs : NULL));
         Py_XDECREF(previous);
@@ -180,9 +210,12 @@ static PyObject *make_inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     inputs->sources = Py_NewRef(arguments);
     const px_py_operation *o = inputs->operation = px_py_find_operation(name);
     bool ok = o;
+    const int row_width = ok && !sources[2] ? o->row_width : 0;
     for (int i = 0, next = 0; ok && i < PX_PY_MAX_OPERANDS && o->operands[i]; i++) {
-        ok = read_column(inputs, sources[next]);
-        next += i + 1 >= o->row_width;
+        PyObject *source = sources[next];
+        ok = source && !PyTuple_Check(source) ? read_words(inputs, source)
+                                              : read_column(inputs, source, i < row_width);
+        next += i + 1 >= row_width;
     }
     if (!ok) {
         Py_CLEAR(capsule);
@@ -235,8 +268,9 @@ static PyObject *checksum(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 PyMethodDef px_py_input_functions[] = {
     {"inputs", make_inputs, METH_VARARGS,
-     "inputs(operation, *sources): from a tuple of rows, if the operation takes rows, and a tuple "
-     "for each other operand. Those that are left out are empty."},
+     "inputs(operation, *sources): from a tuple or a Words for each operand. If the operation "
+     "takes rows, a tuple of those may stand for their operands. Those that are left out are "
+     "empty."},
     {"checksum", checksum, METH_O,
      "checksum(inputs): an int by which ranks notice that they were given different inputs"},
     {0},

@@ -86,7 +86,7 @@ static const px_py_operation operations[] = {
     {"powmod", {BASE, EXPONENT, MODULUS, FACTOR}, powmod, NUMBER, .row_width = 3},
     {"table_powmod", {EXPONENT}, table_powmod, NUMBER, .on_table = true},
     {"table_scalar_mult", {SCALAR}, table_scalar_mult, POINT, .on_table = true},
-    {"scalar_mult", {CURVE, SCALAR, POINT}, scalar_mult, POINT, .row_width = 3},
+    {"scalar_mult", {CURVE, SCALAR, POINT}, scalar_mult, .result = POINT},
     {"point_add", {CURVE, POINT, POINT}, point_add, .result = POINT},
     {"multi_powmod", {EXPONENT, BASE, MODULUS}, multi_powmod, NUMBER, .of_terms = true},
     {"multi_scalar_mult", {SCALAR, POINT, CURVE}, multi_scalar_mult, POINT, .of_terms = true},
@@ -148,13 +148,19 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {
     PyObject *handle = NULL;
     const px_py_inputs *inputs = NULL;
     parexp_method method = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&|O&", &handle, px_py_to_inputs, &inputs, px_py_to_method,
-                          &method)) {
+    parexp_words words = {0};
+    if (!PyArg_ParseTuple(arguments, "OO&|O&O&", &handle, px_py_to_inputs, &inputs, px_py_to_method,
+                          &method, px_py_to_words, &words)) {
         return NULL;
     }
     px_py_call c = {.method = &method};
-    PyObject *results = carry_out(&c, handle, inputs) ? PyList_New((Py_ssize_t)c.out.count) : NULL;
+    const bool ok = carry_out(&c, handle, inputs);
+    PyObject *results = ok ? PyList_New(words.values ? 0 : (Py_ssize_t)c.out.count) : NULL;
     for (size_t i = 0; results && i < c.out.count; i++) {
+        if (words.values) {
+            ((uint64_t *)words.values)[i] = mpz_get_ui(PX_PY_AT(c.out, i));
+            continue;
+        }
         PyObject *result = result_at(&c.out, i);
         if (!result || PyList_SetItem(results, (Py_ssize_t)i, result) != 0) {
             Py_CLEAR(results);
@@ -162,6 +168,33 @@ static PyObject *solve(PyObject *Py_UNUSED(module), PyObject *arguments) {
     }
     px_py_column_clear(&c.out);
     return results;
+}
+
+static PyObject *powmod_words(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    parexp_context *context = NULL;
+    parexp_words r, g, e, m;
+    Py_ssize_t count = 0;
+    int threads = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&ni", px_py_to_words, &r, px_py_to_context, &context,
+                          px_py_to_words, &g, px_py_to_words, &e, px_py_to_words, &m, &count,
+                          &threads)) {
+        return NULL;
+    }
+    parexp_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    parexp_powmod_words(context, (uint64_t *)r.values, g, e, m, (size_t)count, threads, &error);
+    PyEval_RestoreThread(thread);
+    return px_py_succeeded(&error) ? Py_NewRef(Py_None) : NULL;
+}
+
+/* This takes less time than a context or another thread would need to get ready. */
+static PyObject *powmod_word(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                             Py_ssize_t count) {
+    uint64_t g = 0, e = 0, m = 0;
+    return count == 3 && px_py_is_word(&m, arguments[2]) && m > 0 &&
+                   px_py_is_word(&e, arguments[1]) && px_py_is_word(&g, arguments[0])
+               ? PyLong_FromUnsignedLong(parexp_powmod_word(g, e, m))
+               : Py_NewRef(Py_None);
 }
 
 /* The commonest calls may last only microseconds, so this one makes no object but its result. */
@@ -183,7 +216,13 @@ static PyObject *solve_one(PyObject *Py_UNUSED(module), PyObject *const *argumen
 }
 
 PyMethodDef px_py_operation_functions[] = {
-    {"solve", solve, METH_VARARGS, "solve(context or table, inputs[, method]): a list of results"},
+    {"solve", solve, METH_VARARGS,
+     "solve(context or table, inputs[, method, Words]): a list of results, or they go to the "
+     "Words"},
+    {"powmod_words", powmod_words, METH_VARARGS,
+     "powmod_words(results, context, bases, exponents, moduli, count, threads), on Words"},
+    {"powmod_word", (PyCFunction)(void (*)(void))powmod_word, METH_FASTCALL,
+     "powmod_word(g, e, m): the power, or None unless all are unsigned words and m is not 0"},
     {"solve_one", (PyCFunction)(void (*)(void))solve_one, METH_FASTCALL,
      "solve_one(context or table, operation, *operands): one result, by the automatic method"},
     {0},

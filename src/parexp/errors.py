@@ -18,7 +18,13 @@ class ParexpError(Exception):
     """A failure whose message names the cause and the remedy."""
 
     status = Exit.FAILED
-    index: int | tuple[int, ...] | None = None  # of the request or term at fault
+    index: int | None = None  # of the request or term at fault
+
+
+class WrongResultError(ParexpError):
+    """A result that independent code does not confirm."""
+
+    status = Exit.WRONG
 
 
 class InputError(ParexpError, ValueError):

@@ -232,6 +232,8 @@ def test_calibration_is_reused():
         (lambda: parexp.powmod(2, 3, 5, shedule="serial"), "nearest is 'schedule'"),
         (lambda: parexp.powmod(2, 3, 5, kernel="montgomry"), "montgomery"),
         (lambda: parexp.powmod(2, 3, 5, threads=2**32 + 1), "threads"),
+        (lambda: parexp.powmod(2, 3, 5, verify=5), "share from 0 to 1"),
+        (lambda: parexp.powmod(2, 3, 5, verify="some"), "share from 0 to 1"),
         (lambda: parexp.powmod(2, 3, 5, threads=-2), "-1 for every core"),
         (lambda: parexp.powmod_batch([(2, 3, 5), (2, 3)]), "base, exponent, modulus"),
         (lambda: parexp.powmod_batch([(2, 3, 5), (2, 3, -5)]), "request 1"),

@@ -3,6 +3,7 @@
 import copy
 import csv
 import json
+import pickle
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -75,16 +76,54 @@ def test_mistakes_are_named():
     ):
         with pytest.raises(ValueError, match=words):
             call()
-    with pytest.raises(TypeError, match="copied"):
-        copy.copy(table)
+    with pytest.raises(ValueError, match="closed"):
+        copy.copy(table).powmod(3)
+
+
+def test_a_copy_outlives_its_table():
+    with parexp.FixedBase(4, 497) as table:
+        copies = [copy.copy(table), copy.deepcopy(table), pickle.loads(pickle.dumps(table))]
+        assert copies[0].powmod(13) == 445
+    assert [each.powmod(13) for each in copies] == [445] * 3
+    assert copies[2].info == table.info
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_a_process_pool_builds_each_table_once(start, tmp_path):
+    (tmp_path / "pool.py").write_text("""
+import multiprocessing, sys, parexp
+from functools import partial
+from parexp.binding.extension import extension
+opened = []
+real_open = extension().table_open
+extension().table_open = lambda *arguments: opened.append(1) or real_open(*arguments)
+def builds():
+    return len(opened)
+if __name__ == "__main__":
+    m, curve = 2**521 - 1, parexp.get_curve("BLS12-381", subgroup="check")
+    powers, multiples = parexp.FixedBase(3, m, 16, threads=2), parexp.FixedPoint(curve, requests=9)
+    opened.clear()
+    with multiprocessing.get_context(sys.argv[1]).Pool(1) as pool:
+        assert pool.map(powers.powmod, range(9), 1) == [3**e for e in range(9)]
+        for each in (curve, parexp.get_curve("K-163"), parexp.get_curve("random:40")):
+            assert pool.apply(parexp.get_curve, [each]) == each
+        points = pool.map(partial(parexp.scalar_mult, curve, format="compressed"), range(9), 1)
+        assert pool.map(partial(multiples.scalar_mult, format="compressed"), range(9), 1) == points
+        assert points == [parexp.scalar_mult(curve, k, format="compressed") for k in range(9)]
+        print(pool.apply(builds))
+""")
+    done = run([sys.executable, tmp_path / "pool.py", start], timeout=120)
+    assert int(done.stdout) == (1 if start == "fork" else 2)  # threads do not survive a fork
 
 
 def test_a_table_may_be_closed_after_mpi_has_ended():
     script = """
-import parexp
+import pickle, parexp, pytest
 from mpi4py import MPI
 with parexp.FixedBase(4, 497, comm=MPI.COMM_WORLD, split="bits") as table:
     assert table.powmod(13) == 445
+    with pytest.raises(TypeError, match="communicator cannot be copied or pickled"):
+        pickle.dumps(table)
     MPI.Finalize()
 """
     mpirun(2, sys.executable, "-c", script)

@@ -99,6 +99,18 @@ struct px_api_work {
 /* The whole collective call. Results are handed over only at its end, since any of them may be
  * another request's operand. */
 parexp_status px_api_solve(px_api_work *work, parexp_error *error);
+/* The same inside a leader, for a px_api_work. */
+px_leader px_api_solve_as_leader;
+
+/* The arguments of parexp_powmod_words, and that call inside a leader. */
+typedef struct {
+    uint64_t *results;
+    parexp_words bases, exponents, moduli;
+    size_t count;
+    int threads;
+} px_api_words;
+
+bool px_api_word_powers(parexp_context *context, const px_api_words *words, px_error *error);
 
 /* On rank 0: the caller's number of threads, with -1 resolved. */
 int px_api_threads(parexp_context *context, int threads);

@@ -41,7 +41,7 @@ static bool verify(parexp_context *context, const px_problem *problem, px_error 
             px_blame_member(error, "request", error->culprit - 1));
 }
 
-static bool lead(px_solver *solver, void *argument, px_error *error) {
+bool px_api_solve_as_leader(px_solver *solver, void *argument, px_error *error) {
     px_api_work *work = argument;
     px_api_views *views = &work->context->views;
     px_problem problem = {work->operation, work->workload, .count = work->count};
@@ -61,5 +61,5 @@ static bool lead(px_solver *solver, void *argument, px_error *error) {
 }
 
 parexp_status px_api_solve(px_api_work *work, parexp_error *error) {
-    return px_api_lead(work->context, lead, work, error);
+    return px_api_lead(work->context, px_api_solve_as_leader, work, error);
 }

@@ -2,7 +2,8 @@
 
 import operator
 import struct
-from collections.abc import Callable, Iterable, Mapping, MappingView, Set
+from collections.abc import Callable, Iterable, Mapping, MappingView, Sequence, Set
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any, SupportsIndex
 
@@ -58,6 +59,16 @@ def real(value: Any, name: str, *, zero_allowed: bool = False) -> float:
     return number
 
 
+def share(value: Any, name: str) -> float:
+    """A number from 0 to 1, or as on the command line "1%" or "all". None is 0."""
+    with suppress(TypeError, ValueError, OverflowError):
+        if isinstance(value, str):
+            value = 1 if value == "all" else float(value[:-1]) / 100 if "%" in value else value
+        if 0 <= (number := 0.0 if value is None else float(value)) <= 1:
+            return number
+    raise InputError(f"{name} must be a share from 0 to 1, such as 0.01 for one result in 100")
+
+
 def text(value: Any, name: str) -> str:
     """A string that C can hold."""
     if not isinstance(value, str) or "\0" in value:
@@ -81,11 +92,40 @@ def _remedy_for_container(value: Any) -> str | None:
     return None
 
 
+def refuse_labelled(value: Any, what: str) -> None:
+    """Raise for such a container."""
+    if remedy := _remedy_for_container(value):
+        raise InputTypeError(f"expected {what}, not a {type(value).__name__}; {remedy}")
+
+
+def is_array(value: Any) -> bool:
+    """Whether this stands for many values where one may be given."""
+    if hasattr(type(value), "__array__"):
+        return bool(getattr(value, "ndim", not hasattr(value, "__index__")))  # an mpz has no ndim
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray)
+
+
+def is_words(value: Any, dimensions: int = 1) -> bool:
+    """Whether this is an array or a Series of machine words, from which none can be missing."""
+    dtype = getattr(value, "dtype", None)
+    plain = type(dtype).__module__.startswith("numpy") and not hasattr(value, "filled")
+    return plain and value.dtype.kind in "iu" and value.ndim == dimensions
+
+
+def numbers(value: Any, what: str) -> Any:
+    """A list of integers as a source for the extension, which reads machine words in place."""
+    if not is_words(value):
+        return items(value, what)
+    from parexp.binding.arrays import Words
+
+    return Words(value, len(value))
+
+
 def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ...]:
     """The members of a list, tuple or other iterable, of one of the lengths if any are given."""
     plain = type(value) in (tuple, list)
-    if not plain and (remedy := _remedy_for_container(value)):
-        raise InputTypeError(f"expected {what}, not a {type(value).__name__}; {remedy}")
+    if not plain:
+        refuse_labelled(value, what)
     if plain or (isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray)):
         members = tuple(value)
         if not lengths or len(members) in lengths:
@@ -129,11 +169,12 @@ _METHOD: Readers = {
     **dict.fromkeys(("window", "arity", "ranks"), count),
     "threads": threads,
     "cuts": _cuts,
+    "verify": share,
 }
 _AUTO = keywords({}, _METHOD)
 
 
-def method(given: Mapping[str, Any], *more: Any) -> tuple[tuple[Any, ...], bytes]:
-    """A Job's settings and cuts, from keywords named like the command line's flags."""
+def method(given: Mapping[str, Any], *more: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+    """A Job's settings and configuration, from keywords named like the command line's flags."""
     values = keywords(given, _METHOD) if given else _AUTO
-    return (values[:-1], *more), values[-1]
+    return (values[:-2], *more), values[-2:] if any(values[-2:]) else ()

@@ -19,10 +19,11 @@ class Job:
 
     sources: tuple[Any, ...] = ()  # of the extension's `inputs`
     settings: tuple[Any, ...] = ()  # what follows the inputs in the call
-    cuts: bytes = b""
+    configuration: tuple[Any, ...] = ()  # of the context, for this call
     format: str | None = None
     lengths: Iterable[Any] = ()  # for each result, its modulus's length in bits, or its Curve
     subject: Any = None  # whatever else must be the same on every rank
+    arrays: Any = None  # the Broadcast that the operands came in, if any
     inputs: Any = None  # the sources, once they are converted
 
 
@@ -35,7 +36,12 @@ _NO_INPUTS = "the inputs are None; rank 0 must give them"
 
 
 def solve(handle: Any, job: Job) -> list[Any]:
-    """The job's results on a context or a table."""
+    """The job's results on a context or a table. An array of them counts as one."""
+    return [job.arrays.solve(handle, job)] if job.arrays else listed(handle, job)
+
+
+def listed(handle: Any, job: Job) -> list[Any]:
+    """The same as Python's own values, in any case."""
     results: list[Any] = extension().solve(handle, job.inputs, *job.settings)
     if job.format is None:
         return results
@@ -48,13 +54,13 @@ def _converted(operation: str, job: Job) -> Job:
 
 
 def _act_alone(context: Context, action: Action[T], job: Job) -> T:
-    if not job.cuts:
+    if not job.configuration:
         return action(context.handle, job)
     try:
-        extension().set_cuts(context.handle, job.cuts)
+        extension().configure(context.handle, *job.configuration)
         return action(context.handle, job)
     finally:
-        extension().set_cuts(context.handle, b"")
+        extension().configure(context.handle)
 
 
 @contextmanager
@@ -98,10 +104,10 @@ def _act_together(
     def describe() -> Any:
         if isinstance(prepared, BaseException):
             raise prepared
-        extension().set_cuts(context.handle, prepared.cuts if prepared else b"")
+        extension().configure(context.handle, *(prepared.configuration if prepared else ()))
         return name, prepared and (
             *(extension().checksum(prepared.inputs), prepared.settings),
-            *(prepared.cuts, prepared.format, prepared.subject),
+            *(prepared.configuration, prepared.format, prepared.subject),
         )
 
     def act() -> Any:

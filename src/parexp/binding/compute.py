@@ -3,25 +3,32 @@
 With `comm`, an mpi4py communicator, a call is collective: every rank makes it, and gets the same
 result or the same exception. The ranks pass the same inputs, or all but rank 0 pass None.
 `method` takes the command line's axes: schedule, recoding, kernel, coords, formulas, window,
-arity, ranks and threads, and `cuts`, a list of the bit positions between the ranks' parts. `format`
-is "fixed", "sec1", "compressed" or "evm" for results as the command line prints them. Bad input
-raises a ValueError, and Ctrl-C on any rank raises KeyboardInterrupt on all.
+arity, ranks and threads, and `cuts`, a list of the bit positions between the ranks' parts. `verify`
+is the share of the results to compute again by independent code. `format` is "fixed", "sec1",
+"compressed" or "evm" for results as the command line prints them. Bad input raises a ValueError,
+and Ctrl-C on any rank raises KeyboardInterrupt on all.
 """
 
+import math
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex
+from functools import partial
+from itertools import repeat
+from typing import Any, SupportsIndex, cast
 
 from parexp.binding import arguments, formats
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job, run, solve
 from parexp.binding.contexts import solve_one
 from parexp.binding.curves import GENERATOR, CurveLike, all_coordinates, base_point, get_curve
+from parexp.binding.extension import extension
 from parexp.errors import InputError
 
 _PLAIN_ROWS = frozenset((tuple, list))
 
 
-def _primes(factors: Iterable[SupportsIndex]) -> tuple[int, ...]:
+def _primes(factors: Iterable[SupportsIndex] | None) -> tuple[int, ...]:
+    if factors is None:
+        return ()
     if not (given := arguments.items(factors, "a list of prime factors")):
         raise InputError("the list of factors is empty; give the modulus's primes")
     return tuple([arguments.integer(factor, "factor") for factor in given])
@@ -46,20 +53,44 @@ def powmod_batch(
 
     def prepare() -> Job:
         formats.check(format, formats.OF_RESIDUES)
+        if (
+            format is None
+            and arguments.is_words(table := cast(Any, requests), 2)
+            and table.shape[1] == 3
+        ):
+            columns = (arguments.numbers(column, "a column") for column in table.T)
+            return Job((*columns, _primes(factors)), *arguments.method(method))
         rows = arguments.items(requests, "a list of requests")
         if not _PLAIN_ROWS.issuperset(map(type, rows)):
             rows = arguments.each(_power_row, rows, "request")
-        primes = () if factors is None else _primes(factors)
         lengths = (arguments.integer(m, "modulus").bit_length() for *_, m in rows) if format else ()
-        return Job((rows, primes), *arguments.method(method), format, lengths)
+        return Job((rows, _primes(factors)), *arguments.method(method), format, lengths)
 
     return run(comm, "powmod", None if requests is None else prepare, solve)
 
 
+def _powers_of_arrays(
+    g: Any, e: Any, m: Any, comm: Any, factors: Any, format: str | None, method: dict[str, Any]
+) -> Job:
+    from parexp.binding.arrays import Broadcast
+
+    formats.check(format, formats.OF_RESIDUES)
+    bits = 0 if arguments.is_array(m) else (arguments.integer(m, "modulus") - 1).bit_length()
+    given = Broadcast(bits, base=g, exponent=e, modulus=m)
+    plain = factors is None and format is None and method.keys() <= {"threads", "verify"}
+    if plain and given.in_words():
+        subject = comm is not None and given.checksum()
+        return Job((), *arguments.method(method), subject=subject, arrays=given)
+    lengths = (int(modulus).bit_length() for modulus in given.columns[2])
+    return Job(
+        (*given.columns, _primes(factors)), *arguments.method(method), format, lengths, arrays=given
+    )
+
+
 def powmod(
-    g: Integer,
-    e: Integer,
-    m: Integer,
+    g: Integer | Any,
+    e: Integer | Any,
+    m: Integer | Any,
     comm: Any = None,
     *,
     factors: Iterable[SupportsIndex] | None = None,
@@ -68,11 +99,21 @@ def powmod(
 ) -> Any:
     """g**e mod m, for any m >= 1. A negative e means the inverse.
 
+    Arrays, Series and lists broadcast as in NumPy, and then an array or a Series comes back.
     `factors` are m's prime factors, each as often as it divides m, to compute by CRT.
     """
     # A short power takes about as long as `run`, so the plain call goes straight to C.
     if comm is None and factors is None and format is None and not method:
-        return solve_one("powmod", g, e, m)
+        if (power := extension().powmod_word(g, e, m)) is not None:
+            return power
+        try:
+            return solve_one("powmod", g, e, m)
+        except InputError:
+            if not any(map(arguments.is_array, (g, e, m))):
+                raise
+    if any(map(arguments.is_array, (g, e, m))):
+        prepare = partial(_powers_of_arrays, g, e, m, comm, factors, format, method)
+        return run(comm, "powmod", prepare, solve)[0]
     requests = None if g is None and e is None and m is None else [(g, e, m)]
     return powmod_batch(requests, comm, factors=factors, format=format, **method)[0]
 
@@ -101,15 +142,39 @@ def scalar_mult_batch(
         rows = arguments.each(read, arguments.items(requests, "a list of requests"), "request")
         curves, scalars, points = zip(*rows, strict=True) if rows else ((), (), ())
         pairs = all_coordinates(curves, points, "request", base_point)
-        rows = tuple(zip([each.handle for each in curves], scalars, pairs, strict=True))
-        return Job((rows,), *arguments.method(method), format, curves)
+        return Job((curves, scalars, pairs), *arguments.method(method), format, curves)
 
     return run(comm, "scalar_mult", None if requests is None else prepare, solve)
 
 
+def _are_points(point: Any) -> bool:
+    """Whether these are many points, and not the coordinates of one."""
+    if type(point) is not tuple and not arguments.is_array(point):
+        return False
+    first = next(iter(point), 0 if type(point) is tuple else "")
+    return type(first) is not int and (isinstance(first, str | bytes) or arguments.is_array(first))
+
+
+def _multiples_of_arrays(
+    curve: Any, subgroup: Any, k: Any, point: Any, format: str | None, method: dict[str, Any]
+) -> Job:
+    from parexp.binding.arrays import Broadcast
+
+    formats.check(format, formats.OF_POINTS)
+    found = get_curve(curve, subgroup=subgroup)
+    if _are_points(point):
+        given = Broadcast(math.inf, scalar=k, point=point)
+        points = all_coordinates([found] * given.count, given.columns[1], "request", base_point)
+    else:
+        given = Broadcast(math.inf, scalar=k)
+        points = (base_point(found, point),) * given.count
+    sources = (found,) * given.count, given.columns[0], points
+    return Job(sources, *arguments.method(method), format, repeat(found), arrays=given)
+
+
 def scalar_mult(
     curve: CurveLike | None,
-    k: Integer,
+    k: Integer | Any,
     point: Any = GENERATOR,
     comm: Any = None,
     *,
@@ -121,7 +186,13 @@ def scalar_mult(
 
     The point is (x, y), octets, `parexp.INFINITY` or `parexp.GENERATOR`, and never None. So
     take a result that will be passed on with format="point": infinity is then `parexp.INFINITY`.
+    Arrays of scalars and of points broadcast as for `powmod`.
     """
+    if (type(k) is not int and arguments.is_array(k)) or (
+        point is not GENERATOR and _are_points(point)
+    ):
+        prepare = partial(_multiples_of_arrays, curve, subgroup, k, point, format, method)
+        return run(comm, "scalar_mult", prepare, solve)[0]
     if comm is None and format is None and not method and curve is not None:
         found = get_curve(curve, subgroup=subgroup)
         return solve_one("scalar_mult", found.handle, k, base_point(found, point))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import InitVar, dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -46,7 +46,12 @@ class Curve:
         kept = {key: getattr(self, key) for key in ("name", "a", "b", "order", "cofactor")}
         modulus = "polynomial" if self.binary else "p"
         keys = {**kept, modulus: self.modulus, "gx": gx, "gy": gy}
-        return partial(get_curve, subgroup=self.subgroup), (keys,)
+        return _unpickle, (keys, self.subgroup)
+
+
+def _unpickle(keys: dict[str, Any], subgroup: str) -> Curve:
+    curve = get_curve(keys, subgroup=subgroup)
+    return replace(curve, capsule=curve.handle, name=keys["name"])  # even one like "random:64"
 
 
 CurveLike = Curve | str | os.PathLike[str] | Mapping[str, Any]

@@ -3,9 +3,11 @@
 With `comm`, making a table and using it are collective, as `powmod` is.
 """
 
+import math
 import os
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import repeat
 from typing import Any, SupportsIndex, TypeVar
@@ -73,6 +75,11 @@ class _Built:
 # Without comm. A forked child goes on using those that it can.
 _tables: "weakref.WeakSet[_Table]" = weakref.WeakSet()
 
+# A pool sends a table again with each task. So its copies use the table that a process built first,
+# which in the case of a copy stays until a few others have been built.
+_builders: "weakref.WeakValueDictionary[bytes, _Table]" = weakref.WeakValueDictionary()
+_kept_copies: "deque[_Table]" = deque(maxlen=4)
+
 
 def _after_fork() -> None:
     """Drop the tables that need their threads or were in the middle of a call."""
@@ -92,7 +99,8 @@ class _Table:
     _opening: str  # these two are operations of the extension
     _operation: str
     _formats: tuple[str, ...]
-    _numbers: str
+    _number: str
+    _is_copy = False
     _length: Any = None  # rank 0 has it, and writes the results
 
     def __init__(
@@ -113,24 +121,39 @@ class _Table:
         self._built: _Built | None = _Built(comm, self._opening, prepare if given else None)
         self.info: dict[str, Any] = self._built.info
         if comm is None:
+            self._token = os.urandom(16)  # the same in its copies
+            _builders[self._token] = self
             _tables.add(self)
 
     def _build_again(self) -> _Built:
         if self._closed:
             raise InputError("the table is closed; make another")
-        self._built = built = _Built(None, self._opening, lambda: self._job)
+        if (builder := _builders.get(self._token)) is None or (built := builder._built) is None:
+            built = _Built(None, self._opening, lambda: self._job)
+            _builders[self._token] = self
+            _kept_copies.extend([self] * self._is_copy)
+        self._built = built
         return built
 
-    def _solve(self, values: Any, format: str | None) -> list[Any]:
+    def _solve(
+        self, values: Any, format: str | None, verify: Any, broadcast: bool = False
+    ) -> list[Any]:
         built = self._built or (self._build_again() if self._comm is None else None)
 
         def prepare() -> Job:
             table = built or self._build_again()  # in here, so that all ranks hear it is closed
             formats.check(format, self._formats)
-            numbers = arguments.items(values, f"a list of {self._numbers}")
-            return Job(
-                (numbers,), format=format, lengths=repeat(self._length), subject=table.identity
-            )
+            method = arguments.method({} if verify is None else {"verify": verify})
+            job = Job((), *method, format, repeat(self._length), table.identity)
+            if broadcast:
+                from parexp.binding.arrays import Broadcast
+
+                bits = self._length if isinstance(self._length, int) else math.inf
+                job.arrays = Broadcast(bits, **{self._number: values})
+                job.sources = job.arrays.columns
+            else:
+                job.sources = (arguments.numbers(values, f"a list of {self._number}s"),)
+            return job
 
         def solve(_context: Any, job: Job) -> list[Any]:
             return collective.solve(built and built.handle, job)
@@ -140,12 +163,14 @@ class _Table:
             where, self._operation, None if built and values is None else prepare, solve
         )
 
-    def _solve_one(self, value: Integer, format: str | None) -> Any:
+    def _solve_one(self, value: Any, format: str | None, verify: Any) -> Any:
+        if type(value) is not int and arguments.is_array(value):
+            return self._solve(value, format, verify, broadcast=True)[0]
         # A short power takes less time than the general path, so the plain call goes straight to C.
-        if self._comm is None and format is None:
+        if self._comm is None and format is None and verify is None:
             built = self._built or self._build_again()
             return built.where.use(extension().solve_one, built.handle, self._operation, value)
-        return self._solve(None if value is None else (value,), format)[0]
+        return self._solve(None if value is None else (value,), format, verify)[0]
 
     def close(self) -> None:
         """Give the table's memory back. A table that is not closed goes with its last reference.
@@ -160,8 +185,16 @@ class _Table:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def __reduce__(self) -> Any:
-        raise TypeError("a table cannot be copied or pickled; make another from its base")
+    def __getstate__(self) -> dict[str, Any]:
+        """Only what the table is made from. A copy builds it at its first use."""
+        if self._comm is not None:
+            raise TypeError("a table on a communicator cannot be copied or pickled; leave out comm")
+        job = Job(self._job.sources, self._job.settings)
+        return vars(self) | {"_job": job, "_built": None, "_is_copy": True}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        _tables.add(self)
 
 
 class FixedBase(_Table):
@@ -175,7 +208,7 @@ class FixedBase(_Table):
     """
 
     _opening, _operation = "fixed_base", "table_powmod"
-    _formats, _numbers = formats.OF_RESIDUES, "exponents"
+    _formats, _number = formats.OF_RESIDUES, "exponent"
 
     def __init__(
         self,
@@ -192,15 +225,19 @@ class FixedBase(_Table):
         options["exponent_bits"] = exponent_bits
         super().__init__(operands, g is not None or m is not None, comm, options)
 
-    def powmod(self, e: Integer, *, format: str | None = None) -> Any:
-        """g**e mod m. A negative e means the inverse."""
-        return self._solve_one(e, format)
+    def powmod(self, e: Integer | Any, *, format: str | None = None, verify: Any = None) -> Any:
+        """g**e mod m. A negative e means the inverse. An array or a Series gives one."""
+        return self._solve_one(e, format, verify)
 
     def powmod_batch(
-        self, exponents: Iterable[SupportsIndex] | None, *, format: str | None = None
+        self,
+        exponents: Iterable[SupportsIndex] | None,
+        *,
+        format: str | None = None,
+        verify: Any = None,
     ) -> list[Any]:
         """The power for each exponent, in order."""
-        return self._solve(exponents, format)
+        return self._solve(exponents, format, verify)
 
 
 class FixedPoint(_Table):
@@ -210,7 +247,7 @@ class FixedPoint(_Table):
     """
 
     _opening, _operation = "fixed_point", "table_scalar_mult"
-    _formats, _numbers = formats.OF_POINTS, "scalars"
+    _formats, _number = formats.OF_POINTS, "scalar"
 
     def __init__(
         self,
@@ -223,16 +260,22 @@ class FixedPoint(_Table):
     ) -> None:
         def operands() -> _Operands:
             found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
-            return base_point(found, point), found.handle, found
+            return base_point(found, point), found, found
 
         super().__init__(operands, curve is not None, comm, options)
 
-    def scalar_mult(self, k: Integer, *, format: str | None = None) -> Any:
+    def scalar_mult(
+        self, k: Integer | Any, *, format: str | None = None, verify: Any = None
+    ) -> Any:
         """k times the point, as (x, y), or None for infinity."""
-        return self._solve_one(k, format)
+        return self._solve_one(k, format, verify)
 
     def scalar_mult_batch(
-        self, scalars: Iterable[SupportsIndex] | None, *, format: str | None = None
+        self,
+        scalars: Iterable[SupportsIndex] | None,
+        *,
+        format: str | None = None,
+        verify: Any = None,
     ) -> list[Any]:
         """kP for each scalar, in order."""
-        return self._solve(scalars, format)
+        return self._solve(scalars, format, verify)

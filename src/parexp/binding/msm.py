@@ -16,9 +16,12 @@ from parexp.errors import InputError
 Integers = Iterable[SupportsIndex] | None
 
 
-def terms(**lists: Any) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+def terms(**lists: Any) -> tuple[Any, Any]:
     """Two lists of one length."""
-    first, second = (arguments.items(given, f"a list of {name}") for name, given in lists.items())
+    first, second = (
+        (arguments.items if name == "points" else arguments.numbers)(given, f"a list of {name}")
+        for name, given in lists.items()
+    )
     if len(first) != len(second):
         names = " and the ".join(lists)
         raise InputError(
