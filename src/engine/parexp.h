@@ -5,7 +5,8 @@
  *
  * A function that takes a context is collective: every rank of the context calls it. Like
  * MPI_Reduce, it delivers its results on rank 0. Only rank 0's arguments are read, so the others
- * may pass NULL and 0 for all but the context. Every rank gets the same status and message.
+ * may pass NULL and 0 for all but the context, unless the terms are local. Every rank gets the same
+ * status and message.
  *
  * One thread uses a context at a time, and separate contexts can run at once. On several ranks that
  * takes MPI_THREAD_MULTIPLE. At a lower level only the thread that started MPI may call, except
@@ -276,7 +277,7 @@ typedef struct {
     double repaid_after;      /* the requests that are predicted to save build_seconds */
 } parexp_table_info;
 
-/* Not collective. On ranks other than 0 every member is 0 or NULL. */
+/* Not collective. On ranks other than 0 every member is 0 or NULL, unless the terms are local. */
 void parexp_table_describe(parexp_table_info *info, const parexp_table *table);
 
 /* Without a handle, a batch whose requests all have one base gets a table, and so does a curve's
@@ -315,6 +316,60 @@ parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_poi
                                              const parexp_point *const *points,
                                              const size_t *counts, size_t requests,
                                              const parexp_method *method, parexp_error *error);
+
+/* The same for rank-local terms. Every rank passes the same modulus or curve, and its own terms, of
+ * which it may have none. It sums them by its own method, whose `ranks` is 0, and only the partial
+ * results travel. Rank 0 gets the total, and the others may pass a NULL result. A message names the
+ * lowest rank that failed, and counts that rank's terms. */
+parexp_status parexp_multi_powmod_local(parexp_context *context, mpz_ptr result,
+                                        const mpz_srcptr *bases, const mpz_srcptr *exponents,
+                                        size_t count, mpz_srcptr modulus,
+                                        const parexp_method *method, parexp_error *error);
+parexp_status parexp_multi_scalar_mult_local(parexp_context *context, parexp_point *result,
+                                             const parexp_curve *curve, const mpz_srcptr *scalars,
+                                             const parexp_point *const *points, size_t count,
+                                             const parexp_method *method, parexp_error *error);
+
+/* ---- Prepared bases and points ----
+ *
+ * A table of many bases or points, for many lists of exponents or scalars. They are checked once
+ * and stay on the ranks, with shifted copies as far as those pay, so only the scalars travel. It is
+ * closed, abandoned and described like any table. In its description, `teeth` is the window,
+ * `copies` those of each base, `spacing` the bits between them and `slices` the processors. */
+
+/* NULL and 0 leave a choice open, and so do NULL options. */
+typedef struct {
+    size_t exponent_bits; /* by default the modulus's or the order's; longer ones work, slowly */
+    size_t requests;      /* lists that are expected in the table's whole life; by default 1,000 */
+    size_t memory;        /* for the copies, in bytes on each rank; by default 256 MiB */
+    /* If rank 0 sets this, each rank passes its own bases now and their exponents in each call, as
+     * for parexp_multi_powmod_local. It describes its own share. */
+    bool local;
+    parexp_method method; /* the schedule is "serial" or "terms", and the recoding "pippenger" */
+} parexp_prepared_options;
+
+/* NULL on failure. The table keeps copies of its operands and curve. */
+parexp_table *parexp_prepare_bases(parexp_context *context, const mpz_srcptr *bases, size_t count,
+                                   mpz_srcptr modulus, const parexp_prepared_options *options,
+                                   parexp_error *error);
+parexp_table *parexp_prepare_points(parexp_context *context, const parexp_curve *curve,
+                                    const parexp_point *const *points, size_t count,
+                                    const parexp_prepared_options *options, parexp_error *error);
+
+/* As parexp_multi_powmod and parexp_multi_scalar_mult, where `terms` must be the table's count. A
+ * batch has `count` such lists, one after another. */
+parexp_status parexp_table_multi_powmod(parexp_table *table, mpz_ptr result,
+                                        const mpz_srcptr *exponents, size_t terms,
+                                        parexp_error *error);
+parexp_status parexp_table_multi_powmod_batch(parexp_table *table, const mpz_ptr *results,
+                                              const mpz_srcptr *exponents, size_t terms,
+                                              size_t count, parexp_error *error);
+parexp_status parexp_table_multi_scalar_mult(parexp_table *table, parexp_point *result,
+                                             const mpz_srcptr *scalars, size_t terms,
+                                             parexp_error *error);
+parexp_status parexp_table_multi_scalar_mult_batch(parexp_table *table, parexp_point *results,
+                                                   const mpz_srcptr *scalars, size_t terms,
+                                                   size_t count, parexp_error *error);
 
 /* ---- Plans ---- */
 

@@ -1,4 +1,4 @@
-/* Opening and closing the tables of fixed bases. */
+/* Opening and closing the tables of fixed bases and of prepared terms. */
 #include "extension.h"
 
 static const char table_name[] = "parexp_table";
@@ -40,19 +40,36 @@ static PyObject *open_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
     parexp_context *context = NULL;
     const px_py_inputs *inputs = NULL;
     parexp_table_options o = {0};
-    if (!PyArg_ParseTuple(arguments, "OO&|kkkkkiiiyyy", &held, px_py_to_inputs, &inputs,
-                          &o.exponent_bits, &o.requests, &o.batch, &o.memory, &o.spacing, &o.teeth,
-                          &o.ranks, &o.threads, &o.kind, &o.split, &o.kernel) ||
+    parexp_prepared_options p = {0};
+    PyObject *options = NULL;
+    int local = 0;
+    if (!PyArg_ParseTuple(arguments, "OO&O", &held, px_py_to_inputs, &inputs, &options) ||
         !px_py_to_context(held, &context)) {
         return NULL;
     }
-    const void *base = PX_PY_AT(inputs->columns[0], 0);
+    const bool of_terms = inputs->operation->of_terms;
+    if (of_terms ? !PyArg_ParseTuple(options, "|kkkpO&", &p.exponent_bits, &p.requests, &p.memory,
+                                     &local, px_py_to_method, &p.method)
+                 : !PyArg_ParseTuple(options, "|kkkkkiiiyyy", &o.exponent_bits, &o.requests,
+                                     &o.batch, &o.memory, &o.spacing, &o.teeth, &o.ranks,
+                                     &o.threads, &o.kind, &o.split, &o.kernel)) {
+        return NULL;
+    }
+    p.local = local;
+    const px_py_column *bases = inputs->columns;
     const void *domain = PX_PY_AT(inputs->columns[1], 0);
     parexp_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    parexp_table *table = inputs->columns[0].kind == POINT
-                              ? parexp_table_open_point(context, domain, base, &o, &error)
-                              : parexp_table_open(context, base, domain, &o, &error);
+    parexp_table *table = NULL;
+    if (of_terms) {
+        table = bases->kind == POINT
+                    ? parexp_prepare_points(context, domain, bases->list, bases->count, &p, &error)
+                    : parexp_prepare_bases(context, bases->list, bases->count, domain, &p, &error);
+    } else {
+        table = bases->kind == POINT
+                    ? parexp_table_open_point(context, domain, PX_PY_AT(*bases, 0), &o, &error)
+                    : parexp_table_open(context, PX_PY_AT(*bases, 0), domain, &o, &error);
+    }
     PyEval_RestoreThread(thread);
     PyObject *capsule =
         px_py_succeeded(&error) ? PyCapsule_New(table, table_name, destroy_table) : NULL;
@@ -77,7 +94,7 @@ static PyObject *close_table(PyObject *Py_UNUSED(module), PyObject *capsule) {
 
 PyMethodDef px_py_table_functions[] = {
     {"table_open", open_table, METH_VARARGS,
-     "table_open(context, inputs, *options): a table, which is abandoned with its last reference, "
+     "table_open(context, inputs, options): a table, which is abandoned with its last reference, "
      "and its parexp_table_info as a dict"},
     {"table_close", close_table, METH_O, "table_close(table), which may be closed already"},
     {0},

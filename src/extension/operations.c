@@ -59,6 +59,28 @@ static void multi_scalar_mult(px_py_call *c) {
                              c->in[1].list, c->in[0].count, c->method, &c->error);
 }
 
+static void multi_powmod_local(px_py_call *c) {
+    parexp_multi_powmod_local(c->context, c->out.values, c->in[1].list, c->in[0].list,
+                              c->in[0].count, PX_PY_AT(c->in[2], 0), c->method, &c->error);
+}
+
+static void multi_scalar_mult_local(px_py_call *c) {
+    parexp_multi_scalar_mult_local(c->context, c->out.values, PX_PY_AT(c->in[2], 0), c->in[0].list,
+                                   c->in[1].list, c->in[0].count, c->method, &c->error);
+}
+
+/* One list of scalars, or a batch of equally long ones after their counts. */
+static void prepared_sums(px_py_call *c) {
+    const px_py_column *k = &c->in[c->in->kind == COUNT];
+    const size_t count = c->out.count, terms = count ? k->count / count : 0;
+    if (k->kind == SCALAR) {
+        parexp_table_multi_scalar_mult_batch(c->table, c->out.values, k->list, terms, count,
+                                             &c->error);
+    } else {
+        parexp_table_multi_powmod_batch(c->table, c->out.list, k->list, terms, count, &c->error);
+    }
+}
+
 static const size_t *counts_of(const px_py_call *c) {
     size_t *counts = c->requests;
     for (size_t i = 0; i < c->out.count; i++) {
@@ -95,6 +117,18 @@ static const px_py_operation operations[] = {
      {COUNT, SCALAR, POINT, CURVE},
      multi_scalar_mult_batch,
      .result = POINT},
+    {"multi_powmod_local", {EXPONENT, BASE, MODULUS}, multi_powmod_local, NUMBER, .of_terms = true},
+    {"multi_scalar_mult_local",
+     {SCALAR, POINT, CURVE},
+     multi_scalar_mult_local,
+     POINT,
+     .of_terms = true},
+    {"table_multi_powmod", {EXPONENT}, prepared_sums, NUMBER, .of_terms = true, true},
+    {"table_multi_scalar_mult", {SCALAR}, prepared_sums, POINT, .of_terms = true, true},
+    {"table_multi_powmod_batch", {COUNT, EXPONENT}, prepared_sums, NUMBER, .on_table = true},
+    {"table_multi_scalar_mult_batch", {COUNT, SCALAR}, prepared_sums, POINT, .on_table = true},
+    {"prepared_bases", {BASE, MODULUS}, .of_terms = true},
+    {"prepared_points", {POINT, CURVE}, .of_terms = true},
     {"fixed_base", .operands = {BASE, MODULUS}},
     {"fixed_point", .operands = {POINT, CURVE}},
     {"plan", .operands = {CURVE}},

@@ -14,6 +14,7 @@ _NAMES = {
     "binding.msm": ("multi_powmod", "multi_scalar_mult"),
     "binding.short_sums": ("multi_powmod_batch", "multi_scalar_mult_batch"),
     "binding.fixed_base": ("FixedBase", "FixedPoint", "set_table_memory"),
+    "binding.prepared": ("PreparedBases", "PreparedPoints"),
     "binding.plans": ("plan",),
     "binding.curves": ("Curve", "GENERATOR", "INFINITY", "get_curve", "point_add"),
     "records": ("load",),

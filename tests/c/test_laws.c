@@ -14,13 +14,14 @@ static px_error error;
 static px_rng rng;
 static px_sample sample;
 static const px_operation *operation;
+static unsigned form; /* of an operation that can `place` its work */
 static px_request requests[MOST_RESULTS * MOST_RESULTS];
 static px_value results[MOST_RESULTS], others[MOST_RESULTS];
 
 static void require(bool condition, const char *law) {
     if (!condition) {
-        fprintf(stderr, "%s, %s, on %zu bits: %s (%s)\n", sample.workload->name,
-                operation->size.column ? operation->size.column : "plain",
+        fprintf(stderr, "%s, %s, form %u, on %zu bits: %s (%s)\n", sample.workload->name,
+                operation->size.column ? operation->size.column : "plain", form,
                 px_domain_bits(&sample.domain), law, error.message);
         exit(1);
     }
@@ -30,7 +31,9 @@ static void require(bool condition, const char *law) {
 
 static void open_sample(const px_workload *workload, const char *curve, size_t size,
                         const px_args *args) {
-    sample = (px_sample){workload, .size = operation->size.most ? size : 1, args, BITS, 1};
+    sample = (px_sample){workload, .size = operation->size.most ? size : 1, args, BITS, .terms = 1};
+    sample.prepared = form & 1;
+    sample.local = form & 2;
     px_domain_init(&sample.domain);
     px_value_init(&sample.base);
     px_rng_exact_bits(sample.domain.modulus, &rng, BITS);
@@ -65,25 +68,52 @@ static void draw_request(px_request *request, bool plain) {
     } while (!sample.workload->check(request, &error));
 }
 
+static px_rng bases_of(size_t result) {
+    return px_rng_make(1, sample.prepared ? 0 : result);
+}
+
+/* A request that takes another's base may need another sign. */
+static void share_bases(size_t count) {
+    for (size_t i = sample.terms; sample.prepared && i < count * sample.terms; i++) {
+        px_value_set(&requests[i].base, &requests[i % sample.terms].base);
+        if (!sample.workload->check(&requests[i], &error)) {
+            mpz_abs(requests[i].k, requests[i].k);
+        }
+    }
+}
+
+static bool place(px_problem *problem) {
+    return !operation->place || operation->place(problem, solver, &sample, &error);
+}
+
+static bool try_to_solve(px_problem problem) {
+    return place(&problem) && px_solve(solver, &problem, &error);
+}
+
 static px_problem open_problem(px_method method, size_t count, bool plain) {
     px_problem problem = {operation, sample.workload, method, sample.handle,
                           requests,  results,         count,  .terms = sample.terms};
     for (size_t i = 0; i < count * sample.terms; i++) {
         draw_request(&requests[i], plain);
     }
-    require(!operation->prepare || operation->prepare(&problem, solver, &sample, &error),
+    for (size_t i = 0; plain && operation->draw_bases && i < count; i++) {
+        operation->draw_bases(&sample, requests + i * sample.terms, bases_of(i));
+    }
+    share_bases(count);
+    require((!operation->prepare || operation->prepare(&problem, solver, &sample, &error)) &&
+                place(&problem),
             "it can be prepared");
     return problem;
 }
 
 static void close_problem(const px_problem *problem) {
-    if (operation->prepare) {
+    if (operation->prepare || operation->place) {
         px_free(problem->handle);
     }
 }
 
 static void solve(const px_problem *problem) {
-    require(px_solve(solver, problem, &error), "sound requests are computed");
+    require(try_to_solve(*problem), "sound requests are computed");
 }
 
 static bool agree(const px_value *a, const px_value *b) {
@@ -130,7 +160,7 @@ static void a_bad_request_is_named_and_does_no_harm(const px_problem *problem) {
     static mp_limb_t limbs[PX_MAX_SCALAR_BITS / GMP_NUMB_BITS + 1];
     limbs[PX_COUNT(limbs) - 1] = 1;
     mpz_roinit_n(last->k, limbs, PX_COUNT(limbs));
-    require(!px_solve(solver, problem, &error) && error.status == PX_BAD_INPUT,
+    require(!try_to_solve(*problem) && error.status == PX_BAD_INPUT,
             "a number past the limit is refused");
     require(strstr(error.message, "the limit is"), "the refusal names the limit");
     *last = sound;
@@ -163,12 +193,9 @@ static void a_like_call_needs_no_memory(const px_problem *problem) {
 }
 
 static void its_own_answer_is_right(const px_problem *problem) {
-    for (size_t i = 0; i < problem->count; i++) {
-        operation->draw_bases(&sample, requests + i * sample.terms, px_rng_make(1, i));
-    }
     solve(problem);
     for (size_t i = 0; i < problem->count; i++) {
-        operation->sample_answer(&sample, others, requests + i * sample.terms, px_rng_make(1, i));
+        operation->sample_answer(&sample, others, requests + i * sample.terms, bases_of(i));
         require(agree(others, &results[i]), "a sample's answer is the result");
     }
 }
@@ -200,7 +227,9 @@ static void check_method(px_method method) {
         results_are_the_references(&problem);
         a_batch_is_its_single_requests(&problem);
         a_like_call_plans_nothing(&problem);
-        a_bad_request_is_named_and_does_no_harm(&problem);
+        if (!sample.local) { /* placing such a number would copy 256 MB */
+            a_bad_request_is_named_and_does_no_harm(&problem);
+        }
         a_stopped_call_does_no_harm(&problem);
         /* The ranks of an MSM allocate their messages. */
         if (counts[i] == 1 && (!operation->combines || solver->world->size == 1)) {
@@ -220,15 +249,16 @@ static void check_sample(const px_workload *workload, const char *curve, size_t 
     check_method((px_method){0});
     check_method((px_method){.ranks = 1, .threads = 2});
     px_choice choice;
-    for (size_t i = 0;
-         operation->choice_at && (choice = operation->choice_at(PX_AXIS_SCHEDULE, i)).name; i++) {
+    for (size_t i = 0; operation->choice_at && (form == 0 || i == 0) &&
+                       (choice = operation->choice_at(PX_AXIS_SCHEDULE, i)).name;
+         i++) {
         px_method method = {0};
         px_name_copy(method.schedule, strcmp(choice.name, "cuts") == 0 ? "serial" : choice.name);
         const px_problem problem = open_problem(method, 3, false);
         results_are_the_references(&problem);
         close_problem(&problem);
     }
-    if (operation->print_plan) {
+    if (operation->print_plan && form == 0) {
         it_has_a_plan();
     }
     close_sample();
@@ -239,10 +269,13 @@ static bool check_operations(px_solver *leader, void *unused, px_error *cause) {
     for (size_t i = 0; (operation = px_operations[i]) != NULL; i++) {
         const px_workload *workload = NULL;
         for (size_t j = 0; (workload = px_workload_at(j)) != NULL; j++) {
-            if (px_operation_serves(operation, workload)) {
+            const unsigned forms = operation->place ? 4 : 1;
+            for (form = 0; px_operation_serves(operation, workload) && form < forms; form++) {
                 check_sample(workload, workload->on_curves ? "secp112r2" : NULL, SIZE);
-                check_sample(workload, workload->on_curves ? "sect113r1" : NULL,
-                             operation->combines ? 20 : 2);
+                if (form < 2) {
+                    check_sample(workload, workload->on_curves ? "sect113r1" : NULL,
+                                 operation->combines ? 20 : 2);
+                }
             }
         }
     }
@@ -254,6 +287,7 @@ static bool check_operations(px_solver *leader, void *unused, px_error *cause) {
 static bool share_with_a_slow_rank(px_solver *leader, void *unused, px_error *cause) {
     (void)leader, (void)unused, (void)cause;
     px_args args;
+    form = 0;
     require(px_args_parse(
                 &args, (const px_option *[]){(const px_option[]){{"split", "WHAT", ""}, {0}}, NULL},
                 1, (char *[]){"--split=requests"}, &error),

@@ -179,6 +179,9 @@ static struct {
     size_t terms; /* usually in each of a batch of sums; 0 for a single sum */
     curve *curve;
     bool mixed_lengths, mixed_domains, new_moduli, one_base;
+    bool local, prepared; /* of sums */
+    parexp_table *set;    /* of prepared terms; it stays until a later shape needs another */
+    bool has_set;         /* for this shape, so its bases stay */
     parexp_method method;
     mpz_t primes[PRIMES], product;
     size_t prime_count;
@@ -230,6 +233,7 @@ static void draw_shape(void) {
     shape.one_base = one_in(4);
     shape.method = draw_method();
     shape.terms = 0;
+    shape.local = shape.prepared = shape.has_set = false;
     if (one_in(30)) { /* many requests, or one that does not fit a message, on short numbers */
         shape.count = one_in(5) ? 1 : PICK(0, 512, 512, 1024, 1024, 16384) + below(3);
         shape.bits = shape.count == 1 ? 32768 : 32;
@@ -256,6 +260,11 @@ static void draw_shape(void) {
     if (shape.kind == PRODUCT || shape.kind == SUM) {
         shape.mixed_domains = false;
         shape.terms = one_in(2) ? PICK(1, 2, 2, 3, 8) : 0;
+        shape.prepared = one_in(3);
+        shape.local = one_in(3) && (shape.prepared || !shape.terms);
+        shape.count -= shape.prepared && shape.terms ? shape.count % shape.terms : 0;
+        shape.new_moduli &= !shape.prepared;
+        shape.method.ranks *= !shape.local;
     } else if (shape.kind == CRT) {
         draw_factors();
     }
@@ -287,11 +296,20 @@ static void draw_counts(void) {
     in.results_wanted = combines && !shape.terms;
     in.counts[0] = shape.count;
     for (size_t left = in.results_wanted ? 0 : shape.count; left > 0;) {
-        const bool unusual = shape.mixed_lengths && in.results_wanted < shape.count && one_in(8);
+        const bool unusual =
+            shape.mixed_lengths && !shape.prepared && in.results_wanted < shape.count && one_in(8);
         const size_t count = !combines ? 1 : unusual ? PICK(0, 1, 5, 64, 65) : shape.terms;
         in.counts[in.results_wanted] = PX_MIN(count, left);
         left -= in.counts[in.results_wanted++];
     }
+}
+
+static size_t set_size(void) {
+    return shape.terms && shape.count ? shape.terms : shape.count;
+}
+
+static bool repeats_a_base(size_t i) {
+    return shape.prepared && (shape.has_set || i >= set_size());
 }
 
 static void draw_power(size_t i) {
@@ -305,7 +323,9 @@ static void draw_power(size_t i) {
         modulus = in.own_moduli[i];
     }
     const size_t period = PX_MAX(shape.terms, 1);
-    if (shape.table || (shape.one_base && i >= period && i % period != 2)) {
+    if (repeats_a_base(i)) {
+        mpz_set(in.bases[i], in.bases[i % set_size()]);
+    } else if (shape.table || (shape.one_base && i >= period && i % period != 2)) {
         mpz_set(in.bases[i], shape.table ? shape.table->base : in.bases[i % period]);
     } else if (!shape.one_base || one_in(4)) {
         draw_number(in.bases[i], near(px_bit_length(modulus)));
@@ -321,9 +341,10 @@ static void draw_power(size_t i) {
 
 static void draw_multiple(size_t i) {
     curve *c = shape.mixed_domains ? &curves[below(PX_COUNT(curves))] : shape.curve;
-    const size_t point = shape.table      ? shape.table->point
-                         : shape.one_base ? (shape.modulus + i % PX_MAX(shape.terms, 1)) % 2 * 3
-                                          : below(POINTS);
+    const size_t point = repeats_a_base(i) ? in.drawn[i % set_size()].point
+                         : shape.table     ? shape.table->point
+                         : shape.one_base  ? (shape.modulus + i % PX_MAX(shape.terms, 1)) % 2 * 3
+                                           : below(POINTS);
     const size_t scalar = shape.mixed_lengths ? below(SCALARS) : shape.scalar_run + below(8);
     in.drawn[i].curve = c;
     in.drawn[i].point = point;
@@ -334,7 +355,60 @@ static void draw_multiple(size_t i) {
         (parexp_multiple){&in.results[i], c->handle, scalars[scalar], in.point_list[i]};
 }
 
+/* Where a rank's own terms start. The shares are unequal, and some are empty. */
+static size_t share_start(int of) {
+    const size_t skew = shape.modulus % 3;
+    return !shape.local ? (of > rank) * set_size()
+           : skew == 0  ? set_size() * (size_t)(of * of) / (size_t)(ranks * ranks)
+                        : PX_MIN(set_size(), set_size() * skew * (size_t)of / (size_t)ranks);
+}
+
+static parexp_status prepare_set(size_t first, size_t count) {
+    const size_t hints = shape.modulus + shape.count;
+    parexp_prepared_options options = {hints % 5 ? shape.bits : 0,
+                                       (const size_t[]){0, 1, 8}[hints % 3],
+                                       hints % 4 ? 1 << 18 : 1 << 10, shape.local, shape.method};
+    options.exponent_bits = on_curves() && hints % 2 ? 0 : options.exponent_bits;
+    options.method.schedule = hints % 7 < 3 ? "terms" : NULL;
+    options.method.recoding = NULL;
+    (hints % 2 ? parexp_table_close : parexp_table_abandon)(shape.set);
+    shape.set = on_curves() ? parexp_prepare_points(context, shape.curve->handle,
+                                                    in.point_list + first, count, &options, &error)
+                            : parexp_prepare_bases(context, in.base_list + first, count,
+                                                   moduli[shape.modulus], &options, &error);
+    shape.has_set = shape.set != NULL;
+    return error.status;
+}
+
+static parexp_status make_held_call(void) {
+    static mpz_srcptr own[MOST_REQUESTS];
+    const size_t first = share_start(rank), count = share_start(rank + 1) - first;
+    for (size_t i = 0; i < in.results_wanted * count; i++) {
+        own[i] = in.k_list[i / count * set_size() + first + i % count];
+    }
+    if (!shape.prepared) {
+        return on_curves()
+                   ? parexp_multi_scalar_mult_local(context, in.results, shape.curve->handle, own,
+                                                    in.point_list + first, count, &shape.method,
+                                                    &error)
+                   : parexp_multi_powmod_local(
+                         context, in.results->x, in.base_list + first, own, count,
+                         shape.count ? in.powers->modulus : moduli[shape.modulus], &shape.method,
+                         &error);
+    }
+    if (!shape.has_set && prepare_set(first, count) != PAREXP_OK) {
+        return error.status;
+    }
+    return on_curves() ? parexp_table_multi_scalar_mult_batch(shape.set, in.results, own, count,
+                                                              in.results_wanted, &error)
+                       : parexp_table_multi_powmod_batch(shape.set, in.result_list, own, count,
+                                                         in.results_wanted, &error);
+}
+
 static parexp_status make_call(void) {
+    if (shape.local || shape.prepared) {
+        return make_held_call();
+    }
     const size_t count = shape.count;
     const parexp_method *method = &shape.method;
     const mpz_srcptr factors[] = {shape.primes[0], shape.primes[1], shape.primes[2],
@@ -441,14 +515,21 @@ static bool succeeded(parexp_status status, parexp_status allowed) {
 
 /* Spoils one request, and expects a refusal that counts it. */
 static void make_bad_call(void) {
-    const size_t bad = below(shape.count);
+    const size_t bad = below(shape.prepared && shape.terms ? shape.terms : shape.count);
     size_t request = 0, term = bad;
     while (term >= in.counts[request]) {
         term -= in.counts[request++];
     }
     char place[64];
-    if (shape.terms && in.results_wanted > 1) {
-        snprintf(place, sizeof place, "request %zu: term %zu: ", request, term);
+    int holder = 0;
+    while (shape.local && share_start(holder + 1) <= bad) {
+        holder++;
+    }
+    const size_t skipped = shape.local ? share_start(holder) : 0;
+    if (shape.local && ranks > 1 && (on_curves() || in.results_wanted == 1)) {
+        snprintf(place, sizeof place, "rank %d: term %zu: ", holder, bad - skipped);
+    } else if (shape.terms && in.results_wanted > 1 && !(shape.prepared && on_curves())) {
+        snprintf(place, sizeof place, "request %zu: term %zu: ", request, term - skipped);
     } else {
         snprintf(place, sizeof place, " %zu: ", bad);
     }
@@ -460,9 +541,12 @@ static void make_bad_call(void) {
         mpz_set_ui(in.bases[bad], 0);
         mpz_set_si(in.exponents[bad], -1);
     }
+    shape.has_set = false;
     require(!succeeded(make_call(), PAREXP_BAD_INPUT), "a bad request was taken");
     require(strstr(error.message, place), "the refusal does not name the bad request");
-    require(error.index == (ptrdiff_t)bad, "the refusal has another index");
+    require(error.index == (ptrdiff_t)(strstr(place, "request") ? request : bad - skipped),
+            "the refusal has another index");
+    shape.has_set = false;
 }
 
 static void run_call(bool first_of_shape) {

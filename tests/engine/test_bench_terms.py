@@ -5,6 +5,10 @@ import json
 import pandas as pd
 from support import ROOT, engine, run
 
+from parexp.stats import summarize
+from parexp.stats.scaling import strong_scaling
+from parexp.sweep import load_sweep, run_sweep
+
 
 def bench(out, *flags, **options):
     done = engine("bench", *flags, "--rounds", 2, "--out", out, timeout=120, **options)
@@ -40,3 +44,18 @@ def test_a_contender_without_sums_goes_term_by_term_and_is_checked(tmp_path):
         done, samples = bench(tmp_path / name, "modexp", *flags, status=status)
         assert (name in set(samples.implementation)) == (status == 0)
     assert "a result for 7 terms is wrong" in done.stderr
+
+
+def test_prepared_and_local_terms_are_swept_and_never_pooled(tmp_path):
+    sweep = {"workload": "kp", "curve": "bn254", "terms": 41, "batch": 2, "schedule": "terms"}
+    sweep |= {"prepared": [False, True], "local": [False, True], "ranks": [1, 2], "rounds": 2}
+    assert run_sweep(load_sweep(sweep | {"libraries": "none"}), tmp_path / "out", "local") == 0
+    summary = summarize(tmp_path / "out")
+    ours = summary.table.query("implementation == 'parexp'")
+    forms = set(ours[["prepared", "local", "ranks", "processors"]].itertuples(index=False))
+    assert forms == {(a, b, ranks, ranks) for a in (0, 1) for b in (0, 1) for ranks in (1, 2)}
+    assert (ours["table_bytes"].gt(0) == ours["prepared"]).all()
+    assert (ours["table_seconds"].gt(0) == ours["prepared"]).all()
+    series = set(strong_scaling(summary)["series"])
+    assert len(series) == 4
+    assert any("41 prepared rank-local terms" in name for name in series)

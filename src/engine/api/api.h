@@ -6,6 +6,7 @@
 #include "base/floats.h"
 #include "io/curves.h"
 #include "ops/crt/factors.h"
+#include "ops/local.h"
 #include "ops/verify.h"
 
 /* A call's requests only point to the caller's numbers. The memory serves call after call. */
@@ -49,7 +50,39 @@ struct parexp_context {
     size_t next_factor_list;
     parexp_table *tables; /* a list */
     atomic_bool has_abandoned;
+    size_t opened_tables;
+    px_local local;
+    bool all_know_every_core;
 };
+
+/* Every rank has the handle, in its context's list. Only rank 0's holds something, unless the
+ * terms are local. */
+struct parexp_table {
+    parexp_context *context;
+    parexp_table *next;
+    atomic_bool abandoned;
+    size_t number; /* the same on every rank */
+    bool local;
+    const px_workload *workload;
+    bool of_terms;
+    void *held;      /* its own: a px_prepared if it is of terms, and otherwise a px_fixed_base */
+    px_method label; /* that the names of `info` point into */
+    parexp_table_info info;
+};
+
+/* What a call that opens a table has. The entry point's own arguments follow it in one struct. */
+typedef struct {
+    px_leader *build; /* sets what the table holds, given that struct */
+    bool local;       /* as rank 0 has it; every rank then builds its own */
+    parexp_table *table;
+} px_api_opening;
+
+/* The whole collective call. */
+parexp_table *px_api_open_table(parexp_context *context, px_api_opening *opening,
+                                parexp_error *error);
+/* Refuses a call that is for another kind of table. */
+bool px_api_table_serves(const parexp_table *table, const px_workload *workload, bool of_terms,
+                         px_error *error);
 
 /* Frees this rank's abandoned handles, or all if the solver is closing. Otherwise rank 0 also
  * orders the other ranks to free their tables, so a collective call must be in progress or follow
@@ -76,9 +109,14 @@ bool px_api_read_curve(px_api_call *call, px_curve_reader *read, px_domain *curv
 #define px_api_given(pointer, name, error)                                                         \
     ((pointer) || px_bad_input((error), "the %s is NULL; pass one", (name)))
 
-/* A whole collective call, from px_api_begin to px_api_end. */
+/* A whole collective call, from px_api_begin to px_api_end: see px_solver_lead_with. */
 parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
                           parexp_error *error);
+parexp_status px_api_lead_with(parexp_context *context, px_leader *leader, px_leader *follower,
+                               void *argument, parexp_error *error);
+
+/* On every rank, during such a call: px_local_run for the context. */
+bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument, px_error *error);
 
 /* A call of any operation. The entry point's own arguments follow it in one struct. */
 typedef struct px_api_work px_api_work;
@@ -111,6 +149,11 @@ typedef struct {
 } px_api_words;
 
 bool px_api_word_powers(parexp_context *context, const px_api_words *words, px_error *error);
+
+/* The same where each rank has requests of its own, and the results are their sums. */
+parexp_status px_api_solve_local(px_api_work *work, parexp_error *error);
+/* Either, in the context of a table, which may be NULL. */
+parexp_status px_api_solve_on(const parexp_table *table, px_api_work *work, parexp_error *error);
 
 /* On rank 0: the caller's number of threads, with -1 resolved. */
 int px_api_threads(parexp_context *context, int threads);

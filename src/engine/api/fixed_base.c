@@ -2,46 +2,8 @@
 #include "api/api.h"
 #include "ops/fixed_base/demand.h"
 
-/* Every rank has the handle, in its context's list. Only rank 0's has a base. */
-struct parexp_table {
-    parexp_context *context;
-    parexp_table *next;
-    atomic_bool abandoned;
-    px_fixed_base *fixed; /* its own */
-    px_method label;      /* that the names of `info` point into */
-    parexp_table_info info;
-};
-
-void px_api_tables_sweep(parexp_context *context) {
-    context->has_abandoned = false;
-    for (parexp_table **link = &context->tables; *link;) {
-        parexp_table *table = *link;
-        if (table->abandoned || context->solver->registry.closing) {
-            *link = table->next;
-            px_free(table);
-        } else {
-            link = &table->next;
-        }
-    }
-}
-
-void parexp_table_abandon(parexp_table *table) {
-    if (table) {
-        parexp_context *context = table->context; /* another thread may free the handle at once */
-        table->abandoned = true;
-        context->has_abandoned = true;
-    }
-}
-
-void parexp_table_close(parexp_table *table) {
-    if (table) {
-        parexp_table_abandon(table);
-        px_api_lead(table->context, NULL, NULL, NULL);
-    }
-}
-
 typedef struct {
-    parexp_table *table;
+    px_api_opening head;
     const px_workload *workload;
     mpz_srcptr base, modulus;
     const parexp_curve *curve;
@@ -85,7 +47,7 @@ static bool read_base(px_value *base, px_table_spec *spec, px_domain *residues, 
 }
 
 static void describe(parexp_table *table) {
-    const px_executor *built = px_leader_of(px_fixed_base_table(table->fixed, 1));
+    const px_executor *built = px_leader_of(px_fixed_base_table(table->held, 1));
     const px_table_recipe *recipe = built->candidate.recipe;
     const px_table_plan *plan = &recipe->plan;
     table->label = built->candidate.label;
@@ -106,58 +68,31 @@ static void describe(parexp_table *table) {
 
 static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
     const opening *o = argument;
-    parexp_table *table = o->table;
+    parexp_table *table = o->head.table;
+    table->workload = o->workload;
     px_domain residues;
     px_table_spec spec = {.workload = o->workload};
     px_value base;
     if (read_base(&base, &spec, &residues, o, error) &&
         read_options(&spec, table->context, o->options ? o->options : &(parexp_table_options){0},
                      error) &&
-        (table->fixed = px_own(table, px_fixed_base_open(solver, &spec, &base, error))) != NULL) {
+        (table->held = px_own(table, px_fixed_base_open(solver, &spec, &base, error))) != NULL) {
         describe(table);
     }
-    return table->fixed != NULL;
-}
-
-static parexp_table *open_table(parexp_context *context, opening o, parexp_error *error) {
-    px_api_call entry;
-    px_error *cause = &entry.cause;
-    const bool ok = px_api_begin(&entry, context) && px_api_given(context, "context", cause);
-    parexp_table *table = o.table = ok ? px_new(sizeof *table, NULL, cause) : NULL;
-    const bool made = ok && px_world_agree(context->world, table != NULL, cause) && table;
-    if (made) {
-        table->context = context;
-        px_api_tables_sweep(context);
-    }
-    if (made && px_solver_lead(context->solver, lead_opening, &o, cause)) {
-        table->next = context->tables;
-        context->tables = table;
-    } else {
-        px_free(table);
-        table = NULL;
-    }
-    px_api_end(&entry, table, error);
-    return table;
+    return table->held != NULL;
 }
 
 parexp_table *parexp_table_open(parexp_context *context, mpz_srcptr base, mpz_srcptr modulus,
                                 const parexp_table_options *options, parexp_error *error) {
-    return open_table(
-        context,
-        (opening){.workload = &px_modexp, .base = base, .modulus = modulus, .options = options},
-        error);
+    opening o = {{.build = lead_opening}, &px_modexp, base, modulus, .options = options};
+    return px_api_open_table(context, &o.head, error);
 }
 
 parexp_table *parexp_table_open_point(parexp_context *context, const parexp_curve *curve,
                                       const parexp_point *point,
                                       const parexp_table_options *options, parexp_error *error) {
-    return open_table(
-        context, (opening){.workload = &px_kp, .curve = curve, .point = point, .options = options},
-        error);
-}
-
-void parexp_table_describe(parexp_table_info *info, const parexp_table *table) {
-    *info = table->info;
+    opening o = {{.build = lead_opening}, &px_kp, .curve = curve, point, options};
+    return px_api_open_table(context, &o.head, error);
 }
 
 /* The caller's arguments, with its results as one of the two public types. */
@@ -171,8 +106,9 @@ typedef struct {
 
 static bool view(const px_api_work *work, px_api_views *views, size_t index, px_error *error) {
     const call *c = (const call *)work;
-    const px_fixed_base *fixed = c->table->fixed;
-    if (!px_api_given(c->scalars && (c->powers || c->points), "batch", error) ||
+    const px_fixed_base *fixed = c->table->held;
+    if (!px_api_table_serves(c->table, work->workload, false, error) ||
+        !px_api_given(c->scalars && (c->powers || c->points), "batch", error) ||
         !px_api_given(c->scalars[index] && (!c->powers || c->powers[index]),
                       "result or the exponent", error)) {
         return false;
@@ -182,12 +118,13 @@ static bool view(const px_api_work *work, px_api_views *views, size_t index, px_
 }
 
 static bool find_table(px_api_work *work, px_problem *problem, px_error *error) {
-    px_fixed_base *fixed = problem->handle = ((call *)work)->table->fixed;
+    const parexp_table *table = ((call *)work)->table;
+    if (!px_api_table_serves(table, work->workload, false, error)) {
+        return false;
+    }
+    const px_fixed_base *fixed = problem->handle = table->held;
     problem->method = fixed->spec.method;
-    return fixed->spec.workload == work->workload ||
-           px_bad_input(error, "this table is for %s; call parexp_table_%s",
-                        work->workload == &px_kp ? "powers" : "a point",
-                        work->workload == &px_kp ? "powmod" : "scalar_mult");
+    return true;
 }
 
 static void deliver(const px_api_work *work, size_t index, px_value *result) {
@@ -201,15 +138,9 @@ static void deliver(const px_api_work *work, size_t index, px_value *result) {
 
 static parexp_status make_call(call c, const px_workload *workload, size_t count,
                                parexp_error *error) {
-    if (c.table) {
-        c.work = (px_api_work){
-            c.table->context, &px_fixed_base_power, workload, count, NULL, view, find_table,
-            deliver};
-        return px_api_solve(&c.work, error);
-    }
-    px_api_call entry;
-    px_api_begin(&entry, NULL);
-    return px_api_end(&entry, px_api_given(c.table, "table", &entry.cause), error);
+    c.work =
+        (px_api_work){NULL, &px_fixed_base_power, workload, count, NULL, view, find_table, deliver};
+    return px_api_solve_on(c.table, &c.work, error);
 }
 
 parexp_status parexp_table_powmod_batch(parexp_table *table, const mpz_ptr *results,

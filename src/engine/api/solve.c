@@ -35,13 +35,14 @@ static bool view_requests(const px_api_work *work, px_api_views *views, px_error
     return true;
 }
 
-static bool verify(parexp_context *context, const px_problem *problem, px_error *error) {
-    return px_verify(&context->verifier, context->solver, problem, error) ||
+static bool verify(parexp_context *context, px_solver *solver, const px_problem *problem,
+                   px_error *error) {
+    return px_verify(&context->verifier, solver, problem, error) ||
            (error->status == PX_WRONG && problem->count > 1 && error->culprit &&
             px_blame_member(error, "request", error->culprit - 1));
 }
 
-bool px_api_solve_as_leader(px_solver *solver, void *argument, px_error *error) {
+static bool compute(px_solver *solver, void *argument, px_error *error) {
     px_api_work *work = argument;
     px_api_views *views = &work->context->views;
     px_problem problem = {work->operation, work->workload, .count = work->count};
@@ -49,9 +50,15 @@ bool px_api_solve_as_leader(px_solver *solver, void *argument, px_error *error) 
               reserve(views, work->count, error) && view_requests(work, views, error);
     problem.requests = views->requests;
     problem.results = views->results;
-    ok = ok && (!work->find_handle || work->find_handle(work, &problem, error)) &&
-         px_solve(solver, &problem, error) && verify(work->context, &problem, error);
-    for (size_t i = 0; ok && i < work->count; i++) {
+    work->context->local.results = views->results;
+    work->context->local.count = work->count;
+    return ok && (!work->find_handle || work->find_handle(work, &problem, error)) &&
+           px_solve(solver, &problem, error) && verify(work->context, solver, &problem, error);
+}
+
+static bool hand_over(px_api_work *work, bool ok) {
+    px_api_views *views = &work->context->views;
+    for (size_t i = 0; ok && work->context->world->rank == 0 && i < work->count; i++) {
         work->deliver(work, i, &views->results[i]);
     }
     if (views->capacity > KEPT_REQUESTS) {
@@ -60,6 +67,39 @@ bool px_api_solve_as_leader(px_solver *solver, void *argument, px_error *error) 
     return ok;
 }
 
+bool px_api_solve_as_leader(px_solver *solver, void *work, px_error *error) {
+    return hand_over(work, compute(solver, work, error));
+}
+
 parexp_status px_api_solve(px_api_work *work, parexp_error *error) {
     return px_api_lead(work->context, px_api_solve_as_leader, work, error);
+}
+
+bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument, px_error *error) {
+    px_world *world = context->world;
+    if (!context->all_know_every_core) { /* only rank 0 knows which ranks share a machine */
+        px_api_threads(context, world->rank == 0 ? -1 : 0);
+        px_world_broadcast(world, &context->every_core, sizeof context->every_core);
+        context->all_know_every_core = true;
+    }
+    return px_local_run(&context->local, context->solver, world->size, leader, argument, error);
+}
+
+static bool take_part(px_solver *solver, void *work, px_error *error) {
+    (void)solver;
+    return hand_over(work, px_api_run_alone(((px_api_work *)work)->context, compute, work, error));
+}
+
+parexp_status px_api_solve_local(px_api_work *work, parexp_error *error) {
+    return px_api_lead_with(work->context, take_part, take_part, work, error);
+}
+
+parexp_status px_api_solve_on(const parexp_table *table, px_api_work *work, parexp_error *error) {
+    if (table) {
+        work->context = table->context;
+        return (table->local ? px_api_solve_local : px_api_solve)(work, error);
+    }
+    px_api_call entry;
+    px_api_begin(&entry, NULL);
+    return px_api_end(&entry, px_api_given(table, "table", &entry.cause), error);
 }

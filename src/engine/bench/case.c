@@ -94,8 +94,10 @@ bool px_case_open(px_case *c, const px_grid *grid, size_t index, const px_varian
                   px_error *error) {
     *c = (px_case){.grid = grid, .variant = *variant};
     px_sample *sample = &c->sample;
-    *sample = (px_sample){grid->workload, .size = variant->size, .args = grid->args,
-                          .bits = px_grid_scalar_bits(grid, index), .terms = 1};
+    *sample = (px_sample){grid->workload,     .size = variant->size,
+                          .args = grid->args, .bits = px_grid_scalar_bits(grid, index),
+                          variant->prepared,  variant->local,
+                          .terms = 1};
     mpz_init(c->exponent);
     px_value_init(&sample->base);
     px_domain_init(&sample->domain);
@@ -179,7 +181,7 @@ static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {
 }
 
 px_rng px_case_bases(const px_case *c, size_t index) {
-    return stream_of(c, UINT64_MAX - 1, index);
+    return stream_of(c, UINT64_MAX - 1, c->variant.prepared ? 0 : index);
 }
 
 static void draw_scalar(mpz_t k, const px_case *c, px_rng *rng) {

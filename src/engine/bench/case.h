@@ -11,6 +11,7 @@ typedef struct {
     size_t size;          /* of its sample */
     bool distinct_moduli; /* each request has its own, of the length of the case's */
     bool shared_base;     /* with no table: a curve's generator, or else a new one each round */
+    bool prepared, local; /* as in px_sample */
     size_t exponent;      /* of every request; 0 for random ones, or PX_PRIVATE_EXPONENT */
     px_subgroup subgroup; /* of every curve */
 } px_variant;

@@ -116,6 +116,11 @@ static px_entry *enter_call(px_contest *contest, const px_method *method, px_err
     }
     label = px_label_of(contest->of, contest->batch, px_entry_candidate(entry));
     label.method.cuts = method->cuts;
+    if (contest->of->variant.local && method->ranks > 1) { /* that was rank 0's own method */
+        px_name_copy(label.method.schedule, "terms");
+        label.method.ranks = method->ranks;
+        label.processors *= method->ranks;
+    }
     px_entry *same = find(contest, &label);
     if (same == entry) {
         entry->call->race_ended = contest->solver->world->simulated; /* its cores do not drift */

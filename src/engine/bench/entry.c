@@ -102,7 +102,7 @@ void px_entry_close(px_entry *entry) {
     if (entry->call) {
         px_workspace_clear(&entry->call->workspace);
         px_finalists_free(&entry->call->leader);
-        if (problem->operation->prepare) {
+        if (problem->operation->prepare || problem->operation->place) {
             px_free(problem->handle);
         }
     }
@@ -148,17 +148,19 @@ bool px_entry_plan(px_finalists *plan, const px_entry *entry, px_error *error) {
            px_power_executor.choose(plan, entry->solver, &method, &work, error);
 }
 
-static void load(px_entry *entry, const px_request *requests, size_t count) {
-    px_error error;
+static bool load(px_entry *entry, const px_request *requests, size_t count, px_error *error) {
+    const px_operation *operation = entry->problem.operation;
     entry->problem.requests = requests;
     entry->problem.count = count;
     if (entry->gets_parts) {
-        entry->failed = !px_tasks_split(&entry->tasks, entry->solver, &entry->problem, &error);
+        entry->failed = !px_tasks_split(&entry->tasks, entry->solver, &entry->problem, error);
         px_library_job_load(entry->library_job, entry->tasks.tasks,
                             entry->failed ? 0 : entry->tasks.count);
     } else if (entry->library) {
         px_library_job_load(entry->library_job, requests, count);
     }
+    return !entry->call || !operation->place ||
+           operation->place(&entry->problem, entry->solver, &entry->label.of->sample, error);
 }
 
 static double time_chain(px_entry *entry, size_t repeat, double *waits) {
@@ -205,7 +207,9 @@ static bool make_call(px_entry *entry, px_error *error) {
 bool px_entry_warm(px_entry *entry, const px_request *requests, size_t count, px_error *error) {
     const size_t repeat = PX_MIN(entry->problem.repeat, WARM_REPEAT);
     double waits = 0;
-    load(entry, requests, count);
+    if (!load(entry, requests, count, error)) {
+        return false;
+    }
     if (entry->library) {
         px_library_job_run(entry->library_job, false, &waits);
     } else if (entry->chain_length) {
@@ -223,7 +227,7 @@ static double time_call(px_entry *entry) {
     const int ranks = entry->problem.method.ranks;
     px_error error;
     px_orders_wake(solver->world, ranks);
-    if (leader->members * leader->team > 1) {
+    if (leader->members * leader->team > 1 && !entry->label.of->variant.local) {
         px_team_wake(px_pool_team(&solver->pool, leader->members * leader->team, &error));
     }
     const double start = px_now();
@@ -252,7 +256,10 @@ static double time_job(px_entry *entry, double *waits) {
 void px_entry_time(px_entry *entry, const px_request *requests) {
     const size_t repeat = entry->problem.repeat;
     double waits = 0; /* the sum of the times until each result was there */
-    load(entry, requests, entry->label.batch);
+    if (!load(entry, requests, entry->label.batch, &(px_error){0})) {
+        entry->failed = true;
+        return;
+    }
     const double seconds = entry->library ? px_library_job_run(entry->library_job, true, &waits)
                            : entry->chain_length ? time_chain(entry, repeat, &waits)
                            : entry->job          ? time_job(entry, &waits)

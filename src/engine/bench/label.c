@@ -69,6 +69,8 @@ void px_variant_json(px_json *json, const px_variant *variant) {
     px_json_string(json, "exponent", exponent_of(variant).text);
     px_json_string(json, "disable", px_cpu_disabled().text);
     px_json_string(json, "subgroup", px_subgroup_words[variant->subgroup]);
+    px_json_bool(json, "prepared", variant->prepared);
+    px_json_bool(json, "local", variant->local);
 }
 
 /* A spreadsheet would read 600,900 or 600 900 as one number, so the cuts are joined by _. */
@@ -85,8 +87,9 @@ void px_label_csv_end(FILE *out, const px_label *label) {
             fprintf(out, ",%zu", size_of(variant, *operation));
         }
     }
-    fprintf(out, ",%s,%s,%s,%s\n", bases_of(variant), exponent_of(variant).text,
-            px_cpu_disabled().text, px_subgroup_words[variant->subgroup]);
+    fprintf(out, ",%s,%s,%s,%s,%d,%d\n", bases_of(variant), exponent_of(variant).text,
+            px_cpu_disabled().text, px_subgroup_words[variant->subgroup], variant->prepared,
+            variant->local);
 }
 
 void px_label_header(FILE *out, const char *columns) {
@@ -96,7 +99,7 @@ void px_label_header(FILE *out, const char *columns) {
             fprintf(out, ",%s", (*operation)->size.column);
         }
     }
-    fputs(",bases,exponent,disable,subgroup\n", out);
+    fputs(",bases,exponent,disable,subgroup,prepared,local\n", out);
 }
 
 void px_label_json(px_json *json, const px_label *label) {

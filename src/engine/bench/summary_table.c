@@ -55,6 +55,7 @@ static void print_heading(const px_contest *contest, const layout *shape) {
         fputs(", ", stdout);
         printf(variant->operation->size.words, variant->size);
     }
+    printf("%s%s", variant->prepared ? ", prepared" : "", variant->local ? ", rank-local" : "");
     printf(": %zu round%s, stopped by %s\n", contest->rounds, contest->rounds == 1 ? "" : "s",
            contest->stopped_by);
     char library[3 + PX_NAME_SIZE];

@@ -35,6 +35,8 @@ typedef struct {
     size_t size;         /* the value of the operation's flag; 1 for a switch */
     const px_args *args; /* its other flags */
     size_t bits;         /* of the scalars */
+    bool prepared;       /* all results have the same bases, which stay on the ranks */
+    bool local;          /* the ranks hold a share of each result's requests */
 
     /* The operation may set these, and change the modulus for another of its length. */
     size_t terms;  /* requests for each result; at first 1 */
@@ -72,6 +74,7 @@ struct px_operation {
     } commands[2];
     bool combines;                    /* many requests of one domain make one result */
     const px_executor_type *executor; /* NULL if it only uses those of others */
+    const px_object_type *object;     /* what else it keeps on the ranks; or NULL */
 
     /* ---- Computing ---- */
 
@@ -98,6 +101,9 @@ struct px_operation {
     /* Sets that of a problem for one method and count, if the sample's cannot serve all. */
     bool (*prepare)(px_problem *problem, px_solver *solver, const px_sample *sample,
                     px_error *error);
+    /* Before each call on seeded work, untimed: puts on the ranks what the sample has there. It may
+     * set the problem's, which then serves the later calls. */
+    bool (*place)(px_problem *problem, px_solver *solver, const px_sample *sample, px_error *error);
 
     /* ---- The command line ---- */
 

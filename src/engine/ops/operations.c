@@ -48,6 +48,9 @@ px_solver *px_solver_open(px_world *world, px_error *error) {
         if (px_operations[i]->executor) {
             px_registry_add(&solver->registry, &px_operations[i]->executor->object);
         }
+        if (px_operations[i]->object) {
+            px_registry_add(&solver->registry, px_operations[i]->object);
+        }
     }
     return solver;
 }

@@ -78,3 +78,28 @@ bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *erro
     }
     return ok;
 }
+
+bool px_reduce(const px_comm *comm, int ranks, bool ok, px_result_writer *put,
+               px_result_joiner *join, void *context, px_error *error) {
+    const int span = px_subtree_span(comm->rank, ranks);
+    px_packet packet = {0};
+    for (int step = 1; step < span && comm->rank + step < ranks; step *= 2) {
+        bool sound = false;
+        px_packet_recv(&packet, comm, comm->rank + step);
+        px_get(&packet, &sound, sizeof sound);
+        if (ok && sound) {
+            ok = join(context, &packet, comm->rank + step, error);
+        } else if (ok) {
+            px_get(&packet, error, sizeof *error);
+            ok = packet.failed && px_no_memory(error);
+        }
+        px_packet_free(&packet);
+    }
+    if (comm->rank > 0) {
+        px_put(&packet, &ok, sizeof ok);
+        ok ? put(context, &packet) : px_put(&packet, error, sizeof *error);
+        px_packet_send(&packet, comm, comm->rank - span);
+        px_packet_free(&packet);
+    }
+    return ok;
+}

@@ -3,6 +3,7 @@
 #ifndef PX_ORDERS_H
 #define PX_ORDERS_H
 
+#include "ranks/packet.h"
 #include "ranks/world.h"
 
 /* Says what this rank does with orders of one kind. A later call replaces the handler. */
@@ -28,5 +29,12 @@ bool px_orders_end(px_world *world, bool ok, px_error *error);
 void px_verdict_send(const px_comm *comm, bool ok, const px_error *error);
 /* On rank 0, whose own verdict is `ok`: true if all the first `ranks` ranks succeeded. */
 bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *error);
+
+/* On each of the first `ranks` ranks: joins their results in a binomial tree, or else their errors,
+ * of which the lowest rank's is kept. Returns the verdict of this rank's subtree. */
+typedef void px_result_writer(void *context, px_packet *packet);
+typedef bool px_result_joiner(void *context, px_packet *packet, int from, px_error *error);
+bool px_reduce(const px_comm *comm, int ranks, bool ok, px_result_writer *put,
+               px_result_joiner *join, void *context, px_error *error);
 
 #endif

@@ -35,8 +35,16 @@ void px_solver_close(px_solver *solver) {
 }
 
 bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error) {
+    return px_solver_lead_with(solver, leader, NULL, context, error);
+}
+
+bool px_solver_lead_with(px_solver *solver, px_leader *leader, px_leader *follower, void *context,
+                         px_error *error) {
     px_world *world = solver->world;
     px_interrupt_begin(world);
+    if (world->rank > 0 && follower) {
+        follower(solver, context, error);
+    }
     const bool ok = world->rank == 0
                         ? px_orders_end(world, !leader || leader(solver, context, error), error)
                         : px_orders_serve(world, error);

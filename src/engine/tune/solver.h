@@ -44,6 +44,9 @@ void px_solver_close(px_solver *solver); /* sends nothing; takes NULL too */
  * returns the same verdict and error. Any rank can stop the call: see ranks/interrupt.h. */
 typedef bool px_leader(px_solver *solver, void *context, px_error *error);
 bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error);
+/* The same, where the other ranks first run `follower`, if any, whose verdict does not count. */
+bool px_solver_lead_with(px_solver *solver, px_leader *leader, px_leader *follower, void *context,
+                         px_error *error);
 
 /* Inside a leader: false, with the status PX_STOPPED, once the call is to stop. */
 static inline bool px_solver_goes_on(const px_solver *solver, px_error *error) {

@@ -4,7 +4,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from parexp.binding import contexts, formats
@@ -29,7 +29,7 @@ class Job:
 
 # None where the caller left the inputs to rank 0.
 Preparation = Callable[[], Job] | None
-# Takes a context's handle. On ranks but the first the job is empty.
+# Takes a context's handle. On ranks but the first the job is empty, unless it is local.
 Action = Callable[[Any, Job], T]
 
 _NO_INPUTS = "the inputs are None; rank 0 must give them"
@@ -97,45 +97,60 @@ def _prepare_for_ranks(operation: str, prepare: Preparation) -> Job | BaseExcept
 
 
 def _act_together(
-    comm: Any, context: Context, name: str, action: Action[T], prepared: Job | BaseException | None
+    comm: Any,
+    context: Context,
+    name: str,
+    action: Action[T],
+    prepared: Job | BaseException | None,
+    local: bool,
 ) -> Any:
     """Rank 0's result, if the ranks ask the same and none fails or is interrupted."""
+    rank = comm.Get_rank()
 
     def describe() -> Any:
+        if local and isinstance(prepared, InputError) and comm.Get_size() > 1:
+            prepared.args = (f"rank {rank}: {prepared}",)
         if isinstance(prepared, BaseException):
             raise prepared
         extension().configure(context.handle, *(prepared.configuration if prepared else ()))
         return name, prepared and (
-            *(extension().checksum(prepared.inputs), prepared.settings),
+            *(local or extension().checksum(prepared.inputs), prepared.settings),
             *(prepared.configuration, prepared.format, prepared.subject),
         )
 
     def act() -> Any:
-        job = prepared if comm.Get_rank() == 0 else None
+        job = prepared if rank == 0 else None
+        if local and rank > 0 and isinstance(prepared, Job):
+            job = replace(prepared, format=None)
         result = action(context.handle, job if isinstance(job, Job) else _converted(name, Job()))
         if context.interrupts:
             raise KeyboardInterrupt
-        return job and result
+        return result if rank == 0 else None
 
     with _noting_interrupts(context.interrupts):
         asked = contexts.on_all(comm, describe)
         if asked[0][1] is None:
             raise InputError(_NO_INPUTS)
-        for rank, request in enumerate(asked):
+        for other, request in enumerate(asked):
             if request not in (asked[0], (asked[0][0], None)):
                 raise InputError(
-                    f"rank {rank} asks for something other than rank 0 does; make the same call on "
-                    "every rank, or pass None for the inputs on all but rank 0"
+                    f"rank {other} asks for something other than rank 0 does; make the same call "
+                    "on every rank, or pass None for the inputs on all but rank 0"
                 )
         return contexts.on_all(comm, act)[0]
 
 
-def run(where: Any, operation: str, prepare: Preparation, action: Action[T]) -> T:
-    """Prepare and make a call: on a communicator, on a Context, or for None on any idle one."""
+def run(
+    where: Any, operation: str, prepare: Preparation, action: Action[T], local: bool = False
+) -> T:
+    """Prepare and make a call: on a communicator, on a Context, or for None on any idle one.
+
+    If it is `local`, every rank has inputs of its own.
+    """
     if where is not None and not isinstance(where, Context):
         shared = contexts.of(where)
         prepared = _prepare_for_ranks(operation, prepare)
-        return cast(T, shared.use(_act_together, where, shared, operation, action, prepared))
+        return cast(T, shared.use(_act_together, where, shared, operation, action, prepared, local))
     if prepare is None:
         raise InputError(_NO_INPUTS)
     job = _converted(operation, prepare())

@@ -56,14 +56,16 @@ class _Built:
     interrupts.
     """
 
-    def __init__(self, comm: Any, operation: str, prepare: collective.Preparation) -> None:
+    def __init__(
+        self, comm: Any, operation: str, prepare: collective.Preparation, local: bool
+    ) -> None:
         def build(handle: Any, job: Job) -> tuple[Any, ...]:
-            self.handle, info = extension().table_open(handle, job.inputs, *job.settings)
+            self.handle, info = extension().table_open(handle, job.inputs, job.settings)
             return info, (extension().checksum(job.inputs), job.settings)
 
         self.where = where = contexts.take() if comm is None else comm
         try:
-            self.info, self.identity = collective.run(where, operation, prepare, build)
+            self.info, self.identity = collective.run(where, operation, prepare, build, local)
         except BaseException:
             if comm is None:
                 contexts.give_back(where)
@@ -94,7 +96,7 @@ os.register_at_fork(after_in_child=_after_fork)
 
 
 class _Table:
-    """What the two kinds of table share."""
+    """What every kind of table shares."""
 
     _opening: str  # these two are operations of the extension
     _operation: str
@@ -102,6 +104,7 @@ class _Table:
     _number: str
     _is_copy = False
     _length: Any = None  # rank 0 has it, and writes the results
+    _local = False  # each rank has operands of its own
 
     def __init__(
         self,
@@ -112,31 +115,44 @@ class _Table:
     ) -> None:
         def prepare() -> Job:
             base, domain, self._length = read_operands()
-            self._job = Job(((base,), (domain,)), arguments.keywords(options, _OPTIONS))
+            self._job = self._opening_job(base, domain, options)
             return self._job
 
         self._comm = comm
         self._has_threads = options.get("threads") not in (None, 1, "auto")
         self._closed = False
-        self._built: _Built | None = _Built(comm, self._opening, prepare if given else None)
+        self._built: _Built | None = _Built(
+            comm, self._opening, prepare if given else None, self._local
+        )
         self.info: dict[str, Any] = self._built.info
         if comm is None:
             self._token = os.urandom(16)  # the same in its copies
             _builders[self._token] = self
             _tables.add(self)
 
+    def _opening_job(self, base: Any, domain: Any, options: dict[str, Any]) -> Job:
+        return Job(((base,), (domain,)), arguments.keywords(options, _OPTIONS))
+
+    def _sources(self, values: Any, _operation: str) -> tuple[Any, ...]:
+        return (arguments.numbers(values, f"a list of {self._number}s"),)
+
     def _build_again(self) -> _Built:
         if self._closed:
             raise InputError("the table is closed; make another")
         if (builder := _builders.get(self._token)) is None or (built := builder._built) is None:
-            built = _Built(None, self._opening, lambda: self._job)
+            built = _Built(None, self._opening, lambda: self._job, self._local)
             _builders[self._token] = self
             _kept_copies.extend([self] * self._is_copy)
         self._built = built
         return built
 
     def _solve(
-        self, values: Any, format: str | None, verify: Any, broadcast: bool = False
+        self,
+        values: Any,
+        format: str | None,
+        verify: Any,
+        broadcast: bool = False,
+        operation: str = "",
     ) -> list[Any]:
         built = self._built or (self._build_again() if self._comm is None else None)
 
@@ -152,16 +168,15 @@ class _Table:
                 job.arrays = Broadcast(bits, **{self._number: values})
                 job.sources = job.arrays.columns
             else:
-                job.sources = (arguments.numbers(values, f"a list of {self._number}s"),)
+                job.sources = self._sources(values, operation)
             return job
 
         def solve(_context: Any, job: Job) -> list[Any]:
             return collective.solve(built and built.handle, job)
 
         where = built.where if built else self._comm
-        return collective.run(
-            where, self._operation, None if built and values is None else prepare, solve
-        )
+        given = None if built and values is None and not self._local else prepare
+        return collective.run(where, operation or self._operation, given, solve, self._local)
 
     def _solve_one(self, value: Any, format: str | None, verify: Any) -> Any:
         if type(value) is not int and arguments.is_array(value):

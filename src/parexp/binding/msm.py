@@ -2,9 +2,11 @@
 
 `comm`, `format` and the method's axes are as for `powmod`. The schedules are serial, terms, windows
 and tiles, and the recodings are straus, batched-straus and pippenger.
+
+With `local=True`, each rank of `comm` passes its own terms, or empty lists, and all get the total.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, SupportsIndex
 
 from parexp.binding import arguments, formats
@@ -35,12 +37,19 @@ def pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
     return all_coordinates([curve] * len(points), points, "term")
 
 
+def _sum(comm: Any, operation: str, prepare: Callable[[], Job], given: bool, local: bool) -> Any:
+    if local:
+        return run(comm, f"{operation}_local", prepare, solve, local=True)[0]
+    return run(comm, operation, prepare if given else None, solve)[0]
+
+
 def multi_powmod(
     bases: Integers,
     exponents: Integers,
     m: Integer,
     comm: Any = None,
     *,
+    local: bool = False,
     format: str | None = None,
     **method: Any,
 ) -> Any:
@@ -56,7 +65,7 @@ def multi_powmod(
         return Job(sources, *arguments.method(method), format, [modulus.bit_length()])
 
     given = bases is not None or exponents is not None
-    return run(comm, "multi_powmod", prepare if given else None, solve)[0]
+    return _sum(comm, "multi_powmod", prepare, given, local)
 
 
 def multi_scalar_mult(
@@ -65,6 +74,7 @@ def multi_scalar_mult(
     points: Iterable[Any] | None,
     comm: Any = None,
     *,
+    local: bool = False,
     subgroup: str | None = None,
     format: str | None = None,
     **method: Any,
@@ -83,4 +93,4 @@ def multi_scalar_mult(
         return Job(sources, *arguments.method(method), format, [found])
 
     given = scalars is not None or points is not None
-    return run(comm, "multi_scalar_mult", prepare if given else None, solve)[0]
+    return _sum(comm, "multi_scalar_mult", prepare, given, local)

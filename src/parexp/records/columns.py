@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from parexp.records.work import PLAIN
+from parexp.records.work import FORMS, PLAIN
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ CONTENDER: Schema = {
     "exponent": Column("text", "random", pattern="random|private|[0-9]+"),
     "disable": Column("text", "none", pattern="[a-z0-9+]+"),
     "subgroup": Column("text", "any", choices=("any", "check", "assume")),
+    **dict.fromkeys(FORMS, Column("count", 0)),
 }
 
 # An empty cell in one of these means that the axis does not apply.

@@ -34,7 +34,9 @@ KINDS = {
         plain=1,
         labels={"modexp": "multi-exponentiation of {n} terms", "kp": "MSM of {n} terms"},
         procedure=(
-            "A multi-exponentiation or a multi-scalar multiplication (MSM) counts as one request."
+            "A multi-exponentiation or a multi-scalar multiplication (MSM) counts as one request. "
+            "Any prepared points or bases, and any rank-local terms, were on their ranks before "
+            "the clock started."
         ),
         advantage="Taking the terms together, one core is {ratio} a batch of separate {plain}s.",
         flags=lambda row: ["--sum" if row["workload"] == "kp" else "--product"],
@@ -55,6 +57,8 @@ KINDS = {
     ),
 }
 PLAIN = {name: work.plain for name, work in KINDS.items()}
+# Where the terms of a sum may be before the clock starts: each a column of 0 or 1, and its words.
+FORMS = {"prepared": "prepared", "local": "rank-local"}
 
 
 def kind_of(row: Row) -> str:
@@ -68,7 +72,8 @@ def work_label(row: Row) -> str:
     if (kind := kind_of(row)) not in KINDS:
         return ""
     label = KINDS[kind].labels.get(row["workload"], f"{kind} {{n}}")
-    return label.format(n=row[kind], plural="s" * (row[kind] > 1))
+    amount = [str(row[kind]), *(words for name, words in FORMS.items() if row.get(name))]
+    return label.format(n=" ".join(amount), plural="s" * (row[kind] > 1))
 
 
 def is_batch(row: Row) -> bool:

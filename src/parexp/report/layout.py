@@ -65,7 +65,7 @@ def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
 
 
 def fixed_base_tables(summary: Summary) -> list[Table]:
-    """What each fixed base's table cost, which the times per request leave out; none if none."""
+    """What each table or prepared set cost, which the times per request leave out; none if none."""
     cells = [
         {
             "Case": case_label(row),
@@ -79,8 +79,8 @@ def fixed_base_tables(summary: Summary) -> list[Table]:
         for row in rows(summary.table.dropna(subset=["table_seconds"]))
     ]
     caption = (
-        "The tables of fixed bases, which are built before the clock starts, and the predicted "
-        "number of requests that repay each."
+        "The tables of fixed bases and of prepared terms, which are built before the clock starts, "
+        "and the predicted number of requests that repay each."
     )
     return [Table("fixed-base tables", caption, pd.DataFrame(cells), 3)] * bool(cells)
 

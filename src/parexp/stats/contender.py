@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parexp.records.columns import CONTENDER
-from parexp.records.work import PLAIN, Row, work_label
+from parexp.records.work import FORMS, PLAIN, Row, work_label
 
 # Samples are pooled only if all of these agree. `processors` follows from the plan, which may
 # differ a little between launches.
@@ -15,7 +15,7 @@ KEY = ("machine", "timing", *(name for name in CONTENDER if name != "processors"
 # Contenders that agree on these were given the same work.
 PROBLEM = (
     *("machine", "workload", "case", "exponent_bits", "density", "moduli"),
-    *("bases", "exponent", "disable", "subgroup", *PLAIN, "batch"),
+    *("bases", "exponent", "disable", "subgroup", *PLAIN, *FORMS, "batch"),
 )
 METHOD = ("schedule", "cuts", "recoding", "window", "kernel", "arity", "coords", "formulas")
 NOT_APPLICABLE = ("none", "tuned", 0)  # the values of an axis that go without saying

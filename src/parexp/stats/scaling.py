@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from parexp.records.work import KINDS, PLAIN, Row, kind_of, work_label
+from parexp.records.work import FORMS, KINDS, PLAIN, Row, kind_of, work_label
 from parexp.stats.contender import PROBLEM, case_label, methods, parts, rows, select
 from parexp.stats.intervals import Estimate, interval_columns, quotient
 from parexp.stats.summary import NO_ROW, Summary, estimate_of
 
 PARTITIONS = ("uniform", "balanced", "pipeline")
 # Work whose parts do not wait for one another's squarings or doublings.
-CHAINLESS = (*PLAIN, "batch")
+CHAINLESS = (*PLAIN, *FORMS, "+".join(FORMS), "batch")
 SETTING = ("machine", "timing", "workload")
 _COLUMNS = [
     *("kind", "series", "problem", *SETTING, "ranks", "processors", "median"),
@@ -22,7 +22,8 @@ _GROWING = ("batch", "exponent_bits", *(name for name in KINDS if KINDS[name].is
 def _settings(summary: Summary) -> list[pd.DataFrame]:
     """parexp's methods on ranks of one thread, each with its kind of work, split by SETTING."""
     table = select(methods(summary.table), threads=1, workload=["modexp", "kp"])
-    return parts(table.assign(kind=[kind_of(row) for row in rows(table)]), SETTING)
+    kinds = ["+".join(filter(row.get, FORMS)) or kind_of(row) for row in rows(table)]
+    return parts(table.assign(kind=kinds), SETTING)
 
 
 def _one_per_count(table: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import pandas as pd
 from parexp.records import PathLike, Run, read_run
 from parexp.records.columns import CONTENDER
 from parexp.records.manifest import entries
-from parexp.records.work import Row, is_replanned
+from parexp.records.work import FORMS, Row, is_replanned
 from parexp.stats.contender import KEY, PROBLEM, case_bits, method_label
 from parexp.stats.intervals import Estimate, interval_columns, quotient, time_interval
 from parexp.stats.samples import Series, split_contenders
@@ -60,7 +60,7 @@ def _plans(run: Run) -> dict[tuple[str, ...], Row]:
             inner = "_".join(map(str, _part_ends(plan)[:-1]))
             named = plan | {"cuts": inner if plan.get("schedule") == "cuts" else "none"}
             named["case"] = run.cases.name(launch.name, str(plan.get("case")))
-            named["fixed_base"] = int(plan.get("fixed_base") is True)
+            named |= {switch: int(plan.get(switch) is True) for switch in ("fixed_base", *FORMS)}
             key = _plan_key(named, run.machines[launch.name], launch.simulated)
             predicted[key] = _real(plan.get("predicted_seconds"))
             if key not in found or plan.get("chosen"):

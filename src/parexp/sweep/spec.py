@@ -119,6 +119,8 @@ class Experiment(Settings):
     teeth: Annotated[int | None, _within(values.integer)] = None
     split: Offered = ""
     terms: Integers = ()
+    prepared: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
+    local: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
     primes: Integers = ()
     bases: Sharing = ()
     exponent: Annotated[tuple[str, ...], _each(_exponent)] = ()
@@ -184,6 +186,9 @@ class Experiment(Settings):
         if self.table_options and not asked["fixed_base"]:
             key = next(iter(self.table_options))
             raise ValueError(f"{key} is for a fixed base. Add fixed_base = true")
+        for key in ("prepared", "local"):
+            if any(getattr(self, key)) and min(self.terms, default=1) == 1:
+                raise ValueError(f"{key} is for many terms. Set terms to 2 or more")
         if self.per_rank and not getattr(self, self.per_rank):
             raise ValueError(f"per_rank names {self.per_rank}, so set that to one rank's share")
         if self.per_rank and self.cuts:

@@ -25,7 +25,7 @@ CASE, METHOD, RIVAL, PLAIN = range(4)
 _FLAGS = {
     **dict.fromkeys(("bits", "curve", "exponent_bits", "density", "batch", "moduli"), CASE),
     **dict.fromkeys(("fixed_base", "terms", "primes", "bases", "exponent", "disable"), CASE),
-    **dict.fromkeys(("subgroup", "cuts"), CASE),
+    **dict.fromkeys(("subgroup", "prepared", "local", "cuts"), CASE),
     **dict.fromkeys(("schedule", "recoding", "kernel", "coords"), METHOD),
     **dict.fromkeys(("window", "arity", "formulas"), METHOD),
     **dict.fromkeys(("contender", "against", "libraries"), RIVAL),

@@ -146,7 +146,17 @@ static const px_lane_element *product_before(const point_adder *self, size_t ind
     return index ? part(self, index - 1, PRODUCT) : &self->field.one;
 }
 
-/* Takes every line for a chord. */
+/* The slope of a tangent is (3x^2 + a) / 2y. */
+static void find_tangent(const point_adder *self, size_t index, px_lane_element *rise,
+                         px_lane_element *run) {
+    const px_lane_field *f = &self->field;
+    px_lane_add(f, run, part(self, index, Y1), part(self, index, Y1)); /* 4 */
+    px_lane_sqr(f, rise, part(self, index, X1));                       /* 1.25 */
+    px_lane_triple_sum(f, rise, rise, &f->zero);                       /* 3.75 */
+    px_lane_add(f, rise, rise, &self->a);                              /* 4.75 */
+}
+
+/* Takes every line for a chord, unless each addition has one row twice. */
 static void start_register(const point_adder *self, size_t index, const px_addition *additions,
                            size_t count) {
     const px_lane_field *f = &self->field;
@@ -162,6 +172,13 @@ static void start_register(const point_adder *self, size_t index, const px_addit
     px_lane_element *rise = part(self, index, RISE);
     px_lane_element *run = part(self, index, RUN);
     gather_point(self, part(self, index, X1), part(self, index, Y1), a);
+    if (additions[index * width].a == additions[index * width].b &&
+        memcmp((const void *)a, (const void *)b, width * sizeof *a) == 0) {
+        px_lane_copy(f, part(self, index, X2), part(self, index, X1));
+        find_tangent(self, index, rise, run);
+        px_lane_mul(f, part(self, index, PRODUCT), product_before(self, index), run);
+        return;
+    }
     gather_point(self, part(self, index, X2), rise, b);
     px_lane_sub(f, run, part(self, index, X2), part(self, index, X1));            /* 4 */
     px_lane_mul(f, part(self, index, PRODUCT), product_before(self, index), run); /* 1.34 */
@@ -177,11 +194,8 @@ static unsigned mend_register(const point_adder *self, size_t index) {
     unsigned vertical = 0;
     if (same_x) {
         px_lane_element twice_y, t;
-        px_lane_add(f, &twice_y, part(self, index, Y1), part(self, index, Y1)); /* 4 */
+        find_tangent(self, index, &t, &twice_y);
         vertical = same_x & (~zero_lanes(self, rise) | zero_lanes(self, &twice_y));
-        px_lane_sqr(f, &t, part(self, index, X1)); /* 1.25 */
-        px_lane_triple_sum(f, &t, &t, &f->zero);   /* 3.75 */
-        px_lane_add(f, &t, &t, &self->a);          /* 4.75 */
         px_lane_select(f, rise, &t, same_x);
         px_lane_select(f, run, &twice_y, same_x & ~vertical);
         px_lane_select(f, run, &f->one, vertical);

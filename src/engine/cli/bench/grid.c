@@ -185,6 +185,8 @@ static bool read_variants(px_grid *grid, px_error *error) {
         variant.size = sizes.items[i / moduli.count];
         variant.operation =
             variant.size == operation->size.absent ? px_plain_operation(grid->workload) : operation;
+        variant.prepared = variant.operation->place && px_arg(args, "prepared");
+        variant.local = variant.operation->place && px_arg(args, "local");
         grid->variants[i] = variant;
         ok = check_variant(grid, &variant, error);
     }

@@ -38,7 +38,8 @@ static void clear(void *state) {
 
 /* ---- One sum at a time ---- */
 
-static px_term term_of(const px_request *request) {
+px_term px_request_term(const void *requests, size_t index) {
+    const px_request *request = (const px_request *)requests + index;
     return (px_term){request->k, request->base.x, request->base.y, request->base.infinity};
 }
 
@@ -57,23 +58,20 @@ static sum after(sum s) {
     return (sum){s.problem, s.index + 1, s.first + length_of(&s)};
 }
 
-static const px_domain *domain_of(const sum *s) {
-    const px_term_source *given = s->problem->handle;
-    return given ? given->domain : s->problem->requests[s->first].domain;
-}
-
-static px_term term_at(const void *argument, size_t index) {
-    const sum *s = argument;
-    const px_term_source *given = s->problem->handle;
-    return given ? given->at(given->terms, s->first + index)
-                 : term_of(&s->problem->requests[s->first + index]);
+static px_term_source source_of(const sum *s) {
+    const px_request *requests = s->problem->requests;
+    px_term_source source =
+        s->problem->handle
+            ? *(const px_term_source *)s->problem->handle
+            : (px_term_source){requests[s->first].domain, px_request_term, .terms = requests};
+    source.first = s->first;
+    return source;
 }
 
 static bool solve_alone(px_solver *solver, const sum *s, px_error *error) {
     px_problem one = *s->problem;
     one.terms = length_of(s);
-    const px_term_source source = {domain_of(s), term_at, s, NULL};
-    return px_msm_solve_one(solver, &one.results[s->index], &one, source, error) ||
+    return px_msm_solve_one(solver, &one.results[s->index], &one, source_of(s), error) ||
            (error->status == PX_BAD_INPUT && one.count > 1 &&
             px_blame_member(error, "request", s->index));
 }
@@ -152,7 +150,8 @@ static int compare_indices(const void *left, const void *right) {
 }
 
 static px_term task_at(const void *batch, size_t index) {
-    return term_of(&((const px_batch *)batch)->tasks[((const px_batch *)batch)->order[index]]);
+    return px_request_term(((const px_batch *)batch)->tasks,
+                           ((const px_batch *)batch)->order[index]);
 }
 
 /* Each sum's tasks are one MSM, which is the result of its first. The others' have no domain. */
@@ -165,7 +164,7 @@ static bool share_doublings(wave *w, px_solver *solver, px_batch tasks, px_error
             w->list.tasks[tasks.order[one.terms]].domain = one.terms ? NULL : w->requests->domain;
             one.terms++;
         }
-        const px_term_source source = {w->requests->domain, task_at, &tasks, NULL};
+        const px_term_source source = {w->requests->domain, task_at, .terms = &tasks};
         if (one.terms &&
             !px_msm_solve_one(solver, &tasks.results[*tasks.order], &one, source, error)) {
             return false;
@@ -226,9 +225,10 @@ static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *e
                     (w->share_doublings ? share_doublings(w, solver, tasks, error)
                                         : px_run_plain_powers(solver, powers, tasks, error));
     work.count = 1;
-    const px_adder *adder = ok && px_msm_ask(&query, &recipe, solver, &powers->method, &work, error)
-                                ? px_msm_adder(solver, work.domain, &recipe, false, error)
-                                : NULL;
+    const px_adder *adder =
+        ok && px_msm_ask(&query, &recipe, solver, &powers->method, &work, NULL, error)
+            ? px_msm_adder(solver, work.domain, &recipe, false, error)
+            : NULL;
     return adder && add_up(w, solver, adder->group, error);
 }
 
@@ -238,11 +238,12 @@ static bool is_short(const sum *s) {
 
 /* Takes the short sums from `*next` on, and moves that past them. */
 static bool fill(wave *w, sum *next, px_error *error) {
-    const px_domain *domain = domain_of(next);
+    const px_term_source source = source_of(next);
+    const px_domain *domain = source.domain;
     size_t limbs = w->sums = w->terms = 0;
     w->problem = next->problem;
     for (; next->index < w->problem->count && w->terms < WAVE_TERMS && limbs < WAVE_LIMBS &&
-           domain_of(next) == domain;
+           source_of(next).domain == domain;
          *next = after(*next)) {
         const size_t length = is_short(next) ? length_of(next) : 0;
         if (!px_make_room(&w->members, &w->member_room, w->sums + 1, sizeof *w->members, error) ||
@@ -251,7 +252,7 @@ static bool fill(wave *w, sum *next, px_error *error) {
             return false;
         }
         for (size_t i = 0; i < length; i++) {
-            const px_term t = term_at(next, i);
+            const px_term t = source.at(source.terms, next->first + i);
             w->requests[w->terms++] =
                 (px_request){domain, {{*t.x}, {t.y ? *t.y : *t.x}, t.infinity}, {*t.k}};
             limbs += mpz_size(t.k) + 2 * mpz_size(domain->modulus);
@@ -289,7 +290,12 @@ static bool solve_some(wave *w, px_solver *solver, sum *next, px_error *error) {
 }
 
 bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error) {
-    const bool in_waves = problem->count >= FEWEST_SUMS && px_method_is_open(&problem->method);
+    const px_term_source *given = problem->handle;
+    if (given && given->placed) {
+        return px_solve_placed(given->placed, problem, error);
+    }
+    const bool in_waves = problem->count >= FEWEST_SUMS && px_method_is_open(&problem->method) &&
+                          !(given && given->prepared);
     wave *w = in_waves ? px_kept_state(solver, sizeof *w, clear, error) : NULL;
     bool ok = w || !in_waves;
     for (sum next = {.problem = problem}; ok && next.index < problem->count;) {

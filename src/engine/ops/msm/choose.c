@@ -4,6 +4,8 @@
 
 /* Fewer terms than this gain nothing from an adder, which is then neither made nor timed. */
 enum { FEWEST_BATCHED = 3 };
+/* What a prepared set is taken to serve, unless it is told. */
+enum { USUAL_REQUESTS = 1000 };
 
 #define FOR_MSM(name, summary)                                                                     \
     {                                                                                              \
@@ -58,8 +60,8 @@ px_method px_msm_label(const px_msm_recipe *recipe) {
     return label;
 }
 
-static bool check_method(const px_solver *solver, const px_method *method, const px_work *work,
-                         px_error *error) {
+bool px_msm_check_method(const px_solver *solver, const px_method *method, const px_work *work,
+                         bool held, px_error *error) {
     const px_kernel *kernel = px_kernel_find(method->kernel);
     if (method->cut_count > 0 || method->arity || (kernel && kernel->takes_threads)) {
         return px_bad_input(error, "an MSM or a multi-exponentiation takes no --cuts, --arity or "
@@ -71,6 +73,11 @@ static bool check_method(const px_solver *solver, const px_method *method, const
         return px_bad_input(
             error, "--schedule %s does not work on many terms; use serial, terms, windows or tiles",
             method->schedule);
+    }
+    if (held && index_of(schedules, method->schedule) > 0) {
+        return px_bad_input(error,
+                            "--schedule %s does not work on prepared or local terms; use terms",
+                            method->schedule);
     }
     if (*method->recoding && recoding < 0) {
         return px_bad_input(
@@ -156,9 +163,14 @@ static bool offer_processors(px_msm_query *q, px_profile *profile, px_solver *so
 }
 
 bool px_msm_ask(px_msm_query *q, px_msm_recipe *recipe, px_solver *solver, const px_method *method,
-                const px_work *work, px_error *error) {
+                const px_work *work, const px_prepared_spec *spec, px_error *error) {
     const px_domain *domain = work->domain;
-    const int recoding = index_of(recodings, method->recoding);
+    const int named = index_of(recodings, method->recoding);
+    const int recoding = spec ? PX_PIPPENGER : named;
+    if (named >= 0 && named != recoding) {
+        return px_bad_input(error, "--recoding %s does not work on prepared terms; use pippenger",
+                            method->recoding);
+    }
     const bool in_lanes = px_lanes_find(method->kernel) != NULL;
     const bool batches = in_lanes || recoding > PX_STRAUS || work->count >= FEWEST_BATCHED;
     *q = (px_msm_query){.on_curve = domain->kind != PX_RESIDUES,
@@ -174,29 +186,46 @@ bool px_msm_ask(px_msm_query *q, px_msm_recipe *recipe, px_solver *solver, const
                                                     : 1U << PX_STRAUS,
                         .window = method->window};
     px_profile profile;
-    return check_method(solver, method, work, error) &&
-           time_group(q, recipe, &profile, solver, method, work, error) &&
-           (!batches || in_lanes || time_adder(q, recipe, false, solver, domain, error)) &&
-           (!batches || !*recipe->lanes || time_adder(q, recipe, true, solver, domain, error)) &&
-           offer_processors(q, &profile, solver, method, work, error);
+    const bool ok =
+        px_msm_check_method(solver, method, work, spec != NULL, error) &&
+        time_group(q, recipe, &profile, solver, method, work, error) &&
+        (!batches || in_lanes || time_adder(q, recipe, false, solver, domain, error)) &&
+        (!batches || !*recipe->lanes || time_adder(q, recipe, true, solver, domain, error)) &&
+        offer_processors(q, &profile, solver, method, work, error);
+    if (spec) {
+        q->requests = spec->requests ? (double)spec->requests : USUAL_REQUESTS;
+        q->memory = (double)(spec->memory ? spec->memory : PX_TABLE_MEMORY);
+        q->split_bits = work->bits >= px_bit_length(domain->order) ? q->split_bits : 0;
+    }
+    return ok;
 }
 
 /* Plans the query, and adds that. */
 static bool add_finalist(px_finalists *finalists, px_msm_recipe *recipe, const px_msm_query *q,
                          const px_method *method, px_error *error) {
     const px_msm_plan plan = recipe->plan = px_plan_msm(q);
+    recipe->plain_seconds = plan.method.copies ? px_plan_unprepared(*q).seconds : plan.seconds;
     px_candidate candidate = {&px_msm_executor,
                               px_msm_label(recipe),
                               .ranks = px_msm_ranks(&plan),
                               .members = 1,
                               .team = plan.threads,
                               .seconds = plan.seconds,
-                              .follows_paces = plan.columns > 1,
+                              .follows_paces = plan.columns > 1 && !plan.method.copies,
                               .recipe = recipe,
                               .recipe_bytes = sizeof *recipe};
     candidate.label.ranks = method->ranks;
     candidate.label.threads = method->threads;
     return px_finalists_add(finalists, candidate, error) != NULL;
+}
+
+/* A rival would need copies of its own, so there is none. */
+bool px_prepared_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
+                        const px_work *work, const px_prepared_spec *spec, px_error *error) {
+    px_msm_query q;
+    px_msm_recipe recipe;
+    return px_msm_ask(&q, &recipe, solver, method, work, spec, error) &&
+           add_finalist(finalists, &recipe, &q, method, error);
 }
 
 /* The rivals are for a machine whose ranks prove unequal: a split of the terms alone, which can
@@ -205,7 +234,7 @@ bool px_msm_choose(px_finalists *finalists, px_solver *solver, const px_method *
                    const px_work *work, px_error *error) {
     px_msm_query q;
     px_msm_recipe recipe;
-    const bool ok = px_msm_ask(&q, &recipe, solver, method, work, error) &&
+    const bool ok = px_msm_ask(&q, &recipe, solver, method, work, NULL, error) &&
                     add_finalist(finalists, &recipe, &q, method, error);
     if (!ok || *method->schedule || px_processors_of(finalists->list) == 1) {
         return ok;

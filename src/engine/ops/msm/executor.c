@@ -1,5 +1,6 @@
 /* Rank 0 streams each column's terms to its first rank, which passes them down a binomial tree.
- * Every rank sums its tile, and the sums meet in a binomial tree over all the ranks. */
+ * Every rank sums its tile, and the sums meet in a binomial tree over all the ranks. The executor
+ * of a prepared set keeps the terms of its first call, and then gets only their scalars. */
 #include "arith/curve/curve.h"
 #include "arith/lanes/adders.h"
 #include "base/clock.h"
@@ -18,6 +19,11 @@ typedef struct {
     mp_limb_t *sum;      /* then a second element, and a flat value */
     px_status status;
 } thread_state;
+
+typedef struct {
+    px_executor executor;
+    px_scratch held[PX_MAX_THREADS]; /* each thread's prepared terms */
+} msm_executor;
 
 /* One rank's groups, adders and memory, which serve one call after another. */
 typedef struct {
@@ -133,6 +139,7 @@ static void sum_share(void *context, int index) {
     terms.high = part + 1 < parts ? px_msm_cut(r->plan, (int)part + 1) : SIZE_MAX;
     terms.check_first = terms.count * part / parts;
     terms.check_end = terms.count * (part + 1) / parts;
+    terms.held = &((msm_executor *)r->executor)->held[index];
     thread_state *thread = &r->threads[index];
     thread->status = px_msm_tile(&thread->summer, thread->sum, &terms, &r->plan->method);
     px_summer_trim(&thread->summer, r->plan->rounds > 1 ? (size_t)4 * KEPT_BYTES : KEPT_BYTES);
@@ -169,36 +176,28 @@ static bool sum_tile(room *r, px_error *error) {
     return true;
 }
 
+static void put_sum(void *argument, px_packet *packet) {
+    const thread_state *t = argument;
+    px_put(packet, t->sum, t->summer.group->limbs * sizeof *t->sum);
+}
+
+static bool add_sum(void *argument, px_packet *packet, int from, px_error *error) {
+    (void)from;
+    (void)error;
+    const thread_state *t = argument;
+    px_group *group = t->summer.group;
+    px_get(packet, t->sum + group->limbs, group->limbs * sizeof *t->sum);
+    group->ops->add(group, t->sum, t->sum, t->sum + group->limbs);
+    return true;
+}
+
 /* Sums this rank's tile if all is `ok` so far, adds those of its subtree, and sends that up. */
 static bool finish(room *r, bool ok, px_error *error) {
-    const px_comm *comm = &r->world->fastest;
-    const int ranks = px_msm_ranks(r->plan);
-    const int span = px_subtree_span(comm->rank, ranks);
     ok = ok && sum_tile(r, error);
     px_scratch_trim(&r->records, KEPT_BYTES);
     px_scratch_trim(&r->piece, KEPT_BYTES);
-    px_group *group = r->threads->summer.group;
-    mp_limb_t *sum = r->threads->sum;
-    px_packet packet = {0};
-    for (int step = 1; step < span && comm->rank + step < ranks; step *= 2) {
-        bool sound = false;
-        px_packet_recv(&packet, comm, comm->rank + step);
-        px_get(&packet, &sound, sizeof sound);
-        if (ok && sound) {
-            px_get(&packet, sum + group->limbs, group->limbs * sizeof *sum);
-            group->ops->add(group, sum, sum, sum + group->limbs);
-        } else if (ok) {
-            px_get(&packet, error, sizeof *error);
-            ok = packet.failed && px_no_memory(error);
-        }
-        px_packet_free(&packet);
-    }
-    if (comm->rank > 0) {
-        px_put(&packet, &ok, sizeof ok);
-        px_put(&packet, ok ? (void *)sum : error, ok ? group->limbs * sizeof *sum : sizeof *error);
-        px_packet_send(&packet, comm, comm->rank - span);
-        px_packet_free(&packet);
-    }
+    ok = px_reduce(&r->world->fastest, px_msm_ranks(r->plan), ok, put_sum, add_sum, r->threads,
+                   error);
     r->world->cancel.long_run = false;
     return ok;
 }
@@ -248,10 +247,10 @@ static void relay(const route *way, void *data, size_t length) {
 static bool stream_column(room *r, px_msm_call *call, int column, px_packet *domain) {
     const route way = route_of(&r->world->fastest, column, r->plan->bit_parts);
     relay(&way, &r->column, sizeof r->column);
-    if (!call) {
+    if (!call && !r->plan->method.copies) {
         px_packet_recv(domain, way.comm, way.from);
     }
-    for (int i = 0; i < way.count; i++) {
+    for (int i = 0; !r->plan->method.copies && i < way.count; i++) {
         px_packet_send(domain, way.comm, way.to[i]);
     }
     const size_t bytes = px_record_limbs(&r->column) * sizeof(mp_limb_t);
@@ -262,7 +261,7 @@ static bool stream_column(room *r, px_msm_call *call, int column, px_packet *dom
         const size_t count = PX_MIN(r->column.count - first, together);
         void *piece = call && column ? r->piece.memory : records ? records + first * bytes : NULL;
         if (call) {
-            px_msm_pack(call, piece, count);
+            call->pack(call, piece, count);
         }
         relay(&way, piece, count * bytes);
     }
@@ -270,16 +269,17 @@ static bool stream_column(room *r, px_msm_call *call, int column, px_packet *dom
 }
 
 static void serve(px_executor *executor, const px_order *order) {
-    (void)order;
     px_error error = {0};
     room *r = enter(executor, &error); /* it has been there since the executor was built */
-    r->world->cancel.long_run = r->plan->seconds > LONG_SECONDS;
-    px_packet domain;
+    r->world->cancel.long_run = order->count;
+    px_packet domain = {0};
     const bool ok = (stream_column(r, NULL, 0, &domain) && !domain.failed) || px_no_memory(&error);
     if (r->world->rank % r->plan->bit_parts == 0) {
         px_send(&r->world->fastest, 0, &(char){0}, 1);
     }
-    if (ok) {
+    if (ok && r->plan->method.copies) {
+        set_domain(r, &executor->domain, executor->candidate.recipe);
+    } else if (ok) {
         px_get_domain(&domain, &r->received);
         set_domain(r, &r->received, executor->candidate.recipe);
     }
@@ -290,8 +290,10 @@ static void serve(px_executor *executor, const px_order *order) {
 /* Adds the call's next `count` terms to its total. */
 static bool run_round(room *r, px_msm_call *call, size_t count, px_error *error) {
     const px_msm_plan *plan = r->plan;
-    r->world->cancel.long_run = plan->seconds > LONG_SECONDS;
-    r->column = (px_terms){.flat_limbs = px_flat_limbs(call->work.domain), call->scalar_limbs};
+    r->column = call->form;
+    const bool is_long =
+        plan->seconds + (r->column.flat_limbs > 0) * plan->build_seconds > LONG_SECONDS;
+    r->world->cancel.long_run = is_long;
     const size_t bytes = px_record_limbs(&r->column) * sizeof(mp_limb_t);
     size_t *counts = px_scratch_reserve(&r->counts, (size_t)r->world->size, sizeof *counts);
     if (counts) {
@@ -302,13 +304,13 @@ static bool run_round(room *r, px_msm_call *call, size_t count, px_error *error)
         return px_no_memory(error);
     }
     px_packet domain = {0};
-    if (px_msm_ranks(plan) > 1) {
+    if (px_msm_ranks(plan) > 1 && !plan->method.copies) {
         px_put_domain(&domain, call->work.domain);
     }
     for (int column = plan->columns - 1; column >= 0; column--) {
         const int next_head = (column + 1) * plan->bit_parts;
         px_object_order(&r->executor->object, column * plan->bit_parts, next_head,
-                        (px_order){.action = PX_FIRST_OWN_ACTION});
+                        (px_order){.action = PX_FIRST_OWN_ACTION, .count = is_long});
         r->column.count = counts[column];
         stream_column(r, call, column, &domain);
         /* Waits until the column before has its terms. With more columns in flight they would share
@@ -347,34 +349,33 @@ static bool build(px_executor *executor, const px_value *base, px_error *error) 
     return room_of(executor->solver, error) != NULL;
 }
 
+static void clear(px_executor *executor) {
+    for (size_t i = 0; i < PX_MAX_THREADS; i++) {
+        px_free(((msm_executor *)executor)->held[i].memory);
+    }
+}
+
 static void describe(const px_executor *executor, const char *what, char *text, size_t size) {
     const px_candidate *c = &executor->candidate;
     const px_msm_plan *plan = &((const px_msm_recipe *)c->recipe)->plan;
     snprintf(text, size,
-             "%s for %s of %zu terms on %zu bits: schedule %s, recoding %s, window %d, kernel "
+             "%s for %s of %zu %sterms on %zu bits: schedule %s, recoding %s, window %d, kernel "
              "%s; %d ranks x %d, as %d parts of the terms by %d of the bits; predicted %.1f us",
              what, executor->domain.kind == PX_RESIDUES ? "a multi-exponentiation" : "an MSM",
-             plan->count, px_domain_bits(&executor->domain), c->label.schedule, c->label.recoding,
-             c->label.window, c->label.kernel, c->ranks, c->team, plan->columns, plan->bit_parts,
-             1e6 * plan->seconds);
-}
-
-static void write_plan(const px_candidate *candidate, size_t batch, px_json *json) {
-    (void)batch;
-    const px_msm_plan *plan = &((const px_msm_recipe *)candidate->recipe)->plan;
-    px_json_integer(json, "term_parts", plan->columns);
-    px_json_integer(json, "bit_parts", plan->bit_parts);
-    px_json_bool(json, "endomorphism", plan->method.split);
-    px_json_number(json, "predicted_seconds", plan->seconds);
+             plan->count, plan->method.copies ? "prepared " : "", px_domain_bits(&executor->domain),
+             c->label.schedule, c->label.recoding, c->label.window, c->label.kernel, c->ranks,
+             c->team, plan->columns, plan->bit_parts, 1e6 * plan->seconds);
 }
 
 const px_executor_type px_msm_executor = {
     .object = PX_EXECUTOR,
-    .size = sizeof(px_executor),
+    .size = sizeof(msm_executor),
     .choose = px_msm_choose,
     .run = run,
     .build = build,
     .serve = serve,
+    .clear = clear,
     .describe = describe,
-    .write_plan = write_plan,
+    .write_plan = px_write_msm_plan,
+    .note = px_note_msm,
 };

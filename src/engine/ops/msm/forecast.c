@@ -1,4 +1,6 @@
-/* `plan --terms`. */
+/* What is said of an MSM: by `plan --terms`, in a manifest and by `bench`. */
+#include <math.h>
+
 #include "io/text.h"
 #include "ops/msm/msm.h"
 
@@ -11,7 +13,7 @@ static const double ASSUMED_LATENCY = 1e-6, ASSUMED_BANDWIDTH = 5e9;
 typedef struct {
     const px_plan_request *request;
     px_msm_query query;
-    px_msm_plan plan;
+    px_msm_recipe recipe;
     px_method method;
     px_link link;
     const char *link_source;
@@ -20,29 +22,65 @@ typedef struct {
     size_t *column_terms;
 } forecast;
 
+static void write_preparation(px_json *json, const px_msm_recipe *recipe, double seconds) {
+    if (recipe->plan.method.copies) {
+        px_json_unsigned(json, "copies", recipe->plan.method.copies);
+        px_json_unsigned(json, "table_bytes", (size_t)recipe->plan.bytes);
+        px_json_number(json, "table_seconds", seconds);
+        px_json_number(json, "repaid_after", px_prepared_repaid_after(recipe, seconds));
+    }
+}
+
+void px_write_msm_plan(const px_candidate *candidate, size_t batch, px_json *json) {
+    (void)batch;
+    const px_msm_plan *plan = &((const px_msm_recipe *)candidate->recipe)->plan;
+    px_json_integer(json, "term_parts", plan->columns);
+    px_json_integer(json, "bit_parts", plan->bit_parts);
+    px_json_bool(json, "endomorphism", plan->method.split);
+    px_json_number(json, "predicted_seconds", plan->seconds);
+    write_preparation(json, candidate->recipe, candidate->build_seconds);
+}
+
+void px_note_msm(const px_candidate *candidate, char *text, size_t size) {
+    const px_msm_recipe *recipe = candidate->recipe;
+    const size_t copies = recipe->plan.method.copies;
+    const double repaid = px_prepared_repaid_after(recipe, candidate->build_seconds);
+    char verdict[64];
+    snprintf(verdict, sizeof verdict,
+             isfinite(repaid) ? "repaid after %.0f requests" : "never repaid", repaid);
+    snprintf(text, copies ? size : 0,
+             "%s to prepare %zu cop%s of each term, in at most %.3g MiB on a rank; by the model "
+             "that is %s",
+             px_duration(candidate->build_seconds).text, copies, copies == 1 ? "y" : "ies",
+             recipe->plan.bytes / (1 << 20), verdict);
+}
+
 static void print_json(const forecast *f) {
     px_json json = px_plan_json(f->request, &f->method);
     px_json_integer(&json, "terms", f->query.count);
     px_json_string(&json, "coords", f->method.coords);
-    px_json_bool(&json, "endomorphism", f->plan.method.split);
+    px_json_bool(&json, "endomorphism", f->recipe.plan.method.split);
     px_json_integer(&json, "threads", f->method.threads);
     px_json_integer(&json, "best_ranks", f->best_ranks);
     px_json_number(&json, "message_seconds", f->link.latency);
     px_json_number(&json, "seconds_per_byte", px_stream_seconds(&f->link));
     px_json_bool(&json, "message_measured", strcmp(f->link_source, "measured") == 0);
     px_json_array(&json, "term_parts");
-    for (int column = 0; column < f->plan.columns; column++) {
+    for (int column = 0; column < f->recipe.plan.columns; column++) {
         px_json_integer(&json, NULL, f->column_terms[column]);
     }
     px_json_array_end(&json);
     px_json_array(&json, "cuts");
-    for (int part = 1; part <= f->plan.bit_parts; part++) {
-        px_json_integer(&json, NULL, px_msm_cut(&f->plan, part));
+    for (int part = 1; part <= f->recipe.plan.bit_parts; part++) {
+        px_json_integer(&json, NULL, px_msm_cut(&f->recipe.plan, part));
     }
     px_json_array_end(&json);
-    px_json_integer(&json, "rounds", f->plan.rounds);
-    px_json_number(&json, "predicted_seconds", f->plan.seconds);
-    px_json_number(&json, "predicted_speedup", f->one_rank_seconds / f->plan.seconds);
+    px_json_integer(&json, "rounds", f->recipe.plan.rounds);
+    px_json_bool(&json, "prepared", f->query.requests > 0);
+    px_json_bool(&json, "local", f->query.local);
+    write_preparation(&json, &f->recipe, f->recipe.plan.build_seconds);
+    px_json_number(&json, "predicted_seconds", f->recipe.plan.seconds);
+    px_json_number(&json, "predicted_speedup", f->one_rank_seconds / f->recipe.plan.seconds);
     px_json_object_end(&json);
 }
 
@@ -58,21 +96,29 @@ static void print_text(const forecast *f) {
             f->query.count, px_domain_bits(f->request->domain), f->query.bits);
     }
     fprintf(out, "  method       %s%s\n", px_label_method(&f->method).text,
-            f->plan.method.split ? ", with the endomorphism" : "");
+            f->recipe.plan.method.split ? ", with the endomorphism" : "");
     fprintf(out, "  message      %s, and %s for each megabyte (%s)\n",
             px_duration(f->link.latency).text, px_duration(1e6 * px_stream_seconds(&f->link)).text,
             f->link_source);
-    fprintf(out, "  best ranks   %d, with sending the terms and combining paid for\n",
-            f->best_ranks);
+    fprintf(out, "  best ranks   %d, with %scombining paid for\n", f->best_ranks,
+            f->query.local          ? ""
+            : f->query.requests > 0 ? "sending the scalars and "
+                                    : "sending the terms and ");
     fprintf(out, "  ranks        %d, planned for below\n", f->method.ranks);
     fprintf(out, "  terms        in %d part%s of %zu to %zu, and %zu round%s\n  cuts        ",
-            f->plan.columns, f->plan.columns == 1 ? "" : "s", f->column_terms[0],
-            f->column_terms[f->plan.columns - 1], f->plan.rounds, f->plan.rounds == 1 ? "" : "s");
-    for (int part = 1; part <= f->plan.bit_parts; part++) {
-        fprintf(out, " %zu", px_msm_cut(&f->plan, part));
+            f->recipe.plan.columns, f->recipe.plan.columns == 1 ? "" : "s", f->column_terms[0],
+            f->column_terms[f->recipe.plan.columns - 1], f->recipe.plan.rounds,
+            f->recipe.plan.rounds == 1 ? "" : "s");
+    for (int part = 1; part <= f->recipe.plan.bit_parts; part++) {
+        fprintf(out, " %zu", px_msm_cut(&f->recipe.plan, part));
     }
+    char note[300] = "";
+    px_note_msm(&(px_candidate){.build_seconds = f->recipe.plan.build_seconds,
+                                .recipe = (void *)&f->recipe},
+                note, sizeof note);
+    fprintf(out, *note ? "\n  prepared     %s" : "%s", note);
     fprintf(out, "\n  predicted    %s, %.3f times one rank (a model)\n",
-            px_duration(f->plan.seconds).text, f->one_rank_seconds / f->plan.seconds);
+            px_duration(f->recipe.plan.seconds).text, f->one_rank_seconds / f->recipe.plan.seconds);
 }
 
 static bool set_link(forecast *f, px_solver *solver, px_error *error) {
@@ -100,29 +146,34 @@ bool px_print_msm_plan(px_solver *solver, const px_plan_request *r, px_error *er
     const size_t bits = r->query.exponent_bits;
     px_work work = {r->workload, r->domain, .bits = bits, (double)bits, .virtual_ranks = true};
     forecast f = {.request = r};
-    px_msm_recipe recipe;
+    const px_prepared_spec *spec = px_arg(r->args, "prepared") ? &(px_prepared_spec){0} : NULL;
+    const bool local = px_arg(r->args, "local") != NULL;
     if (!px_arg_size(&work.count, r->args, "terms", 1, MOST_PLANNED_TERMS, error) ||
-        !px_msm_ask(&f.query, &recipe, solver, &r->method, &work, error) ||
+        !px_msm_check_method(solver, &r->method, &work, local, error) ||
+        !px_msm_ask(&f.query, &f.recipe, solver, &r->method, &work, spec, error) ||
         !set_link(&f, solver, error)) {
         return false;
     }
+    f.query.local = local;
     px_msm_query q = f.query;
     q.split = PX_SPLIT_AUTO;
     q.ranks = 1;
     f.one_rank_seconds = px_plan_msm(&q).seconds;
     q.ranks = MOST_PLANNED_RANKS;
-    f.plan = px_plan_msm(&q);
-    f.best_ranks = px_msm_ranks(&f.plan);
+    f.recipe.plan = px_plan_msm(&q);
+    f.best_ranks = px_msm_ranks(&f.recipe.plan);
     if (!r->method.ranks && !px_method_is_serial(&r->method)) {
         f.query.ranks = f.best_ranks;
     }
-    recipe.plan = f.plan = px_plan_msm(&f.query);
-    f.method = px_msm_label(&recipe);
-    f.column_terms = px_alloc((size_t)f.plan.columns, sizeof *f.column_terms);
+    f.query.split = local ? PX_SPLIT_TERMS : f.query.split; /* every rank has some */
+    f.recipe.plan = px_plan_msm(&f.query);
+    f.recipe.plain_seconds = px_plan_unprepared(f.query).seconds;
+    f.method = px_msm_label(&f.recipe);
+    f.column_terms = px_alloc((size_t)f.recipe.plan.columns, sizeof *f.column_terms);
     if (!f.column_terms) {
         return px_no_memory(error);
     }
-    px_msm_deal(f.column_terms, &f.plan, work.count, NULL);
+    px_msm_deal(f.column_terms, &f.recipe.plan, work.count, NULL);
     (px_arg(r->args, "json") ? print_json : print_text)(&f);
     px_free(f.column_terms);
     return true;

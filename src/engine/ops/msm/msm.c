@@ -82,6 +82,9 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
 static px_request view_term(const px_problem *problem, size_t index) {
     const px_term_source *source = problem->handle;
     const px_term term = source->at(source->terms, index);
+    if (source->prepared) {
+        return (px_request){source->domain, *px_prepared_value(source->prepared, index), {*term.k}};
+    }
     return (px_request){
         source->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
 }
@@ -91,14 +94,23 @@ static size_t count_terms(const px_problem *problem, size_t result) {
     return source && source->counts ? source->counts[result] : problem->terms;
 }
 
+#define HELD_OPTIONS                                                                               \
+    {"prepared", NULL,                                                                             \
+     "with --terms: the points or bases stay on the ranks, and only scalars travel"},              \
+    {                                                                                              \
+        "local", NULL, "with --terms: each rank already holds its own share of the terms"          \
+    }
+
 static const px_option plan_options[] = {
     {"terms", "N", "plan a multi-exponentiation, or on a curve an MSM, of this many terms"},
     {"bandwidth", "B", "with --terms: a link's bytes per second (default: measured, or 5e9)"},
+    HELD_OPTIONS,
     {0},
 };
 
 static const px_option bench_options[] = {
     {"terms", "LIST", "time multi-exponentiations, or on curves MSMs, of this many terms"},
+    HELD_OPTIONS,
     {0},
 };
 
@@ -112,9 +124,11 @@ const px_operation px_msm = {
            "multi-scalar multiplication: print the sum of every row's multiple, on one curve"}}},
     .combines = true,
     .executor = &px_msm_executor,
+    .object = &px_local_terms,
     .solve = px_msm_solve,
     .view_term = view_term,
     .count_terms = count_terms,
+    .place = px_msm_place,
     .choice_at = px_msm_choice_at,
     .plan_options = plan_options,
     .bench_options = bench_options,

@@ -69,6 +69,21 @@ static tile_cost adder_cost(const px_msm_query *q, const px_adder_costs *a, cons
     return (tile_cost){n * a->load, (sums * slowing + loops) / length + leave, entry_bytes};
 }
 
+/* A doubling in a batch, in additions. */
+static const double DOUBLING_COST = 1.1;
+
+/* Prepared terms are as many more as they have copies, with scalars as much shorter. */
+static tile_cost prepared_cost(px_msm_plan *p, const px_msm_query *q, double n) {
+    const px_msm_method *m = &p->method;
+    const px_adder_costs *a = &q->adders[p->lanes];
+    const double copies = (double)m->copies, span = (double)m->span;
+    const tile_cost tile = adder_cost(q, a, m, n * copies, span);
+    const double doublings = (copies - 1) * span;
+    p->build_seconds = n * a->load + doublings * batched(a, DOUBLING_COST * n, 1);
+    return (tile_cost){isinf(tile.fixed) ? INFINITY : n * m->split * q->group.split,
+                       tile.per_bit * (1 + m->split), tile.bytes_per_term * copies};
+}
+
 /* The share of the first `parts` of `all`, where each is `ratio` times the one before. */
 static double share_before(double ratio, int parts, int all) {
     return ratio > 1 - 1e-9 ? (double)parts / all : (1 - pow(ratio, parts)) / (1 - pow(ratio, all));
@@ -80,15 +95,19 @@ static double predict(px_msm_plan *p, const px_msm_query *q) {
     const double terms = (double)q->count / (double)p->rounds;
     const double n = fmax(ceil(terms / p->columns / p->threads), 1);
     const double positions = (double)p->positions;
-    const double length = ceil(positions / p->bit_parts);
-    const tile_cost tile = p->method.algorithm == PX_STRAUS
+    const double length =
+        p->method.copies ? (double)p->method.span : ceil(positions / p->bit_parts);
+    const tile_cost tile = p->method.copies ? prepared_cost(p, q, n)
+                           : p->method.algorithm == PX_STRAUS
                                ? straus_cost(q, &p->method, n)
                                : adder_cost(q, &q->adders[p->lanes], &p->method, n, length);
 
     /* A higher range needs more doublings, so it is shorter, as in Lara's partition. Buckets gain
      * more from ranges that are whole windows. */
     const double dbl = q->group.dbl;
-    double chain = dbl * (p->method.split ? (double)q->split_bits : positions);
+    double chain = dbl * (p->method.copies  ? length * (1 + p->method.split)
+                          : p->method.split ? (double)q->split_bits
+                                            : positions);
     double work = tile.fixed + tile.per_bit * length;
     p->bit_ratio = 1;
     if (p->bit_parts > 1 && p->method.algorithm != PX_PIPPENGER) {
@@ -102,17 +121,46 @@ static double predict(px_msm_plan *p, const px_msm_query *q) {
      * so that all end together. */
     const px_link *link = px_link_among(&q->processors, ranks);
     const double per_byte = px_stream_seconds(link);
-    const double bytes = (double)q->record_bytes;
-    const double wire = (p->columns > 1) * per_byte;
+    const double bytes = (double)(p->method.copies ? px_limbs_for(q->bits + 1) * sizeof(mp_limb_t)
+                                                   : q->record_bytes);
+    const double wire = (p->columns > 1 && !q->local) * per_byte;
     const double serve = bytes * hypot(PACK_SECONDS_PER_BYTE, wire); /* they partly overlap */
     const double compute = work / (n * p->threads) + bytes * per_byte * ceil(log2(p->bit_parts));
-    p->term_ratio = compute / (serve + compute);
+    p->term_ratio = q->local ? 1 : compute / (serve + compute);
     const double first = fmax(terms * share_before(p->term_ratio, 1, p->columns), 1);
-    const double messages = link->latency * (ranks - 1 + 3 * (p->columns - 1)) +
+    const double messages = link->latency * !q->local * (ranks - 1 + 3 * (p->columns - 1)) +
                             ceil(log2(ranks)) * (4 * link->latency + q->group.add);
     p->seconds = (double)p->rounds * (first * (serve + compute) + chain + messages +
                                       (ranks * p->threads > 1) * WAKE_SECONDS + q->group.convert);
     return isfinite(work) ? tile.bytes_per_term + bytes : 0;
+}
+
+/* What a plan is judged by: a call, and its share of the preparation. */
+static double cost_of(const px_msm_plan *p, const px_msm_query *q) {
+    return p->seconds + p->build_seconds / fmax(q->requests, 1);
+}
+
+/* 1, 2, 3, 4, 6, 8, 12 and so on, then `most`, and then a count beyond it. */
+static size_t next_count(size_t count, size_t most) {
+    const size_t next = count & (count - 1) ? count / 3 * 4 : count + (count + 1) / 2;
+    return count < most ? PX_MIN(next, most) : most + 1;
+}
+
+/* Each copy serves one window, or else several, which take a pass each. */
+static void try_copies(px_msm_plan *best, px_msm_plan p, const px_msm_query *q) {
+    const size_t positions = p.method.split ? q->split_bits + 1 : p.positions;
+    const size_t windows = px_ceil_div(positions, (size_t)p.method.window);
+    p.rounds = 1;
+    for (size_t passes = 1; passes <= windows; passes = next_count(passes, windows)) {
+        p.method.copies = px_ceil_div(windows, passes);
+        p.method.span = px_ceil_div(positions, p.method.copies);
+        const double bytes_per_term = predict(&p, q);
+        p.bytes =
+            bytes_per_term * ceil((double)q->count * share_before(p.term_ratio, 1, p.columns));
+        if ((p.bytes <= q->memory || p.method.copies == 1) && cost_of(&p, q) < cost_of(best, q)) {
+            *best = p;
+        }
+    }
 }
 
 static void try_method(px_msm_plan *best, px_msm_plan p, const px_msm_query *q) {
@@ -137,32 +185,28 @@ static px_msm_plan plan_grid(const px_msm_query *q, int columns, int bit_parts, 
                      .positions = PX_MAX(q->bits, 1) + q->on_curve};
     for (int algorithm = PX_STRAUS; algorithm <= PX_PIPPENGER; algorithm++) {
         const int widest = algorithm == PX_PIPPENGER ? PX_MAX_MSM_WINDOW : PX_WIDEST_CHOSEN;
-        /* The variant is the endomorphism for PX_STRAUS, and otherwise the adder. */
-        for (int variant = 0; variant < 2 && q->algorithms >> algorithm & 1; variant++) {
-            const bool offered = algorithm == PX_STRAUS
-                                     ? !variant || (q->split_bits && bit_parts == 1)
-                                     : q->adders[variant].row_bytes > 0;
-            p.lanes = variant && algorithm != PX_STRAUS;
+        for (int variant = 0; variant < 4 && q->algorithms >> algorithm & 1; variant++) {
+            p.lanes = variant & 1;
             p.method = (px_msm_method){(px_msm_algorithm)algorithm, PX_MAX(q->window, 1),
-                                       variant && !p.lanes};
+                                       .split = variant >> 1};
+            const bool may_split =
+                q->split_bits && bit_parts == 1 && (algorithm == PX_STRAUS || q->requests > 0);
+            const bool offered =
+                (!p.method.split || may_split) &&
+                (algorithm == PX_STRAUS ? !p.lanes : q->adders[p.lanes].row_bytes > 0);
             for (; offered && p.method.window <= (q->window ? q->window : widest);
                  p.method.window++) {
-                try_method(&best, p, q);
+                (q->requests > 0 ? try_copies : try_method)(&best, p, q);
             }
         }
     }
     return best;
 }
 
-/* 1, 2, 3, 4, 6, 8, 12 and so on, then `most`, and then a count beyond it. */
-static int next_count(int count, int most) {
-    const int next = count & (count - 1) ? count / 3 * 4 : count + (count + 1) / 2;
-    return count < most ? PX_MIN(next, most) : most + 1;
-}
-
 static px_msm_plan plan_ranks(const px_msm_query *q, int ranks, int threads) {
     px_msm_plan best = {.seconds = INFINITY};
-    for (int bit_parts = 1; bit_parts <= ranks; bit_parts++) {
+    const bool held = q->local || q->requests > 0; /* such terms are split by the terms alone */
+    for (int bit_parts = 1; bit_parts <= (held ? 1 : ranks); bit_parts++) {
         const bool tiled = bit_parts > 1 && bit_parts < ranks;
         const bool wanted = q->split == PX_SPLIT_TERMS     ? bit_parts == 1
                             : q->split == PX_SPLIT_WINDOWS ? bit_parts == ranks
@@ -182,16 +226,24 @@ px_msm_plan px_plan_msm(const px_msm_query *q) {
         return plan_ranks(q, q->ranks, q->threads);
     }
     px_msm_plan best = {.seconds = INFINITY};
-    for (int ranks = 1; ranks <= q->ranks; ranks = next_count(ranks, q->ranks)) {
-        for (int threads = 1; threads <= q->threads; threads = next_count(threads, q->threads)) {
-            const px_msm_plan p = plan_ranks(q, ranks, threads);
-            best = p.seconds < (1 - MARGIN) * best.seconds ? p : best;
+    const size_t most_ranks = (size_t)q->ranks, most_threads = (size_t)q->threads;
+    for (size_t ranks = 1; ranks <= most_ranks; ranks = next_count(ranks, most_ranks)) {
+        for (size_t threads = 1; threads <= most_threads;
+             threads = next_count(threads, most_threads)) {
+            const px_msm_plan p = plan_ranks(q, (int)ranks, (int)threads);
+            best = cost_of(&p, q) < (1 - MARGIN) * cost_of(&best, q) ? p : best;
         }
-        if (ranks > 4 * px_msm_ranks(&best)) {
+        if ((int)ranks > 4 * px_msm_ranks(&best)) {
             break;
         }
     }
     return best;
+}
+
+px_msm_plan px_plan_unprepared(px_msm_query q) {
+    q.requests = q.window = 0;
+    q.algorithms = ~0U;
+    return px_plan_msm(&q);
 }
 
 static double weight_of(const px_msm_plan *plan, int column, const px_pace *paces) {

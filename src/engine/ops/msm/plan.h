@@ -29,6 +29,10 @@ typedef struct {
     px_msm_split split;
     unsigned algorithms; /* a mask of 1 << px_msm_algorithm */
     int window;          /* 0 to choose it */
+
+    bool local;      /* no term travels */
+    double requests; /* that prepared terms will serve; 0 for other terms */
+    double memory;   /* for their copies on each rank, in bytes */
 } px_msm_query;
 
 /* The ranks form a grid. The `bit_parts` ranks of a column hold the same terms, and each sums a
@@ -44,9 +48,12 @@ typedef struct {
     double bit_ratio;  /* a range's length over that of the range below it */
     size_t rounds;     /* that the terms are taken in, so that a rank's memory stays bounded */
     double seconds;    /* predicted for all rounds; infinite if nothing fits the query */
+    double build_seconds, bytes; /* of prepared terms, on the rank that has the most */
 } px_msm_plan;
 
 px_msm_plan px_plan_msm(const px_msm_query *query);
+/* The best plan for the same terms if they were not prepared. */
+px_msm_plan px_plan_unprepared(px_msm_query query);
 
 static inline int px_msm_ranks(const px_msm_plan *plan) {
     return plan->columns * plan->bit_parts;

@@ -19,7 +19,7 @@ typedef struct {
 } term_class;
 
 typedef struct {
-    px_msm_call call; /* for the class; first, so that px_msm_pack finds the rest */
+    px_msm_call call; /* for the class; first, so that `pack` finds the rest */
     px_solver *solver;
     const px_problem *problem;
     px_term_source source;
@@ -31,6 +31,10 @@ typedef struct {
     bool suspect;     /* a term is bad */
     mpz_t k;          /* scratch */
 } reader;
+
+static px_term term_at(const reader *r, size_t index) {
+    return r->source.at(r->source.terms, r->source.first + index);
+}
 
 /* Of the scalar once it is reduced, at most. */
 static size_t limbs_of(const reader *r, mpz_srcptr k) {
@@ -50,7 +54,7 @@ static void select_class(reader *r, term_class class) {
     r->class = class;
     r->negatives = r->next = 0;
     for (size_t i = 0; i < r->problem->terms; i++) {
-        const px_term term = r->source.at(r->source.terms, i);
+        const px_term term = term_at(r, i);
         if (!is_in_class(r, &term)) {
             continue;
         }
@@ -68,16 +72,8 @@ static void select_class(reader *r, term_class class) {
     work.bits = mpz_sgn(r->points) ? PX_MIN(work.bits, px_bit_length(r->points)) : work.bits;
     work.mean_bits = PX_MIN((double)work.bits,
                             GMP_NUMB_BITS * (double)all_limbs / (double)PX_MAX(work.count, 1));
-    r->call.scalar_limbs = PX_MAX(longest, 1);
+    r->call.form.scalar_limbs = PX_MAX(longest, 1);
     r->call.work = work;
-}
-
-static inline void put_limbs(mp_limb_t *r, size_t count, mpz_srcptr x) {
-    const size_t used = mpz_size(x);
-    const mp_limb_t *limbs = x->_mp_d;
-    for (size_t i = 0; i < count; i++) {
-        r[i] = i < used ? limbs[i] : 0;
-    }
 }
 
 /* |x| < bound, usually decided by the lengths or the top limbs. */
@@ -107,7 +103,7 @@ static void pack_power(reader *r, mp_limb_t *flat, px_term *term) {
         }
         term->x = r->call.value.x;
     }
-    put_limbs(flat, r->value_limbs, term->x);
+    px_put_limbs(flat, r->value_limbs, term->x);
 }
 
 /* False, with infinity in its place, if the point is infinity or out of range. */
@@ -120,8 +116,8 @@ static bool pack_point(reader *r, mp_limb_t *flat, px_term *term) {
         flat[2 * n] = 1;
         return false;
     }
-    put_limbs(flat, n, term->x);
-    put_limbs(flat + n, n + 1, term->y);
+    px_put_limbs(flat, n, term->x);
+    px_put_limbs(flat + n, n + 1, term->y);
     if (mpz_sgn(term->k) < 0 && curve->kind == PX_BINARY_CURVE) {
         mpn_xor_n(flat + n, flat + n, flat, (mp_size_t)n);
     } else if (mpz_sgn(term->k) < 0 && mpz_sgn(term->y) != 0) {
@@ -134,13 +130,13 @@ static bool pack_point(reader *r, mp_limb_t *flat, px_term *term) {
     return true;
 }
 
-void px_msm_pack(px_msm_call *call, mp_limb_t *records, size_t count) {
+static void pack(px_msm_call *call, mp_limb_t *records, size_t count) {
     reader *r = (reader *)call;
     const px_term_source *p = &r->source;
-    const size_t flat_limbs = px_flat_limbs(p->domain);
-    const size_t scalar_limbs = call->scalar_limbs + 1;
+    const size_t flat_limbs = call->form.flat_limbs;
+    const size_t scalar_limbs = call->form.scalar_limbs + 1;
     while (count > 0) {
-        px_term term = p->at(p->terms, r->next++);
+        px_term term = term_at(r, r->next++);
         if (!is_in_class(r, &term)) {
             continue;
         }
@@ -150,7 +146,7 @@ void px_msm_pack(px_msm_call *call, mp_limb_t *records, size_t count) {
             mpz_set_ui(r->k, 0);
             term.k = r->k;
         }
-        put_limbs(records + flat_limbs, scalar_limbs, term.k);
+        px_put_limbs(records + flat_limbs, scalar_limbs, term.k);
         records += flat_limbs + scalar_limbs;
         count--;
     }
@@ -161,13 +157,15 @@ void px_msm_pack(px_msm_call *call, mp_limb_t *records, size_t count) {
 static bool sum_by_length(reader *r, px_error *error) {
     for (term_class class = r->class;; select_class(r, class)) {
         const size_t most = 4 * px_limbs_for((size_t)r->call.work.mean_bits + 1);
-        const bool uneven = r->call.scalar_limbs > most;
+        const bool uneven = r->call.form.scalar_limbs > most;
         if (uneven) {
             select_class(r, (term_class){class.fewest_limbs, most, class.positive, class.negative});
         }
         const bool ok =
-            !r->suspect && px_cache_run(r->solver, &px_msm_executor, &r->problem->method,
-                                        &r->call.work, &r->call, error);
+            !r->suspect &&
+            (r->source.selection ? px_selection_run(r->source.selection, &r->call, 1, 1, error)
+                                 : px_cache_run(r->solver, &px_msm_executor, &r->problem->method,
+                                                &r->call.work, &r->call, error));
         /* Bad input is the method's fault until a term has been packed. */
         r->suspect |= !ok && r->next > 0 && error->status == PX_BAD_INPUT;
         if (!ok || r->suspect || !uneven) {
@@ -177,22 +175,25 @@ static bool sum_by_length(reader *r, px_error *error) {
     }
 }
 
+void px_msm_start(px_value *total, const px_domain *domain) {
+    total->infinity = domain->kind != PX_RESIDUES;
+    mpz_set_ui(total->x, !total->infinity && mpz_cmp_ui(domain->modulus, 1) > 0);
+    mpz_set_ui(total->y, 0);
+}
+
 static bool sum_all(reader *r, px_error *error) {
     const px_domain *domain = r->source.domain;
-    const bool residues = domain->kind == PX_RESIDUES;
-    const bool trivial = residues && mpz_cmp_ui(domain->modulus, 1) == 0;
+    const size_t fewest = r->source.skips_zeros;
     px_value *total = r->call.total;
-    mpz_set_ui(total->x, residues && !trivial);
-    mpz_set_ui(total->y, 0);
-    total->infinity = !residues;
-    select_class(r, (term_class){0, SIZE_MAX, .positive = true, .negative = true});
-    if (residues && !trivial && r->negatives > MOST_INVERSIONS) {
+    px_msm_start(total, domain);
+    select_class(r, (term_class){fewest, SIZE_MAX, .positive = true, .negative = true});
+    if (domain->kind == PX_RESIDUES && mpz_sgn(total->x) && r->negatives > MOST_INVERSIONS) {
         select_class(r, (term_class){0, SIZE_MAX, .negative = true});
         if (!sum_by_length(r, error)) {
             return false;
         }
         r->suspect = !mpz_invert(total->x, total->x, domain->modulus);
-        select_class(r, (term_class){0, SIZE_MAX, .positive = true});
+        select_class(r, (term_class){fewest, SIZE_MAX, .positive = true});
     }
     return sum_by_length(r, error);
 }
@@ -202,7 +203,7 @@ static void blame(const reader *r, px_error *error) {
     const px_term_source *p = &r->source;
     const px_workload *workload = r->problem->workload;
     for (size_t i = 0; i < r->problem->terms && px_loop_goes_on(r->solver, i, error); i++) {
-        const px_term term = p->at(p->terms, i);
+        const px_term term = term_at(r, i);
         const px_request view = {
             p->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
         if (!workload->check(&view, error)) {
@@ -217,18 +218,21 @@ static void blame(const reader *r, px_error *error) {
 
 static const px_domain *point_at(px_value *point, const void *source, size_t index) {
     const px_term_source *p = source;
-    const px_term term = p->at(p->terms, index);
+    const px_term term = p->at(p->terms, p->first + index);
     *point = (px_value){{*term.x}, {*term.y}, term.infinity};
     return p->domain;
 }
 
 bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *problem,
                       px_term_source source, px_error *error) {
+    if (source.prepared) {
+        return px_prepared_sum(source.prepared, result, source, problem->terms, error);
+    }
     const px_domain *domain = source.domain;
     if (domain->kind == PX_RESIDUES && !px_check_modulus(&(px_request){.domain = domain}, error)) {
         return false;
     }
-    reader r = {{.total = result},
+    reader r = {{.form.flat_limbs = px_flat_limbs(domain), .pack = pack, result},
                 solver,
                 problem,
                 source,

@@ -15,10 +15,13 @@ static inline const mp_limb_t *px_scalar_of(const px_terms *terms, size_t index)
 /* The range of the terms, cut evenly into the fewest windows that the method allows. */
 typedef struct {
     const px_terms *terms;
-    const mp_limb_t *rows; /* of all terms, as `load` of the summer's adder lays them out */
+    mp_limb_t *rows; /* of all terms, as `load` of the summer's adder lays them out */
     size_t count;
     size_t largest_digit;
     bool is_signed;
+    /* The rows of prepared terms come copy after copy. Only a term's first few may be finite. */
+    size_t copies, span;
+    size_t *finite;
 } px_windows;
 
 static inline size_t px_window_start(const px_windows *w, size_t index) {
@@ -39,11 +42,17 @@ typedef struct {
 
 /* Adds 2^position times a prepared element. */
 void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position);
+/* Makes the sum whole. */
+void px_horner_end(px_horner *horner);
 
 /* The algorithms. There is a term, and the range ends at the last digit or before. Those on an
  * adder are false if memory is short. */
 px_status px_straus(px_horner *horner, const px_terms *terms, const px_msm_method *method);
 bool px_batched_straus(px_horner *horner, const px_windows *windows);
 bool px_pippenger(px_horner *horner, const px_windows *windows);
+
+/* Makes the other copies from the first. */
+px_status px_make_copies(px_summer *summer, px_windows *windows);
+bool px_sum_copies(px_horner *horner, const px_windows *windows, bool split);
 
 #endif

@@ -25,10 +25,28 @@ static void cut_slice(buckets *b, size_t end) {
     }
 }
 
-static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_signed) {
+/* The same for one window of one copy of prepared terms. Past a scalar's end its sign repeats. */
+static void cut_for_copy(buckets *b, size_t copy, size_t at) {
+    const px_terms terms = *b->windows.terms;
+    const size_t top = terms.scalar_limbs;
+    const size_t below = copy * b->windows.span + at - (copy + at > 0);
+    const size_t limb = PX_MIN(below / GMP_NUMB_BITS, top);
+    const size_t shift = PX_MIN(below - limb * GMP_NUMB_BITS, GMP_NUMB_BITS - 1);
+    const mp_limb_t *k = terms.records + limb;
+    for (size_t i = 0; i < terms.count; i++, k += top + 1) {
+        const mp_limb_t above = limb < top ? k[1] : -(k[0] >> (GMP_NUMB_BITS - 1));
+        const mp_limb_t bits = (mp_limb_t)(((__uint128_t)above << GMP_NUMB_BITS | k[0]) >> shift);
+        b->slice[i] = copy < b->windows.finite[i] ? bits << (copy + at == 0) : 0;
+    }
+    b->slice_at = at;
+}
+
+static inline void fill(buckets *b, size_t window, size_t copy, size_t first_slot, bool is_signed) {
     const size_t at = px_window_start(&b->windows, window);
     const int length = px_window_length(&b->windows, window);
-    if (at < b->slice_at) {
+    if (b->windows.copies) {
+        cut_for_copy(b, copy, at);
+    } else if (at < b->slice_at) {
         cut_slice(b, at + (size_t)length);
     }
     px_adder *adder = b->slots.adder;
@@ -36,7 +54,8 @@ static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_si
     const size_t shift = at - b->slice_at;
     const size_t row_limbs = adder->row_limbs;
     const size_t batch = adder->batch;
-    const mp_limb_t *row = b->windows.rows;
+    const mp_limb_t *row =
+        b->windows.rows + (copy * b->windows.terms->count * row_limbs << is_signed);
     const mp_limb_t *end = b->slice + b->windows.terms->count;
     for (const mp_limb_t *bits = b->slice; bits < end; bits++) {
         const int digit = px_digit_of(*bits >> shift, length, is_signed);
@@ -59,13 +78,15 @@ static inline void fill(buckets *b, size_t window, size_t first_slot, bool is_si
 static void run_pass(buckets *b, size_t first, size_t end) {
     for (size_t window = end; window-- > first;) {
         const size_t first_slot = (window - first) * b->window_slots;
-        if (px_is_cancelled(b->slots.horner->summer->cancel)) {
-            return;
-        }
-        if (b->windows.is_signed) {
-            fill(b, window, first_slot, true);
-        } else {
-            fill(b, window, first_slot, false);
+        for (size_t copy = 0; copy < PX_MAX(b->windows.copies, 1); copy++) {
+            if (px_is_cancelled(b->slots.horner->summer->cancel)) {
+                return;
+            }
+            if (b->windows.is_signed) {
+                fill(b, window, copy, first_slot, true);
+            } else {
+                fill(b, window, copy, first_slot, false);
+            }
         }
     }
     px_slots_settle(&b->slots);

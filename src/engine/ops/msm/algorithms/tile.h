@@ -16,11 +16,19 @@ typedef enum {
 typedef struct {
     px_msm_algorithm algorithm;
     int window; /* bits of the longest digit */
-    bool split; /* PX_STRAUS halves whole scalars by the group's endomorphism */
+    bool split; /* whole scalars are halved by the group's endomorphism */
+    /* Of each prepared term, and the bit positions that one copy serves; 0 for other terms. */
+    size_t copies, span;
 } px_msm_method;
 
+/* Memory that grows when asked, and forgets its contents when it does. Start from {0}. */
+typedef struct {
+    void *memory;
+    size_t bytes;
+} px_scratch;
+
 /* A term's record is a flat value, then k >= 0 in `scalar_limbs` limbs, then a limb of 0. Infinity
- * has k = 0. */
+ * has k = 0. Once the terms are prepared, a record is only k, in two's complement. */
 typedef struct {
     const mp_limb_t *records;
     size_t count;
@@ -29,17 +37,12 @@ typedef struct {
      * digits need one position more than k has bits. A range may end past the last digit. */
     size_t low, high;
     size_t check_first, check_end; /* the terms whose points are still to be checked */
+    px_scratch *held;              /* this processor's copies of prepared terms */
 } px_terms;
 
 static inline size_t px_record_limbs(const px_terms *terms) {
     return terms->flat_limbs + terms->scalar_limbs + 1;
 }
-
-/* Memory that grows when asked, and forgets its contents when it does. Start from {0}. */
-typedef struct {
-    void *memory;
-    size_t bytes;
-} px_scratch;
 
 /* NULL if memory is short. */
 void *px_scratch_reserve(px_scratch *scratch, size_t count, size_t size);
@@ -60,7 +63,8 @@ typedef struct {
 /* The same for each scratch of a summer. */
 void px_summer_trim(px_summer *summer, size_t bytes);
 
-/* PX_BAD_INPUT if a point is off the curve, and PX_FAILED if memory is short. */
+/* PX_BAD_INPUT if a point is off the curve, and PX_FAILED if memory is short. A method with copies
+ * only prepares the terms whose records have values. */
 px_status px_msm_tile(px_summer *summer, mp_limb_t *sum, const px_terms *terms,
                       const px_msm_method *method);
 
