@@ -36,12 +36,18 @@ def dot_product(n, ciphertexts, weights):
     return parexp.multi_powmod(ciphertexts, weights, n * n)
 
 
+def decrypt_modulo(p, q, ciphertexts):
+    """Modulo p², c^(p - 1) is 1 - mqp: the mask is gone, and m mod p is left."""
+    powers = parexp.powmod_batch([(c, p - 1, p * p) for c in ciphertexts])
+    inverse = pow(-q, -1, p)
+    return [(power - 1) // p * inverse % p for power in powers]
+
+
 def decrypt(p, q, ciphertexts):
-    """The key's owner knows that n² is p²q², so each power is two smaller ones by CRT."""
-    n, order = p * q, math.lcm(p - 1, q - 1)
-    powers = parexp.powmod_batch([(c, order, n * n) for c in ciphertexts], factors=[p, p, q, q])
-    inverse = pow(order, -1, n)
-    residues = [(power - 1) // n * inverse % n for power in powers]
+    """The key's owner decrypts modulo each prime, and joins the two by CRT."""
+    n, inverse = p * q, pow(q, -1, p)
+    halves = zip(decrypt_modulo(p, q, ciphertexts), decrypt_modulo(q, p, ciphertexts), strict=True)
+    residues = [b + q * ((a - b) * inverse % p) for a, b in halves]
     return [m - n if m > n // 2 else m for m in residues]  # the upper half stands for negatives
 
 
