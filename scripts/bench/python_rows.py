@@ -1,4 +1,4 @@
-"""The rows of `make bench` that are timed from Python, on Python's own integers."""
+"""The rows of `make bench` that are timed from Python, on its own integers or on arrays."""
 
 import json
 import random
@@ -7,7 +7,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from launch import any_manifest
 
@@ -15,9 +17,10 @@ import parexp
 from parexp.errors import Exit
 
 Requests = list[tuple[int, int, int]]
-Calls = dict[str, Callable[[Requests], Sequence[int]]]
+Calls = dict[str, Callable[[Any], Sequence[int]]]
 SINGLE_CALLS = 200  # in a sample
 OUR_BATCH = "our batch, then multiplied"
+WORDS = "Python: 100,000 modexp 62 in uint64 arrays, distinct moduli"
 
 
 @dataclass(frozen=True)
@@ -32,12 +35,16 @@ class Row:
     exponent: str = "random"
     batch: int = 1
     terms: int = 1
+    moduli: str = "shared"
+    arrays: bool = False  # no key: parexp is given uint64 arrays, and the library Python's integers
 
 
 ROWS = (
     Row("product", "Python: 1,024-term multi-exponentiation, 2048/256", 2048, 256, 7, terms=1024),
     Row("python-256", "Python: modexp 256", 256, 256, 201),
     Row("python-batch", "Python: 2,000 modexp 2048, e=65537", 2048, 17, 15, "65537", 2000),
+    Row("python-words", WORDS, 62, 62, 15, batch=100_000, moduli="distinct", arrays=True),
+    Row("python-64", "Python: modexp 64, new moduli", 64, 64, 201, moduli="distinct"),
 )
 
 
@@ -59,8 +66,9 @@ def _calls(row: Row) -> Calls:
 
     if row.terms > 1:
         return {"parexp": together, OUR_BATCH: batch_multiplied}
+    batch = (lambda arrays: parexp.powmod(*arrays)) if row.arrays else parexp.powmod_batch
     return {
-        "parexp": parexp.powmod_batch if row.batch > 1 else singly,
+        "parexp": batch if row.batch > 1 else singly,
         "gmpy2": lambda requests: [gmpy2.powmod(g, e, m) for g, e, m in requests],
     }
 
@@ -72,19 +80,22 @@ def _samples(row: Row, seed: int) -> list[tuple[str, int, float]]:
     def number(bits: int) -> int:
         return rng.getrandbits(bits) | 1 << bits - 1
 
+    def request() -> tuple[int, int, int]:
+        m = modulus if row.moduli == "shared" else number(row.bits) | 1
+        return rng.randrange(m), given or number(row.exponent_bits), m
+
     modulus = number(row.bits) | 1
     given = int(row.exponent) if row.exponent.isdecimal() else 0
     for round_ in range(-1, row.rounds):  # the first warms up
-        requests = [
-            (rng.randrange(modulus), given or number(row.exponent_bits), modulus)
-            for _ in range(row.batch * row.terms if row.batch * row.terms > 1 else SINGLE_CALLS)
-        ]
+        count = row.batch * row.terms if row.batch * row.terms > 1 else SINGLE_CALLS
+        requests = [request() for _ in range(count)]
+        inputs = {"parexp": np.array(requests, np.uint64).T.copy()} if row.arrays else {}
         answers = []
         for entry in rng.sample(list(calls), len(calls)):
             start = time.perf_counter()
-            answers.append(calls[entry](requests))
+            answers.append(calls[entry](inputs.get(entry, requests)))
             samples.append((entry, round_, (time.perf_counter() - start) / len(answers[-1])))
-        if answers[0] != answers[1]:
+        if list(answers[0]) != list(answers[1]):
             print(f"in the row {row.name}, {' and '.join(calls)} disagree", file=sys.stderr)
             sys.exit(Exit.WRONG)
     return samples[len(calls) :]
@@ -97,6 +108,7 @@ def measure(row: Row, folder: Path, seed: int) -> None:
     samples = pd.DataFrame(_samples(row, seed), columns=["implementation", "round", "seconds"])
     work = {key: getattr(row, key) for key in ("exponent_bits", "exponent", "batch", "terms")}
     label = {"workload": "modexp", "case": row.bits, "ranks": 1, "threads": 1, **work}
+    label["moduli"] = row.moduli
     label |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
     manifest = any_manifest() | {"workload": "modexp", "command": sys.argv, "seed": seed}
     manifest |= {"cases": [], "plans": [], "rows_per_round": 2, "gmpy2": gmpy2.version()}

@@ -28,19 +28,26 @@ def number(cell):
 
 
 def test_a_cell_is_the_median_ratio_of_records_that_the_analysis_reads(tmp_path):
-    shown = headline(tmp_path, "modexp-256", "avx2-P-256", "python-256").stdout
+    shown = headline(tmp_path, "modexp-256", "avx2-P-256", "python-256", "python-64").stdout
     assert (tmp_path / "table.md").read_text(encoding="utf-8") == shown
     seconds = load(tmp_path / "python-256").pivot(index="round", columns="implementation")[
         "seconds"
     ]
     rival, _, ratio, *_ = cells(shown, "Python: modexp 256")
     assert (rival, number(ratio)) == ("gmpy2", (seconds["gmpy2"] / seconds["parexp"]).median())
+    assert set(load(tmp_path / "python-64")["moduli"]) == {"distinct"}
     samples = load(tmp_path / "modexp-256").query("implementation != 'parexp'")
     fastest = samples.groupby("implementation")["seconds"].median().idxmin()
     assert cells(shown, "modexp 256")[0].split()[0] == fastest
     assert cells(shown, "64 kP P-256, without IFMA")[0] == "our single requests"
     assert "gmpy2" in parexp("summary", tmp_path).stdout
     assert "gmpy2" in parexp("compare", tmp_path, tmp_path).stdout
+
+
+def test_arrays_of_words_race_a_loop(tmp_path):
+    shown = headline(tmp_path, "python-words", rounds=1).stdout
+    title = "Python: 100,000 modexp 62 in uint64 arrays, distinct moduli"
+    assert cells(shown, title)[0] == "gmpy2"
 
 
 @needs_two_cores
