@@ -60,8 +60,13 @@ $(BUILD)/libengine.a: $(filter-out $(BUILD)/obj/cli/main.o,$(OBJECTS))
 $(BUILD)/parexp-mpi: $(CLI_OBJECTS) $(BUILD)/libengine.a
 	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(BUILD)/obj/cli/main.o $(BUILD)/libengine.a $(PEER_LIBS) $(ENGINE_LIBS)
 
-$(BUILD)/libparexp.so: $(LIBRARY_OBJECTS)
+# Its number rises when a program that is built already would no longer run. paths.py has it too.
+SONAME := libparexp.so.0
+$(BUILD)/libparexp.so: $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $@
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
 	@echo "  ld $@"
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libparexp.so -o $@ $^ $(ENGINE_LIBS)
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -o $@ $^ $(ENGINE_LIBS)
 
 -include $(OBJECTS:.o=.d)

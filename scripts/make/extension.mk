@@ -10,7 +10,7 @@ all: $(EXTENSION)
 
 # It loads the library beside it, even if LD_LIBRARY_PATH names another.
 $(EXTENSION): $(EXTENSION_SOURCES) src/extension/extension.h src/engine/parexp.h \
-		src/engine/base/limits.h $(BUILD)/flags | $(BUILD)/libparexp.so
+		src/engine/base/limits.h scripts/make/engine.mk $(BUILD)/flags | $(BUILD)/libparexp.so
 	@if headers=$$($(FIND_PYTHON_HEADERS)); then \
 		echo "  cc $@"; \
 		$(MPICC) -Isrc/engine $(CPPFLAGS) -isystem "$$headers" $(ENGINE_CFLAGS) -shared -o $@ \

@@ -21,7 +21,7 @@ PROJECT = "parexp/_project"
 # The job files, and what `make` needs to build the engine again, for SimGrid.
 CARRIED = ("Makefile", "jobs", "scripts/make", "src/engine", "src/extension")
 COMMIT_FILE = "scripts/make/commit.mk"
-EXTENSION = "_parexp.abi3.so"
+LIBRARY, EXTENSION = "libparexp.so.0", "_parexp.abi3.so"
 PROBE = "#include <mpi.h>\n#include <gmp.h>\nint main(void) { return !gmp_version; }\n"
 
 
@@ -68,13 +68,18 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
         self.record_commit(included, f"{PROJECT}/{COMMIT_FILE}")
         if engine_wanted():
             built = self.build_engine()
-            names = ["parexp-mpi", "libparexp.so", EXTENSION]
+            names = ["parexp-mpi", LIBRARY, EXTENSION]
             if not (built / EXTENSION).is_file():
                 print("parexp: leaving out the binding, for want of Python.h", file=sys.stderr)
                 names.remove(EXTENSION)
             for name in names:
                 included[str(built / name)] = f"{PROJECT}/build/{name}"
             build_data["shared_scripts"][str(built / "parexp-mpi")] = "parexp-mpi"
+            # For C programs: CMake looks in the prefixes of PATH, and so in an active environment.
+            cmake = ["make", "install-cmake", f"DESTDIR={self.scratch}", "LIBDIR=/lib"]
+            subprocess.run([*cmake, "INCLUDEDIR=/include"], cwd=self.root, check=True)
+            shutil.copy(built / LIBRARY, self.scratch / "lib")
+            build_data["shared_data"][str(self.scratch / "lib")] = "lib"
             # The wheel suits only this kind of machine, but installs on any Python.
             platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
             build_data.update(pure_python=False, tag=f"py3-none-{platform}")

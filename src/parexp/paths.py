@@ -43,8 +43,8 @@ def engine() -> Path:
 
 
 def library() -> Path:
-    """The shared library behind the Python binding."""
-    return _built("libparexp.so")
+    """The shared library behind the Python binding, under its SONAME."""
+    return _built("libparexp.so.0")
 
 
 def extension() -> Path:

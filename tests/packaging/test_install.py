@@ -3,6 +3,7 @@
 `make test-install` tries the routes that compile, in fresh environments.
 """
 
+import os
 import re
 import shlex
 import shutil
@@ -13,6 +14,7 @@ import zipfile
 import pytest
 from support import ROOT, engine, mpirun, run
 
+import parexp
 from parexp import paths
 
 OUTSIDE_MAKE = {"MAKEFLAGS": "", "PYTHONPATH": "", "PAREXP_BUILD": ""}
@@ -25,6 +27,37 @@ def make(*arguments):
 
 def files_below(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def copy_library(folder):
+    shutil.copy(paths.library(), folder)
+    (folder / "libparexp.so").symlink_to(paths.library().name)
+    return folder / "libparexp.so"
+
+
+def cmake_project(folder, *flags, version="0.1", env=None, status=0):
+    """Builds and runs a program that uses parexp and GMP, and returns what it or CMake says."""
+    if not shutil.which("cmake") and not os.environ.get("CI"):
+        pytest.skip("needs cmake")
+    folder.mkdir()
+    (folder / "CMakeLists.txt").write_text(f"""
+cmake_minimum_required(VERSION 3.13)
+project(user C)
+find_package(parexp {version} REQUIRED)
+find_package(parexp REQUIRED)
+add_executable(user user.c)
+target_link_libraries(user PRIVATE parexp::parexp)
+""")
+    (folder / "user.c").write_text("""#include <parexp.h>
+int main(void) { gmp_printf("%d", (int)parexp_powmod_word(4, 13, 497)); }
+""")
+    env = {**OUTSIDE_MAKE, **(env or {})}
+    configured = run(["cmake", "-S", folder, "-B", folder, *flags], env=env, status=status)
+    if status:
+        return configured.stderr
+    run(["cmake", "--build", folder], env=env)
+    assert "[libparexp.so.0]" in run(["readelf", "--dynamic", folder / "user"]).stdout
+    return run([folder / "user"]).stdout
 
 
 def symbols(option):
@@ -52,6 +85,14 @@ def test_the_c_example_links_against_an_installed_copy(tmp_path):
     assert mpirun(2, tmp_path / "power").stdout == f"3^(m - 1) mod m = 1\n2G = {twice}"
 
 
+def test_a_cmake_project_finds_an_installed_copy_that_has_moved(tmp_path):
+    make("install", f"DESTDIR={tmp_path}", "PREFIX=/opt", "INCLUDEDIR=/opt/our headers/px")
+    prefix = f"-DCMAKE_PREFIX_PATH={(tmp_path / 'opt').rename(tmp_path / 'my tools')}"
+    assert cmake_project(tmp_path / "user", prefix) == "445"
+    refusal = cmake_project(tmp_path / "later", prefix, version="0.99", status=1)
+    assert f"version: {parexp.__version__}" in refusal
+
+
 def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
     place = (f"DESTDIR={tmp_path}", "PREFIX=/opt/px")
     make("install", *place)
@@ -60,7 +101,10 @@ def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
         "bin/parexp-mpi",
         "include/parexp.h",
         "include/parexp_contender.h",
+        "lib/cmake/parexp/parexpConfig.cmake",
+        "lib/cmake/parexp/parexpConfigVersion.cmake",
         "lib/libparexp.so",
+        "lib/libparexp.so.0",
         "lib/pkgconfig/parexp.pc",
     ]
     assert "libdir=/opt/px/lib\n" in (staged / "lib" / "pkgconfig" / "parexp.pc").read_text()
@@ -70,7 +114,7 @@ def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
 
 def test_without_python_headers_make_leaves_only_the_binding_out(tmp_path):
     (tmp_path / "Python.h").write_text("#error missing\n")
-    library = shutil.copy(paths.library(), tmp_path)
+    library = copy_library(tmp_path)
     flags = ("-o", library, f"BUILD={tmp_path}", f"CPPFLAGS=-I{tmp_path}")
     made = run(["make", "-C", ROOT, *flags, tmp_path / paths.extension().name], env=OUTSIDE_MAKE)
     assert "leaving out the Python binding" in made.stdout
@@ -86,7 +130,7 @@ def test_a_binding_built_with_the_headers_of_python_3_12_keeps_none_alive(tmp_pa
         f"#undef Py_RETURN_{a}\n#define Py_RETURN_{a} return {b}\n" for a, b in constants.items()
     )
     (tmp_path / "Python.h").write_text("#include_next <Python.h>\n" + "".join(macros))
-    library = shutil.copy(paths.library(), tmp_path)
+    library = copy_library(tmp_path)
     flags = ("-o", library, f"BUILD={tmp_path}", f"CPPFLAGS=-I{tmp_path}")
     run(["make", "-C", ROOT, *flags, tmp_path / paths.extension().name], env=OUTSIDE_MAKE)
     script = """
@@ -141,6 +185,8 @@ def test_a_wheel_from_the_sdist_works_outside_the_checkout(unpacked_sdist, tmp_p
         assert files_below(package / "_project" / part) == files_below(ROOT / part)
     rebuild = run(["make", "-n", "-C", package / "_project", f"BUILD={tmp_path}/again"], **outside)
     assert "src/engine/cli/main.c" in rebuild.stdout
+    active = {"PATH": f"{python.parent}:{os.environ['PATH']}"}
+    assert cmake_project(tmp_path / "user", env=active) == "445"
 
 
 def test_without_mpi_the_wheel_is_for_analysis_unless_the_engine_is_demanded(

@@ -23,6 +23,8 @@ def test_the_spack_package_installs_what_it_promises(monkeypatch, tmp_path):
     installs = [line for line in commands if line.startswith("install -v")]
     for folder, name in (path.split("/") for path in package.sanity_check_is_file):
         assert any(name in line and f"{tmp_path}/{folder}" in line for line in installs)
+    for folder in package.sanity_check_is_dir:
+        assert any(folder.removeprefix("lib") in line for line in commands if "install -v" in line)
 
 
 def test_the_apptainer_definition_copies_files_that_exist():

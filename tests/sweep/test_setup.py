@@ -43,6 +43,17 @@ def test_no_system_package_is_touched_and_pip_runs_only_after_a_change(checkout)
     assert (checkout / "pip.log").read_text().count("install") == 2
 
 
+def test_make_setup_installs_mpi4py_or_goes_on_without_it(checkout):
+    set_up(checkout)
+    assert (checkout / "pip.log").read_text().endswith(" .[mpi]\n")
+    for stamp in checkout.glob(".venv/.parexp-*"):
+        stamp.unlink()
+    with (checkout / ".venv/bin/python").open("a") as pip:
+        pip.write('case "$*" in *mpi*) exit 1;; esac\n')
+    assert "going on without mpi4py" in set_up(checkout).stderr
+    assert [stamp.name for stamp in checkout.glob(".venv/.parexp-*")] == [".parexp-base"]
+
+
 @pytest.mark.parametrize(
     ("failing", "lost", "kept"), [("mpi", "mpi4py", "notebooks"), ("notebooks", "the note", "mpi")]
 )

@@ -25,7 +25,8 @@ class Parexp(MakefilePackage):
     depends_on("mpi")
     depends_on("openssl", when="+openssl")
 
-    sanity_check_is_file = ("bin/parexp-mpi", "lib/libparexp.so", "include/parexp.h")
+    sanity_check_is_file = ("bin/parexp-mpi", "lib/libparexp.so.0", "include/parexp.h")
+    sanity_check_is_dir = ("lib/cmake/parexp",)
 
     @property
     def build_targets(self) -> "list[str]":
