@@ -11,7 +11,7 @@ void px_subject_init(px_subject *subject, const px_domain *domain, const char *f
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     *subject = (px_subject){0};
-    snprintf(subject->name, sizeof subject->name, "%s, %.32s%s of %zu limbs (%zu even)", text,
+    snprintf(subject->name, sizeof subject->name, "%s, %.30s%s of %zu limbs (%zu even)", text,
              domain->kind == PX_RESIDUES ? "modulus" : domain->name, domain->subgroup ? "*" : "",
              mpz_size(domain->modulus), px_limbs_for(mpz_scan1(domain->modulus, 0)));
 }
