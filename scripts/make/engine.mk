@@ -46,7 +46,10 @@ $(BUILD)/include/build_info.h: FORCE
 	@$(call update,$@,$(HASH)define PX_COMMIT "$(COMMIT)"\n$(HASH)define PX_CFLAGS "$(subst ",,$(CFLAGS))")
 
 # A fragment that generates a header adds it to the prerequisites of `generated`.
-generated: $(BUILD)/include/build_info.h
+generated: $(BUILD)/include/build_info.h $(BUILD)/include/recorder_py.h
+
+$(BUILD)/include/recorder_py.h: src/engine/bench/split/recorder.py
+	@mkdir -p $(@D) && od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
 $(BUILD)/obj/%.o: src/engine/%.c $(BUILD)/flags | generated
 	@mkdir -p $(@D)

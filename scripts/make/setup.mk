@@ -44,7 +44,7 @@ tutorial: setup ## run the tutorial on a quiet machine, and replace the outputs 
 
 # A user's contender. These flags find a GMP that scripts/setup has unpacked without root.
 %.so: %.c
-	$(CC) $(strip $(CFLAGS) $(CPPFLAGS) -Isrc/engine -shared -fPIC $< $(LDFLAGS)) -lgmp -o $@
+	$(CC) $(strip $(CFLAGS) $(CPPFLAGS) -Isrc/engine -shared -fPIC $< $(LDFLAGS)) -lgmp -lm -o $@
 
 # Sanitizers make compilers warn of what cannot happen, so their builds never take WERROR.
 test: ## install what the tests need, and run them all

@@ -15,6 +15,7 @@ _NAMES = {
     "binding.short_sums": ("multi_powmod_batch", "multi_scalar_mult_batch"),
     "binding.fixed_base": ("FixedBase", "FixedPoint", "set_table_memory"),
     "binding.prepared": ("PreparedBases", "PreparedPoints"),
+    "binding.split": ("run_split",),
     "binding.plans": ("plan",),
     "binding.curves": ("Curve", "GENERATOR", "INFINITY", "get_curve", "point_add"),
     "records": ("load",),

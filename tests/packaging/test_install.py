@@ -101,6 +101,7 @@ def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
         "bin/parexp-mpi",
         "include/parexp.h",
         "include/parexp_contender.h",
+        "include/parexp_split.h",
         "lib/cmake/parexp/parexpConfig.cmake",
         "lib/cmake/parexp/parexpConfigVersion.cmake",
         "lib/libparexp.so",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import run
+from support import ROOT, run
 
 from parexp import paths
 from parexp.sweep.launchers.simgrid import build_simulated_engine, simulator_settings
@@ -90,6 +90,23 @@ def test_each_operation_is_charged_its_cost_and_balanced_parts_win(simulate):
     combining = trace.iloc[(trace.activity == "wait").argmax() :].query("activity == 'compute'")
     assert len(combining) == 7
     assert (combining.end - combining.start).iloc[:-1].between(PRODUCT, PRODUCT + 1e-7).all()
+
+
+def test_laras_partition_as_a_split_takes_the_time_of_the_built_in_one(simulate):
+    examples = ROOT / "docs/examples"
+    build = ["cc", "-shared", "-fPIC", "-I", ROOT / "src/engine", examples / "split.c", "-lm"]
+    run([*build, "-o", simulate.folder / "split.so"])
+    flags = f"{PAPERS} --schedule balanced --ranks 1,2,5,10 --libraries none"
+    flags += f" --contender split.so,{examples / 'split.py'}"
+    hosts = ["node1"] * 4 + ["node2"] * 6
+    simulate.launch(f"{flags} --rounds 1", hosts)
+    simulate.set_costs(papers_costs)
+    times = seconds(simulate.launch(f"{flags} --rounds 4", hosts))
+    for name in ("split", "split.py"):
+        pd.testing.assert_frame_equal(
+            times[name]["split"], times["parexp"]["balanced"], rtol=0.03, atol=0
+        )
+    pd.testing.assert_frame_equal(times["split"], times["split.py"], rtol=0.001, atol=0)
 
 
 WORK = [

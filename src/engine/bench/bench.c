@@ -83,7 +83,9 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
         const px_entry *entry = &contest->entries[i];
         const px_recipe *recipe = px_entry_recipe(entry);
         if (recipe && !*recipe->lanes) {
-            const double each = recipe->plan.seconds * entry->label.processors;
+            /* Schedules of equal arithmetic and processors are counted on the same inputs. */
+            const double each = px_multiply_seconds(&recipe->query, (double)recipe->bits, NULL) *
+                                (double)recipe->count * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
             px_finalists plan = {0};
             ok = px_entry_plan(&plan, entry, error) &&
@@ -247,6 +249,9 @@ static bool start_records(launch *l, px_error *error) {
 /* The user's partition is what the run is for, so it is not skipped like other methods. */
 static bool has_ranks_for_cuts(const px_world *world, const px_grid *grid, px_error *error) {
     const px_method *last = &grid->methods[grid->method_count - 1];
+    while (last->split) {
+        last--;
+    }
     return last->cut_count == 0 || last->ranks <= world->size ||
            px_bad_input(error,
                         "--cuts makes %d parts, which need `mpirun -n %d` or --threads %d; this "

@@ -30,7 +30,8 @@ typedef struct {
     px_variant *variants;
     size_t variant_count;
     const px_args *args; /* for the operations' own flags */
-    px_method *methods;  /* with `ranks` and `threads` at least 1; those with cuts come last */
+    px_method *methods; /* with `ranks` and `threads` at least 1; those with cuts follow the others,
+                           and splits come last */
     size_t method_count;
     px_method cuts;       /* only its cuts are set, which those methods share */
     size_t exponent_bits; /* 0 for the modulus's or the order's length */

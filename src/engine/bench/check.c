@@ -12,9 +12,8 @@ static void print_value(const char *name, const px_value *value, bool is_point) 
 }
 
 /* `found` is NULL if the entry reported an error instead. */
-static void print_wrong(const px_contest *contest, const px_request *request,
+static void print_wrong(const px_sample *sample, size_t repeat, const px_request *request,
                         const px_value *expected, const px_value *found) {
-    const px_sample *sample = &contest->of->sample;
     const px_operand *operands = sample->workload->operands;
     const bool on_curve = sample->workload->on_curves;
     px_say(sample->terms > 1 ? "a result for %zu terms is wrong; the first term is:"
@@ -27,9 +26,8 @@ static void print_wrong(const px_contest *contest, const px_request *request,
     } else {
         gmp_fprintf(stderr, "  %-9s %#Zx\n", "modulus", request->domain->modulus);
     }
-    if (contest->repeat > 1) {
-        fprintf(stderr, "  %-9s %zu times, each result being the next base\n", "repeated",
-                contest->repeat);
+    if (repeat > 1) {
+        fprintf(stderr, "  %-9s %zu times, each result being the next base\n", "repeated", repeat);
     }
     print_value("expected", expected, on_curve);
     if (found) {
@@ -39,12 +37,12 @@ static void print_wrong(const px_contest *contest, const px_request *request,
     }
 }
 
-static bool fail_on(const px_entry *entry, size_t round, px_error *error) {
-    const px_label *label = &entry->label;
+static bool fail_on(const px_label *label, size_t round, px_error *error) {
     const px_method *m = &label->method;
-    const bool users = entry->library && entry->library->origin == PX_CONTENDER;
+    const px_library *author = px_library_find(label->implementation);
+    const bool users = author && author->origin == PX_CONTENDER;
     char method[3 * PX_NAME_SIZE + 8] = "";
-    if (!entry->library) {
+    if (!author || m->split) {
         snprintf(method, sizeof method, "%s, %s, %s, ", m->schedule, m->recoding, m->kernel);
     }
     return px_fail(error, PX_WRONG,
@@ -53,6 +51,26 @@ static bool fail_on(const px_entry *entry, size_t round, px_error *error) {
                    label->implementation, method, m->ranks, m->threads, label->of->name,
                    (unsigned long long)label->of->grid->seed, round,
                    users ? "" : "; if it does not recur, test the cores with `parexp-mpi nodes`");
+}
+
+bool px_check_result(const px_label *label, size_t round, const px_request *request,
+                     const mp_limb_t *flat, px_error *error) {
+    const px_sample *sample = &label->of->sample;
+    px_value expected, found;
+    px_value_init(&expected);
+    px_value_init(&found);
+    px_instance oracle;
+    px_oracle_open(&oracle, sample->workload, request->domain, 1);
+    px_oracle_answer(&expected, &oracle, sample->workload, request, 1);
+    px_instance_close(&oracle);
+    px_unflatten(&found, request->domain, flat);
+    const bool right = px_value_equal(&found, &expected);
+    if (!right) {
+        print_wrong(sample, 1, request, &expected, &found);
+    }
+    px_value_clear(&expected);
+    px_value_clear(&found);
+    return right || fail_on(label, round, error);
 }
 
 /* What a bare chain computes from a request's base: the power or multiple by 2^length. */
@@ -84,7 +102,8 @@ static bool is_right(px_contest *contest, px_entry *entry) {
         right = found &&
                 (x_only ? mpz_cmp(found->x, expected->x) == 0 : px_value_equal(found, expected));
         if (!right) {
-            print_wrong(contest, length ? &power : px_contest_request(contest, i), expected, found);
+            print_wrong(&contest->of->sample, contest->repeat,
+                        length ? &power : px_contest_request(contest, i), expected, found);
         }
     }
     px_request_clear(&power);
@@ -107,7 +126,7 @@ bool px_contest_check(px_contest *contest, size_t round, px_error *error) {
     contest->chain_length = 0;
     for (size_t i = 0; i < contest->count; i++) {
         if (!is_right(contest, &contest->entries[i])) {
-            return fail_on(&contest->entries[i], round, error);
+            return fail_on(&contest->entries[i].label, round, error);
         }
     }
     return true;

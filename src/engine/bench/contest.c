@@ -5,6 +5,7 @@
 
 #include "arith/curve/curve.h"
 #include "base/owner.h"
+#include "bench/split/split.h"
 #include "ops/power/power.h"
 
 /* Operations near the clock's resolution are chained. The length depends only on the size, so
@@ -88,7 +89,7 @@ static px_entry *enter_job(px_contest *contest, const px_method *method, const p
                            bool is_chain, px_error *error) {
     px_finalists finalists = {0};
     px_entry *entry = NULL;
-    if (px_power_executor.choose(&finalists, contest->solver, method, work, error)) {
+    if (px_split_choose(&finalists, contest->solver, *method, work, error)) {
         px_label label = px_label_of(contest->of, contest->batch, finalists.list);
         label = is_chain ? chain_label(label) : label;
         entry = find(contest, &label);
@@ -96,7 +97,7 @@ static px_entry *enter_job(px_contest *contest, const px_method *method, const p
             const bool ok = px_entry_open_job(entry, contest->solver, &label, contest->repeat,
                                               finalists.list, error);
             entry->chain_length = ok && is_chain ? entry->job->recipe->query.bits : 0;
-            entry = keep(contest, ok);
+            entry = keep(contest, ok && px_entry_record(entry, contest->requests, error));
         } else if (entry->call) {
             entry->call->race_ended = true;
         }
@@ -142,15 +143,18 @@ static px_entry *enter_call(px_contest *contest, const px_method *method, px_err
 static px_entry *enter(px_contest *contest, const px_method *method, const px_work *work,
                        px_error *error) {
     /* A job checks nothing. */
-    return contest->of->variant.operation == &px_power && *method->schedule &&
-                   !px_checks_subgroup(work->domain)
-               ? enter_job(contest, method, work, false, error)
-               : enter_call(contest, method, error);
+    if (contest->of->variant.operation == &px_power && *method->schedule &&
+        !px_checks_subgroup(work->domain)) {
+        return enter_job(contest, method, work, false, error);
+    }
+    return !method->split || px_bad_input(error, "a split computes only a plain power or kP")
+               ? enter_call(contest, method, error)
+               : NULL;
 }
 
 /* The same kernel and recoding on one core, and the bare chain on the same kernel. A threaded
  * kernel has no one-core form, and modmul has no recoding, so for them `auto` picks the serial
- * kernel. Vector lanes have no bare chain. */
+ * kernel. Vector lanes have no bare chain. A split also runs on one rank itself. */
 static bool enter_baselines(px_contest *contest, const px_candidate *candidate, int window,
                             const px_work *work, px_error *error) {
     const px_workload *workload = work->workload;
@@ -161,13 +165,17 @@ static bool enter_baselines(px_contest *contest, const px_candidate *candidate, 
         return enter(contest, &lanes, work, error);
     }
     px_method chain = candidate->label;
-    px_name_copy(chain.schedule, "serial");
     px_name_copy(chain.recoding, workload->no_exponent ? "" : chain.recoding);
     px_name_copy(chain.coords, workload->on_curves ? chain.coords : "");
     chain.window = window;
     chain.cut_count = 0;
     chain.ranks = 1;
     chain.threads = kernel->takes_threads ? candidate->team : 1;
+    if (chain.split && !enter(contest, &chain, work, error)) {
+        return false;
+    }
+    px_name_copy(chain.schedule, "serial");
+    chain.split = NULL;
     px_method serial = chain;
     serial.threads = 1;
     if (kernel->takes_threads || workload->no_exponent) {
@@ -281,7 +289,7 @@ static bool enter_library(px_contest *contest, const px_library *library, size_t
 }
 
 static size_t most_entries(const px_grid *grid) {
-    size_t most = 3 * grid->method_count + 1;
+    size_t most = 4 * grid->method_count + 1;
     for (size_t i = 0; px_library_at(i); i++) {
         most += 2 * grid->method_count + 1;
     }
@@ -334,7 +342,7 @@ bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, s
     for (size_t i = 0; ok && px_library_at(i); i++) {
         const px_library *library = px_library_at(i);
         ok = (px_is_library(library) && !px_library_is_chosen(library->name)) ||
-             enter_library(contest, library, own_count, error);
+             px_is_split(library) || enter_library(contest, library, own_count, error);
     }
     px_oracle_open(&contest->oracle, c->grid->workload, &c->sample.domain, contest->repeat);
     return ok;

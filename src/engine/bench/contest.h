@@ -66,6 +66,10 @@ bool px_contest_round(px_contest *contest, size_t round, px_error *error);
 /* Checks every entry's latest results, and prints the first wrong one with its input. */
 bool px_contest_check(px_contest *contest, size_t round, px_error *error);
 
+/* The same for one flat result of a plain power or multiple. */
+bool px_check_result(const px_label *label, size_t round, const px_request *request,
+                     const mp_limb_t *flat, px_error *error);
+
 /* Whether every median's 95% interval is within this share of it. */
 bool px_contest_is_precise(px_contest *contest, double precision);
 

@@ -1,8 +1,8 @@
 #include "bench/count.h"
 
 #include "bench/bench.h"
+#include "bench/split/split.h"
 #include "bench/summary.h"
-#include "ops/power/choose.h"
 #include "ops/power/power.h"
 
 typedef struct {
@@ -35,18 +35,30 @@ static void write_rows(FILE *csv, const px_label *label, const px_counts *totals
     }
 }
 
-static bool run_rounds(px_counts *totals, virtual_run *t, const px_case *c, const px_recipe *recipe,
-                       size_t rounds, px_counts *counts, px_error *error) {
+static bool run_rounds(px_counts *totals, virtual_run *t, const px_label *label, size_t rounds,
+                       px_counts *counts, px_error *error) {
+    const px_recipe *recipe = t->workers->recipe;
+    const bool split = recipe->method.split != NULL;
     px_request request;
     px_request_init(&request, NULL);
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
-        for (size_t i = 0; i < recipe->count; i++) {
-            px_case_draw(&request, NULL, c, round, i);
+        px_script script = {.recipe = recipe};
+        for (size_t i = 0; ok && i < recipe->count; i++) {
+            px_case_draw(&request, NULL, label->of, round, i);
             px_worker_set(t->workers, i, &request);
+            ok = !split || px_script_add(&script, request.k, error);
         }
-        ok = px_run_virtual_ranks(totals, recipe->plan.ranks, run_worker, t, counts,
-                                  px_recipe_phi(recipe), error);
+        for (int rank = 0; ok && split && rank < recipe->plan.ranks; rank++) {
+            ok = px_worker_take_steps(&t->workers[rank], &script.steps[rank], error);
+        }
+        px_script_free(&script);
+        ok = ok && px_run_virtual_ranks(totals, recipe->plan.ranks, run_worker, t, counts,
+                                        px_recipe_phi(recipe), error);
+        for (size_t i = 0; ok && split && i < recipe->count; i++) {
+            px_case_draw(&request, NULL, label->of, round, i);
+            ok = px_check_result(label, round, &request, px_worker_result(t->workers, i), error);
+        }
     }
     px_request_clear(&request);
     return ok;
@@ -55,6 +67,7 @@ static bool run_rounds(px_counts *totals, virtual_run *t, const px_case *c, cons
 bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candidate, size_t rounds,
                         px_error *error) {
     const px_recipe *recipe = candidate->recipe;
+    const px_label label = px_label_of(c, recipe->count, candidate);
     const int ranks = recipe->plan.ranks;
     px_counts counts = {0};
     px_group_config config = px_method_group(&recipe->method, NULL);
@@ -76,13 +89,12 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
     for (int i = 0; ok && i < ranks; i++) {
         ok = px_worker_init(&t.workers[i], &counting.group, recipe, &c->sample.domain);
     }
-    ok = ok ? run_rounds(totals, &t, c, recipe, rounds, &counts, error) : px_no_memory(error);
+    ok = ok ? run_rounds(totals, &t, &label, rounds, &counts, error) : px_no_memory(error);
     for (int i = 0; ok && c->sample.domain.kind == PX_RESIDUES && i <= ranks; i++) {
         totals[i].products = totals[i].additions; /* this group's operations are the field's */
         totals[i].squarings = totals[i].doublings;
     }
     if (ok) {
-        const px_label label = px_label_of(c, recipe->count, candidate);
         write_rows(csv, &label, totals, ranks, (double)rounds, px_recipe_phi(recipe));
     }
     for (int i = 0; t.workers && i < ranks; i++) {
@@ -112,8 +124,7 @@ static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *
         bool exists = px_case_work(&work, c, batch, &s->skip);
         work.phi = s->phi;
         work.virtual_ranks = true;
-        exists =
-            exists && px_power_executor.choose(&finalists, s->solver, &method, &work, &s->skip);
+        exists = exists && px_split_choose(&finalists, s->solver, method, &work, &s->skip);
         if (exists) {
             fputs(s->counted_any ? "" : PX_COUNT_COLUMNS "\n", stdout);
             s->counted_any = true;

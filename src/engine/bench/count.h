@@ -8,7 +8,8 @@
 #define PX_COUNT_COLUMNS                                                                           \
     PX_LABEL_COLUMNS ",rank,doublings,additions,products,squarings,inversions,phi,cost"
 
-/* Writes the rows of one method for powers: means over the case's first `rounds` inputs. */
+/* Writes the rows of one method for powers: means over the case's first `rounds` inputs. A split's
+ * results are checked too. */
 bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candidate, size_t rounds,
                         px_error *error);
 

@@ -1,6 +1,7 @@
 #include "bench/entry.h"
 
 #include "base/clock.h"
+#include "bench/split/split.h"
 #include "ops/power/choose.h"
 #include "ops/power/power.h"
 
@@ -161,6 +162,22 @@ static bool load(px_entry *entry, const px_request *requests, size_t count, px_e
     }
     return !entry->call || !operation->place ||
            operation->place(&entry->problem, entry->solver, &entry->label.of->sample, error);
+}
+
+bool px_entry_record(px_entry *entry, const px_request *requests, px_error *error) {
+    if (!entry->label.method.split || entry->steps_serve_all) {
+        return true;
+    }
+    px_script script = {.recipe = entry->job->recipe};
+    bool ok = load(entry, requests, entry->label.batch, error) &&
+              px_tasks_split(&entry->tasks, entry->solver, &entry->problem, error);
+    for (size_t i = 0; ok && i < entry->tasks.count; i++) {
+        ok = px_script_add(&script, entry->tasks.tasks[i].k, error);
+    }
+    ok = ok && px_job_set_steps(entry->job, script.steps, error);
+    entry->steps_serve_all = !script.reads_scalar;
+    px_script_free(&script);
+    return ok;
 }
 
 static double time_chain(px_entry *entry, size_t repeat, double *waits) {

@@ -1,6 +1,7 @@
 /* One thing that is timed. It is one of three:
  * - a call of the solver, as parexp.h makes it, with its checks and its race;
- * - a job for a named schedule of powers, which is run as its paper times it, or its bare chain;
+ * - a job for a named schedule of powers, which is run as its paper times it, or for a user's
+ *   split, or its bare chain;
  * - a library, another build or a user's contender. */
 #ifndef PX_ENTRY_H
 #define PX_ENTRY_H
@@ -25,6 +26,7 @@ typedef struct px_entry {
     const char *timing;
     px_call *call;
     px_job *job;
+    bool steps_serve_all;      /* a split's job has its steps, which do not depend on the scalar */
     const px_library *library; /* with its job and routine */
     px_object *library_job;
     parexp_routine routine;
@@ -66,6 +68,9 @@ const px_recipe *px_entry_recipe(const px_entry *entry);
 /* That method, planned for every input of the case. A call's own plan fits only the scalars that it
  * was given. Free the plan in any event. */
 bool px_entry_plan(px_finalists *plan, const px_entry *entry, px_error *error);
+
+/* Gives a split its steps for this batch. They run on any other too, but to a wrong result. */
+bool px_entry_record(px_entry *entry, const px_request *requests, px_error *error);
 
 /* Runs the requests untimed. Its ranks and threads stay awake for a moment. */
 bool px_entry_warm(px_entry *entry, const px_request *requests, size_t count, px_error *error);

@@ -4,8 +4,8 @@
 #include "io/text.h"
 
 px_label px_label_of(const px_case *c, size_t batch, const px_candidate *candidate) {
-    px_label label = {c, batch, "parexp", candidate->label,
-                      .processors = px_processors_of(candidate)};
+    px_label label = {c, batch, candidate->label.split ? candidate->label.split : "parexp",
+                      candidate->label, .processors = px_processors_of(candidate)};
     const px_kernel *kernel = px_kernel_find(label.method.kernel);
     if (kernel && kernel->model) {
         label.model =

@@ -95,7 +95,8 @@ void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
     manifest->rows_per_round = contest->count;
     for (const px_entry *entry = contest->entries; entry < contest->entries + contest->count;
          entry++) {
-        const px_candidate *candidate = entry->chain_length ? NULL : px_entry_candidate(entry);
+        const px_candidate *candidate =
+            entry->chain_length || entry->label.method.split ? NULL : px_entry_candidate(entry);
         if (candidate) {
             write_plan(&manifest->plans.json, contest, entry);
         }

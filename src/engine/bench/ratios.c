@@ -41,15 +41,24 @@ static bool are_own_in_same_formulas(const px_entry *entry, const px_entry *othe
            same(a->coords, b->coords) && a->generic == b->generic;
 }
 
-/* modmul is compared with the fastest serial kernel, and so is a threaded kernel. */
+/* modmul is compared with the fastest serial kernel, and so is a threaded kernel. A split is
+ * compared with itself on one rank. */
 static int as_serial_baseline(const px_entry *entry, const px_entry *other) {
     const px_method *a = &entry->label.method;
     const px_method *b = &other->label.method;
     if (entry->call && !px_entry_has_plain_method(entry)) {
         return other->call && b->ranks == 1 && b->threads == 1;
     }
-    if (!are_own_in_same_formulas(entry, other) || !same(b->schedule, "serial") || b->ranks > 1 ||
-        b->threads > 1 || !same(a->recoding, b->recoding)) {
+    if (!are_own_in_same_formulas(entry, other) || b->ranks > 1 ||
+        !same(a->recoding, b->recoding)) {
+        return 0;
+    }
+    if (a->split) {
+        return a->split == b->split && same(a->kernel, b->kernel) && a->window == b->window
+                   ? 1 + (b->threads == 1)
+                   : 0;
+    }
+    if (!same(b->schedule, "serial") || b->threads > 1) {
         return 0;
     }
     if (entry->problem.workload->no_exponent) {

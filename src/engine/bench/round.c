@@ -43,9 +43,9 @@ static double waking_seconds(const px_contest *contest, const px_entry *entry) {
 }
 
 /* Enough requests to give each of the entry's processors one step of work. A call chooses its
- * method by the batch that it is given, so it gets a whole one. */
+ * method by the batch that it is given, and a split has steps for a batch, so those get all. */
 static size_t warming_count(const px_contest *contest, const px_entry *entry) {
-    if (!entry->job && is_parexp(entry)) {
+    if (entry->label.method.split || (!entry->job && is_parexp(entry))) {
         return contest->batch;
     }
     const size_t step = entry->job ? entry->job->recipe->plan.step : entry->routine.step;
@@ -142,6 +142,11 @@ bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
         return false;
     }
     px_contest_draw(contest, round);
+    for (size_t i = 0; i < contest->count; i++) {
+        if (!px_entry_record(&contest->entries[i], contest->requests, error)) {
+            return false;
+        }
+    }
     shuffle(contest, round);
     for (size_t i = 0; i < contest->count; i++) {
         px_entry *entry = &contest->entries[contest->order[i]];

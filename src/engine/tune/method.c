@@ -14,7 +14,8 @@ bool px_method_equal(const px_method *a, const px_method *b) {
     return strcmp(a->schedule, b->schedule) == 0 && strcmp(a->recoding, b->recoding) == 0 &&
            strcmp(a->kernel, b->kernel) == 0 && strcmp(a->coords, b->coords) == 0 &&
            a->window == b->window && a->arity == b->arity && a->ranks == b->ranks &&
-           a->threads == b->threads && a->generic == b->generic && a->cut_count == b->cut_count &&
+           a->threads == b->threads && a->generic == b->generic && a->split == b->split &&
+           a->cut_count == b->cut_count &&
            (a->cut_count == 0 || memcmp(a->cuts, b->cuts, a->cut_count * sizeof *a->cuts) == 0);
 }
 
@@ -58,7 +59,7 @@ static void extend(px_method_label *label, const char *word, int width) {
 
 px_method_label px_label_method(const px_method *method) {
     px_method_label label = {""};
-    extend(&label, method->schedule, 0);
+    extend(&label, method->split ? method->split : method->schedule, 0);
     extend(&label, !*method->recoding && method->window ? "auto" : method->recoding,
            method->window);
     extend(&label, !*method->kernel && method->arity ? "auto" : method->kernel, method->arity);

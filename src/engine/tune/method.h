@@ -20,6 +20,7 @@ typedef struct {
     /* The inner ends of the user's own parts. Not owned, and valid on rank 0 only. */
     const size_t *cuts;
     size_t cut_count;
+    const char *split; /* the name of the user's, for the schedule `split`; like the cuts */
 } px_method;
 
 /* Whether the recoding, the window, the coordinates and the formulas are all left to `auto`. */

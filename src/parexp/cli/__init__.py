@@ -1,6 +1,7 @@
 """The `parexp` command."""
 
 import io
+import os
 import sys
 import warnings
 from typing import Any
@@ -63,6 +64,7 @@ def _show_warning(message: Warning | str, *_origin: object, **_options: object) 
 def main() -> None:
     """Run the command, and turn failures into a message and an exit status."""
     warnings.showwarning = _show_warning
+    os.environ.setdefault("PAREXP_PYTHON", sys.executable)  # for the engine, to run a split
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every locale has µ and ×
     try:

@@ -19,7 +19,7 @@ def advise(
     seconds: float = option("S", "The most time to spend sampling.", 20),
     out: Path | None = option("DIR", "Keep the records here."),
     as_json: bool = switch("--json", "Print the advice as JSON."),
-    contender: list[str] | None = option("FILE.so", "Your own code, to time as well."),
+    contender: list[str] | None = option("FILE", "Your own code, to time as well."),
     fixed_base: bool = switch("--fixed-base", "Many requests share one base or point."),
     terms: int | None = option("N", "A multi-exponentiation or MSM of this many terms."),
     primes: int | None = option("N", "The modulus has this many known prime factors."),

@@ -129,7 +129,7 @@ def timeline(trace: pd.DataFrame) -> Chart:
         f"One traced operation, apart from the timed samples: {heading(row)}, "
         f"{method_label(row)}, {team(row) or '1 rank'}, on {row['machine']}."
     )
-    return Chart(f"timeline {row['schedule']} {heading(row)}", caption, figure)
+    return Chart(f"timeline {method_label(row, ['schedule'])} {heading(row)}", caption, figure)
 
 
 def plan_drawings(summary: Summary) -> Iterator[Drawing]:
@@ -157,6 +157,6 @@ def timeline_drawings(summary: Summary) -> Iterator[Drawing]:
     """A timeline per traced parallel schedule: of each workload's last case, on the most ranks."""
     trace = summary.run.trace
     trace = trace[trace["processors"] > 1]
-    for part in parts(trace, ["machine", "workload", "timing", "schedule"]):
+    for part in parts(trace, ["machine", "workload", "timing", "implementation", "schedule"]):
         widest = part[part["processors"] == part["processors"].max()]
         yield partial(timeline, parts(widest, [*KEY, "launch"])[-1])

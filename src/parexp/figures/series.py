@@ -74,7 +74,8 @@ def split_lines(
     if table.duplicated(["implementation", *axes, *fixed, x]).any():
         axes = list(METHOD)
     usual = "kernel" if first(table)["workload"] == "modmul" else "schedule"
-    shown = varying(select(table, implementation="parexp"), axes) or (usual,)
+    ours = (table["implementation"] == "parexp") | (table["schedule"] == "split")
+    shown = varying(table[ours], axes) or (usual,)
     lines = []
     for part in parts(table, ["implementation", *axes, *fixed]):
         points = part.sort_values([x, "median"]).drop_duplicates(x)

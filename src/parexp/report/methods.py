@@ -99,4 +99,6 @@ def methods_paragraphs(summary: Summary) -> list[str]:
         paragraphs.append(" ".join([opening, *_setup(launches, table)]))
     kinds = [text for timing, text in _TIMINGS.items() if timing in {*summary.table["timing"]}]
     work = [w.procedure for name, w in KINDS.items() if (summary.table[name] != w.plain).any()]
+    if "split" in {*summary.table["schedule"]}:
+        work.append("A split was timed by its operations and messages, but not its own decisions.")
     return [*paragraphs, " ".join([_PROCEDURE, *work, *kinds])]

@@ -79,13 +79,13 @@ def case_bits(case: str, exponent_bits: int = 0) -> int:
 
 def method_label(row: Row, axes: Sequence[str] = METHOD) -> str:
     """A method in a few words, from the given axes."""
-    if row["implementation"] != "parexp":
-        return str(row["implementation"])
+    name = [] if row["implementation"] == "parexp" else [str(row["implementation"])]
+    if name:  # of others' code, only a split runs on parexp's arithmetic
+        axes = [axis for axis in axes if axis != "schedule" and row["schedule"] == "split"]
     forms = {"window": "w={}", "arity": "{}-ary"}
     words = row | {"cuts": row["cuts"].replace("_", ",")}
-    return " ".join(
-        forms.get(a, "{}").format(words[a]) for a in axes if row[a] not in NOT_APPLICABLE
-    )
+    shown = (forms.get(a, "{}").format(words[a]) for a in axes if row[a] not in NOT_APPLICABLE)
+    return " ".join([*name, *shown])
 
 
 def without_window(method: str) -> str:

@@ -76,7 +76,9 @@ def _filtered(table: pd.DataFrame, where: Mapping[str, object]) -> pd.DataFrame:
                 )
             keep |= found
         if column in METHOD:
-            keep |= table["role"] != "parexp"
+            keep |= (table["role"] != "parexp") & (
+                (table["schedule"] != "split") | (column == "schedule")
+            )
         elif column in ("ranks", "threads", "processors"):
             keep |= (table["role"] == "library") & (table[column] == 1)
         table = table[keep]

@@ -12,7 +12,7 @@ from parexp.records import PathLike, Run, read_run
 from parexp.records.columns import CONTENDER
 from parexp.records.manifest import entries
 from parexp.records.work import FORMS, Row, is_replanned
-from parexp.stats.contender import KEY, PROBLEM, case_bits, method_label
+from parexp.stats.contender import KEY, METHOD, PROBLEM, case_bits, method_label
 from parexp.stats.intervals import Estimate, interval_columns, quotient, time_interval
 from parexp.stats.samples import Series, split_contenders
 
@@ -142,6 +142,12 @@ def _baselines(row: Row, serial: list[Row]) -> list[Row]:
     return like if row["threads"] > 1 else []
 
 
+def _split_baselines(row: Row, contenders: list[Row]) -> list[Row]:
+    """A user's split is compared with itself on one rank, and if possible on one thread."""
+    own = _matching(row, contenders, "implementation", *METHOD)
+    return sorted((one for one in own if one["ranks"] == 1), key=lambda one: one["threads"] > 1)
+
+
 def _chains(row: Row, chains: list[Row]) -> list[Row]:
     like = _matching(row, chains, "kernel", "coords", "formulas")
     like = [chain for chain in like if (chain["recoding"] == "glv") == (row["recoding"] == "glv")]
@@ -214,9 +220,15 @@ class Summary:
                 roles[row["schedule"]].append(row)
         for row in members:
             ours = row["role"] == "parexp" and row["schedule"] != "chain"
-            baseline = self._compare(row, "speedup", _baselines(row, roles["serial"] * ours))
+            split = row["schedule"] == "split"
+            alone = (
+                _split_baselines(row, roles["contender"])
+                if split
+                else _baselines(row, roles["serial"] * ours)
+            )
+            baseline = self._compare(row, "speedup", alone)
             library = self._compare(row, "library_speedup", _libraries(row, roles["library"]))
-            self._compare(row, "chain_share", _chains(row, roles["chain"] * ours))
+            self._compare(row, "chain_share", _chains(row, roles["chain"] * (ours or split)))
             speedup, used = row["speedup"], row["processors"]
             row.update(
                 baseline=baseline.get("method", ""),

@@ -19,6 +19,9 @@ bool px_build_bind(px_library *library, void *handle, px_error *error);
 void *px_build_open(const px_library *library, const px_library_work *work,
                     const parexp_work *offer, parexp_routine *routine);
 
+/* Starts the process that runs a split's Python file, and waits until it has loaded that. */
+bool px_python_start(px_library *split, px_error *error);
+
 /* Whether the exponent is the private one of an RSA key with these factors. If so, sets the public
  * one. */
 bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcptr *factors,

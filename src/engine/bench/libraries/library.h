@@ -7,6 +7,7 @@
 
 #include "arith/workload/workload.h"
 #include "parexp_contender.h"
+#include "parexp_split.h"
 #include "ranks/world.h"
 
 typedef enum {
@@ -30,6 +31,9 @@ typedef struct {
     parexp_contender calls;
     px_powmod_function *powmod;         /* of a contender in the short form; otherwise NULL */
     const struct px_build_calls *build; /* of a build; otherwise NULL */
+    /* A split has one of these two and no `calls`, and only rank 0 loads it. */
+    parexp_element (*split)(parexp_split *s);
+    FILE *python; /* from the process that runs its file */
     px_origin origin;
     char name[PX_NAME_SIZE];
     char version[PX_NAME_SIZE];
@@ -39,6 +43,10 @@ typedef struct {
 
 static inline bool px_is_library(const px_library *library) {
     return library->origin == PX_BUILT_IN || library->origin == PX_OPTIONAL;
+}
+
+static inline bool px_is_split(const px_library *library) {
+    return library->split || library->python;
 }
 
 /* ---- The process's list: the built-in libraries, then whatever was loaded ---- */

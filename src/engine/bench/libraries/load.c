@@ -90,6 +90,10 @@ static bool read_table(px_library *library, const parexp_contender *table, px_er
 }
 
 static bool read_symbols(px_library *library, px_error *error) {
+    const char *ending = strrchr(library->path, '.');
+    if (library->origin == PX_CONTENDER && ending && strcasecmp(ending, ".py") == 0) {
+        return px_python_start(library, error);
+    }
     void *handle = dlopen(library->path, RTLD_NOW | RTLD_LOCAL);
     if (library->origin == PX_BUILD) {
         return handle ? px_build_bind(library, handle, error)
@@ -103,6 +107,10 @@ static bool read_symbols(px_library *library, px_error *error) {
     if (table) {
         return read_table(library, table, error);
     }
+    library->split = (__typeof__(library->split))dlsym(handle, "parexp_split_run");
+    if (library->split) {
+        return true;
+    }
     library->powmod = (px_powmod_function *)dlsym(handle, "parexp_contender_powmod");
     library->calls = px_gmp_library;
     library->calls.name = NULL;
@@ -110,8 +118,8 @@ static bool read_symbols(px_library *library, px_error *error) {
     library->calls.supports &= ~(unsigned)PAREXP_MODMUL;
     return library->powmod ||
            px_bad_input(error, "it exports neither parexp_contender_powmod nor "
-                               "parexp_contender_entry; define one, not static, and in C++ as "
-                               "extern \"C\"");
+                               "parexp_contender_entry nor parexp_split_run; define one, not "
+                               "static, and in C++ as extern \"C\"");
 }
 
 static bool read_name(px_library *library, const char *name, const char *path, px_error *error) {
@@ -135,6 +143,10 @@ static bool read_name(px_library *library, const char *name, const char *path, p
     /* Records tell implementations apart by name alone, also those that this machine lacks. */
     const bool reserved = px_library_bit(library->name) || strcmp(library->name, "parexp") == 0;
     const px_library *same = px_library_find(library->name);
+    if (same && name[length] && px_is_split(same) && px_is_split(library) &&
+        !same->python != !library->python) { /* a split in both languages: one keeps its ending */
+        return read_name(library, name, path, error);
+    }
     const bool taken =
         same ? strcmp(same->path, library->path) != 0 : library->origin == PX_CONTENDER && reserved;
     return !taken || px_bad_input(error, "the name %s is taken; rename it", library->name);
@@ -207,8 +219,8 @@ bool px_contenders_share(const px_world *world, px_error *error) {
     for (size_t i = 0; i < count; i++) {
         px_library original = libraries[i];
         px_world_broadcast(world, &original, sizeof original);
-        ok = ok &&
-             (world->rank == 0 || px_is_library(&original) || load_copy(&original, world, error));
+        ok = ok && (world->rank == 0 || px_is_library(&original) || px_is_split(&original) ||
+                    load_copy(&original, world, error));
     }
     return px_world_agree(world, ok, error);
 }

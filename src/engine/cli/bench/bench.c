@@ -58,6 +58,16 @@ static bool read_contender(void *world, char *path, px_error *error) {
                                    loaded->name));
 }
 
+static bool read_split(void *world, char *path, px_error *error) {
+    (void)world;
+    const px_library *loaded = px_contender_load(path, PX_CONTENDER, error);
+    return loaded && (px_is_split(loaded) ||
+                      px_bad_input(error,
+                                   "contender %s has its own arithmetic, which cannot be counted; "
+                                   "time it with `bench`, or write it on parexp_split.h",
+                                   loaded->name));
+}
+
 static bool read_build(void *world, char *path, px_error *error) {
     return ((px_world *)world)->simulated
                ? px_bad_input(error, "the simulator cannot time builds; run it under a real MPI")
@@ -71,19 +81,20 @@ static bool read_list(const px_invocation *call, const char *flag, px_item_reade
 }
 
 /* Collective. Loads the optional libraries, the contenders and the builds on every rank. */
-static bool read_contenders(const px_invocation *call, px_error *error) {
+static bool read_contenders(const px_invocation *call, px_grid *grid, px_error *error) {
     const px_world *world = call->world;
     px_error warning = {0};
     if (!px_libraries_load(&warning) && world->rank == 0) {
         px_say("warning: %s", warning.message);
     }
-    /* Simulated ranks share one process, and its handlers belong to the simulator. */
-    if (px_arg(&call->args, "contender") && !world->simulated) {
+    /* Simulated ranks share one process, and so one set of handlers. */
+    if (px_arg(&call->args, "contender") && (!world->simulated || world->rank == 0)) {
         px_watch_for_crashes();
     }
     const bool ok = read_list(call, "libraries", read_library, error) &&
                     read_list(call, "contender", read_contender, error) &&
-                    read_list(call, "against", read_build, error);
+                    read_list(call, "against", read_build, error) &&
+                    px_grid_add_splits(grid, error);
     return px_world_agree(world, ok, error) && px_contenders_share(world, error);
 }
 
@@ -94,7 +105,8 @@ static bool run_bench(const px_invocation *call, px_error *error) {
                        read_config(&config, &call->args, error));
     px_stop_watch();
     const bool ok = px_world_agree(call->world, read, error) && read_disable(call, error) &&
-                    read_contenders(call, error) && px_bench(call->solver, &config, error);
+                    read_contenders(call, &config.grid, error) &&
+                    px_bench(call->solver, &config, error);
     px_grid_free(&config.grid);
     return ok;
 }
@@ -106,10 +118,12 @@ static bool run_count(const px_invocation *call, px_error *error) {
     px_grid grid;
     size_t rounds = COUNTED_ROUNDS;
     double phi = 0;
+    px_watch_for_crashes();
     const bool ok = px_arg_grid(&grid, &call->args, COUNTED_RANKS, error) &&
                     px_arg_size(&rounds, &call->args, "rounds", 1, PX_MAX_ROUNDS, error) &&
                     px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
-                    px_count(&grid, rounds, phi, error);
+                    read_list(call, "contender", read_split, error) &&
+                    px_grid_add_splits(&grid, error) && px_count(&grid, rounds, phi, error);
     px_grid_free(&grid);
     return ok;
 }
@@ -129,7 +143,7 @@ static const px_option bench_options[] = {
     {"exponent", "N",
      "the exponent of every request, such as 65537, or private for an RSA key's with --primes 2 "
      "(default random)"},
-    {"contender", "LIST", "shared objects with your own code to time"},
+    {"contender", "LIST", "your own code to time: shared objects, or splits in Python"},
     {"against", "LIST",
      "builds of libparexp.so to time through parexp.h, or singly for this one on one core, with a "
      "call for each request"},
@@ -149,6 +163,7 @@ static const px_option bench_options[] = {
 
 static const px_option count_options[] = {
     {"rounds", "N", "average over this many seeded inputs (default 16)"},
+    {"contender", "LIST", "your own splits to count: shared objects or Python files"},
     {"phi", "X", "an addition's cost in doublings (default: measured)"},
     {0},
 };

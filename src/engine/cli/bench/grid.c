@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "arith/curve/curve.h"
+#include "bench/split/split.h"
 #include "cli/operations.h"
 #include "io/text.h"
-#include "ops/power/choose.h"
 #include "ops/power/power.h"
 
 const px_option px_grid_options[] = {
@@ -282,6 +282,35 @@ bool px_arg_grid(px_grid *grid, const px_args *args, int most_ranks, px_error *e
            px_arg_real(&grid->density, args, "density", 1e-6, 1, error) &&
            read_variants(grid, error) && read_methods(grid, most_ranks, error) &&
            (grid->density == 0 || check_density(grid, error));
+}
+
+static bool add_split(px_grid *grid, const char *name, px_error *error) {
+    const size_t first = grid->method_count;
+    size_t room = first;
+    if (!px_make_room(&grid->methods, &room, 2 * first, sizeof *grid->methods, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < first && !grid->methods[i].split; i++) {
+        px_method *own = &grid->methods[grid->method_count];
+        *own = px_grid_method(grid, i);
+        px_name_copy(own->schedule, px_split.name);
+        own->split = name;
+        own->cut_count = 0;
+        const px_method *same = &grid->methods[first];
+        while (!px_method_equal(same, own)) {
+            same++;
+        }
+        grid->method_count += same == own;
+    }
+    return true;
+}
+
+bool px_grid_add_splits(px_grid *grid, px_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && px_library_at(i); i++) {
+        ok = !px_is_split(px_library_at(i)) || add_split(grid, px_library_at(i)->name, error);
+    }
+    return ok;
 }
 
 void px_grid_free(px_grid *grid) {

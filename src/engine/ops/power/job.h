@@ -22,6 +22,9 @@ bool px_job_run(px_executor *executor, void *call, px_error *error);
 bool px_run_in_queue(px_solver *solver, const px_problem *problem, px_batch tasks, int ranks,
                      px_error *error);
 
+/* For a user's split: hands each of the job's ranks or threads its packet of steps. */
+bool px_job_set_steps(px_job *job, px_packet *steps, px_error *error);
+
 /* These bracket a run of this count and repeat that is timed. The first returns once every rank and
  * thread is awake and waiting, and after the second they sleep. */
 void px_job_wake(px_job *job, size_t count, size_t repeat);
@@ -38,6 +41,7 @@ bool px_trace(px_job *job, size_t count, px_span_reader *reader, void *context, 
 
 enum {
     PX_JOB_SET_MODULUS = PX_FIRST_OWN_ACTION,
+    PX_JOB_SET_STEPS,
     PX_JOB_WAKE,
     PX_JOB_RUN,
     PX_JOB_RUN_QUEUE,

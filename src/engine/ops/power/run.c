@@ -1,5 +1,6 @@
 /* Each kind of run of a job, as rank 0 leads it and as the other ranks follow. */
 #include "ops/power/job.h"
+#include "ops/power/schedules/split.h"
 
 enum { MOST_QUEUED_JOBS = 16 };
 
@@ -33,6 +34,19 @@ static bool set_modulus(px_job *job, const mpz_t modulus, px_error *error) {
         mpz_set_ui(job->workers->domain.modulus, 0);
     }
     return ok;
+}
+
+bool px_job_set_steps(px_job *job, px_packet *steps, px_error *error) {
+    const int ranks = job->executor.object.ranks;
+    px_executor_order(&job->executor, (px_order){.action = PX_JOB_SET_STEPS, .timed = true});
+    for (int rank = 1; rank < ranks; rank++) {
+        px_packet_send(&steps[rank], px_job_comm(job), rank);
+    }
+    bool ok = true;
+    for (int i = 0; ok && i < job->worker_count; i++) {
+        ok = px_worker_take_steps(&job->workers[i], &steps[i], error);
+    }
+    return px_verdicts_collect(px_job_comm(job), ranks, ok, error);
 }
 
 static void set_tasks(px_job *job, const px_batch *batch) {
@@ -188,9 +202,14 @@ void px_job_rest(px_job *job) {
 void px_job_serve(px_executor *executor, const px_order *order) {
     px_job *job = (px_job *)executor;
     size_t ids[MOST_QUEUED_JOBS];
+    px_error error;
     if (order->action == PX_JOB_SET_MODULUS) {
-        px_error error;
         px_verdict_send(px_job_comm(job), share_modulus(job, &error), &error);
+    } else if (order->action == PX_JOB_SET_STEPS) {
+        px_packet steps;
+        px_packet_recv(&steps, px_job_comm(job), 0);
+        px_verdict_send(px_job_comm(job), px_worker_take_steps(job->workers, &steps, &error),
+                        &error);
     } else if (order->action == PX_JOB_RUN_QUEUE) {
         px_recv(px_job_comm(job), 0, ids, sizeof ids);
         run_queue(executor->solver, ids, NULL, order->count);

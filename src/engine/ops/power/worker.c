@@ -248,6 +248,7 @@ void px_worker_clear(px_worker *worker) {
         mpz_clear(worker->kept[i].modulus);
     }
     px_domain_clear(&worker->domain);
+    px_packet_free(&worker->steps);
     px_free(worker->lanes);
     px_free(worker->requests);
     px_free(worker->base);

@@ -26,6 +26,7 @@ typedef struct {
     bool timed;                       /* whether to add the time spent receiving to `waited` */
     double waited;
     double *finished; /* if not NULL, when each result was complete */
+    px_packet steps;  /* of a user's split */
 
     /* Schedules need none of the rest. */
     const px_recipe *recipe;

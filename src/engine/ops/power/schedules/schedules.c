@@ -1,7 +1,7 @@
 /* The table of schedules. The command line, `auto`, sweeps and the tests all read it. */
 #include <math.h>
 
-#include "ops/power/schedules/schedule.h"
+#include "ops/power/schedules/split.h"
 
 /* One row each: the name of the px_schedule that its file defines. */
 #define SCHEDULES(ROW)                                                                             \
@@ -28,7 +28,8 @@ const px_schedule *px_schedule_find(const char *name) {
     while (*schedule && strcmp((*schedule)->name, name) != 0) {
         schedule++;
     }
-    return *schedule;
+    /* A user's split is entered by its file, so no list shows this one. */
+    return !*schedule && strcmp(name, px_split.name) == 0 ? &px_split : *schedule;
 }
 
 int px_best_ranks(const px_schedule *schedule, const px_query *query) {
