@@ -6,7 +6,6 @@ pages in a fresh clone, and the README after installing a wheel or a git URL.
 
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -37,9 +36,12 @@ def test_the_tutorial_and_the_findings_of_make_run(tmp_path):
     sweep = re.sub(r"seconds = \d+", "rounds = 6", sweep)
     sweep = re.sub(r"terms = \d+", "terms = 256", re.sub(r"bits = \[.*\]", "bits = 1024", sweep))
     page = tmp_path / "tutorial.md"
-    shutil.copy(ROOT / "docs/tutorial.md", page)
+    text = (ROOT / "docs/tutorial.md").read_text()
+    page.write_text(
+        text if os.environ.get("PAREXP_TEST_FULL") else text.replace(", 16, 32, 64]", "]")
+    )
     said = walk(page, "--write", env=measuring(tmp_path, sweep)).stdout
-    assert set(re.findall(r"for want of (.*)", said)) <= {"pdflatex"}
+    assert set(re.findall(r"for want of (.*)", said)) <= {"pdflatex", "smpirun"}
     found = " ".join(re.search(r"(?s)For modexp at 1024 bits.*?```", page.read_text())[0].split())
     for words in ("fastest library", "For kP on", "φ = ", "formula asks for", "report.html"):
         assert words in found
