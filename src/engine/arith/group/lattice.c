@@ -1,38 +1,55 @@
 #include "arith/group/lattice.h"
 
+enum { MOST_LIMBS = PX_MAX_CURVE_BITS / GMP_NUMB_BITS + 4 };
+
+/* The rows are the generator, and w times it. By Cramer's rule (k, 0) is q0 times row 0 less q1
+ * times row 1, with q_i = k rows[1 - i][1] / determinant. Both are rounded, and the remainder is
+ * found in two's complement. */
 struct px_lattice {
     size_t bits;
-    mpz_t rows[2][2]; /* the generator, and w times it */
-    mpz_t determinant, half_determinant;
-    mpz_t quotients[2], product, remainder; /* scratch, allocated in full at set-up */
+    size_t limbs, half_limbs; /* of the determinant, and of a half with its sign */
+    size_t ratio_limbs;       /* with a zero on top */
+    /* The size of q_i / k, with limbs + 1 limbs after the point. */
+    mp_limb_t ratios[2][MOST_LIMBS];
+    mp_limb_t steps[2][2][MOST_LIMBS]; /* what each unit of the size of q_i adds to half j */
 };
 
-static void clear(void *lattice) {
-    px_lattice *self = lattice;
-    mpz_clears(self->rows[0][0], self->rows[0][1], self->rows[1][0], self->rows[1][1],
-               self->determinant, self->half_determinant, self->quotients[0], self->quotients[1],
-               self->product, self->remainder, NULL);
+/* r += a * b, modulo n limbs. Either b has n limbs, or r is 0 and the top limb of b is. */
+static inline void add_product(mp_limb_t *r, size_t n, const mp_limb_t *a, size_t a_limbs,
+                               const mp_limb_t *b, size_t b_limbs) {
+    for (size_t i = 0; i < a_limbs; i++) {
+        __uint128_t sum = 0;
+        for (size_t j = 0; j < PX_MIN(b_limbs, n - i); j++, sum >>= GMP_NUMB_BITS) {
+            sum += (__uint128_t)a[i] * b[j] + r[i + j];
+            r[i + j] = (mp_limb_t)sum;
+        }
+    }
 }
 
-/* By Cramer's rule (k, 0) is q0 times row 0 less q1 times row 1, with q_i = k rows[1 - i][1] /
- * determinant. */
-void px_lattice_split(px_lattice *self, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+void px_lattice_split(const px_lattice *self, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
                       const mp_limb_t *k, size_t k_limbs) {
-    mpz_t view;
-    mpz_srcptr scalar = mpz_roinit_n(view, k, (mp_size_t)k_limbs);
-    for (int i = 0; i < 2; i++) {
-        mpz_mul(self->product, scalar, self->rows[1 - i][1]);
-        mpz_add(self->product, self->product, self->half_determinant);
-        mpz_fdiv_qr(self->quotients[i], self->remainder, self->product, self->determinant);
+    const size_t point = self->limbs + 1, n = self->half_limbs;
+    k_limbs = PX_MIN(k_limbs, self->limbs);
+    mp_limb_t halves[2][MOST_LIMBS];
+    for (size_t i = 0; i < n; i++) {
+        halves[0][i] = i < k_limbs ? k[i] : 0;
+        halves[1][i] = 0;
     }
-    for (int j = 0; j < 2; j++) {
-        mpz_mul(self->product, self->quotients[1], self->rows[1][j]);
-        mpz_submul(self->product, self->quotients[0], self->rows[0][j]);
-        if (j == 0) {
-            mpz_add(self->product, self->product, scalar);
+    for (size_t i = 0; i < 2; i++) {
+        mp_limb_t q[2 * MOST_LIMBS];
+        mpn_zero(q, (mp_size_t)(point + n));
+        add_product(q, point + n, k, k_limbs, self->ratios[i], self->ratio_limbs);
+        mpn_add_1(q + point, q + point, (mp_size_t)n, q[point - 1] >> (GMP_NUMB_BITS - 1));
+        add_product(halves[0], n, q + point, n, self->steps[i][0], n);
+        add_product(halves[1], n, q + point, n, self->steps[i][1], n);
+    }
+    for (size_t j = 0; j < 2; j++) {
+        negative[j] = halves[j][n - 1] >> (GMP_NUMB_BITS - 1);
+        const mp_limb_t sign = -(mp_limb_t)negative[j];
+        mp_limb_t *half = j == 0 ? k0 : k1, carry = negative[j];
+        for (size_t i = 0; i < px_limbs_for(self->bits); i++) {
+            carry = __builtin_add_overflow(halves[j][i] ^ sign, carry, &half[i]);
         }
-        negative[j] = mpz_sgn(self->product) < 0;
-        px_limbs_from_mpz(j == 0 ? k0 : k1, px_limbs_for(self->bits), self->product);
     }
 }
 
@@ -41,30 +58,39 @@ px_lattice *px_lattice_create(void *owner, const mpz_t x, const mpz_t y, long tr
     if (!self) {
         return NULL;
     }
-    px_on_free(self, clear);
-    mpz_t(*rows)[2] = self->rows;
+    mpz_t rows[2][2], determinant, t, u;
     mpz_init_set(rows[0][0], x);
     mpz_init_set(rows[0][1], y);
-    mpz_inits(rows[1][0], rows[1][1], self->determinant, self->half_determinant, NULL);
+    mpz_inits(rows[1][0], rows[1][1], determinant, t, u, NULL);
     mpz_mul_si(rows[1][0], y, -norm);
     mpz_mul_si(rows[1][1], y, trace);
     mpz_add(rows[1][1], rows[1][1], x);
-    mpz_mul(self->determinant, x, rows[1][1]);
-    mpz_submul(self->determinant, y, rows[1][0]);
-    mpz_fdiv_q_2exp(self->half_determinant, self->determinant, 1);
-    const mpz_ptr scratch[] = {self->quotients[0], self->quotients[1], self->product,
-                               self->remainder};
-    for (size_t i = 0; i < PX_COUNT(scratch); i++) {
-        mpz_init2(scratch[i], 2 * GMP_NUMB_BITS * (mpz_size(self->determinant) + 2));
-    }
-    /* Rounding both quotients leaves at most half of each row. */
+    mpz_mul(determinant, x, rows[1][1]);
+    mpz_submul(determinant, y, rows[1][0]);
+    /* The quotients are off by less than 1/2 + 2^-64, which leaves as much of each row. */
     self->bits = 1;
-    for (int j = 0; j < 2; j++) {
-        mpz_abs(self->product, rows[0][j]);
-        mpz_abs(self->remainder, rows[1][j]);
-        mpz_add(self->product, self->product, self->remainder);
-        self->bits = PX_MAX(self->bits, px_bit_length(self->product) - 1);
+    for (size_t j = 0; j < 2; j++) {
+        mpz_abs(t, rows[0][j]);
+        mpz_abs(u, rows[1][j]);
+        mpz_add(t, t, u);
+        mpz_cdiv_q_2exp(u, t, GMP_NUMB_BITS - 1);
+        mpz_add(t, t, u);
+        self->bits = PX_MAX(self->bits, px_bit_length(t) - 1);
     }
+    self->limbs = mpz_size(determinant);
+    self->half_limbs = px_limbs_for(self->bits + 1);
+    for (size_t i = 0; i < 2; i++) {
+        mpz_mul_2exp(t, rows[1 - i][1], GMP_NUMB_BITS * (self->limbs + 1));
+        mpz_tdiv_q(t, t, determinant);
+        self->ratio_limbs = PX_MAX(self->ratio_limbs, mpz_size(t) + 1);
+        px_limbs_from_mpz(self->ratios[i], MOST_LIMBS, t);
+        for (size_t j = 0; j < 2; j++) {
+            mpz_mul_si(u, rows[i][j], i == 0 ? -mpz_sgn(t) : mpz_sgn(t));
+            mpz_fdiv_r_2exp(u, u, GMP_NUMB_BITS * self->half_limbs);
+            px_limbs_from_mpz(self->steps[i][j], MOST_LIMBS, u);
+        }
+    }
+    mpz_clears(rows[0][0], rows[0][1], rows[1][0], rows[1][1], determinant, t, u, NULL);
     return self;
 }
 

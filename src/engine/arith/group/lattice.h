@@ -6,7 +6,6 @@
 
 #include "arith/group/group.h"
 
-/* It holds scratch space: one thread uses it at a time. */
 typedef struct px_lattice px_lattice;
 
 /* The lattice of the multiples of x + y w, where w^2 = trace w - norm, as a part of `owner`. */
@@ -15,9 +14,10 @@ px_lattice *px_lattice_create(void *owner, const mpz_t x, const mpz_t y, long tr
  * is px_in_subgroup. */
 px_lattice *px_glv_create(void *owner, mpz_t beta, const px_domain *curve);
 
-/* The `split_bits` and the `split` of px_group. Any k will do, below the order or not. */
+/* The `split_bits` and the `split` of px_group. k may reach the order, but has no more limbs than
+ * the norm of x + y w. */
 size_t px_lattice_bits(const px_lattice *lattice);
-void px_lattice_split(px_lattice *lattice, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
+void px_lattice_split(const px_lattice *lattice, mp_limb_t *k0, mp_limb_t *k1, bool negative[2],
                       const mp_limb_t *k, size_t k_limbs);
 
 /* Gives the group, whose table is `ops`, the `split` by this lattice, which may be NULL. */

@@ -55,6 +55,12 @@ static void find_kernel(mpz_t x, mpz_t y, const mpz_t n) {
         mpz_fdiv_qr(quotient, last_x, last_x, x);
         mpz_submul(last_y, quotient, y);
     }
+    /* Of its products with 1, w and w^2, the one with the smallest y gives the shortest halves. */
+    for (mpz_sub(last_y, x, y); mpz_cmpabs(y, x) > 0 || mpz_cmpabs(y, last_y) > 0;
+         mpz_sub(last_y, x, y)) {
+        mpz_neg(x, y);
+        mpz_swap(y, last_y);
+    }
     mpz_clears(last_x, last_y, quotient, root, NULL);
 }
 
