@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     px_lane_element modulus; /* factors: p's digits, or the sizes of its shape's */
     px_lane_element inverse; /* one factor: -1/p mod 2^52 */
+    px_lane_element shifted; /* factors: the digits of 1/2^52 mod p */
     px_lane_element unit, twice_unit;
     px_lane_element unit_factors;
     px_lane_element lift_limit; /* one digit: the top digit of 2U, less a margin */

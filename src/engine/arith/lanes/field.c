@@ -77,7 +77,11 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     mpz_mul_2exp(number, number, 1);
     broadcast(f, &prime->twice_unit, number);
     set_digit(f, &prime->inverse, 0, px_digit_inverse(p));
+    mpz_mul_ui(number, p, px_digit_inverse(p));
+    mpz_cdiv_q_2exp(number, number, PX_DIGIT_BITS);
+    broadcast(f, &prime->shifted, number);
     const unsigned mode = arithmetic->enter();
+    to_factors(f, &prime->shifted);
     to_factors(f, &prime->modulus);
     to_factors(f, &prime->inverse);
     to_factors(f, &prime->unit_factors);

@@ -58,7 +58,15 @@ INLINE factor next_quotient(const px_prime_shape *shape, const px_lane_prime *p,
 /* One step of Montgomery's reduction. Products with negative digits of the prime are summed apart,
  * in `minus`. */
 INLINE void clear_column(const px_prime_shape *shape, const px_lane_prime *p, column *t,
-                         column *minus) {
+                         column *minus, int index) {
+    t += index;
+    minus += index;
+    if (shape->form == PX_ANY_PRIME && index < shape->digits - 2) {
+        /* With a multiple of p that is -1 modulo 2^52, the column is its own quotient digit (Orup
+         * 1995), which halves the wait for the next. The result grows by p / 2^52. */
+        add_row(shape->digits, t + 1, digits_of(&p->shifted), low_factor(pass_carry(&t[1], t[0])));
+        return;
+    }
     if (shape->form == PX_MERSENNE_521) {
         /* 1 = 2 * 2^520 modulo p, so a column moves up whole, and nothing is carried. */
         t[10] = column_sum(t[10], column_sum(t[0], t[0]));
@@ -138,7 +146,7 @@ INLINE bool form_columns(const px_prime_shape *shape, const px_lane_prime *p, co
     UNROLLED for (int i = 0; i < n; i++) {
         add_row(n, t + i, x, to_factor(digits_of(b)[i]));
         if (interleaved) {
-            clear_column(shape, p, t + i, minus + i);
+            clear_column(shape, p, t, minus, i);
         }
     }
     return interleaved;
@@ -156,7 +164,7 @@ INLINE void field_product(const px_prime_shape *shape, const px_lane_prime *p, p
     clear_columns(2 * n, minus);
     if (!form_columns(shape, p, t, minus, a, b, s)) {
         UNROLLED for (int i = 0; i < n; i++) {
-            clear_column(shape, p, t + i, minus + i);
+            clear_column(shape, p, t, minus, i);
         }
     }
     UNROLLED for (int i = n; i < 2 * n; i++) {
