@@ -3,7 +3,7 @@
  * No digit ever moves between lanes, so the multiplier is busier than one request can keep it. A
  * register costs as much as its longest modulus and exponent, even if it is not full, so requests
  * are sorted by length. A kP that meets infinity, or adds equal or opposite points, is redone
- * singly. The lanes use no endomorphism. The AVX2 kernel sets the rounding mode while it runs, and
+ * singly. The AVX2 kernel sets the rounding mode while it runs, and
  * declines under Valgrind, which ignores that mode.
  *
  * powers.c and multiples.c have the windows and tables, and points.c the point formulas. moduli.c

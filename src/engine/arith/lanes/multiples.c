@@ -1,15 +1,19 @@
 /* All lanes double and add in step, by fixed windows with signed digits. Each lane fetches its own
  * entry from an affine table that is kept in rows. A whole call has two inversions: one for all its
  * tables and one for all its results. A lane that meets a special case ends with Z = 0, which those
- * inversions find. */
+ * inversions find.
+ *
+ * On a curve with the endomorphism, long scalars are split in two. A window then adds two entries,
+ * the second with beta x for its x. */
 #include <stdlib.h>
 
+#include "arith/group/lattice.h"
 #include "arith/lanes/kinds.h"
 #include "arith/lanes/numbers.h"
 #include "arith/lanes/points.h"
 #include "arith/recode/bits.h"
 
-enum { MAX_ENTRIES = 16, POLL_WINDOWS = 256 };
+enum { MAX_ENTRIES = 16, POLL_WINDOWS = 256, HALF_LIMBS = PX_LANES_MAX_CURVE_BITS / 128 + 1 };
 enum { MOST_REGISTERS = PX_LANES_MAX_REQUESTS / 2 };
 
 _Static_assert(PX_LANES_MAX_CURVE_BITS == PX_MAX_FIELD_DIGITS * PX_DIGIT_BITS - 4,
@@ -17,20 +21,25 @@ _Static_assert(PX_LANES_MAX_CURVE_BITS == PX_MAX_FIELD_DIGITS * PX_DIGIT_BITS - 
 
 /* The requests that share a register. */
 typedef struct {
-    mpz_srcptr scalars[PX_MAX_WIDTH];
-    size_t bits; /* of the longest */
+    size_t parts;                   /* of each scalar: 1, or 2 if they are split */
+    mpz_t scalars[PX_MAX_WIDTH][2]; /* views of the parts' sizes */
+    bool negative[PX_MAX_WIDTH][2];
+    mp_limb_t halves[PX_MAX_WIDTH][2][HALF_LIMBS];
+    size_t bits; /* of the longest part */
     unsigned window;
     px_lane_affine point; /* the base, and in the end the result without its Z */
     px_lane_multiple multiples[MAX_ENTRIES - 1];
 } register_state;
 
 /* The parts of a table entry. */
-enum { ENTRY_X, ENTRY_W, ENTRY_MINUS_W, ENTRY_PARTS };
+enum { ENTRY_X, ENTRY_BETA_X, ENTRY_W, ENTRY_MINUS_W, ENTRY_PARTS };
 
 typedef struct {
     px_lanes lanes;
     px_domain domain;
     px_lane_curve curve;
+    const px_lattice *lattice; /* NULL without the endomorphism */
+    px_lane_element beta;
     px_word table[MAX_ENTRIES * ENTRY_PARTS * PX_MAX_WIDTH * PX_PADDED_FIELD_DIGITS];
     /* One of each for every register. */
     px_lane_element z[MOST_REGISTERS], scratch[MOST_REGISTERS];
@@ -47,14 +56,23 @@ static px_word *table_row(lane_multiples *m, size_t multiple, size_t part, size_
     return m->table + row * px_padded(m->curve.field.digits);
 }
 
-static void put_entry(lane_multiples *m, size_t multiple, const px_lane_affine *point) {
+static void put_part(lane_multiples *m, size_t multiple, size_t part, const px_lane_element *a) {
     const px_lane_field *f = &m->curve.field;
-    px_lane_element minus_w;
-    px_lane_sub(f, &minus_w, &f->zero, &point->w);
-    const px_lane_element *const parts[ENTRY_PARTS] = {&point->x, &point->w, &minus_w};
-    for (size_t part = 0; part < ENTRY_PARTS; part++) {
-        px_scatter_rows(f->arithmetic, parts[part]->words, f->digits,
-                        table_row(m, multiple, part, 0), px_padded(f->digits), PX_EVERY_LANE);
+    px_scatter_rows(f->arithmetic, a->words, f->digits, table_row(m, multiple, part, 0),
+                    px_padded(f->digits), PX_EVERY_LANE);
+}
+
+static void put_entry(lane_multiples *m, const register_state *state, size_t multiple,
+                      const px_lane_affine *point) {
+    const px_lane_field *f = &m->curve.field;
+    px_lane_element t;
+    put_part(m, multiple, ENTRY_X, &point->x);
+    put_part(m, multiple, ENTRY_W, &point->w);
+    px_lane_sub(f, &t, &f->zero, &point->w);
+    put_part(m, multiple, ENTRY_MINUS_W, &t);
+    if (state->parts == 2) {
+        px_lane_mul(f, &t, &point->x, &m->beta);
+        put_part(m, multiple, ENTRY_BETA_X, &t);
     }
 }
 
@@ -67,9 +85,9 @@ static void fill_table(lane_multiples *m, const register_state *state, px_lane_e
         if (multiple > 2) {
             px_lane_mul(&m->curve.field, inverse, inverse, &each[-1].ratio);
         }
-        put_entry(m, multiple, &point);
+        put_entry(m, state, multiple, &point);
     }
-    put_entry(m, 1, &state->point);
+    put_entry(m, state, 1, &state->point);
 }
 
 static int signed_digit(const mpz_t k, size_t at, unsigned length) {
@@ -79,16 +97,17 @@ static int signed_digit(const mpz_t k, size_t at, unsigned length) {
 
 /* r = each lane's entry for its digit. Returns the mask of the lanes whose digit is not 0. */
 static unsigned get_entries(lane_multiples *m, px_lane_affine *r, const register_state *state,
-                            size_t at, unsigned length) {
+                            size_t part, size_t at, unsigned length) {
     const px_lane_field *f = &m->curve.field;
     const px_word *x[PX_MAX_WIDTH];
     const px_word *w[PX_MAX_WIDTH];
     unsigned nonzero = 0;
     for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
-        const int digit = signed_digit(state->scalars[lane], at, length);
+        const int digit = signed_digit(state->scalars[lane][part], at, length);
         const size_t multiple = digit ? (size_t)abs(digit) : 1;
-        x[lane] = table_row(m, multiple, ENTRY_X, lane);
-        w[lane] = table_row(m, multiple, ENTRY_W + (digit < 0), lane);
+        x[lane] = table_row(m, multiple, ENTRY_X + part, lane);
+        w[lane] =
+            table_row(m, multiple, ENTRY_W + ((digit < 0) != state->negative[lane][part]), lane);
         nonzero |= (unsigned)(digit != 0) << lane;
     }
     f->arithmetic->gather(r->x.words, x, f->digits);
@@ -103,30 +122,57 @@ static void multiply(lane_multiples *m, register_state *state, px_lane_element *
     px_lane_jacobian points[2];
     px_lane_jacobian *sum = &points[0];
     px_lane_jacobian *next = &points[1];
-    px_lane_affine entry;
+    px_lane_affine entries[2];
 
     /* Until its first nonzero digit, a lane computes on a point that is then thrown away. */
-    size_t at = PX_MAX(state->bits + 1, state->window) - state->window;
-    unsigned started = get_entries(m, &entry, state, at, state->window);
-    px_lane_select_point(f, sum, &entry.x, &entry.w, &f->one, all);
-    while (at > 0 && !px_poll_after(&m->lanes.poller, 1)) {
+    unsigned started = 0;
+    px_lane_select_point(f, sum, &state->point.x, &state->point.w, &f->one, all);
+    for (size_t at = PX_MAX(state->bits + 1, state->window);
+         at > 0 && !px_poll_after(&m->lanes.poller, 1);) {
         const unsigned length = (unsigned)PX_MIN(state->window, at);
         at -= length;
-        const unsigned nonzero = get_entries(m, &entry, state, at, length);
-        px_lane_double(&m->curve, sum, length);
-        if (nonzero) {
-            px_lane_add_affine(&m->curve, next, sum, &entry);
-            px_lane_select_point(f, next, &sum->x, &sum->w, &sum->z, all & ~nonzero);
-            px_lane_select_point(f, next, &entry.x, &entry.w, &f->one, nonzero & ~started);
-            started |= nonzero;
-            px_lane_jacobian *const old = sum;
-            sum = next;
-            next = old;
+        unsigned nonzero[2];
+        for (size_t part = 0; part < state->parts; part++) {
+            nonzero[part] = get_entries(m, &entries[part], state, part, at, length);
+        }
+        if (started) {
+            px_lane_double(&m->curve, sum, length);
+        }
+        for (size_t part = 0; part < state->parts; part++) {
+            const px_lane_affine *entry = &entries[part];
+            if (nonzero[part] & started) {
+                px_lane_add_affine(&m->curve, next, sum, entry);
+                px_lane_select_point(f, next, &sum->x, &sum->w, &sum->z, all & ~nonzero[part]);
+                px_lane_jacobian *const old = sum;
+                sum = next;
+                next = old;
+            }
+            px_lane_select_point(f, sum, &entry->x, &entry->w, &f->one, nonzero[part] & ~started);
+            started |= nonzero[part];
         }
     }
+    px_lane_select(f, &sum->z, &f->zero,
+                   all & ~started); /* a multiple of the order splits into zeros */
     px_lane_copy(f, &state->point.x, &sum->x);
     px_lane_copy(f, &state->point.w, &sum->w);
     px_lane_copy(f, z, &sum->z);
+}
+
+/* Two halves take the additions of the whole scalar, so a short one is not worth splitting. */
+static void split_scalars(const lane_multiples *m, register_state *state) {
+    const size_t half_bits = m->lattice ? px_lattice_bits(m->lattice) : 0;
+    const bool pays =
+        m->lattice && 4 * state->bits > 5 * half_bits && state->bits <= px_scalar_bits(&m->domain);
+    state->parts = 1 + pays;
+    state->bits = pays ? half_bits : state->bits;
+    for (size_t lane = 0; pays && lane < m->curve.field.arithmetic->width; lane++) {
+        mpz_t *k = state->scalars[lane];
+        mp_limb_t(*halves)[HALF_LIMBS] = state->halves[lane];
+        px_lattice_split(m->lattice, halves[0], halves[1], state->negative[lane],
+                         mpz_limbs_read(*k), mpz_size(*k));
+        mpz_roinit_n(k[0], halves[0], (mp_size_t)px_limbs_for(half_bits));
+        mpz_roinit_n(k[1], halves[1], (mp_size_t)px_limbs_for(half_bits));
+    }
 }
 
 /* Loads `count` requests, which fit one register, and computes the multiples for their table. Spare
@@ -138,10 +184,12 @@ static void start_register(lane_multiples *m, register_state *state, px_lane_ele
     for (size_t lane = 0; lane < m->curve.field.arithmetic->width; lane++) {
         const px_request *request = requests[PX_MIN(lane, count - 1)];
         points[lane] = &request->base;
-        state->scalars[lane] = request->k;
+        *state->scalars[lane][0] = *request->k;
+        state->negative[lane][0] = false;
         state->bits = PX_MAX(state->bits, px_bit_length(request->k));
     }
-    state->window = px_fixed_window(state->bits, true, MAX_ENTRIES);
+    split_scalars(m, state);
+    state->window = px_fixed_window(state->parts * state->bits, true, MAX_ENTRIES);
     px_lane_encode_points(&m->curve, &state->point, points);
     px_lane_small_multiples(&m->curve, state->multiples, z, &state->point, entries_of(state) - 1);
 }
@@ -176,7 +224,7 @@ static uint64_t run(px_lanes *lanes, px_value *const *results, const px_request 
 
 static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
     const px_domain *curve = &((const lane_multiples *)lanes)->domain;
-    const bool taken = !request->base.infinity && px_domain_compare(request->domain, curve) == 0;
+    const bool taken = !request->base.infinity && px_compare_groups(request->domain, curve) == 0;
     return taken ? px_bit_length(request->k) : 0;
 }
 
@@ -195,5 +243,10 @@ px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const p
     px_domain_init(&m->domain);
     px_domain_set(&m->domain, curve);
     px_lane_curve_init(&m->curve, arithmetic, curve);
-    return &m->lanes;
+    mpz_t beta;
+    mpz_init(beta);
+    m->lattice = px_glv_create(m, beta, curve);
+    px_lane_constant(&m->curve.field, &m->beta, beta);
+    mpz_clear(beta);
+    return px_if_complete(m);
 }

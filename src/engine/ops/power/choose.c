@@ -155,10 +155,13 @@ static void try_recodings(search *s, option *best, int ranks) {
                              .count = work->count,
                              .ranks = ranks,
                              .cuts = s->method->cuts};
+    const double per_bit = trial.query.lanes.per_bit;
     for (size_t i = 0; px_recodings[i].name; i++) {
         if (recoding_is_open(s, &trial, i)) {
             trial.query.recoding = &px_recodings[i];
             trial.query.bits = px_recodings[i].splits ? best->kernel->split_bits : work->bits;
+            /* Lanes take whole scalars, whatever the recoding of the requests that run singly. */
+            trial.query.lanes.per_bit = per_bit * (double)work->bits / (double)trial.query.bits;
             try_plan(s, best, trial);
         }
     }

@@ -226,6 +226,10 @@ static double time_lane_runs(px_lanes *lanes, px_request *request, px_value *val
 bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const px_work *work,
                    px_error *error) {
     enum { FEW_BITS = 16, MANY_BITS = 96 };
+    /* Only a long scalar is split. */
+    const size_t bits = work->domain->kind == PX_RESIDUES
+                            ? MANY_BITS
+                            : PX_MAX(MANY_BITS, px_scalar_bits(work->domain));
     px_lanes *lanes = px_lanes_create(kernel, work->domain, error);
     if (!lanes) {
         return false;
@@ -240,9 +244,9 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
     for (int i = 0; i < kernel->width; i++) {
         px_value_init(&results[i]);
     }
-    const double many = time_lane_runs(lanes, &request, results, kernel->width, MANY_BITS);
+    const double many = time_lane_runs(lanes, &request, results, kernel->width, bits);
     const double few = time_lane_runs(lanes, &request, results, kernel->width, FEW_BITS);
-    const double per_bit = fmax((many - few) / (MANY_BITS - FEW_BITS), many / MANY_BITS / 3);
+    const double per_bit = fmax((many - few) / (double)(bits - FEW_BITS), many / (double)bits / 3);
     *costs = (px_lanes_costs){kernel->width, fmax(0, few - FEW_BITS * per_bit), per_bit};
     for (int i = 0; i < kernel->width; i++) {
         px_value_clear(&results[i]);

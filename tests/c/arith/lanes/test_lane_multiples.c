@@ -27,8 +27,8 @@ static void check_named_curve(lane_batch *batch, const char *name, size_t count)
 }
 
 static void named_curves(void **state) {
-    const char *const names[] = {"P-256",     "P-384",           "P-521",
-                                 "secp256k1", "brainpoolP320r1", "sect163k1"};
+    const char *const names[] = {"P-256", "P-384",           "P-521",    "secp256k1",
+                                 "bn254", "brainpoolP320r1", "sect163k1"};
     for (size_t i = 0; i < PX_COUNT(names); i++) {
         check_named_curve(*state, names[i], 5);
     }
@@ -114,6 +114,42 @@ static void an_exceptional_request_in_each_position(void **state) {
     px_domain_clear(&other);
 }
 
+/* Scalars near the order, 0 and the endomorphism's eigenvalue have a half that is short or 0. On
+ * the small curve, the sums meet equal and opposite points too. */
+static void split_scalars(void **state) {
+    lane_batch *batch = *state;
+    px_rng rng = px_rng_make(7, 0);
+    px_domain curve;
+    named_curve(&curve, "bls12-381");
+    curve.subgroup = PX_SUBGROUP_ASSUME;
+    for (size_t i = 0; i < 12; i++) {
+        set_request(batch, i, &curve, 255 - 4 * i, &rng);
+    }
+    mpz_set(batch->requests[1].k, curve.order);
+    mpz_sub_ui(batch->requests[2].k, curve.order, 1);
+    mpz_add_ui(batch->requests[3].k, curve.order, 1);
+    mpz_set_str(batch->requests[4].k, "ac45a4010001a40200000000ffffffff", 16);
+    mpz_mul(batch->requests[5].k, batch->requests[4].k, batch->requests[4].k);
+    mpz_set_ui(batch->requests[6].k, 1);
+    assert_int_equal(check_lanes(batch, 12, &curve), 1 << 1);
+    px_domain_clear(&curve);
+
+    sample_small_curve(&curve, PX_PRIME_CURVE, 7207, 0, 1);
+    mpz_set_ui(curve.order, 601);
+    mpz_set_ui(curve.cofactor, 12);
+    curve.subgroup = PX_SUBGROUP_ASSUME;
+    size_t left_out = 0;
+    for (size_t k = 0; k < 1024; k += 64) {
+        for (size_t i = 0; i < 64; i++) {
+            set_request(batch, i, &curve, 1, &rng);
+            mpz_set_ui(batch->requests[i].k, k + i);
+        }
+        left_out += (size_t)__builtin_popcountll(check_lanes(batch, 64, &curve));
+    }
+    assert_in_range(left_out, 2, 200);
+    px_domain_clear(&curve);
+}
+
 /* These curves have points of order 2 and 3, and points with x = 0. */
 static void every_point_of_tiny_curves(void **state) {
     const long curves[][3] = {{5, 1, 1}, {23, 1, 0}, {101, 0, 1}, {127, -3, 4}, {131, 2, 9}};
@@ -157,6 +193,7 @@ int main(void) {
         cmocka_unit_test(the_ends_of_every_length_with_every_kind_of_a),
         cmocka_unit_test(every_count_with_scalars_of_unequal_lengths),
         cmocka_unit_test(an_exceptional_request_in_each_position),
+        cmocka_unit_test(split_scalars),
         cmocka_unit_test(every_point_of_tiny_curves),
         cmocka_unit_test(a_long_run_stops_when_cancelled),
     };
