@@ -67,7 +67,8 @@ const px_recoding px_recodings[] = {
      .density = 1,
      .multiply = ladder_multiply},
     {.name = "glv",
-     .summary = "wNAF of two half-length scalars, on secp256k1 and the Koblitz curves",
+     .summary =
+         "wNAF of two half-length scalars, on curves with an endomorphism, such as secp256k1",
      .is_signed = true,
      .splits = true,
      .automatic = true,

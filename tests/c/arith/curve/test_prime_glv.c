@@ -1,5 +1,6 @@
 /* The GLV endomorphism and its split of a scalar. */
 #include "check.h"
+#include "operands.h"
 #include "prime_support.h"
 
 /* Checks that the parts are short, and that k0 P + k1 twist(P) is kP. */
@@ -31,25 +32,29 @@ static void check_split(px_group *group, const px_domain *curve, const px_value 
     px_value_clear(&expected);
 }
 
-static void secp256k1(void **state) {
-    (void)state;
+static void check_named(const char *name, size_t split_bits) {
     px_domain curve;
     px_value base;
     px_rng rng = px_rng_make(7, 0);
     mpz_t k;
-    named_curve(&curve, "secp256k1");
+    named_curve(&curve, name);
+    curve.subgroup = PX_SUBGROUP_ASSUME;
     px_value_init(&base);
     mpz_init(k);
     for (size_t i = 0; i < PX_COUNT(prime_coords); i++) {
+        const px_kernel *vectors =
+            px_kernel_find("fixed-ifma") ? usable_kernel("fixed-ifma") : NULL;
         px_group *group = make_group(
-            &curve, (px_group_config){.kernel = usable_kernel("fixed"), .coords = prime_coords[i]});
-        assert_int_equal(group->split_bits, 128);
+            &curve, (px_group_config){.kernel = vectors ? vectors : usable_kernel("fixed"),
+                                      .coords = prime_coords[i]});
+        assert_int_equal(group->split_bits, split_bits);
         px_point_random(&base, &curve, &rng);
-        for (long round = 0; round < 30; round++) {
-            mpz_set_si(k, round - 2);
-            mpz_mod(k, k, curve.order);
+        for (long round = 0; round < 12; round++) {
+            mpz_add_ui(k, curve.order, round);
+            mpz_sub_ui(k, k, 2);
             if (round > 4) {
-                px_rng_below(k, &rng, curve.order);
+                patterned_number(k, 1 + px_rng_next(&rng) % 64 + 192, &rng,
+                                 round % OPERAND_PATTERNS);
             }
             check_split(group, &curve, &base, k);
         }
@@ -58,6 +63,13 @@ static void secp256k1(void **state) {
     mpz_clear(k);
     px_value_clear(&base);
     px_domain_clear(&curve);
+}
+
+static void named_curves(void **state) {
+    (void)state;
+    check_named("secp256k1", 128);
+    check_named("bn254", 126);
+    check_named("bls12-381", 127);
 }
 
 /* Returns whether the curve y^2 = x^3 + b has a split, and if so tries it on every scalar. */
@@ -109,6 +121,9 @@ static void only_where_it_holds(void **state) {
     named_curve(&curve, "secp256r1");
     assert_no_split(&curve, false);
     px_domain_clear(&curve);
+    named_curve(&curve, "bls12-381");
+    assert_no_split(&curve, false);
+    px_domain_clear(&curve);
     named_curve(&curve, "secp256k1");
     assert_no_split(&curve, true);
     mpz_set_ui(curve.order, 0);
@@ -124,7 +139,8 @@ static void only_where_it_holds(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(secp256k1), cmocka_unit_test(tiny_curves),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(named_curves),
+                                       cmocka_unit_test(tiny_curves),
                                        cmocka_unit_test(only_where_it_holds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* The IFMA kernels against GMP's integers, alone and on teams, and at the bounds that they state.
  * The transforms on doubles share their template with those on IFMA, and so share these tests. */
+#include "arith/curve/equation.h"
 #include "arith/field/kernels.h"
 #include "arith/group/prime/ifma/ifma.h"
 #include "base/cpu.h"
@@ -236,20 +237,34 @@ static void transforms_on_doubles(void **state) {
 /* Straight from px_prime_ifma_create, since the twin runs where the kernel's features are absent.
  */
 static px_group *vector_group(const px_domain *curve) {
-    const px_group_config config = {.kernel = usable_kernel("fixed"), .coords = "complete"};
-    px_group *group = px_prime_ifma_create(curve, make_group(curve, config));
-    assert_non_null(group);
-    return group;
+    px_kernel kernel = *usable_kernel("fixed");
+    kernel.own_coords = "complete"; /* which lets it look for a = -3 */
+    px_group *scalar =
+        make_group(curve, (px_group_config){.kernel = &kernel, .coords = "complete"});
+    if (px_prime_ifma_takes(curve, scalar)) {
+        return px_prime_ifma_create(curve, scalar);
+    }
+    px_free(scalar);
+    return NULL;
+}
+
+/* The first point from this x upwards. */
+static void point_from(px_value *point, const px_domain *curve) {
+    for (point->infinity = false;; mpz_add_ui(point->x, point->x, 1)) {
+        mpz_mod(point->x, point->x, curve->modulus);
+        if (px_curve_solve(point->y, curve, point->x, true)) {
+            return;
+        }
+    }
 }
 
 /* Walks through sums of P, -P, O and a point whose x is 0 or as small as can be, so that every
- * special case of other formulas occurs, and then through random sums and runs of doublings. */
-static void check_vector_curve(const char *name) {
+ * special case of other formulas occurs, and then through random sums and runs of doublings. Now
+ * and then it takes in a point whose x has long runs of ones or zeros. */
+static void check_vector_curve(px_domain curve) {
     enum { POINTS = 4 };
-    px_domain curve;
-    named_curve(&curve, name);
-    assert_true(px_prime_ifma_takes(&curve));
     px_group *group = vector_group(&curve);
+    assert_non_null(group);
     px_rng rng = px_rng_make(7, 0);
     px_value values[POINTS];
     test_point points[POINTS];
@@ -264,9 +279,8 @@ static void check_vector_curve(const char *name) {
     mpz_set_ui(values[2].x, 0);
     mpz_set_ui(values[2].y, 0);
     values[2].infinity = true;
-    mpz_set_ui(values[3].x, 0); /* b is a square on these curves, and p is 3 mod 4 */
-    mpz_cdiv_q_ui(k, curve.modulus, 4);
-    mpz_powm(values[3].y, curve.b, k, curve.modulus);
+    mpz_set_ui(values[3].x, 0); /* on BLS12-381, of order 3 */
+    point_from(&values[3], &curve);
     for (size_t i = 0; i < POINTS; i++) {
         load_point(group, &curve, points[i], &values[i]);
     }
@@ -281,17 +295,22 @@ static void check_vector_curve(const char *name) {
         group->ops->dbl(group, r, r, 1);
         assert_point(group, &curve, r, &sum);
     }
-    for (int step = 0; step < 1500 / THINNING; step++) {
+    for (int step = 0; step < (getenv("PAREXP_TEST_FULL") ? 20000 : 600) / THINNING; step++) {
         const size_t i = px_rng_next(&rng) % POINTS;
         const size_t j = px_rng_next(&rng) % POINTS;
+        if (step % 11 == 10) {
+            patterned_number(values[j].x, px_domain_bits(&curve) - step % 2, &rng,
+                             step % OPERAND_PATTERNS);
+            point_from(&values[j], &curve);
+            load_point(group, &curve, points[j], &values[j]);
+        }
         if (step % 3 == 0) {
             group->ops->dbl(group, points[i], points[j], 1 + i);
             mpz_set_ui(k, 2U << i);
             px_point_multiply(&values[i], &curve, &values[j], k);
         } else {
             group->ops->neg(group, points[j], points[j]);
-            mpz_neg(values[j].y, values[j].y);
-            mpz_mod(values[j].y, values[j].y, curve.modulus);
+            px_point_negate(&values[j], &curve, &values[j]);
             group->ops->add_prepared(group, points[i], points[i], points[j]);
             px_point_add(&values[i], &curve, &values[i], &values[j]);
         }
@@ -299,8 +318,6 @@ static void check_vector_curve(const char *name) {
     }
     px_rng_exact_bits(k, &rng, 70);
     check_ladder(group, &curve, &values[0], k, 70);
-    mpz_add_ui(curve.b, curve.b, 1);
-    assert_false(px_prime_ifma_takes(&curve));
     for (size_t i = 0; i < POINTS; i++) {
         px_value_clear(&values[i]);
     }
@@ -315,9 +332,35 @@ static void curves_on_vectors(void **state) {
     if (PX_IFMA_FEATURES & ~px_cpu_features()) {
         skip();
     }
-    check_vector_curve("secp256r1");
-    check_vector_curve("secp384r1");
-    check_vector_curve("secp521r1");
+    const char *const names[] = {"secp256r1", "secp384r1", "secp521r1",       "secp256k1",
+                                 "bn254",     "bls12-381", "brainpoolP256r1", "brainpoolP512r1"};
+    px_domain curve;
+    for (size_t i = 0; i < PX_COUNT(names); i++) {
+        named_curve(&curve, names[i]);
+        check_vector_curve(curve);
+    }
+    /* The largest prime and b of each shape. The orders are made up: no point here has a small one.
+     */
+    const long ends[][2] = {{256, -3}, {400, -3}, {512, -3}, {256, 0}, {260, 0}, {394, 0}, {61, 0}};
+    for (size_t i = 0; i < PX_COUNT(ends); i++) {
+        tiny_curve(&curve, 5, 0, 7);
+        mpz_ui_pow_ui(curve.modulus, 2, ends[i][0]);
+        do {
+            mpz_sub_ui(curve.modulus, curve.modulus, 1);
+        } while (!mpz_probab_prime_p(curve.modulus, 1));
+        mpz_set_si(curve.a, ends[i][1]);
+        mpz_mod(curve.a, curve.a, curve.modulus);
+        assert_null(vector_group(&curve));
+        mpz_set_ui(curve.order, 3);
+        mpz_set_ui(curve.cofactor, 2);
+        assert_null(vector_group(&curve));
+        mpz_set_ui(curve.cofactor, 3);
+        check_vector_curve(curve);
+    }
+    named_curve(&curve, "bn254");
+    mpz_set_ui(curve.b, 8);
+    assert_null(vector_group(&curve));
+    px_domain_clear(&curve);
 }
 
 int main(void) {

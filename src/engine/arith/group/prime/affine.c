@@ -59,6 +59,10 @@ static inline void encode_row(const px_prime_curve *curve, mp_limb_t *r, const m
     if (curve->mapped) {
         px_prime_scale(curve, r, r, curve->u);
     }
+    if (curve->mapped && !curve->system->weighted) {
+        px_prime_scale(curve, r, r, curve->u);
+        MUL(Y(r), Y(r), curve->u);
+    }
 }
 
 static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
@@ -69,6 +73,11 @@ static void negate_row(const px_fp *f, mp_limb_t *r, const mp_limb_t *p) {
 static void unmap(const px_prime_curve *curve, mp_limb_t *p) {
     const px_fp *f = &curve->field;
     if (curve->mapped) {
+        MUL(Z(p), Z(p), curve->u);
+    }
+    if (curve->mapped && !curve->system->weighted) {
+        MUL(X(p), X(p), curve->u);
+        MUL(Z(p), Z(p), curve->u);
         MUL(Z(p), Z(p), curve->u);
     }
 }

@@ -15,9 +15,9 @@
  *   complete           13M+3S   17M       10M+3S   10M+3S   14M if a = -3 or 0
  *
  * Jacobian coordinates save more. If p = 3 mod 4 and -3/a is a square, as on the Brainpool curves,
- * they work on an isomorphic curve with a = -3. For any other a, a run of n doublings carries aZ^4
- * along and costs 4n M + (4n + 2) S. With a = 0, a table stays on an isomorphic curve and needs no
- * inversion.
+ * they work on an isomorphic curve with a = -3, as `fixed-ifma` does too. For any other a, a run of
+ * n doublings carries aZ^4 along and costs 4n M + (4n + 2) S. With a = 0, a table stays on an
+ * isomorphic curve and needs no inversion.
  *
  * To add a coordinate system, define a px_prime_system as projective.c does, declare it in prime.h,
  * and name it in find_system and px_coords_list. */
@@ -133,7 +133,8 @@ static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
     mpz_clears(u, exponent, NULL);
 }
 
-static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
+static void set_coefficients(px_prime_curve *curve, const px_domain *domain,
+                             const px_kernel *kernel) {
     const px_fp *f = &curve->field;
     px_fp_encode_mpz(f, curve->a, domain->a);
     px_fp_encode_mpz(f, curve->b4, domain->b);
@@ -150,7 +151,8 @@ static void set_coefficients(px_prime_curve *curve, const px_domain *domain) {
         curve->shape = PX_A_MINUS_3;
     } else if (IS_ZERO(curve->a)) {
         curve->shape = PX_A_ZERO;
-    } else if (curve->system == &px_prime_jacobian) {
+    } else if (curve->system == &px_prime_jacobian ||
+               (curve->system == &px_prime_complete && kernel->own_coords)) {
         map_to_minus_3(curve, domain);
     }
 }
@@ -187,7 +189,7 @@ static px_group *create_scalar(const px_domain *domain, const px_group_config *c
                               .limbs = curve->system->coordinates * limbs,
                               .coords = curve->system->name};
     if (px_fp_init(&curve->field, curve, domain->modulus, config)) {
-        set_coefficients(curve, domain);
+        set_coefficients(curve, domain, config->kernel);
         set_operations(curve);
         px_prime_ladder_init(curve, domain, config);
         px_glv_init(curve, domain);
@@ -198,12 +200,14 @@ static px_group *create_scalar(const px_domain *domain, const px_group_config *c
 px_group *px_prime_curve_create(const px_domain *domain, const px_group_config *config) {
 #if defined(PX_HAVE_IFMA)
     const bool complete = !config->coords || find_system(config->coords) == &px_prime_complete;
-    if (config->kernel == &px_fixed_ifma_kernel && complete && !config->generic &&
-        px_prime_ifma_takes(domain)) {
+    if (config->kernel == &px_fixed_ifma_kernel && complete && !config->generic) {
         px_group_config scalar_config = *config;
         scalar_config.coords = px_prime_complete.name;
         px_group *scalar = create_scalar(domain, &scalar_config);
-        return scalar && !config->counts ? px_prime_ifma_create(domain, scalar) : scalar;
+        if (!scalar || px_prime_ifma_takes(domain, scalar)) {
+            return scalar && !config->counts ? px_prime_ifma_create(domain, scalar) : scalar;
+        }
+        px_free(scalar);
     }
 #endif
     return create_scalar(domain, config);

@@ -61,6 +61,11 @@ PX_V8_INLINE px_v8 px_v8_sub(px_v8 a, px_v8 b) {
     return (px_v8)((px_v8_words)a - (px_v8_words)b);
 }
 
+/* The low 64 bits of the product. */
+PX_V8_INLINE px_v8 px_v8_times(px_v8 a, px_v8 b) {
+    return (px_v8)((px_v8_words)a * (px_v8_words)b);
+}
+
 PX_V8_INLINE px_v8 px_v8_and(px_v8 a, px_v8 b) {
     return a & b;
 }

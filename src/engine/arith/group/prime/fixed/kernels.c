@@ -35,12 +35,11 @@ static const px_kernel adx = {
 const px_kernel px_fixed_ifma_kernel = {
     .name = "fixed-ifma",
     .own_coords = "complete",
-    .summary =
-        "complete coordinates of P-256, P-384 and P-521 in AVX-512 IFMA; elsewhere fixed-adx",
+    .summary = "complete coordinates in AVX-512 IFMA, on most standard curves; elsewhere fixed-adx",
     .kinds = PX_PRIME_CURVE,
     .features = PX_CPU_ADX | PX_CPU_IFMA,
     .max_bits = MAX_BITS,
-    .auto_min_bits = 256,
+    .auto_min_bits = 2 * GMP_NUMB_BITS + 1,
     .auto_max_bits = 521};
 #endif
 

@@ -1,35 +1,19 @@
-/* The complete formulas of complete.c for a = -3, with the eight products of a step in the eight
- * lanes of a vector. A point also keeps W = bZ, so a doubling is two steps and an addition three.
- *
- * Word i of a vector number counts B^i, for B = 2^52, and is signed. A product is in Montgomery's
- * form, between 0 and 1.01p, with words below 2^57 in size. A coordinate is the difference of two
- * products. A factor is a sum of coordinates or products whose weights total at most 6, so its
- * words stay below 2^61, and adding 7p makes it positive and below 14p < B^digits. */
+/* The complete formulas of complete.c, with the products of a step in the lanes of a vector. A
+ * coordinate is a sum of products whose weights total at most 4. */
 #ifndef PX_PRIME_IFMA_FORMULAS_H
 #define PX_PRIME_IFMA_FORMULAS_H
 
-#include <stdint.h>
+#include "arith/group/prime/ifma/product.h"
 
-#include "arith/field/x86_64/ifma/vector.h"
-#include "base/limits.h"
-
-enum { MAX_DIGITS = 11, BIAS_MULTIPLE = 7, COORDINATES = 4 };
+enum { COORDINATES = 4 };
 
 typedef struct {
-    size_t digits;
-    size_t rounds;             /* Montgomery's R is B^rounds, and above 2^16 * p */
-    unsigned inverse_shift;    /* -1/p mod B is 1 + 2^this, or 1 if this is 0 */
-    int64_t above[MAX_DIGITS]; /* p + 1, in signed digits */
-} prime_shape;
-
-typedef struct {
-    mp_limb_t bias[MAX_DIGITS]; /* the digits of 7p */
-    /* Vector numbers in digits, times R: 3b, 3b, 3, 3, 3, 1, b, b; and 1, 1, 1, b. */
+    prime_constants prime;
+    mp_limb_t b; /* if a = 0 */
+    /* Vector numbers in digits, times R: 3b, 3b, 3, 3, 3, 1, b, b; 1, 1, 1, b; and beta, 1, 1. */
     _Alignas(PX_CACHE_LINE) mp_limb_t for_addition[MAX_DIGITS][PX_V8_LANES];
-    mp_limb_t for_import[MAX_DIGITS][PX_V8_LANES];
+    mp_limb_t for_import[MAX_DIGITS][PX_V8_LANES], for_twist[MAX_DIGITS][PX_V8_LANES];
 } curve_constants;
-
-typedef px_v8 number[MAX_DIGITS];
 
 /* The lanes of a point, and in PICK a lane of zeros. */
 enum { X, Y, Z, W, O = -1 };
@@ -41,86 +25,30 @@ enum { X, Y, Z, W, O = -1 };
                ((a) >= 0) | ((b) >= 0) << 1 | ((c) >= 0) << 2 | ((d) >= 0) << 3 |                  \
                    ((e) >= 0) << 4 | ((f) >= 0) << 5 | ((g) >= 0) << 6 | ((h) >= 0) << 7)
 #define DOUBLED(v, ...) px_v8_shift_each(v, px_v8_of(__VA_ARGS__))
-#define EACH_DIGIT(i) PX_V8_UNROLLED for (size_t i = 0; (i) < shape->digits; (i)++)
 
-/* Adds 7p and carries. The bits above a digit are left, since a multiplication ignores them. */
-PX_IFMA_INLINE void make_factor(const prime_shape *shape, const curve_constants *curve, px_v8 *r,
-                                const px_v8 *x) {
-    px_v8 carry = px_v8_all(0);
-    EACH_DIGIT(i) {
-        r[i] = px_v8_add(px_v8_add(x[i], px_v8_all(curve->bias[i])), carry);
-        carry = px_v8_shift_signed(r[i], PX_DIGIT_BITS);
-    }
-}
-
-PX_IFMA_INLINE void add_product(px_v8 *sums, px_v8 x, px_v8 y) {
-    sums[0] = px_v8_add_low(sums[0], x, y, PX_ALL_LANES);
-    sums[1] = px_v8_add_high(sums[1], x, y, PX_ALL_LANES);
-}
-
-PX_IFMA_INLINE void add_row(const prime_shape *shape, px_v8 *sums, const px_v8 *a, const px_v8 *b,
-                            size_t row) {
-    if (row < shape->digits) {
-        EACH_DIGIT(j) {
-            add_product(sums + row + j, a[row], b[j]);
-        }
-    }
-}
-
-/* r = a * b / R, for factors. Negative digits of p + 1 have sums of their own. */
-PX_IFMA_INLINE void multiply(const prime_shape *shape, px_v8 *r, const px_v8 *a, const px_v8 *b) {
-    const px_v8 zero = px_v8_all(0);
-    px_v8 plus[2 * MAX_DIGITS];
-    px_v8 minus[2 * MAX_DIGITS];
-    PX_V8_UNROLLED for (size_t i = 0; i < MAX_DIGITS; i++) {
-        plus[i] = plus[MAX_DIGITS + i] = minus[i] = minus[MAX_DIGITS + i] = zero;
-    }
-    px_v8 carry = zero;
-    PX_V8_UNROLLED for (size_t i = 0; i < shape->rounds; i++) {
-        add_row(shape, plus, a, b, i);
-        const px_v8 word = px_v8_add(px_v8_sub(plus[i], minus[i]), carry);
-        const px_v8 q = shape->inverse_shift
-                            ? px_v8_add(word, px_v8_shift_left(word, shape->inverse_shift))
-                            : word;
-        plus[i] = zero;
-        EACH_DIGIT(j) {
-            const int64_t digit = shape->above[j];
-            if (digit != 0) {
-                add_product((digit > 0 ? plus : minus) + i + j, q,
-                            px_v8_all((mp_limb_t)(digit > 0 ? digit : -digit)));
-            }
-        }
-        /* What is left below B equals q, which the last term of q * p takes away. */
-        carry = px_v8_shift_signed(px_v8_add(word, plus[i]), PX_DIGIT_BITS);
-    }
-    EACH_DIGIT(i) {
-        r[i] = px_v8_sub(plus[shape->rounds + i], minus[shape->rounds + i]);
-    }
-    r[0] = px_v8_add(r[0], carry);
-}
-
-PX_IFMA_INLINE void multiply_sums(const prime_shape *shape, const curve_constants *curve, px_v8 *r,
-                                  const px_v8 *a, const px_v8 *b) {
-    number left, right;
-    make_factor(shape, curve, left, a);
-    make_factor(shape, curve, right, b);
-    multiply(shape, r, left, right);
-}
-
-/* r = a * b / R out of line, for sums a and b. Formulas share one copy for each prime. */
-typedef void step(const curve_constants *curve, px_v8 *r, const px_v8 *a, const px_v8 *b);
+/* Numbers stay in registers from step to step, unless the formulas would then outgrow the
+ * processor's cache of decoded instructions. */
+#define STEP(r, a, b)                                                                              \
+    (shape->digits > 8 ? shape->times(&curve->prime, r, a, b)                                      \
+                       : multiply(shape, &curve->prime, r, a, b))
 
 PX_IFMA_INLINE px_v8 load_point(const mp_limb_t *point, size_t digit) {
     return px_v8_load_repeated(point + COORDINATES * digit, COORDINATES);
 }
 
+/* The formulas replace the point p, which is in the lower half of its vectors. */
+
+/* ---- a = -3. A point also keeps W = bZ, so a doubling is two steps and an addition three. The
+ * weights of a coordinate total at most 2, and those of a factor 6, so a bias of 7p will do. ----
+ */
+
 /* With u = 3Z(W - 2X), v = 3X(2W - X) - 9Z^2 and w = 3(Z - X)(X + Z), twice the point is
  * X = 2XY(Y^2 - u) - 2YZv, Y = (Y^2 + u)(Y^2 - u) - wv, Z = 8Y^3 Z and W = 8Y^3 W. */
-PX_IFMA_INLINE void double_point(const prime_shape *shape, step *times,
-                                 const curve_constants *curve, mp_limb_t *r, const mp_limb_t *p) {
+PX_IFMA_INLINE void double_minus_3(const prime_shape *shape, const curve_constants *curve,
+                                   px_v8 *p) {
     number a, b, t;
     EACH_DIGIT(i) {
-        const px_v8 c = load_point(p, i);
+        const px_v8 c = p[i];
         const px_v8 left =
             px_v8_sub(PICK(c, Y, Z, Z, Z, X, Y, Y, Y), PICK(c, O, O, X, O, O, O, O, O));
         a[i] = px_v8_add(left, px_v8_keep(px_v8_add(left, left), 0x1E));
@@ -128,31 +56,31 @@ PX_IFMA_INLINE void double_point(const prime_shape *shape, step *times,
         const px_v8 less = DOUBLED(PICK(c, O, X, O, Z, X, O, O, O), 0, 1, 0, 0, 0, 0, 0, 0);
         b[i] = px_v8_sub(px_v8_add(first, px_v8_keep(c, 1 << Z)), less);
     }
-    times(curve, t, a, b); /* Y^2, u, w, 9Z^2, v + 9Z^2, 2XY, 2YZ, 2YW */
+    STEP(t, a, b); /* Y^2, u, w, 9Z^2, v + 9Z^2, 2XY, 2YZ, 2YW */
     EACH_DIGIT(i) {
         a[i] = px_v8_add(PICK(t[i], 5, 0, 6, 7, 6, 2, 0, 0), px_v8_keep(t[i], 1 << 1));
         b[i] = px_v8_sub(DOUBLED(PICK(t[i], 0, 0, 0, 0, 4, 4, 0, 0), 0, 0, 2, 2, 0, 0, 0, 0),
                          PICK(t[i], 1, 1, O, O, 3, 3, O, O));
     }
-    times(curve, t, a, b);
+    STEP(t, a, b);
     EACH_DIGIT(i) {
-        px_v8_store_half(r + COORDINATES * i, px_v8_sub(t[i], PICK(t[i], 4, 5, O, O, O, O, O, O)));
+        p[i] = px_v8_sub(t[i], PICK(t[i], 4, 5, O, O, O, O, O, O));
     }
 }
 
 /* With the products of complete.c, u = 3b zz - 3xz, v = 3b xz - 3(3zz + xx) and w = 3(zz - xx),
  * the sum is X = xy(yy - u) - yz v, Y = (yy - u)(yy + u) - wv and Z = yz(yy + u) - xy w. */
-PX_IFMA_INLINE void add_points(const prime_shape *shape, step *times, const curve_constants *curve,
-                               mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q) {
+PX_IFMA_INLINE void add_minus_3(const prime_shape *shape, const curve_constants *curve, px_v8 *p,
+                                const mp_limb_t *q) {
     number a, b, t, sums;
     EACH_DIGIT(i) {
-        const px_v8 c = load_point(p, i);
+        const px_v8 c = p[i];
         const px_v8 d = load_point(q, i);
         a[i] = px_v8_add(DOUBLED(PICK(c, X, Y, Z, X, Y, X, Z, Z), 0, 0, 0, 0, 0, 0, 0, 1),
                          PICK(c, O, O, O, Y, Z, O, O, Z));
         b[i] = px_v8_add(PICK(d, X, Y, Z, X, Y, Z, X, Z), PICK(d, O, O, O, Y, Z, O, O, O));
     }
-    times(curve, t, a, b); /* xx, yy, zz, xx + xy + yy, yy + yz + zz, X1 Z2, Z1 X2, 3zz */
+    STEP(t, a, b); /* xx, yy, zz, xx + xy + yy, yy + yz + zz, X1 Z2, Z1 X2, 3zz */
     EACH_DIGIT(i) {
         const px_v8 more =
             px_v8_add(PICK(t[i], 2, 5, 5, 7, 2, 1, 3, 4), PICK(t[i], O, 6, 6, 0, O, O, O, O));
@@ -161,7 +89,7 @@ PX_IFMA_INLINE void add_points(const prime_shape *shape, step *times, const curv
         sums[i] = px_v8_sub(more, less); /* zz, xz, xz, 3zz + xx, zz - xx, yy, xy, yz */
         b[i] = px_v8_load(curve->for_addition[i]);
     }
-    times(curve, t, sums, b);
+    STEP(t, sums, b);
     EACH_DIGIT(i) {
         const px_v8 left = px_v8_permute_two(t[i], sums[i], px_v8_of(14, 5, 15, 7, 15, 4, 14, 6));
         a[i] = px_v8_sub(px_v8_add(left, PICK(t[i], O, 2, O, O, O, O, O, O)),
@@ -170,9 +98,67 @@ PX_IFMA_INLINE void add_points(const prime_shape *shape, step *times, const curv
         b[i] = px_v8_sub(px_v8_add(right, PICK(t[i], 2, 0, 0, 0, O, O, O, O)),
                          PICK(t[i], 0, 2, 2, 2, 3, 3, O, O));
     }
-    times(curve, t, a, b);
+    STEP(t, a, b);
     EACH_DIGIT(i) {
-        px_v8_store_half(r + COORDINATES * i, px_v8_sub(t[i], PICK(t[i], 4, 5, 6, 7, 0, 1, 2, 3)));
+        p[i] = px_v8_sub(t[i], PICK(t[i], 4, 5, 6, 7, 0, 1, 2, 3));
+    }
+}
+
+/* ---- a = 0 and b <= 7. Each operation is two steps, and W is not used. The weights of a factor
+ * total at most 42, so its words stay below 2^63, and a bias of 64p will do. ---- */
+
+enum { MAX_SMALL_B = 7 };
+
+/* With u = 3bZ^2 and d = Y^2 - 3u, twice the point is X = 2XYd, Y = (Y^2 + 3u)^2 - 12u^2 and
+ * Z = 8Y^3 Z. That would leave half the lanes idle, so this forms 4 times each from squares, which
+ * are cheaper. */
+PX_IFMA_INLINE void double_zero(const prime_shape *shape, const curve_constants *curve, px_v8 *p) {
+    const mp_limb_t b = curve->b;
+    const px_v8 of_zz = px_v8_of(-b, 2 * b, -4, 0, -b, 3 * b, -4, 0);
+    number a, t;
+    EACH_DIGIT(i) {
+        a[i] = px_v8_add(
+            PICK(p[i], Y, Y, O, Y, Y, Y, O, O),
+            px_v8_times(PICK(p[i], X, X, X, Z, Z, Z, Z, Z), px_v8_of(1, -1, 1, 4, -4, 0, 2, 3)));
+    }
+    STEP(t, a, NULL); /* the squares of Y + X, Y - X, X, Y + 4Z, Y - 4Z, Y, 2Z and 3Z */
+    EACH_DIGIT(i) {
+        const px_v8 first = DOUBLED(PICK(t[i], 0, 5, 3, O, 1, O, 4, O), 0, 1, 0, 0, 0, 0, 0, 0);
+        a[i] = px_v8_add(px_v8_sub(first, PICK(t[i], 2, O, O, O, 2, O, O, O)),
+                         px_v8_times(PICK(t[i], 7, 7, 6, 6, 7, 6, 6, 6), of_zz));
+    }
+    STEP(t, a, NULL); /* of d + 2XY, 2Y^2 + 6u, Y^2 + 8YZ, 0, d - 2XY, 4u, Y^2 - 8YZ and 0 */
+    EACH_DIGIT(i) {
+        p[i] = px_v8_sub(t[i], px_v8_times(PICK(t[i], 4, 5, 6, 7, 0, 1, 2, 3),
+                                           px_v8_of(1, 3, 1, 1, 1, 1, 1, 1)));
+    }
+}
+
+/* With u = 3b zz, v = 3b xz and w = 3xx, the sum is X = xy(yy - u) - yz v,
+ * Y = (yy - u)(yy + u) + wv and Z = yz(yy + u) + xy w. */
+PX_IFMA_INLINE void add_zero(const prime_shape *shape, const curve_constants *curve, px_v8 *p,
+                             const mp_limb_t *q) {
+    const mp_limb_t b3 = 3 * curve->b;
+    const px_v8 of_left = px_v8_of(1, -b3, 1, 0, 1, 1, 1, 0);
+    const px_v8 of_first = px_v8_of(1, 1, 1, 0, -b3, b3, 3, 0),
+                of_second = px_v8_of(-b3, b3, b3, 0, -b3, b3, 0, 0);
+    number a, b, t;
+    EACH_DIGIT(i) {
+        const px_v8 d = load_point(q, i);
+        a[i] = px_v8_sub(PICK(p[i], X, Y, Z, X, Y, Z, X, Z), PICK(p[i], O, O, O, Y, O, O, O, O));
+        b[i] = px_v8_sub(PICK(d, X, Y, Z, Y, Z, Y, Z, X), PICK(d, O, O, O, X, O, O, O, O));
+    }
+    STEP(t, a, b); /* xx, yy, zz, xy - xx - yy, the two terms of yz, and the two of xz */
+    EACH_DIGIT(i) {
+        a[i] = px_v8_add(
+            px_v8_add(PICK(t[i], 0, 1, 4, O, 4, 0, 0, O), PICK(t[i], 1, O, O, O, O, 0, 1, O)),
+            px_v8_times(PICK(t[i], 3, 2, 5, 0, 5, 0, 3, 0), of_left));
+        b[i] = px_v8_add(px_v8_times(PICK(t[i], 1, 1, 1, 0, 6, 6, 0, 0), of_first),
+                         px_v8_times(PICK(t[i], 2, 2, 2, 0, 7, 7, 0, 0), of_second));
+    }
+    STEP(t, a, b);
+    EACH_DIGIT(i) {
+        p[i] = px_v8_add(t[i], PICK(t[i], 4, 5, 6, 7, 0, 1, 2, 3));
     }
 }
 

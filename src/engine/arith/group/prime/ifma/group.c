@@ -4,17 +4,14 @@
 #include "arith/group/prime/ifma/ifma.h"
 
 #if defined(PX_HAVE_IFMA)
-#include "arith/curve/curve.h"
 #include "arith/group/prime/ifma/formulas.h"
 #include "arith/group/prime/prime.h"
 
 enum { MAX_LIMBS = 9 };
 
 typedef struct {
-    const char *name;
-    size_t bits;
+    px_a_shape a;
     const prime_shape *shape;
-    step *times;
     void (*dbl)(px_group *group, mp_limb_t *r, const mp_limb_t *p, size_t times);
     void (*add)(px_group *group, mp_limb_t *r, const mp_limb_t *p, const mp_limb_t *q);
 } vector_curve;
@@ -27,40 +24,114 @@ typedef struct {
     curve_constants constants;
 } vector_group;
 
-#define POWER(bits) ((int64_t)1 << (bits))
+/* For any prime of so many digits. */
+#define DENSE(digits) .used = {(1U << (digits)) - 1, (2U << (digits)) - 2}
 
-static const prime_shape secp256r1 = {5, 6, 0, {0, POWER(44), 0, POWER(36), POWER(48) - POWER(16)}};
-static const prime_shape secp384r1 = {
-    8, 8, 32, {POWER(32), -POWER(44), -POWER(24), [7] = POWER(20)}};
-static const prime_shape secp521r1 = {11, 11, 0, {[10] = 2}};
+/* A name, the formulas and their a, and the rest of a prime_shape. The first that fits a curve is
+ * taken. */
+// clang-format off
+#define CURVES(ROW) \
+    ROW(p256,    minus_3, PX_A_MINUS_3, 256,  5,  6,  6,  7, .used[FREE] = 0x1A) \
+    ROW(any256,  minus_3, PX_A_MINUS_3, 256,  5,  6,  4,  7, DENSE(5)) \
+    ROW(p384,    minus_3, PX_A_MINUS_3, 384,  8,  8,  0,  7, .used[PLAIN] = 0x87, .negative = 0x6) \
+    ROW(any400,  minus_3, PX_A_MINUS_3, 400,  8,  8,  6,  7, DENSE(8)) \
+    ROW(any512,  minus_3, PX_A_MINUS_3, 512, 10, 11,  9,  7, DENSE(10)) \
+    ROW(p521,    minus_3, PX_A_MINUS_3, 521, 11, 11, 11,  7, .used[FREE] = 0x400) \
+    ROW(k256,    zero,    PX_A_ZERO,    256,  6,  0,  0, 64 << 8, .used = {0}) \
+    ROW(zero260, zero,    PX_A_ZERO,    260,  6,  6,  4, 64, DENSE(5)) \
+    ROW(zero394, zero,    PX_A_ZERO,    394,  8,  8,  6, 64, DENSE(8))
+// clang-format on
 
-#define DEFINE_CURVE(name)                                                                         \
-    static PX_IFMA __attribute__((noinline)) void times_##name(                                    \
-        const curve_constants *curve, px_v8 *r, const px_v8 *a, const px_v8 *b) {                  \
-        multiply_sums(&(name), curve, r, a, b);                                                    \
+#define DEFINE_CURVE(name, formulas, a, ...)                                                       \
+    static PX_IFMA __attribute__((noinline, nonnull)) void times_##name(                           \
+        const prime_constants *prime, px_v8 *r, const px_v8 *x, const px_v8 *y);                   \
+    static const prime_shape name = {times_##name, __VA_ARGS__};                                   \
+    static PX_IFMA void times_##name(const prime_constants *prime, px_v8 *r, const px_v8 *x,       \
+                                     const px_v8 *y) {                                             \
+        multiply(&(name), prime, r, x, y);                                                         \
     }                                                                                              \
     static PX_IFMA void dbl_##name(px_group *group, mp_limb_t *r, const mp_limb_t *p,              \
                                    size_t times) {                                                 \
-        for (; times > 0; times--, p = r) {                                                        \
-            double_point(&(name), times_##name, &((vector_group *)group)->constants, r, p);        \
+        number point;                                                                              \
+        get_point(&(name), point, p);                                                              \
+        for (; times > 0; times--) {                                                               \
+            double_##formulas(&(name), &((vector_group *)group)->constants, point);                \
         }                                                                                          \
+        put_point(&(name), r, point);                                                              \
     }                                                                                              \
     static PX_IFMA void add_##name(px_group *group, mp_limb_t *r, const mp_limb_t *p,              \
                                    const mp_limb_t *q) {                                           \
-        add_points(&(name), times_##name, &((vector_group *)group)->constants, r, p, q);           \
+        number point;                                                                              \
+        get_point(&(name), point, p);                                                              \
+        add_##formulas(&(name), &((vector_group *)group)->constants, point, q);                    \
+        put_point(&(name), r, point);                                                              \
     }
-#define CURVE(name, bits)                                                                          \
-    { #name, bits, &(name), times_##name, dbl_##name, add_##name }
+#define LIST_CURVE(name, formulas, a, ...) {a, &(name), dbl_##name, add_##name},
 
-DEFINE_CURVE(secp256r1)
-DEFINE_CURVE(secp384r1)
-DEFINE_CURVE(secp521r1)
+PX_IFMA_INLINE void get_point(const prime_shape *shape, px_v8 *r, const mp_limb_t *p) {
+    EACH_DIGIT(i) {
+        r[i] = load_point(p, i);
+    }
+}
 
-static const vector_curve *curve_of_length(size_t bits) {
-    static const vector_curve curves[] = {CURVE(secp256r1, 256), CURVE(secp384r1, 384),
-                                          CURVE(secp521r1, 521)};
+PX_IFMA_INLINE void put_point(const prime_shape *shape, mp_limb_t *r, const px_v8 *p) {
+    EACH_DIGIT(i) {
+        px_v8_store_half(r + COORDINATES * i, p[i]);
+    }
+}
+
+CURVES(DEFINE_CURVE)
+
+/* Sets a row to the digits of x, and returns whether the shape allows them. x is used up. */
+static bool set_row(prime_constants *prime, const prime_shape *shape, size_t row, mpz_t x) {
+    for (size_t j = 0; j <= MAX_DIGITS; j++) {
+        const bool negative = shape->negative >> j & 1;
+        const mp_limb_t low = mpz_getlimbn(x, 0);
+        prime->rows[row][j] = (negative ? -low : low) & PX_DIGIT_MAX;
+        if (prime->rows[row][j] && !(shape->used[row] >> j & 1)) {
+            return false;
+        }
+        (negative ? mpz_cdiv_q_2exp : mpz_fdiv_q_2exp)(x, x, PX_DIGIT_BITS);
+    }
+    return true;
+}
+
+/* False if p does not have the shape. */
+static bool set_prime(prime_constants *prime, const prime_shape *shape, const px_fp *f) {
+    mpz_t p, x;
+    mpz_roinit_n(p, f->p, (mp_size_t)f->limbs);
+    mpz_init(x);
+    mpz_mul_ui(x, p, shape->bias);
+    px_digits_split(prime->bias, shape->digits, mpz_limbs_read(x), mpz_size(x));
+    prime->inverse = f->minus_inverse & PX_DIGIT_MAX;
+    bool fits = px_bit_length(p) <= shape->bits;
+    if (shape->rounds == 0) {
+        mpz_ui_pow_ui(x, 2, 5UL * PX_DIGIT_BITS);
+        mpz_mod(x, x, p);
+        prime->rows[PLAIN][0] = mpz_get_ui(x);
+        fits = px_bit_length(p) == shape->bits && px_bit_length(x) <= 40;
+    } else {
+        mpz_mul_ui(x, p, prime->inverse);
+        mpz_add_ui(x, x, 1);
+        fits = fits && (shape->free_rounds == 0 || set_row(prime, shape, FREE, x));
+        mpz_set(x, p);
+        fits = fits && (shape->free_rounds == shape->rounds ? prime->inverse == 1
+                                                            : set_row(prime, shape, PLAIN, x));
+    }
+    mpz_clear(x);
+    return fits;
+}
+
+/* The formulas are complete only where no point has order 2. */
+static const vector_curve *find_curve(prime_constants *prime, const px_domain *domain,
+                                      const px_prime_curve *scalar) {
+    static const vector_curve curves[] = {CURVES(LIST_CURVE)};
+    if (mpz_even_p(domain->order) || (mpz_even_p(domain->cofactor) && !px_in_subgroup(domain)) ||
+        (scalar->shape == PX_A_ZERO && mpz_cmp_ui(domain->b, MAX_SMALL_B) > 0)) {
+        return NULL;
+    }
     for (size_t i = 0; i < PX_COUNT(curves); i++) {
-        if (curves[i].bits == bits) {
+        if (curves[i].a == scalar->shape && set_prime(prime, curves[i].shape, &scalar->field)) {
             return &curves[i];
         }
     }
@@ -82,27 +153,41 @@ static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
     }
 }
 
+/* r = p times a constant, lane by lane. */
+static PX_IFMA void scale(const vector_group *self, mp_limb_t *r, const mp_limb_t *p,
+                          const mp_limb_t *constant) {
+    number a, b;
+    for (size_t i = 0; i < self->curve->shape->digits; i++) {
+        a[i] = load_point(p, i);
+        b[i] = px_v8_load(constant + PX_V8_LANES * i);
+    }
+    self->curve->shape->times(&self->constants.prime, a, a, b);
+    for (size_t i = 0; i < self->curve->shape->digits; i++) {
+        px_v8_store_half(r + COORDINATES * i, a[i]);
+    }
+}
+
+static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    const vector_group *self = (const vector_group *)group;
+    scale(self, r, p, *self->constants.for_twist);
+}
+
 /* r = a point of the scalar group. */
-static PX_IFMA void import_point(vector_group *self, mp_limb_t *r, const mp_limb_t *point) {
+static void import_point(vector_group *self, mp_limb_t *r, const mp_limb_t *point) {
     const size_t n = field_of(self)->limbs;
     const size_t count = self->curve->shape->digits;
     if (mpn_zero_p(point + Z * n, n)) {
         identity(&self->group, r);
         return;
     }
-    mp_limb_t digits[3][MAX_DIGITS];
-    for (size_t i = 0; i < 3; i++) {
-        px_digits_split(digits[i], count, point + i * n, n);
+    for (size_t coordinate = X; coordinate <= W; coordinate++) {
+        mp_limb_t digits[MAX_DIGITS];
+        px_digits_split(digits, count, point + PX_MIN(coordinate, Z) * n, n);
+        for (size_t i = 0; i < count; i++) {
+            r[COORDINATES * i + coordinate] = digits[i];
+        }
     }
-    number a, b;
-    for (size_t i = 0; i < count; i++) {
-        a[i] = px_v8_of(digits[X][i], digits[Y][i], digits[Z][i], digits[Z][i], 0, 0, 0, 0);
-        b[i] = px_v8_load(self->constants.for_import[i]);
-    }
-    self->curve->times(&self->constants, a, a, b);
-    for (size_t i = 0; i < count; i++) {
-        px_v8_store_half(r + COORDINATES * i, a[i]);
-    }
+    scale(self, r, r, *self->constants.for_import);
 }
 
 /* point = p, in the scalar group. */
@@ -112,10 +197,10 @@ static void export_point(const vector_group *self, mp_limb_t *point, const mp_li
     for (size_t coordinate = X; coordinate <= Z; coordinate++) {
         int64_t digits[MAX_DIGITS];
         for (size_t i = 0; i < count; i++) {
-            digits[i] = (int64_t)(p[COORDINATES * i + coordinate] + self->constants.bias[i]);
+            digits[i] = (int64_t)(p[COORDINATES * i + coordinate] + self->constants.prime.bias[i]);
         }
         mp_limb_t value[MAX_LIMBS];
-        mp_limb_t quotient[2];
+        mp_limb_t quotient[MAX_LIMBS];
         const size_t limbs = px_join_signed(value, digits, count, PX_DIGIT_BITS);
         mpn_tdiv_qr(quotient, point + coordinate * f->limbs, 0, value, limbs, f->p, f->limbs);
     }
@@ -145,31 +230,21 @@ static void ladder(px_group *group, mp_limb_t *r, const mp_limb_t *base, const m
     import_point(self, r, point);
 }
 
-/* The formulas are complete only on a curve of odd order, which a curve's own word cannot prove. */
-bool px_prime_ifma_takes(const px_domain *domain) {
-    const vector_curve *curve = curve_of_length(px_domain_bits(domain));
-    if (!curve) {
-        return false;
-    }
-    px_domain named;
-    px_error unused = {0};
-    px_domain_init(&named);
-    const bool same =
-        px_curve_lookup(&named, curve->name, 1, &unused) && px_domain_compare(&named, domain) == 0;
-    px_domain_clear(&named);
-    return same;
-}
-
-/* Lane i of the vector number becomes (plain[i] + of_b[i] * b) * R mod p. */
-static void set_lanes(mp_limb_t (*r)[PX_V8_LANES], const px_domain *domain,
-                      const prime_shape *shape, const unsigned *plain, const unsigned *of_b) {
-    mpz_t value;
+/* Lane i of the vector number becomes (plain[i] + of_x[i] * x) * R mod p, for an element x of the
+ * scalar group's field. */
+static void set_lanes(mp_limb_t (*r)[PX_V8_LANES], const vector_group *self, const mp_limb_t *x,
+                      const unsigned *plain, const unsigned *of_x) {
+    const px_fp *f = field_of(self);
+    const prime_shape *shape = self->curve->shape;
+    mp_limb_t decoded[MAX_LIMBS];
+    px_fp_decode(f, decoded, x);
+    mpz_t value, view;
     mpz_init(value);
     for (size_t lane = 0; lane < PX_V8_LANES; lane++) {
         mpz_set_ui(value, plain[lane]);
-        mpz_addmul_ui(value, domain->b, of_b[lane]);
+        mpz_addmul_ui(value, mpz_roinit_n(view, decoded, (mp_size_t)f->limbs), of_x[lane]);
         mpz_mul_2exp(value, value, PX_DIGIT_BITS * shape->rounds);
-        mpz_mod(value, value, domain->modulus);
+        mpz_mod(value, value, mpz_roinit_n(view, f->p, (mp_size_t)f->limbs));
         mp_limb_t digits[MAX_DIGITS];
         px_digits_split(digits, shape->digits, mpz_limbs_read(value), mpz_size(value));
         for (size_t i = 0; i < shape->digits; i++) {
@@ -179,14 +254,23 @@ static void set_lanes(mp_limb_t (*r)[PX_V8_LANES], const px_domain *domain,
     mpz_clear(value);
 }
 
+bool px_prime_ifma_takes(const px_domain *domain, px_group *scalar) {
+    prime_constants unused;
+    return find_curve(&unused, domain, px_prime_curve_of(scalar)) != NULL;
+}
+
 px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar) {
     vector_group *self = px_alloc(1, sizeof *self);
     if (!px_own(self, scalar)) {
         return NULL;
     }
-    const vector_curve *curve = curve_of_length(px_domain_bits(domain));
-    const prime_shape *shape = curve->shape;
-    self->curve = curve;
+    const px_prime_curve *plain = px_prime_curve_of(scalar);
+    curve_constants *constants = &self->constants;
+    const vector_curve *curve = self->curve = find_curve(&constants->prime, domain, plain);
+    if (!curve) {
+        px_free(self);
+        return NULL;
+    }
     self->scalar = scalar;
     self->ops = (px_group_ops){.identity = identity,
                                .load = load,
@@ -195,17 +279,20 @@ px_group *px_prime_ifma_create(const px_domain *domain, px_group *scalar) {
                                .add = curve->add,
                                .add_prepared = curve->add,
                                .neg = negate,
-                               .ladder = ladder};
+                               .ladder = ladder,
+                               .twist = scalar->lattice ? twist : NULL};
     self->group = (px_group){
-        .ops = &self->ops, .limbs = COORDINATES * shape->digits, .coords = scalar->coords};
-    const px_fp *f = field_of(self);
-    mp_limb_t bias[MAX_LIMBS + 1];
-    bias[f->limbs] = mpn_mul_1(bias, f->p, f->limbs, BIAS_MULTIPLE);
-    px_digits_split(self->constants.bias, shape->digits, bias, f->limbs + 1);
-    set_lanes(self->constants.for_addition, domain, shape, (unsigned[]){0, 0, 3, 3, 3, 1, 0, 0},
+        .ops = &self->ops, .limbs = COORDINATES * curve->shape->digits, .coords = scalar->coords};
+    px_group_use_lattice(&self->group, &self->ops, scalar->lattice);
+    mp_limb_t b[MAX_LIMBS];
+    px_fp_half(&plain->field, b, plain->b4);
+    px_fp_half(&plain->field, b, b);
+    constants->b = mpz_getlimbn(domain->b, 0);
+    set_lanes(constants->for_addition, self, b, (unsigned[]){0, 0, 3, 3, 3, 1, 0, 0},
               (unsigned[]){3, 3, 0, 0, 0, 0, 1, 1});
-    set_lanes(self->constants.for_import, domain, shape, (unsigned[]){1, 1, 1, 0, 0, 0, 0, 0},
-              (unsigned[]){0, 0, 0, 1, 0, 0, 0, 0});
+    set_lanes(constants->for_import, self, b, (unsigned[8]){1, 1, 1}, (unsigned[8]){[W] = 1});
+    set_lanes(constants->for_twist, self, plain->beta, (unsigned[8]){0, 1, 1},
+              (unsigned[8]){[X] = 1});
     return &self->group;
 }
 #endif

@@ -1,4 +1,4 @@
-/* The kernel `fixed-ifma`: one point of P-256, P-384 or P-521 across the lanes of a vector. */
+/* The kernel `fixed-ifma`: one point across the lanes of a vector. */
 #ifndef PX_PRIME_IFMA_H
 #define PX_PRIME_IFMA_H
 
@@ -7,8 +7,9 @@
 
 extern const px_kernel px_fixed_ifma_kernel;
 
-/* Whether the curve is one of the three. */
-bool px_prime_ifma_takes(const px_domain *domain);
+/* Whether the curve has no point of order 2, and a = -3 in its group `scalar` or a = 0 and b <= 7.
+ */
+bool px_prime_ifma_takes(const px_domain *domain, px_group *scalar);
 
 /* The group on vectors. It takes over `scalar`, even on failure, which is the same curve's group
  * in `complete` coordinates and serves it for inversions and the ladder. */
