@@ -78,6 +78,7 @@ def test_calls_keep_no_reference_and_no_memory():
             with contextlib.suppress(ValueError):
                 parexp.powmod_batch([(g, 3, m), (g, 0.5, m)])
         gc.collect()
+        sys._clear_type_cache()  # which holds the names of attributes that C has looked up
         return sys.getrefcount(g), sys.getrefcount(m), sys.getallocatedblocks()
 
     before, after = calls(), calls()

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import gmpy2
+import numpy as np
 import pytest
 from division_clock import engine_on_division_clock, engine_on_ticking_clock
 from hypothesis import given, settings
@@ -85,6 +86,7 @@ def test_a_copy_outlives_its_table():
         copies = [copy.copy(table), copy.deepcopy(table), pickle.loads(pickle.dumps(table))]
         assert copies[0].powmod(13) == 445
     assert [each.powmod(13) for each in copies] == [445] * 3
+    assert copies[1].powmod(np.array([13, -1])).tolist() == [445, pow(4, -1, 497)]
     assert copies[2].info == table.info
 
 
@@ -111,6 +113,10 @@ if __name__ == "__main__":
         assert pool.map(partial(multiples.scalar_mult, format="compressed"), range(9), 1) == points
         assert points == [parexp.scalar_mult(curve, k, format="compressed") for k in range(9)]
         print(pool.apply(builds))
+        bases, prepared = parexp.PreparedBases([2, 3], m), parexp.PreparedPoints(curve, points[1:3])
+        assert pool.map(bases.multi_powmod, [[1, 2], [3, 0]]) == [18, 8]
+        sums = pool.map(partial(prepared.multi_scalar_mult, format="compressed"), [[1, 2], [2, 3]])
+        assert sums == [points[5], points[8]]
 """)
     done = run([sys.executable, tmp_path / "pool.py", start], timeout=120)
     assert int(done.stdout) == (1 if start == "fork" else 2)  # threads do not survive a fork

@@ -15,6 +15,7 @@ from typing import Any, SupportsIndex, TypeVar
 from parexp.binding import arguments, collective, contexts, formats
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job
+from parexp.binding.compute import powmod
 from parexp.binding.curves import GENERATOR, CurveLike, base_point, get_curve
 from parexp.binding.extension import extension
 from parexp.errors import InputError
@@ -86,7 +87,8 @@ _kept_copies: "deque[_Table]" = deque(maxlen=4)
 def _after_fork() -> None:
     """Drop the tables that need their threads or were in the middle of a call."""
     for table in _tables:
-        if table._built and (table._has_threads or table._built.where.busy):
+        has_threads = table._threads not in (None, 1, "auto")
+        if table._built and (has_threads or table._built.where.busy):
             table._built = None
         elif table._built:
             table._built.where.lock = threading.RLock()
@@ -119,7 +121,7 @@ class _Table:
             return self._job
 
         self._comm = comm
-        self._has_threads = options.get("threads") not in (None, 1, "auto")
+        self._threads = options.get("threads")
         self._closed = False
         self._built: _Built | None = _Built(
             comm, self._opening, prepare if given else None, self._local
@@ -242,6 +244,10 @@ class FixedBase(_Table):
 
     def powmod(self, e: Integer | Any, *, format: str | None = None, verify: Any = None) -> Any:
         """g**e mod m. A negative e means the inverse. An array or a Series gives one."""
+        alone = self._comm is None and not self._closed
+        if type(e) is not int and alone and self._length <= 64 and arguments.is_words(e):
+            (g,), (m,) = self._job.sources  # the kernel for words is far ahead of any table
+            return powmod(g % m, e, m, format=format, verify=verify, threads=self._threads)
         return self._solve_one(e, format, verify)
 
     def powmod_batch(
