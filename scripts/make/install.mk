@@ -18,7 +18,7 @@ install: $(BUILD)/parexp-mpi $(BUILD)/$(SONAME) install-cmake ## install the pro
 	@install -v -m 755 $(BUILD)/parexp-mpi $(call staged,$(BINDIR))
 	@install -v -m 755 $(BUILD)/$(SONAME) $(call staged,$(LIBDIR))
 	@ln -sfv $(SONAME) $(call staged,$(LIBDIR))/libparexp.so
-	@install -v -m 644 src/engine/parexp*.h $(call staged,$(INCLUDEDIR))
+	@install -v -m 644 $(wildcard src/engine/parexp*.h) $(call staged,$(INCLUDEDIR))
 	@$(if $(BUILT_PEERS),install -v -D -m 755 -t $(call staged,$(LIBDIR))/parexp/peers $(BUILT_PEERS))
 	@printf '%s\n' libdir=$(call absolute,$(LIBDIR)) includedir=$(call absolute,$(INCLUDEDIR)) '' \
 		'Name: parexp' \
