@@ -93,15 +93,17 @@ bool px_msm_check_method(const px_solver *solver, const px_method *method, const
     return px_method_check(method, solver->world, work, error);
 }
 
-/* The group's kernel is the fastest for a long windowed request in the usual formulas. */
+/* The group's kernel is the fastest for a long request. A named recoding keeps the usual formulas.
+ */
 static bool time_group(px_msm_query *q, px_msm_recipe *recipe, px_profile *profile,
                        px_solver *solver, const px_method *method, const px_work *work,
                        px_error *error) {
     const double long_run = 1e9;
     const px_domain *domain = work->domain;
-    px_method single = {"serial", "window", .ranks = 1, .threads = 1,
+    px_method single = {"serial", .ranks = 1, .threads = 1,
                         .generic = method->generic && q->on_curve};
     px_name_copy(single.kernel, px_lanes_find(method->kernel) ? "" : method->kernel);
+    px_name_copy(single.recoding, *method->recoding ? "window" : "");
     px_name_copy(single.coords, method->coords);
     if (!px_measure_kernels(profile, &solver->meter, &single, work, NULL, error)) {
         return false;

@@ -28,8 +28,9 @@ static tile_cost straus_cost(const px_msm_query *q, const px_msm_method *m, doub
     const double entry = q->on_curve ? (m->split ? 1.55 : 1.45) * c->add : c->add;
     const double load = q->on_curve ? 3 * c->add : c->convert / 2; /* with a point's check */
     const double digits = n * filled_share(q);
+    const double addition = c->add_prepared + q->on_curve * 2 * DIGIT_SECONDS; /* with its sign */
     return (tile_cost){n * (load + (entries > 1) * entries * entry + m->split * c->split),
-                       digits * (c->add_prepared / (m->window + 1) + SCAN_SECONDS),
+                       digits * (addition / (m->window + 1) + SCAN_SECONDS),
                        entries * (1 + m->split) * (double)c->element_bytes};
 }
 

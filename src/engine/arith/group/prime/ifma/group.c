@@ -147,9 +147,10 @@ static void identity(px_group *group, mp_limb_t *r) {
     r[Y] = 1;
 }
 
-static void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
-    for (size_t i = 0; i < group->limbs; i++) {
-        r[i] = i % COORDINATES == Y ? -p[i] : p[i];
+static PX_IFMA void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
+    for (size_t i = 0; i < group->limbs / COORDINATES; i++) {
+        const px_v8 signs = px_v8_of(1, -1, 1, 1, 0, 0, 0, 0);
+        px_v8_store_half(r + COORDINATES * i, px_v8_times(load_point(p, i), signs));
     }
 }
 
