@@ -27,11 +27,13 @@ static px_table_costs single_costs(const px_table_query *q) {
                             .sum_bytes = c->element_bytes};
 }
 
-/* The lanes are timed on windows, in which a bit costs a doubling and a fifth of an addition. */
+/* The lanes are timed on windows, in which a bit costs a doubling and a fifth of an addition.
+ * The endomorphism saves them 30% of that. */
 static px_table_costs lane_costs(const px_table_query *q, unsigned teeth) {
-    const double add = 1.05 * q->lanes.per_bit;
+    const double per_bit = q->lanes.per_bit / (q->split_bits ? 0.7 : 1);
+    const double add = 1.05 * per_bit;
     const double convert = q->costs.convert;
-    return (px_table_costs){.dbl = 0.78 * q->lanes.per_bit,
+    return (px_table_costs){.dbl = 0.78 * per_bit,
                             .add = add,
                             .add_sums = q->costs.add,
                             .entry = (q->on_curve ? 0.8 : 1.05) * add / q->lanes.width,
