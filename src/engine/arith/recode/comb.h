@@ -73,6 +73,7 @@ static inline void px_prefetch_entry(const mp_limb_t *entry, size_t limbs) {
         __builtin_prefetch(entry + at, 0, 2);
     }
     __builtin_prefetch(entry + limbs - 1, 0, 2);
+    __asm__ volatile(""); /* or GCC finds that the function has no effect, and drops its calls */
 }
 
 /* a = 2^times * a, for any `times`. */
