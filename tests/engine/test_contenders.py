@@ -129,6 +129,16 @@ def test_a_collective_contender_gets_the_ranks_that_our_method_cannot_use(exampl
     assert set(samples(tmp_path).query("ranks == 2").implementation) == {"slices"}
 
 
+def test_a_special_modulus_is_timed_and_kept_apart(tmp_path):
+    body = "if (mpz_popcount(m) == 5 && mpz_sizeinbase(m, 2) == 2048) mpz_powm(r, g, e, m);"
+    file = build(POWMOD.format(body), tmp_path / "proth.so")
+    flags = ["modexp", "--bits", 2048, "--exponent-bits", 64, "--moduli"]
+    bench(tmp_path / "special", *flags, "special", "--contender", file)
+    bench(tmp_path / "both", *flags, "shared,special")
+    table = summarize(tmp_path / "both").table
+    assert sorted(table[table.chosen].moduli) == ["shared", "special"]
+
+
 def test_shared_and_distinct_moduli_are_never_pooled(tmp_path):
     """The contender counts the moduli that it is given, and says so at the end."""
     counting = (
@@ -408,6 +418,8 @@ def test_samples_of_other_exponents_bases_or_instructions_are_not_pooled(tmp_pat
         ("modexp --exponent 3 --exponent-bits 9", "leave out --exponent-bits"),
         ("modexp --exponent 0", "--exponent"),
         ("kp --exponent 3", "is for modexp"),
+        ("kp --moduli special", "is for modexp and modmul"),
+        ("modexp --moduli special --primes 2", "without --primes"),
         ("modexp --bases same", "neither shared nor distinct"),
         ("modexp --bases shared --fixed-base", "different kinds of work"),
         ("modexp --libraries opensl", "write gmp, openssl"),

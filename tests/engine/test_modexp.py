@@ -87,6 +87,28 @@ def test_portable_kernels_alone():
     assert "fma" not in done.stderr
 
 
+@pytest.fixture(scope="module")
+def long_cases():
+    """One length in every form, so that elements change size within a batch. The exponents are
+    long enough for one rank to change its reduction before another does."""
+    rng = random.Random(1994)
+    odd = rng.getrandbits(7000) | 2**6999 | 1
+    moduli = [odd, 27 * 2**6995 + 1, odd - 1, 2**7000 - 5, 2**7000 - 2**6000]
+    rows = [(rng.randrange(m), rng.getrandbits(bits), m) for m in moduli for bits in (5, 90)]
+    return [(*row, pow(*row)) for row in rows]
+
+
+@pytest.mark.parametrize("schedule", ["auto", "balanced", "pipeline", "concurrent"])
+def test_long_moduli_on_ranks(long_cases, schedule):
+    check(long_cases, "--schedule", schedule, ranks=3)
+
+
+@pytest.mark.skipif("fft-fma" not in KERNELS, reason="needs AVX2")
+@pytest.mark.parametrize(("kernel", "threads"), [("ntt-fma", 1), ("parallel-ntt-fma", 2)])
+def test_the_transforms_have_second_names(long_cases, kernel, threads):
+    check(long_cases, "--kernel", kernel, "--threads", threads)
+
+
 def test_elements_longer_than_a_ring():
     modulus = 2**600_000 - 3
     case = (3**300_000, 5, modulus, pow(3**300_000, 5, modulus))

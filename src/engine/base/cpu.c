@@ -27,6 +27,9 @@ static unsigned probe(void) {
     if (__builtin_cpu_supports("avx2") && (ecx & 1U << 10)) { /* old compilers lack its name */
         features |= PX_CPU_VPCLMUL;
     }
+    if (__builtin_cpu_supports("avx512f")) {
+        features |= PX_CPU_AVX512;
+    }
     if (__builtin_cpu_supports("avx512ifma") && __builtin_cpu_supports("avx512vl") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512vbmi")) {
@@ -46,8 +49,8 @@ static const struct {
     unsigned features;
 } sets[] = {{"adx", PX_CPU_ADX},
             {"clmul", PX_CPU_CLMUL | PX_CPU_VPCLMUL},
-            {"avx2", PX_CPU_FMA | PX_CPU_VPCLMUL | PX_CPU_IFMA},
-            {"ifma", PX_CPU_IFMA}};
+            {"avx2", PX_CPU_FMA | PX_CPU_VPCLMUL | PX_CPU_AVX512 | PX_CPU_IFMA},
+            {"ifma", PX_CPU_AVX512 | PX_CPU_IFMA}};
 
 static bool is_portable(void) {
     const char *portable = getenv("PAREXP_PORTABLE");

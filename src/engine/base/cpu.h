@@ -11,12 +11,13 @@ enum {
     PX_CPU_CLMUL = 2,   /* PCLMULQDQ and SSE4.1 */
     PX_CPU_FMA = 4,     /* AVX2 and FMA3 */
     PX_CPU_VPCLMUL = 8, /* AVX2 and VPCLMULQDQ */
-    PX_CPU_IFMA = 16    /* AVX-512 F, DQ, BW, VL, VBMI and IFMA */
+    PX_CPU_IFMA = 16,   /* AVX-512 F, DQ, BW, VL, VBMI and IFMA */
+    PX_CPU_AVX512 = 32  /* AVX-512 F */
 };
 
 /* A mask of PX_CPU_*. In the environment, PAREXP_PORTABLE=1 makes it 0, and PAREXP_DISABLE removes
- * the instruction sets that it lists: adx, clmul, avx2, ifma. It reads the environment on every
- * call, so keep it out of loops. */
+ * the instruction sets that it lists: adx, clmul, avx2, and ifma for all of AVX-512. It reads the
+ * environment on every call, so keep it out of loops. */
 unsigned px_cpu_features(void);
 /* The same, whatever the environment says. */
 unsigned px_cpu_hardware(void);

@@ -67,6 +67,11 @@ static void set_domain(px_case *c, size_t index) {
     } else {
         px_rng rng = px_rng_make(grid->seed, grid->bits.items[index]);
         px_rng_exact_bits(domain->modulus, &rng, grid->bits.items[index]);
+        if (c->variant.special_modulus) {
+            mpz_set_ui(domain->modulus, 27);
+            mpz_mul_2exp(domain->modulus, domain->modulus, grid->bits.items[index]);
+            mpz_tdiv_q_2exp(domain->modulus, domain->modulus, 5);
+        }
         mpz_setbit(domain->modulus, 0);
         snprintf(c->name, sizeof c->name, "%zu", grid->bits.items[index]);
     }

@@ -10,6 +10,7 @@ typedef struct {
     const px_operation *operation;
     size_t size;          /* of its sample */
     bool distinct_moduli; /* each request has its own, of the length of the case's */
+    bool special_modulus; /* 27 * 2^n + 1, of the case's length */
     bool shared_base;     /* with no table: a curve's generator, or else a new one each round */
     bool prepared, local; /* as in px_sample */
     size_t exponent;      /* of every request; 0 for random ones, or PX_PRIVATE_EXPONENT */

@@ -35,7 +35,7 @@ void px_label_csv(FILE *out, const px_label *label) {
 }
 
 static const char *moduli_of(const px_variant *variant) {
-    return variant->distinct_moduli ? "distinct" : "shared";
+    return variant->distinct_moduli ? "distinct" : variant->special_modulus ? "special" : "shared";
 }
 
 static const char *bases_of(const px_variant *variant) {

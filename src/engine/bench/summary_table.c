@@ -43,6 +43,7 @@ static void print_heading(const px_contest *contest, const layout *shape) {
     }
     const px_variant *variant = &contest->of->variant;
     fputs(variant->distinct_moduli ? ", distinct moduli" : "", stdout);
+    fputs(variant->special_modulus ? ", special modulus" : "", stdout);
     fputs(variant->shared_base ? ", shared base" : "", stdout);
     if (variant->subgroup) {
         printf(", subgroup %s", px_subgroup_words[variant->subgroup]);

@@ -45,8 +45,12 @@ static px_choice kernel_at(size_t index) {
     }
     if (index < count) {
         const px_kernel *kernel = px_kernel_at(index);
-        return (px_choice){kernel->name, kernel->summary, kernel->kinds,
-                           !(kernel->features & ~px_cpu_features()), .threads = kernel->threads};
+        return (px_choice){kernel->name,
+                           kernel->summary,
+                           kernel->kinds,
+                           !(kernel->features & ~px_cpu_features()),
+                           .special = kernel->synonym,
+                           .threads = kernel->threads};
     }
     const px_lanes_kernel *lanes = px_lanes_kernels[index - count];
     return !lanes ? (px_choice){0}

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "arith/recode/recode.h"
+#include "base/special.h"
 
 static void add_kernel(px_profile *profile, const px_kernel *kernel, int team) {
     if (profile->kernel_count < PX_MAX_TIMED_KERNELS) {
@@ -16,7 +17,9 @@ static bool suits_auto(const px_kernel *kernel, const px_method *method, const p
                        unsigned features) {
     const px_domain *domain = work->domain;
     const bool studied = work->virtual_ranks || *method->recoding || method->generic;
-    return px_kernel_worth_timing(kernel, domain->kind, px_domain_bits(domain), features) &&
+    const bool special = kernel->likes_special_forms && px_special_form_of(domain->modulus).k;
+    const size_t bits = PX_MIN(px_domain_bits(domain) << special, PX_MAX_BITS);
+    return px_kernel_worth_timing(kernel, domain->kind, bits, features) &&
            (!kernel->own_coords ||
             (*method->coords ? strcmp(method->coords, kernel->own_coords) == 0 : !studied));
 }

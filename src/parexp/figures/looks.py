@@ -19,7 +19,8 @@ _ORDERS = (
     "binary window naf wnaf mof wmof complementary jsf dbns ladder glv",
     "plain montgomery montgomery-adx fold-fma fold-ifma barrett barrett-ifma ntt-fma ntt-ifma "
     "karatsuba-serial karatsuba parallel-montgomery bipartite tripartite multipartite-v1 "
-    "multipartite-v2 parallel-fold parallel-fold-ifma parallel-ntt-fma parallel-ntt-ifma",
+    "multipartite-v2 parallel-fold parallel-fold-ifma parallel-ntt-fma parallel-ntt-ifma "
+    "fft fft-fma fft-avx512 parallel-fft parallel-fft-fma parallel-fft-avx512",
     "jacobian affine projective chudnovsky modified-jacobian complete lopez-dahab",
     "none tuned",
 )

@@ -36,7 +36,7 @@ CONTENDER: Schema = {
     "exponent_bits": Column("count", 0),
     "density": Column("real", 0.0),
     "processors": Column("count", 0),
-    "moduli": Column("text", "shared", choices=("shared", "distinct")),
+    "moduli": Column("text", "shared", choices=("shared", "distinct", "special")),
     "cuts": Column("text", "none", pattern="none|[0-9]+(_[0-9]+)*"),
     **{name: Column("count", plain, least=plain) for name, plain in PLAIN.items()},
     "bases": Column("text", "distinct", choices=("distinct", "shared")),

@@ -117,7 +117,7 @@ def case_label(row: Row) -> str:
         work_label(row),
         row["density"] and f"density {row['density']:.3g}",
         row["batch"] > 1 and f"batch {row['batch']}",
-        row["moduli"] == "distinct" and "distinct moduli",
+        {"distinct": "distinct moduli", "special": "special modulus"}.get(row["moduli"]),
         row["bases"] == "shared" and "shared base",
         {"check": "subgroup checked", "assume": "subgroup assumed"}.get(row["subgroup"]),
         {"none": "", "all": "portable C"}.get(row["disable"], f"without {row['disable'].upper()}"),

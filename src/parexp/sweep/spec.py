@@ -112,7 +112,7 @@ class Experiment(Settings):
     ranks_or_threads: Annotated[tuple[int, ...], _within(values.integers, "threads")] = ()
     nodes: Annotated[tuple[int, ...], _within(values.integers, "ranks")] = ()
     batch: Integers = ()
-    moduli: Sharing = ()
+    moduli: Annotated[tuple[str, ...], _some_of("shared", "distinct", "special")] = ()
     fixed_base: Annotated[tuple[bool, ...], BeforeValidator(_switches)] = ()
     table_memory: Annotated[float | None, _within(values.real)] = None
     table: Offered = ""
@@ -156,6 +156,8 @@ class Experiment(Settings):
                 raise ValueError(f"{key} does not apply to workload {self.workload}. Remove it")
         if "distinct" in self.moduli and self.workload != "modexp":
             raise ValueError(f"moduli can be distinct for modexp only, not for {self.workload}")
+        if "special" in self.moduli and (workload["on_curves"] or self.primes):
+            raise ValueError("moduli can be special for modexp and modmul only, without primes")
         if "cuts" in map(str.lower, self.schedule) and not self.cuts:
             raise ValueError(
                 'schedule "cuts" needs the key cuts. Add a line like cuts = [600, 900]'

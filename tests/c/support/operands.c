@@ -36,7 +36,7 @@ void patterned_number(mpz_t r, size_t bits, px_rng *rng, unsigned pattern) {
 }
 
 bool uses_transforms(const px_kernel *kernel) {
-    return strstr(kernel->name, "ntt") != NULL;
+    return strstr(kernel->name, "fft") != NULL;
 }
 
 /* Exactly sized and not zeroed, so that overruns and stale limbs show. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/special.h"
+
 const char *const px_subgroup_words[] = {"any", "check", "assume", NULL};
 
 void px_domain_init(px_domain *d) {
@@ -46,9 +48,19 @@ static size_t limbs_of_twos(const mpz_t modulus) {
     return mpz_odd_p(modulus) ? 0 : px_limbs_for(mpz_scan1(modulus, 0));
 }
 
+/* A special form sets the cost by the sign of c, and by the size of k and c. */
+static int class_of_form(const mpz_t modulus) {
+    const px_special_form form = px_special_form_of(modulus);
+    const long product = (long)form.k * form.c;
+    return product > 0   ? __builtin_clzl(product) / 4
+           : product < 0 ? -__builtin_clzl(-product) / 4
+                         : 0;
+}
+
 int px_compare_sizes(const px_domain *a, const px_domain *b) {
     int order = (int)a->kind - (int)b->kind;
     order = order ? order : (int)mpz_size(a->modulus) - (int)mpz_size(b->modulus);
+    order = order ? order : class_of_form(a->modulus) - class_of_form(b->modulus);
     return order ? order : (int)limbs_of_twos(a->modulus) - (int)limbs_of_twos(b->modulus);
 }
 

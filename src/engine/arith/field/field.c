@@ -14,13 +14,14 @@ const px_kernel *const px_serial_kernels[] = {
     &px_plain_kernel,
     &px_barrett_kernel,
     &px_montgomery_kernel,
+    &px_fft_portable_kernel,
 #if defined(__x86_64__)
     &px_montgomery_adx_kernel,
     &px_fold_kernel,
     &px_barrett_ifma_kernel,
     &px_fold_ifma_kernel,
-    &px_ntt_fma_kernel,
-    &px_ntt_ifma_kernel,
+    &px_fft_fma_kernel,
+    &px_fft_avx512_kernel,
 #endif
     NULL,
 };
@@ -32,8 +33,9 @@ bool px_two_or_more(int threads) {
 bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features) {
     const bool runs = (kernel->kinds & kind) && !(kernel->features & ~features) &&
                       (!kernel->max_bits || bits <= kernel->max_bits);
+    const size_t below = kernel->superseded_by.below_bits;
     const bool superseded = kind == PX_RESIDUES && (kernel->superseded_by.features & features) &&
-                            bits > kernel->superseded_by.above_bits;
+                            bits > kernel->superseded_by.above_bits && (!below || bits < below);
     return runs && !superseded && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;
 }
 

@@ -59,14 +59,16 @@ typedef struct {
     /* `auto` times the kernel on moduli of these lengths; both 0 for never. */
     size_t auto_min_bits;
     size_t auto_max_bits;
-    /* On residues, `auto` leaves the kernel out above so many bits if the processor has these
-     * features, since a kernel that uses them is ahead there. All 0 for never. */
+    bool likes_special_forms; /* such a modulus counts as twice as long */
+    /* On residues, `auto` leaves the kernel out above so many bits, and below so many unless that
+     * is 0, if the processor has these features, since another kernel is ahead there. */
     struct {
         unsigned features;
-        size_t above_bits;
+        size_t above_bits, below_bits;
     } superseded_by;
     bool odd_only; /* `create` needs an odd m >= 3; px_field_create serves the other moduli */
     bool takes_arity;
+    bool synonym; /* another kernel under a second name */
     /* The coordinates that it brings as its default, and outside which it has no code of its own.
      */
     const char *own_coords;
@@ -86,6 +88,7 @@ bool px_two_or_more(int threads);
 /* Each list ends with NULL. */
 extern const px_kernel *const px_serial_kernels[];
 extern const px_kernel *const px_parallel_kernels[];
+extern const px_kernel *const px_synonym_kernels[];
 
 /* Whether `auto` should time the kernel on a modulus of this length, given the processor's
  * PX_CPU_* features. The team's size is for the caller to check. */

@@ -13,17 +13,16 @@
 extern const px_kernel px_plain_kernel;
 extern const px_kernel px_barrett_kernel;
 extern const px_kernel px_montgomery_kernel;
+extern const px_kernel px_fft_portable_kernel, px_parallel_fft_portable_kernel;
 /* On x86-64 only. */
 extern const px_kernel px_montgomery_adx_kernel;
 extern const px_kernel px_fold_kernel;
 extern const px_kernel px_parallel_fold_kernel;
-extern const px_kernel px_ntt_fma_kernel;
-extern const px_kernel px_parallel_ntt_fma_kernel;
 extern const px_kernel px_barrett_ifma_kernel;
 extern const px_kernel px_fold_ifma_kernel;
 extern const px_kernel px_parallel_fold_ifma_kernel;
-extern const px_kernel px_ntt_ifma_kernel;
-extern const px_kernel px_parallel_ntt_ifma_kernel;
+extern const px_kernel px_fft_fma_kernel, px_parallel_fft_fma_kernel;
+extern const px_kernel px_fft_avx512_kernel, px_parallel_fft_avx512_kernel;
 extern const px_blocks px_adx_blocks;
 
 /* Allocates `size` bytes of state that start with a field whose elements have `limbs` limbs. Its

@@ -17,7 +17,8 @@ const px_coords px_coords_list[] = {
 
 const px_kernel *px_kernel_at(size_t index) {
     static const px_kernel *const *const lists[] = {px_serial_kernels, px_prime_curve_kernels,
-                                                    px_binary_curve_kernels, px_parallel_kernels};
+                                                    px_binary_curve_kernels, px_parallel_kernels,
+                                                    px_synonym_kernels};
     for (size_t i = 0; i < PX_COUNT(lists); i++) {
         for (const px_kernel *const *kernel = lists[i]; *kernel; kernel++) {
             if (index-- == 0) {

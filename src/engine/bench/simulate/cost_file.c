@@ -29,7 +29,8 @@ static uint64_t family_digest(const px_world *world, const px_case *c) {
     const px_operation *operation = c->variant.operation;
     uint64_t digest = 0;
     mix(&digest, "%s %u", world->place.cpu_model, world->features);
-    mix(&digest, "%s %s %zu %d", c->name, c->curve_id, c->sample.bits, c->variant.distinct_moduli);
+    mix(&digest, "%s %s %zu %d", c->name, c->curve_id, c->sample.bits,
+        c->variant.distinct_moduli + 2 * c->variant.special_modulus);
     if (c->variant.subgroup) {
         mix(&digest, "%s", px_subgroup_words[c->variant.subgroup]);
     }

@@ -136,7 +136,9 @@ static const px_option scalar_options[] = {
 };
 
 static const px_option bench_options[] = {
-    {"moduli", "LIST", "shared (the default), or distinct for a new modulus in every request"},
+    {"moduli", "LIST",
+     "shared (the default), distinct for a new modulus in every request, or special for 27 * 2^n + "
+     "1"},
     {"bases", "WORD",
      "distinct (the default), or shared for one base in a batch and no prepared table: a curve's "
      "generator, or else a new one each round"},

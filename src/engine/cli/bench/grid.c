@@ -102,11 +102,16 @@ static bool read_cases(px_grid *grid, px_notation notation, px_error *error) {
            (!files || px_arg_items(args, "curve-file", "", read_curve, &by_path, error));
 }
 
+enum { SHARED, DISTINCT, SPECIAL };
+
 static bool read_moduli(void *list, char *item, px_error *error) {
-    const bool distinct = px_same_word(item, "distinct");
-    return distinct || px_same_word(item, "shared")
-               ? px_list_add(list, distinct, error)
-               : px_bad_input(error, "'%s' is neither shared nor distinct", px_excerpt(item).text);
+    const size_t kind = px_same_word(item, "distinct")  ? DISTINCT
+                        : px_same_word(item, "special") ? SPECIAL
+                                                        : SHARED;
+    return kind != SHARED || px_same_word(item, "shared")
+               ? px_list_add(list, kind, error)
+               : px_bad_input(error, "'%s' is not shared, distinct or special",
+                              px_excerpt(item).text);
 }
 
 static bool read_base_and_exponent(px_variant *variant, const px_args *args, px_error *error) {
@@ -151,6 +156,9 @@ static bool check_variant(const px_grid *grid, const px_variant *variant, px_err
     if (variant->distinct_moduli && (workload->on_curves || workload->no_exponent)) {
         return px_bad_input(error, "--moduli distinct is for modexp");
     }
+    if (variant->special_modulus && (workload->on_curves || operation->tasks_per_request)) {
+        return px_bad_input(error, "--moduli special is for modexp and modmul, without --primes");
+    }
     if (variant->shared_base && px_plain_operation(workload) != &px_power) {
         return px_bad_input(error, "--bases shared is for modexp and kp");
     }
@@ -181,7 +189,8 @@ static bool read_variants(px_grid *grid, px_error *error) {
     grid->variants = ok ? calloc(grid->variant_count + 1, sizeof *grid->variants) : NULL;
     ok = ok && (grid->variants || px_no_memory(error));
     for (size_t i = 0; ok && i < grid->variant_count; i++) {
-        variant.distinct_moduli = moduli.items[i % moduli.count];
+        variant.distinct_moduli = moduli.items[i % moduli.count] == DISTINCT;
+        variant.special_modulus = moduli.items[i % moduli.count] == SPECIAL;
         variant.size = sizes.items[i / moduli.count];
         variant.operation =
             variant.size == operation->size.absent ? px_plain_operation(grid->workload) : operation;

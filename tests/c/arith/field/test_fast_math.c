@@ -10,7 +10,7 @@
 
 static void check_in_mode(unsigned mode) {
     static const px_kernel *const kernels[] = {&px_fold_kernel, &px_parallel_fold_kernel,
-                                               &px_ntt_fma_kernel};
+                                               &px_fft_fma_kernel};
     static const size_t lengths[] = {64, 1024, 4096, 11000};
     if (!(px_cpu_features() & PX_CPU_FMA)) {
         skip();

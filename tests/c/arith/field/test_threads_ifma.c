@@ -1,5 +1,5 @@
 /* The IFMA kernels against GMP's integers, alone and on teams, and at the bounds that they state.
- * The transforms on doubles share their template with those on IFMA, and so share these tests. */
+ */
 #include "arith/curve/equation.h"
 #include "arith/field/kernels.h"
 #include "arith/group/prime/ifma/ifma.h"
@@ -167,73 +167,6 @@ static void largest_elements(void **state) {
     check_lengths(check_largest_elements, kernel, 32, PX_IFMA_MAX_BITS, PX_IFMA_MAX_BITS, 1);
 }
 
-/* With m = 2^bits - 1, the square of m - 1 has the largest coefficients that there can be. The
- * later rounds have patterned numbers, and round 2 a product that equals m. */
-static void check_transforms(const px_kernel *kernel, const px_field_config *config, size_t bits) {
-    px_rng rng = px_rng_make(bits, 2);
-    mpz_t m;
-    mpz_t x[2];
-    mpz_inits(m, x[0], x[1], NULL);
-    for (unsigned round = 0; round < (bits > 100000 ? 2 : OPERAND_PATTERNS + 1); round++) {
-        patterned_number(m, bits, &rng, round);
-        for (size_t i = 0; i < 2; i++) {
-            patterned_number(x[i], round == 2 ? bits / 2 + 1 : bits, &rng, round + (unsigned)i);
-        }
-        if (round == 0) {
-            mpz_sub_ui(x[0], m, 1);
-            mpz_set(x[1], x[0]);
-        } else if (round == 2) {
-            mpz_mul(m, x[0], x[1]);
-        }
-        px_field *field = px_field_create(kernel, m, config);
-        assert_non_null(field);
-        const size_t n = field->limbs;
-        mp_limb_t *a = px_alloc_limbs(2 * n);
-        for (size_t i = 0; i < 2; i++) {
-            mpz_mod(x[i], x[i], m);
-            px_limbs_from_mpz(a + i * n, n, x[i]);
-            field->ops->encode(field, a + i * n, a + i * n);
-        }
-        field->ops->mul(field, a, a, a + n, 1);
-        field->ops->sqr(field, a + n, a + n, 1);
-        for (size_t i = 0; i < 2; i++) {
-            mpz_t actual;
-            field->ops->decode(field, a + i * n, a + i * n);
-            mpz_mul(x[i], x[i], x[1]);
-            mpz_mod(x[i], x[i], m);
-            if (mpz_cmp(mpz_roinit_n(actual, a + i * n, (mp_size_t)n), x[i]) != 0) {
-                fail_msg("%s is wrong in round %u for %zu bits", kernel->name, round, bits);
-            }
-        }
-        px_free(a);
-        px_free(field);
-    }
-    mpz_clears(m, x[0], x[1], NULL);
-}
-
-/* Every length of transform, both full and just over half full. */
-static void check_transform_kernels(const px_kernel *alone, const px_kernel *on_team) {
-    check_lengths(check_transforms, alone, 1, 1, 8192, 211);
-    for (size_t bits = 16384; bits <= PX_MAX_BITS / THINNING; bits *= 2) {
-        check_lengths(check_transforms, alone, 1, bits / 2 + 1, bits, bits);
-    }
-    for (int threads = 2; threads <= 7; threads += 1 + THINNING / 2) {
-        check_lengths(check_transforms, on_team, threads, 70, 16384, 16384);
-    }
-}
-
-static void transforms_on_ifma(void **state) {
-    (void)state;
-    check_transform_kernels(&px_ntt_ifma_kernel, &px_parallel_ntt_ifma_kernel);
-}
-
-#if !defined(PX_IFMA_TWIN)
-static void transforms_on_doubles(void **state) {
-    (void)state;
-    check_transform_kernels(&px_ntt_fma_kernel, &px_parallel_ntt_fma_kernel);
-}
-#endif
-
 /* Straight from px_prime_ifma_create, since the twin runs where the kernel's features are absent.
  */
 static px_group *vector_group(const px_domain *curve) {
@@ -368,11 +301,7 @@ int main(void) {
         cmocka_unit_test(one_thread),
         cmocka_unit_test(teams),
         cmocka_unit_test(largest_elements),
-        cmocka_unit_test(transforms_on_ifma),
         cmocka_unit_test(curves_on_vectors),
-#if !defined(PX_IFMA_TWIN)
-        cmocka_unit_test(transforms_on_doubles),
-#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

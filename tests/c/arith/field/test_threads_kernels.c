@@ -24,7 +24,7 @@ static bool runs_on(const px_kernel *kernel, int threads) {
 
 static void check_on_team(const px_kernel *kernel, int threads, kernel_check *check) {
     if (kernel->features & (PX_CPU_IFMA | ~px_cpu_features()) || uses_transforms(kernel)) {
-        return; /* test_threads_ifma.c has those on IFMA and on transforms */
+        return; /* test_threads_ifma.c has those on IFMA, and test_threads_fft.c the transforms */
     }
     px_error error = {0};
     px_team *team = threads > 1 ? px_team_create(threads, 0, &error) : NULL;

@@ -68,7 +68,7 @@ static bool three(int threads) {
     ON_ODD_MODULI, .create = create_##method, .model = model_##method, .takes_threads = (test),    \
                    .threads = (words)
 #define AUTO_FROM(bits)                                                                            \
-    .auto_min_bits = (bits), .auto_max_bits = PX_MAX_BITS, .superseded_by = {PX_CPU_IFMA, 0}
+    .auto_min_bits = (bits), .auto_max_bits = 32768, .superseded_by = {PX_CPU_IFMA, 0}
 
 static const px_kernel montgomery = {
     .name = "parallel-montgomery",
@@ -128,11 +128,12 @@ const px_kernel *const px_parallel_kernels[] = {
     &multipartite_v2,
     &karatsuba,
     &karatsuba_serial,
+    &px_parallel_fft_portable_kernel,
 #if defined(__x86_64__)
     &px_parallel_fold_kernel,
     &px_parallel_fold_ifma_kernel,
-    &px_parallel_ntt_fma_kernel,
-    &px_parallel_ntt_ifma_kernel,
+    &px_parallel_fft_fma_kernel,
+    &px_parallel_fft_avx512_kernel,
 #endif
     NULL,
 };

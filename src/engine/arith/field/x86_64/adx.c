@@ -98,8 +98,8 @@ const px_kernel px_montgomery_adx_kernel = {
     .kinds = PX_RESIDUES | PX_PRIME_CURVE,
     .features = PX_CPU_ADX,
     .auto_min_bits = 1,
-    .auto_max_bits = PX_MAX_BITS,
-    .superseded_by = {PX_CPU_FMA, 65536},
+    .auto_max_bits = 65536,
+    .superseded_by = {PX_CPU_FMA, 32768},
     .odd_only = true,
     .create = create,
 };

@@ -212,7 +212,7 @@ const px_kernel px_fold_kernel = {
     .features = PX_CPU_FMA,
     .max_bits = PX_FOLD_MAX_BITS,
     .auto_min_bits = 512,
-    .auto_max_bits = PX_FOLD_MAX_BITS,
+    .auto_max_bits = 8192,
     .superseded_by = {PX_CPU_IFMA, 0},
     .create = create,
 };

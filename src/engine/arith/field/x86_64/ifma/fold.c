@@ -198,7 +198,7 @@ const px_kernel px_fold_ifma_kernel = {
     .features = PX_IFMA_FEATURES,
     .max_bits = PX_IFMA_MAX_BITS,
     .auto_min_bits = 321,
-    .auto_max_bits = 16384,
+    .auto_max_bits = 10240,
     .create = create,
 };
 

@@ -1,0 +1,432 @@
+/* The routines of a px_fft_ops, for any vector width. See butterflies.h for what they need. */
+#ifndef PX_FFT_TRANSFORM_TEMPLATE_H
+#define PX_FFT_TRANSFORM_TEMPLATE_H
+
+#include "arith/field/fft/butterflies.h"
+
+enum { PAIR = 2 * WIDTH }; /* doubles in a complex vector, and vectors in a row */
+
+/* ---- Blocks ---- */
+
+PRIMITIVE pair twiddled(pair x, const double *twiddles, size_t i) {
+    return i ? times(x, (pair){all(twiddles[2 * i - 2]), all(twiddles[2 * i - 1])}) : x;
+}
+
+INLINE void load_and_transform(pair *x, size_t radix, const pair *from, size_t spacing,
+                               const double *twiddles) {
+    UNROLLED for (size_t i = 0; i < radix; i++) {
+        x[i] = twiddled(held(from[i * spacing]), twiddles, i);
+    }
+    transform(x, radix);
+}
+
+/* x is swapped. */
+INLINE void transform_back_and_store(pair *x, size_t radix, pair *to, size_t spacing,
+                                     const double *twiddles) {
+    transform(x, radix);
+    UNROLLED for (size_t i = 0; i < radix; i++) {
+        to[i * spacing] = swapped(twiddled(x[i], twiddles, i));
+    }
+}
+
+/* One level of a node, whose children have `spacing` vectors each. */
+INLINE void pass(size_t radix, pair *node, size_t spacing, const double *restrict twiddles,
+                 bool back) {
+    pair x[LONGEST_RADIX];
+    for (pair *at = node; !back && at < node + spacing; at++) {
+        load_and_transform(x, radix, at, spacing, twiddles);
+        UNROLLED for (size_t i = 0; i < radix; i++) {
+            at[i * spacing] = x[i];
+        }
+    }
+    for (pair *at = node; back && at < node + spacing; at++) {
+        UNROLLED for (size_t i = 0; i < radix; i++) {
+            x[i] = swapped(held(at[i * spacing]));
+        }
+        transform_back_and_store(x, radix, at, spacing, twiddles);
+    }
+}
+
+/* Nodes that lie `pitch` vectors apart, from vector `at` of a spectrum. */
+typedef struct {
+    size_t at, pitch, count;
+} siblings;
+
+/* The last level, with the products in between. */
+INLINE void leaves(size_t radix, pair *spectrum, siblings nodes, const double *twiddles,
+                   px_fft_factors f) {
+    for (size_t at = nodes.at; nodes.count-- > 0; at += nodes.pitch, twiddles += 2 * (radix - 1)) {
+        pair x[LONGEST_RADIX];
+        load_and_transform(x, radix, spectrum + at, 1, twiddles);
+        if (!f.by) {
+            UNROLLED for (size_t i = 0; i < radix; i++) {
+                spectrum[at + i] = x[i];
+            }
+            continue;
+        }
+        if (f.by == (const double *)spectrum) {
+            UNROLLED for (size_t i = 0; i < radix; i++) {
+                x[i] = (pair){(x[i].re + x[i].re) * x[i].im,
+                              mul_sub(x[i].im, x[i].im, x[i].re * x[i].re)};
+            }
+        } else {
+            UNROLLED for (size_t i = 0; i < radix; i++) {
+                x[i] = swapped(times(x[i], pair_at(f.by + PAIR * (at + i))));
+            }
+        }
+        if (f.x) {
+            UNROLLED for (size_t i = 0; i < radix; i++) {
+                const pair a = pair_at(f.x + PAIR * (at + i)), b = pair_at(f.y + PAIR * (at + i));
+                x[i] = sum(x[i], swapped(times(a, b)));
+            }
+        }
+        transform_back_and_store(x, radix, spectrum + at, 1, twiddles);
+    }
+}
+
+#define EACH_RADIX(X) X(2) X(3) X(4) X(5) X(6) X(7) X(8)
+#define DEFINE_RADIX(n)                                                                            \
+    FUNCTION void pass_##n(pair *node, size_t spacing, const double *twiddles, bool back) {        \
+        pass(n, node, spacing, twiddles, back);                                                    \
+    }                                                                                              \
+    FUNCTION void leaves_##n(pair *spectrum, const siblings *nodes, const double *twiddles,        \
+                             const px_fft_factors *factors) {                                      \
+        leaves(n, spectrum, *nodes, twiddles, *factors);                                           \
+    }
+#define RADIX_ROW(n) [n] = {pass_##n, leaves_##n},
+
+EACH_RADIX(DEFINE_RADIX)
+
+static const struct {
+    __typeof__(pass_2) *pass;
+    __typeof__(leaves_2) *leaves;
+} radices[] = {EACH_RADIX(RADIX_ROW)};
+
+/* Depth first, so that each node is finished while it is in the cache. */
+static void descend(const px_fft_ring *ring, size_t level, size_t node, size_t length,
+                    const siblings *nodes, pair *spectrum, const px_fft_factors *factors) {
+    const unsigned radix = ring->shape.radix[level];
+    const double *twiddles = ring->twiddles[level] + 2 * (radix - 1) * node;
+    if (length == radix) {
+        radices[radix].leaves(spectrum, nodes, twiddles, factors);
+        return;
+    }
+    siblings children = {nodes->at, (unsigned)length / radix, radix};
+    for (size_t i = 0; i < nodes->count; i++, twiddles += 2 * (radix - 1)) {
+        radices[radix].pass(spectrum + children.at, children.pitch, twiddles, false);
+        descend(ring, level + 1, (node + i) * radix, children.pitch, &children, spectrum, factors);
+        if (factors->by) {
+            radices[radix].pass(spectrum + children.at, children.pitch, twiddles, true);
+        }
+        children.at += nodes->pitch;
+    }
+}
+
+static void convolve(const px_fft_ring *ring, px_fft_range blocks, double *spectrum,
+                     const px_fft_factors *factors) {
+    const size_t pitch = ring->shape.pitch / PAIR;
+    const siblings nodes = {blocks.first * pitch, pitch, blocks.end - blocks.first};
+    descend(ring, 0, blocks.first, ring->shape.rows, &nodes, (pair *)spectrum, factors);
+}
+
+/* ---- Rows ----
+ *
+ * A row's steps use the adders and the multipliers by turns, and each is about as long as the
+ * processor can look ahead. So the loops take steps of two successive rows alternately. */
+
+typedef struct {
+    pair x[WIDTH];
+} row_vectors;
+
+INLINE void copy_row(row_vectors *r, const row_vectors *from) {
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        r->x[i] = from->x[i];
+    }
+}
+
+INLINE void transpose_row(row_vectors *r) {
+    vector re[WIDTH], im[WIDTH];
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        re[i] = r->x[i].re;
+        im[i] = r->x[i].im;
+    }
+    transpose(re);
+    transpose(im);
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        r->x[i] = held((pair){re[i], im[i]});
+    }
+}
+
+INLINE void transform_row(row_vectors *r) {
+    transform(r->x, WIDTH);
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        r->x[i] = held(r->x[i]);
+    }
+}
+
+INLINE void turn_row(row_vectors *r, const pair *turns) {
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        r->x[i] = held(times(r->x[i], held(turns[i])));
+    }
+}
+
+/* The complex vectors of a ring's tables and of an array, from one row on. */
+typedef struct {
+    const pair *twist, *turns, *from;
+    pair *to;
+    size_t pitch;
+} cursor;
+
+PRIMITIVE cursor cursor_at(const px_fft_ring *ring, size_t first, bool back, double *to,
+                           const double *from) {
+    return (cursor){(const pair *)ring->twist[back], (const pair *)ring->turns + WIDTH * first,
+                    (const pair *)from + first, (pair *)to + first, ring->shape.pitch / PAIR};
+}
+
+/* Or else GCC loads the whole table at the head of a loop, and copies it to the stack. */
+PRIMITIVE void forget_twist(cursor *c) {
+    __asm__ volatile("" : "+r"(c->twist));
+}
+
+/* Finishes the row `old` if there is one, and replaces it by the next if there is one. */
+INLINE void forward_step(cursor *c, row_vectors *old, bool finishing, bool starting) {
+    row_vectors next;
+    forget_twist(c);
+    if (starting) {
+        UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+            const pair d = held(c->from[i * c->pitch]), *m = c->twist + 2 * i;
+            next.x[i] = held((pair){mul_add(d.im, m[1].re, d.re * m[0].re),
+                                    mul_add(d.im, m[1].im, d.re * m[0].im)});
+        }
+    }
+    if (finishing) {
+        transpose_row(old);
+        turn_row(old, c->turns);
+        c->turns += WIDTH;
+    }
+    if (starting) {
+        transform_row(&next);
+        c->from++;
+    }
+    if (finishing) {
+        transform(old->x, WIDTH);
+        UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+            c->to[i * c->pitch] = old->x[i];
+        }
+        c->to++;
+    }
+    if (starting) {
+        copy_row(old, &next);
+    }
+}
+
+FUNCTION void forward(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
+                      const double *digits) {
+    cursor c = cursor_at(ring, rows.first, false, spectrum, digits);
+    row_vectors old;
+    forward_step(&c, &old, false, true);
+    for (size_t i = rows.first + 1; i < rows.end; i++) {
+        forward_step(&c, &old, true, true);
+    }
+    forward_step(&c, &old, true, false);
+}
+
+/* Cuts the row's coefficients in some blocks into digits. PX_FFT_ROUNDER is added to each carry,
+ * and so rounds the coefficient that it joins. */
+INLINE void cut_blocks(const cursor *c, const row_vectors *r, const px_fft_row *constants,
+                       pair *carries, size_t first, size_t end) {
+    UNROLLED for (size_t i = first; i < end; i++) {
+        vector digits[2];
+        UNROLLED for (size_t part = 0; part < 2; part++) {
+            const pair m = c->twist[2 * i + part];
+            vector *carry = part ? &carries[i].im : &carries[i].re;
+            const vector coefficient = mul_add(r->x[i].re, m.im, r->x[i].im * m.re);
+            const vector whole = mul_add(coefficient, all(constants->unweight), *carry);
+            *carry = mul_add(whole, all(constants->inverse), all(constants->to_carry));
+            digits[part] =
+                whole - mul_add(*carry, all(constants->base), all(constants->from_carry));
+        }
+        c->to[i * c->pitch] = held((pair){digits[0], digits[1]});
+    }
+}
+
+INLINE void backward_step(cursor *c, row_vectors *old, const px_fft_row *constants, pair *carries,
+                          bool finishing, bool starting) {
+    const size_t eighths = finishing ? WIDTH : 0;
+    forget_twist(c);
+    row_vectors next;
+    cut_blocks(c, old, constants, carries, 0, 3 * eighths / 8);
+    if (starting) {
+        UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+            next.x[i] = swapped(held(c->from[i * c->pitch]));
+        }
+        transform_row(&next);
+    }
+    cut_blocks(c, old, constants, carries, 3 * eighths / 8, eighths / 2);
+    if (starting) {
+        turn_row(&next, c->turns);
+        transpose_row(&next);
+    }
+    cut_blocks(c, old, constants, carries, eighths / 2, 7 * eighths / 8);
+    if (starting) {
+        transform_row(&next);
+    }
+    cut_blocks(c, old, constants, carries, 7 * eighths / 8, eighths);
+    if (starting) {
+        copy_row(old, &next);
+        c->from++;
+        c->turns += WIDTH;
+    }
+    c->to += finishing;
+}
+
+PRIMITIVE void add_row(pair *carries, const pair *addend, size_t pitch, double sign) {
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        carries[i] = scaled_sum(addend[i * pitch], sign, carries[i]);
+    }
+}
+
+/* Returns the digit of a whole number, and sets the carry. */
+PRIMITIVE vector cut(vector whole, vector base, vector inverse, vector *carry) {
+    *carry = mul_add(whole, inverse, all(PX_FFT_ROUNDER)) - PX_FFT_ROUNDER;
+    return mul_sub(*carry, base, whole);
+}
+
+/* Where a row's vector number i lies. */
+PRIMITIVE size_t place(size_t i, size_t pitch) {
+    return i % WIDTH * pitch + i / WIDTH * WIDTH;
+}
+
+FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
+                    const double *addend, double sign, double *carried) {
+    cursor c = cursor_at(ring, rows.first, true, spectrum, spectrum);
+    const px_fft_row *constants = ring->rows;
+    row_vectors old;
+    pair carries[WIDTH];
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        carries[i] = (pair){all(PX_FFT_ROUNDER), all(PX_FFT_ROUNDER)};
+    }
+    backward_step(&c, &old, constants, carries, false, true);
+    for (size_t i = rows.first;; i++) {
+        if (addend) {
+            add_row(carries, (const pair *)addend + i, c.pitch, sign);
+        }
+        if (i + 1 == rows.end) {
+            break;
+        }
+        backward_step(&c, &old, constants + i, carries, true, true);
+    }
+    backward_step(&c, &old, constants + rows.end - 1, carries, true, false);
+    vector *out = (vector *)carried;
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        out[i] = carries[i].re - PX_FFT_ROUNDER;
+        out[WIDTH + i] = carries[i].im - PX_FFT_ROUNDER;
+    }
+    const size_t last = ring->shape.rows - 1;
+    for (size_t i = 0; ring->last_bases && rows.end > last && i < PAIR; i++) {
+        const pair base = ((const pair *)ring->last_bases)[i];
+        vector *digit = (vector *)(spectrum + PAIR * last + place(i, ring->shape.pitch));
+        *digit = cut(mul_add(out[i], all(constants[last].base), *digit), base.re, base.im, &out[i]);
+    }
+}
+
+FUNCTION void settle(const px_fft_ring *ring, size_t row, double *digits, const double *in) {
+    const size_t pitch = ring->shape.pitch, last = row + ring->shape.settling_rows - 1;
+    vector carries[PAIR];
+    UNROLLED for (size_t i = 0; i < PAIR; i++) {
+        carries[i] = ((const unaligned_vector *)in)[i];
+    }
+    for (; row < last; row++) {
+        const vector base = all(ring->rows[row].base), inverse = all(ring->rows[row].inverse);
+        UNROLLED for (size_t i = 0; i < PAIR; i++) {
+            vector *digit = (vector *)(digits + PAIR * row + place(i, pitch));
+            *digit = cut(*digit + carries[i], base, inverse, &carries[i]);
+        }
+    }
+    UNROLLED for (size_t i = 0; i < PAIR; i++) {
+        *(vector *)(digits + PAIR * row + place(i, pitch)) += carries[i];
+    }
+}
+
+PRIMITIVE double total(vector v) {
+    double sum = 0;
+    UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+        sum += v[i];
+    }
+    return sum;
+}
+
+PRIMITIVE vector reduced(vector x, pair prime) {
+    vector quotient;
+    return cut(x, prime.re, prime.im, &quotient);
+}
+
+/* Digits are below 2^23 and the tables' entries below 2^25, so every sum is exact. */
+FUNCTION void residues(const px_fft_ring *ring, px_fft_range rows, const double *digits,
+                       const px_fft_checksum *checksum, double sums[2]) {
+    const size_t pitch = ring->shape.pitch;
+    const pair primes[2] = {{all(checksum->prime[0]), all(1 / checksum->prime[0])},
+                            {all(checksum->prime[1]), all(1 / checksum->prime[1])}};
+    vector totals[2] = {{0}};
+    for (size_t row = rows.first; row < rows.end; row++) {
+        UNROLLED for (size_t p = 0; p < 2; p++) {
+            pair x = pair_at(digits + PAIR * row);
+            x.im *= checksum->vectors[WIDTH][p];
+            UNROLLED for (size_t i = 1; i < WIDTH; i++) {
+                const pair d = pair_at(digits + PAIR * row + i * pitch);
+                x.re = mul_add(d.re, all(checksum->vectors[i][p]), x.re);
+                x.im = mul_add(d.im, all(checksum->vectors[WIDTH + i][p]), x.im);
+            }
+            const vector own = reduced(x.re + x.im, primes[p]);
+            totals[p] = reduced(mul_add(own, all(checksum->rows[row][p]), totals[p]), primes[p]);
+        }
+    }
+    UNROLLED for (size_t p = 0; p < 2; p++) {
+        const vector lanes = *(const unaligned_vector *)checksum->lanes[p];
+        sums[p] = total(reduced(totals[p] * lanes, primes[p]));
+    }
+}
+
+FUNCTION double norm(const px_fft_ring *ring, px_fft_range rows, const double *digits) {
+    const size_t pitch = ring->shape.pitch;
+    vector sums[PAIR] = {{0}};
+    for (size_t row = rows.first; row < rows.end; row++) {
+        const double weight = ring->rows[row].weight;
+        UNROLLED for (size_t i = 0; i < PAIR; i++) {
+            const vector x = *(const vector *)(digits + PAIR * row + place(i, pitch)) * weight;
+            sums[i] = mul_add(x, x, sums[i]);
+        }
+    }
+    vector whole = {0};
+    UNROLLED for (size_t i = 0; i < PAIR; i++) {
+        const vector weight = ((const vector *)ring->chunk_weights)[i];
+        whole += sums[i] * (weight * weight);
+    }
+    return total(whole);
+}
+
+FUNCTION void unpack(const px_fft_ring *ring, px_fft_range rows, double *digits,
+                     const void *packed) {
+    for (size_t block = 0; block < WIDTH; block++) {
+        const packed_vector *from = (const packed_vector *)packed + 2 * block * ring->shape.rows;
+        vector *to = (vector *)(digits + block * ring->shape.pitch);
+        for (size_t i = 2 * rows.first; i < 2 * rows.end; i++) {
+            to[i] = widen(from[i]);
+        }
+    }
+}
+
+FUNCTION void pack(const px_fft_ring *ring, px_fft_range rows, void *packed, const double *digits) {
+    for (size_t block = 0; block < WIDTH; block++) {
+        const vector *from = (const vector *)(digits + block * ring->shape.pitch);
+        packed_vector *to = (packed_vector *)packed + 2 * block * ring->shape.rows;
+        for (size_t i = 2 * rows.first; i < 2 * rows.end; i++) {
+            to[i] = narrow(from[i]);
+        }
+    }
+}
+
+#define OPERATIONS                                                                                 \
+    { WIDTH, forward, convolve, carry, settle, residues, norm, unpack, pack }
+
+#endif
