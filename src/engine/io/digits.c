@@ -1,17 +1,26 @@
-/* Sixteen digits make a chunk, which is converted as two words of eight characters. A hexadecimal
+/* Sixteen digits make a chunk, which is converted in one vector of any processor. A hexadecimal
  * chunk is a limb. Decimal chunks and limbs turn into each other by a table of the powers of one
  * radix, written in the other: each place is then one sum of independent products, where GMP has a
  * chain of divisions. That takes quadratic time, so longer numbers are left to GMP. */
 #include "io/digits.h"
 
-#include <endian.h>
 #include <pthread.h>
 #include <string.h>
 
 /* MOST_LIMBS fit MOST_CHUNKS, and one chunk fewer fits MOST_LIMBS. */
 enum { CHUNK = 16, MOST_LIMBS = 130, MOST_CHUNKS = 157 };
 #define RADIX UINT64_C(10000000000000000)
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define FOR_EACH_BASE static inline __attribute__((always_inline))
+
+/* A chunk, as lanes of one, two, four and eight digits. */
+typedef uint8_t ones __attribute__((vector_size(CHUNK), aligned(1), may_alias));
+typedef int8_t signed_ones __attribute__((vector_size(CHUNK)));
+typedef uint16_t twos __attribute__((vector_size(CHUNK)));
+typedef uint32_t fours __attribute__((vector_size(CHUNK)));
+typedef uint64_t eights __attribute__((vector_size(CHUNK)));
+/* How far up in a lane the half lies that comes first in memory, or second. */
+#define FIRST(half_bits) (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? (half_bits) : 0)
+#define SECOND(half_bits) ((half_bits)-FIRST(half_bits))
 
 static uint64_t limbs_of_tens[MOST_LIMBS][MOST_CHUNKS];  /* [j][i]: limb j of RADIX^i */
 static uint64_t chunks_of_twos[MOST_CHUNKS][MOST_LIMBS]; /* [j][i]: chunk j of 2^(64 i) */
@@ -30,14 +39,14 @@ static inline uint64_t divide_by_radix(__uint128_t *sum) {
 static void fill_tables(void) {
     limbs_of_tens[0][0] = chunks_of_twos[0][0] = 1;
     for (size_t i = 1; i < MOST_CHUNKS; i++) {
-        __uint128_t tens = 0, twos = 0;
-        for (size_t j = 0; j < MOST_LIMBS; j++, tens >>= 64) {
-            tens += (__uint128_t)limbs_of_tens[j][i - 1] * RADIX;
-            limbs_of_tens[j][i] = (uint64_t)tens;
+        __uint128_t limb = 0, chunk = 0;
+        for (size_t j = 0; j < MOST_LIMBS; j++, limb >>= 64) {
+            limb += (__uint128_t)limbs_of_tens[j][i - 1] * RADIX;
+            limbs_of_tens[j][i] = (uint64_t)limb;
         }
         for (size_t j = 0; j < MOST_CHUNKS && i < MOST_LIMBS; j++) {
-            twos += (__uint128_t)chunks_of_twos[j][i - 1] << 64;
-            chunks_of_twos[j][i] = divide_by_radix(&twos);
+            chunk += (__uint128_t)chunks_of_twos[j][i - 1] << 64;
+            chunks_of_twos[j][i] = divide_by_radix(&chunk);
         }
     }
 }
@@ -53,42 +62,46 @@ static inline __uint128_t dot_product(const uint64_t *a, const uint64_t *b, size
     return sum;
 }
 
-bool px_are_digits(const char *text, size_t length, int base) {
-    typedef unsigned char bytes __attribute__((vector_size(CHUNK)));
-    const unsigned char letters = (unsigned char)(base - 10);
-    char padded[CHUNK];
-    if (length > 0 && length < CHUNK) {
-        text = memcpy(memset(padded, '0', CHUNK), text, length);
-        length = CHUNK;
-    }
-    bytes bad = {0};
-    for (size_t at = 0; at < length; at += CHUNK) {
-        bytes v;
-        memcpy(&v, text + PX_MIN(at, length - CHUNK), CHUNK);
-        bad |= (bytes)((v - '0' >= 10) & ((v | 0x20) - 'a' >= letters));
-    }
-    uint64_t halves[2];
-    memcpy(halves, &bad, CHUNK);
-    return length > 0 && !(halves[0] | halves[1]);
+/* The lanes that are not among the `count` characters from `first` on. */
+static inline signed_ones outside(ones v, uint8_t first, int count) {
+    return (signed_ones)(v + (uint8_t)(128 - first)) > (int8_t)(count - 129);
 }
 
-/* Neighbours join into 2, 4 and then 8 digits. Only letters have bit 6. */
-static inline uint64_t read_eight(const char *digits, uint64_t base) {
-    uint64_t v;
-    memcpy(&v, digits, 8);
-    v = be64toh(v);
-    v = (v & EACH_BYTE(15)) + (base == 16 ? 9 * (v >> 6 & EACH_BYTE(1)) : 0);
-    v -= (v >> 8 & 0x00ff00ff00ff00ff) * (0x100 - base);
-    v -= (v >> 16 & 0x0000ffff0000ffff) * (0x10000 - base * base);
-    return v - (v >> 32) * (0x100000000 - base * base * base * base);
+static inline signed_ones non_digits(const char *text, int base) {
+    const ones v = *(const ones *)text;
+    return base == 16 ? outside(v, '0', 10) & outside(v | 0x20, 'a', 6) : outside(v, '0', 10);
+}
+
+bool px_are_digits(const char *text, size_t length, int base) {
+    char padded[CHUNK];
+    const char *last =
+        length < CHUNK ? memcpy(memset(padded, '0', CHUNK), text, length) : text + length - CHUNK;
+    signed_ones bad = non_digits(last, base);
+    for (size_t at = 0; base == 16 && at + CHUNK < length; at += CHUNK) {
+        bad |= non_digits(text + at, 16);
+    }
+    for (size_t at = 0; base == 10 && at + CHUNK < length; at += CHUNK) {
+        bad |= non_digits(text + at, 10);
+    }
+    return length > 0 && !(((eights)bad)[0] | ((eights)bad)[1]);
+}
+
+/* Neighbours join into 2, 4, 8 and then 16 digits. */
+FOR_EACH_BASE uint64_t read_chunk(const char *digits, uint16_t base) {
+    const uint64_t square = (uint64_t)base * base, fourth = square * square;
+    const ones text = *(const ones *)digits;
+    twos v = (twos)((text & 15) + (base == 16 ? (ones)((signed_ones)text > '9') & 9 : text & 0));
+    v = (v >> FIRST(8) & 0xff) * base + (v >> SECOND(8) & 0xff);
+    v = (twos)((fours)v >> FIRST(16) & 0xffff) * (uint16_t)square +
+        (twos)((fours)v >> SECOND(16) & 0xffff);
+    const fours w = (fours)v;
+    return (w[0] * fourth + w[1]) * fourth * fourth + w[2] * fourth + w[3];
 }
 
 /* The lowest chunk comes first. */
-static inline void read_chunks(uint64_t *r, const char *digits, size_t length, uint64_t base) {
-    const uint64_t half = base == 16 ? 0x100000000 : 100000000;
+FOR_EACH_BASE void read_chunks(uint64_t *r, const char *digits, size_t length, uint16_t base) {
     for (; length >= CHUNK; length -= CHUNK) {
-        *r++ = read_eight(digits + length - CHUNK, base) * half +
-               read_eight(digits + length - CHUNK / 2, base);
+        *r++ = read_chunk(digits + length - CHUNK, base);
     }
     for (uint64_t top = 0; length > 0; length--, digits++) {
         *r = top = top * base + (*digits & 15U) + 9 * (*digits >> 6 & 1U);
@@ -118,25 +131,21 @@ void px_digits_read(mpz_t r, const char *digits, size_t length, int base) {
     }
 }
 
-/* The reverse of read_eight. 10486/2^20 and 103/2^10 divide by 100 and 10 in these ranges. */
-static inline void write_eight(char *out, uint64_t v, uint64_t base) {
-    v += (base == 16 ? v >> 16 : v / 10000) * (0x100000000 - base * base * base * base);
-    v += ((base == 16 ? v >> 8 : v * 10486 >> 20) & 0x000000ff000000ff) * (0x10000 - base * base);
-    v += ((base == 16 ? v >> 4 : v * 103 >> 10) & 0x000f000f000f000f) * (0x100 - base);
-    v += base == 16 ? ('a' - '0' - 10) * ((v + EACH_BYTE(6)) >> 4 & EACH_BYTE(1)) : 0;
-    v = htobe64(v + EACH_BYTE('0'));
-    memcpy(out, &v, 8);
-}
-
-static inline char *write_chunk(char *out, uint64_t chunk, uint64_t base) {
-    const uint64_t half = base == 16 ? 0x100000000 : 100000000;
-    write_eight(out, chunk / half, base);
-    write_eight(out + CHUNK / 2, chunk % half, base);
+FOR_EACH_BASE char *write_chunk(char *out, uint64_t chunk, uint16_t base) {
+    const uint16_t square = base * base;
+    const uint64_t fourth = (uint64_t)square * square;
+    const uint32_t high = chunk / (fourth * fourth), low = chunk % (fourth * fourth);
+    twos v = (twos)(eights){high / fourth << FIRST(32) | high % fourth << SECOND(32),
+                            low / fourth << FIRST(32) | low % fourth << SECOND(32)};
+    v = (twos)((fours)(v / square) << FIRST(16) | (fours)(v % square) << SECOND(16));
+    const ones digits = (ones)(v / base << FIRST(8) | v % base << SECOND(8));
+    const ones letters = (ones)((signed_ones)digits > 9) & ('a' - '0' - 10);
+    *(ones *)out = base == 16 ? digits + '0' + letters : digits + '0';
     return out + CHUNK;
 }
 
 /* The top chunk is not 0. */
-static inline char *write_chunks(char *out, const uint64_t *chunks, size_t count, uint64_t base) {
+FOR_EACH_BASE char *write_chunks(char *out, const uint64_t *chunks, size_t count, uint16_t base) {
     char top[CHUNK + 1] = "";
     write_chunk(top, chunks[--count], base);
     out = stpcpy(out, top + strspn(top, "0"));
