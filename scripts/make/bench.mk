@@ -9,7 +9,7 @@ endif
 bench-tools:
 	@$(SETUP) bench
 	@$(MAKE) $(PARALLEL) all
-	@+[ -n "$$PAREXP_PEERS" ] || { $(call try_peers,ipp crypto_mb aws-lc blst flint); }
+	@+[ -n "$$PAREXP_PEERS" ] || { $(call try_peers,$(PEERS)); }
 
 bench: bench-tools ## race parexp against the fastest libraries, in a few minutes; BENCH_ARGS=--help tells more
 	@set -f; $(IN_VENV)/python scripts/bench/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)

@@ -313,14 +313,20 @@ def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
     [
         ("ipp", "", ["modexp", "--bits", "64,521,1024", "--exponent-bits", 60, "--batch", "1,3"]),
         ("ipp", "", ["modexp", "--bits", 1024, "--batch", 2, "--moduli", "distinct"]),
-        ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521"]),
+        ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521,SM2", "--bases", "distinct,shared"]),
+        ("ipp", "", ["modexp", "--bits", "521,1024", "--primes", 2, "--exponent", "private"]),
+        ("openssl-latest", "", ["modexp", "--bits", 2048, "--primes", 2, "--exponent", "private"]),
+        ("mcl", "", ["kp", "--curve", "bls12-381,bn254", "--terms", "1,200", "--batch", "1,17"]),
+        ("secp256k1-internal", "", ["kp", "--curve", "secp256k1", "--terms", "1,3,200"]),
+        ("secp256k1-internal", "", ["kp", "--curve", "secp256k1", "--bases", "shared"]),
+        ("aws-lc", "adx", ["kp", "--curve", "P-256,P-384,P-521", "--bases", "shared"]),
         ("ipp", "", ["kp", "--curve", "P-256,P-521", "--recoding", "binary", "--density", 1]),
         (
             "crypto_mb",
             "avx512ifma",
             ["modexp", "--bits", 1024, "--batch", 11, "--moduli", "distinct"],
         ),
-        ("crypto_mb", "avx512ifma", ["kp", "--curve", "P-256,P-384,P-521", "--batch", 9]),
+        ("crypto_mb", "avx512ifma", ["kp", "--curve", "P-256,P-384,P-521,SM2", "--batch", 9]),
         ("aws-lc", "adx", ["kp", "--curve", "P-256,P-384,P-521", "--batch", 2]),
         (
             "flint",
@@ -398,7 +404,7 @@ def test_openssl_gets_an_rsa_key_and_only_the_named_libraries_race(tmp_path):
     record = manifest(tmp_path)
     installed = {peer["name"] for peer in record["peers"]} & {"openssl"}
     assert set(samples(tmp_path)["implementation"]) == {"parexp", *installed}
-    assert all(peer["routine"].startswith("RSA_private") for peer in record["cases"][0]["peers"])
+    assert all(peer["routine"].endswith("by CRT") for peer in record["cases"][0]["peers"])
 
 
 def test_samples_of_other_exponents_bases_or_instructions_are_not_pooled(tmp_path):

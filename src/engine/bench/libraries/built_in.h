@@ -22,14 +22,6 @@ void *px_build_open(const px_library *library, const px_library_work *work,
 /* Starts the process that runs a split's Python file, and waits until it has loaded that. */
 bool px_python_start(px_library *split, px_error *error);
 
-/* Whether the exponent is the private one of an RSA key with these factors. If so, sets the public
- * one. */
-bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcptr *factors,
-                   size_t factor_count);
-
-/* Whether many terms would take seconds without buckets. A library that has none declines it. */
-bool px_is_too_slow_without_buckets(const parexp_work *work);
-
 /* The name or path of the user's contender whose code runs from now on, or NULL. */
 void px_set_running_contender(const char *name);
 

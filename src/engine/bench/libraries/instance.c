@@ -48,34 +48,11 @@ static parexp_term term_of(const px_value *base, mpz_srcptr k, const px_domain *
     return (parexp_term){base->x, base->y, base->infinity, k, domain->modulus};
 }
 
-bool px_is_too_slow_without_buckets(const parexp_work *work) {
-    const double limbs = (double)px_limbs_for(work->bits);
-    const double products = (double)work->terms * (double)work->exponent_bits * (work->a ? 12 : 1);
-    return work->terms > 64 && products * limbs * limbs > 3e9;
-}
-
-bool px_is_rsa_key(mpz_ptr public_exponent, mpz_srcptr exponent, const mpz_srcptr *factors,
-                   size_t factor_count) {
-    if (!exponent || factor_count != 2) {
-        return false;
-    }
-    mpz_t units;
-    mpz_init(units);
-    mpz_sub_ui(units, factors[0], 1);
-    mpz_sub_ui(public_exponent, factors[1], 1);
-    mpz_mul(units, units, public_exponent);
-    const bool invertible = mpz_invert(public_exponent, exponent, units);
-    mpz_clear(units);
-    return invertible && mpz_cmp(public_exponent, exponent) < 0 && mpz_size(public_exponent) == 1;
-}
-
 bool px_library_gets_parts(const px_library *library, const px_library_work *work) {
-    mpz_t e;
-    mpz_init(e);
-    const bool has_rsa_call = strcmp(library->name, "openssl") == 0 &&
-                              px_is_rsa_key(e, work->exponent, work->factors, work->factor_count);
-    mpz_clear(e);
-    return work->factors && px_is_library(library) && !has_rsa_call;
+    const unsigned known = px_library_bit(library->name);
+    return work->factors && px_is_library(library) &&
+           !(known && px_known_libraries[__builtin_ctz(known)].rsa &&
+             is_rsa(work->exponent, work->factors, work->factor_count));
 }
 
 /* The MSMs or multi-exponentiations of a library that computes each term as a request. */
@@ -158,7 +135,7 @@ bool px_instance_open(px_instance *instance, const px_library *library,
     if (!lacks) {
         open_state(instance, work, &offer);
     } else if (!library->calls.collective &&
-               (library->origin == PX_CONTENDER || !px_is_too_slow_without_buckets(&offer))) {
+               (library->origin == PX_CONTENDER || !is_too_slow_without_buckets(&offer))) {
         open_termwise(instance, work, offer);
     }
     px_domain_clear(&standard);

@@ -9,13 +9,17 @@
 
 const px_known_library px_known_libraries[] = {
     {.name = "gmp"},
-    {.name = "openssl"},
+    {.name = "openssl", .rsa = true},
     {.name = "libsecp256k1"},
-    {"ipp", "single powers", PX_CPU_IFMA, .bits = {1024, 16384}},
-    {"crypto_mb", "batches", PX_CPU_IFMA, NIST_CURVES, .bits = {1024, 4096}, .least_terms = 4},
+    {"ipp", "single powers", PX_CPU_IFMA, "SM2", .bits = {1024, 16384}, .rsa = true},
+    {"crypto_mb", "batches", PX_CPU_IFMA, NIST_CURVES " SM2", .bits = {1024, 4096},
+     .least_terms = 4},
     {"aws-lc", "kP on P-256, P-384 and P-521", PX_CPU_ADX, .curves = NIST_CURVES},
     {"blst", "kP and MSM on BLS12-381", PX_CPU_ADX, .curves = "bls12-381"},
     {"flint", "very long operands", PX_CPU_FMA, .bits = {65536, SIZE_MAX}, .modmul = true},
+    {"mcl", "kP and MSM on BLS12-381 and BN254", PX_CPU_ADX, .curves = "bls12-381 bn254"},
+    {"openssl-latest", "RSA at 3072 and 4096 bits", PX_CPU_IFMA, .rsa = true},
+    {"secp256k1-internal", "kP and MSM on secp256k1", .curves = "secp256k1"},
     {0},
 };
 
@@ -54,7 +58,8 @@ static bool leads(const px_known_library *library, const px_library_work *work) 
                           ? library->curves && px_standard_curve(&standard, work->domain) &&
                                 strstr(library->curves, standard.name)
                           : (work->workload == &px_modexp || library->modmul) &&
-                                bits >= library->bits[0] && bits <= library->bits[1];
+                                ((library->rsa && work->factors) ||
+                                 (bits >= library->bits[0] && bits <= library->bits[1]));
     px_domain_clear(&standard);
     return fits && work->batch * work->terms >= library->least_terms;
 }

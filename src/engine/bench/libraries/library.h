@@ -141,6 +141,7 @@ typedef struct {
     size_t bits[2];      /* the least and the most of a modulus */
     bool modmul;         /* and not only modexp */
     size_t least_terms;  /* in a whole batch */
+    bool rsa;            /* it takes an RSA key whole, and so does the CRT itself */
 } px_known_library;
 
 extern const px_known_library px_known_libraries[]; /* ends with a NULL name */

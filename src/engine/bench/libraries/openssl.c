@@ -17,13 +17,16 @@
 #define OPENSSL_VERSION_STRING OPENSSL_VERSION
 #endif
 
+#ifndef PX_OPENSSL_NAME
+#define PX_OPENSSL_NAME "openssl"
+#endif
+
 enum { TRIALS = 3, TRIAL_EXPONENT_BITS = 1024, LONGEST_TRIAL_MODULUS = 8192 };
 
 typedef struct {
     BIGNUM *base, *k, *modulus;
     EC_POINT *point;
-    BIGNUM *x, *y;         /* the result */
-    unsigned char *octets; /* with an RSA key: the base, and then the result */
+    BIGNUM *x, *y; /* the result */
     bool infinity;
     bool ok;
 } openssl_slot;
@@ -48,8 +51,8 @@ struct openssl_state {
     BN_CTX *context;
     BN_CTX *pool;            /* owns the numbers of the state and its slots */
     BN_MONT_CTX *montgomery; /* for an odd modulus that all requests share */
-    RSA *key;                /* if the requests are its private operations */
-    int key_bytes;
+    BIGNUM *key[RSA_PARTS];  /* if the requests are its private operations */
+    BN_MONT_CTX *halves[2];  /* for its primes */
     EC_GROUP *group;
     EC_POINT *products[2];
     BIGNUM *zero;
@@ -76,21 +79,32 @@ static bool power(openssl_state *state, openssl_slot *slot) {
     return ok;
 }
 
+#if OPENSSL_VERSION_NUMBER < 0x30000000L /* which cannot compute two powers at once */
+#define BN_mod_exp_mont_consttime_x2(r, a, k, m, montgomery, r2, a2, k2, m2, montgomery2, context) \
+    (BN_mod_exp_mont_consttime(r, a, k, m, context, montgomery) &&                                 \
+     BN_mod_exp_mont_consttime(r2, a2, k2, m2, context, montgomery2))
+#endif
+
 static bool two_powers(openssl_state *state, openssl_slot *slot) {
-#if OPENSSL_VERSION_NUMBER < 0x30000000L
-    (void)state, (void)slot;
-    return false; /* there is no such call, and a routine that fails its trial is not chosen */
-#else
     openssl_slot *next = slot + 1;
     return BN_mod_exp_mont_consttime_x2(slot->x, slot->base, slot->k, slot->modulus,
                                         state->montgomery, next->x, next->base, next->k,
                                         next->modulus, state->montgomery, state->context);
-#endif
 }
 
+/* The steps of RSA_private_decrypt, without its blinding and its check of the result, since parexp
+ * does neither. The inverse is in Montgomery form. */
 static bool private_operation(openssl_state *state, openssl_slot *slot) {
-    return RSA_private_decrypt(state->key_bytes, slot->octets, slot->octets + state->key_bytes,
-                               state->key, RSA_NO_PADDING) > 0;
+    BIGNUM *const *key = state->key;
+    BN_CTX *context = state->context;
+    BIGNUM *x = slot->x, *y = slot->y;
+    return BN_mod(x, slot->base, key[RSA_P], context) &&
+           BN_mod(y, slot->base, key[RSA_Q], context) &&
+           BN_mod_exp_mont_consttime_x2(x, x, key[RSA_DP], key[RSA_P], state->halves[0], y, y,
+                                        key[RSA_DQ], key[RSA_Q], state->halves[1], context) &&
+           BN_mod_sub_quick(x, x, y, key[RSA_P]) &&
+           BN_mod_mul_montgomery(x, x, key[RSA_Q_INVERSE], state->halves[0], context) &&
+           BN_mul(x, x, key[RSA_Q], context) && BN_add(x, x, y);
 }
 
 /* With the factor alone in Montgomery form, every product comes out in plain form. */
@@ -182,10 +196,10 @@ static size_t find_routines(openssl_state *state, const parexp_work *work) {
         {multi_exp, VARIABLE_TIME("BN_mod_exp2_mont"), BN_mod_exp_mont, interleaved_pair},
         {multi_exp, CONSTANT_TIME("BN_mod_exp_mont_consttime_x2"), BN_mod_exp_mont, parallel_pair}};
     static const openssl_routine rsa = {private_operation,
-                                        CONSTANT_TIME("RSA_private_decrypt without blinding")};
-    const bool has_pairs = work->bits == 1024 || work->bits == 1536 || work->bits == 2048;
+                                        CONSTANT_TIME("BN_mod_exp_mont_consttime_x2, by CRT")};
+    const bool has_pairs = OPENSSL_VERSION_NUMBER >= 0x30000000L && (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
     size_t rivals = 0;
-    if (state->key) {
+    if (*state->key) {
         state->routine = &rsa;
     } else if (work->terms > 1) {
         state->routine = &many_terms[!state->group];
@@ -221,8 +235,6 @@ static void load(void *opened, size_t index, const parexp_term *term) {
         px_bignum(slot->k, term->k) &&
         (state->group ? load_point(state, slot, term)
                       : px_bignum(slot->base, term->x) && px_bignum(slot->modulus, term->modulus));
-    slot->ok =
-        slot->ok && (!state->key || BN_bn2binpad(slot->base, slot->octets, state->key_bytes) > 0);
 }
 
 static void load_trial(openssl_state *state, const parexp_work *work) {
@@ -264,12 +276,29 @@ static void choose_routine(openssl_state *state, const parexp_work *work) {
     state->terms = work->terms;
 }
 
+static bool open_key(openssl_state *state, const parexp_work *work) {
+    BIGNUM **key = state->key;
+    mpz_t part;
+    mpz_init(part);
+    bool ok = true;
+    for (int i = 0; ok && i < RSA_PARTS; i++) {
+        get_rsa_part(part, work, i);
+        ok = (key[i] = px_bignum(BN_CTX_get(state->pool), part)) &&
+             (i > RSA_Q || ((state->halves[i] = BN_MONT_CTX_new()) &&
+                            BN_MONT_CTX_set(state->halves[i], key[i], state->context)));
+    }
+    mpz_clear(part);
+    return ok &&
+           BN_to_montgomery(key[RSA_Q_INVERSE], key[RSA_Q_INVERSE], *state->halves, state->context);
+}
+
 static bool open_residues(openssl_state *state, const parexp_work *work) {
     if (mpz_even_p(work->modulus) || (work->needs & PAREXP_DISTINCT_MODULI)) {
         return true;
     }
-    state->key = px_openssl_key(work);
-    state->key_bytes = state->key ? RSA_size(state->key) : 0;
+    if (is_rsa(work->exponent, work->factors, work->factor_count) && work->repeat == 1) {
+        return open_key(state, work);
+    }
     state->montgomery = BN_MONT_CTX_new();
     const BIGNUM *modulus = px_bignum(BN_CTX_get(state->pool), work->modulus);
     return state->montgomery && modulus &&
@@ -295,8 +324,7 @@ static bool open_slots(openssl_state *state) {
             *numbers[i] = BN_CTX_get(state->pool); /* after one failure, all fail */
         }
         slot->point = state->group ? EC_POINT_new(state->group) : NULL;
-        slot->octets = state->key ? px_own(state, px_alloc(2, state->key_bytes)) : NULL;
-        if (!slot->y || (state->key && !slot->octets) || (state->group && !slot->point)) {
+        if (!slot->y || (state->group && !slot->point)) {
             return false;
         }
     }
@@ -311,7 +339,8 @@ static void close_library(void *opened) {
     EC_POINT_free(state->products[0]);
     EC_POINT_free(state->products[1]);
     EC_GROUP_free(state->group);
-    RSA_free(state->key);
+    BN_MONT_CTX_free(state->halves[0]);
+    BN_MONT_CTX_free(state->halves[1]);
     BN_MONT_CTX_free(state->montgomery);
     BN_CTX_free(state->pool);
     BN_CTX_free(state->context);
@@ -321,7 +350,7 @@ static void close_library(void *opened) {
 
 static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const size_t count = work->batch * work->terms;
-    const bool declined = work->terms > 1 && (px_is_too_slow_without_buckets(work) ||
+    const bool declined = work->terms > 1 && (is_too_slow_without_buckets(work) ||
                                               (!work->a && mpz_even_p(work->modulus)));
     openssl_state *state =
         declined ? NULL : px_alloc(1, sizeof *state + count * sizeof(openssl_slot));
@@ -364,14 +393,11 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     if (!slot->ok || slot->infinity) {
         return slot->ok;
     }
-    if (state->key) {
-        BN_bin2bn(slot->octets + state->key_bytes, state->key_bytes, slot->x);
-    }
     return px_bignum_to_mpz(result->x, slot->x) &&
            (!state->group || px_bignum_to_mpz(result->y, slot->y));
 }
 
 const parexp_contender px_openssl_library = PX_ADAPTER(
-    "openssl", PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
-                   PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS);
+    PX_OPENSSL_NAME, PAREXP_MODEXP | PAREXP_MODMUL | PAREXP_PRIME_CURVES | PAREXP_BINARY_CURVES |
+                         PAREXP_CHAINS | PAREXP_DISTINCT_MODULI | PAREXP_SUMS);
 #endif

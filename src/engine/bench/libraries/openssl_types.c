@@ -1,26 +1,20 @@
 #include "bench/libraries/built_in.h"
 
 #ifdef PX_HAVE_OPENSSL
-#define OPENSSL_SUPPRESS_DEPRECATED /* only the older RSA calls can turn blinding off */
 #include <openssl/objects.h>
 #include <string.h>
 
 #include "bench/libraries/openssl_types.h"
 
-/* Makes a new number if r is NULL. */
-static BIGNUM *convert(BIGNUM *r, const mpz_t x) {
+BIGNUM *px_bignum(BIGNUM *r, const mpz_t x) {
     size_t length = 0;
-    unsigned char *octets = px_alloc(mpz_size(x), sizeof(mp_limb_t));
+    unsigned char *octets = r ? px_alloc(mpz_size(x), sizeof(mp_limb_t)) : NULL;
     if (octets) {
         mpz_export(octets, &length, 1, 1, 0, 0, x);
     }
     r = octets ? BN_bin2bn(octets, (int)length, r) : NULL;
     px_free(octets);
     return r;
-}
-
-BIGNUM *px_bignum(BIGNUM *r, const mpz_t x) {
-    return r ? convert(r, x) : NULL;
 }
 
 bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x) {
@@ -83,28 +77,5 @@ EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *pool) {
         group = NULL;
     }
     return group;
-}
-
-RSA *px_openssl_key(const parexp_work *work) {
-    mpz_t e, dp, dq, q_inverse;
-    mpz_inits(e, dp, dq, q_inverse, NULL);
-    RSA *key =
-        px_is_rsa_key(e, work->exponent, work->factors, work->factor_count) ? RSA_new() : NULL;
-    if (key) {
-        const mpz_srcptr p = work->factors[0];
-        const mpz_srcptr q = work->factors[1];
-        mpz_sub_ui(dp, p, 1);
-        mpz_mod(dp, work->exponent, dp);
-        mpz_sub_ui(dq, q, 1);
-        mpz_mod(dq, work->exponent, dq);
-        mpz_invert(q_inverse, q, p);
-        RSA_set0_key(key, convert(NULL, work->modulus), convert(NULL, e),
-                     convert(NULL, work->exponent));
-        RSA_set0_factors(key, convert(NULL, p), convert(NULL, q));
-        RSA_set0_crt_params(key, convert(NULL, dp), convert(NULL, dq), convert(NULL, q_inverse));
-        RSA_blinding_off(key);
-    }
-    mpz_clears(e, dp, dq, q_inverse, NULL);
-    return key;
 }
 #endif

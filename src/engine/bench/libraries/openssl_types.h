@@ -4,7 +4,6 @@
 
 #include <openssl/bn.h>
 #include <openssl/ec.h>
-#include <openssl/rsa.h>
 
 #include "parexp_contender.h"
 
@@ -15,9 +14,5 @@ bool px_bignum_to_mpz(mpz_t r, const BIGNUM *x);
 /* OpenSSL's built-in group with this equation, which has its fastest code; else one from explicit
  * parameters; NULL if it refuses them. It leaves numbers in the pool, which has been started. */
 EC_GROUP *px_openssl_group(const parexp_work *curve, BN_CTX *pool);
-
-/* The private key whose exponent and factors the work has, or NULL. Blinding is off, since parexp
- * does none. */
-RSA *px_openssl_key(const parexp_work *work);
 
 #endif

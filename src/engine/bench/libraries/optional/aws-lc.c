@@ -1,8 +1,10 @@
 /* The kP that AWS-LC runs on P-256, P-384 and P-521: the assembly of s2n-bignum, called directly.
- * It needs BMI2 and ADX. */
+ * It needs BMI2 and ADX. The generator goes through EC_POINT_mul, which has tables for it. */
 #include <stdint.h>
 #include <stdlib.h>
 
+#include <openssl/bn.h>
+#include <openssl/ec.h>
 #include <s2n-bignum.h>
 
 #include "bench/libraries/adapter.h"
@@ -21,6 +23,9 @@ typedef struct {
 typedef struct {
     multiple_function *multiple;
     size_t limbs;
+    const EC_GROUP *group;
+    EC_POINT *product; /* NULL unless the base is the generator */
+    BIGNUM *x, *y;
     aws_slot slots[];
 } aws_state;
 
@@ -73,18 +78,25 @@ static void *open_library(const parexp_work *work, parexp_routine *routine) {
     static const struct {
         const char *name;
         multiple_function *multiple;
-    } curves[] = {{"p256_scalarmul", p256_scalarmul},
-                  {"p384_montjscalarmul", p384_multiple},
-                  {"p521_jscalarmul", p521_multiple}};
-    const int curve = nist_curve_index(work);
-    if (curve < 0 || !has_instructions()) {
+        const EC_GROUP *(*group)(void);
+    } curves[] = {{"p256_scalarmul", p256_scalarmul, EC_group_p256},
+                  {"p384_montjscalarmul", p384_multiple, EC_group_p384},
+                  {"p521_jscalarmul", p521_multiple, EC_group_p521}};
+    const int curve = curve_index(work);
+    if (curve < 0 || curve > 2 || !has_instructions()) {
         return NULL;
     }
     aws_state *state = calloc(1, sizeof *state + work->batch * sizeof(aws_slot));
     if (state) {
-        state->multiple = curves[curve].multiple;
-        state->limbs = limbs_for(work->bits);
-        *routine = (parexp_routine){curves[curve].name, .constant_time = true, .step = 1};
+        const EC_GROUP *group = curves[curve].group();
+        *state = (aws_state){curves[curve].multiple,
+                             limbs_for(work->bits),
+                             group,
+                             work->generator ? EC_POINT_new(group) : NULL,
+                             BN_new(),
+                             BN_new()};
+        *routine = (parexp_routine){state->product ? "EC_POINT_mul" : curves[curve].name,
+                                    .constant_time = true, .step = 1};
     }
     return state;
 }
@@ -97,10 +109,22 @@ static void load(void *opened, size_t index, const parexp_term *term) {
     to_limbs(slot->k, state->limbs, term->k);
 }
 
+static bool multiply_generator(const aws_state *state, aws_slot *slot) {
+    const size_t bytes = state->limbs * LIMB_BYTES;
+    return state->product && BN_le2bn((const uint8_t *)slot->k, bytes, state->x) &&
+           EC_POINT_mul(state->group, state->product, state->x, NULL, NULL, NULL) &&
+           EC_POINT_get_affine_coordinates(state->group, state->product, state->x, state->y,
+                                           NULL) &&
+           BN_bn2le_padded((uint8_t *)slot->result, bytes, state->x) &&
+           BN_bn2le_padded((uint8_t *)slot->result + bytes, bytes, state->y);
+}
+
 static void run(void *opened, size_t first, size_t count) {
     aws_state *state = opened;
     for (aws_slot *slot = state->slots + first; count-- > 0; slot++) {
-        state->multiple(slot->result, slot->k, slot->point);
+        if (!multiply_generator(state, slot)) {
+            state->multiple(slot->result, slot->k, slot->point);
+        }
     }
 }
 
@@ -114,7 +138,11 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
 }
 
 static void close_library(void *opened) {
-    free(opened);
+    aws_state *state = opened;
+    EC_POINT_free(state->product);
+    BN_free(state->x);
+    BN_free(state->y);
+    free(state);
 }
 
 const parexp_contender parexp_contender_entry = PX_ADAPTER("aws-lc", PAREXP_PRIME_CURVES);

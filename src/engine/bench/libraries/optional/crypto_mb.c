@@ -5,6 +5,7 @@
 #include <crypto_mb/ec_nistp256.h>
 #include <crypto_mb/ec_nistp384.h>
 #include <crypto_mb/ec_nistp521.h>
+#include <crypto_mb/ec_sm2.h>
 #include <crypto_mb/exp.h>
 #include <crypto_mb/version.h>
 #include <stdlib.h>
@@ -23,12 +24,14 @@ typedef struct {
                             int8u *scratch);
 } curve_calls;
 
-static const curve_calls curves[] = {{"mbx_nistp256_ecdh_mb8", "mbx_nistp256_ecpublic_key_mb8",
-                                      mbx_nistp256_ecdh_mb8, mbx_nistp256_ecpublic_key_mb8},
-                                     {"mbx_nistp384_ecdh_mb8", "mbx_nistp384_ecpublic_key_mb8",
-                                      mbx_nistp384_ecdh_mb8, mbx_nistp384_ecpublic_key_mb8},
-                                     {"mbx_nistp521_ecdh_mb8", "mbx_nistp521_ecpublic_key_mb8",
-                                      mbx_nistp521_ecdh_mb8, mbx_nistp521_ecpublic_key_mb8}};
+static const curve_calls curves[] = {
+    {"mbx_nistp256_ecdh_mb8", "mbx_nistp256_ecpublic_key_mb8", mbx_nistp256_ecdh_mb8,
+     mbx_nistp256_ecpublic_key_mb8},
+    {"mbx_nistp384_ecdh_mb8", "mbx_nistp384_ecpublic_key_mb8", mbx_nistp384_ecdh_mb8,
+     mbx_nistp384_ecpublic_key_mb8},
+    {"mbx_nistp521_ecdh_mb8", "mbx_nistp521_ecpublic_key_mb8", mbx_nistp521_ecdh_mb8,
+     mbx_nistp521_ecpublic_key_mb8},
+    {"mbx_sm2_ecdh_mb8", "mbx_sm2_ecpublic_key_mb8", mbx_sm2_ecdh_mb8, mbx_sm2_ecpublic_key_mb8}};
 
 typedef struct {
     const curve_calls *curve; /* NULL for powers */
@@ -111,7 +114,7 @@ static bool accepts(mb_state *state, const parexp_work *work) {
 
 static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool powers = work->needs & PAREXP_MODEXP;
-    const int curve = nist_curve_index(work);
+    const int curve = curve_index(work);
     const bool fits = powers ? mpz_odd_p(work->modulus) && work->exponent_bits <= work->bits &&
                                    mbx_exp_BufferSize((int)work->bits) > 0
                              : curve >= 0;

@@ -126,7 +126,7 @@ static int best_window(size_t bits) {
 }
 
 static void *open_library(const parexp_work *work, parexp_routine *routine) {
-    if (work->bits < LEAST_BITS || !__builtin_cpu_supports("avx2") ||
+    if (work->bits < LEAST_BITS || !__builtin_cpu_supports(BUILT_FOR) ||
         !__builtin_cpu_supports("fma")) {
         return NULL;
     }

@@ -1,14 +1,15 @@
 /* Intel's Cryptography Primitives, one request at a time. Its fastest exponentiations are
  * RSA's two operations, which take any odd modulus and any exponent that is no longer. Encryption
  * goes through the exponent bit by bit. Decryption uses windows, and so takes about 5/6 of that
- * time, but it pads the exponent to the modulus's length. */
+ * time, but it pads the exponent to the modulus's length. A key whose primes are known is used by
+ * CRT. */
 #define _NO_IPP_DEPRECATED
 #include <ippcp.h>
 #include <stdlib.h>
 
 #include "bench/libraries/adapter.h"
 
-enum { LEAST_BITS = 64, SLOT_BLOCKS = 8 };
+enum { LEAST_BITS = 64, SLOT_BLOCKS = 10 };
 
 typedef struct {
     IppsBigNumState *modulus, *k, *x, *y, *result;
@@ -24,7 +25,8 @@ typedef struct {
     Ipp8u *scratch;
     size_t repeat;
     bool distinct_moduli, generator, decrypts;
-    bool ok; /* until a step of `open` fails */
+    IppsRSAPrivateKeyState *crt_key; /* in place of the slots' keys */
+    bool ok;                         /* until a step of `open` fails */
     void **blocks;
     size_t block_count;
     ipp_slot slots[];
@@ -74,7 +76,8 @@ static bool get_number(mpz_ptr x, const IppsBigNumState *number) {
 }
 
 static bool set_key(const ipp_state *state, ipp_slot *slot) {
-    return (state->decrypts
+    return state->crt_key ||
+           (state->decrypts
                 ? ippsRSA_SetPrivateKeyType1(slot->modulus, slot->k, slot->key)
                 : ippsRSA_SetPublicKey(slot->modulus, slot->k, slot->key)) == ippStsNoErr;
 }
@@ -105,6 +108,26 @@ static void open_powers(ipp_state *state, const parexp_work *work) {
     state->scratch = allocate(state, size);
 }
 
+static void open_crt(ipp_state *state, const parexp_work *work) {
+    IppsBigNumState *parts[RSA_PARTS];
+    int bits[RSA_PARTS];
+    for (int i = 0; i < RSA_PARTS; i++) {
+        get_rsa_part(state->scalar, work, i);
+        bits[i] = (int)mpz_sizeinbase(state->scalar, 2);
+        parts[i] = new_number(state, work->bits);
+        state->ok = state->ok && set_number(parts[i], state->scalar);
+    }
+    int size = 0;
+    require(state, ippsRSA_GetSizePrivateKeyType2(bits[RSA_P], bits[RSA_Q], &size));
+    IppsRSAPrivateKeyState *key = state->crt_key = allocate(state, size);
+    require(state, ippsRSA_InitPrivateKeyType2(bits[RSA_P], bits[RSA_Q], key, size));
+    require(state, ippsRSA_SetPrivateKeyType2(parts[RSA_P], parts[RSA_Q], parts[RSA_DP],
+                                              parts[RSA_DQ], parts[RSA_Q_INVERSE], key));
+    require(state, ippsRSA_GetBufferSizePrivateKey(&size, key));
+    state->scratch = allocate(state, size);
+    state->decrypts = true;
+}
+
 static IppsGFpECPoint *new_point(ipp_state *state) {
     int size = 0;
     require(state, ippsGFpECPointGetSize(state->curve, &size));
@@ -120,7 +143,8 @@ static void open_curve(ipp_state *state, const parexp_work *work, int index) {
         IppStatus (*bind_table)(IppsGFpECState *curve);
     } curves[] = {{ippsGFpMethod_p256r1, ippsGFpECInitStd256r1, ippsGFpECBindGxyTblStd256r1},
                   {ippsGFpMethod_p384r1, ippsGFpECInitStd384r1, ippsGFpECBindGxyTblStd384r1},
-                  {ippsGFpMethod_p521r1, ippsGFpECInitStd521r1, ippsGFpECBindGxyTblStd521r1}};
+                  {ippsGFpMethod_p521r1, ippsGFpECInitStd521r1, ippsGFpECBindGxyTblStd521r1},
+                  {ippsGFpMethod_p256sm2, ippsGFpECInitStdSM2, ippsGFpECBindGxyTblStdSM2}};
     int size = 0;
     require(state, ippsGFpGetSize((int)work->bits, &size));
     IppsGFpState *field = allocate(state, size);
@@ -152,7 +176,7 @@ static void close_library(void *opened) {
 
 static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool powers = work->needs & PAREXP_MODEXP;
-    const int curve = nist_curve_index(work);
+    const int curve = curve_index(work);
     if (powers ? work->bits < LEAST_BITS || mpz_even_p(work->modulus) ||
                      work->exponent_bits > work->bits
                : curve < 0 || work->repeat > 1) {
@@ -176,7 +200,8 @@ static void *open_library(const parexp_work *work, parexp_routine *routine) {
         }
     }
     if (state->ok && powers) {
-        open_powers(state, work);
+        (is_rsa(work->exponent, work->factors, work->factor_count) ? open_crt : open_powers)(state,
+                                                                                             work);
         *routine = (parexp_routine){state->decrypts ? "ippsRSA_Decrypt" : "ippsRSA_Encrypt",
                                     .constant_time = state->decrypts, .step = 1};
     } else if (state->ok) {
@@ -213,7 +238,8 @@ static bool power(ipp_state *state, ipp_slot *slot) {
     for (size_t i = 0; ok && i < state->repeat; i++, base = slot->result) {
         IppsBigNumState *spare = slot->y;
         ok = (state->decrypts
-                  ? ippsRSA_Decrypt(base, spare, slot->key, state->scratch)
+                  ? ippsRSA_Decrypt(base, spare, state->crt_key ? state->crt_key : slot->key,
+                                    state->scratch)
                   : ippsRSA_Encrypt(base, spare, slot->key, state->scratch)) == ippStsNoErr;
         slot->y = slot->result;
         slot->result = spare;
