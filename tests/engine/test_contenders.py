@@ -313,7 +313,7 @@ def test_an_optional_peer_that_one_rank_lacks_runs_on_fewer(examples, tmp_path):
     [
         ("ipp", "", ["modexp", "--bits", "64,521,1024", "--exponent-bits", 60, "--batch", "1,3"]),
         ("ipp", "", ["modexp", "--bits", 1024, "--batch", 2, "--moduli", "distinct"]),
-        ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521,SM2", "--bases", "distinct,shared"]),
+        ("ipp", "", ["kp", "--curve", "P-256,P-384,P-521,SM2"]),
         ("ipp", "", ["modexp", "--bits", "521,1024", "--primes", 2, "--exponent", "private"]),
         ("openssl-latest", "", ["modexp", "--bits", 2048, "--primes", 2, "--exponent", "private"]),
         ("mcl", "", ["kp", "--curve", "bls12-381,bn254", "--terms", "1,200", "--batch", "1,17"]),

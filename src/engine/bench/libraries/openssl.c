@@ -197,7 +197,8 @@ static size_t find_routines(openssl_state *state, const parexp_work *work) {
         {multi_exp, CONSTANT_TIME("BN_mod_exp_mont_consttime_x2"), BN_mod_exp_mont, parallel_pair}};
     static const openssl_routine rsa = {private_operation,
                                         CONSTANT_TIME("BN_mod_exp_mont_consttime_x2, by CRT")};
-    const bool has_pairs = OPENSSL_VERSION_NUMBER >= 0x30000000L && (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
+    const bool has_pairs = OPENSSL_VERSION_NUMBER >= 0x30000000L &&
+                           (work->bits == 1024 || work->bits == 1536 || work->bits == 2048);
     size_t rivals = 0;
     if (*state->key) {
         state->routine = &rsa;
