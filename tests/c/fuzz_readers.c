@@ -100,6 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         read_requests(text, size, &px_kp, hex);
         read_curve(text, size, hex);
         read_point(text, hex ? "sect163k1" : "secp160r1", hex);
+        read_point(text, hex ? "bls12-381" : "bn254", hex);
     }
     free(text);
     return 0;

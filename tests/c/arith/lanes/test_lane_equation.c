@@ -92,8 +92,41 @@ static void lanes_finish_the_good_points_and_no_others(void **state) {
     on_this_kernel();
 }
 
+static size_t allocations;
+
+static void *allocate(size_t size) {
+    allocations++;
+    return malloc(size);
+}
+
+static void *reallocate(void *memory, size_t old_size, size_t size) {
+    (void)old_size;
+    allocations++;
+    return realloc(memory, size);
+}
+
+/* The set-up's integers lie on the stack, where GMP must not try to grow them. */
+static void checking_allocates_nothing(void **state) {
+    (void)state;
+    px_domain curve;
+    px_request requests[64];
+    px_y_rule rules[PX_COUNT(requests)];
+    px_domain_init(&curve);
+    assert_true(px_curve_lookup(&curve, "P-521", 1, &(px_error){0}));
+    for (size_t i = 0; i < PX_COUNT(requests); i++) {
+        requests[i] = (px_request){.domain = &curve, .base = {{*curve.gx}, {*curve.gy}, false}};
+        rules[i] = PX_Y_GIVEN;
+    }
+    mp_set_memory_functions(allocate, reallocate, NULL);
+    px_lanes_finish_points(requests, rules, PX_COUNT(requests));
+    mp_set_memory_functions(NULL, NULL, NULL);
+    assert_int_equal(allocations, 0);
+    px_domain_clear(&curve);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(checking_allocates_nothing),
         cmocka_unit_test(lanes_finish_the_good_points_and_no_others)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
