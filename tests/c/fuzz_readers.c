@@ -5,7 +5,6 @@
 
 #include "arith/curve/curve.h"
 #include "arith/workload/workload.h"
-#include "io/csv/requests.h"
 #include "io/point.h"
 
 static void require(bool condition, const char *what) {
@@ -34,19 +33,73 @@ static FILE *open_text(char *text, size_t size) {
     return stream;
 }
 
+void read_sound_rows(px_requests *requests, FILE *stream) {
+    px_csv csv = {
+        .row.reader.stream = stream, .columns = requests->columns, .hex = requests->notation.hex};
+    px_error error = {0};
+    for (bool goes_on = true; goes_on;) {
+        if (!px_csv_next(&csv, &error)) {
+            check_refusal(&error);
+            goes_on = csv.fault != PX_BAD_FILE;
+        } else if ((goes_on = !csv.row.reader.ended) &&
+                   !(px_requests_add_row(requests, &csv, &error) &&
+                     px_requests_finish(requests, &error))) {
+            check_refusal(&error);
+            px_requests_finish(requests, &error);
+        }
+    }
+    px_csv_free(&csv);
+}
+
+/* Skimming passes the very rows that reading does, and a seek to any of its marks reads on alike.
+ */
+static void skim_rows(char *text, size_t size, const px_column *columns, bool hex) {
+    px_csv readers[3];
+    px_csv *plain = readers, *skimmer = readers + 1, *seeker = readers + 2;
+    for (size_t i = 0; i < PX_COUNT(readers); i++) {
+        readers[i] = (px_csv){
+            .row.reader.stream = open_text(text, size), .columns = columns, .hex = hex, .key = 1};
+    }
+    px_error error = {0};
+    for (bool goes_on = true; goes_on && !plain->row.reader.ended;) {
+        goes_on = px_csv_next(plain, &error) || plain->fault != PX_BAD_FILE;
+        bool skimmed = true;
+        px_csv_mark mark = px_csv_tell(skimmer);
+        while (skimmed && !skimmer->row.reader.ended &&
+               (!goes_on || plain->row.reader.ended || skimmer->row.line < plain->row.line)) {
+            mark = px_csv_tell(skimmer);
+            skimmed = px_csv_skim(skimmer, &error);
+        }
+        require(skimmed == goes_on, "skimming and reading refuse other files");
+        if (goes_on && !plain->row.reader.ended) {
+            require(skimmer->digest == plain->digest, "skimming passes other rows");
+            require(px_csv_seek(seeker, (px_csv_mark){0}, 0, &error) &&
+                        px_csv_seek(seeker, mark, 0, &error),
+                    error.message);
+            px_csv_next(seeker, &error);
+            require(seeker->row.line == plain->row.line && seeker->latest == plain->latest &&
+                        memcmp(seeker->header.places, plain->header.places,
+                               sizeof plain->header.places) == 0,
+                    "a seek finds another row");
+        }
+    }
+    for (size_t i = 0; i < PX_COUNT(readers); i++) {
+        fclose(readers[i].row.reader.stream);
+        px_csv_free(&readers[i]);
+    }
+}
+
 static void read_requests(char *text, size_t size, const px_workload *workload, bool hex) {
     px_requests requests = px_requests_of(workload);
     requests.notation = (px_notation){.hex = hex, .names_only = true};
     px_error error = {0};
     FILE *stream = open_text(text, size);
-    if (px_requests_read(&requests, stream, &error)) {
-        for (size_t i = 0; i < requests.count; i++) {
-            require(workload->check(&requests.items[i], &error), error.message);
-        }
-    } else {
-        check_refusal(&error);
+    read_sound_rows(&requests, stream);
+    for (size_t i = 0; i < requests.count; i++) {
+        require(workload->check(&requests.items[i], &error), error.message);
     }
     fclose(stream);
+    skim_rows(text, size, requests.columns, hex);
     px_requests_free(&requests);
 }
 

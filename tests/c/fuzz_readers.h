@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "io/csv/requests.h"
+
+/* Adds every row that is not refused. */
+void read_sound_rows(px_requests *requests, FILE *stream);
+
 /* Feeds the bytes to every reader, and aborts if one breaks its contract. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

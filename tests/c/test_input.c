@@ -91,9 +91,8 @@ static void rows_share_their_modulus_or_curve(void **state) {
     for (int curves = 0; curves < 2; curves++) {
         const px_workload *workload = curves ? &px_kp : &px_modexp;
         px_requests requests = px_requests_of(workload);
-        px_error error = {0};
         FILE *stream = fmemopen(text, strlen(text), "r");
-        assert_ok(px_requests_read(&requests, stream, &error), error);
+        read_sound_rows(&requests, stream);
         assert_int_equal(requests.count, 3);
         assert_int_equal(requests.items[0].domain == requests.items[1].domain, workload != &px_kp);
         assert_int_equal(requests.items[0].domain == requests.items[2].domain, workload == &px_kp);

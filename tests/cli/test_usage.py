@@ -76,7 +76,6 @@ def test_list_has_the_same_names_as_text_and_as_json():
         ("modexp --base 4 --exponent 13 --modulus 0", "--modulus: "),
         ("modexp --base 4 --exponent -1 --modulus 6", "--exponent: .*inverse"),
         ("modexp --input absent.csv", "absent.csv: cannot be opened"),
-        ("modexp --input .", "cannot be read"),
         ("kp --curve secp256r2 --scalar 1", "--curve: .*secp256r1"),
         ("kp --curve absent.json --scalar 1", "absent.json: cannot be opened"),
         ("kp --curve P-256 --scalar 1 --point 1,2", "--point: .*curve"),

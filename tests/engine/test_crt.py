@@ -89,7 +89,7 @@ def test_known_factors_are_not_taken_for_another_modulus():
         parexp.powmod(2, 5, 15, factors=[])
     text = "base,exponent,modulus\n2,5,15\n2,5,21\n"
     done = engine("modexp", "--input", "-", "--factors", "3,5", input=text, status=2)
-    assert "row 2" in done.stderr
+    assert "line 3: the factors do not multiply" in done.stderr
 
 
 def test_bench_checks_each_count_of_primes(tmp_path):

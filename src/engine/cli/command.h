@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "cli/operations.h"
+#include "io/output.h"
 
 typedef struct px_command px_command;
 
@@ -14,7 +15,7 @@ typedef struct {
     const char *const *argv; /* the whole command line, for manifests; it ends with NULL */
     px_world *world;         /* of one rank for a `local` command */
     px_solver *solver;       /* NULL for a `local` command */
-    FILE *out; /* on rank 0: the file of --output, or standard output; main.c checks the writes */
+    px_output *output;       /* on rank 0: that of --output, or standard output; main.c closes it */
 } px_invocation;
 
 struct px_command {

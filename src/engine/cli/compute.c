@@ -1,12 +1,11 @@
 /* The commands that compute: one for each workload. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/axes.h"
 #include "cli/command.h"
-#include "io/console.h"
-#include "io/csv/requests.h"
-#include "io/files.h"
-#include "ops/subgroup.h"
+#include "cli/job/job.h"
+#include "survey/core/faults.h"
 
 static bool read_format(px_format *format, const px_args *args, px_error *error) {
     const char *name = px_arg(args, "format");
@@ -17,82 +16,72 @@ static bool read_format(px_format *format, const px_args *args, px_error *error)
     return !name || px_format_parse(format, name, error) || px_blame(error, "--format");
 }
 
-static bool prepare(px_problem *problem, px_requests *requests, const px_args *args,
-                    px_error *error) {
-    requests->one_domain = problem->operation->combines;
-    if (!px_arg_method(&problem->method, args, error) ||
-        !px_arg_notation(&requests->notation, args, error) ||
-        !px_requests_load(requests, args, error)) {
-        return false;
+static bool read_verifier(px_file_job *job, const px_world *world, px_error *error) {
+    const char *share = px_arg(job->args, "verify");
+    px_faults faults = {0};
+    bool ok = px_faults_parse(&faults, px_arg(job->args, "inject"), world->size, error);
+    for (size_t i = 0; ok && i < faults.count; i++) {
+        ok = faults.items[i].kind == PX_FAULT_WRONG ||
+             px_bad_input(error, "--inject: a job has only one kind of fault; write wrong:RANK");
     }
-    if (requests->count == 0) {
-        px_say("warning: %s has a header but no rows", px_file_label(px_arg(args, "input")));
-        if (requests->one_domain && !px_requests_add_neutral(requests, error)) {
-            return false;
-        }
-    }
-    const size_t count = problem->operation->combines ? 1 : requests->count;
-    problem->requests = requests->items;
-    problem->terms = requests->count;
-    problem->results = calloc(count + 1, sizeof *problem->results);
-    if (!problem->results) {
-        return px_no_memory(error);
-    }
-    for (; problem->count < count; problem->count++) {
-        px_value_init(&problem->results[problem->count]);
-    }
-    return count == 0 || !problem->operation->read_handle ||
-           problem->operation->read_handle(problem, args, error);
+    job->verifier.injects = px_faults_of(&faults, world->rank).wrong_engine;
+    job->verifies_by_time = !share;
+    job->verifier.share = share && px_same_word(share, "all") ? 1 : 0;
+    return ok && (job->verifier.share > 0 ||
+                  px_arg_real(&job->verifier.share, job->args, "verify", 0, 1, error));
 }
 
-static bool name_line(void *lines, size_t index, px_error *error) {
-    return px_blame(error, "line %zu", ((const size_t *)lines)[index]);
+static bool check_row_flags(const px_args *args, const px_operation *operation, px_error *error) {
+    const char *flag = px_arg(args, "keep") ? "keep" : px_arg(args, "rejects") ? "rejects" : NULL;
+    if (flag && !px_arg(args, "input")) {
+        return px_bad_input(error, "--%s is for the rows of a file; name one with --input", flag);
+    }
+    const char *output = px_arg(args, "output"), *rejects = px_arg(args, "rejects");
+    if (rejects && strcmp(rejects, output ? output : "-") == 0) {
+        return px_bad_input(error,
+                            "--rejects names the place of the answers; give it another file");
+    }
+    return !px_arg(args, "keep") || !operation->combines ||
+           px_bad_input(error, "--keep needs an answer for each row, and a --sum or --product has "
+                               "only one; leave it out");
 }
 
-static bool check_points(px_solver *solver, const px_problem *problem, const px_requests *requests,
-                         const px_args *args, px_error *error) {
-    const px_point_list points = {
-        requests->count, requests->items, NULL, NULL, requests->lines ? name_line : NULL,
-        requests->lines};
-    return px_check_subgroup(solver, &problem->method, &points, error) ||
-           px_blame(error, "%s",
-                    requests->lines ? px_file_label(px_arg(args, "input")) : "--point");
-}
-
-static bool compute(px_solver *solver, void *invocation, px_error *error) {
-    const px_invocation *call = invocation;
+static bool compute(const px_invocation *call, px_error *error) {
     const px_args *args = &call->args;
-    px_problem problem = {.workload = call->command->workload, .checked = true};
-    px_requests requests = px_requests_of(problem.workload);
-    px_string line = {0};
-    bool ok =
-        px_arg_mebibytes(&solver->table_memory, args, "table-memory", error) &&
-        px_arg_operation(&problem.operation, args, problem.workload, PX_FOR_COMPUTING, error) &&
-        read_format(&requests.format, args, error) && prepare(&problem, &requests, args, error) &&
-        check_points(solver, &problem, &requests, args, error) && px_solve(solver, &problem, error);
-    for (size_t i = 0; i < problem.count; i++) {
-        line.length = 0;
-        ok = ok && px_value_write(&line, &problem.results[i], problem.requests[i].domain,
-                                  requests.format, '\n', error);
-        if (ok) {
-            fwrite(line.data, 1, line.length, call->out);
-        }
-        px_value_clear(&problem.results[i]);
-    }
-    px_string_free(&line);
-    px_free(problem.handle);
-    free(problem.results);
-    free((void *)problem.method.cuts);
-    px_requests_free(&requests);
+    const px_workload *workload = call->command->workload;
+    px_file_job job = {.problem = {.workload = workload, .checked = true},
+                       .requests = px_requests_of(workload),
+                       .answers = call->output,
+                       .args = args};
+    px_problem *problem = &job.problem;
+    bool ok = px_arg_mebibytes(&call->solver->table_memory, args, "table-memory", error) &&
+              px_arg_operation(&problem->operation, args, workload, PX_FOR_COMPUTING, error) &&
+              read_format(&job.requests.format, args, error) &&
+              px_arg_method(&problem->method, args, error) &&
+              px_arg_notation(&job.requests.notation, args, error) &&
+              read_verifier(&job, call->world, error) &&
+              check_row_flags(args, problem->operation, error);
+    job.requests.one_domain = ok && problem->operation->combines;
+    ok = px_world_agree(call->world, ok, error) && px_file_job_run(&job, call->solver, error);
+    free((void *)problem->method.cuts);
     return ok;
 }
 
 static const px_option shared_options[] = {
-    {"input", "FILE",
-     "a CSV file of requests whose columns are named like the flags, or - for standard input"},
+    {"input", "FILE...",
+     "a CSV file of requests whose columns are named like the flags, a folder of them, or - for "
+     "standard input; give it again for more"},
     {"output", "FILE",
-     "write the answers to FILE, which appears only when it is whole; unlike > FILE, this reports "
-     "a full disk under mpirun and srun"},
+     "the ranks write the answers to FILE, which appears only when it is whole; until then the "
+     "same "
+     "command resumes"},
+    {"keep", "LIST", "write CSV with a header: these columns as they came, and then the answer"},
+    {"rejects", "FILE",
+     "go on past bad rows: each gives `error`, and FILE has its place and cause"},
+    {"verify", "SHARE",
+     "recompute this share of the rows by independent code, such as 0, 1% or all (default: as many "
+     "as 2% of the time allows)"},
+    {"inject", "LIST", "make ranks miscompute, to see that it is noticed: wrong:RANK"},
     {"decimal", NULL, "print decimal instead of 0x hexadecimal"},
     {"format", "FORM",
      "hex (the default), decimal, fixed (hexadecimal with leading zeros), or a point's "
@@ -111,7 +100,7 @@ const px_command *px_workload_command(const px_workload *spec) {
     static px_command command = {
         .usage = usage,
         .options = {operands, shared_options, px_notation_options, px_method_options},
-        .lead = compute};
+        .run = compute};
     command.name = spec->name;
     command.summary = spec->summary;
     command.example = spec->example;

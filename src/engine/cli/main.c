@@ -5,7 +5,6 @@
 #include "base/suggest.h"
 #include "cli/command.h"
 #include "io/console.h"
-#include "io/output.h"
 #include "io/text.h"
 #include "ranks/launch.h"
 
@@ -97,9 +96,9 @@ static bool run_command(px_invocation *call, px_error *error) {
     const px_command *command = call->command;
     const px_world *world = call->world;
     px_output output;
-    bool ok =
-        px_output_open(&output, world->rank == 0 ? px_arg(&call->args, "output") : NULL, error);
-    call->out = output.stream;
+    bool ok = px_output_open(&output, "output",
+                             world->rank == 0 ? px_arg(&call->args, "output") : NULL, error);
+    call->output = &output;
     ok = px_world_agree(world, ok, error) && px_args_load(&call->args, world, error) &&
          px_world_agree(world,
                         command->lead ? px_solver_lead(call->solver, command->lead, call, error)
@@ -139,7 +138,7 @@ static int launch(px_invocation *call, bool understood, int argc, char **argv, p
 
 static bool print_about(const px_command *command, bool version, px_error *error) {
     px_output output;
-    px_output_open(&output, NULL, error);
+    px_output_open(&output, NULL, NULL, error);
     if (version) {
         puts("parexp-mpi " PX_VERSION);
     } else if (command) {

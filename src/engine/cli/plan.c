@@ -47,7 +47,7 @@ static bool plan(px_solver *solver, void *invocation, px_error *error) {
     const px_invocation *call = invocation;
     px_domain domain;
     px_domain_init(&domain);
-    px_plan_request r = {call->out, &call->args, .domain = &domain};
+    px_plan_request r = {call->output->stream, &call->args, .domain = &domain};
     const px_operation *operation = NULL;
     const bool ok =
         read_domain(&domain, &r, error) && read_query(&r, error) &&

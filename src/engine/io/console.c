@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +26,7 @@ void px_say(const char *format, ...) {
 }
 
 /* mpirun gives a rank a pipe, so what counts there is mpirun's own standard error. */
-static bool on_terminal(void) {
+bool px_on_terminal(void) {
     if (!getenv("OMPI_COMM_WORLD_RANK")) {
         return isatty(STDERR_FILENO);
     }
@@ -42,7 +41,7 @@ void px_progress_show(double done, const char *format, ...) {
     static int watched = -1;
     static double drawn_at;
     if (watched < 0) {
-        watched = on_terminal();
+        watched = px_on_terminal();
     }
     if (!watched || (progress_drawn && px_now() - drawn_at < redraw_seconds)) {
         return;

@@ -6,7 +6,7 @@
 
 #include "ranks/launch.h"
 
-struct stat px_replaced_file;
+px_replaced px_replaced_files[2];
 
 static bool same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
@@ -17,15 +17,26 @@ bool px_is_open_as(const struct stat *file, int descriptor) {
     return fstat(descriptor, &opened) == 0 && same_file(file, &opened);
 }
 
+bool px_check_not_replaced(const struct stat *file, px_error *error) {
+    for (const px_replaced *old = px_replaced_files; old < px_replaced_files + 2; old++) {
+        if (old->flag && same_file(file, &old->file)) {
+            return px_bad_input(error, "--%s would replace it; give --%s another name", old->flag,
+                                old->flag);
+        }
+    }
+    return true;
+}
+
 FILE *px_file_open(const char *path, px_error *error) {
     const bool dash = strcmp(path, "-") == 0;
     struct stat file;
     const bool found = (dash ? fstat(STDIN_FILENO, &file) : stat(path, &file)) == 0;
     FILE *stream = NULL;
-    if (found && same_file(&file, &px_replaced_file)) {
-        px_error_set(error, PX_BAD_INPUT, "--output would replace it; give --output another name");
-    } else if (found && !S_ISREG(file.st_mode) && px_is_open_as(&file, STDIN_FILENO) &&
-               px_launcher_garbles_input()) {
+    if (found && !px_check_not_replaced(&file, error)) {
+        return NULL;
+    }
+    if (found && !S_ISREG(file.st_mode) && px_is_open_as(&file, STDIN_FILENO) &&
+        px_launcher_garbles_input()) {
         px_error_set(error, PX_BAD_INPUT,
                      "the mpirun of Open MPI 5 may repeat parts of standard input, or never end "
                      "it; save the text in a file, and name that file");

@@ -16,7 +16,14 @@ const char *px_file_label(const char *path);
 
 bool px_is_open_as(const struct stat *file, int descriptor);
 
-/* The file that the open px_output will replace; all zeros if there is none. */
-extern struct stat px_replaced_file;
+/* Refuses a file that an open px_output would replace. */
+bool px_check_not_replaced(const struct stat *file, px_error *error);
+
+/* The file that an open px_output will replace, and the flag that named it; or all zeros. */
+typedef struct {
+    struct stat file;
+    const char *flag;
+} px_replaced;
+extern px_replaced px_replaced_files[2];
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/limbs.h"
 #include "base/suggest.h"
 #include "io/files.h"
 #include "io/lines.h"
@@ -45,6 +46,12 @@ static bool add_given(px_args *args, const px_option *option, const char *value,
     if (option->value && (!value || !*value)) {
         return px_bad_input(error, "--%s needs a value; write --%s %s", option->name, option->name,
                             option->value);
+    }
+    if (value && strstr(option->value, "...")) {
+        const bool ok = px_string_add(&args->repeated, value, strlen(value) + 1, error);
+        if (!ok || px_arg(args, option->name)) {
+            return ok;
+        }
     }
     if (px_arg(args, option->name) || args->count == PX_MAX_GIVEN) {
         return px_bad_input(error, "--%s is given twice; give it once", option->name);
@@ -105,12 +112,10 @@ static bool read_value(px_string *text, const char *path, px_error *error) {
     return ok && (text->length > 0 || px_bad_input(error, "it is empty; write the value there"));
 }
 
-/* The other ranks may not see the file, and a pipe can be read only once. */
-static bool share_value(px_string *text, const char *path, const px_world *world, px_error *error) {
-    bool ok = world->rank != 0 || read_value(text, path, error);
+bool px_string_share(px_string *text, const px_world *world, bool ok, px_error *error) {
     px_world_broadcast(world, &text->length, sizeof text->length);
     if (world->rank != 0) {
-        ok = (text->data = malloc(text->length + 1)) || px_no_memory(error);
+        ok = ok && px_make_room(&text->data, &text->capacity, text->length + 1, 1, error);
     }
     if (!px_world_agree(world, ok, error)) {
         return false;
@@ -126,7 +131,9 @@ bool px_args_load(px_args *args, const px_world *world, px_error *error) {
         const char *value = args->given[i].value;
         if (*value == '@' && !strstr(option->value, "FILE") && !strstr(option->value, "DIR")) {
             px_string text = {0};
-            ok = share_value(&text, value + 1, world, error) ||
+            /* The other ranks may not see the file, and a pipe can be read only once. */
+            ok = world->rank != 0 || read_value(&text, value + 1, error);
+            ok = px_string_share(&text, world, ok, error) ||
                  px_blame(error, "--%s %s", option->name, value);
             args->given[i].value = args->given[i].loaded = text.data;
         }
@@ -135,6 +142,7 @@ bool px_args_load(px_args *args, const px_world *world, px_error *error) {
 }
 
 void px_args_free(px_args *args) {
+    px_string_free(&args->repeated);
     while (args->count > 0) {
         free(args->given[--args->count].loaded);
     }

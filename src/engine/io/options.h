@@ -5,11 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "io/text.h"
 #include "ranks/world.h"
 
 typedef struct {
-    const char *name;  /* without dashes; NULL ends a table */
-    const char *value; /* what help calls its value; NULL for a switch. FILE and DIR mean a path */
+    const char *name; /* without dashes; NULL ends a table */
+    /* What help calls its value; NULL for a switch. FILE and DIR mean a path. One flag of a command
+     * may end in "...", and can then be given again. */
+    const char *value;
     const char *help;
 } px_option;
 
@@ -18,6 +21,7 @@ enum { PX_MAX_OPTION_TABLES = 24, PX_MAX_GIVEN = 48, PX_MAX_LIST = 4096 };
 /* What was typed after the command's name. */
 typedef struct {
     const char *operand; /* the one word that is no flag; NULL if there is none */
+    px_string repeated;  /* every value of the flag that can be given again, each terminated */
     size_t count;
     struct {
         const px_option *option;
@@ -29,6 +33,9 @@ typedef struct {
 /* Takes `--name value` and `--name=value`. `tables` ends with NULL. */
 bool px_args_parse(px_args *args, const px_option *const *tables, int count, char *const *words,
                    px_error *error);
+
+/* Collective: gives every rank the string of rank 0, unless a rank is not `ok`. */
+bool px_string_share(px_string *text, const px_world *world, bool ok, px_error *error);
 
 /* Replaces each value that is written @FILE, and is no path, by that file's text without its empty
  * lines and # comments. Collective: rank 0 reads. */

@@ -4,20 +4,21 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
-
-#include "io/files.h"
 
 /* The functions that take no px_error leave the cause of a failure in errno. */
 static bool cannot_write(const px_output *output, px_status status, px_error *error) {
     const int cause = errno;
-    return px_fail(error, status, "cannot write to %s (%s); %s",
-                   output->name ? output->name : "standard output",
-                   cause ? strerror(cause) : "a write failed",
-                   status == PX_BAD_INPUT && cause != ENOSPC && cause != EDQUOT && cause != EFBIG
-                       ? "give --output a file that you may write, in a folder that you may write"
-                       : "send it somewhere with room");
+    const char *name = output->name ? output->name : "standard output";
+    const char *why = cause ? strerror(cause) : "a write failed";
+    if (status == PX_BAD_INPUT && cause != ENOSPC && cause != EDQUOT && cause != EFBIG) {
+        return px_bad_input(error,
+                            "cannot write to %s (%s); give --%s a file that you may write, in a "
+                            "folder that you may write",
+                            name, why, output->flag);
+    }
+    return px_fail(error, status, "cannot write to %s (%s); make room, or send it somewhere else",
+                   name, why);
 }
 
 static bool append(char path[PATH_MAX], size_t kept, const char *start, const char *end) {
@@ -40,10 +41,66 @@ static bool find_paths(px_output *output) {
            append(output->draft, 0, output->parts, "/answers");
 }
 
-/* Some parallel file systems have no locks. There the later of two jobs takes the draft over, and
- * the earlier one fails in put_in_place. */
-static bool is_held_by_another(int descriptor) {
-    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+/* These locks end with the process that holds them, and also work over NFS. */
+static int lock_bytes(int file, int command, short type, size_t start, size_t length) {
+    struct flock range = {type, SEEK_SET, .l_start = (off_t)start, .l_len = (off_t)length};
+    return fcntl(file, command, &range);
+}
+
+bool px_output_is_ours(const px_output *output, px_error *error) {
+    struct stat draft;
+    return (stat(output->draft, &draft) == 0 && px_is_open_as(&draft, output->file)) ||
+           px_fail(error, PX_FAILED,
+                   "%s was removed, or another job took it over; run again, and give each job its "
+                   "own --%s",
+                   output->parts, output->flag);
+}
+
+/* A job locks a byte far beyond the end. Some parallel file systems have no locks. There a later
+ * job either writes the very same bytes, or starts a new draft and so makes the earlier job fail.
+ */
+static bool hold_draft(px_output *output, int file, px_error *error) {
+    if (file < 0) {
+        return cannot_write(output, PX_BAD_INPUT, error);
+    }
+    output->file = file;
+    if ((lock_bytes(file, F_OFD_SETLK, F_WRLCK, (size_t)1 << 62, 1) != 0 &&
+         (errno == EAGAIN || errno == EACCES)) ||
+        !px_output_is_ours(output, error)) {
+        close(file);
+        output->file = -1;
+        return px_bad_input(error,
+                            "another job is writing %s; wait for it, or give --%s another name",
+                            output->name, output->flag);
+    }
+    if (output->replaced) {
+        /* The old group's rights must not pass to another group. */
+        const struct stat *old = &output->replaced->file;
+        fchmod(file, old->st_mode & (fchown(file, (uid_t)-1, old->st_gid) == 0 ? 0777 : 0707));
+    }
+    return true;
+}
+
+static bool create_draft(px_output *output, px_error *error) {
+    const int file = open(output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          output->replaced ? 0600 : 0666);
+    /* A trial byte shows a disk that is full already. */
+    return hold_draft(output, file, error) &&
+           ((pwrite(file, "\n", 1, 0) == 1 && ftruncate(file, 0) == 0) ||
+            cannot_write(output, PX_BAD_INPUT, error));
+}
+
+bool px_output_restart(px_output *output, px_error *error) {
+    if (!output->keep) {
+        return true;
+    }
+    const int earlier = output->file;
+    output->keep = false;
+    output->file = -1;
+    unlink(output->draft);
+    const bool ok = create_draft(output, error);
+    close(earlier);
+    return ok;
 }
 
 static bool start_draft(px_output *output, px_error *error) {
@@ -51,35 +108,12 @@ static bool start_draft(px_output *output, px_error *error) {
         return cannot_write(output, PX_BAD_INPUT, error);
     }
     const int earlier = open(output->draft, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    const bool busy = earlier >= 0 && is_held_by_another(earlier);
-    if (earlier >= 0) {
-        close(earlier);
-    }
-    if (busy) {
-        return px_bad_input(error,
-                            "another job is writing %s; wait for it, or give --output another name",
-                            output->name);
-    }
-    unlink(output->draft);
-    output->lock = open(output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                        px_replaced_file.st_ino ? 0600 : 0666);
-    if (output->lock < 0) {
-        return cannot_write(output, PX_BAD_INPUT, error);
-    }
-    flock(output->lock, LOCK_EX | LOCK_NB);
-    if (px_replaced_file.st_ino) {
-        /* The old group's rights must not pass to another group. */
-        const bool same_group = fchown(output->lock, (uid_t)-1, px_replaced_file.st_gid) == 0;
-        fchmod(output->lock, px_replaced_file.st_mode & (same_group ? 0777 : 0707));
-    }
-    /* A trial byte shows a disk that is full already. */
-    return (pwrite(output->lock, "\n", 1, 0) == 1 && ftruncate(output->lock, 0) == 0 &&
-            (output->stream = fdopen(dup(output->lock), "w"))) ||
-           cannot_write(output, PX_BAD_INPUT, error);
+    output->keep = earlier >= 0 || errno != ENOENT;
+    return output->keep ? hold_draft(output, earlier, error) : create_draft(output, error);
 }
 
-bool px_output_open(px_output *output, const char *path, px_error *error) {
-    *output = (px_output){.stream = stdout, .lock = -1};
+bool px_output_open(px_output *output, const char *flag, const char *path, px_error *error) {
+    *output = (px_output){flag, .stream = stdout, .file = -1};
     if (!path || strcmp(path, "-") == 0) {
         return true;
     }
@@ -88,6 +122,7 @@ bool px_output_open(px_output *output, const char *path, px_error *error) {
     signal(SIGPIPE, SIG_IGN);
     struct stat file;
     if (stat(path, &file) != 0) {
+        output->stream = NULL;
         return errno == ENOENT ? start_draft(output, error)
                                : cannot_write(output, PX_BAD_INPUT, error);
     }
@@ -98,29 +133,47 @@ bool px_output_open(px_output *output, const char *path, px_error *error) {
         strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path) {
         return (output->stream = fopen(path, "ae")) || cannot_write(output, PX_BAD_INPUT, error);
     }
-    px_replaced_file = file;
+    output->stream = NULL;
+    output->replaced = px_replaced_files + (px_replaced_files->flag != NULL);
+    *output->replaced = (px_replaced){file, flag};
     return access(path, W_OK) == 0 ? start_draft(output, error)
                                    : cannot_write(output, PX_BAD_INPUT, error);
 }
 
-/* NFS may report a full disk only at the fsync or the close. */
-static bool finish_stream(const px_output *output) {
-    errno = 0;
-    const bool written = fflush(output->stream) == 0 && !ferror(output->stream) &&
-                         (output->lock < 0 || fsync(output->lock) == 0 || errno == EINVAL);
-    return (output->stream == stdout || fclose(output->stream) == 0) && written;
+bool px_output_write(const px_output *output, const px_string *part, size_t offset,
+                     px_error *error) {
+    const int file = output->file;
+    if (part->length == 0 || file < 0) {
+        return part->length == 0 || fwrite(part->data, part->length, 1, output->stream) == 1 ||
+               cannot_write(output, PX_FAILED, error);
+    }
+    /* Without a lock, an NFS client may write whole pages, and so over its neighbours' bytes. */
+    lock_bytes(file, F_OFD_SETLKW, F_WRLCK, offset, part->length);
+    ssize_t written = 0;
+    for (size_t done = 0; written >= 0 && done < part->length; done += (size_t)written) {
+        written = pwrite(file, part->data + done, part->length - done, (off_t)(offset + done));
+    }
+    const bool ok = written >= 0 || cannot_write(output, PX_FAILED, error);
+    lock_bytes(file, F_OFD_SETLK, F_UNLCK, offset, part->length);
+    /* The disk starts now, so that a later sync has little to wait for. */
+    sync_file_range(file, (off_t)offset, (off_t)part->length, SYNC_FILE_RANGE_WRITE);
+    return ok;
+}
+
+/* NFS may report a full disk only here. */
+bool px_output_sync(const px_output *output, px_error *error) {
+    return output->file < 0 || fdatasync(output->file) == 0 || errno == EINVAL ||
+           cannot_write(output, PX_FAILED, error);
 }
 
 static bool put_in_place(const px_output *output, bool whole, px_error *error) {
-    struct stat draft;
-    if (stat(output->draft, &draft) != 0 || !px_is_open_as(&draft, output->lock)) {
-        return whole && px_fail(error, PX_FAILED,
-                                "%s was removed, or another job took it over; run again, and give "
-                                "each job its own --output",
-                                output->parts);
+    if (!px_output_is_ours(output, whole ? error : &(px_error){0})) {
+        return false;
     }
-    if (!whole) {
-        unlink(output->draft);
+    if (!whole || !px_output_sync(output, error)) {
+        if (!output->keep) {
+            unlink(output->draft);
+        }
         return false;
     }
     return rename(output->draft, output->target) == 0 ||
@@ -129,14 +182,19 @@ static bool put_in_place(const px_output *output, bool whole, px_error *error) {
 }
 
 bool px_output_close(px_output *output, bool whole, px_error *error) {
-    if (output->stream && !finish_stream(output) && whole) {
+    FILE *stream = output->stream;
+    errno = 0;
+    const bool flushed = !stream || (fflush(stream) == 0 && !ferror(stream));
+    if (!((!stream || stream == stdout || fclose(stream) == 0) && flushed) && whole) {
         whole = cannot_write(output, PX_FAILED, error);
     }
-    if (output->lock >= 0) {
+    if (output->file >= 0) {
         whole = put_in_place(output, whole, error);
-        close(output->lock);
+        close(output->file);
         rmdir(output->parts);
     }
-    px_replaced_file = (struct stat){0};
+    if (output->replaced) {
+        *output->replaced = (px_replaced){0};
+    }
     return whole;
 }

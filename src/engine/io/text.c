@@ -23,6 +23,24 @@ void px_string_free(px_string *string) {
     *string = (px_string){0};
 }
 
+static uint64_t stir(uint64_t state, const char *sixteen_bytes) {
+    uint64_t words[2];
+    memcpy(words, sixteen_bytes, sizeof words);
+    const __uint128_t product =
+        (__uint128_t)(words[0] ^ 0x9e3779b97f4a7c15U) * (words[1] ^ state ^ 0xbf58476d1ce4e5b9U);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+uint64_t px_digest(const void *data, size_t length, uint64_t key) {
+    uint64_t state = stir(0, (const char *)(uint64_t[]){key, length});
+    const char *at = data;
+    for (; length >= 16; length -= 16, at += 16) {
+        state = stir(state, at);
+    }
+    char last[16] = "";
+    return stir(state, memcpy(last, at, length));
+}
+
 size_t px_to_utf8(char *out, const char *encoding, const char *in, size_t *length) {
     char *end = out;
     size_t room = *length / 2 * 3;

@@ -3,6 +3,7 @@
 #define PX_TEXT_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "base/error.h"
@@ -21,6 +22,9 @@ typedef struct {
 
 bool px_string_add(px_string *string, const char *data, size_t length, px_error *error);
 void px_string_free(px_string *string);
+
+/* A fast hash, for noticing an accidental change. The same on every machine of one byte order. */
+uint64_t px_digest(const void *data, size_t length, uint64_t key);
 
 /* Converts UTF-16 or UTF-32, under iconv's name, up to the first damaged or partial character.
  * Leaves the number of unread bytes in `length`, and returns that of the bytes written, which is at

@@ -96,7 +96,7 @@ struct px_operation {
 
     /* ---- Handles, which px_free releases ---- */
 
-    /* Sets the problem's from a command's flags. */
+    /* Sets the problem's from a command's flags and the domain of its first request. */
     bool (*read_handle)(px_problem *problem, const px_args *args, px_error *error);
     /* Sets that of a problem for one method and count, if the sample's cannot serve all. */
     bool (*prepare)(px_problem *problem, px_solver *solver, const px_sample *sample,

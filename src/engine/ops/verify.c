@@ -6,7 +6,6 @@
 #include "arith/curve/curve.h"
 #include "base/clock.h"
 #include "io/text.h"
-#include "ops/msm/msm.h"
 
 /* Where time decides, a sum's sample has this many terms, so that one plan serves every sample. */
 enum { SAMPLED_TERMS = 8 };
@@ -125,8 +124,10 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
         for (size_t i = 0; ok && i < count; i++) {
             v->terms[i] = request_at(problem, first + i);
         }
-        const px_problem run = {
-            &px_msm, problem->workload, problem->method, NULL, v->terms, &part, .count = 1, count};
+        const px_problem run = {problem->operation, problem->workload,
+                                problem->method,    NULL,
+                                v->terms,           &part,
+                                .count = 1,         count};
         ok = ok && px_solve(solver, &run, error);
         inject(v, &run);
     }

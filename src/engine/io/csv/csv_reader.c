@@ -54,6 +54,11 @@ static bool refuse_line(const px_row *row, const char *problem, px_error *error)
                         problem);
 }
 
+static bool refuse_row(px_csv *csv, const char *problem, px_error *error) {
+    csv->fault = PX_BAD_ROW;
+    return refuse_line(&csv->row, problem, error);
+}
+
 bool px_csv_wants(const px_csv *csv, size_t place) {
     bool wanted = false;
     for (size_t i = 0; csv->columns[i].name; i++) {
@@ -64,22 +69,32 @@ bool px_csv_wants(const px_csv *csv, size_t place) {
 
 /* ---- The header, and the titles above it ---- */
 
-/* Takes the current row, whose cells are split, as the header. */
-static bool adopt_header(px_csv *csv, const px_header *header, px_error *error) {
+/* Takes the current row, whose cells are split and which was read from `offset`, as the header. */
+static bool adopt_header(px_csv *csv, const px_header *header, size_t offset, px_error *error) {
+    const px_string *cells = &csv->row.cells;
     if (header->repeated) {
         return px_bad_input(error,
                             "line %zu: the header has two columns named '%s'; rename or remove one",
                             csv->row.line, header->repeated);
     }
+    if (csv->row.line != csv->row.reader.line) {
+        return refuse_line(&csv->row, "is a header of several lines; write it on one", error);
+    }
+    if (csv->header.layout.delimiter != header->layout.delimiter ||
+        csv->names.length != cells->length ||
+        memcmp(csv->names.data, cells->data, cells->length) != 0) {
+        csv->header_offset = offset;
+    }
     csv->header = *header;
     csv->provisional = *row_start(&csv->row) == '#';
     csv->names.length = 0;
-    return px_string_add(&csv->names, csv->row.cells.data, csv->row.cells.length, error);
+    return px_string_add(&csv->names, cells->data, cells->length, error);
 }
 
 /* A line above the header that is no comment. */
 typedef struct {
-    px_row row;
+    size_t line;
+    px_string raw;
     px_header header; /* what it would mean as one */
 } title;
 
@@ -98,14 +113,14 @@ static bool refuse_headless(const px_csv *csv, const title *titles, size_t count
     for (size_t i = 1; i < count; i++) {
         nearest = titles[i].header.matched > nearest->header.matched ? &titles[i] : nearest;
     }
-    const px_excerpt_text shown = px_excerpt(nearest->row.raw.data);
+    const px_excerpt_text shown = px_excerpt(nearest->raw.data);
     if (nearest->header.matched) {
         return px_bad_input(error, "line %zu: the header '%s' has no column '%s'; it needs %s",
-                            nearest->row.line, shown.text, nearest->header.missing, wanted);
+                            nearest->line, shown.text, nearest->header.missing, wanted);
     }
     return px_bad_input(
         error, "line %zu: '%s' is not a header, and none follows; put the line %s above the rows",
-        nearest->row.line, shown.text, wanted);
+        nearest->line, shown.text, wanted);
 }
 
 /* Reads up to the header, and keeps the titles. */
@@ -113,6 +128,7 @@ static bool read_titles(px_csv *csv, title *titles, size_t *count, px_error *err
     px_row *row = &csv->row;
     for (size_t bytes = 0; *count < MAX_TITLE_LINES && bytes < PX_MAX_TEXT_BYTES;) {
         px_header header;
+        const size_t offset = row->reader.offset;
         if (!px_row_read(row, (px_row_layout){0}, error) ||
             !px_header_match(&header, row, csv->columns, PX_DELIMITERS, error)) {
             return false;
@@ -121,10 +137,10 @@ static bool read_titles(px_csv *csv, title *titles, size_t *count, px_error *err
             break;
         }
         if (header.complete) {
-            return adopt_header(csv, &header, error);
+            return adopt_header(csv, &header, offset, error);
         }
         if (*row_start(row) != '#') {
-            titles[(*count)++] = (title){{.line = row->line, .raw = row->raw}, header};
+            titles[(*count)++] = (title){row->line, row->raw, header};
             bytes += row->raw.length;
             row->raw = (px_string){0};
         }
@@ -147,8 +163,9 @@ static bool find_header(px_csv *csv, px_error *error) {
     size_t count = 0;
     bool ok = titles ? read_titles(csv, titles, &count, error) : px_no_memory(error);
     for (size_t i = 0; i < count; i++) {
-        ok = ok && check_title(csv, &titles[i].row, error);
-        px_row_free(&titles[i].row);
+        px_row row = {.line = titles[i].line, .raw = titles[i].raw};
+        ok = ok && check_title(csv, &row, error);
+        px_row_free(&row);
     }
     free(titles);
     return ok;
@@ -196,10 +213,10 @@ static bool check_comment(px_csv *csv, px_error *error) {
                            error);
     }
     return row_start(&csv->row)[1] == ' ' || !could_be_row(csv) ||
-           refuse_line(&csv->row,
-                       "may be a comment, a row, or what a spreadsheet shows for a lost value; "
-                       "write a space after the # of a comment, and start a row without #",
-                       error);
+           refuse_row(csv,
+                      "may be a comment, a row, or what a spreadsheet shows for a lost value; "
+                      "write a space after the # of a comment, and start a row without #",
+                      error);
 }
 
 /* Whether each of the row's cells is one of the header's. */
@@ -217,7 +234,7 @@ static bool has_only_names(const px_csv *csv) {
 }
 
 /* Joined files repeat their header. But with --hex, the names a and b are numbers too. */
-static bool judge_plain_line(bool *data, px_csv *csv, px_error *error) {
+static bool judge_plain_line(bool *data, px_csv *csv, size_t offset, px_error *error) {
     if (!pick_cells(csv, &csv->row, true, error)) {
         return false;
     }
@@ -237,7 +254,7 @@ static bool judge_plain_line(bool *data, px_csv *csv, px_error *error) {
                              "may be a request or a header; write 0x before a request's numbers, "
                              "or remove the line",
                              error)
-               : adopt_header(csv, &header, error);
+               : adopt_header(csv, &header, offset, error);
 }
 
 /* Counts a label's words, and tells whether one of them is what spreadsheets call a total. */
@@ -262,6 +279,7 @@ static bool check_other_cells(px_csv *csv, px_error *error) {
     const size_t width = csv->header.layout.width;
     const char *cell = row->cells.data;
     csv->if_last.status = PX_OK;
+    csv->fault = PX_BAD_ROW;
     for (size_t place = 1; place <= row->cell_count; place++, cell = px_next_cell(cell)) {
         size_t words = 0;
         if (place > width && *cell) {
@@ -289,24 +307,91 @@ static bool check_other_cells(px_csv *csv, px_error *error) {
                        error);
 }
 
+/* Whether the row is sure to be one line and no header, which would have this letter of a name. */
+static bool is_simple(const px_csv *csv) {
+    const px_string *raw = &csv->row.raw;
+    char letter = '\0';
+    for (const px_column *column = csv->columns; column->name && !letter; column++) {
+        const char *name = column->required ? column->name : "";
+        while (*name == 'x' || (*name >= 'a' && *name <= 'f')) { /* as in any number */
+            name++;
+        }
+        letter = *name;
+    }
+    return letter && !csv->provisional && raw->data[raw->length - 1] != '\\' &&
+           !memchr(raw->data, '"', raw->length) && !memchr(raw->data, letter, raw->length) &&
+           !memchr(raw->data, letter ^ ('a' - 'A'), raw->length);
+}
+
+/* Reads the first header, or else the next row of any kind. */
+static bool step(bool *data, px_csv *csv, bool skims, px_error *error) {
+    px_row *row = &csv->row;
+    const size_t offset = row->reader.offset;
+    csv->fault = PX_BAD_FILE;
+    csv->digest += csv->latest;
+    csv->latest = 0;
+    bool ok = true;
+    if (!csv->header.matched) {
+        ok = find_header(csv, error);
+    } else if ((ok = px_row_read(row, csv->header.layout, error)) && !row->reader.ended &&
+               !(skims && is_simple(csv))) {
+        ok = *row_start(row) == '#' ? check_comment(csv, error)
+                                    : judge_plain_line(data, csv, offset, error);
+    }
+    csv->provisional &= !*data;
+    if (csv->key && row->raw.length && !row->reader.ended) {
+        csv->latest = px_digest(row->raw.data, row->raw.length, csv->key + row->reader.offset);
+    }
+    return ok;
+}
+
 bool px_csv_next(px_csv *csv, px_error *error) {
-    if (!csv->header.matched && !find_header(csv, error)) {
-        return false;
+    bool ok = true, data = false;
+    while (ok && !data && !csv->row.reader.ended) {
+        ok = step(&data, csv, false, error);
     }
-    for (bool data = false; !data;) {
-        if (!px_row_read(&csv->row, csv->header.layout, error)) {
+    if (ok && !data && csv->if_last.status) {
+        csv->fault = PX_BAD_EARLIER_ROW;
+        ok = px_bad_input(error, "%s", csv->if_last.message);
+    }
+    ok = ok && (!data || check_other_cells(csv, error));
+    csv->if_last.status = ok ? csv->if_last.status : PX_OK;
+    return ok;
+}
+
+bool px_csv_skim(px_csv *csv, px_error *error) {
+    return step(&(bool){false}, csv, true, error) || csv->fault == PX_BAD_ROW;
+}
+
+px_csv_mark px_csv_tell(const px_csv *csv) {
+    return (px_csv_mark){csv->row.reader.offset, csv->row.reader.line, csv->header_offset,
+                         csv->header.layout.delimiter, csv->provisional};
+}
+
+static bool restore_header(px_csv *csv, px_csv_mark mark, px_error *error) {
+    px_header header;
+    return px_line_seek(&csv->row.reader, mark.header_offset, 0, error) &&
+           px_row_read(&csv->row, (px_row_layout){0}, error) &&
+           px_header_match(&header, &csv->row, csv->columns, (char[]){mark.delimiter, 0}, error) &&
+           (header.complete || px_bad_input(error, "it changed while it was read; run again")) &&
+           adopt_header(csv, &header, mark.header_offset, error);
+}
+
+bool px_csv_seek(px_csv *csv, px_csv_mark mark, uint64_t digest, px_error *error) {
+    csv->fault = PX_BAD_FILE;
+    if (mark.header_offset != csv->header_offset ||
+        mark.delimiter != csv->header.layout.delimiter) {
+        csv->header = (px_header){0};
+        csv->header_offset = 0;
+        if (mark.delimiter && !restore_header(csv, mark, error)) {
             return false;
         }
-        if (csv->row.reader.ended) {
-            return !csv->if_last.status || px_bad_input(error, "%s", csv->if_last.message);
-        }
-        if (!(*row_start(&csv->row) == '#' ? check_comment(csv, error)
-                                           : judge_plain_line(&data, csv, error))) {
-            return false;
-        }
     }
-    csv->provisional = false;
-    return check_other_cells(csv, error);
+    csv->provisional = mark.provisional;
+    csv->if_last.status = PX_OK;
+    csv->digest = digest;
+    csv->latest = 0;
+    return px_line_seek(&csv->row.reader, mark.offset, mark.line, error);
 }
 
 void px_csv_free(px_csv *csv) {

@@ -6,7 +6,6 @@
 
 #include "arith/curve/curve.h"
 #include "arith/lanes/equation.h"
-#include "io/files.h"
 #include "io/number.h"
 #include "io/point.h"
 
@@ -117,6 +116,10 @@ static const px_domain *find_curve(px_requests *r, const char *typed, px_error *
     }
     const bool found = px_curve_find(&held->domain, typed, &r->notation, error) &&
                        px_curve_restrict(&held->domain, r->notation.subgroup, error);
+    if (!found) {
+        tdelete(held->typed, &r->curves_by_name, compare_names);
+        drop_latest_domain(r);
+    }
     return found ? &held->domain : NULL;
 }
 
@@ -170,8 +173,9 @@ static bool read_multiple(px_request *request, px_requests *r, px_error *error) 
 }
 
 static bool check_domain(px_requests *r, const px_domain *domain, px_error *error) {
-    const px_domain *first = r->items->domain;
-    if (!r->one_domain || domain == first || px_domain_compare(domain, first) == 0) {
+    if (!r->one_domain || !r->has_first || domain == r->agreed ||
+        px_domain_compare(domain, &r->first) == 0) {
+        r->agreed = domain;
         return true;
     }
     const bool curves = domain->kind != PX_RESIDUES;
@@ -187,71 +191,6 @@ static bool blame(const px_requests *r, px_origin origin, px_error *error) {
                ? px_blame(error, "line %zu, column %zu (%s)", origin.line, origin.place, name)
                : px_blame(error, "line %zu, %s%s", origin.line,
                           r->flags[origin.column] ? "--" : "no column ", name);
-}
-
-/* Checks and decompresses the points that wait. The error is left alone if all are good. */
-static bool finish_points(px_requests *r, px_error *error) {
-    const size_t count = r->waiting;
-    px_request *requests = count ? r->items + r->count - count : NULL;
-    r->waiting = 0;
-    px_lanes_finish_points(requests, r->rules, count);
-    for (size_t i = 0; i < count; i++) {
-        if (!px_point_finish(&requests[i].base, &r->rules[i], requests[i].domain, error)) {
-            return blame(r, r->origins[i], error);
-        }
-    }
-    return true;
-}
-
-/* From the texts, of a row or, if `csv` is NULL, of the flags. A point then waits. */
-static bool add_request(px_requests *r, const px_csv *csv, px_error *error) {
-    if (!px_make_room(&r->items, &r->capacity, r->count + 1, sizeof *r->items, error)) {
-        return false;
-    }
-    px_request *request = &r->items[r->count];
-    px_request_init(request, NULL);
-    const bool on_curves = r->workload->on_curves;
-    const bool ok =
-        (on_curves ? read_multiple(request, r, error) : read_residues(request, r, error)) &&
-        check_domain(r, request->domain, error) &&
-        (on_curves || r->workload->check(request, error));
-    const px_origin origin = {csv ? csv->row.line : 0, csv ? csv->header.places[r->column] : 0,
-                              r->column};
-    if (!ok) {
-        px_request_clear(request);
-        return blame(r, origin, error);
-    }
-    r->count++;
-    r->origins[r->waiting] = origin;
-    r->waiting += on_curves;
-    return r->waiting < PX_WAITING_POINTS || finish_points(r, error);
-}
-
-static bool add_from_flags(px_requests *r, px_error *error) {
-    for (int i = 0; r->columns[i].name; i++) {
-        r->texts[i] = r->flags[i];
-        if (r->columns[i].required && !r->flags[i]) {
-            return px_bad_input(error, "--%s is missing; give it, or a file with --input",
-                                r->columns[i].name);
-        }
-    }
-    return add_request(r, NULL, error) && finish_points(r, error);
-}
-
-static bool add_row(px_requests *r, const px_csv *csv, px_error *error) {
-    const size_t *places = csv->header.places;
-    for (int i = 0; r->columns[i].name; i++) {
-        r->texts[i] = r->flags[i] ? r->flags[i] : csv->cells[i];
-        if (r->flags[i] && csv->cells[i]) {
-            return px_bad_input(error, "column %zu and --%s both give the %s; keep one of the two",
-                                places[i], r->columns[i].name, r->columns[i].name);
-        }
-    }
-    if (!px_make_room(&r->lines, &r->line_capacity, r->count + 1, sizeof *r->lines, error)) {
-        return false;
-    }
-    r->lines[r->count] = csv->row.line;
-    return add_request(r, csv, error);
 }
 
 /* Such as px and py, or X1 and Y1. */
@@ -284,11 +223,11 @@ static bool could_hold_point(const char *cell, const char *next, const px_domain
 }
 
 /* A file without a point's column means the generator, unless another column may be the point. */
-static bool check_unused_columns(const px_requests *r, const px_csv *csv, px_error *error) {
+static bool check_unused_columns(const px_requests *r, const px_csv *csv, const px_domain *curve,
+                                 px_error *error) {
     if (!r->workload->on_curves || r->flags[POINT] || has_point_column(csv->cells)) {
         return true;
     }
-    const px_domain *curve = r->items[r->count - 1].domain;
     const size_t count = PX_MIN(csv->row.cell_count, csv->header.layout.width);
     const char *name = csv->names.data;
     const char *cell = csv->row.cells.data;
@@ -313,15 +252,82 @@ static bool check_unused_columns(const px_requests *r, const px_csv *csv, px_err
     return true;
 }
 
-bool px_requests_read(px_requests *r, FILE *stream, px_error *error) {
-    px_csv csv = {.row.reader.stream = stream, .columns = r->columns, .hex = r->notation.hex};
-    bool ok = px_csv_next(&csv, error);
-    while (ok && !csv.row.reader.ended) {
-        ok = add_row(r, &csv, error) && check_unused_columns(r, &csv, error) &&
-             px_csv_next(&csv, error);
+bool px_requests_finish(px_requests *r, px_error *error) {
+    const size_t first = r->count - r->waiting;
+    if (r->finished == 0 && r->waiting > 0) {
+        px_lanes_finish_points(r->items + first, r->rules, r->waiting);
     }
-    px_csv_free(&csv);
-    return finish_points(r, error) && ok; /* an earlier bad row is named first */
+    while (r->finished < r->waiting) {
+        const size_t i = r->finished++;
+        px_request *request = &r->items[first + i];
+        if (!px_point_finish(&request->base, &r->rules[i], request->domain, error)) {
+            request->base.infinity = true;
+            px_blame_member(error, NULL, first + i);
+            return blame(r, r->origins[i], error);
+        }
+    }
+    r->waiting = r->finished = 0;
+    return true;
+}
+
+/* From the texts, of a row or, if `csv` is NULL, of the flags. A point then waits. */
+static bool add_request(px_requests *r, const px_csv *csv, px_error *error) {
+    if (!px_make_room(&r->items, &r->capacity, r->count + 1, sizeof *r->items, error)) {
+        return false;
+    }
+    px_request *request = &r->items[r->count];
+    if (r->count == r->initialised) {
+        px_request_init(&r->items[r->initialised++], NULL);
+    }
+    request->base.infinity = false;
+    const bool on_curves = r->workload->on_curves;
+    const bool read =
+        on_curves ? read_multiple(request, r, error) : read_residues(request, r, error);
+    const bool ok = read && check_domain(r, request->domain, error) &&
+                    (on_curves || r->workload->check(request, error));
+    const px_origin origin = {csv ? csv->row.line : 0, csv ? csv->header.places[r->column] : 0,
+                              r->column};
+    if (!ok) { /* a sound exponent may still be one that this row's base cannot take */
+        r->fatal =
+            error->status != PX_BAD_INPUT || (r->flags[r->column] && !(read && r->column == K));
+        return blame(r, origin, error);
+    }
+    if (csv && !check_unused_columns(r, csv, request->domain, error)) {
+        return false;
+    }
+    if (!r->has_first) {
+        px_domain_init(&r->first);
+        px_domain_set(&r->first, request->domain);
+        r->has_first = true;
+    }
+    r->count++;
+    r->origins[r->waiting] = origin;
+    r->waiting += on_curves;
+    return true;
+}
+
+bool px_requests_add_flags(px_requests *r, px_error *error) {
+    for (int i = 0; r->columns[i].name; i++) {
+        r->texts[i] = r->flags[i];
+        if (r->columns[i].required && !r->flags[i]) {
+            return px_bad_input(error, "--%s is missing; give it, or a file with --input",
+                                r->columns[i].name);
+        }
+    }
+    return add_request(r, NULL, error) && px_requests_finish(r, error);
+}
+
+bool px_requests_add_row(px_requests *r, const px_csv *csv, px_error *error) {
+    const size_t *places = csv->header.places;
+    r->fatal = true;
+    for (int i = 0; r->columns[i].name; i++) {
+        r->texts[i] = r->flags[i] ? r->flags[i] : csv->cells[i];
+        if (r->flags[i] && csv->cells[i]) {
+            return px_bad_input(error, "column %zu and --%s both give the %s; keep one of the two",
+                                places[i], r->columns[i].name, r->columns[i].name);
+        }
+    }
+    return add_request(r, csv, error);
 }
 
 static bool read_own_curve(px_requests *r, const char *path, px_error *error) {
@@ -348,38 +354,47 @@ bool px_requests_add_neutral(px_requests *r, px_error *error) {
         r->flags[K] = "0";
         r->flags[MODULUS] = r->flags[MODULUS] ? r->flags[MODULUS] : "2";
     }
-    return add_from_flags(r, error);
+    return px_requests_add_flags(r, error);
 }
 
-static bool read_file(px_requests *r, const char *path, px_error *error) {
-    if (!r->workload->on_curves && r->flags[BASE] && r->flags[K] && r->flags[MODULUS]) {
-        return px_bad_input(error, "--input and the other flags both give the whole request; keep "
-                                   "one of the two");
-    }
-    FILE *stream = px_file_open(path, error);
-    const bool ok = stream && px_requests_read(r, stream, error);
-    px_file_close(stream);
-    return ok || px_blame(error, "%s", px_file_label(path));
-}
-
-bool px_requests_load(px_requests *r, const px_args *args, px_error *error) {
+bool px_requests_open(px_requests *r, const px_args *args, px_error *error) {
     for (int i = 0; r->columns[i].name; i++) {
         r->flags[i] = px_arg(args, r->columns[i].name);
         r->columns[i].required &= !r->flags[i];
     }
+    if (px_arg(args, "input") && !r->workload->on_curves && r->flags[BASE] && r->flags[K] &&
+        r->flags[MODULUS]) {
+        return px_bad_input(error, "--input and the other flags both give the whole request; keep "
+                                   "one of the two");
+    }
     const char *curve = px_arg(args, "curve-file");
-    const char *input = px_arg(args, "input");
-    return (!curve || read_own_curve(r, curve, error)) &&
-           (input ? read_file(r, input, error) : add_from_flags(r, error));
+    return !curve || read_own_curve(r, curve, error);
+}
+
+/* Curves stay, and so does the latest modulus. */
+void px_requests_clear(px_requests *r, bool reuse) {
+    r->count = r->waiting = r->finished = 0;
+    r->agreed = NULL;
+    while (!reuse && r->initialised > 0) {
+        px_request_clear(&r->items[--r->initialised]);
+    }
+    px_held_domain *latest = r->workload->on_curves ? NULL : r->domains;
+    if (latest) {
+        for (r->domains = latest->next; r->domains;) {
+            drop_latest_domain(r);
+        }
+        latest->next = NULL;
+        r->domains = latest;
+    }
 }
 
 void px_requests_free(px_requests *r) {
-    for (size_t i = 0; i < r->count; i++) {
-        px_request_clear(&r->items[i]);
-    }
+    px_requests_clear(r, false);
     free(r->items);
     px_string_free(&r->modulus_text);
-    free(r->lines);
+    if (r->has_first) {
+        px_domain_clear(&r->first);
+    }
     while (r->domains) {
         tdelete(r->domains->typed, &r->curves_by_name, compare_names);
         drop_latest_domain(r);

@@ -27,10 +27,13 @@ typedef struct {
     px_format format; /* of the answers; a curve that lacks it is refused */
     px_request *items;
     size_t count;
-    size_t *lines; /* of the items, if they are a file's rows */
+    bool has_first;
+    px_domain first; /* of the first request ever added */
+    bool fatal;      /* the latest refusal is the fault of the flags or the header, not of a row */
 
     /* The reader's own. */
-    size_t capacity, line_capacity;
+    size_t capacity, initialised;
+    const px_domain *agreed; /* known to equal the first */
     px_column columns[PX_MAX_COLUMNS + 1];
     const char *flags[PX_MAX_COLUMNS]; /* by column, a value that serves every row, or NULL */
     const char *texts[PX_MAX_COLUMNS]; /* of the request being read, NULL where absent */
@@ -39,7 +42,8 @@ typedef struct {
     px_held_domain *domains;
     void *curves_by_name;
     px_string modulus_text; /* of the latest domain */
-    size_t waiting;         /* the last items, whose points are not finished yet */
+    size_t waiting;         /* the last items, whose points are not all finished yet */
+    size_t finished;        /* of those */
     px_y_rule rules[PX_WAITING_POINTS];
     px_origin origins[PX_WAITING_POINTS];
 } px_requests;
@@ -47,12 +51,20 @@ typedef struct {
 /* None yet. The caller may then set `notation`, `one_domain` and `format`. */
 px_requests px_requests_of(const px_workload *workload);
 
-/* Adds the rows of --input, or else the one request that the flags state. */
-bool px_requests_load(px_requests *r, const px_args *args, px_error *error);
-/* Then, if there is none, adds a term that changes no sum or product. */
+/* Takes the flags that stand in for columns, and reads --curve-file. */
+bool px_requests_open(px_requests *r, const px_args *args, px_error *error);
+/* Adds the one request that the flags state. */
+bool px_requests_add_flags(px_requests *r, px_error *error);
+/* Adds a term that changes no sum or product. */
 bool px_requests_add_neutral(px_requests *r, px_error *error);
-/* Adds every row. Errors name the line and column, but not the file. */
-bool px_requests_read(px_requests *r, FILE *stream, px_error *error);
+/* Adds the current row, unless it is refused. Errors name the line and column, but not the file. At
+ * most PX_WAITING_POINTS may then be `waiting` for px_requests_finish. */
+bool px_requests_add_row(px_requests *r, const px_csv *csv, px_error *error);
+/* Checks and decompresses the points that wait. A bad one is the error's culprit, and becomes
+ * infinity. The next call goes on behind it. */
+bool px_requests_finish(px_requests *r, px_error *error);
+/* Forgets the requests. Their numbers keep their memory for the next ones, if `reuse`. */
+void px_requests_clear(px_requests *r, bool reuse);
 void px_requests_free(px_requests *r);
 
 #endif

@@ -19,12 +19,20 @@ static void request_stop(int signal_number) {
     atomic_store(&requested, true);
 }
 
-void px_stop_watch(void) {
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+static void watch(int flags) {
+    struct sigaction action = {.sa_handler = request_stop, .sa_flags = flags};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
+}
+
+void px_stop_watch(void) {
+    watch(SA_RESTART);
+}
+
+void px_stop_watch_waking(void) {
+    watch(0);
 }
 
 void px_stop_watch_file(void) {
@@ -32,7 +40,7 @@ void px_stop_watch_file(void) {
 }
 
 bool px_stop_requested(void) {
-    static double next_look;
+    static _Thread_local double next_look;
     if (stop_file && px_real_seconds() >= next_look) {
         if (access(stop_file, F_OK) == 0) {
             atomic_store(&requested, true);

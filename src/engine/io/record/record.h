@@ -36,6 +36,8 @@ bool px_folder_append(px_folder *folder, const char *name, px_error *error);
 
 /* After px_stop_watch, SIGINT, SIGTERM and SIGUSR1 ask the run to stop at its next safe point. */
 void px_stop_watch(void);
+/* The same, but such a signal also ends a wait for input. */
+void px_stop_watch_waking(void);
 bool px_stop_requested(void);
 
 /* From now on the run also stops once the file that PAREXP_STOP_FILE names exists, which needs no

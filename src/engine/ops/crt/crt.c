@@ -92,16 +92,7 @@ static bool read_handle(px_problem *problem, const px_args *args, px_error *erro
     factor_list factors = {.hex = px_arg(args, "hex") != NULL};
     const bool read = px_arg_items(args, "factors", "", read_factor, &factors, error);
     problem->handle = finish(&factors, read, problem->requests->domain->modulus, error);
-    bool ok = problem->handle != NULL;
-    size_t row = 0;
-    while (ok && ++row < problem->count) {
-        ok = px_crt_check_modulus(problem->handle, problem->requests[row].domain->modulus, error);
-    }
-    if (read && !ok) {
-        px_error_prefix(error, row > 0 ? "--factors, for row %zu of the data" : "--factors",
-                        row + 1);
-    }
-    return ok;
+    return problem->handle || (read && px_blame(error, "--factors"));
 }
 
 bool px_crt_check_sizes(size_t bits, size_t primes, const px_args *args, px_error *error) {

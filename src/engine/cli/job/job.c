@@ -1,0 +1,328 @@
+/* Setting a job up on its ranks, and bringing it to an end. */
+#include "cli/job/job.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "io/console.h"
+#include "io/record/record.h"
+
+/* Less input than this, with its answers to a stream, is simply read by rank 0. With fewer lines
+ * for each rank than this, the rows may have to be split. */
+enum { SMALL_BYTES = 1 << 20, FEWEST_LINES = 16 };
+/* After a bad row, less work than this is not worth a folder that is left behind. */
+enum { WORTHWHILE_ROWS = 10000 };
+static const double WORTHWHILE_SECONDS = 10;
+/* What a rank may spend beyond its share of the time, so that it verifies at least one row. */
+static const double GRACE_SECONDS = 0.1;
+
+static bool is_large(const px_file_job *job) {
+    return job->input.bytes >= SMALL_BYTES;
+}
+
+/* Whether the ranks that the method names can each compute their own rows. */
+static bool lets_spread(const px_method *method, const px_world *world) {
+    const int ranks = method->ranks ? method->ranks : world->size;
+    return ranks > 1 && ranks <= world->size && !world->simulated && method->cut_count == 0 &&
+           (!*method->schedule || strcmp(method->schedule, "per-request") == 0);
+}
+
+static bool open_files(px_file_job *job, px_error *error) {
+    const char *rejects = px_arg(job->args, "rejects");
+    const bool ok = (!rejects || px_output_open(&job->rejects, "rejects", rejects, error)) &&
+                    px_requests_open(&job->requests, job->args, error) &&
+                    px_input_list(&job->input, job->args, error);
+    job->plan.resumable = job->answers->file >= 0;
+    job->plan.scans = job->input.regular && (job->plan.resumable || is_large(job));
+    job->plan.spread = job->plan.scans && lets_spread(&job->problem.method, job->world);
+    return ok;
+}
+
+/* Collective. The job is spread only if every rank can read what rank 0 can. */
+static bool scan(px_file_job *job, px_error *error) {
+    const px_world *world = job->world;
+    const int ranks = job->problem.method.ranks ? job->problem.method.ranks : world->size;
+    px_error why;
+    if (job->plan.spread &&
+        !(job->plan.spread =
+              px_input_share(&job->input, world, &why) &&
+              px_world_agree(world,
+                             world->rank == 0 || px_requests_open(&job->requests, job->args, &why),
+                             &why)) &&
+        world->rank == 0 && is_large(job)) {
+        px_say("warning: rank 0 reads every row, which a shared disk would spare it: %s",
+               why.message);
+    }
+    const bool ok = !job->plan.scans || (!job->plan.spread && world->rank != 0) ||
+                    px_input_scan(&job->input, job->plan.spread ? world : NULL, error);
+    job->plan.spread &= job->input.lines >= (size_t)FEWEST_LINES * (size_t)ranks;
+    job->plan.workers = job->plan.spread ? ranks : 1;
+    job->width = job->plan.spread ? 1 : PX_MIN(ranks, world->size);
+    job->problem.method.ranks = job->plan.spread ? 0 : job->problem.method.ranks;
+    return ok;
+}
+
+/* Collective. A file of the same name on a node's own disk has another inode or time. */
+static void share_draft(px_file_job *job) {
+    const px_world *world = job->world;
+    px_output *answers = job->answers;
+    struct {
+        char path[PATH_MAX];
+        px_stamp stamp;
+        ino_t inode;
+    } draft = {0};
+    struct stat file = {0};
+    if (world->rank == 0 && fstat(answers->file, &file) == 0) {
+        memcpy(draft.path, answers->draft, PATH_MAX);
+        draft.stamp = px_stamp_of(&file);
+        draft.inode = file.st_ino;
+    }
+    px_world_broadcast(world, &draft, sizeof draft);
+    if (world->rank != 0) {
+        signal(SIGXFSZ, SIG_IGN); /* so that the write fails, not the process */
+        *answers = (px_output){"output", px_arg(job->args, "output"),
+                               .file = open(draft.path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC)};
+    }
+    px_error why;
+    const bool sees = (fstat(answers->file, &file) == 0 && file.st_ino == draft.inode &&
+                       px_has_stamp(draft.path, draft.stamp)) ||
+                      px_bad_input(&why, "%s does not see %s", world->place.host, draft.path);
+    if (!(job->plan.direct = px_world_agree(world, sees, &why)) && world->rank == 0) {
+        px_say("warning: rank 0 writes every answer, which a shared disk would spare it: %s",
+               why.message);
+    }
+}
+
+/* Collective. */
+static bool prepare(px_file_job *job, px_rows *rows, px_error *error) {
+    const px_world *world = job->world;
+    const bool first = world->rank == 0;
+    bool ok =
+        rows && px_keep_open(&job->keep, job->args, error) && (!first || open_files(job, error));
+    if (!px_world_agree(world, ok, error)) {
+        return false;
+    }
+    px_world_broadcast(world, &job->plan, sizeof job->plan);
+    job->input.hashes = job->plan.resumable;
+    if (job->plan.resumable) {
+        job->plan.scans ? px_stop_watch() : px_stop_watch_waking();
+    }
+    if (job->plan.resumable && first) {
+        px_stop_watch_file();
+    }
+    ok = scan(job, error);
+    job->input.csv.row.reader.verbatim = job->keep.count ? &job->keep.verbatim : NULL;
+    ok = ok && (!job->plan.scans || world->rank >= job->plan.workers ||
+                px_rows_begin(rows, SIZE_MAX, error));
+    ok = ok && (!first || px_checkpoint_load(job, rows, error));
+    if (!px_world_agree(world, ok, error)) {
+        return false;
+    }
+    job->plan.direct = job->plan.resumable && !job->problem.operation->combines;
+    if (job->plan.direct && job->plan.spread) {
+        share_draft(job);
+    }
+    job->verifier.grace = job->verifies_by_time && job->plan.scans ? GRACE_SECONDS : 0;
+    job->verifier.rng = px_rng_make((uint64_t)(px_real_seconds() * 1e9), (uint64_t)world->rank);
+    job->resumed = job->reach;
+    job->queue_opened = px_real_seconds();
+    return true;
+}
+
+/* ---- Running ---- */
+
+typedef struct {
+    px_file_job *job;
+    px_rows *rows;
+    px_solver *solver;
+    int sockets[2];
+    bool ok;
+    px_error *error;
+} sides;
+
+static void *serve(void *argument) {
+    sides *s = argument;
+    s->ok = px_queue_serve(s->job, s->sockets[0], s->error);
+    return NULL;
+}
+
+static void *work(void *argument) {
+    sides *s = argument;
+    px_queue_work(s->job, s->rows, s->solver, s->sockets[1]);
+    return NULL;
+}
+
+/* Only the first thread may call MPI. In a spread job the queue needs it, and otherwise the worker.
+ */
+static bool run_sides(sides *s) {
+    const px_file_job *job = s->job;
+    const px_world *world = job->world;
+    const bool first = world->rank == 0;
+    pthread_t thread;
+    const bool ok =
+        !first || (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, s->sockets) == 0 &&
+                   pthread_create(&thread, NULL, job->plan.spread ? work : serve, s) == 0);
+    if (!ok) { /* the other ranks are waiting for errands, and the launcher ends them */
+        px_say("cannot start a thread; raise the limits on processes and open files");
+        _Exit(PX_FAILED);
+    }
+    if (first && job->plan.spread) {
+        serve(s);
+    } else if (world->rank < job->plan.workers || !job->plan.spread) {
+        work(s);
+    }
+    if (first) {
+        pthread_join(thread, NULL);
+        close(s->sockets[0]);
+        close(s->sockets[1]);
+    }
+    return !first || s->ok;
+}
+
+/* Collective. */
+static bool run(px_file_job *job, px_rows *rows, px_solver *solver, px_error *error) {
+    px_world *alone = job->plan.spread ? px_world_alone(error) : NULL;
+    px_solver *own = alone ? px_solver_open(alone, error) : NULL;
+    if (own) {
+        own->pool.slot = solver->pool.slot;
+        own->table_memory = solver->table_memory;
+        own->listener = job->world->rank == 0 ? solver->listener : NULL;
+        own->listener_context = solver->listener_context;
+    }
+    sides s = {job, rows, own ? own : solver, .ok = true, .error = error};
+    const bool ok =
+        (!job->plan.spread || px_world_agree(job->world, own != NULL, error)) && run_sides(&s);
+    px_solver_close(own);
+    px_world_close(alone);
+    return ok;
+}
+
+/* ---- The end, on rank 0 ---- */
+
+/* Without a row, only the flags can give the sum a domain. */
+static bool write_sum(px_file_job *job, px_error *error) {
+    px_requests *requests = &job->requests;
+    px_reach *reach = &job->reach;
+    px_requests_clear(requests, true);
+    if (!requests->has_first && !px_requests_add_neutral(requests, error)) {
+        return false;
+    }
+    const px_domain *domain = &requests->first;
+    px_value sum;
+    px_string text = {0};
+    px_value_init(&sum);
+    sum.infinity = domain->kind != PX_RESIDUES;
+    mpz_set_ui(sum.x, !sum.infinity && mpz_cmp_ui(domain->modulus, 1) > 0);
+    if (reach->sum.length) {
+        px_unflatten(&sum, domain, (const mp_limb_t *)reach->sum.data);
+    }
+    const bool ok = px_value_write(&text, &sum, domain, requests->format, '\n', error) &&
+                    px_output_write(job->answers, &text, 0, error);
+    reach->answers = text.length;
+    px_string_free(&text);
+    px_value_clear(&sum);
+    return ok;
+}
+
+/* A draft may be longer than its answers, if an earlier launch had other input further on. */
+static bool trim(const px_output *output, size_t bytes, px_error *error) {
+    return output->file < 0 ||
+           ((ftruncate(output->file, (off_t)bytes) == 0 ||
+             px_fail(error, PX_FAILED, "cannot finish %s; run it again", output->draft)) &&
+            px_output_sync(output, error));
+}
+
+static void discard(px_file_job *job) {
+    px_checkpoint_remove(job);
+    job->answers->keep = job->rejects.keep = false;
+}
+
+/* Decides what a later launch may go on from, and says so. */
+static bool give_up(px_file_job *job, px_error *error) {
+    px_reach *reach = &job->reach;
+    const px_count_text rows = px_with_commas(reach->tally.rows);
+    const bool worthwhile = reach->tally.rows >= WORTHWHILE_ROWS || job->resumed.position > 0 ||
+                            px_real_seconds() - job->started >= WORTHWHILE_SECONDS;
+    if (error->status == PX_STOPPED) {
+        return px_fail(error, PX_STOPPED, "stopped after %s rows; the same command goes on",
+                       rows.text);
+    }
+    if (!job->plan.resumable || error->status == PX_FAILED) {
+        return false;
+    }
+    px_error other;
+    if (error->status == PX_WRONG || !worthwhile || reach->position == 0 ||
+        !px_input_unchanged(&job->input, &other)) {
+        discard(job); /* a faulty core's earlier answers passed only a sample */
+        return false;
+    }
+    if (job->plan.scans) {
+        px_input_seek(&job->input, reach->position);
+        reach->digest = job->input.csv.digest;
+    }
+    if (px_checkpoint_save(job, reach, true, &other)) {
+        px_say("the first %s rows are kept; mend the input after them, or add --rejects FILE, and "
+               "the same command goes on",
+               rows.text);
+    }
+    return false;
+}
+
+static bool conclude(px_file_job *job, px_error *error) {
+    const px_input *input = &job->input;
+    const px_reach *reach = &job->reach;
+    if (job->plan.scans && !px_input_unchanged(input, error)) {
+        return give_up(job, error);
+    }
+    if (reach->tally.rows == 0) {
+        px_say("warning: %s has a header but no rows",
+               input->files > 1 ? "each file" : px_file_label(px_input_path(input, 0)));
+    }
+    if ((job->problem.operation->combines && !write_sum(job, error)) ||
+        !trim(job->answers, reach->answers, error) || !trim(&job->rejects, reach->rejects, error)) {
+        return false;
+    }
+    if (job->plan.resumable) {
+        px_checkpoint_remove(job);
+    }
+    if (input->files &&
+        (job->plan.resumable || job->plan.scans || job->rejects.flag || job->verifier.share > 0 ||
+         px_real_seconds() - job->started >= WORTHWHILE_SECONDS)) {
+        px_show_summary(job);
+    }
+    return true;
+}
+
+bool px_file_job_run(px_file_job *job, px_solver *solver, px_error *error) {
+    const bool first = solver->world->rank == 0;
+    job->world = solver->world;
+    job->started = px_real_seconds();
+    job->input.csv.columns = job->requests.columns;
+    job->input.csv.hex = job->requests.notation.hex;
+    job->rejects = (px_output){px_arg(job->args, "rejects") ? "rejects" : NULL, .file = -1};
+    px_rows *rows = px_rows_create(job, error);
+    bool ok = prepare(job, rows, error);
+    if (ok) {
+        ok = run(job, rows, solver, error);
+        ok = !first || (ok ? conclude(job, error) : give_up(job, error));
+    }
+    if (!first && job->answers->file >= 0) {
+        close(job->answers->file);
+        job->answers->file = -1;
+    }
+    ok = px_output_close(&job->rejects, ok, error);
+    px_free(rows);
+    px_free(job->problem.handle);
+    px_string_free(&job->reach.sum);
+    px_input_free(&job->input);
+    px_keep_free(&job->keep);
+    px_verifier_clear(&job->verifier);
+    px_requests_free(&job->requests);
+    return ok;
+}
