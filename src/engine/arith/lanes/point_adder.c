@@ -7,10 +7,10 @@
 #include "arith/lanes/field.h"
 #include "arith/lanes/numbers.h"
 
-enum { BATCH = 768, PREFETCH_REGISTERS = 3 };
+enum { BATCH = 768, PREFETCH_REGISTERS = 3, TOGETHER = 4 };
 
 /* What a register of additions keeps between the two passes. The slope is RISE / RUN, and PRODUCT
- * is that of the runs up to this one. */
+ * is that of the runs up to this one. Each x is followed by its y, so a row moves in one piece. */
 enum { X1, Y1, X2, RISE, RUN, PRODUCT, PARTS };
 
 typedef struct {
@@ -163,26 +163,28 @@ static void start_register(const point_adder *self, size_t index, const px_addit
     const size_t width = f->arithmetic->width;
     const px_word *a[PX_MAX_WIDTH];
     const px_word *b[PX_MAX_WIDTH];
-    for (size_t lane = 0, i = index * width; lane < width; lane++, i++) {
-        a[lane] = additions[PX_MIN(i, count - 1)].a;
-        b[lane] = additions[PX_MIN(i, count - 1)].b;
-        px_prefetch_addition(&additions[PX_MIN(i + PREFETCH_REGISTERS * width, count - 1)],
-                             self->adder.row_limbs);
+    bool doubles = true;
+    for (size_t lane = 0; lane < width; lane++) {
+        const px_addition *each = &additions[PX_MIN(index * width + lane, count - 1)];
+        a[lane] = each->a;
+        b[lane] = each->b;
+        doubles &= each->a == each->b;
     }
     px_lane_element *rise = part(self, index, RISE);
     px_lane_element *run = part(self, index, RUN);
-    gather_point(self, part(self, index, X1), part(self, index, Y1), a);
-    if (additions[index * width].a == additions[index * width].b &&
-        memcmp((const void *)a, (const void *)b, width * sizeof *a) == 0) {
-        px_lane_copy(f, part(self, index, X2), part(self, index, X1));
+    f->arithmetic->gather(part(self, index, X1)->words, a, self->half_row + f->digits);
+    f->arithmetic->gather(part(self, index, X2)->words, b, self->half_row + f->digits);
+    if (doubles) {
         find_tangent(self, index, rise, run);
-        px_lane_mul(f, part(self, index, PRODUCT), product_before(self, index), run);
-        return;
+    } else {
+        px_lane_sub(f, run, part(self, index, X2), part(self, index, X1)); /* 4 */
+        px_lane_sub(f, rise, rise, part(self, index, Y1));                 /* 4 */
     }
-    gather_point(self, part(self, index, X2), rise, b);
-    px_lane_sub(f, run, part(self, index, X2), part(self, index, X1));            /* 4 */
+    const size_t ahead = (index + PREFETCH_REGISTERS) * width;
+    for (size_t i = ahead; i < PX_MIN(ahead + width, count); i++) {
+        px_prefetch_addition(&additions[i], self->adder.row_limbs);
+    }
     px_lane_mul(f, part(self, index, PRODUCT), product_before(self, index), run); /* 1.34 */
-    px_lane_sub(f, rise, rise, part(self, index, Y1));                            /* 4 */
 }
 
 /* Gives equal points their tangent, and opposite points a run of 1. Returns the mask of those. */
@@ -204,30 +206,47 @@ static unsigned mend_register(const point_adder *self, size_t index) {
     return vertical;
 }
 
-/* `inverse` is 1 over the register's PRODUCT, and becomes 1 over the one before. */
-static void finish_register(const point_adder *self, size_t index, px_lane_element *inverse,
-                            const px_addition *additions, size_t count) {
+/* A product mostly waits for its own carries, so the next can start meanwhile if it needs nothing
+ * of it. Each step therefore goes through a few registers, from `end` - 1 down to `first`.
+ * `inverse` is 1 over the PRODUCT of the highest, and each RUN becomes 1 over the PRODUCT below it.
+ */
+static void finish_registers(const point_adder *self, size_t first, size_t end,
+                             const px_lane_element *inverse, const px_addition *additions,
+                             size_t count) {
     const px_lane_field *f = &self->field;
-    const px_lane_element *x1 = part(self, index, X1);
+    const size_t width = f->arithmetic->width;
     /* The upcoming values are fetched a few lines at a time, between the products. */
-    const size_t quarter = f->arithmetic->width * self->half_row;
-    const size_t ahead = 4 * quarter * ((count - 1) / f->arithmetic->width - index);
-    px_lane_element slope, x, y;
-    px_lane_mul(f, &slope, part(self, index, RISE), product_before(self, index)); /* 1.4 */
-    px_prefetch_upcoming(&self->adder, ahead, ahead + quarter);
-    px_lane_mul(f, &slope, &slope, inverse); /* 1.14 */
-    px_prefetch_upcoming(&self->adder, ahead + quarter, ahead + 2 * quarter);
-    px_lane_mul(f, inverse, inverse, part(self, index, RUN)); /* 1.38 */
-    px_prefetch_upcoming(&self->adder, ahead + 2 * quarter, ahead + 3 * quarter);
-    px_lane_sqr_sub(f, &x, &slope, x1, part(self, index, X2)); /* 2 */
-    px_prefetch_upcoming(&self->adder, ahead + 3 * quarter, ahead + 4 * quarter);
-    px_lane_sub(f, &y, x1, &x);                                /* 4 */
-    px_lane_mul_sub(f, &y, &slope, &y, part(self, index, Y1)); /* 2 */
-    px_word *r[PX_MAX_WIDTH];
-    for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
-        r[lane] = additions[PX_MIN(index * f->arithmetic->width + lane, count - 1)].r;
+    const size_t quarter = width * self->half_row;
+    size_t ahead = 4 * quarter * (px_ceil_div(count, width) - end);
+    for (size_t i = end; i-- > first; ahead += 2 * quarter) {
+        px_lane_element *slope = part(self, i, RISE), *run = part(self, i, RUN);
+        px_lane_mul(f, slope, slope, product_before(self, i)); /* 1.4 */
+        px_prefetch_upcoming(&self->adder, ahead, ahead + quarter);
+        px_lane_mul(f, run, inverse, run); /* 1.38 */
+        px_prefetch_upcoming(&self->adder, ahead + quarter, ahead + 2 * quarter);
+        px_lane_mul(f, slope, slope, inverse); /* 1.14 */
+        inverse = run;
     }
-    scatter_point(self, r, 0, &x, &y);
+    for (size_t i = end; i-- > first; ahead += quarter) {
+        px_lane_element *x = part(self, i, X2);
+        px_lane_sqr_sub(f, x, part(self, i, RISE), part(self, i, X1), x); /* 2 */
+        px_prefetch_upcoming(&self->adder, ahead, ahead + quarter);
+    }
+    for (size_t i = end; i-- > first;) {
+        px_lane_sub(f, part(self, i, X1), part(self, i, X1), part(self, i, X2)); /* 4 */
+    }
+    for (size_t i = end; i-- > first; ahead += quarter) {
+        px_lane_element *y = part(self, i, RISE);
+        px_lane_mul_sub(f, y, y, part(self, i, X1), part(self, i, Y1)); /* 2 */
+        px_prefetch_upcoming(&self->adder, ahead, ahead + quarter);
+    }
+    for (size_t i = end; i-- > first;) {
+        px_word *r[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < width; lane++) {
+            r[lane] = additions[PX_MIN(i * width + lane, count - 1)].r;
+        }
+        f->arithmetic->scatter(r, part(self, i, X2)->words, self->half_row + f->digits);
+    }
 }
 
 static void add(px_adder *adder, px_addition *additions, size_t count) {
@@ -247,8 +266,9 @@ static void add(px_adder *adder, px_addition *additions, size_t count) {
     px_lane_element inverse, scratch;
     px_lane_copy(f, &inverse, part(self, registers - 1, PRODUCT));
     px_lane_invert(f, &inverse, 1, &scratch);
-    for (size_t i = registers; i-- > 0;) {
-        finish_register(self, i, &inverse, additions, count);
+    for (size_t end = registers; end > 0; end -= PX_MIN(end, TOGETHER)) {
+        finish_registers(self, end - PX_MIN(end, TOGETHER), end,
+                         end == registers ? &inverse : part(self, end, RUN), additions, count);
     }
     for (size_t i = 0; special && i < count; i++) {
         if (vertical[i / width] >> i % width & 1) {

@@ -66,7 +66,7 @@ static inline void fill(buckets *b, size_t window, size_t copy, size_t first_slo
         row += row_limbs << is_signed;
         for (; now.waiting == batch; now.waiting = b->slots.waiting) {
             b->slots.waiting = now.waiting;
-            adder->upcoming = (size_t)(end - bits) > 2 * batch ? row : NULL;
+            adder->upcoming = (size_t)(end - bits) > 2 * batch || copy + 1 < b->windows.copies ? row : NULL;
             px_slots_flush(&b->slots);
         }
     }

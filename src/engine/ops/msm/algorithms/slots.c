@@ -8,9 +8,9 @@ bool px_slots_open(px_slots *slots, px_horner *horner, size_t count) {
     const size_t batch = adder->batch;
     /* Rows are in slots, or in a batch as operands or results, or a copy that is being spread. */
     const size_t pool_rows = count + 3 * batch + 1;
-    *slots = (px_slots){.horner = horner, .adder = adder, .pool_rows = pool_rows};
-    slots->pool = px_scratch_reserve(&summer->scratch[PX_FOR_POOL], pool_rows,
-                                     adder->row_limbs * sizeof(mp_limb_t));
+    const size_t row_bytes = adder->row_limbs * sizeof(mp_limb_t);
+    *slots = (px_slots){.horner = horner, .adder = adder, .pool_bytes = pool_rows * row_bytes};
+    slots->pool = px_scratch_reserve(&summer->scratch[PX_FOR_POOL], pool_rows, row_bytes);
     slots->elements = px_scratch_reserve(&summer->scratch[PX_FOR_ELEMENTS], PX_ROWS_PER_UNLOAD,
                                          summer->group->limbs * sizeof(mp_limb_t));
     slots->pairs = px_scratch_reserve(&summer->scratch[PX_FOR_SLOTS], 1,
@@ -32,8 +32,7 @@ bool px_slots_open(px_slots *slots, px_horner *horner, size_t count) {
 }
 
 static bool is_pooled(const px_slots *slots, const mp_limb_t *row) {
-    return (uintptr_t)row - (uintptr_t)slots->pool <
-           slots->pool_rows * slots->adder->row_limbs * sizeof *row;
+    return (uintptr_t)row - (uintptr_t)slots->pool < slots->pool_bytes;
 }
 
 /* Gives a row back if it is the pool's, without a branch. */

@@ -21,7 +21,7 @@ typedef struct {
 
     /* Sums live in this pool. All other rows are the caller's, and are only read. */
     mp_limb_t *pool;
-    size_t pool_rows;
+    size_t pool_bytes;
     mp_limb_t **unused;
     size_t unused_count;
 

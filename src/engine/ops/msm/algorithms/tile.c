@@ -8,7 +8,9 @@ enum { DOUBLINGS_PER_POLL = 64 };
 void *px_scratch_reserve(px_scratch *scratch, size_t count, size_t size) {
     if (!scratch->memory || count > scratch->bytes / size) {
         px_free(scratch->memory);
-        scratch->memory = px_alloc(count, size);
+        scratch->memory = count < SIZE_MAX / size
+                              ? px_alloc_entries(px_ceil_div(count * size, sizeof(mp_limb_t)))
+                              : NULL;
         scratch->bytes = scratch->memory ? count * size : 0;
     }
     return scratch->memory;
