@@ -2,13 +2,15 @@
  * pass through int.to_bytes and int.from_bytes. */
 #include "extension.h"
 
+#include <endian.h>
+
 #include "base/limits.h"
 
 /* As mpz_import and mpz_export take it: little-endian words, the least significant first. */
 #define LITTLE_ENDIAN_LIMBS -1, sizeof(mp_limb_t), -1, 0
 
 static PyObject *bit_length, *to_bytes, *from_bytes, *little;
-static PyObject *word_bits, *word_limit, *two_word_limit;
+static PyObject *word_bits, *word_limit, *two_word_limit, *short_limit, *short_bytes;
 static PyObject *parexp_error_class, *wrong_result_error;
 PyObject *px_py_input_error;
 
@@ -23,7 +25,9 @@ bool px_py_prepare_conversions(void) {
         (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
         (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
         (little = PyUnicode_InternFromString("little")) && (word_bits = PyLong_FromLong(64)) &&
-        (word_limit = PyLong_FromDouble(0x1p64)) && (two_word_limit = PyLong_FromDouble(0x1p128));
+        (word_limit = PyLong_FromDouble(0x1p64)) && (two_word_limit = PyLong_FromDouble(0x1p128)) &&
+        (short_limit = PyLong_FromDouble(0x1p256)) &&
+        (short_bytes = PyLong_FromLong(PX_PY_SHORT_WORDS * sizeof(uint64_t)));
     Py_XDECREF(errors);
     return ok;
 }
@@ -127,6 +131,24 @@ bool px_py_is_word(uint64_t *r, PyObject *object) {
     }
     *r = (uint64_t)small;
     return small >= 0;
+}
+
+bool px_py_is_short(uint64_t *r, PyObject *object) {
+    int overflow = 0;
+    const bool fits = PyLong_CheckExact(object) && PyLong_AsLongAndOverflow(object, &overflow) &&
+                      overflow > 0 && PyObject_RichCompareBool(object, short_limit, Py_LT) > 0;
+    PyObject *bytes =
+        fits ? PyObject_CallFunctionObjArgs(to_bytes, object, short_bytes, little, NULL) : NULL;
+    if (!bytes) {
+        PyErr_Clear();
+        return false;
+    }
+    memcpy(r, PyBytes_AsString(bytes), PX_PY_SHORT_WORDS * sizeof *r);
+    for (int i = 0; i < PX_PY_SHORT_WORDS; i++) {
+        r[i] = le64toh(r[i]);
+    }
+    Py_DECREF(bytes);
+    return true;
 }
 
 int px_py_to_words(PyObject *object, void *words) {

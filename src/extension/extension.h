@@ -29,6 +29,9 @@ bool px_py_prepare_conversions(void);
 bool px_py_to_mpz(mpz_ptr r, PyObject *object);
 /* Whether this is a plain int from 0 to 2^64 - 1. Raises nothing. */
 bool px_py_is_word(uint64_t *r, PyObject *object);
+/* The same from 2^63 to 2^256 - 1, as most scalars are. */
+enum { PX_PY_SHORT_WORDS = 4 };
+bool px_py_is_short(uint64_t *r, PyObject *object);
 /* For "O&": a parexp_words from the `layout` of a binding.arrays.Words. */
 int px_py_to_words(PyObject *object, void *words);
 /* The number is not negative; NULL gives None. */
@@ -66,9 +69,9 @@ typedef struct {
     size_t count, stored;
     void *list;   /* an array of pointers, as the library takes; the first is NULL without values */
     void *values; /* the mpz_t or parexp_point that they point to */
-    uint64_t *words;    /* one for each value, for a short number to point to */
+    uint64_t *words;    /* some for each value, for a short number to point to */
     void *only_pointer; /* these three spare a single value the allocation */
-    uint64_t only_word;
+    uint64_t only_words[PX_PY_SHORT_WORDS];
     parexp_point only_value;
 } px_py_column;
 

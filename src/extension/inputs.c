@@ -11,19 +11,24 @@ static size_t value_size(px_py_kind kind) {
     return kind == CURVE ? 0 : kind == POINT ? sizeof(parexp_point) : sizeof(mpz_t);
 }
 
+static size_t words_each(px_py_kind kind) {
+    return kind == SCALAR ? PX_PY_SHORT_WORDS : 1;
+}
+
 bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count) {
     *column = (px_py_column){kind, .list = &column->only_pointer, .values = &column->only_value,
-                             .words = &column->only_word};
+                             .words = column->only_words};
     if (count <= 1) {
         return true;
     }
-    column->list = PyMem_Calloc(count, sizeof(void *) + sizeof(uint64_t) + value_size(kind));
+    column->list = PyMem_Calloc(count, sizeof(void *) + words_each(kind) * sizeof(uint64_t) +
+                                           value_size(kind));
     if (!column->list) {
         PyErr_NoMemory();
         return false;
     }
     column->words = (uint64_t *)column->list + count;
-    column->values = column->words + count;
+    column->values = column->words + count * words_each(kind);
     return true;
 }
 
@@ -41,19 +46,27 @@ void *px_py_column_grow(px_py_column *column) {
     return append(column, value);
 }
 
-/* A number of one word needs no memory of GMP's. */
-static bool add_word(px_py_column *column, uint64_t magnitude, bool negative) {
+static uint64_t *words_at(const px_py_column *column, size_t index) {
+    return column->words + index * words_each(column->kind);
+}
+
+/* A number in the column's own words needs no memory of GMP's. The size has its sign. */
+static bool add_short(px_py_column *column, mp_size_t size) {
     const size_t at = column->stored++;
-    column->words[at] = magnitude;
-    mpz_roinit_n((mpz_ptr)column->values + at, column->words + at, negative ? -1 : 1);
+    mpz_roinit_n((mpz_ptr)column->values + at, words_at(column, at), size);
     return append(column, (mpz_ptr)column->values + at);
+}
+
+static bool add_word(px_py_column *column, uint64_t magnitude, bool negative) {
+    *words_at(column, column->stored) = magnitude;
+    return add_short(column, negative ? -1 : 1);
 }
 
 void px_py_column_clear(px_py_column *column) {
     for (size_t i = 0; i < column->stored; i++) {
         if (column->kind == POINT) {
             parexp_point_clear((parexp_point *)column->values + i);
-        } else if (mpz_limbs_read((mpz_ptr)column->values + i) != column->words + i) {
+        } else if (mpz_limbs_read((mpz_ptr)column->values + i) != words_at(column, i)) {
             mpz_clear((mpz_ptr)column->values + i);
         }
     }
@@ -97,6 +110,9 @@ static bool add_value(px_py_column *column, PyObject *object, const px_py_inputs
     void *curve = NULL;
     if (column->kind == CURVE) {
         return px_py_to_curve(object, (void *)&curve) && append(column, curve);
+    }
+    if (column->kind == SCALAR && px_py_is_short(words_at(column, column->stored), object)) {
+        return add_short(column, PX_PY_SHORT_WORDS);
     }
     uint64_t word = 0;
     if (column->kind < POINT && px_py_is_word(&word, object)) {

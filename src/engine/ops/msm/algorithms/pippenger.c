@@ -41,7 +41,8 @@ static void cut_for_copy(buckets *b, size_t copy, size_t at) {
     b->slice_at = at;
 }
 
-static inline void fill(buckets *b, size_t window, size_t copy, size_t first_slot, bool is_signed) {
+static inline __attribute__((always_inline)) void fill(buckets *b, size_t window, size_t copy,
+                                                       size_t first_slot, bool is_signed) {
     const size_t at = px_window_start(&b->windows, window);
     const int length = px_window_length(&b->windows, window);
     if (b->windows.copies) {
@@ -66,7 +67,8 @@ static inline void fill(buckets *b, size_t window, size_t copy, size_t first_slo
         row += row_limbs << is_signed;
         for (; now.waiting == batch; now.waiting = b->slots.waiting) {
             b->slots.waiting = now.waiting;
-            adder->upcoming = (size_t)(end - bits) > 2 * batch || copy + 1 < b->windows.copies ? row : NULL;
+            adder->upcoming =
+                (size_t)(end - bits) > 2 * batch || copy + 1 < b->windows.copies ? row : NULL;
             px_slots_flush(&b->slots);
         }
     }

@@ -44,11 +44,10 @@ void px_slots_settle(px_slots *slots);
 static inline size_t px_slots_meet(px_slots *slots, size_t waiting, size_t slot,
                                    const mp_limb_t *row) {
     const mp_limb_t *held = slots->rows[slot];
-    const mp_limb_t *const outcomes[] = {row, NULL};
     slots->pairs[waiting].a = held;
     slots->pairs[waiting].b = row;
     slots->homes[waiting] = slot;
-    slots->rows[slot] = outcomes[held != NULL];
+    slots->rows[slot] = (const mp_limb_t *)((uintptr_t)row & ((uintptr_t)(held != NULL) - 1));
     return waiting + (held != NULL);
 }
 
