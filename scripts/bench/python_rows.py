@@ -20,6 +20,8 @@ Requests = list[tuple[int, int, int]]
 Calls = dict[str, Callable[[Any], Sequence[int]]]
 SINGLE_CALLS = 200  # in a sample
 OUR_BATCH = "our batch, then multiplied"
+PREPARED = "Python: MSM of 4,096 prepared points, BLS12-381"
+UNPREPARED = "our multi_scalar_mult"
 WORDS = "Python: 100,000 modexp 62 in uint64 arrays, distinct moduli"
 
 
@@ -37,6 +39,7 @@ class Row:
     terms: int = 1
     moduli: str = "shared"
     arrays: bool = False  # no key: parexp is given uint64 arrays, and the library Python's integers
+    curve: str = ""  # of an MSM of prepared points
 
 
 ROWS = (
@@ -45,11 +48,20 @@ ROWS = (
     Row("python-batch", "Python: 2,000 modexp 2048, e=65537", 2048, 17, 15, "65537", 2000),
     Row("python-words", WORDS, 62, 62, 15, batch=100_000, moduli="distinct", arrays=True),
     Row("python-64", "Python: modexp 64, new moduli", 64, 64, 201, moduli="distinct"),
+    Row("python-prepared", PREPARED, 381, 255, 41, terms=4096, curve="bls12-381"),
 )
 
 
 def _calls(row: Row) -> Calls:
     import gmpy2
+
+    if row.curve:
+        points = parexp.scalar_mult_batch([(row.curve, 3**k) for k in range(1, row.terms + 1)])
+        prepared = parexp.PreparedPoints(row.curve, points)
+        return {
+            "parexp": lambda scalars: [prepared.multi_scalar_mult(scalars)],
+            UNPREPARED: lambda scalars: [parexp.multi_scalar_mult(row.curve, scalars, points)],
+        }
 
     def together(requests: Requests) -> list[int]:
         bases, exponents, moduli = zip(*requests, strict=True)
@@ -89,7 +101,9 @@ def _samples(row: Row, seed: int) -> list[tuple[str, int, float]]:
     for round_ in range(-1, row.rounds):  # the first warms up
         count = row.batch * row.terms if row.batch * row.terms > 1 else SINGLE_CALLS
         requests = [request() for _ in range(count)]
-        inputs = {"parexp": np.array(requests, np.uint64).T.copy()} if row.arrays else {}
+        inputs: dict[str, Any] = {"parexp": np.array(requests, np.uint64).T.copy()} if row.arrays else {}
+        if row.curve:
+            inputs = dict.fromkeys(calls, [rng.getrandbits(row.exponent_bits) for _ in requests])
         answers = []
         for entry in rng.sample(list(calls), len(calls)):
             start = time.perf_counter()
@@ -109,10 +123,11 @@ def measure(row: Row, folder: Path, seed: int) -> None:
     work = {key: getattr(row, key) for key in ("exponent_bits", "exponent", "batch", "terms")}
     label = {"workload": "modexp", "case": row.bits, "ranks": 1, "threads": 1, **work}
     label["moduli"] = row.moduli
+    label |= {"workload": "kp", "case": row.curve, "prepared": 1} if row.curve else {}
     label |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
-    manifest = any_manifest() | {"workload": "modexp", "command": sys.argv, "seed": seed}
+    manifest = any_manifest() | {"workload": label["workload"], "command": sys.argv, "seed": seed}
     manifest |= {"cases": [], "plans": [], "rows_per_round": 2, "gmpy2": gmpy2.version()}
-    manifest["contenders"] = [{"name": OUR_BATCH}] * (row.terms > 1)
+    manifest["contenders"] = [{"name": UNPREPARED if row.curve else OUR_BATCH}] * (row.terms > 1)
     folder.mkdir(parents=True)
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n")
     samples = samples.assign(**label, schedule="python", timing="measured")

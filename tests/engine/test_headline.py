@@ -50,6 +50,12 @@ def test_arrays_of_words_race_a_loop(tmp_path):
     assert cells(shown, title)[0] == "gmpy2"
 
 
+def test_prepared_points_race_the_plain_call(tmp_path):
+    shown = headline(tmp_path, "python-prepared", rounds=1).stdout
+    title = "Python: MSM of 4,096 prepared points, BLS12-381"
+    assert cells(shown, title)[0] == "our multi_scalar_mult"
+
+
 @needs_two_cores
 def test_two_cores_are_the_better_of_ranks_and_threads(tmp_path):
     shown = headline(tmp_path, "kp-P-256", "lara-1024", rounds=3).stdout

@@ -70,6 +70,11 @@ static void warm_before_sample(px_contest *contest, px_entry *entry) {
 
 static void draw_batch(px_contest *contest, uint64_t round, size_t first) {
     const px_case *c = contest->of;
+    for (size_t i = 0; first > 0 && c->sample.terms > 1 && i < first * c->sample.terms; i++) {
+        px_request *spare = px_contest_request(contest, first) + i; /* bases are costly to draw */
+        spare->domain = contest->requests[i].domain;
+        px_value_set(&spare->base, &contest->requests[i].base);
+    }
     for (size_t i = first; i < first + contest->batch; i++) {
         px_case_draw(px_contest_request(contest, i), &contest->moduli[i], c, round, i);
         if (c->variant.shared_base) {
