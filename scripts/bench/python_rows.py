@@ -101,9 +101,12 @@ def _samples(row: Row, seed: int) -> list[tuple[str, int, float]]:
     for round_ in range(-1, row.rounds):  # the first warms up
         count = row.batch * row.terms if row.batch * row.terms > 1 else SINGLE_CALLS
         requests = [request() for _ in range(count)]
-        inputs: dict[str, Any] = {"parexp": np.array(requests, np.uint64).T.copy()} if row.arrays else {}
+        inputs: dict[str, Any] = (
+            {"parexp": np.array(requests, np.uint64).T.copy()} if row.arrays else {}
+        )
         if row.curve:
-            inputs = dict.fromkeys(calls, [rng.getrandbits(row.exponent_bits) for _ in requests])
+            scalars = [rng.getrandbits(row.exponent_bits) for _ in requests]
+            inputs = dict.fromkeys(calls, scalars)
         answers = []
         for entry in rng.sample(list(calls), len(calls)):
             start = time.perf_counter()

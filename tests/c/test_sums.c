@@ -275,14 +275,21 @@ static void sum_by_each_method(fixture *f) {
                           .check_end = PX_MIN(sizes[i].count, 20)};
         mp_limb_t *records = draw_terms(f, &terms, &expected, sizes[i].bits);
         for (int split = 0; split <= splits; split++) {
-            sum_in_ranges(f, NULL, terms, &(px_msm_method){PX_STRAUS, sizes[i].window, split},
-                          &expected);
+            sum_in_ranges(f, NULL, terms,
+                          &(px_msm_method){PX_STRAUS, sizes[i].window, .split = split}, &expected);
         }
         for (size_t j = 0; j < f->adder_count; j++) {
             sum_in_ranges(f, f->adders[j], terms,
-                          &(px_msm_method){PX_BATCHED_STRAUS, sizes[i].window, false}, &expected);
+                          &(px_msm_method){PX_BATCHED_STRAUS, .window = sizes[i].window},
+                          &expected);
             sum_in_ranges(f, f->adders[j], terms,
-                          &(px_msm_method){PX_PIPPENGER, sizes[i].bucket_window, false}, &expected);
+                          &(px_msm_method){PX_PIPPENGER, .window = sizes[i].bucket_window},
+                          &expected);
+            const px_msm_method halved = {PX_PIPPENGER, sizes[i].bucket_window, true,
+                                          .span = f->group->split_bits + 1};
+            if (splits && f->adders[j]->ops->twist) {
+                sum_in_ranges(f, f->adders[j], terms, &halved, &expected);
+            }
         }
         px_free(records);
         px_value_clear(&expected);

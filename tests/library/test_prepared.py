@@ -36,9 +36,11 @@ def test_every_kernel_window_and_budget_gives_the_same_sum(name):
     methods = [{"kernel": kernel} for kernel in available("kernels", "prime", threaded=False)]
     methods += [{"window": 1, "memory": 1}, {"window": 12}, {"schedule": "terms", "threads": 3}]
     methods += [{"exponent_bits": each, "requests": 1} for each in (1, 63, 64, bits, 10**6)]
+    methods += [{"requests": 30, "memory": None, "window": each} for each in (3, 8)]
     for method in methods:
         prepared = parexp.PreparedPoints(curve, points, **{"memory": 60_000} | method)
         assert prepared.multi_scalar_mult(scalars) == expected, method
+    assert parexp.multi_scalar_mult(curve, scalars, points, recoding="pippenger") == expected
 
 
 def test_the_copies_keep_to_the_budget():

@@ -28,7 +28,7 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
 }
 
 px_adder *px_adder_create(px_group *group, const px_domain *domain) {
-    static const px_adder_ops ops = {load, add, NULL, unload};
+    static const px_adder_ops ops = {load, add, NULL, unload, NULL};
     if (domain->kind != PX_RESIDUES) {
         return domain->kind == PX_PRIME_CURVE ? px_prime_adder_create(group, domain)
                                               : px_binary_adder_create(group);

@@ -27,6 +27,8 @@ typedef struct {
     /* Makes adjacent prepared elements of the group. */
     void (*unload)(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const *rows,
                    size_t count);
+    /* The group's endomorphism, from and to rows as `load` makes them. Only the lanes have it. */
+    void (*twist)(px_adder *adder, mp_limb_t *images, const mp_limb_t *rows, size_t count);
 } px_adder_ops;
 
 /* The first member of each adder's own state. */

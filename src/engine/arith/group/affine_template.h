@@ -222,7 +222,7 @@ static void unload_rows(px_adder *adder, mp_limb_t *elements, const mp_limb_t *c
 
 /* Computes on `own`, which is the group itself or another for the same curve. */
 static px_adder *create_adder(px_group *group, px_group *own) {
-    static const px_adder_ops ops = {load_rows, add_rows, negate_rows, unload_rows};
+    static const px_adder_ops ops = {load_rows, add_rows, negate_rows, unload_rows, NULL};
     curve_state *curve = (curve_state *)own;
     const size_t row_limbs = 2 * curve->field.limbs;
     affine_adder *self = px_alloc(1, sizeof *self + BATCH * row_limbs * sizeof(mp_limb_t));

@@ -3,6 +3,7 @@
  *
  * The lanes do not reduce fully, so a test for equal x costs a product. A batch therefore goes
  * without, and is looked at closely only if the product of its runs turns out to be 0. */
+#include "arith/group/lattice.h"
 #include "arith/lanes/adders.h"
 #include "arith/lanes/field.h"
 #include "arith/lanes/numbers.h"
@@ -16,7 +17,7 @@ enum { X1, Y1, X2, RISE, RUN, PRODUCT, PARTS };
 typedef struct {
     px_adder adder;
     px_lane_field field;
-    px_lane_element a, b;
+    px_lane_element a, b, beta;
     px_word prime[PX_MAX_FIELD_DIGITS];
     size_t half_row; /* the words of x */
     px_word *registers;
@@ -140,6 +141,27 @@ static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
         px_lane_sub(f, &y, &f->zero, &y);
         scatter_point(self, some, adder->row_limbs, &x, &y);
     }
+}
+
+static void twist(px_adder *adder, mp_limb_t *images, const mp_limb_t *rows, size_t count) {
+    const point_adder *self = (point_adder *)adder;
+    const px_lane_field *f = &self->field;
+    const unsigned mode = f->arithmetic->enter();
+    for (size_t first = 0; first < count; first += f->arithmetic->width) {
+        const px_word *from[PX_MAX_WIDTH];
+        px_word *to[PX_MAX_WIDTH];
+        for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
+            from[lane] = rows + 2 * PX_MIN(first + lane, count - 1) * adder->row_limbs;
+            to[lane] = images + (from[lane] - rows);
+        }
+        px_lane_element x, y;
+        gather_point(self, &x, &y, from);
+        px_lane_mul(f, &x, &x, &self->beta); /* 1.13 */
+        scatter_point(self, to, 0, &x, &y);
+        px_lane_sub(f, &y, &f->zero, &y);
+        scatter_point(self, to, adder->row_limbs, &x, &y);
+    }
+    f->arithmetic->leave(mode);
 }
 
 static const px_lane_element *product_before(const point_adder *self, size_t index) {
@@ -307,7 +329,7 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
 
 px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *group,
                                      const px_domain *curve) {
-    static const px_adder_ops ops = {load, add, negate, unload};
+    static const px_adder_ops ops = {load, add, negate, unload, twist};
     point_adder *self = px_alloc(1, sizeof *self);
     if (!self) {
         return NULL;
@@ -316,6 +338,13 @@ px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *gr
     px_lane_field_init(f, kernel->arithmetic, curve->modulus);
     px_lane_constant(f, &self->a, curve->a);
     px_lane_constant(f, &self->b, curve->b);
+    mpz_t beta;
+    mpz_init(beta);
+    if (group->ops->twist) {
+        px_glv_create(self, beta, curve);
+    }
+    px_lane_constant(f, &self->beta, beta);
+    mpz_clear(beta);
     for (size_t i = 0; i < f->digits; i++) {
         self->prime[i] = px_bits_at(curve->modulus, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
     }

@@ -81,7 +81,7 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
 
 px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *group,
                                        const px_domain *residues) {
-    static const px_adder_ops ops = {load, add, NULL, unload};
+    static const px_adder_ops ops = {load, add, NULL, unload, NULL};
     const px_lane_arithmetic *arithmetic = kernel->arithmetic;
     residue_adder *self = px_alloc(1, sizeof *self);
     if (!self) {

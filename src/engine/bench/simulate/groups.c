@@ -138,6 +138,10 @@ static void unload(px_adder *adder, mp_ptr elements, const mp_limb_t *const *row
     ADDER_CALL("unload", unload, elements, rows, count);
 }
 
+static void twist_rows(px_adder *adder, mp_ptr images, mp_srcptr rows, size_t count) {
+    ADDER_CALL("twist", twist, images, rows, count);
+}
+
 static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const char *kernel) {
     charged_adder *self = px_own(adder, px_alloc(1, sizeof *self));
     if (!px_if_complete(adder)) {
@@ -145,7 +149,7 @@ static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const ch
     }
     px_subject_init(&self->subject, domain, "adder on %s", kernel);
     self->real = adder->ops;
-    self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload};
+    self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload, twist_rows};
     adder->ops = &self->ops;
     return adder;
 }

@@ -70,19 +70,21 @@ static tile_cost adder_cost(const px_msm_query *q, const px_adder_costs *a, cons
     return (tile_cost){n * a->load, (sums * slowing + loops) / length + leave, entry_bytes};
 }
 
-/* A doubling in a batch, in additions. */
-static const double DOUBLING_COST = 1.1;
+/* A doubling in a batch, and an image under the endomorphism, in additions. */
+static const double DOUBLING_COST = 1.1, IMAGE_COST = 0.5;
 
-/* Prepared terms are as many more as they have copies, with scalars as much shorter. */
-static tile_cost prepared_cost(px_msm_plan *p, const px_msm_query *q, double n) {
+/* Terms are as many more as they have copies, with scalars as much shorter. */
+static tile_cost copies_cost(px_msm_plan *p, const px_msm_query *q, double n) {
     const px_msm_method *m = &p->method;
     const px_adder_costs *a = &q->adders[p->lanes];
-    const double copies = (double)m->copies, span = (double)m->span;
-    const tile_cost tile = adder_cost(q, a, m, n * copies, span);
-    const double doublings = (copies - 1) * span;
-    p->build_seconds = n * a->load + doublings * batched(a, DOUBLING_COST * n, 1);
-    return (tile_cost){isinf(tile.fixed) ? INFINITY : n * m->split * q->group.split,
-                       tile.per_bit * (1 + m->split), tile.bytes_per_term * copies};
+    const double copies = (double)px_copies_of(m), shifted = copies / (1 + m->split);
+    const tile_cost tile = adder_cost(q, a, m, n * copies, (double)m->span);
+    const double making = n * (a->load + (copies - shifted) * IMAGE_COST * a->add) +
+                          (shifted - 1) * (double)m->span * batched(a, DOUBLING_COST * n, 1);
+    const double fixed = n * m->split * q->group.split + (m->copies ? 0 : making);
+    p->build_seconds = m->copies ? making : 0;
+    return (tile_cost){isinf(tile.fixed) ? INFINITY : fixed, tile.per_bit,
+                       tile.bytes_per_term * copies};
 }
 
 /* The share of the first `parts` of `all`, where each is `ratio` times the one before. */
@@ -96,9 +98,8 @@ static double predict(px_msm_plan *p, const px_msm_query *q) {
     const double terms = (double)q->count / (double)p->rounds;
     const double n = fmax(ceil(terms / p->columns / p->threads), 1);
     const double positions = (double)p->positions;
-    const double length =
-        p->method.copies ? (double)p->method.span : ceil(positions / p->bit_parts);
-    const tile_cost tile = p->method.copies ? prepared_cost(p, q, n)
+    const double length = p->method.span ? (double)p->method.span : ceil(positions / p->bit_parts);
+    const tile_cost tile = p->method.span ? copies_cost(p, q, n)
                            : p->method.algorithm == PX_STRAUS
                                ? straus_cost(q, &p->method, n)
                                : adder_cost(q, &q->adders[p->lanes], &p->method, n, length);
@@ -106,7 +107,7 @@ static double predict(px_msm_plan *p, const px_msm_query *q) {
     /* A higher range needs more doublings, so it is shorter, as in Lara's partition. Buckets gain
      * more from ranges that are whole windows. */
     const double dbl = q->group.dbl;
-    double chain = dbl * (p->method.copies  ? length * (1 + p->method.split)
+    double chain = dbl * (p->method.span    ? length
                           : p->method.split ? (double)q->split_bits
                                             : positions);
     double work = tile.fixed + tile.per_bit * length;
@@ -153,8 +154,8 @@ static void try_copies(px_msm_plan *best, px_msm_plan p, const px_msm_query *q) 
     const size_t windows = px_ceil_div(positions, (size_t)p.method.window);
     p.rounds = 1;
     for (size_t passes = 1; passes <= windows; passes = next_count(passes, windows)) {
-        p.method.copies = px_ceil_div(windows, passes);
-        p.method.span = px_ceil_div(positions, p.method.copies);
+        p.method.span = px_ceil_div(positions, px_ceil_div(windows, passes));
+        p.method.copies = px_ceil_div(positions, p.method.span) << p.method.split;
         const double bytes_per_term = predict(&p, q);
         p.bytes =
             bytes_per_term * ceil((double)q->count * share_before(p.term_ratio, 1, p.columns));
@@ -165,6 +166,7 @@ static void try_copies(px_msm_plan *best, px_msm_plan p, const px_msm_query *q) 
 }
 
 static void try_method(px_msm_plan *best, px_msm_plan p, const px_msm_query *q) {
+    p.method.span = p.method.split && p.method.algorithm == PX_PIPPENGER ? q->split_bits + 1 : 0;
     p.rounds = 1;
     const double bytes =
         predict(&p, q) * (double)q->count * share_before(p.term_ratio, 1, p.columns);
@@ -191,7 +193,8 @@ static px_msm_plan plan_grid(const px_msm_query *q, int columns, int bit_parts, 
             p.method = (px_msm_method){(px_msm_algorithm)algorithm, PX_MAX(q->window, 1),
                                        .split = variant >> 1};
             const bool may_split =
-                q->split_bits && bit_parts == 1 && (algorithm == PX_STRAUS || q->requests > 0);
+                q->split_bits && bit_parts == 1 &&
+                (algorithm == PX_STRAUS || (algorithm == PX_PIPPENGER && p.lanes));
             const bool offered =
                 (!p.method.split || may_split) &&
                 (algorithm == PX_STRAUS ? !p.lanes : q->adders[p.lanes].row_bytes > 0);

@@ -19,7 +19,7 @@ typedef struct {
     size_t count;
     size_t largest_digit;
     bool is_signed;
-    /* The rows of prepared terms come copy after copy. Only a term's first few may be finite. */
+    /* If the terms have copies, the rows come copy after copy. A term's first few are finite. */
     size_t copies, span;
     size_t *finite;
 } px_windows;
@@ -42,17 +42,16 @@ typedef struct {
 
 /* Adds 2^position times a prepared element. */
 void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position);
-/* Makes the sum whole. */
-void px_horner_end(px_horner *horner);
 
 /* The algorithms. There is a term, and the range ends at the last digit or before. Those on an
  * adder are false if memory is short. */
 px_status px_straus(px_horner *horner, const px_terms *terms, const px_msm_method *method);
 bool px_batched_straus(px_horner *horner, const px_windows *windows);
 bool px_pippenger(px_horner *horner, const px_windows *windows);
+px_status px_sum_copies(px_horner *horner, const px_terms *terms, const px_msm_method *method);
 
-/* Makes the other copies from the first. */
-px_status px_make_copies(px_summer *summer, px_windows *windows);
-bool px_sum_copies(px_horner *horner, const px_windows *windows, bool split);
+/* The two steps of those on an adder. The second completes the windows. */
+px_status px_load_rows(px_summer *summer, mp_limb_t *rows, const px_terms *terms);
+px_status px_sum_rows(px_horner *horner, px_windows *windows, const px_msm_method *method);
 
 #endif

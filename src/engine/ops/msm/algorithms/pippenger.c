@@ -25,7 +25,7 @@ static void cut_slice(buckets *b, size_t end) {
     }
 }
 
-/* The same for one window of one copy of prepared terms. Past a scalar's end its sign repeats. */
+/* The same for one window of one copy of the terms. Past a scalar's end its sign repeats. */
 static void cut_for_copy(buckets *b, size_t copy, size_t at) {
     const px_terms terms = *b->windows.terms;
     const size_t top = terms.scalar_limbs;

@@ -47,6 +47,7 @@ static inline size_t px_slots_meet(px_slots *slots, size_t waiting, size_t slot,
     slots->pairs[waiting].a = held;
     slots->pairs[waiting].b = row;
     slots->homes[waiting] = slot;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): compilers make a branch of a choice */
     slots->rows[slot] = (const mp_limb_t *)((uintptr_t)row & ((uintptr_t)(held != NULL) - 1));
     return waiting + (held != NULL);
 }

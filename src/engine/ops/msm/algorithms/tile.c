@@ -46,60 +46,44 @@ void px_horner_add(px_horner *horner, const mp_limb_t *element, size_t position)
     horner->position = position;
 }
 
-void px_horner_end(px_horner *horner) {
-    if (horner->filled) {
-        double_down_to(horner, 0);
-    } else {
-        horner->summer->group->ops->identity(horner->summer->group, horner->sum);
-    }
-    *horner = (px_horner){horner->summer, horner->sum, 0, true};
-}
-
-/* Loads the terms' rows for an algorithm on the adder, unless they are prepared, and runs it. */
-static px_status sum_in_batches(px_horner *horner, const px_terms *terms,
-                                const px_msm_method *method) {
-    px_summer *summer = horner->summer;
+px_status px_load_rows(px_summer *summer, mp_limb_t *rows, const px_terms *terms) {
     px_adder *adder = summer->adder;
     const size_t limbs = px_rows_per_value(adder) * adder->row_limbs;
     const size_t stride = px_record_limbs(terms);
-    const size_t copies = method->copies;
-    mp_limb_t *rows = px_scratch_reserve(
-        copies ? terms->held : &summer->scratch[PX_FOR_ROWS], terms->count,
-        copies ? copies * limbs * sizeof *rows + sizeof(size_t) : limbs * sizeof *rows);
-    if (!rows) {
-        return PX_FAILED;
-    }
-    for (size_t first = 0; terms->flat_limbs && first < terms->count; first += adder->batch) {
+    for (size_t first = 0; first < terms->count && !px_cancel_poll(summer->cancel);
+         first += adder->batch) {
         const size_t count = PX_MIN(terms->count - first, adder->batch);
         const bool check = first < terms->check_end && first + count > terms->check_first;
         if (!adder->ops->load(adder, rows + first * limbs, terms->records + first * stride, stride,
                               count, check)) {
             return PX_BAD_INPUT;
         }
-        if (px_cancel_poll(summer->cancel)) {
-            return PX_OK;
-        }
     }
-    const size_t bits = terms->high - terms->low;
-    px_windows windows = {terms,
-                          rows,
-                          px_ceil_div(bits, (size_t)method->window),
-                          .is_signed = adder->ops->negate != NULL,
-                          copies,
-                          method->span,
-                          (size_t *)(rows + copies * terms->count * limbs)};
-    if (copies && terms->flat_limbs) {
-        return px_make_copies(summer, &windows);
-    }
-    if (bits == 0) {
+    return PX_OK;
+}
+
+px_status px_sum_rows(px_horner *horner, px_windows *w, const px_msm_method *method) {
+    const size_t bits = w->terms->high - w->terms->low;
+    if (bits == 0 || px_is_cancelled(horner->summer->cancel)) {
         return PX_OK;
     }
-    windows.largest_digit =
-        px_largest_digit((int)px_ceil_div(bits, windows.count), windows.is_signed);
-    const bool ok = copies ? px_sum_copies(horner, &windows, method->split)
-                    : method->algorithm == PX_PIPPENGER ? px_pippenger(horner, &windows)
-                                                        : px_batched_straus(horner, &windows);
-    return ok ? PX_OK : PX_FAILED;
+    w->count = px_ceil_div(bits, (size_t)method->window);
+    w->is_signed = horner->summer->adder->ops->negate != NULL;
+    w->largest_digit = px_largest_digit((int)px_ceil_div(bits, w->count), w->is_signed);
+    return (method->algorithm == PX_PIPPENGER ? px_pippenger : px_batched_straus)(horner, w)
+               ? PX_OK
+               : PX_FAILED;
+}
+
+static px_status sum_in_batches(px_horner *horner, const px_terms *terms,
+                                const px_msm_method *method) {
+    px_summer *summer = horner->summer;
+    const size_t limbs = px_rows_per_value(summer->adder) * summer->adder->row_limbs;
+    mp_limb_t *rows =
+        px_scratch_reserve(&summer->scratch[PX_FOR_ROWS], terms->count, limbs * sizeof *rows);
+    const px_status status = rows ? px_load_rows(summer, rows, terms) : PX_FAILED;
+    return status == PX_OK ? px_sum_rows(horner, &(px_windows){terms, .rows = rows}, method)
+                           : status;
 }
 
 /* The bits of the longest scalar. */
@@ -121,13 +105,17 @@ px_status px_msm_tile(px_summer *summer, mp_limb_t *sum, const px_terms *terms,
     px_horner horner = {summer, sum, 0, false};
     px_terms trimmed = *terms;
     trimmed.high =
-        method->copies ? method->span : longest_scalar(terms) + (summer->group->ops->neg != NULL);
+        method->span ? method->span : longest_scalar(terms) + (summer->group->ops->neg != NULL);
     trimmed.high = PX_MIN(trimmed.high, terms->high);
     trimmed.low = PX_MIN(trimmed.low, trimmed.high);
-    const px_status status = terms->count == 0
-                                 ? PX_OK
-                                 : (method->algorithm == PX_STRAUS ? px_straus : sum_in_batches)(
-                                       &horner, &trimmed, method);
-    px_horner_end(&horner);
+    const px_status status = terms->count == 0                ? PX_OK
+                             : method->algorithm == PX_STRAUS ? px_straus(&horner, &trimmed, method)
+                             : method->span ? px_sum_copies(&horner, &trimmed, method)
+                                            : sum_in_batches(&horner, &trimmed, method);
+    if (horner.filled) {
+        double_down_to(&horner, 0);
+    } else {
+        summer->group->ops->identity(summer->group, sum);
+    }
     return status;
 }

@@ -15,10 +15,10 @@ typedef enum {
 
 typedef struct {
     px_msm_algorithm algorithm;
-    int window; /* bits of the longest digit */
-    bool split; /* whole scalars are halved by the group's endomorphism */
-    /* Of each prepared term, and the bit positions that one copy serves; 0 for other terms. */
-    size_t copies, span;
+    int window;    /* bits of the longest digit */
+    bool split;    /* whole scalars are halved by the group's endomorphism */
+    size_t copies; /* of each prepared term; 0 for other terms */
+    size_t span; /* the bit positions that a copy serves, or a half for PX_PIPPENGER; otherwise 0 */
 } px_msm_method;
 
 /* Memory that grows when asked, and forgets its contents when it does. Start from {0}. */
@@ -39,6 +39,11 @@ typedef struct {
     size_t check_first, check_end; /* the terms whose points are still to be checked */
     px_scratch *held;              /* this processor's copies of prepared terms */
 } px_terms;
+
+/* Halving gives each term a second copy, unless it has been prepared with more. */
+static inline size_t px_copies_of(const px_msm_method *method) {
+    return method->copies ? method->copies : 1 + (size_t)method->split;
+}
 
 static inline size_t px_record_limbs(const px_terms *terms) {
     return terms->flat_limbs + terms->scalar_limbs + 1;
