@@ -4,6 +4,7 @@ import math
 import random
 import signal
 import threading
+import time
 from functools import reduce
 
 import pytest
@@ -135,6 +136,14 @@ def check_one_bad_rank(comm):
             parexp.PreparedPoints("P-256", points, comm, schedule="terms")
 
 
+def interrupt_the_call():
+    """A collective call has a handler of its own, so this knows when one has begun."""
+    while signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        time.sleep(0.01)
+    time.sleep(0.2)
+    signal.raise_signal(signal.SIGINT)
+
+
 def check_stopping():
     """Each would take minutes, on a rank that is not the one to be interrupted."""
     m, e = 2**16000 + 1, (1 << 2**24) // 7
@@ -143,9 +152,8 @@ def check_stopping():
         lambda: parexp.PreparedBases([3, 5], m, 2**24, WORLD, schedule="terms", ranks=2),
     )
     for call in calls:
-        WORLD.Barrier()
         if WORLD.rank == 5:
-            threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+            threading.Thread(target=interrupt_the_call).start()
         with pytest.raises(KeyboardInterrupt):
             call()
     assert parexp.multi_powmod([2], [1], 1000, WORLD, local=True) == 256

@@ -149,7 +149,7 @@ static void twist(px_adder *adder, mp_limb_t *images, const mp_limb_t *rows, siz
     const unsigned mode = f->arithmetic->enter();
     for (size_t first = 0; first < count; first += f->arithmetic->width) {
         const px_word *from[PX_MAX_WIDTH];
-        px_word *to[PX_MAX_WIDTH];
+        px_word *to[PX_MAX_WIDTH] = {0};
         for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
             from[lane] = rows + 2 * PX_MIN(first + lane, count - 1) * adder->row_limbs;
             to[lane] = images + (from[lane] - rows);
