@@ -34,6 +34,14 @@ px_requests px_requests_of(const px_workload *workload) {
                                                {operands[2].name, .required = true}}};
 }
 
+/* Moves a domain from the head of one list to that of another. */
+static px_held_domain *move_domain(px_held_domain **to, px_held_domain **from) {
+    px_held_domain *held = *from;
+    *from = held->next;
+    held->next = *to;
+    return *to = held;
+}
+
 static px_held_domain *hold_domain(px_requests *r, const char *typed) {
     const size_t size = strlen(typed) + 1;
     px_held_domain *held = malloc(sizeof *held + size);
@@ -46,9 +54,9 @@ static px_held_domain *hold_domain(px_requests *r, const char *typed) {
     return held;
 }
 
-static void drop_latest_domain(px_requests *r) {
-    px_held_domain *held = r->domains;
-    r->domains = held->next;
+static void drop_domain(px_held_domain **list) {
+    px_held_domain *held = *list;
+    *list = held->next;
     px_domain_clear(&held->domain);
     free(held);
 }
@@ -72,7 +80,7 @@ static bool read_modulus(px_requests *r, px_error *error) {
         return true;
     }
     r->modulus_text.length = 0;
-    px_held_domain *held = hold_domain(r, "");
+    px_held_domain *held = r->spares ? move_domain(&r->domains, &r->spares) : hold_domain(r, "");
     if (!held) {
         return px_no_memory(error);
     }
@@ -80,7 +88,7 @@ static bool read_modulus(px_requests *r, px_error *error) {
         return false;
     }
     if (held->next && px_domain_compare(&held->domain, &held->next->domain) == 0) {
-        drop_latest_domain(r);
+        move_domain(&r->spares, &r->domains);
     }
     return px_string_add(&r->modulus_text, text, strlen(text), error);
 }
@@ -118,7 +126,7 @@ static const px_domain *find_curve(px_requests *r, const char *typed, px_error *
                        px_curve_restrict(&held->domain, r->notation.subgroup, error);
     if (!found) {
         tdelete(held->typed, &r->curves_by_name, compare_names);
-        drop_latest_domain(r);
+        drop_domain(&r->domains);
     }
     return found ? &held->domain : NULL;
 }
@@ -378,13 +386,11 @@ void px_requests_clear(px_requests *r, bool reuse) {
     while (!reuse && r->initialised > 0) {
         px_request_clear(&r->items[--r->initialised]);
     }
-    px_held_domain *latest = r->workload->on_curves ? NULL : r->domains;
-    if (latest) {
-        for (r->domains = latest->next; r->domains;) {
-            drop_latest_domain(r);
-        }
-        latest->next = NULL;
-        r->domains = latest;
+    while (!r->workload->on_curves && r->domains && r->domains->next) {
+        move_domain(&r->spares, &r->domains->next);
+    }
+    while (!reuse && r->spares) {
+        drop_domain(&r->spares);
     }
 }
 
@@ -397,6 +403,6 @@ void px_requests_free(px_requests *r) {
     }
     while (r->domains) {
         tdelete(r->domains->typed, &r->curves_by_name, compare_names);
-        drop_latest_domain(r);
+        drop_domain(&r->domains);
     }
 }

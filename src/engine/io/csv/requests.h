@@ -39,7 +39,7 @@ typedef struct {
     const char *texts[PX_MAX_COLUMNS]; /* of the request being read, NULL where absent */
     int column;                        /* to blame if that request is refused */
     const px_domain *own_curve;        /* of rows that name it, or name none; may be NULL */
-    px_held_domain *domains;
+    px_held_domain *domains, *spares;  /* the spares are moduli that keep their memory */
     void *curves_by_name;
     px_string modulus_text; /* of the latest domain */
     size_t waiting;         /* the last items, whose points are not all finished yet */
