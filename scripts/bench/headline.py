@@ -1,20 +1,23 @@
 """Runs the headline sweep, and prints a Markdown table from its records. `make bench` runs this.
 
 Each cell is the fastest library's time over ours: the median over interleaved rounds, with its 95%
-interval. With --against, the cells are another build's time over this one's instead.
+interval. With --against, the cells are another build's time over this one's instead. A second table
+shows which targets are met.
 """
 
 import argparse
+import fnmatch
 import os
 import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import python_rows
-from ratios import ONE_CORE, OTHER_BUILD, SHAPES, SIMULATED, THIS_BUILD, Race, titles
+from launch import RELEASE_TREE
+from ratios import ONE_CORE, OTHER_BUILD, SHAPES, SIMULATED, THIS_BUILD, Race, markdown, rounded, titles
+from targets import AGAINST_RELEASE, TARGETS
 
 from parexp import paths
 from parexp.errors import ParexpError
@@ -46,7 +49,7 @@ def _against_libraries(race: Race) -> list[str]:
     speedups = {shape: race.ratio(ONE_CORE, shape) for shape in race.wide_shapes}
     shape = max(speedups, key=lambda each: speedups[each].value, default=None)
     speedup = f"{speedups[shape]} {'simulated' if race.simulated else shape}" if shape else ""
-    time = f"{1e6 * race.median(ONE_CORE):,.1f}"
+    time = rounded(1e6 * race.median(ONE_CORE))
     if not (rival := race.rival):
         return ["" if race.simulated else "none installed", time, "", "", speedup]
     one, two = (str(race.ratio(rival, each)) if each else "" for each in (ONE_CORE, shape))
@@ -56,7 +59,14 @@ def _against_libraries(race: Race) -> list[str]:
 def _against_build(race: Race) -> list[str]:
     pairs = [(f"{OTHER_BUILD}, {shape}", f"{THIS_BUILD}, {shape}") for shape in SHAPES]
     ratios = [str(race.ratio(*pair)) if pair[0] in race.seconds else "" for pair in pairs]
-    return [f"{1e6 * race.median(pairs[0][1]):,.1f}", *ratios]
+    return [rounded(1e6 * race.median(pairs[0][1])), *ratios]
+
+
+def _targets(races: dict[str, Race], rows: dict[str, str]) -> Iterator[list[str]]:
+    for target in TARGETS:
+        if target.row in races and (ratio := target.ratio(races[target.row])):
+            verdict = "met" if ratio.value >= target.least else "missed"
+            yield [rows[target.row], target.over, f"{target.least:g}", str(ratio), verdict]
 
 
 def _table(out: Path, rows: dict[str, str], other_build: Path | None) -> Iterator[str]:
@@ -69,11 +79,12 @@ def _table(out: Path, rows: dict[str, str], other_build: Path | None) -> Iterato
         yield "The parallel speedup is our time on one core over that on more, in the same rounds."
         header = ["Work", "Library", "Our µs", "One core", "Two cores", "Parallel speedup"]
     yield "Above 1 we win. Intervals are 95%, and times are per request on one core.\n"
-    yield f"| {' | '.join(header)} |\n|{' --- |' * len(header)}"
-    for name, title in rows.items():
-        if race := Race.read(out, name):
-            cells = _against_build(race) if other_build else _against_libraries(race)
-            yield f"| {' | '.join([title, *cells])} |"
+    races = {name: race for name in rows if (race := Race.read(out, name))}
+    cells = _against_build if other_build else _against_libraries
+    yield markdown(header, ([rows[name], *cells(race)] for name, race in races.items()))
+    if not other_build and (targets := list(_targets(races, rows))):
+        yield "\nThe targets are for a processor with IFMA.\n"
+        yield markdown(["Work", "Against", "Target", "Measured", "Verdict"], targets)
 
 
 def _read_arguments(names: list[str]) -> argparse.Namespace:
@@ -87,9 +98,10 @@ def _read_arguments(names: list[str]) -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=1, help="decides every input (default 1)")
     parser.add_argument("--one-core", action="store_true", help="leave out the runs on two cores")
     parser.add_argument("--against", type=Path, help="another libparexp.so, or its folder")
+    parser.add_argument("--skip", nargs="+", default=[], help="patterns of rows to leave out")
     arguments = parser.parse_args()
     for pattern in arguments.rows:
-        if not any(fnmatchcase(name, pattern) for name in names):
+        if not fnmatch.filter(names, pattern):
             parser.error(f"no row matches {pattern!r}. {listed}")
     if arguments.rounds is not None and arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
@@ -102,6 +114,8 @@ def _read_arguments(names: list[str]) -> argparse.Namespace:
 def _as_asked(row: Experiment, arguments: argparse.Namespace) -> Experiment:
     keys = {"seed": arguments.seed, "rounds": arguments.rounds or row.rounds}
     seconds = arguments.seconds
+    if row.name in AGAINST_RELEASE and (library := RELEASE_TREE / "build/libparexp.so").exists():
+        keys["against"] = [paths.library(), library]
     if arguments.against:
         keys |= {"libraries": "none", "against": [paths.library(), arguments.against]}
         keys["rounds"] = arguments.rounds or AGAINST_ROUNDS
@@ -146,7 +160,11 @@ def main() -> int:
     """Measure what the folder lacks of the chosen rows, and show them."""
     rows = titles()
     arguments = _read_arguments(list(rows))
-    rows = {name: rows[name] for name in rows if any(fnmatchcase(name, p) for p in arguments.rows)}
+    wanted, skipped = (
+        {name for pattern in patterns for name in fnmatch.filter(rows, pattern)}
+        for patterns in (arguments.rows, arguments.skip)
+    )
+    rows = {name: title for name, title in rows.items() if name in wanted - skipped}
     arguments.out.mkdir(parents=True, exist_ok=True)
     if status := _measure(rows, arguments):
         return status

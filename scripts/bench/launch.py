@@ -15,6 +15,7 @@ from parexp.sweep import child_environment
 from parexp.sweep.launchers import simgrid
 
 ENDLESS = "--precision 1e-9"  # so that only --seconds ends a case
+RELEASE_TREE = paths.build_dir() / "release"  # version 0.1.0, which `make bench` builds
 _simulated_engine = cache(simgrid.build_simulated_engine)
 
 

@@ -1,5 +1,6 @@
 """The rows of `make bench`, and the ratios that their records give."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,17 @@ from parexp.sweep.settings import read_table
 ONE_CORE, THREADS, RANKS = SHAPES = "one core", "threads", "ranks"
 BUILDS = THIS_BUILD, OTHER_BUILD = "this build", "the other build"
 SIMULATED = "simulated"  # the folder of those rows, which are a sweep of their own
+
+
+def rounded(number: float) -> str:
+    """Three significant digits, or all that are before the point."""
+    return f"{number:,.0f}" if number >= 99.95 else f"{number:#.3g}" if number > 1 else f"{number:.2f}"
+
+
+def markdown(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
+    """A table."""
+    lines = (header, ["---"] * len(header), *body)
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
 
 
 def titles() -> dict[str, str]:
@@ -80,8 +92,9 @@ class Race:
 
     @cached_property
     def rival(self) -> str | None:
-        """The fastest entry that is not one of SHAPES."""
-        return min(sorted({*self.seconds} - {*SHAPES}), key=self.median, default=None)
+        """The fastest entry that is neither one of SHAPES nor of BUILDS."""
+        others = [name for name in self.seconds if not name.startswith((*SHAPES, *BUILDS))]
+        return min(others, key=self.median, default=None)
 
     @property
     def wide_shapes(self) -> list[str]:
@@ -91,4 +104,4 @@ class Race:
     def version(self, entry: str) -> str:
         """A library's version, or nothing."""
         found = self.samples.loc[self.samples["entry"] == entry, "version"]
-        return "" if entry.startswith("our ") else str(found.iloc[0])
+        return "" if entry.startswith(("our ", "version ")) else str(found.iloc[0])
