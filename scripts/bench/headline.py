@@ -16,7 +16,17 @@ from pathlib import Path
 
 import python_rows
 from launch import RELEASE_TREE
-from ratios import ONE_CORE, OTHER_BUILD, SHAPES, SIMULATED, THIS_BUILD, Race, markdown, rounded, titles
+from ratios import (
+    ONE_CORE,
+    OTHER_BUILD,
+    SHAPES,
+    SIMULATED,
+    THIS_BUILD,
+    Race,
+    markdown,
+    rounded,
+    titles,
+)
 from targets import AGAINST_RELEASE, TARGETS
 
 from parexp import paths
@@ -114,8 +124,8 @@ def _read_arguments(names: list[str]) -> argparse.Namespace:
 def _as_asked(row: Experiment, arguments: argparse.Namespace) -> Experiment:
     keys = {"seed": arguments.seed, "rounds": arguments.rounds or row.rounds}
     seconds = arguments.seconds
-    if row.name in AGAINST_RELEASE and (library := RELEASE_TREE / "build/libparexp.so").exists():
-        keys["against"] = [paths.library(), library]
+    if row.name in AGAINST_RELEASE and (RELEASE_TREE / "built").exists():
+        keys["against"] = [paths.library(), RELEASE_TREE / "build/libparexp.so"]
     if arguments.against:
         keys |= {"libraries": "none", "against": [paths.library(), arguments.against]}
         keys["rounds"] = arguments.rounds or AGAINST_ROUNDS

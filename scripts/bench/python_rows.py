@@ -1,28 +1,37 @@
 """The rows of `make bench` that are timed from Python, on its own integers or on arrays."""
 
 import json
+import os
+import pickle
 import random
 import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from launch import any_manifest
+from launch import RELEASE_TREE, any_manifest
 
 import parexp
 from parexp.errors import Exit
 
-Requests = list[tuple[int, int, int]]
-Calls = dict[str, Callable[[Any], Sequence[int]]]
+# Takes a round's inputs, and returns the answers and its seconds.
+Entry = Callable[[Any], tuple[Sequence[Any], float]]
+Contest = tuple[Callable[[], Any], dict[str, Entry]]  # what draws the inputs, and the entries
 SINGLE_CALLS = 200  # in a sample
-OUR_BATCH = "our batch, then multiplied"
-PREPARED = "Python: MSM of 4,096 prepared points, BLS12-381"
-UNPREPARED = "our multi_scalar_mult"
 WORDS = "Python: 100,000 modexp 62 in uint64 arrays, distinct moduli"
+PREPARED = "Python: MSM of 4,096 prepared points, BLS12-381"
+ECDSA = "Python: 3,000 sums uG + vQ, P-256"
+RELEASE_MSM = """import pickle, sys, time, parexp
+while sys.stdin.buffer.peek():
+    inputs, start = pickle.load(sys.stdin.buffer), time.perf_counter()
+    answers = [parexp.multi_scalar_mult(*inputs)]
+    pickle.dump((answers, time.perf_counter() - start), sys.stdout.buffer)
+    sys.stdout.flush()"""
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Row:
     terms: int = 1
     moduli: str = "shared"
     arrays: bool = False  # no key: parexp is given uint64 arrays, and the library Python's integers
-    curve: str = ""  # of an MSM of prepared points
+    curve: str = ""  # of a batch of short sums, or else of an MSM of prepared points
 
 
 ROWS = (
@@ -49,73 +58,98 @@ ROWS = (
     Row("python-words", WORDS, 62, 62, 15, batch=100_000, moduli="distinct", arrays=True),
     Row("python-64", "Python: modexp 64, new moduli", 64, 64, 201, moduli="distinct"),
     Row("python-prepared", PREPARED, 381, 255, 41, terms=4096, curve="bls12-381"),
+    Row("python-ecdsa", ECDSA, 256, 256, 11, batch=3000, terms=2, curve="secp256r1"),
 )
 
 
-def _calls(row: Row) -> Calls:
+def _timed(call: Callable[[Any], Sequence[Any]], convert: Callable[[Any], Any] = list) -> Entry:
+    def entry(inputs: Any) -> tuple[Sequence[Any], float]:
+        converted, start = convert(inputs), time.perf_counter()
+        return call(converted), time.perf_counter() - start
+
+    return entry
+
+
+def _powers(row: Row, rng: random.Random) -> Contest:
     import gmpy2
-
-    if row.curve:
-        points = parexp.scalar_mult_batch([(row.curve, 3**k) for k in range(1, row.terms + 1)])
-        prepared = parexp.PreparedPoints(row.curve, points)
-        return {
-            "parexp": lambda scalars: [prepared.multi_scalar_mult(scalars)],
-            UNPREPARED: lambda scalars: [parexp.multi_scalar_mult(row.curve, scalars, points)],
-        }
-
-    def together(requests: Requests) -> list[int]:
-        bases, exponents, moduli = zip(*requests, strict=True)
-        return [parexp.multi_powmod(bases, exponents, moduli[0])]
-
-    def batch_multiplied(requests: Requests) -> list[int]:
-        result, modulus = gmpy2.mpz(1), gmpy2.mpz(requests[0][2])
-        for power in parexp.powmod_batch(requests):
-            result = result * power % modulus
-        return [int(result)]
-
-    def singly(requests: Requests) -> list[int]:
-        return [parexp.powmod(g, e, m) for g, e, m in requests]
-
-    if row.terms > 1:
-        return {"parexp": together, OUR_BATCH: batch_multiplied}
-    batch = (lambda arrays: parexp.powmod(*arrays)) if row.arrays else parexp.powmod_batch
-    return {
-        "parexp": batch if row.batch > 1 else singly,
-        "gmpy2": lambda requests: [gmpy2.powmod(g, e, m) for g, e, m in requests],
-    }
-
-
-def _samples(row: Row, seed: int) -> list[tuple[str, int, float]]:
-    """Gives both entries the same fresh requests in each round, in shuffled order."""
-    calls, rng, samples = _calls(row), random.Random(seed), []
 
     def number(bits: int) -> int:
         return rng.getrandbits(bits) | 1 << bits - 1
 
-    def request() -> tuple[int, int, int]:
-        m = modulus if row.moduli == "shared" else number(row.bits) | 1
-        return rng.randrange(m), given or number(row.exponent_bits), m
+    def draw() -> list[tuple[int, int, int]]:
+        count = row.batch * row.terms if row.batch * row.terms > 1 else SINGLE_CALLS
+        moduli = [modulus if row.moduli == "shared" else number(row.bits) | 1 for _ in range(count)]
+        return [(rng.randrange(m), given or number(row.exponent_bits), m) for m in moduli]
+
+    def together(requests: Any) -> list[int]:
+        bases, exponents, _ = zip(*requests, strict=True)
+        return [parexp.multi_powmod(bases, exponents, modulus)]
+
+    def multiplied(requests: Any) -> list[int]:
+        result, m = gmpy2.mpz(1), gmpy2.mpz(modulus)
+        for power in parexp.powmod_batch(requests):
+            result = result * power % m
+        return [int(result)]
 
     modulus = number(row.bits) | 1
     given = int(row.exponent) if row.exponent.isdecimal() else 0
+    if row.terms > 1:
+        return draw, {"parexp": _timed(together), "our batch, then multiplied": _timed(multiplied)}
+    if row.arrays:
+        ours = _timed(lambda a: parexp.powmod(*a), lambda r: np.array(r, np.uint64).T.copy())
+    elif row.batch > 1:
+        ours = _timed(parexp.powmod_batch)
+    else:
+        ours = _timed(lambda requests: [parexp.powmod(g, e, m) for g, e, m in requests])
+    theirs = _timed(lambda requests: [gmpy2.powmod(g, e, m) for g, e, m in requests])
+    return draw, {"parexp": ours, "gmpy2": theirs}
+
+
+def _release(curve: str, points: list[Any]) -> Entry:
+    """Version 0.1.0 runs in a process of its own, which times itself."""
+    variables = {"PYTHONPATH": f"{RELEASE_TREE}/src", "PAREXP_BUILD": f"{RELEASE_TREE}/build"}
+    command = [sys.executable, "-c", RELEASE_MSM]
+    child: Any = Popen(command, stdin=PIPE, stdout=PIPE, env=os.environ | variables)
+
+    def entry(scalars: Any) -> Any:
+        pickle.dump((curve, scalars, points), child.stdin)
+        child.stdin.flush()
+        return pickle.load(child.stdout)
+
+    return entry
+
+
+def _sums(row: Row, rng: random.Random) -> Contest:
+    def scalars(count: int = row.terms) -> list[int]:
+        return [rng.getrandbits(row.exponent_bits) for _ in range(count)]
+
+    curve = row.curve
+    points = parexp.scalar_mult_batch([(curve, k) for k in scalars(max(row.batch, row.terms))])
+    if row.batch > 1:
+        return lambda: [(scalars(), [parexp.GENERATOR, key]) for key in points], {
+            "parexp": _timed(lambda sums: parexp.multi_scalar_mult_batch(curve, sums)),
+            "our single calls": _timed(lambda r: [parexp.multi_scalar_mult(curve, *s) for s in r]),
+        }
+    prepared = parexp.PreparedPoints(curve, points)
+    return scalars, {
+        "parexp": _timed(lambda k: [prepared.multi_scalar_mult(k)]),
+        "our multi_scalar_mult": _timed(lambda k: [parexp.multi_scalar_mult(curve, k, points)]),
+    } | ({"version 0.1.0": _release(curve, points)} if (RELEASE_TREE / "built").exists() else {})
+
+
+def _samples(row: Row, seed: int) -> list[tuple[str, int, float]]:
+    """Gives all entries the same fresh inputs in each round, in shuffled order."""
+    rng, samples = random.Random(seed), []
+    draw, entries = (_sums if row.curve else _powers)(row, rng)
     for round_ in range(-1, row.rounds):  # the first warms up
-        count = row.batch * row.terms if row.batch * row.terms > 1 else SINGLE_CALLS
-        requests = [request() for _ in range(count)]
-        inputs: dict[str, Any] = (
-            {"parexp": np.array(requests, np.uint64).T.copy()} if row.arrays else {}
-        )
-        if row.curve:
-            scalars = [rng.getrandbits(row.exponent_bits) for _ in requests]
-            inputs = dict.fromkeys(calls, scalars)
-        answers = []
-        for entry in rng.sample(list(calls), len(calls)):
-            start = time.perf_counter()
-            answers.append(calls[entry](inputs.get(entry, requests)))
-            samples.append((entry, round_, (time.perf_counter() - start) / len(answers[-1])))
-        if list(answers[0]) != list(answers[1]):
-            print(f"in the row {row.name}, {' and '.join(calls)} disagree", file=sys.stderr)
-            sys.exit(Exit.WRONG)
-    return samples[len(calls) :]
+        inputs = draw()
+        results = {name: entries[name](inputs) for name in rng.sample(list(entries), len(entries))}
+        for name, (answers, seconds) in results.items():
+            samples.append((name, round_, seconds / len(answers)))
+            if list(answers) != list(results["parexp"][0]):
+                print(f"in the row {row.name}, parexp and {name} disagree", file=sys.stderr)
+                sys.exit(Exit.WRONG)
+    return samples[len(entries) :]
 
 
 def measure(row: Row, folder: Path, seed: int) -> None:
@@ -123,14 +157,17 @@ def measure(row: Row, folder: Path, seed: int) -> None:
     import gmpy2
 
     samples = pd.DataFrame(_samples(row, seed), columns=["implementation", "round", "seconds"])
+    names = samples["implementation"].unique()
     work = {key: getattr(row, key) for key in ("exponent_bits", "exponent", "batch", "terms")}
     label = {"workload": "modexp", "case": row.bits, "ranks": 1, "threads": 1, **work}
     label["moduli"] = row.moduli
-    label |= {"workload": "kp", "case": row.curve, "prepared": 1} if row.curve else {}
+    label |= (
+        {"workload": "kp", "case": row.curve, "prepared": int(row.batch == 1)} if row.curve else {}
+    )
     label |= dict.fromkeys(("recoding", "kernel", "coords"), "none")
     manifest = any_manifest() | {"workload": label["workload"], "command": sys.argv, "seed": seed}
-    manifest |= {"cases": [], "plans": [], "rows_per_round": 2, "gmpy2": gmpy2.version()}
-    manifest["contenders"] = [{"name": UNPREPARED if row.curve else OUR_BATCH}] * (row.terms > 1)
+    manifest |= {"cases": [], "plans": [], "rows_per_round": len(names), "gmpy2": gmpy2.version()}
+    manifest["contenders"] = [{"name": name} for name in names if name not in ("parexp", "gmpy2")]
     folder.mkdir(parents=True)
     (folder / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n")
     samples = samples.assign(**label, schedule="python", timing="measured")

@@ -22,7 +22,9 @@ SIMULATED = "simulated"  # the folder of those rows, which are a sweep of their 
 
 def rounded(number: float) -> str:
     """Three significant digits, or all that are before the point."""
-    return f"{number:,.0f}" if number >= 99.95 else f"{number:#.3g}" if number > 1 else f"{number:.2f}"
+    return (
+        f"{number:,.0f}" if number >= 99.95 else f"{number:#.3g}" if number > 1 else f"{number:.2f}"
+    )
 
 
 def markdown(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
@@ -93,7 +95,7 @@ class Race:
     @cached_property
     def rival(self) -> str | None:
         """The fastest entry that is neither one of SHAPES nor of BUILDS."""
-        others = [name for name in self.seconds if not name.startswith((*SHAPES, *BUILDS))]
+        others = [name for name in self.seconds.columns if not name.startswith((*SHAPES, *BUILDS))]
         return min(others, key=self.median, default=None)
 
     @property

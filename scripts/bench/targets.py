@@ -20,7 +20,10 @@ class Target:
 
     def ratio(self, race: Race) -> Estimate | None:
         """None if the race lacks what the target is against."""
-        ours, theirs = [ONE_CORE], [name for name in race.seconds if name.startswith(self.over)]
+        ours, theirs = (
+            [ONE_CORE],
+            [name for name in race.seconds.columns if name.startswith(self.over)],
+        )
         if self.over == SPEEDUP:
             ours, theirs = race.wide_shapes, [ONE_CORE]
         elif self.over == LIBRARY:

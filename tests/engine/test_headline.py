@@ -44,6 +44,16 @@ def test_a_cell_is_the_median_ratio_of_records_that_the_analysis_reads(tmp_path)
     assert "gmpy2" in parexp("compare", tmp_path, tmp_path).stdout
 
 
+def test_a_target_is_judged_by_its_ratio(tmp_path):
+    shown = headline(tmp_path, "python-64", "python-ecdsa", "--skip", "*-ecdsa").stdout
+    rows, targets = shown.split("The targets are")
+    title = "Python: modexp 64, new moduli"
+    against, least, ratio, verdict = cells(targets, title)
+    assert (against, least, ratio) == ("gmpy2", "0.8", cells(rows, title)[2])
+    assert verdict == ("met" if float(ratio.split()[0]) >= 0.8 else "missed")
+    assert "uG" not in shown
+
+
 def test_arrays_of_words_race_a_loop(tmp_path):
     shown = headline(tmp_path, "python-words", rounds=1).stdout
     title = "Python: 100,000 modexp 62 in uint64 arrays, distinct moduli"
