@@ -157,15 +157,11 @@ static PX_IFMA void negate(px_group *group, mp_limb_t *r, const mp_limb_t *p) {
 /* r = p times a constant, lane by lane. */
 static PX_IFMA void scale(const vector_group *self, mp_limb_t *r, const mp_limb_t *p,
                           const mp_limb_t *constant) {
-    number a, b;
-    for (size_t i = 0; i < self->curve->shape->digits; i++) {
-        a[i] = load_point(p, i);
-        b[i] = px_v8_load(constant + PX_V8_LANES * i);
-    }
-    self->curve->shape->times(&self->constants.prime, a, a, b);
-    for (size_t i = 0; i < self->curve->shape->digits; i++) {
-        px_v8_store_half(r + COORDINATES * i, a[i]);
-    }
+    const prime_shape *shape = self->curve->shape;
+    number point;
+    get_point(shape, point, p);
+    shape->times(&self->constants.prime, point, point, (const px_v8 *)constant);
+    put_point(shape, r, point);
 }
 
 static void twist(px_group *group, mp_limb_t *r, const mp_limb_t *p) {

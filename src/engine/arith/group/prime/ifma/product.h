@@ -13,6 +13,14 @@
 
 #include "arith/field/x86_64/ifma/vector.h"
 
+/* Where no loop is unrolled, a copy of the formulas for each shape would only cost compile time. */
+#if !defined(PX_IFMA_TWIN) && (defined(PX_SANITIZED) || !defined(__OPTIMIZE__))
+#undef PX_IFMA_INLINE
+#define PX_IFMA_INLINE static __attribute__((noinline)) PX_IFMA
+#elif defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed" /* a loop left rolled is only slower */
+#endif
+
 enum { MAX_DIGITS = 11 };
 
 typedef struct prime_constants prime_constants;
