@@ -10,6 +10,7 @@
 
 #define mul_add _mm512_fmadd_pd
 #define mul_sub _mm512_fnmadd_pd
+#define shift_in(a, b) (vector) _mm512_alignr_epi64((__m512i)(b), (__m512i)(a), 7)
 #define widen(x) _mm512_cvtepi32_pd((__m256i)(x))
 #define narrow(x) (packed_vector) _mm512_cvttpd_epi32(x)
 
@@ -30,7 +31,7 @@ PRIMITIVE void transpose(vector *v) {
     }
 }
 
-#include "arith/field/fft/transform_template.h"
+#include "arith/field/fft/rows_template.h"
 
 const px_fft_ops px_fft_avx512 = OPERATIONS;
 #endif

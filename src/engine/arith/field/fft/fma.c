@@ -10,6 +10,7 @@
 
 #define mul_add _mm256_fmadd_pd
 #define mul_sub _mm256_fnmadd_pd
+#define shift_in(a, b) _mm256_shuffle_pd(_mm256_permute2f128_pd(a, b, 0x21), b, 5)
 #define widen(x) _mm256_cvtepi32_pd((__m128i)(x))
 #define narrow(x) (packed_vector) _mm256_cvttpd_epi32(x)
 
@@ -22,7 +23,7 @@ PRIMITIVE void transpose(vector *v) {
     }
 }
 
-#include "arith/field/fft/transform_template.h"
+#include "arith/field/fft/rows_template.h"
 
 const px_fft_ops px_fft_fma = OPERATIONS;
 #endif

@@ -18,7 +18,7 @@ enum { MARK_LIMBS = PX_CACHE_LINE / sizeof(mp_limb_t) };
 typedef struct {
     px_field field;
     px_fft_multiplier *multiplier;
-    const px_fft_shape *shape;
+    const px_fft_ring *ring; /* the first */
     bool special;
     size_t shift;            /* from the modulus up to M */
     size_t until_sought;     /* products before the inverse is sought; 0 once it has been */
@@ -34,13 +34,13 @@ static mp_limb_t *mark(const fft_field *self, const mp_limb_t *element) {
 
 /* Of |x|. */
 static void split(const fft_field *self, mp_limb_t *r, const mpz_t x) {
-    px_fft_split(self->shape, r, mpz_limbs_read(x), mpz_size(x));
+    px_fft_split(self->ring, r, mpz_limbs_read(x), mpz_size(x));
 }
 
 /* Makes x a view of the digits' value, which lies in `room`. */
 static mpz_srcptr join(const fft_field *self, mpz_t x, mp_limb_t *room, const mp_limb_t *a) {
-    const mp_size_t limbs = (mp_size_t)px_fft_joined_limbs(self->shape);
-    px_fft_join(self->shape, room, a);
+    const mp_size_t limbs = (mp_size_t)px_fft_joined_limbs(&self->ring->shape);
+    px_fft_join(self->ring, room, a);
     const bool negative = room[limbs - 1] >> (GMP_NUMB_BITS - 1);
     if (negative) {
         mpn_neg(room, room, limbs);
@@ -87,10 +87,10 @@ static void seek_inverse(fft_field *self) {
     mpz_t radix, inverse;
     mpz_init_set_ui(radix, 1);
     mpz_init(inverse);
-    mpz_setbit(radix, self->shape->form.n);
+    mpz_setbit(radix, self->ring->shape.form.n);
     if (mpz_invert(inverse, self->shifted, radix)) {
         mpz_mul(self->unmarker, inverse, self->shifted);
-        mpz_tdiv_q_2exp(self->unmarker, self->unmarker, self->shape->form.n); /* over R */
+        mpz_tdiv_q_2exp(self->unmarker, self->unmarker, self->ring->shape.form.n); /* over R */
         mpz_neg(inverse, inverse);
         px_floats floats;
         px_floats_enter(&floats);
@@ -137,7 +137,7 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
 static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
     fft_field *self = (fft_field *)field;
     mp_limb_t *digits = self->operands[0];
-    px_fft_split(self->shape, digits, x, field->value_limbs);
+    px_fft_split(self->ring, digits, x, field->value_limbs);
     *mark(self, digits) = false;
     mpn_copyi(r, self->special ? marked(self, digits, digits) : digits, (mp_size_t)field->limbs);
 }
@@ -151,7 +151,7 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
     mpz_t view;
     const bool negative = mpz_sgn(join(self, view, field->scratch, self->operands[0])) < 0;
     mp_limb_t *value = field->scratch + self->shift / GMP_NUMB_BITS;
-    const mp_size_t limbs = field->scratch + px_fft_joined_limbs(self->shape) - value;
+    const mp_size_t limbs = field->scratch + px_fft_joined_limbs(&self->ring->shape) - value;
     if (self->shift % GMP_NUMB_BITS) {
         mpn_rshift(value, value, limbs, self->shift % GMP_NUMB_BITS);
     }
@@ -163,7 +163,7 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 
 static void set_constants(fft_field *self, const mpz_t modulus) {
     px_fft_multiplier *multiplier = self->multiplier;
-    const px_fft_shape *shape = self->shape;
+    const px_fft_shape *shape = &self->ring->shape;
     mpz_t x, square;
     mpz_init_set_ui(x, 0);
     mpz_init(square);
@@ -187,7 +187,7 @@ static void set_constants(fft_field *self, const mpz_t modulus) {
         }
         long exponent = 0;
         const double fraction = mpz_get_d_2exp(&exponent, self->shifted);
-        multiplier->top_share = 4 / fraction / multiplier->rings[0]->rows[0].base;
+        multiplier->top_share = 4 / fraction / self->ring->rows[0].base;
         self->until_sought = (size_t)sqrt((double)shape->form.n) / 2;
     }
     split(self, self->entry, square);
@@ -217,7 +217,7 @@ static px_field *build(const px_fft_ops *ops, const mpz_t modulus, px_team *team
     if (!px_if_complete(self)) {
         return NULL;
     }
-    self->shape = &self->multiplier->rings[0]->shape;
+    self->ring = self->multiplier->rings[0];
     self->special = special;
     self->shift = special ? 0 : shape.form.n - 2 - px_bit_length(modulus);
     self->entry = self->field.own;

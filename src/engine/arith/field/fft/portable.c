@@ -7,6 +7,7 @@
 
 #define mul_add(a, b, c) ((c) + (a) * (b))
 #define mul_sub(a, b, c) ((c) - (a) * (b))
+#define shift_in(a, b) (vector){(a)[1], (b)[0]}
 #define widen(x)                                                                                   \
     (vector) {                                                                                     \
         (x)[0], (x)[1]                                                                             \
@@ -22,6 +23,6 @@ PRIMITIVE void transpose(vector *v) {
     v[0] = first;
 }
 
-#include "arith/field/fft/transform_template.h"
+#include "arith/field/fft/rows_template.h"
 
 const px_fft_ops px_fft_portable = OPERATIONS;

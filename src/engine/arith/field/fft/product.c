@@ -87,15 +87,12 @@ static void end_product(const member *m, size_t which, double *spectrum, px_fft_
     self->ops->convolve(ring, m->blocks, spectrum, &factors);
     meet(m);
     if (m->index < m->sharers) {
-        double *carries = self->posts[m->index].carries + PX_FFT_MAX_WIDTH;
-        self->ops->carry(ring, m->rows, spectrum, addend, sign, carries);
-        carries[-1] = ring->wrap * carries[ring->shape.chunks - 1] + extra;
+        self->ops->carry(ring, m->rows, spectrum, addend, sign, self->posts[m->index].carries);
     }
     meet(m);
-    if (m->index < m->sharers) { /* the last rows carry into the next chunk's first */
+    if (m->index < m->sharers) {
         const px_fft_post *below = &self->posts[(m->index ? m->index : m->sharers) - 1];
-        self->ops->settle(ring, m->rows.first, spectrum,
-                          below->carries + PX_FFT_MAX_WIDTH - (m->index == 0));
+        self->ops->settle(ring, m->rows.first, spectrum, below->carries, extra);
     }
 }
 
@@ -297,6 +294,9 @@ px_fft_multiplier *px_fft_multiplier_create(const px_fft_ops *ops, const px_fft_
         self->checksum.rows = px_own(self, px_alloc(shape->rows, sizeof *self->checksum.rows));
     }
     self = px_if_complete(self);
+    for (size_t i = 0; self && i < 2 && self->rings[i]; i++) {
+        self->rings[i]->shared = team;
+    }
     for (size_t p = 0; self && !special && p < 2; p++) {
         make_checksum(self, p);
     }

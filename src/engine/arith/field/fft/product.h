@@ -25,9 +25,9 @@ typedef struct {
     double of[2];
 } px_fft_summary;
 
-/* What one member writes for the others. A carry out of the top comes first, in carries[7]. */
+/* What one member writes for the others. */
 typedef struct {
-    _Alignas(PX_CACHE_LINE) double carries[PX_FFT_MAX_WIDTH + PX_FFT_MAX_CHUNKS];
+    _Alignas(PX_CACHE_LINE) double carries[PX_FFT_MAX_CHUNKS];
     _Alignas(PX_CACHE_LINE) px_fft_summary summaries[4];
 } px_fft_post;
 

@@ -71,11 +71,10 @@ static void make_row_tables(px_fft_ring *ring, const roots *r) {
                 put(ring->turns + 2 * w * (row * w + i) + lane, w, turn);
             }
         }
-        const double base =
-            ldexp(1, (int)(px_fft_row_start(s, row + 1) - px_fft_row_start(s, row)));
-        ring->rows[row] = (px_fft_row){
-            (double)weight, (double)(1 / (weight * weight)), base,
-            1 / base,       PX_FFT_ROUNDER * (1 - 1 / base), PX_FFT_ROUNDER * (1 - base)};
+        const size_t start = px_fft_row_start(s, row);
+        const double base = ldexp(1, (int)(px_fft_row_start(s, row + 1) - start));
+        ring->rows[row] = (px_fft_row){start, (double)weight, (double)(1 / (weight * weight)), base, 1 / base,
+ PX_FFT_ROUNDER * (1 - 1 / base), PX_FFT_ROUNDER * (1 - base)};
     }
 }
 
@@ -146,33 +145,17 @@ static size_t packed_at(const px_fft_shape *s, size_t chunk) {
     return chunk / w % w * 2 * w * s->rows + chunk / (w * w) * w + chunk % w;
 }
 
-/* Walks along the rows' starts without dividing. */
-typedef struct {
-    size_t at, slack, whole, rest, rows;
-} walk;
-
-static walk walk_from(const px_fft_shape *s, size_t chunk) {
-    return (walk){s->start[chunk], s->rows - 1, s->span / s->rows, s->span % s->rows, s->rows};
-}
-
-static void step(walk *w) {
-    w->slack += w->rest;
-    w->at += w->whole + (w->slack >= w->rows);
-    w->slack -= w->slack >= w->rows ? w->rows : 0;
-}
-
 /* A digit's own top bit counts as negative, and the next digit makes up for it. */
-void px_fft_split(const px_fft_shape *shape, void *packed, const mp_limb_t *x, size_t limbs) {
+void px_fft_split(const px_fft_ring *ring, void *packed, const mp_limb_t *x, size_t limbs) {
+    const px_fft_shape *shape = &ring->shape;
     const size_t spacing = 2 * shape->width, rows = shape->rows;
     mp_limb_t borrowed = 0;
     for (size_t chunk = 0; chunk < shape->chunks; chunk++) {
         packed_digit *digits = (packed_digit *)packed + packed_at(shape, chunk);
         const size_t end = shape->start[chunk + 1] + (chunk + 1 < shape->chunks ? 0 : 32);
-        walk w = walk_from(shape, chunk);
         for (size_t row = 0; row < rows; row++) {
-            const size_t at = w.at;
-            step(&w);
-            const size_t bits = (row + 1 < rows ? w.at : end) - at;
+            const size_t at = shape->start[chunk] + ring->rows[row].start;
+            const size_t bits = row + 1 < rows ? ring->rows[row + 1].start - ring->rows[row].start : end - at;
             const mp_limb_t field = px_word_at(x, limbs, at) & (((mp_limb_t)1 << bits) - 1);
             const mp_limb_t top = 2 * field >> bits;
             digits[row * spacing] = (int32_t)(field + borrowed - (top << bits));
@@ -181,19 +164,20 @@ void px_fft_split(const px_fft_shape *shape, void *packed, const mp_limb_t *x, s
     }
 }
 
-void px_fft_join(const px_fft_shape *shape, mp_limb_t *x, const void *packed) {
+void px_fft_join(const px_fft_ring *ring, mp_limb_t *x, const void *packed) {
+    const px_fft_shape *shape = &ring->shape;
     const size_t spacing = 2 * shape->width, rows = shape->rows;
     __int128_t pending = 0;
     size_t limbs = 0;
     for (size_t chunk = 0; chunk < shape->chunks; chunk++) {
         const packed_digit *digits = (const packed_digit *)packed + packed_at(shape, chunk);
-        walk w = walk_from(shape, chunk);
-        for (size_t row = 0; row < rows; row++, step(&w)) {
-            if (w.at / GMP_NUMB_BITS > limbs) {
+        for (size_t row = 0; row < rows; row++) {
+            const size_t at = shape->start[chunk] + ring->rows[row].start;
+            if (at / GMP_NUMB_BITS > limbs) {
                 x[limbs++] = (mp_limb_t)pending;
                 pending >>= GMP_NUMB_BITS;
             }
-            pending += digits[row * spacing] * (__int128_t)((mp_limb_t)1 << w.at % GMP_NUMB_BITS);
+            pending += digits[row * spacing] * (__int128_t)((mp_limb_t)1 << at % GMP_NUMB_BITS);
         }
     }
     for (; limbs < px_fft_joined_limbs(shape); pending >>= GMP_NUMB_BITS) {

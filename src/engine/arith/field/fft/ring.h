@@ -37,6 +37,7 @@ typedef struct {
 } px_fft_shape;
 
 typedef struct {
+    size_t start;
     double weight, unweight; /* the second is the inverse square of the first */
     double base, inverse;
     double to_carry, from_carry; /* PX_FFT_ROUNDER times 1 - inverse, and times 1 - base */
@@ -46,6 +47,7 @@ typedef struct {
     px_fft_shape shape;
     double wrap;       /* what a carry out of the top digit is worth in the lowest */
     double safe_norms; /* a product is exact if its operands' squared norms multiply to no more */
+    bool shared;       /* by threads, so that half of each phase's input is in another's cache */
     px_fft_row *rows;
     double *chunk_weights;
     double *twist[2]; /* forward and back: for each block a 2 x 2 matrix with the chunks' weights */
@@ -85,8 +87,9 @@ typedef struct {
      * place, and in `carries` what each chunk carries out of these rows. */
     void (*carry)(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
                   const double *addend, double sign, double *carries);
-    /* Adds each chunk's carry to the digits from this row on. */
-    void (*settle)(const px_fft_ring *ring, size_t row, double *digits, const double *carries);
+    /* Adds the carries out of the row below to the digits from this row on. Row 0 takes those out
+     * of the last row of the chunks below, and `extra`. */
+    void (*settle)(const px_fft_ring *ring, size_t row, double *digits, const double *carries, double extra);
     /* Each gives the share of these rows: of two numbers that are congruent to the digits' value,
      * or of the squared norm of the weighted digits. */
     void (*residues)(const px_fft_ring *ring, px_fft_range rows, const double *digits,
@@ -119,9 +122,9 @@ long double px_fft_row_weight(const px_fft_shape *shape, size_t row);
 px_fft_ring *px_fft_ring_create(const px_fft_shape *shape);
 
 /* Packs the balanced digits of x[0 .. limbs), whose top digit must fit 31 bits. */
-void px_fft_split(const px_fft_shape *shape, void *packed, const mp_limb_t *x, size_t limbs);
+void px_fft_split(const px_fft_ring *ring, void *packed, const mp_limb_t *x, size_t limbs);
 /* Writes the value of packed digits in two's complement, in px_fft_joined_limbs limbs. */
-void px_fft_join(const px_fft_shape *shape, mp_limb_t *x, const void *packed);
+void px_fft_join(const px_fft_ring *ring, mp_limb_t *x, const void *packed);
 
 static inline size_t px_fft_joined_limbs(const px_fft_shape *shape) {
     return px_limbs_for(shape->start[shape->chunks]) + 2;

@@ -12,8 +12,8 @@ static const double PASS_COST[LONGEST_RADIX + 1] = {0, 0, 9, 9, 9, 11, 11, 14, 1
 static const double BUTTERFLY_ERROR[LONGEST_RADIX + 1] = {0, 0, 1, 5, 2, 8, 6, 10, 6};
 static const double ROW_COST = 45;
 /* A complex product errs by at most sqrt(5) (Brent, Percival and Zimmermann 2007), and a table's
- * entry by 1. */
-static const double PRODUCT_ERROR = 2.3, TWIDDLE_ERROR = 3.3, TWIST_ERROR = 4;
+ * entry by just over 1. PRODUCT_ERROR includes the last scaling by a row's weight. */
+static const double PRODUCT_ERROR = 4.4, TWIDDLE_ERROR = 3.4, TWIST_ERROR = 4;
 
 /* The cheapest radices of at most `longest` for these rows. Returns their cost, or infinity. */
 static double choose_radices(unsigned radix[PX_FFT_MAX_LEVELS], size_t level, size_t rows,
@@ -70,10 +70,9 @@ static bool place_digits(px_fft_shape *s, px_special_form form) {
     return digit_bits >= 4 && growth <= 4 && s->settling_rows <= s->rows;
 }
 
-/* Measured: the rounding errors have a standard deviation of 0.07 or less, so that about one
- * coefficient in 10^12 rounds wrongly. */
+/* Measured: the worst coefficients' rounding errors have a standard deviation of at most 1/12. */
 static bool rarely_errs(size_t digit_bits, size_t digits) {
-    return digit_bits <= LONGEST_DIGIT && 2 * (double)digit_bits + 0.55 * log2(digits) <= 49.55;
+    return digit_bits <= LONGEST_DIGIT && 2 * (double)digit_bits + 0.6 * log2(digits) <= 50.4;
 }
 
 px_fft_shape px_fft_general_shape(size_t width, size_t bits) {

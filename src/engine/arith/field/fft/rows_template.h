@@ -1,137 +1,12 @@
-/* The routines of a px_fft_ops, for any vector width. See butterflies.h for what they need. */
-#ifndef PX_FFT_TRANSFORM_TEMPLATE_H
-#define PX_FFT_TRANSFORM_TEMPLATE_H
+/* The routines of a px_fft_ops that work on rows, for any vector width. See blocks_template.h for
+ * what they need. */
+#ifndef PX_FFT_ROWS_TEMPLATE_H
+#define PX_FFT_ROWS_TEMPLATE_H
 
-#include "arith/field/fft/butterflies.h"
+#include "arith/field/fft/blocks_template.h"
 
-enum { PAIR = 2 * WIDTH }; /* doubles in a complex vector, and vectors in a row */
 
-/* ---- Blocks ---- */
-
-PRIMITIVE pair twiddled(pair x, const double *twiddles, size_t i) {
-    return i ? times(x, (pair){all(twiddles[2 * i - 2]), all(twiddles[2 * i - 1])}) : x;
-}
-
-INLINE void load_and_transform(pair *x, size_t radix, const pair *from, size_t spacing,
-                               const double *twiddles) {
-    UNROLLED for (size_t i = 0; i < radix; i++) {
-        x[i] = twiddled(held(from[i * spacing]), twiddles, i);
-    }
-    transform(x, radix);
-}
-
-/* x is swapped. */
-INLINE void transform_back_and_store(pair *x, size_t radix, pair *to, size_t spacing,
-                                     const double *twiddles) {
-    transform(x, radix);
-    UNROLLED for (size_t i = 0; i < radix; i++) {
-        to[i * spacing] = swapped(twiddled(x[i], twiddles, i));
-    }
-}
-
-/* One level of a node, whose children have `spacing` vectors each. */
-INLINE void pass(size_t radix, pair *node, size_t spacing, const double *restrict twiddles,
-                 bool back) {
-    pair x[LONGEST_RADIX];
-    for (pair *at = node; !back && at < node + spacing; at++) {
-        load_and_transform(x, radix, at, spacing, twiddles);
-        UNROLLED for (size_t i = 0; i < radix; i++) {
-            at[i * spacing] = x[i];
-        }
-    }
-    for (pair *at = node; back && at < node + spacing; at++) {
-        UNROLLED for (size_t i = 0; i < radix; i++) {
-            x[i] = swapped(held(at[i * spacing]));
-        }
-        transform_back_and_store(x, radix, at, spacing, twiddles);
-    }
-}
-
-/* Nodes that lie `pitch` vectors apart, from vector `at` of a spectrum. */
-typedef struct {
-    size_t at, pitch, count;
-} siblings;
-
-/* The last level, with the products in between. */
-INLINE void leaves(size_t radix, pair *spectrum, siblings nodes, const double *twiddles,
-                   px_fft_factors f) {
-    for (size_t at = nodes.at; nodes.count-- > 0; at += nodes.pitch, twiddles += 2 * (radix - 1)) {
-        pair x[LONGEST_RADIX];
-        load_and_transform(x, radix, spectrum + at, 1, twiddles);
-        if (!f.by) {
-            UNROLLED for (size_t i = 0; i < radix; i++) {
-                spectrum[at + i] = x[i];
-            }
-            continue;
-        }
-        if (f.by == (const double *)spectrum) {
-            UNROLLED for (size_t i = 0; i < radix; i++) {
-                x[i] = (pair){(x[i].re + x[i].re) * x[i].im,
-                              mul_sub(x[i].im, x[i].im, x[i].re * x[i].re)};
-            }
-        } else {
-            UNROLLED for (size_t i = 0; i < radix; i++) {
-                x[i] = swapped(times(x[i], pair_at(f.by + PAIR * (at + i))));
-            }
-        }
-        if (f.x) {
-            UNROLLED for (size_t i = 0; i < radix; i++) {
-                const pair a = pair_at(f.x + PAIR * (at + i)), b = pair_at(f.y + PAIR * (at + i));
-                x[i] = sum(x[i], swapped(times(a, b)));
-            }
-        }
-        transform_back_and_store(x, radix, spectrum + at, 1, twiddles);
-    }
-}
-
-#define EACH_RADIX(X) X(2) X(3) X(4) X(5) X(6) X(7) X(8)
-#define DEFINE_RADIX(n)                                                                            \
-    FUNCTION void pass_##n(pair *node, size_t spacing, const double *twiddles, bool back) {        \
-        pass(n, node, spacing, twiddles, back);                                                    \
-    }                                                                                              \
-    FUNCTION void leaves_##n(pair *spectrum, const siblings *nodes, const double *twiddles,        \
-                             const px_fft_factors *factors) {                                      \
-        leaves(n, spectrum, *nodes, twiddles, *factors);                                           \
-    }
-#define RADIX_ROW(n) [n] = {pass_##n, leaves_##n},
-
-EACH_RADIX(DEFINE_RADIX)
-
-static const struct {
-    __typeof__(pass_2) *pass;
-    __typeof__(leaves_2) *leaves;
-} radices[] = {EACH_RADIX(RADIX_ROW)};
-
-/* Depth first, so that each node is finished while it is in the cache. */
-static void descend(const px_fft_ring *ring, size_t level, size_t node, size_t length,
-                    const siblings *nodes, pair *spectrum, const px_fft_factors *factors) {
-    const unsigned radix = ring->shape.radix[level];
-    const double *twiddles = ring->twiddles[level] + 2 * (radix - 1) * node;
-    if (length == radix) {
-        radices[radix].leaves(spectrum, nodes, twiddles, factors);
-        return;
-    }
-    siblings children = {nodes->at, (unsigned)length / radix, radix};
-    for (size_t i = 0; i < nodes->count; i++, twiddles += 2 * (radix - 1)) {
-        radices[radix].pass(spectrum + children.at, children.pitch, twiddles, false);
-        descend(ring, level + 1, (node + i) * radix, children.pitch, &children, spectrum, factors);
-        if (factors->by) {
-            radices[radix].pass(spectrum + children.at, children.pitch, twiddles, true);
-        }
-        children.at += nodes->pitch;
-    }
-}
-
-static void convolve(const px_fft_ring *ring, px_fft_range blocks, double *spectrum,
-                     const px_fft_factors *factors) {
-    const size_t pitch = ring->shape.pitch / PAIR;
-    const siblings nodes = {blocks.first * pitch, pitch, blocks.end - blocks.first};
-    descend(ring, 0, blocks.first, ring->shape.rows, &nodes, (pair *)spectrum, factors);
-}
-
-/* ---- Rows ----
- *
- * A row's steps use the adders and the multipliers by turns, and each is about as long as the
+/* A row's steps use the adders and the multipliers by turns, and each is about as long as the
  * processor can look ahead. So the loops take steps of two successive rows alternately. */
 
 typedef struct {
@@ -299,6 +174,7 @@ PRIMITIVE size_t place(size_t i, size_t pitch) {
 
 FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
                     const double *addend, double sign, double *carried) {
+    enum { ROWS_AHEAD = 6 };
     cursor c = cursor_at(ring, rows.first, true, spectrum, spectrum);
     const px_fft_row *constants = ring->rows;
     row_vectors old;
@@ -308,6 +184,9 @@ FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum
     }
     backward_step(&c, &old, constants, carries, false, true);
     for (size_t i = rows.first;; i++) {
+        for (size_t j = 0; ring->shared && i + ROWS_AHEAD < rows.end && j < WIDTH; j++) {
+            px_claim_lines((pair *)spectrum + i + ROWS_AHEAD + j * c.pitch, sizeof(pair));
+        }
         if (addend) {
             add_row(carries, (const pair *)addend + i, c.pitch, sign);
         }
@@ -330,11 +209,14 @@ FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum
     }
 }
 
-FUNCTION void settle(const px_fft_ring *ring, size_t row, double *digits, const double *in) {
+FUNCTION void settle(const px_fft_ring *ring, size_t row, double *digits, const double *in, double extra) {
     const size_t pitch = ring->shape.pitch, last = row + ring->shape.settling_rows - 1;
     vector carries[PAIR];
+    vector below = all(ring->wrap * in[ring->shape.chunks - 1] + extra);
     UNROLLED for (size_t i = 0; i < PAIR; i++) {
-        carries[i] = ((const unaligned_vector *)in)[i];
+        const vector own = ((const vector *)in)[i];
+        carries[i] = row == 0 ? shift_in(below, own) : own;
+        below = own;
     }
     for (; row < last; row++) {
         const vector base = all(ring->rows[row].base), inverse = all(ring->rows[row].inverse);
@@ -369,15 +251,16 @@ FUNCTION void residues(const px_fft_ring *ring, px_fft_range rows, const double 
                             {all(checksum->prime[1]), all(1 / checksum->prime[1])}};
     vector totals[2] = {{0}};
     for (size_t row = rows.first; row < rows.end; row++) {
-        UNROLLED for (size_t p = 0; p < 2; p++) {
-            pair x = pair_at(digits + PAIR * row);
-            x.im *= checksum->vectors[WIDTH][p];
-            UNROLLED for (size_t i = 1; i < WIDTH; i++) {
-                const pair d = pair_at(digits + PAIR * row + i * pitch);
-                x.re = mul_add(d.re, all(checksum->vectors[i][p]), x.re);
-                x.im = mul_add(d.im, all(checksum->vectors[WIDTH + i][p]), x.im);
+        pair x[2] = {0};
+        UNROLLED for (size_t i = 0; i < WIDTH; i++) {
+            const pair d = pair_at(digits + PAIR * row + i * pitch);
+            UNROLLED for (size_t p = 0; p < 2; p++) {
+                x[p].re = mul_add(d.re, all(checksum->vectors[i][p]), x[p].re);
+                x[p].im = mul_add(d.im, all(checksum->vectors[WIDTH + i][p]), x[p].im);
             }
-            const vector own = reduced(x.re + x.im, primes[p]);
+        }
+        UNROLLED for (size_t p = 0; p < 2; p++) {
+            const vector own = reduced(x[p].re + x[p].im, primes[p]);
             totals[p] = reduced(mul_add(own, all(checksum->rows[row][p]), totals[p]), primes[p]);
         }
     }
