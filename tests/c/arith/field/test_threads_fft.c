@@ -1,5 +1,6 @@
 /* The kernels on floating-point transforms against GMP's integers, alone and on teams. */
 #include <fenv.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "arith/field/fft/ring.h"
@@ -83,7 +84,7 @@ static void expect(subject *s, const mp_limb_t *element) {
 static void warm(subject *s) {
     mpz_set_ui(s->expected, 1);
     encode(s, s->y, s->expected);
-    s->field->ops->sqr(s->field, s->y, s->y, 40 + px_bit_length(s->m) / 500);
+    s->field->ops->sqr(s->field, s->y, s->y, 60 + (size_t)sqrt((double)px_bit_length(s->m)) / 2);
     expect(s, s->y);
 }
 

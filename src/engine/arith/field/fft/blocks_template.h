@@ -273,7 +273,9 @@ static void convolve(const px_fft_ring *ring, px_fft_range blocks, double *spect
     const size_t pitch = ring->shape.pitch / PAIR;
     const siblings nodes = {blocks.first * pitch, pitch, blocks.end - blocks.first,
  ring->shared && ring->shape.levels > 1 ? pitch : 0};
-    descend(ring, 0, blocks.first, ring->shape.rows, &nodes, (pair *)spectrum, factors);
+    if (nodes.count > 0) {
+        descend(ring, 0, blocks.first, ring->shape.rows, &nodes, (pair *)spectrum, factors);
+    }
 }
 
 #endif
