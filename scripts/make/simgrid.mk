@@ -17,7 +17,7 @@ ifdef SIMULATED
 # the call, through the wrappers of simulate/. What reads the host's clock or writes records is in no
 # sample, and would make launches differ.
 UNCOUNTED := arith/field/% arith/group/% arith/lanes/% bench/simulate/% cli/% io/% base/clock.o \
-	base/cancel.o $(addprefix bench/,environment.o libraries/gmp.o libraries/openssl% \
+	base/cancel.o base/special.o $(addprefix bench/,environment.o libraries/gmp.o libraries/openssl% \
 	libraries/secp256k1.o libraries/sha256.o)
 COUNTED := $(filter-out $(addprefix $(BUILD)/obj/,$(UNCOUNTED)),$(OBJECTS)) \
 	$(addprefix $(BUILD)/obj/arith/group/,observed.o adder.o)

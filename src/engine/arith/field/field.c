@@ -33,7 +33,7 @@ bool px_two_or_more(int threads) {
 bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features) {
     const bool runs = (kernel->kinds & kind) && !(kernel->features & ~features) &&
                       (!kernel->max_bits || bits <= kernel->max_bits);
-    const size_t below = kernel->superseded_by.below_bits;
+    const size_t below = kernel->ahead_from_bits;
     const bool superseded = kind == PX_RESIDUES && (kernel->superseded_by.features & features) &&
                             bits > kernel->superseded_by.above_bits && (!below || bits < below);
     return runs && !superseded && bits >= kernel->auto_min_bits && bits <= kernel->auto_max_bits;

@@ -60,12 +60,13 @@ typedef struct {
     size_t auto_min_bits;
     size_t auto_max_bits;
     bool likes_special_forms; /* such a modulus counts as twice as long */
-    /* On residues, `auto` leaves the kernel out above so many bits, and below so many unless that
-     * is 0, if the processor has these features, since another kernel is ahead there. */
+    /* On residues, `auto` leaves the kernel out above so many bits if the processor has these
+     * features, since a kernel that uses them is ahead there. All 0 for never. */
     struct {
         unsigned features;
-        size_t above_bits, below_bits;
+        size_t above_bits;
     } superseded_by;
+    size_t ahead_from_bits; /* if not 0, it is superseded only below this */
     bool odd_only; /* `create` needs an odd m >= 3; px_field_create serves the other moduli */
     bool takes_arity;
     bool synonym; /* another kernel under a second name */

@@ -187,7 +187,8 @@ typedef struct {
 /* The last level, with the products in between. */
 INLINE void leaves(size_t radix, pair *spectrum, siblings nodes, const double *twiddles,
                    px_fft_factors f) {
-    const size_t lead = 4 * radix <= 3 * WIDTH; /* where registers allow, each node is begun one turn early */
+    const size_t lead =
+        4 * radix <= 3 * WIDTH; /* where registers allow, each node is begun one turn early */
     pair x[LONGEST_RADIX], next[LONGEST_RADIX];
     if (lead) {
         load_and_transform(next, radix, spectrum + nodes.at, 1, twiddles);
@@ -272,7 +273,7 @@ static void convolve(const px_fft_ring *ring, px_fft_range blocks, double *spect
                      const px_fft_factors *factors) {
     const size_t pitch = ring->shape.pitch / PAIR;
     const siblings nodes = {blocks.first * pitch, pitch, blocks.end - blocks.first,
- ring->shared && ring->shape.levels > 1 ? pitch : 0};
+                            ring->shared && ring->shape.levels > 1 ? pitch : 0};
     if (nodes.count > 0) {
         descend(ring, 0, blocks.first, ring->shape.rows, &nodes, (pair *)spectrum, factors);
     }

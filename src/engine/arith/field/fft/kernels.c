@@ -238,28 +238,35 @@ static px_field *create_on(const px_fft_ops *ops, const mpz_t modulus, px_team *
 
 #define COMMON(set, needs) .kinds = PX_RESIDUES, .features = (needs), .create = create_##set
 #define THREADED .takes_threads = px_two_or_more, .threads = "2 or more"
-#define AUTO(from, ...)                                                                            \
-    .auto_min_bits = (from), .auto_max_bits = PX_MAX_BITS, .superseded_by = {__VA_ARGS__}
-#define DEFINE_KERNELS(set, name, needs, words, serial_from, threaded_from, ...)                   \
+#define AUTO(from, better)                                                                         \
+    .auto_min_bits = (from), .auto_max_bits = PX_MAX_BITS, .superseded_by = {(better), 0}
+#define DEFINE_KERNELS(set, name, needs, words, serial_from, threaded_from, better, ahead_from)    \
     static px_field *create_##set(const mpz_t modulus, const px_field_config *config) {            \
         return create_on(&px_fft_##set, modulus, config->team);                                    \
     }                                                                                              \
     const px_kernel px_fft_##set##_kernel = {                                                      \
-        name, "floating-point transforms, with every product checked" words, COMMON(set, needs),   \
-        AUTO(serial_from, __VA_ARGS__), .likes_special_forms = true};                              \
-    const px_kernel px_parallel_fft_##set##_kernel = {                                             \
-        "parallel-" name, name " with each transform shared out", COMMON(set, needs), THREADED,    \
-        AUTO(threaded_from, __VA_ARGS__)};
+        name,                                                                                      \
+        "floating-point transforms, with every product checked" words,                             \
+        COMMON(set, needs),                                                                        \
+        AUTO(serial_from, better),                                                                 \
+        .ahead_from_bits = (ahead_from),                                                           \
+        .likes_special_forms = true};                                                              \
+    const px_kernel px_parallel_fft_##set##_kernel = {"parallel-" name,                            \
+                                                      name " with each transform shared out",      \
+                                                      COMMON(set, needs),                          \
+                                                      THREADED,                                    \
+                                                      AUTO(threaded_from, better),                 \
+                                                      .ahead_from_bits = (ahead_from)};
 #define SYNONYM(name, of, ...)                                                                     \
     &(px_kernel) {                                                                                 \
         name, "another name for " of, .synonym = true, __VA_ARGS__                                 \
     }
 
-DEFINE_KERNELS(portable, "fft", 0, "", 2816, 16384, PX_CPU_FMA)
+DEFINE_KERNELS(portable, "fft", 0, "", 2816, 16384, PX_CPU_FMA, 0)
 #if defined(__x86_64__)
-DEFINE_KERNELS(fma, "fft-fma", PX_CPU_FMA, " (x86-64 AVX2 and FMA)", 3328, 24576, PX_CPU_AVX512)
+DEFINE_KERNELS(fma, "fft-fma", PX_CPU_FMA, " (x86-64 AVX2 and FMA)", 3328, 24576, PX_CPU_AVX512, 0)
 DEFINE_KERNELS(avx512, "fft-avx512", PX_CPU_AVX512, " (x86-64 AVX-512)", 3072, 32768, PX_CPU_IFMA,
-               0, 6400)
+               6400)
 #endif
 
 const px_kernel *const px_synonym_kernels[] = {

@@ -7,7 +7,10 @@
 
 #define mul_add(a, b, c) ((c) + (a) * (b))
 #define mul_sub(a, b, c) ((c) - (a) * (b))
-#define shift_in(a, b) (vector){(a)[1], (b)[0]}
+#define shift_in(a, b)                                                                             \
+    (vector) {                                                                                     \
+        (a)[1], (b)[0]                                                                             \
+    }
 #define widen(x)                                                                                   \
     (vector) {                                                                                     \
         (x)[0], (x)[1]                                                                             \

@@ -73,8 +73,13 @@ static void make_row_tables(px_fft_ring *ring, const roots *r) {
         }
         const size_t start = px_fft_row_start(s, row);
         const double base = ldexp(1, (int)(px_fft_row_start(s, row + 1) - start));
-        ring->rows[row] = (px_fft_row){start, (double)weight, (double)(1 / (weight * weight)), base, 1 / base,
- PX_FFT_ROUNDER * (1 - 1 / base), PX_FFT_ROUNDER * (1 - base)};
+        ring->rows[row] = (px_fft_row){start,
+                                       (double)weight,
+                                       (double)(1 / (weight * weight)),
+                                       base,
+                                       1 / base,
+                                       PX_FFT_ROUNDER * (1 - 1 / base),
+                                       PX_FFT_ROUNDER * (1 - base)};
     }
 }
 
@@ -155,7 +160,8 @@ void px_fft_split(const px_fft_ring *ring, void *packed, const mp_limb_t *x, siz
         const size_t end = shape->start[chunk + 1] + (chunk + 1 < shape->chunks ? 0 : 32);
         for (size_t row = 0; row < rows; row++) {
             const size_t at = shape->start[chunk] + ring->rows[row].start;
-            const size_t bits = row + 1 < rows ? ring->rows[row + 1].start - ring->rows[row].start : end - at;
+            const size_t bits =
+                row + 1 < rows ? ring->rows[row + 1].start - ring->rows[row].start : end - at;
             const mp_limb_t field = px_word_at(x, limbs, at) & (((mp_limb_t)1 << bits) - 1);
             const mp_limb_t top = 2 * field >> bits;
             digits[row * spacing] = (int32_t)(field + borrowed - (top << bits));

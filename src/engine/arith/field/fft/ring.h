@@ -89,7 +89,8 @@ typedef struct {
                   const double *addend, double sign, double *carries);
     /* Adds the carries out of the row below to the digits from this row on. Row 0 takes those out
      * of the last row of the chunks below, and `extra`. */
-    void (*settle)(const px_fft_ring *ring, size_t row, double *digits, const double *carries, double extra);
+    void (*settle)(const px_fft_ring *ring, size_t row, double *digits, const double *carries,
+                   double extra);
     /* Each gives the share of these rows: of two numbers that are congruent to the digits' value,
      * or of the squared norm of the weighted digits. */
     void (*residues)(const px_fft_ring *ring, px_fft_range rows, const double *digits,

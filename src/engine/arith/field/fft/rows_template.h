@@ -5,7 +5,6 @@
 
 #include "arith/field/fft/blocks_template.h"
 
-
 /* A row's steps use the adders and the multipliers by turns, and each is about as long as the
  * processor can look ahead. So the loops take steps of two successive rows alternately. */
 
@@ -209,7 +208,8 @@ FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum
     }
 }
 
-FUNCTION void settle(const px_fft_ring *ring, size_t row, double *digits, const double *in, double extra) {
+FUNCTION void settle(const px_fft_ring *ring, size_t row, double *digits, const double *in,
+                     double extra) {
     const size_t pitch = ring->shape.pitch, last = row + ring->shape.settling_rows - 1;
     vector carries[PAIR];
     vector below = all(ring->wrap * in[ring->shape.chunks - 1] + extra);
