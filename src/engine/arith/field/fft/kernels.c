@@ -205,7 +205,7 @@ static px_field *build(const px_fft_ops *ops, const mpz_t modulus, px_team *team
     const px_special_form form = px_special_form_of(modulus);
     /* A square takes two transforms instead of seven, but the arrays are longer. */
     const bool special =
-        form.k && px_fft_special_shape(&shape, ops->width, form, 3 * px_fft_cost(&shape));
+        form.k && px_fft_special_shape(&shape, ops->width, form, 3.4 * px_fft_cost(&shape));
     const size_t limbs = ops->width * ops->width * shape.rows + MARK_LIMBS;
     fft_field *self = px_field_alloc(sizeof *self, &field_ops, modulus, limbs, 4 * limbs, limbs);
     if (!self) {
