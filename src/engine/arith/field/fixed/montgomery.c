@@ -19,7 +19,8 @@ px_field *px_fixed_montgomery_create(const px_field_ops *table, const mpz_t modu
     }
     const mp_limb_t *m = memcpy(self->modulus, mpz_limbs_read(modulus), n * sizeof *m);
     self->field = (px_field){&table[n - 1], n, n, .modulus = self->modulus};
-    self->minus_inverse = -px_limb_inverse(m[0]);
+    const mp_limb_t low = self->minus_inverse[0] = -px_limb_inverse(m[0]);
+    self->minus_inverse[1] = low * (1 + (mp_limb_t)((__uint128_t)low * m[0] >> 64) + low * m[1]);
     mp_limb_t scratch[3 * PX_FIXED_MAX_LIMBS + 3];
     px_power_of_two_mod(self->radix_squared, 2 * n * GMP_NUMB_BITS, m, n, scratch);
     return &self->field;

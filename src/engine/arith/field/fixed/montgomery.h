@@ -8,7 +8,7 @@
 
 typedef struct {
     px_field field;
-    mp_limb_t minus_inverse; /* -1/m mod B */
+    mp_limb_t minus_inverse[2]; /* -1/m mod B^2 */
     mp_limb_t modulus[PX_FIXED_MAX_LIMBS];
     mp_limb_t zeros[PX_FIXED_MAX_LIMBS];
     mp_limb_t radix_squared[PX_FIXED_MAX_LIMBS];

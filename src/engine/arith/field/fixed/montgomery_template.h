@@ -12,9 +12,9 @@ enum { REGISTER_LIMBS = 4 };
  * is taken from the high half, so that the carry of their sum tells whether to add it back. */
 PX_CHAIN void reduce(size_t n, const px_fixed_montgomery *self, mp_limb_t *r, mp_limb_t *t) {
     const mp_limb_t *m = self->modulus;
+    const mp_limb_t *inverse = self->minus_inverse;
     if (n == 1) {
-        const mp_limb_t multiple =
-            (mp_limb_t)((__uint128_t)(t[0] * -self->minus_inverse) * m[0] >> 64);
+        const mp_limb_t multiple = (mp_limb_t)((__uint128_t)(t[0] * -inverse[0]) * m[0] >> 64);
         const mp_limb_t raised = t[1] + m[0];
         r[0] = (t[1] < multiple ? raised : t[1]) - multiple;
         return;
@@ -22,15 +22,23 @@ PX_CHAIN void reduce(size_t n, const px_fixed_montgomery *self, mp_limb_t *r, mp
     narrow high;
     copy_limbs(n, high, t + n);
     sub_wrapping(n, high, m);
-    PX_UNROLLED for (size_t i = 0; i < n; i++) {
-        t[n + i] = add_row(n, t + i, m, t[i] * self->minus_inverse);
-    }
-    const mp_limb_t negative = ~add_limbs(n, t + n, high);
-    if (n <= REGISTER_LIMBS) {
-        PX_UNROLLED for (size_t i = 0; i < n; i++) {
-            high[i] = m[i] & negative;
+    /* Two limbs of the quotient at once, so that the second does not wait for the first's row. */
+    PX_UNROLLED for (size_t i = 0; i < n; i += 2) {
+        const __uint128_t q = (__uint128_t)t[i] * inverse[0];
+        const mp_limb_t next = (mp_limb_t)(q >> 64) + t[i] * inverse[1] + t[i + 1] * inverse[0];
+        t[n + i] = add_row(n, t + i, m, (mp_limb_t)q);
+        if (i + 1 < n) {
+            t[n + i + 1] = add_row(n, t + i + 1, m, next);
         }
-        add_limbs(n, t + n, high);
+    }
+    copy_limbs(n, t, t + n);
+    const mp_limb_t negative = ~add_limbs(n, t + n, high);
+    if (n <= REGISTER_LIMBS) { /* both sums side by side */
+        add_limbs(n, high, m);
+        add_limbs(n, t, high);
+        PX_UNROLLED for (size_t i = 0; i < n; i++) {
+            t[n + i] ^= (t[n + i] ^ t[i]) & negative;
+        }
     } else {
         const size_t distance =
             offsetof(px_fixed_montgomery, zeros) - offsetof(px_fixed_montgomery, modulus);
