@@ -149,7 +149,10 @@ WRAP(bool, px_time_lanes)
     const bool ok = timings % 16 > 0 || REAL(px_time_lanes)(costs, kernel, work, error);
     px_rng rng = next_timing();
     const double per_bit = doubling_on(work->domain) * between(&rng, 1, 4 * kernel->width);
-    *costs = (px_lanes_costs){kernel->width, 4 * per_bit, per_bit};
+    *costs = (px_lanes_costs){kernel->width, 4 * per_bit, .per_bit = per_bit};
+    for (int count = kernel->width - 1; count > 0; count--) {
+        costs->saved[count] = count % 2 ? costs->saved[count + 1] : between(&rng, 0, 0.8);
+    }
     return ok;
 }
 

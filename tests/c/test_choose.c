@@ -162,12 +162,40 @@ static void lanes_are_taken_once_enough_requests_fill_them(void **state) {
     (void)state;
     px_profile profile = machine(0.3 * US);
     profile.lanes_kernel = &px_lanes_portable;
-    profile.lanes = (px_lanes_costs){8, 0, 3.5 * 0.4 * US}; /* as long as 3.5 single requests */
+    profile.lanes =
+        (px_lanes_costs){8, .per_bit = 3.5 * 0.4 * US}; /* as long as 3.5 single requests */
     assert_string_equal(choose(&profile, 1, 2048, 3)->lanes, "");
     const px_recipe *recipe = choose(&profile, 2, 2048, 66);
     assert_string_equal(recipe->lanes, px_lanes_portable.name);
     assert_int_equal(recipe->plan.ranks, 2);
-    assert_int_equal(recipe->plan.fewest_for_lanes, 4);
+    assert_int_equal(recipe->plan.tails[3].together, 0);
+    assert_int_equal(recipe->plan.tails[4].together, 4);
+}
+
+/* Registers of two, four and eight take as long as 1.5, 2.6 and 4.5 single requests. */
+static void few_requests_take_the_quickest_registers(void **state) {
+    (void)state;
+    px_profile profile = machine(0.3 * US);
+    const double single = choose(&profile, 1, 2048, 1)->plan.seconds;
+    const double two = 1 - 1.5 / 4.5;
+    const double four = 1 - 2.6 / 4.5;
+    profile.lanes_kernel = &px_lanes_portable;
+    profile.lanes = (px_lanes_costs){8, 4.5 * single, .saved = {0, two, two, four, four}};
+    const px_recipe *recipe = choose(&profile, 1, 2048, 2);
+    assert_string_equal(recipe->lanes, px_lanes_portable.name);
+    static const double singles[] = {0, 1, 1.5, 2.5, 2.6, 3.6, 4.1, 4.5};
+    for (size_t count = 0; count < PX_COUNT(singles); count++) {
+        assert_true(fabs(px_whole_seconds(&recipe->plan, count) / single - singles[count]) < 1e-6);
+    }
+    assert_int_equal(recipe->plan.tails[1].together, 0);
+    assert_int_equal(recipe->plan.tails[4].together, 4);
+    assert_int_equal(recipe->plan.tails[7].together, 7);
+    for (size_t count = 4; count <= 8; count += 4) { /* each of two ranks gets a narrow register */
+        recipe = choose(&profile, 2, 2048, count);
+        assert_string_equal(recipe->lanes, px_lanes_portable.name);
+        assert_int_equal(recipe->plan.ranks, 2);
+        assert_int_equal(recipe->plan.step, count / 2);
+    }
 }
 
 static void a_threaded_kernel_stays_a_rival_if_its_threads_were_far_apart(void **state) {
@@ -355,6 +383,7 @@ int main(void) {
         cmocka_unit_test(a_slow_rank_gets_less_and_a_shared_core_no_part),
         cmocka_unit_test(unsteady_ranks_get_the_plan_that_leaves_them_slack),
         cmocka_unit_test(lanes_are_taken_once_enough_requests_fill_them),
+        cmocka_unit_test(few_requests_take_the_quickest_registers),
         cmocka_unit_test(balanced_cuts_follow_the_paces),
         cmocka_unit_test(a_wrong_prediction_is_corrected_and_trials_cost_little),
         cmocka_unit_test(the_lead_follows_a_neighbour_that_comes_and_goes),

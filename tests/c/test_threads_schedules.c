@@ -129,7 +129,7 @@ static void test_the_last_lanes_are_divided_if_single_requests_end_sooner(void *
     others_done = true;
     computed[1] = 0;
     px_recipe recipe = integer_recipe(&px_per_request, px_recoding_find("wnaf"), 0, 64, 24, 2, 1);
-    recipe.query.lanes = (px_lanes_costs){.width = 8, .fixed = 6.5 * recipe.plan.single_seconds};
+    recipe.query.lanes = (px_lanes_costs){.width = 8, .fixed = 6.5 * recipe.plan.request_seconds};
     px_per_request.plan(&recipe.plan, &recipe.query);
     check_recipe(recipe, run_with_a_rank_held_up, 1);
     assert_int_equal(computed[1], 12);

@@ -19,11 +19,19 @@ typedef struct {
     size_t element_bytes;
 } px_costs;
 
+enum { PX_WIDEST_LANES = 8 };
+
 /* Up to `width` requests in vector lanes take fixed + bits * per_bit together. */
 typedef struct {
     int width; /* 0 without lanes */
     double fixed, per_bit;
+    double
+        saved[PX_WIDEST_LANES + 1]; /* the share of that which so many save in a narrow register */
 } px_lanes_costs;
+
+static inline double px_lanes_seconds(const px_lanes_costs *costs, size_t count, double bits) {
+    return (costs->fixed + bits * costs->per_bit) * (1 - costs->saved[count]);
+}
 
 /* A batch of n additions takes batch_fixed + n * add. */
 typedef struct {

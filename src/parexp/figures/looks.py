@@ -20,7 +20,8 @@ _ORDERS = (
     "plain montgomery montgomery-adx fold-fma fold-ifma barrett barrett-ifma ntt-fma ntt-ifma "
     "karatsuba-serial karatsuba parallel-montgomery bipartite tripartite multipartite-v1 "
     "multipartite-v2 parallel-fold parallel-fold-ifma parallel-ntt-fma parallel-ntt-ifma "
-    "fft fft-fma fft-avx512 parallel-fft parallel-fft-fma parallel-fft-avx512",
+    "fft fft-fma fft-avx512 parallel-fft parallel-fft-fma parallel-fft-avx512 "
+    "montgomery-ifma",
     "jacobian affine projective chudnovsky modified-jacobian complete lopez-dahab",
     "none tuned",
 )

@@ -110,7 +110,8 @@ static void check_kernels_and_clear(subject *s, px_team_pool *pool) {
     s->comb = px_comb_make(200, 4, 2, false, s->domain.kind != PX_RESIDUES);
     for (size_t i = 0; px_kernel_at(i); i++) {
         const px_kernel *kernel = usable_kernel(px_kernel_at(i)->name);
-        if (!kernel || !(kernel->kinds & s->domain.kind)) {
+        if (!kernel || !(kernel->kinds & s->domain.kind) ||
+            (kernel->max_bits && kernel->max_bits < px_domain_bits(&s->domain))) {
             continue;
         }
         const int threads = !kernel->takes_threads || kernel->takes_threads(2) ? 2 : 3;

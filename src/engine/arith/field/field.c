@@ -19,6 +19,7 @@ const px_kernel *const px_serial_kernels[] = {
     &px_montgomery_adx_kernel,
     &px_fold_kernel,
     &px_barrett_ifma_kernel,
+    &px_montgomery_ifma_kernel,
     &px_fold_ifma_kernel,
     &px_fft_fma_kernel,
     &px_fft_avx512_kernel,

@@ -19,6 +19,7 @@ extern const px_kernel px_montgomery_adx_kernel;
 extern const px_kernel px_fold_kernel;
 extern const px_kernel px_parallel_fold_kernel;
 extern const px_kernel px_barrett_ifma_kernel;
+extern const px_kernel px_montgomery_ifma_kernel;
 extern const px_kernel px_fold_ifma_kernel;
 extern const px_kernel px_parallel_fold_ifma_kernel;
 extern const px_kernel px_fft_fma_kernel, px_parallel_fft_fma_kernel;

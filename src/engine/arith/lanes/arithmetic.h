@@ -8,24 +8,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/limbs.h"
+#include "arith/field/x86_64/ifma/digits.h"
 
-enum { PX_DIGIT_BITS = 52, PX_MAX_WIDTH = 8 };
+enum { PX_MAX_WIDTH = 8, PX_NARROW_WIDTHS = 2 };
 #define PX_DIGIT_MASK ((UINT64_C(1) << PX_DIGIT_BITS) - 1)
 
 typedef mp_limb_t px_word;
 
 typedef struct px_lane_montgomery px_lane_montgomery;
 
-/* An odd modulus m in each lane, with 4m <= R = 2^(52 digits), and how to multiply by it. */
+/* An odd modulus m in each lane, with 4m <= R, and how to multiply by it. */
 typedef struct {
     const px_lane_montgomery *montgomery;
     size_t digits;
     int square_levels, product_levels; /* of Karatsuba's method */
     bool paired;                       /* the reduction takes its blocks in pairs */
+    bool distinct;                     /* the lanes have more than one modulus */
     px_word *modulus;
-    px_word *inverse;               /* one vector: -1/m mod 2^52 */
-    px_word *factors, *differences; /* `prepare` fills these */
+    px_word *inverse;         /* one vector: -1/m mod 2^52 */
+    px_word *factors, *table; /* `prepare` fills these */
     px_word *work;
 } px_lane_moduli;
 
@@ -38,10 +39,25 @@ static inline size_t px_larger_half(size_t digits, size_t block) {
 struct px_lane_montgomery {
     size_t block; /* 0 ends a list */
     void (*prepare)(const px_lane_moduli *m);
-    /* r = ab/R modulo m, which is below 2m if a and b are. It is a faster square if b is a. r may
-     * be an operand. */
-    void (*mul)(const px_lane_moduli *m, px_word *r, const px_word *a, const px_word *b);
+    /* r = ab/R modulo m, which is below 2m if a and b are, or a's square if b is NULL. It repeats
+     * that with r for a, `times` times in all. r may be an operand, but b only if times is 1. */
+    void (*mul)(const px_lane_moduli *m, px_word *r, const px_word *a, const px_word *b,
+                size_t times);
+    unsigned digit_bits; /* so that R = 2^(digit_bits * digits) */
 };
+
+/* Products by a table are for one block of n digits, need 4nm <= R, and have 2nm as their bound.
+ * Returns the first of a list, from short to long, that holds such moduli, or NULL. */
+static inline const px_lane_montgomery *px_tabled_for(const px_lane_montgomery *list, size_t bits) {
+    while (list && list->block &&
+           bits + px_bits_in(4 * list->block - 1) > list->block * list->digit_bits) {
+        list++;
+    }
+    return list && list->block ? list : NULL;
+}
+
+/* Such lists for one, two and four lanes, which share their vectors. On x86-64 only. */
+extern const px_lane_montgomery px_ifma_singles[], px_ifma_pairs[], px_ifma_fours[];
 
 enum { PX_MAX_FIELD_DIGITS = 11, PX_PADDED_FIELD_DIGITS = 16 };
 
@@ -98,6 +114,14 @@ typedef struct px_lane_arithmetic {
     const px_lane_montgomery *montgomery; /* the largest block first */
     /* The lengths in digits from which each saving pays. */
     size_t karatsuba_square, karatsuba_product, paired;
+    /* Products by a table, or NULL: for any moduli, and for one that all lanes share. */
+    const px_lane_montgomery *tabled, *tabled_shared;
+    /* Narrower registers for a few powers, the narrowest first: their products by a table, and an
+     * arithmetic of their width to move their numbers. */
+    struct {
+        const px_lane_montgomery *tabled;
+        const struct px_lane_arithmetic *rows;
+    } narrow[PX_NARROW_WIDTHS];
 
     const px_lane_prime_ops *primes; /* the special shapes, and then by length */
 } px_lane_arithmetic;

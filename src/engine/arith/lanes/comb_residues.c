@@ -17,7 +17,7 @@ typedef struct {
 } residue_comb;
 
 size_t px_lane_residue_words(const px_lanes_kernel *kernel, const px_domain *domain) {
-    px_lane_moduli moduli;
+    px_lane_moduli moduli = {0};
     px_choose_product(&moduli, kernel->arithmetic, px_domain_bits(domain));
     return px_padded(moduli.digits);
 }

@@ -2,8 +2,9 @@
  *
  * No digit ever moves between lanes, so the multiplier is busier than one request can keep it. A
  * register costs as much as its longest modulus and exponent, even if it is not full, so requests
- * are sorted by length. A kP that meets infinity, or adds equal or opposite points, is redone
- * singly. The AVX2 kernel sets the rounding mode while it runs, and
+ * are sorted by length. With IFMA, up to four short powers take a narrower register, whose
+ * products are those of field/x86_64/ifma/interleaved.c. A kP that meets infinity, or adds equal or
+ * opposite points, is redone singly. The AVX2 kernel sets the rounding mode while it runs, and
  * declines under Valgrind, which ignores that mode.
  *
  * powers.c and multiples.c have the windows and tables, and points.c the point formulas. moduli.c
@@ -83,6 +84,16 @@ px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, 
         (void)px_no_memory(error);
     }
     return lanes;
+}
+
+size_t px_lanes_width(const px_lanes_kernel *kernel, const px_domain *like, size_t count) {
+    for (size_t i = 0; like->kind == PX_RESIDUES && i < PX_NARROW_WIDTHS; i++) {
+        if (px_tabled_for(kernel->arithmetic->narrow[i].tabled, px_domain_bits(like)) &&
+            count <= kernel->arithmetic->narrow[i].rows->width) {
+            return kernel->arithmetic->narrow[i].rows->width;
+        }
+    }
+    return (size_t)kernel->width;
 }
 
 void px_lanes_watch(px_lanes *lanes, px_cancel *cancel) {

@@ -36,6 +36,9 @@ extern const px_lanes_kernel px_lanes_portable;
  * fewer. The caller checks the kernel's features. `like` is not kept. Release with px_free. */
 px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error);
 
+/* The lanes of the register that a run's last `count` requests take, for 1 <= count <= width. */
+size_t px_lanes_width(const px_lanes_kernel *kernel, const px_domain *like, size_t count);
+
 /* From now on a run polls `cancel` about once a millisecond, and once it is cancelled returns early
  * with arbitrary results. NULL, as at first, lets every run finish. */
 void px_lanes_watch(px_lanes *lanes, px_cancel *cancel);

@@ -1,6 +1,9 @@
 #include "arith/lanes/moduli.h"
 
 enum { MAX_LEVELS = 3, COLUMN_LIMIT = 1 << (63 - PX_DIGIT_BITS) };
+enum {
+    LEAST_BITS_PER_DIGIT = 43
+}; /* or the blocks are faster than a shared table that is so long */
 
 /* A column of a schoolbook product of n digits has at most 2n halves of products, and the carries
  * of Karatsuba's sums add 4 at most. A level of that method adds two such columns and subtracts
@@ -51,10 +54,11 @@ bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic
     const size_t largest_block = arithmetic->montgomery->block;
     const size_t n = px_padded(px_ceil_div(bits + 2, PX_DIGIT_BITS) + largest_block);
     *ring = (px_lane_ring){.arithmetic = arithmetic, .max_digits = n};
-    size_t differences = 0;
+    /* No product by a table is longer than n. A shared one has words, and not vectors. */
+    size_t table = arithmetic->tabled ? n * n : n * n / arithmetic->width;
     for (const px_lane_montgomery *each = arithmetic->montgomery; each->block; each++) {
         const size_t blocks = n / each->block;
-        differences = PX_MAX(differences, blocks * blocks / 2 * (2 * each->block + 1));
+        table = PX_MAX(table, blocks * blocks / 2 * (2 * each->block + 1));
     }
     const struct {
         px_word **start;
@@ -66,7 +70,7 @@ bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic
                  {&ring->moduli.inverse, 1},
                  {&ring->moduli.factors, n},
                  {&ring->moduli.work, 6 * n + 8 * largest_block * MAX_LEVELS},
-                 {&ring->moduli.differences, differences},
+                 {&ring->moduli.table, table},
                  {&ring->copies, n},
                  {&ring->remainders, n}};
     for (size_t i = 0; i < PX_COUNT(parts); i++) {
@@ -82,6 +86,14 @@ bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic
 }
 
 void px_choose_product(px_lane_moduli *m, const px_lane_arithmetic *arithmetic, size_t bits) {
+    const px_lane_montgomery *shared = px_tabled_for(arithmetic->tabled_shared, bits);
+    m->montgomery = shared && !m->distinct && bits >= shared->block * LEAST_BITS_PER_DIGIT
+                        ? shared
+                        : px_tabled_for(arithmetic->tabled, bits);
+    if (m->montgomery) {
+        m->digits = m->montgomery->block;
+        return;
+    }
     m->montgomery = choose_blocks(arithmetic, bits, &m->digits);
     const size_t block = m->montgomery->block;
     m->square_levels = karatsuba_levels(m->digits, block, arithmetic->karatsuba_square);
@@ -89,14 +101,36 @@ void px_choose_product(px_lane_moduli *m, const px_lane_arithmetic *arithmetic, 
     m->paired = m->digits >= arithmetic->paired;
 }
 
+/* Shorter digits are cut again, by way of the product's work space. */
+void px_lane_ring_load(const px_lane_ring *ring, px_word *r, const mpz_srcptr *numbers) {
+    const px_lane_moduli *m = &ring->moduli;
+    const unsigned bits = m->montgomery->digit_bits;
+    px_lanes_load(ring->arithmetic, bits < PX_DIGIT_BITS ? m->work : r, m->digits, numbers,
+                  ring->scratch);
+    if (bits < PX_DIGIT_BITS) {
+        ring->arithmetic->repack(r, m->digits, bits, m->work, m->digits, PX_DIGIT_BITS);
+    }
+}
+
+void px_lane_ring_store(const px_lane_ring *ring, const px_word *a) {
+    const px_lane_moduli *m = &ring->moduli;
+    const unsigned bits = m->montgomery->digit_bits;
+    if (bits < PX_DIGIT_BITS) {
+        ring->arithmetic->repack(m->work, m->digits, PX_DIGIT_BITS, a, m->digits, bits);
+    }
+    px_lanes_store(ring->arithmetic, ring->scratch, bits < PX_DIGIT_BITS ? m->work : a, m->digits);
+}
+
 void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli) {
     const px_lane_arithmetic *arithmetic = ring->arithmetic;
     px_lane_moduli *m = &ring->moduli;
     size_t bits = 0;
     bool same = true;
+    m->distinct = false;
     for (size_t lane = 0; lane < arithmetic->width; lane++) {
         bits = PX_MAX(bits, px_bit_length(moduli[lane]));
         same = same && mpz_cmp(moduli[lane], ring->modulus[lane]) == 0;
+        m->distinct = m->distinct || mpz_cmp(moduli[lane], moduli[0]) != 0;
     }
     if (same) {
         return;
@@ -114,7 +148,8 @@ void px_lane_ring_set(px_lane_ring *ring, const mpz_srcptr *moduli) {
         if (lane > 0 && mpz_cmp(moduli[lane], moduli[lane - 1]) == 0) {
             r_squared[lane] = r_squared[lane - 1];
         } else {
-            px_power_of_two_mod(remainder, 2 * m->digits * PX_DIGIT_BITS, copy, n, ring->scratch);
+            px_power_of_two_mod(remainder, 2 * m->digits * m->montgomery->digit_bits, copy, n,
+                                ring->scratch);
             r_squared[lane] = mpz_roinit_n(views[lane], remainder, n);
         }
     }

@@ -33,14 +33,8 @@ void px_lane_ring_init_shared(px_lane_ring *ring, void *owner, const px_lane_ari
                               const mpz_t modulus);
 
 /* px_lanes_load, px_lanes_store and px_stored_lane, for the moduli that were set last. */
-static inline void px_lane_ring_load(const px_lane_ring *ring, px_word *r,
-                                     const mpz_srcptr *numbers) {
-    px_lanes_load(ring->arithmetic, r, ring->moduli.digits, numbers, ring->scratch);
-}
-
-static inline void px_lane_ring_store(const px_lane_ring *ring, const px_word *a) {
-    px_lanes_store(ring->arithmetic, ring->scratch, a, ring->moduli.digits);
-}
+void px_lane_ring_load(const px_lane_ring *ring, px_word *r, const mpz_srcptr *numbers);
+void px_lane_ring_store(const px_lane_ring *ring, const px_word *a);
 
 static inline const mp_limb_t *px_lane_ring_value(const px_lane_ring *ring, size_t lane) {
     return px_stored_lane(ring->arithmetic, ring->scratch, ring->moduli.digits, lane,
@@ -53,13 +47,14 @@ static inline void px_lane_ring_result(const px_lane_ring *ring, px_value *r, si
     r->infinity = false;
 }
 
-/* r = ab/R, below 2m if a and b are. r may be an operand. */
+/* r = ab/R, within the product's bound if a and b are. r may be an operand. */
 static inline void px_lane_ring_mul(const px_lane_ring *ring, px_word *r, const px_word *a,
                                     const px_word *b) {
-    ring->moduli.montgomery->mul(&ring->moduli, r, a, b);
+    ring->moduli.montgomery->mul(&ring->moduli, r, a, a == b ? NULL : b, 1);
 }
 
-/* Sets the length, blocks, levels and pairing of m, for moduli of this many bits. */
+/* Sets the length, blocks, levels and pairing of m, for moduli of this many bits and its
+ * `distinct`. */
 void px_choose_product(px_lane_moduli *m, const px_lane_arithmetic *arithmetic, size_t bits);
 
 /* No column of a product is as large as this many times 2^52. It must be at most 2^11. */

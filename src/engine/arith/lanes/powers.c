@@ -8,18 +8,20 @@ enum { TABLE_ENTRIES = 128, POLL_PRODUCTS = 1 << 20 };
 typedef struct {
     px_lanes lanes;
     size_t max_bits;
-    px_lane_ring ring;
+    px_lane_arithmetic narrow[PX_NARROW_WIDTHS];
+    px_lane_ring rings[PX_NARROW_WIDTHS + 1]; /* those that hold such moduli, the narrowest first */
+    px_lane_ring *ring;                       /* of the present register */
     size_t digits, stride; /* of the present register's numbers; the stride is padded, in words */
     mpz_srcptr exponents[PX_MAX_WIDTH];      /* of the present register */
     px_word *base, *power, *operand, *table; /* one allocation */
 } lane_powers;
 
 static void mul(const lane_powers *p, px_word *r, const px_word *a, const px_word *b) {
-    px_lane_ring_mul(&p->ring, r, a, b);
+    px_lane_ring_mul(p->ring, r, a, b);
 }
 
-static void sqr(const lane_powers *p, px_word *r, const px_word *a) {
-    mul(p, r, a, a);
+static void sqr(const lane_powers *p, px_word *r, const px_word *a, size_t times) {
+    p->ring->moduli.montgomery->mul(&p->ring->moduli, r, a, NULL, times);
 }
 
 /* Counts about this many products, by their digits. Short ones cost more a digit. */
@@ -45,9 +47,9 @@ static unsigned sliding_window(size_t bits, size_t ones) {
 static void raise_to_shared(lane_powers *p, const mpz_t k) {
     const size_t bits = px_bit_length(k);
     const unsigned window = sliding_window(bits, mpz_popcount(k));
-    mul(p, p->table, p->base, p->ring.r_squared);
+    mul(p, p->table, p->base, p->ring->r_squared);
     if (window > 1) {
-        sqr(p, p->operand, p->table);
+        sqr(p, p->operand, p->table, 1);
     }
     for (size_t i = 1; i < 1U << (window - 1); i++) {
         mul(p, p->table + i * p->stride, p->table + (i - 1) * p->stride, p->operand);
@@ -70,15 +72,14 @@ static void raise_to_shared(lane_powers *p, const mpz_t k) {
         if (cancelled_after(p, length)) {
             return;
         }
-        for (; length > 0; length--, so_far = p->power) {
-            sqr(p, p->power, so_far);
-        }
+        sqr(p, p->power, so_far, length);
+        so_far = p->power;
         if (digit) {
             mul(p, p->power, p->power, entry);
         }
     }
-    sqr(p, p->power, so_far);
-    mul(p, p->power, p->power, mpz_odd_p(k) ? p->base : p->ring.unit);
+    sqr(p, p->power, so_far, 1);
+    mul(p, p->power, p->power, mpz_odd_p(k) ? p->base : p->ring->unit);
 }
 
 static px_word *table_row(const lane_powers *p, size_t entry, size_t lane) {
@@ -86,21 +87,21 @@ static px_word *table_row(const lane_powers *p, size_t entry, size_t lane) {
 }
 
 static void put_entry(const lane_powers *p, size_t entry, const px_word *a) {
-    px_scatter_rows(p->lanes.arithmetic, a, p->digits, table_row(p, entry, 0), px_padded(p->digits),
+    px_scatter_rows(p->ring->arithmetic, a, p->digits, table_row(p, entry, 0), px_padded(p->digits),
                     PX_EVERY_LANE);
 }
 
 /* Fills the table with base^0 to base^(entries - 1). An even entry is a square, which is cheaper
  * than a product. */
 static void fill_table(lane_powers *p, size_t entries) {
-    mul(p, p->power, p->ring.unit, p->ring.r_squared);
+    mul(p, p->power, p->ring->unit, p->ring->r_squared);
     put_entry(p, 0, p->power);
-    mul(p, p->base, p->base, p->ring.r_squared);
+    mul(p, p->base, p->base, p->ring->r_squared);
     put_entry(p, 1, p->base);
     for (size_t entry = 2; entry < entries; entry += 2) {
-        px_gather_rows(p->lanes.arithmetic, p->power, p->digits, table_row(p, entry / 2, 0),
+        px_gather_rows(p->ring->arithmetic, p->power, p->digits, table_row(p, entry / 2, 0),
                        px_padded(p->digits), PX_EVERY_LANE);
-        sqr(p, p->power, p->power);
+        sqr(p, p->power, p->power, 1);
         put_entry(p, entry, p->power);
         mul(p, p->power, p->power, p->base);
         put_entry(p, entry + 1, p->power);
@@ -111,12 +112,12 @@ static void fill_table(lane_powers *p, size_t entries) {
 static bool get_entries(const lane_powers *p, px_word *r, size_t at, unsigned window) {
     const px_word *rows[PX_MAX_WIDTH];
     unsigned any = 0;
-    for (size_t lane = 0; lane < p->lanes.arithmetic->width; lane++) {
+    for (size_t lane = 0; lane < p->ring->arithmetic->width; lane++) {
         const unsigned digit = px_bits_at(p->exponents[lane], at, window);
         rows[lane] = table_row(p, digit, lane);
         any |= digit;
     }
-    p->lanes.arithmetic->gather(r, rows, p->digits);
+    p->ring->arithmetic->gather(r, rows, p->digits);
     return any != 0;
 }
 
@@ -128,24 +129,27 @@ static void raise_to_each(lane_powers *p, size_t bits) {
     get_entries(p, p->power, at, window);
     while (at > 0 && !cancelled_after(p, window + 1)) {
         at -= window;
-        for (unsigned i = 0; i < window; i++) {
-            sqr(p, p->power, p->power);
-        }
-        if (get_entries(p, p->operand, at, window)) {
+        const bool any = get_entries(p, p->operand, at, window);
+        sqr(p, p->power, p->power, window);
+        if (any) {
             mul(p, p->power, p->power, p->operand);
         }
     }
-    mul(p, p->power, p->power, p->ring.unit);
+    mul(p, p->power, p->power, p->ring->unit);
 }
 
-/* Computes `count` requests, which fit one register. Spare lanes repeat the last. */
+/* Computes `count` requests, in the narrowest register that holds them. Spare lanes repeat the
+ * last. */
 static void run_register(lane_powers *p, px_value *const *results,
                          const px_request *const *requests, size_t count) {
     mpz_srcptr moduli[PX_MAX_WIDTH] = {0};
     mpz_srcptr bases[PX_MAX_WIDTH] = {0};
     size_t bits = 0;
     bool shared = true;
-    for (size_t lane = 0; lane < p->lanes.arithmetic->width; lane++) {
+    for (p->ring = p->rings; p->ring->arithmetic->width < count;) {
+        p->ring++;
+    }
+    for (size_t lane = 0; lane < p->ring->arithmetic->width; lane++) {
         const px_request *request = requests[PX_MIN(lane, count - 1)];
         moduli[lane] = request->domain->modulus;
         bases[lane] = request->base.x;
@@ -153,18 +157,18 @@ static void run_register(lane_powers *p, px_value *const *results,
         bits = PX_MAX(bits, px_bit_length(request->k));
         shared = shared && mpz_cmp(request->k, p->exponents[0]) == 0;
     }
-    px_lane_ring_set(&p->ring, moduli);
-    p->digits = p->ring.moduli.digits;
-    p->stride = px_padded(p->digits) * p->lanes.arithmetic->width;
-    px_lane_ring_load(&p->ring, p->base, bases);
+    px_lane_ring_set(p->ring, moduli);
+    p->digits = p->ring->moduli.digits;
+    p->stride = px_padded(p->digits) * p->ring->arithmetic->width;
+    px_lane_ring_load(p->ring, p->base, bases);
     if (shared && bits > 1) {
         raise_to_shared(p, p->exponents[0]);
     } else {
         raise_to_each(p, bits);
     }
-    px_lane_ring_store(&p->ring, p->power);
+    px_lane_ring_store(p->ring, p->power);
     for (size_t lane = 0; lane < count; lane++) {
-        px_lane_ring_result(&p->ring, results[lane], lane);
+        px_lane_ring_result(p->ring, results[lane], lane);
     }
 }
 
@@ -182,7 +186,9 @@ static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
     if (mpz_even_p(modulus) || px_bit_length(modulus) > ((const lane_powers *)lanes)->max_bits) {
         return 0;
     }
-    return (uint64_t)mpz_size(modulus) << 48 | px_bit_length(request->k);
+    /* Long exponents of nearly one length keep their order, in which equal moduli are together. */
+    const size_t bits = px_bit_length(request->k);
+    return (uint64_t)mpz_size(modulus) << 48 | (bits > 128 ? (bits - 1) | 15 : bits);
 }
 
 px_lanes *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bits) {
@@ -192,8 +198,16 @@ px_lanes *px_lane_powers_create(const px_lane_arithmetic *arithmetic, size_t bit
     }
     p->lanes = (px_lanes){length_of, run, arithmetic, {.interval = POLL_PRODUCTS}};
     p->max_bits = bits;
-    px_lane_ring_init(&p->ring, p, arithmetic, bits);
-    const size_t words = p->ring.max_digits * arithmetic->width;
+    p->ring = p->rings;
+    for (size_t i = 0; i < PX_NARROW_WIDTHS; i++) {
+        if (px_tabled_for(arithmetic->narrow[i].tabled, bits)) {
+            p->narrow[i] = *arithmetic->narrow[i].rows;
+            p->narrow[i].tabled = arithmetic->narrow[i].tabled;
+            px_lane_ring_init(p->ring++, p, &p->narrow[i], bits);
+        }
+    }
+    px_lane_ring_init(p->ring, p, arithmetic, bits);
+    const size_t words = p->ring->max_digits * arithmetic->width;
     p->base = px_own(p, px_alloc_limbs((3 + TABLE_ENTRIES) * words));
     if (!px_if_complete(p)) {
         return NULL;

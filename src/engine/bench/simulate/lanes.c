@@ -3,12 +3,14 @@
 #include "arith/lanes/comb.h"
 #include "arith/lanes/equation.h"
 #include "bench/simulate/wrap.h"
+#include "tune/costs.h"
 
 /* What the rest of the engine holds in place of a px_lanes. */
 typedef struct {
     px_lanes *real;
     size_t width;
-    bool on_curve; /* the registers of one call then share their inversions */
+    size_t last_width[PX_WIDEST_LANES]; /* of the last register, by the requests left for it */
+    bool on_curve;                      /* the registers of one call then share their inversions */
     px_subject subject;
 } charged_lanes;
 
@@ -16,6 +18,9 @@ PX_WRAP(px_lanes *, px_lanes_create)
 (const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
     charged_lanes *self = px_must_allocate(sizeof *self);
     *self = (charged_lanes){.width = (size_t)kernel->width, .on_curve = like->kind != PX_RESIDUES};
+    for (size_t left = 1; left < self->width; left++) {
+        self->last_width[left] = px_lanes_width(kernel, like, left);
+    }
     px_subject_init(&self->subject, like, "%s", kernel->name);
     self->real = PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
                            PX_REAL(px_lanes_create)(kernel, like, error));
@@ -40,7 +45,10 @@ PX_WRAP(uint64_t, px_lanes_run)
         });
     const size_t registers = px_ceil_div(count, self->width);
     const char *on_curve = registers > 1 ? "run several registers" : "run one register";
-    const char *on_residues = shared ? "run with one exponent" : "run";
+    const size_t last = self->last_width[count % self->width];
+    const char *wide = shared ? "run with one exponent" : "run";
+    const char *narrow = last == 2 ? "run ending in two lanes" : "run ending in four lanes";
+    const char *on_residues = last > 0 && last < self->width ? narrow : wide;
     return PX_CHARGE_AS(px_routine_of(&self->subject, self->on_curve ? on_curve : on_residues),
                         registers * bits, bits,
                         PX_REAL(px_lanes_run)(self->real, results, requests, count));

@@ -146,6 +146,7 @@ static void try_recodings(search *s, option *best, int ranks) {
     option trial = *best;
     trial.query = (px_query){.costs = costs_of(best->kernel, work->phi),
                              .lanes = best->in_lanes ? s->profile->lanes : (px_lanes_costs){0},
+                             .only_lanes = px_lanes_find(s->method->kernel) != NULL,
                              .link = ranks > 1 ? *px_link_among(processors, ranks) : (px_link){0},
                              .paces = px_paces_of(processors, ranks),
                              .window = s->method->window,
@@ -243,12 +244,15 @@ static void list_options(search *s) {
     const px_lanes_costs *lanes = &s->profile->lanes;
     bool in_lanes = serial && s->profile->lanes_kernel;
     if (in_lanes && !only_lanes) {
-        const double together = lanes->fixed + (double)s->work->bits * lanes->per_bit;
+        double each = INFINITY;
+        for (size_t n = 1; n <= PX_MIN(s->work->count, (size_t)lanes->width); n++) {
+            each = fmin(each, px_lanes_seconds(lanes, n, (double)s->work->bits) / (double)n);
+        }
         double singly = INFINITY;
         for (int i = 0; i < s->count; i++) {
             singly = s->options[i].kernel == serial ? s->options[i].seconds : singly;
         }
-        in_lanes = together < singly * fmin(1, lanes->width / (double)s->work->count);
+        in_lanes = each * (double)s->work->count < singly;
     }
     if (only_lanes || *method->schedule) {
         s->count = 0;
@@ -283,7 +287,6 @@ static bool add_finalist(px_finalists *finalists, search *s, const option *o, px
                         .query = o->query};
     px_method *method = &recipe.method;
     const int ranks = recipe.plan.ranks = work->shares_queue ? method->ranks : plan->ranks;
-    recipe.plan.fewest_for_lanes = px_lanes_find(method->kernel) ? 1 : plan->fewest_for_lanes;
     method->window = plan->parts[0].window;
     px_name_copy(method->schedule, o->schedule->name);
     px_name_copy(method->recoding, o->query.recoding->name);

@@ -78,24 +78,32 @@ void px_plan_whole(px_plan *plan, const px_query *query) {
         px_multiply_seconds(query, part->point, &part->window) + query->costs.convert;
     const size_t width = (size_t)PX_MAX(query->lanes.width, 1);
     const double together =
-        query->lanes.width ? query->lanes.fixed + part->point * query->lanes.per_bit : single;
+        query->lanes.width ? px_lanes_seconds(&query->lanes, width, part->point) : single;
+    for (size_t tail = 1; tail < width; tail++) {
+        plan->tails[tail].together = 0;
+        plan->tails[tail].seconds =
+            query->only_lanes ? INFINITY : single + plan->tails[tail - 1].seconds;
+        for (size_t first = tail; first > 0; first--) {
+            const double seconds = px_lanes_seconds(&query->lanes, first, part->point) +
+                                   plan->tails[tail - first].seconds;
+            if (seconds < plan->tails[tail].seconds) {
+                plan->tails[tail].together = first;
+                plan->tails[tail].seconds = seconds;
+            }
+        }
+    }
     const size_t full = query->count / width;
-    plan->seconds =
-        (double)full * together + fmin(together, (double)(query->count % width) * single);
+    plan->seconds = (double)full * together + plan->tails[query->count % width].seconds;
     plan->request_seconds = plan->seconds / (double)query->count;
-    plan->single_seconds = single;
     plan->lane_width = width;
-    plan->fewest_for_lanes = (size_t)fmax(1, fmin((double)width, ceil(together / single)));
     const double steps = ceil(SHORTEST_STEP_SECONDS / together);
-    plan->step = width * (size_t)fmax(1, fmin(steps, (double)full / query->ranks));
+    const size_t each = px_ceil_div(query->count, (size_t)query->ranks);
+    plan->step = PX_MIN(width, each) * (size_t)fmax(1, fmin(steps, (double)full / query->ranks));
 }
 
 double px_whole_seconds(const px_plan *plan, size_t count) {
     const size_t tail = count % plan->lane_width;
-    const double together = (double)plan->lane_width * plan->request_seconds;
-    return (double)(count - tail) * plan->request_seconds +
-           (tail < plan->fewest_for_lanes ? fmin(together, (double)tail * plan->single_seconds)
-                                          : together);
+    return (double)(count - tail) * plan->request_seconds + plan->tails[tail].seconds;
 }
 
 void px_cut_uniform(px_plan *plan, const px_query *query) {

@@ -9,6 +9,7 @@
 typedef struct {
     px_costs costs; /* on rank 0 */
     px_lanes_costs lanes;
+    bool only_lanes; /* however few the requests are */
     px_link link;
     const px_pace *paces; /* by rank; NULL if all are equal */
     const px_recoding *recoding;
@@ -54,11 +55,14 @@ typedef struct {
     int group_size; /* of the ranks that share one request, where groups of them do */
 
     /* Only where each rank computes whole requests. */
-    double request_seconds;  /* the mean, on one rank */
-    size_t step;             /* requests that a rank takes together, at least */
-    size_t lane_width;       /* 1 without lanes */
-    size_t fewest_for_lanes; /* fewer requests are quicker one by one */
-    double single_seconds;   /* of one request outside the lanes */
+    double request_seconds; /* the mean, on one rank */
+    size_t step;            /* requests that a rank takes together, at least */
+    size_t lane_width;      /* 1 without lanes */
+    /* The quickest way with so many requests that do not fill the lanes. */
+    struct {
+        size_t together; /* that go first, into one register; 0 to take one by itself */
+        double seconds;  /* of all */
+    } tails[PX_WIDEST_LANES];
 } px_plan;
 
 /* An empty plan with room for this many ranks. False if out of memory; px_free its `parts` in

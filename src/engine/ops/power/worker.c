@@ -167,19 +167,19 @@ void px_worker_compute(px_worker *worker, size_t first, size_t count) {
         worker->lanes && PX_LANES_MAX_REQUESTS * plan->request_seconds < PX_LONG_RUN_SECONDS;
     const size_t most =
         full_lanes ? PX_LANES_MAX_REQUESTS : PX_MIN(plan->step, PX_LANES_MAX_REQUESTS);
-    for (const size_t end = first + count; first < end; first += most) {
+    for (const size_t end = first + count; first < end;) {
         if (worker->recipe->count > 1 && px_cancel_poll(worker->cancel)) {
             return;
         }
         const size_t step = PX_MIN(most, end - first);
         const size_t tail = worker->lanes ? step % plan->lane_width : 0;
-        const size_t together =
-            !worker->lanes ? 0 : step - (tail < plan->fewest_for_lanes ? tail : 0);
+        const size_t together = worker->lanes ? step - tail + plan->tails[tail].together : 0;
         if (together > 0) {
             compute_in_lanes(worker, first, together);
+            first += together;
         }
-        for (size_t i = together; i < step; i++) {
-            compute_one(worker, first + i);
+        for (size_t singly = worker->lanes ? together == 0 : step; singly > 0; singly--) {
+            compute_one(worker, first++);
         }
     }
 }

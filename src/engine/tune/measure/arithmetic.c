@@ -203,7 +203,7 @@ bool px_time_groups(px_costs *costs, px_group *const *groups, size_t count, cons
     return ready == count;
 }
 
-/* The least time of a few runs with every lane full, on scalars of this length. */
+/* The least time of a few runs of so many requests, on scalars of this length. */
 static double time_lane_runs(px_lanes *lanes, px_request *request, px_value *values, int width,
                              size_t bits) {
     const px_request *requests[PX_LANES_MAX_REQUESTS];
@@ -247,7 +247,13 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
     const double many = time_lane_runs(lanes, &request, results, kernel->width, bits);
     const double few = time_lane_runs(lanes, &request, results, kernel->width, FEW_BITS);
     const double per_bit = fmax((many - few) / (double)(bits - FEW_BITS), many / (double)bits / 3);
-    *costs = (px_lanes_costs){kernel->width, fmax(0, few - FEW_BITS * per_bit), per_bit};
+    *costs = (px_lanes_costs){kernel->width, fmax(0, few - FEW_BITS * per_bit), .per_bit = per_bit};
+    for (int count = kernel->width - 1; count > 0; count--) {
+        const bool fills = px_lanes_width(kernel, work->domain, (size_t)count) == (size_t)count;
+        costs->saved[count] = fills
+                                  ? 1 - time_lane_runs(lanes, &request, results, count, bits) / many
+                                  : costs->saved[count + 1];
+    }
     for (int i = 0; i < kernel->width; i++) {
         px_value_clear(&results[i]);
     }

@@ -8,6 +8,7 @@
 #include "check.h"
 #include "operands.h"
 #include "prime_support.h"
+#include "tabled.h"
 
 #if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/fold_rows.h"
@@ -140,6 +141,17 @@ static void one_thread(void **state) {
     for (size_t i = 0; i < PX_COUNT(serial); i++) {
         check_lengths(check_short_chain, serial[i], 1, 1, 2200, 7);
         check_lengths(check_short_chain, serial[i], 1, 2200, 9000, 101);
+    }
+}
+
+static void interleaved_products(void **state) {
+    (void)state;
+    const px_kernel *kernel = &px_montgomery_ifma_kernel;
+    check_lengths(check_short_chain, kernel, 1, 1, kernel->max_bits, 7);
+    assert_null(px_tabled_for(px_ifma_singles, kernel->max_bits + 1));
+    const px_lane_montgomery *const lists[] = {px_ifma_singles, px_ifma_pairs, px_ifma_fours};
+    for (size_t i = 0; i < PX_COUNT(lists); i++) {
+        check_tabled(lists[i], (size_t)1 << i, true, 4 + 100 / THINNING);
     }
 }
 
@@ -299,6 +311,7 @@ static void curves_on_vectors(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_thread),
+        cmocka_unit_test(interleaved_products),
         cmocka_unit_test(teams),
         cmocka_unit_test(largest_elements),
         cmocka_unit_test(curves_on_vectors),

@@ -6,6 +6,7 @@
 #include "lane_batches.h"
 #include "operands.h"
 #include "prime_support.h"
+#include "tabled.h"
 
 typedef struct {
     mpz_t at[PX_MAX_WIDTH];
@@ -64,6 +65,7 @@ static void check_fullest_columns(px_lane_ring *ring, size_t bits, px_rng *rng) 
                        run == digits || px_rng_next(rng) % 2);
         moduli[i % width] = x[M].at[i % width];
     }
+    mpz_clrbit(x[M].at[1], 1); /* distinct moduli take no table */
     px_lane_ring_set(ring, moduli);
     const size_t n = ring->moduli.digits;
     px_word *a = px_alloc_limbs(3 * n * width);
@@ -107,11 +109,20 @@ static void columns_hold_the_fullest_products(void **state) {
     }
 }
 
+static void shared_tables_hold_the_fullest_products(void **state) {
+    (void)state;
+    for (const px_lanes_kernel *const *kernel = usable_lanes(); *kernel; kernel++) {
+        const px_lane_arithmetic *arithmetic = (*kernel)->arithmetic;
+        check_tabled(arithmetic->tabled_shared, arithmetic->width, false,
+                     full_lane_tests() ? 1000 : 30);
+    }
+}
+
 static void every_length_is_within_the_column_bound(void **state) {
     (void)state;
     for (const px_lanes_kernel *const *kernel = usable_lanes(); *kernel; kernel++) {
         for (size_t bits = 1; bits <= PX_LANES_MAX_MODULUS_BITS; bits++) {
-            px_lane_moduli m = {0};
+            px_lane_moduli m = {.distinct = true};
             px_choose_product(&m, (*kernel)->arithmetic, bits);
             const int levels = PX_MAX(m.square_levels, m.product_levels);
             assert_true(m.digits * PX_DIGIT_BITS >= bits + 2);
@@ -267,6 +278,7 @@ static void field_results_stay_within_their_bounds(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_hold_the_fullest_products),
+        cmocka_unit_test(shared_tables_hold_the_fullest_products),
         cmocka_unit_test(every_length_is_within_the_column_bound),
         cmocka_unit_test(field_results_stay_within_their_bounds),
     };

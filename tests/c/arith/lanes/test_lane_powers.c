@@ -42,6 +42,30 @@ static void every_count_of_digits(void **state) {
     }
 }
 
+/* Narrow registers and shared moduli have a product for each of some lengths, with digits of 52 or
+ * 51 bits and up to 8 spare bits. A shorter modulus in the next register changes the product. */
+static void every_register_with_shared_and_distinct_moduli(void **state) {
+    lane_batch *batch = *state;
+    px_rng rng = px_rng_make(2, 0);
+    for (size_t bits = 100; bits <= 2100; bits++) {
+        const bool at_edge = (bits + 8) % 52 < 6 || (bits + 8) % 51 < 4;
+        const size_t count = 1 + px_rng_next(&rng) % 12;
+        if (!full_lane_tests() && (!at_edge || px_rng_next(&rng) % 3)) {
+            continue;
+        }
+        for (size_t i = 0; i < count; i++) {
+            set_request(batch, i, i < 8 ? bits : 1 + px_rng_next(&rng) % bits, 5, &rng,
+                        (unsigned)px_rng_next(&rng));
+            if (i < 8 && bits % 2) {
+                batch->requests[i].domain = &batch->domains[0];
+                mpz_mod(batch->requests[i].base.x, batch->requests[i].base.x,
+                        batch->domains[0].modulus);
+            }
+        }
+        assert_int_equal(check_lanes(batch, count, &batch->domains[0]), 0);
+    }
+}
+
 static void every_window_with_shared_and_distinct_exponents(void **state) {
     lane_batch *batch = *state;
     px_rng rng = px_rng_make(3, 0);
@@ -153,7 +177,7 @@ static void even_and_overlong_moduli_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_count_of_digits),
-
+        cmocka_unit_test(every_register_with_shared_and_distinct_moduli),
         cmocka_unit_test(every_window_with_shared_and_distinct_exponents),
         cmocka_unit_test(paillier_shares_its_modulus_and_exponent),
         cmocka_unit_test(every_count_with_mixed_sizes),

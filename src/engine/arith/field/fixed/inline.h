@@ -19,7 +19,7 @@ enum { PX_FIXED_MAX_LIMBS = 9 };
 #ifdef __clang__
 #define PX_UNROLLED _Pragma("clang loop unroll(full)")
 #else
-#define PX_UNROLLED _Pragma("GCC unroll 18")
+#define PX_UNROLLED _Pragma("GCC unroll 24")
 #endif
 #endif
 

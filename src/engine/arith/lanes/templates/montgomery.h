@@ -87,7 +87,7 @@ FUNCTION void prepare(const px_lane_moduli *m) {
     for (size_t i = 0; i < m->digits; i++) {
         ((factor *)m->factors)[i] = to_factor(digits[i]);
     }
-    vector *r = (vector *)m->differences;
+    vector *r = (vector *)m->table;
     for (size_t j = k; m->paired && j < m->digits; j += k) {
         for (size_t i = k; i < j; i += k, r += difference_length(k)) {
             vector sign = {0};
@@ -118,7 +118,7 @@ INLINE void reduce(int k, strip_function *strip, const px_lane_moduli *moduli, v
     const bool paired = moduli->paired;
     const factor *m = (const factor *)moduli->factors;
     const factor inverse = to_factor(*(const vector *)moduli->inverse);
-    const vector *differences = (const vector *)moduli->differences;
+    const vector *differences = (const vector *)moduli->table;
     vector *quotient = t + 2 * n;
     vector *sums = quotient + n;
     /* Native products give the digits of q soon enough. */
@@ -189,12 +189,13 @@ INLINE void reduce(int k, strip_function *strip, const px_lane_moduli *moduli, v
             karatsuba(k, product_##k, levels, t, a, b, n, scratch);                                \
         }                                                                                          \
     }                                                                                              \
-    FUNCTION void mul_##k(const px_lane_moduli *m, px_word *r, const px_word *a,                   \
-                          const px_word *b) {                                                      \
-        vector *t = (vector *)m->work;                                                             \
-        product_##k(a == b ? m->square_levels : m->product_levels, t, (const vector *)a,           \
-                    (const vector *)b, m->digits, t + 2 * m->digits);                              \
-        reduce(k, strip_##k, m, (vector *)r, t);                                                   \
+    FUNCTION void mul_##k(const px_lane_moduli *m, px_word *r, const px_word *a, const px_word *b, \
+                          size_t times) {                                                          \
+        for (vector *t = (vector *)m->work; times > 0; times--, a = r) {                           \
+            product_##k(b ? m->product_levels : m->square_levels, t, (const vector *)a,            \
+                        (const vector *)(b ? b : a), m->digits, t + 2 * m->digits);                \
+            reduce(k, strip_##k, m, (vector *)r, t);                                               \
+        }                                                                                          \
     }
 #define MONTGOMERY(k)                                                                              \
-    { k, prepare, mul_##k }
+    { k, prepare, mul_##k, PX_DIGIT_BITS }

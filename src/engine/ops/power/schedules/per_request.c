@@ -196,8 +196,7 @@ static size_t best_chunk(const queue *q, int rank) {
         if (own <= others || count <= least) {
             return best;
         }
-        count = count > plan->step ? (count - 1) / plan->step * plan->step
-                                   : PX_MAX(PX_MIN(count, plan->fewest_for_lanes) - 1, least);
+        count = count > plan->step ? (count - 1) / plan->step * plan->step : count - 1;
     }
 }
 
@@ -337,7 +336,8 @@ static void plan_per_request(px_plan *plan, const px_query *query) {
         slowest = fmax(slowest, px_pace_of(query, rank));
     }
     /* Every rank computes at least one step, and rank 0 sends and receives some chunks for each. */
-    const double step_seconds = plan->seconds / (double)steps;
+    const double step_seconds = plan->step < plan->lane_width ? px_whole_seconds(plan, plan->step)
+                                                              : plan->seconds / (double)steps;
     const double chunks =
         fmin((double)steps * (plan->ranks - 1) / plan->ranks, 8.0 * (plan->ranks - 1));
     plan->seconds = fmax(ceil((double)steps / speed - 1e-9), slowest) * step_seconds +

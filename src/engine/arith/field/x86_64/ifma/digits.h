@@ -18,6 +18,9 @@ enum {
 
 #define PX_DIGIT_MAX (((mp_limb_t)1 << PX_DIGIT_BITS) - 1)
 
+/* Makes the compiler read digits from memory again, which takes no arithmetic unit. */
+#define PX_FORGET_MEMORY() __asm__("" : : : "memory")
+
 static inline size_t px_digits_for(size_t bits) {
     return px_ceil_div(bits, PX_DIGIT_BITS);
 }

@@ -6,9 +6,6 @@
 #define PX_EACH_COLUMN PX_V8_UNROLLED
 #include "arith/field/x86_64/ifma/fold.h"
 
-/* Digits are to be broadcast from memory, which takes no arithmetic unit. */
-#define FORGET_MEMORY() __asm__("" : : : "memory")
-
 PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, mp_limb_t *r,
                               const mp_limb_t *a, const mp_limb_t *b, size_t times) {
     const px_ifma_share *all = ((const px_ifma_fold_field *)field)->shares;
@@ -22,9 +19,9 @@ PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, m
         px_product p = px_product_of(b, a, windows, shape.digits, shape.kept / PX_V8_LANES);
         p.square = square;
         px_product_columns(&p, product, (px_columns){0, p.x_blocks}, false);
-        FORGET_MEMORY();
+        PX_FORGET_MEMORY();
         px_fold_columns(shape, table, r, product, true);
-        FORGET_MEMORY();
+        PX_FORGET_MEMORY();
     }
 }
 

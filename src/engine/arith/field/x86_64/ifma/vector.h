@@ -150,18 +150,16 @@ PX_V8_INLINE px_v8 px_v8_add_high(px_v8 sum, px_v8 x, px_v8 y, unsigned lanes) {
                                  : _mm512_mask_madd52hi_epu64(sum, (__mmask8)lanes, x, y);
 }
 
-/* Moves a up by 1 to 4 lanes, and fills in the top lanes of `below`. */
+/* Moves a up by 0 to 7 lanes, and fills in the top lanes of `below`. */
 PX_V8_INLINE px_v8 px_v8_move_up(px_v8 a, px_v8 below, size_t lanes) {
     switch (lanes) {
-    case 1:
-        return _mm512_alignr_epi64(a, below, 7);
-    case 2:
-        return _mm512_alignr_epi64(a, below, 6);
-    case 3:
-        return _mm512_alignr_epi64(a, below, 5);
-    default:
-        return _mm512_alignr_epi64(a, below, 4);
+#define BY(count)                                                                                  \
+    case count:                                                                                    \
+        return _mm512_alignr_epi64(a, below, PX_V8_LANES - (count));
+        BY(1) BY(2) BY(3) BY(4) BY(5) BY(6) BY(7)
+#undef BY
     }
+    return a;
 }
 
 /* Lane i of the result is lane index[i] of a. */
