@@ -14,15 +14,16 @@ static inline size_t scan_windows(px_digit *digits, px_bits k, int window, bool 
     for (size_t position = 0; position <= k.length;) {
         const uint64_t word = px_bits_from(k.limbs, position);
         /* Look only as far as leaves a whole window in the word. */
-        const uint64_t stop = (uint64_t)1 << (64 - PX_MAX_WINDOW);
-        const int skip = __builtin_ctzll((word ^ -carry) | stop);
-        position += (size_t)skip;
-        if (skip < 64 - PX_MAX_WINDOW) {
-            const uint64_t value = (word >> skip & mask) + carry;
+        const int end = 64 - window;
+        int at = 0;
+        for (uint64_t left = word ^ -carry; left && (at = __builtin_ctzll(left)) < end;) {
+            const uint64_t value = (word >> at & mask) + carry;
             carry = is_signed ? value >> (window - 1) : 0;
-            digits[count++] = digit_at(position, (int)value - (int)(carry << window));
-            position += (size_t)window;
+            digits[count++] = digit_at(position + (size_t)at, (int)value - (int)(carry << window));
+            left = (word ^ -carry) & UINT64_MAX << window << at;
+            at += window;
         }
+        position += (size_t)PX_MAX(at, end);
     }
     return count;
 }

@@ -21,7 +21,9 @@ PX_CHAIN void reduce(size_t n, const px_fixed_montgomery *self, mp_limb_t *r, mp
     }
     narrow high;
     copy_limbs(n, high, t + n);
-    sub_wrapping(n, high, m);
+    if (n > REGISTER_LIMBS) {
+        sub_wrapping(n, high, m);
+    }
     /* Two limbs of the quotient at once, so that the second does not wait for the first's row. */
     PX_UNROLLED for (size_t i = 0; i < n; i += 2) {
         const __uint128_t q = (__uint128_t)t[i] * inverse[0];
@@ -31,15 +33,16 @@ PX_CHAIN void reduce(size_t n, const px_fixed_montgomery *self, mp_limb_t *r, mp
             t[n + i + 1] = add_row(n, t + i + 1, m, next);
         }
     }
-    copy_limbs(n, t, t + n);
-    const mp_limb_t negative = ~add_limbs(n, t + n, high);
     if (n <= REGISTER_LIMBS) { /* both sums side by side */
-        add_limbs(n, high, m);
-        add_limbs(n, t, high);
+        copy_limbs(n, t, high);
+        sub_wrapping(n, t, m);
+        const mp_limb_t fits = add_limbs(n, t, t + n);
+        add_limbs(n, high, t + n);
         PX_UNROLLED for (size_t i = 0; i < n; i++) {
-            t[n + i] ^= (t[n + i] ^ t[i]) & negative;
+            t[n + i] = high[i] ^ ((high[i] ^ t[i]) & fits);
         }
     } else {
+        const mp_limb_t negative = ~add_limbs(n, t + n, high);
         const size_t distance =
             offsetof(px_fixed_montgomery, zeros) - offsetof(px_fixed_montgomery, modulus);
         const char *zeros = (const char *)self + offsetof(px_fixed_montgomery, zeros);
