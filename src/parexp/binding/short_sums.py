@@ -11,7 +11,7 @@ from typing import Any
 from parexp.binding import arguments, formats
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job, run, solve
-from parexp.binding.curves import CurveLike, get_curve
+from parexp.binding.curves import GENERATOR, CurveLike, get_curve
 from parexp.binding.msm import pairs, terms
 from parexp.errors import InputError
 
@@ -73,7 +73,12 @@ def multi_scalar_mult_batch(
     def prepare() -> Job:
         formats.check(format, formats.OF_POINTS)
         found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
-        columns = _columns(requests, ("scalars", "points"), lambda points: pairs(found, points))
+        g = found.generator or GENERATOR
+
+        def read(points: Any) -> Any:
+            return pairs(found, tuple([g if point is GENERATOR else point for point in points]))
+
+        columns = _columns(requests, ("scalars", "points"), read)
         sources = (*columns, (found.handle,))
         return Job(sources, *arguments.method(method), format, repeat(found))
 

@@ -217,7 +217,7 @@ static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *e
         return false;
     }
     px_batch tasks = {w->list.tasks, w->list.results, w->list.order, .count = w->list.count};
-    px_work work;
+    px_work work = {.domain = w->requests->domain};
     px_msm_query query;
     px_msm_recipe recipe;
     const bool ok = take_shared_bases(w, solver, &tasks, error) &&
@@ -225,10 +225,13 @@ static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *e
                     (w->share_doublings ? share_doublings(w, solver, tasks, error)
                                         : px_run_plain_powers(solver, powers, tasks, error));
     work.count = 1;
-    const px_adder *adder =
-        ok && px_msm_ask(&query, &recipe, solver, &powers->method, &work, NULL, error)
-            ? px_msm_adder(solver, work.domain, &recipe, false, error)
-            : NULL;
+    px_method adding = powers->method;
+    if (work.domain->kind == PX_PRIME_CURVE && !w->share_doublings) {
+        px_name_copy(adding.coords, "jacobian"); /* whose points can share an inversion */
+    }
+    const px_adder *adder = ok && px_msm_ask(&query, &recipe, solver, &adding, &work, NULL, error)
+                                ? px_msm_adder(solver, work.domain, &recipe, false, error)
+                                : NULL;
     return adder && add_up(w, solver, adder->group, error);
 }
 
