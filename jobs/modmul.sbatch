@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # One modular product on 1 to all of the job's threads.
-# Submit it from the checkout, or set PAREXP_HOME. Flags after its name replace those below:
+# Submit it from the checkout, set PAREXP_HOME, or have an installed parexp-mpi on the PATH.
+# Flags after its name replace those below:
 #
 #   sbatch --cpus-per-task=8 jobs/modmul.sbatch --bits 16384
 #
@@ -14,8 +15,10 @@
 #SBATCH --time=20
 #SBATCH --signal=B:USR1@120
 
+home=${PAREXP_HOME:-.}
+[[ -e $home/jobs/lib/launch.sh ]] || home=$(dirname "$(command -v parexp-mpi)")/../share/parexp
 # shellcheck source=jobs/lib/launch.sh
-source "${PAREXP_HOME:-.}/jobs/lib/launch.sh" || exit 1
+source "$home/jobs/lib/launch.sh" || exit 1
 
 bench modmul \
     --bits 1024,4096,16384 \

@@ -12,8 +12,10 @@
 #SBATCH --time=10
 #SBATCH --signal=B:USR1@60
 set -euo pipefail
+home=${PAREXP_HOME:-.}
+[[ -e $home/jobs/lib/launch.sh ]] || home=$(dirname "$(command -v parexp-mpi)")/../share/parexp
 # shellcheck source=jobs/lib/launch.sh
-source "${PAREXP_HOME:-.}/jobs/lib/launch.sh"
+source "$home/jobs/lib/launch.sh"
 
 out=results/nodes-$SLURM_JOB_ID
 if [[ $# -gt 0 && $1 != -* ]]; then

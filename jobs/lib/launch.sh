@@ -88,6 +88,7 @@ bench() {
 run_engine() {
     local engine=${PAREXP_BUILD:-${PAREXP_HOME:-.}/build}/parexp-mpi
     local threads=${SLURM_CPUS_PER_TASK:-1} launcher status=0
+    [[ ${PAREXP_BUILD:-} || ${BASH_SOURCE[0]} != */share/parexp/* ]] || engine=$(command -v parexp-mpi)
     if [[ ! -x $engine ]]; then
         echo "parexp: $engine is missing. Run make before you submit" >&2
         return 1

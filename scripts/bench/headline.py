@@ -14,6 +14,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import file_jobs
+import pandas as pd
 import python_rows
 from launch import RELEASE_TREE
 from ratios import (
@@ -107,6 +109,7 @@ def _read_arguments(names: list[str]) -> argparse.Namespace:
     length.add_argument("--rounds", type=int, help="for each task, in place of its row's own")
     parser.add_argument("--seed", type=int, default=1, help="decides every input (default 1)")
     parser.add_argument("--one-core", action="store_true", help="leave out the runs on two cores")
+    parser.add_argument("--file-rows", type=int, default=file_jobs.ROWS, help="of each file job")
     parser.add_argument("--against", type=Path, help="another libparexp.so, or its folder")
     parser.add_argument("--skip", nargs="+", default=[], help="patterns of rows to leave out")
     arguments = parser.parse_args()
@@ -168,7 +171,7 @@ def _measure(rows: dict[str, str], arguments: argparse.Namespace) -> int:
 
 def main() -> int:
     """Measure what the folder lacks of the chosen rows, and show them."""
-    rows = titles()
+    rows = titles() | file_jobs.TITLES
     arguments = _read_arguments(list(rows))
     wanted, skipped = (
         {name for pattern in patterns for name in fnmatch.filter(rows, pattern)}
@@ -178,7 +181,11 @@ def main() -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
     if status := _measure(rows, arguments):
         return status
-    table = "\n".join(_table(arguments.out, rows, arguments.against)) + "\n"
+    lines = list(_table(arguments.out, rows, arguments.against))
+    if files := [name for name in rows if name in file_jobs.TITLES]:
+        file_jobs.measure(files, arguments)
+        lines += file_jobs.table(pd.read_csv(arguments.out / file_jobs.RECORD))
+    table = "\n".join(lines) + "\n"
     (arguments.out / "table.md").write_text(table, encoding="utf-8")
     print(table, end="")
     return 0

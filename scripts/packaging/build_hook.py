@@ -76,10 +76,12 @@ class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
                 included[str(built / name)] = f"{PROJECT}/build/{name}"
             build_data["shared_scripts"][str(built / "parexp-mpi")] = "parexp-mpi"
             # For C programs: CMake looks in the prefixes of PATH, and so in an active environment.
-            cmake = ["make", "install-cmake", f"DESTDIR={self.scratch}", "LIBDIR=/lib"]
-            subprocess.run([*cmake, "INCLUDEDIR=/include"], cwd=self.root, check=True)
+            install = ["make", "install-cmake", "install-jobs", f"DESTDIR={self.scratch}"]
+            places = ["BINDIR=/bin", "LIBDIR=/lib", "INCLUDEDIR=/include"]
+            subprocess.run([*install, *places], cwd=self.root, check=True)
             shutil.copy(built / LIBRARY, self.scratch / "lib")
-            build_data["shared_data"][str(self.scratch / "lib")] = "lib"
+            for folder in ("lib", "share"):
+                build_data["shared_data"][str(self.scratch / folder)] = folder
             # The wheel suits only this kind of machine, but installs on any Python.
             platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
             build_data.update(pure_python=False, tag=f"py3-none-{platform}")

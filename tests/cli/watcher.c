@@ -3,7 +3,7 @@
  * With WATCH_PACE, each KiB that the engine reads takes so many more milliseconds.
  * WATCH_STRIKE="RANK EVENT SIGNAL" raises the signal at that rank's EVENT-th write, sync or rename,
  * and a killed write is left half done. WATCH_TRAFFIC names a file that gets rank 0's messages,
- * their bytes, and the bytes that it read from and wrote to files. */
+ * their bytes, and the bytes that it read from and wrote to files. With WATCH_SLOW_DISK a write takes two seconds, until Slurm has requeued the job. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <signal.h>
@@ -59,6 +59,9 @@ static int due(void) {
 
 ssize_t pwrite(int file, const void *data, size_t bytes, off_t offset) {
     const int signal = FROM_ENGINE ? due() : 0;
+    if (getenv("WATCH_SLOW_DISK") && !getenv("SLURM_RESTART_COUNT") && FROM_ENGINE) {
+        sleep(2);
+    }
     bytes_written += (long)bytes;
     const ssize_t written = REAL(pwrite)(file, data, signal ? (bytes + 1) / 2 : bytes, offset);
     raise(signal);

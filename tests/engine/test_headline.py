@@ -101,3 +101,15 @@ def test_a_build_that_gives_other_answers_ends_the_race(tmp_path):
     against = ["--one-core", "--against", tmp_path / "other.so"]
     assert "| kP P-256 |" in headline(tmp_path / "right", "kp-P-256", *against).stdout
     assert "wrong result" in headline(tmp_path / "wrong", "modexp-256", *against, status=3).stderr
+
+
+@needs_two_cores
+def test_file_jobs_are_raced_as_whole_processes(tmp_path):
+    flags = ("file-sum", "file-e65537", "--file-rows", 300, "--against", paths.build_dir())
+    shown = headline(tmp_path, *flags, rounds=1).stdout
+    seconds = pd.read_csv(tmp_path / "file-jobs.csv").set_index(["row", "entry"])["seconds"]
+    _, over_other, _, two_ranks, peak, *model = cells(shown, "`--sum` on P-256, x and y")
+    times = seconds["file-sum"]
+    assert over_other == f"{times['other build'] / times['one rank']:.2f}"
+    assert two_ranks == f"{times['one rank'] / times['two ranks']:.2f}"
+    assert 0 < int(peak) < 100 and len(model) == 2 and "are a model" in shown

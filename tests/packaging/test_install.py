@@ -17,6 +17,8 @@ from support import ROOT, engine, mpirun, run
 import parexp
 from parexp import paths
 
+JOB_FILES = """batch.sbatch health-check kp.sbatch lib/launch.sh modexp.sbatch modmul.sbatch
+    nodes.sbatch site.toml survey-each-node"""
 OUTSIDE_MAKE = {"MAKEFLAGS": "", "PYTHONPATH": "", "PAREXP_BUILD": ""}
 
 
@@ -107,6 +109,7 @@ def test_a_staged_install_names_its_final_place_and_uninstalls(tmp_path):
         "lib/libparexp.so",
         "lib/libparexp.so.0",
         "lib/pkgconfig/parexp.pc",
+        *(f"share/parexp/jobs/{name}" for name in JOB_FILES.split()),
     ]
     assert "libdir=/opt/px/lib\n" in (staged / "lib" / "pkgconfig" / "parexp.pc").read_text()
     make("uninstall", *place)

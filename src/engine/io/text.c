@@ -31,14 +31,17 @@ static uint64_t stir(uint64_t state, const char *sixteen_bytes) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* Two chains take turns, so that neither waits for its multiplication. */
 uint64_t px_digest(const void *data, size_t length, uint64_t key) {
-    uint64_t state = stir(0, (const char *)(uint64_t[]){key, length});
+    uint64_t states[2] = {key, length};
     const char *at = data;
-    for (; length >= 16; length -= 16, at += 16) {
-        state = stir(state, at);
+    char last[32] = "";
+    for (; length >= sizeof last; length -= sizeof last, at += sizeof last) {
+        states[0] = stir(states[0], at);
+        states[1] = stir(states[1], at + 16);
     }
-    char last[16] = "";
-    return stir(state, memcpy(last, at, length));
+    memcpy(last, at, length);
+    return stir(key, (const char *)(uint64_t[]){stir(states[0], last), stir(states[1], last + 16)});
 }
 
 size_t px_to_utf8(char *out, const char *encoding, const char *in, size_t *length) {

@@ -10,7 +10,7 @@
 
 /* A batch stays in the cache, and is small enough for the solver to keep its plans. A sum's is as
  * large as memory allows, since the cost of a term falls with their number. */
-enum { BATCH_LIMBS = 1 << 19, SUM_LIMBS = 5 << 20, LIMBS_BESIDE = 20 };
+enum { BATCH_LIMBS = 1 << 19, SUM_LIMBS = 7 << 19, LIMBS_BESIDE = 20 };
 /* Numbers keep the memory of the longest that stood in their place, until long ones add up. */
 enum { LONG_LIMBS = 512, MOST_LONG_LIMBS = 1 << 22 };
 /* Of the time, by default. The promise is 2%, and the last sample may overshoot. */

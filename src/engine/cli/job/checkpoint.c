@@ -60,7 +60,7 @@ static uint64_t checksum_of(const record *r, const px_string *sum) {
 
 bool px_checkpoint_save(px_file_job *job, const px_reach *reach, bool mendable, px_error *error) {
     if (!px_output_is_ours(job->answers, error) || !px_output_sync(&job->rejects, error) ||
-        !px_output_sync(job->answers, error)) {
+        (!job->plan.direct && reach->answers && !px_output_sync(job->answers, error))) {
         return false;
     }
     record r = {digest_command(job, &reach->tally),

@@ -51,6 +51,7 @@ typedef struct {
 
     px_reach pending; /* becomes the checkpoint once every worker has synced */
     int unsynced;
+    bool saving;
     double next_checkpoint;
 
     bool closed, whole; /* no more is handed out; every row is placed */
@@ -131,8 +132,9 @@ static size_t piece_lines(const queue *q) {
 /* A worker with short pieces has its next one at hand, and so never waits for the queue. */
 static bool wants_piece(const queue *q, const member *m) {
     const px_file_job *job = q->job;
-    const bool ahead = job->plan.spread && !job->problem.operation->combines && q->measured &&
-                       FULL_LANES * q->line_seconds < USUAL_SECONDS;
+    const bool alone = job->plan.workers == 1;
+    const bool ahead = job->plan.scans && q->measured &&
+                       (alone || (!job->problem.operation->combines && FULL_LANES * q->line_seconds < USUAL_SECONDS));
     return !q->closed && m->unanswered <= ahead && m->unplaced < PX_HELD_PIECES &&
            q->waiting_bytes < WAITING_BYTES;
 }
@@ -216,10 +218,7 @@ static void take_report(queue *q, int rank, const px_report *report) {
         q->closed |= report->ended;
         measure(q, p);
     }
-    if (report->synced && --q->unsynced == 0 && !q->broken && !q->whole &&
-        !px_checkpoint_save(job, &q->pending, false, &error)) {
-        fail(q, &error, 0, true);
-    }
+    q->unsynced -= report->synced;
 }
 
 /* Returns whether there was one. The wait is short, since it cannot also watch MPI. */
@@ -321,7 +320,7 @@ static void start_checkpoint(queue *q) {
     const px_file_job *job = q->job;
     const double now = px_real_seconds();
     const bool over = q->closed && q->unanswered == 0;
-    if (!job->plan.resumable || q->broken || q->unsynced > 0 ||
+    if (!job->plan.resumable || q->broken || q->saving ||
         job->reach.position == q->pending.position ||
         (!over && (q->whole || now < q->next_checkpoint))) {
         return;
@@ -336,13 +335,29 @@ static void start_checkpoint(queue *q) {
     }
     q->pending = job->reach;
     q->pending.sum = sum;
+    q->saving = true;
     for (; q->unsynced < job->plan.workers; q->unsynced++) {
         q->members[q->unsynced].next.sync = true;
     }
 }
 
+static void finish_checkpoint(queue *q) {
+    px_error error;
+    if (q->saving && q->unsynced == 0) {
+        q->saving = false;
+        if (!q->broken && !q->whole && !px_checkpoint_save(q->job, &q->pending, false, &error)) {
+            fail(q, &error, 0, true);
+        }
+    }
+}
+
+static void hand_out_all(queue *q) {
+    for (int rank = 0; rank < q->job->plan.workers; rank++) {
+        hand_out(q, rank);
+    }
+}
+
 static void serve(queue *q) {
-    const px_file_job *job = q->job;
     do {
         for (bool waits = q->unanswered > 0; receive_report(q, waits);) {
             waits = false;
@@ -352,10 +367,13 @@ static void serve(queue *q) {
         }
         place_finished(q);
         start_checkpoint(q);
-        for (int rank = 0; rank < job->plan.workers; rank++) {
-            hand_out(q, rank);
+        hand_out_all(q);
+        finish_checkpoint(q); /* it waits for the disk, so the workers are served first */
+        if (q->unanswered == 0) {
+            start_checkpoint(q);
+            hand_out_all(q);
         }
-        px_show_progress(job, q->lines, q->rows);
+        px_show_progress(q->job, q->lines, q->rows);
     } while (q->unanswered > 0);
 }
 
