@@ -59,11 +59,14 @@ def _job(name: str, count: int, rng: random.Random) -> tuple[str, list[str], Cal
     if name == "file-e65537":
         modulus = rng.getrandbits(2048) | 1 << 2047 | 1
         rest = f",65537,{modulus}"
-        lines = ["base,exponent,modulus", *(f"{rng.randrange(modulus)}{rest}" for _ in range(count))]
+        lines = [
+            "base,exponent,modulus",
+            *(f"{rng.randrange(modulus)}{rest}" for _ in range(count)),
+        ]
         return "modexp --decimal", lines, lambda i: str(pow(*map(int, lines[i + 1].split(","))))
     logs, scalars = ([rng.getrandbits(256) for _ in range(count)] for _ in range(2))
     form, columns = ("compressed", "point") if name == "file-compressed" else ("hex", "x,y")
-    command = [paths.engine(), "kp", "--curve", "P-256", "--input", "-", "--format", form]
+    command = [str(paths.engine()), "kp", "--curve", "P-256", "--input", "-", "--format", form]
     text = "\n".join(["scalar", *map(hex, logs)])
     points = subprocess.run(command, input=text, text=True, capture_output=True).stdout.split()
     lines = [f"scalar,{columns}", *(f"{k:#x},{p}" for k, p in zip(scalars, points, strict=True))]
@@ -79,7 +82,9 @@ def _launch(folder: Path, program: list[str], flags: str, rows: str) -> tuple[fl
     (folder / "answers").unlink(missing_ok=True)
     timer = [sys.executable, "-S", "-c", TIMER, "log" if output else "answers"]
     command = [*timer, *program, *flags.split(), "--input", rows, *output]
-    done = subprocess.run(command, cwd=folder, env=child_environment(), capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=child_environment(), capture_output=True, text=True
+    )
     if done.returncode:
         sys.exit(f"{' '.join(program)} {flags} failed:\n{done.stderr}")
     return float(done.stdout.split()[0]), int(done.stdout.split()[1])
@@ -97,14 +102,18 @@ def _samples(
     _launch(folder, programs["one rank"], flags, "all")  # also warms up
     checked = (folder / "answers").rename(folder / "checked")
     found = checked.read_text().split()
-    right = all(found[i] == answer(i) for i in rng.sample(range(len(found)), min(CHECKED_ROWS, len(found))))
+    right = all(
+        found[i] == answer(i) for i in rng.sample(range(len(found)), min(CHECKED_ROWS, len(found)))
+    )
     size = (folder / "all").stat().st_size + checked.stat().st_size
     for round_ in range(rounds):
         for entry in rng.sample([*programs, *shares], len(programs) + len(shares)):
             program = programs.get(entry, programs["one rank"])
             empty, _ = _launch(folder, program, flags, "none")
             seconds, peak = _launch(folder, program, flags, entry if entry in shares else "all")
-            if not right or (entry in programs and not filecmp.cmp(checked, folder / "answers", False)):
+            if not right or (
+                entry in programs and not filecmp.cmp(checked, folder / "answers", False)
+            ):
                 print(f"in the row {name}, {entry} gave a wrong result", file=sys.stderr)
                 sys.exit(Exit.WRONG)
             facts = {"row": name, "entry": entry, "round": round_, "rows": count, "bytes": size}
@@ -133,19 +142,34 @@ def table(samples: pd.DataFrame) -> Iterator[str]:
     yield f"\nFile jobs of {samples['rows'].max():,} rows: the whole process, less an empty launch."
     yield (
         "The last two columns are a model, and no measurement: one rank's measured time for its "
-        f"share of the rows, or if longer that of a disk of {DISK_BYTES_PER_SECOND / 1e9:.0f} GB/s, "
+        f"share of the rows, or if longer a disk's at {DISK_BYTES_PER_SECOND / 1e9:.0f} GB/s, "
         f"and {1e6 * QUEUE_SECONDS_PER_RANK:.0f} µs of the queue for each rank.\n"
     )
-    header = ["File job", "One rank, s", "Over the other build under mpirun", "Over it alone", "Two ranks over one", "Peak MB"]
+    header = [
+        "File job",
+        "One rank, s",
+        "Over the other build under mpirun",
+        "Over it alone",
+        "Two ranks over one",
+        "Peak MB",
+    ]
     header += [f"Model of {ranks:,} ranks, s" for ranks in MODELLED_RANKS]
     yield f"| {' | '.join(header)} |\n|{' --- |' * len(header)}"
     for name, row in samples.groupby("row", sort=False):
-        times = {entry: each["seconds"].reset_index(drop=True) for entry, each in row.groupby("entry")}
+        times = {
+            entry: each["seconds"].reset_index(drop=True) for entry, each in row.groupby("entry")
+        }
         cells = [TITLES[str(name)], f"{times['one rank'].median():.2f}"]
         for over, under in RATIOS:
-            cells += [f"{(times[over] / times[under]).median():.2f}" if {over, under} <= {*times} else ""]
-        cells += [f"{row.loc[~row['entry'].str.startswith('other'), 'peak_kib'].max() * 1024 / 1e6:.0f}"]
+            cells += [
+                f"{(times[over] / times[under]).median():.2f}" if {over, under} <= {*times} else ""
+            ]
+        cells += [
+            f"{row.loc[~row['entry'].str.startswith('other'), 'peak_kib'].max() * 1024 / 1e6:.0f}"
+        ]
         for ranks in MODELLED_RANKS:
-            least = max(times[f"share of {ranks}"].median(), row["bytes"].max() / DISK_BYTES_PER_SECOND)
+            least = max(
+                times[f"share of {ranks}"].median(), row["bytes"].max() / DISK_BYTES_PER_SECOND
+            )
             cells += [f"{least + ranks * QUEUE_SECONDS_PER_RANK:.2f}"]
         yield f"| {' | '.join(cells)} |"

@@ -181,8 +181,9 @@ def main() -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
     if status := _measure(rows, arguments):
         return status
-    lines = list(_table(arguments.out, rows, arguments.against))
-    if files := [name for name in rows if name in file_jobs.TITLES]:
+    files = [name for name in rows if name in file_jobs.TITLES]
+    lines = list(_table(arguments.out, rows, arguments.against)) if len(files) < len(rows) else []
+    if files:
         file_jobs.measure(files, arguments)
         lines += file_jobs.table(pd.read_csv(arguments.out / file_jobs.RECORD))
     table = "\n".join(lines) + "\n"

@@ -22,7 +22,9 @@ def submit(slurm, watched, here):
     (here / "bin/parexp-mpi").write_text(f'#!/bin/sh\n{slow} exec {paths.engine()} "$@"\n')
     (here / "bin/parexp-mpi").chmod(0o755)
     for file in range(FILES):
-        lines = (f"{'x' * 99},{base},3,{MODULUS}\n" for base in range(file * ROWS, (file + 1) * ROWS))
+        lines = (
+            f"{'x' * 99},{base},3,{MODULUS}\n" for base in range(file * ROWS, (file + 1) * ROWS)
+        )
         (here / f"rows/{file:03}.csv").write_text("".join(["id,base,exponent,modulus\n", *lines]))
 
     def submitted(*flags):
@@ -47,7 +49,9 @@ def test_a_job_that_is_warned_of_its_limit_requeues_itself_and_finishes(submit, 
     job = submit()
     slurm.run("scancel", "--batch", "--signal=USR1", job)
     slurm.until(lambda queued: " PD " in queued or not queued)
-    while slurm.run("squeue", "--noheader", "--states=PD").stdout:  # Slurm would hold it two minutes
+    while slurm.run(
+        "squeue", "--noheader", "--states=PD"
+    ).stdout:  # Slurm would hold it two minutes
         time.sleep(3)  # the nodes refuse a job in the seconds in which they revoked it
         slurm.run("scontrol", "update", f"jobid={job}", "StartTime=now", status=None)
     slurm.wait()

@@ -77,6 +77,8 @@ def test_strikes_at_random_moments_leave_the_bytes_of_an_undisturbed_run(
         ranks = rng.choice([1, 2, 3, 5]) if starts else 1
         kind = rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGUSR1])
         strike = f"{rng.choice([0, rng.randrange(ranks)])} {rng.randrange(3, 12)} {kind:d}"
+        if not starts:  # one that is sure to come before the end
+            kind, strike = signal.SIGKILL, f"0 {rng.randrange(5, 10)} {signal.SIGKILL:d}"
         strike = strike if len(starts) < 6 else None
         done = watched(
             *job, ranks=ranks if ranks > 1 else None, pace=PACE, strike=strike, status=None

@@ -3,7 +3,8 @@
  * With WATCH_PACE, each KiB that the engine reads takes so many more milliseconds.
  * WATCH_STRIKE="RANK EVENT SIGNAL" raises the signal at that rank's EVENT-th write, sync or rename,
  * and a killed write is left half done. WATCH_TRAFFIC names a file that gets rank 0's messages,
- * their bytes, and the bytes that it read from and wrote to files. With WATCH_SLOW_DISK a write takes two seconds, until Slurm has requeued the job. */
+ * their bytes, and the bytes that it read from and wrote to files. With WATCH_SLOW_DISK a write
+ * takes two seconds, until Slurm has requeued the job. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <signal.h>

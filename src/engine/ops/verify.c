@@ -37,6 +37,11 @@ static size_t terms_of(const px_problem *problem, size_t result) {
                                   : 1;
 }
 
+static double expected_seconds(const px_verifier *v, const px_problem *problem, size_t index) {
+    const px_request request = request_at(problem, index);
+    return (v->pace > 0 ? v->pace : 1) * px_reference_seconds(problem->workload, &request);
+}
+
 /* How many of so many requests are due, in groups of `group` where time decides. */
 static size_t count_due(px_verifier *v, const px_problem *problem, size_t count, size_t group) {
     if (v->share > 0) {
@@ -45,9 +50,8 @@ static size_t count_due(px_verifier *v, const px_problem *problem, size_t count,
         v->credit += (double)due;
         return due;
     }
-    const px_request typical = request_at(problem, px_rng_next(&v->rng) % count);
-    const double seconds = (double)group * (v->pace > 0 ? v->pace : 1) *
-                           px_reference_seconds(problem->workload, &typical);
+    const double seconds =
+        (double)group * expected_seconds(v, problem, px_rng_next(&v->rng) % count);
     const double groups = v->verified ? v->allowance / seconds : v->allowance + v->grace >= seconds;
     return groups < 1 ? 0 : group * (size_t)PX_MIN(groups, (double)count / (double)group);
 }
@@ -86,10 +90,13 @@ static bool compare(px_verifier *v, px_solver *solver, const px_problem *problem
     px_value_clear(&part);
     v->pace = estimate > 0 ? (px_real_seconds() - start) / estimate : v->pace;
     v->verified += count;
+    const bool assumed = request_at(problem, first).domain->subgroup == PX_SUBGROUP_ASSUME;
     return px_solver_goes_on(solver, error) &&
-           (right || px_fail(error, PX_WRONG,
-                             "wrong result: independent code gives another answer; test the cores "
-                             "with `parexp-mpi nodes`"));
+           (right ||
+            px_fail(error, PX_WRONG,
+                    "wrong result: independent code gives another answer; %stest the cores "
+                    "with `parexp-mpi nodes`",
+                    assumed ? "check the subgroup in place of assuming it, or " : ""));
 }
 
 /* One result from each of so many equal stretches. */
@@ -105,7 +112,10 @@ static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *
             first += terms_of(problem, result);
         }
         const size_t terms = terms_of(problem, at);
-        if (terms > 0 && !compare(v, solver, problem, first, terms, &problem->results[at], error)) {
+        const bool too_long =
+            v->share == 0 && expected_seconds(v, problem, first) > v->allowance + v->grace;
+        if (terms > 0 && !too_long &&
+            !compare(v, solver, problem, first, terms, &problem->results[at], error)) {
             return error->status == PX_WRONG && px_blame_member(error, NULL, at);
         }
     }

@@ -134,7 +134,8 @@ static bool wants_piece(const queue *q, const member *m) {
     const px_file_job *job = q->job;
     const bool alone = job->plan.workers == 1;
     const bool ahead = job->plan.scans && q->measured &&
-                       (alone || (!job->problem.operation->combines && FULL_LANES * q->line_seconds < USUAL_SECONDS));
+                       (alone || (!job->problem.operation->combines &&
+                                  FULL_LANES * q->line_seconds < USUAL_SECONDS));
     return !q->closed && m->unanswered <= ahead && m->unplaced < PX_HELD_PIECES &&
            q->waiting_bytes < WAITING_BYTES;
 }
