@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from launch import RELEASE_TREE
 
 from parexp import paths
 from parexp.errors import Exit
@@ -126,20 +127,22 @@ def measure(names: list[str], arguments: Namespace) -> None:
     programs = {"one rank": [str(paths.engine())]}
     if usable_cores() > 1 and not arguments.one_core:
         programs["two ranks"] = ["mpirun", "-n", "2", "--bind-to", "core", *programs["one rank"]]
-    if arguments.against:
-        other = f"{arguments.against.parent}/./parexp-mpi"  # never the very path of ours
+    release = RELEASE_TREE / "build" if (RELEASE_TREE / "built").exists() else None
+    if folder := arguments.against.parent if arguments.against else release:
+        other = f"{folder}/./parexp-mpi"  # never the very path of ours
         programs |= {"other build": ["mpirun", "-n", "1", other], "other build alone": [other]}
     for name in names:
         earlier = [pd.read_csv(out / RECORD)] if (out / RECORD).exists() else []
         if not earlier or name not in set(earlier[0]["row"]):
-            with TemporaryDirectory(dir=out) as folder:
-                samples = pd.DataFrame(_samples(name, Path(folder), programs, *sizes))
+            with TemporaryDirectory(dir=out) as scratch:
+                samples = pd.DataFrame(_samples(name, Path(scratch), programs, *sizes))
             pd.concat([*earlier, samples]).to_csv(out / RECORD, index=False)
 
 
 def table(samples: pd.DataFrame) -> Iterator[str]:
     """From one or more records. Ratios are the medians of those within a round."""
     yield f"\nFile jobs of {samples['rows'].max():,} rows: the whole process, less an empty launch."
+    yield "The other build is that of --against, or else version 0.1.0."
     yield (
         "The last two columns are a model, and no measurement: one rank's measured time for its "
         f"share of the rows, or if longer a disk's at {DISK_BYTES_PER_SECOND / 1e9:.0f} GB/s, "
