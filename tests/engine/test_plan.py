@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import pytest
 from support import engine
@@ -81,6 +82,15 @@ def test_windows_move_the_cut_up():
 def test_dear_messages_lower_the_best_count():
     assert lara("--message-seconds", 1)["best_ranks"] == 1
     assert lara("--message-seconds", 0)["best_ranks"] > 4
+
+
+@pytest.mark.parametrize("flags", [[], ["--exponent-bits", 2048], ["--message-seconds", 1]])
+def test_the_text_lists_as_many_parts_as_each_optimal_count_has_ranks(flags):
+    text = engine("plan", "--bits", 1024, "--phi", 1.14, *flags).stdout
+    counts = dict(re.findall(r"(paper|best) ranks +(\d+)", text))
+    plans = re.findall(r"The (paper|best).* on (\d+) ranks?\n.*\n +cuts +(.*)", text)
+    assert plans[-1][0] == "best" and len(plans) == len({*counts.values()})
+    assert all(counts[which] == ranks == str(len(cuts.split())) for which, ranks, cuts in plans)
 
 
 def test_more_ranks_than_bits():

@@ -153,7 +153,7 @@ static void print_json(const parexp_plan *plan, const px_plan_request *r) {
     px_json_object_end(&json);
 }
 
-static void print_text(const parexp_plan *plan, const px_plan_request *r) {
+static void print_costs(const parexp_plan *plan, const px_plan_request *r) {
     if (r->workload->on_curves) {
         fprintf(r->out, "kP on %s with a %zu-bit scalar\n", r->domain->name, plan->exponent_bits);
     } else {
@@ -174,27 +174,53 @@ static void print_text(const parexp_plan *plan, const px_plan_request *r) {
             plan->message_measured ? "measured" : unmeasured);
     fprintf(r->out, "  paper ranks  %d, by Lara's formula\n", plan->paper_ranks);
     fprintf(r->out, "  best ranks   %d, with combining and messages paid for\n", plan->best_ranks);
-    fprintf(r->out, "  ranks        %d, planned for below\n  points      ", plan->method.ranks);
+}
+
+static void print_parts(const parexp_plan *plan, FILE *out, const char *which) {
+    fprintf(out, "%s, on %d rank%s", which, plan->method.ranks, plan->method.ranks == 1 ? "" : "s");
+    if (plan->cut_count < plan->point_count) {
+        fprintf(out, ", of which %zu would get no bits", plan->point_count - plan->cut_count);
+    }
+    fprintf(out, "\n  points      ");
     for (size_t i = 0; i < plan->point_count; i++) {
-        fprintf(r->out, " %.2f", plan->points[i]);
+        fprintf(out, " %.2f", plan->points[i]);
     }
-    fprintf(r->out, "\n  cuts        ");
+    fprintf(out, "\n  cuts        ");
     for (size_t i = 0; i < plan->cut_count; i++) {
-        fprintf(r->out, " %zu", plan->cuts[i]);
+        fprintf(out, " %zu", plan->cuts[i]);
     }
-    fprintf(r->out,
-            "\n  predicted    %s, %.3f times the same method on one rank (a model; limit %.3f)\n",
-            px_duration(plan->predicted_seconds).text, plan->predicted_speedup,
-            plan->speedup_limit);
+    fprintf(
+        out, "\n  predicted    %s, %.3f times the same method on one rank (a model; limit %.3f)\n",
+        px_duration(plan->predicted_seconds).text, plan->predicted_speedup, plan->speedup_limit);
 }
 
 bool px_print_power_plan(px_solver *solver, const px_plan_request *r, px_error *error) {
+    const px_domain *curve = r->workload->on_curves ? r->domain : NULL;
     parexp_plan plan;
-    const bool ok = px_forecast(&plan, solver, &r->query, r->workload->on_curves ? r->domain : NULL,
-                                &r->method, error);
-    if (ok) {
-        (px_arg(r->args, "json") ? print_json : print_text)(&plan, r);
+    parexp_plan best = {0};
+    bool ok = px_forecast(&plan, solver, &r->query, curve, &r->method, error);
+    if (ok && px_arg(r->args, "json")) {
+        print_json(&plan, r);
+    } else if (ok) {
+        /* Unless a rank count was asked for, each of the two optimal counts has its parts listed.
+         */
+        const bool asked = r->method.ranks || r->method.cut_count;
+        const bool is_best = plan.best_ranks == plan.method.ranks;
+        print_costs(&plan, r);
+        print_parts(&plan, r->out,
+                    asked     ? "The plan asked for"
+                    : is_best ? "The best plan"
+                              : "The paper's plan");
+        if (!asked && !is_best) {
+            px_method method = r->method;
+            method.ranks = plan.best_ranks;
+            ok = px_forecast(&best, solver, &r->query, curve, &method, error);
+        }
+    }
+    if (ok && best.storage) {
+        print_parts(&best, r->out, "The best plan");
     }
     px_free(plan.storage);
+    px_free(best.storage);
     return ok;
 }

@@ -46,7 +46,8 @@ int px_best_ranks(const px_schedule *schedule, const px_query *query) {
     for (trial.ranks = 1; ok && trial.ranks <= PX_MIN(2 * best + 8, PX_MAX_RANKS);
          trial.ranks += 1 + trial.ranks / 64) {
         schedule->plan(&plan, &trial);
-        if (plan.seconds < least * (1 - 1e-9)) {
+        /* A plan that leaves a rank idle can win only by how its cuts happen to round. */
+        if (plan.ranks == trial.ranks && plan.seconds < least * (1 - 1e-9)) {
             least = plan.seconds;
             best = trial.ranks;
         }
