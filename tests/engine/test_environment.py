@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
+from pathlib import Path
 
-from support import ROOT, run
+from support import ROOT, engine, run
 
 from parexp import paths
 
@@ -33,12 +35,21 @@ def test_a_quota_on_a_parent_control_group_marks_the_timings(namespaces, tmp_pat
         assert {row["timing"] for row in rows} == {"oversubscribed"}
 
 
+def test_the_manifest_names_the_processors_generation_and_what_was_turned_off(tmp_path):
+    command = ["bench", "modexp", "--bits", 64, "--rounds", 1, "--out", tmp_path]
+    engine(*command, env={"PAREXP_DISABLE": "IFMA", "PAREXP_PORTABLE": "0"})
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    numbers = re.search(r"cpu family\t: (.*)\nmodel\t\t: (.*)", Path("/proc/cpuinfo").read_text())
+    expected = numbers and "family {}, model {}".format(*numbers.groups())
+    assert (manifest["disable"], manifest["ranks"][0]["cpu_generation"]) == ("ifma", expected)
+
+
 def test_json_has_no_nan_under_finite_math(tmp_path):
     (tmp_path / "main.c").write_text(NOT_FINITE)
-    engine = ROOT / "src/engine"
-    flags = ["-O1", "-ffinite-math-only", f"-I{engine}"]
+    source = ROOT / "src/engine"
+    flags = ["-O1", "-ffinite-math-only", f"-I{source}"]
     sources = ["io/json.c", "io/text.c", "base/error.c"]
-    run(["cc", *flags, "main.c", *(engine / name for name in sources)], cwd=tmp_path)
+    run(["cc", *flags, "main.c", *(source / name for name in sources)], cwd=tmp_path)
     written = run([tmp_path / "a.out", "nan", "-nan", "inf", "-inf", "1e-3"]).stdout
     assert json.loads(written) == [None, None, None, None, 0.001]
 

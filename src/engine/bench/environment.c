@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/cpu.h"
 #include "bench/libraries/library.h"
 #include "build_info.h"
 #include "io/record/record.h"
@@ -44,6 +45,7 @@ static void write_ranks(px_json *json, const px_world *world) {
         px_json_string(json, "host", place->host);
         px_json_string(json, "slurm_node", or_null(place->slurm_node));
         px_json_string(json, "cpu_model", place->cpu_model);
+        px_json_string(json, "cpu_generation", or_null(place->cpu_generation));
         px_json_string(json, "binding", binding);
         px_json_number(json, "socket",
                        place->socket < 0 || world->simulated ? NAN : (double)place->socket);
@@ -65,6 +67,7 @@ void px_record_environment(px_json *json, const px_world *world, const char *con
     px_mpi_version(mpi, sizeof mpi);
     px_json_string(json, "compiler", COMPILER);
     px_json_string(json, "flags", PX_CFLAGS);
+    px_json_string(json, "disable", px_cpu_disabled().text);
     px_json_string(json, "mpi", mpi);
     px_json_string(json, "gmp", gmp_version);
     px_libraries_json(json);

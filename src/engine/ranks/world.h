@@ -15,6 +15,7 @@ typedef struct {
     char host[128];
     char slurm_node[128]; /* the name by which Slurm knows the host; empty if unknown */
     char cpu_model[96];
+    char cpu_generation[48];      /* such as "family 26, model 2"; empty if unknown */
     char governor[32];            /* empty if unknown */
     uint64_t machine;             /* equal for ranks under one kernel, whatever their host names */
     uint64_t cpus[PX_CPU_WORDS];  /* the CPUs that it may use */

@@ -28,7 +28,7 @@ __attribute__((format(printf, 2, 3))) static void mix(uint64_t *digest, const ch
 static uint64_t family_digest(const px_world *world, const px_case *c) {
     const px_operation *operation = c->variant.operation;
     uint64_t digest = 0;
-    mix(&digest, "%s %u", world->place.cpu_model, world->features);
+    mix(&digest, "%s %s %u", world->place.cpu_model, world->place.cpu_generation, world->features);
     mix(&digest, "%s %s %zu %d", c->name, c->curve_id, c->sample.bits,
         c->variant.distinct_moduli + 2 * c->variant.special_modulus);
     if (c->variant.subgroup) {

@@ -28,6 +28,17 @@ static bool read_line(const char *path, const char *key, char *text, size_t size
     return found;
 }
 
+/* A hypervisor may give processors of several generations one model name. */
+static void probe_generation(px_place *place) {
+    char family[12];
+    char model[12];
+    if (read_line("/proc/cpuinfo", "cpu family", family, sizeof family) &&
+        read_line("/proc/cpuinfo", "model\t", model, sizeof model)) {
+        snprintf(place->cpu_generation, sizeof place->cpu_generation, "family %s, model %s", family,
+                 model);
+    }
+}
+
 static void probe_model(px_place *place) {
     char maker[24] = "";
     char part[24] = "";
@@ -102,6 +113,7 @@ void px_place_probe(px_place *place) {
     snprintf(place->slurm_node, sizeof place->slurm_node, "%s", node ? node : "");
 #endif
     probe_model(place);
+    probe_generation(place);
     place->machine = probe_machine(place->host);
     place->machine_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
     place->cpu_quota = px_cpu_quota("/proc/self", "/sys/fs/cgroup");
