@@ -1,6 +1,7 @@
 """What the figures show, read back from their axes, for records with known true values."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -74,42 +75,38 @@ def two_kernels(tmp_path_factory):
 def test_one_kernel_is_drawn_over_its_serial_form_and_with_its_chain(tmp_path):
     summary = summary_of(tmp_path, usual())
     time, speedup = against_ranks(summary, summary.table).figure.axes
-    assert y_label(time) == "Time per request (ms)"
-    assert drawn(time) == {"balanced": [4, 3.2], "openssl, 1 core": [2, 2]}
-    assert y_label(speedup) == "Speedup over serial binary plain on 1 core"
+    assert y_label(time) == "Time per exponentiation (ms)"
+    assert drawn(time) == {"balanced": [4, 3.2], "OpenSSL, one core": [2, 2]}
+    assert y_label(speedup) == "Speedup over the binary method (plain kernel) on one core"
     assert drawn(speedup) == {
         "balanced": [1, 1.25],
-        "openssl, 1 core": [2, 2],
-        "chain limit of plain": [1.667, 1.667],
+        "OpenSSL, one core": [2, 2],
+        "chain limit (plain kernel)": [1.667, 1.667],
     }
 
 
 def test_two_kernels_are_drawn_over_the_library_and_with_no_chain(two_kernels):
     speedup = next(rank_charts(two_kernels)).figure.axes[1]
-    assert y_label(speedup) == "Speedup over openssl on 1 core"
+    assert y_label(speedup) == "Speedup over OpenSSL on one core"
     assert drawn(speedup) == {
-        "balanced binary plain": [0.5, 0.625],
-        "pipeline window fold-fma": [2, 2.5],
-        f"{MINE}, 1 core": [1.25, 1.25],
+        "balanced (binary, plain kernel)": [0.5, 0.625],
+        "pipeline (sliding-window, fold-fma kernel)": [2, 2.5],
+        f"{MINE}, one core": [1.25, 1.25],
     }
 
 
 def test_the_size_figure_never_puts_two_serial_baselines_in_one_panel(two_kernels):
     serial, over_library = against_size(two_kernels.table).figure.axes
     (name,) = drawn(serial)
-    assert (
-        y_label(serial) == f"Speedup over serial {name.partition(' ')[2].split(',')[0]} on 1 core"
-    )
-    assert y_label(over_library) == "Speedup over openssl on 1 core"
+    recoding, kernel = re.findall(r"\((.*), (.*)\)", name)[0]
+    assert y_label(serial) == f"Speedup over the {recoding} method ({kernel}) on one core"
+    assert y_label(over_library) == "Speedup over OpenSSL on one core"
     assert sorted(drawn(over_library).values()) == [[0.625] * 2, [1.25] * 2, [2.5] * 2]
 
 
-def test_a_kernel_gets_a_figure_of_its_own_only_beside_another_parallel_one(tmp_path):
-    paper = [*usual(), method(3.5e-3, schedule="uniform", ranks=2)]
-    stayed_serial = method(1e-3, ranks=2, **FAST)
-    assert len(list(rank_charts(summary_of(tmp_path / "a", [*paper, stayed_serial])))) == 1
-    _, own = rank_charts(summary_of(tmp_path / "b", [*paper, *fast()]))
-    assert set(drawn(own.figure.axes[1])) >= {"balanced", "uniform", "chain limit of plain"}
+def test_one_kernel_can_be_chosen_and_then_has_its_chain(two_kernels):
+    chart = plot(two_kernels, where={"kernel": "plain", "case": 2048}, baseline="serial")
+    assert set(drawn(chart.figure.axes[0])) >= {"balanced", "chain limit (plain kernel)"}
 
 
 def test_the_chain_does_not_limit_a_batch(tmp_path):
@@ -126,14 +123,14 @@ def test_every_figure_has_the_same_predicted_optimum(most, lines, tmp_path):
     (chart,) = rank_charts(summary)
     marks = [line for line in chart.figure.axes[1].lines if "optimum" in line.get_label()]
     assert [line.get_xdata()[0] for line in marks] == lines and "8 for balanced" in chart.caption
-    assert drawn(next(plan_charts(summary)).figure.axes[0])["balanced, as the engine plans"] == [8]
+    assert drawn(next(plan_charts(summary)).figure.axes[0])["parexp's planner"] == [8]
 
 
 @pytest.mark.parametrize(("workload", "steps"), [("modexp", "squarings"), ("kp", "doublings")])
 def test_the_cuts_figure_names_the_workloads_own_steps(workload, steps, tmp_path):
     work = {"workload": workload, "exponent_bits": 256}
     split = method(3e-3, schedule="balanced", ranks=2, **work)
-    plans = [split | {"phi": 1.14, "paper_ranks": 6, "cuts": [180, 256]}]
+    plans = [split | {"phi": 1.14, "paper_ranks": 6, "cuts": [180, 240, 256]}]
     *_, chart = plan_charts(summary_of(tmp_path, [method(4e-3, **work), split], plans=plans))
     assert chart.figure.axes[0].get_legend_handles_labels()[1][0] == f"{steps} only"
 
@@ -142,7 +139,7 @@ def test_time_and_latency_have_units_of_their_own(tmp_path):
     batches = [method(5e-7, batch=n, latency=2.5e-7 * n) for n in (8000, 16000)]
     time, latency = against_batch(summary_of(tmp_path, batches).table).figure.axes
     assert y_label(latency) == "Mean latency (ms)" and [2, 4] in drawn(latency).values()
-    assert y_label(time) == "Time per request (ns)" and [500, 500] in drawn(time).values()
+    assert y_label(time) == "Time per exponentiation (ns)" and [500, 500] in drawn(time).values()
 
 
 def test_the_model_compares_predictions_of_one_launch(tmp_path):
@@ -164,7 +161,8 @@ def test_saving_a_figure_in_other_formats_does_not_change_it(two_kernels, tmp_pa
 def test_nothing_leaves_a_figure_of_a_report(tmp_path):
     work = {"terms": 4096, "exponent_bits": 256, "timing": "simulated"}
     long = {"kernel": "parallel-montgomery", "recoding": "complementary", **work}
-    contenders = [*usual(**work), method(1e-3, schedule="uniform-gather", ranks=64, **long)]
+    wide = [method(1e-3, schedule="uniform-gather", ranks=n, **long) for n in (8, 32, 64)]
+    contenders = [*usual(**work), *wide]
     charts = list(figures.drawn(figures.all_drawings(summary_of(tmp_path, contenders))))
     assert len(charts) == 3
     for chart in charts:
@@ -199,7 +197,7 @@ def test_a_method_looks_the_same_in_every_figure(two_kernels):
     looks = {name: set() for name in names}
     for chart, name in itertools.product(charts, names):
         for line in (line for axes in chart.figure.axes for line in axes.lines):
-            if line.get_label().startswith(name):
+            if line.get_label().lower().startswith(name):
                 looks[name].add((line.get_color(), line.get_marker()))
     assert all(len(found) == 1 for found in looks.values())
     dots = ranking(two_kernels.table[two_kernels.table["case"] == "2048"]).figure.axes[0].lines
@@ -217,11 +215,11 @@ def test_an_author_chooses_methods_and_baseline(two_kernels):
     (axes,) = plot(
         two_kernels, methods=f"{MINE.upper()}, plain balanced", baseline="gmp"
     ).figure.axes
-    assert y_label(axes) == "Speedup over gmp on 1 core"
+    assert y_label(axes) == "Speedup over GMP on one core"
     assert drawn(axes) == {MINE: [1.75, 1.75], "balanced, 2 ranks": [0.875, 0.875]}
     where = {"case": 4096, "kernel": "plain", "ranks": 2}
     (axes,) = plot(two_kernels, methods="balanced", baseline="serial", where=where).figure.axes
-    assert y_label(axes) == "Speedup over serial binary plain on 1 core"
+    assert y_label(axes) == "Speedup over the binary method (plain kernel) on one core"
     assert drawn(axes)["balanced"] == [1, 1.25]
 
 
@@ -281,16 +279,58 @@ def test_the_command_writes_one_figure_of_the_given_size(tmp_path):
     flags = ["--methods", "balanced", "--baseline", "gmp", "--size", "7.62 x 5.08cm", "--no-title"]
     folder = str(write_launch(tmp_path, usual()))
     done = CliRunner().invoke(build_app(), ["figure", folder, "--out", str(out), *flags])
-    assert "over gmp on 1 core" in done.stdout
+    assert "over GMP on one core" in done.stdout
     assert Image.open(out).size == pytest.approx((600, 400), abs=1)
 
 
-def test_laras_figures_show_the_published_points():
-    optimum, cuts, *speedups = examine("lara", ROOT / "results/reference").charts()
-    assert drawn(optimum.figure.axes[0])["23 ranks, published"] == [23]
-    assert cuts.figure.axes[0].lines[0].get_xdata()[0] == 652.42623896
-    assert speedups
-    for chart in speedups:
+def test_laras_figures_have_the_papers_numbers_and_show_its_points():
+    study = examine("lara", ROOT / "results/reference")
+    (staircase,) = study.charts("Figure 1")[0].figure.axes
+    assert (staircase.get_xscale(), staircase.get_yscale()) == ("linear", "linear")
+    assert drawn(staircase)["published"] == [8] and staircase.get_ylim()[1] < 10
+    assert study.charts("Section 4")[0].figure.axes[0].lines[0].get_xdata()[0] == 652.42623896
+    for number, name, point in (("2", "uniform-gather", [23, 1.8]), ("3", "balanced", [8, 1.86])):
+        chart = study.charts(f"Figure {number}")[0]
         points = {line.get_label(): line.get_xydata() for line in chart.figure.axes[1].lines}
-        assert points["balanced, published"].tolist() == [[8, 1.86]]
-        assert points["uniform-gather, published"].tolist() == [[23, 1.8]]
+        assert points[f"{name}, published"].tolist() == [point]
+        assert f"Figure {number}" in chart.figure.texts[0].get_text()
+
+
+def test_a_name_that_starts_with_an_underscore_is_in_the_legend(tmp_path):
+    contenders = [*usual(), library("_fast", 1e-3)]
+    chart = plot(write_launch(tmp_path, contenders, contenders=[{"name": "_fast"}]))
+    labels = [text.get_text() for text in chart.figure.legends[0].get_texts()]
+    assert [label for label in labels if label.startswith("_")] == ["_fast, one core"]
+
+
+@pytest.mark.parametrize(("counts", "kinds"), [([2], "size time"), ([2, 4], "size ranks time")])
+def test_a_report_has_no_lines_of_two_points_and_no_title_twice(counts, kinds, tmp_path):
+    launches = [
+        [*usual(case=case)[::2], *fast(case=case)[::2]]
+        + [row | {"ranks": n} for row in (usual(case=case)[1], fast(case=case)[1]) for n in counts]
+        for case in ("1024", "2048", "4096")
+    ]
+    charts = list(figures.drawn(figures.all_drawings(summary_of(tmp_path, *launches))))
+    names = [chart.name.split()[0] for chart in charts]
+    assert [*dict.fromkeys(names)] == kinds.split() and names.count("time") == 1
+    assert len({chart.figure.texts[0].get_text() for chart in charts}) == len(charts)
+
+
+def test_no_slower_run_is_silently_left_out(tmp_path):
+    with pytest.raises(InputError, match="--where disable=VALUE with one of ifma, none"):
+        plot(summary_of(tmp_path / "sets", usual(disable="none"), usual(2, disable="ifma")))
+    for scale, hosts in ((1, "aa"), (2, "ab")):
+        ranks = [{"host": host, "cpu_model": "Model A"} for host in hosts]
+        write_launch(tmp_path / "nodes" / hosts, usual(scale)[1:2], noise=0, ranks=ranks)
+    (axes,) = plot(tmp_path / "nodes", y="time").figure.axes
+    assert drawn(axes) == {"balanced, one node": [3.2], "balanced, 2 nodes": [6.4]}
+
+
+def test_generations_of_one_model_name_are_told_apart(tmp_path):
+    for scale, generation in ((1, "family 26, model 2"), (2, "family 23, model 49")):
+        ranks = [{"host": "a", "cpu_model": "EPYC", "cpu_generation": generation}]
+        write_launch(tmp_path / str(scale), usual(scale), noise=0, ranks=ranks)
+    with pytest.raises(InputError, match="differ in machine"):
+        plot(tmp_path)
+    chart = plot(tmp_path, y="time", where={"machine": "EPYC (family 23, model 49)"})
+    assert drawn(chart.figure.axes[0])["balanced"] == [8, 6.4]

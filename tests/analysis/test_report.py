@@ -13,6 +13,7 @@ import pytest
 from support import parexp, run
 from synthetic import edit, library, method, usual, write_launch
 
+from parexp.errors import InputError
 from parexp.figures import ranking
 from parexp.figures.ranks import against_ranks
 from parexp.figures.spans import crossover
@@ -30,14 +31,15 @@ def report(tmp_path_factory):
     """The report of a run whose records have text that means something in every output format."""
     folder = tmp_path_factory.mktemp("odd")
     contenders = [*usual(), library(ODD, 1e-3)]
-    write_launch(folder, contenders, cpu=ODD, compiler=ODD + "\x1b[2J", seed=7, gmp="6.2.1")
+    facts = {"seed": 7, "gmp": "6.2.1", "mpi": "Open MPI v4.1.4, package: Debian, ident: 4.1.4"}
+    write_launch(folder, contenders, cpu=ODD, compiler=ODD + "\x1b[2J", **facts)
     assert parexp("report", folder, env=NO_MPI).stdout.strip() == str(folder / "report/report.html")
     return folder / "report"
 
 
 def test_every_figure_is_there_in_three_formats(report):
     stems = {file.stem for file in (report / "figures").iterdir()}
-    assert stems == {"ranks-modexp-2048-bits-measured", "time-modexp-2048-bits-measured"}
+    assert stems == {"time-modexp-2048-bits-measured"}
     for stem in stems:
         assert (report / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
         assert (report / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
@@ -61,17 +63,17 @@ def test_recorded_text_stays_text(report):
 
 def test_the_methods_say_what_the_manifest_says_and_no_more(report):
     text = (report / "methods.txt").read_text()
-    assert "GMP was version 6.2.1" in text and "30 samples" in text
+    assert "on Open MPI 4.1.4 and GMP 6.2.1." in text and "timed 30 times" in text
     assert not re.search("governor|None|simulated|\x1b", text)
 
 
-@pytest.mark.parametrize(("launches", "said"), [(2, "seed 0 and 1."), (6, "6 seeds, which")])
+@pytest.mark.parametrize(("launches", "said"), [(2, "seeds 0 and 1."), (6, "6 seeds, which")])
 def test_the_methods_list_few_seeds_and_count_many(launches, said, tmp_path):
     for seed in range(launches):
         folder = write_launch(tmp_path / str(seed), usual(), 3)
         edit(folder / "manifest.json", "^{", f'{{"seed": {seed}, ')
     list(closing_sections(summarize(tmp_path), tmp_path, pd.DataFrame()))
-    assert f"Inputs came from {said}" in (tmp_path / "methods.txt").read_text()
+    assert f"random inputs came from {said}" in (tmp_path / "methods.txt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_the_placement_of_ranks_is_reported(second, said, tmp_path):
     first = {"host": "node1", "socket": 0, "binding": "0"}
     write_launch(tmp_path, usual(), 3, ranks=[first, {"host": "node1", "binding": "8"} | second])
     *_, details = closing_sections(summarize(tmp_path), tmp_path, pd.DataFrame())
-    assert f"Ranks 0 and 1 ran {said}." in (tmp_path / "methods.txt").read_text()
+    assert f"the first two ranks {said}." in (tmp_path / "methods.txt").read_text()
     ((layout, link, launches),) = details.details[-1].cells.to_numpy()
     assert (link, launches) == (said, 1)
     assert "node1, socket 0, CPUs 0" in layout and layout.endswith("8")
@@ -110,7 +112,7 @@ def test_the_page_in_a_browser(report, tmp_path):
             page,
         ]
     )
-    assert done.stdout.count("<figure>") == 2 and "<b>" not in done.stdout
+    assert done.stdout.count("<figure>") == 1 and "<b>" not in done.stdout
     assert "&lt;b&gt;50%&lt;/b&gt;" in done.stdout and "CONSOLE" not in done.stderr
 
 
@@ -125,6 +127,38 @@ def test_summary_and_compare_print_their_tables(tmp_path):
     assert list(table["median"]) == [5.6e-3, 4e-3, 4.8e-3, 8e-3, 6.4e-3]
     assert "warning" in done.stderr and "did not finish" in done.stderr
     assert parexp("compare", second, first, env=NO_MPI).stdout.count(" faster\n") == 5
+
+
+def test_compare_names_both_runs_and_draws_them_together(tmp_path):
+    first = write_launch(tmp_path / "old", usual(disable="none"), commit="abc")
+    slower = [*usual(2, disable="ifma")[:2], *usual(disable="ifma")[2:]]
+    second = write_launch(tmp_path / "new", slower, cpu="Model B", commit="def")
+    flags = ["--out", tmp_path / "both.svg", "--methods", "balanced,gmp"]
+    done = parexp("compare", first, second, *flags, env=NO_MPI)
+    names = (
+        "old, on Model A, parexp (commit abc)",
+        "new, on Model B, parexp (commit def), without IFMA",
+    )
+    for name in names:
+        assert name in done.stdout and name in (tmp_path / "both.svg").read_text()
+    assert re.findall(r"(\w+).*×1.* (\w+)\n", done.stdout) == [
+        ("gmp", "unchanged"),
+        ("balanced", "slower"),
+    ]
+
+
+@pytest.mark.parametrize("inside", [".", "run"])
+def test_a_zip_file_reads_as_its_folder(inside, tmp_path):
+    folder = write_launch(tmp_path / "run", usual())
+    archive = shutil.make_archive(folder, "zip", folder if inside == "." else tmp_path, inside)
+    assert summarize(archive).public.equals(summarize(folder).public)
+
+
+@pytest.mark.parametrize(("name", "said"), [("a.zip", "is damaged"), ("a.tar.gz", "Unpack it")])
+def test_an_archive_that_cannot_be_read_is_called_one(name, said, tmp_path):
+    (tmp_path / name).write_bytes(b"PK\0\0 torn")
+    with pytest.raises(InputError, match=said):
+        summarize(tmp_path / name)
 
 
 def test_a_damaged_record_of_the_load_does_not_stop_a_report(tmp_path):
@@ -143,9 +177,9 @@ def test_the_ranking_keeps_the_chain_when_a_library_beats_it(tmp_path):
     (axes,) = ranking(summarize(write_launch(tmp_path, usual())).table).figure.axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
     assert [label.split()[0].strip(",") for label in labels] == [
-        "openssl",
-        "chain",
-        "gmp",
+        "OpenSSL",
+        "squarings",
+        "GMP",
         "balanced",
         "serial",
     ]

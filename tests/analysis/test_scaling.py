@@ -71,7 +71,7 @@ def test_each_series_is_over_its_own_time_on_one_rank(tmp_path):
     assert points(strong_scaling(summary), "efficiency")["terms"] == {1: 1, 2: 1, 4: 0.75}
     (chart,) = drawn(scaling_drawings(summary))
     top, bottom = chart.figure.axes
-    assert "own time on one rank" in top.get_ylabel().replace("\n", " ")
+    assert "over one rank" in top.get_ylabel().replace("\n", " ")
     assert [list(line.get_ydata()) for line in (top.lines[2], bottom.lines[2])] == [
         [1, 2, 3],
         [1, 1, 0.75],
@@ -160,5 +160,5 @@ def test_a_report_writes_only_the_formats_asked_for(tmp_path):
     write_launch(tmp_path, usual(), 6)
     assert "there is no 'jpg'" in parexp("report", tmp_path, "--formats", "jpg", status=2).stderr
     parexp("report", tmp_path, "--formats", "PNG")
-    assert [file.suffix for file in (tmp_path / "report/figures").iterdir()] == [".png"] * 2
-    assert (tmp_path / "report/report.html").read_text().count("image/svg") == 2
+    assert [file.suffix for file in (tmp_path / "report/figures").iterdir()] == [".png"]
+    assert (tmp_path / "report/report.html").read_text().count("image/svg") == 1

@@ -143,8 +143,10 @@ def compared(tmp_path, before, after, relative=False, **options):
     [
         (0.9, 0.01, "faster"),
         (1.1, 0.01, "slower"),
-        (1.0, 0.01, "inconclusive"),
-        (1.01, 0.0001, "inconclusive"),
+        (1.0, 0.01, "unchanged"),
+        (1.01, 0.0001, "unchanged"),
+        (1.02, 0.01, "inconclusive"),
+        (1.0, 0.2, "inconclusive"),
         (1.1, 0.5, "inconclusive"),
     ],
 )
@@ -158,7 +160,7 @@ def test_compare_notices_and_cancels_a_slower_machine(tmp_path):
         assert set(compared(tmp_path, usual(), usual(1.5))["verdict"]) == {"slower"}
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert set(compared(tmp_path, usual(), usual(1.5), True)["verdict"]) == {"inconclusive"}
+        assert set(compared(tmp_path, usual(), usual(1.5), True)["verdict"]) == {"unchanged"}
 
 
 def test_compare_matches_what_auto_chose(tmp_path):
@@ -167,7 +169,7 @@ def test_compare_matches_what_auto_chose(tmp_path):
         contenders = [method(seconds, kernel=kernel), library("gmp", 1)]
         plans = [contenders[0] | {"chosen": True}]
         runs.append(summarize(write_launch(tmp_path / kernel, contenders, plans=plans)))
-    assert list(compare(*runs)["verdict"]) == ["inconclusive", "faster"]
+    assert list(compare(*runs)["verdict"]) == ["unchanged", "faster"]
 
 
 def test_compare_refuses_unlike_timings(tmp_path):

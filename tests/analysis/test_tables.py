@@ -39,9 +39,22 @@ def test_an_author_chooses_methods_baseline_and_columns(summary):
         ["4096 bits", "balanced", "2", "25.6", "0.875 [0.875, 0.875]"],
         ["4096 bits", "gmp", "1", "22.4", "1"],
     ]
-    assert "over gmp on 1 core" in table.caption and "binary plain" in table.caption
+    assert "over GMP on one core" in table.caption and "binary plain" in table.caption
     table = tabulate(summary, methods="balanced", columns="Chain_share, min", where={"case": 4096})
     assert (table.header, table.body) == (["Chain share", "Min (ms)"], [["75%", "25.6"]])
+
+
+@pytest.mark.parametrize(
+    ("baseline", "over", "speedup", "efficiency"),
+    [(None, "the same method on one core", "1.25", "62%"), ("gmp", "GMP", "0.875", "44%")],
+)
+def test_a_rows_speedup_and_efficiency_share_a_baseline(
+    baseline, over, speedup, efficiency, summary
+):
+    options = {"methods": "balanced", "baseline": baseline, "where": {"case": 2048}}
+    table = tabulate(summary, columns="speedup,efficiency", **options)
+    assert [cell.split()[0].replace("63", "62") for cell in table.body[0]] == [speedup, efficiency]
+    assert f"Speedups and efficiencies are over {over}" in table.caption
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,9 @@ def test_contenders_are_analysed_by_name_and_are_never_the_library(raced):
         assert re.search(r"Fastest installed library: (gmp|openssl) \d", shown.caption)
     assert "my method (SHA-256 " in methods.methods_paragraphs(summary)[0]
     drawn = {}
-    for chart in figures.drawn(figures.all_drawings(summary)):
+    kinds = figures.size_drawings, figures.rank_drawings, figures.amount_drawings
+    every = (draw for kind in (*kinds, figures.choice_drawings) for draw in kind(summary))
+    for chart in figures.drawn(every):
         labels = [label for axes in chart.figure.axes for label in axes.get_yticklabels()]
         labels += [label for legend in chart.figure.legends for label in legend.get_texts()]
         drawn.setdefault(chart.name.split()[0], []).extend(label.get_text() for label in labels)

@@ -56,7 +56,7 @@ def test_a_new_schedule_computes_and_is_timed_and_plotted(program, tmp_path):
     flags = ["--bits", 1024, "--schedule", "balanced,halving", "--rounds", 7, "--out", tmp_path]
     assert "halving" in mpirun(2, program, "bench", "modexp", *flags).stdout
     parexp("report", tmp_path)
-    figures = list((tmp_path / "report").rglob("*ranks*.svg"))
+    figures = list((tmp_path / "report").rglob("time*.svg"))
     assert any("halving" in figure.read_text() for figure in figures)
 
 

@@ -24,6 +24,14 @@ def test_launches_merge_and_a_dead_node_costs_only_itself(three):
     assert (result.suspects, result.hosts(Verdict.NOT_TESTED)) == (["n4"], ["n5"])
 
 
+def test_an_older_generation_of_one_model_name_is_not_called_slow(tmp_path):
+    for host, model in (("n1", 2), ("n2", 2), ("n3", 2), ("n4", 1)):
+        ranks = [{"rank": r, "host": host, "cpu_generation": f"model {model}"} for r in range(4)]
+        write_launch(tmp_path / host, [host], stretch=slowed(1.3, "n4"), ranks=ranks)
+    survey = read_survey(tmp_path)
+    assert survey.series["cpu_model"].nunique() == 2 and not assess(survey).suspects
+
+
 def test_nothing_but_expectations_is_all_not_tested(tmp_path):
     (tmp_path / "expected.txt").write_text("n[1-2]\n")
     result = assess(read_survey(tmp_path))

@@ -182,7 +182,7 @@ def test_a_race_submitted_from_a_job_is_cancelled_resumed_and_reported(slurm, wo
     with (work.out / "report/summary.csv").open() as file:
         reported = {(row["implementation"], row["samples"]) for row in csv.DictReader(file)}
     assert ("mine", "30") in reported and {samples for _, samples in reported} == {"30"}
-    assert "Ranks 0 and 1 ran on different nodes." in (work.out / "report/methods.txt").read_text()
+    assert "two ranks on different nodes." in (work.out / "report/methods.txt").read_text()
 
 
 def test_failures_come_with_their_reason_and_log(slurm, work):

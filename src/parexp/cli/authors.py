@@ -5,12 +5,12 @@ from pathlib import Path
 
 import typer
 
-from parexp.cli.analysis import RESULTS
-from parexp.cli.options import REQUIRED, option, switch
+from parexp.cli.options import REQUIRED, argument, option, switch
 from parexp.errors import InputError
 
 _INCHES = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
 
+RESULTS = argument("DIR", "The --out folder of a benchmark or a sweep, or a zip file of one.")
 METHODS = option(
     "LIST",
     "Libraries, contenders, auto, or words of a method's name in `summary`, as in "
@@ -21,7 +21,7 @@ CASE = option("LIST", "Only these sizes or curves. Default: all.")
 WHERE = option("COLUMN=LIST", "Only rows with these values in a column of `summary --csv`.")
 
 
-def _conditions(where: list[str] | None, cases: list[str] | None) -> dict[str, str]:
+def conditions_in(where: list[str] | None, cases: list[str] | None) -> dict[str, str]:
     found: dict[str, list[str]] = {"case": list(cases)} if cases else {}
     for condition in where or []:
         column, equals, value = condition.partition("=")
@@ -63,7 +63,7 @@ def figure(
     """
     if no_title and title:
         raise InputError("--title and --no-title contradict each other. Give one")
-    inches, conditions = _inches(size) if size else None, _conditions(where, case)
+    inches, conditions = _inches(size) if size else None, conditions_in(where, case)
     from parexp.figures import plot
     from parexp.text import printable
 
@@ -100,7 +100,7 @@ def table(
 
     Example: parexp table results/reference/tour --case 2048 --baseline gmp --out speedup.tex
     """
-    conditions = _conditions(where, case)
+    conditions = conditions_in(where, case)
     from parexp.report.choose import tabulate
     from parexp.text import slug
 

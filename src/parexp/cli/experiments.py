@@ -96,14 +96,20 @@ def reproduce(
     if status is Exit.WRONG:
         raise typer.Exit(status)
     typer.echo("Reading the records and judging the claims.", err=True)
-    studies = verdicts.studies_in(out)
-    files = [verdicts.write_claims(studies, out)]
+    # New records outdate the folder's verdicts, so a run writes them again for all its papers.
+    keys = list(dict.fromkeys(paper.key for paper in chosen))
+    studies = verdicts.studies_in(out, keys if no_run and names else ())
+    claims, report = out, out / "report"
+    if len(studies) < len(verdicts.papers_in(out)):  # keep the verdicts on the others
+        claims = report = out / "-".join(["report", *keys])
+    files = [verdicts.write_claims(studies, claims)]
     if status is not Exit.INCOMPLETE:
         typer.echo("Drawing the report.", err=True)
-        files.append(verdicts.write_verdicts(studies, out / "report"))
+        files.append(verdicts.write_verdicts(studies, report))
+    studies = [study for study in studies if study.paper.key in keys] or studies
     notes = verdicts.busy_notes(studies)
     if other is not None:
-        text, agreed = comparison(read_claims(out), other)
+        text, agreed = comparison(read_claims(claims).query("paper in @keys"), other)
         notes.append(text)
         status = status or (Exit.DONE if agreed else Exit.FAILED)
     typer.echo("\n".join([verdicts.tally(studies).to_text(), *notes, "", *map(str, files)]))

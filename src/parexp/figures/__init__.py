@@ -1,6 +1,9 @@
 """Figures from a summary. Each is a `Chart`, which saves itself as PDF, SVG and PNG."""
 
 from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
 
 from parexp.figures.authors import plot
 from parexp.figures.choices import choice_drawings, ranking
@@ -14,8 +17,17 @@ from parexp.stats import Summary
 __all__ = ["Chart", "drawn", "plot", "ranking", "strong_figure", "weak_figure"]
 
 
+def _if_it_has_a_curve(draw: Drawing) -> Chart | None:
+    """A line through two points says no more than the two rows of a ranking."""
+    if chart := draw():
+        lines = (line for axes in chart.figure.axes for line in axes.lines)
+        return chart if any(np.size(line.get_xdata()) > 2 for line in lines) else None
+    return None
+
+
 def all_drawings(summary: Summary) -> Iterator[Drawing]:
-    """Every figure that a run has the data for."""
-    speeds = (scaling_drawings, size_drawings, rank_drawings, amount_drawings, choice_drawings)
-    for drawings in (*speeds, plan_drawings, timeline_drawings):
+    """The figures of a report: those in which a run has something to show."""
+    for drawings in (scaling_drawings, size_drawings, rank_drawings, amount_drawings):
+        yield from (partial(_if_it_has_a_curve, draw) for draw in drawings(summary))
+    for drawings in (choice_drawings, plan_drawings, timeline_drawings):
         yield from drawings(summary)

@@ -13,8 +13,9 @@ from parexp.figures.style import Chart
 from parexp.records import PathLike
 from parexp.stats import Summary
 from parexp.stats.baseline import Speedups, over_baseline
-from parexp.stats.contender import PROBLEM, no_chains, varying
+from parexp.stats.contender import PROBLEM, first, no_chains, varying
 from parexp.stats.selection import Names, choose, names_in, one_of, some
+from parexp.stats.words import time_words
 
 _MOST_SERIES = 12
 _MOST_ROWS = 60
@@ -62,7 +63,7 @@ def _span_chart(found: Speedups, x: str, panels: Sequence[str], named: bool) -> 
     if "speedup" in panels:
         note += f" Every speedup is over {found.name}.{found.note}"
     shown = {
-        "time": Panel("Time per request", "median", lines),
+        "time": Panel(time_words(first(table)), "median", lines),
         "speedup": Panel(f"Speedup over {found.name}", "speedup", lines),
     }
     caption = f"{' and '.join(panels).capitalize()}: TITLE.{note}"
@@ -123,4 +124,9 @@ def plot(
         chart = _method_chart(found, panels, named)
     else:
         chart = _span_chart(found, x, panels, named)
+    if (
+        x != "method"
+        and table[table["chosen"]].duplicated([*PROBLEM, "ranks", "threads", "nodes"]).any()
+    ):
+        chart = chart.noted("Where auto's choice differed between launches, it has its usual one.")
     return chart.noted(summary.run.busy_note).adjust(size=size, title=title)

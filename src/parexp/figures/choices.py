@@ -7,10 +7,22 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from parexp.figures.looks import Style, method_style, named_style
-from parexp.figures.series import heading, provenance, timed_label
+from parexp.figures.plans import bare_steps
+from parexp.figures.series import heading, provenance, stem, timed_label
+from parexp.figures.spans import with_growing_exponent
 from parexp.figures.style import GREY, Chart, Drawing, fit, new_figure, span_axis, styled
 from parexp.stats import Row, Summary, estimate_of, rows, select
-from parexp.stats.contender import fastest, method_label, methods, problems, team, varying
+from parexp.stats.contender import (
+    fastest,
+    first,
+    methods,
+    nearest_usual_size,
+    parts,
+    problems,
+    team,
+    varying,
+)
+from parexp.stats.words import method_words, spelt, time_words
 from parexp.units import time_unit
 
 _MAX_ROWS = 16
@@ -21,12 +33,14 @@ Dot = tuple[Row, float, Style, str]
 
 
 @styled()
-def _dot_figure(dots: list[Dot], labels: list[str], height: float, baseline: str = "") -> Figure:
+def _dot_figure(
+    dots: list[Dot], labels: list[str], height: float, subject: str, baseline: str = ""
+) -> Figure:
     """Each dot's time or, if a baseline is named, its speedup, on a line that is its interval."""
     row = min((dot[0] for dot in dots), key=lambda row: row["median"])
     scale, unit = time_unit(row["median"])
-    column, quantity = "median", f"Time per request ({unit})"
-    figure, (axes,) = new_figure(heading(row), 1, 0.2 + height * len(labels))
+    column, quantity = "median", f"{time_words(row)} ({unit})"
+    figure, (axes,) = new_figure(heading(row, subject), 1, 0.2 + height * len(labels))
     if baseline:
         column, quantity, scale = "speedup", f"Speedup over {baseline}", 1
         axes.axvline(1, color=GREY, linewidth=0.7, zorder=1)
@@ -47,14 +61,14 @@ def dot_chart(table: pd.DataFrame, baseline: str = "", note: str = "") -> Chart:
     dots: list[Dot] = [(one, place, method_style(one), "") for place, one in enumerate(rows(table))]
     labels = []
     for one in rows(table):
-        name = method_label(one, differing)
+        name = method_words(one, differing) or method_words(one)
         if one["schedule"] == "chain":
-            name = one["method"].replace("chain", "chain limit of", 1)
-        labels.append(", ".join(filter(None, [name or one["method"], team(one)])))
+            name = f"{bare_steps(one)} alone ({method_words(one, ('kernel', 'coords'))})"
+        labels.append(", ".join(filter(None, [name, team(one)])))
     what = f"Speedup over {baseline}" if baseline else "Time of each method"
     caption = f"{what}: {heading(row)}.{note} {provenance(row)}"
-    figure = _dot_figure(dots, labels, 0.25, baseline)
-    return Chart(f"{'speedup' if baseline else 'time'} {heading(row)}", caption, figure)
+    figure = _dot_figure(dots, labels, 0.25, ", by method", baseline)
+    return Chart(f"{'speedup' if baseline else 'time'} {stem(row)}", caption, figure)
 
 
 def ranking(table: pd.DataFrame) -> Chart:
@@ -80,17 +94,32 @@ def recodings_and_coordinates(table: pd.DataFrame) -> Chart:
         coords = one["coords"]
         offset = 0.7 * ((systems.index(coords) + 0.5) / len(systems) - 0.5)
         place = recodings.index(one["recoding"]) + offset
-        dots.append((one, place, named_style(coords), coords.replace("none", "")))
-    figure = _dot_figure(dots, recodings, 0.12 + 0.035 * len(systems))
+        dots.append((one, place, named_style(coords), spelt(coords).replace("none", "")))
+    figure = _dot_figure(
+        dots, [*map(spelt, recodings)], 0.12 + 0.035 * len(systems), ", by recoding"
+    )
     caption = f"Recodings and coordinates on one core, each at its best: {heading(row)}. "
-    return Chart(f"recodings {heading(row)}", caption + provenance(row), figure)
+    return Chart(f"recodings {stem(row)}", caption + provenance(row), figure)
 
 
 def choice_drawings(summary: Summary) -> Iterator[Drawing]:
-    """For each case at its largest batch, the ranking, and the recodings if several were timed."""
+    """For each case at its largest batch, the ranking, and the recodings if several were timed.
+
+    Of the sizes that a figure against operand size covers, only the most usual one is ranked.
+    Two batch sizes give no curve, so both are.
+    """
+    ranked: set[int] = set()
+    for family in problems(with_growing_exponent(summary.table), across="case"):
+        drawn = pd.concat(
+            [methods(family[family["offered"] > 1]), select(family, role="contender")]
+        )
+        ranked.update(
+            (nearest_usual_size(family) if drawn["bits"].nunique() > 2 else family)["row"]
+        )
     for case in problems(summary.table, across="batch"):
-        part = case[case["batch"] == case["batch"].max()]
-        yield partial(ranking, part)
+        *smaller, part = parts(case.sort_values("batch", kind="stable"), ["batch"])
+        if first(part)["row"] in ranked:
+            yield from (partial(ranking, each) for each in [*smaller * (len(smaller) == 1), part])
         serial = select(part, implementation="parexp", schedule="serial", threads=1)
         if len(serial.drop_duplicates(["recoding", "coords"])) > 2:
             yield partial(recodings_and_coordinates, serial)

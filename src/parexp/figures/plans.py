@@ -12,20 +12,18 @@ from matplotlib.ticker import MaxNLocator
 
 from parexp import model
 from parexp.figures.looks import named_style
-from parexp.figures.series import heading
+from parexp.figures.series import heading, stem
 from parexp.figures.style import (
     COLOURS,
     Chart,
     Drawing,
-    doubling_axis,
-    fit,
     new_figure,
-    span_axis,
     styled,
 )
 from parexp.records.work import PLAIN
 from parexp.stats import Row, Summary, rows, select
-from parexp.stats.contender import KEY, case_label, first, method_label, methods, parts, team
+from parexp.stats.contender import KEY, case_label, first, method_label, methods, parts
+from parexp.stats.words import method_words, problem_words, serial_words, team_words
 from parexp.units import time_unit
 
 _PARTITIONS = ("balanced", "uniform", "uniform-gather")
@@ -56,29 +54,18 @@ def optimal_ranks(
     phi: float, planned: Mapping[int, float], density: float = 0.5, method: str = "binary method"
 ) -> Chart:
     """The model's best rank count against the exponent's length, beside the engine's by length."""
-    lengths = np.geomspace(min([16, *planned]), max([16384, *planned]), 400).astype(int)
-    figure, (axes,) = new_figure(f"Optimal ranks, {method}, φ = {phi:.2f} (model)")
-    balanced, uniform = named_style("balanced"), named_style("uniform-gather")
+    lengths = np.unique(np.linspace(8, 1.05 * max([4096, *planned]), 1200).astype(int))
+    figure, (axes,) = new_figure(f"Model of the {method}, φ = {phi:.2f}")
+    style = named_style("balanced")
     steps = [model.balanced_ranks(bits, phi, density) for bits in lengths]
-    axes.step(lengths, steps, where="post", color=balanced["color"], label="balanced parts")
-    equal = np.sqrt(lengths * density)
-    axes.plot(lengths, equal, "--", color=uniform["color"], label="equal parts")
+    axes.step(lengths, steps, where="post", color=style["color"], label="Lara's formula")
     if planned:
-        label = "balanced, as the engine plans"
-        axes.plot(list(planned), list(planned.values()), linestyle="", label=label, **balanced)
-    for bits, count in planned.items() if len(planned) <= 12 else ():
-        axes.annotate(
-            f"{count:.0f}", (bits, count), (0, -10), textcoords="offset points", ha="center", size=8
-        )
-    axes.margins(y=0.12)
-    doubling_axis(
-        axes, [4**power for power in range(1, 11) if lengths[0] <= 4**power <= lengths[-1] + 1]
-    )
-    span_axis(axes)
-    axes.set(xlabel="Exponent length n (bits)", ylabel="Optimal count (ranks)")
+        axes.plot(list(planned), list(planned.values()), ls="", label="parexp's planner", **style)
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel="Exponent length n (bits)", ylabel="Optimal number of ranks k")
     caption = (
-        f"The optimal number of ranks in the model of Lara et al. (2012) at φ = {phi:.2f}, with "
-        f"{density:.0%} of the digits non-zero. The model charges nothing for messages."
+        f"The optimal number of balanced parts in the model of Lara et al. (2012) at "
+        f"φ = {phi:.2f}, with {density:.0%} of the digits non-zero. Messages cost nothing in it."
     )
     return Chart(f"optimal ranks phi {phi:.2f}", caption, figure)
 
@@ -90,7 +77,7 @@ def _rank_axis(axes: Axes, count: int) -> None:
 
 
 @styled()
-def cut_points(cuts: Sequence[float], title: str, steps: str = "squarings") -> Chart:
+def cut_points(cuts: Sequence[float], name: str, title: str, steps: str = "squarings") -> Chart:
     """Which digits each part takes, and the bare `steps` that lift it into place."""
     ends = np.array([cut for cut in cuts if cut > 0], dtype=float)
     starts, places = np.concatenate([[0], ends[:-1]]), np.arange(len(ends))
@@ -102,7 +89,7 @@ def cut_points(cuts: Sequence[float], title: str, steps: str = "squarings") -> C
             axes.annotate(f"  {end:.0f}", (end, place), va="center", fontsize=8)
     _rank_axis(axes, len(ends))
     axes.set(xlabel="Position in the exponent (bits)", ylabel="Part", xlim=(0, ends[-1] * 1.14))
-    return Chart(f"cuts {title}", f"Cut points as planned: {title}.", figure)
+    return Chart(f"cuts {name}", f"Cut points as planned: {name}.", figure)
 
 
 @styled()
@@ -111,8 +98,9 @@ def timeline(trace: pd.DataFrame) -> Chart:
     row = first(trace)
     scale, unit = time_unit(trace["end"].max())
     count = int(trace["rank"].max()) + 1
-    figure, (axes,) = new_figure(heading(row), 1, min(3.2, 0.8 + 0.17 * count))
-    axes.set_title(fit(method_label(row), 56, 1), pad=3)
+    figure, (axes,) = new_figure(
+        heading(row, f", {method_words(row, ['schedule'])}"), 1, min(3.2, 0.9 + 0.17 * count)
+    )
     for activity, style in _ACTIVITIES.items():
         for spans in parts(select(trace, activity=activity), ["rank"]):
             bars = np.column_stack([spans["start"], spans["end"] - spans["start"]]) * scale
@@ -127,15 +115,15 @@ def timeline(trace: pd.DataFrame) -> Chart:
     axes.set(xlabel=f"Time since rank 0 began ({unit})", ylabel="Rank")
     caption = (
         f"One traced operation, apart from the timed samples: {heading(row)}, "
-        f"{method_label(row)}, {team(row) or '1 rank'}, on {row['machine']}."
+        f"{method_words(row)}, {team_words(row)}, on {row['machine']}."
     )
-    return Chart(f"timeline {method_label(row, ['schedule'])} {heading(row)}", caption, figure)
+    return Chart(f"timeline {method_label(row, ['schedule'])} {stem(row)}", caption, figure)
 
 
 def plan_drawings(summary: Summary) -> Iterator[Drawing]:
-    """For each workload, the optimal rank counts and the cuts of its finest balanced plan."""
+    """Where the balanced partition was asked for, its optimal rank counts and its finest cuts."""
     table = select(methods(summary.table), **PLAIN)
-    split = table[(table["schedule"] == "balanced") & (table["phi"] > 0)]
+    split = table[(table["schedule"] == "balanced") & (table["phi"] > 0) & ~table["chosen"]]
     for part in parts(split, ["machine", "workload"]):
         # One method is drawn: the paper's if it ran, on the kernel that ran most.
         alike = parts(part, ["timing", "recoding", "kernel", "coords", "density"])
@@ -145,12 +133,13 @@ def plan_drawings(summary: Summary) -> Iterator[Drawing]:
         # The formulas take the digits of the whole exponent, whose window is the serial form's.
         serial = summary.named_in(one["baseline_row"])
         density = float((serial if len(serial) else one)["digit_density"].median())
-        phi, method = float(one["phi"].median()), method_label(first(one), ("recoding", "kernel"))
+        phi, method = float(one["phi"].median()), serial_words(first(one)).removeprefix("the ")
         yield partial(optimal_ranks, phi, points, density if density > 0 else 0.5, method)
         row = max(rows(part), key=lambda row: len(row["part_ends"]))
-        if len(row["part_ends"]) > 1:
-            title = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
-            yield partial(cut_points, row["part_ends"], title, bare_steps(row))
+        if len(row["part_ends"]) > 2:
+            name = f"{case_label(row)}, {row['recoding']}, φ = {row['phi']:.2f}"
+            title = f"{problem_words(row)}: balanced parts at φ = {row['phi']:.2f}"
+            yield partial(cut_points, row["part_ends"], name, title, bare_steps(row))
 
 
 def timeline_drawings(summary: Summary) -> Iterator[Drawing]:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -21,6 +20,7 @@ from parexp.figures.series import (
     points_of,
     provenance,
     split_lines,
+    stem,
     timed_label,
 )
 from parexp.figures.style import GREY, Chart, Drawing, doubling_axis, styled
@@ -37,6 +37,7 @@ from parexp.stats.contender import (
     without_window,
 )
 from parexp.stats.summary import NO_ROW
+from parexp.stats.words import method_words, time_words
 
 _MODEL: Style = {"linestyle": ":", "linewidth": 0.9}
 _OPTIMUM: Style = {"color": GREY, "linewidth": 0.6, "linestyle": (0, (8, 3)), "zorder": 1}
@@ -59,7 +60,7 @@ def rank_lines(table: pd.DataFrame) -> list[Line]:
         growth = hybrid.where(part["ranks"] > 1, "threads").where(part["threads"] > 1, "ranks")
         for label, points, style in split_lines(part.assign(growth=growth), "offered", ["growth"]):
             alone = points["offered"].max() == 1
-            ending = "1 core" if alone else points["growth"].iloc[0] * (growth.nunique() > 1)
+            ending = "one core" if alone else points["growth"].iloc[0] * (growth.nunique() > 1)
             lines.append(Line(f"{label}, {ending}" if ending else label, points, style))
     return lines
 
@@ -93,8 +94,8 @@ def _draw_chain(summary: Summary, axes: Axes, shown: pd.DataFrame) -> str:
     if len(chains) > 1:
         return " No chain limit is drawn, because these methods do not share one."
     level = summary.ratio(chain := chains.pop(), row["over"])[0].value
-    kernel = summary.rows[chain]["method"].removeprefix("chain ")
-    axes.axhline(level, color="black", linewidth=0.9, label=f"chain limit of {kernel}")
+    kernel = method_words(summary.rows[chain], ("kernel", "coords"))
+    axes.axhline(level, color="black", linewidth=0.9, label=f"chain limit ({kernel})")
     return f" The chain limit is the speed of the critical path of {bare_steps(row)} alone."
 
 
@@ -132,14 +133,14 @@ def rank_chart(
     whole = [line._replace(points=ratios.loc[line.points.index]) for line in whole]
     # The axis names the baseline, which would be a line at 1.
     others = [line for line in whole if (line.points["row"] != line.points["over"]).any()]
-    shown = {"time": Panel("Time per request", "median", whole)}
+    shown = {"time": Panel(time_words(first(ratios)), "median", whole)}
     if found.name:
         shown["speedup"] = Panel(f"Speedup over {found.name}", "speedup", others)
     panels = [panel for panel in panels if panel in shown]
     reach = max(reach, int(ratios["offered"].max()))
     best = fastest(select(ratios, offered=ratios["offered"].max()))
     counted = timed_label(
-        "Ranks" if ratios["threads"].max() == 1 else "Cores: ranks × threads", best
+        "Ranks" if ratios["threads"].max() == 1 else "Cores (ranks × threads)", best
     )
     figure = line_figure(heading(best), "offered", counted, [shown[panel] for panel in panels])
     if "speedup" in panels:
@@ -156,14 +157,13 @@ def rank_chart(
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     caption = f"{' and '.join(panels).capitalize()} against processors: {heading(best)}.{note} "
-    return Chart(f"ranks {heading(best)}", caption + provenance(best), figure)
+    return Chart(f"ranks {stem(best)}", caption + provenance(best), figure)
 
 
-def against_ranks(summary: Summary, table: pd.DataFrame, suffix: str = "") -> Chart:
+def against_ranks(summary: Summary, table: pd.DataFrame) -> Chart:
     """Time and speedup against processors, for rows of one problem and kind of timing.
 
     The baseline is the methods' serial form if they share one, and otherwise the fastest library.
-    A `suffix` goes after the figure's name.
     """
     ours = methods(table) if is_replanned(first(table)) else _parallel(table)
     shown = pd.concat([ours, select(table, role="contender")])
@@ -173,22 +173,13 @@ def against_ranks(summary: Summary, table: pd.DataFrame, suffix: str = "") -> Ch
         lines += rank_lines(select(libraries, implementation=fastest(libraries)["implementation"]))
     one_form = serial["method"].map(without_window).nunique() == 1
     baseline = usual_baseline(serial if one_form else pd.concat([libraries, serial]))
-    chart = rank_chart(summary, lines, baseline, ("time", "speedup"), note)
-    return replace(chart, name=f"{chart.name} {suffix}".strip())
+    return rank_chart(summary, lines, baseline, ("time", "speedup"), note)
 
 
 def rank_drawings(summary: Summary) -> Iterator[Drawing]:
-    """A figure per problem that ran in parallel. Of several batch sizes, the largest is drawn.
-
-    Where kernels differ, each that ran several times also gets a figure, with its chain limit.
-    """
+    """A figure per problem that ran in parallel. Of several batch sizes, the largest is drawn."""
     table = no_chains(summary.table[summary.table["role"] != "library"])
     for case in problems(table, across="batch"):
         for part in parts(case[case["batch"].isin([1, case["batch"].max()])], ["batch"]):
-            parallel = _parallel(part[part["offered"] > 1])
-            if len(parallel):
+            if len(_parallel(part[part["offered"] > 1])):
                 yield partial(against_ranks, summary, part)
-            if parallel["chain_row"].nunique() > 1 and kind_of(first(part)) == "single":
-                for alike in parts(parallel, ["chain_row"]):
-                    if len(alike) > 1 and alike["chain_row"].iloc[0] != NO_ROW:
-                        yield partial(against_ranks, summary, alike, first(alike)["kernel"])

@@ -12,19 +12,22 @@ from parexp.figures.style import GREY, Chart, Drawing, styled
 from parexp.stats import Summary
 from parexp.stats.contender import first, parts, workload_label
 from parexp.stats.scaling import CHAINLESS, strong_scaling, weak_scaling, worth_showing
+from parexp.stats.words import workload_words
 
 # For each kind of scaling, the labels of its two panels and the explanation in its caption.
 _WORDS = {
     "Strong": (
-        "Parallel speedup over its own time on one rank",
-        "Efficiency (speedup ÷ ranks offered)",
+        "Speedup over one rank",
+        "Parallel efficiency",
         "The work stays the same. Each series is over its own time on one rank, so the figure does "
-        "not say which is faster. Dashed lines split one exponent or scalar, as the papers do.",
+        "not say which is faster. Dashed lines split one exponent or scalar, as the papers do. "
+        "Efficiency is the speedup per rank offered.",
     ),
     "Weak": (
-        "Parallel speedup over one rank with all the work",
-        "Efficiency (1 share on 1 rank ÷ p shares on p ranks)",
-        "The legend names one rank's share, and p ranks get p shares. Efficiency can pass 100% "
+        "Speedup over one rank with all the work",
+        "Weak-scaling efficiency",
+        "The legend names one rank's share, and p ranks get p shares. Efficiency is the time of "
+        "one share on one rank over that of p shares on p ranks. It can pass 100% "
         "where more work makes each piece cheaper, as in an MSM or a multi-exponentiation.",
     ),
 }
@@ -34,12 +37,18 @@ _WORDS = {
 def _figure(kind: str, points: pd.DataFrame) -> Chart:
     """The rows of `strong_scaling` or `weak_scaling` for one machine, timing and workload."""
     *labels, explanation = _WORDS[kind]
+    # A size that all series share goes into the title, and not into every line of the legend.
+    sizes = {series.partition(": ")[2].partition(", ")[0] for series in points["series"]}
+    size = "" if len(sizes) > 1 else sizes.pop()
     lines = []
     for line in parts(points, ["series"]):
         row = first(line)
         dashes = {"linestyle": "-" if row["kind"] in CHAINLESS else "--"}
-        lines.append(Line(row["series"], line, named_style(row["kind"]) | dashes))
-    title = f"{kind} scaling of {workload_label(row)} ({row['timing']})"
+        label = row["series"].replace(f": {size}", "") if size else row["series"]
+        lines.append(Line(label, line, named_style(row["kind"]) | dashes))
+    name = f"{kind} scaling of {workload_label(row)} ({row['timing']})"
+    subject = ", ".join(filter(None, [workload_words(row).lower(), size]))
+    title = f"{kind} scaling of {subject} ({row['timing']})"
     panels = Panel(labels[0], "speedup", lines), Panel(labels[1], "efficiency", lines)
     figure = line_figure(title, "ranks", timed_label("Ranks", row), panels)
     speedup, efficiency = figure.axes
@@ -52,7 +61,7 @@ def _figure(kind: str, points: pd.DataFrame) -> Chart:
         speedup.yaxis.set_minor_locator(NullLocator())
     efficiency.set(yscale="linear", ylim=(0, None))
     efficiency.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return Chart(title, f"{title}. {explanation} {provenance(row)}", figure)
+    return Chart(name, f"{title}. {explanation} {provenance(row)}", figure)
 
 
 strong_figure, weak_figure = partial(_figure, "Strong"), partial(_figure, "Weak")

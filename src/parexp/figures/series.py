@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from parexp.figures.looks import Style, method_style
 from parexp.figures.style import GREY, doubling_axis, new_figure, span_axis
 from parexp.stats import Row, select
-from parexp.stats.contender import METHOD, case_label, first, method_label, parts, team, varying
+from parexp.stats.contender import METHOD, case_label, first, parts, team, varying
+from parexp.stats.words import method_words, problem_words
 from parexp.units import time_unit
 
 _MOST_SERIES = 6
@@ -21,7 +22,11 @@ _DASHES = ("-", (0, (5, 1.5)), (0, (1.5, 1)), (0, (6, 1, 1, 1)), (0, (3, 3)), (0
 _LEVEL: Style = {"linewidth": 0.7, "linestyle": "-.", "markevery": [0], "clip_on": False}
 _BESIDE: Style = {"textcoords": "offset points", "ha": "right", "va": "center", "size": 7}
 _IN_VIEW = 1.25
-X_LABELS = {"bits": "Operand size (bits)", "batch": "Batch (requests)", "terms": "Terms"}
+X_LABELS = {
+    "bits": "Operand size (bits)",
+    "batch": "Requests in a batch",
+    "terms": "Number of terms",
+}
 
 
 class Line(NamedTuple):
@@ -40,9 +45,14 @@ class Panel(NamedTuple):
     lines: list[Line]
 
 
-def heading(row: Row) -> str:
-    """A figure's title: the problem and the kind of timing."""
+def stem(row: Row) -> str:
+    """The problem and the kind of timing, for a file's name."""
     return f"{case_label(row)} ({row['timing']})"
+
+
+def heading(row: Row, subject: str = "") -> str:
+    """A figure's title: the problem, what is shown of it, and the kind of timing."""
+    return f"{problem_words(row)}{subject} ({row['timing']})"
 
 
 def provenance(row: Row) -> str:
@@ -76,13 +86,20 @@ def split_lines(
     usual = "kernel" if first(table)["workload"] == "modmul" else "schedule"
     ours = (table["implementation"] == "parexp") | (table["schedule"] == "split")
     shown = varying(table[ours], axes) or (usual,)
+    # The same ranks on more nodes are another series, and not a slower copy to leave out.
+    spread = ["nodes"] * bool(
+        (table.groupby(["implementation", *axes, *fixed, x])["nodes"].nunique() > 1).any()
+    )
     lines = []
-    for part in parts(table, ["implementation", *axes, *fixed]):
-        points = part.sort_values([x, "median"]).drop_duplicates(x)
+    for part in parts(table, ["implementation", *axes, *fixed, *spread]):
+        # Where `auto` chose differently in some launches, its usual choice stands for it.
+        usual_first = part.sort_values([x, "launches", "median"], ascending=[True, False, True])
+        points = usual_first.drop_duplicates(x)
         row = first(points.tail(1))
-        words = [method_label(row, shown)]
+        words = [method_words(row, shown)]
         if "ranks" in fixed:
-            words.append(team(row, fixed) or "1 core" * (row["schedule"] == "auto"))
+            words.append(team(row, fixed) or "one core" * (row["schedule"] == "auto"))
+        words += [team(row, spread) or "one node"] * len(spread)
         lines.append(Line(", ".join(filter(None, words)), points, method_style(row)))
     return lines
 

@@ -19,6 +19,7 @@ from parexp.figures.series import (
     points_of,
     provenance,
     split_lines,
+    stem,
     timed_label,
 )
 from parexp.figures.style import GREY, Chart, Drawing, fit, styled
@@ -27,6 +28,7 @@ from parexp.stats import Summary, select
 from parexp.stats.baseline import FASTEST_LIBRARY, FASTEST_SERIAL
 from parexp.stats.contender import first, methods, no_chains, problems, without_window
 from parexp.stats.intervals import interval_columns
+from parexp.stats.words import library_words, serial_words, time_words
 
 
 def crossover(sizes: "pd.Series[int]", speedups: "pd.Series[float]") -> float:
@@ -69,21 +71,26 @@ def span_chart(x: str, panels: Sequence[Panel], caption: str) -> Chart:
     """Panels against one of X_LABELS. TITLE in the caption stands for the figure's title."""
     row = first(points_of(panels[-1].lines).sort_values("timing", ascending=False))
     whole = {"case": "by operand size", "exponent_bits": 0} if x == "bits" else {x: 1}
-    title = heading(row | whole)
+    subject = {"batch": ", by batch size", "terms": ", by number of terms"}.get(x, "")
+    title = heading(row | whole, subject)
     figure = line_figure(title, x, timed_label(X_LABELS[x], row), panels)
-    return Chart(f"{x} {title}", f"{caption.replace('TITLE', title, 1)} {provenance(row)}", figure)
+    return Chart(
+        f"{x} {stem(row | whole)}",
+        f"{caption.replace('TITLE', title, 1)} {provenance(row)}",
+        figure,
+    )
 
 
 def _shared_serial_name(table: pd.DataFrame) -> str:
     """What the column `speedup` is over, if that is one method for each case; otherwise empty."""
     table = table[table["baseline"] != ""]
     names = table["baseline"].map(without_window)
-    if names.nunique() == 1:
-        return str(names.iloc[0])
+    if names.nunique() == 1 and not is_replanned(first(table)):
+        return serial_words(first(table))
     if is_replanned(first(table)):
         return FASTEST_SERIAL
     if table["chosen"].all():
-        return "auto's method"
+        return "the same method"
     return "the serial method" if (names.groupby(table["case"]).nunique() == 1).all() else ""
 
 
@@ -115,14 +122,14 @@ def against_size(table: pd.DataFrame) -> Chart | None:
     panels = []
     alike, serial = _over_serial(lines)
     if serial:
-        panels.append(Panel(f"Speedup over {serial} on 1 core", "speedup", alike))
+        panels.append(Panel(f"Speedup over {serial} on one core", "speedup", alike))
         if len(alike) < len(lines):
             note += f" Only the methods whose serial form is {serial} are drawn over it."
     if libraries:
-        name = FASTEST_LIBRARY if libraries[1:] else libraries[0]
-        on = "as many cores" if is_batch(row) else "1 core"
+        name = FASTEST_LIBRARY if libraries[1:] else library_words(libraries[0])
+        on = "as many cores" if is_batch(row) else "one core"
         panels.append(Panel(f"Speedup over {name} on {on}", "library_speedup", lines))
-        note += f" The fastest library is {' or '.join(libraries)}."
+        note += f" The fastest library is {' or '.join(map(library_words, libraries))}."
     if not panels:
         return None
     if table["case"].nunique() > table["bits"].nunique():
@@ -138,7 +145,10 @@ def against_batch(table: pd.DataFrame) -> Chart:
     """Time per request and latency against the number of requests, for one case."""
     table = no_chains(table[table["role"] != "library"])
     lines, note = keep_best(split_lines(table, "batch"))
-    panels = [Panel("Time per request", "median", lines), Panel("Mean latency", "latency", lines)]
+    panels = [
+        Panel(time_words(first(table)), "median", lines),
+        Panel("Mean latency", "latency", lines),
+    ]
     known = [panel for panel in panels if table[panel.column].notna().any()]
     return span_chart("batch", known, f"Batch scaling: TITLE.{note}")
 

@@ -1,5 +1,6 @@
 """The look that all figures share: one journal column wide, and legible without colour."""
 
+import html
 import io
 import re
 import textwrap
@@ -7,6 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,9 @@ _LEAST_INCHES, _MOST_INCHES = 1.5, 20
 _LEAST_PANEL_INCHES = 0.3
 _LETTERS_PER_INCH = 18  # of a label
 _COLLAPSED = "constrained_layout not applied"  # matplotlib's warning that labels leave no room
+# What matplotlib calls an artist without a label. It would also hide a name such as `_fast`.
+_UNLABELLED = re.compile(r"|_nolegend_|_(child|container)\d+")
+_TIED = re.compile(r" (?=(ranks|threads|nodes|core)\b|=)|(?<==) |(?<=\bon) (?=one )")
 
 # Okabe and Ito's colours. Markers and dashes tell the series apart in greyscale.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -83,13 +88,18 @@ def styled() -> Iterator[None]:
         yield
 
 
+def _filled(text: str, width: int, **options: Any) -> str:
+    """Text broken into lines, but not within the likes of `2 ranks` or `w = 5`."""
+    tied = _TIED.sub("\0", text)
+    return textwrap.fill(tied, width, break_on_hyphens=False, **options).replace("\0", " ")
+
+
 def _wrap(label: Text, inches: float) -> bool:
     """Break a label into lines of at most this length. Returns whether it had to."""
     text, width = label.get_text(), max(10, int(inches * _LETTERS_PER_INCH))
     if max(map(len, text.split("\n"))) <= width:
         return False
-    tied = re.sub(r"on\s(\d+)\s", "on\0\\1\0", text)  # "on 1 core" stays on one line
-    label.set_text(textwrap.fill(tied, width, break_on_hyphens=False).replace("\0", " "))
+    label.set_text("\n".join(_filled(line, width) for line in text.split("\n")))
     return True
 
 
@@ -119,6 +129,7 @@ class Chart:
     name: str
     caption: str
     figure: Figure
+    number: str = ""  # of the figure or table in a paper that it stands for
 
     def __post_init__(self) -> None:
         if not self.figure.legends:
@@ -150,6 +161,14 @@ class Chart:
         """The same figure, with more at the end of its caption."""
         return replace(self, caption=f"{self.caption} {note.strip()}".rstrip())
 
+    def numbered(self, number: str) -> "Chart":
+        """The same figure as the counterpart of a paper's, such as `Figure 2`."""
+        title = self.figure.texts[0]
+        title.set_text(f"After the paper's {number}\n{title.get_text()}")
+        self.figure.set_figheight(self.figure.get_figheight() + 0.15)
+        caption = f"After the paper's {number}. {self.caption}"
+        return replace(self, caption=caption, number=number)
+
     @styled()
     def adjust(self, size: tuple[float, float] | None = None, title: str | None = None) -> "Chart":
         """Set the width and height in inches, or the title, which may be empty. Returns itself."""
@@ -162,8 +181,10 @@ class Chart:
             _resize(self.figure, size)
         return self
 
-    def _repr_png_(self) -> bytes:
-        return self.render("png", dpi=130)
+    def _ipython_display_(self) -> None:
+        display = import_module("IPython.display")  # only a notebook has it
+        display.display_png(self.render("png", dpi=130), raw=True)
+        display.display_html(f"<p>{html.escape(self.caption)}</p>", raw=True)
 
     def __repr__(self) -> str:
         return self.caption
@@ -200,9 +221,7 @@ def _resize(figure: Figure, size: tuple[float, float]) -> None:
 
 def fit(text: str, width: int, lines: int = 2) -> str:
     """Printable text on at most a few lines."""
-    return textwrap.fill(
-        printable(text), width, max_lines=lines, placeholder="…", break_on_hyphens=False
-    )
+    return _filled(printable(text), width, max_lines=lines, placeholder="…")
 
 
 def new_figure(title: str, panels: int = 1, height: float = 1.9) -> tuple[Figure, list[Axes]]:
@@ -220,10 +239,15 @@ def add_legend(figure: Figure) -> None:
         height -= figure.legends.pop().get_window_extent().height / figure.dpi
     entries: dict[str, Any] = {}
     for axes in figure.axes:
-        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
-            entries.setdefault(fit(label, int(width * 21) - 16, 3), handle)
+        handles: list[Any] = [*axes.lines, *axes.collections, *axes.patches, *axes.containers]
+        for handle in handles:
+            if not _UNLABELLED.fullmatch(label := str(handle.get_label())):
+                entries.setdefault(fit(label, int(width * 21) - 16, 3), handle)
     for columns in range(min(len(entries), int(width) + 1), 0, -1):
-        legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        blank = [" "] * len(entries)
+        legend = figure.legend(entries.values(), blank, loc="outside lower center", ncols=columns)
+        for text, label in zip(legend.get_texts(), entries, strict=True):
+            text.set_text(label)
         box = legend.get_window_extent()
         if columns == 1 or box.width < figure.bbox.width:
             figure.set_figheight(height + box.height / figure.dpi)
@@ -251,6 +275,7 @@ def span_axis(axes: Axes, which: str = "y") -> None:
     low, high = sorted(axis.get_data_interval())
     if low > 0 and high > 10 * low:
         (axes.set_yscale if which == "y" else axes.set_xscale)("log")
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,)))
+        roomy = high < (200 if which == "y" else 25) * low  # numbers side by side need more room
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if roomy else (1,)))
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter(NullFormatter())

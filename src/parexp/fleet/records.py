@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from parexp.errors import InputError
 from parexp.fleet import hostlist
 from parexp.records import plain_text, stack
+from parexp.records.archives import unpacked
 from parexp.records.columns import TIMING, Column, Schema
 from parexp.records.manifest import Launch, entries, read_manifest
 from parexp.records.table import read_table
@@ -124,7 +125,7 @@ def _folders(roots: Sequence[Path], gaps: list[str]) -> Iterator[tuple[Path, lis
     """Each folder below the roots once, with its files."""
     seen = set()
     for root in roots:
-        if not root.is_dir():
+        if not (root := unpacked(root)).is_dir():
             raise InputError(f"{root} is not a folder. Give the `--out` of `parexp-mpi nodes`")
         for name, inner, files in os.walk(root, onerror=lambda error: gaps.append(str(error))):
             inner.sort(key=hostlist.natural_key)
@@ -221,9 +222,25 @@ def _shorten(table: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
     return table.assign(**{c: table[c].map(lambda host: names.get(host, host)) for c in columns})
 
 
+def _tell_generations_apart(series: pd.DataFrame, launches: list[Launch]) -> None:
+    """Where one model name covers several generations, each is a model with peers of its own."""
+    known = {
+        (number, rank.get("rank")): f" ({rank['cpu_generation']})"
+        for number, launch in enumerate(launches)
+        for rank in entries(launch.manifest, "ranks")
+        if rank.get("cpu_generation")
+    }
+    places = zip(series["launch"], series["rank"], strict=True)
+    generation = pd.Series([known.get(place) for place in places], series.index, dtype=object)
+    mixed = generation.groupby(series["cpu_model"]).transform("nunique") > 1
+    if mixed.any():
+        series["cpu_model"] += generation.where(mixed).fillna("")
+
+
 def _merge(launches: list[Launch], expected: list[str], gaps: list[str], repeats: bool) -> Survey:
     series = _read_all(launches, "cores.csv", _CORES, gaps)
     series = series.drop_duplicates(_SERIES, ignore_index=True)
+    _tell_generations_apart(series, launches)
     inputs = [f"{one.manifest.get('version')} {one.manifest.get('seed')}" for one in launches]
     series["inputs"] = np.array(inputs, dtype=object)[series["launch"]]
     slices = _attach_slices(series, _read_all(launches, "slices.csv", _SLICES, gaps))

@@ -17,6 +17,7 @@ from parexp.papers.archives import has_records, paper_folder
 from parexp.papers.claims import LAUNCH_COLUMNS
 from parexp.papers.evidence import Evidence, Paper, published
 from parexp.records import PathLike
+from parexp.records.archives import unpacked
 from parexp.report.tables import Table
 from parexp.stats.selection import one_of
 
@@ -46,10 +47,14 @@ class Study:
         table = pd.DataFrame({"paper": self.paper.key, **asdict(claim)} for claim in claims)
         return table.drop(columns="cases").astype(dict.fromkeys(LAUNCH_COLUMNS, "Int64"))
 
-    def charts(self) -> list[Chart]:
-        """Our counterparts of the paper's figures. Those of times say if the machine was busy."""
+    @cached_property
+    def _charts(self) -> list[Chart]:
         note = self.evidence.summary.run.busy_note
         return [c.noted(note * ("95%" in c.caption)) for c in self.paper.charts(self.evidence)]
+
+    def charts(self, *numbers: str) -> list[Chart]:
+        """Our counterparts of the paper's figures, or of those with numbers such as `Figure 2`."""
+        return [chart for chart in self._charts if not numbers or chart.number in numbers]
 
     def tables(self) -> list[Table]:
         """The paper's tables beside our values."""
@@ -58,7 +63,7 @@ class Study:
 
 def examine(name: str, results: PathLike) -> Study:
     """A paper on the records of `parexp reproduce`, or of its own sweep file."""
-    paper, root = find_paper(name), Path(results).expanduser()
+    paper, root = find_paper(name), unpacked(Path(results).expanduser())
     return Study(
         paper, Evidence(paper_folder(root, paper.key) if has_records(root, paper.key) else root)
     )

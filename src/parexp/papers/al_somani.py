@@ -127,7 +127,7 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
 @styled()
 def _cost_chart(table: pd.DataFrame) -> Chart:
     """Table 1 at its longest scalar."""
-    title = f"Doublings per request, m = {LENGTHS[-1]}, {PROCESSORS} processors"
+    title = f"Critical path, m = {LENGTHS[-1]}, on {PROCESSORS} processors"
     figure, (axes,) = new_figure(title, 1, 2.1)
     for part in parts(select(table, bits=LENGTHS[-1]), ["schedule"]):
         name, batch = part["schedule"].iloc[0], part["batch"]
@@ -136,15 +136,15 @@ def _cost_chart(table: pd.DataFrame) -> Chart:
             if part[column].notna().any():
                 axes.plot(batch, part[column] / batch, label=f"{name}, {column}", **style)
     doubling_axis(axes, BATCHES)
-    axes.set(xlabel="Batch (requests)", ylabel="Critical path (doublings)", ylim=(0, None))
+    axes.set(xlabel="Requests in a batch", ylabel="Doublings per request", ylim=(0, None))
     caption = "Table 1 by counting, with an addition as two doublings, beside the published values."
     return Chart("al-somani table 1", caption, figure)
 
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
-    yield _cost_chart(_costs(evidence))
+    yield _cost_chart(_costs(evidence)).numbered("Figure 1")
     for part in parts(evidence.rows(**_SETTING), ["machine", "timing", "case"]):
-        yield against_batch(part)
+        yield against_batch(part).numbered("Table 1")
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from parexp.figures import Chart
-from parexp.figures.looks import named_style
+from parexp.figures.looks import numbered_style
 from parexp.papers import claims as judge
 from parexp.papers import rules
 from parexp.papers.beside import beside_chart, beside_table, point
@@ -15,7 +15,7 @@ from parexp.stats import Row
 _CURVES = {160: "secp160r1", 256: "secp256r1", 522: "secp521r1"}
 # The paper's shares of non-zero digits: the recoding that has it, the share, and a name.
 _DENSITIES = {"1/3": ("naf", 1 / 3, "NAF, N = 1/3"), "1/1": ("binary", 1.0, "all ones, N = 1")}
-_CAPTION = "Figure 3 of Anagreh et al. beside ours: two processors over one."
+_CAPTION = "Two processors over one, in Anagreh et al. and here."
 
 
 def _figure_3() -> dict[tuple[str, int], dict[str, float]]:
@@ -64,12 +64,11 @@ def _points(evidence: Evidence) -> Iterator[Row]:
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
     styles = {
-        f"{name}: speedup over serial": {name: named_style("pipeline")}
-        for _, _, name in _DENSITIES.values()
+        f"Speedup over one core, {name}": {name: numbered_style(place)}
+        for place, (_, _, name) in enumerate(_DENSITIES.values())
     }
-    yield beside_chart(
-        "Anagreh's pipeline, affine coordinates", _CAPTION, _points(evidence), styles
-    )
+    title = "Anagreh's pipeline, affine coordinates"
+    yield beside_chart(title, _CAPTION, _points(evidence), styles).numbered("Figure 3")
 
 
 PAPER = Paper(

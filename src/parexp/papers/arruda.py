@@ -160,18 +160,20 @@ def _charts(evidence: Evidence) -> Iterator[Chart]:
     # These series are the best of several kernels, and so have no one method's style.
     places = {"Their kernels": 6, "Core i7": 3, "i.MX6": 4}
     panels = {over: {name: numbered_style(place) for name, place in places.items()}} | OUR_BEST
-    caption = "Figure 4 beside ours: the best speedup on as many threads as were run, up to 4."
+    caption = "The best speedup on as many threads as were run, up to 4."
     yield beside_chart(
         "Best speedup of modular multiplication", caption, _best_points(evidence), panels
-    )
+    ).numbered("Figure 4")
     panels = {over: {f"{count} threads": numbered_style(count - 2) for count in THREADS}}
     for figure, table, name in ((5, CORE_I7, "Core i7"), (6, BOARD, "i.MX6")):
-        caption = f"Figure {figure} beside ours: the best of the paper's kernels per thread count."
+        caption = "The best of the paper's kernels for each thread count."
         title = f"Modular multiplication, beside the published {name}"
-        yield beside_chart(title, caption, _points(evidence, table), panels)
+        yield beside_chart(title, caption, _points(evidence, table), panels).numbered(
+            f"Figure {figure}"
+        )
     choices = most_trusted(evidence.rows(case="secp256r1", schedule="serial", formulas="generic"))
     if len(choices := select(choices, implementation="parexp", processors=1, batch=1)):
-        yield recodings_and_coordinates(choices)
+        yield recodings_and_coordinates(choices).numbered("Tables I to III")
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:

@@ -24,7 +24,7 @@ _COLUMNS: dict[tuple[str, str], Filter] = {
     ("EC + Montgomery", "dual-core"): _LADDER | {"threads": 2},
 }
 _METHODS = ("EC + Karatsuba", "EC + Montgomery")
-_CAPTION = "Table I of Kanniah and Samsudin beside ours: two cores over one."
+_CAPTION = "Two cores over one, in Kanniah and Samsudin and here."
 
 Column = tuple[str, str]
 
@@ -79,8 +79,12 @@ def _charts(evidence: Evidence) -> Iterator[Chart]:
         "Karatsuba": serial_style("karatsuba", "binary", "affine", threads=2),
         "Montgomery": serial_style("montgomery", "ladder", "none", threads=2),
     }
-    panels = {f"Speedup over {name} on 1 core": {name: styles[name]} for name in styles} | OUR_BEST
-    yield beside_chart("Kanniah's kP, two cores over one", _CAPTION, _points(evidence), panels)
+    panels = {
+        f"Speedup over {name} on one core": {name: styles[name]} for name in styles
+    } | OUR_BEST
+    yield beside_chart(
+        "Kanniah's kP, two cores over one", _CAPTION, _points(evidence), panels
+    ).numbered("Table I")
 
 
 PAPER = Paper(

@@ -47,6 +47,8 @@ _METHODS: dict[str, Row] = {
     "Balancing": _BALANCED | {"ranks": 8},
 }
 _ALIKE = ("machine", "timing", "density", "exponent_bits")  # in the rows of one curve
+# The schedules and the most ranks of the paper's figures.
+_RANK_FIGURES = (("Figure 2", ["uniform-gather", "uniform"], 64), ("Figure 3", [*OPTIMA], 16))
 _EDGES = (943, 944, 2600, 2601)
 _PLAN = f"plan --json --kernel plain --phi {PHI} --bits"
 
@@ -166,27 +168,32 @@ def _with_published(chart: Chart, points: Mapping[str, Point], note: str, **look
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
     """Figure 1, the cuts of section 4, and Figures 2 and 3 for each machine and kind of timing."""
-    planned = {n: p["paper_ranks"] for n in LENGTHS if (p := evidence.plans.get(f"bits-{n}"))}
-    points: dict[str, Point] = {
-        f"{n} ranks, published": (s, BITS, n) for s, (n, _) in OPTIMA.items()
-    }
-    note = f"the paper's optima for {BITS} bits"
-    yield _with_published(optimal_ranks(PHI, planned), points, note, markersize=7, zorder=1.9)
+    lengths = (n for n in LENGTHS if n <= 4 * BITS)  # a longer axis would squeeze the steps
+    planned = {n: p["paper_ranks"] for n in lengths if (p := evidence.plans.get(f"bits-{n}"))}
+    points: dict[str, Point] = {"published": ("balanced", BITS, OPTIMA["balanced"][0])}
+    chart, note = optimal_ranks(PHI, planned), f"the paper's optimum for {BITS} bits"
+    yield _with_published(chart, points, note, markersize=7, zorder=1.9).numbered("Figure 1")
 
     cuts = evidence.plans.get("points-8", {}).get("cuts") or model.balanced_points(BITS, PHI, 8)
-    chart = cut_points(cuts, f"{BITS} bits on 8 ranks, φ = {PHI}")
+    name = f"{BITS} bits on 8 ranks, φ = {PHI}"
+    chart = cut_points(cuts, name, f"Balanced parts of {name}")
     points = {"published": ("balanced", _partition_points(8), range(8))}
-    yield _with_published(chart, points, "the points in the paper's section 4", color="black")
+    yield _with_published(chart, points, "its points", color="black").numbered("Section 4")
 
     table, summary = evidence.rows(**SETTING, recoding="binary"), evidence.summary
-    points = {f"{schedule}, published": (schedule, *OPTIMA[schedule]) for schedule in OPTIMA}
     note = "the paper's speedups, over its own serial time on its own machine"
-    reach = max(ranks for ranks, _ in OPTIMA.values())
-    for part in parts(table[table["ranks"] > 1], _ALIKE):
-        serial = usual_baseline(summary.named_in(part["baseline_row"]))
-        chart = rank_chart(summary, rank_lines(part), serial, ("time", "speedup"), reach=reach)
-        has_speedups = len(chart.figure.axes) > 1
-        yield _with_published(chart, points, note, markersize=5.5) if has_speedups else chart
+    for figure, schedules, most in _RANK_FIGURES:
+        shown = select(table[table["ranks"].between(2, most)], schedule=schedules)
+        stated = (s for s in schedules if s in OPTIMA and OPTIMA[s][0] <= most)
+        points = {f"{schedule}, published": (schedule, *OPTIMA[schedule]) for schedule in stated}
+        every = parts(shown, _ALIKE)
+        # Two real cores give no curve, so they are drawn only if nothing was simulated.
+        for part in [part for part in every if part["ranks"].nunique() > 1] or every:
+            serial = usual_baseline(summary.named_in(part["baseline_row"]))
+            chart = rank_chart(summary, rank_lines(part), serial, ("time", "speedup"), reach=most)
+            if len(chart.figure.axes) > 1:
+                chart = _with_published(chart, points, note, markersize=5.5)
+            yield chart.numbered(figure)
 
 
 def _tables(evidence: Evidence) -> Iterator[Table]:

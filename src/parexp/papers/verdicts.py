@@ -1,5 +1,6 @@
 """Writing claims.csv and the report of `parexp reproduce`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -7,22 +8,28 @@ import pandas as pd
 from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
 from parexp.papers.archives import has_records
-from parexp.papers.claims import LAUNCH_COLUMNS, NOTHING, VERDICTS
+from parexp.papers.claims import LAUNCH_COLUMNS, NOT_REPRODUCED, NOTHING, VERDICTS
 from parexp.papers.rules import PROCEDURE, RULES
 from parexp.papers.trial import case_of
 from parexp.records import Run, joined
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.run import closing_sections
-from parexp.report.tables import Table, to_csv
-from parexp.stats import Summary
+from parexp.report.tables import Table, listed, to_csv
+from parexp.stats import Summary, rows, select
 
 
-def studies_in(out: Path) -> list[Study]:
-    """Every paper that has records in a folder of `parexp reproduce`."""
-    studies = [examine(key, out) for key in PAPERS if has_records(out, key)]
-    if not studies:
-        raise InputError(f"{out} holds no paper's records. Run `parexp reproduce` into it first")
-    return studies
+def papers_in(out: Path) -> list[str]:
+    """The papers that have records in a folder of `parexp reproduce`."""
+    return [key for key in PAPERS if has_records(out, key)]
+
+
+def studies_in(out: Path, keys: Sequence[str] = ()) -> list[Study]:
+    """The named papers, or else all that have records in the folder."""
+    present = papers_in(out)
+    if not present or {*keys} - {*present}:
+        what = listed(key for key in keys if key not in present) or "any paper"
+        raise InputError(f"{out} holds no records of {what}. Run `parexp reproduce` into it first")
+    return [examine(key, out) for key in keys or present]
 
 
 def tally(studies: list[Study]) -> Table:
@@ -33,6 +40,18 @@ def tally(studies: list[Study]) -> Table:
             s.claims["verdict"].str.match(verdict).sum() for s in studies
         ]
     return Table("verdicts", "Claims by verdict.", cells)
+
+
+def in_prose(study: Study) -> str:
+    """What the records say of a paper, in Markdown: the tally, and each claim that did not hold."""
+    claims = study.claims
+    counts = {verdict: claims["verdict"].str.match(verdict).sum() for verdict in VERDICTS}
+    tallied = listed(f"{n} {'is' if n == 1 else 'are'} {word}" for word, n in counts.items() if n)
+    opening = f"Of the {len(claims)} claims that we put to the test, {tallied}."
+    form = "- {claim}. The paper says {published}, and we find {ours} ({timing})."
+    failed = [form.format(**row) for row in rows(select(claims, verdict=NOT_REPRODUCED))]
+    lines = [opening, *busy_notes([study]), *["These did not hold here:\n"] * bool(failed), *failed]
+    return "\n".join(lines).replace("*", r"\*")
 
 
 def busy_notes(studies: list[Study]) -> list[str]:
@@ -56,6 +75,7 @@ def claims_shown(study: Study) -> Table:
 
 def write_claims(studies: list[Study], out: Path) -> Path:
     """Write claims.csv into a folder."""
+    prepare_folder(out)
     file = out / "claims.csv"
     file.write_text(to_csv(pd.concat([study.claims for study in studies])), encoding="utf-8")
     return file
@@ -64,10 +84,10 @@ def write_claims(studies: list[Study], out: Path) -> Path:
 def write_verdicts(studies: list[Study], out: Path) -> Path:
     """Write the report into a folder, and return its page."""
     prepare_folder(out)
-    listed = pd.DataFrame(
+    cells = pd.DataFrame(
         {"Rule": r.name, "Reproduced if": r.text, "Reason": r.reason} for r in RULES
     )
-    rules = Table("rules", "The rule for each kind of claim.", listed, 3, prose=True)
+    rules = Table("rules", "The rule for each kind of claim.", cells, 3, prose=True)
     sections = [Section("Verdicts", [*busy_notes(studies), PROCEDURE], [tally(studies), rules])]
     for study in studies:
         shown = [claims_shown(study)], study.charts(), study.tables()

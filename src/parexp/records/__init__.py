@@ -13,6 +13,7 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.records.account import account_for, attempt_folders, is_attempt
+from parexp.records.archives import unpacked
 from parexp.records.busy import was_busy
 from parexp.records.columns import COUNTS, SAMPLES, TRACE, Schema
 from parexp.records.curves import CaseNames
@@ -177,8 +178,8 @@ def _open_below(root: Path) -> Iterator[tuple[Launch, pd.DataFrame]]:
 
 
 def read_run(path: PathLike, *, allow_empty: bool = False) -> Run:
-    """The launches below a folder, or the one that a samples file belongs to."""
-    root, name = Path(path).expanduser(), "samples.csv"
+    """The launches below a folder or in a zip file, or the one that a samples file belongs to."""
+    root, name = unpacked(Path(path).expanduser()), "samples.csv"
     if not root.exists():
         raise InputError(f"{root} does not exist. Give the folder that `--out` named")
     if root.is_file():
@@ -193,7 +194,7 @@ def read_run(path: PathLike, *, allow_empty: bool = False) -> Run:
     run = Run(launches, stack(tables, SAMPLES))
     if run.samples.empty and not allow_empty:
         raise InputError(
-            f"no samples below {root}. Give the `--out` folder of a benchmark or a sweep that has "
+            f"no samples below {path}. Give the `--out` folder of a benchmark or a sweep that has "
             "finished a round; for a survey of nodes use `parexp fleet`"
         )
     return run

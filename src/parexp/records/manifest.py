@@ -54,6 +54,12 @@ def entries(manifest: Manifest, key: str) -> list[dict[str, Any]]:
     return [one for one in listed if isinstance(one, dict)] if isinstance(listed, list) else []
 
 
+def processor_name(rank: dict[str, Any]) -> str:
+    """A rank's CPU model, with its family and model number, since generations may share a name."""
+    generation = rank.get("cpu_generation")
+    return str(rank.get("cpu_model")) + f" ({generation})" * bool(generation)
+
+
 @dataclass(frozen=True)
 class Launch:
     """One launch of `bench`: its folder, its name within a run, and its manifest."""
@@ -90,7 +96,9 @@ class Launch:
     @property
     def processor(self) -> str:
         """The ranks' CPU models, or failing that their hosts."""
-        names = self.per_rank("cpu_model") or self.per_rank("host")
+        ranks = entries(self.manifest, "ranks")
+        names = [processor_name(rank) for rank in ranks if rank.get("cpu_model")]
+        names = names or self.per_rank("host")
         return " + ".join(sorted(set(names))) or UNKNOWN_MACHINE
 
     @property

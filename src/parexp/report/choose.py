@@ -10,7 +10,7 @@ from parexp.errors import InputError
 from parexp.records import PathLike
 from parexp.report.tables import Table, number, share
 from parexp.stats import Row, Summary, contender, estimate_of, rows
-from parexp.stats.baseline import over_baseline
+from parexp.stats.baseline import Speedups, over_baseline
 from parexp.stats.contender import PROBLEM, case_label, method_label, no_chains, varying
 from parexp.stats.selection import Names, choose, names_in, one_of
 from parexp.stats.summary import COLUMNS
@@ -22,9 +22,15 @@ _TIMES = {
     **{"predicted_seconds": "Predicted", "table_seconds": "Table"},
 }
 _RATIOS = ("speedup", "library_speedup")
+_PARALLEL = ("efficiency", "karp_flatt", "model_speedup")
+_OWN = "the same method on one core"
 _SHARES = ("chain_share", "efficiency")
 _TITLES = {"library_speedup": "Over library", "karp_flatt": "Karp-Flatt", "phi": "φ"}
 _TITLES |= {"throughput": "Requests per second", "processors_time2": "p×t² (s²)"}
+
+
+def _title(column: str, titles: Mapping[str, str]) -> str:
+    return titles.get(column, column.replace("_", " ").capitalize())
 
 
 def _keys(table: pd.DataFrame) -> list[str]:
@@ -82,9 +88,10 @@ def tabulate(
 ) -> Table:
     """One table from a summary or a folder of records, as `parexp table` prints it.
 
-    `columns` are the summary's, except that `speedup` is over `baseline`. By default they are
-    those that tell the rows apart, the median and the speedup. `methods`, `baseline` and `where`
-    are as for `parexp.figures.plot`.
+    `columns` are the summary's. By default they are those that tell the rows apart, the median and
+    the speedup. `methods`, `baseline` and `where` are as for `parexp.figures.plot`. The speedup and
+    the columns that follow from it, such as `efficiency`, share one baseline; if those are asked
+    for and none is named, it is the same method on one core.
     """
     if label and not re.fullmatch(r"[A-Za-z0-9:._+/-]+", label):
         raise InputError(f"--label {label[:80]!r} may have only letters, digits and : . _ + / -")
@@ -94,7 +101,12 @@ def tabulate(
     # Cases keep the summary's order, and within each the methods keep the author's.
     case = summary.table.groupby(["timing", *PROBLEM], sort=False).ngroup()
     table = table.loc[case[table.index].sort_values(kind="stable").index]
-    found = over_baseline(summary, table, over)
+    if baseline or not {*wanted} & {*_PARALLEL}:
+        found = over_baseline(summary, table, over)
+        model = found.table["model_speedup"] * found.table["speedup"] / table["speedup"]
+        found = found._replace(table=found.table.assign(model_speedup=model))
+    else:
+        found = Speedups(table.assign(over=table["baseline_row"]), _OWN, "")
     wanted = wanted or [*_keys(table), "median", *["speedup"] * bool(found.name)]
     if left_out := [n for n in ("timing", "machine") if n in _keys(table) and n not in wanted]:
         raise InputError(
@@ -103,13 +115,20 @@ def tabulate(
     table, said = _short_names(found.table)
     scale, unit = time_unit(table["median"].min())
     titles = _TITLES | {name: f"{title} ({unit})" for name, title in _TIMES.items()}
+    if "library_speedup" in wanted:  # beside a second baseline, each ratio says which is its own
+        titles |= {
+            n: f"{_title(n, titles)}, over {'serial' if found.name == _OWN else 'baseline'}"
+            for n in ("speedup", *_PARALLEL)
+        }
     cells = pd.DataFrame(
         [[_cell(row, column, scale) for column in wanted] for row in rows(table)],
-        columns=[titles.get(name, name.replace("_", " ").capitalize()) for name in wanted],
+        columns=[_title(name, titles) for name in wanted],
     )
     said += " Times are per request."
-    if "speedup" in wanted and found.name:
-        said += f" Speedups are over {found.name}, with 95% intervals.{found.note}"
+    if {"speedup", *_PARALLEL} & {*wanted} and found.name:
+        also = " and efficiencies" * ("efficiency" in wanted)
+        said += f" Speedups{also} are over {found.name}.{found.note}"
+    said += " Brackets hold 95% intervals." * bool({*_RATIOS} & {*wanted})
     caption = f"{said} {summary.run.busy_note}".rstrip() if caption is None else caption
     words = [not pd.api.types.is_numeric_dtype(table[name]) for name in wanted]
     keys = [name in _keys(chosen) for name in wanted]

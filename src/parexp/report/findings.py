@@ -16,13 +16,12 @@ from parexp.stats.contender import (
     library_label,
     method_label,
     methods,
+    nearest_usual_size,
     parts,
 )
 from parexp.stats.scaling import CHAINLESS, strong_scaling
 from parexp.stats.summary import NO_ROW
 from parexp.units import duration
-
-_USUAL_BITS = {"modexp": 2048, "kp": 256}
 
 
 def as_fast_as(ratio: Estimate) -> str:
@@ -50,8 +49,7 @@ def _in_words(label: str) -> str:
 
 def _usual_problem(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of the problem whose size is nearest to the usual one."""
-    distance = (table["bits"] - table["workload"].map(_USUAL_BITS)).abs()
-    return parts(table[distance == distance.min()], PROBLEM)[0]
+    return parts(nearest_usual_size(table), PROBLEM)[0]
 
 
 def _more_cores(summary: Summary, table: pd.DataFrame, alone: Row) -> str:
@@ -157,7 +155,7 @@ def findings(summary: Summary) -> list[str]:
     measured = select(methods(summary.table), timing="measured", batch=1, **PLAIN)
     if summary.table["machine"].nunique() > 1:  # the sentences speak of "here"
         return []
-    workloads = parts(select(measured, workload=list(_USUAL_BITS)), ["workload"])
+    workloads = parts(select(measured, workload=["modexp", "kp"]), ["workload"])
     workloads.sort(key=lambda table: first(table)["workload"] != "modexp")
     found = [text for table in workloads for text in _fastest_method(summary, table)]
     found += _lara(summary, measured) + _chainless(summary)

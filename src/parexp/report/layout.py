@@ -5,6 +5,7 @@ import pandas as pd
 from parexp.records.columns import OPERATIONS
 from parexp.report.tables import Table, interval, number, share
 from parexp.stats import Row, Summary, estimate_of, rows
+from parexp.stats.compare import shared_problem
 from parexp.stats.contender import case_label, library_label, method_label, problems, workload_label
 from parexp.stats.scaling import strong_scaling, weak_scaling, worth_showing
 from parexp.units import duration, time_unit
@@ -36,11 +37,11 @@ def _cells(row: Row, scale: float) -> dict[str, str]:
         "Median": number(row["median"] * scale, 4),
         "95% interval": interval(row["median_low"] * scale, row["median_high"] * scale, 4) or "–",
         "Over serial": _ratio(row, "speedup", "baseline_row"),
+        "Parallel efficiency": share(row["efficiency"]),
+        "Karp-Flatt": number(row["karp_flatt"], 2),
         "Over library": _ratio(row, "library_speedup", "library_row"),
         **{title: number(row[name] * scale, 4) for title, name in spread.items()},
         "Chain share": share(row["chain_share"]),
-        "Efficiency": share(row["efficiency"]),
-        "Karp-Flatt": number(row["karp_flatt"], 2),
         "p×t²": number(row["processors_time2"] * scale**2),
     }
 
@@ -59,7 +60,7 @@ def summary_tables(summary: Summary, *, full: bool = True) -> list[Table]:
         )
         name = f"{case_label(head)} {head['timing']}"
         shown = cells if full else cells[[*_BRIEF, "Chain share"]]
-        breaks = ("Over serial", "Min", "Chain share")
+        breaks = ("Over serial", "Over library", "Min")
         tables.append(Table(name, caption, shown, key_columns=2, breaks=breaks))
     return tables
 
@@ -129,7 +130,7 @@ def comparison_tables(compared: pd.DataFrame) -> list[Table]:
         cells = [
             {
                 "Method": row["method"],
-                "Ranks×threads": f"{row['ranks']}×{row['threads']}",
+                "Ranks×threads": _team(row | {"processors": row["ranks"] * row["threads"]}),
                 "First": number(row["before"] * scale, 4),
                 "Second": number(row["after"] * scale, 4),
                 "Ratio": number(row["ratio"], 4),
@@ -138,6 +139,8 @@ def comparison_tables(compared: pd.DataFrame) -> list[Table]:
             }
             for row in listed
         ]
-        caption = f"{case_label(listed[0])}: {unit} per request, {listed[0]['timing']}."
-        tables.append(Table(case_label(listed[0]), caption, pd.DataFrame(cells)))
+        case = case_label(shared_problem(listed[0]))
+        where = f", on {listed[0]['machine']}" * (compared["machine"].nunique() > 1)
+        caption = f"{case}: {unit} per request, {listed[0]['timing']}{where}."
+        tables.append(Table(case, caption, pd.DataFrame(cells)))
     return tables

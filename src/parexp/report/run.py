@@ -36,7 +36,8 @@ _GLOSSARY = (
     "MSM or a multi-exponentiation, over parexp's fastest on one core), and over library that over "
     "the fastest installed library, on one core or, for a batch, on as many as the method; both "
     "have 95% intervals. Chain share is the time of the critical path of squarings or doublings "
-    "alone, over the method's. Efficiency is the speedup per processor used, Karp-Flatt the serial "
+    "alone, over the method's. Parallel efficiency is the speedup over serial per processor used, "
+    "Karp-Flatt the serial "
     "fraction that would explain it, and p×t² the processors times the squared median."
 )
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import pandas as pd
 
 from parexp.records.work import Row
-from parexp.stats.contender import PROBLEM, methods, rows, select, team, without_window
+from parexp.stats.contender import PROBLEM, methods, rows, select
 from parexp.stats.intervals import Estimate
-from parexp.stats.summary import NO_ROW, Summary
+from parexp.stats.summary import NO_ROW, Summary, derived_from
+from parexp.stats.words import baseline_words, team_words
 
 FASTEST_LIBRARY = "the fastest library"
 FASTEST_SERIAL = "parexp's fastest method"
@@ -22,7 +23,8 @@ class Baseline(NamedTuple):
 
 
 class Speedups(NamedTuple):
-    """Rows whose `speedup` is over the row in `over`, with its name and a note for the caption."""
+    """Rows whose `speedup` and what follows from it are over the row in `over`, with its name and a
+    note for the caption."""
 
     table: pd.DataFrame
     name: str
@@ -53,9 +55,13 @@ def over_baseline(summary: Summary, table: pd.DataFrame, baseline: Baseline) -> 
             estimate, paired = summary.ratio(row["row"], other["row"])
             unpaired += not paired
             used.append(other)
-        ratios.append(estimate.as_columns("speedup") | {"over": other.get("row", NO_ROW)})
-    names = list(dict.fromkeys(without_window(other["method"]) for other in used))
-    teams = dict.fromkeys(team(other) or "1 core" for other in used)
+        ratios.append(
+            estimate.as_columns("speedup")
+            | derived_from(estimate.value, row["processors"] / other.get("processors", 1))
+            | {"over": other.get("row", NO_ROW), "baseline": other.get("method", "")}
+        )
+    names = list(dict.fromkeys(map(baseline_words, used)))
+    teams = dict.fromkeys(map(team_words, used))
     name = f"{names[0] if len(names) == 1 else baseline.name} on {' or '.join(teams)}"
     note = ""
     if names[1:]:

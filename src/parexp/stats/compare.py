@@ -1,5 +1,6 @@
-"""Whether each contender of one run is faster or slower in another."""
+"""Whether each contender of one run is faster, slower or unchanged in another."""
 
+from collections.abc import Container
 from operator import itemgetter
 
 import numpy as np
@@ -10,7 +11,8 @@ from parexp.records.manifest import warn
 from parexp.records.work import Row
 from parexp.stats.contender import KEY, PROBLEM
 from parexp.stats.intervals import Estimate, launch_interval, quotient
-from parexp.stats.summary import NO_ROW, Summary
+from parexp.stats.summary import NO_ROW, Summary, estimate_of
+from parexp.stats.words import method_words
 
 _STRETCHES = 6
 _AUTO_KEY = (*PROBLEM, "timing", "ranks", "threads", "nodes")
@@ -30,12 +32,16 @@ def _level(summary: Summary, index: int, library: int) -> Estimate:
 
 def _match(before: list[Row], after: list[Row]) -> dict[int, int]:
     """Pairs of rows with the same name, then of the rows that `auto` chose, whatever it chose."""
-    several = any(len({row["machine"] for row in side}) > 1 for side in (before, after))
-    ignored = "" if several else "machine"
+    # Where each run has one machine, or one choice of instruction sets, those are what is compared.
+    ignored = [
+        column
+        for column in ("machine", "disable")
+        if all(len({row[column] for row in side}) == 1 for side in (before, after))
+    ]
     old, new = dict(enumerate(before)), dict(enumerate(after))
     pairs: dict[int, int] = {}
     for key in (KEY, _AUTO_KEY):
-        name = itemgetter(*(column for column in key if column != ignored))
+        name = itemgetter(*(column for column in key if column not in ignored))
         left, right = ({name(row): index for index, row in side.items()} for side in (old, new))
         pairs |= {left[shared]: right[shared] for shared in left.keys() & right.keys()}
         taken = set(pairs.values())
@@ -58,23 +64,39 @@ def _refuse_disjoint(before: list[Row], after: list[Row]) -> None:
 def _warn_about(table: pd.DataFrame, unmatched: tuple[int, int], libraries: set[str]) -> None:
     if any(unmatched):
         warn("{} contenders are only in the first run and {} only in the second".format(*unmatched))
-    for old, new in sorted({*zip(table["machine"], table["machine_after"], strict=True)}):
-        if old != new:
-            warn(f"the runs are from different machines: {old} and {new}")
-    if libraries & {*table["implementation"][table["verdict"] != "inconclusive"]}:
+    changed = table["verdict"].isin(["faster", "slower"])
+    if libraries & {
+        *table["implementation"][changed & (table["machine"] == table["machine_after"])]
+    }:
         warn(
             "a library's time changed too, so the machine's speed may have: --relative compares "
             "times as multiples of the library's in the same round"
         )
 
 
+def _verdict(ratio: Estimate, threshold: float) -> str:
+    if 1 / (1 + threshold) <= ratio.low and ratio.high <= 1 + threshold:
+        return "unchanged"
+    return ("faster", "inconclusive", "slower")[ratio.side_of(1, threshold) + 1]
+
+
+def shared_problem(row: Row) -> Row:
+    """A row of `compare` without the instruction sets that only one run had turned off."""
+    return row if row["disable"] == row["disable_after"] else row | {"disable": "none"}
+
+
 def compare(
-    before: Summary, after: Summary, threshold: float = 0.02, relative: bool = False
+    before: Summary,
+    after: Summary,
+    threshold: float = 0.02,
+    relative: bool = False,
+    only: Container[int] | None = None,
 ) -> pd.DataFrame:
     """A row per shared contender. `ratio` is the second run's time over the first's.
 
-    The verdict is `faster` or `slower` only if the whole interval is beyond the threshold. With
-    `relative`, times are first divided by those of the first run's fastest library.
+    The verdict is `faster` or `slower` only if the whole interval is beyond the threshold, and
+    `unchanged` only if all of it is within. With `relative`, times are first divided by those of
+    the first run's fastest library. `only` has the first run's rows to compare.
     """
     for name, curve in before.run.curve_ids.items():
         if after.run.curve_ids.get(name, curve) != curve:
@@ -85,8 +107,10 @@ def compare(
     pairs = _match(before.rows, after.rows)
     if not pairs:
         _refuse_disjoint(before.rows, after.rows)
+    if not (wanted := {old: new for old, new in pairs.items() if only is None or old in only}):
+        raise InputError("the second run has none of the chosen rows. Choose others")
     compared = []
-    for left, right in pairs.items():
+    for left, right in wanted.items():
         old, new = before.rows[left], after.rows[right]
         library = old["library_row"] if relative else NO_ROW
         if relative and library not in pairs:
@@ -94,14 +118,16 @@ def compare(
         ratio = quotient(
             _level(after, right, pairs.get(library, NO_ROW)), _level(before, left, library)
         )
-        method = old["method"]
+        method, words = old["method"], method_words(old)
         if method != new["method"]:
-            method = f"auto: {method}, then {new['method']}"
+            method, words = f"auto: {method}, then {new['method']}", "auto"
         compared.append(
             {name: old[name] for name in KEY}
-            | {"machine_after": new["machine"], "method": method}
-            | {"before": old["median"], "after": new["median"], **ratio.as_columns("ratio")}
-            | {"verdict": ("faster", "inconclusive", "slower")[ratio.side_of(1, threshold) + 1]}
+            | {"machine_after": new["machine"], "disable_after": new["disable"]}
+            | {"method": method, "words": words}
+            | estimate_of(old, "median").as_columns("before")
+            | estimate_of(new, "median").as_columns("after")
+            | {**ratio.as_columns("ratio"), "verdict": _verdict(ratio, threshold)}
         )
     if not compared:
         raise InputError("--relative needs a library that both runs timed. Compare without it")

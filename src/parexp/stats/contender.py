@@ -66,6 +66,13 @@ def methods(table: pd.DataFrame) -> pd.DataFrame:
     return no_chains(select(table, implementation="parexp"))
 
 
+def nearest_usual_size(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose size is nearest to the one that is most used in practice."""
+    sizes = table["bits"].tolist()
+    usual = 256 if first(table)["workload"] == "kp" else 2048
+    return select(table, bits=min(sizes, key=lambda bits: abs(bits - usual)))
+
+
 def varying(table: pd.DataFrame, axes: Sequence[str] = METHOD) -> tuple[str, ...]:
     """The axes on which a table's rows differ."""
     return tuple(axis for axis in axes if table[axis].nunique() > 1)

@@ -69,7 +69,8 @@ def _filtered(table: pd.DataFrame, where: Mapping[str, object]) -> pd.DataFrame:
     for key, value in where.items():
         column = one_of("--where", key, COLUMNS)
         keep = pd.Series(False, table.index)
-        for word in names_in(value) or [""]:
+        whole = _equal(table[column], str(value)).any()  # a machine's name may have commas
+        for word in [str(value)] if whole else names_in(value) or [""]:
             if not (found := _equal(table[column], word)).any():
                 raise InputError(
                     f"no row has {column} {word[:80]!r}. Choose from {some(table[column])}"

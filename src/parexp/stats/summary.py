@@ -40,6 +40,12 @@ def estimate_of(row: "Row | pd.Series[Any]", column: str) -> Estimate:
     return Estimate(*(float(row[name]) for name in interval_columns(column)))
 
 
+def derived_from(speedup: float, used: float) -> Row:
+    """A speedup's efficiency, and the serial fraction that would explain it under Amdahl's law."""
+    serial = (1 / speedup - 1 / used) / (1 - 1 / used) if used > 1 else math.nan
+    return {"efficiency": speedup / used, "karp_flatt": serial}
+
+
 def _real(value: object) -> float:
     return float(value) if isinstance(value, int | float) else math.nan
 
@@ -229,14 +235,11 @@ class Summary:
             baseline = self._compare(row, "speedup", alone)
             library = self._compare(row, "library_speedup", _libraries(row, roles["library"]))
             self._compare(row, "chain_share", _chains(row, roles["chain"] * (ours or split)))
-            speedup, used = row["speedup"], row["processors"]
             row.update(
                 baseline=baseline.get("method", ""),
                 library=library.get("method", ""),
                 library_version=library.get("version", ""),
-                efficiency=speedup / used,
-                # The serial fraction that would explain the speedup under Amdahl's law.
-                karp_flatt=(1 / speedup - 1 / used) / (1 - 1 / used) if used > 1 else math.nan,
+                **derived_from(row["speedup"], row["processors"]),
             )
             if math.isnan(row["model_speedup"]) and baseline and row["predicted_seconds"] > 0:
                 predicted = row["predicted_in_launch"]
