@@ -8,12 +8,15 @@ reference-tools: bench-tools
 
 reference: reference-tools ## measure and write the published figures, in about an hour on a quiet machine; it resumes
 	@$(REFERENCE) $(REFERENCE_ARGS)
+	@$(MAKE) --no-print-directory notebook-outputs
 
-reference-tables: ## write the published tables and figure again from results/reference
+reference-tables: ## write the published tables, figure and notebooks again from results/reference
 	@$(REFERENCE) --tables
+	@$(MAKE) --no-print-directory notebook-outputs
 
 reference-scaling: reference-tools ## measure only results/reference/scaling again
 	@$(REFERENCE) --only scaling
+	@$(MAKE) --no-print-directory notebook-outputs
 
 reference-smoke: reference-tools ## try every step of `make reference` on a few samples, under build/
 	@$(REFERENCE) --smoke --root $(BUILD)/reference-smoke $(REFERENCE_ARGS)

@@ -9,11 +9,15 @@ import pandas as pd
 import pytest
 from nbclient import NotebookClient
 from support import ROOT, parexp
+from synthetic import library, usual, write_launch
 
+from parexp.errors import InputError
 from parexp.papers import PAPERS, examine
 from parexp.papers.archives import paper_folder
+from parexp.papers.verdicts import studies_in
 
 REFERENCE = ROOT / "results" / "reference"
+NOTEBOOKS = ["tour", "fleet", "scaling", *PAPERS]
 
 
 def test_it_is_small_finished_and_anonymous():
@@ -47,13 +51,50 @@ def test_records_are_judged_again_without_the_engine(tmp_path):
     assert all(claim in page for claim in claims["claim"]) and "<figure>" in page
 
 
-@pytest.mark.parametrize("name", ["tour", "fleet", "scaling", *PAPERS])
-def test_a_notebook_runs_as_shipped(name):
+def test_only_the_named_paper_is_judged_again(tmp_path):
+    for paper in ("anagreh", "kanniah"):
+        shutil.copy(REFERENCE / f"{paper}.zip", tmp_path)
+    (tmp_path / "claims.csv").write_text("of both")
+    said = parexp("reproduce", "anagreh", "--no-run", "--out", tmp_path).stdout
+    assert "Anagreh" in said and "Kanniah" not in said
+    assert set(pd.read_csv(tmp_path / "report-anagreh/claims.csv")["paper"]) == {"anagreh"}
+    assert (tmp_path / "claims.csv").read_text() == "of both"
+    with pytest.raises(InputError, match="no records of lara"):
+        studies_in(tmp_path, ["lara"])
+
+
+def outputs_of(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", ())]
+
+
+def run_notebook(name, results=None):
     notebook = nbformat.read(ROOT / "analysis" / f"{name}.ipynb", as_version=4)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert not any(cell.outputs for cell in code)
-    assert sum("parameters" in cell.metadata.get("tags", ()) for cell in code) == 1
+    (first,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
+    if results:
+        first.source = f"RESULTS = {str(results)!r}"
     NotebookClient(notebook, timeout=300).execute(cwd=str(ROOT / "analysis"))
-    outputs = [output for cell in code for output in cell.outputs]
-    assert any("image/png" in output.get("data", {}) for output in outputs)
+    outputs = outputs_of(notebook)
+    assert sum("image/png" in output.get("data", {}) for output in outputs) > 1
     assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_runs_as_shipped(name):
+    run_notebook(name)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_is_committed_small_and_with_its_outputs(name):
+    file = ROOT / "analysis" / f"{name}.ipynb"
+    notebook = nbformat.read(file, as_version=4)
+    assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
+    assert any("image/png" in output.get("data", {}) for output in outputs_of(notebook))
+    assert file.stat().st_size < 250e3
+
+
+def test_the_tour_runs_on_records_like_the_tutorials(tmp_path):
+    """They have a contender, one schedule, and neither a choice of `auto` nor a trace."""
+    for case in ("512", "1024"):
+        contenders = [*usual(case=case), library("mine", 9e-3, case=case)]
+        write_launch(tmp_path / case, contenders, contenders=[{"name": "mine"}])
+    run_notebook("tour", tmp_path)

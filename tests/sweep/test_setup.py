@@ -66,6 +66,13 @@ def test_make_run_goes_on_without_only_the_extra_that_fails(checkout, failing, l
     assert installed == {".parexp-base", f".parexp-{kept}"}
 
 
+def test_only_make_notebook_installs_jupyterlab(checkout):
+    set_up(checkout, "run")
+    assert "lab" not in (checkout / "pip.log").read_text()
+    set_up(checkout, "lab")
+    assert (checkout / "pip.log").read_text().endswith(" .[lab]\n")
+
+
 def test_what_is_missing_is_asked_for_with_the_peers_and_then_named(checkout):
     for header in ("gmp.h", "secp256k1.h"):
         (checkout / header).write_text("#error missing\n")
