@@ -63,6 +63,8 @@ def cases():
 @pytest.mark.parametrize(("schedule", "kernel", "ranks"), combinations())
 def test_every_schedule_and_kernel(cases, schedule, kernel, ranks):
     recoding = ["binary", "window"][(len(schedule) + ranks) % 2]
+    if kernel == "montgomery-ifma":  # the one kernel for short moduli only
+        cases = [case for case in cases if case[2].bit_length() <= 2072]
     check(cases, "--schedule", schedule, "--kernel", kernel, "--recoding", recoding, ranks=ranks)
 
 

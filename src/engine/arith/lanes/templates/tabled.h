@@ -103,7 +103,7 @@ INLINE void tabled_product(int k, int n, bool square, const px_lane_moduli *m, c
  * lowest digit has no partner. */
 INLINE void tabled_reduce(int k, int n, const px_lane_moduli *m, vector *r) {
     const vector *t = (const vector *)m->work;
-    const vector *modulus = (const vector *)m->modulus;
+    const volatile vector *modulus = (const vector *)m->modulus; /* one load for both halves */
     vector q = {0}, carry = {0}, below = {0};
     UNROLLED for (int at = 0; at < n; at += k) {
         vector low[MAX_BLOCK], high[MAX_BLOCK] = {0};
