@@ -15,7 +15,7 @@ static const struct {
 } kinds[] = {{PX_RESIDUES, "residues"}, {PX_PRIME_CURVE, "prime"}, {PX_BINARY_CURVE, "binary"}};
 
 static const char *field_name(const px_named_curve *curve) {
-    return curve->kind == PX_PRIME_CURVE ? "prime" : "binary";
+    return px_named_kind(curve) == PX_PRIME_CURVE ? "prime" : "binary";
 }
 
 static size_t field_bits(const px_named_curve *named) {

@@ -11,12 +11,20 @@
  * this, which is usually NULL. Whoever sets it discards their results once it is cancelled. */
 extern _Thread_local px_cancel *px_curve_cancel;
 
+/* Its numbers are hexadecimal. */
 typedef struct {
     const char *name;
     const char *aliases[4]; /* ends with NULL */
-    px_kind kind;
-    const char *modulus, *a, *b, *gx, *gy, *order; /* hexadecimal */
+    const char *p;
+    unsigned exponents[4]; /* in place of p: those of a binary field's polynomial, but for 0 */
+    const char *a, *b, *gx, *gy, *order;
+    const char *twist_of,
+        *z; /* in place of all those: that curve, with (z^2 x, z^3 y) for (x, y) */
 } px_named_curve;
+
+static inline px_kind px_named_kind(const px_named_curve *named) {
+    return named->exponents[0] ? PX_BINARY_CURVE : PX_PRIME_CURVE;
+}
 
 /* Ends with a NULL name. */
 extern const px_named_curve px_named_curves[];

@@ -13,12 +13,15 @@ static const char random_prefix[] = "random:";
 /* Every rank searches for the prime, which takes seconds at the upper limit. */
 enum { MIN_RANDOM_BITS = 32, MAX_RANDOM_BITS = 4096 };
 
-static void set_named(px_domain *curve, const px_named_curve *named) {
-    curve->kind = named->kind;
-    (void)snprintf(curve->name, sizeof curve->name, "%s", named->name);
+static void set_parameters(px_domain *curve, const px_named_curve *named) {
+    curve->kind = px_named_kind(named);
     curve->has_generator = true;
-    mpz_set_str(curve->modulus, named->modulus, 16);
+    mpz_set_str(curve->modulus, named->p ? named->p : "1", 16);
+    for (size_t i = 0; i < PX_COUNT(named->exponents); i++) {
+        mpz_setbit(curve->modulus, named->exponents[i]);
+    }
     mpz_set_str(curve->a, named->a, 16);
+    mpz_mod(curve->a, curve->a, curve->modulus);
     mpz_set_str(curve->b, named->b, 16);
     mpz_set_str(curve->gx, named->gx, 16);
     mpz_set_str(curve->gy, named->gy, 16);
@@ -28,6 +31,21 @@ static void set_named(px_domain *curve, const px_named_curve *named) {
     mpz_mul_2exp(curve->cofactor, curve->cofactor, 1);
     mpz_fdiv_q(curve->cofactor, curve->cofactor, curve->order);
     mpz_cdiv_q_2exp(curve->cofactor, curve->cofactor, 1);
+}
+
+static void set_twist(px_domain *curve, const px_named_curve *named) {
+    px_curve_lookup(curve, named->twist_of, 0, &(px_error){0});
+    mpz_t z;
+    mpz_init(z);
+    mpz_set_str(z, named->z, 16);
+    const mpz_ptr numbers[] = {curve->gx, curve->gy, curve->a, curve->b};
+    const int weights[] = {2, 3, 4, 6};
+    for (size_t i = 0; i < PX_COUNT(numbers); i++) {
+        for (int power = 0; power < weights[i]; power++) {
+            px_gf_multiply(numbers[i], curve, numbers[i], z);
+        }
+    }
+    mpz_clear(z);
 }
 
 /* Draws p, a and the point; b = y^2 - (x^2 + a) x puts the point on the curve. */
@@ -186,7 +204,8 @@ bool px_curve_lookup(px_domain *curve, const char *name, uint64_t seed, px_error
     for (const px_named_curve *named = px_named_curves; named->name; named++) {
         for (size_t i = 0; name_at(named, i); i++) {
             if (has_key(name_at(named, i), &key)) {
-                set_named(curve, named);
+                (named->twist_of ? set_twist : set_parameters)(curve, named);
+                (void)snprintf(curve->name, sizeof curve->name, "%s", named->name);
                 return true;
             }
         }

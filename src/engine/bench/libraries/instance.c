@@ -15,7 +15,8 @@ static void set_running(const px_instance *instance, bool running) {
 bool px_standard_curve(px_domain *standard, const px_domain *domain) {
     px_error error = {0};
     for (const px_named_curve *named = px_named_curves; named->name; named++) {
-        if (named->kind == domain->kind && px_curve_lookup(standard, named->name, 0, &error) &&
+        if (px_named_kind(named) == domain->kind &&
+            px_curve_lookup(standard, named->name, 0, &error) &&
             px_domain_compare(standard, domain) == 0) {
             return true;
         }

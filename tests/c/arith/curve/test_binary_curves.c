@@ -174,7 +174,7 @@ static void check_and_clear(px_domain *curve, check_function *check) {
 
 static void on_named_curves(check_function *check) {
     for (const px_named_curve *named = px_named_curves; named->name; named++) {
-        if (named->kind == PX_BINARY_CURVE) {
+        if (px_named_kind(named) == PX_BINARY_CURVE) {
             px_domain curve;
             named_curve(&curve, named->name);
             check_and_clear(&curve, check);

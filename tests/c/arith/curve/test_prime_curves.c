@@ -218,7 +218,7 @@ static void check_real_curve(const char *name) {
 static void real_curves(void **state) {
     (void)state;
     for (const px_named_curve *named = px_named_curves; named->name; named++) {
-        if (named->kind == PX_PRIME_CURVE) {
+        if (px_named_kind(named) == PX_PRIME_CURVE) {
             check_real_curve(named->name);
         }
     }

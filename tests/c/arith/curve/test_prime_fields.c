@@ -172,7 +172,7 @@ static void check_fixed_kernels(const mpz_t p, int rounds) {
 static void named_primes(void **state) {
     (void)state;
     for (const px_named_curve *named = px_named_curves; named->name; named++) {
-        if (named->kind == PX_PRIME_CURVE) {
+        if (px_named_kind(named) == PX_PRIME_CURVE) {
             px_domain curve;
             named_curve(&curve, named->name);
             check_fixed_kernels(curve.modulus, named->aliases[0] ? 20 * ROUNDS : ROUNDS);
