@@ -54,17 +54,31 @@ void px_gf_divide(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b)
     mpz_clear(inverse);
 }
 
-/* x^3 + ax + b, or x^3 + ax^2 + b. r is not x. */
-static void right_side(mpz_t r, const px_domain *curve, const mpz_t x) {
+/* x^3 + ax + b, or x^3 + ax^2 + b. Neither r nor the scratch is x. */
+static void right_side(mpz_t r, const px_domain *curve, const mpz_t x, mpz_t scratch) {
     if (is_binary(curve)) {
-        px_gf_add(r, curve, x, curve->a);
-        px_gf_multiply(r, curve, r, x);
-    } else {
+        px_gf_add(scratch, curve, x, curve->a);
         px_gf_multiply(r, curve, x, x);
-        px_gf_add(r, curve, r, curve->a);
+        px_gf_multiply(r, curve, r, scratch);
+    } else {
+        mpz_mul(r, x, x);
+        mpz_add(r, r, curve->a);
+        mpz_mul(r, r, x);
     }
-    px_gf_multiply(r, curve, r, x);
     px_gf_add(r, curve, r, curve->b);
+}
+
+/* The integers are on the stack, since every call of the library checks its point. */
+bool px_curve_holds(const px_domain *curve, const mpz_t x, const mpz_t y) {
+    enum { ROOM = 3 * PX_MAX_CURVE_BITS / GMP_NUMB_BITS + 3 };
+    mp_limb_t limbs[2][ROOM];
+    mpz_t left = {{ROOM, 0, limbs[0]}}, right = {{ROOM, 0, limbs[1]}};
+    right_side(right, curve, x, left);
+    if (is_binary(curve)) {
+        px_gf_add(left, curve, y, x);
+    }
+    px_gf_multiply(left, curve, y, is_binary(curve) ? left : y);
+    return mpz_cmp(left, right) == 0;
 }
 
 bool px_curve_is_singular(const px_domain *curve) {
@@ -209,7 +223,7 @@ static bool solve_binary(mpz_t y, const px_domain *curve, const mpz_t x, mpz_t c
 bool px_curve_solve(mpz_t y, const px_domain *curve, const mpz_t x, bool bit) {
     mpz_t c;
     mpz_init(c);
-    right_side(c, curve, x);
+    right_side(c, curve, x, y);
     const bool solved =
         is_binary(curve) ? solve_binary(y, curve, x, c, bit) : solve_prime(y, curve, c, bit);
     mpz_clear(c);

@@ -13,6 +13,8 @@ void px_gf_subtract(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t 
 void px_gf_multiply(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b);
 void px_gf_divide(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b); /* b != 0 */
 
+/* Whether the reduced (x, y) is on the curve. It allocates nothing. */
+bool px_curve_holds(const px_domain *curve, const mpz_t x, const mpz_t y);
 bool px_curve_is_singular(const px_domain *curve);
 
 /* The bit that SEC 1 keeps of y in a compressed point. */

@@ -1,7 +1,6 @@
 /* Where points come from: coordinates, x and a bit of y, or a seed. */
 #include "arith/curve/curve.h"
 #include "arith/curve/equation.h"
-#include "arith/curve/polynomial.h"
 
 /* Half of all x lie on a large curve; a tiny one may have no point but infinity. */
 enum { RANDOM_ATTEMPTS = 256 };
@@ -20,28 +19,6 @@ static bool check_range(const px_domain *curve, const char *axis, const mpz_t va
                         axis, px_domain_bits(curve), px_curve_name(curve), binary ? "2^m" : "p");
 }
 
-/* Tests y^2 = (x^2 + a) x + b on the stack, since every call of the library checks its point. */
-static bool on_prime_curve(const px_domain *curve, const px_value *point) {
-    enum { MOST_LIMBS = PX_MAX_CURVE_BITS / GMP_NUMB_BITS };
-    const size_t n = mpz_size(curve->modulus);
-    const mp_size_t size = (mp_size_t)n;
-    const mp_limb_t *p = mpz_limbs_read(curve->modulus);
-    mp_limb_t operand[MOST_LIMBS], term[MOST_LIMBS], square[2 * MOST_LIMBS], cube[3 * MOST_LIMBS];
-    mp_limb_t quotient[2 * MOST_LIMBS + 1];
-    px_limbs_from_mpz(operand, n, point->x);
-    px_limbs_from_mpz(term, n, curve->a);
-    mpn_sqr(square, operand, size);
-    mpn_add(square, square, 2 * size, term, size);
-    mpn_mul(cube, square, 2 * size, operand, size);
-    px_limbs_from_mpz(term, n, curve->b);
-    mpn_add(cube, cube, 3 * size, term, size);
-    mpn_tdiv_qr(quotient, cube, 0, cube, 3 * size, p, size);
-    px_limbs_from_mpz(operand, n, point->y);
-    mpn_sqr(square, operand, size);
-    mpn_tdiv_qr(quotient, square, 0, square, 2 * size, p, size);
-    return mpn_cmp(cube, square, size) == 0;
-}
-
 bool px_point_check(const px_domain *curve, const px_value *point, px_error *error) {
     if (point->infinity) {
         return true;
@@ -49,11 +26,7 @@ bool px_point_check(const px_domain *curve, const px_value *point, px_error *err
     if (!check_range(curve, "x", point->x, error) || !check_range(curve, "y", point->y, error)) {
         return false;
     }
-    const bool on_curve =
-        curve->kind == PX_PRIME_CURVE
-            ? on_prime_curve(curve, point)
-            : px_polynomial_on_curve(point->x, point->y, curve->a, curve->b, curve->modulus);
-    return on_curve ||
+    return px_curve_holds(curve, point->x, point->y) ||
            px_bad_input(error, "the point is not on the curve %s; %s", px_curve_name(curve),
                         px_is_origin(point)
                             ? "if its zeros stand for infinity, give infinity in their place"

@@ -71,8 +71,8 @@ static mp_limb_t spread(mp_limb_t half) {
     return (r | r << 1) & 0x5555555555555555;
 }
 
-/* Returns the number of limbs of the reduced product, which has room for 2 * MAX_LIMBS. */
-static size_t multiply_limbs(mp_limb_t *product, const mpz_t a, const mpz_t b, const mpz_t f) {
+void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f) {
+    mp_limb_t product[2 * MAX_LIMBS];
     const size_t n = mpz_size(a) + mpz_size(b);
     memset(product, 0, (n + 1) * sizeof *product);
     for (size_t i = 0; i < mpz_size(b); i++) {
@@ -85,37 +85,7 @@ static size_t multiply_limbs(mp_limb_t *product, const mpz_t a, const mpz_t b, c
         }
     }
     reduce_limbs(product, n, f);
-    return PX_MIN(n, mpz_size(f));
-}
-
-void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f) {
-    mp_limb_t product[2 * MAX_LIMBS];
-    px_limbs_to_mpz(r, product, multiply_limbs(product, a, b, f));
-}
-
-/* Writes a + b into limbs, and makes `view` a read-only number of them. */
-static mpz_srcptr view_sum(mpz_t view, mp_limb_t *limbs, const mpz_t a, const mpz_t b) {
-    const mp_size_t n = (mp_size_t)PX_MAX(mpz_size(a), mpz_size(b));
-    for (mp_size_t i = 0; i < n; i++) {
-        limbs[i] = mpz_getlimbn(a, i) ^ mpz_getlimbn(b, i);
-    }
-    return mpz_roinit_n(view, limbs, n);
-}
-
-static mpz_srcptr view_product(mpz_t view, mp_limb_t *limbs, const mpz_t a, const mpz_t b,
-                               const mpz_t f) {
-    return mpz_roinit_n(view, limbs, (mp_size_t)multiply_limbs(limbs, a, b, f));
-}
-
-/* Tests y(y + x) = x^2 (x + a) + b. */
-bool px_polynomial_on_curve(const mpz_t x, const mpz_t y, const mpz_t a, const mpz_t b,
-                            const mpz_t f) {
-    mp_limb_t limbs[3][2 * MAX_LIMBS];
-    mpz_t left, right, square, sum;
-    view_product(square, limbs[0], x, x, f);
-    view_product(right, limbs[1], square, view_sum(sum, limbs[2], x, a), f);
-    view_product(left, limbs[0], y, view_sum(sum, limbs[2], y, x), f);
-    return mpz_cmp(left, view_sum(sum, limbs[2], right, b)) == 0;
+    px_limbs_to_mpz(r, product, PX_MIN(n, mpz_size(f)));
 }
 
 /* Euclid's algorithm. A row holds a remainder above its lowest `width` bits, and in them the factor

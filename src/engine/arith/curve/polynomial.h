@@ -18,8 +18,4 @@ bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f);
 
 bool px_polynomial_is_irreducible(const mpz_t f);
 
-/* Whether y^2 + xy = x^3 + ax^2 + b modulo f, for reduced operands. It allocates nothing. */
-bool px_polynomial_on_curve(const mpz_t x, const mpz_t y, const mpz_t a, const mpz_t b,
-                            const mpz_t f);
-
 #endif
