@@ -11,17 +11,6 @@
 enum { MOST_PAIRS = 128, FEWEST_PAIRS_TO_PAY = 32 };
 
 typedef struct {
-    px_lane_affine point;
-    unsigned present; /* a mask of the lanes that are not at infinity */
-} term;
-
-/* A sum in Jacobian coordinates. It moves between two places, since an addition needs both. */
-typedef struct {
-    px_lane_jacobian places[2], *point;
-    unsigned present;
-} running_sum;
-
-typedef struct {
     px_lane_comb interface;
     px_lane_curve curve;
     px_comb comb;
@@ -29,8 +18,8 @@ typedef struct {
     size_t width, digits;
     unsigned all; /* the mask of all lanes */
     px_word *entries;
-    running_sum sum;
-    term terms[2 * MOST_PAIRS];
+    px_lane_total sum;
+    px_lane_term terms[2 * MOST_PAIRS];
     px_lane_element runs[MOST_PAIRS], prefixes[MOST_PAIRS];
 } point_comb;
 
@@ -45,7 +34,7 @@ static px_word *entry_at(const point_comb *c, size_t block, size_t size) {
 }
 
 /* The lanes take `count` adjacent entries, and spare lanes repeat the last. */
-static void get_adjacent(const point_comb *c, term *r, const px_word *first, size_t count) {
+static void get_adjacent(const point_comb *c, px_lane_term *r, const px_word *first, size_t count) {
     const px_lane_arithmetic *arithmetic = c->curve.field.arithmetic;
     px_gather_rows(arithmetic, r->point.x.words, c->digits, first, 2 * c->digits, count);
     px_gather_rows(arithmetic, r->point.w.words, c->digits, first + c->digits, 2 * c->digits,
@@ -67,7 +56,7 @@ static void select_affine(const px_lane_field *f, px_lane_affine *r, const px_la
 }
 
 /* p += q, given 1 / 2(x_q - x_p). The numbers bound each result, in the units of field.h. */
-static void add_with_inverse(const point_comb *c, term *p, const term *q,
+static void add_with_inverse(const point_comb *c, px_lane_term *p, const px_lane_term *q,
                              const px_lane_element *inverse) {
     const px_lane_field *f = &c->curve.field;
     const px_lane_affine *a = &p->point, *b = &q->point;
@@ -86,11 +75,12 @@ static void add_with_inverse(const point_comb *c, term *p, const term *q,
 
 /* p[i] += q[i * step] for i < count, with one inversion. Returns the mask of the lanes in which a
  * pair has the same x; all the sums in those lanes are arbitrary. */
-static unsigned add_pairs(point_comb *c, term *p, const term *q, size_t step, size_t count) {
+static unsigned add_pairs(point_comb *c, px_lane_term *p, const px_lane_term *q, size_t step,
+                          size_t count) {
     px_lane_field *f = &c->curve.field;
     px_lane_element rest, inverse;
     for (size_t i = 0; i < count; i++) {
-        const term *other = &q[i * step];
+        const px_lane_term *other = &q[i * step];
         px_lane_sub(f, &c->runs[i], &other->point.x, &p[i].point.x); /* 4 */
         px_lane_select(f, &c->runs[i], &f->one, c->all & ~(p[i].present & other->present));
         px_lane_mul(f, i + 1 < count ? &c->prefixes[i + 1] : &rest,
@@ -130,7 +120,7 @@ static bool put_teeth(point_comb *c, size_t block, const px_value *teeth) {
 /* The entry top + i is the sum of the entries top and i, for `count` values of i from `first`. */
 static bool put_sums(point_comb *c, size_t block, size_t top, size_t first, size_t count) {
     const size_t pairs = px_ceil_div(count, c->width);
-    term *tooth = &c->terms[pairs];
+    px_lane_term *tooth = &c->terms[pairs];
     get_adjacent(c, tooth, entry_at(c, block, top), 1);
     for (size_t i = 0; i < pairs; i++) {
         get_adjacent(c, &c->terms[i], entry_at(c, block, first + i * c->width),
@@ -191,7 +181,7 @@ static void find_term(const point_comb *c, term_rows *r, const register_work *wo
     }
 }
 
-static void get_term(const point_comb *c, term *r, term_rows *where) {
+static void get_term(const point_comb *c, px_lane_term *r, term_rows *where) {
     const px_lane_field *f = &c->curve.field;
     f->arithmetic->gather(r->point.x.words, where->rows, c->digits);
     for (size_t lane = 0; lane < c->width; lane++) {
@@ -206,32 +196,9 @@ static void get_term(const point_comb *c, term *r, term_rows *where) {
     }
 }
 
-/* Adds a term to the sum. Its Z is z, or 1 if that is NULL. */
-static void add_term(const point_comb *c, running_sum *sum, const term *t,
-                     const px_lane_element *z) {
-    const px_lane_field *f = &c->curve.field;
-    const px_lane_jacobian *old = sum->point;
-    if (sum->present & t->present) {
-        sum->point = &sum->places[old == sum->places];
-        if (z) { /* the term is affine on the isomorphic curve that is scaled by z */
-            px_lane_affine scaled;
-            px_lane_jacobian moved;
-            px_lane_scale(&c->curve, &scaled, &old->x, &old->w, z);
-            px_lane_select_point(f, &moved, &scaled.x, &scaled.w, &old->z, c->all);
-            px_lane_add_affine(&c->curve, sum->point, &moved, &t->point);
-            px_lane_mul(f, &sum->point->z, &sum->point->z, z);
-        } else {
-            px_lane_add_affine(&c->curve, sum->point, old, &t->point);
-        }
-        px_lane_select_point(f, sum->point, &old->x, &old->w, &old->z, sum->present & ~t->present);
-    }
-    px_lane_select_point(f, sum->point, &t->point.x, &t->point.w, z ? z : &f->one,
-                         sum->present ? t->present & ~sum->present : c->all);
-    sum->present |= t->present;
-}
-
 /* Each lane adds the sum of the lane that is so far from it. `spare` is scratch. */
-static void add_across_lanes(const point_comb *c, running_sum *sum, size_t apart, term *spare) {
+static void add_across_lanes(const point_comb *c, px_lane_total *sum, size_t apart,
+                             px_lane_term *spare) {
     px_lane_element z;
     const size_t words = c->digits * c->width;
     px_swap_lanes(spare->point.x.words, sum->point->x.words, words, apart);
@@ -241,14 +208,15 @@ static void add_across_lanes(const point_comb *c, running_sum *sum, size_t apart
     for (size_t lane = 0; lane < c->width; lane++) {
         spare->present |= (sum->present >> (lane ^ apart) & 1) << lane;
     }
-    add_term(c, sum, spare, &z);
+    px_lane_add_term(&c->curve, sum, spare, &z);
 }
 
 /* r = the multiples for one register, in Jacobian coordinates with this z. */
-static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const register_work *work) {
+static void sum_in_turn(point_comb *c, px_lane_term *r, px_lane_element *z,
+                        const register_work *work) {
     const px_lane_field *f = &c->curve.field;
     const size_t lanes = (size_t)1 << work->spread;
-    running_sum *sum = &c->sum;
+    px_lane_total *sum = &c->sum;
     sum->point = sum->places;
     sum->present = 0;
     term_rows where;
@@ -263,7 +231,7 @@ static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const regist
             if (!last || column > 0) {
                 find_term(c, &where, work, last ? 0 : block + lanes, column - last);
             }
-            add_term(c, sum, r, NULL);
+            px_lane_add_term(&c->curve, sum, r, NULL);
             if (px_poll_after(c->poller, 1)) {
                 column = 0;
                 break;
@@ -273,10 +241,7 @@ static void sum_in_turn(point_comb *c, term *r, px_lane_element *z, const regist
     for (size_t apart = 1; apart < lanes; apart *= 2) {
         add_across_lanes(c, sum, apart, r);
     }
-    px_lane_copy(f, &r->point.x, &sum->point->x);
-    px_lane_copy(f, &r->point.w, &sum->point->w);
-    px_lane_copy(f, z, &sum->point->z);
-    px_lane_select(f, z, &f->one, c->all & ~sum->present);
+    px_lane_take_total(f, &r->point, z, sum, &f->one);
     r->present = sum->present;
 }
 
@@ -334,7 +299,7 @@ static uint64_t put_results(const point_comb *c, px_value *const *results,
                             const register_work *work, uint64_t special) {
     uint64_t left_out = 0;
     for (size_t i = 0; i < work->count;) {
-        const term *sum = &c->terms[i / c->width];
+        const px_lane_term *sum = &c->terms[i / c->width];
         px_value *wanted[PX_MAX_WIDTH] = {0};
         for (size_t lane = 0; lane < c->width && i < work->count;
              lane += (size_t)1 << work->spread, i++) {

@@ -16,7 +16,7 @@ enum { FEWEST_GIVEN = 48, FEWEST_COMPRESSED = 3 };
 typedef struct {
     const px_domain *curve;
     px_lane_field field;
-    px_lane_element minus_a, minus_b, minus_one, two;
+    px_lane_element minus_a, minus_b, two;
     px_lane_element t_squared, t_inverse; /* for lucas_roots */
     size_t registers;
     px_lane_element c[REGISTERS], y[REGISTERS]; /* c = x^3 + ax + b; both are below 2 */
@@ -98,17 +98,15 @@ static void finish_pass(equation *e, px_request *requests, px_y_rule *rules, con
         mpz_tstbit(e->curve->modulus, 1) ? power_roots(e) : lucas_roots(e);
     }
     EACH_REGISTER(i) {
-        /* y^2 - c + 1, since a 0 would come out as p, and need a division. */
-        px_lane_rows verdicts, roots;
-        px_lane_sqr_sub(f, &e->c[i], &e->y[i], &e->c[i], &e->minus_one);
-        px_lane_decode(f, verdicts, &e->c[i]);
+        px_lane_rows roots;
+        px_lane_sqr_sub(f, &e->c[i], &e->y[i], &e->c[i], &f->zero);
+        const unsigned on_curve = px_lane_zeros(f, &e->c[i]);
         if (compressed) {
             px_lane_decode(f, roots, &e->y[i]);
         }
         for (size_t lane = 0; lane < PX_MIN(width, count - i * width); lane++) {
             const size_t at = places[i * width + lane];
-            const mp_limb_t *verdict = px_lane_value(f, verdicts, lane);
-            bool fits = *verdict == 1 && px_used_limbs(verdict, limbs, 1) == 1;
+            bool fits = on_curve >> lane & 1;
             if (fits && compressed) {
                 px_limbs_to_mpz(requests[at].base.y, px_lane_value(f, roots, lane), limbs);
                 fits = px_choose_root(requests[at].base.y, e->curve, rules[at]);
@@ -132,7 +130,6 @@ static void finish_alike(const px_lane_arithmetic *arithmetic, px_request *reque
     px_lane_field_init(&e.field, arithmetic, e.curve->modulus);
     set_negative(&e, &e.minus_a, e.curve->a);
     set_negative(&e, &e.minus_b, e.curve->b);
-    px_lane_sub(f, &e.minus_one, &f->zero, &f->one);
     px_lane_add(f, &e.two, &f->one, &f->one);
     const bool lucas = px_is_compressed(rules[*places]) && !mpz_tstbit(e.curve->modulus, 1);
     for (unsigned round = 0; count >= FEWEST_COMPRESSED && round < (lucas ? LUCAS_ROUNDS : 1);

@@ -92,6 +92,9 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     broadcast(f, &f->integer_one, number);
     broadcast_scaled(f, &f->one, number, p);
     broadcast_scaled(f, &f->r_squared, number, p);
+    for (size_t i = 0; i < f->digits; i++) {
+        f->prime_digits[i] = px_bits_at(p, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
+    }
     px_fp_set_prime(&f->inverter, p);
     px_limbs_from_mpz(f->inverter.r_squared, f->inverter.limbs, number);
 }
@@ -113,12 +116,26 @@ mp_limb_t *px_lane_value(const px_lane_field *f, px_lane_rows rows, size_t lane)
                           f->inverter.limbs);
 }
 
-/* One lane of a, with its factor R, or NULL if it is 0. */
-static mp_limb_t *nonzero_lane(const px_lane_field *f, px_lane_rows rows, const px_lane_element *a,
-                               size_t lane) {
-    px_lanes_store(f->arithmetic, (px_word *)rows, a->words, f->digits);
-    mp_limb_t *value = px_lane_value(f, rows, lane);
-    return mpn_zero_p(value, (mp_size_t)f->inverter.limbs) ? NULL : value;
+/* A product with the integer 1 is below 2^52 p, so its
+ * lowest digit tells which multiple of p it would have to be. */
+unsigned px_lane_zeros(const px_lane_field *f, const px_lane_element *a) {
+    const size_t width = f->arithmetic->width;
+    px_lane_element small;
+    px_lane_mul(f, &small, a, &f->integer_one);
+    unsigned zeros = 0;
+    for (size_t lane = 0; lane < width; lane++) {
+        const px_word times = small.words[lane] * -f->inverter.minus_inverse & PX_DIGIT_MASK;
+        __uint128_t multiple = 0;
+        size_t i = 0;
+        for (; i < f->digits; i++, multiple >>= PX_DIGIT_BITS) {
+            multiple += (__uint128_t)times * f->prime_digits[i];
+            if (small.words[i * width + lane] != ((px_word)multiple & PX_DIGIT_MASK)) {
+                break;
+            }
+        }
+        zeros |= (unsigned)(i == f->digits && multiple == 0) << lane;
+    }
+    return zeros;
 }
 
 /* a = 1/a, or false if a lane is 0. Lanes that are 1, 2 and 4 apart multiply each other, until all
@@ -132,8 +149,9 @@ static bool invert_across_lanes(const px_lane_field *f, px_lane_element *a) {
         px_lane_mul(f, a, a, &partners[levels]);
     }
     px_lane_rows rows;
-    mp_limb_t *product = nonzero_lane(f, rows, a, 0);
-    if (!product) {
+    px_lanes_store(f->arithmetic, (px_word *)rows, a->words, f->digits);
+    mp_limb_t *product = px_lane_value(f, rows, 0); /* with its factor R */
+    if (mpn_zero_p(product, (mp_size_t)f->inverter.limbs)) {
         return false;
     }
     px_fp_invert(&f->inverter, product, product);
@@ -170,14 +188,11 @@ uint64_t px_lane_invert(const px_lane_field *f, px_lane_element *elements, size_
     if (invert_all(f, elements, count, scratch)) {
         return 0;
     }
-    const size_t width = f->arithmetic->width;
     uint64_t zeros = 0;
-    for (size_t i = 0; i < count * width; i++) {
-        px_lane_rows rows;
-        if (!nonzero_lane(f, rows, &elements[i / width], i % width)) {
-            zeros |= UINT64_C(1) << i;
-            px_lane_select(f, &elements[i / width], &f->one, 1U << i % width);
-        }
+    for (size_t i = 0; i < count; i++) {
+        const unsigned mask = px_lane_zeros(f, &elements[i]);
+        zeros |= (uint64_t)mask << i * f->arithmetic->width;
+        px_lane_select(f, &elements[i], &f->one, mask);
     }
     invert_all(f, elements, count, scratch);
     return zeros;

@@ -18,6 +18,7 @@ typedef struct {
     px_lane_prime prime;
     px_lane_element zero, one; /* below 1 */
     px_lane_element r_squared, integer_one;
+    px_word prime_digits[PX_MAX_FIELD_DIGITS];
     px_fp inverter; /* holds p and its limbs, with the lanes' R */
 } px_lane_field;
 
@@ -40,6 +41,9 @@ void px_lane_encode(const px_lane_field *f, px_lane_element *r, const mpz_srcptr
 /* Converts a, so that px_lane_value can return each of its lanes, as limbs in [0, p). */
 void px_lane_decode(const px_lane_field *f, px_lane_rows rows, const px_lane_element *a);
 mp_limb_t *px_lane_value(const px_lane_field *f, px_lane_rows rows, size_t lane);
+
+/* The mask of the lanes that are 0 modulo p. It costs a product. */
+unsigned px_lane_zeros(const px_lane_field *f, const px_lane_element *a);
 
 /* Inverts `count` elements below 4 in place, with one inversion of an integer; the results are
  * below 1.5. A lane that is 0 becomes 1, and sets bit i * width + lane of the mask that is

@@ -40,6 +40,7 @@ typedef struct {
     px_lane_curve curve;
     const px_lattice *lattice; /* NULL without the endomorphism */
     px_lane_element beta;
+    px_lane_total sum;
     px_word table[MAX_ENTRIES * ENTRY_PARTS * PX_MAX_WIDTH * PX_PADDED_FIELD_DIGITS];
     /* One of each for every register. */
     px_lane_element z[MOST_REGISTERS], scratch[MOST_REGISTERS];
@@ -95,67 +96,48 @@ static int signed_digit(const mpz_t k, size_t at, unsigned length) {
     return px_digit_of(below, (int)length, true);
 }
 
-/* r = each lane's entry for its digit. Returns the mask of the lanes whose digit is not 0. */
-static unsigned get_entries(lane_multiples *m, px_lane_affine *r, const register_state *state,
-                            size_t part, size_t at, unsigned length) {
+/* r = each lane's entry for its digit. */
+static void get_entries(lane_multiples *m, px_lane_term *r, const register_state *state,
+                        size_t part, size_t at, unsigned length) {
     const px_lane_field *f = &m->curve.field;
     const px_word *x[PX_MAX_WIDTH];
     const px_word *w[PX_MAX_WIDTH];
-    unsigned nonzero = 0;
+    r->present = 0;
     for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
         const int digit = signed_digit(state->scalars[lane][part], at, length);
         const size_t multiple = digit ? (size_t)abs(digit) : 1;
         x[lane] = table_row(m, multiple, ENTRY_X + part, lane);
         w[lane] =
             table_row(m, multiple, ENTRY_W + ((digit < 0) != state->negative[lane][part]), lane);
-        nonzero |= (unsigned)(digit != 0) << lane;
+        r->present |= (unsigned)(digit != 0) << lane;
     }
-    f->arithmetic->gather(r->x.words, x, f->digits);
-    f->arithmetic->gather(r->w.words, w, f->digits);
-    return nonzero;
+    f->arithmetic->gather(r->point.x.words, x, f->digits);
+    f->arithmetic->gather(r->point.w.words, w, f->digits);
 }
 
 /* Multiplies the register's point by its scalars, with the table filled. z = the result's Z. */
 static void multiply(lane_multiples *m, register_state *state, px_lane_element *z) {
     const px_lane_field *f = &m->curve.field;
-    const unsigned all = (1U << f->arithmetic->width) - 1;
-    px_lane_jacobian points[2];
-    px_lane_jacobian *sum = &points[0];
-    px_lane_jacobian *next = &points[1];
-    px_lane_affine entries[2];
-
-    /* Until its first nonzero digit, a lane computes on a point that is then thrown away. */
-    unsigned started = 0;
-    px_lane_select_point(f, sum, &state->point.x, &state->point.w, &f->one, all);
+    px_lane_total *sum = &m->sum;
+    sum->point = sum->places;
+    sum->present = 0;
     for (size_t at = PX_MAX(state->bits + 1, state->window);
          at > 0 && !px_poll_after(&m->lanes.poller, 1);) {
         const unsigned length = (unsigned)PX_MIN(state->window, at);
         at -= length;
-        unsigned nonzero[2];
+        px_lane_term entries[2];
         for (size_t part = 0; part < state->parts; part++) {
-            nonzero[part] = get_entries(m, &entries[part], state, part, at, length);
+            get_entries(m, &entries[part], state, part, at, length);
         }
-        if (started) {
-            px_lane_double(&m->curve, sum, length);
+        if (sum->present) {
+            px_lane_double(&m->curve, sum->point, length);
         }
         for (size_t part = 0; part < state->parts; part++) {
-            const px_lane_affine *entry = &entries[part];
-            if (nonzero[part] & started) {
-                px_lane_add_affine(&m->curve, next, sum, entry);
-                px_lane_select_point(f, next, &sum->x, &sum->w, &sum->z, all & ~nonzero[part]);
-                px_lane_jacobian *const old = sum;
-                sum = next;
-                next = old;
-            }
-            px_lane_select_point(f, sum, &entry->x, &entry->w, &f->one, nonzero[part] & ~started);
-            started |= nonzero[part];
+            px_lane_add_term(&m->curve, sum, &entries[part], NULL);
         }
     }
-    px_lane_select(f, &sum->z, &f->zero,
-                   all & ~started); /* a multiple of the order splits into zeros */
-    px_lane_copy(f, &state->point.x, &sum->x);
-    px_lane_copy(f, &state->point.w, &sum->w);
-    px_lane_copy(f, z, &sum->z);
+    /* A multiple of the order splits into zeros, and is left to the caller as a special case. */
+    px_lane_take_total(f, &state->point, z, sum, &f->zero);
 }
 
 /* Two halves take the additions of the whole scalar, so a short one is not worth splitting. */
@@ -243,10 +225,8 @@ px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const p
     px_domain_init(&m->domain);
     px_domain_set(&m->domain, curve);
     px_lane_curve_init(&m->curve, arithmetic, curve);
-    mpz_t beta;
-    mpz_init(beta);
+    PX_LANE_INTEGER(beta);
     m->lattice = px_glv_create(m, beta, curve);
     px_lane_constant(&m->curve.field, &m->beta, beta);
-    mpz_clear(beta);
     return px_if_complete(m);
 }

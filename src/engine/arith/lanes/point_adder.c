@@ -18,7 +18,6 @@ typedef struct {
     px_adder adder;
     px_lane_field field;
     px_lane_element a, b, beta;
-    px_word prime[PX_MAX_FIELD_DIGITS];
     size_t half_row; /* the words of x */
     px_word *registers;
 } point_adder;
@@ -29,52 +28,22 @@ static px_lane_element *part(const point_adder *self, size_t index, size_t which
     return (px_lane_element *)(self->registers + (index * PARTS + which) * words);
 }
 
-static void gather_point(const point_adder *self, px_lane_element *x, px_lane_element *y,
-                         const px_word *const *rows) {
-    const px_lane_arithmetic *arithmetic = self->field.arithmetic;
-    const px_word *y_rows[PX_MAX_WIDTH];
-    for (size_t lane = 0; lane < arithmetic->width; lane++) {
-        y_rows[lane] = rows[lane] + self->half_row;
-    }
-    arithmetic->gather(x->words, rows, self->field.digits);
-    arithmetic->gather(y->words, y_rows, self->field.digits);
+/* These move the point that starts at a part. Outside `add`, the first register is scratch. */
+static void gather_point(const point_adder *self, px_lane_element *x, const px_word *const *rows) {
+    self->field.arithmetic->gather(x->words, rows, self->half_row + self->field.digits);
 }
 
-/* Writes x and y at `offset` words into each row. */
-static void scatter_point(const point_adder *self, px_word *const *rows, size_t offset,
-                          const px_lane_element *x, const px_lane_element *y) {
-    const px_lane_arithmetic *arithmetic = self->field.arithmetic;
-    px_word *x_rows[PX_MAX_WIDTH];
-    px_word *y_rows[PX_MAX_WIDTH];
-    for (size_t lane = 0; lane < arithmetic->width; lane++) {
-        x_rows[lane] = rows[lane] + offset;
-        y_rows[lane] = rows[lane] + offset + self->half_row;
-    }
-    arithmetic->scatter(x_rows, x->words, self->field.digits);
-    arithmetic->scatter(y_rows, y->words, self->field.digits);
+static void scatter_point(const point_adder *self, px_word *const *rows, const px_lane_element *x) {
+    self->field.arithmetic->scatter(rows, x->words, self->half_row + self->field.digits);
 }
 
-/* The mask of the lanes that are 0 modulo p. A product with the integer 1 is below 2^52 p, so its
- * lowest digit tells which multiple of p it would have to be. */
-static unsigned zero_lanes(const point_adder *self, const px_lane_element *a) {
-    const px_lane_field *f = &self->field;
-    const size_t width = f->arithmetic->width;
-    px_lane_element small;
-    px_lane_mul(f, &small, a, &f->integer_one);
-    unsigned zeros = 0;
-    for (size_t lane = 0; lane < width; lane++) {
-        const px_word times = small.words[lane] * -f->inverter.minus_inverse & PX_DIGIT_MASK;
-        __uint128_t multiple = 0;
-        size_t i = 0;
-        for (; i < f->digits; i++, multiple >>= PX_DIGIT_BITS) {
-            multiple += (__uint128_t)times * self->prime[i];
-            if (small.words[i * width + lane] != ((px_word)multiple & PX_DIGIT_MASK)) {
-                break;
-            }
-        }
-        zeros |= (unsigned)(i == f->digits && multiple == 0) << lane;
+/* Writes the negative of the scratch point into the row after each of these, which it uses up. */
+static void scatter_negative(const point_adder *self, px_word **rows) {
+    px_lane_sub(&self->field, part(self, 0, Y1), &self->field.zero, part(self, 0, Y1));
+    for (size_t lane = 0; lane < self->field.arithmetic->width; lane++) {
+        rows[lane] += self->adder.row_limbs;
     }
-    return zeros;
+    scatter_point(self, rows, part(self, 0, X1));
 }
 
 static unsigned lanes_on_curve(const point_adder *self, const px_lane_element *x,
@@ -85,7 +54,7 @@ static unsigned lanes_on_curve(const point_adder *self, const px_lane_element *x
     px_lane_add(f, &right, &right, &self->a);    /* 2.1 */
     px_lane_mul_sub_sqr(f, &left, &right, x, y); /* 2.2 */
     px_lane_add(f, &left, &left, &self->b);      /* 3.2 */
-    return zero_lanes(self, &left);
+    return px_lane_zeros(f, &left);
 }
 
 static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_t stride,
@@ -111,18 +80,17 @@ static bool load(px_adder *adder, mp_limb_t *rows, const mp_limb_t *flats, size_
                 from[lane] = memcpy(copies[lane], from[lane], 2 * limbs * sizeof *flats);
             }
         }
-        px_lane_element both[2], x, y;
+        px_lane_element both[2], *x = part(self, 0, X1), *y = part(self, 0, Y1);
         const px_word *words = (px_word *)both;
         arithmetic->gather((px_word *)both, from, 2 * limbs);
-        arithmetic->repack(x.words, f->digits, PX_DIGIT_BITS, words, limbs, GMP_NUMB_BITS);
-        arithmetic->repack(y.words, f->digits, PX_DIGIT_BITS, words + limbs * arithmetic->width,
+        arithmetic->repack(x->words, f->digits, PX_DIGIT_BITS, words, limbs, GMP_NUMB_BITS);
+        arithmetic->repack(y->words, f->digits, PX_DIGIT_BITS, words + limbs * arithmetic->width,
                            limbs, GMP_NUMB_BITS);
-        px_lane_mul(f, &x, &x, &f->r_squared); /* 1.07 */
-        px_lane_mul(f, &y, &y, &f->r_squared);
-        sound &= !check || (finite & ~lanes_on_curve(self, &x, &y)) == 0;
-        scatter_point(self, to, 0, &x, &y);
-        px_lane_sub(f, &y, &f->zero, &y);
-        scatter_point(self, to, adder->row_limbs, &x, &y);
+        px_lane_mul(f, x, x, &f->r_squared); /* 1.07 */
+        px_lane_mul(f, y, y, &f->r_squared);
+        sound &= !check || (finite & ~lanes_on_curve(self, x, y)) == 0;
+        scatter_point(self, to, x);
+        scatter_negative(self, to);
     }
     arithmetic->leave(mode);
     return sound;
@@ -136,10 +104,8 @@ static void negate(px_adder *adder, mp_limb_t *const *rows, size_t count) {
         for (size_t lane = 0; lane < f->arithmetic->width; lane++) {
             some[lane] = rows[PX_MIN(first + lane, count - 1)];
         }
-        px_lane_element x, y;
-        gather_point(self, &x, &y, (const px_word *const *)some);
-        px_lane_sub(f, &y, &f->zero, &y);
-        scatter_point(self, some, adder->row_limbs, &x, &y);
+        gather_point(self, part(self, 0, X1), (const px_word *const *)some);
+        scatter_negative(self, some);
     }
 }
 
@@ -154,12 +120,11 @@ static void twist(px_adder *adder, mp_limb_t *images, const mp_limb_t *rows, siz
             from[lane] = rows + 2 * PX_MIN(first + lane, count - 1) * adder->row_limbs;
             to[lane] = images + (from[lane] - rows);
         }
-        px_lane_element x, y;
-        gather_point(self, &x, &y, from);
-        px_lane_mul(f, &x, &x, &self->beta); /* 1.13 */
-        scatter_point(self, to, 0, &x, &y);
-        px_lane_sub(f, &y, &f->zero, &y);
-        scatter_point(self, to, adder->row_limbs, &x, &y);
+        px_lane_element *x = part(self, 0, X1);
+        gather_point(self, x, from);
+        px_lane_mul(f, x, x, &self->beta); /* 1.13 */
+        scatter_point(self, to, x);
+        scatter_negative(self, to);
     }
     f->arithmetic->leave(mode);
 }
@@ -194,8 +159,8 @@ static void start_register(const point_adder *self, size_t index, const px_addit
     }
     px_lane_element *rise = part(self, index, RISE);
     px_lane_element *run = part(self, index, RUN);
-    f->arithmetic->gather(part(self, index, X1)->words, a, self->half_row + f->digits);
-    f->arithmetic->gather(part(self, index, X2)->words, b, self->half_row + f->digits);
+    gather_point(self, part(self, index, X1), a);
+    gather_point(self, part(self, index, X2), b);
     if (doubles) {
         find_tangent(self, index, rise, run);
     } else {
@@ -214,12 +179,12 @@ static unsigned mend_register(const point_adder *self, size_t index) {
     const px_lane_field *f = &self->field;
     px_lane_element *rise = part(self, index, RISE);
     px_lane_element *run = part(self, index, RUN);
-    const unsigned same_x = zero_lanes(self, run);
+    const unsigned same_x = px_lane_zeros(f, run);
     unsigned vertical = 0;
     if (same_x) {
         px_lane_element twice_y, t;
         find_tangent(self, index, &t, &twice_y);
-        vertical = same_x & (~zero_lanes(self, rise) | zero_lanes(self, &twice_y));
+        vertical = same_x & (~px_lane_zeros(f, rise) | px_lane_zeros(f, &twice_y));
         px_lane_select(f, rise, &t, same_x);
         px_lane_select(f, run, &twice_y, same_x & ~vertical);
         px_lane_select(f, run, &f->one, vertical);
@@ -267,7 +232,7 @@ static void finish_registers(const point_adder *self, size_t first, size_t end,
         for (size_t lane = 0; lane < width; lane++) {
             r[lane] = additions[PX_MIN(i * width + lane, count - 1)].r;
         }
-        f->arithmetic->scatter(r, part(self, i, X2)->words, self->half_row + f->digits);
+        scatter_point(self, r, part(self, i, X2));
     }
 }
 
@@ -281,7 +246,7 @@ static void add(px_adder *adder, px_addition *additions, size_t count) {
         start_register(self, i, additions, count);
     }
     unsigned char vertical[BATCH] = {0};
-    const bool special = zero_lanes(self, part(self, registers - 1, PRODUCT)) != 0;
+    const bool special = px_lane_zeros(f, part(self, registers - 1, PRODUCT)) != 0;
     for (size_t i = 0; special && i < registers; i++) {
         vertical[i] = (unsigned char)mend_register(self, i);
     }
@@ -311,12 +276,11 @@ static void unload(px_adder *adder, mp_limb_t *elements, const mp_limb_t *const 
         for (size_t lane = 0; lane < width; lane++) {
             from[lane] = rows[PX_MIN(first + lane, count - 1)];
         }
-        px_lane_element x, y;
         px_lane_rows xs, ys;
         const unsigned mode = f->arithmetic->enter();
-        gather_point(self, &x, &y, from);
-        px_lane_decode(f, xs, &x);
-        px_lane_decode(f, ys, &y);
+        gather_point(self, part(self, 0, X1), from);
+        px_lane_decode(f, xs, part(self, 0, X1));
+        px_lane_decode(f, ys, part(self, 0, Y1));
         f->arithmetic->leave(mode);
         for (size_t i = first; i < PX_MIN(first + width, count); i++) {
             mp_limb_t flat[2 * PX_MAX_FIELD_DIGITS + 1] = {0};
@@ -338,16 +302,11 @@ px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *gr
     px_lane_field_init(f, kernel->arithmetic, curve->modulus);
     px_lane_constant(f, &self->a, curve->a);
     px_lane_constant(f, &self->b, curve->b);
-    mpz_t beta;
-    mpz_init(beta);
+    PX_LANE_INTEGER(beta);
     if (group->ops->twist) {
         px_glv_create(self, beta, curve);
     }
     px_lane_constant(f, &self->beta, beta);
-    mpz_clear(beta);
-    for (size_t i = 0; i < f->digits; i++) {
-        self->prime[i] = px_bits_at(curve->modulus, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
-    }
     self->half_row = px_padded(f->digits);
     self->adder = (px_adder){&ops, group, 2 * self->half_row, BATCH, NULL};
     self->registers =

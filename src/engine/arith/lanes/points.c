@@ -5,8 +5,7 @@
 void px_lane_curve_init(px_lane_curve *curve, const px_lane_arithmetic *arithmetic,
                         const px_domain *domain) {
     px_lane_field_init(&curve->field, arithmetic, domain->modulus);
-    mpz_t number;
-    mpz_init(number);
+    PX_LANE_INTEGER(number);
     mpz_sub(number, domain->modulus, domain->a);
     px_lane_constant(&curve->field, &curve->minus_a, number);
     curve->shape = mpz_sgn(domain->a) == 0      ? PX_LANE_A_ZERO
@@ -14,7 +13,6 @@ void px_lane_curve_init(px_lane_curve *curve, const px_lane_arithmetic *arithmet
                                                 : PX_LANE_A_ANY;
     mpz_cdiv_q_2exp(number, domain->modulus, 1);
     px_lane_constant(&curve->field, &curve->half, number);
-    mpz_clear(number);
 }
 
 void px_lane_encode_points(const px_lane_curve *curve, px_lane_affine *r,
@@ -93,8 +91,9 @@ void px_lane_double(const px_lane_curve *curve, px_lane_jacobian *p, unsigned ti
     }
 }
 
-void px_lane_add_affine(const px_lane_curve *curve, px_lane_jacobian *r, const px_lane_jacobian *p,
-                        const px_lane_affine *q) {
+/* r = p + q. r is not p. */
+static void add_affine(const px_lane_curve *curve, px_lane_jacobian *r, const px_lane_jacobian *p,
+                       const px_lane_affine *q) {
     const px_lane_field *f = &curve->field;
     px_lane_element zz, zzz, h, h2, rise, square, cube, v, t;
     px_lane_sqr(f, &zz, &p->z);                    /* 1.13 */
@@ -122,6 +121,47 @@ void px_lane_scale(const px_lane_curve *curve, px_lane_affine *r, const px_lane_
     px_lane_mul(f, &r->w, w, s);           /* 1.5 */
     px_lane_mul(f, &r->x, x, &square);     /* 1.16 */
     px_lane_mul(f, &r->w, &r->w, &square); /* 1.12 */
+}
+
+/* r = (x, w, z) in the lanes of the mask. */
+static inline void select_point(const px_lane_field *f, px_lane_jacobian *r,
+                                const px_lane_element *x, const px_lane_element *w,
+                                const px_lane_element *z, unsigned mask) {
+    px_lane_select(f, &r->x, x, mask);
+    px_lane_select(f, &r->w, w, mask);
+    px_lane_select(f, &r->z, z, mask);
+}
+
+void px_lane_add_term(const px_lane_curve *curve, px_lane_total *sum, const px_lane_term *t,
+                      const px_lane_element *z) {
+    const px_lane_field *f = &curve->field;
+    const unsigned all = (1U << f->arithmetic->width) - 1;
+    const px_lane_jacobian *old = sum->point;
+    if (sum->present & t->present) {
+        sum->point = &sum->places[old == sum->places];
+        if (z) { /* the term is affine on the isomorphic curve that is scaled by z */
+            px_lane_affine scaled;
+            px_lane_jacobian moved;
+            px_lane_scale(curve, &scaled, &old->x, &old->w, z);
+            select_point(f, &moved, &scaled.x, &scaled.w, &old->z, all);
+            add_affine(curve, sum->point, &moved, &t->point);
+            px_lane_mul(f, &sum->point->z, &sum->point->z, z);
+        } else {
+            add_affine(curve, sum->point, old, &t->point);
+        }
+        select_point(f, sum->point, &old->x, &old->w, &old->z, sum->present & ~t->present);
+    }
+    select_point(f, sum->point, &t->point.x, &t->point.w, z ? z : &f->one,
+                 sum->present ? t->present & ~sum->present : all);
+    sum->present |= t->present;
+}
+
+void px_lane_take_total(const px_lane_field *f, px_lane_affine *r, px_lane_element *z,
+                        const px_lane_total *sum, const px_lane_element *absent_z) {
+    px_lane_copy(f, &r->x, &sum->point->x);
+    px_lane_copy(f, &r->w, &sum->point->w);
+    px_lane_copy(f, z, absent_z);
+    px_lane_select(f, z, &sum->point->z, sum->present);
 }
 
 /* next = last + p, where `last` and p have the same Z; p then gets the Z of the sum (Meloni 2007).

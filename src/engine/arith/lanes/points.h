@@ -25,6 +25,18 @@ typedef struct {
     px_lane_element x, w, z;
 } px_lane_jacobian;
 
+typedef struct {
+    px_lane_affine point;
+    unsigned present; /* a mask of the lanes that are not at infinity */
+} px_lane_term;
+
+/* A sum in Jacobian coordinates. It moves between two places, since an addition needs both.
+ * It starts with `point` at one of them, and no lane present. */
+typedef struct {
+    px_lane_jacobian places[2], *point;
+    unsigned present;
+} px_lane_total;
+
 void px_lane_curve_init(px_lane_curve *curve, const px_lane_arithmetic *arithmetic,
                         const px_domain *domain);
 
@@ -35,20 +47,14 @@ void px_lane_encode_points(const px_lane_curve *curve, px_lane_affine *r,
 void px_lane_decode_points(const px_lane_curve *curve, px_value *const *results,
                            const px_lane_affine *p);
 
-/* r = (x, w, z) in the lanes of the mask. */
-static inline void px_lane_select_point(const px_lane_field *f, px_lane_jacobian *r,
-                                        const px_lane_element *x, const px_lane_element *w,
-                                        const px_lane_element *z, unsigned mask) {
-    px_lane_select(f, &r->x, x, mask);
-    px_lane_select(f, &r->w, w, mask);
-    px_lane_select(f, &r->z, z, mask);
-}
-
 /* p = 2^times p */
 void px_lane_double(const px_lane_curve *curve, px_lane_jacobian *p, unsigned times);
-/* r = p + q. r is not p. */
-void px_lane_add_affine(const px_lane_curve *curve, px_lane_jacobian *r, const px_lane_jacobian *p,
-                        const px_lane_affine *q);
+/* Adds a term to the sum. Its Z is z, or 1 if that is NULL. */
+void px_lane_add_term(const px_lane_curve *curve, px_lane_total *sum, const px_lane_term *t,
+                      const px_lane_element *z);
+/* r and z = the sum's coordinates, with `absent_z` for the Z of infinity. */
+void px_lane_take_total(const px_lane_field *f, px_lane_affine *r, px_lane_element *z,
+                        const px_lane_total *sum, const px_lane_element *absent_z);
 
 /* r = (x s^2, w s^3), for x below 2, w below 4 and s below 2. */
 void px_lane_scale(const px_lane_curve *curve, px_lane_affine *r, const px_lane_element *x,
