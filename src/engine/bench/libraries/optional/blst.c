@@ -10,42 +10,30 @@ enum { FIELD_LIMBS = 6, SCALAR_LIMBS = 4, MOST_SCALAR_BYTES = SCALAR_LIMBS * LIM
 
 typedef struct {
     size_t terms, scalar_bits, scalar_bytes;
-    blst_p1_affine *points, *results;
+    limb_t *scratch; /* the arrays follow the points, in one allocation */
     byte *scalars;
-    limb_t *scratch;
+    blst_p1_affine *results, points[];
 } blst_state;
 
 static const char *version(void) {
     return BLST_VERSION;
 }
 
-static void close_library(void *opened) {
-    blst_state *state = opened;
-    free(state->points);
-    free(state->results);
-    free(state->scalars);
-    free(state->scratch);
-    free(state);
-}
-
 static void *open_library(const parexp_work *work, parexp_routine *routine) {
     const bool fits = strcmp(work->curve, "bls12-381") == 0 &&
                       work->exponent_bits <= (size_t)8 * MOST_SCALAR_BYTES;
-    blst_state *state = fits ? calloc(1, sizeof *state) : NULL;
+    const size_t count = work->batch * work->terms;
+    const size_t bytes = (count + work->batch) * sizeof(blst_p1_affine) +
+                         count * MOST_SCALAR_BYTES +
+                         blst_p1s_mult_pippenger_scratch_sizeof(work->terms);
+    blst_state *state = fits ? calloc(1, sizeof *state + bytes) : NULL;
     if (!state) {
         return NULL;
     }
-    *state = (blst_state){work->terms,
-                          work->exponent_bits,
-                          (work->exponent_bits + 7) / 8,
-                          calloc(work->batch * work->terms, sizeof *state->points),
-                          calloc(work->batch, sizeof *state->results),
-                          calloc(work->batch * work->terms, MOST_SCALAR_BYTES),
-                          malloc(blst_p1s_mult_pippenger_scratch_sizeof(work->terms))};
-    if (!state->points || !state->results || !state->scalars || !state->scratch) {
-        close_library(state);
-        return NULL;
-    }
+    *state = (blst_state){work->terms, work->exponent_bits, (work->exponent_bits + 7) / 8,
+                          .results = state->points + count};
+    state->scalars = (byte *)(state->results + work->batch);
+    state->scratch = (limb_t *)(state->scalars + count * MOST_SCALAR_BYTES);
     *routine = work->terms > 1 ? (parexp_routine){"blst_p1s_mult_pippenger", .step = 1}
                                : (parexp_routine){"blst_p1_mult", .constant_time = true, .step = 1};
     return state;
@@ -92,6 +80,8 @@ static bool fetch(void *opened, size_t index, parexp_result *result) {
     result->infinity = blst_p1_affine_is_inf(point);
     return true;
 }
+
+#define close_library free
 
 const parexp_contender parexp_contender_entry =
     PX_ADAPTER("blst", PAREXP_PRIME_CURVES | PAREXP_SUMS);

@@ -20,20 +20,28 @@ static void group_recv(const px_comm *comm, int from, void *data, size_t bytes) 
     px_recv(&group->all, group->first + from, data, bytes);
 }
 
-/* Whether every rank of the group has the modulus. One that does not has elements of another size.
- */
-static bool all_are_ready(px_worker *worker) {
+/* Rank 0 fails if any rank has. */
+static void gather_failures(px_worker *worker) {
     const px_comm *comm = &worker->comm;
     bool failed = false;
     for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++) {
         px_recv(comm, rank, &failed, sizeof failed);
         worker->failed |= failed;
     }
+    if (comm->rank > 0) {
+        px_send(comm, 0, &worker->failed, sizeof worker->failed);
+    }
+}
+
+/* Whether every rank of the group has the modulus. One that does not has elements of another size.
+ */
+static bool all_are_ready(px_worker *worker) {
+    const px_comm *comm = &worker->comm;
+    gather_failures(worker);
     for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++) {
         px_send(comm, rank, &worker->failed, sizeof worker->failed);
     }
     if (comm->rank > 0) {
-        px_send(comm, 0, &worker->failed, sizeof worker->failed);
         px_recv(comm, 0, &worker->failed, sizeof worker->failed);
     }
     return !worker->failed;
@@ -88,14 +96,8 @@ static void run_grouped(px_worker *worker, size_t count) {
         }
         px_worker_stamp(worker, first, comm->rank == 0 ? (size_t)(busy_ranks / size) : 0);
     }
-    /* A group that could not set up a modulus has sent no true result. */
-    for (int rank = 1; worker->modulus_limbs > 0 && comm->rank == 0 && rank < comm->size; rank++) {
-        bool failed = false;
-        px_recv(comm, rank, &failed, sizeof failed);
-        worker->failed |= failed;
-    }
-    if (worker->modulus_limbs > 0 && comm->rank > 0) {
-        px_send(comm, 0, &worker->failed, sizeof worker->failed);
+    if (worker->modulus_limbs > 0) { /* a group that could not set one up has sent no true result */
+        gather_failures(worker);
     }
 }
 
