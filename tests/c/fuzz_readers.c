@@ -5,7 +5,7 @@
 
 #include "arith/curve/curve.h"
 #include "arith/workload/workload.h"
-#include "io/point.h"
+#include "io/curve/point.h"
 
 static void require(bool condition, const char *what) {
     if (!condition) {

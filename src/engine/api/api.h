@@ -4,7 +4,7 @@
 
 #include "arith/curve/curve.h"
 #include "base/floats.h"
-#include "io/curves.h"
+#include "io/curve/curves.h"
 #include "ops/crt/factors.h"
 #include "ops/local.h"
 #include "ops/verify.h"

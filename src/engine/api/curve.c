@@ -4,8 +4,8 @@
 
 #include "api/api.h"
 #include "arith/lanes/equation.h"
+#include "io/curve/point.h"
 #include "io/format.h"
-#include "io/point.h"
 
 static void clear(void *curve) {
     px_domain_clear(&((parexp_curve *)curve)->domain);

@@ -2,7 +2,7 @@
 #ifndef PX_AXES_H
 #define PX_AXES_H
 
-#include "io/curves.h"
+#include "io/curve/curves.h"
 #include "io/options.h"
 #include "ops/axes.h"
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "io/curve/octets.h"
 #include "io/digits.h"
-#include "io/octets.h"
 
 bool px_format_parse(px_format *format, const char *name, px_error *error) {
     static const char *const names[] = {"hex",        "decimal", "fixed", "sec1",

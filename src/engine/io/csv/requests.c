@@ -6,8 +6,8 @@
 
 #include "arith/curve/curve.h"
 #include "arith/lanes/equation.h"
+#include "io/curve/point.h"
 #include "io/number.h"
-#include "io/point.h"
 
 enum { BASE, K, MODULUS };
 enum { CURVE, SCALAR, X, Y, POINT };

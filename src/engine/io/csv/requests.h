@@ -5,7 +5,7 @@
 #include "arith/curve/curve.h"
 #include "arith/workload/workload.h"
 #include "io/csv/csv_reader.h"
-#include "io/curves.h"
+#include "io/curve/curves.h"
 #include "io/format.h"
 #include "io/options.h"
 

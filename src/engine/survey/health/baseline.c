@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/curve/settings.h"
 #include "io/files.h"
-#include "io/settings.h"
 #include "survey/health/health.h"
 
 enum { BASELINE_FORMAT = 1, MOST_NANOSECONDS = 1000000000 };

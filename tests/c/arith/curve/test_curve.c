@@ -4,7 +4,7 @@
 #include "arith/curve/equation.h"
 #include "check.h"
 #include "curve_samples.h"
-#include "io/point.h"
+#include "io/curve/point.h"
 
 static void assert_refused(bool accepted, const px_error *error, const char *cause) {
     assert_false(accepted);

@@ -1,12 +1,12 @@
-#include "io/point.h"
+#include "io/curve/point.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/curves.h"
+#include "io/curve/curves.h"
+#include "io/curve/octets.h"
 #include "io/digits.h"
 #include "io/number.h"
-#include "io/octets.h"
 
 bool px_names_point(const char *text) {
     return px_same_word(text, "generator") || px_same_word(text, "infinity") ||

@@ -4,7 +4,7 @@
  *   bare      2w                   x and y. On BN254 this is EIP-196, where zeros are infinity.
  *   Zcash     48 or 96             On BLS12-381: x, or x and y, with flags in the top three bits.
  *   EIP-2537  128                  On BLS12-381: x and y in 64 octets each. Zeros are infinity. */
-#include "io/octets.h"
+#include "io/curve/octets.h"
 
 #include <string.h>
 

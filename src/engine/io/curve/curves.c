@@ -1,13 +1,13 @@
-#include "io/curves.h"
+#include "io/curve/curves.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "arith/curve/curve.h"
+#include "io/curve/point.h"
+#include "io/curve/settings.h"
 #include "io/files.h"
 #include "io/number.h"
-#include "io/point.h"
-#include "io/settings.h"
 
 enum {
     NAME,

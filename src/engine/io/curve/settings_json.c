@@ -1,5 +1,5 @@
 /* JSON, with the comments and trailing commas that hand-written files have. */
-#include "io/settings.h"
+#include "io/curve/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "io/settings.h"
+#include "io/curve/settings.h"
 
 #include <string.h>
 
