@@ -8,7 +8,7 @@ docs: all ## rewrite the manual's list of flags and its picture of a plan; needs
 .PHONY: notebook notebook-outputs
 notebook: ## open analysis/ in JupyterLab, which is installed on first use
 	@$(SETUP) lab
-	$(IN_VENV)/jupyter lab --allow-root $(LAB_ARGS) --notebook-dir=. --preferred-dir=analysis
+	$(IN_VENV)/jupyter lab --allow-root $(LAB_ARGS) --notebook-dir=. --FileContentsManager.preferred_dir=analysis
 
 notebook-outputs: ## run the notebooks on results/reference, and save them with their outputs
 	@$(SETUP) notebooks
