@@ -28,7 +28,7 @@ _ORDERS = (
 _PLACES = {name: place for order in _ORDERS for place, name in enumerate(order.split())}
 _SERIAL, _THREADED = 24, 77  # how far their places are from those of the schedules on ranks
 # Libraries are black or grey, and drawn with strokes. Users' contenders have colours of their own.
-_LIBRARIES = {"gmp": ("+", GREY), "openssl": ("x", "black")}
+_LIBRARIES = {"gmp": ("+", GREY), "openssl": ("x", "black"), "ipp": ("1", COLOURS[7])}
 _CONTENDER_COLOURS = ("#882255", "#AA3377", "#663300")
 
 

@@ -143,7 +143,7 @@ def _cost_chart(table: pd.DataFrame) -> Chart:
 
 def _charts(evidence: Evidence) -> Iterator[Chart]:
     yield _cost_chart(_costs(evidence)).numbered("Figure 1")
-    for part in parts(evidence.rows(**_SETTING), ["machine", "timing", "case"]):
+    for part in parts(evidence.rows(**_SETTING), ["machine", "timing", "disable", "case"]):
         yield against_batch(part).numbered("Table 1")
 
 

@@ -149,7 +149,9 @@ def _points(evidence: Evidence, table: str) -> Iterator[Row]:
 def _best_points(evidence: Evidence) -> Iterator[Row]:
     threaded = {"processors": list(THREADS)}
     for bits in SIZES:
-        yield point("Their kernels", bits, ours=_ours(evidence, bits, _THEIR_KERNELS | threaded))
+        yield point(
+            "The paper's kernels", bits, ours=_ours(evidence, bits, _THEIR_KERNELS | threaded)
+        )
         yield point("Fastest kernels", bits, ours=_ours(evidence, bits, threaded, {"threads": 1}))
         yield point("Core i7", bits, _theirs(CORE_I7, bits))
         yield point("i.MX6", bits, _theirs(BOARD, bits))
@@ -158,7 +160,7 @@ def _best_points(evidence: Evidence) -> Iterator[Row]:
 def _charts(evidence: Evidence) -> Iterator[Chart]:
     over = "Speedup over the best portable serial kernel"
     # These series are the best of several kernels, and so have no one method's style.
-    places = {"Their kernels": 6, "Core i7": 3, "i.MX6": 4}
+    places = {"The paper's kernels": 6, "Core i7": 3, "i.MX6": 4}
     panels = {over: {name: numbered_style(place) for name, place in places.items()}} | OUR_BEST
     caption = "The best speedup on as many threads as were run, up to 4."
     yield beside_chart(

@@ -35,7 +35,7 @@ def published(name: str) -> pd.DataFrame:
 def most_trusted(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of one machine and kind of timing: measured before simulated, then the most run."""
     return min(
-        parts(table, ["timing", "machine"]),
+        parts(table, ["timing", "machine", "disable"]),
         key=lambda group: (_TRUST.index(group["timing"].iloc[0]), -group["launches"].sum()),
         default=table,
     )

@@ -46,7 +46,7 @@ _METHODS: dict[str, Row] = {
     "No balancing": _UNIFORM | {"ranks": 23},
     "Balancing": _BALANCED | {"ranks": 8},
 }
-_ALIKE = ("machine", "timing", "density", "exponent_bits")  # in the rows of one curve
+_ALIKE = ("machine", "timing", "disable", "density", "exponent_bits")  # in the rows of one curve
 # The schedules and the most ranks of the paper's figures.
 _RANK_FIGURES = (("Figure 2", ["uniform-gather", "uniform"], 64), ("Figure 3", [*OPTIMA], 16))
 _EDGES = (943, 944, 2600, 2601)
