@@ -25,8 +25,9 @@ def test_a_quota_on_a_parent_control_group_marks_the_timings(namespaces, tmp_pat
     (tmp_path / "groups/job/step").mkdir(parents=True)
     (tmp_path / "groups/job/cpu.max").write_text("50000 100000\n")
     (tmp_path / "cgroup").write_text("0::/job/step\n")
-    (tmp_path / "mountinfo").write_text("30 1 0:26 / groups rw - cgroup2 cgroup2 rw\n")
-    script = 'for f in cgroup mountinfo; do mount --bind $f /proc/$$/$f || exit; done; exec "$@"'
+    script = (
+        'mount --bind cgroup /proc/$$/cgroup && mount --rbind groups /sys/fs/cgroup && exec "$@"'
+    )
     throttled = [*namespaces, "sh", "-c", script, "sh", paths.engine()]
     run([*throttled, "bench", "modexp", "--bits", 64, "--rounds", 1, "--out", "b"], cwd=tmp_path)
     run([*throttled, "nodes", "--seconds", 0.01, "--out", "n"], cwd=tmp_path)
@@ -48,8 +49,11 @@ def test_json_has_no_nan_under_finite_math(tmp_path):
     (tmp_path / "main.c").write_text(NOT_FINITE)
     source = ROOT / "src/engine"
     flags = ["-O1", "-ffinite-math-only", f"-I{source}"]
-    sources = ["io/json.c", "io/text.c", "base/error.c"]
-    run(["cc", *flags, "main.c", *(source / name for name in sources)], cwd=tmp_path)
+    run(["cc", *flags, "-c", source / "io/json.c"], cwd=tmp_path)
+    others = [
+        source / name for name in ("io/text.c", "base/error.c", "base/limbs.c", "base/owner.c")
+    ]
+    run(["cc", "-D_GNU_SOURCE", f"-I{source}", "main.c", "json.o", *others, "-lgmp"], cwd=tmp_path)
     written = run([tmp_path / "a.out", "nan", "-nan", "inf", "-inf", "1e-3"]).stdout
     assert json.loads(written) == [None, None, None, None, 0.001]
 
