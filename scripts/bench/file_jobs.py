@@ -24,6 +24,7 @@ TITLES = {
 }
 ROWS, ROUNDS, CHECKED_ROWS = 1_000_000, 3, 100
 RECORD = "file-jobs.csv"
+SLOW = ("other build", "other build alone")  # these are in the first round only
 RATIOS = (("other build", "one rank"), ("other build alone", "one rank"), ("one rank", "two ranks"))
 MODELLED_RANKS = (64, 1024)
 DISK_BYTES_PER_SECOND, QUEUE_SECONDS_PER_RANK = 1e10, 5e-5
@@ -108,7 +109,8 @@ def _samples(
     )
     size = (folder / "all").stat().st_size + checked.stat().st_size
     for round_ in range(rounds):
-        for entry in rng.sample([*programs, *shares], len(programs) + len(shares)):
+        entries = [each for each in (*programs, *shares) if round_ == 0 or each not in SLOW]
+        for entry in rng.sample(entries, len(entries)):
             program = programs.get(entry, programs["one rank"])
             empty, _ = _launch(folder, program, flags, "none")
             seconds, peak = _launch(folder, program, flags, entry if entry in shares else "all")
@@ -159,17 +161,15 @@ def table(samples: pd.DataFrame) -> Iterator[str]:
     header += [f"Model of {ranks:,} ranks, s" for ranks in MODELLED_RANKS]
     yield f"| {' | '.join(header)} |\n|{' --- |' * len(header)}"
     for name, row in samples.groupby("row", sort=False):
-        times = {
-            entry: each["seconds"].reset_index(drop=True) for entry, each in row.groupby("entry")
-        }
+        times = row.assign(launch=(row["round"].diff() < 0).cumsum()).pivot_table(
+            "seconds", ["launch", "round"], "entry"
+        )
         cells = [TITLES[str(name)], f"{times['one rank'].median():.2f}"]
         for over, under in RATIOS:
             cells += [
                 f"{(times[over] / times[under]).median():.2f}" if {over, under} <= {*times} else ""
             ]
-        cells += [
-            f"{row.loc[~row['entry'].str.startswith('other'), 'peak_kib'].max() * 1024 / 1e6:.0f}"
-        ]
+        cells += [f"{row.loc[~row['entry'].isin(SLOW), 'peak_kib'].max() * 1024 / 1e6:.0f}"]
         for ranks in MODELLED_RANKS:
             least = max(
                 times[f"share of {ranks}"].median(), row["bytes"].max() / DISK_BYTES_PER_SECOND

@@ -104,7 +104,8 @@ static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *
                            px_error *error) {
     const size_t count = problem->count;
     const size_t due = count_due(v, problem, count, 1);
-    for (size_t i = 0, result = 0, first = 0; i < due; i++) {
+    const double end = v->share > 0 ? INFINITY : px_real_seconds() + v->allowance;
+    for (size_t i = 0, result = 0, first = 0; i < due && (i == 0 || px_real_seconds() < end); i++) {
         const size_t low = (size_t)((__uint128_t)count * i / due);
         const size_t high = (size_t)((__uint128_t)count * (i + 1) / due);
         const size_t at = low + px_rng_next(&v->rng) % (high - low);

@@ -10,7 +10,7 @@ typedef struct {
     double share;     /* of the requests, or of a sum's terms; if 0, the allowance decides,
                        * which needs problems whose terms are their `requests` */
     double allowance; /* seconds that may be spent; the caller adds to it */
-    double grace;     /* further seconds for the very first sample */
+    double grace;     /* further seconds that a sample may take, if it is the first or is due */
     bool injects;     /* for --inject: first flips a bit of each of the engine's results */
     px_rng rng;
     size_t verified; /* requests and terms so far */

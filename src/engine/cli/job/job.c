@@ -20,7 +20,7 @@ enum { SMALL_BYTES = 1 << 20, FEWEST_LINES = 16 };
 enum { WORTHWHILE_ROWS = 10000 };
 static const double WORTHWHILE_SECONDS = 10;
 /* What a rank may spend beyond its share of the time, so that it verifies at least one row. */
-static const double GRACE_SECONDS = 0.1;
+static const double GRACE_SECONDS = 0.025;
 
 static bool is_large(const px_file_job *job) {
     return job->input.bytes >= SMALL_BYTES;
