@@ -95,7 +95,7 @@ PX_CHAIN void fixed_chain(size_t n, mp_limb_t *r, const mp_limb_t *a, const mp_l
 
 PX_EACH_FIXED_LENGTH(DEFINE_LENGTH)
 
-/* Entry n - 1 is run_low_chain on n limbs, unrolled. */
+/* Entry n - 1 is `mul` on the parts modulo 2^s, unrolled for n limbs. */
 typedef void low_chain(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t times);
 static low_chain *const low_chains[] = {PX_EACH_FIXED_LENGTH(NAME_OF_LENGTH)};
 
@@ -114,9 +114,15 @@ static void mul_low(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp
     memcpy(r, self->work, n * sizeof *r);
 }
 
-/* r = a * b^times on the parts modulo 2^s, or a^(2^times) if b is NULL. */
-static void run_low_chain(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
-                          size_t times) {
+/* Squares if b is NULL. */
+static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
+                size_t times) {
+    even_field *self = (even_field *)field;
+    if (self->odd && b) {
+        self->odd->ops->mul(self->odd, r, a, b, times);
+    } else if (self->odd) {
+        self->odd->ops->sqr(self->odd, r, a, times);
+    }
     r += self->low_at;
     a += self->low_at;
     b = b ? b + self->low_at : NULL;
@@ -129,26 +135,9 @@ static void run_low_chain(even_field *self, mp_limb_t *r, const mp_limb_t *a, co
     }
 }
 
-static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
-                size_t times) {
-    even_field *self = (even_field *)field;
-    if (self->odd) {
-        self->odd->ops->mul(self->odd, r, a, b, times);
-    }
-    run_low_chain(self, r, a, b, times);
-}
-
-static void sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    even_field *self = (even_field *)field;
-    if (self->odd) {
-        self->odd->ops->sqr(self->odd, r, a, times);
-    }
-    run_low_chain(self, r, a, NULL, times);
-}
-
 px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
                          const px_field_config *config) {
-    static const px_field_ops ops = {encode, decode, mul, sqr};
+    static const px_field_ops ops = {encode, decode, mul, px_sqr_by_mul};
     const size_t n = mpz_size(modulus), twos = mpz_scan1(modulus, 0);
     even_field *self =
         px_field_alloc(sizeof *self, &ops, modulus, 0, 4 * (n + 1), px_blocks_scratch(n));

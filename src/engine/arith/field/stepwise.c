@@ -15,18 +15,14 @@ void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp
                      size_t times) {
     px_stepwise *self = (px_stepwise *)field;
     for (; times > 0; times--, a = r) {
-        self->blocks->mul(self->product, a, field->limbs, b, field->limbs, self->field.scratch);
-        self->reduce(self, r);
-    }
-}
-
-void px_stepwise_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    px_stepwise *self = (px_stepwise *)field;
-    for (; times > 0; times--, a = r) {
-        self->blocks->sqr(self->product, a, field->limbs, self->field.scratch);
+        if (b) {
+            self->blocks->mul(self->product, a, field->limbs, b, field->limbs, field->scratch);
+        } else {
+            self->blocks->sqr(self->product, a, field->limbs, field->scratch);
+        }
         self->reduce(self, r);
     }
 }
 
 const px_field_ops px_stepwise_value_ops = {px_copy_value, px_copy_value, px_stepwise_mul,
-                                            px_stepwise_sqr};
+                                            px_sqr_by_mul};

@@ -20,9 +20,9 @@ struct px_stepwise {
 px_stepwise *px_stepwise_create(const px_field_ops *ops, const px_blocks *blocks,
                                 px_reduction *reduce, const mpz_t modulus, size_t own_limbs);
 
+/* Squares if b is NULL. */
 void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                      size_t times);
-void px_stepwise_sqr(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
 
 /* For kernels whose elements are the values themselves. */
 extern const px_field_ops px_stepwise_value_ops;

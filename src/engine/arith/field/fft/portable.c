@@ -7,18 +7,9 @@
 
 #define mul_add(a, b, c) ((c) + (a) * (b))
 #define mul_sub(a, b, c) ((c) - (a) * (b))
-#define shift_in(a, b)                                                                             \
-    (vector) {                                                                                     \
-        (a)[1], (b)[0]                                                                             \
-    }
-#define widen(x)                                                                                   \
-    (vector) {                                                                                     \
-        (x)[0], (x)[1]                                                                             \
-    }
-#define narrow(x)                                                                                  \
-    (packed_vector) {                                                                              \
-        (int32_t)(x)[0], (int32_t)(x)[1]                                                           \
-    }
+#define shift_in(a, b) ((vector){(a)[1], (b)[0]})
+#define widen(x) ((vector){(x)[0], (x)[1]})
+#define narrow(x) ((packed_vector){(int32_t)(x)[0], (int32_t)(x)[1]})
 
 PRIMITIVE void transpose(vector *v) {
     const vector first = {v[0][0], v[1][0]};

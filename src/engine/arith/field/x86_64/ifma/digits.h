@@ -8,11 +8,10 @@ enum {
     PX_DIGIT_BITS = 52,
     PX_V8_LANES = 8,
     PX_ALL_LANES = 0xFF,
-    /* A word holds a sum of this many digits, or halves of digit products. */
-    PX_MAX_TERMS = 1 << (GMP_NUMB_BITS - PX_DIGIT_BITS),
     /* Of a modulus, for the kernels on digits. A product of n digits puts at most 2n terms in a
      * word. Barrett's reduction adds 2n. A fold adds two for each folded digit, of which there
-     * are n + 2, and at most 8 more for each of 32 threads. With n <= 635 that is below 3,100. */
+     * are n + 2, and at most 8 more for each of 32 threads. With n <= 635 that is below 3,100, and
+     * a word holds 4,096. */
     PX_IFMA_MAX_BITS = 32768
 };
 

@@ -79,10 +79,6 @@ PX_V8_INLINE px_v8 px_v8_shift_right(px_v8 a, unsigned bits) {
     return (px_v8)((px_v8_words)a >> bits);
 }
 
-PX_V8_INLINE px_v8 px_v8_shift_left(px_v8 a, unsigned bits) {
-    return (px_v8)((px_v8_words)a << bits);
-}
-
 /* To the right, keeping the sign. */
 PX_V8_INLINE px_v8 px_v8_shift_signed(px_v8 a, unsigned bits) {
     return a >> bits;
@@ -122,10 +118,6 @@ PX_V8_INLINE px_v8 px_v8_load_once(const mp_limb_t *from) {
 /* A sum that the caller knows to fit 64 bits. The twin checks that it does. */
 PX_V8_INLINE px_v8 px_v8_add_exact(px_v8 a, px_v8 b) {
     return px_v8_add(a, b);
-}
-
-PX_V8_INLINE px_v8 px_v8_min(px_v8 a, px_v8 b) {
-    return _mm512_min_epu64(a, b);
 }
 
 /* Whether a and b have a set bit in common. */

@@ -36,10 +36,6 @@ PX_V8_INLINE px_v8 px_v8_add_exact(px_v8 a, px_v8 b) {
     PX_RETURN_LANES(px_checked_sum(a[i], b[i]));
 }
 
-PX_V8_INLINE px_v8 px_v8_min(px_v8 a, px_v8 b) {
-    PX_RETURN_LANES(PX_MIN((mp_limb_t)a[i], (mp_limb_t)b[i]));
-}
-
 PX_V8_INLINE bool px_v8_overlap(px_v8 a, px_v8 b) {
     mp_limb_t common = 0;
     for (size_t i = 0; i < PX_V8_LANES; i++) {
