@@ -8,7 +8,7 @@ enum { TASK_LIMBS = 16 }; /* what a task takes beside its numbers */
 /* After a call with a larger wave than this, its memory is given back. */
 enum { KEPT_LIMBS = 1 << 20 };
 
-static bool reserve(px_task_list *list, size_t capacity) {
+bool px_tasks_reserve(px_task_list *list, size_t capacity) {
     if (capacity <= list->capacity) {
         return true;
     }
@@ -44,7 +44,7 @@ static size_t tasks_per_request(const px_problem *problem) {
 bool px_tasks_split(px_task_list *list, px_solver *solver, const px_problem *problem,
                     px_error *error) {
     const size_t each = tasks_per_request(problem);
-    if (!reserve(list, problem->count * each)) {
+    if (!px_tasks_reserve(list, problem->count * each)) {
         return px_no_memory(error);
     }
     list->count = problem->count * each;

@@ -13,6 +13,8 @@ typedef struct {
     size_t count, capacity;
 } px_task_list;
 
+/* Makes room for so many, and may forget those that it has. False if memory is short. */
+bool px_tasks_reserve(px_task_list *list, size_t capacity);
 /* Replaces the list by the tasks of the problem's checked requests. */
 bool px_tasks_split(px_task_list *list, px_solver *solver, const px_problem *problem,
                     px_error *error);

@@ -1,6 +1,7 @@
 /* Seeded work with --prepared or --local: what a user's ranks would hold is put there first. */
 #include "ops/local.h"
 #include "ops/msm/msm.h"
+#include "ops/tasks.h"
 #include "ranks/packing.h"
 
 enum { PLACE, SOLVE }; /* the actions of an order */
@@ -13,29 +14,16 @@ typedef struct {
     px_term_source handle;
     px_problem problem;
     px_prepared_spec spec; /* with no memory unless the terms are to be prepared */
-    px_value *values;      /* each term's base, then its scalar as an x; and then the results */
-    size_t value_count;
+    px_task_list terms;    /* with room for the results */
     bool lacks_memory;
 } holder;
 
-static void drop_values(holder *h) {
-    for (; h->value_count > 0; h->value_count--) {
-        px_value_clear(&h->values[h->value_count - 1]);
-    }
-    px_free(h->values);
-}
-
 static void clear(void *object) {
     holder *h = object;
-    drop_values(h);
+    px_tasks_free(&h->terms);
     px_free(h->handle.prepared);
     px_local_clear(&h->local);
     px_domain_clear(&h->domain);
-}
-
-static px_term term_at(const void *object, size_t index) {
-    const px_value *value = ((const holder *)object)->values + 2 * index;
-    return (px_term){value[1].x, value->x, value->y, value->infinity};
 }
 
 static px_object *build(const px_object *head, px_packet *description, bool *ok, px_error *error) {
@@ -44,7 +32,7 @@ static px_object *build(const px_object *head, px_packet *description, bool *ok,
         h->object = *head;
         px_domain_init(&h->domain);
         px_get_domain(description, &h->domain);
-        h->handle = (px_term_source){&h->domain, term_at, .terms = h};
+        h->handle = (px_term_source){&h->domain, .at = px_request_term};
         h->problem = (px_problem){&px_msm, h->domain.kind == PX_RESIDUES ? &px_modexp : &px_kp,
                                   .handle = &h->handle};
         px_get(description, &h->problem.method, sizeof h->problem.method);
@@ -70,19 +58,14 @@ static void get_terms(holder *h, px_packet *packet) {
     px_get(packet, &problem->count, sizeof problem->count);
     px_get(packet, &problem->terms, sizeof problem->terms);
     const size_t all_terms = problem->count * problem->terms;
-    if (h->value_count < 2 * all_terms + problem->count) {
-        drop_values(h);
-        h->values = px_alloc(2 * all_terms + problem->count, sizeof *h->values);
-        for (; h->values && h->value_count < 2 * all_terms + problem->count; h->value_count++) {
-            px_value_init(&h->values[h->value_count]);
-        }
-    }
-    h->lacks_memory = packet->failed || !h->values;
+    h->lacks_memory =
+        packet->failed || !px_tasks_reserve(&h->terms, PX_MAX(all_terms, problem->count));
     for (size_t i = 0; !h->lacks_memory && i < all_terms; i++) {
-        px_get_value(packet, &h->values[2 * i]);
-        px_get_number(packet, h->values[2 * i + 1].x);
+        px_get_value(packet, &h->terms.tasks[i].base);
+        px_get_number(packet, h->terms.tasks[i].k);
     }
-    problem->results = h->lacks_memory ? NULL : h->values + 2 * all_terms;
+    h->handle.terms = h->terms.tasks;
+    problem->results = h->terms.results;
     px_packet_free(packet);
 }
 
