@@ -9,14 +9,15 @@
     within a node   0.4 µs one way, 5 GB/s
 
   Of each time, 0.1 µs is the sender's processor time (smpi/os or ois) and 0.1 µs the receiver's
-  (smpi/or). The rest is latency, and between nodes a message crosses two links.
+  (smpi/or). The rest is latency, and between nodes a message crosses two links. Each byte also keeps
+  the sender busy for 0.1 ns, as measured between two cores that share no cache.
 
   The speed is only a unit. Computation takes as long as it does on the machine that simulates.
 -->
 <platform version="4.1">
   <config>
-    <prop id="smpi/os" value="0:1e-7:0"/>
-    <prop id="smpi/ois" value="0:1e-7:0"/>
+    <prop id="smpi/os" value="0:1e-7:1e-10"/>
+    <prop id="smpi/ois" value="0:1e-7:1e-10"/>
     <prop id="smpi/or" value="0:1e-7:0"/>
   </config>
   <cluster id="lara" prefix="node" suffix="" radical="1-8" core="8" speed="1Gf"

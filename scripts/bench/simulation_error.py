@@ -1,8 +1,9 @@
 """Prints, as Markdown, how far simulated speedups on two ranks are from measured ones.
 
 Real and simulated launches alternate on the same inputs. Each simulated launch measures its
-operations' costs anew, and the first is then repeated with the costs that it saved. The platform
-gets this machine's time for a message. It needs SimGrid, and two cores with nothing else running.
+operations' costs anew, and the first is then repeated with the costs that it saved. Its messages
+cost what they did in the real launch before it, since a virtual machine's cores may move nearer or
+further apart at any time. It needs SimGrid, and two cores with nothing else running.
 """
 
 import argparse
@@ -13,16 +14,17 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from launch import ENDLESS, any_manifest, bench
+from launch import ENDLESS, bench
 
-from parexp.fleet.platform import ASSUMED_WITHIN
+from parexp.stats import Summary, select
+from parexp.stats.contender import first
 from parexp.sweep import simulator_available
 from parexp.sweep.launchers.simgrid import INSTALL_HINT
-from parexp.sweep.platforms import Route, platform_text
+from parexp.sweep.platforms import Overheads, Route, platform_text
 
 TOLERANCE = 0.10
 SIMULATED_ROUNDS = 9
-MESSAGE_BYTES = 320  # about what the manifest's time of a message is for
+LEAST_BYTE_SECONDS = 1e-12  # SimGrid takes no infinite bandwidth
 POWERS, MULTIPLES = "modexp 1024", "kP P-384"
 WORKLOADS = {POWERS: "modexp --bits 1024", MULTIPLES: "kp --curve P-384"}
 
@@ -43,46 +45,52 @@ LAUNCHES = [(name, flags, title) for flags, title in ON_BOTH.items() for name in
 LAUNCHES.append((POWERS, "--primes 2 --schedule per-request", "CRT"))
 
 
-def speedups_of(flags: str, platform: str, costs: Path) -> dict[str, float]:
-    """One launch's median speedup over one rank, for each schedule."""
-    table = bench(f"{flags} --ranks 2", 2, platform, PAREXP_PEERS="", PAREXP_COSTS=str(costs)).table
-    if "oversubscribed" in set(table["timing"]):
+def on_two_ranks(flags: str, platform: str, costs: Path) -> Summary:
+    """One launch, which is real if there is no platform."""
+    summary = bench(f"{flags} --ranks 2", 2, platform, PAREXP_PEERS="", PAREXP_COSTS=str(costs))
+    if "oversubscribed" in set(summary.table["timing"]):
         sys.exit("the real launches need two cores")
-    shared = table.query("ranks == 2")
-    return dict(zip(shared["schedule"], shared["speedup"], strict=True))
+    return summary
 
 
-def platform_like_this_machine() -> str:
-    """One node, whose messages take as long as the real ones."""
-    seconds = sorted(any_manifest(2)["message_seconds"] for _ in range(3))[1]
-    speed = max(ASSUMED_WITHIN.bytes_per_second, 2 * MESSAGE_BYTES / seconds)
-    route = Route(seconds - MESSAGE_BYTES / speed, speed)
-    return platform_text(1, 2, route, route, "  This machine.")
+def platform_like(real: Summary) -> str:
+    """One node, whose messages cost what they did in this launch.
+
+    In shared memory nothing travels while the receiver computes. It fetches each message itself,
+    and so is busy for all of the latency that is not the sender's.
+    """
+    link = real.run.launches[0].manifest["link"]
+    busy = Overheads(link["send"], max(link["latency"] - link["send"], 0), link["send_per_byte"])
+    per_byte = max(link["latency_per_byte"] - busy.send_per_byte, LEAST_BYTE_SECONDS)
+    route = Route(busy.send + busy.receive, 1 / per_byte)
+    return platform_text(1, 2, route, route, "  This machine.", busy)
 
 
 def measure(launches: int, seconds: float) -> Iterator[tuple[str, str, int, str, float]]:
     """The rows of speedups.csv."""
-    simulated = platform_like_this_machine(), f"--rounds {SIMULATED_ROUNDS}"
-    measured = "", f"--seconds {seconds} {ENDLESS}"
-    runs = {"measured": measured, "simulated": simulated, "repeated": simulated}
     for launch in range(1, launches + 1):
         print(f"Launch {launch} of {launches} of each kind of work", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
-            for (workload, flags, title), timing in product(LAUNCHES, runs):
-                if timing != "repeated" or launch == 1:
-                    platform, length = runs[timing]
-                    words = f"{WORKLOADS[workload]} {flags} {length}"
-                    speedups = speedups_of(words, platform, Path(folder, "costs"))
-                    for schedule in flags.split()[-1].split(","):
-                        yield title or f"`{schedule}`", workload, launch, timing, speedups[schedule]
+            for workload, flags, title in LAUNCHES:
+                words, costs = f"{WORKLOADS[workload]} {flags}", Path(folder, "costs")
+                real = on_two_ranks(f"{words} --seconds {seconds} {ENDLESS}", "", costs)
+                like = f"{words} --rounds {SIMULATED_ROUNDS}", platform_like(real), costs
+                runs = {"measured": real, "simulated": on_two_ranks(*like)}
+                runs |= {"repeated": on_two_ranks(*like)} if launch == 1 else {}
+                for timing, schedule in product(runs, flags.split()[-1].split(",")):
+                    speedup = first(select(runs[timing].table, ranks=2, schedule=schedule))[
+                        "speedup"
+                    ]
+                    yield title or f"`{schedule}`", workload, launch, timing, speedup
 
 
 def describe(table: pd.DataFrame) -> str:
-    """The error of each median over the launches, and how far simulated launches differ."""
+    """The median error of the pairs of launches, and how far simulated launches differ."""
     speedups = table.pivot_table("speedup", ["work", "workload", "launch"], "timing", sort=False)
     cases = speedups.groupby(level=["work", "workload"], sort=False)
     medians = cases.median()
-    errors = medians["simulated"] / medians["measured"] - 1
+    errors = speedups["simulated"] / speedups["measured"] - 1
+    errors = errors.groupby(level=["work", "workload"], sort=False).median()
     cells = errors.map(
         lambda error: f"**{error:+.0%}**" if abs(error) > TOLERANCE else f"{error:+.0%}"
     )
@@ -94,11 +102,11 @@ def describe(table: pd.DataFrame) -> str:
         for work in table["work"].unique()
     )
     return (
-        f"Each error is of the median speedup over {table['launch'].max()} launches. "
+        f"Each error is the median over {table['launch'].max()} pairs of launches. "
         f"Those beyond {TOLERANCE:.0%} are bold.\n\n"
         f"| Work | {' | '.join(WORKLOADS)} |\n|{' --- |' * (1 + len(WORKLOADS))}\n{''.join(rows)}\n"
-        f"With saved costs, simulated speedups repeated within {repeated:.1%}. With new costs, "
-        f"their range was typically {usual['simulated']:.1%} and at most "
+        f"With saved costs, simulated speedups repeated within {repeated:.1%}. With new costs and "
+        f"messages, their range was typically {usual['simulated']:.1%} and at most "
         f"{widest['simulated']:.0%}; for real launches, {usual['measured']:.1%} and "
         f"{widest['measured']:.0%}."
     )

@@ -61,7 +61,10 @@ def test_the_manifest_has_plans_ranks_and_reasons(sweep):
     _, _, manifest, _ = sweep
     assert [rank["rank"] for rank in manifest["ranks"]] == [0, 1, 2]
     assert manifest["phi"] > 0
-    assert manifest["message_seconds"] > 0
+    link = manifest["link"]
+    assert link["send"] > 0 and link["send_per_byte"] >= 0
+    arrival = link["latency"] + 256 * link["latency_per_byte"]
+    assert 0 < manifest["message_seconds"] == pytest.approx(arrival)
     assert len(manifest["plans"]) == 5
     assert all(plan["cuts"][-1] == 100 for plan in manifest["plans"])
     reasons = {(skip["recoding"], skip["ranks"]): skip["reason"] for skip in manifest["skipped"]}

@@ -8,9 +8,11 @@ import pytest
 from support import run
 
 import parexp
+from parexp import paths
 from parexp.errors import InputError
-from parexp.sweep import describe_sweep, load_sweep
+from parexp.sweep import describe_sweep, load_site, load_sweep
 from parexp.sweep.launchers.simgrid import build_simulated_engine
+from parexp.sweep.platforms import read_platform
 
 SIMGRID = ("--launcher", "simgrid")
 
@@ -30,6 +32,43 @@ def test_64_ranks_are_charged_for_every_product_and_message(simulator, work):
     assert (products.end > products.start).all()
     # The last rank's inputs cross the platform's network, of 2 µs, three times.
     assert trace[trace["rank"] == 63].end.iloc[0] >= 6e-6
+
+
+def test_the_cluster_grows_to_hold_a_sweep(simulator, work):
+    work.write_sweep(bits=256, schedule="uniform", ranks=70, rounds=1, libraries="none")
+    run(work.command(*SIMGRID))
+    hosts = [rank["host"] for rank in work.manifests()[0]["ranks"]]
+    assert hosts == [f"node{1 + rank // 8}" for rank in range(70)]
+
+
+@pytest.mark.parametrize(
+    ("keys", "site", "ranks", "hosts"),
+    [
+        ({"ranks": "cores", "nodes": 20}, {}, 160, "hosts-20-160"),
+        (
+            {"ranks": "cores"},
+            {"simulated_nodes": 3, "simulated_cores_per_node": 32},
+            96,
+            "hosts-0-96",
+        ),
+        ({"ranks": "cores"}, {"cores_per_node": 32}, 64, "hosts-0-64"),  # that one is Slurm's
+    ],
+)
+def test_the_sweep_or_the_site_gives_the_clusters_size(keys, site, ranks, hosts, tmp_path):
+    sweep = load_sweep({"workload": "modexp"} | keys)
+    script = describe_sweep(sweep, tmp_path, "simgrid", load_site(site))
+    assert f"-np {ranks} " in script and hosts in script
+
+
+def test_a_resized_platform_keeps_its_network(tmp_path):
+    original = paths.jobs_dir() / "platforms/lara.xml"
+    (file := tmp_path / "larger.xml").write_text(read_platform(original, 100, 4).text)
+    larger = read_platform(file)
+    assert (len(larger.hosts), larger.cores) == (100, 4)
+    assert 'lat="0.9us"' in larger.text and larger.settings == read_platform(original).settings
+    file.write_text(larger.text.replace("<cluster", '<cluster topology="TORUS"'))
+    with pytest.raises(InputError, match="TORUS has a fixed size"):
+        read_platform(file, 200)
 
 
 def test_a_simulated_sweep_stops_and_resumes(simulator, work):
@@ -58,8 +97,7 @@ def test_the_simulator_builds_on_a_disk_without_locks(mock, monkeypatch, tmp_pat
     ("keys", "message"),
     [
         ({"threads": [1, 2]}, "threads cannot be simulated"),
-        ({"ranks": 65}, "do not fit the simulated 8 nodes of 8 cores"),
-        ({"ranks": 9, "nodes": 1}, "do not fit"),
+        ({"ranks": 9, "nodes": 1}, "do not fit simulated nodes of 8 cores"),
     ],
 )
 def test_what_cannot_be_simulated_is_refused(keys, message, tmp_path):

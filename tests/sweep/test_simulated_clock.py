@@ -12,7 +12,7 @@ from support import ROOT, run
 
 from parexp import paths
 from parexp.sweep.launchers.simgrid import build_simulated_engine, simulator_settings
-from parexp.sweep.platforms import Route, platform_text, read_platform
+from parexp.sweep.platforms import Overheads, Route, platform_text, read_platform
 
 pytestmark = pytest.mark.usefixtures("simulator")
 
@@ -145,14 +145,14 @@ def test_a_message_takes_the_platforms_time(simulate):
     for other, latency, bandwidth in (("node1", 0.4e-6, 5e9), ("node2", 2e-6, 1.5e9)):
         out = simulate.launch("modmul --bits 128 --kernel plain --rounds 1", ["node1", other])
         manifest = json.loads((out / "manifest.json").read_text())
-        transfer = 400 / bandwidth  # with its envelope
+        transfer = 400 * (1 / bandwidth + Overheads.send_per_byte)  # with its envelope
         assert latency < manifest["message_seconds"] < latency + transfer + 2e-8
 
 
 def test_sending_and_receiving_take_processor_time(simulate):
     overhead, route = 50e-6, Route(0.4e-6, 5e9)
     platform = re.sub(
-        r'value="0:.*:0"', f'value="0:{overhead}:0"', platform_text(1, 4, route, route, "")
+        r'value="0:.*"', f'value="0:{overhead}:0"', platform_text(1, 4, route, route, "")
     )
     flags = "modexp --bits 256 --kernel plain --schedule uniform-gather --ranks 4"
     out = simulate.launch(f"{flags} --rounds 1 --trace", ["node1"] * 4, platform)
@@ -161,6 +161,30 @@ def test_sending_and_receiving_take_processor_time(simulate):
     assert lengths["message"] == pytest.approx([overhead] * 2, rel=0.01)
     # The last two results have long arrived when rank 0 comes to them.
     assert lengths["wait"][1:] == pytest.approx([overhead] * 2, rel=0.01)
+
+
+def test_each_byte_of_a_stream_keeps_its_sender_busy(simulate):
+    def pipeline(per_byte):
+        route, busy = Route(0.4e-6, 5e9), Overheads(send_per_byte=per_byte)
+        flags = "modexp --bits 1024 --kernel plain --recoding binary --density 1/2 --rounds 1"
+        platform = platform_text(1, 2, route, route, "", busy)
+        out = simulate.launch(f"{flags} --schedule pipeline --ranks 2", ["node1"] * 2, platform)
+        return seconds(out)["parexp", "pipeline", 2][0]
+
+    # Some 500 elements of 128 bytes, each with a label of 32.
+    assert pipeline(1e-6) - pipeline(0) == pytest.approx(500 * 160 * 1e-6, rel=0.1)
+
+
+def test_the_pipeline_cannot_pass_the_chain_whatever_short_runs_seemed_to_cost(simulate):
+    flags = f"{PAPERS} --density 1/2 --schedule pipeline --ranks 4"
+    simulate.launch(flags, ["node1"] * 4)
+    for path in simulate.costs.iterdir():
+        short_runs = r"(?m)^\S+(\t(1|2|4|8|16)\t.*: dbl)$"
+        text, changed = re.subn(short_runs, r"1e-9\1", path.read_text())
+        assert changed
+        path.write_text(text)
+    times = seconds(simulate.launch(flags, ["node1"] * 4))
+    assert min(times["parexp", "pipeline", 4]) > max(times["parexp", "chain", 1])
 
 
 def test_a_damaged_file_of_costs_is_mended_and_an_unusable_folder_is_named(simulate):

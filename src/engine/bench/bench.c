@@ -8,7 +8,7 @@
 #include "io/console.h"
 #include "ops/power/power.h"
 
-enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8, SMALL_MESSAGE = 256 };
+enum { FEWEST_ROUNDS_FOR_PRECISION = 12, COUNTED_ROUNDS = 8 };
 /* A core takes some milliseconds to reach the speed that it will have in the samples. */
 static const double WARM_UP_SECONDS = 0.01;
 static const double COUNTING_SECONDS = 0.01; /* per entry, beyond its first input */
@@ -240,8 +240,7 @@ static bool start_records(launch *l, px_error *error) {
     }
     px_say("recording to %s", l->manifest.folder.path);
     if (l->solver->world->size > 1) {
-        l->manifest.message_seconds =
-            px_arrival_seconds(px_measure_link(&l->solver->meter), SMALL_MESSAGE);
+        l->manifest.link = *px_measure_link(&l->solver->meter);
     }
     return true;
 }

@@ -183,7 +183,10 @@ static bool enter_baselines(px_contest *contest, const px_candidate *candidate, 
         serial.arity = 0;
     }
     const bool has_chain = contest->of->variant.operation == &px_power && work->moduli == 0;
-    return enter(contest, &serial, work, error) &&
+    /* Threaded kernels all have one baseline, and a call takes long to settle. */
+    const bool entered = px_method_equal(&serial, &contest->last_serial);
+    contest->last_serial = serial;
+    return (entered || enter(contest, &serial, work, error)) &&
            (!has_chain || enter_job(contest, &chain, work, true, error));
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     size_t count;
     size_t *order; /* room to shuffle them */
     px_skip *skips, *last_skip;
+    px_method last_serial; /* the latest baseline that was entered */
 
     /* Each of these has two batches. */
     px_request *requests; /* with the sample's terms; the second batch is a spare to warm up on */

@@ -4,7 +4,7 @@
 
 #include "bench/environment.h"
 
-enum { ITEM_DEPTH = 2 };
+enum { ITEM_DEPTH = 2, SMALL_MESSAGE = 256 };
 
 static bool open_list(px_item_list *list, px_error *error) {
     const bool ok = px_buffer_open(&list->text, error);
@@ -22,7 +22,7 @@ static void write_list(px_json *json, const char *key, const px_item_list *list)
 
 bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, const px_world *world,
                       px_error *error) {
-    *manifest = (px_manifest){config, world, .phi = NAN, .message_seconds = NAN};
+    *manifest = (px_manifest){config, world, .phi = NAN, .link = {NAN, NAN, NAN, NAN}};
     return open_list(&manifest->missing, error) && open_list(&manifest->cases, error) &&
            open_list(&manifest->plans, error) && open_list(&manifest->skipped, error) &&
            px_folder_claim(&manifest->folder, config->out, "manifest.json", error);
@@ -148,7 +148,13 @@ bool px_manifest_write(px_manifest *manifest, px_error *error) {
     px_json_bool(&json, "finished", manifest->finished);
     px_json_string(&json, "error", manifest->failure);
     px_json_number(&json, "phi", manifest->phi);
-    px_json_number(&json, "message_seconds", manifest->message_seconds);
+    px_json_number(&json, "message_seconds", px_arrival_seconds(&manifest->link, SMALL_MESSAGE));
+    px_json_object(&json, "link");
+    px_json_number(&json, "latency", manifest->link.latency);
+    px_json_number(&json, "latency_per_byte", manifest->link.latency_per_byte);
+    px_json_number(&json, "send", manifest->link.send);
+    px_json_number(&json, "send_per_byte", manifest->link.send_per_byte);
+    px_json_object_end(&json);
     write_contenders(&json);
     write_list(&json, "missing_peers", &manifest->missing);
     px_json_integer(&json, "rows_per_round", (int64_t)manifest->rows_per_round);

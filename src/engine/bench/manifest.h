@@ -17,9 +17,10 @@ typedef struct {
     const px_world *world;
     px_folder folder;
     bool finished;
-    const char *failure;         /* NULL unless the run has ended early */
-    double phi, message_seconds; /* NAN until known */
-    size_t rows_per_round;       /* of the latest case */
+    const char *failure;   /* NULL unless the run has ended early */
+    double phi;            /* NAN until known */
+    px_link link;          /* between the ranks; the same */
+    size_t rows_per_round; /* of the latest case */
     px_item_list missing, cases, plans, skipped;
 } px_manifest;
 

@@ -61,7 +61,9 @@ void px_contest_warm(px_contest *contest, px_entry *entry) {
 static void warm_before_sample(px_contest *contest, px_entry *entry) {
     const double waking = waking_seconds(contest, entry);
     const double until = px_now() + waking;
-    if (waking > 0 || entry->seconds < COLD_SECONDS) {
+    /* A simulated job has no caches, and its many ranks take the host long. */
+    const bool can_be_cold = !entry->job || !contest->solver->world->simulated;
+    if (waking > 0 || (can_be_cold && entry->seconds < COLD_SECONDS)) {
         do {
             px_contest_warm(contest, entry);
         } while (waking > 0 && px_now() < until);

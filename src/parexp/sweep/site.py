@@ -69,6 +69,8 @@ class Site(Settings):
     environment: Annotated[dict[str, str], BeforeValidator(_environment)] = Field(default={})
     timeout: Count = 600
     platform: Text = ""
+    simulated_nodes: Annotated[int, whole(1, 1 << 20)] = 0
+    simulated_cores_per_node: Count = 0
 
 
 def load_site(source: str | Path | Mapping[str, Any]) -> Site:

@@ -38,6 +38,7 @@ struct px_routine {
     char name[NAME_SIZE];
     size_class classes[SIZE_CLASSES];
     int used_classes; /* the others are untouched */
+    px_trait trait;
     px_routine *next;
 };
 
@@ -132,6 +133,11 @@ px_routine *px_routine_named(const char *format, ...) {
     return found;
 }
 
+px_routine *px_with_trait(px_routine *operation, px_trait trait) {
+    operation->trait = trait;
+    return operation;
+}
+
 static size_class *class_of(px_routine *operation, size_t units) {
     const int index = PX_MIN(units > 1 ? 64 - __builtin_clzll(units - 1) : 0, SIZE_CLASSES - 1);
     operation->used_classes = PX_MAX(operation->used_classes, index + 1);
@@ -173,6 +179,10 @@ void px_call_begin(px_routine *operation, size_t units, size_t size) {
     call.units = PX_MAX(units, 1);
     call.class = class_of(operation, size ? size : units);
     call.cost = nearest_cost(operation, call.class);
+    const size_class *longest = &operation->classes[operation->used_classes - 1];
+    if (operation->trait == PX_CHAINED && longest->from_rounds) {
+        call.cost = fmax(call.cost, longest->cost);
+    }
     call.start = 0;
     if (table->in_pass || call.cost == 0) {
         const double now = px_real_seconds();
@@ -259,7 +269,7 @@ static void judge_slowness(void) {
     EACH_CLASS(operation, class) {
         const double seconds = class->calls > 0 ? class->units * time_in_pass(class) : 0;
         total += seconds;
-        if (class->well_timed || class->from_rounds) {
+        if ((class->well_timed || class->from_rounds) && operation->trait != PX_READS_TABLE) {
             judged += seconds;
             expected += class->units * estimate(class);
         }

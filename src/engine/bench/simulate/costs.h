@@ -31,6 +31,17 @@ void px_costs_share(const px_world *world);
 /* The operation of this name, which lasts as long as the process. NULL before px_costs_share. */
 __attribute__((format(printf, 1, 2))) px_routine *px_routine_named(const char *format, ...);
 
+typedef enum {
+    PX_NO_TRAIT,
+    /* Its time depends on what the caches hold, and so says nothing of the host's speed. */
+    PX_READS_TABLE,
+    /* Each unit waits for the one before, so a unit costs at least what it does in the longest
+     * calls. Short ones seem cheaper only because they overlap with reading the clock. */
+    PX_CHAINED
+} px_trait;
+/* Returns the operation. */
+px_routine *px_with_trait(px_routine *operation, px_trait trait);
+
 /* True inside a charged call, whose cost includes whatever it calls, and before px_costs_share. */
 extern bool px_charging_paused;
 

@@ -2,6 +2,7 @@
  * passes them on. The object stays the same, since an adder looks inside its group. */
 #include "arith/group/adder.h"
 #include "arith/lanes/adders.h"
+#include "arith/recode/comb.h"
 #include "bench/simulate/wrap.h"
 
 /* Longer runs of doublings cost no less each, so they all have one cost. */
@@ -44,8 +45,8 @@ GROUP_OP(split, 1, (mp_ptr k0, mp_ptr k1, bool negative[2], mp_srcptr k, size_t 
 
 static void dbl(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     charged_group *self = (charged_group *)group->ops;
-    PX_CHARGE_AS(px_routine_of(&self->subject, "dbl"), times, PX_MIN(times, 2 * LONG_RUN),
-                 self->real->dbl(group, r, a, times));
+    PX_CHARGE_AS(px_with_trait(px_routine_of(&self->subject, "dbl"), PX_CHAINED), times,
+                 PX_MIN(times, 2 * LONG_RUN), self->real->dbl(group, r, a, times));
 }
 
 #define IF_PRESENT(op) .op = self->real->op ? (op) : NULL
@@ -107,6 +108,40 @@ PX_WRAP(px_field *, px_residues_field)(px_group *group) {
     self->field = (struct charged_field){*real, real, &self->subject};
     self->field.field.ops = &ops;
     return &self->field.field;
+}
+
+/* ---- A fixed base's table ---- */
+
+/* What the rest of the engine holds in place of a px_comb_table. */
+typedef struct {
+    px_comb_table *real;
+    px_comb comb;
+    px_routine *multiply;
+} charged_table;
+
+PX_WRAP(px_comb_table *, px_comb_table_create)
+(px_group *group, const px_comb *comb, px_poller *poller) {
+    charged_table *self = px_must_allocate(sizeof *self);
+    *self = (charged_table){PX_REAL(px_comb_table_create)(group, comb, poller), *comb,
+                            px_routine_named("%s: %s of %zu x %u teeth x %zu",
+                                             ((charged_group *)group->ops)->subject.name,
+                                             comb->bgmw ? "BGMW" : "comb", comb->blocks,
+                                             comb->teeth, comb->spacing)};
+    px_own(self, self->real);
+    return px_if_complete(self);
+}
+
+PX_WRAP(void, px_comb_table_fill)(px_comb_table *table, size_t block, const mp_limb_t *teeth) {
+    PX_REAL(px_comb_table_fill)(((charged_table *)table)->real, block, teeth);
+}
+
+/* Charged whole, since its additions wait for entries that are in no near cache. The unit is a
+ * block. */
+PX_WRAP(void, px_comb_table_multiply)(px_comb_table *table, mp_limb_t *r, const mp_limb_t *k) {
+    const charged_table *self = (charged_table *)table;
+    const size_t blocks = PX_CHARGE(NULL, 0, px_comb_blocks_used(&self->comb, k, 1));
+    PX_CHARGE(px_with_trait(self->multiply, PX_READS_TABLE), blocks,
+              PX_REAL(px_comb_table_multiply)(self->real, r, k));
 }
 
 /* ---- Adders ---- */

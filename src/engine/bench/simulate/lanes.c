@@ -88,8 +88,8 @@ static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_
     charged_comb *self = (charged_comb *)comb;
     const size_t lanes = px_ceil_div(count, self->width) * self->width /
                          px_lanes_per_request(self->width, count, self->blocks);
-    return PX_CHARGE_AS(px_routine_of(&self->subject, "multiply"), lanes,
-                        self->on_curve ? lanes : PX_MIN(lanes, self->width),
+    return PX_CHARGE_AS(px_with_trait(px_routine_of(&self->subject, "multiply"), PX_READS_TABLE),
+                        lanes, self->on_curve ? lanes : PX_MIN(lanes, self->width),
                         self->real->multiply(self->real, results, scalars, count));
 }
 

@@ -29,9 +29,10 @@ static bool has_costs_for_rounds(px_contest *contest) {
     return px_pass_end(PX_TRIAL_PASS);
 }
 
-/* Runs an entry on a spare input, as rounds do before a short sample. */
+/* Runs an entry on a spare input, as rounds do before a short sample. The host does the work of all
+ * its ranks. */
 static void warm(px_contest *contest, px_entry *entry) {
-    if (entry->seconds < COLD_SECONDS) {
+    if (entry->seconds * entry->label.processors < COLD_SECONDS) {
         const double end = px_thread_seconds() + WAKING_SECONDS;
         do {
             px_contest_warm(contest, entry);

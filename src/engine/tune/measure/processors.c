@@ -11,7 +11,7 @@
 #include "tune/measure/meter.h"
 
 enum { ECHO, PACE }; /* the actions of an order */
-enum { SHORT_BYTES = 64, LONG_BYTES = 2048, ROUND_TRIPS = 16, STREAMS = 3, STREAM_LENGTH = 8 };
+enum { SHORT_BYTES = 64, LONG_BYTES = 2048, ROUND_TRIPS = 16, STREAMS = 7, STREAM_LENGTH = 8 };
 enum { TRIALS = 5, YIELDS = 16 };
 static const double ECHO_SECONDS = 1e-3; /* at most, for each length */
 /* A trial of the paces takes this share of the work's time, within these bounds. */
@@ -26,14 +26,18 @@ static void time_messages(double *latency, double *send, const px_comm *comm, in
                           size_t bytes) {
     px_echo_trip(comm, peer, bytes, true); /* the peer may still be waking */
     const double end = px_now() + ECHO_SECONDS;
-    *latency = *send = INFINITY;
+    *latency = INFINITY;
     for (int i = 0; i < ROUND_TRIPS && (i == 0 || px_now() < end); i++) {
         *latency = fmin(*latency, px_echo_trip(comm, peer, bytes, true) / 2);
     }
-    for (int i = 0; i < STREAMS && (i == 0 || px_now() < end); i++) {
-        *send = fmin(*send, px_echo_stream(comm, peer, bytes, STREAM_LENGTH));
+    /* Not the least: the first streams write to memory that the peer has never had in its cache. */
+    double sends[STREAMS];
+    size_t streams = 0;
+    while (streams < STREAMS && (streams == 0 || px_now() < end)) {
+        sends[streams++] = px_echo_stream(comm, peer, bytes, STREAM_LENGTH);
         px_echo_trip(comm, peer, bytes, true);
     }
+    *send = px_median(sends, streams).median;
     px_echo_trip(comm, peer, bytes, false);
 }
 
@@ -234,6 +238,8 @@ static bool update(px_meter *meter, bool threads, int count, double work_seconds
     }
     if (!threads) {
         measure_paths(meter, count);
+        /* Simulated ranks do not slow each other, so one trial of all serves every rank count. */
+        count = meter->world->simulated ? meter->world->size : count;
     } else if (!timing->has_local) {
         timing->has_local = lead_threads(meter, echo(&timing->profile.local, 1), count, error);
     }

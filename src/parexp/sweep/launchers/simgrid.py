@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import math
 import os
 import shutil
 import sys
@@ -90,9 +91,18 @@ class Simgrid(Starter):
 
     unsafe_in_names = r"[,\s*?\[]"
 
+    def _read(self, nodes: int) -> Platform:
+        path = Path(self.site.platform or paths.jobs_dir() / "platforms/lara.xml")
+        return read_platform(path, nodes, self.site.simulated_cores_per_node)
+
     @cached_property
     def _platform(self) -> Platform:
-        return read_platform(Path(self.site.platform or paths.jobs_dir() / "platforms/lara.xml"))
+        return self._read(self.site.simulated_nodes)
+
+    def _platform_for(self, shapes: Collection[Shape]) -> Platform:
+        """The site's platform, with more nodes if one of the shapes needs them."""
+        nodes = max(s.nodes or math.ceil(s.ranks / self._platform.cores) for s in shapes)
+        return self._read(nodes) if nodes > len(self._platform.hosts) else self._platform
 
     def cores(self, nodes: int) -> int:
         return self._platform.cores * (nodes or len(self._platform.hosts))
@@ -101,16 +111,16 @@ class Simgrid(Starter):
         return 1
 
     def command(self, shape: Shape) -> list[str]:
-        platform = self._platform
+        platform = self._platform_for([shape])
         if shape.threads > 1:
             raise InputError(
                 "threads cannot be simulated: SimGrid does not time work in threads, and a thread "
                 "that spins would hang it. Set threads = 1, or use --launcher local or slurm"
             )
-        if shape.nodes > len(platform.hosts) or shape.ranks > self.cores(shape.nodes):
+        if shape.nodes and shape.ranks > self.cores(shape.nodes):
             raise InputError(
-                f"{shape} do not fit the simulated {len(platform.hosts)} nodes of {platform.cores} "
-                "cores. Ask for fewer, or name a larger `platform` in a site file"
+                f"{shape} do not fit simulated nodes of {platform.cores} cores. "
+                "Raise `nodes`, or set `simulated_cores_per_node` in a site file"
             )
         return [
             *("smpirun", "-quiet", "-np", str(shape.ranks)),
@@ -127,11 +137,13 @@ class Simgrid(Starter):
             raise ParexpError(f"the simulator needs smpicc, smpirun and make. {INSTALL_HINT}")
         build_simulated_engine()
         super().prepare(folder, tasks)
-        write_whole(folder.jobs / "platform.xml", self._platform.text)
-        for shape in {task.shape for task in tasks}:
+        shapes = {task.shape for task in tasks}
+        platform = self._platform_for(shapes)
+        write_whole(folder.jobs / "platform.xml", platform.text)
+        for shape in shapes:
             nodes = [
-                rank * shape.nodes // shape.ranks if shape.nodes else rank // self._platform.cores
+                rank * shape.nodes // shape.ranks if shape.nodes else rank // platform.cores
                 for rank in range(shape.ranks)
             ]
-            hosts = "".join(f"{self._platform.hosts[node]}\n" for node in nodes)
+            hosts = "".join(f"{platform.hosts[node]}\n" for node in nodes)
             write_whole(folder.jobs / _hostfile(shape), hosts)
