@@ -27,7 +27,7 @@ from parexp.sweep.machine import missing_libraries
 
 PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
 RESUMING = ("papers", "tour", "scaling")  # these go on with the records that are there
-REPRODUCE = "parexp reproduce --quick --launches 52 --minutes 8"
+REPRODUCE = "parexp reproduce --minutes 10"
 LAUNCHES = 5
 PATIENCE_SECONDS = 30  # for other work to end, before a step
 STEP_SECONDS = 30 * 60  # after which a step counts as hung
@@ -60,7 +60,7 @@ def plan(parts: Sequence[str], smoke: bool) -> list[Step]:
         return step(part, HERE / "reference_sweeps.py", part, "--smoke", seed)
 
     others = [
-        step("papers", "-m", REPRODUCE, "lara anagreh --launches 1"),
+        step("papers", "-m", REPRODUCE, "lara anagreh --quick --launches 1"),
         step("simulation", BENCH / "simulation_error.py", "", "--launches 1 --seconds 0.05"),
         step("steadiness", BENCH / "steadiness.py", "", "--launches 1 --repeats 1 --seconds 0.05"),
         sweeps("scaling"),

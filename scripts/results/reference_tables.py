@@ -11,7 +11,16 @@ from reference_records import Log, busy_steps, read_log
 
 from parexp.errors import InputError
 from parexp.papers import PAPERS
-from parexp.papers.claims import INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
+from parexp.papers.archives import paper_folder
+from parexp.papers.claims import (
+    INCONCLUSIVE,
+    NOT_REPRODUCED,
+    NOT_TESTABLE,
+    QUICK_NOTE,
+    REPRODUCED,
+    marked,
+)
+from parexp.papers.evidence import kind_of_run
 from parexp.papers.verdicts import studies_in, write_claims
 from parexp.report.tables import listed
 from parexp.stats import rows, select
@@ -166,15 +175,19 @@ def _verdict_blocks(kept: Path, log: Log) -> dict[tuple[str, str], str]:
     claims["verdict"] = claims["verdict"].str.partition(":")[0]
     verdicts = (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_TESTABLE)
     counts, central = [], []
-    for key, own in claims.groupby("paper", sort=False):
-        counts.append([PAPERS[str(key)].title, *((own["verdict"] == v).sum() for v in verdicts)])
-        claim, words = CENTRAL_CLAIMS[str(key)]
+    runs = {key: kind_of_run(paper_folder(kept, key)) for key in claims["paper"].unique()}
+    for key, run in runs.items():
+        own = select(claims, paper=key)
+        title = marked(PAPERS[key].title, run)
+        counts.append([title, *((own["verdict"] == v).sum() for v in verdicts)])
+        claim, words = CENTRAL_CLAIMS[key]
         found = own.set_index("claim").loc[claim]
         ours = f"{found['ours']}{', simulated' if found['timing'] == 'simulated' else ''}"
-        central.append([words, found["published"], ours, found["verdict"]])
+        central.append([marked(words, run), found["published"], ours, found["verdict"]])
+    quick = f"\n{QUICK_NOTE}" * ("quick" in runs.values())
     tally = (
         f"{_warnings(log, 'papers')}The table counts each paper's claims by verdict. A claim is "
-        "inconclusive if the measurements allow either answer.\n\n"
+        f"inconclusive if the measurements allow either answer.{quick}\n\n"
         f"{_table(['Paper', *map(str.capitalize, verdicts)], counts)}"
     )
     detail = (

@@ -7,8 +7,9 @@ import pytest
 from synthetic import method, write_launch
 
 from parexp import model
-from parexp.papers import PAPERS, al_somani, examine, published
+from parexp.papers import PAPERS, al_somani, examine, published, verdicts
 from parexp.papers import claims as judge
+from parexp.papers.compare import read_claims
 from parexp.papers.rules import EXPECTATION
 from parexp.papers.run import place
 from parexp.stats import Estimate, rows, select
@@ -78,16 +79,18 @@ def test_without_records_only_arithmetic_is_decided(tmp_path, paper):
     assert set(claims[~decided]["ours"]) == {judge.NOTHING}
 
 
-def lara_run(folder, uniform, balanced, timing="measured", count=11):
-    """Speedups by rank count, at φ = 1.14."""
+def lara_run(folder, uniform, balanced, timing="measured", count=11, most_used=64):
+    """Speedups by rank count, at φ = 1.14. Ranks beyond `most_used` of `balanced` are idle."""
     shared = {"case": 1024, "timing": timing}
     contenders = [
         method(1, **shared),
         method(1 / 1.57, schedule="chain", recoding="none", **shared),
     ]
-    for schedule, speedups in (("uniform-gather", uniform), ("balanced", balanced)):
+    name = "balanced" if most_used < 64 else "balanced-gather"
+    for schedule, speedups, most in (("uniform-gather", uniform, 64), (name, balanced, most_used)):
         for ranks, speedup in speedups.items():
-            contenders.append(method(1 / speedup, schedule=schedule, ranks=ranks, **shared))
+            axes = {"schedule": schedule, "ranks": ranks, "processors": min(ranks, most)}
+            contenders.append(method(1 / speedup, **axes, **shared))
     launches(folder / timing, contenders, count)
     return examine("lara", folder)
 
@@ -122,6 +125,32 @@ def test_oversubscribed_times_decide_nothing_and_yield_to_simulated_ones(tmp_pat
 def test_an_optimum_needs_runs_on_both_sides(tmp_path):
     study = lara_run(tmp_path, {}, {2: 1.4, 8: 1.86}, count=1)
     assert "both sides" in claim(study, "beats 8")["verdict"]
+
+
+def test_idle_ranks_do_not_test_an_optimum(tmp_path):
+    study = lara_run(tmp_path, {}, {2: 1.4, 8: 1.86, 16: 1.86}, most_used=8)
+    assert claim(study, "beats 8")["verdict"].endswith("in which every rank works")
+    assert claim(study, "balanced parts on 8")["verdict"] == YES
+    lines = study.charts()[-1].figure.axes[1].lines
+    (marks,) = (line for line in lines if "idle" in line.get_label())
+    assert list(marks.get_xdata()) == [16]
+
+
+def test_an_optimum_is_not_compared_with_itself(tmp_path):
+    row = claim(lara_run(tmp_path, {}, {2: 1.4, 7: 1.48, 8: 1.5, 16: 1.2}), "beats 8")
+    assert row["verdict"] == YES
+    assert row["ours"].startswith("the best other count up to 16 gains 0.98")
+    assert row["ours"].endswith("; 7 to 8 ranks are within 2% of the fastest")
+
+
+@pytest.mark.parametrize(("quick", "run"), [(True, "quick"), (False, "full")])
+def test_verdicts_say_if_their_run_was_quick(tmp_path, quick, run):
+    (tmp_path / "options.json").write_text(json.dumps({"quick": quick, "rounds": 7, "seed": 1}))
+    study = examine("anagreh", tmp_path)
+    assert set(study.claims["run"]) == {run}
+    other = read_claims(verdicts.write_claims([study], tmp_path))
+    shown = verdicts.tally([study]).to_text(), verdicts.claims_shown(study).caption, *other["ours"]
+    assert {"quick run" in text for text in shown} == {quick}
 
 
 @pytest.mark.parametrize(("shift", "verdict"), [(0, YES), (1e-6, NO)])
@@ -190,7 +219,8 @@ def test_kanniahs_table_1(tmp_path):
         }[row["method"]]
         contenders.append(method(row["time_ms"], **axes))
     claims = examine("kanniah", launches(tmp_path, contenders)).claims
-    assert list(claims["verdict"]) == [YES] * 15 + [NO]  # 47% is not within 5% of "fifty"
+    one_word = [f"{UNTESTABLE}: Karatsuba cannot split one 64-bit word for a second core"] * 2
+    assert list(claims["verdict"]) == one_word + [YES] * 13 + [NO]  # 47% is not near "fifty"
 
 
 def write_counts(folder, name, costs):
@@ -268,11 +298,14 @@ def placed(paper, launcher, cores):
     }
 
 
+LARA = {("1..64", "1"), ("23", "1")}
+
+
 def test_missing_cores_are_simulated_and_never_oversubscribed():
-    assert placed("lara", "local", 2) == {"local": {("2", "1")}, "simgrid": {("1..64", "1")}}
-    assert placed("lara", "local", 64) == {"local": {("64", "1")}}
-    assert placed("lara", "simgrid", 64) == {"simgrid": {("1..64", "1")}}
-    assert placed("lara", "slurm", 2) == {"slurm": {("1..64", "1")}}
+    assert placed("lara", "local", 2) == {"local": {("2", "1")}, "simgrid": LARA}
+    assert placed("lara", "local", 64) == {"local": {("64", "1"), ("23", "1")}}
+    assert placed("lara", "simgrid", 64) == {"simgrid": LARA}
+    assert placed("lara", "slurm", 2) == {"slurm": LARA}
     assert placed("al-somani", "local", 4) == {"simgrid": {("8", "1")}}
     assert placed("anagreh", "local", 1) == {"simgrid": {("2", "1")}}
     assert placed("arruda", "simgrid", 3) == {"local": {("1", "1,2,3"), ("1", "1")}}

@@ -13,15 +13,20 @@ from parexp.stats import select
 
 
 def test_lara_is_reproduced_from_real_and_simulated_runs(tmp_path, simulator):
-    parexp("reproduce", "Lara", "--quick", "--rounds", 2, "--out", tmp_path, timeout=900)
+    done = parexp("reproduce", "Lara", "--quick", "--rounds", 2, "--out", tmp_path, timeout=900)
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert "none" not in {*claims["timing"]}
     planned = claims[claims["claim"].str.match("Eq. 6|Figure 1|Section 4")]
     assert list(planned["verdict"]) == ["reproduced"] * 5
     timed = select(claims, timing=["measured", "simulated"])
     assert len(timed) == 9 and timed["verdict"].str.match("inconclusive|not testable").all()
-    assert set(timed["launches"] + timed["busy_launches"]) == {1}
-    assert (tmp_path / "report/report.html").is_file()
+    assert set(timed["launches"] + timed["busy_launches"]) == {1, 2}  # φ is in both experiments
+    assert set(claims["run"]) == {"quick"}
+    assert (
+        "quick run" in done.stdout and "quick run" in (tmp_path / "report/report.html").read_text()
+    )
+    optima = claims[claims["rule"] == "optimum"]
+    assert [ours.split(" gains")[0][-2:] for ours in optima["ours"]] == ["64", "23"]
 
 
 def test_the_engines_counts_are_arrudas_but_for_mof_and_the_ratio(tmp_path):

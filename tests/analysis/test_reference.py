@@ -38,7 +38,7 @@ def test_it_is_small_finished_and_anonymous():
 def test_every_claim_that_two_cores_can_test_has_evidence(paper):
     claims = examine(paper, REFERENCE).claims
     lacking = claims[claims["timing"] == "none"]["verdict"]
-    assert lacking.str.contains("[34] threads|FPGA|ARM").all()
+    assert lacking.str.contains("[34] threads|FPGA|ARM|64-bit word").all()
     assert {"measured", "simulated"} & {*claims["timing"]}
 
 

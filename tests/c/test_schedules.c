@@ -97,6 +97,18 @@ static void test_one_addition_follows_the_last_doubling_of_uniform(void **state)
     assert_int_equal(printed.additions, 31 + 7);
 }
 
+static void test_no_rank_of_the_printed_balanced_method_is_idle(void **state) {
+    (void)state;
+    enum { RANKS = 8, BITS = 64 }; /* the last parts are empty */
+    const px_counts path = critical_path("balanced-gather", "binary", BITS, RANKS);
+    assert_int_equal(totals[0].doublings, BITS);
+    assert_int_equal(totals[0].additions, RANKS - 1);
+    assert_true(path.additions >= RANKS - 1);
+    for (int rank = 0; rank < RANKS; rank++) {
+        assert_true(totals[rank].doublings > BITS / 2);
+    }
+}
+
 static void test_the_pipeline_leaves_additions_to_its_workers(void **state) {
     (void)state;
     critical_path("pipeline", "binary", 256, 3);
@@ -209,6 +221,7 @@ int main(void) {
         cmocka_unit_test(test_unequal_ranks_give_k),
         cmocka_unit_test(test_long_scalars_travel_only_where_they_are_needed),
         cmocka_unit_test(test_one_addition_follows_the_last_doubling_of_uniform),
+        cmocka_unit_test(test_no_rank_of_the_printed_balanced_method_is_idle),
         cmocka_unit_test(test_the_pipeline_leaves_additions_to_its_workers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,7 +15,8 @@ _MARKERS = "os^DvPX<>d"
 # Names that often share a figure are neighbours here, so their styles differ. Add at the end.
 _ORDERS = (
     "balanced uniform uniform-gather pipeline concurrent auto per-request paired cuts grouped "
-    "windows tiles serial slices fixed_base terms primes batch single prepared local",
+    "windows tiles serial slices fixed_base terms primes batch single prepared local "
+    "balanced-gather",
     "binary window naf wnaf mof wmof complementary jsf dbns ladder glv",
     "plain montgomery montgomery-adx fold-fma fold-ifma barrett barrett-ifma ntt-fma ntt-ifma "
     "karatsuba-serial karatsuba parallel-montgomery bipartite tripartite multipartite-v1 "

@@ -26,7 +26,7 @@ from parexp.stats.contender import KEY, case_label, first, method_label, methods
 from parexp.stats.words import method_words, problem_words, serial_words, team_words
 from parexp.units import time_unit
 
-_PARTITIONS = ("balanced", "uniform", "uniform-gather")
+_PARTITIONS = ("balanced", "balanced-gather", "uniform", "uniform-gather")
 _ACTIVITIES: dict[str, dict[str, Any]] = {
     "compute": {"facecolor": COLOURS[0], "linewidth": 0},
     "wait": {"facecolor": "white", "edgecolor": "#888888", "hatch": "/////", "linewidth": 0},

@@ -21,6 +21,7 @@ _MOST_SERIES = 6
 _DASHES = ("-", (0, (5, 1.5)), (0, (1.5, 1)), (0, (6, 1, 1, 1)), (0, (3, 3)), (0, (9, 1, 2, 1)))
 _LEVEL: Style = {"linewidth": 0.7, "linestyle": "-.", "markevery": [0], "clip_on": False}
 _BESIDE: Style = {"textcoords": "offset points", "ha": "right", "va": "center", "size": 7}
+_IDLE: Style = {"linestyle": "", "marker": "x", "markersize": 4.5, "color": "black", "zorder": 3}
 _IN_VIEW = 1.25
 X_LABELS = {
     "bits": "Operand size (bits)",
@@ -126,6 +127,11 @@ def keep_best(lines: list[Line], column: str = "median") -> tuple[list[Line], st
     return [lines[i] for i in kept], f" {which} {_MOST_SERIES} of {len(lines)} methods are shown."
 
 
+def _has_idle(points: pd.DataFrame) -> "pd.Series[bool]":
+    """Which rows were offered more processors than their method used."""
+    return points["processors"] < points["ranks"] * points.get("threads", 1)
+
+
 def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
     """One series, with a bar for each interval."""
     label, points, style = line
@@ -134,6 +140,8 @@ def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
         axes.axhline(values[0], 0.045, label=label, **(style | _LEVEL))
         return
     axes.plot(places, values, label=label, **style)
+    if x in ("offered", "ranks") and (idle := _has_idle(points)).any():
+        axes.plot(places[idle], values[idle], label="some ranks or threads idle", **_IDLE)
     if f"{y}_low" in points:
         low, high = (points[f"{y}_{end}"].to_numpy(float) * scale for end in ("low", "high"))
         # One very wide interval runs off the axes, instead of flattening every line.

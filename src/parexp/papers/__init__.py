@@ -14,8 +14,8 @@ import pandas as pd
 from parexp.figures import Chart
 from parexp.papers import al_somani, anagreh, arruda, kanniah, lara
 from parexp.papers.archives import has_records, paper_folder
-from parexp.papers.claims import LAUNCH_COLUMNS
-from parexp.papers.evidence import Evidence, Paper, published
+from parexp.papers.claims import LAUNCH_COLUMNS, marked
+from parexp.papers.evidence import Evidence, Paper, kind_of_run, published
 from parexp.records import PathLike
 from parexp.records.archives import unpacked
 from parexp.report.tables import Table
@@ -41,11 +41,22 @@ class Study:
     evidence: Evidence
 
     @cached_property
+    def run(self) -> str:
+        """How the records were made: `quick` or `full` by `parexp reproduce`, or by a `sweep`."""
+        return kind_of_run(self.evidence.folder)
+
+    @property
+    def title(self) -> str:
+        """The paper's title wherever its verdicts are shown."""
+        return marked(self.paper.title, self.run)
+
+    @cached_property
     def claims(self) -> pd.DataFrame:
         """Each claim with its verdict."""
         claims = self.paper.claims(self.evidence)
         table = pd.DataFrame({"paper": self.paper.key, **asdict(claim)} for claim in claims)
-        return table.drop(columns="cases").astype(dict.fromkeys(LAUNCH_COLUMNS, "Int64"))
+        table = table.drop(columns="cases").assign(run=self.run)
+        return table.astype(dict.fromkeys(LAUNCH_COLUMNS, "Int64"))
 
     @cached_property
     def _charts(self) -> list[Chart]:

@@ -17,6 +17,10 @@ VERDICTS = (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE, INCONCLUSIVE)
 NOTHING = "–"
 UNCOUNTED = "the operations were not counted"
 LAUNCH_COLUMNS = ("launches", "busy_launches", "launches_to_decide", "rounds_to_decide")
+QUICK_NOTE = (
+    "A quick run (--quick) has fewer rank counts, curves and rounds than a full one, so quote the "
+    "verdicts of a full run."
+)
 
 _OPEN = "the interval allows either verdict"
 _FACTORS = (2, 4, 8, 16, 32, 64, 128)  # on the scalars, in a forecast
@@ -54,6 +58,11 @@ class Claim:
     launches_to_decide: int | None = None
     rounds_to_decide: int | None = None
     cases: frozenset[str] = frozenset()
+
+
+def marked(text: str, run: str) -> str:
+    """A title or a value, which says if it is from a quick run."""
+    return f"{text}, quick run" if run == "quick" else text
 
 
 def _verdict(holds: bool | None, why_open: str = _OPEN) -> str:

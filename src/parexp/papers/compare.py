@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from parexp.errors import InputError
-from parexp.papers.claims import NOT_REPRODUCED, REPRODUCED, VERDICTS
+from parexp.papers.claims import NOT_REPRODUCED, REPRODUCED, VERDICTS, marked
 from parexp.records import PathLike
 from parexp.records.columns import Column
 from parexp.records.table import read_table
@@ -13,7 +13,9 @@ from parexp.stats import rows
 from parexp.text import printable
 
 _NAME = ["paper", "claim"]
-_SCHEMA = dict.fromkeys([*_NAME, "ours", "verdict"], Column("text"))
+_SCHEMA = dict.fromkeys([*_NAME, "ours", "verdict"], Column("text")) | {
+    "run": Column("text", "sweep")
+}
 
 
 def read_claims(run: PathLike) -> pd.DataFrame:
@@ -24,6 +26,7 @@ def read_claims(run: PathLike) -> pd.DataFrame:
         raise InputError(f"{file} does not exist. Give the --out folder of `parexp reproduce`")
     table = read_table(file, _SCHEMA).astype(str)
     table["verdict"] = table["verdict"].str.lower()
+    table["ours"] = list(map(marked, table["ours"], table["run"]))
     for verdict in table["verdict"]:
         if verdict.partition(":")[0] not in VERDICTS:
             raise InputError(

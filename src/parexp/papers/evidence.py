@@ -22,6 +22,7 @@ from parexp.stats import Row, Summary, rows, select
 from parexp.stats.contender import PROBLEM, methods, parts
 
 COUNTED, PLANNED = "counted", "planned"
+OPTIONS = "options.json"
 _TRUST = ("measured", "simulated", "oversubscribed")
 
 Filter = Mapping[str, object]
@@ -30,6 +31,24 @@ Filter = Mapping[str, object]
 def published(name: str) -> pd.DataFrame:
     """One of the papers' tables, as printed."""
     return pd.read_csv(Path(__file__).parent / "published" / f"{name}.csv")
+
+
+def read_options(folder: Path) -> dict[str, int]:
+    """The flags that `parexp reproduce` filled a paper's folder with; none for a plain sweep."""
+    if not (file := folder / OPTIONS).exists():
+        return {}
+    try:
+        stored = json.loads(file.read_bytes())
+        return {name: stored[name] for name in ("quick", "rounds", "seed")}
+    except (ValueError, LookupError, TypeError):
+        raise InputError(f"{file} is damaged. Restore it, or run again with a new --out") from None
+
+
+def kind_of_run(folder: Path) -> str:
+    """The column `run` of claims.csv."""
+    if not (options := read_options(folder)):
+        return "sweep"
+    return "quick" if options["quick"] else "full"
 
 
 def most_trusted(table: pd.DataFrame) -> pd.DataFrame:
@@ -44,6 +63,11 @@ def most_trusted(table: pd.DataFrame) -> pd.DataFrame:
 def _ours(table: pd.DataFrame, wanted: Filter) -> pd.DataFrame:
     """parexp's rows that match, without the bare chain unless it is asked for."""
     return select(table if wanted.get("schedule") == "chain" else methods(table), **wanted)
+
+
+def _without(table: pd.DataFrame, baseline: Filter) -> pd.DataFrame:
+    """The rows that are not the baseline, since a run over itself is 1 whatever happens."""
+    return table.drop(select(table, **baseline).index)
 
 
 def _by_method(table: pd.DataFrame, wanted: Filter) -> list[list[int]]:
@@ -87,7 +111,7 @@ class Evidence:
     def pair(self, shared: Filter, ours: Filter, baseline: Filter) -> tuple[Row, Row] | None:
         """The fastest rows of two kinds that shared rounds, with the most trusted timing."""
         table = self.rows(**shared)
-        for row in rows(most_trusted(_ours(table, ours)).sort_values("median")):
+        for row in rows(most_trusted(_ours(_without(table, baseline), ours)).sort_values("median")):
             others = select(table, **{**{name: row[name] for name in PROBLEM}, **baseline})
             if other := self.summary.first_paired(row, rows(others.sort_values("median")))[0]:
                 return row, other
@@ -134,7 +158,7 @@ class Evidence:
         baselines = _by_method(table, baseline)
         paired = [
             ratios
-            for method in _by_method(table, ours)
+            for method in _by_method(_without(table, baseline), ours)
             if (ratios := [r for b in baselines if (r := self._ratios(method, b, statistic))])
         ]
         estimate = self.summary.speedup(row["row"], other["row"])

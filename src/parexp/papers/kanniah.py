@@ -12,6 +12,7 @@ from parexp.papers.evidence import Evidence, Filter, Paper, published
 from parexp.stats import Estimate, Row, rows
 
 SIZES = (32, 64, 96, 128, 160, 192)
+WORD_BITS = 64
 _AFFINE = {"recoding": "binary", "coords": "affine"}
 _LADDER = {"recoding": "ladder", "kernel": "montgomery"}
 _ORIGINAL = ("original EC multiplication", "unstated")
@@ -39,6 +40,8 @@ def _ratio(evidence: Evidence, bits: int, column: Column, over: Column) -> tuple
     table = rows(published("kanniah_table1_timings"))
     times = {(r["method"], r["processor"]): r["time_ms"] for r in table if r["bits"] == bits}
     ours = evidence.speedup(_setting(bits), _COLUMNS[column], _COLUMNS[over])
+    if _COLUMNS[column]["kernel"] == "karatsuba" and bits <= WORD_BITS:
+        ours = Finding(missing=f"Karatsuba cannot split one {WORD_BITS}-bit word for a second core")
     return times[over] / times[column], ours
 
 

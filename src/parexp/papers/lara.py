@@ -29,7 +29,7 @@ from parexp.papers.trial import median_ratio
 from parexp.report.tables import Table, number
 from parexp.stats import Row, select
 from parexp.stats.baseline import usual_baseline
-from parexp.stats.contender import fastest, first, parts
+from parexp.stats.contender import first, parts
 from parexp.stats.intervals import Values
 
 BITS, PHI = 1024, 1.14
@@ -37,15 +37,8 @@ LENGTHS = (16, 64, 256, BITS, 4096, 16384)
 SETTING = {"workload": "modexp", "case": BITS, "kernel": "plain", "batch": 1, "threads": 1}
 # The rank counts and speedups that the paper states for its Figures 2 and 3.
 OPTIMA = {"uniform-gather": (23, 1.8), "balanced": (8, 1.86)}
-_SERIAL = {"schedule": "serial", "recoding": "binary", "ranks": 1}
-_UNIFORM = {"schedule": "uniform-gather", "recoding": "binary"}
-_BALANCED = {"schedule": "balanced", "recoding": "binary"}
-# The columns of Table 1.
-_METHODS: dict[str, Row] = {
-    "Sequential": _SERIAL,
-    "No balancing": _UNIFORM | {"ranks": 23},
-    "Balancing": _BALANCED | {"ranks": 8},
-}
+_SERIAL: Row = {"schedule": "serial", "recoding": "binary", "ranks": 1}
+_UNIFORM: Row = {"schedule": "uniform-gather", "recoding": "binary"}
 _ALIKE = ("machine", "timing", "disable", "density", "exponent_bits")  # in the rows of one curve
 # The schedules and the most ranks of the paper's figures.
 _RANK_FIGURES = (("Figure 2", ["uniform-gather", "uniform"], 64), ("Figure 3", [*OPTIMA], 16))
@@ -53,6 +46,13 @@ _EDGES = (943, 944, 2600, 2601)
 _PLAN = f"plan --json --kernel plain --phi {PHI} --bits"
 
 Point = tuple[str, ArrayLike, ArrayLike]  # its schedule, x and y
+
+
+def _methods(evidence: Evidence) -> dict[str, Row]:
+    """The columns of Table 1. `balanced` stands in where the records lack the printed method."""
+    printed = len(evidence.rows(**SETTING, schedule="balanced-gather"))
+    balanced = _SERIAL | {"schedule": "balanced-gather" if printed else "balanced", "ranks": 8}
+    return {"Sequential": _SERIAL, "No balancing": _UNIFORM | {"ranks": 23}, "Balancing": balanced}
 
 
 def _table_1(statistic: str) -> dict[str, float]:
@@ -79,9 +79,9 @@ def _model_claims(evidence: Evidence) -> Iterator[Claim]:
     def ranks(*names: str) -> list[float]:
         return [evidence.plans[name]["paper_ranks"] for name in names if name in evidence.plans]
 
-    claim = f"Eq. 6: the best number of equal parts for n = {BITS}"
+    claim = f"Eq. 6: the number of equal parts that it gives for n = {BITS}"
     yield _planned(claim, [23], ranks("uniform"), [model.uniform_ranks(BITS)])
-    claim = f"Figure 1, Eq. 18: the best number of balanced parts for n = {BITS}, φ = {PHI}"
+    claim = f"Figure 1, Eq. 18: the number of parts that it gives for n = {BITS}, φ = {PHI}"
     yield _planned(claim, [8], ranks(f"bits-{BITS}"), [model.balanced_ranks(BITS, PHI)])
     claim = f"Figure 1, Eq. 15: the steps of that number, at n = {judge.listed(_EDGES)}"
     steps = ranks(*(f"bits-{n}" for n in _EDGES))
@@ -110,20 +110,34 @@ def _spread_ratio(uniform: Values, balanced: Values) -> float:
     return float(uniform.std() / balanced.std()) if balanced.std() else math.nan
 
 
-def _optimum(evidence: Evidence, figure: int, method: Row, predicted: int) -> Claim:
+def _optimum(evidence: Evidence, claim: str, method: Row, predicted: int) -> Claim:
+    """The best other rank count over the method's. One that leaves ranks idle repeats a smaller."""
     ranks, others = method["ranks"], {"schedule": method["schedule"], "recoding": "binary"}
-    claim = f"Figure {figure}: no count of {others['schedule']} ranks beats {ranks} by over 2%"
     finding = Finding(missing=why_missing(method))
     if len(at_optimum := most_trusted(evidence.rows(**SETTING, **method))):
         like = SETTING | {name: first(at_optimum)[name] for name in _ALIKE}
-        curve, finding = evidence.rows(**like, **others), evidence.speedup(like, others, method)
-        words = (
-            f"fastest at {fastest(curve)['ranks']}, by {finding.trial and finding.trial.estimate}"
-        )
-        finding = replace(finding, words=words)
-        if not curve["ranks"].min() < ranks < curve["ranks"].max():
-            finding = replace(finding, missing=f"no runs on both sides of {ranks} ranks")
+        curve = evidence.rows(**like, **others).query("processors == ranks")
+        counts = curve["ranks"].tolist()
+        finding = Finding(timing=first(at_optimum)["timing"])
+        if ranks in counts and min(counts) < ranks < max(counts):
+            finding = evidence.speedup(like, others | {"ranks": counts}, method)
+            finding = replace(finding, words=_flatness(evidence, curve, method, finding))
+        else:
+            why = f"no runs on both sides of {ranks} ranks in which every rank works"
+            finding = replace(finding, missing=why)
     return judge.timed(claim, ranks, replace(finding, model=predicted), rules.OPTIMUM)
+
+
+def _flatness(evidence: Evidence, curve: pd.DataFrame, method: Row, finding: Finding) -> str:
+    """The verdict's ratio, and the other counts that the rule would have passed as well."""
+    own = first(select(curve, **method))["row"]
+    speedups = curve["row"].map(lambda row: evidence.summary.speedup(row, own).value)
+    near = curve["ranks"][speedups * (1 + rules.OPTIMUM_TOLERANCE) >= speedups.max()]
+    return (
+        f"the best other count up to {curve['ranks'].max()} gains "
+        f"{finding.trial and finding.trial.estimate}; {near.min()} to {near.max()} ranks are "
+        f"within {rules.OPTIMUM_TOLERANCE:.0%} of the fastest"
+    )
 
 
 def _claims(evidence: Evidence) -> Iterator[Claim]:
@@ -133,23 +147,25 @@ def _claims(evidence: Evidence) -> Iterator[Claim]:
     claim = "Section 5: φ, a modular multiplication's time over a squaring's"
     yield judge.timed(claim, PHI, replace(evidence.speedup(*sides, _phi_of), model=measured))
     best = max(range(1, 17), key=lambda ranks: model.balanced_speedup(BITS, PHI, ranks))
-    for figure, method, cut, optimum, speedup in (
-        (2, _METHODS["No balancing"], "equal", model.uniform_ranks(BITS), model.uniform_speedup),
-        (3, _METHODS["Balancing"], "balanced", best, model.balanced_speedup),
+    _, uniform, balanced = _methods(evidence).values()
+    for figure, method, name, cut, optimum, speedup in (
+        (2, uniform, "uniform-gather", "equal", model.uniform_ranks(BITS), model.uniform_speedup),
+        (3, balanced, "balanced", "balanced", best, model.balanced_speedup),
     ):
-        yield _optimum(evidence, figure, method, optimum)
-        ranks, stated = OPTIMA[method["schedule"]]
+        ranks, stated = OPTIMA[name]
+        claim = f"Figure {figure}: no count of {name} ranks beats {ranks} by over 2%"
+        yield _optimum(evidence, claim, method, optimum)
         claim = f"Figure {figure}, Table 1: speedup of {cut} parts on {ranks} ranks"
         finding = evidence.speedup(SETTING, method, _SERIAL)
         yield judge.timed(claim, stated, replace(finding, model=speedup(BITS, PHI, ranks)))
     for ranks, equal, source in ((2, 2, "Figure 3"), (8, 8, "Figure 3"), (8, 23, "Table 1")):
         ratio = model.balanced_speedup(BITS, PHI, ranks) / model.uniform_speedup(BITS, PHI, equal)
-        sides = SETTING, _BALANCED | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
+        sides = SETTING, balanced | {"ranks": ranks}, _UNIFORM | {"ranks": equal}
         claim = f"{source}: {ranks} balanced parts are faster than {equal} equal ones"
         yield judge.timed(claim, 1, replace(evidence.speedup(*sides), model=ratio), rules.ORDER)
     spreads = _table_1("Standard deviation")
     claim = "Table 1: equal parts have a larger standard deviation than balanced ones"
-    sides = SETTING, _METHODS["Balancing"], _METHODS["No balancing"]
+    sides = SETTING, balanced, uniform
     finding = replace(evidence.speedup(*sides, _spread_ratio), model=math.nan)
     if finding.timing == "simulated":
         finding = replace(finding, missing="the simulator does not model a cluster's jitter")
@@ -198,10 +214,11 @@ def _charts(evidence: Evidence) -> Iterator[Chart]:
 
 def _tables(evidence: Evidence) -> Iterator[Table]:
     columns = {"Arithmetic average": "mean", "Median": "median", "Standard deviation": "std"}
-    found = evidence.pair(SETTING, _METHODS["No balancing"], _SERIAL)
+    methods = _methods(evidence)
+    found = evidence.pair(SETTING, methods["No balancing"], _SERIAL)
     like = {name: found[0][name] for name in _ALIKE} if found else {}
     cells = []
-    for name, method in _METHODS.items():
+    for name, method in methods.items():
         ours = most_trusted(evidence.rows(**SETTING, **method, **like))
         row = first(ours) if len(ours) else {}
         cells.append({"Method": name, "Our timing": row.get("timing", "none")})
@@ -217,8 +234,11 @@ PAPER = Paper(
     title="Lara, Borges, Portugal and Nedjah (2012)",
     notes=(
         "A 1024-bit exponent with half of its bits set is split over MPI ranks, by the binary "
-        "method on GMP's multiplication and division. The schedule uniform-gather is the paper's "
-        "Algorithm 2; uniform hides the final multiplications behind the squarings.",
+        "method on GMP's multiplication and division. The schedules uniform-gather and "
+        "balanced-gather are the paper's Algorithm 2, with equal and with balanced parts. Past "
+        "about 8 ranks some balanced parts are empty, but their ranks still square, as printed. "
+        "The schedule balanced leaves those ranks idle, and uniform hides the final "
+        "multiplications behind the squarings.",
         f"All squarings stay in sequence, so the model bounds every speedup by 1 + φ/2. That is "
         f"{model.ceiling(PHI):.2f} at the paper's φ, which is below the published 1.8 and 1.86. "
         "The model's speedups here count the multiplications that combine the parts.",
@@ -226,7 +246,7 @@ PAPER = Paper(
     claims=_claims,
     charts=_charts,
     tables=_tables,
-    quick={"ranks": {"ranks": "1..4,6..8,12,16,23,32"}},
+    quick={"ranks": {"ranks": "1,2,4,8,16,23,32,64"}, "balancing": {"ranks": "1..4,6..9,12,16,23"}},
     untimed={
         **{f"{PLANNED}/bits-{n}.json": f"{_PLAN} {n}" for n in (*LENGTHS, *_EDGES)},
         **{f"{PLANNED}/points-{k}.json": f"{_PLAN} {BITS} --ranks {k}" for k in (8, 9)},

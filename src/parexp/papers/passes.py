@@ -112,9 +112,9 @@ class Passes:
         """Run a new pass, with `count` launches of each case."""
         number = next_number(self.folder, "pass")
         folder = self.folder / f"pass-{number:02}"
-        budget = {"launches": count, "seed": engine_seed(seed, number)}
+        first = engine_seed(seed, number) - 1  # an experiment's own seed counts from here
         for where, experiments in self.placed.items():
             wanted = (_narrowed(where, e, cases) for e in experiments if _cases(where, e) & cases)
-            if sweep := tuple(experiment.changed(**budget) for experiment in wanted):
+            if sweep := tuple(e.changed(launches=count, seed=first + e.seed) for e in wanted):
                 yield self._run(Sweep(sweep), folder / where)
         self.last_busy = list(map(was_busy, folder.glob("*/*/*/attempt-*")))

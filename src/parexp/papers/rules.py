@@ -78,7 +78,7 @@ ORDER = Rule(
 )
 OPTIMUM = Rule(
     "optimum",
-    f"No other rank count is faster by over {OPTIMUM_TOLERANCE:.0%}.",
+    f"No other rank count, with every rank at work, is faster by over {OPTIMUM_TOLERANCE:.0%}.",
     "The curves are too flat for the fastest count itself to repeat.",
     lambda ours, _: {1: False, -1: True}.get(ours.side_of(1 + OPTIMUM_TOLERANCE)),
 )

@@ -14,7 +14,7 @@ from pathlib import Path
 from parexp import paths
 from parexp import sweep as sweeps
 from parexp.errors import Exit, InputError, ParexpError
-from parexp.papers.evidence import Paper
+from parexp.papers.evidence import OPTIONS, Paper, read_options
 from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed
 from parexp.papers.untimed import run_untimed
 from parexp.sweep import Experiment, Site, values
@@ -25,7 +25,6 @@ from parexp.sweep.spec import most
 ROUNDS, QUICK_ROUNDS = 25, 7
 SIMULATED_ROUNDS = 3  # their times vary only with the inputs and with the launch's costs
 LAUNCHES, QUICK_LAUNCHES = 52, 20
-_OPTIONS = "options.json"
 
 
 @dataclass(frozen=True)
@@ -81,18 +80,13 @@ def place(experiments: list[Experiment], launcher: str, cores: int) -> Placed:
 
 def _claim_folder(folder: Path, options: Options) -> None:
     """Launches are pooled, so all in one folder must have been made alike."""
-    file = folder / _OPTIONS
+    file = folder / OPTIONS
     given = {"quick": options.quick, "rounds": options.launch_rounds, "seed": options.seed}
     if not file.exists():
         folder.mkdir(parents=True, exist_ok=True)
         write_whole(file, json.dumps(given) + "\n")
-    try:
-        before = json.loads(file.read_bytes())
-        changes = [
-            f"--{k} was {before[k]} and is now {v}" for k, v in given.items() if before[k] != v
-        ]
-    except (ValueError, LookupError, TypeError):
-        raise InputError(f"{file} is damaged. Restore it, or give a new --out") from None
+    before = read_options(folder)
+    changes = [f"--{k} was {before[k]} and is now {v}" for k, v in given.items() if before[k] != v]
     if changes:
         remedy = "Give a new --out, or undo the change to resume"
         raise InputError(f"{folder} holds a different run: {changes[0].lower()}. {remedy}")

@@ -8,7 +8,7 @@ import pandas as pd
 from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
 from parexp.papers.archives import has_records
-from parexp.papers.claims import LAUNCH_COLUMNS, NOT_REPRODUCED, NOTHING, VERDICTS
+from parexp.papers.claims import LAUNCH_COLUMNS, NOT_REPRODUCED, NOTHING, QUICK_NOTE, VERDICTS
 from parexp.papers.rules import PROCEDURE, RULES
 from parexp.papers.trial import case_of
 from parexp.records import Run, joined
@@ -34,12 +34,13 @@ def studies_in(out: Path, keys: Sequence[str] = ()) -> list[Study]:
 
 def tally(studies: list[Study]) -> Table:
     """How many claims of each paper got each verdict."""
-    cells = pd.DataFrame({"Paper": study.paper.title} for study in studies)
+    cells = pd.DataFrame({"Paper": study.title} for study in studies)
     for verdict in VERDICTS:
         cells[verdict.capitalize()] = [
             s.claims["verdict"].str.match(verdict).sum() for s in studies
         ]
-    return Table("verdicts", "Claims by verdict.", cells)
+    quick = f" {QUICK_NOTE}" * any(study.run == "quick" for study in studies)
+    return Table("verdicts", f"Claims by verdict.{quick}", cells)
 
 
 def in_prose(study: Study) -> str:
@@ -47,7 +48,8 @@ def in_prose(study: Study) -> str:
     claims = study.claims
     counts = {verdict: claims["verdict"].str.match(verdict).sum() for verdict in VERDICTS}
     tallied = listed(f"{n} {'is' if n == 1 else 'are'} {word}" for word, n in counts.items() if n)
-    opening = f"Of the {len(claims)} claims that we put to the test, {tallied}."
+    how = " in a quick run" * (study.run == "quick")
+    opening = f"Of the {len(claims)} claims that we put to the test{how}, {tallied}."
     form = "- {claim}. The paper says {published}, and we find {ours} ({timing})."
     failed = [form.format(**row) for row in rows(select(claims, verdict=NOT_REPRODUCED))]
     lines = [opening, *busy_notes([study]), *["These did not hold here:\n"] * bool(failed), *failed]
@@ -66,10 +68,10 @@ def busy_notes(studies: list[Study]) -> list[str]:
 
 def claims_shown(study: Study) -> Table:
     """A paper's claims as the report shows them."""
-    cells = study.claims.drop(columns=["paper", *LAUNCH_COLUMNS[1:]])
+    cells = study.claims.drop(columns=["paper", "run", *LAUNCH_COLUMNS[1:]])
     cells = cells.astype({"launches": "string"}).fillna(NOTHING)
     cells = cells.rename(columns=str.capitalize)
-    caption = f"The claims of {study.paper.title}."
+    caption = f"The claims of {study.title}."
     return Table(f"{study.paper.key} claims", caption, cells, len(cells.columns), prose=True)
 
 
@@ -91,7 +93,7 @@ def write_verdicts(studies: list[Study], out: Path) -> Path:
     sections = [Section("Verdicts", [*busy_notes(studies), PROCEDURE], [tally(studies), rules])]
     for study in studies:
         shown = [claims_shown(study)], study.charts(), study.tables()
-        sections.append(Section(study.paper.title, study.paper.notes, *shown))
+        sections.append(Section(study.title, study.paper.notes, *shown))
     summary = Summary(joined({study.paper.key: study.evidence.summary.run for study in studies}))
     if len(summary.table):
         # All launches of a case count the same methods, so its last one stands for them.

@@ -9,6 +9,7 @@
     ROW(px_uniform)                                                                                \
     ROW(px_uniform_gather)                                                                         \
     ROW(px_balanced)                                                                               \
+    ROW(px_balanced_gather)                                                                        \
     ROW(px_pipeline)                                                                               \
     ROW(px_concurrent)                                                                             \
     ROW(px_paired)                                                                                 \
