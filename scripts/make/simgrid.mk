@@ -26,8 +26,9 @@ $(COUNTED): private ENGINE_CFLAGS += -fsanitize-coverage=trace-pc
 $(OBJECTS): private ENGINE_CFLAGS += -fno-lto
 $(COUNTED): scripts/make/simgrid.mk
 
+# SMPI copies the program for each rank, and nine tenths of it would be debugging information.
 $(BUILD)/parexp-smpi: $(OBJECTS)
 	@echo "  ld $@"
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PEER_LIBS) $(ENGINE_LIBS) \
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -Wl,-S -o $@ $^ $(PEER_LIBS) $(ENGINE_LIBS) \
 		$$(nm $(filter $(BUILD)/obj/bench/simulate/%,$^) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 endif

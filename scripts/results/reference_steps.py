@@ -27,7 +27,7 @@ from parexp.sweep.machine import missing_libraries
 
 PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
 RESUMING = ("papers", "tour", "scaling")  # these go on with the records that are there
-REPRODUCE = "parexp reproduce --minutes 10"
+REPRODUCE = "parexp reproduce --minutes 11"
 LAUNCHES = 5
 PATIENCE_SECONDS = 30  # for other work to end, before a step
 STEP_SECONDS = 30 * 60  # after which a step counts as hung

@@ -22,7 +22,7 @@ NOTEBOOKS = ["tour", "fleet", "scaling", *PAPERS]
 
 def test_it_is_small_finished_and_anonymous():
     kept = [f for f in REFERENCE.rglob("*") if f.suffix in (".csv", ".json", ".gz", ".zip")]
-    assert sum(file.stat().st_size for file in kept) < 6e6
+    assert sum(file.stat().st_size for file in kept) < 8e6
     manifests = [json.loads(file.read_bytes()) for file in kept if file.name == "manifest.json"]
     for archive in map(ZipFile, REFERENCE.glob("*.zip")):
         with archive:

@@ -31,7 +31,7 @@ LEAST_LAUNCHES = 5
 MOST_LAUNCHES = 500
 MOST_SEED = 10**12
 # The launches after which the claims are judged. The intervals would allow that after each one.
-_LOOKS = (LEAST_LAUNCHES, 10, 14, 20, *range(28, MOST_LAUNCHES + 8, 8))
+_LOOKS = (LEAST_LAUNCHES, 10, 14, 16, 20, *range(28, MOST_LAUNCHES + 8, 8))
 # The keys by which the papers' experiments have several cases.
 _CASE_KEYS = ("bits", "curve", "batch")
 
