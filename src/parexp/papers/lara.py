@@ -41,7 +41,10 @@ _SERIAL: Row = {"schedule": "serial", "recoding": "binary", "ranks": 1}
 _UNIFORM: Row = {"schedule": "uniform-gather", "recoding": "binary"}
 _ALIKE = ("machine", "timing", "disable", "density", "exponent_bits")  # in the rows of one curve
 # The schedules and the most ranks of the paper's figures.
-_RANK_FIGURES = (("Figure 2", ["uniform-gather", "uniform"], 64), ("Figure 3", [*OPTIMA], 16))
+_RANK_FIGURES = (
+    ("Figure 2", ["uniform-gather", "uniform"], 64),
+    ("Figure 3", [*OPTIMA, "balanced-gather"], 16),
+)
 _EDGES = (943, 944, 2600, 2601)
 _PLAN = f"plan --json --kernel plain --phi {PHI} --bits"
 
