@@ -139,7 +139,7 @@ def test_idle_ranks_do_not_test_an_optimum(tmp_path):
 def test_an_optimum_is_not_compared_with_itself(tmp_path):
     row = claim(lara_run(tmp_path, {}, {2: 1.4, 7: 1.48, 8: 1.5, 16: 1.2}), "beats 8")
     assert row["verdict"] == YES
-    assert row["ours"].startswith("the best other count up to 16 gains 0.98")
+    assert row["ours"].startswith("the best other count up to 16 has a speedup of 0.98")
     assert row["ours"].endswith("; 7 to 8 ranks are within 2% of the fastest")
 
 

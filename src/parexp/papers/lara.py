@@ -137,7 +137,7 @@ def _flatness(evidence: Evidence, curve: pd.DataFrame, method: Row, finding: Fin
     speedups = curve["row"].map(lambda row: evidence.summary.speedup(row, own).value)
     near = curve["ranks"][speedups * (1 + rules.OPTIMUM_TOLERANCE) >= speedups.max()]
     return (
-        f"the best other count up to {curve['ranks'].max()} gains "
+        f"the best other count up to {curve['ranks'].max()} has a speedup of "
         f"{finding.trial and finding.trial.estimate}; {near.min()} to {near.max()} ranks are "
         f"within {rules.OPTIMUM_TOLERANCE:.0%} of the fastest"
     )
