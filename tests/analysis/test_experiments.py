@@ -26,7 +26,10 @@ def test_lara_is_reproduced_from_real_and_simulated_runs(tmp_path, simulator):
         "quick run" in done.stdout and "quick run" in (tmp_path / "report/report.html").read_text()
     )
     optima = claims[claims["rule"] == "optimum"]
-    assert [ours.split(" has ")[0][-2:] for ours in optima["ours"]] == ["64", "23"]
+    assert list(optima["verdict"].str.match("inconclusive")) == [True, True]
+    working = examine("lara", tmp_path).evidence.rows().query("processors == ranks")
+    most = working.groupby("schedule")["ranks"].max()
+    assert (most["uniform-gather"], most["balanced-gather"]) == (64, 23)
 
 
 def test_the_engines_counts_are_arrudas_but_for_mof_and_the_ratio(tmp_path):

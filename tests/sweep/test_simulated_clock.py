@@ -203,6 +203,7 @@ def test_a_damaged_file_of_costs_is_mended_and_an_unusable_folder_is_named(simul
 # calls that take at most one pass over a number.
 UNWRAPPED = re.compile(
     r"""px_(kernel_\w+ | lane_\w+_words | lanes_width | (prime|binary)_adder_create)
+    | __gmpz_scan0 | __gmpn_gcd_1
     | __gmpz_(probab_prime_p | nextprime | jacobi | root | sqrt | pow_ui | powm_ui | set_str
         | [cf]div_q | import | si_kronecker | mul_si
         | inits? | init2 | init_set(_ui)? | clears? | swap | roinit_n | limbs_\w+ | sizeinbase
