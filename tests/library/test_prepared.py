@@ -58,6 +58,15 @@ def test_the_copies_keep_to_the_budget():
         prepared.multi_powmod(exponents)
 
 
+def test_a_long_batch_on_few_bases_is_one_of_short_sums():
+    m, rng = 2**255 - 19, random.Random(2)
+    lists = [[rng.getrandbits(300) - 2**299, rng.getrandbits(64)] for _ in range(300)]
+    prepared = parexp.PreparedBases([3, m + 5], m, 64)
+    assert prepared.multi_powmod_batch(lists) == [pow(3, a, m) * pow(5, b, m) % m for a, b in lists]
+    with pytest.raises(ValueError, match=r"^request 300: term 1: .*no inverse"):
+        parexp.PreparedBases([3, m], m).multi_powmod_batch([*lists, [1, -1]])
+
+
 def test_bad_input_is_refused_by_its_place():
     g = parexp.GENERATOR
     with pytest.raises(ValueError, match=r"^term 1: the point is not on the curve"):

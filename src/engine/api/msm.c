@@ -44,9 +44,7 @@ static bool find_domain(operands *t, const px_workload *workload, px_error *erro
         return false;
     }
     if (t->table) {
-        px_prepared *prepared = t->table->held;
-        t->source = (px_term_source){&px_prepared_executor(prepared)->domain, scalar_at, t,
-                                     .prepared = prepared};
+        t->source = (px_term_source){.at = scalar_at, t};
     } else if (on_curve) {
         t->source = (px_term_source){&t->curve->domain, multiple_at, t, .counts = t->counts};
     } else {
@@ -100,10 +98,13 @@ static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) 
         !px_api_given(t->counts || t->table, "list of counts", error)) {
         return false;
     }
-    work->context->local.domain = t->source.domain;
-    work->context->local.subject = t->table ? t->table->number : 0;
     problem->handle = &t->source;
     problem->terms = t->count;
+    if (t->table) {
+        px_prepared_serve(t->table->held, problem);
+    }
+    work->context->local.domain = t->source.domain;
+    work->context->local.subject = t->table ? t->table->number : 0;
     for (size_t i = 0, first = 0; i < work->count; i++) {
         const size_t count = t->counts ? t->counts[i] : t->count;
         const bool has_result = c->sums || (c->products && c->products[i]);

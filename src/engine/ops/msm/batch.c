@@ -255,10 +255,8 @@ static bool fill(wave *w, sum *next, px_error *error) {
             return false;
         }
         for (size_t i = 0; i < length; i++) {
-            const px_term t = source.at(source.terms, next->first + i);
-            w->requests[w->terms++] =
-                (px_request){domain, {{*t.x}, {t.y ? *t.y : *t.x}, t.infinity}, {*t.k}};
-            limbs += mpz_size(t.k) + 2 * mpz_size(domain->modulus);
+            w->requests[w->terms] = px_view_term(&source, next->first + i);
+            limbs += mpz_size(w->requests[w->terms++].k) + 2 * mpz_size(domain->modulus);
         }
         w->members[w->sums] = (struct member){next->index, w->terms};
         w->sums += length > 0;
@@ -297,8 +295,9 @@ bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error)
     if (given && given->placed) {
         return px_solve_placed(given->placed, problem, error);
     }
-    const bool in_waves = problem->count >= FEWEST_SUMS && px_method_is_open(&problem->method) &&
-                          !(given && given->prepared);
+    const bool in_waves =
+        problem->count >= FEWEST_SUMS && px_method_is_open(&problem->method) &&
+        (!given || !given->prepared || px_prepared_is_short(given->prepared, problem));
     wave *w = in_waves ? px_kept_state(solver, sizeof *w, clear, error) : NULL;
     bool ok = w || !in_waves;
     for (sum next = {.problem = problem}; ok && next.index < problem->count;) {

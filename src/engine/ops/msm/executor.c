@@ -126,6 +126,10 @@ px_adder *px_msm_adder(px_solver *solver, const px_domain *domain, const px_msm_
 
 /* ---- One rank's tile ---- */
 
+static size_t kept_bytes(const room *r) {
+    return r->plan->rounds > 1 ? (size_t)4 * KEPT_BYTES : KEPT_BYTES;
+}
+
 static void sum_share(void *context, int index) {
     room *r = context;
     const size_t threads = (size_t)r->plan->threads;
@@ -142,7 +146,7 @@ static void sum_share(void *context, int index) {
     terms.held = &((msm_executor *)r->executor)->held[index];
     thread_state *thread = &r->threads[index];
     thread->status = px_msm_tile(&thread->summer, thread->sum, &terms, &r->plan->method);
-    px_summer_trim(&thread->summer, r->plan->rounds > 1 ? (size_t)4 * KEPT_BYTES : KEPT_BYTES);
+    px_summer_trim(&thread->summer, kept_bytes(r));
 }
 
 /* Leaves the tile's sum with the first thread. */
@@ -194,7 +198,7 @@ static bool add_sum(void *argument, px_packet *packet, int from, px_error *error
 /* Sums this rank's tile if all is `ok` so far, adds those of its subtree, and sends that up. */
 static bool finish(room *r, bool ok, px_error *error) {
     ok = ok && sum_tile(r, error);
-    px_scratch_trim(&r->records, KEPT_BYTES);
+    px_scratch_trim(&r->records, kept_bytes(r));
     px_scratch_trim(&r->piece, KEPT_BYTES);
     ok = px_reduce(&r->world->fastest, px_msm_ranks(r->plan), ok, put_sum, add_sum, r->threads,
                    error);

@@ -80,13 +80,7 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
 }
 
 static px_request view_term(const px_problem *problem, size_t index) {
-    const px_term_source *source = problem->handle;
-    const px_term term = source->at(source->terms, index);
-    if (source->prepared) {
-        return (px_request){source->domain, *px_prepared_value(source->prepared, index), {*term.k}};
-    }
-    return (px_request){
-        source->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
+    return px_view_term(problem->handle, index);
 }
 
 static size_t count_terms(const px_problem *problem, size_t result) {

@@ -46,6 +46,8 @@ typedef struct {
  * read. Release the set with px_free. */
 px_prepared *px_prepared_open(px_solver *solver, const px_problem *problem, px_term_source points,
                               const px_prepared_spec *spec, px_error *error);
+/* Makes the problem, whose handle is a source of scalars, one for this set. */
+void px_prepared_serve(px_prepared *prepared, px_problem *problem);
 const px_executor *px_prepared_executor(const px_prepared *prepared);
 
 typedef struct {
@@ -91,8 +93,10 @@ bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *pro
                       px_term_source source, px_error *error);
 bool px_prepared_sum(px_prepared *prepared, px_value *result, px_term_source scalars, size_t count,
                      px_error *error);
-/* The terms are counted on from result to result. */
-const px_value *px_prepared_value(const px_prepared *prepared, size_t index);
+/* Whether the problem is a long batch on so few terms that it is faster as one of short sums. */
+bool px_prepared_is_short(const px_prepared *prepared, const px_problem *problem);
+/* A request that points to a term's numbers. The terms are counted on from result to result. */
+px_request px_view_term(const px_term_source *source, size_t index);
 
 /* The operation's `place`, the object that it makes for local terms, and their solving. */
 bool px_msm_place(px_problem *problem, px_solver *solver, const px_sample *sample, px_error *error);

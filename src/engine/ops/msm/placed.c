@@ -70,11 +70,14 @@ static void get_terms(holder *h, px_packet *packet) {
 }
 
 /* With the bases of the first request, unless that has been done. */
-static bool prepare(px_solver *solver, const px_problem *problem, const px_prepared_spec *spec,
+static bool prepare(px_solver *solver, px_problem *problem, const px_prepared_spec *spec,
                     px_error *error) {
     px_term_source *handle = problem->handle;
     if (!handle->prepared) {
         handle->prepared = px_prepared_open(solver, problem, *handle, spec, error);
+    }
+    if (handle->prepared) {
+        px_prepared_serve(handle->prepared, problem);
     }
     return handle->prepared != NULL;
 }

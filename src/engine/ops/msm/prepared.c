@@ -12,7 +12,8 @@
 struct px_prepared {
     px_msm_call call; /* first, so that `pack_scalars` finds the rest */
     px_selection *selection;
-    px_problem problem; /* of the plain MSMs, with the method's processors and kernel */
+    px_method method;   /* as it was asked for */
+    px_problem problem; /* of the plain MSMs, on that method's processors */
     px_domain domain;
     px_value *values; /* `count` are initialised */
     size_t count, bits;
@@ -104,10 +105,9 @@ bool px_prepared_sum(px_prepared *p, px_value *result, px_term_source scalars, s
 static bool copy_points(px_prepared *p, px_solver *solver, px_term_source points, px_error *error) {
     bool ok = (p->values = px_alloc(p->problem.terms, sizeof *p->values)) || px_no_memory(error);
     for (; ok && p->count < p->problem.terms; p->count++) {
-        const px_term term = points.at(points.terms, points.first + p->count);
+        const px_request term = px_view_term(&points, p->count);
         px_value_init(&p->values[p->count]);
-        px_value_set(&p->values[p->count],
-                     &(px_value){{*term.x}, {term.y ? *term.y : *p->zero}, term.infinity});
+        px_value_set(&p->values[p->count], &term.base);
         ok = px_loop_goes_on(solver, p->count, error);
     }
     return ok;
@@ -153,6 +153,7 @@ px_prepared *px_prepared_open(px_solver *solver, const px_problem *problem, px_t
     }
     p->call.pack = pack_scalars;
     p->call.form.scalar_limbs = px_limbs_for(p->bits + 1) - 1;
+    p->method = problem->method;
     p->problem = (px_problem){&px_msm, problem->workload, .terms = problem->terms};
     p->problem.method.ranks = problem->method.ranks;
     p->problem.method.threads = problem->method.threads;
@@ -171,8 +172,28 @@ px_prepared *px_prepared_open(px_solver *solver, const px_problem *problem, px_t
     return p;
 }
 
-const px_value *px_prepared_value(const px_prepared *prepared, size_t index) {
-    return &prepared->values[index % prepared->count];
+void px_prepared_serve(px_prepared *prepared, px_problem *problem) {
+    px_term_source *source = problem->handle;
+    source->prepared = prepared;
+    source->domain = &prepared->domain;
+    problem->method = prepared->method;
+}
+
+bool px_prepared_is_short(const px_prepared *prepared, const px_problem *problem) {
+    enum { MOST_TERMS = 4, FEWEST_SUMS = 128 };
+    return problem->terms == prepared->count && problem->terms <= MOST_TERMS &&
+           problem->count >= FEWEST_SUMS;
+}
+
+px_request px_view_term(const px_term_source *source, size_t index) {
+    static mp_limb_t limb; /* never written */
+    const mpz_t zero = MPZ_ROINIT_N(&limb, 0);
+    const px_prepared *p = source->prepared;
+    const px_term term = source->at(source->terms, index);
+    return (px_request){source->domain,
+                        p ? p->values[index % p->count]
+                          : (px_value){{*term.x}, {term.y ? *term.y : *zero}, term.infinity},
+                        {term.k ? *term.k : *zero}};
 }
 
 const px_executor *px_prepared_executor(const px_prepared *prepared) {

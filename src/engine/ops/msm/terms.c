@@ -203,9 +203,7 @@ static void blame(const reader *r, px_error *error) {
     const px_term_source *p = &r->source;
     const px_workload *workload = r->problem->workload;
     for (size_t i = 0; i < r->problem->terms && px_loop_goes_on(r->solver, i, error); i++) {
-        const px_term term = term_at(r, i);
-        const px_request view = {
-            p->domain, {{*term.x}, {term.y ? *term.y : *term.x}, term.infinity}, {*term.k}};
+        const px_request view = px_view_term(p, p->first + i);
         if (!workload->check(&view, error)) {
             px_blame_member(error, "term", i);
             return;
@@ -218,8 +216,7 @@ static void blame(const reader *r, px_error *error) {
 
 static const px_domain *point_at(px_value *point, const void *source, size_t index) {
     const px_term_source *p = source;
-    const px_term term = p->at(p->terms, p->first + index);
-    *point = (px_value){{*term.x}, {*term.y}, term.infinity};
+    *point = px_view_term(p, p->first + index).base;
     return p->domain;
 }
 
