@@ -404,6 +404,38 @@ static void the_library_names_a_bad_term_and_keeps_the_result(void **state) {
     parexp_close(context);
 }
 
+static void a_prepared_table_refuses_what_it_is_not_for(void **state) {
+    (void)state;
+    parexp_error error;
+    parexp_context *context = parexp_open_alone(&error);
+    mpz_t x, m;
+    mpz_init_set_ui(x, 4);
+    mpz_init_set_ui(m, 497);
+    const mpz_srcptr numbers[] = {x, x, NULL};
+    assert_null(parexp_prepare_bases(context, numbers, 3, m, NULL, &error));
+    assert_int_equal(error.index, 2);
+    assert_null(parexp_prepare_bases(context, NULL, 1, m, NULL, &error));
+    assert_null(parexp_prepare_points(context, NULL, NULL, 0, NULL, &error));
+    parexp_table *set = parexp_prepare_bases(context, numbers, 2, m, NULL, &error);
+    parexp_table *table = parexp_table_open(context, x, m, NULL, &error);
+    assert_int_equal(parexp_table_powmod(set, x, x, &error), PAREXP_BAD_INPUT);
+    assert_non_null(strstr(error.message, "call parexp_table_multi_powmod"));
+    assert_int_equal(parexp_table_multi_powmod(table, x, numbers, 2, &error), PAREXP_BAD_INPUT);
+    assert_non_null(strstr(error.message, "call parexp_table_powmod"));
+    assert_int_equal(parexp_table_multi_powmod(set, x, numbers, 1, &error), PAREXP_BAD_INPUT);
+    assert_non_null(strstr(error.message, "for 2 prepared bases"));
+    assert_int_equal(parexp_table_multi_powmod(set, x, numbers + 1, 2, NULL), PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_table_multi_powmod(set, NULL, numbers, 2, NULL), PAREXP_BAD_INPUT);
+    assert_int_equal(parexp_table_multi_powmod(NULL, x, numbers, 2, NULL), PAREXP_BAD_INPUT);
+    assert_ok(parexp_table_multi_powmod(set, x, numbers, 2, &error) == PAREXP_OK, error);
+    assert_int_equal(mpz_get_ui(x), 65536 % 497);
+    mpz_set_ui(x, 1); /* the table has its own copy of the bases */
+    assert_ok(parexp_table_multi_powmod(set, x, numbers, 2, &error) == PAREXP_OK, error);
+    assert_int_equal(mpz_get_ui(x), 16);
+    mpz_clears(x, m, NULL);
+    parexp_close(context);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(adders_take_a_special_case_and_refuse_a_bad_point_in_each_position),
@@ -411,6 +443,7 @@ int main(void) {
         cmocka_unit_test(products_agree_with_mpz_powm),
         cmocka_unit_test(the_planner_follows_the_size_and_the_messages),
         cmocka_unit_test(the_library_names_a_bad_term_and_keeps_the_result),
+        cmocka_unit_test(a_prepared_table_refuses_what_it_is_not_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

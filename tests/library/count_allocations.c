@@ -43,6 +43,13 @@ static parexp_status one_multiple(void) {
     return parexp_scalar_mult_batch(context, &multiple, 1, NULL, NULL);
 }
 
+static parexp_table *prepared;
+
+static parexp_status one_prepared_sum(void) {
+    const mpz_srcptr scalars[] = {multiple.scalar, multiple.scalar};
+    return parexp_table_multi_scalar_mult(prepared, multiple.result, scalars, 2, NULL);
+}
+
 static void count(const char *name, parexp_status (*call)(void)) {
     size_t first = 0;
     for (int i = 0; i < SETTLING_CALLS + COUNTED_CALLS; i++) {
@@ -78,5 +85,8 @@ int main(void) {
         multiple = (parexp_multiple){&result, curve, exponent, &point};
         count(*name, one_multiple);
     }
+    const parexp_point *points[] = {&point, NULL};
+    prepared = parexp_prepare_points(context, multiple.curve, points, 2, NULL, NULL);
+    count("prepared", one_prepared_sum);
     return 0;
 }

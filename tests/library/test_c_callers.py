@@ -23,7 +23,7 @@ def test_repeated_calls_do_not_allocate(tmp_path):
         map(str.split, run([compiled("count_allocations", tmp_path)]).stdout.splitlines())
     )
     assert int(counts.pop("start")) > 0
-    assert counts == dict.fromkeys(["power", "batch", "P-256", "B-163"], "0")
+    assert counts == dict.fromkeys(["power", "batch", "P-256", "B-163", "prepared"], "0")
 
 
 @pytest.mark.parametrize(
