@@ -208,7 +208,7 @@ UNWRAPPED = re.compile(
         | [cf]div_q | import | si_kronecker | mul_si
         | inits? | init2 | init_set(_ui)? | clears? | swap | roinit_n | limbs_\w+ | sizeinbase
         | set_ui | cmp(abs|_ui)? | \w+bit | scan1 | get_d_2exp | \w+_(ui|2exp))
-    | __gmpn_(add_n | sub_n | xor_n | rshift | copyi | popcount | perfect_square_p)
+    | __gmpn_((add|sub)(_n|mul_1) | com | xor_n | rshift | copyi | popcount | perfect_square_p)
     | __gmp_(version|fprintf)""",
     re.VERBOSE,
 )
