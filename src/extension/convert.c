@@ -10,7 +10,7 @@
 #define LITTLE_ENDIAN_LIMBS -1, sizeof(mp_limb_t), -1, 0
 
 static PyObject *bit_length, *to_bytes, *from_bytes, *little;
-static PyObject *word_bits, *word_limit, *two_word_limit, *short_limit, *short_bytes;
+static PyObject *word_limit, *short_limit, *short_bytes;
 static PyObject *parexp_error_class, *wrong_result_error;
 PyObject *px_py_input_error;
 
@@ -24,8 +24,8 @@ bool px_py_prepare_conversions(void) {
         (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
         (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
         (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
-        (little = PyUnicode_InternFromString("little")) && (word_bits = PyLong_FromLong(64)) &&
-        (word_limit = PyLong_FromDouble(0x1p64)) && (two_word_limit = PyLong_FromDouble(0x1p128)) &&
+        (little = PyUnicode_InternFromString("little")) &&
+        (word_limit = PyLong_FromDouble(0x1p64)) &&
         (short_limit = PyLong_FromDouble(0x1p256)) &&
         (short_bytes = PyLong_FromLong(PX_PY_SHORT_WORDS * sizeof(uint64_t)));
     Py_XDECREF(errors);
@@ -64,15 +64,6 @@ bool px_py_succeeded(const parexp_error *error) {
 
 /* A number past every limit is never copied. */
 static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
-    if (!negative && PyObject_RichCompareBool(integer, two_word_limit, Py_LT) > 0) {
-        PyObject *high = PyNumber_Rshift(integer, word_bits); /* far quicker than two methods */
-        mp_limb_t *limbs = mpz_limbs_write(r, 2);
-        limbs[0] = PyLong_AsUnsignedLongMask(integer);
-        limbs[1] = high ? PyLong_AsUnsignedLongMask(high) : 0;
-        mpz_limbs_finish(r, 2);
-        Py_XDECREF(high);
-        return high != NULL;
-    }
     PyObject *length = PyObject_CallFunctionObjArgs(bit_length, integer, NULL);
     if (!length) {
         return false;

@@ -1,4 +1,4 @@
-/* Curves, and points from and to text. */
+/* Curves, and points as text. */
 #include "extension.h"
 
 #include "base/limits.h"
@@ -65,37 +65,6 @@ static PyObject *curve_open(PyObject *Py_UNUSED(module), PyObject *arguments) {
                          c.gx, number, c.gy, number, c.order, number, c.cofactor, capsule);
 }
 
-static PyObject *point_parse(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const parexp_curve *curve = NULL;
-    const char *text = NULL;
-    Py_ssize_t count = 0, size = 0;
-    if (!PyArg_ParseTuple(arguments, "O&y#n", px_py_to_curve, &curve, &text, &size, &count)) {
-        return NULL;
-    }
-    px_py_column points;
-    PyObject *results = NULL;
-    if (px_py_column_init(&points, POINT, (size_t)count)) {
-        /* The column's pointers serve for the texts. */
-        for (Py_ssize_t i = 0; i < count; i++, text += strlen(text) + 1) {
-            px_py_column_grow(&points);
-            PX_PY_AT(points, i) = (void *)text;
-        }
-        parexp_error error;
-        PyThreadState *thread = PyEval_SaveThread();
-        parexp_point_parse_batch(points.values, curve, points.list, points.count, &error);
-        PyEval_RestoreThread(thread);
-        results = px_py_succeeded(&error) ? PyList_New(count) : NULL;
-    }
-    for (Py_ssize_t i = 0; results && i < count; i++) {
-        PyObject *result = px_py_from_point((parexp_point *)points.values + i);
-        if (!result || PyList_SetItem(results, i, result) != 0) {
-            Py_CLEAR(results);
-        }
-    }
-    px_py_column_clear(&points);
-    return results;
-}
-
 static PyObject *point_format(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const parexp_curve *curve = NULL;
     const char *format = NULL;
@@ -117,8 +86,6 @@ PyMethodDef px_py_curve_functions[] = {
      "curve_open(name, seed), or (a curve file's text): the members of parexp_curve_info, and the "
      "curve"},
     {"curve_restrict", curve_restrict, METH_VARARGS, "curve_restrict(curve, subgroup): a curve"},
-    {"point_parse", point_parse, METH_VARARGS,
-     "point_parse(curve, bytes, count): a list of points, from so many texts with zeros between"},
     {"point_format", point_format, METH_VARARGS, "point_format(curve, point, format): a str"},
     {0},
 };

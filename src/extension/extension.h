@@ -49,7 +49,7 @@ bool px_py_succeeded(const parexp_error *error);
 
 /* ---- inputs.c ---- */
 
-/* All but the last two are numbers, which differ only in what a message calls them. A first
+/* Those before POINT are numbers, which differ only in what a message calls them. A first
  * operand COUNT says how many values of each other list belong to one request after another. */
 typedef enum {
     NUMBER = 1,
@@ -60,7 +60,8 @@ typedef enum {
     SCALAR,
     COUNT,
     POINT,
-    CURVE
+    CURVE,
+    TEXT /* bytes */
 } px_py_kind;
 
 /* The values of one operand. It points into itself, so it must not move. */
@@ -69,9 +70,9 @@ typedef struct {
     size_t count, stored;
     void *list;   /* an array of pointers, as the library takes; the first is NULL without values */
     void *values; /* the mpz_t or parexp_point that they point to */
-    uint64_t *words;    /* some for each value, for a short number to point to */
+    uint64_t (*words)[PX_PY_SHORT_WORDS]; /* for each value that is a short number to point to */
     void *only_pointer; /* these three spare a single value the allocation */
-    uint64_t only_words[PX_PY_SHORT_WORDS];
+    uint64_t only_words[1][PX_PY_SHORT_WORDS];
     parexp_point only_value;
 } px_py_column;
 
@@ -82,7 +83,13 @@ void *px_py_column_grow(px_py_column *column);
 void px_py_column_clear(px_py_column *column);
 #define PX_PY_AT(column, index) (((void **)(column).list)[index])
 
-enum { PX_PY_MAX_OPERANDS = 4 };
+enum { PX_PY_MAX_OPERANDS = 4, PX_PY_ROW_WIDTH = 3 };
+
+enum {
+    IN_ROWS = 1,  /* its first operands may come as rows, and the rest come as a list each */
+    OF_TERMS = 2, /* the lists hold the terms of one result, and not a request each */
+    ON_TABLE = 4  /* its handle is a table's, not a context's */
+};
 
 typedef struct px_py_call px_py_call;
 
@@ -92,16 +99,14 @@ typedef struct {
     /* What `solve` calls, without the GIL. NULL where the operation has a function of its own. */
     void (*solve)(px_py_call *call);
     px_py_kind result;
-    int row_width; /* so many operands may come as rows, and the rest come as a list each */
-    bool of_terms; /* the lists hold the terms of one result, and not a request each */
-    bool on_table; /* its handle is a table's, not a context's */
+    unsigned traits;
 } px_py_operation;
 
 typedef struct {
     const px_py_operation *operation;
     px_py_column columns[PX_PY_MAX_OPERANDS];
     int count;         /* of initialised columns */
-    PyObject *sources; /* keeps the curves alive */
+    PyObject *sources; /* keeps the curves and texts alive */
 } px_py_inputs;
 
 /* From a single value for each of the first operands. Clear the inputs even after a failure. */

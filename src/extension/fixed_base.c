@@ -47,7 +47,7 @@ static PyObject *open_table(PyObject *Py_UNUSED(module), PyObject *arguments) {
         !px_py_to_context(held, &context)) {
         return NULL;
     }
-    const bool of_terms = inputs->operation->of_terms;
+    const bool of_terms = inputs->operation->traits & OF_TERMS;
     if (of_terms ? !PyArg_ParseTuple(options, "|kkkpO&", &p.exponent_bits, &p.requests, &p.memory,
                                      &local, px_py_to_method, &p.method)
                  : !PyArg_ParseTuple(options, "|kkkkkiiiyyy", &o.exponent_bits, &o.requests,

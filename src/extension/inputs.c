@@ -8,11 +8,7 @@ static const char *const names[] = {
     [SCALAR] = "scalar", [POINT] = "point",       [CURVE] = "curve"};
 
 static size_t value_size(px_py_kind kind) {
-    return kind == CURVE ? 0 : kind == POINT ? sizeof(parexp_point) : sizeof(mpz_t);
-}
-
-static size_t words_each(px_py_kind kind) {
-    return kind == SCALAR ? PX_PY_SHORT_WORDS : 1;
+    return kind > POINT ? 0 : kind == POINT ? sizeof(parexp_point) : sizeof(mpz_t);
 }
 
 bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count) {
@@ -21,14 +17,13 @@ bool px_py_column_init(px_py_column *column, px_py_kind kind, size_t count) {
     if (count <= 1) {
         return true;
     }
-    column->list = PyMem_Calloc(count, sizeof(void *) + words_each(kind) * sizeof(uint64_t) +
-                                           value_size(kind));
+    column->list = PyMem_Calloc(count, sizeof(void *) + sizeof *column->words + value_size(kind));
     if (!column->list) {
         PyErr_NoMemory();
         return false;
     }
-    column->words = (uint64_t *)column->list + count;
-    column->values = column->words + count * words_each(kind);
+    column->words = (void *)((void **)column->list + count);
+    column->values = column->words + count;
     return true;
 }
 
@@ -46,27 +41,18 @@ void *px_py_column_grow(px_py_column *column) {
     return append(column, value);
 }
 
-static uint64_t *words_at(const px_py_column *column, size_t index) {
-    return column->words + index * words_each(column->kind);
-}
-
 /* A number in the column's own words needs no memory of GMP's. The size has its sign. */
 static bool add_short(px_py_column *column, mp_size_t size) {
     const size_t at = column->stored++;
-    mpz_roinit_n((mpz_ptr)column->values + at, words_at(column, at), size);
+    mpz_roinit_n((mpz_ptr)column->values + at, column->words[at], size);
     return append(column, (mpz_ptr)column->values + at);
-}
-
-static bool add_word(px_py_column *column, uint64_t magnitude, bool negative) {
-    *words_at(column, column->stored) = magnitude;
-    return add_short(column, negative ? -1 : 1);
 }
 
 void px_py_column_clear(px_py_column *column) {
     for (size_t i = 0; i < column->stored; i++) {
         if (column->kind == POINT) {
             parexp_point_clear((parexp_point *)column->values + i);
-        } else if (mpz_limbs_read((mpz_ptr)column->values + i) != words_at(column, i)) {
+        } else if (mpz_limbs_read((mpz_ptr)column->values + i) != column->words[i]) {
             mpz_clear((mpz_ptr)column->values + i);
         }
     }
@@ -94,7 +80,8 @@ static size_t locate(char *place, size_t size, const px_py_inputs *inputs, size_
     const px_py_column *counts = inputs->columns;
     size_t request = 0;
     if (counts->kind != COUNT) {
-        snprintf(place, size, "%s %zu: ", inputs->operation->of_terms ? "term" : "request", index);
+        const bool of_terms = inputs->operation->traits & OF_TERMS;
+        snprintf(place, size, "%s %zu: ", of_terms ? "term" : "request", index);
         return index;
     }
     for (; request + 1 < counts->count && index >= mpz_get_ui(PX_PY_AT(*counts, request));
@@ -111,12 +98,15 @@ static bool add_value(px_py_column *column, PyObject *object, const px_py_inputs
     if (column->kind == CURVE) {
         return px_py_to_curve(object, (void *)&curve) && append(column, curve);
     }
-    if (column->kind == SCALAR && px_py_is_short(words_at(column, column->stored), object)) {
-        return add_short(column, PX_PY_SHORT_WORDS);
+    if (column->kind == TEXT) {
+        return append(column, PyBytes_AsString(object));
     }
-    uint64_t word = 0;
-    if (column->kind < POINT && px_py_is_word(&word, object)) {
-        return add_word(column, word, false);
+    uint64_t *words = column->words[column->stored];
+    if (column->kind < POINT && px_py_is_word(words, object)) {
+        return add_short(column, 1);
+    }
+    if (column->kind < POINT && px_py_is_short(words, object)) {
+        return add_short(column, PX_PY_SHORT_WORDS);
     }
     void *value = px_py_column_grow(column);
     const bool is_point = column->kind == POINT;
@@ -154,10 +144,10 @@ bool px_py_inputs_init(px_py_inputs *inputs, PyObject *name, PyObject *const *va
 
 /* A new reference to one operand's value in a row. */
 static PyObject *member_of(const px_py_operation *o, int operand, PyObject *row, Py_ssize_t index) {
-    if (PyTuple_CheckExact(row) && Py_SIZE(row) == o->row_width) { /* the usual row, quickly */
+    if (PyTuple_CheckExact(row) && Py_SIZE(row) == PX_PY_ROW_WIDTH) { /* the usual row, quickly */
         return Py_NewRef(PyTuple_GetItem(row, operand));
     }
-    return PySequence_Size(row) == o->row_width
+    return PySequence_Size(row) == PX_PY_ROW_WIDTH
                ? PySequence_GetItem(row, operand)
                : PyErr_Format(px_py_input_error, "request %zd: expected (%s, %s, %s)", index,
                               names[o->operands[0]], names[o->operands[1]], names[o->operands[2]]);
@@ -171,7 +161,8 @@ static bool read_words(px_py_inputs *inputs, PyObject *source) {
     for (Py_ssize_t i = 0; column && i < count; i++) {
         const uint64_t word = ((const uint64_t *)words.values)[i * words.step];
         const bool negative = words.is_signed && word >> 63;
-        add_word(column, negative ? -word : word, negative);
+        *column->words[i] = negative ? -word : word;
+        add_short(column, negative ? -1 : 1);
     }
     return column;
 }
@@ -226,7 +217,7 @@ static PyObject *make_inputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
     inputs->sources = Py_NewRef(arguments);
     const px_py_operation *o = inputs->operation = px_py_find_operation(name);
     bool ok = o;
-    const int row_width = ok && !sources[2] ? o->row_width : 0;
+    const int row_width = ok && o->traits & IN_ROWS && !sources[2] ? PX_PY_ROW_WIDTH : 0;
     for (int i = 0, next = 0; ok && i < PX_PY_MAX_OPERANDS && o->operands[i]; i++) {
         PyObject *source = sources[next];
         ok = source && !PyTuple_Check(source) ? read_words(inputs, source)

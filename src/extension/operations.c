@@ -49,22 +49,28 @@ static void table_scalar_mult(px_py_call *c) {
     parexp_table_scalar_mult_batch(c->table, c->out.values, c->in[0].list, c->out.count, &c->error);
 }
 
-static void multi_powmod(px_py_call *c) {
-    parexp_multi_powmod(c->context, c->out.values, c->in[1].list, c->in[0].list, c->in[0].count,
-                        PX_PY_AT(c->in[2], 0), c->method, &c->error);
+/* One sum's two lists and domain, or a batch's after their counts. */
+static void sums(px_py_call *c) {
+    const px_py_column *t = &c->in[c->in->kind == COUNT];
+    size_t *counts = c->requests;
+    for (size_t i = 0; i < c->out.count; i++) {
+        counts[i] = t == c->in ? t->count : mpz_get_ui(PX_PY_AT(c->in[0], i));
+    }
+    if (c->out.kind == POINT) {
+        parexp_multi_scalar_mult_batch(c->context, c->out.values, PX_PY_AT(t[2], 0), t[0].list,
+                                       t[1].list, counts, c->out.count, c->method, &c->error);
+    } else {
+        parexp_multi_powmod_batch(c->context, c->out.list, t[0].list, t[1].list, counts,
+                                  c->out.count, PX_PY_AT(t[2], 0), c->method, &c->error);
+    }
 }
 
-static void multi_scalar_mult(px_py_call *c) {
-    parexp_multi_scalar_mult(c->context, c->out.values, PX_PY_AT(c->in[2], 0), c->in[0].list,
-                             c->in[1].list, c->in[0].count, c->method, &c->error);
-}
-
-static void multi_powmod_local(px_py_call *c) {
-    parexp_multi_powmod_local(c->context, c->out.values, c->in[1].list, c->in[0].list,
+static void local_product(px_py_call *c) {
+    parexp_multi_powmod_local(c->context, c->out.values, c->in[0].list, c->in[1].list,
                               c->in[0].count, PX_PY_AT(c->in[2], 0), c->method, &c->error);
 }
 
-static void multi_scalar_mult_local(px_py_call *c) {
+static void local_sum(px_py_call *c) {
     parexp_multi_scalar_mult_local(c->context, c->out.values, PX_PY_AT(c->in[2], 0), c->in[0].list,
                                    c->in[1].list, c->in[0].count, c->method, &c->error);
 }
@@ -81,22 +87,9 @@ static void prepared_sums(px_py_call *c) {
     }
 }
 
-static const size_t *counts_of(const px_py_call *c) {
-    size_t *counts = c->requests;
-    for (size_t i = 0; i < c->out.count; i++) {
-        counts[i] = mpz_get_ui(PX_PY_AT(c->in[0], i));
-    }
-    return counts;
-}
-
-static void multi_powmod_batch(px_py_call *c) {
-    parexp_multi_powmod_batch(c->context, c->out.list, c->in[2].list, c->in[1].list, counts_of(c),
-                              c->out.count, PX_PY_AT(c->in[3], 0), c->method, &c->error);
-}
-
-static void multi_scalar_mult_batch(px_py_call *c) {
-    parexp_multi_scalar_mult_batch(c->context, c->out.values, PX_PY_AT(c->in[3], 0), c->in[1].list,
-                                   c->in[2].list, counts_of(c), c->out.count, c->method, &c->error);
+static void point_parse(px_py_call *c) {
+    parexp_point_parse_batch(c->out.values, PX_PY_AT(c->in[1], 0), c->in[0].list, c->out.count,
+                             &c->error);
 }
 
 static void point_add(px_py_call *c) {
@@ -105,30 +98,24 @@ static void point_add(px_py_call *c) {
 }
 
 static const px_py_operation operations[] = {
-    {"powmod", {BASE, EXPONENT, MODULUS, FACTOR}, powmod, NUMBER, .row_width = 3},
-    {"table_powmod", {EXPONENT}, table_powmod, NUMBER, .on_table = true},
-    {"table_scalar_mult", {SCALAR}, table_scalar_mult, POINT, .on_table = true},
+    {"powmod", {BASE, EXPONENT, MODULUS, FACTOR}, powmod, NUMBER, IN_ROWS},
+    {"table_powmod", {EXPONENT}, table_powmod, NUMBER, ON_TABLE},
+    {"table_scalar_mult", {SCALAR}, table_scalar_mult, POINT, ON_TABLE},
     {"scalar_mult", {CURVE, SCALAR, POINT}, scalar_mult, .result = POINT},
     {"point_add", {CURVE, POINT, POINT}, point_add, .result = POINT},
-    {"multi_powmod", {EXPONENT, BASE, MODULUS}, multi_powmod, NUMBER, .of_terms = true},
-    {"multi_scalar_mult", {SCALAR, POINT, CURVE}, multi_scalar_mult, POINT, .of_terms = true},
-    {"multi_powmod_batch", {COUNT, EXPONENT, BASE, MODULUS}, multi_powmod_batch, .result = NUMBER},
-    {"multi_scalar_mult_batch",
-     {COUNT, SCALAR, POINT, CURVE},
-     multi_scalar_mult_batch,
-     .result = POINT},
-    {"multi_powmod_local", {EXPONENT, BASE, MODULUS}, multi_powmod_local, NUMBER, .of_terms = true},
-    {"multi_scalar_mult_local",
-     {SCALAR, POINT, CURVE},
-     multi_scalar_mult_local,
-     POINT,
-     .of_terms = true},
-    {"table_multi_powmod", {EXPONENT}, prepared_sums, NUMBER, .of_terms = true, true},
-    {"table_multi_scalar_mult", {SCALAR}, prepared_sums, POINT, .of_terms = true, true},
-    {"table_multi_powmod_batch", {COUNT, EXPONENT}, prepared_sums, NUMBER, .on_table = true},
-    {"table_multi_scalar_mult_batch", {COUNT, SCALAR}, prepared_sums, POINT, .on_table = true},
-    {"prepared_bases", {BASE, MODULUS}, .of_terms = true},
-    {"prepared_points", {POINT, CURVE}, .of_terms = true},
+    {"point_parse", {TEXT, CURVE}, point_parse, .result = POINT},
+    {"multi_powmod", {BASE, EXPONENT, MODULUS}, sums, NUMBER, OF_TERMS},
+    {"multi_scalar_mult", {SCALAR, POINT, CURVE}, sums, POINT, OF_TERMS},
+    {"multi_powmod_batch", {COUNT, BASE, EXPONENT, MODULUS}, sums, .result = NUMBER},
+    {"multi_scalar_mult_batch", {COUNT, SCALAR, POINT, CURVE}, sums, .result = POINT},
+    {"multi_powmod_local", {BASE, EXPONENT, MODULUS}, local_product, NUMBER, OF_TERMS},
+    {"multi_scalar_mult_local", {SCALAR, POINT, CURVE}, local_sum, POINT, OF_TERMS},
+    {"table_multi_powmod", {EXPONENT}, prepared_sums, NUMBER, ON_TABLE | OF_TERMS},
+    {"table_multi_scalar_mult", {SCALAR}, prepared_sums, POINT, ON_TABLE | OF_TERMS},
+    {"table_multi_powmod_batch", {COUNT, EXPONENT}, prepared_sums, NUMBER, ON_TABLE},
+    {"table_multi_scalar_mult_batch", {COUNT, SCALAR}, prepared_sums, POINT, ON_TABLE},
+    {"prepared_bases", {BASE, MODULUS}, .traits = OF_TERMS},
+    {"prepared_points", {POINT, CURVE}, .traits = OF_TERMS},
     {"fixed_base", .operands = {BASE, MODULUS}},
     {"fixed_point", .operands = {POINT, CURVE}},
     {"plan", .operands = {CURVE}},
@@ -148,15 +135,15 @@ const px_py_operation *px_py_find_operation(PyObject *name) {
 /* Fills c->out, which is to be cleared even after a failure. The handle may be None. */
 static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *inputs) {
     const px_py_operation *o = inputs->operation;
-    const size_t count = o->of_terms ? 1 : inputs->columns[0].count;
+    const size_t count = o->traits & OF_TERMS ? 1 : inputs->columns[0].count;
     c->in = inputs->columns;
     if (!px_py_column_init(&c->out, o->result, count) ||
-        !(o->on_table ? px_py_to_table(handle, (void *)&c->table)
+        !(o->traits & ON_TABLE ? px_py_to_table(handle, (void *)&c->table)
                       : handle == Py_None || px_py_to_context(handle, (void *)&c->context))) {
         return false;
     }
     request only;
-    c->requests = count > 1 && !o->on_table ? PyMem_New(request, count) : &only;
+    c->requests = count > 1 && !(o->traits & ON_TABLE) ? PyMem_New(request, count) : &only;
     if (!c->requests) {
         return PyErr_NoMemory();
     }
@@ -170,6 +157,9 @@ static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *input
         PyMem_Free(c->requests);
     }
     c->requests = NULL;
+    if (count == 1 && c->in->kind == COUNT && c->error.index > 0) {
+        c->error.index = 0; /* the library names the term of a lone request */
+    }
     return px_py_succeeded(&c->error);
 }
 

@@ -11,8 +11,10 @@ __version__ = "0.1.0"
 
 _NAMES = {
     "binding.compute": ("powmod", "powmod_batch", "scalar_mult", "scalar_mult_batch"),
-    "binding.msm": ("multi_powmod", "multi_scalar_mult"),
-    "binding.short_sums": ("multi_powmod_batch", "multi_scalar_mult_batch"),
+    "binding.msm": (
+        *("multi_powmod", "multi_scalar_mult"),
+        *("multi_powmod_batch", "multi_scalar_mult_batch"),
+    ),
     "binding.fixed_base": ("FixedBase", "FixedPoint", "set_table_memory"),
     "binding.prepared": ("PreparedBases", "PreparedPoints"),
     "binding.split": ("run_split",),

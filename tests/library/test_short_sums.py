@@ -88,6 +88,15 @@ def test_a_bad_request_is_named(bad, message):
     assert refusal.value.index == 6
 
 
+def test_the_index_in_a_batch_of_one_is_the_requests():
+    prepared = parexp.PreparedBases([2, 3], 9)
+    with pytest.raises(ValueError, match="term 1: a negative exponent") as plain:
+        parexp.multi_powmod_batch([([2, 3], [1, -1])], 9)
+    with pytest.raises(ValueError, match="term 1: a negative exponent") as on_table:
+        prepared.multi_powmod_batch([[1, -1]])
+    assert plain.value.index == on_table.value.index == 0
+
+
 def test_the_ecdsa_example():
     assert run([sys.executable, ROOT / "docs/examples/ecdsa.py"]).stdout == "Refused: [7]\n"
 

@@ -21,7 +21,7 @@ class Job:
     settings: tuple[Any, ...] = ()  # what follows the inputs in the call
     configuration: tuple[Any, ...] = ()  # of the context, for this call
     format: str | None = None
-    lengths: Iterable[Any] = ()  # for each result, its modulus's length in bits, or its Curve
+    domains: Iterable[Any] = ()  # for the format: each result's modulus or Curve
     subject: Any = None  # whatever else must be the same on every rank
     arrays: Any = None  # the Broadcast that the operands came in, if any
     inputs: Any = None  # the sources, once they are converted
@@ -45,10 +45,11 @@ def listed(handle: Any, job: Job) -> list[Any]:
     results: list[Any] = extension().solve(handle, job.inputs, *job.settings)
     if job.format is None:
         return results
-    return [formats.write(*pair, job.format) for pair in zip(results, job.lengths, strict=False)]
+    return [formats.write(*pair, job.format) for pair in zip(results, job.domains, strict=False)]
 
 
 def _converted(operation: str, job: Job) -> Job:
+    formats.check(job.format, of_points="scalar_mult" in operation)
     job.inputs = extension().inputs(operation, *job.sources)
     return job
 

@@ -15,7 +15,7 @@ from functools import partial
 from itertools import repeat
 from typing import Any, SupportsIndex, cast
 
-from parexp.binding import arguments, formats
+from parexp.binding import arguments
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job, run, solve
 from parexp.binding.contexts import solve_one
@@ -34,10 +34,6 @@ def _primes(factors: Iterable[SupportsIndex] | None) -> tuple[int, ...]:
     return tuple([arguments.integer(factor, "factor") for factor in given])
 
 
-def _power_row(request: Any) -> tuple[Any, ...]:
-    return arguments.items(request, "a request: (base, exponent, modulus)")
-
-
 def powmod_batch(
     requests: Iterable[Sequence[Integer]] | None,
     comm: Any = None,
@@ -52,19 +48,15 @@ def powmod_batch(
     """
 
     def prepare() -> Job:
-        formats.check(format, formats.OF_RESIDUES)
-        if (
-            format is None
-            and arguments.is_words(table := cast(Any, requests), 2)
-            and table.shape[1] == 3
-        ):
-            columns = (arguments.numbers(column, "a column") for column in table.T)
-            return Job((*columns, _primes(factors)), *arguments.method(method))
+        if arguments.is_words(table := cast(Any, requests), 2) and table.shape[1] == 3:
+            columns = [arguments.numbers(column, "a column") for column in table.T]
+            return Job((*columns, _primes(factors)), *arguments.method(method), format, columns[2])
         rows = arguments.items(requests, "a list of requests")
         if not _PLAIN_ROWS.issuperset(map(type, rows)):
-            rows = arguments.each(_power_row, rows, "request")
-        lengths = (arguments.integer(m, "modulus").bit_length() for *_, m in rows) if format else ()
-        return Job((rows, _primes(factors)), *arguments.method(method), format, lengths)
+            read = partial(arguments.items, what="a request: (base, exponent, modulus)")
+            rows = arguments.each(read, rows, "request")
+        moduli = (m for *_, m in rows)
+        return Job((rows, _primes(factors)), *arguments.method(method), format, moduli)
 
     return run(comm, "powmod", None if requests is None else prepare, solve)
 
@@ -74,17 +66,14 @@ def _powers_of_arrays(
 ) -> Job:
     from parexp.binding.arrays import Broadcast
 
-    formats.check(format, formats.OF_RESIDUES)
     bits = 0 if arguments.is_array(m) else (arguments.integer(m, "modulus") - 1).bit_length()
     given = Broadcast(bits, base=g, exponent=e, modulus=m)
     plain = factors is None and format is None and method.keys() <= {"threads", "verify"}
     if plain and given.in_words():
         subject = comm is not None and given.checksum()
         return Job((), *arguments.method(method), subject=subject, arrays=given)
-    lengths = (int(modulus).bit_length() for modulus in given.columns[2])
-    return Job(
-        (*given.columns, _primes(factors)), *arguments.method(method), format, lengths, arrays=given
-    )
+    sources = *given.columns, _primes(factors)
+    return Job(sources, *arguments.method(method), format, given.columns[2], arrays=given)
 
 
 def powmod(
@@ -138,7 +127,6 @@ def scalar_mult_batch(
         return curve, k, point[0] if point else base_point(curve)
 
     def prepare() -> Job:
-        formats.check(format, formats.OF_POINTS)
         rows = arguments.each(read, arguments.items(requests, "a list of requests"), "request")
         curves, scalars, points = zip(*rows, strict=True) if rows else ((), (), ())
         pairs = all_coordinates(curves, points, "request", base_point)
@@ -160,7 +148,6 @@ def _multiples_of_arrays(
 ) -> Job:
     from parexp.binding.arrays import Broadcast
 
-    formats.check(format, formats.OF_POINTS)
     found = get_curve(curve, subgroup=subgroup)
     if _are_points(point):
         given = Broadcast(math.inf, scalar=k, point=point)

@@ -117,14 +117,19 @@ def get_curve(curve: CurveLike, *, seed: int = 1, subgroup: str | None = None) -
     return opened
 
 
+def read_domain(given: Any, on_curve: bool, subgroup: str | None) -> Any:
+    """A Curve, or else a modulus."""
+    return get_curve(given, subgroup=subgroup) if on_curve else arguments.integer(given, "modulus")
+
+
 _ENCODED = (str, bytes, bytearray, memoryview)
 _AT_ONCE = 4096  # points; Ctrl-C is heard between such groups
 
 
 def _parse(curve: Curve, points: Sequence[Any]) -> list[Any]:
     texts = [arguments.text(p, "point") if isinstance(p, str) else p.hex() for p in points]
-    joined = "\0".join(texts).encode(errors="replace")
-    return list(extension().point_parse(curve.handle, joined, len(texts)))
+    encoded = tuple([text.encode(errors="replace") for text in texts])
+    return list(extension().solve(None, extension().inputs("point_parse", encoded, (curve,))))
 
 
 def _are_plain(points: Sequence[Any]) -> bool:
@@ -138,9 +143,7 @@ def _are_plain(points: Sequence[Any]) -> bool:
 def coordinates(curve: Curve, point: Any) -> Any:
     """A point in any of its forms as a tuple, which the extension checks, or None for infinity."""
     if isinstance(point, _ENCODED):
-        return (
-            curve.generator if point is GENERATOR and curve.generator else _parse(curve, [point])[0]
-        )
+        return (point is GENERATOR and curve.generator) or _parse(curve, [point])[0]
     if point is not None and type(point) is not tuple:
         point = arguments.items(point, 'a point: (x, y), octets or "infinity"', (2,))
     return point if point is None or _are_plain([point]) else _parse(curve, ["0,0"])[0]
@@ -166,9 +169,8 @@ def all_coordinates(
         for places in encoded.values():
             for start in range(0, len(places), _AT_ONCE):
                 some = places[start : start + _AT_ONCE]
-                for i, pair in zip(
-                    some, _parse(curves[some[0]], [points[i] for i in some]), strict=True
-                ):
+                parsed = _parse(curves[some[0]], [points[i] for i in some])
+                for i, pair in zip(some, parsed, strict=True):
                     pairs[i] = pair or INFINITY
     if _are_plain(pairs):
         return tuple(pairs)
@@ -190,7 +192,7 @@ def point_add(
     curve: CurveLike, p: Any, q: Any, *, subgroup: str | None = None, format: str | None = None
 ) -> Any:
     """p + q, in plain affine arithmetic on this process. None is the point at infinity."""
-    formats.check(format, formats.OF_POINTS)
+    formats.check(format, of_points=True)
     found = get_curve(curve, subgroup=subgroup)
     addends = coordinates(found, p), coordinates(found, q)
     total = extension().solve_one(None, "point_add", found.handle, *addends)

@@ -12,11 +12,11 @@ from collections.abc import Callable, Iterable
 from itertools import repeat
 from typing import Any, SupportsIndex, TypeVar
 
-from parexp.binding import arguments, collective, contexts, formats
+from parexp.binding import arguments, collective, contexts
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job
 from parexp.binding.compute import powmod
-from parexp.binding.curves import GENERATOR, CurveLike, base_point, get_curve
+from parexp.binding.curves import GENERATOR, CurveLike, base_point, read_domain
 from parexp.binding.extension import extension
 from parexp.errors import InputError
 
@@ -29,9 +29,6 @@ _OPTIONS: arguments.Readers = {
     "threads": arguments.threads,
     **dict.fromkeys(("kind", "split", "kernel"), arguments.choice),
 }
-
-# The base, its modulus or curve, and what `Job.lengths` holds for a result.
-_Operands = tuple[Any, Any, Any]
 
 
 def set_table_memory(size: SupportsIndex) -> None:
@@ -102,22 +99,17 @@ class _Table:
 
     _opening: str  # these two are operations of the extension
     _operation: str
-    _formats: tuple[str, ...]
-    _number: str
+    _number: str  # "exponent", or on a curve "scalar"
     _is_copy = False
-    _length: Any = None  # rank 0 has it, and writes the results
+    _domain: Any = None  # the modulus or the Curve; rank 0 has it, and writes the results
     _local = False  # each rank has operands of its own
 
     def __init__(
-        self,
-        read_operands: Callable[[], _Operands],
-        given: bool,
-        comm: Any,
-        options: dict[str, Any],
+        self, base: Any, domain: Any, subgroup: Any, given: bool, comm: Any, options: dict[str, Any]
     ) -> None:
         def prepare() -> Job:
-            base, domain, self._length = read_operands()
-            self._job = self._opening_job(base, domain, options)
+            self._domain = read_domain(domain, self._number == "scalar", subgroup)
+            self._job = self._opening_job(base, options)
             return self._job
 
         self._comm = comm
@@ -132,11 +124,20 @@ class _Table:
             _builders[self._token] = self
             _tables.add(self)
 
-    def _opening_job(self, base: Any, domain: Any, options: dict[str, Any]) -> Job:
-        return Job(((base,), (domain,)), arguments.keywords(options, _OPTIONS))
+    def _opening_job(self, base: Any, options: dict[str, Any]) -> Job:
+        on_curve = self._number == "scalar"
+        base = base_point(self._domain, base) if on_curve else arguments.integer(base, "base")
+        return Job(((base,), (self._domain,)), arguments.keywords(options, _OPTIONS))
 
-    def _sources(self, values: Any, _operation: str) -> tuple[Any, ...]:
-        return (arguments.numbers(values, f"a list of {self._number}s"),)
+    def _read_list(self, values: Any) -> Job:
+        return Job((arguments.numbers(values, f"a list of {self._number}s"),))
+
+    def _read_array(self, values: Any) -> Job:
+        from parexp.binding.arrays import Broadcast
+
+        bits = self._domain.bit_length() if isinstance(self._domain, int) else math.inf
+        given = Broadcast(bits, **{self._number: values})
+        return Job(given.columns, arrays=given)
 
     def _build_again(self) -> _Built:
         if self._closed:
@@ -149,28 +150,16 @@ class _Table:
         return built
 
     def _solve(
-        self,
-        values: Any,
-        format: str | None,
-        verify: Any,
-        broadcast: bool = False,
-        operation: str = "",
+        self, read: Callable[[Any], Job], values: Any, format: Any, verify: Any, form: str = ""
     ) -> list[Any]:
         built = self._built or (self._build_again() if self._comm is None else None)
 
         def prepare() -> Job:
             table = built or self._build_again()  # in here, so that all ranks hear it is closed
-            formats.check(format, self._formats)
-            method = arguments.method({} if verify is None else {"verify": verify})
-            job = Job((), *method, format, repeat(self._length), table.identity)
-            if broadcast:
-                from parexp.binding.arrays import Broadcast
-
-                bits = self._length if isinstance(self._length, int) else math.inf
-                job.arrays = Broadcast(bits, **{self._number: values})
-                job.sources = job.arrays.columns
-            else:
-                job.sources = self._sources(values, operation)
+            job = read(values)
+            method = {} if verify is None else {"verify": verify}
+            job.settings, job.configuration = arguments.method(method)
+            job.format, job.domains, job.subject = format, repeat(self._domain), table.identity
             return job
 
         def solve(_context: Any, job: Job) -> list[Any]:
@@ -178,16 +167,16 @@ class _Table:
 
         where = built.where if built else self._comm
         given = None if built and values is None and not self._local else prepare
-        return collective.run(where, operation or self._operation, given, solve, self._local)
+        return collective.run(where, self._operation + form, given, solve, self._local)
 
     def _solve_one(self, value: Any, format: str | None, verify: Any) -> Any:
         if type(value) is not int and arguments.is_array(value):
-            return self._solve(value, format, verify, broadcast=True)[0]
+            return self._solve(self._read_array, value, format, verify)[0]
         # A short power takes less time than the general path, so the plain call goes straight to C.
         if self._comm is None and format is None and verify is None:
             built = self._built or self._build_again()
             return built.where.use(extension().solve_one, built.handle, self._operation, value)
-        return self._solve(None if value is None else (value,), format, verify)[0]
+        return self._solve(self._read_list, None if value is None else (value,), format, verify)[0]
 
     def close(self) -> None:
         """Give the table's memory back. A table that is not closed goes with its last reference.
@@ -224,8 +213,7 @@ class FixedBase(_Table):
     the table that was built.
     """
 
-    _opening, _operation = "fixed_base", "table_powmod"
-    _formats, _number = formats.OF_RESIDUES, "exponent"
+    _opening, _operation, _number = "fixed_base", "table_powmod", "exponent"
 
     def __init__(
         self,
@@ -235,17 +223,13 @@ class FixedBase(_Table):
         comm: Any = None,
         **options: Any,
     ) -> None:
-        def operands() -> _Operands:
-            modulus = arguments.integer(m, "modulus")
-            return arguments.integer(g, "base"), modulus, modulus.bit_length()
-
         options["exponent_bits"] = exponent_bits
-        super().__init__(operands, g is not None or m is not None, comm, options)
+        super().__init__(g, m, None, g is not None or m is not None, comm, options)
 
     def powmod(self, e: Integer | Any, *, format: str | None = None, verify: Any = None) -> Any:
         """g**e mod m. A negative e means the inverse. An array or a Series gives one."""
         alone = self._comm is None and not self._closed
-        if type(e) is not int and alone and self._length <= 64 and arguments.is_words(e):
+        if type(e) is not int and alone and self._domain < 2**64 and arguments.is_words(e):
             (g,), (m,) = self._job.sources  # the kernel for words is far ahead of any table
             return powmod(g % m, e, m, format=format, verify=verify, threads=self._threads)
         return self._solve_one(e, format, verify)
@@ -258,7 +242,7 @@ class FixedBase(_Table):
         verify: Any = None,
     ) -> list[Any]:
         """The power for each exponent, in order."""
-        return self._solve(exponents, format, verify)
+        return self._solve(self._read_list, exponents, format, verify)
 
 
 class FixedPoint(_Table):
@@ -267,8 +251,7 @@ class FixedPoint(_Table):
     It takes the options of `FixedBase`. `exponent_bits` is by default the length of the order.
     """
 
-    _opening, _operation = "fixed_point", "table_scalar_mult"
-    _formats, _number = formats.OF_POINTS, "scalar"
+    _opening, _operation, _number = "fixed_point", "table_scalar_mult", "scalar"
 
     def __init__(
         self,
@@ -279,11 +262,7 @@ class FixedPoint(_Table):
         subgroup: str | None = None,
         **options: Any,
     ) -> None:
-        def operands() -> _Operands:
-            found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
-            return base_point(found, point), found, found
-
-        super().__init__(operands, curve is not None, comm, options)
+        super().__init__(point, curve, subgroup, curve is not None, comm, options)
 
     def scalar_mult(
         self, k: Integer | Any, *, format: str | None = None, verify: Any = None
@@ -299,4 +278,4 @@ class FixedPoint(_Table):
         verify: Any = None,
     ) -> list[Any]:
         """kP for each scalar, in order."""
-        return self._solve(scalars, format, verify)
+        return self._solve(self._read_list, scalars, format, verify)

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable
 from itertools import chain
 from typing import Any
 
-from parexp.binding import arguments, formats
+from parexp.binding import arguments
 from parexp.binding.arguments import Integer
 from parexp.binding.collective import Job
-from parexp.binding.curves import CurveLike, get_curve
-from parexp.binding.fixed_base import _Operands, _Table
+from parexp.binding.curves import CurveLike
+from parexp.binding.fixed_base import _Table
 from parexp.binding.msm import Integers, pairs
 from parexp.errors import InputError
 
@@ -26,12 +26,15 @@ class _Prepared(_Table):
 
     _count: int | None = None  # of this rank's terms, if it gave any
 
-    def _opening_job(self, base: Any, domain: Any, options: dict[str, Any]) -> Job:
+    def _opening_job(self, base: Any, options: dict[str, Any]) -> Job:
+        on_curve = self._number == "scalar"
+        base = arguments.items(base, "a list of points" if on_curve else "a list of bases")
+        base = pairs(self._domain, base) if on_curve else base
         self._count = len(base)
         readers = {**_HINTS, **dict.fromkeys(_AXES, lambda _value, _name: None)}
         hints = arguments.keywords(options, readers)[: len(_HINTS)]
         (method,), _ = arguments.method({axis: options.get(axis) for axis in _AXES})
-        return Job((base, (domain,)), (*hints, self._local, method))
+        return Job((base, (self._domain,)), (*hints, self._local, method))
 
     def _list(self, values: Any, read: Callable[[Any, str], Any] = arguments.items) -> Any:
         numbers = read(values, f"a list of {self._number}s")
@@ -42,12 +45,13 @@ class _Prepared(_Table):
             )
         return numbers
 
-    def _sources(self, values: Any, operation: str) -> tuple[Any, ...]:
-        if not operation.endswith("_batch"):
-            return (self._list(values, arguments.numbers),)
+    def _read_list(self, values: Any) -> Job:
+        return Job((self._list(values, arguments.numbers),))
+
+    def _read_lists(self, values: Any) -> Job:
         lists = arguments.items(values, f"a list of lists of {self._number}s")
         rows = arguments.each(self._list, lists, "request")
-        return tuple(map(len, rows)), tuple(chain.from_iterable(rows))
+        return Job((tuple(map(len, rows)), tuple(chain.from_iterable(rows))))
 
 
 class PreparedBases(_Prepared):
@@ -60,8 +64,7 @@ class PreparedBases(_Prepared):
     the axes of a method. `info` describes what was built.
     """
 
-    _opening, _operation = "prepared_bases", "table_multi_powmod"
-    _formats, _number = formats.OF_RESIDUES, "exponent"
+    _opening, _operation, _number = "prepared_bases", "table_multi_powmod", "exponent"
 
     def __init__(
         self,
@@ -73,19 +76,15 @@ class PreparedBases(_Prepared):
         local: bool = False,
         **options: Any,
     ) -> None:
-        def operands() -> _Operands:
-            modulus = arguments.integer(m, "modulus")
-            return arguments.items(bases, "a list of bases"), modulus, modulus.bit_length()
-
         self._local = bool(local)
         options["exponent_bits"] = exponent_bits
-        super().__init__(operands, bases is not None or self._local, comm, options)
+        super().__init__(bases, m, None, bases is not None or self._local, comm, options)
 
     def multi_powmod(
         self, exponents: Integers, *, format: str | None = None, verify: Any = None
     ) -> Any:
         """The product of each base to its exponent."""
-        return self._solve(exponents, format, verify)[0]
+        return self._solve(self._read_list, exponents, format, verify)[0]
 
     def multi_powmod_batch(
         self,
@@ -95,7 +94,7 @@ class PreparedBases(_Prepared):
         verify: Any = None,
     ) -> list[Any]:
         """The product for each list, in order."""
-        return self._solve(lists_of_exponents, format, verify, operation=f"{self._operation}_batch")
+        return self._solve(self._read_lists, lists_of_exponents, format, verify, "_batch")
 
 
 class PreparedPoints(_Prepared):
@@ -105,8 +104,7 @@ class PreparedPoints(_Prepared):
     Negative scalars are as fast as others.
     """
 
-    _opening, _operation = "prepared_points", "table_multi_scalar_mult"
-    _formats, _number = formats.OF_POINTS, "scalar"
+    _opening, _operation, _number = "prepared_points", "table_multi_scalar_mult", "scalar"
 
     def __init__(
         self,
@@ -118,18 +116,14 @@ class PreparedPoints(_Prepared):
         subgroup: str | None = None,
         **options: Any,
     ) -> None:
-        def operands() -> _Operands:
-            found = get_curve(curve, subgroup=subgroup)  # type: ignore[arg-type]
-            return pairs(found, arguments.items(points, "a list of points")), found, found
-
         self._local = bool(local)
-        super().__init__(operands, points is not None or self._local, comm, options)
+        super().__init__(points, curve, subgroup, points is not None or self._local, comm, options)
 
     def multi_scalar_mult(
         self, scalars: Integers, *, format: str | None = None, verify: Any = None
     ) -> Any:
         """The sum of each scalar times its point, as (x, y), or None for infinity."""
-        return self._solve(scalars, format, verify)[0]
+        return self._solve(self._read_list, scalars, format, verify)[0]
 
     def multi_scalar_mult_batch(
         self,
@@ -139,4 +133,4 @@ class PreparedPoints(_Prepared):
         verify: Any = None,
     ) -> list[Any]:
         """The sum for each list, in order."""
-        return self._solve(lists_of_scalars, format, verify, operation=f"{self._operation}_batch")
+        return self._solve(self._read_lists, lists_of_scalars, format, verify, "_batch")
