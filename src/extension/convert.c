@@ -25,8 +25,7 @@ bool px_py_prepare_conversions(void) {
         (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
         (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
         (little = PyUnicode_InternFromString("little")) &&
-        (word_limit = PyLong_FromDouble(0x1p64)) &&
-        (short_limit = PyLong_FromDouble(0x1p256)) &&
+        (word_limit = PyLong_FromDouble(0x1p64)) && (short_limit = PyLong_FromDouble(0x1p256)) &&
         (short_bytes = PyLong_FromLong(PX_PY_SHORT_WORDS * sizeof(uint64_t)));
     Py_XDECREF(errors);
     return ok;

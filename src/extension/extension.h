@@ -71,7 +71,7 @@ typedef struct {
     void *list;   /* an array of pointers, as the library takes; the first is NULL without values */
     void *values; /* the mpz_t or parexp_point that they point to */
     uint64_t (*words)[PX_PY_SHORT_WORDS]; /* for each value that is a short number to point to */
-    void *only_pointer; /* these three spare a single value the allocation */
+    void *only_pointer;                   /* these three spare a single value the allocation */
     uint64_t only_words[1][PX_PY_SHORT_WORDS];
     parexp_point only_value;
 } px_py_column;

@@ -138,8 +138,9 @@ static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *input
     const size_t count = o->traits & OF_TERMS ? 1 : inputs->columns[0].count;
     c->in = inputs->columns;
     if (!px_py_column_init(&c->out, o->result, count) ||
-        !(o->traits & ON_TABLE ? px_py_to_table(handle, (void *)&c->table)
-                      : handle == Py_None || px_py_to_context(handle, (void *)&c->context))) {
+        !(o->traits & ON_TABLE
+              ? px_py_to_table(handle, (void *)&c->table)
+              : handle == Py_None || px_py_to_context(handle, (void *)&c->context))) {
         return false;
     }
     request only;

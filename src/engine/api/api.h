@@ -70,20 +70,6 @@ struct parexp_table {
     parexp_table_info info;
 };
 
-/* What a call that opens a table has. The entry point's own arguments follow it in one struct. */
-typedef struct {
-    px_leader *build; /* sets what the table holds, given that struct */
-    bool local;       /* as rank 0 has it; every rank then builds its own */
-    parexp_table *table;
-} px_api_opening;
-
-/* The whole collective call. */
-parexp_table *px_api_open_table(parexp_context *context, px_api_opening *opening,
-                                parexp_error *error);
-/* Refuses a call that is for another kind of table. */
-bool px_api_table_serves(const parexp_table *table, const px_workload *workload, bool of_terms,
-                         px_error *error);
-
 /* Frees this rank's abandoned handles, or all if the solver is closing. Otherwise rank 0 also
  * orders the other ranks to free their tables, so a collective call must be in progress or follow
  * at once. */
@@ -110,10 +96,8 @@ bool px_api_read_curve(px_api_call *call, px_curve_reader *read, px_domain *curv
     ((pointer) || px_bad_input((error), "the %s is NULL; pass one", (name)))
 
 /* A whole collective call, from px_api_begin to px_api_end: see px_solver_lead_with. */
-parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
-                          parexp_error *error);
-parexp_status px_api_lead_with(parexp_context *context, px_leader *leader, px_leader *follower,
-                               void *argument, parexp_error *error);
+parexp_status px_api_lead(parexp_context *context, px_leader *leader, px_leader *follower,
+                          void *argument, parexp_error *error);
 
 /* On every rank, during such a call: px_local_run for the context. */
 bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument, px_error *error);
@@ -134,26 +118,46 @@ struct px_api_work {
     void (*deliver)(const px_api_work *work, size_t index, px_value *result);
 };
 
-/* The whole collective call. Results are handed over only at its end, since any of them may be
- * another request's operand. */
-parexp_status px_api_solve(px_api_work *work, parexp_error *error);
-/* The same inside a leader, for a px_api_work. */
+/* For a px_api_work. Results are handed over only at the end, since any of them may be another
+ * request's operand. */
 px_leader px_api_solve_as_leader;
+/* The same on every rank, where each has requests of its own, and the results are their sums. */
+px_leader px_api_take_part;
 
-/* The arguments of parexp_powmod_words, and that call inside a leader. */
+/* The arguments of a call that sums terms, or that opens or uses a table. */
 typedef struct {
-    uint64_t *results;
-    parexp_words bases, exponents, moduli;
-    size_t count;
-    int threads;
-} px_api_words;
+    px_api_work work;
+    parexp_table *table;  /* that holds the bases or points, if the caller gives none */
+    size_t count;         /* of each result's terms, */
+    const size_t *counts; /* unless these are given */
+    const mpz_srcptr *scalars;
+    const mpz_srcptr *bases;
+    mpz_srcptr modulus;
+    const mpz_ptr *products; /* the results for residues */
+    const parexp_curve *curve;
+    const parexp_point *const *points;
+    parexp_point *sums;   /* those on a curve */
+    bool local;           /* each rank has terms of its own */
+    const void *options;  /* of a table that is being opened, */
+    px_leader *build;     /* what sets its contents, given this struct, */
+    parexp_table *opened; /* and that table */
 
-bool px_api_word_powers(parexp_context *context, const px_api_words *words, px_error *error);
+    const px_domain *domain; /* the checks set it, unless there is a `table` */
+    px_domain residues;
+} px_api_terms;
 
-/* The same where each rank has requests of its own, and the results are their sums. */
-parexp_status px_api_solve_local(px_api_work *work, parexp_error *error);
-/* Either, in the context of a table, which may be NULL. */
-parexp_status px_api_solve_on(const parexp_table *table, px_api_work *work, parexp_error *error);
+/* Inside a leader: refuse NULL arguments of an opening, and of a call that has results. */
+bool px_api_check_bases(px_api_terms *terms, px_error *error);
+bool px_api_check_terms(px_api_terms *terms, px_error *error);
+/* Whole collective calls. The first is in the context of the table, if there is one. */
+parexp_status px_api_solve_terms(px_api_terms *terms, parexp_error *error);
+parexp_table *px_api_open_table(parexp_context *context, const px_workload *workload,
+                                px_leader *build, px_api_terms *terms, parexp_error *error);
+
+/* Whether every number is a machine word, and the method leaves all but the threads open. */
+bool px_api_suits_words(const px_api_work *work, const parexp_power *powers, px_error *error);
+/* Inside a leader: computes such powers. */
+bool px_api_word_powers(const px_api_work *work, const parexp_power *powers, px_error *error);
 
 /* On rank 0: the caller's number of threads, with -1 resolved. */
 int px_api_threads(parexp_context *context, int threads);

@@ -112,7 +112,6 @@ void parexp_close(parexp_context *context) {
     }
     px_api_mpi_contexts -= context->has_communicator;
     px_api_views_free(&context->views);
-    px_verifier_clear(&context->verifier);
     for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
         px_free(context->factor_lists[i]);
     }

@@ -29,15 +29,11 @@ parexp_status px_api_end(px_api_call *call, bool ok, parexp_error *error) {
     return status;
 }
 
-parexp_status px_api_lead(parexp_context *context, px_leader *leader, void *argument,
-                          parexp_error *error) {
-    return px_api_lead_with(context, leader, NULL, argument, error);
-}
-
-parexp_status px_api_lead_with(parexp_context *context, px_leader *leader, px_leader *follower,
-                               void *argument, parexp_error *error) {
+parexp_status px_api_lead(parexp_context *context, px_leader *leader, px_leader *follower,
+                          void *argument, parexp_error *error) {
     px_api_call call;
-    bool ok = px_api_begin(&call, context) && px_api_given(context, "context", &call.cause);
+    bool ok =
+        px_api_begin(&call, context) && px_api_given(context, "context or table", &call.cause);
     if (ok && context->has_abandoned) {
         px_api_tables_sweep(context);
     }

@@ -2,15 +2,6 @@
 #include "api/api.h"
 #include "ops/fixed_base/demand.h"
 
-typedef struct {
-    px_api_opening head;
-    const px_workload *workload;
-    mpz_srcptr base, modulus;
-    const parexp_curve *curve;
-    const parexp_point *point;
-    const parexp_table_options *options;
-} opening;
-
 static bool read_options(px_table_spec *spec, parexp_context *context,
                          const parexp_table_options *options, px_error *error) {
     spec->bits = options->exponent_bits;
@@ -24,26 +15,6 @@ static bool read_options(px_table_spec *spec, parexp_context *context,
     spec->method.threads = px_api_threads(context, options->threads);
     return px_table_choices_parse(&spec->choices, options->kind, options->split, error) &&
            px_method_set(&spec->method, PX_AXIS_KERNEL, options->kernel, error);
-}
-
-/* Sets a view of the base, and the spec's domain, which is `residues` unless the base is a point.
- */
-static bool read_base(px_value *base, px_table_spec *spec, px_domain *residues, const opening *o,
-                      px_error *error) {
-    if (o->workload == &px_modexp) {
-        if (!px_api_given(o->base && o->modulus, "base or the modulus", error)) {
-            return false;
-        }
-        px_domain_view(residues, o->modulus);
-        spec->domain = residues;
-        *base = (px_value){{*o->base}, {*residues->a}, false};
-        return true;
-    }
-    if (!px_api_given(o->curve, "curve", error)) {
-        return false;
-    }
-    spec->domain = &o->curve->domain;
-    return px_api_view_point(base, spec->domain, o->point, error);
 }
 
 static void describe(parexp_table *table) {
@@ -66,15 +37,16 @@ static void describe(parexp_table *table) {
         .repaid_after = px_table_repaid_after(recipe, built->candidate.build_seconds)};
 }
 
-static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
-    const opening *o = argument;
-    parexp_table *table = o->head.table;
-    table->workload = o->workload;
-    px_domain residues;
-    px_table_spec spec = {.workload = o->workload};
-    px_value base;
-    if (read_base(&base, &spec, &residues, o, error) &&
-        read_options(&spec, table->context, o->options ? o->options : &(parexp_table_options){0},
+static bool build(px_solver *solver, void *argument, px_error *error) {
+    px_api_terms *t = argument;
+    parexp_table *table = t->opened;
+    if (!px_api_check_bases(t, error)) {
+        return false;
+    }
+    px_table_spec spec = {.workload = table->workload, .domain = t->domain};
+    px_value base = t->bases ? (px_value){{**t->bases}, {*t->domain->a}, false} : (px_value){0};
+    if ((t->bases || px_api_view_point(&base, t->domain, *t->points, error)) &&
+        read_options(&spec, table->context, t->options ? t->options : &(parexp_table_options){0},
                      error) &&
         (table->held = px_own(table, px_fixed_base_open(solver, &spec, &base, error))) != NULL) {
         describe(table);
@@ -84,69 +56,42 @@ static bool lead_opening(px_solver *solver, void *argument, px_error *error) {
 
 parexp_table *parexp_table_open(parexp_context *context, mpz_srcptr base, mpz_srcptr modulus,
                                 const parexp_table_options *options, parexp_error *error) {
-    opening o = {{.build = lead_opening}, &px_modexp, base, modulus, .options = options};
-    return px_api_open_table(context, &o.head, error);
+    px_api_terms t = {.count = 1, .bases = &base, modulus, .options = options};
+    return px_api_open_table(context, &px_modexp, build, &t, error);
 }
 
 parexp_table *parexp_table_open_point(parexp_context *context, const parexp_curve *curve,
                                       const parexp_point *point,
                                       const parexp_table_options *options, parexp_error *error) {
-    opening o = {{.build = lead_opening}, &px_kp, .curve = curve, point, options};
-    return px_api_open_table(context, &o.head, error);
-}
-
-/* The caller's arguments, with its results as one of the two public types. */
-typedef struct {
-    px_api_work work;
-    parexp_table *table;
-    const mpz_ptr *powers;
-    parexp_point *points;
-    const mpz_srcptr *scalars;
-} call;
-
-static bool view(const px_api_work *work, px_api_views *views, size_t index, px_error *error) {
-    const call *c = (const call *)work;
-    const px_fixed_base *fixed = c->table->held;
-    if (!px_api_table_serves(c->table, work->workload, false, error) ||
-        !px_api_given(c->scalars && (c->powers || c->points), "batch", error) ||
-        !px_api_given(c->scalars[index] && (!c->powers || c->powers[index]),
-                      "result or the exponent", error)) {
-        return false;
-    }
-    views->requests[index] = (px_request){&fixed->domain, fixed->base, {*c->scalars[index]}};
-    return true;
+    px_api_terms t = {.count = 1, .curve = curve, &point, .options = options};
+    return px_api_open_table(context, &px_kp, build, &t, error);
 }
 
 static bool find_table(px_api_work *work, px_problem *problem, px_error *error) {
-    const parexp_table *table = ((call *)work)->table;
-    if (!px_api_table_serves(table, work->workload, false, error)) {
+    px_api_terms *t = (px_api_terms *)work;
+    if (!px_api_check_terms(t, error)) {
         return false;
     }
-    const px_fixed_base *fixed = problem->handle = table->held;
+    const px_fixed_base *fixed = problem->handle = t->table->held;
     problem->method = fixed->spec.method;
+    px_request *requests = work->context->views.requests;
+    for (size_t i = 0; i < work->count; i++) {
+        requests[i] = (px_request){&fixed->domain, fixed->base, {*t->scalars[i]}};
+    }
     return true;
 }
 
-static void deliver(const px_api_work *work, size_t index, px_value *result) {
-    const call *c = (const call *)work;
-    if (c->powers) {
-        mpz_swap(c->powers[index], result->x);
-    } else {
-        px_api_point_out(&c->points[index], result);
-    }
-}
-
-static parexp_status make_call(call c, const px_workload *workload, size_t count,
-                               parexp_error *error) {
-    c.work =
-        (px_api_work){NULL, &px_fixed_base_power, workload, count, NULL, view, find_table, deliver};
-    return px_api_solve_on(c.table, &c.work, error);
+static parexp_status solve(px_api_terms *t, const px_workload *workload, size_t count,
+                           parexp_error *error) {
+    t->work = (px_api_work){NULL, &px_fixed_base_power, workload, count, .find_handle = find_table};
+    return px_api_solve_terms(t, error);
 }
 
 parexp_status parexp_table_powmod_batch(parexp_table *table, const mpz_ptr *results,
                                         const mpz_srcptr *exponents, size_t count,
                                         parexp_error *error) {
-    return make_call((call){.table = table, results, NULL, exponents}, &px_modexp, count, error);
+    px_api_terms t = {.table = table, 1, .scalars = exponents, .products = results};
+    return solve(&t, &px_modexp, count, error);
 }
 
 parexp_status parexp_table_powmod(parexp_table *table, mpz_ptr result, mpz_srcptr exponent,
@@ -157,7 +102,8 @@ parexp_status parexp_table_powmod(parexp_table *table, mpz_ptr result, mpz_srcpt
 parexp_status parexp_table_scalar_mult_batch(parexp_table *table, parexp_point *results,
                                              const mpz_srcptr *scalars, size_t count,
                                              parexp_error *error) {
-    return make_call((call){.table = table, NULL, results, scalars}, &px_kp, count, error);
+    px_api_terms t = {.table = table, 1, .scalars = scalars, .sums = results};
+    return solve(&t, &px_kp, count, error);
 }
 
 parexp_status parexp_table_scalar_mult(parexp_table *table, parexp_point *result, mpz_srcptr scalar,

@@ -3,8 +3,6 @@
 
 #include "api/api.h"
 
-enum { FEW_WORD_POWERS = 256 }; /* so many need no allocation */
-
 typedef struct {
     px_api_work work;
     const parexp_power *powers;
@@ -86,58 +84,18 @@ static bool find_factors(px_api_work *work, px_problem *problem, px_error *error
     return ok;
 }
 
-static bool is_word(mpz_srcptr x) {
-    return x && mpz_sgn(x) >= 0 && mpz_size(x) <= 1;
-}
-
-/* Whether every number is a machine word, and the method leaves all but the threads open. */
-static bool suits_words(const call *c, px_error *error) {
-    const px_api_work *work = &c->work;
-    bool suits = c->powers != NULL;
-    for (size_t i = 0; suits && i < work->count; i++) {
-        const parexp_power *p = &c->powers[i];
-        suits = p->result && is_word(p->base) && is_word(p->exponent) && is_word(p->modulus);
-    }
-    px_method method;
-    return suits && px_api_method(&method, work->context, work->method, error) &&
-           px_method_equal(&method, &(px_method){.threads = method.threads});
-}
-
 static bool lead_powers(px_solver *solver, void *argument, px_error *error) {
     const call *c = argument;
-    if (!suits_words(c, error)) {
-        return px_api_solve_as_leader(solver, argument, error);
-    }
-    uint64_t few[4 * FEW_WORD_POWERS]; /* each request's three operands, and then the results */
-    const size_t count = c->work.count;
-    uint64_t *words = count <= FEW_WORD_POWERS ? few : px_alloc_limbs(4 * count);
-    if (!words) {
-        return px_no_memory(error);
-    }
-    for (size_t i = 0; i < count; i++) {
-        words[3 * i] = mpz_get_ui(c->powers[i].base);
-        words[3 * i + 1] = mpz_get_ui(c->powers[i].exponent);
-        words[3 * i + 2] = mpz_get_ui(c->powers[i].modulus);
-    }
-    const px_api_words batch = {words + 3 * count,
-                                {words, 3, false},
-                                {words + 1, 3, false},
-                                {words + 2, 3, false},
-                                count,
-                                c->work.method ? c->work.method->threads : 0};
-    const bool ok = px_api_word_powers(c->work.context, &batch, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        mpz_set_ui(c->powers[i].result, batch.results[i]);
-    }
-    px_free(words == few ? NULL : words);
-    return ok;
+    return px_api_suits_words(&c->work, c->powers, error)
+               ? px_api_word_powers(&c->work, c->powers, error)
+               : px_api_solve_as_leader(solver, argument, error);
 }
 
 parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
                                   const parexp_method *method, parexp_error *error) {
     call c = {{context, &px_power, &px_modexp, count, method, view_power, NULL, deliver_power},
               .powers = powers};
-    return px_api_lead(context, lead_powers, &c, error);
+    return px_api_lead(context, lead_powers, NULL, &c, error);
 }
 
 parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -153,10 +111,9 @@ parexp_status parexp_powmod_crt_batch(parexp_context *context, const parexp_powe
     call c = {{context, &px_crt_power, &px_modexp, count, method, view_power,
                count ? find_factors : NULL, deliver_power},
               powers,
-              NULL,
-              factors,
+              .factors = factors,
               factor_count};
-    return px_api_solve(&c.work, error);
+    return px_api_lead(context, px_api_solve_as_leader, NULL, &c, error);
 }
 
 parexp_status parexp_powmod_crt(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -172,7 +129,7 @@ parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_mul
                                        parexp_error *error) {
     call c = {{context, &px_power, &px_kp, count, method, view_multiple, NULL, deliver_multiple},
               .multiples = multiples};
-    return px_api_solve(&c.work, error);
+    return px_api_lead(context, px_api_solve_as_leader, NULL, &c, error);
 }
 
 parexp_status parexp_scalar_mult(parexp_context *context, parexp_point *result,

@@ -71,10 +71,6 @@ bool px_api_solve_as_leader(px_solver *solver, void *work, px_error *error) {
     return hand_over(work, compute(solver, work, error));
 }
 
-parexp_status px_api_solve(px_api_work *work, parexp_error *error) {
-    return px_api_lead(work->context, px_api_solve_as_leader, work, error);
-}
-
 bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument, px_error *error) {
     px_world *world = context->world;
     if (!context->all_know_every_core) { /* only rank 0 knows which ranks share a machine */
@@ -85,21 +81,7 @@ bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument
     return px_local_run(&context->local, context->solver, world->size, leader, argument, error);
 }
 
-static bool take_part(px_solver *solver, void *work, px_error *error) {
+bool px_api_take_part(px_solver *solver, void *work, px_error *error) {
     (void)solver;
     return hand_over(work, px_api_run_alone(((px_api_work *)work)->context, compute, work, error));
-}
-
-parexp_status px_api_solve_local(px_api_work *work, parexp_error *error) {
-    return px_api_lead_with(work->context, take_part, take_part, work, error);
-}
-
-parexp_status px_api_solve_on(const parexp_table *table, px_api_work *work, parexp_error *error) {
-    if (table) {
-        work->context = table->context;
-        return (table->local ? px_api_solve_local : px_api_solve)(work, error);
-    }
-    px_api_call entry;
-    px_api_begin(&entry, NULL);
-    return px_api_end(&entry, px_api_given(table, "table", &entry.cause), error);
 }

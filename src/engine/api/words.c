@@ -7,11 +7,14 @@
 #include "api/api.h"
 #include "ops/power/power.h"
 
-enum { CHUNK = 32 * PX_WORD_BLOCK };
+enum { CHUNK = 1024, FEW_POWERS = 256 /* so many need no allocation */ };
 
 typedef struct {
     parexp_context *context;
-    const px_api_words *words;
+    uint64_t *results;
+    parexp_words bases, exponents, moduli;
+    size_t count;
+    int threads;
     atomic_size_t next;
     atomic_size_t culprit; /* the first bad request that is known; the count if none is */
 } call;
@@ -25,12 +28,12 @@ static uint64_t word_at(const parexp_words *words, size_t index, bool *negative)
 
 /* Fills a block with `count` requests, and the rest of it with trivial ones. Returns how many came
  * before one that has no answer. */
-static size_t load(px_word_block *block, const px_api_words *w, size_t first, size_t count) {
+static size_t load(px_word_block *block, const call *c, size_t first, size_t count) {
     for (size_t i = 0; i < count; i++) {
         bool negative_base = false, inverts = false, negative_modulus = false;
-        uint64_t g = word_at(&w->bases, first + i, &negative_base);
-        block->exponents[i] = word_at(&w->exponents, first + i, &inverts);
-        const uint64_t m = block->moduli[i] = word_at(&w->moduli, first + i, &negative_modulus);
+        uint64_t g = word_at(&c->bases, first + i, &negative_base);
+        block->exponents[i] = word_at(&c->exponents, first + i, &inverts);
+        const uint64_t m = block->moduli[i] = word_at(&c->moduli, first + i, &negative_modulus);
         if (m == 0 || negative_modulus || (inverts && !px_word_invert(&g, m))) {
             return i;
         }
@@ -51,21 +54,20 @@ static void note_culprit(call *c, size_t index) {
 static void compute_chunks(void *argument, int member) {
     (void)member;
     call *c = argument;
-    const px_api_words *w = c->words;
     px_world *world = c->context->world;
     for (size_t first = 0; (first = atomic_fetch_add(&c->next, CHUNK)) < c->culprit &&
                            (first == 0 || !px_cancel_poll(&world->cancel));) {
-        for (size_t at = first; at < PX_MIN(first + CHUNK, w->count); at += PX_WORD_BLOCK) {
+        for (size_t at = first; at < PX_MIN(first + CHUNK, c->count); at += PX_WORD_BLOCK) {
             px_word_block block;
             uint64_t results[PX_WORD_BLOCK];
-            const size_t count = PX_MIN(PX_WORD_BLOCK, w->count - at);
-            const size_t sound = load(&block, w, at, count);
+            const size_t count = PX_MIN(PX_WORD_BLOCK, c->count - at);
+            const size_t sound = load(&block, c, at, count);
             if (sound < count) {
                 note_culprit(c, at + sound);
                 return;
             }
             px_word_powers(results, &block, count, world->features);
-            memcpy(w->results + at, results, count * sizeof *results);
+            memcpy(c->results + at, results, count * sizeof *results);
         }
     }
 }
@@ -83,86 +85,116 @@ static mpz_srcptr view_word(mpz_t r, mp_limb_t *limb, const parexp_words *words,
     return mpz_roinit_n(r, limb, negative ? -1 : 1);
 }
 
-static const px_request *view_request(view *v, const px_api_words *w, size_t index) {
+static const px_request *view_request(view *v, const call *c, size_t index) {
     mpz_t modulus;
-    px_domain_view(&v->domain, view_word(modulus, &v->limbs[0], &w->moduli, index));
+    px_domain_view(&v->domain, view_word(modulus, &v->limbs[0], &c->moduli, index));
     v->request = (px_request){&v->domain, .base.y = {*v->domain.a}};
-    view_word(v->request.base.x, &v->limbs[1], &w->bases, index);
-    view_word(v->request.k, &v->limbs[2], &w->exponents, index);
+    view_word(v->request.base.x, &v->limbs[1], &c->bases, index);
+    view_word(v->request.k, &v->limbs[2], &c->exponents, index);
     return &v->request;
 }
 
-static bool blame(const px_api_words *w, size_t index, px_error *error) {
-    return px_blame_member(error, w->count > 1 ? "request" : NULL, index);
+static bool blame(const call *c, size_t index, px_error *error) {
+    return px_blame_member(error, c->count > 1 ? "request" : NULL, index);
 }
 
 /* The verifier sees one request from each stretch, which stands for all of that stretch. */
-static bool verify(parexp_context *context, const px_api_words *w, px_error *error) {
-    px_verifier *verifier = &context->verifier;
+static bool verify(const call *c, px_error *error) {
+    px_verifier *verifier = &c->context->verifier;
     const double share = verifier->share;
     bool ok = true;
-    for (size_t first = 0, length = 0; ok && share > 0 && first < w->count; first += length) {
-        length = (size_t)fmin(1 / share, (double)(w->count - first));
+    for (size_t first = 0, length = 0; ok && share > 0 && first < c->count; first += length) {
+        length = (size_t)fmin(1 / share, (double)(c->count - first));
         const size_t at = first + px_rng_next(&verifier->rng) % length;
         view v;
         px_value result;
         px_value_init(&result);
-        mpz_set_ui(result.x, w->results[at]);
-        const px_problem one = {&px_power, &px_modexp, .requests = view_request(&v, w, at), &result,
+        mpz_set_ui(result.x, c->results[at]);
+        const px_problem one = {&px_power, &px_modexp, .requests = view_request(&v, c, at), &result,
                                 .count = 1};
         verifier->share = share * (double)length;
-        ok = px_verify(verifier, context->solver, &one, error) ||
-             (error->status == PX_WRONG && blame(w, at, error));
+        ok = px_verify(verifier, c->context->solver, &one, error) ||
+             (error->status == PX_WRONG && blame(c, at, error));
         px_value_clear(&result);
     }
     verifier->share = share;
     return ok;
 }
 
-bool px_api_word_powers(parexp_context *context, const px_api_words *words, px_error *error) {
-    px_solver *solver = context->solver;
-    const px_method method = {.threads = px_api_threads(context, words->threads)};
-    if (!px_method_check_ranges(&method, error)) {
+static bool compute(px_solver *solver, void *argument, px_error *error) {
+    call *c = argument;
+    const px_method method = {.threads = px_api_threads(c->context, c->threads)};
+    const bool given = c->results && c->bases.values && c->exponents.values && c->moduli.values;
+    if (!px_api_given(given || c->count == 0, "array of results or of an operand", error) ||
+        !px_method_check_ranges(&method, error)) {
         return false;
     }
-    call c = {context, words, 0, words->count};
+    c->culprit = c->count;
     const int threads =
-        words->count > 2 * (size_t)CHUNK ? px_threads_with_cores(context->world, &method) : 1;
+        c->count > 2 * (size_t)CHUNK ? px_threads_with_cores(solver->world, &method) : 1;
     px_warn_of_binding(solver, method.threads);
     px_team *team = threads > 1 ? px_pool_team(&solver->pool, threads, error) : NULL;
     if (team) {
-        px_team_run(team, compute_chunks, &c);
+        px_team_run(team, compute_chunks, c);
         px_team_pause(team);
     } else if (threads == 1) {
-        compute_chunks(&c, 0);
+        compute_chunks(c, 0);
     } else {
         return false;
     }
-    if (c.culprit < words->count) {
+    if (c->culprit < c->count) {
         view v;
-        if (px_check_power(view_request(&v, words, c.culprit), error)) {
+        if (px_check_power(view_request(&v, c, c->culprit), error)) {
             px_error_set(error, PX_BAD_INPUT, "it changed during the call; leave the arrays alone");
         }
-        return blame(words, c.culprit, error);
+        return blame(c, c->culprit, error);
     }
-    return px_solver_goes_on(solver, error) && verify(context, words, error);
+    return px_solver_goes_on(solver, error) && verify(c, error);
 }
 
-static bool lead(px_solver *solver, void *argument, px_error *error) {
-    (void)solver;
-    const call *c = argument;
-    const px_api_words *w = c->words;
-    return (w->count == 0 ||
-            px_api_given(w->results && w->bases.values && w->exponents.values && w->moduli.values,
-                         "array of results or of an operand", error)) &&
-           px_api_word_powers(c->context, w, error);
+static bool is_word(mpz_srcptr x) {
+    return x && mpz_sgn(x) >= 0 && mpz_size(x) <= 1;
+}
+
+bool px_api_suits_words(const px_api_work *work, const parexp_power *powers, px_error *error) {
+    bool suits = powers != NULL;
+    for (size_t i = 0; suits && i < work->count; i++) {
+        const parexp_power *p = &powers[i];
+        suits = p->result && is_word(p->base) && is_word(p->exponent) && is_word(p->modulus);
+    }
+    px_method method;
+    return suits && px_api_method(&method, work->context, work->method, error) &&
+           px_method_equal(&method, &(px_method){.threads = method.threads});
+}
+
+bool px_api_word_powers(const px_api_work *work, const parexp_power *powers, px_error *error) {
+    uint64_t few[4 * FEW_POWERS]; /* each request's three operands, and then the results */
+    const size_t count = work->count;
+    uint64_t *words = count <= FEW_POWERS ? few : px_alloc_limbs(4 * count);
+    if (!words) {
+        return px_no_memory(error);
+    }
+    for (size_t i = 0; i < count; i++) {
+        words[3 * i] = mpz_get_ui(powers[i].base);
+        words[3 * i + 1] = mpz_get_ui(powers[i].exponent);
+        words[3 * i + 2] = mpz_get_ui(powers[i].modulus);
+    }
+    const parexp_words g = {words, 3, false}, e = {words + 1, 3, false}, m = {words + 2, 3, false};
+    const int threads = work->method ? work->method->threads : 0;
+    call c = {work->context, words + 3 * count, g, e, m, count, .threads = threads};
+    const bool ok = compute(work->context->solver, &c, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        mpz_set_ui(powers[i].result, c.results[i]);
+    }
+    px_free(words == few ? NULL : words);
+    return ok;
 }
 
 parexp_status parexp_powmod_words(parexp_context *context, uint64_t *results, parexp_words bases,
                                   parexp_words exponents, parexp_words moduli, size_t count,
                                   int threads, parexp_error *error) {
-    call c = {context, .words = &(px_api_words){results, bases, exponents, moduli, count, threads}};
-    return px_api_lead(context, lead, &c, error);
+    call c = {context, results, bases, exponents, moduli, count, .threads = threads};
+    return px_api_lead(context, compute, NULL, &c, error);
 }
 
 uint64_t parexp_powmod_word(uint64_t base, uint64_t exponent, uint64_t modulus) {
