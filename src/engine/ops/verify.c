@@ -1,7 +1,6 @@
 #include "ops/verify.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "arith/curve/curve.h"
 #include "base/clock.h"
@@ -131,16 +130,21 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
     px_value_init(&part);
     bool ok = true;
     if (count < terms) {
-        ok = px_make_room(&v->terms, &v->capacity, count, sizeof *v->terms, error);
+        px_request *views = px_alloc(count, sizeof *views);
+        ok = views || px_no_memory(error);
         for (size_t i = 0; ok && i < count; i++) {
-            v->terms[i] = request_at(problem, first + i);
+            views[i] = request_at(problem, first + i);
         }
-        const px_problem run = {problem->operation, problem->workload,
-                                problem->method,    NULL,
-                                v->terms,           &part,
-                                .count = 1,         count};
+        const px_problem run = {problem->operation,
+                                problem->workload,
+                                problem->method,
+                                .requests = views,
+                                &part,
+                                1,
+                                count};
         ok = ok && px_solve(solver, &run, error);
         inject(v, &run);
+        px_free(views);
     }
     ok = ok &&
          compare(v, solver, problem, first, count, count < terms ? &part : problem->results, error);
@@ -172,8 +176,4 @@ bool px_verify(px_verifier *v, px_solver *solver, const px_problem *problem, px_
                         : verify_results(v, solver, problem, error);
     v->allowance -= px_real_seconds() - start;
     return ok;
-}
-
-void px_verifier_clear(px_verifier *v) {
-    free(v->terms);
 }

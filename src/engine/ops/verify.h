@@ -15,10 +15,8 @@ typedef struct {
     px_rng rng;
     size_t verified; /* requests and terms so far */
 
-    double credit;     /* requests that were verified ahead of the share */
-    double pace;       /* the reference's measured time over its estimate; 0 at first */
-    px_request *terms; /* views of the terms being verified */
-    size_t capacity;
+    double credit; /* requests that were verified ahead of the share */
+    double pace;   /* the reference's measured time over its estimate; 0 at first */
 } px_verifier;
 
 /* Inside a leader, after px_solve. A mismatch is PX_WRONG, with the result as its culprit, or the
@@ -26,7 +24,6 @@ typedef struct {
  * of its terms, which the engine sums again. */
 bool px_verify(px_verifier *verifier, px_solver *solver, const px_problem *problem,
                px_error *error);
-void px_verifier_clear(px_verifier *verifier);
 
 /* What the reference takes for a request, roughly and from its lengths alone. */
 double px_reference_seconds(const px_workload *workload, const px_request *request);

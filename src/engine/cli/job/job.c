@@ -322,7 +322,6 @@ bool px_file_job_run(px_file_job *job, px_solver *solver, px_error *error) {
     px_string_free(&job->reach.sum);
     px_input_free(&job->input);
     px_keep_free(&job->keep);
-    px_verifier_clear(&job->verifier);
     px_requests_free(&job->requests);
     return ok;
 }

@@ -2,8 +2,8 @@
  *
  * A sum of a few terms cannot fill the lanes, nor repay a table, but a batch of them can. So each
  * term becomes a power of its own. A base that many sums share gets a table where that pays, and
- * the other terms run in lanes and across the ranks. Where sharing the doublings is predicted to be
- * faster, each sum's other terms are one MSM instead. Rank 0 then adds up the results. */
+ * the other terms run in lanes and across the ranks. Rank 0 then adds up the results. Where sharing
+ * the other terms' doublings is predicted to be faster, each sum is an MSM after all. */
 #include <stdlib.h>
 
 #include "ops/msm/msm.h"
@@ -68,8 +68,9 @@ static px_term_source source_of(const sum *s) {
     return source;
 }
 
-static bool solve_alone(px_solver *solver, const sum *s, px_error *error) {
+static bool solve_alone(px_solver *solver, const sum *s, bool checked, px_error *error) {
     px_problem one = *s->problem;
+    one.checked |= checked;
     one.terms = length_of(s);
     return px_msm_solve_one(solver, &one.results[s->index], &one, source_of(s), error) ||
            (error->status == PX_BAD_INPUT && one.count > 1 &&
@@ -144,37 +145,6 @@ static bool decide(wave *w, px_work *work, px_solver *solver, px_batch tasks, px
     return true;
 }
 
-static int compare_indices(const void *left, const void *right) {
-    return (*(const size_t *)left > *(const size_t *)right) -
-           (*(const size_t *)left < *(const size_t *)right);
-}
-
-static px_term task_at(const void *batch, size_t index) {
-    return px_request_term(((const px_batch *)batch)->tasks,
-                           ((const px_batch *)batch)->order[index]);
-}
-
-/* Each sum's tasks are one MSM, which is the result of its first. The others' have no domain. */
-static bool share_doublings(wave *w, px_solver *solver, px_batch tasks, px_error *error) {
-    qsort(tasks.order, tasks.count, sizeof *tasks.order, compare_indices);
-    px_problem one = *w->problem;
-    one.checked = true;
-    for (const struct member *member = w->members; tasks.count > 0; member++) {
-        for (one.terms = 0; one.terms < tasks.count && tasks.order[one.terms] < member->end;) {
-            w->list.tasks[tasks.order[one.terms]].domain = one.terms ? NULL : w->requests->domain;
-            one.terms++;
-        }
-        const px_term_source source = {w->requests->domain, task_at, .terms = &tasks};
-        if (one.terms &&
-            !px_msm_solve_one(solver, &tasks.results[*tasks.order], &one, source, error)) {
-            return false;
-        }
-        tasks.order += one.terms;
-        tasks.count -= one.terms;
-    }
-    return true;
-}
-
 /* The sums of a block share one inversion. */
 static bool add_up(wave *w, px_solver *solver, px_group *group, px_error *error) {
     const px_domain *domain = w->requests->domain;
@@ -191,11 +161,9 @@ static bool add_up(wave *w, px_solver *solver, px_group *group, px_error *error)
             mp_limb_t *total = w->elements + i * limbs;
             group->ops->identity(group, total);
             for (; task < w->members[first + i].end; task++) {
-                if (w->list.tasks[task].domain) {
-                    px_flatten(flat, domain, &w->list.results[task]);
-                    group->ops->load(group, term, flat);
-                    group->ops->add_prepared(group, total, total, term);
-                }
+                px_flatten(flat, domain, &w->list.results[task]);
+                group->ops->load(group, term, flat);
+                group->ops->add_prepared(group, total, total, term);
             }
         }
         if (group->ops->prepare) {
@@ -210,7 +178,8 @@ static bool add_up(wave *w, px_solver *solver, px_group *group, px_error *error)
     return px_solver_goes_on(solver, error);
 }
 
-/* For px_solve, once it has checked the wave's terms as if they were powers. */
+/* For px_solve, once it has checked the wave's terms as if they were powers. If it finds
+ * that they should share their doublings, it leaves the sums unsolved. */
 static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *error) {
     wave *w = powers->handle;
     if (!px_tasks_split(&w->list, solver, powers, error)) {
@@ -220,13 +189,14 @@ static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *e
     px_work work = {.domain = w->requests->domain};
     px_msm_query query;
     px_msm_recipe recipe;
-    const bool ok = take_shared_bases(w, solver, &tasks, error) &&
-                    decide(w, &work, solver, tasks, error) &&
-                    (w->share_doublings ? share_doublings(w, solver, tasks, error)
-                                        : px_run_plain_powers(solver, powers, tasks, error));
+    bool ok = take_shared_bases(w, solver, &tasks, error) && decide(w, &work, solver, tasks, error);
+    if (!ok || w->share_doublings) {
+        return ok;
+    }
+    ok = px_run_plain_powers(solver, powers, tasks, error);
     work.count = 1;
     px_method adding = powers->method;
-    if (work.domain->kind == PX_PRIME_CURVE && !w->share_doublings) {
+    if (work.domain->kind == PX_PRIME_CURVE) {
         px_name_copy(adding.coords, "jacobian"); /* whose points can share an inversion */
     }
     const px_adder *adder = ok && px_msm_ask(&query, &recipe, solver, &adding, &work, NULL, error)
@@ -275,17 +245,18 @@ static bool solve_some(wave *w, px_solver *solver, sum *next, px_error *error) {
     } else if (!fill(w, next, error)) {
         return false;
     }
-    bool solved = false;
+    bool checked = false;
     if (w && w->sums >= FEWEST_SUMS) {
         const px_problem powers = {&as_powers, problem->workload, problem->method,
                                    w,          w->requests,       .count = w->terms};
-        if (!(solved = px_solve(solver, &powers, error)) && error->status != PX_BAD_INPUT) {
+        if (!(checked = px_solve(solver, &powers, error)) && error->status != PX_BAD_INPUT) {
             return false;
         }
     }
     bool ok = true;
     for (; ok && s.index < next->index; s = after(s)) {
-        ok = (solved && is_short(&s)) || solve_alone(solver, &s, error);
+        const bool in_wave = checked && is_short(&s);
+        ok = (in_wave && !w->share_doublings) || solve_alone(solver, &s, in_wave, error);
     }
     return ok;
 }
