@@ -263,18 +263,23 @@ void px_pass_hold(bool held) {
     table->in_pass = !held;
 }
 
-/* Compares the pass with what is known of the same classes, if that is enough to go by. */
+/* Compares the pass with what is known of the same classes, if that is enough to go by. A pass that
+ * mostly reads tables is taken as it is. */
 static void judge_slowness(void) {
-    double total = 0, judged = 0, expected = 0;
+    double total = 0, judged = 0, expected = 0, reading = 0;
     EACH_CLASS(operation, class) {
         const double seconds = class->calls > 0 ? class->units * time_in_pass(class) : 0;
         total += seconds;
-        if ((class->well_timed || class->from_rounds) && operation->trait != PX_READS_TABLE) {
+        if (operation->trait == PX_READS_TABLE) {
+            reading += seconds;
+        } else if (class->well_timed || class->from_rounds) {
             judged += seconds;
             expected += class->units * estimate(class);
         }
     }
-    if (judged > JUDGING_SHARE * total) {
+    if (reading > total / 2) {
+        table->slowness = 1;
+    } else if (judged > JUDGING_SHARE * total) {
         table->slowness = judged / expected;
     }
 }
