@@ -6,6 +6,7 @@ import os
 import pty
 import random
 import re
+import resource
 import subprocess
 import sys
 
@@ -99,6 +100,22 @@ def test_the_first_bad_line_is_named_whichever_rank_reads_it(line, cause, here):
     done = engine(*JOB, ranks=4, status=2)
     assert (done.stdout, done.stderr.count("parexp-mpi: ")) == ("", 1)
     assert f"rows.csv: {cause}" in done.stderr
+
+
+def test_a_late_bad_row_leaves_standard_output_empty(here):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**7,) * 2)
+
+    job = ("modexp", "--input", "rows.csv", "--exponent", "1", "--modulus", hex(2**4096 - 1))
+    job += ("--format", "fixed")
+    text = "base\n" + "".join(f"{base}\n" for base in range(25_000))
+    (here / "rows.csv").write_text(text + "x\n")
+    assert engine(*job, status=2, env={"TMPDIR": str(here)}).stdout == ""
+    assert not list(here.glob("parexp-*"))
+    (here / "rows.csv").write_text(text)
+    expected = "".join(f"{base:01024x}\n" for base in range(25_000))
+    for options in ({}, {"preexec_fn": limit}):  # without room, the answers come as they are ready
+        assert engine(*job, **options).stdout == expected
 
 
 def test_files_come_in_their_order_and_a_folder_by_name(here):

@@ -120,6 +120,15 @@ def test_a_changed_input_or_command_is_refused_and_loses_nothing(rows, watched, 
     assert rows.with_name("answers").read_text() == answers
 
 
+def test_a_blank_line_that_moves_the_rows_of_later_files_is_a_change(rows, watched):
+    first = rows.with_name("first.csv")
+    first.write_text("".join(LINES[:3]))
+    job = ("modexp", "--input", first, *JOB[1:])
+    stop(watched, *job)
+    first.write_text("".join(LINES[:3]) + "\n")
+    assert "the input changed" in engine(*job, status=2).stderr
+
+
 @pytest.mark.parametrize("part", ["checkpoint", "answers"])
 def test_damaged_work_is_done_again(part, rows, watched, answers):
     stop(watched, *JOB)

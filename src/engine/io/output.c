@@ -3,8 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#include "base/limbs.h"
+#include "io/console.h"
 
 /* The functions that take no px_error leave the cause of a failure in errno. */
 static bool cannot_write(const px_output *output, px_status status, px_error *error) {
@@ -140,20 +145,61 @@ bool px_output_open(px_output *output, const char *flag, const char *path, px_er
                                    : cannot_write(output, PX_BAD_INPUT, error);
 }
 
-bool px_output_write(const px_output *output, const px_string *part, size_t offset,
-                     px_error *error) {
-    const int file = output->file;
-    if (part->length == 0 || file < 0) {
-        return part->length == 0 || fwrite(part->data, part->length, 1, output->stream) == 1 ||
-               cannot_write(output, PX_FAILED, error);
-    }
-    /* Without a lock, an NFS client may write whole pages, and so over its neighbours' bytes. */
-    lock_bytes(file, F_OFD_SETLKW, F_WRLCK, offset, part->length);
+void px_output_withhold(px_output *output, bool on_disk) {
+    char path[PATH_MAX];
+    const char *folder = getenv("TMPDIR");
+    signal(SIGXFSZ, SIG_IGN);
+    on_disk = on_disk && append(path, 0, folder && *folder ? folder : P_tmpdir, "/parexp-XXXXXX") &&
+              (output->spool = mkostemp(path, O_CLOEXEC)) >= 0 && unlink(path) == 0;
+    output->spool = on_disk ? output->spool : memfd_create("answers", MFD_CLOEXEC);
+    output->room = on_disk ? SIZE_MAX : output->spool >= 0 ? 16 << 20 : 0;
+}
+
+static bool write_at(int file, const px_string *part, size_t offset) {
     ssize_t written = 0;
     for (size_t done = 0; written >= 0 && done < part->length; done += (size_t)written) {
         written = pwrite(file, part->data + done, part->length - done, (off_t)(offset + done));
     }
-    const bool ok = written >= 0 || cannot_write(output, PX_FAILED, error);
+    return written >= 0;
+}
+
+static bool print(const px_output *output, const char *data, size_t length, px_error *error) {
+    px_progress_clear();
+    return fwrite(data, length, 1, output->stream) == 1 || cannot_write(output, PX_FAILED, error);
+}
+
+/* Ends the withholding, and prints what was withheld if it is `wanted`. */
+static bool release(px_output *output, bool wanted, px_error *error) {
+    char block[1 << 16];
+    for (size_t at = 0; wanted && at < output->spooled; at += sizeof block) {
+        const size_t length = PX_MIN(sizeof block, output->spooled - at);
+        wanted = pread(output->spool, block, length, (off_t)at) == (ssize_t)length
+                     ? print(output, block, length, error)
+                     : cannot_write(output, PX_FAILED, error);
+    }
+    if (output->room) {
+        close(output->spool);
+    }
+    output->spooled = output->room = 0;
+    return wanted;
+}
+
+bool px_output_write(px_output *output, const px_string *part, size_t offset, px_error *error) {
+    const int file = output->file;
+    if (part->length == 0) {
+        return true;
+    }
+    if (output->spooled + part->length < output->room &&
+        write_at(output->spool, part, output->spooled)) {
+        output->spooled += part->length;
+        return true;
+    }
+    if (file < 0) {
+        return release(output, true, error) && print(output, part->data, part->length, error);
+    }
+    /* Without a lock, an NFS client may write whole pages, and so over its neighbours' bytes. */
+    lock_bytes(file, F_OFD_SETLKW, F_WRLCK, offset, part->length);
+    const bool ok = write_at(file, part, offset) || cannot_write(output, PX_FAILED, error);
     lock_bytes(file, F_OFD_SETLK, F_UNLCK, offset, part->length);
     /* The disk starts now, so that a later sync has little to wait for. */
     sync_file_range(file, (off_t)offset, (off_t)part->length, SYNC_FILE_RANGE_WRITE);
@@ -164,6 +210,13 @@ bool px_output_write(const px_output *output, const px_string *part, size_t offs
 bool px_output_sync(const px_output *output, px_error *error) {
     return output->file < 0 || fdatasync(output->file) == 0 || errno == EINVAL ||
            cannot_write(output, PX_FAILED, error);
+}
+
+/* A draft may be longer than its answers, if an earlier launch had other input further on. */
+bool px_output_finish(px_output *output, size_t bytes, px_error *error) {
+    return output->file < 0                             ? release(output, true, error)
+           : ftruncate(output->file, (off_t)bytes) == 0 ? px_output_sync(output, error)
+                                                        : cannot_write(output, PX_FAILED, error);
 }
 
 static bool put_in_place(const px_output *output, bool whole, px_error *error) {
@@ -183,6 +236,7 @@ static bool put_in_place(const px_output *output, bool whole, px_error *error) {
 
 bool px_output_close(px_output *output, bool whole, px_error *error) {
     FILE *stream = output->stream;
+    release(output, false, error);
     errno = 0;
     const bool flushed = !stream || (fflush(stream) == 0 && !ferror(stream));
     if (!((!stream || stream == stdout || fclose(stream) == 0) && flushed) && whole) {

@@ -163,16 +163,17 @@ static bool is_full(const px_rows *b) {
                      (limbs >= BATCH_LIMBS && b->count >= 2 * width);
 }
 
+/* A request of flags has no input, and so no further row. */
 static bool has_row_before(const px_input *input, size_t end) {
-    return px_input_failed(input) || px_input_position(input) < end;
+    return input->files && (px_input_failed(input) || px_input_position(input) < end);
 }
 
-static void start_batch(px_rows *b, px_solver *solver) {
-    const bool reuse = b->long_limbs < MOST_LONG_LIMBS || !solver;
+static void start_batch(px_rows *b) {
+    const bool reuse = b->long_limbs < MOST_LONG_LIMBS;
     px_requests_clear(&b->job->requests, reuse);
     if (!reuse) {
         clear_results(b);
-        px_workspace_clear(solver->workspace);
+        px_workspace_clear(b->job->solver->workspace);
         b->long_limbs = 0;
     }
     b->count = b->limbs = b->kept.length = b->causes.length = 0;
@@ -196,20 +197,20 @@ static bool refuse_outsider(void *rows, size_t index, px_error *error) {
     return b->job->input.files && refuse(b, owner, error, error);
 }
 
-static bool read_batch(px_rows *b, px_solver *solver, size_t end, px_error *error) {
+static bool read_batch(px_rows *b, size_t end, px_error *error) {
     px_file_job *job = b->job;
     px_requests *requests = &job->requests;
-    start_batch(b, solver);
+    start_batch(b);
     bool ok = job->input.files || (px_requests_add_flags(requests, error) && add_row(b, error) &&
                                    take_request(b, error));
-    while (ok && job->input.files && has_row_before(&job->input, end) && !is_full(b) &&
+    while (ok && has_row_before(&job->input, end) && !is_full(b) &&
            (job->rejects.flag || !b->causes.length)) {
         ok = read_row(b, error);
     }
     const px_point_list points = {requests->count, requests->items, .refuse = refuse_outsider, b};
     ok = finish_points(b, error) && ok &&
          (requests->notation.subgroup != PX_SUBGROUP_CHECK ||
-          px_check_subgroup(solver, &job->problem.method, &points, error));
+          px_check_subgroup(job->solver, &job->problem.method, &points, error));
     return check_rows(b, error) && ok;
 }
 
@@ -217,7 +218,7 @@ bool px_rows_begin(px_rows *b, size_t end, px_error *error) {
     px_input *input = &b->job->input;
     bool ok = true;
     for (px_input_seek(input, 0); ok && !b->begun && has_row_before(input, end);) {
-        start_batch(b, NULL);
+        start_batch(b);
         ok = read_row(b, error) && check_rows(b, error);
     }
     return ok;
@@ -249,7 +250,7 @@ static bool blame_core(const px_rows *b, int cpu, px_error *error) {
     return px_input_blame(&job->input, r->file, error);
 }
 
-static bool compute_batch(px_rows *b, px_solver *solver, px_report *report, px_error *error) {
+static bool compute_batch(px_rows *b, px_report *report, px_error *error) {
     px_file_job *job = b->job;
     px_requests *requests = &job->requests;
     px_problem problem = job->problem;
@@ -270,7 +271,7 @@ static bool compute_batch(px_rows *b, px_solver *solver, px_report *report, px_e
     }
     problem.results = b->results;
     double seconds = lap(b, report, PX_READING);
-    if (problem.count > 0 && !px_solve(solver, &problem, error)) {
+    if (problem.count > 0 && !px_solve(job->solver, &problem, error)) {
         return false;
     }
     const int cpu = sched_getcpu();
@@ -278,7 +279,7 @@ static bool compute_batch(px_rows *b, px_solver *solver, px_report *report, px_e
     px_verifier *verifier = &job->verifier;
     verifier->allowance += job->verifies_by_time ? VERIFIED_TIME * seconds : 0;
     const size_t before = verifier->verified;
-    const bool ok = px_verify(verifier, solver, &problem, error);
+    const bool ok = px_verify(verifier, job->solver, &problem, error);
     report->tally.verified += verifier->verified - before;
     lap(b, report, PX_VERIFYING);
     return ok || (error->status == PX_WRONG && error->culprit && blame_core(b, cpu, error));
@@ -359,8 +360,8 @@ bool px_add_sums(px_string *sum, const px_string *part, const px_domain *domain,
     return ok;
 }
 
-bool px_rows_compute(px_rows *b, px_solver *solver, size_t first, size_t end, px_report *report,
-                     px_string *answers, px_string *rejects, px_error *error) {
+bool px_rows_compute(px_rows *b, size_t first, size_t end, px_report *report, px_string *answers,
+                     px_string *rejects, px_error *error) {
     px_file_job *job = b->job;
     px_input *input = &job->input;
     b->lap = px_real_seconds();
@@ -369,7 +370,7 @@ bool px_rows_compute(px_rows *b, px_solver *solver, size_t first, size_t end, px
     }
     bool ok = true;
     do {
-        ok = read_batch(b, solver, end, error) && compute_batch(b, solver, report, error) &&
+        ok = read_batch(b, end, error) && compute_batch(b, report, error) &&
              (job->problem.operation->combines
                   ? job->requests.count == 0 ||
                         add_value(answers, b->results, &job->requests.first, error)
@@ -377,10 +378,11 @@ bool px_rows_compute(px_rows *b, px_solver *solver, size_t first, size_t end, px
              (!b->causes.length || write_rejects(rejects, b, report, error));
         report->tally.rows += b->count;
         lap(b, report, PX_WRITING);
-        px_cancel_poll(&solver->world->cancel);
-    } while (ok && input->files && has_row_before(input, end) &&
-             (ok = px_solver_goes_on(solver, error)));
+        px_cancel_poll(&job->solver->world->cancel);
+    } while (ok && has_row_before(input, end) && (ok = px_solver_goes_on(job->solver, error)));
     b->reached = ok ? end : SIZE_MAX;
+    report->answers = answers->length;
+    report->rejects = rejects->length;
     report->ended = input->ended || !input->files;
     report->digest = input->csv.digest;
     return ok;

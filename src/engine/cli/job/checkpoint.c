@@ -8,11 +8,8 @@
 
 typedef struct {
     uint64_t command;
-    uint64_t input; /* the digest of all of it; 0 if only that of the reach counts */
-    size_t position, answers, rejects;
-    px_row_counts tally;
-    uint64_t digest;
-    size_t sum_bytes;
+    uint64_t input;    /* the digest of all of it; 0 if only that of the reach counts */
+    px_reach reach;    /* of its sum, only the length counts */
     uint64_t checksum; /* of the sum that follows, and of all the above */
 } record;
 
@@ -63,19 +60,13 @@ bool px_checkpoint_save(px_file_job *job, const px_reach *reach, bool mendable, 
         (!job->plan.direct && reach->answers && !px_output_sync(job->answers, error))) {
         return false;
     }
-    record r = {digest_command(job, &reach->tally),
-                mendable ? 0 : job->input.digest,
-                reach->position,
-                reach->answers,
-                reach->rejects,
-                reach->tally,
-                reach->digest,
-                .sum_bytes = reach->sum.length};
+    record r = {digest_command(job, &reach->tally), mendable ? 0 : job->input.digest,
+                .reach = *reach};
     r.checksum = checksum_of(&r, &reach->sum);
     const path next = path_of(job, "next");
     FILE *file = fopen(next.text, "wbe");
     bool ok = file && fwrite(&r, sizeof r, 1, file) == 1 &&
-              (!r.sum_bytes || fwrite(reach->sum.data, r.sum_bytes, 1, file) == 1) &&
+              (!reach->sum.length || fwrite(reach->sum.data, reach->sum.length, 1, file) == 1) &&
               fflush(file) == 0 && (fdatasync(fileno(file)) == 0 || errno == EINVAL);
     ok = file && fclose(file) == 0 && ok && rename(next.text, path_of(job, "checkpoint").text) == 0;
     if (!ok) {
@@ -84,8 +75,7 @@ bool px_checkpoint_save(px_file_job *job, const px_reach *reach, bool mendable, 
         unlink(next.text);
         return false;
     }
-    job->answers->keep = true;
-    job->rejects.keep = true;
+    job->answers->keep = job->rejects.keep = true;
     return true;
 }
 
@@ -97,11 +87,11 @@ void px_checkpoint_remove(px_file_job *job) {
 }
 
 static bool read_record(record *r, px_string *sum, FILE *file) {
-    if (fread(r, sizeof *r, 1, file) != 1 || r->sum_bytes > PX_MAX_BITS ||
-        !px_make_room(&sum->data, &sum->capacity, r->sum_bytes + 1, 1, &(px_error){0})) {
+    if (fread(r, sizeof *r, 1, file) != 1 || r->reach.sum.length > PX_MAX_BITS ||
+        !px_make_room(&sum->data, &sum->capacity, r->reach.sum.length + 1, 1, &(px_error){0})) {
         return false;
     }
-    sum->length = fread(sum->data, 1, r->sum_bytes, file);
+    sum->length = fread(sum->data, 1, r->reach.sum.length, file);
     return r->checksum == checksum_of(r, sum);
 }
 
@@ -118,43 +108,45 @@ static bool refuse(const px_file_job *job, const char *what, px_error *error) {
         job->answers->parts, what);
 }
 
-static bool check_job(px_file_job *job, px_rows *rows, const record *r, px_error *error) {
+static bool check_job(px_file_job *job, const record *r, px_error *error) {
     px_input *input = &job->input;
     if (!input->files) {
         return refuse(job, "command", error);
     }
-    if (!job->plan.scans && !px_rows_begin(rows, r->position, error)) {
+    if (!job->plan.scans && !px_rows_begin(job->rows, r->reach.position, error)) {
         return false;
     }
-    if (!r->input || !job->plan.scans) {
-        px_input_seek(input, r->position);
+    const bool whole = r->input && job->plan.scans; /* is compared, not only what was done */
+    if (!whole) {
+        px_input_seek(input, r->reach.position);
         if (px_input_failed(input)) {
             *error = input->error;
             return px_input_blame(input, input->file, error);
         }
     }
-    if (r->input && job->plan.scans ? r->input != input->digest : r->digest != input->csv.digest) {
+    if (whole ? r->input != input->digest : r->reach.digest != input->csv.digest) {
         return refuse(job, "input", error);
     }
-    return r->command == digest_command(job, &r->tally) ||
+    return r->command == digest_command(job, &r->reach.tally) ||
            refuse(job, "command or its first row", error);
 }
 
-bool px_checkpoint_load(px_file_job *job, px_rows *rows, px_error *error) {
+bool px_checkpoint_load(px_file_job *job, px_error *error) {
     FILE *file = job->plan.resumable ? fopen(path_of(job, "checkpoint").text, "rbe") : NULL;
     record r = {0};
     px_reach *reach = &job->reach;
     const bool read = file && read_record(&r, &reach->sum, file);
     px_file_close(file);
-    if (read && !check_job(job, rows, &r, error)) {
+    if (read && !check_job(job, &r, error)) {
         return false;
     }
-    if (read && reaches(job->answers, r.answers) &&
-        (!r.tally.rejected || reaches(&job->rejects, r.rejects))) {
-        *reach = (px_reach){r.position, r.answers, r.rejects, r.tally, r.digest, reach->sum};
-        job->rejects.keep |= r.tally.rejected > 0;
-        px_say("going on after %s rows", px_with_commas(r.tally.rows).text);
-        return r.tally.rejected || px_output_restart(&job->rejects, error);
+    if (read && reaches(job->answers, r.reach.answers) &&
+        (!r.reach.tally.rejected || reaches(&job->rejects, r.reach.rejects))) {
+        r.reach.sum = reach->sum;
+        *reach = r.reach;
+        job->rejects.keep |= reach->tally.rejected > 0;
+        px_say("going on after %s rows", px_with_commas(reach->tally.rows).text);
+        return reach->tally.rejected || px_output_restart(&job->rejects, error);
     }
     if (file) {
         px_say("warning: %s is damaged, so the job starts again", job->answers->parts);

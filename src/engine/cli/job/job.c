@@ -39,6 +39,9 @@ static bool open_files(px_file_job *job, px_error *error) {
                     px_requests_open(&job->requests, job->args, error) &&
                     px_input_list(&job->input, job->args, error);
     job->plan.resumable = job->answers->file >= 0;
+    if (!job->plan.resumable) {
+        px_output_withhold(job->answers, job->input.regular);
+    }
     job->plan.scans = job->input.regular && (job->plan.resumable || is_large(job));
     job->plan.spread = job->plan.scans && lets_spread(&job->problem.method, job->world);
     return ok;
@@ -49,15 +52,15 @@ static bool scan(px_file_job *job, px_error *error) {
     const px_world *world = job->world;
     const int ranks = job->problem.method.ranks ? job->problem.method.ranks : world->size;
     px_error why;
-    if (job->plan.spread &&
-        !(job->plan.spread =
-              px_input_share(&job->input, world, &why) &&
-              px_world_agree(world,
-                             world->rank == 0 || px_requests_open(&job->requests, job->args, &why),
-                             &why)) &&
-        world->rank == 0 && is_large(job)) {
-        px_say("warning: rank 0 reads every row, which a shared disk would spare it: %s",
-               why.message);
+    if (job->plan.spread) {
+        job->plan.spread =
+            px_input_share(&job->input, world, &why) &&
+            px_world_agree(
+                world, world->rank == 0 || px_requests_open(&job->requests, job->args, &why), &why);
+        if (!job->plan.spread && world->rank == 0 && is_large(job)) {
+            px_say("warning: rank 0 reads every row, which a shared disk would spare it: %s",
+                   why.message);
+        }
     }
     const bool ok = !job->plan.scans || (!job->plan.spread && world->rank != 0) ||
                     px_input_scan(&job->input, job->plan.spread ? world : NULL, error);
@@ -100,11 +103,11 @@ static void share_draft(px_file_job *job) {
 }
 
 /* Collective. */
-static bool prepare(px_file_job *job, px_rows *rows, px_error *error) {
+static bool prepare(px_file_job *job, px_error *error) {
     const px_world *world = job->world;
     const bool first = world->rank == 0;
-    bool ok =
-        rows && px_keep_open(&job->keep, job->args, error) && (!first || open_files(job, error));
+    bool ok = job->rows && px_keep_open(&job->keep, job->args, error) &&
+              (!first || open_files(job, error));
     if (!px_world_agree(world, ok, error)) {
         return false;
     }
@@ -119,8 +122,8 @@ static bool prepare(px_file_job *job, px_rows *rows, px_error *error) {
     ok = scan(job, error);
     job->input.csv.row.reader.verbatim = job->keep.count ? &job->keep.verbatim : NULL;
     ok = ok && (!job->plan.scans || world->rank >= job->plan.workers ||
-                px_rows_begin(rows, SIZE_MAX, error));
-    ok = ok && (!first || px_checkpoint_load(job, rows, error));
+                px_rows_begin(job->rows, SIZE_MAX, error));
+    ok = ok && (!first || px_checkpoint_load(job, error));
     if (!px_world_agree(world, ok, error)) {
         return false;
     }
@@ -131,76 +134,48 @@ static bool prepare(px_file_job *job, px_rows *rows, px_error *error) {
     job->verifier.grace = job->verifies_by_time && job->plan.scans ? GRACE_SECONDS : 0;
     job->verifier.rng = px_rng_make((uint64_t)(px_real_seconds() * 1e9), (uint64_t)world->rank);
     job->resumed = job->reach;
+    job->on_terminal = first && px_on_terminal();
     job->queue_opened = px_real_seconds();
     return true;
 }
 
 /* ---- Running ---- */
 
-typedef struct {
-    px_file_job *job;
-    px_rows *rows;
-    px_solver *solver;
-    int sockets[2];
-    bool ok;
-    px_error *error;
-} sides;
-
-static void *serve(void *argument) {
-    sides *s = argument;
-    s->ok = px_queue_serve(s->job, s->sockets[0], s->error);
-    return NULL;
-}
-
-static void *work(void *argument) {
-    sides *s = argument;
-    px_queue_work(s->job, s->rows, s->solver, s->sockets[1]);
-    return NULL;
-}
-
-/* Only the first thread may call MPI. In a spread job the queue needs it, and otherwise the worker.
- */
-static bool run_sides(sides *s) {
-    const px_file_job *job = s->job;
-    const px_world *world = job->world;
-    const bool first = world->rank == 0;
+/* Only the first thread may call MPI. The queue needs it if the job is spread, else the worker. */
+static void run_both_sides(px_file_job *job) {
     pthread_t thread;
-    const bool ok =
-        !first || (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, s->sockets) == 0 &&
-                   pthread_create(&thread, NULL, job->plan.spread ? work : serve, s) == 0);
-    if (!ok) { /* the other ranks are waiting for errands, and the launcher ends them */
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, job->sockets) != 0 ||
+        pthread_create(&thread, NULL, job->plan.spread ? px_queue_work : px_queue_serve, job)) {
         px_say("cannot start a thread; raise the limits on processes and open files");
-        _Exit(PX_FAILED);
+        _Exit(PX_FAILED); /* the other ranks are waiting for errands, and the launcher ends them */
     }
-    if (first && job->plan.spread) {
-        serve(s);
-    } else if (world->rank < job->plan.workers || !job->plan.spread) {
-        work(s);
-    }
-    if (first) {
-        pthread_join(thread, NULL);
-        close(s->sockets[0]);
-        close(s->sockets[1]);
-    }
-    return !first || s->ok;
+    (job->plan.spread ? px_queue_serve : px_queue_work)(job);
+    pthread_join(thread, NULL);
+    close(job->sockets[PX_QUEUE]);
+    close(job->sockets[PX_WORKER]);
 }
 
-/* Collective. */
-static bool run(px_file_job *job, px_rows *rows, px_solver *solver, px_error *error) {
-    px_world *alone = job->plan.spread ? px_world_alone(error) : NULL;
-    px_solver *own = alone ? px_solver_open(alone, error) : NULL;
+/* Collective. In a spread job each worker has a solver of its own. */
+static void run(px_file_job *job) {
+    const px_world *world = job->world;
+    const px_solver *shared = job->solver;
+    px_world *alone = job->plan.spread ? px_world_alone(&job->failure) : NULL;
+    px_solver *own = alone ? px_solver_open(alone, &job->failure) : NULL;
     if (own) {
-        own->pool.slot = solver->pool.slot;
-        own->table_memory = solver->table_memory;
-        own->listener = job->world->rank == 0 ? solver->listener : NULL;
-        own->listener_context = solver->listener_context;
+        own->pool.slot = shared->pool.slot;
+        own->table_memory = shared->table_memory;
+        own->listener = world->rank == 0 ? shared->listener : NULL;
+        own->listener_context = shared->listener_context;
+        job->solver = own;
     }
-    sides s = {job, rows, own ? own : solver, .ok = true, .error = error};
-    const bool ok =
-        (!job->plan.spread || px_world_agree(job->world, own != NULL, error)) && run_sides(&s);
+    const bool ok = !job->plan.spread || px_world_agree(world, own != NULL, &job->failure);
+    if (ok && world->rank == 0) {
+        run_both_sides(job);
+    } else if (ok && (world->rank < job->plan.workers || !job->plan.spread)) {
+        px_queue_work(job);
+    }
     px_solver_close(own);
     px_world_close(alone);
-    return ok;
 }
 
 /* ---- The end, on rank 0 ---- */
@@ -230,19 +205,6 @@ static bool write_sum(px_file_job *job, px_error *error) {
     return ok;
 }
 
-/* A draft may be longer than its answers, if an earlier launch had other input further on. */
-static bool trim(const px_output *output, size_t bytes, px_error *error) {
-    return output->file < 0 ||
-           ((ftruncate(output->file, (off_t)bytes) == 0 ||
-             px_fail(error, PX_FAILED, "cannot finish %s; run it again", output->draft)) &&
-            px_output_sync(output, error));
-}
-
-static void discard(px_file_job *job) {
-    px_checkpoint_remove(job);
-    job->answers->keep = job->rejects.keep = false;
-}
-
 /* Decides what a later launch may go on from, and says so. */
 static bool give_up(px_file_job *job, px_error *error) {
     px_reach *reach = &job->reach;
@@ -259,7 +221,8 @@ static bool give_up(px_file_job *job, px_error *error) {
     px_error other;
     if (error->status == PX_WRONG || !worthwhile || reach->position == 0 ||
         !px_input_unchanged(&job->input, &other)) {
-        discard(job); /* a faulty core's earlier answers passed only a sample */
+        px_checkpoint_remove(job); /* a faulty core's earlier answers passed only a sample */
+        job->answers->keep = job->rejects.keep = false;
         return false;
     }
     if (job->plan.scans) {
@@ -285,7 +248,8 @@ static bool conclude(px_file_job *job, px_error *error) {
                input->files > 1 ? "each file" : px_file_label(px_input_path(input, 0)));
     }
     if ((job->problem.operation->combines && !write_sum(job, error)) ||
-        !trim(job->answers, reach->answers, error) || !trim(&job->rejects, reach->rejects, error)) {
+        !px_output_finish(job->answers, reach->answers, error) ||
+        !px_output_finish(&job->rejects, reach->rejects, error)) {
         return false;
     }
     if (job->plan.resumable) {
@@ -302,22 +266,24 @@ static bool conclude(px_file_job *job, px_error *error) {
 bool px_file_job_run(px_file_job *job, px_solver *solver, px_error *error) {
     const bool first = solver->world->rank == 0;
     job->world = solver->world;
+    job->solver = solver;
     job->started = px_real_seconds();
     job->input.csv.columns = job->requests.columns;
     job->input.csv.hex = job->requests.notation.hex;
     job->rejects = (px_output){px_arg(job->args, "rejects") ? "rejects" : NULL, .file = -1};
-    px_rows *rows = px_rows_create(job, error);
-    bool ok = prepare(job, rows, error);
+    job->rows = px_rows_create(job, error);
+    bool ok = prepare(job, error);
     if (ok) {
-        ok = run(job, rows, solver, error);
-        ok = !first || (ok ? conclude(job, error) : give_up(job, error));
+        run(job);
+        *error = job->failure;
+        ok = !first || (job->answered ? conclude(job, error) : give_up(job, error));
     }
     if (!first && job->answers->file >= 0) {
         close(job->answers->file);
         job->answers->file = -1;
     }
     ok = px_output_close(&job->rejects, ok, error);
-    px_free(rows);
+    px_free(job->rows);
     px_free(job->problem.handle);
     px_string_free(&job->reach.sum);
     px_input_free(&job->input);

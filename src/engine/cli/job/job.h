@@ -33,6 +33,8 @@ typedef struct {
     px_string sum;   /* of the rows so far, in flat form; empty before the first */
 } px_reach;
 
+typedef struct px_rows px_rows;
+
 /* Sets the members down to `args` on every rank. The others start as 0. */
 typedef struct {
     px_problem problem; /* the operation, the workload and the method */
@@ -46,6 +48,8 @@ typedef struct {
     px_keep keep;
     px_output rejects;
     const px_world *world;
+    px_solver *solver; /* the worker's */
+    px_rows *rows;
     struct {
         bool resumable; /* the answers go to a draft */
         bool scans, spread;
@@ -61,6 +65,10 @@ typedef struct {
     /* On rank 0. */
     px_reach reach, resumed; /* the latter has no sum */
     double started, queue_opened;
+    bool on_terminal;
+    int sockets[2];            /* the queue's end and the worker's, which are two threads */
+    bool answered;             /* every row was */
+    px_error failure;          /* otherwise, of the earliest piece */
     double seconds[PX_PHASES]; /* of all workers */
 } px_file_job;
 
@@ -88,16 +96,14 @@ typedef struct {
 
 enum { PX_BATCH_ROWS = 4096 }; /* at most, for each rank */
 
-typedef struct px_rows px_rows;
-
 /* A worker's memory, which px_free releases. */
 px_rows *px_rows_create(px_file_job *job, px_error *error);
 /* Reads the first sound row before the position `end`, which decides the curve or modulus of a sum,
  * the operation's handle and the first estimates. */
 bool px_rows_begin(px_rows *rows, size_t end, px_error *error);
 /* Inside a leader. The answers are text, or a partial sum in flat form. */
-bool px_rows_compute(px_rows *rows, px_solver *solver, size_t first, size_t end, px_report *report,
-                     px_string *answers, px_string *rejects, px_error *error);
+bool px_rows_compute(px_rows *rows, size_t first, size_t end, px_report *report, px_string *answers,
+                     px_string *rejects, px_error *error);
 /* Adds one flat value to another. Either may be empty. */
 bool px_add_sums(px_string *sum, const px_string *part, const px_domain *domain, px_error *error);
 
@@ -113,20 +119,20 @@ typedef struct {
     bool last;
 } px_errand;
 
-/* Rank 0's worker and the queue are two threads, with a pair of sockets between them. `socket` is
- * one end on rank 0, and `peer` is the other side's rank. */
-void px_queue_send(const px_file_job *job, int socket, int peer, const void *data, size_t bytes);
-void px_queue_recv(const px_file_job *job, int socket, int peer, void *data, size_t bytes);
+/* Messages between the queue and a worker. `rank` is the other side's. */
+typedef enum { PX_QUEUE, PX_WORKER } px_side;
+void px_queue_send(const px_file_job *job, px_side from, int rank, const void *data, size_t bytes);
+void px_queue_recv(const px_file_job *job, px_side to, int rank, void *data, size_t bytes);
 
-/* Carries out errands until the last. Its failures go to the queue. */
-void px_queue_work(px_file_job *job, px_rows *rows, px_solver *solver, int socket);
-/* Returns once the workers are dismissed, with the error of the earliest piece. */
-bool px_queue_serve(px_file_job *job, int socket, px_error *error);
+/* The two sides, as the functions of threads. The worker carries out errands until the last, and
+ * its failures go to the queue. That returns once the workers are dismissed. */
+void *px_queue_work(void *job);
+void *px_queue_serve(void *job);
 
 /* ---- On rank 0: checkpoint.c and progress.c ---- */
 
 /* Sets the job's reach from the checkpoint, or else starts new drafts. */
-bool px_checkpoint_load(px_file_job *job, px_rows *rows, px_error *error);
+bool px_checkpoint_load(px_file_job *job, px_error *error);
 /* The drafts are on the disk as far as `reach`. If the input is `mendable`, a later launch compares
  * only the part that is done. */
 bool px_checkpoint_save(px_file_job *job, const px_reach *reach, bool mendable, px_error *error);

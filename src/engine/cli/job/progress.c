@@ -41,19 +41,13 @@ static px_count_text rate_of(size_t rows, double seconds) {
 }
 
 void px_show_progress(const px_file_job *job, size_t lines, size_t rows) {
-    static double next_line = BAR_SECONDS;
-    static bool on_terminal;
+    static double next_line;
     const double seconds = px_real_seconds() - job->queue_opened;
-    if (!job->input.files || seconds < next_line) {
+    if (!job->input.files ||
+        seconds < (job->on_terminal ? BAR_SECONDS : fmax(LEAST_INTERVAL, next_line))) {
         return;
     }
-    if (next_line == BAR_SECONDS) {
-        on_terminal = px_on_terminal();
-        next_line = on_terminal ? 0 : LEAST_INTERVAL;
-        return;
-    }
-    next_line =
-        seconds + (on_terminal ? 0.1 : fmin(MOST_INTERVAL, fmax(LEAST_INTERVAL, seconds / 4)));
+    next_line = seconds + fmin(MOST_INTERVAL, fmax(LEAST_INTERVAL, seconds / 4));
     const double total = (double)job->input.lines; /* 0 without a scan */
     const double done = (double)(job->resumed.position + lines);
     char left[48] = "", text[160];
@@ -64,7 +58,7 @@ void px_show_progress(const px_file_job *job, size_t lines, size_t rows) {
     snprintf(text, sizeof text, "%s rows, %s a second%s",
              px_with_commas(job->resumed.tally.rows + rows).text, rate_of(rows, seconds).text,
              left);
-    if (on_terminal) {
+    if (job->on_terminal) {
         px_progress_show(total > 0 ? done / total : 0, "%s", text);
     } else if (total > 0) {
         px_say("%.0f%%: %s", floor(100 * done / total), text);

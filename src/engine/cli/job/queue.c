@@ -14,9 +14,7 @@
  */
 static const double SHORTEST_SECONDS = 0.005, USUAL_SECONDS = 0.2, LONGEST_SECONDS = 20;
 enum { FULL_LANES = 64, PIECE_ANSWERS = 4 << 20, PIECE_INPUT = 16 << 20 };
-/* The answers that may wait on rank 0 for their turn, and those that a stream gets only once the
- * job has succeeded. */
-enum { WAITING_BYTES = 32 << 20, WITHHELD_BYTES = 16 << 20 };
+enum { WAITING_BYTES = 32 << 20 }; /* of the answers that wait on rank 0 for their turn */
 /* Checkpoints come after half of the time so far, but within these bounds. */
 static const double LEAST_INTERVAL = 0.05, MOST_INTERVAL = 10;
 
@@ -36,14 +34,12 @@ typedef struct {
 
 typedef struct {
     px_file_job *job;
-    int socket;
     member *members;
     piece *ring;
     size_t handed, placed; /* pieces */
     size_t next;           /* position */
     int unanswered;
     size_t waiting_bytes;
-    px_string withheld;
 
     double line_seconds, line_bytes; /* of the latest pieces */
     bool measured;
@@ -57,7 +53,6 @@ typedef struct {
     bool closed, whole; /* no more is handed out; every row is placed */
     bool broken;        /* no more checkpoints */
     size_t failed_piece;
-    px_error *error; /* whose status is PX_OK so far */
 } queue;
 
 static piece *piece_at(const queue *q, size_t number) {
@@ -66,10 +61,11 @@ static piece *piece_at(const queue *q, size_t number) {
 
 /* A wrong result goes before all else, then a failed write, then the earliest piece's failure. */
 static void fail(queue *q, const px_error *error, size_t number, bool broken) {
+    px_error *failure = &q->job->failure;
     number = broken ? 0 : number;
-    if (!q->error->status || error->status == PX_WRONG ||
-        (q->error->status != PX_WRONG && number < q->failed_piece)) {
-        *q->error = *error;
+    if (!failure->status || error->status == PX_WRONG ||
+        (failure->status != PX_WRONG && number < q->failed_piece)) {
+        *failure = *error;
         q->failed_piece = number;
     }
     q->closed = true;
@@ -143,7 +139,7 @@ static bool wants_piece(const queue *q, const member *m) {
 /* An errand is short enough for any MPI to deliver it to a busy rank. */
 static void send_errand(const queue *q, int rank, const px_errand *errand) {
     if (rank == 0) {
-        px_queue_send(q->job, q->socket, 0, errand, sizeof *errand);
+        px_queue_send(q->job, PX_QUEUE, 0, errand, sizeof *errand);
     } else {
         px_world_send_waking(q->job->world, rank, errand, sizeof *errand);
     }
@@ -153,14 +149,13 @@ static void hand_out(queue *q, int rank) {
     member *m = &q->members[rank];
     const px_file_job *job = q->job;
     if (wants_piece(q, m)) {
-        const size_t first = q->next;
+        m->next.first = q->next;
         q->next += piece_lines(q);
         q->closed = job->plan.scans && q->next >= job->input.lines;
         q->next = q->closed ? job->input.lines : q->next;
         m->next.piece = ++q->handed;
-        m->next.first = first;
         m->next.end = q->next;
-        *piece_at(q, q->handed) = (piece){first, q->next, .rank = rank};
+        *piece_at(q, q->handed) = (piece){m->next.first, q->next, .rank = rank};
         m->unplaced++;
     }
     if (m->next.piece || (m->unanswered == 0 && (m->next.placed || m->next.sync))) {
@@ -180,7 +175,7 @@ static void receive_bytes(queue *q, int rank, px_string *to, size_t bytes) {
         px_say("%s", error.message);
         _Exit(PX_FAILED);
     }
-    px_queue_recv(q->job, q->socket, rank, to->data, bytes);
+    px_queue_recv(q->job, PX_QUEUE, rank, to->data, bytes);
     to->length = bytes;
     q->waiting_bytes += bytes;
 }
@@ -208,7 +203,7 @@ static void take_report(queue *q, int rank, const px_report *report) {
     }
     px_error error = {0};
     if (report->failed) {
-        px_queue_recv(job, q->socket, rank, &error, sizeof error);
+        px_queue_recv(job, PX_QUEUE, rank, &error, sizeof error);
         fail(q, &error, report->piece, report->broken);
     } else if (report->piece) {
         piece *p = piece_at(q, report->piece);
@@ -228,9 +223,9 @@ static bool receive_report(queue *q, bool waits) {
     const px_comm *comm = &job->world->fastest;
     px_report report;
     int rank = job->plan.spread ? comm->recv_any(comm, &report, sizeof report, false) : -1;
-    struct pollfd local = {q->socket, .events = POLLIN};
+    struct pollfd local = {job->sockets[PX_QUEUE], .events = POLLIN};
     if (rank < 0 && poll(&local, 1, !waits ? 0 : job->plan.spread ? 1 : 100) > 0) {
-        px_queue_recv(job, q->socket, rank = 0, &report, sizeof report);
+        px_queue_recv(job, PX_QUEUE, rank = 0, &report, sizeof report);
     }
     if (rank >= 0) {
         take_report(q, rank, &report);
@@ -240,38 +235,24 @@ static bool receive_report(queue *q, bool waits) {
 
 /* ---- Putting answers in order ---- */
 
-static bool write_answers(queue *q, const px_string *answers, px_error *error) {
-    const px_file_job *job = q->job;
-    const size_t offset = job->reach.answers;
-    if (!job->plan.resumable && offset + answers->length < WITHHELD_BYTES) {
-        return !answers->length ||
-               px_string_add(&q->withheld, answers->data, answers->length, error);
-    }
-    px_progress_clear();
-    const bool ok = px_output_write(job->answers, &q->withheld, 0, error) &&
-                    px_output_write(job->answers, answers, offset, error);
-    px_string_free(&q->withheld);
-    return ok;
-}
-
-static bool write_headers(queue *q, px_error *error) {
-    px_file_job *job = q->job;
+static bool write_headers(px_file_job *job, px_error *error) {
     px_reach *reach = &job->reach;
     px_string text = {0};
     bool ok = true;
     if (job->keep.count && reach->position == 0) {
         const char *answer = px_has_two_cells(job) ? "x,y\n" : "result\n";
         ok = px_keep_header(&text, &job->keep, error) &&
-             px_string_add(&text, answer, strlen(answer), error) && write_answers(q, &text, error);
+             px_string_add(&text, answer, strlen(answer), error) &&
+             px_output_write(job->answers, &text, 0, error);
         reach->answers = text.length;
+        px_string_free(&text);
     }
     if (ok && job->rejects.flag && reach->tally.rejected == 0) {
-        static const char names[] = "file,line,cause\n";
-        text.length = 0;
-        ok = px_string_add(&text, names, reach->rejects = strlen(names), error) &&
-             px_output_write(&job->rejects, &text, 0, error);
+        char names[] = "file,line,cause\n";
+        reach->rejects = strlen(names);
+        ok =
+            px_output_write(&job->rejects, &(px_string){names, .length = reach->rejects}, 0, error);
     }
-    px_string_free(&text);
     return ok;
 }
 
@@ -286,7 +267,7 @@ static bool place(queue *q, const piece *p, px_error *error) {
     }
     const bool ok = px_output_write(&job->rejects, &p->rejects, reach->rejects, error) &&
                     (combines ? px_add_sums(&reach->sum, &p->answers, &job->requests.first, error)
-                              : job->plan.direct || write_answers(q, &p->answers, error));
+                              : px_output_write(job->answers, &p->answers, reach->answers, error));
     m->unplaced--;
     reach->position = p->end;
     reach->answers += combines ? 0 : report->answers;
@@ -353,6 +334,7 @@ static void finish_checkpoint(queue *q) {
 }
 
 static void hand_out_all(queue *q) {
+    start_checkpoint(q);
     for (int rank = 0; rank < q->job->plan.workers; rank++) {
         hand_out(q, rank);
     }
@@ -367,41 +349,37 @@ static void serve(queue *q) {
             fail(q, &(px_error){.status = PX_STOPPED}, SIZE_MAX, false);
         }
         place_finished(q);
-        start_checkpoint(q);
         hand_out_all(q);
         finish_checkpoint(q); /* it waits for the disk, so the workers are served first */
         if (q->unanswered == 0) {
-            start_checkpoint(q);
             hand_out_all(q);
         }
         px_show_progress(q->job, q->lines, q->rows);
     } while (q->unanswered > 0);
 }
 
-bool px_queue_serve(px_file_job *job, int socket, px_error *error) {
+void *px_queue_serve(void *argument) {
+    px_file_job *job = argument;
     const int workers = job->plan.workers;
-    queue q = {job, socket, .next = job->reach.position, .pending.position = job->reach.position,
-               .error = error};
+    queue q = {job, .next = job->reach.position, .pending.position = job->reach.position};
     q.line_seconds = job->row_seconds > 0 ? job->row_seconds : LONGEST_SECONDS;
     q.line_bytes =
         job->requests.has_first ? 40.0 * (double)mpz_size(job->requests.first.modulus) : 1;
     q.next_checkpoint = job->queue_opened + LEAST_INTERVAL;
     q.members = px_alloc((size_t)workers, sizeof *q.members);
     q.ring = px_own(q.members, px_alloc((size_t)workers * PX_HELD_PIECES, sizeof *q.ring));
-    *error = (px_error){0};
-    if (q.ring ? write_headers(&q, error) : px_no_memory(error)) {
+    if (q.ring ? write_headers(job, &job->failure) : px_no_memory(&job->failure)) {
         serve(&q);
     }
     for (int rank = 0; rank < workers; rank++) {
         send_errand(&q, rank, &(px_errand){.last = true});
     }
     px_progress_clear();
-    const bool ok = q.whole && !q.broken && px_output_write(job->answers, &q.withheld, 0, error);
     while (q.placed < q.handed) {
         release(&q, piece_at(&q, ++q.placed));
     }
-    px_string_free(&q.withheld);
     px_string_free(&q.pending.sum);
     px_free(q.members);
-    return ok;
+    job->answered = q.whole && !q.broken;
+    return NULL;
 }

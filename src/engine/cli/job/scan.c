@@ -4,23 +4,19 @@
  * lines, and a later header may reorder the columns. So each rank takes a run of chunks, and
  * guesses that its first whole line starts a row under the file's first header. Then the ranks
  * compare notes. A chunk that did not start where the one before it ended is scanned again, until
- * none is left. The first such chunk is put right in each round, and one or two rounds nearly
- * always do. */
+ * none is left. The first such chunk is put right in each round, and one or two rounds
+ * usually do. */
 #include <string.h>
 
 #include "cli/job/input.h"
 #include "io/record/record.h"
 
 enum { LEAST_CHUNK_BYTES = 128 << 10, MOST_CHUNKS = 1 << 14 };
-enum { GUESSES = 8 }; /* lines that are tried as the start of a row */
-
-static bool same_header(px_csv_mark a, px_csv_mark b) {
-    return a.header_offset == b.header_offset && a.delimiter == b.delimiter;
-}
 
 static bool starts_at(const px_chunk *chunk, px_csv_mark mark) {
     return chunk->state != PX_UNREAD && chunk->start.offset == mark.offset &&
-           same_header(chunk->start, mark) && chunk->start.provisional == mark.provisional;
+           chunk->start.header_offset == mark.header_offset &&
+           chunk->start.delimiter == mark.delimiter && chunk->start.provisional == mark.provisional;
 }
 
 static bool scan_chunk(px_input *input, px_chunk *chunk, px_csv_mark start, px_error *error) {
@@ -47,29 +43,16 @@ static void guess_chunk(px_input *input, px_chunk *chunk, px_error *error) {
     px_csv_mark mark = px_csv_tell(csv);
     mark.provisional = false;
     mark.offset = begin - 4; /* a whole character before it, in any encoding */
-    for (int guess = 0; ok && guess < GUESSES && chunk->state != PX_SCANNED; guess++) {
-        ok = px_csv_seek(csv, mark, 0, error);
-        do {
-            csv->row.raw.length = 0;
-            ok = ok && px_line_read(reader, &csv->row.raw, PX_MAX_TEXT_BYTES, error) &&
-                 !reader->unfinished;
-        } while (ok && !reader->ended && reader->offset < begin);
-        mark.offset = reader->offset;
-        if (ok) {
-            scan_chunk(input, chunk, mark, error);
-        }
+    ok = ok && px_csv_seek(csv, mark, 0, error);
+    do {
+        csv->row.raw.length = 0;
+        ok = ok && px_line_read(reader, &csv->row.raw, PX_MAX_TEXT_BYTES, error) &&
+             !reader->unfinished;
+    } while (ok && !reader->ended && reader->offset < begin);
+    mark.offset = reader->offset;
+    if (ok) {
+        scan_chunk(input, chunk, mark, error);
     }
-}
-
-/* Chunks that met no header only passed on the one that they were given, which may be stale. */
-static px_csv_mark start_after(const px_chunk *previous) {
-    px_csv_mark mark = previous->end;
-    while (previous->index > 0 && same_header(previous->start, previous->end)) {
-        previous--;
-    }
-    mark.header_offset = previous->end.header_offset;
-    mark.delimiter = previous->end.delimiter;
-    return mark;
 }
 
 /* Stops at a refusal, which is either a wrong guess or the end of the job. */
@@ -78,9 +61,7 @@ static bool scan_run(px_input *input, size_t first, size_t end, px_error *error)
         px_chunk *chunk = &input->chunks[i];
         px_error ignored;
         if (chunk->index == 0 || chunk[-1].state == PX_SCANNED) {
-            const px_csv_mark start = chunk->index == 0 ? (px_csv_mark){0}
-                                      : i == first      ? start_after(chunk - 1)
-                                                        : chunk[-1].end;
+            const px_csv_mark start = chunk->index ? chunk[-1].end : (px_csv_mark){0};
             if (!starts_at(chunk, start)) {
                 scan_chunk(input, chunk, start, &ignored);
             }
@@ -167,10 +148,13 @@ bool px_input_scan(px_input *input, const px_world *world, px_error *error) {
         }
         return agree(world, px_input_blame(input, chunk->file, error), error);
     }
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t own = input->chunks[i].digest;
-        input->chunks[i].digest = input->digest;
-        input->digest += own;
+    /* Blank lines have no digest, but at the end of a file they move the next file's rows. */
+    uint64_t before = 0;
+    for (px_chunk *chunk = input->chunks; chunk < input->chunks + count; chunk++) {
+        const uint64_t own = chunk->digest;
+        input->digest += px_digest(&chunk->position, sizeof chunk->position, own);
+        chunk->digest = before;
+        before += own;
     }
     return true;
 }

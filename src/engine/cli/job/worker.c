@@ -16,30 +16,26 @@ static void transfer(int socket, bool sends, char *data, size_t bytes) {
     }
 }
 
-void px_queue_send(const px_file_job *job, int socket, int peer, const void *data, size_t bytes) {
-    if (peer == job->world->rank) {
-        transfer(socket, true, (void *)data, bytes);
+void px_queue_send(const px_file_job *job, px_side from, int rank, const void *data, size_t bytes) {
+    if (rank == job->world->rank) {
+        transfer(job->sockets[from], true, (void *)data, bytes);
     } else if (bytes > 0) {
-        px_send(&job->world->fastest, peer, data, bytes);
+        px_send(&job->world->fastest, rank, data, bytes);
     }
 }
 
-void px_queue_recv(const px_file_job *job, int socket, int peer, void *data, size_t bytes) {
-    if (peer == job->world->rank) {
-        transfer(socket, false, data, bytes);
+void px_queue_recv(const px_file_job *job, px_side to, int rank, void *data, size_t bytes) {
+    if (rank == job->world->rank) {
+        transfer(job->sockets[to], false, data, bytes);
     } else if (bytes > 0) {
-        px_recv(&job->world->fastest, peer, data, bytes);
+        px_recv(&job->world->fastest, rank, data, bytes);
     }
 }
 
 typedef struct {
     px_file_job *job;
-    px_rows *rows;
-    px_solver *solver;
-    int socket;
     px_string held[PX_HELD_PIECES], rejects;
     size_t held_count;
-    bool unsynced;
     double piece_started;
 } worker;
 
@@ -60,7 +56,6 @@ static bool write_placed(worker *w, const px_errand *errand, px_error *error) {
         ok = ok && px_output_write(w->job->answers, &first, errand->offsets[i], error);
         memmove(w->held, w->held + 1, --w->held_count * sizeof first);
         w->held[w->held_count] = first;
-        w->unsynced = true;
     }
     return ok;
 }
@@ -69,16 +64,13 @@ static bool compute(worker *w, const px_errand *errand, px_report *report, px_er
     px_string *answers = &w->held[w->held_count];
     answers->length = w->rejects.length = 0;
     w->piece_started = px_real_seconds();
-    const bool stopped = px_stop_requested();
-    const bool ok = !stopped && px_rows_compute(w->rows, w->solver, errand->first, errand->end,
-                                                report, answers, &w->rejects, error);
-    /* The signal may also have ended the program that fills a pipe, in the middle of a row. */
-    if (stopped || (!w->job->plan.scans && px_stop_requested())) {
+    if (px_stop_requested()) {
         return px_stopped(error);
     }
-    report->answers = ok ? answers->length : 0;
-    report->rejects = ok ? w->rejects.length : 0;
-    return ok;
+    const bool ok = px_rows_compute(w->job->rows, errand->first, errand->end, report, answers,
+                                    &w->rejects, error);
+    /* The signal may also have ended the program that fills a pipe, in the middle of a row. */
+    return !w->job->plan.scans && px_stop_requested() ? px_stopped(error) : ok;
 }
 
 static void carry_out(worker *w, const px_errand *errand) {
@@ -90,18 +82,17 @@ static void carry_out(worker *w, const px_errand *errand) {
     report.seconds[PX_WRITING] = px_real_seconds() - start;
     report.failed = report.broken || (errand->piece && !compute(w, errand, &report, &error));
     /* This comes after the piece, during which the disk has done most of its work. */
-    if (errand->sync && w->unsynced && !report.broken) {
+    if (errand->sync && job->plan.direct && !report.broken) {
         start = px_real_seconds();
         report.failed |= report.broken = !px_output_sync(job->answers, &error);
         report.seconds[PX_WRITING] += px_real_seconds() - start;
-        w->unsynced = false;
     }
-    px_queue_send(job, w->socket, 0, &report, sizeof report);
+    px_queue_send(job, PX_WORKER, 0, &report, sizeof report);
     if (report.failed) {
-        px_queue_send(job, w->socket, 0, &error, sizeof error);
+        px_queue_send(job, PX_WORKER, 0, &error, sizeof error);
     } else if (errand->piece) {
-        px_queue_send(job, w->socket, 0, w->rejects.data, report.rejects);
-        px_queue_send(job, w->socket, 0, w->held[w->held_count].data,
+        px_queue_send(job, PX_WORKER, 0, w->rejects.data, report.rejects);
+        px_queue_send(job, PX_WORKER, 0, w->held[w->held_count].data,
                       job->plan.direct ? 0 : report.answers);
         w->held_count += job->plan.direct;
     }
@@ -111,21 +102,21 @@ static bool lead(px_solver *solver, void *context, px_error *error) {
     (void)solver, (void)error;
     worker *w = context;
     const px_world *world = w->job->world;
-    for (px_errand errand = {0}; !errand.last;) {
+    for (px_errand errand;; carry_out(w, &errand)) {
         if (world->rank == 0) {
-            px_queue_recv(w->job, w->socket, 0, &errand, sizeof errand);
+            px_queue_recv(w->job, PX_WORKER, 0, &errand, sizeof errand);
         } else {
             px_world_recv_sleeping(world, &errand, sizeof errand, 0);
         }
-        if (!errand.last) {
-            carry_out(w, &errand);
+        if (errand.last) {
+            return true;
         }
     }
-    return true;
 }
 
-void px_queue_work(px_file_job *job, px_rows *rows, px_solver *solver, int socket) {
-    worker w = {job, rows, solver, .socket = socket};
+void *px_queue_work(void *job) {
+    worker w = {.job = job};
+    px_solver *solver = w.job->solver;
     solver->world->interrupt.test = must_stop;
     solver->world->interrupt.data = &w;
     px_solver_lead(solver, lead, &w, &(px_error){0});
@@ -134,4 +125,5 @@ void px_queue_work(px_file_job *job, px_rows *rows, px_solver *solver, int socke
         px_string_free(&w.held[i]);
     }
     px_string_free(&w.rejects);
+    return NULL;
 }
