@@ -1,7 +1,8 @@
-/* Powers of machine words against GMP: the kernel, and parexp_powmod_words on threads. */
+/* Powers of machine words against GMP: each kernel, and parexp_powmod_words on threads. */
 #include <stdlib.h>
 
 #include "arith/words/words.h"
+#include "base/cpu.h"
 #include "base/rng.h"
 #include "check.h"
 #include "parexp.h"
@@ -31,9 +32,9 @@ static uint64_t reference(uint64_t g, uint64_t e, uint64_t m) {
     return power;
 }
 
-static void the_kernel_agrees_with_gmp(void **state) {
+static void each_kernel_agrees_with_gmp(void **state) {
     (void)state;
-    for (size_t round = 0; round < 6000; round++) {
+    for (size_t round = 0; round < 1500; round++) {
         px_word_block b;
         for (size_t i = 0; i < PX_WORD_BLOCK; i++) {
             b.moduli[i] = draw_modulus() >> round % 3 * 14 | (round % 3 > 0);
@@ -41,11 +42,13 @@ static void the_kernel_agrees_with_gmp(void **state) {
             b.exponents[i] = draw() >> round % 64;
         }
         const size_t count = round % 2 ? PX_WORD_BLOCK : round / 2 % PX_WORD_BLOCK;
-        uint64_t results[PX_WORD_BLOCK];
-        px_word_powers(results, &b, count);
+        uint64_t portable[PX_WORD_BLOCK], tuned[PX_WORD_BLOCK];
+        px_word_powers(portable, &b, count, 0);
+        px_word_powers(tuned, &b, count, px_cpu_features());
         for (size_t i = 0; i < count; i++) {
             const uint64_t expected = reference(b.bases[i], b.exponents[i], b.moduli[i]);
-            assert_int_equal(results[i], expected);
+            assert_int_equal(portable[i], expected);
+            assert_int_equal(tuned[i], expected);
             assert_int_equal(parexp_powmod_word(b.bases[i], b.exponents[i], b.moduli[i]), expected);
         }
     }
@@ -116,7 +119,7 @@ static void threads_share_a_batch_and_find_its_first_fault(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_kernel_agrees_with_gmp),
+        cmocka_unit_test(each_kernel_agrees_with_gmp),
         cmocka_unit_test(inverses_agree_with_gmp),
         cmocka_unit_test(threads_share_a_batch_and_find_its_first_fault),
     };

@@ -54,8 +54,9 @@ static void note_culprit(call *c, size_t index) {
 static void compute_chunks(void *argument, int member) {
     (void)member;
     call *c = argument;
+    px_world *world = c->context->world;
     for (size_t first = 0; (first = atomic_fetch_add(&c->next, CHUNK)) < c->culprit &&
-                           (first == 0 || !px_cancel_poll(&c->context->world->cancel));) {
+                           (first == 0 || !px_cancel_poll(&world->cancel));) {
         for (size_t at = first; at < PX_MIN(first + CHUNK, c->count); at += PX_WORD_BLOCK) {
             px_word_block block;
             uint64_t results[PX_WORD_BLOCK];
@@ -65,7 +66,7 @@ static void compute_chunks(void *argument, int member) {
                 note_culprit(c, at + sound);
                 return;
             }
-            px_word_powers(results, &block, count);
+            px_word_powers(results, &block, count, world->features);
             memcpy(c->results + at, results, count * sizeof *results);
         }
     }

@@ -6,6 +6,10 @@
  * bit. */
 #include "arith/words/words.h"
 
+#include "base/cpu.h"
+
+enum { SCALAR_LANES = 8 }; /* enough to keep the multiplier busy */
+
 /* ab / 2^64 mod m, for a or b below m. */
 static inline uint64_t mul(uint64_t a, uint64_t b, uint64_t m, uint64_t inverse) {
     const __uint128_t product = (__uint128_t)a * b;
@@ -19,7 +23,7 @@ static inline uint64_t mul(uint64_t a, uint64_t b, uint64_t m, uint64_t inverse)
 static inline __attribute__((always_inline)) void odd_powers(size_t lanes, uint64_t *r,
                                                              const uint64_t *g, const uint64_t *e,
                                                              const uint64_t *m, unsigned bits) {
-    uint64_t inverse[PX_WORD_BLOCK], x[PX_WORD_BLOCK], buckets[PX_WORD_BLOCK][4];
+    uint64_t inverse[SCALAR_LANES], x[SCALAR_LANES], buckets[SCALAR_LANES][4];
     for (size_t i = 0; i < lanes; i++) {
         inverse[i] = px_limb_inverse(m[i]);
         x[i] = (uint64_t)(((__uint128_t)g[i] << 64) % m[i]);
@@ -84,7 +88,23 @@ bool px_word_invert(uint64_t *g, uint64_t modulus) {
     return a == 1;
 }
 
-void px_word_powers(uint64_t *results, const px_word_block *block, size_t count) {
+static void odd_block(uint64_t *results, const px_word_block *block, const uint64_t *odd,
+                      size_t count, unsigned bits, unsigned features) {
+#if defined(__x86_64__)
+    if ((features & PX_CPU_IFMA) && count > SCALAR_LANES) {
+        px_odd_word_powers_ifma(results, block, odd, bits);
+        return;
+    }
+#endif
+    (void)features;
+    for (size_t i = 0; i < count; i += SCALAR_LANES) {
+        odd_powers(SCALAR_LANES, results + i, block->bases + i, block->exponents + i, odd + i,
+                   bits);
+    }
+}
+
+void px_word_powers(uint64_t *results, const px_word_block *block, size_t count,
+                    unsigned features) {
     if (count <= 2) {
         for (size_t i = 0; i < count; i++) {
             results[i] = px_word_power(block->bases[i], block->exponents[i], block->moduli[i]);
@@ -97,7 +117,7 @@ void px_word_powers(uint64_t *results, const px_word_block *block, size_t count)
         odd[i] = odd_part(block->moduli[i]);
         set_bits |= block->exponents[i];
     }
-    odd_powers(PX_WORD_BLOCK, results, block->bases, block->exponents, odd, length_of(set_bits));
+    odd_block(results, block, odd, count, length_of(set_bits), features);
     for (size_t i = 0; i < count; i++) {
         results[i] = complete(results[i], block->bases[i], block->exponents[i], block->moduli[i]);
     }

@@ -5,7 +5,7 @@
 
 #include "base/limbs.h"
 
-enum { PX_WORD_BLOCK = 8 }; /* enough to keep the multiplier busy */
+enum { PX_WORD_BLOCK = 32 };
 
 /* A base may exceed its modulus, which is at least 1. */
 typedef struct {
@@ -18,7 +18,11 @@ uint64_t px_word_power(uint64_t base, uint64_t exponent, uint64_t modulus);
 bool px_word_invert(uint64_t *g, uint64_t modulus);
 
 /* The first `count` powers of a block that is sound throughout. `results` has room for a whole
- * block. */
-void px_word_powers(uint64_t *results, const px_word_block *block, size_t count);
+ * block. `features` are the PX_CPU_* that it may use. */
+void px_word_powers(uint64_t *results, const px_word_block *block, size_t count, unsigned features);
+
+/* For words.c: all of a block's powers modulo these odd moduli, for exponents of `bits` bits. */
+void px_odd_word_powers_ifma(uint64_t *results, const px_word_block *block, const uint64_t *moduli,
+                             unsigned bits);
 
 #endif
