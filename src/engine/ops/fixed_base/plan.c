@@ -10,7 +10,8 @@ static const double BIT_SECONDS = 1e-9, MISS_SECONDS = 15e-9, FRESH_BYTE_SECONDS
 /* A lone product also waits for part of a long entry; a register's entries arrive side by side. */
 static const double MISSED_BYTE_SECONDS = 0.35e-9;
 static const double CREATE_SECONDS = 20e-6, CREATE_ON_RANKS_SECONDS = 100e-6;
-static const double CACHE_BYTES = 1 << 20;
+/* Of a cache that also holds the code and the operands. */
+static const double CACHE_BYTES = 1 << 19;
 /* A table on more ranks must promise to be this much faster. */
 static const double CLEAR_GAIN = 1.02;
 
