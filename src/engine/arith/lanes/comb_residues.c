@@ -75,6 +75,9 @@ typedef struct {
     size_t blocks, lanes;
 } register_work;
 
+/* Fetching ahead was measured to slow a lone request whose rows have so many words. */
+enum { LONG_ROW = 40 };
+
 static void find_rows(const residue_comb *c, const px_word **rows, const register_work *work,
                       size_t first_block, size_t column) {
     for (size_t lane = 0; lane < c->width; lane++) {
@@ -83,6 +86,8 @@ static void find_rows(const residue_comb *c, const px_word **rows, const registe
         if (block < work->blocks) {
             rows[lane] = row_at(
                 c, block, (size_t)px_comb_digit(&c->comb, work->scalars[lane], block, column));
+        }
+        if (block < work->blocks && (work->lanes == 1 || c->row_words < LONG_ROW)) {
             px_prefetch_entry(rows[lane], c->row_words);
         }
     }
