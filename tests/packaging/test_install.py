@@ -37,7 +37,7 @@ def copy_library(folder):
     return folder / "libparexp.so"
 
 
-def cmake_project(folder, *flags, version="0.1", env=None, status=0):
+def cmake_project(folder, *flags, version="0.2", env=None, status=0):
     """Builds and runs a program that uses parexp and GMP, and returns what it or CMake says."""
     if not shutil.which("cmake") and not os.environ.get("CI"):
         pytest.skip("needs cmake")

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#define PX_VERSION "0.1.0"
+#define PX_VERSION "0.2.0"
 
 enum {
     PX_MAX_BITS = 1048576,     /* of a modulus, a base or a factor */
