@@ -1,29 +1,26 @@
 """What several launches of `make bench` say together: medians, and the range between launches."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median, multimode
 
 import pandas as pd
-from ratios import ONE_CORE, Race, titles
+from ratios import ONE_CORE, Race, rounded, titles
+from targets import TARGETS
 
-from parexp.papers.archives import paper_folder
 from parexp.stats import Row
 
 # Each figure has a column with each of these endings, for that statistic of its launches.
 _STATISTICS = {"": "median", "_least": "min", "_most": "max"}
 
 
-def rounded(number: float) -> str:
-    """Two decimals below 10, one below 100, and none above."""
-    return f"{number:,.0f}" if number >= 99.95 else f"{number:.{1 if number >= 9.995 else 2}f}"
-
-
 def spread(row: Row, figure: str) -> str:
     """A figure's median and range; nothing if it was not raced."""
     if math.isnan(row[figure]):
         return ""
-    return "{} ({}–{})".format(*(rounded(row[figure + ending]) for ending in _STATISTICS))
+    form = "{} ({}–{})" if row["launches"] > 1 else "{}"
+    return form.format(*(rounded(row[figure + ending]) for ending in _STATISTICS))
 
 
 def _over_launches(races: list[Race]) -> Row:
@@ -54,11 +51,24 @@ def _over_launches(races: list[Race]) -> Row:
     }
 
 
-def read_results(kept: Path) -> pd.DataFrame:
-    """The kept headline as headline.csv has it, indexed by the rows' names."""
-    launches = sorted(paper_folder(kept, "headline").iterdir())
-    return pd.DataFrame(
-        {"row": name, "work": title} | _over_launches(races)
-        for name, title in titles().items()
-        if (races := [race for launch in launches if (race := Race.read(launch, name))])
-    ).set_index("row")
+def read_races(launches: list[Path]) -> dict[str, list[Race]]:
+    """Each row's race in every launch that has it."""
+    found = {name: [Race.read(launch, name) for launch in launches] for name in titles()}
+    return {name: list(filter(None, races)) for name, races in found.items() if any(races)}
+
+
+def results_of(races: dict[str, list[Race]]) -> pd.DataFrame:
+    """The headline as headline.csv has it, indexed by the rows' names."""
+    work = titles()
+    rows = ({"row": name, "work": work[name]} | _over_launches(races[name]) for name in races)
+    return pd.DataFrame(rows).set_index("row")
+
+
+def target_cells(races: dict[str, list[Race]]) -> Iterator[list[str]]:
+    """Each target's work, rival, figure and median ratio, which is bold if it falls short."""
+    work = titles()
+    for target in TARGETS:
+        if ratios := list(filter(None, map(target.ratio, races.get(target.row, [])))):
+            cell = rounded(middle := median(ratio.value for ratio in ratios))
+            cell = cell if middle >= target.least else f"**{cell}**"
+            yield [work[target.row], target.over, f"{target.least:g}", cell]

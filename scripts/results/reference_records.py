@@ -2,7 +2,6 @@
 host names and paths. results/README.md describes the files."""
 
 import json
-import shutil
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -45,7 +44,7 @@ def _records(source: Path) -> Iterator[tuple[str, str]]:
 
 
 def _pack(archive: Path, records: Iterable[tuple[str, str]]) -> None:
-    """A part with hundreds of launches is one archive."""
+    archive.parent.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(archive, "w") as packed:
         for name, text in records:
             packed.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 9)
@@ -53,24 +52,18 @@ def _pack(archive: Path, records: Iterable[tuple[str, str]]) -> None:
 
 def keep(part: str, folders: list[Path], kept: Path) -> None:
     """Replace a part's records by those in its steps' folders."""
-    kept.mkdir(parents=True, exist_ok=True)
     sources = [folder / "records" for folder in folders]
     found = ((n, *record) for n, source in enumerate(sources, 1) for record in _records(source))
-    for name in PAPERS if part == "papers" else [part]:
-        shutil.rmtree(kept / name, ignore_errors=True)
-        (kept / f"{name}.zip").unlink(missing_ok=True)
     if part == "papers":
         for key in (key for key in PAPERS if (sources[0] / key).is_dir()):
             _pack(kept / f"{key}.zip", _records(sources[0] / key))
-    elif part == "headline":
-        _pack(kept / "headline.zip", ((f"launch-{n}/{name}", text) for n, name, text in found))
+    elif part in ("simulation", "steadiness"):
+        table = ("table.md", (folders[0] / "output").read_text())
+        _pack(kept / f"{part}.zip", [table, *_records(sources[0])])
+    elif part == "scaling":
+        for name in ("strong", "weak"):
+            _pack(kept / f"scaling/{name}.zip", _records(sources[0] / name))
     else:
-        for number, name, text in found:
-            path = name.replace("/", f"/launch-{number}_", 1) if part == "tour" else name
-            file = kept / part / path
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text)
-        if part in ("simulation", "steadiness"):
-            shutil.copy(folders[0] / "output", kept / part / "table.md")
+        _pack(kept / f"{part}.zip", ((f"launch-{n}/{name}", text) for n, name, text in found))
     log = read_log(kept) | {part: [json.loads((each / DONE).read_bytes()) for each in folders]}
     (kept / LOG).write_text(json.dumps(log, indent=1, ensure_ascii=False) + "\n")

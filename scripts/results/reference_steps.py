@@ -28,7 +28,9 @@ from parexp.sweep.machine import missing_libraries
 PARTS = ("headline", "papers", "simulation", "steadiness", "tour", "scaling")
 RESUMING = ("papers", "tour", "scaling")  # these go on with the records that are there
 REPRODUCE = "parexp reproduce --minutes 11"
-LAUNCHES = 5
+LAUNCHES = 3
+# These rows take minutes and hardly vary, so only the first launch has them.
+ONCE = "*-simulated file-* sum-local"
 PATIENCE_SECONDS = 30  # for other work to end, before a step
 STEP_SECONDS = 30 * 60  # after which a step counts as hung
 HERE = Path(__file__).resolve().parent
@@ -62,12 +64,20 @@ def plan(parts: Sequence[str], smoke: bool) -> list[Step]:
     others = [
         step("papers", "-m", REPRODUCE, "lara anagreh --quick --launches 1"),
         step("simulation", BENCH / "simulation_error.py", "", "--launches 1 --seconds 0.05"),
-        step("steadiness", BENCH / "steadiness.py", "", "--launches 1 --repeats 1 --seconds 0.05"),
+        step(
+            "steadiness",
+            BENCH / "steadiness.py",
+            "--launches 20 --repeats 3 --seconds 2",
+            "--launches 1 --repeats 1 --seconds 0.05",
+        ),
         sweeps("scaling"),
     ]
     few = "--rounds 1 modexp-256 modexp-2048 portable-* lara-* kp-P-256 python-256 fixed-simulated"
     seeds = range(1, (2 if smoke else LAUNCHES) + 1)
-    headlines = [step("headline", BENCH / "headline.py", "", few, seed) for seed in seeds]
+    headlines = [
+        step("headline", BENCH / "headline.py", f"--skip {ONCE}" * (seed > 1), few, seed)
+        for seed in seeds
+    ]
     in_turn = zip_longest(headlines, [sweeps("tour", seed) for seed in seeds], others)
     return [each for each in chain.from_iterable(in_turn) if each and each.part in parts]
 

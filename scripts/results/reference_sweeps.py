@@ -17,7 +17,7 @@ arguments = parser.parse_args()
 def run(name: str, out: Path, launcher: str, most: int | None, **tiny: object) -> int:
     """Run what a folder lacks of a sweep. A smoke run has `most` experiments, made `tiny`."""
     changes = {"seed": arguments.seed} | (
-        {"rounds": 1, **tiny} if arguments.smoke else {"rounds": 7}
+        {"rounds": 1, **tiny} if arguments.smoke else {"rounds": 7 if name == "tour" else 3}
     )
     experiments = load_sweep(shipped_sweep(name)).experiments[: most if arguments.smoke else None]
     return run_sweep(Sweep(tuple(each.changed(**changes) for each in experiments)), out, launcher)

@@ -1,12 +1,17 @@
-"""The text between the markers of README.md and docs/results.md, from the kept records."""
+"""The tables and numbers of README.md and docs/results.md, from the kept records.
+
+A table stands between the lines <!-- NAME --> and <!-- /NAME -->. A number in a sentence stands
+between <!--ROW.COLUMN--> and <!---->, and is that cell of headline.csv.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import file_jobs
 import pandas as pd
-from launches import read_results, rounded, spread
-from reference_figure import speedup_figure
+from launches import read_races, results_of, spread, target_cells
+from ratios import Race, markdown, rounded
+from reference_figure import ranks_figure
 from reference_records import Log, busy_steps, read_log
 
 from parexp.errors import InputError
@@ -22,20 +27,18 @@ from parexp.papers.claims import (
 )
 from parexp.papers.evidence import kind_of_run
 from parexp.papers.verdicts import studies_in, write_claims
+from parexp.records.archives import unpacked
 from parexp.report.tables import listed
 from parexp.stats import rows, select
 
 PAGES = README, RESULTS = "README.md", "docs/results.md"
-FIGURE = "docs/speedup.svg"
+FIGURE = "docs/ranks.svg"
 EVERY_ROW = "results/reference/headline.csv"
-README_ROWS = "modexp-2048 modexp-4096 rsa-2048 batch-2048 kp-P-256 kp-secp256k1 batch-P-256 sum"
-RESULTS_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 modexp-8192 modexp-262144
-    e65537-same rsa-2048 batch-2048 fixed-4096 python-256 kp-P-256 kp-P-384 kp-secp256k1 kg-P-256
-    batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
-FIGURE_ROWS = """modexp-256 modexp-1024 modexp-2048 modexp-4096 e65537-same rsa-2048 batch-2048
-    kp-P-256 kp-P-384 kp-secp256k1 batch-P-256 sum no-ifma-2048 portable-2048 lara-1024"""
-WITHOUT_IFMA = ["no-ifma-2048", "sum-avx2"]
-LEAST_SPEEDUP = 1.05  # a second core that gives less counts as giving nothing
+README_ROWS = """modexp-2048 modexp-65536 rsa-2048 batch-2048 kp-P-256 kp-BLS12-381 sum
+    portable-2048 lara-1024"""
+RESULTS_ROWS = """modexp-1024 modexp-2048 modexp-4096 modexp-65536 e65537-same rsa-2048 rsa-4096
+    batch-2048 fixed-4096 kp-P-256 kp-P-384 kp-secp256k1 kp-BLS12-381 kg-P-256 batch-P-256 sum
+    no-ifma-2048"""
 # For each paper, one claim as claims.csv names it, and in a few words.
 CENTRAL_CLAIMS = {
     "lara": ("Figure 3, Table 1: speedup of balanced parts on 8 ranks", "Lara: 8 balanced parts"),
@@ -53,17 +56,6 @@ CENTRAL_CLAIMS = {
         "Kanniah: two-core ladder, 192 bits",
     ),
 }
-
-
-def _table(header: Sequence[str], body: Iterable[Sequence[object]]) -> str:
-    lines = (header, ["---"] * len(header), *body)
-    return "\n".join(f"| {' | '.join(str(cell) for cell in line)} |" for line in lines)
-
-
-def _results(kept: Path, log: Log) -> pd.DataFrame:
-    """On a processor that has no IFMA, the rows that turn it off only repeat others."""
-    repeats = WITHOUT_IFMA if "without AVX-512 IFMA" in _processor(log) else []
-    return read_results(kept).drop(repeats, errors="ignore")
 
 
 def _warnings(log: Log, part: str) -> str:
@@ -96,78 +88,45 @@ def _hardware(log: Log) -> str:
     )
 
 
-def _ratios(results: pd.DataFrame, names: str, times: bool) -> str:
-    header = ["Work", "Library", *["Our µs"] * times, "One core", "Two cores", "Parallel speedup"]
-    cells = (
-        [row["work"], row["rival"].replace(" or ", "/"), *[rounded(row["microseconds"])] * times]
-        + [spread(row, figure) for figure in ("one_core", "two_cores", "gain")]
-        for row in rows(results.filter(names.split(), axis=0))
-    )
-    return _table(header, cells)
-
-
-def _losses(results: pd.DataFrame) -> list[str]:
-    """Where a library is faster, and where more cores add little."""
-    raced = rows(results[~results["rival"].str.startswith("our ")])
-    simulated = rows(select(results, timing="simulated"))
-    cases = {
-        "On one core, a library is faster at {}.": [
-            f'"{row["work"]}" ({rounded(row["one_core"])})' for row in raced if row["one_core"] < 1
-        ],
-        "A library won some launches of {}.": [
-            f'"{row["work"]}"' for row in raced if row["one_core_least"] < 1 <= row["one_core"]
-        ],
-        "A second core adds {}.": _idle_core(select(results, timing="measured")),
-        "Many ranks give a speedup of only {}.": [
-            f'{spread(row, "gain")} at "{row["work"]}"' for row in simulated
-        ],
-    }
-    return [sentence.format(listed(found)) for sentence, found in cases.items() if found]
-
-
-def _idle_core(results: pd.DataFrame) -> list[str]:
-    speedups = results.set_index("work")["gain"].dropna()
-    if not (idle := (speedups < LEAST_SPEEDUP).sum()):
-        return []
-    return [
-        f"less than {LEAST_SPEEDUP - 1:.0%} in {idle} of the {len(speedups)} rows that try it, and "
-        f'the least speedup is {rounded(speedups.min())}, at "{speedups.idxmin()}"'
-    ]
-
-
-def _neighbour(kept: Path, log: Log) -> list[str]:
-    if "steadiness" not in log:
-        return []
-    ratios = pd.read_csv(kept / "steadiness/ratios.csv")
-    beside = ratios[ratios["machine"].str.contains("neighbour")]
-    least, most = beside.groupby("work")["ratio"].median().agg(["min", "max"])
-    return [
-        f"{_warnings(log, 'steadiness')}When another program shares a core, two ranks run at "
-        f"{rounded(least)} to {rounded(most)} times one rank's speed, depending on the work."
-    ]
-
-
-def _headline_blocks(kept: Path, log: Log, results: pd.DataFrame) -> dict[tuple[str, str], str]:
-    cells = (
-        f"{_warnings(log, 'headline')}A cell is the median of {len(log['headline'])} launches, "
-        "with their range in brackets."
-    )
-    losses = _losses(results)
-    readme = (
-        "Each ratio is the fastest library's time on one core over parexp's, so above 1 parexp is "
-        "faster.\nThe parallel speedup is what the second core added, in the same rounds.\n"
-        f"{cells}\nThey were measured on this processor: {_processor(log)}.\n\n"
-        f"{_ratios(results, README_ROWS, times=False)}\n\n"
-    )
-    return {
-        (README, "ratios"): readme + "\n".join([*losses, *_neighbour(kept, log)]),
-        (RESULTS, "hardware"): _hardware(log),
-        (RESULTS, "headline"): (
-            f"{cells}\n[headline.csv](../{EVERY_ROW}) has all {len(results)} rows.\n\n"
-            f"{_ratios(results, RESULTS_ROWS, times=True)}"
+def _headline_blocks(
+    log: Log, races: dict[str, list[Race]], results: pd.DataFrame
+) -> dict[tuple[str, str], str]:
+    """Results shows every row that a library wins."""
+    warnings = _warnings(log, "headline")
+    short = markdown(
+        ["Work", "Fastest library", "One core", "Two cores"],
+        (
+            [row["work"], row["rival"].partition(" or ")[0]]
+            + [spread(row | {"launches": 1}, figure) for figure in ("one_core", "two_cores")]
+            for row in rows(results.filter(README_ROWS.split(), axis=0))
         ),
-        (RESULTS, "losses"): "\n".join(losses),
+    )
+    long = markdown(
+        ["Work", "Library", "Our µs", "One core", "Parallel speedup"],
+        (
+            [row["work"], row["rival"].replace(" or ", "/"), rounded(row["microseconds"])]
+            + [spread(row, figure) for figure in ("one_core", "gain")]
+            for row in rows(
+                results[results.index.isin(RESULTS_ROWS.split()) | (results["one_core"] < 1)]
+            )
+        ),
+    )
+    targets = markdown(["Work", "Against", "Target", "Measured"], target_cells(races))
+    return {
+        (README, "ratios"): f"{warnings}\n{short}\n\nThe processor was {_processor(log)}.",
+        (RESULTS, "hardware"): _hardware(log),
+        (RESULTS, "headline"): f"{warnings}\n{long}",
+        (RESULTS, "targets"): targets,
     }
+
+
+def _with_numbers(text: str, results: pd.DataFrame) -> str:
+    def number(found: re.Match[str]) -> str:
+        known = found[1] in results.index
+        cell = rounded(results[found[2]][found[1]]) if known else found[3]
+        return f"<!--{found[1]}.{found[2]}-->{cell}<!---->"
+
+    return re.sub(r"<!--([\w-]+)\.(\w+)-->(.*?)<!---->", number, text)
 
 
 def _verdict_blocks(kept: Path, log: Log) -> dict[tuple[str, str], str]:
@@ -188,12 +147,12 @@ def _verdict_blocks(kept: Path, log: Log) -> dict[tuple[str, str], str]:
     tally = (
         f"{_warnings(log, 'papers')}The table counts each paper's claims by verdict. A claim is "
         f"inconclusive if the measurements allow either answer.{quick}\n\n"
-        f"{_table(['Paper', *map(str.capitalize, verdicts)], counts)}"
+        f"{markdown(['Paper', *map(str.capitalize, verdicts)], counts)}"
     )
     detail = (
         "Here is one timed claim from each paper, with our interval.\n"
         "[claims.csv](../results/reference/claims.csv) has them all.\n\n"
-        f"{_table(['Speedup', 'Published', 'Ours', 'Verdict'], central)}"
+        f"{markdown(['Speedup', 'Published', 'Ours', 'Verdict'], central)}"
     )
     return {(README, "verdicts"): tally, (RESULTS, "verdicts"): f"{tally}\n\n{detail}"}
 
@@ -205,11 +164,15 @@ def generated(root: Path) -> dict[str, str]:
     files = {page: (root / page).read_text(encoding="utf-8") for page in PAGES}
     blocks = _verdict_blocks(kept, log) if "papers" in log else {}
     if "headline" in log:
-        results = _results(kept, log)
+        launches = sorted(unpacked(kept / "headline.zip").iterdir())
+        results = results_of(races := read_races(launches))
+        files = {page: _with_numbers(text, results) for page, text in files.items()}
         files[EVERY_ROW] = results.to_csv(float_format="%.3f", lineterminator="\n")
-        blocks |= _headline_blocks(kept, log, results)
+        blocks |= _headline_blocks(log, races, results)
+        if jobs := [pd.read_csv(file) for each in launches for file in each.glob(file_jobs.RECORD)]:
+            blocks[RESULTS, "file jobs"] = "\n".join(file_jobs.table(pd.concat(jobs)))
     for part in {"simulation", "steadiness"} & log.keys():
-        table = (kept / part / "table.md").read_text(encoding="utf-8")
+        table = (unpacked(kept / f"{part}.zip") / "table.md").read_text(encoding="utf-8")
         blocks[RESULTS, part] = f"{_warnings(log, part)}\n{table}"
     for (page, name), block in blocks.items():
         before, opening, rest = files[page].partition(f"<!-- {name} -->\n")
@@ -228,6 +191,5 @@ def write_tables(root: Path) -> None:
         write_claims(studies_in(kept), kept)
     for name, text in generated(root).items():
         (root / name).write_text(text, encoding="utf-8")
-    if "headline" in log:
-        shown = _results(kept, log).filter(FIGURE_ROWS.split(), axis=0)
-        (root / FIGURE).write_bytes(speedup_figure(shown, _processor(log)))
+    if "scaling" in log:
+        (root / FIGURE).write_bytes(ranks_figure(unpacked(kept / "scaling/strong") / "simgrid"))

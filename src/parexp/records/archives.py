@@ -14,6 +14,8 @@ _OTHER_ARCHIVES = {".tar", ".tgz", ".gz", ".bz2", ".xz", ".zst", ".7z"}
 
 def unpacked(path: Path) -> Path:
     """The path itself, or for a zip file a folder of its records that lasts until Python exits."""
+    if not path.exists() and Path(f"{path}.zip").is_file():
+        path = Path(f"{path}.zip")
     if not path.is_file() or path.suffix.lower() not in {".zip", *_OTHER_ARCHIVES}:
         return path
     if path.suffix.lower() != ".zip":
