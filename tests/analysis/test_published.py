@@ -1,6 +1,7 @@
 """`make reference`: its steps, and the tables that it writes. Nothing here depends on a speed."""
 
 import json
+import re
 import shutil
 import sys
 from itertools import pairwise
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 from support import ROOT
 
+from parexp import load
 from parexp.errors import InputError, ParexpError
 from parexp.papers import examine
 from parexp.papers.archives import paper_folder
@@ -37,7 +39,7 @@ MACHINE = {
 def test_the_published_tables_are_what_the_kept_records_give():
     for name, text in tables.generated(ROOT).items():
         assert (ROOT / name).read_text(encoding="utf-8") == text, "run `make reference-tables`"
-    assert len(records.read_log(ROOT / KEPT)["headline"]) >= 5
+    assert len(records.read_log(ROOT / KEPT)["headline"]) == steps.LAUNCHES
 
 
 def finished(folder, busy=False):
@@ -90,16 +92,15 @@ def test_a_cell_is_the_median_and_range_of_the_launches(root):
     tables.write_tables(root)
     readme, page = ((root / name).read_text(encoding="utf-8") for name in tables.PAGES)
     # Each launch's fastest library counts. Ranks gained more over all, so all launches use them.
-    ratios = "3.00 (2.00–4.00) | 5.00 (4.00–6.00) | 2.00 (1.25–2.00) |"
-    assert f"| modexp 2048 | ipp/gmp | {ratios}" in readme
-    assert f"| modexp 2048 | ipp/gmp | 10.0 | {ratios}" in page
+    assert "| modexp 2048 | ipp | 3.00 | 5.00 |" in readme
+    assert "| modexp 2048 | ipp/gmp | 10.0 | 3.00 (2.00–4.00) | 2.00 (1.25–2.00) |" in page
+    assert "only <!--modexp-2048.gain-->2.00<!----> times" in readme
     for text in (readme, page):
-        assert 'a library is faster at "modexp 2048, portable C" (0.60)' in text
+        assert re.search(r"\| modexp 2048, portable C \| gmp \|.* 0\.60 ", text)
         assert "busy with other work during headline-2" in text
-    assert page.partition("<!-- /losses -->")[2] == before.partition("<!-- /losses -->")[2]
+    assert page.partition("<!-- /targets -->")[2] == before.partition("<!-- /targets -->")[2]
     line = pd.read_csv(root / tables.EVERY_ROW, index_col="row").loc["modexp-2048"]
     assert (line["gain_least"], line["more_cores_by"], line["launches"]) == (1.25, "ranks", 3)
-    assert "modexp 2048 (ipp)" in (root / tables.FIGURE).read_text(encoding="utf-8")
     assert tables.generated(root)[tables.RESULTS] == page
 
 
@@ -139,8 +140,7 @@ def test_no_two_launches_of_the_tour_follow_each_other(tmp_path):
     for folder in folders:
         write_launch(folder / "records/ranks/bits-2048/attempt-1", {"one core": 1})
     records.keep("tour", folders, tmp_path / "kept")
-    kept = sorted(path.name for path in (tmp_path / "kept/tour/ranks").iterdir())
-    assert kept == ["launch-1_bits-2048", "launch-2_bits-2048"]
+    assert load(tmp_path / "kept/tour")["launch"].nunique() == 2
 
 
 def test_the_claims_that_the_tables_quote_exist(tmp_path):

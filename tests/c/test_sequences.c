@@ -655,6 +655,7 @@ static void run_groups_short_of_memory(void) {
     shape.table = NULL;
     shape.count = 2;
     shape.terms = 0;
+    shape.local = shape.prepared = shape.has_set = false;
     shape.method = (parexp_method){.schedule = "grouped", .ranks = 4};
     draw_counts();
     for (size_t step = 0; step < 64; step++) {
