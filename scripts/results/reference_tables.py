@@ -101,14 +101,13 @@ def _headline_blocks(
             for row in rows(results.filter(README_ROWS.split(), axis=0))
         ),
     )
+    lost = (results["one_core"] < 1) & ~results["rival"].str.startswith("our ")
     long = markdown(
         ["Work", "Library", "Our µs", "One core", "Parallel speedup"],
         (
             [row["work"], row["rival"].replace(" or ", "/"), rounded(row["microseconds"])]
             + [spread(row, figure) for figure in ("one_core", "gain")]
-            for row in rows(
-                results[results.index.isin(RESULTS_ROWS.split()) | (results["one_core"] < 1)]
-            )
+            for row in rows(results[results.index.isin(RESULTS_ROWS.split()) | lost])
         ),
     )
     targets = markdown(["Work", "Against", "Target", "Measured"], target_cells(races))
