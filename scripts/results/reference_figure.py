@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from parexp.figures.style import COLOURS, GREY, Chart, styled
 from parexp.stats import select, summarize
@@ -33,6 +33,7 @@ def ranks_figure(strong: Path) -> bytes:
     near.set(ylabel="Speedup of one power")
     far.set(yscale="log", ylabel="Speedup")
     far.set_yticks(ranks, map(str, ranks))
+    time.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     time.yaxis.set_major_formatter("{x:g}")
     for axes in (time, near, far):
         axes.set_xticks(ranks, map(str, ranks))
