@@ -158,10 +158,7 @@ static bool solve_prime(mpz_t y, const px_domain *curve, const mpz_t c, bool bit
     } else {
         lucas_root(y, curve, c);
     }
-    if ((bool)mpz_odd_p(y) != bit) {
-        mpz_sub(y, curve->modulus, y);
-    }
-    return true;
+    return px_choose_root(y, curve, bit ? PX_Y_ODD : PX_Y_EVEN);
 }
 
 /* An element of trace 1. For an even m, Newton's identities show that t^k is one, where k is the

@@ -145,8 +145,12 @@ static bool check_order(px_domain *curve, const px_value *generator, bool *prove
     return passed;
 }
 
-static bool check_group(px_domain *curve, const px_value *generator, px_error *error) {
-    if (!px_point_check(curve, generator, error)) {
+bool px_curve_validate(px_domain *curve, px_error *error) {
+    const px_value generator = {{*curve->gx}, {*curve->gy}, !curve->has_generator}; /* a view */
+    if (!check_equation(curve, error)) {
+        return false;
+    }
+    if (!px_point_check(curve, &generator, error)) {
         return px_blame(error, "the generator");
     }
     if (mpz_sgn(curve->order) < 0 || mpz_sgn(curve->cofactor) < 0) {
@@ -154,7 +158,7 @@ static bool check_group(px_domain *curve, const px_value *generator, px_error *e
                                    "it out");
     }
     bool proven = false;
-    if (mpz_sgn(curve->order) && !check_order(curve, generator, &proven, error)) {
+    if (mpz_sgn(curve->order) && !check_order(curve, &generator, &proven, error)) {
         return false;
     }
     if (!proven) {
@@ -162,15 +166,4 @@ static bool check_group(px_domain *curve, const px_value *generator, px_error *e
         mpz_set_ui(curve->cofactor, 0);
     }
     return true;
-}
-
-bool px_curve_validate(px_domain *curve, px_error *error) {
-    px_value generator;
-    px_value_init(&generator);
-    mpz_set(generator.x, curve->gx);
-    mpz_set(generator.y, curve->gy);
-    generator.infinity = !curve->has_generator;
-    const bool valid = check_equation(curve, error) && check_group(curve, &generator, error);
-    px_value_clear(&generator);
-    return valid;
 }
