@@ -19,18 +19,12 @@ static void broadcast(const px_lane_field *f, px_lane_element *r, const mpz_t x)
     }
 }
 
-/* x = x R mod p, and r = its digits in every lane. */
-static void broadcast_scaled(const px_lane_field *f, px_lane_element *r, mpz_t x, const mpz_t p) {
-    mpz_mul_2exp(x, x, f->digits * PX_DIGIT_BITS);
-    mpz_mod(x, x, p);
-    broadcast(f, r, x);
-}
-
 void px_lane_constant(const px_lane_field *f, px_lane_element *r, const mpz_t x) {
     mpz_t p;
     PX_LANE_INTEGER(scaled);
-    mpz_set(scaled, x);
-    broadcast_scaled(f, r, scaled, mpz_roinit_n(p, f->inverter.p, (mp_size_t)f->inverter.limbs));
+    mpz_mul_2exp(scaled, x, f->digits * PX_DIGIT_BITS);
+    mpz_mod(scaled, scaled, mpz_roinit_n(p, f->inverter.p, (mp_size_t)f->inverter.limbs));
+    broadcast(f, r, scaled);
 }
 
 /* True if the prime has this shape. Sets the digits that the shape's reduction multiplies by. */
@@ -88,14 +82,14 @@ void px_lane_field_init(px_lane_field *f, const px_lane_arithmetic *arithmetic, 
     to_factors(f, &prime->reciprocal);
     arithmetic->leave(mode);
 
+    px_fp_set_prime(&f->inverter, p);
+    px_digits_split(f->prime_digits, f->digits, f->inverter.p, f->inverter.limbs);
     mpz_set_ui(number, 1);
     broadcast(f, &f->integer_one, number);
-    broadcast_scaled(f, &f->one, number, p);
-    broadcast_scaled(f, &f->r_squared, number, p);
-    for (size_t i = 0; i < f->digits; i++) {
-        f->prime_digits[i] = px_bits_at(p, i * PX_DIGIT_BITS, PX_DIGIT_BITS);
-    }
-    px_fp_set_prime(&f->inverter, p);
+    px_lane_constant(f, &f->one, number);
+    mpz_mul_2exp(number, number, 2 * f->digits * PX_DIGIT_BITS);
+    mpz_mod(number, number, p);
+    broadcast(f, &f->r_squared, number);
     px_limbs_from_mpz(f->inverter.r_squared, f->inverter.limbs, number);
 }
 

@@ -65,7 +65,7 @@ bool px_lane_ring_init(px_lane_ring *ring, void *owner, const px_lane_arithmetic
         size_t vectors;
     } parts[] = {{&ring->unit, n},
                  {&ring->r_squared, n},
-                 {&ring->scratch, px_conversion_room(n)},
+                 {&ring->scratch, 2 * n},
                  {&ring->moduli.modulus, n},
                  {&ring->moduli.inverse, 1},
                  {&ring->moduli.factors, n},

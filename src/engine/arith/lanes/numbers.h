@@ -9,12 +9,8 @@ static inline size_t px_padded(size_t count) {
     return px_ceil_div(count, PX_MAX_WIDTH) * PX_MAX_WIDTH;
 }
 
-/* The vectors of scratch that a conversion of this many digits needs. */
-static inline size_t px_conversion_room(size_t digits) {
-    return 2 * px_padded(digits);
-}
-
-/* r = the numbers, one for each lane, which must fit the digits. */
+/* r = the numbers, one for each lane, which must fit the digits. A conversion needs
+ * 2 px_padded(digits) vectors of scratch. */
 void px_lanes_load(const px_lane_arithmetic *arithmetic, px_word *r, size_t digits,
                    const mpz_srcptr *numbers, px_word *scratch);
 
