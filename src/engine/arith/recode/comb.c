@@ -6,7 +6,7 @@
 
 #include "arith/recode/buckets.h"
 
-enum { HUGE_PAGE = 2 << 20, PREFETCHED_LIMBS = 128, RING = 64, PREPARED_AT_ONCE = 256 };
+enum { HUGE_PAGE = 2 << 20, PREFETCHED_LIMBS = 128, RING = 64 };
 
 struct px_comb_table {
     px_group *group;
@@ -83,10 +83,10 @@ static mp_limb_t *entry_at(const px_comb_table *table, size_t block, size_t digi
 static void prepare(px_comb_table *table, mp_limb_t *entries, size_t count) {
     px_group *group = table->group;
     for (size_t at = 0;
-         group->ops->prepare && at < count && !px_poll_after(table->poller, PREPARED_AT_ONCE);
-         at += PREPARED_AT_ONCE) {
+         group->ops->prepare && at < count && !px_poll_after(table->poller, PX_PREPARE_BATCH);
+         at += PX_PREPARE_BATCH) {
         group->ops->prepare(group, entries + at * group->limbs,
-                            PX_MIN(count - at, PREPARED_AT_ONCE));
+                            PX_MIN(count - at, PX_PREPARE_BATCH));
     }
 }
 

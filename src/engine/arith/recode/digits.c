@@ -42,7 +42,7 @@ static int mof_at(px_bits k, size_t position) {
 
 /* Windows over the mutual opposite form, from the top. */
 size_t px_wmof_digits(px_digit *digits, px_bits k, int window) {
-    size_t count = 0;
+    size_t first = k.length + 1; /* the digits are written downwards from here */
     for (size_t above = k.length + 1; above > 0;) {
         int value = mof_at(k, --above);
         if (value == 0) {
@@ -52,13 +52,10 @@ size_t px_wmof_digits(px_digit *digits, px_bits k, int window) {
             value = 2 * value + mof_at(k, --above);
         }
         const int zeros = __builtin_ctz((unsigned)value);
-        digits[count++] = digit_at(above + (size_t)zeros, value / (1 << zeros));
+        digits[--first] = digit_at(above + (size_t)zeros, value / (1 << zeros));
     }
-    for (size_t i = 0; i < count / 2; i++) {
-        const px_digit high = digits[i];
-        digits[i] = digits[count - 1 - i];
-        digits[count - 1 - i] = high;
-    }
+    const size_t count = k.length + 1 - first;
+    memmove(digits, digits + first, count * sizeof *digits);
     return count;
 }
 
