@@ -57,10 +57,6 @@ static bool check_kernel(const px_domain *domain, const px_group_config *config,
                             "--kernel auto",
                             kernel->name);
     }
-    if (domain->kind != PX_RESIDUES && px_domain_bits(domain) > PX_MAX_CURVE_BITS) {
-        return px_bad_input(error, "a curve's field has at most %d bits, not %zu",
-                            PX_MAX_CURVE_BITS, px_domain_bits(domain));
-    }
     if (kernel->max_bits && px_domain_bits(domain) > kernel->max_bits) {
         return px_bad_input(error, "--kernel %s takes at most %zu bits, not %zu; use --kernel auto",
                             kernel->name, kernel->max_bits, px_domain_bits(domain));

@@ -32,10 +32,10 @@ typedef struct {
     void (*neg)(px_group *group, mp_limb_t *r, const mp_limb_t *a);
     /* Prepares `count` adjacent elements in place. NULL where every element is prepared. */
     void (*prepare)(px_group *group, mp_limb_t *elements, size_t count);
-    /* A faster way to the prepared table of 1, 3, .., 2 * count - 1 times a prepared base, for
-     * 2 <= count <= 2^(PX_MAX_WINDOW - 1). If `leave_table` exists, the table may lie on an
-     * isomorphic curve: until leave_table has mapped the sum back, only the table's entries and
-     * their sums, doubles, negatives and twists may be used. */
+    /* A faster way to the prepared table of 1, 3, .., 2 * count - 1 times a prepared base that
+     * is not in it, for 2 <= count <= 2^(PX_MAX_WINDOW - 1). If `leave_table` exists, the table may
+     * lie on an isomorphic curve: until leave_table has mapped the sum back, only the table's
+     * entries and their sums, doubles, negatives and twists may be used. */
     void (*odd_multiples)(px_group *group, mp_limb_t *table, const mp_limb_t *base, size_t count);
     void (*leave_table)(px_group *group, mp_limb_t *sum);
     /* r = k * base by the x-only Montgomery ladder with y recovery, in `bits` steps. The base is

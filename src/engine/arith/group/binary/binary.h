@@ -46,9 +46,6 @@ const px_binary_formulas *px_binary_field_init(px_gf2m *field, const mpz_t modul
 /* The operations in affine coordinates, and `prepare`. */
 extern const px_group_ops px_binary_affine_ops;
 
-void px_binary_recover(const px_binary_curve *curve, mp_limb_t *r, const mp_limb_t *base,
-                       mp_limb_t *low, mp_limb_t *high);
-
 /* Gives a Koblitz curve its `twist` and `split`. */
 void px_frobenius_init(px_binary_curve *curve, const px_domain *domain);
 

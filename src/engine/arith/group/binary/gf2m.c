@@ -9,7 +9,7 @@ bool px_gf2m_fits(const px_gf2m_ops *ops, const mpz_t modulus) {
             return false;
         }
     }
-    return terms == 1 || terms == mpz_popcount(modulus);
+    return terms == mpz_popcount(modulus);
 }
 
 static size_t inversion_batches(const px_gf2m *field) {

@@ -39,7 +39,7 @@ struct px_gf2m {
     px_gf2m_element unscaler[3]; /* what an inversion ends by multiplying with */
 };
 
-/* Whether these operations serve this irreducible modulus. */
+/* Whether the operations of a fixed polynomial serve this irreducible modulus. */
 bool px_gf2m_fits(const px_gf2m_ops *ops, const mpz_t modulus);
 
 /* The field starts zeroed, and the operations fit the modulus. It does not count yet. */

@@ -76,13 +76,6 @@ static int64_t multiple(const px_fp *field, int64_t u, int64_t d, int64_t v, int
     return (int64_t)(low * field->minus_inverse << (64 - DIGIT_BITS)) >> (64 - DIGIT_BITS);
 }
 
-static bool is_zero(const int64_t *a, size_t digits) {
-    while (digits > 0 && a[digits - 1] == 0) {
-        digits--;
-    }
-    return digits == 0;
-}
-
 /* Drops last digits that hold only a sign. Returns the new length. */
 static size_t shorten(int64_t *f, int64_t *g, size_t n) {
     for (; n > 1 && f[n - 1] == f[n - 1] >> 63 && g[n - 1] == g[n - 1] >> 63; n--) {
@@ -113,7 +106,7 @@ void px_fp_invert(const px_fp *field, mp_limb_t *r, const mp_limb_t *a) {
         apply(&m, d, e, digits, p, multiple(field, m.ff, d[0], m.fg, e[0]),
               multiple(field, m.gf, d[0], m.gg, e[0]));
         length = shorten(f, g, length);
-    } while (!is_zero(g, length));
+    } while (px_used_limbs((const mp_limb_t *)g, length, 0) > 0);
 
     const mp_size_t n = (mp_size_t)limbs;
     px_fp_element x;

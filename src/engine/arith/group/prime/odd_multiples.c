@@ -57,11 +57,9 @@ static void by_complete_additions(px_group *group, mp_limb_t *table, const mp_li
 static void odd_multiples(px_group *group, mp_limb_t *table, const mp_limb_t *base, size_t count) {
     px_prime_curve *curve = px_prime_curve_of(group);
     const px_fp *f = &curve->field;
-    mp_limb_t first[3 * PX_COUNT(f->p)];
-    px_element_copy(group, first, base); /* the base may lie in the table */
-    if (!climb(curve, table, first, count, curve->table_z)) {
+    if (!climb(curve, table, base, count, curve->table_z)) {
         COPY(curve->table_z, f->one);
-        by_complete_additions(group, table, first, count);
+        by_complete_additions(group, table, base, count);
         return;
     }
     ELEMENT factor;
