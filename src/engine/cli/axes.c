@@ -9,7 +9,9 @@
 enum { WINDOW = PX_AXES, ARITY, FORMULAS, THREADS, RANKS, LISTS };
 enum { MAX_METHODS = 65536 };
 
-const px_option px_method_options[] = {
+const px_option px_common_options[] = {
+    {"hex", NULL, "read numbers without 0x as hexadecimal"},
+    {"seed", "N", "the seed of random inputs and curves (default 1)"},
     {"schedule", "NAME",
      "how the work is shared among the ranks (default auto); `parexp-mpi list` shows every NAME"},
     {"cuts", "A,B", "your own partition: the rising bit positions between the ranks' parts"},
@@ -20,12 +22,6 @@ const px_option px_method_options[] = {
     {"arity", "K", "blocks per operand in the multipartite kernels"},
     {"formulas", "KIND", "tuned (the default), or generic for the textbook curve formulas"},
     {"threads", "T", "threads per rank (default 1)"},
-    {0},
-};
-
-const px_option px_notation_options[] = {
-    {"hex", NULL, "read numbers without 0x as hexadecimal"},
-    {"seed", "N", "the seed of random inputs and curves (default 1)"},
     {0},
 };
 

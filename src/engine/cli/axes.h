@@ -8,16 +8,14 @@
 
 enum { PX_AXES = PX_AXIS_COORDS + 1 };
 
-/* Every axis but --ranks, whose meaning differs by command. */
-extern const px_option px_method_options[];
+/* --hex, --seed, and every axis but --ranks, whose meaning differs by command. */
+extern const px_option px_common_options[];
 #define PX_SUBGROUP_OPTION                                                                         \
     {                                                                                              \
         "subgroup", "WORD",                                                                        \
             "check that the points are in the generator's subgroup, or assume it; either allows "  \
             "the endomorphism (default any)"                                                       \
     }
-/* --hex and --seed. */
-extern const px_option px_notation_options[];
 
 /* The cross product of the flags' lists, for the caller to free. `all` on an axis stands for its
  * values that suit `kinds`, a mask of px_kind. The three fallbacks are the lists for an absent

@@ -4,8 +4,11 @@
 
 #include <stdio.h>
 
-#include "cli/operations.h"
 #include "io/output.h"
+#include "ops/operation.h"
+
+/* Which of the operations' own flags a command takes. */
+typedef enum { PX_FOR_NOTHING, PX_FOR_COMPUTING, PX_FOR_PLAN, PX_FOR_BENCH } px_flag_use;
 
 typedef struct px_command px_command;
 
@@ -34,8 +37,6 @@ struct px_command {
      * the error is printed once, unless it is empty. Before a collective call, agree on any failure
      * so far. */
     bool (*run)(const px_invocation *call, px_error *error);
-    /* In place of `run`: runs on rank 0 as the solver's leader, and is given the px_invocation. */
-    bool (*lead)(px_solver *solver, void *invocation, px_error *error);
 };
 
 /* The command that computes a workload. It lasts until the next call. */
@@ -45,6 +46,16 @@ const px_command *px_command_at(size_t index);
 
 extern const px_command px_plan_command, px_bench_command, px_count_command, px_list_command;
 extern const px_command px_nodes_command, px_check_command;
+
+/* NULL if the operation has none for this use. For computing a workload it has one flag at most,
+ * and otherwise a table. */
+const px_option *px_operation_options(const px_operation *operation, const px_workload *workload,
+                                      px_flag_use use);
+
+/* The operation whose flag is given, or else the workload's plain one. Refuses several, one that
+ * does not serve the workload, and a flag of an operation that was not asked for. */
+bool px_arg_operation(const px_operation **r, const px_args *args, const px_workload *workload,
+                      px_flag_use use, px_error *error);
 
 void px_print_overview(void);
 void px_print_help(const px_command *command);

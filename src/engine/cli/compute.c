@@ -73,8 +73,7 @@ static const px_option shared_options[] = {
      "standard input; give it again for more"},
     {"output", "FILE",
      "the ranks write the answers to FILE, which appears only when it is whole; until then the "
-     "same "
-     "command resumes"},
+     "same command resumes"},
     {"keep", "LIST", "write CSV with a header: these columns as they came, and then the answer"},
     {"rejects", "FILE",
      "go on past bad rows: each gives `error`, and FILE has its place and cause"},
@@ -95,12 +94,9 @@ static const px_option shared_options[] = {
 
 const px_command *px_workload_command(const px_workload *spec) {
     static char usage[160];
-    static px_option
-        operands[PX_MAX_OPTION_TABLES]; /* and the flags that ask for other operations */
+    static px_option operands[PX_MAX_OPTION_TABLES]; /* and the other operations' flags */
     static px_command command = {
-        .usage = usage,
-        .options = {operands, shared_options, px_notation_options, px_method_options},
-        .run = compute};
+        .usage = usage, .options = {operands, shared_options, px_common_options}, .run = compute};
     command.name = spec->name;
     command.summary = spec->summary;
     command.example = spec->example;

@@ -78,26 +78,18 @@ static void write_operations_values(px_json *json, bool words) {
 
 /* What else `bench` takes, for those who write its command lines. The keys are its flags. */
 static void write_bench_values(px_json *json) {
-    static const struct {
-        const char *key;
-        double least, most;
-    } limits[] = {
-        {"bits", 2, PX_MAX_BITS},
-        {"exponent_bits", 1, PX_MAX_SCALAR_BITS},
-        {"cuts", 1, PX_MAX_SCALAR_BITS - 1},
-        {"window", 1, PX_MAX_WINDOW},
-        {"arity", 1, PX_MAX_ARITY},
-        {"ranks", 1, PX_MAX_RANKS},
-        {"threads", 1, PX_MAX_THREADS},
-        {"batch", 1, PX_MAX_BATCH},
-        {"rounds", 1, PX_MAX_ROUNDS},
-        {"seconds", PX_SECONDS_RANGE},
-        {"precision", PX_PRECISION_RANGE},
-    };
     px_json_object(json, "limits");
-    for (size_t i = 0; i < PX_COUNT(limits); i++) {
-        write_range(json, limits[i].key, limits[i].least, limits[i].most);
-    }
+    write_range(json, "bits", 2, PX_MAX_BITS);
+    write_range(json, "exponent_bits", 1, PX_MAX_SCALAR_BITS);
+    write_range(json, "cuts", 1, PX_MAX_SCALAR_BITS - 1);
+    write_range(json, "window", 1, PX_MAX_WINDOW);
+    write_range(json, "arity", 1, PX_MAX_ARITY);
+    write_range(json, "ranks", 1, PX_MAX_RANKS);
+    write_range(json, "threads", 1, PX_MAX_THREADS);
+    write_range(json, "batch", 1, PX_MAX_BATCH);
+    write_range(json, "rounds", 1, PX_MAX_ROUNDS);
+    write_range(json, "seconds", PX_SECONDS_RANGE);
+    write_range(json, "precision", PX_PRECISION_RANGE);
     write_operations_values(json, false);
     px_json_object_end(json);
     write_operations_values(json, true);
@@ -207,9 +199,7 @@ static bool run_list(const px_invocation *call, px_error *error) {
     }
     if (px_arg(&call->args, "missing-peers")) {
         print_missing_libraries();
-        return true;
-    }
-    if (px_arg(&call->args, "json")) {
+    } else if (px_arg(&call->args, "json")) {
         print_json(px_arg(&call->args, "all") != NULL);
     } else {
         print_text();

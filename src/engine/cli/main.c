@@ -93,17 +93,13 @@ static void print_solver_line(void *context, bool warning, const char *line) {
 
 /* The output is opened first, so that no work is done for a file that cannot be written. */
 static bool run_command(px_invocation *call, px_error *error) {
-    const px_command *command = call->command;
     const px_world *world = call->world;
     px_output output;
     bool ok = px_output_open(&output, "output",
                              world->rank == 0 ? px_arg(&call->args, "output") : NULL, error);
     call->output = &output;
     ok = px_world_agree(world, ok, error) && px_args_load(&call->args, world, error) &&
-         px_world_agree(world,
-                        command->lead ? px_solver_lead(call->solver, command->lead, call, error)
-                                      : command->run(call, error),
-                        error);
+         px_world_agree(world, call->command->run(call, error), error);
     px_args_free(&call->args);
     return px_world_agree(world, px_output_close(&output, ok, error), error);
 }

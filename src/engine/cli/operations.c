@@ -1,4 +1,5 @@
-#include "cli/operations.h"
+/* The operations' own flags. */
+#include "cli/command.h"
 
 const px_option *px_operation_options(const px_operation *operation, const px_workload *workload,
                                       px_flag_use use) {

@@ -43,11 +43,10 @@ static bool read_query(px_plan_request *r, px_error *error) {
            px_arg_method(&r->method, args, error);
 }
 
-static bool plan(px_solver *solver, void *invocation, px_error *error) {
-    const px_invocation *call = invocation;
+static bool plan(px_solver *solver, void *args, px_error *error) {
     px_domain domain;
     px_domain_init(&domain);
-    px_plan_request r = {call->output->stream, &call->args, .domain = &domain};
+    px_plan_request r = {stdout, args, .domain = &domain};
     const px_operation *operation = NULL;
     const bool ok =
         read_domain(&domain, &r, error) && read_query(&r, error) &&
@@ -59,6 +58,10 @@ static bool plan(px_solver *solver, void *invocation, px_error *error) {
     px_domain_clear(&domain);
     free((void *)r.method.cuts);
     return ok;
+}
+
+static bool run_plan(const px_invocation *call, px_error *error) {
+    return px_solver_lead(call->solver, plan, (void *)&call->args, error);
 }
 
 static const px_option plan_options[] = {
@@ -82,7 +85,7 @@ const px_command px_plan_command = {
     .note = "Here the schedule defaults to balanced and the recoding to binary, as in Lara (2012).",
     .usage = "(--bits N | --curve NAME) [FLAGS]",
     .example = "parexp-mpi plan --bits 1024 --phi 1.14 --json",
-    .options = {plan_options, px_method_options, px_notation_options},
+    .options = {plan_options, px_common_options},
     .operation_flags = PX_FOR_PLAN,
-    .lead = plan,
+    .run = run_plan,
 };

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/curve/octets.h"
+#include "io/curve/point.h"
 #include "io/digits.h"
 
 bool px_format_parse(px_format *format, const char *name, px_error *error) {

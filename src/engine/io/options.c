@@ -245,7 +245,7 @@ bool px_arg_items(const px_args *args, const char *name, const char *fallback,
             end_items_at_lines(copy);
         }
     }
-    for (char *rest = copy; ok && rest;) {
+    for (char *rest = text || *fallback ? copy : NULL; ok && rest;) {
         char *item = px_trim(strsep(&rest, ","));
         ok = *item ? reader(context, item, error)
                    : px_bad_input(error, "the list has an empty item; write it as A,B,C");

@@ -68,8 +68,8 @@ bool px_list_add(px_list *list, size_t value, px_error *error);
 /* Adds what one trimmed item of a list stands for. */
 typedef bool px_item_reader(void *context, char *item, px_error *error);
 
-/* Visits the items of the flag, or else of `fallback`. Commas part them, and so do a file's lines.
- */
+/* Visits the items of the flag, or else of `fallback`, which has none if it is empty. Commas part
+ * them, and so do a file's lines. */
 bool px_arg_items(const px_args *args, const char *name, const char *fallback,
                   px_item_reader *reader, void *context, px_error *error);
 

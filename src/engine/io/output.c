@@ -247,8 +247,5 @@ bool px_output_close(px_output *output, bool whole, px_error *error) {
         close(output->file);
         rmdir(output->parts);
     }
-    if (output->replaced) {
-        *output->replaced = (px_replaced){0};
-    }
     return whole;
 }

@@ -21,8 +21,8 @@ typedef struct {
     char target[PATH_MAX], parts[PATH_MAX], draft[PATH_MAX];
 } px_output;
 
-/* `path` is NULL or "-" for standard output. A file that cannot be written is bad input. At most
- * two are open at a time. Call px_output_close in any case. */
+/* `path` is NULL or "-" for standard output. A file that cannot be written is bad input. A process
+ * opens at most two files. Call px_output_close in any case. */
 bool px_output_open(px_output *output, const char *flag, const char *path, px_error *error);
 /* Replaces a draft that an earlier job left by a new one. */
 bool px_output_restart(px_output *output, px_error *error);

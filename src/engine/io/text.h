@@ -58,7 +58,7 @@ void px_write_cell(FILE *out, const char *text);
 
 /* A time with a fitting unit, such as "1.85 ms": `px_duration(seconds).text`. */
 typedef struct {
-    char text[24];
+    char text[32];
 } px_figure;
 
 px_figure px_duration(double seconds);

@@ -37,9 +37,8 @@ static bool read_instruction_set(void *names, char *item, px_error *error) {
 
 /* Collective. It sets the variables, since the builds of --against read them too. */
 static bool read_disable(const px_invocation *call, px_error *error) {
-    const char *names = px_arg(&call->args, "disable");
-    const bool ok = !names || px_arg_items(&call->args, "disable", "", read_instruction_set,
-                                           (void *)names, error);
+    void *names = (void *)px_arg(&call->args, "disable");
+    const bool ok = px_arg_items(&call->args, "disable", "", read_instruction_set, names, error);
     call->world->features &= px_cpu_features();
     return px_world_agree(call->world, ok, error);
 }
@@ -74,27 +73,23 @@ static bool read_build(void *world, char *path, px_error *error) {
                : px_contender_load(path, PX_BUILD, error) != NULL;
 }
 
-static bool read_list(const px_invocation *call, const char *flag, px_item_reader *reader,
-                      px_error *error) {
-    return call->world->rank != 0 || !px_arg(&call->args, flag) ||
-           px_arg_items(&call->args, flag, "", reader, call->world, error);
-}
-
 /* Collective. Loads the optional libraries, the contenders and the builds on every rank. */
 static bool read_contenders(const px_invocation *call, px_grid *grid, px_error *error) {
-    const px_world *world = call->world;
+    px_world *world = call->world;
+    const px_args *args = &call->args;
     px_error warning = {0};
     if (!px_libraries_load(&warning) && world->rank == 0) {
         px_say("warning: %s", warning.message);
     }
     /* Simulated ranks share one process, and so one set of handlers. */
-    if (px_arg(&call->args, "contender") && (!world->simulated || world->rank == 0)) {
+    if (px_arg(args, "contender") && (!world->simulated || world->rank == 0)) {
         px_watch_for_crashes();
     }
-    const bool ok = read_list(call, "libraries", read_library, error) &&
-                    read_list(call, "contender", read_contender, error) &&
-                    read_list(call, "against", read_build, error) &&
-                    px_grid_add_splits(grid, error);
+    const bool ok =
+        world->rank != 0 || (px_arg_items(args, "libraries", "", read_library, world, error) &&
+                             px_arg_items(args, "contender", "", read_contender, world, error) &&
+                             px_arg_items(args, "against", "", read_build, world, error) &&
+                             px_grid_add_splits(grid, error));
     return px_world_agree(world, ok, error) && px_contenders_share(world, error);
 }
 
@@ -122,18 +117,11 @@ static bool run_count(const px_invocation *call, px_error *error) {
     const bool ok = px_arg_grid(&grid, &call->args, COUNTED_RANKS, error) &&
                     px_arg_size(&rounds, &call->args, "rounds", 1, PX_MAX_ROUNDS, error) &&
                     px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
-                    read_list(call, "contender", read_split, error) &&
+                    px_arg_items(&call->args, "contender", "", read_split, NULL, error) &&
                     px_grid_add_splits(&grid, error) && px_count(&grid, rounds, phi, error);
     px_grid_free(&grid);
     return ok;
 }
-
-static const px_option scalar_options[] = {
-    {"exponent-bits", "N", "the exponent's or scalar's length (default: the modulus's or order's)"},
-    {"density", "SHARE",
-     "the exact share of non-zero digits, such as 1/3; needs the recoding binary or naf"},
-    {0},
-};
 
 static const px_option bench_options[] = {
     {"moduli", "LIST",
@@ -179,8 +167,7 @@ const px_command px_bench_command = {
     .example = "mpirun -n 2 parexp-mpi bench modexp --bits 1024,2048 --out results/first\n"
                "mpirun -n 2 parexp-mpi bench kp --curve P-384,K-163 --batch 1,64 --out results/kp\n"
                "parexp-mpi bench modmul --kernel all --threads 1,2 --out results/products",
-    .options = {px_grid_options, px_method_options, scalar_options, px_notation_options,
-                bench_options},
+    .options = {px_grid_options, px_common_options, bench_options},
     .operation_flags = PX_FOR_BENCH,
     .takes_operand = true,
     .run = run_bench,
@@ -192,8 +179,7 @@ const px_command px_count_command = {
         "Count each rank's operations and the critical path, for any number of ranks, as CSV",
     .usage = "modexp|kp [FLAGS]",
     .example = "parexp-mpi count kp --curve P-256 --schedule balanced --recoding naf --ranks 1..16",
-    .options = {px_grid_options, px_method_options, scalar_options, px_notation_options,
-                count_options},
+    .options = {px_grid_options, px_common_options, count_options},
     .takes_operand = true,
     .run = run_count,
 };

@@ -5,7 +5,7 @@
 
 #include "arith/curve/curve.h"
 #include "bench/split/split.h"
-#include "cli/operations.h"
+#include "cli/command.h"
 #include "io/text.h"
 #include "ops/power/power.h"
 
@@ -16,6 +16,9 @@ const px_option px_grid_options[] = {
     PX_SUBGROUP_OPTION,
     {"batch", "LIST", "requests per sample (default 1)"},
     {"ranks", "LIST", "rank counts (default: from 1 to all that run; for count, 1..8)"},
+    {"exponent-bits", "N", "the exponent's or scalar's length (default: the modulus's or order's)"},
+    {"density", "SHARE",
+     "the exact share of non-zero digits, such as 1/3; needs the recoding binary or naf"},
     {0},
 };
 
@@ -97,21 +100,18 @@ static bool read_cases(px_grid *grid, px_notation notation, px_error *error) {
     }
     curve_reader by_name = {grid, notation, false};
     curve_reader by_path = {grid, notation, true};
-    return ((files && !names) ||
-            px_arg_items(args, "curve", spec->bench_sizes, read_curve, &by_name, error)) &&
-           (!files || px_arg_items(args, "curve-file", "", read_curve, &by_path, error));
+    const char *usual = files ? "" : spec->bench_sizes;
+    return px_arg_items(args, "curve", usual, read_curve, &by_name, error) &&
+           px_arg_items(args, "curve-file", "", read_curve, &by_path, error);
 }
 
 enum { SHARED, DISTINCT, SPECIAL };
 
 static bool read_moduli(void *list, char *item, px_error *error) {
-    const size_t kind = px_same_word(item, "distinct")  ? DISTINCT
-                        : px_same_word(item, "special") ? SPECIAL
-                                                        : SHARED;
-    return kind != SHARED || px_same_word(item, "shared")
-               ? px_list_add(list, kind, error)
-               : px_bad_input(error, "'%s' is not shared, distinct or special",
-                              px_excerpt(item).text);
+    const int kind = px_find_word(item, (const char *[]){"shared", "distinct", "special", NULL});
+    return kind >= 0 ? px_list_add(list, (size_t)kind, error)
+                     : px_bad_input(error, "'%s' is not shared, distinct or special",
+                                    px_excerpt(item).text);
 }
 
 static bool read_base_and_exponent(px_variant *variant, const px_args *args, px_error *error) {

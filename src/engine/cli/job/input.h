@@ -80,8 +80,8 @@ bool px_input_unchanged(const px_input *input, px_error *error);
 /* Names the file in the error, and returns false. */
 bool px_input_blame(const px_input *input, size_t file, px_error *error);
 
-/* Finds where the rows of regular files start, and refuses a file whose rows cannot be told apart.
- * Collective, unless `world` is NULL. */
+/* Collective: finds where the rows of regular files start, and refuses a file whose rows cannot be
+ * told apart. */
 bool px_input_scan(px_input *input, const px_world *world, px_error *error);
 /* The last chunk that starts at or before the position. */
 size_t px_input_chunk_at(const px_input *input, size_t position);

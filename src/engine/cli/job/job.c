@@ -51,6 +51,7 @@ static bool open_files(px_file_job *job, px_error *error) {
 static bool scan(px_file_job *job, px_error *error) {
     const px_world *world = job->world;
     const int ranks = job->problem.method.ranks ? job->problem.method.ranks : world->size;
+    const px_world alone = {.size = 1};
     px_error why;
     if (job->plan.spread) {
         job->plan.spread =
@@ -63,7 +64,7 @@ static bool scan(px_file_job *job, px_error *error) {
         }
     }
     const bool ok = !job->plan.scans || (!job->plan.spread && world->rank != 0) ||
-                    px_input_scan(&job->input, job->plan.spread ? world : NULL, error);
+                    px_input_scan(&job->input, job->plan.spread ? world : &alone, error);
     job->plan.spread &= job->input.lines >= (size_t)FEWEST_LINES * (size_t)ranks;
     job->plan.workers = job->plan.spread ? ranks : 1;
     job->width = job->plan.spread ? 1 : PX_MIN(ranks, world->size);
@@ -208,7 +209,7 @@ static bool write_sum(px_file_job *job, px_error *error) {
 /* Decides what a later launch may go on from, and says so. */
 static bool give_up(px_file_job *job, px_error *error) {
     px_reach *reach = &job->reach;
-    const px_count_text rows = px_with_commas(reach->tally.rows);
+    const px_figure rows = px_with_commas(reach->tally.rows);
     const bool worthwhile = reach->tally.rows >= WORTHWHILE_ROWS || job->resumed.position > 0 ||
                             px_real_seconds() - job->started >= WORTHWHILE_SECONDS;
     if (error->status == PX_STOPPED) {

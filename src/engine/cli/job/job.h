@@ -13,7 +13,6 @@
 #define PX_FILE_JOB_H
 
 #include "cli/job/input.h"
-#include "cli/job/keep.h"
 #include "io/csv/requests.h"
 #include "io/output.h"
 #include "ops/verify.h"
@@ -32,6 +31,16 @@ typedef struct {
     uint64_t digest; /* of the input before the position; kept up only without a scan */
     px_string sum;   /* of the rows so far, in flat form; empty before the first */
 } px_reach;
+
+/* The columns of --keep. The line reader fills `verbatim`. */
+typedef struct {
+    px_string verbatim;
+    px_string names;  /* each terminated */
+    px_string header; /* the names as cells, each followed by a comma */
+    size_t count;
+    struct px_span *spans;
+    size_t capacity;
+} px_keep;
 
 typedef struct px_rows px_rows;
 
@@ -74,6 +83,13 @@ typedef struct {
 
 /* Collective. Frees the job. */
 bool px_file_job_run(px_file_job *job, px_solver *solver, px_error *error);
+
+/* ---- Kept columns: keep.c ---- */
+
+bool px_keep_open(px_keep *keep, const px_args *args, px_error *error);
+/* Adds the cells of the current row, each followed by a comma. */
+bool px_keep_row(px_string *out, px_keep *keep, const px_csv *csv, px_error *error);
+void px_keep_free(px_keep *keep);
 
 /* Whether --keep gives an answer the columns x and y. */
 static inline bool px_has_two_cells(const px_file_job *job) {
@@ -140,10 +156,7 @@ bool px_checkpoint_save(px_file_job *job, const px_reach *reach, bool mendable, 
 void px_checkpoint_remove(px_file_job *job);
 
 /* A number with commas: `px_with_commas(n).text`. */
-typedef struct {
-    char text[32];
-} px_count_text;
-px_count_text px_with_commas(size_t number);
+px_figure px_with_commas(size_t number);
 
 /* Call often. So many lines and rows have been computed, in any order, since the queue opened. */
 void px_show_progress(const px_file_job *job, size_t lines, size_t rows);

@@ -1,7 +1,8 @@
-#include "cli/job/keep.h"
-
+/* --keep: cells that pass from a row to its answer as they came. */
 #include <stdlib.h>
 #include <string.h>
+
+#include "cli/job/job.h"
 
 /* A cell as it stands in the file, with any quotes. */
 typedef struct px_span {
@@ -9,16 +10,6 @@ typedef struct px_span {
     size_t length;
     bool quoted; /* as a whole */
 } span;
-
-static bool add_name(void *context, char *name, px_error *error) {
-    px_keep *keep = context;
-    keep->count++;
-    return px_string_add(&keep->names, name, strlen(name) + 1, error);
-}
-
-bool px_keep_open(px_keep *keep, const px_args *args, px_error *error) {
-    return !px_arg(args, "keep") || px_arg_items(args, "keep", "", add_name, keep, error);
-}
 
 static bool add_cell(px_string *out, span cell, px_error *error) {
     if (cell.quoted || strcspn(cell.text, ",\"\n") >= cell.length) {
@@ -32,13 +23,15 @@ static bool add_cell(px_string *out, span cell, px_error *error) {
     return ok && px_string_add(out, "\",", 2, error);
 }
 
-bool px_keep_header(px_string *out, const px_keep *keep, px_error *error) {
-    const char *name = keep->names.data;
-    bool ok = true;
-    for (size_t i = 0; ok && i < keep->count; i++, name = px_next_cell(name)) {
-        ok = add_cell(out, (span){name, strlen(name), false}, error);
-    }
-    return ok;
+static bool add_name(void *context, char *name, px_error *error) {
+    px_keep *keep = context;
+    keep->count++;
+    return px_string_add(&keep->names, name, strlen(name) + 1, error) &&
+           add_cell(&keep->header, (span){name, strlen(name), false}, error);
+}
+
+bool px_keep_open(px_keep *keep, const px_args *args, px_error *error) {
+    return px_arg_items(args, "keep", "", add_name, keep, error);
 }
 
 /* Finds up to `most` cells where px_row_split does, but leaves them whole. Returns how many. */
@@ -104,5 +97,6 @@ bool px_keep_row(px_string *out, px_keep *keep, const px_csv *csv, px_error *err
 void px_keep_free(px_keep *keep) {
     px_string_free(&keep->verbatim);
     px_string_free(&keep->names);
+    px_string_free(&keep->header);
     free(keep->spans);
 }

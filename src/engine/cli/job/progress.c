@@ -10,8 +10,8 @@
  * the other two. */
 static const double BAR_SECONDS = 0.5, LEAST_INTERVAL = 10, MOST_INTERVAL = 600;
 
-px_count_text px_with_commas(size_t number) {
-    px_count_text grouped = {""};
+px_figure px_with_commas(size_t number) {
+    px_figure grouped = {""};
     char digits[24];
     const int length = snprintf(digits, sizeof digits, "%zu", number);
     char *end = grouped.text;
@@ -31,9 +31,9 @@ static px_figure time_of(double seconds) {
     return figure;
 }
 
-static px_count_text rate_of(size_t rows, double seconds) {
+static px_figure rate_of(size_t rows, double seconds) {
     const double rate = (double)rows / seconds;
-    px_count_text text = px_with_commas((size_t)rate);
+    px_figure text = px_with_commas((size_t)rate);
     if (rate < 100) {
         snprintf(text.text, sizeof text.text, "%.3g", rate);
     }

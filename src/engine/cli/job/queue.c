@@ -237,15 +237,13 @@ static bool receive_report(queue *q, bool waits) {
 
 static bool write_headers(px_file_job *job, px_error *error) {
     px_reach *reach = &job->reach;
-    px_string text = {0};
+    px_string *header = &job->keep.header;
     bool ok = true;
     if (job->keep.count && reach->position == 0) {
         const char *answer = px_has_two_cells(job) ? "x,y\n" : "result\n";
-        ok = px_keep_header(&text, &job->keep, error) &&
-             px_string_add(&text, answer, strlen(answer), error) &&
-             px_output_write(job->answers, &text, 0, error);
-        reach->answers = text.length;
-        px_string_free(&text);
+        ok = px_string_add(header, answer, strlen(answer), error) &&
+             px_output_write(job->answers, header, 0, error);
+        reach->answers = header->length;
     }
     if (ok && job->rejects.flag && reach->tally.rejected == 0) {
         char names[] = "file,line,cause\n";

@@ -115,29 +115,23 @@ static size_t lay_out(px_input *input, size_t ranks) {
     return px_ceil_div(input->chunk_count, ranks);
 }
 
-static bool agree(const px_world *world, bool ok, px_error *error) {
-    return (world ? px_world_agree(world, ok, error) : ok) && ok;
-}
-
 bool px_input_scan(px_input *input, const px_world *world, px_error *error) {
-    const size_t ranks = world ? (size_t)world->size : 1;
+    const size_t ranks = (size_t)world->size;
     const size_t each = lay_out(input, ranks);
-    const size_t first = world ? each * (size_t)world->rank : 0;
+    const size_t first = each * (size_t)world->rank;
     const size_t count = input->chunk_count;
     bool refused = false;
     size_t joined = 0;
     do {
         const bool ok = each > 0 ? scan_run(input, first, PX_MIN(first + each, count), error)
                                  : px_no_memory(error);
-        if (!agree(world, ok, error)) {
+        if (!px_world_agree(world, ok, error) || !ok) {
             return false;
         }
-        if (world) {
-            px_chunk *all = input->chunks;
-            const size_t bytes = each * sizeof *all;
-            px_world_gather(world, all, memcpy(all + each * ranks, all + first, bytes), bytes);
-            px_world_broadcast(world, all, count * sizeof *all);
-        }
+        px_chunk *all = input->chunks;
+        const size_t bytes = each * sizeof *all;
+        px_world_gather(world, all, memcpy(all + each * ranks, all + first, bytes), bytes);
+        px_world_broadcast(world, all, count * sizeof *all);
         joined = join_chunks(input, &refused);
     } while (joined < count && !refused);
     if (refused) { /* once more, now that the message can name the line */
@@ -146,7 +140,7 @@ bool px_input_scan(px_input *input, const px_world *world, px_error *error) {
         if (first == 0) {
             scan_chunk(input, chunk, chunk->start, error);
         }
-        return agree(world, px_input_blame(input, chunk->file, error), error);
+        return px_world_agree(world, px_input_blame(input, chunk->file, error), error);
     }
     /* Blank lines have no digest, but at the end of a file they move the next file's rows. */
     uint64_t before = 0;

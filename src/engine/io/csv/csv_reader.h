@@ -3,7 +3,7 @@
 #ifndef PX_CSV_READER_H
 #define PX_CSV_READER_H
 
-#include "io/csv/header.h"
+#include "io/csv/row.h"
 
 /* What a refusal is about. Reading can go on after a row's. */
 typedef enum { PX_BAD_FILE, PX_BAD_ROW, PX_BAD_EARLIER_ROW } px_csv_fault;

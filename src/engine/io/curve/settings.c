@@ -1,11 +1,13 @@
 #include "io/curve/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "io/lines.h"
 
-bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *key, size_t line,
-                       px_error *error) {
+/* Marks the key's setting as found on this line; NULL for an unwanted key. */
+static bool claim(px_setting **claimed, px_settings *settings, const char *key, size_t line,
+                  px_error *error) {
     *claimed = NULL;
     for (px_setting *item = settings->items; item < settings->items + settings->count; item++) {
         *claimed = px_find_word(key, item->keys) >= 0 ? item : *claimed;
@@ -22,6 +24,178 @@ bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *
     (*claimed)->line = line;
     return px_string_add(&(*claimed)->value, "", 0, error);
 }
+
+/* ---- JSON, with the comments and trailing commas that hand-written files have ---- */
+
+enum { MAX_DEPTH = 16 };
+
+typedef struct {
+    px_settings *settings;
+    char *at;
+    size_t line;
+    int depth;
+    const char *title; /* the key of the object being read */
+    px_error *error;
+} parser;
+
+static char peek(parser *p) {
+    for (;; p->at++) {
+        if (*p->at == '#' || (p->at[0] == '/' && p->at[1] == '/')) {
+            p->at += strcspn(p->at, "\n");
+        }
+        if (!px_is_space(*p->at)) {
+            return *p->at;
+        }
+        p->line += *p->at == '\n';
+    }
+}
+
+static bool accept(parser *p, char wanted) {
+    const bool found = peek(p) == wanted;
+    p->at += found;
+    return found;
+}
+
+static bool expected(parser *p, const char *what) {
+    if (!*p->at) {
+        return px_bad_input(p->error, "the JSON ends where %s should follow; complete the file",
+                            what);
+    }
+    p->at[strcspn(p->at, "\n")] = '\0';
+    return px_bad_input(p->error, "line %zu: the JSON needs %s before '%s'", p->line, what,
+                        px_excerpt(p->at).text);
+}
+
+static bool is_code_unit(const char *text) {
+    return strncmp(text, "\\u", 2) == 0 && strspn(text + 2, PX_HEX_DIGITS) >= 4;
+}
+
+/* Writes what the escape whose backslash is at `at` stands for, and returns its length. Leaves `at`
+ * on its last letter. */
+static size_t unescape(parser *p, char *out) {
+    if (!is_code_unit(p->at)) {
+        p->at++;
+        *out = strchr("nrt", *p->at) ? ' ' : strchr("\"\\/", *p->at) ? *p->at : '?';
+        return 1;
+    }
+    char units[4];
+    size_t length = 0;
+    do { /* a high surrogate takes the next unit too */
+        const long code = strtol((char[]){p->at[2], p->at[3], p->at[4], p->at[5], 0}, NULL, 16);
+        units[length++] = (char)(code >> 8);
+        units[length++] = (char)code;
+        p->at += 6;
+    } while (length == 2 && (units[0] & 0xfc) == 0xd8 && is_code_unit(p->at));
+    p->at--;
+    const size_t written = px_to_utf8(out, "UTF-16BE", units, &length);
+    *out = written && *out ? *out : '?';
+    return written ? written : 1;
+}
+
+/* Decodes in place. */
+static bool parse_string(parser *p, const char **text) {
+    if (!accept(p, '"')) {
+        return expected(p, "a name in double quotes");
+    }
+    char *kept = p->at;
+    *text = kept;
+    for (; *p->at != '"'; p->at++) {
+        if (!*p->at) {
+            return expected(p, "a closing quote");
+        }
+        p->line += *p->at == '\n';
+        if (p->at[0] == '\\' && p->at[1]) {
+            kept += unescape(p, kept);
+        } else {
+            *kept++ = *p->at;
+        }
+    }
+    p->at++;
+    *kept = '\0';
+    return true;
+}
+
+static bool keep(parser *p, px_setting *setting, const char *text, size_t length) {
+    return !setting ||
+           ((!setting->value.length || px_string_add(&setting->value, ",", 1, p->error)) &&
+            px_string_add(&setting->value, text, length, p->error));
+}
+
+static bool parse_bare(parser *p, px_setting *setting) {
+    const char *word = p->at;
+    const size_t length = strcspn(word, ",:[]{}\"#/ \t\n\v\f");
+    if (length == 0) {
+        return expected(p, "a value");
+    }
+    p->at += length;
+    if (setting) {
+        setting->decimal = true;
+    }
+    return strncmp(word, "null", strlen("null")) == 0 || keep(p, setting, word, length);
+}
+
+static bool parse_value(parser *p, px_setting *setting);
+
+static bool parse_member(parser *p) {
+    const char *key = "";
+    if (!parse_string(p, &key) || !(accept(p, ':') || expected(p, "a colon"))) {
+        return false;
+    }
+    const char *outer = p->title;
+    px_setting *setting = NULL;
+    if (peek(p) == '{') {
+        p->title = key;
+    } else if (!claim(&setting, p->settings, key, p->line, p->error)) {
+        return false;
+    }
+    if (setting && !*p->settings->title) {
+        snprintf(p->settings->title, sizeof p->settings->title, "%s", outer);
+    }
+    const bool ok = parse_value(p, setting);
+    p->title = outer;
+    return ok;
+}
+
+static bool parse_items(parser *p, char closer, px_setting *setting) {
+    if (++p->depth > MAX_DEPTH) {
+        return px_bad_input(p->error,
+                            "line %zu: the JSON nests deeper than %d levels; keep only "
+                            "the curve's object",
+                            p->line, MAX_DEPTH);
+    }
+    while (!accept(p, closer)) {
+        if (!(closer == '}' ? parse_member(p) : parse_value(p, setting))) {
+            return false;
+        }
+        if (!accept(p, ',') && peek(p) != closer) {
+            return expected(p, closer == '}' ? "a comma or }" : "a comma or ]");
+        }
+    }
+    p->depth--;
+    return true;
+}
+
+static bool parse_value(parser *p, px_setting *setting) {
+    const char *text = "";
+    if (accept(p, '{')) {
+        return parse_items(p, '}', NULL);
+    }
+    if (accept(p, '[')) {
+        return parse_items(p, ']', setting);
+    }
+    if (peek(p) == '"') {
+        return parse_string(p, &text) && keep(p, setting, text, strlen(text));
+    }
+    return parse_bare(p, setting);
+}
+
+/* The text is changed. */
+static bool parse_json(px_settings *settings, char *text, size_t first_line, px_error *error) {
+    parser p = {.settings = settings, .at = text, .line = first_line, .title = "", .error = error};
+    return parse_value(&p, NULL) && (!peek(&p) || expected(&p, "the end of the file"));
+}
+
+/* ---- Lines ---- */
 
 static char *unwrap(char *text, const char *pairs) {
     text = px_trim(text);
@@ -72,7 +246,7 @@ static bool parse_line(px_settings *settings, progress *at, char *line, size_t n
         }
         *sign = '\0';
         value = unwrap(sign + 1, "\"\"''[]");
-        if (!px_settings_claim(&at->current, settings, unwrap(line, "\"\""), number, error)) {
+        if (!claim(&at->current, settings, unwrap(line, "\"\""), number, error)) {
             return false;
         }
         at->started |= at->current != NULL;
@@ -84,7 +258,7 @@ static bool parse_text(px_settings *settings, char *text, px_error *error) {
     progress at = {0};
     for (size_t number = 1; text; number++) {
         if (!at.started && text[strspn(text, " \t")] == '{') {
-            return px_settings_parse_json(settings, text, number, error);
+            return parse_json(settings, text, number, error);
         }
         char *line = strsep(&text, "\n");
         line[strcspn(line, "#")] = '\0';

@@ -22,10 +22,4 @@ typedef struct {
 bool px_settings_read(px_settings *settings, FILE *stream, px_error *error);
 void px_settings_free(px_settings *settings);
 
-/* For the two syntaxes. Marks the key's setting as found on this line; NULL for an unwanted key. */
-bool px_settings_claim(px_setting **claimed, px_settings *settings, const char *key, size_t line,
-                       px_error *error);
-/* The text is changed. */
-bool px_settings_parse_json(px_settings *settings, char *text, size_t first_line, px_error *error);
-
 #endif

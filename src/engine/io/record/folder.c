@@ -96,15 +96,11 @@ bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, p
     while (length > 1 && out[length - 1] == '/') {
         length--;
     }
-    location top = {{0}};
-    memcpy(top.path, out, length);
-    memcpy(folder->path, top.path, PX_PATH_SIZE);
-    int cause = make_folders(top.path);
-    cause = cause ? cause : try_claim(top.path, manifest);
+    snprintf(folder->path, PX_PATH_SIZE, "%.*s", (int)length, out);
+    int cause = make_folders(folder->path);
+    cause = cause ? cause : try_claim(folder->path, manifest);
     for (unsigned number = 2; cause == EEXIST; number++) {
-        char digits[16];
-        snprintf(digits, sizeof digits, "%u", number);
-        memcpy(folder->path, join(top.path, "launch-", digits).path, PX_PATH_SIZE);
+        snprintf(folder->path + length, PX_PATH_SIZE - length, "/launch-%u", number);
         cause = mkdir(folder->path, FOLDER_MODE) == 0 ? try_claim(folder->path, manifest) : errno;
     }
     strftime(folder->claimed, sizeof folder->claimed, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
