@@ -36,7 +36,7 @@ def engine_commands() -> Iterator[Command]:
     """Reads the layout that src/engine/cli/help.c prints."""
     for name in re.findall(r"^  (\w+) +[A-Z]", engine_help(), re.MULTILINE):
         usage, summary, table, _example = engine_help(name).split("\n\n")
-        rows = re.findall(r"^  (--\S+(?: [A-Z,]+)?) +(.*(?:\n {3,}.*)*)", table, re.MULTILINE)
+        rows = re.findall(r"^  (--\S+(?: [A-Z,.]+)?) +(.*(?:\n {3,}.*)*)", table, re.MULTILINE)
         operand = usage.split()[3]
         yield Command(f"{name} {operand}" if operand[0].isalpha() else name, summary, dict(rows))
 
