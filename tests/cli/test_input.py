@@ -175,6 +175,7 @@ def test_each_row_gives_one_line_whatever_stands_beside_it(tmp_path):
         ("id," + HEADER + "1,2,3,", "line 2, column 4 (modulus): the value is empty"),
         ("Powers\n2,3,7\n\n" + CLEAN, "line 2: '2,3,7' is a request, but the header comes later"),
         (HEADER + "12345678\\\n9,3,7\nx,3,7", "line 4, column 1"),
+        (f"```csv\n{CLEAN}```\n", "line 6: '```' is a Markdown fence"),
         (CLEAN + "2,3,7#1", "column 3 (modulus): '7#1'"),
         (CLEAN + "2,3,-7", "line 5, column 3 (modulus)"),
         (CLEAN + "2,-3,8", "line 5, column 2 (exponent)"),

@@ -280,6 +280,9 @@ static bool check_other_cells(px_csv *csv, px_error *error) {
     const char *cell = row->cells.data;
     csv->if_last.status = PX_OK;
     csv->fault = PX_BAD_ROW;
+    if (row->cell_count == 1 && strcmp(cell, "```") == 0) {
+        return refuse_line(row, "is a Markdown fence; remove the line", error);
+    }
     for (size_t place = 1; place <= row->cell_count; place++, cell = px_next_cell(cell)) {
         size_t words = 0;
         if (place > width && *cell) {
