@@ -16,7 +16,6 @@ from reference_records import Log, busy_steps, read_log
 
 from parexp.errors import InputError
 from parexp.papers import PAPERS
-from parexp.papers.archives import paper_folder
 from parexp.papers.claims import (
     INCONCLUSIVE,
     NOT_REPRODUCED,
@@ -133,7 +132,7 @@ def _verdict_blocks(kept: Path, log: Log) -> dict[tuple[str, str], str]:
     claims["verdict"] = claims["verdict"].str.partition(":")[0]
     verdicts = (REPRODUCED, NOT_REPRODUCED, INCONCLUSIVE, NOT_TESTABLE)
     counts, central = [], []
-    runs = {key: kind_of_run(paper_folder(kept, key)) for key in claims["paper"].unique()}
+    runs = {key: kind_of_run(unpacked(kept / key)) for key in claims["paper"].unique()}
     for key, run in runs.items():
         own = select(claims, paper=key)
         title = marked(PAPERS[key].title, run)

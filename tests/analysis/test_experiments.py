@@ -8,7 +8,7 @@ import pytest
 from support import engine, parexp
 
 from parexp.papers import PAPERS, examine
-from parexp.papers.untimed import run_untimed
+from parexp.papers.run import run_untimed
 from parexp.stats import select
 
 

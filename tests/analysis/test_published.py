@@ -13,7 +13,7 @@ from support import ROOT
 from parexp import load
 from parexp.errors import InputError, ParexpError
 from parexp.papers import examine
-from parexp.papers.archives import paper_folder
+from parexp.records.archives import unpacked
 from parexp.sweep import simulator_available, usable_cores
 
 sys.path += [str(ROOT / "scripts" / folder) for folder in ("bench", "results")]
@@ -113,7 +113,7 @@ def test_a_page_without_its_markers_is_refused_and_left_alone(root):
 
 def test_kept_records_name_no_host_or_path_and_give_the_same_verdicts(tmp_path):
     source = finished(tmp_path / "papers") / "records"
-    whole = paper_folder(ROOT / KEPT, "anagreh")
+    whole = unpacked(ROOT / KEPT / "anagreh")
     launch = min(whole.rglob("manifest.json")).parent
     shutil.copytree(launch, source / "anagreh" / launch.relative_to(whole))
     file = min(source.rglob("manifest.json"))

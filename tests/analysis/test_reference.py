@@ -13,8 +13,8 @@ from synthetic import library, usual, write_launch
 
 from parexp.errors import InputError
 from parexp.papers import PAPERS, examine
-from parexp.papers.archives import paper_folder
 from parexp.papers.verdicts import studies_in
+from parexp.records.archives import unpacked
 
 REFERENCE = ROOT / "results" / "reference"
 NOTEBOOKS = ["tour", "fleet", "scaling", *PAPERS]
@@ -43,7 +43,7 @@ def test_every_claim_that_two_cores_can_test_has_evidence(paper):
 
 
 def test_records_are_judged_again_without_the_engine(tmp_path):
-    shutil.copytree(paper_folder(REFERENCE, "anagreh"), tmp_path / "anagreh")
+    shutil.copytree(unpacked(REFERENCE / "anagreh"), tmp_path / "anagreh")
     parexp("reproduce", "--no-run", "--out", tmp_path, env={"PAREXP_BUILD": "/nonexistent"})
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert ",".join(claims).startswith("paper,claim,published,model,ours,timing,verdict,")

@@ -13,7 +13,6 @@ import pandas as pd
 
 from parexp.figures import Chart
 from parexp.papers import al_somani, anagreh, arruda, kanniah, lara
-from parexp.papers.archives import has_records, paper_folder
 from parexp.papers.claims import LAUNCH_COLUMNS, marked
 from parexp.papers.evidence import Evidence, Paper, kind_of_run, published
 from parexp.records import PathLike
@@ -75,6 +74,5 @@ class Study:
 def examine(name: str, results: PathLike) -> Study:
     """A paper on the records of `parexp reproduce`, or of its own sweep file."""
     paper, root = find_paper(name), unpacked(Path(results).expanduser())
-    return Study(
-        paper, Evidence(paper_folder(root, paper.key) if has_records(root, paper.key) else root)
-    )
+    own = unpacked(root / paper.key)
+    return Study(paper, Evidence(own if own.is_dir() else root))

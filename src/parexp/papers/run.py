@@ -6,7 +6,8 @@ import sys
 import time
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -14,11 +15,13 @@ from pathlib import Path
 from parexp import paths
 from parexp import sweep as sweeps
 from parexp.errors import Exit, InputError, ParexpError
-from parexp.papers.evidence import OPTIONS, Paper, read_options
-from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed
-from parexp.papers.untimed import run_untimed
+from parexp.papers.counts import MOST_SETS, SETS, set_name
+from parexp.papers.evidence import OPTIONS, Evidence, Paper, read_options
+from parexp.papers.passes import MOST_LAUNCHES, MOST_SEED, Passes, Placed, engine_seed
+from parexp.records import Run
 from parexp.sweep import Experiment, Site, values
 from parexp.sweep.folder import write_whole
+from parexp.sweep.machine import output_of
 from parexp.sweep.spec import most
 
 # Launches differ more than rounds do, so time is better spent on many short ones.
@@ -109,6 +112,35 @@ def _open(paper: Paper, folder: Path, options: Options) -> Passes:
     if "simgrid" in placed and not options.rounds:
         placed["simgrid"] = [each.changed(rounds=SIMULATED_ROUNDS) for each in placed["simgrid"]]
     return Passes(paper, folder, placed, options.site)
+
+
+def _write_outputs(folder: Path, commands: Mapping[str, str]) -> None:
+    """The output of each command whose file is missing. No clock matters, so all cores work."""
+
+    def write(name: str) -> None:
+        if not (file := folder / name).exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(file, output_of([paths.engine(), *commands[name].split()], timeout=600))
+
+    with ThreadPoolExecutor(sweeps.usable_cores()) as pool:
+        list(pool.map(write, commands))
+
+
+def run_untimed(paper: Paper, folder: Path, seed: int = 1) -> None:
+    """Write the plans and counts that a folder lacks, with more sets where a claim stays open."""
+
+    def sets(names: Iterable[str], count: int) -> dict[str, str]:
+        return {
+            set_name(name, number): f"{paper.sampled[name]} --seed {engine_seed(seed, number)}"
+            for name in names
+            for number in range(1, count + 1)
+        }
+
+    _write_outputs(folder, {**paper.untimed, **sets(paper.sampled, SETS)})
+    if paper.sampled:
+        claims = paper.claims(Evidence(folder, Run([])))
+        begun = {name for name in paper.sampled if (folder / set_name(name, SETS + 1)).exists()}
+        _write_outputs(folder, sets(begun.union(*(claim.cases for claim in claims)), MOST_SETS))
 
 
 def _launches(papers: list[Passes], options: Options, deadline: float) -> Iterator[Exit]:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from parexp.errors import InputError
 from parexp.papers import PAPERS, Study, examine
-from parexp.papers.archives import has_records
 from parexp.papers.claims import LAUNCH_COLUMNS, NOT_REPRODUCED, NOTHING, QUICK_NOTE, VERDICTS
 from parexp.papers.rules import PROCEDURE, RULES
 from parexp.papers.trial import case_of
@@ -19,8 +18,8 @@ from parexp.stats import Summary, rows, select
 
 
 def papers_in(out: Path) -> list[str]:
-    """The papers that have records in a folder of `parexp reproduce`."""
-    return [key for key in PAPERS if has_records(out, key)]
+    """The papers that have records in a folder of `parexp reproduce`, packed or not."""
+    return [key for key in PAPERS if (out / key).is_dir() or (out / f"{key}.zip").is_file()]
 
 
 def studies_in(out: Path, keys: Sequence[str] = ()) -> list[Study]:
@@ -32,21 +31,20 @@ def studies_in(out: Path, keys: Sequence[str] = ()) -> list[Study]:
     return [examine(key, out) for key in keys or present]
 
 
+def _counts(study: Study) -> dict[str, int]:
+    return {verdict: study.claims["verdict"].str.match(verdict).sum() for verdict in VERDICTS}
+
+
 def tally(studies: list[Study]) -> Table:
     """How many claims of each paper got each verdict."""
-    cells = pd.DataFrame({"Paper": study.title} for study in studies)
-    for verdict in VERDICTS:
-        cells[verdict.capitalize()] = [
-            s.claims["verdict"].str.match(verdict).sum() for s in studies
-        ]
+    cells = pd.DataFrame({"paper": study.title, **_counts(study)} for study in studies)
     quick = f" {QUICK_NOTE}" * any(study.run == "quick" for study in studies)
-    return Table("verdicts", f"Claims by verdict.{quick}", cells)
+    return Table("verdicts", f"Claims by verdict.{quick}", cells.rename(columns=str.capitalize))
 
 
 def in_prose(study: Study) -> str:
     """What the records say of a paper, in Markdown: the tally, and each claim that did not hold."""
-    claims = study.claims
-    counts = {verdict: claims["verdict"].str.match(verdict).sum() for verdict in VERDICTS}
+    claims, counts = study.claims, _counts(study)
     tallied = listed(f"{n} {'is' if n == 1 else 'are'} {word}" for word, n in counts.items() if n)
     how = " in a quick run" * (study.run == "quick")
     opening = f"Of the {len(claims)} claims that we put to the test{how}, {tallied}."

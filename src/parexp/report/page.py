@@ -81,11 +81,10 @@ def write_page(
     formats: Sequence[str] = FORMATS,
     processes: int = 1,
 ) -> Path:
-    """Write report.html, figures/ and tables/ into a folder, and return the page.
+    """Write report.html, figures/ and tables/ into a prepared folder, and return the page.
 
     The page holds its figures as SVG, whatever the `formats` of their files.
     """
-    prepare_folder(out)
     # A report's own CSV files must never be mistaken for records.
     taken, written = {"samples", "counts", "trace"}, []
     for section in sections:
