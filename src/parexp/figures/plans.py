@@ -13,13 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from parexp import model
 from parexp.figures.looks import named_style
 from parexp.figures.series import heading, stem
-from parexp.figures.style import (
-    COLOURS,
-    Chart,
-    Drawing,
-    new_figure,
-    styled,
-)
+from parexp.figures.style import COLOURS, Chart, Drawing, new_figure, styled
 from parexp.records.work import PLAIN
 from parexp.stats import Row, Summary, rows, select
 from parexp.stats.contender import KEY, case_label, first, method_label, methods, parts

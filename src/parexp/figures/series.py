@@ -127,11 +127,6 @@ def keep_best(lines: list[Line], column: str = "median") -> tuple[list[Line], st
     return [lines[i] for i in kept], f" {which} {_MOST_SERIES} of {len(lines)} methods are shown."
 
 
-def _has_idle(points: pd.DataFrame) -> "pd.Series[bool]":
-    """Which rows were offered more processors than their method used."""
-    return points["processors"] < points["ranks"] * points.get("threads", 1)
-
-
 def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
     """One series, with a bar for each interval."""
     label, points, style = line
@@ -140,7 +135,7 @@ def _draw(axes: Axes, line: Line, x: str, y: str, scale: float) -> None:
         axes.axhline(values[0], 0.045, label=label, **(style | _LEVEL))
         return
     axes.plot(places, values, label=label, **style)
-    if x in ("offered", "ranks") and (idle := _has_idle(points)).any():
+    if x in ("offered", "ranks") and (idle := points["processors"] < points[x]).any():
         axes.plot(places[idle], values[idle], label="some ranks or threads idle", **_IDLE)
     if f"{y}_low" in points:
         low, high = (points[f"{y}_{end}"].to_numpy(float) * scale for end in ("low", "high"))

@@ -23,7 +23,7 @@ from parexp.figures.series import (
     timed_label,
 )
 from parexp.figures.style import GREY, Chart, Drawing, fit, styled
-from parexp.records.work import is_batch, is_replanned
+from parexp.records.work import is_replanned
 from parexp.stats import Summary, select
 from parexp.stats.baseline import FASTEST_LIBRARY, FASTEST_SERIAL
 from parexp.stats.contender import first, methods, no_chains, problems, without_window
@@ -127,7 +127,8 @@ def against_size(table: pd.DataFrame) -> Chart | None:
             note += f" Only the methods whose serial form is {serial} are drawn over it."
     if libraries:
         name = FASTEST_LIBRARY if libraries[1:] else library_words(libraries[0])
-        on = "as many cores" if is_batch(row) else "one core"
+        # Under CRT a library gets the smaller powers as a batch.
+        on = "as many cores" if row["batch"] > 1 or row["primes"] else "one core"
         panels.append(Panel(f"Speedup over {name} on {on}", "library_speedup", lines))
         note += f" The fastest library is {' or '.join(map(library_words, libraries))}."
     if not panels:

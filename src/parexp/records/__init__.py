@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -12,12 +13,19 @@ import numpy as np
 import pandas as pd
 
 from parexp.errors import InputError
+from parexp.records import older
 from parexp.records.account import account_for, attempt_folders, is_attempt
 from parexp.records.archives import unpacked
 from parexp.records.busy import was_busy
 from parexp.records.columns import COUNTS, SAMPLES, TRACE, Schema
-from parexp.records.curves import CaseNames
-from parexp.records.manifest import Launch, RecordWarning, name_machines, read_manifest, warn
+from parexp.records.manifest import (
+    Launch,
+    RecordWarning,
+    entries,
+    name_machines,
+    read_manifest,
+    warn,
+)
 from parexp.records.table import read_table
 
 __all__ = ["Launch", "RecordWarning", "Run", "load", "read_run"]
@@ -45,6 +53,34 @@ def _by_keys(keys: pd.DataFrame, function: Callable[..., object]) -> pd.Index:
     """A function of each row, which is called once for each distinct one."""
     values = pd.Index([function(*key) for key in keys.drop_duplicates().to_numpy()])
     return values[keys.groupby(list(keys), observed=True, sort=False).ngroup().to_numpy()]
+
+
+class CaseNames:
+    """The names of a run's cases. Where users' curves share one, each gets its `curve_id` added."""
+
+    def __init__(self, launches: list[Launch], samples: pd.DataFrame) -> None:
+        # Only samples have the id. For other tables it is that of the case's plans.
+        self._planned = older.curve_ids(launches)
+        # A manifest knows a name best, since a spreadsheet may have lost some of its letters.
+        self._typed: dict[tuple[str, str], str] = {}
+        for launch in launches:
+            for plan in entries(launch.manifest, "plans"):
+                if curve_id := str(plan.get("curve_id") or ""):
+                    self._typed[launch.name, curve_id] = case = str(plan.get("case"))
+                    self._planned[launch.name, case] = curve_id
+        self._ids: dict[str, set[str]] = defaultdict(set)
+        for key in samples[["launch", "case", "curve_id"]].drop_duplicates().to_numpy():
+            name, found = self._identify(*key)
+            self._ids[name].add(found)
+
+    def _identify(self, launch: str, case: str, curve_id: str) -> tuple[str, str]:
+        name = self._typed.get((launch, curve_id), case)
+        return name, curve_id or self._planned.get((launch, case), "")
+
+    def name(self, launch: str, case: str, curve_id: str = "") -> str:
+        """What the run calls one launch's case."""
+        name, found = self._identify(launch, case, curve_id)
+        return f"{name} [{found}]" if found and len(self._ids[name]) > 1 else name
 
 
 class Run:

@@ -26,7 +26,6 @@ class Attempt:
     launch: Launch
     samples: pd.DataFrame  # the rows that count, indexed by their line in samples.csv
     faults: list[str] = field(default_factory=list)  # each names a file
-    has_surplus: bool = False  # samples.csv is unreadable, or has rows that do not count
 
     @property
     def rounds(self) -> set[int]:
@@ -50,7 +49,7 @@ class Attempt:
         if not wanted.all():
             rounds = _describe(_runs(self.samples["round"][~wanted].tolist()))
             self.faults.append(f"{self.launch.folder / 'samples.csv'}: {rounds} left out ({why})")
-            self.samples, self.has_surplus = self.samples[wanted], True
+            self.samples = self.samples[wanted]
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,6 @@ def _open_attempt(folder: Path) -> Attempt:
             attempt.samples, attempt.faults = read_rows(folder / "samples.csv", SAMPLES, finished)
     except InputError as error:
         attempt.faults = [str(error)]
-    attempt.has_surplus = bool(attempt.faults)
     if not attempt.described and len(attempt.samples):
         attempt.faults.append(f"{manifest_fault}, so the machine of its samples is unknown")
     return attempt

@@ -17,8 +17,6 @@ class Work:
     advantage: str  # a sentence that sets it against {plain} requests, by a {ratio} in words
     flags: Callable[[Row], list[str]]  # those of `parexp-mpi` that ask for it
     replanned: bool = False  # its method may change with the rank count
-    is_amount: bool = False  # the work grows in proportion to the column's value
-    as_batch: bool = False  # a library gets it as a batch, and so gets as many cores as parexp
 
 
 KINDS = {
@@ -41,7 +39,6 @@ KINDS = {
         advantage="Taking the terms together, one core is {ratio} a batch of separate {plain}s.",
         flags=lambda row: ["--sum" if row["workload"] == "kp" else "--product"],
         replanned=True,
-        is_amount=True,
     ),
     "primes": Work(
         plain=0,
@@ -53,7 +50,6 @@ KINDS = {
         ),
         advantage="Knowing the factors, one core is {ratio} without them.",
         flags=lambda row: ["--factors", ",".join(f"P{n + 1}" for n in range(row["primes"]))],
-        as_batch=True,
     ),
 }
 PLAIN = {name: work.plain for name, work in KINDS.items()}
@@ -74,11 +70,6 @@ def work_label(row: Row) -> str:
     label = KINDS[kind].labels.get(row["workload"], f"{kind} {{n}}")
     amount = [str(row[kind]), *(words for name, words in FORMS.items() if row.get(name))]
     return label.format(n=" ".join(amount), plural="s" * (row[kind] > 1))
-
-
-def is_batch(row: Row) -> bool:
-    """Whether a library gets a row's work as several requests."""
-    return row["batch"] > 1 or ((kind := kind_of(row)) in KINDS and KINDS[kind].as_batch)
 
 
 def is_replanned(row: Row) -> bool:

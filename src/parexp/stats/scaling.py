@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from parexp.records.work import FORMS, KINDS, PLAIN, Row, kind_of, work_label
+from parexp.records.work import FORMS, PLAIN, Row, kind_of, work_label
 from parexp.stats.contender import PROBLEM, case_label, methods, parts, rows, select
 from parexp.stats.intervals import Estimate, interval_columns, quotient
 from parexp.stats.summary import NO_ROW, Summary, estimate_of
@@ -16,7 +16,7 @@ _COLUMNS = [
     *(*interval_columns("speedup"), *interval_columns("efficiency")),
 ]
 # The amount of work is the product of these.
-_GROWING = ("batch", "exponent_bits", *(name for name in KINDS if KINDS[name].is_amount))
+_GROWING = ("batch", "exponent_bits", "terms")
 
 
 def _settings(summary: Summary) -> list[pd.DataFrame]:

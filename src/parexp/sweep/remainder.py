@@ -62,9 +62,9 @@ def set_aside_damage(folder: Path) -> list[Path]:
         if attempt.faults and not attempt.described:
             files = [*attempt.launch.folder.glob("*.csv"), *samples.parent.glob("manifest.json")]
             kept += [file.rename(_spare_name(file)) for file in files]
-        elif attempt.has_surplus and len(attempt.samples):
+        elif attempt.faults and len(attempt.samples):
             kept.append(shutil.copyfile(samples, _spare_name(samples)))
             write_whole(samples, only_lines(samples, SAMPLES, attempt.samples.index))
-        elif attempt.has_surplus:
+        elif attempt.faults:
             kept.append(samples.rename(_spare_name(samples)))
     return kept
