@@ -77,17 +77,23 @@ static bool is_wrong(px_core *core, size_t which, px_implementation by, size_t i
     return true;
 }
 
+static void close_trials(void *memory) {
+    px_core *core = memory;
+    for (size_t i = 0; i < PX_TRIALS; i++) {
+        px_trial_close(&core->trials[i]);
+    }
+}
+
 px_core *px_core_open(uint64_t seed, px_core_faults faults, px_error *error) {
-    px_core *core = px_alloc(1, sizeof *core);
+    px_core *core = px_new(sizeof *core, close_trials, error);
     if (!core) {
-        (void)px_no_memory(error);
         return NULL;
     }
     report_location(&core->report);
     for (size_t i = 0; i < PX_TRIALS; i++) {
         if (!px_trial_open(&core->trials[i], core->first.of[i], &px_trial_specs[i], seed, faults,
                            error)) {
-            px_core_close(core);
+            px_free(core);
             return NULL;
         }
         core->report.trials[i] = core->trials[i].report;
@@ -95,11 +101,43 @@ px_core *px_core_open(uint64_t seed, px_core_faults faults, px_error *error) {
     return core;
 }
 
-void px_core_close(px_core *core) {
-    for (size_t i = 0; core && i < PX_TRIALS; i++) {
-        px_trial_close(&core->trials[i]);
+static int support(const px_trial_value *answer, const px_ballot *const *ballots, int count) {
+    static const int weights[PX_IMPLEMENTATIONS] = {[PX_BY_ENGINE] = 2, [PX_BY_LIBRARY] = 3};
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        for (int by = 0; by < PX_IMPLEMENTATIONS; by++) {
+            total += memcmp(answer, &ballots[i]->by[by], sizeof *answer) == 0 ? weights[by] : 0;
+        }
     }
-    px_free(core);
+    return total;
+}
+
+const px_trial_value *px_vote(const px_ballot *const *ballots, int count) {
+    const px_trial_value *winner = ballots[0]->by;
+    int most = 0;
+    for (int i = 0; i < count; i++) {
+        for (int by = 0; by < PX_IMPLEMENTATIONS; by++) {
+            const int total = support(&ballots[i]->by[by], ballots, count);
+            if (total > most) {
+                most = total;
+                winner = &ballots[i]->by[by];
+            }
+        }
+    }
+    return winner;
+}
+
+/* In each round the indices of two partners have the same sum, modulo the count. */
+int px_partners(int *partners, int most, int index, int count) {
+    const int rounds = PX_MIN(count, most);
+    int found = 0;
+    for (int round = 0; round < rounds; round++) {
+        const int partner = (round * count / rounds - index + count) % count;
+        if (partner != index) {
+            partners[found++] = partner;
+        }
+    }
+    return found;
 }
 
 /* Counts the core's mistakes on an input, and adds the winner to the digest by which cores that

@@ -4,9 +4,9 @@
 #define PX_CORE_H
 
 #include "survey/core/timings.h"
-#include "survey/core/vote.h"
+#include "survey/core/trial.h"
 
-enum { PX_MISMATCH_SIZE = 12288 };
+enum { PX_MAX_WITNESSES = 3, PX_MISMATCH_SIZE = 12288 };
 
 typedef struct {
     int cpu;        /* that the work really runs on */
@@ -47,12 +47,21 @@ typedef struct {
 } px_core;
 
 /* Prepares every workload and computes its first answers, on the CPU to which the caller has pinned
- * this thread. NULL on failure. */
+ * this thread. NULL on failure. Release it with px_free. */
 px_core *px_core_open(uint64_t seed, px_core_faults faults, px_error *error);
-void px_core_close(px_core *core); /* takes NULL too */
 
-/* Votes with at most PX_MAX_WITNESSES other cores, compares the core's own first answers with the
- * winners, and completes the report. Call it once, before px_core_run. */
+/* The answer with the most weight among `count` >= 1 ballots. A library's answer weighs more than
+ * the engine's, and less than two of the engine's. The earliest ballot wins a tie. */
+const px_trial_value *px_vote(const px_ballot *const *ballots, int count);
+
+/* Lists the partners of `index` among `count`, evenly spread, and returns their number: `most` or
+ * one fewer, or all the others if there are no more. The relation is mutual, and everyone meets
+ * them in rounds of one partner each, so blocking exchanges in this order cannot deadlock. */
+int px_partners(int *partners, int most, int index, int count);
+
+/* Votes with at most PX_MAX_WITNESSES other cores, so that the core need trust neither itself nor
+ * any one of them. Compares its own first answers with the winners, and completes the report. Call
+ * it once, before px_core_run. */
 void px_core_vote(px_core *core, const px_first_answers *const *witnesses, int count);
 
 /* Runs the workloads in turn, each at least once, until the time is up or a stop is requested.

@@ -205,7 +205,7 @@ bool px_health_check(const px_health_config *config, px_baseline *baseline, px_e
         px_faults_parse(&node->faults, config->faults, node->health.facts.cores, verdict) &&
         run_workers(node, verdict) && run_rounds(node, baseline, verdict);
     for (int i = 0; i < node->health.facts.cores; i++) {
-        px_core_close(node->workers[i].core);
+        px_free(node->workers[i].core);
     }
     px_free(node);
     return ok;

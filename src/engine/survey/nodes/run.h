@@ -38,8 +38,8 @@ typedef struct {
     uint64_t results; /* that were checked */
 } px_survey_run;
 
-/* layout.c. False if out of memory. */
-bool px_find_seats(px_seat *seats, const px_place *places, const px_core_report *cores, int ranks);
+/* layout.c. The seats start zeroed. */
+void px_find_seats(px_seat *seats, const px_place *places, const px_core_report *cores, int ranks);
 
 /* links.c. Collective. Times messages between the nodes' leaders, and writes links.csv. */
 bool px_survey_links(px_survey_run *run, px_error *error);

@@ -78,17 +78,16 @@ static bool report_cores(px_survey_run *run, px_error *error) {
         report->node_cores = 0;
     }
     px_world_gather(world, run->cores, report, sizeof *run->cores);
-    const bool ok =
-        world->rank > 0 || ((px_find_seats(run->seats, world->places, run->cores, world->size) ||
-                             px_no_memory(error)) &&
-                            px_survey_write_cores(run, error));
+    if (world->rank == 0) {
+        px_find_seats(run->seats, world->places, run->cores, world->size);
+    }
     px_world_broadcast(world, run->seats, (size_t)world->size * sizeof *run->seats);
     for (int rank = 0; rank < world->size; rank++) {
         if (run->seats[rank].leads) {
             run->leaders[run->nodes++] = rank;
         }
     }
-    return px_world_agree(world, ok, error);
+    return px_world_agree(world, world->rank > 0 || px_survey_write_cores(run, error), error);
 }
 
 /* Rank 0 receives every mismatch that was announced, whatever fails, so that no sender waits. */
@@ -239,7 +238,7 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
         ok = px_world_agree(world, world->rank > 0 || conclude(run, ok, error), error);
     }
     px_unpin();
-    px_core_close(run->core);
+    px_free(run->core);
     px_buffer_close(&run->folder.text);
     px_free(run);
     return ok;
