@@ -52,7 +52,7 @@ def fleet(
     """
     from prometheus_client import generate_latest
 
-    from parexp.fleet import assess, exports, hostlist, metrics, read_survey, text
+    from parexp.fleet import assess, exports, hostlist, read_survey, text
 
     if as_json and prometheus:
         raise InputError("--json and --prometheus both print to standard output. Give only one")
@@ -69,7 +69,7 @@ def fleet(
     if as_json:
         print(exports.to_json(result, status), end="", flush=True)
     elif prometheus:
-        print(generate_latest(metrics.collect(result, status)).decode(), end="", flush=True)
+        print(generate_latest(exports.to_metrics(result, status)).decode(), end="", flush=True)
     else:
         print(text.describe(result, None if show_all else 20), flush=True)
     if not no_files:

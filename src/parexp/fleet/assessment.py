@@ -10,7 +10,6 @@ import pandas as pd
 
 from parexp.errors import Exit, InputError
 from parexp.fleet import answers, hostlist, speed
-from parexp.fleet.instructions import judge_instructions
 from parexp.fleet.links import ENDS, judge_connections, judge_links
 from parexp.fleet.records import Survey, among, unlike_launches
 from parexp.fleet.verdict import Finding, Verdict, first_that_applies, worst_per
@@ -22,24 +21,16 @@ JUDGED = ["verdict", "reason", "excess"]
 
 Row = dict[Any, Any]
 
-
-def core_name(core: Row) -> str:
-    """How every output names a core."""
-    return f"{core['host']} CPU {core['cpu']} (rank {core['rank']})"
-
-
-def link_name(link: Row) -> str:
-    """How every output names a link."""
-    return f"link {link['host']} – {link['other_host']}"
+# How every output names a core and a link. The fields are columns of their tables.
+CORE_NAME = "{host} CPU {cpu} (rank {rank})"
+LINK_NAME = "link {host} – {other_host}"
 
 
-def _finding(row: Row, subject: str) -> Finding:
-    size = float(np.nan_to_num(row["excess"]))
-    return Finding(Verdict(row["verdict"]), subject, row["reason"], size, row.get("replay", ()))
-
-
-def _not_ok(table: pd.DataFrame) -> list[Row]:
-    return table[table["verdict"] != Verdict.OK].to_dict("records")
+def _findings(table: pd.DataFrame, name: str) -> Iterator[Finding]:
+    """One for each row that is not ok."""
+    for row in table[table["verdict"] != Verdict.OK].to_dict("records"):
+        verdict, size = Verdict(row["verdict"]), float(np.nan_to_num(row["excess"]))
+        yield Finding(verdict, name.format_map(row), row["reason"], size, row.get("replay", ()))
 
 
 @dataclass(frozen=True)
@@ -81,33 +72,27 @@ class Assessment:
         incomplete = self.verdict >= (Verdict.INCONCLUSIVE if strict else Verdict.NOT_TESTED)
         return Exit.INCOMPLETE if incomplete or self.survey.gaps else Exit.DONE
 
-    def _core_findings(self) -> Iterator[Finding]:
-        """Where all cores of a larger node share a verdict other than wrong, one finding serves."""
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """All that is not ok, the worst first."""
+        # Where all cores of a larger node share a verdict other than wrong, one finding serves.
         by_host = self.cores.groupby("host")["verdict"]
         count = by_host.transform("size")
         alike = (by_host.transform("nunique") == 1) & (count > 2)
         alike &= self.cores["verdict"] != Verdict.WRONG
-        for core in _not_ok(self.cores[~alike]):
-            yield _finding(core, core_name(core))
-        for core in _not_ok(
-            worst_per(self.cores.assign(count=count)[alike], ["host"]).reset_index()
-        ):
-            yield _finding(core, f"{core['host']}, all {core['count']} cores")
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        """All that is not ok, the worst first."""
+        whole = worst_per(self.cores.assign(count=count)[alike], ["host"]).reset_index()
         found = [
-            *(_finding(node, node["host"]) for node in _not_ok(self.nodes[self.nodes["own"]])),
-            *self._core_findings(),
-            *(_finding(link, link_name(link)) for link in _not_ok(self.links[self.links["own"]])),
+            *_findings(self.nodes[self.nodes["own"]], "{host}"),
+            *_findings(self.cores[~alike], CORE_NAME),
+            *_findings(whole, "{host}, all {count} cores"),
+            *_findings(self.links[self.links["own"]], LINK_NAME),
         ]
         return sorted(found, key=lambda f: (-f.verdict, -f.size, hostlist.natural_key(f.subject)))
 
 
 def _judge_cores(survey: Survey, series: pd.DataFrame, references: list[Survey]) -> pd.DataFrame:
     checked = answers.judge_answers(survey, next(iter(references), None))
-    equipped = judge_instructions(survey, references)
+    equipped = speed.judge_instructions(survey, references)
     tables = [equipped, series, checked]
     both = pd.concat([t.assign(excess=series["excess"])[["core", *JUDGED]] for t in tables])
     totals = series.groupby("core")[["requests", "wrong"]].sum()

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from parexp.figures.looks import numbered_style
 from parexp.figures.style import COLOURS, GREY, Chart, fit, new_figure, styled
-from parexp.fleet.assessment import Assessment, core_name
+from parexp.fleet.assessment import CORE_NAME, Assessment
 from parexp.fleet.speed import LIKE
 from parexp.fleet.verdict import Verdict
 
@@ -100,7 +100,7 @@ def speed_over_time(result: Assessment) -> list[Chart]:
         # Each node's worst comes first, so that one slow node does not take every line.
         worst = worst.iloc[np.argsort(worst.groupby("host").cumcount(), kind="stable")]
         for index, row in enumerate(worst.index[:MOST_TRACED]):
-            label = core_name(dict(like.loc[row]))
+            label = CORE_NAME.format_map(dict(like.loc[row]))
             axes.plot(start[row], micros[row], label=label, **numbered_style(index))
         axes.set(xlabel="Time into the survey (s)", ylabel="Fastest request (µs)")
         caption = f"{workload} with the kernel {kernel} over time, on the worst cores."

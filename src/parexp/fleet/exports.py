@@ -1,4 +1,4 @@
-"""An assessment for other programs: JSON and JUnit XML."""
+"""An assessment for other programs: JSON, JUnit XML and Prometheus metrics."""
 
 import json
 from datetime import datetime, timezone
@@ -6,12 +6,13 @@ from typing import Any
 from xml.etree import ElementTree
 
 import pandas as pd
+from prometheus_client import CollectorRegistry, Gauge
 
 from parexp.errors import Exit
 from parexp.fleet import hostlist
-from parexp.fleet.assessment import JUDGED, Assessment, Row, core_name, link_name
+from parexp.fleet.assessment import CORE_NAME, JUDGED, LINK_NAME, Assessment, Row
 from parexp.fleet.text import tally
-from parexp.fleet.verdict import Verdict
+from parexp.fleet.verdict import Verdict, worst_per
 from parexp.records.manifest import FORMAT_VERSION, entries
 from parexp.text import printable
 
@@ -29,6 +30,9 @@ _OUTCOMES = {
 }
 # Each attribute of a JUnit suite, and the element that it counts.
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+_LABELS = {"host": "node", "other_host": "other_node", "cpu": "cpu"}
+_VERDICTS = ", ".join(f"{verdict:d} {verdict.label}" for verdict in Verdict)
 
 
 def _objects(table: pd.DataFrame, columns: list[str]) -> list[Row]:
@@ -101,9 +105,9 @@ def to_junit(result: Assessment) -> str:
     for node in result.nodes.to_dict("records"):
         add(node["host"], node["host"], node)
     for core in result.cores.to_dict("records"):
-        add(core["host"], core_name(core), core)
+        add(core["host"], CORE_NAME.format_map(core), core)
     for link in result.links.to_dict("records"):
-        add("all links", link_name(link), link)
+        add("all links", LINK_NAME.format_map(link), link)
     for number, gap in enumerate(result.survey.gaps, 1):
         add("all records", f"gap {number}", {"verdict": Verdict.NOT_TESTED, "reason": gap})
     for suite in (root, *root):
@@ -111,3 +115,34 @@ def to_junit(result: Assessment) -> str:
             suite.set(attribute, str(len(suite.findall(f".//{tag}"))))
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def to_metrics(result: Assessment, status: Exit) -> CollectorRegistry:
+    """The gauges that docs/reference.md lists. A value that is unknown is left out."""
+    registry = CollectorRegistry()
+
+    def gauge(name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(f"parexp_fleet_{name}", meaning, labels, registry=registry)
+
+    def per_row(name: str, meaning: str, table: pd.DataFrame, keys: list[str], value: str) -> None:
+        metric = gauge(name, meaning, *(_LABELS[key] for key in keys))
+        for *labels, number in table[[*keys, value]].dropna().itertuples(index=False):
+            metric.labels(*labels).set(number)
+
+    gauge("status", "The exit status of parexp fleet.").set(int(status))
+    counts = gauge("verdicts", "How many cores, nodes or links have a verdict.", "kind", "verdict")
+    # Oversubscribed ranks can share a CPU, and a series may appear only once.
+    cores = worst_per(result.cores, ["host", "cpu"]).reset_index()
+    for kind, table, keys in (
+        ("node", result.nodes, ["host"]),
+        ("core", cores, ["host", "cpu"]),
+        ("link", result.links, ["host", "other_host"]),
+    ):
+        for verdict, count in tally(table).items():
+            counts.labels(kind, verdict).set(count)
+        per_row(f"{kind}_verdict", f"{_VERDICTS}.", table, keys, "verdict")
+        per_row(f"{kind}_excess_ratio", "0.1 for a time 10% too long.", table, keys, "excess")
+    times = [(host, time.timestamp()) for host, time in result.survey.started.items()]
+    started = pd.DataFrame(times, columns=["host", "time"])
+    per_row("node_survey_timestamp_seconds", "When its survey began.", started, ["host"], "time")
+    return registry

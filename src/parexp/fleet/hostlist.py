@@ -1,11 +1,10 @@
-"""Slurm's host lists, such as `node[001-064,070],login1`, through ClusterShell."""
+"""Slurm's host lists, such as `node[001-064,070],login1`."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import prod
 
-from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet
 from ClusterShell.RangeSet import RangeSet
 
 from parexp.errors import InputError
@@ -13,8 +12,7 @@ from parexp.errors import InputError
 MOST_HOSTS = 1_000_000
 
 _RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
-_BRACKETS = re.compile(rf"\[{_RANGE.pattern}(?:,{_RANGE.pattern})*\]")
-_ITEM = re.compile(rf"(?:[A-Za-z0-9_.-]|{_BRACKETS.pattern})+")
+_ITEM = re.compile(rf"(?:[A-Za-z0-9_.-]|\[{_RANGE.pattern}(?:,{_RANGE.pattern})*\])+")
 _ITEMS = re.compile(r"(?:\[[^\]]*\]|[^\s,;])+")
 _NUMBERED = re.compile(r"(.*?)([0-9]+)")
 
@@ -35,10 +33,10 @@ def natural_key(text: str) -> list[str | int]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"([0-9]+)", text))]
 
 
-def _size(brackets: str) -> int:
-    """How many numbers `[01-03,07]` stands for, without listing them."""
+def _size(ranges: str) -> int:
+    """How many numbers `01-03,07` stands for, without listing them."""
     size = 0
-    for span in _RANGE.finditer(brackets):
+    for span in _RANGE.finditer(ranges):
         first, last = int(span[1]), int(span[2] or span[1])
         if last < first:
             raise InputError(f"the range {span[0]} in a host list runs backwards; write it rising")
@@ -46,24 +44,21 @@ def _size(brackets: str) -> int:
     return size
 
 
-def _one_width(span: re.Match[str]) -> str:
-    """Slurm writes `01-100`, which ClusterShell takes only as `01-99,100-100`."""
-    first, last = span[1], int(span[2] or span[1])
-    wider = 10 ** len(first)
-    if last < wider:
-        return f"{first}-{last:0{len(first)}}"
-    return f"{first}-{wider - 1},{wider}-{last}"
-
-
 def _expand_item(item: str, room: int) -> list[str]:
-    # ClusterShell has operators and groups that Slurm lacks, and no limit on a list's size.
     if not _ITEM.fullmatch(item):
         raise InputError(f"{item[:80]!r} is not a host list; write one like node[001-064],login1")
-    if prod(_size(brackets[0]) for brackets in _BRACKETS.finditer(item)) > room:
+    parts = re.split(r"[][]", item)  # text and ranges in turn
+    if prod(map(_size, parts[1::2])) > room:
         raise InputError(f"{item[:80]} makes more than {MOST_HOSTS:,} hosts; check its ranges")
-    # The tildes keep ClusterShell from taking the digits beside a bracket into its numbers.
-    pattern = _BRACKETS.sub(lambda brackets: f"~{_RANGE.sub(_one_width, brackets[0])}~", item)
-    return [host.replace("~", "") for host in NodeSet(pattern, resolver=RESOLVER_NOGROUP)]
+    hosts = [parts[0]]
+    for ranges, text in zip(parts[1::2], parts[2::2], strict=True):
+        numbers = [
+            str(number).zfill(len(first))
+            for first, last in _RANGE.findall(ranges)
+            for number in range(int(first), int(last or first) + 1)
+        ]
+        hosts = [host + number + text for host in hosts for number in numbers]
+    return hosts
 
 
 def expand(text: str) -> list[str]:

@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from parexp.fleet.history import changes, got_slower
-from parexp.fleet.peers import compare
+from parexp.fleet.peers import changes, compare
 from parexp.fleet.records import Survey
 from parexp.fleet.verdict import Verdict, first_that_applies, worst_per
 
@@ -28,11 +27,10 @@ def judge_links(
     """A row per pair of nodes, for its worst message size."""
     links, peers = measured_links(survey), measured_links(baseline) if baseline else None
     links = links.join(compare(links, ["bytes"], "floor", peers))
-    past = changes(links, measured_links(earlier) if earlier else None, ENDS, ["bytes"])
-    links["change"] = past["change"]
-    declined = got_slower(past, min_effect)
+    past = measured_links(earlier) if earlier else None
+    links["change"], declined = changes(links, past, ENDS, ["bytes"], min_effect)
     changed = "latency {change:.0%} above that of the earlier survey at {bytes} bytes"
-    lone = links["excess"].isna() & past["change"].isna()
+    lone = links["excess"].isna() & links["change"].isna()
     typical = compare(links, ["bytes"], "typical", peers)
     beyond = links["excess"] > min_effect
     slower = "latency {excess:.0%} above that of {peers:,} other links at {bytes} bytes"
@@ -41,7 +39,7 @@ def judge_links(
         (lone, Verdict.INCONCLUSIVE, "too few other links to compare with"),
         (beyond & links["outlier"], Verdict.SLOW, slower),
         (declined, Verdict.SLOW, changed),
-        (past["change"] > min_effect, Verdict.INCONCLUSIVE, changed + ", but others vary as much"),
+        (links["change"] > min_effect, Verdict.INCONCLUSIVE, changed + ", but others vary as much"),
         (beyond, Verdict.INCONCLUSIVE, slower + ", but those scatter as widely"),
         (
             (typical["excess"] > min_effect) & typical["outlier"],

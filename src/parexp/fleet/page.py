@@ -7,9 +7,9 @@ import pandas as pd
 from prometheus_client import write_to_textfile
 
 from parexp.errors import Exit
-from parexp.fleet import charts, metrics, text
+from parexp.fleet import charts, text
 from parexp.fleet.assessment import Assessment
-from parexp.fleet.exports import to_json, to_junit
+from parexp.fleet.exports import to_json, to_junit, to_metrics
 from parexp.fleet.speed import LIKE
 from parexp.report.page import Section, prepare_folder, write_page
 from parexp.report.tables import Table, number
@@ -63,5 +63,5 @@ def write_files(result: Assessment, status: Exit, out: Path) -> Path:
     prepare_folder(out)
     (out / "fleet.json").write_text(to_json(result, status), encoding="utf-8")
     (out / "junit.xml").write_text(to_junit(result), encoding="utf-8")
-    write_to_textfile(str(out / "fleet.prom"), metrics.collect(result, status))
+    write_to_textfile(str(out / "fleet.prom"), to_metrics(result, status))
     return write_page(out, f"Fleet survey: {result.verdict.label}", _sections(result))

@@ -1,4 +1,4 @@
-"""Comparing times with those of their peers, by the median and the median absolute deviation."""
+"""Comparing times with their peers' and their own past, by medians and absolute deviations."""
 
 import numpy as np
 import pandas as pd
@@ -44,3 +44,23 @@ def compare(
             "outlier": gap > sigmas * _MAD_TO_SIGMA * found["deviation"],
         }
     )
+
+
+def changes(
+    table: pd.DataFrame,
+    earlier: pd.DataFrame | None,
+    place: list[str],
+    like: list[str],
+    least: float | pd.Series,
+) -> tuple[pd.Series, pd.Series]:
+    """Each row's `floor` against that of the earlier row with the same `place` and `like` columns.
+
+    Returns the change (0.1 for a time 10% longer, NaN without an earlier time), and whether it is
+    beyond `least`. It is not if most like rows stay within that, and their scatter explains it.
+    """
+    keys = [*place, *like]
+    before = (table[:0] if earlier is None else earlier).groupby(keys)["floor"].min()
+    ratio = table["floor"] / table[keys].join(before, on=keys)["floor"].astype(float)
+    among = compare(table[like].assign(ratio=ratio), like, "ratio")
+    explained = (among["reference"] - 1 <= least) & ~among["outlier"]
+    return ratio - 1, (ratio - 1 > least) & ~explained

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parexp.fleet.history import changes, got_slower
-from parexp.fleet.peers import compare
-from parexp.fleet.records import Floats, Survey
+from parexp.fleet.peers import changes, compare
+from parexp.fleet.records import UNRECORDED, Floats, Survey
 from parexp.fleet.verdict import Rule, Verdict, first_that_applies
 
 LIKE = ["cpu_model", "workload", "kernel"]
@@ -107,19 +106,20 @@ def judge_cores(
         compare(series, LIKE, value, baseline)
         for value in ("floor", "late_floor", "delivered", "alone")
     )
-    past = changes(series, earlier, ["host", "cpu"], LIKE)
+    least = _least(series, min_effect)
+    change, got_slower = changes(series, earlier, ["host", "cpu"], LIKE, least)
     table = series.join(whole).assign(
         late=late["excess"],
         lost=delivered["excess"],
         alone_excess=alone["excess"],
-        change=past["change"],
+        change=change,
     )
     beyond = whole["excess"] > min_effect
     faded = _slow(series, "late_floor", late, min_effect)
     throttled = faded & series["late_steady"] & (late["excess"] > _least(series, min_effect, 2))
-    clear = series["steady"] & (whole["excess"] > _least(series, min_effect))
+    clear = series["steady"] & (whole["excess"] > least)
     slow = _slow(series, "floor", whole, min_effect) & clear
-    declined = series["steady"] & got_slower(past, _least(series, min_effect))
+    declined = series["steady"] & got_slower
     later = "{late:.1%} slower in {workload} in the second half"
     slower = "{excess:.1%} slower than {peers:,} peers in {workload}"
     changed = "{change:.1%} slower in {workload} than in the earlier survey"
@@ -135,21 +135,40 @@ def judge_cores(
         (beyond & series["steady"], unsure, slower + ", but drift or scatter may explain it"),
         (beyond, unsure, "noisy: at best " + slower + ", and never steady"),
         (faded, unsure, "noisy or throttled: at best " + later),
-        (past["change"] > min_effect, unsure, changed + ", but noise or drift may explain it"),
+        (change > min_effect, unsure, changed + ", but noise or drift may explain it"),
         (
             delivered["outlier"] & (delivered["excess"] > min_effect),
             unsure,
             "noisy: it can match its peers, but took {lost:.0%} longer on average in {workload}",
         ),
         (
-            alone["outlier"] & (alone["excess"] > _least(series, min_effect)),
+            alone["outlier"] & (alone["excess"] > least),
             unsure,
             "{alone_excess:.1%} slower in {workload} only when run alone; check its turbo settings",
         ),
     ]
     judged = first_that_applies(table, rules)
     worst = judged["excess"].mask(throttled, judged[["excess", "late"]].max(axis=1))
-    return judged.assign(excess=worst.mask(declined, np.fmax(worst, past["change"])))
+    return judged.assign(excess=worst.mask(declined, np.fmax(worst, change)))
+
+
+def judge_instructions(survey: Survey, references: list[Survey]) -> pd.DataFrame:
+    """A verdict and reason per series, for a core that lacks instructions that its model has.
+
+    Such a core runs other kernels than its peers, so no comparison of speeds would find it.
+    """
+    columns = ["cpu_model", "instructions"]
+    kinds = pd.concat([one.series[columns] for one in (survey, *references)]).drop_duplicates()
+    not_sets = ("none", UNRECORDED)
+    of_model = kinds.groupby("cpu_model")["instructions"].agg(" ".join)
+    lacking = {
+        (model, names): " ".join(sorted({*of_model[model].split()} - {*names.split(), *not_sets}))
+        for model, names in kinds[kinds["instructions"] != UNRECORDED].itertuples(index=False)
+    }
+    own = survey.series[columns].itertuples(index=False)
+    series = survey.series.assign(lacking=[lacking.get(kind, "") for kind in own])
+    reason = "lacks the instructions {lacking}, which its CPU model has"
+    return first_that_applies(series, [(series["lacking"] != "", Verdict.SLOW, reason)])
 
 
 def _per_node(series: pd.DataFrame) -> pd.DataFrame:
@@ -173,7 +192,7 @@ def judge_nodes(
     peers, past = (None if other is None else _per_node(other) for other in (baseline, earlier))
     nodes = nodes.join(compare(nodes, LIKE, "floor", peers)).assign(
         alone_excess=compare(nodes, LIKE, "alone", peers)["excess"],
-        change=changes(nodes, past, ["host"], LIKE)["change"],
+        change=changes(nodes, past, ["host"], LIKE, min_effect)[0],
         socket=-1,
     )
     beyond = nodes["excess"] > min_effect

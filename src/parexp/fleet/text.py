@@ -36,19 +36,17 @@ def host_lists(result: Assessment) -> Iterator[str]:
     yield f"Suspects: {hostlist.compress(result.suspects) or 'none'}"
 
 
-def _findings(result: Assessment, most: int | None) -> Iterator[str]:
-    shown = result.findings[:most]
-    width = max((len(finding.subject) for finding in shown), default=0)
-    for finding in shown:
-        yield f"{finding.verdict.label:<12}  {finding.subject:<{width}}  {finding.reason}"
-        yield from (f"{'':14}{line}" for line in finding.advice)
-    if hidden := len(result.findings) - len(shown):
-        yield f"and {hidden:,} more, which --all lists"
-    if shown:
-        yield ""
-
-
 def describe(result: Assessment, most: int | None = 20) -> str:
     """The `most` worst findings, the totals and the host lists."""
-    lines = [*_findings(result, most), *remarks(result), *totals(result), *host_lists(result)]
+    shown = result.findings[:most]
+    width = max((len(finding.subject) for finding in shown), default=0)
+    lines = []
+    for finding in shown:
+        lines.append(f"{finding.verdict.label:<12}  {finding.subject:<{width}}  {finding.reason}")
+        lines += (f"{'':14}{line}" for line in finding.advice)
+    if hidden := len(result.findings) - len(shown):
+        lines.append(f"and {hidden:,} more, which --all lists")
+    if shown:
+        lines.append("")
+    lines += [*remarks(result), *totals(result), *host_lists(result)]
     return "\n".join(map(printable, lines))
