@@ -214,7 +214,7 @@ def test_an_absurd_count_in_a_manifest_costs_no_time(work):
 
 def test_the_status_of_untouched_tasks_needs_no_samples_parsed(work, monkeypatch):
     start(work, rounds=2)
-    monkeypatch.delattr("parexp.records.account.account_for")
+    monkeypatch.delattr("parexp.sweep.remainder.account_for")
     assert sweep_status(work.out)[0].state is State.DONE
 
 

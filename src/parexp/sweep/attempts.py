@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from parexp.errors import Exit
+from parexp.records.account import attempt_folders
+from parexp.records.manifest import Launch
 
 _TAIL_BYTES = 1 << 16
 # What launchers and Slurm print, and what it means.
@@ -92,11 +94,9 @@ class Attempt:
             )
         except OSError:
             return False
-        asked = ["--rounds", str(rounds)] if rounds else ["--seconds"]
-        command = self._manifest().get("command")
-        words = command[-6:] if isinstance(command, list) else []
-        from_start = words[: len(asked)] == asked and words[2:4] == ["--first-round", "0"]
-        return from_start and tail(self.path / "checksums") == sums
+        launch = Launch(self.path, self.path.name, self._manifest())
+        whole = launch.flag("first-round") == "0" and launch.flag("rounds") == str(rounds or "")
+        return whole and tail(self.path / "checksums") == sums
 
     def reason(self, job_log: str = "") -> str:
         """Why it did not finish."""
@@ -124,7 +124,7 @@ def attempts_of(task_folder: Path) -> list[Attempt]:
     for folder in (task_folder.parent.parent, task_folder.parent):
         refresh(folder)
     attempts = []
-    for path in sorted(task_folder.glob("attempt-*"), key=lambda p: (len(p.name), p.name)):
+    for path in attempt_folders(task_folder):
         refresh(path)
         found = re.search(r"(\w+) (\d+) (\d+)\s", tail(path / "outcome"))
         outcome = (found[1], int(found[2]), int(found[3])) if found else ("", 0, 0)

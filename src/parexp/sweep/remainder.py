@@ -4,6 +4,9 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from parexp.records.account import account_for, gaps_in
+from parexp.records.columns import SAMPLES
+from parexp.records.table import only_lines
 from parexp.sweep.attempts import attempts_of
 from parexp.sweep.folder import next_number, write_whole
 
@@ -31,8 +34,6 @@ def remainder_of(folder: Path, rounds: int, seconds: float) -> Remainder:
         return Remainder((range(rounds),)) if rounds else Remainder(seconds=seconds)
     if len(attempts) == 1 and attempts[0].is_untouched_run_of(rounds):
         return Remainder()  # the usual case, found without parsing the samples
-    from parexp.records.account import account_for, gaps_in  # pandas is slow to import
-
     account = account_for(folder)
     end = rounds or account.reached
     gaps = tuple(gaps_in(account.rounds, range(end)))
@@ -52,10 +53,6 @@ def _spare_name(file: Path) -> Path:
 
 def set_aside_damage(folder: Path) -> list[Path]:
     """Leaves only what counts in an idle task's records. Returns where the originals are now."""
-    from parexp.records.account import account_for
-    from parexp.records.columns import SAMPLES
-    from parexp.records.table import only_lines
-
     kept = []
     for attempt in account_for(folder).attempts:
         samples = attempt.launch.folder / "samples.csv"
