@@ -1,4 +1,4 @@
-"""The keys `fixed_base`, `terms`, `primes` and `per_rank`."""
+"""The keys `fixed_base`, `terms`, `primes`, `subgroup` and `per_rank`."""
 
 import pytest
 
@@ -58,6 +58,8 @@ def test_a_fixed_base_can_be_raced_against_none():
         ({"primes": 2, "moduli": "distinct"}, "primes and moduli are different kinds"),
         ({"workload": "kp", "bits": None, "primes": 2}, "primes does not apply"),
         ({"workload": "modmul", "terms": 2}, "terms does not apply"),
+        ({"subgroup": "check"}, "subgroup does not apply to workload modexp"),
+        ({"workload": "kp", "bits": None, "subgroup": "asume"}, "Did you mean 'assume'"),
         ({"fixed_base": "maybe"}, "neither true nor false"),
         ({"table_memory": 4}, "table_memory is for a fixed base"),
         ({"terms": 0}, "Give 1 to 4194304"),
@@ -82,6 +84,15 @@ def test_prime_counts_are_never_pooled_and_a_lost_one_is_measured_again(work):
     assert work.run() == 0
     table = select(summarize(work.out).table, chosen=True)
     assert table[["primes", "samples"]].to_numpy().tolist() == [[2, 2], [3, 2]]
+
+
+def test_each_subgroup_has_a_launch_that_records_it(work, quick_mpirun):
+    curve = {"workload": "kp", "bits": None, "curve": "secp160r1"}
+    work.write_sweep(**AUTO, **curve, subgroup="any, Check, assume", ranks=1, rounds=1)
+    assert work.run() == 0
+    for word in ("any", "check", "assume"):
+        rows = work.rows(f"kp/curve-secp160r1_subgroup-{word}")
+        assert {row["subgroup"] for row in rows} == {word}
 
 
 def test_the_methods_of_a_product_can_be_named(work):
