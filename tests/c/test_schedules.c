@@ -4,20 +4,8 @@
 #include "check.h"
 #include "integers.h"
 
-typedef struct {
-    const px_schedule *schedule;
-    px_worker *workers;
-    size_t count;
-} schedule_run;
-
 static px_counts counts;
 static px_counts totals[66];
-
-static void run_worker(void *context, const px_comm *comm) {
-    const schedule_run *c = context;
-    c->workers[comm->rank].comm = *comm;
-    c->schedule->run(&c->workers[comm->rank], c->count);
-}
 
 static void run_virtually(const px_schedule *schedule, px_worker *workers, int ranks,
                           size_t count) {
@@ -26,10 +14,10 @@ static void run_virtually(const px_schedule *schedule, px_worker *workers, int r
     for (int i = 0; i < ranks; i++) {
         workers[i].group = workers[i].multiplier.group = &counting.group;
     }
-    schedule_run c = {schedule, workers, count};
     px_error error = {0};
     memset(totals, 0, sizeof totals);
-    assert_ok(px_run_virtual_ranks(totals, ranks, run_worker, &c, &counts, 2, &error), error);
+    assert_ok(px_run_virtual_ranks(totals, schedule, workers, ranks, count, &counts, 2, &error),
+              error);
 }
 
 static void test_every_schedule_and_recoding_gives_k(void **state) {
@@ -140,6 +128,7 @@ static void test_unequal_ranks_give_k(void **state) {
 enum { LONG_BITS = 3 * PX_BLOCK_BITS + 1000, LONG_RANKS = 4 };
 static size_t bytes_received[LONG_RANKS];
 static px_comm inner_comms[LONG_RANKS];
+static const px_schedule *tallied_schedule;
 
 static void tallied_send(const px_comm *comm, int to, const void *data, size_t bytes) {
     bytes_received[to] += bytes;
@@ -150,10 +139,10 @@ static void tallied_recv(const px_comm *comm, int from, void *data, size_t bytes
     px_recv(&inner_comms[comm->rank], from, data, bytes);
 }
 
-static void run_tallied(void *context, const px_comm *comm) {
-    inner_comms[comm->rank] = *comm;
-    run_worker(context,
-               &(px_comm){comm->rank, comm->size, tallied_send, tallied_recv, .state = NULL});
+static void run_tallied(px_worker *worker, size_t count) {
+    const px_comm comm = inner_comms[worker->comm.rank] = worker->comm;
+    worker->comm = (px_comm){comm.rank, comm.size, tallied_send, tallied_recv, .state = NULL};
+    tallied_schedule->run(worker, count);
 }
 
 static void check_long_scalar(const char *name, const char *recoding, int ranks,
@@ -170,8 +159,9 @@ static void check_long_scalar(const char *name, const char *recoding, int ranks,
     }
     px_worker_set(workers, 0, request);
     memset(bytes_received, 0, sizeof bytes_received);
-    assert_ok(px_run_virtual_ranks(totals, recipe.plan.ranks, run_tallied,
-                                   &(schedule_run){schedule, workers, 1}, &counts, 1, &error),
+    tallied_schedule = schedule;
+    assert_ok(px_run_virtual_ranks(totals, &(px_schedule){.run = run_tallied}, workers,
+                                   recipe.plan.ranks, 1, &counts, 1, &error),
               error);
     mpz_t expected;
     mpz_init(expected);

@@ -5,18 +5,6 @@
 #include "bench/summary.h"
 #include "ops/power/power.h"
 
-typedef struct {
-    const px_schedule *schedule;
-    px_worker *workers;
-    size_t count;
-} virtual_run;
-
-static void run_worker(void *context, const px_comm *comm) {
-    const virtual_run *t = context;
-    t->workers[comm->rank].comm = *comm;
-    t->schedule->run(&t->workers[comm->rank], t->count);
-}
-
 static void write_rows(FILE *csv, const px_label *label, const px_counts *totals, int ranks,
                        double rounds, double phi) {
     for (int rank = 0; rank <= ranks; rank++) {
@@ -24,20 +12,17 @@ static void write_rows(FILE *csv, const px_label *label, const px_counts *totals
         const double doublings = (double)sum->doublings / rounds;
         const double additions = (double)sum->additions / rounds;
         px_label_csv(csv, label);
-        if (rank < ranks) {
-            fprintf(csv, ",%d", rank);
-        } else {
-            fputs(",critical", csv);
-        }
+        fprintf(csv, rank < ranks ? ",%d" : ",critical", rank);
         fprintf(csv, ",%.10g,%.10g,%.10g,%.10g,%.10g,%.6g,%.10g\n", doublings, additions,
                 (double)sum->products / rounds, (double)sum->squarings / rounds,
                 (double)sum->inversions / rounds, phi, doublings + phi * additions);
     }
 }
 
-static bool run_rounds(px_counts *totals, virtual_run *t, const px_label *label, size_t rounds,
+static bool run_rounds(px_counts *totals, px_worker *workers, const px_label *label, size_t rounds,
                        px_counts *counts, px_error *error) {
-    const px_recipe *recipe = t->workers->recipe;
+    const px_recipe *recipe = workers->recipe;
+    const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
     const bool split = recipe->method.split != NULL;
     px_request request;
     px_request_init(&request, NULL);
@@ -46,18 +31,18 @@ static bool run_rounds(px_counts *totals, virtual_run *t, const px_label *label,
         px_script script = {.recipe = recipe};
         for (size_t i = 0; ok && i < recipe->count; i++) {
             px_case_draw(&request, NULL, label->of, round, i);
-            px_worker_set(t->workers, i, &request);
+            px_worker_set(workers, i, &request);
             ok = !split || px_script_add(&script, request.k, error);
         }
         for (int rank = 0; ok && split && rank < recipe->plan.ranks; rank++) {
-            ok = px_worker_take_steps(&t->workers[rank], &script.steps[rank], error);
+            ok = px_worker_take_steps(&workers[rank], &script.steps[rank], error);
         }
         px_script_free(&script);
-        ok = ok && px_run_virtual_ranks(totals, recipe->plan.ranks, run_worker, t, counts,
-                                        px_recipe_phi(recipe), error);
+        ok = ok && px_run_virtual_ranks(totals, schedule, workers, recipe->plan.ranks,
+                                        recipe->count, counts, px_recipe_phi(recipe), error);
         for (size_t i = 0; ok && split && i < recipe->count; i++) {
             px_case_draw(&request, NULL, label->of, round, i);
-            ok = px_check_result(label, round, &request, px_worker_result(t->workers, i), error);
+            ok = px_check_result(label, round, &request, px_worker_result(workers, i), error);
         }
     }
     px_request_clear(&request);
@@ -82,14 +67,13 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
     }
     px_observed_group counting;
     px_count_group(&counting, inner, &counts);
-    virtual_run t = {px_schedule_find(recipe->method.schedule),
-                     px_alloc((size_t)ranks, sizeof(px_worker)), recipe->count};
-    px_counts *totals = px_alloc((size_t)ranks + 1, sizeof *totals);
-    bool ok = t.workers && totals;
+    px_worker *workers = px_own(inner, px_alloc((size_t)ranks, sizeof *workers));
+    px_counts *totals = px_own(inner, px_alloc((size_t)ranks + 1, sizeof *totals));
+    bool ok = workers && totals;
     for (int i = 0; ok && i < ranks; i++) {
-        ok = px_worker_init(&t.workers[i], &counting.group, recipe, &c->sample.domain);
+        ok = px_worker_init(&workers[i], &counting.group, recipe, &c->sample.domain);
     }
-    ok = ok ? run_rounds(totals, &t, &label, rounds, &counts, error) : px_no_memory(error);
+    ok = ok ? run_rounds(totals, workers, &label, rounds, &counts, error) : px_no_memory(error);
     for (int i = 0; ok && c->sample.domain.kind == PX_RESIDUES && i <= ranks; i++) {
         totals[i].products = totals[i].additions; /* this group's operations are the field's */
         totals[i].squarings = totals[i].doublings;
@@ -97,11 +81,9 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
     if (ok) {
         write_rows(csv, &label, totals, ranks, (double)rounds, px_recipe_phi(recipe));
     }
-    for (int i = 0; t.workers && i < ranks; i++) {
-        px_worker_clear(&t.workers[i]);
+    for (int i = 0; workers && i < ranks; i++) {
+        px_worker_clear(&workers[i]);
     }
-    px_free(t.workers);
-    px_free(totals);
     px_free(inner);
     return ok;
 }

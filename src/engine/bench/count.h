@@ -13,12 +13,10 @@
 bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candidate, size_t rounds,
                         px_error *error);
 
-typedef void px_virtual_task(void *context, const px_comm *comm);
-
-/* Runs the task as `size` ranks, one at a time, so that what it adds to *counts can be put down
- * to each. Adds rank i's operations to totals[i], and to totals[size] those on the longest
- * dependent path to the end of rank 0, where an addition weighs `phi` doublings. */
-bool px_run_virtual_ranks(px_counts *totals, int size, px_virtual_task *task, void *context,
-                          px_counts *counts, double phi, px_error *error);
+/* Runs a schedule's `size` workers on a batch, one at a time, so that what they add to *counts can
+ * be put down to each. Adds rank i's operations to totals[i], and to totals[size] those on the
+ * longest dependent path to the end of rank 0, where an addition weighs `phi` doublings. */
+bool px_run_virtual_ranks(px_counts *totals, const px_schedule *schedule, px_worker *workers,
+                          int size, size_t batch, px_counts *counts, double phi, px_error *error);
 
 #endif

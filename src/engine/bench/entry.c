@@ -47,7 +47,7 @@ bool px_entry_open_call(px_entry *entry, px_solver *solver, const px_label *aske
     if (!open_entry(entry, solver, asked, repeat, error)) {
         return false;
     }
-    px_call *call = entry->call = px_alloc(1, sizeof *call);
+    px_call *call = entry->call = px_own(entry->problem.results, px_alloc(1, sizeof *call));
     if (!call) {
         return px_no_memory(error);
     }
@@ -110,7 +110,6 @@ void px_entry_close(px_entry *entry) {
     px_object_destroy(entry->job);
     px_object_destroy(entry->library_job);
     px_tasks_free(&entry->tasks);
-    px_free(entry->call);
     px_free(problem->results);
     px_free(entry->finished);
 }
@@ -250,9 +249,7 @@ static double time_call(px_entry *entry) {
     const double start = px_now();
     entry->failed = !make_call(entry, &error);
     px_orders_rest(solver->world, ranks);
-    const double seconds = px_now() - start;
-    entry->call->strayed_samples += entry->call->strayed;
-    return seconds;
+    return px_now() - start;
 }
 
 static double time_job(px_entry *entry, double *waits) {

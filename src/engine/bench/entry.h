@@ -18,7 +18,6 @@ typedef struct {
     bool settling, settled; /* `settled` tells of the latest call */
     bool race_ended;        /* it stands for a named method too, so it must keep to its label */
     bool strayed;           /* the latest call ran another method than that */
-    size_t strayed_samples;
 } px_call;
 
 typedef struct px_entry {
@@ -35,6 +34,7 @@ typedef struct px_entry {
     double seconds, latency, ended; /* in the latest round */
 
     /* Over all rounds. */
+    size_t strayed_samples;
     px_estimate time;
     px_estimate over_serial;                /* speedup over the papers' baseline */
     const struct px_entry *fastest_library; /* on at most as many ranks and threads, or NULL */

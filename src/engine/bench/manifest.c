@@ -116,7 +116,7 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest) {
     px_json_string(json, "stopped_by", contest->stopped_by);
     size_t strayed = 0;
     for (size_t i = 0; i < contest->count; i++) {
-        strayed += contest->entries[i].call ? contest->entries[i].call->strayed_samples : 0;
+        strayed += contest->entries[i].strayed_samples;
     }
     px_json_unsigned(json, "samples_of_another_method", strayed);
     px_json_array(json, "peers");

@@ -128,9 +128,6 @@ void px_contest_warm_up(px_contest *contest) {
     px_contest_draw(contest, UINT64_MAX);
     for (size_t i = 0; i < contest->count && !px_stop_requested(); i++) {
         px_entry_time(&contest->entries[i], contest->requests);
-        if (contest->entries[i].call) {
-            contest->entries[i].call->strayed_samples = 0;
-        }
     }
 }
 
@@ -162,6 +159,7 @@ bool px_contest_round(px_contest *contest, size_t round, px_error *error) {
         }
         warm_before_sample(contest, entry);
         px_entry_time(entry, contest->requests);
+        entry->strayed_samples += entry->call && entry->call->strayed;
         contest->samples[contest->rounds * contest->count + contest->order[i]] = entry->seconds;
     }
     const bool right = px_contest_check(contest, round, error);

@@ -8,8 +8,7 @@ enum { PX_REASONS_SHOWN = 20 };
 
 /* The combinations that were skipped for one reason, whatever the numbers in it. */
 typedef struct {
-    char name[PX_NAME_SIZE]; /* the case, method and reason of the first */
-    px_method method;
+    char what[8 * PX_NAME_SIZE]; /* the method and the case of the first */
     px_error reason;
     size_t count;
 } px_skip_group;
@@ -31,11 +30,5 @@ void px_summary_add(px_summary *summary, px_contest *contest);
 
 /* Prints what was collected, and frees it. */
 void px_summary_finish(px_summary *summary);
-
-/* The parts of those. The contest's entries have their ratios. */
-void px_print_table(const px_contest *contest);
-void px_print_legend(const px_workload *workload);
-/* Only the kernel and its arity, which are all that a modular multiplication has. */
-px_method_label px_label_kernel(const px_method *method);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct machine machine;
 
 typedef struct {
     machine *machine;
-    px_comm comm;
+    px_worker *worker;
     pthread_t thread;
     pthread_cond_t arrival;
     message *inbox, **inbox_end;
@@ -29,8 +29,8 @@ typedef struct {
 struct machine {
     pthread_mutex_t lock;
     virtual_rank *ranks;
-    px_virtual_task *task;
-    void *context;
+    const px_schedule *schedule;
+    size_t batch;
     px_counts *counts, *totals;
     double phi;
     bool failed;
@@ -47,7 +47,7 @@ static void add_counts(px_counts *r, const px_counts *a) {
 /* Puts what was counted since the lock was taken down to this rank. */
 static void attribute_counts(virtual_rank *self) {
     machine *s = self->machine;
-    add_counts(&s->totals[self->comm.rank], s->counts);
+    add_counts(&s->totals[self - s->ranks], s->counts);
     add_counts(&self->path, s->counts);
     *s->counts = (px_counts){0};
 }
@@ -110,46 +110,36 @@ static void *run_rank(void *argument) {
     machine *s = self->machine;
     pthread_mutex_lock(&s->lock);
     if (!s->failed) {
-        s->task(s->context, &self->comm);
+        s->schedule->run(self->worker, s->batch);
         attribute_counts(self);
     }
     pthread_mutex_unlock(&s->lock);
     return NULL;
 }
 
-/* Returns how many started. None begins until all have. */
-static int start_ranks(machine *s, int size) {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_mutex_lock(&s->lock);
-    int started = 0;
-    while (started < size && pthread_create(&s->ranks[started].thread, &attributes, run_rank,
-                                            &s->ranks[started]) == 0) {
-        started++;
-    }
-    s->failed = started < size;
-    pthread_mutex_unlock(&s->lock);
-    pthread_attr_destroy(&attributes);
-    return started;
-}
-
-bool px_run_virtual_ranks(px_counts *totals, int size, px_virtual_task *task, void *context,
-                          px_counts *counts, double phi, px_error *error) {
-    machine s = {PTHREAD_MUTEX_INITIALIZER, .task = task, context, counts, totals, phi};
+bool px_run_virtual_ranks(px_counts *totals, const px_schedule *schedule, px_worker *workers,
+                          int size, size_t batch, px_counts *counts, double phi, px_error *error) {
+    machine s = {PTHREAD_MUTEX_INITIALIZER, .schedule = schedule, batch, counts, totals, phi};
     s.ranks = px_alloc((size_t)size, sizeof *s.ranks);
     if (!s.ranks) {
         return px_no_memory(error);
     }
-    for (int i = 0; i < size; i++) {
-        virtual_rank *a = &s.ranks[i];
-        *a = (virtual_rank){.machine = &s,
-                            .comm = {i, size, virtual_send, virtual_recv, .state = a},
-                            .arrival = PTHREAD_COND_INITIALIZER,
-                            .inbox_end = &a->inbox};
-    }
     *counts = (px_counts){0};
-    const int started = start_ranks(&s, size);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_mutex_lock(&s.lock); /* so that none begins until all have started */
+    int started = 0;
+    while (started < size && !s.failed) {
+        virtual_rank *a = &s.ranks[started];
+        *a = (virtual_rank){&s, &workers[started], .arrival = PTHREAD_COND_INITIALIZER,
+                            .inbox_end = &a->inbox};
+        a->worker->comm = (px_comm){started, size, virtual_send, virtual_recv, .state = a};
+        s.failed = pthread_create(&a->thread, &attributes, run_rank, a) != 0;
+        started += !s.failed;
+    }
+    pthread_mutex_unlock(&s.lock);
+    pthread_attr_destroy(&attributes);
     for (int i = 0; i < started; i++) {
         pthread_join(s.ranks[i].thread, NULL);
     }

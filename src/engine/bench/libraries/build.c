@@ -76,22 +76,19 @@ static parexp_curve *open_curve(build_state *s, const parexp_work *work) {
     return curve;
 }
 
-/* The arrays lie one after another in the allocation of the slots. */
 static bool allocate(build_state *s) {
     const size_t count = s->batch * s->terms;
-    s->slots = px_alloc(1, count * (sizeof *s->slots + 3 * sizeof(void *)) +
-                               s->batch * (sizeof *s->results + sizeof *s->powers +
-                                           sizeof *s->multiples + sizeof(void *)));
-    if (!s->slots) {
+    term_slot *slots = px_alloc(count, sizeof *slots);
+    s->results = px_own(slots, px_alloc(s->batch, sizeof *s->results));
+    s->powers = px_own(slots, px_alloc(s->batch, sizeof *s->powers));
+    s->multiples = px_own(slots, px_alloc(s->batch, sizeof *s->multiples));
+    s->result_list = px_own(slots, px_alloc(s->batch, sizeof(mpz_ptr)));
+    s->base_list = px_own(slots, px_alloc(count, sizeof(mpz_srcptr)));
+    s->k_list = px_own(slots, px_alloc(count, sizeof(mpz_srcptr)));
+    s->point_list = px_own(slots, px_alloc(count, sizeof(parexp_point *)));
+    if (!(s->slots = px_if_complete(slots))) {
         return false;
     }
-    s->results = (parexp_point *)(s->slots + count);
-    s->powers = (parexp_power *)(s->results + s->batch);
-    s->multiples = (parexp_multiple *)(s->powers + s->batch);
-    s->result_list = (mpz_ptr *)(s->multiples + s->batch);
-    s->base_list = (mpz_srcptr *)(s->result_list + s->batch);
-    s->k_list = s->base_list + count;
-    s->point_list = (const parexp_point **)(s->k_list + count);
     for (size_t i = 0; i < count; i++) {
         term_slot *slot = &s->slots[i];
         mpz_inits(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);

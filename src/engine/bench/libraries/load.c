@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -37,7 +36,7 @@ static const px_library *add(px_library *library) {
     return &libraries[library_count++];
 }
 
-static void list_built_in(void) {
+__attribute__((constructor)) static void list_built_in(void) {
     for (size_t i = 0; i < PX_COUNT(built_in); i++) {
         px_library library = {.calls = *built_in[i]};
         snprintf(library.name, sizeof library.name, "%s", library.calls.name);
@@ -45,10 +44,7 @@ static void list_built_in(void) {
     }
 }
 
-/* The health check asks from a thread on every core at once. */
 const px_library *px_library_at(size_t index) {
-    static pthread_once_t listed = PTHREAD_ONCE_INIT;
-    pthread_once(&listed, list_built_in);
     return index < library_count ? &libraries[index] : NULL;
 }
 

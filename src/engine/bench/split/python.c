@@ -58,7 +58,8 @@ bool px_python_start(px_library *split, px_error *error) {
     return ok;
 }
 
-/* One line asks for the steps of all ranks. If it does not arrive, reading them says why. */
+/* One line, a Python tuple, asks for the steps of all ranks. If it does not arrive, reading them
+ * says why. */
 static bool ask(const px_recorder *recorder) {
     const parexp_split *s = &recorder->shown;
     const int channel = fileno(recorder->split->python);
@@ -66,8 +67,8 @@ static bool ask(const px_recorder *recorder) {
     if (!px_buffer_open(&line, recorder->error)) {
         return false;
     }
-    gmp_fprintf(line.out, "%d %ld %.17g %.17g %d %Zx\n", s->ranks, s->bits, s->phi, s->density,
-                s->can_negate, recorder->scalar);
+    gmp_fprintf(line.out, "%d, %ld, %.17e, %.17e, %s, 0x%Zx\n", s->ranks, s->bits, s->phi,
+                s->density, s->can_negate ? "True" : "False", recorder->scalar);
     if (fflush(line.out) != 0 ||
         send(channel, line.bytes, line.length, MSG_NOSIGNAL) != (ssize_t)line.length) {
         shutdown(channel, SHUT_RDWR);

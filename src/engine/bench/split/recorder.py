@@ -4,6 +4,7 @@ The engine holds this text, and runs it as a program with the split's file as it
 package loads it too, to run a split over mpi4py. It needs only the standard library.
 """
 
+import ast
 import operator
 import os
 import runpy
@@ -101,15 +102,7 @@ def serve(file: str) -> None:
             raise NameError("it has no function `split`; write `def split(s):`")
         note(END, 0, 0, 0, 0, 0)
         answers.flush()
-        for ranks, bits, phi, density, signed, scalar in map(str.split, questions):
-            shown = (
-                int(ranks),
-                int(bits),
-                float(phi),
-                float(density),
-                signed == "1",
-                int(scalar, 16),
-            )
+        for shown in map(ast.literal_eval, questions):
             for rank in range(shown[0]):
                 record(split, Split(note, rank, *shown))
             answers.flush()
