@@ -99,10 +99,10 @@ WRAP(bool, px_measure_processors)
     return ok;
 }
 
-WRAP(void, px_serve_measurement)(void *meter, const px_order *order) {
+WRAP(void, px_serve_measurement)(const px_world *world, const px_order *order) {
     const double tick = pretend.tick;
     pretend.tick = 0;
-    REAL(px_serve_measurement)(meter, order);
+    REAL(px_serve_measurement)(world, order);
     pretend.tick = tick;
 }
 

@@ -66,26 +66,29 @@ static void test_a_fixed_density_is_exact(void **state) {
 
 static void test_oversubscription(void **state) {
     (void)state;
-    px_place places[4] = {{.machine = 1, .cpus = {1}},
-                          {.machine = 1, .cpus = {2}},
-                          {.machine = 2, .cpus = {15}},
-                          {.machine = 1, .cpus = {2}}};
+    px_place places[4] = {{.machine = 1, .cpus = {{1}}},
+                          {.machine = 1, .cpus = {{2}}},
+                          {.machine = 2, .cpus = {{15}}},
+                          {.machine = 1, .cpus = {{2}}}};
     const px_world world = {.size = 4, .places = places};
+    px_places_share_out(places, 4);
     assert_false(px_world_oversubscribed(&world, 3, 1));
     assert_true(px_world_oversubscribed(&world, 4, 1)); /* two ranks on one CPU */
     assert_true(px_world_oversubscribed(&world, 1, 2)); /* bound to fewer CPUs than threads */
     assert_int_equal(px_ranks_with_cores(&world, 4, 1), 3);
 
-    places[0].cpus[0] = places[1].cpus[0] = 15;
+    places[0].cpus = places[1].cpus = (cpu_set_t){{15}};
+    px_places_share_out(places, 4);
     assert_false(px_world_oversubscribed(&world, 3, 2));
     assert_true(px_world_oversubscribed(&world, 2, 3));
     places[0].cpu_quota = places[1].cpu_quota = 3;
+    px_places_share_out(places, 4);
     assert_true(px_world_oversubscribed(&world, 2, 2));
 }
 
 static void test_a_binding_is_written_as_ranges(void **state) {
     (void)state;
-    const px_place place = {.cpus = {0x800000000000010f, 1}};
+    const px_place place = {.cpus = {{0x800000000000010f, 1}}};
     char text[32];
     px_place_binding(&place, text, sizeof text);
     assert_string_equal(text, "0-3,8,63-64");

@@ -7,7 +7,6 @@
 
 #include "base/limbs.h"
 #include "check.h"
-#include "ranks/place/quota.h"
 #include "ranks/world.h"
 
 static int enter_scratch_folder(void **state) {
@@ -41,18 +40,18 @@ static void put(const char *path, const char *text) {
 
 static void the_tightest_ancestor_counts_in_version_2(void **state) {
     (void)state;
-    assert_true(px_cpu_quota(".", "mounts") == 0);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 0);
     put("cgroup", "0::/user.slice/job/step\n");
     put("mounts/user.slice/job/step/cpu.max", "max 100000\n");
     put("mounts/user.slice/other/cpu.max", "1000 100000\n");
-    assert_true(px_cpu_quota(".", "mounts") == 0);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 0);
     put("mounts/user.slice/job/cpu.max", "400000 100000\n");
-    assert_true(px_cpu_quota(".", "mounts") == 4);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 4);
     put("mounts/user.slice/cpu.max", "150000 100000\n");
     put("mounts/cpu.max", "800000 100000\n");
-    assert_true(px_cpu_quota(".", "mounts") == 1.5);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 1.5);
     put("mounts/user.slice/job/step/cpu.max", "25000 50000\n");
-    assert_true(px_cpu_quota(".", "mounts") == 0.5);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 0.5);
 }
 
 static void a_container_sees_its_own_group_at_the_mount_in_version_1(void **state) {
@@ -64,36 +63,57 @@ static void a_container_sees_its_own_group_at_the_mount_in_version_1(void **stat
     put("mounts/cpu/cpu.cfs_period_us", "100000\n");
     put("mounts/cpu/inner/cpu.cfs_quota_us", "-1\n");
     put("mounts/cpu/inner/cpu.cfs_period_us", "100000\n");
-    assert_true(px_cpu_quota(".", "mounts") == 3);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 3);
     put("mounts/cpu/inner/cpu.cfs_quota_us", "200000\n");
-    assert_true(px_cpu_quota(".", "mounts") == 2);
+    assert_true(px_cpu_quota("cgroup", "mounts") == 2);
 }
 
 static void any_rank_s_quota_makes_a_run_oversubscribed(void **state) {
     (void)state;
-    px_place places[] = {{.cpus = {1}}, {.cpus = {2}, .cpu_quota = 1.5}};
-    px_world world = {.size = 2, .places = places};
+    px_place places[] = {{.cpus = {{1}}}, {.cpus = {{2}}, .cpu_quota = 1.5}};
+    const px_world world = {.size = 2, .places = places};
+    px_places_share_out(places, 2);
     assert_true(px_world_oversubscribed(&world, 2, 1));
     assert_false(px_world_oversubscribed(&world, 1, 1));
-    world.place.cpu_quota = places[0].cpu_quota = 0.5;
+    places[0].cpu_quota = 0.5;
+    px_places_share_out(places, 2);
     assert_true(px_world_oversubscribed(&world, 1, 1));
 }
 
 /* CPUs 0 and 2 are one core, and CPUs 1 and 3 another. */
 static void hardware_threads_are_offered_to_auto_but_are_no_cores(void **state) {
     (void)state;
-    px_place places[] = {
-        {.cpus = {1}, .cores = {1}}, {.cpus = {2}, .cores = {2}}, {.cpus = {4}, .cores = {1}}};
+    px_place places[] = {{.cpus = {{1}}, .cores = {{1}}},
+                         {.cpus = {{2}}, .cores = {{2}}},
+                         {.cpus = {{4}}, .cores = {{1}}}};
     const px_world world = {.size = 3, .places = places};
+    px_places_share_out(places, 3);
     assert_false(px_world_shares_cores(&world, 2, 1));
     assert_true(px_world_shares_cores(&world, 3, 1));
     assert_int_equal(px_ranks_with_cores(&world, 3, 1), 3);
     places[2].machine = 1;
+    px_places_share_out(places, 3);
     assert_false(px_world_shares_cores(&world, 3, 1));
-    places[0] = (px_place){.cpus = {15}, .cores = {3}};
+    places[0] = (px_place){.cpus = {{15}}, .cores = {{3}}};
+    px_places_share_out(places, 3);
     assert_false(px_world_shares_cores(&world, 1, 2));
     assert_true(px_world_shares_cores(&world, 1, 3));
     assert_false(px_world_oversubscribed(&world, 1, 4));
+}
+
+static void ranks_with_the_same_cpus_are_numbered_on_each_machine(void **state) {
+    (void)state;
+    px_place places[] = {{.machine = 1, .cpus = {{3}}},  {.machine = 2, .cpus = {{3}}},
+                         {.machine = 1, .cpus = {{12}}}, {.machine = 2, .cpus = {{3}}},
+                         {.machine = 1, .cpus = {{3}}},  {.machine = 1, .cpus = {{3}}}};
+    const px_world world = {.size = 6, .places = places};
+    px_places_share_out(places, 6);
+    static const int indices[] = {0, 0, 0, 1, 1, 2};
+    for (size_t i = 0; i < PX_COUNT(indices); i++) {
+        assert_int_equal(places[i].index, indices[i]);
+    }
+    assert_int_equal(px_ranks_with_cores(&world, 6, 1), 5);
+    assert_int_equal(px_ranks_with_cores(&world, 6, 2), 3);
 }
 
 static void a_slurm_name_counts_unless_two_machines_have_it(void **state) {
@@ -119,6 +139,7 @@ int main(void) {
                                         enter_scratch_folder, remove_scratch_folder),
         cmocka_unit_test(any_rank_s_quota_makes_a_run_oversubscribed),
         cmocka_unit_test(hardware_threads_are_offered_to_auto_but_are_no_cores),
+        cmocka_unit_test(ranks_with_the_same_cpus_are_numbered_on_each_machine),
         cmocka_unit_test(a_slurm_name_counts_unless_two_machines_have_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

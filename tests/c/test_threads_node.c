@@ -14,7 +14,7 @@ static void the_faulty_core_is_blamed(void **state) {
     assert_false(px_health_check(&config, &baseline, &verdict));
     assert_int_equal(verdict.status, PX_WRONG);
     int first = 0;
-    while (!(world->place.cpus[first / 64] >> first % 64 & 1)) {
+    while (!CPU_ISSET(first, &world->place.cpus)) {
         first++;
     }
     char name[32];

@@ -7,6 +7,7 @@
 #include "io/curve/curves.h"
 #include "ops/crt/factors.h"
 #include "ops/local.h"
+#include "ops/msm/msm.h"
 #include "ops/verify.h"
 
 /* A call's requests only point to the caller's numbers. The memory serves call after call. */
@@ -41,8 +42,9 @@ struct parexp_context {
     px_api_stop stop;
     px_world *world;
     px_solver *solver;
-    int every_core; /* the threads that -1 stands for; 0 until that is asked for */
+    int every_core; /* the threads that -1 stands for */
     px_api_views views;
+    px_term_source source; /* of the call in progress, if it sums terms */
     px_verifier verifier;
     size_t *cuts;
     size_t cut_count;
@@ -52,7 +54,6 @@ struct parexp_context {
     atomic_bool has_abandoned;
     size_t opened_tables;
     px_local local;
-    bool all_know_every_core;
 };
 
 /* Every rank has the handle, in its context's list. Only rank 0's holds something, unless the
@@ -87,20 +88,18 @@ bool px_api_begin(px_api_call *call, parexp_context *context);
 parexp_status px_api_end(px_api_call *call, bool ok, parexp_error *error);
 
 /* Inside a call: runs `read` so that the thread's test for curves can stop it. */
-typedef bool px_curve_reader(px_domain *curve, const char *text, uint64_t seed, px_error *error);
+typedef bool px_curve_reader(px_domain *curve, const char *text, const void *detail,
+                             px_error *error);
 bool px_api_read_curve(px_api_call *call, px_curve_reader *read, px_domain *curve, const char *text,
-                       uint64_t seed);
+                       const void *detail);
 
 /* Refuses a NULL argument. */
 #define px_api_given(pointer, name, error)                                                         \
     ((pointer) || px_bad_input((error), "the %s is NULL; pass one", (name)))
 
-/* A whole collective call, from px_api_begin to px_api_end: see px_solver_lead_with. */
-parexp_status px_api_lead(parexp_context *context, px_leader *leader, px_leader *follower,
+/* A whole collective call, from px_api_begin to px_api_end: see px_solver_call. */
+parexp_status px_api_lead(parexp_context *context, px_leader *leader, bool everywhere,
                           void *argument, parexp_error *error);
-
-/* On every rank, during such a call: px_local_run for the context. */
-bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument, px_error *error);
 
 /* A call of any operation. The entry point's own arguments follow it in one struct. */
 typedef struct px_api_work px_api_work;
@@ -110,19 +109,16 @@ struct px_api_work {
     const px_workload *workload;
     size_t count; /* of results */
     const parexp_method *method;
-    /* Makes one request point to the caller's numbers. NULL if the handle gives the requests. */
-    bool (*view)(const px_api_work *work, px_api_views *views, size_t index, px_error *error);
-    /* Then sets the problem's handle. May be NULL. */
-    bool (*find_handle)(px_api_work *work, px_problem *problem, px_error *error);
+    /* Makes the context's views, or else the problem's handle, point to the caller's numbers. */
+    bool (*view)(px_api_work *work, px_problem *problem, px_error *error);
     /* Takes the numbers of one result. */
     void (*deliver)(const px_api_work *work, size_t index, px_value *result);
+    bool local; /* each rank has requests of its own, and the results are their sums */
 };
 
-/* For a px_api_work. Results are handed over only at the end, since any of them may be another
- * request's operand. */
-px_leader px_api_solve_as_leader;
-/* The same on every rank, where each has requests of its own, and the results are their sums. */
-px_leader px_api_take_part;
+/* For a px_api_work, and on every rank if that is local. Results are handed over only at the end,
+ * since any of them may be another request's operand. */
+px_leader px_api_solve;
 
 /* The arguments of a call that sums terms, or that opens or uses a table. */
 typedef struct {
@@ -137,7 +133,6 @@ typedef struct {
     const parexp_curve *curve;
     const parexp_point *const *points;
     parexp_point *sums;   /* those on a curve */
-    bool local;           /* each rank has terms of its own */
     const void *options;  /* of a table that is being opened, */
     px_leader *build;     /* what sets its contents, given this struct, */
     parexp_table *opened; /* and that table */
@@ -159,8 +154,10 @@ bool px_api_suits_words(const px_api_work *work, const parexp_power *powers, px_
 /* Inside a leader: computes such powers. */
 bool px_api_word_powers(const px_api_work *work, const parexp_power *powers, px_error *error);
 
-/* On rank 0: the caller's number of threads, with -1 resolved. */
-int px_api_threads(parexp_context *context, int threads);
+static inline int px_api_threads(const parexp_context *context, int threads) {
+    return threads == -1 ? context->every_core : threads;
+}
+
 bool px_api_method(px_method *r, parexp_context *context, const parexp_method *method,
                    px_error *error);
 

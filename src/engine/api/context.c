@@ -10,19 +10,6 @@
 
 atomic_int px_api_mpi_contexts;
 
-/* Ranks that share a machine share its cores, and a control group's quota counts too. */
-int px_api_threads(parexp_context *context, int threads) {
-    if (threads == -1 && context->every_core == 0) {
-        const px_world *world = context->world;
-        int most = PX_MIN(px_place_cpu_count(&world->place), PX_MAX_THREADS);
-        while (most > 1 && px_world_oversubscribed(world, world->size, most)) {
-            most--;
-        }
-        context->every_core = PX_MAX(most, 1);
-    }
-    return threads == -1 ? context->every_core : threads;
-}
-
 bool px_api_method(px_method *r, parexp_context *context, const parexp_method *method,
                    px_error *error) {
     *r = (px_method){.cuts = context->cuts, .cut_count = context->cut_count};
@@ -68,6 +55,14 @@ static parexp_context *open_on(px_world *world, px_error *cause) {
         return NULL;
     }
     context->world = world;
+    /* Ranks that share a machine share its cores, and only rank 0 knows which ranks do. */
+    int threads = PX_MIN(CPU_COUNT(&world->place.cpus), PX_MAX_THREADS);
+    while (world->rank == 0 && threads > 1 &&
+           px_world_oversubscribed(world, world->size, threads)) {
+        threads--;
+    }
+    context->every_core = PX_MAX(threads, 1);
+    px_world_broadcast(world, &context->every_core, sizeof context->every_core);
     return context;
 }
 

@@ -11,7 +11,7 @@ static void clear(void *curve) {
     px_domain_clear(&((parexp_curve *)curve)->domain);
 }
 
-static parexp_curve *make_curve(px_curve_reader *read, const char *text, uint64_t seed,
+static parexp_curve *make_curve(px_curve_reader *read, const char *text, const void *detail,
                                 parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
@@ -19,7 +19,7 @@ static parexp_curve *make_curve(px_curve_reader *read, const char *text, uint64_
     if (curve) {
         px_domain_init(&curve->domain);
     }
-    if (curve && !px_api_read_curve(&call, read, &curve->domain, text, seed)) {
+    if (curve && !px_api_read_curve(&call, read, &curve->domain, text, detail)) {
         px_free(curve);
         curve = NULL;
     }
@@ -27,17 +27,16 @@ static parexp_curve *make_curve(px_curve_reader *read, const char *text, uint64_
     return curve;
 }
 
-static bool find_curve(px_domain *curve, const char *name, uint64_t seed, px_error *error) {
-    return px_api_given(name, "name", error) &&
-           px_curve_find(curve, name, &(px_notation){.seed = seed}, error);
+static bool find_curve(px_domain *curve, const char *name, const void *notation, px_error *error) {
+    return px_api_given(name, "name", error) && px_curve_find(curve, name, notation, error);
 }
 
 parexp_curve *parexp_curve_open(const char *name, uint64_t seed, parexp_error *error) {
-    return make_curve(find_curve, name, seed, error);
+    return make_curve(find_curve, name, &(px_notation){.seed = seed}, error);
 }
 
-static bool parse_curve(px_domain *curve, const char *text, uint64_t seed, px_error *error) {
-    (void)seed;
+static bool parse_curve(px_domain *curve, const char *text, const void *detail, px_error *error) {
+    (void)detail;
     if (!px_api_given(text, "text", error)) {
         return false;
     }
@@ -52,27 +51,21 @@ static bool parse_curve(px_domain *curve, const char *text, uint64_t seed, px_er
 }
 
 parexp_curve *parexp_curve_parse(const char *text, parexp_error *error) {
-    return make_curve(parse_curve, text, 0, error);
+    return make_curve(parse_curve, text, NULL, error);
+}
+
+static bool restrict_curve(px_domain *curve, const char *word, const void *whole, px_error *error) {
+    px_subgroup subgroup = PX_ANY_POINTS;
+    if (!px_api_given(whole, "curve", error) || !px_subgroup_parse(&subgroup, word, error)) {
+        return false;
+    }
+    px_domain_set(curve, &((const parexp_curve *)whole)->domain);
+    return px_curve_restrict(curve, subgroup, error);
 }
 
 parexp_curve *parexp_curve_restrict(const parexp_curve *whole, const char *word,
                                     parexp_error *error) {
-    px_api_call call;
-    px_api_begin(&call, NULL);
-    px_subgroup subgroup = PX_ANY_POINTS;
-    const bool given = px_api_given(whole, "curve", &call.cause) &&
-                       px_subgroup_parse(&subgroup, word, &call.cause);
-    parexp_curve *curve = given ? px_new(sizeof *curve, clear, &call.cause) : NULL;
-    if (curve) {
-        px_domain_init(&curve->domain);
-        px_domain_set(&curve->domain, &whole->domain);
-    }
-    if (curve && !px_curve_restrict(&curve->domain, subgroup, &call.cause)) {
-        px_free(curve);
-        curve = NULL;
-    }
-    px_api_end(&call, curve, error);
-    return curve;
+    return make_curve(restrict_curve, word, whole, error);
 }
 
 void parexp_curve_close(parexp_curve *curve) {

@@ -29,7 +29,7 @@ parexp_status px_api_end(px_api_call *call, bool ok, parexp_error *error) {
     return status;
 }
 
-parexp_status px_api_lead(parexp_context *context, px_leader *leader, px_leader *follower,
+parexp_status px_api_lead(parexp_context *context, px_leader *leader, bool everywhere,
                           void *argument, parexp_error *error) {
     px_api_call call;
     bool ok =
@@ -37,7 +37,7 @@ parexp_status px_api_lead(parexp_context *context, px_leader *leader, px_leader 
     if (ok && context->has_abandoned) {
         px_api_tables_sweep(context);
     }
-    ok = ok && px_solver_lead_with(context->solver, leader, follower, argument, &call.cause);
+    ok = ok && px_solver_call(context->solver, leader, everywhere, argument, &call.cause);
     return px_api_end(&call, ok, error);
 }
 
@@ -94,10 +94,10 @@ static void ask_for_curve(void *call) {
 }
 
 bool px_api_read_curve(px_api_call *call, px_curve_reader *read, px_domain *curve, const char *text,
-                       uint64_t seed) {
+                       const void *detail) {
     px_cancel cancel = {.poll = ask_for_curve, .context = call, .owner = pthread_self()};
     px_curve_cancel = &cancel;
-    const bool ok = read(curve, text, seed, &call->cause);
+    const bool ok = read(curve, text, detail, &call->cause);
     px_curve_cancel = NULL;
     return cancel.cancelled ? px_stopped(&call->cause) : ok;
 }

@@ -83,7 +83,7 @@ static bool find_table(px_api_work *work, px_problem *problem, px_error *error) 
 
 static parexp_status solve(px_api_terms *t, const px_workload *workload, size_t count,
                            parexp_error *error) {
-    t->work = (px_api_work){NULL, &px_fixed_base_power, workload, count, .find_handle = find_table};
+    t->work = (px_api_work){NULL, &px_fixed_base_power, workload, count, .view = find_table};
     return px_api_solve_terms(t, error);
 }
 

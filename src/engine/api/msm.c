@@ -1,6 +1,4 @@
 /* Multi-exponentiation and multi-scalar multiplication, of plain, local and prepared terms. */
-#include "ops/msm/msm.h"
-
 #include "api/api.h"
 
 static px_term scalar_at(const void *argument, size_t index) {
@@ -31,11 +29,6 @@ static px_term_source source_of(const px_api_terms *t) {
 
 /* ---- Calls ---- */
 
-typedef struct {
-    px_api_terms terms;
-    px_term_source source;
-} call;
-
 static bool check_local(const px_method *method, bool local, px_error *error) {
     return !local || method->ranks == 0 ||
            px_bad_input(error,
@@ -43,38 +36,38 @@ static bool check_local(const px_method *method, bool local, px_error *error) {
 }
 
 static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) {
-    call *c = (call *)work;
-    px_api_terms *t = &c->terms;
+    px_api_terms *t = (px_api_terms *)work;
+    parexp_context *context = work->context;
     if (work->count == 0 && !t->table) {
         return true;
     }
-    if (!check_local(&problem->method, t->local, error) || !px_api_check_terms(t, error)) {
+    if (!check_local(&problem->method, work->local, error) || !px_api_check_terms(t, error)) {
         return false;
     }
-    c->source = source_of(t);
-    problem->handle = &c->source;
+    context->source = source_of(t);
+    problem->handle = &context->source;
     problem->terms = t->count;
     if (t->table) {
         px_prepared_serve(t->table->held, problem);
     }
-    work->context->local.domain = c->source.domain;
-    work->context->local.subject = t->table ? t->table->number : 0;
+    context->local.domain = context->source.domain;
+    context->local.subject = t->table ? t->table->number : 0;
     return true;
 }
 
-static parexp_status solve(call *c, parexp_context *context, const px_workload *workload,
+static parexp_status solve(px_api_terms *t, parexp_context *context, const px_workload *workload,
                            size_t count, const parexp_method *method, parexp_error *error) {
-    c->terms.work =
-        (px_api_work){context, &px_msm, workload, count, method, .find_handle = find_terms};
-    return px_api_solve_terms(&c->terms, error);
+    t->work = (px_api_work){
+        context, &px_msm, workload, count, method, find_terms, .local = t->work.local};
+    return px_api_solve_terms(t, error);
 }
 
 parexp_status parexp_multi_powmod_batch(parexp_context *context, const mpz_ptr *results,
                                         const mpz_srcptr *bases, const mpz_srcptr *exponents,
                                         const size_t *counts, size_t requests, mpz_srcptr modulus,
                                         const parexp_method *method, parexp_error *error) {
-    call c = {.terms = {.counts = counts, exponents, bases, modulus, results}};
-    return solve(&c, context, &px_modexp, requests, method, error);
+    px_api_terms t = {.counts = counts, exponents, bases, modulus, results};
+    return solve(&t, context, &px_modexp, requests, method, error);
 }
 
 parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_point *results,
@@ -82,8 +75,8 @@ parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_poi
                                              const parexp_point *const *points,
                                              const size_t *counts, size_t requests,
                                              const parexp_method *method, parexp_error *error) {
-    call c = {.terms = {.counts = counts, scalars, .curve = curve, points, results}};
-    return solve(&c, context, &px_kp, requests, method, error);
+    px_api_terms t = {.counts = counts, scalars, .curve = curve, points, results};
+    return solve(&t, context, &px_kp, requests, method, error);
 }
 
 parexp_status parexp_multi_powmod(parexp_context *context, mpz_ptr result, const mpz_srcptr *bases,
@@ -105,23 +98,24 @@ parexp_status parexp_multi_powmod_local(parexp_context *context, mpz_ptr result,
                                         const mpz_srcptr *bases, const mpz_srcptr *exponents,
                                         size_t count, mpz_srcptr modulus,
                                         const parexp_method *method, parexp_error *error) {
-    call c = {.terms = {.counts = &count, exponents, bases, modulus, &result, .local = true}};
-    return solve(&c, context, &px_modexp, 1, method, error);
+    px_api_terms t = {.work.local = true, .counts = &count, exponents, bases, modulus, &result};
+    return solve(&t, context, &px_modexp, 1, method, error);
 }
 
 parexp_status parexp_multi_scalar_mult_local(parexp_context *context, parexp_point *result,
                                              const parexp_curve *curve, const mpz_srcptr *scalars,
                                              const parexp_point *const *points, size_t count,
                                              const parexp_method *method, parexp_error *error) {
-    call c = {.terms = {.counts = &count, scalars, .curve = curve, points, result, true}};
-    return solve(&c, context, &px_kp, 1, method, error);
+    px_api_terms t = {
+        .work.local = true, .counts = &count, scalars, .curve = curve, points, result};
+    return solve(&t, context, &px_kp, 1, method, error);
 }
 
 parexp_status parexp_table_multi_powmod_batch(parexp_table *table, const mpz_ptr *results,
                                               const mpz_srcptr *exponents, size_t terms,
                                               size_t count, parexp_error *error) {
-    call c = {.terms = {.table = table, terms, .scalars = exponents, .products = results}};
-    return solve(&c, NULL, &px_modexp, count, NULL, error);
+    px_api_terms t = {.table = table, terms, .scalars = exponents, .products = results};
+    return solve(&t, NULL, &px_modexp, count, NULL, error);
 }
 
 parexp_status parexp_table_multi_powmod(parexp_table *table, mpz_ptr result,
@@ -133,8 +127,8 @@ parexp_status parexp_table_multi_powmod(parexp_table *table, mpz_ptr result,
 parexp_status parexp_table_multi_scalar_mult_batch(parexp_table *table, parexp_point *results,
                                                    const mpz_srcptr *scalars, size_t terms,
                                                    size_t count, parexp_error *error) {
-    call c = {.terms = {.table = table, terms, .scalars = scalars, .sums = results}};
-    return solve(&c, NULL, &px_kp, count, NULL, error);
+    px_api_terms t = {.table = table, terms, .scalars = scalars, .sums = results};
+    return solve(&t, NULL, &px_kp, count, NULL, error);
 }
 
 parexp_status parexp_table_multi_scalar_mult(parexp_table *table, parexp_point *result,
@@ -186,7 +180,7 @@ parexp_table *parexp_prepare_bases(parexp_context *context, const mpz_srcptr *ba
                                    mpz_srcptr modulus, const parexp_prepared_options *options,
                                    parexp_error *error) {
     px_api_terms t = {.count = count, .bases = bases, modulus, .options = options};
-    t.local = options && options->local;
+    t.work.local = options && options->local;
     return px_api_open_table(context, &px_modexp, prepare, &t, error);
 }
 
@@ -194,6 +188,6 @@ parexp_table *parexp_prepare_points(parexp_context *context, const parexp_curve 
                                     const parexp_point *const *points, size_t count,
                                     const parexp_prepared_options *options, parexp_error *error) {
     px_api_terms t = {.count = count, .curve = curve, points, .options = options};
-    t.local = options && options->local;
+    t.work.local = options && options->local;
     return px_api_open_table(context, &px_kp, prepare, &t, error);
 }

@@ -21,7 +21,7 @@ parexp_status parexp_plan_make(parexp_context *context, parexp_plan *plan,
     if (plan) {
         *plan = (parexp_plan){0};
     }
-    return px_api_lead(context, lead, NULL, &(call){context, plan, query}, error);
+    return px_api_lead(context, lead, false, &(call){context, plan, query}, error);
 }
 
 void parexp_plan_free(parexp_plan *plan) {

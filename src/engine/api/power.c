@@ -12,43 +12,41 @@ typedef struct {
 } call;
 
 /* A request shares the domain of the one before it if it has the same modulus. */
-static bool view_power(const px_api_work *work, px_api_views *views, size_t index,
-                       px_error *error) {
+static bool view_powers(px_api_work *work, px_problem *problem, px_error *error) {
     const parexp_power *powers = ((const call *)work)->powers;
-    if (!px_api_given(powers, "batch", error)) {
-        return false;
+    px_api_views *views = &work->context->views;
+    px_domain *domain = NULL;
+    for (size_t i = 0; i < problem->count; i++) {
+        const parexp_power *p = powers ? &powers[i] : NULL;
+        if (!px_api_given(p, "batch", error) ||
+            !px_api_given(p->result && p->base && p->exponent && p->modulus, "result or an operand",
+                          error)) {
+            return px_blame_member(error, problem->count > 1 ? "request" : NULL, i);
+        }
+        if (!domain || (p->modulus != p[-1].modulus && mpz_cmp(p->modulus, domain->modulus) != 0)) {
+            domain = &views->moduli[i];
+            px_domain_view(domain, p->modulus);
+        }
+        views->requests[i] =
+            (px_request){domain, {{*p->base}, {*domain->a}, false}, {*p->exponent}};
     }
-    const parexp_power *power = &powers[index];
-    if (!px_api_given(power->result && power->base && power->exponent && power->modulus,
-                      "result or an operand", error)) {
-        return false;
-    }
-    px_request *request = &views->requests[index];
-    const px_domain *domain = index > 0 ? request[-1].domain : NULL;
-    if (!domain ||
-        (power->modulus != power[-1].modulus && mpz_cmp(power->modulus, domain->modulus) != 0)) {
-        px_domain_view(&views->moduli[index], power->modulus);
-        domain = &views->moduli[index];
-    }
-    *request = (px_request){domain, {{*power->base}, {*domain->a}, false}, {*power->exponent}};
     return true;
 }
 
-static bool view_multiple(const px_api_work *work, px_api_views *views, size_t index,
-                          px_error *error) {
+static bool view_multiples(px_api_work *work, px_problem *problem, px_error *error) {
     const parexp_multiple *multiples = ((const call *)work)->multiples;
-    if (!px_api_given(multiples, "batch", error)) {
-        return false;
+    for (size_t i = 0; i < problem->count; i++) {
+        const parexp_multiple *m = multiples ? &multiples[i] : NULL;
+        px_request *request = &work->context->views.requests[i];
+        if (!px_api_given(m, "batch", error) ||
+            !px_api_given(m->result && m->curve && m->scalar, "result, curve or scalar", error) ||
+            !px_api_view_point(&request->base, &m->curve->domain, m->point, error)) {
+            return px_blame_member(error, problem->count > 1 ? "request" : NULL, i);
+        }
+        request->domain = &m->curve->domain;
+        *request->k = *m->scalar;
     }
-    const parexp_multiple *multiple = &multiples[index];
-    px_request *request = &views->requests[index];
-    if (!px_api_given(multiple->result && multiple->curve && multiple->scalar,
-                      "result, curve or scalar", error)) {
-        return false;
-    }
-    request->domain = &multiple->curve->domain;
-    *request->k = *multiple->scalar;
-    return px_api_view_point(&request->base, request->domain, multiple->point, error);
+    return true;
 }
 
 static void deliver_power(const px_api_work *work, size_t index, px_value *result) {
@@ -59,10 +57,11 @@ static void deliver_multiple(const px_api_work *work, size_t index, px_value *re
     px_api_point_out(((const call *)work)->multiples[index].result, result);
 }
 
-static bool find_factors(px_api_work *work, px_problem *problem, px_error *error) {
+static bool view_with_factors(px_api_work *work, px_problem *problem, px_error *error) {
     const call *c = (call *)work;
     parexp_context *context = work->context;
-    bool ok = (c->factor_count > 0 ||
+    bool ok = view_powers(work, problem, error) &&
+              (c->factor_count > 0 ||
                px_bad_input(error, "the list of factors is empty; give the modulus's primes")) &&
               px_api_given(c->factors, "list of factors", error);
     for (size_t i = 0; ok && i < c->factor_count; i++) {
@@ -88,14 +87,15 @@ static bool lead_powers(px_solver *solver, void *argument, px_error *error) {
     const call *c = argument;
     return px_api_suits_words(&c->work, c->powers, error)
                ? px_api_word_powers(&c->work, c->powers, error)
-               : px_api_solve_as_leader(solver, argument, error);
+               : px_api_solve(solver, argument, error);
 }
 
 parexp_status parexp_powmod_batch(parexp_context *context, const parexp_power *powers, size_t count,
                                   const parexp_method *method, parexp_error *error) {
-    call c = {{context, &px_power, &px_modexp, count, method, view_power, NULL, deliver_power},
-              .powers = powers};
-    return px_api_lead(context, lead_powers, NULL, &c, error);
+    call c = {
+        {context, &px_power, &px_modexp, count, method, view_powers, .deliver = deliver_power},
+        .powers = powers};
+    return px_api_lead(context, lead_powers, false, &c, error);
 }
 
 parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -108,12 +108,12 @@ parexp_status parexp_powmod(parexp_context *context, mpz_ptr result, mpz_srcptr 
 parexp_status parexp_powmod_crt_batch(parexp_context *context, const parexp_power *powers,
                                       size_t count, const mpz_srcptr *factors, size_t factor_count,
                                       const parexp_method *method, parexp_error *error) {
-    call c = {{context, &px_crt_power, &px_modexp, count, method, view_power,
-               count ? find_factors : NULL, deliver_power},
+    call c = {{context, &px_crt_power, &px_modexp, count, method,
+               count ? view_with_factors : view_powers, .deliver = deliver_power},
               powers,
               .factors = factors,
               factor_count};
-    return px_api_lead(context, px_api_solve_as_leader, NULL, &c, error);
+    return px_api_lead(context, px_api_solve, false, &c, error);
 }
 
 parexp_status parexp_powmod_crt(parexp_context *context, mpz_ptr result, mpz_srcptr base,
@@ -127,9 +127,10 @@ parexp_status parexp_powmod_crt(parexp_context *context, mpz_ptr result, mpz_src
 parexp_status parexp_scalar_mult_batch(parexp_context *context, const parexp_multiple *multiples,
                                        size_t count, const parexp_method *method,
                                        parexp_error *error) {
-    call c = {{context, &px_power, &px_kp, count, method, view_multiple, NULL, deliver_multiple},
-              .multiples = multiples};
-    return px_api_lead(context, px_api_solve_as_leader, NULL, &c, error);
+    call c = {
+        {context, &px_power, &px_kp, count, method, view_multiples, .deliver = deliver_multiple},
+        .multiples = multiples};
+    return px_api_lead(context, px_api_solve, false, &c, error);
 }
 
 parexp_status parexp_scalar_mult(parexp_context *context, parexp_point *result,

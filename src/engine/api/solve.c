@@ -26,15 +26,6 @@ static bool reserve(px_api_views *views, size_t count, px_error *error) {
     return views->capacity == count || px_no_memory(error);
 }
 
-static bool view_requests(const px_api_work *work, px_api_views *views, px_error *error) {
-    for (size_t i = 0; work->view && i < work->count; i++) {
-        if (!work->view(work, views, i, error)) {
-            return px_blame_member(error, work->count > 1 ? "request" : NULL, i);
-        }
-    }
-    return true;
-}
-
 static bool verify(parexp_context *context, px_solver *solver, const px_problem *problem,
                    px_error *error) {
     return px_verify(&context->verifier, solver, problem, error) ||
@@ -47,41 +38,26 @@ static bool compute(px_solver *solver, void *argument, px_error *error) {
     px_api_views *views = &work->context->views;
     px_problem problem = {work->operation, work->workload, .count = work->count};
     bool ok = px_api_method(&problem.method, work->context, work->method, error) &&
-              reserve(views, work->count, error) && view_requests(work, views, error);
+              reserve(views, work->count, error);
     problem.requests = views->requests;
     problem.results = views->results;
     work->context->local.results = views->results;
     work->context->local.count = work->count;
-    return ok && (!work->find_handle || work->find_handle(work, &problem, error)) &&
-           px_solve(solver, &problem, error) && verify(work->context, solver, &problem, error);
+    return ok && work->view(work, &problem, error) && px_solve(solver, &problem, error) &&
+           verify(work->context, solver, &problem, error);
 }
 
-static bool hand_over(px_api_work *work, bool ok) {
+bool px_api_solve(px_solver *solver, void *argument, px_error *error) {
+    px_api_work *work = argument;
     px_api_views *views = &work->context->views;
-    for (size_t i = 0; ok && work->context->world->rank == 0 && i < work->count; i++) {
+    const bool ok = work->local ? px_local_run(&work->context->local, solver, solver->world->size,
+                                               compute, work, error)
+                                : compute(solver, work, error);
+    for (size_t i = 0; ok && solver->world->rank == 0 && i < work->count; i++) {
         work->deliver(work, i, &views->results[i]);
     }
     if (views->capacity > KEPT_REQUESTS) {
         px_api_views_free(views);
     }
     return ok;
-}
-
-bool px_api_solve_as_leader(px_solver *solver, void *work, px_error *error) {
-    return hand_over(work, compute(solver, work, error));
-}
-
-bool px_api_run_alone(parexp_context *context, px_leader *leader, void *argument, px_error *error) {
-    px_world *world = context->world;
-    if (!context->all_know_every_core) { /* only rank 0 knows which ranks share a machine */
-        px_api_threads(context, world->rank == 0 ? -1 : 0);
-        px_world_broadcast(world, &context->every_core, sizeof context->every_core);
-        context->all_know_every_core = true;
-    }
-    return px_local_run(&context->local, context->solver, world->size, leader, argument, error);
-}
-
-bool px_api_take_part(px_solver *solver, void *work, px_error *error) {
-    (void)solver;
-    return hand_over(work, px_api_run_alone(((px_api_work *)work)->context, compute, work, error));
 }

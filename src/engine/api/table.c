@@ -25,21 +25,21 @@ void parexp_table_abandon(parexp_table *table) {
 void parexp_table_close(parexp_table *table) {
     if (table) {
         parexp_table_abandon(table);
-        px_api_lead(table->context, NULL, NULL, NULL, NULL);
+        px_api_lead(table->context, NULL, false, NULL, NULL);
     }
 }
 
 static bool build_everywhere(px_solver *solver, void *argument, px_error *error) {
     const px_api_terms *t = argument;
-    parexp_context *context = t->work.context;
-    (void)solver;
-    context->local.count = context->local.subject = 0;
-    return px_api_run_alone(context, t->build, argument, error);
+    px_local *local = &t->work.context->local;
+    local->count = local->subject = 0;
+    return px_local_run(local, solver, solver->world->size, t->build, argument, error);
 }
 
 parexp_table *px_api_open_table(parexp_context *context, const px_workload *workload,
                                 px_leader *build, px_api_terms *t, parexp_error *error) {
-    t->work = (px_api_work){context, .workload = workload};
+    t->work.context = context;
+    t->work.workload = workload;
     t->build = build;
     px_api_call entry;
     px_error *cause = &entry.cause;
@@ -47,13 +47,12 @@ parexp_table *px_api_open_table(parexp_context *context, const px_workload *work
     parexp_table *table = t->opened = ok ? px_new(sizeof *table, NULL, cause) : NULL;
     ok = ok && px_world_agree(context->world, table != NULL, cause) && table;
     if (ok) {
-        px_world_broadcast(context->world, &t->local, sizeof t->local);
+        px_world_broadcast(context->world, &t->work.local, sizeof t->work.local);
+        const bool local = t->work.local;
         px_api_tables_sweep(context);
-        *table = (parexp_table){context,  context->tables,     false, ++context->opened_tables,
-                                t->local, .workload = workload};
-        ok = t->local ? px_solver_lead_with(context->solver, build_everywhere, build_everywhere, t,
-                                            cause)
-                      : px_solver_lead(context->solver, build, t, cause);
+        *table = (parexp_table){context, context->tables,     false, ++context->opened_tables,
+                                local,   .workload = workload};
+        ok = px_solver_call(context->solver, local ? build_everywhere : build, local, t, cause);
     }
     if (ok) {
         context->tables = table;

@@ -73,9 +73,8 @@ static void deliver(const px_api_work *work, size_t index, px_value *result) {
 parexp_status px_api_solve_terms(px_api_terms *t, parexp_error *error) {
     if (t->table) {
         t->work.context = t->table->context;
-        t->local = t->table->local;
+        t->work.local = t->table->local;
     }
     t->work.deliver = deliver;
-    return px_api_lead(t->work.context, t->local ? px_api_take_part : px_api_solve_as_leader,
-                       t->local ? px_api_take_part : NULL, t, error);
+    return px_api_lead(t->work.context, px_api_solve, t->work.local, t, error);
 }

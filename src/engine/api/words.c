@@ -194,7 +194,7 @@ parexp_status parexp_powmod_words(parexp_context *context, uint64_t *results, pa
                                   parexp_words exponents, parexp_words moduli, size_t count,
                                   int threads, parexp_error *error) {
     call c = {context, results, bases, exponents, moduli, count, .threads = threads};
-    return px_api_lead(context, compute, NULL, &c, error);
+    return px_api_lead(context, compute, false, &c, error);
 }
 
 uint64_t parexp_powmod_word(uint64_t base, uint64_t exponent, uint64_t modulus) {

@@ -1,7 +1,6 @@
 #include "ops/local.h"
 
 #include "arith/curve/curve.h"
-#include "ranks/packing.h"
 
 void px_local_clear(px_local *local) {
     px_world *world = local->alone ? local->alone->world : NULL;

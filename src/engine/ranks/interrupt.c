@@ -1,5 +1,4 @@
-#include "ranks/interrupt.h"
-
+/* Lets any rank stop a collective call. */
 #include "ranks/transport/transport.h"
 
 /* A notice holds the number of the call that it is about, since it may arrive after that call. */

@@ -9,6 +9,14 @@
 
 static bool mpi_started;
 
+static void start_mpi(int *argc, char ***argv) {
+    int provided = 0;
+    /* With this, a lone process of Open MPI needs no daemon and no ssh. */
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
+    mpi_started = true;
+}
+
 /* The value of the first of these variables that is set, or -1. The list ends with NULL. */
 static long first_set(const char *const *names) {
     for (; *names; names++) {
@@ -73,15 +81,11 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
     if (launched_rank() < 0) {
         return refuse_separate_processes(size, speaks, error);
     }
-    setenv("OMPI_MCA_ess_singleton_isolated", "1",
-           0); /* a lone process needs no daemon and no ssh */
 #endif
 #endif
-    int provided = 0;
     int rank = 0;
     int ranks = 0;
-    MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided);
-    mpi_started = true;
+    start_mpi(argc, argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (ranks == 1 && size > 1) {
@@ -93,10 +97,7 @@ px_world *px_launch_start(int *argc, char ***argv, bool *speaks, px_error *error
 
 int px_launch_communicator(const px_world *world, int ranks) {
     if (!mpi_started) {
-        int provided = 0;
-        setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-        mpi_started = true;
+        start_mpi(NULL, NULL);
     }
     MPI_Comm all = world->size > 1 ? world->transport->comm : MPI_COMM_SELF;
     MPI_Group everyone;

@@ -3,12 +3,6 @@
 /* How long a rank stays awake for the next order. Waking it takes some tens of microseconds. */
 static const double AWAKE_SECONDS = 2e-3;
 
-void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *handler,
-                      void *context) {
-    world->handlers[kind].run = handler;
-    world->handlers[kind].context = context;
-}
-
 void px_order_send(const px_world *world, int rank, px_order order) {
     px_world_send_waking(world, rank, &order, sizeof order);
 }
@@ -29,7 +23,7 @@ void px_orders_rest(const px_world *world, int ranks) {
     }
 }
 
-bool px_orders_serve(px_world *world, px_error *error) {
+bool px_orders_serve(px_world *world, px_order_handler *handler, void *context, px_error *error) {
     px_order order = {0};
     for (;;) {
         px_world_recv_sleeping(world, &order, sizeof order, order.timed ? 0 : AWAKE_SECONDS);
@@ -38,8 +32,8 @@ bool px_orders_serve(px_world *world, px_error *error) {
         }
         if (order.kind == PX_ORDER_WAKE && !order.timed) {
             px_send(&world->fastest, 0, "", 1);
-        } else if (world->handlers[order.kind].run) {
-            world->handlers[order.kind].run(world->handlers[order.kind].context, &order);
+        } else {
+            handler(context, &order);
         }
     }
     const bool failed = order.count > 0;

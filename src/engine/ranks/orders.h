@@ -6,21 +6,28 @@
 #include "ranks/packet.h"
 #include "ranks/world.h"
 
-/* Says what this rank does with orders of one kind. A later call replaces the handler. */
-void px_orders_handle(px_world *world, px_order_kind kind, px_order_handler *handler,
-                      void *context);
+typedef enum { PX_ORDER_END, PX_ORDER_WAKE, PX_ORDER_MEASURE, PX_ORDER_OBJECT } px_order_kind;
 
-/* On rank 0: makes a rank run its handler. The two can then talk over world->fastest. */
+typedef struct {
+    px_order_kind kind;
+    bool timed; /* the rank goes to sleep as soon as it has carried out this order */
+    /* These mean what the receiver takes them to mean. */
+    int action;
+    size_t job, count, repeat;
+} px_order;
+
+/* On rank 0: makes a rank carry out an order. The two can then talk over world->fastest. */
 void px_order_send(const px_world *world, int rank, px_order order);
 
 /* On rank 0, around something that is timed. The first returns once the first `ranks` ranks are
- * awake, as they then stay for a moment after each order. The second sends them to sleep, through
- * their handler of PX_ORDER_WAKE. */
+ * awake, as they then stay for a moment after each order. The second sends them to sleep. */
 void px_orders_wake(const px_world *world, int ranks);
 void px_orders_rest(const px_world *world, int ranks);
 
-/* On the other ranks: carries out orders until px_orders_end, and returns its verdict and error. */
-bool px_orders_serve(px_world *world, px_error *error);
+/* On the other ranks: hands each order to `handler` until px_orders_end, and returns its verdict
+ * and error. */
+typedef void px_order_handler(void *context, const px_order *order);
+bool px_orders_serve(px_world *world, px_order_handler *handler, void *context, px_error *error);
 
 /* On rank 0: ends the call on every rank, and returns `ok`. */
 bool px_orders_end(px_world *world, bool ok, px_error *error);

@@ -46,16 +46,10 @@ static bool build_part(const px_object *head, px_packet *description, px_error *
     return ok;
 }
 
-static void destroy(const px_object *head) {
-    px_object_order(head, 1, head->registry->closing ? 1 : head->ranks,
-                    (px_order){.action = DESTROY});
-    free_part(find(head->registry, head->id));
-}
-
 px_object *px_object_create(px_registry *registry, const px_object_type *type, int ranks,
                             px_packet *description, px_error *error) {
     const px_comm *comm = &registry->world->fastest;
-    const px_object head = {registry, type, ++registry->last_id, .ranks = ranks};
+    px_object head = {registry, type, ++registry->last_id, .ranks = ranks};
     size_t index = 0;
     while (registry->types[index] != type) {
         index++;
@@ -68,18 +62,20 @@ px_object *px_object_create(px_registry *registry, const px_object_type *type, i
     if (px_verdicts_collect(comm, ranks, build_part(&head, description, error), error)) {
         return registry->objects;
     }
-    destroy(&head);
+    px_object_destroy(&head);
     return NULL;
 }
 
 void px_object_destroy(void *object) {
-    if (object) {
-        destroy(object);
+    const px_object *head = object;
+    if (head) {
+        px_object_order(head, 1, head->registry->closing ? 1 : head->ranks,
+                        (px_order){.action = DESTROY});
+        free_part(find(head->registry, head->id));
     }
 }
 
-static void serve(void *context, const px_order *order) {
-    px_registry *registry = context;
+void px_registry_serve(px_registry *registry, const px_order *order) {
     const px_comm *comm = &registry->world->fastest;
     px_object **link = find(registry, order->job);
     if (order->action == CREATE) {
@@ -94,11 +90,6 @@ static void serve(void *context, const px_order *order) {
     } else if (*link) { /* always: an object that one rank failed to build gets no more orders */
         (*link)->type->serve(*link, order);
     }
-}
-
-void px_registry_init(px_registry *registry, px_world *world) {
-    *registry = (px_registry){.world = world};
-    px_orders_handle(world, PX_ORDER_OBJECT, serve, registry);
 }
 
 void px_registry_add(px_registry *registry, const px_object_type *type) {

@@ -26,6 +26,7 @@ struct px_object {
 
 enum { PX_MAX_OBJECT_TYPES = 16 };
 
+/* Start from {.world = world}. It must stay in place. */
 struct px_registry {
     px_world *world;
     const px_object_type *types[PX_MAX_OBJECT_TYPES];
@@ -34,12 +35,14 @@ struct px_registry {
     bool closing;       /* every rank now frees its own parts, so no orders go out */
 };
 
-/* On every rank, which must add the same types in the same order. The registry stays in place. */
-void px_registry_init(px_registry *registry, px_world *world);
+/* On every rank, which must add the same types in the same order. */
 void px_registry_add(px_registry *registry, const px_object_type *type);
 void px_registry_clear(px_registry *registry);
 
 px_object *px_object_find(px_registry *registry, size_t id); /* NULL if there is none */
+
+/* On the other ranks: carries out a PX_ORDER_OBJECT. */
+void px_registry_serve(px_registry *registry, const px_order *order);
 
 /* The rest run on rank 0, while the other ranks serve its orders. */
 

@@ -14,7 +14,7 @@
         MPI_Request request;                                                                       \
         px_clock_catch_up();                                                                       \
         call(__VA_ARGS__, (world)->transport->comm, &request);                                     \
-        px_transport_wait(&request);                                                               \
+        px_transport_wait((world), &request);                                                      \
     } while (0)
 
 void px_world_broadcast(const px_world *world, void *data, size_t bytes) {
@@ -58,25 +58,20 @@ bool px_world_agree(const px_world *world, bool ok, px_error *error) {
 }
 
 /* Rank 0 learns where every rank runs, and tells each what follows from that. */
-static bool survey_places(px_world *world, px_error *error) {
-    const size_t count = world->rank == 0 ? (size_t)world->size : 0;
-    world->places = px_own(world, px_alloc(count, sizeof *world->places));
-    int *indices = px_own(world, px_alloc(count, sizeof *indices));
-    const bool has_room = (indices && world->places) || px_no_memory(error);
-    if (!px_world_agree(world, has_room, error) || !has_room) {
-        return false;
-    }
+static void survey_places(px_world *world) {
+    const int count = world->rank == 0 ? world->size : 0;
     px_world_gather(world, world->places, &world->place, sizeof world->place);
-    px_places_drop_inherited_node(world->places, (int)count);
-    const bool ok = px_world_agree(
-        world, px_place_indices(indices, world->places, (int)count) || px_no_memory(error), error);
-    if (ok && world->size > 1) {
-        COLLECTIVE(world, MPI_Iscatter, indices, 1, MPI_INT, &world->local_index, 1, MPI_INT, 0);
+    px_places_drop_inherited_node(world->places, count);
+    px_places_share_out(world->places, world->simulated ? 0 : count); /* one host runs all those */
+    if (world->size > 1) {
+        px_place own;
+        COLLECTIVE(world, MPI_Iscatter, world->places, sizeof own, MPI_BYTE, &own, sizeof own,
+                   MPI_BYTE, 0);
+        world->local_index = world->simulated ? world->rank : own.index;
         bool *crowded = &world->transport->waiting.crowded;
         *crowded = world->rank == 0 && px_world_oversubscribed(world, world->size, 1);
         px_world_broadcast(world, crowded, sizeof *crowded);
     }
-    return ok;
 }
 
 /* `comm` is MPI_COMM_NULL for a rank that is alone. */
@@ -94,18 +89,20 @@ static px_world *open_world(MPI_Comm comm, px_error *error) {
     px_place_probe(&draft.place);
     draft.features = (unsigned)reduce(&draft, (int)px_cpu_features(), MPI_BAND);
 
-    px_world *world = px_new(sizeof *world + sizeof transport, NULL, error);
-    if (world) {
-        *world = draft;
-        world->transport = memcpy(world + 1, &transport, sizeof transport);
-    }
+    const size_t places = draft.rank == 0 ? (size_t)draft.size : 0;
+    px_world *world =
+        px_new(sizeof *world + sizeof transport + places * sizeof(px_place), NULL, error);
     const bool ok =
         draft.size <= PX_MAX_RANKS ||
         px_bad_input(error, "%d ranks are more than the limit of %d", draft.size, PX_MAX_RANKS);
-    if (!px_world_agree(&draft, ok && world, error) || !world || !survey_places(world, error)) {
+    if (!px_world_agree(&draft, ok && world, error) || !world) {
         px_free(world);
         return NULL;
     }
+    *world = draft;
+    world->transport = memcpy(world + 1, &transport, sizeof transport);
+    world->places = (px_place *)(world->transport + 1);
+    survey_places(world);
     if (comm != MPI_COMM_NULL) {
         px_transport_open(world);
     }
@@ -133,22 +130,19 @@ px_world *px_world_alone(px_error *error) {
 void px_world_close(px_world *world) {
     if (world && world->transport->comm != MPI_COMM_NULL) {
         px_interrupt_drain(world);
-        px_transport_close(world);
+        if (world->transport->window != MPI_WIN_NULL) {
+            MPI_Win_free(&world->transport->window);
+        }
+        MPI_Comm_free(&world->transport->comm);
     }
     px_free(world);
 }
 
 int px_ranks_with_cores(const px_world *world, int ranks, int threads) {
-    int most = 1;
-    while (most < ranks) {
-        const int middle = (most + ranks + 1) / 2;
-        if (px_world_oversubscribed(world, middle, threads)) {
-            ranks = middle - 1;
-        } else {
-            most = middle;
-        }
+    while (ranks > 1 && px_world_oversubscribed(world, ranks, threads)) {
+        ranks--;
     }
-    return most;
+    return PX_MAX(ranks, 1);
 }
 
 void px_mpi_version(char *text, size_t size) {

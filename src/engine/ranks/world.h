@@ -2,50 +2,40 @@
 #ifndef PX_WORLD_H
 #define PX_WORLD_H
 
+#include <sched.h>
 #include <stdint.h>
 
 #include "base/cancel.h"
 #include "base/error.h"
 #include "ranks/comm.h"
 
-enum { PX_MAX_CPUS = 1024, PX_CPU_WORDS = PX_MAX_CPUS / 64 };
+enum { PX_MAX_CPUS = 1024 };
 
 /* Where a rank runs. Sent between ranks by memcpy. */
 typedef struct {
     char host[128];
     char slurm_node[128]; /* the name by which Slurm knows the host; empty if unknown */
     char cpu_model[96];
-    char cpu_generation[48];      /* such as "family 26, model 2"; empty if unknown */
-    char governor[32];            /* empty if unknown */
-    uint64_t machine;             /* equal for ranks under one kernel, whatever their host names */
-    uint64_t cpus[PX_CPU_WORDS];  /* the CPUs that it may use */
-    uint64_t cores[PX_CPU_WORDS]; /* their physical cores, each named by its lowest CPU */
-    int socket;                   /* of those CPUs; -1 if they span several, or if it is unknown */
-    int machine_cpus;             /* online in its machine */
-    double cpu_quota;             /* in cores, of its control group; 0 for none */
-    double load;                  /* one-minute load average; negative if unknown */
+    char cpu_generation[48]; /* such as "family 26, model 2"; empty if unknown */
+    char governor[32];       /* empty if unknown */
+    uint64_t machine;        /* equal for ranks under one kernel, whatever their host names */
+    cpu_set_t cpus;          /* the CPUs that it may use */
+    cpu_set_t cores;         /* their physical cores, each named by its lowest CPU */
+    int socket;              /* of those CPUs; -1 if they span several, or if it is unknown */
+    int machine_cpus;        /* online in its machine */
+    double cpu_quota;        /* in cores, of its control group; 0 for none */
+    double load;             /* one-minute load average; negative if unknown */
+
+    /* Only in a world's `places`. */
+    int previous; /* the nearest lower rank on its machine, or -1 */
+    int index;    /* among its machine's ranks that may use the same CPUs */
+    /* The most threads that it and all lower ranks can have, with a CPU or a physical core each. */
+    int threads_with_cpus, threads_with_cores;
 } px_place;
 
-/* What rank 0 can order another rank to do: see ranks/orders.h. */
-typedef enum {
-    PX_ORDER_END,
-    PX_ORDER_WAKE,
-    PX_ORDER_MEASURE,
-    PX_ORDER_OBJECT,
-    PX_ORDER_KINDS
-} px_order_kind;
-
-typedef struct {
-    px_order_kind kind;
-    bool timed; /* the rank goes to sleep as soon as it has carried out this order */
-    /* These mean what the kind's handler takes them to mean. */
-    int action;
-    size_t job, count, repeat;
-} px_order;
-
-typedef void px_order_handler(void *context, const px_order *order);
-
-/* This rank's reasons to stop a call: see ranks/interrupt.h. */
+/* This rank's reasons to stop a collective call. Rank 0 decides: another rank only asks it, and
+ * computes on until rank 0 says stop. So rank 0 never takes an unfinished result for a finished
+ * one. */
 typedef struct {
     atomic_bool wanted;       /* any thread or signal handler may set it during the call */
     bool (*test)(void *data); /* asked now and then; may be NULL */
@@ -68,10 +58,6 @@ typedef struct {
     px_interrupt interrupt;
     px_cancel cancel;
     px_transport *transport;
-    struct {
-        px_order_handler *run;
-        void *context;
-    } handlers[PX_ORDER_KINDS];
 } px_world;
 
 /* Collective over the communicator with this Fortran handle (MPI_Comm_c2f), which is duplicated. */
@@ -88,6 +74,10 @@ void px_world_barrier(const px_world *world);
 void px_world_gather(const px_world *world, void *all, const void *mine, size_t bytes);
 /* True if `ok` on every rank. Otherwise every rank gets the error of the lowest failing rank. */
 bool px_world_agree(const px_world *world, bool ok, px_error *error);
+
+/* Every rank brackets a call with these. In between, world->cancel follows world->interrupt. */
+void px_interrupt_begin(px_world *world);
+void px_interrupt_end(px_world *world);
 
 /* Rank 0 sends a message to a rank that may be asleep, and wakes it. That rank polls for
  * `awake_seconds` and then sleeps until the message comes. */
@@ -106,13 +96,17 @@ const char *px_place_node(const px_place *place);
 /* A launcher may copy its own node's SLURMD_NODENAME to ranks on other nodes. If ranks of two
  * machines have rank 0's Slurm name, this clears it everywhere. */
 void px_places_drop_inherited_node(px_place *places, int count);
+/* Sets the members that depend on the other ranks. */
+void px_places_share_out(px_place *places, int count);
 
 /* On rank 0: the most of the first `ranks` ranks that have a core for each of their threads; at
  * least 1. */
 int px_ranks_with_cores(const px_world *world, int ranks, int threads);
 
+/* In cores: the tightest quota of a process's control group and its visible ancestors, in version 1
+ * or 2, or else 0. Outside tests, the paths are /proc/self/cgroup and /sys/fs/cgroup. */
+double px_cpu_quota(const char *memberships, const char *mounts);
 int px_socket_of(int cpu); /* -1 if unknown */
-int px_place_cpu_count(const px_place *place);
 /* The CPUs as a list such as "0-3,8". */
 void px_place_binding(const px_place *place, char *text, size_t size);
 

@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 #include "base/stats.h"
-#include "ranks/packing.h"
 
 enum { REPORT, REPLAN }; /* the actions of an order */
 
@@ -167,9 +166,6 @@ void px_executor_serve(px_object *object, const px_order *order) {
         relocate(&e->candidate);
     } else {
         e->candidate.type->serve(e, order);
-    }
-    if (order->timed) {
-        px_pool_rest(&e->solver->pool);
     }
 }
 

@@ -24,13 +24,24 @@ static bool suits_auto(const px_kernel *kernel, const px_method *method, const p
             (*method->coords ? strcmp(method->coords, kernel->own_coords) == 0 : !studied));
 }
 
-static void list_kernels(px_profile *profile, const px_method *method, const px_work *work,
-                         unsigned features) {
+int px_threads_with_cores(const px_world *world, const px_method *method) {
+    int threads = PX_MAX(method->threads, 1);
+    while (threads > 1 && px_world_oversubscribed(world, 1, threads)) {
+        threads--;
+    }
+    return threads;
+}
+
+void px_profile_list_kernels(px_profile *profile, const px_world *world, const px_method *method,
+                             const px_work *work) {
+    const unsigned features = world->features;
     const px_recoding *recoding = px_recoding_find(method->recoding);
     const px_kernel *kernel = px_kernel_find(method->kernel);
     /* Two threads can share each step of the ladder, on any serial kernel. */
     const int serial_team = recoding && recoding->ladder ? PX_MIN(method->threads, 2) : 1;
     profile->kernel_count = 0;
+    profile->threads_with_cores =
+        work->virtual_ranks ? method->threads : px_threads_with_cores(world, method);
     if (kernel) {
         add_kernel(profile, kernel, kernel->takes_threads ? method->threads : serial_team);
         return;
@@ -48,51 +59,13 @@ static void list_kernels(px_profile *profile, const px_method *method, const px_
                                                    !px_method_is_serial(method));
     for (int team = method->threads; team > 1 && !threads_taken; team /= 2) {
         for (size_t i = 0; (kernel = px_kernel_at(i)) != NULL; i++) {
-            if (kernel->takes_threads && kernel->takes_threads(team) &&
-                suits_auto(kernel, method, work, features)) {
+            /* Even timing a team that lacks cores would be slow. */
+            if (team <= profile->threads_with_cores && kernel->takes_threads &&
+                kernel->takes_threads(team) && suits_auto(kernel, method, work, features)) {
                 add_kernel(profile, kernel, team);
             }
         }
     }
-}
-
-int px_threads_with_cores(const px_world *world, const px_method *method) {
-    int threads = PX_MAX(method->threads, 1);
-    while (threads > 1 && px_world_oversubscribed(world, 1, threads)) {
-        threads--;
-    }
-    return threads;
-}
-
-/* Notes how many ranks have cores for each kernel's team. Drops the threaded kernels that `auto`
- * has no cores for, since even timing them would be slow. */
-static void count_cores(px_profile *profile, const px_world *world, const px_method *method,
-                        const px_work *work) {
-    size_t kept = 0;
-    for (size_t i = 0; i < profile->kernel_count; i++) {
-        px_kernel_profile kernel = profile->kernels[i];
-        if (work->virtual_ranks) {
-            kernel.ranks_with_cores = method->ranks;
-        } else if (kept > 0 && profile->kernels[kept - 1].team == kernel.team) {
-            kernel.ranks_with_cores = profile->kernels[kept - 1].ranks_with_cores;
-        } else if (kernel.team == 1 || !px_world_oversubscribed(world, 1, kernel.team)) {
-            kernel.ranks_with_cores = px_ranks_with_cores(world, method->ranks, kernel.team);
-        }
-        if (kernel.ranks_with_cores > 0 || *method->kernel || !kernel.kernel->takes_threads) {
-            profile->kernels[kept++] = kernel;
-        }
-    }
-    profile->kernel_count = kept;
-    profile->threads_with_cores =
-        work->virtual_ranks ? method->threads : px_threads_with_cores(world, method);
-}
-
-void px_profile_list_kernels(px_profile *profile, const px_world *world, const px_method *method,
-                             const px_work *work) {
-    profile->ranks = profile->threads = (px_processors){0};
-    profile->lanes_kernel = NULL;
-    list_kernels(profile, method, work, world->features);
-    count_cores(profile, world, method, work);
 }
 
 const px_kernel_profile *px_fastest_kernel(const px_profile *profile, double doublings,

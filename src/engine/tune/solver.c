@@ -1,25 +1,17 @@
 #include "tune/solver.h"
 
-#include "ranks/interrupt.h"
-
-static void rest(void *pool, const px_order *order) {
-    (void)order;
-    px_pool_rest(pool);
-}
-
 px_solver *px_solver_create(px_world *world, px_error *error) {
     px_solver *solver = px_alloc(1, sizeof *solver);
     if (!px_world_agree(world, solver || px_no_memory(error), error) || !solver) {
         px_free(solver);
         return NULL;
     }
-    *solver = (px_solver){.world = world,
+    *solver = (px_solver){.registry.world = world,
+                          .world = world,
                           .pool.slot = world->local_index,
+                          .meter = {.world = world, .pool = &solver->pool},
                           .workspace = &solver->own_workspace,
                           .table_memory = PX_TABLE_MEMORY};
-    px_registry_init(&solver->registry, world);
-    px_orders_handle(world, PX_ORDER_WAKE, rest, &solver->pool);
-    px_meter_init(&solver->meter, world, &solver->pool);
     return solver;
 }
 
@@ -34,20 +26,25 @@ void px_solver_close(px_solver *solver) {
     }
 }
 
-bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error) {
-    return px_solver_lead_with(solver, leader, NULL, context, error);
+static void serve(void *context, const px_order *order) {
+    px_solver *solver = context;
+    if (order->kind == PX_ORDER_MEASURE) {
+        px_serve_measurement(solver->world, order);
+    } else if (order->kind == PX_ORDER_OBJECT) {
+        px_registry_serve(&solver->registry, order);
+    }
+    if (order->timed) {
+        px_pool_rest(&solver->pool);
+    }
 }
 
-bool px_solver_lead_with(px_solver *solver, px_leader *leader, px_leader *follower, void *context,
-                         px_error *error) {
+bool px_solver_call(px_solver *solver, px_leader *leader, bool everywhere, void *context,
+                    px_error *error) {
     px_world *world = solver->world;
     px_interrupt_begin(world);
-    if (world->rank > 0 && follower) {
-        follower(solver, context, error);
-    }
-    const bool ok = world->rank == 0
-                        ? px_orders_end(world, !leader || leader(solver, context, error), error)
-                        : px_orders_serve(world, error);
+    bool ok = !leader || (world->rank > 0 && !everywhere) || leader(solver, context, error);
+    ok = world->rank == 0 ? px_orders_end(world, ok, error)
+                          : px_orders_serve(world, serve, solver, error);
     px_interrupt_end(world);
     px_pool_pause(&solver->pool);
     return ok;
@@ -55,7 +52,7 @@ bool px_solver_lead_with(px_solver *solver, px_leader *leader, px_leader *follow
 
 void px_warn_of_binding(px_solver *solver, int threads) {
     const px_place *place = &solver->world->place;
-    const int cpus = px_place_cpu_count(place);
+    const int cpus = CPU_COUNT(&place->cpus);
     if (threads > cpus && cpus < place->machine_cpus && solver->listener &&
         !solver->warned_of_binding) {
         char line[256];

@@ -40,13 +40,17 @@ struct px_solver {
 px_solver *px_solver_create(px_world *world, px_error *error);
 void px_solver_close(px_solver *solver); /* sends nothing; takes NULL too */
 
-/* Collective. Rank 0 runs `leader`, if any, while the other ranks serve its orders. Every rank
- * returns the same verdict and error. Any rank can stop the call: see ranks/interrupt.h. */
+/* Collective. Rank 0 runs `leader`, if any, while the other ranks serve its orders. With
+ * `everywhere`, they first run it too. Every rank returns rank 0's verdict and error. Any rank can
+ * stop the call: see px_interrupt. */
 typedef bool px_leader(px_solver *solver, void *context, px_error *error);
-bool px_solver_lead(px_solver *solver, px_leader *leader, void *context, px_error *error);
-/* The same, where the other ranks first run `follower`, if any, whose verdict does not count. */
-bool px_solver_lead_with(px_solver *solver, px_leader *leader, px_leader *follower, void *context,
-                         px_error *error);
+bool px_solver_call(px_solver *solver, px_leader *leader, bool everywhere, void *context,
+                    px_error *error);
+
+static inline bool px_solver_lead(px_solver *solver, px_leader *leader, void *context,
+                                  px_error *error) {
+    return px_solver_call(solver, leader, false, context, error);
+}
 
 /* Inside a leader: false, with the status PX_STOPPED, once the call is to stop. */
 static inline bool px_solver_goes_on(const px_solver *solver, px_error *error) {

@@ -12,6 +12,8 @@ from parexp.errors import InputError, InputTypeError
 Integer = SupportsIndex | None  # None on a rank that leaves the inputs to rank 0
 Readers = Mapping[str, Callable[[Any, str], Any]]
 
+PLAIN = frozenset((tuple, list))
+
 
 def integer(value: Any, name: str) -> int:
     """A Python, gmpy2 or NumPy integer."""
@@ -81,21 +83,17 @@ def choice(value: Any, name: str) -> bytes:
     return b"auto" if value is None else text(value, name).lower().encode(errors="replace")
 
 
-def _remedy_for_container(value: Any) -> str | None:
-    """What to pass instead of a container that would yield its labels, or no fixed order."""
-    if hasattr(type(value), "columns"):
-        return "pass one column, or the rows as .itertuples(index=False)"
-    if isinstance(value, Mapping):
-        return "pass its .values(), or a list in the right order"
-    if isinstance(value, Set) and not isinstance(value, MappingView):
-        return "it has no order, so pass a list"
-    return None
-
-
 def refuse_labelled(value: Any, what: str) -> None:
-    """Raise for such a container."""
-    if remedy := _remedy_for_container(value):
-        raise InputTypeError(f"expected {what}, not a {type(value).__name__}; {remedy}")
+    """Raise for a container that would yield its labels, or no fixed order."""
+    if hasattr(type(value), "columns"):
+        remedy = "pass one column, or the rows as .itertuples(index=False)"
+    elif isinstance(value, Mapping):
+        remedy = "pass its .values(), or a list in the right order"
+    elif isinstance(value, Set) and not isinstance(value, MappingView):
+        remedy = "it has no order, so pass a list"
+    else:
+        return
+    raise InputTypeError(f"expected {what}, not a {type(value).__name__}; {remedy}")
 
 
 def is_array(value: Any) -> bool:
@@ -123,7 +121,7 @@ def numbers(value: Any, what: str) -> Any:
 
 def items(value: Any, what: str, lengths: tuple[int, ...] = ()) -> tuple[Any, ...]:
     """The members of a list, tuple or other iterable, of one of the lengths if any are given."""
-    plain = type(value) in (tuple, list)
+    plain = type(value) in PLAIN
     if not plain:
         refuse_labelled(value, what)
     if plain or (isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray)):

@@ -16,14 +16,12 @@ from itertools import repeat
 from typing import Any, SupportsIndex, cast
 
 from parexp.binding import arguments
-from parexp.binding.arguments import Integer
+from parexp.binding.arguments import PLAIN, Integer
 from parexp.binding.collective import Job, run, solve
 from parexp.binding.contexts import solve_one
 from parexp.binding.curves import GENERATOR, CurveLike, all_coordinates, base_point, get_curve
 from parexp.binding.extension import extension
 from parexp.errors import InputError
-
-_PLAIN_ROWS = frozenset((tuple, list))
 
 
 def _primes(factors: Iterable[SupportsIndex] | None) -> tuple[int, ...]:
@@ -52,7 +50,7 @@ def powmod_batch(
             columns = [arguments.numbers(column, "a column") for column in table.T]
             return Job((*columns, _primes(factors)), *arguments.method(method), format, columns[2])
         rows = arguments.items(requests, "a list of requests")
-        if not _PLAIN_ROWS.issuperset(map(type, rows)):
+        if not PLAIN.issuperset(map(type, rows)):
             read = partial(arguments.items, what="a request: (base, exponent, modulus)")
             rows = arguments.each(read, rows, "request")
         moduli = (m for *_, m in rows)

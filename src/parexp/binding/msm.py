@@ -14,14 +14,12 @@ from itertools import chain, repeat
 from typing import Any, SupportsIndex
 
 from parexp.binding import arguments
-from parexp.binding.arguments import Integer
+from parexp.binding.arguments import PLAIN, Integer
 from parexp.binding.collective import Job, run, solve
 from parexp.binding.curves import GENERATOR, Curve, CurveLike, all_coordinates, read_domain
 from parexp.errors import InputError
 
 Integers = Iterable[SupportsIndex] | None
-
-_PLAIN = frozenset((tuple, list))
 
 
 def pairs(curve: Curve, points: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -51,7 +49,7 @@ def _joined(rows: Any) -> tuple[Any, ...]:
 
 def _batch(domain: Any, requests: Any) -> tuple[Any, ...]:
     rows = arguments.items(requests, "a list of requests")
-    if _PLAIN.issuperset(map(type, rows)) and _PLAIN.issuperset(map(type, chain(*rows))):
+    if PLAIN.issuperset(map(type, rows)) and PLAIN.issuperset(map(type, chain(*rows))):
         with suppress(InputError, ValueError):  # the slow way then says which request is bad
             counts, first, second = _joined(rows)
             if isinstance(domain, Curve):

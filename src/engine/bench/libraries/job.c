@@ -7,7 +7,6 @@
 #include "base/threads/team.h"
 #include "ops/operation.h"
 #include "ranks/launch.h"
-#include "ranks/packing.h"
 
 enum { OPEN, LOAD, RUN, FETCH };
 /* Longer than a team polls after a call of parexp.h: see px_team_pause. */

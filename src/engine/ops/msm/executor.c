@@ -5,7 +5,6 @@
 #include "arith/lanes/adders.h"
 #include "base/clock.h"
 #include "ops/msm/msm.h"
-#include "ranks/packing.h"
 
 /* Terms travel in messages of this size, so that packing, sending and passing on overlap. */
 enum { MESSAGE_BYTES = 32 << 10 };

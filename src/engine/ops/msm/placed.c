@@ -2,7 +2,6 @@
 #include "ops/local.h"
 #include "ops/msm/msm.h"
 #include "ops/tasks.h"
-#include "ranks/packing.h"
 
 enum { PLACE, SOLVE }; /* the actions of an order */
 

@@ -31,17 +31,6 @@ static bool is_done(MPI_Request *request) {
     return done;
 }
 
-#ifdef PX_SIMULATED
-void px_transport_wait(MPI_Request *request) {
-    MPI_Wait(request, MPI_STATUS_IGNORE);
-}
-
-static void await_message(const px_transport *transport, int from, double awake_seconds) {
-    (void)transport; /* a simulated receive holds no core */
-    (void)from;
-    (void)awake_seconds;
-}
-#else
 /* One step of a wait that began at `start`: yields at first, then sleeps ever longer. */
 static void back_off(double start, double awake_seconds) {
     const double overdue = px_real_seconds() - start - awake_seconds;
@@ -52,11 +41,12 @@ static void back_off(double start, double awake_seconds) {
     }
 }
 
-void px_transport_wait(MPI_Request *request) {
+void px_transport_wait(const px_world *world, MPI_Request *request) {
     const double start = px_real_seconds();
-    while (!is_done(request)) {
+    while (!world->simulated && !is_done(request)) {
         back_off(start, 2e-3);
     }
+    MPI_Wait(request, MPI_STATUS_IGNORE); /* a simulated wait holds no core */
 }
 
 static void await_message(const px_transport *transport, int from, double awake_seconds) {
@@ -66,7 +56,6 @@ static void await_message(const px_transport *transport, int from, double awake_
         back_off(start, awake_seconds);
     }
 }
-#endif
 
 /* MPI's blocking calls spin, and cannot poll for a reason to stop. */
 static bool must_not_block(const px_transport *transport) {
@@ -221,7 +210,7 @@ void px_world_recv_sleeping(const px_world *world, void *data, size_t bytes, dou
     px_channel *channel = channel_to(world->transport, 0);
     if (channel) {
         await_wake_up(world->transport, &channel->wake_up, awake_seconds);
-    } else {
+    } else if (!world->simulated) {
         await_message(world->transport, 0, awake_seconds);
     }
     px_recv(&world->fastest, 0, data, bytes);
@@ -304,12 +293,4 @@ void px_transport_open(px_world *world) {
         open_channels(world, node, node_size);
     }
     MPI_Comm_free(&node);
-}
-
-void px_transport_close(px_world *world) {
-    px_transport *transport = world->transport;
-    if (transport->window != MPI_WIN_NULL) {
-        MPI_Win_free(&transport->window);
-    }
-    MPI_Comm_free(&transport->comm);
 }

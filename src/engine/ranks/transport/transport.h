@@ -28,10 +28,9 @@ struct px_transport {
 /* Collective. Sets the world's two communicators, over a shared-memory window where one can be
  * had. PAREXP_TRANSPORT=messages in rank 0's environment leaves the window out. */
 void px_transport_open(px_world *world);
-void px_transport_close(px_world *world);
 
 /* Completes a request without holding the core for long. */
-void px_transport_wait(MPI_Request *request);
+void px_transport_wait(const px_world *world, MPI_Request *request);
 
 /* The rank from which a message with this tag waits, or -1. `from` may be MPI_ANY_SOURCE. */
 int px_transport_probe(MPI_Comm comm, int from, int tag);
@@ -41,8 +40,5 @@ void px_interrupt_drain(px_world *world);
 
 /* Where this process runs. */
 void px_place_probe(px_place *place);
-
-/* indices[i] = how many ranks before i share its machine and its CPUs. False if out of memory. */
-bool px_place_indices(int *indices, const px_place *places, int count);
 
 #endif

@@ -89,6 +89,7 @@ static bool time_missing(px_meter *meter, const px_kernel_profile *kernels, size
 
 bool px_measure_kernels(px_profile *profile, px_meter *meter, const px_method *method,
                         const px_work *work, const px_lanes_kernel *lanes, px_error *error) {
+    profile->ranks = profile->threads = (px_processors){0};
     px_profile_list_kernels(profile, meter->world, method, work);
     px_kernel_profile *kernels = profile->kernels;
     for (size_t first = 0, end = 0; first < profile->kernel_count; first = end) {
@@ -100,10 +101,14 @@ bool px_measure_kernels(px_profile *profile, px_meter *meter, const px_method *m
         }
     }
     for (size_t i = 0; i < profile->kernel_count; i++) {
-        const int ranks_with_cores = kernels[i].ranks_with_cores;
         kernels[i] = *(const px_kernel_profile *)px_timing_find(meter, work->domain,
                                                                 key_of(&kernels[i], method));
-        kernels[i].ranks_with_cores = ranks_with_cores;
+        if (work->virtual_ranks) {
+            kernels[i].ranks_with_cores = method->ranks;
+        } else if (kernels[i].team <= profile->threads_with_cores) {
+            kernels[i].ranks_with_cores =
+                px_ranks_with_cores(meter->world, method->ranks, kernels[i].team);
+        }
     }
     const px_timing_key key = {lanes, .coords = ""};
     const px_lanes_costs *known = lanes ? px_timing_find(meter, work->domain, key) : NULL;

@@ -1,7 +1,5 @@
 #include "tune/measure/meter.h"
 
-#include "ranks/orders.h"
-
 enum { KEPT_DOMAINS = 128 };
 
 typedef struct timing {
@@ -16,11 +14,6 @@ struct px_timed_domain {
     px_domain domain;
     timing *timings; /* a list, which it owns */
 };
-
-void px_meter_init(px_meter *meter, px_world *world, px_team_pool *pool) {
-    *meter = (px_meter){.world = world, .pool = pool};
-    px_orders_handle(world, PX_ORDER_MEASURE, px_serve_measurement, meter);
-}
 
 static void forget_from(px_timed_domain **link) {
     for (px_timed_domain *timed = NULL; (timed = *link) != NULL; px_free(timed)) {

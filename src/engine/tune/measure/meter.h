@@ -3,6 +3,7 @@
 #define PX_METER_H
 
 #include "base/threads/pool.h"
+#include "ranks/orders.h"
 #include "tune/profile.h"
 
 typedef struct px_timed_domain px_timed_domain;
@@ -15,6 +16,7 @@ typedef struct {
     bool has_local;             /* the cost of a message */
 } px_processor_timing;
 
+/* Start from {world, pool}. */
 typedef struct {
     px_world *world;
     px_team_pool *pool;
@@ -23,8 +25,6 @@ typedef struct {
     px_processor_timing ranks, threads;
 } px_meter;
 
-/* On every rank. The meter must stay in place. */
-void px_meter_init(px_meter *meter, px_world *world, px_team_pool *pool);
 /* Drops every measurement. */
 void px_meter_clear(px_meter *meter);
 
@@ -57,6 +57,7 @@ const void *px_timing_find(px_meter *meter, const px_domain *domain, px_timing_k
 bool px_timing_keep(px_meter *meter, const px_domain *domain, px_timing_key key, const void *timing,
                     size_t bytes, px_error *error);
 
-void px_serve_measurement(void *meter, const px_order *order);
+/* On the other ranks: carries out a PX_ORDER_MEASURE. */
+void px_serve_measurement(const px_world *world, const px_order *order);
 
 #endif

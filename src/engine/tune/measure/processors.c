@@ -7,7 +7,6 @@
 #include "base/stats.h"
 #include "ranks/echo.h"
 #include "ranks/mesh.h"
-#include "ranks/orders.h"
 #include "tune/measure/meter.h"
 
 enum { ECHO, PACE }; /* the actions of an order */
@@ -133,8 +132,8 @@ static void take_part(const measurement *m, const px_comm *comm) {
     }
 }
 
-void px_serve_measurement(void *meter, const px_order *order) {
-    take_part(&(measurement){.order = *order}, &((px_meter *)meter)->world->fastest);
+void px_serve_measurement(const px_world *world, const px_order *order) {
+    take_part(&(measurement){.order = *order}, &world->fastest);
 }
 
 static void take_part_as_thread(void *argument, int member) {
