@@ -31,7 +31,8 @@ static void require(bool condition, const char *law) {
 
 static void open_sample(const px_workload *workload, const char *curve, size_t size,
                         const px_args *args) {
-    sample = (px_sample){workload, .size = operation->size.most ? size : 1, args, BITS, .terms = 1};
+    sample = (px_sample){workload, .size = operation->size.most ? size : 1, args, BITS};
+    sample.terms = operation->combines ? size : 1;
     sample.prepared = form & 1;
     sample.local = form & 2;
     px_domain_init(&sample.domain);

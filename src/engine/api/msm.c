@@ -24,7 +24,7 @@ static px_term_source source_of(const px_api_terms *t) {
                             t->table   ? scalar_at
                             : t->curve ? multiple_at
                                        : power_at,
-                            t, .counts = t->counts};
+                            .terms = t};
 }
 
 /* ---- Calls ---- */
@@ -47,6 +47,7 @@ static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) 
     context->source = source_of(t);
     problem->handle = &context->source;
     problem->terms = t->count;
+    problem->counts = t->counts;
     if (t->table) {
         px_prepared_serve(t->table->held, problem);
     }

@@ -101,8 +101,8 @@ bool px_case_open(px_case *c, const px_grid *grid, size_t index, const px_varian
     px_sample *sample = &c->sample;
     *sample = (px_sample){grid->workload,     .size = variant->size,
                           .args = grid->args, .bits = px_grid_scalar_bits(grid, index),
-                          variant->prepared,  variant->local,
-                          .terms = 1};
+                          variant->prepared,  variant->local};
+    sample->terms = variant->operation->combines ? variant->size : 1;
     mpz_init(c->exponent);
     px_value_init(&sample->base);
     px_domain_init(&sample->domain);

@@ -21,6 +21,7 @@ typedef struct {
     px_value *results;          /* initialised, and no operands */
     size_t count;               /* of results */
     size_t terms;               /* adjacent requests for each result, if the operation `combines` */
+    const size_t *counts;       /* in place of `terms`, if the results have unequal numbers */
     bool checked;               /* every request is known to be sound */
 
     /* For benchmarks; 0 otherwise. */
@@ -37,9 +38,9 @@ typedef struct {
     size_t bits;         /* of the scalars */
     bool prepared;       /* all results have the same bases, which stay on the ranks */
     bool local;          /* the ranks hold a share of each result's requests */
+    size_t terms;        /* requests for each result: `size` if the operation `combines`, or 1 */
 
     /* The operation may set these, and change the modulus for another of its length. */
-    size_t terms;  /* requests for each result; at first 1 */
     bool one_base; /* every request has `base` */
     px_value base;
     void *handle;              /* its problems' own, unless it prepares one for each method */
@@ -83,8 +84,7 @@ struct px_operation {
     bool (*check)(const px_problem *problem, const px_request *request, px_error *error);
     /* For px_verify, if the operation `combines` and the handle holds the terms: a request that
      * points to the numbers of one term. They are counted on from result to result. */
-    px_request (*view_term)(const px_problem *problem, size_t index);
-    size_t (*count_terms)(const px_problem *problem, size_t result); /* in place of `terms` */
+    px_request (*view_term)(const void *handle, size_t index);
     /* For px_solve_by_tasks, in place of the workload's reduction to one task. */
     size_t (*tasks_per_request)(const void *handle);
     void (*split)(const void *handle, px_request *tasks, const px_request *request);
@@ -135,6 +135,14 @@ struct px_operation {
 };
 
 extern const px_operation *const px_operations[]; /* ends with NULL */
+
+/* How many requests make this result. */
+static inline size_t px_terms_of(const px_problem *problem, size_t result) {
+    if (!problem->operation->combines) {
+        return 1;
+    }
+    return problem->counts ? problem->counts[result] : problem->terms;
+}
 
 bool px_operation_serves(const px_operation *operation, const px_workload *workload);
 /* The operation that a workload's command runs when no flag asks for another. */

@@ -23,18 +23,14 @@ static void clear(void *state) {
     mpz_clear(c->k);
 }
 
-static const px_domain *point_at(px_value *point, const px_point_list *points, size_t index) {
-    if (points->at) {
-        return points->at(point, points->list, index);
-    }
-    const px_request *request = (const px_request *)points->list + index;
-    *point = request->base;
-    return request->domain;
+static px_request request_at(const px_point_list *points, size_t index) {
+    return points->at ? points->at(points->list, index) : ((const px_request *)points->list)[index];
 }
 
-static bool needs_test(const px_domain *curve, const px_value *point) {
-    return px_checks_subgroup(curve) && !point->infinity &&
-           !(curve->has_generator && mpz_cmp(point->x, curve->gx) == 0);
+static bool needs_test(const px_request *view) {
+    const px_domain *curve = view->domain;
+    return px_checks_subgroup(curve) && !view->base.infinity &&
+           !(curve->has_generator && mpz_cmp(view->base.x, curve->gx) == 0);
 }
 
 /* Checks the points from *next on, up to a wave's worth or to one on another curve than this. */
@@ -46,17 +42,17 @@ static bool check_wave(checker *c, px_solver *solver, const px_problem *problem,
     px_subgroup_scalar(c->k, curve);
     const size_t first = *next;
     size_t count = 0;
-    for (px_value point; *next < points->count && count < WAVE_POINTS; ++*next) {
-        const px_domain *own = point_at(&point, points, *next);
-        if (!needs_test(own, &point)) {
+    for (; *next < points->count && count < WAVE_POINTS; ++*next) {
+        const px_request view = request_at(points, *next);
+        if (!needs_test(&view)) {
             continue;
         }
-        if (own != curve && px_compare_groups(own, curve) != 0) {
+        if (view.domain != curve && px_compare_groups(view.domain, curve) != 0) {
             break;
         }
-        if (count == 0 || !px_value_equal(&point, &c->tasks[count - 1].base)) {
+        if (count == 0 || !px_value_equal(&view.base, &c->tasks[count - 1].base)) {
             c->order[count] = count;
-            c->tasks[count++] = (px_request){&whole, point, {*c->k}};
+            c->tasks[count++] = (px_request){&whole, view.base, {*c->k}};
         }
     }
     for (; c->used < count; c->used++) {
@@ -68,10 +64,10 @@ static bool check_wave(checker *c, px_solver *solver, const px_problem *problem,
         solver, problem, (px_batch){c->tasks, c->results, c->order, .count = count}, error);
     solver->workspace = usual;
     for (size_t i = first, task = 0; ok && i < *next; i++) {
-        px_value point;
-        if (needs_test(point_at(&point, points, i), &point)) {
-            task += !px_value_equal(&point, &c->tasks[task].base);
-            ok = px_subgroup_holds(curve, c->k, &point, &c->results[task], error) ||
+        const px_request view = request_at(points, i);
+        if (needs_test(&view)) {
+            task += !px_value_equal(&view.base, &c->tasks[task].base);
+            ok = px_subgroup_holds(curve, c->k, &view.base, &c->results[task], error) ||
                  (points->refuse ? points->refuse(points->context, i, error)
                                  : px_blame_member(error, points->unit, i));
         }
@@ -83,9 +79,8 @@ bool px_check_subgroup(px_solver *solver, const px_method *method, const px_poin
                        px_error *error) {
     bool ok = true;
     for (size_t next = 0; ok && next < points->count;) {
-        px_value point;
-        const px_domain *curve = point_at(&point, points, next);
-        if (!needs_test(curve, &point)) {
+        const px_request view = request_at(points, next);
+        if (!needs_test(&view)) {
             next++;
             continue;
         }
@@ -98,7 +93,7 @@ bool px_check_subgroup(px_solver *solver, const px_method *method, const px_poin
         if (c && c->used == 0) {
             mpz_init(c->k);
         }
-        ok = c && check_wave(c, solver, &problem, points, curve, &next, error);
+        ok = c && check_wave(c, solver, &problem, points, view.domain, &next, error);
     }
     return ok;
 }

@@ -7,9 +7,8 @@
 typedef struct {
     size_t count;
     const void *list;
-    /* Makes `point` a view of one, which is on its curve, and returns that curve. NULL if the list
-     * is an array of px_request. */
-    const px_domain *(*at)(px_value *point, const void *list, size_t index);
+    /* A view of a request, whose base is on its curve. NULL if the list is an array of them. */
+    px_request (*at)(const void *list, size_t index);
     const char *unit; /* for px_blame_member */
     /* If not NULL, it is told of each point outside in turn, and returns whether to go on. */
     bool (*refuse)(void *context, size_t index, px_error *error);

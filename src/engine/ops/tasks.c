@@ -120,6 +120,19 @@ bool px_solve_by_tasks(px_solver *solver, const px_problem *problem, px_task_run
 
 /* ---- Batches ---- */
 
+px_batch px_gather_base(px_batch tasks, const px_request *head) {
+    size_t count = 0;
+    for (size_t i = 0; i < tasks.count; i++) {
+        const size_t task = tasks.order[i];
+        if (&tasks.tasks[task] == head ||
+            px_has_base(&tasks.tasks[task], head->domain, &head->base)) {
+            tasks.order[i] = tasks.order[count];
+            tasks.order[count++] = task;
+        }
+    }
+    return px_batch_part(&tasks, 0, count);
+}
+
 /* Scalars within a factor of two in length can share a plan, and so can all that suit a curve. */
 static int length_class(const px_request *task) {
     const size_t usual =
@@ -200,7 +213,7 @@ px_batch px_next_batch(px_work *work, px_batch *tasks, const px_problem *problem
         const size_t full = px_scalar_bits(work->domain);
         work->bits = work->bits < full && work->bits + 8 >= full ? full : work->bits;
     }
-    const px_batch batch = {tasks->tasks, tasks->results, tasks->order, work->count, tasks->repeat};
+    const px_batch batch = px_batch_part(tasks, 0, work->count);
     tasks->order += work->count;
     tasks->count -= work->count;
     return batch;

@@ -42,6 +42,13 @@ static inline bool px_has_base(const px_request *task, const px_domain *domain,
            (task->domain == domain || px_compare_groups(task->domain, domain) == 0);
 }
 
+static inline px_batch px_batch_part(const px_batch *tasks, size_t first, size_t count) {
+    return (px_batch){tasks->tasks, tasks->results, tasks->order + first, count, tasks->repeat};
+}
+
+/* Moves the tasks that have this one's base to the front, and returns them. */
+px_batch px_gather_base(px_batch tasks, const px_request *head);
+
 /* Puts like tasks side by side, the costlier first. Returns whether they make several batches. */
 bool px_sort_tasks(px_batch tasks);
 

@@ -25,15 +25,8 @@ static void inject(const px_verifier *v, const px_problem *problem) {
 
 static px_request request_at(const px_problem *problem, size_t index) {
     const px_operation *operation = problem->operation;
-    return operation->view_term && problem->handle ? operation->view_term(problem, index)
+    return operation->view_term && problem->handle ? operation->view_term(problem->handle, index)
                                                    : problem->requests[index];
-}
-
-static size_t terms_of(const px_problem *problem, size_t result) {
-    const px_operation *operation = problem->operation;
-    return operation->count_terms ? operation->count_terms(problem, result)
-           : operation->combines  ? problem->terms
-                                  : 1;
 }
 
 static double expected_seconds(const px_verifier *v, const px_problem *problem, size_t index) {
@@ -109,9 +102,9 @@ static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *
         const size_t high = (size_t)((__uint128_t)count * (i + 1) / due);
         const size_t at = low + px_rng_next(&v->rng) % (high - low);
         for (; result < at; result++) {
-            first += terms_of(problem, result);
+            first += px_terms_of(problem, result);
         }
-        const size_t terms = terms_of(problem, at);
+        const size_t terms = px_terms_of(problem, at);
         const bool too_long =
             v->share == 0 && expected_seconds(v, problem, first) > v->allowance + v->grace;
         if (terms > 0 && !too_long &&
@@ -124,7 +117,7 @@ static bool verify_results(px_verifier *v, px_solver *solver, const px_problem *
 
 static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *problem, size_t count,
                        px_error *error) {
-    const size_t terms = terms_of(problem, 0);
+    const size_t terms = px_terms_of(problem, 0);
     const size_t first = px_rng_next(&v->rng) % (terms - count + 1);
     px_value part;
     px_value_init(&part);
@@ -154,7 +147,7 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
 
 static bool verify_sum(px_verifier *v, px_solver *solver, const px_problem *problem,
                        px_error *error) {
-    const size_t terms = terms_of(problem, 0);
+    const size_t terms = px_terms_of(problem, 0);
     const size_t group = PX_MIN(terms, SAMPLED_TERMS);
     const size_t due = terms ? count_due(v, problem, terms, group) : 0;
     const size_t run = v->share > 0 || due == terms ? due : group;

@@ -127,7 +127,7 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
     }
     mpz_clears(low, high, span, NULL);
     const px_crt *crt = sample->handle = finish(&factors, true, modulus, error);
-    sample->factors = crt ? crt->list : NULL;
+    sample->factors = crt ? crt->factors : NULL;
     sample->part = crt ? crt->largest : NULL;
     return crt != NULL;
 }

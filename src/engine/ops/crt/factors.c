@@ -6,10 +6,7 @@ static void clear(void *handle) {
     px_crt *crt = handle;
     for (size_t i = 0; i < crt->part_count; i++) {
         px_domain_clear(&crt->parts[i].domain);
-        mpz_clears(crt->parts[i].units, crt->parts[i].inverse, NULL);
-    }
-    for (size_t i = 0; i < crt->factor_count; i++) {
-        mpz_clear(crt->factors[i]);
+        mpz_clears(crt->parts[i].prime, crt->parts[i].units, crt->parts[i].inverse, NULL);
     }
     mpz_clears(crt->modulus, crt->product, crt->step, NULL);
 }
@@ -20,11 +17,11 @@ bool px_crt_check_modulus(const px_crt *crt, const mpz_t modulus, px_error *erro
                                "often as it divides it");
 }
 
-/* Keeps the factors, and their product for as long as it could still be the modulus. */
-static bool take_factors(px_crt *crt, const mpz_srcptr *factors, size_t count, const mpz_t modulus,
-                         px_error *error) {
+/* Multiplies the factors for as long as their product could still be the modulus. */
+static bool check_factors(px_crt *crt, const mpz_srcptr *factors, const mpz_t modulus,
+                          px_error *error) {
     mpz_set_ui(crt->modulus, 1);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < crt->factor_count; i++) {
         if (px_bit_length(factors[i]) > PX_MAX_FACTOR_BITS) {
             return px_bad_input(error, "factor %zu has %zu bits, and the limit is %d", i + 1,
                                 px_bit_length(factors[i]), PX_MAX_FACTOR_BITS);
@@ -32,8 +29,6 @@ static bool take_factors(px_crt *crt, const mpz_srcptr *factors, size_t count, c
         if (mpz_cmp_ui(factors[i], 2) < 0) {
             return px_bad_input(error, "factor %zu is not prime: it is below 2", i + 1);
         }
-        crt->list[i] = crt->factors[i];
-        mpz_init_set(crt->factors[crt->factor_count++], factors[i]);
         if (mpz_cmp(crt->modulus, modulus) <= 0) {
             mpz_mul(crt->modulus, crt->modulus, factors[i]);
         }
@@ -41,23 +36,24 @@ static bool take_factors(px_crt *crt, const mpz_srcptr *factors, size_t count, c
     return px_crt_check_modulus(crt, modulus, error);
 }
 
-static bool find_parts(px_crt *crt, px_cancel *cancel, px_error *error) {
+static bool find_parts(px_crt *crt, const mpz_srcptr *factors, px_cancel *cancel, px_error *error) {
     for (size_t i = 0; i < crt->factor_count; i++) {
         px_crt_part *p = crt->parts;
-        while (p < crt->parts + crt->part_count && mpz_cmp(p->prime, crt->factors[i]) != 0) {
+        while (p < crt->parts + crt->part_count && mpz_cmp(p->prime, factors[i]) != 0) {
             p++;
         }
+        crt->factors[i] = p->prime;
         if (p->multiplicity++ > 0) {
             continue;
         }
-        if (!px_is_prime(crt->factors[i], cancel)) {
+        if (!px_is_prime(factors[i], cancel)) {
             return px_is_cancelled(cancel)
                        ? px_stopped(error)
                        : px_bad_input(error,
                                       "factor %zu is not prime; give its own prime factors instead",
                                       i + 1);
         }
-        p->prime = crt->factors[i];
+        mpz_init_set(p->prime, factors[i]);
         px_domain_init(&p->domain);
         mpz_inits(p->units, p->inverse, NULL);
         crt->part_count++;
@@ -84,15 +80,14 @@ px_crt *px_crt_create(const mpz_srcptr *factors, size_t count, const mpz_t modul
         return NULL;
     }
     px_crt *crt =
-        px_new(sizeof *crt + count * (sizeof(px_crt_part) + sizeof(mpz_t) + sizeof(mpz_srcptr)),
-               clear, error);
+        px_new(sizeof *crt + count * (sizeof(px_crt_part) + sizeof(mpz_srcptr)), clear, error);
     if (!crt) {
         return NULL;
     }
     mpz_inits(crt->modulus, crt->product, crt->step, NULL);
-    crt->factors = (mpz_t *)(crt->parts + count);
-    crt->list = (mpz_srcptr *)(crt->factors + count);
-    if (!take_factors(crt, factors, count, modulus, error) || !find_parts(crt, cancel, error)) {
+    crt->factors = (mpz_srcptr *)(crt->parts + count);
+    crt->factor_count = count;
+    if (!check_factors(crt, factors, modulus, error) || !find_parts(crt, factors, cancel, error)) {
         px_free(crt);
         return NULL;
     }

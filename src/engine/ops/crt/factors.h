@@ -8,7 +8,7 @@
 enum { PX_MAX_FACTORS = 4096, PX_MAX_FACTOR_BITS = 16384 };
 
 typedef struct {
-    mpz_srcptr prime;
+    mpz_t prime;
     unsigned long multiplicity;
     px_domain domain; /* modulo the prime's power */
     mpz_t units;      /* how many residues have an inverse */
@@ -18,8 +18,7 @@ typedef struct {
 /* One allocation. It holds scratch space, so one thread uses it at a time. */
 typedef struct {
     mpz_t modulus, product, step; /* the last two are scratch */
-    mpz_t *factors;
-    mpz_srcptr *list; /* points to those */
+    mpz_srcptr *factors; /* the parts' primes, in the order and as often as they were given */
     size_t factor_count, part_count;
     const px_domain *largest; /* of the parts' */
     px_crt_part parts[];      /* one for each distinct prime */

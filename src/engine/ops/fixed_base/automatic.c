@@ -57,27 +57,17 @@ static bool is_worth_planning(const px_request *task, size_t count, size_t bits)
 /* Moves to the front the tasks that have the first generator's base, or else finds that all tasks
  * of a batch have one base. Returns how many they are. */
 static size_t gather(px_batch *tasks) {
-    size_t first = 0;
-    while (first < tasks->count && !is_generator(&tasks->tasks[tasks->order[first]])) {
-        first++;
-    }
-    const bool generator = first < tasks->count;
-    if (!generator && tasks->count < PX_SMALLEST_BATCH) {
-        return 0;
-    }
-    const px_request *head = &tasks->tasks[tasks->order[generator ? first : 0]];
-    size_t count = 0;
-    for (size_t i = generator ? first : 0; i < tasks->count; i++) {
-        const size_t task = tasks->order[i];
-        if (&tasks->tasks[task] == head ||
-            px_has_base(&tasks->tasks[task], head->domain, &head->base)) {
-            tasks->order[i] = tasks->order[count];
-            tasks->order[count++] = task;
-        } else if (!generator) {
-            return 0;
+    for (size_t i = 0; i < tasks->count; i++) {
+        if (is_generator(&tasks->tasks[tasks->order[i]])) {
+            return px_gather_base(*tasks, &tasks->tasks[tasks->order[i]]).count;
         }
     }
-    return count;
+    bool shared = tasks->count >= PX_SMALLEST_BATCH;
+    for (size_t i = 1; shared && i < tasks->count; i++) {
+        const px_request *head = &tasks->tasks[*tasks->order];
+        shared = px_has_base(&tasks->tasks[tasks->order[i]], head->domain, &head->base);
+    }
+    return shared ? tasks->count : 0;
 }
 
 static px_fixed_base *recall(const kept_bases *kept, const px_method *method,

@@ -1,28 +1,20 @@
 #include "ops/fixed_base/choose.h"
 
 #include <math.h>
-#include <strings.h>
 
 /* In the order of their enumerations. */
 const char *const px_table_kinds[] = {"auto", "comb", "bgmw", NULL};
 const char *const px_table_splits[] = {"auto", "bits", "requests", "bits+requests", NULL};
 
-/* That of the list's end if the name is not in it. */
-static int index_of(const char *const *names, const char *name) {
-    int i = 0;
-    while (name && names[i] && strcasecmp(name, names[i]) != 0) {
-        i++;
-    }
-    return i;
-}
-
 bool px_table_choices_parse(px_table_choices *choices, const char *kind, const char *split,
                             px_error *error) {
-    choices->kind = (px_table_kind)index_of(px_table_kinds, kind);
-    choices->split = (px_table_split)index_of(px_table_splits, split);
-    return (px_table_kinds[choices->kind] ||
+    const int kind_index = px_find_word(kind ? kind : "auto", px_table_kinds);
+    const int split_index = px_find_word(split ? split : "auto", px_table_splits);
+    choices->kind = (px_table_kind)kind_index;
+    choices->split = (px_table_split)split_index;
+    return (kind_index >= 0 ||
             px_bad_input(error, "a table's kind is comb or bgmw, not '%.40s'", kind)) &&
-           (px_table_splits[choices->split] ||
+           (split_index >= 0 ||
             px_bad_input(error, "a table's split is bits, requests or bits+requests, not '%.40s'",
                          split));
 }
@@ -98,7 +90,7 @@ static bool offer_processors(px_table_recipe *recipe, px_profile *profile, px_so
     const bool on_threads = recipe->on_threads = threads > ranks;
     query->ranks = on_threads ? threads : ranks;
     query->memory /= on_threads ? (size_t)threads : 1;
-    recipe->processors = PX_MAX(
+    query->untabled_processors = PX_MAX(
         query->ranks, px_ranks_with_cores(world, PX_MIN(offered, world->size), threads) * threads);
     if (spec->message_seconds) {
         query->processors.local =
@@ -245,7 +237,7 @@ bool px_table_choose(px_finalists *finalists, px_solver *solver, const px_table_
 
 double px_table_repaid_after(const px_table_recipe *recipe, double build_seconds) {
     const size_t batch = recipe->query.batch;
-    const double saved = px_seconds_without_table(&recipe->query, batch, recipe->processors) -
+    const double saved = px_seconds_without_table(&recipe->query, batch) -
                          px_table_call_seconds(&recipe->plan, batch) / (double)batch;
     return saved > 0 ? ceil(build_seconds / saved) : INFINITY;
 }

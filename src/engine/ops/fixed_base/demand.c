@@ -117,9 +117,8 @@ static void review(px_fixed_base *fixed, px_solver *solver, size_t count, size_t
     if (px_table_choose(&finalists, solver, &spec, &ignored)) {
         const px_table_recipe *recipe = finalists.list->recipe;
         const px_selection *present = px_fixed_base_table(fixed, count);
-        const double now =
-            fmin(px_seconds_without_table(&recipe->query, batch_size, recipe->processors),
-                 present ? seconds_each(present->finalists.list, count) : INFINITY);
+        const double now = fmin(px_seconds_without_table(&recipe->query, batch_size),
+                                present ? seconds_each(present->finalists.list, count) : INFINITY);
         const double anew = recipe->plan.build_seconds / (double)spec.requests +
                             seconds_each(finalists.list, count);
         if (anew < CLEAR_GAIN * now) {

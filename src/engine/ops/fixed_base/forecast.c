@@ -36,7 +36,7 @@ void px_write_table_plan(const px_candidate *table, size_t batch, px_json *json)
     px_json_number(json, "repaid_after", px_table_repaid_after(recipe, table->build_seconds));
     px_json_number(json, "predicted_seconds", table->seconds / (double)batch);
     px_json_number(json, "predicted_seconds_without_table",
-                   px_seconds_without_table(&recipe->query, batch, recipe->processors));
+                   px_seconds_without_table(&recipe->query, batch));
 }
 
 static void print_json(const px_candidate *table, const px_plan_request *r) {
@@ -81,7 +81,7 @@ static void print_text(const px_candidate *table, const px_plan_request *r) {
     fprintf(r->out, "  memory       %.3g MiB each, of %.4g MiB\n", (double)plan->bytes / MEBIBYTE,
             (double)query->memory / MEBIBYTE);
     const double each = table->seconds / (double)query->batch;
-    const double without = px_seconds_without_table(query, query->batch, recipe->processors);
+    const double without = px_seconds_without_table(query, query->batch);
     const double repaid = px_table_repaid_after(recipe, plan->build_seconds);
     fprintf(
         r->out,

@@ -101,13 +101,13 @@ double px_table_call_seconds(const px_table_plan *plan, size_t count) {
            (double)(copies - 1) * (link->send + sums);
 }
 
-double px_seconds_without_table(const px_table_query *query, size_t count, int processors) {
+double px_seconds_without_table(const px_table_query *query, size_t count) {
     const px_costs *c = &query->costs;
     const double bits = (double)query->bits;
     const double chain = query->split_bits ? fmin(bits, (double)query->split_bits) : bits;
     const double single =
         chain * c->dbl + bits * c->add_prepared / fmax(2, log2(bits) - 2) + c->convert;
-    const size_t share = px_ceil_div(count, (size_t)processors);
+    const size_t share = px_ceil_div(count, (size_t)query->untabled_processors);
     double seconds = (double)share * single;
     if (query->lanes.width > 0) {
         seconds = fmin(seconds, (double)px_ceil_div(share, (size_t)query->lanes.width) *
@@ -119,7 +119,6 @@ double px_seconds_without_table(const px_table_query *query, size_t count, int p
 typedef struct {
     const px_table_query *query;
     px_table_plan trial, best;
-    double least;
 } search;
 
 /* Tries one shape on the trial's ranks. */
@@ -145,12 +144,10 @@ static void try_comb(search *s, px_comb comb) {
                           (double)chain * q->costs.dbl + bytes * FRESH_BYTE_SECONDS +
                           entries * (c->entry - (comb.bgmw ? c->add : 0)) +
                           (comb.bgmw ? 0 : (double)comb.blocks * c->block);
-    plan->least_share = 1;
     const double calls = fmax(1, (double)q->requests / (double)q->batch);
-    const double seconds = plan->build_seconds + calls * px_table_call_seconds(plan, q->batch);
-    plan->total_seconds = seconds;
-    if (seconds * (ranks > px_table_ranks(&s->best) ? CLEAR_GAIN : 1) < s->least) {
-        s->least = seconds;
+    plan->total_seconds = plan->build_seconds + calls * px_table_call_seconds(plan, q->batch);
+    const double gain = ranks > px_table_ranks(&s->best) ? CLEAR_GAIN : 1;
+    if (plan->total_seconds * gain < s->best.total_seconds) {
         s->best = *plan;
     }
 }
@@ -197,7 +194,9 @@ static size_t next_count(size_t count, size_t most) {
 }
 
 bool px_plan_table(px_table_plan *plan, const px_table_query *query) {
-    search s = {query, {.bits = query->bits, .on_curve = query->on_curve}, .least = INFINITY};
+    search s = {query,
+                {.bits = query->bits, .least_share = 1, .on_curve = query->on_curve},
+                {.total_seconds = INFINITY}};
     const size_t ranks = (size_t)query->ranks;
     const px_table_split split = query->choices.split;
     const size_t most_slices = PX_MIN(ranks, query->bits);
@@ -220,7 +219,7 @@ bool px_plan_table(px_table_plan *plan, const px_table_query *query) {
         }
     }
     *plan = s.best;
-    if (s.least == INFINITY) {
+    if (isinf(plan->total_seconds)) {
         return false;
     }
     if (split == PX_SPLIT_ANY) { /* a smaller call than the planned one goes to fewer copies */

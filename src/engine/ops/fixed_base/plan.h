@@ -27,6 +27,7 @@ typedef struct {
 
     int ranks; /* at most this many */
     px_processors processors;
+    int untabled_processors; /* that requests without a table could use */
 
     size_t bits;
     size_t requests; /* in the table's whole life */
@@ -86,6 +87,6 @@ double px_table_share_seconds(const px_table_plan *plan, size_t count);
 double px_table_call_seconds(const px_table_plan *plan, size_t count);
 
 /* The same for each request of a call without a table, on processors that share it perfectly. */
-double px_seconds_without_table(const px_table_query *query, size_t count, int processors);
+double px_seconds_without_table(const px_table_query *query, size_t count);
 
 #endif

@@ -248,8 +248,7 @@ static size_t round_size(const px_slice *s, size_t copies) {
 
 static px_batch share_of(const px_slice *s, const px_batch *round, size_t copies, size_t copy) {
     const size_t first = share_start(s, round->count, copies, copy);
-    return (px_batch){round->tasks, round->results, round->order + first,
-                      .count = share_start(s, round->count, copies, copy + 1) - first};
+    return px_batch_part(round, first, share_start(s, round->count, copies, copy + 1) - first);
 }
 
 static size_t scalar_bytes(const px_slice *s, size_t count) {
@@ -303,9 +302,8 @@ void px_slice_run(px_slice *slice, const px_batch *call) {
     for (size_t first = 0; first < call->count; first += most) {
         const size_t count = PX_MIN(call->count - first, most);
         if (slice->comm.rank == 0) {
-            lead_round(slice,
-                       &(px_batch){call->tasks, call->results, call->order + first, .count = count},
-                       copies);
+            const px_batch round = px_batch_part(call, first, count);
+            lead_round(slice, &round, copies);
         } else {
             follow_round(slice, count, copies);
         }

@@ -3,15 +3,13 @@
 #define PX_SLICE_H
 
 #include "arith/lanes/comb.h"
-#include "ops/axes.h"
 #include "ops/fixed_base/plan.h"
-#include "tune/executor.h"
+#include "ops/tasks.h"
 
 /* Everything that the ranks must agree on. The ends of the copies' shares follow it. */
 typedef struct {
     px_table_plan plan;
     px_table_query query;
-    int processors;           /* that requests without a table could use */
     px_method arithmetic;     /* the group's kernel and coordinates */
     char lanes[PX_NAME_SIZE]; /* empty without lanes */
     bool on_threads;          /* the plan's ranks are threads of rank 0 */

@@ -49,13 +49,8 @@ typedef struct {
     size_t index, first;
 } sum;
 
-static size_t length_of(const sum *s) {
-    const px_term_source *given = s->problem->handle;
-    return given && given->counts ? given->counts[s->index] : s->problem->terms;
-}
-
 static sum after(sum s) {
-    return (sum){s.problem, s.index + 1, s.first + length_of(&s)};
+    return (sum){s.problem, s.index + 1, s.first + px_terms_of(s.problem, s.index)};
 }
 
 static px_term_source source_of(const sum *s) {
@@ -71,7 +66,7 @@ static px_term_source source_of(const sum *s) {
 static bool solve_alone(px_solver *solver, const sum *s, bool checked, px_error *error) {
     px_problem one = *s->problem;
     one.checked |= checked;
-    one.terms = length_of(s);
+    one.terms = px_terms_of(s->problem, s->index);
     return px_msm_solve_one(solver, &one.results[s->index], &one, source_of(s), error) ||
            (error->status == PX_BAD_INPUT && one.count > 1 &&
             px_blame_member(error, "request", s->index));
@@ -83,15 +78,7 @@ static bool solve_alone(px_solver *solver, const sum *s, bool checked, px_error 
  */
 static bool take_shared_bases(wave *w, px_solver *solver, px_batch *tasks, px_error *error) {
     for (size_t place = 0; place < w->members->end; place++) {
-        const px_request *head = &tasks->tasks[place];
-        px_batch alike = {tasks->tasks, tasks->results, .order = tasks->order};
-        for (size_t i = 0; i < tasks->count; i++) {
-            const size_t task = tasks->order[i];
-            if (px_has_base(&tasks->tasks[task], head->domain, &head->base)) {
-                tasks->order[i] = tasks->order[alike.count];
-                tasks->order[alike.count++] = task;
-            }
-        }
+        px_batch alike = px_gather_base(*tasks, &tasks->tasks[place]);
         if (4 * alike.count >= w->sums &&
             !px_take_powers(solver, w->problem, &alike, place, error)) {
             return false;
@@ -205,27 +192,29 @@ static bool solve_terms(px_solver *solver, const px_problem *powers, px_error *e
     return adder && add_up(w, solver, adder->group, error);
 }
 
-static bool is_short(const sum *s) {
-    return length_of(s) >= 1 && length_of(s) <= MOST_TERMS;
+/* The sum's terms if it is short, and otherwise 0. */
+static size_t short_length(const sum *s) {
+    const size_t length = px_terms_of(s->problem, s->index);
+    return length <= MOST_TERMS ? length : 0;
 }
 
 /* Takes the short sums from `*next` on, and moves that past them. */
 static bool fill(wave *w, sum *next, px_error *error) {
-    const px_term_source source = source_of(next);
-    const px_domain *domain = source.domain;
+    const px_domain *domain = source_of(next).domain;
     size_t limbs = w->sums = w->terms = 0;
     w->problem = next->problem;
     for (; next->index < w->problem->count && w->terms < WAVE_TERMS && limbs < WAVE_LIMBS &&
            source_of(next).domain == domain;
          *next = after(*next)) {
-        const size_t length = is_short(next) ? length_of(next) : 0;
+        const px_term_source source = source_of(next);
+        const size_t length = short_length(next);
         if (!px_make_room(&w->members, &w->member_room, w->sums + 1, sizeof *w->members, error) ||
             !px_make_room(&w->requests, &w->request_room, w->terms + length, sizeof *w->requests,
                           error)) {
             return false;
         }
         for (size_t i = 0; i < length; i++) {
-            w->requests[w->terms] = px_view_term(&source, next->first + i);
+            w->requests[w->terms] = px_view_term(&source, i);
             limbs += mpz_size(w->requests[w->terms++].k) + 2 * mpz_size(domain->modulus);
         }
         w->members[w->sums] = (struct member){next->index, w->terms};
@@ -255,7 +244,7 @@ static bool solve_some(wave *w, px_solver *solver, sum *next, px_error *error) {
     }
     bool ok = true;
     for (; ok && s.index < next->index; s = after(s)) {
-        const bool in_wave = checked && is_short(&s);
+        const bool in_wave = checked && short_length(&s) > 0;
         ok = (in_wave && !w->share_doublings) || solve_alone(solver, &s, in_wave, error);
     }
     return ok;

@@ -42,7 +42,8 @@ static int index_of(const px_choice *choices, const char *name) {
     return -1;
 }
 
-px_method px_msm_label(const px_msm_recipe *recipe) {
+/* The method as records and messages name it, with the ranks and threads that it uses. */
+static px_method label_of(const px_msm_recipe *recipe) {
     const px_msm_plan *plan = &recipe->plan;
     px_method label = recipe->arithmetic;
     label.window = plan->method.window;
@@ -202,43 +203,42 @@ bool px_msm_ask(px_msm_query *q, px_msm_recipe *recipe, px_solver *solver, const
     return ok;
 }
 
-/* Plans the query, and adds that. */
+px_candidate px_msm_candidate(px_msm_recipe *recipe, const px_msm_query *q) {
+    const px_msm_plan plan = recipe->plan = px_plan_msm(q);
+    px_msm_query unprepared = *q;
+    unprepared.requests = unprepared.window = 0;
+    unprepared.algorithms = ~0U;
+    recipe->plain_seconds = plan.method.copies ? px_plan_msm(&unprepared).seconds : plan.seconds;
+    return (px_candidate){&px_msm_executor,
+                          label_of(recipe),
+                          .ranks = px_msm_ranks(&plan),
+                          .members = 1,
+                          .team = plan.threads,
+                          .seconds = plan.seconds,
+                          .build_seconds = plan.build_seconds,
+                          .follows_paces = plan.columns > 1 && !plan.method.copies,
+                          .recipe = recipe,
+                          .recipe_bytes = sizeof *recipe};
+}
+
 static bool add_finalist(px_finalists *finalists, px_msm_recipe *recipe, const px_msm_query *q,
                          const px_method *method, px_error *error) {
-    const px_msm_plan plan = recipe->plan = px_plan_msm(q);
-    recipe->plain_seconds = plan.method.copies ? px_plan_unprepared(*q).seconds : plan.seconds;
-    px_candidate candidate = {&px_msm_executor,
-                              px_msm_label(recipe),
-                              .ranks = px_msm_ranks(&plan),
-                              .members = 1,
-                              .team = plan.threads,
-                              .seconds = plan.seconds,
-                              .follows_paces = plan.columns > 1 && !plan.method.copies,
-                              .recipe = recipe,
-                              .recipe_bytes = sizeof *recipe};
+    px_candidate candidate = px_msm_candidate(recipe, q);
     candidate.label.ranks = method->ranks;
     candidate.label.threads = method->threads;
     return px_finalists_add(finalists, candidate, error) != NULL;
 }
 
-/* A rival would need copies of its own, so there is none. */
-bool px_prepared_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
-                        const px_work *work, const px_prepared_spec *spec, px_error *error) {
-    px_msm_query q;
-    px_msm_recipe recipe;
-    return px_msm_ask(&q, &recipe, solver, method, work, spec, error) &&
-           add_finalist(finalists, &recipe, &q, method, error);
-}
-
 /* The rivals are for a machine whose ranks prove unequal: a split of the terms alone, which can
- * follow their paces, and one processor. */
+ * follow their paces, and one processor. Prepared terms have none, since a rival would need copies
+ * of its own. */
 bool px_msm_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
-                   const px_work *work, px_error *error) {
+                   const px_work *work, const px_prepared_spec *spec, px_error *error) {
     px_msm_query q;
     px_msm_recipe recipe;
-    const bool ok = px_msm_ask(&q, &recipe, solver, method, work, NULL, error) &&
+    const bool ok = px_msm_ask(&q, &recipe, solver, method, work, spec, error) &&
                     add_finalist(finalists, &recipe, &q, method, error);
-    if (!ok || *method->schedule || px_processors_of(finalists->list) == 1) {
+    if (!ok || spec || *method->schedule || px_processors_of(finalists->list) == 1) {
         return ok;
     }
     q.split = PX_SPLIT_TERMS;

@@ -29,7 +29,7 @@ typedef struct {
     px_world *world;
     px_executor *executor; /* of the call in progress */
     const px_msm_plan *plan;
-    px_domain domain, received;
+    px_domain domain;
     px_method arithmetic; /* that the groups were made for, as the adders were for the lanes */
     char lanes[PX_NAME_SIZE];
     thread_state threads[PX_MAX_THREADS];
@@ -91,7 +91,6 @@ static void clear_room(void *state) {
     px_free(r->piece.memory);
     px_free(r->counts.memory);
     px_domain_clear(&r->domain);
-    px_domain_clear(&r->received);
 }
 
 static room *room_of(px_solver *solver, px_error *error) {
@@ -99,7 +98,6 @@ static room *room_of(px_solver *solver, px_error *error) {
     if (r && !r->world) {
         r->world = solver->world;
         px_domain_init(&r->domain);
-        px_domain_init(&r->received);
     }
     return r;
 }
@@ -280,11 +278,11 @@ static void serve(px_executor *executor, const px_order *order) {
     if (r->world->rank % r->plan->bit_parts == 0) {
         px_send(&r->world->fastest, 0, &(char){0}, 1);
     }
-    if (ok && r->plan->method.copies) {
+    if (ok && !r->plan->method.copies) { /* the modulus may differ from call to call */
+        px_get_domain(&domain, &executor->domain);
+    }
+    if (ok) {
         set_domain(r, &executor->domain, executor->candidate.recipe);
-    } else if (ok) {
-        px_get_domain(&domain, &r->received);
-        set_domain(r, &r->received, executor->candidate.recipe);
     }
     px_packet_free(&domain);
     finish(r, ok, &error);
@@ -347,6 +345,11 @@ static bool run(px_executor *executor, void *argument, px_error *error) {
     return ok;
 }
 
+static bool choose(px_finalists *finalists, px_solver *solver, const px_method *method,
+                   const px_work *work, px_error *error) {
+    return px_msm_choose(finalists, solver, method, work, NULL, error);
+}
+
 static bool build(px_executor *executor, const px_value *base, px_error *error) {
     (void)base;
     return room_of(executor->solver, error) != NULL;
@@ -373,7 +376,7 @@ static void describe(const px_executor *executor, const char *what, char *text, 
 const px_executor_type px_msm_executor = {
     .object = PX_EXECUTOR,
     .size = sizeof(msm_executor),
-    .choose = px_msm_choose,
+    .choose = choose,
     .run = run,
     .build = build,
     .serve = serve,

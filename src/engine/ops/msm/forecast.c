@@ -14,7 +14,7 @@ typedef struct {
     const px_plan_request *request;
     px_msm_query query;
     px_msm_recipe recipe;
-    px_method method;
+    px_candidate candidate;
     px_link link;
     const char *link_source;
     int best_ranks;
@@ -22,7 +22,9 @@ typedef struct {
     size_t *column_terms;
 } forecast;
 
-static void write_preparation(px_json *json, const px_msm_recipe *recipe, double seconds) {
+static void write_preparation(px_json *json, const px_candidate *candidate) {
+    const px_msm_recipe *recipe = candidate->recipe;
+    const double seconds = candidate->build_seconds;
     if (recipe->plan.method.copies) {
         px_json_unsigned(json, "copies", recipe->plan.method.copies);
         px_json_unsigned(json, "table_bytes", (size_t)recipe->plan.bytes);
@@ -38,7 +40,7 @@ void px_write_msm_plan(const px_candidate *candidate, size_t batch, px_json *jso
     px_json_integer(json, "bit_parts", plan->bit_parts);
     px_json_bool(json, "endomorphism", plan->method.split);
     px_json_number(json, "predicted_seconds", plan->seconds);
-    write_preparation(json, candidate->recipe, candidate->build_seconds);
+    write_preparation(json, candidate);
 }
 
 void px_note_msm(const px_candidate *candidate, char *text, size_t size) {
@@ -56,35 +58,37 @@ void px_note_msm(const px_candidate *candidate, char *text, size_t size) {
 }
 
 static void print_json(const forecast *f) {
-    px_json json = px_plan_json(f->request, &f->method);
+    const px_msm_plan *plan = &f->recipe.plan;
+    px_json json = px_plan_json(f->request, &f->candidate.label);
     px_json_integer(&json, "terms", f->query.count);
-    px_json_string(&json, "coords", f->method.coords);
-    px_json_bool(&json, "endomorphism", f->recipe.plan.method.split);
-    px_json_integer(&json, "threads", f->method.threads);
+    px_json_string(&json, "coords", f->candidate.label.coords);
+    px_json_bool(&json, "endomorphism", plan->method.split);
+    px_json_integer(&json, "threads", f->candidate.label.threads);
     px_json_integer(&json, "best_ranks", f->best_ranks);
     px_json_number(&json, "message_seconds", f->link.latency);
     px_json_number(&json, "seconds_per_byte", px_stream_seconds(&f->link));
     px_json_bool(&json, "message_measured", strcmp(f->link_source, "measured") == 0);
     px_json_array(&json, "term_parts");
-    for (int column = 0; column < f->recipe.plan.columns; column++) {
+    for (int column = 0; column < plan->columns; column++) {
         px_json_integer(&json, NULL, f->column_terms[column]);
     }
     px_json_array_end(&json);
     px_json_array(&json, "cuts");
-    for (int part = 1; part <= f->recipe.plan.bit_parts; part++) {
-        px_json_integer(&json, NULL, px_msm_cut(&f->recipe.plan, part));
+    for (int part = 1; part <= plan->bit_parts; part++) {
+        px_json_integer(&json, NULL, px_msm_cut(plan, part));
     }
     px_json_array_end(&json);
-    px_json_integer(&json, "rounds", f->recipe.plan.rounds);
+    px_json_integer(&json, "rounds", plan->rounds);
     px_json_bool(&json, "prepared", f->query.requests > 0);
     px_json_bool(&json, "local", f->query.local);
-    write_preparation(&json, &f->recipe, f->recipe.plan.build_seconds);
-    px_json_number(&json, "predicted_seconds", f->recipe.plan.seconds);
-    px_json_number(&json, "predicted_speedup", f->one_rank_seconds / f->recipe.plan.seconds);
+    write_preparation(&json, &f->candidate);
+    px_json_number(&json, "predicted_seconds", plan->seconds);
+    px_json_number(&json, "predicted_speedup", f->one_rank_seconds / plan->seconds);
     px_json_object_end(&json);
 }
 
 static void print_text(const forecast *f) {
+    const px_msm_plan *plan = &f->recipe.plan;
     FILE *out = f->request->out;
     if (f->query.on_curve) {
         fprintf(out, "an MSM of %zu terms on %s with %zu-bit scalars\n", f->query.count,
@@ -95,8 +99,8 @@ static void print_text(const forecast *f) {
             "a multi-exponentiation of %zu terms with a %zu-bit modulus and %zu-bit exponents\n",
             f->query.count, px_domain_bits(f->request->domain), f->query.bits);
     }
-    fprintf(out, "  method       %s%s\n", px_label_method(&f->method).text,
-            f->recipe.plan.method.split ? ", with the endomorphism" : "");
+    fprintf(out, "  method       %s%s\n", px_label_method(&f->candidate.label).text,
+            plan->method.split ? ", with the endomorphism" : "");
     fprintf(out, "  message      %s, and %s for each megabyte (%s)\n",
             px_duration(f->link.latency).text, px_duration(1e6 * px_stream_seconds(&f->link)).text,
             f->link_source);
@@ -104,21 +108,18 @@ static void print_text(const forecast *f) {
             f->query.local          ? ""
             : f->query.requests > 0 ? "sending the scalars and "
                                     : "sending the terms and ");
-    fprintf(out, "  ranks        %d, planned for below\n", f->method.ranks);
+    fprintf(out, "  ranks        %d, planned for below\n", f->candidate.label.ranks);
     fprintf(out, "  terms        in %d part%s of %zu to %zu, and %zu round%s\n  cuts        ",
-            f->recipe.plan.columns, f->recipe.plan.columns == 1 ? "" : "s", f->column_terms[0],
-            f->column_terms[f->recipe.plan.columns - 1], f->recipe.plan.rounds,
-            f->recipe.plan.rounds == 1 ? "" : "s");
-    for (int part = 1; part <= f->recipe.plan.bit_parts; part++) {
-        fprintf(out, " %zu", px_msm_cut(&f->recipe.plan, part));
+            plan->columns, plan->columns == 1 ? "" : "s", f->column_terms[0],
+            f->column_terms[plan->columns - 1], plan->rounds, plan->rounds == 1 ? "" : "s");
+    for (int part = 1; part <= plan->bit_parts; part++) {
+        fprintf(out, " %zu", px_msm_cut(plan, part));
     }
     char note[300] = "";
-    px_note_msm(&(px_candidate){.build_seconds = f->recipe.plan.build_seconds,
-                                .recipe = (void *)&f->recipe},
-                note, sizeof note);
+    px_note_msm(&f->candidate, note, sizeof note);
     fprintf(out, *note ? "\n  prepared     %s" : "%s", note);
     fprintf(out, "\n  predicted    %s, %.3f times one rank (a model)\n",
-            px_duration(f->recipe.plan.seconds).text, f->one_rank_seconds / f->recipe.plan.seconds);
+            px_duration(plan->seconds).text, f->one_rank_seconds / plan->seconds);
 }
 
 static bool set_link(forecast *f, px_solver *solver, px_error *error) {
@@ -166,9 +167,7 @@ bool px_print_msm_plan(px_solver *solver, const px_plan_request *r, px_error *er
         f.query.ranks = f.best_ranks;
     }
     f.query.split = local ? PX_SPLIT_TERMS : f.query.split; /* every rank has some */
-    f.recipe.plan = px_plan_msm(&f.query);
-    f.recipe.plain_seconds = px_plan_unprepared(f.query).seconds;
-    f.method = px_msm_label(&f.recipe);
+    f.candidate = px_msm_candidate(&f.recipe, &f.query);
     f.column_terms = px_alloc((size_t)f.recipe.plan.columns, sizeof *f.column_terms);
     if (!f.column_terms) {
         return px_no_memory(error);

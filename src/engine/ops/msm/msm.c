@@ -72,22 +72,6 @@ static void sample_answer(const px_sample *sample, px_value *answer, const px_re
     px_request_clear(&first);
 }
 
-static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
-    (void)rng;
-    (void)error;
-    sample->terms = sample->size;
-    return true;
-}
-
-static px_request view_term(const px_problem *problem, size_t index) {
-    return px_view_term(problem->handle, index);
-}
-
-static size_t count_terms(const px_problem *problem, size_t result) {
-    const px_term_source *source = problem->handle;
-    return source && source->counts ? source->counts[result] : problem->terms;
-}
-
 #define HELD_OPTIONS                                                                               \
     {"prepared", NULL,                                                                             \
      "with --terms: the points or bases stay on the ranks, and only scalars travel"},              \
@@ -120,15 +104,13 @@ const px_operation px_msm = {
     .executor = &px_msm_executor,
     .object = &px_local_terms,
     .solve = px_msm_solve,
-    .view_term = view_term,
-    .count_terms = count_terms,
+    .view_term = px_view_term,
     .place = px_msm_place,
     .choice_at = px_msm_choice_at,
     .plan_options = plan_options,
     .bench_options = bench_options,
     .print_plan = px_print_msm_plan,
     .size = {"terms", 1, PX_MAX_TIMED_TERMS, "%zu terms"},
-    .open_sample = open_sample,
     .draw_bases = draw_bases,
     .sample_answer = sample_answer,
 };

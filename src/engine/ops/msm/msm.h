@@ -22,7 +22,6 @@ typedef struct {
     const px_domain *domain;
     px_term (*at)(const void *terms, size_t index);
     const void *terms;
-    const size_t *counts;  /* of each result's terms; NULL if all have the problem's `terms` */
     px_prepared *prepared; /* if it is set, only the terms' scalars are read */
     px_object *placed;     /* if it is set, the ranks hold the terms already */
 
@@ -95,8 +94,8 @@ bool px_prepared_sum(px_prepared *prepared, px_value *result, px_term_source sca
                      px_error *error);
 /* Whether the problem is a long batch on so few terms that it is faster as one of short sums. */
 bool px_prepared_is_short(const px_prepared *prepared, const px_problem *problem);
-/* A request that points to a term's numbers. The terms are counted on from result to result. */
-px_request px_view_term(const px_term_source *source, size_t index);
+/* A request that points to the numbers of a px_term_source's term, counted from its `first`. */
+px_request px_view_term(const void *source, size_t index);
 
 /* The operation's `place`, the object that it makes for local terms, and their solving. */
 bool px_msm_place(px_problem *problem, px_solver *solver, const px_sample *sample, px_error *error);
@@ -111,13 +110,11 @@ bool px_msm_check_method(const px_solver *solver, const px_method *method, const
 bool px_msm_ask(px_msm_query *query, px_msm_recipe *recipe, px_solver *solver,
                 const px_method *method, const px_work *work, const px_prepared_spec *spec,
                 px_error *error);
-bool px_prepared_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
-                        const px_work *work, const px_prepared_spec *spec, px_error *error);
 bool px_msm_choose(px_finalists *finalists, px_solver *solver, const px_method *method,
-                   const px_work *work, px_error *error);
+                   const px_work *work, const px_prepared_spec *spec, px_error *error);
 px_choice px_msm_choice_at(px_axis axis, size_t index);
-/* The method as records and messages name it, with the ranks and threads that it uses. */
-px_method px_msm_label(const px_msm_recipe *recipe);
+/* Completes the recipe with the query's plan. The candidate points to it. */
+px_candidate px_msm_candidate(px_msm_recipe *recipe, const px_msm_query *query);
 
 /* Rank 0's adder, in lanes or not. It lasts until the rank sums in another domain. */
 px_adder *px_msm_adder(px_solver *solver, const px_domain *domain, const px_msm_recipe *recipe,

@@ -244,12 +244,6 @@ px_msm_plan px_plan_msm(const px_msm_query *q) {
     return best;
 }
 
-px_msm_plan px_plan_unprepared(px_msm_query q) {
-    q.requests = q.window = 0;
-    q.algorithms = ~0U;
-    return px_plan_msm(&q);
-}
-
 static double weight_of(const px_msm_plan *plan, int column, const px_pace *paces) {
     return pow(plan->term_ratio, plan->columns - 1 - column) /
            px_group_pace(paces, column, plan->bit_parts);

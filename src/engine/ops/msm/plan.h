@@ -52,8 +52,6 @@ typedef struct {
 } px_msm_plan;
 
 px_msm_plan px_plan_msm(const px_msm_query *query);
-/* The best plan for the same terms if they were not prepared. */
-px_msm_plan px_plan_unprepared(px_msm_query query);
 
 static inline int px_msm_ranks(const px_msm_plan *plan) {
     return plan->columns * plan->bit_parts;

@@ -118,7 +118,7 @@ static bool choose(px_prepared *p, px_solver *solver, const px_method *method,
     px_work *work = &p->call.work;
     px_finalists finalists = {0};
     *work = (px_work){p->problem.workload, &p->domain, .bits = p->bits, (double)p->bits, p->count};
-    if (px_prepared_choose(&finalists, solver, method, work, spec, error)) {
+    if (px_msm_choose(&finalists, solver, method, work, spec, error)) {
         p->split = ((px_msm_recipe *)finalists.list->recipe)->plan.method.split;
         p->selection = px_selection_create(solver, &finalists, work, error);
     }
@@ -185,14 +185,15 @@ bool px_prepared_is_short(const px_prepared *prepared, const px_problem *problem
            problem->count >= FEWEST_SUMS;
 }
 
-px_request px_view_term(const px_term_source *source, size_t index) {
+px_request px_view_term(const void *source, size_t index) {
     static mp_limb_t limb; /* never written */
     const mpz_t zero = MPZ_ROINIT_N(&limb, 0);
-    const px_prepared *p = source->prepared;
-    const px_term term = source->at(source->terms, index);
-    return (px_request){source->domain,
-                        p ? p->values[index % p->count]
-                          : (px_value){{*term.x}, {term.y ? *term.y : *zero}, term.infinity},
+    const px_term_source *s = source;
+    const px_term term = s->at(s->terms, s->first + index);
+    return (px_request){s->domain,
+                        s->prepared
+                            ? s->prepared->values[(s->first + index) % s->prepared->count]
+                            : (px_value){{*term.x}, {term.y ? *term.y : *zero}, term.infinity},
                         {term.k ? *term.k : *zero}};
 }
 

@@ -132,7 +132,6 @@ static bool pack_point(reader *r, mp_limb_t *flat, px_term *term) {
 
 static void pack(px_msm_call *call, mp_limb_t *records, size_t count) {
     reader *r = (reader *)call;
-    const px_term_source *p = &r->source;
     const size_t flat_limbs = call->form.flat_limbs;
     const size_t scalar_limbs = call->form.scalar_limbs + 1;
     while (count > 0) {
@@ -140,7 +139,7 @@ static void pack(px_msm_call *call, mp_limb_t *records, size_t count) {
         if (!is_in_class(r, &term)) {
             continue;
         }
-        if (p->domain->kind == PX_RESIDUES) {
+        if (r->source.domain->kind == PX_RESIDUES) {
             pack_power(r, records, &term);
         } else if (!pack_point(r, records, &term)) {
             mpz_set_ui(r->k, 0);
@@ -200,11 +199,9 @@ static bool sum_all(reader *r, px_error *error) {
 
 /* Sets the error to that of the first bad term. */
 static void blame(const reader *r, px_error *error) {
-    const px_term_source *p = &r->source;
-    const px_workload *workload = r->problem->workload;
     for (size_t i = 0; i < r->problem->terms && px_loop_goes_on(r->solver, i, error); i++) {
-        const px_request view = px_view_term(p, p->first + i);
-        if (!workload->check(&view, error)) {
+        const px_request view = px_view_term(&r->source, i);
+        if (!r->problem->workload->check(&view, error)) {
             px_blame_member(error, "term", i);
             return;
         }
@@ -212,12 +209,6 @@ static void blame(const reader *r, px_error *error) {
     if (px_solver_goes_on(r->solver, error)) {
         px_error_set(error, PX_WRONG, "two checks of the terms disagree; run `parexp-mpi check`");
     }
-}
-
-static const px_domain *point_at(px_value *point, const void *source, size_t index) {
-    const px_term_source *p = source;
-    *point = px_view_term(p, p->first + index).base;
-    return p->domain;
 }
 
 bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *problem,
@@ -244,7 +235,7 @@ bool px_msm_solve_one(px_solver *solver, px_value *result, const px_problem *pro
     px_value_clear(&r.call.value);
     mpz_clears(r.points, r.k, NULL);
     /* Only now are the points known to be on the curve. */
-    const px_point_list points = {problem->terms, &source, point_at, .unit = "term"};
+    const px_point_list points = {problem->terms, &source, px_view_term, .unit = "term"};
     return ok && (problem->checked || !px_checks_subgroup(domain) ||
                   px_check_subgroup(solver, &problem->method, &points, error));
 }

@@ -215,9 +215,9 @@ static void add_schedules(search *s, const px_kernel_profile *kernel, bool in_la
     }
 }
 
-/* Adds each serial kernel, or each threaded one, on one rank. Returns the fastest, or NULL. */
-static const px_kernel_profile *add_kernels(search *s, bool threaded) {
-    const option *fastest = NULL;
+/* Adds each serial kernel, or each threaded one, on one rank. Returns the fastest, or {0}. */
+static option add_kernels(search *s, bool threaded) {
+    option fastest = {0};
     const bool named = *s->method->schedule && !px_method_is_serial(s->method);
     for (size_t i = 0; i < s->profile->kernel_count; i++) {
         const px_kernel_profile *kernel = &s->profile->kernels[i];
@@ -229,16 +229,16 @@ static const px_kernel_profile *add_kernels(search *s, bool threaded) {
         if ((kernel->kernel->takes_threads != NULL) == threaded &&
             (!threaded || has_cores || *s->method->kernel)) {
             const option *o = add_option(s, (option){kernel, .schedule = &px_serial}, 1, 1);
-            fastest = o && (!fastest || o->seconds < fastest->seconds) ? o : fastest;
+            fastest = o && (!fastest.kernel || o->seconds < fastest.seconds) ? *o : fastest;
         }
     }
-    return fastest ? fastest->kernel : NULL;
+    return fastest;
 }
 
 static void list_options(search *s) {
     const px_method *method = s->method;
-    const px_kernel_profile *serial = add_kernels(s, false);
-    const px_kernel_profile *threaded = add_kernels(s, true);
+    const option singly = add_kernels(s, false);
+    const px_kernel_profile *serial = singly.kernel, *threaded = add_kernels(s, true).kernel;
     const bool only_lanes = px_lanes_find(method->kernel) != NULL;
     /* A lane run cannot be slower than singly, since it leaves short tails out. It must gain. */
     const px_lanes_costs *lanes = &s->profile->lanes;
@@ -248,11 +248,7 @@ static void list_options(search *s) {
         for (size_t n = 1; n <= PX_MIN(s->work->count, (size_t)lanes->width); n++) {
             each = fmin(each, px_lanes_seconds(lanes, n, (double)s->work->bits) / (double)n);
         }
-        double singly = INFINITY;
-        for (int i = 0; i < s->count; i++) {
-            singly = s->options[i].kernel == serial ? s->options[i].seconds : singly;
-        }
-        in_lanes = each * (double)s->work->count < singly;
+        in_lanes = each * (double)s->work->count < singly.seconds;
     }
     if (only_lanes || *method->schedule) {
         s->count = 0;

@@ -197,7 +197,6 @@ static void print_parts(const parexp_plan *plan, FILE *out, const char *which) {
 bool px_print_power_plan(px_solver *solver, const px_plan_request *r, px_error *error) {
     const px_domain *curve = r->workload->on_curves ? r->domain : NULL;
     parexp_plan plan;
-    parexp_plan best = {0};
     bool ok = px_forecast(&plan, solver, &r->query, curve, &r->method, error);
     if (ok && px_arg(r->args, "json")) {
         print_json(&plan, r);
@@ -214,13 +213,12 @@ bool px_print_power_plan(px_solver *solver, const px_plan_request *r, px_error *
         if (!asked && !is_best) {
             px_method method = r->method;
             method.ranks = plan.best_ranks;
-            ok = px_forecast(&best, solver, &r->query, curve, &method, error);
+            px_free(plan.storage);
+            if ((ok = px_forecast(&plan, solver, &r->query, curve, &method, error))) {
+                print_parts(&plan, r->out, "The best plan");
+            }
         }
     }
-    if (ok && best.storage) {
-        print_parts(&best, r->out, "The best plan");
-    }
     px_free(plan.storage);
-    px_free(best.storage);
     return ok;
 }

@@ -93,11 +93,9 @@ bool px_job_run(px_executor *executor, void *call, px_error *error) {
             end++;
         }
         worker->finished = finished ? finished + first : NULL;
+        const px_batch alike = px_batch_part(batch, first, end - first);
         ok = (mpz_cmp(modulus, worker->domain.modulus) == 0 || set_modulus(job, modulus, error)) &&
-             run_once(job,
-                      &(px_batch){batch->tasks, batch->results, batch->order + first, end - first,
-                                  batch->repeat},
-                      error);
+             run_once(job, &alike, error);
     }
     worker->finished = finished;
     return ok;
