@@ -141,7 +141,7 @@ import os, signal, threading, time, parexp, pytest
 m = 2**9689 - 1
 table = parexp.FixedBase(3, m, 16, requests=10)
 def long_call():
-    table.powmod(2**2**26 - 1)
+    table.powmod((1 << 2**26) - 1)
 """
 
 
