@@ -4,20 +4,11 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stddef.h>
-
-#include "base/limits.h"
 
 typedef struct {
     atomic_uint value;
     atomic_uint sleepers;
 } px_counter;
-
-/* A counter with two cache lines to itself, since processors fetch them in pairs. */
-typedef struct {
-    _Alignas(PX_CACHE_LINE) px_counter counter;
-    char padding[2 * (size_t)PX_CACHE_LINE - sizeof(px_counter)];
-} px_lone_counter;
 
 /* What the thread wrote before this is visible to those that await the value. */
 void px_counter_raise(px_counter *counter, unsigned value);

@@ -1,25 +1,56 @@
-/* Rounds in which each member of a team writes a message that all the others read. Every member
- * opens and publishes one message in each round. It may open the next when it has received the
- * messages of all the others, or in a later task of the team. */
+/* Rounds in which each of a team's first members writes a message that the others read. A member
+ * publishes its message by px_team_arrive. It has two buffers, which it uses in turn: it reuses one
+ * only after the others have published the round between, and so have finished reading it. */
 #ifndef PX_EXCHANGE_H
 #define PX_EXCHANGE_H
 
-#include <stddef.h>
-
+#include "base/limbs.h"
+#include "base/limits.h"
 #include "base/threads/team.h"
 
-typedef struct px_exchange px_exchange;
+enum { PX_LINE_LIMBS = PX_CACHE_LINE / sizeof(mp_limb_t) };
 
-/* For the team's first `members` members. NULL without memory. Release with px_free. */
-px_exchange *px_exchange_create(const px_team *team, size_t members, size_t message_bytes);
+typedef struct {
+    px_team *team;
+    size_t members, limbs;
+    size_t spacing; /* from one member's message to the next, with a gap against prefetching */
+    mp_limb_t *buffers;
+} px_exchange;
 
-/* Where the member writes its next message, aligned to a cache line. */
-void *px_exchange_open(px_exchange *exchange, size_t member);
-void px_exchange_publish(px_exchange *exchange, size_t member);
+/* For messages of `limbs` limbs. The buffers become a part of `owner`, as by px_own. */
+static inline px_exchange px_exchange_make(void *owner, px_team *team, size_t members,
+                                           size_t limbs) {
+    const size_t spacing = (px_ceil_div(limbs, PX_LINE_LIMBS) + 2) * PX_LINE_LIMBS;
+    return (px_exchange){team, members, limbs, spacing,
+                         px_own(owner, px_alloc_limbs(2 * members * spacing))};
+}
 
-/* Waits for all messages of the round in which `member` last published, and returns member 0's.
- * Each next member's lies px_exchange_spacing bytes further. */
-const void *px_exchange_receive(px_exchange *exchange, size_t member);
-size_t px_exchange_spacing(const px_exchange *exchange);
+/* Aligned to a cache line. Rounds may be counted up or down, and anew in each task. */
+static inline void *px_exchange_message(const px_exchange *self, size_t member, size_t round) {
+    return self->buffers + (round % 2 * self->members + member) * self->spacing;
+}
+
+/* Waits for all messages of the round that `member` has just published, and returns member 0's. */
+static inline const void *px_exchange_receive(const px_exchange *self, int member, size_t round) {
+    for (size_t sender = 0; sender < self->members; sender++) {
+        if (sender != (size_t)member) {
+            const mp_limb_t *message = px_exchange_message(self, sender, round);
+            px_team_await(self->team, member, (int)sender);
+            for (size_t i = 0; i < self->limbs; i += PX_LINE_LIMBS) {
+                __builtin_prefetch(message + i);
+            }
+        }
+    }
+    return px_exchange_message(self, 0, round);
+}
+
+/* Whether the member has no part in the rounds. If so, this arrives for it as the others will. */
+static inline bool px_exchange_sit_out(const px_exchange *self, int member, size_t rounds) {
+    const bool idle = (size_t)member >= self->members;
+    for (size_t i = 0; idle && i < rounds; i++) {
+        px_team_arrive(self->team, member);
+    }
+    return idle;
+}
 
 #endif

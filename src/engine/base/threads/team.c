@@ -11,13 +11,20 @@
 #include "base/threads/counter.h"
 #include "base/threads/placement.h"
 
+/* A counter with two cache lines to itself, since processors fetch them in pairs. */
 typedef struct {
-    px_lone_counter arrivals;
-    px_lone_counter finished; /* the last order that this member has carried out */
-    unsigned arrived;         /* the same as `arrivals`, in a line that nobody else reads */
+    _Alignas(PX_CACHE_LINE) px_counter counter;
+    char padding[2 * (size_t)PX_CACHE_LINE - sizeof(px_counter)];
+} lone_counter;
+
+typedef struct {
+    lone_counter arrivals;
+    lone_counter finished; /* the last order that this member has carried out */
+    unsigned arrived;      /* the same as `arrivals`, in a line that nobody else reads */
     px_team *team;
     pthread_t thread;
     int cpu; /* -1 if not pinned */
+    char padding[PX_CACHE_LINE];
 } member_state;
 
 struct px_team {

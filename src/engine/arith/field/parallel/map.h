@@ -6,9 +6,7 @@
 #define PX_MAP_H
 
 #include "arith/field/field.h"
-#include "base/limits.h"
-
-enum { PX_LINE_LIMBS = PX_CACHE_LINE / sizeof(mp_limb_t) };
+#include "base/threads/exchange.h"
 
 /* Where limbs are, as seen by the member that takes a step. */
 enum {

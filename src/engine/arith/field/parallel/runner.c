@@ -21,7 +21,6 @@ typedef struct {
     const px_blocks *blocks;
     unsigned shift; /* the normalised modulus is P times 2 to this power */
     px_map maps[2]; /* for products, and for squarings */
-    mp_limb_t *outboxes[PX_MAX_THREADS];
     workspace *workspaces[PX_MAX_THREADS];
 } runner;
 
@@ -215,7 +214,7 @@ static long limbs_in(const runner *self, int member, int area) {
     return PX_MAX(self->maps[0].lists[member].used[area], self->maps[1].lists[member].used[area]);
 }
 
-static workspace *make_workspace(const runner *self, int member) {
+static workspace *make_workspace(const runner *self, const px_exchange *outboxes, int member) {
     const px_map *map = self->maps;
     const long working = PX_MAX(limbs_in(self, member, PX_AREA_PRIVATE),
                                 limbs_in(self, map->threads, PX_AREA_PRIVATE));
@@ -232,8 +231,7 @@ static workspace *make_workspace(const runner *self, int member) {
         areas[PX_AREA_PRIVATE] = own->limbs;
         areas[PX_AREA_RESULT] = own->limbs + working;
         for (int other = 0; other < map->threads; other++) {
-            areas[PX_AREA_OUTBOXES + other] =
-                self->outboxes[other] + turn * limbs_in(self, other, PX_AREA_OUTBOX);
+            areas[PX_AREA_OUTBOXES + other] = px_exchange_message(outboxes, other, turn);
         }
         areas[PX_AREA_OUTBOX] = areas[PX_AREA_OUTBOXES + member];
     }
@@ -261,14 +259,16 @@ px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, const px_field
         draw(&self->maps[squaring]);
     }
     set_constants(self, modulus);
-    bool ok = !self->maps[0].out_of_memory && !self->maps[1].out_of_memory;
-    for (int member = 0; ok && member < threads; member++) {
-        self->outboxes[member] =
-            px_own(self, px_alloc_limbs(2 * limbs_in(self, member, PX_AREA_OUTBOX)));
-        ok = self->outboxes[member] != NULL;
-    }
+    long longest = 0;
     for (int member = 0; member < threads; member++) {
-        self->workspaces[member] = px_own(self, ok ? make_workspace(self, member) : NULL);
+        longest = PX_MAX(longest, limbs_in(self, member, PX_AREA_OUTBOX));
+    }
+    const px_exchange outboxes = px_exchange_make(self, self->team, threads, longest);
+    const bool ok =
+        outboxes.buffers && !self->maps[0].out_of_memory && !self->maps[1].out_of_memory;
+    for (int member = 0; member < threads; member++) {
+        self->workspaces[member] =
+            px_own(self, ok ? make_workspace(self, &outboxes, member) : NULL);
     }
     return px_if_complete(self);
 }

@@ -29,13 +29,11 @@ enum {
 typedef struct {
     px_field field; /* its own limbs hold one element, or one thread's columns */
     px_fold_shape shape;
-    px_team *team;
-    size_t members;
+    px_exchange exchange; /* only with a team */
     px_fold_share *shares[PX_FOLD_DIVISIONS][PX_MAX_THREADS];
     px_fold_balance balance;
     bool adapts;
     size_t unbalanced; /* products since the last look at the balance */
-    px_exchange *exchange;
     /* The call in progress. */
     mp_limb_t *r;
     const mp_limb_t *a, *b;
@@ -102,12 +100,17 @@ static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size
          middle + edge(upper, member + 1, members, division)}};
 }
 
-static void run_chain(fold_field *self, size_t member) {
+static void run_chain(void *argument, int member) {
+    fold_field *self = argument;
+    const px_exchange *exchange = &self->exchange;
+    if (px_exchange_sit_out(exchange, member, self->times)) {
+        return;
+    }
+    const unsigned mode = px_round_to_nearest();
     px_fold_share *share = self->shares[self->balance.division][member];
-    const size_t spacing = px_exchange_spacing(self->exchange) / sizeof(double);
     const double *factor = load(share, self->a, self->b, self->field.limbs);
     for (size_t left = self->times; left-- > 0;) {
-        double *columns = px_exchange_open(self->exchange, member);
+        double *columns = px_exchange_message(exchange, member, left);
         px_claim_lines(columns, self->field.limbs * sizeof *columns);
         /* The last product is timed, since the first may find its table cold. */
         const uint64_t start = left == 0 && self->adapts ? __rdtsc() : 0;
@@ -115,23 +118,16 @@ static void run_chain(fold_field *self, size_t member) {
         if (start) {
             self->clocks[member].ticks = __rdtsc() - start + 1;
         }
-        px_exchange_publish(self->exchange, member);
-        if (left == 0 && member != 0) {
-            return; /* only member 0 needs the last result */
+        px_team_arrive(exchange->team, member);
+        if (left > 0 || member == 0) { /* only member 0 needs the last result */
+            px_fold_share_gather(share, px_exchange_receive(exchange, member, left),
+                                 exchange->members, exchange->spacing);
         }
-        px_fold_share_gather(share, px_exchange_receive(self->exchange, member), self->members,
-                             spacing);
     }
-    memcpy(self->r, share->a, self->field.limbs * sizeof *self->r);
-}
-
-static void task(void *argument, int member) {
-    fold_field *self = argument;
-    if ((size_t)member < self->members) {
-        const unsigned mode = px_round_to_nearest();
-        run_chain(self, (size_t)member);
-        px_restore_rounding(mode);
+    if (member == 0) {
+        memcpy(self->r, share->a, self->field.limbs * sizeof *self->r);
     }
+    px_restore_rounding(mode);
 }
 
 static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
@@ -141,7 +137,7 @@ static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
     self->b = b;
     for (self->a = a; times > 0; times -= self->times, self->a = r) {
         self->times = PX_MIN(times, LONGEST_CALL);
-        px_team_run(self->team, task, self);
+        px_team_run(self->exchange.team, run_chain, self);
         self->unbalanced += self->times;
         if (self->adapts && self->times > 1 && self->unbalanced >= PRODUCTS_PER_BALANCE) {
             self->unbalanced = 0;
@@ -171,10 +167,9 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
         return NULL;
     }
     self->shape = shape;
-    self->team = team;
-    self->members = members;
-    self->exchange =
-        team ? px_own(self, px_exchange_create(team, members, limbs * sizeof(double))) : NULL;
+    if (team) {
+        self->exchange = px_exchange_make(self, team, members, limbs);
+    }
     self->adapts = members == 2 && bits >= MIN_UNEVEN_BITS;
     self->balance = (px_fold_balance){PX_FOLD_EVEN_DIVISION, PX_FOLD_SIXTEENTHS / 2.0};
     for (size_t division = 0; division < PX_FOLD_DIVISIONS; division++) {

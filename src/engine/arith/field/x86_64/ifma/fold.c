@@ -82,14 +82,12 @@ static px_ifma_share share_for(const px_table_shape *shape, size_t member, size_
 }
 
 /* r = the members' sums, as an element. */
-static PX_IFMA void gather(const px_ifma_fold_field *self, size_t member, mp_limb_t *r) {
-    const size_t spacing = px_exchange_spacing(self->exchange) / sizeof *r;
-    const mp_limb_t *sums = px_exchange_receive(self->exchange, member);
+static PX_IFMA void gather(const px_exchange *exchange, const mp_limb_t *sums, mp_limb_t *r) {
     px_carries carries = px_no_carries();
-    const size_t limbs = self->field.limbs;
+    const size_t limbs = exchange->limbs, members = exchange->members, spacing = exchange->spacing;
     for (size_t i = 0; i < limbs; i += PX_V8_LANES) {
         px_v8 words = px_v8_load(sums + i);
-        for (size_t other = 1; other < self->members; other++) {
+        for (size_t other = 1; other < members; other++) {
             words = px_v8_add_exact(words, px_v8_load(sums + other * spacing + i));
         }
         px_v8_store(r + i, px_carry_column(&carries, words));
@@ -97,10 +95,10 @@ static PX_IFMA void gather(const px_ifma_fold_field *self, size_t member, mp_lim
     px_carries_settle(&carries, r, limbs / PX_V8_LANES);
 }
 
-static PX_IFMA void run_chain(void *argument, int team_member) {
+static PX_IFMA void run_chain(void *argument, int member) {
     const px_ifma_fold_field *self = argument;
-    const size_t member = (size_t)team_member;
-    if (member >= self->members) {
+    const px_exchange *exchange = &self->exchange;
+    if (px_exchange_sit_out(exchange, member, self->times)) {
         return;
     }
     const px_ifma_share *own = &self->shares[member];
@@ -116,13 +114,13 @@ static PX_IFMA void run_chain(void *argument, int team_member) {
             px_ifma_product(&p, own->product, own->upper, true);
             px_ifma_product(&p, own->product, own->lower, true);
         }
-        px_ifma_fold(shape, &own->table, px_exchange_open(self->exchange, member), own->product,
+        px_ifma_fold(shape, &own->table, px_exchange_message(exchange, member, left), own->product,
                      false);
-        px_exchange_publish(self->exchange, member);
-        if (left == 0 && member != 0) {
-            return; /* only member 0 needs the last result */
+        px_team_arrive(exchange->team, member);
+        if (left > 0 || member == 0) { /* only member 0 needs the last result */
+            gather(exchange, px_exchange_receive(exchange, member, left),
+                   left == 0 ? self->r : own->element);
         }
-        gather(self, member, left == 0 ? self->r : own->element);
     }
 }
 
@@ -133,7 +131,7 @@ static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
     self->a = a;
     self->b = b;
     self->times = times;
-    px_team_run(self->team, run_chain, self);
+    px_team_run(self->exchange.team, run_chain, self);
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config) {
@@ -158,8 +156,6 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
         return NULL;
     }
     self->shape = shape;
-    self->team = team;
-    self->members = members;
     mp_limb_t *next = self->field.own;
     for (size_t member = 0; member < members; member++) {
         px_ifma_share *s = &self->shares[member];
@@ -171,8 +167,9 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
         next = s->table.words + px_table_words(&shape, &s->table);
         px_table_fill(&shape, &s->table, &self->field);
     }
-    self->exchange =
-        team ? px_own(self, px_exchange_create(team, members, limbs * sizeof(mp_limb_t))) : NULL;
+    if (team) {
+        self->exchange = px_exchange_make(self, team, members, limbs);
+    }
     return px_if_complete(self);
 }
 

@@ -3,7 +3,6 @@
 #define PX_IFMA_FOLD_H
 
 #include "arith/field/x86_64/ifma/fold_rows.h"
-#include "base/limits.h"
 #include "base/threads/exchange.h"
 
 /* One thread's columns, and the rows that fold them. Without a team, one share has them all. */
@@ -16,9 +15,7 @@ typedef struct {
 typedef struct {
     px_field field;
     px_table_shape shape;
-    px_team *team;
-    px_exchange *exchange;
-    size_t members;
+    px_exchange exchange; /* only with a team */
     /* The team's call in progress. */
     _Alignas(PX_CACHE_LINE) mp_limb_t *r;
     const mp_limb_t *a, *b;
