@@ -60,8 +60,8 @@ void px_profile_list_kernels(px_profile *profile, const px_world *world, const p
     for (int team = method->threads; team > 1 && !threads_taken; team /= 2) {
         for (size_t i = 0; (kernel = px_kernel_at(i)) != NULL; i++) {
             /* Even timing a team that lacks cores would be slow. */
-            if (team <= profile->threads_with_cores && kernel->takes_threads &&
-                kernel->takes_threads(team) && suits_auto(kernel, method, work, features)) {
+            if (team <= profile->threads_with_cores && (kernel->takes_threads & PX_TEAM_OF(team)) &&
+                suits_auto(kernel, method, work, features)) {
                 add_kernel(profile, kernel, team);
             }
         }

@@ -114,7 +114,8 @@ static void check_kernels_and_clear(subject *s, px_team_pool *pool) {
             (kernel->max_bits && kernel->max_bits < px_domain_bits(&s->domain))) {
             continue;
         }
-        const int threads = !kernel->takes_threads || kernel->takes_threads(2) ? 2 : 3;
+        const int threads =
+            !kernel->takes_threads || (kernel->takes_threads & PX_TEAM_OF(2)) ? 2 : 3;
         s->config = (px_group_config){.kernel = kernel,
                                       .field.team = px_pool_team(pool, threads, &(px_error){0})};
         fail_each_allocation(make_a_group, s);

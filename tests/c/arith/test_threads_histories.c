@@ -208,7 +208,7 @@ static void fields_take_turns_on_the_teams_of_a_pool(void **state) {
     for (const px_kernel *const *each = px_parallel_kernels; *each; each++) {
         const px_kernel *kernel = usable_kernel((*each)->name);
         for (int threads = 2; kernel && kernel->takes_threads && threads <= 3; threads++) {
-            for (size_t i = 0; kernel->takes_threads(threads) && i < 2; i++) {
+            for (size_t i = 0; (kernel->takes_threads & PX_TEAM_OF(threads)) && i < 2; i++) {
                 px_error error = {0};
                 const px_field_config config = {.team = px_pool_team(&pool, threads, &error)};
                 assert_true(config.team && count < MOST_FIELDS);

@@ -27,10 +27,6 @@ const px_kernel *const px_serial_kernels[] = {
     NULL,
 };
 
-bool px_two_or_more(int threads) {
-    return threads >= 2;
-}
-
 bool px_kernel_worth_timing(const px_kernel *kernel, px_kind kind, size_t bits, unsigned features) {
     const bool runs = (kernel->kinds & kind) && !(kernel->features & ~features) &&
                       (!kernel->max_bits || bits <= kernel->max_bits);

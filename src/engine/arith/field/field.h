@@ -73,8 +73,8 @@ typedef struct {
     /* The coordinates that it brings as its default, and outside which it has no code of its own.
      */
     const char *own_coords;
-    /* Threaded kernels only: the team sizes that work, as a test and in words ("2 or 4"). */
-    bool (*takes_threads)(int threads);
+    /* Threaded kernels only: the team sizes that work, as a mask and in words ("2 or 4"). */
+    uint64_t takes_threads;
     const char *threads;
     /* NULL for a kernel that exists only inlined into curve formulas. It gets a team only if it
      * takes threads, and returns NULL if memory is short. */
@@ -83,8 +83,8 @@ typedef struct {
     px_kernel_model (*model)(size_t bits, int threads, int arity);
 } px_kernel;
 
-/* The usual `takes_threads`. */
-bool px_two_or_more(int threads);
+#define PX_TEAM_OF(threads) ((uint64_t)1 << ((threads)-1))
+#define PX_TWO_OR_MORE (~PX_TEAM_OF(1))
 
 /* Each list ends with NULL. */
 extern const px_kernel *const px_serial_kernels[];

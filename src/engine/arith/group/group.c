@@ -61,7 +61,7 @@ static bool check_kernel(const px_domain *domain, const px_group_config *config,
         return px_bad_input(error, "--kernel %s takes at most %zu bits, not %zu; use --kernel auto",
                             kernel->name, kernel->max_bits, px_domain_bits(domain));
     }
-    if (kernel->takes_threads && (threads == 1 || !kernel->takes_threads(threads))) {
+    if (kernel->takes_threads && !(kernel->takes_threads & PX_TEAM_OF(threads))) {
         return px_bad_input(error, "--kernel %s needs --threads %s, not %d", kernel->name,
                             kernel->threads, threads);
     }

@@ -226,7 +226,7 @@ static option add_kernels(search *s, bool threaded) {
         if (own_coords && !*s->method->kernel && strcmp(own_coords, kernel->coords) != 0) {
             continue; /* on this curve it is another kernel under a second name */
         }
-        if ((kernel->kernel->takes_threads != NULL) == threaded &&
+        if ((kernel->kernel->takes_threads != 0) == threaded &&
             (!threaded || has_cores || *s->method->kernel)) {
             const option *o = add_option(s, (option){kernel, .schedule = &px_serial}, 1, 1);
             fastest = o && (!fastest.kernel || o->seconds < fastest.seconds) ? *o : fastest;

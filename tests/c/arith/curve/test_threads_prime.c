@@ -49,7 +49,7 @@ static void threaded_kernels(void **state) {
         const px_kernel *kernel = usable_kernel(px_kernel_at(i)->name);
         if (kernel && (kernel->kinds & PX_PRIME_CURVE) && kernel->takes_threads) {
             int threads = 2;
-            while (!kernel->takes_threads(threads)) {
+            while (!(kernel->takes_threads & PX_TEAM_OF(threads))) {
                 threads++;
             }
             check_on_team(kernel, threads, "secp521r1", 1);

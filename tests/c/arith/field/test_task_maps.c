@@ -56,7 +56,7 @@ static void no_model_promises_much_more_than_its_threads(void **state) {
     (void)state;
     for (const px_kernel *const *kernel = px_parallel_kernels; *kernel; kernel++) {
         for (int threads = 2; (*kernel)->model && threads <= PX_MAX_THREADS; threads++) {
-            if (!(*kernel)->takes_threads(threads)) {
+            if (!((*kernel)->takes_threads & PX_TEAM_OF(threads))) {
                 continue;
             }
             const px_kernel_model model = (*kernel)->model(8192, threads, 0);

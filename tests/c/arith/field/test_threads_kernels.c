@@ -19,7 +19,7 @@ enum { MOST_THREADS = 8, SHORT_CHAIN = 3 };
 typedef void kernel_check(const px_kernel *kernel, px_field_config config, px_rng *rng);
 
 static bool runs_on(const px_kernel *kernel, int threads) {
-    return kernel->takes_threads ? threads > 1 && kernel->takes_threads(threads) : threads == 1;
+    return kernel->takes_threads ? kernel->takes_threads & PX_TEAM_OF(threads) : threads == 1;
 }
 
 static void check_on_team(const px_kernel *kernel, int threads, kernel_check *check) {

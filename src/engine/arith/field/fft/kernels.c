@@ -237,7 +237,7 @@ static px_field *create_on(const px_fft_ops *ops, const mpz_t modulus, px_team *
 }
 
 #define COMMON(set, needs) .kinds = PX_RESIDUES, .features = (needs), .create = create_##set
-#define THREADED .takes_threads = px_two_or_more, .threads = "2 or more"
+#define THREADED .takes_threads = PX_TWO_OR_MORE, .threads = "2 or more"
 #define AUTO(from, better)                                                                         \
     .auto_min_bits = (from), .auto_max_bits = PX_MAX_BITS, .superseded_by = {(better), 0}
 #define DEFINE_KERNELS(set, name, needs, words, serial_from, threaded_from, better, ahead_from)    \

@@ -51,21 +51,9 @@ DRAWN(multipartite_v1)
 DRAWN(multipartite_v2)
 DRAWN(karatsuba)
 
-static bool two_or_three(int threads) {
-    return threads == 2 || threads == 3;
-}
-
-static bool two_or_four(int threads) {
-    return threads == 2 || threads == 4;
-}
-
-static bool three(int threads) {
-    return threads == 3;
-}
-
 #define ON_ODD_MODULI .kinds = PX_RESIDUES | PX_PRIME_CURVE, .odd_only = true
-#define THREADED(method, test, words)                                                              \
-    ON_ODD_MODULI, .create = create_##method, .model = model_##method, .takes_threads = (test),    \
+#define THREADED(method, teams, words)                                                             \
+    ON_ODD_MODULI, .create = create_##method, .model = model_##method, .takes_threads = (teams),   \
                    .threads = (words)
 #define AUTO_FROM(bits)                                                                            \
     .auto_min_bits = (bits), .auto_max_bits = 32768, .superseded_by = {PX_CPU_IFMA, 0}
@@ -73,28 +61,28 @@ static bool three(int threads) {
 static const px_kernel montgomery = {
     .name = "parallel-montgomery",
     .summary = "Montgomery's three products, each cut into strips; three synchronisations",
-    THREADED(montgomery, px_two_or_more, "2 or more"),
+    THREADED(montgomery, PX_TWO_OR_MORE, "2 or more"),
     AUTO_FROM(8192),
 };
 
 static const px_kernel bipartite = {
     .name = "bipartite",
     .summary = "Montgomery's reduction from below and Barrett's from above, at the same time",
-    THREADED(bipartite, two_or_four, "2 or 4"),
+    THREADED(bipartite, PX_TEAM_OF(2) | PX_TEAM_OF(4), "2 or 4"),
     AUTO_FROM(1536),
 };
 
 static const px_kernel tripartite = {
     .name = "tripartite",
     .summary = "Karatsuba's three products, the outer two reduced as in bipartite",
-    THREADED(tripartite, three, "3"),
+    THREADED(tripartite, PX_TEAM_OF(3), "3"),
     AUTO_FROM(2048),
 };
 
 static const px_kernel multipartite_v1 = {
     .name = "multipartite-v1",
     .summary = "k-ary blocks in one phase: each outer diagonal is reduced by itself",
-    THREADED(multipartite_v1, px_two_or_more, "2 or more"),
+    THREADED(multipartite_v1, PX_TWO_OR_MORE, "2 or more"),
     AUTO_FROM(2048),
     .takes_arity = true,
 };
@@ -102,7 +90,7 @@ static const px_kernel multipartite_v1 = {
 static const px_kernel multipartite_v2 = {
     .name = "multipartite-v2",
     .summary = "k-ary blocks in two phases: the quotients, then their product with the modulus",
-    THREADED(multipartite_v2, px_two_or_more, "2 or more"),
+    THREADED(multipartite_v2, PX_TWO_OR_MORE, "2 or more"),
     AUTO_FROM(4096),
     .takes_arity = true,
 };
@@ -110,7 +98,7 @@ static const px_kernel multipartite_v2 = {
 static const px_kernel karatsuba = {
     .name = "karatsuba",
     .summary = "Karatsuba's three products on threads, then a serial Montgomery reduction",
-    THREADED(karatsuba, two_or_three, "2 or 3"),
+    THREADED(karatsuba, PX_TEAM_OF(2) | PX_TEAM_OF(3), "2 or 3"),
 };
 
 static const px_kernel karatsuba_serial = {
