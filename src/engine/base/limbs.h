@@ -21,6 +21,11 @@ _Static_assert(GMP_NUMB_BITS == 64, "parexp needs a GMP with 64-bit limbs");
 #define PX_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define PX_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* The indexes from <= i < to. */
+typedef struct {
+    size_t from, to;
+} px_range;
+
 static inline size_t px_ceil_div(size_t a, size_t b) {
     return (a + b - 1) / b;
 }

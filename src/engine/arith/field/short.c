@@ -51,10 +51,6 @@ typedef struct {
     mp_limb_t *scratch;
 } upper_sum;
 
-typedef struct {
-    size_t from, to;
-} span;
-
 static void carry_into(upper_sum *upper, size_t at, mp_limb_t carry) {
     upper->carry += at < upper->limbs
                         ? mpn_add_1(upper->sum + at, upper->sum + at, upper->limbs - at, carry)
@@ -66,7 +62,7 @@ static size_t first_needed(const upper_sum *upper, size_t from, size_t partners)
     return from + partners > upper->cut ? from : upper->cut + 1 - partners;
 }
 
-static void add_upper_rows(upper_sum *upper, span i, span j) {
+static void add_upper_rows(upper_sum *upper, px_range i, px_range j) {
     mp_limb_t *carries = upper->scratch;
     for (size_t row = j.from; row < j.to; row++) {
         const size_t from = first_needed(upper, i.from, row + 1);
@@ -77,7 +73,7 @@ static void add_upper_rows(upper_sum *upper, span i, span j) {
     carry_into(upper, i.to + j.to, mpn_add_n(top, top, carries, j.to - j.from));
 }
 
-static void add_upper(upper_sum *upper, span i, span j) {
+static void add_upper(upper_sum *upper, px_range i, px_range j) {
     if (i.from == i.to || j.from == j.to || i.to + j.to < upper->cut + 2) {
         return;
     }
@@ -96,8 +92,8 @@ static void add_upper(upper_sum *upper, span i, span j) {
     upper->blocks->mul(upper->scratch, upper->a + i_full, i.to - i_full, upper->b + j_full,
                        j.to - j_full, upper->scratch + limbs);
     carry_into(upper, i.to + j.to, mpn_add_n(target, target, upper->scratch, limbs));
-    add_upper(upper, (span){i.from, i_full}, j);
-    add_upper(upper, (span){i_full, i.to}, (span){j.from, j_full});
+    add_upper(upper, (px_range){i.from, i_full}, j);
+    add_upper(upper, (px_range){i_full, i.to}, (px_range){j.from, j_full});
 }
 
 /* sum[0 .. an + bn) += a * b - e for some 0 <= e < B^exact_from; returns the carry. The terms
@@ -111,7 +107,7 @@ static mp_limb_t add_nearly(const px_blocks *blocks, mp_limb_t *sum, const mp_li
                        .b = b,
                        .cut = exact_from > 2 ? exact_from - 2 : 0,
                        .scratch = scratch};
-    add_upper(&upper, (span){0, an}, (span){0, bn});
+    add_upper(&upper, (px_range){0, an}, (px_range){0, bn});
     return upper.carry;
 }
 

@@ -269,13 +269,13 @@ static void descend(const px_fft_ring *ring, size_t level, size_t node, size_t l
     }
 }
 
-static void convolve(const px_fft_ring *ring, px_fft_range blocks, double *spectrum,
+static void convolve(const px_fft_ring *ring, px_range blocks, double *spectrum,
                      const px_fft_factors *factors) {
     const size_t pitch = ring->shape.pitch / PAIR;
-    const siblings nodes = {blocks.first * pitch, pitch, blocks.end - blocks.first,
+    const siblings nodes = {blocks.from * pitch, pitch, blocks.to - blocks.from,
                             ring->shared && ring->shape.levels > 1 ? pitch : 0};
     if (nodes.count > 0) {
-        descend(ring, 0, blocks.first, ring->shape.rows, &nodes, (pair *)spectrum, factors);
+        descend(ring, 0, blocks.from, ring->shape.rows, &nodes, (pair *)spectrum, factors);
     }
 }
 

@@ -22,14 +22,14 @@ typedef struct {
 typedef struct {
     const px_fft_multiplier *self;
     size_t index, sharers;
-    px_fft_range rows, blocks;
+    px_range rows, blocks;
     bool squares;
     double *digits, *work;
 } member;
 
-static px_fft_range share(size_t count, size_t index, size_t members) {
-    return (px_fft_range){PX_MIN(count * index / members, count),
-                          PX_MIN(count * (index + 1) / members, count)};
+static px_range share(size_t count, size_t index, size_t members) {
+    return (px_range){PX_MIN(count * index / members, count),
+                      PX_MIN(count * (index + 1) / members, count)};
 }
 
 static void meet(const member *m) {
@@ -38,7 +38,7 @@ static void meet(const member *m) {
     }
 }
 
-static px_fft_summary summarise(const px_fft_multiplier *self, px_fft_range rows,
+static px_fft_summary summarise(const px_fft_multiplier *self, px_range rows,
                                 const double *digits) {
     px_fft_summary summary = {0};
     if (self->rings[1]) {
@@ -92,7 +92,7 @@ static void end_product(const member *m, size_t which, double *spectrum, px_fft_
     meet(m);
     if (m->index < m->sharers) {
         const px_fft_post *below = &self->posts[(m->index ? m->index : m->sharers) - 1];
-        self->ops->settle(ring, m->rows.first, spectrum, below->carries, extra);
+        self->ops->settle(ring, m->rows.from, spectrum, below->carries, extra);
     }
 }
 

@@ -69,36 +69,30 @@ typedef struct {
     double (*rows)[2];
 } px_fft_checksum;
 
-/* Rows or blocks from `first` to `end` - 1. */
-typedef struct {
-    size_t first, end;
-} px_fft_range;
-
 /* One instruction set's routines. They keep no state, so threads may run them at once. */
 typedef struct {
     size_t width;
     /* The first phase. The spectrum may be the digits. */
-    void (*forward)(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
-                    const double *digits);
+    void (*forward)(const px_fft_ring *ring, px_range rows, double *spectrum, const double *digits);
     /* The second phase; then, unless `by` is NULL, the products and the second phase backwards. */
-    void (*convolve)(const px_fft_ring *ring, px_fft_range blocks, double *spectrum,
+    void (*convolve)(const px_fft_ring *ring, px_range blocks, double *spectrum,
                      const px_fft_factors *factors);
     /* The first phase backwards. Adds sign * addend, unless that is NULL, and leaves digits in
      * place, and in `carries` what each chunk carries out of these rows. */
-    void (*carry)(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
-                  const double *addend, double sign, double *carries);
+    void (*carry)(const px_fft_ring *ring, px_range rows, double *spectrum, const double *addend,
+                  double sign, double *carries);
     /* Adds the carries out of the row below to the digits from this row on. Row 0 takes those out
      * of the last row of the chunks below, and `extra`. */
     void (*settle)(const px_fft_ring *ring, size_t row, double *digits, const double *carries,
                    double extra);
     /* Each gives the share of these rows: of two numbers that are congruent to the digits' value,
      * or of the squared norm of the weighted digits. */
-    void (*residues)(const px_fft_ring *ring, px_fft_range rows, const double *digits,
+    void (*residues)(const px_fft_ring *ring, px_range rows, const double *digits,
                      const px_fft_checksum *checksum, double sums[2]);
-    double (*norm)(const px_fft_ring *ring, px_fft_range rows, const double *digits);
+    double (*norm)(const px_fft_ring *ring, px_range rows, const double *digits);
     /* Packed digits are in the same order, with no gaps between the blocks. */
-    void (*unpack)(const px_fft_ring *ring, px_fft_range rows, double *digits, const void *packed);
-    void (*pack)(const px_fft_ring *ring, px_fft_range rows, void *packed, const double *digits);
+    void (*unpack)(const px_fft_ring *ring, px_range rows, double *digits, const void *packed);
+    void (*pack)(const px_fft_ring *ring, px_range rows, void *packed, const double *digits);
 } px_fft_ops;
 
 static inline size_t px_fft_row_start(const px_fft_shape *shape, size_t row) {

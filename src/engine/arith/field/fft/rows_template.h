@@ -94,12 +94,12 @@ INLINE void forward_step(cursor *c, row_vectors *old, bool finishing, bool start
     }
 }
 
-FUNCTION void forward(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
+FUNCTION void forward(const px_fft_ring *ring, px_range rows, double *spectrum,
                       const double *digits) {
-    cursor c = cursor_at(ring, rows.first, false, spectrum, digits);
+    cursor c = cursor_at(ring, rows.from, false, spectrum, digits);
     row_vectors old;
     forward_step(&c, &old, false, true);
-    for (size_t i = rows.first + 1; i < rows.end; i++) {
+    for (size_t i = rows.from + 1; i < rows.to; i++) {
         forward_step(&c, &old, true, true);
     }
     forward_step(&c, &old, true, false);
@@ -171,10 +171,10 @@ PRIMITIVE size_t place(size_t i, size_t pitch) {
     return i % WIDTH * pitch + i / WIDTH * WIDTH;
 }
 
-FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum,
-                    const double *addend, double sign, double *carried) {
+FUNCTION void carry(const px_fft_ring *ring, px_range rows, double *spectrum, const double *addend,
+                    double sign, double *carried) {
     enum { ROWS_AHEAD = 6 };
-    cursor c = cursor_at(ring, rows.first, true, spectrum, spectrum);
+    cursor c = cursor_at(ring, rows.from, true, spectrum, spectrum);
     const px_fft_row *constants = ring->rows;
     row_vectors old;
     pair carries[WIDTH];
@@ -182,26 +182,26 @@ FUNCTION void carry(const px_fft_ring *ring, px_fft_range rows, double *spectrum
         carries[i] = (pair){all(PX_FFT_ROUNDER), all(PX_FFT_ROUNDER)};
     }
     backward_step(&c, &old, constants, carries, false, true);
-    for (size_t i = rows.first;; i++) {
-        for (size_t j = 0; ring->shared && i + ROWS_AHEAD < rows.end && j < WIDTH; j++) {
+    for (size_t i = rows.from;; i++) {
+        for (size_t j = 0; ring->shared && i + ROWS_AHEAD < rows.to && j < WIDTH; j++) {
             px_claim_lines((pair *)spectrum + i + ROWS_AHEAD + j * c.pitch, sizeof(pair));
         }
         if (addend) {
             add_row(carries, (const pair *)addend + i, c.pitch, sign);
         }
-        if (i + 1 == rows.end) {
+        if (i + 1 == rows.to) {
             break;
         }
         backward_step(&c, &old, constants + i, carries, true, true);
     }
-    backward_step(&c, &old, constants + rows.end - 1, carries, true, false);
+    backward_step(&c, &old, constants + rows.to - 1, carries, true, false);
     vector *out = (vector *)carried;
     UNROLLED for (size_t i = 0; i < WIDTH; i++) {
         out[i] = carries[i].re - PX_FFT_ROUNDER;
         out[WIDTH + i] = carries[i].im - PX_FFT_ROUNDER;
     }
     const size_t last = ring->shape.rows - 1;
-    for (size_t i = 0; ring->last_bases && rows.end > last && i < PAIR; i++) {
+    for (size_t i = 0; ring->last_bases && rows.to > last && i < PAIR; i++) {
         const pair base = ((const pair *)ring->last_bases)[i];
         vector *digit = (vector *)(spectrum + PAIR * last + place(i, ring->shape.pitch));
         *digit = cut(mul_add(out[i], all(constants[last].base), *digit), base.re, base.im, &out[i]);
@@ -244,13 +244,13 @@ PRIMITIVE vector reduced(vector x, pair prime) {
 }
 
 /* Digits are below 2^23 and the tables' entries below 2^25, so every sum is exact. */
-FUNCTION void residues(const px_fft_ring *ring, px_fft_range rows, const double *digits,
+FUNCTION void residues(const px_fft_ring *ring, px_range rows, const double *digits,
                        const px_fft_checksum *checksum, double sums[2]) {
     const size_t pitch = ring->shape.pitch;
     const pair primes[2] = {{all(checksum->prime[0]), all(1 / checksum->prime[0])},
                             {all(checksum->prime[1]), all(1 / checksum->prime[1])}};
     vector totals[2] = {{0}};
-    for (size_t row = rows.first; row < rows.end; row++) {
+    for (size_t row = rows.from; row < rows.to; row++) {
         pair x[2] = {0};
         UNROLLED for (size_t i = 0; i < WIDTH; i++) {
             const pair d = pair_at(digits + PAIR * row + i * pitch);
@@ -270,10 +270,10 @@ FUNCTION void residues(const px_fft_ring *ring, px_fft_range rows, const double 
     }
 }
 
-FUNCTION double norm(const px_fft_ring *ring, px_fft_range rows, const double *digits) {
+FUNCTION double norm(const px_fft_ring *ring, px_range rows, const double *digits) {
     const size_t pitch = ring->shape.pitch;
     vector sums[PAIR] = {{0}};
-    for (size_t row = rows.first; row < rows.end; row++) {
+    for (size_t row = rows.from; row < rows.to; row++) {
         const double weight = ring->rows[row].weight;
         UNROLLED for (size_t i = 0; i < PAIR; i++) {
             const vector x = *(const vector *)(digits + PAIR * row + place(i, pitch)) * weight;
@@ -288,22 +288,21 @@ FUNCTION double norm(const px_fft_ring *ring, px_fft_range rows, const double *d
     return total(whole);
 }
 
-FUNCTION void unpack(const px_fft_ring *ring, px_fft_range rows, double *digits,
-                     const void *packed) {
+FUNCTION void unpack(const px_fft_ring *ring, px_range rows, double *digits, const void *packed) {
     for (size_t block = 0; block < WIDTH; block++) {
         const packed_vector *from = (const packed_vector *)packed + 2 * block * ring->shape.rows;
         vector *to = (vector *)(digits + block * ring->shape.pitch);
-        for (size_t i = 2 * rows.first; i < 2 * rows.end; i++) {
+        for (size_t i = 2 * rows.from; i < 2 * rows.to; i++) {
             to[i] = widen(from[i]);
         }
     }
 }
 
-FUNCTION void pack(const px_fft_ring *ring, px_fft_range rows, void *packed, const double *digits) {
+FUNCTION void pack(const px_fft_ring *ring, px_range rows, void *packed, const double *digits) {
     for (size_t block = 0; block < WIDTH; block++) {
         const vector *from = (const vector *)(digits + block * ring->shape.pitch);
         packed_vector *to = (packed_vector *)packed + 2 * block * ring->shape.rows;
-        for (size_t i = 2 * rows.first; i < 2 * rows.end; i++) {
+        for (size_t i = 2 * rows.from; i < 2 * rows.to; i++) {
             to[i] = narrow(from[i]);
         }
     }

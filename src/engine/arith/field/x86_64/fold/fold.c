@@ -93,7 +93,7 @@ static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size
                                  size_t division) {
     /* The lower half ends early enough that its two digits of carry are not folded. */
     const size_t middle = (PX_MAX(shape->digits, 3) - 3) / PX_FOLD_LANES;
-    const size_t upper = px_fold_product_vectors(shape) - middle;
+    const size_t upper = px_ceil_div(2 * shape->digits, PX_FOLD_LANES) - middle;
     return (px_fold_ranges){
         {edge(middle, member, members, division), edge(middle, member + 1, members, division)},
         {middle + edge(upper, member, members, division),
@@ -190,7 +190,7 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
     size_t longest = 0;
     for (size_t member = 0; member < members; member++) {
         const px_fold_ranges ranges = ranges_for(&shape, member, members, PX_FOLD_EVEN_DIVISION);
-        const px_fold_range folded = px_fold_folded_digits(&shape, ranges.upper);
+        const px_range folded = px_fold_folded_digits(&shape, ranges.upper);
         const size_t terms =
             px_column_terms(shape.digits, PX_FOLD_LANES, ranges.lower.from, ranges.lower.to) +
             px_column_terms(shape.digits, PX_FOLD_LANES, ranges.upper.from, ranges.upper.to) +

@@ -2,7 +2,7 @@
  * a broadcast digit times a window. A block of adjacent vectors shares one of the two at each
  * step: the digit in the lower half of the product, the window in the upper half. That way its
  * sums all start together, or all end together, and only their other end is a staircase. */
-#include "arith/field/x86_64/fold/product.h"
+#include "arith/field/x86_64/fold/share.h"
 
 #if defined(__x86_64__)
 #include <stdbool.h>
@@ -150,7 +150,7 @@ PX_FMA_INLINE void scan_range(scan *s, ptrdiff_t v, ptrdiff_t to, bool square) {
 }
 
 PX_FMA void px_fold_product(double *digits, const double *a, const double *b,
-                            const px_fold_shape *shape, px_fold_range range) {
+                            const px_fold_shape *shape, px_range range) {
     scan s = {.radix = px_radix_of(shape->width),
               .digits = digits,
               .a = a,

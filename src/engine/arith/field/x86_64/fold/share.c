@@ -188,7 +188,7 @@ PX_FMA_INLINE void fold_digits(px_vector *columns, const px_fold_share *share, s
 }
 
 PX_FMA void px_fold_share_multiply(px_fold_share *share, double *columns, const double *b) {
-    px_fold_range upper = share->ranges.upper;
+    px_range upper = share->ranges.upper;
     if (share->ranges.lower.to == upper.from) {
         upper.from = share->ranges.lower.from;
     } else {
@@ -264,15 +264,15 @@ PX_FMA __attribute__((noinline)) static void tabulate_starting_sums(px_fold_shar
     }
 }
 
-px_fold_range px_fold_folded_digits(const px_fold_shape *shape, px_fold_range columns) {
+px_range px_fold_folded_digits(const px_fold_shape *shape, px_range columns) {
     const size_t from = PX_MAX(shape->digits - 1, LANES * columns.from);
     const size_t to = PX_MIN(2 * shape->digits, LANES * columns.to + 2);
-    return (px_fold_range){from, PX_MAX(from, to)};
+    return (px_range){from, PX_MAX(from, to)};
 }
 
 px_fold_share *px_fold_share_create(const px_fold_shape *shape, px_fold_ranges ranges,
                                     const mpz_t modulus) {
-    const px_fold_range folded = px_fold_folded_digits(shape, ranges.upper);
+    const px_range folded = px_fold_folded_digits(shape, ranges.upper);
     const px_fold_share plan = {.shape = *shape,
                                 .ranges = ranges,
                                 .first_folded = folded.from,

@@ -44,7 +44,7 @@ static PX_IFMA void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
     const size_t blocks = px_blocks_for(s.digits);
     const size_t top = px_vectors_for(s.digits) - 1;
     const size_t q_at = s.high + s.padding;
-    const px_columns q_columns = {q_at / PX_V8_LANES, px_vectors_for(q_at + s.digits)};
+    const px_range q_columns = {q_at / PX_V8_LANES, px_vectors_for(q_at + s.digits)};
     const px_product quotient = {.x = self->product + s.cut,
                                  .x_blocks = px_blocks_for(s.high),
                                  .windows = self->mu_windows,
@@ -58,9 +58,9 @@ static PX_IFMA void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
     for (; times > 0; times--, a = r) {
         px_make_windows(self->windows, a, s.digits);
         const px_product whole = px_product_of(b, a, self->windows, s.digits, s.cut / PX_V8_LANES);
-        px_ifma_product(&whole, self->product, (px_columns){0, blocks}, false);
+        px_ifma_product(&whole, self->product, (px_range){0, blocks}, false);
         px_ifma_product(&quotient, self->quotient, q_columns, false);
-        px_ifma_product(&remainder, r, (px_columns){0, top + 1}, false);
+        px_ifma_product(&remainder, r, (px_range){0, top + 1}, false);
         mp_limb_t *last = r + PX_V8_LANES * top;
         px_v8_store(last, px_v8_keep(px_v8_load(last), px_lanes_below(s.digits, top)));
     }

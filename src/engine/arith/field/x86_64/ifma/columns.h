@@ -27,11 +27,6 @@ typedef struct {
     px_v8 digit[PX_BLOCK_DIGITS];
 } px_block;
 
-/* The columns from .. to - 1. */
-typedef struct {
-    size_t from, to;
-} px_columns;
-
 PX_IFMA_INLINE px_sums px_no_sums(void) {
     const px_v8 zero = px_v8_all(0);
     return (px_sums){{zero, zero, zero, zero, zero}};
@@ -212,7 +207,7 @@ PX_IFMA_INLINE void px_product_step(const px_product *p, mp_limb_t *r, size_t co
 
 /* Writes some columns of x * y + addend to their places in r. What lower columns would spill into
  * them is left out. With `spill`, one more column takes what they spill and carry themselves. */
-PX_IFMA_INLINE void px_product_columns(const px_product *p, mp_limb_t *r, px_columns columns,
+PX_IFMA_INLINE void px_product_columns(const px_product *p, mp_limb_t *r, px_range columns,
                                        bool spill) {
     px_sums below = px_no_sums();
     px_carries carries = px_no_carries();
@@ -243,6 +238,6 @@ static inline px_product px_product_of(const mp_limb_t *x, const mp_limb_t *y,
 }
 
 /* px_product_columns out of line, for lengths that are not constants. */
-void px_ifma_product(const px_product *product, mp_limb_t *r, px_columns columns, bool spill);
+void px_ifma_product(const px_product *product, mp_limb_t *r, px_range columns, bool spill);
 
 #endif

@@ -21,7 +21,7 @@ static PX_IFMA void mul_alone(px_field *field, mp_limb_t *r, const mp_limb_t *a,
     for (; times > 0; times--, a = r) {
         px_make_windows(all->windows, a, s->digits);
         const px_product p = px_product_of(b, a, all->windows, s->digits, s->kept / PX_V8_LANES);
-        px_ifma_product(&p, all->product, (px_columns){0, p.x_blocks}, false);
+        px_ifma_product(&p, all->product, (px_range){0, p.x_blocks}, false);
         px_ifma_fold(s, &all->table, r, all->product, true);
     }
 }
@@ -43,7 +43,7 @@ static size_t column_cost(const px_table_shape *shape, size_t column) {
     return PX_BLOCK_DIGITS * blocks + COLUMN_OVERHEAD + (all - kept) * shape->row_vectors;
 }
 
-static size_t cost_of(const px_table_shape *shape, px_columns columns) {
+static size_t cost_of(const px_table_shape *shape, px_range columns) {
     size_t cost = 0;
     for (size_t column = columns.from; column < columns.to; column++) {
         cost += column_cost(shape, column);
@@ -52,7 +52,7 @@ static size_t cost_of(const px_table_shape *shape, px_columns columns) {
 }
 
 /* Where slice number `slice` starts, when the columns are cut into slices of equal cost. */
-static size_t edge(const px_table_shape *shape, px_columns columns, size_t slice, size_t slices) {
+static size_t edge(const px_table_shape *shape, px_range columns, size_t slice, size_t slices) {
     const size_t wanted = cost_of(shape, columns) * slice / slices;
     size_t column = columns.from;
     for (size_t cost = 0; column < columns.to && cost + column_cost(shape, column) / 2 < wanted;) {
@@ -61,18 +61,17 @@ static size_t edge(const px_table_shape *shape, px_columns columns, size_t slice
     return column;
 }
 
-static px_columns slice_of(const px_table_shape *shape, px_columns all, size_t slice,
-                           size_t slices) {
+static px_range slice_of(const px_table_shape *shape, px_range all, size_t slice, size_t slices) {
     return slices == 1
                ? all
-               : (px_columns){edge(shape, all, slice, slices), edge(shape, all, slice + 1, slices)};
+               : (px_range){edge(shape, all, slice, slices), edge(shape, all, slice + 1, slices)};
 }
 
 /* With no memory yet. */
 static px_ifma_share share_for(const px_table_shape *shape, size_t member, size_t members) {
     const size_t middle = middle_column(shape);
-    const px_columns lower = {0, middle};
-    const px_columns upper = {middle, px_blocks_for(shape->digits)};
+    const px_range lower = {0, middle};
+    const px_range upper = {middle, px_blocks_for(shape->digits)};
     px_ifma_share s = {.lower = slice_of(shape, lower, member, members),
                        .upper = slice_of(shape, upper, member, members)};
     s.table =
@@ -109,7 +108,7 @@ static PX_IFMA void run_chain(void *argument, int member) {
         const px_product p =
             px_product_of(self->b, a, own->windows, shape->digits, own->upper.from);
         if (own->lower.to == own->upper.from) {
-            px_ifma_product(&p, own->product, (px_columns){own->lower.from, own->upper.to}, true);
+            px_ifma_product(&p, own->product, (px_range){own->lower.from, own->upper.to}, true);
         } else {
             px_ifma_product(&p, own->product, own->upper, true);
             px_ifma_product(&p, own->product, own->lower, true);

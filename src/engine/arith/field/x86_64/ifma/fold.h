@@ -7,7 +7,7 @@
 
 /* One thread's columns, and the rows that fold them. Without a team, one share has them all. */
 typedef struct {
-    px_columns lower, upper;
+    px_range lower, upper;
     px_power_table table;
     mp_limb_t *windows, *product, *element;
 } px_ifma_share;

@@ -18,7 +18,7 @@ PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, m
         px_make_windows(windows, a, shape.digits);
         px_product p = px_product_of(b, a, windows, shape.digits, shape.kept / PX_V8_LANES);
         p.square = square;
-        px_product_columns(&p, product, (px_columns){0, p.x_blocks}, false);
+        px_product_columns(&p, product, (px_range){0, p.x_blocks}, false);
         PX_FORGET_MEMORY();
         px_fold_columns(shape, table, r, product, true);
         PX_FORGET_MEMORY();
