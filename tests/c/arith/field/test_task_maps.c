@@ -1,5 +1,5 @@
 /* The threaded kernels' task maps, read without running them: paths, bounds and ordering. */
-#include "arith/field/parallel/methods.h"
+#include "arith/field/parallel/map.h"
 #include "check.h"
 
 /* Long enough for carry limbs not to count, and a multiple of every team size and arity below. */

@@ -18,11 +18,8 @@ typedef struct {
 extern const px_field_ops px_fixed_portable_ops[PX_FIXED_MAX_LIMBS];
 extern const px_field_ops px_fixed_adx_ops[PX_FIXED_MAX_LIMBS];
 
-/* The modulus is odd, at least 3, and of at most PX_FIXED_MAX_LIMBS limbs. */
-px_field *px_fixed_montgomery_create(const px_field_ops *table, const mpz_t modulus);
-
 /* The operations that are the same for every length. */
-void px_fixed_montgomery_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x);
+void px_montgomery_encode(px_field *field, mp_limb_t *r, const mp_limb_t *x);
 void px_fixed_montgomery_decode(px_field *field, mp_limb_t *x, const mp_limb_t *a);
 
 #endif

@@ -84,6 +84,6 @@ PX_CHAIN void run_chain(size_t n, bool squaring, const px_field *field, mp_limb_
         run_chain(n, true, field, r, a, NULL, times);                                              \
     }
 
-#define OPS_OF_LENGTH(n) {px_fixed_montgomery_encode, px_fixed_montgomery_decode, mul_##n, sqr_##n},
+#define OPS_OF_LENGTH(n) {px_montgomery_encode, px_fixed_montgomery_decode, mul_##n, sqr_##n},
 
 #endif

@@ -1,6 +1,5 @@
 /* Methods that cut each successive product of a reduction into strips: parallel Montgomery, and
  * the bipartite product (Kaihara and Takagi 2008), which reduces from both ends at once. */
-#include "arith/field/parallel/methods.h"
 #include "arith/field/parallel/partial.h"
 
 /* From here up, a squaring on two threads gets its cross product more cheaply from a square. */

@@ -1,6 +1,5 @@
 /* Methods that rest on Karatsuba's three half-length products: p0 = a0 * b0, p1 = a1 * b1 and
  * (a0 + a1) * (b0 + b1), from which the other two are taken to leave the cross products. */
-#include "arith/field/parallel/methods.h"
 #include "arith/field/parallel/partial.h"
 
 static long half_of(const px_map *map) {

@@ -24,7 +24,7 @@
  * In multipartite-v1 one thread reduces a whole outer diagonal, so its path stays above 1/2 however
  * many threads it has. */
 #include "arith/field/kernels.h"
-#include "arith/field/parallel/methods.h"
+#include "arith/field/parallel/map.h"
 #include "base/cpu.h"
 
 static px_kernel_model model(px_drawing *draw, size_t bits, int threads, int arity) {

@@ -126,6 +126,13 @@ typedef struct {
 /* A method calls px_map_begin, then emits its steps. */
 typedef void px_drawing(px_map *map);
 
+px_drawing px_draw_montgomery; /* 2 or more threads */
+px_drawing px_draw_bipartite;  /* 2 or 4 */
+px_drawing px_draw_tripartite; /* 2 or 3 */
+px_drawing px_draw_karatsuba;  /* 1 to 3 */
+/* 2 or more threads. These replace an arity of 0 by the usual one. */
+px_drawing px_draw_multipartite_v1, px_draw_multipartite_v2;
+
 void px_map_begin(px_map *map, long h);
 void px_map_free(px_map *map);
 

@@ -1,7 +1,6 @@
 /* The k-ary multipartite product (Giorgi, Imbert and Izard 2013). Both operands are cut into k
  * blocks, and the block products of one weight form a diagonal. An outer diagonal reaches outside
  * the weights 0 to n - 1 and stays on one thread. The inner block products even out the loads. */
-#include "arith/field/parallel/methods.h"
 #include "arith/field/parallel/partial.h"
 
 typedef struct {

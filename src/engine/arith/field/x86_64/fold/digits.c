@@ -67,20 +67,3 @@ void px_fold_split(double *digits, size_t count, unsigned width, const mp_limb_t
         carry = digit < 0;
     }
 }
-
-void px_fold_join(mp_limb_t *x, const double *element, const px_fold_shape *shape,
-                  const mp_limb_t *m, size_t n, mp_limb_t *scratch) {
-    int64_t *digits = (int64_t *)scratch;
-    for (size_t i = 0; i < shape->digits; i++) {
-        digits[i] = (int64_t)element[i];
-    }
-    const size_t limbs = px_join_signed(scratch, digits, shape->digits, shape->width);
-    const bool negative = (int64_t)scratch[limbs - 1] < 0;
-    if (negative) {
-        mpn_neg(scratch, scratch, limbs);
-    }
-    mpn_tdiv_qr(scratch + limbs, x, 0, scratch, limbs, m, n);
-    if (negative && !mpn_zero_p(x, n)) {
-        mpn_sub_n(x, m, x, n);
-    }
-}

@@ -30,8 +30,4 @@ px_fold_shape px_fold_shape_for(size_t bits, size_t shares);
 /* digits[0 .. count) = x[0 .. n), which must be below B^count / 2. */
 void px_fold_split(double *digits, size_t count, unsigned width, const mp_limb_t *x, size_t n);
 
-/* x[0 .. n) = the element's value mod m[0 .. n). `scratch` has N + 16 limbs. */
-void px_fold_join(mp_limb_t *x, const double *element, const px_fold_shape *shape,
-                  const mp_limb_t *m, size_t n, mp_limb_t *scratch);
-
 #endif

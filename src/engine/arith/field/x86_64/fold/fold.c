@@ -54,8 +54,23 @@ static void encode(px_field *field, mp_limb_t *r, const mp_limb_t *x) {
 }
 
 static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
-    px_fold_join(x, memcpy(field->own, a, field->limbs * sizeof *a), &((fold_field *)field)->shape,
-                 field->modulus, field->value_limbs, field->scratch);
+    const px_fold_shape *shape = &((fold_field *)field)->shape;
+    const size_t n = field->value_limbs;
+    const double *element = memcpy(field->own, a, field->limbs * sizeof *a);
+    mp_limb_t *value = field->scratch;
+    int64_t *digits = (int64_t *)value;
+    for (size_t i = 0; i < shape->digits; i++) {
+        digits[i] = (int64_t)element[i];
+    }
+    const size_t limbs = px_join_signed(value, digits, shape->digits, shape->width);
+    const bool negative = (int64_t)value[limbs - 1] < 0;
+    if (negative) {
+        mpn_neg(value, value, limbs);
+    }
+    mpn_tdiv_qr(value + limbs, x, 0, value, limbs, field->modulus, n);
+    if (negative && !mpn_zero_p(x, n)) {
+        mpn_sub_n(x, field->modulus, x, n);
+    }
 }
 
 /* Copies the factors into the share, and returns its second one: share->a if b is NULL. */
