@@ -5,10 +5,6 @@
 #include "base/limbs.h"
 #include "base/limits.h"
 
-static int fold_case(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 /* Levenshtein distance between the names' first PX_NAME_SIZE characters, ignoring case. */
 static size_t edit_distance(const char *a, const char *b) {
     const size_t columns = strnlen(b, PX_NAME_SIZE);
@@ -19,7 +15,7 @@ static size_t edit_distance(const char *a, const char *b) {
     for (size_t i = 0; i < PX_NAME_SIZE && a[i]; i++) {
         size_t diagonal = row[0]++;
         for (size_t j = 1; j <= columns; j++) {
-            const size_t replace = diagonal + (fold_case(a[i]) != fold_case(b[j - 1]));
+            const size_t replace = diagonal + (strncasecmp(a + i, b + j - 1, 1) != 0);
             const size_t shift = PX_MIN(row[j], row[j - 1]) + 1;
             diagonal = row[j];
             row[j] = PX_MIN(replace, shift);

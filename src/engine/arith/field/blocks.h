@@ -61,11 +61,6 @@ static inline bool px_subtract_halves(mp_limb_t *r, const mp_limb_t *a, size_t h
     return true;
 }
 
-/* x[0 .. n) += y[0 .. y_limbs) modulo B^n - 1. The sum is 0 only if both are. */
-static inline void px_add_wrapping(mp_limb_t *x, size_t n, const mp_limb_t *y, size_t y_limbs) {
-    mpn_add_1(x, x, n, mpn_add(x, x, n, y, y_limbs));
-}
-
 /* For set-up: inverse[0 .. t) = -1/m mod B^t, for an odd m. */
 void px_negated_inverse(mp_limb_t *inverse, size_t t, const mpz_t m);
 

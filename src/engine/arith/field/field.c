@@ -62,7 +62,3 @@ void *px_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus, 
 void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     field->ops->mul(field, r, a, NULL, times);
 }
-
-void px_copy_value(px_field *field, mp_limb_t *r, const mp_limb_t *a) {
-    mpn_copyi(r, a, (mp_size_t)field->limbs);
-}

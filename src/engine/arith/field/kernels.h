@@ -32,8 +32,6 @@ extern const px_blocks px_adx_blocks;
 void *px_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus, size_t limbs,
                      size_t own_limbs, size_t scratch_limbs);
 
-/* The `encode` of a kernel whose elements are the values themselves. */
-void px_copy_value(px_field *field, mp_limb_t *r, const mp_limb_t *a);
 /* The `sqr` of a kernel whose `mul` squares if b is NULL. */
 void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
 

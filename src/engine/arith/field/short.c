@@ -171,7 +171,7 @@ static mp_limb_t wrapped_reduce(const px_blocks *blocks, mp_limb_t *x, const mp_
     mpn_zero(modulus + n, length - n);
     mpn_copyi(modulus, m, n);
     mul_wrapped(blocks, sum, quotient, modulus, length, sum + length);
-    px_add_wrapping(sum, length, x, n);
+    mpn_add_1(sum, sum, length, mpn_add(sum, sum, length, x, n)); /* modulo B^N - 1 */
     /* The sum is (low half of x + quotient * m) / B^n, rotated up by n limbs. */
     mpn_copyi(sum + length, sum, 2 * n - length);
     return mpn_add_n(x + n, x + n, sum + n, n);

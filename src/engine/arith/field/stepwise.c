@@ -24,5 +24,8 @@ void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp
     }
 }
 
-const px_field_ops px_stepwise_value_ops = {px_copy_value, px_copy_value, px_stepwise_mul,
-                                            px_sqr_by_mul};
+static void copy(px_field *field, mp_limb_t *r, const mp_limb_t *a) {
+    mpn_copyi(r, a, (mp_size_t)field->limbs);
+}
+
+const px_field_ops px_stepwise_value_ops = {copy, copy, px_stepwise_mul, px_sqr_by_mul};

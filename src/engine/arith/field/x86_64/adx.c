@@ -241,9 +241,13 @@ static void karatsuba(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size
     mpn_add_1(r + 3 * half, r + 3 * half, 2 * n - 3 * half, carry);
 }
 
-/* an >= bn. The longer factor is cut into pieces as long as the shorter. */
-static void mul_ordered(mp_limb_t *r, const mp_limb_t *a, size_t an, const mp_limb_t *b, size_t bn,
-                        mp_limb_t *scratch) {
+/* The longer factor is cut into pieces as long as the shorter. */
+static void adx_mul(mp_limb_t *r, const mp_limb_t *a, size_t an, const mp_limb_t *b, size_t bn,
+                    mp_limb_t *scratch) {
+    if (an < bn) {
+        adx_mul(r, b, bn, a, an, scratch);
+        return;
+    }
     if (bn < KARATSUBA_MUL) {
         strips_mul(r, a, an, b, bn);
         return;
@@ -261,15 +265,6 @@ static void mul_ordered(mp_limb_t *r, const mp_limb_t *a, size_t an, const mp_li
             strips_mul(scratch, b, bn, a + done, piece);
         }
         mpn_add(r + done, scratch, bn + piece, r + done, bn);
-    }
-}
-
-static void adx_mul(mp_limb_t *r, const mp_limb_t *a, size_t an, const mp_limb_t *b, size_t bn,
-                    mp_limb_t *scratch) {
-    if (an >= bn) {
-        mul_ordered(r, a, an, b, bn, scratch);
-    } else {
-        mul_ordered(r, b, bn, a, an, scratch);
     }
 }
 

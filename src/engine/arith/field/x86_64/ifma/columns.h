@@ -79,9 +79,9 @@ PX_IFMA_INLINE px_carries px_no_carries(void) {
 PX_IFMA_INLINE px_v8 px_carry_column(px_carries *carries, px_v8 words) {
     const px_v8 out = px_v8_shift_right(words, PX_DIGIT_BITS);
     const px_v8 in = px_v8_move_up(out, carries->last, 1);
-    const px_v8 digits = px_v8_add(px_v8_and(words, px_v8_all(PX_DIGIT_MAX)), in);
+    const px_v8 digits = px_v8_add(words & px_v8_all(PX_DIGIT_MAX), in);
     carries->last = out;
-    carries->seen = px_v8_or(carries->seen, digits);
+    carries->seen |= digits;
     return digits;
 }
 

@@ -129,7 +129,7 @@ static __attribute__((cold)) void propagate(mp_limb_t *words, int width, int cou
 STEP void settle(shape s, mp_limb_t *r, px_v8 *digits) {
     px_v8 seen = px_v8_keep(digits[s.vectors - 1], PX_ALL_LANES >> s.width);
     PX_V8_UNROLLED for (int v = 0; v < s.vectors; v++) {
-        seen = v > 0 ? px_v8_or(seen, digits[v - 1]) : seen;
+        seen |= v > 0 ? digits[v - 1] : px_v8_all(0);
         px_v8_store(r + PX_V8_LANES * v, digits[v]);
     }
     if (__builtin_expect(px_v8_overlap(seen, px_v8_all(~PX_DIGIT_MAX)), 0)) {
@@ -160,8 +160,7 @@ STEP void last_step(shape s, mp_limb_t *r, px_v8 *y, sums *t, px_v8 below, const
         const px_v8 word =
             px_v8_add_exact(t->high[v], px_v8_move_up(above, t->low[v], PX_V8_LANES - s.width));
         const px_v8 lower = px_v8_add_exact(t->low[v], px_v8_move_up(t->high[v], below, s.width));
-        y[v] = px_v8_add(px_v8_and(word, px_v8_all(PX_DIGIT_MAX)),
-                         px_v8_shift_right(lower, PX_DIGIT_BITS));
+        y[v] = px_v8_add(word & px_v8_all(PX_DIGIT_MAX), px_v8_shift_right(lower, PX_DIGIT_BITS));
     }
     settle(s, r, y);
 }
@@ -175,9 +174,9 @@ STEP void multiply(shape s, bool square, const px_lane_moduli *m, mp_limb_t *r, 
     px_v8 below = px_v8_all(0);
     PX_V8_UNROLLED for (int v = 0; v < s.vectors; v++) {
         const unsigned top = v + 1 < s.vectors ? 0 : lanes_from(s, s.span - 1);
-        const px_v8 kept = px_v8_or(px_v8_all(PX_DIGIT_MAX), px_v8_keep(px_v8_all(~0UL), top));
+        const px_v8 kept = px_v8_all(PX_DIGIT_MAX) | px_v8_keep(px_v8_all(~0UL), top);
         const px_v8 out = px_v8_shift_right(half[v], PX_DIGIT_BITS);
-        half[v] = px_v8_add(px_v8_and(half[v], kept), px_v8_move_up(out, below, s.width));
+        half[v] = px_v8_add(half[v] & kept, px_v8_move_up(out, below, s.width));
         below = out;
     }
     mp_limb_t *lower = m->work;

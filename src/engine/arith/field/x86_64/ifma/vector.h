@@ -66,14 +66,6 @@ PX_V8_INLINE px_v8 px_v8_times(px_v8 a, px_v8 b) {
     return (px_v8)((px_v8_words)a * (px_v8_words)b);
 }
 
-PX_V8_INLINE px_v8 px_v8_and(px_v8 a, px_v8 b) {
-    return a & b;
-}
-
-PX_V8_INLINE px_v8 px_v8_or(px_v8 a, px_v8 b) {
-    return a | b;
-}
-
 /* A shift is by fewer than 64 bits. */
 PX_V8_INLINE px_v8 px_v8_shift_right(px_v8 a, unsigned bits) {
     return (px_v8)((px_v8_words)a >> bits);
