@@ -57,5 +57,7 @@ test: ## install what the tests need, and run them all
 	@$(call step,peers,Fetching the libraries to race) $(MAKE) $(PARALLEL) usual-peers
 	@$(call step,test-python,Running the Python tests) $(MAKE) --no-print-directory test-python
 
+# Many tests wait for Slurm or a launcher, so three workers keep two cores busy.
 test-python: all ## run the Python tests; PYTEST_ARGS chooses some
-	$(IN_VENV)/python -m pytest -n 2 --dist loadfile $(PYTEST_ARGS)
+	$(IN_VENV)/python -m compileall -q src/parexp
+	$(IN_VENV)/python -m pytest -n 3 --dist loadfile $(PYTEST_ARGS)

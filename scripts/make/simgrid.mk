@@ -24,11 +24,12 @@ COUNTED := $(filter-out $(addprefix $(BUILD)/obj/,$(UNCOUNTED)),$(OBJECTS)) \
 $(COUNTED): private ENGINE_CFLAGS += -fsanitize-coverage=trace-pc
 # The linker can wrap only the calls that the compiler has left between files.
 $(OBJECTS): private ENGINE_CFLAGS += -fno-lto
+# SMPI copies the program for each rank, and nine tenths of it would be debugging information.
+$(OBJECTS): private ENGINE_CFLAGS += -g0
 $(COUNTED): scripts/make/simgrid.mk
 
-# SMPI copies the program for each rank, and nine tenths of it would be debugging information.
 $(BUILD)/parexp-smpi: $(OBJECTS)
 	@echo "  ld $@"
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -Wl,-S -o $@ $^ $(PEER_LIBS) $(ENGINE_LIBS) \
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PEER_LIBS) $(ENGINE_LIBS) \
 		$$(nm $(filter $(BUILD)/obj/bench/simulate/%,$^) | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 endif

@@ -36,7 +36,7 @@ def test_the_tutorial_and_the_findings_of_make_run(tmp_path):
     sweep = re.sub(r"seconds = \d+", "rounds = 6", sweep)
     sweep = re.sub(r"terms = \d+", "terms = 256", re.sub(r"bits = \[.*\]", "bits = 1024", sweep))
     page = tmp_path / "tutorial.md"
-    text = (ROOT / "docs/tutorial.md").read_text()
+    text = (ROOT / "docs/tutorial.md").read_text().replace(' before="For kP"', "")  # all findings
     page.write_text(
         text if os.environ.get("PAREXP_TEST_FULL") else text.replace(", 16, 32, 64]", "]")
     )
