@@ -7,7 +7,6 @@
 #include "io/curve/curves.h"
 #include "ops/crt/factors.h"
 #include "ops/local.h"
-#include "ops/msm/msm.h"
 #include "ops/verify.h"
 
 /* A call's requests only point to the caller's numbers. The memory serves call after call. */
@@ -44,7 +43,6 @@ struct parexp_context {
     px_solver *solver;
     int every_core; /* the threads that -1 stands for */
     px_api_views views;
-    px_term_source source; /* of the call in progress, if it sums terms */
     px_verifier verifier;
     size_t *cuts;
     size_t cut_count;
@@ -136,6 +134,7 @@ typedef struct {
     const void *options;  /* of a table that is being opened, */
     px_leader *build;     /* what sets its contents, given this struct, */
     parexp_table *opened; /* and that table */
+    void *handle;         /* room for the problem's, during a call that sums */
 
     const px_domain *domain; /* the checks set it, unless there is a `table` */
     px_domain residues;

@@ -1,4 +1,6 @@
 /* Multi-exponentiation and multi-scalar multiplication, of plain, local and prepared terms. */
+#include "ops/msm/msm.h"
+
 #include "api/api.h"
 
 static px_term scalar_at(const void *argument, size_t index) {
@@ -44,23 +46,24 @@ static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) 
     if (!check_local(&problem->method, work->local, error) || !px_api_check_terms(t, error)) {
         return false;
     }
-    context->source = source_of(t);
-    problem->handle = &context->source;
+    *(px_term_source *)t->handle = source_of(t);
+    problem->handle = t->handle;
     problem->terms = t->count;
     problem->counts = t->counts;
     if (t->table) {
         px_prepared_serve(t->table->held, problem);
     }
-    context->local.domain = context->source.domain;
+    context->local.domain = t->domain;
     context->local.subject = t->table ? t->table->number : 0;
     return true;
 }
 
-static parexp_status solve(px_api_terms *t, parexp_context *context, const px_workload *workload,
+static parexp_status solve(px_api_terms t, parexp_context *context, const px_workload *workload,
                            size_t count, const parexp_method *method, parexp_error *error) {
-    t->work = (px_api_work){
-        context, &px_msm, workload, count, method, find_terms, .local = t->work.local};
-    return px_api_solve_terms(t, error);
+    t.work =
+        (px_api_work){context, &px_msm, workload, count, method, find_terms, .local = t.work.local};
+    t.handle = &(px_term_source){0};
+    return px_api_solve_terms(&t, error);
 }
 
 parexp_status parexp_multi_powmod_batch(parexp_context *context, const mpz_ptr *results,
@@ -68,7 +71,7 @@ parexp_status parexp_multi_powmod_batch(parexp_context *context, const mpz_ptr *
                                         const size_t *counts, size_t requests, mpz_srcptr modulus,
                                         const parexp_method *method, parexp_error *error) {
     px_api_terms t = {.counts = counts, exponents, bases, modulus, results};
-    return solve(&t, context, &px_modexp, requests, method, error);
+    return solve(t, context, &px_modexp, requests, method, error);
 }
 
 parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_point *results,
@@ -77,7 +80,7 @@ parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_poi
                                              const size_t *counts, size_t requests,
                                              const parexp_method *method, parexp_error *error) {
     px_api_terms t = {.counts = counts, scalars, .curve = curve, points, results};
-    return solve(&t, context, &px_kp, requests, method, error);
+    return solve(t, context, &px_kp, requests, method, error);
 }
 
 parexp_status parexp_multi_powmod(parexp_context *context, mpz_ptr result, const mpz_srcptr *bases,
@@ -100,7 +103,7 @@ parexp_status parexp_multi_powmod_local(parexp_context *context, mpz_ptr result,
                                         size_t count, mpz_srcptr modulus,
                                         const parexp_method *method, parexp_error *error) {
     px_api_terms t = {.work.local = true, .counts = &count, exponents, bases, modulus, &result};
-    return solve(&t, context, &px_modexp, 1, method, error);
+    return solve(t, context, &px_modexp, 1, method, error);
 }
 
 parexp_status parexp_multi_scalar_mult_local(parexp_context *context, parexp_point *result,
@@ -109,14 +112,14 @@ parexp_status parexp_multi_scalar_mult_local(parexp_context *context, parexp_poi
                                              const parexp_method *method, parexp_error *error) {
     px_api_terms t = {
         .work.local = true, .counts = &count, scalars, .curve = curve, points, result};
-    return solve(&t, context, &px_kp, 1, method, error);
+    return solve(t, context, &px_kp, 1, method, error);
 }
 
 parexp_status parexp_table_multi_powmod_batch(parexp_table *table, const mpz_ptr *results,
                                               const mpz_srcptr *exponents, size_t terms,
                                               size_t count, parexp_error *error) {
     px_api_terms t = {.table = table, terms, .scalars = exponents, .products = results};
-    return solve(&t, NULL, &px_modexp, count, NULL, error);
+    return solve(t, NULL, &px_modexp, count, NULL, error);
 }
 
 parexp_status parexp_table_multi_powmod(parexp_table *table, mpz_ptr result,
@@ -129,7 +132,7 @@ parexp_status parexp_table_multi_scalar_mult_batch(parexp_table *table, parexp_p
                                                    const mpz_srcptr *scalars, size_t terms,
                                                    size_t count, parexp_error *error) {
     px_api_terms t = {.table = table, terms, .scalars = scalars, .sums = results};
-    return solve(&t, NULL, &px_kp, count, NULL, error);
+    return solve(t, NULL, &px_kp, count, NULL, error);
 }
 
 parexp_status parexp_table_multi_scalar_mult(parexp_table *table, parexp_point *result,
