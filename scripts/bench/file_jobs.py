@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 from launch import RELEASE_TREE
+from ratios import markdown
 
 from parexp import paths
 from parexp.errors import Exit
@@ -159,7 +160,7 @@ def table(samples: pd.DataFrame) -> Iterator[str]:
         "Peak MB",
     ]
     header += [f"Model of {ranks:,} ranks, s" for ranks in MODELLED_RANKS]
-    yield f"| {' | '.join(header)} |\n|{' --- |' * len(header)}"
+    lines = []
     for name, row in samples.groupby("row", sort=False):
         times = row.assign(launch=(row["round"].diff() < 0).cumsum()).pivot_table(
             "seconds", ["launch", "round"], "entry"
@@ -175,4 +176,5 @@ def table(samples: pd.DataFrame) -> Iterator[str]:
                 times[f"share of {ranks}"].median(), row["bytes"].max() / DISK_BYTES_PER_SECOND
             )
             cells += [f"{least + ranks * QUEUE_SECONDS_PER_RANK:.2f}"]
-        yield f"| {' | '.join(cells)} |"
+        lines.append(cells)
+    yield markdown(header, lines)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 from launch import ENDLESS, bench
+from ratios import markdown
 
 from parexp.stats import Summary, select
 from parexp.stats.contender import first
@@ -84,6 +85,11 @@ def measure(launches: int, seconds: float) -> Iterator[tuple[str, str, int, str,
                     yield title or f"`{schedule}`", workload, launch, timing, speedup
 
 
+def _cell(error: float) -> str:
+    text = f"{error:+.0%}" if round(error, 2) else "0%"
+    return f"**{text}**" if abs(error) > TOLERANCE else text
+
+
 def describe(table: pd.DataFrame) -> str:
     """The median error of the pairs of launches, and how far simulated launches differ."""
     speedups = table.pivot_table("speedup", ["work", "workload", "launch"], "timing", sort=False)
@@ -91,20 +97,15 @@ def describe(table: pd.DataFrame) -> str:
     medians = cases.median()
     errors = speedups["simulated"] / speedups["measured"] - 1
     errors = errors.groupby(level=["work", "workload"], sort=False).median()
-    cells = errors.map(
-        lambda error: f"**{error:+.0%}**" if abs(error) > TOLERANCE else f"{error:+.0%}"
-    )
+    cells = errors.map(_cell)
     repeated = (speedups["repeated"] / speedups["simulated"] - 1).abs().max()
     ranges = (cases.max() - cases.min()) / medians
     usual, widest = ranges.median(), ranges.max()
-    rows = (
-        f"| {work} | {' | '.join(cells.get((work, name), '') for name in WORKLOADS)} |\n"
-        for work in table["work"].unique()
-    )
+    rows = ([w, *(cells.get((w, name), "") for name in WORKLOADS)] for w in table["work"].unique())
     return (
         f"Each error is the median over {table['launch'].max()} pairs of launches. "
         f"Those beyond {TOLERANCE:.0%} are bold.\n\n"
-        f"| Work | {' | '.join(WORKLOADS)} |\n|{' --- |' * (1 + len(WORKLOADS))}\n{''.join(rows)}\n"
+        f"{markdown(['Work', *WORKLOADS], rows)}\n\n"
         f"With saved costs, simulated speedups repeated within {repeated:.1%}. With new costs and "
         f"messages, their range was typically {usual['simulated']:.1%} and at most "
         f"{widest['simulated']:.0%}; for real launches, {usual['measured']:.1%} and "

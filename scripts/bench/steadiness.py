@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 from launch import ENDLESS, bench
+from ratios import markdown
 
 from parexp.stats.contender import select
 from parexp.stats.summary import Summary
@@ -82,8 +83,18 @@ def _cell(ratios: "pd.Series[float]") -> str:
     return f"{ratios.median():.2f}{spread}"
 
 
+def describe(kernels: pd.DataFrame, ratios: pd.DataFrame) -> str:
+    """The table of ratios.csv, and a sentence on kernels.csv."""
+    cells = ratios.pivot_table("ratio", "work", "machine", _cell, sort=False)
+    return (
+        f"{markdown(['Work', *cells.columns], cells.itertuples())}\n\n"
+        f"In {(kernels['behind'] <= 0.1).sum()} of {len(kernels)} launches at 512 to 4096 bits, "
+        "the kernel that `auto` chose was within 10% of the best one. At worst its time was "
+        f"{1 + kernels['behind'].max():.2f} times the best."
+    )
+
+
 def main() -> None:
-    """Print the table and one sentence."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--launches", type=int, default=40, help="for the kernel (default 40)")
     parser.add_argument("--repeats", type=int, default=5, help="launches per cell (default 5)")
@@ -99,17 +110,7 @@ def main() -> None:
         arguments.out.mkdir(parents=True, exist_ok=True)
         kernels.to_csv(arguments.out / "kernels.csv", index=False, float_format="%.4f")
         ratios.to_csv(arguments.out / "ratios.csv", index=False, float_format="%.4f")
-    machines = list(ratios["machine"].unique())
-    print(f"| Work | {' | '.join(machines)} |\n|{'---|' * (1 + len(machines))}")
-    for work, rows in ratios.groupby("work", sort=False):
-        cells = [_cell(rows.loc[rows["machine"] == machine, "ratio"]) for machine in machines]
-        print(f"| {work} | {' | '.join(cells)} |")
-    if sizes:
-        print(
-            f"\nOver {len(sizes)} launches at 512 to 4096 bits, the kernel that `auto` chose was "
-            f"within 10% of the best one in {(kernels['behind'] <= 0.1).sum()}, and at most "
-            f"{kernels['behind'].max():.0%} behind it."
-        )
+    print(describe(kernels, ratios))
 
 
 if __name__ == "__main__":

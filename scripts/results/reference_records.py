@@ -58,8 +58,7 @@ def keep(part: str, folders: list[Path], kept: Path) -> None:
         for key in (key for key in PAPERS if (sources[0] / key).is_dir()):
             _pack(kept / f"{key}.zip", _records(sources[0] / key))
     elif part in ("simulation", "steadiness"):
-        table = ("table.md", (folders[0] / "output").read_text())
-        _pack(kept / f"{part}.zip", [table, *_records(sources[0])])
+        _pack(kept / f"{part}.zip", _records(sources[0]))
     elif part == "scaling":
         for name in ("strong", "weak"):
             _pack(kept / f"scaling/{name}.zip", _records(sources[0] / name))

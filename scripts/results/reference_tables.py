@@ -9,6 +9,8 @@ from pathlib import Path
 
 import file_jobs
 import pandas as pd
+import simulation_error
+import steadiness
 from launches import read_races, results_of, spread, target_cells
 from ratios import Race, markdown, rounded
 from reference_figure import ranks_figure
@@ -169,8 +171,12 @@ def generated(root: Path) -> dict[str, str]:
         blocks |= _headline_blocks(log, races, results)
         if jobs := [pd.read_csv(file) for each in launches for file in each.glob(file_jobs.RECORD)]:
             blocks[RESULTS, "file jobs"] = "\n".join(file_jobs.table(pd.concat(jobs)))
-    for part in {"simulation", "steadiness"} & log.keys():
-        table = (unpacked(kept / f"{part}.zip") / "table.md").read_text(encoding="utf-8")
+    for part, script in (("simulation", simulation_error), ("steadiness", steadiness)):
+        if part not in log:
+            continue
+        table = script.describe(
+            *map(pd.read_csv, sorted(unpacked(kept / f"{part}.zip").glob("*.csv")))
+        )
         blocks[RESULTS, part] = f"{_warnings(log, part)}\n{table}"
     for (page, name), block in blocks.items():
         before, opening, rest = files[page].partition(f"<!-- {name} -->\n")
