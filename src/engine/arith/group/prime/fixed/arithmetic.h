@@ -88,6 +88,11 @@ PX_CHAIN void add_mod(px_special_prime prime, size_t n, const px_fp *f, mp_limb_
     settle(n, f, r, t, 0);
 }
 
+/* Whether ab - cd is reduced once. The reduction of P-521 is too cheap to gain from that. */
+PX_CHAIN bool shares_reduction(px_special_prime prime) {
+    return prime != PX_P521;
+}
+
 /* t = t - u mod p * 2^64n, on 2n limbs. */
 PX_CHAIN void sub_wide(px_special_prime prime, size_t n, const px_fp *f, mp_limb_t *t,
                        const mp_limb_t *u) {

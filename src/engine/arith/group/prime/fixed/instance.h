@@ -64,18 +64,10 @@ PX_CHAIN size_t FN(limbs)(const px_fp *f) {
     return LIMBS;
 }
 
-/* r = ab - cd, with d = c if `squared`. One reduction serves both terms, but that of P-521 is too
- * cheap to gain from it. */
+/* r = ab - u, with one reduction for both terms. */
 PX_CHAIN void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
-                          const mp_limb_t *c, const mp_limb_t *d, bool squared) {
-    wide u, t, stored;
-    if (PRIME == PX_P521) {
-        squared ? FN(sqr)(f, u, c) : FN(mul)(f, u, c, d);
-        FN(mul)(f, r, a, b);
-        FN(sub)(f, r, r, u);
-        return;
-    }
-    squared ? square(LIMBS, u, c) : product(LIMBS, u, c, d);
+                          const mp_limb_t *u) {
+    wide t, stored;
     copy_limbs(2 * LIMBS, stored, u);
     product(LIMBS, t, a, b);
     sub_wide(PRIME, LIMBS, f, t, stored);
@@ -84,12 +76,28 @@ PX_CHAIN void FN(mul_sub)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, cons
 
 PRODUCT void FN(mul_sub_mul)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                              const mp_limb_t *c, const mp_limb_t *d) {
-    FN(mul_sub)(f, r, a, b, c, d, false);
+    wide u;
+    if (shares_reduction(PRIME)) {
+        product(LIMBS, u, c, d);
+        FN(mul_sub)(f, r, a, b, u);
+    } else {
+        FN(mul)(f, u, c, d);
+        FN(mul)(f, r, a, b);
+        FN(sub)(f, r, r, u);
+    }
 }
 
 PRODUCT void FN(mul_sub_sqr)(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                              const mp_limb_t *c) {
-    FN(mul_sub)(f, r, a, b, c, c, true);
+    wide u;
+    if (shares_reduction(PRIME)) {
+        square(LIMBS, u, c);
+        FN(mul_sub)(f, r, a, b, u);
+    } else {
+        FN(sqr)(f, u, c);
+        FN(mul)(f, r, a, b);
+        FN(sub)(f, r, r, u);
+    }
 }
 
 #include "arith/group/prime/jacobian_formulas.h"
