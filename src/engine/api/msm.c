@@ -46,14 +46,14 @@ static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) 
     if (!check_local(&problem->method, work->local, error) || !px_api_check_terms(t, error)) {
         return false;
     }
-    *(px_term_source *)t->handle = source_of(t);
-    problem->handle = t->handle;
+    px_term_source *source = problem->handle = t->handle;
+    *source = source_of(t);
     problem->terms = t->count;
     problem->counts = t->counts;
     if (t->table) {
         px_prepared_serve(t->table->held, problem);
     }
-    context->local.domain = t->domain;
+    context->local.domain = source->domain;
     context->local.subject = t->table ? t->table->number : 0;
     return true;
 }
