@@ -1,5 +1,7 @@
 """The `parexp` command."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -63,6 +65,9 @@ def _show_warning(message: Warning | str, *_origin: object, **_options: object) 
 
 def main() -> None:
     """Run the command, and turn failures into a message and an exit status."""
+    # Searching the imported libraries for garbage takes up to a quarter of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     warnings.showwarning = _show_warning
     os.environ.setdefault("PAREXP_PYTHON", sys.executable)  # for the engine, to run a split
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,8 +1,9 @@
 """Comparing times with their peers' and their own past, by medians and absolute deviations."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 FEWEST_PEERS = 2  # beside the one that is judged, so that a majority exists
 FALSE_ALARMS = 0.01  # per fleet, if sound peers scattered normally
@@ -35,7 +36,7 @@ def compare(
         groups = groups[~groups.index.duplicated(keep="last")]
     found = table[keys].merge(groups.reset_index(), on=keys, how="left").set_axis(table.index)
     gap = np.log(table[value]) - found["centre"]
-    sigmas = -ndtri(FALSE_ALARMS / max(1, gap.count()))
+    sigmas = -NormalDist().inv_cdf(FALSE_ALARMS / max(1, gap.count()))
     return pd.DataFrame(
         {
             "reference": np.exp(found["centre"]),

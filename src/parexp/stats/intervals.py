@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage, special
+from scipy import special
 
 Values = NDArray[np.float64]
 Labels = NDArray[np.int64]
@@ -76,7 +76,7 @@ def median_interval(values: Values) -> Estimate:
 def _launch_medians(values: Values, launches: Labels) -> Values:
     if not len(values) or launches.min() == launches.max():
         return np.empty(0)
-    return np.asarray(ndimage.median(values, launches, np.unique(launches)))
+    return np.array([np.median(values[launches == launch]) for launch in np.unique(launches)])
 
 
 def time_interval(values: Values, launches: Labels) -> Estimate:
