@@ -1,5 +1,6 @@
 """Fixtures for the tests that need a real Slurm or the simulator."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -15,6 +16,8 @@ PRIVATE_SLURM = ROOT / "scripts" / "private-slurm"
 
 # Only the tests that ask for them see the optional peers, which a machine may or may not have.
 os.environ["PAREXP_PEERS"] = ""
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads spin in every process that is started
+gc.set_threshold(100_000)  # as the `parexp` command does
 
 
 def unavailable(reason):

@@ -60,4 +60,4 @@ test: ## install what the tests need, and run them all
 # Many tests wait for Slurm or a launcher, so three workers keep two cores busy.
 test-python: all ## run the Python tests; PYTEST_ARGS chooses some
 	$(IN_VENV)/python -m compileall -q src/parexp
-	$(IN_VENV)/python -m pytest -n 3 --dist loadfile $(PYTEST_ARGS)
+	$(IN_VENV)/python -m pytest -n 3 --dist worksteal $(PYTEST_ARGS)
