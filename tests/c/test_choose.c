@@ -149,6 +149,14 @@ static void a_slow_rank_gets_less_and_a_shared_core_no_part(void **state) {
     assert_int_equal(choose(&profile, 2, 2048, 64)->plan.ranks, 2);
 }
 
+static void a_queue_stays_a_rival_if_a_rank_was_timed_at_a_slow_moment(void **state) {
+    (void)state;
+    const px_profile profile = machine(0.3 * US);
+    paces[1] = (px_pace){2.5, 2.5, 0};
+    assert_string_not_equal(choose(&profile, 2, 2048, 2)->method.schedule, "per-request");
+    assert_true(has_finalist("per-request", "barrett"));
+}
+
 static void unsteady_ranks_get_the_plan_that_leaves_them_slack(void **state) {
     (void)state;
     px_profile profile = machine(0.3 * US);
@@ -381,6 +389,7 @@ int main(void) {
         cmocka_unit_test(from_1_to_4096_ranks_more_are_never_slower),
         cmocka_unit_test(spare_ranks_split_each_of_a_few_requests),
         cmocka_unit_test(a_slow_rank_gets_less_and_a_shared_core_no_part),
+        cmocka_unit_test(a_queue_stays_a_rival_if_a_rank_was_timed_at_a_slow_moment),
         cmocka_unit_test(unsteady_ranks_get_the_plan_that_leaves_them_slack),
         cmocka_unit_test(lanes_are_taken_once_enough_requests_fill_them),
         cmocka_unit_test(few_requests_take_the_quickest_registers),

@@ -320,6 +320,18 @@ static int compare_seconds(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+/* Of the sorted options, the first queue if a slow rank holds it back; or NULL. That rank's pace
+ * was timed at one moment, and may since have recovered. */
+static const option *held_back_queue(const search *s) {
+    for (const option *o = s->options; o < s->options + s->count; o++) {
+        if (o->schedule->whole_requests && o->processors > o->kernel->team) {
+            const bool hopeful = o->seconds < HOPELESS * s->options->seconds;
+            return hopeful && px_pace_of(&o->query, 1) > 1 ? o : NULL;
+        }
+    }
+    return NULL;
+}
+
 /* The best two on one processor, and the best two on more that are predicted to beat those. The
  * best threaded kernel stays too, since its speed depends on where the system has put the threads
  * at the moment. */
@@ -327,7 +339,8 @@ static bool add_rivals(px_finalists *finalists, search *s, const option *chosen,
     qsort(s->options, (size_t)s->count, sizeof *s->options, compare_seconds);
     double serial_seconds = INFINITY;
     bool has_threaded = false;
-    int taken[2] = {0, 0}; /* on one processor, and on more */
+    const option *queue = held_back_queue(s);
+    int taken[2] = {0, queue != NULL}; /* on one processor, and on more */
     for (const option *o = s->options; o < s->options + s->count; o++) {
         const bool parallel = o->processors > 1;
         const bool is_chosen = o->kernel == chosen->kernel && o->schedule == chosen->schedule &&
@@ -337,7 +350,7 @@ static bool add_rivals(px_finalists *finalists, search *s, const option *chosen,
         const bool threaded =
             o->kernel->team > 1 && !has_threaded && o->seconds < HOPELESS * s->options->seconds;
         has_threaded |= o->kernel->team > 1;
-        if ((threaded ||
+        if ((threaded || o == queue ||
              (hopeful && (parallel || o->schedule == &px_serial) && taken[parallel]++ < 2)) &&
             !is_chosen && !add_finalist(finalists, s, o, error)) {
             return false;
