@@ -23,9 +23,12 @@ _NAMES = {
     "records": ("load",),
 }
 _HOMES = {name: f"parexp.{module}" for module, names in _NAMES.items() for name in names}
+_MODULES = ("errors", "figures", "stats", "sweep")
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"parexp.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'parexp' has no attribute {name!r}")
     globals()[name] = value = getattr(import_module(_HOMES[name]), name)

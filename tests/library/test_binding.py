@@ -380,6 +380,12 @@ assert not started.value and not {"mpi4py", "numpy"} & set(sys.modules)
     assert run([sys.executable, "-c", script]).stderr == ""
 
 
+def test_the_modules_that_the_manual_names_need_no_import_of_their_own():
+    names = "errors.WrongResultError", "sweep.run_sweep", "stats.summarize", "figures.plot"
+    script = "import parexp" + "".join(f"; parexp.{name}" for name in names)
+    assert run([sys.executable, "-c", script]).returncode == 0
+
+
 @pytest.mark.parametrize("vendor", ["MPICH", "Open MPI"])
 def test_another_mpi_is_reported_as_a_mismatch(vendor):
     script = f"""
