@@ -98,6 +98,11 @@ def test_a_stop_keeps_its_rows_and_they_are_not_computed_again(rows, watched, an
     assert sorted(path.name for path in rows.parent.iterdir()) == ["answers", "rows.csv"]
 
 
+def test_a_trivial_first_row_does_not_make_the_first_piece_long(rows, watched):
+    rows.write_text("".join([LINES[0], "toy,2,0,3\n", *LINES[1:]]))
+    assert 0 < stop(watched, *JOB) < 2000
+
+
 def test_a_pipe_resumes_if_it_brings_the_same_rows(rows, watched, answers):
     job, text = ("modexp", "--input", "-", "--output", "answers"), rows.read_text()
     kept = stop(watched, *job, input=text)

@@ -14,6 +14,7 @@
  */
 static const double SHORTEST_SECONDS = 0.005, USUAL_SECONDS = 0.2, LONGEST_SECONDS = 20;
 enum { FULL_LANES = 64, PIECE_ANSWERS = 4 << 20, PIECE_INPUT = 16 << 20 };
+enum { FIRST_LINES = 256 }; /* at most, since the first row may be far cheaper than the others */
 enum { WAITING_BYTES = 32 << 20 }; /* of the answers that wait on rank 0 for their turn */
 /* Checkpoints come after half of the time so far, but within these bounds. */
 static const double LEAST_INTERVAL = 0.05, MOST_INTERVAL = 10;
@@ -85,8 +86,8 @@ static double affordable_lines(const queue *q) {
     const double room = job->plan.direct
                             ? PIECE_ANSWERS
                             : fmin(PIECE_ANSWERS, 0.5 * WAITING_BYTES / job->plan.workers);
-    return fmin(fmax(aim / q->line_seconds, fmin(FULL_LANES * job->width, longest)),
-                room / q->line_bytes);
+    const double timed = fmin(aim / q->line_seconds, q->measured ? INFINITY : FIRST_LINES);
+    return fmin(fmax(timed, fmin(FULL_LANES * job->width, longest)), room / q->line_bytes);
 }
 
 /* Pieces shrink towards the end, so that the workers finish together. Long rows tend to cost more,
