@@ -85,10 +85,10 @@ void px_show_summary(const px_file_job *job) {
     if (job->rejects.flag) {
         snprintf(rejected, sizeof rejected, ", %s rejected", px_with_commas(tally->rejected).text);
     }
-    px_say("%s rows%s in %s on %d rank%s, %s a second; %s verified%s; scanning %.0f%%, reading "
+    px_say("%s row%s%s in %s on %d rank%s, %s a second; %s verified%s; scanning %.0f%%, reading "
            "%.0f%%, computing %.0f%%, verifying %.1f%%, writing %.0f%%, waiting %.0f%%",
-           px_with_commas(tally->rows).text, earlier, time_of(seconds).text, ranks,
-           ranks > 1 ? "s" : "", rate_of(rows, seconds).text, px_with_commas(tally->verified).text,
-           rejected, scanning, shares[PX_READING], shares[PX_COMPUTING], shares[PX_VERIFYING],
-           shares[PX_WRITING], fmax(waiting, 0));
+           px_with_commas(tally->rows).text, tally->rows == 1 ? "" : "s", earlier,
+           time_of(seconds).text, ranks, ranks > 1 ? "s" : "", rate_of(rows, seconds).text,
+           px_with_commas(tally->verified).text, rejected, scanning, shares[PX_READING],
+           shares[PX_COMPUTING], shares[PX_VERIFYING], shares[PX_WRITING], fmax(waiting, 0));
 }

@@ -375,8 +375,12 @@ bool px_choose(px_finalists *finalists, const px_profile *profile, const px_meth
          (chosen.processors > 0 ||
           px_bad_input(error,
                        "--recoding %s does not work on this curve with this kernel, "
-                       "coordinates and formulas; use wnaf",
-                       method->recoding)) &&
+                       "coordinates and formulas; use wnaf%s",
+                       method->recoding,
+                       strcmp(method->recoding, "glv") == 0 && !px_in_subgroup(work->domain) &&
+                               mpz_sgn(work->domain->a) == 0
+                           ? ", or add --subgroup"
+                           : "")) &&
          px_cuts_check(method, chosen.query.bits, error) &&
          add_finalist(finalists, &s, &chosen, error) &&
          (*method->schedule || add_rivals(finalists, &s, &chosen, error));
