@@ -12,7 +12,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from support import ROOT, engine
+from support import ROOT, engine, run
 
 import parexp
 from parexp.errors import Exit
@@ -40,9 +40,9 @@ def contents(folder):
 
 
 def test_a_record_opens_whole():
-    run = read_run(RELEASED / "record")
+    record = read_run(RELEASED / "record")
     for name in ("samples", "counts", "trace"):
-        assert len(getattr(run, name)) == len(rows(RELEASED / "record", f"{name}.csv")) > 0
+        assert len(getattr(record, name)) == len(rows(RELEASED / "record", f"{name}.csv")) > 0
     written = sorted(float(row["seconds"]) for row in rows(RELEASED / "record"))
     assert sorted(parexp.load(RELEASED / "record")["seconds"]) == written
 
@@ -112,3 +112,25 @@ def test_a_site_file_means_what_it_meant():
 def test_a_curve_file_gives_the_answer_that_it_gave():
     done = engine("kp", "--curve", RELEASED / "curve.txt", "--scalar", 123456789)
     assert done.stdout == "0x22d907b14e59530,0x1cb398e3e40ee68c\n"
+
+
+def test_compiled_programs_and_contenders_keep_their_structs():
+    """A caller allocates these. The engine allocates a parexp_work, so that one may grow."""
+    sizes = {
+        "error": 1028,
+        "method": 56,
+        "power": 32,
+        "curve_info": 80,
+        "point": 40,
+        "multiple": 32,
+        "table_options": 80,
+        "table_info": 88,
+        "query": 112,
+        "plan": 184,
+    }
+    facts = [f"sizeof(parexp_{name}) == {size}" for name, size in sizes.items()]
+    facts += ["_Alignof(parexp_error) == 4", "offsetof(parexp_work, factor_count) == 152"]
+    facts += ["offsetof(parexp_contender, close) == 72"]
+    lines = ['#include "parexp.h"', '#include "parexp_contender.h"']
+    lines += [f'_Static_assert({fact}, "{fact}");' for fact in facts]
+    run(["cc", "-fsyntax-only", "-I", ROOT / "src/engine", "-xc", "-"], input="\n".join(lines))
