@@ -17,6 +17,16 @@ from parexp.stats import Summary
 __all__ = ["Chart", "drawn", "plot", "ranking", "strong_figure", "weak_figure"]
 
 
+def size_charts(summary: Summary) -> Iterator[Chart]:
+    """Speedup against operand size, for each kind of work that ran at several sizes."""
+    return drawn(size_drawings(summary))
+
+
+def timeline_charts(summary: Summary) -> Iterator[Chart]:
+    """Each rank's activity in the operations that `bench --trace` recorded."""
+    return drawn(timeline_drawings(summary))
+
+
 def _if_it_has_a_curve(draw: Drawing) -> Chart | None:
     """A line through two points says no more than the two rows of a ranking."""
     if chart := draw():
