@@ -23,13 +23,13 @@ $(BUILD)/tests/libhelpers.a: $(TEST_HELPERS)
 
 $(foreach main,$(TEST_MAINS),$(eval $(BUILD)/tests/$(basename $(notdir $(main))): $(main)))
 $(C_TESTS): $(BUILD)/tests/libhelpers.a $(BUILD)/libengine.a
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) $(WRAPS) -o $@ $(filter %.o,$^) $(filter %.a,$^) -lcmocka $(PEER_LIBS) $(ENGINE_LIBS)
 
 # These run on the made-up machine of pretend.c, alone and then from Python on several ranks.
 ON_RANKS := $(BUILD)/tests/test_sequences $(BUILD)/tests/test_laws
 PRETENDING := $(ON_RANKS) $(addprefix $(BUILD)/tests/,test_short_of_memory test_tables)
 $(PRETENDING): $(BUILD)/tests/pretend.o
-$(PRETENDING): private LDFLAGS += $$(nm $(BUILD)/tests/pretend.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
+$(PRETENDING): private WRAPS = $$(nm $(BUILD)/tests/pretend.o | sed -n 's/.* T __wrap_/-Wl,--wrap=/p')
 test-python: $(ON_RANKS)
 
 # The IFMA kernels on portable vector operations. Linked first, they replace the engine's own.
