@@ -167,7 +167,10 @@ $(FLINT)/libflint.a: $(FLINT)/configured
 $(PEER_DIR)/flint.so: $(FLINT)/libflint.a
 $(PEER_DIR)/flint.so: WITH = $(FLINT_FLAGS) -Wl,--gc-sections $(FLINT)/libflint.a -lm -pthread
 
+# AWS-LC's headers have the names of OpenSSL's, and the analyser cannot follow libsecp256k1's assembly.
+TIDY_FLAGS = -std=c11 -Isrc/engine -D_GNU_SOURCE $(ANALYSER_BUDGET)
 .PHONY: lint-peers
 lint-peers: $(IPP)/fetched $(AWS_LC)/fetched $(BLST)/fetched $(FLINT)/configured $(MCL)/fetched $(OPENSSL_LATEST)/built $(SECP)/fetched ## run clang-tidy on the optional libraries' adapters
-	clang-tidy --quiet $(ADAPTERS)/*.c -- -std=c11 -Isrc/engine $(IPP_FLAGS) $(AWS_LC_FLAGS) \
-		$(BLST_FLAGS) $(FLINT_FLAGS) $(MCL_FLAGS) $(SECP_FLAGS) -D_GNU_SOURCE $(ANALYSER_BUDGET)
+	clang-tidy --quiet $(ADAPTERS)/aws-lc.c -- $(TIDY_FLAGS) $(AWS_LC_FLAGS)
+	clang-tidy --quiet $(filter-out %/aws-lc.c,$(wildcard $(ADAPTERS)/*.c)) -- $(TIDY_FLAGS) $(IPP_FLAGS) \
+		-isystem $(OPENSSL_SOURCE)/include $(BLST_FLAGS) $(FLINT_FLAGS) $(MCL_FLAGS) $(SECP_FLAGS) -UUSE_ASM_X86_64

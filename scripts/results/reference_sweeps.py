@@ -27,5 +27,5 @@ if arguments.part == "tour":
     sys.exit(run("tour", arguments.out, "local", None, bits=256))
 # One launch is enough, because the simulated clock has no noise.
 for name in ("strong", "weak"):
-    if status := run(name, arguments.out / name / "simgrid", "simgrid", 1, ranks=(1, 2)):
+    if status := run(name, arguments.out / name / "simgrid", "simgrid", 3, ranks=(1, 2)):
         sys.exit(status)
