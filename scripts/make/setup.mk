@@ -16,7 +16,7 @@ endif
 step = V=$(call quote,$(V)) scripts/make/step $(BUILD)/logs/$(1).log $(call quote,$(2))
 LINK_ENGINE = ln -sf $(call quote,$(abspath $(BUILD))/parexp-mpi) $(VENV)/bin/parexp-mpi
 
-.PHONY: setup run tutorial test test-python usual-peers
+.PHONY: setup run tutorial test test-sanitized test-python usual-peers
 setup: ## install what is missing, build, and make .venv with the commands parexp and parexp-mpi
 	@$(SETUP)
 	@$(MAKE) $(PARALLEL) all
@@ -46,16 +46,18 @@ tutorial: setup ## run the tutorial on a quiet machine, and replace the outputs 
 %.so: %.c
 	$(CC) $(strip $(CFLAGS) $(CPPFLAGS) -Isrc/engine -shared -fPIC $< $(LDFLAGS)) -lgmp -lm -o $@
 
-# Sanitizers make compilers warn of what cannot happen, so their builds never take WERROR.
 test: ## install what the tests need, and run them all
 	@$(call step,setup,Installing what is missing) env $(SETUP) test
 	@$(call step,test-c,Building and running the C tests) $(MAKE) $(PARALLEL) --output-sync=target \
 		all test-c $$(command -v smpicc >/dev/null && echo simgrid)
 	@$(LINK_ENGINE)
-	@$(call step,test-sanitized,Running them under the sanitizers) $(MAKE) $(PARALLEL) --output-sync=target \
-		test-asan test-tsan WERROR=
 	@$(call step,peers,Fetching the libraries to race) $(MAKE) $(PARALLEL) usual-peers
 	@$(call step,test-python,Running the Python tests) $(MAKE) --no-print-directory test-python
+
+# Sanitizers make compilers warn of what cannot happen, so their builds never take WERROR.
+test-sanitized: ## run the C tests again under ASan, UBSan and ThreadSanitizer; needs `make test` once
+	@$(call step,test-sanitized,Running the C tests under the sanitizers) $(MAKE) $(PARALLEL) --output-sync=target \
+		test-asan test-tsan WERROR=
 
 # Many tests wait for Slurm or a launcher, so three workers keep two cores busy.
 test-python: all ## run the Python tests; PYTEST_ARGS chooses some
