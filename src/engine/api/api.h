@@ -134,7 +134,6 @@ typedef struct {
     const void *options;  /* of a table that is being opened, */
     px_leader *build;     /* what sets its contents, given this struct, */
     parexp_table *opened; /* and that table */
-    void *handle;         /* room for the problem's, during a call that sums */
 
     const px_domain *domain; /* the checks set it, unless there is a `table` */
     px_domain residues;

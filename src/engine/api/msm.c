@@ -31,6 +31,11 @@ static px_term_source source_of(const px_api_terms *t) {
 
 /* ---- Calls ---- */
 
+typedef struct {
+    px_api_terms terms;
+    px_term_source source;
+} call;
+
 static bool check_local(const px_method *method, bool local, px_error *error) {
     return !local || method->ranks == 0 ||
            px_bad_input(error,
@@ -46,7 +51,7 @@ static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) 
     if (!check_local(&problem->method, work->local, error) || !px_api_check_terms(t, error)) {
         return false;
     }
-    px_term_source *source = problem->handle = t->handle;
+    px_term_source *source = problem->handle = &((call *)work)->source;
     *source = source_of(t);
     problem->terms = t->count;
     problem->counts = t->counts;
@@ -58,20 +63,20 @@ static bool find_terms(px_api_work *work, px_problem *problem, px_error *error) 
     return true;
 }
 
-static parexp_status solve(px_api_terms t, parexp_context *context, const px_workload *workload,
+static parexp_status solve(call *c, parexp_context *context, const px_workload *workload,
                            size_t count, const parexp_method *method, parexp_error *error) {
-    t.work =
-        (px_api_work){context, &px_msm, workload, count, method, find_terms, .local = t.work.local};
-    t.handle = &(px_term_source){0};
-    return px_api_solve_terms(&t, error);
+    px_api_work *work = &c->terms.work;
+    *work =
+        (px_api_work){context, &px_msm, workload, count, method, find_terms, .local = work->local};
+    return px_api_solve_terms(&c->terms, error);
 }
 
 parexp_status parexp_multi_powmod_batch(parexp_context *context, const mpz_ptr *results,
                                         const mpz_srcptr *bases, const mpz_srcptr *exponents,
                                         const size_t *counts, size_t requests, mpz_srcptr modulus,
                                         const parexp_method *method, parexp_error *error) {
-    px_api_terms t = {.counts = counts, exponents, bases, modulus, results};
-    return solve(t, context, &px_modexp, requests, method, error);
+    call c = {.terms = {.counts = counts, exponents, bases, modulus, results}};
+    return solve(&c, context, &px_modexp, requests, method, error);
 }
 
 parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_point *results,
@@ -79,8 +84,8 @@ parexp_status parexp_multi_scalar_mult_batch(parexp_context *context, parexp_poi
                                              const parexp_point *const *points,
                                              const size_t *counts, size_t requests,
                                              const parexp_method *method, parexp_error *error) {
-    px_api_terms t = {.counts = counts, scalars, .curve = curve, points, results};
-    return solve(t, context, &px_kp, requests, method, error);
+    call c = {.terms = {.counts = counts, scalars, .curve = curve, points, results}};
+    return solve(&c, context, &px_kp, requests, method, error);
 }
 
 parexp_status parexp_multi_powmod(parexp_context *context, mpz_ptr result, const mpz_srcptr *bases,
@@ -102,24 +107,24 @@ parexp_status parexp_multi_powmod_local(parexp_context *context, mpz_ptr result,
                                         const mpz_srcptr *bases, const mpz_srcptr *exponents,
                                         size_t count, mpz_srcptr modulus,
                                         const parexp_method *method, parexp_error *error) {
-    px_api_terms t = {.work.local = true, .counts = &count, exponents, bases, modulus, &result};
-    return solve(t, context, &px_modexp, 1, method, error);
+    call c = {.terms = {.work.local = true, .counts = &count, exponents, bases, modulus, &result}};
+    return solve(&c, context, &px_modexp, 1, method, error);
 }
 
 parexp_status parexp_multi_scalar_mult_local(parexp_context *context, parexp_point *result,
                                              const parexp_curve *curve, const mpz_srcptr *scalars,
                                              const parexp_point *const *points, size_t count,
                                              const parexp_method *method, parexp_error *error) {
-    px_api_terms t = {
-        .work.local = true, .counts = &count, scalars, .curve = curve, points, result};
-    return solve(t, context, &px_kp, 1, method, error);
+    call c = {
+        .terms = {.work.local = true, .counts = &count, scalars, .curve = curve, points, result}};
+    return solve(&c, context, &px_kp, 1, method, error);
 }
 
 parexp_status parexp_table_multi_powmod_batch(parexp_table *table, const mpz_ptr *results,
                                               const mpz_srcptr *exponents, size_t terms,
                                               size_t count, parexp_error *error) {
-    px_api_terms t = {.table = table, terms, .scalars = exponents, .products = results};
-    return solve(t, NULL, &px_modexp, count, NULL, error);
+    call c = {.terms = {.table = table, terms, .scalars = exponents, .products = results}};
+    return solve(&c, NULL, &px_modexp, count, NULL, error);
 }
 
 parexp_status parexp_table_multi_powmod(parexp_table *table, mpz_ptr result,
@@ -131,8 +136,8 @@ parexp_status parexp_table_multi_powmod(parexp_table *table, mpz_ptr result,
 parexp_status parexp_table_multi_scalar_mult_batch(parexp_table *table, parexp_point *results,
                                                    const mpz_srcptr *scalars, size_t terms,
                                                    size_t count, parexp_error *error) {
-    px_api_terms t = {.table = table, terms, .scalars = scalars, .sums = results};
-    return solve(t, NULL, &px_kp, count, NULL, error);
+    call c = {.terms = {.table = table, terms, .scalars = scalars, .sums = results}};
+    return solve(&c, NULL, &px_kp, count, NULL, error);
 }
 
 parexp_status parexp_table_multi_scalar_mult(parexp_table *table, parexp_point *result,
