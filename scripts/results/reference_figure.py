@@ -28,6 +28,9 @@ def ranks_figure(strong: Path) -> bytes:
         time.plot(ranks, 1e3 * seconds, label=label, **look)
         for axes in (far, near) if experiment == "partitions" else (far,):
             axes.plot(ranks, seconds.iloc[0] / seconds, **look)
+        idle = rows["processors"] < ranks
+        if experiment == "partitions" and idle.any():
+            near.plot(ranks[idle], (seconds.iloc[0] / seconds)[idle], "kx", label="Some ranks idle")
     far.plot(ranks, ranks, color=GREY, linestyle=":", label="Ideal speedup")
     time.set(xscale="log", yscale="log", ylabel="Time (ms)")
     near.set(ylabel="Speedup of one power")
@@ -40,5 +43,5 @@ def ranks_figure(strong: Path) -> bytes:
         axes.set_xlabel("Simulated ranks")
         axes.xaxis.set_minor_locator(NullLocator())
         axes.yaxis.set_minor_locator(NullLocator())
-    figure.legend(loc="outside lower center", ncols=4)
+    figure.legend(loc="outside lower center", ncols=5)
     return Chart("ranks", "", figure).render("svg")
