@@ -48,19 +48,19 @@ static void json_nests(void **state) {
     px_json json = into_text();
     px_json_object(&json, NULL);
     px_json_array(&json, "empty");
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_json_array(&json, "items");
     px_json_integer(&json, NULL, INT64_MIN);
-    px_json_unsigned(&json, NULL, UINT64_MAX);
+    px_json_integer(&json, NULL, INT64_MAX);
     px_json_number(&json, NULL, 1.14);
     px_json_number(&json, NULL, INFINITY);
     px_json_string(&json, NULL, NULL);
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_json_bool(&json, "done", true);
-    px_json_object_end(&json);
+    px_json_end(&json);
     fclose(json.out);
     assert_string_equal(text, "{\n  \"empty\": [],\n  \"items\": [\n    -9223372036854775808,\n"
-                              "    18446744073709551615,\n    1.14,\n    null,\n    null\n  ],\n"
+                              "    9223372036854775807,\n    1.14,\n    null,\n    null\n  ],\n"
                               "  \"done\": true\n}\n");
 }
 
@@ -186,7 +186,7 @@ static void a_size_limit_leaves_whole_rows(void **state) {
 
 static void a_signal_requests_a_stop(void **state) {
     (void)state;
-    px_stop_watch();
+    px_stop_watch(false);
     assert_false(px_stop_requested());
     raise(SIGUSR1);
     assert_true(px_stop_requested());

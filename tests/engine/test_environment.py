@@ -16,7 +16,7 @@ int main(int argc, char **argv) {
     px_json json = {.out = stdout};
     px_json_array(&json, NULL);
     for (int i = 1; i < argc; i++) px_json_number(&json, NULL, strtod(argv[i], NULL));
-    px_json_array_end(&json);
+    px_json_end(&json);
 }
 """
 

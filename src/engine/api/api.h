@@ -14,10 +14,7 @@ typedef struct {
     px_request *requests;
     px_domain *moduli;
     px_value *results; /* initialised; they own the other two */
-    size_t capacity;
 } px_api_views;
-
-void px_api_views_free(px_api_views *views);
 
 /* One call of an entry point, from px_api_begin to px_api_end. */
 typedef struct {

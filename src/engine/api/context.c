@@ -106,7 +106,7 @@ void parexp_close(parexp_context *context) {
         px_free(context->world);
     }
     px_api_mpi_contexts -= context->has_communicator;
-    px_api_views_free(&context->views);
+    px_free(context->views.results);
     for (size_t i = 0; i < PX_COUNT(context->factor_lists); i++) {
         px_free(context->factor_lists[i]);
     }

@@ -7,19 +7,13 @@
 #include "io/curve/point.h"
 #include "io/format.h"
 
-static void clear(void *curve) {
-    px_domain_clear(&((parexp_curve *)curve)->domain);
-}
-
 static parexp_curve *make_curve(px_curve_reader *read, const char *text, const void *detail,
                                 parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    parexp_curve *curve = px_new(sizeof *curve, clear, &call.cause);
-    if (curve) {
-        px_domain_init(&curve->domain);
-    }
-    if (curve && !px_api_read_curve(&call, read, &curve->domain, text, detail)) {
+    parexp_curve *curve = (parexp_curve *)px_alloc_domains(1);
+    if (!(curve ? px_api_read_curve(&call, read, &curve->domain, text, detail)
+                : px_no_memory(&call.cause))) {
         px_free(curve);
         curve = NULL;
     }
@@ -124,20 +118,17 @@ parexp_status parexp_point_parse_batch(parexp_point *points, const parexp_curve 
                                        parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    px_request *read = px_alloc(count, sizeof *read + sizeof(px_y_rule));
+    px_request *read = px_alloc_requests(count);
+    px_y_rule *rules = px_own(read, px_alloc(count, sizeof *rules));
     bool ok = px_api_given(curve && (count == 0 || (points && texts)), "point, curve or text",
                            &call.cause) &&
-              (read || px_no_memory(&call.cause));
-    count = ok ? count : 0;
-    for (size_t i = 0; i < count; i++) {
-        px_request_init(&read[i], &curve->domain);
+              (rules || px_no_memory(&call.cause));
+    for (size_t i = 0; ok && i < count; i++) {
+        read[i].domain = &curve->domain;
     }
-    ok = ok && parse_points(read, (px_y_rule *)(read + count), texts, count, &call.cause);
-    for (size_t i = 0; i < count; i++) {
-        if (ok) {
-            px_api_point_out(&points[i], &read[i].base);
-        }
-        px_request_clear(&read[i]);
+    ok = ok && parse_points(read, rules, texts, count, &call.cause);
+    for (size_t i = 0; ok && i < count; i++) {
+        px_api_point_out(&points[i], &read[i].base);
     }
     px_free(read);
     return px_api_end(&call, ok, error);
@@ -164,7 +155,7 @@ parexp_status parexp_point_format(char *text, size_t size, const parexp_curve *c
     px_error *cause = &call.cause;
     px_value view;
     px_format form = PX_HEX;
-    px_string written = {0};
+    PX_SCOPED(px_string, written);
     const bool ok =
         px_api_given(text && curve && format, "text, curve or format", cause) &&
         px_format_parse(&form, format, cause) && px_format_check(form, &curve->domain, cause) &&
@@ -175,7 +166,6 @@ parexp_status parexp_point_format(char *text, size_t size, const parexp_curve *c
     if (ok) {
         memcpy(text, written.data, written.length + 1);
     }
-    px_string_free(&written);
     return px_api_end(&call, ok, error);
 }
 
@@ -183,8 +173,8 @@ parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
                                const parexp_point *p, const parexp_point *q, parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    px_value sum, first, second;
-    px_value_init(&sum);
+    px_value first, second;
+    PX_VALUE(sum);
     const bool ok =
         px_api_given(result, "result", &call.cause) && px_api_given(curve, "curve", &call.cause) &&
         view_point(&first, curve, p, &call.cause) && view_point(&second, curve, q, &call.cause);
@@ -192,6 +182,5 @@ parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
         px_point_add(&sum, &curve->domain, &first, &second);
         px_api_point_out(result, &sum);
     }
-    px_value_clear(&sum);
     return px_api_end(&call, ok, error);
 }

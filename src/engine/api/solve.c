@@ -4,26 +4,15 @@
 /* After a larger batch than this, the context gives its memory back. */
 enum { KEPT_REQUESTS = 1 << 14 };
 
-void px_api_views_free(px_api_views *views) {
-    for (size_t i = 0; i < views->capacity; i++) {
-        px_value_clear(&views->results[i]);
-    }
-    px_free(views->results);
-    *views = (px_api_views){0};
-}
-
 static bool reserve(px_api_views *views, size_t count, px_error *error) {
-    if (count <= views->capacity) {
-        return true;
+    if (count > px_count_of(views->results)) {
+        px_free(views->results);
+        px_value *results = px_alloc_values(count);
+        views->requests = px_own(results, px_alloc(count, sizeof *views->requests));
+        views->moduli = px_own(results, px_alloc(count, sizeof *views->moduli));
+        views->results = px_if_complete(results);
     }
-    px_api_views_free(views);
-    views->results = px_alloc(count, sizeof *views->results);
-    views->requests = px_own(views->results, px_alloc(count, sizeof *views->requests));
-    views->moduli = px_own(views->results, px_alloc(count, sizeof *views->moduli));
-    for (; views->requests && views->moduli && views->capacity < count; views->capacity++) {
-        px_value_init(&views->results[views->capacity]);
-    }
-    return views->capacity == count || px_no_memory(error);
+    return count <= px_count_of(views->results) || px_no_memory(error);
 }
 
 static bool verify(parexp_context *context, px_solver *solver, const px_problem *problem,
@@ -56,8 +45,9 @@ bool px_api_solve(px_solver *solver, void *argument, px_error *error) {
     for (size_t i = 0; ok && solver->world->rank == 0 && i < work->count; i++) {
         work->deliver(work, i, &views->results[i]);
     }
-    if (views->capacity > KEPT_REQUESTS) {
-        px_api_views_free(views);
+    if (px_count_of(views->results) > KEPT_REQUESTS) {
+        px_free(views->results);
+        *views = (px_api_views){0};
     }
     return ok;
 }

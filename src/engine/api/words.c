@@ -107,15 +107,13 @@ static bool verify(const call *c, px_error *error) {
         length = (size_t)fmin(1 / share, (double)(c->count - first));
         const size_t at = first + px_rng_next(&verifier->rng) % length;
         view v;
-        px_value result;
-        px_value_init(&result);
+        PX_VALUE(result);
         mpz_set_ui(result.x, c->results[at]);
         const px_problem one = {&px_power, &px_modexp, .requests = view_request(&v, c, at), &result,
                                 .count = 1};
         verifier->share = share * (double)length;
         ok = px_verify(verifier, c->context->solver, &one, error) ||
              (error->status == PX_WRONG && blame(c, at, error));
-        px_value_clear(&result);
     }
     verifier->share = share;
     return ok;

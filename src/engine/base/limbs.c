@@ -19,7 +19,7 @@ void *px_alloc(size_t count, size_t size) {
         return NULL;
     }
     char *memory = block + HEAD - (uintptr_t)(block + HEAD) % PX_CACHE_LINE;
-    *px_allocation_of(memory) = (px_allocation){.block = block};
+    *px_allocation_of(memory) = (px_allocation){.block = block, count};
     return bytes > SMALL ? memory : memset(memory, 0, bytes);
 }
 

@@ -37,6 +37,18 @@ static inline size_t px_limbs_for(size_t bits) {
 /* Grows an array of `*room` items to hold `needed`. `pointer` is the address of its pointer. */
 bool px_make_room(void *pointer, size_t *room, size_t needed, size_t size, px_error *error);
 
+/* Declares integers that start as 0, and are cleared as their scope ends. Once in a function. */
+#define PX_INTEGERS(...)                                                                           \
+    mpz_t __VA_ARGS__;                                                                             \
+    __attribute__((cleanup(px_clear_integers), unused)) mpz_ptr scoped[] = {__VA_ARGS__, NULL};    \
+    mpz_inits(__VA_ARGS__, NULL)
+
+static inline void px_clear_integers(void *list) {
+    for (mpz_ptr *x = list; *x; x++) {
+        mpz_clear(*x);
+    }
+}
+
 /* The length of |x| in bits; 0 for 0. */
 static inline size_t px_bit_length(const mpz_t x) {
     const size_t n = mpz_size(x);

@@ -19,16 +19,16 @@ void *px_if_complete(void *owner) {
     return owner && px_allocation_of(owner)->incomplete ? px_own(NULL, owner) : owner;
 }
 
-void px_on_free(void *memory, void (*clear)(void *memory)) {
-    px_allocation_of(memory)->clear = clear;
+void *px_on_free(void *memory, void (*clear)(void *memory)) {
+    if (memory) {
+        px_allocation_of(memory)->clear = clear;
+    }
+    return memory;
 }
 
 void *px_new(size_t bytes, void (*clear)(void *memory), px_error *error) {
-    void *memory = px_alloc(1, bytes);
-    if (memory || px_no_memory(error)) {
-        px_on_free(memory, clear);
-    }
-    return memory;
+    void *memory = px_on_free(px_alloc(1, bytes), clear);
+    return memory || px_no_memory(error) ? memory : NULL;
 }
 
 void px_free_contents(void *memory) {

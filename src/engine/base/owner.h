@@ -12,14 +12,16 @@
 void *px_own(void *owner, void *part);
 /* Returns the owner, or releases it and returns NULL if it is incomplete. Takes NULL too. */
 void *px_if_complete(void *owner);
-/* Has px_free call `clear` first, for contents that are not from px_alloc. */
-void px_on_free(void *memory, void (*clear)(void *memory));
+/* Has px_free call `clear` first, for contents that are not from px_alloc. Returns
+ * the memory, which may be NULL. */
+void *px_on_free(void *memory, void (*clear)(void *memory));
 /* A zeroed object with such a `clear`, which may be NULL. If out of memory, it sets the error. */
 void *px_new(size_t bytes, void (*clear)(void *memory), px_error *error);
 
 /* For px_alloc and px_free: what precedes each allocation, and the release of all that it holds. */
 typedef struct {
     void *block;
+    size_t count;            /* of its items */
     void *parts, *next_part; /* the first part that it owns, and its owner's next */
     void (*clear)(void *memory);
     bool incomplete;
@@ -29,6 +31,13 @@ static inline px_allocation *px_allocation_of(void *memory) {
     return (px_allocation *)memory - 1;
 }
 
+static inline size_t px_count_of(void *array) {
+    return array ? px_allocation_of(array)->count : 0;
+}
+
 void px_free_contents(void *memory);
+
+/* Declares a local that starts as zeros, and that its type's _free releases as its scope ends. */
+#define PX_SCOPED(type, name) __attribute__((cleanup(type##_free))) type name = {0}
 
 #endif

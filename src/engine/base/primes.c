@@ -12,10 +12,9 @@ static void multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t n) {
 
 /* Miller-Rabin. With n - 1 = d 2^s and d odd: base^d = 1, or base^(d 2^r) = -1 for some r < s. */
 static bool is_strong_probable_prime(const mpz_t n, const mpz_t base, px_cancel *cancel) {
-    mpz_t minus_one, x;
-    mpz_init(minus_one);
+    PX_INTEGERS(minus_one, x);
     mpz_sub_ui(minus_one, n, 1);
-    mpz_init_set_ui(x, 1);
+    mpz_set_ui(x, 1);
     const size_t s = mpz_scan1(minus_one, 0);
     bool passed = false;
     for (size_t i = px_bit_length(n) - 1; i > 0 && !passed && !px_cancel_poll(cancel); i--) {
@@ -25,7 +24,6 @@ static bool is_strong_probable_prime(const mpz_t n, const mpz_t base, px_cancel 
         }
         passed = (i == s && mpz_cmp_ui(x, 1) == 0) || (i <= s && mpz_cmp(x, minus_one) == 0);
     }
-    mpz_clears(minus_one, x, NULL);
     return passed;
 }
 
@@ -38,8 +36,8 @@ static bool is_strong_lucas_probable_prime(const mpz_t n, px_cancel *cancel) {
         discriminant = discriminant > 0 ? -discriminant - 2 : -discriminant + 2;
     }
     const long q = (1 - discriminant) / 4;
-    mpz_t index, u, next, v, t; /* u = U(k) and next = U(k + 1), for the leading bits k of n + 1 */
-    mpz_inits(index, u, next, v, t, NULL);
+    PX_INTEGERS(index, u, next, v,
+                t); /* u = U(k) and next = U(k + 1), for the leading bits k of n + 1 */
     mpz_add_ui(index, n, 1);
     mpz_set_ui(next, 1);
     const size_t s = mpz_scan1(index, 0);
@@ -61,33 +59,25 @@ static bool is_strong_lucas_probable_prime(const mpz_t n, px_cancel *cancel) {
         mpz_sub(v, v, u);
         passed = (i == s && mpz_sgn(u) == 0) || (i <= s && mpz_divisible_p(v, n));
     }
-    mpz_clears(index, u, next, v, t, NULL);
     return passed;
 }
 
 bool px_is_prime_in_steps(const mpz_t n, px_cancel *cancel) {
     px_rng rng = px_rng_make(0, 0);
-    mpz_t two, span, base;
-    mpz_init_set_ui(two, 2);
-    mpz_inits(span, base, NULL);
+    PX_INTEGERS(two, span, base);
+    mpz_set_ui(two, 2);
     mpz_sub_ui(span, n, 3);
     px_rng_below(base, &rng, span);
     mpz_add_ui(base, base, 2);
-    const bool prime = !mpz_perfect_square_p(n) && is_strong_probable_prime(n, two, cancel) &&
-                       is_strong_lucas_probable_prime(n, cancel) &&
-                       is_strong_probable_prime(n, base, cancel);
-    mpz_clears(two, span, base, NULL);
-    return prime;
+    return !mpz_perfect_square_p(n) && is_strong_probable_prime(n, two, cancel) &&
+           is_strong_lucas_probable_prime(n, cancel) && is_strong_probable_prime(n, base, cancel);
 }
 
 static bool has_small_factor(const mpz_t n) {
-    mpz_t common;
-    mpz_init(common);
+    PX_INTEGERS(common);
     mpz_primorial_ui(common, px_bit_length(n));
     mpz_gcd(common, common, n);
-    const bool has = mpz_cmp_ui(common, 1) > 0;
-    mpz_clear(common);
-    return has;
+    return mpz_cmp_ui(common, 1) > 0;
 }
 
 bool px_is_prime(const mpz_t n, px_cancel *cancel) {

@@ -87,10 +87,9 @@ static bool save_counts(launch *l, const px_contest *contest, px_error *error) {
             const double each = px_multiply_seconds(&recipe->query, (double)recipe->bits, NULL) *
                                 (double)recipe->count * entry->label.processors;
             const size_t rounds = (size_t)fmin(COUNTED_ROUNDS, 1 + COUNTING_SECONDS / each);
-            px_finalists plan = {0};
+            PX_SCOPED(px_finalists, plan);
             ok = px_entry_plan(&plan, entry, error) &&
                  px_count_candidate(l->rows, contest->of, plan.list, rounds, error);
-            px_finalists_free(&plan);
         }
     }
     return ok && px_folder_append(&l->manifest.folder, "counts.csv", error);
@@ -112,14 +111,13 @@ static void write_span(void *context, int rank, const char *activity, double sta
 static bool trace(FILE *out, const px_contest *contest, px_entry *entry, px_error *error) {
     px_entry stand_in = {0};
     px_entry *traced = entry->job ? entry : &stand_in;
-    px_finalists plan = {0};
+    PX_SCOPED(px_finalists, plan);
     bool ok = entry->job ||
               (px_entry_plan(&plan, entry, error) &&
                px_entry_open_job(traced, contest->solver, &entry->label, 1, plan.list, error));
     ok = ok && px_entry_warm(traced, contest->requests, contest->batch, error) &&
          px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
     px_entry_close(&stand_in);
-    px_finalists_free(&plan);
     return ok;
 }
 

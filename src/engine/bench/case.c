@@ -29,13 +29,10 @@ px_method px_grid_method(const px_grid *grid, size_t index) {
 
 /* Whether the name alone says which curve this is, as a standard or a random curve's does. */
 static bool named_for_its_parameters(const px_domain *curve, uint64_t seed) {
-    px_domain named;
     px_error unknown = {0};
-    px_domain_init(&named);
-    const bool same = px_curve_lookup(&named, curve->name, seed, &unknown) &&
-                      px_domain_compare(curve, &named) == 0;
-    px_domain_clear(&named);
-    return same;
+    PX_DOMAIN(named);
+    return px_curve_lookup(&named, curve->name, seed, &unknown) &&
+           px_domain_compare(curve, &named) == 0;
 }
 
 /* A digest of the field and the equation. Records keep it, so it must never change. It is written
@@ -79,15 +76,12 @@ static void set_domain(px_case *c, size_t index) {
 
 /* False if 65537 has no inverse for the case's two primes. */
 static bool find_private_exponent(px_case *c) {
-    mpz_t units;
-    mpz_init(units);
+    PX_INTEGERS(units);
     mpz_sub(units, c->sample.domain.modulus, c->sample.factors[0]);
     mpz_sub(units, units, c->sample.factors[1]);
     mpz_add_ui(units, units, 1);
     mpz_set_ui(c->exponent, 65537);
-    const bool found = mpz_invert(c->exponent, c->exponent, units);
-    mpz_clear(units);
-    return found;
+    return mpz_invert(c->exponent, c->exponent, units);
 }
 
 static void release_sample(px_case *c) {
@@ -165,8 +159,7 @@ bool px_case_work(px_work *work, const px_case *c, size_t batch, px_error *error
 static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool naf) {
     const size_t weight = (size_t)PX_MAX(1, llround(density * (double)bits));
     size_t left = PX_MIN(weight - 1, (bits - 1) / (naf ? 2 : 1));
-    mpz_t minus;
-    mpz_init(minus);
+    PX_INTEGERS(minus);
     mpz_set_ui(k, 0);
     mpz_setbit(k, bits - 1);
     for (size_t slots = bits - 1 - (naf ? left : 0), position = 0; left > 0; slots--, position++) {
@@ -177,7 +170,6 @@ static void draw_sparse(mpz_t k, px_rng *rng, size_t bits, double density, bool 
         }
     }
     mpz_sub(k, k, minus);
-    mpz_clear(minus);
 }
 
 static px_rng stream_of(const px_case *c, uint64_t round, size_t index) {

@@ -56,9 +56,8 @@ static bool fail_on(const px_label *label, size_t round, px_error *error) {
 bool px_check_result(const px_label *label, size_t round, const px_request *request,
                      const mp_limb_t *flat, px_error *error) {
     const px_sample *sample = &label->of->sample;
-    px_value expected, found;
-    px_value_init(&expected);
-    px_value_init(&found);
+    PX_VALUE(expected);
+    PX_VALUE(found);
     px_instance oracle;
     px_oracle_open(&oracle, sample->workload, request->domain, 1);
     px_oracle_answer(&expected, &oracle, sample->workload, request, 1);
@@ -68,8 +67,6 @@ bool px_check_result(const px_label *label, size_t round, const px_request *requ
     if (!right) {
         print_wrong(sample, 1, request, &expected, &found);
     }
-    px_value_clear(&expected);
-    px_value_clear(&found);
     return right || fail_on(label, round, error);
 }
 
@@ -87,8 +84,7 @@ static bool is_right(px_contest *contest, px_entry *entry) {
     const size_t length = entry->chain_length;
     const size_t failed = px_entry_fetch(entry);
     const bool x_only = entry->routine.x_only && workload->on_curves;
-    px_request power;
-    px_request_init(&power, &contest->of->sample.domain);
+    PX_REQUEST(power, &contest->of->sample.domain);
     bool right = true;
     for (size_t i = 0; right && i < contest->batch; i++) {
         px_value *expected = &contest->expected[length ? contest->batch + i : i];
@@ -106,7 +102,6 @@ static bool is_right(px_contest *contest, px_entry *entry) {
                         length ? &power : px_contest_request(contest, i), expected, found);
         }
     }
-    px_request_clear(&power);
     contest->chain_length = length ? length : contest->chain_length;
     return right;
 }

@@ -87,7 +87,7 @@ static px_label chain_label(px_label label) {
 /* The entry of an earlier method that resolved to the same serves for this one too. */
 static px_entry *enter_job(px_contest *contest, const px_method *method, const px_work *work,
                            bool is_chain, px_error *error) {
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     px_entry *entry = NULL;
     if (px_split_choose(&finalists, contest->solver, *method, work, error)) {
         px_label label = px_label_of(contest->of, contest->batch, finalists.list);
@@ -102,7 +102,6 @@ static px_entry *enter_job(px_contest *contest, const px_method *method, const p
             entry->call->race_ended = true;
         }
     }
-    px_finalists_free(&finalists);
     return entry;
 }
 
@@ -302,19 +301,10 @@ static size_t most_entries(const px_grid *grid) {
 static bool make_requests(px_contest *contest) {
     const size_t slots = 2 * contest->batch;
     const size_t terms = contest->of->sample.terms;
-    contest->moduli = px_own(contest->entries, px_alloc(slots, sizeof(px_domain)));
-    contest->expected = px_own(contest->entries, px_alloc(slots, sizeof(px_value)));
-    if (contest->moduli && contest->expected) {
-        contest->requests = px_own(contest->entries, px_alloc(slots * terms, sizeof(px_request)));
-    }
-    for (size_t i = 0; contest->requests && i < slots; i++) {
-        px_domain_init(&contest->moduli[i]);
-        px_value_init(&contest->expected[i]);
-        for (size_t j = 0; j < terms; j++) {
-            px_request_init(px_contest_request(contest, i) + j, NULL);
-        }
-    }
-    return contest->requests != NULL;
+    contest->moduli = px_own(contest->entries, px_alloc_domains(slots));
+    contest->expected = px_own(contest->entries, px_alloc_values(slots));
+    contest->requests = px_own(contest->entries, px_alloc_requests(slots * terms));
+    return contest->moduli && contest->expected && contest->requests;
 }
 
 bool px_contest_open(px_contest *contest, px_solver *solver, const px_case *c, size_t batch,
@@ -356,13 +346,6 @@ void px_contest_close(px_contest *contest) {
         px_entry_close(&contest->entries[i]);
     }
     px_instance_close(&contest->oracle);
-    for (size_t i = 0; contest->requests && i < 2 * contest->batch; i++) {
-        px_domain_clear(&contest->moduli[i]);
-        px_value_clear(&contest->expected[i]);
-        for (size_t j = 0; j < contest->of->sample.terms; j++) {
-            px_request_clear(px_contest_request(contest, i) + j);
-        }
-    }
     px_free(contest->entries);
     free(contest->samples);
     *contest = (px_contest){0};

@@ -24,8 +24,7 @@ static bool run_rounds(px_counts *totals, px_worker *workers, const px_label *la
     const px_recipe *recipe = workers->recipe;
     const px_schedule *schedule = px_schedule_find(recipe->method.schedule);
     const bool split = recipe->method.split != NULL;
-    px_request request;
-    px_request_init(&request, NULL);
+    PX_REQUEST(request, NULL);
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
         px_script script = {.recipe = recipe};
@@ -45,7 +44,6 @@ static bool run_rounds(px_counts *totals, px_worker *workers, const px_label *la
             ok = px_check_result(label, round, &request, px_worker_result(workers, i), error);
         }
     }
-    px_request_clear(&request);
     return ok;
 }
 
@@ -101,7 +99,7 @@ static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *
     bool ok = true;
     for (size_t i = 0; ok && i < c->grid->method_count; i++) {
         const px_method method = px_grid_method(c->grid, i);
-        px_finalists finalists = {0};
+        PX_SCOPED(px_finalists, finalists);
         px_work work;
         bool exists = px_case_work(&work, c, batch, &s->skip);
         work.phi = s->phi;
@@ -117,7 +115,6 @@ static bool count_batch(count_run *s, const px_case *c, size_t batch, px_error *
         } else {
             px_summary_skip(&s->summary, c, &method, &s->skip);
         }
-        px_finalists_free(&finalists);
     }
     return ok;
 }

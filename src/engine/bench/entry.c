@@ -11,15 +11,11 @@ static bool open_entry(px_entry *entry, px_solver *solver, const px_label *label
                        px_error *error) {
     const px_case *c = label->of;
     const size_t batch = label->batch;
-    *entry =
-        (px_entry){.label = *label,
-                   .solver = solver,
-                   .problem = {c->variant.operation, c->grid->workload, .handle = c->sample.handle,
-                               .results = px_alloc(batch, sizeof(px_value)), batch, c->sample.terms,
-                               .density = c->grid->density, repeat}};
-    for (size_t i = 0; entry->problem.results && i < batch; i++) {
-        px_value_init(&entry->problem.results[i]);
-    }
+    *entry = (px_entry){.label = *label,
+                        .solver = solver,
+                        .problem = {c->variant.operation, c->grid->workload,
+                                    .handle = c->sample.handle, .results = px_alloc_values(batch),
+                                    batch, c->sample.terms, .density = c->grid->density, repeat}};
     return entry->problem.results || px_no_memory(error);
 }
 
@@ -97,9 +93,6 @@ bool px_entry_open_library(px_entry *entry, px_solver *solver, const px_label *l
 
 void px_entry_close(px_entry *entry) {
     const px_problem *problem = &entry->problem;
-    for (size_t i = 0; problem->results && i < entry->label.batch; i++) {
-        px_value_clear(&problem->results[i]);
-    }
     if (entry->call) {
         px_workspace_clear(&entry->call->workspace);
         px_finalists_free(&entry->call->leader);

@@ -24,9 +24,9 @@ void px_libraries_json(px_json *json) {
         px_json_object(json, NULL);
         px_json_string(json, "name", px_library_at(i)->name);
         px_json_string(json, "version", px_library_at(i)->version);
-        px_json_object_end(json);
+        px_json_end(json);
     }
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 static void write_conditions(px_json *json, const px_place *place) {
@@ -50,9 +50,9 @@ static void write_ranks(px_json *json, const px_world *world) {
         px_json_number(json, "socket",
                        place->socket < 0 || world->simulated ? NAN : (double)place->socket);
         write_conditions(json, place);
-        px_json_object_end(json);
+        px_json_end(json);
     }
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 void px_record_environment(px_json *json, const px_world *world, const char *const *argv,
@@ -61,7 +61,7 @@ void px_record_environment(px_json *json, const px_world *world, const char *con
     px_json_string(json, "version", PX_VERSION);
     px_json_string(json, "commit", PX_COMMIT);
     px_json_strings(json, "command", argv);
-    px_json_unsigned(json, "seed", seed);
+    px_json_integer(json, "seed", seed);
     px_json_string(json, "started", started);
     char mpi[256];
     px_mpi_version(mpi, sizeof mpi);

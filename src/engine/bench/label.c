@@ -60,7 +60,7 @@ void px_variant_json(px_json *json, const px_variant *variant) {
     px_json_string(json, "moduli", moduli_of(variant));
     for (const px_operation *const *operation = px_operations; *operation; operation++) {
         if ((*operation)->size.most) {
-            px_json_unsigned(json, (*operation)->size.column, size_of(variant, *operation));
+            px_json_integer(json, (*operation)->size.column, size_of(variant, *operation));
         } else if ((*operation)->size.column) {
             px_json_bool(json, (*operation)->size.column, variant->operation == *operation);
         }
@@ -117,11 +117,11 @@ void px_label_json(px_json *json, const px_label *label) {
     }
     px_json_integer(json, "ranks", m->ranks);
     px_json_integer(json, "threads", m->threads);
-    px_json_integer(json, "batch", (int64_t)label->batch);
+    px_json_integer(json, "batch", label->batch);
     px_json_integer(json, "window", m->window);
     px_json_integer(json, "arity", m->arity);
     px_json_string(json, "formulas", formulas_of(label));
-    px_json_integer(json, "exponent_bits", (int64_t)label->of->sample.bits);
+    px_json_integer(json, "exponent_bits", label->of->sample.bits);
     px_json_number(json, "density", label->of->grid->density);
     px_json_integer(json, "processors", label->processors);
     px_variant_json(json, &label->of->variant);

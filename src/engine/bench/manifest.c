@@ -17,7 +17,7 @@ static void write_list(px_json *json, const char *key, const px_item_list *list)
     px_json_array(json, key);
     fwrite(list->text.bytes, 1, list->text.length, json->out);
     json->has_items = list->json.has_items;
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 bool px_manifest_open(px_manifest *manifest, const px_bench_config *config, const px_world *world,
@@ -41,7 +41,7 @@ void px_manifest_add_skip(px_manifest *manifest, const px_skip *skip) {
     px_json_object(json, NULL);
     px_label_json(json, &skip->asked);
     px_json_string(json, "reason", skip->reason.message);
-    px_json_object_end(json);
+    px_json_end(json);
 }
 
 void px_manifest_add_missing(px_manifest *manifest, const px_known_library *library) {
@@ -49,7 +49,7 @@ void px_manifest_add_missing(px_manifest *manifest, const px_known_library *libr
     px_json_object(json, NULL);
     px_json_string(json, "name", library->name);
     px_json_string(json, "best_at", library->best_at);
-    px_json_object_end(json);
+    px_json_end(json);
 }
 
 static void write_contenders(px_json *json) {
@@ -63,10 +63,10 @@ static void write_contenders(px_json *json) {
             px_json_string(json, "path", library->path);
             px_json_string(json, "sha256", library->hash.hex);
             px_json_bool(json, "collective", library->calls.collective);
-            px_json_object_end(json);
+            px_json_end(json);
         }
     }
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 static void write_plan(px_json *json, const px_contest *contest, const px_entry *entry) {
@@ -86,9 +86,9 @@ static void write_plan(px_json *json, const px_contest *contest, const px_entry 
         px_json_number(json, "path", model.path);
         px_json_number(json, "serial", model.serial);
         px_json_integer(json, "synchronisations", model.synchronisations);
-        px_json_object_end(json);
+        px_json_end(json);
     }
-    px_json_object_end(json);
+    px_json_end(json);
 }
 
 void px_manifest_add_plans(px_manifest *manifest, const px_contest *contest) {
@@ -110,15 +110,15 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest) {
     px_json *json = &manifest->cases.json;
     px_json_object(json, NULL);
     px_json_string(json, "case", contest->of->name);
-    px_json_integer(json, "batch", (int64_t)contest->batch);
+    px_json_integer(json, "batch", contest->batch);
     px_variant_json(json, &contest->of->variant);
-    px_json_integer(json, "rounds", (int64_t)contest->rounds);
+    px_json_integer(json, "rounds", contest->rounds);
     px_json_string(json, "stopped_by", contest->stopped_by);
     size_t strayed = 0;
     for (size_t i = 0; i < contest->count; i++) {
         strayed += contest->entries[i].strayed_samples;
     }
-    px_json_unsigned(json, "samples_of_another_method", strayed);
+    px_json_integer(json, "samples_of_another_method", strayed);
     px_json_array(json, "peers");
     for (size_t i = 0; i < contest->count; i++) {
         const px_entry *entry = &contest->entries[i];
@@ -130,11 +130,11 @@ void px_manifest_add_case(px_manifest *manifest, const px_contest *contest) {
             px_json_string(json, "routine", entry->routine.name);
             px_json_bool(json, "constant_time", entry->routine.constant_time);
             px_json_bool(json, "x_only", entry->routine.x_only);
-            px_json_object_end(json);
+            px_json_end(json);
         }
     }
-    px_json_array_end(json);
-    px_json_object_end(json);
+    px_json_end(json);
+    px_json_end(json);
 }
 
 bool px_manifest_write(px_manifest *manifest, px_error *error) {
@@ -154,13 +154,13 @@ bool px_manifest_write(px_manifest *manifest, px_error *error) {
     px_json_number(&json, "latency_per_byte", manifest->link.latency_per_byte);
     px_json_number(&json, "send", manifest->link.send);
     px_json_number(&json, "send_per_byte", manifest->link.send_per_byte);
-    px_json_object_end(&json);
+    px_json_end(&json);
     write_contenders(&json);
     write_list(&json, "missing_peers", &manifest->missing);
-    px_json_integer(&json, "rows_per_round", (int64_t)manifest->rows_per_round);
+    px_json_integer(&json, "rows_per_round", manifest->rows_per_round);
     write_list(&json, "cases", &manifest->cases);
     write_list(&json, "plans", &manifest->plans);
     write_list(&json, "skipped", &manifest->skipped);
-    px_json_object_end(&json);
+    px_json_end(&json);
     return px_folder_replace(&manifest->folder, "manifest.json", error);
 }

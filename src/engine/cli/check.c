@@ -44,7 +44,7 @@ static bool run_check(const px_invocation *call, px_error *error) {
     if (stored && !px_baseline_read(&baseline, stored, error)) {
         return report(error, NULL);
     }
-    px_stop_watch();
+    px_stop_watch(false);
     const bool sound = px_health_check(&config, &baseline, error);
     if (!sound && error->status == PX_BAD_INPUT) {
         return false;

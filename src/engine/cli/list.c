@@ -19,13 +19,8 @@ static const char *field_name(const px_named_curve *curve) {
 }
 
 static size_t field_bits(const px_named_curve *named) {
-    px_domain curve;
-    px_error error = {0};
-    px_domain_init(&curve);
-    const size_t bits =
-        px_curve_lookup(&curve, named->name, 0, &error) ? px_domain_bits(&curve) : 0;
-    px_domain_clear(&curve);
-    return bits;
+    PX_DOMAIN(curve);
+    return px_curve_lookup(&curve, named->name, 0, &(px_error){0}) ? px_domain_bits(&curve) : 0;
 }
 
 static void write_choice(px_json *json, const px_choice *choice) {
@@ -38,11 +33,11 @@ static void write_choice(px_json *json, const px_choice *choice) {
             px_json_string(json, NULL, kinds[i].name);
         }
     }
-    px_json_array_end(json);
+    px_json_end(json);
     px_json_bool(json, "available", choice->available);
     px_json_bool(json, "special", choice->special);
     px_json_string(json, "threads", choice->threads);
-    px_json_object_end(json);
+    px_json_end(json);
 }
 
 static void write_curve(px_json *json, const px_named_curve *curve) {
@@ -51,14 +46,14 @@ static void write_curve(px_json *json, const px_named_curve *curve) {
     px_json_string(json, "field", field_name(curve));
     px_json_integer(json, "bits", field_bits(curve));
     px_json_strings(json, "aliases", curve->aliases);
-    px_json_object_end(json);
+    px_json_end(json);
 }
 
 static void write_range(px_json *json, const char *key, double least, double most) {
     px_json_array(json, key);
     px_json_number(json, NULL, least);
     px_json_number(json, NULL, most);
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 static void write_operations_values(px_json *json, bool words) {
@@ -91,13 +86,13 @@ static void write_bench_values(px_json *json) {
     write_range(json, "seconds", PX_SECONDS_RANGE);
     write_range(json, "precision", PX_PRECISION_RANGE);
     write_operations_values(json, false);
-    px_json_object_end(json);
+    px_json_end(json);
     write_operations_values(json, true);
     px_json_array(json, "libraries");
     for (size_t i = 0; px_known_libraries[i].name; i++) {
         px_json_string(json, NULL, px_known_libraries[i].name);
     }
-    px_json_array_end(json);
+    px_json_end(json);
     px_json_object(json, "workload");
     const px_workload *workload = NULL;
     for (size_t i = 0; (workload = px_workload_at(i)) != NULL; i++) {
@@ -105,9 +100,9 @@ static void write_bench_values(px_json *json) {
         px_json_bool(json, "on_curves", workload->on_curves);
         px_json_bool(json, "has_exponent", !workload->no_exponent);
         px_json_string(json, "usual_cases", workload->bench_sizes);
-        px_json_object_end(json);
+        px_json_end(json);
     }
-    px_json_object_end(json);
+    px_json_end(json);
 }
 
 static void print_json(bool all) {
@@ -119,18 +114,18 @@ static void print_json(bool all) {
         for (size_t i = 0; px_choice_at(&choice, (px_axis)axis, i); i++) {
             write_choice(&json, &choice);
         }
-        px_json_array_end(&json);
+        px_json_end(&json);
     }
     px_json_array(&json, "curves");
     for (const px_named_curve *curve = px_named_curves; curve->name; curve++) {
         write_curve(&json, curve);
     }
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_libraries_json(&json);
     if (all) {
         write_bench_values(&json);
     }
-    px_json_object_end(&json);
+    px_json_end(&json);
 }
 
 static void print_choice(const px_choice *choice) {
@@ -176,13 +171,9 @@ static void print_missing_libraries(void) {
 }
 
 static bool print_curve_name(const char *name, px_error *error) {
-    px_domain curve;
-    px_domain_init(&curve);
-    const bool ok =
-        px_curve_find(&curve, name, &(px_notation){.seed = 1, .names_only = true}, error) &&
-        puts(curve.name) >= 0;
-    px_domain_clear(&curve);
-    return ok;
+    PX_DOMAIN(curve);
+    return px_curve_find(&curve, name, &(px_notation){.seed = 1, .names_only = true}, error) &&
+           puts(curve.name) >= 0;
 }
 
 static bool run_list(const px_invocation *call, px_error *error) {

@@ -1,5 +1,4 @@
 /* parexp-mpi: finds the command, starts MPI if it needs that, and ends every rank alike. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/suggest.h"

@@ -44,8 +44,7 @@ static bool read_query(px_plan_request *r, px_error *error) {
 }
 
 static bool plan(px_solver *solver, void *args, px_error *error) {
-    px_domain domain;
-    px_domain_init(&domain);
+    PX_DOMAIN(domain);
     px_plan_request r = {stdout, args, .domain = &domain};
     const px_operation *operation = NULL;
     const bool ok =
@@ -55,7 +54,6 @@ static bool plan(px_solver *solver, void *args, px_error *error) {
          px_bad_input(error, "--%s goes by measured costs; leave out --phi and --density",
                       operation->plan_options->name)) &&
         operation->print_plan(solver, &r, error);
-    px_domain_clear(&domain);
     free((void *)r.method.cuts);
     return ok;
 }

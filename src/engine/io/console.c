@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/limbs.h"
 
 enum { BAR_WIDTH = 24, LINE_WIDTH = 78 };
 static const double redraw_seconds = 0.2;

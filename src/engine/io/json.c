@@ -44,35 +44,29 @@ static FILE *begin_item(px_json *json, const char *key) {
     return json->out;
 }
 
-static void open_nest(px_json *json, const char *key, const char *bracket) {
-    fputs(bracket, begin_item(json, key));
+static void open_nest(px_json *json, const char *key, bool array) {
+    fputc(array ? '[' : '{', begin_item(json, key));
+    json->arrays = json->arrays << 1 | array;
     json->depth++;
     json->has_items = false;
 }
 
-static void close_nest(px_json *json, char bracket) {
+void px_json_object(px_json *json, const char *key) {
+    open_nest(json, key, false);
+}
+
+void px_json_array(px_json *json, const char *key) {
+    open_nest(json, key, true);
+}
+
+void px_json_end(px_json *json) {
     json->depth--;
     if (json->has_items) {
         new_line(json);
     }
-    fprintf(json->out, json->depth > 0 ? "%c" : "%c\n", bracket);
+    fprintf(json->out, json->depth > 0 ? "%c" : "%c\n", json->arrays & 1 ? ']' : '}');
+    json->arrays >>= 1;
     json->has_items = true;
-}
-
-void px_json_object(px_json *json, const char *key) {
-    open_nest(json, key, "{");
-}
-
-void px_json_object_end(px_json *json) {
-    close_nest(json, '}');
-}
-
-void px_json_array(px_json *json, const char *key) {
-    open_nest(json, key, "[");
-}
-
-void px_json_array_end(px_json *json) {
-    close_nest(json, ']');
 }
 
 void px_json_string(px_json *json, const char *key, const char *value) {
@@ -88,7 +82,7 @@ void px_json_strings(px_json *json, const char *key, const char *const *values) 
     for (; *values; values++) {
         px_json_string(json, NULL, *values);
     }
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 /* Few digits that read back as the same double, with a point whatever the caller's locale. */
@@ -106,10 +100,6 @@ void px_json_number(px_json *json, const char *key, double value) {
 
 void px_json_integer(px_json *json, const char *key, int64_t value) {
     fprintf(begin_item(json, key), "%" PRId64, value);
-}
-
-void px_json_unsigned(px_json *json, const char *key, uint64_t value) {
-    fprintf(begin_item(json, key), "%" PRIu64, value);
 }
 
 void px_json_bool(px_json *json, const char *key, bool value) {

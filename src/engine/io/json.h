@@ -11,17 +11,16 @@ typedef struct {
     FILE *out;
     int depth;
     bool has_items;
+    unsigned arrays; /* a bit for each open level, the innermost lowest */
 } px_json;
 
 void px_json_object(px_json *json, const char *key);
-void px_json_object_end(px_json *json); /* the outermost also ends the line */
 void px_json_array(px_json *json, const char *key);
-void px_json_array_end(px_json *json);
+void px_json_end(px_json *json); /* of either; the outermost also ends the line */
 void px_json_string(px_json *json, const char *key, const char *value); /* NULL writes null */
 void px_json_number(px_json *json, const char *key, double value);      /* not finite: null */
 void px_json_strings(px_json *json, const char *key, const char *const *values); /* to a NULL */
 void px_json_integer(px_json *json, const char *key, int64_t value);
-void px_json_unsigned(px_json *json, const char *key, uint64_t value);
 void px_json_bool(px_json *json, const char *key, bool value);
 
 #endif

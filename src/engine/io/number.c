@@ -176,14 +176,12 @@ bool px_number_parse(mpz_t r, const char *text, bool hex, px_error *error) {
 }
 
 bool px_integer_parse(int64_t *r, const char *text, int64_t least, int64_t most, px_error *error) {
-    mpz_t number;
-    mpz_init(number);
+    PX_INTEGERS(number);
     const bool ok = px_number_parse(number, text, false, error) && mpz_cmp_si(number, least) >= 0 &&
                     mpz_cmp_si(number, most) <= 0;
     if (ok) {
         *r = mpz_get_si(number);
     }
-    mpz_clear(number);
     return ok ||
            px_bad_input(error,
                         "'%s' does not fit here; give a whole number from %" PRId64 " to %" PRId64,

@@ -94,7 +94,7 @@ bool px_args_parse(px_args *args, const px_option *const *tables, int count, cha
 
 static bool read_value(px_string *text, const char *path, px_error *error) {
     px_line_reader reader = {.stream = px_file_open(path, error)};
-    px_string line = {0};
+    PX_SCOPED(px_string, line);
     bool ok = reader.stream != NULL;
     for (size_t bytes = 0; ok && !reader.ended; bytes += line.length + 1, line.length = 0) {
         ok = px_line_read(&reader, &line, PX_MAX_ROW_BYTES, error) &&
@@ -107,7 +107,6 @@ static bool read_value(px_string *text, const char *path, px_error *error) {
                             px_string_add(text, kept, strlen(kept), error));
         }
     }
-    px_string_free(&line);
     px_file_close(reader.stream);
     return ok && (text->length > 0 || px_bad_input(error, "it is empty; write the value there"));
 }

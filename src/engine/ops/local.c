@@ -47,10 +47,8 @@ static void put_results(void *argument, px_packet *packet) {
 static bool add_results(void *argument, px_packet *packet, int from, px_error *error) {
     const px_local *local = argument;
     size_t head[2];
-    px_domain domain;
-    px_value value;
-    px_domain_init(&domain);
-    px_value_init(&value);
+    PX_DOMAIN(domain);
+    PX_VALUE(value);
     px_get(packet, head, sizeof head);
     px_get_domain(packet, &domain);
     const char *other = px_domain_compare(&domain, local->domain) != 0
@@ -62,8 +60,6 @@ static bool add_results(void *argument, px_packet *packet, int from, px_error *e
         px_get_value(packet, &value);
         px_value_combine(&local->results[i], local->domain, &local->results[i], &value);
     }
-    px_domain_clear(&domain);
-    px_value_clear(&value);
     return !other || px_bad_input(error, "rank %d has another %s than rank %d; give all the same",
                                   from, other, from & (from - 1));
 }

@@ -92,8 +92,8 @@ px_json px_plan_json(const px_plan_request *request, const px_method *method) {
     px_json_object(&json, NULL);
     px_json_string(&json, "workload", request->workload->name);
     px_json_string(&json, "curve", request->workload->on_curves ? request->domain->name : NULL);
-    px_json_unsigned(&json, "bits", px_domain_bits(request->domain));
-    px_json_unsigned(&json, "exponent_bits", request->query.exponent_bits);
+    px_json_integer(&json, "bits", px_domain_bits(request->domain));
+    px_json_integer(&json, "exponent_bits", request->query.exponent_bits);
     if (method) {
         px_json_string(&json, "schedule", method->schedule);
         px_json_string(&json, "recoding", method->recoding);

@@ -9,29 +9,18 @@ enum { TASK_LIMBS = 16 }; /* what a task takes beside its numbers */
 enum { KEPT_LIMBS = 1 << 20 };
 
 bool px_tasks_reserve(px_task_list *list, size_t capacity) {
-    if (capacity <= list->capacity) {
-        return true;
+    if (capacity > px_count_of(list->tasks)) {
+        px_tasks_free(list);
+        px_request *tasks = px_alloc_requests(capacity);
+        list->results = px_own(tasks, px_alloc_values(capacity));
+        list->order = px_own(tasks, px_alloc(capacity, sizeof *list->order));
+        list->tasks = px_if_complete(tasks);
     }
-    px_tasks_free(list);
-    list->tasks = px_alloc(capacity, sizeof *list->tasks);
-    list->results = px_own(list->tasks, px_alloc(capacity, sizeof *list->results));
-    list->order = px_own(list->tasks, px_alloc(capacity, sizeof *list->order));
-    if (!list->results || !list->order) {
-        return false;
-    }
-    for (; list->capacity < capacity; list->capacity++) {
-        px_request_init(&list->tasks[list->capacity], NULL);
-        px_value_init(&list->results[list->capacity]);
-    }
-    return true;
+    return capacity <= px_count_of(list->tasks);
 }
 
 void px_tasks_free(void *state) {
     px_task_list *list = state;
-    for (size_t i = 0; i < list->capacity; i++) {
-        px_request_clear(&list->tasks[i]);
-        px_value_clear(&list->results[i]);
-    }
     px_free(list->tasks);
     *list = (px_task_list){0};
 }

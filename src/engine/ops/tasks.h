@@ -10,7 +10,7 @@ typedef struct {
     px_request *tasks;
     px_value *results;
     size_t *order; /* the indices 0 to count - 1 */
-    size_t count, capacity;
+    size_t count;
 } px_task_list;
 
 /* Makes room for so many, and may forget those that it has. False if memory is short. */

@@ -54,11 +54,9 @@ static bool compare(px_verifier *v, px_solver *solver, const px_problem *problem
     const px_workload *workload = problem->workload;
     const double start = px_real_seconds();
     double estimate = 0;
-    px_request task;
-    px_value total, part;
-    px_request_init(&task, NULL);
-    px_value_init(&total);
-    px_value_init(&part);
+    PX_REQUEST(task, NULL);
+    PX_VALUE(total);
+    PX_VALUE(part);
     px_curve_cancel = &solver->world->cancel;
     bool right = true;
     for (size_t i = 0; right && i < count && !px_cancel_poll(px_curve_cancel); i++) {
@@ -77,9 +75,6 @@ static bool compare(px_verifier *v, px_solver *solver, const px_problem *problem
     }
     px_curve_cancel = NULL;
     right &= workload->on_curves ? px_value_equal(found, &total) : mpz_cmp(found->x, total.x) == 0;
-    px_request_clear(&task);
-    px_value_clear(&total);
-    px_value_clear(&part);
     v->pace = estimate > 0 ? (px_real_seconds() - start) / estimate : v->pace;
     v->verified += count;
     const bool assumed = request_at(problem, first).domain->subgroup == PX_SUBGROUP_ASSUME;
@@ -119,8 +114,7 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
                        px_error *error) {
     const size_t terms = px_terms_of(problem, 0);
     const size_t first = px_rng_next(&v->rng) % (terms - count + 1);
-    px_value part;
-    px_value_init(&part);
+    PX_VALUE(part);
     bool ok = true;
     if (count < terms) {
         px_request *views = px_alloc(count, sizeof *views);
@@ -141,7 +135,6 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
     }
     ok = ok &&
          compare(v, solver, problem, first, count, count < terms ? &part : problem->results, error);
-    px_value_clear(&part);
     return ok || (error->status == PX_WRONG && px_blame_member(error, NULL, first));
 }
 

@@ -35,6 +35,16 @@ static inline void px_recv(const px_comm *comm, int from, void *data, size_t byt
     comm->recv(comm, from, data, bytes);
 }
 
+/* On each of the first `size` processors: gives all of them the data of rank 0. */
+static inline void px_broadcast(const px_comm *comm, int size, void *data, size_t bytes) {
+    for (int rank = 1; comm->rank == 0 && rank < size; rank++) {
+        px_send(comm, rank, data, bytes);
+    }
+    if (comm->rank > 0) {
+        px_recv(comm, 0, data, bytes);
+    }
+}
+
 /* The sub-communicator of the first `size` processors. Only they may use it. */
 static inline px_comm px_comm_first(const px_comm *comm, int size) {
     px_comm first = *comm;

@@ -8,13 +8,10 @@ void px_order_send(const px_world *world, int rank, px_order order) {
 }
 
 void px_orders_wake(const px_world *world, int ranks) {
-    char awake = 0;
     for (int rank = 1; rank < ranks; rank++) {
         px_order_send(world, rank, (px_order){.kind = PX_ORDER_WAKE});
     }
-    for (int rank = 1; rank < ranks; rank++) {
-        px_recv(&world->fastest, rank, &awake, sizeof awake);
-    }
+    px_verdict(&world->fastest, ranks, true, NULL);
 }
 
 void px_orders_rest(const px_world *world, int ranks) {
@@ -31,7 +28,7 @@ bool px_orders_serve(px_world *world, px_order_handler *handler, void *context, 
             break;
         }
         if (order.kind == PX_ORDER_WAKE && !order.timed) {
-            px_send(&world->fastest, 0, "", 1);
+            px_verdict(&world->fastest, world->size, true, NULL);
         } else {
             handler(context, &order);
         }
@@ -53,14 +50,14 @@ bool px_orders_end(px_world *world, bool ok, px_error *error) {
     return ok;
 }
 
-void px_verdict_send(const px_comm *comm, bool ok, const px_error *error) {
-    px_send(comm, 0, &ok, sizeof ok);
-    if (!ok) {
-        px_send(comm, 0, error, sizeof *error);
+bool px_verdict(const px_comm *comm, int ranks, bool ok, px_error *error) {
+    if (comm->rank > 0) {
+        px_send(comm, 0, &ok, sizeof ok);
+        if (!ok) {
+            px_send(comm, 0, error, sizeof *error);
+        }
+        return ok;
     }
-}
-
-bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *error) {
     for (int rank = 1; rank < ranks; rank++) {
         bool their_ok = false;
         px_error theirs;

@@ -32,10 +32,9 @@ bool px_orders_serve(px_world *world, px_order_handler *handler, void *context, 
 /* On rank 0: ends the call on every rank, and returns `ok`. */
 bool px_orders_end(px_world *world, bool ok, px_error *error);
 
-/* Tells rank 0 whether an order succeeded, and if not, why. */
-void px_verdict_send(const px_comm *comm, bool ok, const px_error *error);
-/* On rank 0, whose own verdict is `ok`: true if all the first `ranks` ranks succeeded. */
-bool px_verdicts_collect(const px_comm *comm, int ranks, bool ok, px_error *error);
+/* On each of the first `ranks` ranks: tells rank 0 whether an order succeeded, and if not, why.
+ * On rank 0 it returns whether all did. */
+bool px_verdict(const px_comm *comm, int ranks, bool ok, px_error *error);
 
 /* On each of the first `ranks` ranks: joins their results in a binomial tree, or else their errors,
  * of which the lowest rank's is kept. Returns the verdict of this rank's subtree. */

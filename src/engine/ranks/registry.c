@@ -59,7 +59,7 @@ px_object *px_object_create(px_registry *registry, const px_object_type *type, i
     for (int rank = ranks - 1; rank > 0; rank--) { /* the last may have the most to build */
         px_packet_send(description, comm, rank);
     }
-    if (px_verdicts_collect(comm, ranks, build_part(&head, description, error), error)) {
+    if (px_verdict(comm, ranks, build_part(&head, description, error), error)) {
         return registry->objects;
     }
     px_object_destroy(&head);
@@ -84,7 +84,7 @@ void px_registry_serve(px_registry *registry, const px_order *order) {
         px_error error = {0};
         px_packet description;
         px_packet_recv(&description, comm, 0);
-        px_verdict_send(comm, build_part(&head, &description, &error), &error);
+        px_verdict(comm, head.ranks, build_part(&head, &description, &error), &error);
     } else if (order->action == DESTROY) {
         free_part(link);
     } else if (*link) { /* always: an object that one rank failed to build gets no more orders */

@@ -84,11 +84,10 @@ static px_cached *choose_anew(cache *c, px_solver *solver, const px_executor_typ
         cached->cuts[i] = method->cuts[i];
     }
     cached->method.cuts = cached->cuts;
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     const bool chosen = type->choose(&finalists, solver, &cached->method, work, error);
     cached->selection =
         px_own(cached, chosen ? px_selection_create(solver, &finalists, work, error) : NULL);
-    px_finalists_free(&finalists);
     return px_if_complete(cached);
 }
 

@@ -90,8 +90,7 @@ px_object *px_executor_build(const px_object *head, px_packet *description, bool
     px_get(description, candidate, sizeof *candidate);
     candidate->type = type;
     candidate->recipe = px_own(e, px_alloc(1, candidate->recipe_bytes));
-    px_value base;
-    px_value_init(&base);
+    PX_VALUE(base);
     px_domain_init(&e->domain);
     if (candidate->recipe) {
         px_get(description, candidate->recipe, candidate->recipe_bytes);
@@ -102,7 +101,6 @@ px_object *px_executor_build(const px_object *head, px_packet *description, bool
     *ok = ((candidate->recipe && (!candidate->follows_paces || start_timing(e))) ||
            px_no_memory(error)) &&
           start_threads(e, error) && type->build(e, &base, error);
-    px_value_clear(&base);
     return &e->object;
 }
 
@@ -209,8 +207,7 @@ bool px_executor_review(px_executor *e) {
         return false;
     }
     px_executor_order(e, (px_order){.action = REPLAN});
-    for (int rank = 1; rank < e->object.ranks; rank++) {
-        px_send(&e->solver->world->fastest, rank, e->candidate.recipe, e->candidate.recipe_bytes);
-    }
+    px_broadcast(&e->solver->world->fastest, e->object.ranks, e->candidate.recipe,
+                 e->candidate.recipe_bytes);
     return true;
 }

@@ -59,16 +59,14 @@ static bool make_an_adder(subject *s) {
 
 static bool make_lanes(subject *s) {
     px_error error = {0};
-    px_lanes *lanes = px_lanes_create(s->lanes, &s->domain, &error);
+    px_lanes *lanes = px_lanes_create(s->lanes, &s->domain, NULL, &error);
     const bool made = made_or_said_why(lanes, &error);
     px_free(lanes);
     return made;
 }
 
 static bool make_a_comb_in_lanes(subject *s) {
-    px_lane_comb *comb = (s->domain.kind == PX_RESIDUES
-                              ? px_lane_comb_of_residues
-                              : px_lane_comb_of_points)(s->lanes, &s->domain, &s->comb, &s->poller);
+    px_lane_comb *comb = px_lane_comb_create(s->lanes, &s->domain, &s->comb, &s->poller);
     if (!comb) {
         return false;
     }

@@ -58,9 +58,8 @@ static void run_history(lane_batch *batch, const px_domain *like, redraw *draw) 
         }
         px_error error = {0};
         px_cancel cancel;
-        px_lanes *lanes = px_lanes_create(*kernel, like, &error);
+        px_lanes *lanes = px_lanes_create(*kernel, like, &cancel, &error);
         assert_ok(lanes, error);
-        px_lanes_watch(lanes, &cancel);
         size_t checked = 0;
         for (size_t call = 0; call < CALLS; call++) {
             const size_t count = 1 + below(&rng, call % 4 ? (size_t)(*kernel)->width : MOST);
@@ -139,8 +138,7 @@ static void check_comb(lane_batch *batch, const px_lanes_kernel *kernel, size_t 
     px_request *request = &batch->requests[0], *tooth = &batch->requests[1];
     px_cancel cancel = {0};
     px_poller poller = {&cancel, .interval = 5};
-    px_lane_comb *comb = (on_curve ? px_lane_comb_of_points
-                                   : px_lane_comb_of_residues)(kernel, domain, &shape, &poller);
+    px_lane_comb *comb = px_lane_comb_create(kernel, domain, &shape, &poller);
     assert_non_null(comb);
     tooth->domain = domain;
     px_value_set(&tooth->base, &request->base);

@@ -44,8 +44,7 @@ void px_point_add(px_value *r, const px_domain *curve, const px_value *p, const 
         px_value_set(r, p->infinity ? q : p);
         return;
     }
-    mpz_t slope, run, x;
-    mpz_inits(slope, run, x, NULL);
+    PX_INTEGERS(slope, run, x);
     line(slope, run, curve, p, q);
     if (mpz_sgn(run) == 0) {
         set_infinity(r);
@@ -65,14 +64,12 @@ void px_point_add(px_value *r, const px_domain *curve, const px_value *p, const 
         r->infinity = false;
         px_point_negate(r, curve, r);
     }
-    mpz_clears(slope, run, x, NULL);
 }
 
 void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, const mpz_t k) {
     mpz_t view;
     const mpz_srcptr magnitude = mpz_roinit_n(view, mpz_limbs_read(k), (mp_size_t)mpz_size(k));
-    px_value sum;
-    px_value_init(&sum);
+    PX_VALUE(sum);
     set_infinity(&sum);
     for (size_t i = px_bit_length(magnitude); i-- > 0 && !px_cancel_poll(px_curve_cancel);) {
         px_point_add(&sum, curve, &sum, &sum);
@@ -84,7 +81,6 @@ void px_point_multiply(px_value *r, const px_domain *curve, const px_value *p, c
         px_point_negate(&sum, curve, &sum);
     }
     px_value_set(r, &sum);
-    px_value_clear(&sum);
 }
 
 void px_value_combine(px_value *r, const px_domain *domain, const px_value *a, const px_value *b) {

@@ -8,25 +8,19 @@ const char *const px_subgroup_words[] = {"any", "check", "assume", NULL};
 
 void px_domain_init(px_domain *d) {
     *d = (px_domain){.kind = PX_RESIDUES};
-    mpz_inits(d->modulus, d->a, d->b, d->gx, d->gy, d->order, d->cofactor, NULL);
+    mpz_inits(PX_DOMAIN_NUMBERS(d), NULL);
 }
 
 void px_domain_clear(px_domain *d) {
-    mpz_clears(d->modulus, d->a, d->b, d->gx, d->gy, d->order, d->cofactor, NULL);
+    mpz_clears(PX_DOMAIN_NUMBERS(d), NULL);
 }
 
 void px_domain_set(px_domain *r, const px_domain *domain) {
-    r->kind = domain->kind;
-    memmove(r->name, domain->name, sizeof r->name);
-    r->has_generator = domain->has_generator;
-    mpz_set(r->modulus, domain->modulus);
-    mpz_set(r->a, domain->a);
-    mpz_set(r->b, domain->b);
-    mpz_set(r->gx, domain->gx);
-    mpz_set(r->gy, domain->gy);
-    mpz_set(r->order, domain->order);
-    mpz_set(r->cofactor, domain->cofactor);
-    r->subgroup = domain->subgroup;
+    const mpz_srcptr numbers[] = {PX_DOMAIN_NUMBERS(domain), NULL};
+    memmove(r, domain, offsetof(px_domain, modulus));
+    for (size_t i = 0; numbers[i]; i++) {
+        mpz_set(((mpz_ptr[]){PX_DOMAIN_NUMBERS(r)})[i], numbers[i]);
+    }
 }
 
 int px_domain_compare(const px_domain *a, const px_domain *b) {
@@ -67,8 +61,8 @@ int px_compare_sizes(const px_domain *a, const px_domain *b) {
 void px_domain_view(px_domain *r, const mpz_t modulus) {
     static mp_limb_t limb; /* never written */
     const mpz_t zero = MPZ_ROINIT_N(&limb, 0);
-    *r = (px_domain){PX_RESIDUES, "",      {*modulus}, {*zero}, {*zero},      false,
-                     {*zero},     {*zero}, {*zero},    {*zero}, PX_ANY_POINTS};
+    *r = (px_domain){
+        PX_RESIDUES, .modulus = {*modulus}, {*zero}, {*zero}, {*zero}, {*zero}, {*zero}, {*zero}};
 }
 
 size_t px_domain_bits(const px_domain *domain) {
@@ -123,6 +117,24 @@ void px_request_clear(px_request *request) {
     px_value_clear(&request->base);
     mpz_clear(request->k);
 }
+
+#define DEFINE_ALLOC(type, plural, ...)                                                            \
+    static void clear_##plural(void *items) {                                                      \
+        for (size_t i = 0; i < px_count_of(items); i++) {                                          \
+            type##_clear((__typeof__(type) *)items + i);                                           \
+        }                                                                                          \
+    }                                                                                              \
+    __typeof__(type) *px_alloc_##plural(size_t count) {                                            \
+        __typeof__(type) *items = px_alloc(count, sizeof *items);                                  \
+        for (size_t i = 0; items && i < count; i++) {                                              \
+            type##_init(&items[i], ##__VA_ARGS__);                                                 \
+        }                                                                                          \
+        return px_on_free(items, clear_##plural);                                                  \
+    }
+
+DEFINE_ALLOC(px_domain, domains)
+DEFINE_ALLOC(px_value, values)
+DEFINE_ALLOC(px_request, requests, NULL)
 
 size_t px_flat_limbs(const px_domain *domain) {
     const size_t n = px_limbs_for(px_domain_bits(domain));

@@ -15,13 +15,16 @@ extern const char *const px_subgroup_words[]; /* by value; ends with NULL */
 typedef struct {
     px_kind kind;
     char name[PX_NAME_SIZE]; /* a curve's main name; empty for residues */
-    mpz_t modulus;
-    mpz_t a, b;
     bool has_generator;
+    px_subgroup subgroup;
+    mpz_t modulus; /* the first of the numbers */
+    mpz_t a, b;
     mpz_t gx, gy;
     mpz_t order, cofactor; /* order * cofactor times any point is O; both 0 if unknown */
-    px_subgroup subgroup;
 } px_domain;
+
+#define PX_DOMAIN_NUMBERS(d)                                                                       \
+    (d)->modulus, (d)->a, (d)->b, (d)->gx, (d)->gy, (d)->order, (d)->cofactor
 
 /* A residue x, or a point. */
 typedef struct {
@@ -69,6 +72,23 @@ bool px_value_equal(const px_value *a, const px_value *b);
 
 void px_request_init(px_request *request, const px_domain *domain);
 void px_request_clear(px_request *request);
+
+/* Each declares an initialised local, which is cleared as its scope ends. */
+#define PX_LOCAL(type, name) __attribute__((cleanup(type##_clear))) type name
+#define PX_DOMAIN(name)                                                                            \
+    PX_LOCAL(px_domain, name);                                                                     \
+    px_domain_init(&(name))
+#define PX_VALUE(name)                                                                             \
+    PX_LOCAL(px_value, name);                                                                      \
+    px_value_init(&(name))
+#define PX_REQUEST(name, domain)                                                                   \
+    PX_LOCAL(px_request, name);                                                                    \
+    px_request_init(&(name), domain)
+
+/* As px_alloc, but each item is initialised, and px_free clears it. */
+px_domain *px_alloc_domains(size_t count);
+px_value *px_alloc_values(size_t count);
+px_request *px_alloc_requests(size_t count);
 
 /* The flat form of a reduced value, which groups load and store and ranks exchange. With
  * n = px_limbs_for(px_domain_bits(domain)), a residue is n limbs; a point is n limbs of x, n of y

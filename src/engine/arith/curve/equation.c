@@ -43,15 +43,13 @@ void px_gf_multiply(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t 
 }
 
 void px_gf_divide(mpz_t r, const px_domain *curve, const mpz_t a, const mpz_t b) {
-    mpz_t inverse;
-    mpz_init(inverse);
+    PX_INTEGERS(inverse);
     if (is_binary(curve)) {
         px_polynomial_invert(inverse, b, curve->modulus);
     } else {
         mpz_invert(inverse, b, curve->modulus);
     }
     px_gf_multiply(r, curve, a, inverse);
-    mpz_clear(inverse);
 }
 
 /* x^3 + ax + b, or x^3 + ax^2 + b. Neither r nor the scratch is x. */
@@ -85,30 +83,23 @@ bool px_curve_is_singular(const px_domain *curve) {
     if (is_binary(curve)) {
         return mpz_sgn(curve->b) == 0;
     }
-    mpz_t discriminant;
-    mpz_t square;
-    mpz_inits(discriminant, square, NULL);
+    PX_INTEGERS(discriminant, square);
     mpz_pow_ui(discriminant, curve->a, 3);
     mpz_mul_ui(discriminant, discriminant, 4);
     mpz_mul(square, curve->b, curve->b);
     mpz_addmul_ui(discriminant, square, 27);
-    const bool singular = mpz_divisible_p(discriminant, curve->modulus);
-    mpz_clears(discriminant, square, NULL);
-    return singular;
+    return mpz_divisible_p(discriminant, curve->modulus);
 }
 
 bool px_curve_y_bit(const px_domain *curve, const mpz_t x, const mpz_t y) {
     if (!is_binary(curve)) {
         return mpz_odd_p(y);
     }
-    mpz_t ratio;
-    mpz_init(ratio);
+    PX_INTEGERS(ratio);
     if (mpz_sgn(x)) {
         px_gf_divide(ratio, curve, y, x);
     }
-    const bool bit = mpz_odd_p(ratio);
-    mpz_clear(ratio);
-    return bit;
+    return mpz_odd_p(ratio);
 }
 
 bool px_curve_y_is_upper(const px_domain *curve, const mpz_t y) {
@@ -123,8 +114,8 @@ bool px_curve_y_is_upper(const px_domain *curve, const mpz_t y) {
  * sequence with Q = 1 and P = c t^2 - 2, where P - 2 is not a square. Its time does not depend on
  * the power of 2 in p - 1. */
 static void lucas_root(mpz_t r, const px_domain *curve, const mpz_t c) {
-    mpz_t t, trace, v[2]; /* v holds V(k) and V(k + 1), for the leading bits k of p */
-    mpz_inits(t, trace, v[0], v[1], NULL);
+    PX_INTEGERS(t, trace, low, high);
+    const mpz_ptr v[] = {low, high}; /* V(k) and V(k + 1), for the leading bits k of p */
     do {
         mpz_add_ui(t, t, 1);
         mpz_mul(trace, t, t);
@@ -142,7 +133,6 @@ static void lucas_root(mpz_t r, const px_domain *curve, const mpz_t c) {
         mpz_sub_ui(v[bit], v[bit], 2);
     }
     px_gf_divide(r, curve, v[0], t);
-    mpz_clears(t, trace, v[0], v[1], NULL);
 }
 
 /* y^2 = c. */
@@ -174,10 +164,7 @@ static void trace_one(mpz_t r, const px_domain *curve) {
 
 /* z^2 + z = c, which has roots when the trace of c is 0. z is not c. */
 static bool solve_quadratic(mpz_t z, const px_domain *curve, const mpz_t c) {
-    mpz_t tau;
-    mpz_t trace;
-    mpz_t term;
-    mpz_inits(tau, trace, term, NULL);
+    PX_INTEGERS(tau, trace, term);
     trace_one(tau, curve);
     const bool even = px_domain_bits(curve) % 2 == 0; /* otherwise tau is 1 */
     mpz_set(trace, c);
@@ -191,9 +178,7 @@ static bool solve_quadratic(mpz_t z, const px_domain *curve, const mpz_t c) {
         px_gf_add(z, curve, z, even ? term : trace);
         px_gf_add(trace, curve, trace, c);
     }
-    const bool solved = mpz_sgn(trace) == 0;
-    mpz_clears(tau, trace, term, NULL);
-    return solved;
+    return mpz_sgn(trace) == 0;
 }
 
 /* y^2 + xy = c. Overwrites c. */
@@ -218,11 +203,7 @@ static bool solve_binary(mpz_t y, const px_domain *curve, const mpz_t x, mpz_t c
 }
 
 bool px_curve_solve(mpz_t y, const px_domain *curve, const mpz_t x, bool bit) {
-    mpz_t c;
-    mpz_init(c);
+    PX_INTEGERS(c);
     right_side(c, curve, x, y);
-    const bool solved =
-        is_binary(curve) ? solve_binary(y, curve, x, c, bit) : solve_prime(y, curve, c, bit);
-    mpz_clear(c);
-    return solved;
+    return is_binary(curve) ? solve_binary(y, curve, x, c, bit) : solve_prime(y, curve, c, bit);
 }

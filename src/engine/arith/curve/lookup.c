@@ -35,8 +35,7 @@ static void set_parameters(px_domain *curve, const px_named_curve *named) {
 
 static void set_twist(px_domain *curve, const px_named_curve *named) {
     px_curve_lookup(curve, named->twist_of, 0, &(px_error){0});
-    mpz_t z;
-    mpz_init(z);
+    PX_INTEGERS(z);
     mpz_set_str(z, named->z, 16);
     const mpz_ptr numbers[] = {curve->gx, curve->gy, curve->a, curve->b};
     const int weights[] = {2, 3, 4, 6};
@@ -45,7 +44,6 @@ static void set_twist(px_domain *curve, const px_named_curve *named) {
             px_gf_multiply(numbers[i], curve, numbers[i], z);
         }
     }
-    mpz_clear(z);
 }
 
 /* Draws p, a and the point; b = y^2 - (x^2 + a) x puts the point on the curve. */

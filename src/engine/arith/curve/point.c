@@ -64,8 +64,7 @@ bool px_point_finish(px_value *point, px_y_rule *rule, const px_domain *curve, p
 }
 
 void px_point_random(px_value *point, const px_domain *curve, px_rng *rng) {
-    mpz_t size;
-    mpz_init(size);
+    PX_INTEGERS(size);
     px_gf_size(size, curve);
     point->infinity = true;
     for (int attempt = 0; point->infinity && attempt < RANDOM_ATTEMPTS; attempt++) {
@@ -83,5 +82,4 @@ void px_point_random(px_value *point, const px_domain *curve, px_rng *rng) {
         mpz_set(point->y, curve->gy);
         point->infinity = !curve->has_generator;
     }
-    mpz_clear(size);
 }

@@ -92,8 +92,7 @@ void px_polynomial_multiply(mpz_t r, const mpz_t a, const mpz_t b, const mpz_t f
  * for which factor * a = remainder mod f, so one shift and one addition serve both. */
 bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f) {
     const size_t width = px_bit_length(f);
-    mpz_t row, other, shifted;
-    mpz_inits(row, other, shifted, NULL);
+    PX_INTEGERS(row, other, shifted);
     mpz_mul_2exp(row, a, width);
     mpz_setbit(row, 0);
     mpz_mul_2exp(other, f, width);
@@ -106,7 +105,6 @@ bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f) {
     }
     const bool coprime = mpz_tstbit(row, width);
     mpz_fdiv_r_2exp(r, row, width);
-    mpz_clears(row, other, shifted, NULL);
     return coprime;
 }
 
@@ -114,10 +112,7 @@ bool px_polynomial_invert(mpz_t r, const mpz_t a, const mpz_t f) {
  * t^(2^d) - t for every proper divisor d of m. */
 bool px_polynomial_is_irreducible(const mpz_t f) {
     const size_t degree = px_bit_length(f) - 1;
-    mpz_t t;
-    mpz_t power;
-    mpz_t difference;
-    mpz_inits(t, power, difference, NULL);
+    PX_INTEGERS(t, power, difference);
     mpz_set_ui(t, 2);
     px_polynomial_reduce(t, t, f);
     mpz_set(power, t);
@@ -132,6 +127,5 @@ bool px_polynomial_is_irreducible(const mpz_t f) {
                                      : mpz_sgn(difference) == 0;
         }
     }
-    mpz_clears(t, power, difference, NULL);
     return irreducible;
 }

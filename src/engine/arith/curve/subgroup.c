@@ -55,11 +55,8 @@ bool px_point_check_subgroup(const px_domain *curve, const px_value *point, px_e
     if (point->infinity || !px_checks_subgroup(curve)) {
         return true;
     }
-    px_request test;
-    px_request_init(&test, curve);
+    PX_REQUEST(test, curve);
     px_subgroup_scalar(test.k, curve);
     px_point_multiply(&test.base, curve, point, test.k);
-    const bool inside = px_subgroup_holds(curve, test.k, point, &test.base, error);
-    px_request_clear(&test);
-    return inside;
+    return px_subgroup_holds(curve, test.k, point, &test.base, error);
 }

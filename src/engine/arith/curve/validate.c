@@ -57,8 +57,7 @@ static bool check_equation(px_domain *curve, px_error *error) {
 /* Bounds the number of points: exactly over a tiny field, otherwise by Hasse's q + 1 +- 2 sqrt(q).
  */
 static void bound_points(mpz_t least, mpz_t most, const px_domain *curve) {
-    mpz_t q, x, y;
-    mpz_inits(q, x, y, NULL);
+    PX_INTEGERS(q, x, y);
     px_gf_size(q, curve);
     if (px_domain_bits(curve) <= MAX_COUNTED_BITS) {
         for (mpz_set_ui(most, 1); mpz_cmp(x, q) < 0; mpz_add_ui(x, x, 1)) {
@@ -72,7 +71,6 @@ static void bound_points(mpz_t least, mpz_t most, const px_domain *curve) {
         mpz_sub(least, q, x);
         mpz_add(most, q, x);
     }
-    mpz_clears(q, x, y, NULL);
 }
 
 /* Turns the bounds on the count into bounds on the cofactor, which is filled in if only one value
@@ -96,26 +94,21 @@ static bool check_cofactor(px_domain *curve, mpz_t least, mpz_t most, px_error *
 }
 
 static bool order_kills(const px_domain *curve, const px_value *point) {
-    px_value product;
-    px_value_init(&product);
+    PX_VALUE(product);
     px_point_multiply(&product, curve, point, curve->order);
-    const bool killed = product.infinity;
-    px_value_clear(&product);
-    return killed;
+    return product.infinity;
 }
 
 /* Tries points times the cofactor. Sets *witness if one of them is finite. */
 static bool check_trial_points(const px_domain *curve, bool *witness, px_error *error) {
     px_rng rng = px_rng_make(0, 0);
-    px_value point;
-    px_value_init(&point);
+    PX_VALUE(point);
     bool killed = true;
     for (int i = 0; killed && i < TRIAL_POINTS; i++) {
         px_point_random(&point, curve, &rng);
         *witness = *witness || !point.infinity;
         killed = order_kills(curve, &point);
     }
-    px_value_clear(&point);
     return killed || px_bad_input(error, "the order or the cofactor is wrong: their product is "
                                          "not the number of points; correct or leave out both");
 }
@@ -124,20 +117,16 @@ static bool check_trial_points(const px_domain *curve, bool *witness, px_error *
  * only one multiple lies within the bounds, that multiple is the number. */
 static bool check_order(px_domain *curve, const px_value *generator, bool *proven,
                         px_error *error) {
-    mpz_t least, most;
-    mpz_inits(least, most, NULL);
+    PX_INTEGERS(least, most);
     bound_points(least, most, curve);
-    const bool possible = check_cofactor(curve, least, most, error);
-    const bool unique = mpz_cmp(least, most) == 0;
-    mpz_clears(least, most, NULL);
-    if (!possible) {
+    if (!check_cofactor(curve, least, most, error)) {
         return false;
     }
     if (!order_kills(curve, generator)) {
         return px_bad_input(error, "the order is wrong: that multiple of the generator is not "
                                    "infinity; correct it or leave it out");
     }
-    const bool provable = unique && px_is_prime(curve->order, px_curve_cancel);
+    const bool provable = mpz_cmp(least, most) == 0 && px_is_prime(curve->order, px_curve_cancel);
     bool witness = !generator->infinity;
     const bool passed = (provable && witness) || !mpz_sgn(curve->cofactor) ||
                         check_trial_points(curve, &witness, error);

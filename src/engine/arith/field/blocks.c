@@ -52,8 +52,7 @@ void px_negated_inverse(mp_limb_t *inverse, size_t t, const mpz_t m) {
     if (t == 1) {
         return;
     }
-    mpz_t room;
-    mpz_init(room);
+    PX_INTEGERS(room);
     mp_limb_t *low = mpz_limbs_write(room, 5 * t);
     mp_limb_t *product = low + t;
     mp_limb_t *correction = product + 2 * t;
@@ -67,5 +66,4 @@ void px_negated_inverse(mp_limb_t *inverse, size_t t, const mpz_t m) {
         mpn_mul_n(correction, product + known, inverse, gained);
         mpn_copyi(inverse + known, correction, gained);
     }
-    mpz_clear(room);
 }

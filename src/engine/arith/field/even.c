@@ -148,8 +148,7 @@ px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
     self->residue = self->inverse + n + 1;
     self->work = self->residue + n + 1;
     self->multiplier = self->work + n + 1;
-    mpz_t odd_part;
-    mpz_init(odd_part);
+    PX_INTEGERS(odd_part);
     mpz_fdiv_q_2exp(odd_part, modulus, twos);
     self->odd =
         mpz_cmp_ui(odd_part, 1) != 0 ? px_own(self, kernel->create(odd_part, config)) : NULL;
@@ -159,6 +158,5 @@ px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
     self->top_mask = twos ? GMP_NUMB_MAX >> (self->low_limbs * GMP_NUMB_BITS - twos) : 0;
     self->field.limbs = self->low_at + self->low_limbs;
     px_negated_inverse(self->inverse, self->low_limbs, odd_part);
-    mpz_clear(odd_part);
     return px_if_complete(self);
 }

@@ -58,15 +58,13 @@ px_lattice *px_lattice_create(void *owner, const mpz_t x, const mpz_t y, long tr
     if (!self) {
         return NULL;
     }
-    mpz_t rows[2][2], determinant, t, u;
-    mpz_init_set(rows[0][0], x);
-    mpz_init_set(rows[0][1], y);
-    mpz_inits(rows[1][0], rows[1][1], determinant, t, u, NULL);
-    mpz_mul_si(rows[1][0], y, -norm);
-    mpz_mul_si(rows[1][1], y, trace);
-    mpz_add(rows[1][1], rows[1][1], x);
-    mpz_mul(determinant, x, rows[1][1]);
-    mpz_submul(determinant, y, rows[1][0]);
+    PX_INTEGERS(wx, wy, determinant, t, u);
+    const mpz_srcptr rows[2][2] = {{x, y}, {wx, wy}};
+    mpz_mul_si(wx, y, -norm);
+    mpz_mul_si(wy, y, trace);
+    mpz_add(wy, wy, x);
+    mpz_mul(determinant, x, wy);
+    mpz_submul(determinant, y, wx);
     /* The quotients are off by less than 1/2 + 2^-64, which leaves as much of each row. */
     self->bits = 1;
     for (size_t j = 0; j < 2; j++) {
@@ -90,7 +88,6 @@ px_lattice *px_lattice_create(void *owner, const mpz_t x, const mpz_t y, long tr
             px_limbs_from_mpz(self->steps[i][j], MOST_LIMBS, u);
         }
     }
-    mpz_clears(rows[0][0], rows[0][1], rows[1][0], rows[1][1], determinant, t, u, NULL);
     return self;
 }
 

@@ -5,20 +5,12 @@
 #include "arith/group/adder.h"
 #include "arith/lanes/lanes.h"
 
-/* For a domain that the kernel takes, and its group. NULL if memory is short. */
-px_adder *px_lane_point_adder_create(const px_lanes_kernel *kernel, px_group *group,
-                                     const px_domain *curve);
-px_adder *px_lane_residue_adder_create(const px_lanes_kernel *kernel, px_group *group,
-                                       const px_domain *residues);
-
-/* The adder in these lanes, or the group's own if `kernel` is NULL. */
-static inline px_adder *px_lane_adder_create(const px_lanes_kernel *kernel, px_group *group,
-                                             const px_domain *domain) {
-    if (!kernel) {
-        return px_adder_create(group, domain);
-    }
-    return domain->kind == PX_RESIDUES ? px_lane_residue_adder_create(kernel, group, domain)
-                                       : px_lane_point_adder_create(kernel, group, domain);
-}
+/* The adder in these lanes, which take the domain, or the group's own if `kernel` is NULL. NULL if
+ * memory is short. */
+typedef px_adder *px_adder_maker(const px_lanes_kernel *kernel, px_group *group,
+                                 const px_domain *domain);
+px_adder_maker px_lane_adder_create;
+/* Its two kinds in lanes. */
+px_adder_maker px_lane_point_adder_create, px_lane_residue_adder_create;
 
 #endif

@@ -21,10 +21,11 @@ struct px_lane_comb {
 
 /* The kernel takes the domain, and the comb is not BGMW. NULL if out of memory. Release with
  * px_free. */
-px_lane_comb *px_lane_comb_of_residues(const px_lanes_kernel *kernel, const px_domain *domain,
-                                       const px_comb *comb, px_poller *poller);
-px_lane_comb *px_lane_comb_of_points(const px_lanes_kernel *kernel, const px_domain *domain,
-                                     const px_comb *comb, px_poller *poller);
+typedef px_lane_comb *px_comb_maker(const px_lanes_kernel *kernel, const px_domain *domain,
+                                    const px_comb *comb, px_poller *poller);
+px_comb_maker px_lane_comb_create;
+/* Its two kinds. */
+px_comb_maker px_lane_comb_of_residues, px_lane_comb_of_points;
 
 /* The words of one entry. */
 size_t px_lane_residue_words(const px_lanes_kernel *kernel, const px_domain *domain);

@@ -20,6 +20,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include "arith/lanes/adders.h"
+#include "arith/lanes/comb.h"
 #include "arith/lanes/kinds.h"
 #include "base/cpu.h"
 
@@ -70,7 +72,8 @@ const px_lanes_kernel px_lanes_portable = {.name = "lanes-portable",
                                            .takes = takes,
                                            .arithmetic = &px_arithmetic_portable};
 
-px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
+px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_cancel *cancel,
+                          px_error *error) {
     if (!kernel->takes(like)) {
         px_error_set(error, PX_BAD_INPUT,
                      "%s takes odd moduli of up to %d bits and prime curves of up to %d bits",
@@ -80,10 +83,25 @@ px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, 
     px_lanes *lanes = like->kind == PX_RESIDUES
                           ? px_lane_powers_create(kernel->arithmetic, px_domain_bits(like))
                           : px_lane_multiples_create(kernel->arithmetic, like);
-    if (!lanes) {
-        (void)px_no_memory(error);
+    if (lanes || px_no_memory(error)) {
+        lanes->poller.cancel = cancel;
     }
     return lanes;
+}
+
+px_lane_comb *px_lane_comb_create(const px_lanes_kernel *kernel, const px_domain *domain,
+                                  const px_comb *comb, px_poller *poller) {
+    return (domain->kind == PX_RESIDUES ? px_lane_comb_of_residues
+                                        : px_lane_comb_of_points)(kernel, domain, comb, poller);
+}
+
+px_adder *px_lane_adder_create(const px_lanes_kernel *kernel, px_group *group,
+                               const px_domain *domain) {
+    if (!kernel) {
+        return px_adder_create(group, domain);
+    }
+    return domain->kind == PX_RESIDUES ? px_lane_residue_adder_create(kernel, group, domain)
+                                       : px_lane_point_adder_create(kernel, group, domain);
 }
 
 size_t px_lanes_width(const px_lanes_kernel *kernel, const px_domain *like, size_t count) {
@@ -94,10 +112,6 @@ size_t px_lanes_width(const px_lanes_kernel *kernel, const px_domain *like, size
         }
     }
     return (size_t)kernel->width;
-}
-
-void px_lanes_watch(px_lanes *lanes, px_cancel *cancel) {
-    lanes->poller.cancel = cancel;
 }
 
 /* A register takes as long as its longest request, so like goes with like, and the shortest go into

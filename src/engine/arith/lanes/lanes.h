@@ -33,15 +33,14 @@ extern const px_lanes_kernel *const px_lanes_kernels[];
 extern const px_lanes_kernel px_lanes_portable;
 
 /* For this curve, or for any moduli that the kernel takes and that have as many bits as this one or
- * fewer. The caller checks the kernel's features. `like` is not kept. Release with px_free. */
-px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_error *error);
+ * fewer. The caller checks the kernel's features. `like` is not kept. Unless `cancel` is NULL, a
+ * run polls it about once a millisecond, and once it is cancelled returns early with arbitrary
+ * results. Release with px_free. */
+px_lanes *px_lanes_create(const px_lanes_kernel *kernel, const px_domain *like, px_cancel *cancel,
+                          px_error *error);
 
 /* The lanes of the register that a run's last `count` requests take, for 1 <= count <= width. */
 size_t px_lanes_width(const px_lanes_kernel *kernel, const px_domain *like, size_t count);
-
-/* From now on a run polls `cancel` about once a millisecond, and once it is cancelled returns early
- * with arbitrary results. NULL, as at first, lets every run finish. */
-void px_lanes_watch(px_lanes *lanes, px_cancel *cancel);
 
 /* results[i] = base^k or k * base, for 1 <= count <= PX_LANES_MAX_REQUESTS reduced requests: the
  * base is canonical, and k >= 0 has any length. A result may be its own request's base.

@@ -36,7 +36,7 @@ enum { ENTRY_X, ENTRY_BETA_X, ENTRY_W, ENTRY_MINUS_W, ENTRY_PARTS };
 
 typedef struct {
     px_lanes lanes;
-    px_domain domain;
+    px_domain *domain;
     px_lane_curve curve;
     const px_lattice *lattice; /* NULL without the endomorphism */
     px_lane_element beta;
@@ -144,7 +144,7 @@ static void multiply(lane_multiples *m, register_state *state, px_lane_element *
 static void split_scalars(const lane_multiples *m, register_state *state) {
     const size_t half_bits = m->lattice ? px_lattice_bits(m->lattice) : 0;
     const bool pays =
-        m->lattice && 4 * state->bits > 5 * half_bits && state->bits <= px_scalar_bits(&m->domain);
+        m->lattice && 4 * state->bits > 5 * half_bits && state->bits <= px_scalar_bits(m->domain);
     state->parts = 1 + pays;
     state->bits = pays ? half_bits : state->bits;
     for (size_t lane = 0; pays && lane < m->curve.field.arithmetic->width; lane++) {
@@ -205,25 +205,20 @@ static uint64_t run(px_lanes *lanes, px_value *const *results, const px_request 
 }
 
 static uint64_t length_of(const px_lanes *lanes, const px_request *request) {
-    const px_domain *curve = &((const lane_multiples *)lanes)->domain;
+    const px_domain *curve = ((const lane_multiples *)lanes)->domain;
     const bool taken = !request->base.infinity && px_compare_groups(request->domain, curve) == 0;
     return taken ? px_bit_length(request->k) : 0;
-}
-
-static void clear(void *lanes) {
-    px_domain_clear(&((lane_multiples *)lanes)->domain);
 }
 
 px_lanes *px_lane_multiples_create(const px_lane_arithmetic *arithmetic, const px_domain *curve) {
     const size_t registers = PX_LANES_MAX_REQUESTS / arithmetic->width;
     lane_multiples *m = px_alloc(1, sizeof *m + registers * sizeof *m->registers);
-    if (!m) {
+    px_domain *own = px_own(m, px_alloc_domains(1));
+    if (!px_if_complete(m)) {
         return NULL;
     }
     m->lanes = (px_lanes){length_of, run, arithmetic, {.interval = POLL_WINDOWS}};
-    px_on_free(m, clear);
-    px_domain_init(&m->domain);
-    px_domain_set(&m->domain, curve);
+    px_domain_set(m->domain = own, curve);
     px_lane_curve_init(&m->curve, arithmetic, curve);
     PX_LANE_INTEGER(beta);
     m->lattice = px_glv_create(m, beta, curve);

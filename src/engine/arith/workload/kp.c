@@ -33,11 +33,9 @@ static void reduce(px_request *task, const px_request *request) {
     }
     mpz_abs(task->k, request->k);
     if (mpz_sgn(curve->order) > 0 && mpz_cmp(task->k, curve->order) >= 0) {
-        mpz_t points;
-        mpz_init(points);
+        PX_INTEGERS(points);
         px_scalar_modulus(points, curve);
         mpz_mod(task->k, task->k, points);
-        mpz_clear(points);
     }
 }
 

@@ -2,12 +2,9 @@
 #include "arith/workload/workload.h"
 
 static bool check_inverse(const px_request *request, px_error *error) {
-    mpz_t common;
-    mpz_init(common);
+    PX_INTEGERS(common);
     mpz_gcd(common, request->base.x, request->domain->modulus);
-    const bool coprime = mpz_cmp_ui(common, 1) == 0;
-    mpz_clear(common);
-    return coprime ||
+    return mpz_cmp_ui(common, 1) == 0 ||
            px_bad_input(error,
                         "a negative exponent needs the base's inverse, and it has no inverse: "
                         "the base and the modulus share a factor");

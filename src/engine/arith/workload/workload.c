@@ -2,15 +2,13 @@
 
 void px_reference(px_value *answer, const px_workload *workload, const px_request *request,
                   size_t repeat) {
-    px_request next;
-    px_request_init(&next, request->domain);
+    PX_REQUEST(next, request->domain);
     mpz_set(next.k, request->k);
     px_value_set(answer, &request->base);
     for (size_t i = 0; i < repeat; i++) {
         px_value_set(&next.base, answer);
         workload->reference(answer, &next);
     }
-    px_request_clear(&next);
 }
 
 bool px_check_length(const char *what, const mpz_t x, size_t most_bits, px_error *error) {

@@ -1,5 +1,4 @@
 /* Calls into a library: from the engine's types to those of parexp_contender.h, and back. */
-#include <string.h>
 
 #include "arith/curve/curve.h"
 #include "base/clock.h"
@@ -60,9 +59,8 @@ bool px_library_gets_parts(const px_library *library, const px_library_work *wor
 struct px_termwise {
     const px_domain *domain;
     char name[128];
-    size_t batch;
-    size_t given;      /* the results before the first that failed */
-    px_value values[]; /* the results, and then one term */
+    size_t given;     /* the results before the first that failed */
+    px_value *values; /* one term, and then the results; they own this */
 };
 
 static void open_state(px_instance *instance, const px_library_work *work,
@@ -81,17 +79,14 @@ static void open_termwise(px_instance *instance, const px_library_work *work, pa
     offer.batch *= offer.terms;
     offer.terms = 1;
     open_state(instance, work, &offer);
-    struct px_termwise *t = instance->state && !instance->routine.x_only
-                                ? px_alloc(1, sizeof *t + (work->batch + 1) * sizeof *t->values)
-                                : NULL;
-    if (!t) {
+    px_value *values =
+        instance->state && !instance->routine.x_only ? px_alloc_values(1 + work->batch) : NULL;
+    struct px_termwise *t = px_own(values, px_alloc(1, sizeof *t));
+    if (!px_if_complete(values)) {
         px_instance_close(instance);
         return;
     }
-    *t = (struct px_termwise){work->domain, .batch = work->batch};
-    for (size_t i = 0; i <= t->batch; i++) {
-        px_value_init(&t->values[i]);
-    }
+    *t = (struct px_termwise){work->domain, .values = values};
     snprintf(t->name, sizeof t->name, "%.100s, term by term",
              instance->routine.name ? instance->routine.name : "one call");
     instance->routine.name = t->name;
@@ -119,8 +114,7 @@ bool px_instance_open(px_instance *instance, const px_library *library,
     if (lacks & ~(unsigned)PAREXP_SUMS) {
         return false;
     }
-    px_domain standard;
-    px_domain_init(&standard);
+    PX_DOMAIN(standard);
     const bool is_standard = px_standard_curve(&standard, domain);
     if (work->workload == &px_kp) {
         describe_curve(&offer, is_standard ? &standard : domain);
@@ -139,7 +133,6 @@ bool px_instance_open(px_instance *instance, const px_library *library,
                (library->origin == PX_CONTENDER || !is_too_slow_without_buckets(&offer))) {
         open_termwise(instance, work, offer);
     }
-    px_domain_clear(&standard);
     return instance->state != NULL;
 }
 
@@ -149,10 +142,7 @@ void px_instance_close(px_instance *instance) {
         instance->calls.close(instance->state);
         set_running(instance, false);
     }
-    for (size_t i = 0; instance->termwise && i <= instance->termwise->batch; i++) {
-        px_value_clear(&instance->termwise->values[i]);
-    }
-    px_free(instance->termwise);
+    px_free(instance->termwise ? instance->termwise->values : NULL);
     *instance = (px_instance){0};
 }
 
@@ -189,8 +179,8 @@ static bool fetch_one(const px_instance *instance, size_t index, px_value *resul
 
 static bool add_up_terms(const px_instance *instance, size_t index) {
     struct px_termwise *t = instance->termwise;
-    px_value *total = &t->values[index];
-    px_value *term = &t->values[t->batch];
+    px_value *total = &t->values[1 + index];
+    px_value *term = t->values;
     /* A wrong point would not be safe to add. */
     const bool trusted =
         t->domain->kind == PX_RESIDUES || instance->library->origin != PX_CONTENDER;
@@ -223,6 +213,6 @@ bool px_instance_fetch(const px_instance *instance, size_t index, px_value *resu
     if (!t) {
         return fetch_one(instance, index, result);
     }
-    px_value_set(result, &t->values[index]);
+    px_value_set(result, &t->values[1 + index]);
     return index < t->given;
 }

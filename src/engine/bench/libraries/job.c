@@ -154,7 +154,7 @@ px_object *px_library_job_create(px_registry *registry, const px_library *librar
         return NULL;
     }
     order(job, 1, ranks, OPEN, true);
-    if (!px_verdicts_collect(&job->world->fastest, ranks, open_members(job, error), error)) {
+    if (!px_verdict(&job->world->fastest, ranks, open_members(job, error), error)) {
         px_object_destroy(&job->object);
         return NULL;
     }
@@ -169,7 +169,7 @@ void px_library_job_load(px_object *object, const px_request *requests, size_t c
     const size_t terms = job->work.terms;
     job->count = count;
     for (int rank = 1; rank < job->ranks && !job->collective; rank++) {
-        px_packet packet = {0};
+        PX_SCOPED(px_packet, packet);
         for (size_t i = first_of(job, rank, 0) * terms; i < first_of(job, rank + 1, 0) * terms;
              i++) {
             const px_request *term = &requests[i];
@@ -179,7 +179,6 @@ void px_library_job_load(px_object *object, const px_request *requests, size_t c
         }
         order(job, rank, rank + 1, LOAD, false);
         px_packet_send(&packet, &job->world->fastest, rank);
-        px_packet_free(&packet);
     }
     for (int member = 0; member < job->threads; member++) {
         for (size_t i = 0; i < own_count(job, member) * terms; i++) {
@@ -191,10 +190,8 @@ void px_library_job_load(px_object *object, const px_request *requests, size_t c
 
 static void serve_load(library_job *job) {
     px_packet packet;
-    px_domain domain; /* a library is given only the modulus of each request */
-    px_request request;
-    px_domain_init(&domain);
-    px_request_init(&request, &domain);
+    PX_DOMAIN(domain); /* a library is given only the modulus of each request */
+    PX_REQUEST(request, &domain);
     px_packet_recv(&packet, &job->world->fastest, 0);
     for (int member = 0; member < job->threads && !packet.failed; member++) {
         for (size_t i = 0; i < own_count(job, member) * job->work.terms; i++) {
@@ -205,8 +202,6 @@ static void serve_load(library_job *job) {
         }
     }
     px_packet_free(&packet);
-    px_request_clear(&request);
-    px_domain_clear(&domain);
 }
 
 /* ---- Running ---- */
@@ -253,16 +248,11 @@ double px_library_job_run(px_object *object, bool timed, double *waits) {
     library_job *job = (library_job *)object;
     const px_comm *comm = &job->world->fastest;
     const int signalled = job->collective ? 1 : job->ranks;
-    char signal = 0;
     order(job, 1, job->ranks, RUN, timed);
     wake_threads(job);
-    for (int rank = 1; rank < job->ranks; rank++) {
-        px_recv(comm, rank, &signal, sizeof signal);
-    }
+    px_verdict(comm, job->ranks, true, NULL);
     job->start = px_now();
-    for (int rank = 1; rank < signalled; rank++) {
-        px_send(comm, rank, &signal, sizeof signal);
-    }
+    px_broadcast(comm, signalled, &(char){0}, 1);
     *waits += run_here(job);
     for (int rank = 1; rank < signalled; rank++) {
         double theirs = 0;
@@ -276,11 +266,10 @@ double px_library_job_run(px_object *object, bool timed, double *waits) {
 
 static void serve_run(library_job *job, bool timed) {
     const px_comm *comm = &job->world->fastest;
-    char signal = 0;
     wake_threads(job);
-    px_send(comm, 0, &signal, sizeof signal);
+    px_verdict(comm, job->ranks, true, NULL);
     if (!job->collective) {
-        px_recv(comm, 0, &signal, sizeof signal);
+        px_broadcast(comm, job->ranks, &(char){0}, 1);
     }
     job->start = px_now();
     const double waits = run_here(job);
@@ -295,8 +284,7 @@ static void serve_run(library_job *job, bool timed) {
 /* This rank's results, each after a flag that tells whether the library gave it. */
 static px_packet pack_results(const library_job *job) {
     px_packet packet = {0};
-    px_value result;
-    px_value_init(&result);
+    PX_VALUE(result);
     for (int member = 0; member < job->threads; member++) {
         for (size_t i = 0; i < own_count(job, member); i++) {
             const bool given = px_instance_fetch(&job->members[member].instance, i, &result);
@@ -304,7 +292,6 @@ static px_packet pack_results(const library_job *job) {
             px_put_value(&packet, &result);
         }
     }
-    px_value_clear(&result);
     return packet;
 }
 
@@ -335,7 +322,7 @@ static void serve(px_object *object, const px_order *given) {
     px_error error = {0};
     job->count = given->count;
     if (given->action == OPEN) {
-        px_verdict_send(&job->world->fastest, open_members(job, &error), &error);
+        px_verdict(&job->world->fastest, job->ranks, open_members(job, &error), &error);
     } else if (given->action == LOAD) {
         serve_load(job);
     } else if (given->action == RUN) {

@@ -52,15 +52,13 @@ bool px_library_is_chosen(const char *name) {
 
 static bool leads(const px_known_library *library, const px_library_work *work) {
     const size_t bits = px_domain_bits(work->domain);
-    px_domain standard;
-    px_domain_init(&standard);
+    PX_DOMAIN(standard);
     const bool fits = work->workload == &px_kp
                           ? library->curves && px_standard_curve(&standard, work->domain) &&
                                 strstr(library->curves, standard.name)
                           : (work->workload == &px_modexp || library->modmul) &&
                                 ((library->rsa && work->factors) ||
                                  (bits >= library->bits[0] && bits <= library->bits[1]));
-    px_domain_clear(&standard);
     return fits && work->batch * work->terms >= library->least_terms;
 }
 

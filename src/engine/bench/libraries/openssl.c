@@ -240,9 +240,7 @@ static void load(void *opened, size_t index, const parexp_term *term) {
 
 static void load_trial(openssl_state *state, const parexp_work *work) {
     px_rng rng = px_rng_make(1, 0);
-    mpz_t x;
-    mpz_t k;
-    mpz_inits(x, k, NULL);
+    PX_INTEGERS(x, k);
     px_rng_below(x, &rng, work->modulus);
     const size_t most = work->bits <= 2048 ? work->bits : TRIAL_EXPONENT_BITS;
     px_rng_exact_bits(k, &rng, PX_MAX(1, PX_MIN(work->exponent_bits, most)));
@@ -250,7 +248,6 @@ static void load_trial(openssl_state *state, const parexp_work *work) {
     for (size_t i = 0; i < PX_MIN(state->count, 2); i++) {
         load(state, i, &term);
     }
-    mpz_clears(x, k, NULL);
 }
 
 static void choose_routine(openssl_state *state, const parexp_work *work) {
@@ -279,8 +276,7 @@ static void choose_routine(openssl_state *state, const parexp_work *work) {
 
 static bool open_key(openssl_state *state, const parexp_work *work) {
     BIGNUM **key = state->key;
-    mpz_t part;
-    mpz_init(part);
+    PX_INTEGERS(part);
     bool ok = true;
     for (int i = 0; ok && i < RSA_PARTS; i++) {
         get_rsa_part(part, work, i);
@@ -288,7 +284,6 @@ static bool open_key(openssl_state *state, const parexp_work *work) {
              (i > RSA_Q || ((state->halves[i] = BN_MONT_CTX_new()) &&
                             BN_MONT_CTX_set(state->halves[i], key[i], state->context)));
     }
-    mpz_clear(part);
     return ok &&
            BN_to_montgomery(key[RSA_Q_INVERSE], key[RSA_Q_INVERSE], *state->halves, state->context);
 }

@@ -61,12 +61,10 @@ static void write_octets(unsigned char *octets, const mpz_t x) {
 static void load(void *opened, size_t index, const parexp_term *term) {
     secp256k1_state *state = opened;
     secp256k1_slot *slot = &state->slots[index];
-    mpz_t k;
-    mpz_init(k);
+    PX_INTEGERS(k);
     mpz_mod(k, term->k, state->order);
     write_octets(slot->k, k);
     slot->infinity = term->infinity || mpz_sgn(k) == 0;
-    mpz_clear(k);
 
     unsigned char octets[POINT_OCTETS] = {SECP256K1_TAG_PUBKEY_UNCOMPRESSED};
     write_octets(octets + 1, term->x);

@@ -8,16 +8,13 @@ enum { BLOCK = 64, ROUNDS = 64, WORDS = 8 };
 
 /* The standard's constants: the first 32 bits of the fractional parts of the primes' roots. */
 static void roots_of_primes(uint32_t *words, size_t count, unsigned long degree) {
-    mpz_t prime;
-    mpz_t root;
-    mpz_inits(prime, root, NULL);
+    PX_INTEGERS(prime, root);
     for (size_t i = 0; i < count; i++) {
         mpz_nextprime(prime, prime);
         mpz_mul_2exp(root, prime, 32 * degree);
         mpz_root(root, root, degree);
         words[i] = (uint32_t)mpz_get_ui(root);
     }
-    mpz_clears(prime, root, NULL);
 }
 
 static uint32_t rotate(uint32_t x, int n) {

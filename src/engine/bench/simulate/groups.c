@@ -177,34 +177,20 @@ static void twist_rows(px_adder *adder, mp_ptr images, mp_srcptr rows, size_t co
     ADDER_CALL("twist", twist, images, rows, count);
 }
 
-static px_adder *charge_adder(px_adder *adder, const px_domain *domain, const char *kernel) {
-    charged_adder *self = px_own(adder, px_alloc(1, sizeof *self));
-    if (!px_if_complete(adder)) {
-        return NULL;
-    }
-    px_subject_init(&self->subject, domain, "adder on %s", kernel);
-    self->real = adder->ops;
-    self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload, twist_rows};
-    adder->ops = &self->ops;
-    return adder;
-}
-
-/* The adder of residues only calls its group, which is charged already. */
-PX_WRAP(px_adder *, px_adder_create)(px_group *group, const px_domain *domain) {
+/* A group's own adder of residues only calls that group, which is charged already. */
+PX_WRAP(px_adder *, px_lane_adder_create)
+(const px_lanes_kernel *kernel, px_group *group, const px_domain *domain) {
+    const bool wanted = kernel || (domain->kind != PX_RESIDUES && group->ops->load == load);
     px_adder *adder =
-        PX_CHARGE(px_routine_named("create an adder"), 1, PX_REAL(px_adder_create)(group, domain));
-    return domain->kind == PX_RESIDUES || group->ops->load != load
-               ? adder
-               : charge_adder(adder, domain, ((charged_group *)group->ops)->subject.name);
-}
-
-#define WRAP_LANE_ADDER(create)                                                                    \
-    PX_WRAP(px_adder *, create)                                                                    \
-    (const px_lanes_kernel *kernel, px_group *group, const px_domain *domain) {                    \
-        px_adder *adder = PX_CHARGE(px_routine_named("create an adder on %s", kernel->name), 1,    \
-                                    PX_REAL(create)(kernel, group, domain));                       \
-        return charge_adder(adder, domain, kernel->name);                                          \
+        PX_CHARGE(px_routine_named("create an adder on %s", kernel ? kernel->name : "a group"), 1,
+                  PX_REAL(px_lane_adder_create)(kernel, group, domain));
+    charged_adder *self = wanted ? px_own(adder, px_alloc(1, sizeof *self)) : NULL;
+    if (self) {
+        px_subject_init(&self->subject, domain, "adder on %s",
+                        kernel ? kernel->name : ((charged_group *)group->ops)->subject.name);
+        self->real = adder->ops;
+        self->ops = (px_adder_ops){load_rows, add_rows, IF_PRESENT(negate), unload, twist_rows};
+        adder->ops = &self->ops;
     }
-
-WRAP_LANE_ADDER(px_lane_point_adder_create)
-WRAP_LANE_ADDER(px_lane_residue_adder_create)
+    return px_if_complete(adder);
+}

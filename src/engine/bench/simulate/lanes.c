@@ -15,7 +15,7 @@ typedef struct {
 } charged_lanes;
 
 PX_WRAP(px_lanes *, px_lanes_create)
-(const px_lanes_kernel *kernel, const px_domain *like, px_error *error) {
+(const px_lanes_kernel *kernel, const px_domain *like, px_cancel *cancel, px_error *error) {
     charged_lanes *self = px_must_allocate(sizeof *self);
     *self = (charged_lanes){.width = (size_t)kernel->width, .on_curve = like->kind != PX_RESIDUES};
     for (size_t left = 1; left < self->width; left++) {
@@ -23,13 +23,9 @@ PX_WRAP(px_lanes *, px_lanes_create)
     }
     px_subject_init(&self->subject, like, "%s", kernel->name);
     self->real = PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
-                           PX_REAL(px_lanes_create)(kernel, like, error));
+                           PX_REAL(px_lanes_create)(kernel, like, cancel, error));
     px_own(self, self->real);
     return px_if_complete(self);
-}
-
-PX_WRAP(void, px_lanes_watch)(px_lanes *lanes, px_cancel *cancel) {
-    PX_REAL(px_lanes_watch)(((charged_lanes *)lanes)->real, cancel);
 }
 
 /* The unit is one bit of the scalars in one register. The class goes by the scalars' length. */
@@ -93,9 +89,8 @@ static uint64_t multiply(px_lane_comb *comb, px_value *const *results, const mp_
                         self->real->multiply(self->real, results, scalars, count));
 }
 
-static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
-                                 const px_lanes_kernel *kernel, const px_domain *domain,
-                                 const px_comb *comb, px_poller *poller) {
+PX_WRAP(px_lane_comb *, px_lane_comb_create)
+(const px_lanes_kernel *kernel, const px_domain *domain, const px_comb *comb, px_poller *poller) {
     charged_comb *self = px_must_allocate(sizeof *self);
     *self = (charged_comb){{fill, multiply},
                            .width = (size_t)kernel->width,
@@ -103,18 +98,8 @@ static px_lane_comb *charge_comb(__typeof__(px_lane_comb_of_points) *create,
                            .on_curve = domain->kind != PX_RESIDUES};
     px_subject_init(&self->subject, domain, "%s, comb of %zu x %u teeth x %zu", kernel->name,
                     comb->blocks, comb->teeth, comb->spacing);
-    self->real =
-        PX_CHARGE(px_routine_of(&self->subject, "create"), 1, create(kernel, domain, comb, poller));
+    self->real = PX_CHARGE(px_routine_of(&self->subject, "create"), 1,
+                           PX_REAL(px_lane_comb_create)(kernel, domain, comb, poller));
     px_own(self, self->real);
     return px_if_complete(self);
 }
-
-#define WRAP_COMB(create)                                                                          \
-    PX_WRAP(px_lane_comb *, create)                                                                \
-    (const px_lanes_kernel *kernel, const px_domain *domain, const px_comb *comb,                  \
-     px_poller *poller) {                                                                          \
-        return charge_comb(PX_REAL(create), kernel, domain, comb, poller);                         \
-    }
-
-WRAP_COMB(px_lane_comb_of_points)
-WRAP_COMB(px_lane_comb_of_residues)

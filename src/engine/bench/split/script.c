@@ -147,11 +147,9 @@ bool px_split_choose(px_finalists *finalists, px_solver *solver, px_method metho
         return ok;
     }
     px_script trial = {.recipe = finalists->list->recipe};
-    mpz_t scalar;
-    mpz_init(scalar);
+    PX_INTEGERS(scalar);
     mpz_setbit(scalar, trial.recipe->query.bits - 1);
     ok = px_script_add(&trial, scalar, error);
-    mpz_clear(scalar);
     px_script_free(&trial);
     if (ok && !trial.reads_scalar) {
         keep_first_ranks(finalists->list, trial.ranks);

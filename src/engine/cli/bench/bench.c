@@ -98,7 +98,7 @@ static bool run_bench(const px_invocation *call, px_error *error) {
     const bool read = call->world->rank != 0 ||
                       (px_arg_grid(&config.grid, &call->args, call->world->size, error) &&
                        read_config(&config, &call->args, error));
-    px_stop_watch();
+    px_stop_watch(false);
     const bool ok = px_world_agree(call->world, read, error) && read_disable(call, error) &&
                     read_contenders(call, &config.grid, error) &&
                     px_bench(call->solver, &config, error);

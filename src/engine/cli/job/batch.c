@@ -29,7 +29,6 @@ struct px_rows {
     size_t *owners; /* for each request, its row */
     size_t owner_capacity;
     px_value *results;
-    size_t result_count, result_capacity;
     px_string kept, causes;
     size_t limbs, long_limbs;
     size_t reached; /* the end of the latest piece */
@@ -38,15 +37,13 @@ struct px_rows {
 };
 
 static void clear_results(px_rows *b) {
-    while (b->result_count > 0) {
-        px_value_clear(&b->results[--b->result_count]);
-    }
+    px_free(b->results);
+    b->results = NULL;
 }
 
 static void clear(void *rows) {
     px_rows *b = rows;
-    clear_results(b);
-    free(b->results);
+    px_free(b->results);
     free(b->rows);
     free(b->owners);
     px_string_free(&b->kept);
@@ -257,11 +254,11 @@ static bool compute_batch(px_rows *b, px_report *report, px_error *error) {
     problem.requests = requests->items;
     problem.terms = requests->count;
     problem.count = problem.operation->combines ? requests->count > 0 : requests->count;
-    if (!px_make_room(&b->results, &b->result_capacity, problem.count, sizeof *b->results, error)) {
-        return false;
-    }
-    while (b->result_count < problem.count) {
-        px_value_init(&b->results[b->result_count++]);
+    if (problem.count > px_count_of(b->results)) {
+        clear_results(b);
+        if (!(b->results = px_alloc_values(problem.count))) {
+            return px_no_memory(error);
+        }
     }
     for (size_t i = 0; b->causes.length && i < requests->count; i++) {
         if (b->rows[b->owners[i]].cause) { /* refused after it was added; it must change no sum */
@@ -332,13 +329,11 @@ static bool write_answers(px_string *out, const px_rows *b, px_error *error) {
 }
 
 static bool add_value(px_string *sum, px_value *value, const px_domain *domain, px_error *error) {
-    px_value earlier;
-    px_value_init(&earlier);
+    PX_VALUE(earlier);
     if (sum->length) {
         px_unflatten(&earlier, domain, (mp_limb_t *)sum->data);
         px_value_combine(value, domain, value, &earlier);
     }
-    px_value_clear(&earlier);
     const size_t bytes = px_flat_limbs(domain) * sizeof(mp_limb_t);
     const bool ok = px_make_room(&sum->data, &sum->capacity, bytes, 1, error);
     if (ok) {
@@ -352,12 +347,9 @@ bool px_add_sums(px_string *sum, const px_string *part, const px_domain *domain,
     if (part->length == 0) {
         return true;
     }
-    px_value value;
-    px_value_init(&value);
+    PX_VALUE(value);
     px_unflatten(&value, domain, (const mp_limb_t *)part->data);
-    const bool ok = add_value(sum, &value, domain, error);
-    px_value_clear(&value);
-    return ok;
+    return add_value(sum, &value, domain, error);
 }
 
 bool px_rows_compute(px_rows *b, size_t first, size_t end, px_report *report, px_string *answers,

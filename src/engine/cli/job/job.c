@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -115,7 +114,7 @@ static bool prepare(px_file_job *job, px_error *error) {
     px_world_broadcast(world, &job->plan, sizeof job->plan);
     job->input.hashes = job->plan.resumable;
     if (job->plan.resumable) {
-        job->plan.scans ? px_stop_watch() : px_stop_watch_waking();
+        px_stop_watch(!job->plan.scans);
     }
     if (job->plan.resumable && first) {
         px_stop_watch_file();
@@ -190,9 +189,8 @@ static bool write_sum(px_file_job *job, px_error *error) {
         return false;
     }
     const px_domain *domain = &requests->first;
-    px_value sum;
-    px_string text = {0};
-    px_value_init(&sum);
+    PX_SCOPED(px_string, text);
+    PX_VALUE(sum);
     sum.infinity = domain->kind != PX_RESIDUES;
     mpz_set_ui(sum.x, !sum.infinity && mpz_cmp_ui(domain->modulus, 1) > 0);
     if (reach->sum.length) {
@@ -201,8 +199,6 @@ static bool write_sum(px_file_job *job, px_error *error) {
     const bool ok = px_value_write(&text, &sum, domain, requests->format, '\n', error) &&
                     px_output_write(job->answers, &text, 0, error);
     reach->answers = text.length;
-    px_string_free(&text);
-    px_value_clear(&sum);
     return ok;
 }
 

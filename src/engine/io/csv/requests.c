@@ -220,14 +220,11 @@ static bool could_hold_point(const char *cell, const char *next, const px_domain
         }
     }
     char pair[256];
-    px_value point;
     px_error ignored = {0};
-    px_value_init(&point);
+    PX_VALUE(point);
     snprintf(pair, sizeof pair, "%s,%s", cell, next);
-    const bool could = (strlen(cell) > 2 && px_point_parse(&point, curve, cell, hex, &ignored)) ||
-                       (*next && px_point_parse(&point, curve, pair, hex, &ignored));
-    px_value_clear(&point);
-    return could;
+    return (strlen(cell) > 2 && px_point_parse(&point, curve, cell, hex, &ignored)) ||
+           (*next && px_point_parse(&point, curve, pair, hex, &ignored));
 }
 
 /* A file without a point's column means the generator, unless another column may be the point. */

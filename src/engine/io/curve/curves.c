@@ -87,13 +87,11 @@ static bool read_polynomial(mpz_t polynomial, const curve_file *file) {
     }
     bool ok = read_exponents(polynomial, file);
     if (ok && has(file, POLYNOMIAL)) {
-        mpz_t stated;
-        mpz_init(stated);
+        PX_INTEGERS(stated);
         ok = read_number(stated, file, POLYNOMIAL) &&
              (mpz_cmp(stated, polynomial) == 0 ||
               px_bad_input(file->error, "they differ from 'polynomial'; correct or remove one") ||
               blame(file, EXPONENTS));
-        mpz_clear(stated);
     }
     return ok;
 }
@@ -143,8 +141,7 @@ static bool read_generator(px_domain *curve, const curve_file *file) {
     if (!px_curve_validate(curve, file->error)) {
         return false;
     }
-    px_value point;
-    px_value_init(&point);
+    PX_VALUE(point);
     curve->has_generator =
         px_point_parse(&point, curve, value_of(file, GENERATOR), file->hex, file->error) &&
         (!point.infinity ||
@@ -153,7 +150,6 @@ static bool read_generator(px_domain *curve, const curve_file *file) {
          px_bad_input(file->error, "it differs from gx and gy; correct or remove it"));
     mpz_swap(curve->gx, point.x);
     mpz_swap(curve->gy, point.y);
-    px_value_clear(&point);
     return curve->has_generator || blame(file, GENERATOR);
 }
 
@@ -192,14 +188,12 @@ static void name_curve(px_domain *curve, const char *name) {
             *c = '-';
         }
     }
-    px_domain standard;
     px_error unknown = {0};
-    px_domain_init(&standard);
+    PX_DOMAIN(standard);
     if (px_curve_lookup(&standard, curve->name, 0, &unknown) &&
         px_domain_compare(curve, &standard) != 0) {
         memcpy(curve->name + length, suffix, sizeof suffix);
     }
-    px_domain_clear(&standard);
 }
 
 bool px_curve_read(px_domain *curve, FILE *stream, const char *name, bool hex, px_error *error) {

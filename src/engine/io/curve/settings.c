@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/owner.h"
 #include "io/lines.h"
 
 /* Marks the key's setting as found on this line; NULL for an unwanted key. */
@@ -280,7 +281,7 @@ static bool parse_text(px_settings *settings, char *text, px_error *error) {
 
 bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {
     px_line_reader reader = {.stream = stream};
-    px_string whole = {0};
+    PX_SCOPED(px_string, whole);
     bool ok = true;
     while (ok && !reader.ended) {
         ok = px_line_read(&reader, &whole, PX_MAX_TEXT_BYTES, error) &&
@@ -291,9 +292,7 @@ bool px_settings_read(px_settings *settings, FILE *stream, px_error *error) {
                            reader.line, PX_MAX_TEXT_BYTES >> 20)) &&
              px_string_add(&whole, "\n", 1, error);
     }
-    ok = ok && parse_text(settings, whole.data, error);
-    px_string_free(&whole);
-    return ok;
+    return ok && parse_text(settings, whole.data, error);
 }
 
 void px_settings_free(px_settings *settings) {

@@ -19,20 +19,12 @@ static void request_stop(int signal_number) {
     atomic_store(&requested, true);
 }
 
-static void watch(int flags) {
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = flags};
+void px_stop_watch(bool waking) {
+    struct sigaction action = {.sa_handler = request_stop, .sa_flags = waking ? 0 : SA_RESTART};
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action, NULL);
-}
-
-void px_stop_watch(void) {
-    watch(SA_RESTART);
-}
-
-void px_stop_watch_waking(void) {
-    watch(0);
 }
 
 void px_stop_watch_file(void) {

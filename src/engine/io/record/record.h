@@ -34,10 +34,9 @@ bool px_folder_claim(px_folder *folder, const char *out, const char *manifest, p
 bool px_folder_replace(px_folder *folder, const char *name, px_error *error);
 bool px_folder_append(px_folder *folder, const char *name, px_error *error);
 
-/* After px_stop_watch, SIGINT, SIGTERM and SIGUSR1 ask the run to stop at its next safe point. */
-void px_stop_watch(void);
-/* The same, but such a signal also ends a wait for input. */
-void px_stop_watch_waking(void);
+/* From now on SIGINT, SIGTERM and SIGUSR1 ask the run to stop at its next safe point. If `waking`,
+ * they also end a wait for input. */
+void px_stop_watch(bool waking);
 bool px_stop_requested(void);
 
 /* From now on the run also stops once the file that PAREXP_STOP_FILE names exists, which needs no

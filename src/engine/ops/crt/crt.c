@@ -108,8 +108,7 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
     const size_t bits = px_domain_bits(&sample->domain);
     factor_list factors = {0};
     mpz_ptr modulus = sample->domain.modulus;
-    mpz_t low, high, span;
-    mpz_inits(low, high, span, NULL);
+    PX_INTEGERS(low, high, span);
     mpz_setbit(low, bits - 1);
     mpz_root(low, low, sample->size);
     mpz_setbit(high, bits);
@@ -125,7 +124,6 @@ static bool open_sample(px_sample *sample, px_rng rng, px_error *error) {
         } while (mpz_cmp(prime, high) > 0 || mpz_divisible_p(modulus, prime));
         mpz_mul(modulus, modulus, prime);
     }
-    mpz_clears(low, high, span, NULL);
     const px_crt *crt = sample->handle = finish(&factors, true, modulus, error);
     sample->factors = crt ? crt->factors : NULL;
     sample->part = crt ? crt->largest : NULL;

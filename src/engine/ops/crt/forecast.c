@@ -10,8 +10,7 @@ enum { RANKS_TRIED_PER_PRIME = 8 };
 static bool predict(px_candidate *best, px_solver *solver, const px_plan_request *r,
                     px_method method, size_t bits, size_t count, double message_seconds,
                     px_error *error) {
-    px_domain residues;
-    px_domain_init(&residues);
+    PX_DOMAIN(residues);
     px_sample_modulus(residues.modulus, bits);
     const size_t exponent_bits =
         count > 1 ? PX_MIN(r->query.exponent_bits, bits) : r->query.exponent_bits;
@@ -19,13 +18,11 @@ static bool predict(px_candidate *best, px_solver *solver, const px_plan_request
                           .count = count,       .moduli = count, .moduli_recur = true,
                           .virtual_ranks = true};
     px_profile profile;
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     bool ok = px_power_measure(&profile, solver, &method, &work, error);
     profile.ranks.local.latency = message_seconds;
     ok = ok && px_choose(&finalists, &profile, &method, &work, error);
     *best = *finalists.list;
-    px_finalists_free(&finalists);
-    px_domain_clear(&residues);
     return ok;
 }
 
@@ -55,13 +52,13 @@ bool px_print_crt_plan(px_solver *solver, const px_plan_request *r, px_error *er
     if (px_arg(r->args, "json")) {
         best.label.ranks = best.ranks;
         px_json json = px_plan_json(r, &best.label);
-        px_json_unsigned(&json, "primes", primes);
-        px_json_unsigned(&json, "part_bits", part_bits);
+        px_json_integer(&json, "primes", primes);
+        px_json_integer(&json, "part_bits", part_bits);
         px_json_number(&json, "message_seconds", message);
         px_json_number(&json, "predicted_seconds", best.seconds);
         px_json_number(&json, "predicted_speedup", alone.seconds / best.seconds);
         px_json_number(&json, "speedup_over_whole", whole.seconds / best.seconds);
-        px_json_object_end(&json);
+        px_json_end(&json);
         return true;
     }
     fprintf(r->out, "modexp with a %zu-bit modulus, by CRT over %zu prime%s of %zu bits\n", bits,

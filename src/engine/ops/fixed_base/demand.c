@@ -72,8 +72,7 @@ static size_t quadruple(size_t requests) {
 
 px_fixed_base *px_fixed_base_open(px_solver *solver, const px_table_spec *spec,
                                   const px_value *base, px_error *error) {
-    px_request reduced;
-    px_request_init(&reduced, NULL);
+    PX_REQUEST(reduced, NULL);
     const px_request given = {spec->domain, *base, {*reduced.k}};
     px_fixed_base *fixed = NULL;
     if (spec->workload->check(&given, error) &&
@@ -82,11 +81,9 @@ px_fixed_base *px_fixed_base_open(px_solver *solver, const px_table_spec *spec,
         spec->workload->reduce(&reduced, &given);
         fixed = px_fixed_base_create(spec, &reduced.base, error);
     }
-    px_request_clear(&reduced);
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     if (!fixed || !px_table_choose(&finalists, solver, &fixed->spec, error) ||
         !build(fixed, solver, &finalists, spec->batch, error)) {
-        px_finalists_free(&finalists);
         px_free(fixed);
         return NULL;
     }
@@ -112,7 +109,7 @@ static void review(px_fixed_base *fixed, px_solver *solver, size_t count, size_t
     spec.batch = count;
     spec.memory = memory - PX_MIN(memory, bytes_of(fixed->demands[!is_batch(count)].table));
     demand->next_review = quadruple(spec.requests) / 2;
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     px_error ignored;
     if (px_table_choose(&finalists, solver, &spec, &ignored)) {
         const px_table_recipe *recipe = finalists.list->recipe;
@@ -125,7 +122,6 @@ static void review(px_fixed_base *fixed, px_solver *solver, size_t count, size_t
             build(fixed, solver, &finalists, count, &ignored);
         }
     }
-    px_finalists_free(&finalists);
 }
 
 /* A race compares calls of all sizes, each as so many requests of a call of the planned size. */

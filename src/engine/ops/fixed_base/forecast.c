@@ -25,13 +25,13 @@ void px_write_table_plan(const px_candidate *table, size_t batch, px_json *json)
     batch = recipe->query.batch; /* a table may serve only some of a call's requests */
     px_json_string(json, "table", px_table_kind_name(plan));
     px_json_integer(json, "teeth", plan->comb.teeth);
-    px_json_unsigned(json, "spacing", plan->comb.spacing);
-    px_json_unsigned(json, "blocks", plan->comb.blocks);
+    px_json_integer(json, "spacing", plan->comb.spacing);
+    px_json_integer(json, "blocks", plan->comb.blocks);
     px_json_bool(json, "signed_digits", plan->comb.is_signed);
     px_json_integer(json, "slices", plan->slices);
     px_json_integer(json, "copies", plan->copies);
-    px_json_unsigned(json, "planned_requests", recipe->query.requests);
-    px_json_unsigned(json, "table_bytes", plan->bytes);
+    px_json_integer(json, "planned_requests", recipe->query.requests);
+    px_json_integer(json, "table_bytes", plan->bytes);
     px_json_number(json, "table_seconds", table->build_seconds);
     px_json_number(json, "repaid_after", px_table_repaid_after(recipe, table->build_seconds));
     px_json_number(json, "predicted_seconds", table->seconds / (double)batch);
@@ -42,14 +42,14 @@ void px_write_table_plan(const px_candidate *table, size_t batch, px_json *json)
 static void print_json(const px_candidate *table, const px_plan_request *r) {
     const px_table_recipe *recipe = table->recipe;
     px_json json = px_plan_json(r, NULL);
-    px_json_unsigned(&json, "batch", recipe->query.batch);
+    px_json_integer(&json, "batch", recipe->query.batch);
     px_json_string(&json, "kernel", table->label.kernel);
     px_json_string(&json, "split", table->label.schedule);
     px_json_integer(&json, "ranks", table->ranks);
     px_json_integer(&json, "threads", table->members);
     px_json_number(&json, "message_seconds", recipe->plan.link.latency);
     px_write_table_plan(table, recipe->query.batch, &json);
-    px_json_object_end(&json);
+    px_json_end(&json);
 }
 
 static void print_text(const px_candidate *table, const px_plan_request *r) {
@@ -100,7 +100,7 @@ bool px_print_table_plan(px_solver *solver, const px_plan_request *r, px_error *
                           .virtual_ranks = r->method.ranks > 0,
                           .message_seconds =
                               r->query.message_given ? &r->query.message_seconds : NULL};
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     const bool ok = px_arg_size(&spec.requests, r->args, "requests", 1, MOST_REQUESTS, error) &&
                     px_arg_size(&spec.batch, r->args, "batch", 1, MOST_REQUESTS, error) &&
                     px_arg_table_spec(&spec, r->args, error) &&
@@ -108,6 +108,5 @@ bool px_print_table_plan(px_solver *solver, const px_plan_request *r, px_error *
     if (ok) {
         (px_arg(r->args, "json") ? print_json : print_text)(finalists.list, r);
     }
-    px_finalists_free(&finalists);
     return ok;
 }

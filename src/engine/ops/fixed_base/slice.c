@@ -61,9 +61,7 @@ static bool build_comb(px_slice *s, const px_lanes_kernel *lanes, const px_value
                       (size_t)(s->comm.rank % s->plan->slices) * s->plan->comb.bits, &s->poller);
     prepare(s, s->base, 1);
     if (lanes) {
-        s->lanes = (s->domain->kind == PX_RESIDUES
-                        ? px_lane_comb_of_residues
-                        : px_lane_comb_of_points)(lanes, s->domain, &s->plan->comb, &s->poller);
+        s->lanes = px_lane_comb_create(lanes, s->domain, &s->plan->comb, &s->poller);
         if (!s->lanes || fill_blocks(s)) {
             return s->lanes != NULL;
         }
@@ -83,9 +81,6 @@ void px_slice_build(px_slice *slice, px_executor *executor, int member, const px
                               1 + (size_t)(POLL_SECONDS / plan->costs.add), 0};
     *slice =
         (px_slice){executor, member, plan, px_share_ends(recipe), domain, comm, .poller = poller};
-    for (size_t i = 0; i < PX_COUNT(slice->values); i++) {
-        px_value_init(&slice->values[i]);
-    }
     const px_group_config config = px_method_group(&recipe->arithmetic, NULL);
     if (!(slice->group = px_group_create(domain, &config, &slice->error))) {
         return;
@@ -102,6 +97,7 @@ void px_slice_build(px_slice *slice, px_executor *executor, int member, const px
     slice->base = px_own(group, px_alloc_limbs(limbs));
     slice->spare = px_own(group, px_alloc_limbs(limbs));
     slice->flat = px_own(group, px_alloc_limbs(limbs));
+    slice->values = px_own(group, px_alloc_values(PX_LANES_MAX_REQUESTS));
     slice->group = px_if_complete(group);
     if (!slice->group || !build_comb(slice, px_lanes_find(recipe->lanes), base)) {
         (void)px_no_memory(&slice->error);
@@ -109,9 +105,6 @@ void px_slice_build(px_slice *slice, px_executor *executor, int member, const px
 }
 
 void px_slice_clear(px_slice *slice) {
-    for (size_t i = 0; slice->plan && i < PX_COUNT(slice->values); i++) {
-        px_value_clear(&slice->values[i]);
-    }
     px_free(slice->lanes);
     px_free(slice->table);
     px_free(slice->group);
@@ -133,7 +126,8 @@ static void multiply_plainly(px_slice *s, px_value *r, const mp_limb_t *k) {
 /* Where result i of a share goes: to the caller on the first processor, or else into room of its
  * own, until the next PX_LANES_MAX_REQUESTS. */
 static px_value *result_at(px_slice *s, const px_batch *share, size_t i) {
-    return share->results ? &share->results[share->order[i]] : &s->values[i % PX_COUNT(s->values)];
+    return share->results ? &share->results[share->order[i]]
+                          : &s->values[i % PX_LANES_MAX_REQUESTS];
 }
 
 /* Hands on a result that is complete: the other processors keep it in flat form, to be sent. */

@@ -28,7 +28,7 @@ typedef struct {
     const px_domain *domain;
     px_comm comm;
     px_poller poller;
-    px_group *group;      /* it owns the limbs below */
+    px_group *group;      /* it owns the limbs and values below */
     px_comb_table *table; /* NULL while the lanes serve */
     px_lane_comb *lanes;
     px_error error;  /* of building it */
@@ -38,7 +38,7 @@ typedef struct {
     /* Room for one round of requests. */
     size_t capacity;
     mp_limb_t *scalars, *sums, *received;
-    px_value values[PX_LANES_MAX_REQUESTS];
+    px_value *values; /* PX_LANES_MAX_REQUESTS */
 } px_slice;
 
 /* Builds this rank's part, or one thread's, or else sets its error. Clear the slice in any case. */

@@ -91,10 +91,9 @@ static bool take_shared_bases(wave *w, px_solver *solver, px_batch *tasks, px_er
 
 static bool predict(double *seconds, const px_executor_type *type, px_solver *solver,
                     const px_method *method, const px_work *work, px_error *error) {
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     const bool ok = type->choose(&finalists, solver, method, work, error);
     *seconds = finalists.list->seconds;
-    px_finalists_free(&finalists);
     return ok;
 }
 
@@ -263,7 +262,7 @@ bool px_msm_solve(px_solver *solver, const px_problem *problem, px_error *error)
     for (sum next = {.problem = problem}; ok && next.index < problem->count;) {
         ok = solve_some(w, solver, &next, error);
     }
-    if (w && w->list.capacity >= WAVE_TERMS) {
+    if (w && px_count_of(w->list.tasks) >= WAVE_TERMS) {
         clear(w);
     }
     return ok;

@@ -26,8 +26,8 @@ static void write_preparation(px_json *json, const px_candidate *candidate) {
     const px_msm_recipe *recipe = candidate->recipe;
     const double seconds = candidate->build_seconds;
     if (recipe->plan.method.copies) {
-        px_json_unsigned(json, "copies", recipe->plan.method.copies);
-        px_json_unsigned(json, "table_bytes", (size_t)recipe->plan.bytes);
+        px_json_integer(json, "copies", recipe->plan.method.copies);
+        px_json_integer(json, "table_bytes", (size_t)recipe->plan.bytes);
         px_json_number(json, "table_seconds", seconds);
         px_json_number(json, "repaid_after", px_prepared_repaid_after(recipe, seconds));
     }
@@ -72,19 +72,19 @@ static void print_json(const forecast *f) {
     for (int column = 0; column < plan->columns; column++) {
         px_json_integer(&json, NULL, f->column_terms[column]);
     }
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_json_array(&json, "cuts");
     for (int part = 1; part <= plan->bit_parts; part++) {
         px_json_integer(&json, NULL, px_msm_cut(plan, part));
     }
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_json_integer(&json, "rounds", plan->rounds);
     px_json_bool(&json, "prepared", f->query.requests > 0);
     px_json_bool(&json, "local", f->query.local);
     write_preparation(&json, &f->candidate);
     px_json_number(&json, "predicted_seconds", plan->seconds);
     px_json_number(&json, "predicted_speedup", f->one_rank_seconds / plan->seconds);
-    px_json_object_end(&json);
+    px_json_end(&json);
 }
 
 static void print_text(const forecast *f) {

@@ -53,8 +53,8 @@ static void sample_answer(const px_sample *sample, px_value *answer, const px_re
                           px_rng rng) {
     const px_domain *domain = &sample->domain;
     const px_workload *workload = sample->workload;
-    px_request first, steps[STEPS];
-    px_request_init(&first, domain);
+    px_request steps[STEPS];
+    PX_REQUEST(first, domain);
     draw_steps(steps, domain, &rng);
     for (size_t i = sample->terms; i-- > 0;) {
         mpz_add(first.k, first.k, terms[i].k);
@@ -69,7 +69,6 @@ static void sample_answer(const px_sample *sample, px_value *answer, const px_re
         px_value_combine(answer, domain, answer, &first.base);
         px_request_clear(&steps[i]);
     }
-    px_request_clear(&first);
 }
 
 #define HELD_OPTIONS                                                                               \

@@ -123,14 +123,13 @@ bool px_solve_placed(px_object *object, const px_problem *problem, px_error *err
 static bool place_terms(px_object *object, const px_problem *problem, px_error *error) {
     px_object_order(object, 1, object->ranks, (px_order){.action = PLACE});
     for (int rank = object->ranks - 1; rank >= 0; rank--) {
-        px_packet packet = {0};
+        PX_SCOPED(px_packet, packet);
         put_terms(&packet, problem, (size_t)rank, (size_t)object->ranks);
         if (rank > 0) {
             px_packet_send(&packet, &object->registry->world->fastest, rank);
         } else {
             get_terms((holder *)object, &packet);
         }
-        px_packet_free(&packet);
     }
     return take_part((holder *)object, place_alone, error);
 }

@@ -15,7 +15,7 @@ struct px_prepared {
     px_method method;   /* as it was asked for */
     px_problem problem; /* of the plain MSMs, on that method's processors */
     px_domain domain;
-    px_value *values; /* `count` are initialised */
+    px_value *values;
     size_t count, bits;
     mpz_t period; /* that scalars are reduced by; 0 if they are not */
     bool split;
@@ -30,10 +30,6 @@ struct px_prepared {
 static void clear(void *prepared) {
     px_prepared *p = prepared;
     px_free(p->selection);
-    for (size_t i = 0; i < p->count; i++) {
-        px_value_clear(&p->values[i]);
-    }
-    px_free(p->values);
     px_domain_clear(&p->domain);
     px_value_clear(&p->call.value);
     px_value_clear(&p->rest);
@@ -103,10 +99,9 @@ bool px_prepared_sum(px_prepared *p, px_value *result, px_term_source scalars, s
 }
 
 static bool copy_points(px_prepared *p, px_solver *solver, px_term_source points, px_error *error) {
-    bool ok = (p->values = px_alloc(p->problem.terms, sizeof *p->values)) || px_no_memory(error);
+    bool ok = (p->values = px_own(p, px_alloc_values(p->problem.terms))) || px_no_memory(error);
     for (; ok && p->count < p->problem.terms; p->count++) {
         const px_request term = px_view_term(&points, p->count);
-        px_value_init(&p->values[p->count]);
         px_value_set(&p->values[p->count], &term.base);
         ok = px_loop_goes_on(solver, p->count, error);
     }
@@ -116,13 +111,12 @@ static bool copy_points(px_prepared *p, px_solver *solver, px_term_source points
 static bool choose(px_prepared *p, px_solver *solver, const px_method *method,
                    const px_prepared_spec *spec, px_error *error) {
     px_work *work = &p->call.work;
-    px_finalists finalists = {0};
+    PX_SCOPED(px_finalists, finalists);
     *work = (px_work){p->problem.workload, &p->domain, .bits = p->bits, (double)p->bits, p->count};
     if (px_msm_choose(&finalists, solver, method, work, spec, error)) {
         p->split = ((px_msm_recipe *)finalists.list->recipe)->plan.method.split;
         p->selection = px_selection_create(solver, &finalists, work, error);
     }
-    px_finalists_free(&finalists);
     return p->selection != NULL;
 }
 

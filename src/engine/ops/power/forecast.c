@@ -101,8 +101,7 @@ bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query
         px_name_copy(papers.recoding, method->window ? "window" : "binary");
     }
     papers.ranks = method->ranks || method->cut_count ? method->ranks : 2;
-    px_domain residues;
-    px_domain_init(&residues);
+    PX_DOMAIN(residues);
     if (!curve) {
         px_sample_modulus(residues.modulus, query->bits);
     }
@@ -113,12 +112,9 @@ bool px_forecast(parexp_plan *plan, px_solver *solver, const parexp_query *query
                     .phi = query->phi,
                     .virtual_ranks = true};
     work.bits = query->exponent_bits ? query->exponent_bits : px_scalar_bits(work.domain);
-    px_finalists finalists = {0};
-    const bool ok = px_power_executor.choose(&finalists, solver, &papers, &work, error) &&
-                    predict(plan, solver, query, finalists.list->recipe, method->ranks, error);
-    px_finalists_free(&finalists);
-    px_domain_clear(&residues);
-    return ok;
+    PX_SCOPED(px_finalists, finalists);
+    return px_power_executor.choose(&finalists, solver, &papers, &work, error) &&
+           predict(plan, solver, query, finalists.list->recipe, method->ranks, error);
 }
 
 /* ---- What `plan` prints ---- */
@@ -141,16 +137,16 @@ static void print_json(const parexp_plan *plan, const px_plan_request *r) {
     for (size_t i = 0; i < plan->point_count; i++) {
         px_json_number(&json, NULL, plan->points[i]);
     }
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_json_array(&json, "cuts");
     for (size_t i = 0; i < plan->cut_count; i++) {
         px_json_integer(&json, NULL, plan->cuts[i]);
     }
-    px_json_array_end(&json);
+    px_json_end(&json);
     px_json_number(&json, "predicted_seconds", plan->predicted_seconds);
     px_json_number(&json, "predicted_speedup", plan->predicted_speedup);
     px_json_number(&json, "speedup_limit", plan->speedup_limit);
-    px_json_object_end(&json);
+    px_json_end(&json);
 }
 
 static void print_costs(const parexp_plan *plan, const px_plan_request *r) {

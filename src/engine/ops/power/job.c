@@ -138,9 +138,9 @@ static void write_plan(const px_candidate *candidate, size_t batch, px_json *jso
     px_json_number(json, "digit_density", px_density(query, plan->parts[0].window));
     px_json_array(json, "cuts");
     for (int i = 0; i < plan->part_count; i++) {
-        px_json_unsigned(json, NULL, plan->parts[i].end);
+        px_json_integer(json, NULL, plan->parts[i].end);
     }
-    px_json_array_end(json);
+    px_json_end(json);
     px_json_integer(json, "paper_ranks", schedule->paper_ranks ? schedule->paper_ranks(query) : 1);
     px_json_integer(json, "best_ranks", px_best_ranks(schedule, query));
     px_json_number(json, "predicted_seconds", plan->seconds / (double)batch);

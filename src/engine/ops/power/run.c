@@ -4,32 +4,26 @@
 
 enum { MOST_QUEUED_JOBS = 16 };
 
-/* On each rank: passes on the modulus that rank 0 has staged, and moves the workers to it. */
+/* On each rank: moves the workers to the modulus that rank 0 has staged. */
 static bool share_modulus(px_job *job, px_error *error) {
-    const px_comm *comm = px_job_comm(job);
+    const int ranks = job->executor.object.ranks;
     mp_limb_t *limbs = job->workers->staging;
     const size_t count = job->workers->flat_limbs;
-    for (int rank = 1; comm->rank == 0 && rank < job->executor.object.ranks; rank++) {
-        px_send(comm, rank, limbs, count * sizeof *limbs);
-    }
-    if (comm->rank > 0) {
-        px_recv(comm, 0, limbs, count * sizeof *limbs);
-    }
+    px_broadcast(px_job_comm(job), ranks, limbs, count * sizeof *limbs);
     mpz_t modulus;
     mpz_roinit_n(modulus, limbs, (mp_size_t)count);
     bool ok = true;
     for (int i = 0; ok && i < job->worker_count; i++) {
         ok = px_worker_set_modulus(&job->workers[i], modulus, error);
     }
-    return ok;
+    return px_verdict(px_job_comm(job), ranks, ok, error);
 }
 
 /* After a failure no modulus is current, so the next run sets one on every rank again. */
 static bool set_modulus(px_job *job, const mpz_t modulus, px_error *error) {
     px_limbs_from_mpz(job->workers->staging, job->workers->flat_limbs, modulus);
     px_executor_order(&job->executor, (px_order){.action = PX_JOB_SET_MODULUS});
-    const bool ok = px_verdicts_collect(px_job_comm(job), job->executor.object.ranks,
-                                        share_modulus(job, error), error);
+    const bool ok = share_modulus(job, error);
     if (!ok) {
         mpz_set_ui(job->workers->domain.modulus, 0);
     }
@@ -46,7 +40,7 @@ bool px_job_set_steps(px_job *job, px_packet *steps, px_error *error) {
     for (int i = 0; ok && i < job->worker_count; i++) {
         ok = px_worker_take_steps(&job->workers[i], &steps[i], error);
     }
-    return px_verdicts_collect(px_job_comm(job), ranks, ok, error);
+    return px_verdict(px_job_comm(job), ranks, ok, error);
 }
 
 static void set_tasks(px_job *job, const px_batch *batch) {
@@ -127,9 +121,7 @@ static bool lead_queue(px_solver *solver, px_cached *const *taken, const px_batc
     }
     const px_executor *first = px_leader_of(taken[0]->selection);
     px_executor_order(first, (px_order){.action = PX_JOB_RUN_QUEUE, .count = count});
-    for (int rank = 1; rank < first->object.ranks; rank++) {
-        px_send(&solver->world->fastest, rank, ids, sizeof ids);
-    }
+    px_broadcast(&solver->world->fastest, first->object.ranks, ids, sizeof ids);
     run_queue(solver, ids, counts, count);
     bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
@@ -168,15 +160,10 @@ bool px_run_in_queue(px_solver *solver, const px_problem *problem, px_batch task
 }
 
 void px_job_get_ready(const px_job *job) {
-    const px_comm *comm = px_job_comm(job);
     if (job->executor.team) {
         px_team_wake(job->executor.team);
     }
-    if (comm->rank == 0) {
-        px_verdicts_collect(comm, job->executor.object.ranks, true, NULL);
-    } else {
-        px_verdict_send(comm, true, NULL);
-    }
+    px_verdict(px_job_comm(job), job->executor.object.ranks, true, NULL);
 }
 
 /* A job that changes its modulus takes several orders for one run, so it only gets an empty run. */
@@ -202,12 +189,12 @@ void px_job_serve(px_executor *executor, const px_order *order) {
     size_t ids[MOST_QUEUED_JOBS];
     px_error error;
     if (order->action == PX_JOB_SET_MODULUS) {
-        px_verdict_send(px_job_comm(job), share_modulus(job, &error), &error);
+        share_modulus(job, &error);
     } else if (order->action == PX_JOB_SET_STEPS) {
         px_packet steps;
         px_packet_recv(&steps, px_job_comm(job), 0);
-        px_verdict_send(px_job_comm(job), px_worker_take_steps(job->workers, &steps, &error),
-                        &error);
+        px_verdict(px_job_comm(job), executor->object.ranks,
+                   px_worker_take_steps(job->workers, &steps, &error), &error);
     } else if (order->action == PX_JOB_RUN_QUEUE) {
         px_recv(px_job_comm(job), 0, ids, sizeof ids);
         run_queue(executor->solver, ids, NULL, order->count);

@@ -195,10 +195,7 @@ static bool make_lanes(px_worker *worker, const px_lanes_kernel *kernel, px_erro
         mpz_init2(room->results[i].x, bits);
         mpz_init2(room->results[i].y, worker->domain.kind == PX_RESIDUES ? 1 : bits);
     }
-    room->lanes = px_own(room, px_lanes_create(kernel, &worker->domain, error));
-    if (room->lanes) {
-        px_lanes_watch(room->lanes, worker->cancel);
-    }
+    room->lanes = px_own(room, px_lanes_create(kernel, &worker->domain, worker->cancel, error));
     return room->lanes != NULL;
 }
 

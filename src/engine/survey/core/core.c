@@ -31,12 +31,10 @@ static void report_location(px_core_report *report) {
 
 /* Writes a CSV cell in the form in which `modexp` and `kp` print a result. */
 static void write_answer(FILE *out, const px_trial *trial, const px_trial_value *flat) {
-    px_value value;
-    px_value_init(&value);
+    PX_VALUE(value);
     px_unflatten(&value, &trial->domain, flat->limbs);
     const char *format = trial->spec->curve ? ",\"0x%Zx,0x%Zx\"" : ",0x%Zx";
     gmp_fprintf(out, value.infinity ? ",infinity" : format, value.x, value.y);
-    px_value_clear(&value);
 }
 
 /* In a workload of batches the row is repeated, so that the replay uses every lane. */

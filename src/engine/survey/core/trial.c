@@ -80,7 +80,7 @@ static bool open_kernel(px_trial *trial, px_error *error) {
         snprintf(trial->report.kernel, PX_NAME_SIZE, "%s", *name);
         const px_lanes_kernel *lanes = px_lanes_find(*name);
         if (lanes && !(lanes->features & lacking)) {
-            trial->lanes = px_lanes_create(lanes, &trial->domain, error);
+            trial->lanes = px_lanes_create(lanes, &trial->domain, NULL, error);
             return trial->lanes != NULL;
         }
         const px_kernel *kernel = px_kernel_find(*name);

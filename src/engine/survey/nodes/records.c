@@ -22,9 +22,9 @@ static void write_faults(px_json *json, const px_faults *faults) {
         if (fault->kind == PX_FAULT_SLOW) {
             px_json_number(json, "percent", fault->percent);
         }
-        px_json_object_end(json);
+        px_json_end(json);
     }
-    px_json_array_end(json);
+    px_json_end(json);
 }
 
 bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *failure,
@@ -40,7 +40,7 @@ bool px_survey_write_manifest(px_survey_run *run, bool finished, const char *fai
     px_json_integer(&json, "slices", run->slices);
     write_faults(&json, &config->faults);
     px_record_environment(&json, run->world, config->argv, config->seed, run->folder.claimed);
-    px_json_object_end(&json);
+    px_json_end(&json);
     return px_folder_replace(&run->folder, "manifest.json", error);
 }
 

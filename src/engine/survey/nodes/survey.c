@@ -227,7 +227,7 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
     }
     run->world = world;
     run->config = *config;
-    px_stop_watch();
+    px_stop_watch(false);
     bool ok = start(run, error);
     if (ok) {
         /* Cores run alone while their socket is still cool. Links come last, so that a dead one

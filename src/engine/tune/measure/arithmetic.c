@@ -159,11 +159,9 @@ static bool set_up(fixture *f, px_group *group, const px_work *work) {
     f->spare = f->b + n;
     f->table = f->spare + n;
     f->flat = f->table + MANY_ENTRIES * n;
-    px_value sample;
-    px_value_init(&sample);
+    PX_VALUE(sample);
     draw_sample(&sample, work);
     px_flatten(f->flat, work->domain, &sample);
-    px_value_clear(&sample);
     group->ops->load(group, f->base, f->flat);
     group->ops->dbl(group, f->b, f->base, 1);
     group->ops->add(group, f->a, f->b, f->base);
@@ -230,19 +228,16 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
     const size_t bits = work->domain->kind == PX_RESIDUES
                             ? MANY_BITS
                             : PX_MAX(MANY_BITS, px_scalar_bits(work->domain));
-    px_lanes *lanes = px_lanes_create(kernel, work->domain, error);
-    if (!lanes) {
-        return false;
+    px_lanes *lanes = px_lanes_create(kernel, work->domain, NULL, error);
+    px_value *results = px_own(lanes, px_alloc_values((size_t)kernel->width));
+    if (!results) {
+        px_free(lanes);
+        return lanes && px_no_memory(error);
     }
-    px_request request;
-    px_value results[PX_LANES_MAX_REQUESTS];
-    px_request_init(&request, work->domain);
+    PX_REQUEST(request, work->domain);
     draw_sample(&request.base, work);
     if (work->domain->kind != PX_RESIDUES) { /* the generator may have a table of its own */
         px_point_add(&request.base, work->domain, &request.base, &request.base);
-    }
-    for (int i = 0; i < kernel->width; i++) {
-        px_value_init(&results[i]);
     }
     const double many = time_lane_runs(lanes, &request, results, kernel->width, bits);
     const double few = time_lane_runs(lanes, &request, results, kernel->width, FEW_BITS);
@@ -254,10 +249,6 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
                                   ? 1 - time_lane_runs(lanes, &request, results, count, bits) / many
                                   : costs->saved[count + 1];
     }
-    for (int i = 0; i < kernel->width; i++) {
-        px_value_clear(&results[i]);
-    }
-    px_request_clear(&request);
     px_free(lanes);
     return true;
 }

@@ -93,21 +93,14 @@ static px_pace time_own_pace(size_t squarings) {
 
 /* Each processor says that it is ready, waits for the start, and sends its times to rank 0. */
 static void time_paces(px_pace *paces, const px_comm *comm, size_t squarings) {
-    px_pace own = {0};
+    px_verdict(comm, comm->size, true, NULL);
+    px_broadcast(comm, comm->size, &(char){0}, 1);
+    const px_pace own = time_own_pace(squarings);
     if (comm->rank > 0) {
-        px_send(comm, 0, &own, sizeof own);
-        px_recv(comm, 0, &own, sizeof own);
-        own = time_own_pace(squarings);
         px_send(comm, 0, &own, sizeof own);
         return;
     }
-    for (int rank = 1; rank < comm->size; rank++) {
-        px_recv(comm, rank, &own, sizeof own);
-    }
-    for (int rank = 1; rank < comm->size; rank++) {
-        px_send(comm, rank, &own, sizeof own);
-    }
-    paces[0] = time_own_pace(squarings);
+    paces[0] = own;
     for (int rank = 1; rank < comm->size; rank++) {
         px_recv(comm, rank, &paces[rank], sizeof *paces);
     }

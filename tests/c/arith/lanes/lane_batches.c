@@ -111,7 +111,7 @@ uint64_t check_lanes(const lane_batch *batch, size_t count, const px_domain *lik
     uint64_t left_out = 0;
     for (const px_lanes_kernel *const *kernel = usable_lanes(); *kernel; kernel++) {
         px_error error = {0};
-        px_lanes *lanes = px_lanes_create(*kernel, like, &error);
+        px_lanes *lanes = px_lanes_create(*kernel, like, NULL, &error);
         assert_ok(lanes, error);
         left_out |= check_run(*kernel, lanes, batch, count, expected, false);
         left_out |= check_run(*kernel, lanes, batch, count, expected, true);
@@ -139,9 +139,8 @@ void check_lanes_stop(lane_batch *batch, size_t count) {
         px_error error = {0};
         px_cancel cancel = {
             .poll = cancel_now, .context = &cancel, .owner = pthread_self(), .next_poll = -1};
-        px_lanes *lanes = px_lanes_create(*kernel, batch->requests[0].domain, &error);
+        px_lanes *lanes = px_lanes_create(*kernel, batch->requests[0].domain, &cancel, &error);
         assert_ok(lanes, error);
-        px_lanes_watch(lanes, &cancel);
         px_lanes_run(lanes, results, requests, count);
         assert_true(px_is_cancelled(&cancel));
         px_free(lanes);

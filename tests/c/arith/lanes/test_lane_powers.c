@@ -167,7 +167,7 @@ static void even_and_overlong_moduli_are_refused(void **state) {
         for (size_t i = 0; i < 2; i++) {
             px_error error = {0};
             assert_false((*kernel)->takes(&batch->domains[i]));
-            assert_null(px_lanes_create(*kernel, &batch->domains[i], &error));
+            assert_null(px_lanes_create(*kernel, &batch->domains[i], NULL, &error));
             assert_int_equal(error.status, PX_BAD_INPUT);
         }
     }

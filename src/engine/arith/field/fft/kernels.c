@@ -50,15 +50,15 @@ static mpz_srcptr join(const fft_field *self, mpz_t x, mp_limb_t *room, const mp
 
 static void multiply_exactly(fft_field *self, px_fft_method method, mp_limb_t *r,
                              const mp_limb_t *a, const mp_limb_t *b) {
-    mpz_t product, view;
-    mpz_init_set(product, join(self, view, self->field.scratch, a));
+    mpz_t view;
+    PX_INTEGERS(product);
+    mpz_set(product, join(self, view, self->field.scratch, a));
     mpz_mul(product, product, b ? join(self, view, self->field.scratch, b) : product);
     if (method != PX_FFT_BARRETT) {
         mpz_mul(product, product, self->unmarker);
     }
     mpz_mod(product, product, self->shifted);
     split(self, r, product);
-    mpz_clear(product);
 }
 
 /* On the digits alone. Dividing, each product is also divided by F. */
@@ -84,9 +84,8 @@ static px_fft_summary prepare(fft_field *self, size_t ring, double *spectrum, co
 
 /* A modulus that shares a factor with R keeps Barrett's reduction. */
 static void seek_inverse(fft_field *self) {
-    mpz_t radix, inverse;
-    mpz_init_set_ui(radix, 1);
-    mpz_init(inverse);
+    PX_INTEGERS(radix, inverse);
+    mpz_set_ui(radix, 1);
     mpz_setbit(radix, self->ring->shape.form.n);
     if (mpz_invert(inverse, self->shifted, radix)) {
         mpz_mul(self->unmarker, inverse, self->shifted);
@@ -98,7 +97,6 @@ static void seek_inverse(fft_field *self) {
         px_floats_leave(&floats);
     }
     self->until_sought = 0;
-    mpz_clears(radix, inverse, NULL);
 }
 
 /* A marked element may come from another rank, which has found the inverse. */
@@ -164,9 +162,7 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 static void set_constants(fft_field *self, const mpz_t modulus) {
     px_fft_multiplier *multiplier = self->multiplier;
     const px_fft_shape *shape = &self->ring->shape;
-    mpz_t x, square;
-    mpz_init_set_ui(x, 0);
-    mpz_init(square);
+    PX_INTEGERS(x, square);
     mpz_setbit(x, self->shift);
     split(self, self->exit, x);
     mpz_mul_2exp(self->shifted, modulus, self->shift);
@@ -191,7 +187,6 @@ static void set_constants(fft_field *self, const mpz_t modulus) {
         self->until_sought = (size_t)sqrt((double)shape->form.n) / 2;
     }
     split(self, self->entry, square);
-    mpz_clears(x, square, NULL);
 }
 
 static void clear(void *memory) {

@@ -21,9 +21,8 @@ void px_frobenius_init(px_binary_curve *curve, const px_domain *domain) {
         return;
     }
     const long mu = curve->a_is == PX_IS_ONE ? 1 : -1;
-    mpz_t x, y; /* tau^i = x + y tau */
-    mpz_init_set_ui(x, 1);
-    mpz_init(y);
+    PX_INTEGERS(x, y); /* tau^i = x + y tau */
+    mpz_set_ui(x, 1);
     for (size_t i = 0; i < curve->field.degree; i++) {
         (mu > 0 ? mpz_add : mpz_sub)(x, x, y);
         mpz_mul_si(y, y, -2);
@@ -32,5 +31,4 @@ void px_frobenius_init(px_binary_curve *curve, const px_domain *domain) {
     mpz_sub_ui(x, x, 1);
     px_group_use_lattice(&curve->group, &curve->ops, px_lattice_create(curve, x, y, mu, 2));
     curve->ops.twist = twist;
-    mpz_clears(x, y, NULL);
 }

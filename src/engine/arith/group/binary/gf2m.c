@@ -18,8 +18,8 @@ static size_t inversion_batches(const px_gf2m *field) {
 
 /* r = t^exponent modulo f, one step at a time. */
 static void power_of_t(mp_limb_t *r, const mpz_t f, long exponent) {
-    mpz_t power;
-    mpz_init_set_ui(power, 1);
+    PX_INTEGERS(power);
+    mpz_set_ui(power, 1);
     for (; exponent > 0; exponent--) {
         mpz_mul_2exp(power, power, 1);
         if (px_bit_length(power) == px_bit_length(f)) {
@@ -33,7 +33,6 @@ static void power_of_t(mp_limb_t *r, const mpz_t f, long exponent) {
         mpz_fdiv_q_2exp(power, power, 1);
     }
     px_limbs_from_mpz(r, PX_GF2M_LIMBS, power);
-    mpz_clear(power);
 }
 
 static mp_limb_t invert_word(mp_limb_t odd) {

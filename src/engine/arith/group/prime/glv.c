@@ -47,9 +47,8 @@ static void find_root(mpz_t r, const mpz_t c, const mpz_t d, const mpz_t prime) 
 /* Turns x = lambda into the x + y w of norm n that is 0 on the subgroup, by Euclid's algorithm. The
  * norm is a multiple of n, it is below 3n once x is below sqrt(n), and 2n is no norm. */
 static void find_kernel(mpz_t x, mpz_t y, const mpz_t n) {
-    mpz_t last_x, last_y, quotient, root;
-    mpz_init_set(last_x, n);
-    mpz_inits(last_y, quotient, root, NULL);
+    PX_INTEGERS(last_x, last_y, quotient, root);
+    mpz_set(last_x, n);
     mpz_sqrt(root, n);
     for (mpz_set_si(y, -1); mpz_cmp(x, root) > 0; mpz_swap(x, last_x), mpz_swap(y, last_y)) {
         mpz_fdiv_qr(quotient, last_x, last_x, x);
@@ -61,33 +60,27 @@ static void find_kernel(mpz_t x, mpz_t y, const mpz_t n) {
         mpz_neg(x, y);
         mpz_swap(y, last_y);
     }
-    mpz_clears(last_x, last_y, quotient, root, NULL);
 }
 
 px_lattice *px_glv_create(void *owner, mpz_t beta, const px_domain *curve) {
-    px_lattice *lattice = NULL;
-    mpz_t c, d, x;
-    mpz_inits(c, d, x, NULL);
-    if (curve->kind == PX_PRIME_CURVE && mpz_sgn(curve->a) == 0 && px_in_subgroup(curve) &&
-        px_domain_bits(curve) <= MAX_BITS && find_frobenius(c, d, curve)) {
-        find_root(beta, c, d, curve->modulus);
-        mpz_sub_ui(c, c, 1);
-        find_root(x, c, d, curve->order);
-        find_kernel(x, d, curve->order);
-        lattice = px_lattice_create(owner, x, d, -1, 1);
+    PX_INTEGERS(c, d, x);
+    if (curve->kind != PX_PRIME_CURVE || mpz_sgn(curve->a) != 0 || !px_in_subgroup(curve) ||
+        px_domain_bits(curve) > MAX_BITS || !find_frobenius(c, d, curve)) {
+        return NULL;
     }
-    mpz_clears(c, d, x, NULL);
-    return lattice;
+    find_root(beta, c, d, curve->modulus);
+    mpz_sub_ui(c, c, 1);
+    find_root(x, c, d, curve->order);
+    find_kernel(x, d, curve->order);
+    return px_lattice_create(owner, x, d, -1, 1);
 }
 
 void px_glv_init(px_prime_curve *curve, const px_domain *domain) {
-    mpz_t beta;
-    mpz_init(beta);
+    PX_INTEGERS(beta);
     px_lattice *lattice = curve->shape == PX_A_ZERO ? px_glv_create(curve, beta, domain) : NULL;
     px_group_use_lattice(&curve->group, &curve->ops, lattice);
     if (lattice) {
         px_fp_encode_mpz(&curve->field, curve->beta, beta);
         curve->ops.twist = twist;
     }
-    mpz_clear(beta);
 }

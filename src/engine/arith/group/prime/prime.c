@@ -114,8 +114,7 @@ static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
     if (mpz_fdiv_ui(p, 4) != 3 || px_bit_length(p) > MAX_BITS) {
         return;
     }
-    mpz_t u, exponent;
-    mpz_inits(u, exponent, NULL);
+    PX_INTEGERS(u, exponent);
     mpz_invert(u, domain->a, p);
     mpz_mul_si(u, u, -3);
     curve->mapped = mpz_jacobi(u, p) == 1;
@@ -130,7 +129,6 @@ static void map_to_minus_3(px_prime_curve *curve, const px_domain *domain) {
         curve->shape = PX_A_MINUS_3;
         px_prime_times_a(curve, f, curve->a, f->one);
     }
-    mpz_clears(u, exponent, NULL);
 }
 
 static void set_coefficients(px_prime_curve *curve, const px_domain *domain,

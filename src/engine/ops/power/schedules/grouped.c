@@ -22,28 +22,14 @@ static void group_recv(const px_comm *comm, int from, void *data, size_t bytes) 
 
 /* Rank 0 fails if any rank has. */
 static void gather_failures(px_worker *worker) {
-    const px_comm *comm = &worker->comm;
-    bool failed = false;
-    for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++) {
-        px_recv(comm, rank, &failed, sizeof failed);
-        worker->failed |= failed;
-    }
-    if (comm->rank > 0) {
-        px_send(comm, 0, &worker->failed, sizeof worker->failed);
-    }
+    worker->failed = !px_verdict(&worker->comm, worker->comm.size, !worker->failed, &(px_error){0});
 }
 
 /* Whether every rank of the group has the modulus. One that does not has elements of another size.
  */
 static bool all_are_ready(px_worker *worker) {
-    const px_comm *comm = &worker->comm;
     gather_failures(worker);
-    for (int rank = 1; comm->rank == 0 && rank < comm->size; rank++) {
-        px_send(comm, rank, &worker->failed, sizeof worker->failed);
-    }
-    if (comm->rank > 0) {
-        px_recv(comm, 0, &worker->failed, sizeof worker->failed);
-    }
+    px_broadcast(&worker->comm, worker->comm.size, &worker->failed, sizeof worker->failed);
     return !worker->failed;
 }
 

@@ -231,8 +231,7 @@ static void store_row(px_fold_share *share, size_t row, const double *digits) {
 
 static void tabulate_powers(px_fold_share *share, const mpz_t modulus) {
     const px_fold_shape *shape = &share->shape;
-    mpz_t power;
-    mpz_init(power);
+    PX_INTEGERS(power);
     mpz_setbit(power, shape->width * share->first_folded);
     for (size_t row = 0; row < 2 * share->pairs; row++) {
         mpz_tdiv_r(power, power, modulus);
@@ -241,7 +240,6 @@ static void tabulate_powers(px_fold_share *share, const mpz_t modulus) {
         store_row(share, row, share->b);
         mpz_mul_2exp(power, power, shape->width * shape->stride);
     }
-    mpz_clear(power);
 }
 
 /* Each starting sum is minus the sum of its t0 * t1, with a low part of at most B. */

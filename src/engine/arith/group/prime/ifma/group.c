@@ -98,9 +98,9 @@ static bool set_row(prime_constants *prime, const prime_shape *shape, size_t row
 
 /* False if p does not have the shape. */
 static bool set_prime(prime_constants *prime, const prime_shape *shape, const px_fp *f) {
-    mpz_t p, x;
+    mpz_t p;
+    PX_INTEGERS(x);
     mpz_roinit_n(p, f->p, (mp_size_t)f->limbs);
-    mpz_init(x);
     mpz_mul_ui(x, p, shape->bias);
     px_digits_split(prime->bias, shape->digits, mpz_limbs_read(x), mpz_size(x));
     prime->inverse = f->minus_inverse & PX_DIGIT_MAX;
@@ -118,7 +118,6 @@ static bool set_prime(prime_constants *prime, const prime_shape *shape, const px
         fits = fits && (shape->free_rounds == shape->rounds ? prime->inverse == 1
                                                             : set_row(prime, shape, PLAIN, x));
     }
-    mpz_clear(x);
     return fits;
 }
 
@@ -235,8 +234,8 @@ static void set_lanes(mp_limb_t (*r)[PX_V8_LANES], const vector_group *self, con
     const prime_shape *shape = self->curve->shape;
     mp_limb_t decoded[MAX_LIMBS];
     px_fp_decode(f, decoded, x);
-    mpz_t value, view;
-    mpz_init(value);
+    mpz_t view;
+    PX_INTEGERS(value);
     for (size_t lane = 0; lane < PX_V8_LANES; lane++) {
         mpz_set_ui(value, plain[lane]);
         mpz_addmul_ui(value, mpz_roinit_n(view, decoded, (mp_size_t)f->limbs), of_x[lane]);
@@ -248,7 +247,6 @@ static void set_lanes(mp_limb_t (*r)[PX_V8_LANES], const vector_group *self, con
             r[i][lane] = digits[i];
         }
     }
-    mpz_clear(value);
 }
 
 bool px_prime_ifma_takes(const px_domain *domain, px_group *scalar) {
