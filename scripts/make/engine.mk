@@ -1,6 +1,8 @@
 # The engine: sources, flags, optional libraries and the three things that are linked.
 
-SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/libraries/optional/*' \
+# A folder named x86_64 is compiled only for that processor.
+FOR_THIS_CPU := $(if $(shell $(MPICC) $(CFLAGS) -dM -E -x c /dev/null 2>&1 | grep -w __x86_64__),,-not -path '*/x86_64/*')
+SOURCES := $(sort $(shell find src/engine -name '*.c' -not -path '*/libraries/optional/*' $(FOR_THIS_CPU) \
 	$(if $(SIMULATED),,-not -path '*/simulate/*')))
 OBJECTS := $(SOURCES:src/engine/%.c=$(BUILD)/obj/%.o)
 CLI_OBJECTS := $(filter $(BUILD)/obj/cli/%,$(OBJECTS))

@@ -31,7 +31,7 @@ lint-shell:
 	@shellcheck --external-sources $(SHELL_FILES)
 
 # An optional library's adapter needs that library's headers: see `make lint-peers`.
-lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter-out src/engine/bench/libraries/optional/%,$(filter %.c,$(C_FILES))))
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(shell find $(LINTED) -name '*.c' -not -path '*/libraries/optional/*' $(FOR_THIS_CPU)))
 $(BUILD)/tidy/%.ok: %.c $(filter %.h,$(C_FILES)) .clang-tidy | generated
 	@echo "  clang-tidy $<"
 	@mkdir -p $(@D)

@@ -42,7 +42,7 @@ $(BUILD)/twin/%.o: src/engine/%.c $(BUILD)/flags | generated
 
 # The floating-point kernels under the loosest flags, in the same way. A sanitized build has no
 # optimiser to provoke, and keeps the engine's own.
-LOOSE_SOURCES := $(wildcard src/engine/arith/field/x86_64/fold/*.c)
+LOOSE_SOURCES := $(filter src/engine/arith/field/x86_64/fold/%,$(SOURCES))
 LOOSE := $(if $(findstring PX_SANITIZED,$(CFLAGS)),,$(LOOSE_SOURCES:src/engine/%.c=$(BUILD)/loose/%.o))
 $(BUILD)/tests/test_fast_math: $(LOOSE)
 $(BUILD)/loose/%.o: src/engine/%.c $(BUILD)/flags | generated

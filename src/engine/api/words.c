@@ -132,14 +132,11 @@ static bool compute(px_solver *solver, void *argument, px_error *error) {
         c->count > 2 * (size_t)CHUNK ? px_threads_with_cores(solver->world, &method) : 1;
     px_warn_of_binding(solver, method.threads);
     px_team *team = threads > 1 ? px_pool_team(&solver->pool, threads, error) : NULL;
-    if (team) {
-        px_team_run(team, compute_chunks, c);
-        px_team_pause(team);
-    } else if (threads == 1) {
-        compute_chunks(c, 0);
-    } else {
+    if (threads > 1 && !team) {
         return false;
     }
+    px_team_run(team, compute_chunks, c);
+    px_team_pause(team);
     if (c->culprit < c->count) {
         view v;
         if (px_check_power(view_request(&v, c, c->culprit), error)) {

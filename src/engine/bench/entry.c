@@ -177,9 +177,7 @@ static double time_chain(px_entry *entry, size_t repeat, double *waits) {
     px_worker *worker = entry->job->workers;
     px_group *group = worker->group;
     double seconds = 0;
-    if (entry->job->executor.team) {
-        px_team_wake(entry->job->executor.team);
-    }
+    px_team_wake(entry->job->executor.team);
     for (size_t i = 0; i < problem->count; i++) {
         const px_request *request = &problem->requests[i];
         px_flatten(worker->results, request->domain, &request->base);

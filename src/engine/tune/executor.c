@@ -72,9 +72,7 @@ static void clear(void *executor) {
     if (e->candidate.type->clear) {
         e->candidate.type->clear(e);
     }
-    if (e->team) {
-        px_team_rest(e->team);
-    }
+    px_team_rest(e->team);
     px_domain_clear(&e->domain);
 }
 

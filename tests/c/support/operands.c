@@ -78,7 +78,7 @@ void check_field_on(px_field *field, const mpz_t m, const mpz_t a, const mpz_t b
     mpz_init(power);
     expect(field, x, m, value, "round trip");
 
-    field->ops->sqr(field, r, x, 1);
+    field->ops->mul(field, r, x, NULL, 1);
     mpz_mul(value, a, a);
     expect(field, r, m, value, "square");
 
@@ -87,7 +87,7 @@ void check_field_on(px_field *field, const mpz_t m, const mpz_t a, const mpz_t b
     mpz_mul(value, value, a);
     expect(field, r, m, value, "chain of products");
 
-    field->ops->sqr(field, r, r, times);
+    field->ops->mul(field, r, r, NULL, times);
     mpz_setbit(power, times);
     mpz_powm(value, value, power, m);
     expect(field, r, m, value, "chain of squares in place");

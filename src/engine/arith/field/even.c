@@ -114,14 +114,11 @@ static void mul_low(even_field *self, mp_limb_t *r, const mp_limb_t *a, const mp
     memcpy(r, self->work, n * sizeof *r);
 }
 
-/* Squares if b is NULL. */
 static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                 size_t times) {
     even_field *self = (even_field *)field;
-    if (self->odd && b) {
+    if (self->odd) {
         self->odd->ops->mul(self->odd, r, a, b, times);
-    } else if (self->odd) {
-        self->odd->ops->sqr(self->odd, r, a, times);
     }
     r += self->low_at;
     a += self->low_at;
@@ -137,7 +134,7 @@ static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb
 
 px_field *px_even_create(const px_kernel *kernel, const mpz_t modulus,
                          const px_field_config *config) {
-    static const px_field_ops ops = {encode, decode, mul, px_sqr_by_mul};
+    static const px_field_ops ops = {encode, decode, mul};
     const size_t n = mpz_size(modulus), twos = mpz_scan1(modulus, 0);
     even_field *self =
         px_field_alloc(sizeof *self, &ops, modulus, 0, 4 * (n + 1), px_blocks_scratch(n));

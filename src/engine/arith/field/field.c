@@ -58,7 +58,3 @@ void *px_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus, 
     }
     return field;
 }
-
-void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {
-    field->ops->mul(field, r, a, NULL, times);
-}

@@ -16,11 +16,10 @@ typedef struct {
     /* x is value_limbs limbs, 0 <= x < m. */
     void (*encode)(px_field *field, mp_limb_t *r, const mp_limb_t *x);
     void (*decode)(px_field *field, mp_limb_t *x, const mp_limb_t *a);
-    /* r = a * b^times by dependent products, times >= 1. r may be b only if times is 1. */
+    /* r = a * b^times by dependent products, times >= 1. r may be b only if times is 1.
+     * If b is NULL, r = a^(2^times). */
     void (*mul)(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                 size_t times);
-    /* r = a^(2^times), times >= 1. */
-    void (*sqr)(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
 } px_field_ops;
 
 /* The first member of each kernel's own state. */

@@ -32,9 +32,6 @@ extern const px_blocks px_adx_blocks;
 void *px_field_alloc(size_t size, const px_field_ops *ops, const mpz_t modulus, size_t limbs,
                      size_t own_limbs, size_t scratch_limbs);
 
-/* The `sqr` of a kernel whose `mul` squares if b is NULL. */
-void px_sqr_by_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times);
-
 /* Montgomery's form with R = B^n, for an odd modulus of at least 3. A short one takes its
  * operations from the table `fixed`, and a longer one is built on the blocks. */
 px_field *px_montgomery_create(const px_field_ops *fixed, const px_blocks *blocks,

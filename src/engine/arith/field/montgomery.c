@@ -51,7 +51,7 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 
 px_field *px_montgomery_create(const px_field_ops *fixed, const px_blocks *blocks,
                                const mpz_t modulus) {
-    static const px_field_ops ops = {px_montgomery_encode, decode, px_stepwise_mul, px_sqr_by_mul};
+    static const px_field_ops ops = {px_montgomery_encode, decode, px_stepwise_mul};
     const size_t n = mpz_size(modulus);
     if (n <= PX_FIXED_MAX_LIMBS) {
         return create_fixed(fixed, modulus);

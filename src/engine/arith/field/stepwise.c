@@ -28,4 +28,4 @@ static void copy(px_field *field, mp_limb_t *r, const mp_limb_t *a) {
     mpn_copyi(r, a, (mp_size_t)field->limbs);
 }
 
-const px_field_ops px_stepwise_value_ops = {copy, copy, px_stepwise_mul, px_sqr_by_mul};
+const px_field_ops px_stepwise_value_ops = {copy, copy, px_stepwise_mul};

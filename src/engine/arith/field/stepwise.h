@@ -20,7 +20,6 @@ struct px_stepwise {
 px_stepwise *px_stepwise_create(const px_field_ops *ops, const px_blocks *blocks,
                                 px_reduction *reduce, const mpz_t modulus, size_t own_limbs);
 
-/* Squares if b is NULL. */
 void px_stepwise_mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                      size_t times);
 

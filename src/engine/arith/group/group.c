@@ -46,7 +46,7 @@ static const char *kind_name(px_kind kind) {
 
 static bool check_kernel(const px_domain *domain, const px_group_config *config, px_error *error) {
     const px_kernel *kernel = config->kernel;
-    const int threads = config->field.team ? px_team_size(config->field.team) : 1;
+    const int threads = px_team_size(config->field.team);
     if (!(kernel->kinds & domain->kind)) {
         return px_bad_input(error, "--kernel %s does not work on %s; see `parexp-mpi list`",
                             kernel->name, kind_name(domain->kind));

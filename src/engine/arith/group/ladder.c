@@ -62,11 +62,7 @@ void px_ladder_run(px_ladder *ladder, mp_limb_t *r0, mp_limb_t *r1, const mp_lim
     ladder->bits = bits;
     memcpy(point(ladder, bits, 0), r0, size);
     memcpy(point(ladder, bits, 1), r1, size);
-    if (ladder->team) {
-        px_team_run(ladder->team, climb, ladder);
-    } else {
-        climb(ladder, 0);
-    }
+    px_team_run(ladder->team, climb, ladder);
     memcpy(r0, point(ladder, 0, 0), size);
     memcpy(r1, point(ladder, 0, 1), size);
 }

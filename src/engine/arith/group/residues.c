@@ -29,7 +29,7 @@ static void store(px_group *group, mp_limb_t *flat, const mp_limb_t *a) {
 
 static void square(px_group *group, mp_limb_t *r, const mp_limb_t *a, size_t times) {
     px_field *field = px_residues_field(group);
-    field->ops->sqr(field, r, a, times);
+    field->ops->mul(field, r, a, NULL, times);
 }
 
 static void multiply(px_group *group, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {

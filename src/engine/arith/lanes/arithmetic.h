@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "arith/field/x86_64/ifma/digits.h"
+#include "arith/field/digits.h"
 
 enum { PX_MAX_WIDTH = 8, PX_NARROW_WIDTHS = 2 };
 #define PX_DIGIT_MASK ((UINT64_C(1) << PX_DIGIT_BITS) - 1)

@@ -12,7 +12,7 @@
  * arithmetic is written once in templates/, over the few vector operations in vector/.
  *
  * To add an instruction set, write the operations that vector/vector.h lists, compile the templates
- * as vector/avx2.c does, and add a kernel here. */
+ * as vector/x86_64/avx2.c does, and add a kernel here. */
 #include "arith/lanes/lanes.h"
 
 #if defined(__x86_64__)

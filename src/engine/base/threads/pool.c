@@ -10,9 +10,7 @@ px_team *px_pool_team(px_team_pool *pool, int size, px_error *error) {
 
 static void for_each_team(px_team_pool *pool, void (*action)(px_team *team)) {
     for (int size = 2; size <= pool->largest; size++) {
-        if (pool->teams[size]) {
-            action(pool->teams[size]);
-        }
+        action(pool->teams[size]);
     }
 }
 

@@ -181,12 +181,12 @@ bool px_team_crowded(const px_team *team) {
 }
 
 int px_team_size(const px_team *team) {
-    return team->size;
+    return team ? team->size : 1;
 }
 
 void px_team_run(px_team *team, px_task *task, void *argument) {
     px_team_wake(team);
-    carry_out(team, task, argument);
+    team ? carry_out(team, task, argument) : task(argument, 0);
 }
 
 void px_team_arrive(px_team *team, int member) {
@@ -214,7 +214,7 @@ static void answer_roll_call(void *argument, int member) {
 }
 
 void px_team_wake(px_team *team) {
-    if (team->awake) {
+    if (!team || team->awake) {
         return;
     }
     if (team->members[0].cpu >= 0) {
@@ -238,11 +238,13 @@ static void stop_working(px_team *team, bool pausing) {
 }
 
 void px_team_pause(px_team *team) {
-    if (team->awake) {
+    if (team && team->awake) {
         stop_working(team, !team->crowded);
     }
 }
 
 void px_team_rest(px_team *team) {
-    stop_working(team, false);
+    if (team) {
+        stop_working(team, false);
+    }
 }

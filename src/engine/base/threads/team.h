@@ -1,4 +1,5 @@
-/* A persistent team of pinned threads. The thread that calls px_team_run is member 0. */
+/* A persistent team of pinned threads. The thread that calls px_team_run is member 0. NULL is the
+ * team of that thread alone, except in px_team_crowded and at a barrier. */
 #ifndef PX_TEAM_H
 #define PX_TEAM_H
 

@@ -214,11 +214,7 @@ static void run_member(void *argument, int member) {
 
 /* Returns the sum of the waits of this rank's requests. */
 static double run_here(library_job *job) {
-    if (job->team) {
-        px_team_run(job->team, run_member, job);
-    } else {
-        run_member(job, 0);
-    }
+    px_team_run(job->team, run_member, job);
     double waits = 0;
     for (int member = 0; member < job->threads; member++) {
         waits += job->members[member].waits;
@@ -226,14 +222,8 @@ static double run_here(library_job *job) {
     return waits;
 }
 
-static void wake_threads(const library_job *job) {
-    if (job->team) {
-        px_team_wake(job->team);
-    }
-}
-
 static void rest_threads(const library_job *job, bool timed) {
-    if (job->team && timed) {
+    if (timed) {
         px_team_rest(job->team);
     }
     /* No call puts a build's threads to sleep, so this waits until they have stopped polling. */
@@ -249,7 +239,7 @@ double px_library_job_run(px_object *object, bool timed, double *waits) {
     const px_comm *comm = &job->world->fastest;
     const int signalled = job->collective ? 1 : job->ranks;
     order(job, 1, job->ranks, RUN, timed);
-    wake_threads(job);
+    px_team_wake(job->team);
     px_verdict(comm, job->ranks, true, NULL);
     job->start = px_now();
     px_broadcast(comm, signalled, &(char){0}, 1);
@@ -266,7 +256,7 @@ double px_library_job_run(px_object *object, bool timed, double *waits) {
 
 static void serve_run(library_job *job, bool timed) {
     const px_comm *comm = &job->world->fastest;
-    wake_threads(job);
+    px_team_wake(job->team);
     px_verdict(comm, job->ranks, true, NULL);
     if (!job->collective) {
         px_broadcast(comm, job->ranks, &(char){0}, 1);

@@ -96,10 +96,9 @@ PX_WRAP(px_group *, px_group_create)
 FIELD_OP(encode, 1, (mp_ptr r, mp_srcptr x), r, x)
 FIELD_OP(decode, 1, (mp_ptr x, mp_srcptr a), x, a)
 FIELD_OP(mul, times, (mp_ptr r, mp_srcptr a, mp_srcptr b, size_t times), r, a, b, times)
-FIELD_OP(sqr, times, (mp_ptr r, mp_srcptr a, size_t times), r, a, times)
 
 PX_WRAP(px_field *, px_residues_field)(px_group *group) {
-    static const px_field_ops ops = {encode, decode, mul, sqr};
+    static const px_field_ops ops = {encode, decode, mul};
     px_field *real = PX_REAL(px_residues_field)(group);
     if (group->ops->load != load) {
         return real;

@@ -14,11 +14,7 @@ typedef struct {
 static void run_slices(table *t, px_task *task, const void *argument, int count, double seconds) {
     t->executor.solver->world->cancel.long_run = seconds > LONG_SECONDS;
     t->task = argument;
-    if (t->executor.team && count > 1) {
-        px_team_run(t->executor.team, task, t);
-    } else {
-        task(t, 0);
-    }
+    px_team_run(count > 1 ? t->executor.team : NULL, task, t);
 }
 
 static void build_slice(void *context, int index) {

@@ -155,11 +155,7 @@ static bool sum_tile(room *r, px_error *error) {
         }
     }
     const double start = r->executor->timed ? px_now() : 0;
-    if (plan->threads > 1) {
-        px_team_run(r->executor->team, sum_share, r);
-    } else {
-        sum_share(r, 0);
-    }
+    px_team_run(plan->threads > 1 ? r->executor->team : NULL, sum_share, r);
     if (r->executor->timed && r->column.count > 0) {
         px_executor_note(r->executor, 0, px_now() - start, (double)r->column.count);
     }

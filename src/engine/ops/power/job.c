@@ -67,11 +67,7 @@ static void run_worker(void *argument, int index) {
 void px_job_execute(px_job *job, size_t count, size_t repeat) {
     run task = {job, count, repeat};
     job->executor.solver->world->cancel.long_run = px_recipe_runs_long(job->recipe);
-    if (job->executor.mesh) {
-        px_team_run(job->executor.team, run_worker, &task);
-    } else {
-        run_worker(&task, 0);
-    }
+    px_team_run(job->executor.mesh ? job->executor.team : NULL, run_worker, &task);
 }
 
 /* A number that changes with any cut, window or assignment. */

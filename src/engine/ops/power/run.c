@@ -160,9 +160,7 @@ bool px_run_in_queue(px_solver *solver, const px_problem *problem, px_batch task
 }
 
 void px_job_get_ready(const px_job *job) {
-    if (job->executor.team) {
-        px_team_wake(job->executor.team);
-    }
+    px_team_wake(job->executor.team);
     px_verdict(px_job_comm(job), job->executor.object.ranks, true, NULL);
 }
 

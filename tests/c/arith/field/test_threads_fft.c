@@ -84,7 +84,8 @@ static void expect(subject *s, const mp_limb_t *element) {
 static void warm(subject *s) {
     mpz_set_ui(s->expected, 1);
     encode(s, s->y, s->expected);
-    s->field->ops->sqr(s->field, s->y, s->y, 60 + (size_t)sqrt((double)px_bit_length(s->m)) / 2);
+    s->field->ops->mul(s->field, s->y, s->y, NULL,
+                       60 + (size_t)sqrt((double)px_bit_length(s->m)) / 2);
     expect(s, s->y);
 }
 
@@ -104,7 +105,7 @@ static size_t check_products(subject *s) {
         encode(s, s->y, s->b);
         const size_t before = allocations;
         if (square) {
-            s->field->ops->sqr(s->field, s->y, s->x, 1);
+            s->field->ops->mul(s->field, s->y, s->x, NULL, 1);
         } else {
             s->field->ops->mul(s->field, s->y, s->x, s->y, 1);
         }
@@ -287,7 +288,7 @@ static void check_exchange(subject *s) {
         open_field(s);
         warm(s);
         encode(s, s->x, s->a);
-        s->field->ops->sqr(s->field, sent, s->x, 1);
+        s->field->ops->mul(s->field, sent, s->x, NULL, 1);
         open_field(s);
         encode(s, s->y, s->b);
         mpz_mul(s->expected, s->a, s->a);

@@ -109,7 +109,7 @@ static void check_extreme_digits(const px_kernel *kernel, const px_field_config 
         field->ops->mul(field, b, a, b, 1);
         mpz_mul(y, y, x);
         expect_residue(field, b, y, m);
-        field->ops->sqr(field, a, a, 1);
+        field->ops->mul(field, a, a, NULL, 1);
         mpz_mul(x, x, x);
         expect_residue(field, a, x, m);
         px_free(a);

@@ -126,7 +126,7 @@ static void check_largest_elements(const px_kernel *kernel, const px_field_confi
         set_extreme(y, b, field->limbs, bound, digits[i][1]);
         field->ops->mul(field, b, a, b, 1);
         expect_element(field, b, x, y, m, bound);
-        field->ops->sqr(field, a, a, 1);
+        field->ops->mul(field, a, a, NULL, 1);
         expect_element(field, a, x, x, m, bound);
     }
     px_free(a);

@@ -156,7 +156,7 @@ static void check_reduced_chain(px_field *field, const mpz_t m, mpz_t a) {
     mp_limb_t expected[CHAIN_LIMBS];
     encode_number(field, base, a);
     field->ops->mul(field, actual, base, base, LONG_CHAIN / 2);
-    field->ops->sqr(field, actual, actual, LONG_CHAIN / 2);
+    field->ops->mul(field, actual, actual, NULL, LONG_CHAIN / 2);
     mpz_t power;
     mpz_init_set_ui(power, LONG_CHAIN / 2 + 1);
     mpz_mul_2exp(power, power, LONG_CHAIN / 2);

@@ -117,7 +117,6 @@ static const mp_limb_t *marked(fft_field *self, mp_limb_t *room, const mp_limb_t
     return room;
 }
 
-/* Squares if b is NULL. */
 static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                 size_t times) {
     fft_field *self = (fft_field *)field;
@@ -195,7 +194,7 @@ static void clear(void *memory) {
 }
 
 static px_field *build(const px_fft_ops *ops, const mpz_t modulus, px_team *team) {
-    static const px_field_ops field_ops = {encode, decode, mul, px_sqr_by_mul};
+    static const px_field_ops field_ops = {encode, decode, mul};
     px_fft_shape shape = px_fft_general_shape(ops->width, px_bit_length(modulus) + 2);
     const px_special_form form = px_special_form_of(modulus);
     /* A square takes two transforms instead of seven, but the arrays are longer. */

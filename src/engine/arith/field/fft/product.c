@@ -225,11 +225,7 @@ static void run_chain(void *argument, int index) {
 size_t px_fft_multiply(px_fft_multiplier *self, px_fft_method method, void *r, const void *a,
                        const void *b, size_t times) {
     chain c = {self, method, r, a, b, times, 0};
-    if (self->team) {
-        px_team_run(self->team, run_chain, &c);
-    } else {
-        run_chain(&c, 0);
-    }
+    px_team_run(self->team, run_chain, &c);
     return c.done;
 }
 
@@ -277,8 +273,7 @@ px_fft_multiplier *px_fft_multiplier_create(const px_fft_ops *ops, const px_fft_
     }
     self->ops = ops;
     self->team = team;
-    self->posts =
-        px_own(self, px_alloc(team ? (size_t)px_team_size(team) : 1, sizeof *self->posts));
+    self->posts = px_own(self, px_alloc((size_t)px_team_size(team), sizeof *self->posts));
     self->rings[0] = px_own(self, px_fft_ring_create(shape));
     double **arrays[] = {&self->digits,        &self->multiplier[0], &self->multiplier[1],
                          &self->work,          &self->low,           &self->spare,

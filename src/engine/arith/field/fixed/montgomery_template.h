@@ -78,12 +78,10 @@ PX_CHAIN void run_chain(size_t n, bool squaring, const px_field *field, mp_limb_
 #define DEFINE_LENGTH(n)                                                                           \
     static void mul_##n(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,     \
                         size_t times) {                                                            \
-        run_chain(n, false, field, r, a, b, times);                                                \
-    }                                                                                              \
-    static void sqr_##n(px_field *field, mp_limb_t *r, const mp_limb_t *a, size_t times) {         \
-        run_chain(n, true, field, r, a, NULL, times);                                              \
+        b ? run_chain(n, false, field, r, a, b, times)                                             \
+          : run_chain(n, true, field, r, a, b, times);                                             \
     }
 
-#define OPS_OF_LENGTH(n) {px_montgomery_encode, px_fixed_montgomery_decode, mul_##n, sqr_##n},
+#define OPS_OF_LENGTH(n) {px_montgomery_encode, px_fixed_montgomery_decode, mul_##n},
 
 #endif

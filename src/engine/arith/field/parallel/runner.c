@@ -153,16 +153,11 @@ static void run_member(void *argument, int member) {
     }
 }
 
-/* Squares if b is NULL. */
 static void mul(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                 size_t times) {
     const runner *self = (runner *)field;
     chain job = {self, &self->maps[!b], a, b ? b : a, times};
-    if (self->team) {
-        px_team_run(self->team, run_member, &job);
-    } else {
-        run_member(&job, 0);
-    }
+    px_team_run(self->team, run_member, &job);
     const workspace *own = self->workspaces[0];
     memcpy(r, run_ending(self, job.map, own, own->areas[(times - 1) % 2]),
            field->limbs * sizeof *r);
@@ -239,9 +234,9 @@ static workspace *make_workspace(const runner *self, const px_exchange *outboxes
 }
 
 px_field *px_runner_create(px_drawing *draw, const mpz_t modulus, const px_field_config *config) {
-    static const px_field_ops ops = {encode, decode, mul, px_sqr_by_mul};
+    static const px_field_ops ops = {encode, decode, mul};
     const size_t n = mpz_size(modulus);
-    const int threads = config->team ? px_team_size(config->team) : 1;
+    const int threads = px_team_size(config->team);
     runner *self =
         px_field_alloc(sizeof *self, &ops, modulus, n, px_map_constant_limbs(n), 3 * n + 1);
     if (!self) {

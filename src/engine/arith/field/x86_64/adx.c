@@ -4,12 +4,10 @@
  * One factor is cut into strips of up to eight limbs. A window of as many registers slides along
  * the other factor: each step adds one limb times the strip, on two carry chains, and retires the
  * window's lowest limb. Memory is thus read and written once for eight limb products. */
-#include "arith/field/kernels.h"
-
-#if defined(__x86_64__)
 #include <string.h>
 
 #include "arith/field/fixed/montgomery.h"
+#include "arith/field/kernels.h"
 #include "base/cpu.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -301,4 +299,3 @@ const px_kernel px_montgomery_adx_kernel = {
     .odd_only = true,
     .create = create,
 };
-#endif

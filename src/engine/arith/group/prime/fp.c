@@ -7,7 +7,7 @@ static void field_mul(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp
 }
 
 static void field_sqr(const px_fp *f, mp_limb_t *r, const mp_limb_t *a) {
-    f->field->ops->sqr(f->field, r, a, 1);
+    f->field->ops->mul(f->field, r, a, NULL, 1);
 }
 
 static void field_add(const px_fp *f, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b) {

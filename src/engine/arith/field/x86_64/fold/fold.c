@@ -5,12 +5,10 @@
  *
  * Columns lengthen through the lower half as they shorten through the upper, so giving member i
  * the i-th slice of each balances squares and products alike. */
-#include "arith/field/kernels.h"
-
-#if defined(__x86_64__)
 #include <string.h>
 #include <x86intrin.h>
 
+#include "arith/field/kernels.h"
 #include "arith/field/x86_64/fold/balance.h"
 #include "arith/field/x86_64/fold/share.h"
 #include "arith/field/x86_64/fold/vector.h"
@@ -80,7 +78,6 @@ static const double *load(px_fold_share *share, const mp_limb_t *a, const mp_lim
     return b ? memcpy(share->b, b, limbs * sizeof *b) : share->a;
 }
 
-/* This and mul_on_team square if b is NULL. */
 static void mul_alone(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                       size_t times) {
     px_fold_share *share = ((fold_field *)field)->shares[PX_FOLD_EVEN_DIVISION][0];
@@ -169,11 +166,11 @@ void px_fold_fix_division(px_field *field, size_t division) {
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config) {
-    static const px_field_ops alone = {encode, decode, mul_alone, px_sqr_by_mul};
-    static const px_field_ops on_team = {encode, decode, mul_on_team, px_sqr_by_mul};
+    static const px_field_ops alone = {encode, decode, mul_alone};
+    static const px_field_ops on_team = {encode, decode, mul_on_team};
     px_team *team = config->team;
     const size_t bits = px_bit_length(modulus);
-    const size_t members = team ? members_for(bits, px_team_size(team)) : 1;
+    const size_t members = members_for(bits, px_team_size(team));
     const px_fold_shape shape = px_fold_shape_for(bits, members);
     const size_t limbs = PX_FOLD_LANES * shape.vectors;
     fold_field *self = px_field_alloc(sizeof *self, team ? &on_team : &alone, modulus, limbs, limbs,
@@ -241,4 +238,3 @@ const px_kernel px_parallel_fold_kernel = {
     .create = create,
     .model = model,
 };
-#endif

@@ -4,7 +4,6 @@
  * sums all start together, or all end together, and only their other end is a staircase. */
 #include "arith/field/x86_64/fold/share.h"
 
-#if defined(__x86_64__)
 #include <stdbool.h>
 
 #include "arith/field/x86_64/fold/vector.h"
@@ -162,4 +161,3 @@ PX_FMA void px_fold_product(double *digits, const double *a, const double *b,
         scan_range(&s, (ptrdiff_t)range.from, (ptrdiff_t)range.to, false);
     }
 }
-#endif

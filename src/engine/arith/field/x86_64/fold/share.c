@@ -10,7 +10,6 @@
  * i is B^(first_folded + s * i) mod m and serves s digits, in s passes whose sums are shifted. */
 #include "arith/field/x86_64/fold/share.h"
 
-#if defined(__x86_64__)
 #include <string.h>
 
 #include "arith/field/x86_64/fold/vector.h"
@@ -297,4 +296,3 @@ px_fold_share *px_fold_share_create(const px_fold_shape *shape, px_fold_ranges r
     px_restore_rounding(mode);
     return share;
 }
-#endif

@@ -6,9 +6,6 @@
  * falls short of t / m by less than 4d + 16: 2d + 4 for the carries that h lacks, 2d + 7 for
  * those that q lacks, and one for each rounding. So t - q * m is below (4d + 16) * m, which is the
  * bound on elements, and can be computed modulo B^digits. */
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/columns.h"
 
 typedef struct {
@@ -87,7 +84,7 @@ static PX_IFMA void set_constants(barrett_field *self) {
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config) {
-    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul, px_sqr_by_mul};
+    static const px_field_ops ops = {px_ifma_encode, px_ifma_decode, mul};
     (void)config;
     const barrett_shape s = shape_for(px_bit_length(modulus));
     const size_t window_words = px_window_words(s.digits);
@@ -118,4 +115,3 @@ const px_kernel px_barrett_ifma_kernel = {
     .auto_max_bits = PX_IFMA_MAX_BITS,
     .create = create,
 };
-#endif

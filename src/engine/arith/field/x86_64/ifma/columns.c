@@ -1,6 +1,3 @@
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/columns.h"
 
 /* Each branch is compiled for its own kind of product. */
@@ -15,4 +12,3 @@ PX_IFMA void px_ifma_product(const px_product *product, mp_limb_t *r, px_range c
         px_product_columns(&p, r, columns, spill);
     }
 }
-#endif

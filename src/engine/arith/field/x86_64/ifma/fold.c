@@ -2,9 +2,6 @@
  * product's lower columns and a slice of its upper columns, folds the upper with its own rows of
  * the table, and publishes the sum. Every member then adds up all the sums, so a product takes one
  * exchange. */
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/fold.h"
 #include "arith/field/x86_64/model.h"
 
@@ -134,11 +131,10 @@ static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config) {
-    static const px_field_ops alone = {px_ifma_encode, px_ifma_decode, mul_alone, px_sqr_by_mul};
-    static const px_field_ops on_team = {px_ifma_encode, px_ifma_decode, mul_on_team,
-                                         px_sqr_by_mul};
+    static const px_field_ops alone = {px_ifma_encode, px_ifma_decode, mul_alone};
+    static const px_field_ops on_team = {px_ifma_encode, px_ifma_decode, mul_on_team};
     px_team *team = config->team;
-    const size_t members = team ? members_for(px_bit_length(modulus), px_team_size(team)) : 1;
+    const size_t members = members_for(px_bit_length(modulus), px_team_size(team));
     const px_table_shape shape = px_table_shape_for(px_bit_length(modulus), members);
     const px_field_ops *ops = team ? &on_team : px_ifma_fold_unrolled(&shape, &alone);
     const size_t window_words = px_window_words(shape.digits);
@@ -211,4 +207,3 @@ const px_kernel px_parallel_fold_ifma_kernel = {
     .create = create,
     .model = model,
 };
-#endif

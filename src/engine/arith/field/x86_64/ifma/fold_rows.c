@@ -1,6 +1,3 @@
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/fold_rows.h"
 
 /* power = power * 2^bits mod m, for bits <= 256. It has room for five more limbs. */
@@ -43,4 +40,3 @@ PX_IFMA void px_ifma_fold(const px_table_shape *shape, const px_power_table *tab
         px_fold_columns(s, *table, r, product, carry);
     }
 }
-#endif

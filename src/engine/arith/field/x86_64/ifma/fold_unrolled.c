@@ -1,8 +1,5 @@
 /* The fold kernel with constant lengths, for the usual sizes of keys. The loops' bounds and
  * branches are then gone, which counts while the columns are short. */
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #define PX_EACH_COLUMN PX_V8_UNROLLED
 #include "arith/field/x86_64/ifma/fold.h"
 
@@ -28,14 +25,11 @@ PX_IFMA_INLINE void run_chain(size_t bits, bool square, const px_field *field, m
 #define DEFINE_LENGTH(bits)                                                                        \
     static PX_IFMA void mul_##bits(px_field *field, mp_limb_t *r, const mp_limb_t *a,              \
                                    const mp_limb_t *b, size_t times) {                             \
-        run_chain(bits, false, field, r, a, b, times);                                             \
-    }                                                                                              \
-    static PX_IFMA void sqr_##bits(px_field *field, mp_limb_t *r, const mp_limb_t *a,              \
-                                   size_t times) {                                                 \
-        run_chain(bits, true, field, r, a, NULL, times);                                           \
+        b ? run_chain(bits, false, field, r, a, b, times)                                          \
+          : run_chain(bits, true, field, r, a, NULL, times);                                       \
     }
 
-#define ROW_OF_LENGTH(bits) {bits, {px_ifma_encode, px_ifma_decode, mul_##bits, sqr_##bits}},
+#define ROW_OF_LENGTH(bits) {bits, {px_ifma_encode, px_ifma_decode, mul_##bits}},
 
 /* A sanitized build checks one length, since each takes it long to compile. */
 #if defined(PX_SANITIZED)
@@ -60,4 +54,3 @@ const px_field_ops *px_ifma_fold_unrolled(const px_table_shape *shape, const px_
     }
     return usual;
 }
-#endif

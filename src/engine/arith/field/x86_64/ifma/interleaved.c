@@ -5,9 +5,6 @@
  * i < n - 1 of the product is multiplied by its row of a table, B^(i + 1 - n) mod m, and added to
  * the upper digits. One step of Montgomery's then removes digit n - 1. Its quotient is linear in
  * the digits too, and is ready when the rows are done. */
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/vector.h"
 #include "arith/lanes/arithmetic.h"
 
@@ -276,4 +273,3 @@ FOURS(DEFINE_LENGTH)
 const px_lane_montgomery px_ifma_singles[] = {SINGLES(ROW_OF_LENGTH){0}};
 const px_lane_montgomery px_ifma_pairs[] = {PAIRS(ROW_OF_LENGTH){0}};
 const px_lane_montgomery px_ifma_fours[] = {FOURS(ROW_OF_LENGTH){0}};
-#endif

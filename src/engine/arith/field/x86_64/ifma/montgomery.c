@@ -1,7 +1,4 @@
 /* The kernel for one short modulus on the products of interleaved.c. */
-#include "arith/field/kernels.h"
-
-#if defined(PX_HAVE_IFMA)
 #include "arith/field/x86_64/ifma/vector.h"
 #include "arith/lanes/numbers.h"
 
@@ -29,7 +26,7 @@ static void decode(px_field *field, mp_limb_t *x, const mp_limb_t *a) {
 
 static px_field *create(const mpz_t modulus, const px_field_config *config) {
     (void)config;
-    static const px_field_ops ops = {encode, decode, mul, px_sqr_by_mul};
+    static const px_field_ops ops = {encode, decode, mul};
     const px_lane_montgomery *product = px_tabled_for(px_ifma_singles, px_bit_length(modulus));
     const size_t digits = product->block;
     const size_t limbs = px_padded(digits);
@@ -69,4 +66,3 @@ const px_kernel px_montgomery_ifma_kernel = {
     .odd_only = true,
     .create = create,
 };
-#endif

@@ -4,7 +4,7 @@
 #ifndef PX_IFMA_VECTOR_H
 #define PX_IFMA_VECTOR_H
 
-#include "arith/field/x86_64/ifma/digits.h"
+#include "arith/field/digits.h"
 #include "base/cpu.h"
 
 #if defined(PX_IFMA_TWIN)

@@ -1,8 +1,4 @@
 /* The field of K-163 and B-163. */
-#include "arith/group/binary/binary.h"
-
-#if defined(__x86_64__)
 #define FORMULAS px_binary_163
 #define EXPONENTS 163, 7, 6, 3, 0
 #include "arith/group/binary/x86_64/fixed_template.h"
-#endif

@@ -1,8 +1,4 @@
 /* The field of K-283 and B-283. */
-#include "arith/group/binary/binary.h"
-
-#if defined(__x86_64__)
 #define FORMULAS px_binary_283
 #define EXPONENTS 283, 12, 7, 5, 0
 #include "arith/group/binary/x86_64/fixed_template.h"
-#endif

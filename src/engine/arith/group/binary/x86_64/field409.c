@@ -1,8 +1,4 @@
 /* The field of K-409 and B-409. */
-#include "arith/group/binary/binary.h"
-
-#if defined(__x86_64__)
 #define FORMULAS px_binary_409
 #define EXPONENTS 409, 87, 0
 #include "arith/group/binary/x86_64/fixed_template.h"
-#endif

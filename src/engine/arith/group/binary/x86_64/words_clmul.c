@@ -1,6 +1,4 @@
 #include "arith/group/binary/words.h"
-
-#if defined(__x86_64__)
 #include "arith/group/binary/x86_64/clmul.h"
 
 static inline TARGET px_double_word word_product(mp_limb_t a, mp_limb_t b) {
@@ -10,4 +8,3 @@ static inline TARGET px_double_word word_product(mp_limb_t a, mp_limb_t b) {
 
 #define WORDS px_words_clmul
 #include "arith/group/binary/words_template.h"
-#endif

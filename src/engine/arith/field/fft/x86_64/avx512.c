@@ -1,7 +1,6 @@
 /* The transforms on eight lanes, with AVX-512. */
 #include "arith/field/fft/product.h"
 
-#if defined(__x86_64__)
 #include <immintrin.h>
 
 #define WIDTH 8
@@ -34,4 +33,3 @@ PRIMITIVE void transpose(vector *v) {
 #include "arith/field/fft/rows_template.h"
 
 const px_fft_ops px_fft_avx512 = OPERATIONS;
-#endif

@@ -4,7 +4,6 @@
  * below 2^66 is then below m + 2^28, so nothing is subtracted until the end. */
 #include "arith/words/words.h"
 
-#if defined(__x86_64__)
 #include <immintrin.h>
 
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512ifma")))
@@ -112,4 +111,3 @@ TARGET void px_odd_word_powers_ifma(uint64_t *results, const px_word_block *bloc
                             _mm512_maskz_mov_epi64(_mm512_cmpneq_epi64_mask(word, r->m.low), word));
     }
 }
-#endif

@@ -1,8 +1,7 @@
 /* The arithmetic of four lanes with AVX2 and FMA. */
 #include "arith/lanes/arithmetic.h"
 
-#if defined(__x86_64__)
-#include "arith/lanes/vector/avx2.h"
+#include "arith/lanes/vector/x86_64/avx2.h"
 
 #include "arith/lanes/templates/all.h"
 
@@ -14,4 +13,3 @@ static const px_lane_montgomery montgomery[] = {MONTGOMERY(5), MONTGOMERY(4), {0
 const px_lane_arithmetic px_arithmetic_avx2 = {OPERATIONS, .montgomery = montgomery,
                                                .karatsuba_square = 30, .karatsuba_product = 20,
                                                .paired = 20};
-#endif

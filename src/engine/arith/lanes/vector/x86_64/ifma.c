@@ -1,8 +1,7 @@
 /* The arithmetic of eight lanes with AVX-512 IFMA. */
 #include "arith/lanes/arithmetic.h"
 
-#if defined(__x86_64__)
-#include "arith/lanes/vector/ifma.h"
+#include "arith/lanes/vector/x86_64/ifma.h"
 
 #include "arith/lanes/templates/all.h"
 #include "arith/lanes/templates/tabled.h"
@@ -31,4 +30,3 @@ const px_lane_arithmetic px_arithmetic_ifma = {
     .paired = 40,
     .tabled_shared = tabled,
     .narrow = {{px_ifma_pairs, &px_arithmetic_portable}, {px_ifma_fours, &px_arithmetic_avx2}}};
-#endif

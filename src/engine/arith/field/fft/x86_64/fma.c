@@ -1,7 +1,6 @@
 /* The transforms on four lanes, with AVX2 and FMA. */
 #include "arith/field/fft/product.h"
 
-#if defined(__x86_64__)
 #include <immintrin.h>
 
 #define WIDTH 4
@@ -26,4 +25,3 @@ PRIMITIVE void transpose(vector *v) {
 #include "arith/field/fft/rows_template.h"
 
 const px_fft_ops px_fft_fma = OPERATIONS;
-#endif

@@ -1,6 +1,6 @@
 /* Numbers in base B = 2^52, one digit to a 64-bit word, and the scalar steps on them. */
-#ifndef PX_IFMA_DIGITS_H
-#define PX_IFMA_DIGITS_H
+#ifndef PX_FIELD_DIGITS_H
+#define PX_FIELD_DIGITS_H
 
 #include "arith/field/kernels.h"
 

@@ -1,4 +1,4 @@
-#include "arith/field/x86_64/ifma/digits.h"
+#include "arith/field/digits.h"
 
 #include <string.h>
 
