@@ -64,9 +64,7 @@ static PyObject *close_context(PyObject *Py_UNUSED(module), PyObject *capsule) {
     if (!px_py_to_context(capsule, &context) || PyCapsule_SetName(capsule, "closed") != 0) {
         return NULL;
     }
-    PyThreadState *thread = PyEval_SaveThread();
-    parexp_close(context);
-    PyEval_RestoreThread(thread);
+    PX_PY_WITHOUT_GIL(parexp_close(context));
     return Py_NewRef(Py_None);
 }
 

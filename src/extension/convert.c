@@ -16,19 +16,16 @@ PyObject *px_py_input_error;
 
 bool px_py_prepare_conversions(void) {
     PyObject *integer = (PyObject *)&PyLong_Type;
-    PyObject *errors = PyImport_ImportModule("parexp.errors");
-    const bool ok =
-        errors && (parexp_error_class = PyObject_GetAttrString(errors, "ParexpError")) &&
-        (wrong_result_error = PyObject_GetAttrString(errors, "WrongResultError")) &&
-        (px_py_input_error = PyObject_GetAttrString(errors, "InputError")) &&
-        (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
-        (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
-        (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
-        (little = PyUnicode_InternFromString("little")) &&
-        (word_limit = PyLong_FromDouble(0x1p64)) && (short_limit = PyLong_FromDouble(0x1p256)) &&
-        (short_bytes = PyLong_FromLong(PX_PY_SHORT_WORDS * sizeof(uint64_t)));
-    Py_XDECREF(errors);
-    return ok;
+    PX_PY_OWNED PyObject *errors = PyImport_ImportModule("parexp.errors");
+    return errors && (parexp_error_class = PyObject_GetAttrString(errors, "ParexpError")) &&
+           (wrong_result_error = PyObject_GetAttrString(errors, "WrongResultError")) &&
+           (px_py_input_error = PyObject_GetAttrString(errors, "InputError")) &&
+           (bit_length = PyObject_GetAttrString(integer, "bit_length")) &&
+           (to_bytes = PyObject_GetAttrString(integer, "to_bytes")) &&
+           (from_bytes = PyObject_GetAttrString(integer, "from_bytes")) &&
+           (little = PyUnicode_InternFromString("little")) &&
+           (word_limit = PyLong_FromDouble(0x1p64)) && (short_limit = PyLong_FromDouble(0x1p256)) &&
+           (short_bytes = PyLong_FromLong(PX_PY_SHORT_WORDS * sizeof(uint64_t)));
 }
 
 bool px_py_blame(Py_ssize_t index) {
@@ -36,10 +33,9 @@ bool px_py_blame(Py_ssize_t index) {
         PyObject *type = NULL, *value = NULL, *traceback = NULL;
         PyErr_Fetch(&type, &value, &traceback);
         PyErr_NormalizeException(&type, &value, &traceback);
-        PyObject *number = PyLong_FromSsize_t(index);
+        PX_PY_OWNED PyObject *number = PyLong_FromSsize_t(index);
         if (number) {
             PyObject_SetAttrString(value, "index", number);
-            Py_DECREF(number);
         }
         PyErr_Restore(type, value, traceback);
     }
@@ -63,12 +59,11 @@ bool px_py_succeeded(const parexp_error *error) {
 
 /* A number past every limit is never copied. */
 static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
-    PyObject *length = PyObject_CallFunctionObjArgs(bit_length, integer, NULL);
+    PX_PY_OWNED PyObject *length = PyObject_CallFunctionObjArgs(bit_length, integer, NULL);
     if (!length) {
         return false;
     }
     const size_t bits = PyLong_AsSize_t(length);
-    Py_DECREF(length);
     if (bits > PX_MAX_SCALAR_BITS) {
         return PyErr_Format(
             px_py_input_error,
@@ -77,17 +72,14 @@ static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
             bits, PX_MAX_SCALAR_BITS, PX_MAX_BITS);
     }
     const size_t limbs = (bits + GMP_LIMB_BITS - 1) / GMP_LIMB_BITS;
-    PyObject *magnitude = negative ? PyNumber_Negative(integer) : Py_NewRef(integer);
-    PyObject *size = magnitude ? PyLong_FromSize_t(limbs * sizeof(mp_limb_t)) : NULL;
-    PyObject *bytes =
+    PX_PY_OWNED PyObject *magnitude = negative ? PyNumber_Negative(integer) : Py_NewRef(integer);
+    PX_PY_OWNED PyObject *size = magnitude ? PyLong_FromSize_t(limbs * sizeof(mp_limb_t)) : NULL;
+    PX_PY_OWNED PyObject *bytes =
         size ? PyObject_CallFunctionObjArgs(to_bytes, magnitude, size, little, NULL) : NULL;
-    Py_XDECREF(magnitude);
-    Py_XDECREF(size);
     if (!bytes) {
         return false;
     }
     mpz_import(r, limbs, LITTLE_ENDIAN_LIMBS, PyBytes_AsString(bytes));
-    Py_DECREF(bytes);
     if (negative) {
         mpz_neg(r, r);
     }
@@ -95,7 +87,7 @@ static bool import_long(mpz_ptr r, PyObject *integer, bool negative) {
 }
 
 bool px_py_to_mpz(mpz_ptr r, PyObject *object) {
-    PyObject *integer = PyNumber_Index(object);
+    PX_PY_OWNED PyObject *integer = PyNumber_Index(object);
     if (!integer) {
         return false;
     }
@@ -104,9 +96,7 @@ bool px_py_to_mpz(mpz_ptr r, PyObject *object) {
     if (!overflow) {
         mpz_set_si(r, small);
     }
-    const bool ok = !overflow || import_long(r, integer, overflow < 0);
-    Py_DECREF(integer);
-    return ok;
+    return !overflow || import_long(r, integer, overflow < 0);
 }
 
 bool px_py_is_word(uint64_t *r, PyObject *object) {
@@ -127,7 +117,7 @@ bool px_py_is_short(uint64_t *r, PyObject *object) {
     int overflow = 0;
     const bool fits = PyLong_CheckExact(object) && PyLong_AsLongAndOverflow(object, &overflow) &&
                       overflow > 0 && PyObject_RichCompareBool(object, short_limit, Py_LT) > 0;
-    PyObject *bytes =
+    PX_PY_OWNED PyObject *bytes =
         fits ? PyObject_CallFunctionObjArgs(to_bytes, object, short_bytes, little, NULL) : NULL;
     if (!bytes) {
         PyErr_Clear();
@@ -137,18 +127,16 @@ bool px_py_is_short(uint64_t *r, PyObject *object) {
     for (int i = 0; i < PX_PY_SHORT_WORDS; i++) {
         r[i] = le64toh(r[i]);
     }
-    Py_DECREF(bytes);
     return true;
 }
 
 int px_py_to_words(PyObject *object, void *words) {
-    PyObject *layout = PyObject_GetAttrString(object, "layout");
+    PX_PY_OWNED PyObject *layout = PyObject_GetAttrString(object, "layout");
     PyObject *address = NULL;
     Py_ssize_t step = 0;
     int is_signed = 0;
     const bool ok = layout && PyArg_ParseTuple(layout, "Onp", &address, &step, &is_signed);
     *(parexp_words *)words = (parexp_words){ok ? PyLong_AsVoidPtr(address) : NULL, step, is_signed};
-    Py_XDECREF(layout);
     return ok;
 }
 
@@ -160,14 +148,13 @@ PyObject *px_py_from_mpz(mpz_srcptr number) {
     if (limbs <= 1) {
         return PyLong_FromUnsignedLong(mpz_get_ui(number));
     }
-    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(limbs * sizeof(mp_limb_t)));
+    PX_PY_OWNED PyObject *bytes =
+        PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(limbs * sizeof(mp_limb_t)));
     if (!bytes) {
         return NULL;
     }
     mpz_export(PyBytes_AsString(bytes), NULL, LITTLE_ENDIAN_LIMBS, number);
-    PyObject *integer = PyObject_CallFunctionObjArgs(from_bytes, bytes, little, NULL);
-    Py_DECREF(bytes);
-    return integer;
+    return PyObject_CallFunctionObjArgs(from_bytes, bytes, little, NULL);
 }
 
 bool px_py_to_point(parexp_point *r, PyObject *object) {

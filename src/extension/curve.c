@@ -7,10 +7,9 @@ static const char capsule_name[] = "parexp_curve";
 
 /* Also from a Curve, which unlike its capsule can be pickled. */
 int px_py_to_curve(PyObject *object, void *curve) {
-    PyObject *capsule =
+    PX_PY_OWNED PyObject *capsule =
         PyCapsule_CheckExact(object) ? Py_NewRef(object) : PyObject_GetAttrString(object, "handle");
     *(parexp_curve **)curve = capsule ? PyCapsule_GetPointer(capsule, capsule_name) : NULL;
-    Py_XDECREF(capsule);
     return *(parexp_curve **)curve != NULL;
 }
 

@@ -19,6 +19,16 @@
 #undef Py_RETURN_FALSE
 #undef Py_RETURN_NOTIMPLEMENTED
 
+/* Marks a local reference, which may be NULL, to be dropped as its scope ends. */
+#define PX_PY_OWNED __attribute__((cleanup(px_py_drop)))
+static inline void px_py_drop(PyObject *const *reference) {
+    Py_XDECREF(*reference);
+}
+
+#define PX_PY_WITHOUT_GIL(call)                                                                    \
+    Py_BEGIN_ALLOW_THREADS call;                                                                   \
+    Py_END_ALLOW_THREADS
+
 /* ---- convert.c ---- */
 
 extern PyObject *px_py_input_error;

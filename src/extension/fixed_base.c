@@ -85,9 +85,7 @@ static PyObject *close_table(PyObject *Py_UNUSED(module), PyObject *capsule) {
     if (is_usable(capsule)) {
         parexp_table *table = PyCapsule_GetPointer(capsule, table_name);
         PyCapsule_SetName(capsule, "closed");
-        PyThreadState *thread = PyEval_SaveThread();
-        parexp_table_close(table);
-        PyEval_RestoreThread(thread);
+        PX_PY_WITHOUT_GIL(parexp_table_close(table));
     }
     return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }

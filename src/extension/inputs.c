@@ -119,13 +119,12 @@ static bool add_value(px_py_column *column, PyObject *object, const px_py_inputs
     if (inputs) {
         locate(place, sizeof place, inputs, column->count - 1);
     }
-    PyObject *type = PyObject_GetAttrString((PyObject *)Py_TYPE(object), "__name__");
+    PX_PY_OWNED PyObject *type = PyObject_GetAttrString((PyObject *)Py_TYPE(object), "__name__");
     if (type) {
         PyErr_Format(px_py_input_error,
                      is_point ? "%sa %s must be two integers, (x, y)"
                               : "%sthe %s must be an integer, not %S; convert it with int()",
                      place, names[column->kind], type);
-        Py_DECREF(type);
     }
     return false;
 }
@@ -175,7 +174,7 @@ static bool read_column(px_py_inputs *inputs, PyObject *source, bool of_rows) {
     const Py_ssize_t count = source ? PyTuple_Size(source) : 0;
     px_py_column *column = count >= 0 ? add_column(inputs, count) : NULL;
     bool ok = column;
-    PyObject *previous = NULL;
+    PX_PY_OWNED PyObject *previous = NULL;
     for (Py_ssize_t i = 0; ok && i < count; i++) {
         PyObject *item = PyTuple_GetItem(source, i);
         PyObject *object = of_rows ? member_of(o, operand, item, i) : Py_NewRef(item);
@@ -186,7 +185,6 @@ static bool read_column(px_py_inputs *inputs, PyObject *source, bool of_rows) {
         ok = (ok || px_py_blame((Py_ssize_t)locate(NULL, 0, inputs, (size_t)i))) &&
              (i % 64 != 63 || PyErr_CheckSignals() == 0);
     }
-    Py_XDECREF(previous);
     return ok;
 }
 

@@ -151,9 +151,7 @@ static bool carry_out(px_py_call *c, PyObject *handle, const px_py_inputs *input
     while (c->out.count < count) {
         px_py_column_grow(&c->out);
     }
-    PyThreadState *thread = PyEval_SaveThread();
-    o->solve(c);
-    PyEval_RestoreThread(thread);
+    PX_PY_WITHOUT_GIL(o->solve(c));
     if (c->requests != &only) {
         PyMem_Free(c->requests);
     }
@@ -206,9 +204,8 @@ static PyObject *powmod_words(PyObject *Py_UNUSED(module), PyObject *arguments) 
         return NULL;
     }
     parexp_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    parexp_powmod_words(context, (uint64_t *)r.values, g, e, m, (size_t)count, threads, &error);
-    PyEval_RestoreThread(thread);
+    PX_PY_WITHOUT_GIL(parexp_powmod_words(context, (uint64_t *)r.values, g, e, m, (size_t)count,
+                                          threads, &error));
     return px_py_succeeded(&error) ? Py_NewRef(Py_None) : NULL;
 }
 

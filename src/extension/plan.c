@@ -41,9 +41,7 @@ static PyObject *make_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
     q.message_given = message_given;
     parexp_plan plan;
     parexp_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    parexp_plan_make(context, &plan, &q, &error);
-    PyEval_RestoreThread(thread);
+    PX_PY_WITHOUT_GIL(parexp_plan_make(context, &plan, &q, &error));
     PyObject *dict = px_py_succeeded(&error) ? describe(&plan) : NULL;
     parexp_plan_free(&plan);
     return dict;

@@ -98,7 +98,7 @@ void parexp_close(parexp_context *context) {
     px_api_begin(&call, NULL);
     context->solver->registry.closing = true;
     px_api_tables_sweep(context);
-    px_local_clear(&context->local);
+    px_solver_close(context->local.alone);
     px_solver_close(context->solver);
     if (context->has_communicator && px_permit_call(px_api_mpi_contexts > 1, &call.cause)) {
         px_world_close(context->world);

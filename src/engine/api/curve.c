@@ -5,6 +5,7 @@
 #include "api/api.h"
 #include "arith/lanes/equation.h"
 #include "io/curve/point.h"
+#include "io/files.h"
 #include "io/format.h"
 
 static parexp_curve *make_curve(px_curve_reader *read, const char *text, const void *detail,
@@ -35,13 +36,8 @@ static bool parse_curve(px_domain *curve, const char *text, const void *detail, 
         return false;
     }
     text = *text ? text : " "; /* fmemopen may refuse a length of 0 */
-    FILE *stream = fmemopen((void *)text, strlen(text), "r");
-    if (!stream) {
-        return px_no_memory(error);
-    }
-    const bool ok = px_curve_read(curve, stream, "custom", false, error);
-    fclose(stream);
-    return ok;
+    PX_FILE stream = fmemopen((void *)text, strlen(text), "r");
+    return stream ? px_curve_read(curve, stream, "custom", false, error) : px_no_memory(error);
 }
 
 parexp_curve *parexp_curve_parse(const char *text, parexp_error *error) {
@@ -118,7 +114,7 @@ parexp_status parexp_point_parse_batch(parexp_point *points, const parexp_curve 
                                        parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    px_request *read = px_alloc_requests(count);
+    PX_OWNED px_request *read = px_alloc_requests(count);
     px_y_rule *rules = px_own(read, px_alloc(count, sizeof *rules));
     bool ok = px_api_given(curve && (count == 0 || (points && texts)), "point, curve or text",
                            &call.cause) &&
@@ -130,7 +126,6 @@ parexp_status parexp_point_parse_batch(parexp_point *points, const parexp_curve 
     for (size_t i = 0; ok && i < count; i++) {
         px_api_point_out(&points[i], &read[i].base);
     }
-    px_free(read);
     return px_api_end(&call, ok, error);
 }
 

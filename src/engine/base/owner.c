@@ -41,3 +41,7 @@ void px_free_contents(void *memory) {
         px_free(part);
     }
 }
+
+void px_free_at(void *pointer) {
+    px_free(*(void **)pointer);
+}

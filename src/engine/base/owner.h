@@ -37,7 +37,12 @@ static inline size_t px_count_of(void *array) {
 
 void px_free_contents(void *memory);
 
-/* Declares a local that starts as zeros, and that its type's _free releases as its scope ends. */
-#define PX_SCOPED(type, name) __attribute__((cleanup(type##_free))) type name = {0}
+/* Marks a local whose address is given to this function as its scope ends. */
+#define PX_AT_EXIT(function) __attribute__((cleanup(function)))
+/* Declares a local that starts as zeros, and that its type's _free then releases. */
+#define PX_SCOPED(type, name) PX_AT_EXIT(type##_free) type name = {0}
+/* Marks a local pointer for px_free. */
+#define PX_OWNED PX_AT_EXIT(px_free_at)
+void px_free_at(void *pointer);
 
 #endif

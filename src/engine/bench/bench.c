@@ -109,16 +109,14 @@ static void write_span(void *context, int rank, const char *activity, double sta
 
 /* A call's leader is traced on a job of its own. */
 static bool trace(FILE *out, const px_contest *contest, px_entry *entry, px_error *error) {
-    px_entry stand_in = {0};
+    PX_AT_EXIT(px_entry_close) px_entry stand_in = {0};
     px_entry *traced = entry->job ? entry : &stand_in;
     PX_SCOPED(px_finalists, plan);
     bool ok = entry->job ||
               (px_entry_plan(&plan, entry, error) &&
                px_entry_open_job(traced, contest->solver, &entry->label, 1, plan.list, error));
-    ok = ok && px_entry_warm(traced, contest->requests, contest->batch, error) &&
-         px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
-    px_entry_close(&stand_in);
-    return ok;
+    return ok && px_entry_warm(traced, contest->requests, contest->batch, error) &&
+           px_trace(traced->job, contest->batch, write_span, &(span_writer){out, entry}, error);
 }
 
 static bool save_traces(launch *l, const px_contest *contest, px_error *error) {
@@ -198,14 +196,13 @@ static bool run_contest(launch *l, px_contest *contest, px_error *error) {
 }
 
 static bool run_batch(launch *l, const px_case *c, size_t batch, px_error *error) {
-    px_contest contest;
+    PX_AT_EXIT(px_contest_close) px_contest contest;
     bool ok = px_contest_open(&contest, l->solver, c, batch, error);
     for (const px_skip *skip = contest.skips; skip; skip = skip->next) {
         px_manifest_add_skip(&l->manifest, skip);
         px_summary_skip(&l->summary, c, &skip->asked.method, &skip->reason);
     }
     ok = ok && (contest.count == 0 || run_contest(l, &contest, error));
-    px_contest_close(&contest);
     l->contests_done++;
     return ok;
 }
@@ -214,13 +211,12 @@ static bool run_cases(launch *l, px_error *error) {
     const px_grid *grid = &l->config->grid;
     bool ok = true;
     for (size_t i = 0; ok && i < grid->case_count * grid->variant_count; i++) {
-        px_case c;
+        PX_AT_EXIT(px_case_close) px_case c;
         const px_variant *variant = &grid->variants[i % grid->variant_count];
         ok = px_case_open(&c, grid, i / grid->variant_count, variant, error);
         for (size_t j = 0; ok && j < grid->batches.count; j++) {
             ok = run_batch(l, &c, grid->batches.items[j], error);
         }
-        px_case_close(&c);
     }
     return ok && (l->manifest.rows_per_round > 0 ||
                   px_bad_input(error, "no combination can be measured: %s",

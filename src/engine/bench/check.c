@@ -58,10 +58,9 @@ bool px_check_result(const px_label *label, size_t round, const px_request *requ
     const px_sample *sample = &label->of->sample;
     PX_VALUE(expected);
     PX_VALUE(found);
-    px_instance oracle;
+    PX_AT_EXIT(px_instance_close) px_instance oracle;
     px_oracle_open(&oracle, sample->workload, request->domain, 1);
     px_oracle_answer(&expected, &oracle, sample->workload, request, 1);
-    px_instance_close(&oracle);
     px_unflatten(&found, request->domain, flat);
     const bool right = px_value_equal(&found, &expected);
     if (!right) {

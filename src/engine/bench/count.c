@@ -27,7 +27,7 @@ static bool run_rounds(px_counts *totals, px_worker *workers, const px_label *la
     PX_REQUEST(request, NULL);
     bool ok = true;
     for (size_t round = 0; ok && round < rounds; round++) {
-        px_script script = {.recipe = recipe};
+        PX_AT_EXIT(px_script_free) px_script script = {.recipe = recipe};
         for (size_t i = 0; ok && i < recipe->count; i++) {
             px_case_draw(&request, NULL, label->of, round, i);
             px_worker_set(workers, i, &request);
@@ -36,7 +36,6 @@ static bool run_rounds(px_counts *totals, px_worker *workers, const px_label *la
         for (int rank = 0; ok && split && rank < recipe->plan.ranks; rank++) {
             ok = px_worker_take_steps(&workers[rank], &script.steps[rank], error);
         }
-        px_script_free(&script);
         ok = ok && px_run_virtual_ranks(totals, schedule, workers, recipe->plan.ranks,
                                         recipe->count, counts, px_recipe_phi(recipe), error);
         for (size_t i = 0; ok && split && i < recipe->count; i++) {
@@ -59,7 +58,7 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
         config.kernel = px_kernel_find("montgomery");
         config.field.arity = 0;
     }
-    px_group *inner = px_group_create(&c->sample.domain, &config, error);
+    PX_OWNED px_group *inner = px_group_create(&c->sample.domain, &config, error);
     if (!inner) {
         return false;
     }
@@ -82,7 +81,6 @@ bool px_count_candidate(FILE *csv, const px_case *c, const px_candidate *candida
     for (int i = 0; workers && i < ranks; i++) {
         px_worker_clear(&workers[i]);
     }
-    px_free(inner);
     return ok;
 }
 
@@ -124,21 +122,17 @@ bool px_count(const px_grid *grid, size_t rounds, double phi, px_error *error) {
         return px_bad_input(error, "count takes modexp or kp; `bench modmul` shows a "
                                    "multiplication's counted critical path");
     }
-    px_world *world = px_world_alone(error);
-    count_run s = {.rounds = rounds, .phi = phi};
-    s.solver = world ? px_solver_open(world, error) : NULL;
+    count_run s = {.solver = px_solver_open_alone(error), .rounds = rounds, .phi = phi};
     bool ok = s.solver != NULL;
     for (size_t i = 0; ok && i < grid->case_count; i++) {
-        px_case c;
+        PX_AT_EXIT(px_case_close) px_case c;
         ok = px_case_open(&c, grid, i, grid->variants, error);
         for (size_t j = 0; ok && j < grid->batches.count; j++) {
             ok = count_batch(&s, &c, grid->batches.items[j], error);
         }
-        px_case_close(&c);
     }
     px_summary_finish(&s.summary);
     px_solver_close(s.solver);
-    px_world_close(world);
     return ok && (s.counted_any ||
                   px_bad_input(error, "no combination can be counted: %s", s.skip.message));
 }

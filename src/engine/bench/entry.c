@@ -160,16 +160,14 @@ bool px_entry_record(px_entry *entry, const px_request *requests, px_error *erro
     if (!entry->label.method.split || entry->steps_serve_all) {
         return true;
     }
-    px_script script = {.recipe = entry->job->recipe};
+    PX_AT_EXIT(px_script_free) px_script script = {.recipe = entry->job->recipe};
     bool ok = load(entry, requests, entry->label.batch, error) &&
               px_tasks_split(&entry->tasks, entry->solver, &entry->problem, error);
     for (size_t i = 0; ok && i < entry->tasks.count; i++) {
         ok = px_script_add(&script, entry->tasks.tasks[i].k, error);
     }
-    ok = ok && px_job_set_steps(entry->job, script.steps, error);
     entry->steps_serve_all = !script.reads_scalar;
-    px_script_free(&script);
-    return ok;
+    return ok && px_job_set_steps(entry->job, script.steps, error);
 }
 
 static double time_chain(px_entry *entry, size_t repeat, double *waits) {

@@ -47,10 +47,11 @@ FILE *px_file_open(const char *path, px_error *error) {
     return stream;
 }
 
-void px_file_close(FILE *stream) {
-    if (stream && stream != stdin) {
-        fclose(stream);
+void px_file_close(FILE **stream) {
+    if (*stream && *stream != stdin) {
+        fclose(*stream);
     }
+    *stream = NULL;
 }
 
 const char *px_file_label(const char *path) {

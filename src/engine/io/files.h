@@ -5,12 +5,13 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/error.h"
+#include "base/owner.h"
 
 /* Opens a file for reading; "-" is standard input. Refuses the file that an open px_output would
  * replace, and standard input that a launcher may garble. Close with px_file_close. */
 FILE *px_file_open(const char *path, px_error *error);
-void px_file_close(FILE *stream);
+void px_file_close(FILE **stream);
+#define PX_FILE PX_AT_EXIT(px_file_close) FILE * /* a local that is closed as its scope ends */
 /* How messages name the file. */
 const char *px_file_label(const char *path);
 

@@ -107,7 +107,7 @@ static bool read_value(px_string *text, const char *path, px_error *error) {
                             px_string_add(text, kept, strlen(kept), error));
         }
     }
-    px_file_close(reader.stream);
+    px_file_close(&reader.stream);
     return ok && (text->length > 0 || px_bad_input(error, "it is empty; write the value there"));
 }
 

@@ -2,13 +2,6 @@
 
 #include "arith/curve/curve.h"
 
-void px_local_clear(px_local *local) {
-    px_world *world = local->alone ? local->alone->world : NULL;
-    px_solver_close(local->alone);
-    px_world_close(world);
-    local->alone = NULL;
-}
-
 static bool is_stopped(void *outer) {
     px_cancel *cancel = outer;
     if (cancel->poll) {
@@ -19,14 +12,12 @@ static bool is_stopped(void *outer) {
 
 /* The lone solver stops with the other, and has the same cores, listener and watcher. */
 static bool open_alone(px_local *local, px_solver *solver, px_error *error) {
-    px_world *world = local->alone ? local->alone->world : px_world_alone(error);
-    if (!world || !(local->alone || (local->alone = px_solver_open(world, error)))) {
-        px_world_close(world);
+    if (!local->alone && !(local->alone = px_solver_open_alone(error))) {
         return false;
     }
     px_solver *alone = local->alone;
-    world->interrupt.test = is_stopped;
-    world->interrupt.data = &solver->world->cancel;
+    alone->world->interrupt.test = is_stopped;
+    alone->world->interrupt.data = &solver->world->cancel;
     alone->pool.slot = solver->pool.slot;
     alone->listener = solver->world->rank == 0 ? solver->listener : NULL;
     alone->listener_context = solver->listener_context;

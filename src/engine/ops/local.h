@@ -7,15 +7,13 @@
 
 /* One rank's part in a call. */
 typedef struct {
-    px_solver *alone; /* NULL until a call needs it; for px_local_clear */
+    px_solver *alone; /* NULL until a call needs it; for px_solver_close */
     /* What the rank's leader sets. All ranks must agree on all but the results. */
     const px_domain *domain;
     px_value *results;
     size_t count;
     size_t subject; /* names the prepared set, if there is one */
 } px_local;
-
-void px_local_clear(px_local *local);
 
 /* On each of the first `ranks` ranks, during a collective call: runs `leader` on a solver of this
  * rank alone. Rank 0 gets the sums of all their results, or else the lowest rank's error. */

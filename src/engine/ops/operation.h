@@ -152,6 +152,8 @@ const px_workload *px_workload_at(size_t index);
 
 /* Collective: a solver that can run every operation. The world must outlive it. */
 px_solver *px_solver_open(px_world *world, px_error *error);
+/* The same on a world of this rank alone, which it owns. */
+px_solver *px_solver_open_alone(px_error *error);
 
 /* Inside a leader: checks the requests and computes the results. A call like an earlier one
  * allocates nothing and plans nothing. */

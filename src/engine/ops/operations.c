@@ -55,6 +55,13 @@ px_solver *px_solver_open(px_world *world, px_error *error) {
     return solver;
 }
 
+px_solver *px_solver_open_alone(px_error *error) {
+    px_world *world = px_world_alone(error);
+    px_solver *solver = world ? px_solver_open(world, error) : NULL;
+    px_own(solver, world); /* one rank's world holds nothing but memory */
+    return solver;
+}
+
 static bool check_requests(px_solver *solver, const px_problem *problem, px_error *error) {
     const px_operation *operation = problem->operation;
     const bool screens = !operation->check && problem->workload->screen && problem->count > 1;

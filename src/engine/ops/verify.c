@@ -117,7 +117,7 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
     PX_VALUE(part);
     bool ok = true;
     if (count < terms) {
-        px_request *views = px_alloc(count, sizeof *views);
+        PX_OWNED px_request *views = px_alloc(count, sizeof *views);
         ok = views || px_no_memory(error);
         for (size_t i = 0; ok && i < count; i++) {
             views[i] = request_at(problem, first + i);
@@ -131,7 +131,6 @@ static bool verify_run(px_verifier *v, px_solver *solver, const px_problem *prob
                                 count};
         ok = ok && px_solve(solver, &run, error);
         inject(v, &run);
-        px_free(views);
     }
     ok = ok &&
          compare(v, solver, problem, first, count, count < terms ? &part : problem->results, error);

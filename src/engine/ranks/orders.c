@@ -73,8 +73,8 @@ bool px_verdict(const px_comm *comm, int ranks, bool ok, px_error *error) {
 bool px_reduce(const px_comm *comm, int ranks, bool ok, px_result_writer *put,
                px_result_joiner *join, void *context, px_error *error) {
     const int span = px_subtree_span(comm->rank, ranks);
-    px_packet packet = {0};
     for (int step = 1; step < span && comm->rank + step < ranks; step *= 2) {
+        PX_SCOPED(px_packet, packet);
         bool sound = false;
         px_packet_recv(&packet, comm, comm->rank + step);
         px_get(&packet, &sound, sizeof sound);
@@ -84,13 +84,12 @@ bool px_reduce(const px_comm *comm, int ranks, bool ok, px_result_writer *put,
             px_get(&packet, error, sizeof *error);
             ok = packet.failed && px_no_memory(error);
         }
-        px_packet_free(&packet);
     }
     if (comm->rank > 0) {
+        PX_SCOPED(px_packet, packet);
         px_put(&packet, &ok, sizeof ok);
         ok ? put(context, &packet) : px_put(&packet, error, sizeof *error);
         px_packet_send(&packet, comm, comm->rank - span);
-        px_packet_free(&packet);
     }
     return ok;
 }

@@ -74,7 +74,7 @@ void px_request_init(px_request *request, const px_domain *domain);
 void px_request_clear(px_request *request);
 
 /* Each declares an initialised local, which is cleared as its scope ends. */
-#define PX_LOCAL(type, name) __attribute__((cleanup(type##_clear))) type name
+#define PX_LOCAL(type, name) PX_AT_EXIT(type##_clear) type name
 #define PX_DOMAIN(name)                                                                            \
     PX_LOCAL(px_domain, name);                                                                     \
     px_domain_init(&(name))

@@ -57,7 +57,7 @@ static parexp_curve *open_curve(build_state *s, const parexp_work *work) {
     if (*work->curve) {
         return s->call->curve_open(work->curve, 0, &s->error);
     }
-    px_buffer text;
+    PX_AT_EXIT(px_buffer_close) px_buffer text;
     if (!px_buffer_open(&text, &(px_error){0})) {
         return NULL;
     }
@@ -70,10 +70,7 @@ static parexp_curve *open_curve(build_state *s, const parexp_work *work) {
     if (work->order) {
         gmp_fprintf(text.out, "order = %#Zx\ncofactor = %#Zx\n", work->order, work->cofactor);
     }
-    parexp_curve *curve =
-        fflush(text.out) == 0 ? s->call->curve_parse(text.bytes, &s->error) : NULL;
-    px_buffer_close(&text);
-    return curve;
+    return fflush(text.out) == 0 ? s->call->curve_parse(text.bytes, &s->error) : NULL;
 }
 
 static bool allocate(build_state *s) {

@@ -189,7 +189,7 @@ void px_library_job_load(px_object *object, const px_request *requests, size_t c
 }
 
 static void serve_load(library_job *job) {
-    px_packet packet;
+    PX_SCOPED(px_packet, packet);
     PX_DOMAIN(domain); /* a library is given only the modulus of each request */
     PX_REQUEST(request, &domain);
     px_packet_recv(&packet, &job->world->fastest, 0);
@@ -201,7 +201,6 @@ static void serve_load(library_job *job) {
             px_instance_load(&job->members[member].instance, i, &request);
         }
     }
-    px_packet_free(&packet);
 }
 
 /* ---- Running ---- */
@@ -318,9 +317,8 @@ static void serve(px_object *object, const px_order *given) {
     } else if (given->action == RUN) {
         serve_run(job, given->timed);
     } else {
-        px_packet packet = pack_results(job);
+        PX_AT_EXIT(px_packet_free) px_packet packet = pack_results(job);
         px_packet_send(&packet, &job->world->fastest, 0);
-        px_packet_free(&packet);
     }
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "bench/libraries/built_in.h"
+#include "io/files.h"
 
 static const parexp_contender *const built_in[] = {
     &px_gmp_library,
@@ -62,13 +63,9 @@ static bool identify_file(px_library *library, const char *path, px_error *error
     if (found && !S_ISREG(status.st_mode)) {
         return px_bad_input(error, "it is not a file; give a shared object");
     }
-    FILE *in = found ? fopen(library->path, "rb") : NULL;
-    const bool ok = (in && px_sha256_of(&library->hash, in)) ||
-                    px_bad_input(error, "cannot read it (%s)", strerror(errno));
-    if (in) {
-        fclose(in);
-    }
-    return ok;
+    PX_FILE in = found ? fopen(library->path, "rb") : NULL;
+    return (in && px_sha256_of(&library->hash, in)) ||
+           px_bad_input(error, "cannot read it (%s)", strerror(errno));
 }
 
 static bool read_table(px_library *library, const parexp_contender *table, px_error *error) {

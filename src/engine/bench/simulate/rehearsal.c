@@ -17,6 +17,7 @@
 #include "base/clock.h"
 #include "bench/contest.h"
 #include "bench/simulate/wrap.h"
+#include "io/files.h"
 #include "io/record/record.h"
 
 /* New costs can lead to another plan, with other operations. */
@@ -101,13 +102,6 @@ static FILE *open_locked(const char *folder, const px_case *c, uint64_t digest,
     return file;
 }
 
-static void close_file(FILE **file) {
-    if (*file) {
-        fclose(*file);
-    }
-    *file = NULL;
-}
-
 /* Waits until no other launch has the files open, and puts their costs in force. */
 static bool open_files(cost_files *files, const px_world *world, const px_case *c, size_t batch,
                        px_error *error) {
@@ -129,7 +123,7 @@ static bool open_files(cost_files *files, const px_world *world, const px_case *
         return cannot_keep(error);
     }
     if (px_costs_read(files->reference, true)) {
-        close_file(&files->reference);
+        px_file_close(&files->reference);
     }
     return true;
 }
@@ -211,7 +205,7 @@ PX_WRAP(bool, px_contest_open)
         ok = (!px_stop_requested() || px_fail(error, PX_STOPPED, "stopped by a signal")) &&
              ((rewrite(files.own) && rewrite(files.reference)) || cannot_keep(error));
     }
-    close_file(&files.own);
-    close_file(&files.reference);
+    px_file_close(&files.own);
+    px_file_close(&files.reference);
     return ok;
 }

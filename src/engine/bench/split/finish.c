@@ -14,7 +14,7 @@ static px_step *step_at(const px_packet *steps) {
 static bool assign_places(px_packet *packet) {
     px_step *steps = step_at(packet);
     const size_t count = (packet->length - packet->position) / sizeof *steps;
-    uint32_t *free_places = px_alloc(count, sizeof *free_places);
+    PX_OWNED uint32_t *free_places = px_alloc(count, sizeof *free_places);
     uint32_t free_count = 0;
     uint32_t places = 0;
     for (px_step *step = steps + count - 1; free_places && step > steps; step--) {
@@ -30,7 +30,6 @@ static bool assign_places(px_packet *packet) {
             free_places[free_count++] = step->r;
         }
     }
-    px_free(free_places);
     return free_places != NULL;
 }
 

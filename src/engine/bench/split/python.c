@@ -63,7 +63,7 @@ bool px_python_start(px_library *split, px_error *error) {
 static bool ask(const px_recorder *recorder) {
     const parexp_split *s = &recorder->shown;
     const int channel = fileno(recorder->split->python);
-    px_buffer line;
+    PX_AT_EXIT(px_buffer_close) px_buffer line;
     if (!px_buffer_open(&line, recorder->error)) {
         return false;
     }
@@ -73,7 +73,6 @@ static bool ask(const px_recorder *recorder) {
         send(channel, line.bytes, line.length, MSG_NOSIGNAL) != (ssize_t)line.length) {
         shutdown(channel, SHUT_RDWR);
     }
-    px_buffer_close(&line);
     return true;
 }
 

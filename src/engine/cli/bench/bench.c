@@ -110,17 +110,15 @@ static bool run_count(const px_invocation *call, px_error *error) {
     if (call->world->rank != 0) {
         return true;
     }
-    px_grid grid;
+    PX_SCOPED(px_grid, grid);
     size_t rounds = COUNTED_ROUNDS;
     double phi = 0;
     px_watch_for_crashes();
-    const bool ok = px_arg_grid(&grid, &call->args, COUNTED_RANKS, error) &&
-                    px_arg_size(&rounds, &call->args, "rounds", 1, PX_MAX_ROUNDS, error) &&
-                    px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
-                    px_arg_items(&call->args, "contender", "", read_split, NULL, error) &&
-                    px_grid_add_splits(&grid, error) && px_count(&grid, rounds, phi, error);
-    px_grid_free(&grid);
-    return ok;
+    return px_arg_grid(&grid, &call->args, COUNTED_RANKS, error) &&
+           px_arg_size(&rounds, &call->args, "rounds", 1, PX_MAX_ROUNDS, error) &&
+           px_arg_real(&phi, &call->args, "phi", 1e-6, 1e6, error) &&
+           px_arg_items(&call->args, "contender", "", read_split, NULL, error) &&
+           px_grid_add_splits(&grid, error) && px_count(&grid, rounds, phi, error);
 }
 
 static const px_option bench_options[] = {

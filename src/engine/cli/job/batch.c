@@ -291,7 +291,7 @@ static const char *cause_of(const px_rows *b, const row *r) {
 }
 
 static bool write_rejects(px_string *out, const px_rows *b, px_report *report, px_error *error) {
-    px_buffer text;
+    PX_AT_EXIT(px_buffer_close) px_buffer text;
     bool ok = px_buffer_open(&text, error);
     for (const row *r = b->rows; ok && r < b->rows + b->count; r++) {
         if (r->cause) {
@@ -305,7 +305,6 @@ static bool write_rejects(px_string *out, const px_rows *b, px_report *report, p
             report->tally.rejected++;
         }
     }
-    px_buffer_close(&text);
     return ok;
 }
 

@@ -132,11 +132,10 @@ static bool check_job(px_file_job *job, const record *r, px_error *error) {
 }
 
 bool px_checkpoint_load(px_file_job *job, px_error *error) {
-    FILE *file = job->plan.resumable ? fopen(path_of(job, "checkpoint").text, "rbe") : NULL;
+    PX_FILE file = job->plan.resumable ? fopen(path_of(job, "checkpoint").text, "rbe") : NULL;
     record r = {0};
     px_reach *reach = &job->reach;
     const bool read = file && read_record(&r, &reach->sum, file);
-    px_file_close(file);
     if (read && !check_job(job, &r, error)) {
         return false;
     }

@@ -122,7 +122,7 @@ bool px_input_unchanged(const px_input *input, px_error *error) {
 
 static bool open_file(px_input *input, size_t file, px_error *error) {
     px_csv *csv = &input->csv;
-    px_file_close(csv->row.reader.stream);
+    px_file_close(&csv->row.reader.stream);
     px_csv_free(csv);
     *csv = (px_csv){.row.reader.verbatim = csv->row.reader.verbatim,
                     .columns = csv->columns,
@@ -203,7 +203,7 @@ void px_input_seek(px_input *input, size_t position) {
 }
 
 void px_input_free(px_input *input) {
-    px_file_close(input->csv.row.reader.stream);
+    px_file_close(&input->csv.row.reader.stream);
     px_csv_free(&input->csv);
     px_string_free(&input->names);
     px_string_free(&input->sources);

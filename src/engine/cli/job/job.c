@@ -159,8 +159,7 @@ static void run_both_sides(px_file_job *job) {
 static void run(px_file_job *job) {
     const px_world *world = job->world;
     const px_solver *shared = job->solver;
-    px_world *alone = job->plan.spread ? px_world_alone(&job->failure) : NULL;
-    px_solver *own = alone ? px_solver_open(alone, &job->failure) : NULL;
+    px_solver *own = job->plan.spread ? px_solver_open_alone(&job->failure) : NULL;
     if (own) {
         own->pool.slot = shared->pool.slot;
         own->table_memory = shared->table_memory;
@@ -175,7 +174,6 @@ static void run(px_file_job *job) {
         px_queue_work(job);
     }
     px_solver_close(own);
-    px_world_close(alone);
 }
 
 /* ---- The end, on rank 0 ---- */

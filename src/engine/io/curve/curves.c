@@ -219,13 +219,12 @@ bool px_curve_read(px_domain *curve, FILE *stream, const char *name, bool hex, p
         .hex = hex,
         .error = error,
     };
-    px_settings settings = {.items = file.items, .count = KEYS};
+    PX_AT_EXIT(px_settings_free) px_settings settings = {.items = file.items, .count = KEYS};
     const bool ok = px_settings_read(&settings, stream, error) && read_parameters(curve, &file);
     if (ok) {
         const char *stated = has(&file, NAME) ? value_of(&file, NAME) : settings.title;
         name_curve(curve, *stated ? stated : name);
     }
-    px_settings_free(&settings);
     return ok;
 }
 
@@ -235,10 +234,9 @@ bool px_curve_load(px_domain *curve, const char *path, bool hex, px_error *error
     const int length = strcmp(path, "-") == 0 ? 0 : (int)strcspn(file, ".");
     char stem[PX_NAME_SIZE];
     snprintf(stem, sizeof stem, "%.*s", length, file);
-    FILE *stream = px_file_open(path, error);
-    const bool ok = stream && px_curve_read(curve, stream, length ? stem : "custom", hex, error);
-    px_file_close(stream);
-    return ok || px_blame(error, "%s", px_file_label(path));
+    PX_FILE stream = px_file_open(path, error);
+    return (stream && px_curve_read(curve, stream, length ? stem : "custom", hex, error)) ||
+           px_blame(error, "%s", px_file_label(path));
 }
 
 bool px_curve_find(px_domain *curve, const char *text, const px_notation *notation,

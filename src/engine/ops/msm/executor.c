@@ -269,7 +269,7 @@ static void serve(px_executor *executor, const px_order *order) {
     px_error error = {0};
     room *r = enter(executor, &error); /* it has been there since the executor was built */
     r->world->cancel.long_run = order->count;
-    px_packet domain = {0};
+    PX_SCOPED(px_packet, domain);
     const bool ok = (stream_column(r, NULL, 0, &domain) && !domain.failed) || px_no_memory(&error);
     if (r->world->rank % r->plan->bit_parts == 0) {
         px_send(&r->world->fastest, 0, &(char){0}, 1);
@@ -280,7 +280,6 @@ static void serve(px_executor *executor, const px_order *order) {
     if (ok) {
         set_domain(r, &executor->domain, executor->candidate.recipe);
     }
-    px_packet_free(&domain);
     finish(r, ok, &error);
 }
 
@@ -300,7 +299,7 @@ static bool run_round(room *r, px_msm_call *call, size_t count, px_error *error)
         (plan->columns > 1 && !px_scratch_reserve(&r->piece, PX_MAX(MESSAGE_BYTES, bytes), 1))) {
         return px_no_memory(error);
     }
-    px_packet domain = {0};
+    PX_SCOPED(px_packet, domain);
     if (px_msm_ranks(plan) > 1 && !plan->method.copies) {
         px_put_domain(&domain, call->work.domain);
     }
@@ -316,7 +315,6 @@ static bool run_round(room *r, px_msm_call *call, size_t count, px_error *error)
             px_recv(&r->world->fastest, next_head, &(char){0}, 1);
         }
     }
-    px_packet_free(&domain);
     set_domain(r, call->work.domain, r->executor->candidate.recipe);
     if (!finish(r, true, error) || !px_solver_goes_on(r->executor->solver, error)) {
         return false;

@@ -168,12 +168,11 @@ bool px_print_msm_plan(px_solver *solver, const px_plan_request *r, px_error *er
     }
     f.query.split = local ? PX_SPLIT_TERMS : f.query.split; /* every rank has some */
     f.candidate = px_msm_candidate(&f.recipe, &f.query);
-    f.column_terms = px_alloc((size_t)f.recipe.plan.columns, sizeof *f.column_terms);
-    if (!f.column_terms) {
+    PX_OWNED size_t *terms = px_alloc((size_t)f.recipe.plan.columns, sizeof *terms);
+    if (!(f.column_terms = terms)) {
         return px_no_memory(error);
     }
     px_msm_deal(f.column_terms, &f.recipe.plan, work.count, NULL);
     (px_arg(r->args, "json") ? print_json : print_text)(&f);
-    px_free(f.column_terms);
     return true;
 }

@@ -21,7 +21,7 @@ static void clear(void *object) {
     holder *h = object;
     px_tasks_free(&h->terms);
     px_free(h->handle.prepared);
-    px_local_clear(&h->local);
+    px_solver_close(h->local.alone);
     px_domain_clear(&h->domain);
 }
 

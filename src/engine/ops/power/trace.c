@@ -118,7 +118,7 @@ bool px_trace(px_job *job, size_t count, px_span_reader *reader, void *context, 
     px_pool_rest(&job->executor.solver->pool);
     bool ok = true;
     for (int rank = 0; rank < job->recipe->plan.ranks; rank++) {
-        px_packet packet;
+        PX_SCOPED(px_packet, packet);
         double origin = run.start;
         if (rank < job->worker_count) {
             packet = recorders[rank].events;
@@ -140,7 +140,6 @@ bool px_trace(px_job *job, size_t count, px_span_reader *reader, void *context, 
             reader(context, 0, "compute", at, run.end - origin);
         }
         ok = ok && !packet.failed;
-        px_packet_free(&packet);
     }
     return ok || px_no_memory(error);
 }

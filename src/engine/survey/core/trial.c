@@ -183,7 +183,7 @@ static void answer_by_library(px_trial *trial, px_ballot *ballots) {
     const px_library_work work = {trial->spec->curve ? &px_kp : &px_modexp, &trial->domain,
                                   .batch = 1, .repeat = 1,
                                   .exponent_bits = px_scalar_bits(&trial->domain)};
-    px_instance instance = {0};
+    PX_AT_EXIT(px_instance_close) px_instance instance = {0};
     const bool opened = library && px_instance_open(&instance, library, &work);
     snprintf(trial->report.library, PX_NAME_SIZE, "%s",
              opened               ? library->name
@@ -202,7 +202,6 @@ static void answer_by_library(px_trial *trial, px_ballot *ballots) {
         }
         inject(&ballots[i].by[PX_BY_LIBRARY], i, trial->faults.wrong_library);
     }
-    px_instance_close(&instance);
 }
 
 bool px_trial_open(px_trial *trial, px_ballot ballots[PX_TRIAL_INPUTS], const px_trial_spec *spec,

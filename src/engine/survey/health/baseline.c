@@ -78,13 +78,11 @@ bool px_baseline_read(px_baseline *baseline, const char *path, px_error *error) 
     for (size_t key = 0; key < KEYS; key++) {
         items[key].keys[0] = key_name(key);
     }
-    px_settings settings = {.items = items, .count = KEYS};
-    FILE *file = px_file_open(path, error);
-    const bool ok =
-        file && px_settings_read(&settings, file, error) && read_values(baseline, items, error);
-    px_file_close(file);
-    px_settings_free(&settings);
-    return ok || px_blame(error, "%s", px_file_label(path));
+    PX_AT_EXIT(px_settings_free) px_settings settings = {.items = items, .count = KEYS};
+    PX_FILE file = px_file_open(path, error);
+    return (file && px_settings_read(&settings, file, error) &&
+            read_values(baseline, items, error)) ||
+           px_blame(error, "%s", px_file_label(path));
 }
 
 static void write_values(FILE *out, const px_baseline *baseline) {

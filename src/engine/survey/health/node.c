@@ -138,14 +138,13 @@ static ticks read_ticks(void) {
     enum { IDLE = 3, AWAITING_DISKS = 4, KINDS = 8 };
     ticks counted = {0};
     char line[256];
-    FILE *file = fopen("/proc/stat", "re");
+    PX_FILE file = fopen("/proc/stat", "re");
     char *at = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
     for (int kind = 0; at && kind < KINDS; kind++) {
         const double count = strtod(at, &at);
         counted.all += count;
         counted.idle += kind == IDLE || kind == AWAITING_DISKS ? count : 0;
     }
-    px_file_close(file);
     return counted;
 }
 
@@ -195,7 +194,7 @@ static bool run_rounds(px_node *node, px_baseline *baseline, px_error *verdict) 
 }
 
 bool px_health_check(const px_health_config *config, px_baseline *baseline, px_error *verdict) {
-    px_node *node = px_alloc(1, sizeof *node);
+    PX_OWNED px_node *node = px_alloc(1, sizeof *node);
     if (!node) {
         return px_no_memory(verdict);
     }
@@ -207,6 +206,5 @@ bool px_health_check(const px_health_config *config, px_baseline *baseline, px_e
     for (int i = 0; i < node->health.facts.cores; i++) {
         px_free(node->workers[i].core);
     }
-    px_free(node);
     return ok;
 }

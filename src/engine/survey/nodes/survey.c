@@ -220,9 +220,8 @@ static bool conclude(px_survey_run *run, bool finished, px_error *error) {
 }
 
 bool px_survey(const px_world *world, const px_survey_config *config, px_error *error) {
-    px_survey_run *run = px_alloc(1, sizeof *run);
+    PX_OWNED px_survey_run *run = px_alloc(1, sizeof *run);
     if (!px_world_agree(world, run || px_no_memory(error), error) || !run) {
-        px_free(run);
         return false;
     }
     run->world = world;
@@ -240,6 +239,5 @@ bool px_survey(const px_world *world, const px_survey_config *config, px_error *
     px_unpin();
     px_free(run->core);
     px_buffer_close(&run->folder.text);
-    px_free(run);
     return ok;
 }

@@ -34,7 +34,7 @@ bool px_time_adder(px_adder_costs *costs, px_adder *adder, const px_domain *doma
     const size_t many = PX_MIN(adder->batch, MANY);
     const size_t entry = px_rows_per_value(adder) * adder->row_limbs;
     const size_t flat = px_flat_limbs(domain);
-    mp_limb_t *rows = px_alloc_limbs(many * (2 * entry + flat + adder->group->limbs));
+    PX_OWNED mp_limb_t *rows = px_alloc_limbs(many * (2 * entry + flat + adder->group->limbs));
     if (!rows) {
         return false;
     }
@@ -63,7 +63,6 @@ bool px_time_adder(px_adder_costs *costs, px_adder *adder, const px_domain *doma
         adder->ops->unload(adder, flats + many * flat, leaving, FEW);
         keep_least(&least[UNLOAD], &since);
     }
-    px_free(rows);
 
     const double add = fmax((least[ADD_MANY] - least[ADD_FEW]) / (double)(many - FEW),
                             fmax(least[ADD_MANY] / (double)many / 4, 1e-9));

@@ -228,10 +228,9 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
     const size_t bits = work->domain->kind == PX_RESIDUES
                             ? MANY_BITS
                             : PX_MAX(MANY_BITS, px_scalar_bits(work->domain));
-    px_lanes *lanes = px_lanes_create(kernel, work->domain, NULL, error);
+    PX_OWNED px_lanes *lanes = px_lanes_create(kernel, work->domain, NULL, error);
     px_value *results = px_own(lanes, px_alloc_values((size_t)kernel->width));
     if (!results) {
-        px_free(lanes);
         return lanes && px_no_memory(error);
     }
     PX_REQUEST(request, work->domain);
@@ -249,6 +248,5 @@ bool px_time_lanes(px_lanes_costs *costs, const px_lanes_kernel *kernel, const p
                                   ? 1 - time_lane_runs(lanes, &request, results, count, bits) / many
                                   : costs->saved[count + 1];
     }
-    px_free(lanes);
     return true;
 }

@@ -28,11 +28,10 @@
 #include "base/cpu.h"
 
 static px_kernel_model model(px_drawing *draw, size_t bits, int threads, int arity) {
+    PX_AT_EXIT(px_map_free)
     px_map map = {.n = (long)px_limbs_for(bits), .threads = threads, .arity = arity};
     draw(&map);
-    const px_kernel_model counted = px_map_model(&map);
-    px_map_free(&map);
-    return counted;
+    return px_map_model(&map);
 }
 
 /* Defines create_METHOD and model_METHOD from px_draw_METHOD. */
