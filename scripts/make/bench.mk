@@ -6,7 +6,7 @@ endif
 
 RELEASE_TREE := $(BUILD)/release
 
-.PHONY: bench bench-tools bench-plans bench-steadiness
+.PHONY: bench bench-tools bench-steadiness
 # PAREXP_PEERS names a folder of libraries that are built already.
 bench-tools:
 	@$(SETUP) bench
@@ -22,10 +22,6 @@ $(RELEASE_TREE)/built:
 
 bench: bench-tools ## race parexp against the fastest libraries, in about 15 minutes; BENCH_ARGS=--help tells more
 	@set -f; $(IN_VENV)/python scripts/bench/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)
-
-bench-plans: setup ## show how near `auto` comes to the best schedule and to the limit
-	@$(IN_VENV)/parexp sweep jobs/sweeps/plans.toml --out $(call quote,$(BENCH_OUT)) >/dev/null
-	@$(IN_VENV)/python scripts/bench/planning.py $(call quote,$(BENCH_OUT))
 
 bench-steadiness: setup ## show how `auto` does over many launches, and beside a slow rank
 	@$(IN_VENV)/python scripts/bench/steadiness.py $(BENCH_ARGS)
