@@ -272,7 +272,7 @@ static void sum_by_each_method(fixture *f) {
         px_terms terms = {.count = sizes[i].count,
                           .flat_limbs = px_flat_limbs(&f->domain),
                           .scalar_limbs = px_limbs_for(sizes[i].bits),
-                          .check_end = PX_MIN(sizes[i].count, 20)};
+                          .unchecked.to = PX_MIN(sizes[i].count, 20)};
         mp_limb_t *records = draw_terms(f, &terms, &expected, sizes[i].bits);
         for (int split = 0; split <= splits; split++) {
             sum_in_ranges(f, NULL, terms,

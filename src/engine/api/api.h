@@ -159,8 +159,7 @@ bool px_api_method(px_method *r, parexp_context *context, const parexp_method *m
 /* Makes r point to the numbers of the point, or of the curve's generator if that is NULL. */
 static inline bool px_api_view_point(px_value *r, const px_domain *curve, const parexp_point *point,
                                      px_error *error) {
-    *r = point ? (px_value){{*point->x}, {*point->y}, point->infinity}
-               : (px_value){{*curve->gx}, {*curve->gy}, false};
+    *r = point ? *point : (px_value){{*curve->gx}, {*curve->gy}, false};
     /* Without a generator this only says so, and writes nothing. */
     return point || curve->has_generator || px_curve_generator(r, curve, error);
 }

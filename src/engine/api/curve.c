@@ -80,12 +80,11 @@ void parexp_curve_describe(parexp_curve_info *info, const parexp_curve *curve) {
 }
 
 void parexp_point_init(parexp_point *point) {
-    mpz_inits(point->x, point->y, NULL);
-    point->infinity = false;
+    px_value_init(point);
 }
 
 void parexp_point_clear(parexp_point *point) {
-    mpz_clears(point->x, point->y, NULL);
+    px_value_clear(point);
 }
 
 void px_api_point_out(parexp_point *r, px_value *value) {
@@ -134,12 +133,9 @@ parexp_status parexp_point_parse(parexp_point *point, const parexp_curve *curve,
     return parexp_point_parse_batch(point, curve, &text, 1, error);
 }
 
-static bool view_point(px_value *r, const parexp_curve *curve, const parexp_point *point,
-                       px_error *error) {
-    return px_api_given(point, "point", error) &&
-           px_api_view_point(r, &curve->domain, point, error) &&
-           px_point_check(&curve->domain, r, error) &&
-           px_point_check_subgroup(&curve->domain, r, error);
+static bool check_point(const parexp_curve *curve, const parexp_point *point, px_error *error) {
+    return px_api_given(point, "point", error) && px_point_check(&curve->domain, point, error) &&
+           px_point_check_subgroup(&curve->domain, point, error);
 }
 
 parexp_status parexp_point_format(char *text, size_t size, const parexp_curve *curve,
@@ -148,14 +144,13 @@ parexp_status parexp_point_format(char *text, size_t size, const parexp_curve *c
     px_api_call call;
     px_api_begin(&call, NULL);
     px_error *cause = &call.cause;
-    px_value view;
     px_format form = PX_HEX;
     PX_SCOPED(px_string, written);
     const bool ok =
         px_api_given(text && curve && format, "text, curve or format", cause) &&
         px_format_parse(&form, format, cause) && px_format_check(form, &curve->domain, cause) &&
-        view_point(&view, curve, point, cause) &&
-        px_value_write(&written, &view, &curve->domain, form, '\0', cause) &&
+        check_point(curve, point, cause) &&
+        px_value_write(&written, point, &curve->domain, form, '\0', cause) &&
         (written.length < size ||
          px_bad_input(cause, "the text needs %zu bytes, not %zu", written.length + 1, size));
     if (ok) {
@@ -168,13 +163,12 @@ parexp_status parexp_point_add(parexp_point *result, const parexp_curve *curve,
                                const parexp_point *p, const parexp_point *q, parexp_error *error) {
     px_api_call call;
     px_api_begin(&call, NULL);
-    px_value first, second;
     PX_VALUE(sum);
-    const bool ok =
-        px_api_given(result, "result", &call.cause) && px_api_given(curve, "curve", &call.cause) &&
-        view_point(&first, curve, p, &call.cause) && view_point(&second, curve, q, &call.cause);
+    const bool ok = px_api_given(result, "result", &call.cause) &&
+                    px_api_given(curve, "curve", &call.cause) &&
+                    check_point(curve, p, &call.cause) && check_point(curve, q, &call.cause);
     if (ok) {
-        px_point_add(&sum, &curve->domain, &first, &second);
+        px_point_add(&sum, &curve->domain, p, q);
         px_api_point_out(result, &sum);
     }
     return px_api_end(&call, ok, error);

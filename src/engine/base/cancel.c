@@ -12,10 +12,8 @@ bool px_cancel_poll(px_cancel *cancel) {
             const bool first = cancel->next_poll == 0;
             cancel->next_poll = now + POLL_SECONDS;
             if (!first) {
-                px_floats kernel; /* which may be in the middle of rounding upwards */
-                px_floats_enter(&kernel);
+                PX_DEFAULT_FLOATS(); /* a kernel may be in the middle of rounding upwards */
                 cancel->poll(cancel->context);
-                px_floats_leave(&kernel);
             }
         }
     }

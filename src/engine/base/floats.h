@@ -42,4 +42,9 @@ static inline void px_floats_leave(const px_floats *saved) {
 #endif
 }
 
+/* Sets the default environment until the end of this scope. */
+#define PX_DEFAULT_FLOATS()                                                                        \
+    __attribute__((cleanup(px_floats_leave))) px_floats outer_floats;                              \
+    px_floats_enter(&outer_floats)
+
 #endif

@@ -26,6 +26,12 @@ typedef struct {
     size_t from, to;
 } px_range;
 
+/* One of so many parts, as equal as can be. */
+static inline px_range px_part_of(px_range all, size_t part, size_t parts) {
+    const size_t length = all.to - all.from;
+    return (px_range){all.from + length * part / parts, all.from + length * (part + 1) / parts};
+}
+
 static inline size_t px_ceil_div(size_t a, size_t b) {
     return (a + b - 1) / b;
 }

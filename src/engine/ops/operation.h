@@ -6,7 +6,6 @@
 #include "base/rng.h"
 #include "io/options.h"
 #include "ops/axes.h"
-#include "parexp.h"
 #include "tune/cache.h"
 
 typedef struct px_operation px_operation;

@@ -4,6 +4,7 @@
 
 #include "arith/field/field.h"
 #include "base/limits.h"
+#include "parexp.h"
 
 /* Whether a curve's points may lie anywhere, or only in the generator's subgroup. Below the
  * operations, which do the checking, the last two mean the same. */
@@ -27,10 +28,7 @@ typedef struct {
     (d)->modulus, (d)->a, (d)->b, (d)->gx, (d)->gy, (d)->order, (d)->cofactor
 
 /* A residue x, or a point. */
-typedef struct {
-    mpz_t x, y;
-    bool infinity;
-} px_value;
+typedef parexp_point px_value;
 
 /* base^k, k * base or base * k, by workload. */
 typedef struct {

@@ -46,7 +46,6 @@ const px_blocks *px_best_blocks(void) {
     return &px_portable_blocks;
 }
 
-/* Newton's step: if m * y = e * B^k - 1, then y + y * e * B^k is right to 2k limbs. */
 void px_negated_inverse(mp_limb_t *inverse, size_t t, const mpz_t m) {
     inverse[0] = -px_limb_inverse(mpz_getlimbn(m, 0));
     if (t == 1) {

@@ -6,8 +6,6 @@
 #ifndef PX_BLOCKS_H
 #define PX_BLOCKS_H
 
-#include <stdbool.h>
-
 #include "base/limbs.h"
 
 typedef struct {
@@ -46,19 +44,6 @@ const px_blocks *px_best_blocks(void);
 
 static inline size_t px_blocks_scratch(size_t n) {
     return 10 * n + 64;
-}
-
-/* r[0 .. half) = |low half - high half| of a[0 .. n), where the high half may lack one limb.
- * Returns whether the high half is the larger. */
-static inline bool px_subtract_halves(mp_limb_t *r, const mp_limb_t *a, size_t half, size_t n) {
-    const size_t rest = n - half;
-    if ((rest < half && a[rest] != 0) || mpn_cmp(a, a + half, rest) >= 0) {
-        mpn_sub(r, a, half, a + half, rest);
-        return false;
-    }
-    r[half - 1] = 0;
-    mpn_sub_n(r, a + half, a, rest);
-    return true;
 }
 
 /* For set-up: inverse[0 .. t) = -1/m mod B^t, for an odd m. */

@@ -10,6 +10,13 @@
 
 enum { PX_LINE_LIMBS = PX_CACHE_LINE / sizeof(mp_limb_t) };
 
+/* The arguments of a field's `mul` that a team is carrying out. */
+typedef struct {
+    _Alignas(PX_CACHE_LINE) mp_limb_t *r;
+    const mp_limb_t *a, *b;
+    size_t times;
+} px_team_call;
+
 typedef struct {
     px_team *team;
     size_t members, limbs;

@@ -28,11 +28,6 @@ struct px_build_calls {
 static const struct px_build_calls linked_calls = {CALLS(LINKED) LINKED(curve_restrict)};
 
 typedef struct {
-    parexp_point base; /* a residue is x */
-    mpz_t k, modulus;
-} term_slot;
-
-typedef struct {
     const struct px_build_calls *call;
     parexp_context *context;
     parexp_curve *curve; /* NULL for residues */
@@ -42,7 +37,8 @@ typedef struct {
     bool generator;
     size_t batch, terms, repeat, factor_count;
     const mpz_srcptr *factors;
-    term_slot *slots;
+    px_request *slots; /* a term each, without its domain */
+    px_value *moduli;  /* as x */
     parexp_point *results;
     /* The same numbers, in the lists that the calls take. */
     parexp_power *powers;
@@ -75,8 +71,9 @@ static parexp_curve *open_curve(build_state *s, const parexp_work *work) {
 
 static bool allocate(build_state *s) {
     const size_t count = s->batch * s->terms;
-    term_slot *slots = px_alloc(count, sizeof *slots);
-    s->results = px_own(slots, px_alloc(s->batch, sizeof *s->results));
+    px_request *slots = px_alloc_requests(count);
+    s->moduli = px_own(slots, px_alloc_values(s->batch));
+    s->results = px_own(slots, px_alloc_values(s->batch));
     s->powers = px_own(slots, px_alloc(s->batch, sizeof *s->powers));
     s->multiples = px_own(slots, px_alloc(s->batch, sizeof *s->multiples));
     s->result_list = px_own(slots, px_alloc(s->batch, sizeof(mpz_ptr)));
@@ -87,29 +84,28 @@ static bool allocate(build_state *s) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        term_slot *slot = &s->slots[i];
-        mpz_inits(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);
+        px_request *slot = &s->slots[i];
         s->base_list[i] = slot->base.x;
         s->k_list[i] = slot->k;
         s->point_list[i] = s->generator ? NULL : &slot->base;
     }
     for (size_t i = 0; i < s->batch; i++) {
-        const term_slot *slot = &s->slots[i];
-        mpz_inits(s->results[i].x, s->results[i].y, NULL);
+        const px_request *slot = &s->slots[i];
         s->result_list[i] = s->results[i].x;
-        s->powers[i] = (parexp_power){s->results[i].x, slot->base.x, slot->k, slot->modulus};
+        s->powers[i] = (parexp_power){s->results[i].x, slot->base.x, slot->k, s->moduli[i].x};
         s->multiples[i] = (parexp_multiple){&s->results[i], s->curve, slot->k, s->point_list[i]};
     }
     return true;
 }
 
 static void load(void *opened, size_t index, const parexp_term *term) {
-    term_slot *slot = &((build_state *)opened)->slots[index];
+    const build_state *s = opened;
+    px_request *slot = &s->slots[index];
     mpz_set(slot->base.x, term->x);
     mpz_set(slot->base.y, term->y);
     slot->base.infinity = term->infinity;
     mpz_set(slot->k, term->k);
-    mpz_set(slot->modulus, term->modulus);
+    mpz_set(s->moduli[index / s->terms].x, term->modulus);
 }
 
 static bool open_table(build_state *s, const parexp_work *work) {
@@ -128,13 +124,6 @@ static void close_build(void *opened) {
     build_state *s = opened;
     s->call->close(s->context);
     s->call->curve_close(s->curve);
-    for (size_t i = 0; s->slots && i < s->batch * s->terms; i++) {
-        term_slot *slot = &s->slots[i];
-        mpz_clears(slot->base.x, slot->base.y, slot->k, slot->modulus, NULL);
-    }
-    for (size_t i = 0; s->slots && i < s->batch; i++) {
-        mpz_clears(s->results[i].x, s->results[i].y, NULL);
-    }
     px_free(s->slots);
     px_free(s);
 }
@@ -176,7 +165,8 @@ void *px_build_open(const px_library *library, const px_library_work *work,
 static parexp_status call_once(build_state *s, size_t index, const parexp_point *base) {
     const struct px_build_calls *call = s->call;
     const size_t first = index * s->terms;
-    const term_slot *slot = &s->slots[first];
+    const px_request *slot = &s->slots[first];
+    mpz_srcptr modulus = s->moduli[index].x;
     parexp_point *result = &s->results[index];
     if (s->table) {
         return s->curve ? call->table_scalar_mult(s->table, result, slot->k, &s->error)
@@ -188,16 +178,16 @@ static parexp_status call_once(build_state *s, size_t index, const parexp_point 
     }
     if (s->terms > 1) {
         return call->multi_powmod(s->context, result->x, s->base_list + first, s->k_list + first,
-                                  s->terms, slot->modulus, &s->method, &s->error);
+                                  s->terms, modulus, &s->method, &s->error);
     }
     if (s->factor_count > 0) {
-        return call->powmod_crt(s->context, result->x, base->x, slot->k, slot->modulus, s->factors,
+        return call->powmod_crt(s->context, result->x, base->x, slot->k, modulus, s->factors,
                                 s->factor_count, &s->method, &s->error);
     }
     return s->curve ? call->scalar_mult(s->context, result, s->curve, slot->k,
                                         s->generator ? NULL : base, &s->method, &s->error)
-                    : call->powmod(s->context, result->x, base->x, slot->k, slot->modulus,
-                                   &s->method, &s->error);
+                    : call->powmod(s->context, result->x, base->x, slot->k, modulus, &s->method,
+                                   &s->error);
 }
 
 static parexp_status call_batch(build_state *s, size_t count) {

@@ -133,13 +133,12 @@ static void sum_share(void *context, int index) {
     const size_t parts = (size_t)r->plan->bit_parts;
     const size_t part = (size_t)r->world->rank % parts;
     px_terms terms = r->column;
-    const size_t first = terms.count * (size_t)index / threads;
-    terms.count = terms.count * ((size_t)index + 1) / threads - first;
-    terms.records = (mp_limb_t *)r->records.memory + first * px_record_limbs(&terms);
+    const px_range own = px_part_of((px_range){0, terms.count}, (size_t)index, threads);
+    terms.count = own.to - own.from;
+    terms.records = (mp_limb_t *)r->records.memory + own.from * px_record_limbs(&terms);
     terms.low = px_msm_cut(r->plan, (int)part);
     terms.high = part + 1 < parts ? px_msm_cut(r->plan, (int)part + 1) : SIZE_MAX;
-    terms.check_first = terms.count * part / parts;
-    terms.check_end = terms.count * (part + 1) / parts;
+    terms.unchecked = px_part_of((px_range){0, terms.count}, part, parts);
     terms.held = &((msm_executor *)r->executor)->held[index];
     thread_state *thread = &r->threads[index];
     thread->status = px_msm_tile(&thread->summer, thread->sum, &terms, &r->plan->method);

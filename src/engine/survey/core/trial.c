@@ -67,7 +67,7 @@ static bool open_group(px_trial *trial, const px_kernel *kernel, px_error *error
     if (!trial->group) {
         return false;
     }
-    trial->elements = px_alloc_limbs(2 * trial->group->limbs);
+    trial->elements = px_own(trial->group, px_alloc_limbs(2 * trial->group->limbs));
     return (trial->elements &&
             px_multiplier_init(&trial->multiplier, trial->group, px_recoding_find(spec->recoding),
                                scalar_bits(trial), spec->window)) ||
@@ -229,7 +229,6 @@ void px_trial_close(px_trial *trial) {
     px_multiplier_clear(&trial->multiplier);
     px_free(trial->lanes);
     px_free(trial->group);
-    px_free(trial->elements);
     for (size_t i = 0; i < PX_TRIAL_INPUTS; i++) {
         px_request_clear(&trial->requests[i]);
         px_value_clear(&trial->results[i]);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "arith/field/kernels.h"
-#include "arith/field/x86_64/fold/balance.h"
 #include "arith/field/x86_64/fold/digits.h"
 #include "base/cpu.h"
 #include "check.h"
@@ -96,12 +95,7 @@ static void check_extreme_digits(const px_kernel *kernel, const px_field_config 
     patterned_number(m, bits, &rng, 1);
     px_field *field = px_field_create(kernel, m, config);
     assert_non_null(field);
-    for (int signs = 0; signs < 4 * (config->team ? PX_FOLD_DIVISIONS : 1); signs++) {
-#if defined(__x86_64__)
-        if (config->team) {
-            px_fold_fix_division(field, (size_t)signs / 4);
-        }
-#endif
+    for (int signs = 0; signs < 4; signs++) {
         mp_limb_t *a = px_alloc_limbs(2 * field->limbs);
         mp_limb_t *b = a + field->limbs;
         extreme_element(a, x, &shape, &rng, 1, signs & 1);
@@ -145,24 +139,6 @@ static void extreme_digits(void **state) {
     check_lengths(check_extreme_digits, 2, 5000, PX_FOLD_MAX_BITS, 2311);
 }
 
-static size_t settled_division(px_fold_balance *balance, double first_speed) {
-    for (int step = 0; step < 8; step++) {
-        const double part = (double)px_fold_first_part(balance->division);
-        px_fold_rebalance(balance, part / first_speed, PX_FOLD_SIXTEENTHS - part);
-    }
-    return px_fold_first_part(balance->division);
-}
-
-static void the_division_follows_the_speeds(void **state) {
-    (void)state;
-    px_fold_balance balance = {PX_FOLD_EVEN_DIVISION, 8};
-    assert_int_equal(settled_division(&balance, 1.05), 8);
-    assert_int_equal(settled_division(&balance, 9.0 / 7), 9);
-    assert_int_equal(settled_division(&balance, 100), 10);
-    assert_int_equal(settled_division(&balance, 0.01), 6);
-    assert_int_equal(settled_division(&balance, 1), 8);
-}
-
 static void any_rounding_mode(void **state) {
     (void)state;
     static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
@@ -185,7 +161,6 @@ int main(void) {
         cmocka_unit_test(larger_teams),
         cmocka_unit_test(long_chains),
         cmocka_unit_test(extreme_digits),
-        cmocka_unit_test(the_division_follows_the_speeds),
         cmocka_unit_test(any_rounding_mode),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

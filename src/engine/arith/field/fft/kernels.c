@@ -91,10 +91,8 @@ static void seek_inverse(fft_field *self) {
         mpz_mul(self->unmarker, inverse, self->shifted);
         mpz_tdiv_q_2exp(self->unmarker, self->unmarker, self->ring->shape.form.n); /* over R */
         mpz_neg(inverse, inverse);
-        px_floats floats;
-        px_floats_enter(&floats);
+        PX_DEFAULT_FLOATS();
         prepare(self, 0, self->multiplier->inverse, inverse);
-        px_floats_leave(&floats);
     }
     self->until_sought = 0;
 }
@@ -195,6 +193,7 @@ static void clear(void *memory) {
 
 static px_field *build(const px_fft_ops *ops, const mpz_t modulus, px_team *team) {
     static const px_field_ops field_ops = {encode, decode, mul};
+    PX_DEFAULT_FLOATS();
     px_fft_shape shape = px_fft_general_shape(ops->width, px_bit_length(modulus) + 2);
     const px_special_form form = px_special_form_of(modulus);
     /* A square takes two transforms instead of seven, but the arrays are longer. */
@@ -222,21 +221,13 @@ static px_field *build(const px_fft_ops *ops, const mpz_t modulus, px_team *team
     return &self->field;
 }
 
-static px_field *create_on(const px_fft_ops *ops, const mpz_t modulus, px_team *team) {
-    px_floats floats;
-    px_floats_enter(&floats);
-    px_field *field = build(ops, modulus, team);
-    px_floats_leave(&floats);
-    return field;
-}
-
 #define COMMON(set, needs) .kinds = PX_RESIDUES, .features = (needs), .create = create_##set
 #define THREADED .takes_threads = PX_TWO_OR_MORE, .threads = "2 or more"
 #define AUTO(from, better)                                                                         \
     .auto_min_bits = (from), .auto_max_bits = PX_MAX_BITS, .superseded_by = {(better), 0}
 #define DEFINE_KERNELS(set, name, needs, words, serial_from, threaded_from, better, ahead_from)    \
     static px_field *create_##set(const mpz_t modulus, const px_field_config *config) {            \
-        return create_on(&px_fft_##set, modulus, config->team);                                    \
+        return build(&px_fft_##set, modulus, config->team);                                        \
     }                                                                                              \
     const px_kernel px_fft_##set##_kernel = {                                                      \
         name,                                                                                      \

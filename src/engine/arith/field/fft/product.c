@@ -27,11 +27,6 @@ typedef struct {
     double *digits, *work;
 } member;
 
-static px_range share(size_t count, size_t index, size_t members) {
-    return (px_range){PX_MIN(count * index / members, count),
-                      PX_MIN(count * (index + 1) / members, count)};
-}
-
 static void meet(const member *m) {
     if (m->self->team) {
         px_team_barrier(m->self->team, (int)m->index);
@@ -201,11 +196,11 @@ static void run_chain(void *argument, int index) {
         const size_t members = (size_t)px_team_size(self->team);
         m.index = (size_t)index;
         m.sharers = PX_MIN(members, shape->rows / shape->settling_rows);
-        m.rows = share(shape->rows, m.index, m.sharers);
-        m.blocks = share(shape->width, m.index, members);
+        m.rows = m.index < m.sharers ? px_part_of(m.rows, m.index, m.sharers)
+                                     : (px_range){m.rows.to, m.rows.to};
+        m.blocks = px_part_of(m.blocks, m.index, members);
     }
-    px_floats floats;
-    px_floats_enter(&floats);
+    PX_DEFAULT_FLOATS();
     load_operands(&m, c);
     px_fft_summary a = read_summary(&m, MULTIPLICAND);
     const px_fft_summary b = read_summary(&m, c->b ? MULTIPLIER : MULTIPLICAND);
@@ -219,7 +214,6 @@ static void run_chain(void *argument, int index) {
     if (index == 0) {
         c->done = done;
     }
-    px_floats_leave(&floats);
 }
 
 size_t px_fft_multiply(px_fft_multiplier *self, px_fft_method method, void *r, const void *a,

@@ -212,6 +212,19 @@ static mp_limb_t strips_add_row(mp_limb_t *r, const mp_limb_t *a, mp_size_t n, m
 /* Crossovers, in limbs. */
 enum { KARATSUBA_MUL = 32, KARATSUBA_SQR = 64, REDUCE_BY_PRODUCTS = 224, GMP_PRODUCTS = 768 };
 
+/* r[0 .. half) = |low half - high half| of a[0 .. n), where the high half may lack one limb.
+ * Returns whether the high half is the larger. */
+static bool subtract_halves(mp_limb_t *r, const mp_limb_t *a, size_t half, size_t n) {
+    const size_t rest = n - half;
+    if ((rest < half && a[rest] != 0) || mpn_cmp(a, a + half, rest) >= 0) {
+        mpn_sub(r, a, half, a + half, rest);
+        return false;
+    }
+    r[half - 1] = 0;
+    mpn_sub_n(r, a + half, a, rest);
+    return true;
+}
+
 /* r = a * b on n limbs each; a square if they are the same pointer. Needs 2n + 32 of scratch. */
 static void karatsuba(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size_t n,
                       mp_limb_t *scratch) {
@@ -226,8 +239,8 @@ static void karatsuba(mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b, size
     }
     const size_t half = (n + 1) / 2;
     mp_limb_t *middle = scratch;
-    const bool a_negative = px_subtract_halves(r, a, half, n);
-    const bool b_negative = square ? a_negative : px_subtract_halves(r + half, b, half, n);
+    const bool a_negative = subtract_halves(r, a, half, n);
+    const bool b_negative = square ? a_negative : subtract_halves(r + half, b, half, n);
     karatsuba(middle, r, square ? r : r + half, half, scratch + 2 * half);
     karatsuba(r, a, b, half, scratch + 2 * half);
     karatsuba(r + 2 * half, a + half, b + half, n - half, scratch + 2 * half);

@@ -36,7 +36,8 @@ static void advance(cursor *c, size_t low, int window, bool is_signed) {
 
 static bool are_on_curve(const px_domain *domain, const px_terms *terms) {
     const mp_size_t n = (mp_size_t)terms->flat_limbs / 2;
-    for (size_t i = terms->check_first; domain->kind != PX_RESIDUES && i < terms->check_end; i++) {
+    for (size_t i = terms->unchecked.from; domain->kind != PX_RESIDUES && i < terms->unchecked.to;
+         i++) {
         const mp_limb_t *flat = terms->records + i * px_record_limbs(terms);
         px_value view = {.infinity = flat[2 * n] != 0};
         px_error unused;

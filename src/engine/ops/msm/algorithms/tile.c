@@ -53,7 +53,7 @@ px_status px_load_rows(px_summer *summer, mp_limb_t *rows, const px_terms *terms
     for (size_t first = 0; first < terms->count && !px_cancel_poll(summer->cancel);
          first += adder->batch) {
         const size_t count = PX_MIN(terms->count - first, adder->batch);
-        const bool check = first < terms->check_end && first + count > terms->check_first;
+        const bool check = first < terms->unchecked.to && first + count > terms->unchecked.from;
         if (!adder->ops->load(adder, rows + first * limbs, terms->records + first * stride, stride,
                               count, check)) {
             return PX_BAD_INPUT;

@@ -36,8 +36,8 @@ typedef struct {
     /* Only the digits at these bit positions count, so adjacent ranges add up to the whole. Signed
      * digits need one position more than k has bits. A range may end past the last digit. */
     size_t low, high;
-    size_t check_first, check_end; /* the terms whose points are still to be checked */
-    px_scratch *held;              /* this processor's copies of prepared terms */
+    px_range unchecked; /* the terms whose points are still to be checked */
+    px_scratch *held;   /* this processor's copies of prepared terms */
 } px_terms;
 
 /* Halving gives each term a second copy, unless it has been prepared with more. */

@@ -6,10 +6,8 @@
  * Columns lengthen through the lower half as they shorten through the upper, so giving member i
  * the i-th slice of each balances squares and products alike. */
 #include <string.h>
-#include <x86intrin.h>
 
 #include "arith/field/kernels.h"
-#include "arith/field/x86_64/fold/balance.h"
 #include "arith/field/x86_64/fold/share.h"
 #include "arith/field/x86_64/fold/vector.h"
 #include "arith/field/x86_64/model.h"
@@ -17,30 +15,14 @@
 #include "base/limits.h"
 #include "base/threads/exchange.h"
 
-enum {
-    MIN_SHARE_BITS = 256,   /* beyond two, members are left idle rather than given less */
-    MIN_UNEVEN_BITS = 2048, /* two members also get uneven divisions from here */
-    PRODUCTS_PER_BALANCE = 8,
-    LONGEST_CALL = 64 /* a longer chain is cut, so that it can be balanced on the way */
-};
+enum { MIN_SHARE_BITS = 256 }; /* beyond two, members are left idle rather than given less */
 
 typedef struct {
     px_field field; /* its own limbs hold one element, or one thread's columns */
     px_fold_shape shape;
     px_exchange exchange; /* only with a team */
-    px_fold_share *shares[PX_FOLD_DIVISIONS][PX_MAX_THREADS];
-    px_fold_balance balance;
-    bool adapts;
-    size_t unbalanced; /* products since the last look at the balance */
-    /* The call in progress. */
-    mp_limb_t *r;
-    const mp_limb_t *a, *b;
-    size_t times;
-    /* How long each member's part of a recent product took, on cache lines of its own. */
-    struct {
-        _Alignas(PX_CACHE_LINE) uint64_t ticks;
-        char padding[PX_CACHE_LINE];
-    } clocks[2];
+    px_fold_share *shares[PX_MAX_THREADS];
+    px_team_call call;
 } fold_field;
 
 _Static_assert(sizeof(double) == sizeof(mp_limb_t), "an element keeps one digit in each limb");
@@ -80,56 +62,42 @@ static const double *load(px_fold_share *share, const mp_limb_t *a, const mp_lim
 
 static void mul_alone(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                       size_t times) {
-    px_fold_share *share = ((fold_field *)field)->shares[PX_FOLD_EVEN_DIVISION][0];
+    px_fold_share *share = ((fold_field *)field)->shares[0];
     double *columns = (double *)field->own;
-    const unsigned mode = px_round_to_nearest();
+    PX_DEFAULT_FLOATS();
     const double *factor = load(share, a, b, field->limbs);
     for (; times > 0; times--) {
         px_fold_share_multiply(share, columns, factor);
         px_fold_share_gather(share, columns, 1, 0);
     }
     memcpy(r, share->a, field->limbs * sizeof *r);
-    px_restore_rounding(mode);
 }
 
 static size_t members_for(size_t bits, int threads) {
     return PX_MIN((size_t)threads, PX_MAX(bits / MIN_SHARE_BITS, 2));
 }
 
-static size_t edge(size_t length, size_t member, size_t members, size_t division) {
-    return members == 2 && member == 1 ? length * px_fold_first_part(division) / PX_FOLD_SIXTEENTHS
-                                       : length * member / members;
-}
-
-static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size_t members,
-                                 size_t division) {
+static px_fold_ranges ranges_for(const px_fold_shape *shape, size_t member, size_t members) {
     /* The lower half ends early enough that its two digits of carry are not folded. */
     const size_t middle = (PX_MAX(shape->digits, 3) - 3) / PX_FOLD_LANES;
-    const size_t upper = px_ceil_div(2 * shape->digits, PX_FOLD_LANES) - middle;
-    return (px_fold_ranges){
-        {edge(middle, member, members, division), edge(middle, member + 1, members, division)},
-        {middle + edge(upper, member, members, division),
-         middle + edge(upper, member + 1, members, division)}};
+    const px_range lower = {0, middle},
+                   upper = {middle, px_ceil_div(2 * shape->digits, PX_FOLD_LANES)};
+    return (px_fold_ranges){px_part_of(lower, member, members), px_part_of(upper, member, members)};
 }
 
 static void run_chain(void *argument, int member) {
     fold_field *self = argument;
     const px_exchange *exchange = &self->exchange;
-    if (px_exchange_sit_out(exchange, member, self->times)) {
+    if (px_exchange_sit_out(exchange, member, self->call.times)) {
         return;
     }
-    const unsigned mode = px_round_to_nearest();
-    px_fold_share *share = self->shares[self->balance.division][member];
-    const double *factor = load(share, self->a, self->b, self->field.limbs);
-    for (size_t left = self->times; left-- > 0;) {
+    PX_DEFAULT_FLOATS();
+    px_fold_share *share = self->shares[member];
+    const double *factor = load(share, self->call.a, self->call.b, self->field.limbs);
+    for (size_t left = self->call.times; left-- > 0;) {
         double *columns = px_exchange_message(exchange, member, left);
         px_claim_lines(columns, self->field.limbs * sizeof *columns);
-        /* The last product is timed, since the first may find its table cold. */
-        const uint64_t start = left == 0 && self->adapts ? __rdtsc() : 0;
         px_fold_share_multiply(share, columns, factor);
-        if (start) {
-            self->clocks[member].ticks = __rdtsc() - start + 1;
-        }
         px_team_arrive(exchange->team, member);
         if (left > 0 || member == 0) { /* only member 0 needs the last result */
             px_fold_share_gather(share, px_exchange_receive(exchange, member, left),
@@ -137,32 +105,15 @@ static void run_chain(void *argument, int member) {
         }
     }
     if (member == 0) {
-        memcpy(self->r, share->a, self->field.limbs * sizeof *self->r);
+        memcpy(self->call.r, share->a, self->field.limbs * sizeof *self->call.r);
     }
-    px_restore_rounding(mode);
 }
 
 static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                         size_t times) {
     fold_field *self = (fold_field *)field;
-    self->r = r;
-    self->b = b;
-    for (self->a = a; times > 0; times -= self->times, self->a = r) {
-        self->times = PX_MIN(times, LONGEST_CALL);
-        px_team_run(self->exchange.team, run_chain, self);
-        self->unbalanced += self->times;
-        if (self->adapts && self->times > 1 && self->unbalanced >= PRODUCTS_PER_BALANCE) {
-            self->unbalanced = 0;
-            px_fold_rebalance(&self->balance, (double)self->clocks[0].ticks,
-                              (double)self->clocks[1].ticks);
-        }
-    }
-}
-
-void px_fold_fix_division(px_field *field, size_t division) {
-    fold_field *self = (fold_field *)field;
-    self->adapts = false;
-    self->balance.division = self->shares[division][0] ? division : PX_FOLD_EVEN_DIVISION;
+    self->call = (px_team_call){r, a, b, times};
+    px_team_run(self->exchange.team, run_chain, self);
 }
 
 static px_field *create(const mpz_t modulus, const px_field_config *config) {
@@ -182,15 +133,9 @@ static px_field *create(const mpz_t modulus, const px_field_config *config) {
     if (team) {
         self->exchange = px_exchange_make(self, team, members, limbs);
     }
-    self->adapts = members == 2 && bits >= MIN_UNEVEN_BITS;
-    self->balance = (px_fold_balance){PX_FOLD_EVEN_DIVISION, PX_FOLD_SIXTEENTHS / 2.0};
-    for (size_t division = 0; division < PX_FOLD_DIVISIONS; division++) {
-        const bool wanted = self->adapts || division == PX_FOLD_EVEN_DIVISION;
-        for (size_t member = 0; wanted && member < members; member++) {
-            const px_fold_ranges ranges = ranges_for(&shape, member, members, division);
-            self->shares[division][member] =
-                px_own(self, px_fold_share_create(&shape, ranges, modulus));
-        }
+    for (size_t member = 0; member < members; member++) {
+        const px_fold_ranges ranges = ranges_for(&shape, member, members);
+        self->shares[member] = px_own(self, px_fold_share_create(&shape, ranges, modulus));
     }
     return px_if_complete(self);
 }
@@ -201,7 +146,7 @@ static px_kernel_model model(size_t bits, int threads, int arity) {
     const px_fold_shape shape = px_fold_shape_for(bits, members);
     size_t longest = 0;
     for (size_t member = 0; member < members; member++) {
-        const px_fold_ranges ranges = ranges_for(&shape, member, members, PX_FOLD_EVEN_DIVISION);
+        const px_fold_ranges ranges = ranges_for(&shape, member, members);
         const px_range folded = px_fold_folded_digits(&shape, ranges.upper);
         const size_t terms =
             px_column_terms(shape.digits, PX_FOLD_LANES, ranges.lower.from, ranges.lower.to) +

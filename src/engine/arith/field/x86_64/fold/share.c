@@ -291,8 +291,7 @@ px_fold_share *px_fold_share_create(const px_fold_shape *shape, px_fold_ranges r
     share->digits = share->b + element;
     share->table = share->digits + product;
     tabulate_powers(share, modulus);
-    const unsigned mode = px_round_to_nearest();
+    PX_DEFAULT_FLOATS();
     tabulate_starting_sums(share);
-    px_restore_rounding(mode);
     return share;
 }

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "arith/field/x86_64/fold/digits.h"
+#include "base/floats.h"
 
 #define PX_FMA __attribute__((target("avx2,fma")))
 #define PX_FMA_INLINE static inline __attribute__((always_inline)) PX_FMA
@@ -77,27 +78,6 @@ PX_FMA_INLINE px_vector px_carry(const px_radix *radix, px_vector *carries, px_v
     const px_vector carry = px_round(_mm256_mul_pd(columns, radix->inverse));
     const px_vector rest = px_opaque(_mm256_fnmadd_pd(carry, radix->base, columns));
     return px_add(rest, px_shift_up(carries, carry));
-}
-
-/* Selects round-to-nearest without traps; returns the caller's mode for px_restore_rounding. */
-enum { PX_DEFAULT_MXCSR = 0x1F80, PX_MXCSR_FLAGS = 0x3F };
-
-static inline void px_write_mxcsr(unsigned mode) {
-    __asm__ volatile("ldmxcsr %0" : : "m"(mode) : "memory");
-}
-
-static inline unsigned px_round_to_nearest(void) {
-    const unsigned mode = _mm_getcsr();
-    if ((mode & ~PX_MXCSR_FLAGS) != PX_DEFAULT_MXCSR) {
-        px_write_mxcsr(PX_DEFAULT_MXCSR);
-    }
-    return mode;
-}
-
-static inline void px_restore_rounding(unsigned mode) {
-    if ((mode & ~PX_MXCSR_FLAGS) != PX_DEFAULT_MXCSR) {
-        px_write_mxcsr(mode);
-    }
 }
 
 #endif

@@ -7,8 +7,7 @@
 
 enum {
     MIN_SHARE_BITS = 1024, /* beyond two, members are left idle rather than given less */
-    SPILLED_DIGITS = PX_BLOCK_DIGITS + 1,
-    COLUMN_OVERHEAD = 8 /* in the unit of column_cost */
+    SPILLED_DIGITS = PX_BLOCK_DIGITS + 1
 };
 
 static PX_IFMA void mul_alone(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
@@ -32,45 +31,13 @@ static size_t members_for(size_t bits, int threads) {
     return PX_MIN((size_t)threads, PX_MAX(bits / MIN_SHARE_BITS, 2));
 }
 
-/* The products of a digit and a vector that a column of a square takes, with its fold. */
-static size_t column_cost(const px_table_shape *shape, size_t column) {
-    const size_t blocks = PX_MIN(column + 1, px_blocks_for(shape->digits) - column);
-    const size_t kept = (size_t)__builtin_popcount(px_lanes_below(shape->kept, column));
-    const size_t all = (size_t)__builtin_popcount(px_lanes_below(shape->product_digits, column));
-    return PX_BLOCK_DIGITS * blocks + COLUMN_OVERHEAD + (all - kept) * shape->row_vectors;
-}
-
-static size_t cost_of(const px_table_shape *shape, px_range columns) {
-    size_t cost = 0;
-    for (size_t column = columns.from; column < columns.to; column++) {
-        cost += column_cost(shape, column);
-    }
-    return cost;
-}
-
-/* Where slice number `slice` starts, when the columns are cut into slices of equal cost. */
-static size_t edge(const px_table_shape *shape, px_range columns, size_t slice, size_t slices) {
-    const size_t wanted = cost_of(shape, columns) * slice / slices;
-    size_t column = columns.from;
-    for (size_t cost = 0; column < columns.to && cost + column_cost(shape, column) / 2 < wanted;) {
-        cost += column_cost(shape, column++);
-    }
-    return column;
-}
-
-static px_range slice_of(const px_table_shape *shape, px_range all, size_t slice, size_t slices) {
-    return slices == 1
-               ? all
-               : (px_range){edge(shape, all, slice, slices), edge(shape, all, slice + 1, slices)};
-}
-
 /* With no memory yet. */
 static px_ifma_share share_for(const px_table_shape *shape, size_t member, size_t members) {
     const size_t middle = middle_column(shape);
     const px_range lower = {0, middle};
     const px_range upper = {middle, px_blocks_for(shape->digits)};
-    px_ifma_share s = {.lower = slice_of(shape, lower, member, members),
-                       .upper = slice_of(shape, upper, member, members)};
+    px_ifma_share s = {.lower = px_part_of(lower, member, members),
+                       .upper = px_part_of(upper, member, members)};
     s.table =
         px_table_for(shape, PX_MAX(PX_V8_LANES * s.upper.from, shape->kept),
                      PX_MIN(PX_V8_LANES * s.upper.to + SPILLED_DIGITS, shape->product_digits));
@@ -94,16 +61,16 @@ static PX_IFMA void gather(const px_exchange *exchange, const mp_limb_t *sums, m
 static PX_IFMA void run_chain(void *argument, int member) {
     const px_ifma_fold_field *self = argument;
     const px_exchange *exchange = &self->exchange;
-    if (px_exchange_sit_out(exchange, member, self->times)) {
+    if (px_exchange_sit_out(exchange, member, self->call.times)) {
         return;
     }
     const px_ifma_share *own = &self->shares[member];
     const px_table_shape *shape = &self->shape;
-    const mp_limb_t *a = self->a;
-    for (size_t left = self->times; left-- > 0; a = own->element) {
+    const mp_limb_t *a = self->call.a;
+    for (size_t left = self->call.times; left-- > 0; a = own->element) {
         px_make_windows(own->windows, a, shape->digits);
         const px_product p =
-            px_product_of(self->b, a, own->windows, shape->digits, own->upper.from);
+            px_product_of(self->call.b, a, own->windows, shape->digits, own->upper.from);
         if (own->lower.to == own->upper.from) {
             px_ifma_product(&p, own->product, (px_range){own->lower.from, own->upper.to}, true);
         } else {
@@ -115,7 +82,7 @@ static PX_IFMA void run_chain(void *argument, int member) {
         px_team_arrive(exchange->team, member);
         if (left > 0 || member == 0) { /* only member 0 needs the last result */
             gather(exchange, px_exchange_receive(exchange, member, left),
-                   left == 0 ? self->r : own->element);
+                   left == 0 ? self->call.r : own->element);
         }
     }
 }
@@ -123,10 +90,7 @@ static PX_IFMA void run_chain(void *argument, int member) {
 static void mul_on_team(px_field *field, mp_limb_t *r, const mp_limb_t *a, const mp_limb_t *b,
                         size_t times) {
     px_ifma_fold_field *self = (px_ifma_fold_field *)field;
-    self->r = r;
-    self->a = a;
-    self->b = b;
-    self->times = times;
+    self->call = (px_team_call){r, a, b, times};
     px_team_run(self->exchange.team, run_chain, self);
 }
 

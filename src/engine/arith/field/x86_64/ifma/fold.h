@@ -16,11 +16,8 @@ typedef struct {
     px_field field;
     px_table_shape shape;
     px_exchange exchange; /* only with a team */
-    /* The team's call in progress. */
-    _Alignas(PX_CACHE_LINE) mp_limb_t *r;
-    const mp_limb_t *a, *b;
-    size_t times;
-    _Alignas(PX_CACHE_LINE) px_ifma_share shares[];
+    px_team_call call;
+    px_ifma_share shares[];
 } px_ifma_fold_field;
 
 /* The operations compiled for this very shape, or `usual` if it is not a common one. */
