@@ -7,18 +7,19 @@
 #include "base/limits.h"
 
 /* Aligning inside a calloc block leaves large buffers untouched until they are used. For small
- * ones, malloc is much the quicker. */
+ * ones, malloc is much the quicker. The memory starts on an odd cache line, since on Zen 4 a large
+ * MSM takes about 8% longer if its rows start 128 bytes past a multiple of 256. */
 void *px_alloc(size_t count, size_t size) {
-    enum { HEAD = sizeof(px_allocation) + PX_CACHE_LINE, TAIL = 2 * PX_CACHE_LINE, SMALL = 1024 };
-    if (size != 0 && count > (SIZE_MAX - HEAD - TAIL) / size) {
+    enum { PAIR = 2 * PX_CACHE_LINE, HEAD = sizeof(px_allocation) + PAIR, SMALL = 1024 };
+    if (size != 0 && count > (SIZE_MAX - HEAD - PAIR) / size) {
         return NULL;
     }
-    const size_t bytes = count * size + TAIL;
+    const size_t bytes = count * size + PAIR;
     char *block = bytes > SMALL ? calloc(HEAD + bytes, 1) : malloc(HEAD + bytes);
     if (!block) {
         return NULL;
     }
-    char *memory = block + HEAD - (uintptr_t)(block + HEAD) % PX_CACHE_LINE;
+    char *memory = block + HEAD - (uintptr_t)(block + HEAD + PX_CACHE_LINE) % PAIR;
     *px_allocation_of(memory) = (px_allocation){.block = block, count};
     return bytes > SMALL ? memory : memset(memory, 0, bytes);
 }
