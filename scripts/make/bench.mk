@@ -6,7 +6,7 @@ endif
 
 RELEASE_TREE := $(BUILD)/release
 
-.PHONY: bench bench-tools bench-steadiness
+.PHONY: bench bench-tools bench-plans bench-steadiness
 # PAREXP_PEERS names a folder of libraries that are built already.
 bench-tools:
 	@$(SETUP) bench
@@ -22,6 +22,10 @@ $(RELEASE_TREE)/built:
 
 bench: bench-tools ## race parexp against the fastest libraries, in about 15 minutes; BENCH_ARGS=--help tells more
 	@set -f; $(IN_VENV)/python scripts/bench/headline.py --out $(call quote,$(BENCH_OUT)) $(BENCH_ARGS)
+
+bench-plans: setup ## show `auto` beside the named schedules and the chain limit
+	@$(IN_VENV)/parexp sweep plans --out $(call quote,$(BENCH_OUT)) >/dev/null
+	@$(IN_VENV)/parexp summary $(call quote,$(BENCH_OUT))
 
 bench-steadiness: setup ## show how `auto` does over many launches, and beside a slow rank
 	@$(IN_VENV)/python scripts/bench/steadiness.py $(BENCH_ARGS)
