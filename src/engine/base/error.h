@@ -2,8 +2,9 @@
 #ifndef PX_ERROR_H
 #define PX_ERROR_H
 
+#include <stdarg.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdio.h>
 
 /* The values are the program's exit statuses. */
 typedef enum {
@@ -21,6 +22,13 @@ typedef struct {
     char message[1024];
     size_t culprit; /* 1 + the index of the request or term at fault; 0 if none is */
 } px_error;
+
+/* In a function whose last parameters are `format, ...`: prints them into `text`. */
+#define PX_FORMAT_INTO(text, size, format)                                                         \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    vsnprintf(text, size, format, arguments);                                                      \
+    va_end(arguments)
 
 /* A message names the cause and the remedy, starts in lower case and has no full stop. */
 void px_error_set(px_error *error, px_status status, const char *format, ...)

@@ -12,8 +12,8 @@
 void *px_own(void *owner, void *part);
 /* Returns the owner, or releases it and returns NULL if it is incomplete. Takes NULL too. */
 void *px_if_complete(void *owner);
-/* Has px_free call `clear` first, for contents that are not from px_alloc. Returns
- * the memory, which may be NULL. */
+/* Has px_free call `clear` first, for contents that are not from px_alloc. Returns the memory,
+ * which may be NULL. */
 void *px_on_free(void *memory, void (*clear)(void *memory));
 /* A zeroed object with such a `clear`, which may be NULL. If out of memory, it sets the error. */
 void *px_new(size_t bytes, void (*clear)(void *memory), px_error *error);

@@ -36,8 +36,8 @@ static bool is_strong_lucas_probable_prime(const mpz_t n, px_cancel *cancel) {
         discriminant = discriminant > 0 ? -discriminant - 2 : -discriminant + 2;
     }
     const long q = (1 - discriminant) / 4;
-    PX_INTEGERS(index, u, next, v,
-                t); /* u = U(k) and next = U(k + 1), for the leading bits k of n + 1 */
+    /* u = U(k) and next = U(k + 1), for the leading bits k of n + 1. */
+    PX_INTEGERS(index, u, next, v, t);
     mpz_add_ui(index, n, 1);
     mpz_set_ui(next, 1);
     const size_t s = mpz_scan1(index, 0);

@@ -1,13 +1,13 @@
 #include "io/console.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/error.h"
 
 enum { BAR_WIDTH = 24, LINE_WIDTH = 78 };
 static const double redraw_seconds = 0.2;
@@ -16,10 +16,7 @@ static bool progress_drawn;
 
 void px_say(const char *format, ...) {
     char text[2048];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    PX_FORMAT_INTO(text, sizeof text, format);
     px_progress_clear();
     fprintf(stderr, "parexp-mpi: %s\n", text);
 }
@@ -50,10 +47,7 @@ void px_progress_show(double done, const char *format, ...) {
     memset(bar, '#', (size_t)(done * BAR_WIDTH));
     char line[LINE_WIDTH + 1];
     const int length = snprintf(line, sizeof line, "[%-*s] %3.0f%% ", BAR_WIDTH, bar, 100 * done);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length, format, arguments);
-    va_end(arguments);
+    PX_FORMAT_INTO(line + length, sizeof line - length, format);
     fprintf(stderr, "\r%-*s\r", LINE_WIDTH, line);
     progress_drawn = true;
     drawn_at = px_now();

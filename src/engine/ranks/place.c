@@ -1,7 +1,6 @@
 /* Where ranks run, and whether they have a core each. */
 #include <limits.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,10 +18,7 @@ typedef struct {
 __attribute__((format(printf, 2, 3))) static setting read_setting(const char *key,
                                                                   const char *format, ...) {
     char path[PATH_MAX + 32];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(path, sizeof path, format, arguments);
-    va_end(arguments);
+    PX_FORMAT_INTO(path, sizeof path, format);
     FILE *file = fopen(path, "re");
     char line[512];
     setting found = {""};

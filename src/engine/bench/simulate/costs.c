@@ -1,7 +1,6 @@
 #include "bench/simulate/costs.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -116,10 +115,7 @@ px_routine *px_routine_named(const char *format, ...) {
     }
     PAUSE_UNTIL_RETURN();
     char name[NAME_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(name, sizeof name, format, arguments);
-    va_end(arguments);
+    PX_FORMAT_INTO(name, sizeof name, format);
     px_routine *found = table->operations;
     while (found && strcmp(found->name, name) != 0) {
         found = found->next;

@@ -8,7 +8,6 @@
  * their times are those of a host of one speed. The seed and the platform make no difference. */
 #include <errno.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -45,10 +44,7 @@ typedef struct {
 /* Mixes a line of text into a digest. */
 __attribute__((format(printf, 2, 3))) static void mix(uint64_t *digest, const char *format, ...) {
     char line[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    PX_FORMAT_INTO(line, sizeof line, format);
     *digest = px_digest(line, strlen(line), *digest);
 }
 

@@ -1,15 +1,10 @@
 #include "bench/simulate/wrap.h"
 
-#include <stdarg.h>
-
 /* Moduli cost the same if they have as many limbs, and as many of them belong to the even part. A
  * star marks a curve that is restricted to its subgroup. */
 void px_subject_init(px_subject *subject, const px_domain *domain, const char *format, ...) {
     char text[PX_SUBJECT_SIZE / 2 - 1];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+    PX_FORMAT_INTO(text, sizeof text, format);
     *subject = (px_subject){0};
     snprintf(subject->name, sizeof subject->name, "%s, %.30s%s of %zu limbs (%zu even)", text,
              domain->kind == PX_RESIDUES ? "modulus" : domain->name, domain->subgroup ? "*" : "",

@@ -2,6 +2,7 @@
  * checkpoints. It has a thread to itself, so no rank waits for rank 0's arithmetic. */
 #include <math.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
