@@ -53,6 +53,6 @@ int main(void) {
 }
 #else
 int main(void) {
-    return 0; /* no kernel uses floating point on this processor */
+    return 0; /* these kernels are for x86-64 */
 }
 #endif

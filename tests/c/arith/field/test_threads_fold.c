@@ -8,6 +8,8 @@
 #include "check.h"
 #include "operands.h"
 
+#if defined(__x86_64__)
+
 #if defined(PX_SANITIZED)
 enum { THINNING = 8 };
 #else
@@ -17,14 +19,10 @@ enum { THINNING = 1 };
 typedef void length_check(const px_kernel *kernel, const px_field_config *config, size_t bits);
 
 static const px_kernel *fold_kernel(int threads) {
-#if defined(__x86_64__)
-    if (px_cpu_features() & PX_CPU_FMA) {
-        return threads == 1 ? &px_fold_kernel : &px_parallel_fold_kernel;
+    if (!(px_cpu_features() & PX_CPU_FMA)) {
+        skip();
     }
-#endif
-    (void)threads;
-    skip();
-    return NULL;
+    return threads == 1 ? &px_fold_kernel : &px_parallel_fold_kernel;
 }
 
 static void check_lengths(length_check *check, int threads, size_t from, size_t to, size_t step) {
@@ -165,3 +163,8 @@ int main(void) {
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
+#else
+int main(void) {
+    return 0; /* these kernels are for x86-64 */
+}
+#endif
