@@ -625,7 +625,10 @@ static void run_sequence(size_t calls) {
         mpz_inits(in.bases[i], in.exponents[i], in.own_moduli[i], tables[i % TABLES].base, NULL);
         parexp_point_init(&in.results[i]);
     }
-    while (call_number < calls) {
+    /* Whether a mishap strikes may depend on the order in which ranks answer. Each shape has its
+     * own random numbers, so that this does not change all the calls that follow. */
+    for (uint64_t stream = 1; call_number < calls; stream++) {
+        rng = px_rng_make(pretend.seed, stream);
         if (one_in(12)) {
             replace_table(&tables[below(TABLES)]);
         }

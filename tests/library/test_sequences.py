@@ -48,14 +48,19 @@ def test_every_operation_keeps_the_laws(ranks):
 
 @pytest.mark.parametrize(("ranks", "calls"), [(1, 4000), (2, 4000), (3, 3000), (8, 3500)])
 def test_thousands_of_calls_on_one_context(ranks, calls):
-    """They must reach every path that `auto` can take."""
+    """They must reach every path that `auto` can take. The order in which ranks answer is real and
+    steers some choices, so further seeds follow as long as a path is missing."""
     program = paths.build_dir() / "tests" / "test_sequences"
     expected = ON_ONE_RANK if ranks == 1 else ON_RANKS + ON_MANY_RANKS * (ranks == 8)
     if available_lanes():
         expected = expected + [path.format("1" if ranks == 1 else "[2-8]") for path in IN_LANES]
         expected += [r"kernel parallel-\S+, .* 1 ranks x 2"] * (ranks == 1)
-    plans = mpirun(ranks, program, ranks, calls).stdout
-    assert [path for path in expected if not re.search(f"^auto: .*{path}", plans, re.M)] == []
+    for seed in range(ranks, ranks + 12):
+        plans = mpirun(ranks, program, seed, calls).stdout
+        expected = [path for path in expected if not re.search(f"^auto: .*{path}", plans, re.M)]
+        if not expected:
+            break
+    assert expected == []
     for seed in range(100, 120) if os.environ.get("PAREXP_TEST_FULL") else ():
         mpirun(ranks, program, seed, calls)
 
