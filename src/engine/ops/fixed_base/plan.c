@@ -10,8 +10,8 @@ static const double BIT_SECONDS = 1e-9, MISS_SECONDS = 15e-9, FRESH_BYTE_SECONDS
 /* A lone product also waits for part of a long entry; a register's entries arrive side by side. */
 static const double MISSED_BYTE_SECONDS = 0.35e-9;
 static const double CREATE_SECONDS = 20e-6, CREATE_ON_RANKS_SECONDS = 100e-6;
-/* Of a cache that also holds the code and the operands. */
-static const double CACHE_BYTES = 1 << 19;
+/* A lone product counts on half the cache. The lanes, which fetch ahead, count on all of it. */
+static const double CACHE_BYTES = 1 << 20;
 /* A table on more ranks must promise to be this much faster. */
 static const double CLEAR_GAIN = 1.02;
 
@@ -54,7 +54,8 @@ static double register_seconds(const px_table_plan *plan, size_t count, size_t a
     const double spacing = (double)comb->spacing;
     const double miss =
         MISS_SECONDS + MISSED_BYTE_SECONDS * (double)c->entry_bytes / (double)c->width;
-    const double fetch = miss * fmax(0, 1 - CACHE_BYTES / (double)plan->bytes) +
+    const double cache = c->width == 1 ? CACHE_BYTES / 2 : CACHE_BYTES;
+    const double fetch = miss * fmax(0, 1 - cache / (double)plan->bytes) +
                          BIT_SECONDS * (comb->spacing > 1 ? comb->teeth : 2);
     if (c->width == 1) {
         const double nonzero = 1 - 1.0 / (1U << comb->teeth);
