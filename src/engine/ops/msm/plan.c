@@ -66,7 +66,7 @@ static tile_cost adder_cost(const px_msm_query *q, const px_adder_costs *a, cons
     const double additions = windows * fmax(digits + spread - bits, 0);
     const double sums = batched(a, additions, passes * (bits + 6 + log2(1 + n / largest)));
     const double slowing = 1 + CACHE_PENALTY * fmax(log2(bytes / CACHE_BYTES), 0);
-    const double loops = windows * ((n + spread) * DIGIT_SECONDS + largest * SCAN_SECONDS);
+    const double loops = windows * ((n + 2 * spread) * DIGIT_SECONDS + largest * SCAN_SECONDS);
     return (tile_cost){n * a->load, (sums * slowing + loops) / length + leave, entry_bytes};
 }
 
