@@ -78,22 +78,31 @@ static event record(px_job *job, recorder *recorders, size_t count) {
     return run;
 }
 
-/* How far a rank's clock is ahead of ours, from the quickest of a few round trips. */
+/* How far a rank's clock is ahead of ours. Each round trip bounds that from both sides. Ranks on
+ * one node read the same clock, so the lead is 0 if the bounds allow it. */
 static double clock_lead(const px_comm *comm, int rank) {
-    double quickest = INFINITY;
-    double lead = 0;
+    double least = -INFINITY;
+    double most = INFINITY;
     for (int i = 0; i < ALIGNING_TRIPS; i++) {
         double theirs = 0;
         const double before = px_now();
         px_send(comm, rank, &theirs, sizeof theirs);
         px_recv(comm, rank, &theirs, sizeof theirs);
-        const double after = px_now();
-        if (after - before < quickest) {
-            quickest = after - before;
-            lead = theirs - (before + after) / 2;
-        }
+        least = fmax(least, theirs - px_now());
+        most = fmin(most, theirs - before);
     }
-    return lead;
+    return least <= 0 && most >= 0 ? 0 : (least + most) / 2;
+}
+
+/* The run's start on another rank's clock. On busy cores a trip can outlast the whole run, so the
+ * run bounds it too: the rank hears nothing before the start, and sends nothing after the end. */
+static double start_there(event run, double lead, const px_packet *packet) {
+    const event *events = (const event *)packet->bytes;
+    const size_t count = packet->length / sizeof(event);
+    for (size_t i = 0; i < count; i++) {
+        lead = events[i].sending ? fmax(lead, events[i].start - run.end) : lead;
+    }
+    return fmin(run.start + lead, count > 0 ? events[0].end : INFINITY);
 }
 
 void px_serve_trace(px_job *job, size_t count) {
@@ -123,8 +132,9 @@ bool px_trace(px_job *job, size_t count, px_span_reader *reader, void *context, 
         if (rank < job->worker_count) {
             packet = recorders[rank].events;
         } else {
-            origin += clock_lead(px_job_comm(job), rank);
+            const double lead = clock_lead(px_job_comm(job), rank);
             px_packet_recv(&packet, px_job_comm(job), rank);
+            origin = start_there(run, lead, &packet);
         }
         double at = 0; /* the gaps between events are computation */
         for (size_t i = 0; i < packet.length / sizeof(event); i++) {
