@@ -63,7 +63,11 @@ def test_arrays_of_words_race_a_loop(tmp_path):
 def test_prepared_points_race_the_plain_call(tmp_path):
     shown = headline(tmp_path, "python-prepared", rounds=1).stdout
     title = "Python: MSM of 4,096 prepared points, BLS12-381"
-    assert cells(shown, title)[0] == "our multi_scalar_mult"
+    rivals = load(tmp_path / "python-prepared").query("implementation != 'parexp'")
+    seconds = rivals.set_index("implementation")["seconds"]
+    # The release races too, in a checkout where `make bench` has built it.
+    assert set(seconds.index) - {"version 0.1.0"} == {"our multi_scalar_mult"}
+    assert cells(shown, title)[0] == seconds.idxmin()
 
 
 @needs_two_cores
