@@ -8,6 +8,10 @@ px_interrupted=
 # After `sbatch --export=NONE`, srun would hide from the ranks all that the job has loaded or set.
 export SLURM_EXPORT_ENV=ALL
 
+# On fewer nodes than TreeWidth, the tree fence of Slurm 22.05 waits for no other node. A rank can
+# then send to one that is still in MPI_Init, which crashes Open MPI. The ring fence does wait.
+export SLURM_PMIX_FENCE=${SLURM_PMIX_FENCE:-ring}
+
 # Launchers differ in which signals they pass on and survive, so the engine is asked to stop through
 # a file. Where none can be made, USR1 does for srun and for the mpirun of Open MPI and MPICH.
 export PAREXP_STOP_FILE=$PWD/.parexp-stop-$HOSTNAME-$$

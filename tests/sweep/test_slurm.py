@@ -7,7 +7,7 @@ import shlex
 import sys
 
 import pytest
-from support import ROOT, run, srun_plugin
+from support import ROOT, on_mpich, run, srun_plugin
 
 from parexp import paths
 from parexp.sweep.launchers.slurm import arrays_for
@@ -53,6 +53,36 @@ def test_a_shipped_script_runs_with_plain_sbatch(
     assert len(hosts(manifest)) == (2 if "--nodes=2" in allocation else 1)
     assert max(int(row["ranks"]) for row in work.rows()) == ranks
     assert max(int(row["threads"]) for row in work.rows()) == threads
+
+
+# MPI_Init and MPI_Finalize end with the same barrier, but only the second can be entered late.
+LATECOMER = """
+#include <mpi.h>
+#include <stdio.h>
+#include <unistd.h>
+
+int main(void) {
+    int rank = 0;
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 0) {
+        sleep(1);
+        fclose(fopen("arrived", "w"));
+    }
+    MPI_Finalize();
+    printf("rank %d %s\\n", rank, access("arrived", F_OK) == 0 ? "waited" : "left early");
+    return 0;
+}
+"""
+
+
+@pytest.mark.skipif(on_mpich(), reason="MPICH does not start through PMIx")
+def test_the_launchers_barrier_holds_a_rank_until_the_other_node_arrives(slurm, tmp_path):
+    (tmp_path / "late.c").write_text(LATECOMER)
+    run(["mpicc", "late.c", "-o", "parexp-mpi"], cwd=tmp_path)
+    words = ["--nodes=2", "--ntasks-per-node=1", "--output=log", ROOT / "jobs/modexp.sbatch"]
+    slurm.batch(*words, cwd=tmp_path, env={"PAREXP_HOME": str(ROOT), "PAREXP_BUILD": str(tmp_path)})
+    assert {"rank 0 waited", "rank 1 waited"} <= set((tmp_path / "log").read_text().splitlines())
 
 
 def test_a_survey_takes_every_usable_core_whatever_job_submitted_it(slurm, tmp_path):
