@@ -105,6 +105,8 @@ typedef struct px_lane_arithmetic {
     /* Move `count` words of each lane, rounded up to the width, between vectors and rows. */
     void (*gather)(px_word *r, const px_word *const *rows, size_t count);
     void (*scatter)(px_word *const *rows, const px_word *a, size_t count);
+    /* Each lane of r = the lane of a whose number differs from its own in the bit `apart`. */
+    void (*swap_lanes)(px_word *r, const px_word *a, size_t count, size_t apart);
     /* Cuts `a_count` words of `a_bits` bits into `count` words of `bits` bits. */
     void (*repack)(px_word *r, size_t count, unsigned bits, const px_word *a, size_t a_count,
                    unsigned a_bits);

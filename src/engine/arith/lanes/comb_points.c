@@ -200,10 +200,10 @@ static void get_term(const point_comb *c, px_lane_term *r, term_rows *where) {
 static void add_across_lanes(const point_comb *c, px_lane_total *sum, size_t apart,
                              px_lane_term *spare) {
     px_lane_element z;
-    const size_t words = c->digits * c->width;
-    px_swap_lanes(spare->point.x.words, sum->point->x.words, words, apart);
-    px_swap_lanes(spare->point.w.words, sum->point->w.words, words, apart);
-    px_swap_lanes(z.words, sum->point->z.words, words, apart);
+    const px_lane_arithmetic *arithmetic = c->curve.field.arithmetic;
+    arithmetic->swap_lanes(spare->point.x.words, sum->point->x.words, c->digits, apart);
+    arithmetic->swap_lanes(spare->point.w.words, sum->point->w.words, c->digits, apart);
+    arithmetic->swap_lanes(z.words, sum->point->z.words, c->digits, apart);
     spare->present = 0;
     for (size_t lane = 0; lane < c->width; lane++) {
         spare->present |= (sum->present >> (lane ^ apart) & 1) << lane;

@@ -128,7 +128,7 @@ static void run_register(residue_comb *c, px_value *const *results, const mp_lim
     }
     multiply_entries(c, &work);
     for (size_t apart = 1; apart < work.lanes; apart *= 2) {
-        px_swap_lanes(c->operand, c->power, ring->moduli.digits * c->width, apart);
+        ring->arithmetic->swap_lanes(c->operand, c->power, ring->moduli.digits, apart);
         px_lane_ring_mul(ring, c->power, c->power, c->operand);
     }
     if (c->comb.spacing > 1) {

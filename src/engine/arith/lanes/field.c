@@ -139,7 +139,7 @@ static bool invert_across_lanes(const px_lane_field *f, px_lane_element *a) {
     const size_t width = f->arithmetic->width;
     size_t levels = 0;
     for (size_t apart = 1; apart < width; apart *= 2, levels++) {
-        px_swap_lanes(partners[levels].words, a->words, f->digits * width, apart);
+        f->arithmetic->swap_lanes(partners[levels].words, a->words, f->digits, apart);
         px_lane_mul(f, a, a, &partners[levels]);
     }
     px_lane_rows rows;

@@ -44,13 +44,6 @@ static inline void px_scatter_rows(const px_lane_arithmetic *arithmetic, const p
     arithmetic->scatter(rows, a, words);
 }
 
-/* Each lane of r = the lane of a whose number differs from its own in the bit `apart`. */
-static inline void px_swap_lanes(px_word *r, const px_word *a, size_t words, size_t apart) {
-    for (size_t i = 0; i < words; i++) {
-        r[i] = a[i ^ apart];
-    }
-}
-
 /* -1/m mod 2^52, for odd m. */
 static inline px_word px_digit_inverse(const mpz_t m) {
     return -px_limb_inverse(mpz_getlimbn(m, 0)) & PX_DIGIT_MASK;

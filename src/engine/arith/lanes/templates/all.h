@@ -6,4 +6,4 @@
 /* The members of a px_lane_arithmetic that every instruction set fills alike. */
 #define OPERATIONS                                                                                 \
     .width = WIDTH, .enter = enter, .leave = leave, .gather = gather, .scatter = scatter,          \
-    .repack = repack, .to_factors = to_factors, .primes = primes
+    .swap_lanes = swap_lanes, .repack = repack, .to_factors = to_factors, .primes = primes

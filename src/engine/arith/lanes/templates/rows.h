@@ -26,6 +26,16 @@ FUNCTION void scatter(px_word *const *rows, const px_word *a, size_t count) {
     }
 }
 
+FUNCTION void swap_lanes(px_word *r, const px_word *a, size_t count, size_t apart) {
+    for (size_t i = 0; i < count; i++) {
+        vector v = {0};
+        UNROLLED for (size_t lane = 0; lane < WIDTH; lane++) {
+            v[lane] = a[i * WIDTH + (lane ^ apart)];
+        }
+        ((vector *)r)[i] = v;
+    }
+}
+
 FUNCTION void repack(px_word *r, size_t count, unsigned bits, const px_word *a, size_t a_count,
                      unsigned a_bits) {
     const vector *from = (const vector *)a;
